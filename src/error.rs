@@ -1,0 +1,117 @@
+//! The one error type, which gathers its key and its place on the way up.
+
+use std::fmt;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// No node, material, clip or key has the name.
+    UnknownName,
+    /// Another node has the name already.
+    DuplicateName,
+    /// The node was despawned.
+    Despawned,
+    /// A node would become its own ancestor.
+    ParentCycle,
+    /// A value is out of range, not finite, or makes no sense where it stands.
+    BadValue,
+    /// Input goes past a documented limit.
+    Limit,
+    /// A file cannot be read, understood or written.
+    File,
+    /// A script or Rust logic failed.
+    Logic,
+    /// There is no adapter, or the device failed.
+    Gpu,
+    /// A window cannot be opened.
+    Window,
+    /// Flags are malformed or contradict each other.
+    Usage,
+}
+
+/// A failure. It displays as `place: key: cause`, with the parts that are known.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    cause: String,
+    key: Vec<String>,
+    place: Option<String>,
+}
+
+impl Error {
+    /// An error with a cause written for the user.
+    pub fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
+        Self(Box::new(Details { kind, cause: cause.to_string(), key: Vec::new(), place: None }))
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub(crate) fn bad_value(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::BadValue, cause)
+    }
+
+    /// Says that no `what` is called `name`, and suggests the nearest that is.
+    pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        // Comparing is quadratic in length, and nobody mistypes a name this long.
+        let shown: String = name.chars().take(80).collect();
+        let nearest = known
+            .into_iter()
+            .filter(|candidate| candidate.len() <= 256)
+            .map(|candidate| (strsim::jaro(&shown.to_lowercase(), &candidate.to_lowercase()), candidate))
+            .filter(|(likeness, _)| *likeness > 0.7)
+            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
+        let hint = nearest.map_or_else(String::new, |(_, name)| format!("; did you mean `{}`?", name.escape_debug()));
+        Self::new(ErrorKind::UnknownName, format!("unknown {what} `{}`{hint}", shown.escape_debug()))
+    }
+
+    /// Notes that the fault lies inside this key or list index.
+    pub(crate) fn in_key(mut self, key: impl fmt::Display) -> Self {
+        self.0.key.insert(0, key.to_string());
+        self
+    }
+
+    /// The keys and list indices that lead to the fault, outermost first.
+    pub(crate) fn key(&self) -> &[String] {
+        &self.0.key
+    }
+
+    /// Notes where the fault lies, such as `scene.toml:12:3`. An earlier place joins the cause.
+    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        if self.0.place.is_some() {
+            self = self.flattened();
+        }
+        self.0.place = Some(place.to_string());
+        self
+    }
+
+    /// Folds place and key into the cause, so that another file's key and place can go in front.
+    pub(crate) fn flattened(self) -> Self {
+        Self::new(self.kind(), &self)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let key = (!self.0.key.is_empty()).then(|| self.0.key.join("."));
+        let parts = [self.0.place.as_deref(), key.as_deref(), Some(self.0.cause.as_str())];
+        let text = parts.into_iter().flatten().collect::<Vec<_>>().join(": ");
+        // Names come from files, and must not be able to drive the terminal.
+        text.chars().try_for_each(|c| match c {
+            '\n' | '\t' => write!(f, "{c}"),
+            c if c.is_control() => write!(f, "{}", c.escape_default()),
+            c => write!(f, "{c}"),
+        })
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,13 @@
+//! A 3D renderer that draws smooth motion from slowly ticking logic.
+
+mod error;
+mod limits;
+mod scene;
+
+pub use error::{Error, ErrorKind, Result};
+pub use glam::{Quat, Vec2, Vec3};
+pub use scene::keys::{
+    Alpha, Animation, Background, Camera, Environment, Filter, Flipbook, FlipbookMode, Fog, Light, LightKind, Material,
+    Motion, Node, NodeRef, Rotation, Scale, Shape, Spin, Terrain, Water,
+};
+pub use scene::{Color, NodeId, Pose};

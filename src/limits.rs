@@ -1,0 +1,28 @@
+//! The most that the world and the renderer hold. Input past these is refused.
+
+/// A node's motion takes 108 bytes, and a storage binding holds 128 MiB.
+pub const NODES: usize = 1_200_000;
+/// Ancestors of one node.
+pub const DEPTH: u32 = 1024;
+/// Light nodes of every kind.
+pub const LIGHTS: usize = 4096;
+/// Directional lights that shine at once; later ones stay dark.
+pub const SUNS: usize = 4;
+/// Water nodes.
+pub const WATERS: usize = 64;
+/// Materials, those of models included.
+pub const MATERIALS: usize = 65_536;
+/// Joints in one skin.
+pub const JOINTS: usize = 4096;
+/// Morph targets of one mesh.
+pub const MORPH_TARGETS: usize = 256;
+/// Vertices of one mesh, whose widest stream must fit a 256 MiB buffer.
+pub const VERTICES: usize = 6_000_000;
+/// Indices of one mesh.
+pub const INDICES: usize = 60_000_000;
+/// Pixels along a side of a texture, or of a picture before supersampling is resolved.
+pub const TEXTURE_SIDE: u32 = 8192;
+/// Bytes in a name.
+pub const NAME_BYTES: usize = 1024;
+/// The magnitude of any number in a key, which keeps products of a few of them finite.
+pub const MAGNITUDE: f32 = 1e12;

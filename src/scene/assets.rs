@@ -1,0 +1,73 @@
+//! What the world asks for when a key names a file or a shape.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{Vec2, Vec3};
+
+use super::keys::Shape;
+use super::{Image, Mesh, Model, Panorama};
+use crate::Result;
+
+/// Tells shared data apart for caches. Each `default()` is a new one, greater than the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AssetId(u64);
+
+impl Default for AssetId {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Asking twice for one shape or file gives the same `Arc`.
+pub trait Assets: Send {
+    fn shape(&mut self, shape: Shape) -> Arc<Mesh>;
+    fn model(&mut self, path: &Path) -> Result<Arc<Model>>;
+    fn image(&mut self, path: &Path) -> Result<Arc<Image>>;
+    fn panorama(&mut self, path: &Path) -> Result<Arc<Panorama>>;
+    fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>>;
+}
+
+/// Where a terrain's heights come from.
+#[derive(Clone, Copy, Debug)]
+pub enum Relief<'a> {
+    Heightmap(&'a Path),
+    Seed(u32),
+}
+
+/// A terrain, centred in X and Z.
+#[derive(Debug)]
+pub struct Ground {
+    pub size: Vec3,
+    /// Samples along X and along Z, at least two each.
+    pub samples: [usize; 2],
+    /// Metres, row by row from −Z. A cell splits along its diagonal from (+X, −Z) to (−X, +Z).
+    pub heights: Vec<f32>,
+    /// For drawing with a material.
+    pub plain: Arc<Mesh>,
+    /// The same triangles, coloured by height and slope.
+    pub colored: Arc<Mesh>,
+}
+
+impl Ground {
+    /// The height of the drawn triangles over a point in the terrain's own space.
+    pub fn height(&self, x: f32, z: f32) -> Option<f32> {
+        let across = Vec2::new(x / self.size.x, z / self.size.z) + 0.5;
+        if !(across.cmpge(Vec2::ZERO) & across.cmple(Vec2::ONE)).all() {
+            return None;
+        }
+        let cells = Vec2::from(self.samples.map(|samples| (samples - 1) as f32));
+        let cell = (across * cells).floor().min(cells - 1.0);
+        let [u, v] = (across * cells - cell).to_array();
+        let at = |right: usize, down: usize| {
+            self.heights[(cell.y as usize + down) * self.samples[0] + cell.x as usize + right]
+        };
+        Some(if u + v <= 1.0 {
+            at(0, 0) * (1.0 - u - v) + at(1, 0) * u + at(0, 1) * v
+        } else {
+            at(1, 1) * (u + v - 1.0) + at(1, 0) * (1.0 - v) + at(0, 1) * (1.0 - u)
+        })
+    }
+}

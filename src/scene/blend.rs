@@ -1,0 +1,56 @@
+//! The displayed moment, and values that glide from one tick to the next.
+
+use std::time::Duration;
+
+use glam::Vec3;
+
+/// The one point in world time that a picture shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Moment {
+    /// The last tick reached.
+    pub tick: u64,
+    /// How far on the way to the next tick, from 0 up to but not including 1.
+    pub blend: f32,
+    pub time: Duration,
+}
+
+impl Moment {
+    /// The tick whose movement is playing, cut to the width that movements carry.
+    pub fn approaching(&self) -> u32 {
+        (self.tick + 1) as u32
+    }
+}
+
+pub trait Blend: Copy {
+    /// Continuous parts go `amount` of the way to `to`; discrete parts stay as they are.
+    fn blend(&self, to: &Self, amount: f32) -> Self;
+}
+
+impl Blend for f32 {
+    fn blend(&self, to: &Self, amount: f32) -> Self {
+        self + (to - self) * amount
+    }
+}
+
+impl Blend for Vec3 {
+    fn blend(&self, to: &Self, amount: f32) -> Self {
+        self.lerp(*to, amount)
+    }
+}
+
+/// A value as of the last tick reached, and where the next tick takes it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gliding<T> {
+    pub from: T,
+    pub to: T,
+}
+
+impl<T: Blend> Gliding<T> {
+    pub fn resting(value: T) -> Self {
+        Self { from: value, to: value }
+    }
+
+    pub fn at(&self, moment: Moment) -> T {
+        self.from.blend(&self.to, moment.blend)
+    }
+}

@@ -1,0 +1,92 @@
+//! Keyframes, and sampling them as the glTF 2.0 specification's appendix C says.
+
+use glam::{Quat, Vec3, Vec4};
+
+use super::Pose;
+
+#[derive(Debug)]
+pub struct Clip {
+    pub name: String,
+    /// Seconds from zero to the last key of any track.
+    pub duration: f32,
+    /// Sorted by node and property, with at most one for each pair.
+    pub tracks: Vec<Track>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Property {
+    Position,
+    Rotation,
+    Scale,
+    Weights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Easing {
+    Step,
+    Linear,
+    /// Each key holds an in-tangent, a value and an out-tangent.
+    Cubic,
+}
+
+#[derive(Debug)]
+pub struct Track {
+    pub node: usize,
+    pub property: Property,
+    pub easing: Easing,
+    /// Not empty, and never decreasing.
+    pub times: Vec<f32>,
+    /// Numbers in one value: 3, 4, or the node's count of morph weights.
+    pub width: usize,
+    pub values: Vec<f32>,
+}
+
+impl Clip {
+    fn track(&self, node: usize, property: Property) -> Option<&Track> {
+        let found = self.tracks.binary_search_by_key(&(node, property), |track| (track.node, track.property));
+        found.ok().map(|index| &self.tracks[index])
+    }
+
+    /// A node's pose at `time`, taking from `rest` what the clip leaves alone.
+    pub fn pose(&self, node: usize, time: f32, rest: Pose) -> Pose {
+        let vector = |property: Property, rest: Vec3| {
+            self.track(node, property).map_or(rest, |track| track.sample(time, 0).truncate())
+        };
+        let rotation = self.track(node, Property::Rotation).map(|track| track.sample(time, 0));
+        Pose {
+            position: vector(Property::Position, rest.position),
+            rotation: rotation.and_then(Vec4::try_normalize).map_or(rest.rotation, Quat::from_vec4),
+            scale: vector(Property::Scale, rest.scale),
+        }
+    }
+
+    pub fn weight(&self, node: usize, target: usize, time: f32, rest: f32) -> f32 {
+        self.track(node, Property::Weights).map_or(rest, |track| track.sample(time, target).x)
+    }
+}
+
+impl Track {
+    /// Up to four numbers of the value at `time`, from number `first` on.
+    fn sample(&self, time: f32, first: usize) -> Vec4 {
+        let read = |element: usize| {
+            let numbers = &self.values[element * self.width..][first..self.width];
+            Vec4::from_array(std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(0.0)))
+        };
+        let reached = self.times.partition_point(|&key| key <= time);
+        let (before, after) = (reached.saturating_sub(1), reached.min(self.times.len() - 1));
+        let span = self.times[after] - self.times[before];
+        let t = if span > 0.0 { (time - self.times[before]) / span } else { 0.0 };
+        match self.easing {
+            Easing::Step => read(before),
+            Easing::Linear if self.property == Property::Rotation => {
+                Quat::from_vec4(read(before)).slerp(Quat::from_vec4(read(after)), t).into()
+            }
+            Easing::Linear => read(before).lerp(read(after), t),
+            Easing::Cubic => {
+                read(3 * before + 1).lerp(read(3 * after + 1), t * t * (3.0 - 2.0 * t))
+                    + read(3 * before + 2) * (span * t * (t - 1.0) * (t - 1.0))
+                    + read(3 * after) * (span * t * t * (t - 1.0))
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The keys that Rust, scene files, feeds and scripts all describe a scene with.
+
+mod choices;
+mod patch;
+mod tables;
+mod values;
+
+pub use choices::*;
+pub(crate) use patch::table;
+pub use patch::{KnownKey, Patch, Value};
+pub(crate) use tables::Render;
+pub use tables::{Animation, Camera, Environment, Flipbook, Fog, Light, Material, Node, Spin, Terrain, Water};
+pub(crate) use values::Reference;
+pub use values::{Background, NodeRef, Rotation, Scale, check_range};

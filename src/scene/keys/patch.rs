@@ -1,0 +1,283 @@
+//! A key that may be absent, removed or set, and the macro that makes tables of such keys.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+
+use crate::{Error, Result};
+
+/// What a key can hold.
+pub trait Value: Clone {
+    /// Refuses a value that no scene may hold.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes in a later value: tables merge, and everything else is replaced.
+    fn merge(&mut self, later: &Self) {
+        self.clone_from(later);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Patch<T> {
+    #[default]
+    Keep,
+    /// Back to the default: `null` in a feed, `false` in a script.
+    Remove,
+    Set(T),
+}
+
+impl<T> Patch<T> {
+    pub fn get(&self) -> Option<&T> {
+        match self {
+            Self::Set(value) => Some(value),
+            Self::Keep | Self::Remove => None,
+        }
+    }
+
+    pub fn is_keep(&self) -> bool {
+        matches!(self, Self::Keep)
+    }
+
+    pub fn or(&self, default: T) -> T
+    where
+        T: Copy,
+    {
+        self.get().copied().unwrap_or(default)
+    }
+
+    /// The key's new value, unless it is left alone.
+    pub fn change(&self, default: T) -> Option<T>
+    where
+        T: Copy,
+    {
+        (!self.is_keep()).then(|| self.or(default))
+    }
+
+    /// What `current` becomes.
+    pub fn merged_over(&self, current: Option<&T>) -> Option<T>
+    where
+        T: Value,
+    {
+        let mut merged = current.cloned().map_or(Self::Keep, Self::Set);
+        merged.merge(self);
+        merged.get().cloned()
+    }
+}
+
+impl<T: Value> Value for Patch<T> {
+    fn check(&self) -> Result<()> {
+        self.get().map_or(Ok(()), T::check)
+    }
+
+    fn merge(&mut self, later: &Self) {
+        match (self, later) {
+            (_, Self::Keep) => {}
+            (Self::Set(value), Self::Set(later)) => value.merge(later),
+            (earlier, later) => earlier.clone_from(later),
+        }
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Patch<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(PatchVisitor(PhantomData))
+    }
+}
+
+struct PatchVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> PatchVisitor<T> {
+    fn set<D: Deserializer<'de>>(value: D) -> Result<Patch<T>, D::Error> {
+        T::deserialize(value).map(Patch::Set)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for PatchVisitor<T> {
+    type Value = Patch<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Patch<T>, E> {
+        Ok(Patch::Remove)
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Patch<T>, E> {
+        Self::set(value.into_deserializer()).or_else(|error| if value { Err(error) } else { Ok(Patch::Remove) })
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Patch<T>, E> {
+        Self::set(value.into_deserializer())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Patch<T>, E> {
+        Self::set(value.into_deserializer())
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Patch<T>, E> {
+        // Many writers spell every number as a float, counts included.
+        if value.fract() == 0.0 && value.abs() <= f64::from(u32::MAX) {
+            return self.visit_i64(value as i64);
+        }
+        Self::set(value.into_deserializer())
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Patch<T>, E> {
+        Self::set(value.into_deserializer())
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Patch<T>, A::Error> {
+        Self::set(SeqAccessDeserializer::new(list))
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Patch<T>, A::Error> {
+        Self::set(MapAccessDeserializer::new(table))
+    }
+}
+
+/// Reads one of the listed keys, and answers any other with the nearest.
+#[derive(Clone, Copy)]
+pub struct KnownKey(pub &'static [&'static str]);
+
+impl KnownKey {
+    pub fn find(self, key: &str) -> Result<&'static str> {
+        let mut known = self.0.iter().copied();
+        known.clone().find(|known| *known == key).ok_or_else(|| Error::unknown("key", key, &mut known))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for KnownKey {
+    type Value = &'static str;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for KnownKey {
+    type Value = &'static str;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the name of a key")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<Self::Value, E> {
+        self.find(key).map_err(E::custom)
+    }
+}
+
+/// Declares a table of keys once for Rust, scene files, feeds and scripts: its builder methods,
+/// its reading, its range checks and its merging.
+///
+/// `key as "spelling"` renames a key, `=> range` bounds it, `shorthand` names the key that a bare
+/// string stands for, and `either` names two keys of which a later one displaces the other.
+macro_rules! table {
+    (@key $field:ident) => { stringify!($field) };
+    (@key $field:ident $spelling:literal) => { $spelling };
+    (
+        $(#[$doc:meta])*
+        $vis:vis struct $name:ident {
+            $($(#[$field_doc:meta])* $field:ident $(as $spelling:literal)?: $type:ty $(=> $range:expr)?,)*
+        }
+        $(shorthand $short:ident;)?
+        $(either $one:ident or $other:ident;)*
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        $vis struct $name {
+            $(pub(crate) $field: $crate::scene::keys::Patch<$type>,)*
+        }
+
+        #[allow(dead_code, reason = "a private table is read from text, and need not be built by hand")]
+        impl $name {
+            const KEYS: $crate::scene::keys::KnownKey =
+                $crate::scene::keys::KnownKey(&[$($crate::scene::keys::table!(@key $field $($spelling)?)),*]);
+
+            /// A table that sets no key.
+            pub fn new() -> Self {
+                Self::default()
+            }
+
+            $(
+                $(#[$field_doc])*
+                #[must_use]
+                pub fn $field(mut self, value: impl Into<$type>) -> Self {
+                    self.$field = $crate::scene::keys::Patch::Set(value.into());
+                    self
+                }
+            )*
+
+            /// Removes the key that files spell `key`, which puts its default back.
+            pub fn without(mut self, key: &str) -> $crate::Result<Self> {
+                let key = Self::KEYS.find(key)?;
+                $(if key == $crate::scene::keys::table!(@key $field $($spelling)?) {
+                    self.$field = $crate::scene::keys::Patch::Remove;
+                })*
+                Ok(self)
+            }
+        }
+
+        impl $crate::scene::keys::Value for $name {
+            fn check(&self) -> $crate::Result<()> {
+                $(if let Some(value) = self.$field.get() {
+                    $crate::scene::keys::Value::check(value)
+                        $(.and_then(|()| $crate::scene::keys::check_range(*value, $range)))?
+                        .map_err(|error| error.in_key($crate::scene::keys::table!(@key $field $($spelling)?)))?;
+                })*
+                $(if self.$one.get().is_some() && self.$other.get().is_some() {
+                    let cause = concat!("give `", stringify!($one), "` or `", stringify!($other), "`, not both");
+                    return Err($crate::Error::bad_value(cause).in_key(stringify!($other)));
+                })*
+                Ok(())
+            }
+
+            fn merge(&mut self, later: &Self) {
+                $(
+                    if later.$one.get().is_some() {
+                        self.$other = $crate::scene::keys::Patch::Keep;
+                    }
+                    if later.$other.get().is_some() {
+                        self.$one = $crate::scene::keys::Patch::Keep;
+                    }
+                )*
+                $($crate::scene::keys::Value::merge(&mut self.$field, &later.$field);)*
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                struct Keys;
+
+                impl<'de> serde::de::Visitor<'de> for Keys {
+                    type Value = $name;
+
+                    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                        write!(f, "a table of {} keys", stringify!($name).to_lowercase())
+                    }
+
+                    $(fn visit_str<E>(self, text: &str) -> Result<$name, E> {
+                        Ok($name::new().$short(text))
+                    })?
+
+                    fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<$name, A::Error> {
+                        let mut table = $name::new();
+                        while let Some(key) = map.next_key_seed($name::KEYS)? {
+                            $(if key == $crate::scene::keys::table!(@key $field $($spelling)?) {
+                                table.$field = map.next_value()?;
+                            })*
+                        }
+                        Ok(table)
+                    }
+                }
+
+                deserializer.deserialize_any(Keys)
+            }
+        }
+    };
+}
+pub(crate) use table;

@@ -1,0 +1,314 @@
+//! The values that keys hold, and the ways each can be written.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use glam::{EulerRot, Quat, Vec2, Vec3, Vec4};
+use serde::de::{self, Deserialize, Deserializer, Visitor};
+
+use super::Value;
+use crate::scene::{Color, NodeId};
+use crate::{Error, ErrorKind, Result, limits};
+
+pub fn check_range<T: PartialOrd + fmt::Display>(value: T, range: RangeInclusive<T>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::bad_value(format!("{value} is outside {} to {}", range.start(), range.end())))
+}
+
+impl Value for bool {}
+impl Value for u32 {}
+impl Value for PathBuf {}
+
+impl Value for String {
+    fn check(&self) -> Result<()> {
+        if self.len() > limits::NAME_BYTES {
+            return Err(Error::new(ErrorKind::Limit, format!("a name may have {} bytes at most", limits::NAME_BYTES)));
+        }
+        Ok(())
+    }
+}
+
+impl Value for f32 {
+    fn check(&self) -> Result<()> {
+        match self.abs() {
+            size if size <= limits::MAGNITUDE => Ok(()),
+            size if size.is_finite() => Err(Error::bad_value(format!("{self:e} is beyond ±{:e}", limits::MAGNITUDE))),
+            _ => Err(Error::bad_value(format!("{self} is not a finite number"))),
+        }
+    }
+}
+
+impl Value for f64 {
+    fn check(&self) -> Result<()> {
+        (*self as f32).check()
+    }
+}
+
+impl Value for Vec3 {
+    fn check(&self) -> Result<()> {
+        self.to_array().iter().try_for_each(f32::check)
+    }
+}
+
+impl Value for Vec2 {
+    fn check(&self) -> Result<()> {
+        self.extend(0.0).check()
+    }
+}
+
+/// Tables by name, such as a scene's materials.
+impl<T: Value> Value for BTreeMap<String, T> {
+    fn check(&self) -> Result<()> {
+        self.iter().try_for_each(|(name, table)| table.check().map_err(|error| error.in_key(name)))
+    }
+
+    fn merge(&mut self, later: &Self) {
+        for (name, table) in later {
+            self.entry(name.clone()).and_modify(|earlier| earlier.merge(table)).or_insert_with(|| table.clone());
+        }
+    }
+}
+
+/// The forms that a short value takes in text.
+enum Written {
+    Number(f32),
+    Three(Vec3),
+    Four(Vec4),
+    Text(String),
+}
+
+impl Written {
+    /// Reads any form, and lets `accept` say what it means or that it is not `expected`.
+    fn read<'de, D: Deserializer<'de>, T>(
+        deserializer: D,
+        expected: &'static str,
+        accept: impl FnOnce(Self) -> Option<Result<T>>,
+    ) -> Result<T, D::Error> {
+        let value = accept(deserializer.deserialize_any(Expecting(expected))?);
+        value.unwrap_or_else(|| Err(Error::bad_value(format!("expected {expected}")))).map_err(de::Error::custom)
+    }
+}
+
+struct Expecting(&'static str);
+
+impl<'de> Visitor<'de> for Expecting {
+    type Value = Written;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Written, E> {
+        Ok(Written::Number(number as f32))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Written, E> {
+        Ok(Written::Number(number as f32))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Written, E> {
+        Ok(Written::Number(number as f32))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Written, E> {
+        Ok(Written::Text(text.to_owned()))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Written, A::Error> {
+        let (mut numbers, mut length) = (Vec4::ZERO, 0);
+        while let Some(number) = list.next_element()? {
+            numbers[length.min(3)] = number;
+            length += 1;
+        }
+        match length {
+            3 => Ok(Written::Three(numbers.truncate())),
+            4 => Ok(Written::Four(numbers)),
+            _ => Err(de::Error::invalid_length(length, &self)),
+        }
+    }
+}
+
+/// An orientation, from a quaternion or from degrees about X, Y and Z, applied Z, then X, then Y.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rotation(Quat);
+
+impl Rotation {
+    pub(crate) fn quat(self) -> Quat {
+        self.0.normalize()
+    }
+}
+
+impl From<Quat> for Rotation {
+    fn from(quaternion: Quat) -> Self {
+        Self(quaternion)
+    }
+}
+
+impl From<[f32; 3]> for Rotation {
+    fn from(degrees: [f32; 3]) -> Self {
+        let [x, y, z] = degrees.map(|angle| (angle % 360.0).to_radians());
+        Self(Quat::from_euler(EulerRot::YXZ, y, x, z))
+    }
+}
+
+impl Value for Rotation {
+    fn check(&self) -> Result<()> {
+        if !self.0.is_finite() {
+            return Err(Error::bad_value("an angle is not a finite number"));
+        }
+        Vec4::from(self.0).try_normalize().map(drop).ok_or_else(|| Error::bad_value("a quaternion cannot be zero"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Rotation {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Written::read(deserializer, "three angles or a quaternion", |written| match written {
+            Written::Three(degrees) => Some(Ok(degrees.to_array().into())),
+            Written::Four(xyzw) => Some(Ok(Quat::from_vec4(xyzw).into())),
+            _ => None,
+        })
+    }
+}
+
+/// One factor for all axes, or one for each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale(pub(crate) Vec3);
+
+impl From<f32> for Scale {
+    fn from(factor: f32) -> Self {
+        Self(Vec3::splat(factor))
+    }
+}
+
+impl From<Vec3> for Scale {
+    fn from(factors: Vec3) -> Self {
+        Self(factors)
+    }
+}
+
+impl From<[f32; 3]> for Scale {
+    fn from(factors: [f32; 3]) -> Self {
+        Self(factors.into())
+    }
+}
+
+impl Value for Scale {
+    fn check(&self) -> Result<()> {
+        self.0.check()
+    }
+}
+
+impl<'de> Deserialize<'de> for Scale {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Written::read(deserializer, "one number or three", |written| match written {
+            Written::Number(factor) => Some(Ok(factor.into())),
+            Written::Three(factors) => Some(Ok(factors.into())),
+            _ => None,
+        })
+    }
+}
+
+impl Value for Color {
+    fn check(&self) -> Result<()> {
+        // Decoding 1.0 may round to just above it.
+        let inside = self.0.cmpge(Vec4::ZERO) & self.0.cmple(Vec4::splat(1.0001));
+        if inside.all() { Ok(()) } else { Err(Error::bad_value("a colour's channels go from 0 to 1")) }
+    }
+}
+
+impl<'de> Deserialize<'de> for Color {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Written::read(deserializer, "a colour such as \"#ff8000\"", |written| match written {
+            Written::Text(text) => Some(text.parse()),
+            Written::Three(c) => Some(Ok(Self::srgb(c.x, c.y, c.z))),
+            Written::Four(c) => Some(Ok(Self::srgb(c.x, c.y, c.z).with_alpha(c.w))),
+            Written::Number(_) => None,
+        })
+    }
+}
+
+/// What shows where nothing is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Background {
+    /// The panorama if there is one, and otherwise the sky that follows the sun.
+    #[default]
+    Sky,
+    /// Zero alpha in a PNG.
+    Transparent,
+    /// A colour that comes out as given, whatever the exposure and tone mapping.
+    Color(Color),
+}
+
+impl From<Color> for Background {
+    fn from(color: Color) -> Self {
+        Self::Color(color)
+    }
+}
+
+impl FromStr for Background {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "sky" => Ok(Self::Sky),
+            "transparent" => Ok(Self::Transparent),
+            _ => text.parse().map(Self::Color).map_err(|_| {
+                Error::bad_value(format!("`{text:.40}` is not `sky`, `transparent` or a colour such as \"#203040\""))
+            }),
+        }
+    }
+}
+
+impl Value for Background {
+    fn check(&self) -> Result<()> {
+        if let Self::Color(color) = self { color.check() } else { Ok(()) }
+    }
+}
+
+impl<'de> Deserialize<'de> for Background {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+/// A node, by handle or by name. `knight/hand` is the first node `hand` inside the model `knight`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeRef(pub(crate) Reference);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Reference {
+    Id(NodeId),
+    Name(String),
+}
+
+impl From<NodeId> for NodeRef {
+    fn from(id: NodeId) -> Self {
+        Self(Reference::Id(id))
+    }
+}
+
+impl From<String> for NodeRef {
+    fn from(name: String) -> Self {
+        Self(Reference::Name(name))
+    }
+}
+
+impl From<&str> for NodeRef {
+    fn from(name: &str) -> Self {
+        name.to_owned().into()
+    }
+}
+
+impl Value for NodeRef {}
+
+impl<'de> Deserialize<'de> for NodeRef {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(Self::from)
+    }
+}

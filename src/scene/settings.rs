@@ -1,0 +1,88 @@
+//! How the picture is made: the presets, and a scene's `[render]` keys on top of them.
+
+use super::keys::{Render, Tonemap};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quality {
+    Low,
+    Medium,
+    High,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub tonemap: Tonemap,
+    /// In stops.
+    pub exposure: f32,
+    pub antialias: bool,
+    pub supersample: u32,
+    pub ambient_occlusion: bool,
+    pub bloom: bool,
+    /// Zero turns all shadows off.
+    pub shadow_cascades: u32,
+    pub shadow_size: u32,
+    /// `None` leaves it to the viewpoint.
+    pub shadow_distance: Option<f32>,
+    pub soft_shadows: bool,
+    /// The size of the water's mirror image against the picture's. Zero reflects the sky alone.
+    pub reflection_scale: f32,
+    pub water_waves: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tonemap: Tonemap::Neutral,
+            exposure: 0.0,
+            antialias: true,
+            supersample: 1,
+            ambient_occlusion: true,
+            bloom: true,
+            shadow_cascades: 4,
+            shadow_size: 2048,
+            shadow_distance: None,
+            soft_shadows: true,
+            reflection_scale: 0.5,
+            water_waves: 24,
+        }
+    }
+}
+
+impl Settings {
+    /// Sets the keys that trade picture for speed, and leaves the look and the reach alone.
+    pub fn with_quality(self, quality: Quality) -> Self {
+        let Self { tonemap, exposure, shadow_distance, .. } = self;
+        let high = Self { tonemap, exposure, shadow_distance, ..Self::default() };
+        let medium = Self { ambient_occlusion: false, shadow_cascades: 3, shadow_size: 1024, water_waves: 16, ..high };
+        match quality {
+            Quality::High => high,
+            Quality::Medium => medium,
+            Quality::Low => Self {
+                antialias: false,
+                bloom: false,
+                shadow_cascades: 1,
+                soft_shadows: false,
+                reflection_scale: 0.25,
+                water_waves: 8,
+                ..medium
+            },
+        }
+    }
+
+    pub fn with_keys(self, keys: &Render) -> Self {
+        Self {
+            tonemap: keys.tonemap.or(self.tonemap),
+            exposure: keys.exposure.or(self.exposure),
+            antialias: keys.antialias.or(self.antialias),
+            supersample: keys.supersample.or(self.supersample),
+            ambient_occlusion: keys.ambient_occlusion.or(self.ambient_occlusion),
+            bloom: keys.bloom.or(self.bloom),
+            shadow_cascades: keys.shadow_cascades.or(self.shadow_cascades),
+            shadow_size: keys.shadow_size.or(self.shadow_size),
+            shadow_distance: keys.shadow_distance.get().copied().or(self.shadow_distance),
+            soft_shadows: keys.soft_shadows.or(self.soft_shadows),
+            reflection_scale: keys.reflection_scale.or(self.reflection_scale),
+            water_waves: keys.water_waves.or(self.water_waves),
+        }
+    }
+}
