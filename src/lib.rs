@@ -2,6 +2,7 @@
 
 mod error;
 mod limits;
+mod load;
 mod scene;
 
 pub use error::{Error, ErrorKind, Result};

@@ -26,3 +26,19 @@ pub const TEXTURE_SIDE: u32 = 8192;
 pub const NAME_BYTES: usize = 1024;
 /// The magnitude of any number in a key, which keeps products of a few of them finite.
 pub const MAGNITUDE: f32 = 1e12;
+/// Bytes in a scene file.
+pub const SCENE_BYTES: u64 = 512 << 20;
+/// TOML tokens outside a scene's `[[node]]` tables, which are all parsed at once.
+pub const SCENE_TOKENS: usize = 5_000_000;
+/// Bytes in an image or panorama file.
+pub const IMAGE_BYTES: u64 = 512 << 20;
+/// Pixels across and down a panorama file.
+pub const PANORAMA_SIZE: [u32; 2] = [16_384, 8192];
+/// Bytes in a model's file, or in one of its buffers.
+pub const MODEL_BYTES: u64 = 1 << 30;
+/// Bytes of JSON in a model, apart from data URIs.
+pub const MODEL_JSON_BYTES: usize = 64 << 20;
+/// Bytes that a model's buffers, geometry and images take once unpacked.
+pub const MODEL_UNPACKED_BYTES: usize = 2 << 30;
+/// Bytes of morph offsets and keyframes in one model, which share a storage binding.
+pub const MODEL_ANIMATION_BYTES: usize = 100 << 20;

@@ -1,0 +1,131 @@
+//! The one way to a file's contents.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::{Error, ErrorKind, Result};
+
+type Table = &'static [(&'static str, &'static [u8])];
+
+/// Reads files and remembers which. Clones share that record.
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    built_in: Option<Table>,
+    touched: Arc<Mutex<BTreeSet<PathBuf>>>,
+}
+
+impl Files {
+    pub fn disk() -> Self {
+        Self::default()
+    }
+
+    /// Looks relative paths up in `table`. Absolute ones, which flags supply, still reach the disk.
+    pub fn built_in(table: Table) -> Self {
+        Self { built_in: Some(table), ..Self::default() }
+    }
+
+    /// The contents of a regular file of at most `limit` bytes.
+    pub fn bytes(&self, path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
+        let read = match self.built_in {
+            Some(table) if path.is_relative() => look_up(table, path).map(Cow::Borrowed),
+            _ => {
+                self.record().insert(path.to_owned());
+                read_regular(path, limit).map(Cow::Owned)
+            }
+        };
+        read.map_err(|error| {
+            let kind = if error.kind() == io::ErrorKind::FileTooLarge { ErrorKind::Limit } else { ErrorKind::File };
+            Error::new(kind, error).at(path.display())
+        })
+    }
+
+    /// The contents of a UTF-8 file, without its byte-order mark.
+    pub fn text(&self, path: &Path, limit: u64) -> Result<String> {
+        let bytes = self.bytes(path, limit)?;
+        let text = utf8(&bytes).map_err(|error| error.at(path.display()))?;
+        Ok(text.to_owned())
+    }
+
+    /// Every path asked of the disk so far, those that failed included.
+    pub fn touched(&self) -> Vec<PathBuf> {
+        self.record().iter().cloned().collect()
+    }
+
+    fn record(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+        self.touched.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The text in `bytes`, without its byte-order mark.
+pub(super) fn utf8(bytes: &[u8]) -> Result<&str> {
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+        Error::new(ErrorKind::File, format!("line {line} is not UTF-8 text; save the file in the UTF-8 encoding"))
+    })?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
+fn look_up(table: Table, path: &Path) -> io::Result<&'static [u8]> {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.pop() => {}
+            name => plain.push(name),
+        }
+    }
+    let found = table.iter().find(|(name, _)| Path::new(name) == plain);
+    found.map(|(_, bytes)| *bytes).ok_or_else(|| io::Error::other("no such file is built in"))
+}
+
+fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    // Asked before opening, because opening a FIFO waits for a writer.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    if metadata.len() > limit {
+        let cause = format!("the file has {} bytes, and the limit is {limit}", metadata.len());
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_loses_its_mark_and_must_be_utf8() {
+        assert_eq!(utf8(b"\xef\xbb\xbfa\r\n").unwrap(), "a\r\n");
+        assert!(utf8(b"\xff\xfea\0").unwrap_err().to_string().contains("UTF-8"));
+        assert!(utf8(b"a\ncaf\xe9").unwrap_err().to_string().starts_with("line 2"));
+    }
+
+    #[test]
+    fn refusals_are_recorded_for_every_clone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (five, missing) = (folder.path().join("five"), folder.path().join("missing"));
+        fs::write(&five, "12345").unwrap();
+        let files = Files::disk();
+        let clone = files.clone();
+        assert_eq!(clone.text(&five, 5).unwrap(), "12345");
+        assert_eq!(clone.bytes(&five, 4).unwrap_err().kind(), ErrorKind::Limit);
+        assert_eq!(clone.bytes(&missing, 4).unwrap_err().kind(), ErrorKind::File);
+        assert!(clone.bytes(folder.path(), 4).unwrap_err().to_string().ends_with("not a regular file"));
+        assert_eq!(files.touched(), [folder.path().to_owned(), five, missing]);
+    }
+
+    #[test]
+    fn built_in_paths_may_wander() {
+        let files = Files::built_in(&[("demo/a.txt", b"a")]);
+        assert_eq!(files.text(Path::new("./demo/sub/../a.txt"), 9).unwrap(), "a");
+        assert!(files.text(Path::new("../demo/a.txt"), 9).is_err());
+    }
+}

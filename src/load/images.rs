@@ -1,0 +1,115 @@
+//! Textures and panoramas, told apart by their contents and measured before they are decoded.
+
+use std::io::Cursor;
+
+use glam::Vec3;
+use image::codecs::hdr::HdrDecoder;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, Rgb32FImage};
+
+use crate::scene::{AssetId, Image, Panorama};
+use crate::{Error, ErrorKind, Result, limits};
+
+/// A larger panorama is averaged down to this.
+const PANORAMA_KEPT_SIDE: u32 = 4096;
+/// A little under the largest half float, which is what the GPU keeps light in.
+const BRIGHTEST: f32 = 60_000.0;
+
+pub fn texture(bytes: &[u8]) -> Result<Image> {
+    Ok(Image { id: AssetId::default(), pixels: decode(bytes)?.into_rgba8() })
+}
+
+/// A PNG, JPEG or WebP image at its own depth.
+pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
+    DynamicImage::from_decoder(open(bytes)?).map_err(unreadable)
+}
+
+/// Reads no further than the header.
+pub fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
+    let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(bytes) else {
+        return Err(Error::new(ErrorKind::File, "not a PNG, JPEG or WebP image"));
+    };
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(unreadable)?;
+    check_size(decoder.dimensions(), [limits::TEXTURE_SIDE; 2])?;
+    Ok(decoder)
+}
+
+pub fn panorama(bytes: &[u8]) -> Result<Panorama> {
+    if !bytes.starts_with(b"#?") {
+        return Err(Error::new(ErrorKind::File, "not a Radiance `.hdr` panorama"));
+    }
+    // Writers differ in their signature and header, and only the lenient reader takes them all.
+    let decoder = HdrDecoder::new_nonstrict(bytes).map_err(unreadable)?;
+    check_size(decoder.dimensions(), limits::PANORAMA_SIZE)?;
+    let full = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgb32f();
+    let mut pixels = shrunk(full, PANORAMA_KEPT_SIDE);
+    pixels.iter_mut().for_each(|channel| *channel = channel.min(BRIGHTEST));
+    Ok(Panorama { id: AssetId::default(), pixels })
+}
+
+/// A box filter, because the `image` crate's own filters clamp floats to 1.
+fn shrunk(full: Rgb32FImage, side: u32) -> Rgb32FImage {
+    let factor = full.width().max(full.height()).div_ceil(side);
+    if factor == 1 {
+        return full;
+    }
+    let (width, height) = (full.width().div_ceil(factor), full.height().div_ceil(factor));
+    Rgb32FImage::from_fn(width, height, |x, y| {
+        let columns = x * full.width() / width..(x + 1) * full.width() / width;
+        let rows = y * full.height() / height..(y + 1) * full.height() / height;
+        let count = (columns.len() * rows.len()) as f32;
+        let block = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+        Rgb((block.map(|(x, y)| Vec3::from(full[(x, y)].0)).sum::<Vec3>() / count).into())
+    })
+}
+
+fn check_size((width, height): (u32, u32), [most_wide, most_high]: [u32; 2]) -> Result<()> {
+    if width == 0 || height == 0 {
+        return Err(Error::new(ErrorKind::File, "the image has no pixels"));
+    }
+    if width > most_wide || height > most_high {
+        let cause = format!("the image is {width}x{height}, and the limit is {most_wide}x{most_high}");
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    Ok(())
+}
+
+fn unreadable(error: ImageError) -> Error {
+    Error::new(ErrorKind::File, format!("cannot decode the image: {error}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+        let mut bytes = Cursor::new(Vec::new());
+        image.into().write_to(&mut bytes, format).unwrap();
+        bytes.into_inner()
+    }
+
+    #[test]
+    fn each_format_is_known_by_its_contents() {
+        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
+            let bytes = encoded(image::RgbImage::from_pixel(3, 2, Rgb([128; 3])), format);
+            let pixels = texture(&bytes).unwrap().pixels;
+            assert_eq!((pixels.dimensions(), pixels[(2, 1)].0), ((3, 2), [128, 128, 128, 255]));
+            assert!(texture(&bytes[..20]).is_err());
+        }
+        assert!(texture(b"GIF89a").unwrap_err().to_string().contains("not a PNG"));
+    }
+
+    #[test]
+    fn oversized_images_are_refused_from_the_header() {
+        let wide = encoded(image::GrayImage::new(limits::TEXTURE_SIDE + 1, 1), ImageFormat::Png);
+        assert_eq!(texture(&wide).unwrap_err().kind(), ErrorKind::Limit);
+        assert_eq!(panorama(b"#?RADIANCE\n\n-Y 40000 +X 80000\n").unwrap_err().kind(), ErrorKind::Limit);
+    }
+
+    #[test]
+    fn a_wide_panorama_keeps_its_mean_and_fits_half_floats() {
+        let stripes = Rgb32FImage::from_fn(8192, 2, |x, y| Rgb([if x < 2 { 1e9 } else { (x % 2 * y * 8) as f32 }; 3]));
+        let pixels = panorama(&encoded(stripes, ImageFormat::Hdr)).unwrap().pixels;
+        assert_eq!(pixels.dimensions(), (4096, 1));
+        assert_eq!([pixels[(0, 0)].0, pixels[(1, 0)].0], [[BRIGHTEST; 3], [2.0; 3]]);
+    }
+}

@@ -1,0 +1,13 @@
+//! From files to what a scene is made of: scene files, glTF models, images, shapes and terrain.
+
+mod files;
+mod gltf;
+mod images;
+mod library;
+mod scene_file;
+mod shapes;
+mod terrain;
+
+pub use files::Files;
+pub use library::Library;
+pub use scene_file::SceneFile;

@@ -1,0 +1,172 @@
+//! Scene files, the scene that shows one model, and `--set` on top of either.
+
+mod source;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use self::source::Source;
+use super::Files;
+use crate::scene::keys::{Animation, Environment, Material, Node, Patch, Render, Value, table};
+use crate::scene::Assets;
+use crate::{Error, ErrorKind, Result, limits};
+
+const VERSION: u32 = 1;
+
+table! {
+    struct Scene {
+        version: u32,
+        tick_rate: f64 => 0.1..=1000.0,
+        tick_ms: f64 => 1.0..=10_000.0,
+        script: PathBuf,
+        environment: Environment,
+        render: Render,
+        materials: BTreeMap<String, Material>,
+        node: Nodes,
+    }
+    either tick_rate or tick_ms;
+}
+
+/// The world checks each node as it spawns it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(transparent)]
+struct Nodes(Vec<Node>);
+
+impl Value for Nodes {}
+
+/// Read before the rest, since a later version may have keys that this one does not know.
+#[derive(Deserialize)]
+struct Versioned {
+    #[serde(default)]
+    version: Patch<u32>,
+}
+
+impl Versioned {
+    fn check(&self) -> Result<()> {
+        match self.version.or(VERSION) {
+            VERSION => Ok(()),
+            other => {
+                let cause = format!("this program reads scenes of version {VERSION}, not {other}");
+                Err(Error::bad_value(cause).in_key("version"))
+            }
+        }
+    }
+}
+
+/// A scene, ready to be put into a world. The default is an empty one.
+#[derive(Debug, Default)]
+pub struct SceneFile {
+    keys: Scene,
+    source: Option<Source>,
+    /// The `--set` arguments so far, so that their faults are not blamed on the file.
+    assignments: Vec<String>,
+}
+
+impl SceneFile {
+    /// Reads all but the `[[node]]` tables, which `populate` parses as it spawns them.
+    pub fn read(files: &Files, path: &Path) -> Result<Self> {
+        let source = Source::new(path.to_owned(), files.text(path, limits::SCENE_BYTES)?)?;
+        let keys = source.head::<Scene>();
+        let versioned = match &keys {
+            Ok(keys) => Versioned { version: keys.version.clone() },
+            Err(_) => source.head()?,
+        };
+        versioned.check().map_err(|error| source.locate(error))?;
+        let keys = keys?;
+        keys.check().map_err(|error| source.locate(error))?;
+        if !keys.node.is_keep() && source.batches::<Scene>().len() > 0 {
+            let error = Error::bad_value("give nodes as one list or as `[[node]]` tables, not both");
+            return Err(source.locate(error.in_key("node")));
+        }
+        Ok(Self { keys, source: Some(source), assignments: Vec::new() })
+    }
+
+    /// A scene of one node, `model`. `animation` is a clip's name or `none`; without it the first
+    /// clip plays. Give the world the same `assets`, and the file is loaded once.
+    pub fn for_model(assets: &mut dyn Assets, path: &Path, animation: Option<&str>) -> Result<Self> {
+        let model = assets.model(path)?;
+        let mut clips = model.clips.iter().map(|clip| clip.name.as_str());
+        let clip = match animation {
+            None => clips.next(),
+            Some("none") => None,
+            Some(name) if clips.clone().any(|clip| clip == name) => Some(name),
+            Some(name) => return Err(Error::unknown("clip", name, clips).at(path.display())),
+        };
+        let mut node = Node::new().name("model").model(path);
+        if let Some(clip) = clip {
+            node = node.animation(Animation::new().clip(clip));
+        }
+        Ok(Self { keys: Scene::new().node(Nodes(vec![node])), ..Self::default() })
+    }
+
+    /// Ticks a second, if the scene says.
+    pub fn tick_rate(&self) -> Option<f64> {
+        self.keys.tick_rate.get().copied().or(self.keys.tick_ms.get().map(|milliseconds| 1000.0 / milliseconds))
+    }
+
+    pub fn script(&self) -> Option<PathBuf> {
+        self.keys.script.get().map(|script| self.folder().join(script))
+    }
+
+    pub fn render(&self) -> Render {
+        self.keys.render.get().cloned().unwrap_or_default()
+    }
+
+    /// What the scene's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        self.source.as_ref().and_then(|source| source.path.parent()).unwrap_or(Path::new(""))
+    }
+
+    /// Applies a `KEY=VALUE` such as `render.bloom=false`. Its paths are the working directory's.
+    pub fn set(&mut self, assignment: &str) -> Result<()> {
+        let keys = assigned(assignment)
+            .map_err(|error| Error::new(ErrorKind::Usage, error).at(format!("--set {assignment}")))?;
+        self.keys.merge(&keys);
+        self.assignments.push(assignment.to_owned());
+        Ok(())
+    }
+
+    /// Merges keys into `[environment]`, as flags do. A relative path is the working directory's.
+    pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
+        self.keys.merge(&with_absolute_paths(Scene::new().environment(environment))?);
+        Ok(())
+    }
+}
+
+fn take_nodes(keys: &mut Scene) -> Vec<Node> {
+    match std::mem::take(&mut keys.node) {
+        Patch::Set(Nodes(nodes)) => nodes,
+        Patch::Keep | Patch::Remove => Vec::new(),
+    }
+}
+
+fn assigned(assignment: &str) -> Result<Scene> {
+    let (key, value) = assignment.split_once('=').ok_or_else(|| Error::bad_value("expected KEY=VALUE"))?;
+    // A shell strips quotes, so what is not a TOML value is a string.
+    let value = value.trim().parse().unwrap_or_else(|_| toml::Value::from(value.trim()));
+    if key.split('.').next().map(str::trim) == Some("node") {
+        return Err(Error::bad_value("only keys outside nodes can be set"));
+    }
+    let keys: Scene = toml::from_str(&format!("{key} = {value}")).map_err(|error| Error::bad_value(error.message()))?;
+    Versioned { version: keys.version.clone() }.check()?;
+    keys.check()?;
+    with_absolute_paths(keys)
+}
+
+fn with_absolute_paths(mut keys: Scene) -> Result<Scene> {
+    let mut paths = vec![&mut keys.script];
+    if let Patch::Set(environment) = &mut keys.environment {
+        paths.push(&mut environment.hdr);
+    }
+    if let Patch::Set(materials) = &mut keys.materials {
+        paths.extend(materials.values_mut().map(|material| &mut material.texture));
+    }
+    for path in paths {
+        if let Patch::Set(path) = path {
+            *path = std::path::absolute(&path).map_err(|error| Error::new(ErrorKind::File, error))?;
+        }
+    }
+    Ok(keys)
+}
