@@ -1,0 +1,188 @@
+"""The cases: what each runs, and the table and targets that it reports."""
+
+from collections.abc import Callable
+
+from . import probe, scenes
+from .bench import TICK_RATE, Bench, Run
+from .report import Report, cell, ratio
+
+SMALL, MEDIUM, FULL = "320x180", "640x360", "1280x720"
+PEER_MODES = {
+    "forward": ["--mode", "forward"],
+    "prepass": ["--mode", "prepass"],
+    "deferred": ["--mode", "deferred"],
+}
+GPU_CULLING = {"forward, GPU culling": ["--mode", "forward", "--gpu-culling"]}
+
+OUTSIDE_HEADER = ["own CPU, ms", "whole frame, ms", "peak MiB"]
+HEADER = ["scene", *OUTSIDE_HEADER, "host_ms", "tick_ms", "mean upload, bytes", "draw calls"]
+
+
+def outside(run: Run) -> list[float]:
+    return [run.own_cpu_ms, run.frame_ms, run.peak_mib]
+
+
+def row(label: str, run: Run) -> list[object]:
+    uploaded = round(run.stat("upload_bytes", "mean"))
+    return [label, *outside(run), run.stat("host_ms"), run.stat("tick_ms"), uploaded, run.stats["draw_calls"]]
+
+
+def cubes(bench: Bench, count: int) -> Report:
+    name, frames, headline = f"cubes-{count}", bench.frames(ticks=1), count == 100_000
+    ours = outside(bench.inbetween(name, scenes.cubes(count, shadows=scenes.FULL_SHADOWS), FULL, frames))
+    peers = {}
+    if bench.peer_binary:
+        for mode, flags in (PEER_MODES | GPU_CULLING if headline else PEER_MODES).items():
+            picture = "-".join([name, "bevy", *(flag.strip("-") for flag in flags[1:])])
+            peers[f"Bevy, {mode}"] = outside(bench.peer(picture, frames, ["--cubes", str(count), *flags]))
+    targets = []
+    if peers and headline:
+        goals = [("own CPU", "20×"), ("whole frame", "3×"), ("peak memory", "2×")]
+        for column, (figure, wanted) in enumerate(goals):
+            default, best = peers["Bevy, forward"][column], min(figures[column] for figures in peers.values())
+            targets += [
+                (
+                    f"{figure} at 100,000 cubes, Bevy's default over ours",
+                    f"{wanted} or more",
+                    ratio(default, ours[column]),
+                ),
+                (f"{figure} at 100,000 cubes, Bevy's best over ours", "over 1×", ratio(best, ours[column])),
+            ]
+    rows = [[program, *figures] for program, figures in {"inbetween": ours, **peers}.items()]
+    return Report(f"{count:,} spinning cubes at {FULL}", ["program", *OUTSIDE_HEADER], rows, targets)
+
+
+def scale(bench: Bench, source: str, make: Callable[[int], scenes.Scene]) -> Report:
+    figures = {}
+    for count in (1000, 10_000, 100_000, 1_000_000):
+        scene = make(count)
+        run = bench.inbetween(f"scale-{source.lower()}-{count}", scene, SMALL, bench.frames(ticks=2))
+        figures[count] = [run.stat("host_ms"), run.stat("tick_ms"), run.peak_mib, bench.load_ms(scene), run.frame_ms]
+    most = figures[1_000_000]
+    targets = [(f"host_ms, 1,000,000 nodes over 1,000 ({source})", "1.5× or less", ratio(most[0], figures[1000][0]))]
+    for column, figure in enumerate(["tick_ms", "peak memory", "load time"], start=1):
+        growth = ratio(most[column], figures[100_000][column])
+        targets.append((f"{figure}, 1,000,000 nodes over 100,000 ({source})", "10× or less", growth))
+    header = ["nodes", "host_ms", "tick_ms", "peak MiB", "load, ms", "whole frame, ms"]
+    return Report(
+        f"Moving nodes from {source} at {SMALL}", header, [[n, *rest] for n, rest in figures.items()], targets
+    )
+
+
+def intake(bench: Bench) -> Report:
+    scene = scenes.cubes(100_000)
+    between = bench.inbetween("intake-between", scene, SMALL, bench.frames(ticks=1))
+    # At the tick rate every frame takes in a tick, so the medians are those of such a frame.
+    taking = bench.inbetween("intake", scene, SMALL, bench.frames(ticks=15, fps=TICK_RATE), TICK_RATE)
+    size, usual = round(taking.stat("upload_bytes")), round(between.stat("upload_bytes"))
+    copy_ms = probe.copy_ms(size)
+    rows = [
+        ["a frame between ticks (host_ms)", between.stat("host_ms"), usual],
+        ["a frame that takes in a tick (host_ms)", taking.stat("host_ms"), size],
+        ["copying those bytes", copy_ms, size],
+    ]
+    extra = ratio(taking.stat("host_ms") - between.stat("host_ms"), copy_ms)
+    target = ("what a 100,000-node tick adds to a frame, over copying its bytes", "little over 1×", extra)
+    return Report(f"Taking in a tick of 100,000 nodes at {SMALL}", ["work", "ms", "bytes"], rows, [target])
+
+
+def rest(bench: Bench) -> Report:
+    frames = bench.frames(ticks=30, fps=TICK_RATE)
+    alone = bench.inbetween("rest-0", scenes.three_moving(0), SMALL, frames, TICK_RATE)
+    among = bench.inbetween("rest-100000", scenes.three_moving(100_000), SMALL, frames, TICK_RATE)
+    targets = [
+        (
+            f"{key} of three moving nodes, among 100,000 at rest over alone",
+            "about 1×",
+            ratio(among.stat(key), alone.stat(key)),
+        )
+        for key in ("tick_ms", "host_ms", "upload_bytes")
+    ]
+    rows = [row("alone", alone), row("among 100,000 at rest", among)]
+    return Report(f"Three moving nodes at {SMALL}, a tick in every frame", HEADER, rows, targets)
+
+
+def trees(bench: Bench) -> Report:
+    rows = [
+        row(
+            f"{depth} deep",
+            bench.inbetween(f"trees-{depth}", scenes.trees(10_000, depth), SMALL, bench.frames(ticks=2)),
+        )
+        for depth in (1, 10, 100)
+    ]
+    return Report(f"10,000 moving nodes in trees at {SMALL}", HEADER, rows)
+
+
+def characters(bench: Bench) -> Report:
+    one, crowd = (
+        bench.inbetween(f"characters-{count}", scenes.characters(count), MEDIUM, bench.frames(ticks=2))
+        for count in (1, 1000)
+    )
+    growth = ratio(crowd.stat("upload_bytes"), one.stat("upload_bytes"))
+    target = ("upload_bytes between ticks, 1,000 characters over one", "about 1×", growth)
+    return Report(f"Animated characters at {MEDIUM}", HEADER, [row("one", one), row("1,000", crowd)], [target])
+
+
+def single(bench: Bench, name: str, label: str, scene: scenes.Scene) -> Report:
+    run = bench.inbetween(name, scene, MEDIUM, bench.frames(ticks=2))
+    return Report(f"{label} at {MEDIUM}", HEADER, [row(name, run)])
+
+
+def logic(bench: Bench, name: str, label: str, scene: scenes.Scene) -> Report:
+    run = bench.inbetween(name, scene, SMALL, bench.frames(ticks=20, fps=TICK_RATE), TICK_RATE)
+    targets = [(f"tick_ms of {label}", f"under {500 // TICK_RATE} ms", f"{cell(run.stat('tick_ms'))} ms")]
+    title = f"{label[0].upper()}{label[1:]} at {SMALL}, a tick in every frame"
+    return Report(title, HEADER, [row(name, run)], targets if name != "churn" else [])
+
+
+def feed(bench: Bench) -> Report:
+    # Lines to spare, so that a reader that runs ahead is still at work in the last frames.
+    lines = 2 * bench.frames(ticks=20, fps=TICK_RATE)
+    return logic(bench, "feed", "a feed that moves 10,000 nodes", scenes.wave_by_feed(10_000, lines))
+
+
+def demo(bench: Bench) -> Report:
+    low, fps = ["--quality", "low"], 20
+    # Drawing once beforehand fills the driver's shader cache.
+    probe.run_ms([bench.binary, *low, "--size", MEDIUM, "--screenshot", bench.folder / "demo.png"])
+    run = bench.inbetween("demo", None, MEDIUM, bench.frames(ticks=30, fps=fps), fps, low)
+    rate, first = 1000 / run.frame_ms, run.first_frame_ms / 1000
+    targets = [
+        ("the demo's frame rate at low quality", "20 fps or more", f"{cell(rate)} fps"),
+        ("the demo's first frame, with a warm shader cache", "2 s or less", f"{cell(first)} s"),
+    ]
+    header = ["fps", "first frame, s", *OUTSIDE_HEADER]
+    return Report(f"The demo at low quality and {MEDIUM}", header, [[rate, first, *outside(run)]], targets)
+
+
+def soak(bench: Bench) -> Report:
+    minutes, frames_a_minute = 60 * bench.longer, 6
+    speed = ["--speed", str(60 // frames_a_minute)]
+    run = bench.inbetween("soak", scenes.churn(20, lifetime=10), "64x36", minutes * frames_a_minute + 1, 1, speed)
+    resident = {minute: run.samples[minute * frames_a_minute].resident_mib for minute in range(0, minutes + 1, 10)}
+    target = ("resident memory, the soak's end over its tenth minute", "1×", ratio(resident[minutes], resident[10]))
+    header = ["world time, minutes", *map(str, resident)]
+    return Report("20 spawns and despawns a tick", header, [["resident MiB", *resident.values()]], [target])
+
+
+CASES: dict[str, Callable[[Bench], Report]] = {
+    "cubes-1000": lambda bench: cubes(bench, 1000),
+    "cubes-10000": lambda bench: cubes(bench, 10_000),
+    "cubes-100000": lambda bench: cubes(bench, 100_000),
+    "scale-toml": lambda bench: scale(bench, "TOML", scenes.cubes),
+    "scale-luau": lambda bench: scale(bench, "Luau", scenes.cubes_from_script),
+    "intake": intake,
+    "rest": rest,
+    "trees": trees,
+    "characters": characters,
+    "lights": lambda bench: single(bench, "lights", "1,000 point lights", scenes.lights(1000)),
+    "materials": lambda bench: single(bench, "materials", "1,000 materials", scenes.cubes(1000, materials=1000)),
+    "transparent": lambda bench: single(
+        bench, "transparent", "2,000 transparent cubes", scenes.cubes(2000, blend=True)
+    ),
+    "churn": lambda bench: logic(bench, "churn", "1,000 spawns and despawns", scenes.churn(1000, lifetime=5)),
+    "script": lambda bench: logic(bench, "script", "a script that moves 10,000 nodes", scenes.wave_by_script(10_000)),
+    "feed": feed,
+    "demo": demo,
+    "soak": soak,
+}
