@@ -3,6 +3,7 @@
 mod error;
 mod limits;
 mod load;
+mod render;
 mod scene;
 
 pub use error::{Error, ErrorKind, Result};
@@ -11,4 +12,4 @@ pub use scene::keys::{
     Alpha, Animation, Background, Camera, Environment, Filter, Flipbook, FlipbookMode, Fog, Light, LightKind, Material,
     Motion, Node, NodeRef, Rotation, Scale, Shape, Spin, Terrain, Water,
 };
-pub use scene::{Color, NodeId, Pose};
+pub use scene::{Color, NodeId, Pose, World};

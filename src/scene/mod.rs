@@ -3,23 +3,37 @@
 
 mod assets;
 mod blend;
+mod changes;
 mod clip;
 mod color;
+mod fixtures;
 pub mod keys;
 mod mesh;
 mod model;
+mod movement;
+mod node;
+mod player;
 mod pose;
 mod settings;
+mod stage;
 mod surface;
+mod viewpoint;
+mod world;
 
 pub use assets::{AssetId, Assets, Ground, Relief};
 pub use blend::{Blend, Gliding, Moment};
+pub use changes::{Changes, Summary};
 pub use clip::{Clip, Easing, Property, Track};
 pub use color::{Color, linear_from_srgb};
+pub use fixtures::{Air, Lamp, Lens, Surroundings, WaterBody};
 pub use mesh::{Mesh, Morph, Sphere, Topology};
 pub use model::{Joint, Model, ModelNode, Primitive, Skin};
+pub use movement::{Movement, PackedPose};
+pub use node::{Extras, Member, NodeId, NodeState, Part, Rig, Slot, SurfaceId};
+pub use player::{LAYERS, Layer, Player};
 pub use pose::{Pose, facing};
 pub use settings::{Quality, Settings};
+pub use stage::Stage;
 pub use surface::{Factors, Frames, Image, Map, MapKind, Panorama, Sampling, Surface, Wrap};
-
-slotmap::new_key_type! { pub struct NodeId; }
+pub use viewpoint::Viewpoint;
+pub use world::World;

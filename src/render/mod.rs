@@ -1,0 +1,5 @@
+//! Draws a stage at one moment.
+
+mod gpu;
+
+pub use gpu::Gpu;

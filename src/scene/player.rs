@@ -1,0 +1,130 @@
+//! Which clips a model plays, as a function of world time alone.
+
+use std::time::Duration;
+
+use super::keys::Animation;
+use super::{Clip, Model, Pose};
+use crate::{Error, Result};
+
+/// A fade that interrupts a fade needs three clips to stay seamless.
+pub const LAYERS: usize = 3;
+
+/// Added to a clip's phase, so that rounding never leaves a moment just short of the key that it is on.
+const PHASE_NUDGE: f64 = 2e-6;
+
+/// Clips, oldest first, each fading in over the blend of those before it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Player {
+    pub layers: Vec<Layer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layer {
+    /// `None` is the rest pose.
+    pub clip: Option<usize>,
+    pub looped: bool,
+    /// The fraction of the clip played by `since`.
+    pub phase: f64,
+    pub since: Duration,
+    /// Clip lengths a second.
+    pub rate: f64,
+    pub fade_start: Duration,
+    /// Seconds; `None` is in full from the beginning of time.
+    pub fade: Option<f32>,
+}
+
+impl Layer {
+    fn phase_at(&self, time: Duration) -> f64 {
+        let phase = self.phase + self.rate * time.saturating_sub(self.since).as_secs_f64();
+        if self.looped { phase.rem_euclid(1.0) } else { phase.clamp(0.0, 1.0) }
+    }
+
+    fn weight_at(&self, time: Duration) -> f32 {
+        match self.fade {
+            None => 1.0,
+            Some(_) if time <= self.fade_start => 0.0,
+            Some(fade) => ((time - self.fade_start).as_secs_f32() / fade).min(1.0),
+        }
+    }
+}
+
+impl Player {
+    /// The player with `animation`, or the rest pose, taking over at `start`.
+    pub fn playing(&self, model: &Model, animation: Option<&Animation>, start: Duration) -> Result<Self> {
+        let rest = Animation::new();
+        let keys = animation.unwrap_or(&rest);
+        let clip = animation.map(|keys| find_clip(model, keys)).transpose()?;
+        let duration = f64::from(clip.map_or(0.0, |clip| model.clips[clip].duration));
+        let per_second = if duration > 1e-6 { duration.recip() } else { 0.0 };
+        let (looped, rate) = (keys.looped.or(true), f64::from(keys.speed.or(1.0)) * per_second);
+
+        let mut layers = self.layers.clone();
+        if let Some(current) = layers.last_mut().filter(|current| current.clip == clip) {
+            if (current.looped, current.rate) != (looped, rate) {
+                *current = Layer { looped, rate, phase: current.phase_at(start), since: start, ..*current };
+            }
+            return Ok(Self { layers });
+        }
+        let hidden = layers.iter().rposition(|layer| layer.weight_at(start) >= 1.0).unwrap_or(0);
+        layers.drain(..hidden);
+        layers.retain(|layer| layer.weight_at(start) > 0.0);
+        if layers.len() == LAYERS {
+            layers.remove(0);
+            layers[0].fade = None;
+        }
+        let phase = match keys.offset.get() {
+            Some(&offset) => f64::from(offset) * per_second + PHASE_NUDGE,
+            None if rate < 0.0 && !looped => 1.0,
+            None => PHASE_NUDGE,
+        };
+        let phase = if looped { phase.fract() } else { phase.min(1.0) };
+        layers.push(Layer {
+            clip,
+            looped,
+            phase,
+            since: start,
+            rate,
+            fade_start: start,
+            fade: Some(keys.fade.or(0.2)),
+        });
+        Ok(Self { layers })
+    }
+
+    /// The same with its newest clip in full at once, for a model that nobody has seen yet.
+    pub fn without_fade(self) -> Self {
+        Self { layers: self.layers.last().map(|layer| Layer { fade: None, ..*layer }).into_iter().collect() }
+    }
+
+    pub fn pose(&self, model: &Model, node: usize, time: Duration, rest: Pose) -> Pose {
+        self.clips_at(model, time).fold(rest, |below, (clip, weight)| {
+            below.mix(&clip.map_or(rest, |(clip, seconds)| clip.pose(node, seconds, rest)), weight)
+        })
+    }
+
+    pub fn morph_weight(&self, model: &Model, node: usize, target: usize, time: Duration) -> f32 {
+        let rest = model.nodes[node].weights[target];
+        self.clips_at(model, time).fold(rest, |below, (clip, weight)| {
+            below + (clip.map_or(rest, |(clip, seconds)| clip.weight(node, target, seconds, rest)) - below) * weight
+        })
+    }
+
+    /// Each layer's clip with the seconds into it, and the layer's weight.
+    fn clips_at<'a>(&self, model: &'a Model, time: Duration) -> impl Iterator<Item = (Option<(&'a Clip, f32)>, f32)> {
+        self.layers.iter().map(move |layer| {
+            let clip = layer.clip.map(|clip| &model.clips[clip]);
+            (clip.map(|clip| (clip, layer.phase_at(time) as f32 * clip.duration)), layer.weight_at(time))
+        })
+    }
+}
+
+fn find_clip(model: &Model, keys: &Animation) -> Result<usize> {
+    let name = keys.clip.get().ok_or_else(|| Error::bad_value("it needs a `clip`"))?;
+    let names = model.clips.iter().map(|clip| clip.name.as_str());
+    names.clone().position(|clip| clip == name).ok_or_else(|| {
+        let unknown = Error::unknown("clip", name, names.clone());
+        let listed =
+            if model.clips.is_empty() { "none".to_owned() } else { names.take(12).collect::<Vec<_>>().join(", ") };
+        let more = if model.clips.len() > 12 { ", …" } else { "" };
+        Error::new(unknown.kind(), format!("{unknown} (the model has {listed}{more})"))
+    })
+}

@@ -1,0 +1,52 @@
+//! Where the picture is taken from.
+
+use glam::{Quat, Vec2, Vec3};
+
+use super::Lens;
+
+/// A camera at the displayed moment. It looks along −Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub lens: Lens,
+    /// Metres to the nearest thing drawn.
+    pub near: f32,
+    /// How far the sun's shadows go, unless the settings say.
+    pub shadow_reach: f32,
+}
+
+impl Viewpoint {
+    /// A viewpoint for a scene on the human scale.
+    pub fn new(position: Vec3, rotation: Quat, lens: Lens) -> Self {
+        Self { position, rotation, lens, near: 0.01, shadow_reach: 100.0 }
+    }
+
+    /// Half the view's width and height: at one metre in perspective, and anywhere without.
+    pub fn half_extent(&self, aspect: f32) -> Vec2 {
+        Vec2::new(aspect, 1.0)
+            * match self.lens {
+                Lens::Perspective { fov } => (fov.to_radians() / 2.0).tan(),
+                Lens::Orthographic { height } => height / 2.0,
+            }
+    }
+
+    /// The origin and unit direction of the ray through a point of the picture, from −1 to 1 with +Y up.
+    pub fn ray(&self, point: Vec2, aspect: f32) -> (Vec3, Vec3) {
+        let across = point * self.half_extent(aspect);
+        match self.lens {
+            Lens::Perspective { .. } => (self.position, self.rotation * across.extend(-1.0).normalize()),
+            Lens::Orthographic { .. } => {
+                (self.position + self.rotation * across.extend(0.0), self.rotation * Vec3::NEG_Z)
+            }
+        }
+    }
+
+    /// Back along the ray that sees a point; not of unit length.
+    pub fn toward_eye(&self, point: Vec3) -> Vec3 {
+        match self.lens {
+            Lens::Perspective { .. } => self.position - point,
+            Lens::Orthographic { .. } => self.rotation * Vec3::Z,
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The shape of the tree: spawning, parents and despawning.
+
+use std::borrow::Borrow;
+
+use glam::Affine3A;
+
+use super::{Entry, World, check_limit, describe};
+use crate::scene::keys::{Motion, Node, NodeRef, Patch, Reference, Value};
+use crate::scene::{NodeId, NodeState, Pose};
+use crate::{Error, ErrorKind, Result, limits};
+
+impl World {
+    /// Adds a node. It appears at this tick's time, wherever the tick leaves it.
+    pub fn spawn(&mut self, keys: &Node) -> Result<NodeId> {
+        self.spawn_under(keys, &keys.parent)
+    }
+
+    /// Adds nodes that may name each other in any order. An error's key starts with a list index.
+    pub(crate) fn spawn_all(&mut self, nodes: impl IntoIterator<Item = impl Borrow<Node>>) -> Result<()> {
+        let (mut orphans, mut inside_models) = (Vec::new(), Vec::new());
+        for (index, keys) in nodes.into_iter().enumerate() {
+            let keys = keys.borrow();
+            if inner_name(keys).is_some() {
+                inside_models.push((index, keys.clone()));
+                continue;
+            }
+            let id = self.spawn_under(keys, &Patch::Keep).map_err(|error| error.in_key(index))?;
+            orphans.extend(keys.parent.get().map(|parent| (index, id, parent.clone())));
+        }
+        for (index, id, parent) in orphans {
+            let parent = self.new_parent(id, Some(&parent)).map_err(|error| error.in_key("parent").in_key(index))?;
+            self.attach(id, parent);
+        }
+        inside_models
+            .iter()
+            .try_for_each(|(index, keys)| self.spawn(keys).map(drop).map_err(|error| error.in_key(index)))
+    }
+
+    fn spawn_under(&mut self, keys: &Node, parent: &Patch<NodeRef>) -> Result<NodeId> {
+        if let Some(name) = inner_name(keys) {
+            let id = self.resolve(&name.into()).map_err(|error| {
+                let cause = format!("{error} (a name with `/` stands for a node inside a model)");
+                Error::new(error.kind(), cause).in_key("name")
+            })?;
+            return self.set(id, &Node { name: Patch::Keep, ..keys.clone() }).map(|()| id);
+        }
+        keys.check()?;
+        check_limit(self.nodes.len() + 1, limits::NODES, "nodes")?;
+        let id = self.insert(Pose::IDENTITY);
+        self.apply(id, keys, parent).map(|()| id).inspect_err(|_| self.remove(id))
+    }
+
+    pub(super) fn insert(&mut self, pose: Pose) -> NodeId {
+        let dressed_at = self.clock.time;
+        let id = self.nodes.insert_with_key(|id| Entry {
+            state: NodeState {
+                id,
+                name: None,
+                parent: None,
+                visible: true,
+                cast_shadows: true,
+                billboard: false,
+                parts: None,
+                dressed_at,
+                member: None,
+                extras: None,
+            },
+            pose,
+            children: Vec::new(),
+            place_in_parent: 0,
+            depth: 0,
+            motion: Motion::Linear,
+            shape: None,
+            material: None,
+            step: None,
+            restated: false,
+            newborn: true,
+            despawned: false,
+        });
+        self.restate(id);
+        id
+    }
+
+    /// Moves a node under another, or to the top with `None`, and keeps its pose in the world.
+    pub fn reparent(&mut self, node: impl Into<NodeRef>, parent: Option<NodeId>) -> Result<()> {
+        let id = self.resolve(&node.into())?;
+        let parent = self.new_parent(id, parent.map(NodeRef::from).as_ref())?;
+        if parent == self.nodes[id].state.parent {
+            return Ok(());
+        }
+        let world_from_parent = parent.map_or(Affine3A::IDENTITY, |parent| self.world_from_node(parent));
+        let pose = Pose::from_matrix(world_from_parent.inverse() * self.world_from_node(id));
+        if pose.position.check().and(pose.scale.check()).is_err() {
+            return Err(Error::bad_value(
+                "the new parent is scaled to nothing, so no pose in it is the same in the world",
+            ));
+        }
+        self.attach(id, parent);
+        self.nodes[id].pose = pose;
+        Ok(())
+    }
+
+    /// Removes a node and all under it, at this tick's time. One that is already gone is no error.
+    pub fn despawn(&mut self, node: impl Into<NodeRef>) -> Result<()> {
+        let id = match node.into().0 {
+            Reference::Id(id) => Some(id).filter(|&id| self.contains(id)),
+            Reference::Name(name) => self.find(&name),
+        };
+        let Some(id) = id else { return Ok(()) };
+        self.check_outside_model(id, "despawned; set `visible` to false")?;
+        self.remove(id);
+        Ok(())
+    }
+
+    pub(super) fn check_outside_model(&self, id: NodeId, action: &str) -> Result<()> {
+        let state = &self.nodes[id].state;
+        match state.member {
+            Some(_) => {
+                Err(Error::bad_value(format!("{} is inside a model, so it cannot be {action}", describe(state))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Finds a parent, and checks that the node may move under it.
+    pub(super) fn new_parent(&self, id: NodeId, parent: Option<&NodeRef>) -> Result<Option<NodeId>> {
+        self.check_outside_model(id, "given another parent")?;
+        let Some(parent) = parent else { return Ok(None) };
+        let parent = self.resolve(parent)?;
+        let entry = &self.nodes[id];
+        let mut height = 0;
+        for below in self.subtree(id) {
+            if below == parent {
+                let cause = format!("{} would be its own ancestor: the parents form a cycle", describe(&entry.state));
+                return Err(Error::new(ErrorKind::ParentCycle, cause));
+            }
+            height = height.max(self.nodes[below].depth - entry.depth);
+        }
+        check_depth(self.nodes[parent].depth + 1 + height).map(|()| Some(parent))
+    }
+
+    /// Links a node under a checked parent. Its space changes, so the rest of the tick is a jump.
+    pub(super) fn attach(&mut self, id: NodeId, parent: Option<NodeId>) {
+        if parent == self.nodes[id].state.parent {
+            return;
+        }
+        self.detach(id);
+        self.jump(id, [true; 3]);
+        self.restate(id).parent = parent;
+        let mut depth = 0;
+        if let Some(parent) = parent {
+            let parent = &mut self.nodes[parent];
+            let place = parent.children.len() as u32;
+            parent.children.push(id);
+            depth = parent.depth + 1;
+            self.nodes[id].place_in_parent = place;
+        }
+        let old_depth = self.nodes[id].depth;
+        for below in self.subtree(id) {
+            let entry = &mut self.nodes[below];
+            entry.depth = entry.depth - old_depth + depth;
+            self.summary.depth = self.summary.depth.max(entry.depth);
+        }
+    }
+
+    fn detach(&mut self, id: NodeId) {
+        let Entry { state: NodeState { parent: Some(parent), .. }, place_in_parent: place, .. } = self.nodes[id] else {
+            return;
+        };
+        let siblings = &mut self.nodes[parent].children;
+        siblings.swap_remove(place as usize);
+        if let Some(&moved) = siblings.get(place as usize) {
+            self.nodes[moved].place_in_parent = place;
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: NodeId) {
+        self.detach(id);
+        for below in self.subtree(id) {
+            let entry = &mut self.nodes[below];
+            entry.despawned = true;
+            if let (Some(name), None) = (&entry.state.name, entry.state.member) {
+                self.names.remove(name);
+            }
+            self.lights -= usize::from(entry.state.light().is_some());
+            self.waters -= usize::from(entry.state.water().is_some());
+            if entry.state.camera().is_some() {
+                self.cameras.retain(|&camera| camera != below);
+            }
+            self.behaviours.remove(&below);
+            self.terrains.remove(&below);
+            self.pending.despawned.push(below);
+        }
+    }
+
+    /// The node and all under it, parents first.
+    fn subtree(&self, id: NodeId) -> Vec<NodeId> {
+        let mut found = vec![id];
+        let mut next = 0;
+        while let Some(&parent) = found.get(next) {
+            found.extend(&self.nodes[parent].children);
+            next += 1;
+        }
+        found
+    }
+}
+
+fn inner_name(keys: &Node) -> Option<&str> {
+    keys.name.get().map(String::as_str).filter(|name| name.contains('/'))
+}
+
+pub(super) fn check_depth(depth: u32) -> Result<()> {
+    check_limit(depth as usize, limits::DEPTH as usize, "levels of parents")
+}

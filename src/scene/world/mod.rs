@@ -1,0 +1,236 @@
+//! The scene graph as logic sees it: always at a tick, never between two.
+
+mod behaviours;
+mod graph;
+mod looks;
+mod models;
+mod set;
+mod steps;
+mod tick;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{Affine3A, Vec3};
+use slotmap::SlotMap;
+
+use super::keys::{Environment, Motion, NodeRef, Reference, Shape, Terrain};
+use super::{Assets, Ground, NodeId, NodeState, Pose, Summary, SurfaceId, Surroundings};
+use crate::{Error, ErrorKind, Result};
+use behaviours::Behaviour;
+use looks::Looks;
+use steps::Step;
+
+/// The scene, for logic to read and change. Reads reflect earlier writes in the same tick.
+///
+/// [`set`](Self::set) and [`turn`](Self::turn) play out on the way to the tick.
+/// [`spawn`](Self::spawn), [`reparent`](Self::reparent), [`teleport`](Self::teleport),
+/// [`despawn`](Self::despawn) and [`cut_to`](Self::cut_to) happen at its time.
+pub struct World {
+    assets: Box<dyn Assets>,
+    folder: PathBuf,
+    clock: TickClock,
+    nodes: SlotMap<NodeId, Entry>,
+    names: HashMap<Arc<str>, NodeId>,
+    looks: Looks,
+    environment: Environment,
+    behaviours: BTreeMap<NodeId, Behaviour>,
+    terrains: BTreeMap<NodeId, (Terrain, Arc<Ground>)>,
+    /// Outside models, in the order that they became cameras.
+    cameras: Vec<NodeId>,
+    lights: usize,
+    waters: usize,
+    has_drawn: bool,
+    /// Each curved node's last straight-line step, with the tick that made it.
+    last_strides: HashMap<NodeId, (u64, Vec3)>,
+    summary: Summary,
+    pending: Pending,
+}
+
+#[derive(Clone, Copy, Default)]
+struct TickClock {
+    tick: u64,
+    time: Duration,
+    previous_time: Duration,
+    dt: f64,
+}
+
+/// What this tick has touched so far. Nodes at rest are in none of these lists.
+#[derive(Default)]
+struct Pending {
+    steps: Vec<Step>,
+    restated: Vec<NodeId>,
+    despawned: Vec<NodeId>,
+    surroundings: Option<Surroundings>,
+}
+
+struct Entry {
+    state: NodeState,
+    pose: Pose,
+    children: Vec<NodeId>,
+    place_in_parent: u32,
+    depth: u32,
+    motion: Motion,
+    shape: Option<Shape>,
+    material: Option<SurfaceId>,
+    /// Its index in `Pending::steps`.
+    step: Option<u32>,
+    restated: bool,
+    newborn: bool,
+    /// It keeps its slot to the end of the tick, since it is drawn on the way there.
+    despawned: bool,
+}
+
+impl World {
+    /// An empty world, in tick 0.
+    pub(crate) fn new(assets: Box<dyn Assets>) -> Self {
+        Self {
+            assets,
+            folder: PathBuf::new(),
+            clock: TickClock::default(),
+            nodes: SlotMap::with_key(),
+            names: HashMap::new(),
+            looks: Looks::default(),
+            environment: Environment::new(),
+            behaviours: BTreeMap::new(),
+            terrains: BTreeMap::new(),
+            cameras: Vec::new(),
+            lights: 0,
+            waters: 0,
+            has_drawn: false,
+            last_strides: HashMap::new(),
+            summary: Summary::default(),
+            pending: Pending::default(),
+        }
+    }
+
+    /// Relative paths in keys start from here until the next call.
+    pub(crate) fn set_folder(&mut self, folder: &Path) {
+        folder.clone_into(&mut self.folder);
+    }
+
+    /// The number of the tick being made. Tick 0 is the scene as loaded.
+    pub fn tick(&self) -> u64 {
+        self.clock.tick
+    }
+
+    /// This tick's world time, in seconds.
+    pub fn time(&self) -> f64 {
+        self.clock.time.as_secs_f64()
+    }
+
+    /// The length of a tick, in seconds.
+    pub fn dt(&self) -> f64 {
+        self.clock.dt
+    }
+
+    /// The node with this name. `knight/hand` is the first node `hand` inside the model `knight`.
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        let Some((root, inner)) = name.split_once('/') else { return self.names.get(name).copied() };
+        let rig = self.nodes[*self.names.get(root)?].state.rig()?;
+        rig.model.nodes.iter().position(|node| node.name.as_deref() == Some(inner)).map(|index| rig.nodes[index])
+    }
+
+    /// Whether the node is still in the world.
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.nodes.get(node).is_some_and(|entry| !entry.despawned)
+    }
+
+    /// The node's name, if it has one. Inside a model it is the name in the model's file.
+    pub fn name(&self, node: impl Into<NodeRef>) -> Result<Option<&str>> {
+        Ok(self.entry(node)?.state.name.as_deref())
+    }
+
+    /// The node's pose in its parent's space.
+    pub fn pose(&self, node: impl Into<NodeRef>) -> Result<Pose> {
+        Ok(self.local_pose(self.entry(node)?))
+    }
+
+    /// The node's origin in the world.
+    pub fn world_position(&self, node: impl Into<NodeRef>) -> Result<Vec3> {
+        Ok(self.world_from_node(self.resolve(&node.into())?).translation.into())
+    }
+
+    /// The node's own `visible` key, whatever its ancestors' are.
+    pub fn is_visible(&self, node: impl Into<NodeRef>) -> Result<bool> {
+        Ok(self.entry(node)?.state.visible)
+    }
+
+    /// The height of the highest terrain at a point. Terrains may be moved, scaled and turned about Y.
+    pub fn height(&self, x: f32, z: f32) -> Option<f32> {
+        let heights = self.terrains.iter().filter_map(|(&id, (_, ground))| {
+            let world_from_ground = self.world_from_node(id);
+            let point = world_from_ground.inverse().transform_point3(Vec3::new(x, world_from_ground.translation.y, z));
+            Some(world_from_ground.transform_point3(point.with_y(ground.height(point.x, point.z)?)).y)
+        });
+        heights.reduce(f32::max)
+    }
+
+    /// Looks through another camera from this tick's time on.
+    pub fn cut_to(&mut self, camera: impl Into<NodeRef>) -> Result<()> {
+        let state = &self.entry(camera)?.state;
+        if state.camera().is_none() {
+            return Err(Error::bad_value(format!("{} has no `camera`", describe(state))));
+        }
+        self.summary.camera = Some(state.id);
+        Ok(())
+    }
+
+    pub(crate) fn resolve(&self, node: &NodeRef) -> Result<NodeId> {
+        match &node.0 {
+            Reference::Id(id) if self.contains(*id) => Ok(*id),
+            Reference::Id(_) => Err(Error::new(ErrorKind::Despawned, "the node was despawned")),
+            Reference::Name(name) => self.find(name).ok_or_else(|| self.unknown_node(name)),
+        }
+    }
+
+    fn unknown_node(&self, name: &str) -> Error {
+        let (root, inner) = name.split_once('/').unwrap_or((name, ""));
+        let Some(&id) = self.names.get(root) else {
+            return Error::unknown("node", root, self.names.keys().map(|name| &**name));
+        };
+        let inside = self.nodes[id].state.rig().into_iter().flat_map(|rig| &rig.model.nodes);
+        let names: Vec<_> = inside.filter_map(|node| Some(format!("{root}/{}", node.name.as_ref()?))).collect();
+        Error::unknown("node", &format!("{root}/{inner}"), names.iter().map(String::as_str))
+    }
+
+    fn entry(&self, node: impl Into<NodeRef>) -> Result<&Entry> {
+        Ok(&self.nodes[self.resolve(&node.into())?])
+    }
+
+    fn local_pose(&self, entry: &Entry) -> Pose {
+        let posed = |member: super::Member| self.nodes[member.root].state.posed(member, entry.pose, self.clock.time);
+        entry.state.member.map_or(entry.pose, posed)
+    }
+
+    /// The node itself, then its parent, and so on up.
+    fn lineage(&self, id: NodeId) -> impl Iterator<Item = &Entry> {
+        std::iter::successors(Some(&self.nodes[id]), |entry| entry.state.parent.map(|parent| &self.nodes[parent]))
+    }
+
+    pub(crate) fn world_from_node(&self, id: NodeId) -> Affine3A {
+        self.lineage(id).fold(Affine3A::IDENTITY, |below, entry| self.local_pose(entry).matrix() * below)
+    }
+
+    /// The node's state, which this tick will now send again.
+    fn restate(&mut self, id: NodeId) -> &mut NodeState {
+        let entry = &mut self.nodes[id];
+        if !std::mem::replace(&mut entry.restated, true) {
+            self.pending.restated.push(id);
+        }
+        &mut entry.state
+    }
+}
+
+fn describe(state: &NodeState) -> String {
+    state.name.as_ref().map_or_else(|| "the node".to_owned(), |name| format!("`{name}`"))
+}
+
+fn check_limit(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::new(ErrorKind::Limit, format!("a world holds {limit} {what} at most")));
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Copies of models in the world, and the clips that they play.
+
+use std::sync::Arc;
+
+use super::graph::check_depth;
+use super::set::Change;
+use super::{World, check_limit};
+use crate::scene::keys::{Node, Patch};
+use crate::scene::{Easing, Member, Model, NodeId, Player, Property, Rig};
+use crate::{Error, Result, limits};
+
+impl World {
+    /// Loads the model that `keys` name, unless the node has it already, and checks that it fits.
+    pub(super) fn load_model(&mut self, id: NodeId, keys: &Node, parent: Change<NodeId>) -> Result<Change<Arc<Model>>> {
+        let path = match self.in_folder(&keys.model) {
+            Patch::Keep => return Ok(None),
+            Patch::Remove => None,
+            Patch::Set(path) => Some(path),
+        };
+        self.check_outside_model(id, "given a model; give it a child that has one")?;
+        let current = self.nodes[id].state.rig().cloned();
+        let parent = parent.unwrap_or(self.nodes[id].state.parent);
+        let Some(path) = path else { return Ok(Some(None)) };
+        let model = self.assets.model(&path).map_err(Error::flattened)?;
+        if current.is_some_and(|rig| rig.model.id == model.id) {
+            return Ok(None);
+        }
+
+        check_limit(self.nodes.len() + model.nodes.len(), limits::NODES, "nodes")?;
+        let lights = model.nodes.iter().filter(|node| node.light.is_some()).count();
+        check_limit(self.lights + lights + usize::from(keys.light.get().is_some()), limits::LIGHTS, "lights")?;
+        let root_depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
+        let mut depths = Vec::with_capacity(model.nodes.len());
+        for node in &model.nodes {
+            depths.push(1 + node.parent.map_or(root_depth, |parent| depths[parent]));
+        }
+        check_depth(depths.into_iter().max().unwrap_or(0))?;
+        if self.looks.adopt(&model)? {
+            self.summary.mirrors |= clips_can_mirror(&model);
+        }
+        Ok(Some(Some(model)))
+    }
+
+    /// What the node will play once `keys` and its `new_model` are in place, if that changes.
+    pub(super) fn next_player(
+        &self,
+        id: NodeId,
+        keys: &Node,
+        new_model: &Change<Arc<Model>>,
+    ) -> Result<Option<Player>> {
+        if keys.animation.is_keep() {
+            return Ok(new_model.as_ref().map(|_| Player::default()));
+        }
+        let state = &self.nodes[id].state;
+        let model = new_model.as_ref().map_or(state.rig().map(|rig| &rig.model), Option::as_ref);
+        let Some(model) = model else {
+            return keys
+                .animation
+                .get()
+                .map_or(Ok(None), |_| Err(Error::bad_value("the node has no `model` to animate")));
+        };
+        let unseen = new_model.is_some() || self.model_is_newborn(id);
+        let next = match state.player() {
+            Some(player) if !unseen => player.playing(model, keys.animation.get(), self.clock.previous_time)?,
+            _ => Player::default().playing(model, keys.animation.get(), self.clock.time)?.without_fade(),
+        };
+        Ok(Some(next).filter(|next| unseen || state.player() != Some(next)))
+    }
+
+    fn model_is_newborn(&self, root: NodeId) -> bool {
+        self.nodes[root].state.rig().and_then(|rig| rig.nodes.first()).is_none_or(|&node| self.nodes[node].newborn)
+    }
+
+    /// Swaps the model under `root`. Nodes that were attached inside the old one go with it.
+    pub(super) fn replace_model(&mut self, root: NodeId, model: Option<Arc<Model>>) {
+        if let Some(old) = self.extras(root).rig.take() {
+            for (&id, _) in old.nodes.iter().zip(&old.model.nodes).filter(|(_, node)| node.parent.is_none()) {
+                self.remove(id);
+            }
+        }
+        let Some(model) = model else { return };
+        let (material, cast_shadows) = (self.nodes[root].material, self.nodes[root].state.cast_shadows);
+        let mut nodes: Vec<NodeId> = Vec::with_capacity(model.nodes.len());
+        for (index, node) in (0..).zip(&model.nodes) {
+            let id = self.insert(node.pose);
+            let entry = &mut self.nodes[id];
+            entry.material = material;
+            entry.state.cast_shadows = cast_shadows;
+            entry.state.name.clone_from(&node.name);
+            entry.state.member = Some(Member { root, index });
+            self.attach(id, Some(node.parent.map_or(root, |parent| nodes[parent])));
+            if node.light.is_some() || node.camera.is_some() {
+                let light = node.light.clone().map_or(Patch::Keep, Patch::Set);
+                let camera = node.camera.clone().map_or(Patch::Keep, Patch::Set);
+                self.set_fixtures(id, &Node { light, camera, ..Node::new() });
+            }
+            nodes.push(id);
+        }
+        let rig = Arc::new(Rig { model, nodes });
+        self.extras(root).rig = Some(Arc::clone(&rig));
+        rig.nodes.iter().for_each(|&id| self.dress(id));
+    }
+
+    /// The node, and those of the same model below it: what its `material` and `cast_shadows` cover.
+    pub(super) fn with_model_nodes(&self, id: NodeId) -> Vec<NodeId> {
+        let mut covered = vec![id];
+        let mut next = 0;
+        while let Some(&parent) = covered.get(next) {
+            covered
+                .extend(self.nodes[parent].children.iter().filter(|&&child| self.nodes[child].state.member.is_some()));
+            next += 1;
+        }
+        covered
+    }
+}
+
+fn clips_can_mirror(model: &Model) -> bool {
+    let mut scales = model.clips.iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);
+    scales.any(|track| track.easing == Easing::Cubic || track.values.iter().any(|&factor| factor < 0.0))
+}

@@ -1,0 +1,196 @@
+//! Applying a node's keys: all that can fail first, so that a refused change leaves no trace.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::behaviours::Behaviour;
+use super::{World, check_limit, describe};
+use crate::scene::keys::{Motion, Node, NodeRef, Patch, Terrain, Value};
+use crate::scene::{Extras, Ground, NodeId, Relief, SurfaceId};
+use crate::{Error, ErrorKind, Result, limits};
+
+/// `None` where a key is left alone, `Some(None)` where it is removed.
+pub(super) type Change<T> = Option<Option<T>>;
+
+impl World {
+    /// Changes a node's keys. Continuous ones blend on the way to this tick, and tables merge.
+    pub fn set(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
+        let id = self.resolve(&node.into())?;
+        keys.check()?;
+        self.apply(id, keys, &keys.parent)
+    }
+
+    pub(super) fn apply(&mut self, id: NodeId, keys: &Node, parent: &Patch<NodeRef>) -> Result<()> {
+        self.check_name(id, keys).map_err(|error| error.in_key("name"))?;
+        self.check_fixtures(id, keys)?;
+        let parent = look_up(parent, "parent", |parent| self.new_parent(id, parent))?;
+        let material = look_up(&keys.material, "material", |name| name.map(|name| self.looks.find(name)).transpose())?;
+        let terrain =
+            look_up(&keys.terrain, "terrain", |terrain| terrain.map(|keys| self.load_terrain(id, keys)).transpose())?;
+        let model = self.load_model(id, keys, parent).map_err(|error| error.in_key("model"))?;
+        let player = self.next_player(id, keys, &model).map_err(|error| error.in_key("animation"))?;
+        let behaviour = self.next_behaviour(id, keys)?;
+
+        if !keys.name.is_keep() {
+            self.rename(id, keys.name.get());
+        }
+        if let Some(parent) = parent {
+            self.attach(id, parent);
+        }
+        self.set_fixtures(id, keys);
+        self.set_flags(id, keys);
+        self.set_pose(id, keys);
+        self.set_look(id, keys, material, terrain);
+        if let Some(model) = model {
+            self.replace_model(id, model);
+        }
+        if let Some(player) = player {
+            self.extras(id).player = player;
+        }
+        match behaviour {
+            Some(behaviour) if behaviour == Behaviour::default() => drop(self.behaviours.remove(&id)),
+            Some(behaviour) => drop(self.behaviours.insert(id, behaviour)),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn check_name(&self, id: NodeId, keys: &Node) -> Result<()> {
+        if !keys.name.is_keep() {
+            self.check_outside_model(id, "renamed")?;
+        }
+        match keys.name.get() {
+            Some(name) if name.is_empty() || name.contains('/') => {
+                Err(Error::bad_value("a name cannot be empty or have `/`"))
+            }
+            Some(name) if self.find(name).is_some_and(|owner| owner != id) => {
+                Err(Error::new(ErrorKind::DuplicateName, format!("duplicate name: another node is called `{name}`")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn rename(&mut self, id: NodeId, name: Option<&String>) {
+        let name = name.map(|name| Arc::from(name.as_str()));
+        if let Some(old) = std::mem::replace(&mut self.restate(id).name, name.clone()) {
+            self.names.remove(&old);
+        }
+        self.names.extend(name.map(|name| (name, id)));
+    }
+
+    fn check_fixtures(&self, id: NodeId, keys: &Node) -> Result<()> {
+        let state = &self.nodes[id].state;
+        if keys.light.get().is_some() && state.light().is_none() {
+            check_limit(self.lights + 1, limits::LIGHTS, "lights").map_err(|error| error.in_key("light"))?;
+        }
+        if keys.water.get().is_some() && state.water().is_none() {
+            check_limit(self.waters + 1, limits::WATERS, "waters").map_err(|error| error.in_key("water"))?;
+        }
+        if keys.water.get().and_then(|water| water.size.get()).is_some_and(|size| size.min_element() <= 0.0) {
+            return Err(Error::bad_value("both sides must be above zero").in_key("size").in_key("water"));
+        }
+        if state.member.is_some() && (keys.mesh.get().is_some() || keys.terrain.get().is_some()) {
+            return Err(Error::bad_value(format!("{} is inside a model and keeps its own mesh", describe(state))));
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_fixtures(&mut self, id: NodeId, keys: &Node) {
+        if keys.light.is_keep() && keys.camera.is_keep() && keys.water.is_keep() {
+            return;
+        }
+        let counts = |extras: &Extras| [extras.light.is_some(), extras.water.is_some(), extras.camera.is_some()];
+        let extras = self.extras(id);
+        let [was_light, was_water, was_camera] = counts(extras);
+        extras.light = keys.light.merged_over(extras.light.as_ref());
+        extras.camera = keys.camera.merged_over(extras.camera.as_ref());
+        extras.water = keys.water.merged_over(extras.water.as_ref());
+        let [is_light, is_water, is_camera] = counts(extras);
+
+        self.lights = self.lights + usize::from(is_light) - usize::from(was_light);
+        self.waters = self.waters + usize::from(is_water) - usize::from(was_water);
+        self.has_drawn |= is_water;
+        match (was_camera, is_camera) {
+            (false, true) if self.nodes[id].state.member.is_none() => self.cameras.push(id),
+            (true, false) => self.cameras.retain(|&camera| camera != id),
+            _ => {}
+        }
+    }
+
+    fn set_flags(&mut self, id: NodeId, keys: &Node) {
+        if let Some(motion) = keys.motion.change(Motion::Linear) {
+            self.nodes[id].motion = motion;
+        }
+        if let Some(visible) = keys.visible.change(true) {
+            self.restate(id).visible = visible;
+        }
+        if let Some(billboard) = keys.billboard.change(false) {
+            self.restate(id).billboard = billboard;
+        }
+        if let Some(cast_shadows) = keys.cast_shadows.change(true) {
+            for covered in self.with_model_nodes(id) {
+                self.restate(covered).cast_shadows = cast_shadows;
+            }
+        }
+    }
+
+    fn set_look(
+        &mut self,
+        id: NodeId,
+        keys: &Node,
+        material: Change<SurfaceId>,
+        terrain: Change<(Terrain, Arc<Ground>)>,
+    ) {
+        if !keys.mesh.is_keep() || terrain.is_some() {
+            if !keys.mesh.is_keep() || matches!(terrain, Some(Some(_))) {
+                self.nodes[id].shape = keys.mesh.get().copied();
+            }
+            match terrain {
+                Some(Some(terrain)) => drop(self.terrains.insert(id, terrain)),
+                None if keys.mesh.get().is_none() => {}
+                _ => drop(self.terrains.remove(&id)),
+            }
+            self.dress(id);
+        }
+        if let Some(material) = material {
+            for covered in self.with_model_nodes(id) {
+                if std::mem::replace(&mut self.nodes[covered].material, material) != material {
+                    self.restate(covered).dressed_at = self.clock.time;
+                    self.dress(covered);
+                }
+            }
+        }
+    }
+
+    fn load_terrain(&mut self, id: NodeId, keys: &Terrain) -> Result<(Terrain, Arc<Ground>)> {
+        let current = self.terrains.get(&id);
+        let mut merged = current.map(|(keys, _)| keys.clone()).unwrap_or_default();
+        merged.merge(&Terrain { heightmap: self.in_folder(&keys.heightmap), ..keys.clone() });
+        if let Some(unchanged) = current.filter(|(keys, _)| *keys == merged) {
+            return Ok(unchanged.clone());
+        }
+        let size = merged.size.or(Vec3::new(100.0, 10.0, 100.0));
+        if size.x <= 0.0 || size.y < 0.0 || size.z <= 0.0 {
+            return Err(Error::bad_value("its sides must be above zero, and its height not below").in_key("size"));
+        }
+        let relief = merged.heightmap.get().map_or(Relief::Seed(merged.seed.or(0)), |path| Relief::Heightmap(path));
+        let ground = self.assets.ground(size, relief).map_err(|error| error.flattened().in_key("heightmap"))?;
+        Ok((merged, ground))
+    }
+
+    fn next_behaviour(&self, id: NodeId, keys: &Node) -> Result<Option<Behaviour>> {
+        if keys.spin.is_keep() && keys.velocity.is_keep() {
+            return Ok(None);
+        }
+        self.behaviours.get(&id).copied().unwrap_or_default().with_keys(keys).map(Some)
+    }
+
+    pub(super) fn extras(&mut self, id: NodeId) -> &mut Extras {
+        self.restate(id).extras.get_or_insert_default()
+    }
+}
+
+fn look_up<T, U>(patch: &Patch<T>, key: &str, find: impl FnOnce(Option<&T>) -> Result<Option<U>>) -> Result<Change<U>> {
+    (!patch.is_keep()).then(|| find(patch.get())).transpose().map_err(|error| error.in_key(key))
+}

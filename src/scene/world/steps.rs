@@ -1,0 +1,153 @@
+//! How poses change within a tick: what glides, what turns and what jumps.
+
+use glam::{Quat, Vec3};
+
+use super::World;
+use crate::scene::keys::{Node, NodeRef, Rotation, Scale, Value};
+use crate::scene::{NodeId, Pose, facing};
+use crate::{Error, Result};
+
+/// A node's way to this tick, so far.
+pub(super) struct Step {
+    pub id: NodeId,
+    pub start: Pose,
+    /// Where it is seen to arrive, before any jump.
+    pub heading: Pose,
+    /// As in `Movement::turn`.
+    pub turn: Vec3,
+    /// Position, rotation and scale. Once one has jumped, later writes move only where it lands.
+    pub jumped: [bool; 3],
+}
+
+impl Step {
+    fn add_turn(&mut self, turn: Vec3) {
+        // Turns about one axis add up. Of two about different axes the larger is drawn in full,
+        // and the other goes the short way.
+        let parallel =
+            self.turn.cross(turn).length_squared() <= 1e-10 * self.turn.length_squared() * turn.length_squared();
+        if parallel {
+            self.turn += turn;
+        } else if turn.length_squared() > self.turn.length_squared() {
+            self.turn = turn;
+        }
+    }
+}
+
+impl World {
+    /// Turns a node about an axis in its own space. The turn is drawn the whole way round, however large.
+    pub fn turn(&mut self, node: impl Into<NodeRef>, axis: impl Into<Vec3>, degrees: f32) -> Result<()> {
+        let id = self.resolve(&node.into())?;
+        let axis = unit_axis(axis.into())?;
+        degrees.check().map_err(|error| error.in_key("degrees"))?;
+        self.rotate(id, axis, f64::from(degrees));
+        Ok(())
+    }
+
+    /// Jumps a node to a `position`, `rotation` (or `look_at`) and `scale` at this tick's time.
+    /// It takes no other keys.
+    pub fn teleport(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
+        let id = self.resolve(&node.into())?;
+        let Node { position, rotation, scale, look_at, .. } = keys.clone();
+        let pose = Node { position, rotation, scale, look_at, ..Node::new() };
+        pose.check()?;
+        if pose != *keys {
+            return Err(Error::bad_value("a teleport takes only `position`, `rotation`, `look_at` and `scale`"));
+        }
+        let turns = !keys.rotation.is_keep() || keys.look_at.get().is_some();
+        self.jump(id, [!keys.position.is_keep(), turns, !keys.scale.is_keep()]);
+        self.set_pose(id, keys);
+        Ok(())
+    }
+
+    pub(super) fn set_pose(&mut self, id: NodeId, keys: &Node) {
+        let position = keys.position.change(Vec3::ZERO);
+        let scale = keys.scale.change(Scale(Vec3::ONE));
+        let aim = keys.look_at.get().map(|&target| {
+            let entry = &self.nodes[id];
+            let toward = target - position.unwrap_or(entry.pose.position);
+            let looks_back = entry.state.camera().is_some() || entry.state.light().is_some();
+            match toward.try_normalize() {
+                Some(toward) => facing(if looks_back { -toward } else { toward }, Vec3::Y),
+                None => entry.pose.rotation,
+            }
+        });
+        let rotation = aim.or(keys.rotation.change(Rotation::default()).map(Rotation::quat));
+        if position.is_some() || rotation.is_some() || scale.is_some() {
+            self.write_pose(id, |pose, turn| {
+                pose.position = position.unwrap_or(pose.position);
+                pose.scale = scale.map_or(pose.scale, |scale| scale.0);
+                if let Some(rotation) = rotation {
+                    pose.rotation = rotation;
+                    *turn = Turn::Cancel;
+                }
+            });
+        }
+    }
+
+    pub(super) fn rotate(&mut self, id: NodeId, axis: Vec3, degrees: f64) {
+        let rotation = Quat::from_axis_angle(axis, (degrees % 720.0).to_radians() as f32);
+        self.write_pose(id, |pose, turn| {
+            pose.rotation = (pose.rotation * rotation).normalize();
+            *turn = Turn::Add(axis * degrees.to_radians() as f32);
+        });
+    }
+
+    pub(super) fn translate(&mut self, id: NodeId, offset: Vec3) {
+        self.write_pose(id, |pose, _| pose.position += offset);
+    }
+
+    pub(super) fn jump(&mut self, id: NodeId, parts: [bool; 3]) {
+        if let (_, Some(step)) = self.pose_and_step(id) {
+            step.jumped = std::array::from_fn(|part| step.jumped[part] || parts[part]);
+        }
+    }
+
+    /// Changes a pose, and with it the heading of whatever has not jumped.
+    fn write_pose(&mut self, id: NodeId, write: impl FnOnce(&mut Pose, &mut Turn)) {
+        let (pose, step) = self.pose_and_step(id);
+        let mut turn = Turn::Keep;
+        write(pose, &mut turn);
+        let Some(step) = step else { return };
+        let [position, rotation, scale] = step.jumped;
+        if !position {
+            step.heading.position = pose.position;
+        }
+        if !scale {
+            step.heading.scale = pose.scale;
+        }
+        if !rotation {
+            step.heading.rotation = pose.rotation;
+            match turn {
+                Turn::Keep => {}
+                Turn::Cancel => step.turn = Vec3::ZERO,
+                Turn::Add(turn) => step.add_turn(turn),
+            }
+        }
+    }
+
+    /// A newborn has no step: it was nowhere before.
+    fn pose_and_step(&mut self, id: NodeId) -> (&mut Pose, Option<&mut Step>) {
+        let (entry, steps) = (&mut self.nodes[id], &mut self.pending.steps);
+        if entry.newborn {
+            return (&mut entry.pose, None);
+        }
+        let index = *entry.step.get_or_insert_with(|| {
+            steps.push(Step { id, start: entry.pose, heading: entry.pose, turn: Vec3::ZERO, jumped: [false; 3] });
+            steps.len() as u32 - 1
+        });
+        (&mut entry.pose, Some(&mut steps[index as usize]))
+    }
+}
+
+/// What a write does to the step's declared turn.
+enum Turn {
+    Keep,
+    Cancel,
+    Add(Vec3),
+}
+
+pub(super) fn unit_axis(axis: Vec3) -> Result<Vec3> {
+    let unit =
+        axis.check().and_then(|()| axis.try_normalize().ok_or_else(|| Error::bad_value("an axis cannot be zero")));
+    unit.map_err(|error| error.in_key("axis"))
+}

@@ -1,0 +1,98 @@
+//! The start and the end of a tick.
+
+use std::time::Duration;
+
+use glam::Vec3;
+
+use super::steps::Step;
+use super::{TickClock, World};
+use crate::scene::keys::Motion;
+use crate::scene::{Changes, Movement};
+
+impl World {
+    /// Sets the step that logic reads, in seconds: before tick 0, and whenever the rate changes.
+    pub(crate) fn set_dt(&mut self, dt: f64) {
+        self.clock.dt = dt;
+    }
+
+    /// Starts the next tick, which is the world at `time`, and runs the behaviours.
+    pub(crate) fn begin_tick(&mut self, time: Duration) {
+        self.clock = TickClock { tick: self.clock.tick + 1, time, previous_time: self.clock.time, ..self.clock };
+        self.run_behaviours();
+    }
+
+    /// Ends the tick. Its cost follows what was touched, not the size of the world.
+    pub(crate) fn finish_tick(&mut self) -> Changes {
+        let mut changes = Changes {
+            tick: self.clock.tick,
+            time: self.clock.time,
+            movements: Vec::with_capacity(self.pending.steps.len()),
+            nodes: Vec::with_capacity(self.pending.restated.len()),
+            surfaces: std::mem::take(&mut self.looks.changed).into_iter().collect(),
+            surroundings: self.pending.surroundings.take(),
+            ..Changes::default()
+        };
+        let mut steps = std::mem::take(&mut self.pending.steps);
+        steps.drain(..).for_each(|step| self.finish_step(&step, &mut changes));
+        self.pending.steps = steps;
+
+        for id in self.pending.restated.drain(..) {
+            let entry = &mut self.nodes[id];
+            entry.restated = false;
+            if entry.newborn && entry.despawned {
+                continue;
+            }
+            if std::mem::take(&mut entry.newborn) {
+                self.summary.mirrors |= entry.pose.scale.min_element() < 0.0;
+                changes.landings.push((id.slot(), entry.pose.into()));
+            }
+            changes.nodes.push(entry.state.clone());
+        }
+        for id in self.pending.despawned.drain(..) {
+            self.last_strides.remove(&id);
+            changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.newborn).map(|_| id));
+        }
+        self.settle_view();
+        Changes { summary: self.summary, ..changes }
+    }
+
+    fn finish_step(&mut self, step: &Step, changes: &mut Changes) {
+        let entry = &mut self.nodes[step.id];
+        entry.step = None;
+        self.summary.mirrors |= entry.pose.scale.min(step.heading.scale).min_element() < 0.0;
+        let (slot, tick) = (step.id.slot(), self.clock.tick);
+        if entry.motion == Motion::Stepped || step.jumped.contains(&true) {
+            changes.landings.push((slot, entry.pose.into()));
+        }
+        if entry.motion == Motion::Stepped || (step.heading == step.start && step.turn == Vec3::ZERO) {
+            return;
+        }
+        let mut bend = Vec3::ZERO;
+        let stride = step.heading.position - step.start.position;
+        // A node that stands still stays still, however fast it came.
+        if entry.motion == Motion::Curved && stride != Vec3::ZERO {
+            let last = self.last_strides.get(&step.id).filter(|(made, _)| made + 1 == tick);
+            bend = last.map_or(Vec3::ZERO, |(_, last)| stride - *last);
+            if step.jumped == [false; 3] {
+                self.last_strides.insert(step.id, (tick, stride));
+            }
+        }
+        let (start, end) = (step.start.into(), step.heading.into());
+        changes.movements.push((slot, Movement { start, end, turn: step.turn, bend, tick: tick as u32 }));
+    }
+
+    /// Keeps the camera a living one, and makes the choices that the first drawn tick settles.
+    fn settle_view(&mut self) {
+        let summary = &mut self.summary;
+        let lost =
+            summary.camera.is_some_and(|id| self.nodes.get(id).is_none_or(|entry| entry.state.camera().is_none()));
+        if lost || (summary.camera.is_none() && !summary.opened) {
+            summary.camera = self.cameras.first().copied();
+        }
+        if self.has_drawn && !summary.opened {
+            summary.opened = true;
+            summary.default_sun = self.lights == 0 && self.environment.hdr.get().is_none();
+        }
+        summary.default_sun &= self.environment.default_sun.or(true);
+    }
+}
