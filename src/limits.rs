@@ -36,9 +36,9 @@ pub const IMAGE_BYTES: u64 = 512 << 20;
 pub const PANORAMA_SIZE: [u32; 2] = [16_384, 8192];
 /// Bytes in a model's file, or in one of its buffers.
 pub const MODEL_BYTES: u64 = 1 << 30;
-/// Bytes of JSON in a model, apart from data URIs.
-pub const MODEL_JSON_BYTES: usize = 64 << 20;
-/// Bytes that a model's buffers, geometry and images take once unpacked.
+/// Bytes that a model's JSON, buffers, geometry and images take once unpacked.
 pub const MODEL_UNPACKED_BYTES: usize = 2 << 30;
+/// Pairs of triangles that share a vertex, over all the meshes of a model that need tangents made.
+pub const MODEL_TANGENT_PAIRS: usize = 2_000_000_000;
 /// Bytes of morph offsets and keyframes in one model, which share a storage binding.
 pub const MODEL_ANIMATION_BYTES: usize = 100 << 20;

@@ -1,11 +1,116 @@
 //! glTF 2.0 models.
+//!
+//! The `gltf` crate supplies the JSON types alone. Nothing in a file is trusted: every index goes
+//! through a `List`, every accessor through `Reader::accessor`, and every allocation that a file can
+//! inflate through a `Budget`. Only what the shown scene uses is read.
 
+mod accessors;
+mod buffers;
+mod clips;
+mod compression;
+mod document;
+mod geometry;
+mod materials;
+mod meshes;
+mod nodes;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::path::Path;
 
+use self::document::Document;
 use super::Files;
 use crate::scene::Model;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 
-pub fn load(_: &Files, path: &Path) -> Result<Model> {
-    Err(Error::new(ErrorKind::File, "this build cannot read glTF").at(path.display()))
+pub fn load(files: &Files, path: &Path) -> Result<Model> {
+    let bytes = files.bytes(path, limits::MODEL_BYTES)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let (model, warnings) = read(files, folder, &bytes).map_err(|error| error.at(path.display()))?;
+    for warning in warnings {
+        log::warn!("{}", invalid(warning).at(path.display()));
+    }
+    Ok(model)
+}
+
+/// The model in a `.gltf` or `.glb` file's bytes, and a warning for each thing left out of it.
+fn read(files: &Files, folder: &Path, bytes: &[u8]) -> Result<(Model, BTreeSet<String>)> {
+    let memory = Budget::new(limits::MODEL_UNPACKED_BYTES, "bytes once unpacked");
+    memory.spend(bytes.len())?;
+    let (json, binary_chunk) = document::chunks(bytes)?;
+    let document = Document::parse(json, &memory)?;
+    let reader = Reader {
+        document: &document,
+        files,
+        folder,
+        binary_chunk,
+        buffers: vec![OnceCell::new(); document.buffers.len()],
+        unpacked_views: vec![OnceCell::new(); document.views.len()],
+        memory,
+        animation_memory: Budget::new(limits::MODEL_ANIMATION_BYTES, "bytes of morph targets and keyframes"),
+        tangent_work: Budget::new(limits::MODEL_TANGENT_PAIRS, "pairs of adjoining triangles to make tangents for"),
+        warnings: RefCell::default(),
+    };
+    for name in &document.ignored_extensions {
+        reader.warn(format!("the optional extension {name:.80} is not supported, and is ignored"));
+    }
+    let (mut model, placements) = reader.scene()?;
+    model.clips = reader.clips(&model, &placements)?;
+    Ok((model, reader.warnings.take()))
+}
+
+/// One file being read. Each module adds the methods for its part of the format.
+struct Reader<'a> {
+    document: &'a Document,
+    files: &'a Files,
+    folder: &'a Path,
+    binary_chunk: Option<&'a [u8]>,
+    buffers: Vec<OnceCell<Vec<u8>>>,
+    unpacked_views: Vec<OnceCell<Vec<u8>>>,
+    memory: Budget,
+    animation_memory: Budget,
+    tangent_work: Budget,
+    warnings: RefCell<BTreeSet<String>>,
+}
+
+impl Reader<'_> {
+    fn warn(&self, warning: impl Into<String>) {
+        self.warnings.borrow_mut().insert(warning.into());
+    }
+}
+
+/// What is left of a limit on the whole model.
+struct Budget {
+    left: Cell<usize>,
+    limit: usize,
+    unit: &'static str,
+}
+
+impl Budget {
+    fn new(limit: usize, unit: &'static str) -> Self {
+        Self { left: Cell::new(limit), limit, unit }
+    }
+
+    fn spend(&self, amount: usize) -> Result<()> {
+        let over = || Error::new(ErrorKind::Limit, format!("a model may have {} {} at most", self.limit, self.unit));
+        self.left.set(self.left.get().checked_sub(amount).ok_or_else(over)?);
+        Ok(())
+    }
+
+    /// Spends the bytes of `count` values.
+    fn spend_on<T>(&self, count: usize) -> Result<()> {
+        self.spend(count.saturating_mul(size_of::<T>()))
+    }
+}
+
+fn invalid(cause: impl Display) -> Error {
+    Error::new(ErrorKind::File, cause)
+}
+
+fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::new(ErrorKind::Limit, format!("there are {count} {what}, and the limit is {limit}")));
+    }
+    Ok(())
 }

@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use self::source::Source;
 use super::Files;
-use crate::scene::keys::{Animation, Environment, Material, Node, Patch, Render, Value, table};
 use crate::scene::Assets;
+use crate::scene::keys::{Animation, Environment, Material, Node, Patch, Render, Value, table};
 use crate::{Error, ErrorKind, Result, limits};
 
 const VERSION: u32 = 1;

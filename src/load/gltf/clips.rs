@@ -1,0 +1,91 @@
+//! Animations, as clips on the nodes that the model keeps.
+
+use std::collections::BTreeMap;
+
+use gltf::json;
+use gltf::json::accessor::Type;
+use gltf::json::animation::{self, Interpolation};
+use gltf::json::validation::Checked::{Invalid, Valid};
+
+use super::accessors::finite;
+use super::document::known;
+use super::nodes::{Placement, rotation};
+use super::{Reader, invalid};
+use crate::scene::{Clip, Easing, Model, Property, Track};
+use crate::{Result, limits};
+
+impl Reader<'_> {
+    pub(super) fn clips(&self, model: &Model, placements: &[Option<Placement>]) -> Result<Vec<Clip>> {
+        let animations = &self.document.animations;
+        let clip = |index| {
+            animations.with(index, |animation: &json::Animation| {
+                let mut tracks = BTreeMap::new();
+                for (number, channel) in animation.channels.iter().enumerate() {
+                    let read = self.tracks(animation, channel, model, placements);
+                    let read = read.map_err(|error| error.at(format!("channels[{number}]")))?;
+                    tracks.extend(read.into_iter().map(|track| ((track.node, track.property), track)));
+                }
+                let name = match animation.name.as_deref() {
+                    None | Some("") => index.to_string(),
+                    Some(name) => name[..name.floor_char_boundary(limits::NAME_BYTES)].to_owned(),
+                };
+                let duration = tracks.values().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max);
+                Ok(Clip { name, duration, tracks: tracks.into_values().collect() })
+            })
+        };
+        animations.indices().map(clip).collect()
+    }
+
+    /// One track as a rule; none for a node that is not kept; and for weights, one for each instance.
+    fn tracks(
+        &self,
+        animation: &json::Animation,
+        channel: &animation::Channel,
+        model: &Model,
+        placements: &[Option<Placement>],
+    ) -> Result<Vec<Track>> {
+        self.document.nodes.get(channel.target.node)?;
+        let Some(Placement { node, drawn_by }) = placements[channel.target.node.value()].clone() else {
+            return Ok(Vec::new());
+        };
+        let (property, shape, width, nodes) = match channel.target.path {
+            Valid(animation::Property::Translation) => (Property::Position, Type::Vec3, 3, node..node + 1),
+            Valid(animation::Property::Rotation) => (Property::Rotation, Type::Vec4, 4, node..node + 1),
+            Valid(animation::Property::Scale) => (Property::Scale, Type::Vec3, 3, node..node + 1),
+            Valid(animation::Property::MorphTargetWeights) => {
+                (Property::Weights, Type::Scalar, model.nodes[drawn_by.start].weights.len(), drawn_by)
+            }
+            Invalid => return Ok(Vec::new()),
+        };
+        let sampler = animation.samplers.get(channel.sampler.value());
+        let sampler = sampler.ok_or_else(|| invalid(format!("samplers[{}] does not exist", channel.sampler)))?;
+        let (easing, values_a_key) = match known(&sampler.interpolation, "interpolation")? {
+            Interpolation::Step => (Easing::Step, 1),
+            Interpolation::Linear => (Easing::Linear, 1),
+            Interpolation::CubicSpline => (Easing::Cubic, 3),
+        };
+        let keys = self.count(sampler.input)?;
+        if keys == 0 || width == 0 {
+            return Ok(Vec::new());
+        }
+        let numbers = keys.saturating_mul(values_a_key * width);
+        self.animation_memory.spend_on::<f32>(numbers.saturating_add(keys).saturating_mul(nodes.len()))?;
+        self.memory.spend_on::<Track>(nodes.len())?;
+
+        let (found, needed) = (self.count(sampler.output)?, numbers / shape.multiplicity());
+        if found != needed {
+            return Err(invalid(format!("its {keys} keys need {needed} output elements, not {found}")));
+        }
+        let times = self.numbers(sampler.input, Type::Scalar, finite)?;
+        if !times.is_sorted() {
+            return Err(invalid("its key times go backwards"));
+        }
+        let mut values = self.numbers(sampler.output, shape, finite)?;
+        if property == Property::Rotation && easing != Easing::Cubic {
+            values.as_chunks_mut().0.iter_mut().for_each(|xyzw| *xyzw = rotation(*xyzw).to_array());
+        }
+        Ok(nodes
+            .map(|node| Track { node, property, easing, times: times.clone(), width, values: values.clone() })
+            .collect())
+    }
+}
