@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use self::source::Source;
 use super::Files;
-use crate::scene::Assets;
 use crate::scene::keys::{Animation, Environment, Material, Node, Patch, Render, Value, table};
+use crate::scene::{Assets, World};
 use crate::{Error, ErrorKind, Result, limits};
 
 const VERSION: u32 = 1;
@@ -132,6 +132,38 @@ impl SceneFile {
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         self.keys.merge(&with_absolute_paths(Scene::new().environment(environment))?);
         Ok(())
+    }
+
+    pub fn populate(self, world: &mut World) -> Result<()> {
+        world.set_folder(self.folder());
+        let Self { mut keys, source, assignments } = self;
+        let locate = |error: Error| {
+            let key = error.key().join(".");
+            let assigned = assignments.iter().rfind(|text| text.split('=').next().map(str::trim) == Some(&key));
+            match (assigned, &source) {
+                (Some(assignment), _) => error.at(format!("--set {assignment}")),
+                (None, Some(source)) => source.locate(error),
+                (None, None) => error,
+            }
+        };
+
+        for (name, material) in keys.materials.get().into_iter().flatten() {
+            world.set_material(name, material).map_err(|error| locate(error.in_key(name).in_key("materials")))?;
+        }
+        if let Some(environment) = keys.environment.get() {
+            world.set_environment(environment).map_err(|error| locate(error.in_key("environment")))?;
+        }
+
+        let mut unparsed = None;
+        let batches = source.iter().flat_map(Source::batches::<Scene>);
+        let batches = batches.map_while(|batch| batch.map_err(|error| unparsed = Some(error)).ok());
+        let nodes = take_nodes(&mut keys).into_iter().chain(batches.flat_map(|mut batch| take_nodes(&mut batch)));
+        let spawned = world.spawn_all(nodes);
+        // A batch that does not parse cuts the list short, which may be all that the world objects to.
+        match unparsed {
+            Some(error) => Err(error),
+            None => spawned.map(drop).map_err(|error| locate(error.in_key("node"))),
+        }
     }
 }
 
