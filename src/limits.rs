@@ -42,3 +42,17 @@ pub const MODEL_UNPACKED_BYTES: usize = 2 << 30;
 pub const MODEL_TANGENT_PAIRS: usize = 2_000_000_000;
 /// Bytes of morph offsets and keyframes in one model, which share a storage binding.
 pub const MODEL_ANIMATION_BYTES: usize = 100 << 20;
+/// Bytes in a line of a feed.
+pub const FEED_LINE_BYTES: u64 = 256 << 20;
+/// Bytes of a live feed that may wait for their ticks before its writer is held back.
+pub const LIVE_FEED_BYTES: usize = 64 << 20;
+/// Bytes in a script file.
+pub const SCRIPT_BYTES: u64 = 16 << 20;
+/// Bytes that a script's own values take.
+pub const SCRIPT_MEMORY_BYTES: usize = 512 << 20;
+/// Calls, returns and turns of a loop that a script makes in one tick.
+pub const SCRIPT_STEPS: u64 = 100_000_000;
+/// Real time that a script's tick may take.
+pub const SCRIPT_TICK_TIME: std::time::Duration = std::time::Duration::from_secs(10);
+/// Real time that a script's top level and `init` may take.
+pub const SCRIPT_INIT_TIME: std::time::Duration = std::time::Duration::from_secs(20);

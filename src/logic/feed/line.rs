@@ -1,0 +1,210 @@
+//! What one line says, and applying it.
+//!
+//! A line's keys apply in a fixed order whatever the order written, so the line is first cut into
+//! entries that borrow its text. Each is then parsed and applied in turn, and none pile up.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use glam::Vec3;
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::scene::World;
+use crate::scene::keys::{KnownKey, Node, NodeRef, table};
+use crate::{Error, ErrorKind, Result, limits};
+
+const KEYS: KnownKey =
+    KnownKey(&["materials", "environment", "spawn", "set", "turn", "reparent", "teleport", "despawn", "camera"]);
+
+table! {
+    struct Turn {
+        axis: Vec3,
+        degrees: f32,
+    }
+}
+
+#[derive(Default)]
+struct Said<'a> {
+    materials: ByName<'a>,
+    environment: Option<&'a RawValue>,
+    spawn: Vec<&'a RawValue>,
+    set: ByName<'a>,
+    turn: ByName<'a>,
+    reparent: ByName<'a>,
+    teleport: ByName<'a>,
+    despawn: Vec<&'a RawValue>,
+    camera: Option<&'a RawValue>,
+}
+
+/// In the order written.
+type ByName<'a> = Vec<(Name<'a>, &'a RawValue)>;
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+pub fn apply(text: &str, world: &mut World) -> Result<()> {
+    let said: Said = parse(text)?;
+    each("materials", &said.materials, |name, keys| world.patch_material(name, &keys))?;
+    one("environment", said.environment, |keys| world.set_environment(&keys))?;
+    spawn(&said.spawn, world).map_err(|error| error.in_key("spawn"))?;
+    each("set", &said.set, |name, keys| world.set(name, &keys))?;
+    each("turn", &said.turn, |name, turn: Turn| {
+        let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
+        world.turn(name, turn.axis.or(Vec3::Y), *degrees)
+    })?;
+    each("reparent", &said.reparent, |name, parent: Option<NodeRef>| {
+        world.reparent(name, parent.map(|parent| world.resolve(&parent)).transpose()?)
+    })?;
+    each("teleport", &said.teleport, |name, keys| world.teleport(name, &keys))?;
+    for (index, name) in said.despawn.iter().enumerate() {
+        let despawned = parse::<NodeRef>(name.get()).and_then(|name| world.despawn(name));
+        despawned.map_err(|error| error.in_key(index).in_key("despawn"))?;
+    }
+    one("camera", said.camera, |camera: NodeRef| world.cut_to(camera))
+}
+
+fn one<'a, T: Deserialize<'a>>(
+    key: &str,
+    value: Option<&'a RawValue>,
+    apply: impl FnOnce(T) -> Result<()>,
+) -> Result<()> {
+    value.map_or(Ok(()), |value| parse(value.get()).and_then(apply)).map_err(|error| error.in_key(key))
+}
+
+fn each<'a, T: Deserialize<'a>>(
+    key: &str,
+    entries: &ByName<'a>,
+    mut apply: impl FnMut(&str, T) -> Result<()>,
+) -> Result<()> {
+    entries.iter().try_for_each(|(Name(name), value)| {
+        let applied = parse(value.get()).and_then(|value| apply(name, value));
+        applied.map_err(|error| error.in_key(format_args!("{name:.80}")).in_key(key))
+    })
+}
+
+fn spawn(nodes: &[&RawValue], world: &mut World) -> Result<()> {
+    let mut parsed = Ok(());
+    let nodes = nodes
+        .iter()
+        .enumerate()
+        .map_while(|(index, node)| parse::<Node>(node.get()).map_err(|error| parsed = Err(error.in_key(index))).ok());
+    let spawned = world.spawn_all(nodes);
+    parsed.and(spawned)
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    serde_json::from_str(text).map_err(|fault| {
+        // Following the keys costs time, so it waits until there is a fault to find.
+        let again = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
+        let path = again.as_ref().err().into_iter().flat_map(|again| again.path()).rev();
+        path.fold(explain(text, &fault), |error, segment| match segment {
+            serde_path_to_error::Segment::Seq { index } => error.in_key(index),
+            serde_path_to_error::Segment::Map { key } => error.in_key(format_args!("{key:.80}")),
+            _ => error,
+        })
+    })
+}
+
+fn explain(text: &str, fault: &serde_json::Error) -> Error {
+    let message = fault.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    if fault.is_eof() {
+        return Error::new(ErrorKind::File, format!("the line is cut off ({cause}); a tick is one whole line of JSON"));
+    }
+    if !fault.is_syntax() {
+        return Error::bad_value(format_args!("{cause:.400}"));
+    }
+    let (before, after) = text.split_at(text.floor_char_boundary(fault.column().saturating_sub(1)));
+    let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+    let word = text[start..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    if ["nan", "inf", "infinity"].iter().any(|spelling| word.eq_ignore_ascii_case(spelling)) {
+        return Error::bad_value(format!("{word} is not a finite number"));
+    }
+    // Good JSON is refused only for a number beyond `f64`, or for a list left partly unread.
+    match serde_json::from_str::<de::IgnoredAny>(text) {
+        Ok(_) if cause.starts_with("trailing") => Error::bad_value("the list has too many items"),
+        Ok(_) if cause.starts_with("number") => Error::bad_value("too large to be a finite number"),
+        _ => Error::new(ErrorKind::File, format!("not JSON: {cause}, at `{after:.20}`")),
+    }
+}
+
+impl<'de> Deserialize<'de> for Said<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Said<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object such as {\"set\": {…}}")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key_seed(KEYS)? {
+            match key {
+                "materials" => map.next_value_seed(Entries::Named(&mut self.materials))?,
+                "environment" => self.environment = map.next_value()?,
+                "spawn" => map.next_value_seed(Entries::Listed(&mut self.spawn))?,
+                "set" => map.next_value_seed(Entries::Named(&mut self.set))?,
+                "turn" => map.next_value_seed(Entries::Named(&mut self.turn))?,
+                "reparent" => map.next_value_seed(Entries::Named(&mut self.reparent))?,
+                "teleport" => map.next_value_seed(Entries::Named(&mut self.teleport))?,
+                "despawn" => map.next_value_seed(Entries::Listed(&mut self.despawn))?,
+                _ => self.camera = map.next_value()?,
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// Adds an object's or a list's entries to those so far. `null`, which many languages write for an
+/// empty one, adds none.
+enum Entries<'to, 'de> {
+    Named(&'to mut ByName<'de>),
+    Listed(&'to mut Vec<&'de RawValue>),
+}
+
+impl<'de> DeserializeSeed<'de> for Entries<'_, 'de> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Entries<'_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if matches!(self, Self::Named(_)) { "an object with names for keys" } else { "a list" })
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Self::Named(entries) = self else { return Err(de::Error::invalid_type(de::Unexpected::Map, &self)) };
+        gather(entries, || map.next_entry())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        let Self::Listed(entries) = self else { return Err(de::Error::invalid_type(de::Unexpected::Seq, &self)) };
+        gather(entries, || list.next_element())
+    }
+}
+
+fn gather<T, E: de::Error>(entries: &mut Vec<T>, mut next: impl FnMut() -> Result<Option<T>, E>) -> Result<(), E> {
+    while let Some(entry) = next()? {
+        if entries.len() == limits::NODES {
+            return Err(E::custom(format_args!("a key may have {} entries at most", limits::NODES)));
+        }
+        entries.push(entry);
+    }
+    Ok(())
+}

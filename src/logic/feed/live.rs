@@ -1,0 +1,69 @@
+//! Reading a feed as fast as it is written, and counting what has come.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::mpsc::channel;
+use std::thread;
+
+use super::lines::Line;
+use crate::{Error, ErrorKind, Result, limits};
+
+/// How far a live feed's writer has got, for any thread to see.
+#[derive(Clone, Debug, Default)]
+pub struct Arrivals(Arc<Counts>);
+
+#[derive(Debug, Default)]
+struct Counts {
+    lines: AtomicU64,
+    ended: AtomicBool,
+}
+
+impl Arrivals {
+    /// The last tick that can be made without waiting.
+    pub fn lines(&self) -> u64 {
+        self.0.lines.load(Ordering::Acquire)
+    }
+
+    /// Whether no more will come, so that no tick waits.
+    pub fn ended(&self) -> bool {
+        self.0.ended.load(Ordering::Acquire)
+    }
+}
+
+/// Drains `source` on a thread. Once too much is waiting the thread stops reading, which holds the
+/// writer back and drops nothing.
+pub fn read_ahead(
+    source: impl Iterator<Item = Result<Line>> + Send + 'static,
+) -> Result<(impl Iterator<Item = Result<Line>> + Send, Arrivals)> {
+    let arrivals = Arrivals::default();
+    let counts = Arc::clone(&arrivals.0);
+    let (deliver, delivered) = channel();
+    let (free, freed) = channel();
+    let read = move || {
+        let mut waiting = 0;
+        for line in source {
+            let failed = line.is_err();
+            waiting += weight(&line);
+            if deliver.send(line).is_err() {
+                return;
+            }
+            counts.lines.fetch_add(1, Ordering::Release);
+            if failed {
+                break;
+            }
+            waiting -= freed.try_iter().sum::<usize>();
+            while waiting > limits::LIVE_FEED_BYTES {
+                let Ok(weight) = freed.recv() else { return };
+                waiting -= weight;
+            }
+        }
+        counts.ended.store(true, Ordering::Release);
+    };
+    thread::Builder::new().name("feed".into()).spawn(read).map_err(|error| Error::new(ErrorKind::File, error))?;
+    // Once the thread has ended, nobody needs to hear of room.
+    Ok((delivered.into_iter().inspect(move |line| _ = free.send(weight(line))), arrivals))
+}
+
+fn weight(line: &Result<Line>) -> usize {
+    size_of_val(line) + line.as_ref().map_or(0, |line| line.text.capacity())
+}

@@ -1,0 +1,92 @@
+//! Feeds: JSON Lines from a program in any language, a line a tick.
+
+mod line;
+mod lines;
+mod live;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::lines::{Line, Lines};
+pub use self::live::Arrivals;
+use crate::scene::World;
+use crate::{Error, ErrorKind, Result};
+
+/// A feed that is read as ticks ask for it, which paces the writer of a pipe.
+pub struct Feed {
+    name: String,
+    /// The path of a regular file, which unlike a pipe can be read twice.
+    file: Option<PathBuf>,
+    lines: Box<dyn Iterator<Item = Result<Line>> + Send>,
+    /// The next tick's line, once `has_next` has looked.
+    ahead: Option<Line>,
+    ended: bool,
+}
+
+impl Feed {
+    /// Opens a file or a named pipe, or standard input for `-`. It waits for no writer.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path == "-" {
+            return Ok(Self::new("<stdin>", None, Lines::new("<stdin>", io::stdin())));
+        }
+        let name = path.display().to_string();
+        let metadata = fs::metadata(path).map_err(|error| Error::new(ErrorKind::File, error).at(&name))?;
+        if metadata.is_dir() {
+            return Err(Error::new(ErrorKind::File, "a folder is not a feed").at(name));
+        }
+        if metadata.is_file() {
+            return Ok(Self::new(&name, Some(path.to_owned()), read(path)?));
+        }
+        // Opening a named pipe waits for its writer, so that is left to the first tick.
+        let path = path.to_owned();
+        let lines = std::iter::once_with(move || read(&path)).flat_map(|opened| {
+            let failure = opened.as_ref().err().cloned().map(Err);
+            opened.into_iter().flatten().chain(failure)
+        });
+        Ok(Self::new(&name, None, lines))
+    }
+
+    fn new(name: &str, file: Option<PathBuf>, lines: impl Iterator<Item = Result<Line>> + Send + 'static) -> Self {
+        Self { name: name.to_owned(), file, lines: Box::new(lines), ahead: None, ended: false }
+    }
+
+    /// Counts the ticks in a regular file. A pipe's are not known until it ends.
+    pub fn ticks(&self) -> Result<Option<u64>> {
+        let count = |path| read(path)?.try_fold(0, |count, line| line.map(|_| count + 1));
+        self.file.as_deref().map(count).transpose()
+    }
+
+    /// Reads on a thread of its own from here on, so that the writer keeps its own clock.
+    pub fn live(self) -> Result<(Self, Arrivals)> {
+        let (lines, arrivals) = live::read_ahead(self.ahead.map(Ok).into_iter().chain(self.lines))?;
+        Ok((Self::new(&self.name, self.file, lines), arrivals))
+    }
+
+    /// Whether the next tick has a line. It waits for that line or for the end.
+    pub fn has_next(&mut self) -> Result<bool> {
+        if self.ahead.is_none() && !self.ended {
+            self.ahead = self.lines.next().transpose()?;
+            self.ended = self.ahead.is_none();
+        }
+        Ok(!self.ended)
+    }
+
+    /// Whether a tick, or `has_next`, has come to the end. It does not wait.
+    pub fn ended(&self) -> bool {
+        self.ended
+    }
+
+    /// Applies the next line. After the last, nothing is said.
+    pub(super) fn tick(&mut self, world: &mut World) -> Result<()> {
+        self.has_next()?;
+        let Some(line) = self.ahead.take() else { return Ok(()) };
+        world.set_folder(self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+        line::apply(&line.text, world).map_err(|error| error.at(format_args!("{}:{}", self.name, line.number)))
+    }
+}
+
+fn read(path: &Path) -> Result<Lines<File>> {
+    let file = File::open(path).map_err(|error| Error::new(ErrorKind::File, error).at(path.display()))?;
+    Ok(Lines::new(&path.display().to_string(), file))
+}

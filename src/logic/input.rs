@@ -1,0 +1,141 @@
+//! Keys and clicks, gathered between ticks and handed to one.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
+use crate::scene::{NodeId, World};
+
+/// What the user did since the last tick. Each press and click reaches exactly one tick.
+///
+/// Keys have their W3C code names, such as `"KeyW"`, `"Space"` and `"ArrowLeft"`, which stand for a
+/// place on the keyboard whatever its layout.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Input {
+    held: BTreeSet<String>,
+    pressed: BTreeSet<String>,
+    clicks: Vec<Click>,
+}
+
+impl Input {
+    /// Whether the key is held, or was tapped since the last tick.
+    pub fn down(&self, key: &str) -> bool {
+        self.held.contains(key) || self.pressed(key)
+    }
+
+    /// Whether the key went down since the last tick.
+    pub fn pressed(&self, key: &str) -> bool {
+        self.pressed.contains(key)
+    }
+
+    /// The clicks since the last tick, oldest first. A drag is not a click.
+    pub fn clicks(&self) -> &[Click] {
+        &self.clicks
+    }
+
+    /// The picture lags the world, so a click can land on a node that logic has despawned.
+    pub(crate) fn within(&self, world: &World) -> Self {
+        let mut input = self.clone();
+        for click in &mut input.clicks {
+            click.node = click.node.filter(|&node| world.contains(node));
+        }
+        input
+    }
+}
+
+/// A click on the picture as it was displayed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Click {
+    /// Which button was clicked.
+    pub button: Button,
+    /// The nearest visible node hit, or its model's root. `None` on a miss, or once it is despawned.
+    pub node: Option<NodeId>,
+    /// The point hit, in the world. `None` on a miss.
+    pub position: Option<Vec3>,
+}
+
+/// A mouse button.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Button {
+    /// The primary button.
+    Left,
+    /// The secondary button.
+    Right,
+    /// The wheel.
+    Middle,
+}
+
+/// Gathers events until a tick takes them.
+#[derive(Debug, Default)]
+pub struct InputQueue(Input);
+
+impl InputQueue {
+    /// A key that is already down is repeating, which is no new press.
+    pub fn key(&mut self, name: &str, down: bool) {
+        if !down {
+            self.0.held.remove(name);
+        } else if self.0.held.insert(name.to_owned()) {
+            self.0.pressed.insert(name.to_owned());
+        }
+    }
+
+    pub fn click(&mut self, click: Click) {
+        self.0.clicks.push(click);
+    }
+
+    /// For when the window loses focus, and so will not hear of releases.
+    pub fn release_all(&mut self) {
+        self.0.held.clear();
+    }
+
+    /// The next tick's input.
+    pub fn take(&mut self) -> Input {
+        let held = self.0.held.clone();
+        std::mem::replace(&mut self.0, Input { held, ..Input::default() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn state(input: &Input) -> (bool, bool) {
+        (input.pressed("KeyW"), input.down("KeyW"))
+    }
+
+    #[test]
+    fn a_tap_from_120_to_140_ms_is_seen_once() {
+        let mut queue = InputQueue::default();
+        let mut seen = Vec::new();
+        for millisecond in 1..=400 {
+            match millisecond {
+                120 | 140 => queue.key("KeyW", millisecond == 120),
+                100 | 200 | 300 | 400 => seen.push(state(&queue.take())),
+                _ => {}
+            }
+        }
+        assert_eq!(seen, [(false, false), (true, true), (false, false), (false, false)]);
+    }
+
+    #[test]
+    fn a_held_key_is_pressed_once_and_let_go_with_the_focus() {
+        let mut queue = InputQueue::default();
+        queue.key("KeyW", true);
+        assert_eq!(state(&queue.take()), (true, true));
+        queue.key("KeyW", true);
+        assert_eq!(state(&queue.take()), (false, true));
+        queue.release_all();
+        assert_eq!(state(&queue.take()), (false, false));
+    }
+
+    #[test]
+    fn clicks_reach_only_the_first_tick_of_a_catch_up() {
+        let mut queue = InputQueue::default();
+        let clicks = [Button::Left, Button::Right].map(|button| Click { button, node: None, position: None });
+        clicks.into_iter().for_each(|click| queue.click(click));
+        assert_eq!(queue.take().clicks(), clicks);
+        assert_eq!(queue.take().clicks(), []);
+    }
+}

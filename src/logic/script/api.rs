@@ -1,0 +1,245 @@
+//! The members of `world`, of `world.input` and of a node.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::Vec3;
+use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, LightUserData, Lua, LuaString, Table, Value};
+
+use super::values::{angles, as_node, from_node, from_vec3, kind, node_keys, node_or_name, read};
+use super::{Host, budget, faults, key_codes};
+use crate::logic::{Button, Input};
+use crate::scene::keys::{KnownKey, Material, Node, Patch, Rotation, Scale};
+use crate::scene::{NodeId, World};
+use crate::{Error, Result};
+
+const WORLD: &[&str] = &["tick", "time", "dt", "input", "find", "spawn", "set", "height"];
+const INPUT: &[&str] = &["down", "pressed", "clicks"];
+const NODE_FIELDS: &[&str] = &["name", "world_position", "position", "rotation", "scale", "visible"];
+const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera"]);
+
+/// What every method takes: the value before the colon, and up to two more.
+type Arguments = (Value, Value, Value);
+type NodeMethod = fn(&mut World, NodeId, &Value, &Value) -> Result<()>;
+
+const NODE_METHODS: [(&str, NodeMethod); 5] = [
+    ("set", |world, node, keys, _| world.set(node, &node_keys(keys)?)),
+    ("turn", |world, node, axis, degrees| world.turn(node, named::<Vec3>("axis", axis)?, named("degrees", degrees)?)),
+    ("teleport", |world, node, keys, _| world.teleport(node, &node_keys(keys)?)),
+    ("reparent", |world, node, parent, _| match parent {
+        Value::Nil | Value::Boolean(false) => world.reparent(node, None),
+        parent => world.reparent(node, Some(world.resolve(&node_or_name(parent)?)?)),
+    }),
+    ("despawn", |world, node, _, _| world.despawn(world.resolve(&node.into())?)),
+];
+
+/// The value that `init` and `tick` are given: one table for the script's whole life.
+pub struct WorldTable {
+    world: Table,
+    input: Table,
+}
+
+impl WorldTable {
+    pub fn table(&self) -> &Table {
+        &self.world
+    }
+
+    /// Writes the members that change from tick to tick, so that reading them costs no call.
+    pub fn refresh(&self, lua: &Lua, world: &World, input: &Input) -> mlua::Result<()> {
+        let clicks = lua.create_table()?;
+        for click in input.clicks() {
+            let button = match click.button {
+                Button::Left => "left",
+                Button::Right => "right",
+                Button::Middle => "middle",
+            };
+            let (node, position) = (click.node.map(from_node), click.position.map(from_vec3));
+            let fields = [("button", Some(button.into_lua(lua)?)), ("node", node), ("position", position)];
+            clicks.raw_push(lua.create_table_from(fields)?)?;
+        }
+        overwrite(&self.input, [("clicks", clicks)])?;
+        overwrite(&self.world, [("tick", world.tick() as f64), ("time", world.time()), ("dt", world.dt())])
+    }
+}
+
+fn overwrite<const N: usize>(table: &Table, members: [(&str, impl IntoLua); N]) -> mlua::Result<()> {
+    table.set_readonly(false);
+    let written = members.into_iter().try_for_each(|(name, value)| table.raw_set(name, value));
+    table.set_readonly(true);
+    written
+}
+
+pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
+    install_nodes(lua, host)?;
+    let input = object(lua, host, "world.input", INPUT, &[("down", down), ("pressed", pressed)])?;
+    let world =
+        object(lua, host, "world", WORLD, &[("find", find), ("spawn", spawn), ("set", set), ("height", height)])?;
+    overwrite(&world, [("input", &input)])?;
+    Ok(WorldTable { world, input })
+}
+
+/// A function for scripts, which costs steps and whose errors name the line that called it.
+pub fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+    lua: &Lua,
+    host: &Rc<Host>,
+    body: impl Fn(&Host, &Lua, A) -> Result<R> + 'static,
+) -> mlua::Result<Function> {
+    let host = Rc::clone(host);
+    lua.create_function(move |lua, arguments| {
+        host.budget.charge(budget::CALL_STEPS);
+        body(&host, lua, arguments).map_err(|error| mlua::Error::external(faults::here(lua, error)))
+    })
+}
+
+type Method = fn(&Host, &Value, &Value) -> Result<Value>;
+
+/// A table of methods, which answers a misspelt member with the nearest.
+fn object(
+    lua: &Lua,
+    host: &Rc<Host>,
+    owner: &'static str,
+    members: &'static [&str],
+    methods: &[(&'static str, Method)],
+) -> mlua::Result<Table> {
+    let table = lua.create_table()?;
+    let address = table.to_pointer();
+    for &(name, method) in methods {
+        let call = move |host: &Host, _: &Lua, (this, first, second): Arguments| {
+            if this.to_pointer() != address {
+                return Err(needs_colon(owner, name));
+            }
+            method(host, &first, &second)
+        };
+        table.raw_set(name, function(lua, host, call)?)?;
+    }
+    let missing = function(lua, host, move |_, _, (_, member): (Value, Value)| -> Result<()> {
+        Err(Error::unknown("member", &read::<String>(&member)?, members.iter().copied()).in_key(owner))
+    })?;
+    table.set_metatable(Some(metatable(lua, [("__index", missing)])?))?;
+    Ok(table)
+}
+
+fn metatable<const N: usize>(lua: &Lua, events: [(&str, Function); N]) -> mlua::Result<Table> {
+    let table = lua.create_table_from(events)?;
+    overwrite(&table, [("__metatable", false)])?;
+    Ok(table)
+}
+
+fn needs_colon(owner: &str, method: &str) -> Error {
+    Error::bad_value(format!("call it with a colon: `{owner}:{method}(…)`"))
+}
+
+fn named<T: serde::de::DeserializeOwned>(name: &str, value: &Value) -> Result<T> {
+    read(value).map_err(|error| error.in_key(name))
+}
+
+fn find(host: &Host, node: &Value, _: &Value) -> Result<Value> {
+    let world = host.world.borrow();
+    let found = match (as_node(node), node) {
+        (Some(node), _) => Some(node).filter(|&node| world.contains(node)),
+        (None, Value::String(name)) => name.to_str().ok().and_then(|name| world.find(&name)),
+        (None, other) => return Err(Error::bad_value(format!("`find` takes a name, not {}", kind(other)))),
+    };
+    Ok(found.map(from_node).unwrap_or_default())
+}
+
+fn spawn(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
+    host.world.borrow_mut().spawn(&node_keys(keys)?).map(from_node)
+}
+
+fn set(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
+    let table = keys.as_table().ok_or_else(|| Error::bad_value(format!("`set` takes a table, not {}", kind(keys))))?;
+    for pair in table.pairs::<Value, Value>() {
+        WORLD_KEYS.find(&read::<String>(&pair?.0)?)?;
+    }
+    let mut world = host.world.borrow_mut();
+    let mut with_key = |key: &str, apply: fn(&mut World, &Value) -> Result<()>| match table.raw_get(key)? {
+        Value::Nil => Ok(()),
+        value => apply(&mut world, &value).map_err(|error| error.in_key(key)),
+    };
+    with_key("materials", |world, materials| {
+        let materials: BTreeMap<String, Patch<Material>> = read(materials)?;
+        materials
+            .iter()
+            .try_for_each(|(name, keys)| world.patch_material(name, keys).map_err(|error| error.in_key(name)))
+    })?;
+    with_key("environment", |world, keys| world.set_environment(&read(keys)?))?;
+    with_key("camera", |world, camera| world.cut_to(node_or_name(camera)?))?;
+    Ok(Value::Nil)
+}
+
+fn height(host: &Host, x: &Value, z: &Value) -> Result<Value> {
+    let height = host.world.borrow().height(named("x", x)?, named("z", z)?);
+    Ok(height.map(|height| Value::Number(height.into())).unwrap_or_default())
+}
+
+fn down(host: &Host, key: &Value, _: &Value) -> Result<Value> {
+    Ok(Value::Boolean(host.input.borrow().down(key_codes::known(&read::<String>(key)?)?)))
+}
+
+fn pressed(host: &Host, key: &Value, _: &Value) -> Result<Value> {
+    Ok(Value::Boolean(host.input.borrow().pressed(key_codes::known(&read::<String>(key)?)?)))
+}
+
+fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+    let methods = lua.create_table()?;
+    for (name, method) in NODE_METHODS {
+        let call = move |host: &Host, _: &Lua, (this, first, second): Arguments| {
+            let node = as_node(&this).ok_or_else(|| needs_colon("node", name))?;
+            method(&mut host.world.borrow_mut(), node, &first, &second)
+        };
+        methods.raw_set(name, function(lua, host, call)?)?;
+    }
+    let index =
+        function(lua, host, move |host, lua, (node, member): (Value, Value)| match methods.raw_get(&member)? {
+            Value::Nil => field(lua, &host.world.borrow(), &node, &member),
+            method => Ok(method),
+        })?;
+    let assign = function(lua, host, |host, _, (node, member, value): Arguments| {
+        host.world.borrow_mut().set(node_or_name(&node)?, &assignment(&member, &value)?)
+    })?;
+    let to_string = function(lua, host, |host, _, node: Value| {
+        Ok(match host.world.borrow().name(node_or_name(&node)?) {
+            Ok(Some(name)) => format!("node {name}"),
+            Ok(None) => format!("node #{}", as_node(&node).map_or(0, NodeId::slot)),
+            Err(_) => "despawned node".to_owned(),
+        })
+    })?;
+    let events = [("__index", index), ("__newindex", assign), ("__tostring", to_string)];
+    lua.set_type_metatable::<LightUserData>(Some(metatable(lua, events)?));
+    Ok(())
+}
+
+fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value> {
+    let node = node_or_name(node)?;
+    Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
+        Some(b"name") => world.name(node)?.into_lua(lua)?,
+        Some(b"world_position") => from_vec3(world.world_position(node)?),
+        Some(b"position") => from_vec3(world.pose(node)?.position),
+        Some(b"rotation") => from_vec3(angles(world.pose(node)?.rotation)),
+        Some(b"scale") => from_vec3(world.pose(node)?.scale),
+        Some(b"visible") => Value::Boolean(world.is_visible(node)?),
+        _ => {
+            let known = NODE_FIELDS.iter().copied().chain(NODE_METHODS.map(|(name, _)| name));
+            return Err(Error::unknown("member", &read::<String>(member)?, known).in_key("node"));
+        }
+    })
+}
+
+fn assignment(member: &Value, value: &Value) -> Result<Node> {
+    let keys = Node::new();
+    Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
+        Some(b"position") => keys.position(named::<Vec3>("position", value)?),
+        Some(b"rotation") => keys.rotation(named::<Rotation>("rotation", value)?),
+        Some(b"scale") => keys.scale(named::<Scale>("scale", value)?),
+        Some(b"visible") => keys.visible(named::<bool>("visible", value)?),
+        _ => {
+            let member: String = read(member)?;
+            return Err(match keys.without(&member) {
+                Ok(_) => Error::bad_value(format!("`{member}` cannot be assigned; write `node:set{{ {member} = … }}`")),
+                Err(_) if member == "world_position" => Error::bad_value("`world_position` cannot be assigned"),
+                Err(_) => Error::unknown("member", &member, NODE_FIELDS.iter().copied()).in_key("node"),
+            });
+        }
+    })
+}

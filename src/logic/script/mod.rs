@@ -1,0 +1,126 @@
+//! Luau scripts, in a sandbox.
+
+mod api;
+mod budget;
+mod faults;
+mod key_codes;
+mod values;
+
+use std::cell::RefCell;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use mlua::chunk::{ChunkMode, Compiler};
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Value};
+
+use self::budget::Budget;
+use super::Input;
+use crate::load::{Files, Library};
+use crate::scene::World;
+use crate::{Error, ErrorKind, Result, limits};
+
+/// Globals that reach files, run other code, or tell of the collector's timing.
+const WITHHELD: [&str; 6] = ["require", "loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"];
+
+/// What the script's calls act on.
+struct Host {
+    /// The real world while the script runs, and an empty stand-in otherwise.
+    world: RefCell<World>,
+    input: RefCell<Input>,
+    budget: Budget,
+}
+
+pub struct Script {
+    path: PathBuf,
+    lua: Lua,
+    host: Rc<Host>,
+    /// The file's top level.
+    main: Function,
+    /// Calls a function, and gives its error a place and a traceback.
+    protected: Function,
+    world: api::WorldTable,
+}
+
+impl Script {
+    /// Compiles a script. None of it runs before `init`.
+    pub fn new(files: &Files, path: &Path, seed: u64) -> Result<Self> {
+        let source = files.text(path, limits::SCRIPT_BYTES)?;
+        Self::compile(path, &source, seed).map_err(|fault| faults::located(&fault, path))
+    }
+
+    fn compile(path: &Path, source: &str, seed: u64) -> mlua::Result<Self> {
+        let lua = Lua::new_with(StdLib::ALL_SAFE ^ StdLib::OS, LuaOptions::new())?;
+        let world = RefCell::new(World::new(Box::<Library>::default()));
+        let host = Rc::new(Host { world, input: RefCell::default(), budget: Budget::new() });
+        budget::enforce(&lua, &host)?;
+        let world = api::install(&lua, &host)?;
+        for name in WITHHELD {
+            lua.globals().raw_remove(name)?;
+        }
+
+        let write = api::function(&lua, &host, |host, _, line: LuaString| {
+            host.budget.charge(budget::PRINT_STEPS);
+            // A script has no use for the news that nobody is listening.
+            _ = writeln!(std::io::stderr(), "{}", Error::new(ErrorKind::Logic, line.display()));
+            Ok(())
+        })?;
+        // Luau's seeds have 32 bits.
+        let seed = (seed ^ (seed >> 32)) as i32;
+        let prelude = lua.load(include_str!("prelude.luau")).set_name("=prelude");
+        let protected = prelude.call((seed, write, faults::caught(&lua, &host)?, faults::traced(&lua)?))?;
+        lua.sandbox(true)?;
+
+        // Without this the compiler would go straight to the functions that the prelude replaced.
+        let compiler = Compiler::new().set_mutable_globals(["pcall", "xpcall"]);
+        let chunk = lua.load(source).set_name(format!("@{}", path.display())).set_mode(ChunkMode::Text);
+        let main = chunk.set_compiler(compiler).into_function()?;
+        Ok(Self { path: path.to_owned(), lua, host, main, protected, world })
+    }
+
+    /// Runs the file's top level, and then its `init`.
+    pub(super) fn init(&mut self, world: &mut World) -> Result<()> {
+        self.with_world(world, &Input::default(), |script| {
+            script.call(&script.main, ())?;
+            if !script.call_global("init")? && !script.lua.globals().contains_key("tick")? {
+                log::warn!("{}: the script has no global function `init` or `tick`", script.path.display());
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
+        self.with_world(world, input, |script| script.call_global("tick").map(drop))
+    }
+
+    fn with_world(&self, world: &mut World, input: &Input, run: impl FnOnce(&Self) -> mlua::Result<()>) -> Result<()> {
+        world.set_folder(self.path.parent().unwrap_or(Path::new("")));
+        self.host.budget.renew(world.tick());
+        self.host.input.borrow_mut().clone_from(input);
+        let outcome = self.world.refresh(&self.lua, world, input).and_then(|()| {
+            std::mem::swap(world, &mut self.host.world.borrow_mut());
+            let outcome = run(self);
+            std::mem::swap(world, &mut self.host.world.borrow_mut());
+            outcome
+        });
+        self.host.budget.check()?;
+        outcome.map_err(|fault| faults::located(&fault, &self.path))
+    }
+
+    /// Calls `init` or `tick`, and says whether the script has it.
+    fn call_global(&self, name: &str) -> mlua::Result<bool> {
+        match self.lua.globals().get(name)? {
+            Value::Nil => Ok(false),
+            Value::Function(function) => self.call(&function, self.world.table()).map(|()| true),
+            _ => Err(mlua::Error::runtime(format!("the global `{name}` must be a function"))),
+        }
+    }
+
+    fn call(&self, function: &Function, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
+        match self.protected.call((function, arguments))? {
+            (true, _) => Ok(()),
+            (false, Value::Error(fault)) => Err(*fault),
+            (false, other) => Err(mlua::Error::runtime(faults::describe(&other))),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Luau values as keys, and the world's values as Luau's.
+
+use std::fmt;
+
+use glam::{DVec3, EulerRot, Quat, Vec3};
+use mlua::{LightUserData, LuaString, Table, Value, Vector};
+use serde::de::value::SeqDeserializer;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Unexpected, Visitor};
+use slotmap::{Key, KeyData};
+
+use crate::scene::NodeId;
+use crate::scene::keys::{Node, NodeRef, Patch};
+use crate::{Error, Result};
+
+/// A node is its handle's bits, as light userdata. So it costs no memory, equals itself however it
+/// was come by, and puts a table that it keys in the same order on every run.
+pub fn from_node(node: NodeId) -> Value {
+    Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(node.data().as_ffi() as usize)))
+}
+
+pub fn as_node(value: &Value) -> Option<NodeId> {
+    value.as_light_userdata().map(|bits| KeyData::from_ffi(bits.0.addr() as u64).into())
+}
+
+pub fn node_or_name(value: &Value) -> Result<NodeRef> {
+    match as_node(value) {
+        Some(node) => Ok(node.into()),
+        None if value.is_string() => read(value),
+        None => Err(Error::bad_value(format!("expected a node or its name, not {}", kind(value)))),
+    }
+}
+
+pub fn from_vec3(vector: Vec3) -> Value {
+    Value::Vector(Vector::new(vector.x, vector.y, vector.z))
+}
+
+/// Degrees about X, Y and Z that give this rotation. Of those that do, it picks the smallest, so
+/// that angles mostly read back as they were written.
+pub fn angles(rotation: Quat) -> Vec3 {
+    let (y, x, z) = rotation.as_dquat().normalize().to_euler(EulerRot::YXZ);
+    // Rounding takes off the noise of a 32-bit quaternion.
+    let tidy = |degrees: f64| 180.0 - (180.0 - (degrees * 1e4).round() / 1e4).rem_euclid(360.0);
+    let first = DVec3::new(x, y, z).map(f64::to_degrees);
+    if tidy(first.x).abs() == 90.0 {
+        // Y and Z now turn about one axis.
+        return DVec3::new(first.x, first.y - first.z * first.x.signum(), 0.0).map(tidy).as_vec3();
+    }
+    let [first, second] = [first, DVec3::new(-first.x, first.y, first.z) + 180.0].map(|angles| angles.map(tidy));
+    (if second.abs().element_sum() < first.abs().element_sum() { second } else { first }).as_vec3()
+}
+
+/// Reads a value as a file's would be read. Reading goes only as deep as `T` does, so a table that
+/// holds itself is just a table in the wrong place.
+pub fn read<T: DeserializeOwned>(value: &Value) -> Result<T> {
+    T::deserialize(Reader { value, without_parent: false }).map_err(|Fault(error)| error)
+}
+
+/// Reads a node's keys, whose `parent` may be a node.
+pub fn node_keys(value: &Value) -> Result<Node> {
+    let parent = value.as_table().map(|table| table.raw_get("parent")).transpose()?.as_ref().and_then(as_node);
+    let reader = Reader { value, without_parent: parent.is_some() };
+    let mut keys: Node = de::Deserialize::deserialize(reader).map_err(|Fault(error)| error)?;
+    if let Some(parent) = parent {
+        keys.parent = Patch::Set(parent.into());
+    }
+    Ok(keys)
+}
+
+/// What a value is, in a script's words.
+pub fn kind(value: &Value) -> &'static str {
+    match value {
+        Value::Nil => "nil",
+        Value::Boolean(_) => "a boolean",
+        Value::Integer(_) | Value::Number(_) => "a number",
+        Value::Vector(_) => "a vector",
+        Value::String(_) => "a string",
+        Value::Table(_) => "a table",
+        Value::Function(_) => "a function",
+        Value::LightUserData(_) => "a node",
+        other => other.type_name(),
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+struct Fault(Error);
+
+impl de::Error for Fault {
+    fn custom<T: fmt::Display>(cause: T) -> Self {
+        Self(Error::bad_value(format_args!("{:.400}", cause.to_string())))
+    }
+}
+
+impl From<mlua::Error> for Fault {
+    fn from(fault: mlua::Error) -> Self {
+        Self(fault.into())
+    }
+}
+
+struct Reader<'a> {
+    value: &'a Value,
+    without_parent: bool,
+}
+
+impl<'de> Deserializer<'de> for Reader<'_> {
+    type Error = Fault;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.value {
+            Value::Boolean(flag) => visitor.visit_bool(*flag),
+            Value::Integer(number) => visitor.visit_i64(*number),
+            Value::Number(number) => visitor.visit_f64(*number),
+            Value::String(text) => visitor.visit_str(&utf8(text)?),
+            Value::Vector(v) => SeqDeserializer::new([v.x(), v.y(), v.z()].into_iter()).deserialize_any(visitor),
+            Value::Table(table) if table.raw_len() > 0 => {
+                let mut items = Items { table, next: 1 };
+                let list = visitor.visit_seq(&mut items)?;
+                if items.next <= table.raw_len() {
+                    return Err(de::Error::custom("the list has too many items"));
+                }
+                Ok(list)
+            }
+            Value::Table(table) => {
+                visitor.visit_map(Pairs { pairs: table.pairs(), without_parent: self.without_parent, pair: None })
+            }
+            other => Err(de::Error::invalid_type(Unexpected::Other(kind(other)), &visitor)),
+        }
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+fn utf8(text: &LuaString) -> Result<mlua::BorrowedStr, Fault> {
+    text.to_str().map_err(|_| de::Error::custom("the string is not UTF-8 text"))
+}
+
+struct Items<'a> {
+    table: &'a Table,
+    next: usize,
+}
+
+impl<'de> de::SeqAccess<'de> for Items<'_> {
+    type Error = Fault;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+        if self.next > self.table.raw_len() {
+            return Ok(None);
+        }
+        let value = &self.table.raw_get(self.next)?;
+        self.next += 1;
+        seed.deserialize(Reader { value, without_parent: false }).map(Some)
+    }
+}
+
+struct Pairs<'a> {
+    pairs: mlua::table::TablePairs<'a, Value, Value>,
+    without_parent: bool,
+    pair: Option<(Value, Value)>,
+}
+
+impl<'de> de::MapAccess<'de> for Pairs<'_> {
+    type Error = Fault;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+        self.pair = self.pairs.next().transpose()?;
+        let Some((key, _)) = &self.pair else { return Ok(None) };
+        if self.without_parent && key.as_string().is_some_and(|key| *key == "parent") {
+            return self.next_key_seed(seed);
+        }
+        seed.deserialize(Reader { value: key, without_parent: false }).map(Some)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        let (key, value) = &self.pair.take().unwrap_or_default();
+        seed.deserialize(Reader { value, without_parent: false }).map_err(|Fault(error)| {
+            Fault(
+                error.in_key(format_args!(
+                    "{:.80}",
+                    key.as_string().map(LuaString::to_string_lossy).unwrap_or_default()
+                )),
+            )
+        })
+    }
+}
