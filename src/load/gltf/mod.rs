@@ -13,6 +13,8 @@ mod geometry;
 mod materials;
 mod meshes;
 mod nodes;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;

@@ -1,6 +1,8 @@
 //! Scene files, the scene that shows one model, and `--set` on top of either.
 
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -60,8 +62,8 @@ impl Versioned {
 pub struct SceneFile {
     keys: Scene,
     source: Option<Source>,
-    /// The `--set` arguments so far, so that their faults are not blamed on the file.
-    assignments: Vec<String>,
+    /// The keys that flags have set, each with its flag, so that their faults are not blamed on the file.
+    overridden: Vec<(String, String)>,
 }
 
 impl SceneFile {
@@ -80,7 +82,7 @@ impl SceneFile {
             let error = Error::bad_value("give nodes as one list or as `[[node]]` tables, not both");
             return Err(source.locate(error.in_key("node")));
         }
-        Ok(Self { keys, source: Some(source), assignments: Vec::new() })
+        Ok(Self { keys, source: Some(source), overridden: Vec::new() })
     }
 
     /// A scene of one node, `model`. `animation` is a clip's name or `none`; without it the first
@@ -121,27 +123,28 @@ impl SceneFile {
 
     /// Applies a `KEY=VALUE` such as `render.bloom=false`. Its paths are the working directory's.
     pub fn set(&mut self, assignment: &str) -> Result<()> {
-        let keys = assigned(assignment)
-            .map_err(|error| Error::new(ErrorKind::Usage, error).at(format!("--set {assignment}")))?;
-        self.keys.merge(&keys);
-        self.assignments.push(assignment.to_owned());
+        let flag = format!("--set {assignment}");
+        let usage = |error: Error| Error::new(ErrorKind::Usage, error).at(&flag);
+        let (key, value) = assignment.split_once('=').ok_or_else(|| usage(Error::bad_value("expected KEY=VALUE")))?;
+        self.keys.merge(&assigned(key.trim(), value.trim()).map_err(usage)?);
+        self.overridden.push((key.trim().to_owned(), flag));
         Ok(())
     }
 
     /// Merges keys into `[environment]`, as flags do. A relative path is the working directory's.
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
+        self.overridden.extend(environment.hdr.get().map(|_| ("environment.hdr".into(), "--environment".into())));
         self.keys.merge(&with_absolute_paths(Scene::new().environment(environment))?);
         Ok(())
     }
 
     pub fn populate(self, world: &mut World) -> Result<()> {
         world.set_folder(self.folder());
-        let Self { mut keys, source, assignments } = self;
+        let Self { mut keys, source, overridden } = self;
         let locate = |error: Error| {
-            let key = error.key().join(".");
-            let assigned = assignments.iter().rfind(|text| text.split('=').next().map(str::trim) == Some(&key));
-            match (assigned, &source) {
-                (Some(assignment), _) => error.at(format!("--set {assignment}")),
+            let key = error.key().join(".") + ".";
+            match (overridden.iter().rfind(|(set, _)| key.starts_with(&format!("{set}."))), &source) {
+                (Some((_, flag)), _) => error.at(flag),
                 (None, Some(source)) => source.locate(error),
                 (None, None) => error,
             }
@@ -162,7 +165,7 @@ impl SceneFile {
         // A batch that does not parse cuts the list short, which may be all that the world objects to.
         match unparsed {
             Some(error) => Err(error),
-            None => spawned.map(drop).map_err(|error| locate(error.in_key("node"))),
+            None => spawned.map_err(|error| locate(error.in_key("node"))),
         }
     }
 }
@@ -174,14 +177,16 @@ fn take_nodes(keys: &mut Scene) -> Vec<Node> {
     }
 }
 
-fn assigned(assignment: &str) -> Result<Scene> {
-    let (key, value) = assignment.split_once('=').ok_or_else(|| Error::bad_value("expected KEY=VALUE"))?;
-    // A shell strips quotes, so what is not a TOML value is a string.
-    let value = value.trim().parse().unwrap_or_else(|_| toml::Value::from(value.trim()));
-    if key.split('.').next().map(str::trim) == Some("node") {
+fn assigned(key: &str, value: &str) -> Result<Scene> {
+    if key.split('.').next() == Some("node") {
         return Err(Error::bad_value("only keys outside nodes can be set"));
     }
+    // A shell strips quotes, so what is not a TOML value is a string.
+    let value = value.parse().unwrap_or_else(|_| toml::Value::from(value));
     let keys: Scene = toml::from_str(&format!("{key} = {value}")).map_err(|error| Error::bad_value(error.message()))?;
+    if keys == Scene::new() || !keys.node.is_keep() {
+        return Err(Error::bad_value("expected a key outside nodes, such as `render.bloom`"));
+    }
     Versioned { version: keys.version.clone() }.check()?;
     keys.check()?;
     with_absolute_paths(keys)
