@@ -10,4 +10,19 @@ macro_rules! assets {
 pub const SCENE: &str = "harbour.toml";
 
 /// All that the demo reads, by its path in `assets/`.
-pub const FILES: &[(&str, &[u8])] = assets!["harbour.toml"];
+pub const FILES: &[(&str, &[u8])] = assets![
+    "harbour.toml",
+    "harbour.luau",
+    "harbour/beam.glb",
+    "harbour/cloud.glb",
+    "harbour/flame.png",
+    "harbour/glow.png",
+    "harbour/gull.glb",
+    "harbour/island.glb",
+    "harbour/puff.glb",
+    "harbour/rowing_boat.glb",
+    "harbour/sails.glb",
+    "harbour/skerry.glb",
+    "harbour/sloop.glb",
+    "harbour/trawler.glb",
+];

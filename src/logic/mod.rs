@@ -1,8 +1,12 @@
 //! What runs in a tick: the feed, the script and Rust logic, and the input that they read.
 
 pub mod demo;
+#[cfg(test)]
+mod examples;
 mod feed;
 mod input;
+#[cfg(test)]
+mod rehearsal;
 mod script;
 mod simulation;
 

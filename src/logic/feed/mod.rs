@@ -3,6 +3,8 @@
 mod line;
 mod lines;
 mod live;
+#[cfg(test)]
+mod tests;
 
 use std::fs::{self, File};
 use std::io;

@@ -9,7 +9,7 @@ use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, LightUserData, Lua, Lu
 use super::values::{angles, as_node, from_node, from_vec3, kind, node_keys, node_or_name, read};
 use super::{Host, budget, faults, key_codes};
 use crate::logic::{Button, Input};
-use crate::scene::keys::{KnownKey, Material, Node, Patch, Rotation, Scale};
+use crate::scene::keys::{KnownKey, Material, Node, Patch};
 use crate::scene::{NodeId, World};
 use crate::{Error, Result};
 
@@ -144,7 +144,9 @@ fn find(host: &Host, node: &Value, _: &Value) -> Result<Value> {
 }
 
 fn spawn(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
-    host.world.borrow_mut().spawn(&node_keys(keys)?).map(from_node)
+    let node = host.world.borrow_mut().spawn(&node_keys(keys)?)?;
+    host.budget.allow_for_spawn();
+    Ok(from_node(node))
 }
 
 fn set(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
@@ -195,8 +197,8 @@ fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
             Value::Nil => field(lua, &host.world.borrow(), &node, &member),
             method => Ok(method),
         })?;
-    let assign = function(lua, host, |host, _, (node, member, value): Arguments| {
-        host.world.borrow_mut().set(node_or_name(&node)?, &assignment(&member, &value)?)
+    let new_index = function(lua, host, |host, _, (node, member, value): Arguments| {
+        assign(&mut host.world.borrow_mut(), &node, &member, &value)
     })?;
     let to_string = function(lua, host, |host, _, node: Value| {
         Ok(match host.world.borrow().name(node_or_name(&node)?) {
@@ -205,7 +207,7 @@ fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
             Err(_) => "despawned node".to_owned(),
         })
     })?;
-    let events = [("__index", index), ("__newindex", assign), ("__tostring", to_string)];
+    let events = [("__index", index), ("__newindex", new_index), ("__tostring", to_string)];
     lua.set_type_metatable::<LightUserData>(Some(metatable(lua, events)?));
     Ok(())
 }
@@ -226,20 +228,23 @@ fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value
     })
 }
 
-fn assignment(member: &Value, value: &Value) -> Result<Node> {
-    let keys = Node::new();
-    Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
-        Some(b"position") => keys.position(named::<Vec3>("position", value)?),
-        Some(b"rotation") => keys.rotation(named::<Rotation>("rotation", value)?),
-        Some(b"scale") => keys.scale(named::<Scale>("scale", value)?),
-        Some(b"visible") => keys.visible(named::<bool>("visible", value)?),
-        _ => {
-            let member: String = read(member)?;
-            return Err(match keys.without(&member) {
-                Ok(_) => Error::bad_value(format!("`{member}` cannot be assigned; write `node:set{{ {member} = … }}`")),
-                Err(_) if member == "world_position" => Error::bad_value("`world_position` cannot be assigned"),
-                Err(_) => Error::unknown("member", &member, NODE_FIELDS.iter().copied()).in_key("node"),
-            });
-        }
-    })
+fn assign(world: &mut World, node: &Value, member: &Value, value: &Value) -> Result<()> {
+    // Filled in place: the table is large, and this is the call that scripts make most.
+    let mut keys = Node::new();
+    match member.as_string().map(LuaString::as_bytes).as_deref() {
+        Some(b"position") => keys.position = Patch::Set(named("position", value)?),
+        Some(b"rotation") => keys.rotation = Patch::Set(named("rotation", value)?),
+        Some(b"scale") => keys.scale = Patch::Set(named("scale", value)?),
+        Some(b"visible") => keys.visible = Patch::Set(named("visible", value)?),
+        _ => return Err(unassignable(&read::<String>(member)?)),
+    }
+    world.set(node_or_name(node)?, &keys)
+}
+
+fn unassignable(member: &str) -> Error {
+    match Node::new().without(member) {
+        Ok(_) => Error::bad_value(format!("`{member}` cannot be assigned; write `node:set{{ {member} = … }}`")),
+        Err(_) if member == "world_position" => Error::bad_value("`world_position` cannot be assigned"),
+        Err(_) => Error::unknown("member", member, NODE_FIELDS.iter().copied()).in_key("node"),
+    }
 }

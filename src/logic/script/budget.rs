@@ -22,8 +22,10 @@ const STEPS_BETWEEN_LOOKS: u64 = 32;
 const QUICK: Duration = Duration::from_millis(1);
 /// A longer gap is a large file loading or a suspended process, and counts as this much.
 const LONGEST_GAP: Duration = Duration::from_secs(2);
+const SPAWN_TIME: Duration = Duration::from_micros(40);
 
 pub struct Budget {
+    pub allowed_steps: Cell<u64>,
     steps: Cell<u64>,
     next_look: Cell<u64>,
     last_look: Cell<Instant>,
@@ -47,6 +49,7 @@ pub fn out_of_memory() -> String {
 impl Budget {
     pub fn new() -> Self {
         Self {
+            allowed_steps: Cell::new(limits::SCRIPT_STEPS),
             steps: Cell::new(0),
             next_look: Cell::new(0),
             last_look: Cell::new(Instant::now()),
@@ -64,6 +67,11 @@ impl Budget {
 
     pub fn charge(&self, steps: u64) {
         self.steps.update(|spent| spent + steps);
+    }
+
+    /// Building a large world is no runaway, even on a busy machine, and the limit on nodes ends it.
+    pub fn allow_for_spawn(&self) {
+        self.time_left.update(|left| left + SPAWN_TIME);
     }
 
     pub fn check(&self) -> Result<()> {
@@ -95,8 +103,8 @@ impl Budget {
         let gap = now - self.last_look.replace(now);
         self.next_look.set(self.steps.get() + if gap < QUICK { STEPS_BETWEEN_LOOKS } else { 1 });
         self.time_left.update(|left| left.saturating_sub(gap.min(LONGEST_GAP)));
-        if self.steps.get() > limits::SCRIPT_STEPS {
-            let millions = limits::SCRIPT_STEPS / 1_000_000;
+        if self.steps.get() > self.allowed_steps.get() {
+            let millions = self.allowed_steps.get() / 1_000_000;
             self.stop(
                 lua,
                 &format!("the script ran past its budget of {millions} million steps a tick; is a loop endless?"),

@@ -9,6 +9,7 @@ use super::{Host, budget};
 use crate::{Error, ErrorKind};
 
 const TRACEBACK_FRAMES: usize = 12;
+const MESSAGE_END_BYTES: usize = 500;
 /// What Luau raises when an allocation is refused.
 const NO_MEMORY: &str = "not enough memory";
 
@@ -88,12 +89,21 @@ pub fn located(fault: &mlua::Error, path: &Path) -> Error {
 pub fn describe(fault: &Value) -> String {
     match (own(fault), fault) {
         (Some(error), _) => error.to_string(),
-        (None, Value::String(message)) => format!("{:.2000}", message.to_string_lossy()),
+        (None, Value::String(message)) => abridged(message.to_string_lossy()),
         (None, Value::Error(error)) => error.to_string(),
         (None, Value::Integer(number)) => number.to_string(),
         (None, Value::Number(number)) => number.to_string(),
         (None, other) => format!("an error was raised with a {} for its message", other.type_name()),
     }
+}
+
+/// Keeps both ends, since each coroutine that a message passes through puts its place in front.
+fn abridged(mut message: String) -> String {
+    if message.len() > 2 * MESSAGE_END_BYTES {
+        let end = message.floor_char_boundary(message.len() - MESSAGE_END_BYTES);
+        message.replace_range(message.floor_char_boundary(MESSAGE_END_BYTES)..end, " … ");
+    }
+    message
 }
 
 fn own(fault: &Value) -> Option<&Error> {

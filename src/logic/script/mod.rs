@@ -4,6 +4,8 @@ mod api;
 mod budget;
 mod faults;
 mod key_codes;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::cell::RefCell;

@@ -1,0 +1,171 @@
+-- The harbour's logic. It says where things are ten times a second, and knows nothing of frames.
+
+local vec = vector.create
+
+local function rgb(code)
+  return vec(code // 65536, code // 256 % 256, code % 256) / 255
+end
+
+-- A day, which starts in the late afternoon. `night` brings the lamps up.
+local DAY = {
+  { at = 0, sun = vec(-17, -55, 0), light = rgb(0xffd8a8), haze = rgb(0xe0d8d0), night = 0 },
+  { at = 14, sun = vec(-10, -100, 0), light = rgb(0xffb878), haze = rgb(0xe0c0a8), night = 0.05 },
+  { at = 26, sun = vec(-3, -150, 0), light = rgb(0xe07840), haze = rgb(0xc89080), night = 0.5 },
+  { at = 32, sun = vec(1, -165, 0), light = rgb(0x000000), haze = rgb(0x786078), night = 0.85 },
+  { at = 40, sun = vec(16, -185, 0), light = rgb(0x000000), haze = rgb(0x182440), night = 1 },
+  { at = 58, sun = vec(16, -225, 0), light = rgb(0x000000), haze = rgb(0x182440), night = 1 },
+  { at = 66, sun = vec(1, -255, 0), light = rgb(0x000000), haze = rgb(0x887088), night = 0.7 },
+  { at = 73, sun = vec(-9, -280, 0), light = rgb(0xffb890), haze = rgb(0xe0c0b8), night = 0.05 },
+  { at = 92, sun = vec(-42, -340, 0), light = rgb(0xfff8ec), haze = rgb(0xc8dcec), night = 0 },
+  { at = 108, sun = vec(-28, -390, 0), light = rgb(0xffecd0), haze = rgb(0xd0dce4), night = 0 },
+  { at = 120, sun = vec(-17, -415, 0), light = rgb(0xffd8a8), haze = rgb(0xe0d8d0), night = 0 },
+}
+
+-- Each boat goes round an ellipse, `lap` seconds a time; the trawler only tugs at its mooring.
+local BOATS = {
+  { name = "sloop", centre = vec(-6, 0, 21), radii = vec(12, 0, 4.5), lap = 52, start = -0.07, heel = -5 },
+  { name = "rowing boat", centre = vec(12, 0, 19), radii = vec(4.5, 0, 3.5), lap = -36, start = 0.1, heel = 0 },
+  { name = "trawler", centre = vec(8.2, 0, 7.5), radii = vec(0.15, 0, 0.2), lap = 9, start = 0, heel = 0, moored = 28 },
+}
+
+-- Candela at night.
+local LAMPS = { ["west lamp"] = 22, ["east lamp"] = 22, beam = 5000 }
+
+local gulls, puffs = {}, {}
+
+local function between(low, high)
+  return low + (high - low) * math.random()
+end
+
+local function around(turns)
+  return vec(math.sin(2 * math.pi * turns), 0, math.cos(2 * math.pi * turns))
+end
+
+local function time_of_day(time)
+  time %= DAY[#DAY].at
+  local next = 2
+  while DAY[next].at < time do
+    next += 1
+  end
+  local from, to, now = DAY[next - 1], DAY[next], {}
+  for key, value in from do
+    now[key] = value + (to[key] - value) * ((time - from.at) / (to.at - from.at))
+  end
+  return now
+end
+
+local function light(world)
+  local now = time_of_day(world.time)
+  local night = now.night
+  -- The sky takes its brightness from the sun's intensity, so sunset is in the light's colour.
+  world:find("sun"):set{ rotation = now.sun, light = { color = now.light, shadows = now.sun.x < 2 } }
+  world:find("moon"):set{ visible = night > 0, light = { intensity = 0.55 * night } }
+  for name, candela in LAMPS do
+    world:find(name):set{ visible = night > 0, light = { intensity = candela * night } }
+  end
+  world:find("firelight"):set{ light = { intensity = between(9, 14) * (0.2 + night) } }
+  world:set{
+    environment = { ambient = 1 + 2 * night, fog = { color = now.haze } },
+    materials = {
+      window = { emissive_strength = 0.25 + 3 * night },
+      lens = { emissive_strength = 0.5 + 12 * night },
+      beam = { color = { 1, 0.91, 0.72, 0.3 * night } },
+      halo = { color = { 1, 0.85, 0.56, night } },
+      cloud = { emissive = now.haze, emissive_strength = 0.45 },
+    },
+  }
+end
+
+local function sail(world, boat)
+  local turns = boat.start + world.time / boat.lap
+  local ahead = around(turns + 0.25 * math.sign(boat.lap)) * boat.radii
+  local swell = world.time * 1.7 + boat.lap
+  world:find(boat.name):set{
+    position = boat.centre + around(turns) * boat.radii + vec(0, 0.06 * math.sin(swell), 0),
+    rotation = {
+      2 * math.cos(swell),
+      boat.moored or math.deg(math.atan2(ahead.x, ahead.z)),
+      boat.heel + 3 * math.sin(0.7 * swell),
+    },
+  }
+end
+
+-- A gull hangs from a spinning pivot, so it flies an arc between ticks. It flaps to climb.
+local function fly(world, gull)
+  local rise = world.time * 0.8 + gull.phase
+  gull.node:set{
+    position = { -gull.radius, 1.2 * math.sin(rise), 0 },
+    animation = { clip = if math.cos(rise) > 0 then "flap" else "glide", fade = 0.4, offset = gull.phase },
+  }
+end
+
+-- A puff of smoke swells and shrinks in four seconds, and then jumps back to its chimney.
+local function drift(world, puff)
+  local age = (world.tick + puff.head_start) % 40 / 40
+  if age == 0 then
+    puff.node:set{ scale = 0 }
+    puff.node:teleport{ position = vector.zero }
+  else
+    puff.node:set{ position = { 2.2 * age * age, 3.6 * age, 0 }, scale = 0.5 * math.sin(math.pi * age) }
+  end
+end
+
+function init(world)
+  for _, boat in BOATS do
+    world:find(boat.name .. "/windows"):set{ material = "window" }
+    local lantern = world:spawn{ parent = boat.name .. "/lantern", position = { 0, 0.6, 0 }, light = { color = "#ffb060", range = 6 } }
+    LAMPS[lantern] = 4
+  end
+  for number = 1, 7 do
+    local pivot = world:spawn{
+      position = { between(-8, 20), between(8, 15), between(6, 18) },
+      rotation = { 0, between(0, 360), 0 },
+      spin = { degrees_per_second = between(28, 40) },
+    }
+    local node = world:spawn{ parent = pivot, model = "harbour/gull.glb", rotation = { 0, 0, -22 }, scale = 0.85 }
+    gulls[number] = { node = node, radius = between(5, 9), phase = between(0, 6) }
+  end
+  for _, chimney in { 1, 4, 6 } do
+    for number = 1, 4 do
+      local node = world:spawn{ parent = "island/chimney" .. chimney, model = "harbour/puff.glb", material = "smoke", scale = 0 }
+      table.insert(puffs, { node = node, head_start = 10 * number + chimney })
+    end
+  end
+  for number = 1, 14 do
+    local size = between(9, 17)
+    world:spawn{
+      parent = "weather",
+      model = "harbour/cloud.glb",
+      material = "cloud",
+      position = around(number / 14 + between(0, 0.03)) * between(280, 420) + vec(0, between(28, 58), 0),
+      rotation = { 0, 360 * number / 14 + between(-30, 30), 0 },
+      scale = { size, size * 0.7, size },
+      cast_shadows = false,
+    }
+  end
+  for _, turns in { 0.07, 0.27, 0.43, 0.445, 0.585, 0.6, 0.78 } do
+    local size = between(25, 55)
+    world:spawn{
+      model = "harbour/skerry.glb",
+      position = around(turns) * between(380, 560),
+      rotation = { 0, between(0, 360), 0 },
+      scale = { size, size * 0.33, size },
+      cast_shadows = false,
+    }
+  end
+  tick(world)
+end
+
+function tick(world)
+  light(world)
+  world:find("view").rotation = { 0, -8 + 20 * math.sin(2 * math.pi * world.time / DAY[#DAY].at), 0 }
+  for _, boat in BOATS do
+    sail(world, boat)
+  end
+  for _, gull in gulls do
+    fly(world, gull)
+  end
+  for _, puff in puffs do
+    drift(world, puff)
+  end
+end

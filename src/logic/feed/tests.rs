@@ -1,0 +1,281 @@
+use std::io::{self, Read, Write};
+use std::sync::mpsc::channel;
+
+use glam::Vec3;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::limits;
+use crate::logic::Input;
+use crate::logic::rehearsal::{Rehearsal, assert_says};
+
+const SCENE: &str = r#"
+node = [
+    { name = "ball", mesh = "cube" },
+    { name = "near" },
+    { name = "far", position = [100, 0, 0] },
+    { name = "first", camera = {} },
+    { name = "second", camera = {} },
+    { name = "lamp", light = { intensity = 0, range = 7 } },
+]"#;
+
+fn fed(feed: impl AsRef<[u8]>) -> Rehearsal {
+    Rehearsal::of(SCENE, feed, "").unwrap()
+}
+
+fn piped(reader: impl Read + Send + 'static) -> Feed {
+    Feed::new("pipe", None, Lines::new("pipe", reader))
+}
+
+fn next_text(feed: &mut Feed) -> Option<String> {
+    feed.has_next().unwrap();
+    feed.ahead.take().map(|line| line.text)
+}
+
+#[test]
+fn line_n_makes_tick_n_and_the_world_carries_on_after_the_last() -> Result<()> {
+    let mut run =
+        fed("{\"set\": {\"ball\": {\"position\": [1, 0, 0]}}}\n{}\n{\"set\": {\"ball\": {\"velocity\": [0, 10, 0]}}}");
+    assert_eq!(run.simulation.feed().unwrap().ticks()?, Some(3));
+    run.show(0.25)?.assert_at("ball", [0.25, 0.0, 0.0]);
+    run.show(3.0)?.assert_at("ball", Vec3::X);
+    assert!(!run.simulation.feed().unwrap().ended());
+    run.show(5.0)?.assert_at("ball", [1.0, 2.0, 0.0]);
+    assert!(run.simulation.feed().unwrap().ended());
+    Ok(())
+}
+
+#[test]
+fn keys_apply_in_their_own_order_whatever_the_order_written() -> Result<()> {
+    let mut run = fed(concat!(
+        r#"{"set": {"new": {"position": [5, 0, 0]}}, "spawn": [{"name": "new", "parent": "later", "material": "red"},"#,
+        r##"{"name": "later"}], "materials": {"red": {"color": "#F00000"}}}"##,
+    ));
+    assert!(run.show(0.9)?.node("new").is_none());
+    run.show(1.0)?.assert_at("new", [5.0, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn entries_apply_in_the_order_written_and_a_repeated_key_loses_none() -> Result<()> {
+    let mut run =
+        fed(r#"{"set": {"near": {"name": "zed"}, "zed": {"name": "abe"}}, "set": {"abe": {"position": [0, 3, 0]}}}"#);
+    run.show(1.0)?.assert_at("abe", [0.0, 3.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn a_node_glides_and_then_vanishes_or_jumps() -> Result<()> {
+    let mut run = fed(concat!(
+        r#"{"despawn": ["ball", "ball", "never"], "set": {"ball": {"position": [10, 0, 0]}, "near": {"position": [1, 0, 0]}},"#,
+        r#""teleport": {"near": {"position": [500, 0, 0]}}, "camera": "second"}"#,
+    ));
+    run.show(0.9)?.assert_at("ball", [9.0, 0.0, 0.0]);
+    run.assert_at("near", [0.9, 0.0, 0.0]);
+    assert_eq!(run.stage.summary.camera, run.node("first").map(|node| node.id));
+    run.show(1.0)?.assert_at("near", [500.0, 0.0, 0.0]);
+    assert!(run.node("ball").is_none());
+    assert_eq!(run.stage.summary.camera, run.node("second").map(|node| node.id));
+    Ok(())
+}
+
+#[test]
+fn a_reparented_node_stays_where_it_is() -> Result<()> {
+    let mut run = fed(concat!(
+        "{\"teleport\": {\"ball\": {\"position\": [10, 0, 0]}}, \"set\": {\"ball\": {\"parent\": \"near\"}}}\n",
+        "{\"reparent\": {\"ball\": \"far\"}}\n{\"reparent\": {\"ball\": null}}\n",
+    ));
+    for (moment, parent) in
+        [(1.0, Some("near")), (1.5, Some("near")), (2.0, Some("far")), (2.5, Some("far")), (3.0, None)]
+    {
+        run.show(moment)?.assert_at("ball", [10.0, 0.0, 0.0]);
+        assert_eq!(run.node("ball").unwrap().parent, parent.map(|name| run.node(name).unwrap().id));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_turn_of_270_degrees_is_at_135_halfway() -> Result<()> {
+    let mut run = fed(r#"{"turn": {"ball": {"axis": [0, 0, 2], "degrees": 270}}}"#);
+    let x = run.show(0.5)?.matrix("ball").transform_vector3(Vec3::X);
+    assert!(x.distance(Vec3::new(-1.0, 1.0, 0.0).normalize()) < 1e-5, "{x}");
+    Ok(())
+}
+
+#[test]
+fn tables_merge_and_null_removes() -> Result<()> {
+    let mut run = fed(
+        "{\"set\": {\"lamp\": {\"light\": {\"intensity\": 10}}}}\n{\"set\": {\"lamp\": {\"light\": null}}, \"spawn\": null}",
+    );
+    let light = run.show(1.0)?.node("lamp").unwrap().light().unwrap();
+    assert_eq!((light.intensity.get(), light.range.get()), (Some(&10.0), Some(&7.0)));
+    assert!(run.show(2.0)?.node("lamp").unwrap().light().is_none());
+    Ok(())
+}
+
+#[test]
+fn an_untidy_file_reads_like_a_clean_one_and_keeps_its_line_numbers() -> Result<()> {
+    let mut run =
+        fed("\u{feff}{}\r\n\r\n \t\r\n {\"set\": {\"b\\u0061ll\": {\"position\": [2.0, 0, 0]}}} \r\n\u{feff}{}\n[]");
+    assert_eq!(run.simulation.feed().unwrap().ticks()?, Some(4));
+    run.show(2.0)?.assert_at("ball", [2.0, 0.0, 0.0]);
+    assert_says(run.show(4.0), &["feed.jsonl:6: ", "expected an object"]);
+    Ok(())
+}
+
+#[test]
+fn a_bad_line_gives_its_place_and_cause_and_none_of_it_is_shown() -> Result<()> {
+    let cases = [
+        (r#""set": {"near": {"position": [1, 2"#, "set.near: the line is cut off"),
+        (r#""set": {"near": {"position": [NaN, 0, 0]}}}"#, "set.near: NaN is not a finite number"),
+        (r#""set": {"near": {"scale": -Infinity}}}"#, "set.near: Infinity is not a finite number"),
+        (r#""set": {"near": {"scale": nan}}}"#, "nan is not a finite number"),
+        (r#""set": {"near": {"scale": 1e999}}}"#, "set.near.scale: too large to be a finite number"),
+        (r#""set": {"near": {"position": [1e39, 0, 0]}}}"#, "set.near.position: inf is not a finite number"),
+        (r#""set": {"near": {"position": [1, 2, 3, 4]}}}"#, "set.near.position: the list has too many items"),
+        (r#""set": {"near": {"position": [1, 2]}}}"#, "set.near.position: invalid length 2"),
+        (r#""set": {"naer": {}}}"#, "unknown node `naer`; did you mean `near`?"),
+        (
+            r#""set": {"lamp": {"light": {"colour": 1}}}}"#,
+            "set.lamp.light.colour: unknown key `colour`; did you mean `color`?",
+        ),
+        (r#""set": []}"#, "set: invalid type: sequence"),
+        (r#""spwan": []}"#, "unknown key `spwan`; did you mean `spawn`?"),
+        (r#""spawn": [{}, {"mesh": "teapot"}]}"#, "spawn.1.mesh: unknown variant `teapot`"),
+        (r#""spawn": [{"name": "near"}]}"#, "spawn.0.name: duplicate name"),
+        (r#""turn": {"near": {"axis": [0, 0, 0], "degrees": 1}}}"#, "turn.near.axis: an axis cannot be zero"),
+        (r#""turn": {"near": {"axis": [0, 1, 0]}}}"#, "turn.near: a turn needs `degrees`"),
+        (r#""reparent": {"near": "far", "far": "near"}}"#, "reparent.far: `far` would be its own ancestor"),
+        (r#""despawn": [7]}"#, "despawn.0: invalid type: integer"),
+        (r#""camera": "near"}"#, "camera: `near` has no `camera`"),
+        ("'camera': 'second'}", "not JSON: key must be a string, at `'camera'"),
+        (r#""camera": "second"} {}"#, "not JSON: trailing characters"),
+    ];
+    for (rest, cause) in cases {
+        let mut run = fed(format!("{{}}\n{{\"set\": {{\"ball\": {{\"position\": [1, 0, 0]}}}}, {rest}\n"));
+        assert_says(run.show(2.0), &["feed.jsonl:2: ", cause]);
+        run.show(2.0)?.assert_at("ball", Vec3::ZERO);
+    }
+    Ok(())
+}
+
+#[test]
+fn another_encoding_is_named() {
+    assert_says(fed(b"\xff\xfe{\0}\0\n\0").show(1.0), &["feed.jsonl:1: ", "UTF-8"]);
+}
+
+#[test]
+fn what_is_no_feed_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_says(Feed::open(folder.path()), &["a folder is not a feed"]);
+    assert_says(Feed::open(&folder.path().join("absent.jsonl")), &["absent.jsonl: "]);
+    assert_says(piped(io::repeat(b'x')).has_next(), &["pipe:1: a line may have 256 MiB at most"]);
+}
+
+#[test]
+fn paths_start_from_the_feed() -> Result<()> {
+    let mut run = fed(r#"{"materials": {"dotted": {"texture": "a dot.png"}}}"#);
+    image::RgbaImage::new(1, 1).save(run.folder().join("a dot.png")).unwrap();
+    assert_eq!(run.show(1.0)?.stage.surfaces[1].surface.maps.len(), 1);
+    Ok(())
+}
+
+#[test]
+fn a_pipe_is_read_no_further_than_its_next_line() {
+    let (reader, mut writer) = io::pipe().unwrap();
+    let mut feed = piped(reader);
+    writer.write_all(b"one\ntw").unwrap();
+    assert_eq!(next_text(&mut feed).as_deref(), Some("one"));
+    writer.write_all(b"o").unwrap();
+    drop(writer);
+    assert_eq!(next_text(&mut feed).as_deref(), Some("two"));
+    assert_eq!((next_text(&mut feed), feed.ended(), feed.ticks().unwrap()), (None, true, None));
+}
+
+#[test]
+fn a_live_feed_counts_lines_before_any_tick_takes_them_and_drops_none() {
+    let (mut feed, arrivals) = piped(&b"1\n\n2\n3\n4\n5"[..]).live().unwrap();
+    while !arrivals.ended() {
+        std::thread::yield_now();
+    }
+    assert_eq!(arrivals.lines(), 5);
+    assert_eq!(std::iter::from_fn(|| next_text(&mut feed)).collect::<String>(), "12345");
+}
+
+#[test]
+fn a_live_feed_holds_a_runaway_writer_back() {
+    let (note, noted) = channel();
+    let endless = (1..).map(move |number| {
+        note.send(number).unwrap();
+        Ok(Line { number, text: String::with_capacity(limits::LIVE_FEED_BYTES / 4) })
+    });
+    let (mut lines, _) = live::read_ahead(endless).unwrap();
+    assert_eq!(lines.nth(1).unwrap().unwrap().number, 2);
+    drop(lines);
+    // The two that were taken, and four that fill the buffer. The notes end when the reader does.
+    assert!(noted.iter().count() <= 6);
+}
+
+const EVERY_KEY: &str = concat!(
+    r##"{"materials": {"red": {"color": "#ff0000", "flipbook": {"columns": 2}}}, "environment": {"fog": {"density": 0.1}},"##,
+    r#""spawn": [{"name": "é", "parent": "near", "mesh": "quad", "material": "red", "scale": [1, -1, 0], "motion": "curved"}],"#,
+    r#""set": {"ball": {"rotation": [0, 0, 0, 1], "spin": {"degrees_per_second": 9}}, "lamp": {"light": {"cone": 20}}},"#,
+    r#""turn": {"near": {"axis": [0, 1, 0], "degrees": 720}}, "reparent": {"near": "far", "lamp": "ball"},"#,
+    r#""teleport": {"far": {"position": [1, 2, 3], "scale": 2}}, "despawn": ["first"], "camera": "second"}"#,
+    "\n",
+    r#"{"set": {"é": {"look_at": [1, 1, 1], "water": {"size": [3, 4]}}}, "reparent": {"near": null}, "despawn": ["ball"]}"#,
+);
+
+#[test]
+fn the_feed_that_is_mutated_is_valid() -> Result<()> {
+    assert!(fed(EVERY_KEY).show(2.0)?.node("é").unwrap().water().is_some());
+    Ok(())
+}
+
+fn survives(feed: &[u8]) -> Result<(), TestCaseError> {
+    let mut run = fed(feed);
+    for tick in 1..=3 {
+        if let Err(error) = run.tick(&Input::default()) {
+            prop_assert!(error.to_string().contains("feed.jsonl:"), "{error}");
+            break;
+        }
+        run.show(f64::from(tick) - 0.5).unwrap();
+        let mut poses = run.stage.nodes.iter().flatten().map(|node| run.stage.local_pose(node, run.moment));
+        prop_assert!(poses.all(|pose| pose.matrix().is_finite()));
+    }
+    Ok(())
+}
+
+const ODD_VALUES: &[&str] = &[
+    "null", "true", "0", "-1", "1e12", "1e-40", "1e300", "[]", "{}", "\"\"", "\"near\"", "\"far\"", "\"ball\"",
+    "\"a/b\"",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn damaged_bytes_give_a_placed_error_or_a_finite_world(
+        edits in prop::collection::vec((0..EVERY_KEY.len(), 0..3_usize, any::<Option<u8>>()), 1..4),
+    ) {
+        let mut feed = EVERY_KEY.as_bytes().to_vec();
+        for (at, cut, byte) in edits {
+            feed.splice(at.min(feed.len())..(at + cut).min(feed.len()), byte);
+        }
+        survives(&feed)?;
+    }
+
+    #[test]
+    fn odd_values_give_a_placed_error_or_a_finite_world(
+        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(ODD_VALUES)), 1..4),
+    ) {
+        let mut tokens: Vec<_> = EVERY_KEY.split_inclusive([':', ',', '[', ']', '{', '}']).map(String::from).collect();
+        let values: Vec<_> = (0..tokens.len()).filter(|&at| tokens[at].len() > 1 && tokens[at].ends_with([',', ']', '}'])).collect();
+        for (index, value) in edits {
+            let token = &mut tokens[*index.get(&values)];
+            token.replace_range(..token.len() - 1, value);
+        }
+        survives(tokens.concat().as_bytes())?;
+    }
+}
