@@ -6,7 +6,7 @@ use bevy::camera::visibility::NoCpuCulling;
 use bevy::camera::{Exposure, RenderTarget};
 use bevy::core_pipeline::prepass::{DeferredPrepass, DepthPrepass};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
-use bevy::light::cluster::ClusterConfig;
+use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap};
 use bevy::pbr::DefaultOpaqueRendererMethod;
 use bevy::prelude::*;
@@ -33,8 +33,13 @@ pub fn plugin(app: &mut App) {
         .insert_resource(ClearColor(Color::srgb_u8(0x20, 0x24, 0x2c)))
         .insert_resource(GlobalAmbientLight { brightness: 0.3, ..default() })
         .insert_resource(DirectionalLightShadowMap { size: 2048 })
-        .add_systems(Startup, (spawn_camera, spawn_sun, spawn_cubes))
+        .add_systems(Startup, (disable_gpu_clustering, spawn_camera, spawn_sun, spawn_cubes))
         .add_systems(FixedUpdate, spin);
+}
+
+/// A sun needs no clusters, and Bevy's clustering passes fail on a camera that has none.
+fn disable_gpu_clustering(mut settings: ResMut<GlobalClusterSettings>) {
+    settings.gpu_clustering = None;
 }
 
 fn spawn_camera(mut commands: Commands, mut images: ResMut<Assets<Image>>, options: Res<Options>) {
@@ -79,7 +84,7 @@ fn spawn_cubes(
         .map(|base_color| materials.add(StandardMaterial { base_color, perceptual_roughness: 0.8, ..default() }))
         .collect();
     let side = f64::from(options.cubes).sqrt().ceil() as u32;
-    let centred = |cell: u32| cell as f32 - (side as f32 - 1.0) / 2.0;
+    let centred = move |cell: u32| cell as f32 - (side as f32 - 1.0) / 2.0;
     let cubes = (0..options.cubes).map(move |index| {
         (
             Mesh3d(mesh.clone()),
