@@ -51,7 +51,8 @@ def driver_threads(names: Sequence[str]) -> set[int]:
             end += 1
         found.update(range(first, end))
         neighbours = [first - 1, *range(end, min(2 * end - first, len(names)))]
-        found.update(index for index in neighbours if names[index] in names[:index])
+        inherited = names[end : end + 1]
+        found.update(index for index in neighbours if index > 0 and names[index] in inherited)
     return found
 
 
@@ -120,7 +121,8 @@ def copy_ms(size: int) -> float:
     copies = 15
     pool = memoryview(bytearray(b"\1") * (2 * copies * size + (128 << 20)))
     times = []
-    for source in range(0, 2 * copies * size, 2 * size):
+    for copy in range(copies):
+        source = 2 * copy * size
         start = time.perf_counter()
         pool[source + size : source + 2 * size] = pool[source : source + size]
         times.append((time.perf_counter() - start) * 1000)

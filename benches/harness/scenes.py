@@ -31,7 +31,7 @@ look_at = [0, 0, 0]
 
 [[node]]
 light = {{ kind = "directional", intensity = 3 }}
-position = [4, 3, 3]
+position = [1, 1.5, 4]
 look_at = [0, 0, 0]
 """
 LUAU_GRID = """

@@ -68,7 +68,7 @@ fn spawn_sun(mut commands: Commands) {
     commands.spawn((
         DirectionalLight { illuminance: 3.0, shadow_maps_enabled: true, ..default() },
         CascadeShadowConfigBuilder { num_cascades: 4, maximum_distance: 100.0, ..default() }.build(),
-        Transform::from_xyz(4.0, 3.0, 3.0).looking_at(Vec3::ZERO, Vec3::Y),
+        Transform::from_xyz(1.0, 1.5, 4.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
 }
 
