@@ -1,5 +1,7 @@
 //! What has changed on the stage since the renderer last looked.
 
+use std::ops::Range;
+
 /// Indices, each listed once however many ticks touch it.
 #[derive(Debug, Default)]
 pub struct DirtySet {
@@ -23,7 +25,13 @@ impl DirtySet {
         &self.indices
     }
 
-    fn clear(&mut self) {
+    /// From the lowest index to just past the highest.
+    pub fn span(&self) -> Range<usize> {
+        let (low, high) = (self.indices.iter().copied().min(), self.indices.iter().copied().max());
+        low.zip(high).map_or(0..0, |(low, high)| low as usize..high as usize + 1)
+    }
+
+    pub fn clear(&mut self) {
         self.indices.drain(..).for_each(|index| self.listed[index as usize / 64] = 0);
     }
 }

@@ -12,7 +12,7 @@ use super::{
     Air, AssetId, Blend, Changes, Factors, Gliding, Lamp, Lens, Moment, Movement, NodeId, NodeState, Panorama, Pose,
     Slot, Sphere, Summary, Surface, WaterBody,
 };
-pub use dirty::Dirty;
+pub use dirty::{Dirty, DirtySet};
 
 /// A surface as of the last tick reached, and the factors that the next tick takes it to.
 #[derive(Debug)]

@@ -1,0 +1,29 @@
+// How much of a uniform light each lobe reflects, by n·v across and roughness down: the factors of
+// f0 and f90 for GGX (Karis 2013, "Real Shading in Unreal Engine 4"), and the whole for sheen.
+
+const SAMPLES = 512u;
+
+override side: f32;
+
+@fragment
+fn main(point: ScreenPoint) -> @location(0) vec4f {
+    // The outermost texels lie on the ends of both ranges.
+    let cell = floor(point.pixel.xy) / (side - 1.0);
+    let n_dot_v = max(cell.x, 0.01);
+    let alpha = square(max(cell.y, SMOOTHEST));
+    let toward_eye = vec3(sqrt(1.0 - n_dot_v * n_dot_v), 0.0, n_dot_v);
+    var sum = vec3(0.0);
+    for (var i = 0u; i < SAMPLES; i++) {
+        let random = hammersley(i, SAMPLES);
+        let half_way = sample_ggx(random, alpha);
+        let v_dot_h = saturate(dot(toward_eye, half_way));
+        let n_dot_l = max(reflect(-toward_eye, half_way).z, 0.0);
+        let reflected = smith_visibility(n_dot_v, n_dot_l, alpha) * 4.0 * n_dot_l * v_dot_h / half_way.z;
+        let grazing = pow5(1.0 - v_dot_h);
+
+        let toward_light = on_hemisphere(random.x, random.y);
+        let sheen = sheen_lobe(normalize(toward_light + toward_eye).z, n_dot_v, toward_light.z, cell.y);
+        sum += vec3(reflected * (1.0 - grazing), reflected * grazing, sheen * toward_light.z * TAU);
+    }
+    return vec4(saturate(sum / f32(SAMPLES)), 1.0);
+}

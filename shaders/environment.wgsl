@@ -1,0 +1,55 @@
+// Blurs the sky or panorama for each step of roughness, and for diffuse light.
+
+override has_panorama: bool;
+override most_samples: u32;
+
+@group(0) @binding(0) var<uniform> sky: Sky;
+@group(0) @binding(1) var panorama: texture_2d<f32>;
+@group(0) @binding(2) var panorama_sampler: sampler;
+
+// A sample stands for a solid angle, and reads a level whose texels are about that large.
+// Křivánek and Colbert 2008, "Real-time Shading with Filtered Importance Sampling".
+fn radiance(direction: vec3f, solid_angle: f32) -> vec3f {
+    if !has_panorama {
+        return atmosphere(sky, direction);
+    }
+    let size = vec2f(textureDimensions(panorama));
+    let texel = TAU * PI / (size.x * size.y);
+    return textureSampleLevel(panorama, panorama_sampler, panorama_uv(direction), 0.5 * log2(solid_angle / texel)).rgb;
+}
+
+@fragment
+fn main(point: ScreenPoint) -> @location(0) vec4f {
+    var tile = 0u;
+    while tile < IRRADIANCE_TILE && point.pixel.x >= sky_tile(tile + 1u, sky.tile_side).x {
+        tile++;
+    }
+    let place = sky_tile(tile, sky.tile_side);
+    // The outermost texels lie on the octahedron's seams, so that filtering needs no wrapping.
+    let across = floor(point.pixel.xy - vec2(place.x, 0.0)) / (place.y - 1.0);
+    if across.y > 1.0 {
+        return vec4(0.0);
+    }
+    let normal = direction_from_octahedral(across * 2.0 - 1.0);
+    let tangent = normalize(cross(select(vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
+    let frame = mat3x3f(tangent, cross(normal, tangent), normal);
+    let alpha = square(f32(tile) / f32(ROUGHEST_TILE));
+    let count = select(most_samples >> (6u - 2u * min(tile + 1u, 3u)), 1u, tile == 0u);
+
+    var sum = vec4(0.0);
+    for (var i = 0u; i < count; i++) {
+        let random = hammersley(i, count);
+        let half_way = sample_ggx(random, alpha);
+        var toward_light = reflect(vec3(0.0, 0.0, -1.0), half_way);
+        var density = ggx_distribution(half_way.z, max(alpha, 1e-4)) / 4.0;
+        var weight = max(toward_light.z, 0.0);
+        if tile == IRRADIANCE_TILE {
+            toward_light = on_hemisphere(sqrt(1.0 - random.x), random.y);
+            density = toward_light.z / PI;
+            weight = 1.0;
+        }
+        let solid_angle = max(1.0 / (f32(count) * density), 4.0 * PI / square(place.y));
+        sum += vec4(radiance(frame * toward_light, solid_angle), 1.0) * weight;
+    }
+    return vec4(min(sum.rgb / sum.a, vec3(BRIGHTEST)), 1.0);
+}

@@ -1,0 +1,85 @@
+// Surfaces that the G-buffer cannot hold: unlit, layered and transparent ones, and all in a mirror.
+
+override is_unlit: bool;
+override is_blended: bool;
+override is_added: bool;
+override has_transmission: bool;
+// Glass in the mirror has no picture behind it, and shows the surroundings.
+override has_backdrop: bool;
+
+fn layered(fragment: Fragment, front: bool, surface: Standard) -> Shading {
+    let factors = material.factors;
+    let specular = factors.specular * sample_map(SPECULAR_MAP, fragment).a;
+    let tint = factors.specular_color * sample_map(SPECULAR_COLOR_MAP, fragment).rgb;
+    let f0 = min(square((factors.ior - 1.0) / (factors.ior + 1.0)) * tint, vec3(1.0));
+    var s = prepare(surface, fragment.position, f0 * specular, specular);
+    if has_sheen {
+        s.sheen = factors.sheen_color * sample_map(SHEEN_COLOR_MAP, fragment).rgb;
+        s.sheen_roughness = factors.sheen_roughness * sample_map(SHEEN_ROUGHNESS_MAP, fragment).a;
+        s.sheen_albedo = lobe_albedos(s.n_dot_v, s.sheen_roughness).z;
+    }
+    if has_clearcoat {
+        s.clearcoat = factors.clearcoat * sample_map(CLEARCOAT_MAP, fragment).r;
+        s.clearcoat_roughness = saturate(factors.clearcoat_roughness * sample_map(CLEARCOAT_ROUGHNESS_MAP, fragment).g);
+        s.clearcoat_normal = mapped_normal(CLEARCOAT_NORMAL_MAP, factors.clearcoat_normal_scale, fragment, front);
+        let lobe = lobe_albedos(saturate(dot(s.clearcoat_normal, s.toward_eye)), s.clearcoat_roughness);
+        s.clearcoat_albedo = CLEARCOAT_F0 * lobe.x + lobe.y;
+    }
+    return s;
+}
+
+// The picture behind, read where the refracted ray leaves the volume and blurred by roughness.
+fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
+    let factors = material.factors;
+    let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.scale;
+    let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(factors.ior, 1.0)));
+    // With an index of one nothing bends, however rough the surface.
+    let blur = s.roughness * saturate(2.0 * factors.ior - 2.0);
+    var behind = vec4(0.0);
+    if has_backdrop {
+        behind = textureSampleLevel(screen, smooth_sampler, uv_of(s.position + ray * thickness), blur * log2(view.size.y));
+    }
+    let surroundings = blurred_radiance(select(-s.toward_eye, ray, thickness > 0.0), blur);
+    let beyond = mix(surroundings, lighting.background.rgb, lighting.background.a);
+    return (behind.rgb + beyond * (1.0 - behind.a)) * exp(-factors.absorption * thickness);
+}
+
+fn is_behind_water(position: vec3f) -> bool {
+    let ray = ray_to(position);
+    for (var i = 0u; i < lighting.sheet_count; i++) {
+        let sheet = lighting.sheets[i];
+        let back = (position.y - sheet.level) / ray.y;
+        let crossing = (position.xz - ray.xz * back - sheet.center) * mat2x2f(sheet.to_unit_x, sheet.to_unit_z);
+        if back > 0.0 && back < 1.0 && all(abs(crossing) <= vec2(1.0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Premultiplied.
+@fragment
+fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let color = base_color(fragment);
+    let surface = standard_surface(fragment, front, color.rgb);
+    var light = (surface.color + surface.emissive) * lighting.sky.exposure;
+    if !is_unlit {
+        var s = layered(fragment, front, surface);
+        var passed = vec3(0.0);
+        if has_transmission {
+            let share = material.factors.transmission * sample_map(TRANSMISSION_MAP, fragment).r;
+            passed = s.diffuse * share * transmitted(s, fragment) * through_sheen(s) * through_clearcoat(s);
+            s.diffuse *= 1.0 - share;
+        }
+        light = passed + shade(s, surface, fragment.pixel.xy);
+    }
+    let is_sorted = is_blended || is_added || has_transmission;
+    if is_cut_away(color.a) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment.position))) {
+        discard;
+    }
+    if is_added {
+        // The fog's own light is in the picture already.
+        return vec4((fogged(light, fragment.position) - fogged(vec3(0.0), fragment.position)) * color.a, 0.0);
+    }
+    return vec4(fogged(light, fragment.position), 1.0) * select(1.0, saturate(color.a), is_blended);
+}

@@ -1,0 +1,17 @@
+// Opaque and cut-out surfaces, stored to be lit once a pixel.
+
+struct GBuffer {
+    @location(0) surface: vec4u,
+    // In metres, with zero for nothing. Unlike the depth buffer it can be read while that is attached.
+    @location(1) depth: f32,
+}
+
+@fragment
+fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> GBuffer {
+    let color = base_color(fragment);
+    let surface = standard_surface(fragment, front, color.rgb);
+    if is_cut_away(color.a) {
+        discard;
+    }
+    return GBuffer(pack_surface(surface), depth_of(fragment.position));
+}

@@ -1,0 +1,44 @@
+// A stage's own output, in place of the picture.
+
+@group(0) @binding(0) var<uniform> depth_scale: f32;
+@group(0) @binding(1) var surfaces: texture_2d<u32>;
+// Depth in metres, the shadow atlas or the mirror image.
+@group(0) @binding(2) var image: texture_2d<f32>;
+
+fn image_at(uv: vec2f) -> vec4f {
+    return textureLoad(image, vec2i(uv * vec2f(textureDimensions(image))), 0);
+}
+
+fn surface_at(uv: vec2f) -> Standard {
+    return unpack_surface(textureLoad(surfaces, vec2i(uv * vec2f(textureDimensions(surfaces))), 0));
+}
+
+fn where_drawn(uv: vec2f, encoded: vec3f) -> vec4f {
+    return for_target(vec4(select(vec3(0.0), encoded, image_at(uv).r > 0.0), 1.0));
+}
+
+@fragment
+fn albedo(point: ScreenPoint) -> @location(0) vec4f {
+    return where_drawn(point.uv, srgb_from_linear(surface_at(point.uv).color));
+}
+
+@fragment
+fn normal(point: ScreenPoint) -> @location(0) vec4f {
+    return where_drawn(point.uv, surface_at(point.uv).normal * 0.5 + 0.5);
+}
+
+// Nearer is lighter, here and in the atlas.
+@fragment
+fn depth(point: ScreenPoint) -> @location(0) vec4f {
+    return where_drawn(point.uv, vec3(1.0 / (1.0 + image_at(point.uv).r * depth_scale)));
+}
+
+@fragment
+fn shadow(point: ScreenPoint) -> @location(0) vec4f {
+    return where_drawn(point.uv, vec3(1.0 - exp2(-image_at(point.uv).r * depth_scale)));
+}
+
+@fragment
+fn reflection(point: ScreenPoint) -> @location(0) vec4f {
+    return for_target(vec4(srgb_from_linear(saturate(image_at(point.uv).rgb)), 1.0));
+}

@@ -1,0 +1,99 @@
+// Samples keyframes.
+
+const POSITION = 0u;
+const ROTATION = 1u;
+const SCALE = 2u;
+const WEIGHTS = 3u;
+
+const STEP = 0u;
+const CUBIC = 2u;
+
+struct ClipLayer {
+    // In `store`: four track addresses for each node of the model. NONE is the rest pose.
+    tracks: u32,
+    duration: f32,
+    looped: u32,
+    phase: f32,
+    since: Instant,
+    rate: f32,
+    // The rate's fractional part in units of 2^-32, which wraps as the phase does.
+    wrapping_rate: u32,
+    fade_start: Instant,
+    // Negative for a layer that is in full from the start.
+    fade: f32,
+}
+
+struct ClipPlayer {
+    layer_count: u32,
+    layers: array<ClipLayer, 3>,
+}
+
+fn slerp(start: vec4f, end: vec4f, t: f32) -> vec4f {
+    let cosine = dot(start, end);
+    let angle = acos(min(abs(cosine), 1.0));
+    // Nearly equal rotations would weigh zero against zero; a straight line is as good there.
+    let weights = select(sin(vec2(1.0 - t, t) * angle), vec2(1.0 - t, t), abs(cosine) > 0.9999);
+    return normalize(start * weights.x + select(end, -end, cosine < 0.0) * weights.y);
+}
+
+fn seconds_between(earlier: Instant, later: Instant) -> f32 {
+    return f32(i32(later.seconds - earlier.seconds)) + (later.fraction - earlier.fraction);
+}
+
+fn layer_weight(layer: ClipLayer, now: Instant) -> f32 {
+    return select(saturate(seconds_between(layer.fade_start, now) / max(layer.fade, 1e-12)), 1.0, layer.fade < 0.0);
+}
+
+fn seconds_into_clip(layer: ClipLayer, now: Instant) -> f32 {
+    let whole = f32((now.seconds - layer.since.seconds) * layer.wrapping_rate) / 4294967296.0;
+    let looping = fract(layer.phase + whole + (now.fraction - layer.since.fraction) * layer.rate);
+    let once = saturate(layer.phase + seconds_between(layer.since, now) * layer.rate);
+    return select(once, looping, layer.looped != 0u) * layer.duration;
+}
+
+// Four numbers of a property from number `first` on, by appendix C of the glTF 2.0 specification.
+// A track is its key count, easing and width, then the times, then the values.
+fn sample_clip(layer: ClipLayer, node: u32, property: u32, first: u32, time: f32, rest: vec4f) -> vec4f {
+    if layer.tracks == NONE {
+        return rest;
+    }
+    let track = store[layer.tracks + 4u * node + property];
+    if track == NONE {
+        return rest;
+    }
+    let count = store[track];
+    let easing = store[track + 1u];
+    let width = store[track + 2u];
+    let times = track + 3u;
+    let values = times + count + first;
+
+    var reached = 0u;
+    var end = count;
+    while reached < end {
+        let middle = (reached + end) / 2u;
+        if stored(times + middle) <= time {
+            reached = middle + 1u;
+        } else {
+            end = middle;
+        }
+    }
+    let before = max(reached, 1u) - 1u;
+    let after = min(reached, count - 1u);
+    let span = stored(times + after) - stored(times + before);
+    let t = select((time - stored(times + before)) / span, 0.0, span <= 0.0 || easing == STEP);
+
+    if easing == CUBIC {
+        let key = values + 3u * width * before + width;
+        let next = values + 3u * width * after + width;
+        let value = mix(stored4(key), stored4(next), t * t * (3.0 - 2.0 * t))
+            + stored4(key + width) * (span * t * square(t - 1.0))
+            + stored4(next - width) * (span * t * t * (t - 1.0));
+        return select(value, select(rest, normalize(value), dot(value, value) > 0.0), property == ROTATION);
+    }
+    let key = stored4(values + width * before);
+    let next = stored4(values + width * after);
+    if property == ROTATION {
+        return slerp(key, next, t);
+    }
+    return mix(key, next, t);
+}

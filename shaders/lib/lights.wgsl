@@ -1,0 +1,94 @@
+// The group that every lit pass shares, and the light that arrives from the surroundings.
+
+struct Cascade {
+    // In the sun's axes. A cascade is chosen by its sphere, so every view agrees on it.
+    center: vec3f,
+    radius: f32,
+    atlas_center: vec2f,
+    atlas_per_metre: vec2f,
+    texel: f32,
+    @size(12) depth_per_metre: f32,
+}
+
+struct Sun {
+    toward: vec3f,
+    right: vec3f,
+    up: vec3f,
+    lux: vec3f,
+    // Finest first; those that are not drawn have no radius.
+    cascades: array<Cascade, 4>,
+}
+
+// Where a water lies: `(xz - center) * to_unit` is within ±1 over it.
+struct WaterSheet {
+    to_unit_x: vec2f,
+    to_unit_z: vec2f,
+    center: vec2f,
+    @size(8) level: f32,
+}
+
+struct LightingBlock {
+    suns: array<Sun, 4>,
+    sheets: array<WaterSheet, 4>,
+    sky: Sky,
+    fog_color: vec3f,
+    fog_density: f32,
+    // Its colour and alpha, for glass and water to show where nothing else is behind them.
+    background: vec4f,
+    // How far up the fog goes, for rays that leave the scene.
+    fog_height: f32,
+    ambient: f32,
+    cluster_words: u32,
+    sheet_count: u32,
+}
+
+struct ShadowTile {
+    atlas_from_lamp: mat4x4f,
+    // At one metre from the lamp.
+    @size(16) texel: f32,
+}
+
+@group(1) @binding(0) var<uniform> lighting: LightingBlock;
+@group(1) @binding(1) var<uniform> shadow_tiles: array<ShadowTile, 32>;
+@group(1) @binding(2) var<storage> lamps: array<PlacedLamp>;
+@group(1) @binding(3) var<storage> clusters: array<u32>;
+@group(1) @binding(4) var shadow_atlas: texture_depth_2d;
+@group(1) @binding(5) var shadow_sampler: sampler_comparison;
+@group(1) @binding(6) var environment: texture_2d<f32>;
+@group(1) @binding(7) var albedo_table: texture_2d<f32>;
+// Ambient occlusion while opaque surfaces are drawn, and after that the picture so far.
+@group(1) @binding(8) var screen: texture_2d<f32>;
+@group(1) @binding(9) var smooth_sampler: sampler;
+
+fn environment_tile(tile: u32, across: vec2f) -> vec3f {
+    let place = sky_tile(tile, lighting.sky.tile_side);
+    let texel = vec2(place.x, 0.0) + 0.5 + (across * 0.5 + 0.5) * (place.y - 1.0);
+    return textureSampleLevel(environment, smooth_sampler, texel / vec2f(textureDimensions(environment)), 0.0).rgb
+        * lighting.ambient;
+}
+
+// Over π, so that it is what a white matte surface shows.
+fn irradiance(normal: vec3f) -> vec3f {
+    return environment_tile(IRRADIANCE_TILE, octahedral_from_direction(normal));
+}
+
+fn blurred_radiance(direction: vec3f, roughness: f32) -> vec3f {
+    let across = octahedral_from_direction(direction);
+    let step = roughness * f32(ROUGHEST_TILE);
+    let tile = min(u32(step), ROUGHEST_TILE - 1u);
+    return mix(environment_tile(tile, across), environment_tile(tile + 1u, across), step - f32(tile));
+}
+
+fn lobe_albedos(n_dot_v: f32, roughness: f32) -> vec3f {
+    let size = vec2f(textureDimensions(albedo_table));
+    return textureSampleLevel(albedo_table, smooth_sampler, (vec2(n_dot_v, roughness) * (size - 1.0) + 0.5) / size, 0.0).rgb;
+}
+
+fn fog_passes(distance: f32) -> f32 {
+    return exp(-lighting.fog_density * distance);
+}
+
+// Fog is a layer to the sky, so that the horizon melts into it and the zenith stays clear.
+fn fogged_sky(radiance: vec3f, direction: vec3f) -> vec3f {
+    return mix(lighting.fog_color, radiance, fog_passes(lighting.fog_height / max(direction.y, 1e-4)));
+}

@@ -1,0 +1,69 @@
+const PI = 3.14159265;
+const TAU = 6.28318531;
+const NONE = 0xffffffffu;
+// Just under the largest half float, which is what light is stored in.
+const BRIGHTEST = 60000.0;
+
+// An affine matrix as its three rows, so that `vec4(point, 1.0) * rows` transforms a point.
+alias Affine = mat3x4f;
+
+const IDENTITY = Affine(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0));
+
+fn concatenate(outer: Affine, inner: Affine) -> Affine {
+    let rows = mat4x4f(inner[0], inner[1], inner[2], vec4(0.0, 0.0, 0.0, 1.0));
+    return Affine(rows * outer[0], rows * outer[1], rows * outer[2]);
+}
+
+fn axes_of(matrix: Affine) -> mat3x3f {
+    return transpose(mat3x3f(matrix[0].xyz, matrix[1].xyz, matrix[2].xyz));
+}
+
+fn origin_of(matrix: Affine) -> vec3f {
+    return vec3(matrix[0].w, matrix[1].w, matrix[2].w);
+}
+
+fn affine(axes: mat3x3f, origin: vec3f) -> Affine {
+    return transpose(mat4x3f(axes[0], axes[1], axes[2], origin));
+}
+
+// Zero stays zero, so a node scaled to nothing makes no NaN.
+fn unit(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-37));
+}
+
+fn max3(v: vec3f) -> f32 {
+    return max(v.x, max(v.y, v.z));
+}
+
+fn square(x: f32) -> f32 {
+    return x * x;
+}
+
+fn pow5(x: f32) -> f32 {
+    return square(square(x)) * x;
+}
+
+// A direction as a point of the square from -1 to 1, with +Y in the middle.
+// Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
+fn octahedral_from_direction(direction: vec3f) -> vec2f {
+    let on_face = direction / max(dot(abs(direction), vec3(1.0)), 1e-20);
+    return select(on_face.xz, folded(on_face.xz), on_face.y < 0.0);
+}
+
+fn direction_from_octahedral(point: vec2f) -> vec3f {
+    let y = 1.0 - abs(point.x) - abs(point.y);
+    let across = select(point, folded(point), y < 0.0);
+    return normalize(vec3(across.x, y, across.y));
+}
+
+fn folded(point: vec2f) -> vec2f {
+    return (1.0 - abs(point.yx)) * select(vec2(-1.0), vec2(1.0), point >= vec2(0.0));
+}
+
+// Zero to one, evenly, with no pattern to see.
+fn hash(cell: vec2i) -> f32 {
+    var bits = u32(cell.x) * 0x9e3779b1u ^ u32(cell.y) * 0x85ebca77u;
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    bits = (bits ^ (bits >> 13u)) * 0x297a2d39u;
+    return f32(bits >> 8u) / 16777216.0;
+}

@@ -1,0 +1,188 @@
+// The light that leaves a surface. The deferred, forward and water passes all come here.
+
+override sun_count: u32;
+override has_sun_shadows: bool;
+override has_lamps: bool;
+override has_lamp_shadows: bool;
+override has_occlusion: bool;
+override has_clearcoat = false;
+override has_sheen = false;
+
+const CLEARCOAT_F0 = 0.04;
+
+// A point on a surface as the eye sees it, with all that is the same for every light worked out.
+struct Shading {
+    position: vec3f,
+    normal: vec3f,
+    toward_eye: vec3f,
+    n_dot_v: f32,
+    roughness: f32,
+    // What is left for the diffuse lobe once the specular one has taken its part.
+    diffuse: vec3f,
+    f0: vec3f,
+    f90: f32,
+    // Makes up for light that bounces between facets more than once.
+    specular_gain: vec3f,
+    specular_albedo: vec3f,
+    // The share of light that passes the specular interface of a dielectric.
+    entering: f32,
+    sheen: vec3f,
+    sheen_roughness: f32,
+    sheen_albedo: f32,
+    clearcoat: f32,
+    clearcoat_normal: vec3f,
+    clearcoat_roughness: f32,
+    clearcoat_albedo: f32,
+}
+
+// Multiple scattering scales the single lobe (Turquin 2019, "Practical multiple scattering
+// compensation for microfacet models"), tinted by the series of Kulla and Conty 2017.
+fn scattering_gain(f0: vec3f, f90: f32, single: f32) -> vec3f {
+    let average = mix(f0, vec3(f90), 1.0 / 21.0);
+    return 1.0 / (1.0 - average * (1.0 - single));
+}
+
+fn prepare(surface: Standard, position: vec3f, dielectric_f0: vec3f, dielectric_f90: f32) -> Shading {
+    var s: Shading;
+    s.position = position;
+    s.normal = surface.normal;
+    s.toward_eye = -unit(ray_to(position));
+    s.n_dot_v = clamp(dot(s.normal, s.toward_eye), 1e-3, 1.0);
+    s.roughness = saturate(surface.roughness);
+    s.f0 = mix(dielectric_f0, surface.color, surface.metallic);
+    s.f90 = mix(dielectric_f90, 1.0, surface.metallic);
+
+    let lobe = lobe_albedos(s.n_dot_v, s.roughness).xy;
+    let single = lobe.x + lobe.y;
+    let dielectric = (dielectric_f0 * lobe.x + dielectric_f90 * lobe.y) * scattering_gain(dielectric_f0, dielectric_f90, single);
+    let metal = (surface.color * lobe.x + lobe.y) * scattering_gain(surface.color, 1.0, single);
+    s.specular_albedo = mix(dielectric, metal, surface.metallic);
+    s.specular_gain = s.specular_albedo / max(s.f0 * lobe.x + s.f90 * lobe.y, vec3(1e-6));
+    s.entering = (1.0 - surface.metallic) * (1.0 - max3(dielectric));
+    s.diffuse = surface.color * s.entering;
+    return s;
+}
+
+fn specular_lobe(normal: vec3f, half_way: vec3f, n_dot_v: f32, n_dot_l: f32, roughness: f32) -> f32 {
+    let alpha = square(max(roughness, SMOOTHEST));
+    return ggx_distribution(saturate(dot(normal, half_way)), alpha) * smith_visibility(n_dot_v, n_dot_l, alpha);
+}
+
+// What the layers on top leave of the light below them.
+fn through_sheen(s: Shading) -> f32 {
+    return select(1.0, 1.0 - max3(s.sheen) * s.sheen_albedo, has_sheen);
+}
+
+fn through_clearcoat(s: Shading) -> f32 {
+    return select(1.0, 1.0 - s.clearcoat * s.clearcoat_albedo, has_clearcoat);
+}
+
+// Radiance towards the eye for each lux from one direction.
+fn reflectance(s: Shading, toward_light: vec3f) -> vec3f {
+    let half_way = unit(toward_light + s.toward_eye);
+    let n_dot_l = saturate(dot(s.normal, toward_light));
+    let v_dot_h = saturate(dot(s.toward_eye, half_way));
+    let specular = specular_lobe(s.normal, half_way, s.n_dot_v, n_dot_l, s.roughness) * schlick(s.f0, s.f90, v_dot_h);
+    var light = (s.diffuse / PI + specular * s.specular_gain) * through_sheen(s);
+    if has_sheen {
+        light += s.sheen * sheen_lobe(saturate(dot(s.normal, half_way)), s.n_dot_v, n_dot_l, s.sheen_roughness);
+    }
+    light *= n_dot_l * through_clearcoat(s);
+    if has_clearcoat {
+        let cosines = saturate(s.clearcoat_normal * mat2x3f(s.toward_eye, toward_light));
+        let lobe = specular_lobe(s.clearcoat_normal, half_way, cosines.x, cosines.y, s.clearcoat_roughness);
+        light += s.clearcoat * lobe * schlick(vec3(CLEARCOAT_F0), 1.0, v_dot_h) * cosines.y;
+    }
+    return light;
+}
+
+fn sunlight(s: Shading, sun: Sun) -> vec3f {
+    var light = sun.lux * reflectance(s, sun.toward);
+    if has_sun_shadows && max3(light) > 0.0 {
+        light *= sun_shadow(sun, s.position, s.normal);
+    }
+    return light;
+}
+
+fn lamplight(s: Shading, lamp: PlacedLamp) -> vec3f {
+    let to_lamp = lamp.position - s.position;
+    // No nearer than a millimetre, so that a lamp on a surface is bright and not infinite.
+    let squared = max(dot(to_lamp, to_lamp), 1e-6);
+    let toward = to_lamp * inverseSqrt(squared);
+    let cone = square(saturate(dot(-toward, lamp.direction) * lamp.cone_scale + lamp.cone_offset));
+    let falloff = saturate(1.0 - square(squared / square(lamp.range))) / squared;
+    var light = lamp.intensity * (cone * falloff) * reflectance(s, toward);
+    if has_lamp_shadows && lamp.first_tile != NONE && max3(light) > 0.0 {
+        light *= lamp_shadow(lamp, s.position, s.normal);
+    }
+    return light;
+}
+
+fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
+    var light = vec3(0.0);
+    // The first sun stands outside the loop so that its values are read at fixed addresses.
+    if sun_count > 0u {
+        light += sunlight(s, lighting.suns[0]);
+    }
+    if sun_count > 1u {
+        for (var i = 1u; i < sun_count; i++) {
+            light += sunlight(s, lighting.suns[i]);
+        }
+    }
+    if has_lamps {
+        let slice = ceil(log2(max(depth_of(s.position) / view.first_slice, 1.0)) * SLICES_PER_OCTAVE);
+        let cell = min(vec3u(vec3(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
+        let first_word = (view.first_cluster + cluster_index(cell)) * lighting.cluster_words;
+        for (var word = 0u; word < lighting.cluster_words; word++) {
+            for (var bits = clusters[first_word + word]; bits != 0u; bits &= bits - 1u) {
+                light += lamplight(s, lamps[word * 32u + firstTrailingBit(bits)]);
+            }
+        }
+    }
+    return light;
+}
+
+// A rough lobe leans from the mirror direction towards the normal.
+// Lagarde and de Rousiers 2014, "Moving Frostbite to Physically Based Rendering".
+fn reflected_radiance(normal: vec3f, toward_eye: vec3f, roughness: f32) -> vec3f {
+    let alpha = roughness * roughness;
+    let mirror = reflect(-toward_eye, normal);
+    return blurred_radiance(mix(normal, mirror, (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), roughness);
+}
+
+// What blocks light also reflects it. Taking the blocker to be like the surface itself, the bounces
+// are a geometric series, and a white surface loses nothing.
+fn with_bounces(visible: f32, albedo: vec3f) -> vec3f {
+    return visible / max(1.0 - albedo * (1.0 - visible), vec3(1e-4));
+}
+
+fn ambient_light(s: Shading, baked_occlusion: f32, pixel: vec2f) -> vec3f {
+    var visible = baked_occlusion;
+    if has_occlusion {
+        visible = min(visible, textureLoad(screen, vec2i(pixel), 0).r);
+    }
+    // A narrow lobe that faces the eye escapes where a wide one would not (Lagarde and de Rousiers).
+    let lobe_visible = saturate(pow(s.n_dot_v + visible, exp2(-16.0 * square(s.roughness) - 1.0)) - 1.0 + visible);
+    let albedo = s.diffuse + s.specular_albedo;
+    let diffuse_light = irradiance(s.normal) * with_bounces(visible, albedo);
+    let specular_light = reflected_radiance(s.normal, s.toward_eye, s.roughness) * with_bounces(lobe_visible, albedo);
+    var light = (s.diffuse * diffuse_light + s.specular_albedo * specular_light) * through_sheen(s);
+    if has_sheen {
+        light += s.sheen * s.sheen_albedo * diffuse_light;
+    }
+    light *= through_clearcoat(s);
+    if has_clearcoat {
+        let radiance = reflected_radiance(s.clearcoat_normal, s.toward_eye, s.clearcoat_roughness);
+        light += s.clearcoat * s.clearcoat_albedo * radiance * lobe_visible;
+    }
+    return light;
+}
+
+fn shade(s: Shading, surface: Standard, pixel: vec2f) -> vec3f {
+    let emitted = surface.emissive * lighting.sky.exposure * through_clearcoat(s);
+    return emitted + direct_light(s, pixel) + ambient_light(s, surface.occlusion, pixel);
+}
+
+fn fogged(light: vec3f, position: vec3f) -> vec3f {
+    return mix(lighting.fog_color, min(light, vec3(BRIGHTEST)), fog_passes(length(ray_to(position))));
+}

@@ -1,0 +1,100 @@
+// How much of a light reaches a point.
+
+override soft_shadows: bool;
+
+// The outer part of a cascade's sphere, over which the next one takes over.
+const CASCADE_BLEND = 0.12;
+
+fn filter_radius() -> f32 {
+    return select(1.0, 2.5, soft_shadows);
+}
+
+fn compare(texel: vec2f, depth: f32) -> f32 {
+    return textureSampleCompareLevel(shadow_atlas, shadow_sampler, texel / vec2f(textureDimensions(shadow_atlas)), depth);
+}
+
+fn compare_row(columns: vec3f, weights: vec3f, row: f32, depth: f32) -> f32 {
+    let lit = vec3(compare(vec2(columns.x, row), depth), compare(vec2(columns.y, row), depth), compare(vec2(columns.z, row), depth));
+    return dot(lit, weights);
+}
+
+// A tent five texels wide from nine bilinear comparisons, each placed between two texels by their
+// weights. Castaño 2013, "Shadow Mapping Summary".
+fn filtered_shadow(texel: vec2f, depth: f32) -> f32 {
+    if !soft_shadows {
+        return compare(texel, depth);
+    }
+    let corner = floor(texel + 0.5);
+    let f = texel + 0.5 - corner;
+    let weights = mat3x2f(4.0 - 3.0 * f, vec2(7.0), 1.0 + 3.0 * f);
+    let first = corner - 2.5 + (3.0 - 2.0 * f) / weights[0];
+    let middle = corner - 0.5 + (3.0 + f) / weights[1];
+    let last = corner + 1.5 + f / weights[2];
+    let columns = vec3(first.x, middle.x, last.x);
+    let across = transpose(weights)[0];
+    let rows = vec3(
+        compare_row(columns, across, first.y, depth),
+        compare_row(columns, across, middle.y, depth),
+        compare_row(columns, across, last.y, depth),
+    );
+    return dot(rows, transpose(weights)[1]) / 144.0;
+}
+
+// In texels: off the surface by as much as its slope rises across the filter, which clears acne
+// without opening a gap at contact as a bias along the light would.
+fn lift(normal: vec3f, toward_light: vec3f) -> vec3f {
+    let sine = sqrt(saturate(1.0 - square(dot(normal, toward_light))));
+    return normal * (sine * (filter_radius() + 0.5)) + toward_light * 0.75;
+}
+
+struct CascadeChoice {
+    finest: Cascade,
+    next: Cascade,
+    share: f32,
+}
+
+fn prefer(choice: CascadeChoice, cascade: Cascade, point: vec3f) -> CascadeChoice {
+    let inside = cascade.radius - distance(point, cascade.center);
+    if inside <= 0.0 {
+        return choice;
+    }
+    return CascadeChoice(cascade, choice.finest, min(inside / (CASCADE_BLEND * cascade.radius), 1.0));
+}
+
+fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f) -> f32 {
+    let axes = mat3x3f(sun.right, sun.up, sun.toward);
+    let point = position * axes;
+    let offset = lift(normal, sun.toward) * axes;
+    var choice: CascadeChoice;
+    choice = prefer(choice, sun.cascades[3], point);
+    choice = prefer(choice, sun.cascades[2], point);
+    choice = prefer(choice, sun.cascades[1], point);
+    choice = prefer(choice, sun.cascades[0], point);
+
+    var lit = 1.0;
+    var cascade = choice.finest;
+    var share = choice.share;
+    for (var left = 1.0; cascade.radius > 0.0; ) {
+        let local = point - cascade.center + offset * cascade.texel;
+        let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
+        lit -= share * (1.0 - filtered_shadow(cascade.atlas_center + local.xy * cascade.atlas_per_metre, depth));
+        left -= share;
+        if left <= 0.0 || choice.next.radius == 0.0 {
+            break;
+        }
+        cascade = choice.next;
+        share = left;
+    }
+    return lit;
+}
+
+fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f) -> f32 {
+    let away = position - lamp.position;
+    let lifted = away + lift(normal, -unit(away)) * length(away) * shadow_tiles[lamp.first_tile].texel;
+    // The faces of a cube go +X, -X, +Y, -Y, +Z, -Z.
+    let size = abs(lifted);
+    let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
+    let face = select(0u, 2u * axis + u32(lifted[axis] < 0.0), lamp.tile_count > 1u);
+    let projected = shadow_tiles[lamp.first_tile + face].atlas_from_lamp * vec4(lifted, 1.0);
+    return filtered_shadow(projected.xy / projected.w, projected.z / projected.w);
+}

@@ -1,0 +1,13 @@
+// Reads numbers from `store`, the data that is uploaded once, which the including shader binds.
+
+fn stored(address: u32) -> f32 {
+    return bitcast<f32>(store[address]);
+}
+
+fn stored4(address: u32) -> vec4f {
+    return vec4(stored(address), stored(address + 1u), stored(address + 2u), stored(address + 3u));
+}
+
+fn stored3(address: u32) -> vec3f {
+    return vec3(stored(address), stored(address + 1u), stored(address + 2u));
+}

@@ -1,0 +1,102 @@
+// Ambient occlusion at half size, from the horizons in the depth image.
+// Jimenez et al. 2016, "Practical Realtime Strategies for Accurate Indirect Occlusion", with the
+// sectors of Therrien et al. 2023, "Screen Space Indirect Lighting with Visibility Bitmask".
+
+const SLICES = 2u;
+const STEPS = 10u;
+// Both as parts of the view's height at the pixel's depth, so that any scale of scene looks alike.
+const REACH = 0.25;
+const THICKNESS = 0.1;
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var surfaces: texture_2d<u32>;
+@group(0) @binding(2) var depths: texture_2d<f32>;
+@group(0) @binding(3) var noisy: texture_2d<f32>;
+
+fn position_of(texel: vec2i, depth: f32) -> vec3f {
+    return position_at((vec2f(texel) + 0.5) / view.size, depth);
+}
+
+fn normal_of(texel: vec2i) -> vec3f {
+    return unpack_surface(textureLoad(surfaces, texel, 0)).normal;
+}
+
+// The cosine-weighted measure of a slice from the view direction out to an angle, with its sign.
+fn arc(angle: vec2f, normal_angle: f32) -> vec2f {
+    let clamped = clamp(angle, vec2(normal_angle - 0.5 * PI), vec2(normal_angle + 0.5 * PI));
+    return sign(clamped) * 0.25 * (cos(normal_angle) - cos(2.0 * clamped - normal_angle) + 2.0 * clamped * sin(normal_angle));
+}
+
+// The bits from `span.x` up to `span.y`, both from 0 to 1.
+fn sectors(span: vec2f) -> u32 {
+    let ends = vec2u(round(saturate(span) * 32.0));
+    let below = select((vec2(1u) << ends) - 1u, vec2(NONE), ends == vec2(32u));
+    return below.x ^ below.y;
+}
+
+// Gives the visibility. Each pixel of a 4 by 4 block looks another way, and `smoothed` averages them.
+@fragment
+fn horizons(point: ScreenPoint) -> @location(0) vec4f {
+    let cell = vec2u(point.pixel.xy);
+    let texel = min(vec2i(cell * 2u), vec2i(view.size) - 1);
+    let depth = textureLoad(depths, texel, 0).r;
+    if depth <= 0.0 {
+        return vec4(1.0);
+    }
+    let order = (cell.x % 4u) * 4u + (cell.x + cell.y) % 4u;
+    let turn = (f32(order) + 0.5) / 16.0;
+    let stagger = f32(reverseBits(order) >> 28u) / 16.0;
+    let view_height = 2.0 * view.half_extent.y * spread(depth);
+    let normal = normal_of(texel);
+    // Off the surface by a pixel, or its own rounded neighbours would count as horizon.
+    let center = position_of(texel, depth) + normal * (1.5 * view_height / view.size.y);
+    let toward_eye = -unit(ray_to(center));
+
+    var sum = vec2(0.0);
+    for (var slice = 0u; slice < SLICES; slice++) {
+        let angle = (f32(slice) + turn) * PI / f32(SLICES);
+        let heading = vec2(cos(angle), sin(angle));
+        let along = view.right * heading.x - view.up * heading.y;
+        let sideways = unit(along - toward_eye * dot(along, toward_eye));
+        let projected = normal * mat2x3f(sideways, toward_eye);
+        let normal_angle = atan2(projected.x, max(projected.y, 1e-3));
+        let whole = arc(vec2(-PI, PI), normal_angle);
+
+        var blocked = 0u;
+        for (var i = 0u; i < 2u * STEPS; i++) {
+            let side = f32(i % 2u) * 2.0 - 1.0;
+            let pixels = 2.0 + square((f32(i / 2u) + stagger) / f32(STEPS)) * REACH * view.size.y;
+            let other = texel + vec2i(round(heading * (side * pixels)));
+            let other_depth = textureLoad(depths, clamp(other, vec2(0), vec2i(view.size) - 1), 0).r;
+            let front = position_of(other, other_depth) - center;
+            let back = front - toward_eye * (THICKNESS * view_height);
+            let angles = side * acos(clamp(toward_eye * mat2x3f(unit(front), unit(back)), vec2(-1.0), vec2(1.0)));
+            if other_depth > 0.0 && all(other >= vec2(0)) && all(other < vec2i(view.size)) {
+                blocked |= sectors((arc(angles, normal_angle) - whole.x) / (whole.y - whole.x));
+            }
+        }
+        sum += vec2(1.0 - f32(countOneBits(blocked)) / 32.0, 1.0) * length(projected) * (whole.y - whole.x);
+    }
+    return vec4(sum.x / max(sum.y, 1e-6));
+}
+
+// Back to full size, averaging only over what lies in the pixel's own plane.
+@fragment
+fn smoothed(point: ScreenPoint) -> @location(0) vec4f {
+    let texel = vec2i(point.pixel.xy);
+    let depth = textureLoad(depths, texel, 0).r;
+    if depth <= 0.0 {
+        return vec4(1.0);
+    }
+    let center = position_of(texel, depth);
+    let normal = normal_of(texel);
+    let tolerance = 6.0 * view.half_extent.y * spread(depth) / view.size.y;
+    var sum = vec2(1e-9);
+    for (var i = 0; i < 16; i++) {
+        let cell = clamp((texel - 2) / 2 + vec2(i % 4, i / 4), vec2(0), (vec2i(view.size) - 1) / 2);
+        let other_depth = textureLoad(depths, cell * 2, 0).r;
+        let off_plane = dot(position_of(cell * 2, other_depth) - center, normal) / tolerance;
+        sum += vec2(textureLoad(noisy, cell, 0).r, 1.0) * f32(other_depth > 0.0) / square(1.0 + off_plane * off_plane);
+    }
+    return vec4(sum.x / sum.y);
+}

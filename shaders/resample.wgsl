@@ -1,0 +1,40 @@
+// One picture from another of a different size: mipmaps, and the steps of bloom.
+// The bloom filters are from Bjørge 2015, "Bandwidth-Efficient Rendering".
+
+// Keeps a single glint from flickering as a great blob.
+const BRIGHTEST_GLOW = 24.0;
+
+@group(0) @binding(0) var source: texture_2d<f32>;
+@group(0) @binding(1) var smooth_sampler: sampler;
+
+fn tap(uv: vec2f, texels: vec2f) -> vec4f {
+    return textureSampleLevel(source, smooth_sampler, uv + texels / vec2f(textureDimensions(source)), 0.0);
+}
+
+fn corners(uv: vec2f, texels: f32) -> vec4f {
+    return tap(uv, vec2(texels)) + tap(uv, vec2(-texels)) + tap(uv, vec2(texels, -texels)) + tap(uv, vec2(-texels, texels));
+}
+
+@fragment
+fn halve(point: ScreenPoint) -> @location(0) vec4f {
+    return tap(point.uv, vec2(0.0));
+}
+
+// Only light beyond white glows, so that a picture which fits the screen is left as it is.
+@fragment
+fn excess(point: ScreenPoint) -> @location(0) vec4f {
+    let light = tap(point.uv, vec2(0.0)).rgb;
+    let peak = max(max3(light), 1.0);
+    return vec4(light * (min(square(peak - 1.0) / peak, BRIGHTEST_GLOW) / peak), 0.0);
+}
+
+@fragment
+fn blur_down(point: ScreenPoint) -> @location(0) vec4f {
+    return (4.0 * tap(point.uv, vec2(0.0)) + corners(point.uv, 1.0)) / 8.0;
+}
+
+// Laid over the finer level, so that the glow falls off with distance and keeps its energy.
+@fragment
+fn blur_up(point: ScreenPoint) -> @location(0) vec4f {
+    return vec4(corners(point.uv, 0.6).rgb / 4.0, 1.0) * 0.65;
+}

@@ -1,0 +1,138 @@
+// Each node's pose at the displayed moment, in its parent's space.
+
+override has_players: bool;
+override has_billboards: bool;
+
+struct Resolve {
+    clock: Clock,
+    // A point, or with w = 0 the direction back to an orthographic camera.
+    eye: vec4f,
+    camera_up: vec3f,
+    node_count: u32,
+}
+
+struct PackedPose {
+    position: array<f32, 3>,
+    rotation: array<f32, 4>,
+    scale: array<f32, 3>,
+}
+
+struct Movement {
+    start: PackedPose,
+    end: PackedPose,
+    turn: array<f32, 3>,
+    bend: array<f32, 3>,
+    tick: u32,
+}
+
+struct Pose {
+    position: vec3f,
+    rotation: vec4f,
+    scale: vec3f,
+}
+
+@group(0) @binding(0) var<uniform> resolve: Resolve;
+@group(0) @binding(1) var<storage> nodes: array<Node>;
+@group(0) @binding(2) var<storage> movements: array<Movement>;
+@group(0) @binding(3) var<storage> players: array<ClipPlayer>;
+@group(0) @binding(4) var<storage> store: array<u32>;
+@group(0) @binding(5) var<storage, read_write> placements: array<Placement>;
+
+fn vector(packed: array<f32, 3>) -> vec3f {
+    return vec3(packed[0], packed[1], packed[2]);
+}
+
+fn unpack(pose: PackedPose) -> Pose {
+    let rotation = vec4(pose.rotation[0], pose.rotation[1], pose.rotation[2], pose.rotation[3]);
+    return Pose(vector(pose.position), rotation, vector(pose.scale));
+}
+
+// Written so that equal ends give exactly that value, however large.
+fn mix_poses(start: Pose, end: Pose, t: f32) -> Pose {
+    return Pose(
+        start.position + (end.position - start.position) * t,
+        slerp(start.rotation, end.rotation, t),
+        start.scale + (end.scale - start.scale) * t,
+    );
+}
+
+fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
+    let half_angle = 0.5 * length(turn);
+    // GPUs promise an accurate sine only from -π to π.
+    let wrapped = half_angle - TAU * round(half_angle / TAU);
+    let by = vec4(unit(turn) * sin(wrapped), cos(wrapped));
+    return vec4(
+        rotation.w * by.xyz + by.w * rotation.xyz + cross(rotation.xyz, by.xyz),
+        rotation.w * by.w - dot(rotation.xyz, by.xyz),
+    );
+}
+
+fn moved(movement: Movement) -> Pose {
+    let end = unpack(movement.end);
+    if movement.tick != resolve.clock.approaching_tick {
+        return end;
+    }
+    let t = resolve.clock.blend;
+    let turn = vector(movement.turn);
+    let pose = mix_poses(unpack(movement.start), Pose(end.position, turned(end.rotation, -turn), end.scale), t);
+    let bend = vector(movement.bend) * (0.5 * t * (t - 1.0));
+    return Pose(pose.position + bend, normalize(turned(pose.rotation, turn * t)), pose.scale);
+}
+
+fn animated(node: Node, rest: Pose) -> Pose {
+    var pose = rest;
+    for (var i = 0u; i < players[node.player].layer_count; i++) {
+        let layer = players[node.player].layers[i];
+        let time = seconds_into_clip(layer, resolve.clock.now);
+        let sampled = Pose(
+            sample_clip(layer, node.index_in_model, POSITION, 0u, time, vec4(rest.position, 0.0)).xyz,
+            sample_clip(layer, node.index_in_model, ROTATION, 0u, time, rest.rotation),
+            sample_clip(layer, node.index_in_model, SCALE, 0u, time, vec4(rest.scale, 0.0)).xyz,
+        );
+        pose = mix_poses(pose, sampled, layer_weight(layer, resolve.clock.now));
+    }
+    return pose;
+}
+
+fn rotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+fn in_parent(slot: u32) -> Placement {
+    let node = nodes[slot];
+    var pose = moved(movements[slot]);
+    if has_players && node.player != NONE {
+        pose = animated(node, pose);
+    }
+    let axes = mat3x3f(
+        rotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0)),
+        rotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0)),
+        rotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z)),
+    );
+    return Placement(affine(axes, pose.position), node.parent, node.flags);
+}
+
+fn facing_camera(world_from_node: Affine) -> Affine {
+    let axes = axes_of(world_from_node);
+    let origin = origin_of(world_from_node);
+    let z = unit(resolve.eye.xyz - origin * resolve.eye.w);
+    let x = unit(cross(resolve.camera_up, z));
+    let mirror = select(1.0, -1.0, determinant(axes) < 0.0);
+    return affine(mat3x3f(x * length(axes[0]) * mirror, cross(z, x) * length(axes[1]), z * length(axes[2])), origin);
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= resolve.node_count {
+        return;
+    }
+    var placement = in_parent(id.x);
+    // A billboard must know where it is to turn, so it goes all the way to the world on its own.
+    if has_billboards && (placement.flags & BILLBOARD) != 0u {
+        while placement.ancestor != NONE {
+            placement = lifted(placement, in_parent(placement.ancestor));
+        }
+        placement.matrix = facing_camera(placement.matrix);
+    }
+    placements[id.x] = placement;
+}

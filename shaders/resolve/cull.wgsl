@@ -1,0 +1,82 @@
+// Marks the items that each view can see. Marking is the same in any order, unlike appending.
+
+override has_deformers: bool;
+
+struct CullView {
+    // Facing inwards.
+    planes: array<vec4f, 6>,
+    list: u32,
+    mirrored_list: u32,
+    required_flags: u32,
+}
+
+@group(0) @binding(0) var<uniform> culling: Culling;
+@group(0) @binding(1) var<uniform> views: array<CullView, 64>;
+@group(0) @binding(2) var<storage> batches: array<BatchRange>;
+@group(0) @binding(3) var<storage> items: array<u32>;
+@group(0) @binding(4) var<storage> placements: array<Placement>;
+@group(0) @binding(5) var<storage> nodes: array<Node>;
+@group(0) @binding(6) var<storage> bones: array<Affine>;
+@group(0) @binding(7) var<storage> weights: array<f32>;
+@group(0) @binding(8) var<storage> store: array<u32>;
+@group(0) @binding(9) var<storage, read_write> marks: array<atomic<u32>>;
+
+// A sphere is its centre, with the radius in w.
+fn transform_sphere(matrix: Affine, sphere: vec4f) -> vec4f {
+    // Gershgorin's bound on the largest stretch: exact without shear, and safe with it.
+    let gram = transpose(axes_of(matrix)) * axes_of(matrix);
+    let stretch = sqrt(max3(abs(gram[0]) + abs(gram[1]) + abs(gram[2])));
+    return vec4(vec4(sphere.xyz, 1.0) * matrix, sphere.w * stretch);
+}
+
+fn deformed_bounds(batch: BatchRange, node: Node, world_from_node: Affine) -> vec4f {
+    var reach = vec4(0.0);
+    for (var morph = 0u; morph < batch.morph_count; morph++) {
+        reach.w += abs(weights[node.first_weight + morph]) * stored(batch.morph_reaches + morph);
+    }
+    if node.first_bone == NONE || batch.joint_count == 0u {
+        return transform_sphere(world_from_node, vec4(batch.center, batch.radius) + reach);
+    }
+    // A skinned vertex is an average of points in its joints' spheres, so their box holds it.
+    var low = vec3(3e38);
+    var high = vec3(-3e38);
+    for (var joint = 0u; joint < batch.joint_count; joint++) {
+        let rest = stored4(batch.joint_spheres + 4u * joint);
+        if rest.w >= 0.0 {
+            let sphere = transform_sphere(bones[node.first_bone + joint], rest + reach);
+            low = min(low, sphere.xyz - sphere.w);
+            high = max(high, sphere.xyz + sphere.w);
+        }
+    }
+    return vec4(0.5 * (low + high), 0.5 * distance(low, high));
+}
+
+fn sees(view: CullView, sphere: vec4f) -> bool {
+    let center = vec4(sphere.xyz, 1.0);
+    let sides = center * mat4x4f(view.planes[0], view.planes[1], view.planes[2], view.planes[3]);
+    let ends = center * mat2x4f(view.planes[4], view.planes[5]);
+    return all(sides >= vec4(-sphere.w)) && all(ends >= vec2(-sphere.w));
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let item = id.x;
+    if item >= culling.item_count || items[item] == NONE {
+        return;
+    }
+    let placement = placements[items[item]];
+    let batch = batches[batch_of(item)];
+    var sphere = transform_sphere(placement.matrix, vec4(batch.center, batch.radius));
+    if has_deformers {
+        sphere = deformed_bounds(batch, nodes[items[item]], placement.matrix);
+    }
+    let mirrored = determinant(axes_of(placement.matrix)) < 0.0;
+    for (var i = 0u; i < culling.view_count; i++) {
+        let view = views[i];
+        if (placement.flags & view.required_flags) == view.required_flags && sees(view, sphere) {
+            let list = select(view.list, view.mirrored_list, mirrored);
+            atomicOr(&marks[word_address(list, item / 32u)], 1u << (item % 32u));
+            atomicAdd(&marks[run_address(list, item / 32u)], 1u);
+        }
+    }
+}

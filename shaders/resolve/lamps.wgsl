@@ -1,0 +1,73 @@
+// Puts each point and spot light where its node is, with its values blended.
+
+struct LampValues {
+    color: vec3f,
+    intensity: f32,
+    // Negative where none is given.
+    range: f32,
+    cone: f32,
+    inner_cone: f32,
+}
+
+struct LampSource {
+    start: LampValues,
+    end: LampValues,
+    node: u32,
+    is_spot: u32,
+}
+
+struct Caster {
+    node: u32,
+    first_tile: u32,
+    @size(8) tile_count: u32,
+}
+
+struct Placing {
+    blend: f32,
+    exposure: f32,
+    lamp_count: u32,
+    caster_count: u32,
+    // Exposed lux below which a light with no range is taken to have ended.
+    faintest: f32,
+    @align(16) casters: array<Caster, 32>,
+}
+
+@group(0) @binding(0) var<uniform> placing: Placing;
+@group(0) @binding(1) var<storage> sources: array<LampSource>;
+@group(0) @binding(2) var<storage> placements: array<Placement>;
+@group(0) @binding(3) var<storage, read_write> lamps: array<PlacedLamp>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= placing.lamp_count {
+        return;
+    }
+    let source = sources[id.x];
+    let start = source.start;
+    let end = source.end;
+    let t = placing.blend;
+    let placement = placements[source.node];
+
+    var lamp: PlacedLamp;
+    lamp.position = origin_of(placement.matrix);
+    lamp.direction = -unit(axes_of(placement.matrix)[2]);
+    lamp.intensity = mix(start.color, end.color, t) * mix(start.intensity, end.intensity, t) * placing.exposure;
+    lamp.range = select(mix(start.range, end.range, t), sqrt(max3(lamp.intensity) / placing.faintest), start.range < 0.0);
+    if (placement.flags & VISIBLE) == 0u || max3(lamp.intensity) <= 0.0 {
+        lamp.range = 0.0;
+    }
+    lamp.cone_offset = 1.0;
+    if source.is_spot != 0u {
+        let outer = cos(mix(start.cone, end.cone, t));
+        lamp.cone_scale = 1.0 / max(cos(mix(start.inner_cone, end.inner_cone, t)) - outer, 1e-5);
+        lamp.cone_offset = -outer * lamp.cone_scale;
+    }
+    lamp.first_tile = NONE;
+    for (var i = 0u; i < placing.caster_count; i++) {
+        if placing.casters[i].node == source.node {
+            lamp.first_tile = placing.casters[i].first_tile;
+            lamp.tile_count = placing.casters[i].tile_count;
+        }
+    }
+    lamps[id.x] = lamp;
+}

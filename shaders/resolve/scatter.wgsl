@@ -1,0 +1,23 @@
+// Copies a tick's changed rows to their places in a table.
+
+struct Scatter {
+    rows: u32,
+    words_per_row: u32,
+}
+
+@group(0) @binding(0) var<uniform> scatter: Scatter;
+// The rows' indices, and then the rows.
+@group(0) @binding(1) var<storage> changes: array<u32>;
+@group(0) @binding(2) var<storage, read_write> table: array<u32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= scatter.rows {
+        return;
+    }
+    let source = scatter.rows + id.x * scatter.words_per_row;
+    let destination = changes[id.x] * scatter.words_per_row;
+    for (var word = 0u; word < scatter.words_per_row; word++) {
+        table[destination + word] = changes[source + word];
+    }
+}

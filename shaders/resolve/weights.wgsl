@@ -1,0 +1,35 @@
+// Each morph weight of each morphing copy.
+
+struct Weighing {
+    now: Instant,
+    weight_count: u32,
+}
+
+struct WeightSource {
+    player: u32,
+    index_in_model: u32,
+    morph: u32,
+    rest: f32,
+}
+
+@group(0) @binding(0) var<uniform> weighing: Weighing;
+@group(0) @binding(1) var<storage> sources: array<WeightSource>;
+@group(0) @binding(2) var<storage> players: array<ClipPlayer>;
+@group(0) @binding(3) var<storage> store: array<u32>;
+@group(0) @binding(4) var<storage, read_write> weights: array<f32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= weighing.weight_count {
+        return;
+    }
+    let source = sources[id.x];
+    var weight = source.rest;
+    for (var i = 0u; source.player != NONE && i < players[source.player].layer_count; i++) {
+        let layer = players[source.player].layers[i];
+        let time = seconds_into_clip(layer, weighing.now);
+        let sampled = sample_clip(layer, source.index_in_model, WEIGHTS, source.morph, time, vec4(source.rest)).x;
+        weight = mix(weight, sampled, layer_weight(layer, weighing.now));
+    }
+    weights[id.x] = weight;
+}

@@ -1,0 +1,71 @@
+// Adds bloom, fits the light to the screen, averages supersamples and lays all over the background.
+
+const NEUTRAL = 0u;
+const ACES = 1u;
+const BLOOM_STRENGTH = 0.12;
+
+override curve: u32;
+override supersample: i32;
+override has_bloom: bool;
+
+// Linear, with straight alpha.
+@group(0) @binding(0) var<uniform> background: vec4f;
+@group(0) @binding(1) var picture: texture_2d<f32>;
+@group(0) @binding(2) var bloom: texture_2d<f32>;
+@group(0) @binding(3) var smooth_sampler: sampler;
+
+// By the equations of the Khronos PBR Neutral specification.
+fn neutral(light: vec3f) -> vec3f {
+    let fresnel = 0.04;
+    let knee = 0.8 - fresnel;
+    let darkest = min(light.r, min(light.g, light.b));
+    let color = light - select(fresnel, darkest - darkest * darkest / (4.0 * fresnel), darkest <= 2.0 * fresnel);
+    let peak = max(max3(color), knee);
+    let new_peak = 1.0 - square(1.0 - knee) / (peak + 1.0 - 2.0 * knee);
+    return mix(vec3(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
+}
+
+// Stephen Hill's fit of the ACES reference and output transforms. The matrices are written by rows.
+fn aces(light: vec3f) -> vec3f {
+    let v = light / 0.6 * mat3x3f(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
+    let fitted = (v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.4329510) + 0.238081);
+    return fitted * mat3x3f(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
+}
+
+fn tone_mapped(light: vec3f) -> vec3f {
+    switch curve {
+        case NEUTRAL: { return saturate(neutral(light)); }
+        case ACES: { return saturate(aces(light)); }
+        default: { return saturate(light); }
+    }
+}
+
+// Premultiplied. The background goes on after the curve, so that it comes out as it was typed.
+fn composite(texel: vec2i, glow: vec3f) -> vec4f {
+    let drawn = textureLoad(picture, texel, 0);
+    let light = clamp(drawn.rgb + glow, vec3(0.0), vec3(BRIGHTEST));
+    // Added light covers nothing, yet needs some alpha to be seen at all.
+    let cover = saturate(max(drawn.a, max3(light)));
+    let behind = background.a * (1.0 - saturate(drawn.a));
+    let color = tone_mapped(light / max(cover, 1e-6)) * cover + background.rgb * behind;
+    return vec4(color, cover + background.a * (1.0 - cover));
+}
+
+@fragment
+fn main(point: ScreenPoint) -> @location(0) vec4f {
+    let pixel = vec2i(point.pixel.xy);
+    var glow = vec3(0.0);
+    if has_bloom {
+        glow = textureSampleLevel(bloom, smooth_sampler, point.uv, 0.0).rgb * BLOOM_STRENGTH;
+    }
+    var sum = composite(pixel * supersample, glow);
+    if supersample > 1 {
+        for (var i = 1; i < supersample * supersample; i++) {
+            sum += composite(pixel * supersample + vec2(i % supersample, i / supersample), glow);
+        }
+    }
+    let alpha = sum.a / f32(supersample * supersample);
+    // Under half a step either way: it breaks up bands, and leaves a colour that eight bits can hold as it is.
+    let dither = (hash(pixel) - 0.5) * 0.8 / 255.0;
+    return for_target(vec4(srgb_from_linear(saturate(sum.rgb / max(sum.a, 1e-6))) + dither, 1.0) * alpha);
+}

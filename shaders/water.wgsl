@@ -1,0 +1,182 @@
+// A water surface: Gerstner swell that moves the vertices, and ripples that only tilt the normal.
+
+override grid_cells: u32;
+override wave_groups: u32;
+
+const WATER_F0 = 0.02;
+const WATER_IOR = 1.333;
+// How far the crests lean together, from 0 for sines to 1 for true circles.
+const CHOP = 0.8;
+
+// Four waves side by side.
+struct Waves {
+    // Radians a metre.
+    along_x: vec4f,
+    along_z: vec4f,
+    wavenumber: vec4f,
+    amplitude: vec4f,
+    phase: vec4f,
+}
+
+struct WaterBlock {
+    // The swell, then ever finer ripples.
+    waves: array<Waves, 6>,
+    center: vec3f,
+    clarity: f32,
+    color: vec3f,
+    foam: f32,
+    // Unit vectors along the rectangle's sides, in the XZ plane.
+    x_axis: vec2f,
+    z_axis: vec2f,
+    half_size: vec2f,
+    // The point of the rectangle nearest the eye, about which the grid is finest.
+    focus: vec2f,
+    // The distance from the focus over which cells double in size.
+    fineness: f32,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(2) @binding(0) var<uniform> water: WaterBlock;
+@group(2) @binding(1) var depths: texture_2d<f32>;
+@group(2) @binding(2) var mirror: texture_2d<f32>;
+
+struct WaterPoint {
+    @builtin(position) pixel: vec4f,
+    @location(0) position: vec3f,
+    // Where this drop would be in still water.
+    @location(1) rest: vec2f,
+}
+
+fn angles(waves: Waves, at: vec2f) -> vec4f {
+    let angle = waves.along_x * at.x + waves.along_z * at.y + waves.phase;
+    return angle - TAU * round(angle / TAU);
+}
+
+// One for waves that samples this far apart can follow, down to zero for those that would alias.
+fn resolved(waves: Waves, spacing: f32) -> vec4f {
+    return saturate(1.6 - 0.7 * waves.wavenumber * spacing);
+}
+
+// Each instance is one row of the grid, as a strip.
+@vertex
+fn surface_point(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) -> WaterPoint {
+    let across = (vec2f(vec2(index / 2u, row + index % 2u)) * 2.0 - f32(grid_cells)) / f32(grid_cells);
+    let growth = log(1.0 + (water.half_size - water.focus * sign(across)) / water.fineness);
+    let stretch = exp(abs(across) * growth) * water.fineness;
+    let local = water.focus + sign(across) * (stretch - water.fineness);
+    let rest = water.center.xz + water.x_axis * local.x + water.z_axis * local.y;
+    let spacing = stretch * growth * 2.0 / f32(grid_cells);
+
+    let swell = water.waves[0];
+    let angle = angles(swell, rest);
+    let amplitude = swell.amplitude * resolved(swell, max(spacing.x, spacing.y));
+    // Crests that leaned further than this would loop over, and the rim stays on its rectangle.
+    let lean = min(CHOP * amplitude, 0.2 / swell.wavenumber) * cos(angle) / swell.wavenumber * f32(all(abs(across) < vec2(0.999)));
+    let position = vec3(rest.x + dot(lean, swell.along_x), water.center.y + dot(amplitude, sin(angle)), rest.y + dot(lean, swell.along_z));
+    return WaterPoint(clip_position(position), position, rest);
+}
+
+struct Ripples {
+    slope: vec2f,
+    // Of the slopes too fine to draw, which show as roughness.
+    variance: f32,
+    // Drifts with the waves; it bends finer ones out of line, so that their sum never repeats.
+    warp: vec2f,
+}
+
+fn with_waves(sum: Ripples, waves: Waves, at: vec2f, footprint: f32, gust: f32) -> Ripples {
+    let angle = angles(waves, at + sum.warp);
+    let kept = resolved(waves, footprint);
+    let cosine = cos(angle) * kept;
+    let directions = mat2x4f(waves.along_x, waves.along_z);
+    let steepness = waves.amplitude * waves.wavenumber * gust;
+    return Ripples(
+        sum.slope + (cosine * waves.amplitude * gust) * directions,
+        sum.variance + 0.5 * dot(steepness * steepness, 1.0 - kept * kept),
+        sum.warp + (0.35 * cosine.wxyz / (waves.wavenumber * waves.wavenumber)) * directions,
+    );
+}
+
+fn noise(at: vec2f) -> f32 {
+    let cell = vec2i(floor(at));
+    let t = smoothstep(vec2(0.0), vec2(1.0), fract(at));
+    let rows = mix(vec2(hash(cell), hash(cell + vec2(0, 1))), vec2(hash(cell + vec2(1, 0)), hash(cell + 1)), t.x);
+    return mix(rows.x, rows.y, t.y);
+}
+
+fn ripples(at: vec2f, footprint: f32) -> Ripples {
+    // Wind comes in patches some waves across.
+    let patches = noise(at * water.waves[0].wavenumber.x * 0.045);
+    let gust = 0.55 + 0.9 * patches;
+    var sum = Ripples(vec2(0.0), 0.0, vec2(patches, -patches) * 5.0 / water.waves[0].wavenumber.x);
+    sum = with_waves(sum, water.waves[0], at, footprint, 1.0);
+    if wave_groups > 1u { sum = with_waves(sum, water.waves[1], at, footprint, gust); }
+    if wave_groups > 2u { sum = with_waves(sum, water.waves[2], at, footprint, gust); }
+    if wave_groups > 3u { sum = with_waves(sum, water.waves[3], at, footprint, gust); }
+    if wave_groups > 4u { sum = with_waves(sum, water.waves[4], at, footprint, gust); }
+    if wave_groups > 5u { sum = with_waves(sum, water.waves[5], at, footprint, gust); }
+    return sum;
+}
+
+// The opaque point at a pixel; very far where there is none.
+fn bed_at(texel: vec2i) -> vec3f {
+    let depth = textureLoad(depths, texel, 0).r;
+    return position_at((vec2f(texel) + 0.5) / view.size, select(depth, 1e7, depth <= 0.0));
+}
+
+fn foam_cover(depth_below: f32, at: vec2f, warp: vec2f, footprint: f32) -> f32 {
+    let shore = 1.0 - saturate(depth_below / max(0.9 * water.foam, 1e-6));
+    let grain = mix(noise((at + warp) * 2.6), 0.5, saturate(footprint * 2.6));
+    let surf = 0.5 + 0.5 * sin(shore * 11.0 + 2.0 * grain + water.waves[0].phase.x);
+    return smoothstep(0.5, 0.72, shore * (0.55 + 0.3 * surf) + 0.4 * grain * sqrt(shore)) * saturate(4.0 * water.foam);
+}
+
+@fragment
+fn main(point: WaterPoint) -> @location(0) vec4f {
+    let position = point.position;
+    let footprint = max(length(dpdx(point.rest)), length(dpdy(point.rest)));
+    let waves = ripples(point.rest, footprint);
+    let ray = ray_to(position);
+    let from_above = position.y - ray.y >= water.center.y;
+    let side = select(-1.0, 1.0, from_above);
+    let tilt = vec3(-waves.slope.x, 0.0, -waves.slope.y);
+    let normal = normalize(tilt + vec3(0.0, 1.0, 0.0)) * side;
+
+    // The ripples shift what is behind by more the deeper it lies, but never onto something dry.
+    let straight = vec2i(point.pixel.xy);
+    let straight_bed = bed_at(straight);
+    let shift = tilt * min(distance(straight_bed, position), 2.0) * 0.6;
+    let bent = vec2i(clamp(uv_of(position - shift) * view.size, vec2(0.0), view.size - 1.0));
+    let bent_bed = bed_at(bent);
+    let is_wet = (position.y - bent_bed.y) * side > 0.0 && depth_of(bent_bed) > depth_of(position);
+    let bed = select(straight_bed, bent_bed, is_wet);
+    let behind = textureLoad(screen, select(straight, bent, is_wet), 0);
+
+    // Light goes down to the bed and comes back to the eye, and loses the colours that the water lacks first.
+    let path = select(0.0, 0.5 * (distance(bed, position) + abs(position.y - bed.y)), from_above) / water.clarity;
+    let clear = exp(-path * (2.2 - 1.2 * sqrt(water.color / max(max3(water.color), 1e-4))));
+    let foam = foam_cover(abs(position.y - straight_bed.y), point.rest, waves.warp, footprint) * f32(from_above);
+    let body = mix(water.color * (1.0 - exp(-path)), vec3(0.85), foam);
+    let roughness = mix(sqrt(sqrt(0.0001 + 2.0 * waves.variance)), 0.8, foam);
+    let s = prepare(Standard(body, 1.0, normal, roughness, vec3(0.0), 0.0), position, vec3(WATER_F0), 1.0);
+
+    var bounce = reflect(-s.toward_eye, normal);
+    bounce.y = abs(bounce.y);
+    let sky = fogged_sky(environment_tile(0u, octahedral_from_direction(bounce)), bounce);
+    let sway = vec2(dot(tilt, view.right) * 0.12, dot(tilt, view.forward + view.up) * 0.25);
+    let mirrored = textureSampleLevel(mirror, smooth_sampler, point.pixel.xy / view.size + sway, 0.0);
+    var reflection = mirrored.rgb + sky * (1.0 - mirrored.a);
+    var fresnel = s.specular_albedo.g;
+    if !from_above {
+        // Outside Snell's window the surface is a mirror for the murk below.
+        let leaving = sqrt(saturate(1.0 - square(WATER_IOR) * (1.0 - square(s.n_dot_v))));
+        fresnel = mix(WATER_F0, 1.0, pow5(1.0 - leaving));
+        reflection = lighting.fog_color * 1.5;
+    }
+    let own = direct_light(s, point.pixel.xy) + s.diffuse * irradiance(vec3(0.0, 1.0, 0.0)) + reflection * fresnel;
+
+    // What shows through has its fog on it already.
+    let through = clear * (1.0 - fresnel) * (1.0 - foam);
+    let seen = behind.rgb + lighting.background.rgb * lighting.background.a * (1.0 - behind.a);
+    return vec4(fogged(own, position) + (seen - fogged(vec3(0.0), position)) * through, 1.0);
+}

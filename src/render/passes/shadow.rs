@@ -1,0 +1,40 @@
+//! Depth from each casting light, all in one pass over one atlas.
+
+use crate::render::copy::{POSITION_BUFFERS, Traits};
+use crate::render::kit::{DEPTH, DepthTest, Load, Recipe, Recorder};
+use crate::render::painter::{Brush, Painter, Style};
+use crate::render::shaders;
+use crate::render::shadow_plan::ShadowPlan;
+use crate::scene::Topology;
+use crate::scene::keys::Alpha;
+
+pub fn draw(recorder: &mut Recorder<'_>, painter: &Painter<'_>, plan: &ShadowPlan) -> Option<wgpu::TextureView> {
+    if plan.draws.is_empty() {
+        return None;
+    }
+    let atlas = recorder.target("shadow atlas", plan.atlas_size, DEPTH);
+    let mut pass = recorder.pass("shadow", &[], Some((&atlas, Load::Clear)));
+    for (tile, view) in &plan.draws {
+        let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
+        pass.raw.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
+        pass.raw.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
+        painter.draw_opaque(recorder, &mut pass, view, &Brush { view: view.view, lighting: None, recipe: &recipe });
+    }
+    Some(atlas)
+}
+
+fn recipe(style: &Style) -> Option<Recipe> {
+    let is_cut_out = style.traits.alpha == Alpha::Mask;
+    // Solid casters all share a pipeline, whatever their materials.
+    let traits = if is_cut_out { style.traits } else { Traits { flipbook: false, slots: u64::MAX, ..style.traits } };
+    let style = Style { traits: Traits { double_sided: true, ..traits }, ..*style };
+    let mut recipe = Recipe {
+        fragment: is_cut_out.then_some("cut_out"),
+        depth: DepthTest::Caster,
+        ..style.recipe(&shaders::SHADOW, Vec::new())
+    };
+    if !is_cut_out && !style.deformed {
+        (recipe.vertex, recipe.buffers) = ("rigid_position", POSITION_BUFFERS);
+    }
+    (style.topology == Topology::Triangles).then_some(recipe)
+}
