@@ -178,6 +178,11 @@ impl World {
         Ok(())
     }
 
+    /// Whether there has been anything to draw, in this tick or an earlier one.
+    pub(crate) fn has_drawn(&self) -> bool {
+        self.has_drawn
+    }
+
     pub(crate) fn resolve(&self, node: &NodeRef) -> Result<NodeId> {
         match &node.0 {
             Reference::Id(id) if self.contains(*id) => Ok(*id),
