@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Window,
     /// Flags are malformed or contradict each other.
     Usage,
+    /// The user pressed Ctrl-C.
+    Interrupted,
 }
 
 /// A failure. It displays as `place: key: cause`, with the parts that are known.

@@ -1,12 +1,16 @@
 //! A 3D renderer that draws smooth motion from slowly ticking logic.
 
+mod app;
+mod cli;
 mod error;
 mod limits;
 mod load;
 mod logic;
 mod render;
 mod scene;
+mod time;
 
+pub use cli::App;
 pub use error::{Error, ErrorKind, Result};
 pub use glam::{Quat, Vec2, Vec3};
 pub use logic::{Button, Click, Input, Logic};

@@ -56,3 +56,15 @@ pub const SCRIPT_STEPS: u64 = 100_000_000;
 pub const SCRIPT_TICK_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 /// Real time that a script's top level and `init` may take.
 pub const SCRIPT_INIT_TIME: std::time::Duration = std::time::Duration::from_secs(20);
+/// Ticks a second.
+pub const TICK_RATE: std::ops::RangeInclusive<f64> = 0.1..=1000.0;
+/// Frames a second, of a capture or as a window's cap.
+pub const FPS: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;
+/// Players stretch a GIF's delays that are under two centiseconds.
+pub const GIF_FPS: f64 = 50.0;
+/// World seconds a real second.
+pub const SPEED: f64 = 1e6;
+/// Seconds in a flag, which is over three years.
+pub const SECONDS: f64 = 1e8;
+/// Bytes in a file of frame times.
+pub const FRAME_TIMES_BYTES: u64 = 64 << 20;

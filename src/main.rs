@@ -1,1 +1,5 @@
-fn main() {}
+//! The `inbetween` command.
+
+fn main() -> std::process::ExitCode {
+    inbetween::App::from_args().main()
+}

@@ -11,7 +11,7 @@ const VERTICES_WORTH_VISITING: usize = 2_000_000;
 impl Stage {
     /// A sphere about all that is shown. Water counts only where there is nothing else, since a
     /// sea would dwarf what floats on it.
-    pub(super) fn bounds(&self, moment: Moment) -> Option<Sphere> {
+    pub fn bounds(&self, moment: Moment) -> Option<Sphere> {
         let shown = || self.nodes.iter().flatten().filter(|node| self.is_shown(node));
         let parts = || shown().flat_map(|node| node.parts().iter().map(move |part| (node, &part.mesh)));
         let exact = parts().map(|(_, mesh)| mesh.positions.len()).sum::<usize>() <= VERTICES_WORTH_VISITING;

@@ -2,6 +2,7 @@
 
 mod dirty;
 mod framing;
+mod pick;
 mod posing;
 
 use std::collections::{BTreeMap, VecDeque};

@@ -1,0 +1,94 @@
+//! An animated GIF, written as it is drawn.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use gif::{DisposalMethod, Encoder, Frame, Repeat};
+use image::{Rgba, RgbaImage};
+
+use super::Sink;
+use super::palette::Palette;
+use crate::Result;
+use crate::app::draft::{Draft, cannot_write};
+
+/// Players stretch a shorter delay to a tenth of a second.
+const SHORTEST_DELAY: u64 = 2;
+
+/// Each frame holds only the pixels that changed, with a palette of its own for them. So what
+/// stands still does not flicker, and what moves gets all the colours.
+pub struct Gif {
+    encoder: Encoder<BufWriter<File>>,
+    /// The last frame and its picture. How it is disposed of depends on the next.
+    held: Option<(Frame<'static>, RgbaImage)>,
+    /// The sum of the delays so far, in centiseconds.
+    length: u64,
+    draft: Draft,
+}
+
+impl Gif {
+    pub fn create(path: &Path, [width, height]: [u32; 2]) -> Result<Self> {
+        let (draft, file) = Draft::create(path)?;
+        let mut encoder =
+            Encoder::new(BufWriter::new(file), width as u16, height as u16, &[]).map_err(cannot_write(path))?;
+        encoder.set_repeat(Repeat::Infinite).map_err(cannot_write(path))?;
+        Ok(Self { encoder, held: None, length: 0, draft })
+    }
+
+    /// Writes the held frame, and gives its picture if that stays on the screen.
+    fn release(&mut self, dispose: DisposalMethod) -> Result<Option<RgbaImage>> {
+        let Some((frame, picture)) = self.held.take() else { return Ok(None) };
+        self.encoder.write_frame(&Frame { dispose, ..frame }).map_err(cannot_write(self.draft.name()))?;
+        Ok((dispose == DisposalMethod::Keep).then_some(picture))
+    }
+}
+
+impl Sink for Gif {
+    fn add(&mut self, picture: RgbaImage, until: f64) -> Result<()> {
+        let delay = ((until * 100.0).round() as u64).saturating_sub(self.length);
+        // Only listed frame times come this close together, and the next frame takes over the time.
+        if delay < SHORTEST_DELAY && self.held.is_some() {
+            return Ok(());
+        }
+        let delay = delay.clamp(SHORTEST_DELAY, u16::MAX.into());
+        self.length += delay;
+        let beneath = self.release(disposal_before(&picture))?;
+        self.held = Some((Frame { delay: delay as u16, ..changes(&picture, beneath.as_ref()) }, picture));
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        if let Some((_, picture)) = &self.held {
+            self.release(disposal_before(picture))?;
+        }
+        let mut file = self.encoder.into_inner().map_err(cannot_write(self.draft.name()))?;
+        file.flush().map_err(cannot_write(self.draft.name()))?;
+        self.draft.commit()
+    }
+}
+
+fn is_solid(pixel: &Rgba<u8>) -> bool {
+    pixel[3] >= 128
+}
+
+/// A picture with holes needs a clean screen.
+fn disposal_before(picture: &RgbaImage) -> DisposalMethod {
+    if picture.pixels().all(is_solid) { DisposalMethod::Keep } else { DisposalMethod::Background }
+}
+
+fn changes(picture: &RgbaImage, beneath: Option<&RgbaImage>) -> Frame<'static> {
+    let painted = picture.enumerate_pixels().map(|(x, y, pixel)| {
+        let unchanged = beneath.is_some_and(|beneath| beneath.get_pixel(x, y) == pixel);
+        (is_solid(pixel) && !unchanged).then_some([pixel[0], pixel[1], pixel[2]])
+    });
+    let palette = Palette::fit(painted.clone().flatten(), 255);
+    let clear = palette.colors.len() as u8;
+    Frame {
+        width: picture.width() as u16,
+        height: picture.height() as u16,
+        buffer: painted.map(|color| color.map_or(clear, |color| palette.index(color))).collect(),
+        palette: Some([palette.colors.as_flattened(), &[0; 3]].concat()),
+        transparent: Some(clear),
+        ..Frame::default()
+    }
+}

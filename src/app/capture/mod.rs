@@ -1,0 +1,125 @@
+//! Drawing without a window: every frame waits for its ticks, and the wall clock only measures.
+
+mod canvas;
+mod gif;
+mod mp4;
+mod palette;
+mod png;
+
+use std::path::Path;
+use std::time::Instant;
+
+use image::RgbaImage;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub use self::canvas::Canvas;
+pub use self::png::save_png;
+use super::view::View;
+use super::{Capture, Ending, Format, Length, Options, Pace, Playback, Stats, Target, interrupt};
+use crate::load::Files;
+use crate::render::{Gpu, Renderer};
+use crate::scene::Quality;
+use crate::time::Timeline;
+use crate::{Error, ErrorKind, Logic, Result, limits};
+
+/// Where pictures go. One that is dropped unfinished leaves what was at its path as it was.
+trait Sink {
+    /// The picture shows until `until` real seconds after the first began to.
+    fn add(&mut self, picture: RgbaImage, until: f64) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+pub fn run(options: &Options, capture: &Capture, logic: Option<Box<dyn Logic>>, stats: &mut Stats) -> Result<()> {
+    let (timeline, frames) = plan(options.pace, capture)?;
+    let ending = if frames.is_some() { Ending::Never } else { Ending::WithFeed };
+    let mut playback = Playback::start(&options.sources, logic, ending)?;
+    playback.seek(timeline.world_time(0), timeline.world_time(0), stats)?;
+
+    let mut sink = capture.target.as_ref().map(|target| open(target, options.size, timeline.fps())).transpose()?;
+    let gpu = Gpu::headless()?;
+    let mut renderer = Renderer::new(&gpu, Canvas::FORMAT);
+    renderer.set_timing(options.stats.is_some());
+    let canvas = Canvas::new(&gpu, options.size, Canvas::FORMAT);
+    let mut view = View::new(options.placement);
+    let progress = progress_bar(frames.or(playback.feed_length.map(|length| timeline.frames_until(length))));
+
+    for index in 0..frames.unwrap_or(u64::MAX) {
+        interrupt::check()?;
+        let start = Instant::now();
+        // A feed may end at any line, and only the ticks up to the next frame tell whether this one is still due.
+        let wanted = timeline.world_time(index + u64::from(ending == Ending::WithFeed));
+        let waited = playback.seek(timeline.world_time(index), wanted, stats)?;
+        if playback.ended && index >= timeline.frames_until(playback.stage.horizon()) {
+            break;
+        }
+        let frame = playback.frame(&mut view, &options.look, Quality::High, options.size);
+        let counts = renderer.draw(&mut playback.stage, &frame, &canvas.view)?;
+        let host = start.elapsed() - waited;
+        gpu.wait()?;
+        stats.add_frame(host, start.elapsed(), &counts);
+        stats.add_stages(&renderer.stage_times());
+        if let Some(sink) = &mut sink {
+            // Ctrl-C reaches ffmpeg too, and is then the real cause.
+            sink.add(canvas.read()?, timeline.real_time(index + 1))
+                .or_else(|error| interrupt::check().and(Err(error)))?;
+        }
+        log::debug!(target: "inbetween::frames", "frame {index}");
+        progress.inc(1);
+    }
+
+    interrupt::check()?;
+    if stats.frames == 0 {
+        return Err(Error::new(ErrorKind::File, "the feed ends before the first frame; give a --duration"));
+    }
+    gpu.wait()?;
+    stats.add_stages(&renderer.stage_times());
+    stats.adapter = Some(gpu.name());
+    stats.nodes = playback.stage.node_count();
+    sink.map_or(Ok(()), Sink::finish)
+}
+
+/// When the frames fall, and how many there are unless a feed decides.
+fn plan(pace: Pace, capture: &Capture) -> Result<(Timeline, Option<u64>)> {
+    let even = Timeline::even(pace.at, pace.speed, capture.fps);
+    Ok(match &capture.length {
+        Length::Frames(frames) => (even, Some(*frames)),
+        Length::OfFeed => (even, None),
+        Length::Listed(path) => {
+            let gaps = read_frame_times(path)?;
+            let frames = gaps.len() as u64 + 1;
+            (even.with_gaps(gaps, pace.max_stall), Some(frames))
+        }
+    })
+}
+
+fn read_frame_times(path: &Path) -> Result<Vec<f64>> {
+    let text = Files::disk().text(path, limits::FRAME_TIMES_BYTES)?;
+    let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
+    let gaps = lines.map(|(line, number)| {
+        line.parse().ok().filter(|gap| (0.0..f64::INFINITY).contains(gap)).ok_or_else(|| {
+            let cause = format!("`{line:.40}` is not a number of milliseconds, from 0 up");
+            Error::bad_value(cause).at(format_args!("{}:{number}", path.display()))
+        })
+    });
+    gaps.collect()
+}
+
+fn open(Target { format, path }: &Target, size: [u32; 2], fps: f64) -> Result<Box<dyn Sink>> {
+    Ok(match format {
+        Format::Png => Box::new(png::Screenshot(path.clone())),
+        Format::Folder => Box::new(png::Folder::create(path)?),
+        Format::Gif => Box::new(gif::Gif::create(path, size)?),
+        Format::Mp4 => Box::new(mp4::Mp4::create(path, size, fps)?),
+    })
+}
+
+/// It shows only on a terminal.
+fn progress_bar(frames: Option<u64>) -> ProgressBar {
+    let (bar, template) = match frames {
+        Some(1) => return ProgressBar::hidden(),
+        Some(frames) => (ProgressBar::new(frames), "{wide_bar} {pos}/{len} frames, {eta} left"),
+        None => (ProgressBar::no_length(), "{spinner} {pos} frames"),
+    };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    bar.with_style(style).with_finish(ProgressFinish::AndClear)
+}

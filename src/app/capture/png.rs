@@ -1,0 +1,94 @@
+//! A screenshot, and a folder of numbered frames.
+
+use std::fs;
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
+
+use image::{ImageFormat, RgbaImage};
+use tempfile::TempDir;
+
+use super::Sink;
+use crate::Result;
+use crate::app::draft::{Draft, PREFIX, cannot_write};
+
+pub fn save_png(picture: &RgbaImage, path: &Path) -> Result<()> {
+    let mut encoded = Cursor::new(Vec::new());
+    picture.write_to(&mut encoded, ImageFormat::Png).map_err(cannot_write(path))?;
+    Draft::write(path, encoded.get_ref())
+}
+
+pub struct Screenshot(pub PathBuf);
+
+impl Sink for Screenshot {
+    fn add(&mut self, picture: RgbaImage, _until: f64) -> Result<()> {
+        save_png(&picture, &self.0)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Folder {
+    path: PathBuf,
+    /// Where there is an old recording, new frames wait here until all are made.
+    waiting: Option<TempDir>,
+    frames: u64,
+}
+
+impl Folder {
+    pub fn create(path: &Path) -> Result<Self> {
+        let open = || {
+            fs::create_dir_all(path)?;
+            let occupied = !numbered(path)?.is_empty();
+            occupied.then(|| TempDir::with_prefix_in(PREFIX, path)).transpose()
+        };
+        Ok(Self { path: path.to_owned(), waiting: open().map_err(cannot_write(path))?, frames: 0 })
+    }
+
+    fn replace_old_frames(&self, waiting: &Path) -> io::Result<()> {
+        for name in (0..self.frames).map(frame_name) {
+            fs::rename(waiting.join(&name), self.path.join(&name))?;
+        }
+        let mut next = self.frames;
+        for stale in numbered(&self.path)?.into_iter().filter(|&number| number >= self.frames) {
+            // A longer number is a frame only if it continues the run; 20261225.png is someone's photograph.
+            if stale < 100_000 || stale == next {
+                fs::remove_file(self.path.join(frame_name(stale)))?;
+                next = stale + 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Folder {
+    fn add(&mut self, picture: RgbaImage, _until: f64) -> Result<()> {
+        let folder = self.waiting.as_ref().map_or(self.path.as_path(), TempDir::path);
+        save_png(&picture, &folder.join(frame_name(self.frames)))?;
+        self.frames += 1;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        let Some(waiting) = &self.waiting else { return Ok(()) };
+        self.replace_old_frames(waiting.path()).map_err(cannot_write(&self.path))
+    }
+}
+
+fn frame_name(number: u64) -> String {
+    format!("{number:05}.png")
+}
+
+/// The numbers of the files that are named like frames, in order.
+fn numbered(folder: &Path) -> io::Result<Vec<u64>> {
+    let mut numbers = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name();
+        let number = name.to_str().and_then(|name| name.strip_suffix(".png")?.parse().ok());
+        numbers.extend(number.filter(|&number| name == *frame_name(number) && !entry.path().is_dir()));
+    }
+    numbers.sort_unstable();
+    Ok(numbers)
+}

@@ -1,0 +1,65 @@
+//! Writing a file so that a failure leaves the old one whole.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::{Error, ErrorKind, Result};
+
+/// What the names of unfinished files and folders start with.
+pub const PREFIX: &str = ".inbetween-";
+
+/// A new file beside its target. Committing renames it into place, and dropping removes it.
+pub struct Draft {
+    /// As the user gave it.
+    name: PathBuf,
+    target: PathBuf,
+    /// A device or a pipe has none: it holds nothing to lose, and must not be replaced.
+    temporary: Option<TempPath>,
+}
+
+impl Draft {
+    pub fn create(name: &Path) -> Result<(Self, File)> {
+        Self::open(name).map_err(cannot_write(name))
+    }
+
+    pub fn write(name: &Path, contents: &[u8]) -> Result<()> {
+        let (draft, mut file) = Self::create(name)?;
+        file.write_all(contents).map_err(cannot_write(name))?;
+        draft.commit()
+    }
+
+    fn open(name: &Path) -> io::Result<(Self, File)> {
+        // A link stays a link, and what it points at is replaced.
+        let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
+        let (file, temporary) = if fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
+            (File::create(&target)?, None)
+        } else {
+            let folder = target.parent().unwrap_or(&target);
+            let file = tempfile::Builder::new().prefix(PREFIX).make_in(folder, |path| File::create_new(path))?;
+            let (file, path) = file.into_parts();
+            (file, Some(path))
+        };
+        Ok((Self { name: name.to_owned(), target, temporary }, file))
+    }
+
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// Where the contents go until they are committed.
+    pub fn path(&self) -> &Path {
+        self.temporary.as_deref().unwrap_or(&self.target)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.temporary.map_or(Ok(()), |path| path.persist(&self.target)).map_err(cannot_write(&self.name))
+    }
+}
+
+pub fn cannot_write<E: Display>(path: &Path) -> impl Fn(E) -> Error {
+    move |cause| Error::new(ErrorKind::File, format!("cannot write: {cause}")).at(path.display())
+}

@@ -1,0 +1,117 @@
+//! The figures that `--stats` writes.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+
+use super::draft::{Draft, cannot_write};
+use crate::Result;
+use crate::render::Counts;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Stats {
+    pub adapter: Option<String>,
+    pub frames: u64,
+    pub ticks: u64,
+    pub nodes: usize,
+    host_ms: Spread,
+    frame_ms: Spread,
+    tick_ms: Spread,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    gpu_ms: BTreeMap<&'static str, Spread>,
+    upload_bytes: Spread,
+    draw_calls: u32,
+    pipeline_changes: u32,
+    material_changes: u32,
+}
+
+impl Stats {
+    pub fn add_frame(&mut self, host: Duration, whole: Duration, counts: &Counts) {
+        self.frames += 1;
+        self.host_ms.add(milliseconds(host));
+        self.frame_ms.add(milliseconds(whole));
+        self.upload_bytes.add(counts.upload_bytes as f64);
+        self.draw_calls = counts.draw_calls;
+        self.pipeline_changes = counts.pipeline_changes;
+        self.material_changes = counts.material_changes;
+    }
+
+    pub fn add_tick(&mut self, cost: Duration) {
+        self.ticks += 1;
+        self.tick_ms.add(milliseconds(cost));
+    }
+
+    pub fn add_stages(&mut self, frames: &[Vec<(&'static str, f64)>]) {
+        frames.iter().flatten().for_each(|&(stage, time)| self.gpu_ms.entry(stage).or_default().add(time));
+    }
+
+    /// `-` is standard output.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let json = serde_json::to_string(self).map_err(cannot_write(path))? + "\n";
+        if path == "-" {
+            return std::io::stdout().write_all(json.as_bytes()).map_err(cannot_write(Path::new("standard output")));
+        }
+        Draft::write(path, json.as_bytes())
+    }
+}
+
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1e3
+}
+
+/// A histogram of values from zero up, whose size does not grow with their number.
+#[derive(Debug, Default)]
+struct Spread {
+    /// The count and the greatest of the values that agree to a part in a thousand.
+    buckets: BTreeMap<u32, (u64, f64)>,
+    count: u64,
+    sum: f64,
+}
+
+impl Spread {
+    fn add(&mut self, value: f64) {
+        // Positive floats sort as their bits do, and this keeps ten of the mantissa's.
+        let (count, greatest) = self.buckets.entry((value as f32).to_bits() >> 13).or_default();
+        *count += 1;
+        *greatest = greatest.max(value);
+        self.count += 1;
+        self.sum += value;
+    }
+
+    /// By nearest rank.
+    fn percentile(&self, percent: u64) -> f64 {
+        let (rank, mut seen) = ((self.count * percent).div_ceil(100), 0);
+        let bucket = self.buckets.values().find(|(count, _)| {
+            seen += count;
+            seen >= rank
+        });
+        bucket.map_or(0.0, |(_, greatest)| *greatest)
+    }
+}
+
+impl Serialize for Spread {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let [median, p99, max] = [50, 99, 100].map(|percent| self.percentile(percent));
+        let mean = (self.sum / self.count.max(1) as f64).min(max);
+        serializer.collect_map([("median", median), ("mean", mean), ("p99", p99), ("max", max)])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_million_values_fit_a_few_thousand_buckets() {
+        let mut spread = Spread::default();
+        (1..=1_000_000).for_each(|value| spread.add(f64::from(value)));
+        assert!(spread.buckets.len() < 12_000);
+        let figures = serde_json::to_value(&spread).unwrap();
+        for (key, expected) in [("median", 5e5), ("mean", 500_000.5), ("p99", 9.9e5), ("max", 1e6)] {
+            assert!((figures[key].as_f64().unwrap() / expected - 1.0).abs() < 1e-3, "{key} of {figures}");
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! All that is written over the picture: the inspector's panel, notices and errors.
+
+mod meters;
+mod tree;
+mod values;
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, RichText, ScrollArea, Slider, Ui};
+
+use super::keys::SHORTCUTS;
+use super::session::Session;
+use crate::app::{Interpolation, Look};
+use crate::limits::TICK_RATE;
+use meters::Meters;
+use tree::Tree;
+
+const NOTICE_TIME: Duration = Duration::from_secs(3);
+const PANEL_WIDTH: f32 = 290.0;
+const ERROR_FILL: Color32 = Color32::from_rgb(120, 20, 20);
+
+#[derive(Default)]
+pub struct Inspector {
+    pub open: bool,
+    pub meters: Meters,
+    pub tree: Tree,
+    /// And when it was first drawn.
+    notice: Option<(String, Option<Instant>)>,
+}
+
+impl Inspector {
+    pub fn toggle(&mut self) {
+        (self.open, self.notice) = (!self.open, None);
+    }
+
+    /// Shows a line for a few seconds.
+    pub fn announce(&mut self, text: impl Into<String>) {
+        self.notice = Some((text.into(), None));
+    }
+
+    /// While it has not, egui does not run at all.
+    pub fn has_something_to_show(&mut self, session: &Session) -> bool {
+        self.notice.take_if(|(_, shown)| shown.is_some_and(|shown| shown.elapsed() > NOTICE_TIME));
+        self.open || self.notice.is_some() || session.failure.is_some()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        let mut free = ui.max_rect();
+        if self.open {
+            let panel = Panel::right("inspector").default_size(PANEL_WIDTH).show(ui, |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, session));
+            });
+            free.max.x = panel.response.rect.min.x;
+        }
+        if let Some(error) = &session.failure {
+            let text = format!("{error:.2000}\n\nSave the file again, or press F9, to restart.");
+            banner(ui, free, Align2::LEFT_TOP, ERROR_FILL, RichText::new(text).monospace());
+        }
+        if let Some((text, shown)) = &mut self.notice {
+            shown.get_or_insert_with(Instant::now);
+            banner(ui, free, Align2::LEFT_BOTTOM, Color32::from_black_alpha(190), RichText::new(&*text));
+        }
+    }
+
+    fn sections(&mut self, ui: &mut Ui, session: &mut Session) {
+        let section = |title| CollapsingHeader::new(RichText::new(title).strong()).default_open(true);
+        section("Time").show_unindented(ui, |ui| time(ui, session));
+        section("Cost").show_unindented(ui, |ui| self.meters.show(ui, session));
+        section("Picture").show_unindented(ui, |ui| picture(ui, session));
+        section("Nodes").show_unindented(ui, |ui| {
+            self.tree.show(ui, &session.playback);
+            values::show(ui, &session.playback, self.tree.selected());
+        });
+        section("Keys").show_unindented(ui, keys);
+    }
+}
+
+/// Painted directly, so that it takes no clicks and needs no second frame to find its size.
+fn banner(ui: &Ui, within: egui::Rect, corner: Align2, fill: Color32, text: RichText) {
+    const PADDING: f32 = 8.0;
+    let room = within.shrink(2.0 * PADDING);
+    let text = egui::WidgetText::from(text.color(Color32::WHITE));
+    let galley = text.into_galley(ui, Some(egui::TextWrapMode::Wrap), room.width().max(1.0), egui::TextStyle::Body);
+    let place = corner.align_size_within_rect(galley.size(), room);
+    let painter = ui.ctx().layer_painter(egui::LayerId::background());
+    painter.add(Frame::new().fill(fill).corner_radius(4.0).paint(place.expand(PADDING)));
+    painter.galley(place.min, galley, Color32::WHITE);
+}
+
+fn time(ui: &mut Ui, session: &mut Session) {
+    ui.horizontal(|ui| {
+        if ui.button(if session.clock.paused { "Resume" } else { "Pause" }).clicked() {
+            session.clock.paused ^= true;
+        }
+        if ui.button("Step").clicked() {
+            session.clock.step();
+        }
+        let moment = session.playback.moment;
+        ui.label(format!("{:.2} s, tick {} + {:.2}", moment.time.as_secs_f64(), moment.tick, moment.blend));
+    });
+    let speed = Slider::new(&mut session.clock.speed, 0.01..=100.0).clamping(egui::SliderClamping::Edits);
+    ui.add(speed.logarithmic(true).text("speed"));
+    let mut rate = session.playback.setup.tick_rate;
+    let slider = Slider::new(&mut rate, TICK_RATE).clamping(egui::SliderClamping::Edits).update_while_editing(false);
+    if ui.add(slider.logarithmic(true).text("ticks a second")).changed() && TICK_RATE.contains(&rate) {
+        session.set_tick_rate(rate);
+    }
+    ui.horizontal(|ui| {
+        ui.label("interpolation");
+        for (name, mode) in Interpolation::NAMED {
+            ui.selectable_value(&mut session.look.interpolation, mode, name);
+        }
+    });
+}
+
+fn picture(ui: &mut Ui, session: &mut Session) {
+    let look = &mut session.look;
+    ui.horizontal(|ui| {
+        ui.label("quality");
+        ui.selectable_value(&mut look.quality, None, "scene's");
+        for (name, quality) in Look::QUALITIES {
+            ui.selectable_value(&mut look.quality, Some(quality), name);
+        }
+    });
+    let shown = Look::SHOWS.iter().find(|(_, show)| *show == look.show).map_or("", |(name, _)| name);
+    ComboBox::from_label("stage view").selected_text(shown).show_ui(ui, |ui| {
+        for (name, show) in Look::SHOWS {
+            ui.selectable_value(&mut look.show, show, name);
+        }
+    });
+}
+
+fn keys(ui: &mut Ui) {
+    let mouse = [("drag", "orbit"), ("right drag", "pan"), ("wheel", "zoom"), ("click", "select a node")];
+    let keys = SHORTCUTS.iter().map(|(code, _, action)| (super::keys::name(*code), *action));
+    Grid::new("keys").show(ui, |ui| {
+        for (control, action) in keys.chain(mouse.map(|(control, action)| (control.to_owned(), action))) {
+            row(ui, &control, action);
+        }
+    });
+}
+
+/// A row of a two-column grid.
+fn row(ui: &mut Ui, name: &str, value: impl Into<String>) {
+    ui.weak(name);
+    ui.add(egui::Label::new(value.into()).truncate());
+    ui.end_row();
+}

@@ -1,0 +1,126 @@
+//! The node tree. It is listed again only when it changes, and only the rows in view are laid out.
+
+use std::collections::{HashMap, HashSet};
+
+use egui::{ScrollArea, TextEdit, Ui};
+
+use crate::app::Playback;
+use crate::scene::{AssetId, NodeId, NodeState, Stage};
+
+const HEIGHT: f32 = 130.0;
+const INDENT: f32 = 12.0;
+/// Deeper rows are indented no further, so that their names stay in view.
+const DEEPEST: u32 = 12;
+
+#[derive(Default)]
+pub struct Tree {
+    rows: Vec<Row>,
+    /// The stage and the tick that `rows` were listed from.
+    listed: Option<(AssetId, u64)>,
+    expanded: HashSet<NodeId>,
+    search: String,
+    selected: Option<NodeId>,
+    /// Whether the selected node has yet to be brought into view.
+    reveal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Row {
+    id: NodeId,
+    depth: u32,
+    has_children: bool,
+}
+
+impl Tree {
+    pub fn select(&mut self, node: Option<NodeId>) {
+        (self.selected, self.reveal) = (node, true);
+    }
+
+    pub fn selected(&self) -> Option<NodeId> {
+        self.selected
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, playback: &Playback) {
+        let stage = &playback.stage;
+        let hint = format!("search {} nodes", stage.node_count());
+        if ui.add(TextEdit::singleline(&mut self.search).hint_text(hint).desired_width(f32::INFINITY)).changed() {
+            self.listed = None;
+        }
+        let revealed = self.selected.filter(|_| std::mem::take(&mut self.reveal)).and_then(|id| stage.node(id));
+        if let Some(node) = revealed {
+            self.expanded.extend(stage.lineage(node).skip(1).map(|ancestor| ancestor.id));
+            self.listed = None;
+        }
+        let version = Some((stage.id, playback.restructured.min(playback.moment.tick)));
+        if std::mem::replace(&mut self.listed, version) != version {
+            self.expanded.retain(|&id| stage.node(id).is_some());
+            self.rows =
+                if self.search.is_empty() { unfolded(stage, &self.expanded) } else { found(stage, &self.search) };
+        }
+
+        let row_height = ui.spacing().interact_size.y;
+        let mut area = ScrollArea::vertical().id_salt("tree").max_height(HEIGHT).auto_shrink([false, true]);
+        if let Some(index) = revealed.and_then(|node| self.rows.iter().position(|row| row.id == node.id)) {
+            let top = index as f32 * (row_height + ui.spacing().item_spacing.y);
+            area = area.vertical_scroll_offset((top - HEIGHT / 2.0).max(0.0));
+        }
+        area.show_rows(ui, row_height, self.rows.len(), |ui, range| {
+            for index in range {
+                ui.horizontal(|ui| self.row(ui, stage, self.rows[index]));
+            }
+        });
+    }
+
+    fn row(&mut self, ui: &mut Ui, stage: &Stage, Row { id, depth, has_children }: Row) {
+        ui.add_space(depth.min(DEEPEST) as f32 * INDENT);
+        let fold = egui::Button::new(if self.expanded.contains(&id) { "⏷" } else { "⏵" }).frame(false);
+        if ui.add_visible(has_children, fold).clicked() {
+            if !self.expanded.remove(&id) {
+                self.expanded.insert(id);
+            }
+            self.listed = None;
+        }
+        let name = stage.node(id).map(label).unwrap_or_default();
+        if ui.add(egui::Button::selectable(self.selected == Some(id), name).truncate()).clicked() {
+            self.selected = Some(id);
+        }
+    }
+}
+
+pub fn label(node: &NodeState) -> String {
+    node.name.as_ref().map_or_else(|| format!("node {}", node.id.slot()), |name| name.replace(char::is_control, " "))
+}
+
+/// The roots, each followed by its descendants as far as they are expanded.
+fn unfolded(stage: &Stage, expanded: &HashSet<NodeId>) -> Vec<Row> {
+    let mut is_parent = vec![false; stage.nodes.len()];
+    let mut children = HashMap::<Option<NodeId>, Vec<NodeId>>::new();
+    for node in stage.nodes.iter().flatten() {
+        node.parent.into_iter().for_each(|parent| is_parent[parent.slot() as usize] = true);
+        if node.parent.is_none_or(|parent| expanded.contains(&parent)) {
+            children.entry(node.parent).or_default().push(node.id);
+        }
+    }
+    let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |&id| (id, depth));
+    let (mut rows, mut stack) = (Vec::new(), Vec::from_iter(below(None, 0)));
+    while let Some((id, depth)) = stack.pop() {
+        let has_children = is_parent[id.slot() as usize];
+        rows.push(Row { id, depth, has_children });
+        if has_children {
+            stack.extend(below(Some(id), depth + 1));
+        }
+    }
+    rows
+}
+
+fn found(stage: &Stage, search: &str) -> Vec<Row> {
+    let search = search.to_lowercase();
+    let matches = |node: &&NodeState| node.name.as_ref().is_some_and(|name| name.to_lowercase().contains(&search));
+    stage
+        .nodes
+        .iter()
+        .flatten()
+        .filter(matches)
+        .map(|node| Row { id: node.id, depth: 0, has_children: false })
+        .collect()
+}

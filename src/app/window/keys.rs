@@ -1,0 +1,48 @@
+//! The viewer's own keys, and the names that logic knows the rest by.
+
+use winit::keyboard::KeyCode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortcut {
+    Inspector,
+    Interpolation,
+    Show,
+    ResetView,
+    Pause,
+    Step,
+    Slower,
+    Faster,
+    Restart,
+    Fullscreen,
+    Screenshot,
+    Quit,
+}
+
+pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 12] = [
+    (KeyCode::F1, Shortcut::Inspector, "inspector"),
+    (KeyCode::F2, Shortcut::Interpolation, "interpolation: on, off, compare"),
+    (KeyCode::F3, Shortcut::Show, "next stage view"),
+    (KeyCode::F4, Shortcut::ResetView, "reset the view"),
+    (KeyCode::F5, Shortcut::Pause, "pause or resume"),
+    (KeyCode::F6, Shortcut::Step, "step one tick"),
+    (KeyCode::F7, Shortcut::Slower, "half the speed"),
+    (KeyCode::F8, Shortcut::Faster, "twice the speed"),
+    (KeyCode::F9, Shortcut::Restart, "restart the scene"),
+    (KeyCode::F11, Shortcut::Fullscreen, "full screen"),
+    (KeyCode::F12, Shortcut::Screenshot, "save a screenshot"),
+    (KeyCode::Escape, Shortcut::Quit, "quit"),
+];
+
+pub fn shortcut(code: KeyCode) -> Option<Shortcut> {
+    SHORTCUTS.iter().find(|(key, ..)| *key == code).map(|(_, shortcut, _)| *shortcut)
+}
+
+/// The key's W3C code name. winit uses those, but for swapping "Meta" and "Super".
+pub fn name(code: KeyCode) -> String {
+    match code {
+        KeyCode::SuperLeft => "MetaLeft".into(),
+        KeyCode::SuperRight => "MetaRight".into(),
+        KeyCode::Meta => "Super".into(),
+        code => format!("{code:?}"),
+    }
+}

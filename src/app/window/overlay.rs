@@ -1,0 +1,64 @@
+//! Draws egui over the picture.
+
+use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use crate::render::Gpu;
+
+pub struct Overlay {
+    gpu: Gpu,
+    state: egui_winit::State,
+    renderer: Renderer,
+}
+
+impl Overlay {
+    pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let context = egui::Context::default();
+        context.set_theme(egui::Theme::Dark);
+        // What fades in needs frames, and a paused window draws none.
+        context.all_styles_mut(|style| style.animation_time = 0.0);
+        Self {
+            gpu: gpu.clone(),
+            state: egui_winit::State::new(context, egui::ViewportId::ROOT, window, None, None, None),
+            renderer: Renderer::new(&gpu.device, format, RendererOptions::default()),
+        }
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.state.egui_ctx().text_edit_focused()
+    }
+
+    /// Says whether the event was meant for the overlay. Keys are the game's unless a field has the cursor.
+    pub fn take(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        let for_game = matches!(event, WindowEvent::KeyboardInput { .. }) && !self.is_typing();
+        !for_game && self.state.on_window_event(window, event).consumed
+    }
+
+    /// Says whether it needs another frame to settle.
+    pub fn draw(&mut self, window: &Window, target: &wgpu::TextureView, contents: impl FnMut(&mut egui::Ui)) -> bool {
+        let (context, Gpu { device, queue, .. }) = (self.state.egui_ctx().clone(), &self.gpu);
+        let mut output = context.run_ui(self.state.take_egui_input(window), contents);
+        self.state.handle_platform_output(window, output.platform_output);
+        let primitives = context.tessellate(output.shapes, output.pixels_per_point);
+        let size_in_pixels = [target.texture().width(), target.texture().height()];
+        let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
+
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.renderer.update_texture(device, queue, id, delta));
+        }
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let uploads = self.renderer.update_buffers(device, queue, &mut encoder, &primitives, &screen);
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("overlay"),
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        self.renderer.render(&mut pass.forget_lifetime(), &primitives, &screen);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
+        output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero())
+    }
+}

@@ -1,0 +1,46 @@
+//! The window's title: what is open, and how fast it is drawn and ticked.
+
+use std::time::{Duration, Instant};
+
+use winit::window::Window;
+
+use super::session::Session;
+use crate::app::Stats;
+
+const PERIOD: Duration = Duration::from_secs(1);
+
+pub struct Title {
+    /// When the current count began, and the frames and ticks before it.
+    since: (Instant, u64, u64),
+    /// Frames and ticks a second.
+    rates: [f64; 2],
+    text: String,
+}
+
+impl Title {
+    pub fn new() -> Self {
+        Self { since: (Instant::now(), 0, 0), rates: [0.0; 2], text: String::new() }
+    }
+
+    pub fn refresh(&mut self, window: &Window, session: &Session, stats: &Stats) {
+        let (start, frames, ticks) = self.since;
+        if start.elapsed() >= PERIOD {
+            self.rates =
+                [stats.frames - frames, stats.ticks - ticks].map(|count| count as f64 / start.elapsed().as_secs_f64());
+            self.since = (Instant::now(), stats.frames, stats.ticks);
+        }
+        let file = session.sources.file.as_ref().and_then(|file| file.file_name());
+        let file = file.map(|name| name.to_string_lossy().replace(char::is_control, " ") + " - ").unwrap_or_default();
+        let state = match (&session.failure, session.clock.paused) {
+            (Some(_), _) => " - stopped by an error".to_owned(),
+            (None, true) => format!(" - paused at tick {}", session.playback.moment.tick),
+            (None, false) => String::new(),
+        };
+        let [frames, ticks] = self.rates;
+        let text = format!("{file}inbetween - {frames:.0} fps, {ticks:.0} ticks/s{state}");
+        if text != self.text {
+            window.set_title(&text);
+            self.text = text;
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Every flag, and which of them cannot go together.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Parser};
+use glam::Vec3;
+
+use super::values::{one_of, point, size, within};
+use crate::app::{
+    Capture, Format, Interpolation, Length, Look, Mode, Options, Pace, Placement, Sources, Target, WindowOptions,
+    has_extension,
+};
+use crate::limits::{FPS, GIF_FPS, SECONDS, SPEED, TICK_RATE};
+use crate::render::Show;
+use crate::scene::Quality;
+use crate::scene::keys::{Background, Tonemap};
+use crate::time::nearest;
+use crate::{Error, ErrorKind, Result};
+
+const TONEMAPS: [(&str, Tonemap); 3] =
+    [("neutral", Tonemap::Neutral), ("aces", Tonemap::Aces), ("none", Tonemap::None)];
+
+const EXAMPLES: &str = "\
+Examples:
+  inbetween                                            the built-in demo
+  inbetween model.glb                                  look at a model
+  inbetween scene.toml --tick-ms 600                   a scene, with slower ticks
+  python3 flock.py | inbetween --feed -                logic from another program
+  inbetween scene.toml --screenshot out.png --at 2.5   one frame, with no window
+  inbetween --record demo.gif --duration 4 --size 640x360
+
+In a window, F1 opens the inspector, which lists the other keys, and Escape quits.";
+
+/// A 3D renderer that draws smooth motion from slowly ticking logic.
+#[derive(Debug, Parser)]
+#[command(version, after_help = EXAMPLES, args_override_self = true, allow_negative_numbers = true)]
+#[command(group(ArgGroup::new("windowless").args(["screenshot", "record", "headless", "check"])))]
+pub struct Flags {
+    /// A scene (.toml) or a model (.gltf, .glb). With no FILE, script or feed, the demo runs
+    file: Option<PathBuf>,
+
+    /// Logic ticks a second, 0.1 to 1000 [default: 10]
+    #[arg(long, help_heading = "Time", value_name = "HZ", value_parser = within(TICK_RATE))]
+    tick_rate: Option<f64>,
+    /// The length of a tick, in place of the rate
+    #[arg(long, help_heading = "Time", value_name = "MS", conflicts_with = "tick_rate")]
+    #[arg(value_parser = within(1e3 / TICK_RATE.end()..=1e3 / TICK_RATE.start()))]
+    tick_ms: Option<f64>,
+    /// World seconds a real second
+    #[arg(long, help_heading = "Time", value_name = "X", default_value = "1", value_parser = within(0.0..=SPEED))]
+    speed: f64,
+    /// Start paused
+    #[arg(long, help_heading = "Time", conflicts_with = "windowless")]
+    paused: bool,
+    /// `off` shows the last tick reached; `compare` splits the view, off on the left
+    #[arg(long, help_heading = "Time", value_name = "MODE", default_value = "on")]
+    #[arg(value_parser = one_of(&Interpolation::NAMED))]
+    interpolation: Interpolation,
+    /// A longer frame counts as this long
+    #[arg(long, help_heading = "Time", value_name = "SECONDS", default_value = "1")]
+    #[arg(value_parser = within(1e-6..=SECONDS))]
+    max_stall: f64,
+    /// The world time of the first frame
+    #[arg(long, help_heading = "Time", value_name = "SECONDS", default_value = "0")]
+    #[arg(value_parser = within(0.0..=SECONDS))]
+    at: f64,
+    /// How long to record, or to keep the window open [default: a recording goes to its feed's last tick]
+    #[arg(long, help_heading = "Time", value_name = "SECONDS", value_parser = within(0.0..=SECONDS))]
+    duration: Option<f64>,
+    /// A capture's frame rate, or a window's cap [default: 60, a GIF 25, no cap]
+    #[arg(long, help_heading = "Time", value_name = "N", value_parser = within(FPS))]
+    fps: Option<f64>,
+    /// Uneven frames for a capture: each line is the milliseconds to the next frame
+    #[arg(long, help_heading = "Time", value_name = "FILE", requires = "windowless")]
+    #[arg(conflicts_with_all = ["fps", "duration"])]
+    frame_times: Option<PathBuf>,
+
+    /// The picture's size in pixels
+    #[arg(long, help_heading = "View", value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+    /// Fill the screen
+    #[arg(long, help_heading = "View")]
+    fullscreen: bool,
+    /// Do not wait for the screen's refresh
+    #[arg(long, help_heading = "View")]
+    no_vsync: bool,
+    /// Look through this camera node [default: the first]
+    #[arg(long, help_heading = "View", value_name = "NAME", conflicts_with = "eye")]
+    camera: Option<String>,
+    /// Place a camera here
+    #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    eye: Option<Vec3>,
+    /// Aim the camera at this point [default: the origin, with --eye]
+    #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    target: Option<Vec3>,
+    /// The vertical field of view [default: the camera node's, or 45]
+    #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(0.01..=179.0))]
+    fov: Option<f64>,
+
+    /// Light by this panorama, in place of the sky
+    #[arg(long, help_heading = "Picture", value_name = "FILE.hdr")]
+    environment: Option<PathBuf>,
+    /// `#rrggbb`, `sky` or `transparent` [default: sky]
+    #[arg(long, help_heading = "Picture", value_name = "COLOUR")]
+    background: Option<Background>,
+    /// How light is fitted to the screen [default: neutral]
+    #[arg(long, help_heading = "Picture", value_name = "CURVE", value_parser = one_of(&TONEMAPS))]
+    tonemap: Option<Tonemap>,
+    /// Each stop doubles the light [default: 0]
+    #[arg(long, help_heading = "Picture", value_name = "STOPS", allow_hyphen_values = true)]
+    #[arg(value_parser = within(-32.0..=32.0))]
+    exposure: Option<f64>,
+    /// A preset for the scene's render keys [default: high; low in a window on a software adapter]
+    #[arg(long, help_heading = "Picture", value_name = "PRESET", value_parser = one_of(&Look::QUALITIES))]
+    quality: Option<Quality>,
+    /// Any scene key outside nodes, such as render.bloom=false; repeatable
+    #[arg(long, help_heading = "Picture", value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// A stage's own output
+    #[arg(long, help_heading = "Picture", value_name = "STAGE", default_value = "final")]
+    #[arg(value_parser = one_of(&Look::SHOWS))]
+    show: Show,
+
+    /// The clip that a model given as FILE plays, or `none` for its rest pose [default: the first]
+    #[arg(long, help_heading = "Logic", value_name = "NAME")]
+    animation: Option<String>,
+    /// A Luau script, in place of the scene's
+    #[arg(long, help_heading = "Logic", value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// JSON Lines, one for each tick; `-` is standard input
+    #[arg(long, help_heading = "Logic", value_name = "FILE")]
+    feed: Option<PathBuf>,
+    /// The feed's writer keeps its own clock, and the picture follows it
+    #[arg(long, help_heading = "Logic", requires = "feed", conflicts_with = "windowless")]
+    live: bool,
+    /// Seeds a script's math.random
+    #[arg(long, help_heading = "Logic", value_name = "N", default_value = "0")]
+    seed: u64,
+
+    /// Save one frame
+    #[arg(long, help_heading = "Without a window", value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// Save a .gif, an .mp4 (through ffmpeg), or else a folder of 00000.png, 00001.png, ...
+    #[arg(long, help_heading = "Without a window", value_name = "PATH")]
+    record: Option<PathBuf>,
+    /// Draw every frame and save none
+    #[arg(long, help_heading = "Without a window")]
+    headless: bool,
+    /// Load, run `init` and validate a feed, with no GPU
+    #[arg(long, help_heading = "Without a window")]
+    check: bool,
+
+    /// At exit, write timings and counts as JSON; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+}
+
+impl Flags {
+    /// `scene` serves where the flags name no file.
+    pub fn into_options(self, scene: Option<PathBuf>) -> Result<Options> {
+        let mode = self.mode()?;
+        if self.eye == Some(self.target.unwrap_or_default()) {
+            return Err(usage("--eye is at the point that it looks at; give another --target"));
+        }
+        let sources = Sources {
+            file: self.file.or(scene),
+            animation: self.animation,
+            script: self.script,
+            feed: self.feed,
+            live: self.live,
+            seed: self.seed,
+            tick_rate: self.tick_rate.or(self.tick_ms.map(|milliseconds| 1e3 / milliseconds)),
+            camera: self.camera,
+            environment: self.environment,
+            background: self.background,
+            assignments: self.set,
+        };
+        if sources.animation.is_some() && !sources.is_model() {
+            return Err(usage("--animation needs a model as FILE; in a scene, give the node an `animation`"));
+        }
+        let (tonemap, exposure) = (self.tonemap, self.exposure.map(|stops| stops as f32));
+        Ok(Options {
+            mode,
+            sources,
+            pace: Pace { at: self.at, speed: self.speed, max_stall: nearest(self.max_stall) },
+            placement: Placement { eye: self.eye, target: self.target, fov: self.fov.map(|fov| fov as f32) },
+            look: Look { interpolation: self.interpolation, show: self.show, quality: self.quality, tonemap, exposure },
+            size: self.size,
+            stats: self.stats,
+        })
+    }
+
+    fn mode(&self) -> Result<Mode> {
+        if let Some(path) = &self.screenshot {
+            if path.extension().is_some() && !has_extension(path, "png") {
+                return Err(usage("--screenshot writes a PNG; name a .png file"));
+            }
+            let target = Some(Target { format: Format::Png, path: path.clone() });
+            return Ok(Mode::Capture(Capture { target, fps: 60.0, length: Length::Frames(1) }));
+        }
+        if self.record.is_some() || self.headless {
+            return self.recording().map(Mode::Capture);
+        }
+        if self.check {
+            return Ok(Mode::Check);
+        }
+        Ok(Mode::Window(WindowOptions {
+            fullscreen: self.fullscreen,
+            vsync: !self.no_vsync,
+            paused: self.paused,
+            fps_cap: self.fps,
+            duration: self.duration.map(nearest),
+        }))
+    }
+
+    fn recording(&self) -> Result<Capture> {
+        let target = self.record.clone().map(Target::recording);
+        let gif = target.as_ref().is_some_and(|target| target.format == Format::Gif);
+        let fps = self.fps.unwrap_or(if gif { 25.0 } else { 60.0 });
+        if gif && fps > GIF_FPS {
+            return Err(usage(format!("a GIF plays at {GIF_FPS} fps at most; lower --fps, or record an .mp4")));
+        }
+        let length = match (&self.frame_times, self.duration.map(|seconds| (seconds * fps).round() as u64)) {
+            (Some(path), _) => Length::Listed(path.clone()),
+            (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
+            (_, Some(frames)) => Length::Frames(frames),
+            _ if self.feed.is_some() && self.speed > 0.0 => Length::OfFeed,
+            _ => return Err(usage("a recording needs a length: give --duration, --frame-times or a --feed")),
+        };
+        Ok(Capture { target, fps, length })
+    }
+}
+
+fn usage(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Usage, cause)
+}

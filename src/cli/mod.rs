@@ -1,0 +1,92 @@
+//! The way in: flags from the command line or from code, and the exit status.
+
+mod flags;
+mod values;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::{Error, ErrorKind, Logic, Result, app};
+use flags::Flags;
+
+/// The whole program, for a game to add Rust logic to. It takes every flag of the `inbetween` command.
+///
+/// ```
+/// use inbetween::{App, Input, Node, Shape, Vec3, World};
+///
+/// let tick = |world: &mut World, _: &Input| {
+///     let cube = match world.find("cube") {
+///         Some(cube) => cube,
+///         None => world.spawn(&Node::new().name("cube").mesh(Shape::Cube))?,
+///     };
+///     world.turn(cube, Vec3::Y, 18.0)
+/// };
+/// App::new().flags(["--headless", "--duration", "0.3", "--fps", "10", "--size", "32x32"]).logic(tick).run()?;
+/// # Ok::<(), inbetween::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct App {
+    flags: Vec<OsString>,
+    command_line: Vec<OsString>,
+    scene: Option<PathBuf>,
+    logic: Option<Box<dyn Logic>>,
+}
+
+impl App {
+    /// A program that pays no attention to its command line.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A program that takes flags, and a scene or model, from its command line.
+    pub fn from_args() -> Self {
+        Self { command_line: std::env::args_os().skip(1).collect(), ..Self::default() }
+    }
+
+    /// Adds flags, written as on the command line. Where that has the same flag, it wins.
+    pub fn flags(mut self, flags: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.flags.extend(flags.into_iter().map(Into::into));
+        self
+    }
+
+    /// The scene or model to start from, unless the flags name one.
+    pub fn scene(self, path: impl Into<PathBuf>) -> Self {
+        Self { scene: Some(path.into()), ..self }
+    }
+
+    /// Runs in every tick, after any feed and script. Without a scene it starts in an empty world.
+    pub fn logic(self, logic: impl Logic + 'static) -> Self {
+        Self { logic: Some(Box::new(logic)), ..self }
+    }
+
+    /// Runs until the window closes or the capture is done. A window needs the main thread, and a
+    /// process can open only one.
+    pub fn run(self) -> Result<()> {
+        let words = std::iter::once("inbetween".into()).chain(self.flags).chain(self.command_line);
+        match Flags::try_parse_from(words) {
+            Ok(flags) => app::run(flags.into_options(self.scene)?, self.logic),
+            Err(error) if error.use_stderr() => {
+                let text = error.to_string();
+                Err(Error::new(ErrorKind::Usage, text.trim_start_matches("error: ").trim_end()))
+            }
+            Err(help) => help.print().map_err(|error| Error::new(ErrorKind::File, error).at("standard output")),
+        }
+    }
+
+    /// Runs as the whole of a `main`: it also logs by `RUST_LOG`, ends cleanly on Ctrl-C and prints
+    /// any error. The status is 0, 2 for bad flags, and 1 for any other failure.
+    pub fn main(self) -> ExitCode {
+        // Both fail only where the game has set up its own.
+        let _ = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("inbetween=warn")).try_init();
+        let _ = ctrlc::set_handler(app::interrupt);
+        let Err(error) = self.run() else { return ExitCode::SUCCESS };
+        // `eprintln!` would panic on a closed pipe.
+        let _ = writeln!(std::io::stderr(), "error: {error}");
+        ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+    }
+}

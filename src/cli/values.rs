@@ -1,0 +1,40 @@
+//! Reads the values of flags.
+
+use std::ops::RangeInclusive;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::Vec3;
+
+use crate::limits::{MAGNITUDE, TEXTURE_SIDE};
+use crate::scene::keys::check_range;
+use crate::{Error, Result};
+
+pub fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64> + Clone {
+    move |text| {
+        let number = text.trim().parse().map_err(|_| Error::bad_value("expected a number"))?;
+        check_range(number, range.clone()).map(|()| number)
+    }
+}
+
+pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|(name, _)| *name);
+    PossibleValuesParser::new(names.clone()).try_map(move |word| {
+        let choice = choices.iter().find(|(name, _)| *name == word);
+        choice.map(|(_, value)| *value).ok_or_else(|| Error::unknown("choice", &word, names.clone()))
+    })
+}
+
+pub fn point(text: &str) -> Result<Vec3> {
+    let coordinate = within(-f64::from(MAGNITUDE)..=f64::from(MAGNITUDE));
+    match text.split(',').collect::<Vec<_>>()[..] {
+        [x, y, z] => Ok(Vec3::new(coordinate(x)? as f32, coordinate(y)? as f32, coordinate(z)? as f32)),
+        _ => Err(Error::bad_value("expected three numbers, such as -3,2,1")),
+    }
+}
+
+pub fn size(text: &str) -> Result<[u32; 2]> {
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    let size: [u32; 2] =
+        sides.ok_or_else(|| Error::bad_value("expected pixels across and down, such as 640x360"))?.into();
+    size.iter().try_for_each(|&side| check_range(side, 1..=TEXTURE_SIDE)).map(|()| size)
+}

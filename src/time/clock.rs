@@ -1,0 +1,83 @@
+//! The world time that a window shows.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::nearest;
+
+/// Accumulates real time into world time, as far as the ticks made so far allow.
+///
+/// Time that cannot be spent because a tick is late is dropped, not owed: slow logic slows the
+/// world, and the picture never rushes to catch up.
+#[derive(Clone, Debug)]
+pub struct Clock {
+    /// World seconds a real second.
+    pub speed: f64,
+    pub paused: bool,
+    max_stall: Duration,
+    time: Duration,
+    /// The times of the ticks that are made but not reached.
+    ahead: VecDeque<Duration>,
+    /// Single steps asked for and not yet taken.
+    steps: u32,
+}
+
+impl Clock {
+    pub fn new(speed: f64, paused: bool, max_stall: Duration) -> Self {
+        Self { speed, paused, max_stall, time: Duration::ZERO, ahead: VecDeque::new(), steps: 0 }
+    }
+
+    /// Starts over at `time`, in a world whose newest tick is at `horizon`.
+    pub fn restart(&mut self, time: Duration, horizon: Duration) {
+        *self = Self { time, ..Self::new(self.speed, self.paused, self.max_stall) };
+        self.admit(horizon);
+    }
+
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// Notes that the next tick has been made.
+    pub fn admit(&mut self, tick_time: Duration) {
+        if tick_time > self.time {
+            self.ahead.push_back(tick_time);
+        }
+    }
+
+    /// Pauses, and goes to the next tick's time as soon as that tick is made.
+    pub fn step(&mut self) {
+        self.paused = true;
+        self.steps += 1;
+    }
+
+    /// Whether time would pass, given the ticks.
+    pub fn is_running(&self) -> bool {
+        self.steps > 0 || (!self.paused && self.speed > 0.0)
+    }
+
+    pub fn advance(&mut self, elapsed: Duration) {
+        if self.paused {
+            let steps = self.ahead.len().min(self.steps as usize);
+            self.time = self.ahead.drain(..steps).next_back().unwrap_or(self.time);
+            self.steps -= steps as u32;
+        } else {
+            let horizon = self.ahead.back().copied().unwrap_or(self.time);
+            self.time = self.after(elapsed.min(self.max_stall)).min(horizon);
+            self.ahead.drain(..self.ahead.partition_point(|&tick| tick <= self.time));
+            self.steps = 0;
+        }
+    }
+
+    /// How far the ticks must reach for the clock to run freely for another `lead` of real time.
+    pub fn wanted(&self, lead: Duration) -> Duration {
+        match (self.paused, self.steps) {
+            (false, _) => self.after(lead),
+            (true, 0) => self.time,
+            (true, _) => self.time + Duration::from_nanos(1),
+        }
+    }
+
+    fn after(&self, real: Duration) -> Duration {
+        self.time.saturating_add(nearest(real.as_secs_f64() * self.speed))
+    }
+}

@@ -1,0 +1,55 @@
+//! When each frame of a capture falls.
+
+use std::time::Duration;
+
+use super::nearest;
+
+/// Gives each frame's time from its number.
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    /// The world time of the first frame, in seconds.
+    at: f64,
+    speed: f64,
+    /// With listed frames, their mean rate.
+    fps: f64,
+    /// When each frame starts, in real seconds, if they are uneven.
+    listed: Vec<f64>,
+}
+
+impl Timeline {
+    pub fn even(at: f64, speed: f64, fps: f64) -> Self {
+        Self { at, speed, fps, listed: Vec::new() }
+    }
+
+    /// One frame, and another after each gap. `fps` serves where the gaps come to nothing.
+    pub fn with_gaps(self, milliseconds: impl IntoIterator<Item = f64>, max_stall: Duration) -> Self {
+        let starts = milliseconds.into_iter().scan(0.0, |sum, gap| {
+            *sum += gap.min(max_stall.as_secs_f64() * 1e3);
+            Some(*sum / 1e3)
+        });
+        let listed: Vec<f64> = std::iter::once(0.0).chain(starts).collect();
+        let mean = (listed.len() - 1) as f64 / listed[listed.len() - 1];
+        Self { fps: if mean.is_normal() { mean } else { self.fps }, listed, ..self }
+    }
+
+    pub fn fps(&self) -> f64 {
+        self.fps
+    }
+
+    /// Real seconds from the first frame to this one.
+    pub fn real_time(&self, frame: u64) -> f64 {
+        match self.listed.len().checked_sub(1) {
+            None => frame as f64 / self.fps,
+            Some(last) => self.listed[last.min(frame as usize)] + frame.saturating_sub(last as u64) as f64 / self.fps,
+        }
+    }
+
+    pub fn world_time(&self, frame: u64) -> Duration {
+        nearest(self.at + self.speed * self.real_time(frame))
+    }
+
+    /// How many even frames it takes to get to a world time, to the nearest.
+    pub fn frames_until(&self, end: Duration) -> u64 {
+        ((end.as_secs_f64() - self.at) / self.speed * self.fps).round() as u64
+    }
+}
