@@ -1,0 +1,7 @@
+//! Tests through the binary and the public API. They are one program, since each would take long to link.
+
+mod capture;
+mod cli;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,288 @@
+//! A real window, on a virtual screen of its own, under a mouse and keyboard that `xdotool` moves.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use image::RgbaImage;
+
+use crate::support::{Project, centroid, succeed};
+
+/// Tests wait on conditions, and this is only how long one may take to come true on a busy machine.
+const DEADLINE: Duration = Duration::from_secs(120);
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+const ERROR_BANNER: [u8; 3] = [120, 20, 20];
+
+/// A red hero on blue ground, seen from above at 20 px to the metre in a window 300 px high.
+const FIELD: &str = r##"
+script = "walk.lua"
+environment = { background = "#000000" }
+render = { tonemap = "none" }
+materials.hero = { color = "#ff0000", unlit = true }
+materials.ground = { color = "#0000ff", unlit = true }
+node = [
+    { name = "ground", mesh = "plane", material = "ground", scale = 30 },
+    { name = "hero", mesh = "cube", material = "hero", position = [3, 0, 0] },
+    { camera = { ortho_height = 15, orbit = true }, position = [0, 20, 0], rotation = [-90, 0, 0] },
+]
+"##;
+
+const WALK: &str = r#"
+function init() print("init") end
+function tick(world)
+  for _, click in world.input.clicks do
+    print(`{click.button} click on {click.node.name}`)
+    world:find("hero").position = click.position
+  end
+  for _, key in {"KeyW", "Tab"} do
+    if world.input:pressed(key) then print(`pressed {key}`) end
+  end
+  if world.input:pressed("KeyX") then error("as the test intends") end
+  print(`tick {world.tick}`)
+end
+"#;
+
+fn field() -> Project {
+    Project::with_scene(FIELD).with("walk.lua", WALK)
+}
+
+/// A process that does not outlive its test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    project: Project,
+    program: Running,
+    window: String,
+    display: String,
+    _server: Running,
+}
+
+impl Desktop {
+    fn open(project: Project, flags: &str) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -screen 0 800x600x24 -noreset -nolisten tcp".split(' ')).stdout(Stdio::piped());
+        let mut server = Running(server.stderr(Stdio::null()).spawn().expect("Xvfb runs"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
+
+        let mut command = project.command(&format!("--size 400x300 --fps 20 --stats stats.json {flags}"));
+        command.env("DISPLAY", &display).env("RUST_LOG", "inbetween=warn,inbetween::frames=debug");
+        command.stdin(Stdio::piped()).stderr(File::create(project.path("log.txt")).unwrap());
+        let program = Running(command.spawn().unwrap());
+        let mut desktop = Self { project, program, window: String::new(), display, _server: server };
+        desktop.until_logged("frame 0");
+        desktop
+    }
+
+    /// Open, with the keyboard's focus.
+    fn focused(project: Project, flags: &str) -> Self {
+        let mut desktop = Self::open(project, flags);
+        desktop.window = desktop.xdotool("search --name inbetween");
+        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop
+    }
+
+    fn xdotool(&self, words: &str) -> String {
+        let words = words.replace("WINDOW", &self.window);
+        let output = succeed(Command::new("xdotool").env("DISPLAY", &self.display).args(words.split(' ')));
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    fn screen(&self) -> RgbaImage {
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args(["-f", "x11grab", "-draw_mouse", "0", "-video_size", "800x600", "-i", &self.display]);
+        let grabbed = succeed(ffmpeg.args("-frames:v 1 -f rawvideo -pix_fmt rgba -".split(' ')));
+        RgbaImage::from_raw(800, 600, grabbed.stdout).unwrap()
+    }
+
+    fn log(&self) -> String {
+        fs::read_to_string(self.project.path("log.txt")).unwrap()
+    }
+
+    fn count(&self, text: &str) -> usize {
+        self.log().matches(text).count()
+    }
+
+    #[track_caller]
+    fn until(&mut self, what: &str, condition: impl Fn(&Self) -> bool) {
+        let start = Instant::now();
+        loop {
+            let ended = self.program.0.try_wait().unwrap();
+            if condition(self) {
+                return;
+            }
+            assert!(ended.is_none() && start.elapsed() < DEADLINE, "never saw {what} ({ended:?}):\n{}", self.log());
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    #[track_caller]
+    fn until_logged(&mut self, text: &str) {
+        self.until(text, |desktop| desktop.count(text) > 0);
+    }
+
+    #[track_caller]
+    fn until_more(&mut self, text: &str, more: usize) {
+        let before = self.count(text);
+        self.until(text, |desktop| desktop.count(text) >= before + more);
+    }
+
+    #[track_caller]
+    fn until_titled(&mut self, text: &str) {
+        self.until(text, |desktop| desktop.xdotool("getwindowname WINDOW").ends_with(text));
+    }
+
+    #[track_caller]
+    fn until_seen(&mut self, color: [u8; 3], [x, y]: [f64; 2]) {
+        let near = |seen: [f64; 2]| (seen[0] - x).hypot(seen[1] - y) < 1.5;
+        self.until(&format!("{color:?} at {x}, {y}"), |desktop| centroid(&desktop.screen(), color).is_some_and(near));
+    }
+
+    /// Expects a clean exit, and gives the figures.
+    #[track_caller]
+    fn closed(mut self) -> serde_json::Value {
+        self.until("the exit", |desktop| desktop.project.path("stats.json").exists());
+        assert!(self.program.0.wait().unwrap().success(), "{}", self.log());
+        serde_json::from_slice(&fs::read(self.project.path("stats.json")).unwrap()).unwrap()
+    }
+
+    #[track_caller]
+    fn quit(self) -> serde_json::Value {
+        self.xdotool("key Escape");
+        self.closed()
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_demo_moves_and_closes_after_its_duration() {
+    let mut desktop = Desktop::focused(Project::new(), "--size 200x150");
+    desktop.until_logged("frame 1");
+    let corner = |desktop: &Desktop| image::imageops::crop_imm(&desktop.screen(), 0, 0, 200, 100).to_image();
+    let first = corner(&desktop);
+    desktop.until("movement", |desktop| corner(desktop) != first);
+    desktop.until_titled("ticks/s");
+    assert!(desktop.quit()["ticks"].as_u64().unwrap() > 0);
+    assert!(Desktop::open(field(), "scene.toml --duration 0.5").closed()["frames"].as_u64().unwrap() > 0);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_window_lives_through_moves_resizes_and_hiding() {
+    let mut desktop = Desktop::focused(field(), "scene.toml");
+    desktop.until_seen(RED, [260.0, 150.0]);
+    desktop.xdotool("windowmove WINDOW 100 50 windowsize WINDOW 1 1");
+    desktop.until_more("frame", 3);
+    let storm = (1..60).map(|step| format!("windowsize WINDOW {} {}", step * 37 % 500 + 1, step * 91 % 400 + 1));
+    desktop.xdotool(&storm.collect::<Vec<_>>().join(" "));
+    desktop.xdotool("windowsize WINDOW 600 450");
+    desktop.until_seen(RED, [100.0 + 300.0 + 90.0, 50.0 + 225.0]);
+    desktop.xdotool("windowunmap --sync WINDOW");
+    desktop.until_more("tick", 15);
+    desktop.xdotool("windowmap --sync WINDOW windowfocus --sync WINDOW");
+    desktop.until_seen(RED, [490.0, 275.0]);
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_click_walks_the_hero_and_a_drag_orbits_and_is_no_click() {
+    let mut desktop = Desktop::focused(field(), "scene.toml");
+    desktop.xdotool("mousemove 100 150 click 1");
+    desktop.until_seen(RED, [100.0, 150.0]);
+    // A drag as long as the window is high orbits by 4 radians, so this is a quarter turn.
+    desktop.xdotool("mousemove 200 20 mousedown 1 mousemove 260 20 mousemove 318 20 mouseup 1");
+    desktop.until_seen(RED, [200.0, 50.0]);
+    desktop.xdotool("mousemove 200 50 click 3 key w key Tab");
+    desktop.until_logged("pressed Tab");
+    desktop.until_more("tick", 3);
+    let counts =
+        ["click", "left click on ground", "right click on hero", "pressed KeyW"].map(|text| desktop.count(text));
+    assert_eq!(counts, [2, 1, 1, 1]);
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn keys_pause_step_and_save_a_screenshot() {
+    let mut desktop = Desktop::focused(field(), "scene.toml --paused --at 0.25");
+    desktop.until_titled(" 0 fps, 0 ticks/s - paused at tick 2");
+    for tick in [3, 4] {
+        desktop.xdotool("key F6");
+        desktop.until_titled(&format!("paused at tick {tick}"));
+    }
+    assert_eq!(desktop.count("tick"), 4);
+    desktop.xdotool("key F5");
+    desktop.until_logged("tick 9");
+    desktop.until("a frame rate", |desktop| !desktop.xdotool("getwindowname WINDOW").contains(" 0 fps"));
+    desktop.xdotool("key F5 key F12");
+    desktop.until("rest", |desktop| desktop.xdotool("getwindowname WINDOW").contains(" 0 fps, 0 ticks/s - paused"));
+    desktop.until("the screenshot", |desktop| desktop.project.path("inbetween-001.png").exists());
+    assert_eq!(centroid(&desktop.project.picture("inbetween-001.png"), RED), Some([260.0, 150.0]));
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_inspector_covers_the_right_and_keeps_its_clicks() {
+    let mut desktop = Desktop::focused(field(), "scene.toml --size 800x600");
+    let ground_shows = |desktop: &Desktop| desktop.screen().get_pixel(797, 300).0[..3] == [0, 0, 255];
+    desktop.until("the ground", ground_shows);
+    desktop.xdotool("key F1");
+    desktop.until("the inspector", |desktop| !ground_shows(desktop));
+    desktop.xdotool("mousemove 797 3");
+    desktop.until_more("frame", 2);
+    desktop.xdotool("click 3 mousemove 200 300");
+    desktop.until_more("frame", 2);
+    desktop.xdotool("click 1 key w key F1");
+    desktop.until_logged("pressed KeyW");
+    assert_eq!([desktop.count("left click"), desktop.count("right click")], [1, 0]);
+    desktop.until("the ground", ground_shows);
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_save_shows_a_broken_one_says_so_and_the_fix_recovers_with_the_view_kept() {
+    let mut desktop = Desktop::focused(field(), "scene.toml");
+    desktop.xdotool("mousemove 200 150 mousedown 3 mousemove 200 200 mouseup 3");
+    desktop.until_seen(RED, [260.0, 200.0]);
+    desktop.project.write("new.toml", FIELD.replace("#ff0000", "#00ff00"));
+    fs::rename(desktop.project.path("new.toml"), desktop.project.path("scene.toml")).unwrap();
+    desktop.until_seen(GREEN, [260.0, 200.0]);
+
+    let banner_shows = |desktop: &Desktop| desktop.screen().get_pixel(12, 20).0[..3] == ERROR_BANNER;
+    desktop.project.write("scene.toml", FIELD.replace("scale", "scael"));
+    desktop.until_logged("scene.toml:8");
+    desktop.until("the message", banner_shows);
+    desktop.until_seen(GREEN, [260.0, 200.0]);
+    desktop.project.write("scene.toml", FIELD);
+    desktop.until_seen(RED, [260.0, 200.0]);
+    assert!(!banner_shows(&desktop));
+
+    desktop.xdotool("key x");
+    desktop.until_titled("stopped by an error");
+    desktop.until_logged("walk.lua:11");
+    desktop.project.write("walk.lua", "function tick(world) world:find('hero').position = {-3, 0, 0} end");
+    desktop.until_seen(RED, [140.0, 200.0]);
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_live_feed_is_followed_and_a_silent_one_blocks_nothing() {
+    let mut desktop = Desktop::focused(field(), "scene.toml --feed - --live");
+    desktop.until_more("frame", 5);
+    let lines = (1..=5).map(|step| format!("{{\"set\": {{\"hero\": {{\"position\": [3, 0, {step}]}}}}}}\n"));
+    desktop.program.0.stdin.as_mut().unwrap().write_all(lines.collect::<String>().as_bytes()).unwrap();
+    desktop.until_seen(RED, [260.0, 250.0]);
+    assert_eq!(desktop.quit()["ticks"], 5);
+}
