@@ -137,7 +137,7 @@ impl Playback {
         let mut shot = |moment| {
             let camera = Mount::of(&self.stage, moment).or_else(|| self.lost_camera.clone());
             let subject = self.stage.subject().or(self.model_bounds);
-            Shot { moment, viewpoint: view.viewpoint(camera, subject, size[0] as f32 / size[1] as f32) }
+            Shot { moment, viewpoint: view.viewpoint(camera, subject, self.is_model, size[0] as f32 / size[1] as f32) }
         };
         let (shot, left) = match look.interpolation {
             Interpolation::On => (shot(self.moment), None),

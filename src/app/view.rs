@@ -104,9 +104,16 @@ impl View {
         self.orbit.pan += rotation * Vec3::new(-drag.x, drag.y, 0.0) * height;
     }
 
-    /// `subject` is all that there is to see, where the scene did not come with a camera of its own.
-    pub fn viewpoint(&mut self, camera: Option<Mount>, subject: Option<Sphere>, aspect: f32) -> Viewpoint {
+    /// `subject` is what there is to frame. If it `is_model`, there is never anything else to see.
+    pub fn viewpoint(
+        &mut self,
+        camera: Option<Mount>,
+        subject: Option<Sphere>,
+        is_model: bool,
+        aspect: f32,
+    ) -> Viewpoint {
         self.subject = self.subject.or(subject);
+        let subject = subject.filter(|_| is_model || (camera.is_none() && self.placement.eye.is_none()));
         let mount = self.mount(camera, aspect);
         if mount.name != self.orbited || mount.pivot.is_none() {
             (self.orbit, self.orbited) = (Orbit::default(), mount.name.clone());
@@ -117,7 +124,7 @@ impl View {
         let distance = focus.map_or(1.0, |focus| focus.distance(mount.position));
         viewpoint.near = (distance / 100.0).clamp(1e-4, 0.1);
         if let Some(subject) = subject {
-            viewpoint.shadow_reach = subject.center.distance(mount.position) + 2.0 * subject.radius;
+            viewpoint.shadow_reach = subject.center.distance(mount.position) + 3.0 * subject.radius;
         }
         let depth = if matches!(mount.lens, Lens::Perspective { .. }) { distance } else { 1.0 };
         self.span = (mount.rotation, 2.0 * viewpoint.half_extent(aspect).y * depth);

@@ -238,11 +238,7 @@ fn the_inspector_covers_the_right_and_keeps_its_clicks() {
     desktop.until("the ground", ground_shows);
     desktop.xdotool("key F1");
     desktop.until("the inspector", |desktop| !ground_shows(desktop));
-    desktop.xdotool("mousemove 797 3");
-    desktop.until_more("frame", 2);
-    desktop.xdotool("click 3 mousemove 200 300");
-    desktop.until_more("frame", 2);
-    desktop.xdotool("click 1 key w key F1");
+    desktop.xdotool("mousemove 797 3 click 3 mousemove 200 300 click 1 key w key F1");
     desktop.until_logged("pressed KeyW");
     assert_eq!([desktop.count("left click"), desktop.count("right click")], [1, 0]);
     desktop.until("the ground", ground_shows);

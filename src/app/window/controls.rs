@@ -22,16 +22,22 @@ const SLOWEST: f64 = 1.0 / 1024.0;
 
 impl Viewer<'_> {
     pub(super) fn control(&mut self, event: WindowEvent) {
-        let inspecting = self.display.as_mut().filter(|_| self.inspector.open);
-        self.stale |= inspecting.is_some();
-        let taken = inspecting.is_some_and(|display| display.overlay.take(&self.window, &event));
+        let (mut typing, mut on_panel) = (false, false);
+        if let Some(display) = self.display.as_mut().filter(|_| self.inspector.open) {
+            typing = display.overlay.is_typing();
+            on_panel = self.inspector.covers(self.pointer.position);
+            display.overlay.offer(&self.window, &event);
+            self.stale = true;
+        }
         match event {
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.key(&event, taken || is_synthetic),
+            // A key that was already held when the window got the focus was pressed for some other program.
+            WindowEvent::KeyboardInput { event, is_synthetic: true, .. } if event.state.is_pressed() => {}
+            WindowEvent::KeyboardInput { event, .. } => self.key(&event, typing),
             WindowEvent::CursorMoved { position, .. } => self.point(Vec2::new(position.x as f32, position.y as f32)),
-            WindowEvent::MouseInput { state, button, .. } if !(taken && state.is_pressed()) => {
+            WindowEvent::MouseInput { state, button, .. } if !(on_panel && state.is_pressed()) => {
                 self.button(button, state.is_pressed());
             }
-            WindowEvent::MouseWheel { delta, .. } if !taken => self.zoom(match delta {
+            WindowEvent::MouseWheel { delta, .. } if !on_panel => self.zoom(match delta {
                 MouseScrollDelta::LineDelta(_, notches) => notches * ZOOM_RATE,
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH_PIXELS * ZOOM_RATE,
             }),
@@ -48,14 +54,13 @@ impl Viewer<'_> {
         }
     }
 
-    /// A press that is `spoken_for` is not the game's, but a release always is.
-    fn key(&mut self, event: &KeyEvent, spoken_for: bool) {
+    fn key(&mut self, event: &KeyEvent, typing: bool) {
         let (PhysicalKey::Code(code), down) = (event.physical_key, event.state.is_pressed()) else { return };
         match keys::shortcut(code) {
-            Some(Shortcut::Quit) if spoken_for => {}
+            Some(Shortcut::Quit) if typing => {}
             Some(shortcut) if down && (!event.repeat || shortcut == Shortcut::Step) => self.perform(shortcut),
             Some(_) => {}
-            None if down && spoken_for => {}
+            None if down && typing => {}
             None => self.session.playback.ticker.input(|input| input.key(&keys::name(code), down)),
         }
     }

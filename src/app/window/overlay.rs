@@ -1,5 +1,6 @@
 //! Draws egui over the picture.
 
+use egui::{FontData, FontDefinitions, FontFamily, vec2};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -16,8 +17,16 @@ impl Overlay {
     pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
-        // What fades in needs frames, and a paused window draws none.
-        context.all_styles_mut(|style| style.animation_time = 0.0);
+        context.set_fonts(fonts());
+        context.all_styles_mut(|style| {
+            // What fades in needs frames, and a paused window draws none.
+            style.animation_time = 0.0;
+            // Tight enough for the inspector to be of use in a window 600 points high.
+            style.text_styles.values_mut().for_each(|font| font.size = 12.0);
+            style.spacing.item_spacing = vec2(6.0, 2.0);
+            style.spacing.button_padding = vec2(5.0, 0.0);
+            style.spacing.interact_size.y = 16.0;
+        });
         Self {
             gpu: gpu.clone(),
             state: egui_winit::State::new(context, egui::ViewportId::ROOT, window, None, None, None),
@@ -29,15 +38,18 @@ impl Overlay {
         self.state.egui_ctx().text_edit_focused()
     }
 
-    /// Says whether the event was meant for the overlay. Keys are the game's unless a field has the cursor.
-    pub fn take(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        let for_game = matches!(event, WindowEvent::KeyboardInput { .. }) && !self.is_typing();
-        !for_game && self.state.on_window_event(window, event).consumed
+    /// Keys are the game's unless a field has the cursor.
+    pub fn offer(&mut self, window: &Window, event: &WindowEvent) {
+        if self.is_typing() || !matches!(event, WindowEvent::KeyboardInput { .. }) {
+            _ = self.state.on_window_event(window, event);
+        }
     }
 
     /// Says whether it needs another frame to settle.
     pub fn draw(&mut self, window: &Window, target: &wgpu::TextureView, contents: impl FnMut(&mut egui::Ui)) -> bool {
         let (context, Gpu { device, queue, .. }) = (self.state.egui_ctx().clone(), &self.gpu);
+        // It hears of no events while the inspector is closed.
+        self.state.egui_input_mut().focused = window.has_focus();
         let mut output = context.run_ui(self.state.take_egui_input(window), contents);
         self.state.handle_platform_output(window, output.platform_output);
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
@@ -61,4 +73,11 @@ impl Overlay {
         output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
         output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero())
     }
+}
+
+/// One small font serves for everything, and its figures do not shift as they change.
+fn fonts() -> FontDefinitions {
+    let font = FontData::from_static(epaint_default_fonts::HACK_REGULAR);
+    let families = [FontFamily::Proportional, FontFamily::Monospace].map(|family| (family, vec!["Hack".to_owned()]));
+    FontDefinitions { font_data: [("Hack".to_owned(), font.into())].into(), families: families.into() }
 }

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use egui::{Align2, Color32, FontId, Grid, ProgressBar, Rect, Sense, Ui, pos2, vec2};
+use egui::{Color32, Grid, ProgressBar, Rect, Sense, Ui, pos2, vec2};
 
 use super::Session;
 use crate::app::stats::milliseconds;
 use crate::render::Counts;
 
 const FRAMES: usize = 120;
-const GRAPH_HEIGHT: f32 = 48.0;
+const GRAPH_HEIGHT: f32 = 36.0;
 const FRAME_COLOR: Color32 = Color32::from_rgb(90, 150, 210);
 const TICK_COLOR: Color32 = Color32::from_rgb(245, 175, 60);
 
@@ -66,7 +66,7 @@ impl Meters {
         painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
         let times = self.frames.iter().map(|(time, _)| *time);
         let (worst, mean) = (times.clone().fold(0.0, f32::max), times.sum::<f32>() / self.frames.len().max(1) as f32);
-        // One stall should not flatten the rest, and the caption needs the top.
+        // One stall should not flatten the rest.
         let ceiling = (2.5 * mean).max(20.0);
         let (width, floor) = (area.width() / FRAMES as f32, area.bottom() - MARK);
         for (age, &(time, ticked)) in self.frames.iter().rev().enumerate() {
@@ -81,7 +81,7 @@ impl Meters {
                 painter.rect_filled(bar(floor + 1.0, area.bottom()), 0.0, TICK_COLOR);
             }
         }
-        let caption = format!("frame: {mean:.1} ms, worst {worst:.1}; ticks in orange");
-        painter.text(area.min + vec2(4.0, 2.0), Align2::LEFT_TOP, caption, FontId::proportional(11.0), Color32::WHITE);
+        ui.label(format!("frame: {mean:.1} ms, worst {worst:.1}"));
+        response.on_hover_text("Frame times. Orange marks a frame that reached a tick.");
     }
 }

@@ -16,7 +16,7 @@ use meters::Meters;
 use tree::Tree;
 
 const NOTICE_TIME: Duration = Duration::from_secs(3);
-const PANEL_WIDTH: f32 = 290.0;
+const PANEL_WIDTH: f32 = 320.0;
 const ERROR_FILL: Color32 = Color32::from_rgb(120, 20, 20);
 
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct Inspector {
     pub open: bool,
     pub meters: Meters,
     pub tree: Tree,
+    /// The panel's left edge, in pixels.
+    edge: f32,
     /// And when it was first drawn.
     notice: Option<(String, Option<Instant>)>,
 }
@@ -31,6 +33,10 @@ pub struct Inspector {
 impl Inspector {
     pub fn toggle(&mut self) {
         (self.open, self.notice) = (!self.open, None);
+    }
+
+    pub fn covers(&self, pixel: glam::Vec2) -> bool {
+        self.open && pixel.x >= self.edge
     }
 
     /// Shows a line for a few seconds.
@@ -51,10 +57,11 @@ impl Inspector {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, session));
             });
             free.max.x = panel.response.rect.min.x;
+            self.edge = (free.max.x - ui.style().interaction.resize_grab_radius_side) * ui.pixels_per_point();
         }
         if let Some(error) = &session.failure {
             let text = format!("{error:.2000}\n\nSave the file again, or press F9, to restart.");
-            banner(ui, free, Align2::LEFT_TOP, ERROR_FILL, RichText::new(text).monospace());
+            banner(ui, free, Align2::LEFT_TOP, ERROR_FILL, RichText::new(text));
         }
         if let Some((text, shown)) = &mut self.notice {
             shown.get_or_insert_with(Instant::now);
@@ -96,7 +103,7 @@ fn time(ui: &mut Ui, session: &mut Session) {
             session.clock.step();
         }
         let moment = session.playback.moment;
-        ui.label(format!("{:.2} s, tick {} + {:.2}", moment.time.as_secs_f64(), moment.tick, moment.blend));
+        ui.label(format!("{:.2} s, tick {}+{:.2}", moment.time.as_secs_f64(), moment.tick, moment.blend));
     });
     let speed = Slider::new(&mut session.clock.speed, 0.01..=100.0).clamping(egui::SliderClamping::Edits);
     ui.add(speed.logarithmic(true).text("speed"));

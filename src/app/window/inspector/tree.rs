@@ -7,7 +7,7 @@ use egui::{ScrollArea, TextEdit, Ui};
 use crate::app::Playback;
 use crate::scene::{AssetId, NodeId, NodeState, Stage};
 
-const HEIGHT: f32 = 130.0;
+const HEIGHT: f32 = 110.0;
 const INDENT: f32 = 12.0;
 /// Deeper rows are indented no further, so that their names stay in view.
 const DEEPEST: u32 = 12;
@@ -73,7 +73,7 @@ impl Tree {
 
     fn row(&mut self, ui: &mut Ui, stage: &Stage, Row { id, depth, has_children }: Row) {
         ui.add_space(depth.min(DEEPEST) as f32 * INDENT);
-        let fold = egui::Button::new(if self.expanded.contains(&id) { "⏷" } else { "⏵" }).frame(false);
+        let fold = egui::Button::new(if self.expanded.contains(&id) { "▾" } else { "▸" }).frame(false);
         if ui.add_visible(has_children, fold).clicked() {
             if !self.expanded.remove(&id) {
                 self.expanded.insert(id);
