@@ -10,12 +10,6 @@ struct Instant {
     fraction: f32,
 }
 
-struct Clock {
-    approaching_tick: u32,
-    blend: f32,
-    now: Instant,
-}
-
 struct Node {
     parent: u32,
     flags: u32,

@@ -4,11 +4,13 @@ override has_players: bool;
 override has_billboards: bool;
 
 struct Resolve {
-    clock: Clock,
     // A point, or with w = 0 the direction back to an orthographic camera.
     eye: vec4f,
     camera_up: vec3f,
     node_count: u32,
+    approaching_tick: u32,
+    blend: f32,
+    @align(16) now: Instant,
 }
 
 struct PackedPose {
@@ -69,10 +71,10 @@ fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
 
 fn moved(movement: Movement) -> Pose {
     let end = unpack(movement.end);
-    if movement.tick != resolve.clock.approaching_tick {
+    if movement.tick != resolve.approaching_tick {
         return end;
     }
-    let t = resolve.clock.blend;
+    let t = resolve.blend;
     let turn = vector(movement.turn);
     let pose = mix_poses(unpack(movement.start), Pose(end.position, turned(end.rotation, -turn), end.scale), t);
     let bend = vector(movement.bend) * (0.5 * t * (t - 1.0));
@@ -83,13 +85,13 @@ fn animated(node: Node, rest: Pose) -> Pose {
     var pose = rest;
     for (var i = 0u; i < players[node.player].layer_count; i++) {
         let layer = players[node.player].layers[i];
-        let time = seconds_into_clip(layer, resolve.clock.now);
+        let time = seconds_into_clip(layer, resolve.now);
         let sampled = Pose(
             sample_clip(layer, node.index_in_model, POSITION, 0u, time, vec4(rest.position, 0.0)).xyz,
             sample_clip(layer, node.index_in_model, ROTATION, 0u, time, rest.rotation),
             sample_clip(layer, node.index_in_model, SCALE, 0u, time, vec4(rest.scale, 0.0)).xyz,
         );
-        pose = mix_poses(pose, sampled, layer_weight(layer, resolve.clock.now));
+        pose = mix_poses(pose, sampled, layer_weight(layer, resolve.now));
     }
     return pose;
 }

@@ -1,8 +1,8 @@
 // Each morph weight of each morphing copy.
 
 struct Weighing {
-    now: Instant,
     weight_count: u32,
+    @align(16) now: Instant,
 }
 
 struct WeightSource {

@@ -12,22 +12,22 @@ use crate::scene::Lens;
 const HOPS: u32 = 4;
 
 shader_struct! {
-    struct Clock {
-        approaching_tick: u32,
-        blend: f32,
-        now: Instant,
-    }
-
     struct Resolve {
-        clock: Clock,
         eye: Vec4,
         camera_up: Vec3,
         node_count: u32,
+        approaching_tick: u32,
+        blend: f32,
+        _padding_0: [u32; 2],
+        now: Instant,
+        _padding_1: [u32; 2],
     }
 
     struct Weighing {
-        now: Instant,
         weight_count: u32,
+        _padding_0: [u32; 3],
+        now: Instant,
+        _padding_1: [u32; 2],
     }
 
     pub struct Placement {
@@ -55,10 +55,13 @@ pub fn pose(recorder: &mut Recorder<'_>, context: &Context<'_>) -> Poses {
 fn blend(recorder: &mut Recorder<'_>, Context { copy, moment, viewpoint, .. }: &Context<'_>) -> wgpu::Buffer {
     let count = copy.nodes.len();
     let resolve = recorder.uniform(&Resolve {
-        clock: Clock { approaching_tick: moment.approaching(), blend: moment.blend, now: moment.time.into() },
         eye: viewpoint.toward_eye(Vec3::ZERO).extend(matches!(viewpoint.lens, Lens::Perspective { .. }).into()),
         camera_up: viewpoint.rotation * Vec3::Y,
         node_count: count as u32,
+        approaching_tick: moment.approaching(),
+        blend: moment.blend,
+        now: moment.time.into(),
+        ..Resolve::default()
     });
     let placements = recorder.scratch::<Placement>("placements", count, BufferUsages::STORAGE);
     let constants =
@@ -108,7 +111,11 @@ fn weights(recorder: &mut Recorder<'_>, Context { copy, moment, .. }: &Context<'
     let sources = &copy.rigs.weights;
     let weights = recorder.scratch::<f32>("weights", sources.len(), BufferUsages::STORAGE);
     let binds = [
-        Bind::Value(recorder.uniform(&Weighing { now: moment.time.into(), weight_count: sources.len() as u32 })),
+        Bind::Value(recorder.uniform(&Weighing {
+            now: moment.time.into(),
+            weight_count: sources.len() as u32,
+            ..Weighing::default()
+        })),
         Bind::Read(&sources.table.buffer),
         Bind::Read(&copy.rigs.players.table.buffer),
         Bind::Read(&copy.store.table.buffer),

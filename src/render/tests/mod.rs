@@ -29,14 +29,13 @@ pub fn assert_layout(name: &str, size: usize, fields: &[(&str, usize)]) {
 
 #[test]
 fn every_shader_is_valid() {
-    for (shader, module) in ALL.iter().zip(MODULES.iter()) {
-        if let Err(error) =
-            Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-                .validate(module)
-        {
-            panic!("{}", error.emit_to_string_with_path(shader.source, shader.name));
-        }
-    }
+    let mut validator =
+        Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32);
+    let faults = ALL.iter().zip(MODULES.iter()).filter_map(|(shader, module)| {
+        Some(validator.validate(module).err()?.emit_to_string_with_path(shader.source, shader.name))
+    });
+    let faults: String = faults.collect();
+    assert!(faults.is_empty(), "{faults}");
 }
 
 #[test]
