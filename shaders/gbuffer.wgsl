@@ -3,7 +3,7 @@
 struct GBuffer {
     @location(0) surface: vec4u,
     // In metres, with zero for nothing. Unlike the depth buffer it can be read while that is attached.
-    @location(1) depth: f32,
+    @location(1) depth: u32,
 }
 
 @fragment
@@ -13,5 +13,5 @@ fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> GBuffer {
     if is_cut_away(color.a) {
         discard;
     }
-    return GBuffer(pack_surface(surface), depth_of(fragment.position));
+    return GBuffer(pack_surface(surface), bitcast<u32>(depth_of(fragment.position)));
 }

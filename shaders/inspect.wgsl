@@ -2,8 +2,9 @@
 
 @group(0) @binding(0) var<uniform> depth_scale: f32;
 @group(0) @binding(1) var surfaces: texture_2d<u32>;
-// Depth in metres, the shadow atlas or the mirror image.
-@group(0) @binding(2) var image: texture_2d<f32>;
+@group(0) @binding(2) var depths: texture_2d<u32>;
+// The shadow atlas or the mirror image.
+@group(0) @binding(3) var image: texture_2d<f32>;
 
 fn image_at(uv: vec2f) -> vec4f {
     return textureLoad(image, vec2i(uv * vec2f(textureDimensions(image))), 0);
@@ -13,8 +14,12 @@ fn surface_at(uv: vec2f) -> Standard {
     return unpack_surface(textureLoad(surfaces, vec2i(uv * vec2f(textureDimensions(surfaces))), 0));
 }
 
+fn depth_at(uv: vec2f) -> f32 {
+    return stored_depth(depths, vec2i(uv * vec2f(textureDimensions(depths))));
+}
+
 fn where_drawn(uv: vec2f, encoded: vec3f) -> vec4f {
-    return for_target(vec4(select(vec3(0.0), encoded, image_at(uv).r > 0.0), 1.0));
+    return for_target(vec4(select(vec3(0.0), encoded, depth_at(uv) > 0.0), 1.0));
 }
 
 @fragment
@@ -30,12 +35,12 @@ fn normal(point: ScreenPoint) -> @location(0) vec4f {
 // Nearer is lighter, here and in the atlas.
 @fragment
 fn depth(point: ScreenPoint) -> @location(0) vec4f {
-    return where_drawn(point.uv, vec3(1.0 / (1.0 + image_at(point.uv).r * depth_scale)));
+    return where_drawn(point.uv, vec3(1.0 / (1.0 + depth_at(point.uv) * depth_scale)));
 }
 
 @fragment
 fn shadow(point: ScreenPoint) -> @location(0) vec4f {
-    return where_drawn(point.uv, vec3(1.0 - exp2(-image_at(point.uv).r * depth_scale)));
+    return for_target(vec4(vec3(1.0 - exp2(-image_at(point.uv).r * depth_scale)), 1.0));
 }
 
 @fragment

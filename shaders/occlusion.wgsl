@@ -10,7 +10,7 @@ const THICKNESS = 0.1;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var surfaces: texture_2d<u32>;
-@group(0) @binding(2) var depths: texture_2d<f32>;
+@group(0) @binding(2) var depths: texture_2d<u32>;
 @group(0) @binding(3) var noisy: texture_2d<f32>;
 
 fn position_of(texel: vec2i, depth: f32) -> vec3f {
@@ -39,7 +39,7 @@ fn sectors(span: vec2f) -> u32 {
 fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     let cell = vec2u(point.pixel.xy);
     let texel = min(vec2i(cell * 2u), vec2i(view.size) - 1);
-    let depth = textureLoad(depths, texel, 0).r;
+    let depth = stored_depth(depths, texel);
     if depth <= 0.0 {
         return vec4(1.0);
     }
@@ -67,7 +67,7 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
             let side = f32(i % 2u) * 2.0 - 1.0;
             let pixels = 2.0 + square((f32(i / 2u) + stagger) / f32(STEPS)) * REACH * view.size.y;
             let other = texel + vec2i(round(heading * (side * pixels)));
-            let other_depth = textureLoad(depths, clamp(other, vec2(0), vec2i(view.size) - 1), 0).r;
+            let other_depth = stored_depth(depths, clamp(other, vec2(0), vec2i(view.size) - 1));
             let front = position_of(other, other_depth) - center;
             let back = front - toward_eye * (THICKNESS * view_height);
             let angles = side * acos(clamp(toward_eye * mat2x3f(unit(front), unit(back)), vec2(-1.0), vec2(1.0)));
@@ -84,7 +84,7 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
 @fragment
 fn smoothed(point: ScreenPoint) -> @location(0) vec4f {
     let texel = vec2i(point.pixel.xy);
-    let depth = textureLoad(depths, texel, 0).r;
+    let depth = stored_depth(depths, texel);
     if depth <= 0.0 {
         return vec4(1.0);
     }
@@ -94,7 +94,7 @@ fn smoothed(point: ScreenPoint) -> @location(0) vec4f {
     var sum = vec2(1e-9);
     for (var i = 0; i < 16; i++) {
         let cell = clamp((texel - 2) / 2 + vec2(i % 4, i / 4), vec2(0), (vec2i(view.size) - 1) / 2);
-        let other_depth = textureLoad(depths, cell * 2, 0).r;
+        let other_depth = stored_depth(depths, cell * 2);
         let off_plane = dot(position_of(cell * 2, other_depth) - center, normal) / tolerance;
         sum += vec2(textureLoad(noisy, cell, 0).r, 1.0) * f32(other_depth > 0.0) / square(1.0 + off_plane * off_plane);
     }

@@ -37,7 +37,7 @@ struct WaterBlock {
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(2) @binding(0) var<uniform> water: WaterBlock;
-@group(2) @binding(1) var depths: texture_2d<f32>;
+@group(2) @binding(1) var depths: texture_2d<u32>;
 @group(2) @binding(2) var mirror: texture_2d<f32>;
 
 struct WaterPoint {
@@ -120,7 +120,7 @@ fn ripples(at: vec2f, footprint: f32) -> Ripples {
 
 // The opaque point at a pixel; very far where there is none.
 fn bed_at(texel: vec2i) -> vec3f {
-    let depth = textureLoad(depths, texel, 0).r;
+    let depth = stored_depth(depths, texel);
     return position_at((vec2f(texel) + 0.5) / view.size, select(depth, 1e7, depth <= 0.0));
 }
 

@@ -27,6 +27,13 @@ struct WaterSheet {
     @size(8) level: f32,
 }
 
+struct ShadowTile {
+    atlas_from_lamp: mat4x4f,
+    // At one metre from the lamp.
+    @size(16) texel: f32,
+}
+
+// One block, because Mesa 22's Vulkan rasteriser crashes on a stage that branches on a fourth.
 struct LightingBlock {
     suns: array<Sun, 4>,
     sheets: array<WaterSheet, 4>,
@@ -40,25 +47,19 @@ struct LightingBlock {
     ambient: f32,
     cluster_words: u32,
     sheet_count: u32,
-}
-
-struct ShadowTile {
-    atlas_from_lamp: mat4x4f,
-    // At one metre from the lamp.
-    @size(16) texel: f32,
+    shadow_tiles: array<ShadowTile, 32>,
 }
 
 @group(1) @binding(0) var<uniform> lighting: LightingBlock;
-@group(1) @binding(1) var<uniform> shadow_tiles: array<ShadowTile, 32>;
-@group(1) @binding(2) var<storage> lamps: array<PlacedLamp>;
-@group(1) @binding(3) var<storage> clusters: array<u32>;
-@group(1) @binding(4) var shadow_atlas: texture_depth_2d;
-@group(1) @binding(5) var shadow_sampler: sampler_comparison;
-@group(1) @binding(6) var environment: texture_2d<f32>;
-@group(1) @binding(7) var albedo_table: texture_2d<f32>;
+@group(1) @binding(1) var<storage> lamps: array<PlacedLamp>;
+@group(1) @binding(2) var<storage> clusters: array<u32>;
+@group(1) @binding(3) var shadow_atlas: texture_depth_2d;
+@group(1) @binding(4) var shadow_sampler: sampler_comparison;
+@group(1) @binding(5) var environment: texture_2d<f32>;
+@group(1) @binding(6) var albedo_table: texture_2d<f32>;
 // Ambient occlusion while opaque surfaces are drawn, and after that the picture so far.
-@group(1) @binding(8) var screen: texture_2d<f32>;
-@group(1) @binding(9) var smooth_sampler: sampler;
+@group(1) @binding(7) var screen: texture_2d<f32>;
+@group(1) @binding(8) var smooth_sampler: sampler;
 
 fn environment_tile(tile: u32, across: vec2f) -> vec3f {
     let place = sky_tile(tile, lighting.sky.tile_side);

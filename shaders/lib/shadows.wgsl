@@ -90,11 +90,11 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f) -> f32 {
 
 fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f) -> f32 {
     let away = position - lamp.position;
-    let lifted = away + lift(normal, -unit(away)) * length(away) * shadow_tiles[lamp.first_tile].texel;
+    let lifted = away + lift(normal, -unit(away)) * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
     // The faces of a cube go +X, -X, +Y, -Y, +Z, -Z.
     let size = abs(lifted);
     let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
     let face = select(0u, 2u * axis + u32(lifted[axis] < 0.0), lamp.tile_count > 1u);
-    let projected = shadow_tiles[lamp.first_tile + face].atlas_from_lamp * vec4(lifted, 1.0);
+    let projected = lighting.shadow_tiles[lamp.first_tile + face].atlas_from_lamp * vec4(lifted, 1.0);
     return filtered_shadow(projected.xy / projected.w, projected.z / projected.w);
 }

@@ -27,3 +27,8 @@ fn unpack_surface(texel: vec4u) -> Standard {
     let emissive = vec3(unpack2x16float(texel.z), unpack2x16float(texel.w).x);
     return Standard(tint.rgb * tint.rgb, tint.a, normal, finish.z, emissive, finish.w);
 }
+
+// Metres ahead of the camera, or zero where nothing was drawn.
+fn stored_depth(image: texture_2d<u32>, texel: vec2i) -> f32 {
+    return bitcast<f32>(textureLoad(image, texel, 0).r);
+}

@@ -8,7 +8,7 @@ use super::Context;
 use super::kit::{Bind, Constants, Group, Recorder, Uniform, padded, shader_struct};
 use super::passes::clusters::PlacedLamps;
 use super::passes::environment::{Sky, Surroundings};
-use super::shadow_plan::{Cascade, LAMP_TILES, ShadowPlan};
+use super::shadow_plan::{Cascade, LAMP_TILES, ShadowPlan, ShadowTile};
 use super::waters::{Sheet, Waters};
 use crate::limits::SUNS;
 use crate::scene::facing;
@@ -53,6 +53,7 @@ shader_struct! {
         ambient: f32,
         cluster_words: u32,
         sheet_count: u32,
+        shadow_tiles: [ShadowTile; LAMP_TILES],
     }
 }
 
@@ -93,7 +94,6 @@ pub struct Lighting {
     pub background: Background,
     constants: Constants,
     block: Uniform,
-    tiles: wgpu::Buffer,
     lamps: PlacedLamps,
 }
 
@@ -127,6 +127,7 @@ impl Lighting {
             ambient: air.ambient * surroundings.exposure,
             cluster_words: lamps.words,
             sheet_count: waters.visible.len().min(SORTED_SHEETS) as u32,
+            shadow_tiles: padded(shadows.lamp_tiles.iter().copied()),
         };
         if let Some(sheet) = waters.overhead {
             // Under water the water is the fog, lit by what falls on its surface.
@@ -150,16 +151,7 @@ impl Lighting {
             ("has_lamp_shadows", (casts && !context.copy.lamps.casters.is_empty()).into()),
             ("soft_shadows", context.settings.soft_shadows.into()),
         ];
-        let tiles = recorder.uniform_array("shadow tiles", &shadows.lamp_tiles, LAMP_TILES);
-        Self {
-            atlas,
-            surroundings,
-            background: air.background,
-            constants,
-            block: recorder.uniform(&block),
-            tiles,
-            lamps,
-        }
+        Self { atlas, surroundings, background: air.background, constants, block: recorder.uniform(&block), lamps }
     }
 
     /// The constants of `shading.wgsl`, with more for the including shader.
@@ -172,7 +164,6 @@ impl Lighting {
         let stand_ins = recorder.kit.stand_ins.clone();
         recorder.group(&[
             Bind::Value(self.block),
-            Bind::Block(&self.tiles),
             Bind::Read(&self.lamps.lamps),
             Bind::Read(&self.lamps.clusters),
             Bind::Depth(self.atlas.as_ref().unwrap_or(&stand_ins.depth)),

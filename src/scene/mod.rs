@@ -24,7 +24,7 @@ pub use assets::{AssetId, Assets, Ground, Relief};
 pub use blend::{Blend, Gliding, Moment};
 pub use changes::{Changes, Summary};
 pub use clip::{Clip, Easing, Property, Track};
-pub use color::{Color, linear_from_srgb};
+pub use color::Color;
 pub use fixtures::{Air, Lamp, Lens, Surroundings, WaterBody};
 pub use mesh::{Mesh, Morph, Sphere, Topology};
 pub use model::{Joint, Model, ModelNode, Primitive, Skin};

@@ -11,7 +11,7 @@ use crate::render::{Context, Show, shaders};
 
 pub struct GBuffer {
     pub surfaces: wgpu::TextureView,
-    /// In metres.
+    /// The bits of a float, in metres. GL may not draw to a 32-bit float.
     pub depths: wgpu::TextureView,
 }
 
@@ -42,7 +42,7 @@ pub fn draw(
     }
 
     let surfaces = recorder.target("surfaces", size, TextureFormat::Rgba32Uint);
-    let depths = recorder.target("depths", size, TextureFormat::R32Float);
+    let depths = recorder.target("depths", size, TextureFormat::R32Uint);
     let mut pass = recorder.pass(
         "G-buffer",
         &[(&surfaces, Load::Clear), (&depths, Load::Clear)],

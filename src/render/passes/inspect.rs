@@ -16,9 +16,9 @@ pub fn draw(
 ) {
     let Some(GBuffer { surfaces, depths }) = gbuffer else { return };
     let (entry, image, depth_scale) = match context.show {
-        Show::Final | Show::Albedo => ("albedo", Some(depths), 0.0),
-        Show::Normal => ("normal", Some(depths), 0.0),
-        Show::Depth => ("depth", Some(depths), 4.0 / context.viewpoint.shadow_reach),
+        Show::Final | Show::Albedo => ("albedo", None, 0.0),
+        Show::Normal => ("normal", None, 0.0),
+        Show::Depth => ("depth", None, 4.0 / context.viewpoint.shadow_reach),
         Show::Shadow => ("shadow", atlas, 2.0 * CASCADE_DEPTH),
         Show::Reflection => ("reflection", reflection, 0.0),
     };
@@ -26,6 +26,7 @@ pub fn draw(
     let binds = [
         Bind::Value(recorder.uniform::<f32>(&depth_scale)),
         Bind::Texels(surfaces),
+        Bind::Texels(depths),
         Bind::Texels(image.unwrap_or(&stand_in)),
     ];
     output.fill(recorder, Recipe::screen(&shaders::INSPECT, entry, Vec::new()), &binds);
