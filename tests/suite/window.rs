@@ -198,10 +198,11 @@ fn a_click_walks_the_hero_and_a_drag_orbits_and_is_no_click() {
     let mut desktop = Desktop::focused(field(), "scene.toml");
     desktop.xdotool("mousemove 100 150 click 1");
     desktop.until_seen(RED, [100.0, 150.0]);
-    // A drag as long as the window is high orbits by 4 radians, so this is a quarter turn.
+    // A drag as long as the window is high orbits by 4 radians, so this is a quarter turn,
+    // which takes what was on the left to the near side.
     desktop.xdotool("mousemove 200 20 mousedown 1 mousemove 260 20 mousemove 318 20 mouseup 1");
-    desktop.until_seen(RED, [200.0, 50.0]);
-    desktop.xdotool("mousemove 200 50 click 3 key w key Tab");
+    desktop.until_seen(RED, [200.0, 250.0]);
+    desktop.xdotool("mousemove 200 250 click 3 key w key Tab");
     desktop.until_logged("pressed Tab");
     desktop.until_more("tick", 3);
     let counts =
