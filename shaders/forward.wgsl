@@ -3,16 +3,32 @@
 override is_unlit: bool;
 override is_blended: bool;
 override is_added: bool;
+override has_iridescence: bool;
 override has_transmission: bool;
 // Glass in the mirror has no picture behind it, and shows the surroundings.
 override has_backdrop: bool;
+
+// The f0 for which Schlick's curve has this reflectance at this angle.
+fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
+    let grazing = min(pow5(1.0 - cosine), 0.99);
+    return saturate((reflectance - grazing) / (1.0 - grazing));
+}
 
 fn layered(fragment: Fragment, front: bool, surface: Standard) -> Shading {
     let factors = material.factors;
     let specular = factors.specular * sample_map(SPECULAR_MAP, fragment).a;
     let tint = factors.specular_color * sample_map(SPECULAR_COLOR_MAP, fragment).rgb;
     let f0 = min(square((factors.ior - 1.0) / (factors.ior + 1.0)) * tint, vec3(1.0));
-    var s = prepare(surface, fragment.position, f0 * specular, specular);
+    var dielectric = f0 * specular;
+    var metal = surface.color;
+    if has_iridescence {
+        let thickness = mix(factors.thinnest_film, factors.thickest_film, sample_map(FILM_THICKNESS_MAP, fragment).g);
+        let share = factors.iridescence * sample_map(IRIDESCENCE_MAP, fragment).r * f32(thickness > 0.0);
+        let cosine = saturate(dot(surface.normal, -unit(ray_to(fragment.position))));
+        dielectric = mix(dielectric, f0_giving(thin_film(dielectric, factors.film_ior, thickness, cosine), cosine), share);
+        metal = mix(metal, f0_giving(thin_film(metal, factors.film_ior, thickness, cosine), cosine), share);
+    }
+    var s = prepare(surface, fragment.position, Fresnel(dielectric, specular, metal));
     if has_sheen {
         s.sheen = factors.sheen_color * sample_map(SHEEN_COLOR_MAP, fragment).rgb;
         s.sheen_roughness = factors.sheen_roughness * sample_map(SHEEN_ROUGHNESS_MAP, fragment).a;

@@ -26,3 +26,27 @@ fn sheen_lobe(n_dot_h: f32, n_dot_v: f32, n_dot_l: f32, roughness: f32) -> f32 {
     let distribution = (2.0 + power) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-7), 0.5 * power) / TAU;
     return distribution / max(4.0 * (n_dot_l + n_dot_v - n_dot_l * n_dot_v), 1e-4);
 }
+
+// The reflectance of a thin film over a base, as the first terms of Airy's sum. Each term fades as
+// it outruns a colour channel, here a Gaussian band about one wavelength.
+// Belcour and Barla 2017, "A Practical Extension to Microfacet Theory for the Modeling of Varying Iridescence".
+fn thin_film(base_f0: vec3f, film_ior: f32, nanometres: f32, cosine: f32) -> vec3f {
+    let wavelengths = vec3(608.0, 542.0, 450.0);
+    let bandwidths = vec3(24.0, 28.0, 22.0);
+    let inside = sqrt(saturate(1.0 - (1.0 - cosine * cosine) / square(film_ior)));
+    let root = sqrt(min(base_f0, vec3(0.9999)));
+    let base_ior = (1.0 + root) / (1.0 - root);
+    let contrast = (base_ior - film_ior) / (base_ior + film_ior);
+    let top = schlick(vec3(square((film_ior - 1.0) / (film_ior + 1.0))), 1.0, cosine);
+    let bottom = schlick(contrast * contrast, 1.0, inside);
+
+    let round_trip = min(top * bottom, vec3(0.9999));
+    let returned = (1.0 - top) * (1.0 - top) * bottom / (1.0 - round_trip);
+    let cycles = 2.0 * film_ior * nanometres * inside / wavelengths;
+    let blur = TAU * cycles * bandwidths / wavelengths;
+    // Light turns half a cycle where it is reflected off something denser.
+    let ratio = sqrt(round_trip) * -sign(contrast) * exp(-0.5 * blur * blur);
+    let first = cos(TAU * fract(cycles));
+    let fringes = ratio * first + ratio * ratio * exp(-blur * blur) * (2.0 * first * first - 1.0);
+    return saturate(top + returned + 2.0 * (returned - (1.0 - top)) * fringes);
+}

@@ -19,6 +19,8 @@ const CLEARCOAT_ROUGHNESS_MAP = 10u;
 const THICKNESS_MAP = 11u;
 const SPECULAR_MAP = 12u;
 const SHEEN_ROUGHNESS_MAP = 13u;
+const IRIDESCENCE_MAP = 14u;
+const FILM_THICKNESS_MAP = 15u;
 
 @group(2) @binding(1) var texture_0: texture_2d<f32>;
 @group(2) @binding(2) var sampler_0: sampler;

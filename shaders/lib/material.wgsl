@@ -25,6 +25,10 @@ struct Factors {
     clearcoat_normal_scale: f32,
     transmission: f32,
     ior: f32,
+    iridescence: f32,
+    film_ior: f32,
+    thinnest_film: f32,
+    thickest_film: f32,
 }
 
 struct FlipbookGrid {
@@ -45,7 +49,7 @@ struct MapPlacement {
 struct MaterialBlock {
     factors: Factors,
     flipbook: FlipbookGrid,
-    @align(16) maps: array<MapPlacement, 14>,
+    @align(16) maps: array<MapPlacement, 16>,
 }
 
 @group(2) @binding(0) var<uniform> material: MaterialBlock;

@@ -37,25 +37,31 @@ struct Shading {
 
 // Multiple scattering scales the single lobe (Turquin 2019, "Practical multiple scattering
 // compensation for microfacet models"), tinted by the series of Kulla and Conty 2017.
-fn scattering_gain(f0: vec3f, f90: f32, single: f32) -> vec3f {
+fn ggx_albedo(f0: vec3f, f90: f32, lobe: vec2f) -> vec3f {
     let average = mix(f0, vec3(f90), 1.0 / 21.0);
-    return 1.0 / (1.0 - average * (1.0 - single));
+    return (f0 * lobe.x + f90 * lobe.y) / (1.0 - average * (1.0 - lobe.x - lobe.y));
 }
 
-fn prepare(surface: Standard, position: vec3f, dielectric_f0: vec3f, dielectric_f90: f32) -> Shading {
+// Reflectance head-on and at a graze. A metal's is always 1 at a graze.
+struct Fresnel {
+    dielectric: vec3f,
+    dielectric_f90: f32,
+    metal: vec3f,
+}
+
+fn prepare(surface: Standard, position: vec3f, fresnel: Fresnel) -> Shading {
     var s: Shading;
     s.position = position;
     s.normal = surface.normal;
     s.toward_eye = -unit(ray_to(position));
     s.n_dot_v = clamp(dot(s.normal, s.toward_eye), 1e-3, 1.0);
     s.roughness = saturate(surface.roughness);
-    s.f0 = mix(dielectric_f0, surface.color, surface.metallic);
-    s.f90 = mix(dielectric_f90, 1.0, surface.metallic);
+    s.f0 = mix(fresnel.dielectric, fresnel.metal, surface.metallic);
+    s.f90 = mix(fresnel.dielectric_f90, 1.0, surface.metallic);
 
     let lobe = lobe_albedos(s.n_dot_v, s.roughness).xy;
-    let single = lobe.x + lobe.y;
-    let dielectric = (dielectric_f0 * lobe.x + dielectric_f90 * lobe.y) * scattering_gain(dielectric_f0, dielectric_f90, single);
-    let metal = (surface.color * lobe.x + lobe.y) * scattering_gain(surface.color, 1.0, single);
+    let dielectric = ggx_albedo(fresnel.dielectric, fresnel.dielectric_f90, lobe);
+    let metal = ggx_albedo(fresnel.metal, 1.0, lobe);
     s.specular_albedo = mix(dielectric, metal, surface.metallic);
     s.specular_gain = s.specular_albedo / max(s.f0 * lobe.x + s.f90 * lobe.y, vec3(1e-6));
     s.entering = (1.0 - surface.metallic) * (1.0 - max3(dielectric));

@@ -58,6 +58,11 @@ pub struct Factors {
     pub clearcoat_normal_scale: f32,
     pub transmission: f32,
     pub ior: f32,
+    pub iridescence: f32,
+    pub film_ior: f32,
+    /// Nanometres, where the thickness map is 0 and where it is 1.
+    pub thinnest_film: f32,
+    pub thickest_film: f32,
     pub padding: [f32; 3],
 }
 
@@ -74,6 +79,9 @@ impl Default for Factors {
             occlusion_strength: 1.0,
             clearcoat_normal_scale: 1.0,
             ior: 1.5,
+            film_ior: 1.3,
+            thinnest_film: 100.0,
+            thickest_film: 400.0,
             ..Self::zeroed()
         }
     }
@@ -108,12 +116,14 @@ pub enum MapKind {
     Thickness,
     Specular,
     SheenRoughness,
+    Iridescence,
+    FilmThickness,
 }
 
 impl MapKind {
-    pub const COUNT: usize = Self::SheenRoughness as usize + 1;
+    pub const COUNT: usize = Self::FilmThickness as usize + 1;
 
-    /// The last two read alpha alone, and count as sRGB so as to share their colour map's texture.
+    /// `Specular` and `SheenRoughness` read alpha alone, and count as sRGB so as to share their colour map's texture.
     pub fn is_srgb(self) -> bool {
         use MapKind::*;
         matches!(self, Color | Emissive | SheenColor | SpecularColor | Specular | SheenRoughness)

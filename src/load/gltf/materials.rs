@@ -36,6 +36,8 @@ const MAPS: [(MapKind, &str); MapKind::COUNT] = [
     (MapKind::Thickness, "/extensions/KHR_materials_volume/thicknessTexture"),
     (MapKind::Specular, "/extensions/KHR_materials_specular/specularTexture"),
     (MapKind::SheenRoughness, "/extensions/KHR_materials_sheen/sheenRoughnessTexture"),
+    (MapKind::Iridescence, "/extensions/KHR_materials_iridescence/iridescenceTexture"),
+    (MapKind::FilmThickness, "/extensions/KHR_materials_iridescence/iridescenceThicknessTexture"),
 ];
 
 /// An `ior` of 0 stands for infinity. With this one, reflectance is within 0.04% of 1.
@@ -238,6 +240,10 @@ fn factors(material: &Value) -> Result<Factors> {
         clearcoat_normal_scale: field(material, &khr("clearcoat", "clearcoatNormalTexture/scale"))?.unwrap_or(1.0),
         transmission: number(&khr("transmission", "transmissionFactor"), 0.0, 1.0)?,
         ior: if ior == 0.0 { INFINITE_IOR } else { ior.max(1.0) },
+        iridescence: number(&khr("iridescence", "iridescenceFactor"), 0.0, 1.0)?,
+        film_ior: number(&khr("iridescence", "iridescenceIor"), 1.3, INFINITE_IOR)?.max(1.0),
+        thinnest_film: number(&khr("iridescence", "iridescenceThicknessMinimum"), 100.0, MAGNITUDE)?,
+        thickest_film: number(&khr("iridescence", "iridescenceThicknessMaximum"), 400.0, MAGNITUDE)?,
         ..Factors::default()
     })
 }

@@ -54,6 +54,7 @@ pub struct Traits {
     pub unlit: bool,
     pub clearcoat: bool,
     pub sheen: bool,
+    pub iridescence: bool,
     pub transmission: bool,
     pub flipbook: bool,
     pub double_sided: bool,
@@ -66,19 +67,31 @@ impl Traits {
         let (factors, plain, lit) = (&surface.factors, Factors::default(), !surface.unlit);
         let clearcoat = lit && factors.clearcoat > 0.0;
         let sheen = lit && factors.sheen_color.max_element() > 0.0;
+        let iridescence = lit && factors.iridescence > 0.0;
         let transmission = lit && factors.transmission > 0.0;
         let own_fresnel = (factors.ior, factors.specular, factors.specular_color)
             != (plain.ior, plain.specular, plain.specular_color)
             || surface.maps.iter().any(|map| matches!(map.kind, MapKind::Specular | MapKind::SpecularColor));
         let route = if transmission || matches!(surface.alpha, Alpha::Blend | Alpha::Add) {
             Route::Sorted
-        } else if surface.unlit || clearcoat || sheen || own_fresnel {
+        } else if surface.unlit || clearcoat || sheen || iridescence || own_fresnel {
             Route::Forward
         } else {
             Route::Deferred
         };
         let Surface { alpha, unlit, double_sided, flipbook, .. } = *surface;
-        Self { route, alpha, unlit, clearcoat, sheen, transmission, flipbook: flipbook.is_some(), double_sided, slots }
+        Self {
+            route,
+            alpha,
+            unlit,
+            clearcoat,
+            sheen,
+            iridescence,
+            transmission,
+            flipbook: flipbook.is_some(),
+            double_sided,
+            slots,
+        }
     }
 }
 

@@ -28,6 +28,7 @@ pub fn recipe(style: &Style, lighting: &Lighting, screen: Screen) -> Recipe {
         ("is_added", traits.alpha == Alpha::Add),
         ("has_clearcoat", traits.clearcoat),
         ("has_sheen", traits.sheen),
+        ("has_iridescence", traits.iridescence),
         ("has_transmission", traits.transmission),
         ("has_backdrop", traits.transmission && screen == Screen::Backdrop),
     ];

@@ -49,5 +49,5 @@ fn the_scenes_own_structs_match_the_shaders() {
     assert_struct!(Movement: start end turn bend tick);
     assert_struct!(Factors: color emissive alpha_cutoff specular_color specular sheen_color sheen_roughness absorption
         thickness metallic roughness normal_scale occlusion_strength clearcoat clearcoat_roughness
-        clearcoat_normal_scale transmission ior);
+        clearcoat_normal_scale transmission ior iridescence film_ior thinnest_film thickest_film);
 }

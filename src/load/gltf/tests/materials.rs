@@ -59,7 +59,7 @@ fn an_ior_of_zero_reflects_everything() {
 #[test]
 fn every_texture_reaches_its_map() {
     let mut file = File::triangle();
-    let maps: Vec<Value> = (0..14).map(|red| json!({"index": file.texture([red, 0, 0, 255])})).collect();
+    let maps: Vec<Value> = (0..16).map(|red| json!({"index": file.texture([red, 0, 0, 255])})).collect();
     let material = json!({
         "pbrMetallicRoughness": {"baseColorTexture": maps[0], "metallicRoughnessTexture": maps[1]},
         "normalTexture": maps[2], "emissiveTexture": maps[3], "occlusionTexture": maps[4],
@@ -70,6 +70,7 @@ fn every_texture_reaches_its_map() {
             "KHR_materials_sheen": {"sheenColorTexture": maps[7], "sheenRoughnessTexture": maps[13]},
             "KHR_materials_specular": {"specularColorTexture": maps[8], "specularTexture": maps[12]},
             "KHR_materials_volume": {"thicknessTexture": maps[11]},
+            "KHR_materials_iridescence": {"iridescenceTexture": maps[14], "iridescenceThicknessTexture": maps[15]},
         },
     });
     let maps = surface(&mut file, material).maps;
