@@ -34,14 +34,15 @@ fn sectors(span: vec2f) -> u32 {
     return below.x ^ below.y;
 }
 
-// Gives the visibility. Each pixel of a 4 by 4 block looks another way, and `smoothed` averages them.
+// Gives the mean of the blocked directions, and their share of the hemisphere. Each pixel of a
+// 4 by 4 block looks another way, and `smoothed` averages them.
 @fragment
 fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     let cell = vec2u(point.pixel.xy);
     let texel = min(vec2i(cell * 2u), vec2i(view.size) - 1);
     let depth = stored_depth(depths, texel);
     if depth <= 0.0 {
-        return vec4(1.0);
+        return vec4(0.0);
     }
     let order = (cell.x % 4u) * 4u + (cell.x + cell.y) % 4u;
     let turn = (f32(order) + 0.5) / 16.0;
@@ -52,7 +53,8 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     let center = position_of(texel, depth) + normal * (1.5 * view_height / view.size.y);
     let toward_eye = -unit(ray_to(center));
 
-    var sum = vec2(0.0);
+    var sum = vec4(0.0);
+    var total = 1e-6;
     for (var slice = 0u; slice < SLICES; slice++) {
         let angle = (f32(slice) + turn) * PI / f32(SLICES);
         let heading = vec2(cos(angle), sin(angle));
@@ -75,9 +77,15 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
                 blocked |= sectors((arc(angles, normal_angle) - whole.x) / (whole.y - whole.x));
             }
         }
-        sum += vec2(1.0 - f32(countOneBits(blocked)) / 32.0, 1.0) * length(projected) * (whole.y - whole.x);
+        // Each quarter of the sectors stands at the angle from the normal that halves its measure.
+        let quarters = vec4f(countOneBits(vec4(blocked) & vec4(0xffu, 0xff00u, 0xff0000u, 0xff000000u))) / 32.0;
+        let angles = normal_angle + vec4(-0.85, -0.25, 0.25, 0.85);
+        let weight = length(projected) * (whole.y - whole.x);
+        let direction = sideways * dot(quarters, sin(angles)) + toward_eye * dot(quarters, cos(angles));
+        sum += vec4(direction, dot(quarters, vec4(1.0))) * weight;
+        total += weight;
     }
-    return vec4(sum.x / max(sum.y, 1e-6));
+    return sum / total;
 }
 
 // Back to full size, averaging only over what lies in the pixel's own plane.
@@ -86,17 +94,20 @@ fn smoothed(point: ScreenPoint) -> @location(0) vec4f {
     let texel = vec2i(point.pixel.xy);
     let depth = stored_depth(depths, texel);
     if depth <= 0.0 {
-        return vec4(1.0);
+        return vec4(0.0);
     }
     let center = position_of(texel, depth);
     let normal = normal_of(texel);
     let tolerance = 6.0 * view.half_extent.y * spread(depth) / view.size.y;
-    var sum = vec2(1e-9);
+    var sum = vec4(0.0);
+    var total = 1e-9;
     for (var i = 0; i < 16; i++) {
         let cell = clamp((texel - 2) / 2 + vec2(i % 4, i / 4), vec2(0), (vec2i(view.size) - 1) / 2);
         let other_depth = stored_depth(depths, cell * 2);
         let off_plane = dot(position_of(cell * 2, other_depth) - center, normal) / tolerance;
-        sum += vec2(textureLoad(noisy, cell, 0).r, 1.0) * f32(other_depth > 0.0) / square(1.0 + off_plane * off_plane);
+        let weight = f32(other_depth > 0.0) / square(1.0 + off_plane * off_plane);
+        sum += textureLoad(noisy, cell, 0) * weight;
+        total += weight;
     }
-    return vec4(sum.x / sum.y);
+    return sum / total;
 }

@@ -4,7 +4,6 @@ override sun_count: u32;
 override has_sun_shadows: bool;
 override has_lamps: bool;
 override has_lamp_shadows: bool;
-override has_occlusion: bool;
 override has_clearcoat = false;
 override has_sheen = false;
 
@@ -21,9 +20,9 @@ struct Shading {
     diffuse: vec3f,
     f0: vec3f,
     f90: f32,
-    // Makes up for light that bounces between facets more than once.
-    specular_gain: vec3f,
     specular_albedo: vec3f,
+    // The part of that which leaves after one bounce, and so keeps the lobe's direction.
+    single_albedo: vec3f,
     // The share of light that passes the specular interface of a dielectric.
     entering: f32,
     sheen: vec3f,
@@ -63,7 +62,7 @@ fn prepare(surface: Standard, position: vec3f, fresnel: Fresnel) -> Shading {
     let dielectric = ggx_albedo(fresnel.dielectric, fresnel.dielectric_f90, lobe);
     let metal = ggx_albedo(fresnel.metal, 1.0, lobe);
     s.specular_albedo = mix(dielectric, metal, surface.metallic);
-    s.specular_gain = s.specular_albedo / max(s.f0 * lobe.x + s.f90 * lobe.y, vec3(1e-6));
+    s.single_albedo = s.f0 * lobe.x + s.f90 * lobe.y;
     s.entering = (1.0 - surface.metallic) * (1.0 - max3(dielectric));
     s.diffuse = surface.color * s.entering;
     return s;
@@ -89,7 +88,7 @@ fn reflectance(s: Shading, toward_light: vec3f) -> vec3f {
     let n_dot_l = saturate(dot(s.normal, toward_light));
     let v_dot_h = saturate(dot(s.toward_eye, half_way));
     let specular = specular_lobe(s.normal, half_way, s.n_dot_v, n_dot_l, s.roughness) * schlick(s.f0, s.f90, v_dot_h);
-    var light = (s.diffuse / PI + specular * s.specular_gain) * through_sheen(s);
+    var light = (s.diffuse / PI + specular * s.specular_albedo / max(s.single_albedo, vec3(1e-6))) * through_sheen(s);
     if has_sheen {
         light += s.sheen * sheen_lobe(saturate(dot(s.normal, half_way)), s.n_dot_v, n_dot_l, s.sheen_roughness);
     }
@@ -144,42 +143,6 @@ fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
                 light += lamplight(s, lamps[word * 32u + firstTrailingBit(bits)]);
             }
         }
-    }
-    return light;
-}
-
-// A rough lobe leans from the mirror direction towards the normal.
-// Lagarde and de Rousiers 2014, "Moving Frostbite to Physically Based Rendering".
-fn reflected_radiance(normal: vec3f, toward_eye: vec3f, roughness: f32) -> vec3f {
-    let alpha = roughness * roughness;
-    let mirror = reflect(-toward_eye, normal);
-    return blurred_radiance(mix(normal, mirror, (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), roughness);
-}
-
-// What blocks light also reflects it. Taking the blocker to be like the surface itself, the bounces
-// are a geometric series, and a white surface loses nothing.
-fn with_bounces(visible: f32, albedo: vec3f) -> vec3f {
-    return visible / max(1.0 - albedo * (1.0 - visible), vec3(1e-4));
-}
-
-fn ambient_light(s: Shading, baked_occlusion: f32, pixel: vec2f) -> vec3f {
-    var visible = baked_occlusion;
-    if has_occlusion {
-        visible = min(visible, textureLoad(screen, vec2i(pixel), 0).r);
-    }
-    // A narrow lobe that faces the eye escapes where a wide one would not (Lagarde and de Rousiers).
-    let lobe_visible = saturate(pow(s.n_dot_v + visible, exp2(-16.0 * square(s.roughness) - 1.0)) - 1.0 + visible);
-    let albedo = s.diffuse + s.specular_albedo;
-    let diffuse_light = irradiance(s.normal) * with_bounces(visible, albedo);
-    let specular_light = reflected_radiance(s.normal, s.toward_eye, s.roughness) * with_bounces(lobe_visible, albedo);
-    var light = (s.diffuse * diffuse_light + s.specular_albedo * specular_light) * through_sheen(s);
-    if has_sheen {
-        light += s.sheen * s.sheen_albedo * diffuse_light;
-    }
-    light *= through_clearcoat(s);
-    if has_clearcoat {
-        let radiance = reflected_radiance(s.clearcoat_normal, s.toward_eye, s.clearcoat_roughness);
-        light += s.clearcoat * s.clearcoat_albedo * radiance * lobe_visible;
     }
     return light;
 }

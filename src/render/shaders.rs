@@ -52,12 +52,12 @@ shaders! {
     SHADOW = "shadow" with ["view", "nodes", "store", "geometry", "maps", "material", "standard"];
     GBUFFER = "gbuffer" with ["view", "nodes", "store", "geometry", "maps", "material", "standard"];
     OCCLUSION = "occlusion" with ["screen", "view", "standard"];
-    DEFERRED = "deferred" with ["screen", "view", "standard", "brdf", "sky", "lamps", "lights", "shadows", "shading"];
+    DEFERRED = "deferred" with ["screen", "view", "standard", "brdf", "sky", "lamps", "lights", "shadows", "shading", "ambient"];
     SKY = "sky" with ["screen", "view", "sky", "lamps", "lights"];
-    WATER = "water" with ["view", "standard", "brdf", "sky", "lamps", "lights", "shadows", "shading"];
+    WATER = "water" with ["view", "standard", "brdf", "sky", "lamps", "lights", "shadows", "shading", "ambient"];
     FORWARD = "forward" with [
         "view", "nodes", "store", "geometry", "maps", "material", "standard",
-        "brdf", "sky", "lamps", "lights", "shadows", "shading"
+        "brdf", "sky", "lamps", "lights", "shadows", "shading", "ambient"
     ];
     RESAMPLE = "resample" with ["screen"];
     TONEMAP = "tonemap" with ["screen", "display"];

@@ -75,8 +75,8 @@ fn occlusion(
     view: Uniform,
     gbuffer: &GBuffer,
 ) -> wgpu::TextureView {
-    let noisy = recorder.target("horizons", (context.size + 1) / 2, TextureFormat::R8Unorm);
-    let smooth = recorder.target("occlusion", context.size, TextureFormat::R8Unorm);
+    let noisy = recorder.target("horizons", (context.size + 1) / 2, HDR);
+    let smooth = recorder.target("occlusion", context.size, HDR);
     let binds =
         [Bind::Value(view), Bind::Texels(&gbuffer.surfaces), Bind::Texels(&gbuffer.depths), Bind::Texels(&noisy)];
     recorder.filter(&noisy, Recipe::screen(&shaders::OCCLUSION, "horizons", Vec::new()), &binds[..3]);
