@@ -8,24 +8,24 @@ end
 
 -- A day, which starts in the late afternoon. `night` brings the lamps up.
 local DAY = {
-  { at = 0, sun = vec(-17, -55, 0), light = rgb(0xffd8a8), haze = rgb(0xe0d8d0), night = 0 },
+  { at = 0, sun = vec(-15, -62, 0), light = rgb(0xffd4a0), haze = rgb(0xe0d8d0), night = 0 },
   { at = 14, sun = vec(-10, -100, 0), light = rgb(0xffb878), haze = rgb(0xe0c0a8), night = 0.05 },
-  { at = 26, sun = vec(-3, -150, 0), light = rgb(0xe07840), haze = rgb(0xc89080), night = 0.5 },
-  { at = 32, sun = vec(1, -165, 0), light = rgb(0x000000), haze = rgb(0x786078), night = 0.85 },
+  { at = 24, sun = vec(-4, -147, 0), light = rgb(0xe07840), haze = rgb(0xc89080), night = 0.5 },
+  { at = 32, sun = vec(1, -154, 0), light = rgb(0x000000), haze = rgb(0x786078), night = 0.85 },
   { at = 40, sun = vec(16, -185, 0), light = rgb(0x000000), haze = rgb(0x182440), night = 1 },
   { at = 58, sun = vec(16, -225, 0), light = rgb(0x000000), haze = rgb(0x182440), night = 1 },
   { at = 66, sun = vec(1, -255, 0), light = rgb(0x000000), haze = rgb(0x887088), night = 0.7 },
   { at = 73, sun = vec(-9, -280, 0), light = rgb(0xffb890), haze = rgb(0xe0c0b8), night = 0.05 },
-  { at = 92, sun = vec(-42, -340, 0), light = rgb(0xfff8ec), haze = rgb(0xc8dcec), night = 0 },
-  { at = 108, sun = vec(-28, -390, 0), light = rgb(0xffecd0), haze = rgb(0xd0dce4), night = 0 },
-  { at = 120, sun = vec(-17, -415, 0), light = rgb(0xffd8a8), haze = rgb(0xe0d8d0), night = 0 },
+  { at = 92, sun = vec(-34, -335, 0), light = rgb(0xdcd4c4), haze = rgb(0xc8dcec), night = 0 },
+  { at = 108, sun = vec(-28, -390, 0), light = rgb(0xecd8b8), haze = rgb(0xd0dce4), night = 0 },
+  { at = 120, sun = vec(-15, -422, 0), light = rgb(0xffd4a0), haze = rgb(0xe0d8d0), night = 0 },
 }
 
 -- Each boat goes round an ellipse, `lap` seconds a time; the trawler only tugs at its mooring.
 local BOATS = {
-  { name = "sloop", centre = vec(-6, 0, 21), radii = vec(12, 0, 4.5), lap = 52, start = -0.07, heel = -5 },
-  { name = "rowing boat", centre = vec(12, 0, 19), radii = vec(4.5, 0, 3.5), lap = -36, start = 0.1, heel = 0 },
-  { name = "trawler", centre = vec(8.2, 0, 7.5), radii = vec(0.15, 0, 0.2), lap = 9, start = 0, heel = 0, moored = 28 },
+  { name = "sloop", centre = vec(-7, 0, 23), radii = vec(10.5, 0, 4.5), lap = 52, start = -0.07, heel = -5 },
+  { name = "rowing boat", centre = vec(12.5, 0, 21), radii = vec(3, 0, 4), lap = -36, start = 0.1, heel = 0 },
+  { name = "trawler", centre = vec(9.8, 0, 7), radii = vec(0.15, 0, 0.2), lap = 9, start = 0, heel = 0, moored = 62 },
 }
 
 -- Candela at night.
@@ -59,19 +59,20 @@ local function light(world)
   local night = now.night
   -- The sky takes its brightness from the sun's intensity, so sunset is in the light's colour.
   world:find("sun"):set{ rotation = now.sun, light = { color = now.light, shadows = now.sun.x < 2 } }
-  world:find("moon"):set{ visible = night > 0, light = { intensity = 0.55 * night } }
+  world:find("moon"):set{ visible = night > 0, light = { intensity = 0.7 * night * night } }
   for name, candela in LAMPS do
     world:find(name):set{ visible = night > 0, light = { intensity = candela * night } }
   end
   world:find("firelight"):set{ light = { intensity = between(9, 14) * (0.2 + night) } }
   world:set{
-    environment = { ambient = 1 + 2 * night, fog = { color = now.haze } },
+    environment = { ambient = 1 + 2.5 * night ^ 6, fog = { color = now.haze } },
     materials = {
-      window = { emissive_strength = 0.25 + 3 * night },
+      window = { emissive_strength = 1.3 * night },
       lens = { emissive_strength = 0.5 + 12 * night },
       beam = { color = { 1, 0.91, 0.72, 0.3 * night } },
       halo = { color = { 1, 0.85, 0.56, night } },
-      cloud = { emissive = now.haze, emissive_strength = 0.45 },
+      cloud = { emissive = now.haze, emissive_strength = 0.3 },
+      smoke = { emissive = now.haze, emissive_strength = 0.3 },
     },
   }
 end
@@ -118,7 +119,7 @@ function init(world)
   end
   for number = 1, 7 do
     local pivot = world:spawn{
-      position = { between(-8, 20), between(8, 15), between(6, 18) },
+      position = { between(-8, 20), between(13, 19), between(6, 22) },
       rotation = { 0, between(0, 360), 0 },
       spin = { degrees_per_second = between(28, 40) },
     }
@@ -131,15 +132,14 @@ function init(world)
       table.insert(puffs, { node = node, head_start = 10 * number + chimney })
     end
   end
-  for number = 1, 14 do
-    local size = between(9, 17)
+  for number = 1, 16 do
     world:spawn{
       parent = "weather",
       model = "harbour/cloud.glb",
       material = "cloud",
-      position = around(number / 14 + between(0, 0.03)) * between(280, 420) + vec(0, between(28, 58), 0),
-      rotation = { 0, 360 * number / 14 + between(-30, 30), 0 },
-      scale = { size, size * 0.7, size },
+      position = around(number / 16 + between(0, 0.03)) * between(280, 420) + vec(0, 30 + 12 * (number * 3 % 4), 0),
+      rotation = { 0, 360 * number / 16 + between(-30, 30), 0 },
+      scale = between(9, 15),
       cast_shadows = false,
     }
   end
@@ -158,7 +158,7 @@ end
 
 function tick(world)
   light(world)
-  world:find("view").rotation = { 0, -8 + 20 * math.sin(2 * math.pi * world.time / DAY[#DAY].at), 0 }
+  world:find("view").rotation = { 0, -8 + 16 * math.sin(2 * math.pi * world.time / DAY[#DAY].at), 0 }
   for _, boat in BOATS do
     sail(world, boat)
   end

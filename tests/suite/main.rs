@@ -2,6 +2,9 @@
 
 mod capture;
 mod cli;
+mod examples;
+mod feed;
+mod script;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

@@ -10,15 +10,15 @@ from props import BLUE, CORAL, CREAM, DARK_WOOD, GLASS, IRON, LIT, NAVY, OCHRE, 
 QUAY = 1.3
 CELL = 2.3
 # Ellipses of land (x, z, half-width, half-depth), and hills (x, z, spread, height).
-LAND = [(0, -17, 30, 16), (-23, -6, 11, 13), (21, -4, 7, 11), (24, 10, 5.5, 5.5)]
-HILLS = [(-20, -10, 9.5, 6), (7, -23, 8, 12), (-5, -22, 9, 5), (21, -12, 7, 4)]
-MILL, LIGHTHOUSE, CHAPEL, GREENHOUSE = (-19, -8), (24, 10), (-3, -17), (-12.5, -4.5)
+LAND = [(0, -17, 30, 16), (-23, -6, 11, 13), (22, -4, 7, 10), (23.5, 7, 5, 5)]
+HILLS = [(-20, -10, 9.5, 6), (8, -24, 6, 11), (1, -19, 13, 6.5), (21, -12, 7, 4)]
+MILL, LIGHTHOUSE, CHAPEL, GREENHOUSE = (-19, -8), (23.5, 7), (-4, -18), (-12.5, -4.5)
 # x, z, heading, width, floors, walls, roof
 HOUSES = [
     (-6.4, -5, 0, 3.5, 2, CORAL, SLATE), (-2.6, -5.3, 0, 3.3, 3, OCHRE, TILE), (1.1, -5, 0, 3.4, 2, TEAL, TILE),
     (7, -5.2, 0, 3.5, 2, WHITE, TILE), (10.8, -5, 0, 3.3, 3, RED, SLATE), (15, -4, -20, 3.6, 1, BLUE, TILE),
-    (-9.5, -12, 15, 3.6, 1, CREAM, TILE), (3.5, -12.5, -10, 3.6, 1, BLUE, SLATE), (10, -13, -25, 3.5, 1, SAGE, TILE),
-    (21.5, 1, -60, 3.2, 1, WHITE, RED),
+    (-10, -12.5, 15, 3.6, 1, CREAM, TILE), (3.5, -13.5, -10, 3.6, 1, BLUE, SLATE), (12.5, -13, -25, 3.5, 1, SAGE, TILE),
+    (20.5, -1.5, -50, 3.2, 1, WHITE, RED),
 ]
 SITES = [MILL, LIGHTHOUSE, CHAPEL, GREENHOUSE] + [house[:2] for house in HOUSES]
 
@@ -34,6 +34,7 @@ def height(x, z):
     shore = min(0.33 * inland, QUAY) - 0.035 * min(inland + 3, 0) ** 2
     hills = sum(rise * exp(-(dist((x, z), (u, v)) / spread) ** 2) for u, v, spread, rise in HILLS)
     crag = 3 * ramp(6.2, 3.8, dist((x, z), LIGHTHOUSE))
+    hills += ramp(10, 15, hills) * 1.6 * sin(1.3 * x) * cos(1.1 * z)
     natural = shore + hills * ramp(0.5, 7, inland) + crag
     town = ramp(-11, -7.5, z) * ramp(1, -1, z) * ramp(15, 12, abs(x - 3.5))
     return natural + (QUAY - 0.15 - natural) * town
@@ -48,7 +49,7 @@ def cover(a, b, c):
     u, v = ([q - p for p, q in zip(a, corner)] for corner in (b, c))
     normal = [u[i - 2] * v[i - 1] - u[i - 1] * v[i - 2] for i in range(3)]
     level, (x, y, z) = normal[1] / hypot(*normal), (sum(axis) / 3 for axis in zip(a, b, c))
-    if y > -0.8 and (level < 0.72 or y > 12.5 or (y < 3.2 and dist((x, z), LIGHTHOUSE) < 7.5)):
+    if y > -0.8 and (level < 0.66 or y > 13.5 or (y < 3.2 and dist((x, z), LIGHTHOUSE) < 7.5)):
         return rgb(0x9C9488, random.choice((0.85, 1)))
     if y < 0.95:
         return rgb(0xECD8A4 if y > -2 else 0xC8C898)
@@ -140,7 +141,7 @@ def island():
     model.node("ground", ground())
 
     def wooded(x, y, z):
-        return 1.25 < y < 11 and dist((x, z), (-21, -3)) > 9 and z < -3
+        return 1.25 < y < 12 and dist((x, z), (-21, -3)) > 9 and z < -3
 
     scatter(model, props.pine(), 36, (0.8, 1.35), lambda x, y, z: wooded(x, y, z) and (z < -16 or x > 13), taken)
     scatter(model, props.broadleaf(0x78B044), 13, (0.8, 1.2), wooded, taken)

@@ -210,6 +210,6 @@ def gull_wing(side):
 def cloud():
     mesh = Mesh()
     for x, z, size in ((0, 0, 1), (1.2, 0.2, 0.72), (-1.1, -0.1, 0.66), (2, -0.1, 0.42), (-1.85, 0.2, 0.38)):
-        mesh.lump((x, size * 0.35, z), (size * 1.1, size * 0.8, size), 0xFFFFFF, sides=6)
+        mesh.lump((x, size * 0.45, z), (size, size * 0.9, size), 0xFFFFFF, sides=6)
     mesh.faces = [([(x, max(y, 0), z) for x, y, z in points], color) for points, color in mesh.faces]
     return mesh

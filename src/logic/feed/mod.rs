@@ -74,11 +74,6 @@ impl Feed {
         Ok(!self.ended)
     }
 
-    /// Whether a tick, or `has_next`, has come to the end. It does not wait.
-    pub fn ended(&self) -> bool {
-        self.ended
-    }
-
     /// Applies the next line. After the last, nothing is said.
     pub(super) fn tick(&mut self, world: &mut World) -> Result<()> {
         self.has_next()?;

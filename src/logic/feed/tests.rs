@@ -40,9 +40,8 @@ fn line_n_makes_tick_n_and_the_world_carries_on_after_the_last() -> Result<()> {
     assert_eq!(run.simulation.feed().unwrap().ticks()?, Some(3));
     run.show(0.25)?.assert_at("ball", [0.25, 0.0, 0.0]);
     run.show(3.0)?.assert_at("ball", Vec3::X);
-    assert!(!run.simulation.feed().unwrap().ended());
+    assert!(!run.simulation.feed().unwrap().has_next()?);
     run.show(5.0)?.assert_at("ball", [1.0, 2.0, 0.0]);
-    assert!(run.simulation.feed().unwrap().ended());
     Ok(())
 }
 
@@ -190,7 +189,7 @@ fn a_pipe_is_read_no_further_than_its_next_line() {
     writer.write_all(b"o").unwrap();
     drop(writer);
     assert_eq!(next_text(&mut feed).as_deref(), Some("two"));
-    assert_eq!((next_text(&mut feed), feed.ended(), feed.ticks().unwrap()), (None, true, None));
+    assert_eq!((next_text(&mut feed), feed.ticks().unwrap()), (None, None));
 }
 
 #[test]

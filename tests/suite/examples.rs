@@ -1,0 +1,46 @@
+//! The examples and the version 1 files, drawn by the binary.
+
+use std::collections::HashSet;
+use std::process::{Command, Stdio};
+
+use crate::support::{Project, repository, stderr, succeed};
+
+#[test]
+fn every_example_draws_a_picture_that_moves() {
+    let project = Project::new();
+    for (flag, example) in [("", "cube.toml"), ("--script", "cube.luau"), ("", "solar.toml"), ("", "walk.toml")] {
+        let flags = format!("--quality low --record frames --fps 4 --duration 0.5 {flag}");
+        succeed(project.command(&flags).arg(repository("assets").join(example)));
+        let [first, second] = ["frames/00000.png", "frames/00001.png"].map(|frame| project.picture(frame));
+        assert!(first.pixels().collect::<HashSet<_>>().len() > 20, "{example} is blank");
+        assert!(first != second, "{example} stands still");
+    }
+}
+
+#[test]
+fn the_flock_flies_and_ends_quietly_with_the_viewer() {
+    let mut python = Command::new("python3");
+    python.arg(repository("examples/flock.py")).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut flock = python.spawn().unwrap();
+    let project = Project::new();
+    let output = succeed(
+        project
+            .command("--feed - --quality low --headless --fps 1 --duration 2 --stats -")
+            .arg(repository("examples/flock.toml"))
+            .stdin(flock.stdout.take().unwrap()),
+    );
+    let stats: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(stats["nodes"], 5 + 2 * 80);
+    let ending = flock.wait_with_output().unwrap();
+    assert!(ending.status.success() && ending.stderr.is_empty(), "{}", stderr(&ending));
+}
+
+#[test]
+fn version_1_files_keep_their_meaning() {
+    let project = Project::new();
+    let mut command = project.command("--at 0.5 --screenshot every-key.png --feed");
+    let output = succeed(command.args(["tests/compat/feed.jsonl", "tests/compat/scene.toml"].map(repository)));
+    assert!(stderr(&output).contains("all as in version 1"), "{}", stderr(&output));
+    assert_eq!(project.picture("every-key.png").get_pixel(0, 0).0, [0x10, 0x20, 0x30, 255]);
+    Project::with_scene("version = 1\ntick_ms = 600").run("scene.toml --check");
+}
