@@ -28,7 +28,7 @@ local BOATS = {
   { name = "trawler", centre = vec(9.8, 0, 7), radii = vec(0.15, 0, 0.2), lap = 9, start = 0, heel = 0, moored = 62 },
 }
 
--- Candela at night.
+-- Candela at night, by node or name.
 local LAMPS = { ["west lamp"] = 22, ["east lamp"] = 22, beam = 5000 }
 
 local gulls, puffs = {}, {}
@@ -114,8 +114,8 @@ end
 function init(world)
   for _, boat in BOATS do
     world:find(boat.name .. "/windows"):set{ material = "window" }
-    local lantern = world:spawn{ parent = boat.name .. "/lantern", position = { 0, 0.6, 0 }, light = { color = "#ffb060", range = 6 } }
-    LAMPS[lantern] = 4
+    local glow = { color = "#ffb060", range = 6 }
+    LAMPS[world:spawn{ parent = boat.name .. "/lantern", position = { 0, 0.6, 0 }, light = glow }] = 4
   end
   for number = 1, 7 do
     local pivot = world:spawn{
@@ -128,7 +128,8 @@ function init(world)
   end
   for _, chimney in { 1, 4, 6 } do
     for number = 1, 4 do
-      local node = world:spawn{ parent = "island/chimney" .. chimney, model = "harbour/puff.glb", material = "smoke", scale = 0 }
+      local parent = "island/chimney" .. chimney
+      local node = world:spawn{ parent = parent, model = "harbour/puff.glb", material = "smoke", scale = 0 }
       table.insert(puffs, { node = node, head_start = 10 * number + chimney })
     end
   end

@@ -18,7 +18,8 @@ function init(world)
 end
 
 local function tile_at(point)
-  return vector.create(math.clamp(math.round(point.x), -RADIUS, RADIUS), 0, math.clamp(math.round(point.z), -RADIUS, RADIUS))
+  local edge = vector.create(RADIUS, 0, RADIUS)
+  return vector.clamp(vector.floor(point + 0.5 * vector.one), -edge, edge)
 end
 
 local function walk(world, hero)

@@ -27,11 +27,21 @@ def steered(position, velocity, flock, goal):
 
 
 def ticks():
-    flock = [([random.uniform(-8, 8), random.uniform(8, 16), random.uniform(-8, 8)], [SPEED, 0, 0]) for _ in range(BIRDS)]
+    flock = [
+        ([random.uniform(-8, 8), random.uniform(8, 16), random.uniform(-8, 8)], [SPEED, 0, 0]) for _ in range(BIRDS)
+    ]
     spawn = []
     for bird, (position, _) in enumerate(flock):
         spawn.append({"name": f"bird{bird}", "position": position, "rotation": [0, 90, 0], "motion": "curved"})
-        spawn.append({"parent": f"bird{bird}", "mesh": "cone", "material": "bird", "rotation": [90, 0, 0], "scale": [0.8, 1.2, 0.2]})
+        spawn.append(
+            {
+                "parent": f"bird{bird}",
+                "mesh": "cone",
+                "material": "bird",
+                "rotation": [90, 0, 0],
+                "scale": [0.8, 1.2, 0.2],
+            }
+        )
     yield {"spawn": spawn}
 
     time = 0
@@ -39,11 +49,16 @@ def ticks():
         time += DT
         goal = [14 * math.sin(0.3 * time), 13 + 2 * math.sin(0.7 * time), 10 * math.cos(0.4 * time)]
         velocities = [steered(position, velocity, flock, goal) for position, velocity in flock]
-        flock = [([p + v * DT for p, v in zip(position, velocity)], velocity) for (position, _), velocity in zip(flock, velocities)]
-        yield {"set": {
-            f"bird{bird}": {"position": position, "look_at": [p + v for p, v in zip(position, velocity)]}
-            for bird, (position, velocity) in enumerate(flock)
-        }}
+        flock = [
+            ([p + v * DT for p, v in zip(position, velocity)], velocity)
+            for (position, _), velocity in zip(flock, velocities)
+        ]
+        yield {
+            "set": {
+                f"bird{bird}": {"position": position, "look_at": [p + v for p, v in zip(position, velocity)]}
+                for bird, (position, velocity) in enumerate(flock)
+            }
+        }
 
 
 random.seed(1)

@@ -5,7 +5,26 @@ from math import cos, dist, exp, hypot, log, sin, tau
 
 import props
 from kit import Mesh, Model, rgb, turned
-from props import BLUE, CORAL, CREAM, DARK_WOOD, GLASS, IRON, LIT, NAVY, OCHRE, PLANK, RED, SAGE, SLATE, STONE, TEAL, TILE, WHITE, WOOD
+from props import (
+    BLUE,
+    CORAL,
+    CREAM,
+    DARK_WOOD,
+    GLASS,
+    IRON,
+    LIT,
+    NAVY,
+    OCHRE,
+    PLANK,
+    RED,
+    SAGE,
+    SLATE,
+    STONE,
+    TEAL,
+    TILE,
+    WHITE,
+    WOOD,
+)
 
 QUAY = 1.3
 CELL = 2.3
@@ -15,9 +34,15 @@ HILLS = [(-20, -10, 9.5, 6), (8, -24, 6, 11), (1, -19, 13, 6.5), (21, -12, 7, 4)
 MILL, LIGHTHOUSE, CHAPEL, GREENHOUSE = (-19, -8), (23.5, 7), (-4, -18), (-12.5, -4.5)
 # x, z, heading, width, floors, walls, roof
 HOUSES = [
-    (-6.4, -5, 0, 3.5, 2, CORAL, SLATE), (-2.6, -5.3, 0, 3.3, 3, OCHRE, TILE), (1.1, -5, 0, 3.4, 2, TEAL, TILE),
-    (7, -5.2, 0, 3.5, 2, WHITE, TILE), (10.8, -5, 0, 3.3, 3, RED, SLATE), (15, -4, -20, 3.6, 1, BLUE, TILE),
-    (-10, -12.5, 15, 3.6, 1, CREAM, TILE), (3.5, -13.5, -10, 3.6, 1, BLUE, SLATE), (12.5, -13, -25, 3.5, 1, SAGE, TILE),
+    (-6.4, -5, 0, 3.5, 2, CORAL, SLATE),
+    (-2.6, -5.3, 0, 3.3, 3, OCHRE, TILE),
+    (1.1, -5, 0, 3.4, 2, TEAL, TILE),
+    (7, -5.2, 0, 3.5, 2, WHITE, TILE),
+    (10.8, -5, 0, 3.3, 3, RED, SLATE),
+    (15, -4, -20, 3.6, 1, BLUE, TILE),
+    (-10, -12.5, 15, 3.6, 1, CREAM, TILE),
+    (3.5, -13.5, -10, 3.6, 1, BLUE, SLATE),
+    (12.5, -13, -25, 3.5, 1, SAGE, TILE),
     (20.5, -1.5, -50, 3.2, 1, WHITE, RED),
 ]
 SITES = [MILL, LIGHTHOUSE, CHAPEL, GREENHOUSE] + [house[:2] for house in HOUSES]
@@ -32,7 +57,7 @@ def height(x, z):
     inland = 2 * log(sum(exp((1 - hypot((x - u) / a, (z - v) / b)) * min(a, b) / 2) for u, v, a, b in LAND))
     inland += 0.8 * sin(0.31 * x + 1) * cos(0.27 * z) + 0.4 * sin(0.7 * z + 0.5 * x)
     shore = min(0.33 * inland, QUAY) - 0.035 * min(inland + 3, 0) ** 2
-    hills = sum(rise * exp(-(dist((x, z), (u, v)) / spread) ** 2) for u, v, spread, rise in HILLS)
+    hills = sum(rise * exp(-((dist((x, z), (u, v)) / spread) ** 2)) for u, v, spread, rise in HILLS)
     crag = 3 * ramp(6.2, 3.8, dist((x, z), LIGHTHOUSE))
     hills += ramp(10, 15, hills) * 1.6 * sin(1.3 * x) * cos(1.1 * z)
     natural = shore + hills * ramp(0.5, 7, inland) + crag
@@ -76,7 +101,11 @@ def waterfront(model):
     for block in range(13):
         mesh.box((2 * block - 8.5, -2, 1), (1.94, QUAY + 2.1, 0.7), rgb(STONE, random.uniform(0.75, 1.1)))
     for plank in range(15):
-        mesh.box((4 + random.uniform(-0.07, 0.07), QUAY - 0.25, 1.75 + 0.8 * plank), (2.6, 0.14, 0.72), rgb(PLANK, random.uniform(0.7, 1)))
+        mesh.box(
+            (4 + random.uniform(-0.07, 0.07), QUAY - 0.25, 1.75 + 0.8 * plank),
+            (2.6, 0.14, 0.72),
+            rgb(PLANK, random.uniform(0.7, 1)),
+        )
     for side, x in (("west", 2.65), ("east", 5.35)):
         for z in (3.5, 6.6, 9.7, 12.8):
             top = QUAY + (1.5 if z > 12 else 0.35)
@@ -93,7 +122,11 @@ def waterfront(model):
         mesh.add(props.barrel(), (x, QUAY - 0.1, z))
     for x, y, z, heading in ((11, 0, -0.2, 10), (12, 0, -0.4, -15), (11.5, 0.8, -0.3, 30), (3.3, -0.1, 5, 20)):
         mesh.add(Mesh().box((0, 0, 0), (0.8, 0.8, 0.8), (WOOD, PLANK)[y > 0]), (x, QUAY + y, z), (0, heading, 0))
-    for x, z, heading, coat, hat in ((-2.5, -0.8, 60, RED, CREAM), (-1.5, -0.5, -100, BLUE, NAVY), (3.8, 11.5, -20, TEAL, OCHRE)):
+    for x, z, heading, coat, hat in (
+        (-2.5, -0.8, 60, RED, CREAM),
+        (-1.5, -0.5, -100, BLUE, NAVY),
+        (3.8, 11.5, -20, TEAL, OCHRE),
+    ):
         mesh.add(props.person(coat, hat), (x, QUAY - 0.1, z), (0, heading, 0))
     return mesh
 
@@ -155,9 +188,12 @@ def island():
 
 def skerry():
     """A bare, far island, about 2 m across and 1 m high, for a scene to scale."""
+
     def ring(radius, y):
         rough = (random.uniform(0.75, 1.25) for _ in range(9))
-        return [(radius * r * sin(tau * s / 9), y * (2 - r), radius * r * cos(tau * s / 9)) for s, r in enumerate(rough)]
+        return [
+            (radius * r * sin(tau * s / 9), y * (2 - r), radius * r * cos(tau * s / 9)) for s, r in enumerate(rough)
+        ]
 
     rings = [ring(1.1, -0.1), ring(0.85, 0.2), ring(0.45, 0.55), [(0.1, 1, 0)] * 9]
     return Mesh().loft(rings, [0x9C9488, 0x6C9C58, 0x5C8C54])

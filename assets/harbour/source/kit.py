@@ -41,6 +41,7 @@ class Mesh:
 
     def add(self, other, at=(0, 0, 0), turn=(0, 0, 0), scale=1):
         """Copies a mesh in, placed as a scene's node would be."""
+
         def place(point):
             point = [value * scale for value in point]
             for axis in (2, 0, 1):
@@ -74,6 +75,7 @@ class Mesh:
 
     def lathe(self, sides, *profile, at=(0, 0, 0)):
         """Spins (radius, height, colour of the band below) about Y."""
+
         def ring(radius, height):
             angles = (tau * (side + 0.5) / sides for side in range(sides))
             return [(at[0] + radius * sin(a), at[1] + height, at[2] + radius * cos(a)) for a in angles]
@@ -87,12 +89,15 @@ class Mesh:
 
     def lump(self, centre, radii, color, sides=5):
         """A ball with few, uneven facets."""
+
         def point(angle, across, up):
             rough = random.uniform(0.88, 1.12)
             direction = (across * sin(angle), up, across * cos(angle))
             return tuple(c + r * d * rough for c, r, d in zip(centre, radii, direction))
 
-        low, high = ([point(tau * (s + half) / sides, 0.9, half * 1.8 - 0.45) for s in range(sides)] for half in (0, 0.5))
+        low, high = (
+            [point(tau * (s + half) / sides, 0.9, half * 1.8 - 0.45) for s in range(sides)] for half in (0, 0.5)
+        )
         bottom, top = point(0, 0, -1), point(0, 0, 1)
         for s in range(sides):
             self.face([bottom, low[s], low[s - 1]], color).face([low[s - 1], low[s], high[s - 1]], color)
@@ -129,15 +134,26 @@ class Model:
     def mesh(self, mesh):
         vertices, indices = {}, []
         for points, color in mesh.faces:
-            colors = color if isinstance(color, list) else [rgb(color) if isinstance(color, int) else color] * len(points)
+            colors = (
+                color if isinstance(color, list) else [rgb(color) if isinstance(color, int) else color] * len(points)
+            )
             # Multiples of 1/512 are exact as floats, so equal corners merge and the bounds are true.
-            keys = [(tuple(round(v * 512) / 512 for v in p), tuple(round(v * 255) for v in c)) for p, c in zip(points, colors)]
+            keys = [
+                (tuple(round(v * 512) / 512 for v in p), tuple(round(v * 255) for v in c))
+                for p, c in zip(points, colors)
+            ]
             corners = [vertices.setdefault(key, len(vertices)) for key in keys]
             indices += [[index] for pair in zip(corners[1:], corners[2:]) for index in (corners[0], *pair)]
         positions, colors = zip(*vertices)
         bounds = {bound.__name__: [bound(axis) for axis in zip(*positions)] for bound in (min, max)}
-        attributes = {"POSITION": self.accessor(positions, "f", **bounds), "COLOR_0": self.accessor(colors, "B", normalized=True)}
-        return self.append("meshes", {"primitives": [{"attributes": attributes, "indices": self.accessor(indices, "H"), "material": 0}]})
+        attributes = {
+            "POSITION": self.accessor(positions, "f", **bounds),
+            "COLOR_0": self.accessor(colors, "B", normalized=True),
+        }
+        return self.append(
+            "meshes",
+            {"primitives": [{"attributes": attributes, "indices": self.accessor(indices, "H"), "material": 0}]},
+        )
 
     def node(self, name=None, mesh=None, at=(0, 0, 0), heading=0, scale=1):
         """Adds a node. Those that share a mesh are drawn instanced; one without is a place to attach to."""
@@ -165,12 +181,15 @@ class Model:
         whole = {**self.json, "scene": 0, "scenes": [scene], "buffers": [{"byteLength": len(self.bytes)}]}
         text = json.dumps(whole, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
-        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.bytes), b"BIN") + self.bytes
+        chunks = (
+            struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.bytes), b"BIN") + self.bytes
+        )
         path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
 
 
 def save_png(path, width, height, pixel):
     """`pixel(x, y)` gives sRGB and alpha, each 0 to 1."""
+
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 

@@ -23,7 +23,9 @@ def gabled(width, depth, eaves, rise, wall, roof, overhang=0.28):
     edge, drop, end = x + overhang, eaves - rise * overhang / x, z + overhang
     section = [(0, eaves + rise), (edge, drop), (edge, drop + 0.22), (0, eaves + rise + 0.26)]
     half = Mesh().loft([[(u, v, side) for u, v in section] for side in (-end, end)], [roof], cap=roof)
-    half.face([(u, v, -end) for u, v in section[::-1]], roof).face([(-x, eaves, z), (x, eaves, z), (0, eaves + rise, z)], wall)
+    half.face([(u, v, -end) for u, v in section[::-1]], roof).face(
+        [(-x, eaves, z), (x, eaves, z), (0, eaves + rise, z)], wall
+    )
     return mesh.add(half).add(half, turn=(0, 180, 0))
 
 
@@ -67,7 +69,9 @@ def greenhouse():
 def lighthouse():
     """Its lamp is 10.9 m up."""
     bands = [(1.95 - 0.14 * band, 0.8 + 1.72 * band, (RED, WHITE)[band % 2]) for band in range(1, 6)]
-    mesh = Mesh().lathe(10, (2.5, -2), (2.25, 0.8, STONE), (1.95, 0.8, STONE), *bands, (1.9, 9.8, WHITE), (1.9, 10, IRON), (0, 10, IRON))
+    mesh = Mesh().lathe(
+        10, (2.5, -2), (2.25, 0.8, STONE), (1.95, 0.8, STONE), *bands, (1.9, 9.8, WHITE), (1.9, 10, IRON), (0, 10, IRON)
+    )
     mesh.lathe(10, (1.05, 10), (1.05, 10.3, RED), (1.05, 11.7, GLASS))
     mesh.lathe(10, (0, 11.7), (1.4, 11.7, IRON), (0.7, 12.5, RED), (0.12, 12.85, RED), (0, 13.8, IRON))
     rail = [(1.8 * sin(tau * post / 10), 10.75, 1.8 * cos(tau * post / 10)) for post in range(10)]
@@ -78,7 +82,16 @@ def lighthouse():
 
 def windmill():
     """Its sails turn about (0, 7, 2.3)."""
-    mesh = Mesh().lathe(8, (2.7, -2), (2.5, 0.9, STONE), (2.3, 0.9, STONE), (1.5, 6.3, CREAM), (1.9, 6.3, DARK_WOOD), (1.5, 7.7, TILE), (0, 9, TILE))
+    mesh = Mesh().lathe(
+        8,
+        (2.7, -2),
+        (2.5, 0.9, STONE),
+        (2.3, 0.9, STONE),
+        (1.5, 6.3, CREAM),
+        (1.9, 6.3, DARK_WOOD),
+        (1.5, 7.7, TILE),
+        (0, 9, TILE),
+    )
     mesh.rod((0, 7, 0), (0, 7, 2.3), 0.22, DARK_WOOD).panel((0, 0.9, 2.15), 0.9, 1.5, TEAL)
     for heading in (0, 90, 180, 270):
         mesh.add(window((0, 3.6, 1.74)), turn=(0, heading, 0))
@@ -125,7 +138,9 @@ def lantern():
 def person(coat, hat):
     mesh = Mesh().lathe(5, (0.2, 0), (0.24, 0.45, NAVY), (0.3, 0.45, coat), (0.23, 1, coat), (0, 1.1, coat))
     mesh.rod((0.24, 0.98, 0), (0.34, 0.58, 0.2), 0.08, coat, 3).rod((-0.24, 0.98, 0), (-0.34, 0.58, 0.2), 0.08, coat, 3)
-    return mesh.lump((0, 1.26, 0), (0.21, 0.22, 0.21), SKIN).lathe(6, (0, 1.36), (0.33, 1.36, hat), (0.17, 1.44, hat), (0, 1.62, hat))
+    return mesh.lump((0, 1.26, 0), (0.21, 0.22, 0.21), SKIN).lathe(
+        6, (0, 1.36), (0.33, 1.36, hat), (0.17, 1.44, hat), (0, 1.62, hat)
+    )
 
 
 def bunting(start, end, flags):
@@ -149,12 +164,19 @@ def hull(length, beam, deck, paint, stripe):
         sheer = max(y, 0) * 0.55
         return [(x * beam / 2 * wide, y + sheer * max(z, -z / 2) ** 2, z * length / 2 * long) for x, z in plan]
 
-    rings = [ring(-0.45, 0.4, 0.72), ring(deck * 0.75, 0.96, 0.96), ring(deck * 1.3, 1, 1), ring(deck * 1.3, 0.87, 0.94), ring(deck, 0.85, 0.92)]
+    rings = [
+        ring(-0.45, 0.4, 0.72),
+        ring(deck * 0.75, 0.96, 0.96),
+        ring(deck * 1.3, 1, 1),
+        ring(deck * 1.3, 0.87, 0.94),
+        ring(deck, 0.85, 0.92),
+    ]
     return Mesh().loft(rings, [paint, stripe, WOOD, PLANK], cap=PLANK)
 
 
 def sail(tack, clew, head, colors):
     """A triangle with a belly, in stripes."""
+
     def row(up):
         luff, leech = mix(tack, head, up), mix(clew, head, up)
         x, y, z = mix(luff, leech, 0.45)
@@ -163,7 +185,11 @@ def sail(tack, clew, head, colors):
     mesh, rows = Mesh(), [row(stripe / len(colors)) for stripe in range(len(colors) + 1)]
     for low, high, color in zip(rows, rows[1:], colors):
         for side in (0, 1):
-            mesh.face([low[side], low[side + 1], high[side + 1], high[side]][: 3 if high is rows[-1] else 4], color, both_sides=True)
+            mesh.face(
+                [low[side], low[side + 1], high[side + 1], high[side]][: 3 if high is rows[-1] else 4],
+                color,
+                both_sides=True,
+            )
     return mesh
 
 
@@ -178,7 +204,11 @@ def sloop():
 
 
 def trawler():
-    mesh = hull(6.2, 2.6, 0.65, RED, WHITE).box((0, 0.6, -1), (1.5, 1.75, 1.7), WHITE).box((0, 2.35, -0.95), (1.8, 0.14, 2.1), TEAL)
+    mesh = (
+        hull(6.2, 2.6, 0.65, RED, WHITE)
+        .box((0, 0.6, -1), (1.5, 1.75, 1.7), WHITE)
+        .box((0, 2.35, -0.95), (1.8, 0.14, 2.1), TEAL)
+    )
     for heading, reach in ((0, 0.87), (90, 0.77), (180, 0.87), (270, 0.77)):
         mesh.add(Mesh().panel((0, 1.55, reach), 1, 0.55, LIT), (0, 0, -1), (0, heading, 0))
     mesh.lathe(6, (0.22, 2.4), (0.22, 3, OCHRE), (0.22, 3.2, IRON), (0, 3.2, IRON), at=(0, 0, -1.3))
@@ -198,7 +228,11 @@ def oar(side):
 
 def gull_body():
     body = Mesh().lathe(4, (0, -0.5), (0.15, 0, WHITE), (0.09, 0.32, WHITE), (0.05, 0.42, WHITE), (0, 0.58, OCHRE))
-    return Mesh().add(body, turn=(90, 0, 0)).face([(0, 0, -0.2), (0.17, 0, -0.6), (-0.17, 0, -0.6)], WHITE, both_sides=True)
+    return (
+        Mesh()
+        .add(body, turn=(90, 0, 0))
+        .face([(0, 0, -0.2), (0.17, 0, -0.6), (-0.17, 0, -0.6)], WHITE, both_sides=True)
+    )
 
 
 def gull_wing(side):
