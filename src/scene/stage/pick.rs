@@ -1,6 +1,6 @@
 //! What a ray meets, at the displayed moment.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Stage;
 use crate::scene::{Moment, NodeId, NodeState, Part, Sphere, Topology, Viewpoint, WaterBody};
@@ -76,12 +76,15 @@ impl Stage {
             .reduce(f32::min)
     }
 
-    /// Water counts at its level, without its waves.
+    /// Water follows its node's place, heading and scale, but stays level. Its waves do not count.
     fn distance_to_water(&self, ray: Ray, node: &NodeState, water: &WaterBody, moment: Moment) -> Option<f32> {
         let world_from_node = self.world_from_node(node, moment, None);
         let distance = (world_from_node.translation.y - ray.origin.y) / ray.direction.y;
-        let point = world_from_node.inverse().transform_point3(ray.at(distance));
-        (distance >= 0.0 && point.xz().abs().cmple(water.size / 2.0).all()).then_some(distance)
+        let offset = ray.at(distance).xz() - world_from_node.translation.xz();
+        let side = world_from_node.x_axis.xz().normalize_or(Vec2::X);
+        let scale = Vec2::new(world_from_node.x_axis.length(), world_from_node.z_axis.length());
+        let inside = Vec2::new(side.dot(offset), side.perp_dot(offset)).abs().cmplt(water.size / 2.0 * scale).all();
+        (distance >= 0.0 && inside).then_some(distance)
     }
 }
 
