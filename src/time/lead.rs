@@ -6,7 +6,7 @@ use std::time::Duration;
 const SLACK: Duration = Duration::from_millis(2);
 const SAFETY: f64 = 1.25;
 /// A longer frame or tick is a stall. Planning for another would delay input long after it.
-const LONGEST: Duration = Duration::from_millis(500);
+const LONGEST: Duration = Duration::from_secs(1);
 
 /// A tick is needed once the picture leaves the tick before it. Starting it sooner than it has to
 /// would read input early, so the lead is no more than recent ticks and frames call for.

@@ -1,6 +1,6 @@
 //! Draws egui over the picture.
 
-use egui::{FontData, FontDefinitions, FontFamily, vec2};
+use egui::{Color32, FontData, FontDefinitions, FontFamily, vec2};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -26,6 +26,7 @@ impl Overlay {
             style.spacing.item_spacing = vec2(6.0, 2.0);
             style.spacing.button_padding = vec2(5.0, 0.0);
             style.spacing.interact_size.y = 16.0;
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(225);
         });
         Self {
             gpu: gpu.clone(),

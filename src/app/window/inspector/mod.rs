@@ -140,7 +140,7 @@ fn picture(ui: &mut Ui, session: &mut Session) {
 fn keys(ui: &mut Ui) {
     let mouse = [("drag", "orbit"), ("right drag", "pan"), ("wheel", "zoom"), ("click", "select a node")];
     let keys = SHORTCUTS.iter().map(|(code, _, action)| (super::keys::name(*code), *action));
-    Grid::new("keys").show(ui, |ui| {
+    Grid::new("keys").num_columns(2).show(ui, |ui| {
         for (control, action) in keys.chain(mouse.map(|(control, action)| (control.to_owned(), action))) {
             row(ui, &control, action);
         }
