@@ -93,14 +93,14 @@ impl Playback {
                 Report::Loaded(setup) => self.setup = *setup,
                 Report::FeedLength(length) => self.feed_length = Some(length),
                 Report::Tick { changes, .. } if changes.tick == 0 => {
-                    self.push(changes);
+                    self.push(*changes);
                     self.advance_to(Duration::ZERO);
                     let unmeasured = self.is_model && self.stage.subject().is_none();
                     self.model_bounds = unmeasured.then(|| self.stage.bounds(self.moment)).flatten();
                 }
                 Report::Tick { changes, cost } => {
                     each(changes.time, cost);
-                    self.push(changes);
+                    self.push(*changes);
                 }
                 Report::Ended(outcome) => {
                     self.ended = true;

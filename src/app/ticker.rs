@@ -25,7 +25,7 @@ pub enum Report {
     /// The time of a feed's last tick, where it is wanted and can be told in advance.
     FeedLength(Duration),
     Tick {
-        changes: Changes,
+        changes: Box<Changes>,
         cost: Duration,
     },
     /// The last report.
@@ -138,7 +138,7 @@ impl Shared {
         {
             self.report(Report::FeedLength(cadence.time_of(ticks)));
         }
-        self.report(Report::Tick { changes, cost: Duration::ZERO });
+        self.report(Report::Tick { changes: changes.into(), cost: Duration::ZERO });
 
         let mut tick = 0;
         while self.await_order() {
@@ -155,7 +155,7 @@ impl Shared {
             tick += 1;
             let start = Instant::now();
             let changes = simulation.tick(cadence.time_of(tick), cadence.dt(), &input, Some(&mut director))?;
-            self.report(Report::Tick { changes, cost: start.elapsed() });
+            self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
         }
         Ok(())
     }
