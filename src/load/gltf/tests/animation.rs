@@ -26,7 +26,7 @@ pub fn skinned() -> File {
 }
 
 #[test]
-fn each_key_type_samples_as_the_specification_says() {
+fn each_key_type_plays_as_the_specification_says() {
     let mut file = File::triangle();
     animate(&mut file, "translation", "STEP", "VEC3", &[1.0, 0.0, 0.0, 5.0, 0.0, 0.0]);
     animate(&mut file, "translation", "LINEAR", "VEC3", &[1.0, 0.0, 0.0, 5.0, 0.0, 0.0]);
