@@ -60,9 +60,9 @@ fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
     return (behind.rgb + beyond * (1.0 - behind.a)) * exp(-factors.absorption * thickness);
 }
 
-fn is_behind_water(position: vec3f) -> bool {
+fn is_behind_water(position: vec3f, pixel: vec2f) -> bool {
     let ray = ray_to(position);
-    for (var i = 0u; i < lighting.sheet_count; i++) {
+    for (var i = 0u; i < per_lane(lighting.sheet_count, pixel.x); i++) {
         let sheet = lighting.sheets[i];
         let back = (position.y - sheet.level) / ray.y;
         let crossing = (position.xz - ray.xz * back - sheet.center) * mat2x2f(sheet.to_unit_x, sheet.to_unit_z);
@@ -90,7 +90,7 @@ fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
         light = passed + shade(s, surface, fragment.pixel.xy);
     }
     let is_sorted = is_blended || is_added || has_transmission;
-    if is_cut_away(color.a) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment.position))) {
+    if is_cut_away(color.a) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment.position, fragment.pixel.xy))) {
         discard;
     }
     if is_added {

@@ -36,10 +36,7 @@ fn main(point: ScreenPoint) -> @location(0) vec4f {
         let level = log2(pixel_angle * f32(textureDimensions(panorama).y) / PI);
         radiance = textureSampleLevel(panorama, panorama_sampler, panorama_uv(direction), level).rgb * lighting.sky.exposure;
     } else {
-        var bodies = sun_disc(direction, pixel_angle);
-        if lighting.sky.toward_sun.y < 0.0 {
-            bodies += stars(direction, pixel_angle) * lighting.sky.exposure;
-        }
+        let bodies = sun_disc(direction, pixel_angle) + stars(direction, pixel_angle) * lighting.sky.exposure;
         radiance = atmosphere(lighting.sky, direction) + bodies * saturate(direction.y / pixel_angle);
     }
     return vec4(fogged_sky(min(radiance, vec3(BRIGHTEST)), direction), 1.0);

@@ -25,7 +25,7 @@ struct BatchRange {
 
 fn batch_of(item: u32) -> u32 {
     var low = 0u;
-    var high = culling.batch_count - 1u;
+    var high = per_lane(culling.batch_count, f32(i32(item))) - 1u;
     while low < high {
         let middle = (low + high) / 2u;
         if batches[middle].end_item <= item {

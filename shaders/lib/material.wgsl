@@ -58,13 +58,9 @@ fn flipbook_cell(start: vec2u) -> vec2f {
     let book = material.flipbook;
     let elapsed = book.clock.x - start.x - u32(book.clock.y < start.y);
     let last = book.count - 1u;
-    var frame = elapsed % book.count;
-    if book.mode == FLIPBOOK_ONCE {
-        frame = min(elapsed, last);
-    } else if book.mode == FLIPBOOK_PING_PONG {
-        let step = elapsed % max(2u * last, 1u);
-        frame = min(step, 2u * last - step);
-    }
+    let there_and_back = elapsed % max(2u * last, 1u);
+    let repeating = select(elapsed % book.count, min(there_and_back, 2u * last - there_and_back), book.mode == FLIPBOOK_PING_PONG);
+    let frame = select(repeating, min(elapsed, last), book.mode == FLIPBOOK_ONCE);
     return vec2f(vec2(frame % book.cells.x, frame / book.cells.x));
 }
 

@@ -67,3 +67,9 @@ fn hash(cell: vec2i) -> f32 {
     bits = (bits ^ (bits >> 13u)) * 0x297a2d39u;
     return f32(bits >> 8u) / 16777216.0;
 }
+
+// A uniform's value, for a branch or a loop to test. Mesa 22's Vulkan rasteriser compiles a shader
+// again at every draw if it branches on a uniform alone; adding a zero that might vary prevents that.
+fn per_lane(value: u32, never_negative: f32) -> u32 {
+    return value + u32(never_negative < 0.0);
+}

@@ -123,6 +123,22 @@ fn lamplight(s: Shading, lamp: PlacedLamp) -> vec3f {
     return light;
 }
 
+// The lamps of a cluster that are yet to be shaded in one of its words.
+struct LampCursor {
+    word: u32,
+    bits: u32,
+}
+
+// Moves on to a word that has lamps left, if there is one.
+fn next_lamp(first_word: u32, words: u32, start: LampCursor) -> LampCursor {
+    var cursor = start;
+    while cursor.bits == 0u && cursor.word + 1u < words {
+        cursor.word++;
+        cursor.bits = clusters[first_word + cursor.word];
+    }
+    return cursor;
+}
+
 fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
     var light = vec3(0.0);
     // The first sun stands outside the loop so that its values are read at fixed addresses.
@@ -137,10 +153,17 @@ fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
     if has_lamps {
         let slice = ceil(log2(max(depth_of(s.position) / view.first_slice, 1.0)) * SLICES_PER_OCTAVE);
         let cell = min(vec3u(vec3(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
-        let first_word = (view.first_cluster + cluster_index(cell)) * lighting.cluster_words;
-        for (var word = 0u; word < lighting.cluster_words; word++) {
-            for (var bits = clusters[first_word + word]; bits != 0u; bits &= bits - 1u) {
-                light += lamplight(s, lamps[word * 32u + firstTrailingBit(bits)]);
+        let words = per_lane(lighting.cluster_words, pixel.x);
+        let first_word = (view.first_cluster + cluster_index(cell)) * words;
+        // Tested at the bottom: a rasteriser that masks lanes runs the body once more for a test at the top.
+        var cursor = next_lamp(first_word, words, LampCursor(NONE, 0u));
+        loop {
+            if cursor.bits != 0u {
+                light += lamplight(s, lamps[cursor.word * 32u + firstTrailingBit(cursor.bits)]);
+            }
+            cursor = next_lamp(first_word, words, LampCursor(cursor.word, cursor.bits & (cursor.bits - 1u)));
+            if cursor.bits == 0u {
+                break;
             }
         }
     }

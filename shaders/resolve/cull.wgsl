@@ -71,7 +71,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         sphere = deformed_bounds(batch, nodes[items[item]], placement.matrix);
     }
     let mirrored = determinant(axes_of(placement.matrix)) < 0.0;
-    for (var i = 0u; i < culling.view_count; i++) {
+    for (var i = 0u; i < per_lane(culling.view_count, sphere.w); i++) {
         let view = views[i];
         if (placement.flags & view.required_flags) == view.required_flags && sees(view, sphere) {
             let list = select(view.list, view.mirrored_list, mirrored);

@@ -63,7 +63,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         lamp.cone_offset = -outer * lamp.cone_scale;
     }
     lamp.first_tile = NONE;
-    for (var i = 0u; i < placing.caster_count; i++) {
+    for (var i = 0u; i < per_lane(placing.caster_count, lamp.range); i++) {
         if placing.casters[i].node == source.node {
             lamp.first_tile = placing.casters[i].first_tile;
             lamp.tile_count = placing.casters[i].tile_count;

@@ -17,7 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let source = scatter.rows + id.x * scatter.words_per_row;
     let destination = changes[id.x] * scatter.words_per_row;
-    for (var word = 0u; word < scatter.words_per_row; word++) {
+    for (var word = 0u; word < per_lane(scatter.words_per_row, f32(i32(id.x))); word++) {
         table[destination + word] = changes[source + word];
     }
 }
