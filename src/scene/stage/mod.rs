@@ -108,6 +108,8 @@ impl Stage {
 
     /// Starts what plays on the way to a tick.
     fn depart(&mut self, changes: &Changes) {
+        // A scale turns negative on the way, not at the tick.
+        self.summary.mirrors |= changes.summary.mirrors;
         for (slot, movement) in &changes.movements {
             self.movements[*slot as usize] = *movement;
             self.dirty.movements.insert(*slot);
