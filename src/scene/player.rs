@@ -58,7 +58,8 @@ impl Player {
         let per_second = if duration > 1e-6 { duration.recip() } else { 0.0 };
         let (looped, rate) = (keys.looped.or(true), f64::from(keys.speed.or(1.0)) * per_second);
 
-        let mut layers = self.layers.clone();
+        // A clip that was named earlier in this tick has not begun, and never will.
+        let mut layers: Vec<_> = self.layers.iter().copied().filter(|layer| layer.weight_at(start) > 0.0).collect();
         if let Some(current) = layers.last_mut().filter(|current| current.clip == clip) {
             if (current.looped, current.rate) != (looped, rate) {
                 *current = Layer { looped, rate, phase: current.phase_at(start), since: start, ..*current };
@@ -67,7 +68,6 @@ impl Player {
         }
         let hidden = layers.iter().rposition(|layer| layer.weight_at(start) >= 1.0).unwrap_or(0);
         layers.drain(..hidden);
-        layers.retain(|layer| layer.weight_at(start) > 0.0);
         if layers.len() == LAYERS {
             layers.remove(0);
             layers[0].fade = None;
