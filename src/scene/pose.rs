@@ -1,6 +1,6 @@
 //! A node's place in its parent's space.
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 /// Scale, then rotation, then position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +27,22 @@ impl Pose {
         let rotation = Quat::from_mat3(&(axes * Mat3::from_diagonal(scale.recip()))).normalize();
         let rotation = if rotation.is_finite() { rotation } else { Quat::IDENTITY };
         Self { position: matrix.translation.into(), rotation, scale }
+    }
+
+    /// The same pose in another space. Unless that stretches or mirrors it, the scale keeps its signs
+    /// and a flattened pose its rotation, neither of which a matrix holds.
+    pub(crate) fn transformed(&self, new_from_old: Affine3A) -> Self {
+        let Self { rotation, scale, .. } = Self::from_matrix(new_from_old);
+        let factor = scale.y;
+        // The tolerance is for rounding along a chain of parents.
+        if !new_from_old.matrix3.abs_diff_eq(Mat3A::from_quat(rotation) * factor, 1e-5 * factor) {
+            return Self::from_matrix(new_from_old * self.matrix());
+        }
+        Self {
+            position: new_from_old.transform_point3(self.position),
+            rotation: (rotation * self.rotation).normalize(),
+            scale: self.scale * factor,
+        }
     }
 
     pub(crate) fn matrix(&self) -> Affine3A {

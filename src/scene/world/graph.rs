@@ -88,8 +88,9 @@ impl World {
         if parent == self.nodes[id].state.parent {
             return Ok(());
         }
-        let world_from_parent = parent.map_or(Affine3A::IDENTITY, |parent| self.world_from_node(parent));
-        let pose = Pose::from_matrix(world_from_parent.inverse() * self.world_from_node(id));
+        let world_from = |node: Option<NodeId>| node.map_or(Affine3A::IDENTITY, |node| self.world_from_node(node));
+        let entry = &self.nodes[id];
+        let pose = entry.pose.transformed(world_from(parent).inverse() * world_from(entry.state.parent));
         if pose.position.check().and(pose.scale.check()).is_err() {
             return Err(Error::bad_value(
                 "the new parent is scaled to nothing, so no pose in it is the same in the world",
