@@ -43,6 +43,8 @@ pub struct World {
     lights: usize,
     waters: usize,
     has_drawn: bool,
+    /// It opened with no camera, so only a cut gives it one.
+    is_framed: bool,
     /// Each curved node's last straight-line step, with the tick that made it.
     last_strides: HashMap<NodeId, (u64, Vec3)>,
     summary: Summary,
@@ -100,6 +102,7 @@ impl World {
             lights: 0,
             waters: 0,
             has_drawn: false,
+            is_framed: false,
             last_strides: HashMap::new(),
             summary: Summary::default(),
             pending: Pending::default(),

@@ -84,13 +84,13 @@ impl World {
     /// Keeps the camera a living one, and makes the choices that the first drawn tick settles.
     fn settle_view(&mut self) {
         let summary = &mut self.summary;
-        let lost =
-            summary.camera.is_some_and(|id| self.nodes.get(id).is_none_or(|entry| entry.state.camera().is_none()));
-        if lost || (summary.camera.is_none() && !summary.opened) {
+        let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
+        if !summary.camera.is_some_and(is_camera) && (summary.camera.is_some() || !self.is_framed) {
             summary.camera = self.cameras.first().copied();
         }
         if self.has_drawn && !summary.opened {
             summary.opened = true;
+            self.is_framed = summary.camera.is_none();
             summary.default_sun = self.lights == 0 && self.environment.hdr.get().is_none();
         }
         summary.default_sun &= self.environment.default_sun.or(true);
