@@ -17,6 +17,8 @@ mod pose;
 mod settings;
 mod stage;
 mod surface;
+#[cfg(test)]
+pub mod tests;
 mod viewpoint;
 mod world;
 

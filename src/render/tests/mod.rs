@@ -1,5 +1,7 @@
 //! Holds the shaders against the Rust structs that fill them, and the GPU's poses against the CPU's.
 
+mod poses;
+
 use std::mem::offset_of;
 use std::sync::LazyLock;
 

@@ -1,0 +1,126 @@
+//! What the stage shows of what logic did, with no files and no GPU.
+
+mod arm;
+mod clips;
+mod motion;
+pub mod random;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{Affine3A, Vec3};
+
+use super::keys::{Node, Shape};
+use super::{Assets, Ground, Image, Mesh, Model, Moment, NodeState, Panorama, Relief, Stage, World};
+use crate::Result;
+
+/// A world, and the stage that follows it.
+pub struct Play {
+    pub world: World,
+    pub stage: Stage,
+    /// The one that reads from the stage see.
+    pub moment: Moment,
+    tick_length: Duration,
+}
+
+impl Play {
+    /// Shows tick 0, of ten a second.
+    pub fn of(nodes: &[Node]) -> Self {
+        Self::ticking_every(100, nodes)
+    }
+
+    pub fn ticking_every(milliseconds: u64, nodes: &[Node]) -> Self {
+        let tick_length = Duration::from_millis(milliseconds);
+        let (mut world, mut stage) = (World::new(Box::new(OnlyTheArm(Arc::new(arm::model())))), Stage::default());
+        world.set_dt(tick_length.as_secs_f64());
+        world.spawn_all(nodes).unwrap();
+        stage.push(world.finish_tick());
+        Self { moment: stage.advance_to(Duration::ZERO), world, stage, tick_length }
+    }
+
+    /// Makes the next tick, and leaves the picture where it is.
+    #[track_caller]
+    pub fn tick<T>(&mut self, logic: impl FnOnce(&mut World) -> Result<T>) -> T {
+        self.world.begin_tick(self.tick_length * (self.world.tick() as u32 + 1));
+        let outcome = logic(&mut self.world).unwrap();
+        self.stage.push(self.world.finish_tick());
+        outcome
+    }
+
+    /// Makes a tick that sets one node's keys.
+    #[track_caller]
+    pub fn set(&mut self, name: &str, keys: Node) {
+        self.tick(|world| world.set(name, &keys));
+    }
+
+    /// Shows a moment, counted in ticks. Nothing is said in those that are yet to be made.
+    pub fn show(&mut self, ticks: f64) -> &mut Self {
+        while (self.world.tick() as f64) < ticks {
+            self.tick(|_| Ok(()));
+        }
+        let time = self.tick_length.mul_f64(ticks);
+        assert!(time >= self.moment.time, "a stage only goes forward");
+        self.moment = self.stage.advance_to(time);
+        self
+    }
+
+    fn node(&self, name: &str) -> Option<&NodeState> {
+        self.stage.nodes.iter().flatten().find(|node| node.name.as_deref() == Some(name))
+    }
+
+    fn matrix(&self, name: &str) -> Affine3A {
+        self.stage.world_from_node(self.node(name).expect("it is on the stage"), self.moment, None)
+    }
+
+    #[track_caller]
+    fn assert_at(&self, name: &str, due: impl Into<Vec3>) {
+        assert_near(self.matrix(name).translation.into(), due);
+    }
+}
+
+fn named(name: &str) -> Node {
+    Node::new().name(name)
+}
+
+fn at_x(x: f32) -> Node {
+    Node::new().position([x, 0.0, 0.0])
+}
+
+#[track_caller]
+fn assert_near(shown: Vec3, due: impl Into<Vec3>) {
+    let due = due.into();
+    assert!(shown.distance(due) < 1e-3, "{shown} is not {due}");
+}
+
+/// Equal to a part in a thousand of their size, or of one.
+pub fn alike(a: Affine3A, b: Affine3A) -> bool {
+    let size = |numbers: &[f32]| numbers.iter().fold(1.0, |size, number| number.abs().max(size));
+    a.matrix3.abs_diff_eq(b.matrix3, 1e-3 * size(&b.matrix3.to_cols_array()))
+        && a.translation.abs_diff_eq(b.translation, 1e-3 * size(&b.to_cols_array()))
+}
+
+/// Gives the arm for any model, and its sleeve for any shape.
+struct OnlyTheArm(Arc<Model>);
+
+impl Assets for OnlyTheArm {
+    fn shape(&mut self, _: Shape) -> Arc<Mesh> {
+        Arc::clone(&self.0.meshes[0][0].mesh)
+    }
+
+    fn model(&mut self, _: &Path) -> Result<Arc<Model>> {
+        Ok(Arc::clone(&self.0))
+    }
+
+    fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
+        panic!("asked for {path:?}")
+    }
+
+    fn panorama(&mut self, path: &Path) -> Result<Arc<Panorama>> {
+        panic!("asked for {path:?}")
+    }
+
+    fn ground(&mut self, _: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
+        panic!("asked for {relief:?}")
+    }
+}
