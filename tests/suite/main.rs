@@ -1,9 +1,14 @@
 //! Tests through the binary and the public API. They are one program, since each would take long to link.
 
+mod animation;
 mod capture;
 mod cli;
 mod examples;
 mod feed;
+mod lighting;
+mod measure;
+mod motion;
+mod passes;
 mod script;
 mod support;
 #[cfg(target_os = "linux")]

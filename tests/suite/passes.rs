@@ -1,0 +1,248 @@
+//! A tiny scene for each pass, whose right answer comes from geometry.
+
+use glam::{Vec2, Vec3};
+use image::RgbaImage;
+use serde_json::json;
+
+use crate::measure::*;
+use crate::support::weighted_centroid;
+
+const GROUND: &str = "{ mesh = 'plane', material = 'matte', scale = 30 }";
+/// It throws a shadow as far along +X as the caster is high.
+const SLANTING_SUN: &str = "{ look_at = [1, -1, 0], light.kind = 'directional' }";
+const STILL_WATER: &str = "{ water = { wave_height = 0, foam = 0 } }";
+
+fn count(picture: &RgbaImage, is_counted: impl Fn([u8; 4]) -> bool) -> usize {
+    picture.pixels().filter(|pixel| is_counted(pixel.0)).count()
+}
+
+#[test]
+fn culling_loses_nothing_as_a_large_batch_turns_over() {
+    // Squares of two pixels, four apart. The picture holds the middle 40 by 30 of them.
+    let cells = || (-24..24).flat_map(|x| (-18..18).map(move |y| (x, y)));
+    let place = |(x, y): (i32, i32)| 0.4 * Vec2::new(x as f32, y as f32) + 0.2;
+    let is_filled = |(x, y): (i32, i32), tick: i32| match tick {
+        0 => false,
+        1 => (x + y) % 8 != 0,
+        2 => (x + 2 * y) % 3 != 0,
+        3 => true,
+        4 => (x, y) == (19, 14),
+        _ => (x * y) % 2 == 0,
+    };
+    let lines = (1..=6).map(|tick| {
+        let changed = |to| cells().filter(move |&cell| [is_filled(cell, tick), !is_filled(cell, tick - 1)] == [to; 2]);
+        let spawn = changed(true).map(|cell| {
+            let position = place(cell).extend(0.0);
+            json!({"name": format!("{cell:?}"), "mesh": "quad", "material": "red", "scale": 0.2, "position": position})
+        });
+        let despawn = changed(false).map(|cell| format!("{cell:?}"));
+        json!({"spawn": spawn.collect::<Vec<_>>(), "despawn": despawn.collect::<Vec<_>>()}).to_string()
+    });
+    let frames = darkroom("", &[FRONT]).with_feed(&lines.collect::<Vec<_>>()).record(EACH_TICK);
+    assert_eq!(frames.len(), 6);
+    for (frame, tick) in frames.iter().zip(0..) {
+        for cell in cells().filter(|&cell| place(cell).abs().cmplt(Vec2::new(8.0, 6.0)).all()) {
+            assert_eq!(light_at(frame, place(cell)).x, f32::from(is_filled(cell, tick)), "{cell:?} at tick {tick}");
+        }
+    }
+}
+
+#[test]
+fn culling_keeps_what_reaches_into_view_or_only_passes_through_it() {
+    let nodes = [
+        FRONT,
+        "{ name = 'stretcher', position = [27, 4, 0], scale = [40, 1, 1] }",
+        "{ parent = 'stretcher', mesh = 'quad', material = 'red', rotation = [0, 0, 90] }",
+        "{ mesh = 'quad', material = 'green', position = [-50, 0, 0], velocity = [1000, 0, 0] }",
+    ];
+    let picture = darkroom("", &nodes).screenshot("scene.toml --at 0.05");
+    assert_place(&picture, RED, [7.5, 4.0]);
+    assert_place(&picture, GREEN, [0.0, 0.0]);
+}
+
+#[test]
+fn more_cubes_take_no_more_draws_and_nothing_is_sent_for_them_between_ticks() {
+    let materials: String = (0..16).map(|index| format!("materials.m{index}.color = '#{index:x}08080'\n")).collect();
+    let [few, many] = [160, 8000].map(|cubes| {
+        let cubes = (0..cubes).map(|index| {
+            let (position, material) = ([index % 20 - 10, index / 20 % 20 - 10, -index / 400], index % 16);
+            format!(
+                "{{ mesh = 'cube', material = 'm{material}', position = {position:?}, spin.degrees_per_second = 90 }}"
+            )
+        });
+        let nodes: Vec<_> = [FRONT, SLANTING_SUN].map(String::from).into_iter().chain(cubes).collect();
+        darkroom(&materials, &nodes).stats("scene.toml --size 16x12 --at 0.01 --fps 50 --duration 0.1")
+    });
+    for key in ["draw_calls", "pipeline_changes", "material_changes"] {
+        assert_eq!(few[key], many[key], "{key}");
+    }
+    assert!(many["material_changes"].as_u64().unwrap() >= 16);
+    assert!(many["upload_bytes"]["median"].as_f64().unwrap() < 16.0 * 1024.0, "{many}");
+    assert_eq!(few["upload_bytes"]["median"], many["upload_bytes"]["median"]);
+}
+
+#[test]
+fn depth_tells_a_toy_apart_and_a_landscape_in_one_picture() {
+    let pair = |x: f32, distance: f32, gap: f32| {
+        [("red", distance), ("green", distance + gap)].map(|(material, z)| {
+            let (position, scale) = ([x * z, 0.0, -z], z / 5.0);
+            format!("{{ mesh = 'quad', material = '{material}', position = {position:?}, scale = {scale} }}")
+        })
+    };
+    let nodes = [&["{ camera = {} }".to_owned()][..], &pair(-0.2, 0.04, 1e-5), &pair(0.2, 1e4, 0.1)].concat();
+    let swap = r##"{"materials": {"red": {"color": "#00ff00"}, "green": {"color": "#ff0000"}}}"##;
+    let frames = darkroom("", &nodes).with_feed(&[swap, "{}"]).record(EACH_TICK);
+    for (frame, [near, far]) in frames.iter().zip([[RED, GREEN], [GREEN, RED]]) {
+        assert_place(frame, near, [0.0, 0.0]);
+        assert_eq!(place_of(frame, far), None);
+    }
+}
+
+#[test]
+fn a_shadow_falls_where_the_sun_throws_it_even_from_out_of_view() {
+    let caster = "{ name = 'caster', mesh = 'plane', material = 'red', position = [-2, 3, 1], scale = 2 }";
+    let lines = [
+        r#"{"set": {"caster": {"position": [-40, 44, -2]}}}"#,
+        r#"{"set": {"caster": {"cast_shadows": false}}}"#,
+        r#"{"set": {"caster": {"cast_shadows": true, "visible": false}}}"#,
+        r#"{"set": {"caster": {"visible": true}}, "materials": {"matte": {"alpha": "blend"}}}"#,
+        "{}",
+    ];
+    let project = darkroom("", &[ABOVE, GROUND, SLANTING_SUN, caster]).with_feed(&lines);
+    let frames = project.record(&format!("{EACH_TICK} {FULL_SHADOWS}"));
+    assert_place(&frames[0], BLACK, [1.0, -1.0]);
+    // Half of the ground's light is level 160, and the caster covers 400 pixels.
+    let area = count(&frames[0], |[red, ..]| red < 160);
+    assert!(area.abs_diff(400) <= 40, "{area}");
+    assert_place(&frames[1], BLACK, [4.0, 2.0]);
+    assert_eq!([2, 3].map(|tick| count(&frames[tick], |[red, ..]| red < 200)), [0, 0]);
+    assert_place(&frames[4], BLACK, [4.0, 2.0]);
+}
+
+#[test]
+fn a_mirror_image_lies_as_far_below_the_water_as_its_object_is_above() {
+    let nodes = [
+        "{ camera = {}, position = [0, 3, 12] }",
+        "{ position = [0, 1, 0], water = { wave_height = 0, foam = 0 } }",
+        "{ mesh = 'quad', material = 'red', position = [2, 2.5, 0] }",
+        "{ mesh = 'quad', material = 'green', position = [-2, 0, 0] }",
+    ];
+    let project = darkroom("", &nodes);
+    let picture = project.screenshot("scene.toml");
+    let in_water = weighted_centroid(&picture, |[red, ..]| f64::from((70..200).contains(&red))).map(place_of_pixel);
+    let due = in_perspective([0.0, 3.0, 12.0], [2.0, -0.5, 0.0]);
+    assert!(in_water.is_some_and(|seen| seen.distance(due) < 0.1), "{in_water:?} is not {due}");
+
+    let mirror = project.screenshot("scene.toml --show reflection");
+    assert!(place_of(&mirror, RED).is_some());
+    assert_eq!(place_of(&mirror, GREEN), None, "what is under the water has no mirror image");
+}
+
+#[test]
+fn the_gbuffer_holds_colour_and_normal() {
+    let nodes = [FRONT, "{ mesh = 'sphere', material = 'clay', scale = [8, 4, 4] }"];
+    let project = darkroom("materials.clay.color = '#c06030'", &nodes);
+    let albedo = project.screenshot("scene.toml --show albedo");
+    assert_light(&albedo, [0.0, 0.0], [0xc0, 0x60, 0x30].map(linear), 0.01);
+    // The gradient of x²/16 + y²/4 + z²/4 at (2, 1, √2).
+    let due = Vec3::new(2.0 / 16.0, 1.0 / 4.0, 2_f32.sqrt() / 4.0).normalize();
+    let [x, y, z, _] = project.screenshot("scene.toml --show normal").get_pixel(100, 50).0;
+    let normal = Vec3::from([x, y, z].map(f32::from)) / 127.5 - 1.0;
+    assert!(normal.distance(due) < 0.05, "{normal} is not {due}");
+}
+
+#[test]
+fn deferred_and_forward_shade_a_surface_alike() {
+    let nodes = [
+        "{ camera = {}, position = [0, 0, 8] }",
+        "{ look_at = [1, -1, -1], light = { kind = 'directional', intensity = 3 } }",
+        "{ position = [3, 2, 3], light = { color = '#ff8040' } }",
+        "{ position = [-3, -2, 4], look_at = [0, 0, 0], light = { kind = 'spot', cone = 20, color = '#4080ff' } }",
+        "{ mesh = 'sphere', material = 'paint', scale = 5, cast_shadows = false }",
+    ];
+    let paint = "materials.paint = { color = '#d0b090', metallic = 0.4, roughness = 0.5, emissive = '#200010' }";
+    let project = darkroom(paint, &nodes).with_feed(&[r#"{"materials": {"paint": {"alpha": "blend"}}}"#, "{}"]);
+    let frames = project.record(&format!("{EACH_TICK} --set environment.ambient=1"));
+    assert!(light_at(&frames[0], [0.0, 0.0]).min_element() > 0.1);
+    assert_eq!(differing(&frames[0], &frames[1], 3), 0);
+}
+
+#[test]
+fn transparent_quads_combine_back_to_front_in_linear_light() {
+    let materials = "materials.rose = { color = '#ff000080', unlit = true, alpha = 'blend' }
+        materials.lime = { color = '#00ff0080', unlit = true, alpha = 'blend' }
+        materials.glow = { color = '#ffff0080', unlit = true, alpha = 'add' }";
+    let nodes = [
+        FRONT,
+        "{ mesh = 'quad', material = 'rose', scale = 4, position = [-1, 0, 2], velocity = [0, 0, -25] }",
+        "{ mesh = 'quad', material = 'lime', scale = 4, position = [1, 0, 0] }",
+        "{ mesh = 'quad', material = 'glow', position = [6, 0, 0] }",
+        "{ mesh = 'quad', material = 'blue', scale = 20, position = [0, 0, -5] }",
+        "{ mesh = 'quad', material = 'yellow', position = [2, 1, 1] }",
+    ];
+    // The two change places between ticks, at 80 ms.
+    let frames = darkroom(materials, &nodes).record("scene.toml --at 0.07 --fps 50 --duration 0.04");
+    assert_light(&frames[0], [0.0, 0.0], [0.5, 0.25, 0.25], 0.01);
+    assert_light(&frames[1], [0.0, 0.0], [0.25, 0.5, 0.25], 0.01);
+    assert_light(&frames[0], [-2.0, 0.0], [0.5, 0.0, 0.5], 0.01);
+    assert_light(&frames[0], [6.0, 0.0], [0.5, 0.5, 1.0], 0.01);
+    assert_light(&frames[0], [2.0, 1.0], [1.0, 1.0, 0.0], 0.01);
+}
+
+#[test]
+fn faces_wind_rightly_in_every_pass_as_a_scale_goes_through_zero() {
+    let materials = "materials.lit = { color = '#ff0000', roughness = 1 }
+        materials.veil = { color = '#0000ffe0', unlit = true, alpha = 'blend' }";
+    // Deferred, forward and transparent quads that a flip about X leaves as they were, and one seen from behind.
+    let nodes = [
+        "{ camera = {}, position = [0, 1, 14] }",
+        "{ look_at = [0, 0, -1], light.kind = 'directional' }",
+        STILL_WATER,
+        "{ name = 'flipper' }",
+        "{ parent = 'flipper', mesh = 'quad', material = 'lit', position = [0, 0.75, 0], scale = [4, 0.8, 1] }",
+        "{ parent = 'flipper', mesh = 'quad', material = 'green', position = [0, 1.75, 0], scale = [4, 0.8, 1] }",
+        "{ parent = 'flipper', mesh = 'quad', material = 'veil', position = [0, 2.75, 0], scale = [4, 0.8, 1] }",
+        "{ parent = 'flipper', mesh = 'quad', material = 'yellow', position = [0, 5, 0], rotation = [0, 180, 0] }",
+        "{ mesh = 'quad', material = 'matte', position = [0, 5.5, -2], scale = [6, 3, 1] }",
+    ];
+    let lines = [r#"{"set": {"flipper": {"scale": [-1, 1, 1]}}}"#, r#"{"set": {"flipper": {"scale": 0}}}"#];
+    let project = darkroom(materials, &nodes).with_feed(&lines);
+    let output = project.run("scene.toml --feed feed.jsonl --fps 40 --duration 0.225 --record frames");
+    assert!(output.stderr.len() < 300, "{}", crate::support::stderr(&output));
+    let frame = |index: usize| project.picture(&format!("frames/{index:05}.png"));
+    let seen = |picture: &RgbaImage, y, z| light_at(picture, in_perspective([0.0, 1.0, 14.0], [0.0, y, z]));
+
+    for flipped in [frame(3), frame(4)] {
+        for (channel, y) in [0.75, 1.75, 2.75].into_iter().enumerate() {
+            assert!(seen(&flipped, y, 0.0)[channel] > 0.8, "the quad at {y} m");
+            assert!(seen(&flipped, -y, 0.0)[channel] > 0.1, "the mirror image of the quad at {y} m");
+        }
+        assert_eq!(seen(&flipped, 5.0, -2.0), Vec3::ZERO, "the shadow of the quad that faces away");
+        assert_eq!(place_of(&flipped, YELLOW), None);
+    }
+    assert_eq!([differing(&frame(0), &frame(4), 2), differing(&frame(1), &frame(3), 2)], [0, 0]);
+    assert_eq!(differing(&frame(2), &frame(8), 2), 0);
+    assert!(seen(&frame(8), 5.0, -2.0).min_element() > 0.8 && seen(&frame(8), 1.75, 0.0) == Vec3::ZERO);
+}
+
+#[test]
+fn tone_curves_and_exposure_follow_their_formulas() {
+    // Khronos PBR Neutral and Hill's fit, as they act on a grey above 0.08.
+    let neutral = |light: f32| if light < 0.8 { light - 0.04 } else { 1.0 - 0.24 * 0.24 / (light - 0.56) };
+    let aces = |light: f32| {
+        let v = light / 0.6;
+        (v * (v + 0.024_578_6) - 0.000_090_537) / (v * (0.983_729 * v + 0.432_951) + 0.238_081)
+    };
+    let materials = "materials.dim = { color = '#000000', emissive = '#ffffff', emissive_strength = 0.5 }
+        materials.bright = { color = '#000000', emissive = '#ffffff', emissive_strength = 1.5 }";
+    let nodes =
+        [FRONT, "{ mesh = 'quad', material = 'dim' }", "{ mesh = 'quad', material = 'bright', position = [2, 0, 0] }"];
+    let project = darkroom(materials, &nodes);
+    let curves: [(_, &dyn Fn(f32) -> f32); 3] =
+        [("neutral", &neutral), ("aces", &aces), ("none --exposure -1", &|light| light / 2.0)];
+    for (flags, curve) in curves {
+        let picture = project.screenshot(&format!("scene.toml --tonemap {flags}"));
+        assert_light(&picture, [0.0, 0.0], [curve(0.5); 3], 0.01);
+        assert_light(&picture, [2.0, 0.0], [curve(1.5); 3], 0.01);
+    }
+}
