@@ -9,6 +9,7 @@ mod lighting;
 mod measure;
 mod motion;
 mod passes;
+mod references;
 mod script;
 mod support;
 #[cfg(target_os = "linux")]
