@@ -87,10 +87,22 @@ fn a_curved_throw_at_600_ms_ticks_stays_on_its_parabola() {
 }
 
 #[test]
+fn a_throw_straight_up_rounds_a_top_that_lies_between_two_equal_heights() {
+    // 15t − 5t², which peaks at 1.5 s.
+    let mut play = Play::ticking_every(600, &[named("ball").motion(Motion::Curved)]);
+    for y in [7.2, 10.8, 10.8, 7.2] {
+        play.set("ball", Node::new().position([0.0, y, 0.0]));
+    }
+    play.show(2.5).assert_at("ball", [0.0, 11.25, 0.0]);
+    play.show(3.5).assert_at("ball", [0.0, 9.45, 0.0]);
+}
+
+#[test]
 fn a_curve_restarts_at_a_teleport_and_stops_without_overshooting() {
     let mut play = Play::of(&[named("ball").motion(Motion::Curved)]);
     play.set("ball", at_x(8.0));
     play.tick(|world| world.set("ball", &at_x(16.0)).and_then(|()| world.teleport("ball", &at_x(100.0))));
+    play.set("ball", at_x(101.0));
     play.set("ball", at_x(101.0));
     play.show(2.5).assert_at("ball", [100.5, 0.0, 0.0]);
     play.show(3.5).assert_at("ball", [101.0, 0.0, 0.0]);

@@ -21,7 +21,7 @@ use super::{Assets, Ground, NodeId, NodeState, Pose, Summary, SurfaceId, Surroun
 use crate::{Error, ErrorKind, Result};
 use behaviours::Behaviour;
 use looks::Looks;
-use steps::Step;
+use steps::{Step, Stride};
 
 /// The scene, for logic to read and change. Reads reflect earlier writes in the same tick.
 ///
@@ -45,8 +45,7 @@ pub struct World {
     has_drawn: bool,
     /// It opened with no camera, so only a cut gives it one.
     is_framed: bool,
-    /// Each curved node's last straight-line step, with the tick that made it.
-    last_strides: HashMap<NodeId, (u64, Vec3)>,
+    last_strides: HashMap<NodeId, Stride>,
     summary: Summary,
     pending: Pending,
 }

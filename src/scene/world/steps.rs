@@ -19,6 +19,13 @@ pub(super) struct Step {
     pub jumped: [bool; 3],
 }
 
+/// How a curved node's position changed in one tick.
+pub(super) struct Stride {
+    pub tick: u64,
+    pub offset: Vec3,
+    pub bend: Vec3,
+}
+
 impl Step {
     fn add_turn(&mut self, turn: Vec3) {
         // Turns about one axis add up. Of two about different axes the larger is drawn in full,

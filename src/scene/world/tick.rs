@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use super::steps::Step;
+use super::steps::{Step, Stride};
 use super::{TickClock, World};
 use crate::scene::keys::Motion;
 use crate::scene::{Changes, Movement};
@@ -64,21 +64,30 @@ impl World {
         if entry.motion == Motion::Stepped || step.jumped.contains(&true) {
             changes.landings.push((slot, entry.pose.into()));
         }
-        if entry.motion == Motion::Stepped || (step.heading == step.start && step.turn == Vec3::ZERO) {
-            return;
+        let bend = match entry.motion {
+            Motion::Stepped => return,
+            Motion::Linear => Vec3::ZERO,
+            Motion::Curved => self.bend(step),
+        };
+        if step.heading != step.start || step.turn != Vec3::ZERO || bend != Vec3::ZERO {
+            let (start, end) = (step.start.into(), step.heading.into());
+            changes.movements.push((slot, Movement { start, end, turn: step.turn, bend, tick: tick as u32 }));
         }
-        let mut bend = Vec3::ZERO;
-        let stride = step.heading.position - step.start.position;
-        // A node that stands still stays still, however fast it came.
-        if entry.motion == Motion::Curved && stride != Vec3::ZERO {
-            let last = self.last_strides.get(&step.id).filter(|(made, _)| made + 1 == tick);
-            bend = last.map_or(Vec3::ZERO, |(_, last)| stride - *last);
-            if step.jumped == [false; 3] {
-                self.last_strides.insert(step.id, (tick, stride));
-            }
+    }
+
+    /// As in `Movement::bend`.
+    fn bend(&mut self, step: &Step) -> Vec3 {
+        let (tick, offset) = (self.clock.tick, step.heading.position - step.start.position);
+        let last = self.last_strides.get(&step.id).filter(|last| last.tick + 1 == tick);
+        // A node that stands still stays still, however fast it came, unless its curve foretold that:
+        // a throw straight up can be at one height on both sides of its top.
+        let foretold = |last: &&Stride| (last.offset + last.bend).length() < 0.01 * last.bend.length();
+        let last = last.filter(|last| offset != Vec3::ZERO || foretold(last));
+        let bend = last.map_or(Vec3::ZERO, |last| offset - last.offset);
+        if step.jumped == [false; 3] && (offset != Vec3::ZERO || last.is_some()) {
+            self.last_strides.insert(step.id, Stride { tick, offset, bend });
         }
-        let (start, end) = (step.start.into(), step.heading.into());
-        changes.movements.push((slot, Movement { start, end, turn: step.turn, bend, tick: tick as u32 }));
+        bend
     }
 
     /// Keeps the camera a living one, and makes the choices that the first drawn tick settles.
