@@ -1,7 +1,6 @@
 // The light that leaves a surface. The deferred, forward and water passes all come here.
 
 override sun_count: u32;
-override has_sun_shadows: bool;
 override has_lamps: bool;
 override has_lamp_shadows: bool;
 override has_clearcoat = false;
@@ -103,7 +102,7 @@ fn reflectance(s: Shading, toward_light: vec3f) -> vec3f {
 
 fn sunlight(s: Shading, sun: Sun) -> vec3f {
     var light = sun.lux * reflectance(s, sun.toward);
-    if has_sun_shadows && max3(light) > 0.0 {
+    if cascade_count > 0u && max3(light) > 0.0 {
         light *= sun_shadow(sun, s.position, s.normal);
     }
     return light;

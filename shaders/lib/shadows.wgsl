@@ -1,6 +1,7 @@
 // How much of a light reaches a point.
 
 override soft_shadows: bool;
+override cascade_count: u32;
 
 // The outer part of a cascade's sphere, over which the next one takes over.
 const CASCADE_BLEND = 0.12;
@@ -66,9 +67,9 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f) -> f32 {
     let point = position * axes;
     let offset = lift(normal, sun.toward) * axes;
     var choice: CascadeChoice;
-    choice = prefer(choice, sun.cascades[3], point);
-    choice = prefer(choice, sun.cascades[2], point);
-    choice = prefer(choice, sun.cascades[1], point);
+    if cascade_count > 3u { choice = prefer(choice, sun.cascades[3], point); }
+    if cascade_count > 2u { choice = prefer(choice, sun.cascades[2], point); }
+    if cascade_count > 1u { choice = prefer(choice, sun.cascades[1], point); }
     choice = prefer(choice, sun.cascades[0], point);
 
     var lit = 1.0;
@@ -79,7 +80,7 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f) -> f32 {
         let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
         lit -= share * (1.0 - filtered_shadow(cascade.atlas_center + local.xy * cascade.atlas_per_metre, depth));
         left -= share;
-        if left <= 0.0 || choice.next.radius == 0.0 {
+        if cascade_count == 1u || left <= 0.0 || choice.next.radius == 0.0 {
             break;
         }
         cascade = choice.next;

@@ -18,7 +18,8 @@ impl Gpu {
     /// An instance that `WGPU_BACKEND` and its kin apply to.
     pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         // Only the cull pass writes indirect arguments, and checking them costs a pass of its own.
-        descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+        // The drivers' debug layers are for asking for, with `WGPU_VALIDATION=1`.
+        descriptor.flags = wgpu::InstanceFlags::empty();
         wgpu::Instance::new(descriptor.with_env())
     }
 

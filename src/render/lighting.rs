@@ -146,9 +146,15 @@ impl Lighting {
         let casts = shadows.atlas_size.x > 0;
         let constants = vec![
             ("sun_count", suns.len() as u32),
-            ("has_sun_shadows", (casts && suns.iter().any(|sun| sun.shadows)).into()),
+            (
+                "cascade_count",
+                if casts && suns.iter().any(|sun| sun.shadows) { context.settings.shadow_cascades } else { 0 },
+            ),
             ("has_lamps", (lamps.words > 0).into()),
-            ("has_lamp_shadows", (casts && !context.copy.lamps.casters.is_empty()).into()),
+            (
+                "has_lamp_shadows",
+                (casts && context.settings.lamp_shadows && !context.copy.lamps.casters.is_empty()).into(),
+            ),
             ("soft_shadows", context.settings.soft_shadows.into()),
         ];
         Self { atlas, surroundings, background: air.background, constants, block: recorder.uniform(&block), lamps }

@@ -14,6 +14,8 @@ mod timer;
 mod views;
 mod waters;
 
+use std::time::Instant;
+
 use glam::UVec2;
 
 use crate::scene::{Moment, Settings, Stage, Viewpoint};
@@ -69,6 +71,8 @@ pub struct Counts {
     pub pipeline_changes: u32,
     pub material_changes: u32,
     pub upload_bytes: u64,
+    /// When the frame's passes went to the queue. A driver may block a later submission until they are done.
+    pub submitted: Option<Instant>,
 }
 
 /// What every pass of a shot reads.
@@ -130,8 +134,9 @@ impl Renderer {
         copy.take_changes(&mut recorder, stage)?;
         let copy = self.copy.insert(copy);
 
-        let smoothed =
-            self.antialiasing.start(&gpu, size, frame.settings.antialias && frame.show == Show::Final, target);
+        // Supersampling has smoothed the edges already, and smoothing them again would only blur.
+        let antialias = frame.settings.antialias && frame.settings.supersample == 1 && frame.show == Show::Final;
+        let smoothed = self.antialiasing.start(&gpu, size, antialias, target);
         let seam = frame.left.map_or(0, |_| size.x / 2);
         for (shot, columns) in [(frame.left, 0..seam), (Some(frame.shot), seam..size.x)] {
             let Some(Shot { moment, viewpoint }) = &shot else { continue };
@@ -147,20 +152,25 @@ impl Renderer {
                 size: drawn_size,
                 exposure,
             };
-            let output = Output { view: smoothed.as_deref().unwrap_or(target), size, columns };
+            let output = Output { view: smoothed.as_deref().unwrap_or(target), size, columns: columns.clone() };
             draw_shot(&mut recorder, &context, &mut self.environment, &mut self.timer, &output);
-            recorder.submit();
+            if columns.end < size.x {
+                // The other half writes the same buffers.
+                recorder.submit();
+                recorder.counts.submitted = None;
+            }
         }
-        drop(smoothed);
+        if let Some(smoothed) = smoothed {
+            recorder.submit();
+            smoothed.resolve();
+        }
         if frame.left.is_some() {
             post::caption(&mut recorder, target, size);
         }
         self.timer.end_stage(&mut recorder, "post");
         self.timer.finish(&mut recorder);
-        if frame.left.is_some() || self.timer.is_enabled() {
-            recorder.submit();
-        }
-        gpu.check().map(|()| recorder.finish())
+        let counts = recorder.finish();
+        gpu.check().map(|()| counts)
     }
 }
 

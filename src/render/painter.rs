@@ -15,6 +15,7 @@ use crate::scene::{AssetId, Slot, Sphere, SurfaceId, Topology};
 pub struct Style {
     pub traits: Traits,
     pub deformed: bool,
+    pub closed: bool,
     pub topology: Topology,
     /// Whether front faces wind clockwise, under a negative scale or in a mirror but not both.
     pub clockwise: bool,
@@ -176,7 +177,7 @@ struct PassState<'a> {
     recipe: Option<Recipe>,
     drawable: bool,
     surface: Option<SurfaceId>,
-    mesh: Option<AssetId>,
+    mesh: Option<(AssetId, bool)>,
 }
 
 impl PassState<'_> {
@@ -185,6 +186,7 @@ impl PassState<'_> {
         let style = Style {
             traits: batch.traits,
             deformed: batch.mesh.is_deformed(),
+            closed: batch.mesh.is_closed,
             topology: batch.mesh.topology,
             clockwise,
         };
@@ -210,8 +212,9 @@ impl PassState<'_> {
             pass.set_group(2, &batch.material);
             recorder.counts.material_changes += 1;
         }
-        if self.mesh.replace(batch.mesh.id) != Some(batch.mesh.id) {
-            batch.mesh.bind(&mut pass.raw);
+        let positions_only = !reads_material && !style.deformed;
+        if self.mesh.replace((batch.mesh.id, positions_only)) != Some((batch.mesh.id, positions_only)) {
+            batch.mesh.bind(&mut pass.raw, positions_only);
         }
         true
     }

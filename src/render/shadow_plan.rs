@@ -91,7 +91,8 @@ impl ShadowPlan {
             return plan;
         }
         // The layout follows the scene's lights and not the view, so no shadow changes as the camera turns.
-        let lamps = context.copy.lamps.casters.iter().filter_map(|slot| context.stage.lights.get(slot));
+        let casters = context.copy.lamps.casters.iter().filter(|_| settings.lamp_shadows);
+        let lamps = casters.filter_map(|slot| context.stage.lights.get(slot));
         let lamp_tiles = lamps.map(|lamp| faces(&lamp.at(context.moment))).sum::<usize>().min(LAMP_TILES) as u32;
         let tiles_across: u32 = if lamp_tiles <= 8 { 2 } else { 4 };
         let sun_cells = suns.iter().filter(|sun| sun.shadows).count() as u32 * settings.shadow_cascades;

@@ -24,6 +24,8 @@ pub struct Settings {
     /// `None` leaves it to the viewpoint.
     pub shadow_distance: Option<f32>,
     pub soft_shadows: bool,
+    /// Whether point and spot lights may cast.
+    pub lamp_shadows: bool,
     /// The size of the water's mirror image against the picture's. Zero reflects the sky alone.
     pub reflection_scale: f32,
     pub water_waves: u32,
@@ -42,6 +44,7 @@ impl Default for Settings {
             shadow_size: 2048,
             shadow_distance: None,
             soft_shadows: true,
+            lamp_shadows: true,
             reflection_scale: 0.5,
             water_waves: 24,
         }
@@ -62,6 +65,7 @@ impl Settings {
                 bloom: false,
                 shadow_cascades: 1,
                 soft_shadows: false,
+                lamp_shadows: false,
                 reflection_scale: 0.25,
                 water_waves: 8,
                 ..medium
@@ -81,6 +85,7 @@ impl Settings {
             shadow_size: keys.shadow_size.or(self.shadow_size),
             shadow_distance: keys.shadow_distance.get().copied().or(self.shadow_distance),
             soft_shadows: keys.soft_shadows.or(self.soft_shadows),
+            lamp_shadows: keys.lamp_shadows.or(self.lamp_shadows),
             reflection_scale: keys.reflection_scale.or(self.reflection_scale),
             water_waves: keys.water_waves.or(self.water_waves),
         }

@@ -54,7 +54,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<Box<dyn Logic>>, 
         }
         let frame = playback.frame(&mut view, &options.look, Quality::High, options.size);
         let counts = renderer.draw(&mut playback.stage, &frame, &canvas.view)?;
-        let host = start.elapsed() - waited;
+        let host = counts.submitted.unwrap_or_else(Instant::now) - start - waited;
         gpu.wait()?;
         stats.add_frame(host, start.elapsed(), &counts);
         stats.add_stages(&renderer.stage_times());

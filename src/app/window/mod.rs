@@ -247,7 +247,7 @@ impl<'a> Viewer<'a> {
                 Default::default()
             }
         };
-        let host = start.elapsed();
+        let host = counts.submitted.unwrap_or_else(Instant::now) - start;
         if self.inspector.has_something_to_show(&self.session) {
             let controls = |session: &Session| (session.look, session.clock.is_running());
             let before = controls(&self.session);

@@ -1,6 +1,7 @@
 //! The draw list: nodes grouped by surface and mesh, in the order that changes least state.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -110,8 +111,8 @@ impl Batches {
             self.turnover.entry((part.surface, part.mesh.id)).or_default().left.push(slot);
         }
         for part in node.map_or(&[][..], NodeState::parts) {
-            if !self.meshes.contains_key(&part.mesh.id) {
-                self.meshes.insert(part.mesh.id, Rc::new(MeshCopy::new(recorder, store, &part.mesh)?));
+            if let Entry::Vacant(entry) = self.meshes.entry(part.mesh.id) {
+                entry.insert(Rc::new(MeshCopy::new(recorder, store, &part.mesh)?));
             }
             self.turnover.entry((part.surface, part.mesh.id)).or_default().joined.push(slot);
         }

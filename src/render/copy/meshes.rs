@@ -1,5 +1,7 @@
 //! A mesh's buffers, and the vertex layouts that read them.
 
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
@@ -63,7 +65,11 @@ pub struct MeshCopy {
     pub joint_spheres: u32,
     pub morph_count: u32,
     pub morph_reaches: u32,
+    /// Whether its back faces are all hidden behind front ones.
+    pub is_closed: bool,
     indices: wgpu::Buffer,
+    /// The same triangles with one vertex for each position, for passes that read nothing else.
+    welded_indices: wgpu::Buffer,
     streams: Vec<wgpu::Buffer>,
 }
 
@@ -80,6 +86,7 @@ impl MeshCopy {
                 vertices.map(|vertex| deformation(store, mesh, vertex)).collect::<Result<_>>()?;
             streams.push(recorder.buffer("deformations", &deformations, BufferUsages::VERTEX));
         }
+        let welded = welded(mesh);
         let spheres = joint_spheres(mesh);
         let reach = |morph: &Morph| morph.positions.iter().map(|offset| offset.length()).fold(0.0, f32::max);
         Ok(Self {
@@ -93,6 +100,8 @@ impl MeshCopy {
             morph_count: mesh.morphs.len() as u32,
             morph_reaches: store.push(&mesh.morphs.iter().map(reach).collect::<Vec<_>>())?,
             indices: recorder.buffer("indices", &mesh.indices, BufferUsages::INDEX),
+            is_closed: mesh.topology == Topology::Triangles && is_closed(&welded),
+            welded_indices: recorder.buffer("welded indices", &welded, BufferUsages::INDEX),
             streams,
         })
     }
@@ -101,10 +110,28 @@ impl MeshCopy {
         self.joint_count + self.morph_count > 0
     }
 
-    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, positions_only: bool) {
+        let indices = if positions_only { &self.welded_indices } else { &self.indices };
+        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         (1..).zip(&self.streams).for_each(|(index, stream)| pass.set_vertex_buffer(index, stream.slice(..)));
     }
+}
+
+fn welded(mesh: &Mesh) -> Vec<u32> {
+    let mut first_at = HashMap::new();
+    // Adding zero makes −0 and +0 one position.
+    let first = |(vertex, position): (u32, &Vec3)| {
+        *first_at.entry(position.to_array().map(|x| (x + 0.0).to_bits())).or_insert(vertex)
+    };
+    let firsts: Vec<u32> = (0..).zip(&mesh.positions).map(first).collect();
+    mesh.indices.iter().map(|&vertex| firsts[vertex as usize]).collect()
+}
+
+/// A closed mesh runs along each edge once each way, so the edges' hashes cancel.
+fn is_closed(triangles: &[u32]) -> bool {
+    let hash = |edge: (u32, u32)| BuildHasherDefault::<DefaultHasher>::new().hash_one(edge);
+    let edges = triangles.chunks_exact(3).flat_map(|corners| [0, 1, 2].map(|i| (corners[i], corners[(i + 1) % 3])));
+    edges.fold(0_u64, |sum, (a, b)| sum.wrapping_add(hash((a, b))).wrapping_sub(hash((b, a)))) == 0
 }
 
 fn at<T: Copy>(attribute: &[T], vertex: usize, absent: T) -> T {

@@ -1,6 +1,7 @@
 //! Copies of animated, skinned and morphing models: what each plays, and its rows of bones and weights.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -125,10 +126,10 @@ impl Rigs {
 
     fn add(&mut self, store: &mut Store, rig: &Arc<Rig>) -> Result<RigRows> {
         let model = &rig.model;
-        if !self.models.contains_key(&model.id) {
-            self.models.insert(model.id, lay_out(store, model)?);
-        }
-        let layout = &self.models[&model.id];
+        let layout = match self.models.entry(model.id) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(lay_out(store, model)?),
+        };
         let player = self.free_players.take(u32::from(!model.clips.is_empty()))?;
         let bones = self.free_bones.take(layout.skins[model.skins.len()])?;
         let weights = self.free_weights.take(layout.weights[model.nodes.len()])?;

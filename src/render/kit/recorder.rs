@@ -1,7 +1,10 @@
 //! Records one frame's commands, and counts what they cost.
 
+use std::time::Instant;
+
 use bytemuck::Pod;
 use glam::UVec2;
+use wgpu::util::StagingBelt;
 use wgpu::{BufferUsages, ShaderStages};
 
 use super::bind::Binder;
@@ -12,12 +15,14 @@ use crate::render::shaders::{self, Shader};
 use crate::render::{Counts, Gpu};
 
 const UNIFORM_ALIGNMENT: usize = 256;
+const BELT_CHUNK: usize = 1 << 20;
 const WORKGROUP: u32 = 64;
 
 /// What lasts from frame to frame.
 pub struct Kit {
     pub gpu: Gpu,
     pub stand_ins: StandIns,
+    belt: StagingBelt,
     binder: Binder,
     pipelines: Pipelines,
     scratch: Scratch,
@@ -37,6 +42,7 @@ impl Kit {
         Self {
             gpu: gpu.clone(),
             stand_ins: StandIns { texture: stand_in(HDR), depth: stand_in(DEPTH) },
+            belt: StagingBelt::new(gpu.device.clone(), BELT_CHUNK as u64),
             binder: Binder::new(&gpu.device),
             pipelines: Pipelines::default(),
             scratch: Scratch::default(),
@@ -79,12 +85,15 @@ impl<'a> Recorder<'a> {
     pub fn submit(&mut self) {
         let (uniforms, buffer) = (std::mem::take(&mut self.uniforms), self.kit.binder.uniforms.clone());
         self.write(&buffer, 0, &uniforms);
+        self.kit.belt.finish_and_recall_on_submit(&self.encoder);
         let next = self.device().create_command_encoder(&Default::default());
         self.kit.gpu.queue.submit([std::mem::replace(&mut self.encoder, next).finish()]);
+        self.counts.submitted.get_or_insert_with(Instant::now);
     }
 
-    /// Ends the frame, all of which has been submitted.
-    pub fn finish(self) -> Counts {
+    /// Submits the rest of the frame.
+    pub fn finish(mut self) -> Counts {
+        self.submit();
         self.kit.scratch.free_unused();
         self.counts
     }
@@ -94,6 +103,18 @@ impl<'a> Recorder<'a> {
             self.kit.gpu.queue.write_buffer(buffer, offset, bytemuck::cast_slice(values));
             self.counts.upload_bytes += size_of_val(values) as u64;
         }
+    }
+
+    /// As `write`, but in order with the commands and through memory that is used again: for a large
+    /// tick, fresh pages would cost several times the copy. No pass may be open.
+    pub fn stream<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
+        let pieces = bytemuck::cast_slice::<T, u8>(values).chunks(BELT_CHUNK);
+        for (offset, piece) in (offset..).step_by(BELT_CHUNK).zip(pieces) {
+            if let Some(size) = wgpu::BufferSize::new(piece.len() as u64) {
+                self.kit.belt.write_buffer(&mut self.encoder, buffer, offset, size).copy_from_slice(piece);
+            }
+        }
+        self.counts.upload_bytes += size_of_val(values) as u64;
     }
 
     pub fn uniform<T: Pod>(&mut self, value: &T) -> Uniform {

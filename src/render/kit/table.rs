@@ -45,16 +45,13 @@ impl<T: Pod> Table<T> {
     }
 
     /// Makes room for `rows`, keeping those that are there.
-    fn reserve(&mut self, recorder: &Recorder<'_>, rows: usize) -> Result<()> {
+    fn reserve(&mut self, recorder: &mut Recorder<'_>, rows: usize) -> Result<()> {
         self.check_room(rows)?;
         let size = (rows * size_of::<T>()) as u64;
         if size > self.buffer.size() {
             let larger =
                 scratch::buffer(recorder.device(), self.label, scratch::with_headroom(size), BufferUsages::STORAGE);
-            // Submitted at once, or the copy would land on top of this frame's writes.
-            let mut encoder = recorder.device().create_command_encoder(&Default::default());
-            encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
-            recorder.kit.gpu.queue.submit([encoder.finish()]);
+            recorder.encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
             self.buffer = larger;
         }
         Ok(())
@@ -62,7 +59,7 @@ impl<T: Pod> Table<T> {
 
     pub fn write(&mut self, recorder: &mut Recorder<'_>, first: usize, rows: &[T]) -> Result<()> {
         self.reserve(recorder, first + rows.len())?;
-        recorder.write(&self.buffer, (first * size_of::<T>()) as u64, rows);
+        recorder.stream(&self.buffer, (first * size_of::<T>()) as u64, rows);
         Ok(())
     }
 
@@ -75,9 +72,9 @@ impl<T: Pod> Table<T> {
         }
         let rows: Vec<T> = indices.iter().map(|&index| all[index as usize]).collect();
         let size = size_of_val(indices) + size_of_val(rows.as_slice());
-        let changes = scratch::buffer(recorder.device(), "changed rows", size as u64, BufferUsages::STORAGE);
-        recorder.write(&changes, 0, indices);
-        recorder.write(&changes, size_of_val(indices) as u64, &rows);
+        let changes = recorder.scratch::<u8>("changed rows", size, BufferUsages::STORAGE);
+        recorder.stream(&changes, 0, indices);
+        recorder.stream(&changes, size_of_val(indices) as u64, &rows);
         let scatter = recorder.uniform(&Scatter { rows: rows.len() as u32, words_per_row: size_of::<T>() as u32 / 4 });
         let binds = [Bind::Value(scatter), Bind::Read(&changes), Bind::Write(&self.buffer)];
         recorder.compute(&shaders::SCATTER, Vec::new(), &binds, [rows.len(), 1]);

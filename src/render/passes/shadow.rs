@@ -18,16 +18,21 @@ pub fn draw(recorder: &mut Recorder<'_>, painter: &Painter<'_>, plan: &ShadowPla
         let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
         pass.raw.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
         pass.raw.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
+        // A lamp may be inside a mesh, and with a negative scale there is no telling front from back.
+        let skips_backs = view.view.perspective == 0.0 && !painter.context.stage.summary.mirrors;
+        let recipe = |style: &Style| recipe(style, skips_backs);
         painter.draw_opaque(recorder, &mut pass, view, &Brush { view: view.view, lighting: None, recipe: &recipe });
     }
     Some(atlas)
 }
 
-fn recipe(style: &Style) -> Option<Recipe> {
+fn recipe(style: &Style, skips_backs: bool) -> Option<Recipe> {
     let is_cut_out = style.traits.alpha == Alpha::Mask;
     // Solid casters all share a pipeline, whatever their materials.
     let traits = if is_cut_out { style.traits } else { Traits { flipbook: false, slots: u64::MAX, ..style.traits } };
-    let style = Style { traits: Traits { double_sided: true, ..traits }, ..*style };
+    // Both faces cast, but the backs of a solid are behind its fronts.
+    let double_sided = !(skips_backs && style.closed) || is_cut_out || style.deformed;
+    let style = Style { traits: Traits { double_sided, ..traits }, ..*style };
     let mut recipe = Recipe {
         fragment: is_cut_out.then_some("cut_out"),
         depth: DepthTest::Caster,

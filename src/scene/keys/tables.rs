@@ -239,6 +239,7 @@ table! {
         shadow_size: u32 => 64..=TEXTURE_SIDE,
         shadow_distance: f32 => 1e-3..=1e7,
         soft_shadows: bool,
+        lamp_shadows: bool,
         reflection_scale: f32 => 0.0..=1.0,
         water_waves: u32 => 4..=24,
     }

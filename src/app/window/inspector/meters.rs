@@ -41,7 +41,7 @@ impl Meters {
         let bar = ProgressBar::new((cost / budget) as f32).text(format!("tick: {cost:.2} ms of {budget:.1}"));
         ui.add(if cost > budget { bar.fill(super::ERROR_FILL) } else { bar });
 
-        let Counts { draw_calls, pipeline_changes, material_changes, upload_bytes } = self.counts;
+        let Counts { draw_calls, pipeline_changes, material_changes, upload_bytes, .. } = self.counts;
         ui.label(format!("{draw_calls} draws, {:.1} KiB uploaded", upload_bytes as f64 / 1024.0));
         ui.label(format!("{pipeline_changes} pipeline and {material_changes} material changes"));
         if self.stages.is_empty() {
