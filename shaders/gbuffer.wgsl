@@ -13,5 +13,5 @@ fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> GBuffer {
     if is_cut_away(color.a) {
         discard;
     }
-    return GBuffer(pack_surface(surface), bitcast<u32>(depth_of(fragment.position)));
+    return GBuffer(pack_surface(surface), bitcast<u32>(fragment.depth));
 }

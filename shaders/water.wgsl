@@ -158,7 +158,9 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let foam = foam_cover(abs(position.y - straight_bed.y), point.rest, waves.warp, footprint) * f32(from_above);
     let body = mix(water.color * (1.0 - exp(-path)), vec3(0.85), foam);
     let roughness = mix(sqrt(sqrt(0.0001 + 2.0 * waves.variance)), 0.8, foam);
-    let s = prepare(Standard(body, 1.0, normal, roughness, vec3(0.0), 0.0), position, Fresnel(vec3(WATER_F0), 1.0, body));
+    // Foam is heaped, so some of it always faces the sun.
+    let lit_normal = normalize(normal + 0.7 * foam * lighting.suns[0].toward);
+    let s = prepare(Standard(body, 1.0, lit_normal, roughness, vec3(0.0), 0.0), position, Fresnel(vec3(WATER_F0), 1.0, body));
 
     var bounce = reflect(-s.toward_eye, normal);
     bounce.y = abs(bounce.y);

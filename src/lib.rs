@@ -1,4 +1,21 @@
 //! A 3D renderer that draws smooth motion from slowly ticking logic.
+//!
+//! An [`App`] runs a window or a capture. Give it [`Logic`], which changes the [`World`] ten times
+//! a second, and it draws every moment in between.
+//!
+//! ```
+//! use inbetween::{App, Input, Node, Shape, Vec3, World};
+//!
+//! let logic = |world: &mut World, _: &Input| match world.find("cube") {
+//!     Some(cube) => world.turn(cube, Vec3::Y, 18.0),
+//!     None => world.spawn(&Node::new().name("cube").mesh(Shape::Cube)).map(drop),
+//! };
+//! // Without these flags it opens a window.
+//! App::new().flags(["--headless", "--duration", "0.3", "--size", "64x64"]).logic(logic).run()?;
+//! # Ok::<(), inbetween::Error>(())
+//! ```
+
+#![deny(missing_docs)]
 
 mod app;
 mod cli;

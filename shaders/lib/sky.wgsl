@@ -7,7 +7,7 @@ const OZONE = vec3(0.016, 0.036, 0.002);
 // Light scattered more than once, and a sky that holds its own beside sunlit white.
 const SKY_GAIN = 3.4;
 const NIGHT = vec3(0.004, 0.007, 0.017);
-const GROUND_ALBEDO = vec3(0.17, 0.16, 0.15);
+const GROUND_ALBEDO = vec3(0.13, 0.15, 0.17);
 
 // Prefiltered light is a row of octahedral tiles: one for each step of roughness, then irradiance.
 const ROUGHEST_TILE = 6u;
@@ -60,5 +60,5 @@ fn atmosphere(sky: Sky, direction: vec3f) -> vec3f {
         + NIGHT * (2.0 - rise) * sky.exposure;
 
     let ground = GROUND_ALBEDO * (above + sky.sun_lux * max(sky.toward_sun.y, 0.0) / PI);
-    return mix(ground, above, 1.0 / (1.0 + square(6.0 * min(direction.y, 0.0))));
+    return mix(ground, above, 1.0 / (1.0 + square(3.5 * min(direction.y, 0.0))));
 }

@@ -88,6 +88,7 @@ impl SunLight {
     }
 }
 
+#[derive(Clone)]
 pub struct Lighting {
     pub atlas: Option<wgpu::TextureView>,
     pub surroundings: Surroundings,
@@ -158,6 +159,14 @@ impl Lighting {
             ("soft_shadows", context.settings.soft_shadows.into()),
         ];
         Self { atlas, surroundings, background: air.background, constants, block: recorder.uniform(&block), lamps }
+    }
+
+    /// The same light with hard shadows from suns alone, and perhaps no lamps, for where more would not show.
+    pub fn simplified(&self, keeps_lamps: bool) -> Self {
+        let kept =
+            |name: &str| !matches!(name, "soft_shadows" | "has_lamp_shadows") && (keeps_lamps || name != "has_lamps");
+        let constants = self.constants.iter().map(|&(name, value)| (name, if kept(name) { value } else { 0 }));
+        Self { constants: constants.collect(), ..self.clone() }
     }
 
     /// The constants of `shading.wgsl`, with more for the including shader.

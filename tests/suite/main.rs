@@ -10,6 +10,7 @@ mod measure;
 mod motion;
 mod passes;
 mod references;
+mod samples;
 mod script;
 mod support;
 #[cfg(target_os = "linux")]

@@ -37,6 +37,7 @@ shader_struct! {
     }
 }
 
+#[derive(Clone)]
 pub struct PlacedLamps {
     pub lamps: wgpu::Buffer,
     /// For each cluster, a bit for each lamp.

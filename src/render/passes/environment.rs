@@ -10,7 +10,7 @@ use crate::scene::{AssetId, Sampling, Wrap};
 const ALBEDO_TABLE_SIDE: u32 = 32;
 /// The sharpest tile's side, and the samples for a texel of the roughest. The sky is smooth, and
 /// may change every frame; a panorama is neither.
-const SKY_DETAIL: (u32, u32) = (96, 32);
+const SKY_DETAIL: (u32, u32) = (64, 32);
 const PANORAMA_DETAIL: (u32, u32) = (512, 1024);
 
 shader_struct! {

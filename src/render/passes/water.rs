@@ -58,6 +58,7 @@ pub fn draw_mirror(
     mirror: &CulledView,
 ) -> wgpu::TextureView {
     let size = mirror.view.size.as_uvec2();
+    let lighting = &lighting.simplified(painter.context.settings.reflection_scale > 0.25);
     let (image, depth_buffer) = (recorder.target("mirror", size, HDR), recorder.target("mirror depth", size, DEPTH));
     let (lights, sorted) = (lighting.group(recorder, None), painter.sort(recorder, mirror, "mirrored instances"));
     let recipe = |style: &Style| Some(forward::recipe(style, lighting, Screen::Nothing));
@@ -79,6 +80,8 @@ pub fn draw_surfaces(
 ) {
     let groups = context.settings.water_waves.div_ceil(4);
     let cells = 24 * groups;
+    // A lamp shows on water by its glints, and those need fine ripples.
+    let lighting = if groups > 2 { lighting } else { &lighting.simplified(false) };
     let stand_in = recorder.kit.stand_ins.texture.clone();
     let primitive = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
     let view = Bind::Value(recorder.uniform(camera));
