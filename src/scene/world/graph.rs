@@ -72,7 +72,7 @@ impl World {
             motion: Motion::Linear,
             shape: None,
             material: None,
-            step: None,
+            step: 0,
             restated: false,
             newborn: true,
             despawned: false,

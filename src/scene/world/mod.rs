@@ -76,8 +76,9 @@ struct Entry {
     motion: Motion,
     shape: Option<Shape>,
     material: Option<SurfaceId>,
-    /// Its index in `Pending::steps`.
-    step: Option<u32>,
+    /// Its index in `Pending::steps`, if the step there is its own. Nothing resets it, which saves
+    /// the end of a tick a second pass over the nodes.
+    step: u32,
     restated: bool,
     newborn: bool,
     /// It keeps its slot to the end of the tick, since it is drawn on the way there.

@@ -120,7 +120,7 @@ impl World {
 
     fn set_flags(&mut self, id: NodeId, keys: &Node) {
         if let Some(motion) = keys.motion.change(Motion::Linear) {
-            self.nodes[id].motion = motion;
+            self.set_motion(id, motion);
         }
         if let Some(visible) = keys.visible.change(true) {
             self.restate(id).visible = visible;

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::World;
-use crate::scene::keys::{Node, NodeRef, Rotation, Scale, Value};
+use crate::scene::keys::{Motion, Node, NodeRef, Rotation, Scale, Value};
 use crate::scene::{NodeId, Pose, facing};
 use crate::{Error, Result};
 
@@ -15,6 +15,7 @@ pub(super) struct Step {
     pub heading: Pose,
     /// As in `Movement::turn`.
     pub turn: Vec3,
+    pub motion: Motion,
     /// Position, rotation and scale. Once one has jumped, later writes move only where it lands.
     pub jumped: [bool; 3],
 }
@@ -92,7 +93,8 @@ impl World {
     }
 
     pub(super) fn rotate(&mut self, id: NodeId, axis: Vec3, degrees: f64) {
-        let rotation = Quat::from_axis_angle(axis, (degrees % 720.0).to_radians() as f32);
+        let within_two_turns = if degrees.abs() < 720.0 { degrees } else { degrees % 720.0 };
+        let rotation = Quat::from_axis_angle(axis, within_two_turns.to_radians() as f32);
         self.write_pose(id, |pose, turn| {
             pose.rotation = (pose.rotation * rotation).normalize();
             *turn = Turn::Add(axis * degrees.to_radians() as f32);
@@ -101,6 +103,13 @@ impl World {
 
     pub(super) fn translate(&mut self, id: NodeId, offset: Vec3) {
         self.write_pose(id, |pose, _| pose.position += offset);
+    }
+
+    pub(super) fn set_motion(&mut self, id: NodeId, motion: Motion) {
+        self.nodes[id].motion = motion;
+        if let (_, Some(step)) = self.pose_and_step(id) {
+            step.motion = motion;
+        }
     }
 
     pub(super) fn jump(&mut self, id: NodeId, parts: [bool; 3]) {
@@ -138,11 +147,12 @@ impl World {
         if entry.newborn {
             return (&mut entry.pose, None);
         }
-        let index = *entry.step.get_or_insert_with(|| {
-            steps.push(Step { id, start: entry.pose, heading: entry.pose, turn: Vec3::ZERO, jumped: [false; 3] });
-            steps.len() as u32 - 1
-        });
-        (&mut entry.pose, Some(&mut steps[index as usize]))
+        if steps.get(entry.step as usize).is_none_or(|step| step.id != id) {
+            entry.step = steps.len() as u32;
+            let (pose, motion) = (entry.pose, entry.motion);
+            steps.push(Step { id, start: pose, heading: pose, turn: Vec3::ZERO, motion, jumped: [false; 3] });
+        }
+        (&mut entry.pose, Some(&mut steps[entry.step as usize]))
     }
 }
 

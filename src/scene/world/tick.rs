@@ -57,14 +57,14 @@ impl World {
     }
 
     fn finish_step(&mut self, step: &Step, changes: &mut Changes) {
-        let entry = &mut self.nodes[step.id];
-        entry.step = None;
-        self.summary.mirrors |= entry.pose.scale.min(step.heading.scale).min_element() < 0.0;
+        self.summary.mirrors |= step.heading.scale.min_element() < 0.0;
         let (slot, tick) = (step.id.slot(), self.clock.tick);
-        if entry.motion == Motion::Stepped || step.jumped.contains(&true) {
-            changes.landings.push((slot, entry.pose.into()));
+        if step.motion == Motion::Stepped || step.jumped != [false; 3] {
+            let pose = self.nodes[step.id].pose;
+            self.summary.mirrors |= pose.scale.min_element() < 0.0;
+            changes.landings.push((slot, pose.into()));
         }
-        let bend = match entry.motion {
+        let bend = match step.motion {
             Motion::Stepped => return,
             Motion::Linear => Vec3::ZERO,
             Motion::Curved => self.bend(step),
