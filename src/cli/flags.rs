@@ -71,8 +71,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Time", value_name = "N", value_parser = within(FPS))]
     fps: Option<f64>,
     /// Uneven frames for a capture: each line is the milliseconds to the next frame
-    #[arg(long, help_heading = "Time", value_name = "FILE", requires = "windowless")]
-    #[arg(conflicts_with_all = ["fps", "duration"])]
+    #[arg(long, help_heading = "Time", value_name = "FILE", conflicts_with_all = ["fps", "duration"])]
     frame_times: Option<PathBuf>,
 
     /// The picture's size in pixels
@@ -131,7 +130,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Logic", value_name = "FILE")]
     feed: Option<PathBuf>,
     /// The feed's writer keeps its own clock, and the picture follows it
-    #[arg(long, help_heading = "Logic", requires = "feed", conflicts_with = "windowless")]
+    #[arg(long, help_heading = "Logic", conflicts_with = "windowless")]
     live: bool,
     /// Seeds a script's math.random
     #[arg(long, help_heading = "Logic", value_name = "N", default_value = "0")]
@@ -176,7 +175,13 @@ impl Flags {
             assignments: self.set,
         };
         if sources.animation.is_some() && !sources.is_model() {
-            return Err(usage("--animation needs a model as FILE; in a scene, give the node an `animation`"));
+            log::warn!("--animation does nothing without a model as FILE; in a scene, give the node an `animation`");
+        }
+        if sources.live && sources.feed.is_none() {
+            log::warn!("--live does nothing without a --feed");
+        }
+        if self.frame_times.is_some() && matches!(mode, Mode::Window(_)) {
+            log::warn!("--frame-times does nothing in a window; add --record or --headless");
         }
         let (tonemap, exposure) = (self.tonemap, self.exposure.map(|stops| stops as f32));
         Ok(Options {

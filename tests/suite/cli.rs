@@ -75,11 +75,9 @@ fn contradictions_exit_2_and_write_nothing() {
         "--check --screenshot a.png",
         "--record a --frame-times t --fps 30",
         "--record a --frame-times t --duration 1",
-        "--frame-times t",
         "--screenshot a.png --camera c --eye 1,1,1",
         "--screenshot a.png --paused",
         "--headless --feed f --live",
-        "--live",
         "--record a",
         "--headless",
         "--record a --duration 0",
@@ -87,11 +85,22 @@ fn contradictions_exit_2_and_write_nothing() {
         "--check --tick-rate 10 --tick-ms 100",
         "--screenshot a.png --eye 1,2,3 --target 1,2,3",
         "--screenshot a.jpg",
-        "--check --animation Walk",
     ] {
         assert!(project.fails(2, flags).starts_with("error: "));
     }
     assert_eq!(project.list(""), [""; 0]);
+}
+
+#[test]
+fn a_flag_with_nothing_to_act_on_only_warns() {
+    let project = Project::with_scene(CUBE);
+    let said = stderr(&succeed(&mut project.command("scene.toml --check --animation Walk")));
+    assert!(said.contains("--animation does nothing"), "{said}");
+    // These are of a window, so the run goes as far as the missing scene.
+    for (flags, warning) in [("--live", "--live does nothing"), ("--frame-times t", "--frame-times does nothing")] {
+        let said = project.fails(1, &format!("missing.toml {flags}"));
+        assert!(said.contains(warning) && said.contains("missing.toml"), "{said}");
+    }
 }
 
 #[test]
