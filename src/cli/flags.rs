@@ -34,7 +34,7 @@ In a window, F1 opens the inspector, which lists the other keys, and Escape quit
 /// A 3D renderer that draws smooth motion from slowly ticking logic.
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES, args_override_self = true, allow_negative_numbers = true)]
-#[command(group(ArgGroup::new("windowless").args(["screenshot", "record", "headless", "check"])))]
+#[command(group(ArgGroup::new("capture").args(["screenshot", "record", "headless"])))]
 pub struct Flags {
     /// A scene (.toml) or a model (.gltf, .glb). With no FILE, script or feed, the demo runs
     file: Option<PathBuf>,
@@ -50,7 +50,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Time", value_name = "X", default_value = "1", value_parser = within(0.0..=SPEED))]
     speed: f64,
     /// Start paused
-    #[arg(long, help_heading = "Time", conflicts_with = "windowless")]
+    #[arg(long, help_heading = "Time", conflicts_with_all = ["screenshot", "record", "headless", "check"])]
     paused: bool,
     /// `off` shows the last tick reached; `compare` splits the view, off on the left
     #[arg(long, help_heading = "Time", value_name = "MODE", default_value = "on")]
@@ -130,7 +130,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Logic", value_name = "FILE")]
     feed: Option<PathBuf>,
     /// The feed's writer keeps its own clock, and the picture follows it
-    #[arg(long, help_heading = "Logic", conflicts_with = "windowless")]
+    #[arg(long, help_heading = "Logic", conflicts_with_all = ["screenshot", "record", "headless", "check"])]
     live: bool,
     /// Seeds a script's math.random
     #[arg(long, help_heading = "Logic", value_name = "N", default_value = "0")]
@@ -196,6 +196,12 @@ impl Flags {
     }
 
     fn mode(&self) -> Result<Mode> {
+        if self.check {
+            if self.screenshot.is_some() || self.record.is_some() {
+                log::warn!("--check draws nothing, so no picture is saved");
+            }
+            return Ok(Mode::Check);
+        }
         if let Some(path) = &self.screenshot {
             if path.extension().is_some() && !has_extension(path, "png") {
                 return Err(usage("--screenshot writes a PNG; name a .png file"));
@@ -205,9 +211,6 @@ impl Flags {
         }
         if self.record.is_some() || self.headless {
             return self.recording().map(Mode::Capture);
-        }
-        if self.check {
-            return Ok(Mode::Check);
         }
         Ok(Mode::Window(WindowOptions {
             fullscreen: self.fullscreen,

@@ -72,7 +72,7 @@ fn contradictions_exit_2_and_write_nothing() {
         "--screenshot a.png --record a --duration 1",
         "--screenshot a.png --headless",
         "--record a --headless --duration 1",
-        "--check --screenshot a.png",
+        "--check --paused",
         "--record a --frame-times t --fps 30",
         "--record a --frame-times t --duration 1",
         "--screenshot a.png --camera c --eye 1,1,1",
@@ -134,6 +134,15 @@ fn check_runs_a_feed_to_its_end_with_no_adapter() {
     let output = succeed(project.command("scene.toml --feed feed.jsonl --check --stats -").env("WGPU_BACKEND", "noop"));
     let stats: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!([&stats["frames"], &stats["ticks"], &stats["nodes"]], [0, 3, 2]);
+}
+
+#[test]
+fn check_turns_a_capture_into_a_dry_run() {
+    let project = Project::with_scene(CUBE);
+    for capture in ["--screenshot a.png", "--record a --duration 1", "--headless"] {
+        succeed(project.command(&format!("scene.toml {capture} --check")).env("WGPU_BACKEND", "noop"));
+    }
+    assert_eq!(project.list(""), ["scene.toml"]);
 }
 
 #[test]
