@@ -134,6 +134,7 @@ impl View {
     fn mount(&self, camera: Option<Mount>, aspect: f32) -> Mount {
         let Placement { eye, target, fov } = self.placement;
         let mount = match (eye, camera) {
+            (Some(Vec3::ZERO), _) => Mount::aimed(Vec3::ZERO, Vec3::NEG_Z, DEFAULT_LENS),
             (Some(eye), _) => Mount::aimed(eye, Vec3::ZERO, DEFAULT_LENS),
             (None, Some(camera)) => camera,
             (None, None) => {

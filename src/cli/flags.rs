@@ -158,7 +158,7 @@ impl Flags {
     /// `scene` serves where the flags name no file.
     pub fn into_options(self, scene: Option<PathBuf>) -> Result<Options> {
         let mode = self.mode()?;
-        if self.eye == Some(self.target.unwrap_or_default()) {
+        if self.eye.is_some() && self.eye == self.target {
             return Err(usage("--eye is at the point that it looks at; give another --target"));
         }
         let sources = Sources {

@@ -80,6 +80,13 @@ fn flags_choose_and_place_the_camera() {
 }
 
 #[test]
+fn an_eye_at_the_origin_looks_along_minus_z() {
+    let project = Project::with_scene("[[node]]\nmesh = 'cube'\nposition = [0, 0, -3]");
+    let picture = project.screenshot("scene.toml --eye 0,0,0 --size 32x32 --background transparent");
+    assert_eq!([picture.get_pixel(16, 16)[3], picture.get_pixel(0, 0)[3]], [255, 0]);
+}
+
+#[test]
 fn the_view_stays_where_the_last_camera_ended() {
     let feed = r#"{"set": {"front": {"position": [-1, 0, 10]}}, "despawn": ["front", "above"]}"#;
     let project = Project::with_scene(SLIDER).with("feed.jsonl", feed);
