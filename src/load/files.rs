@@ -62,10 +62,15 @@ impl Files {
 
 /// The text in `bytes`, without its byte-order mark.
 pub(super) fn utf8(bytes: &[u8]) -> Result<&str> {
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+    let refuse = |offset: usize| {
+        let line = bytes[..offset].split(|&byte| byte == b'\n').count();
         Error::new(ErrorKind::File, format!("line {line} is not UTF-8 text; save the file in the UTF-8 encoding"))
-    })?;
+    };
+    let text = str::from_utf8(bytes).map_err(|error| refuse(error.valid_up_to()))?;
+    // UTF-16 with no mark passes for UTF-8 in which every other byte is zero.
+    if let Some(offset) = bytes.iter().take(2).position(|&byte| byte == 0) {
+        return Err(refuse(offset));
+    }
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
@@ -104,7 +109,9 @@ mod tests {
     #[test]
     fn text_loses_its_mark_and_must_be_utf8() {
         assert_eq!(utf8(b"\xef\xbb\xbfa\r\n").unwrap(), "a\r\n");
-        assert!(utf8(b"\xff\xfea\0").unwrap_err().to_string().contains("UTF-8"));
+        for utf16 in [b"\xff\xfea\0", b"a\0b\0", b"\0a\0b"] {
+            assert!(utf8(utf16).unwrap_err().to_string().contains("UTF-8"));
+        }
         assert!(utf8(b"a\ncaf\xe9").unwrap_err().to_string().starts_with("line 2"));
     }
 
