@@ -94,7 +94,12 @@ impl SceneFile {
             None => clips.next(),
             Some("none") => None,
             Some(name) if clips.clone().any(|clip| clip == name) => Some(name),
-            Some(name) => return Err(Error::unknown("clip", name, clips).at(path.display())),
+            Some(name) => {
+                let unknown = Error::unknown("clip", name, clips.clone());
+                let choices = clips.chain(["none"]).collect::<Vec<_>>().join(", ");
+                let cause = format!("{unknown} (choose from {choices:.4000})");
+                return Err(Error::new(unknown.kind(), cause).at(path.display()));
+            }
         };
         let mut node = Node::new().name("model").model(path);
         if let Some(clip) = clip {

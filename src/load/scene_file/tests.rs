@@ -179,6 +179,7 @@ fn a_model_plays_its_first_clip_or_the_named_one_or_none() {
     assert_eq!(clip(Some("run")).unwrap().as_deref(), Some("run"));
     assert_eq!(clip(Some("none")).unwrap(), None);
     assert!(clip(Some("rnu")).unwrap_err().to_string().starts_with("a.gltf: unknown clip `rnu`"));
+    assert!(clip(Some("list")).unwrap_err().to_string().ends_with("(choose from walk, run, none)"));
 }
 
 proptest! {
