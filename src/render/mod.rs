@@ -156,8 +156,7 @@ impl Renderer {
             draw_shot(&mut recorder, &context, &mut self.environment, &mut self.timer, &output);
             if columns.end < size.x {
                 // The other half writes the same buffers.
-                recorder.submit();
-                recorder.counts.submitted = None;
+                recorder.submit_early();
             }
         }
         if let Some(smoothed) = smoothed {

@@ -20,7 +20,10 @@ impl Textures {
     pub fn get(&mut self, recorder: &mut Recorder<'_>, map: &Map) -> (wgpu::TextureView, wgpu::Sampler) {
         let view = self.images.entry((map.image.id, map.kind.is_srgb())).or_insert_with(|| {
             let format = if map.kind.is_srgb() { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
-            upload(recorder, map.image.pixels.dimensions().into(), format, map.image.pixels.as_raw())
+            let view = upload(recorder, map.image.pixels.dimensions().into(), format, map.image.pixels.as_raw());
+            // Each mipmap is a pass, and Metal loses the device with some two thousand of those unsent.
+            recorder.submit_early();
+            view
         });
         let sampler = self.samplers.entry(map.sampling).or_insert_with(|| sampler(recorder, map.sampling));
         (view.clone(), sampler.clone())

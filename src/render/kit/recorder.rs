@@ -80,8 +80,8 @@ impl<'a> Recorder<'a> {
         &self.kit.gpu.device
     }
 
-    /// Sends what is recorded so far. Writes land before the commands of their submission, so a
-    /// buffer is written just once between two of these.
+    /// Sends what is recorded so far. Writes land before the commands of their submission, so those
+    /// all see a buffer's last write. No `Uniform` outlasts this.
     pub fn submit(&mut self) {
         let (uniforms, buffer) = (std::mem::take(&mut self.uniforms), self.kit.binder.uniforms.clone());
         self.write(&buffer, 0, &uniforms);
@@ -89,6 +89,12 @@ impl<'a> Recorder<'a> {
         let next = self.device().create_command_encoder(&Default::default());
         self.kit.gpu.queue.submit([std::mem::replace(&mut self.encoder, next).finish()]);
         self.counts.submitted.get_or_insert_with(Instant::now);
+    }
+
+    /// As `submit`, while the frame still has passes to come.
+    pub fn submit_early(&mut self) {
+        self.submit();
+        self.counts.submitted = None;
     }
 
     /// Submits the rest of the frame.
