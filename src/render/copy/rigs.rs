@@ -108,6 +108,10 @@ impl Rigs {
         if self.rigs.get(&slot).is_some_and(is_stale)
             && let Some(old) = self.rigs.remove(&slot)
         {
+            // Free rows are still weighed, and must not look their tracks up in the player's next model.
+            for row in (0..old.weights.count).map(|row| old.weights.first + row) {
+                self.weights.set(row, WeightSource { player: NONE, ..WeightSource::default() });
+            }
             self.free_players.give_back(old.player);
             self.free_bones.give_back(old.bones);
             self.free_weights.give_back(old.weights);
