@@ -17,6 +17,8 @@ use crate::{Error, ErrorKind, Result};
 const ITEMS_PER_WORD: usize = 32;
 /// Leaves room for the lists of the camera and its mirror in both windings, and of four cascades.
 const MOST_ITEMS: usize = STORAGE_LIMIT as usize / 4 / 8 - 1024;
+/// Empty batches are kept up to this many, so that a projectile's coming and going moves nothing.
+const MOST_IDLE: usize = 256;
 
 shader_struct! {
     pub struct BatchRange {
@@ -153,8 +155,8 @@ impl Batches {
     }
 
     fn lay_out(&mut self, recorder: &mut Recorder<'_>, materials: &Materials) -> Result<()> {
-        // An empty batch stays while its mesh lives, so that a projectile's coming and going moves nothing.
-        self.list.retain(|batch| batch.mesh.source.strong_count() > 0);
+        let keeps_idle = self.list.len() - self.occupied().count() <= MOST_IDLE;
+        self.list.retain(|batch| !batch.members.is_empty() || (keeps_idle && batch.mesh.source.strong_count() > 0));
         self.meshes.retain(|_, mesh| mesh.source.strong_count() > 0);
         for batch in &mut self.list {
             if let Some(material) = materials.get(batch.surface) {

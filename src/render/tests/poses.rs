@@ -6,7 +6,7 @@ use crate::render::copy::{SceneCopy, VISIBLE};
 use crate::render::kit::{Kit, Recorder};
 use crate::render::passes::resolve::{self, Placement};
 use crate::render::{Context, Gpu, Show};
-use crate::scene::keys::{Animation, Node};
+use crate::scene::keys::{Animation, Material, Node, Shape};
 use crate::scene::tests::random::Dice;
 use crate::scene::tests::{Play, alike};
 use crate::scene::{Lens, Settings, Viewpoint};
@@ -109,4 +109,25 @@ fn despawned_models_give_their_rows_back() {
     // Two generations overlap, and an arm is five nodes, two bones, one weight and one player.
     let rows = [copy.nodes.len(), copy.rigs.bones.len(), copy.rigs.weights.len(), copy.rigs.players.len()];
     assert!(rows.iter().zip([5, 2, 1, 1]).all(|(&rows, each)| rows <= 20 * each + 1), "{rows:?}");
+}
+
+#[test]
+fn batches_that_nothing_wears_do_not_pile_up() {
+    let (mut play, mut kit) = (Play::of(&[]), Kit::new(&Gpu::headless().unwrap()));
+    let mut copy = SceneCopy::new(&kit.gpu.device, &mut play.stage);
+    let viewpoint = Viewpoint::new(Vec3::Z, Default::default(), Lens::Perspective { fov: 45.0 });
+    let mut sparks = Vec::new();
+    for tick in 1..=10 {
+        sparks = play.tick(|world| {
+            sparks.iter().try_for_each(|&spark| world.despawn(spark))?;
+            let spawn = |name: String| {
+                world.set_material(&name, &Material::new())?;
+                world.spawn(&Node::new().mesh(Shape::Cube).material(name))
+            };
+            (0..100).map(|spark| format!("{tick} {spark}")).map(spawn).collect()
+        });
+        placements(&mut kit, &mut copy, play.show(f64::from(tick)), &viewpoint);
+        assert_eq!(copy.batches.occupied().count(), 100);
+        assert!(copy.batches.list.len() <= 100 + 256);
+    }
 }
