@@ -23,7 +23,8 @@ fn halve(point: ScreenPoint) -> @location(0) vec4f {
 // Only light beyond white glows, so that a picture which fits the screen is left as it is.
 @fragment
 fn excess(point: ScreenPoint) -> @location(0) vec4f {
-    let light = tap(point.uv, vec2(0.0)).rgb;
+    // Added light can overflow a half float, and one NaN here would spread over the whole picture.
+    let light = min(tap(point.uv, vec2(0.0)).rgb, vec3(BRIGHTEST));
     let peak = max(max3(light), 1.0);
     return vec4(light * (min(square(peak - 1.0) / peak, BRIGHTEST_GLOW) / peak), 0.0);
 }
