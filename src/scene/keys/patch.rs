@@ -179,10 +179,18 @@ impl Visitor<'_> for KnownKey {
 macro_rules! table {
     (@key $field:ident) => { stringify!($field) };
     (@key $field:ident $spelling:literal) => { $spelling };
+    // Behind `Into`, a bare `4` would be taken for an `i32`, and refused.
+    (@argument u32) => { u32 };
+    (@argument f32) => { f32 };
+    (@argument f64) => { f64 };
+    (@argument $type:ty) => { impl Into<$type> };
     (
         $(#[$doc:meta])*
         $vis:vis struct $name:ident {
-            $($(#[$field_doc:meta])* $field:ident $(as $spelling:literal)?: $type:ty $(=> $range:expr)?,)*
+            $(
+                $(#[$field_doc:meta])*
+                $field:ident $(as $spelling:literal)?: $type:ident $(<$($parameter:ty),*>)? $(=> $range:expr)?,
+            )*
         }
         $(shorthand $short:ident;)?
         $(either $one:ident or $other:ident;)*
@@ -190,7 +198,7 @@ macro_rules! table {
         $(#[$doc])*
         #[derive(Clone, Debug, Default, PartialEq)]
         $vis struct $name {
-            $(pub(crate) $field: $crate::scene::keys::Patch<$type>,)*
+            $(pub(crate) $field: $crate::scene::keys::Patch<$type $(<$($parameter),*>)?>,)*
         }
 
         #[allow(dead_code, reason = "a private table is read from text, and need not be built by hand")]
@@ -206,7 +214,10 @@ macro_rules! table {
             $(
                 $(#[$field_doc])*
                 #[must_use]
-                pub fn $field(mut self, value: impl Into<$type>) -> Self {
+                pub fn $field(
+                    mut self,
+                    value: $crate::scene::keys::table!(@argument $type $(<$($parameter),*>)?),
+                ) -> Self {
                     self.$field = $crate::scene::keys::Patch::Set(value.into());
                     self
                 }

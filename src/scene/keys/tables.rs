@@ -186,6 +186,11 @@ table! {
 table! {
     /// Frames in a grid, played in rows from the top left, from when a node appears or takes the
     /// material.
+    ///
+    /// ```
+    /// use inbetween::{Flipbook, Material};
+    /// let flame = Material::new().texture("flame.png").flipbook(Flipbook::new().columns(4).rows(2).frame_ms(80.0));
+    /// ```
     pub struct Flipbook {
         /// 1 by default.
         columns: u32 => 1..=TEXTURE_SIDE,

@@ -305,6 +305,12 @@ impl From<&str> for NodeRef {
     }
 }
 
+impl From<&String> for NodeRef {
+    fn from(name: &String) -> Self {
+        name.as_str().into()
+    }
+}
+
 impl Value for NodeRef {}
 
 impl<'de> Deserialize<'de> for NodeRef {
