@@ -9,10 +9,10 @@ use super::kit::{Bind, Constants, Group, Recorder, Uniform, padded, shader_struc
 use super::passes::clusters::PlacedLamps;
 use super::passes::environment::{Sky, Surroundings};
 use super::shadow_plan::{Cascade, LAMP_TILES, ShadowPlan, ShadowTile};
-use super::waters::{Sheet, Waters};
+use super::waters::Waters;
 use crate::limits::SUNS;
-use crate::scene::facing;
 use crate::scene::keys::Background;
+use crate::scene::{Sheet, facing};
 
 /// Waters that transparent objects are sorted against.
 pub const SORTED_SHEETS: usize = 4;

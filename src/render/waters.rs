@@ -1,27 +1,10 @@
-//! Which waters a shot sees, and where each lies.
+//! Which waters a shot sees, and which of them is the mirror.
 
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::UVec2;
 
 use super::Context;
 use super::views::View;
-use crate::scene::{Sphere, WaterBody};
-
-/// A water at the displayed moment. It follows its node's place, heading and scale, but stays level.
-#[derive(Clone, Copy)]
-pub struct Sheet {
-    pub body: WaterBody,
-    pub center: Vec3,
-    /// Unit vectors along its sides, in the XZ plane.
-    pub axes: [Vec2; 2],
-    pub half_size: Vec2,
-}
-
-impl Sheet {
-    /// A point's X and Z along the sheet's own sides.
-    pub fn local(&self, point: Vec3) -> Vec2 {
-        self.axes.map(|axis| axis.dot((point - self.center).xz())).into()
-    }
-}
+use crate::scene::{Sheet, Sphere};
 
 pub struct Waters {
     /// Largest first. That one gets the mirror image.
@@ -32,18 +15,8 @@ pub struct Waters {
 
 impl Waters {
     pub fn in_sight(context: &Context<'_>, camera: &View) -> Self {
-        let stage = context.stage;
-        let sheets = stage.waters.iter().filter_map(|(&slot, body)| {
-            let node = stage.slot(slot).filter(|node| stage.is_shown(node))?;
-            let (matrix, body) = (stage.world_from_node(node, context.moment, None), body.at(context.moment));
-            let x_axis = matrix.x_axis.xz().normalize_or(Vec2::X);
-            let half_size = body.size / 2.0 * Vec2::new(matrix.x_axis.length(), matrix.z_axis.length());
-            Some(Sheet { body, center: matrix.translation.into(), axes: [x_axis, x_axis.perp()], half_size })
-        });
-        let mut visible: Vec<Sheet> = sheets.filter(|sheet| sheet.half_size.min_element() > 0.0).collect();
-        let is_over_eye = |sheet: &&Sheet| {
-            sheet.center.y > camera.eye.y && sheet.local(camera.eye).abs().cmplt(sheet.half_size).all()
-        };
+        let mut visible: Vec<Sheet> = context.stage.sheets(context.moment).map(|(_, sheet)| sheet).collect();
+        let is_over_eye = |sheet: &&Sheet| sheet.center.y > camera.eye.y && sheet.spans(camera.eye);
         let overhead = visible.iter().filter(is_over_eye).min_by(|a, b| a.center.y.total_cmp(&b.center.y)).copied();
 
         let frustum = camera.frustum();

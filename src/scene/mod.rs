@@ -35,7 +35,7 @@ pub use node::{Extras, Member, NodeId, NodeState, Part, Rig, Slot, SurfaceId};
 pub use player::{LAYERS, Layer, Player};
 pub use pose::{Pose, facing};
 pub use settings::{Quality, Settings};
-pub use stage::{DirtySet, Stage};
+pub use stage::{DirtySet, Sheet, Stage};
 pub use surface::{Factors, Frames, Image, Map, MapKind, Panorama, Sampling, Surface, Wrap};
 pub use viewpoint::Viewpoint;
 pub use world::World;

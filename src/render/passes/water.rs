@@ -12,9 +12,9 @@ use crate::render::kit::{Bind, DEPTH, Group, HDR, Load, Pass, Recipe, Recorder, 
 use crate::render::lighting::Lighting;
 use crate::render::painter::{Brush, Painter, Style};
 use crate::render::views::View;
-use crate::render::waters::{Sheet, Waters};
+use crate::render::waters::Waters;
 use crate::render::{Context, shaders};
-use crate::scene::WaterBody;
+use crate::scene::{Sheet, WaterBody};
 
 const GRAVITY: f64 = 9.81;
 /// Each wave's length against the longest's, its share of the height, and its heading in radians.

@@ -4,6 +4,7 @@ mod dirty;
 mod framing;
 mod pick;
 mod posing;
+mod sheets;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use super::{
     Slot, Sphere, Summary, Surface, WaterBody,
 };
 pub use dirty::{Dirty, DirtySet};
+pub use sheets::Sheet;
 
 /// A surface as of the last tick reached, and the factors that the next tick takes it to.
 #[derive(Debug)]

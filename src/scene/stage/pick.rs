@@ -1,9 +1,9 @@
 //! What a ray meets, at the displayed moment.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::Vec3;
 
-use super::Stage;
-use crate::scene::{Moment, NodeId, NodeState, Part, Sphere, Topology, Viewpoint, WaterBody};
+use super::{Sheet, Stage};
+use crate::scene::{Moment, NodeId, NodeState, Part, Sphere, Topology, Viewpoint};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -23,10 +23,7 @@ impl Stage {
     /// The nearest thing shown along one of the viewpoint's rays.
     pub fn pick(&self, (origin, direction): (Vec3, Vec3), moment: Moment, viewpoint: &Viewpoint) -> Option<Hit> {
         let ray = Ray { origin, direction };
-        let waters = self.waters.iter().filter_map(|(&slot, water)| {
-            let node = self.slot(slot).filter(|node| self.is_shown(node))?;
-            Some((self.distance_to_water(ray, node, &water.from, moment)?, node))
-        });
+        let waters = self.sheets(moment).filter_map(|(node, sheet)| Some((ray.meets(&sheet)?, node)));
         let mut nearest = waters.min_by(|a, b| a.0.total_cmp(&b.0));
         for (at_least, node, part) in self.candidates(ray, moment, viewpoint) {
             let limit = nearest.map_or(f32::INFINITY, |(distance, _)| distance);
@@ -75,17 +72,6 @@ impl Stage {
             .map(|(distance, _)| distance)
             .reduce(f32::min)
     }
-
-    /// Water follows its node's place, heading and scale, but stays level. Its waves do not count.
-    fn distance_to_water(&self, ray: Ray, node: &NodeState, water: &WaterBody, moment: Moment) -> Option<f32> {
-        let world_from_node = self.world_from_node(node, moment, None);
-        let distance = (world_from_node.translation.y - ray.origin.y) / ray.direction.y;
-        let offset = ray.at(distance).xz() - world_from_node.translation.xz();
-        let side = world_from_node.x_axis.xz().normalize_or(Vec2::X);
-        let scale = Vec2::new(world_from_node.x_axis.length(), world_from_node.z_axis.length());
-        let inside = Vec2::new(side.dot(offset), side.perp_dot(offset)).abs().cmplt(water.size / 2.0 * scale).all();
-        (distance >= 0.0 && inside).then_some(distance)
-    }
 }
 
 impl Ray {
@@ -97,6 +83,12 @@ impl Ray {
         let along = (sphere.center - self.origin).dot(self.direction);
         let meets = along + sphere.radius >= 0.0 && self.at(along).distance(sphere.center) <= sphere.radius;
         meets.then_some(along - sphere.radius)
+    }
+
+    /// The distance to a water, whose waves do not count.
+    fn meets(self, sheet: &Sheet) -> Option<f32> {
+        let distance = (sheet.center.y - self.origin.y) / self.direction.y;
+        (distance >= 0.0 && sheet.spans(self.at(distance))).then_some(distance)
     }
 
     /// The distance to a triangle, and whether it winds counter-clockwise as seen along the ray.
