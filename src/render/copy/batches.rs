@@ -14,7 +14,7 @@ use crate::scene::{AssetId, NodeState, Part, Slot, SurfaceId};
 use crate::{Error, ErrorKind, Result};
 
 /// The cull pass marks items a word at a time, and no word may span two batches.
-const ITEMS_PER_WORD: usize = 32;
+pub const ITEMS_PER_WORD: usize = 32;
 /// Leaves room for the lists of the camera and its mirror in both windings, and of four cascades.
 const MOST_ITEMS: usize = STORAGE_LIMIT as usize / 4 / 8 - 1024;
 /// Empty batches are kept up to this many, so that a projectile's coming and going moves nothing.

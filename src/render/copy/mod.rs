@@ -11,7 +11,7 @@ mod textures;
 use super::kit::{MirroredTable, NONE, Recorder, Table, shader_struct};
 use crate::Result;
 use crate::scene::{AssetId, Moment, Movement, NodeState, Stage};
-pub use batches::{Batch, Batches};
+pub use batches::{Batch, Batches, ITEMS_PER_WORD};
 use lamps::Lamps;
 use materials::Materials;
 pub use materials::{Route, Traits};
@@ -97,7 +97,7 @@ impl SceneCopy {
     }
 
     /// Sends the few material values that differ from moment to moment.
-    pub fn show_moment(&mut self, recorder: &mut Recorder<'_>, stage: &Stage, moment: Moment) {
+    pub fn show_moment(&self, recorder: &mut Recorder<'_>, stage: &Stage, moment: Moment) {
         self.materials.show_moment(recorder, stage, moment);
     }
 

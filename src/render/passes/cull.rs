@@ -6,7 +6,7 @@ use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::clusters::CLUSTER_COUNT;
 use super::resolve::Poses;
-use crate::render::copy::{Batch, CASTS_SHADOWS, VISIBLE};
+use crate::render::copy::{Batch, CASTS_SHADOWS, ITEMS_PER_WORD, VISIBLE};
 use crate::render::kit::{Bind, Recorder, STORAGE_LIMIT, shader_struct};
 use crate::render::views::{Frustum, View};
 use crate::render::{Context, shaders};
@@ -110,7 +110,7 @@ pub fn cull(
     views: &ViewList,
 ) -> Visible {
     let (batches, lists) = (&copy.batches, views.lists as usize);
-    let words = batches.item_count / 32;
+    let words = batches.item_count / ITEMS_PER_WORD;
     let marks_per_list = words + words.div_ceil(32);
     let culling = recorder.uniform(&Culling {
         item_count: batches.item_count as u32,

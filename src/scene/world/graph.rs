@@ -196,10 +196,15 @@ impl World {
 
     /// The node and all under it, parents first.
     fn subtree(&self, id: NodeId) -> Vec<NodeId> {
+        self.branch(id, |_| true)
+    }
+
+    /// As `subtree`, but going down only into the children that are `wanted`.
+    pub(super) fn branch(&self, id: NodeId, wanted: impl Fn(&Entry) -> bool) -> Vec<NodeId> {
         let mut found = vec![id];
         let mut next = 0;
         while let Some(&parent) = found.get(next) {
-            found.extend(&self.nodes[parent].children);
+            found.extend(self.nodes[parent].children.iter().filter(|&&child| wanted(&self.nodes[child])));
             next += 1;
         }
         found

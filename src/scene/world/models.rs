@@ -103,14 +103,7 @@ impl World {
 
     /// The node, and those of the same model below it: what its `material` and `cast_shadows` cover.
     pub(super) fn with_model_nodes(&self, id: NodeId) -> Vec<NodeId> {
-        let mut covered = vec![id];
-        let mut next = 0;
-        while let Some(&parent) = covered.get(next) {
-            covered
-                .extend(self.nodes[parent].children.iter().filter(|&&child| self.nodes[child].state.member.is_some()));
-            next += 1;
-        }
-        covered
+        self.branch(id, |entry| entry.state.member.is_some())
     }
 }
 
