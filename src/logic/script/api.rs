@@ -152,13 +152,14 @@ fn spawn(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
 fn set(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
     let table = keys.as_table().ok_or_else(|| Error::bad_value(format!("`set` takes a table, not {}", kind(keys))))?;
     for pair in table.pairs::<Value, Value>() {
-        WORLD_KEYS.find(&read::<String>(&pair?.0)?)?;
+        WORLD_KEYS.find(&read::<String>(&pair.map_err(faults::internal)?.0)?)?;
     }
     let mut world = host.world.borrow_mut();
-    let mut with_key = |key: &str, apply: fn(&mut World, &Value) -> Result<()>| match table.raw_get(key)? {
-        Value::Nil => Ok(()),
-        value => apply(&mut world, &value).map_err(|error| error.in_key(key)),
-    };
+    let mut with_key =
+        |key: &str, apply: fn(&mut World, &Value) -> Result<()>| match table.raw_get(key).map_err(faults::internal)? {
+            Value::Nil => Ok(()),
+            value => apply(&mut world, &value).map_err(|error| error.in_key(key)),
+        };
     with_key("materials", |world, materials| {
         let materials: BTreeMap<String, Patch<Material>> = read(materials)?;
         materials
@@ -192,11 +193,12 @@ fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         };
         methods.raw_set(name, function(lua, host, call)?)?;
     }
-    let index =
-        function(lua, host, move |host, lua, (node, member): (Value, Value)| match methods.raw_get(&member)? {
+    let index = function(lua, host, move |host, lua, (node, member): (Value, Value)| {
+        match methods.raw_get(&member).map_err(faults::internal)? {
             Value::Nil => field(lua, &host.world.borrow(), &node, &member),
             method => Ok(method),
-        })?;
+        }
+    })?;
     let new_index = function(lua, host, |host, _, (node, member, value): Arguments| {
         assign(&mut host.world.borrow_mut(), &node, &member, &value)
     })?;
@@ -215,7 +217,7 @@ fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
 fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value> {
     let node = node_or_name(node)?;
     Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
-        Some(b"name") => world.name(node)?.into_lua(lua)?,
+        Some(b"name") => world.name(node)?.into_lua(lua).map_err(faults::internal)?,
         Some(b"world_position") => from_vec3(world.world_position(node)?),
         Some(b"position") => from_vec3(world.pose(node)?.position),
         Some(b"rotation") => from_vec3(angles(world.pose(node)?.rotation)),

@@ -71,7 +71,7 @@ pub fn caught(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Function> {
         if fault.as_string().is_some_and(|message| *message == NO_MEMORY) {
             host.budget.stop(lua, &budget::out_of_memory());
         }
-        Ok(if fault.is_error() { Value::String(lua.create_string(describe(&fault))?) } else { fault })
+        Ok(if fault.is_error() { Value::String(lua.create_string(describe(&fault)).map_err(internal)?) } else { fault })
     })
 }
 
@@ -111,8 +111,6 @@ fn own(fault: &Value) -> Option<&Error> {
 }
 
 /// Within a call on the world, Luau itself fails only for want of memory.
-impl From<mlua::Error> for Error {
-    fn from(fault: mlua::Error) -> Self {
-        Self::new(ErrorKind::Logic, fault)
-    }
+pub fn internal(fault: mlua::Error) -> Error {
+    Error::new(ErrorKind::Logic, fault)
 }

@@ -8,6 +8,7 @@ use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Unexpected, Visitor};
 use slotmap::{Key, KeyData};
 
+use super::faults;
 use crate::scene::NodeId;
 use crate::scene::keys::{Node, NodeRef, Patch};
 use crate::{Error, Result};
@@ -57,7 +58,8 @@ pub fn read<T: DeserializeOwned>(value: &Value) -> Result<T> {
 
 /// Reads a node's keys, whose `parent` may be a node.
 pub fn node_keys(value: &Value) -> Result<Node> {
-    let parent = value.as_table().map(|table| table.raw_get("parent")).transpose()?.as_ref().and_then(as_node);
+    let parent = value.as_table().map(|table| table.raw_get("parent")).transpose().map_err(faults::internal)?;
+    let parent = parent.as_ref().and_then(as_node);
     let reader = Reader { value, without_parent: parent.is_some() };
     let mut keys: Node = de::Deserialize::deserialize(reader).map_err(|Fault(error)| error)?;
     if let Some(parent) = parent {
@@ -93,7 +95,7 @@ impl de::Error for Fault {
 
 impl From<mlua::Error> for Fault {
     fn from(fault: mlua::Error) -> Self {
-        Self(fault.into())
+        Self(faults::internal(fault))
     }
 }
 
