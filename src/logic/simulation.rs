@@ -28,7 +28,8 @@ use crate::scene::{Changes, World};
 /// }
 /// ```
 pub trait Logic: Send {
-    /// Runs once, as part of tick 0.
+    /// Runs as part of tick 0. A window that restarts the scene calls it again on a new world, where
+    /// the old world's handles mean nothing.
     fn init(&mut self, _world: &mut World) -> Result<()> {
         Ok(())
     }

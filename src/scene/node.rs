@@ -9,7 +9,7 @@ use super::keys::{Camera, Light, Water};
 use super::{Mesh, Model, Player, Pose};
 
 slotmap::new_key_type! {
-    /// A handle to a node. Once the node is despawned, no other ever answers to it.
+    /// A handle to a node. Once the node is despawned, no other in its world answers to it.
     pub struct NodeId;
 }
 

@@ -20,7 +20,7 @@ const VERSION: u32 = 1;
 table! {
     struct Scene {
         version: u32,
-        tick_rate: f64 => crate::limits::TICK_RATE,
+        tick_rate: f64 => limits::TICK_RATE,
         tick_ms: f64 => 1.0..=10_000.0,
         script: PathBuf,
         environment: Environment,
