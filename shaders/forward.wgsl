@@ -53,7 +53,11 @@ fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
     let blur = s.roughness * saturate(2.0 * factors.ior - 2.0);
     var behind = vec4(0.0);
     if has_backdrop {
-        behind = textureSampleLevel(screen, smooth_sampler, uv_of(s.position + ray * thickness), blur * log2(view.size.y));
+        // The shared sampler does not mix levels, since a software rasteriser would then do so for every texture.
+        let uv = uv_of(s.position + ray * thickness);
+        let level = blur * log2(view.size.y);
+        let sharper = textureSampleLevel(screen, smooth_sampler, uv, floor(level));
+        behind = mix(sharper, textureSampleLevel(screen, smooth_sampler, uv, floor(level) + 1.0), fract(level));
     }
     let surroundings = blurred_radiance(select(-s.toward_eye, ray, thickness > 0.0), blur);
     let beyond = mix(surroundings, lighting.background.rgb, lighting.background.a);
