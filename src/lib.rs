@@ -14,6 +14,8 @@
 //! App::new().flags(["--headless", "--duration", "0.3", "--size", "64x64"]).logic(logic).run()?;
 //! # Ok::<(), inbetween::Error>(())
 //! ```
+//!
+//! [`Vec2`], [`Vec3`] and [`Quat`] are glam 0.34's. Name them through this crate, and they will match it in every release.
 
 #![deny(missing_docs)]
 

@@ -38,6 +38,8 @@ pub const PANORAMA_SIZE: [u32; 2] = [16_384, 8192];
 pub const MODEL_BYTES: u64 = 1 << 30;
 /// Bytes that a model's JSON, buffers, geometry and images take once unpacked.
 pub const MODEL_UNPACKED_BYTES: usize = 2 << 30;
+/// Bytes that all of a world's models, images and terrains take once unpacked.
+pub const ASSET_BYTES: usize = 2560 << 20;
 /// Pairs of triangles that share a vertex, over all the meshes of a model that need tangents made.
 pub const MODEL_TANGENT_PAIRS: usize = 2_000_000_000;
 /// Bytes of morph offsets and keyframes in one model, which share a storage binding.
@@ -56,6 +58,10 @@ pub const SCRIPT_STEPS: u64 = 100_000_000;
 pub const SCRIPT_TICK_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 /// Real time that a script's top level and `init` may take.
 pub const SCRIPT_INIT_TIME: std::time::Duration = std::time::Duration::from_secs(20);
+/// Degrees of a vertical field of view.
+pub const FOV: std::ops::RangeInclusive<f32> = 0.01..=179.0;
+/// Stops of exposure.
+pub const EXPOSURE: std::ops::RangeInclusive<f32> = -32.0..=32.0;
 /// Ticks a second.
 pub const TICK_RATE: std::ops::RangeInclusive<f64> = 0.1..=1000.0;
 /// Frames a second, of a capture or as a window's cap.

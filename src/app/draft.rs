@@ -35,8 +35,10 @@ impl Draft {
     fn open(name: &Path) -> io::Result<(Self, File)> {
         // A link stays a link, and what it points at is replaced.
         let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
-        let (file, temporary) = if fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
-            (File::create(&target)?, None)
+        // `/dev/stdout` may stand for a log that the shell is adding to.
+        let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| name.starts_with(stream));
+        let (file, temporary) = if is_stream || fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
+            (File::options().append(true).open(name)?, None)
         } else {
             let folder = target.parent().unwrap_or(&target);
             let file = tempfile::Builder::new().prefix(PREFIX).make_in(folder, |path| File::create_new(path))?;
@@ -56,7 +58,12 @@ impl Draft {
     }
 
     pub fn commit(self) -> Result<()> {
-        self.temporary.map_or(Ok(()), |path| path.persist(&self.target)).map_err(cannot_write(&self.name))
+        let Some(temporary) = self.temporary else { return Ok(()) };
+        if let Ok(old) = fs::metadata(&self.target) {
+            // Some file systems have no permissions to set, which is no reason to lose the new file.
+            let _ = fs::set_permissions(&temporary, old.permissions());
+        }
+        temporary.persist(&self.target).map_err(cannot_write(&self.name))
     }
 }
 

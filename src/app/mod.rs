@@ -19,21 +19,25 @@ pub use options::*;
 use crate::{Logic, Result};
 use playback::Playback;
 use stats::Stats;
-use ticker::Ending;
+use ticker::{Ending, SharedLogic};
 
 pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
-    let mut stats = Stats::default();
-    match &options.mode {
-        Mode::Window(window) => window::run(&options, *window, logic, &mut stats)?,
-        Mode::Capture(capture) => capture::run(&options, capture, logic, &mut stats)?,
-        Mode::Check => check(&options.sources, logic, &mut stats)?,
+    let (mut stats, logic) = (Stats::default(), logic.map(SharedLogic::new));
+    let outcome = match &options.mode {
+        Mode::Window(window) => window::run(&options, *window, logic.clone(), &mut stats),
+        Mode::Capture(capture) => capture::run(&options, capture, logic.clone(), &mut stats),
+        Mode::Check => check(&options.sources, logic.clone(), &mut stats),
+    };
+    logic.into_iter().for_each(SharedLogic::retire);
+    // Ctrl-C is one way to end a run that is being measured.
+    if outcome.is_ok() || (interrupt::check().is_err() && stats.frames > 0) {
+        options.stats.map_or(Ok(()), |path| stats.write(&path))?;
     }
-    options.stats.map_or(Ok(()), |path| stats.write(&path))?;
-    interrupt::check()
+    outcome.and(interrupt::check())
 }
 
 /// A feed's lines can name what earlier ones or the script spawned, so they are checked by running them.
-fn check(sources: &Sources, logic: Option<Box<dyn Logic>>, stats: &mut Stats) -> Result<()> {
+fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let mut playback = Playback::start(sources, logic, Ending::WithFeed)?;
     playback.seek(Duration::MAX, Duration::MAX, stats)?;
     stats.nodes = playback.stage.node_count();

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use super::setup::{self, Setup};
 use super::ticker::{Ending, Report, Ticker};
 use super::view::{Mount, View};
-use super::{Interpolation, Look, Sources, Stats, interrupt};
+use super::{Interpolation, Look, SharedLogic, Sources, Stats, interrupt};
+use crate::Result;
 use crate::load::Files;
 use crate::render::{Frame, Shot};
 use crate::scene::{Changes, Moment, Quality, Sphere, Stage};
-use crate::{Logic, Result};
 
 /// How long a wait for ticks goes without looking for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -40,7 +40,7 @@ pub struct Playback {
 
 impl Playback {
     /// Starts to load, on the tick thread.
-    pub fn start(sources: &Sources, logic: Option<Box<dyn Logic>>, ending: Ending) -> Result<Self> {
+    pub fn start(sources: &Sources, logic: Option<SharedLogic>, ending: Ending) -> Result<Self> {
         let (sources, files) = setup::with_demo(sources, logic.is_some());
         Ok(Self {
             is_model: sources.is_model(),

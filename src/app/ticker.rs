@@ -39,7 +39,22 @@ pub enum Ending {
     WithFeed,
 }
 
-/// Dropping it stops the thread, without waiting for one that a silent feed has blocked.
+/// A game's Rust logic, which each restart of the scene takes over from the last.
+#[derive(Clone)]
+pub struct SharedLogic(Arc<Mutex<Option<Box<dyn Logic>>>>);
+
+impl SharedLogic {
+    pub fn new(logic: Box<dyn Logic>) -> Self {
+        Self(Arc::new(Mutex::new(Some(logic))))
+    }
+
+    /// Waits for a running tick and drops the logic, which a thread that outlives the program never would.
+    pub fn retire(self) {
+        lock(&self.0).take();
+    }
+}
+
+/// Dropping it stops the thread, without waiting for one that a slow tick or a silent feed has blocked.
 pub struct Ticker(Arc<Shared>);
 
 #[derive(Default)]
@@ -47,7 +62,7 @@ struct Shared {
     desk: Mutex<Desk>,
     ordered: Condvar,
     reported: Condvar,
-    logic: Mutex<Option<Box<dyn Logic>>>,
+    logic: Option<SharedLogic>,
 }
 
 #[derive(Default)]
@@ -69,8 +84,8 @@ impl Desk {
 }
 
 impl Ticker {
-    pub fn spawn(sources: Sources, files: Files, logic: Option<Box<dyn Logic>>, ending: Ending) -> Result<Self> {
-        let ticker = Self(Arc::new(Shared { logic: Mutex::new(logic), ..Shared::default() }));
+    pub fn spawn(sources: Sources, files: Files, logic: Option<SharedLogic>, ending: Ending) -> Result<Self> {
+        let ticker = Self(Arc::new(Shared { logic, ..Shared::default() }));
         let shared = Arc::clone(&ticker.0);
         let work = move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| shared.work(&sources, &files, ending)));
@@ -112,11 +127,10 @@ impl Ticker {
         add(&mut lock(&self.0.desk).input);
     }
 
-    /// Makes no more ticks, and hands back the Rust logic once that is not running.
-    pub fn stop(&self) -> Option<Box<dyn Logic>> {
+    /// Makes no more ticks, and calls the Rust logic no more.
+    pub fn stop(&self) {
         lock(&self.0.desk).stopped = true;
         self.0.ordered.notify_one();
-        lock(&self.0.logic).take()
     }
 }
 
@@ -130,7 +144,7 @@ impl Shared {
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
         let (mut simulation, setup) = setup::load(sources, files)?;
         let mut cadence = Cadence::new(setup.tick_rate);
-        let mut director = Director { logic: &self.logic, sources, camera: sources.camera.as_deref() };
+        let mut director = Director { shared: self, sources, camera: sources.camera.as_deref() };
         let changes = simulation.init(Some(&mut director))?;
         self.report(Report::Loaded(Box::new(setup)));
         if let (Ending::WithFeed, Some(feed)) = (ending, simulation.feed())
@@ -145,7 +159,8 @@ impl Shared {
             // Waiting for the line is no part of the tick's cost, and input that comes meanwhile is in time.
             let fed = simulation.feed().map_or(Ok(false), |feed| feed.has_next())?;
             if !fed && ending == Ending::WithFeed {
-                break;
+                let missing = |name| Error::unknown("camera", name, std::iter::empty()).at("--camera");
+                return director.camera.map_or(Ok(()), |name| Err(missing(name)));
             }
             let input = {
                 let mut desk = lock(&self.desk);
@@ -158,6 +173,14 @@ impl Shared {
             self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
         }
         Ok(())
+    }
+
+    fn run_logic(&self, run: impl FnOnce(&mut dyn Logic) -> Result<()>) -> Result<()> {
+        let Some(SharedLogic(logic)) = &self.logic else { return Ok(()) };
+        // Asked while holding the logic, so that no tick of this run follows the `init` of the next.
+        let mut logic = lock(logic);
+        let stopped = lock(&self.desk).stopped;
+        logic.as_mut().filter(|_| !stopped).map_or(Ok(()), |logic| run(logic.as_mut()))
     }
 
     /// False once stopped.
@@ -189,7 +212,7 @@ impl Shared {
 
 /// Runs last in each tick: the user's Rust logic, then the cut that `--camera` asks for.
 struct Director<'a> {
-    logic: &'a Mutex<Option<Box<dyn Logic>>>,
+    shared: &'a Shared,
     sources: &'a Sources,
     /// Until it is found.
     camera: Option<&'a str>,
@@ -211,12 +234,12 @@ impl Director<'_> {
 
 impl Logic for Director<'_> {
     fn init(&mut self, world: &mut World) -> Result<()> {
-        lock(self.logic).as_mut().map_or(Ok(()), |logic| logic.init(world))?;
+        self.shared.run_logic(|logic| logic.init(world))?;
         self.cut(world)
     }
 
     fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
-        lock(self.logic).as_mut().map_or(Ok(()), |logic| logic.tick(world, input))?;
+        self.shared.run_logic(|logic| logic.tick(world, input))?;
         self.cut(world)
     }
 }

@@ -8,7 +8,7 @@ use glam::{Quat, Vec2, Vec3};
 use super::Placement;
 use crate::scene::{Lens, Moment, Sphere, Stage, Viewpoint, facing};
 
-const DEFAULT_LENS: Lens = Lens::Perspective { fov: 45.0 };
+const DEFAULT_LENS: Lens = Lens::Perspective { fov: Lens::DEFAULT_FOV };
 /// From a framed subject to its camera: 30° round from +Z, and 20° up.
 const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
 const MARGIN: f32 = 1.05;
@@ -139,7 +139,7 @@ impl View {
             (None, Some(camera)) => camera,
             (None, None) => {
                 let subject = self.subject.unwrap_or(Sphere { center: Vec3::ZERO, radius: 1.0 });
-                Mount::framing(subject, fov.unwrap_or(45.0), aspect)
+                Mount::framing(subject, fov.unwrap_or(Lens::DEFAULT_FOV), aspect)
             }
         };
         let lens = fov.map_or(mount.lens, |fov| Lens::Perspective { fov });

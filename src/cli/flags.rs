@@ -1,8 +1,9 @@
 //! Every flag, and which of them cannot go together.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use glam::Vec3;
 
 use super::values::{one_of, point, size, within};
@@ -10,7 +11,7 @@ use crate::app::{
     Capture, Format, Interpolation, Length, Look, Mode, Options, Pace, Placement, Sources, Target, WindowOptions,
     has_extension,
 };
-use crate::limits::{FPS, GIF_FPS, SECONDS, SPEED, TICK_RATE};
+use crate::limits::{EXPOSURE, FOV, FPS, GIF_FPS, SECONDS, SPEED, TICK_RATE};
 use crate::render::Show;
 use crate::scene::Quality;
 use crate::scene::keys::{Background, Tonemap};
@@ -34,7 +35,6 @@ In a window, F1 opens the inspector, which lists the other keys, and Escape quit
 /// A 3D renderer that draws smooth motion from slowly ticking logic.
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES, args_override_self = true, allow_negative_numbers = true)]
-#[command(group(ArgGroup::new("capture").args(["screenshot", "record", "headless"])))]
 pub struct Flags {
     /// A scene (.toml) or a model (.gltf, .glb). With no FILE, script or feed, the demo runs
     file: Option<PathBuf>,
@@ -93,8 +93,8 @@ pub struct Flags {
     #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     target: Option<Vec3>,
     /// The vertical field of view [default: the camera node's, or 45]
-    #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(0.01..=179.0))]
-    fov: Option<f64>,
+    #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(FOV))]
+    fov: Option<f32>,
 
     /// Light by this panorama, in place of the sky
     #[arg(long, help_heading = "Picture", value_name = "FILE.hdr")]
@@ -107,8 +107,8 @@ pub struct Flags {
     tonemap: Option<Tonemap>,
     /// Each stop doubles the light [default: 0]
     #[arg(long, help_heading = "Picture", value_name = "STOPS", allow_hyphen_values = true)]
-    #[arg(value_parser = within(-32.0..=32.0))]
-    exposure: Option<f64>,
+    #[arg(value_parser = within(EXPOSURE))]
+    exposure: Option<f32>,
     /// A preset for the scene's render keys [default: high; low in a window on a software adapter]
     #[arg(long, help_heading = "Picture", value_name = "PRESET", value_parser = one_of(&Look::QUALITIES))]
     quality: Option<Quality>,
@@ -137,10 +137,10 @@ pub struct Flags {
     seed: u64,
 
     /// Save one frame
-    #[arg(long, help_heading = "Without a window", value_name = "FILE.png")]
+    #[arg(long, help_heading = "Without a window", value_name = "FILE.png", conflicts_with_all = ["record", "headless"])]
     screenshot: Option<PathBuf>,
     /// Save a .gif, an .mp4 (through ffmpeg), or else a folder of 00000.png, 00001.png, ...
-    #[arg(long, help_heading = "Without a window", value_name = "PATH")]
+    #[arg(long, help_heading = "Without a window", value_name = "PATH", conflicts_with = "headless")]
     record: Option<PathBuf>,
     /// Draw every frame and save none
     #[arg(long, help_heading = "Without a window")]
@@ -155,6 +155,20 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// Neither list may contradict itself. Where they contradict each other, the command line wins.
+    pub fn read(built_in: &[OsString], command_line: &[OsString]) -> Result<Self, clap::Error> {
+        let strict = Self::command().no_binary_name(true).bin_name("inbetween");
+        for words in [command_line, built_in] {
+            strict.clone().try_get_matches_from(words)?;
+        }
+        let yielding = strict.clone().mut_args(|flag| {
+            let rivals: Vec<_> =
+                strict.get_arg_conflicts_with(&flag).iter().map(|rival| rival.get_id().clone()).collect();
+            flag.overrides_with_all(rivals)
+        });
+        Self::from_arg_matches(&yielding.try_get_matches_from(built_in.iter().chain(command_line))?)
+    }
+
     /// `scene` serves where the flags name no file.
     pub fn into_options(self, scene: Option<PathBuf>) -> Result<Options> {
         let mode = self.mode()?;
@@ -183,12 +197,12 @@ impl Flags {
         if self.frame_times.is_some() && matches!(mode, Mode::Window(_)) {
             log::warn!("--frame-times does nothing in a window; add --record or --headless");
         }
-        let (tonemap, exposure) = (self.tonemap, self.exposure.map(|stops| stops as f32));
+        let (tonemap, exposure) = (self.tonemap, self.exposure);
         Ok(Options {
             mode,
             sources,
             pace: Pace { at: self.at, speed: self.speed, max_stall: nearest(self.max_stall) },
-            placement: Placement { eye: self.eye, target: self.target, fov: self.fov.map(|fov| fov as f32) },
+            placement: Placement { eye: self.eye, target: self.target, fov: self.fov },
             look: Look { interpolation: self.interpolation, show: self.show, quality: self.quality, tonemap, exposure },
             size: self.size,
             stats: self.stats,
@@ -196,6 +210,10 @@ impl Flags {
     }
 
     fn mode(&self) -> Result<Mode> {
+        let gif = self.record.as_ref().is_some_and(|path| has_extension(path, "gif"));
+        if gif && self.fps.is_some_and(|fps| fps > GIF_FPS) {
+            return Err(usage(format!("a GIF plays at {GIF_FPS} fps at most; lower --fps, or record an .mp4")));
+        }
         if self.check {
             if self.screenshot.is_some() || self.record.is_some() {
                 log::warn!("--check draws nothing, so no picture is saved");
@@ -210,7 +228,7 @@ impl Flags {
             return Ok(Mode::Capture(Capture { target, fps: 60.0, length: Length::Frames(1) }));
         }
         if self.record.is_some() || self.headless {
-            return self.recording().map(Mode::Capture);
+            return self.recording(self.fps.unwrap_or(if gif { 25.0 } else { 60.0 })).map(Mode::Capture);
         }
         Ok(Mode::Window(WindowOptions {
             fullscreen: self.fullscreen,
@@ -221,18 +239,20 @@ impl Flags {
         }))
     }
 
-    fn recording(&self) -> Result<Capture> {
+    fn recording(&self, fps: f64) -> Result<Capture> {
         let target = self.record.clone().map(Target::recording);
-        let gif = target.as_ref().is_some_and(|target| target.format == Format::Gif);
-        let fps = self.fps.unwrap_or(if gif { 25.0 } else { 60.0 });
-        if gif && fps > GIF_FPS {
-            return Err(usage(format!("a GIF plays at {GIF_FPS} fps at most; lower --fps, or record an .mp4")));
+        if let Some(Target { format: Format::Folder, path }) = &target
+            && path.extension().is_some()
+            && !path.is_dir()
+        {
+            log::warn!("--record writes a .gif or an .mp4, so {path:?} will be a folder of PNGs");
         }
         let length = match (&self.frame_times, self.duration.map(|seconds| (seconds * fps).round() as u64)) {
             (Some(path), _) => Length::Listed(path.clone()),
             (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
             (_, Some(frames)) => Length::Frames(frames),
             _ if self.feed.is_some() && self.speed > 0.0 => Length::OfFeed,
+            _ if self.feed.is_some() => return Err(usage("at --speed 0 a feed never ends; give a --duration")),
             _ => return Err(usage("a recording needs a length: give --duration, --frame-times or a --feed")),
         };
         Ok(Capture { target, fps, length })
@@ -241,4 +261,23 @@ impl Flags {
 
 fn usage(cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Usage, cause)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_command_line_displaces_contrary_built_in_flags() {
+        let words = |text: &str| Vec::from_iter(text.split(' ').map(OsString::from));
+        for (one, other) in
+            [("--tick-rate 5", "--tick-ms 100"), ("--eye 1,1,1", "--camera a"), ("--paused", "--headless")]
+        {
+            for (built_in, given) in [(one, other), (other, one)] {
+                let (both, alone) = (Flags::read(&words(built_in), &words(given)), Flags::read(&[], &words(given)));
+                assert_eq!(format!("{:?}", both.unwrap()), format!("{:?}", alone.unwrap()));
+            }
+            assert!(Flags::read(&[], &words(&format!("{one} {other}"))).is_err());
+        }
+    }
 }

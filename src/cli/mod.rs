@@ -8,8 +8,6 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use crate::{Error, ErrorKind, Logic, Result, app};
 use flags::Flags;
 
@@ -48,7 +46,7 @@ impl App {
         Self { command_line: std::env::args_os().skip(1).collect(), ..Self::default() }
     }
 
-    /// Adds flags, written as on the command line. Where that has the same flag, it wins.
+    /// Adds flags, written as on the command line. Where that has the same flag or a contrary one, it wins.
     pub fn flags(mut self, flags: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.flags.extend(flags.into_iter().map(Into::into));
         self
@@ -67,8 +65,7 @@ impl App {
     /// Runs until the window closes or the capture is done. A window needs the main thread, and a
     /// process can open only one.
     pub fn run(self) -> Result<()> {
-        let words = std::iter::once("inbetween".into()).chain(self.flags).chain(self.command_line);
-        match Flags::try_parse_from(words) {
+        match Flags::read(&self.flags, &self.command_line) {
             Ok(flags) => app::run(flags.into_options(self.scene)?, self.logic),
             Err(error) if error.use_stderr() => {
                 let text = error.to_string();

@@ -1,6 +1,8 @@
 //! Reads the values of flags.
 
+use std::fmt::Debug;
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec3;
@@ -9,7 +11,7 @@ use crate::limits::{MAGNITUDE, TEXTURE_SIDE};
 use crate::scene::keys::check_range;
 use crate::{Error, Result};
 
-pub fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64> + Clone {
+pub fn within<T: FromStr + Copy + PartialOrd + Debug>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T> + Clone {
     move |text| {
         let number = text.trim().parse().map_err(|_| Error::bad_value("expected a number"))?;
         check_range(number, range.clone()).map(|()| number)
@@ -25,9 +27,9 @@ pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl Type
 }
 
 pub fn point(text: &str) -> Result<Vec3> {
-    let coordinate = within(-f64::from(MAGNITUDE)..=f64::from(MAGNITUDE));
+    let coordinate = within(-MAGNITUDE..=MAGNITUDE);
     match text.split(',').collect::<Vec<_>>()[..] {
-        [x, y, z] => Ok(Vec3::new(coordinate(x)? as f32, coordinate(y)? as f32, coordinate(z)? as f32)),
+        [x, y, z] => Ok(Vec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?)),
         _ => Err(Error::bad_value("expected three numbers, such as -3,2,1")),
     }
 }

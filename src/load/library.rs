@@ -6,14 +6,17 @@ use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 
+use super::ledger::{Ledger, Weight};
 use super::{Files, gltf, images, shapes, terrain};
 use crate::scene::keys::Shape;
 use crate::scene::{Assets, Ground, Image, Mesh, Model, Panorama, Relief};
 use crate::{Result, limits};
 
-#[derive(Default)]
 pub struct Library {
     files: Files,
+    ledger: Ledger,
+    /// Images that nothing uses are kept up to this many bytes, so that swapping between a few reads no file.
+    idle_bytes: usize,
     shapes: HashMap<Shape, Arc<Mesh>>,
     models: HashMap<PathBuf, Arc<Model>>,
     images: HashMap<PathBuf, Arc<Image>>,
@@ -28,9 +31,41 @@ enum GroundKey {
     Seed([u32; 3], u32),
 }
 
+impl Default for Library {
+    fn default() -> Self {
+        Self::new(Files::disk())
+    }
+}
+
 impl Library {
     pub fn new(files: Files) -> Self {
-        Self { files, ..Self::default() }
+        Self {
+            files,
+            ledger: Ledger::new(limits::ASSET_BYTES),
+            idle_bytes: 128 << 20,
+            shapes: HashMap::new(),
+            models: HashMap::new(),
+            images: HashMap::new(),
+            panoramas: HashMap::new(),
+            grounds: HashMap::new(),
+        }
+    }
+
+    fn cached<T: Weight>(
+        &mut self,
+        cache: fn(&mut Self) -> &mut HashMap<PathBuf, Arc<T>>,
+        path: &Path,
+        load: impl FnOnce(&Files, usize) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        if let Some(asset) = cache(self).get(path) {
+            return Ok(asset.clone());
+        }
+        forget_idle(&mut self.images, self.idle_bytes);
+        forget_idle(&mut self.panoramas, self.idle_bytes);
+        let asset = load(&self.files, self.ledger.room())?;
+        let asset = self.ledger.admit(asset).map_err(|error| error.at(path.display()))?;
+        cache(self).insert(path.to_owned(), asset.clone());
+        Ok(asset)
     }
 }
 
@@ -40,15 +75,15 @@ impl Assets for Library {
     }
 
     fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        cached(&mut self.models, path, || gltf::load(&self.files, path))
+        self.cached(|library| &mut library.models, path, |files, room| gltf::load(files, path, room))
     }
 
     fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
-        cached(&mut self.images, path, || decode(&self.files, path, images::texture))
+        self.cached(|library| &mut library.images, path, |files, _| decode(files, path, images::texture))
     }
 
     fn panorama(&mut self, path: &Path) -> Result<Arc<Panorama>> {
-        cached(&mut self.panoramas, path, || decode(&self.files, path, images::panorama))
+        self.cached(|library| &mut library.panoramas, path, |files, _| decode(files, path, images::panorama))
     }
 
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
@@ -60,23 +95,21 @@ impl Assets for Library {
         if let Some(ground) = self.grounds.get(&key).and_then(Weak::upgrade) {
             return Ok(ground);
         }
-        let ground = Arc::new(match relief {
+        let ground = self.ledger.admit(match relief {
             Relief::Heightmap(path) => terrain::from_heightmap(size, decode(&self.files, path, images::decode)?),
             Relief::Seed(seed) => terrain::from_seed(size, seed),
-        });
+        })?;
         self.grounds.retain(|_, ground| ground.strong_count() > 0);
         self.grounds.insert(key, Arc::downgrade(&ground));
         Ok(ground)
     }
 }
 
-fn cached<T>(cache: &mut HashMap<PathBuf, Arc<T>>, path: &Path, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-    if let Some(asset) = cache.get(path) {
-        return Ok(asset.clone());
+fn forget_idle<T: Weight>(cache: &mut HashMap<PathBuf, Arc<T>>, most_bytes: usize) {
+    let is_idle = |asset: &Arc<T>| Arc::strong_count(asset) == 1;
+    if cache.values().filter(|asset| is_idle(asset)).map(|asset| asset.bytes()).sum::<usize>() > most_bytes {
+        cache.retain(|_, asset| !is_idle(asset));
     }
-    let asset = Arc::new(load()?);
-    cache.insert(path.to_owned(), asset.clone());
-    Ok(asset)
 }
 
 fn decode<T>(files: &Files, path: &Path, decoder: fn(&[u8]) -> Result<T>) -> Result<T> {
@@ -86,6 +119,7 @@ fn decode<T>(files: &Files, path: &Path, decoder: fn(&[u8]) -> Result<T>) -> Res
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ErrorKind;
 
     #[test]
     fn a_file_is_loaded_once() {
@@ -96,6 +130,21 @@ mod tests {
         let first = library.image(&path).unwrap();
         std::fs::remove_file(&path).unwrap();
         assert!(Arc::ptr_eq(&first, &library.image(&path).unwrap()));
+    }
+
+    #[test]
+    fn idle_images_make_way_and_used_ones_count_against_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = ["a.png", "b.png", "c.png"].map(|name| folder.path().join(name));
+        paths.iter().for_each(|path| image::RgbaImage::new(5, 5).save(path).unwrap());
+        // Room for two images of 100 bytes, and none for idle ones.
+        let mut library = Library { ledger: Ledger::new(250), idle_bytes: 0, ..Library::default() };
+        let [first, second] = [0, 1].map(|index| library.image(&paths[index]).unwrap());
+        let refusal = library.image(&paths[2]).unwrap_err();
+        assert!(refusal.kind() == ErrorKind::Limit && refusal.to_string().contains("c.png"), "{refusal}");
+        drop(second);
+        library.image(&paths[2]).unwrap();
+        assert!(Arc::ptr_eq(&first, &library.image(&paths[0]).unwrap()));
     }
 
     #[test]

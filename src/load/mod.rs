@@ -3,6 +3,7 @@
 mod files;
 mod gltf;
 mod images;
+mod ledger;
 mod library;
 mod scene_file;
 mod shapes;

@@ -1,15 +1,17 @@
 //! Keys and clicks, gathered between ticks and handed to one.
 
 use std::collections::BTreeSet;
+use std::sync::Once;
 
 use glam::Vec3;
 
+use super::key_codes;
 use crate::scene::{NodeId, World};
 
 /// What the user did since the last tick. Each press and click reaches exactly one tick.
 ///
 /// Keys have their W3C code names, such as `"KeyW"`, `"Space"` and `"ArrowLeft"`, which stand for a
-/// place on the keyboard whatever its layout.
+/// place on the keyboard whatever its layout. Any other name is never down, and the first is logged as a warning.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     held: BTreeSet<String>,
@@ -25,6 +27,10 @@ impl Input {
 
     /// Whether the key went down since the last tick.
     pub fn pressed(&self, key: &str) -> bool {
+        static WARNED: Once = Once::new();
+        if let Err(error) = key_codes::known(key) {
+            WARNED.call_once(|| log::warn!("{error}"));
+        }
         self.pressed.contains(key)
     }
 

@@ -5,6 +5,7 @@ pub mod demo;
 mod examples;
 mod feed;
 mod input;
+mod key_codes;
 #[cfg(test)]
 mod rehearsal;
 mod script;

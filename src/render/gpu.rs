@@ -34,7 +34,9 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| {
             let advice = "Install your GPU's Vulkan driver, or the software one: on Debian and Ubuntu, \
                           `sudo apt install mesa-vulkan-drivers`";
-            Error::new(ErrorKind::Gpu, format!("no graphics adapter was found ({error}).\n{advice}"))
+            let chosen =
+                std::env::var("WGPU_BACKEND").map(|name| format!(" for WGPU_BACKEND={name}")).unwrap_or_default();
+            Error::new(ErrorKind::Gpu, format!("no graphics adapter was found{chosen} ({error}).\n{advice}"))
         })?;
         let timestamps = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
         let descriptor = wgpu::DeviceDescriptor {

@@ -81,9 +81,7 @@ impl SunLight {
             let toward = stage.world_from_node(node, context.moment, Some(context.viewpoint)).z_axis.into();
             Some(sun(toward, lamp.color, lamp.intensity, lamp.shadows))
         });
-        // An empty world has had no say yet, and shows a day's sky.
-        let is_empty = !stage.summary.opened && stage.lights.is_empty();
-        let default = (stage.summary.default_sun || is_empty).then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true));
+        let default = stage.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true));
         nodes.chain(default).take(SUNS).collect()
     }
 }

@@ -58,11 +58,15 @@ pub enum Lens {
     Orthographic { height: f32 },
 }
 
+impl Lens {
+    pub const DEFAULT_FOV: f32 = 45.0;
+}
+
 impl From<&Camera> for Lens {
     fn from(keys: &Camera) -> Self {
         match keys.ortho_height.get() {
             Some(&height) => Self::Orthographic { height },
-            None => Self::Perspective { fov: keys.fov.or(45.0) },
+            None => Self::Perspective { fov: keys.fov.or(Self::DEFAULT_FOV) },
         }
     }
 }

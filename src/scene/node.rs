@@ -3,26 +3,34 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use slotmap::Key;
+use slotmap::{DefaultKey, Key, KeyData};
 
 use super::keys::{Camera, Light, Water};
 use super::{Mesh, Model, Player, Pose};
 
-slotmap::new_key_type! {
-    /// A handle to a node. Once the node is despawned, no other in its world answers to it.
-    pub struct NodeId;
-}
+/// A handle to a node. Once the node is despawned, no other in its world answers to it. The default
+/// is a handle to nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(super) DefaultKey);
 
 /// A node's index in the stage's and the GPU's tables. A later node may reuse it.
 pub type Slot = u32;
 
 impl NodeId {
     pub(crate) fn slot(self) -> Slot {
-        self.data().as_ffi() as Slot
+        self.to_bits() as Slot
+    }
+
+    pub(crate) fn to_bits(self) -> u64 {
+        self.0.data().as_ffi()
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self(KeyData::from_ffi(bits).into())
     }
 }
 
-/// An index into the list of surfaces, which only grows.
+/// An index into the list of surfaces, which never shrinks.
 pub type SurfaceId = u32;
 
 /// One draw's worth of a node.

@@ -54,13 +54,12 @@ impl Player {
         let rest = Animation::new();
         let keys = animation.unwrap_or(&rest);
         let clip = animation.map(|keys| find_clip(model, keys)).transpose()?;
-        let duration = f64::from(clip.map_or(0.0, |clip| model.clips[clip].duration));
-        let per_second = if duration > 1e-6 { duration.recip() } else { 0.0 };
+        let per_second = clip.map_or(0.0, |clip| lengths_per_second(&model.clips[clip]));
         let (looped, rate) = (keys.looped.or(true), f64::from(keys.speed.or(1.0)) * per_second);
 
         // A clip that was named earlier in this tick has not begun, and never will.
         let mut layers: Vec<_> = self.layers.iter().copied().filter(|layer| layer.weight_at(start) > 0.0).collect();
-        if let Some(current) = layers.last_mut().filter(|current| current.clip == clip) {
+        if let Some(current) = layers.last_mut().filter(|current| current.clip == clip && !keys.restart.or(false)) {
             if (current.looped, current.rate) != (looped, rate) {
                 *current = Layer { looped, rate, phase: current.phase_at(start), since: start, ..*current };
             }
@@ -95,6 +94,17 @@ impl Player {
         Self { layers: self.layers.last().map(|layer| Layer { fade: None, ..*layer }).into_iter().collect() }
     }
 
+    /// Goes on with the newest clip in another model, if that has one of the same name.
+    pub fn carried_over(&self, from: &Model, to: &Model) -> Self {
+        let carried = self.layers.last().and_then(|layer| {
+            let old = &from.clips[layer.clip?];
+            let (index, new) = to.clips.iter().enumerate().find(|(_, clip)| clip.name == old.name)?;
+            let rate = layer.rate * f64::from(old.duration) * lengths_per_second(new);
+            Some(Layer { clip: Some(index), rate, fade: None, ..*layer })
+        });
+        Self { layers: carried.into_iter().collect() }
+    }
+
     pub fn pose(&self, model: &Model, node: usize, time: Duration, rest: Pose) -> Pose {
         self.clips_at(model, time).fold(rest, |below, (clip, weight)| {
             below.mix(&clip.map_or(rest, |(clip, seconds)| clip.pose(node, seconds, rest)), weight)
@@ -115,6 +125,10 @@ impl Player {
             (clip.map(|clip| (clip, layer.phase_at(time) as f32 * clip.duration)), layer.weight_at(time))
         })
     }
+}
+
+fn lengths_per_second(clip: &Clip) -> f64 {
+    if clip.duration > 1e-6 { f64::from(clip.duration).recip() } else { 0.0 }
 }
 
 fn find_clip(model: &Model, keys: &Animation) -> Result<usize> {

@@ -130,12 +130,16 @@ fn stats_have_every_figure() {
 
 #[test]
 fn a_shorter_recording_replaces_old_frames_and_nothing_else() {
-    let others = ["00001.jpg", "1.png", "20240101.png", "notes.txt"];
+    let others = ["00001.jpg", "1.png", "20240101.png", "90210.png", "notes.txt"];
     let project = Project::with_scene(SLIDER);
     project.run("scene.toml --record out --fps 10 --duration 0.5");
     others.iter().for_each(|name| project.write(&format!("out/{name}"), "mine"));
+    fs::remove_file(project.path("out/00003.png")).unwrap();
     project.run("scene.toml --record out --fps 10 --duration 0.2 --at 1");
-    assert_eq!(project.list("out"), ["00000.png", "00001.jpg", "00001.png", "1.png", "20240101.png", "notes.txt"]);
+    assert_eq!(
+        project.list("out"),
+        ["00000.png", "00001.jpg", "00001.png", "1.png", "20240101.png", "90210.png", "notes.txt"]
+    );
     assert_eq!(centiseconds(&project.picture("out/00001.png")), 110);
 }
 
@@ -180,9 +184,23 @@ fn a_full_disk_and_a_closed_pipe_exit_1() {
 
 #[test]
 #[cfg(unix)]
+fn a_replaced_file_keeps_its_permissions_and_a_log_is_added_to() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::with_scene(SLIDER).with("private.json", "old").with("log", "earlier\n");
+    fs::set_permissions(project.path("private.json"), fs::Permissions::from_mode(0o600)).unwrap();
+    project.run("scene.toml --check --stats private.json");
+    assert_eq!(fs::metadata(project.path("private.json")).unwrap().permissions().mode() & 0o777, 0o600);
+    let log = File::options().append(true).open(project.path("log")).unwrap();
+    succeed(project.command("scene.toml --check --stats /dev/stdout").stdout(log));
+    assert!(fs::read_to_string(project.path("log")).unwrap().starts_with("earlier\n{"));
+}
+
+#[test]
+#[cfg(unix)]
 fn ctrl_c_ends_a_capture_that_waits_on_its_feed() {
     let project = Project::with_scene(SLIDER).with("old.gif", "old");
-    let mut command = project.command("scene.toml --feed - --record old.gif");
+    let mut command = project.command("scene.toml --feed - --record old.gif --stats stats.json");
     command.env("RUST_LOG", "inbetween::frames=debug").stdin(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let mut feed = child.stdin.take().unwrap();
@@ -192,7 +210,7 @@ fn ctrl_c_ends_a_capture_that_waits_on_its_feed() {
     succeed(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]));
     assert_eq!(log.last().unwrap(), "error: interrupted");
     assert_eq!(child.wait().unwrap().code(), Some(1));
-    assert_eq!(project.list(""), ["old.gif", "scene.toml"]);
+    assert_eq!(project.list(""), ["old.gif", "scene.toml", "stats.json"]);
     assert_eq!(fs::read(project.path("old.gif")).unwrap(), b"old");
 }
 

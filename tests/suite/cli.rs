@@ -109,6 +109,7 @@ fn bad_files_exit_1_with_their_place() {
         .with("typo.toml", "[[node]]\n\npositon = [0, 0, 0]\n")
         .with("feed.jsonl", "{}\n\n{\"set\": {\"cub\": {}}}\n")
         .with("script.lua", "function init()\n  error('no')\nend\n")
+        .with("quiet.jsonl", "{}")
         .with("times.txt", "10\n-5\n")
         .with("model.obj", "");
     for (flags, place) in [
@@ -121,6 +122,7 @@ fn bad_files_exit_1_with_their_place() {
         ("--script script.lua --check", "script.lua:2"),
         ("scene.toml --frame-times times.txt --headless", "times.txt:2"),
         ("scene.toml --camera cub --check", "did you mean `cube`"),
+        ("--feed quiet.jsonl --camera nobody --check", "unknown camera `nobody`"),
         ("scene.toml --environment missing.hdr --check", "missing.hdr"),
     ] {
         let said = project.fails(1, flags);
@@ -137,11 +139,12 @@ fn check_runs_a_feed_to_its_end_with_no_adapter() {
 }
 
 #[test]
-fn check_turns_a_capture_into_a_dry_run() {
+fn check_saves_nothing_of_a_capture() {
     let project = Project::with_scene(CUBE);
     for capture in ["--screenshot a.png", "--record a --duration 1", "--headless"] {
         succeed(project.command(&format!("scene.toml {capture} --check")).env("WGPU_BACKEND", "noop"));
     }
+    project.fails(2, "scene.toml --check --record a.gif --fps 60");
     assert_eq!(project.list(""), ["scene.toml"]);
 }
 

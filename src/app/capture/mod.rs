@@ -15,12 +15,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use self::canvas::Canvas;
 pub use self::png::save_png;
 use super::view::View;
-use super::{Capture, Ending, Format, Length, Options, Pace, Playback, Stats, Target, interrupt};
+use super::{Capture, Ending, Format, Length, Options, Pace, Playback, SharedLogic, Stats, Target, interrupt};
 use crate::load::Files;
 use crate::render::{Gpu, Renderer};
 use crate::scene::Quality;
 use crate::time::Timeline;
-use crate::{Error, ErrorKind, Logic, Result, limits};
+use crate::{Error, ErrorKind, Result, limits};
 
 /// Where pictures go. One that is dropped unfinished leaves what was at its path as it was.
 trait Sink {
@@ -29,7 +29,7 @@ trait Sink {
     fn finish(self: Box<Self>) -> Result<()>;
 }
 
-pub fn run(options: &Options, capture: &Capture, logic: Option<Box<dyn Logic>>, stats: &mut Stats) -> Result<()> {
+pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let (timeline, frames) = plan(options.pace, capture)?;
     let ending = if frames.is_some() { Ending::Never } else { Ending::WithFeed };
     let mut playback = Playback::start(&options.sources, logic, ending)?;
@@ -37,6 +37,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<Box<dyn Logic>>, 
 
     let mut sink = capture.target.as_ref().map(|target| open(target, options.size, timeline.fps())).transpose()?;
     let gpu = Gpu::headless()?;
+    stats.adapter = Some(gpu.name());
     let mut renderer = Renderer::new(&gpu, Canvas::FORMAT);
     renderer.set_timing(options.stats.is_some());
     let canvas = Canvas::new(&gpu, options.size, Canvas::FORMAT);
@@ -58,6 +59,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<Box<dyn Logic>>, 
         gpu.wait()?;
         stats.add_frame(host, start.elapsed(), &counts);
         stats.add_stages(&renderer.stage_times());
+        stats.nodes = playback.stage.node_count();
         if let Some(sink) = &mut sink {
             // Ctrl-C reaches ffmpeg too, and is then the real cause.
             sink.add(canvas.read()?, timeline.real_time(index + 1))
@@ -73,8 +75,6 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<Box<dyn Logic>>, 
     }
     gpu.wait()?;
     stats.add_stages(&renderer.stage_times());
-    stats.adapter = Some(gpu.name());
-    stats.nodes = playback.stage.node_count();
     sink.map_or(Ok(()), Sink::finish)
 }
 

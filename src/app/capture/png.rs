@@ -11,6 +11,9 @@ use super::Sink;
 use crate::Result;
 use crate::app::draft::{Draft, PREFIX, cannot_write};
 
+/// Frames that may be missing in a row from an old recording.
+const WIDEST_GAP: u64 = 100;
+
 pub fn save_png(picture: &RgbaImage, path: &Path) -> Result<()> {
     let mut encoded = Cursor::new(Vec::new());
     picture.write_to(&mut encoded, ImageFormat::Png).map_err(cannot_write(path))?;
@@ -52,8 +55,8 @@ impl Folder {
         }
         let mut next = self.frames;
         for stale in numbered(&self.path)?.into_iter().filter(|&number| number >= self.frames) {
-            // A longer number is a frame only if it continues the run; 20261225.png is someone's photograph.
-            if stale < 100_000 || stale == next {
+            // A number is a frame only if it continues the run; 90210.png is someone's photograph.
+            if stale - next < WIDEST_GAP {
                 fs::remove_file(self.path.join(frame_name(stale)))?;
                 next = stale + 1;
             }

@@ -21,10 +21,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::{Options, Stats, WindowOptions, interrupt};
+use super::{Options, SharedLogic, Stats, WindowOptions, interrupt};
 use crate::scene::Quality;
 use crate::time::{Smoother, nearest};
-use crate::{Error, ErrorKind, Logic, Result};
+use crate::{Error, ErrorKind, Result};
 use display::Display;
 use inspector::Inspector;
 use pointer::Pointer;
@@ -38,7 +38,7 @@ const UNSEEN: Duration = Duration::from_secs(1);
 /// Devices lost in a row, with no frame between them, before giving up.
 const MOST_LOSSES: u32 = 5;
 
-pub fn run(options: &Options, window: WindowOptions, logic: Option<Box<dyn Logic>>, stats: &mut Stats) -> Result<()> {
+pub fn run(options: &Options, window: WindowOptions, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let session = Session::load(options, window.paused, logic, stats)?;
     let event_loop = EventLoop::new().map_err(|error| {
         log::info!("{error}");

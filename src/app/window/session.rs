@@ -7,13 +7,13 @@ use glam::Vec2;
 
 use super::watch::Watch;
 use crate::app::view::View;
-use crate::app::{Ending, Look, Options, Playback, Sources, Stats};
+use crate::app::{Ending, Look, Options, Playback, SharedLogic, Sources, Stats};
 use crate::limits::TEXTURE_SIDE;
 use crate::logic::{Button, Click};
 use crate::render::Frame;
 use crate::scene::Quality;
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
-use crate::{Error, ErrorKind, Logic, Result};
+use crate::{Error, ErrorKind, Result};
 
 pub struct Session {
     pub playback: Playback,
@@ -27,7 +27,7 @@ pub struct Session {
     /// Of the newest tick.
     pub tick_cost: Duration,
     pub sources: Sources,
-    has_logic: bool,
+    logic: Option<SharedLogic>,
     /// The world time at which each run starts.
     start: Duration,
     /// A run that is loading, or has failed to. It takes over once it has a picture.
@@ -44,14 +44,14 @@ struct Successor {
 
 impl Session {
     /// Waits for the first picture's ticks, so that a fault at start-up is an error and not a message.
-    pub fn load(options: &Options, paused: bool, logic: Option<Box<dyn Logic>>, stats: &mut Stats) -> Result<Self> {
-        let (start, has_logic) = (nearest(options.pace.at), logic.is_some());
-        let mut playback = Playback::start(&options.sources, logic, Ending::Never)?;
+    pub fn load(options: &Options, paused: bool, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<Self> {
+        let start = nearest(options.pace.at);
+        let mut playback = Playback::start(&options.sources, logic.clone(), Ending::Never)?;
         playback.seek(start, start, stats)?;
         let mut clock = Clock::new(options.pace.speed, paused, options.pace.max_stall);
         clock.restart(start, playback.stage.horizon());
         let mut watch = Watch::new();
-        watch.add(&playback.files);
+        watch.add(playback.files.touched());
         Ok(Self {
             playback,
             clock,
@@ -61,7 +61,7 @@ impl Session {
             failure: None,
             tick_cost: Duration::ZERO,
             sources: options.sources.clone(),
-            has_logic,
+            logic,
             start,
             successor: None,
             watch,
@@ -78,7 +78,7 @@ impl Session {
     /// Lets real time pass and orders the ticks that fall due. It never waits for one. Says whether
     /// there is something new to draw.
     pub fn update(&mut self, elapsed: Duration, stats: &mut Stats) -> bool {
-        self.watch.add(&self.successor.as_ref().map_or(&self.playback, |next| &next.playback).files);
+        self.watch.add(self.successor.as_ref().map_or(&self.playback, |next| &next.playback).files.touched());
         if self.watch.has_changed(elapsed)
             && let Err(error) = self.reload()
         {
@@ -132,6 +132,8 @@ impl Session {
         if self.failure.as_ref().is_none_or(|shown| shown.to_string() != error.to_string()) {
             log::error!("{error}");
         }
+        // Not before now: a simulation may be adding to the file as it plays.
+        self.watch.add(self.sources.feed.clone().filter(|feed| feed.is_file()));
         self.failure = Some(error);
     }
 
@@ -148,7 +150,7 @@ impl Session {
 
     /// Shows another file, without the logic and the names that went with the last.
     pub fn open(&mut self, file: PathBuf) -> Result<()> {
-        if self.has_logic {
+        if self.logic.is_some() {
             return Err(Error::new(ErrorKind::File, "this program's logic belongs to its own scene"));
         }
         let Sources { seed, tick_rate, environment, background, assignments, .. } = std::mem::take(&mut self.sources);
@@ -159,8 +161,8 @@ impl Session {
     }
 
     fn restart(&mut self, keeps_view: bool) -> Result<()> {
-        let logic = self.successor.as_ref().map_or(&self.playback, |next| &next.playback).ticker.stop();
-        let playback = Playback::start(&self.sources, logic, Ending::Never)?;
+        self.successor.as_ref().map_or(&self.playback, |next| &next.playback).ticker.stop();
+        let playback = Playback::start(&self.sources, self.logic.clone(), Ending::Never)?;
         playback.ticker.order(self.start);
         self.successor = Some(Successor { playback, keeps_view });
         Ok(())

@@ -8,7 +8,7 @@ use super::*;
 use crate::app::{Interpolation, Look, Mode, Pace, Placement, Sources};
 use crate::logic::Button;
 use crate::render::Show;
-use crate::{Input, World};
+use crate::{Input, Logic, World};
 
 const SIZE: [u32; 2] = [200, 100];
 const WINDOW: WindowOptions =
@@ -38,7 +38,7 @@ fn session(scene: &str, at: f64, logic: Option<Box<dyn Logic>>) -> (Session, Tem
     std::fs::write(&file, scene).unwrap();
     std::fs::write(folder.path().join("morphed.gltf"), morphed_triangle()).unwrap();
     let options = options(Sources { file: Some(file), ..Sources::default() }, at);
-    (Session::load(&options, true, logic, &mut Stats::default()).unwrap(), folder)
+    (Session::load(&options, true, logic.map(SharedLogic::new), &mut Stats::default()).unwrap(), folder)
 }
 
 /// A triangle about the origin, which its morph takes 5 m along X.

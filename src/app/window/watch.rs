@@ -7,8 +7,6 @@ use std::time::Duration;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::load::Files;
-
 /// A save is several writes, and is over when there has been none for this long.
 const SETTLING: Duration = Duration::from_millis(100);
 
@@ -31,10 +29,10 @@ impl Watch {
         Self { watcher: watcher.ok(), events, named: BTreeSet::new(), watched: BTreeSet::new(), quiet: None }
     }
 
-    /// Adds every file that has been read so far, or looked for.
-    pub fn add(&mut self, files: &Files) {
+    /// The files need not exist, and may have been added before.
+    pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         let Some(watcher) = &mut self.watcher else { return };
-        for path in files.touched().into_iter().filter(|path| self.named.insert(path.clone())) {
+        for path in paths.into_iter().filter(|path| self.named.insert(path.clone())) {
             // A link can be replaced, and so can what it points at.
             for path in [in_real_folder(&path), path.canonicalize().ok()].into_iter().flatten() {
                 if let Err(error) = watcher.watch(path.parent().unwrap_or(&path), RecursiveMode::NonRecursive) {

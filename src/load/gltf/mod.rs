@@ -26,10 +26,11 @@ use super::Files;
 use crate::scene::Model;
 use crate::{Error, ErrorKind, Result, limits};
 
-pub fn load(files: &Files, path: &Path) -> Result<Model> {
+/// `room` is the bytes that the world's other assets leave for it.
+pub fn load(files: &Files, path: &Path, room: usize) -> Result<Model> {
     let bytes = files.bytes(path, limits::MODEL_BYTES)?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    let (model, warnings) = read(files, folder, &bytes).map_err(|error| error.at(path.display()))?;
+    let (model, warnings) = read(files, folder, &bytes, room).map_err(|error| error.at(path.display()))?;
     for warning in warnings {
         log::warn!("{}", invalid(warning).at(path.display()));
     }
@@ -37,8 +38,12 @@ pub fn load(files: &Files, path: &Path) -> Result<Model> {
 }
 
 /// The model in a `.gltf` or `.glb` file's bytes, and a warning for each thing left out of it.
-fn read(files: &Files, folder: &Path, bytes: &[u8]) -> Result<(Model, BTreeSet<String>)> {
-    let memory = Budget::new(limits::MODEL_UNPACKED_BYTES, "bytes once unpacked");
+fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Model, BTreeSet<String>)> {
+    let memory = if room < limits::MODEL_UNPACKED_BYTES {
+        Budget::new(room, "bytes, beside all that the world has loaded,")
+    } else {
+        Budget::new(limits::MODEL_UNPACKED_BYTES, "bytes once unpacked")
+    };
     memory.spend(bytes.len())?;
     let (json, binary_chunk) = document::chunks(bytes)?;
     let document = Document::parse(json, &memory)?;

@@ -284,7 +284,7 @@ fn light(source: &punctual::Light) -> Result<Light> {
 fn lens(source: &json::Camera) -> Result<Camera> {
     match (known(&source.type_, "type")?, &source.perspective, &source.orthographic) {
         (json::camera::Type::Perspective, Some(lens), _) => {
-            Ok(Camera::new().fov(lens.yfov.to_degrees().clamp(0.01, 179.0)))
+            Ok(Camera::new().fov(lens.yfov.to_degrees().clamp(*limits::FOV.start(), *limits::FOV.end())))
         }
         (json::camera::Type::Orthographic, _, Some(lens)) => {
             Ok(Camera::new().ortho_height((2.0 * lens.ymag.abs()).clamp(1e-6, MAGNITUDE)))

@@ -55,9 +55,7 @@ pub fn apply(text: &str, world: &mut World) -> Result<()> {
         let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
         world.turn(name, turn.axis.or(Vec3::Y), *degrees)
     })?;
-    each("reparent", &said.reparent, |name, parent: Option<NodeRef>| {
-        world.reparent(name, parent.map(|parent| world.resolve(&parent)).transpose()?)
-    })?;
+    each("reparent", &said.reparent, |name, parent: Option<NodeRef>| world.move_under(name, parent))?;
     each("teleport", &said.teleport, |name, keys| world.teleport(name, &keys))?;
     for (index, name) in said.despawn.iter().enumerate() {
         let despawned = parse::<NodeRef>(name.get()).and_then(|name| world.despawn(name));

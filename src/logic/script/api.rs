@@ -7,15 +7,15 @@ use glam::Vec3;
 use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, LightUserData, Lua, LuaString, Table, Value};
 
 use super::values::{angles, as_node, from_node, from_vec3, kind, node_keys, node_or_name, read};
-use super::{Host, budget, faults, key_codes};
-use crate::logic::{Button, Input};
+use super::{Host, budget, faults};
+use crate::logic::{Button, Input, key_codes};
 use crate::scene::keys::{KnownKey, Material, Node, Patch};
 use crate::scene::{NodeId, World};
 use crate::{Error, Result};
 
 const WORLD: &[&str] = &["tick", "time", "dt", "input", "find", "spawn", "set", "height"];
 const INPUT: &[&str] = &["down", "pressed", "clicks"];
-const NODE_FIELDS: &[&str] = &["name", "world_position", "position", "rotation", "scale", "visible"];
+const NODE_FIELDS: &[&str] = &["name", "parent", "world_position", "position", "rotation", "scale", "visible"];
 const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera"]);
 
 /// What every method takes: the value before the colon, and up to two more.
@@ -27,8 +27,8 @@ const NODE_METHODS: [(&str, NodeMethod); 5] = [
     ("turn", |world, node, axis, degrees| world.turn(node, named::<Vec3>("axis", axis)?, named("degrees", degrees)?)),
     ("teleport", |world, node, keys, _| world.teleport(node, &node_keys(keys)?)),
     ("reparent", |world, node, parent, _| match parent {
-        Value::Nil | Value::Boolean(false) => world.reparent(node, None),
-        parent => world.reparent(node, Some(world.resolve(&node_or_name(parent)?)?)),
+        Value::Nil | Value::Boolean(false) => world.unparent(node),
+        parent => world.reparent(node, node_or_name(parent)?),
     }),
     ("despawn", |world, node, _, _| world.despawn(world.resolve(&node.into())?)),
 ];
@@ -218,6 +218,7 @@ fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value
     let node = node_or_name(node)?;
     Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
         Some(b"name") => world.name(node)?.into_lua(lua).map_err(faults::internal)?,
+        Some(b"parent") => world.parent(node)?.map(from_node).unwrap_or_default(),
         Some(b"world_position") => from_vec3(world.world_position(node)?),
         Some(b"position") => from_vec3(world.pose(node)?.position),
         Some(b"rotation") => from_vec3(angles(world.pose(node)?.rotation)),

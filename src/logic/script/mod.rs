@@ -3,7 +3,6 @@
 mod api;
 mod budget;
 mod faults;
-mod key_codes;
 #[cfg(test)]
 mod tests;
 mod values;

@@ -107,8 +107,10 @@ fn a_node_or_its_name_serves_and_nodes_are_keys() -> Result<()> {
         world:spawn{ name = 'a', parent = hub, position = vector.create(1, 0, 0) }
         world:spawn{ name = 'b', parent = 'hub' }:set{ parent = false }
         cube:reparent(hub)
-        assert(cube.position.x == -100)
+        assert(cube.position.x == -100 and cube.parent == hub)
         cube:reparent(nil)
+        assert(cube.parent == nil)
+        world:set{ environment = { background = vector.create(0.1, 0.2, 0.3) } }
         cube:reparent('a')
         assert(cube.position.x == -101)
         world:set{ camera = 'first' }

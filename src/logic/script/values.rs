@@ -6,7 +6,6 @@ use glam::{DVec3, EulerRot, Quat, Vec3};
 use mlua::{LightUserData, LuaString, Table, Value, Vector};
 use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Unexpected, Visitor};
-use slotmap::{Key, KeyData};
 
 use super::faults;
 use crate::scene::NodeId;
@@ -16,11 +15,11 @@ use crate::{Error, Result};
 /// A node is its handle's bits, as light userdata. So it costs no memory, equals itself however it
 /// was come by, and puts a table that it keys in the same order on every run.
 pub fn from_node(node: NodeId) -> Value {
-    Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(node.data().as_ffi() as usize)))
+    Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(node.to_bits() as usize)))
 }
 
 pub fn as_node(value: &Value) -> Option<NodeId> {
-    value.as_light_userdata().map(|bits| KeyData::from_ffi(bits.0.addr() as u64).into())
+    value.as_light_userdata().map(|bits| NodeId::from_bits(bits.0.addr() as u64))
 }
 
 pub fn node_or_name(value: &Value) -> Result<NodeRef> {
@@ -129,8 +128,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if matches!(self.value, Value::Boolean(false)) { visitor.visit_bool(false) } else { visitor.visit_some(self) }
+    }
+
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct
         newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }

@@ -1,6 +1,7 @@
 //! Images on the GPU, with their mipmaps and samplers.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 
 use glam::UVec2;
 use half::f16;
@@ -8,22 +9,26 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat};
 
 use crate::render::kit::{self, HDR, Recorder};
 use crate::scene::keys::Filter;
-use crate::scene::{AssetId, Map, Panorama, Sampling, Wrap};
+use crate::scene::{AssetId, Image, Map, Panorama, Sampling, Wrap};
 
 #[derive(Default)]
 pub struct Textures {
-    images: HashMap<(AssetId, bool), wgpu::TextureView>,
+    images: HashMap<(AssetId, bool), (Weak<Image>, wgpu::TextureView)>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
 }
 
 impl Textures {
     pub fn get(&mut self, recorder: &mut Recorder<'_>, map: &Map) -> (wgpu::TextureView, wgpu::Sampler) {
-        let view = self.images.entry((map.image.id, map.kind.is_srgb())).or_insert_with(|| {
+        let key = (map.image.id, map.kind.is_srgb());
+        if !self.images.contains_key(&key) {
+            self.images.retain(|_, (image, _)| image.strong_count() > 0);
+        }
+        let (_, view) = self.images.entry(key).or_insert_with(|| {
             let format = if map.kind.is_srgb() { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
             let view = upload(recorder, map.image.pixels.dimensions().into(), format, map.image.pixels.as_raw());
             // Each mipmap is a pass, and Metal loses the device with some two thousand of those unsent.
             recorder.submit_early();
-            view
+            (Arc::downgrade(&map.image), view)
         });
         let sampler = self.samplers.entry(map.sampling).or_insert_with(|| sampler(recorder, map.sampling));
         (view.clone(), sampler.clone())

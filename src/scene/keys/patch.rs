@@ -84,7 +84,30 @@ impl<T: Value> Value for Patch<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Patch<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(PatchVisitor(PhantomData))
+        deserializer.deserialize_option(Removable(PhantomData))
+    }
+}
+
+struct Removable<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Removable<T> {
+    type Value = Patch<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Patch<T>, E> {
+        Ok(Patch::Remove)
+    }
+
+    /// A Luau table cannot hold nil, so its reader offers `false`, which removes any key but a boolean.
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Patch<T>, E> {
+        PatchVisitor(PhantomData).visit_bool::<E>(value).or(Ok(Patch::Remove))
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, value: D) -> Result<Patch<T>, D::Error> {
+        value.deserialize_any(PatchVisitor(PhantomData))
     }
 }
 
@@ -103,12 +126,8 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for PatchVisitor<T> {
         f.write_str("a value")
     }
 
-    fn visit_unit<E: de::Error>(self) -> Result<Patch<T>, E> {
-        Ok(Patch::Remove)
-    }
-
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<Patch<T>, E> {
-        Self::set(value.into_deserializer()).or_else(|error| if value { Err(error) } else { Ok(Patch::Remove) })
+        Self::set(value.into_deserializer())
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Patch<T>, E> {
@@ -131,8 +150,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for PatchVisitor<T> {
         Self::set(value.into_deserializer())
     }
 
-    fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Patch<T>, A::Error> {
-        Self::set(SeqAccessDeserializer::new(list))
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Patch<T>, A::Error> {
+        let value = Self::set(SeqAccessDeserializer::new(&mut list))?;
+        list.next_element::<de::IgnoredAny>()?
+            .map_or(Ok(value), |_| Err(de::Error::custom("the list has too many items")))
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Patch<T>, A::Error> {

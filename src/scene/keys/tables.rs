@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::{
     Alpha, Background, Filter, FlipbookMode, LightKind, Motion, NodeRef, Rotation, Scale, Shape, Tonemap, table,
 };
-use crate::limits::{MAGNITUDE, TEXTURE_SIDE};
+use crate::limits::{EXPOSURE, FOV, MAGNITUDE, TEXTURE_SIDE};
 use crate::scene::Color;
 
 table! {
@@ -77,6 +77,8 @@ table! {
         fade: f32 => 0.0..=3600.0,
         /// Seconds into the clip at which it starts.
         offset: f32 => 0.0..=1e6,
+        /// Starts the clip afresh even if it is the current one, as a second blow needs.
+        restart: bool,
     }
     shorthand clip;
 }
@@ -105,7 +107,7 @@ table! {
     /// A camera, which looks along its node's −Z.
     pub struct Camera {
         /// The vertical field of view in degrees; 45 by default.
-        fov: f32 => 0.01..=179.0,
+        fov: f32 => FOV,
         /// Makes it orthographic, seeing this many metres from top to bottom.
         ortho_height: f32 => 1e-6..=MAGNITUDE,
         /// Lets the mouse orbit and zoom it about its parent's origin, unseen by logic.
@@ -235,7 +237,7 @@ table! {
     /// How the picture is made. `Settings` has the defaults.
     pub(crate) struct Render {
         tonemap: Tonemap,
-        exposure: f32 => -32.0..=32.0,
+        exposure: f32 => EXPOSURE,
         antialias: bool,
         supersample: u32 => 1..=4,
         ambient_occlusion: bool,

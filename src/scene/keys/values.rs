@@ -13,11 +13,14 @@ use super::Value;
 use crate::scene::{Color, NodeId};
 use crate::{Error, ErrorKind, Result, limits};
 
-pub fn check_range<T: PartialOrd + fmt::Display>(value: T, range: RangeInclusive<T>) -> Result<()> {
+pub fn check_range<T: PartialOrd + fmt::Debug>(value: T, range: RangeInclusive<T>) -> Result<()> {
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::bad_value(format!("{value} is outside {} to {}", range.start(), range.end())))
+    // `Debug` gives a huge number an exponent, where `Display` would write out all its digits.
+    let [value, low, high] =
+        [&value, range.start(), range.end()].map(|number| format!("{number:?}").trim_end_matches(".0").to_owned());
+    Err(Error::bad_value(format!("{value} is outside {low} to {high}")))
 }
 
 impl Value for bool {}
@@ -91,6 +94,15 @@ impl Written {
     ) -> Result<T, D::Error> {
         let value = accept(deserializer.deserialize_any(Expecting(expected))?);
         value.unwrap_or_else(|| Err(Error::bad_value(format!("expected {expected}")))).map_err(de::Error::custom)
+    }
+
+    fn color(self) -> Option<Result<Color>> {
+        match self {
+            Self::Text(text) => Some(text.parse()),
+            Self::Three(c) => Some(Ok(Color::srgb(c.x, c.y, c.z))),
+            Self::Four(c) => Some(Ok(Color::srgb(c.x, c.y, c.z).with_alpha(c.w))),
+            Self::Number(_) => None,
+        }
     }
 }
 
@@ -223,12 +235,7 @@ impl Value for Color {
 
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Written::read(deserializer, "a colour such as \"#ff8000\"", |written| match written {
-            Written::Text(text) => Some(text.parse()),
-            Written::Three(c) => Some(Ok(Self::srgb(c.x, c.y, c.z))),
-            Written::Four(c) => Some(Ok(Self::srgb(c.x, c.y, c.z).with_alpha(c.w))),
-            Written::Number(_) => None,
-        })
+        Written::read(deserializer, "a colour such as \"#ff8000\"", Written::color)
     }
 }
 
@@ -273,7 +280,10 @@ impl Value for Background {
 
 impl<'de> Deserialize<'de> for Background {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        Written::read(deserializer, "`sky`, `transparent` or a colour", |written| match written {
+            Written::Text(text) => Some(text.parse()),
+            numbers => numbers.color().map(|color| color.map(Self::Color)),
+        })
     }
 }
 

@@ -88,6 +88,21 @@ fn naming_the_current_clip_does_not_restart_it() {
 }
 
 #[test]
+fn a_clip_that_has_ended_can_be_restarted() {
+    let blow = clip("linear").looped(false).fade(0.0);
+    let mut play = Play::of(&[arm(blow.clone())]);
+    play.show(20.0).set("arm", Node::new().animation(blow.restart(true)));
+    assert_shoulder(&mut play, &[(20.0, 10.0), (20.5, 0.5), (25.0, 5.0)]);
+}
+
+#[test]
+fn a_clip_goes_on_in_another_model_that_has_it() {
+    let mut play = Play::of(&[arm(clip("linear"))]);
+    play.show(2.0).set("arm", Node::new().model("other arm.glb"));
+    assert_shoulder(&mut play, &[(2.5, 2.5), (3.0, 3.0), (4.5, 4.5)]);
+}
+
+#[test]
 fn an_unlooped_clip_holds_its_end_in_either_direction() {
     let play = |speed: f32| Play::of(&[arm(clip("linear").looped(false).speed(speed))]);
     assert_shoulder(&mut play(2.0), &[(2.5, 5.0), (5.0, 10.0), (37.3, 10.0)]);

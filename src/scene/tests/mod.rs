@@ -108,8 +108,8 @@ impl Assets for OnlyTheArm {
         Arc::clone(&self.0.meshes[0][0].mesh)
     }
 
-    fn model(&mut self, _: &Path) -> Result<Arc<Model>> {
-        Ok(Arc::clone(&self.0))
+    fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
+        Ok(if path == "other arm.glb" { Arc::new(arm::model()) } else { Arc::clone(&self.0) })
     }
 
     fn image(&mut self, path: &Path) -> Result<Arc<Image>> {

@@ -121,7 +121,7 @@ fn reparenting_keeps_the_signs_of_a_scale_and_the_rotation_of_a_flat_node() {
     for scale in [Vec3::new(1.0, -1.0, 1.0), Vec3::NEG_ONE, Vec3::ZERO] {
         let child = named("child").rotation([0.0, 30.0, 0.0]).scale(scale);
         let mut play = Play::of(&[named("boat").rotation([0.0, 90.0, 0.0]).scale(2.0), child]);
-        play.tick(|world| world.reparent("child", world.find("boat")));
+        play.tick(|world| world.reparent("child", "boat"));
         assert_near(play.world.pose("child").unwrap().scale, scale / 2.0);
         play.set("child", Node::new().scale(0.5));
         assert!(alike(play.show(2.0).matrix("child"), turned_about_y(30.0)), "{scale}");
@@ -187,4 +187,52 @@ fn a_tick_in_which_nothing_moves_sends_nothing() {
     play.show(1.0).stage.dirty.clear();
     play.show(3.5).assert_at("mover", Vec3::X);
     assert!(play.stage.dirty.movements.indices().is_empty() && play.stage.dirty.nodes.indices().is_empty());
+}
+
+#[test]
+fn what_is_hidden_decides_neither_sun_nor_framing() {
+    let mut play = Play::of(&[named("pool").visible(false), at_x(50.0).mesh(Shape::Cube).parent("pool")]);
+    assert!(!play.stage.summary.opened);
+    play.set("pool", Node::new().visible(true));
+    let subject = play.show(1.0).stage.subject().unwrap();
+    assert!(subject.center.distance(Vec3::X * 50.0) < 3.0, "{subject:?}");
+}
+
+#[test]
+fn the_default_sun_follows_its_key() {
+    let mut play = Play::of(&[]);
+    for (tick, wanted) in (1..).zip([false, true, false, true]) {
+        play.tick(|world| {
+            if tick == 2 {
+                world.spawn(&Node::new().mesh(Shape::Cube))?;
+            }
+            world.set_environment(&crate::Environment::new().default_sun(wanted))
+        });
+        assert_eq!(play.show(f64::from(tick)).stage.summary.default_sun, wanted);
+    }
+}
+
+#[test]
+fn a_slow_node_far_from_the_origin_keeps_its_speed() {
+    let mut play = Play::ticking_every(1, &[at_x(300.0).name("snail").velocity([0.01, 0.0, 0.0])]);
+    play.show(5000.0).assert_at("snail", [300.05, 0.0, 0.0]);
+}
+
+#[test]
+fn a_removed_material_keeps_its_look_while_worn_and_then_gives_up_its_room() {
+    let mut play = Play::of(&[]);
+    let rough = |roughness: f32| crate::Material::new().roughness(roughness);
+    play.tick(|world| {
+        world.set_material("kept", &rough(0.25))?;
+        world.spawn(&named("wearer").mesh(Shape::Cube).material("kept"))?;
+        world.remove_material("kept");
+        assert!(world.spawn(&Node::new().material("kept")).is_err());
+        Ok(())
+    });
+    for _ in 0..2000 {
+        play.tick(|world| world.set_material("brief", &rough(1.0)).map(|()| world.remove_material("brief")));
+    }
+    let worn = play.show(2001.0).node("wearer").unwrap().parts()[0].surface;
+    assert_eq!(play.stage.surfaces[worn as usize].surface.factors.roughness, 0.25);
+    assert!(play.stage.surfaces.len() < 300, "{}", play.stage.surfaces.len());
 }

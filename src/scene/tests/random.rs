@@ -101,7 +101,7 @@ impl Dice {
         let outcome = match (self.below(6), parent) {
             (0, _) => world.despawn(node),
             (1, Some(parent)) => world.set(node, &Node::new().parent(parent)),
-            (1..4, _) => world.reparent(node, parent),
+            (1..4, _) => world.move_under(node, parent.map(Into::into)),
             _ => world.teleport(node, &self.pose()),
         };
         outcome.or_else(|error| if error.kind() == ErrorKind::ParentCycle { Ok(()) } else { Err(error) })

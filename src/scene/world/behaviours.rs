@@ -7,16 +7,18 @@ use super::steps::unit_axis;
 use crate::Result;
 use crate::scene::keys::{Node, Patch, Spin};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Behaviour {
     axis: Vec3,
     degrees_per_second: f32,
     velocity: Vec3,
+    /// What rounding has left out of the position. Without it a slow node far from the origin would stall.
+    remainder: Vec3,
 }
 
 impl Default for Behaviour {
     fn default() -> Self {
-        Self { axis: Vec3::Y, degrees_per_second: 0.0, velocity: Vec3::ZERO }
+        Self { axis: Vec3::Y, degrees_per_second: 0.0, velocity: Vec3::ZERO, remainder: Vec3::ZERO }
     }
 }
 
@@ -31,19 +33,33 @@ impl Behaviour {
                 degrees_per_second.change(0.0).unwrap_or(self.degrees_per_second),
             ),
         };
-        Ok(Self { axis, degrees_per_second, velocity: keys.velocity.change(Vec3::ZERO).unwrap_or(self.velocity) })
+        let velocity = keys.velocity.change(Vec3::ZERO).unwrap_or(self.velocity);
+        Ok(Self { axis, degrees_per_second, velocity, ..self })
+    }
+
+    /// Whether a node with no behaviour would be the same, now and after any later keys.
+    pub fn is_default(&self) -> bool {
+        (self.axis, self.degrees_per_second, self.velocity) == (Vec3::Y, 0.0, Vec3::ZERO)
+    }
+
+    fn advanced(&mut self, position: Vec3, dt: f64) -> Vec3 {
+        // A remainder that would show belongs to a place that the node has since been moved from.
+        let remainder = Vec3::select((position + 0.5 * self.remainder).cmpeq(position), self.remainder, Vec3::ZERO);
+        let exact = position.as_dvec3() + remainder.as_dvec3() + self.velocity.as_dvec3() * dt;
+        self.remainder = (exact - exact.as_vec3().as_dvec3()).as_vec3();
+        exact.as_vec3()
     }
 }
 
 impl World {
     pub(super) fn run_behaviours(&mut self) {
-        let (behaviours, dt) = (std::mem::take(&mut self.behaviours), self.clock.dt);
-        for (&id, behaviour) in &behaviours {
+        let (mut behaviours, dt) = (std::mem::take(&mut self.behaviours), self.clock.dt);
+        for (&id, behaviour) in &mut behaviours {
             if behaviour.degrees_per_second != 0.0 {
                 self.rotate(id, behaviour.axis, f64::from(behaviour.degrees_per_second) * dt);
             }
             if behaviour.velocity != Vec3::ZERO {
-                self.translate(id, (behaviour.velocity.as_dvec3() * dt).as_vec3());
+                self.shift(id, |position| behaviour.advanced(position, dt));
             }
         }
         self.behaviours = behaviours;

@@ -52,7 +52,7 @@ impl World {
 
     pub(super) fn insert(&mut self, pose: Pose) -> NodeId {
         let dressed_at = self.clock.time;
-        let id = self.nodes.insert_with_key(|id| Entry {
+        let id = self.nodes.insert(|id| Entry {
             state: NodeState {
                 id,
                 name: None,
@@ -81,10 +81,19 @@ impl World {
         id
     }
 
-    /// Moves a node under another, or to the top with `None`, and keeps its pose in the world.
-    pub fn reparent(&mut self, node: impl Into<NodeRef>, parent: Option<NodeId>) -> Result<()> {
+    /// Moves a node under another, and keeps its pose in the world.
+    pub fn reparent(&mut self, node: impl Into<NodeRef>, parent: impl Into<NodeRef>) -> Result<()> {
+        self.move_under(node, Some(parent.into()))
+    }
+
+    /// Moves a node to the top of the tree, and keeps its pose in the world.
+    pub fn unparent(&mut self, node: impl Into<NodeRef>) -> Result<()> {
+        self.move_under(node, None)
+    }
+
+    pub(crate) fn move_under(&mut self, node: impl Into<NodeRef>, parent: Option<NodeRef>) -> Result<()> {
         let id = self.resolve(&node.into())?;
-        let parent = self.new_parent(id, parent.map(NodeRef::from).as_ref())?;
+        let parent = self.new_parent(id, parent.as_ref())?;
         if parent == self.nodes[id].state.parent {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! Materials and the environment, and which meshes and surfaces each node is drawn with.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,6 +17,8 @@ use crate::{Error, Result, limits};
 
 /// What a shape with no `material` wears.
 const PLAIN: SurfaceId = 0;
+/// Finding out what is still worn visits every node, so it waits for this many materials to be removed.
+const REMOVALS_PER_SWEEP: usize = 256;
 
 pub(super) struct Looks {
     surfaces: SurfaceId,
@@ -25,6 +27,10 @@ pub(super) struct Looks {
     adopted: HashMap<AssetId, SurfaceId>,
     outfits: HashMap<(Geometry, Option<SurfaceId>), Arc<[Part]>>,
     pub changed: BTreeMap<SurfaceId, Surface>,
+    /// The surfaces of removed materials: those that a node may still wear, and those that none does.
+    retired: Vec<SurfaceId>,
+    free: Vec<SurfaceId>,
+    removals: usize,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -36,7 +42,16 @@ enum Geometry {
 impl Default for Looks {
     fn default() -> Self {
         let changed = BTreeMap::from([(PLAIN, surface(&Material::new(), None, None))]);
-        Self { surfaces: 1, named: HashMap::new(), adopted: HashMap::new(), outfits: HashMap::new(), changed }
+        Self {
+            surfaces: 1,
+            named: HashMap::new(),
+            adopted: HashMap::new(),
+            outfits: HashMap::new(),
+            changed,
+            retired: Vec::new(),
+            free: Vec::new(),
+            removals: 0,
+        }
     }
 }
 
@@ -57,6 +72,20 @@ impl Looks {
         Ok(true)
     }
 
+    /// Frees the removed materials that are not `worn`. Call it between ticks, when no node is on its way out of one.
+    pub fn reclaim(&mut self, worn: impl Iterator<Item = SurfaceId>) {
+        if self.removals >= REMOVALS_PER_SWEEP {
+            let worn: HashSet<_> = worn.collect();
+            self.free.extend(self.retired.extract_if(.., |id| !worn.contains(id)));
+            self.removals = 0;
+        }
+    }
+
+    fn remove(&mut self, name: &str) {
+        self.retired.extend(self.named.remove(name).map(|(id, _)| id));
+        self.removals += 1;
+    }
+
     fn reserve(&mut self, count: usize) -> Result<SurfaceId> {
         check_limit(self.surfaces as usize + count, limits::MATERIALS, "materials")?;
         let first = self.surfaces;
@@ -68,25 +97,29 @@ impl Looks {
 impl World {
     /// Adds a material, or changes its keys. Colours and factors blend on the way to this tick.
     pub fn set_material(&mut self, name: &str, keys: &Material) -> Result<()> {
-        self.patch_material(name, &Patch::Set(keys.clone()))
-    }
-
-    /// As `set_material`, but removal puts every default back.
-    pub(crate) fn patch_material(&mut self, name: &str, keys: &Patch<Material>) -> Result<()> {
         keys.check()?;
-        let current = self.looks.named.get(name);
-        let id = current.map(|(id, _)| *id);
-        let mut merged = keys.merged_over(current.map(|(_, keys)| keys)).unwrap_or_default();
-        if let Some(keys) = keys.get().filter(|keys| !keys.texture.is_keep()) {
-            merged.texture = self.in_folder(&keys.texture);
-        }
+        let (id, current) = self.looks.named.get(name).cloned().unzip();
+        let mut merged = current.unwrap_or_default();
+        merged.merge(&Material { texture: self.in_folder(&keys.texture), ..keys.clone() });
         let frames = merged.flipbook.get().map(frames).transpose().map_err(|error| error.in_key("flipbook"))?;
         let image = merged.texture.get().map(|path| self.assets.image(path));
         let image = image.transpose().map_err(|error| error.flattened().in_key("texture"))?;
-        let id = id.map_or_else(|| self.looks.reserve(1), Ok)?;
+        let id = id.or_else(|| self.looks.free.pop()).map_or_else(|| self.looks.reserve(1), Ok)?;
         self.looks.changed.insert(id, surface(&merged, image, frames));
         self.looks.named.insert(name.to_owned(), (id, merged));
         Ok(())
+    }
+
+    /// Frees a material's name, and its room once nothing wears it. Nodes that wear it keep its last look.
+    pub fn remove_material(&mut self, name: &str) {
+        self.looks.remove(name);
+    }
+
+    pub(crate) fn patch_material(&mut self, name: &str, keys: &Patch<Material>) -> Result<()> {
+        if *keys == Patch::Remove {
+            self.remove_material(name);
+        }
+        keys.get().map_or(Ok(()), |keys| self.set_material(name, keys))
     }
 
     /// Changes the environment's keys. Ambient light, fog and colours blend on the way to this tick.
@@ -128,7 +161,6 @@ impl World {
             let ground = self.terrains.get(&id).map(|(_, ground)| ground);
             ground.map(|ground| single(Arc::clone(if material.is_some() { &ground.plain } else { &ground.colored })))
         };
-        self.has_drawn |= parts.is_some();
         self.restate(id).parts = parts;
     }
 }

@@ -4,6 +4,7 @@ mod behaviours;
 mod graph;
 mod looks;
 mod models;
+mod nodes;
 mod set;
 mod steps;
 mod tick;
@@ -14,13 +15,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
-use slotmap::SlotMap;
 
-use super::keys::{Environment, Motion, NodeRef, Reference, Shape, Terrain};
-use super::{Assets, Ground, NodeId, NodeState, Pose, Summary, SurfaceId, Surroundings};
+use super::keys::{Environment, NodeRef, Reference, Terrain};
+use super::{Assets, Ground, NodeId, NodeState, Pose, Summary, Surroundings};
 use crate::{Error, ErrorKind, Result};
 use behaviours::Behaviour;
 use looks::Looks;
+use nodes::{Entry, Nodes};
 use steps::{Step, Stride};
 
 /// The scene, for logic to read and change. Reads reflect earlier writes in the same tick.
@@ -32,7 +33,7 @@ pub struct World {
     assets: Box<dyn Assets>,
     folder: PathBuf,
     clock: TickClock,
-    nodes: SlotMap<NodeId, Entry>,
+    nodes: Nodes,
     names: HashMap<Arc<str>, NodeId>,
     looks: Looks,
     environment: Environment,
@@ -42,7 +43,8 @@ pub struct World {
     cameras: Vec<NodeId>,
     lights: usize,
     waters: usize,
-    has_drawn: bool,
+    /// It opened with no light and no panorama, or has none yet.
+    wants_sun: bool,
     /// It opened with no camera, so only a cut gives it one.
     is_framed: bool,
     last_strides: HashMap<NodeId, Stride>,
@@ -67,24 +69,6 @@ struct Pending {
     surroundings: Option<Surroundings>,
 }
 
-struct Entry {
-    state: NodeState,
-    pose: Pose,
-    children: Vec<NodeId>,
-    place_in_parent: u32,
-    depth: u32,
-    motion: Motion,
-    shape: Option<Shape>,
-    material: Option<SurfaceId>,
-    /// Its index in `Pending::steps`, if the step there is its own. Nothing resets it, which saves
-    /// the end of a tick a second pass over the nodes.
-    step: u32,
-    restated: bool,
-    newborn: bool,
-    /// It keeps its slot to the end of the tick, since it is drawn on the way there.
-    despawned: bool,
-}
-
 impl World {
     /// An empty world, in tick 0.
     pub(crate) fn new(assets: Box<dyn Assets>) -> Self {
@@ -92,7 +76,7 @@ impl World {
             assets,
             folder: PathBuf::new(),
             clock: TickClock::default(),
-            nodes: SlotMap::with_key(),
+            nodes: Nodes::default(),
             names: HashMap::new(),
             looks: Looks::default(),
             environment: Environment::new(),
@@ -101,7 +85,7 @@ impl World {
             cameras: Vec::new(),
             lights: 0,
             waters: 0,
-            has_drawn: false,
+            wants_sun: true,
             is_framed: false,
             last_strides: HashMap::new(),
             summary: Summary::default(),
@@ -146,6 +130,11 @@ impl World {
         Ok(self.entry(node)?.state.name.as_deref())
     }
 
+    /// The node's parent, unless it is at the top.
+    pub fn parent(&self, node: impl Into<NodeRef>) -> Result<Option<NodeId>> {
+        Ok(self.entry(node)?.state.parent)
+    }
+
     /// The node's pose in its parent's space.
     pub fn pose(&self, node: impl Into<NodeRef>) -> Result<Pose> {
         Ok(self.local_pose(self.entry(node)?))
@@ -183,7 +172,11 @@ impl World {
 
     /// Whether there has been anything to draw, in this tick or an earlier one.
     pub(crate) fn has_drawn(&self) -> bool {
-        self.has_drawn
+        let shows = |entry: &Entry| {
+            let has_look = entry.state.parts.is_some() || entry.state.water().is_some();
+            has_look && !entry.despawned && self.lineage(entry.state.id).all(|entry| entry.state.visible)
+        };
+        self.summary.opened || (!self.pending.restated.is_empty() && self.nodes.entries().any(shows))
     }
 
     pub(crate) fn resolve(&self, node: &NodeRef) -> Result<NodeId> {
@@ -200,8 +193,13 @@ impl World {
             return Error::unknown("node", root, self.names.keys().map(|name| &**name));
         };
         let inside = self.nodes[id].state.rig().into_iter().flat_map(|rig| &rig.model.nodes);
-        let names: Vec<_> = inside.filter_map(|node| Some(format!("{root}/{}", node.name.as_ref()?))).collect();
-        Error::unknown("node", &format!("{root}/{inner}"), names.iter().map(String::as_str))
+        let parts: Vec<_> = inside.filter_map(|node| node.name.as_deref()).collect();
+        let names: Vec<_> = parts.iter().map(|part| format!("{root}/{part}")).collect();
+        let unknown = Error::unknown("node", &format!("{root}/{inner}"), names.iter().map(String::as_str));
+        if parts.is_empty() {
+            return unknown;
+        }
+        Error::new(unknown.kind(), format!("{unknown} (the model has {:.2000})", parts.join(", ")))
     }
 
     fn entry(&self, node: impl Into<NodeRef>) -> Result<&Entry> {

@@ -48,10 +48,11 @@ impl World {
         keys: &Node,
         new_model: &Change<Arc<Model>>,
     ) -> Result<Option<Player>> {
-        if keys.animation.is_keep() {
-            return Ok(new_model.as_ref().map(|_| Player::default()));
-        }
         let state = &self.nodes[id].state;
+        if keys.animation.is_keep() {
+            let carried = |new: &Arc<Model>| Some(state.player()?.carried_over(&state.rig()?.model, new));
+            return Ok(new_model.as_ref().map(|new| new.as_ref().and_then(carried).unwrap_or_default()));
+        }
         let model = new_model.as_ref().map_or(state.rig().map(|rig| &rig.model), Option::as_ref);
         let Some(model) = model else {
             return keys

@@ -49,7 +49,7 @@ impl World {
             self.extras(id).player = player;
         }
         match behaviour {
-            Some(behaviour) if behaviour == Behaviour::default() => drop(self.behaviours.remove(&id)),
+            Some(behaviour) if behaviour.is_default() => drop(self.behaviours.remove(&id)),
             Some(behaviour) => drop(self.behaviours.insert(id, behaviour)),
             None => {}
         }
@@ -110,7 +110,6 @@ impl World {
 
         self.lights = self.lights + usize::from(is_light) - usize::from(was_light);
         self.waters = self.waters + usize::from(is_water) - usize::from(was_water);
-        self.has_drawn |= is_water;
         match (was_camera, is_camera) {
             (false, true) if self.nodes[id].state.member.is_none() => self.cameras.push(id),
             (true, false) => self.cameras.retain(|&camera| camera != id),
@@ -175,7 +174,10 @@ impl World {
             return Err(Error::bad_value("its sides must be above zero, and its height not below").in_key("size"));
         }
         let relief = merged.heightmap.get().map_or(Relief::Seed(merged.seed.or(0)), |path| Relief::Heightmap(path));
-        let ground = self.assets.ground(size, relief).map_err(|error| error.flattened().in_key("heightmap"))?;
+        let ground = self.assets.ground(size, relief).map_err(|error| match relief {
+            Relief::Heightmap(_) => error.flattened().in_key("heightmap"),
+            Relief::Seed(_) => error,
+        })?;
         Ok((merged, ground))
     }
 

@@ -101,8 +101,8 @@ impl World {
         });
     }
 
-    pub(super) fn translate(&mut self, id: NodeId, offset: Vec3) {
-        self.write_pose(id, |pose, _| pose.position += offset);
+    pub(super) fn shift(&mut self, id: NodeId, moved: impl FnOnce(Vec3) -> Vec3) {
+        self.write_pose(id, |pose, _| pose.position = moved(pose.position));
     }
 
     pub(super) fn set_motion(&mut self, id: NodeId, motion: Motion) {

@@ -23,6 +23,7 @@ impl World {
 
     /// Ends the tick. Its cost follows what was touched, not the size of the world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
+        let has_drawn = self.has_drawn();
         let mut changes = Changes {
             tick: self.clock.tick,
             time: self.clock.time,
@@ -52,7 +53,8 @@ impl World {
             self.last_strides.remove(&id);
             changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.newborn).map(|_| id));
         }
-        self.settle_view();
+        self.looks.reclaim(self.nodes.entries().filter_map(|entry| entry.material));
+        self.settle_view(has_drawn);
         Changes { summary: self.summary, ..changes }
     }
 
@@ -91,17 +93,17 @@ impl World {
     }
 
     /// Keeps the camera a living one, and makes the choices that the first drawn tick settles.
-    fn settle_view(&mut self) {
+    fn settle_view(&mut self, has_drawn: bool) {
         let summary = &mut self.summary;
         let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
         if !summary.camera.is_some_and(is_camera) && (summary.camera.is_some() || !self.is_framed) {
             summary.camera = self.cameras.first().copied();
         }
-        if self.has_drawn && !summary.opened {
-            summary.opened = true;
-            self.is_framed = summary.camera.is_none();
-            summary.default_sun = self.lights == 0 && self.environment.hdr.get().is_none();
+        if !summary.opened {
+            summary.opened = has_drawn;
+            self.is_framed = has_drawn && summary.camera.is_none();
+            self.wants_sun = self.lights == 0 && self.environment.hdr.get().is_none();
         }
-        summary.default_sun &= self.environment.default_sun.or(true);
+        summary.default_sun = self.wants_sun && self.environment.default_sun.or(true);
     }
 }

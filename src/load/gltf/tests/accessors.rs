@@ -68,7 +68,7 @@ fn uris_are_percent_decoded_and_relative_to_the_model() {
     for uri in ["../%C3%A9%20%C3%A8.bin", "../é è.bin", "..\\é è.bin"] {
         std::fs::write(&path, file.json_with(json!({"byteLength": 36, "uri": uri}))).unwrap();
         let files = Files::disk();
-        assert_eq!(corners(&crate::load::gltf::load(&files, &path).unwrap().meshes[0][0].mesh), TRIANGLE);
+        assert_eq!(corners(&crate::load::gltf::load(&files, &path, usize::MAX).unwrap().meshes[0][0].mesh), TRIANGLE);
         assert_eq!(files.touched().len(), 2);
     }
 }

@@ -180,7 +180,7 @@ impl File {
 }
 
 fn read(bytes: &[u8]) -> Result<(Model, BTreeSet<String>)> {
-    super::read(&Files::built_in(&[]), Path::new(""), bytes).inspect(|(model, _)| invariants::check(model))
+    super::read(&Files::built_in(&[]), Path::new(""), bytes, usize::MAX).inspect(|(model, _)| invariants::check(model))
 }
 
 fn pixel(rgba: [u8; 4], format: image::ImageFormat) -> Vec<u8> {

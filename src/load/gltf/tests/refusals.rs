@@ -67,7 +67,7 @@ fn uris_reach_only_relative_files_and_data() {
         [absolute.to_owned(), absolute.replace('/', "%2F"), format!("file://{absolute}"), "other:a.bin".to_owned()]
     {
         let (files, bytes) = (Files::disk(), file.json_with(json!({"byteLength": 36, "uri": uri})));
-        let error = crate::load::gltf::read(&files, folder.path(), &bytes).unwrap_err();
+        let error = crate::load::gltf::read(&files, folder.path(), &bytes, usize::MAX).unwrap_err();
         assert!(error.to_string().contains("neither a relative path nor a data URI") && files.touched().is_empty());
     }
 }
