@@ -4,12 +4,26 @@
 @group(2) @binding(0) var surfaces: texture_2d<u32>;
 @group(2) @binding(1) var depths: texture_2d<u32>;
 
+struct PixelRay {
+    @builtin(position) pixel: vec4f,
+    @location(0) start: vec3f,
+    @location(1) per_metre_of_depth: vec3f,
+}
+
+@vertex
+fn cast_rays(@builtin(vertex_index) corner: u32) -> PixelRay {
+    let point = screen_corner(corner);
+    let across = mat2x3f(view.right, view.up) * across_view(point.uv);
+    return PixelRay(point.pixel, view.eye + across * (1.0 - view.perspective), view.forward + across * view.perspective);
+}
+
 @fragment
-fn main(point: ScreenPoint) -> @location(0) vec4f {
-    let texel = vec2i(point.pixel.xy);
+fn main(ray: PixelRay) -> @location(0) vec4f {
+    let texel = vec2i(ray.pixel.xy);
     let surface = unpack_surface(textureLoad(surfaces, texel, 0));
-    let position = position_at(point.uv, stored_depth(depths, texel));
+    let depth = stored_depth(depths, texel);
+    let sight = Sight(ray.start + ray.per_metre_of_depth * depth, ray.per_metre_of_depth * depth, depth);
     // Every material with another index of refraction than 1.5 is drawn forward.
-    let shading = prepare(surface, position, Fresnel(vec3(0.04), 1.0, surface.color));
-    return vec4(fogged(shade(shading, surface, point.pixel.xy), position), 1.0);
+    let shading = prepare(surface, sight, Fresnel(vec3(0.04), 1.0, surface.color));
+    return vec4(fogged(shade(shading, surface, ray.pixel.xy), sight), 1.0);
 }

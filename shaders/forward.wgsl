@@ -14,6 +14,10 @@ fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
     return saturate((reflectance - grazing) / (1.0 - grazing));
 }
 
+fn sight_of(fragment: Fragment) -> Sight {
+    return Sight(fragment.position, fragment.ray, fragment.depth);
+}
+
 fn layered(fragment: Fragment, front: bool, surface: Standard) -> Shading {
     let factors = material.factors;
     let specular = factors.specular * sample_map(SPECULAR_MAP, fragment).a;
@@ -24,11 +28,11 @@ fn layered(fragment: Fragment, front: bool, surface: Standard) -> Shading {
     if has_iridescence {
         let thickness = mix(factors.thinnest_film, factors.thickest_film, sample_map(FILM_THICKNESS_MAP, fragment).g);
         let share = factors.iridescence * sample_map(IRIDESCENCE_MAP, fragment).r * f32(thickness > 0.0);
-        let cosine = saturate(dot(surface.normal, -unit(ray_to(fragment.position))));
+        let cosine = saturate(dot(surface.normal, -unit(fragment.ray)));
         dielectric = mix(dielectric, f0_giving(thin_film(dielectric, factors.film_ior, thickness, cosine), cosine), share);
         metal = mix(metal, f0_giving(thin_film(metal, factors.film_ior, thickness, cosine), cosine), share);
     }
-    var s = prepare(surface, fragment.position, Fresnel(dielectric, specular, metal));
+    var s = prepare(surface, sight_of(fragment), Fresnel(dielectric, specular, metal));
     if has_sheen {
         s.sheen = factors.sheen_color * sample_map(SHEEN_COLOR_MAP, fragment).rgb;
         s.sheen_roughness = factors.sheen_roughness * sample_map(SHEEN_ROUGHNESS_MAP, fragment).a;
@@ -64,9 +68,10 @@ fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
     return (behind.rgb + beyond * (1.0 - behind.a)) * exp(-factors.absorption * thickness);
 }
 
-fn is_behind_water(position: vec3f, pixel: vec2f) -> bool {
-    let ray = ray_to(position);
-    for (var i = 0u; i < per_lane(lighting.sheet_count, pixel.x); i++) {
+fn is_behind_water(fragment: Fragment) -> bool {
+    let position = fragment.position;
+    let ray = fragment.ray;
+    for (var i = 0u; i < per_lane(lighting.sheet_count, fragment.pixel.x); i++) {
         let sheet = lighting.sheets[i];
         let back = (position.y - sheet.level) / ray.y;
         let crossing = (position.xz - ray.xz * back - sheet.center) * mat2x2f(sheet.to_unit_x, sheet.to_unit_z);
@@ -94,12 +99,12 @@ fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
         light = passed + shade(s, surface, fragment.pixel.xy);
     }
     let is_sorted = is_blended || is_added || has_transmission;
-    if is_cut_away(color.a) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment.position, fragment.pixel.xy))) {
+    if is_cut_away(color.a) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment))) {
         discard;
     }
     if is_added {
         // The fog's own light is in the picture already.
-        return vec4((fogged(light, fragment.position) - fogged(vec3(0.0), fragment.position)) * color.a, 0.0);
+        return vec4((fogged(light, sight_of(fragment)) - fogged(vec3(0.0), sight_of(fragment))) * color.a, 0.0);
     }
-    return vec4(fogged(light, fragment.position), 1.0) * select(1.0, saturate(color.a), is_blended);
+    return vec4(fogged(light, sight_of(fragment)), 1.0) * select(1.0, saturate(color.a), is_blended);
 }

@@ -45,6 +45,8 @@ struct WaterPoint {
     @location(0) position: vec3f,
     // Where this drop would be in still water.
     @location(1) rest: vec2f,
+    @location(2) ray: vec3f,
+    @location(3) depth: f32,
 }
 
 fn angles(waves: Waves, at: vec2f) -> vec4f {
@@ -73,7 +75,7 @@ fn surface_point(@builtin(vertex_index) index: u32, @builtin(instance_index) row
     // Crests that leaned further than this would loop over, and the rim stays on its rectangle.
     let lean = min(CHOP * amplitude, 0.2 / swell.wavenumber) * cos(angle) / swell.wavenumber * f32(all(abs(across) < vec2(0.999)));
     let position = vec3(rest.x + dot(lean, swell.along_x), water.center.y + dot(amplitude, sin(angle)), rest.y + dot(lean, swell.along_z));
-    return WaterPoint(clip_position(position), position, rest);
+    return WaterPoint(clip_position(position), position, rest, ray_to(position), depth_of(position));
 }
 
 struct Ripples {
@@ -136,8 +138,8 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let position = point.position;
     let footprint = max(length(dpdx(point.rest)), length(dpdy(point.rest)));
     let waves = ripples(point.rest, footprint);
-    let ray = ray_to(position);
-    let from_above = position.y - ray.y >= water.center.y;
+    let sight = Sight(position, point.ray, point.depth);
+    let from_above = position.y - point.ray.y >= water.center.y;
     let side = select(-1.0, 1.0, from_above);
     let tilt = vec3(-waves.slope.x, 0.0, -waves.slope.y);
     let normal = normalize(tilt + vec3(0.0, 1.0, 0.0)) * side;
@@ -146,9 +148,10 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let straight = vec2i(point.pixel.xy);
     let straight_bed = bed_at(straight);
     let shift = tilt * min(distance(straight_bed, position), 2.0) * 0.6;
-    let bent = vec2i(clamp(uv_of(position - shift) * view.size, vec2(0.0), view.size - 1.0));
+    let pixels_per_metre = 0.5 * view.size.y / (view.half_extent.y * spread(point.depth));
+    let bent = vec2i(clamp(point.pixel.xy + shift * mat2x3f(-view.right, view.up) * pixels_per_metre, vec2(0.0), view.size - 1.0));
     let bent_bed = bed_at(bent);
-    let is_wet = (position.y - bent_bed.y) * side > 0.0 && depth_of(bent_bed) > depth_of(position);
+    let is_wet = (position.y - bent_bed.y) * side > 0.0 && depth_of(bent_bed) > point.depth;
     let bed = select(straight_bed, bent_bed, is_wet);
     let behind = textureLoad(screen, select(straight, bent, is_wet), 0);
 
@@ -160,7 +163,7 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let roughness = mix(sqrt(sqrt(0.0001 + 2.0 * waves.variance)), 0.8, foam);
     // Foam is heaped, so some of it always faces the sun.
     let lit_normal = normalize(normal + 0.7 * foam * lighting.suns[0].toward);
-    let s = prepare(Standard(body, 1.0, lit_normal, roughness, vec3(0.0), 0.0), position, Fresnel(vec3(WATER_F0), 1.0, body));
+    let s = prepare(Standard(body, 1.0, lit_normal, roughness, vec3(0.0), 0.0), sight, Fresnel(vec3(WATER_F0), 1.0, body));
 
     var bounce = reflect(-s.toward_eye, normal);
     bounce.y = abs(bounce.y);
@@ -180,5 +183,5 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     // What shows through has its fog on it already.
     let through = clear * (1.0 - fresnel) * (1.0 - foam);
     let seen = behind.rgb + lighting.background.rgb * lighting.background.a * (1.0 - behind.a);
-    return vec4(fogged(own, position) + (seen - fogged(vec3(0.0), position)) * through, 1.0);
+    return vec4(fogged(own, sight) + (seen - fogged(vec3(0.0), sight)) * through, 1.0);
 }

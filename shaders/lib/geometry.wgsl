@@ -36,6 +36,7 @@ struct Fragment {
     @location(5) @interpolate(flat) flipbook_cell: vec2f,
     @location(6) @interpolate(flat) scale: f32,
     @location(7) depth: f32,
+    @location(8) ray: vec3f,
 }
 
 fn place(vertex: Vertex, world_from_mesh: Affine) -> Fragment {
@@ -47,6 +48,7 @@ fn place(vertex: Vertex, world_from_mesh: Affine) -> Fragment {
     var out: Fragment;
     out.position = vec4(vertex.position, 1.0) * world_from_mesh;
     out.pixel = clip_position(out.position);
+    out.ray = ray_to(out.position);
     out.depth = depth_of(out.position);
     out.normal = unit(cofactors * vertex.normal) * mirror;
     out.tangent = vec4(unit(axes * vertex.tangent.xyz), vertex.tangent.w * mirror);

@@ -33,6 +33,14 @@ struct ShadowTile {
     @size(16) texel: f32,
 }
 
+// A `PlacedLamp` in half as many loads, which are most of what a lamp costs a software rasteriser.
+struct LampVectors {
+    position_range: vec4f,
+    intensity_cone_scale: vec4f,
+    direction_cone_offset: vec4f,
+    first_tile_tile_count: vec2u,
+}
+
 // One block, because Mesa 22's Vulkan rasteriser crashes on a stage that branches on a fourth.
 struct LightingBlock {
     suns: array<Sun, 4>,
@@ -51,7 +59,7 @@ struct LightingBlock {
 }
 
 @group(1) @binding(0) var<uniform> lighting: LightingBlock;
-@group(1) @binding(1) var<storage> lamps: array<PlacedLamp>;
+@group(1) @binding(1) var<storage> lamps: array<LampVectors>;
 @group(1) @binding(2) var<storage> clusters: array<u32>;
 @group(1) @binding(3) var shadow_atlas: texture_depth_2d;
 @group(1) @binding(4) var shadow_sampler: sampler_comparison;
@@ -60,6 +68,20 @@ struct LightingBlock {
 // Ambient occlusion while opaque surfaces are drawn, and after that the picture so far.
 @group(1) @binding(7) var screen: texture_2d<f32>;
 @group(1) @binding(8) var smooth_sampler: sampler;
+
+fn lamp_at(index: u32) -> PlacedLamp {
+    let lamp = lamps[index];
+    return PlacedLamp(
+        lamp.position_range.xyz,
+        lamp.position_range.w,
+        lamp.intensity_cone_scale.xyz,
+        lamp.intensity_cone_scale.w,
+        lamp.direction_cone_offset.xyz,
+        lamp.direction_cone_offset.w,
+        lamp.first_tile_tile_count.x,
+        lamp.first_tile_tile_count.y,
+    );
+}
 
 fn environment_tile(tile: u32, across: vec2f) -> vec3f {
     let place = sky_tile(tile, lighting.sky.tile_side);

@@ -4,8 +4,12 @@ struct ScreenPoint {
 }
 
 // One triangle over the whole viewport, at the far plane.
-@vertex
-fn cover_screen(@builtin(vertex_index) corner: u32) -> ScreenPoint {
+fn screen_corner(corner: u32) -> ScreenPoint {
     let uv = vec2(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
     return ScreenPoint(vec4(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
+}
+
+@vertex
+fn cover_screen(@builtin(vertex_index) corner: u32) -> ScreenPoint {
+    return screen_corner(corner);
 }

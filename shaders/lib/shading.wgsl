@@ -11,6 +11,7 @@ const CLEARCOAT_F0 = 0.04;
 // A point on a surface as the eye sees it, with all that is the same for every light worked out.
 struct Shading {
     position: vec3f,
+    depth: f32,
     normal: vec3f,
     toward_eye: vec3f,
     n_dot_v: f32,
@@ -47,11 +48,12 @@ struct Fresnel {
     metal: vec3f,
 }
 
-fn prepare(surface: Standard, position: vec3f, fresnel: Fresnel) -> Shading {
+fn prepare(surface: Standard, sight: Sight, fresnel: Fresnel) -> Shading {
     var s: Shading;
-    s.position = position;
+    s.position = sight.position;
+    s.depth = sight.depth;
     s.normal = surface.normal;
-    s.toward_eye = -unit(ray_to(position));
+    s.toward_eye = -unit(sight.ray);
     s.n_dot_v = clamp(dot(s.normal, s.toward_eye), 1e-3, 1.0);
     s.roughness = saturate(surface.roughness);
     s.f0 = mix(fresnel.dielectric, fresnel.metal, surface.metallic);
@@ -150,7 +152,7 @@ fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
         }
     }
     if has_lamps {
-        let slice = ceil(log2(max(depth_of(s.position) / view.first_slice, 1.0)) * SLICES_PER_OCTAVE);
+        let slice = ceil(log2(max(s.depth / view.first_slice, 1.0)) * SLICES_PER_OCTAVE);
         let cell = min(vec3u(vec3(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
         let words = per_lane(lighting.cluster_words, pixel.x);
         let first_word = (view.first_cluster + cluster_index(cell)) * words;
@@ -158,7 +160,7 @@ fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
         var cursor = next_lamp(first_word, words, LampCursor(NONE, 0u));
         loop {
             if cursor.bits != 0u {
-                light += lamplight(s, lamps[cursor.word * 32u + firstTrailingBit(cursor.bits)]);
+                light += lamplight(s, lamp_at(cursor.word * 32u + firstTrailingBit(cursor.bits)));
             }
             cursor = next_lamp(first_word, words, LampCursor(cursor.word, cursor.bits & (cursor.bits - 1u)));
             if cursor.bits == 0u {
@@ -174,6 +176,6 @@ fn shade(s: Shading, surface: Standard, pixel: vec2f) -> vec3f {
     return emitted + direct_light(s, pixel) + ambient_light(s, surface.occlusion, pixel);
 }
 
-fn fogged(light: vec3f, position: vec3f) -> vec3f {
-    return mix(lighting.fog_color, min(light, vec3(BRIGHTEST)), fog_passes(length(ray_to(position))));
+fn fogged(light: vec3f, sight: Sight) -> vec3f {
+    return mix(lighting.fog_color, min(light, vec3(BRIGHTEST)), fog_passes(length(sight.ray)));
 }

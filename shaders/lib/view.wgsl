@@ -51,3 +51,10 @@ fn uv_of(position: vec3f) -> vec2f {
 fn ray_to(position: vec3f) -> vec3f {
     return mix(view.forward * depth_of(position), position - view.eye, view.perspective);
 }
+
+// A point as the camera sees it. All of it is linear, so a vertex shader can work it out.
+struct Sight {
+    position: vec3f,
+    ray: vec3f,
+    depth: f32,
+}

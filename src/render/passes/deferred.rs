@@ -61,6 +61,7 @@ pub fn draw(
         let (view, lights) = (recorder.group(&[Bind::Value(view)]), lighting.group(recorder, occlusion.as_ref()));
         let inputs = recorder.group(&[Bind::Texels(&gbuffer.surfaces), Bind::Texels(&gbuffer.depths)]);
         let recipe = Recipe {
+            vertex: "cast_rays",
             depth: DepthTest::Covered,
             ..Recipe::screen(&shaders::DEFERRED, "main", lighting.constants(occludes, []))
         };
