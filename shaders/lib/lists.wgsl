@@ -5,8 +5,7 @@
 struct Culling {
     item_count: u32,
     batch_count: u32,
-    view_count: u32,
-    marks_per_list: u32,
+    @size(8) marks_per_list: u32,
 }
 
 // Batches start at multiples of 32 items, so a word of marks belongs to just one.

@@ -1,6 +1,23 @@
 // Marks the items that each view can see. Marking is the same in any order, unlike appending.
+//
+// Cameras go first, and note how far their items reach in the sun's axes. The cascades then leave out
+// casters whose shadows fall beyond that, after Bittner et al. 2011, "Shadow Caster Culling for
+// Efficient Shadow Mapping".
 
 override has_deformers: bool;
+override is_for_lights: bool;
+
+// Where the reach is, after the lists of `marks`: to the sun's right, left, top and bottom, and away from it.
+const SIDES = 5u;
+
+struct CullPass {
+    sun_right: vec3f,
+    first_view: u32,
+    sun_up: vec3f,
+    end_view: u32,
+    toward_sun: vec3f,
+    first_side: u32,
+}
 
 struct CullView {
     // Facing inwards.
@@ -8,6 +25,8 @@ struct CullView {
     list: u32,
     mirrored_list: u32,
     required_flags: u32,
+    // How far from a receiver its shadow may be read; negative keeps every caster.
+    receiver_margin: f32,
 }
 
 @group(0) @binding(0) var<uniform> culling: Culling;
@@ -20,6 +39,7 @@ struct CullView {
 @group(0) @binding(7) var<storage> weights: array<f32>;
 @group(0) @binding(8) var<storage> store: array<u32>;
 @group(0) @binding(9) var<storage, read_write> marks: array<atomic<u32>>;
+@group(0) @binding(10) var<uniform> own: CullPass;
 
 // A sphere is its centre, with the radius in w.
 fn transform_sphere(matrix: Affine, sphere: vec4f) -> vec4f {
@@ -58,6 +78,40 @@ fn sees(view: CullView, sphere: vec4f) -> bool {
     return all(sides >= vec4(-sphere.w)) && all(ends >= vec2(-sphere.w));
 }
 
+// A float as bits that are in the same order, and all above zero.
+fn ordered(value: f32) -> u32 {
+    let bits = bitcast<u32>(value);
+    return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
+}
+
+fn toward_sides(point: vec3f) -> array<f32, SIDES> {
+    let local = point * mat3x3f(own.sun_right, own.sun_up, own.toward_sun);
+    return array(local.x, -local.x, local.y, -local.y, -local.z);
+}
+
+fn note_receiver(sphere: vec4f) {
+    let along = toward_sides(sphere.xyz);
+    for (var side = 0u; side < SIDES; side++) {
+        let reach = ordered(along[side] + sphere.w);
+        // Few items set a record, and the rest need not queue to write.
+        if reach > atomicLoad(&marks[own.first_side + side]) {
+            atomicMax(&marks[own.first_side + side], reach);
+        }
+    }
+}
+
+// From a sphere to the receivers' box, which is open towards the sun. Negative where they meet.
+fn gap_to_receivers(sphere: vec4f) -> f32 {
+    let along = toward_sides(sphere.xyz);
+    var gap = -3e38;
+    for (var side = 0u; side < SIDES; side++) {
+        let reach = atomicLoad(&marks[own.first_side + side]);
+        let bits = select(~reach, reach & 0x7fffffffu, reach >= 0x80000000u);
+        gap = max(gap, select(along[side] - sphere.w - bitcast<f32>(bits), 3e38, reach == 0u));
+    }
+    return gap;
+}
+
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let item = id.x;
@@ -71,12 +125,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         sphere = deformed_bounds(batch, nodes[items[item]], placement.matrix);
     }
     let mirrored = determinant(axes_of(placement.matrix)) < 0.0;
-    for (var i = 0u; i < per_lane(culling.view_count, sphere.w); i++) {
+    var gap = 0.0;
+    if is_for_lights {
+        gap = gap_to_receivers(sphere);
+    }
+    var is_seen = false;
+    for (var i = own.first_view; i < per_lane(own.end_view, sphere.w); i++) {
         let view = views[i];
-        if (placement.flags & view.required_flags) == view.required_flags && sees(view, sphere) {
+        let matters = view.receiver_margin < 0.0 || gap <= view.receiver_margin;
+        if matters && (placement.flags & view.required_flags) == view.required_flags && sees(view, sphere) {
+            is_seen = true;
             let list = select(view.list, view.mirrored_list, mirrored);
             atomicOr(&marks[word_address(list, item / 32u)], 1u << (item % 32u));
             atomicAdd(&marks[run_address(list, item / 32u)], 1u);
         }
+    }
+    if !is_for_lights && is_seen {
+        note_receiver(sphere);
     }
 }

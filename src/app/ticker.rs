@@ -197,7 +197,7 @@ impl Shared {
         match &report {
             Report::Tick { changes, .. } => {
                 desk.made = changes.time;
-                desk.backlog += EMPTY_TICK + changes.movements.len() + changes.landings.len();
+                desk.backlog += EMPTY_TICK + changes.movements.list.len() + changes.landings.len();
                 desk.backlog += changes.nodes.len() + changes.surfaces.len();
             }
             Report::Ended(_) => desk.stopped = true,

@@ -185,6 +185,7 @@ fn draw_shot(
     let camera = views.add_camera(View::of_camera(context.viewpoint, context.size), false);
     let waters = Waters::in_sight(context, &camera.view);
     let mirror = waters.mirror_view(context, &camera.view).map(|view| views.add_camera(view, true));
+    views.has_water = !waters.visible.is_empty();
     let suns = SunLight::all(context);
     let shadows = ShadowPlan::new(context, &camera.view, &suns, &mut views);
 
@@ -200,7 +201,7 @@ fn draw_shot(
     let reflection = mirror.map(|mirror| water::draw_mirror(recorder, &painter, &lighting, &mirror));
     reflection.as_ref().inspect(|_| timer.end_stage(recorder, "water"));
 
-    let opaque = deferred::draw(recorder, &painter, &lighting, &camera, !waters.visible.is_empty());
+    let opaque = deferred::draw(recorder, &painter, &lighting, &camera, views.has_water);
     opaque.gbuffer.as_ref().inspect(|_| timer.end_stage(recorder, "deferred"));
 
     if context.show != Show::Final {

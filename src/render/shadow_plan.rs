@@ -122,7 +122,7 @@ impl ShadowPlan {
         // A sphere keeps its size as the camera turns, and moving it by whole texels keeps edges still.
         let center = (sun.axes.transpose() * slice.center / texel).round() * texel;
         let view = View::orthographic(sun.axes * center, sun.axes, Vec2::splat(half_width), radius - depth..radius);
-        self.draws.push((tile, views.add_light(view, view.frustum())?));
+        self.draws.push((tile, views.add_cascade(view, sun.axes, 2.0 * MARGIN * texel)?));
         let atlas_per_metre = Vec2::new(1.0, -1.0) / texel;
         Some(Cascade {
             center,
@@ -180,7 +180,7 @@ impl ShadowPlan {
         let view = View::perspective(reach.center, axes, Vec2::splat(half_width), (reach.radius / 200.0).min(0.05));
         let mut frustum = view.frustum();
         frustum.0[5] = axes.z_axis.extend(reach.radius - axes.z_axis.dot(reach.center));
-        self.draws.extend(views.add_light(view, frustum).map(|view| (tile, view)));
+        self.draws.extend(views.add_light(view, frustum, None).map(|view| (tile, view)));
         let atlas_from_clip =
             Mat4::from_translation(tile.center().extend(0.0)) * Mat4::from_scale(Vec3::new(half_side, -half_side, 1.0));
         self.lamp_tiles.push(ShadowTile {

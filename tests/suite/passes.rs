@@ -120,6 +120,21 @@ fn a_shadow_falls_where_the_sun_throws_it_even_from_out_of_view() {
 }
 
 #[test]
+fn a_small_receiver_gets_its_shadow_from_a_caster_out_of_view() {
+    let caster = "{ mesh = 'plane', material = 'red', position = [-40, 44, -2], scale = 2 }";
+    let area = |receiver: &str| {
+        let picture = darkroom("", &[ABOVE, SLANTING_SUN, caster, receiver])
+            .screenshot(&format!("scene.toml {FULL_SHADOWS} --background #ffffff"));
+        count(&picture, |[red, green, _, _]| red.max(green) < 100)
+    };
+    // The shadow lies from 3 to 5 along X and from −3 to −1 along Z, and covers a corner of each.
+    let tile = area("{ mesh = 'plane', material = 'matte', position = [5, 0, -1], scale = 2 }");
+    let pool =
+        area("{ position = [5, 0, -1], water = { size = [2, 2], color = '#ffffff', clarity = 1, wave_height = 0 } }");
+    assert!(tile.abs_diff(100) <= 20 && pool.abs_diff(100) <= 20, "{tile} and {pool}");
+}
+
+#[test]
 fn a_mirror_image_lies_as_far_below_the_water_as_its_object_is_above() {
     let nodes = [
         "{ camera = {}, position = [0, 3, 12] }",

@@ -68,18 +68,19 @@ impl SceneCopy {
 
     pub fn take_changes(&mut self, recorder: &mut Recorder<'_>, stage: &mut Stage) -> Result<()> {
         self.movements.update(recorder, &stage.movements, &stage.dirty.movements)?;
-        for id in stage.dirty.surfaces.indices().to_vec() {
+        for id in stage.dirty.surfaces.indices() {
             let change = self.materials.take(recorder, stage, id);
             self.batches.order_is_stale |= change.binding;
             if change.flipbook {
                 self.batches.wearers(id).for_each(|slot| stage.dirty.nodes.insert(slot));
             }
         }
+        let slots = stage.dirty.nodes.indices();
         // A model's nodes point into its root's rig, so rigs come first.
-        for &slot in stage.dirty.nodes.indices() {
+        for &slot in &slots {
             self.rigs.take(&mut self.store, slot, stage.slot(slot))?;
         }
-        for &slot in stage.dirty.nodes.indices() {
+        for &slot in &slots {
             let node = stage.slot(slot);
             self.has_billboards |= node.is_some_and(|node| node.billboard);
             let vacant = Node { parent: NONE, player: NONE, ..Node::default() };

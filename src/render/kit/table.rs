@@ -66,10 +66,11 @@ impl<T: Pod> Table<T> {
     /// Uploads the changed ones of `all`: as one stretch if they lie close, else to be scattered by the GPU.
     pub fn update(&mut self, recorder: &mut Recorder<'_>, all: &[T], changed: &DirtySet) -> Result<()> {
         self.reserve(recorder, all.len())?;
-        let (span, indices) = (changed.span(), changed.indices());
-        if 2 * span.len() <= 3 * indices.len() {
+        let span = changed.span();
+        if 2 * span.len() <= 3 * changed.count() {
             return self.write(recorder, span.start, &all[span]);
         }
+        let indices = &changed.indices()[..];
         let rows: Vec<T> = indices.iter().map(|&index| all[index as usize]).collect();
         let size = size_of_val(indices) + size_of_val(rows.as_slice());
         let changes = recorder.scratch::<u8>("changed rows", size, BufferUsages::STORAGE);

@@ -61,9 +61,9 @@ impl Stage {
 
     /// Applies every tick up to `time` and gives that moment, or the nearest that the ticks allow.
     pub fn advance_to(&mut self, time: Duration) -> Moment {
-        while let Some(next) = self.ahead.pop_front() {
+        while let Some(mut next) = self.ahead.pop_front() {
             if time > self.reached.time && !std::mem::replace(&mut self.departed, true) {
-                self.depart(&next);
+                self.depart(&mut next);
             }
             if time < next.time {
                 let (way, tick_length) = (time.saturating_sub(self.reached.time), next.time - self.reached.time);
@@ -100,21 +100,21 @@ impl Stage {
 
     /// Asks for everything to be sent again, to a renderer that has none of it.
     pub fn mark_all_dirty(&mut self) {
-        for slot in 0..self.nodes.len() as Slot {
-            self.dirty.movements.insert(slot);
-            self.dirty.nodes.insert(slot);
-        }
-        (0..self.surfaces.len() as u32).for_each(|surface| self.dirty.surfaces.insert(surface));
+        self.dirty.movements.insert_run(0..self.nodes.len() as Slot);
+        self.dirty.nodes.insert_run(0..self.nodes.len() as Slot);
+        self.dirty.surfaces.insert_run(0..self.surfaces.len() as u32);
         self.dirty.lights = true;
     }
 
     /// Starts what plays on the way to a tick.
-    fn depart(&mut self, changes: &Changes) {
+    fn depart(&mut self, changes: &mut Changes) {
         // A scale turns negative on the way, not at the tick.
         self.summary.mirrors |= changes.summary.mirrors;
-        for (slot, movement) in &changes.movements {
-            self.movements[*slot as usize] = *movement;
-            self.dirty.movements.insert(*slot);
+        let (movements, mut taken) = (std::mem::take(&mut changes.movements), 0);
+        for run in &movements.runs {
+            self.movements[run.start as usize..run.end as usize].copy_from_slice(&movements.list[taken..][..run.len()]);
+            self.dirty.movements.insert_run(run.clone());
+            taken += run.len();
         }
         for next in changes.nodes.iter().filter(|next| next.extras.is_some()) {
             let slot = next.id.slot();

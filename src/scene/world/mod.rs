@@ -12,12 +12,13 @@ mod tick;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
 
 use super::keys::{Environment, NodeRef, Reference, Terrain};
-use super::{Assets, Ground, NodeId, NodeState, Pose, Summary, Surroundings};
+use super::{Assets, Ground, Movement, NodeId, NodeState, Pose, Summary, Surroundings};
 use crate::{Error, ErrorKind, Result};
 use behaviours::Behaviour;
 use looks::Looks;
@@ -50,6 +51,8 @@ pub struct World {
     last_strides: HashMap<NodeId, Stride>,
     summary: Summary,
     pending: Pending,
+    /// Brings back the list of movements that the stage is done with.
+    spare: (SyncSender<Vec<Movement>>, Receiver<Vec<Movement>>),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -64,6 +67,8 @@ struct TickClock {
 #[derive(Default)]
 struct Pending {
     steps: Vec<Step>,
+    /// One for each step. Its end is where the node is seen to arrive, before any jump.
+    movements: Vec<Movement>,
     restated: Vec<NodeId>,
     despawned: Vec<NodeId>,
     surroundings: Option<Surroundings>,
@@ -90,6 +95,7 @@ impl World {
             last_strides: HashMap::new(),
             summary: Summary::default(),
             pending: Pending::default(),
+            spare: sync_channel(1),
         }
     }
 

@@ -2,19 +2,14 @@
 
 use glam::{Quat, Vec3};
 
-use super::World;
+use super::{Pending, World};
 use crate::scene::keys::{Motion, Node, NodeRef, Rotation, Scale, Value};
-use crate::scene::{NodeId, Pose, facing};
+use crate::scene::{Movement, NodeId, Pose, facing};
 use crate::{Error, Result};
 
-/// A node's way to this tick, so far.
+/// A node's way to this tick so far, apart from its `Movement`.
 pub(super) struct Step {
     pub id: NodeId,
-    pub start: Pose,
-    /// Where it is seen to arrive, before any jump.
-    pub heading: Pose,
-    /// As in `Movement::turn`.
-    pub turn: Vec3,
     pub motion: Motion,
     /// Position, rotation and scale. Once one has jumped, later writes move only where it lands.
     pub jumped: [bool; 3],
@@ -27,7 +22,7 @@ pub(super) struct Stride {
     pub bend: Vec3,
 }
 
-impl Step {
+impl Movement {
     fn add_turn(&mut self, turn: Vec3) {
         // Turns about one axis add up. Of two about different axes the larger is drawn in full,
         // and the other goes the short way.
@@ -107,52 +102,52 @@ impl World {
 
     pub(super) fn set_motion(&mut self, id: NodeId, motion: Motion) {
         self.nodes[id].motion = motion;
-        if let (_, Some(step)) = self.pose_and_step(id) {
+        if let (_, Some((step, _))) = self.pose_and_step(id) {
             step.motion = motion;
         }
     }
 
     pub(super) fn jump(&mut self, id: NodeId, parts: [bool; 3]) {
-        if let (_, Some(step)) = self.pose_and_step(id) {
+        if let (_, Some((step, _))) = self.pose_and_step(id) {
             step.jumped = std::array::from_fn(|part| step.jumped[part] || parts[part]);
         }
     }
 
-    /// Changes a pose, and with it the heading of whatever has not jumped.
+    /// Changes a pose, and with it the movement's end for whatever has not jumped.
     fn write_pose(&mut self, id: NodeId, write: impl FnOnce(&mut Pose, &mut Turn)) {
         let (pose, step) = self.pose_and_step(id);
         let mut turn = Turn::Keep;
         write(pose, &mut turn);
-        let Some(step) = step else { return };
+        let Some((step, movement)) = step else { return };
         let [position, rotation, scale] = step.jumped;
         if !position {
-            step.heading.position = pose.position;
+            movement.end.position = pose.position;
         }
         if !scale {
-            step.heading.scale = pose.scale;
+            movement.end.scale = pose.scale;
         }
         if !rotation {
-            step.heading.rotation = pose.rotation;
+            movement.end.rotation = pose.rotation.to_array();
             match turn {
                 Turn::Keep => {}
-                Turn::Cancel => step.turn = Vec3::ZERO,
-                Turn::Add(turn) => step.add_turn(turn),
+                Turn::Cancel => movement.turn = Vec3::ZERO,
+                Turn::Add(turn) => movement.add_turn(turn),
             }
         }
     }
 
     /// A newborn has no step: it was nowhere before.
-    fn pose_and_step(&mut self, id: NodeId) -> (&mut Pose, Option<&mut Step>) {
-        let (entry, steps) = (&mut self.nodes[id], &mut self.pending.steps);
+    fn pose_and_step(&mut self, id: NodeId) -> (&mut Pose, Option<(&mut Step, &mut Movement)>) {
+        let (entry, Pending { steps, movements, .. }) = (&mut self.nodes[id], &mut self.pending);
         if entry.newborn {
             return (&mut entry.pose, None);
         }
         if steps.get(entry.step as usize).is_none_or(|step| step.id != id) {
             entry.step = steps.len() as u32;
-            let (pose, motion) = (entry.pose, entry.motion);
-            steps.push(Step { id, start: pose, heading: pose, turn: Vec3::ZERO, motion, jumped: [false; 3] });
+            steps.push(Step { id, motion: entry.motion, jumped: [false; 3] });
+            movements.push(Movement { tick: self.clock.tick as u32, ..Movement::resting(entry.pose.into()) });
         }
-        (&mut entry.pose, Some(&mut steps[entry.step as usize]))
+        (&mut entry.pose, Some((&mut steps[entry.step as usize], &mut movements[entry.step as usize])))
     }
 }
 

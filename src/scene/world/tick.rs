@@ -18,6 +18,7 @@ impl World {
     /// Starts the next tick, which is the world at `time`, and runs the behaviours.
     pub(crate) fn begin_tick(&mut self, time: Duration) {
         self.clock = TickClock { tick: self.clock.tick + 1, time, previous_time: self.clock.time, ..self.clock };
+        self.pending.movements = self.spare.1.try_recv().unwrap_or_default();
         self.run_behaviours();
     }
 
@@ -27,15 +28,19 @@ impl World {
         let mut changes = Changes {
             tick: self.clock.tick,
             time: self.clock.time,
-            movements: Vec::with_capacity(self.pending.steps.len()),
             nodes: Vec::with_capacity(self.pending.restated.len()),
             surfaces: std::mem::take(&mut self.looks.changed).into_iter().collect(),
             surroundings: self.pending.surroundings.take(),
             ..Changes::default()
         };
-        let mut steps = std::mem::take(&mut self.pending.steps);
-        steps.drain(..).for_each(|step| self.finish_step(&step, &mut changes));
+        let (mut steps, mut movements) =
+            (std::mem::take(&mut self.pending.steps), std::mem::take(&mut self.pending.movements));
+        let mut each = steps.drain(..);
+        movements
+            .retain_mut(|movement| each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes)));
+        drop(each);
         self.pending.steps = steps;
+        (changes.movements.list, changes.movements.home) = (movements, Some(self.spare.0.clone()));
 
         for id in self.pending.restated.drain(..) {
             let entry = &mut self.nodes[id];
@@ -58,28 +63,28 @@ impl World {
         Changes { summary: self.summary, ..changes }
     }
 
-    fn finish_step(&mut self, step: &Step, changes: &mut Changes) {
-        self.summary.mirrors |= step.heading.scale.min_element() < 0.0;
-        let (slot, tick) = (step.id.slot(), self.clock.tick);
+    /// Says whether the movement has anything to show.
+    fn finish_step(&mut self, step: &Step, movement: &mut Movement, changes: &mut Changes) -> bool {
+        self.summary.mirrors |= movement.end.scale.min_element() < 0.0;
         if step.motion == Motion::Stepped || step.jumped != [false; 3] {
             let pose = self.nodes[step.id].pose;
             self.summary.mirrors |= pose.scale.min_element() < 0.0;
-            changes.landings.push((slot, pose.into()));
+            changes.landings.push((step.id.slot(), pose.into()));
         }
-        let bend = match step.motion {
-            Motion::Stepped => return,
-            Motion::Linear => Vec3::ZERO,
-            Motion::Curved => self.bend(step),
-        };
-        if step.heading != step.start || step.turn != Vec3::ZERO || bend != Vec3::ZERO {
-            let (start, end) = (step.start.into(), step.heading.into());
-            changes.movements.push((slot, Movement { start, end, turn: step.turn, bend, tick: tick as u32 }));
+        if step.motion == Motion::Curved {
+            movement.bend = self.bend(step, movement.end.position - movement.start.position);
         }
+        let is_still = movement.turn == Vec3::ZERO && movement.end == movement.start && movement.bend == Vec3::ZERO;
+        let shows = !is_still && step.motion != Motion::Stepped;
+        if shows {
+            changes.movements.add_slot(step.id.slot());
+        }
+        shows
     }
 
     /// As in `Movement::bend`.
-    fn bend(&mut self, step: &Step) -> Vec3 {
-        let (tick, offset) = (self.clock.tick, step.heading.position - step.start.position);
+    fn bend(&mut self, step: &Step, offset: Vec3) -> Vec3 {
+        let tick = self.clock.tick;
         let last = self.last_strides.get(&step.id).filter(|last| last.tick + 1 == tick);
         // A node that stands still stays still, however fast it came, unless its curve foretold that:
         // a throw straight up can be at one height on both sides of its top.
