@@ -15,17 +15,24 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// An instance that `WGPU_BACKEND` and its kin apply to.
-    pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    /// Runs `open` on an instance that `WGPU_BACKEND` and its kin apply to. GL comes last and only if
+    /// it must, since merely looking at its driver takes time and 11 MiB.
+    pub fn with_instance<T>(
+        descriptor: impl Fn() -> wgpu::InstanceDescriptor,
+        open: impl Fn(&wgpu::Instance) -> Result<T>,
+    ) -> Result<T> {
         // Only the cull pass writes indirect arguments, and checking them costs a pass of its own.
         // The drivers' debug layers are for asking for, with `WGPU_VALIDATION=1`.
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        wgpu::Instance::new(descriptor.with_env())
+        let flags = wgpu::InstanceFlags::empty();
+        let on = |backends| {
+            open(&wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..descriptor() }.with_env()))
+        };
+        on(wgpu::Backends::PRIMARY).or_else(|_| on(wgpu::Backends::all()))
     }
 
     /// Opens a device for drawing without a window.
     pub fn headless() -> Result<Self> {
-        Self::new(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
+        Self::with_instance(wgpu::InstanceDescriptor::new_without_display_handle, |instance| Self::new(instance, None))
     }
 
     pub fn new(instance: &wgpu::Instance, compatible_surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
@@ -40,7 +47,7 @@ impl Gpu {
         })?;
         let timestamps = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & timestamps,
+            required_features: adapter.features() & (timestamps | wgpu::Features::DEPTH_CLIP_CONTROL),
             required_limits: wgpu::Limits::default().using_resolution(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

@@ -187,7 +187,7 @@ fn draw_shot(
     let mirror = waters.mirror_view(context, &camera.view).map(|view| views.add_camera(view, true));
     views.has_water = !waters.visible.is_empty();
     let suns = SunLight::all(context);
-    let shadows = ShadowPlan::new(context, &camera.view, &suns, &mut views);
+    let shadows = ShadowPlan::new(context, &camera.view, &suns, &mut views, &recorder.kit.gpu);
 
     let poses = resolve::pose(recorder, context);
     let painter = Painter::new(context, &poses, cull::cull(recorder, context, &poses, &views));

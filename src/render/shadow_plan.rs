@@ -2,13 +2,13 @@
 
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3};
 
-use super::Context;
 use super::copy::Route;
 use super::kit::{padded, shader_struct};
 use super::lighting::SunLight;
 use super::passes::clusters::FAINTEST_LUX;
 use super::passes::cull::{CulledView, ViewList};
 use super::views::View;
+use super::{Context, Gpu};
 use crate::limits;
 use crate::scene::keys::LightKind;
 use crate::scene::{Lamp, Sphere, facing};
@@ -75,6 +75,9 @@ impl Tile {
 #[derive(Default)]
 pub struct ShadowPlan {
     pub atlas_size: UVec2,
+    /// Casters between a cascade and the sun are pressed flat against its near plane. Depth then has
+    /// so short a way to go that 16 bits hold it, which halves the atlas. A lamp's depth needs 32.
+    pub is_pancaked: bool,
     pub draws: Vec<(Tile, CulledView)>,
     /// For each sun.
     pub cascades: Vec<[Cascade; 4]>,
@@ -83,7 +86,7 @@ pub struct ShadowPlan {
 }
 
 impl ShadowPlan {
-    pub fn new(context: &Context<'_>, camera: &View, suns: &[SunLight], views: &mut ViewList) -> Self {
+    pub fn new(context: &Context<'_>, camera: &View, suns: &[SunLight], views: &mut ViewList, gpu: &Gpu) -> Self {
         let (settings, mut plan) = (context.settings, Self::default());
         if settings.shadow_cascades == 0
             || context.copy.batches.occupied().all(|(_, batch)| batch.traits.route == Route::Sorted)
@@ -94,6 +97,7 @@ impl ShadowPlan {
         let casters = context.copy.lamps.casters.iter().filter(|_| settings.lamp_shadows);
         let lamps = casters.filter_map(|slot| context.stage.lights.get(slot));
         let lamp_tiles = lamps.map(|lamp| faces(&lamp.at(context.moment))).sum::<usize>().min(LAMP_TILES) as u32;
+        plan.is_pancaked = lamp_tiles == 0 && gpu.device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL);
         let tiles_across: u32 = if lamp_tiles <= 8 { 2 } else { 4 };
         let sun_cells = suns.iter().filter(|sun| sun.shadows).count() as u32 * settings.shadow_cascades;
         let cells = sun_cells + lamp_tiles.div_ceil(tiles_across.pow(2));
@@ -118,11 +122,14 @@ impl ShadowPlan {
     fn add_cascade(&mut self, sun: &SunLight, slice: Sphere, tile: Tile, views: &mut ViewList) -> Option<Cascade> {
         let radius = slice.radius / (1.0 - CASCADE_BLEND);
         let half_width = radius * tile.padding();
-        let (texel, depth) = (2.0 * half_width / tile.side as f32, 2.0 * radius * CASCADE_DEPTH);
+        let (texel, reach) = (2.0 * half_width / tile.side as f32, 2.0 * radius * CASCADE_DEPTH);
+        let depth = if self.is_pancaked { 2.0 * half_width } else { reach };
         // A sphere keeps its size as the camera turns, and moving it by whole texels keeps edges still.
         let center = (sun.axes.transpose() * slice.center / texel).round() * texel;
-        let view = View::orthographic(sun.axes * center, sun.axes, Vec2::splat(half_width), radius - depth..radius);
-        self.draws.push((tile, views.add_cascade(view, sun.axes, 2.0 * MARGIN * texel)?));
+        let [view, culling] = [depth, reach].map(|depth| {
+            View::orthographic(sun.axes * center, sun.axes, Vec2::splat(half_width), radius - depth..radius)
+        });
+        self.draws.push((tile, views.add_cascade(view, culling.frustum(), sun.axes, 2.0 * MARGIN * texel)?));
         let atlas_per_metre = Vec2::new(1.0, -1.0) / texel;
         Some(Cascade {
             center,

@@ -55,7 +55,7 @@ struct Lease<T> {
 
 #[derive(Default)]
 pub struct Scratch {
-    targets: HashMap<(&'static str, UVec2, u32), Lease<wgpu::TextureView>>,
+    targets: HashMap<(&'static str, UVec2, TextureFormat, u32), Lease<wgpu::TextureView>>,
     buffers: HashMap<&'static str, Lease<wgpu::Buffer>>,
 }
 
@@ -69,7 +69,8 @@ impl Scratch {
         levels: u32,
     ) -> wgpu::TextureView {
         let create = || texture(device, label, size, format, levels).create_view(&Default::default());
-        let lease = self.targets.entry((label, size, levels)).or_insert_with(|| Lease { value: create(), used: true });
+        let lease =
+            self.targets.entry((label, size, format, levels)).or_insert_with(|| Lease { value: create(), used: true });
         lease.used = true;
         lease.value.clone()
     }

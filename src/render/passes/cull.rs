@@ -92,9 +92,9 @@ impl ViewList {
     }
 
     /// `margin` is the metres from a receiver within which its shadow is read.
-    pub fn add_cascade(&mut self, view: View, sun: Mat3, margin: f32) -> Option<CulledView> {
+    pub fn add_cascade(&mut self, view: View, frustum: Frustum, sun: Mat3, margin: f32) -> Option<CulledView> {
         let margin = (!self.has_water && *self.sun.get_or_insert(sun) == sun).then_some(margin);
-        self.add_light(view, view.frustum(), margin)
+        self.add_light(view, frustum, margin)
     }
 
     /// Both faces cast shadows, so a light needs no list for mirrored instances.

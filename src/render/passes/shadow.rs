@@ -12,7 +12,8 @@ pub fn draw(recorder: &mut Recorder<'_>, painter: &Painter<'_>, plan: &ShadowPla
     if plan.draws.is_empty() {
         return None;
     }
-    let atlas = recorder.target("shadow atlas", plan.atlas_size, DEPTH);
+    let format = if plan.is_pancaked { wgpu::TextureFormat::Depth16Unorm } else { DEPTH };
+    let atlas = recorder.target("shadow atlas", plan.atlas_size, format);
     let mut pass = recorder.pass("shadow", &[], Some((&atlas, Load::Clear)));
     for (tile, view) in &plan.draws {
         let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
@@ -20,13 +21,13 @@ pub fn draw(recorder: &mut Recorder<'_>, painter: &Painter<'_>, plan: &ShadowPla
         pass.raw.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
         // A lamp may be inside a mesh, and with a negative scale there is no telling front from back.
         let skips_backs = view.view.perspective == 0.0 && !painter.context.stage.summary.mirrors;
-        let recipe = |style: &Style| recipe(style, skips_backs);
+        let recipe = |style: &Style| recipe(style, skips_backs, plan.is_pancaked);
         painter.draw_opaque(recorder, &mut pass, view, &Brush { view: view.view, lighting: None, recipe: &recipe });
     }
     Some(atlas)
 }
 
-fn recipe(style: &Style, skips_backs: bool) -> Option<Recipe> {
+fn recipe(style: &Style, skips_backs: bool, is_pancaked: bool) -> Option<Recipe> {
     let is_cut_out = style.traits.alpha == Alpha::Mask;
     // Solid casters all share a pipeline, whatever their materials.
     let traits = if is_cut_out { style.traits } else { Traits { flipbook: false, slots: u64::MAX, ..style.traits } };
@@ -38,6 +39,7 @@ fn recipe(style: &Style, skips_backs: bool) -> Option<Recipe> {
         depth: DepthTest::Caster,
         ..style.recipe(&shaders::SHADOW, Vec::new())
     };
+    recipe.primitive.unclipped_depth = is_pancaked;
     if !is_cut_out && !style.deformed {
         (recipe.vertex, recipe.buffers) = ("rigid_position", POSITION_BUFFERS);
     }
