@@ -45,9 +45,11 @@ impl Files {
 
     /// The contents of a UTF-8 file, without its byte-order mark.
     pub fn text(&self, path: &Path, limit: u64) -> Result<String> {
-        let bytes = self.bytes(path, limit)?;
-        let text = utf8(&bytes).map_err(|error| error.at(path.display()))?;
-        Ok(text.to_owned())
+        let mut bytes = self.bytes(path, limit)?.into_owned();
+        let length = utf8(&bytes).map_err(|error| error.at(path.display()))?.len();
+        // In place, since a scene can be hundreds of megabytes.
+        bytes.drain(..bytes.len() - length);
+        String::from_utf8(bytes).map_err(|error| Error::new(ErrorKind::File, error).at(path.display()))
     }
 
     /// Every path asked of the disk so far, those that failed included.

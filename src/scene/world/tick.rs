@@ -28,6 +28,7 @@ impl World {
         let mut changes = Changes {
             tick: self.clock.tick,
             time: self.clock.time,
+            landings: Vec::with_capacity(self.pending.restated.len()),
             nodes: Vec::with_capacity(self.pending.restated.len()),
             surfaces: std::mem::take(&mut self.looks.changed).into_iter().collect(),
             surroundings: self.pending.surroundings.take(),
