@@ -236,3 +236,14 @@ fn a_removed_material_keeps_its_look_while_worn_and_then_gives_up_its_room() {
     assert_eq!(play.stage.surfaces[worn as usize].surface.factors.roughness, 0.25);
     assert!(play.stage.surfaces.len() < 300, "{}", play.stage.surfaces.len());
 }
+
+#[test]
+fn behaviours_stay_with_their_nodes_as_others_lose_theirs() {
+    let mover = |name: &str, speed: f32| named(name).velocity([speed, 0.0, 0.0]);
+    let mut play = Play::of(&[mover("a", 10.0), mover("b", 20.0), mover("c", 30.0), named("d")]);
+    play.tick(|world| world.despawn("a").and(world.despawn("d")));
+    play.set("c", Node::new().velocity([-10.0, 0.0, 0.0]));
+    play.set("b", Node::new().velocity(Vec3::ZERO));
+    play.show(5.0).assert_at("b", [6.0, 0.0, 0.0]);
+    play.assert_at("c", [3.0, 0.0, 0.0]);
+}

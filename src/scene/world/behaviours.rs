@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::World;
 use super::steps::unit_axis;
 use crate::Result;
+use crate::scene::NodeId;
 use crate::scene::keys::{Node, Patch, Spin};
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ impl Default for Behaviour {
 }
 
 impl Behaviour {
-    pub fn with_keys(self, keys: &Node) -> Result<Self> {
+    fn with_keys(self, keys: &Node) -> Result<Self> {
         let still = Self::default();
         let (axis, degrees_per_second) = match &keys.spin {
             Patch::Keep => (self.axis, self.degrees_per_second),
@@ -38,7 +39,7 @@ impl Behaviour {
     }
 
     /// Whether a node with no behaviour would be the same, now and after any later keys.
-    pub fn is_default(&self) -> bool {
+    fn is_default(&self) -> bool {
         (self.axis, self.degrees_per_second, self.velocity) == (Vec3::Y, 0.0, Vec3::ZERO)
     }
 
@@ -52,9 +53,39 @@ impl Behaviour {
 }
 
 impl World {
+    /// The node's behaviour once it has `keys`, if they have a say in it.
+    pub(super) fn next_behaviour(&self, id: NodeId, keys: &Node) -> Result<Option<Behaviour>> {
+        if keys.spin.is_keep() && keys.velocity.is_keep() {
+            return Ok(None);
+        }
+        self.behaviour_index(id).map(|index| self.behaviours[index].1).unwrap_or_default().with_keys(keys).map(Some)
+    }
+
+    pub(super) fn set_behaviour(&mut self, id: NodeId, behaviour: Behaviour) {
+        match (self.behaviour_index(id), behaviour.is_default()) {
+            (None, true) => {}
+            (None, false) => {
+                self.nodes[id].behaviour = self.behaviours.len() as u32;
+                self.behaviours.push((id, behaviour));
+            }
+            (Some(index), false) => self.behaviours[index].1 = behaviour,
+            (Some(index), true) => {
+                self.behaviours.swap_remove(index);
+                if let Some(&(moved, _)) = self.behaviours.get(index) {
+                    self.nodes[moved].behaviour = index as u32;
+                }
+            }
+        }
+    }
+
+    fn behaviour_index(&self, id: NodeId) -> Option<usize> {
+        let index = self.nodes[id].behaviour as usize;
+        self.behaviours.get(index).filter(|(owner, _)| *owner == id).map(|_| index)
+    }
+
     pub(super) fn run_behaviours(&mut self) {
         let (mut behaviours, dt) = (std::mem::take(&mut self.behaviours), self.clock.dt);
-        for (&id, behaviour) in &mut behaviours {
+        for &mut (id, ref mut behaviour) in &mut behaviours {
             if behaviour.degrees_per_second != 0.0 {
                 self.rotate(id, behaviour.axis, f64::from(behaviour.degrees_per_second) * dt);
             }

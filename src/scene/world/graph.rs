@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use glam::Affine3A;
 
+use super::behaviours::Behaviour;
 use super::{Entry, World, check_limit, describe};
 use crate::scene::keys::{Motion, Node, NodeRef, Patch, Reference, Value};
 use crate::scene::{NodeId, NodeState, Pose};
@@ -73,6 +74,7 @@ impl World {
             shape: None,
             material: None,
             step: 0,
+            behaviour: 0,
             restated: false,
             newborn: true,
             despawned: false,
@@ -197,7 +199,7 @@ impl World {
             if entry.state.camera().is_some() {
                 self.cameras.retain(|&camera| camera != below);
             }
-            self.behaviours.remove(&below);
+            self.set_behaviour(below, Behaviour::default());
             self.terrains.remove(&below);
             self.pending.despawned.push(below);
         }

@@ -38,7 +38,8 @@ pub struct World {
     names: HashMap<Arc<str>, NodeId>,
     looks: Looks,
     environment: Environment,
-    behaviours: BTreeMap<NodeId, Behaviour>,
+    /// A plain list, since each tick runs through all of it.
+    behaviours: Vec<(NodeId, Behaviour)>,
     terrains: BTreeMap<NodeId, (Terrain, Arc<Ground>)>,
     /// Outside models, in the order that they became cameras.
     cameras: Vec<NodeId>,
@@ -85,7 +86,7 @@ impl World {
             names: HashMap::new(),
             looks: Looks::default(),
             environment: Environment::new(),
-            behaviours: BTreeMap::new(),
+            behaviours: Vec::new(),
             terrains: BTreeMap::new(),
             cameras: Vec::new(),
             lights: 0,

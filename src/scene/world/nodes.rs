@@ -19,6 +19,8 @@ pub(super) struct Entry {
     /// Its index in `Pending::steps`, if the step there is its own. Nothing resets it, which saves
     /// the end of a tick a second pass over the nodes.
     pub step: u32,
+    /// Likewise in `World::behaviours`.
+    pub behaviour: u32,
     pub restated: bool,
     pub newborn: bool,
     /// It keeps its slot to the end of the tick, since it is drawn on the way there.

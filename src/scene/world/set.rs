@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::behaviours::Behaviour;
 use super::{World, check_limit, describe};
 use crate::scene::keys::{Motion, Node, NodeRef, Patch, Terrain, Value};
 use crate::scene::{Extras, Ground, NodeId, Relief, SurfaceId};
@@ -48,10 +47,8 @@ impl World {
         if let Some(player) = player {
             self.extras(id).player = player;
         }
-        match behaviour {
-            Some(behaviour) if behaviour.is_default() => drop(self.behaviours.remove(&id)),
-            Some(behaviour) => drop(self.behaviours.insert(id, behaviour)),
-            None => {}
+        if let Some(behaviour) = behaviour {
+            self.set_behaviour(id, behaviour);
         }
         Ok(())
     }
@@ -179,13 +176,6 @@ impl World {
             Relief::Seed(_) => error,
         })?;
         Ok((merged, ground))
-    }
-
-    fn next_behaviour(&self, id: NodeId, keys: &Node) -> Result<Option<Behaviour>> {
-        if keys.spin.is_keep() && keys.velocity.is_keep() {
-            return Ok(None);
-        }
-        self.behaviours.get(&id).copied().unwrap_or_default().with_keys(keys).map(Some)
     }
 
     pub(super) fn extras(&mut self, id: NodeId) -> &mut Extras {
