@@ -205,14 +205,8 @@ fn draw_shot(
     opaque.gbuffer.as_ref().inspect(|_| timer.end_stage(recorder, "deferred"));
 
     if context.show != Show::Final {
-        return inspect::draw(
-            recorder,
-            context,
-            output,
-            opaque.gbuffer.as_ref(),
-            lighting.atlas.as_ref(),
-            reflection.as_ref(),
-        );
+        let shadows = (&shadows, lighting.atlas.as_ref());
+        return inspect::draw(recorder, context, output, opaque.gbuffer.as_ref(), shadows, reflection.as_ref());
     }
     forward::draw(recorder, &painter, &lighting, &camera, &opaque, &waters, reflection.as_ref());
     timer.end_stage(recorder, "forward");

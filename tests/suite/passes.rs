@@ -135,6 +135,15 @@ fn a_small_receiver_gets_its_shadow_from_a_caster_out_of_view() {
 }
 
 #[test]
+fn the_shadow_view_shows_depth_as_greys_in_either_kind_of_atlas() {
+    let lamp = "{ light = { kind = 'spot', shadows = true, range = 0.1 } }";
+    for nodes in [&[ABOVE, GROUND, SLANTING_SUN][..], &[ABOVE, GROUND, SLANTING_SUN, lamp]] {
+        let picture = darkroom("", nodes).screenshot("scene.toml --show shadow");
+        assert!(count(&picture, |[red, ..]| (32..224).contains(&red)) > 100, "with {} nodes", nodes.len());
+    }
+}
+
+#[test]
 fn a_mirror_image_lies_as_far_below_the_water_as_its_object_is_above() {
     let nodes = [
         "{ camera = {}, position = [0, 3, 12] }",

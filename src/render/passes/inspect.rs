@@ -3,7 +3,7 @@
 use super::deferred::GBuffer;
 use super::post::Output;
 use crate::render::kit::{Bind, Recipe, Recorder};
-use crate::render::shadow_plan::CASCADE_DEPTH;
+use crate::render::shadow_plan::{CASCADE_DEPTH, ShadowPlan};
 use crate::render::{Context, Show, shaders};
 
 pub fn draw(
@@ -11,7 +11,7 @@ pub fn draw(
     context: &Context<'_>,
     output: &Output<'_>,
     gbuffer: Option<&GBuffer>,
-    atlas: Option<&wgpu::TextureView>,
+    (shadows, atlas): (&ShadowPlan, Option<&wgpu::TextureView>),
     reflection: Option<&wgpu::TextureView>,
 ) {
     let Some(GBuffer { surfaces, depths }) = gbuffer else { return };
@@ -19,7 +19,7 @@ pub fn draw(
         Show::Final | Show::Albedo => ("albedo", None, 0.0),
         Show::Normal => ("normal", None, 0.0),
         Show::Depth => ("depth", None, 4.0 / context.viewpoint.shadow_reach),
-        Show::Shadow => ("shadow", atlas, 2.0 * CASCADE_DEPTH),
+        Show::Shadow => ("shadow", atlas, 2.0 * if shadows.is_pancaked { 1.0 } else { CASCADE_DEPTH }),
         Show::Reflection => ("reflection", reflection, 0.0),
     };
     let stand_in = recorder.kit.stand_ins.texture.clone();
