@@ -15,24 +15,17 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Runs `open` on an instance that `WGPU_BACKEND` and its kin apply to. GL comes last and only if
-    /// it must, since merely looking at its driver takes time and 11 MiB.
-    pub fn with_instance<T>(
-        descriptor: impl Fn() -> wgpu::InstanceDescriptor,
-        open: impl Fn(&wgpu::Instance) -> Result<T>,
-    ) -> Result<T> {
+    /// An instance that `WGPU_BACKEND` and its kin apply to.
+    pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         // Only the cull pass writes indirect arguments, and checking them costs a pass of its own.
         // The drivers' debug layers are for asking for, with `WGPU_VALIDATION=1`.
-        let flags = wgpu::InstanceFlags::empty();
-        let on = |backends| {
-            open(&wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..descriptor() }.with_env()))
-        };
-        on(wgpu::Backends::PRIMARY).or_else(|_| on(wgpu::Backends::all()))
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        wgpu::Instance::new(descriptor.with_env())
     }
 
     /// Opens a device for drawing without a window.
     pub fn headless() -> Result<Self> {
-        Self::with_instance(wgpu::InstanceDescriptor::new_without_display_handle, |instance| Self::new(instance, None))
+        Self::new(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
     }
 
     pub fn new(instance: &wgpu::Instance, compatible_surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {

@@ -32,13 +32,11 @@ pub struct Display {
 
 impl Display {
     pub fn open(window: &Arc<Window>, vsync: bool) -> Result<Self> {
-        let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(Arc::clone(window)));
-        let (gpu, surface) = Gpu::with_instance(descriptor, |instance| {
-            // With no driver there is no surface either, and the missing adapter is the news.
-            let surface = instance.create_surface(Arc::clone(window));
-            let gpu = Gpu::new(instance, surface.as_ref().ok())?;
-            Ok((gpu, surface.map_err(|error| Error::new(ErrorKind::Window, error))?))
-        })?;
+        let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(Arc::clone(window))));
+        // With no driver there is no surface either, and the missing adapter is the news.
+        let surface = instance.create_surface(Arc::clone(window));
+        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
+        let surface = surface.map_err(|error| Error::new(ErrorKind::Window, error))?;
         let offered = surface.get_capabilities(&gpu.adapter).formats;
         let format = FORMATS.into_iter().find(|format| offered.contains(format));
         let Some((format, default)) = format.zip(surface.get_default_config(&gpu.adapter, 1, 1)) else {
