@@ -59,7 +59,8 @@ local function light(world)
   local night = now.night
   -- The sky takes its brightness from the sun's intensity, so sunset is in the light's colour.
   world:find("sun"):set{ rotation = now.sun, light = { color = now.light, shadows = now.sun.x < 2 } }
-  world:find("moon"):set{ visible = night > 0, light = { intensity = 0.7 * night * night } }
+  -- Before that it adds nothing to see, and a second sun costs every pixel.
+  world:find("moon"):set{ visible = night > 0.05, light = { intensity = 0.7 * night * night } }
   for name, candela in LAMPS do
     world:find(name):set{ visible = night > 0, light = { intensity = candela * night } }
   end
