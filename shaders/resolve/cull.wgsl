@@ -5,7 +5,8 @@
 // Efficient Shadow Mapping".
 
 override has_deformers: bool;
-override is_for_lights: bool;
+override notes_receivers: bool;
+override reads_receivers: bool;
 
 // Where the reach is, after the lists of `marks`: to the sun's right, left, top and bottom, and away from it.
 const SIDES = 5u;
@@ -126,7 +127,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let mirrored = determinant(axes_of(placement.matrix)) < 0.0;
     var gap = 0.0;
-    if is_for_lights {
+    if reads_receivers {
         gap = gap_to_receivers(sphere);
     }
     var is_seen = false;
@@ -140,7 +141,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             atomicAdd(&marks[run_address(list, item / 32u)], 1u);
         }
     }
-    if !is_for_lights && is_seen {
+    if notes_receivers && is_seen {
         note_receiver(sphere);
     }
 }

@@ -210,8 +210,10 @@ impl Flags {
     }
 
     fn mode(&self) -> Result<Mode> {
-        let gif = self.record.as_ref().is_some_and(|path| has_extension(path, "gif"));
-        if gif && self.fps.is_some_and(|fps| fps > GIF_FPS) {
+        let recorded = self.record.clone().map(Target::recording);
+        let gif = recorded.as_ref().is_some_and(|target| target.format == Format::Gif);
+        let fps = self.fps.unwrap_or(if gif { 25.0 } else { 60.0 });
+        if gif && fps > GIF_FPS {
             return Err(usage(format!("a GIF plays at {GIF_FPS} fps at most; lower --fps, or record an .mp4")));
         }
         if self.check {
@@ -228,7 +230,7 @@ impl Flags {
             return Ok(Mode::Capture(Capture { target, fps: 60.0, length: Length::Frames(1) }));
         }
         if self.record.is_some() || self.headless {
-            return self.recording(self.fps.unwrap_or(if gif { 25.0 } else { 60.0 })).map(Mode::Capture);
+            return self.recording(recorded, fps).map(Mode::Capture);
         }
         Ok(Mode::Window(WindowOptions {
             fullscreen: self.fullscreen,
@@ -239,8 +241,7 @@ impl Flags {
         }))
     }
 
-    fn recording(&self, fps: f64) -> Result<Capture> {
-        let target = self.record.clone().map(Target::recording);
+    fn recording(&self, target: Option<Target>, fps: f64) -> Result<Capture> {
         if let Some(Target { format: Format::Folder, path }) = &target
             && path.extension().is_some()
             && !path.is_dir()

@@ -28,7 +28,9 @@ impl Input {
     /// Whether the key went down since the last tick.
     pub fn pressed(&self, key: &str) -> bool {
         static WARNED: Once = Once::new();
-        if let Err(error) = key_codes::known(key) {
+        if !WARNED.is_completed()
+            && let Err(error) = key_codes::known(key)
+        {
             WARNED.call_once(|| log::warn!("{error}"));
         }
         self.pressed.contains(key)

@@ -61,7 +61,7 @@ pub struct Scene {
 
 impl Document {
     pub fn parse(bytes: &[u8], memory: &Budget) -> Result<Self> {
-        let text = utf8(bytes).map_err(|error| invalid(format!("not glTF: it has no GLB header, and {error}")))?;
+        let text = utf8(bytes).map_err(|error| invalid(format!("not glTF: {error}")))?;
         // The tree is far larger than its text: a map for each `{`, and a value after each `[` or `,`.
         let count = |marks: &[u8]| bytes.iter().filter(|byte| marks.contains(byte)).count();
         memory.spend(count(b"{").saturating_mul(768))?;

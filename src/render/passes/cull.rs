@@ -168,8 +168,10 @@ pub fn cull(
     recorder.encoder.clear_buffer(&marks, 0, None);
     let (ranges, items) = (Bind::Read(&batches.ranges.buffer), Bind::Read(&batches.items.buffer));
     let (sun, has_deformers) = (views.sun.unwrap_or_default(), copy.rigs.bones.len() + copy.rigs.weights.len() > 0);
-    let passes = [(0..views.cameras, false), (views.cameras..views.views.len(), true)];
-    for (range, is_for_lights) in passes.into_iter().filter(|(range, _)| !range.is_empty()) {
+    // Lights wait for a pass of their own only if a sun is to read what the cameras note.
+    let split = views.sun.map_or(views.views.len(), |_| views.cameras);
+    let passes = [(0..split, false), (split..views.views.len(), true)];
+    for (range, reads_receivers) in passes.into_iter().filter(|(range, _)| !range.is_empty()) {
         let own = recorder.uniform(&CullPass {
             sun_right: sun.x_axis,
             first_view: range.start as u32,
@@ -191,7 +193,11 @@ pub fn cull(
             Bind::Write(&marks),
             Bind::Value(own),
         ];
-        let constants = vec![("has_deformers", has_deformers.into()), ("is_for_lights", is_for_lights.into())];
+        let constants = vec![
+            ("has_deformers", has_deformers.into()),
+            ("notes_receivers", (views.sun.is_some() && !reads_receivers).into()),
+            ("reads_receivers", reads_receivers.into()),
+        ];
         recorder.compute(&shaders::CULL, constants, &binds, [batches.item_count, 1]);
     }
     let binds = [Bind::Value(culling), ranges, items, Bind::Read(&marks), Bind::Write(&instances), Bind::Write(&draws)];
