@@ -1,14 +1,17 @@
 // How much of a uniform light each lobe reflects, by n·v across and roughness down: the factors of
 // f0 and f90 for GGX (Karis 2013, "Real Shading in Unreal Engine 4"), and the whole for sheen.
 
-const SAMPLES = 512u;
+#import brdf
+#import math
+#import sampling
+#import screen
 
-override side: f32;
+const SAMPLES = 512u;
 
 @fragment
 fn main(point: ScreenPoint) -> @location(0) vec4f {
     // The outermost texels lie on the ends of both ranges.
-    let cell = floor(point.pixel.xy) / (side - 1.0);
+    let cell = floor(point.pixel.xy) / f32(ALBEDO_TABLE_SIDE - 1u);
     let n_dot_v = max(cell.x, 0.01);
     let alpha = square(max(cell.y, SMOOTHEST));
     let toward_eye = vec3(sqrt(1.0 - n_dot_v * n_dot_v), 0.0, n_dot_v);

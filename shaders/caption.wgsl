@@ -1,5 +1,7 @@
 // The word over each half of a comparison, and the line between them.
 
+#import screen
+
 // Letters three dots wide and five high, a bit a dot from the top left.
 const LETTER_O = 0x7b6fu;
 const LETTER_F = 0x79a4u;
@@ -11,7 +13,7 @@ struct Caption {
     dot_size: f32,
 }
 
-@group(0) @binding(0) var<uniform> caption: Caption;
+var<uniform> caption: Caption;
 
 @fragment
 fn main(point: ScreenPoint) -> @location(0) vec4f {

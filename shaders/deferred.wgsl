@@ -1,8 +1,13 @@
 // Lights the G-buffer.
 
-@group(0) @binding(0) var<uniform> view: View;
-@group(2) @binding(0) var surfaces: texture_2d<u32>;
-@group(2) @binding(1) var depths: texture_2d<u32>;
+#import ambient
+#import screen
+#import shading
+#import surface
+#import view
+
+var surfaces: texture_2d<u32>;
+var depths: texture_2d<u32>;
 
 struct PixelRay {
     @builtin(position) pixel: vec4f,
@@ -22,8 +27,8 @@ fn main(ray: PixelRay) -> @location(0) vec4f {
     let texel = vec2i(ray.pixel.xy);
     let surface = unpack_surface(textureLoad(surfaces, texel, 0));
     let depth = stored_depth(depths, texel);
-    let sight = Sight(ray.start + ray.per_metre_of_depth * depth, ray.per_metre_of_depth * depth, depth);
+    let view_ray = ViewRay(ray.start + ray.per_metre_of_depth * depth, ray.per_metre_of_depth * depth, depth);
     // Every material with another index of refraction than 1.5 is drawn forward.
-    let shading = prepare(surface, sight, Fresnel(vec3(0.04), 1.0, surface.color));
-    return vec4(fogged(shade(shading, surface, ray.pixel.xy), sight), 1.0);
+    let shading = prepare(surface, ray.pixel.xy, view_ray, Fresnel(vec3(0.04), 1.0, surface.color));
+    return vec4(fogged(shade(shading, surface), view_ray), 1.0);
 }

@@ -1,11 +1,17 @@
 // Blurs the sky or panorama for each step of roughness, and for diffuse light.
 
+#import brdf
+#import math
+#import sampling
+#import screen
+#import sky
+
 override has_panorama: bool;
 override most_samples: u32;
 
-@group(0) @binding(0) var<uniform> sky: Sky;
-@group(0) @binding(1) var panorama: texture_2d<f32>;
-@group(0) @binding(2) var panorama_sampler: sampler;
+var<uniform> sky: Sky;
+var panorama: texture_2d<f32>;
+var panorama_sampler: sampler;
 
 // A sample stands for a solid angle, and reads a level whose texels are about that large.
 // Křivánek and Colbert 2008, "Real-time Shading with Filtered Importance Sampling".

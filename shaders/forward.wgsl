@@ -1,12 +1,22 @@
-// Surfaces that the G-buffer cannot hold: unlit, layered and transparent ones, and all in a mirror.
+// Surfaces that the G-buffer cannot hold: unlit, layered and transparent ones, and all in a reflection.
+
+#import ambient
+#import brdf
+#import geometry
+#import lights
+#import maps
+#import material
+#import math
+#import shading
+#import surface
+#import tuning
+#import view
 
 override is_unlit: bool;
 override is_blended: bool;
 override is_added: bool;
 override has_iridescence: bool;
 override has_transmission: bool;
-// Glass in the mirror has no picture behind it, and shows the surroundings.
-override has_backdrop: bool;
 
 // The f0 for which Schlick's curve has this reflectance at this angle.
 fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
@@ -14,12 +24,12 @@ fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
     return saturate((reflectance - grazing) / (1.0 - grazing));
 }
 
-fn sight_of(fragment: Fragment) -> Sight {
-    return Sight(fragment.position, fragment.ray, fragment.depth);
+fn view_ray_of(fragment: Fragment) -> ViewRay {
+    return ViewRay(fragment.position, fragment.ray, fragment.depth);
 }
 
-fn layered(fragment: Fragment, front: bool, surface: Standard) -> Shading {
-    let factors = material.factors;
+fn layered(fragment: Fragment, front: bool, surface: Surface) -> Shading {
+    let factors = materials[fragment.material].factors;
     let specular = factors.specular * sample_map(SPECULAR_MAP, fragment).a;
     let tint = factors.specular_color * sample_map(SPECULAR_COLOR_MAP, fragment).rgb;
     let f0 = min(square((factors.ior - 1.0) / (factors.ior + 1.0)) * tint, vec3(1.0));
@@ -32,7 +42,7 @@ fn layered(fragment: Fragment, front: bool, surface: Standard) -> Shading {
         dielectric = mix(dielectric, f0_giving(thin_film(dielectric, factors.film_ior, thickness, cosine), cosine), share);
         metal = mix(metal, f0_giving(thin_film(metal, factors.film_ior, thickness, cosine), cosine), share);
     }
-    var s = prepare(surface, sight_of(fragment), Fresnel(dielectric, specular, metal));
+    var s = prepare(surface, fragment.pixel.xy, view_ray_of(fragment), Fresnel(dielectric, specular, metal));
     if has_sheen {
         s.sheen = factors.sheen_color * sample_map(SHEEN_COLOR_MAP, fragment).rgb;
         s.sheen_roughness = factors.sheen_roughness * sample_map(SHEEN_ROUGHNESS_MAP, fragment).a;
@@ -50,13 +60,14 @@ fn layered(fragment: Fragment, front: bool, surface: Standard) -> Shading {
 
 // The picture behind, read where the refracted ray leaves the volume and blurred by roughness.
 fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
-    let factors = material.factors;
+    let factors = materials[fragment.material].factors;
     let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.scale;
     let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(factors.ior, 1.0)));
     // With an index of one nothing bends, however rough the surface.
     let blur = s.roughness * saturate(2.0 * factors.ior - 2.0);
     var behind = vec4(0.0);
-    if has_backdrop {
+    // Glass in a reflection has no picture behind it, and shows the surroundings.
+    if s.switches.screen == SCREEN_BACKDROP {
         // The shared sampler does not mix levels, since a software rasteriser would then do so for every texture.
         let uv = uv_of(s.position + ray * thickness);
         let level = blur * log2(view.size.y);
@@ -71,10 +82,10 @@ fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
 fn is_behind_water(fragment: Fragment) -> bool {
     let position = fragment.position;
     let ray = fragment.ray;
-    for (var i = 0u; i < per_lane(lighting.sheet_count, fragment.pixel.x); i++) {
-        let sheet = lighting.sheets[i];
-        let back = (position.y - sheet.level) / ray.y;
-        let crossing = (position.xz - ray.xz * back - sheet.center) * mat2x2f(sheet.to_unit_x, sheet.to_unit_z);
+    for (var i = 0u; i < per_lane(lighting.water_count, fragment.pixel.x); i++) {
+        let water = lighting.waters[i];
+        let back = (position.y - water.level) / ray.y;
+        let crossing = (position.xz - ray.xz * back - water.center) * mat2x2f(water.to_unit_x, water.to_unit_z);
         if back > 0.0 && back < 1.0 && all(abs(crossing) <= vec2(1.0)) {
             return true;
         }
@@ -86,25 +97,24 @@ fn is_behind_water(fragment: Fragment) -> bool {
 @fragment
 fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let color = base_color(fragment);
-    let surface = standard_surface(fragment, front, color.rgb);
+    let surface = material_surface(fragment, front, color.rgb);
     var light = (surface.color + surface.emissive) * lighting.sky.exposure;
     if !is_unlit {
         var s = layered(fragment, front, surface);
         var passed = vec3(0.0);
         if has_transmission {
-            let share = material.factors.transmission * sample_map(TRANSMISSION_MAP, fragment).r;
+            let share = materials[fragment.material].factors.transmission * sample_map(TRANSMISSION_MAP, fragment).r;
             passed = s.diffuse * share * transmitted(s, fragment) * through_sheen(s) * through_clearcoat(s);
             s.diffuse *= 1.0 - share;
         }
-        light = passed + shade(s, surface, fragment.pixel.xy);
+        light = passed + shade(s, surface);
     }
-    let is_sorted = is_blended || is_added || has_transmission;
-    if is_cut_away(color.a) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment))) {
+    if is_cut_away(color.a, fragment) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment))) {
         discard;
     }
     if is_added {
         // The fog's own light is in the picture already.
-        return vec4((fogged(light, sight_of(fragment)) - fogged(vec3(0.0), sight_of(fragment))) * color.a, 0.0);
+        return vec4((fogged(light, view_ray_of(fragment)) - fogged(vec3(0.0), view_ray_of(fragment))) * color.a, 0.0);
     }
-    return vec4(fogged(light, sight_of(fragment)), 1.0) * select(1.0, saturate(color.a), is_blended);
+    return vec4(fogged(light, view_ray_of(fragment)), 1.0) * select(1.0, saturate(color.a), is_blended);
 }

@@ -1,5 +1,9 @@
 // Opaque and cut-out surfaces, stored to be lit once a pixel.
 
+#import geometry
+#import maps
+#import surface
+
 struct GBuffer {
     @location(0) surface: vec4u,
     // In metres, with zero for nothing. Unlike the depth buffer it can be read while that is attached.
@@ -9,8 +13,8 @@ struct GBuffer {
 @fragment
 fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> GBuffer {
     let color = base_color(fragment);
-    let surface = standard_surface(fragment, front, color.rgb);
-    if is_cut_away(color.a) {
+    let surface = material_surface(fragment, front, color.rgb);
+    if is_cut_away(color.a, fragment) {
         discard;
     }
     return GBuffer(pack_surface(surface), bitcast<u32>(fragment.depth));

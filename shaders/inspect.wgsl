@@ -1,16 +1,20 @@
 // A stage's own output, in place of the picture.
 
-@group(0) @binding(0) var<uniform> depth_scale: f32;
-@group(0) @binding(1) var surfaces: texture_2d<u32>;
-@group(0) @binding(2) var depths: texture_2d<u32>;
-// The shadow atlas or the mirror image.
-@group(0) @binding(3) var image: texture_2d<f32>;
+#import display
+#import screen
+#import surface
+
+var<uniform> depth_scale: f32;
+var surfaces: texture_2d<u32>;
+var depths: texture_2d<u32>;
+// The shadow atlas or the reflection.
+var image: texture_2d<f32>;
 
 fn image_at(uv: vec2f) -> vec4f {
     return textureLoad(image, vec2i(uv * vec2f(textureDimensions(image))), 0);
 }
 
-fn surface_at(uv: vec2f) -> Standard {
+fn surface_at(uv: vec2f) -> Surface {
     return unpack_surface(textureLoad(surfaces, vec2i(uv * vec2f(textureDimensions(surfaces))), 0));
 }
 
@@ -43,7 +47,8 @@ fn shadow(point: ScreenPoint) -> @location(0) vec4f {
     return for_target(vec4(vec3(1.0 - exp2(-image_at(point.uv).r * depth_scale)), 1.0));
 }
 
+// It is drawn flipped left to right.
 @fragment
 fn reflection(point: ScreenPoint) -> @location(0) vec4f {
-    return for_target(vec4(srgb_from_linear(saturate(image_at(point.uv).rgb)), 1.0));
+    return for_target(vec4(srgb_from_linear(saturate(image_at(vec2(1.0 - point.uv.x, point.uv.y)).rgb)), 1.0));
 }

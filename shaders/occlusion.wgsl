@@ -2,16 +2,20 @@
 // Jimenez et al. 2016, "Practical Realtime Strategies for Accurate Indirect Occlusion", with the
 // sectors of Therrien et al. 2023, "Screen Space Indirect Lighting with Visibility Bitmask".
 
+#import math
+#import screen
+#import surface
+#import view
+
 const SLICES = 2u;
 const STEPS = 10u;
 // Both as parts of the view's height at the pixel's depth, so that any scale of scene looks alike.
 const REACH = 0.25;
 const THICKNESS = 0.1;
 
-@group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var surfaces: texture_2d<u32>;
-@group(0) @binding(2) var depths: texture_2d<u32>;
-@group(0) @binding(3) var noisy: texture_2d<f32>;
+var surfaces: texture_2d<u32>;
+var depths: texture_2d<u32>;
+var noisy: texture_2d<f32>;
 
 fn position_of(texel: vec2i, depth: f32) -> vec3f {
     return position_at((vec2f(texel) + 0.5) / view.size, depth);

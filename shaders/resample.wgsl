@@ -1,11 +1,14 @@
 // One picture from another of a different size: mipmaps, and the steps of bloom.
 // The bloom filters are from Bjørge 2015, "Bandwidth-Efficient Rendering".
 
+#import math
+#import screen
+
 // Keeps a single glint from flickering as a great blob.
 const BRIGHTEST_GLOW = 24.0;
 
-@group(0) @binding(0) var source: texture_2d<f32>;
-@group(0) @binding(1) var smooth_sampler: sampler;
+var source: texture_2d<f32>;
+var smooth_sampler: sampler;
 
 fn tap(uv: vec2f, texels: vec2f) -> vec4f {
     return textureSampleLevel(source, smooth_sampler, uv + texels / vec2f(textureDimensions(source)), 0.0);

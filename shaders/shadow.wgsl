@@ -1,14 +1,10 @@
-// Depth from a light.
+// Depth from a light, of a mesh whose material cannot change its shadow.
+
+#import geometry
+#import view
 
 // The common case, which needs nothing of a vertex but where it is.
 @vertex
 fn rigid_position(@location(0) slot: u32, @location(1) position: vec3f) -> @builtin(position) vec4f {
-    return clip_position(vec4(position, 1.0) * placements[slot].matrix);
-}
-
-@fragment
-fn cut_out(fragment: Fragment) {
-    if is_cut_away(base_color(fragment).a) {
-        discard;
-    }
+    return clip_position(vec4(position, 1.0) * transforms[slot].matrix);
 }

@@ -1,14 +1,19 @@
 // The background, where nothing opaque was drawn.
 
+#import lights
+#import math
+#import screen
+#import sky
+#import view
+
 override has_panorama: bool;
 
 // Twice life size, in radians, so that it is more than a few pixels.
 const SUN_RADIUS = 0.009;
 const STAR_CELLS = 160.0;
 
-@group(0) @binding(0) var<uniform> view: View;
-@group(2) @binding(0) var panorama: texture_2d<f32>;
-@group(2) @binding(1) var panorama_sampler: sampler;
+var panorama: texture_2d<f32>;
+var panorama_sampler: sampler;
 
 fn sun_disc(direction: vec3f, pixel_angle: f32) -> vec3f {
     let sky = lighting.sky;

@@ -1,18 +1,28 @@
 // Adds bloom, fits the light to the screen, averages supersamples and lays all over the background.
 
-const NEUTRAL = 0u;
-const ACES = 1u;
+#import display
+#import math
+#import screen
+#import tuning
+
 const BLOOM_STRENGTH = 0.12;
 
-override curve: u32;
-override supersample: i32;
-override has_bloom: bool;
+override fixed_curve = NONE;
+override fixed_supersample = NONE;
+override fixed_has_bloom = NONE;
 
-// Linear, with straight alpha.
-@group(0) @binding(0) var<uniform> background: vec4f;
-@group(0) @binding(1) var picture: texture_2d<f32>;
-@group(0) @binding(2) var bloom: texture_2d<f32>;
-@group(0) @binding(3) var smooth_sampler: sampler;
+struct Tonemapping {
+    // Linear, with straight alpha.
+    background: vec4f,
+    curve: u32,
+    supersample: u32,
+    has_bloom: u32,
+}
+
+var<uniform> tonemapping: Tonemapping;
+var picture: texture_2d<f32>;
+var bloom: texture_2d<f32>;
+var smooth_sampler: sampler;
 
 // By the equations of the Khronos PBR Neutral specification.
 fn neutral(light: vec3f) -> vec3f {
@@ -32,7 +42,7 @@ fn aces(light: vec3f) -> vec3f {
     return fitted * mat3x3f(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
 }
 
-fn tone_mapped(light: vec3f) -> vec3f {
+fn tone_mapped(light: vec3f, curve: u32) -> vec3f {
     switch curve {
         case NEUTRAL: { return saturate(neutral(light)); }
         case ACES: { return saturate(aces(light)); }
@@ -41,27 +51,30 @@ fn tone_mapped(light: vec3f) -> vec3f {
 }
 
 // Premultiplied. The background goes on after the curve, so that it comes out as it was typed.
-fn composite(texel: vec2i, glow: vec3f) -> vec4f {
+fn composite(texel: vec2i, glow: vec3f, curve: u32) -> vec4f {
+    let background = tonemapping.background;
     let drawn = textureLoad(picture, texel, 0);
     let light = clamp(drawn.rgb + glow, vec3(0.0), vec3(BRIGHTEST));
     // Added light covers nothing, yet needs some alpha to be seen at all.
     let cover = saturate(max(drawn.a, max3(light)));
     let behind = background.a * (1.0 - saturate(drawn.a));
-    let color = tone_mapped(light / max(cover, 1e-6)) * cover + background.rgb * behind;
+    let color = tone_mapped(light / max(cover, 1e-6), curve) * cover + background.rgb * behind;
     return vec4(color, cover + background.a * (1.0 - cover));
 }
 
 @fragment
 fn main(point: ScreenPoint) -> @location(0) vec4f {
     let pixel = vec2i(point.pixel.xy);
+    let curve = fixed_or(fixed_curve, tonemapping.curve, point.pixel.x);
+    let supersample = i32(fixed_or(fixed_supersample, tonemapping.supersample, point.pixel.x));
     var glow = vec3(0.0);
-    if has_bloom {
+    if fixed_or(fixed_has_bloom, tonemapping.has_bloom, point.pixel.x) != 0u {
         glow = textureSampleLevel(bloom, smooth_sampler, point.uv, 0.0).rgb * BLOOM_STRENGTH;
     }
-    var sum = composite(pixel * supersample, glow);
+    var sum = composite(pixel * supersample, glow, curve);
     if supersample > 1 {
         for (var i = 1; i < supersample * supersample; i++) {
-            sum += composite(pixel * supersample + vec2(i % supersample, i / supersample), glow);
+            sum += composite(pixel * supersample + vec2(i % supersample, i / supersample), glow, curve);
         }
     }
     let alpha = sum.a / f32(supersample * supersample);

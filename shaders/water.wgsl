@@ -1,7 +1,13 @@
 // A water surface: Gerstner swell that moves the vertices, and ripples that only tilt the normal.
 
-override grid_cells: u32;
-override wave_groups: u32;
+#import lights
+#import math
+#import shading
+#import surface
+#import tuning
+#import view
+
+override fixed_wave_groups = NONE;
 
 const WATER_F0 = 0.02;
 const WATER_IOR = 1.333;
@@ -20,7 +26,7 @@ struct Waves {
 
 struct WaterBlock {
     // The swell, then ever finer ripples.
-    waves: array<Waves, 6>,
+    waves: array<Waves, WAVE_GROUPS>,
     center: vec3f,
     clarity: f32,
     color: vec3f,
@@ -33,12 +39,14 @@ struct WaterBlock {
     focus: vec2f,
     // The distance from the focus over which cells double in size.
     fineness: f32,
+    grid_cells: f32,
+    wave_groups: u32,
 }
 
-@group(0) @binding(0) var<uniform> view: View;
-@group(2) @binding(0) var<uniform> water: WaterBlock;
-@group(2) @binding(1) var depths: texture_2d<u32>;
-@group(2) @binding(2) var mirror: texture_2d<f32>;
+var<uniform> water: WaterBlock;
+var depths: texture_2d<u32>;
+// Flipped left to right.
+var reflection: texture_2d<f32>;
 
 struct WaterPoint {
     @builtin(position) pixel: vec4f,
@@ -62,12 +70,12 @@ fn resolved(waves: Waves, spacing: f32) -> vec4f {
 // Each instance is one row of the grid, as a strip.
 @vertex
 fn surface_point(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) -> WaterPoint {
-    let across = (vec2f(vec2(index / 2u, row + index % 2u)) * 2.0 - f32(grid_cells)) / f32(grid_cells);
+    let across = (vec2f(vec2(index / 2u, row + index % 2u)) * 2.0 - water.grid_cells) / water.grid_cells;
     let growth = log(1.0 + (water.half_size - water.focus * sign(across)) / water.fineness);
     let stretch = exp(abs(across) * growth) * water.fineness;
     let local = water.focus + sign(across) * (stretch - water.fineness);
     let rest = water.center.xz + water.x_axis * local.x + water.z_axis * local.y;
-    let spacing = stretch * growth * 2.0 / f32(grid_cells);
+    let spacing = stretch * growth * 2.0 / water.grid_cells;
 
     let swell = water.waves[0];
     let angle = angles(swell, rest);
@@ -106,7 +114,7 @@ fn noise(at: vec2f) -> f32 {
     return mix(rows.x, rows.y, t.y);
 }
 
-fn ripples(at: vec2f, footprint: f32) -> Ripples {
+fn ripples(at: vec2f, footprint: f32, wave_groups: u32) -> Ripples {
     // Wind comes in patches some waves across.
     let patches = noise(at * water.waves[0].wavenumber.x * 0.045);
     let gust = 0.55 + 0.9 * patches;
@@ -137,8 +145,8 @@ fn foam_cover(depth_below: f32, at: vec2f, warp: vec2f, footprint: f32) -> f32 {
 fn main(point: WaterPoint) -> @location(0) vec4f {
     let position = point.position;
     let footprint = max(length(dpdx(point.rest)), length(dpdy(point.rest)));
-    let waves = ripples(point.rest, footprint);
-    let sight = Sight(position, point.ray, point.depth);
+    let waves = ripples(point.rest, footprint, fixed_or(fixed_wave_groups, water.wave_groups, point.pixel.x));
+    let view_ray = ViewRay(position, point.ray, point.depth);
     let from_above = position.y - point.ray.y >= water.center.y;
     let side = select(-1.0, 1.0, from_above);
     let tilt = vec3(-waves.slope.x, 0.0, -waves.slope.y);
@@ -163,25 +171,27 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let roughness = mix(sqrt(sqrt(0.0001 + 2.0 * waves.variance)), 0.8, foam);
     // Foam is heaped, so some of it always faces the sun.
     let lit_normal = normalize(normal + 0.7 * foam * lighting.suns[0].toward);
-    let s = prepare(Standard(body, 1.0, lit_normal, roughness, vec3(0.0), 0.0), sight, Fresnel(vec3(WATER_F0), 1.0, body));
+    let surface = Surface(body, 1.0, lit_normal, roughness, vec3(0.0), 0.0);
+    let s = prepare(surface, point.pixel.xy, view_ray, Fresnel(vec3(WATER_F0), 1.0, body));
 
     var bounce = reflect(-s.toward_eye, normal);
     bounce.y = abs(bounce.y);
     let sky = fogged_sky(environment_tile(0u, octahedral_from_direction(bounce)), bounce);
     let sway = vec2(dot(tilt, view.right) * 0.12, dot(tilt, view.forward + view.up) * 0.25);
-    let mirrored = textureSampleLevel(mirror, smooth_sampler, point.pixel.xy / view.size + sway, 0.0);
-    var reflection = mirrored.rgb + sky * (1.0 - mirrored.a);
+    let uv = point.pixel.xy / view.size + sway;
+    let scene = textureSampleLevel(reflection, smooth_sampler, vec2(1.0 - uv.x, uv.y), 0.0);
+    var reflected = scene.rgb + sky * (1.0 - scene.a);
     var fresnel = s.specular_albedo.g;
     if !from_above {
-        // Outside Snell's window the surface is a mirror for the murk below.
+        // Outside Snell's window the surface reflects only the murk below.
         let leaving = sqrt(saturate(1.0 - square(WATER_IOR) * (1.0 - square(s.n_dot_v))));
         fresnel = mix(WATER_F0, 1.0, pow5(1.0 - leaving));
-        reflection = lighting.fog_color * 1.5;
+        reflected = lighting.fog_color * 1.5;
     }
-    let own = direct_light(s, point.pixel.xy) + s.diffuse * irradiance(vec3(0.0, 1.0, 0.0)) + reflection * fresnel;
+    let own = direct_light(s) + s.diffuse * irradiance(vec3(0.0, 1.0, 0.0)) + reflected * fresnel;
 
     // What shows through has its fog on it already.
     let through = clear * (1.0 - fresnel) * (1.0 - foam);
     let seen = behind.rgb + lighting.background.rgb * lighting.background.a * (1.0 - behind.a);
-    return vec4(fogged(own, sight) + (seen - fogged(vec3(0.0), sight)) * through, 1.0);
+    return vec4(fogged(own, view_ray) + (seen - fogged(vec3(0.0), view_ray)) * through, 1.0);
 }

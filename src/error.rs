@@ -1,6 +1,8 @@
 //! The one error type, which gathers its key and its place on the way up.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -35,7 +37,8 @@ pub enum ErrorKind {
     Interrupted,
 }
 
-/// A failure. It displays as `place: key: cause`, with the parts that are known.
+/// A failure. It displays as `place: key: cause`, with the parts that are known. Where another
+/// error lies behind it, such as the system's for a missing file, that is its `source`.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
@@ -45,12 +48,33 @@ struct Details {
     cause: String,
     key: Vec<String>,
     place: Option<String>,
+    source: Option<Arc<Source>>,
 }
+
+/// It is only ever read, so it need not cost `Error` its unwind safety.
+type Source = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 impl Error {
     /// An error with a cause written for the user.
     pub fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, cause: cause.to_string(), key: Vec::new(), place: None }))
+        Self(Box::new(Details { kind, cause: cause.to_string(), key: Vec::new(), place: None, source: None }))
+    }
+
+    /// An error that another one caused. It says what that one says, and has it as its `source`.
+    pub fn caused_by(kind: ErrorKind, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::new(kind, &source).with_source(source)
+    }
+
+    pub(crate) fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Arc::new(AssertUnwindSafe(Box::new(source))));
+        self
+    }
+
+    /// The same failure in other words, which take the place of its place, key and cause.
+    pub(crate) fn reworded(&self, cause: impl fmt::Display) -> Self {
+        let mut error = Self::new(self.kind(), cause);
+        error.0.source.clone_from(&self.0.source);
+        error
     }
 
     /// What sort of thing went wrong.
@@ -98,7 +122,7 @@ impl Error {
 
     /// Folds place and key into the cause, so that another file's key and place can go in front.
     pub(crate) fn flattened(self) -> Self {
-        Self::new(self.kind(), &self)
+        self.reworded(&self)
     }
 }
 
@@ -116,4 +140,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0.source.as_ref()?.0)
+    }
+}

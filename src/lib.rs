@@ -1,9 +1,10 @@
 //! A 3D renderer that draws smooth motion from slowly ticking logic.
 //!
-//! An [`App`] runs a window or a capture. Give it [`Logic`], which changes the [`World`] ten times
+//! An `App` runs a window or a capture. Give it [`Logic`], which changes the [`World`] ten times
 //! a second, and it draws every moment in between.
 //!
 //! ```
+//! # #[cfg(feature = "app")] {
 //! use inbetween::{App, Input, Node, Shape, Vec3, World};
 //!
 //! let logic = |world: &mut World, _: &Input| match world.find("cube") {
@@ -12,14 +13,26 @@
 //! };
 //! // Without these flags it opens a window.
 //! App::new().flags(["--headless", "--duration", "0.3", "--size", "64x64"]).logic(logic).run()?;
+//! # }
 //! # Ok::<(), inbetween::Error>(())
 //! ```
+//!
+//! A program with a loop of its own uses the three parts that `App` is made of. A [`Simulation`] makes
+//! ticks, a [`Playback`] blends their [`Changes`], and a [`Renderer`] draws that to an image or a window.
+//!
+//! | cargo feature | adds |
+//! |---|---|
+//! | `app`, on by default | `App` and the binary, and with them `script` |
+//! | `script` | Luau |
 //!
 //! [`Vec2`], [`Vec3`] and [`Quat`] are glam 0.34's. Name them through this crate, and they will match it in every release.
 
 #![deny(missing_docs)]
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports, reason = "the core has parts that only `App` uses"))]
 
+#[cfg(feature = "app")]
 mod app;
+#[cfg(feature = "app")]
 mod cli;
 mod error;
 mod limits;
@@ -29,12 +42,14 @@ mod render;
 mod scene;
 mod time;
 
+#[cfg(feature = "app")]
 pub use cli::App;
 pub use error::{Error, ErrorKind, Result};
 pub use glam::{Quat, Vec2, Vec3};
-pub use logic::{Button, Click, Input, Logic};
+pub use logic::{Button, Click, Input, Logic, Simulation};
+pub use render::Renderer;
 pub use scene::keys::{
     Alpha, Animation, Background, Camera, Environment, Filter, Flipbook, FlipbookMode, Fog, Light, LightKind, Material,
     Motion, Node, NodeRef, Rotation, Scale, Shape, Spin, Terrain, Water,
 };
-pub use scene::{Color, NodeId, Pose, World};
+pub use scene::{Changes, Color, Hit, Image, NodeId, Playback, Pose, Quality, World};

@@ -1,5 +1,7 @@
 //! The most that the world and the renderer hold. Input past these is refused.
 
+use crate::{Error, ErrorKind, Result};
+
 /// A node's motion takes 108 bytes, and a storage binding holds 128 MiB.
 pub const NODES: usize = 1_200_000;
 /// Ancestors of one node.
@@ -22,6 +24,8 @@ pub const VERTICES: usize = 6_000_000;
 pub const INDICES: usize = 60_000_000;
 /// Pixels along a side of a texture, or of a picture before supersampling is resolved.
 pub const TEXTURE_SIDE: u32 = 8192;
+/// The most light in a pixel: a little under the largest half float, which is what the GPU keeps it in.
+pub const BRIGHTEST: f32 = 60_000.0;
 /// Bytes in a name.
 pub const NAME_BYTES: usize = 1024;
 /// The magnitude of any number in a key, which keeps products of a few of them finite.
@@ -74,3 +78,11 @@ pub const SPEED: f64 = 1e6;
 pub const SECONDS: f64 = 1e8;
 /// Bytes in a file of frame times.
 pub const FRAME_TIMES_BYTES: u64 = 64 << 20;
+
+/// Refuses a world that would have `count` of `what`.
+pub fn check(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::new(ErrorKind::Limit, format!("a world holds {limit} {what} at most")));
+    }
+    Ok(())
+}

@@ -128,6 +128,16 @@ def single(bench: Bench, name: str, label: str, scene: scenes.Scene) -> Report:
     return Report(f"{label} at {MEDIUM}", HEADER, [row(name, run)])
 
 
+def materials(bench: Bench) -> Report:
+    few, many = (
+        bench.inbetween(f"materials-{count}", scenes.cubes(1000, materials=count), MEDIUM, bench.frames(ticks=2))
+        for count in (16, 1000)
+    )
+    target = ("own CPU at 1,000 materials over 16", "1.3× or less", ratio(many.own_cpu_ms, few.own_cpu_ms))
+    rows = [row("16 materials", few), row("1,000 materials", many)]
+    return Report(f"1,000 cubes at {MEDIUM}", HEADER, rows, [target])
+
+
 def logic(bench: Bench, name: str, label: str, scene: scenes.Scene) -> Report:
     run = bench.inbetween(name, scene, SMALL, bench.frames(ticks=20, fps=TICK_RATE), TICK_RATE)
     targets = [(f"tick_ms of {label}", f"under {500 // TICK_RATE} ms", f"{cell(run.stat('tick_ms'))} ms")]
@@ -176,7 +186,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "trees": trees,
     "characters": characters,
     "lights": lambda bench: single(bench, "lights", "1,000 point lights", scenes.lights(1000)),
-    "materials": lambda bench: single(bench, "materials", "1,000 materials", scenes.cubes(1000, materials=1000)),
+    "materials": materials,
     "transparent": lambda bench: single(
         bench, "transparent", "2,000 transparent cubes", scenes.cubes(2000, blend=True)
     ),

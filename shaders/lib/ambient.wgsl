@@ -1,6 +1,12 @@
 // Light from the sky or panorama, less what nearby things block.
 
-override has_occlusion: bool;
+#import lights
+#import math
+#import shading
+#import surface
+
+// Whether the surface is see-through, so that the occlusion at its pixel is of something else.
+override is_sorted = false;
 
 // A rough lobe leans from the mirror direction towards the normal.
 // Lagarde and de Rousiers 2014, "Moving Frostbite to Physically Based Rendering".
@@ -20,14 +26,14 @@ fn lobe_visibility(s: Shading, visible: f32) -> f32 {
     return saturate(pow(s.n_dot_v + visible, exp2(-16.0 * square(s.roughness) - 1.0)) - 1.0 + visible);
 }
 
-fn ambient_light(s: Shading, baked_occlusion: f32, pixel: vec2f) -> vec3f {
+fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
     let lobe = lobe_direction(s.normal, s.toward_eye, s.roughness);
     var diffuse_light = irradiance(s.normal);
     var visible = vec3(baked_occlusion);
     var lobe_visible = lobe_visibility(s, baked_occlusion);
-    if has_occlusion {
+    if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
         // The mean of the blocked directions, and their share of the hemisphere.
-        let blocked = textureLoad(screen, vec2i(pixel), 0);
+        let blocked = textureLoad(screen, vec2i(s.pixel), 0);
         let toward_blocker = unit(blocked.xyz);
         let focus = saturate(length(blocked.xyz) / max(blocked.w, 1e-4));
         // A blocker takes away the light that is behind it, so it shadows most against a bright side.
@@ -54,4 +60,10 @@ fn ambient_light(s: Shading, baked_occlusion: f32, pixel: vec2f) -> vec3f {
         light += s.clearcoat * s.clearcoat_albedo * blurred_radiance(coat_lobe, s.clearcoat_roughness) * lobe_visible;
     }
     return light;
+}
+
+// All the light that leaves a surface.
+fn shade(s: Shading, surface: Surface) -> vec3f {
+    let emitted = surface.emissive * lighting.sky.exposure * through_clearcoat(s);
+    return emitted + direct_light(s) + ambient_light(s, surface.occlusion);
 }

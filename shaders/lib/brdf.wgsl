@@ -1,5 +1,7 @@
 // Microfacet terms. `alpha` is roughness squared.
 
+#import math
+
 // Below this a highlight is narrower than single precision can place it.
 const SMOOTHEST = 0.045;
 

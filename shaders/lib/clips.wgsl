@@ -1,15 +1,11 @@
 // Samples keyframes.
 
-const POSITION = 0u;
-const ROTATION = 1u;
-const SCALE = 2u;
-const WEIGHTS = 3u;
-
-const STEP = 0u;
-const CUBIC = 2u;
+#import math
+#import nodes
+#import store
 
 struct ClipLayer {
-    // In `store`: four track addresses for each node of the model. NONE is the rest pose.
+    // In `store`: four tracks for each node of the model, as offsets from here. NONE is the rest pose.
     tracks: u32,
     duration: f32,
     looped: u32,
@@ -25,7 +21,7 @@ struct ClipLayer {
 
 struct ClipPlayer {
     layer_count: u32,
-    layers: array<ClipLayer, 3>,
+    layers: array<ClipLayer, CLIP_LAYERS>,
 }
 
 fn slerp(start: vec4f, end: vec4f, t: f32) -> vec4f {
@@ -57,10 +53,11 @@ fn sample_clip(layer: ClipLayer, node: u32, property: u32, first: u32, time: f32
     if layer.tracks == NONE {
         return rest;
     }
-    let track = store[layer.tracks + 4u * node + property];
-    if track == NONE {
+    let offset = store[layer.tracks + 4u * node + property];
+    if offset == NONE {
         return rest;
     }
+    let track = layer.tracks + offset;
     let count = store[track];
     let easing = store[track + 1u];
     let width = store[track + 2u];

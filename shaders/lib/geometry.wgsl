@@ -1,28 +1,33 @@
 // The vertex stage of every mesh, and the group that every pass over the scene starts with.
 
-@group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage> placements: array<Placement>;
-@group(0) @binding(2) var<storage> nodes: array<Node>;
-@group(0) @binding(3) var<storage> bones: array<Affine>;
-@group(0) @binding(4) var<storage> weights: array<f32>;
-@group(0) @binding(5) var<storage> store: array<u32>;
+#import material
+#import math
+#import nodes
+#import store
+#import view
+
+var<storage> transforms: array<Transform>;
+var<storage> nodes: array<NodeRow>;
+var<storage> bones: array<Affine>;
+var<storage> weights: array<f32>;
 
 struct Vertex {
     @location(0) slot: u32,
     @location(1) position: vec3f,
-    @location(2) normal: vec3f,
-    @location(3) tangent: vec4f,
-    @location(4) uvs: vec4f,
-    @location(5) color: vec4f,
+    @location(2) material: u32,
+    @location(3) normal: vec3f,
+    @location(4) tangent: vec4f,
+    @location(5) uvs: vec4f,
+    @location(6) color: vec4f,
 }
 
 struct Deformation {
-    @location(6) joints: vec4u,
-    @location(7) weights: vec4f,
+    @location(7) joints: vec4u,
+    @location(8) weights: vec4f,
     // In `store`: this vertex's offsets, one morph after another.
-    @location(8) morphs: u32,
+    @location(9) morphs: u32,
     // How many morphs, and the numbers in each: 3 for position, 6 with normal, 9 with tangent.
-    @location(9) morph_shape: vec2u,
+    @location(10) morph_shape: vec2u,
 }
 
 struct Fragment {
@@ -33,37 +38,41 @@ struct Fragment {
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
-    @location(5) @interpolate(flat) flipbook_cell: vec2f,
+    // The cell that shows, and how many there are across and down.
+    @location(5) @interpolate(flat) flipbook: vec4f,
     @location(6) @interpolate(flat) scale: f32,
     @location(7) depth: f32,
     @location(8) ray: vec3f,
+    @location(9) @interpolate(flat) material: u32,
 }
 
 fn place(vertex: Vertex, world_from_mesh: Affine) -> Fragment {
     let axes = axes_of(world_from_mesh);
     // The inverse transpose up to a factor, which is still there when an axis is scaled to zero.
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    let mirror = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
+    let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
 
     var out: Fragment;
     out.position = vec4(vertex.position, 1.0) * world_from_mesh;
     out.pixel = clip_position(out.position);
     out.ray = ray_to(out.position);
     out.depth = depth_of(out.position);
-    out.normal = unit(cofactors * vertex.normal) * mirror;
-    out.tangent = vec4(unit(axes * vertex.tangent.xyz), vertex.tangent.w * mirror);
+    out.normal = unit(cofactors * vertex.normal) * handedness;
+    out.tangent = vec4(unit(axes * vertex.tangent.xyz), vertex.tangent.w * handedness);
+    out.material = vertex.material;
     out.uvs = vertex.uvs;
     out.color = vertex.color;
     out.scale = (length(axes[0]) + length(axes[1]) + length(axes[2])) / 3.0;
     if has_flipbook {
-        out.flipbook_cell = flipbook_cell(nodes[vertex.slot].flipbook_start);
+        let book = materials[vertex.material].flipbook;
+        out.flipbook = vec4(flipbook_cell(book, nodes[vertex.slot].flipbook_start), vec2f(book.cells));
     }
     return out;
 }
 
 @vertex
 fn rigid(vertex: Vertex) -> Fragment {
-    return place(vertex, placements[vertex.slot].matrix);
+    return place(vertex, transforms[vertex.slot].matrix);
 }
 
 @vertex
@@ -80,7 +89,7 @@ fn deformed(rest: Vertex, deformation: Deformation) -> Fragment {
             vertex.tangent += vec4(select(vec3(0.0), weight * stored3(offsets + 6u), stride > 6u), 0.0);
         }
     }
-    var world_from_mesh = placements[vertex.slot].matrix;
+    var world_from_mesh = transforms[vertex.slot].matrix;
     let total = dot(deformation.weights, vec4(1.0));
     if node.first_bone != NONE && total > 0.0 {
         let joints = node.first_bone + deformation.joints;

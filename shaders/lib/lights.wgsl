@@ -1,5 +1,9 @@
 // The group that every lit pass shares, and the light that arrives from the surroundings.
 
+#import lamps
+#import math
+#import sky
+
 struct Cascade {
     // In the sun's axes. A cascade is chosen by its sphere, so every view agrees on it.
     center: vec3f,
@@ -16,11 +20,11 @@ struct Sun {
     up: vec3f,
     lux: vec3f,
     // Finest first; those that are not drawn have no radius.
-    cascades: array<Cascade, 4>,
+    cascades: array<Cascade, CASCADES>,
 }
 
 // Where a water lies: `(xz - center) * to_unit` is within ±1 over it.
-struct WaterSheet {
+struct WaterBounds {
     to_unit_x: vec2f,
     to_unit_z: vec2f,
     center: vec2f,
@@ -41,10 +45,20 @@ struct LampVectors {
     first_tile_tile_count: vec2u,
 }
 
+// Which parts of the shading a pass needs.
+struct LightSwitches {
+    sun_count: u32,
+    cascade_count: u32,
+    has_lamps: u32,
+    has_lamp_shadows: u32,
+    soft_shadows: u32,
+    @size(12) screen: u32,
+}
+
 // One block, because Mesa 22's Vulkan rasteriser crashes on a stage that branches on a fourth.
 struct LightingBlock {
-    suns: array<Sun, 4>,
-    sheets: array<WaterSheet, 4>,
+    suns: array<Sun, SUNS>,
+    waters: array<WaterBounds, SORTED_WATERS>,
     sky: Sky,
     fog_color: vec3f,
     fog_density: f32,
@@ -54,20 +68,21 @@ struct LightingBlock {
     fog_height: f32,
     ambient: f32,
     cluster_words: u32,
-    sheet_count: u32,
-    shadow_tiles: array<ShadowTile, 32>,
+    water_count: u32,
+    switches: LightSwitches,
+    shadow_tiles: array<ShadowTile, LAMP_TILES>,
 }
 
-@group(1) @binding(0) var<uniform> lighting: LightingBlock;
-@group(1) @binding(1) var<storage> lamps: array<LampVectors>;
-@group(1) @binding(2) var<storage> clusters: array<u32>;
-@group(1) @binding(3) var shadow_atlas: texture_depth_2d;
-@group(1) @binding(4) var shadow_sampler: sampler_comparison;
-@group(1) @binding(5) var environment: texture_2d<f32>;
-@group(1) @binding(6) var albedo_table: texture_2d<f32>;
+var<uniform> lighting: LightingBlock;
+var<storage> lamps: array<LampVectors>;
+var<storage> clusters: array<u32>;
+var shadow_atlas: texture_depth_2d;
+var shadow_sampler: sampler_comparison;
+var environment: texture_2d<f32>;
+var albedo_table: texture_2d<f32>;
 // Ambient occlusion while opaque surfaces are drawn, and after that the picture so far.
-@group(1) @binding(7) var screen: texture_2d<f32>;
-@group(1) @binding(8) var smooth_sampler: sampler;
+var screen: texture_2d<f32>;
+var smooth_sampler: sampler;
 
 fn lamp_at(index: u32) -> PlacedLamp {
     let lamp = lamps[index];

@@ -1,70 +1,134 @@
-// A material's textures. There are more kinds of map than GL has slots, so each pipeline is told
-// which slot a kind is in, and the compiler drops the rest.
+// From a material, its textures and a fragment to the surface that lighting sees.
+//
+// There are more kinds of map than GL has slots, so each pipeline is told which slot a kind is in,
+// and the compiler drops the rest.
 
-// Four bits for each kind of map, with 15 for none.
+#import geometry
+#import material
+#import math
+#import store
+#import surface
+
+// Four bits for each kind of map: its slot, or NO_SLOT.
 override slots_low: u32;
 override slots_high: u32;
+override transforms_uvs: bool;
+override is_cut_out: bool;
 
-const COLOR_MAP = 0u;
-const METALLIC_ROUGHNESS_MAP = 1u;
-const NORMAL_MAP = 2u;
-const EMISSIVE_MAP = 3u;
-const OCCLUSION_MAP = 4u;
-const TRANSMISSION_MAP = 5u;
-const CLEARCOAT_MAP = 6u;
-const SHEEN_COLOR_MAP = 7u;
-const SPECULAR_COLOR_MAP = 8u;
-const CLEARCOAT_NORMAL_MAP = 9u;
-const CLEARCOAT_ROUGHNESS_MAP = 10u;
-const THICKNESS_MAP = 11u;
-const SPECULAR_MAP = 12u;
-const SHEEN_ROUGHNESS_MAP = 13u;
-const IRIDESCENCE_MAP = 14u;
-const FILM_THICKNESS_MAP = 15u;
-
-@group(2) @binding(1) var texture_0: texture_2d<f32>;
-@group(2) @binding(2) var sampler_0: sampler;
-@group(2) @binding(3) var texture_1: texture_2d<f32>;
-@group(2) @binding(4) var sampler_1: sampler;
-@group(2) @binding(5) var texture_2: texture_2d<f32>;
-@group(2) @binding(6) var sampler_2: sampler;
-@group(2) @binding(7) var texture_3: texture_2d<f32>;
-@group(2) @binding(8) var sampler_3: sampler;
-@group(2) @binding(9) var texture_4: texture_2d<f32>;
-@group(2) @binding(10) var sampler_4: sampler;
-@group(2) @binding(11) var texture_5: texture_2d<f32>;
-@group(2) @binding(12) var sampler_5: sampler;
-@group(2) @binding(13) var texture_6: texture_2d<f32>;
-@group(2) @binding(14) var sampler_6: sampler;
-@group(2) @binding(15) var texture_7: texture_2d<f32>;
-@group(2) @binding(16) var sampler_7: sampler;
-@group(2) @binding(17) var texture_8: texture_2d<f32>;
-@group(2) @binding(18) var sampler_8: sampler;
-@group(2) @binding(19) var texture_9: texture_2d<f32>;
-@group(2) @binding(20) var sampler_9: sampler;
-@group(2) @binding(21) var texture_10: texture_2d<f32>;
-@group(2) @binding(22) var sampler_10: sampler;
-@group(2) @binding(23) var texture_11: texture_2d<f32>;
-@group(2) @binding(24) var sampler_11: sampler;
+var texture_0: texture_2d<f32>;
+var sampler_0: sampler;
+var texture_1: texture_2d<f32>;
+var sampler_1: sampler;
+var texture_2: texture_2d<f32>;
+var sampler_2: sampler;
+var texture_3: texture_2d<f32>;
+var sampler_3: sampler;
+var texture_4: texture_2d<f32>;
+var sampler_4: sampler;
+var texture_5: texture_2d<f32>;
+var sampler_5: sampler;
+var texture_6: texture_2d<f32>;
+var sampler_6: sampler;
+var texture_7: texture_2d<f32>;
+var sampler_7: sampler;
+var texture_8: texture_2d<f32>;
+var sampler_8: sampler;
+var texture_9: texture_2d<f32>;
+var sampler_9: sampler;
+var texture_10: texture_2d<f32>;
+var sampler_10: sampler;
+var texture_11: texture_2d<f32>;
+var sampler_11: sampler;
 
 fn slot_of(map: u32) -> u32 {
     return (select(slots_low, slots_high, map >= 8u) >> (map % 8u * 4u)) & 15u;
 }
 
-fn sample_slot(slot: u32, uv: vec2f) -> vec4f {
+// Where a map is read, and how that changes from one pixel to the next across and down.
+struct MapPoint {
+    uv: vec2f,
+    gradients: mat2x2f,
+}
+
+fn sample_texture(map: texture_2d<f32>, map_sampler: sampler, at: MapPoint) -> vec4f {
+    // A pixel that only helps with derivatives may read nothing from a buffer, and then has no transform.
+    if transforms_uvs {
+        return textureSampleGrad(map, map_sampler, at.uv, at.gradients[0], at.gradients[1]);
+    }
+    return textureSample(map, map_sampler, at.uv);
+}
+
+fn sample_slot(slot: u32, at: MapPoint) -> vec4f {
     switch slot {
-        case 0u: { return textureSample(texture_0, sampler_0, uv); }
-        case 1u: { return textureSample(texture_1, sampler_1, uv); }
-        case 2u: { return textureSample(texture_2, sampler_2, uv); }
-        case 3u: { return textureSample(texture_3, sampler_3, uv); }
-        case 4u: { return textureSample(texture_4, sampler_4, uv); }
-        case 5u: { return textureSample(texture_5, sampler_5, uv); }
-        case 6u: { return textureSample(texture_6, sampler_6, uv); }
-        case 7u: { return textureSample(texture_7, sampler_7, uv); }
-        case 8u: { return textureSample(texture_8, sampler_8, uv); }
-        case 9u: { return textureSample(texture_9, sampler_9, uv); }
-        case 10u: { return textureSample(texture_10, sampler_10, uv); }
-        case 11u: { return textureSample(texture_11, sampler_11, uv); }
+        case 0u: { return sample_texture(texture_0, sampler_0, at); }
+        case 1u: { return sample_texture(texture_1, sampler_1, at); }
+        case 2u: { return sample_texture(texture_2, sampler_2, at); }
+        case 3u: { return sample_texture(texture_3, sampler_3, at); }
+        case 4u: { return sample_texture(texture_4, sampler_4, at); }
+        case 5u: { return sample_texture(texture_5, sampler_5, at); }
+        case 6u: { return sample_texture(texture_6, sampler_6, at); }
+        case 7u: { return sample_texture(texture_7, sampler_7, at); }
+        case 8u: { return sample_texture(texture_8, sampler_8, at); }
+        case 9u: { return sample_texture(texture_9, sampler_9, at); }
+        case 10u: { return sample_texture(texture_10, sampler_10, at); }
+        case 11u: { return sample_texture(texture_11, sampler_11, at); }
         default: { return vec4(1.0); }
     }
+}
+
+fn transformed_point(map: u32, fragment: Fragment) -> MapPoint {
+    let address = materials[fragment.material].uv_transforms + map * UV_TRANSFORM_WORDS;
+    let columns = stored4(address);
+    let offset_and_set = stored3(address + 4u);
+    let axes = mat2x2f(columns.xy, columns.zw);
+    let across = dpdx(fragment.uvs);
+    let down = dpdy(fragment.uvs);
+    let reads_second = offset_and_set.z != 0.0;
+    let uv = select(fragment.uvs.xy, fragment.uvs.zw, reads_second);
+    let gradients = mat2x2f(select(across.xy, across.zw, reads_second), select(down.xy, down.zw, reads_second));
+    return MapPoint(axes * uv + offset_and_set.xy, axes * gradients);
+}
+
+fn sample_map(map: u32, fragment: Fragment) -> vec4f {
+    var at = MapPoint(fragment.uvs.xy, mat2x2f());
+    if transforms_uvs {
+        at = transformed_point(map, fragment);
+    }
+    if has_flipbook {
+        // Half a texel in from the cell's edge, or the filter would reach the next frame.
+        let cells = fragment.flipbook.zw;
+        let margin = min(0.5 * cells / vec2f(textureDimensions(texture_0)), vec2(0.5));
+        at.uv = (fragment.flipbook.xy + clamp(at.uv, margin, 1.0 - margin)) / cells;
+    }
+    return sample_slot(slot_of(map), at);
+}
+
+fn base_color(fragment: Fragment) -> vec4f {
+    return materials[fragment.material].factors.color * fragment.color * sample_map(COLOR_MAP, fragment);
+}
+
+fn is_cut_away(alpha: f32, fragment: Fragment) -> bool {
+    return is_cut_out && alpha < materials[fragment.material].factors.alpha_cutoff;
+}
+
+fn mapped_normal(map: u32, strength: f32, fragment: Fragment, front: bool) -> vec3f {
+    var normal = fragment.normal;
+    if slot_of(map) != NO_SLOT {
+        let bump = (sample_map(map, fragment).xyz * 2.0 - 1.0) * vec3(strength, strength, 1.0);
+        normal = mat3x3f(fragment.tangent.xyz, cross(normal, fragment.tangent.xyz) * fragment.tangent.w, normal) * bump;
+    }
+    return unit(select(-normal, normal, front));
+}
+
+fn material_surface(fragment: Fragment, front: bool, color: vec3f) -> Surface {
+    let factors = materials[fragment.material].factors;
+    let packed = sample_map(METALLIC_ROUGHNESS_MAP, fragment);
+    return Surface(
+        color,
+        mix(1.0, sample_map(OCCLUSION_MAP, fragment).r, factors.occlusion_strength),
+        mapped_normal(NORMAL_MAP, factors.normal_scale, fragment, front),
+        factors.roughness * packed.g,
+        factors.emissive * sample_map(EMISSIVE_MAP, fragment).rgb,
+        factors.metallic * packed.b,
+    );
 }

@@ -1,8 +1,5 @@
 const PI = 3.14159265;
 const TAU = 6.28318531;
-const NONE = 0xffffffffu;
-// Just under the largest half float, which is what light is stored in.
-const BRIGHTEST = 60000.0;
 
 // An affine matrix as its three rows, so that `vec4(point, 1.0) * rows` transforms a point.
 alias Affine = mat3x4f;
@@ -66,10 +63,4 @@ fn hash(cell: vec2i) -> f32 {
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
     bits = (bits ^ (bits >> 13u)) * 0x297a2d39u;
     return f32(bits >> 8u) / 16777216.0;
-}
-
-// A uniform's value, for a branch or a loop to test. Mesa 22's Vulkan rasteriser compiles a shader
-// again at every draw if it branches on a uniform alone; adding a zero that might vary prevents that.
-fn per_lane(value: u32, never_negative: f32) -> u32 {
-    return value + u32(never_negative < 0.0);
 }

@@ -1,8 +1,6 @@
 // The tables that the resolve stage fills and reads.
 
-const VISIBLE = 1u;
-const CASTS_SHADOWS = 2u;
-const BILLBOARD = 4u;
+#import math
 
 // World time in two parts, so that differences stay exact for a century.
 struct Instant {
@@ -10,7 +8,7 @@ struct Instant {
     fraction: f32,
 }
 
-struct Node {
+struct NodeRow {
     parent: u32,
     flags: u32,
     player: u32,
@@ -21,15 +19,15 @@ struct Node {
 }
 
 // A node in the space of an ancestor. Once that is NONE, the space is the world.
-struct Placement {
+struct Transform {
     matrix: Affine,
     ancestor: u32,
     // The node's own, except that VISIBLE covers every node up to the ancestor.
     flags: u32,
 }
 
-// A placement in the space that its ancestor's own placement is in.
-fn lifted(placement: Placement, ancestor: Placement) -> Placement {
-    let flags = placement.flags & (ancestor.flags | ~VISIBLE);
-    return Placement(concatenate(ancestor.matrix, placement.matrix), ancestor.ancestor, flags);
+// A transform in the space that its ancestor's own transform is in.
+fn composed_with(transform: Transform, ancestor: Transform) -> Transform {
+    let flags = transform.flags & (ancestor.flags | ~VISIBLE);
+    return Transform(concatenate(ancestor.matrix, transform.matrix), ancestor.ancestor, flags);
 }

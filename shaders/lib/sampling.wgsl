@@ -1,5 +1,7 @@
 // Evenly spread directions for integrating over a hemisphere about +Z.
 
+#import math
+
 fn hammersley(index: u32, count: u32) -> vec2f {
     return vec2((f32(index) + 0.5) / f32(count), f32(reverseBits(index)) / 4294967296.0);
 }

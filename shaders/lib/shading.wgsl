@@ -1,8 +1,20 @@
 // The light that leaves a surface. The deferred, forward and water passes all come here.
 
-override sun_count: u32;
-override has_lamps: bool;
-override has_lamp_shadows: bool;
+#import brdf
+#import lamps
+#import lights
+#import math
+#import shadows
+#import surface
+#import tuning
+#import view
+
+override fixed_sun_count = NONE;
+override fixed_cascade_count = NONE;
+override fixed_has_lamps = NONE;
+override fixed_has_lamp_shadows = NONE;
+override fixed_soft_shadows = NONE;
+override fixed_screen = NONE;
 override has_clearcoat = false;
 override has_sheen = false;
 
@@ -10,6 +22,8 @@ const CLEARCOAT_F0 = 0.04;
 
 // A point on a surface as the eye sees it, with all that is the same for every light worked out.
 struct Shading {
+    pixel: vec2f,
+    switches: LightSwitches,
     position: vec3f,
     depth: f32,
     normal: vec3f,
@@ -48,12 +62,25 @@ struct Fresnel {
     metal: vec3f,
 }
 
-fn prepare(surface: Standard, sight: Sight, fresnel: Fresnel) -> Shading {
+fn switches_at(pixel: vec2f) -> LightSwitches {
+    return LightSwitches(
+        fixed_or(fixed_sun_count, lighting.switches.sun_count, pixel.x),
+        fixed_or(fixed_cascade_count, lighting.switches.cascade_count, pixel.x),
+        fixed_or(fixed_has_lamps, lighting.switches.has_lamps, pixel.x),
+        fixed_or(fixed_has_lamp_shadows, lighting.switches.has_lamp_shadows, pixel.x),
+        fixed_or(fixed_soft_shadows, lighting.switches.soft_shadows, pixel.x),
+        fixed_or(fixed_screen, lighting.switches.screen, pixel.x),
+    );
+}
+
+fn prepare(surface: Surface, pixel: vec2f, view_ray: ViewRay, fresnel: Fresnel) -> Shading {
     var s: Shading;
-    s.position = sight.position;
-    s.depth = sight.depth;
+    s.pixel = pixel;
+    s.switches = switches_at(pixel);
+    s.position = view_ray.position;
+    s.depth = view_ray.depth;
     s.normal = surface.normal;
-    s.toward_eye = -unit(sight.ray);
+    s.toward_eye = -unit(view_ray.ray);
     s.n_dot_v = clamp(dot(s.normal, s.toward_eye), 1e-3, 1.0);
     s.roughness = saturate(surface.roughness);
     s.f0 = mix(fresnel.dielectric, fresnel.metal, surface.metallic);
@@ -104,8 +131,8 @@ fn reflectance(s: Shading, toward_light: vec3f) -> vec3f {
 
 fn sunlight(s: Shading, sun: Sun) -> vec3f {
     var light = sun.lux * reflectance(s, sun.toward);
-    if cascade_count > 0u && max3(light) > 0.0 {
-        light *= sun_shadow(sun, s.position, s.normal);
+    if s.switches.cascade_count > 0u && max3(light) > 0.0 {
+        light *= sun_shadow(sun, s.position, s.normal, s.switches.cascade_count, s.switches.soft_shadows != 0u);
     }
     return light;
 }
@@ -118,8 +145,8 @@ fn lamplight(s: Shading, lamp: PlacedLamp) -> vec3f {
     let cone = square(saturate(dot(-toward, lamp.direction) * lamp.cone_scale + lamp.cone_offset));
     let falloff = saturate(1.0 - square(squared / square(lamp.range))) / squared;
     var light = lamp.intensity * (cone * falloff) * reflectance(s, toward);
-    if has_lamp_shadows && lamp.first_tile != NONE && max3(light) > 0.0 {
-        light *= lamp_shadow(lamp, s.position, s.normal);
+    if s.switches.has_lamp_shadows != 0u && lamp.first_tile != NONE && max3(light) > 0.0 {
+        light *= lamp_shadow(lamp, s.position, s.normal, s.switches.soft_shadows != 0u);
     }
     return light;
 }
@@ -140,21 +167,22 @@ fn next_lamp(first_word: u32, words: u32, start: LampCursor) -> LampCursor {
     return cursor;
 }
 
-fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
+fn direct_light(s: Shading) -> vec3f {
     var light = vec3(0.0);
-    // The first sun stands outside the loop so that its values are read at fixed addresses.
-    if sun_count > 0u {
+    // In a specialised pipeline the first sun stands outside the loop, so that its values are read at fixed addresses.
+    let outside = u32(fixed_sun_count != NONE && fixed_sun_count > 0u);
+    if outside > 0u {
         light += sunlight(s, lighting.suns[0]);
     }
-    if sun_count > 1u {
-        for (var i = 1u; i < sun_count; i++) {
+    if s.switches.sun_count > outside {
+        for (var i = outside; i < s.switches.sun_count; i++) {
             light += sunlight(s, lighting.suns[i]);
         }
     }
-    if has_lamps {
+    if s.switches.has_lamps != 0u {
         let slice = ceil(log2(max(s.depth / view.first_slice, 1.0)) * SLICES_PER_OCTAVE);
-        let cell = min(vec3u(vec3(pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
-        let words = per_lane(lighting.cluster_words, pixel.x);
+        let cell = min(vec3u(vec3(s.pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
+        let words = per_lane(lighting.cluster_words, s.pixel.x);
         let first_word = (view.first_cluster + cluster_index(cell)) * words;
         // Tested at the bottom: a rasteriser that masks lanes runs the body once more for a test at the top.
         var cursor = next_lamp(first_word, words, LampCursor(NONE, 0u));
@@ -171,11 +199,6 @@ fn direct_light(s: Shading, pixel: vec2f) -> vec3f {
     return light;
 }
 
-fn shade(s: Shading, surface: Standard, pixel: vec2f) -> vec3f {
-    let emitted = surface.emissive * lighting.sky.exposure * through_clearcoat(s);
-    return emitted + direct_light(s, pixel) + ambient_light(s, surface.occlusion, pixel);
-}
-
-fn fogged(light: vec3f, sight: Sight) -> vec3f {
-    return mix(lighting.fog_color, min(light, vec3(BRIGHTEST)), fog_passes(length(sight.ray)));
+fn fogged(light: vec3f, view_ray: ViewRay) -> vec3f {
+    return mix(lighting.fog_color, min(light, vec3(BRIGHTEST)), fog_passes(length(view_ray.ray)));
 }

@@ -1,14 +1,8 @@
 // How much of a light reaches a point.
 
-override soft_shadows: bool;
-override cascade_count: u32;
-
-// The outer part of a cascade's sphere, over which the next one takes over.
-const CASCADE_BLEND = 0.12;
-
-fn filter_radius() -> f32 {
-    return select(1.0, 2.5, soft_shadows);
-}
+#import lamps
+#import lights
+#import math
 
 fn compare(texel: vec2f, depth: f32) -> f32 {
     return textureSampleCompareLevel(shadow_atlas, shadow_sampler, texel / vec2f(textureDimensions(shadow_atlas)), depth);
@@ -21,8 +15,8 @@ fn compare_row(columns: vec3f, weights: vec3f, row: f32, depth: f32) -> f32 {
 
 // A tent five texels wide from nine bilinear comparisons, each placed between two texels by their
 // weights. Castaño 2013, "Shadow Mapping Summary".
-fn filtered_shadow(texel: vec2f, depth: f32) -> f32 {
-    if !soft_shadows {
+fn filtered_shadow(texel: vec2f, depth: f32, is_soft: bool) -> f32 {
+    if !is_soft {
         return compare(texel, depth);
     }
     let corner = floor(texel + 0.5);
@@ -43,9 +37,10 @@ fn filtered_shadow(texel: vec2f, depth: f32) -> f32 {
 
 // In texels: off the surface by as much as its slope rises across the filter, which clears acne
 // without opening a gap at contact as a bias along the light would.
-fn lift(normal: vec3f, toward_light: vec3f) -> vec3f {
+fn lift(normal: vec3f, toward_light: vec3f, is_soft: bool) -> vec3f {
+    let filter_radius = select(1.0, 2.5, is_soft);
     let sine = sqrt(saturate(1.0 - square(dot(normal, toward_light))));
-    return normal * (sine * (filter_radius() + 0.5)) + toward_light * 0.75;
+    return normal * (sine * (filter_radius + 0.5)) + toward_light * 0.75;
 }
 
 struct CascadeChoice {
@@ -62,10 +57,10 @@ fn prefer(choice: CascadeChoice, cascade: Cascade, point: vec3f) -> CascadeChoic
     return CascadeChoice(cascade, choice.finest, min(inside / (CASCADE_BLEND * cascade.radius), 1.0));
 }
 
-fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f) -> f32 {
+fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_soft: bool) -> f32 {
     let axes = mat3x3f(sun.right, sun.up, sun.toward);
     let point = position * axes;
-    let offset = lift(normal, sun.toward) * axes;
+    let offset = lift(normal, sun.toward, is_soft) * axes;
     var choice: CascadeChoice;
     if cascade_count > 3u { choice = prefer(choice, sun.cascades[3], point); }
     if cascade_count > 2u { choice = prefer(choice, sun.cascades[2], point); }
@@ -78,7 +73,7 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f) -> f32 {
     for (var left = 1.0; cascade.radius > 0.0; ) {
         let local = point - cascade.center + offset * cascade.texel;
         let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
-        lit -= share * (1.0 - filtered_shadow(cascade.atlas_center + local.xy * cascade.atlas_per_metre, depth));
+        lit -= share * (1.0 - filtered_shadow(cascade.atlas_center + local.xy * cascade.atlas_per_metre, depth, is_soft));
         left -= share;
         if cascade_count == 1u || left <= 0.0 || choice.next.radius == 0.0 {
             break;
@@ -89,13 +84,13 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f) -> f32 {
     return lit;
 }
 
-fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f) -> f32 {
+fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f, is_soft: bool) -> f32 {
     let away = position - lamp.position;
-    let lifted = away + lift(normal, -unit(away)) * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
+    let lifted = away + lift(normal, -unit(away), is_soft) * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
     // The faces of a cube go +X, -X, +Y, -Y, +Z, -Z.
     let size = abs(lifted);
     let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
     let face = select(0u, 2u * axis + u32(lifted[axis] < 0.0), lamp.tile_count > 1u);
     let projected = lighting.shadow_tiles[lamp.first_tile + face].atlas_from_lamp * vec4(lifted, 1.0);
-    return filtered_shadow(projected.xy / projected.w, projected.z / projected.w);
+    return filtered_shadow(projected.xy / projected.w, projected.z / projected.w, is_soft);
 }

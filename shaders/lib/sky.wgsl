@@ -1,5 +1,7 @@
 // What lies in each direction: a panorama, or an atmosphere lit by the sun.
 
+#import math
+
 // Optical depths straight up, for red, green and blue.
 const AIR = vec3(0.046, 0.108, 0.265);
 const HAZE = 0.018;

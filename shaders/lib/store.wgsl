@@ -1,4 +1,6 @@
-// Reads numbers from `store`, the data that is uploaded once, which the including shader binds.
+// The data that is uploaded once, and read by address.
+
+var<storage> store: array<u32>;
 
 fn stored(address: u32) -> f32 {
     return bitcast<f32>(store[address]);

@@ -1,4 +1,4 @@
-// A camera, or a light's own view of the scene. The including shader binds `view`.
+// A camera, or a light's own view of the scene.
 
 struct View {
     // Takes positions relative to `eye`, which keeps it precise far from the origin.
@@ -18,6 +18,8 @@ struct View {
     half_extent: vec2f,
     size: vec2f,
 }
+
+var<uniform> view: View;
 
 fn clip_position(position: vec3f) -> vec4f {
     return view.clip_from_eye * vec4(position - view.eye, 1.0);
@@ -53,7 +55,7 @@ fn ray_to(position: vec3f) -> vec3f {
 }
 
 // A point as the camera sees it. All of it is linear, so a vertex shader can work it out.
-struct Sight {
+struct ViewRay {
     position: vec3f,
     ray: vec3f,
     depth: f32,

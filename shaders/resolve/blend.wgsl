@@ -1,7 +1,11 @@
 // Each node's pose at the displayed moment, in its parent's space.
 
-override has_players: bool;
-override has_billboards: bool;
+#import clips
+#import math
+#import nodes
+
+override has_players = true;
+override has_billboards = true;
 
 struct Resolve {
     // A point, or with w = 0 the direction back to an orthographic camera.
@@ -33,12 +37,11 @@ struct Pose {
     scale: vec3f,
 }
 
-@group(0) @binding(0) var<uniform> resolve: Resolve;
-@group(0) @binding(1) var<storage> nodes: array<Node>;
-@group(0) @binding(2) var<storage> movements: array<Movement>;
-@group(0) @binding(3) var<storage> players: array<ClipPlayer>;
-@group(0) @binding(4) var<storage> store: array<u32>;
-@group(0) @binding(5) var<storage, read_write> placements: array<Placement>;
+var<uniform> resolve: Resolve;
+var<storage> nodes: array<NodeRow>;
+var<storage> movements: array<Movement>;
+var<storage> players: array<ClipPlayer>;
+var<storage, read_write> transforms: array<Transform>;
 
 fn vector(packed: array<f32, 3>) -> vec3f {
     return vec3(packed[0], packed[1], packed[2]);
@@ -81,7 +84,7 @@ fn moved(movement: Movement) -> Pose {
     return Pose(pose.position + bend, normalize(turned(pose.rotation, turn * t)), pose.scale);
 }
 
-fn animated(node: Node, rest: Pose) -> Pose {
+fn animated(node: NodeRow, rest: Pose) -> Pose {
     var pose = rest;
     for (var i = 0u; i < players[node.player].layer_count; i++) {
         let layer = players[node.player].layers[i];
@@ -100,7 +103,7 @@ fn rotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
-fn in_parent(slot: u32) -> Placement {
+fn in_parent(slot: u32) -> Transform {
     let node = nodes[slot];
     var pose = moved(movements[slot]);
     if has_players && node.player != NONE {
@@ -111,7 +114,7 @@ fn in_parent(slot: u32) -> Placement {
         rotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0)),
         rotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z)),
     );
-    return Placement(affine(axes, pose.position), node.parent, node.flags);
+    return Transform(affine(axes, pose.position), node.parent, node.flags);
 }
 
 fn facing_camera(world_from_node: Affine) -> Affine {
@@ -119,22 +122,22 @@ fn facing_camera(world_from_node: Affine) -> Affine {
     let origin = origin_of(world_from_node);
     let z = unit(resolve.eye.xyz - origin * resolve.eye.w);
     let x = unit(cross(resolve.camera_up, z));
-    let mirror = select(1.0, -1.0, determinant(axes) < 0.0);
-    return affine(mat3x3f(x * length(axes[0]) * mirror, cross(z, x) * length(axes[1]), z * length(axes[2])), origin);
+    let handedness = select(1.0, -1.0, determinant(axes) < 0.0);
+    return affine(mat3x3f(x * length(axes[0]) * handedness, cross(z, x) * length(axes[1]), z * length(axes[2])), origin);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= resolve.node_count {
         return;
     }
-    var placement = in_parent(id.x);
+    var transform = in_parent(id.x);
     // A billboard must know where it is to turn, so it goes all the way to the world on its own.
-    if has_billboards && (placement.flags & BILLBOARD) != 0u {
-        while placement.ancestor != NONE {
-            placement = lifted(placement, in_parent(placement.ancestor));
+    if has_billboards && (transform.flags & BILLBOARD) != 0u {
+        while transform.ancestor != NONE {
+            transform = composed_with(transform, in_parent(transform.ancestor));
         }
-        placement.matrix = facing_camera(placement.matrix);
+        transform.matrix = facing_camera(transform.matrix);
     }
-    placements[id.x] = placement;
+    transforms[id.x] = transform;
 }

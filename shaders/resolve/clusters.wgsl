@@ -1,9 +1,11 @@
 // Sets a bit for each light that reaches each cluster of a view. Bits never overflow as lists do.
 
-@group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<uniform> lamp_count: u32;
-@group(0) @binding(2) var<storage> lamps: array<PlacedLamp>;
-@group(0) @binding(3) var<storage, read_write> clusters: array<u32>;
+#import lamps
+#import view
+
+var<uniform> lamp_count: u32;
+var<storage> lamps: array<PlacedLamp>;
+var<storage, read_write> clusters: array<u32>;
 
 fn slice_end(slice: f32) -> f32 {
     return view.first_slice * exp2(slice / SLICES_PER_OCTAVE);
@@ -20,7 +22,7 @@ fn outside_cone(lamp: PlacedLamp, toward: vec3f, radius: f32) -> bool {
     return lamp.cone_scale > 0.0 && cosine * aside - sqrt(max(1.0 - cosine * cosine, 0.0)) * along > radius;
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let cell = vec3(id.x % CLUSTERS.x, id.x / CLUSTERS.x % CLUSTERS.y, id.x / (CLUSTERS.x * CLUSTERS.y));
     if cell.z >= CLUSTERS.z {

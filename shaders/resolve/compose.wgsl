@@ -1,20 +1,20 @@
-// One round of pointer jumping: each placement takes in those of its next few ancestors, so a tree
+// One round of pointer jumping: each transform takes in those of its next few ancestors, so a tree
 // of depth d needs log(d) rounds and no sorting by level.
 
-override hops: u32;
+#import nodes
 
-@group(0) @binding(0) var<uniform> node_count: u32;
-@group(0) @binding(1) var<storage> partial: array<Placement>;
-@group(0) @binding(2) var<storage, read_write> composed: array<Placement>;
+var<uniform> node_count: u32;
+var<storage> partial: array<Transform>;
+var<storage, read_write> composed: array<Transform>;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= node_count {
         return;
     }
-    var placement = partial[id.x];
-    for (var hop = 0u; hop < hops && placement.ancestor != NONE; hop++) {
-        placement = lifted(placement, partial[placement.ancestor]);
+    var transform = partial[id.x];
+    for (var hop = 0u; hop < HOPS && transform.ancestor != NONE; hop++) {
+        transform = composed_with(transform, partial[transform.ancestor]);
     }
-    composed[id.x] = placement;
+    composed[id.x] = transform;
 }

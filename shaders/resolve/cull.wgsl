@@ -1,15 +1,18 @@
 // Marks the items that each view can see. Marking is the same in any order, unlike appending.
 //
 // Cameras go first, and note how far their items reach in the sun's axes. The cascades then leave out
-// casters whose shadows fall beyond that, after Bittner et al. 2011, "Shadow Caster Culling for
+// casters whose shadows fall beyond that, after Bittner et al. 2011, "Shadow LampShadow Culling for
 // Efficient Shadow Mapping".
 
-override has_deformers: bool;
+#import lists
+#import math
+#import nodes
+#import store
+#import tuning
+
+override has_deformers = true;
 override notes_receivers: bool;
 override reads_receivers: bool;
-
-// Where the reach is, after the lists of `marks`: to the sun's right, left, top and bottom, and away from it.
-const SIDES = 5u;
 
 struct CullPass {
     sun_right: vec3f,
@@ -17,6 +20,7 @@ struct CullPass {
     sun_up: vec3f,
     end_view: u32,
     toward_sun: vec3f,
+    // Where the reach is, after the lists of `marks`: to the sun's right, left, top and bottom, and away from it.
     first_side: u32,
 }
 
@@ -30,17 +34,13 @@ struct CullView {
     receiver_margin: f32,
 }
 
-@group(0) @binding(0) var<uniform> culling: Culling;
-@group(0) @binding(1) var<uniform> views: array<CullView, 64>;
-@group(0) @binding(2) var<storage> batches: array<BatchRange>;
-@group(0) @binding(3) var<storage> items: array<u32>;
-@group(0) @binding(4) var<storage> placements: array<Placement>;
-@group(0) @binding(5) var<storage> nodes: array<Node>;
-@group(0) @binding(6) var<storage> bones: array<Affine>;
-@group(0) @binding(7) var<storage> weights: array<f32>;
-@group(0) @binding(8) var<storage> store: array<u32>;
-@group(0) @binding(9) var<storage, read_write> marks: array<atomic<u32>>;
-@group(0) @binding(10) var<uniform> own: CullPass;
+var<uniform> views: array<CullView, MOST_VIEWS>;
+var<storage> transforms: array<Transform>;
+var<storage> nodes: array<NodeRow>;
+var<storage> bones: array<Affine>;
+var<storage> weights: array<f32>;
+var<storage, read_write> marks: array<atomic<u32>>;
+var<uniform> own: CullPass;
 
 // A sphere is its centre, with the radius in w.
 fn transform_sphere(matrix: Affine, sphere: vec4f) -> vec4f {
@@ -50,10 +50,10 @@ fn transform_sphere(matrix: Affine, sphere: vec4f) -> vec4f {
     return vec4(vec4(sphere.xyz, 1.0) * matrix, sphere.w * stretch);
 }
 
-fn deformed_bounds(batch: BatchRange, node: Node, world_from_node: Affine) -> vec4f {
+fn deformed_bounds(batch: BatchRow, node: NodeRow, world_from_node: Affine) -> vec4f {
     var reach = vec4(0.0);
     for (var morph = 0u; morph < batch.morph_count; morph++) {
-        reach.w += abs(weights[node.first_weight + morph]) * stored(batch.morph_reaches + morph);
+        reach.w += abs(weights[node.first_weight + morph]) * stored(batch.joint_spheres + 4u * batch.joint_count + morph);
     }
     if node.first_bone == NONE || batch.joint_count == 0u {
         return transform_sphere(world_from_node, vec4(batch.center, batch.radius) + reach);
@@ -85,14 +85,14 @@ fn ordered(value: f32) -> u32 {
     return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
 }
 
-fn toward_sides(point: vec3f) -> array<f32, SIDES> {
+fn toward_sides(point: vec3f) -> array<f32, RECEIVER_SIDES> {
     let local = point * mat3x3f(own.sun_right, own.sun_up, own.toward_sun);
     return array(local.x, -local.x, local.y, -local.y, -local.z);
 }
 
 fn note_receiver(sphere: vec4f) {
     let along = toward_sides(sphere.xyz);
-    for (var side = 0u; side < SIDES; side++) {
+    for (var side = 0u; side < RECEIVER_SIDES; side++) {
         let reach = ordered(along[side] + sphere.w);
         // Few items set a record, and the rest need not queue to write.
         if reach > atomicLoad(&marks[own.first_side + side]) {
@@ -105,7 +105,7 @@ fn note_receiver(sphere: vec4f) {
 fn gap_to_receivers(sphere: vec4f) -> f32 {
     let along = toward_sides(sphere.xyz);
     var gap = -3e38;
-    for (var side = 0u; side < SIDES; side++) {
+    for (var side = 0u; side < RECEIVER_SIDES; side++) {
         let reach = atomicLoad(&marks[own.first_side + side]);
         let bits = select(~reach, reach & 0x7fffffffu, reach >= 0x80000000u);
         gap = max(gap, select(along[side] - sphere.w - bitcast<f32>(bits), 3e38, reach == 0u));
@@ -113,19 +113,20 @@ fn gap_to_receivers(sphere: vec4f) -> f32 {
     return gap;
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let item = id.x;
-    if item >= culling.item_count || items[item] == NONE {
+    let place = id.x;
+    let slot = items[place].slot;
+    if place >= culling.place_count || slot == NONE {
         return;
     }
-    let placement = placements[items[item]];
-    let batch = batches[batch_of(item)];
-    var sphere = transform_sphere(placement.matrix, vec4(batch.center, batch.radius));
+    let transform = transforms[slot];
+    let batch = batches[batch_of(place)];
+    var sphere = transform_sphere(transform.matrix, vec4(batch.center, batch.radius));
     if has_deformers {
-        sphere = deformed_bounds(batch, nodes[items[item]], placement.matrix);
+        sphere = deformed_bounds(batch, nodes[slot], transform.matrix);
     }
-    let mirrored = determinant(axes_of(placement.matrix)) < 0.0;
+    let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
     var gap = 0.0;
     if reads_receivers {
         gap = gap_to_receivers(sphere);
@@ -134,11 +135,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var i = own.first_view; i < per_lane(own.end_view, sphere.w); i++) {
         let view = views[i];
         let matters = view.receiver_margin < 0.0 || gap <= view.receiver_margin;
-        if matters && (placement.flags & view.required_flags) == view.required_flags && sees(view, sphere) {
+        if matters && (transform.flags & view.required_flags) == view.required_flags && sees(view, sphere) {
             is_seen = true;
             let list = select(view.list, view.mirrored_list, mirrored);
-            atomicOr(&marks[word_address(list, item / 32u)], 1u << (item % 32u));
-            atomicAdd(&marks[run_address(list, item / 32u)], 1u);
+            atomicOr(&marks[word_address(list, place / 32u)], 1u << (place % 32u));
+            atomicAdd(&marks[run_address(list, place / 32u)], 1u);
         }
     }
     if notes_receivers && is_seen {

@@ -1,5 +1,10 @@
 // Puts each point and spot light where its node is, with its values blended.
 
+#import lamps
+#import math
+#import nodes
+#import tuning
+
 struct LampValues {
     color: vec3f,
     intensity: f32,
@@ -16,7 +21,7 @@ struct LampSource {
     is_spot: u32,
 }
 
-struct Caster {
+struct LampShadow {
     node: u32,
     first_tile: u32,
     @size(8) tile_count: u32,
@@ -27,17 +32,15 @@ struct Placing {
     exposure: f32,
     lamp_count: u32,
     caster_count: u32,
-    // Exposed lux below which a light with no range is taken to have ended.
-    faintest: f32,
-    @align(16) casters: array<Caster, 32>,
+    casters: array<LampShadow, LAMP_TILES>,
 }
 
-@group(0) @binding(0) var<uniform> placing: Placing;
-@group(0) @binding(1) var<storage> sources: array<LampSource>;
-@group(0) @binding(2) var<storage> placements: array<Placement>;
-@group(0) @binding(3) var<storage, read_write> lamps: array<PlacedLamp>;
+var<uniform> placing: Placing;
+var<storage> sources: array<LampSource>;
+var<storage> transforms: array<Transform>;
+var<storage, read_write> lamps: array<PlacedLamp>;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= placing.lamp_count {
         return;
@@ -46,14 +49,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let start = source.start;
     let end = source.end;
     let t = placing.blend;
-    let placement = placements[source.node];
+    let transform = transforms[source.node];
 
     var lamp: PlacedLamp;
-    lamp.position = origin_of(placement.matrix);
-    lamp.direction = -unit(axes_of(placement.matrix)[2]);
+    lamp.position = origin_of(transform.matrix);
+    lamp.direction = -unit(axes_of(transform.matrix)[2]);
     lamp.intensity = mix(start.color, end.color, t) * mix(start.intensity, end.intensity, t) * placing.exposure;
-    lamp.range = select(mix(start.range, end.range, t), sqrt(max3(lamp.intensity) / placing.faintest), start.range < 0.0);
-    if (placement.flags & VISIBLE) == 0u || max3(lamp.intensity) <= 0.0 {
+    lamp.range = select(mix(start.range, end.range, t), sqrt(max3(lamp.intensity) / FAINTEST_LUX), start.range < 0.0);
+    if (transform.flags & VISIBLE) == 0u || max3(lamp.intensity) <= 0.0 {
         lamp.range = 0.0;
     }
     lamp.cone_offset = 1.0;

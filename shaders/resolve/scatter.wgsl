@@ -1,16 +1,18 @@
 // Copies a tick's changed rows to their places in a table.
 
+#import tuning
+
 struct Scatter {
     rows: u32,
     words_per_row: u32,
 }
 
-@group(0) @binding(0) var<uniform> scatter: Scatter;
+var<uniform> scatter: Scatter;
 // The rows' indices, and then the rows.
-@group(0) @binding(1) var<storage> changes: array<u32>;
-@group(0) @binding(2) var<storage, read_write> table: array<u32>;
+var<storage> changes: array<u32>;
+var<storage, read_write> table: array<u32>;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= scatter.rows {
         return;

@@ -1,5 +1,8 @@
 // Each morph weight of each morphing copy.
 
+#import clips
+#import nodes
+
 struct Weighing {
     weight_count: u32,
     @align(16) now: Instant,
@@ -12,13 +15,12 @@ struct WeightSource {
     rest: f32,
 }
 
-@group(0) @binding(0) var<uniform> weighing: Weighing;
-@group(0) @binding(1) var<storage> sources: array<WeightSource>;
-@group(0) @binding(2) var<storage> players: array<ClipPlayer>;
-@group(0) @binding(3) var<storage> store: array<u32>;
-@group(0) @binding(4) var<storage, read_write> weights: array<f32>;
+var<uniform> weighing: Weighing;
+var<storage> sources: array<WeightSource>;
+var<storage> players: array<ClipPlayer>;
+var<storage, read_write> weights: array<f32>;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= weighing.weight_count {
         return;

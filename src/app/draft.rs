@@ -1,6 +1,5 @@
 //! Writing a file so that a failure leaves the old one whole.
 
-use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -63,10 +62,10 @@ impl Draft {
             // Some file systems have no permissions to set, which is no reason to lose the new file.
             let _ = fs::set_permissions(&temporary, old.permissions());
         }
-        temporary.persist(&self.target).map_err(cannot_write(&self.name))
+        temporary.persist(&self.target).map_err(|failure| cannot_write(&self.name)(failure.error))
     }
 }
 
-pub fn cannot_write<E: Display>(path: &Path) -> impl Fn(E) -> Error {
-    move |cause| Error::new(ErrorKind::File, format!("cannot write: {cause}")).at(path.display())
+pub fn cannot_write<E: std::error::Error + Send + Sync + 'static>(path: &Path) -> impl Fn(E) -> Error {
+    move |cause| Error::new(ErrorKind::File, format!("cannot write: {cause}")).with_source(cause).at(path.display())
 }

@@ -4,11 +4,9 @@ mod capture;
 mod draft;
 mod interrupt;
 mod options;
-mod playback;
-mod setup;
+mod run;
 mod stats;
 mod ticker;
-mod view;
 mod window;
 
 use std::time::Duration;
@@ -16,8 +14,9 @@ use std::time::Duration;
 pub use interrupt::interrupt;
 pub use options::*;
 
+use crate::logic::Sources;
 use crate::{Logic, Result};
-use playback::Playback;
+use run::Run;
 use stats::Stats;
 use ticker::{Ending, SharedLogic};
 
@@ -28,7 +27,9 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
         Mode::Capture(capture) => capture::run(&options, capture, logic.clone(), &mut stats),
         Mode::Check => check(&options.sources, logic.clone(), &mut stats),
     };
-    logic.into_iter().for_each(SharedLogic::retire);
+    if let Some(logic) = logic {
+        logic.retire();
+    }
     // Ctrl-C is one way to end a run that is being measured.
     if outcome.is_ok() || (interrupt::check().is_err() && stats.frames > 0) {
         options.stats.map_or(Ok(()), |path| stats.write(&path))?;
@@ -38,8 +39,8 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
 
 /// A feed's lines can name what earlier ones or the script spawned, so they are checked by running them.
 fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
-    let mut playback = Playback::start(sources, logic, Ending::WithFeed)?;
-    playback.seek(Duration::MAX, Duration::MAX, stats)?;
-    stats.nodes = playback.stage.node_count();
+    let mut run = Run::start(sources, logic, Ending::WithFeed)?;
+    run.seek(Duration::MAX, Duration::MAX, stats)?;
+    stats.nodes = run.playback.node_count();
     Ok(())
 }

@@ -1,21 +1,21 @@
 //! What the user asked for, checked and grouped by who needs it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use glam::Vec3;
-
+use crate::load::has_extension;
+use crate::logic::Sources;
 use crate::render::Show;
-use crate::scene::Quality;
-use crate::scene::keys::{Background, Tonemap};
+use crate::scene::keys::{Render, Tonemap};
+use crate::scene::{CameraOverride, Quality, Settings};
 
 #[derive(Clone, Debug)]
 pub struct Options {
     pub mode: Mode,
     pub sources: Sources,
     pub pace: Pace,
-    pub placement: Placement,
-    pub look: Look,
+    pub camera: CameraOverride,
+    pub picture: PictureOptions,
     pub size: [u32; 2],
     pub stats: Option<PathBuf>,
 }
@@ -75,29 +75,6 @@ pub enum Length {
     OfFeed,
 }
 
-/// What the world is made from.
-#[derive(Clone, Debug, Default)]
-pub struct Sources {
-    pub file: Option<PathBuf>,
-    pub animation: Option<String>,
-    pub script: Option<PathBuf>,
-    pub feed: Option<PathBuf>,
-    pub live: bool,
-    pub seed: u64,
-    pub tick_rate: Option<f64>,
-    pub camera: Option<String>,
-    pub environment: Option<PathBuf>,
-    pub background: Option<Background>,
-    /// Each `KEY=VALUE` of `--set`.
-    pub assignments: Vec<String>,
-}
-
-impl Sources {
-    pub fn is_model(&self) -> bool {
-        self.file.as_ref().is_some_and(|file| has_extension(file, "gltf") || has_extension(file, "glb"))
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     /// The world time of the first frame, in seconds.
@@ -106,17 +83,9 @@ pub struct Pace {
     pub max_stall: Duration,
 }
 
-/// What flags say of the camera, over any in the scene.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Placement {
-    pub eye: Option<Vec3>,
-    pub target: Option<Vec3>,
-    pub fov: Option<f32>,
-}
-
 /// What flags, and later the inspector, say of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
+pub struct PictureOptions {
     pub interpolation: Interpolation,
     pub show: Show,
     pub quality: Option<Quality>,
@@ -124,7 +93,7 @@ pub struct Look {
     pub exposure: Option<f32>,
 }
 
-impl Look {
+impl PictureOptions {
     pub const QUALITIES: [(&str, Quality); 3] =
         [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
     pub const SHOWS: [(&str, Show); 6] = [
@@ -135,6 +104,14 @@ impl Look {
         ("shadow", Show::Shadow),
         ("reflection", Show::Reflection),
     ];
+
+    /// Each layer overrides those before it: the preset, the scene file, `--quality`, `--set`, and other flags.
+    pub fn settings(&self, preset: Quality, in_file: &Render, assigned: &Render) -> Settings {
+        let settings = Settings::default().with_quality(preset).with_keys(in_file);
+        let settings = self.quality.map_or(settings, |quality| settings.with_quality(quality)).with_keys(assigned);
+        let tonemap = self.tonemap.unwrap_or(settings.tonemap);
+        Settings { tonemap, exposure: self.exposure.unwrap_or(settings.exposure), ..settings }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,6 +125,27 @@ impl Interpolation {
     pub const NAMED: [(&str, Self); 3] = [("on", Self::On), ("off", Self::Off), ("compare", Self::Compare)];
 }
 
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_rise_from_preset_to_file_to_quality_to_set_to_flags() {
+        let in_file = Render::new().bloom(true).antialias(true).exposure(1.0);
+        let assigned = Render::new().antialias(true).exposure(2.0);
+        let layered = |quality, exposure| {
+            let picture = PictureOptions {
+                interpolation: Interpolation::On,
+                show: Show::Final,
+                quality,
+                tonemap: None,
+                exposure,
+            };
+            let settings = picture.settings(Quality::Low, &in_file, &assigned);
+            (settings.ambient_occlusion, settings.bloom, settings.antialias, settings.exposure)
+        };
+        assert_eq!(layered(None, None), (false, true, true, 2.0));
+        assert_eq!(layered(Some(Quality::Low), Some(3.0)), (false, false, true, 3.0));
+        assert_eq!(layered(Some(Quality::High), None), (true, true, true, 2.0));
+    }
 }

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 
 use super::draft::{Draft, cannot_write};
 use crate::Result;
-use crate::render::Counts;
+use crate::render::Drawn;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Stats {
@@ -26,10 +26,13 @@ pub struct Stats {
     draw_calls: u32,
     pipeline_changes: u32,
     material_changes: u32,
+    pipelines: u64,
+    pipelines_after_start: u64,
 }
 
 impl Stats {
-    pub fn add_frame(&mut self, host: Duration, whole: Duration, counts: &Counts) {
+    pub fn add_frame(&mut self, host: Duration, whole: Duration, drawn: &Drawn) {
+        let Some(counts) = drawn.counts else { return };
         self.frames += 1;
         self.host_ms.add(milliseconds(host));
         self.frame_ms.add(milliseconds(whole));
@@ -37,6 +40,8 @@ impl Stats {
         self.draw_calls = counts.draw_calls;
         self.pipeline_changes = counts.pipeline_changes;
         self.material_changes = counts.material_changes;
+        self.pipelines = drawn.pipelines_built;
+        self.pipelines_after_start = drawn.pipelines_after_start;
     }
 
     pub fn add_tick(&mut self, cost: Duration) {

@@ -4,12 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Sources;
-use super::setup::{self, Setup};
 use crate::load::Files;
-use crate::logic::{Input, InputQueue, Logic};
+use crate::logic::{Arrivals, Input, Logic, Simulation, Sources};
 use crate::scene::{Changes, World};
-use crate::time::Cadence;
 use crate::{Error, ErrorKind, Result};
 
 /// The thread waits while this many changes lie uncollected, so that catching up takes bounded memory.
@@ -21,7 +18,11 @@ const STACK_BYTES: usize = 8 << 20;
 
 /// What the thread has to say, in this order.
 pub enum Report {
-    Loaded(Box<Setup>),
+    Loaded {
+        tick_rate: f64,
+        /// Of a live feed.
+        arrivals: Option<Arrivals>,
+    },
     /// The time of a feed's last tick, where it is wanted and can be told in advance.
     FeedLength(Duration),
     Tick {
@@ -59,25 +60,25 @@ pub struct Ticker(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
-    desk: Mutex<Desk>,
-    ordered: Condvar,
+    state: Mutex<State>,
+    requested: Condvar,
     reported: Condvar,
     logic: Option<SharedLogic>,
 }
 
 #[derive(Default)]
-struct Desk {
+struct State {
     wanted: Duration,
     /// The time of the newest tick.
     made: Duration,
     new_rate: Option<f64>,
-    input: InputQueue,
+    input: Input,
     reports: Vec<Report>,
     backlog: usize,
     stopped: bool,
 }
 
-impl Desk {
+impl State {
     fn has_work(&self) -> bool {
         self.made < self.wanted && self.backlog < MOST_BACKLOG
     }
@@ -96,41 +97,41 @@ impl Ticker {
         thread.map(|_| ticker).map_err(|error| Error::new(ErrorKind::Logic, format!("cannot start a thread: {error}")))
     }
 
-    /// Asks for the ticks up to the first at or after `time`, in place of any earlier order.
-    pub fn order(&self, time: Duration) {
-        let mut desk = lock(&self.0.desk);
-        desk.wanted = time;
-        if desk.has_work() {
-            self.0.ordered.notify_one();
+    /// Asks for the ticks up to the first at or after `time`, in place of any earlier request.
+    pub fn request(&self, time: Duration) {
+        let mut state = lock(&self.0.state);
+        state.wanted = time;
+        if state.has_work() {
+            self.0.requested.notify_one();
         }
     }
 
-    /// Takes the reports so far. With `patience` it first waits that long for the order to be filled.
-    pub fn collect(&self, patience: Duration) -> Vec<Report> {
-        let mut desk = lock(&self.0.desk);
-        if !patience.is_zero() && !desk.stopped && (desk.reports.is_empty() || desk.has_work()) {
-            desk = self.0.reported.wait_timeout(desk, patience).unwrap_or_else(PoisonError::into_inner).0;
+    /// Takes the reports so far. With `timeout` it first waits that long for the ticks requested.
+    pub fn collect(&self, timeout: Duration) -> Vec<Report> {
+        let mut state = lock(&self.0.state);
+        if !timeout.is_zero() && !state.stopped && (state.reports.is_empty() || state.has_work()) {
+            state = self.0.reported.wait_timeout(state, timeout).unwrap_or_else(PoisonError::into_inner).0;
         }
-        if std::mem::take(&mut desk.backlog) >= MOST_BACKLOG {
-            self.0.ordered.notify_one();
+        if std::mem::take(&mut state.backlog) >= MOST_BACKLOG {
+            self.0.requested.notify_one();
         }
-        std::mem::take(&mut desk.reports)
+        std::mem::take(&mut state.reports)
     }
 
     /// Applies from the next tick to start.
     pub fn set_rate(&self, rate: f64) {
-        lock(&self.0.desk).new_rate = Some(rate);
+        lock(&self.0.state).new_rate = Some(rate);
     }
 
     /// Input waits here until a tick starts, so each tick gets the latest.
-    pub fn input(&self, add: impl FnOnce(&mut InputQueue)) {
-        add(&mut lock(&self.0.desk).input);
+    pub fn input(&self, add: impl FnOnce(&mut Input)) {
+        add(&mut lock(&self.0.state).input);
     }
 
     /// Makes no more ticks, and calls the Rust logic no more.
     pub fn stop(&self) {
-        lock(&self.0.desk).stopped = true;
-        self.0.ordered.notify_one();
+        lock(&self.0.state).stopped = true;
+        self.0.requested.notify_one();
     }
 }
 
@@ -142,34 +143,33 @@ impl Drop for Ticker {
 
 impl Shared {
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
-        let (mut simulation, setup) = setup::load(sources, files)?;
-        let mut cadence = Cadence::new(setup.tick_rate);
-        let mut director = Director { shared: self, sources, camera: sources.camera.as_deref() };
-        let changes = simulation.init(Some(&mut director))?;
-        self.report(Report::Loaded(Box::new(setup)));
-        if let (Ending::WithFeed, Some(feed)) = (ending, simulation.feed())
+        let mut simulation = Simulation::load(sources, files)?;
+        let mut logic = self;
+        let changes = simulation.tick_with(&Input::new(), &mut logic)?;
+        let (cadence, feed) = (simulation.cadence(), simulation.feed());
+        let arrivals = feed.as_ref().and_then(|feed| feed.arrivals.clone());
+        self.report(Report::Loaded { tick_rate: cadence.rate(), arrivals });
+        if let (Ending::WithFeed, Some(feed)) = (ending, feed)
             && let Ok(Some(ticks)) = feed.ticks()
         {
             self.report(Report::FeedLength(cadence.time_of(ticks)));
         }
         self.report(Report::Tick { changes: changes.into(), cost: Duration::ZERO });
 
-        let mut tick = 0;
-        while self.await_order() {
+        while self.await_request() {
             // Waiting for the line is no part of the tick's cost, and input that comes meanwhile is in time.
             let fed = simulation.feed().map_or(Ok(false), |feed| feed.has_next())?;
             if !fed && ending == Ending::WithFeed {
-                let missing = |name| Error::unknown("camera", name, std::iter::empty()).at("--camera");
-                return director.camera.map_or(Ok(()), |name| Err(missing(name)));
+                return simulation.finish();
             }
-            let input = {
-                let mut desk = lock(&self.desk);
-                desk.new_rate.take().into_iter().for_each(|rate| cadence.set_rate(rate, tick));
-                desk.input.take()
-            };
-            tick += 1;
+            let mut state = lock(&self.state);
+            if let Some(rate) = state.new_rate.take() {
+                simulation.set_tick_rate(rate);
+            }
+            let input = state.input.take();
+            drop(state);
             let start = Instant::now();
-            let changes = simulation.tick(cadence.time_of(tick), cadence.dt(), &input, Some(&mut director))?;
+            let changes = simulation.tick_with(&input, &mut logic)?;
             self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
         }
         Ok(())
@@ -179,68 +179,45 @@ impl Shared {
         let Some(SharedLogic(logic)) = &self.logic else { return Ok(()) };
         // Asked while holding the logic, so that no tick of this run follows the `init` of the next.
         let mut logic = lock(logic);
-        let stopped = lock(&self.desk).stopped;
+        let stopped = lock(&self.state).stopped;
         logic.as_mut().filter(|_| !stopped).map_or(Ok(()), |logic| run(logic.as_mut()))
     }
 
     /// False once stopped.
-    fn await_order(&self) -> bool {
-        let desk = self.ordered.wait_while(lock(&self.desk), |desk| !desk.stopped && !desk.has_work());
-        !desk.unwrap_or_else(PoisonError::into_inner).stopped
+    fn await_request(&self) -> bool {
+        let state = self.requested.wait_while(lock(&self.state), |state| !state.stopped && !state.has_work());
+        !state.unwrap_or_else(PoisonError::into_inner).stopped
     }
 
     fn report(&self, report: Report) {
-        let mut desk = lock(&self.desk);
-        if desk.stopped {
+        let mut state = lock(&self.state);
+        if state.stopped {
             return;
         }
         match &report {
             Report::Tick { changes, .. } => {
-                desk.made = changes.time;
-                desk.backlog += EMPTY_TICK + changes.movements.list.len() + changes.landings.len();
-                desk.backlog += changes.nodes.len() + changes.surfaces.len();
+                state.made = changes.time;
+                state.backlog += EMPTY_TICK + changes.movements.list.len() + changes.jumps.len();
+                state.backlog += changes.nodes.len() + changes.materials.len();
             }
-            Report::Ended(_) => desk.stopped = true,
-            Report::Loaded(_) | Report::FeedLength(_) => {}
+            Report::Ended(_) => state.stopped = true,
+            Report::Loaded { .. } | Report::FeedLength(_) => {}
         }
-        desk.reports.push(report);
-        if desk.stopped || !desk.has_work() {
+        state.reports.push(report);
+        if state.stopped || !state.has_work() {
             self.reported.notify_one();
         }
     }
 }
 
-/// Runs last in each tick: the user's Rust logic, then the cut that `--camera` asks for.
-struct Director<'a> {
-    shared: &'a Shared,
-    sources: &'a Sources,
-    /// Until it is found.
-    camera: Option<&'a str>,
-}
-
-impl Director<'_> {
-    fn cut(&mut self, world: &mut World) -> Result<()> {
-        let Some(name) = self.camera else { return Ok(()) };
-        let in_model = format!("model/{name}");
-        let name = if self.sources.is_model() && world.find(&in_model).is_some() { &in_model } else { name };
-        // A feed brings its camera along with the first things that it has to show.
-        if self.sources.feed.is_some() && !world.has_drawn() && world.find(name).is_none() {
-            return Ok(());
-        }
-        self.camera = None;
-        world.cut_to(name).map_err(|error| error.at("--camera"))
-    }
-}
-
-impl Logic for Director<'_> {
+/// The user's Rust logic, for as long as this run has it.
+impl Logic for &Shared {
     fn init(&mut self, world: &mut World) -> Result<()> {
-        self.shared.run_logic(|logic| logic.init(world))?;
-        self.cut(world)
+        self.run_logic(|logic| logic.init(world))
     }
 
     fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
-        self.shared.run_logic(|logic| logic.tick(world, input))?;
-        self.cut(world)
+        self.run_logic(|logic| logic.tick(world, input))
     }
 }
 

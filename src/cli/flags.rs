@@ -7,14 +7,13 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use glam::Vec3;
 
 use super::values::{one_of, point, size, within};
-use crate::app::{
-    Capture, Format, Interpolation, Length, Look, Mode, Options, Pace, Placement, Sources, Target, WindowOptions,
-    has_extension,
-};
+use crate::app::{Capture, Format, Interpolation, Length, Mode, Options, Pace, PictureOptions, Target, WindowOptions};
 use crate::limits::{EXPOSURE, FOV, FPS, GIF_FPS, SECONDS, SPEED, TICK_RATE};
+use crate::load::has_extension;
+use crate::logic::Sources;
 use crate::render::Show;
-use crate::scene::Quality;
 use crate::scene::keys::{Background, Tonemap};
+use crate::scene::{CameraOverride, Quality};
 use crate::time::nearest;
 use crate::{Error, ErrorKind, Result};
 
@@ -24,7 +23,7 @@ const TONEMAPS: [(&str, Tonemap); 3] =
 const EXAMPLES: &str = "\
 Examples:
   inbetween                                            the built-in demo
-  inbetween model.glb                                  look at a model
+  inbetween model.glb                                  picture at a model
   inbetween scene.toml --tick-ms 600                   a scene, with slower ticks
   python3 flock.py | inbetween --feed -                logic from another program
   inbetween scene.toml --screenshot out.png --at 2.5   one frame, with no window
@@ -75,25 +74,25 @@ pub struct Flags {
     frame_times: Option<PathBuf>,
 
     /// The picture's size in pixels
-    #[arg(long, help_heading = "View", value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    #[arg(long, help_heading = "CameraControl", value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
     /// Fill the screen
-    #[arg(long, help_heading = "View")]
+    #[arg(long, help_heading = "CameraControl")]
     fullscreen: bool,
     /// Do not wait for the screen's refresh
-    #[arg(long, help_heading = "View")]
+    #[arg(long, help_heading = "CameraControl")]
     no_vsync: bool,
-    /// Look through this camera node [default: the first]
-    #[arg(long, help_heading = "View", value_name = "NAME", conflicts_with = "eye")]
+    /// PictureOptions through this camera node [default: the first]
+    #[arg(long, help_heading = "CameraControl", value_name = "NAME", conflicts_with = "eye")]
     camera: Option<String>,
     /// Place a camera here
-    #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    #[arg(long, help_heading = "CameraControl", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     eye: Option<Vec3>,
     /// Aim the camera at this point [default: the origin, with --eye]
-    #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    #[arg(long, help_heading = "CameraControl", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     target: Option<Vec3>,
     /// The vertical field of view [default: the camera node's, or 45]
-    #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(FOV))]
+    #[arg(long, help_heading = "CameraControl", value_name = "DEGREES", value_parser = within(FOV))]
     fov: Option<f32>,
 
     /// Light by this panorama, in place of the sky
@@ -110,14 +109,14 @@ pub struct Flags {
     #[arg(value_parser = within(EXPOSURE))]
     exposure: Option<f32>,
     /// A preset for the scene's render keys [default: high; low in a window on a software adapter]
-    #[arg(long, help_heading = "Picture", value_name = "PRESET", value_parser = one_of(&Look::QUALITIES))]
+    #[arg(long, help_heading = "Picture", value_name = "PRESET", value_parser = one_of(&PictureOptions::QUALITIES))]
     quality: Option<Quality>,
     /// Any scene key outside nodes, such as render.bloom=false; repeatable
     #[arg(long, help_heading = "Picture", value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// A stage's own output
     #[arg(long, help_heading = "Picture", value_name = "STAGE", default_value = "final")]
-    #[arg(value_parser = one_of(&Look::SHOWS))]
+    #[arg(value_parser = one_of(&PictureOptions::SHOWS))]
     show: Show,
 
     /// The clip that a model given as FILE plays, or `none` for its rest pose [default: the first]
@@ -202,8 +201,14 @@ impl Flags {
             mode,
             sources,
             pace: Pace { at: self.at, speed: self.speed, max_stall: nearest(self.max_stall) },
-            placement: Placement { eye: self.eye, target: self.target, fov: self.fov },
-            look: Look { interpolation: self.interpolation, show: self.show, quality: self.quality, tonemap, exposure },
+            camera: CameraOverride { eye: self.eye, target: self.target, fov: self.fov },
+            picture: PictureOptions {
+                interpolation: self.interpolation,
+                show: self.show,
+                quality: self.quality,
+                tonemap,
+                exposure,
+            },
             size: self.size,
             stats: self.stats,
         })

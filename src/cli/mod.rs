@@ -71,7 +71,7 @@ impl App {
                 let text = error.to_string();
                 Err(Error::new(ErrorKind::Usage, text.trim_start_matches("error: ").trim_end()))
             }
-            Err(help) => help.print().map_err(|error| Error::new(ErrorKind::File, error).at("standard output")),
+            Err(help) => help.print().map_err(|error| Error::caused_by(ErrorKind::File, error).at("standard output")),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The one way to a file's contents.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -15,6 +15,8 @@ type Table = &'static [(&'static str, &'static [u8])];
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     built_in: Option<Table>,
+    /// Files that logic gave from memory, by their plain paths.
+    added: HashMap<PathBuf, Arc<Vec<u8>>>,
     touched: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
@@ -23,15 +25,20 @@ impl Files {
         Self::default()
     }
 
-    /// Looks relative paths up in `table`. Absolute ones, which flags supply, still reach the disk.
+    /// MaterialTable relative paths up in `table`. Absolute ones, which flags supply, still reach the disk.
     pub fn built_in(table: Table) -> Self {
         Self { built_in: Some(table), ..Self::default() }
     }
 
+    pub fn add(&mut self, path: &Path, bytes: Vec<u8>) {
+        self.added.insert(plain(path), Arc::new(bytes));
+    }
+
     /// The contents of a regular file of at most `limit` bytes.
-    pub fn bytes(&self, path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
-        let read = match self.built_in {
-            Some(table) if path.is_relative() => look_up(table, path).map(Cow::Borrowed),
+    pub fn bytes(&self, path: &Path, limit: u64) -> Result<Cow<'_, [u8]>> {
+        let read = match (self.added.get(&plain(path)), self.built_in) {
+            (Some(bytes), _) => check_length(bytes.len() as u64, limit).map(|()| Cow::Borrowed(&bytes[..])),
+            (None, Some(table)) if path.is_relative() => look_up(table, path).map(Cow::Borrowed),
             _ => {
                 self.record().insert(path.to_owned());
                 read_regular(path, limit).map(Cow::Owned)
@@ -39,7 +46,7 @@ impl Files {
         };
         read.map_err(|error| {
             let kind = if error.kind() == io::ErrorKind::FileTooLarge { ErrorKind::Limit } else { ErrorKind::File };
-            Error::new(kind, error).at(path.display())
+            Error::caused_by(kind, error).at(path.display())
         })
     }
 
@@ -49,7 +56,7 @@ impl Files {
         let length = utf8(&bytes).map_err(|error| error.at(path.display()))?.len();
         // In place, since a scene can be hundreds of megabytes.
         bytes.drain(..bytes.len() - length);
-        String::from_utf8(bytes).map_err(|error| Error::new(ErrorKind::File, error).at(path.display()))
+        String::from_utf8(bytes).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))
     }
 
     /// Every path asked of the disk so far, those that failed included.
@@ -60,6 +67,10 @@ impl Files {
     fn record(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
         self.touched.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// The text in `bytes`, without its byte-order mark.
@@ -76,15 +87,21 @@ pub(super) fn utf8(bytes: &[u8]) -> Result<&str> {
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
-fn look_up(table: Table, path: &Path) -> io::Result<&'static [u8]> {
+/// The path without its `.` and `..`, as far as its text alone tells.
+fn plain(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if plain.pop() => {}
+            Component::ParentDir if plain.file_name().is_some() && plain.pop() => {}
             name => plain.push(name),
         }
     }
+    plain
+}
+
+fn look_up(table: Table, path: &Path) -> io::Result<&'static [u8]> {
+    let plain = plain(path);
     let found = table.iter().find(|(name, _)| Path::new(name) == plain);
     found.map(|(_, bytes)| *bytes).ok_or_else(|| io::Error::other("no such file is built in"))
 }
@@ -95,13 +112,18 @@ fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
-    if metadata.len() > limit {
-        let cause = format!("the file has {} bytes, and the limit is {limit}", metadata.len());
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
-    }
+    check_length(metadata.len(), limit)?;
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+fn check_length(length: u64, limit: u64) -> io::Result<()> {
+    if length > limit {
+        let cause = format!("the file has {length} bytes, and the limit is {limit}");
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -3,19 +3,19 @@
 use std::io::Cursor;
 
 use glam::Vec3;
+use half::f16;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, Rgb32FImage};
 
+use crate::limits::BRIGHTEST;
 use crate::scene::{AssetId, Image, Panorama};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A larger panorama is averaged down to this.
 const PANORAMA_KEPT_SIDE: u32 = 4096;
-/// A little under the largest half float, which is what the GPU keeps light in.
-const BRIGHTEST: f32 = 60_000.0;
 
 pub fn texture(bytes: &[u8]) -> Result<Image> {
-    Ok(Image { id: AssetId::default(), pixels: decode(bytes)?.into_rgba8() })
+    Ok(Image::from_rgba(decode(bytes)?.into_rgba8()))
 }
 
 /// A PNG, JPEG or WebP image at its own depth.
@@ -41,9 +41,13 @@ pub fn panorama(bytes: &[u8]) -> Result<Panorama> {
     let decoder = HdrDecoder::new_nonstrict(bytes).map_err(unreadable)?;
     check_size(decoder.dimensions(), limits::PANORAMA_SIZE)?;
     let full = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgb32f();
-    let mut pixels = shrunk(full, PANORAMA_KEPT_SIDE);
-    pixels.iter_mut().for_each(|channel| *channel = channel.min(BRIGHTEST));
-    Ok(Panorama { id: AssetId::default(), pixels })
+    let pixels = shrunk(full, PANORAMA_KEPT_SIDE);
+    let texel = |&Rgb([r, g, b]): &Rgb<f32>| [r, g, b, 1.0].map(|channel| f16::from_f32(channel.min(BRIGHTEST)));
+    Ok(Panorama {
+        id: AssetId::unique(),
+        size: pixels.dimensions().into(),
+        texels: pixels.pixels().map(texel).collect(),
+    })
 }
 
 /// A box filter, because the `image` crate's own filters clamp floats to 1.
@@ -74,7 +78,7 @@ fn check_size((width, height): (u32, u32), [most_wide, most_high]: [u32; 2]) -> 
 }
 
 fn unreadable(error: ImageError) -> Error {
-    Error::new(ErrorKind::File, format!("cannot decode the image: {error}"))
+    Error::new(ErrorKind::File, format!("cannot decode the image: {error}")).with_source(error)
 }
 
 #[cfg(test)]
@@ -108,8 +112,8 @@ mod tests {
     #[test]
     fn a_wide_panorama_keeps_its_mean_and_fits_half_floats() {
         let stripes = Rgb32FImage::from_fn(8192, 2, |x, y| Rgb([if x < 2 { 1e9 } else { (x % 2 * y * 8) as f32 }; 3]));
-        let pixels = panorama(&encoded(stripes, ImageFormat::Hdr)).unwrap().pixels;
-        assert_eq!(pixels.dimensions(), (4096, 1));
-        assert_eq!([pixels[(0, 0)].0, pixels[(1, 0)].0], [[BRIGHTEST; 3], [2.0; 3]]);
+        let Panorama { size, texels, .. } = panorama(&encoded(stripes, ImageFormat::Hdr)).unwrap();
+        assert_eq!(size, [4096, 1]);
+        assert_eq!(texels[..2], [BRIGHTEST, 2.0].map(|light| [light, light, light, 1.0].map(f16::from_f32)));
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 
-use super::ledger::{Ledger, Weight};
+use super::memory::{ByteSize, MemoryBudget};
 use super::{Files, gltf, images, shapes, terrain};
 use crate::scene::keys::Shape;
 use crate::scene::{Assets, Ground, Image, Mesh, Model, Panorama, Relief};
@@ -14,12 +14,14 @@ use crate::{Result, limits};
 
 pub struct Library {
     files: Files,
-    ledger: Ledger,
+    memory: MemoryBudget,
     /// Images that nothing uses are kept up to this many bytes, so that swapping between a few reads no file.
     idle_bytes: usize,
     shapes: HashMap<Shape, Arc<Mesh>>,
     models: HashMap<PathBuf, Arc<Model>>,
     images: HashMap<PathBuf, Arc<Image>>,
+    /// Those that logic made, which cannot be read again.
+    added_images: HashMap<PathBuf, Arc<Image>>,
     panoramas: HashMap<PathBuf, Arc<Panorama>>,
     /// Logic can ask for endless sizes and seeds, so these last only while they are in use.
     grounds: HashMap<GroundKey, Weak<Ground>>,
@@ -31,27 +33,22 @@ enum GroundKey {
     Seed([u32; 3], u32),
 }
 
-impl Default for Library {
-    fn default() -> Self {
-        Self::new(Files::disk())
-    }
-}
-
 impl Library {
     pub fn new(files: Files) -> Self {
         Self {
             files,
-            ledger: Ledger::new(limits::ASSET_BYTES),
+            memory: MemoryBudget::new(limits::ASSET_BYTES),
             idle_bytes: 128 << 20,
             shapes: HashMap::new(),
             models: HashMap::new(),
             images: HashMap::new(),
+            added_images: HashMap::new(),
             panoramas: HashMap::new(),
             grounds: HashMap::new(),
         }
     }
 
-    fn cached<T: Weight>(
+    fn cached<T: ByteSize>(
         &mut self,
         cache: fn(&mut Self) -> &mut HashMap<PathBuf, Arc<T>>,
         path: &Path,
@@ -62,8 +59,8 @@ impl Library {
         }
         forget_idle(&mut self.images, self.idle_bytes);
         forget_idle(&mut self.panoramas, self.idle_bytes);
-        let asset = load(&self.files, self.ledger.room())?;
-        let asset = self.ledger.admit(asset).map_err(|error| error.at(path.display()))?;
+        let asset = load(&self.files, self.memory.room())?;
+        let asset = self.memory.admit(asset).map_err(|error| error.at(path.display()))?;
         cache(self).insert(path.to_owned(), asset.clone());
         Ok(asset)
     }
@@ -79,6 +76,9 @@ impl Assets for Library {
     }
 
     fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
+        if let Some(image) = self.added_images.get(path) {
+            return Ok(Arc::clone(image));
+        }
         self.cached(|library| &mut library.images, path, |files, _| decode(files, path, images::texture))
     }
 
@@ -95,7 +95,7 @@ impl Assets for Library {
         if let Some(ground) = self.grounds.get(&key).and_then(Weak::upgrade) {
             return Ok(ground);
         }
-        let ground = self.ledger.admit(match relief {
+        let ground = self.memory.admit(match relief {
             Relief::Heightmap(path) => terrain::from_heightmap(size, decode(&self.files, path, images::decode)?),
             Relief::Seed(seed) => terrain::from_seed(size, seed),
         })?;
@@ -103,9 +103,24 @@ impl Assets for Library {
         self.grounds.insert(key, Arc::downgrade(&ground));
         Ok(ground)
     }
+
+    fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>) {
+        self.models.remove(&path);
+        self.images.remove(&path);
+        self.added_images.remove(&path);
+        self.panoramas.remove(&path);
+        self.grounds.retain(|key, _| !matches!(key, GroundKey::Heightmap(_, source) if *source == path));
+        self.files.add(&path, bytes);
+    }
+
+    fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()> {
+        let image = self.memory.admit(image).map_err(|error| error.at(path.display()))?;
+        self.added_images.insert(path, image);
+        Ok(())
+    }
 }
 
-fn forget_idle<T: Weight>(cache: &mut HashMap<PathBuf, Arc<T>>, most_bytes: usize) {
+fn forget_idle<T: ByteSize>(cache: &mut HashMap<PathBuf, Arc<T>>, most_bytes: usize) {
     let is_idle = |asset: &Arc<T>| Arc::strong_count(asset) == 1;
     if cache.values().filter(|asset| is_idle(asset)).map(|asset| asset.bytes()).sum::<usize>() > most_bytes {
         cache.retain(|_, asset| !is_idle(asset));
@@ -138,7 +153,7 @@ mod tests {
         let paths = ["a.png", "b.png", "c.png"].map(|name| folder.path().join(name));
         paths.iter().for_each(|path| image::RgbaImage::new(5, 5).save(path).unwrap());
         // Room for two images of 100 bytes, and none for idle ones.
-        let mut library = Library { ledger: Ledger::new(250), idle_bytes: 0, ..Library::default() };
+        let mut library = Library { memory: MemoryBudget::new(250), idle_bytes: 0, ..Library::new(Files::disk()) };
         let [first, second] = [0, 1].map(|index| library.image(&paths[index]).unwrap());
         let refusal = library.image(&paths[2]).unwrap_err();
         assert!(refusal.kind() == ErrorKind::Limit && refusal.to_string().contains("c.png"), "{refusal}");
@@ -149,7 +164,7 @@ mod tests {
 
     #[test]
     fn ground_is_shared_while_used_and_then_forgotten() {
-        let mut library = Library::default();
+        let mut library = Library::new(Files::disk());
         let kept = library.ground(Vec3::ONE, Relief::Seed(0)).unwrap();
         for seed in 1..4 {
             library.ground(Vec3::ONE, Relief::Seed(seed)).unwrap();

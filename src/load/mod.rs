@@ -3,12 +3,12 @@
 mod files;
 mod gltf;
 mod images;
-mod ledger;
 mod library;
+mod memory;
 mod scene_file;
 mod shapes;
 mod terrain;
 
-pub use files::Files;
+pub use files::{Files, has_extension};
 pub use library::Library;
 pub use scene_file::SceneFile;

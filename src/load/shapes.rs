@@ -11,33 +11,33 @@ const SPHERE_CELLS: [u32; 2] = [48, 24];
 const SIDES: u32 = 32;
 
 pub fn mesh(shape: Shape) -> Mesh {
-    let mut mesh = Mesh::default();
+    let mut mesh = Mesh::empty();
     match shape {
         Shape::Quad => square(&mut mesh, Vec3::Z, 0.0),
         Shape::Plane => square(&mut mesh, Vec3::Y, 0.0),
         Shape::Cube => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).for_each(|normal| {
             square(&mut mesh, normal, 0.5);
         }),
-        Shape::Sphere => sheet(&mut mesh, SPHERE_CELLS, |uv| {
+        Shape::Sphere => grid(&mut mesh, SPHERE_CELLS, |uv| {
             // The sine of π is not quite zero, and would leave a hole at the south pole.
             let normal = outward(uv.x) * (uv.y * PI).sin().max(0.0) + Vec3::Y * (uv.y * PI).cos();
             (normal * 0.5, normal)
         }),
         Shape::Cylinder => {
-            sheet(&mut mesh, [SIDES, 1], |uv| (outward(uv.x) * 0.5 + Vec3::Y * (0.5 - uv.y), outward(uv.x)));
+            grid(&mut mesh, [SIDES, 1], |uv| (outward(uv.x) * 0.5 + Vec3::Y * (0.5 - uv.y), outward(uv.x)));
             cap(&mut mesh, Vec3::Y);
             cap(&mut mesh, Vec3::NEG_Y);
         }
         Shape::Cone => {
             // With one row, the tip's normal would smear facets all the way down to the base.
-            sheet(&mut mesh, [SIDES, 3], |uv| {
+            grid(&mut mesh, [SIDES, 3], |uv| {
                 let position = outward(uv.x) * 0.5 * uv.y + Vec3::Y * (0.5 - uv.y);
                 (position, (outward(uv.x) + Vec3::Y * 0.5).normalize())
             });
             cap(&mut mesh, Vec3::NEG_Y);
         }
     }
-    mesh.bounded()
+    mesh.finished()
 }
 
 /// The level direction this fraction of the way round. The seam is at the back, −Z.
@@ -54,13 +54,13 @@ fn image_axes(normal: Vec3) -> (Vec3, Vec3) {
 
 fn square(mesh: &mut Mesh, normal: Vec3, distance: f32) {
     let (right, down) = image_axes(normal);
-    sheet(mesh, [1, 1], |uv| (normal * distance + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal));
+    grid(mesh, [1, 1], |uv| (normal * distance + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal));
 }
 
 fn cap(mesh: &mut Mesh, normal: Vec3) {
     let (right, down) = image_axes(normal);
     let first = mesh.positions.len();
-    sheet(mesh, [SIDES, 1], |uv| {
+    grid(mesh, [SIDES, 1], |uv| {
         let radius = if normal.y > 0.0 { uv.y } else { 1.0 - uv.y };
         ((normal + outward(uv.x) * radius) * 0.5, normal)
     });
@@ -71,7 +71,7 @@ fn cap(mesh: &mut Mesh, normal: Vec3) {
 
 /// Adds a grid of cells, given the position and normal at each UV. Seen from the front, U runs
 /// right and V down. Triangles that a pole collapses are left out.
-fn sheet(mesh: &mut Mesh, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -> (Vec3, Vec3)) {
+fn grid(mesh: &mut Mesh, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -> (Vec3, Vec3)) {
     let first = mesh.positions.len() as u32;
     for row in 0..=rows {
         for column in 0..=columns {

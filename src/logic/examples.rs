@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
-use super::rehearsal::Rehearsal;
-use super::{Button, Click, Input, InputQueue, demo};
+use super::harness::Harness;
+use super::{Button, Click, Input, demo};
 use crate::Result;
 use crate::load::Files;
 use crate::scene::NodeState;
@@ -15,8 +15,8 @@ fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn open(scene: &Path) -> Result<Rehearsal> {
-    Rehearsal::open(Files::disk(), scene, None, 0)
+fn open(scene: &Path) -> Result<Harness> {
+    Harness::open(Files::disk(), scene, None, 0)
 }
 
 /// The text of a page's fenced blocks in one of the languages.
@@ -27,12 +27,12 @@ fn listings(page: &str, languages: &[&str]) -> Vec<String> {
 }
 
 fn click(button: Button, position: [f32; 3]) -> Input {
-    let mut queue = InputQueue::default();
+    let mut queue = Input::default();
     queue.click(Click { button, node: None, position: Some(position.into()) });
     queue.take()
 }
 
-fn assert_turned(run: &Rehearsal, degrees: f32) {
+fn assert_turned(run: &Harness, degrees: f32) {
     let (sin, cos) = degrees.to_radians().sin_cos();
     assert!(run.matrix("cube").transform_vector3(Vec3::Z).distance(Vec3::new(sin, 0.0, cos)) < 1e-4);
 }
@@ -41,9 +41,7 @@ fn assert_turned(run: &Rehearsal, degrees: f32) {
 fn the_cube_turns_alike_as_a_scene_as_a_script_and_in_the_manual() -> Result<()> {
     let script = fs::read_to_string(in_repository("assets/cube.luau")).unwrap();
     let listing = &listings("docs/scripting.md", &["lua"])[0];
-    for run in
-        [open(&in_repository("assets/cube.toml")), Rehearsal::of("", "", &script), Rehearsal::of("", "", listing)]
-    {
+    for run in [open(&in_repository("assets/cube.toml")), Harness::of("", "", &script), Harness::of("", "", listing)] {
         let mut run = run?;
         assert_turned(run.show(5.0)?, 90.0);
         assert_turned(run.show(5.5)?, 99.0);
@@ -54,7 +52,7 @@ fn the_cube_turns_alike_as_a_scene_as_a_script_and_in_the_manual() -> Result<()>
 
 #[test]
 fn the_manuals_feed_plays() -> Result<()> {
-    let mut run = Rehearsal::of("", &listings("docs/feed.md", &["json"])[0], "")?;
+    let mut run = Harness::of("", &listings("docs/feed.md", &["json"])[0], "")?;
     run.show(1.5)?.assert_at("box", [0.5, 0.0, 0.0]);
     assert!(run.show(4.0)?.node("box").is_none());
     Ok(())
@@ -70,20 +68,20 @@ fn orbits_are_round_between_ticks() -> Result<()> {
     Ok(())
 }
 
-fn play_the_game(mut run: Rehearsal) -> Result<()> {
-    let nodes = run.stage.node_count();
+fn play_the_game(mut run: Harness) -> Result<()> {
+    let nodes = run.playback.node_count();
     run.play(&click(Button::Left, [2.3, 0.0, -0.4]))?.assert_at("hero", Vec3::X);
     run.show(1.9)?.assert_at("hero", [1.9, 0.0, 0.0]);
-    assert_eq!(run.stage.node_count(), nodes, "the coin waits for the hero");
+    assert_eq!(run.playback.node_count(), nodes, "the coin waits for the hero");
     run.show(3.0)?.assert_at("hero", [2.0, 0.0, 0.0]);
-    assert_eq!(run.stage.node_count(), nodes - 1);
+    assert_eq!(run.playback.node_count(), nodes - 1);
 
     run.play(&click(Button::Right, [4.0, 0.0, -4.0]))?.show(6.5)?;
     let t = 2.5 / 4.0;
     let due = Vec3::new(2.0, 0.8, 0.0).lerp(Vec3::new(4.0, 0.0, -4.0), t) + Vec3::Y * 10.0 * t * (1.0 - t);
-    let is_ball = |node: &NodeState| run.stage.local_pose(node, run.moment).position.distance(due) < 1e-3;
-    assert!(run.stage.nodes.iter().flatten().any(is_ball), "no ball is on the parabola");
-    assert_eq!(run.show(8.0)?.stage.node_count(), nodes - 2, "the ball takes a coin with it");
+    let is_ball = |node: &NodeState| run.playback.local_pose(node, run.moment).position.distance(due) < 1e-3;
+    assert!(run.playback.nodes.iter().flatten().any(is_ball), "no ball is on the parabola");
+    assert_eq!(run.show(8.0)?.playback.node_count(), nodes - 2, "the ball takes a coin with it");
     Ok(())
 }
 
@@ -107,14 +105,14 @@ fn each_step_of_the_tutorial_runs_and_the_last_is_the_game() -> Result<()> {
 
 #[test]
 fn the_demo_is_all_built_in_and_comes_round_through_night_to_its_first_light() -> Result<()> {
-    let mut run = Rehearsal::open(Files::built_in(demo::FILES), Path::new(demo::SCENE), None, 0)?;
-    let toward_sun = |run: &Rehearsal| run.matrix("sun").transform_vector3(Vec3::Z);
-    let (first_light, nodes) = (toward_sun(&run), run.stage.node_count());
+    let mut run = Harness::open(Files::built_in(demo::FILES), Path::new(demo::SCENE), None, 0)?;
+    let toward_sun = |run: &Harness| run.matrix("sun").transform_vector3(Vec3::Z);
+    let (first_light, nodes) = (toward_sun(&run), run.playback.node_count());
     let triangles: usize =
-        run.stage.nodes.iter().flatten().flat_map(NodeState::parts).map(|part| part.mesh.indices.len() / 3).sum();
+        run.playback.nodes.iter().flatten().flat_map(NodeState::parts).map(|part| part.mesh.indices.len() / 3).sum();
     assert!(triangles < 25_000, "{triangles} triangles are too many for a software rasteriser");
     assert!(first_light.y > 0.0 && toward_sun(run.show(500.0)?).y < 0.0);
     assert!(toward_sun(run.show(1200.0)?).distance(first_light) < 1e-3);
-    assert_eq!(run.stage.node_count(), nodes);
+    assert_eq!(run.playback.node_count(), nodes);
     Ok(())
 }

@@ -12,6 +12,15 @@ use crate::scene::{NodeId, World};
 ///
 /// Keys have their W3C code names, such as `"KeyW"`, `"Space"` and `"ArrowLeft"`, which stand for a
 /// place on the keyboard whatever its layout. Any other name is never down, and the first is logged as a warning.
+///
+/// A test, or a program with a window of its own, builds one from events:
+///
+/// ```
+/// let mut events = inbetween::Input::new();
+/// events.press("KeyW");
+/// let (first, second) = (events.take(), events.take());
+/// assert!(first.pressed("KeyW") && !second.pressed("KeyW") && second.down("KeyW"));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     held: BTreeSet<String>,
@@ -20,6 +29,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// No key is down, and nothing has happened.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Whether the key is held, or was tapped since the last tick.
     pub fn down(&self, key: &str) -> bool {
         self.held.contains(key) || self.pressed(key)
@@ -39,6 +53,35 @@ impl Input {
     /// The clicks since the last tick, oldest first. A drag is not a click.
     pub fn clicks(&self) -> &[Click] {
         &self.clicks
+    }
+
+    /// Puts a key down. One that is down already is repeating, which is no new press.
+    pub fn press(&mut self, key: &str) {
+        if self.held.insert(key.to_owned()) {
+            self.pressed.insert(key.to_owned());
+        }
+    }
+
+    /// Lets a key go.
+    pub fn release(&mut self, key: &str) {
+        self.held.remove(key);
+    }
+
+    /// Lets every key go, as a window must when it loses the focus and so will not hear of releases.
+    pub fn release_all(&mut self) {
+        self.held.clear();
+    }
+
+    /// Adds a click.
+    pub fn click(&mut self, click: Click) {
+        self.clicks.push(click);
+    }
+
+    /// Takes the input for one tick. The keys that are held stay down for the next.
+    #[must_use]
+    pub fn take(&mut self) -> Self {
+        let held = self.held.clone();
+        std::mem::replace(self, Self { held, ..Self::default() })
     }
 
     /// The picture lags the world, so a click can land on a node that logic has despawned.
@@ -63,6 +106,13 @@ pub struct Click {
     pub position: Option<Vec3>,
 }
 
+impl Click {
+    /// A click on this node at this point in the world. A miss has neither.
+    pub fn new(button: Button, node: Option<NodeId>, position: Option<Vec3>) -> Self {
+        Self { button, node, position }
+    }
+}
+
 /// A mouse button.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -75,36 +125,6 @@ pub enum Button {
     Middle,
 }
 
-/// Gathers events until a tick takes them.
-#[derive(Debug, Default)]
-pub struct InputQueue(Input);
-
-impl InputQueue {
-    /// A key that is already down is repeating, which is no new press.
-    pub fn key(&mut self, name: &str, down: bool) {
-        if !down {
-            self.0.held.remove(name);
-        } else if self.0.held.insert(name.to_owned()) {
-            self.0.pressed.insert(name.to_owned());
-        }
-    }
-
-    pub fn click(&mut self, click: Click) {
-        self.0.clicks.push(click);
-    }
-
-    /// For when the window loses focus, and so will not hear of releases.
-    pub fn release_all(&mut self) {
-        self.0.held.clear();
-    }
-
-    /// The next tick's input.
-    pub fn take(&mut self) -> Input {
-        let held = self.0.held.clone();
-        std::mem::replace(&mut self.0, Input { held, ..Input::default() })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,11 +135,12 @@ mod tests {
 
     #[test]
     fn a_tap_from_120_to_140_ms_is_seen_once() {
-        let mut queue = InputQueue::default();
+        let mut queue = Input::default();
         let mut seen = Vec::new();
         for millisecond in 1..=400 {
             match millisecond {
-                120 | 140 => queue.key("KeyW", millisecond == 120),
+                120 => queue.press("KeyW"),
+                140 => queue.release("KeyW"),
                 100 | 200 | 300 | 400 => seen.push(state(&queue.take())),
                 _ => {}
             }
@@ -129,10 +150,10 @@ mod tests {
 
     #[test]
     fn a_held_key_is_pressed_once_and_let_go_with_the_focus() {
-        let mut queue = InputQueue::default();
-        queue.key("KeyW", true);
+        let mut queue = Input::default();
+        queue.press("KeyW");
         assert_eq!(state(&queue.take()), (true, true));
-        queue.key("KeyW", true);
+        queue.press("KeyW");
         assert_eq!(state(&queue.take()), (false, true));
         queue.release_all();
         assert_eq!(state(&queue.take()), (false, false));
@@ -140,7 +161,7 @@ mod tests {
 
     #[test]
     fn clicks_reach_only_the_first_tick_of_a_catch_up() {
-        let mut queue = InputQueue::default();
+        let mut queue = Input::default();
         let clicks = [Button::Left, Button::Right].map(|button| Click { button, node: None, position: None });
         clicks.into_iter().for_each(|click| queue.click(click));
         assert_eq!(queue.take().clicks(), clicks);

@@ -1,17 +1,22 @@
 //! What runs in a tick: the feed, the script and Rust logic, and the input that they read.
 
-pub mod demo;
-#[cfg(test)]
+mod demo;
+#[cfg(all(test, feature = "script"))]
 mod examples;
 mod feed;
+#[cfg(test)]
+mod harness;
 mod input;
 mod key_codes;
-#[cfg(test)]
-mod rehearsal;
+mod rust;
+#[cfg_attr(not(feature = "script"), path = "no_script.rs")]
 mod script;
 mod simulation;
+mod sources;
 
 pub use feed::{Arrivals, Feed};
-pub use input::{Button, Click, Input, InputQueue};
-pub use script::Script;
-pub use simulation::{Logic, Simulation};
+pub use input::{Button, Click, Input};
+pub use rust::Logic;
+use script::Script;
+pub use simulation::Simulation;
+pub use sources::Sources;

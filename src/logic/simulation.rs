@@ -1,100 +1,165 @@
 //! A world and all that changes it, run in order.
 
-use std::path::Path;
-use std::time::Duration;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
-use super::{Feed, Input, Script};
-use crate::Result;
+use super::{Feed, Input, Logic, Script, Sources};
+use crate::load::{Files, Library};
+use crate::scene::keys::{Render, check_range};
 use crate::scene::{Changes, World};
+use crate::time::Cadence;
+use crate::{Error, ErrorKind, Result, limits};
 
-/// Game logic in Rust. A closure that takes the world and the input is one too.
-///
-/// It runs last in a tick, after the behaviours, the feed and the script. Its relative paths start
-/// from the working directory.
+const DEFAULT_TICK_RATE: f64 = 10.0;
+
+/// A world, and the ticks that change it. It needs no GPU, thread or clock, so logic can be tested with it.
+/// It stays on the thread that made it; the [`Changes`] that it gives can go to any.
 ///
 /// ```
-/// use inbetween::{Input, Logic, Node, Result, Shape, Vec3, World};
+/// use inbetween::{Input, Node, Simulation, Vec3, World};
 ///
-/// struct Turntable;
-///
-/// impl Logic for Turntable {
-///     fn init(&mut self, world: &mut World) -> Result<()> {
-///         world.spawn(&Node::new().name("cube").mesh(Shape::Cube)).map(drop)
-///     }
-///
-///     fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
-///         world.turn("cube", Vec3::Y, if input.down("Space") { 90.0 } else { 18.0 })
-///     }
-/// }
+/// let mut jump = |world: &mut World, input: &Input| {
+///     let height = if input.pressed("Space") { 1.0 } else { 0.0 };
+///     world.spawn(&Node::new().name("hero").position([0.0, height, 0.0])).map(drop)
+/// };
+/// let (mut simulation, mut input) = (Simulation::new(10.0)?, Input::new());
+/// simulation.tick(&input)?;
+/// input.press("Space");
+/// simulation.tick_with(&input, &mut jump)?;
+/// assert_eq!(simulation.world().world_position("hero")?, Vec3::Y);
+/// # Ok::<(), inbetween::Error>(())
 /// ```
-pub trait Logic: Send {
-    /// Runs as part of tick 0. A window that restarts the scene calls it again on a new world, where
-    /// the old world's handles mean nothing.
-    fn init(&mut self, _world: &mut World) -> Result<()> {
-        Ok(())
-    }
-
-    /// Makes each later tick. After an error nothing of that tick is shown, and no other follows.
-    fn tick(&mut self, world: &mut World, input: &Input) -> Result<()>;
-}
-
-impl<F: FnMut(&mut World, &Input) -> Result<()> + Send> Logic for F {
-    fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
-        self(world, input)
-    }
-}
-
-/// Makes ticks. A tick that fails yields no changes, so none of it is ever drawn; it leaves the
-/// world half changed, so it must be the last.
 pub struct Simulation {
     world: World,
+    cadence: Cadence,
+    state: State,
     feed: Option<Feed>,
     script: Option<Script>,
+    /// The scene file's keys, until tick 0 takes them.
+    render: Option<Render>,
+    is_model: bool,
+    /// What `--camera` names, until it is found.
+    camera: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Loaded,
+    Running,
+    /// A tick that fails leaves the world half changed, so it must be the last.
+    Failed,
 }
 
 impl Simulation {
-    /// Takes a world that is still in tick 0, with its `dt` set.
-    pub fn new(world: World, feed: Option<Feed>, script: Option<Script>) -> Self {
-        Self { world, feed, script }
+    /// An empty world that ticks this many times a second, from 0.1 to 1000.
+    pub fn new(tick_rate: f64) -> Result<Self> {
+        check_range(tick_rate, limits::TICK_RATE).map_err(|error| error.in_key("tick_rate"))?;
+        Self::load(&Sources { tick_rate: Some(tick_rate), ..Sources::default() }, &Files::disk())
     }
 
-    /// Finishes tick 0.
-    pub fn init(&mut self, logic: Option<&mut (dyn Logic + '_)>) -> Result<Changes> {
+    /// A scene file (`.toml`) with its script and its tick rate, or a model (`.gltf`, `.glb`) at ten ticks a second.
+    pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
+        Self::load(&Sources { file: Some(path.into()), ..Sources::default() }, &Files::disk())
+    }
+
+    pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
+        let mut library = Library::new(files.clone());
+        let mut scene = sources.read_scene(files, &mut library)?;
+        let render = Some(scene.render());
+        sources.override_keys(&mut scene)?;
+
+        let cadence = Cadence::new(sources.tick_rate.or(scene.tick_rate()).unwrap_or(DEFAULT_TICK_RATE));
+        let script = sources.script.clone().or(scene.script());
+        let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
+        let open_feed = |path: &Path| if sources.live { Feed::open(path)?.live() } else { Feed::open(path) };
+        let feed = sources.feed.as_deref().map(open_feed).transpose()?;
+        let mut world = World::new(Box::new(library));
+        world.set_dt(cadence.dt());
+        scene.populate(&mut world)?;
+        let (is_model, camera) = (sources.is_model(), sources.camera.clone());
+        Ok(Self { world, cadence, state: State::Loaded, feed, script, render, is_model, camera })
+    }
+
+    /// The world as the last tick left it.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Makes the next tick. The first call makes tick 0, which is the scene as loaded and reads no input.
+    /// After an error, every later call fails too.
+    pub fn tick(&mut self, input: &Input) -> Result<Changes> {
+        self.tick_with(input, &mut |_: &mut World, _: &Input| Ok(()))
+    }
+
+    /// As [`tick`](Self::tick), and runs `logic` last in it: its `init` in tick 0, and its `tick` in any other.
+    pub fn tick_with(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
+        match std::mem::replace(&mut self.state, State::Failed) {
+            State::Loaded => self.run_init(logic)?,
+            State::Running => self.run_tick(input, logic)?,
+            State::Failed => {
+                return Err(Error::new(ErrorKind::Logic, "an earlier tick failed, so no other can follow"));
+            }
+        }
+        self.cut_to_named_camera()?;
+        self.state = State::Running;
+        let mut changes = self.world.finish_tick();
+        (changes.render, changes.summary.is_model) = (self.render.take(), self.is_model);
+        Ok(changes)
+    }
+
+    pub(crate) fn cadence(&self) -> Cadence {
+        self.cadence
+    }
+
+    /// Applies from the next tick on.
+    pub(crate) fn set_tick_rate(&mut self, rate: f64) {
+        self.cadence.set_rate(rate, self.world.tick());
+    }
+
+    pub(crate) fn feed(&mut self) -> Option<&mut Feed> {
+        self.feed.as_mut()
+    }
+
+    /// For when there will be no more ticks: fails if the camera that `--camera` names never came.
+    pub(crate) fn finish(self) -> Result<()> {
+        self.camera.map_or(Ok(()), |name| Err(Error::unknown("camera", &name, []).at("--camera")))
+    }
+
+    fn run_init(&mut self, logic: &mut (impl Logic + ?Sized)) -> Result<()> {
         if let Some(script) = &mut self.script {
             script.init(&mut self.world)?;
         }
-        if let Some(logic) = logic {
-            self.world.set_folder(Path::new(""));
-            logic.init(&mut self.world)?;
-        }
-        Ok(self.world.finish_tick())
+        self.world.set_folder(Path::new(""));
+        logic.init(&mut self.world)
     }
 
-    /// Makes the next tick, which is the world at `time`. It waits for the feed's line.
-    pub fn tick(
-        &mut self,
-        time: Duration,
-        dt: f64,
-        input: &Input,
-        logic: Option<&mut (dyn Logic + '_)>,
-    ) -> Result<Changes> {
+    /// It waits for the feed's line.
+    fn run_tick(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<()> {
         let world = &mut self.world;
-        world.set_dt(dt);
-        world.begin_tick(time);
+        world.set_dt(self.cadence.dt());
+        world.begin_tick(self.cadence.time_of(world.tick() + 1));
         if let Some(feed) = &mut self.feed {
             feed.tick(world)?;
         }
         if let Some(script) = &mut self.script {
             script.tick(world, &input.within(world))?;
         }
-        if let Some(logic) = logic {
-            world.set_folder(Path::new(""));
-            logic.tick(world, &input.within(world))?;
-        }
-        Ok(world.finish_tick())
+        world.set_folder(Path::new(""));
+        logic.tick(world, &input.within(world))
     }
 
-    pub fn feed(&mut self) -> Option<&mut Feed> {
-        self.feed.as_mut()
+    fn cut_to_named_camera(&mut self) -> Result<()> {
+        // A feed brings its camera along with the first things that it has to show.
+        let is_to_come = |name: &str| self.feed.is_some() && !self.world.has_drawn() && self.world.find(name).is_none();
+        let Some(name) = self.camera.take_if(|name| !is_to_come(name)) else { return Ok(()) };
+        let in_model = format!("model/{name}");
+        let name = if self.is_model && self.world.find(&in_model).is_some() { in_model } else { name };
+        self.world.cut_to(name).map_err(|error| error.at("--camera"))
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulation").field("tick", &self.world.tick()).finish_non_exhaustive()
     }
 }

@@ -1,25 +1,13 @@
 //! What the world asks for when a key names a file or a shape.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Vec2, Vec3};
 
 use super::keys::Shape;
 use super::{Image, Mesh, Model, Panorama};
 use crate::Result;
-
-/// Tells shared data apart for caches. Each `default()` is a new one, greater than the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AssetId(u64);
-
-impl Default for AssetId {
-    fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
 
 /// Asking twice for one shape or file gives the same `Arc`.
 pub trait Assets: Send {
@@ -28,6 +16,9 @@ pub trait Assets: Send {
     fn image(&mut self, path: &Path) -> Result<Arc<Image>>;
     fn panorama(&mut self, path: &Path) -> Result<Arc<Panorama>>;
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>>;
+    /// From now on `path` names these bytes, and no file on the disk.
+    fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>);
+    fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()>;
 }
 
 /// Where a terrain's heights come from.

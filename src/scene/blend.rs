@@ -1,4 +1,4 @@
-//! The displayed moment, and values that glide from one tick to the next.
+//! The displayed moment, and values that blend from one tick to the next.
 
 use std::time::Duration;
 
@@ -40,12 +40,12 @@ impl Blend for Vec3 {
 
 /// A value as of the last tick reached, and where the next tick takes it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Gliding<T> {
+pub struct Interpolated<T> {
     pub from: T,
     pub to: T,
 }
 
-impl<T: Blend> Gliding<T> {
+impl<T: Blend> Interpolated<T> {
     pub fn resting(value: T) -> Self {
         Self { from: value, to: value }
     }

@@ -4,49 +4,67 @@ use std::ops::Range;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
-use super::{Movement, NodeId, NodeState, PackedPose, Slot, Surface, SurfaceId, Surroundings};
+use super::keys::Render;
+use super::{AssetId, EnvironmentState, MaterialId, MaterialInstance, Movement, NodeId, NodeState, PackedPose, Slot};
 
-/// All that a tick changed. Movements, and the continuous values in the rest, play on the way to
-/// the tick; everything else applies when the picture reaches it.
-#[derive(Debug, Default)]
+/// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
+/// [`Playback`](crate::Playback) takes it, on the same thread or on another.
+// Movements, and the continuous values in the rest, play on the way to the tick. Everything else
+// applies when the picture reaches it.
+#[derive(Debug)]
 pub struct Changes {
-    pub tick: u64,
-    pub time: Duration,
-    pub movements: Movements,
+    /// Which world made it.
+    pub(crate) world: AssetId,
+    pub(crate) tick: u64,
+    pub(crate) time: Duration,
+    pub(crate) movements: Movements,
     /// Poses reached by a jump: spawns, teleports, reparents and stepped nodes.
-    pub landings: Vec<(Slot, PackedPose)>,
+    pub(crate) jumps: Vec<(Slot, PackedPose)>,
     /// Nodes that are new or changed in more than pose.
-    pub nodes: Vec<NodeState>,
-    pub despawned: Vec<NodeId>,
+    pub(crate) nodes: Vec<NodeState>,
+    pub(crate) despawned: Vec<NodeId>,
     /// In rising order.
-    pub surfaces: Vec<(SurfaceId, Surface)>,
-    pub surroundings: Option<Surroundings>,
-    pub summary: Summary,
+    pub(crate) materials: Vec<(MaterialId, MaterialInstance)>,
+    pub(crate) environment: Option<EnvironmentState>,
+    /// The scene file's `[render]` keys, which come with tick 0.
+    pub(crate) render: Option<Render>,
+    pub(crate) summary: Summary,
+}
+
+impl Changes {
+    /// The tick's world time.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
 }
 
 /// Movements by runs of neighbouring slots, so that taking in a crowd is one copy.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Movements {
     pub runs: Vec<Range<Slot>>,
     /// One for each slot of `runs`.
     pub list: Vec<Movement>,
-    /// Where `list` goes to be used again. Fresh pages would cost a large tick more than its work does.
-    pub home: Option<SyncSender<Vec<Movement>>>,
+    recycler: SyncSender<Vec<Movement>>,
 }
 
 impl Movements {
+    pub fn new(recycler: SyncSender<Vec<Movement>>) -> Self {
+        Self { runs: Vec::new(), list: Vec::new(), recycler }
+    }
+
     pub fn add_slot(&mut self, slot: Slot) {
         match self.runs.last_mut() {
             Some(run) if run.end == slot => run.end += 1,
             _ => self.runs.push(slot..slot + 1),
         }
     }
-}
 
-impl Drop for Movements {
-    fn drop(&mut self) {
+    /// Empties it, and sends its memory back to the world. Fresh pages would cost a large tick more than its work does.
+    pub fn recycle(&mut self) {
+        self.runs.clear();
         self.list.clear();
-        self.home.take().map(|home| home.try_send(std::mem::take(&mut self.list)));
+        // The world may have a spare list already, or be gone.
+        _ = self.recycler.try_send(std::mem::take(&mut self.list));
     }
 }
 
@@ -59,6 +77,6 @@ pub struct Summary {
     pub default_sun: bool,
     /// The most ancestors that any node has had.
     pub depth: u32,
-    /// Whether any scale has been, or could be animated to be, negative.
-    pub mirrors: bool,
+    /// Whether the scene is one model, so that there is never anything else to see.
+    pub is_model: bool,
 }

@@ -1,8 +1,11 @@
 //! Geometry that takes one material and one draw.
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::AssetId;
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{AssetId, Sphere};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topology {
@@ -15,7 +18,7 @@ pub enum Topology {
 
 /// An indexed list of primitives. Every index is in range, and every attribute is finite and
 /// either empty or as long as `positions`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Mesh {
     pub id: AssetId,
     pub topology: Topology,
@@ -35,6 +38,14 @@ pub struct Mesh {
     pub morphs: Vec<Morph>,
     /// Covers `positions`, before any skin or morph.
     pub bounds: Sphere,
+    /// About the vertices that each joint moves, if there are any.
+    pub joint_bounds: Vec<Option<Sphere>>,
+    /// The longest offset of each morph.
+    pub morph_reaches: Vec<f32>,
+    /// For each vertex, the first that has its position. Passes that read nothing else share those.
+    pub welded: Vec<u32>,
+    /// Whether its back faces are all hidden behind front ones.
+    pub is_closed: bool,
 }
 
 /// Offsets for each vertex at full weight. An empty list is all zeros.
@@ -46,31 +57,72 @@ pub struct Morph {
 }
 
 impl Mesh {
-    /// The finished mesh, with `bounds` worked out from its positions.
-    pub fn bounded(self) -> Self {
-        Self { bounds: Sphere::around(self.positions.iter().copied()).unwrap_or_default(), ..self }
+    /// With a new identity.
+    pub fn empty() -> Self {
+        Self {
+            id: AssetId::unique(),
+            topology: Topology::Triangles,
+            indices: Vec::new(),
+            positions: Vec::new(),
+            normals: Vec::new(),
+            tangents: Vec::new(),
+            uvs: Default::default(),
+            colors: Vec::new(),
+            joints: Vec::new(),
+            weights: Vec::new(),
+            morphs: Vec::new(),
+            bounds: Sphere::default(),
+            joint_bounds: Vec::new(),
+            morph_reaches: Vec::new(),
+            welded: Vec::new(),
+            is_closed: false,
+        }
+    }
+
+    /// Works out `bounds` and all that follows it. A loader ends with this, so that no frame has to.
+    pub fn finished(self) -> Self {
+        let reach = |morph: &Morph| morph.positions.iter().map(|offset| offset.length()).fold(0.0, f32::max);
+        let welded = weld(&self.positions);
+        Self {
+            bounds: Sphere::around(self.positions.iter().copied()).unwrap_or_default(),
+            joint_bounds: self.bound_joints(),
+            morph_reaches: self.morphs.iter().map(reach).collect(),
+            is_closed: self.topology == Topology::Triangles && is_closed(&self.indices, &welded),
+            welded,
+            ..self
+        }
+    }
+
+    pub fn is_deformed(&self) -> bool {
+        !self.joint_bounds.is_empty() || !self.morphs.is_empty()
+    }
+
+    fn bound_joints(&self) -> Vec<Option<Sphere>> {
+        let mut moved: Vec<Vec<Vec3>> = Vec::new();
+        for ((position, joints), weights) in self.positions.iter().zip(&self.joints).zip(&self.weights) {
+            let influences = joints.map(usize::from).into_iter().zip(weights.to_array());
+            for (joint, _) in influences.filter(|(_, weight)| *weight > 0.0) {
+                moved.resize(moved.len().max(joint + 1), Vec::new());
+                moved[joint].push(*position);
+            }
+        }
+        moved.iter().map(|points| Sphere::around(points.iter().copied())).collect()
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sphere {
-    pub center: Vec3,
-    pub radius: f32,
+fn weld(positions: &[Vec3]) -> Vec<u32> {
+    let mut first_at = HashMap::new();
+    // Adding zero makes −0 and +0 one position.
+    let first = |(vertex, position): (u32, &Vec3)| {
+        *first_at.entry(position.to_array().map(|x| (x + 0.0).to_bits())).or_insert(vertex)
+    };
+    (0..).zip(positions).map(first).collect()
 }
 
-impl Sphere {
-    /// The sphere about the middle of the points' box that holds them all.
-    pub fn around(points: impl Iterator<Item = Vec3> + Clone) -> Option<Self> {
-        let (low, high) = points.clone().map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        let center = low.midpoint(high);
-        let radius = points.map(|point| point.distance_squared(center)).fold(0.0, f32::max).sqrt();
-        Some(Self { center, radius })
-    }
-
-    pub fn transformed(self, matrix: Affine3A) -> Self {
-        // Gershgorin's bound on the largest stretch: exact without shear, and safe with it.
-        let gram = (matrix.matrix3.transpose() * matrix.matrix3).abs();
-        let stretch = (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt();
-        Self { center: matrix.transform_point3(self.center), radius: self.radius * stretch }
-    }
+/// A closed mesh runs along each edge once each way, so the edges' hashes cancel.
+fn is_closed(indices: &[u32], welded: &[u32]) -> bool {
+    let hash = |edge: (u32, u32)| BuildHasherDefault::<DefaultHasher>::new().hash_one(edge);
+    let triangles = indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|vertex| welded[vertex as usize]));
+    let edges = triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+    edges.fold(0_u64, |sum, (a, b)| sum.wrapping_add(hash((a, b))).wrapping_sub(hash((b, a)))) == 0
 }

@@ -1,22 +1,49 @@
 //! A loaded model: a tree to copy into the world, and the data that its copies share.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use glam::Affine3A;
 
 use super::keys::{Camera, Light};
-use super::{AssetId, Clip, Mesh, Pose, Surface};
+use super::{AssetId, Clip, Easing, MaterialInstance, Mesh, Pose, Property, Track};
 
 /// Every index in a model is in range.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Model {
     pub id: AssetId,
     /// Parents come before their children.
     pub nodes: Vec<ModelNode>,
     pub meshes: Vec<Vec<Primitive>>,
-    pub surfaces: Vec<Surface>,
+    pub materials: Vec<MaterialInstance>,
     pub skins: Vec<Skin>,
     pub clips: Vec<Clip>,
+    pub mirrored_by_clips: OnceLock<BTreeSet<usize>>,
+}
+
+impl Model {
+    /// With a new identity.
+    pub fn empty() -> Self {
+        Self {
+            id: AssetId::unique(),
+            nodes: Vec::new(),
+            meshes: Vec::new(),
+            materials: Vec::new(),
+            skins: Vec::new(),
+            clips: Vec::new(),
+            mirrored_by_clips: OnceLock::new(),
+        }
+    }
+
+    /// The nodes that some clip could give a negative scale. It is worked out once for all copies.
+    pub fn mirrored_by_clips(&self) -> &BTreeSet<usize> {
+        self.mirrored_by_clips.get_or_init(|| {
+            let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
+            let scales = tracks.filter(|track| track.property == Property::Scale);
+            let mirrors = |track: &&Track| track.easing == Easing::Cubic || track.values.iter().any(|&x| x < 0.0);
+            scales.filter(mirrors).map(|track| track.node).collect()
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +63,7 @@ pub struct ModelNode {
 #[derive(Clone, Debug)]
 pub struct Primitive {
     pub mesh: Arc<Mesh>,
-    pub surface: usize,
+    pub material: usize,
 }
 
 #[derive(Debug)]

@@ -1,43 +1,16 @@
-//! What the world and the stage both know of a node, apart from its pose.
+//! What the world and the playback both know of a node, apart from its pose.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use slotmap::{DefaultKey, Key, KeyData};
-
 use super::keys::{Camera, Light, Water};
-use super::{Mesh, Model, Player, Pose};
-
-/// A handle to a node. Once the node is despawned, no other in its world answers to it. The default
-/// is a handle to nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub(super) DefaultKey);
-
-/// A node's index in the stage's and the GPU's tables. A later node may reuse it.
-pub type Slot = u32;
-
-impl NodeId {
-    pub(crate) fn slot(self) -> Slot {
-        self.to_bits() as Slot
-    }
-
-    pub(crate) fn to_bits(self) -> u64 {
-        self.0.data().as_ffi()
-    }
-
-    pub(crate) fn from_bits(bits: u64) -> Self {
-        Self(KeyData::from_ffi(bits).into())
-    }
-}
-
-/// An index into the list of surfaces, which never shrinks.
-pub type SurfaceId = u32;
+use super::{MaterialId, Mesh, Model, NodeId, Player, Pose};
 
 /// One draw's worth of a node.
 #[derive(Clone, Debug)]
 pub struct Part {
     pub mesh: Arc<Mesh>,
-    pub surface: SurfaceId,
+    pub material: MaterialId,
 }
 
 #[derive(Clone, Debug)]
@@ -48,10 +21,12 @@ pub struct NodeState {
     pub visible: bool,
     pub cast_shadows: bool,
     pub billboard: bool,
+    /// Whether it or an ancestor has had a negative scale, or has a clip that could give it one.
+    pub may_be_mirrored: bool,
     /// Shared by all nodes that look the same.
     pub parts: Option<Arc<[Part]>>,
     /// When it appeared or took its material, which is when a flipbook starts.
-    pub dressed_at: Duration,
+    pub material_since: Duration,
     pub member: Option<Member>,
     pub extras: Option<Box<Extras>>,
 }

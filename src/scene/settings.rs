@@ -2,10 +2,15 @@
 
 use super::keys::{Render, Tonemap};
 
+/// A preset for the `[render]` keys that trade picture for speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Quality {
+    /// One hard shadow cascade, and no anti-aliasing, bloom or ambient occlusion.
     Low,
+    /// Smaller shadows than `High` has, and no ambient occlusion.
     Medium,
+    /// Every key at its default.
     High,
 }
 
@@ -26,7 +31,7 @@ pub struct Settings {
     pub soft_shadows: bool,
     /// Whether point and spot lights may cast.
     pub lamp_shadows: bool,
-    /// The size of the water's mirror image against the picture's. Zero reflects the sky alone.
+    /// The size of the water's reflection against the picture's. Zero reflects the sky alone.
     pub reflection_scale: f32,
     pub water_waves: u32,
 }

@@ -1,8 +1,21 @@
 //! Where the picture is taken from.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec2, Vec3};
 
 use super::Lens;
+
+/// A camera before the user has moved it.
+#[derive(Clone, Debug)]
+pub struct CameraPose {
+    pub name: Option<Arc<str>>,
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub lens: Lens,
+    /// What the mouse orbits it about, if it may.
+    pub pivot: Option<Vec3>,
+}
 
 /// A camera at the displayed moment. It looks along −Z.
 #[derive(Clone, Copy, Debug, PartialEq)]

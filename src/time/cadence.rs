@@ -18,6 +18,10 @@ impl Cadence {
         Self { rate, origin: (0, Duration::ZERO) }
     }
 
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+
     /// The length of a tick in seconds.
     pub fn dt(&self) -> f64 {
         self.rate.recip()

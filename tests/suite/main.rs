@@ -3,6 +3,7 @@
 mod animation;
 mod capture;
 mod cli;
+mod draws;
 mod examples;
 mod feed;
 mod lighting;
@@ -13,5 +14,6 @@ mod references;
 mod samples;
 mod script;
 mod support;
+mod tunings;
 #[cfg(target_os = "linux")]
 mod window;

@@ -61,27 +61,6 @@ fn culling_keeps_what_reaches_into_view_or_only_passes_through_it() {
 }
 
 #[test]
-fn more_cubes_take_no_more_draws_and_nothing_is_sent_for_them_between_ticks() {
-    let materials: String = (0..16).map(|index| format!("materials.m{index}.color = '#{index:x}08080'\n")).collect();
-    let [few, many] = [160, 8000].map(|cubes| {
-        let cubes = (0..cubes).map(|index| {
-            let (position, material) = ([index % 20 - 10, index / 20 % 20 - 10, -index / 400], index % 16);
-            format!(
-                "{{ mesh = 'cube', material = 'm{material}', position = {position:?}, spin.degrees_per_second = 90 }}"
-            )
-        });
-        let nodes: Vec<_> = [FRONT, SLANTING_SUN].map(String::from).into_iter().chain(cubes).collect();
-        darkroom(&materials, &nodes).stats("scene.toml --size 16x12 --at 0.01 --fps 50 --duration 0.1")
-    });
-    for key in ["draw_calls", "pipeline_changes", "material_changes"] {
-        assert_eq!(few[key], many[key], "{key}");
-    }
-    assert!(many["material_changes"].as_u64().unwrap() >= 16);
-    assert!(many["upload_bytes"]["median"].as_f64().unwrap() < 16.0 * 1024.0, "{many}");
-    assert_eq!(few["upload_bytes"]["median"], many["upload_bytes"]["median"]);
-}
-
-#[test]
 fn depth_tells_a_toy_apart_and_a_landscape_in_one_picture() {
     let pair = |x: f32, distance: f32, gap: f32| {
         [("red", distance), ("green", distance + gap)].map(|(material, z)| {

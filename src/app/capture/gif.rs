@@ -7,10 +7,11 @@ use std::path::Path;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use image::{Rgba, RgbaImage};
 
-use super::Sink;
 use super::palette::Palette;
+use super::sink::Sink;
 use crate::Result;
 use crate::app::draft::{Draft, cannot_write};
+use crate::scene::Image;
 
 /// Players stretch a shorter delay to a tenth of a second.
 const SHORTEST_DELAY: u64 = 2;
@@ -44,7 +45,7 @@ impl Gif {
 }
 
 impl Sink for Gif {
-    fn add(&mut self, picture: RgbaImage, until: f64) -> Result<()> {
+    fn add(&mut self, Image { pixels: picture, .. }: Image, until: f64) -> Result<()> {
         let delay = ((until * 100.0).round() as u64).saturating_sub(self.length);
         // Only listed frame times come this close together, and the next frame takes over the time.
         if delay < SHORTEST_DELAY && self.held.is_some() {

@@ -1,68 +1,58 @@
 //! Drawing without a window: every frame waits for its ticks, and the wall clock only measures.
 
-mod canvas;
 mod gif;
 mod mp4;
 mod palette;
 mod png;
+mod sink;
 
 use std::path::Path;
 use std::time::Instant;
 
-use image::RgbaImage;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-pub use self::canvas::Canvas;
 pub use self::png::save_png;
-use super::view::View;
-use super::{Capture, Ending, Format, Length, Options, Pace, Playback, SharedLogic, Stats, Target, interrupt};
+use self::sink::Sink;
+use super::{Capture, Ending, Format, Length, Options, Pace, Run, SharedLogic, Stats, Target, interrupt};
 use crate::load::Files;
-use crate::render::{Gpu, Renderer};
-use crate::scene::Quality;
+use crate::render::Renderer;
+use crate::scene::CameraControl;
 use crate::time::Timeline;
 use crate::{Error, ErrorKind, Result, limits};
-
-/// Where pictures go. One that is dropped unfinished leaves what was at its path as it was.
-trait Sink {
-    /// The picture shows until `until` real seconds after the first began to.
-    fn add(&mut self, picture: RgbaImage, until: f64) -> Result<()>;
-    fn finish(self: Box<Self>) -> Result<()>;
-}
 
 pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let (timeline, frames) = plan(options.pace, capture)?;
     let ending = if frames.is_some() { Ending::Never } else { Ending::WithFeed };
-    let mut playback = Playback::start(&options.sources, logic, ending)?;
-    playback.seek(timeline.world_time(0), timeline.world_time(0), stats)?;
+    let mut run = Run::start(&options.sources, logic, ending)?;
+    run.seek(timeline.world_time(0), timeline.world_time(0), stats)?;
 
     let mut sink = capture.target.as_ref().map(|target| open(target, options.size, timeline.fps())).transpose()?;
-    let gpu = Gpu::headless()?;
+    let mut renderer = Renderer::new()?;
+    renderer.frames()?.set_timing(options.stats.is_some());
+    let gpu = renderer.frames()?.gpu().clone();
     stats.adapter = Some(gpu.name());
-    let mut renderer = Renderer::new(&gpu, Canvas::FORMAT);
-    renderer.set_timing(options.stats.is_some());
-    let canvas = Canvas::new(&gpu, options.size, Canvas::FORMAT);
-    let mut view = View::new(options.placement);
-    let progress = progress_bar(frames.or(playback.feed_length.map(|length| timeline.frames_until(length))));
+    let mut camera = CameraControl::new(options.camera);
+    let progress = progress_bar(frames.or(run.feed_length.map(|length| timeline.frames_until(length))));
 
     for index in 0..frames.unwrap_or(u64::MAX) {
         interrupt::check()?;
         let start = Instant::now();
         // A feed may end at any line, and only the ticks up to the next frame tell whether this one is still due.
         let wanted = timeline.world_time(index + u64::from(ending == Ending::WithFeed));
-        let waited = playback.seek(timeline.world_time(index), wanted, stats)?;
-        if playback.ended && index >= timeline.frames_until(playback.stage.horizon()) {
+        let waited = run.seek(timeline.world_time(index), wanted, stats)?;
+        if run.ended && index >= timeline.frames_until(run.playback.horizon()) {
             break;
         }
-        let frame = playback.frame(&mut view, &options.look, Quality::High, options.size);
-        let counts = renderer.draw(&mut playback.stage, &frame, &canvas.view)?;
-        let host = counts.submitted.unwrap_or_else(Instant::now) - start - waited;
+        let frame = run.frame(&mut camera, &options.picture, renderer.quality(), options.size);
+        let drawn = renderer.draw_image(&run.playback, &frame)?;
+        let host = drawn.submitted() - start - waited;
         gpu.wait()?;
-        stats.add_frame(host, start.elapsed(), &counts);
-        stats.add_stages(&renderer.stage_times());
-        stats.nodes = playback.stage.node_count();
+        stats.add_frame(host, start.elapsed(), &drawn);
+        stats.add_stages(&renderer.frames()?.stage_times());
+        stats.nodes = run.playback.node_count();
         if let Some(sink) = &mut sink {
             // Ctrl-C reaches ffmpeg too, and is then the real cause.
-            sink.add(canvas.read()?, timeline.real_time(index + 1))
+            sink.add(renderer.read_image()?, timeline.real_time(index + 1))
                 .or_else(|error| interrupt::check().and(Err(error)))?;
         }
         log::debug!(target: "inbetween::frames", "frame {index}");
@@ -74,7 +64,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         return Err(Error::new(ErrorKind::File, "the feed ends before the first frame; give a --duration"));
     }
     gpu.wait()?;
-    stats.add_stages(&renderer.stage_times());
+    stats.add_stages(&renderer.frames()?.stage_times());
     sink.map_or(Ok(()), Sink::finish)
 }
 

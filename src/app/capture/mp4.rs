@@ -5,10 +5,9 @@ use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use image::RgbaImage;
-
-use super::Sink;
+use super::sink::Sink;
 use crate::app::draft::{Draft, cannot_write};
+use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
 /// Players want even sides and 4:2:0, and guess the colour space unless it is stated.
@@ -46,8 +45,8 @@ impl Mp4 {
 }
 
 impl Sink for Mp4 {
-    fn add(&mut self, picture: RgbaImage, _until: f64) -> Result<()> {
-        let sent = self.ffmpeg.child.stdin.as_mut().map_or(Ok(()), |pipe| pipe.write_all(&picture));
+    fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
+        let sent = self.ffmpeg.child.stdin.as_mut().map_or(Ok(()), |pipe| pipe.write_all(picture.pixels()));
         // What ffmpeg says explains more than a broken pipe does.
         sent.or_else(|_| self.ffmpeg.wait().and(Err(io::Error::other("ffmpeg stopped early"))))
             .map_err(cannot_write(self.draft.name()))

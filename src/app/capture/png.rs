@@ -1,29 +1,27 @@
 //! A screenshot, and a folder of numbered frames.
 
 use std::fs;
-use std::io::{self, Cursor};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use image::{ImageFormat, RgbaImage};
 use tempfile::TempDir;
 
-use super::Sink;
+use super::sink::Sink;
 use crate::Result;
 use crate::app::draft::{Draft, PREFIX, cannot_write};
+use crate::scene::Image;
 
 /// Frames that may be missing in a row from an old recording.
 const WIDEST_GAP: u64 = 100;
 
-pub fn save_png(picture: &RgbaImage, path: &Path) -> Result<()> {
-    let mut encoded = Cursor::new(Vec::new());
-    picture.write_to(&mut encoded, ImageFormat::Png).map_err(cannot_write(path))?;
-    Draft::write(path, encoded.get_ref())
+pub fn save_png(picture: &Image, path: &Path) -> Result<()> {
+    Draft::write(path, &picture.to_png().map_err(cannot_write(path))?)
 }
 
 pub struct Screenshot(pub PathBuf);
 
 impl Sink for Screenshot {
-    fn add(&mut self, picture: RgbaImage, _until: f64) -> Result<()> {
+    fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
         save_png(&picture, &self.0)
     }
 
@@ -66,7 +64,7 @@ impl Folder {
 }
 
 impl Sink for Folder {
-    fn add(&mut self, picture: RgbaImage, _until: f64) -> Result<()> {
+    fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
         let folder = self.waiting.as_ref().map_or(self.path.as_path(), TempDir::path);
         save_png(&picture, &folder.join(frame_name(self.frames)))?;
         self.frames += 1;

@@ -7,13 +7,14 @@ use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::PhysicalKey;
 use winit::window::Fullscreen;
 
-use super::Viewer;
 use super::keys::{self, Shortcut};
+use super::viewer::Viewer;
 use crate::Result;
-use crate::app::capture::{Canvas, save_png};
-use crate::app::{Interpolation, Look};
+use crate::app::capture::save_png;
+use crate::app::{Interpolation, PictureOptions};
 use crate::limits::SPEED;
-use crate::logic::{Button, InputQueue};
+use crate::logic::{Button, Input};
+use crate::scene::Image;
 
 /// Doublings of the distance for a notch of the wheel, and the pixels of a touchpad that make a notch.
 const ZOOM_RATE: f32 = 0.2;
@@ -23,10 +24,10 @@ const SLOWEST: f64 = 1.0 / 1024.0;
 impl Viewer<'_> {
     pub(super) fn control(&mut self, event: WindowEvent) {
         let (mut typing, mut on_panel) = (false, false);
-        if let Some(display) = self.display.as_mut().filter(|_| self.inspector.open) {
-            typing = display.overlay.is_typing();
+        if let Some(gui) = self.gui.as_mut().filter(|_| self.inspector.open) {
+            typing = gui.is_typing();
             on_panel = self.inspector.covers(self.pointer.position);
-            display.overlay.offer(&self.window, &event);
+            gui.offer(&self.window, &event);
             self.stale = true;
         }
         match event {
@@ -44,11 +45,11 @@ impl Viewer<'_> {
             WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => self.zoom(delta as f32),
             WindowEvent::Focused(false) => {
                 self.pointer.cancel();
-                self.session.playback.ticker.input(InputQueue::release_all);
+                self.session.run.ticker.input(Input::release_all);
             }
             WindowEvent::DroppedFile(file) => {
                 let opened = self.session.open(file);
-                self.excuse(opened);
+                self.report(opened);
             }
             _ => {}
         }
@@ -61,23 +62,24 @@ impl Viewer<'_> {
             Some(shortcut) if down && (!event.repeat || shortcut == Shortcut::Step) => self.perform(shortcut),
             Some(_) => {}
             None if down && typing => {}
-            None => self.session.playback.ticker.input(|input| input.key(&keys::name(code), down)),
+            None if down => self.session.run.ticker.input(|input| input.press(&keys::name(code))),
+            None => self.session.run.ticker.input(|input| input.release(&keys::name(code))),
         }
     }
 
     fn point(&mut self, position: Vec2) {
         let Some((button, drag)) = self.pointer.move_to(position, self.window.scale_factor() as f32) else { return };
-        let drag = drag / self.size()[1] as f32;
+        let drag = drag / self.size[1] as f32;
         if button == Button::Left {
-            self.session.view.orbit(drag)
+            self.session.camera.orbit(drag)
         } else {
-            self.session.view.pan(drag)
+            self.session.camera.pan(drag)
         }
         self.stale = true;
     }
 
     fn zoom(&mut self, doublings: f32) {
-        self.session.view.zoom(doublings);
+        self.session.camera.zoom(doublings);
         self.stale = true;
     }
 
@@ -89,27 +91,29 @@ impl Viewer<'_> {
             _ => return,
         };
         if down {
-            let click = self.session.pick(button, self.pointer.position, self.size());
+            let click = self.session.pick(button, self.pointer.position, self.size);
             self.pointer.press(click);
         } else if let Some(click) = self.pointer.release(button) {
             self.inspector.tree.select(click.node);
-            self.session.playback.ticker.input(|input| input.click(click));
+            self.session.run.ticker.input(|input| input.click(click));
         }
     }
 
     pub(super) fn perform(&mut self, shortcut: Shortcut) {
         // The time up to now passes under the old rules.
-        self.update(false);
+        self.update();
         self.stale = true;
-        let (clock, look) = (&mut self.session.clock, &mut self.session.look);
+        let (clock, picture) = (&mut self.session.clock, &mut self.session.picture);
         match shortcut {
             Shortcut::Inspector => self.inspector.toggle(),
             Shortcut::Interpolation => {
-                let name = cycle(&mut look.interpolation, &Interpolation::NAMED);
+                let name = cycle(&mut picture.interpolation, &Interpolation::NAMED);
                 self.inspector.announce(format!("Interpolation: {name}"));
             }
-            Shortcut::Show => self.inspector.announce(format!("Showing: {}", cycle(&mut look.show, &Look::SHOWS))),
-            Shortcut::ResetView => self.session.view.reset(),
+            Shortcut::Show => {
+                self.inspector.announce(format!("Showing: {}", cycle(&mut picture.show, &PictureOptions::SHOWS)))
+            }
+            Shortcut::ResetView => self.session.camera.reset(),
             Shortcut::Pause => clock.paused ^= true,
             Shortcut::Step => clock.step(),
             Shortcut::Slower | Shortcut::Faster => {
@@ -119,21 +123,21 @@ impl Viewer<'_> {
             }
             Shortcut::Restart => {
                 let reloaded = self.session.reload();
-                self.excuse(reloaded);
+                self.report(reloaded);
             }
             Shortcut::Fullscreen => {
                 self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
             }
             Shortcut::Screenshot => {
                 let saved = self.save_screenshot();
-                self.excuse(saved);
+                self.report(saved);
             }
             Shortcut::Quit => self.closing = true,
         }
     }
 
     /// Tells of something that could not be done, and carries on.
-    fn excuse(&mut self, outcome: Result<()>) {
+    fn report(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
             log::warn!("{error}");
             self.inspector.announce(error.to_string());
@@ -144,19 +148,17 @@ impl Viewer<'_> {
     /// To the first free name in the working directory.
     fn save_screenshot(&mut self) -> Result<()> {
         let mut names = (1..u32::MAX).map(|number| PathBuf::from(format!("inbetween-{number:03}.png")));
-        let Some((path, picture)) = names.find(|path| !path.exists()).zip(self.picture()?) else { return Ok(()) };
-        save_png(&picture, &path)?;
+        let Some(path) = names.find(|path| !path.exists()) else { return Ok(()) };
+        save_png(&self.image()?, &path)?;
         self.inspector.announce(format!("Saved {}", path.display()));
         Ok(())
     }
 
-    /// The displayed moment, without the overlay.
-    pub(super) fn picture(&mut self) -> Result<Option<image::RgbaImage>> {
-        let Some(display) = &mut self.display else { return Ok(None) };
-        let canvas = Canvas::new(&display.gpu, display.size, display.format());
-        let frame = self.session.frame(display.size);
-        display.renderer.draw(&mut self.session.playback.stage, &frame, &canvas.view)?;
-        canvas.read().map(Some)
+    /// The displayed moment, without the inspector.
+    pub(super) fn image(&mut self) -> Result<Image> {
+        let frame = self.session.frame(self.size);
+        self.renderer.draw_image(&self.session.run.playback, &frame)?;
+        self.renderer.read_image()
     }
 }
 

@@ -6,20 +6,18 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::watch::Watch;
-use crate::app::view::View;
-use crate::app::{Ending, Look, Options, Playback, SharedLogic, Sources, Stats};
-use crate::limits::TEXTURE_SIDE;
-use crate::logic::{Button, Click};
+use crate::app::{Ending, Options, PictureOptions, Run, SharedLogic, Stats};
+use crate::logic::{Button, Click, Sources};
 use crate::render::Frame;
-use crate::scene::Quality;
+use crate::scene::{CameraControl, Quality};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Session {
-    pub playback: Playback,
+    pub run: Run,
     pub clock: Clock,
-    pub view: View,
-    pub look: Look,
+    pub camera: CameraControl,
+    pub picture: PictureOptions,
     /// The quality that the scene's own keys and the flags start from.
     pub preset: Quality,
     /// Why logic has stopped. The picture stays up under it.
@@ -38,7 +36,7 @@ pub struct Session {
 }
 
 struct Successor {
-    playback: Playback,
+    run: Run,
     keeps_view: bool,
 }
 
@@ -46,17 +44,17 @@ impl Session {
     /// Waits for the first picture's ticks, so that a fault at start-up is an error and not a message.
     pub fn load(options: &Options, paused: bool, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<Self> {
         let start = nearest(options.pace.at);
-        let mut playback = Playback::start(&options.sources, logic.clone(), Ending::Never)?;
-        playback.seek(start, start, stats)?;
+        let mut run = Run::start(&options.sources, logic.clone(), Ending::Never)?;
+        run.seek(start, start, stats)?;
         let mut clock = Clock::new(options.pace.speed, paused, options.pace.max_stall);
-        clock.restart(start, playback.stage.horizon());
+        clock.restart(start, run.playback.horizon());
         let mut watch = Watch::new();
-        watch.add(playback.files.touched());
+        watch.add(run.files.touched());
         Ok(Self {
-            playback,
+            run,
             clock,
-            view: View::new(options.placement),
-            look: options.look,
+            camera: CameraControl::new(options.camera),
+            picture: options.picture,
             preset: Quality::High,
             failure: None,
             tick_cost: Duration::ZERO,
@@ -75,10 +73,10 @@ impl Session {
         self.clock.is_running() && self.failure.is_none()
     }
 
-    /// Lets real time pass and orders the ticks that fall due. It never waits for one. Says whether
+    /// Lets real time pass and requests the ticks that fall due. It never waits for one. Says whether
     /// there is something new to draw.
     pub fn update(&mut self, elapsed: Duration, stats: &mut Stats) -> bool {
-        self.watch.add(self.successor.as_ref().map_or(&self.playback, |next| &next.playback).files.touched());
+        self.watch.add(self.successor.as_ref().map_or(&self.run, |next| &next.run).files.touched());
         if self.watch.has_changed(elapsed)
             && let Err(error) = self.reload()
         {
@@ -86,7 +84,7 @@ impl Session {
         }
         let before = self.clock.time();
         let outcome = self.poll_successor(stats).and_then(|replaced| {
-            let polled = self.playback.poll(|time, cost| {
+            let polled = self.run.poll(|time, cost| {
                 self.clock.admit(time);
                 self.lead.note_tick(cost);
                 self.tick_cost = cost;
@@ -97,7 +95,7 @@ impl Session {
         let paced = self.paced(elapsed);
         self.clock.advance(paced);
         self.lead.note_frame(paced);
-        self.playback.ticker.order(self.clock.wanted(self.lead.get()));
+        self.run.ticker.request(self.clock.wanted(self.lead.get()));
         let news = outcome.unwrap_or_else(|error| {
             self.fail(error);
             true
@@ -106,24 +104,24 @@ impl Session {
     }
 
     fn paced(&mut self, elapsed: Duration) -> Duration {
-        let Playback { setup, stage, newest, .. } = &self.playback;
-        let Some(arrivals) = setup.arrivals.as_ref().filter(|arrivals| !arrivals.ended()) else { return elapsed };
-        let (lines, dt) = (arrivals.lines(), setup.tick_rate.recip());
-        let unmade = nearest(lines.saturating_sub(newest.unwrap_or(0)) as f64 * dt);
-        self.live.pace(elapsed, lines, stage.horizon() + unmade - self.clock.time(), nearest(dt))
+        let Run { playback, arrivals, tick_rate, .. } = &self.run;
+        let Some(arrivals) = arrivals.as_ref().filter(|arrivals| !arrivals.ended()) else { return elapsed };
+        let (lines, dt) = (arrivals.lines(), tick_rate.recip());
+        let unmade = nearest(lines.saturating_sub(playback.newest_tick().unwrap_or(0)) as f64 * dt);
+        self.live.pace(elapsed, lines, playback.horizon() + unmade - self.clock.time(), nearest(dt))
     }
 
     /// Says whether it has taken over.
     fn poll_successor(&mut self, stats: &mut Stats) -> Result<bool> {
-        if let Some(Successor { playback, .. }) = &mut self.successor {
-            playback.poll(|_, cost| stats.add_tick(cost))?;
-            playback.advance_to(self.start);
+        if let Some(Successor { run, .. }) = &mut self.successor {
+            run.poll(|_, cost| stats.add_tick(cost))?;
+            run.playback.advance_to(self.start);
         }
-        let Some(successor) = self.successor.take_if(|next| next.playback.covers(self.start)) else { return Ok(false) };
-        (self.playback, self.failure) = (successor.playback, None);
-        self.clock.restart(self.start, self.playback.stage.horizon());
+        let Some(successor) = self.successor.take_if(|next| next.run.covers(self.start)) else { return Ok(false) };
+        (self.run, self.failure) = (successor.run, None);
+        self.clock.restart(self.start, self.run.playback.horizon());
         if !successor.keeps_view {
-            self.view.reset();
+            self.camera.reset();
         }
         Ok(true)
     }
@@ -161,36 +159,32 @@ impl Session {
     }
 
     fn restart(&mut self, keeps_view: bool) -> Result<()> {
-        self.successor.as_ref().map_or(&self.playback, |next| &next.playback).ticker.stop();
-        let playback = Playback::start(&self.sources, self.logic.clone(), Ending::Never)?;
-        playback.ticker.order(self.start);
-        self.successor = Some(Successor { playback, keeps_view });
+        self.successor.as_ref().map_or(&self.run, |next| &next.run).ticker.stop();
+        let run = Run::start(&self.sources, self.logic.clone(), Ending::Never)?;
+        run.ticker.request(self.start);
+        self.successor = Some(Successor { run, keeps_view });
         Ok(())
     }
 
     pub fn set_tick_rate(&mut self, rate: f64) {
-        self.playback.setup.tick_rate = rate;
-        self.playback.ticker.set_rate(rate);
+        self.run.tick_rate = rate;
+        self.run.ticker.set_rate(rate);
     }
 
-    /// Brings the stage up to the clock. Until the next call, drawing and picking see that moment.
+    /// Brings the playback up to the clock. Until the next call, drawing and picking see that moment.
     pub fn catch_up(&mut self) {
-        self.playback.advance_to(self.clock.time());
+        self.run.playback.advance_to(self.clock.time());
     }
 
     pub fn frame(&mut self, size: [u32; 2]) -> Frame {
-        let mut frame = self.playback.frame(&mut self.view, &self.look, self.preset, size);
-        // A window can be dragged to any size, and had better lose samples than its picture.
-        frame.settings.supersample = frame.settings.supersample.min(TEXTURE_SIDE / size[0].max(size[1]));
-        frame
+        self.run.frame(&mut self.camera, &self.picture, self.preset, size).within_limits()
     }
 
     /// What a click at a point in pixels would hit.
     pub fn pick(&mut self, button: Button, pixel: Vec2, size: [u32; 2]) -> Click {
-        let (frame, size) = (self.frame(size), Vec2::from(size.map(|side| side as f32)));
-        let point = (pixel / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
-        let shot = frame.left.filter(|_| point.x < 0.0).unwrap_or(frame.shot);
-        let hit = self.playback.stage.pick(shot.viewpoint.ray(point, size.x / size.y), shot.moment, &shot.viewpoint);
+        let frame = self.frame(size);
+        let shot = frame.left.filter(|_| pixel.x < size[0] as f32 / 2.0).unwrap_or(frame.shot);
+        let hit = self.run.playback.pick_from(&shot.viewpoint, shot.moment, pixel, size);
         Click { button, node: hit.map(|hit| hit.node), position: hit.map(|hit| hit.position) }
     }
 }

@@ -33,7 +33,7 @@ impl Title {
         let file = file.map(|name| name.to_string_lossy().replace(char::is_control, " ") + " - ").unwrap_or_default();
         let state = match (&session.failure, session.clock.paused) {
             (Some(_), _) => " - stopped by an error".to_owned(),
-            (None, true) => format!(" - paused at tick {}", session.playback.moment.tick),
+            (None, true) => format!(" - paused at tick {}", session.run.playback.moment().tick),
             (None, false) => String::new(),
         };
         let [frames, ticks] = self.rates;

@@ -25,7 +25,10 @@ pub struct Watch {
 impl Watch {
     pub fn new() -> Self {
         let (sender, events) = channel();
-        let watcher = notify::recommended_watcher(sender).inspect_err(|error| log::warn!("no live reload: {error}"));
+        let watcher = notify::recommended_watcher(sender);
+        if let Err(error) = &watcher {
+            log::warn!("no live reload: {error}");
+        }
         Self { watcher: watcher.ok(), events, named: BTreeSet::new(), watched: BTreeSet::new(), quiet: None }
     }
 

@@ -58,7 +58,7 @@ impl Reader<'_> {
                 ) {
                     return Err(refused());
                 }
-                let limit = limits::MODEL_BYTES.min(self.memory.left.get() as u64);
+                let limit = limits::MODEL_BYTES.min(self.memory.left() as u64);
                 self.files.bytes(&self.folder.join(path), limit)?.into_owned()
             }
         };

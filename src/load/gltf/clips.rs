@@ -9,19 +9,19 @@ use gltf::json::validation::Checked::{Invalid, Valid};
 
 use super::accessors::finite;
 use super::document::known;
-use super::nodes::{Placement, rotation};
+use super::nodes::{NodeIndices, rotation};
 use super::{Reader, invalid};
 use crate::scene::{Clip, Easing, Model, Property, Track};
 use crate::{Result, limits};
 
 impl Reader<'_> {
-    pub(super) fn clips(&self, model: &Model, placements: &[Option<Placement>]) -> Result<Vec<Clip>> {
+    pub(super) fn clips(&self, model: &Model, node_indices: &[Option<NodeIndices>]) -> Result<Vec<Clip>> {
         let animations = &self.document.animations;
         let clip = |index| {
             animations.with(index, |animation: &json::Animation| {
                 let mut tracks = BTreeMap::new();
                 for (number, channel) in animation.channels.iter().enumerate() {
-                    let read = self.tracks(animation, channel, model, placements);
+                    let read = self.tracks(animation, channel, model, node_indices);
                     let read = read.map_err(|error| error.at(format!("channels[{number}]")))?;
                     tracks.extend(read.into_iter().map(|track| ((track.node, track.property), track)));
                 }
@@ -42,10 +42,10 @@ impl Reader<'_> {
         animation: &json::Animation,
         channel: &animation::Channel,
         model: &Model,
-        placements: &[Option<Placement>],
+        node_indices: &[Option<NodeIndices>],
     ) -> Result<Vec<Track>> {
         self.document.nodes.get(channel.target.node)?;
-        let Some(Placement { node, drawn_by }) = placements[channel.target.node.value()].clone() else {
+        let Some(NodeIndices { node, drawn_by }) = node_indices[channel.target.node.value()].clone() else {
             return Ok(Vec::new());
         };
         let (property, shape, width, nodes) = match channel.target.path {

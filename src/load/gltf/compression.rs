@@ -144,8 +144,8 @@ impl Reader<'_> {
         // The decoder works in several times the room of its output.
         let ceilings = DecodeLimits::default()
             .with_max_points(limits::VERTICES as u64)
-            .with_max_faces((2 * limits::VERTICES).min(self.memory.left.get() / 128) as u64)
-            .with_max_decoded_bytes(self.memory.left.get() as u64 / 4);
+            .with_max_faces((2 * limits::VERTICES).min(self.memory.left() / 128) as u64)
+            .with_max_decoded_bytes(self.memory.left() as u64 / 4);
         let mut mesh = draco_core::Mesh::new();
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(self.view(buffer_view)?).with_limits(ceilings), &mut mesh)

@@ -18,7 +18,7 @@ use crate::Result;
 use crate::limits::{self, MAGNITUDE};
 use crate::load::images;
 use crate::scene::keys::{Alpha, Filter};
-use crate::scene::{Factors, Image, Map, MapKind, Sampling, Surface, Wrap};
+use crate::scene::{Factors, Image, Map, MapKind, MaterialInstance, Sampling, Wrap};
 
 /// Where in a material each texture is named.
 const MAPS: [(MapKind, &str); MapKind::COUNT] = [
@@ -52,10 +52,10 @@ pub struct Needs {
     pub tangents_for: Option<usize>,
 }
 
-/// A model's surfaces, in the order in which primitives first ask for them.
+/// A model's materials, in the order in which primitives first ask for them.
 #[derive(Default)]
 pub struct Materials<'a> {
-    pub surfaces: Vec<Surface>,
+    pub list: Vec<MaterialInstance>,
     made: HashMap<(Option<usize>, bool), (usize, Needs)>,
     images: HashMap<usize, Arc<Image>>,
     /// Exporters often list one file as several images.
@@ -63,7 +63,7 @@ pub struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    /// The surface for a material or for the default one. Geometry that cannot be lit gets an unlit copy.
+    /// The material for a material or for the default one. Geometry that cannot be lit gets an unlit copy.
     pub fn get(
         &mut self,
         reader: &'a Reader,
@@ -74,19 +74,19 @@ impl<'a> Materials<'a> {
         if let Some(&made) = self.made.get(&key) {
             return Ok(made);
         }
-        at_most(self.surfaces.len() + 1, limits::MATERIALS, "materials")?;
-        let mut read = |material| self.surface(reader, material, is_lit);
-        let mut surface = match key.0 {
+        at_most(self.list.len() + 1, limits::MATERIALS, "materials")?;
+        let mut read = |material| self.material(reader, material, is_lit);
+        let mut material = match key.0 {
             Some(index) => reader.document.materials.with(Index::new(index as u32), read)?,
             None => read(&Value::Null)?,
         };
-        let made = (self.surfaces.len(), assign_uv_sets(reader, &mut surface.maps));
-        self.surfaces.push(surface);
+        let made = (self.list.len(), assign_uv_sets(reader, &mut material.maps));
+        self.list.push(material);
         self.made.insert(key, made);
         Ok(made)
     }
 
-    fn surface(&mut self, reader: &'a Reader, material: &Value, is_lit: bool) -> Result<Surface> {
+    fn material(&mut self, reader: &'a Reader, material: &Value, is_lit: bool) -> Result<MaterialInstance> {
         let unlit = !is_lit || material.pointer("/extensions/KHR_materials_unlit").is_some();
         let mut maps = Vec::new();
         for (kind, pointer) in MAPS.into_iter().filter(|&(kind, _)| kind == MapKind::Color || !unlit) {
@@ -105,7 +105,7 @@ impl<'a> Materials<'a> {
             factors = Factors { color: factors.color, alpha_cutoff: factors.alpha_cutoff, ..Factors::default() };
         }
         let double_sided = field(material, "/doubleSided")?.unwrap_or(false);
-        Ok(Surface { factors, maps, alpha, unlit, double_sided, ..Surface::default() })
+        Ok(MaterialInstance { factors, maps, alpha, unlit, double_sided, ..MaterialInstance::default() })
     }
 
     /// The map keeps the file's `texCoord` as its UV set until `assign_uv_sets`.
@@ -252,7 +252,7 @@ fn sampling(sampler: &Sampler) -> Sampling {
     use Filter::{Linear, Nearest};
     let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
         Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        Valid(WrappingMode::MirroredRepeat) => Wrap::MirroredRepeat,
         _ => Wrap::Repeat,
     });
     let (minify, mipmap) = match sampler.min_filter {

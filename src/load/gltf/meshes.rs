@@ -73,7 +73,7 @@ impl<'a> Meshes<'a> {
         };
         let is_lit = attributes.contains_key(&Checked::Valid(Semantic::Normals))
             || matches!(known(mode, "mode")?, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
-        let (surface, needs) = self.materials.get(reader, *material, is_lit)?;
+        let (material, needs) = self.materials.get(reader, *material, is_lit)?;
 
         let key = format!("{:?}", (attributes, extensions, indices, mode, targets, needs));
         let mesh = match self.geometry.get(&key) {
@@ -81,7 +81,7 @@ impl<'a> Meshes<'a> {
             None => Arc::new(reader.geometry(primitive, positions, needs)?),
         };
         self.geometry.insert(key, mesh.clone());
-        Ok((!mesh.indices.is_empty()).then_some(Primitive { mesh, surface }))
+        Ok((!mesh.indices.is_empty()).then_some(Primitive { mesh, material }))
     }
 }
 
@@ -94,7 +94,7 @@ impl Reader<'_> {
             None => self.indices(primitive, count)?,
         };
         let (Some(&first), Some(&last)) = (indices.iter().min(), indices.iter().max()) else {
-            return Ok(Mesh::default());
+            return Ok(Mesh::empty());
         };
         if last as usize >= count {
             return Err(invalid(format!("index {last} is past its {count} vertices")));
@@ -113,7 +113,7 @@ impl Reader<'_> {
                 self.make_tangents(&mut mesh, set)?;
             }
         }
-        Ok(mesh.bounded())
+        Ok(mesh.finished())
     }
 
     fn indices(&self, primitive: &json::mesh::Primitive, vertices: usize) -> Result<(Topology, Vec<u32>)> {
@@ -175,7 +175,7 @@ impl Vertices<'_> {
             joints,
             weights,
             morphs,
-            ..Mesh::default()
+            ..Mesh::empty()
         })
     }
 

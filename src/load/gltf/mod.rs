@@ -5,6 +5,7 @@
 //! inflate through a `Budget`. Only what the shown scene uses is read.
 
 mod accessors;
+mod budget;
 mod buffers;
 mod clips;
 mod compression;
@@ -16,15 +17,15 @@ mod nodes;
 #[cfg(test)]
 mod tests;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::path::Path;
 
+use self::budget::{Budget, at_most, invalid};
 use self::document::Document;
 use super::Files;
 use crate::scene::Model;
-use crate::{Error, ErrorKind, Result, limits};
+use crate::{Result, limits};
 
 /// `room` is the bytes that the world's other assets leave for it.
 pub fn load(files: &Files, path: &Path, room: usize) -> Result<Model> {
@@ -62,8 +63,8 @@ fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Mode
     for name in &document.ignored_extensions {
         reader.warn(format!("the optional extension {name:.80} is not supported, and is ignored"));
     }
-    let (mut model, placements) = reader.scene()?;
-    model.clips = reader.clips(&model, &placements)?;
+    let (mut model, node_indices) = reader.scene()?;
+    model.clips = reader.clips(&model, &node_indices)?;
     Ok((model, reader.warnings.take()))
 }
 
@@ -85,39 +86,4 @@ impl Reader<'_> {
     fn warn(&self, warning: impl Into<String>) {
         self.warnings.borrow_mut().insert(warning.into());
     }
-}
-
-/// What is left of a limit on the whole model.
-struct Budget {
-    left: Cell<usize>,
-    limit: usize,
-    unit: &'static str,
-}
-
-impl Budget {
-    fn new(limit: usize, unit: &'static str) -> Self {
-        Self { left: Cell::new(limit), limit, unit }
-    }
-
-    fn spend(&self, amount: usize) -> Result<()> {
-        let over = || Error::new(ErrorKind::Limit, format!("a model may have {} {} at most", self.limit, self.unit));
-        self.left.set(self.left.get().checked_sub(amount).ok_or_else(over)?);
-        Ok(())
-    }
-
-    /// Spends the bytes of `count` values.
-    fn spend_on<T>(&self, count: usize) -> Result<()> {
-        self.spend(count.saturating_mul(size_of::<T>()))
-    }
-}
-
-fn invalid(cause: impl Display) -> Error {
-    Error::new(ErrorKind::File, cause)
-}
-
-fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
-    if count > limit {
-        return Err(Error::new(ErrorKind::Limit, format!("there are {count} {what}, and the limit is {limit}")));
-    }
-    Ok(())
 }

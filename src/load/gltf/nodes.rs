@@ -21,7 +21,7 @@ use crate::scene::{Color, Joint, Model, ModelNode, Pose, Skin};
 
 /// Where one of the file's nodes went in the model.
 #[derive(Clone)]
-pub struct Placement {
+pub struct NodeIndices {
     pub node: usize,
     /// The nodes that draw its mesh: itself, or its instances.
     pub drawn_by: Range<usize>,
@@ -36,18 +36,18 @@ struct Forest {
 }
 
 impl Reader<'_> {
-    /// A model with no clips yet, and a placement for each of the file's nodes that it keeps.
-    pub(super) fn scene(&self) -> Result<(Model, Vec<Option<Placement>>)> {
+    /// A model with no clips yet, and the indices of each of the file's nodes that it keeps.
+    pub(super) fn scene(&self) -> Result<(Model, Vec<Option<NodeIndices>>)> {
         let forest = self.forest()?;
         let (skins, kept) = self.skins_and_kept_nodes(&forest)?;
         // Each primitive of a node is drawn by itself, so it counts as a node.
         let room = Budget::new(limits::NODES, "nodes, instances and their primitives");
         let mut meshes = Meshes::default();
         let mut nodes = Vec::new();
-        let mut placements: Vec<Option<Placement>> = vec![None; kept.len()];
+        let mut node_indices: Vec<Option<NodeIndices>> = vec![None; kept.len()];
         for &index in forest.order.iter().filter(|index| kept[index.value()]) {
             self.document.nodes.with(index, |source| {
-                let parent = forest.parents[index.value()].and_then(|parent| Some(placements[parent].as_ref()?.node));
+                let parent = forest.parents[index.value()].and_then(|parent| Some(node_indices[parent].as_ref()?.node));
                 let name = source.name.as_deref().filter(|name| !name.is_empty());
                 let name = name.map(|name| Arc::from(&name[..name.floor_char_boundary(limits::NAME_BYTES)]));
                 let mut node = ModelNode { name, ..bare_node(parent, pose(source)) };
@@ -68,14 +68,13 @@ impl Reader<'_> {
                 let (place, first_drawing) = (nodes.len(), nodes.len() + usize::from(!instances.is_empty()));
                 nodes.push(node);
                 nodes.append(&mut instances);
-                placements[index.value()] = Some(Placement { node: place, drawn_by: first_drawing..nodes.len() });
+                node_indices[index.value()] = Some(NodeIndices { node: place, drawn_by: first_drawing..nodes.len() });
                 Ok(())
             })?;
         }
-        let skins = skins.iter().map(|&skin| self.skin(skin, &placements)).collect::<Result<_>>()?;
-        let model =
-            Model { nodes, meshes: meshes.list, surfaces: meshes.materials.surfaces, skins, ..Model::default() };
-        Ok((model, placements))
+        let skins = skins.iter().map(|&skin| self.skin(skin, &node_indices)).collect::<Result<_>>()?;
+        let model = Model { nodes, meshes: meshes.list, materials: meshes.materials.list, skins, ..Model::empty() };
+        Ok((model, node_indices))
     }
 
     fn forest(&self) -> Result<Forest> {
@@ -221,12 +220,12 @@ impl Reader<'_> {
         Ok((0..count).map(|i| ModelNode { parent: Some(parent), pose: pose(i), ..drawing.clone() }).collect())
     }
 
-    fn skin(&self, index: Index<json::Skin>, placements: &[Option<Placement>]) -> Result<Skin> {
+    fn skin(&self, index: Index<json::Skin>, node_indices: &[Option<NodeIndices>]) -> Result<Skin> {
         self.document.skins.with(index, |skin| {
             let read = |accessor| self.accessor(accessor, Type::Mat4, 0..skin.joints.len(), finite);
             let matrices = skin.inverse_bind_matrices.map(read).transpose()?.unwrap_or_default();
             let matrices = matrices.as_chunks().0.iter().map(affine).chain(std::iter::repeat(Affine3A::IDENTITY));
-            let nodes = skin.joints.iter().filter_map(|joint| Some(placements[joint.value()].as_ref()?.node));
+            let nodes = skin.joints.iter().filter_map(|joint| Some(node_indices[joint.value()].as_ref()?.node));
             Ok(Skin {
                 joints: nodes.zip(matrices).map(|(node, joint_from_mesh)| Joint { node, joint_from_mesh }).collect(),
             })

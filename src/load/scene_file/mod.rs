@@ -227,7 +227,7 @@ fn with_absolute_paths(mut keys: Scene) -> Result<Scene> {
     }
     for path in paths {
         if let Patch::Set(path) = path {
-            *path = std::path::absolute(&path).map_err(|error| Error::new(ErrorKind::File, error))?;
+            *path = std::path::absolute(&path).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
         }
     }
     Ok(keys)

@@ -109,7 +109,7 @@ impl Source {
     fn parse<T: DeserializeOwned>(&self, piece: &Piece) -> Result<T> {
         toml::from_str(&piece.text(&self.text)).map_err(|error| {
             let span = piece.in_whole(error.span().unwrap_or_default());
-            self.point(Error::new(ErrorKind::File, error.message()), span)
+            self.point(Error::new(ErrorKind::File, error.message()).with_source(error), span)
         })
     }
 
@@ -147,7 +147,8 @@ impl Source {
         let marks = "^".repeat(after[..after.floor_char_boundary(span.len())].chars().count().max(1));
         let (line, column) = (place.line_number.to_string(), place.column_number);
         let gutter = " ".repeat(line.len());
-        Error::new(error.kind(), format!("{error}\n {line} | {before}{after}\n {gutter} | {indent}{marks}"))
+        error
+            .reworded(format!("{error}\n {line} | {before}{after}\n {gutter} | {indent}{marks}"))
             .at(format!("{}:{line}:{column}", self.path.display()))
     }
 }

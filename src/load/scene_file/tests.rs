@@ -51,7 +51,7 @@ fn read(text: impl AsRef<[u8]>) -> Result<SceneFile> {
 }
 
 fn populated(scene: SceneFile) -> Result<World> {
-    let mut world = World::new(Box::new(Library::default()));
+    let mut world = World::new(Box::new(Library::new(Files::disk())));
     scene.populate(&mut world).map(|()| world)
 }
 

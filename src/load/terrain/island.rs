@@ -4,8 +4,6 @@ use std::f32::consts::TAU;
 
 use glam::{FloatExt, Vec2};
 
-use super::smoothstep;
-
 pub const CELLS: u32 = 96;
 
 /// The level at which the beach gives way to hills. The coast itself lies at 0.25.
@@ -74,4 +72,9 @@ fn hash(a: u32, b: u32) -> u32 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     (bits >> 32) as u32
+}
+
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
 }

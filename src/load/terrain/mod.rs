@@ -8,6 +8,7 @@ use glam::{Vec2, Vec3, Vec4};
 use image::DynamicImage;
 use image::imageops::{self, FilterType};
 
+use self::island::smoothstep;
 use super::shapes::grid_triangles;
 use crate::scene::{Color, Ground, Mesh};
 
@@ -37,7 +38,7 @@ pub fn from_heightmap(size: Vec3, heightmap: DynamicImage) -> Ground {
     ground(size, [columns - 1, rows - 1], &levels, |plain| {
         let colors = levels.iter().zip(&plain.normals).map(|(&level, &normal)| color(level, normal)).collect();
         let Mesh { indices, positions, normals, .. } = plain.clone();
-        Mesh { indices, positions, normals, colors, ..Mesh::default() }
+        Mesh { indices, positions, normals, colors, ..Mesh::empty() }
     })
 }
 
@@ -65,14 +66,14 @@ fn ground(size: Vec3, cells: [u32; 2], levels: &[f32], colored: impl FnOnce(&Mes
     let normals = (0..levels.len()).map(normal).collect();
     let heights = positions.iter().map(|position| position.y).collect();
     let indices = grid_triangles(cells).flatten().collect();
-    let plain = Mesh { indices, positions, normals, uvs: [uvs, Vec::new()], ..Mesh::default() }.bounded();
-    let colored = Arc::new(colored(&plain).bounded());
+    let plain = Mesh { indices, positions, normals, uvs: [uvs, Vec::new()], ..Mesh::empty() }.finished();
+    let colored = Arc::new(colored(&plain).finished());
     Ground { size, samples: [columns, rows], heights, plain: Arc::new(plain), colored }
 }
 
 /// Gives each triangle one normal and one colour, for a low-poly look.
 fn faceted(smooth: &Mesh, levels: &[f32]) -> Mesh {
-    let mut mesh = Mesh { indices: (0..smooth.indices.len() as u32).collect(), ..Mesh::default() };
+    let mut mesh = Mesh { indices: (0..smooth.indices.len() as u32).collect(), ..Mesh::empty() };
     for (triangle, number) in smooth.indices.as_chunks::<3>().0.iter().zip(0..) {
         let [a, b, c] = triangle.map(|index| smooth.positions[index as usize]);
         let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
@@ -92,11 +93,6 @@ fn color(level: f32, normal: Vec3) -> Vec4 {
     let cover = Color::hex(low_color).0.lerp(Color::hex(high_color).0, smoothstep(low, high, level));
     // Rock starts to show at 37° and is bare at 49°.
     cover.lerp(Color::hex(CLIFF).0, smoothstep(0.8, 0.66, normal.y)).min(Vec4::ONE)
-}
-
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }
 
 #[cfg(test)]

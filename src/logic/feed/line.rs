@@ -26,7 +26,7 @@ table! {
 }
 
 #[derive(Default)]
-struct Said<'a> {
+struct Sections<'a> {
     materials: ByName<'a>,
     environment: Option<&'a RawValue>,
     spawn: Vec<&'a RawValue>,
@@ -46,22 +46,22 @@ type ByName<'a> = Vec<(Name<'a>, &'a RawValue)>;
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
 pub fn apply(text: &str, world: &mut World) -> Result<()> {
-    let said: Said = parse(text)?;
-    each("materials", &said.materials, |name, keys| world.patch_material(name, &keys))?;
-    one("environment", said.environment, |keys| world.set_environment(&keys))?;
-    spawn(&said.spawn, world).map_err(|error| error.in_key("spawn"))?;
-    each("set", &said.set, |name, keys| world.set(name, &keys))?;
-    each("turn", &said.turn, |name, turn: Turn| {
+    let sections: Sections = parse(text)?;
+    each("materials", &sections.materials, |name, keys| world.patch_material(name, &keys))?;
+    one("environment", sections.environment, |keys| world.set_environment(&keys))?;
+    spawn(&sections.spawn, world).map_err(|error| error.in_key("spawn"))?;
+    each("set", &sections.set, |name, keys| world.set(name, &keys))?;
+    each("turn", &sections.turn, |name, turn: Turn| {
         let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
         world.turn(name, turn.axis.or(Vec3::Y), *degrees)
     })?;
-    each("reparent", &said.reparent, |name, parent: Option<NodeRef>| world.move_under(name, parent))?;
-    each("teleport", &said.teleport, |name, keys| world.teleport(name, &keys))?;
-    for (index, name) in said.despawn.iter().enumerate() {
+    each("reparent", &sections.reparent, |name, parent: Option<NodeRef>| world.move_under(name, parent))?;
+    each("teleport", &sections.teleport, |name, keys| world.teleport(name, &keys))?;
+    for (index, name) in sections.despawn.iter().enumerate() {
         let despawned = parse::<NodeRef>(name.get()).and_then(|name| world.despawn(name));
         despawned.map_err(|error| error.in_key(index).in_key("despawn"))?;
     }
-    one("camera", said.camera, |camera: NodeRef| world.cut_to(camera))
+    one("camera", sections.camera, |camera: NodeRef| world.cut_to(camera))
 }
 
 fn one<'a, T: Deserialize<'a>>(
@@ -129,13 +129,13 @@ fn explain(text: &str, fault: &serde_json::Error) -> Error {
     }
 }
 
-impl<'de> Deserialize<'de> for Said<'de> {
+impl<'de> Deserialize<'de> for Sections<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Said<'de> {
+impl<'de> Visitor<'de> for Sections<'de> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -27,7 +27,7 @@ impl<R: Read> Lines<R> {
             self.number += 1;
             let mut bytes = Vec::new();
             let read = self.reader.by_ref().take(limits::FEED_LINE_BYTES).read_until(b'\n', &mut bytes);
-            if read.map_err(|error| Error::new(ErrorKind::File, error))? == 0 {
+            if read.map_err(|error| Error::caused_by(ErrorKind::File, error))? == 0 {
                 return Ok(None);
             }
             if bytes.len() as u64 == limits::FEED_LINE_BYTES && !bytes.ends_with(b"\n") {

@@ -59,9 +59,14 @@ pub fn read_ahead(
         }
         counts.ended.store(true, Ordering::Release);
     };
-    thread::Builder::new().name("feed".into()).spawn(read).map_err(|error| Error::new(ErrorKind::File, error))?;
-    // Once the thread has ended, nobody needs to hear of room.
-    Ok((delivered.into_iter().inspect(move |line| _ = free.send(weight(line))), arrivals))
+    thread::Builder::new().name("feed".into()).spawn(read).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
+    let next = move || {
+        let line = delivered.recv().ok()?;
+        // Once the thread has ended, nobody needs to hear of room.
+        _ = free.send(weight(&line));
+        Some(line)
+    };
+    Ok((std::iter::from_fn(next), arrivals))
 }
 
 fn weight(line: &Result<Line>) -> usize {

@@ -24,6 +24,8 @@ pub struct Feed {
     /// The next tick's line, once `has_next` has looked.
     ahead: Option<Line>,
     ended: bool,
+    /// Of a live feed.
+    pub arrivals: Option<Arrivals>,
 }
 
 impl Feed {
@@ -33,7 +35,7 @@ impl Feed {
             return Ok(Self::new("<stdin>", None, Lines::new("<stdin>", io::stdin())));
         }
         let name = path.display().to_string();
-        let metadata = fs::metadata(path).map_err(|error| Error::new(ErrorKind::File, error).at(&name))?;
+        let metadata = fs::metadata(path).map_err(|error| Error::caused_by(ErrorKind::File, error).at(&name))?;
         if metadata.is_dir() {
             return Err(Error::new(ErrorKind::File, "a folder is not a feed").at(name));
         }
@@ -50,7 +52,7 @@ impl Feed {
     }
 
     fn new(name: &str, file: Option<PathBuf>, lines: impl Iterator<Item = Result<Line>> + Send + 'static) -> Self {
-        Self { name: name.to_owned(), file, lines: Box::new(lines), ahead: None, ended: false }
+        Self { name: name.to_owned(), file, lines: Box::new(lines), ahead: None, ended: false, arrivals: None }
     }
 
     /// Counts the ticks in a regular file. A pipe's are not known until it ends.
@@ -60,9 +62,9 @@ impl Feed {
     }
 
     /// Reads on a thread of its own from here on, so that the writer keeps its own clock.
-    pub fn live(self) -> Result<(Self, Arrivals)> {
+    pub fn live(self) -> Result<Self> {
         let (lines, arrivals) = live::read_ahead(self.ahead.map(Ok).into_iter().chain(self.lines))?;
-        Ok((Self::new(&self.name, self.file, lines), arrivals))
+        Ok(Self { arrivals: Some(arrivals), ..Self::new(&self.name, self.file, lines) })
     }
 
     /// Whether the next tick has a line. It waits for that line or for the end.
@@ -84,6 +86,6 @@ impl Feed {
 }
 
 fn read(path: &Path) -> Result<Lines<File>> {
-    let file = File::open(path).map_err(|error| Error::new(ErrorKind::File, error).at(path.display()))?;
+    let file = File::open(path).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))?;
     Ok(Lines::new(&path.display().to_string(), file))
 }

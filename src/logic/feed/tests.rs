@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::limits;
 use crate::logic::Input;
-use crate::logic::rehearsal::{Rehearsal, assert_says};
+use crate::logic::harness::{Harness, assert_says};
 
 const SCENE: &str = r#"
 node = [
@@ -20,8 +20,8 @@ node = [
     { name = "lamp", light = { intensity = 0, range = 7 } },
 ]"#;
 
-fn fed(feed: impl AsRef<[u8]>) -> Rehearsal {
-    Rehearsal::of(SCENE, feed, "").unwrap()
+fn fed(feed: impl AsRef<[u8]>) -> Harness {
+    Harness::of(SCENE, feed, "").unwrap()
 }
 
 fn piped(reader: impl Read + Send + 'static) -> Feed {
@@ -72,10 +72,10 @@ fn a_node_glides_and_then_vanishes_or_jumps() -> Result<()> {
     ));
     run.show(0.9)?.assert_at("ball", [9.0, 0.0, 0.0]);
     run.assert_at("near", [0.9, 0.0, 0.0]);
-    assert_eq!(run.stage.summary.camera, run.node("first").map(|node| node.id));
+    assert_eq!(run.playback.summary.camera, run.node("first").map(|node| node.id));
     run.show(1.0)?.assert_at("near", [500.0, 0.0, 0.0]);
     assert!(run.node("ball").is_none());
-    assert_eq!(run.stage.summary.camera, run.node("second").map(|node| node.id));
+    assert_eq!(run.playback.summary.camera, run.node("second").map(|node| node.id));
     Ok(())
 }
 
@@ -176,7 +176,7 @@ fn what_is_no_feed_is_refused() {
 fn paths_start_from_the_feed() -> Result<()> {
     let mut run = fed(r#"{"materials": {"dotted": {"texture": "a dot.png"}}}"#);
     image::RgbaImage::new(1, 1).save(run.folder().join("a dot.png")).unwrap();
-    assert_eq!(run.show(1.0)?.stage.surfaces[1].surface.maps.len(), 1);
+    assert_eq!(run.show(1.0)?.playback.materials[1].from.maps.len(), 1);
     Ok(())
 }
 
@@ -194,7 +194,8 @@ fn a_pipe_is_read_no_further_than_its_next_line() {
 
 #[test]
 fn a_live_feed_counts_lines_before_any_tick_takes_them_and_drops_none() {
-    let (mut feed, arrivals) = piped(&b"1\n\n2\n3\n4\n5"[..]).live().unwrap();
+    let mut feed = piped(&b"1\n\n2\n3\n4\n5"[..]).live().unwrap();
+    let arrivals = feed.arrivals.clone().unwrap();
     while !arrivals.ended() {
         std::thread::yield_now();
     }
@@ -240,7 +241,7 @@ fn survives(feed: &[u8]) -> Result<(), TestCaseError> {
             break;
         }
         run.show(f64::from(tick) - 0.5).unwrap();
-        let mut poses = run.stage.nodes.iter().flatten().map(|node| run.stage.local_pose(node, run.moment));
+        let mut poses = run.playback.nodes.iter().flatten().map(|node| run.playback.local_pose(node, run.moment));
         prop_assert!(poses.all(|pose| pose.matrix().is_finite()));
     }
     Ok(())

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::Vec3;
-use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, LightUserData, Lua, LuaString, Table, Value};
+use mlua::{Function, IntoLua, LightUserData, Lua, LuaString, Table, Value};
 
+use super::faults;
+use super::host::{Host, function};
 use super::values::{angles, as_node, from_node, from_vec3, kind, node_keys, node_or_name, read};
-use super::{Host, budget, faults};
 use crate::logic::{Button, Input, key_codes};
 use crate::scene::keys::{KnownKey, Material, Node, Patch};
 use crate::scene::{NodeId, World};
@@ -76,19 +77,6 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
         object(lua, host, "world", WORLD, &[("find", find), ("spawn", spawn), ("set", set), ("height", height)])?;
     overwrite(&world, [("input", &input)])?;
     Ok(WorldTable { world, input })
-}
-
-/// A function for scripts, which costs steps and whose errors name the line that called it.
-pub fn function<A: FromLuaMulti, R: IntoLuaMulti>(
-    lua: &Lua,
-    host: &Rc<Host>,
-    body: impl Fn(&Host, &Lua, A) -> Result<R> + 'static,
-) -> mlua::Result<Function> {
-    let host = Rc::clone(host);
-    lua.create_function(move |lua, arguments| {
-        host.budget.charge(budget::CALL_STEPS);
-        body(&host, lua, arguments).map_err(|error| mlua::Error::external(faults::here(lua, error)))
-    })
 }
 
 type Method = fn(&Host, &Value, &Value) -> Result<Value>;

@@ -5,12 +5,11 @@
 //! The clock is a last resort, for loops around built-ins that are slow on huge values.
 
 use std::cell::{Cell, OnceCell};
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use mlua::{Lua, VmState};
+use mlua::Lua;
 
-use super::{Host, faults};
+use super::faults;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// What a call on the world or a node costs, and a `print`: about their time in plain steps.
@@ -32,18 +31,6 @@ pub struct Budget {
     time_left: Cell<Duration>,
     /// Once set, every step raises it again, so a script that catches it gets no further.
     overrun: OnceCell<Error>,
-}
-
-pub fn enforce(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
-    // Steps watch the stated limit. This one refuses a single allocation that would leap far past it.
-    lua.set_memory_limit(3 * limits::SCRIPT_MEMORY_BYTES)?;
-    let host = Rc::clone(host);
-    lua.set_interrupt(move |lua| host.budget.step(lua).map(|()| VmState::Continue).map_err(mlua::Error::external));
-    Ok(())
-}
-
-pub fn out_of_memory() -> String {
-    format!("the script needs more than its memory limit of {} MiB", limits::SCRIPT_MEMORY_BYTES >> 20)
 }
 
 impl Budget {
@@ -84,13 +71,13 @@ impl Budget {
             .get_or_init(|| faults::with_traceback(lua, &faults::here(lua, Error::new(ErrorKind::Limit, cause))));
     }
 
-    fn step(&self, lua: &Lua) -> Result<()> {
+    pub fn step(&self, lua: &Lua) -> Result<()> {
         self.check()?;
         self.charge(1);
         // Garbage does not count.
         let full = || lua.used_memory() > limits::SCRIPT_MEMORY_BYTES;
         if full() && (lua.gc_collect().is_err() || full()) {
-            self.stop(lua, &out_of_memory());
+            self.stop(lua, &faults::out_of_memory());
         }
         if self.steps.get() >= self.next_look.get() {
             self.look(lua);

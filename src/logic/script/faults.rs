@@ -1,17 +1,15 @@
 //! Giving a script's errors their file, line and traceback.
 
 use std::path::Path;
-use std::rc::Rc;
 
 use mlua::{Function, Lua, Value};
 
-use super::{Host, budget};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, limits};
 
 const TRACEBACK_FRAMES: usize = 12;
 const MESSAGE_END_BYTES: usize = 500;
 /// What Luau raises when an allocation is refused.
-const NO_MEMORY: &str = "not enough memory";
+pub const NO_MEMORY: &str = "not enough memory";
 
 struct Frame {
     file: String,
@@ -26,6 +24,10 @@ fn frames(lua: &Lua) -> impl Iterator<Item = Frame> {
         Some(Frame { file, line: call.current_line()?, function: call.names().name.map(String::from) })
     };
     (0..).map_while(move |level| lua.inspect_stack(level, frame)).flatten()
+}
+
+pub fn out_of_memory() -> String {
+    format!("the script needs more than its memory limit of {} MiB", limits::SCRIPT_MEMORY_BYTES >> 20)
 }
 
 /// Places an error at the line that the script is running.
@@ -43,7 +45,7 @@ pub fn with_traceback(lua: &Lua, error: &Error) -> Error {
         let function = function.map_or_else(String::new, |name| format!(" in function `{name}`"));
         text += &format!("\n  {file}:{line}{function}");
     }
-    Error::new(error.kind(), text + if frames.next().is_some() { "\n  …" } else { "" })
+    error.reworded(text + if frames.next().is_some() { "\n  …" } else { "" })
 }
 
 /// The handler of errors that the script does not catch. It runs before the stack unwinds.
@@ -52,7 +54,7 @@ pub fn traced(lua: &Lua) -> mlua::Result<Function> {
         let error = own(&fault).cloned().unwrap_or_else(|| {
             let message = describe(&fault);
             if message == NO_MEMORY {
-                here(lua, Error::new(ErrorKind::Limit, budget::out_of_memory()))
+                here(lua, Error::new(ErrorKind::Limit, out_of_memory()))
             } else if frames(lua).next().is_some_and(|frame| message.starts_with(&format!("{}:", frame.file))) {
                 Error::new(ErrorKind::Logic, message)
             } else {
@@ -60,18 +62,6 @@ pub fn traced(lua: &Lua) -> mlua::Result<Function> {
             }
         });
         Ok(Value::Error(Box::new(mlua::Error::external(with_traceback(lua, &error)))))
-    })
-}
-
-/// What a script is given for an error that it catches.
-pub fn caught(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Function> {
-    super::api::function(lua, host, |host, lua, fault: Value| {
-        // Raising an error unwinds the native stack, which takes as long as printing a line.
-        host.budget.charge(budget::PRINT_STEPS);
-        if fault.as_string().is_some_and(|message| *message == NO_MEMORY) {
-            host.budget.stop(lua, &budget::out_of_memory());
-        }
-        Ok(if fault.is_error() { Value::String(lua.create_string(describe(&fault)).map_err(internal)?) } else { fault })
     })
 }
 

@@ -3,6 +3,7 @@
 mod api;
 mod budget;
 mod faults;
+mod host;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -16,6 +17,7 @@ use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Value};
 
 use self::budget::Budget;
+use self::host::Host;
 use super::Input;
 use crate::load::{Files, Library};
 use crate::scene::World;
@@ -23,14 +25,6 @@ use crate::{Error, ErrorKind, Result, limits};
 
 /// Globals that reach files, run other code, or tell of the collector's timing.
 const WITHHELD: [&str; 6] = ["require", "loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"];
-
-/// What the script's calls act on.
-struct Host {
-    /// The real world while the script runs, and an empty stand-in otherwise.
-    world: RefCell<World>,
-    input: RefCell<Input>,
-    budget: Budget,
-}
 
 pub struct Script {
     path: PathBuf,
@@ -52,15 +46,15 @@ impl Script {
 
     fn compile(path: &Path, source: &str, seed: u64) -> mlua::Result<Self> {
         let lua = Lua::new_with(StdLib::ALL_SAFE ^ StdLib::OS, LuaOptions::new())?;
-        let world = RefCell::new(World::new(Box::<Library>::default()));
+        let world = RefCell::new(World::new(Box::new(Library::new(Files::disk()))));
         let host = Rc::new(Host { world, input: RefCell::default(), budget: Budget::new() });
-        budget::enforce(&lua, &host)?;
+        host::enforce_budget(&lua, &host)?;
         let world = api::install(&lua, &host)?;
         for name in WITHHELD {
             lua.globals().raw_remove(name)?;
         }
 
-        let write = api::function(&lua, &host, |host, _, line: LuaString| {
+        let write = host::function(&lua, &host, |host, _, line: LuaString| {
             host.budget.charge(budget::PRINT_STEPS);
             // A script has no use for the news that nobody is listening.
             _ = writeln!(std::io::stderr(), "{}", Error::new(ErrorKind::Logic, line.display()));
@@ -69,7 +63,7 @@ impl Script {
         // Luau's seeds have 32 bits.
         let seed = (seed ^ (seed >> 32)) as i32;
         let prelude = lua.load(include_str!("prelude.luau")).set_name("=prelude");
-        let protected = prelude.call((seed, write, faults::caught(&lua, &host)?, faults::traced(&lua)?))?;
+        let protected = prelude.call((seed, write, host::caught(&lua, &host)?, faults::traced(&lua)?))?;
         lua.sandbox(true)?;
 
         // Without this the compiler would go straight to the functions that the prelude replaced.

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::*;
-use crate::logic::rehearsal::{Rehearsal, assert_says};
-use crate::logic::{Button, Click, InputQueue};
+use crate::logic::harness::{Harness, assert_says};
+use crate::logic::{Button, Click, Input};
 
 const SCENE: &str = r#"
 node = [
@@ -15,8 +15,8 @@ node = [
 ]"#;
 
 /// A script whose `tick` has this body, which starts on line 2.
-fn ticking(body: &str) -> Result<Rehearsal> {
-    Rehearsal::of(SCENE, "", &format!("function tick(world) local cube = world:find('cube')\n{body}\nend"))
+fn ticking(body: &str) -> Result<Harness> {
+    Harness::of(SCENE, "", &format!("function tick(world) local cube = world:find('cube')\n{body}\nend"))
 }
 
 fn compiled(source: &str) -> Script {
@@ -24,11 +24,11 @@ fn compiled(source: &str) -> Script {
 }
 
 fn initialised(mut script: Script) -> Result<World> {
-    let mut world = World::new(Box::<Library>::default());
+    let mut world = World::new(Box::new(Library::new(Files::disk())));
     script.init(&mut world).map(|()| world)
 }
 
-fn one_tick(body: &str) -> Result<Rehearsal> {
+fn one_tick(body: &str) -> Result<Harness> {
     let mut run = ticking(body)?;
     run.show(1.0)?;
     Ok(run)
@@ -40,7 +40,7 @@ fn init_is_part_of_tick_0_and_all_in_a_tick_read_one_clock() -> Result<()> {
         local node
         function init(world) node = world:spawn{ name = 'clock', position = { world.tick, world.time, world.dt } } end
         function tick(world) node.position = vector.create(world.tick, world.time, world.dt) end";
-    let mut run = Rehearsal::of("tick_ms = 600", "", script)?;
+    let mut run = Harness::of("tick_ms = 600", "", script)?;
     run.assert_at("clock", [0.0, 0.0, 0.6]);
     run.show(5.0)?.assert_at("clock", [5.0, 3.0, 0.6]);
     Ok(())
@@ -51,10 +51,10 @@ fn behaviours_come_first_then_the_feed_then_the_script_then_rust() -> Result<()>
     let scene = "node = [{ name = 'a', velocity = [10, 0, 0] }]";
     let feed = r#"{"spawn": [{"name": "b", "position": [1, 0, 0]}], "reparent": {"b": "a"}}"#;
     let script = "function tick(world) world:find('b').position += vector.create(0, 2, 0) end";
-    let mut run = Rehearsal::of(scene, feed, script)?;
+    let mut run = Harness::of(scene, feed, script)?;
     let mut seen = Vec3::NAN;
     let mut logic = |world: &mut World, _: &Input| world.pose("b").map(|pose| seen = pose.position);
-    run.simulation.tick(std::time::Duration::from_millis(100), 0.1, &Input::default(), Some(&mut logic))?;
+    run.simulation.tick_with(&Input::new(), &mut logic)?;
     assert_eq!(seen, Vec3::new(0.0, 2.0, 0.0));
     Ok(())
 }
@@ -122,7 +122,7 @@ fn a_node_or_its_name_serves_and_nodes_are_keys() -> Result<()> {
     run.assert_at("a", [101.0, 0.0, 0.0]);
     run.assert_at("b", Vec3::ZERO);
     run.assert_at("cube", Vec3::ZERO);
-    assert_eq!(run.stage.summary.camera, run.node("second").map(|node| node.id));
+    assert_eq!(run.playback.summary.camera, run.node("second").map(|node| node.id));
     Ok(())
 }
 
@@ -140,7 +140,10 @@ fn a_script_does_all_that_a_feed_does() -> Result<()> {
     assert!(run.node("first").is_some());
     run.show(1.0)?.assert_at("cube", [500.0, 0.0, 0.0]);
     assert!(run.node("first").is_none());
-    assert_eq!(run.stage.surfaces[run.node("cube").unwrap().parts()[0].surface as usize].surface.factors.metallic, 1.0);
+    assert_eq!(
+        run.playback.materials[run.node("cube").unwrap().parts()[0].material as usize].from.factors.metallic,
+        1.0
+    );
     Ok(())
 }
 
@@ -160,8 +163,8 @@ fn input_reaches_the_script_without_despawned_nodes() -> Result<()> {
         end",
     )?;
     let hit = Click { button: Button::Left, node: run.node("cube").map(|node| node.id), position: Some(Vec3::ONE) };
-    let mut queue = InputQueue::default();
-    queue.key("KeyW", true);
+    let mut queue = Input::default();
+    queue.press("KeyW");
     queue.click(hit);
     queue.click(Click { button: Button::Middle, node: None, position: None });
     run.tick(&queue.take())?;
@@ -177,8 +180,8 @@ fn the_same_seed_gives_the_same_world() -> Result<()> {
         for _, weight in weights do sum = sum / 2 + weight end
         world:spawn{ name = 'sum', position = { sum, 0, 0 } }
     end";
-    let run = Rehearsal::of("", "", script)?;
-    let with_seed = |seed| Rehearsal::open(Files::disk(), &run.folder().join("scene.toml"), None, seed);
+    let run = Harness::of("", "", script)?;
+    let with_seed = |seed| Harness::open(Files::disk(), &run.folder().join("scene.toml"), None, seed);
     assert_eq!(with_seed(0)?.position("sum"), run.position("sum"));
     assert_ne!(with_seed(1)?.position("sum"), run.position("sum"));
     assert_ne!(with_seed(1 << 32)?.position("sum"), run.position("sum"));
@@ -239,12 +242,12 @@ fn an_error_has_a_traceback() {
     for fault in ["error('no')", "world:spawn(3)"] {
         let script = format!("local function inner(world)\n{fault}\nend\nfunction init(world)\ninner(world)\nend");
         assert_says(
-            Rehearsal::of("", "", &script),
+            Harness::of("", "", &script),
             &["script.luau:2 in function `inner`", "script.luau:5 in function `init`"],
         );
     }
     assert_says(
-        Rehearsal::of("", "", "tick = 3").unwrap().show(1.0),
+        Harness::of("", "", "tick = 3").unwrap().show(1.0),
         &["script.luau: the global `tick` must be a function"],
     );
 }
@@ -267,7 +270,7 @@ fn a_caught_error_is_a_string_and_leaves_no_trace() -> Result<()> {
 #[test]
 fn an_untidy_script_reads_like_a_clean_one() -> Result<()> {
     let script = "\u{feff}function init(world)\r\n  world:spawn{ name = 'größe', position = { 1, 2, 3 } }\r\nend";
-    Rehearsal::of("", "", script)?.assert_at("größe", [1.0, 2.0, 3.0]);
+    Harness::of("", "", script)?.assert_at("größe", [1.0, 2.0, 3.0]);
     Ok(())
 }
 
@@ -293,7 +296,7 @@ fn an_endless_loop_is_stopped_wherever_it_hides() {
 fn each_tick_has_a_budget_of_its_own() -> Result<()> {
     let mut script = compiled("function tick() for step = 1, 900 do end end");
     script.host.budget.allowed_steps.set(1000);
-    let mut world = World::new(Box::<Library>::default());
+    let mut world = World::new(Box::new(Library::new(Files::disk())));
     script.init(&mut world)?;
     (0..3).try_for_each(|_| script.tick(&mut world, &Input::default()))
 }

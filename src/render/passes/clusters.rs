@@ -3,15 +3,12 @@
 use glam::Vec3;
 use wgpu::BufferUsages;
 
-use super::cull::CulledView;
 use super::resolve::Poses;
-use crate::render::kit::{Bind, Recorder, padded, shader_struct};
-use crate::render::shadow_plan::{Caster, LAMP_TILES, ShadowPlan};
-use crate::render::{Context, shaders};
-
-pub const CLUSTER_COUNT: u32 = 16 * 9 * 24;
-/// Where a light with no range is taken to end: on white it would show as two steps above black.
-pub const FAINTEST_LUX: f32 = 0.002;
+use crate::render::constants::{CLUSTER_COUNT, LAMP_TILES};
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::plan::{FramePlan, LampShadow};
+use crate::render::resources::Scene;
+use crate::render::shader_struct::{padded, shader_struct};
 
 shader_struct! {
     struct Placing {
@@ -19,9 +16,7 @@ shader_struct! {
         exposure: f32,
         lamp_count: u32,
         caster_count: u32,
-        faintest: f32,
-        _padding: [u32; 3],
-        casters: [Caster; LAMP_TILES],
+        casters: [LampShadow; LAMP_TILES],
     }
 
     struct PlacedLamp {
@@ -37,7 +32,43 @@ shader_struct! {
     }
 }
 
-#[derive(Clone)]
+bindings! {
+    struct LampBindings for COMPUTE {
+        placing: Uniform,
+        sources: Storage,
+        transforms: Storage,
+        lamps: WritableStorage,
+    }
+
+    struct ClusterBindings for COMPUTE {
+        view: Uniform,
+        lamp_count: Uniform,
+        lamps: Storage,
+        clusters: WritableStorage,
+    }
+}
+
+static LAMPS: Shader = Shader { path: "resolve/lamps", groups: &[LampBindings::LAYOUT] };
+static CLUSTERS: Shader = Shader { path: "resolve/clusters", groups: &[ClusterBindings::LAYOUT] };
+
+enum LampKey {
+    Place,
+    Assign,
+}
+
+impl PipelineKey for LampKey {
+    fn describe(&self) -> PipelineDescriptor {
+        PipelineDescriptor::compute(match self {
+            Self::Place => &LAMPS,
+            Self::Assign => &CLUSTERS,
+        })
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    vec![LampKey::Place.describe(), LampKey::Assign.describe()]
+}
+
 pub struct PlacedLamps {
     pub lamps: wgpu::Buffer,
     /// For each cluster, a bit for each lamp.
@@ -45,40 +76,34 @@ pub struct PlacedLamps {
     pub words: u32,
 }
 
-pub fn assign<'a>(
-    recorder: &mut Recorder<'_>,
-    context: &Context<'_>,
-    poses: &Poses,
-    shadows: &ShadowPlan,
-    cameras: impl Iterator<Item = &'a CulledView> + Clone,
-) -> PlacedLamps {
-    let (sources, count) = (&context.copy.lamps.sources, context.copy.lamps.count);
-    let words = count.div_ceil(32);
-    let lamps = recorder.scratch::<PlacedLamp>("lamps", count, BufferUsages::STORAGE);
-    let clusters = recorder.scratch::<[u32; CLUSTER_COUNT as usize]>(
+pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> PlacedLamps {
+    let (sources, count) = (&scene.tables.lamps.sources.buffer, scene.tables.lamps.count);
+    let words = count.div_ceil(u32::BITS as usize);
+    let lamps = cx.scratch.buffer::<PlacedLamp>("lamps", count, BufferUsages::STORAGE);
+    let clusters = cx.scratch.buffer::<u32>(
         "clusters",
-        cameras.clone().count() * words,
+        plan.culling.cameras * CLUSTER_COUNT as usize * words,
         BufferUsages::STORAGE,
     );
     if count > 0 {
-        let placing = recorder.uniform(&Placing {
-            blend: context.moment.blend,
-            exposure: context.exposure,
+        let placing = &cx.uploads.uniform(&Placing {
+            blend: plan.moment.blend,
+            exposure: plan.exposure,
             lamp_count: count as u32,
-            caster_count: shadows.casters.len() as u32,
-            faintest: FAINTEST_LUX,
-            _padding: [0; 3],
-            casters: padded(shadows.casters.iter().copied()),
+            caster_count: plan.shadows.lamps.len() as u32,
+            casters: padded(plan.shadows.lamps.iter().copied()),
         });
-        let binds =
-            [Bind::Value(placing), Bind::Read(&sources.buffer), Bind::Read(&poses.placements), Bind::Write(&lamps)];
-        recorder.compute(&shaders::LAMPS, Vec::new(), &binds, [count, 1]);
+        cx.dispatch(
+            &LampKey::Place,
+            &LampBindings { placing, sources, transforms: &poses.transforms, lamps: &lamps },
+            [count, 1],
+        );
 
-        let lamp_count = Bind::Value(recorder.uniform(&(count as u32)));
-        for camera in cameras {
-            let binds =
-                [Bind::Value(recorder.uniform(&camera.view)), lamp_count, Bind::Read(&lamps), Bind::Write(&clusters)];
-            recorder.compute(&shaders::CLUSTERS, Vec::new(), &binds, [CLUSTER_COUNT as usize, words]);
+        let lamp_count = &cx.uploads.uniform(&(count as u32));
+        for camera in std::iter::once(&plan.camera).chain(&plan.reflection) {
+            let view = &cx.uploads.uniform(&camera.view.view);
+            let bindings = ClusterBindings { view, lamp_count, lamps: &lamps, clusters: &clusters };
+            cx.dispatch(&LampKey::Assign, &bindings, [CLUSTER_COUNT as usize, words]);
         }
     }
     PlacedLamps { lamps, clusters, words: words as u32 }

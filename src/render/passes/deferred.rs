@@ -2,16 +2,66 @@
 
 use wgpu::TextureFormat;
 
-use super::cull::CulledView;
-use crate::render::copy::Route;
-use crate::render::kit::{Bind, DEPTH, DepthTest, HDR, Load, Recipe, Recorder, Uniform};
-use crate::render::lighting::Lighting;
-use crate::render::painter::{Brush, Painter, Style};
-use crate::render::{Context, Show, shaders};
+use super::geometry::{Geometry, GeometryBindings, material_constants, raster_state};
+use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
+use super::occlusion;
+use crate::render::gpu::{
+    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
+    bindings,
+};
+use crate::render::plan::{Batch, FramePlan, GeometryKey, MaterialKey};
+use crate::render::resources::MapBindings;
+use crate::scene::MapKind;
+
+/// The packed surface, and the bits of its depth. GL may not draw to a 32-bit float.
+const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba32Uint, TextureFormat::R32Uint];
+
+bindings! {
+    struct DeferredBindings for VERTEX_FRAGMENT {
+        view: Uniform,
+        surfaces: IntegerTexels,
+        depths: IntegerTexels,
+    }
+}
+
+static GBUFFER: Shader = Shader { path: "gbuffer", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT] };
+static LIGHT: Shader = Shader { path: "deferred", groups: &[DeferredBindings::LAYOUT, LightingBindings::LAYOUT] };
+
+#[derive(PartialEq, Eq)]
+struct GBufferKey(MaterialKey, GeometryKey);
+
+impl PipelineKey for GBufferKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let Self(material, geometry) = *self;
+        let constants = material_constants(material.with_maps_up_to(MapKind::Occlusion));
+        PipelineDescriptor {
+            constants,
+            ..PipelineDescriptor::render(&GBUFFER, raster_state(geometry, material.double_sided, &FORMATS))
+        }
+    }
+}
+
+struct LightKey(LightSwitches);
+
+impl PipelineKey for LightKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let depth = Some((DEPTH, DepthTest::Covered));
+        let raster = RasterState { vertex: "cast_rays", depth, ..RasterState::fullscreen("main", HDR) };
+        PipelineDescriptor { specialization: self.0.specialization(), ..PipelineDescriptor::render(&LIGHT, raster) }
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    vec![LightKey(LightSwitches::default()).describe()]
+}
+
+pub fn gbuffer_pipeline(material: MaterialKey, geometry: GeometryKey) -> PipelineDescriptor {
+    GBufferKey(material, geometry).describe()
+}
 
 pub struct GBuffer {
     pub surfaces: wgpu::TextureView,
-    /// The bits of a float, in metres. GL may not draw to a 32-bit float.
+    /// In metres.
     pub depths: wgpu::TextureView,
 }
 
@@ -24,63 +74,35 @@ pub struct Opaque {
     pub occlusion: Option<wgpu::TextureView>,
 }
 
-pub fn draw(
-    recorder: &mut Recorder<'_>,
-    painter: &Painter<'_>,
-    lighting: &Lighting,
-    camera: &CulledView,
-    has_water: bool,
-) -> Opaque {
-    let Context { size, settings, show, .. } = *painter.context;
-    let (picture, depth_buffer) = (recorder.target("picture", size, HDR), recorder.target("depth buffer", size, DEPTH));
-    let has_deferred = painter.has(|traits| traits.route == Route::Deferred);
-    let occludes = settings.ambient_occlusion && painter.has(|traits| traits.route != Route::Sorted && !traits.unlit);
-    // Whatever reads the G-buffer must find the opaque forward surfaces in it too.
-    let is_read = occludes || has_water || show != Show::Final;
-    if !has_deferred && !is_read {
-        return Opaque { picture, depth_buffer, gbuffer: None, occlusion: None };
+impl Opaque {
+    /// What later passes over opaque surfaces read.
+    pub fn screen(&self) -> Screen<'_> {
+        self.occlusion.as_ref().map_or(Screen::Nothing, Screen::Occlusion)
     }
-
-    let surfaces = recorder.target("surfaces", size, TextureFormat::Rgba32Uint);
-    let depths = recorder.target("depths", size, TextureFormat::R32Uint);
-    let mut pass = recorder.pass(
-        "G-buffer",
-        &[(&surfaces, Load::Clear), (&depths, Load::Clear)],
-        Some((&depth_buffer, Load::Clear)),
-    );
-    let recipe = |style: &Style| {
-        (is_read || style.traits.route == Route::Deferred).then(|| style.recipe(&shaders::GBUFFER, Vec::new()))
-    };
-    painter.draw_opaque(recorder, &mut pass, camera, &Brush { view: camera.view, lighting: None, recipe: &recipe });
-    drop(pass);
-
-    let (gbuffer, view) = (GBuffer { surfaces, depths }, recorder.uniform(&camera.view));
-    let occlusion = occludes.then(|| occlusion(recorder, painter.context, view, &gbuffer));
-    let mut pass = recorder.pass("lighting", &[(&picture, Load::Clear)], Some((&depth_buffer, Load::Keep)));
-    if has_deferred {
-        let (view, lights) = (recorder.group(&[Bind::Value(view)]), lighting.group(recorder, occlusion.as_ref()));
-        let inputs = recorder.group(&[Bind::Texels(&gbuffer.surfaces), Bind::Texels(&gbuffer.depths)]);
-        let recipe = Recipe {
-            vertex: "cast_rays",
-            depth: DepthTest::Covered,
-            ..Recipe::screen(&shaders::DEFERRED, "main", lighting.constants(occludes, []))
-        };
-        recorder.cover(&mut pass, recipe, &[Some(&view), Some(&lights), Some(&inputs)]);
-    }
-    Opaque { picture, depth_buffer, gbuffer: Some(gbuffer), occlusion }
 }
 
-fn occlusion(
-    recorder: &mut Recorder<'_>,
-    context: &Context<'_>,
-    view: Uniform,
-    gbuffer: &GBuffer,
-) -> wgpu::TextureView {
-    let noisy = recorder.target("horizons", (context.size + 1) / 2, HDR);
-    let smooth = recorder.target("occlusion", context.size, HDR);
-    let binds =
-        [Bind::Value(view), Bind::Texels(&gbuffer.surfaces), Bind::Texels(&gbuffer.depths), Bind::Texels(&noisy)];
-    recorder.filter(&noisy, Recipe::screen(&shaders::OCCLUSION, "horizons", Vec::new()), &binds[..3]);
-    recorder.filter(&smooth, Recipe::screen(&shaders::OCCLUSION, "smoothed", Vec::new()), &binds);
-    smooth
+pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
+    let (picture, depth_buffer) =
+        (cx.scratch.target("picture", plan.size, HDR), cx.scratch.target("depth buffer", plan.size, DEPTH));
+    let mut opaque = Opaque { picture, depth_buffer, gbuffer: None, occlusion: None };
+    let Some(draws) = &plan.gbuffer else { return opaque };
+
+    let (surfaces, depths) =
+        (cx.scratch.target("surfaces", plan.size, FORMATS[0]), cx.scratch.target("depths", plan.size, FORMATS[1]));
+    let targets = [&surfaces, &depths].map(Attachment::cleared);
+    let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&opaque.depth_buffer)));
+    let key = |batch: &Batch| GBufferKey(batch.key.material, batch.key.geometry);
+    geometry.draw_opaque(cx, &mut pass, (&plan.camera.view, draws), None, key);
+    drop(pass);
+
+    let view = &cx.uploads.uniform(&plan.camera.view.view);
+    opaque.occlusion = plan.has_occlusion.then(|| occlusion::encode(cx, plan, view, &surfaces, &depths));
+    let (target, depth) = (Attachment::cleared(&opaque.picture), Attachment::kept(&opaque.depth_buffer));
+    let mut pass = cx.commands.render_pass("lighting", &[target], Some(depth));
+    if plan.has_deferred {
+        let own = cx.binder.group(&DeferredBindings { view, surfaces: &surfaces, depths: &depths });
+        let lights = lighting.group(cx, lighting.switches, opaque.screen());
+        cx.draw_fullscreen(&mut pass, &LightKey(lights.switches), &[&own, &lights.group]);
+    }
+    Opaque { gbuffer: Some(GBuffer { surfaces, depths }), ..opaque }
 }

@@ -2,12 +2,15 @@
 
 use glam::{UVec2, Vec3};
 
-use crate::render::kit::{self, Bind, HDR, Recipe, Recorder, shader_struct};
-use crate::render::lighting::SunLight;
-use crate::render::{Context, copy, shaders};
-use crate::scene::{AssetId, Sampling, Wrap};
+use crate::render::constants::ALBEDO_TABLE_SIDE;
+use crate::render::gpu::{
+    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+};
+use crate::render::plan::FramePlan;
+use crate::render::resources::{sampler, upload_panorama};
+use crate::render::shader_struct::shader_struct;
+use crate::scene::{AssetId, Panorama, Sampling, Wrap};
 
-const ALBEDO_TABLE_SIDE: u32 = 32;
 /// The sharpest tile's side, and the samples for a texel of the roughest. The sky is smooth, and
 /// may change every frame; a panorama is neither.
 const SKY_DETAIL: (u32, u32) = (64, 32);
@@ -23,81 +26,101 @@ shader_struct! {
     }
 }
 
+bindings! {
+    struct PrefilterBindings for FRAGMENT {
+        sky: Uniform,
+        panorama: Texture,
+        panorama_sampler: Sampler,
+    }
+}
+
+static PREFILTER: Shader = Shader { path: "environment", groups: &[PrefilterBindings::LAYOUT] };
+static ALBEDO_TABLE: Shader = Shader { path: "albedo_table", groups: &[] };
+
+enum EnvironmentKey {
+    Prefilter { has_panorama: bool },
+    AlbedoTable,
+}
+
+impl PipelineKey for EnvironmentKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let raster = RasterState::fullscreen("main", HDR);
+        let Self::Prefilter { has_panorama } = *self else { return PipelineDescriptor::render(&ALBEDO_TABLE, raster) };
+        let constants = vec![("has_panorama", has_panorama.into()), ("most_samples", detail(has_panorama).1)];
+        PipelineDescriptor { constants, ..PipelineDescriptor::render(&PREFILTER, raster) }
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    let prefilters = [false, true].map(|has_panorama| EnvironmentKey::Prefilter { has_panorama });
+    prefilters.iter().chain([&EnvironmentKey::AlbedoTable]).map(EnvironmentKey::describe).collect()
+}
+
 #[derive(Clone)]
-pub struct Surroundings {
+pub struct EnvironmentMaps {
     pub sky: Sky,
-    pub panorama: Option<(wgpu::TextureView, wgpu::Sampler)>,
+    /// Which panorama they are of, if any.
+    pub source: Option<AssetId>,
+    pub panorama: wgpu::TextureView,
+    pub panorama_sampler: wgpu::Sampler,
     pub prefiltered: wgpu::TextureView,
-    /// What `prefiltered` has yet to be multiplied by.
-    pub exposure: f32,
     pub albedo_table: wgpu::TextureView,
 }
 
 #[derive(Default)]
-pub struct Environment {
-    last: Option<(Option<AssetId>, Surroundings)>,
-}
+pub struct EnvironmentCache(Option<EnvironmentMaps>);
 
-impl Environment {
-    /// The sky follows `sun`, and it is night without one.
-    pub fn update(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        context: &Context<'_>,
-        sun: Option<&SunLight>,
-    ) -> Surroundings {
-        let source = context.stage.panorama.as_deref();
-        let (id, (tile_side, samples)) =
-            (source.map(|source| source.id), source.map_or(SKY_DETAIL, |_| PANORAMA_DETAIL));
-        let (toward_sun, sun_lux) = sun.map_or((Vec3::NEG_Y, 0.0), |sun| (sun.axes.z_axis, sun.white_lux));
-        let sky = Sky { toward_sun, sun_lux, exposure: context.exposure, tile_side, _padding: [0; 2] };
+impl EnvironmentCache {
+    /// The sky follows the first sun, and it is night without one.
+    pub(super) fn encode(&mut self, cx: &mut Context, plan: &FramePlan) -> EnvironmentMaps {
+        let panorama = plan.panorama.as_deref();
+        let (source, has_panorama) = (panorama.map(|panorama| panorama.id), panorama.is_some());
+        let (toward_sun, sun_lux) =
+            plan.suns.first().map_or((Vec3::NEG_Y, 0.0), |sun| (sun.axes.z_axis, sun.white_lux));
+        let sky =
+            Sky { toward_sun, sun_lux, exposure: plan.exposure, tile_side: detail(has_panorama).0, _padding: [0; 2] };
 
-        let (mut surroundings, is_fresh) = match self.last.take() {
-            Some((last_id, last)) if last_id == id => {
-                let is_fresh = id.is_some() || last.sky == sky;
-                (last, is_fresh)
-            }
-            _ => {
-                let sampling = Sampling { wrap: [Wrap::Repeat, Wrap::Clamp], ..Sampling::default() };
-                let panorama =
-                    source.map(|source| (copy::upload_panorama(recorder, source), copy::sampler(recorder, sampling)));
-                // Tiles of 1, ½ and ¼ of the side, and five of ⅛.
-                let prefiltered = lasting(recorder, "environment", UVec2::new(tile_side * 19 / 8, tile_side));
-                (
-                    Surroundings { sky, panorama, prefiltered, exposure: 1.0, albedo_table: albedo_table(recorder) },
-                    false,
-                )
-            }
-        };
-        surroundings.sky = sky;
-        surroundings.exposure = source.map_or(1.0, |_| context.exposure);
+        let kept = self.0.take().filter(|maps| maps.source == source);
+        let is_fresh = kept.as_ref().is_some_and(|maps| has_panorama || maps.sky == sky);
+        let maps = EnvironmentMaps { sky, ..kept.unwrap_or_else(|| create(cx, panorama, sky)) };
         if !is_fresh {
-            let constants = vec![("has_panorama", id.is_some().into()), ("most_samples", samples)];
-            let (sky, stand_in) = (Bind::Value(recorder.uniform(&sky)), recorder.kit.stand_ins.texture.clone());
-            let [texture, sampler] = surroundings.panorama_binds(&stand_in);
-            recorder.filter(
-                &surroundings.prefiltered,
-                Recipe::screen(&shaders::ENVIRONMENT, "main", constants),
-                &[sky, texture, sampler],
+            let sky = &cx.uploads.uniform(&sky);
+            let bindings =
+                PrefilterBindings { sky, panorama: &maps.panorama, panorama_sampler: &maps.panorama_sampler };
+            cx.fullscreen_pass(
+                Attachment::cleared(&maps.prefiltered),
+                &EnvironmentKey::Prefilter { has_panorama },
+                &bindings,
             );
         }
-        self.last.insert((id, surroundings)).1.clone()
+        self.0.insert(maps).clone()
     }
 }
 
-impl Surroundings {
-    pub fn panorama_binds<'a>(&'a self, stand_in: &'a wgpu::TextureView) -> [Bind<'a>; 2] {
-        let binds = self.panorama.as_ref().map(|(view, sampler)| [Bind::Texture(view), Bind::Sampler(sampler)]);
-        binds.unwrap_or([Bind::Texture(stand_in), Bind::Smooth])
+fn detail(has_panorama: bool) -> (u32, u32) {
+    if has_panorama { PANORAMA_DETAIL } else { SKY_DETAIL }
+}
+
+fn create(cx: &mut Context, source: Option<&Panorama>, sky: Sky) -> EnvironmentMaps {
+    let (panorama, panorama_sampler) = match source {
+        Some(source) => {
+            let sampling = Sampling { wrap: [Wrap::Repeat, Wrap::Clamp], ..Sampling::default() };
+            (upload_panorama(cx, source), sampler(&cx.gpu, sampling))
+        }
+        None => (cx.defaults.texture.clone(), cx.defaults.sampler.clone()),
+    };
+    let texture = |label, size| gpu::texture(&cx.gpu.device, label, size, HDR, 1).create_view(&Default::default());
+    // Tiles of 1, ½ and ¼ of the side, and five of ⅛.
+    let prefiltered = texture("environment", UVec2::new(sky.tile_side * 19 / 8, sky.tile_side));
+    let albedo_table = texture("albedo table", UVec2::splat(ALBEDO_TABLE_SIDE));
+    let mut pass = cx.commands.render_pass("albedo table", &[Attachment::cleared(&albedo_table)], None);
+    cx.draw_fullscreen(&mut pass, &EnvironmentKey::AlbedoTable, &[]);
+    EnvironmentMaps {
+        sky,
+        source: source.map(|source| source.id),
+        panorama,
+        panorama_sampler,
+        prefiltered,
+        albedo_table,
     }
-}
-
-fn albedo_table(recorder: &mut Recorder<'_>) -> wgpu::TextureView {
-    let table = lasting(recorder, "albedo table", UVec2::splat(ALBEDO_TABLE_SIDE));
-    recorder.filter(&table, Recipe::screen(&shaders::ALBEDO_TABLE, "main", vec![("side", ALBEDO_TABLE_SIDE)]), &[]);
-    table
-}
-
-fn lasting(recorder: &Recorder<'_>, label: &str, size: UVec2) -> wgpu::TextureView {
-    kit::texture(recorder.device(), label, size, HDR, 1).create_view(&Default::default())
 }

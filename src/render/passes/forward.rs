@@ -1,145 +1,138 @@
 //! What the G-buffer cannot hold: unlit and layered surfaces, the sky, water, and all that is see-through.
 
-use super::cull::CulledView;
+use wgpu::RenderPass;
+
 use super::deferred::Opaque;
-use super::water;
-use crate::render::copy::Route;
-use crate::render::kit::{self, Bind, DepthTest, Group, HDR, Load, Pass, Recipe, Recorder};
-use crate::render::lighting::{Lighting, SORTED_SHEETS};
-use crate::render::painter::{Brush, Painter, SortedItem, Style};
-use crate::render::shaders;
-use crate::render::views::View;
-use crate::render::waters::Waters;
+use super::geometry::{Geometry, GeometryBindings, material_constants, raster_state};
+use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
+use super::{sky, water};
+use crate::render::constants::{SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
+use crate::render::gpu::{
+    self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader,
+};
+use crate::render::plan::{Batch, FramePlan, GeometryKey, MaterialKey, Route, SortedDraw, View};
+use crate::render::resources::MapBindings;
 use crate::scene::keys::{Alpha, Background};
 
-/// What the lighting group's `screen` texture is in a pass.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Screen {
-    Nothing,
-    Occlusion,
-    Backdrop,
+/// Values of `View::water_side`.
+const BEHIND_WATER: f32 = 1.0;
+const BEFORE_WATER: f32 = -1.0;
+
+static SHADER: Shader =
+    Shader { path: "forward", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT, LightingBindings::LAYOUT] };
+
+#[derive(PartialEq)]
+pub struct ForwardKey {
+    material: MaterialKey,
+    geometry: GeometryKey,
+    switches: LightSwitches,
 }
 
-pub fn recipe(style: &Style, lighting: &Lighting, screen: Screen) -> Recipe {
-    let traits = style.traits;
-    let switches = [
-        ("is_unlit", traits.unlit),
-        ("is_blended", traits.alpha == Alpha::Blend),
-        ("is_added", traits.alpha == Alpha::Add),
-        ("has_clearcoat", traits.clearcoat),
-        ("has_sheen", traits.sheen),
-        ("has_iridescence", traits.iridescence),
-        ("has_transmission", traits.transmission),
-        ("has_backdrop", traits.transmission && screen == Screen::Backdrop),
-    ];
-    let has_occlusion = screen == Screen::Occlusion && traits.route != Route::Sorted;
-    let constants = lighting.constants(has_occlusion, switches.map(|(name, on)| (name, on.into())));
-    let blended = matches!(traits.alpha, Alpha::Blend | Alpha::Add);
-    Recipe {
-        blended,
-        depth: if blended { DepthTest::Read } else { DepthTest::Write },
-        ..style.recipe(&shaders::FORWARD, constants)
+impl ForwardKey {
+    pub fn new(batch: &Batch, lights: &LightingGroup) -> Self {
+        Self { material: batch.key.material, geometry: batch.key.geometry, switches: lights.switches }
     }
+}
+
+impl PipelineKey for ForwardKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let Self { material, geometry, mut switches } = *self;
+        let features = [
+            ("is_unlit", material.unlit),
+            ("is_blended", material.alpha == Alpha::Blend),
+            ("is_added", material.alpha == Alpha::Add),
+            ("is_sorted", material.route == Route::Sorted),
+            ("has_clearcoat", material.clearcoat),
+            ("has_sheen", material.sheen),
+            ("has_iridescence", material.iridescence),
+            ("has_transmission", material.transmission),
+        ];
+        let mut constants = material_constants(material);
+        constants.extend(features.map(|(name, is_on)| (name, u32::from(is_on))));
+
+        // What a material does not read is no reason for another pipeline.
+        let reads_screen = match switches.screen {
+            SCREEN_OCCLUSION => material.route != Route::Sorted,
+            SCREEN_BACKDROP => material.transmission,
+            _ => false,
+        };
+        switches.screen = if reads_screen { switches.screen } else { SCREEN_NOTHING };
+        let specialization = if material.unlit { Vec::new() } else { switches.specialization() };
+
+        let mut raster = raster_state(geometry, material.double_sided, &[HDR]);
+        if matches!(material.alpha, Alpha::Blend | Alpha::Add) {
+            (raster.blended, raster.depth) = (true, Some((DEPTH, DepthTest::Read)));
+        }
+        PipelineDescriptor { constants, specialization, ..PipelineDescriptor::render(&SHADER, raster) }
+    }
+}
+
+pub fn general_pipeline(material: MaterialKey, geometry: GeometryKey) -> PipelineDescriptor {
+    ForwardKey { material, geometry, switches: LightSwitches::default() }.describe().general()
 }
 
 /// Water and glass each need a copy of the picture behind them, so each ends a pass.
-pub fn draw(
-    recorder: &mut Recorder<'_>,
-    painter: &Painter<'_>,
+pub fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    geometry: &Geometry<'_>,
     lighting: &Lighting,
-    camera: &CulledView,
     opaque: &Opaque,
-    waters: &Waters,
     reflection: Option<&wgpu::TextureView>,
 ) {
-    let sorted = painter.sort(recorder, camera, "sorted instances");
-    let has_glass = sorted.items.iter().any(|item| item.transmits);
-    let begin = |recorder: &mut Recorder<'_>, target: &wgpu::TextureView, load: Load| {
-        recorder.pass("forward", &[(target, load)], Some((&opaque.depth_buffer, load)))
+    let (camera, has_glass) = (&plan.camera, plan.behind_glass.is_some());
+    let under_water = opaque.gbuffer.as_ref().filter(|_| !plan.waters.visible.is_empty());
+    let begin = |cx: &mut Context, target: &wgpu::TextureView, clears: bool, is_last: bool| {
+        let depth = Attachment::new(&opaque.depth_buffer, clears).discarded_if(is_last);
+        cx.commands.render_pass("forward", &[Attachment::new(target, clears)], Some(depth))
     };
-    let draw_sorted = |recorder: &mut Recorder<'_>,
-                       pass: &mut Pass,
-                       lights: &Group,
-                       screen: Screen,
-                       water_side: f32,
-                       wanted: &dyn Fn(&SortedItem) -> bool| {
-        let recipe = |style: &Style| Some(recipe(style, lighting, screen));
-        painter.draw_sorted(
-            recorder,
-            pass,
-            &sorted,
-            &Brush { view: View { water_side, ..camera.view }, lighting: Some(lights), recipe: &recipe },
-            wanted,
-        );
-    };
-
-    let mut pass = begin(recorder, &opaque.picture, if opaque.gbuffer.is_some() { Load::Keep } else { Load::Clear });
-    let screen = if opaque.occlusion.is_some() { Screen::Occlusion } else { Screen::Nothing };
-    let lights = lighting.group(recorder, opaque.occlusion.as_ref());
-    let layered = |style: &Style| (style.traits.route == Route::Forward).then(|| recipe(style, lighting, screen));
-    painter.draw_opaque(
-        recorder,
-        &mut pass,
-        camera,
-        &Brush { view: camera.view, lighting: Some(&lights), recipe: &layered },
-    );
-    if lighting.background == Background::Sky {
-        draw_sky(recorder, &mut pass, lighting, &lights, &camera.view);
-    }
-
-    if let Some(gbuffer) = opaque.gbuffer.as_ref().filter(|_| !waters.visible.is_empty()) {
-        // An object that may reach through a surface is drawn on both sides of it, and cut there.
-        let sheets = || waters.visible.iter().take(SORTED_SHEETS).map(|sheet| sheet.center.y);
-        let may_be_behind = |item: &SortedItem| {
-            sheets()
-                .any(|level| (item.bounds.center.y - level) * (camera.view.eye.y - level).signum() < item.bounds.radius)
+    let draw_sorted =
+        |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, water_side, draws: &[SortedDraw]| {
+            let view = View { water_side, ..camera.view.view };
+            geometry.draw_sorted(cx, pass, (&view, draws), &lights.group, |batch| ForwardKey::new(batch, lights));
         };
-        draw_sorted(recorder, &mut pass, &lights, screen, 1.0, &may_be_behind);
+
+    let lights = lighting.group(cx, lighting.switches, opaque.screen());
+    let mut pass = begin(cx, &opaque.picture, opaque.gbuffer.is_none(), under_water.is_none() && !has_glass);
+    let key = |batch: &Batch| ForwardKey::new(batch, &lights);
+    geometry.draw_opaque(cx, &mut pass, (&camera.view, &camera.opaque), Some(&lights.group), key);
+    if plan.atmosphere.background == Background::Sky {
+        sky::draw(cx, &mut pass, &camera.view.view, &lighting.environment, &lights);
+    }
+
+    if let Some(gbuffer) = under_water {
+        draw_sorted(cx, &mut pass, &lights, BEHIND_WATER, &plan.behind_water);
         drop(pass);
-        let backdrop = copy_picture(recorder, painter, opaque, 1);
-        pass = begin(recorder, &opaque.picture, Load::Keep);
-        let lights = lighting.group(recorder, Some(&backdrop));
-        water::draw_surfaces(
-            recorder,
+        let backdrop = copy_picture(cx, plan, opaque, 1);
+        pass = begin(cx, &opaque.picture, false, !has_glass);
+        water::draw(
+            cx,
             &mut pass,
-            painter.context,
-            (lighting, &lights),
-            &camera.view,
-            waters,
-            (gbuffer, reflection),
+            plan,
+            lighting,
+            water::Pictures { backdrop: &backdrop, depths: &gbuffer.depths, reflection },
         );
     }
 
-    if !has_glass {
-        return draw_sorted(recorder, &mut pass, &lights, screen, -1.0, &|_| true);
-    }
+    let Some(behind_glass) = &plan.behind_glass else {
+        return draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, &camera.sorted);
+    };
     drop(pass);
-    let backdrop = copy_picture(recorder, painter, opaque, painter.context.size.max_element().ilog2() + 1);
+    let backdrop = copy_picture(cx, plan, opaque, plan.size.max_element().ilog2() + 1);
     // Glass hides what is drawn behind it, so blended objects go into its backdrop as well.
-    let mut pass = begin(recorder, &kit::level(backdrop.texture(), 0), Load::Keep);
-    draw_sorted(recorder, &mut pass, &lights, screen, -1.0, &|item| !item.transmits);
+    let mut pass = begin(cx, &gpu::level(backdrop.texture(), 0), false, false);
+    draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, behind_glass);
     drop(pass);
-    recorder.make_mipmaps(backdrop.texture());
-    let (lights, mut pass) = (lighting.group(recorder, Some(&backdrop)), begin(recorder, &opaque.picture, Load::Keep));
-    draw_sorted(recorder, &mut pass, &lights, Screen::Backdrop, -1.0, &|_| true);
+    gpu::make_mipmaps(cx, backdrop.texture());
+    let lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop));
+    let mut pass = begin(cx, &opaque.picture, false, true);
+    draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, &camera.sorted);
 }
 
-fn draw_sky(recorder: &mut Recorder<'_>, pass: &mut Pass, lighting: &Lighting, lights: &Group, view: &View) {
-    let (surroundings, stand_in) = (&lighting.surroundings, recorder.kit.stand_ins.texture.clone());
-    let view = Bind::Value(recorder.uniform(view));
-    let (view, panorama) = (recorder.group(&[view]), recorder.group(&surroundings.panorama_binds(&stand_in)));
-    let constants = vec![("has_panorama", surroundings.panorama.is_some().into())];
-    recorder.cover(
-        pass,
-        Recipe::screen(&shaders::SKY, "main", constants),
-        &[Some(&view), Some(lights), Some(&panorama)],
-    );
-}
-
-fn copy_picture(recorder: &mut Recorder<'_>, painter: &Painter<'_>, opaque: &Opaque, levels: u32) -> wgpu::TextureView {
+fn copy_picture(cx: &mut Context, plan: &FramePlan, opaque: &Opaque, levels: u32) -> wgpu::TextureView {
     let (picture, backdrop) =
-        (opaque.picture.texture(), recorder.target_with_levels("backdrop", painter.context.size, HDR, levels));
-    recorder.encoder.copy_texture_to_texture(
+        (opaque.picture.texture(), cx.scratch.target_with_levels("backdrop", plan.size, HDR, levels));
+    cx.commands.encoder.copy_texture_to_texture(
         picture.as_image_copy(),
         backdrop.texture().as_image_copy(),
         picture.size(),

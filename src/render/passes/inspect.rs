@@ -1,33 +1,61 @@
 //! Shows one stage's own output. It is black if the stage had nothing to do.
 
-use super::deferred::GBuffer;
-use super::post::Output;
-use crate::render::kit::{Bind, Recipe, Recorder};
-use crate::render::shadow_plan::{CASCADE_DEPTH, ShadowPlan};
-use crate::render::{Context, Show, shaders};
+use wgpu::TextureFormat;
 
-pub fn draw(
-    recorder: &mut Recorder<'_>,
-    context: &Context<'_>,
-    output: &Output<'_>,
-    gbuffer: Option<&GBuffer>,
-    (shadows, atlas): (&ShadowPlan, Option<&wgpu::TextureView>),
+use super::deferred::{GBuffer, Opaque};
+use super::output::{Output, display_pipeline};
+use crate::render::frame::Show;
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::plan::{CASCADE_DEPTH, FramePlan};
+
+bindings! {
+    struct InspectBindings for FRAGMENT {
+        depth_scale: Uniform,
+        surfaces: IntegerTexels,
+        depths: IntegerTexels,
+        image: Texels,
+    }
+}
+
+static SHADER: Shader = Shader { path: "inspect", groups: &[InspectBindings::LAYOUT] };
+
+struct InspectKey(Show, TextureFormat);
+
+impl PipelineKey for InspectKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let entry = match self.0 {
+            Show::Final | Show::Albedo => "albedo",
+            Show::Normal => "normal",
+            Show::Depth => "depth",
+            Show::Shadow => "shadow",
+            Show::Reflection => "reflection",
+        };
+        display_pipeline(&SHADER, entry, self.1)
+    }
+}
+
+pub fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
+    [Show::Albedo, Show::Normal, Show::Depth, Show::Shadow, Show::Reflection]
+        .map(|show| InspectKey(show, format).describe())
+        .into()
+}
+
+pub fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    opaque: &Opaque,
+    atlas: Option<&wgpu::TextureView>,
     reflection: Option<&wgpu::TextureView>,
+    output: &Output<'_>,
 ) {
-    let Some(GBuffer { surfaces, depths }) = gbuffer else { return };
-    let (entry, image, depth_scale) = match context.show {
-        Show::Final | Show::Albedo => ("albedo", None, 0.0),
-        Show::Normal => ("normal", None, 0.0),
-        Show::Depth => ("depth", None, 4.0 / context.viewpoint.shadow_reach),
-        Show::Shadow => ("shadow", atlas, 2.0 * if shadows.is_pancaked { 1.0 } else { CASCADE_DEPTH }),
-        Show::Reflection => ("reflection", reflection, 0.0),
+    let Some(GBuffer { surfaces, depths }) = &opaque.gbuffer else { return };
+    let (image, depth_scale) = match plan.show {
+        Show::Final | Show::Albedo | Show::Normal => (None, 0.0),
+        Show::Depth => (None, 4.0 / plan.viewpoint.shadow_reach),
+        Show::Shadow => (atlas, 2.0 * if plan.shadows.is_pancaked { 1.0 } else { CASCADE_DEPTH }),
+        Show::Reflection => (reflection, 0.0),
     };
-    let stand_in = recorder.kit.stand_ins.texture.clone();
-    let binds = [
-        Bind::Value(recorder.uniform::<f32>(&depth_scale)),
-        Bind::Texels(surfaces),
-        Bind::Texels(depths),
-        Bind::Texels(image.unwrap_or(&stand_in)),
-    ];
-    output.fill(recorder, Recipe::screen(&shaders::INSPECT, entry, Vec::new()), &binds);
+    let (depth_scale, image) =
+        (&cx.uploads.uniform::<f32>(&depth_scale), &image.unwrap_or(&cx.defaults.texture).clone());
+    output.fill(cx, &InspectKey(plan.show, output.format()), &InspectBindings { depth_scale, surfaces, depths, image });
 }

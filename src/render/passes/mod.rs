@@ -1,12 +1,26 @@
-//! A file for each pass. One that keeps nothing between frames is a function.
+//! A file for each pass, with its bindings, its pipeline keys and an `encode` function.
 
-pub mod clusters;
-pub mod cull;
-pub mod deferred;
-pub mod environment;
-pub mod forward;
-pub mod inspect;
-pub mod post;
+mod antialias;
+mod clusters;
+mod cull;
+mod deferred;
+mod environment;
+mod forward;
+mod frame;
+mod geometry;
+mod inspect;
+mod lighting;
+mod occlusion;
+mod output;
+mod post;
+mod reflection;
 pub mod resolve;
-pub mod shadow;
-pub mod water;
+mod shadow;
+mod sky;
+mod water;
+
+pub use antialias::Antialiasing;
+pub use environment::EnvironmentCache;
+pub use frame::{encode, frame_pipelines, mesh_pipelines};
+pub use output::Output;
+pub use post::caption;

@@ -1,102 +1,112 @@
-//! From light to pixels: bloom, tone mapping, anti-aliasing, and the captions of a comparison.
+//! From light to pixels: bloom, tone mapping, and the captions of a comparison.
 
-use std::ops::Range;
+use glam::{UVec2, Vec4};
+use wgpu::TextureFormat;
 
-use glam::UVec2;
-use smaa::{SmaaFrame, SmaaMode, SmaaTarget};
-
-use crate::render::kit::{Bind, HDR, Load, Recipe, Recorder, shader_struct};
-use crate::render::lighting::background_color;
-use crate::render::{Context, Gpu, shaders};
+use super::output::{Output, display_pipeline};
+use crate::render::gpu::{
+    Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Resample, ResampleKey, Shader,
+    bindings, resample,
+};
+use crate::render::plan::FramePlan;
+use crate::render::shader_struct::shader_struct;
 
 /// Bloom spreads until a level is about this many texels high, so it looks alike at any size.
 const COARSEST_BLOOM: u32 = 12;
 
 shader_struct! {
+    struct Tonemapping {
+        background: Vec4,
+        curve: u32,
+        supersample: u32,
+        has_bloom: u32,
+        _padding: u32,
+    }
+
     struct Caption {
         seam: f32,
         dot_size: f32,
     }
 }
 
-/// Where a shot ends up.
-pub struct Output<'a> {
-    pub view: &'a wgpu::TextureView,
-    pub size: UVec2,
-    pub columns: Range<u32>,
-}
+bindings! {
+    struct TonemapBindings for FRAGMENT {
+        tonemapping: Uniform,
+        picture: Texels,
+        bloom: Texture,
+        smooth_sampler: Sampler,
+    }
 
-impl Output<'_> {
-    /// Runs a shader that includes `display.wgsl` over this shot's columns.
-    pub fn fill(&self, recorder: &mut Recorder<'_>, mut recipe: Recipe, binds: &[Bind<'_>]) {
-        recipe.constants.push(("target_is_srgb", self.view.texture().format().is_srgb().into()));
-        let (group, load) = (recorder.group(binds), if self.columns.start == 0 { Load::Clear } else { Load::Keep });
-        let mut pass = recorder.pass("output", &[(self.view, load)], None);
-        pass.raw.set_scissor_rect(self.columns.start, 0, self.columns.end - self.columns.start, self.size.y);
-        recorder.cover(&mut pass, recipe, &[Some(&group)]);
+    struct CaptionBindings for FRAGMENT {
+        caption: Uniform,
     }
 }
 
-pub fn draw(recorder: &mut Recorder<'_>, context: &Context<'_>, picture: &wgpu::TextureView, output: &Output<'_>) {
-    let settings = context.settings;
-    let glow =
-        if settings.bloom { bloom(recorder, picture, context.size) } else { recorder.kit.stand_ins.texture.clone() };
-    let background = recorder.uniform(&background_color(context.stage.air.at(context.moment).background));
-    let constants = vec![
-        ("curve", settings.tonemap as u32),
-        ("supersample", settings.supersample),
-        ("has_bloom", settings.bloom.into()),
-    ];
-    let binds = [Bind::Value(background), Bind::Texels(picture), Bind::Texture(&glow), Bind::Smooth];
-    output.fill(recorder, Recipe::screen(&shaders::TONEMAP, "main", constants), &binds);
+static TONEMAP: Shader = Shader { path: "tonemap", groups: &[TonemapBindings::LAYOUT] };
+static CAPTION: Shader = Shader { path: "caption", groups: &[CaptionBindings::LAYOUT] };
+
+struct TonemapKey(Tonemapping, TextureFormat);
+
+impl PipelineKey for TonemapKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let Self(Tonemapping { curve, supersample, has_bloom, .. }, format) = *self;
+        let specialization =
+            vec![("fixed_curve", curve), ("fixed_supersample", supersample), ("fixed_has_bloom", has_bloom)];
+        PipelineDescriptor { specialization, ..display_pipeline(&TONEMAP, "main", format) }
+    }
 }
 
-fn bloom(recorder: &mut Recorder<'_>, picture: &wgpu::TextureView, size: UVec2) -> wgpu::TextureView {
+struct CaptionKey(TextureFormat);
+
+impl PipelineKey for CaptionKey {
+    fn describe(&self) -> PipelineDescriptor {
+        PipelineDescriptor::render(&CAPTION, RasterState { blended: true, ..RasterState::fullscreen("main", self.0) })
+    }
+}
+
+pub(super) fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
+    let bloom =
+        [Resample::Excess, Resample::BlurDown, Resample::BlurUp].map(|filter| ResampleKey(filter, HDR).describe());
+    [TonemapKey(Tonemapping::default(), format).describe(), CaptionKey(format).describe()]
+        .into_iter()
+        .chain(bloom)
+        .collect()
+}
+
+pub(super) fn encode(cx: &mut Context, plan: &FramePlan, picture: &wgpu::TextureView, output: &Output<'_>) {
+    let settings = plan.settings;
+    let tonemapping = Tonemapping {
+        background: plan.atmosphere.background_color(),
+        curve: settings.tonemap as u32,
+        supersample: settings.supersample,
+        has_bloom: settings.bloom.into(),
+        _padding: 0,
+    };
+    let bindings = TonemapBindings {
+        tonemapping: &cx.uploads.uniform(&tonemapping),
+        picture,
+        bloom: &if settings.bloom { bloom(cx, picture, plan.size) } else { cx.defaults.texture.clone() },
+        smooth_sampler: &cx.defaults.sampler.clone(),
+    };
+    output.fill(cx, &TonemapKey(tonemapping, output.format()), &bindings);
+}
+
+fn bloom(cx: &mut Context, picture: &wgpu::TextureView, size: UVec2) -> wgpu::TextureView {
     let sizes = std::iter::successors(Some(size / 2), |size| (size.y >= 2 * COARSEST_BLOOM).then(|| size / 2));
-    let mut levels: Vec<_> = sizes.map(|size| recorder.target("bloom", size, HDR)).collect();
-    recorder.resample(picture, &levels[0], "excess", false);
-    levels.windows(2).for_each(|pair| recorder.resample(&pair[0], &pair[1], "blur_down", false));
-    levels.windows(2).rev().for_each(|pair| recorder.resample(&pair[1], &pair[0], "blur_up", true));
+    let mut levels: Vec<_> = sizes.map(|size| cx.scratch.target("bloom", size, HDR)).collect();
+    resample(cx, Resample::Excess, picture, &levels[0]);
+    for pair in levels.windows(2) {
+        resample(cx, Resample::BlurDown, &pair[0], &pair[1]);
+    }
+    for pair in levels.windows(2).rev() {
+        resample(cx, Resample::BlurUp, &pair[1], &pair[0]);
+    }
     levels.swap_remove(0)
 }
 
-pub fn caption(recorder: &mut Recorder<'_>, target: &wgpu::TextureView, size: UVec2) {
-    let caption = recorder.uniform(&Caption { seam: (size.x / 2) as f32, dot_size: (size.y / 120).max(1) as f32 });
-    recorder.filter(
-        target,
-        Recipe { blended: true, ..Recipe::screen(&shaders::CAPTION, "main", Vec::new()) },
-        &[Bind::Value(caption)],
-    );
-}
-
-/// SMAA, which holds its targets only while it is on.
-pub struct Antialiasing {
-    format: wgpu::TextureFormat,
-    state: Option<(UVec2, SmaaTarget)>,
-}
-
-impl Antialiasing {
-    pub fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, state: None }
-    }
-
-    /// A view to draw to in place of `target`. Dropping it smooths what was submitted into `target`.
-    pub fn start<'a>(
-        &'a mut self,
-        gpu: &'a Gpu,
-        size: UVec2,
-        enabled: bool,
-        target: &'a wgpu::TextureView,
-    ) -> Option<SmaaFrame<'a>> {
-        if !enabled {
-            self.state = None;
-            return None;
-        }
-        let create = || (size, SmaaTarget::new(&gpu.device, &gpu.queue, size.x, size.y, self.format, SmaaMode::Smaa1X));
-        let (last_size, smaa) = self.state.get_or_insert_with(create);
-        if std::mem::replace(last_size, size) != size {
-            smaa.resize(&gpu.device, size.x, size.y);
-        }
-        Some(smaa.start_frame(&gpu.device, &gpu.queue, target))
-    }
+pub fn caption(cx: &mut Context, target: &wgpu::TextureView) {
+    let texture = target.texture();
+    let caption = Caption { seam: (texture.width() / 2) as f32, dot_size: (texture.height() / 120).max(1) as f32 };
+    let caption = &cx.uploads.uniform(&caption);
+    cx.fullscreen_pass(Attachment::kept(target), &CaptionKey(texture.format()), &CaptionBindings { caption });
 }

@@ -1,15 +1,14 @@
-//! Blends every node's pose, samples its clips, and composes it into the world.
+//! Brings the scene to the displayed moment: blends poses and materials, samples clips, and composes the tree.
 
 use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
-use crate::render::copy::Instant;
-use crate::render::kit::{Bind, Recorder, shader_struct};
-use crate::render::{Context, shaders};
-use crate::scene::Lens;
-
-/// Ancestors that a round of composing takes in. Each round multiplies the depth covered by one more than this.
-const HOPS: u32 = 4;
+use crate::render::constants::HOPS;
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::plan::FramePlan;
+use crate::render::resources::{Instant, MaterialRow, Scene};
+use crate::render::shader_struct::shader_struct;
+use crate::scene::{Factors, Lens};
 
 shader_struct! {
     struct Resolve {
@@ -23,6 +22,11 @@ shader_struct! {
         _padding_1: [u32; 2],
     }
 
+    struct MaterialBlending {
+        blend_count: u32,
+        blend: f32,
+    }
+
     struct Weighing {
         weight_count: u32,
         _padding_0: [u32; 3],
@@ -30,7 +34,7 @@ shader_struct! {
         _padding_1: [u32; 2],
     }
 
-    pub struct Placement {
+    pub struct Transform {
         pub matrix: [Vec4; 3],
         ancestor: u32,
         pub flags: u32,
@@ -38,89 +42,178 @@ shader_struct! {
     }
 }
 
+bindings! {
+    struct BlendBindings for COMPUTE {
+        resolve: Uniform,
+        nodes: Storage,
+        movements: Storage,
+        players: Storage,
+        store: Storage,
+        transforms: WritableStorage,
+    }
+
+    struct ComposeBindings for COMPUTE {
+        node_count: Uniform,
+        partial: Storage,
+        composed: WritableStorage,
+    }
+
+    struct BoneBindings for COMPUTE {
+        bone_count: Uniform,
+        sources: Storage,
+        transforms: Storage,
+        store: Storage,
+        bones: WritableStorage,
+    }
+
+    struct WeightBindings for COMPUTE {
+        weighing: Uniform,
+        sources: Storage,
+        players: Storage,
+        store: Storage,
+        weights: WritableStorage,
+    }
+
+    struct MaterialBindings for COMPUTE {
+        blending: Uniform,
+        blends: Storage,
+        materials: WritableStorage,
+    }
+}
+
+static BLEND: Shader = Shader { path: "resolve/blend", groups: &[BlendBindings::LAYOUT] };
+static COMPOSE: Shader = Shader { path: "resolve/compose", groups: &[ComposeBindings::LAYOUT] };
+static BONES: Shader = Shader { path: "resolve/bones", groups: &[BoneBindings::LAYOUT] };
+static WEIGHTS: Shader = Shader { path: "resolve/weights", groups: &[WeightBindings::LAYOUT] };
+static MATERIALS: Shader = Shader { path: "resolve/materials", groups: &[MaterialBindings::LAYOUT] };
+
+enum ResolveKey {
+    Blend { has_players: bool, has_billboards: bool },
+    Compose,
+    Bones,
+    Weights,
+    Materials,
+}
+
+impl PipelineKey for ResolveKey {
+    fn describe(&self) -> PipelineDescriptor {
+        match *self {
+            Self::Blend { has_players, has_billboards } => PipelineDescriptor {
+                specialization: vec![("has_players", has_players.into()), ("has_billboards", has_billboards.into())],
+                ..PipelineDescriptor::compute(&BLEND)
+            },
+            Self::Compose => PipelineDescriptor::compute(&COMPOSE),
+            Self::Bones => PipelineDescriptor::compute(&BONES),
+            Self::Weights => PipelineDescriptor::compute(&WEIGHTS),
+            Self::Materials => {
+                let [factors, row] =
+                    [size_of::<Factors>(), size_of::<MaterialRow>()].map(|bytes| (bytes / size_of::<Vec4>()) as u32);
+                let constants = vec![("factor_vectors", factors), ("row_vectors", row)];
+                PipelineDescriptor { constants, ..PipelineDescriptor::compute(&MATERIALS) }
+            }
+        }
+    }
+}
+
+pub(super) fn pipelines() -> Vec<PipelineDescriptor> {
+    let blend = ResolveKey::Blend { has_players: true, has_billboards: true };
+    [blend, ResolveKey::Compose, ResolveKey::Bones, ResolveKey::Weights, ResolveKey::Materials]
+        .map(|key| key.describe())
+        .into()
+}
+
 /// The displayed moment, on the GPU.
 pub struct Poses {
     /// By slot.
-    pub placements: wgpu::Buffer,
+    pub transforms: wgpu::Buffer,
     pub bones: wgpu::Buffer,
     pub weights: wgpu::Buffer,
 }
 
-pub fn pose(recorder: &mut Recorder<'_>, context: &Context<'_>) -> Poses {
-    let placements = blend(recorder, context);
-    let placements = compose(recorder, context, placements);
-    Poses { bones: bones(recorder, context, &placements), weights: weights(recorder, context), placements }
+pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
+    blend_materials(cx, plan, scene);
+    let local = blend_poses(cx, plan, scene);
+    let transforms = compose(cx, plan, scene, local);
+    Poses { bones: bones(cx, scene, &transforms), weights: weights(cx, plan, scene), transforms }
 }
 
-fn blend(recorder: &mut Recorder<'_>, Context { copy, moment, viewpoint, .. }: &Context<'_>) -> wgpu::Buffer {
-    let count = copy.nodes.len();
-    let resolve = recorder.uniform(&Resolve {
-        eye: viewpoint.toward_eye(Vec3::ZERO).extend(matches!(viewpoint.lens, Lens::Perspective { .. }).into()),
-        camera_up: viewpoint.rotation * Vec3::Y,
-        node_count: count as u32,
-        approaching_tick: moment.approaching(),
-        blend: moment.blend,
-        now: moment.time.into(),
-        ..Resolve::default()
-    });
-    let placements = recorder.scratch::<Placement>("placements", count, BufferUsages::STORAGE);
-    let constants =
-        vec![("has_players", (copy.rigs.players.len() > 0).into()), ("has_billboards", copy.has_billboards.into())];
-    let binds = [
-        Bind::Value(resolve),
-        Bind::Read(&copy.nodes.table.buffer),
-        Bind::Read(&copy.movements.buffer),
-        Bind::Read(&copy.rigs.players.table.buffer),
-        Bind::Read(&copy.store.table.buffer),
-        Bind::Write(&placements),
-    ];
-    recorder.compute(&shaders::BLEND, constants, &binds, [count, 1]);
-    placements
+fn blend_materials(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) {
+    let (materials, count) = (&scene.tables.materials, scene.tables.materials.blend_count());
+    let bindings = MaterialBindings {
+        blending: &cx.uploads.uniform(&MaterialBlending { blend_count: count as u32, blend: plan.moment.blend }),
+        blends: &materials.blends.buffer,
+        materials: materials.rows.buffer(),
+    };
+    cx.dispatch(&ResolveKey::Materials, &bindings, [count, 1]);
 }
 
-fn compose(recorder: &mut Recorder<'_>, context: &Context<'_>, mut partial: wgpu::Buffer) -> wgpu::Buffer {
-    let (count, depth) = (context.copy.nodes.len(), context.stage.summary.depth);
-    if depth == 0 {
+fn blend_poses(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> wgpu::Buffer {
+    let (FramePlan { moment, viewpoint, .. }, count) = (plan, tables.nodes.len());
+    let transforms = cx.scratch.buffer::<Transform>("transforms", count, BufferUsages::STORAGE);
+    let bindings = BlendBindings {
+        resolve: &cx.uploads.uniform(&Resolve {
+            eye: viewpoint.toward_eye(Vec3::ZERO).extend(matches!(viewpoint.lens, Lens::Perspective { .. }).into()),
+            camera_up: viewpoint.rotation * Vec3::Y,
+            node_count: count as u32,
+            approaching_tick: moment.approaching(),
+            blend: moment.blend,
+            now: moment.time.into(),
+            ..Resolve::default()
+        }),
+        nodes: tables.nodes.buffer(),
+        movements: &tables.movements.buffer,
+        players: tables.rigs.players.buffer(),
+        store: &assets.store.table.buffer,
+        transforms: &transforms,
+    };
+    let key = ResolveKey::Blend { has_players: tables.rigs.players.len() > 0, has_billboards: tables.has_billboards };
+    cx.dispatch(&key, &bindings, [count, 1]);
+    transforms
+}
+
+fn compose(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, mut partial: wgpu::Buffer) -> wgpu::Buffer {
+    if plan.tree_depth == 0 {
         return partial;
     }
-    let node_count = recorder.uniform(&(count as u32));
-    let mut composed = recorder.scratch::<Placement>("composed placements", count, BufferUsages::STORAGE);
-    for _ in 0..=depth.ilog(HOPS + 1) {
-        let binds = [Bind::Value(node_count), Bind::Read(&partial), Bind::Write(&composed)];
-        recorder.compute(&shaders::COMPOSE, vec![("hops", HOPS)], &binds, [count, 1]);
+    let count = scene.tables.nodes.len();
+    let node_count = &cx.uploads.uniform(&(count as u32));
+    let mut composed = cx.scratch.buffer::<Transform>("composed transforms", count, BufferUsages::STORAGE);
+    for _ in 0..=plan.tree_depth.ilog(HOPS + 1) {
+        cx.dispatch(
+            &ResolveKey::Compose,
+            &ComposeBindings { node_count, partial: &partial, composed: &composed },
+            [count, 1],
+        );
         std::mem::swap(&mut partial, &mut composed);
     }
     partial
 }
 
-fn bones(recorder: &mut Recorder<'_>, Context { copy, .. }: &Context<'_>, placements: &wgpu::Buffer) -> wgpu::Buffer {
-    let sources = &copy.rigs.bones;
-    let bones = recorder.scratch::<[Vec4; 3]>("bones", sources.len(), BufferUsages::STORAGE);
-    let binds = [
-        Bind::Value(recorder.uniform(&(sources.len() as u32))),
-        Bind::Read(&sources.table.buffer),
-        Bind::Read(placements),
-        Bind::Read(&copy.store.table.buffer),
-        Bind::Write(&bones),
-    ];
-    recorder.compute(&shaders::BONES, Vec::new(), &binds, [sources.len(), 1]);
+fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: &wgpu::Buffer) -> wgpu::Buffer {
+    let sources = &tables.rigs.bones;
+    let bones = cx.scratch.buffer::<[Vec4; 3]>("bones", sources.len(), BufferUsages::STORAGE);
+    let bindings = BoneBindings {
+        bone_count: &cx.uploads.uniform(&(sources.len() as u32)),
+        sources: sources.buffer(),
+        transforms,
+        store: &assets.store.table.buffer,
+        bones: &bones,
+    };
+    cx.dispatch(&ResolveKey::Bones, &bindings, [sources.len(), 1]);
     bones
 }
 
-fn weights(recorder: &mut Recorder<'_>, Context { copy, moment, .. }: &Context<'_>) -> wgpu::Buffer {
-    let sources = &copy.rigs.weights;
-    let weights = recorder.scratch::<f32>("weights", sources.len(), BufferUsages::STORAGE);
-    let binds = [
-        Bind::Value(recorder.uniform(&Weighing {
-            now: moment.time.into(),
-            weight_count: sources.len() as u32,
-            ..Weighing::default()
-        })),
-        Bind::Read(&sources.table.buffer),
-        Bind::Read(&copy.rigs.players.table.buffer),
-        Bind::Read(&copy.store.table.buffer),
-        Bind::Write(&weights),
-    ];
-    recorder.compute(&shaders::WEIGHTS, Vec::new(), &binds, [sources.len(), 1]);
+fn weights(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> wgpu::Buffer {
+    let sources = &tables.rigs.weights;
+    let weights = cx.scratch.buffer::<f32>("weights", sources.len(), BufferUsages::STORAGE);
+    let weighing = Weighing { now: plan.moment.time.into(), weight_count: sources.len() as u32, ..Weighing::default() };
+    let bindings = WeightBindings {
+        weighing: &cx.uploads.uniform(&weighing),
+        sources: sources.buffer(),
+        players: tables.rigs.players.buffer(),
+        store: &assets.store.table.buffer,
+        weights: &weights,
+    };
+    cx.dispatch(&ResolveKey::Weights, &bindings, [sources.len(), 1]);
     weights
 }

@@ -1,47 +1,99 @@
 //! Depth from each casting light, all in one pass over one atlas.
 
-use crate::render::copy::{POSITION_BUFFERS, Traits};
-use crate::render::kit::{DEPTH, DepthTest, Load, Recipe, Recorder};
-use crate::render::painter::{Brush, Painter, Style};
-use crate::render::shaders;
-use crate::render::shadow_plan::ShadowPlan;
-use crate::scene::Topology;
-use crate::scene::keys::Alpha;
+use wgpu::TextureFormat;
 
-pub fn draw(recorder: &mut Recorder<'_>, painter: &Painter<'_>, plan: &ShadowPlan) -> Option<wgpu::TextureView> {
-    if plan.draws.is_empty() {
-        return None;
-    }
-    let format = if plan.is_pancaked { wgpu::TextureFormat::Depth16Unorm } else { DEPTH };
-    let atlas = recorder.target("shadow atlas", plan.atlas_size, format);
-    let mut pass = recorder.pass("shadow", &[], Some((&atlas, Load::Clear)));
-    for (tile, view) in &plan.draws {
-        let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
-        pass.raw.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
-        pass.raw.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
-        // A lamp may be inside a mesh, and with a negative scale there is no telling front from back.
-        let skips_backs = view.view.perspective == 0.0 && !painter.context.stage.summary.mirrors;
-        let recipe = |style: &Style| recipe(style, skips_backs, plan.is_pancaked);
-        painter.draw_opaque(recorder, &mut pass, view, &Brush { view: view.view, lighting: None, recipe: &recipe });
-    }
-    Some(atlas)
+use super::geometry::{Geometry, GeometryBindings, material_constants, raster_state};
+use crate::render::gpu::{Attachment, Bindings, Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, Shader};
+use crate::render::plan::{CasterDraw, FramePlan, GeometryKey, MaterialKey, Route};
+use crate::render::resources::{MapBindings, POSITION_BUFFERS};
+use crate::scene::keys::Alpha;
+use crate::scene::{MapKind, Topology};
+
+static SOLID: Shader = Shader { path: "shadow", groups: &[GeometryBindings::LAYOUT] };
+static CUT_OUT: Shader = Shader { path: "shadow_cut_out", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT] };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ShadowKey {
+    cut_out: Option<MaterialKey>,
+    deformed: bool,
+    culls_backs: bool,
+    is_pancaked: bool,
 }
 
-fn recipe(style: &Style, skips_backs: bool, is_pancaked: bool) -> Option<Recipe> {
-    let is_cut_out = style.traits.alpha == Alpha::Mask;
-    // Solid casters all share a pipeline, whatever their materials.
-    let traits = if is_cut_out { style.traits } else { Traits { flipbook: false, slots: u64::MAX, ..style.traits } };
-    // Both faces cast, but the backs of a solid are behind its fronts.
-    let double_sided = !(skips_backs && style.closed) || is_cut_out || style.deformed;
-    let style = Style { traits: Traits { double_sided, ..traits }, ..*style };
-    let mut recipe = Recipe {
-        fragment: is_cut_out.then_some("cut_out"),
-        depth: DepthTest::Caster,
-        ..style.recipe(&shaders::SHADOW, Vec::new())
-    };
-    recipe.primitive.unclipped_depth = is_pancaked;
-    if !is_cut_out && !style.deformed {
-        (recipe.vertex, recipe.buffers) = ("rigid_position", POSITION_BUFFERS);
+impl PipelineKey for ShadowKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let mut raster =
+            raster_state(GeometryKey { deformed: self.deformed, ..GeometryKey::RIGID }, !self.culls_backs, &[]);
+        raster.depth = Some((atlas_format(self.is_pancaked), DepthTest::Caster));
+        raster.primitive.unclipped_depth = self.is_pancaked;
+        if let Some(material) = self.cut_out {
+            let constants = material_constants(material.with_maps_up_to(MapKind::Color));
+            return PipelineDescriptor { constants, ..PipelineDescriptor::render(&CUT_OUT, raster) };
+        }
+        raster.fragment = None;
+        if !self.deformed {
+            (raster.vertex, raster.buffers) = ("rigid_position", POSITION_BUFFERS);
+        }
+        PipelineDescriptor::render(&SOLID, raster)
     }
-    (style.topology == Topology::Triangles).then_some(recipe)
+}
+
+impl ShadowKey {
+    fn in_every_atlas(self, can_clamp_depth: bool) -> impl Iterator<Item = PipelineDescriptor> {
+        let pancaked = can_clamp_depth.then_some(Self { is_pancaked: true, ..self });
+        [Self { is_pancaked: false, ..self }].into_iter().chain(pancaked).map(|key| key.describe())
+    }
+}
+
+pub fn solid_pipelines(can_clamp_depth: bool) -> Vec<PipelineDescriptor> {
+    let keys = [(false, true), (false, false), (true, false)].map(|(deformed, culls_backs)| ShadowKey {
+        cut_out: None,
+        deformed,
+        culls_backs,
+        is_pancaked: false,
+    });
+    keys.into_iter().flat_map(|key| key.in_every_atlas(can_clamp_depth)).collect()
+}
+
+/// None, unless the material cuts holes in a shadow.
+pub fn cut_out_pipelines(
+    material: MaterialKey,
+    geometry: GeometryKey,
+    can_clamp_depth: bool,
+) -> Vec<PipelineDescriptor> {
+    if material.alpha != Alpha::Mask || material.route == Route::Sorted || geometry.topology != Topology::Triangles {
+        return Vec::new();
+    }
+    let key =
+        ShadowKey { cut_out: Some(material), deformed: geometry.deformed, culls_backs: false, is_pancaked: false };
+    key.in_every_atlas(can_clamp_depth).collect()
+}
+
+fn atlas_format(is_pancaked: bool) -> TextureFormat {
+    if is_pancaked { TextureFormat::Depth16Unorm } else { DEPTH }
+}
+
+/// Gives the atlas, if anything is drawn to it.
+pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Option<wgpu::TextureView> {
+    if plan.shadows.views.is_empty() {
+        return None;
+    }
+    let is_pancaked = plan.shadows.is_pancaked;
+    let atlas = cx.scratch.target("shadow atlas", plan.shadows.atlas_size, atlas_format(is_pancaked));
+    let mut pass = cx.commands.render_pass("shadow", &[], Some(Attachment::cleared(&atlas)));
+    for (tile, view) in &plan.shadows.views {
+        let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
+        pass.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
+        pass.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
+        // Both faces cast, and a lamp may be inside a mesh.
+        let is_sun = view.view.perspective == 0.0;
+        let key = |&CasterDraw { cut_out, deformed, hides_backs, .. }: &CasterDraw| ShadowKey {
+            cut_out,
+            deformed,
+            culls_backs: is_sun && hides_backs,
+            is_pancaked,
+        };
+        geometry.draw_casters(cx, &mut pass, (view, &plan.casters), key);
+    }
+    Some(atlas)
 }

@@ -1,21 +1,21 @@
-//! The scene mirrored in the water, and the water's own surface.
+//! The surface of each water.
 
 use std::f64::consts::TAU;
 use std::time::Duration;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::cull::CulledView;
-use super::deferred::GBuffer;
-use super::forward::{self, Screen};
-use crate::render::kit::{Bind, DEPTH, Group, HDR, Load, Pass, Recipe, Recorder, shader_struct};
-use crate::render::lighting::Lighting;
-use crate::render::painter::{Brush, Painter, Style};
-use crate::render::views::View;
-use crate::render::waters::Waters;
-use crate::render::{Context, shaders};
-use crate::scene::{Sheet, WaterBody};
+use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
+use crate::render::constants::WAVE_GROUPS;
+use crate::render::gpu::{
+    Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+};
+use crate::render::plan::{FramePlan, View};
+use crate::render::shader_struct::shader_struct;
+use crate::scene::{WaterBody, WaterPlane};
 
+/// Cells along each side of the grid, for each group of waves.
+const CELLS_PER_GROUP: u32 = 24;
 const GRAVITY: f64 = 9.81;
 /// Each wave's length against the longest's, its share of the height, and its heading in radians.
 /// No two lengths have a simple ratio, so the sum does not repeat.
@@ -36,7 +36,7 @@ shader_struct! {
     }
 
     struct WaterBlock {
-        waves: [Waves; 6],
+        waves: [Waves; WAVE_GROUPS],
         center: Vec3,
         clarity: f32,
         color: Vec3,
@@ -46,62 +46,84 @@ shader_struct! {
         half_size: Vec2,
         focus: Vec2,
         fineness: f32,
-        _padding: [u32; 3],
+        grid_cells: f32,
+        wave_groups: u32,
+        _padding: u32,
     }
 }
 
-/// Everything above the water, shaded forward. It is clear where the sky would be.
-pub fn draw_mirror(
-    recorder: &mut Recorder<'_>,
-    painter: &Painter<'_>,
+bindings! {
+    struct WaterBindings for VERTEX_FRAGMENT {
+        view: Uniform,
+        water: Uniform,
+        depths: IntegerTexels,
+        reflection: Texture,
+    }
+}
+
+static SHADER: Shader = Shader { path: "water", groups: &[WaterBindings::LAYOUT, LightingBindings::LAYOUT] };
+
+#[derive(Default)]
+struct WaterKey {
+    switches: LightSwitches,
+    wave_groups: u32,
+}
+
+impl PipelineKey for WaterKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let raster = RasterState {
+            vertex: "surface_point",
+            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+            depth: Some((DEPTH, DepthTest::Write)),
+            ..RasterState::fullscreen("main", HDR)
+        };
+        let mut specialization = self.switches.specialization();
+        specialization.push(("fixed_wave_groups", self.wave_groups));
+        PipelineDescriptor { specialization, ..PipelineDescriptor::render(&SHADER, raster) }
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    vec![WaterKey::default().describe()]
+}
+
+/// What a water's surface shows.
+pub struct Pictures<'a> {
+    pub backdrop: &'a wgpu::TextureView,
+    pub depths: &'a wgpu::TextureView,
+    pub reflection: Option<&'a wgpu::TextureView>,
+}
+
+pub fn draw(
+    cx: &mut Context,
+    pass: &mut wgpu::RenderPass<'_>,
+    plan: &FramePlan,
     lighting: &Lighting,
-    mirror: &CulledView,
-) -> wgpu::TextureView {
-    let size = mirror.view.size.as_uvec2();
-    let lighting = &lighting.simplified(painter.context.settings.reflection_scale > 0.25);
-    let (image, depth_buffer) = (recorder.target("mirror", size, HDR), recorder.target("mirror depth", size, DEPTH));
-    let (lights, sorted) = (lighting.group(recorder, None), painter.sort(recorder, mirror, "mirrored instances"));
-    let recipe = |style: &Style| Some(forward::recipe(style, lighting, Screen::Nothing));
-    let brush = Brush { view: mirror.view, lighting: Some(&lights), recipe: &recipe };
-    let mut pass = recorder.pass("mirror", &[(&image, Load::Clear)], Some((&depth_buffer, Load::Clear)));
-    painter.draw_opaque(recorder, &mut pass, mirror, &brush);
-    painter.draw_sorted(recorder, &mut pass, &sorted, &brush, |_| true);
-    image
-}
-
-pub fn draw_surfaces(
-    recorder: &mut Recorder<'_>,
-    pass: &mut Pass,
-    context: &Context<'_>,
-    (lighting, lights): (&Lighting, &Group),
-    camera: &View,
-    waters: &Waters,
-    (gbuffer, mut reflection): (&GBuffer, Option<&wgpu::TextureView>),
+    pictures: Pictures<'_>,
 ) {
-    let groups = context.settings.water_waves.div_ceil(4);
-    let cells = 24 * groups;
+    let (Pictures { backdrop, depths, mut reflection }, camera) = (pictures, &plan.camera.view.view);
+    let wave_groups = plan.settings.water_waves.div_ceil(4);
     // A lamp shows on water by its glints, and those need fine ripples.
-    let lighting = if groups > 2 { lighting } else { &lighting.simplified(false) };
-    let stand_in = recorder.kit.stand_ins.texture.clone();
-    let primitive = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() };
-    let view = Bind::Value(recorder.uniform(camera));
-    let view = recorder.group(&[view]);
-    for sheet in &waters.visible {
-        // The first takes the mirror image. The stand-in is clear, which leaves the rest the sky.
-        let mirror = reflection.take().unwrap_or(&stand_in);
-        let block = Bind::Value(recorder.uniform(&block(sheet, camera, context.moment.time, groups)));
-        let own = recorder.group(&[block, Bind::Texels(&gbuffer.depths), Bind::Texture(mirror)]);
-        let constants = lighting.constants(false, [("grid_cells", cells), ("wave_groups", groups)]);
-        let recipe = Recipe { primitive, ..Recipe::geometry(&shaders::WATER, "surface_point", constants) };
-        recorder.prepare(pass, recipe, &[Some(&view), Some(lights), Some(&own)]);
-        pass.raw.draw(0..2 * (cells + 1), 0..cells);
-        recorder.counts.draw_calls += 1;
+    let switches = if wave_groups > 2 { lighting.switches } else { lighting.switches.simplified(false) };
+    let lights = lighting.group(cx, switches, Screen::Backdrop(backdrop));
+    if !cx.set_pipeline(pass, &WaterKey { switches: lights.switches, wave_groups }, &[]) {
+        return;
+    }
+    pass.set_bind_group(1, &lights.group, &[]);
+    let (view, cells) = (&cx.uploads.uniform(camera), CELLS_PER_GROUP * wave_groups);
+    for plane in &plan.waters.visible {
+        // The first takes the reflection. The default texture is clear, which leaves the rest the sky.
+        let reflection = reflection.take().unwrap_or(&cx.defaults.texture);
+        let water = &cx.uploads.uniform(&block(plane, camera, plan.moment.time, wave_groups));
+        pass.set_bind_group(0, &cx.binder.group(&WaterBindings { view, water, depths, reflection }), &[]);
+        pass.draw(0..2 * (cells + 1), 0..cells);
+        cx.commands.counts.draw_calls += 1;
     }
 }
 
-fn block(sheet: &Sheet, camera: &View, time: Duration, groups: u32) -> WaterBlock {
-    let Sheet { body, center, axes: [x_axis, z_axis], half_size } = *sheet;
-    let eye = sheet.local(camera.eye);
+fn block(plane: &WaterPlane, camera: &View, time: Duration, groups: u32) -> WaterBlock {
+    let WaterPlane { body, center, axes: [x_axis, z_axis], half_size } = *plane;
+    let eye = plane.local(camera.eye);
     let focus = eye.clamp(-half_size, half_size);
     let distance = (eye - focus).extend(camera.eye.y - center.y).length();
     WaterBlock {
@@ -120,7 +142,9 @@ fn block(sheet: &Sheet, camera: &View, time: Duration, groups: u32) -> WaterBloc
         half_size,
         focus,
         fineness: distance.max(body.wave_length).min(half_size.max_element()),
-        _padding: [0; 3],
+        grid_cells: (CELLS_PER_GROUP * groups) as f32,
+        wave_groups: groups,
+        _padding: 0,
     }
 }
 

@@ -78,14 +78,14 @@ impl<T: Value> Value for BTreeMap<String, T> {
 }
 
 /// The forms that a short value takes in text.
-enum Written {
+enum Literal {
     Number(f32),
     Three(Vec3),
     Four(Vec4),
     Text(String),
 }
 
-impl Written {
+impl Literal {
     /// Reads any form, and lets `accept` say what it means or that it is not `expected`.
     fn read<'de, D: Deserializer<'de>, T>(
         deserializer: D,
@@ -109,37 +109,37 @@ impl Written {
 struct Expecting(&'static str);
 
 impl<'de> Visitor<'de> for Expecting {
-    type Value = Written;
+    type Value = Literal;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0)
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<Written, E> {
-        Ok(Written::Number(number as f32))
+    fn visit_f64<E>(self, number: f64) -> Result<Literal, E> {
+        Ok(Literal::Number(number as f32))
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Written, E> {
-        Ok(Written::Number(number as f32))
+    fn visit_i64<E>(self, number: i64) -> Result<Literal, E> {
+        Ok(Literal::Number(number as f32))
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Written, E> {
-        Ok(Written::Number(number as f32))
+    fn visit_u64<E>(self, number: u64) -> Result<Literal, E> {
+        Ok(Literal::Number(number as f32))
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Written, E> {
-        Ok(Written::Text(text.to_owned()))
+    fn visit_str<E>(self, text: &str) -> Result<Literal, E> {
+        Ok(Literal::Text(text.to_owned()))
     }
 
-    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Written, A::Error> {
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Literal, A::Error> {
         let (mut numbers, mut length) = (Vec4::ZERO, 0);
         while let Some(number) = list.next_element()? {
             numbers[length.min(3)] = number;
             length += 1;
         }
         match length {
-            3 => Ok(Written::Three(numbers.truncate())),
-            4 => Ok(Written::Four(numbers)),
+            3 => Ok(Literal::Three(numbers.truncate())),
+            4 => Ok(Literal::Four(numbers)),
             _ => Err(de::Error::invalid_length(length, &self)),
         }
     }
@@ -179,9 +179,9 @@ impl Value for Rotation {
 
 impl<'de> Deserialize<'de> for Rotation {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Written::read(deserializer, "three angles or a quaternion", |written| match written {
-            Written::Three(degrees) => Some(Ok(degrees.to_array().into())),
-            Written::Four(xyzw) => Some(Ok(Quat::from_vec4(xyzw).into())),
+        Literal::read(deserializer, "three angles or a quaternion", |literal| match literal {
+            Literal::Three(degrees) => Some(Ok(degrees.to_array().into())),
+            Literal::Four(xyzw) => Some(Ok(Quat::from_vec4(xyzw).into())),
             _ => None,
         })
     }
@@ -217,9 +217,9 @@ impl Value for Scale {
 
 impl<'de> Deserialize<'de> for Scale {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Written::read(deserializer, "one number or three", |written| match written {
-            Written::Number(factor) => Some(Ok(factor.into())),
-            Written::Three(factors) => Some(Ok(factors.into())),
+        Literal::read(deserializer, "one number or three", |literal| match literal {
+            Literal::Number(factor) => Some(Ok(factor.into())),
+            Literal::Three(factors) => Some(Ok(factors.into())),
             _ => None,
         })
     }
@@ -235,7 +235,7 @@ impl Value for Color {
 
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Written::read(deserializer, "a colour such as \"#ff8000\"", Written::color)
+        Literal::read(deserializer, "a colour such as \"#ff8000\"", Literal::color)
     }
 }
 
@@ -280,8 +280,8 @@ impl Value for Background {
 
 impl<'de> Deserialize<'de> for Background {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Written::read(deserializer, "`sky`, `transparent` or a colour", |written| match written {
-            Written::Text(text) => Some(text.parse()),
+        Literal::read(deserializer, "`sky`, `transparent` or a colour", |literal| match literal {
+            Literal::Text(text) => Some(text.parse()),
             numbers => numbers.color().map(|color| color.map(Self::Color)),
         })
     }

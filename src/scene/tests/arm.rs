@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use crate::scene::{
-    Clip, Easing, Joint, Mesh, Model, ModelNode, Morph, Pose, Primitive, Property, Skin, Surface, Track,
+    Clip, Easing, Joint, MaterialInstance, Mesh, Model, ModelNode, Morph, Pose, Primitive, Property, Skin, Track,
 };
 
 const SHOULDER: usize = 0;
@@ -27,11 +27,11 @@ pub fn model() -> Model {
     let joint = |node: usize| Joint { node, joint_from_mesh: Affine3A::from_translation(Vec3::NEG_Y * node as f32) };
     Model {
         nodes: vec![node("shoulder", None), node("elbow", Some(SHOULDER)), node("hand", Some(ELBOW)), sleeve_node],
-        meshes: vec![vec![Primitive { mesh: Arc::new(sleeve()), surface: 0 }]],
-        surfaces: vec![Surface::default()],
+        meshes: vec![vec![Primitive { mesh: Arc::new(sleeve()), material: 0 }]],
+        materials: vec![MaterialInstance::default()],
         skins: vec![Skin { joints: vec![joint(SHOULDER), joint(ELBOW)] }],
         clips: clips(),
-        ..Model::default()
+        ..Model::empty()
     }
 }
 
@@ -44,9 +44,9 @@ fn sleeve() -> Mesh {
         joints: vec![[0, 1, 0, 0]; 3],
         weights: vec![Vec4::X, (Vec4::X + Vec4::Y) / 2.0, Vec4::Y],
         morphs: vec![Morph { positions: vec![Vec3::Y; 3], ..Morph::default() }],
-        ..Mesh::default()
+        ..Mesh::empty()
     };
-    mesh.bounded()
+    mesh.finished()
 }
 
 /// Each lasts a second.

@@ -1,30 +1,30 @@
-//! What the stage shows of what logic did, with no files and no GPU.
+//! What the playback shows of what logic did, with no files and no GPU.
 
 mod arm;
 mod clips;
 mod motion;
 pub mod random;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
 
 use super::keys::{Node, Shape};
-use super::{Assets, Ground, Image, Mesh, Model, Moment, NodeState, Panorama, Relief, Stage, World};
+use super::{Assets, Ground, Image, Mesh, Model, Moment, NodeState, Panorama, Playback, Relief, World};
 use crate::Result;
 
-/// A world, and the stage that follows it.
-pub struct Play {
+/// A world, and the playback that follows it.
+pub struct Fixture {
     pub world: World,
-    pub stage: Stage,
-    /// The one that reads from the stage see.
+    pub playback: Playback,
+    /// The one that reads from the playback see.
     pub moment: Moment,
     tick_length: Duration,
 }
 
-impl Play {
+impl Fixture {
     /// Shows tick 0, of ten a second.
     pub fn of(nodes: &[Node]) -> Self {
         Self::ticking_every(100, nodes)
@@ -32,11 +32,11 @@ impl Play {
 
     pub fn ticking_every(milliseconds: u64, nodes: &[Node]) -> Self {
         let tick_length = Duration::from_millis(milliseconds);
-        let (mut world, mut stage) = (World::new(Box::new(OnlyTheArm(Arc::new(arm::model())))), Stage::default());
+        let (mut world, mut playback) = (World::new(Box::new(OnlyTheArm(Arc::new(arm::model())))), Playback::default());
         world.set_dt(tick_length.as_secs_f64());
         world.spawn_all(nodes).unwrap();
-        stage.push(world.finish_tick());
-        Self { moment: stage.advance_to(Duration::ZERO), world, stage, tick_length }
+        playback.push(world.finish_tick()).unwrap();
+        Self { moment: playback.moment(), world, playback, tick_length }
     }
 
     /// Makes the next tick, and leaves the picture where it is.
@@ -44,7 +44,7 @@ impl Play {
     pub fn tick<T>(&mut self, logic: impl FnOnce(&mut World) -> Result<T>) -> T {
         self.world.begin_tick(self.tick_length * (self.world.tick() as u32 + 1));
         let outcome = logic(&mut self.world).unwrap();
-        self.stage.push(self.world.finish_tick());
+        self.playback.push(self.world.finish_tick()).unwrap();
         outcome
     }
 
@@ -60,17 +60,18 @@ impl Play {
             self.tick(|_| Ok(()));
         }
         let time = self.tick_length.mul_f64(ticks);
-        assert!(time >= self.moment.time, "a stage only goes forward");
-        self.moment = self.stage.advance_to(time);
+        assert!(time >= self.moment.time, "a playback only goes forward");
+        self.playback.advance_to(time);
+        self.moment = self.playback.moment();
         self
     }
 
     fn node(&self, name: &str) -> Option<&NodeState> {
-        self.stage.nodes.iter().flatten().find(|node| node.name.as_deref() == Some(name))
+        self.playback.nodes.iter().flatten().find(|node| node.name.as_deref() == Some(name))
     }
 
     fn matrix(&self, name: &str) -> Affine3A {
-        self.stage.world_from_node(self.node(name).expect("it is on the stage"), self.moment, None)
+        self.playback.world_from_node(self.node(name).expect("it is in the playback"), self.moment, None)
     }
 
     #[track_caller]
@@ -122,5 +123,13 @@ impl Assets for OnlyTheArm {
 
     fn ground(&mut self, _: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
         panic!("asked for {relief:?}")
+    }
+
+    fn add_file(&mut self, path: PathBuf, _: Vec<u8>) {
+        panic!("given {path:?}")
+    }
+
+    fn add_image(&mut self, path: PathBuf, _: Image) -> Result<()> {
+        panic!("given {path:?}")
     }
 }

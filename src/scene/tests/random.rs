@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use glam::{Quat, Vec3};
 
-use super::{Play, alike, arm};
+use super::{Fixture, alike, arm};
 use crate::scene::keys::{Animation, Motion, Node};
 use crate::scene::{NodeId, Pose, World};
 use crate::{ErrorKind, Result};
 
 /// Decides what logic does, and remembers the nodes that it spawned.
-pub struct Dice {
+pub struct RandomLogic {
     state: u64,
     nodes: Vec<(NodeId, Motion)>,
 }
 
-impl Dice {
+impl RandomLogic {
     pub fn new(seed: u64) -> Self {
         Self { state: seed, nodes: Vec::new() }
     }
@@ -80,7 +80,7 @@ impl Dice {
     }
 
     /// Spawns a node, or does something that plays out on the way to the tick.
-    pub fn glide(&mut self, world: &mut World) -> Result<()> {
+    pub fn step(&mut self, world: &mut World) -> Result<()> {
         match (self.node(world), self.below(8)) {
             (Some(node), 0..3) => world.set(node, &self.pose()),
             (Some(node), 3) => world.turn(node, self.vector(), 800.0 * self.vector().x),
@@ -117,21 +117,21 @@ fn hand_of(world: &World, node: NodeId) -> Option<NodeId> {
 }
 
 #[test]
-fn on_a_ticks_time_the_stage_is_the_world_whatever_the_order_of_operations() {
+fn on_a_ticks_time_the_playback_is_the_world_whatever_the_order_of_operations() {
     for seed in 0..100 {
-        let (mut play, mut dice) = (Play::of(&[]), Dice::new(seed));
+        let (mut fixture, mut random) = (Fixture::of(&[]), RandomLogic::new(seed));
         for tick in 1..=20 {
-            play.tick(|world| {
-                (0..12).try_for_each(|_| if dice.one_in(4) { dice.jump(world) } else { dice.glide(world) })
+            fixture.tick(|world| {
+                (0..12).try_for_each(|_| if random.one_in(4) { random.jump(world) } else { random.step(world) })
             });
             // A picture may pass over any number of ticks.
-            if dice.one_in(2) {
+            if random.one_in(2) {
                 continue;
             }
-            let Play { world, stage, moment, .. } = play.show(f64::from(tick));
-            assert!(dice.poses(world).keys().all(|&node| stage.node(node).is_some()), "seed {seed}, tick {tick}");
-            for node in stage.nodes.iter().flatten() {
-                let drawn = stage.world_from_node(node, *moment, None);
+            let Fixture { world, playback, moment, .. } = fixture.show(f64::from(tick));
+            assert!(random.poses(world).keys().all(|&node| playback.node(node).is_some()), "seed {seed}, tick {tick}");
+            for node in playback.nodes.iter().flatten() {
+                let drawn = playback.world_from_node(node, *moment, None);
                 assert!(alike(drawn, world.world_from_node(node.id)), "seed {seed}, tick {tick}: {node:?}");
                 assert_eq!(node.visible, world.is_visible(node.id).unwrap());
             }
@@ -142,18 +142,18 @@ fn on_a_ticks_time_the_stage_is_the_world_whatever_the_order_of_operations() {
 #[test]
 fn a_node_leaves_from_where_it_was_and_arrives_where_it_was_heading() {
     for seed in 0..100 {
-        let (mut play, mut dice) = (Play::of(&[]), Dice::new(seed));
+        let (mut fixture, mut random) = (Fixture::of(&[]), RandomLogic::new(seed));
         for tick in 1..=20 {
-            let before = dice.poses(&play.world);
-            let headings = play.tick(|world| {
-                (0..9).try_for_each(|_| dice.glide(world))?;
-                let headings = dice.poses(world);
-                (0..3).try_for_each(|_| dice.jump(world)).map(|()| headings)
+            let before = random.poses(&fixture.world);
+            let headings = fixture.tick(|world| {
+                (0..9).try_for_each(|_| random.step(world))?;
+                let headings = random.poses(world);
+                (0..3).try_for_each(|_| random.jump(world)).map(|()| headings)
             });
             for (blend, is_arriving) in [(1e-6, false), (1.0 - 1e-6, true)] {
-                let Play { stage, moment, .. } = play.show(f64::from(tick - 1) + blend);
+                let Fixture { playback, moment, .. } = fixture.show(f64::from(tick - 1) + blend);
                 for (&id, &(heading, motion)) in &headings {
-                    let drawn = stage.node(id).map(|node| stage.local_pose(node, *moment));
+                    let drawn = playback.node(id).map(|node| playback.local_pose(node, *moment));
                     assert_eq!(drawn.is_some(), before.contains_key(&id), "seed {seed}, tick {tick}");
                     let Some(drawn) = drawn else { continue };
                     let due = if is_arriving && motion != Motion::Stepped { heading } else { before[&id].0 };

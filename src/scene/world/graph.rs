@@ -4,8 +4,8 @@ use std::borrow::Borrow;
 
 use glam::Affine3A;
 
-use super::behaviours::Behaviour;
-use super::{Entry, World, check_limit, describe};
+use super::{Entry, World, describe};
+use crate::scene::behaviour::Behaviour;
 use crate::scene::keys::{Motion, Node, NodeRef, Patch, Reference, Value};
 use crate::scene::{NodeId, NodeState, Pose};
 use crate::{Error, ErrorKind, Result, limits};
@@ -46,13 +46,17 @@ impl World {
             return self.set(id, &Node { name: Patch::Keep, ..keys.clone() }).map(|()| id);
         }
         keys.check()?;
-        check_limit(self.nodes.len() + 1, limits::NODES, "nodes")?;
+        limits::check(self.nodes.len() + 1, limits::NODES, "nodes")?;
         let id = self.insert(Pose::IDENTITY);
-        self.apply(id, keys, parent).map(|()| id).inspect_err(|_| self.remove(id))
+        if let Err(error) = self.apply(id, keys, parent) {
+            self.remove(id);
+            return Err(error);
+        }
+        Ok(id)
     }
 
     pub(super) fn insert(&mut self, pose: Pose) -> NodeId {
-        let dressed_at = self.clock.time;
+        let material_since = self.clock.time;
         let id = self.nodes.insert(|id| Entry {
             state: NodeState {
                 id,
@@ -61,8 +65,9 @@ impl World {
                 visible: true,
                 cast_shadows: true,
                 billboard: false,
+                may_be_mirrored: pose.scale.min_element() < 0.0,
                 parts: None,
-                dressed_at,
+                material_since,
                 member: None,
                 extras: None,
             },
@@ -75,11 +80,11 @@ impl World {
             material: None,
             step: 0,
             behaviour: 0,
-            restated: false,
-            newborn: true,
+            edited: false,
+            just_spawned: true,
             despawned: false,
         });
-        self.restate(id);
+        self.edit(id);
         id
     }
 
@@ -109,6 +114,9 @@ impl World {
         }
         self.attach(id, parent);
         self.nodes[id].pose = pose;
+        if pose.scale.min_element() < 0.0 {
+            self.allow_mirroring(id);
+        }
         Ok(())
     }
 
@@ -158,7 +166,7 @@ impl World {
         }
         self.detach(id);
         self.jump(id, [true; 3]);
-        self.restate(id).parent = parent;
+        self.edit(id).parent = parent;
         let mut depth = 0;
         if let Some(parent) = parent {
             let parent = &mut self.nodes[parent];
@@ -173,12 +181,25 @@ impl World {
             entry.depth = entry.depth - old_depth + depth;
             self.summary.depth = self.summary.depth.max(entry.depth);
         }
+        if parent.is_some_and(|parent| self.nodes[parent].state.may_be_mirrored) {
+            self.allow_mirroring(id);
+        }
+    }
+
+    /// Notes that the node, and so all under it, may be drawn with a negative scale from now on.
+    pub(super) fn allow_mirroring(&mut self, id: NodeId) {
+        if !self.nodes[id].state.may_be_mirrored {
+            for below in self.branch(id, |entry| !entry.state.may_be_mirrored) {
+                self.edit(below).may_be_mirrored = true;
+            }
+        }
     }
 
     fn detach(&mut self, id: NodeId) {
         let Entry { state: NodeState { parent: Some(parent), .. }, place_in_parent: place, .. } = self.nodes[id] else {
             return;
         };
+        self.pending.detached.push((id, parent));
         let siblings = &mut self.nodes[parent].children;
         siblings.swap_remove(place as usize);
         if let Some(&moved) = siblings.get(place as usize) {
@@ -227,5 +248,5 @@ fn inner_name(keys: &Node) -> Option<&str> {
 }
 
 pub(super) fn check_depth(depth: u32) -> Result<()> {
-    check_limit(depth as usize, limits::DEPTH as usize, "levels of parents")
+    limits::check(depth as usize, limits::DEPTH as usize, "levels of parents")
 }

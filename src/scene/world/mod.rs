@@ -2,9 +2,11 @@
 
 mod behaviours;
 mod graph;
-mod looks;
+mod material_table;
+mod materials;
 mod models;
 mod nodes;
+mod pending;
 mod set;
 mod steps;
 mod tick;
@@ -17,13 +19,13 @@ use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
 
+use super::behaviour::Behaviour;
 use super::keys::{Environment, NodeRef, Reference, Terrain};
-use super::{Assets, Ground, Movement, NodeId, NodeState, Pose, Summary, Surroundings};
+use super::{AssetId, Assets, Ground, Image, Movement, NodeId, NodeState, Pose, Summary};
 use crate::{Error, ErrorKind, Result};
-use behaviours::Behaviour;
-use looks::Looks;
+use material_table::MaterialTable;
 use nodes::{Entry, Nodes};
-use steps::{Step, Stride};
+use pending::{Displacement, Pending};
 
 /// The scene, for logic to read and change. Reads reflect earlier writes in the same tick.
 ///
@@ -31,12 +33,13 @@ use steps::{Step, Stride};
 /// [`spawn`](Self::spawn), [`reparent`](Self::reparent), [`teleport`](Self::teleport),
 /// [`despawn`](Self::despawn) and [`cut_to`](Self::cut_to) happen at its time.
 pub struct World {
+    id: AssetId,
     assets: Box<dyn Assets>,
     folder: PathBuf,
     clock: TickClock,
     nodes: Nodes,
     names: HashMap<Arc<str>, NodeId>,
-    looks: Looks,
+    materials: MaterialTable,
     environment: Environment,
     /// A plain list, since each tick runs through all of it.
     behaviours: Vec<(NodeId, Behaviour)>,
@@ -49,10 +52,10 @@ pub struct World {
     wants_sun: bool,
     /// It opened with no camera, so only a cut gives it one.
     is_framed: bool,
-    last_strides: HashMap<NodeId, Stride>,
+    last_displacements: HashMap<NodeId, Displacement>,
     summary: Summary,
     pending: Pending,
-    /// Brings back the list of movements that the stage is done with.
+    /// Brings back the list of movements that the playback is done with.
     spare: (SyncSender<Vec<Movement>>, Receiver<Vec<Movement>>),
 }
 
@@ -64,27 +67,17 @@ struct TickClock {
     dt: f64,
 }
 
-/// What this tick has touched so far. Nodes at rest are in none of these lists.
-#[derive(Default)]
-struct Pending {
-    steps: Vec<Step>,
-    /// One for each step. Its end is where the node is seen to arrive, before any jump.
-    movements: Vec<Movement>,
-    restated: Vec<NodeId>,
-    despawned: Vec<NodeId>,
-    surroundings: Option<Surroundings>,
-}
-
 impl World {
     /// An empty world, in tick 0.
     pub(crate) fn new(assets: Box<dyn Assets>) -> Self {
         Self {
+            id: AssetId::unique(),
             assets,
             folder: PathBuf::new(),
             clock: TickClock::default(),
             nodes: Nodes::default(),
             names: HashMap::new(),
-            looks: Looks::default(),
+            materials: MaterialTable::default(),
             environment: Environment::new(),
             behaviours: Vec::new(),
             terrains: BTreeMap::new(),
@@ -93,7 +86,7 @@ impl World {
             waters: 0,
             wants_sun: true,
             is_framed: false,
-            last_strides: HashMap::new(),
+            last_displacements: HashMap::new(),
             summary: Summary::default(),
             pending: Pending::default(),
             spare: sync_channel(1),
@@ -103,6 +96,17 @@ impl World {
     /// Relative paths in keys start from here until the next call.
     pub(crate) fn set_folder(&mut self, folder: &Path) {
         folder.clone_into(&mut self.folder);
+    }
+
+    /// Makes `path` name these bytes in place of any file, for a model, texture, heightmap or panorama
+    /// that is in memory. What was loaded from that path before stays as it is.
+    pub fn add_file(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) {
+        self.assets.add_file(path.into(), bytes.into());
+    }
+
+    /// Makes `path` name this picture, for a material's `texture`. A material takes it up when it is next set.
+    pub fn add_texture(&mut self, path: impl Into<PathBuf>, image: Image) -> Result<()> {
+        self.assets.add_image(path.into(), image)
     }
 
     /// The number of the tick being made. Tick 0 is the scene as loaded.
@@ -130,6 +134,16 @@ impl World {
     /// Whether the node is still in the world.
     pub fn contains(&self, node: NodeId) -> bool {
         self.nodes.get(node).is_some_and(|entry| !entry.despawned)
+    }
+
+    /// Every node in the world, those inside models included, in no set order.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.entries().filter(|entry| !entry.despawned).map(|entry| entry.state.id)
+    }
+
+    /// The nodes right under a node, in no set order.
+    pub fn children(&self, node: impl Into<NodeRef>) -> Result<Vec<NodeId>> {
+        Ok(self.entry(node)?.children.clone())
     }
 
     /// The node's name, if it has one. Inside a model it is the name in the model's file.
@@ -167,7 +181,7 @@ impl World {
         heights.reduce(f32::max)
     }
 
-    /// Looks through another camera from this tick's time on.
+    /// MaterialTable through another camera from this tick's time on.
     pub fn cut_to(&mut self, camera: impl Into<NodeRef>) -> Result<()> {
         let state = &self.entry(camera)?.state;
         if state.camera().is_none() {
@@ -180,10 +194,10 @@ impl World {
     /// Whether there has been anything to draw, in this tick or an earlier one.
     pub(crate) fn has_drawn(&self) -> bool {
         let shows = |entry: &Entry| {
-            let has_look = entry.state.parts.is_some() || entry.state.water().is_some();
-            has_look && !entry.despawned && self.lineage(entry.state.id).all(|entry| entry.state.visible)
+            let has_geometry = entry.state.parts.is_some() || entry.state.water().is_some();
+            has_geometry && !entry.despawned && self.lineage(entry.state.id).all(|entry| entry.state.visible)
         };
-        self.summary.opened || (!self.pending.restated.is_empty() && self.nodes.entries().any(shows))
+        self.summary.opened || (!self.pending.edited.is_empty() && self.nodes.entries().any(shows))
     }
 
     pub(crate) fn resolve(&self, node: &NodeRef) -> Result<NodeId> {
@@ -227,11 +241,11 @@ impl World {
         self.lineage(id).fold(Affine3A::IDENTITY, |below, entry| self.local_pose(entry).matrix() * below)
     }
 
-    /// The node's state, which this tick will now send again.
-    fn restate(&mut self, id: NodeId) -> &mut NodeState {
+    /// The node's state, for a change that this tick will then send.
+    fn edit(&mut self, id: NodeId) -> &mut NodeState {
         let entry = &mut self.nodes[id];
-        if !std::mem::replace(&mut entry.restated, true) {
-            self.pending.restated.push(id);
+        if !std::mem::replace(&mut entry.edited, true) {
+            self.pending.edited.push(id);
         }
         &mut entry.state
     }
@@ -239,11 +253,4 @@ impl World {
 
 fn describe(state: &NodeState) -> String {
     state.name.as_ref().map_or_else(|| "the node".to_owned(), |name| format!("`{name}`"))
-}
-
-fn check_limit(count: usize, limit: usize, what: &str) -> Result<()> {
-    if count > limit {
-        return Err(Error::new(ErrorKind::Limit, format!("a world holds {limit} {what} at most")));
-    }
-    Ok(())
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::World;
 use super::graph::check_depth;
 use super::set::Change;
-use super::{World, check_limit};
 use crate::scene::keys::{Node, Patch};
-use crate::scene::{Easing, Member, Model, NodeId, Player, Property, Rig};
+use crate::scene::{Member, Model, NodeId, Player, Rig};
 use crate::{Error, Result, limits};
 
 impl World {
@@ -26,18 +26,16 @@ impl World {
             return Ok(None);
         }
 
-        check_limit(self.nodes.len() + model.nodes.len(), limits::NODES, "nodes")?;
+        limits::check(self.nodes.len() + model.nodes.len(), limits::NODES, "nodes")?;
         let lights = model.nodes.iter().filter(|node| node.light.is_some()).count();
-        check_limit(self.lights + lights + usize::from(keys.light.get().is_some()), limits::LIGHTS, "lights")?;
+        limits::check(self.lights + lights + usize::from(keys.light.get().is_some()), limits::LIGHTS, "lights")?;
         let root_depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
         let mut depths = Vec::with_capacity(model.nodes.len());
         for node in &model.nodes {
             depths.push(1 + node.parent.map_or(root_depth, |parent| depths[parent]));
         }
         check_depth(depths.into_iter().max().unwrap_or(0))?;
-        if self.looks.adopt(&model)? {
-            self.summary.mirrors |= clips_can_mirror(&model);
-        }
+        self.materials.add_model(&model)?;
         Ok(Some(Some(model)))
     }
 
@@ -60,7 +58,7 @@ impl World {
                 .get()
                 .map_or(Ok(None), |_| Err(Error::bad_value("the node has no `model` to animate")));
         };
-        let unseen = new_model.is_some() || self.model_is_newborn(id);
+        let unseen = new_model.is_some() || self.model_just_spawned(id);
         let next = match state.player() {
             Some(player) if !unseen => player.playing(model, keys.animation.get(), self.clock.previous_time)?,
             _ => Player::default().playing(model, keys.animation.get(), self.clock.time)?.without_fade(),
@@ -68,8 +66,8 @@ impl World {
         Ok(Some(next).filter(|next| unseen || state.player() != Some(next)))
     }
 
-    fn model_is_newborn(&self, root: NodeId) -> bool {
-        self.nodes[root].state.rig().and_then(|rig| rig.nodes.first()).is_none_or(|&node| self.nodes[node].newborn)
+    fn model_just_spawned(&self, root: NodeId) -> bool {
+        self.nodes[root].state.rig().and_then(|rig| rig.nodes.first()).is_none_or(|&node| self.nodes[node].just_spawned)
     }
 
     /// Swaps the model under `root`. Nodes that were attached inside the old one go with it.
@@ -93,22 +91,20 @@ impl World {
             if node.light.is_some() || node.camera.is_some() {
                 let light = node.light.clone().map_or(Patch::Keep, Patch::Set);
                 let camera = node.camera.clone().map_or(Patch::Keep, Patch::Set);
-                self.set_fixtures(id, &Node { light, camera, ..Node::new() });
+                self.set_components(id, &Node { light, camera, ..Node::new() });
             }
             nodes.push(id);
         }
+        for &node in model.mirrored_by_clips() {
+            self.allow_mirroring(nodes[node]);
+        }
         let rig = Arc::new(Rig { model, nodes });
         self.extras(root).rig = Some(Arc::clone(&rig));
-        rig.nodes.iter().for_each(|&id| self.dress(id));
+        rig.nodes.iter().for_each(|&id| self.update_parts(id));
     }
 
     /// The node, and those of the same model below it: what its `material` and `cast_shadows` cover.
     pub(super) fn with_model_nodes(&self, id: NodeId) -> Vec<NodeId> {
         self.branch(id, |entry| entry.state.member.is_some())
     }
-}
-
-fn clips_can_mirror(model: &Model) -> bool {
-    let mut scales = model.clips.iter().flat_map(|clip| &clip.tracks).filter(|track| track.property == Property::Scale);
-    scales.any(|track| track.easing == Easing::Cubic || track.values.iter().any(|&factor| factor < 0.0))
 }

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use slotmap::{DefaultKey, SlotMap};
 
 use crate::scene::keys::{Motion, Shape};
-use crate::scene::{NodeId, NodeState, Pose, SurfaceId};
+use crate::scene::{MaterialId, NodeId, NodeState, Pose};
 
 pub(super) struct Entry {
     pub state: NodeState,
@@ -15,14 +15,14 @@ pub(super) struct Entry {
     pub depth: u32,
     pub motion: Motion,
     pub shape: Option<Shape>,
-    pub material: Option<SurfaceId>,
+    pub material: Option<MaterialId>,
     /// Its index in `Pending::steps`, if the step there is its own. Nothing resets it, which saves
     /// the end of a tick a second pass over the nodes.
     pub step: u32,
     /// Likewise in `World::behaviours`.
     pub behaviour: u32,
-    pub restated: bool,
-    pub newborn: bool,
+    pub edited: bool,
+    pub just_spawned: bool,
     /// It keeps its slot to the end of the tick, since it is drawn on the way there.
     pub despawned: bool,
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{World, check_limit, describe};
+use super::{World, describe};
 use crate::scene::keys::{Motion, Node, NodeRef, Patch, Terrain, Value};
-use crate::scene::{Extras, Ground, NodeId, Relief, SurfaceId};
+use crate::scene::{Extras, Ground, MaterialId, NodeId, Relief};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// `None` where a key is left alone, `Some(None)` where it is removed.
@@ -22,9 +22,10 @@ impl World {
 
     pub(super) fn apply(&mut self, id: NodeId, keys: &Node, parent: &Patch<NodeRef>) -> Result<()> {
         self.check_name(id, keys).map_err(|error| error.in_key("name"))?;
-        self.check_fixtures(id, keys)?;
+        self.check_components(id, keys)?;
         let parent = look_up(parent, "parent", |parent| self.new_parent(id, parent))?;
-        let material = look_up(&keys.material, "material", |name| name.map(|name| self.looks.find(name)).transpose())?;
+        let material =
+            look_up(&keys.material, "material", |name| name.map(|name| self.materials.find(name)).transpose())?;
         let terrain =
             look_up(&keys.terrain, "terrain", |terrain| terrain.map(|keys| self.load_terrain(id, keys)).transpose())?;
         let model = self.load_model(id, keys, parent).map_err(|error| error.in_key("model"))?;
@@ -37,10 +38,10 @@ impl World {
         if let Some(parent) = parent {
             self.attach(id, parent);
         }
-        self.set_fixtures(id, keys);
+        self.set_components(id, keys);
         self.set_flags(id, keys);
         self.set_pose(id, keys);
-        self.set_look(id, keys, material, terrain);
+        self.set_appearance(id, keys, material, terrain);
         if let Some(model) = model {
             self.replace_model(id, model);
         }
@@ -70,19 +71,19 @@ impl World {
 
     fn rename(&mut self, id: NodeId, name: Option<&String>) {
         let name = name.map(|name| Arc::from(name.as_str()));
-        if let Some(old) = std::mem::replace(&mut self.restate(id).name, name.clone()) {
+        if let Some(old) = std::mem::replace(&mut self.edit(id).name, name.clone()) {
             self.names.remove(&old);
         }
         self.names.extend(name.map(|name| (name, id)));
     }
 
-    fn check_fixtures(&self, id: NodeId, keys: &Node) -> Result<()> {
+    fn check_components(&self, id: NodeId, keys: &Node) -> Result<()> {
         let state = &self.nodes[id].state;
         if keys.light.get().is_some() && state.light().is_none() {
-            check_limit(self.lights + 1, limits::LIGHTS, "lights").map_err(|error| error.in_key("light"))?;
+            limits::check(self.lights + 1, limits::LIGHTS, "lights").map_err(|error| error.in_key("light"))?;
         }
         if keys.water.get().is_some() && state.water().is_none() {
-            check_limit(self.waters + 1, limits::WATERS, "waters").map_err(|error| error.in_key("water"))?;
+            limits::check(self.waters + 1, limits::WATERS, "waters").map_err(|error| error.in_key("water"))?;
         }
         if keys.water.get().and_then(|water| water.size.get()).is_some_and(|size| size.min_element() <= 0.0) {
             return Err(Error::bad_value("both sides must be above zero").in_key("size").in_key("water"));
@@ -93,7 +94,7 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn set_fixtures(&mut self, id: NodeId, keys: &Node) {
+    pub(super) fn set_components(&mut self, id: NodeId, keys: &Node) {
         if keys.light.is_keep() && keys.camera.is_keep() && keys.water.is_keep() {
             return;
         }
@@ -119,23 +120,23 @@ impl World {
             self.set_motion(id, motion);
         }
         if let Some(visible) = keys.visible.change(true) {
-            self.restate(id).visible = visible;
+            self.edit(id).visible = visible;
         }
         if let Some(billboard) = keys.billboard.change(false) {
-            self.restate(id).billboard = billboard;
+            self.edit(id).billboard = billboard;
         }
         if let Some(cast_shadows) = keys.cast_shadows.change(true) {
             for covered in self.with_model_nodes(id) {
-                self.restate(covered).cast_shadows = cast_shadows;
+                self.edit(covered).cast_shadows = cast_shadows;
             }
         }
     }
 
-    fn set_look(
+    fn set_appearance(
         &mut self,
         id: NodeId,
         keys: &Node,
-        material: Change<SurfaceId>,
+        material: Change<MaterialId>,
         terrain: Change<(Terrain, Arc<Ground>)>,
     ) {
         if !keys.mesh.is_keep() || terrain.is_some() {
@@ -147,13 +148,13 @@ impl World {
                 None if keys.mesh.get().is_none() => {}
                 _ => drop(self.terrains.remove(&id)),
             }
-            self.dress(id);
+            self.update_parts(id);
         }
         if let Some(material) = material {
             for covered in self.with_model_nodes(id) {
                 if std::mem::replace(&mut self.nodes[covered].material, material) != material {
-                    self.restate(covered).dressed_at = self.clock.time;
-                    self.dress(covered);
+                    self.edit(covered).material_since = self.clock.time;
+                    self.update_parts(covered);
                 }
             }
         }
@@ -179,7 +180,7 @@ impl World {
     }
 
     pub(super) fn extras(&mut self, id: NodeId) -> &mut Extras {
-        self.restate(id).extras.get_or_insert_default()
+        self.edit(id).extras.get_or_insert_default()
     }
 }
 

@@ -1,26 +1,13 @@
-//! How poses change within a tick: what glides, what turns and what jumps.
+//! How poses change within a tick: what blends, what turns and what jumps.
 
 use glam::{Quat, Vec3};
 
-use super::{Pending, World};
+use super::World;
+use super::pending::{Pending, Step};
+use crate::scene::behaviour::unit_axis;
 use crate::scene::keys::{Motion, Node, NodeRef, Rotation, Scale, Value};
 use crate::scene::{Movement, NodeId, Pose, facing};
 use crate::{Error, Result};
-
-/// A node's way to this tick so far, apart from its `Movement`.
-pub(super) struct Step {
-    pub id: NodeId,
-    pub motion: Motion,
-    /// Position, rotation and scale. Once one has jumped, later writes move only where it lands.
-    pub jumped: [bool; 3],
-}
-
-/// How a curved node's position changed in one tick.
-pub(super) struct Stride {
-    pub tick: u64,
-    pub offset: Vec3,
-    pub bend: Vec3,
-}
 
 impl Movement {
     fn add_turn(&mut self, turn: Vec3) {
@@ -74,6 +61,9 @@ impl World {
                 None => entry.pose.rotation,
             }
         });
+        if scale.is_some_and(|scale| scale.0.min_element() < 0.0) {
+            self.allow_mirroring(id);
+        }
         let rotation = aim.or(keys.rotation.change(Rotation::default()).map(Rotation::quat));
         if position.is_some() || rotation.is_some() || scale.is_some() {
             self.write_pose(id, |pose, turn| {
@@ -136,10 +126,10 @@ impl World {
         }
     }
 
-    /// A newborn has no step: it was nowhere before.
+    /// A new node has no step: it was nowhere before.
     fn pose_and_step(&mut self, id: NodeId) -> (&mut Pose, Option<(&mut Step, &mut Movement)>) {
         let (entry, Pending { steps, movements, .. }) = (&mut self.nodes[id], &mut self.pending);
-        if entry.newborn {
+        if entry.just_spawned {
             return (&mut entry.pose, None);
         }
         if steps.get(entry.step as usize).is_none_or(|step| step.id != id) {
@@ -156,10 +146,4 @@ enum Turn {
     Keep,
     Cancel,
     Add(Vec3),
-}
-
-pub(super) fn unit_axis(axis: Vec3) -> Result<Vec3> {
-    let unit =
-        axis.check().and_then(|()| axis.try_normalize().ok_or_else(|| Error::bad_value("an axis cannot be zero")));
-    unit.map_err(|error| error.in_key("axis"))
 }

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use super::steps::{Step, Stride};
+use super::pending::{Displacement, Step};
 use super::{TickClock, World};
 use crate::scene::keys::Motion;
-use crate::scene::{Changes, Movement};
+use crate::scene::{Changes, Movement, Movements, Summary};
 
 impl World {
     /// Sets the step that logic reads, in seconds: before tick 0, and whenever the rate changes.
@@ -25,14 +25,19 @@ impl World {
     /// Ends the tick. Its cost follows what was touched, not the size of the world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
         let has_drawn = self.has_drawn();
+        self.inherit_mirroring_from_old_parents();
         let mut changes = Changes {
+            world: self.id,
             tick: self.clock.tick,
             time: self.clock.time,
-            landings: Vec::with_capacity(self.pending.restated.len()),
-            nodes: Vec::with_capacity(self.pending.restated.len()),
-            surfaces: std::mem::take(&mut self.looks.changed).into_iter().collect(),
-            surroundings: self.pending.surroundings.take(),
-            ..Changes::default()
+            jumps: Vec::with_capacity(self.pending.edited.len()),
+            nodes: Vec::with_capacity(self.pending.edited.len()),
+            materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
+            environment: self.pending.environment.take(),
+            movements: Movements::new(self.spare.0.clone()),
+            despawned: Vec::new(),
+            render: None,
+            summary: Summary::default(),
         };
         let (mut steps, mut movements) =
             (std::mem::take(&mut self.pending.steps), std::mem::take(&mut self.pending.movements));
@@ -41,36 +46,47 @@ impl World {
             .retain_mut(|movement| each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes)));
         drop(each);
         self.pending.steps = steps;
-        (changes.movements.list, changes.movements.home) = (movements, Some(self.spare.0.clone()));
+        changes.movements.list = movements;
 
-        for id in self.pending.restated.drain(..) {
+        for id in self.pending.edited.drain(..) {
             let entry = &mut self.nodes[id];
-            entry.restated = false;
-            if entry.newborn && entry.despawned {
+            entry.edited = false;
+            if entry.just_spawned && entry.despawned {
                 continue;
             }
-            if std::mem::take(&mut entry.newborn) {
-                self.summary.mirrors |= entry.pose.scale.min_element() < 0.0;
-                changes.landings.push((id.slot(), entry.pose.into()));
+            if std::mem::take(&mut entry.just_spawned) {
+                changes.jumps.push((id.slot(), entry.pose.into()));
             }
             changes.nodes.push(entry.state.clone());
         }
         for id in self.pending.despawned.drain(..) {
-            self.last_strides.remove(&id);
-            changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.newborn).map(|_| id));
+            self.last_displacements.remove(&id);
+            changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.just_spawned).map(|_| id));
         }
-        self.looks.reclaim(self.nodes.entries().filter_map(|entry| entry.material));
-        self.settle_view(has_drawn);
+        self.materials.reclaim(self.nodes.entries().filter_map(|entry| entry.material));
+        self.update_summary(has_drawn);
         Changes { summary: self.summary, ..changes }
+    }
+
+    fn inherit_mirroring_from_old_parents(&mut self) {
+        let mut detached = std::mem::take(&mut self.pending.detached);
+        // One node may have left another that left a third, in either order.
+        loop {
+            let heirs = detached.extract_if(.., |(_, parent)| self.nodes[*parent].state.may_be_mirrored);
+            let heirs: Vec<_> = heirs.collect();
+            if heirs.is_empty() {
+                return;
+            }
+            for (id, _) in heirs {
+                self.allow_mirroring(id);
+            }
+        }
     }
 
     /// Says whether the movement has anything to show.
     fn finish_step(&mut self, step: &Step, movement: &mut Movement, changes: &mut Changes) -> bool {
-        self.summary.mirrors |= movement.end.scale.min_element() < 0.0;
         if step.motion == Motion::Stepped || step.jumped != [false; 3] {
-            let pose = self.nodes[step.id].pose;
-            self.summary.mirrors |= pose.scale.min_element() < 0.0;
-            changes.landings.push((step.id.slot(), pose.into()));
+            changes.jumps.push((step.id.slot(), self.nodes[step.id].pose.into()));
         }
         if step.motion == Motion::Curved {
             movement.bend = self.bend(step, movement.end.position - movement.start.position);
@@ -86,20 +102,20 @@ impl World {
     /// As in `Movement::bend`.
     fn bend(&mut self, step: &Step, offset: Vec3) -> Vec3 {
         let tick = self.clock.tick;
-        let last = self.last_strides.get(&step.id).filter(|last| last.tick + 1 == tick);
+        let last = self.last_displacements.get(&step.id).filter(|last| last.tick + 1 == tick);
         // A node that stands still stays still, however fast it came, unless its curve foretold that:
         // a throw straight up can be at one height on both sides of its top.
-        let foretold = |last: &&Stride| (last.offset + last.bend).length() < 0.01 * last.bend.length();
+        let foretold = |last: &&Displacement| (last.offset + last.bend).length() < 0.01 * last.bend.length();
         let last = last.filter(|last| offset != Vec3::ZERO || foretold(last));
         let bend = last.map_or(Vec3::ZERO, |last| offset - last.offset);
         if step.jumped == [false; 3] && (offset != Vec3::ZERO || last.is_some()) {
-            self.last_strides.insert(step.id, Stride { tick, offset, bend });
+            self.last_displacements.insert(step.id, Displacement { tick, offset, bend });
         }
         bend
     }
 
     /// Keeps the camera a living one, and makes the choices that the first drawn tick settles.
-    fn settle_view(&mut self, has_drawn: bool) {
+    fn update_summary(&mut self, has_drawn: bool) {
         let summary = &mut self.summary;
         let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
         if !summary.camera.is_some_and(is_camera) && (summary.camera.is_some() || !self.is_framed) {

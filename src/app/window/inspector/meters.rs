@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use egui::{Color32, Grid, ProgressBar, Rect, Sense, Ui, pos2, vec2};
 
-use super::Session;
+use super::widgets::ERROR_FILL;
 use crate::app::stats::milliseconds;
+use crate::app::window::session::Session;
 use crate::render::Counts;
 
 const FRAMES: usize = 120;
@@ -37,9 +38,9 @@ impl Meters {
     pub fn show(&self, ui: &mut Ui, session: &Session) {
         self.graph(ui);
         let cost = milliseconds(session.tick_cost);
-        let budget = 1e3 / (session.playback.setup.tick_rate * session.clock.speed);
+        let budget = 1e3 / (session.run.tick_rate * session.clock.speed);
         let bar = ProgressBar::new((cost / budget) as f32).text(format!("tick: {cost:.2} ms of {budget:.1}"));
-        ui.add(if cost > budget { bar.fill(super::ERROR_FILL) } else { bar });
+        ui.add(if cost > budget { bar.fill(ERROR_FILL) } else { bar });
 
         let Counts { draw_calls, pipeline_changes, material_changes, upload_bytes, .. } = self.counts;
         ui.label(format!("{draw_calls} draws, {:.1} KiB uploaded", upload_bytes as f64 / 1024.0));

@@ -3,6 +3,7 @@
 mod meters;
 mod tree;
 mod values;
+mod widgets;
 
 use std::time::{Duration, Instant};
 
@@ -10,20 +11,22 @@ use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, Rich
 
 use super::keys::SHORTCUTS;
 use super::session::Session;
-use crate::app::{Interpolation, Look};
+use crate::app::{Interpolation, PictureOptions};
 use crate::limits::TICK_RATE;
 use meters::Meters;
 use tree::Tree;
+use widgets::{ERROR_FILL, row};
 
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 const PANEL_WIDTH: f32 = 320.0;
-const ERROR_FILL: Color32 = Color32::from_rgb(120, 20, 20);
 
 #[derive(Default)]
 pub struct Inspector {
     pub open: bool,
     pub meters: Meters,
     pub tree: Tree,
+    /// While the window waits for its first pipelines: how many are built, and of how many.
+    pub progress: Option<[u64; 2]>,
     /// The panel's left edge, in pixels.
     edge: f32,
     /// And when it was first drawn.
@@ -47,7 +50,7 @@ impl Inspector {
     /// While it has not, egui does not run at all.
     pub fn has_something_to_show(&mut self, session: &Session) -> bool {
         self.notice.take_if(|(_, shown)| shown.is_some_and(|shown| shown.elapsed() > NOTICE_TIME));
-        self.open || self.notice.is_some() || session.failure.is_some()
+        self.open || self.progress.is_some() || self.notice.is_some() || session.failure.is_some()
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -63,7 +66,10 @@ impl Inspector {
             let text = format!("{error:.2000}\n\nSave the file again, or press F9, to restart.");
             banner(ui, free, Align2::LEFT_TOP, ERROR_FILL, RichText::new(text));
         }
-        if let Some((text, shown)) = &mut self.notice {
+        if let Some([built, all]) = self.progress {
+            let text = RichText::new(format!("Compiling shaders: {built} of {all}"));
+            banner(ui, free, Align2::CENTER_CENTER, Color32::from_gray(40), text);
+        } else if let Some((text, shown)) = &mut self.notice {
             shown.get_or_insert_with(Instant::now);
             banner(ui, free, Align2::LEFT_BOTTOM, Color32::from_black_alpha(190), RichText::new(&*text));
         }
@@ -75,8 +81,8 @@ impl Inspector {
         section("Cost").show_unindented(ui, |ui| self.meters.show(ui, session));
         section("Picture").show_unindented(ui, |ui| picture(ui, session));
         section("Nodes").show_unindented(ui, |ui| {
-            self.tree.show(ui, &session.playback);
-            values::show(ui, &session.playback, self.tree.selected());
+            self.tree.show(ui, &session.run.playback);
+            values::show(ui, &session.run.playback, self.tree.selected());
         });
         section("Keys").show_unindented(ui, keys);
     }
@@ -102,12 +108,12 @@ fn time(ui: &mut Ui, session: &mut Session) {
         if ui.button("Step").clicked() {
             session.clock.step();
         }
-        let moment = session.playback.moment;
+        let moment = session.run.playback.moment();
         ui.label(format!("{:.2} s, tick {}+{:.2}", moment.time.as_secs_f64(), moment.tick, moment.blend));
     });
     let speed = Slider::new(&mut session.clock.speed, 0.01..=100.0).clamping(egui::SliderClamping::Edits);
     ui.add(speed.logarithmic(true).text("speed"));
-    let mut rate = session.playback.setup.tick_rate;
+    let mut rate = session.run.tick_rate;
     let slider = Slider::new(&mut rate, TICK_RATE).clamping(egui::SliderClamping::Edits).update_while_editing(false);
     if ui.add(slider.logarithmic(true).text("ticks a second")).changed() && TICK_RATE.contains(&rate) {
         session.set_tick_rate(rate);
@@ -115,24 +121,24 @@ fn time(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {
         ui.label("interpolation");
         for (name, mode) in Interpolation::NAMED {
-            ui.selectable_value(&mut session.look.interpolation, mode, name);
+            ui.selectable_value(&mut session.picture.interpolation, mode, name);
         }
     });
 }
 
 fn picture(ui: &mut Ui, session: &mut Session) {
-    let look = &mut session.look;
+    let picture = &mut session.picture;
     ui.horizontal(|ui| {
         ui.label("quality");
-        ui.selectable_value(&mut look.quality, None, "scene's");
-        for (name, quality) in Look::QUALITIES {
-            ui.selectable_value(&mut look.quality, Some(quality), name);
+        ui.selectable_value(&mut picture.quality, None, "scene's");
+        for (name, quality) in PictureOptions::QUALITIES {
+            ui.selectable_value(&mut picture.quality, Some(quality), name);
         }
     });
-    let shown = Look::SHOWS.iter().find(|(_, show)| *show == look.show).map_or("", |(name, _)| name);
+    let shown = PictureOptions::SHOWS.iter().find(|(_, show)| *show == picture.show).map_or("", |(name, _)| name);
     ComboBox::from_label("stage view").selected_text(shown).show_ui(ui, |ui| {
-        for (name, show) in Look::SHOWS {
-            ui.selectable_value(&mut look.show, show, name);
+        for (name, show) in PictureOptions::SHOWS {
+            ui.selectable_value(&mut picture.show, show, name);
         }
     });
 }
@@ -145,11 +151,4 @@ fn keys(ui: &mut Ui) {
             row(ui, &control, action);
         }
     });
-}
-
-/// A row of a two-column grid.
-fn row(ui: &mut Ui, name: &str, value: impl Into<String>) {
-    ui.weak(name);
-    ui.add(egui::Label::new(value.into()).truncate());
-    ui.end_row();
 }

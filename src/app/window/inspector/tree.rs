@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use egui::{ScrollArea, TextEdit, Ui};
 
-use crate::app::Playback;
-use crate::scene::{AssetId, NodeId, NodeState, Stage};
+use crate::scene::{AssetId, NodeId, NodeState, Playback};
 
 const HEIGHT: f32 = 110.0;
 const INDENT: f32 = 12.0;
@@ -15,8 +14,8 @@ const DEEPEST: u32 = 12;
 #[derive(Default)]
 pub struct Tree {
     rows: Vec<Row>,
-    /// The stage and the tick that `rows` were listed from.
-    listed: Option<(AssetId, u64)>,
+    /// The playback and the version of its nodes that `rows` were listed from.
+    listed: Option<(Option<AssetId>, u64)>,
     expanded: HashSet<NodeId>,
     search: String,
     selected: Option<NodeId>,
@@ -41,21 +40,20 @@ impl Tree {
     }
 
     pub fn show(&mut self, ui: &mut Ui, playback: &Playback) {
-        let stage = &playback.stage;
-        let hint = format!("search {} nodes", stage.node_count());
+        let hint = format!("search {} nodes", playback.node_count());
         if ui.add(TextEdit::singleline(&mut self.search).hint_text(hint).desired_width(f32::INFINITY)).changed() {
             self.listed = None;
         }
-        let revealed = self.selected.filter(|_| std::mem::take(&mut self.reveal)).and_then(|id| stage.node(id));
+        let revealed = self.selected.filter(|_| std::mem::take(&mut self.reveal)).and_then(|id| playback.node(id));
         if let Some(node) = revealed {
-            self.expanded.extend(stage.lineage(node).skip(1).map(|ancestor| ancestor.id));
+            self.expanded.extend(playback.lineage(node).skip(1).map(|ancestor| ancestor.id));
             self.listed = None;
         }
-        let version = Some((stage.id, playback.restructured.min(playback.moment.tick)));
+        let version = Some((playback.id, playback.version().nodes));
         if std::mem::replace(&mut self.listed, version) != version {
-            self.expanded.retain(|&id| stage.node(id).is_some());
+            self.expanded.retain(|&id| playback.node(id).is_some());
             self.rows =
-                if self.search.is_empty() { unfolded(stage, &self.expanded) } else { found(stage, &self.search) };
+                if self.search.is_empty() { unfolded(playback, &self.expanded) } else { found(playback, &self.search) };
         }
 
         let row_height = ui.spacing().interact_size.y;
@@ -66,12 +64,12 @@ impl Tree {
         }
         area.show_rows(ui, row_height, self.rows.len(), |ui, range| {
             for index in range {
-                ui.horizontal(|ui| self.row(ui, stage, self.rows[index]));
+                ui.horizontal(|ui| self.row(ui, playback, self.rows[index]));
             }
         });
     }
 
-    fn row(&mut self, ui: &mut Ui, stage: &Stage, Row { id, depth, has_children }: Row) {
+    fn row(&mut self, ui: &mut Ui, playback: &Playback, Row { id, depth, has_children }: Row) {
         ui.add_space(depth.min(DEEPEST) as f32 * INDENT);
         let fold = egui::Button::new(if self.expanded.contains(&id) { "▾" } else { "▸" }).frame(false);
         if ui.add_visible(has_children, fold).clicked() {
@@ -80,7 +78,7 @@ impl Tree {
             }
             self.listed = None;
         }
-        let name = stage.node(id).map(label).unwrap_or_default();
+        let name = playback.node(id).map(label).unwrap_or_default();
         if ui.add(egui::Button::selectable(self.selected == Some(id), name).truncate()).clicked() {
             self.selected = Some(id);
         }
@@ -92,11 +90,13 @@ pub fn label(node: &NodeState) -> String {
 }
 
 /// The roots, each followed by its descendants as far as they are expanded.
-fn unfolded(stage: &Stage, expanded: &HashSet<NodeId>) -> Vec<Row> {
-    let mut is_parent = vec![false; stage.nodes.len()];
+fn unfolded(playback: &Playback, expanded: &HashSet<NodeId>) -> Vec<Row> {
+    let mut is_parent = vec![false; playback.nodes.len()];
     let mut children = HashMap::<Option<NodeId>, Vec<NodeId>>::new();
-    for node in stage.nodes.iter().flatten() {
-        node.parent.into_iter().for_each(|parent| is_parent[parent.slot() as usize] = true);
+    for node in playback.nodes.iter().flatten() {
+        if let Some(parent) = node.parent {
+            is_parent[parent.slot() as usize] = true;
+        }
         if node.parent.is_none_or(|parent| expanded.contains(&parent)) {
             children.entry(node.parent).or_default().push(node.id);
         }
@@ -113,10 +113,10 @@ fn unfolded(stage: &Stage, expanded: &HashSet<NodeId>) -> Vec<Row> {
     rows
 }
 
-fn found(stage: &Stage, search: &str) -> Vec<Row> {
+fn found(playback: &Playback, search: &str) -> Vec<Row> {
     let search = search.to_lowercase();
     let matches = |node: &&NodeState| node.name.as_ref().is_some_and(|name| name.to_lowercase().contains(&search));
-    stage
+    playback
         .nodes
         .iter()
         .flatten()

@@ -21,11 +21,11 @@ pub fn check(model: &Model) {
     }
     for primitive in model.meshes.iter().flatten() {
         check_mesh(&primitive.mesh);
-        assert!(model.surfaces[primitive.surface].unlit || !primitive.mesh.normals.is_empty());
+        assert!(model.materials[primitive.material].unlit || !primitive.mesh.normals.is_empty());
     }
-    for surface in &model.surfaces {
-        assert!(all_finite(&[surface.factors]) && surface.maps.is_sorted_by(|a, b| a.kind < b.kind));
-        assert!(surface.maps.iter().all(|map| map.uv_set < 2 && map.uv_transform.is_finite()));
+    for material in &model.materials {
+        assert!(all_finite(&[material.factors]) && material.maps.is_sorted_by(|a, b| a.kind < b.kind));
+        assert!(material.maps.iter().all(|map| map.uv_set < 2 && map.uv_transform.is_finite()));
     }
     for joint in model.skins.iter().flat_map(|skin| &skin.joints) {
         assert!(joint.node < model.nodes.len() && joint.joint_from_mesh.is_finite());

@@ -2,16 +2,16 @@ use std::f32::consts::FRAC_PI_2;
 
 use super::*;
 use crate::scene::keys::{Alpha, Filter};
-use crate::scene::{Factors, MapKind, Sampling, Surface, Wrap};
+use crate::scene::{Factors, MapKind, MaterialInstance, Sampling, Wrap};
 
-fn surface(file: &mut File, material: Value) -> Surface {
-    file.material(material).model().surfaces.remove(0)
+fn read_material(file: &mut File, material: Value) -> MaterialInstance {
+    file.material(material).model().materials.remove(0)
 }
 
 #[test]
 fn no_material_and_an_empty_one_have_the_defaults() {
-    assert_eq!(File::triangle().model().surfaces[0].factors, Factors::default());
-    assert_eq!(surface(&mut File::triangle(), json!({})).factors, Factors::default());
+    assert_eq!(File::triangle().model().materials[0].factors, Factors::default());
+    assert_eq!(read_material(&mut File::triangle(), json!({})).factors, Factors::default());
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn every_factor_is_read() {
             "KHR_materials_volume": {"thicknessFactor": 3, "attenuationColor": [1, 0.5, 1], "attenuationDistance": 2},
         },
     });
-    let surface = surface(&mut File::triangle(), material);
+    let material = read_material(&mut File::triangle(), material);
     let expected = Factors {
         color: Vec4::new(0.1, 0.2, 0.3, 0.4),
         metallic: 0.15,
@@ -47,12 +47,13 @@ fn every_factor_is_read() {
         absorption: Vec3::Y * std::f32::consts::LN_2 / 2.0,
         ..Factors::default()
     };
-    assert_eq!((surface.factors, surface.alpha, surface.double_sided), (expected, Alpha::Mask, true));
+    assert_eq!((material.factors, material.alpha, material.double_sided), (expected, Alpha::Mask, true));
 }
 
 #[test]
 fn an_ior_of_zero_reflects_everything() {
-    let ior = surface(&mut File::triangle(), json!({"extensions": {"KHR_materials_ior": {"ior": 0}}})).factors.ior;
+    let ior =
+        read_material(&mut File::triangle(), json!({"extensions": {"KHR_materials_ior": {"ior": 0}}})).factors.ior;
     assert!(((ior - 1.0) / (ior + 1.0)).powi(2) > 0.999);
 }
 
@@ -73,11 +74,11 @@ fn every_texture_reaches_its_map() {
             "KHR_materials_iridescence": {"iridescenceTexture": maps[14], "iridescenceThicknessTexture": maps[15]},
         },
     });
-    let maps = surface(&mut file, material).maps;
+    let maps = read_material(&mut file, material).maps;
     assert_eq!(maps.len(), MapKind::COUNT);
     assert!(maps.iter().all(|map| map.image.pixels[(0, 0)][0] == map.kind as u8));
 
-    let unlit = file.set("/materials/0/extensions/KHR_materials_unlit", json!({})).model().surfaces.remove(0);
+    let unlit = file.set("/materials/0/extensions/KHR_materials_unlit", json!({})).model().materials.remove(0);
     assert_eq!((unlit.unlit, unlit.maps.len()), (true, 1));
 }
 
@@ -88,9 +89,10 @@ fn an_image_is_decoded_once_and_only_if_used() {
     file.push("textures", json!({"source": 0, "sampler": 0}));
     file.push("images", json!({"uri": "unused.png"}));
     file.push("samplers", json!({"wrapS": 33071, "wrapT": 33648, "magFilter": 9728, "minFilter": 9729}));
-    let maps = surface(&mut file, json!({"emissiveTexture": {"index": 0}, "occlusionTexture": {"index": 1}})).maps;
+    let maps =
+        read_material(&mut file, json!({"emissiveTexture": {"index": 0}, "occlusionTexture": {"index": 1}})).maps;
     assert!(Arc::ptr_eq(&maps[0].image, &maps[1].image));
-    let wrap = [Wrap::Clamp, Wrap::Mirror];
+    let wrap = [Wrap::Clamp, Wrap::MirroredRepeat];
     let expected = Sampling { wrap, magnify: Filter::Nearest, minify: Filter::Linear, mipmap: None };
     assert_eq!([maps[0].sampling, maps[1].sampling], [Sampling::default(), expected]);
 }
@@ -101,7 +103,7 @@ fn a_texture_transform_scales_then_turns_then_moves() {
     file.texture([0; 4]);
     let transform = json!({"offset": [10, 20], "rotation": FRAC_PI_2, "scale": [2, 3], "texCoord": 1});
     let info = json!({"index": 0, "extensions": {"KHR_texture_transform": transform}});
-    let map = surface(&mut file, json!({"emissiveTexture": info})).maps.remove(0);
+    let map = read_material(&mut file, json!({"emissiveTexture": info})).maps.remove(0);
     assert!(map.uv_transform.transform_point2(Vec2::ONE).abs_diff_eq(Vec2::new(13.0, 18.0), 1e-5));
     assert_eq!(map.uv_set, 1);
 }
@@ -115,7 +117,7 @@ fn any_two_uv_sets_can_be_read() {
     }
     let on = |set: u32| json!({"index": 0, "texCoord": set});
     let model = file.material(json!({"emissiveTexture": on(3), "occlusionTexture": on(1)})).model();
-    let uvs = model.surfaces[0].maps.iter().map(|map| model.meshes[0][0].mesh.uvs[map.uv_set as usize][0].x);
+    let uvs = model.materials[0].maps.iter().map(|map| model.meshes[0][0].mesh.uvs[map.uv_set as usize][0].x);
     assert_eq!(uvs.collect::<Vec<_>>(), [3.0, 1.0]);
     assert_eq!(file.set("/materials/0/normalTexture", on(0)).warnings().len(), 1);
 }
@@ -128,7 +130,7 @@ fn a_webp_source_is_preferred_and_needs_no_fallback() {
     let source = file.push("images", json!({"uri": uri}));
     file.set("/textures/0/extensions/EXT_texture_webp/source", source)
         .material(json!({"emissiveTexture": {"index": 0}}));
-    assert_eq!(file.model().surfaces[0].maps[0].image.pixels[(0, 0)].0, [9; 4]);
+    assert_eq!(file.model().materials[0].maps[0].image.pixels[(0, 0)].0, [9; 4]);
     file.json["textures"][0].as_object_mut().unwrap().remove("source");
-    assert_eq!(file.model().surfaces[0].maps.len(), 1);
+    assert_eq!(file.model().materials[0].maps.len(), 1);
 }

@@ -23,7 +23,7 @@ fn lines_are_lit_only_if_they_have_normals() {
     let mut file = File::triangle();
     let primitive = |mode: u32| json!({"attributes": {"POSITION": 0}, "mode": mode, "material": 0});
     file.material(json!({})).set("/meshes/0/primitives", json!([primitive(1), primitive(4)]));
-    let unlit = |model: Model| [0, 1].map(|index| model.surfaces[model.meshes[0][index].surface].unlit);
+    let unlit = |model: Model| [0, 1].map(|index| model.materials[model.meshes[0][index].material].unlit);
     assert_eq!(unlit(file.model()), [true, false]);
     assert_eq!(unlit(file.facing_z().model()), [false, false]);
 }
@@ -84,7 +84,7 @@ fn primitives_that_differ_in_material_share_geometry() {
     let mut file = File::triangle();
     file.set("/materials", json!([{}, {}])).set("/meshes/0/primitives", json!([primitive(0), primitive(1)]));
     let model = file.model();
-    assert!(Arc::ptr_eq(&model.meshes[0][0].mesh, &model.meshes[0][1].mesh) && model.surfaces.len() == 2);
+    assert!(Arc::ptr_eq(&model.meshes[0][0].mesh, &model.meshes[0][1].mesh) && model.materials.len() == 2);
 }
 
 #[test]

@@ -1,0 +1,87 @@
+//! A window's real time: how much has passed for the world, and when the next frame may start.
+
+use std::time::{Duration, Instant};
+
+use winit::window::Window;
+
+use crate::app::WindowOptions;
+use crate::time::{Smoother, nearest};
+
+/// How often a window that is not drawing sees to ticks, saved files and Ctrl-C.
+const POLL: Duration = Duration::from_millis(50);
+/// A window that has not drawn for this long is out of sight, whether or not the system says so.
+const UNSEEN: Duration = Duration::from_secs(1);
+
+pub struct Pacing {
+    options: WindowOptions,
+    smoother: Option<Smoother>,
+    /// What `--duration` counts from.
+    started: Instant,
+    /// When the clock was last given the time.
+    updated: Instant,
+    /// When the last frame ended.
+    drawn: Instant,
+    /// The earliest that the next frame may start.
+    pub next_frame: Instant,
+}
+
+impl Pacing {
+    pub fn new(window: &Window, options: WindowOptions) -> Self {
+        let now = Instant::now();
+        Self { options, smoother: smoother(window, options), started: now, updated: now, drawn: now, next_frame: now }
+    }
+
+    /// For when the window may be on another screen.
+    pub fn follow_screen(&mut self, window: &Window) {
+        self.smoother = smoother(window, self.options);
+    }
+
+    /// The time since the last call, for between frames.
+    pub fn elapsed(&mut self) -> Duration {
+        let now = Instant::now();
+        now - std::mem::replace(&mut self.updated, now)
+    }
+
+    /// The same for a frame, in whole refreshes of the screen where that is known.
+    pub fn frame_time(&mut self) -> Duration {
+        let measured = self.elapsed();
+        self.smoother.as_mut().map_or(measured, |smoother| smoother.smooth(measured))
+    }
+
+    /// Notes the end of a frame that was asked for at `asked`, and gives its length.
+    pub fn end_frame(&mut self, asked: Instant) -> Duration {
+        self.drawn = Instant::now();
+        if let Some(fps) = self.options.fps_cap {
+            self.next_frame = (self.next_frame + nearest(fps.recip())).max(asked + nearest(0.5 / fps));
+        }
+        self.drawn - asked
+    }
+
+    /// For when the surface had no texture to draw on.
+    pub fn skip_frame(&mut self) {
+        self.next_frame = Instant::now() + POLL;
+    }
+
+    /// Makes the end of the last frame the start of the run, for the world and for `--duration`.
+    pub fn restart(&mut self) {
+        (self.started, self.updated) = (self.drawn, self.drawn);
+    }
+
+    pub fn next_poll(&self) -> Instant {
+        self.updated.max(self.drawn) + POLL
+    }
+
+    pub fn is_unseen(&self) -> bool {
+        self.drawn.elapsed() >= UNSEEN
+    }
+
+    /// When `--duration` runs out.
+    pub fn end(&self) -> Option<Instant> {
+        self.options.duration.map(|duration| self.started + duration)
+    }
+}
+
+fn smoother(window: &Window, options: WindowOptions) -> Option<Smoother> {
+    let millihertz = window.current_monitor()?.refresh_rate_millihertz()?;
+    (options.vsync && millihertz > 0).then(|| Smoother::new(f64::from(millihertz) / 1e3))
+}

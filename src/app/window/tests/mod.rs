@@ -1,0 +1,172 @@
+#[cfg(target_os = "linux")]
+mod on_screen;
+
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
+use base64::Engine;
+use glam::{Vec2, Vec3};
+use tempfile::TempDir;
+
+use super::*;
+use crate::app::{Interpolation, Mode, Pace, PictureOptions};
+use crate::logic::{Button, Sources};
+use crate::render::Show;
+use crate::scene::CameraOverride;
+use crate::{Input, Logic, World};
+
+const SIZE: [u32; 2] = [200, 100];
+pub const WINDOW: WindowOptions =
+    WindowOptions { fullscreen: false, vsync: true, paused: true, fps_cap: None, duration: None };
+/// Ten pixels to the metre, about the origin.
+const FRONT: &str = "[[node]]\ncamera = { ortho_height = 10 }\nposition = [0, 0, 20]\n";
+
+pub fn options(sources: Sources, at: f64) -> Options {
+    let picture = PictureOptions {
+        interpolation: Interpolation::On,
+        show: Show::Final,
+        quality: None,
+        tonemap: None,
+        exposure: None,
+    };
+    let pace = Pace { at, speed: 1.0, max_stall: Duration::from_secs(1) };
+    Options {
+        mode: Mode::Window(WINDOW),
+        sources,
+        pace,
+        camera: CameraOverride::default(),
+        picture,
+        size: SIZE,
+        stats: None,
+    }
+}
+
+/// Paused at `at` seconds into a scene, which may use the model `morphed.gltf`.
+pub fn session(scene: &str, at: f64, logic: Option<Box<dyn Logic>>) -> (Session, TempDir) {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("scene.toml");
+    std::fs::write(&file, scene).unwrap();
+    std::fs::write(folder.path().join("morphed.gltf"), morphed_triangle()).unwrap();
+    let options = options(Sources { file: Some(file), ..Sources::default() }, at);
+    (Session::load(&options, true, logic.map(SharedLogic::new), &mut Stats::default()).unwrap(), folder)
+}
+
+/// A triangle about the origin, which its morph takes 5 m along X.
+fn morphed_triangle() -> String {
+    let floats = [[-1.0_f32, -1.0, 0.0, 1.0, -1.0, 0.0, 0.0, 1.0, 0.0], [5.0, 0.0, 0.0, 5.0, 0.0, 0.0, 5.0, 0.0, 0.0]];
+    let data = base64::engine::general_purpose::STANDARD.encode(bytemuck::bytes_of(&floats));
+    let accessor = |offset| {
+        serde_json::json!({ "bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 3, "type": "VEC3",
+                            "min": [-1, -1, 0], "max": [5, 1, 0] })
+    };
+    let primitive = serde_json::json!({ "attributes": { "POSITION": 0 }, "targets": [{ "POSITION": 1 }] });
+    let model = serde_json::json!({
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "name": "inner", "mesh": 0 }],
+        "meshes": [{ "primitives": [primitive], "weights": [1] }], "accessors": [accessor(0), accessor(36)],
+        "bufferViews": [{ "buffer": 0, "byteLength": 72 }],
+        "buffers": [{ "byteLength": 72, "uri": format!("data:application/octet-stream;base64,{data}") }],
+    });
+    model.to_string()
+}
+
+/// The name and the point, to the centimetre, under a point of the picture given in metres from its middle.
+fn hit(session: &mut Session, x: f32, y: f32) -> Option<(String, [f32; 3])> {
+    let click = session.pick(Button::Left, Vec2::new(100.0 + 10.0 * x, 50.0 - 10.0 * y), SIZE);
+    let name = session.run.playback.node(click.node?)?.name.as_deref()?.to_owned();
+    Some((name, ((click.position? * 100.0).round() / 100.0).to_array()))
+}
+
+fn at(name: &str, point: [f32; 3]) -> Option<(String, [f32; 3])> {
+    Some((name.to_owned(), point))
+}
+
+#[test]
+fn a_click_on_a_fast_node_hits_where_it_was_drawn() {
+    let scene = format!("{FRONT}[[node]]\nname = 'fast'\nmesh = 'cube'\nvelocity = [80, 0, 0]\nposition = [-4, 0, 0]");
+    let (mut session, _folder) = session(&scene, 0.075, None);
+    assert_eq!([-4.0, 2.0, 4.0].map(|x| hit(&mut session, x, 0.0)), [None, at("fast", [2.0, 0.0, 0.5]), None]);
+    session.picture.interpolation = Interpolation::Compare;
+    assert_eq!([-4.0, 2.0].map(|x| hit(&mut session, x, 0.0).is_some()), [true, true]);
+}
+
+#[test]
+fn a_click_hits_the_nearest_triangle_that_is_drawn() {
+    let nodes = r#"
+        node = [
+            { camera = { ortho_height = 10 }, position = [0, 0, 20] },
+            { name = "wall", mesh = "quad", scale = [16, 8, 0], position = [0, 0, -3] },
+            { name = "ball", mesh = "sphere", scale = 2 },
+            { name = "hidden", visible = false },
+            { mesh = "cube", parent = "hidden", position = [-2, 0, 0] },
+            { name = "away", mesh = "quad", position = [-4, 0, 0], rotation = [0, 180, 0] },
+            { name = "sprite", mesh = "quad", position = [-6, 0, 1], rotation = [0, 90, 0], billboard = true },
+            { name = "mirrored", mesh = "cube", position = [3, 0, 0], scale = [-1, 1, 1] },
+            { name = "model", model = "morphed.gltf", position = [0, 3, 2] },
+        ]"#;
+    let (mut session, _folder) = session(nodes, 0.0, None);
+    assert_eq!(hit(&mut session, 0.0, 0.0), at("ball", [0.0, 0.0, 1.0]));
+    assert_eq!(hit(&mut session, -6.0, 0.0), at("sprite", [-6.0, 0.0, 1.0]));
+    assert_eq!(hit(&mut session, 3.0, 0.0), at("mirrored", [3.0, 0.0, 0.5]));
+    assert_eq!(hit(&mut session, 5.0, 3.0), at("model", [5.0, 3.0, 2.0]));
+    for (x, y) in [(0.9, 0.9), (-2.0, 0.0), (-4.0, 0.0), (3.7, 0.0), (0.0, 3.0)] {
+        assert_eq!(hit(&mut session, x, y), at("wall", [x, y, -3.0]));
+    }
+    assert_eq!(hit(&mut session, 9.0, 0.0), None);
+}
+
+#[test]
+fn terrain_and_water_are_hit_from_above() {
+    let nodes = r#"
+        node = [
+            { camera = { ortho_height = 10 }, position = [0, 20, 0], rotation = [-90, 0, 0] },
+            { name = "land", terrain = { size = [4, 1, 4], seed = 1 }, position = [0, 2, 0] },
+            { name = "sea", water = { size = [12, 8] }, position = [0, 1, 0] },
+        ]"#;
+    let (mut session, _folder) = session(nodes, 0.0, None);
+    let (name, [_, height, _]) = hit(&mut session, 0.5, 0.5).unwrap();
+    assert!(name == "land" && (2.0..=3.0).contains(&height));
+    assert_eq!([5.0, 7.0].map(|x| hit(&mut session, x, 3.0)), [at("sea", [5.0, 1.0, -3.0]), None]);
+}
+
+#[test]
+fn an_orbit_camera_follows_its_parent_and_the_mouse_between_ticks() {
+    let scene = |orbit| {
+        let camera = format!("{{ parent = 'hero', camera = {{ orbit = {orbit} }}, position = [0, 0, 8] }}");
+        format!("node = [{{ name = 'hero', velocity = [20, 0, 0] }}, {camera}]")
+    };
+    let moved = |orbit| {
+        let (mut session, _folder) = session(&scene(orbit), 0.05, None);
+        session.frame(SIZE);
+        session.camera.orbit(Vec2::new(-std::f32::consts::FRAC_PI_8, 0.0));
+        session.camera.zoom(1.0);
+        let viewpoint = session.frame(SIZE).shot.viewpoint;
+        [viewpoint.position, viewpoint.rotation * Vec3::NEG_Z].map(|vector| (vector * 1e3).round() / 1e3)
+    };
+    assert_eq!(moved(true), [Vec3::new(5.0, 0.0, 0.0), Vec3::NEG_X]);
+    assert_eq!(moved(false), [Vec3::new(1.0, 0.0, 8.0), Vec3::NEG_Z]);
+}
+
+#[test]
+fn frames_go_on_while_a_tick_is_stuck_and_a_tap_reaches_one_tick() {
+    let ((release, released), (tell, told)) = (channel::<()>(), channel());
+    let logic = move |_: &mut World, input: &Input| {
+        tell.send(input.pressed("Space")).unwrap();
+        _ = released.recv();
+        Ok(())
+    };
+    let ((mut session, _folder), mut stats) = (session(FRONT, 0.0, Some(Box::new(logic))), Stats::default());
+    session.clock.paused = false;
+    session.update(Duration::from_millis(16), &mut stats);
+    assert!(!told.recv().unwrap());
+    session.run.ticker.input(|input| {
+        input.press("Space");
+        input.release("Space");
+    });
+    assert!((0..100).all(|_| !session.update(Duration::from_millis(16), &mut stats)));
+    assert_eq!(session.clock.time(), Duration::ZERO);
+
+    drop(release);
+    let end = Duration::from_millis(400);
+    session.run.seek(end, end, &mut stats).unwrap();
+    assert_eq!(told.try_iter().collect::<Vec<_>>(), [true, false, false]);
+}

@@ -1,0 +1,202 @@
+//! An open window. It keeps the clock, says when ticks and frames are due, and never waits for a tick.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{Fullscreen, Window};
+
+use super::gui::Gui;
+use super::inspector::Inspector;
+use super::pacing::Pacing;
+use super::pointer::Pointer;
+use super::session::Session;
+use super::title::Title;
+use crate::app::{Options, Stats, WindowOptions, interrupt};
+use crate::render::{Counts, Drawn, FrameRenderer, Missing, Renderer};
+use crate::{Error, ErrorKind, Result};
+
+pub struct Viewer<'a> {
+    /// Made with the first frame on each device.
+    pub gui: Option<Gui>,
+    pub renderer: Renderer,
+    pub window: Arc<Window>,
+    /// Of the picture on the screen, in pixels.
+    pub size: [u32; 2],
+    pub session: Session,
+    pub inspector: Inspector,
+    pub pointer: Pointer,
+    pub stats: &'a mut Stats,
+    /// Whether the picture on the screen is out of date.
+    pub stale: bool,
+    pub closing: bool,
+    title: Title,
+    pacing: Pacing,
+    wants_stage_times: bool,
+    occluded: bool,
+}
+
+impl<'a> Viewer<'a> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        options: &Options,
+        window_options: WindowOptions,
+        mut session: Session,
+        stats: &'a mut Stats,
+    ) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title("inbetween")
+            .with_inner_size(PhysicalSize::<u32>::from(options.size))
+            .with_fullscreen(window_options.fullscreen.then_some(Fullscreen::Borderless(None)));
+        let window =
+            event_loop.create_window(attributes).map_err(|error| Error::caused_by(ErrorKind::Window, error))?;
+        let window = Arc::new(window);
+        let mut renderer = Renderer::with_vsync(Arc::clone(&window), window_options.vsync)?;
+        session.preset = renderer.quality();
+        stats.adapter = Some(renderer.frames()?.gpu().name());
+        let mut inspector = Inspector::default();
+        inspector.announce("F1: inspector and keys");
+        Ok(Self {
+            gui: None,
+            renderer,
+            pacing: Pacing::new(&window, window_options),
+            window,
+            size: [1; 2],
+            session,
+            inspector,
+            pointer: Pointer::default(),
+            title: Title::new(),
+            stats,
+            wants_stage_times: options.stats.is_some(),
+            stale: true,
+            occluded: false,
+            closing: false,
+        })
+    }
+
+    pub fn handle(&mut self, event: WindowEvent) -> Result<()> {
+        match event {
+            WindowEvent::RedrawRequested if !self.closing => return self.redraw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.closing = true,
+            WindowEvent::Occluded(occluded) => (self.occluded, self.stale) = (occluded, true),
+            WindowEvent::Resized(_) => self.stale = true,
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
+                self.pacing.follow_screen(&self.window);
+                self.stale = true;
+            }
+            event => self.control(event),
+        }
+        Ok(())
+    }
+
+    /// Asks for a frame if one is due, and says when to wake at the latest. None means to close.
+    pub fn schedule(&mut self) -> Option<Instant> {
+        let now = Instant::now();
+        if now >= self.pacing.next_poll() {
+            self.update();
+            if self.pacing.is_unseen() {
+                self.session.catch_up();
+            }
+        }
+        self.title.refresh(&self.window, &self.session, self.stats);
+        self.stats.nodes = self.session.run.playback.node_count();
+        let end = self.pacing.end().filter(|_| !self.is_starting());
+        if self.closing || interrupt::check().is_err() || end.is_some_and(|end| now >= end) {
+            return None;
+        }
+        let wanted = (self.stale || self.session.is_moving()) && !self.occluded;
+        if wanted && now >= self.pacing.next_frame {
+            self.window.request_redraw();
+        }
+        let frame = (wanted && now < self.pacing.next_frame).then_some(self.pacing.next_frame);
+        [Some(self.pacing.next_poll()), frame, end].into_iter().flatten().min()
+    }
+
+    /// Gives the clock the time since it last had any.
+    pub fn update(&mut self) {
+        let elapsed = self.pacing.elapsed();
+        if !self.is_starting() {
+            self.stale |= self.session.update(elapsed, self.stats);
+        }
+    }
+
+    /// The world waits for its first picture, unless nobody can see the window.
+    fn is_starting(&self) -> bool {
+        self.stats.frames == 0 && !self.pacing.is_unseen()
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let (asked, is_first) = (Instant::now(), self.stats.frames == 0);
+        let Self { renderer, gui, window, session, inspector, stats, pacing, .. } = self;
+        let tick_before = session.run.playback.moment().tick;
+        let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
+            let start = Instant::now();
+            self.stale = !is_first && session.update(pacing.frame_time(), stats);
+            session.catch_up();
+            self.size = [target.texture().width(), target.texture().height()];
+            frames.set_timing(self.wants_stage_times || inspector.open);
+            let drawn = draw_scene(frames, session, target, is_first)?;
+            let host = drawn.submitted() - start;
+
+            let kept = gui.take().filter(|gui| gui.is_on(frames.gpu()));
+            let gui = gui.insert(kept.unwrap_or_else(|| Gui::new(window, frames.gpu(), frames.format())));
+            inspector.progress = drawn.counts.is_none().then_some([drawn.pipelines_built, drawn.pipelines_requested]);
+            self.stale |= draw_inspector(gui, window, inspector, session, target) || !drawn.is_complete;
+            window.pre_present_notify();
+            Ok((drawn, host, frames.stage_times()))
+        };
+        let Some((drawn, host, stage_times)) = renderer.present_with(window.inner_size().into(), draw)? else {
+            self.pacing.skip_frame();
+            self.stale = true;
+            return Ok(());
+        };
+
+        let whole = self.pacing.end_frame(asked);
+        if is_first {
+            self.pacing.restart();
+        }
+        if let Some(counts) = drawn.counts {
+            self.stats.add_frame(host, whole, &drawn);
+            self.stats.add_stages(&stage_times);
+            let reached_a_tick = self.session.run.playback.moment().tick != tick_before;
+            self.inspector.meters.record(whole, reached_a_tick, counts, stage_times);
+            log::debug!(target: "inbetween::frames", "frame {}", self.stats.frames - 1);
+        }
+        Ok(())
+    }
+}
+
+/// After the first frame, a scene that cannot be drawn stops its logic and leaves the window open.
+fn draw_scene(
+    frames: &mut FrameRenderer,
+    session: &mut Session,
+    target: &wgpu::TextureView,
+    is_first: bool,
+) -> Result<Drawn> {
+    let frame = session.frame([target.texture().width(), target.texture().height()]);
+    match frames.draw(&session.run.playback, &frame, target, Missing::Skip) {
+        Err(error) if !is_first && error.kind() != ErrorKind::Gpu => {
+            session.fail(error);
+            Ok(Drawn { counts: Some(Counts::default()), is_complete: true, ..Drawn::default() })
+        }
+        drawn => drawn,
+    }
+}
+
+/// Says whether it needs another frame.
+fn draw_inspector(
+    gui: &mut Gui,
+    window: &Window,
+    inspector: &mut Inspector,
+    session: &mut Session,
+    target: &wgpu::TextureView,
+) -> bool {
+    if !inspector.has_something_to_show(session) {
+        return false;
+    }
+    let controls = |session: &Session| (session.picture, session.clock.is_running());
+    let before = controls(session);
+    gui.draw(window, target, |ui| inspector.show(ui, session)) || controls(session) != before
+}

@@ -1,0 +1,87 @@
+//! How much memory a world's assets take, and the limit on that.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use crate::scene::{Ground, Image, Mesh, Model, Panorama};
+use crate::{Error, ErrorKind, Result};
+
+pub struct MemoryBudget {
+    limit: usize,
+    assets: Vec<(Weak<dyn ByteSize>, usize)>,
+}
+
+impl MemoryBudget {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, assets: Vec::new() }
+    }
+
+    /// Bytes left beside the assets that are still alive.
+    pub fn room(&mut self) -> usize {
+        self.assets.retain(|(asset, _)| asset.strong_count() > 0);
+        self.limit - self.assets.iter().map(|(_, bytes)| bytes).sum::<usize>()
+    }
+
+    pub fn admit<T: ByteSize>(&mut self, asset: T) -> Result<Arc<T>> {
+        let bytes = asset.bytes();
+        if bytes > self.room() {
+            let cause = format!("a world's models, images and terrains may take {} MiB at most", self.limit >> 20);
+            return Err(Error::new(ErrorKind::Limit, cause));
+        }
+        let asset = Arc::new(asset);
+        self.assets.push((Arc::<T>::downgrade(&asset), bytes));
+        Ok(asset)
+    }
+}
+
+pub trait ByteSize: Send + Sync + 'static {
+    /// Of the bulk of it, in memory.
+    fn bytes(&self) -> usize;
+}
+
+impl<T: Send + Sync + 'static> ByteSize for Vec<T> {
+    fn bytes(&self) -> usize {
+        size_of_val(self.as_slice())
+    }
+}
+
+impl ByteSize for Image {
+    fn bytes(&self) -> usize {
+        self.pixels.as_raw().bytes()
+    }
+}
+
+impl ByteSize for Panorama {
+    fn bytes(&self) -> usize {
+        self.texels.bytes()
+    }
+}
+
+impl ByteSize for Mesh {
+    fn bytes(&self) -> usize {
+        let Self { indices, positions, normals, tangents, uvs: [uv_0, uv_1], colors, joints, weights, morphs, .. } =
+            self;
+        let lists: [&dyn ByteSize; _] = [indices, positions, normals, tangents, uv_0, uv_1, colors, joints, weights];
+        let offsets = morphs.iter().flat_map(|morph| [&morph.positions, &morph.normals, &morph.tangents]);
+        lists.into_iter().map(ByteSize::bytes).chain(offsets.map(ByteSize::bytes)).sum()
+    }
+}
+
+impl ByteSize for Ground {
+    fn bytes(&self) -> usize {
+        self.heights.bytes() + self.plain.bytes() + self.colored.bytes()
+    }
+}
+
+impl ByteSize for Model {
+    fn bytes(&self) -> usize {
+        let meshes = self.meshes.iter().flatten().map(|primitive| (primitive.mesh.id, primitive.mesh.bytes()));
+        let images =
+            self.materials.iter().flat_map(|material| &material.maps).map(|map| (map.image.id, map.image.bytes()));
+        // By id, since both can be shared.
+        let distinct: HashMap<_, _> = meshes.chain(images).collect();
+        let keys =
+            self.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.times.bytes() + track.values.bytes());
+        distinct.into_values().chain(keys).sum::<usize>() + self.nodes.bytes()
+    }
+}

@@ -1,0 +1,28 @@
+//! Stands in for scripts in a build without the `script` feature, and refuses them.
+
+use std::marker::PhantomData;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Input;
+use crate::load::Files;
+use crate::scene::World;
+use crate::{Error, ErrorKind, Result};
+
+/// Like a real script it cannot leave its thread, so that turning the feature on breaks no program.
+pub struct Script(PhantomData<Rc<()>>, std::convert::Infallible);
+
+impl Script {
+    pub fn new(_: &Files, path: &Path, _: u64) -> Result<Self> {
+        let cause = "this program was built without scripts; turn on inbetween's `script` feature";
+        Err(Error::new(ErrorKind::Logic, cause).at(path.display()))
+    }
+
+    pub(super) fn init(&mut self, _: &mut World) -> Result<()> {
+        match self.1 {}
+    }
+
+    pub(super) fn tick(&mut self, _: &mut World, _: &Input) -> Result<()> {
+        match self.1 {}
+    }
+}

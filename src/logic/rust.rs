@@ -1,0 +1,42 @@
+//! Logic written in Rust.
+
+use super::Input;
+use crate::Result;
+use crate::scene::World;
+
+/// Game logic in Rust. A closure that takes the world and the input is one too.
+///
+/// It runs last in a tick, after the behaviours, the feed and the script. Its relative paths start
+/// from the working directory.
+///
+/// ```
+/// use inbetween::{Input, Logic, Node, Result, Shape, Vec3, World};
+///
+/// struct Turntable;
+///
+/// impl Logic for Turntable {
+///     fn init(&mut self, world: &mut World) -> Result<()> {
+///         world.spawn(&Node::new().name("cube").mesh(Shape::Cube)).map(drop)
+///     }
+///
+///     fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
+///         world.turn("cube", Vec3::Y, if input.down("Space") { 90.0 } else { 18.0 })
+///     }
+/// }
+/// ```
+pub trait Logic: Send {
+    /// Runs as part of tick 0. A window that restarts the scene calls it again on a new world, where
+    /// the old world's handles mean nothing.
+    fn init(&mut self, _world: &mut World) -> Result<()> {
+        Ok(())
+    }
+
+    /// Makes each later tick. After an error nothing of that tick is shown, and no other follows.
+    fn tick(&mut self, world: &mut World, input: &Input) -> Result<()>;
+}
+
+impl<F: FnMut(&mut World, &Input) -> Result<()> + Send> Logic for F {
+    fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
+        self(world, input)
+    }
+}

@@ -1,0 +1,101 @@
+//! The constants that Rust and the shaders share. Each is declared here alone, and every shader starts with them.
+
+use crate::limits;
+use crate::scene::keys::{FlipbookMode, Tonemap};
+use crate::scene::{self, Easing, MapKind, Property};
+
+macro_rules! constants {
+    (@wgsl f32) => { "f32" };
+    (@wgsl $whole:ident) => { "u32" };
+    ($($(#[$doc:meta])* $name:ident: $type:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: $type = $value;)*
+
+        pub fn in_wgsl() -> String {
+            [$(format!("const {}: {} = {:?};\n", stringify!($name), constants!(@wgsl $type), $name)),*].concat()
+        }
+    };
+}
+
+constants! {
+    /// The index that stands for nothing.
+    NONE: u32 = u32::MAX;
+    WORKGROUP: u32 = 64;
+    BRIGHTEST: f32 = limits::BRIGHTEST;
+
+    // A node's flags.
+    VISIBLE: u32 = 1;
+    CASTS_SHADOWS: u32 = 2;
+    BILLBOARD: u32 = 4;
+    MAY_BE_MIRRORED: u32 = 8;
+    /// Ancestors that a round of composing takes in. Each round multiplies the depth covered by one more than this.
+    HOPS: u32 = 4;
+
+    CLIP_LAYERS: usize = scene::LAYERS;
+    POSITION: u32 = Property::Position as u32;
+    ROTATION: u32 = Property::Rotation as u32;
+    SCALE: u32 = Property::Scale as u32;
+    WEIGHTS: u32 = Property::Weights as u32;
+    STEP: u32 = Easing::Step as u32;
+    CUBIC: u32 = Easing::Cubic as u32;
+
+    MOST_VIEWS: usize = 64;
+    /// The sides of the box about the shadows' receivers, which is open towards the sun.
+    RECEIVER_SIDES: usize = 5;
+    /// The cull pass counts its marks in runs of this many words.
+    WORDS_PER_RUN: usize = 32;
+
+    SUNS: usize = limits::SUNS;
+    CASCADES: usize = 4;
+    /// The outer part of a cascade's sphere, over which the next one takes over.
+    CASCADE_BLEND: f32 = 0.12;
+    /// The budget for spot and point lights. A spot takes one tile, and a point light or a wide spot six.
+    LAMP_TILES: usize = 32;
+    /// Where a light with no range is taken to end: on white it would show as two steps above black.
+    FAINTEST_LUX: f32 = 0.002;
+    CLUSTER_COLUMNS: u32 = 16;
+    CLUSTER_ROWS: u32 = 9;
+    CLUSTER_SLICES: u32 = 24;
+    ALBEDO_TABLE_SIDE: u32 = 32;
+
+    // What the lighting group's `screen` texture holds.
+    SCREEN_NOTHING: u32 = 0;
+    SCREEN_OCCLUSION: u32 = 1;
+    SCREEN_BACKDROP: u32 = 2;
+
+    /// Waters that transparent objects are sorted against.
+    SORTED_WATERS: usize = 4;
+    /// Of four waves each.
+    WAVE_GROUPS: usize = 6;
+
+    /// In place of a texture slot, for a map that a material does not have.
+    NO_SLOT: u32 = 15;
+    COLOR_MAP: u32 = MapKind::Color as u32;
+    METALLIC_ROUGHNESS_MAP: u32 = MapKind::MetallicRoughness as u32;
+    NORMAL_MAP: u32 = MapKind::Normal as u32;
+    EMISSIVE_MAP: u32 = MapKind::Emissive as u32;
+    OCCLUSION_MAP: u32 = MapKind::Occlusion as u32;
+    TRANSMISSION_MAP: u32 = MapKind::Transmission as u32;
+    CLEARCOAT_MAP: u32 = MapKind::Clearcoat as u32;
+    SHEEN_COLOR_MAP: u32 = MapKind::SheenColor as u32;
+    SPECULAR_COLOR_MAP: u32 = MapKind::SpecularColor as u32;
+    CLEARCOAT_NORMAL_MAP: u32 = MapKind::ClearcoatNormal as u32;
+    CLEARCOAT_ROUGHNESS_MAP: u32 = MapKind::ClearcoatRoughness as u32;
+    THICKNESS_MAP: u32 = MapKind::Thickness as u32;
+    SPECULAR_MAP: u32 = MapKind::Specular as u32;
+    SHEEN_ROUGHNESS_MAP: u32 = MapKind::SheenRoughness as u32;
+    IRIDESCENCE_MAP: u32 = MapKind::Iridescence as u32;
+    FILM_THICKNESS_MAP: u32 = MapKind::FilmThickness as u32;
+    /// A map's two axes, its offset, and which set of coordinates it reads.
+    UV_TRANSFORM_WORDS: usize = 7;
+    FLIPBOOK_ONCE: u32 = FlipbookMode::Once as u32;
+    FLIPBOOK_PING_PONG: u32 = FlipbookMode::PingPong as u32;
+
+    NEUTRAL: u32 = Tonemap::Neutral as u32;
+    ACES: u32 = Tonemap::Aces as u32;
+}
+
+pub const CLUSTER_COUNT: u32 = CLUSTER_COLUMNS * CLUSTER_ROWS * CLUSTER_SLICES;
+/// GL has 16 texture slots for a whole pipeline, and lighting takes four.
+pub const TEXTURE_SLOTS: usize = 12;
+/// The most that one storage binding holds under WebGPU's default limits.
+pub const STORAGE_LIMIT: usize = 128 << 20;

@@ -1,0 +1,50 @@
+//! What a renderer is asked to draw.
+
+use crate::limits::TEXTURE_SIDE;
+use crate::scene::{CameraControl, Moment, Playback, Quality, Settings, Viewpoint};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub size: [u32; 2],
+    pub shot: Shot,
+    /// Replaces the left half of the picture, and has the halves labelled "off" and "on".
+    pub left: Option<Shot>,
+    pub settings: Settings,
+    pub show: Show,
+}
+
+impl Frame {
+    /// The displayed moment, through the scene's own camera or one that frames it, with its own `[render]` keys.
+    pub fn of(playback: &Playback, size: [u32; 2], quality: Quality) -> Self {
+        let moment = playback.moment();
+        let shot = Shot { moment, viewpoint: CameraControl::default().viewpoint(playback, moment, size) };
+        let settings = Settings::default().with_quality(quality).with_keys(&playback.render);
+        Self { size, shot, left: None, settings, show: Show::Final }
+    }
+
+    /// A window can be dragged to any size, and had better lose samples than its picture.
+    pub fn within_limits(mut self) -> Self {
+        let most = TEXTURE_SIDE / self.size[0].max(self.size[1]).max(1);
+        self.settings.supersample = self.settings.supersample.min(most);
+        self
+    }
+}
+
+/// One moment from one place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shot {
+    pub moment: Moment,
+    pub viewpoint: Viewpoint,
+}
+
+/// The finished picture, or one stage's own output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Show {
+    #[default]
+    Final,
+    Albedo,
+    Normal,
+    Depth,
+    Shadow,
+    Reflection,
+}

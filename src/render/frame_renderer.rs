@@ -1,0 +1,208 @@
+//! Draws frames on one device: catches up with the playback, plans each shot, and encodes it.
+
+use std::time::Instant;
+
+use wgpu::TextureFormat;
+
+use super::frame::{Frame, Show};
+use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, StageTimes};
+use super::passes::{self, Antialiasing, EnvironmentCache, Output};
+use super::plan::{FramePlan, GeometryKey, MaterialKey, SceneIndex};
+use super::resources::{GpuAssets, GpuScene, Scene};
+use crate::scene::{AssetId, Playback};
+use crate::{Error, ErrorKind, Result, limits};
+
+/// What came of asking for a frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Drawn {
+    /// `None` while a window's first pipelines are being built, when its picture is only black.
+    pub counts: Option<Counts>,
+    /// Whether no pipeline was still to be built, so that drawing again would add nothing.
+    pub is_complete: bool,
+    pub pipelines_built: u64,
+    pub pipelines_requested: u64,
+    /// Those that were first asked for after the first frame.
+    pub pipelines_after_start: u64,
+}
+
+impl Drawn {
+    /// When the frame's passes went to the queue.
+    pub fn submitted(&self) -> Instant {
+        self.counts.and_then(|counts| counts.submitted).unwrap_or_else(Instant::now)
+    }
+}
+
+/// What a frame does about a pipeline that is not built yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Missing {
+    Wait,
+    /// It draws with the general pipeline, or leaves the object out.
+    Skip,
+}
+
+/// All that follows one playback.
+struct SceneState {
+    playback: Option<AssetId>,
+    index: SceneIndex,
+    tables: GpuScene,
+}
+
+pub struct FrameRenderer {
+    cx: Context,
+    format: TextureFormat,
+    assets: GpuAssets,
+    scene: Option<SceneState>,
+    environment: EnvironmentCache,
+    antialiasing: Antialiasing,
+    has_requested_own_pipelines: bool,
+    /// How many pipelines had been asked for by the end of the first frame.
+    requested_at_start: Option<u64>,
+}
+
+impl FrameRenderer {
+    /// For 8-bit targets of one format. It writes sRGB, with alpha multiplied in after encoding.
+    pub fn new(gpu: &Gpu, format: TextureFormat) -> Self {
+        Self {
+            cx: Context::new(gpu),
+            format,
+            assets: GpuAssets::new(&gpu.device),
+            scene: None,
+            environment: EnvironmentCache::default(),
+            antialiasing: Antialiasing::new(format),
+            has_requested_own_pipelines: false,
+            requested_at_start: None,
+        }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.cx.gpu
+    }
+
+    pub fn format(&self) -> TextureFormat {
+        self.format
+    }
+
+    pub fn pipelines(&self) -> &Pipelines {
+        &self.cx.pipelines
+    }
+
+    pub fn set_timing(&mut self, enabled: bool) {
+        self.cx.commands.timer.set_enabled(&self.cx.gpu.device, enabled);
+    }
+
+    /// The times of each frame that the GPU has finished since the last call.
+    pub fn stage_times(&self) -> Vec<StageTimes> {
+        self.cx.commands.timer.collect()
+    }
+
+    /// Submits a frame.
+    pub fn draw(
+        &mut self,
+        playback: &Playback,
+        frame: &Frame,
+        target: &wgpu::TextureView,
+        missing: Missing,
+    ) -> Result<Drawn> {
+        check_size(frame)?;
+        self.cx.pipelines.waits = missing == Missing::Wait;
+        // One that fails half way through catching up is not put back.
+        let mut scene = self.scene.take().filter(|scene| scene.playback == playback.id).unwrap_or_else(|| SceneState {
+            playback: playback.id,
+            index: SceneIndex::default(),
+            tables: GpuScene::new(&self.cx.gpu.device),
+        });
+        let new_keys = scene.index.update(playback)?;
+
+        if missing == Missing::Skip {
+            self.request_ahead(&new_keys);
+        }
+        let built = self.cx.pipelines.built();
+        let is_ready =
+            missing == Missing::Wait || self.requested_at_start.is_some() || built == self.cx.pipelines.requested();
+        if is_ready {
+            scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)?;
+            self.encode(playback, frame, &mut scene, target)?;
+        } else {
+            self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
+        }
+        let counts = self.cx.finish_frame();
+        // A capture has built what its frame needs first. If it specialises, it never draws with a general pipeline.
+        if missing == Missing::Wait && (!self.cx.gpu.tuning.specializes || self.has_requested_own_pipelines) {
+            self.request_ahead(&new_keys);
+        }
+        self.scene = Some(scene);
+
+        self.cx.gpu.check().and(self.cx.pipelines.check())?;
+        let requested = self.cx.pipelines.requested();
+        self.requested_at_start = self.requested_at_start.or(is_ready.then_some(requested));
+        Ok(Drawn {
+            counts: is_ready.then_some(counts),
+            is_complete: missing == Missing::Wait || built == requested,
+            pipelines_built: self.cx.pipelines.built(),
+            pipelines_requested: requested,
+            pipelines_after_start: requested - self.requested_at_start.unwrap_or(requested),
+        })
+    }
+
+    /// Asks for every general pipeline that a later moment could need.
+    fn request_ahead(&mut self, new_keys: &[(MaterialKey, GeometryKey)]) {
+        let (pipelines, can_clamp_depth) = (&mut self.cx.pipelines, self.cx.gpu.can_clamp_depth());
+        if !std::mem::replace(&mut self.has_requested_own_pipelines, true) {
+            self.antialiasing.request(pipelines);
+            passes::frame_pipelines(self.format, can_clamp_depth).iter().for_each(|own| pipelines.request(own));
+        }
+        for &(material, geometry) in new_keys {
+            passes::mesh_pipelines(material, geometry, can_clamp_depth).iter().for_each(|own| pipelines.request(own));
+        }
+    }
+
+    fn encode(
+        &mut self,
+        playback: &Playback,
+        frame: &Frame,
+        scene: &mut SceneState,
+        target: &wgpu::TextureView,
+    ) -> Result<()> {
+        let (cx, [width, _]) = (&mut self.cx, frame.size);
+        let gpu = cx.gpu.clone();
+        // Supersampling has smoothed the edges already, and smoothing them again would only blur.
+        let antialias = frame.settings.antialias && frame.settings.supersample == 1 && frame.show == Show::Final;
+        let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, antialias, target);
+
+        let seam = frame.left.map_or(0, |_| width / 2);
+        for (shot, columns) in [(frame.left, 0..seam), (Some(frame.shot), seam..width)] {
+            let Some(shot) = &shot else { continue };
+            let plan = FramePlan::new(playback, &scene.index, frame, shot, gpu.can_clamp_depth());
+            scene.tables.materials.flush(cx, shot.moment.time)?;
+            let scene = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
+            let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };
+            passes::encode(cx, &plan, scene, &mut self.environment, &output);
+            if output.columns.end < width {
+                // The other half writes the same buffers.
+                cx.submit();
+            }
+        }
+
+        if let Some(smoothed) = smoothed {
+            cx.submit_passes();
+            smoothed.resolve();
+            // Its passes take no timestamps, so an empty one notes when they have ended.
+            cx.commands.compute_pass("after SMAA");
+        }
+        if frame.left.is_some() {
+            passes::caption(cx, target);
+        }
+        Ok(())
+    }
+}
+
+fn check_size(frame: &Frame) -> Result<()> {
+    let [width, height] = frame.size.map(|side| side.saturating_mul(frame.settings.supersample));
+    if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
+        let most = limits::TEXTURE_SIDE;
+        let cause =
+            format!("a picture's sides go from 1 to {most} pixels, and with supersampling this is {width}x{height}");
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    Ok(())
+}

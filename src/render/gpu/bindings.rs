@@ -1,0 +1,179 @@
+//! Bind groups, declared by the names that the shaders know their resources by.
+
+use std::collections::HashMap;
+
+use glam::UVec2;
+use wgpu::{BindingResource, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
+
+use super::scratch::{self, DEPTH, HDR};
+use super::uploads::Uniform;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Uniform,
+    Storage,
+    WritableStorage,
+    /// For a sampler.
+    Texture,
+    /// For `textureLoad` alone. GL can load from a depth texture only when it is bound like this.
+    Texels,
+    IntegerTexels,
+    DepthTexture,
+    Sampler,
+    ComparisonSampler,
+}
+
+/// What a group holds. A resource's place in the list is its binding number, which no shader spells out.
+#[derive(Debug)]
+pub struct Layout {
+    pub name: &'static str,
+    pub stages: ShaderStages,
+    pub entries: &'static [(&'static str, Kind)],
+}
+
+/// The resources for one group. `bindings!` implements it.
+pub trait Bindings {
+    const LAYOUT: &'static Layout;
+
+    /// In the layout's order.
+    fn resources(&self) -> Vec<BindingResource<'_>>;
+}
+
+/// Declares a struct of resources, and the layout that goes with it.
+macro_rules! bindings {
+    (@type Uniform) => { $crate::render::gpu::Uniform };
+    (@type Storage) => { wgpu::Buffer };
+    (@type WritableStorage) => { wgpu::Buffer };
+    (@type Sampler) => { wgpu::Sampler };
+    (@type ComparisonSampler) => { wgpu::Sampler };
+    (@type $texture:ident) => { wgpu::TextureView };
+    ($($(#[$doc:meta])* $vis:vis struct $name:ident for $stages:ident { $($field:ident: $kind:ident,)* })*) => {$(
+        $(#[$doc])*
+        $vis struct $name<'a> {
+            $($vis $field: &'a $crate::render::gpu::bindings!(@type $kind),)*
+        }
+
+        impl $crate::render::gpu::Bindings for $name<'_> {
+            const LAYOUT: &'static $crate::render::gpu::Layout = &$crate::render::gpu::Layout {
+                name: stringify!($name),
+                stages: wgpu::ShaderStages::$stages,
+                entries: &[$((stringify!($field), $crate::render::gpu::Kind::$kind)),*],
+            };
+
+            fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {
+                vec![$($crate::render::gpu::Resource::as_resource(self.$field)),*]
+            }
+        }
+    )*};
+}
+pub(crate) use bindings;
+
+pub trait Resource {
+    fn as_resource(&self) -> BindingResource<'_>;
+}
+
+impl Resource for Uniform {
+    fn as_resource(&self) -> BindingResource<'_> {
+        let size = wgpu::BufferSize::new(self.size);
+        BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.buffer, offset: self.offset, size })
+    }
+}
+
+impl Resource for wgpu::Buffer {
+    fn as_resource(&self) -> BindingResource<'_> {
+        self.as_entire_binding()
+    }
+}
+
+impl Resource for wgpu::TextureView {
+    fn as_resource(&self) -> BindingResource<'_> {
+        BindingResource::TextureView(self)
+    }
+}
+
+impl Resource for wgpu::Sampler {
+    fn as_resource(&self) -> BindingResource<'_> {
+        BindingResource::Sampler(self)
+    }
+}
+
+impl Kind {
+    fn binding_type(self) -> BindingType {
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let texture = |sample_type| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+        match self {
+            Self::Uniform => buffer(BufferBindingType::Uniform),
+            Self::Storage => buffer(BufferBindingType::Storage { read_only: true }),
+            Self::WritableStorage => buffer(BufferBindingType::Storage { read_only: false }),
+            Self::Texture => texture(TextureSampleType::Float { filterable: true }),
+            Self::Texels => texture(TextureSampleType::Float { filterable: false }),
+            Self::IntegerTexels => texture(TextureSampleType::Uint),
+            Self::DepthTexture => texture(TextureSampleType::Depth),
+            Self::Sampler => BindingType::Sampler(SamplerBindingType::Filtering),
+            Self::ComparisonSampler => BindingType::Sampler(SamplerBindingType::Comparison),
+        }
+    }
+}
+
+impl Layout {
+    /// wgpu takes layouts with equal entries for one and the same.
+    pub fn create(&self, device: &wgpu::Device) -> wgpu::BindGroupLayout {
+        let entries = (0..).zip(self.entries).map(|(binding, (_, kind))| {
+            let ty = kind.binding_type();
+            // No vertex shader reads a texture.
+            let hidden =
+                if matches!(ty, BindingType::Buffer { .. }) { ShaderStages::NONE } else { ShaderStages::VERTEX };
+            wgpu::BindGroupLayoutEntry { binding, visibility: self.stages - hidden, ty, count: None }
+        });
+        let entries = &entries.collect::<Vec<_>>();
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(self.name), entries })
+    }
+}
+
+/// Resources that any pass may bind.
+#[derive(Clone)]
+pub struct Defaults {
+    /// Clear, for a binding that a pipeline has but need not read.
+    pub texture: wgpu::TextureView,
+    pub depth: wgpu::TextureView,
+    /// Bilinear, and clamped to the edge.
+    pub sampler: wgpu::Sampler,
+    /// The same, comparing depths.
+    pub comparison: wgpu::Sampler,
+}
+
+impl Defaults {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let texel =
+            |format| scratch::texture(device, "default", UVec2::ONE, format, 1).create_view(&Default::default());
+        let linear = wgpu::FilterMode::Linear;
+        let smooth = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
+        let compare = Some(wgpu::CompareFunction::GreaterEqual);
+        Self {
+            texture: texel(HDR),
+            depth: texel(DEPTH),
+            sampler: device.create_sampler(&smooth),
+            comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare, ..smooth }),
+        }
+    }
+}
+
+pub struct Binder {
+    device: wgpu::Device,
+    layouts: HashMap<&'static str, wgpu::BindGroupLayout>,
+}
+
+impl Binder {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { device: device.clone(), layouts: HashMap::new() }
+    }
+
+    pub fn group<B: Bindings>(&mut self, bindings: &B) -> wgpu::BindGroup {
+        let layout = self.layouts.entry(B::LAYOUT.name).or_insert_with(|| B::LAYOUT.create(&self.device));
+        let entries =
+            (0..).zip(bindings.resources()).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        let entries = &entries.collect::<Vec<_>>();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(B::LAYOUT.name), layout, entries })
+    }
+}

@@ -1,0 +1,71 @@
+//! A texture to draw on without a window, and its way back to memory.
+
+use image::RgbaImage;
+
+use super::device::Gpu;
+use crate::scene::Image;
+use crate::{Error, ErrorKind, Result};
+
+pub struct Canvas {
+    gpu: Gpu,
+    pub view: wgpu::TextureView,
+}
+
+impl Canvas {
+    pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+    /// `format` has four 8-bit channels, in either order.
+    pub fn new(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> Self {
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("canvas"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+        Self { gpu: gpu.clone(), view: texture.create_view(&Default::default()) }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.view.texture().width(), self.view.texture().height()]
+    }
+
+    /// Waits for what was drawn, and gives it with straight alpha.
+    pub fn read(&self) -> Result<Image> {
+        let texture = self.view.texture();
+        let stride = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("readback"),
+            size: u64::from(stride) * u64::from(texture.height()),
+            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        });
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        self.gpu.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        self.gpu.wait()?;
+        let bytes = buffer.get_mapped_range(..).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))?;
+
+        let mut picture = RgbaImage::new(texture.width(), texture.height());
+        for (row, padded) in picture.chunks_mut(texture.width() as usize * 4).zip(bytes.chunks(stride as usize)) {
+            row.copy_from_slice(&padded[..row.len()]);
+        }
+        if texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {
+            picture.pixels_mut().for_each(|pixel| pixel.0.swap(0, 2));
+        }
+        picture.pixels_mut().for_each(|pixel| unmultiply(&mut pixel.0));
+        Ok(Image::from_rgba(picture))
+    }
+}
+
+fn unmultiply([color @ .., alpha]: &mut [u8; 4]) {
+    if let alpha @ 1..255 = u32::from(*alpha) {
+        *color = color.map(|channel| ((u32::from(channel) * 255 + alpha / 2) / alpha).min(255) as u8);
+    }
+}

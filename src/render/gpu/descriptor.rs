@@ -1,0 +1,144 @@
+//! A pipeline as plain data, and building it.
+
+use wgpu::TextureFormat;
+
+use super::shader::Shader;
+
+/// Names one pipeline. Each pass has its own type of key, which holds all that its pipelines differ by.
+pub trait PipelineKey {
+    fn describe(&self) -> PipelineDescriptor;
+}
+
+/// Values for a shader's `override`s.
+pub type Overrides = Vec<(&'static str, u32)>;
+pub type VertexBuffers = &'static [Option<wgpu::VertexBufferLayout<'static>>];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PipelineDescriptor {
+    pub shader: &'static Shader,
+    pub constants: Overrides,
+    /// Constants that only make it faster. Without them it is the general pipeline, which draws the same.
+    pub specialization: Overrides,
+    /// `None` for a compute pipeline.
+    pub raster: Option<RasterState>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RasterState {
+    pub vertex: &'static str,
+    pub buffers: VertexBuffers,
+    pub primitive: wgpu::PrimitiveState,
+    pub depth: Option<(TextureFormat, DepthTest)>,
+    pub fragment: Option<&'static str>,
+    pub targets: Vec<TextureFormat>,
+    /// Lays premultiplied colour over the target, in place of replacing it.
+    pub blended: bool,
+}
+
+/// Depth is reversed: nearer is greater, and nothing is zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DepthTest {
+    /// Keeps what is as near as anything so far, and records it.
+    Write,
+    /// The same, without recording it.
+    Read,
+    /// Keeps a screen triangle's pixels where something was drawn.
+    Covered,
+    /// As `Write`, pushed back along its slope so that a surface does not shadow itself.
+    Caster,
+}
+
+impl RasterState {
+    /// Runs a fragment shader on every pixel of the viewport.
+    pub fn fullscreen(fragment: &'static str, target: TextureFormat) -> Self {
+        Self {
+            vertex: "cover_screen",
+            buffers: &[],
+            primitive: wgpu::PrimitiveState::default(),
+            depth: None,
+            fragment: Some(fragment),
+            targets: vec![target],
+            blended: false,
+        }
+    }
+}
+
+impl PipelineDescriptor {
+    pub fn compute(shader: &'static Shader) -> Self {
+        Self { shader, constants: Vec::new(), specialization: Vec::new(), raster: None }
+    }
+
+    pub fn render(shader: &'static Shader, raster: RasterState) -> Self {
+        Self { raster: Some(raster), ..Self::compute(shader) }
+    }
+
+    pub fn general(&self) -> Self {
+        Self { specialization: Vec::new(), ..self.clone() }
+    }
+
+    pub fn overrides(&self) -> Vec<(&'static str, f64)> {
+        self.constants.iter().chain(&self.specialization).map(|&(name, value)| (name, f64::from(value))).collect()
+    }
+
+    pub(super) fn build(&self, device: &wgpu::Device, module: &wgpu::ShaderModule) -> Pipeline {
+        let groups: Vec<_> = self.shader.groups.iter().map(|group| group.create(device)).collect();
+        let bind_group_layouts = &groups.iter().map(Some).collect::<Vec<_>>();
+        let layout =
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+        let (label, constants) = (Some(self.shader.path), &self.overrides());
+        let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        let Some(raster) = &self.raster else {
+            return Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                module,
+                entry_point: None,
+                compilation_options: options(),
+                cache: None,
+            }));
+        };
+        let blend = raster.blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let targets = raster.targets.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
+        let targets = &targets.collect::<Vec<_>>();
+        Pipeline::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(raster.vertex),
+                compilation_options: options(),
+                buffers: raster.buffers,
+            },
+            fragment: raster.fragment.map(|entry| wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                compilation_options: options(),
+                targets,
+            }),
+            primitive: raster.primitive,
+            depth_stencil: raster.depth.map(|(format, test)| depth_state(format, test)),
+            multisample: wgpu::MultisampleState::default(),
+            multiview_mask: None,
+            cache: None,
+        }))
+    }
+}
+
+#[derive(Clone)]
+pub enum Pipeline {
+    Compute(wgpu::ComputePipeline),
+    Render(wgpu::RenderPipeline),
+}
+
+fn depth_state(format: TextureFormat, test: DepthTest) -> wgpu::DepthStencilState {
+    let compare =
+        if test == DepthTest::Covered { wgpu::CompareFunction::Less } else { wgpu::CompareFunction::GreaterEqual };
+    let slope_scale = if test == DepthTest::Caster { -1.0 } else { 0.0 };
+    wgpu::DepthStencilState {
+        format,
+        depth_write_enabled: Some(matches!(test, DepthTest::Write | DepthTest::Caster)),
+        depth_compare: Some(compare),
+        stencil: wgpu::StencilState::default(),
+        bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
+    }
+}

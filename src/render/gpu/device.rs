@@ -1,0 +1,105 @@
+//! The device, and what it has to say for itself.
+
+use std::sync::{Arc, OnceLock};
+
+use super::tuning::Tuning;
+use crate::{Error, ErrorKind, Result};
+
+/// An open device. Clones share it.
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub tuning: Tuning,
+    lost: Arc<OnceLock<String>>,
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// An instance that `WGPU_BACKEND` and its kin apply to.
+    pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+        // Only the cull pass writes indirect arguments, and checking them costs a pass of its own.
+        // The drivers' debug layers are for asking for, with `WGPU_VALIDATION=1`.
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        wgpu::Instance::new(descriptor.with_env())
+    }
+
+    /// Opens a device for drawing without a window.
+    pub fn headless() -> Result<Self> {
+        Self::new(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
+    }
+
+    pub fn new(instance: &wgpu::Instance, compatible_surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
+        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+        let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| {
+            let advice = "Install your GPU's Vulkan driver, or the software one: on Debian and Ubuntu, \
+                          `sudo apt install mesa-vulkan-drivers`";
+            let chosen =
+                std::env::var("WGPU_BACKEND").map(|name| format!(" for WGPU_BACKEND={name}")).unwrap_or_default();
+            Error::new(ErrorKind::Gpu, format!("no graphics adapter was found{chosen} ({error}).\n{advice}"))
+                .with_source(error)
+        })?;
+        let tuning = Tuning::new(is_software(&adapter), std::env::var_os(Tuning::VARIABLE).as_deref())?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features()
+                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::DEPTH_CLIP_CONTROL),
+            required_limits: wgpu::Limits::default().using_resolution(adapter.limits()),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+            Error::new(ErrorKind::Gpu, format!("cannot use {}: {error}", adapter.get_info().name)).with_source(error)
+        })?;
+
+        let gpu = Self { adapter, device, queue, tuning, lost: Arc::default(), fault: Arc::default() };
+        let (lost, fault) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.fault));
+        gpu.device.set_device_lost_callback(move |reason, why| _ = lost.set(format!("{reason:?} {why}")));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| _ = fault.set(error.to_string())));
+        log::info!("drawing with {}", gpu.name());
+        Ok(gpu)
+    }
+
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({:?})", info.name, info.backend)
+    }
+
+    pub fn is_software(&self) -> bool {
+        is_software(&self.adapter)
+    }
+
+    /// Whether a shadow pass can press casters flat against its near plane.
+    pub fn can_clamp_depth(&self) -> bool {
+        self.device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.lost, &other.lost)
+    }
+
+    /// A lost device never comes back: open another, and give the same playback to a new renderer.
+    pub fn is_lost(&self) -> bool {
+        self.lost.get().is_some()
+    }
+
+    /// The loss of the device, or the first error that it reported.
+    pub fn check(&self) -> Result<()> {
+        match (self.lost.get(), self.fault.get()) {
+            (Some(why), _) => Err(Error::new(ErrorKind::Gpu, format!("the graphics device was lost: {why}"))),
+            (None, Some(fault)) => Err(Error::new(ErrorKind::Gpu, format!("the graphics device failed: {fault}"))),
+            (None, None) => Ok(()),
+        }
+    }
+
+    /// Blocks until all submitted work is done.
+    pub fn wait(&self) -> Result<()> {
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check().and(polled.map(drop).map_err(|error| Error::caused_by(ErrorKind::Gpu, error)))
+    }
+}
+
+fn is_software(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_info().device_type == wgpu::DeviceType::Cpu
+}

@@ -1,0 +1,39 @@
+//! wgpu's plumbing, spelled out once. It knows nothing of scenes.
+
+mod bindings;
+mod canvas;
+mod commands;
+mod context;
+mod descriptor;
+mod device;
+mod pipelines;
+mod pool;
+mod resample;
+mod scratch;
+mod shader;
+mod swapchain;
+mod table;
+mod timer;
+mod tuning;
+mod uploads;
+mod worker;
+
+pub(super) use bindings::bindings;
+pub use bindings::{Bindings, Kind, Layout, Resource};
+pub use canvas::Canvas;
+pub use commands::{Attachment, Counts};
+pub use context::Context;
+pub use descriptor::{DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, VertexBuffers};
+pub use device::Gpu;
+pub use pipelines::Pipelines;
+pub use pool::{Allocation, Pool};
+pub use resample::{Resample, ResampleKey, make_mipmaps, resample};
+pub use scratch::{DEPTH, HDR, level, texture};
+pub use shader::Shader;
+pub use swapchain::{Swapchain, Window};
+pub use table::{EditableTable, ScatterKey, Table};
+pub use timer::StageTimes;
+pub use uploads::Uniform;
+pub use worker::Task;
+#[cfg(test)]
+pub use {shader::FILES, tuning::Tuning};

@@ -1,0 +1,121 @@
+//! Every pipeline that has been asked for. A worker builds them, and only a capture waits for one.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::descriptor::{Pipeline, PipelineDescriptor};
+use super::device::Gpu;
+use super::worker::{Task, Worker};
+use crate::{Error, ErrorKind, Result};
+
+const MOST_THREADS: usize = 4;
+/// How long building goes on between two frames, where it cannot go on beside them.
+const BETWEEN_FRAMES: Duration = Duration::from_millis(4);
+
+pub struct Pipelines {
+    /// Whether a draw waits for its pipeline. Otherwise it takes the general one, or is left out.
+    pub waits: bool,
+    worker: Worker,
+    gpu: Gpu,
+    modules: HashMap<&'static str, Arc<OnceLock<wgpu::ShaderModule>>>,
+    tasks: HashMap<PipelineDescriptor, Task<Pipeline>>,
+    has_failed: bool,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu) -> Self {
+        // GL has one lock on its context, so a thread that compiled would hold the frame up all the same.
+        let is_gl = gpu.adapter.get_info().backend == wgpu::Backend::Gl;
+        let spare_cores = std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
+        Self {
+            waits: true,
+            worker: Worker::new("pipelines", if is_gl { 0 } else { spare_cores.clamp(1, MOST_THREADS) }),
+            gpu: gpu.clone(),
+            modules: HashMap::new(),
+            tasks: HashMap::new(),
+            has_failed: false,
+        }
+    }
+
+    pub fn requested(&self) -> u64 {
+        self.worker.jobs_given()
+    }
+
+    pub fn built(&self) -> u64 {
+        self.worker.jobs_done()
+    }
+
+    /// Has a pipeline built, unless it has been asked for already.
+    pub fn request(&mut self, descriptor: &PipelineDescriptor) {
+        if self.tasks.contains_key(descriptor) {
+            return;
+        }
+        let module = Arc::clone(self.modules.entry(descriptor.shader.path).or_default());
+        let wanted = descriptor.clone();
+        let task = self.spawn(move |gpu| {
+            let (shader, start) = (wanted.shader, Instant::now());
+            let module = module.get_or_init(|| {
+                let source = wgpu::ShaderSource::Wgsl(shader.source(gpu.tuning).into());
+                gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.path), source })
+            });
+            let pipeline = wanted.build(&gpu.device, module);
+            log::debug!("built {} {:?} in {:.0?}", shader.path, wanted.overrides(), start.elapsed());
+            pipeline
+        });
+        self.tasks.insert(descriptor.clone(), task);
+    }
+
+    /// The pipeline to draw with for now, if there is one.
+    pub fn get(&mut self, mut descriptor: PipelineDescriptor) -> Option<Pipeline> {
+        if !self.gpu.tuning.specializes {
+            descriptor.specialization.clear();
+        }
+        let is_general = descriptor.specialization.is_empty();
+        self.get_exactly(&descriptor)
+            .or_else(|| if is_general { None } else { self.get_exactly(&descriptor.general()) })
+    }
+
+    fn get_exactly(&mut self, descriptor: &PipelineDescriptor) -> Option<Pipeline> {
+        if let Some(pipeline) = self.tasks.get_mut(descriptor).and_then(Task::poll) {
+            return Some(pipeline.clone());
+        }
+        self.request(descriptor);
+        let (descriptor, mut task) = self.tasks.remove_entry(descriptor)?;
+        let pipeline = self.result(&mut task).cloned();
+        self.tasks.insert(descriptor, task);
+        pipeline
+    }
+
+    /// Has the worker run a job that builds a pipeline.
+    pub fn spawn<T: Send + 'static>(&mut self, job: impl FnOnce(&Gpu) -> T + Send + 'static) -> Task<T> {
+        let gpu = self.gpu.clone();
+        self.worker.spawn(move || job(&gpu))
+    }
+
+    /// What a job gave, if it is done or draws wait.
+    pub fn result<'a, T>(&mut self, task: &'a mut Task<T>) -> Option<&'a mut T> {
+        if !self.waits {
+            return task.poll();
+        }
+        let result = self.worker.wait(task);
+        self.has_failed |= result.is_none();
+        result
+    }
+
+    /// Builds a few where there is no thread to do it.
+    pub fn build_between_frames(&self) {
+        let start = Instant::now();
+        while !self.worker.has_threads() && self.worker.run_next() && start.elapsed() < BETWEEN_FRAMES {}
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.has_failed { Err(Error::new(ErrorKind::Gpu, "the shader compiler panicked")) } else { Ok(()) }
+    }
+
+    /// Builds no more until the function that it gives is called.
+    #[cfg(test)]
+    pub fn pause(&self) -> impl FnOnce() + Send + use<> {
+        self.worker.pause()
+    }
+}

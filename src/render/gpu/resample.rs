@@ -1,0 +1,58 @@
+//! One picture from another of a different size: mipmaps, and the steps of bloom.
+
+use wgpu::TextureFormat;
+
+use super::bindings::{Bindings, bindings};
+use super::commands::Attachment;
+use super::context::Context;
+use super::descriptor::{PipelineDescriptor, PipelineKey, RasterState};
+use super::scratch::level;
+use super::shader::Shader;
+
+bindings! {
+    struct ResampleBindings for FRAGMENT {
+        source: Texture,
+        smooth_sampler: Sampler,
+    }
+}
+
+static SHADER: Shader = Shader { path: "resample", groups: &[ResampleBindings::LAYOUT] };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Resample {
+    Halve,
+    /// Halves, and keeps only light beyond white.
+    Excess,
+    BlurDown,
+    /// Laid over what the target holds.
+    BlurUp,
+}
+
+pub struct ResampleKey(pub Resample, pub TextureFormat);
+
+impl PipelineKey for ResampleKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let Self(filter, format) = *self;
+        let entry = match filter {
+            Resample::Halve => "halve",
+            Resample::Excess => "excess",
+            Resample::BlurDown => "blur_down",
+            Resample::BlurUp => "blur_up",
+        };
+        let blended = filter == Resample::BlurUp;
+        PipelineDescriptor::render(&SHADER, RasterState { blended, ..RasterState::fullscreen(entry, format) })
+    }
+}
+
+pub fn resample(cx: &mut Context, filter: Resample, source: &wgpu::TextureView, target: &wgpu::TextureView) {
+    let (key, smooth_sampler) = (ResampleKey(filter, target.texture().format()), &cx.defaults.sampler.clone());
+    let target = Attachment::new(target, filter != Resample::BlurUp);
+    cx.fullscreen_pass(target, &key, &ResampleBindings { source, smooth_sampler });
+}
+
+/// Fills every level of a texture from its first.
+pub fn make_mipmaps(cx: &mut Context, texture: &wgpu::Texture) {
+    for coarser in 1..texture.mip_level_count() {
+        resample(cx, Resample::Halve, &level(texture, coarser - 1), &level(texture, coarser));
+    }
+}

@@ -1,0 +1,102 @@
+//! Targets and buffers that a frame fills afresh. What a frame does not ask for is freed, so an
+//! effect that is off holds no memory.
+
+use std::collections::HashMap;
+
+use glam::UVec2;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+use crate::render::constants::STORAGE_LIMIT;
+
+pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
+pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+/// No shader struct in an array is larger, and a binding must hold at least one.
+const SMALLEST_BUFFER: u64 = 256;
+
+pub fn texture(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat, levels: u32) -> wgpu::Texture {
+    let copies = if format.is_depth_stencil_format() {
+        TextureUsages::empty()
+    } else {
+        TextureUsages::COPY_SRC | TextureUsages::COPY_DST
+    };
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: levels,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copies,
+        view_formats: &[],
+    })
+}
+
+pub fn level(texture: &wgpu::Texture, base_mip_level: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() })
+}
+
+pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: size.max(SMALLEST_BUFFER).next_multiple_of(16),
+        usage: usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+/// A little more than is needed, so that a slowly growing scene seldom needs a new buffer.
+pub fn with_headroom(size: u64) -> u64 {
+    (size + size / 8).min(STORAGE_LIMIT as u64).max(size)
+}
+
+struct Entry<T> {
+    value: T,
+    is_used: bool,
+}
+
+pub struct Scratch {
+    device: wgpu::Device,
+    targets: HashMap<(&'static str, UVec2, TextureFormat, u32), Entry<wgpu::TextureView>>,
+    buffers: HashMap<&'static str, Entry<wgpu::Buffer>>,
+}
+
+impl Scratch {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { device: device.clone(), targets: HashMap::new(), buffers: HashMap::new() }
+    }
+
+    pub fn target(&mut self, label: &'static str, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
+        self.target_with_levels(label, size, format, 1)
+    }
+
+    pub fn target_with_levels(
+        &mut self,
+        label: &'static str,
+        size: UVec2,
+        format: TextureFormat,
+        levels: u32,
+    ) -> wgpu::TextureView {
+        let size = size.max(UVec2::ONE);
+        let entry = self.targets.entry((label, size, format, levels)).or_insert_with(|| {
+            let value = texture(&self.device, label, size, format, levels).create_view(&Default::default());
+            Entry { value, is_used: true }
+        });
+        entry.is_used = true;
+        entry.value.clone()
+    }
+
+    /// With room for `count` of `T`.
+    pub fn buffer<T>(&mut self, label: &'static str, count: usize, usage: BufferUsages) -> wgpu::Buffer {
+        let size = (count * size_of::<T>()) as u64;
+        let kept = self.buffers.remove(label).map(|entry| entry.value).filter(|buffer| buffer.size() >= size);
+        let value = kept.unwrap_or_else(|| buffer(&self.device, label, with_headroom(size), usage));
+        self.buffers.insert(label, Entry { value: value.clone(), is_used: true });
+        value
+    }
+
+    pub fn free_unused(&mut self) {
+        self.targets.retain(|_, entry| std::mem::take(&mut entry.is_used));
+        self.buffers.retain(|_, entry| std::mem::take(&mut entry.is_used));
+    }
+}

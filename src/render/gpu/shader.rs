@@ -1,0 +1,79 @@
+//! From the files in `shaders/` to WGSL that wgpu takes.
+//!
+//! A line `#import name` brings in `lib/name.wgsl`, once. A `var` at the start of a line gets its group and
+//! binding from the layout that has its name. What is not found is left for the compiler to point at.
+
+use std::fmt::Write;
+
+use super::bindings::Layout;
+use super::tuning::Tuning;
+use crate::render::constants;
+
+macro_rules! files {
+    ($($path:literal)*) => {
+        &[$(($path, include_str!(concat!("../../../shaders/", $path, ".wgsl")))),*]
+    };
+}
+
+pub const FILES: &[(&str, &str)] = files![
+    "albedo_table" "caption" "deferred" "environment" "forward" "gbuffer" "inspect" "occlusion" "resample" "shadow"
+    "shadow_cut_out" "sky" "tonemap" "water"
+    "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose" "resolve/cull"
+    "resolve/lamps" "resolve/materials" "resolve/scatter" "resolve/weights"
+    "lib/ambient" "lib/brdf" "lib/clips" "lib/display" "lib/geometry" "lib/lamps" "lib/lights" "lib/lists" "lib/maps"
+    "lib/material" "lib/math" "lib/nodes" "lib/sampling" "lib/screen" "lib/shading" "lib/shadows" "lib/sky" "lib/store"
+    "lib/surface" "lib/tuning" "lib/view"
+];
+
+/// A file, and the layout of every pipeline that is made from it.
+#[derive(Debug)]
+pub struct Shader {
+    pub path: &'static str,
+    pub groups: &'static [&'static Layout],
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+}
+
+impl Eq for Shader {}
+
+impl std::hash::Hash for Shader {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.path.hash(state);
+    }
+}
+
+impl Shader {
+    pub fn source(&self, tuning: Tuning) -> String {
+        let mut source = constants::in_wgsl();
+        _ = writeln!(source, "const HIDES_UNIFORM_BRANCHES = {};", tuning.hides_uniform_branches);
+        let (mut files, mut next) = (Vec::from_iter(file(self.path)), 0);
+        while let Some(&text) = files.get(next) {
+            next += 1;
+            for line in text.lines() {
+                match line.strip_prefix("#import ").and_then(|name| file(&format!("lib/{name}"))) {
+                    Some(imported) if files.contains(&imported) => {}
+                    Some(imported) => files.push(imported),
+                    None => _ = writeln!(source, "{}{line}", self.binding_of(line).unwrap_or_default()),
+                }
+            }
+        }
+        source
+    }
+
+    /// The attributes for a line that declares a resource.
+    fn binding_of(&self, line: &str) -> Option<String> {
+        let name = line.strip_prefix("var")?.split_once(':')?.0.rsplit(' ').next()?;
+        self.groups.iter().enumerate().find_map(|(group, layout)| {
+            let binding = layout.entries.iter().position(|(entry, _)| *entry == name)?;
+            Some(format!("@group({group}) @binding({binding}) "))
+        })
+    }
+}
+
+fn file(path: &str) -> Option<&'static str> {
+    FILES.iter().find(|(name, _)| *name == path).map(|(_, text)| *text)
+}

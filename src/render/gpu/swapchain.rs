@@ -1,0 +1,106 @@
+//! A window's surface, and the textures that it gives to draw on.
+
+use std::fmt;
+use std::sync::Arc;
+
+use raw_window_handle::{DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle};
+use wgpu::{CurrentSurfaceTexture, PresentMode, SurfaceTexture, TextureFormat};
+
+use super::device::Gpu;
+use crate::limits::TEXTURE_SIDE;
+use crate::{Error, ErrorKind, Result};
+
+/// Best first. The renderer encodes sRGB itself, so that it can dither.
+const FORMATS: [TextureFormat; 4] = [
+    TextureFormat::Bgra8Unorm,
+    TextureFormat::Rgba8Unorm,
+    TextureFormat::Bgra8UnormSrgb,
+    TextureFormat::Rgba8UnormSrgb,
+];
+
+/// The caller's window, of whatever library.
+#[derive(Clone)]
+pub struct Window {
+    handles: Arc<dyn wgpu::DisplayAndWindowHandle>,
+    vsync: bool,
+}
+
+impl Window {
+    pub fn new(handles: impl HasWindowHandle + HasDisplayHandle + Send + Sync + 'static, vsync: bool) -> Self {
+        Self { handles: Arc::new(handles), vsync }
+    }
+}
+
+impl HasDisplayHandle for Window {
+    fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
+        self.handles.display_handle()
+    }
+}
+
+impl fmt::Debug for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Window").field("vsync", &self.vsync).finish_non_exhaustive()
+    }
+}
+
+pub struct Swapchain {
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    pub is_lost: bool,
+}
+
+impl Swapchain {
+    /// With a device that can draw to it.
+    pub fn open(window: &Window) -> Result<(Self, Gpu)> {
+        let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())));
+        // With no driver there is no surface either, and the missing adapter is the news.
+        let surface = instance.create_surface(Arc::clone(&window.handles));
+        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
+        let surface = surface.map_err(|error| Error::caused_by(ErrorKind::Window, error))?;
+        let offered = surface.get_capabilities(&gpu.adapter).formats;
+        let format = FORMATS.into_iter().find(|format| offered.contains(format));
+        let Some((format, default)) = format.zip(surface.get_default_config(&gpu.adapter, 1, 1)) else {
+            return Err(Error::new(ErrorKind::Window, format!("{} cannot draw to this window", gpu.name())));
+        };
+        let present_mode = if window.vsync { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
+        let config = wgpu::SurfaceConfiguration { format, present_mode, ..default };
+        Ok((Self { surface, config, is_configured: false, is_lost: false }, gpu))
+    }
+
+    pub fn format(&self) -> TextureFormat {
+        self.config.format
+    }
+
+    /// The next texture to draw on, if there is one for now. Sizing the surface here and not on
+    /// each event makes a storm of resizes cost one.
+    pub fn acquire(&mut self, gpu: &Gpu, size: [u32; 2]) -> Option<SurfaceTexture> {
+        let size = size.map(|side| side.min(TEXTURE_SIDE));
+        if size.contains(&0) {
+            return None;
+        }
+        if !self.is_configured || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            // The window can change again meanwhile, and that is no fault of the device's.
+            let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            self.surface.configure(&gpu.device, &self.config);
+            if let Some(error) = pollster::block_on(scope.pop()) {
+                log::info!("cannot configure the surface: {error}");
+                self.is_lost = true;
+                return None;
+            }
+            self.is_configured = true;
+        }
+        match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) => return Some(texture),
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.is_configured = false;
+                return Some(texture);
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
+            CurrentSurfaceTexture::Outdated => self.is_configured = false,
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.is_lost = true,
+        }
+        None
+    }
+}

@@ -1,0 +1,89 @@
+//! The ways from memory to the GPU.
+
+use bytemuck::Pod;
+use wgpu::util::StagingBelt;
+
+use super::device::Gpu;
+use super::scratch;
+
+/// Room for every view and every water at once, many times over.
+const UNIFORM_BYTES: u64 = 256 << 10;
+const UNIFORM_ALIGNMENT: usize = 256;
+const BELT_CHUNK: usize = 1 << 20;
+
+/// A value in the uniform buffer. It lasts until the next submission.
+#[derive(Clone, Debug)]
+pub struct Uniform {
+    pub(super) buffer: wgpu::Buffer,
+    pub(super) offset: u64,
+    pub(super) size: u64,
+}
+
+pub struct Uploads {
+    /// Since the last frame ended.
+    pub bytes: u64,
+    queue: wgpu::Queue,
+    belt: StagingBelt,
+    uniform_buffer: wgpu::Buffer,
+    uniforms: Vec<u8>,
+}
+
+impl Uploads {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            bytes: 0,
+            queue: gpu.queue.clone(),
+            belt: StagingBelt::new(gpu.device.clone(), BELT_CHUNK as u64),
+            uniform_buffer: scratch::buffer(&gpu.device, "uniforms", UNIFORM_BYTES, wgpu::BufferUsages::UNIFORM),
+            uniforms: Vec::new(),
+        }
+    }
+
+    /// It lands before all commands of the next submission, so those all see a buffer's last write.
+    pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
+        if !values.is_empty() {
+            self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(values));
+            self.bytes += size_of_val(values) as u64;
+        }
+    }
+
+    /// Fills a texture's first level.
+    pub fn write_texture(&mut self, texture: &wgpu::Texture, texels: &[u8]) {
+        let bytes_per_row = Some(texels.len() as u32 / texture.height());
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+        self.queue.write_texture(texture.as_image_copy(), texels, layout, texture.size());
+        self.bytes += texels.len() as u64;
+    }
+
+    /// As `write`, but in order with the commands and through memory that is used again: for a large
+    /// tick, fresh pages would cost several times the copy. No pass may be open.
+    pub fn stream<T: Pod>(&mut self, encoder: &mut wgpu::CommandEncoder, to: &wgpu::Buffer, offset: u64, values: &[T]) {
+        let pieces = bytemuck::cast_slice::<T, u8>(values).chunks(BELT_CHUNK);
+        for (offset, piece) in (offset..).step_by(BELT_CHUNK).zip(pieces) {
+            if let Some(size) = wgpu::BufferSize::new(piece.len() as u64) {
+                self.belt.write_buffer(encoder, to, offset, size).copy_from_slice(piece);
+            }
+        }
+        self.bytes += size_of_val(values) as u64;
+    }
+
+    pub fn uniform<T: Pod>(&mut self, value: &T) -> Uniform {
+        self.uniform_array(std::slice::from_ref(value), 1)
+    }
+
+    /// An array of `capacity` elements, of which only those given are uploaded.
+    pub fn uniform_array<T: Pod>(&mut self, values: &[T], capacity: usize) -> Uniform {
+        let offset = self.uniforms.len().next_multiple_of(UNIFORM_ALIGNMENT);
+        self.uniforms.resize(offset, 0);
+        self.uniforms.extend_from_slice(bytemuck::cast_slice(values));
+        let size = (capacity * size_of::<T>()).next_multiple_of(16);
+        Uniform { buffer: self.uniform_buffer.clone(), offset: offset as u64, size: size as u64 }
+    }
+
+    /// Call it just before `encoder` is submitted.
+    pub fn flush(&mut self, encoder: &wgpu::CommandEncoder) {
+        let (uniforms, buffer) = (std::mem::take(&mut self.uniforms), self.uniform_buffer.clone());
+        self.write(&buffer, 0, &uniforms);
+        self.belt.finish_and_recall_on_submit(encoder);
+    }
+}

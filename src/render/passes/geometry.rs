@@ -1,0 +1,226 @@
+//! Encodes a plan's draws, for any pass over the scene's meshes, and sets no state twice.
+
+use wgpu::util::DrawIndexedIndirectArgs;
+use wgpu::{BufferUsages, RenderPass, TextureFormat};
+
+use super::cull::Instances;
+use super::resolve::Poses;
+use crate::render::gpu::{Context, DEPTH, DepthTest, Overrides, PipelineKey, RasterState, bindings};
+use crate::render::plan::{
+    Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, MaterialKey, SortedDraw, TextureSet, View,
+};
+use crate::render::resources::{
+    DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, RIGID_BUFFERS, SLOT_BUFFER, Scene,
+};
+use crate::scene::Topology;
+use crate::scene::keys::Alpha;
+
+bindings! {
+    /// The first group of every shader that imports `geometry`. One that imports `maps` has those second.
+    pub struct GeometryBindings for VERTEX_FRAGMENT {
+        view: Uniform,
+        transforms: Storage,
+        nodes: Storage,
+        bones: Storage,
+        weights: Storage,
+        store: Storage,
+        materials: Storage,
+    }
+}
+
+const MAPS_GROUP: u32 = 1;
+
+/// The constants of `material.wgsl` and `maps.wgsl`.
+pub fn material_constants(material: MaterialKey) -> Overrides {
+    vec![
+        ("is_cut_out", (material.alpha == Alpha::Mask).into()),
+        ("has_flipbook", material.flipbook.into()),
+        ("transforms_uvs", material.transforms_uvs.into()),
+        ("slots_low", material.slots as u32),
+        ("slots_high", (material.slots >> 32) as u32),
+    ]
+}
+
+/// Draws solid geometry through `geometry.wgsl` and the shader's `main`.
+pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[TextureFormat]) -> RasterState {
+    let topology = match geometry.topology {
+        Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+        Topology::Lines => wgpu::PrimitiveTopology::LineList,
+        Topology::Points => wgpu::PrimitiveTopology::PointList,
+    };
+    let cull_mode = (!double_sided).then_some(wgpu::Face::Back);
+    let (vertex, buffers) = if geometry.deformed { ("deformed", DEFORMED_BUFFERS) } else { ("rigid", RIGID_BUFFERS) };
+    RasterState {
+        vertex,
+        buffers,
+        primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
+        depth: Some((DEPTH, DepthTest::Write)),
+        fragment: Some("main"),
+        targets: targets.to_vec(),
+        blended: false,
+    }
+}
+
+/// The scene's meshes, posed and culled for one shot.
+pub struct Geometry<'a> {
+    scene: Scene<'a>,
+    poses: Poses,
+    culled: Instances,
+    /// The slots and the materials of the plan's sorted items.
+    sorted: [wgpu::Buffer; 2],
+}
+
+impl<'a> Geometry<'a> {
+    pub fn new(cx: &mut Context, plan: &FramePlan, scene: Scene<'a>, poses: Poses, culled: Instances) -> Self {
+        let (slots, materials): (Vec<_>, Vec<_>) =
+            plan.sorted_items.iter().map(|item| (item.slot, item.material)).unzip();
+        let sorted = [("sorted slots", slots), ("sorted materials", materials)].map(|(label, values)| {
+            let buffer = cx.scratch.buffer::<u32>(label, values.len(), BufferUsages::VERTEX);
+            cx.uploads.write(&buffer, 0, &values);
+            buffer
+        });
+        Self { scene, poses, culled, sorted }
+    }
+
+    /// Draws what the cull pass found of opaque batches. `lighting` is the group after the maps, if the shader has one.
+    pub fn draw_opaque<K: PipelineKey + PartialEq>(
+        &self,
+        cx: &mut Context,
+        pass: &mut RenderPass<'_>,
+        (view, draws): (&CulledView, &[Draw]),
+        lighting: Option<&wgpu::BindGroup>,
+        key: impl Fn(&Batch) -> K,
+    ) {
+        let mut state = PassState::new(self, &view.view, lighting);
+        for &Draw { batch: index, mirrored } in draws {
+            let batch = &self.scene.batches.list[index];
+            let (list, indices) =
+                if mirrored { (view.mirrored_list, Indices::Mirrored) } else { (view.list, Indices::Plain) };
+            if state.set_pipeline(cx, pass, key(batch)) && state.set_maps(cx, pass, batch) {
+                state.set_mesh(pass, batch, indices);
+                self.draw_culled(cx, pass, list, index, batch.places.start);
+            }
+        }
+    }
+
+    pub fn draw_casters<K: PipelineKey + PartialEq>(
+        &self,
+        cx: &mut Context,
+        pass: &mut RenderPass<'_>,
+        (view, draws): (&CulledView, &[CasterDraw]),
+        key: impl Fn(&CasterDraw) -> K,
+    ) {
+        let mut state = PassState::new(self, &view.view, None);
+        for draw in draws {
+            let batch = &self.scene.batches.list[draw.batch];
+            if state.set_pipeline(cx, pass, key(draw)) && (draw.cut_out.is_none() || state.set_maps(cx, pass, batch)) {
+                state.set_mesh(pass, batch, Indices::of_caster(batch));
+                self.draw_culled(cx, pass, view.list, draw.batch, batch.caster_places.start);
+            }
+        }
+    }
+
+    pub fn draw_sorted<K: PipelineKey + PartialEq>(
+        &self,
+        cx: &mut Context,
+        pass: &mut RenderPass<'_>,
+        (view, draws): (&View, &[SortedDraw]),
+        lighting: &wgpu::BindGroup,
+        key: impl Fn(&Batch) -> K,
+    ) {
+        if draws.is_empty() {
+            return;
+        }
+        let mut state = PassState::new(self, view, Some(lighting));
+        pass.set_vertex_buffer(SLOT_BUFFER, self.sorted[0].slice(..));
+        pass.set_vertex_buffer(MATERIAL_BUFFER, self.sorted[1].slice(..));
+        for SortedDraw { draw, items } in draws {
+            let batch = &self.scene.batches.list[draw.batch];
+            let Some(mesh) = self.scene.assets.meshes.get(batch.key.mesh) else { continue };
+            let indices = if draw.mirrored { Indices::Mirrored } else { Indices::Plain };
+            if state.set_pipeline(cx, pass, key(batch)) && state.set_maps(cx, pass, batch) {
+                state.set_mesh(pass, batch, indices);
+                let first = mesh.first_index(indices);
+                pass.draw_indexed(first..first + mesh.index_count, mesh.base_vertex() as i32, items.clone());
+                cx.commands.counts.draw_calls += 1;
+            }
+        }
+    }
+
+    /// Binds the draw's own stretch of instances, since an indirect draw cannot start anywhere but zero.
+    fn draw_culled(&self, cx: &mut Context, pass: &mut RenderPass<'_>, list: u32, batch: usize, first_place: u32) {
+        let (Instances { slots, materials, draws }, batches) = (&self.culled, self.scene.batches);
+        let first_instance = ((list as usize * batches.place_count + first_place as usize) * size_of::<u32>()) as u64;
+        let draw = (list as usize * batches.list.len() + batch) * size_of::<DrawIndexedIndirectArgs>();
+        pass.set_vertex_buffer(SLOT_BUFFER, slots.slice(first_instance..));
+        pass.set_vertex_buffer(MATERIAL_BUFFER, materials.slice(first_instance..));
+        pass.draw_indexed_indirect(draws, draw as u64);
+        cx.commands.counts.draw_calls += 1;
+    }
+}
+
+/// What a run of draws has bound so far.
+struct PassState<'a, K> {
+    geometry: &'a Geometry<'a>,
+    view: &'a View,
+    lighting: Option<&'a wgpu::BindGroup>,
+    /// With whether it is built.
+    pipeline: Option<(K, bool)>,
+    maps: Option<&'a TextureSet>,
+    mesh: Option<MeshBinding>,
+}
+
+impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
+    fn new(geometry: &'a Geometry<'a>, view: &'a View, lighting: Option<&'a wgpu::BindGroup>) -> Self {
+        Self { geometry, view, lighting, pipeline: None, maps: None, mesh: None }
+    }
+
+    /// Says whether it is built.
+    fn set_pipeline(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>, key: K) -> bool {
+        match &self.pipeline {
+            Some((current, is_built)) if *current == key => return *is_built,
+            Some(_) => {}
+            None => self.set_shared_groups(cx, pass),
+        }
+        let is_built = cx.set_pipeline(pass, &key, &[]);
+        self.pipeline = Some((key, is_built));
+        is_built
+    }
+
+    fn set_shared_groups(&self, cx: &mut Context, pass: &mut RenderPass<'_>) {
+        let Geometry { scene, poses, .. } = self.geometry;
+        let group = cx.binder.group(&GeometryBindings {
+            view: &cx.uploads.uniform(self.view),
+            transforms: &poses.transforms,
+            nodes: scene.tables.nodes.buffer(),
+            bones: &poses.bones,
+            weights: &poses.weights,
+            store: &scene.assets.store.table.buffer,
+            materials: scene.tables.materials.rows.buffer(),
+        });
+        pass.set_bind_group(0, &group, &[]);
+        if let Some(lighting) = self.lighting {
+            pass.set_bind_group(MAPS_GROUP + 1, lighting, &[]);
+        }
+    }
+
+    /// Says whether they are uploaded.
+    fn set_maps(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>, batch: &'a Batch) -> bool {
+        if self.maps != Some(&batch.key.textures) {
+            let Some(group) = self.geometry.scene.assets.textures.group(&batch.key.textures) else { return false };
+            pass.set_bind_group(MAPS_GROUP, group, &[]);
+            cx.commands.counts.material_changes += 1;
+            self.maps = Some(&batch.key.textures);
+        }
+        true
+    }
+
+    fn set_mesh(&mut self, pass: &mut RenderPass<'_>, batch: &Batch, indices: Indices) {
+        let meshes = &self.geometry.scene.assets.meshes;
+        let binding = meshes.get(batch.key.mesh).map(|mesh| mesh.binding(indices));
+        if let Some(binding) = binding.filter(|_| binding != self.mesh) {
+            meshes.bind(pass, binding);
+            self.mesh = Some(binding);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! All the light in a shot, as the one bind group that every lit pass shares.
+
+use std::f32::consts::PI;
+use std::mem::offset_of;
+
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::clusters::PlacedLamps;
+use super::environment::{EnvironmentMaps, Sky};
+use crate::render::constants::{
+    CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION, SORTED_WATERS, SUNS,
+};
+use crate::render::gpu::{Context, Overrides, bindings};
+use crate::render::plan::{Cascade, FramePlan, ShadowTile, SunLight};
+use crate::render::shader_struct::{padded, shader_struct};
+use crate::scene::WaterPlane;
+
+/// Metres of fog between the camera and the zenith.
+const FOG_HEIGHT: f32 = 25.0;
+
+shader_struct! {
+    struct Sun {
+        toward: Vec3,
+        _padding_0: u32,
+        right: Vec3,
+        _padding_1: u32,
+        up: Vec3,
+        _padding_2: u32,
+        lux: Vec3,
+        _padding_3: u32,
+        cascades: [Cascade; CASCADES],
+    }
+
+    struct WaterBounds {
+        to_unit_x: Vec2,
+        to_unit_z: Vec2,
+        center: Vec2,
+        level: f32,
+        _padding: u32,
+    }
+
+    /// Which parts of the shading a pass needs. A general pipeline reads them, and a specialised one has them built in.
+    pub struct LightSwitches {
+        sun_count: u32,
+        cascade_count: u32,
+        has_lamps: u32,
+        has_lamp_shadows: u32,
+        soft_shadows: u32,
+        pub screen: u32,
+        _padding: [u32; 2],
+    }
+
+    struct LightingBlock {
+        suns: [Sun; SUNS],
+        waters: [WaterBounds; SORTED_WATERS],
+        sky: Sky,
+        fog_color: Vec3,
+        fog_density: f32,
+        background: Vec4,
+        fog_height: f32,
+        ambient: f32,
+        cluster_words: u32,
+        water_count: u32,
+        switches: LightSwitches,
+        shadow_tiles: [ShadowTile; LAMP_TILES],
+    }
+}
+
+bindings! {
+    pub struct LightingBindings for FRAGMENT {
+        lighting: Uniform,
+        lamps: Storage,
+        clusters: Storage,
+        shadow_atlas: DepthTexture,
+        shadow_sampler: ComparisonSampler,
+        environment: Texture,
+        albedo_table: Texture,
+        screen: Texture,
+        smooth_sampler: Sampler,
+    }
+}
+
+impl LightSwitches {
+    /// Hard shadows from suns alone, and perhaps no lamps, for where more would not show.
+    pub fn simplified(self, keeps_lamps: bool) -> Self {
+        Self { soft_shadows: 0, has_lamp_shadows: 0, has_lamps: self.has_lamps & u32::from(keeps_lamps), ..self }
+    }
+
+    pub fn specialization(self) -> Overrides {
+        vec![
+            ("fixed_sun_count", self.sun_count),
+            ("fixed_cascade_count", self.cascade_count),
+            ("fixed_has_lamps", self.has_lamps),
+            ("fixed_has_lamp_shadows", self.has_lamp_shadows),
+            ("fixed_soft_shadows", self.soft_shadows),
+            ("fixed_screen", self.screen),
+        ]
+    }
+}
+
+/// The picture that a lit pass reads beside its own.
+#[derive(Clone, Copy)]
+pub enum Screen<'a> {
+    Nothing,
+    Occlusion(&'a wgpu::TextureView),
+    /// What is behind water or glass.
+    Backdrop(&'a wgpu::TextureView),
+}
+
+/// The group for one pass, and the switches that are in it.
+pub struct LightingGroup {
+    pub group: wgpu::BindGroup,
+    pub switches: LightSwitches,
+}
+
+pub struct Lighting {
+    pub atlas: Option<wgpu::TextureView>,
+    pub environment: EnvironmentMaps,
+    /// All that the shot has.
+    pub switches: LightSwitches,
+    block: LightingBlock,
+    /// Of the block, without the shadow tiles that are not in use.
+    used_bytes: usize,
+    lamps: PlacedLamps,
+}
+
+impl Lighting {
+    pub fn new(
+        plan: &FramePlan,
+        atlas: Option<wgpu::TextureView>,
+        lamps: PlacedLamps,
+        environment: EnvironmentMaps,
+    ) -> Self {
+        // These follow the scene and not the view, so that looking about specialises nothing anew.
+        let casts = plan.shadows.atlas_size.x > 0;
+        let suns_cast = casts && plan.suns.iter().any(|sun| sun.shadows);
+        let switches = LightSwitches {
+            sun_count: plan.suns.len() as u32,
+            cascade_count: if suns_cast { plan.settings.shadow_cascades } else { 0 },
+            has_lamps: (lamps.words > 0).into(),
+            has_lamp_shadows: (casts && plan.has_casting_lamps).into(),
+            soft_shadows: plan.settings.soft_shadows.into(),
+            screen: SCREEN_NOTHING,
+            _padding: [0; 2],
+        };
+        let block = block(plan, environment.sky, lamps.words);
+        let used_bytes = offset_of!(LightingBlock, shadow_tiles) + size_of_val(&plan.shadows.lamp_tiles[..]);
+        Self { atlas, environment, switches, block, used_bytes, lamps }
+    }
+
+    pub fn group(&self, cx: &mut Context, switches: LightSwitches, screen: Screen<'_>) -> LightingGroup {
+        let (kind, screen) = match screen {
+            Screen::Nothing => (SCREEN_NOTHING, &cx.defaults.texture),
+            Screen::Occlusion(occlusion) => (SCREEN_OCCLUSION, occlusion),
+            Screen::Backdrop(backdrop) => (SCREEN_BACKDROP, backdrop),
+        };
+        let switches = LightSwitches { screen: kind, ..switches };
+        let block = LightingBlock { switches, ..self.block };
+        let group = cx.binder.group(&LightingBindings {
+            lighting: &cx.uploads.uniform_array(&bytemuck::bytes_of(&block)[..self.used_bytes], size_of_val(&block)),
+            lamps: &self.lamps.lamps,
+            clusters: &self.lamps.clusters,
+            shadow_atlas: self.atlas.as_ref().unwrap_or(&cx.defaults.depth),
+            shadow_sampler: &cx.defaults.comparison,
+            environment: &self.environment.prefiltered,
+            albedo_table: &self.environment.albedo_table,
+            screen,
+            smooth_sampler: &cx.defaults.sampler,
+        });
+        LightingGroup { group, switches }
+    }
+}
+
+fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
+    let FramePlan { atmosphere, suns, shadows, waters, exposure, .. } = plan;
+    let sun_block = |(index, sun): (usize, &SunLight)| Sun {
+        toward: sun.axes.z_axis,
+        right: sun.axes.x_axis,
+        up: sun.axes.y_axis,
+        lux: sun.lux,
+        cascades: shadows.cascades.get(index).copied().unwrap_or_default(),
+        ..Sun::default()
+    };
+    // A panorama is prefiltered once, without the exposure.
+    let panorama = plan.panorama.as_ref().map(|_| atmosphere.ambient * exposure);
+    let block = LightingBlock {
+        suns: padded(suns.iter().enumerate().map(sun_block)),
+        waters: padded(waters.visible.iter().map(WaterBounds::from)),
+        sky,
+        fog_color: atmosphere.fog_color * exposure,
+        fog_density: atmosphere.fog_density,
+        background: atmosphere.background_color(),
+        fog_height: FOG_HEIGHT,
+        ambient: panorama.unwrap_or(atmosphere.ambient),
+        cluster_words,
+        water_count: waters.visible.len().min(SORTED_WATERS) as u32,
+        switches: LightSwitches::default(),
+        shadow_tiles: padded(shadows.lamp_tiles.iter().copied()),
+    };
+    let Some(water) = waters.overhead else { return block };
+    // Under water the water is the fog, lit by what falls on its surface.
+    let falling = |sun: &SunLight| sun.lux * sun.axes.z_axis.y.max(0.0) + 0.2 * sun.white_lux * atmosphere.ambient;
+    LightingBlock {
+        fog_color: water.body.color * (suns.iter().map(falling).sum::<Vec3>() / PI + panorama.unwrap_or(0.0)),
+        fog_density: 0.5 / water.body.clarity,
+        fog_height: water.center.y - plan.viewpoint.position.y,
+        ..block
+    }
+}
+
+impl From<&WaterPlane> for WaterBounds {
+    fn from(plane: &WaterPlane) -> Self {
+        let (to_unit_x, to_unit_z) = (plane.axes[0] / plane.half_size.x, plane.axes[1] / plane.half_size.y);
+        Self { to_unit_x, to_unit_z, center: plane.center.xz(), level: plane.center.y, _padding: 0 }
+    }
+}

@@ -1,0 +1,29 @@
+//! The scene as the largest water reflects it.
+
+use super::forward::ForwardKey;
+use super::geometry::Geometry;
+use super::lighting::{Lighting, Screen};
+use crate::render::gpu::{Attachment, Context, DEPTH, HDR};
+use crate::render::plan::{Batch, CameraPlan, FramePlan};
+
+/// Everything above the water, shaded forward. It is clear where the sky would be.
+pub fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    geometry: &Geometry<'_>,
+    lighting: &Lighting,
+) -> Option<wgpu::TextureView> {
+    let CameraPlan { view, opaque, sorted } = plan.reflection.as_ref()?;
+    let size = view.view.size.as_uvec2();
+    let (image, depth_buffer) =
+        (cx.scratch.target("reflection", size, HDR), cx.scratch.target("reflection's depth", size, DEPTH));
+    let lights =
+        lighting.group(cx, lighting.switches.simplified(plan.settings.reflection_scale > 0.25), Screen::Nothing);
+    let key = |batch: &Batch| ForwardKey::new(batch, &lights);
+
+    let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
+    let mut pass = cx.commands.render_pass("reflection", &[Attachment::cleared(&image)], Some(depth));
+    geometry.draw_opaque(cx, &mut pass, (view, opaque), Some(&lights.group), key);
+    geometry.draw_sorted(cx, &mut pass, (&view.view, sorted), &lights.group, key);
+    Some(image)
+}

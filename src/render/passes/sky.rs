@@ -1,0 +1,47 @@
+//! The sky or the panorama, wherever nothing opaque was drawn.
+
+use super::environment::EnvironmentMaps;
+use super::lighting::{LightingBindings, LightingGroup};
+use crate::render::gpu::{
+    Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+};
+use crate::render::plan::View;
+
+bindings! {
+    struct SkyBindings for FRAGMENT {
+        view: Uniform,
+        panorama: Texture,
+        panorama_sampler: Sampler,
+    }
+}
+
+static SHADER: Shader = Shader { path: "sky", groups: &[SkyBindings::LAYOUT, LightingBindings::LAYOUT] };
+
+struct SkyKey {
+    has_panorama: bool,
+}
+
+impl PipelineKey for SkyKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let raster = RasterState { depth: Some((DEPTH, DepthTest::Read)), ..RasterState::fullscreen("main", HDR) };
+        let constants = vec![("has_panorama", self.has_panorama.into())];
+        PipelineDescriptor { constants, ..PipelineDescriptor::render(&SHADER, raster) }
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    [false, true].map(|has_panorama| SkyKey { has_panorama }.describe()).into()
+}
+
+pub fn draw(
+    cx: &mut Context,
+    pass: &mut wgpu::RenderPass<'_>,
+    view: &View,
+    maps: &EnvironmentMaps,
+    lights: &LightingGroup,
+) {
+    let view = &cx.uploads.uniform(view);
+    let own =
+        cx.binder.group(&SkyBindings { view, panorama: &maps.panorama, panorama_sampler: &maps.panorama_sampler });
+    cx.draw_fullscreen(pass, &SkyKey { has_panorama: maps.source.is_some() }, &[&own, &lights.group]);
+}

@@ -1,0 +1,224 @@
+//! Every primitive of every node, grouped into instanced draws. It changes with ticks, and not between them.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use super::batch_key::{BatchKey, GeometryKey, MaterialState};
+use crate::render::constants::STORAGE_LIMIT;
+use crate::scene::{AssetId, DirtySet, MaterialId, Mesh, NodeState, Part, Playback, Slot, Sphere, Version};
+use crate::{Error, ErrorKind, Result};
+
+/// Leaves room for the lists of the camera and its reflection in both windings, and of four cascades.
+const MOST_ITEMS: usize = STORAGE_LIMIT / size_of::<Slot>() / 8 - 1024;
+/// Empty batches are kept up to this many, so that a projectile's coming and going moves nothing.
+const MOST_IDLE: usize = 256;
+/// Spare places that are shared out among the batches, and the most that one gets.
+const SPARE_ITEMS: (usize, usize) = (1 << 15, 32);
+
+/// One primitive of one node. Items are drawn in rising order, so depth ties fall alike at any frame rate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Item {
+    pub material: MaterialId,
+    pub slot: Slot,
+    may_be_mirrored: bool,
+}
+
+/// What planning needs of a mesh.
+#[derive(Clone)]
+pub struct MeshInfo {
+    /// An empty batch does not keep it alive.
+    pub source: Weak<Mesh>,
+    pub bounds: Sphere,
+    pub is_closed: bool,
+}
+
+/// One instanced draw.
+pub struct Batch {
+    pub key: BatchKey,
+    pub mesh: MeshInfo,
+    pub items: Vec<Item>,
+    /// Whether any item could have a negative scale, and so need a draw with the other winding.
+    pub may_be_mirrored: bool,
+    /// Its places in the table of all items, with some to spare.
+    pub places: Range<u32>,
+    /// The places of all the batches that share its draw in a shadow pass, which lie side by side.
+    pub caster_places: Range<u32>,
+    joining: Vec<Item>,
+    leaving: Vec<Item>,
+}
+
+#[derive(Default)]
+pub struct Batches {
+    /// In the order of their places.
+    pub list: Vec<Batch>,
+    /// Of places, in whole words of the cull pass's marks.
+    pub place_count: usize,
+    /// By material.
+    pub states: Vec<MaterialState>,
+    /// Indices into `list`, sorted by key.
+    draw_order: Vec<usize>,
+    by_key: HashMap<BatchKey, usize>,
+    /// What each slot was drawn with at the last update.
+    parts: Vec<Option<Arc<[Part]>>>,
+    may_be_mirrored: Vec<bool>,
+    /// Batches with items that are joining or leaving.
+    unsettled: DirtySet,
+    needs_layout: bool,
+    /// Since `take_changed`.
+    changed: DirtySet,
+}
+
+impl Batches {
+    /// The batches that have anything to draw, in the order to draw them, with their indices.
+    pub fn occupied(&self) -> impl Iterator<Item = (usize, &Batch)> + Clone {
+        self.draw_order.iter().map(|&index| (index, &self.list[index])).filter(|(_, batch)| !batch.items.is_empty())
+    }
+
+    /// The batches whose items or places have changed since the last call, in rising order.
+    pub fn take_changed(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.changed).indices()
+    }
+
+    /// Follows what has changed since `seen`, and says whether any batch is new.
+    pub fn update(&mut self, playback: &Playback, seen: Version) -> Result<bool> {
+        let count = self.list.len();
+        self.follow_materials(playback, seen);
+        self.settle();
+        let mut known = HashMap::new();
+        for slot in playback.nodes_since(seen).indices() {
+            self.follow_node(slot, playback.slot(slot), &mut known);
+        }
+        self.settle();
+        let has_new = self.list.len() > count;
+        if std::mem::take(&mut self.needs_layout) {
+            self.lay_out()?;
+        }
+        Ok(has_new)
+    }
+
+    /// Moves the items of each material whose state has changed to the batches for the new one.
+    fn follow_materials(&mut self, playback: &Playback, seen: Version) {
+        let (mut moved, mut old_states) = (HashSet::new(), HashSet::new());
+        for id in playback.materials_since(seen).indices() {
+            let state = MaterialState::of(&playback.materials[id as usize].from);
+            match self.states.get_mut(id as usize) {
+                None => self.states.push(state),
+                Some(old) if *old == state => {}
+                Some(old) => {
+                    moved.insert(id);
+                    old_states.insert(std::mem::replace(old, state));
+                }
+            }
+        }
+        for index in (0..self.list.len()).take_while(|_| !moved.is_empty()) {
+            let Batch { key, mesh, items, .. } = &mut self.list[index];
+            if !old_states.contains(&MaterialState { key: key.material, textures: Arc::clone(&key.textures) }) {
+                continue;
+            }
+            let (geometry, mesh_id, mesh) = (key.geometry, key.mesh, mesh.clone());
+            let items: Vec<_> = items.extract_if(.., |item| moved.contains(&item.material)).collect();
+            self.unsettled.insert(index as u32);
+            for of_material in items.chunk_by(|a, b| a.material == b.material) {
+                let to = self.find(of_material[0].material, geometry, mesh_id, &mesh);
+                self.list[to].joining.extend(of_material);
+            }
+        }
+    }
+
+    /// Follows a slot whose node changed, came or went. `known` saves working each node's keys out afresh.
+    fn follow_node(&mut self, slot: Slot, node: Option<&NodeState>, known: &mut HashMap<(MaterialId, AssetId), usize>) {
+        let index = slot as usize;
+        self.parts.resize(self.parts.len().max(index + 1), None);
+        self.may_be_mirrored.resize(self.parts.len(), false);
+        let (parts, is_mirrored) = node.map_or((None, false), |node| (node.parts.as_ref(), node.may_be_mirrored));
+        let was_mirrored = std::mem::replace(&mut self.may_be_mirrored[index], is_mirrored);
+        if self.parts[index].as_ref().map(Arc::as_ptr) == parts.map(Arc::as_ptr) && was_mirrored == is_mirrored {
+            return;
+        }
+        let old_parts = std::mem::replace(&mut self.parts[index], parts.cloned());
+        for (parts, may_be_mirrored, joins) in [(old_parts.as_ref(), was_mirrored, false), (parts, is_mirrored, true)] {
+            for &Part { ref mesh, material } in parts.into_iter().flat_map(|parts| parts.iter()) {
+                let batch = *known.entry((material, mesh.id)).or_insert_with(|| {
+                    let info =
+                        MeshInfo { source: Arc::downgrade(mesh), bounds: mesh.bounds, is_closed: mesh.is_closed };
+                    self.find(material, GeometryKey::of(mesh), mesh.id, &info)
+                });
+                let Batch { joining, leaving, .. } = &mut self.list[batch];
+                if joins { joining } else { leaving }.push(Item { material, slot, may_be_mirrored });
+            }
+        }
+    }
+
+    /// The index of the batch for a material and a mesh, which is about to change. It is made if there is none.
+    fn find(&mut self, material: MaterialId, geometry: GeometryKey, mesh: AssetId, info: &MeshInfo) -> usize {
+        let MaterialState { key: material, textures } = self.states[material as usize].clone();
+        let index = *self.by_key.entry(BatchKey { material, geometry, textures, mesh }).or_insert_with_key(|key| {
+            self.needs_layout = true;
+            self.list.push(Batch {
+                key: key.clone(),
+                mesh: info.clone(),
+                items: Vec::new(),
+                may_be_mirrored: false,
+                places: 0..0,
+                caster_places: 0..0,
+                joining: Vec::new(),
+                leaving: Vec::new(),
+            });
+            self.list.len() - 1
+        });
+        self.unsettled.insert(index as u32);
+        index
+    }
+
+    fn settle(&mut self) {
+        for index in std::mem::take(&mut self.unsettled).indices() {
+            let batch = &mut self.list[index as usize];
+            let (mut leaving, mut joining) = (std::mem::take(&mut batch.leaving), std::mem::take(&mut batch.joining));
+            leaving.sort_unstable();
+            let mut leaving = leaving.into_iter().peekable();
+            batch.items.retain(|item| leaving.next_if_eq(item).is_none());
+            joining.sort_unstable();
+            batch.items.append(&mut joining);
+            // The stable sort merges the two runs.
+            batch.items.sort();
+            batch.may_be_mirrored = batch.items.iter().any(|item| item.may_be_mirrored);
+            self.needs_layout |= batch.items.len() > batch.places.len();
+            self.changed.insert(index);
+        }
+    }
+
+    /// Gives every batch its places afresh.
+    fn lay_out(&mut self) -> Result<()> {
+        let keeps_idle = self.list.iter().filter(|batch| batch.items.is_empty()).count() <= MOST_IDLE;
+        self.list.retain(|batch| !batch.items.is_empty() || (keeps_idle && batch.mesh.source.strong_count() > 0));
+        let shadow = |batch: &Batch| batch.key.is_solid_caster().then_some(batch.key.mesh);
+        self.list.sort_by(|a, b| (shadow(a), &a.key).cmp(&(shadow(b), &b.key)));
+
+        let (mut end, spare) = (0, (SPARE_ITEMS.0 / self.list.len().max(1)).clamp(1, SPARE_ITEMS.1));
+        for casters in self.list.chunk_by_mut(|a, b| shadow(a).is_some() && shadow(a) == shadow(b)) {
+            let start = end;
+            for batch in &mut *casters {
+                let first = end;
+                end += (batch.items.len() + batch.items.len() / 16).max(1).next_multiple_of(spare);
+                batch.places = first as u32..end as u32;
+            }
+            for batch in casters {
+                batch.caster_places = start as u32..end as u32;
+            }
+        }
+        if end > MOST_ITEMS {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("the scene draws more than about {MOST_ITEMS} primitives"),
+            ));
+        }
+        self.place_count = end.next_multiple_of(u32::BITS as usize);
+        self.by_key = self.list.iter().enumerate().map(|(index, batch)| (batch.key.clone(), index)).collect();
+        self.draw_order = (0..self.list.len()).collect();
+        self.draw_order.sort_by_key(|&index| &self.list[index].key);
+        self.changed.clear();
+        self.changed.insert_run(0..self.list.len() as u32);
+        Ok(())
+    }
+}

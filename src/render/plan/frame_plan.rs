@@ -1,0 +1,136 @@
+//! Everything that the passes of one shot are told.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::batch_key::{MaterialKey, Route};
+use super::batches::Item;
+use super::culling::{CullPlan, CulledView};
+use super::draws::{self, CasterDraw, Draw, SortedDraw, SortedItem};
+use super::index::SceneIndex;
+use super::lights::SunLight;
+use super::shadows::{CastingLamp, ShadowPlan, ShadowSources};
+use super::views::View;
+use super::waters::Waters;
+use crate::render::constants::SORTED_WATERS;
+use crate::render::frame::{Frame, Shot, Show};
+use crate::scene::{Atmosphere, Moment, Panorama, Playback, Settings, Viewpoint};
+
+/// A view that is shaded forward.
+pub struct CameraPlan {
+    pub view: CulledView,
+    pub opaque: Vec<Draw>,
+    pub sorted: Vec<SortedDraw>,
+}
+
+pub struct FramePlan {
+    pub moment: Moment,
+    pub viewpoint: Viewpoint,
+    pub settings: Settings,
+    pub show: Show,
+    /// With supersampling.
+    pub size: UVec2,
+    /// A factor on all light as it enters the shaders, which keeps it within half floats.
+    pub exposure: f32,
+    /// The most ancestors that a node has.
+    pub tree_depth: u32,
+
+    pub atmosphere: Atmosphere,
+    pub panorama: Option<Arc<Panorama>>,
+    pub suns: Vec<SunLight>,
+    pub has_casting_lamps: bool,
+    pub waters: Waters,
+    pub culling: CullPlan,
+
+    pub shadows: ShadowPlan,
+    pub casters: Vec<CasterDraw>,
+    pub reflection: Option<CameraPlan>,
+    /// `None` if nothing is lit from the G-buffer and nothing else reads it.
+    pub gbuffer: Option<Vec<Draw>>,
+    pub has_deferred: bool,
+    pub has_occlusion: bool,
+    pub camera: CameraPlan,
+    /// What may reach behind a water. It is drawn on both sides of the surface, and cut there.
+    pub behind_water: Vec<SortedDraw>,
+    /// What glass shows of other transparent things, if there is any glass in view.
+    pub behind_glass: Option<Vec<SortedDraw>>,
+    /// The instances of all sorted draws.
+    pub sorted_items: Vec<Item>,
+}
+
+impl FramePlan {
+    pub fn new(playback: &Playback, index: &SceneIndex, frame: &Frame, shot: &Shot, can_clamp_depth: bool) -> Self {
+        let (&Shot { moment, viewpoint }, settings, batches) = (shot, frame.settings, &index.batches);
+        let (size, exposure) = (UVec2::from(frame.size) * settings.supersample, settings.exposure.exp2());
+
+        let eye = View::of_camera(&viewpoint, size);
+        let waters = Waters::in_sight(playback, moment, &eye);
+        let has_water = !waters.visible.is_empty();
+        let mut culling = CullPlan::new(batches, has_water);
+        let camera = culling.add_camera(eye);
+        let reflected = waters.reflected_view(&eye, settings.reflection_scale).map(|view| culling.add_camera(view));
+
+        let has = |wanted: fn(MaterialKey) -> bool| batches.occupied().any(|(_, batch)| wanted(batch.key.material));
+        let suns = SunLight::all(playback, &index.lights, shot, exposure);
+        let lamps = index.lights.casting_lamps.iter().filter(|_| settings.lamp_shadows);
+        let lamps: Vec<_> = lamps.filter_map(|&slot| CastingLamp::new(playback, slot, shot, exposure)).collect();
+        let reach = viewpoint.shadow_reach;
+        let sources =
+            ShadowSources { settings: &settings, camera: &eye, reach, suns: &suns, lamps: &lamps, can_clamp_depth };
+        let has_shadows = settings.shadow_cascades > 0 && has(|material| material.route != Route::Sorted);
+        let shadows = if has_shadows { ShadowPlan::new(&sources, &mut culling) } else { ShadowPlan::default() };
+
+        let has_deferred = has(|material| material.route == Route::Deferred);
+        let has_occlusion =
+            settings.ambient_occlusion && has(|material| material.route != Route::Sorted && !material.unlit);
+        // Whatever reads the G-buffer must find the opaque forward surfaces in it too.
+        let is_read = has_occlusion || has_water || frame.show != Show::Final;
+        let gbuffer =
+            (has_deferred || is_read).then(|| draws::opaque(batches, |route| is_read || route == Route::Deferred));
+
+        let (sorted, mut items) = (draws::sort(playback, batches, shot, &eye), Vec::new());
+        let reflection = reflected.map(|view| CameraPlan {
+            view,
+            opaque: draws::opaque(batches, |_| true),
+            sorted: draws::runs(&draws::sort(playback, batches, shot, &view.view), &mut items),
+        });
+        let opaque = draws::opaque(batches, |route| route == Route::Forward);
+        let camera = CameraPlan { view: camera, opaque, sorted: draws::runs(&sorted, &mut items) };
+        let behind_water = draws::runs(sorted.iter().filter(|item| may_be_behind(item, &waters, &eye)), &mut items);
+        let has_glass = sorted.iter().any(|item| item.material.transmission);
+        let behind_glass =
+            has_glass.then(|| draws::runs(sorted.iter().filter(|item| !item.material.transmission), &mut items));
+
+        Self {
+            moment,
+            viewpoint,
+            settings,
+            show: frame.show,
+            size,
+            exposure,
+            tree_depth: playback.summary.depth,
+            atmosphere: playback.atmosphere.at(moment),
+            panorama: playback.panorama.clone(),
+            suns,
+            has_casting_lamps: !lamps.is_empty(),
+            waters,
+            culling,
+            casters: if shadows.views.is_empty() { Vec::new() } else { draws::casters(batches) },
+            shadows,
+            reflection,
+            gbuffer,
+            has_deferred,
+            has_occlusion,
+            camera,
+            behind_water,
+            behind_glass,
+            sorted_items: items,
+        }
+    }
+}
+
+fn may_be_behind(item: &SortedItem, waters: &Waters, camera: &View) -> bool {
+    let mut levels = waters.visible.iter().take(SORTED_WATERS).map(|plane| plane.center.y);
+    levels.any(|level| (item.bounds.center.y - level) * (camera.eye.y - level).signum() < item.bounds.radius)
+}

@@ -1,0 +1,58 @@
+//! The few lights that a frame works out on the CPU, since views depend on them.
+
+use std::f32::consts::PI;
+
+use glam::{Mat3, Vec3};
+
+use crate::render::constants::SUNS;
+use crate::render::frame::Shot;
+use crate::scene::keys::LightKind;
+use crate::scene::{Playback, Slot, facing};
+
+/// High, to the left of and behind a camera on +Z.
+const DEFAULT_SUN: Vec3 = Vec3::new(-0.35, 0.75, 0.56);
+
+/// A scene's lights by kind. A lamp is a point or a spot light.
+#[derive(Default)]
+pub struct LightIndex {
+    pub suns: Vec<Slot>,
+    pub lamps: Vec<Slot>,
+    pub casting_lamps: Vec<Slot>,
+}
+
+impl LightIndex {
+    pub fn new(playback: &Playback) -> Self {
+        let light = |slot: &Slot| playback.lights[slot].from;
+        let (suns, lamps): (_, Vec<Slot>) =
+            playback.lights.keys().partition(|slot| light(slot).kind == LightKind::Directional);
+        Self { casting_lamps: lamps.iter().copied().filter(|slot| light(slot).shadows).collect(), suns, lamps }
+    }
+}
+
+/// A directional light at the displayed moment.
+pub struct SunLight {
+    /// +Z points at the sun. The roll is not the node's, which would turn the shadow's texels.
+    pub axes: Mat3,
+    /// Exposed.
+    pub lux: Vec3,
+    /// The same without its colour, which the sky makes for itself.
+    pub white_lux: f32,
+    pub shadows: bool,
+}
+
+impl SunLight {
+    pub fn all(playback: &Playback, lights: &LightIndex, shot: &Shot, exposure: f32) -> Vec<Self> {
+        let sun = |toward: Vec3, color: Vec3, lux: f32, shadows: bool| {
+            let white_lux = lux * exposure;
+            Self { axes: Mat3::from_quat(facing(toward, Vec3::Y)), lux: color * white_lux, white_lux, shadows }
+        };
+        let nodes = lights.suns.iter().filter_map(|&slot| {
+            let node = playback.slot(slot).filter(|node| playback.is_shown(node))?;
+            let light = playback.lights.get(&slot)?.at(shot.moment);
+            let toward = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint)).z_axis.into();
+            Some(sun(toward, light.color, light.intensity, light.shadows))
+        });
+        let default = playback.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true));
+        nodes.chain(default).take(SUNS).collect()
+    }
+}

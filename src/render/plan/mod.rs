@@ -1,0 +1,24 @@
+//! A frame as plain data: its views, shadow tiles, waters and draws in order. Nothing here touches a GPU.
+
+mod batch_key;
+mod batches;
+mod culling;
+mod draws;
+mod frame_plan;
+mod index;
+mod lights;
+mod shadows;
+#[cfg(test)]
+mod tests;
+mod views;
+mod waters;
+
+pub use batch_key::{GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet};
+pub use batches::{Batch, Batches};
+pub use culling::CulledView;
+pub use draws::{CasterDraw, Draw, SortedDraw};
+pub use frame_plan::{CameraPlan, FramePlan};
+pub use index::SceneIndex;
+pub use lights::SunLight;
+pub use shadows::{CASCADE_DEPTH, Cascade, LampShadow, ShadowTile};
+pub use views::View;

@@ -1,0 +1,187 @@
+//! Plans, with no adapter.
+
+use std::time::Duration;
+
+use glam::Vec3;
+
+use super::*;
+use crate::render::Frame;
+use crate::render::constants::LAMP_TILES;
+use crate::scene::tests::Fixture;
+use crate::scene::tests::random::RandomLogic;
+use crate::{
+    Alpha, Camera, Color, Image, Input, Light, Material, Node, Playback, Quality, Result, Shape, Simulation, Water,
+    World,
+};
+
+/// A world under the default sun, seen from (0, 2, 30).
+struct Planner {
+    simulation: Simulation,
+    playback: Playback,
+    index: SceneIndex,
+}
+
+impl Planner {
+    fn new() -> Self {
+        let mut planner = Self {
+            simulation: Simulation::new(10.0).unwrap(),
+            playback: Playback::new(),
+            index: SceneIndex::default(),
+        };
+        planner.tick(|_| Ok(()));
+        planner.tick(|world| world.spawn(&Node::new().camera(Camera::new()).position([0.0, 2.0, 30.0])).map(drop));
+        planner
+    }
+
+    fn tick(&mut self, mut logic: impl FnMut(&mut World) -> Result<()> + Send) -> FramePlan {
+        let changes = self.simulation.tick_with(&Input::new(), &mut |world: &mut World, _: &Input| logic(world));
+        self.playback.push(changes.unwrap()).unwrap();
+        self.playback.advance_to(Duration::MAX);
+        self.index.update(&self.playback).unwrap();
+        let frame = Frame::of(&self.playback, [160, 90], Quality::High);
+        FramePlan::new(&self.playback, &self.index, &frame, &frame.shot, true)
+    }
+
+    /// Spawns a row of cubes that goes away from the camera, each with a material of its own.
+    fn cubes(&mut self, count: u32, material: impl Fn(u32) -> Material + Sync) -> FramePlan {
+        self.tick(|world| {
+            for (number, name) in (0..count).map(|number| (number, number.to_string())) {
+                let texture = Image::new([1, 1], number.to_le_bytes())?;
+                world.add_texture(&name, texture)?;
+                world.set_material(&name, &material(number))?;
+                world.spawn(&cube().name(&name).material(name).position(Vec3::NEG_Z * number as f32))?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn cube() -> Node {
+    Node::new().mesh(Shape::Cube)
+}
+
+fn coloured(number: u32) -> Material {
+    Material::new().color(Color::hex(number)).roughness(1.0 / (1 + number) as f32)
+}
+
+/// Into the G-buffer, and into each shadow view.
+fn draws(plan: &FramePlan) -> [usize; 2] {
+    [plan.gbuffer.as_ref().map_or(0, Vec::len), plan.casters.len()]
+}
+
+#[test]
+fn materials_that_differ_only_in_their_factors_share_a_draw() {
+    let plan = Planner::new().cubes(1000, coloured);
+    assert_eq!((draws(&plan), plan.shadows.views.len()), ([1, 1], 4));
+}
+
+#[test]
+fn a_shadow_view_ignores_all_materials_but_cut_outs() {
+    let textured = |number: u32| Material::new().texture(number.to_string()).unlit(number.is_multiple_of(2));
+    let plan =
+        Planner::new().cubes(50, |number| textured(number).alpha(if number < 3 { Alpha::Mask } else { Alpha::Opaque }));
+    assert_eq!(draws(&plan), [50, 1 + 3]);
+}
+
+#[test]
+fn draws_are_sorted_by_pipeline_then_textures_then_mesh() {
+    let mut planner = Planner::new();
+    planner
+        .cubes(12, |number| Material::new().texture((number % 3).to_string()).double_sided(number.is_multiple_of(2)));
+    let sphere = |number: u32| Node::new().mesh(Shape::Sphere).material(number.to_string());
+    let plan = planner.tick(|world| (0..12).try_for_each(|number| world.spawn(&sphere(number)).map(drop)));
+    let keys: Vec<_> = plan.gbuffer.unwrap().iter().map(|draw| &planner.index.batches.list[draw.batch].key).collect();
+    let pipelines = keys.chunk_by(|a, b| a.material == b.material).count();
+    let texture_sets = keys.chunk_by(|a, b| (a.material, &a.textures) == (b.material, &b.textures)).count();
+    assert_eq!([pipelines, texture_sets, keys.len()], [2, 2 * 3, 2 * 3 * 2]);
+}
+
+#[test]
+fn a_mirrored_node_adds_one_draw_for_as_long_as_it_is_there() {
+    let mut planner = Planner::new();
+    let before = draws(&planner.cubes(20, |number| Material::new().texture(number.to_string())));
+    let mirrored = draws(&planner.tick(|world| world.set("7", &Node::new().scale([-1.0, 1.0, 1.0]))));
+    let despawned = draws(&planner.tick(|world| world.despawn("7")));
+    assert_eq!([before, mirrored, despawned], [[20, 1], [21, 1], [19, 1]]);
+}
+
+#[test]
+fn transparent_things_go_back_to_front_and_break_a_draw_only_where_their_state_differs() {
+    let alpha = |number| if number == 500 { Alpha::Add } else { Alpha::Blend };
+    let plan = Planner::new().cubes(2000, |number| coloured(number).alpha(alpha(number)));
+    assert_eq!(
+        Vec::from_iter(plan.camera.sorted.iter().map(|draw| draw.items.clone())),
+        [0..1499, 1499..1500, 1500..2000]
+    );
+    assert!(plan.sorted_items.is_sorted_by(|farther, nearer| farther.slot > nearer.slot));
+    assert!(plan.shadows.views.is_empty() && plan.gbuffer.is_none());
+}
+
+#[test]
+fn the_nearest_lamps_get_tiles_that_do_not_overlap_and_the_rest_none() {
+    let mut planner = Planner::new();
+    planner.cubes(1, coloured);
+    let lamp = |z: u8| Node::new().light(Light::new().shadows(true).range(3.0)).position([0.0, 2.0, f32::from(z)]);
+    let plan = planner.tick(|world| (0..7).try_for_each(|z| world.spawn(&lamp(z)).map(drop)));
+    let (of_sun, of_lamps) = plan.shadows.views.split_at(4);
+    assert_eq!(of_lamps.len(), LAMP_TILES / 6 * 6);
+    assert_eq!(Vec::from_iter(of_lamps.chunks(6).map(|faces| faces[0].1.view.eye.z)), [6.0, 5.0, 4.0, 3.0, 2.0]);
+    let tiles: Vec<_> = of_sun.iter().chain(of_lamps).map(|(tile, _)| (tile.corner, tile.corner + tile.side)).collect();
+    for (number, &(low, high)) in tiles.iter().enumerate() {
+        assert!(high.cmple(plan.shadows.atlas_size).all());
+        assert!(tiles[..number].iter().all(|other| !(low.cmplt(other.1) & other.0.cmplt(high)).all()));
+    }
+}
+
+#[test]
+fn the_largest_water_in_sight_reflects_and_what_dips_into_one_is_drawn_on_both_sides() {
+    let mut planner = Planner::new();
+    planner.cubes(2, |_| Material::new().alpha(Alpha::Blend));
+    let water = |side: f32, position: [f32; 3]| Node::new().water(Water::new().size([side; 2])).position(position);
+    let plan = planner.tick(|world| {
+        world.set("1", &Node::new().position([0.0, 5.0, 0.0]))?;
+        let waters = [water(5.0, [0.0; 3]), water(20.0, [0.0, -1.0, 0.0]), water(90.0, [0.0, -2.0, 900.0])];
+        waters.iter().try_for_each(|water| world.spawn(water).map(drop))
+    });
+    assert_eq!(Vec::from_iter(plan.waters.visible.iter().map(|water| water.center.y)), [-1.0, 0.0]);
+    assert_eq!(plan.reflection.unwrap().view.view.eye, Vec3::new(0.0, -4.0, 30.0));
+    assert_eq!([&plan.behind_water, &plan.camera.sorted].map(|draws| draws[0].items.len()), [1, 2]);
+}
+
+#[test]
+fn a_material_that_changes_its_state_takes_its_nodes_along_and_empty_batches_do_not_pile_up() {
+    let mut planner = Planner::new();
+    planner.cubes(100, coloured);
+    for _ in 0..10 {
+        let plan = planner.tick(|world| {
+            for name in (0..100).map(|number: u8| number.to_string()) {
+                world.add_texture(&name, Image::new([1, 1], [0; 4])?)?;
+                world.set_material(&name, &Material::new().texture(&name))?;
+            }
+            Ok(())
+        });
+        assert_eq!(draws(&plan), [100, 1]);
+        assert!(planner.index.batches.list.len() <= 100 + 256);
+    }
+}
+
+#[test]
+fn an_index_that_follows_random_ticks_equals_one_that_is_made_afresh() {
+    let items =
+        |index: &SceneIndex| Vec::from_iter(index.batches.occupied().map(|(_, of)| (of.key.clone(), of.items.clone())));
+    let (mut fixture, mut random, mut index) = (Fixture::of(&[]), RandomLogic::new(1), SceneIndex::default());
+    for tick in 1..200 {
+        fixture.tick(|world| {
+            world.set_material(["a", "b"][tick % 2], &Material::new().unlit(random.fraction() < 0.3))?;
+            let node = random.spawn_under(world, None)?;
+            world.set(node, &cube().material(["a", "b"][tick % 2]))?;
+            random.step(world).and_then(|()| random.jump(world))
+        });
+        if random.fraction() < 0.6 {
+            let playback = &fixture.show(tick as f64 - 0.5).playback;
+            let mut fresh = SceneIndex::default();
+            index.update(playback).and(fresh.update(playback)).unwrap();
+            assert_eq!(items(&index), items(&fresh), "tick {tick}");
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The views of a frame: what each sees, and how it projects that.
+
+use std::ops::Range;
+
+use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
+
+use crate::render::shader_struct::shader_struct;
+use crate::scene::{Lens, Sphere, Viewpoint};
+
+shader_struct! {
+    pub struct View {
+        pub clip_from_eye: Mat4,
+        pub eye: Vec3,
+        pub perspective: f32,
+        pub right: Vec3,
+        pub water_side: f32,
+        pub up: Vec3,
+        pub first_cluster: u32,
+        pub forward: Vec3,
+        pub first_slice: f32,
+        pub half_extent: Vec2,
+        pub size: Vec2,
+    }
+}
+
+impl View {
+    /// A camera's view, with reversed depth and no far plane in perspective.
+    pub fn of_camera(viewpoint: &Viewpoint, size: UVec2) -> Self {
+        let half_extent = viewpoint.half_extent(size.x as f32 / size.y as f32);
+        let axes = Mat3::from_quat(viewpoint.rotation);
+        let view = match viewpoint.lens {
+            Lens::Perspective { .. } => Self::perspective(viewpoint.position, axes, half_extent, viewpoint.near),
+            Lens::Orthographic { height } => {
+                Self::orthographic(viewpoint.position, axes, half_extent, 0.0..orthographic_reach(height))
+            }
+        };
+        // The slices of clusters then reach a few times as far as the shadows do.
+        Self { size: size.as_vec2(), first_slice: viewpoint.shadow_reach / 500.0, ..view }
+    }
+
+    /// `axes` are right, up and back.
+    pub fn perspective(eye: Vec3, axes: Mat3, half_extent: Vec2, near: f32) -> Self {
+        let view = Self::placed(eye, axes, half_extent);
+        Self { perspective: 1.0, ..view.projecting(Vec4::W * near, view.forward.extend(0.0)) }
+    }
+
+    pub fn orthographic(eye: Vec3, axes: Mat3, half_extent: Vec2, depths: Range<f32>) -> Self {
+        Self::placed(eye, axes, half_extent)
+            .projecting(axes.z_axis.extend(depths.end) / (depths.end - depths.start), Vec4::W)
+    }
+
+    fn placed(eye: Vec3, axes: Mat3, half_extent: Vec2) -> Self {
+        Self { eye, right: axes.x_axis, up: axes.y_axis, forward: -axes.z_axis, half_extent, ..Self::default() }
+    }
+
+    /// Sets the projection from its last two rows.
+    fn projecting(self, z: Vec4, w: Vec4) -> Self {
+        let (x, y) = (self.right / self.half_extent.x, self.up / self.half_extent.y);
+        Self { clip_from_eye: Mat4::from_cols(x.extend(0.0), y.extend(0.0), z, w).transpose(), ..self }
+    }
+
+    /// The view that a level water reflects. It is flipped left to right, so that faces keep their winding:
+    /// a thing's image falls on the pixel opposite the one where the camera sees it.
+    ///
+    /// The near plane is the water itself, as in Lengyel 2005, "Oblique View Frustum Depth
+    /// Projection and Clipping", so nothing below it shows and no shader has to discard.
+    pub fn reflected(self, level: f32, size: UVec2) -> Self {
+        let flip = Vec3::new(1.0, -1.0, 1.0);
+        let eye = self.eye.with_y(2.0 * level - self.eye.y);
+        let view = Self {
+            eye,
+            right: -self.right * flip,
+            up: self.up * flip,
+            forward: self.forward * flip,
+            size: size.as_vec2(),
+            ..self
+        };
+        let height = Vec3::Y.extend(eye.y - level);
+        // Depth falls with height over w, which must not take it past zero anywhere in view.
+        let (w, greatest) = if self.perspective > 0.0 {
+            (view.forward.extend(0.0), self.half_extent.extend(1.0).length())
+        } else {
+            (Vec4::W, orthographic_reach(2.0 * self.half_extent.y))
+        };
+        view.projecting(w - height / greatest, w)
+    }
+
+    pub fn depth_of(&self, point: Vec3) -> f32 {
+        (point - self.eye).dot(self.forward)
+    }
+
+    pub fn frustum(&self) -> Frustum {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_eye.row(row));
+        Frustum([w + x, w - x, w + y, w - y, w - z, z].map(|plane| {
+            // A plane at infinity has no normal, and everything is inside it.
+            let (normal, length) = plane.truncate().normalize_and_length();
+            if length > 0.0 { normal.extend(plane.w / length - normal.dot(self.eye)) } else { Vec4::W }
+        }))
+    }
+}
+
+/// Far enough for any scene that the view's height suits, and still finer than a pixel in depth.
+fn orthographic_reach(height: f32) -> f32 {
+    (height * 200.0).max(2000.0)
+}
+
+/// Planes that face inwards, with the far one last.
+#[derive(Clone, Copy)]
+pub struct Frustum(pub [Vec4; 6]);
+
+impl Frustum {
+    pub fn touches(&self, sphere: Sphere) -> bool {
+        self.0.iter().all(|plane| plane.dot(sphere.center.extend(1.0)) >= -sphere.radius)
+    }
+}

@@ -1,0 +1,35 @@
+//! Which waters a shot sees, and which of them reflects the scene.
+
+use glam::UVec2;
+
+use super::views::View;
+use crate::scene::{Moment, Playback, Sphere, WaterPlane};
+
+pub struct Waters {
+    /// Largest first. That one gets the reflection.
+    pub visible: Vec<WaterPlane>,
+    /// The water that the camera is in.
+    pub overhead: Option<WaterPlane>,
+}
+
+impl Waters {
+    pub fn in_sight(playback: &Playback, moment: Moment, camera: &View) -> Self {
+        let mut visible: Vec<WaterPlane> = playback.water_planes(moment).map(|(_, plane)| plane).collect();
+        let is_over_eye = |plane: &&WaterPlane| plane.center.y > camera.eye.y && plane.spans(camera.eye);
+        let overhead = visible.iter().filter(is_over_eye).min_by(|a, b| a.center.y.total_cmp(&b.center.y)).copied();
+
+        let frustum = camera.frustum();
+        visible.retain(|plane| {
+            frustum.touches(Sphere { center: plane.center, radius: plane.half_size.length() + plane.body.wave_height })
+        });
+        visible.sort_by(|a, b| b.half_size.element_product().total_cmp(&a.half_size.element_product()));
+        Self { visible, overhead }
+    }
+
+    /// `scale` is its size against the camera's.
+    pub fn reflected_view(&self, camera: &View, scale: f32) -> Option<View> {
+        let level = self.visible.first()?.center.y;
+        let size = (camera.size * scale).ceil().as_uvec2().max(UVec2::ONE);
+        (scale > 0.0 && camera.eye.y > level).then(|| camera.reflected(level, size))
+    }
+}

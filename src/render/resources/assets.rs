@@ -1,0 +1,31 @@
+//! Meshes, textures and models on the GPU, by identity. They outlive any one playback.
+
+use super::meshes::Meshes;
+use super::models::Models;
+use super::store::Store;
+use super::textures::Textures;
+
+pub struct GpuAssets {
+    pub meshes: Meshes,
+    pub textures: Textures,
+    pub models: Models,
+    pub store: Store,
+}
+
+impl GpuAssets {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            meshes: Meshes::new(),
+            textures: Textures::default(),
+            models: Models::default(),
+            store: Store::new(device),
+        }
+    }
+
+    /// Frees all that nothing on the CPU could ask for again.
+    pub fn free_unused(&mut self) {
+        self.meshes.free_unused(&mut self.store);
+        self.textures.free_unused();
+        self.models.free_unused(&mut self.store);
+    }
+}

@@ -1,0 +1,60 @@
+//! The point and spot lights, each with where its values start and end in this tick.
+
+use glam::Vec3;
+
+use crate::Result;
+use crate::render::gpu::{Context, Table};
+use crate::render::shader_struct::shader_struct;
+use crate::scene::keys::LightKind;
+use crate::scene::{Blend, LightState, Playback, Slot};
+
+shader_struct! {
+    struct LampValues {
+        color: Vec3,
+        intensity: f32,
+        range: f32,
+        cone: f32,
+        inner_cone: f32,
+        _padding: u32,
+    }
+
+    pub struct LampSource {
+        start: LampValues,
+        end: LampValues,
+        node: u32,
+        is_spot: u32,
+        _padding: [u32; 2],
+    }
+}
+
+impl From<LightState> for LampValues {
+    fn from(LightState { color, intensity, range, cone, inner_cone, .. }: LightState) -> Self {
+        Self { color, intensity, range: range.unwrap_or(-1.0), cone, inner_cone, _padding: 0 }
+    }
+}
+
+pub struct Lamps {
+    pub sources: Table<LampSource>,
+    pub count: usize,
+}
+
+impl Lamps {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { sources: Table::new(device, "lights"), count: 0 }
+    }
+
+    pub fn update(&mut self, cx: &mut Context, playback: &Playback, lamps: &[Slot]) -> Result<()> {
+        let sources = lamps.iter().map(|&node| {
+            let light = playback.lights[&node];
+            LampSource {
+                start: light.from.into(),
+                end: light.from.blend(&light.to, 1.0).into(),
+                node,
+                is_spot: (light.from.kind == LightKind::Spot).into(),
+                _padding: [0; 2],
+            }
+        });
+        self.count = lamps.len();
+        self.sources.write(cx, 0, &sources.collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,192 @@
+//! Meshes, in buffers that they share.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use glam::{Vec3, Vec4};
+use wgpu::BufferUsages;
+
+use super::store::{Store, Words};
+use super::vertices::{Attributes, Deformation, MESH_BUFFERS, MESH_STRIDES, at};
+use crate::Result;
+use crate::render::gpu::{Allocation, Context, Pool};
+use crate::render::plan::Batch;
+use crate::scene::{AssetId, Mesh, Morph, Sphere, Topology};
+
+/// The ways in which a mesh's primitives are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Indices {
+    Plain,
+    /// Wound the other way, for a negative scale. So winding is no part of any pipeline.
+    Mirrored,
+    /// With one vertex for each position, for passes that read nothing else.
+    Welded,
+}
+
+impl Indices {
+    pub fn of_caster(batch: &Batch) -> Self {
+        if batch.key.is_solid_caster() { Self::Welded } else { Self::Plain }
+    }
+}
+
+pub struct GpuMesh {
+    pub index_count: u32,
+    pub joint_count: u32,
+    pub morph_count: u32,
+    /// In the store: a sphere for each joint, the reach of each morph, and then the morphs' offsets.
+    pub stored: Range<u32>,
+    /// Dead once nothing on the CPU could ask for this mesh again.
+    source: Weak<Mesh>,
+    is_deformed: bool,
+    vertices: Allocation,
+    plain: Allocation,
+    /// Made when first needed.
+    mirrored: Option<Allocation>,
+    /// `None` where welding changes nothing, or the mesh is never drawn by its positions alone.
+    welded: Option<Allocation>,
+}
+
+/// Which of the shared buffers hold a mesh. Most meshes agree on it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct MeshBinding {
+    is_deformed: bool,
+    vertex_slab: usize,
+    index_slab: usize,
+}
+
+impl GpuMesh {
+    pub fn base_vertex(&self) -> u32 {
+        self.vertices.range.start
+    }
+
+    pub fn first_index(&self, indices: Indices) -> u32 {
+        self.indices(indices).range.start
+    }
+
+    pub fn binding(&self, indices: Indices) -> MeshBinding {
+        let (vertex_slab, index_slab) = (self.vertices.slab, self.indices(indices).slab);
+        MeshBinding { is_deformed: self.is_deformed, vertex_slab, index_slab }
+    }
+
+    fn indices(&self, indices: Indices) -> &Allocation {
+        match indices {
+            Indices::Plain => &self.plain,
+            Indices::Mirrored => self.mirrored.as_ref().unwrap_or(&self.plain),
+            Indices::Welded => self.welded.as_ref().unwrap_or(&self.plain),
+        }
+    }
+}
+
+pub struct Meshes {
+    meshes: HashMap<AssetId, GpuMesh>,
+    /// Of rigid meshes, and of deformed ones.
+    vertices: [Pool; 2],
+    indices: Pool,
+}
+
+impl Meshes {
+    pub fn new() -> Self {
+        let vertices = |strides| Pool::new("vertices", BufferUsages::VERTEX, strides);
+        Self {
+            meshes: HashMap::new(),
+            vertices: [vertices(&MESH_STRIDES[..2]), vertices(&MESH_STRIDES)],
+            indices: Pool::new("indices", BufferUsages::INDEX, const { &[size_of::<u32>()] }),
+        }
+    }
+
+    pub fn get(&self, id: AssetId) -> Option<&GpuMesh> {
+        self.meshes.get(&id)
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>, binding: MeshBinding) {
+        pass.set_index_buffer(self.indices.buffers(binding.index_slab)[0].slice(..), wgpu::IndexFormat::Uint32);
+        let buffers = self.vertices[usize::from(binding.is_deformed)].buffers(binding.vertex_slab);
+        for (slot, buffer) in MESH_BUFFERS.into_iter().zip(buffers) {
+            pass.set_vertex_buffer(slot, buffer.slice(..));
+        }
+    }
+
+    /// Uploads what is missing of a mesh.
+    pub fn upload(&mut self, cx: &mut Context, store: &mut Store, mesh: &Arc<Mesh>, mirrored: bool) -> Result<()> {
+        let mut uploaded = match self.meshes.remove(&mesh.id) {
+            Some(uploaded) => uploaded,
+            None => self.upload_new(cx, store, mesh)?,
+        };
+        if mirrored && uploaded.mirrored.is_none() && mesh.topology == Topology::Triangles {
+            let triangles = mesh.indices.as_chunks::<3>().0.iter();
+            let indices: Vec<_> = triangles.flat_map(|&[a, b, c]| [a, c, b]).collect();
+            uploaded.mirrored = Some(self.upload_indices(cx, &indices));
+        }
+        self.meshes.insert(mesh.id, uploaded);
+        Ok(())
+    }
+
+    fn upload_new(&mut self, cx: &mut Context, store: &mut Store, mesh: &Arc<Mesh>) -> Result<GpuMesh> {
+        let (words, morphs, morph_words) = stored_words(mesh);
+        let stored = store.insert(cx, &words)?;
+        let (is_deformed, each_vertex) = (mesh.is_deformed(), 0..mesh.positions.len());
+        let pool = &mut self.vertices[usize::from(is_deformed)];
+        let vertices = pool.allocate(&cx.gpu.device, each_vertex.len());
+        pool.write(cx, &vertices, 0, &mesh.positions);
+        pool.write(
+            cx,
+            &vertices,
+            1,
+            &each_vertex.clone().map(|vertex| Attributes::of(mesh, vertex)).collect::<Vec<_>>(),
+        );
+        if is_deformed {
+            let deformations =
+                each_vertex.map(|vertex| Deformation::of(mesh, vertex, stored.start + morphs, morph_words));
+            pool.write(cx, &vertices, 2, &deformations.collect::<Vec<_>>());
+        }
+        let gains_by_welding = !is_deformed && (0..).zip(&mesh.welded).any(|(vertex, &first)| first != vertex);
+        let welded = || mesh.indices.iter().map(|&vertex| mesh.welded[vertex as usize]).collect::<Vec<_>>();
+        Ok(GpuMesh {
+            index_count: mesh.indices.len() as u32,
+            joint_count: mesh.joint_bounds.len() as u32,
+            morph_count: mesh.morphs.len() as u32,
+            stored,
+            source: Arc::downgrade(mesh),
+            is_deformed,
+            vertices,
+            plain: self.upload_indices(cx, &mesh.indices),
+            mirrored: None,
+            welded: gains_by_welding.then(|| self.upload_indices(cx, &welded())),
+        })
+    }
+
+    fn upload_indices(&mut self, cx: &mut Context, indices: &[u32]) -> Allocation {
+        let allocation = self.indices.allocate(&cx.gpu.device, indices.len());
+        self.indices.write(cx, &allocation, 0, indices);
+        allocation
+    }
+
+    pub fn free_unused(&mut self, store: &mut Store) {
+        for (_, mesh) in self.meshes.extract_if(|_, mesh| mesh.source.strong_count() == 0) {
+            store.remove(mesh.stored);
+            self.vertices[usize::from(mesh.is_deformed)].free(mesh.vertices);
+            for indices in [Some(mesh.plain), mesh.mirrored, mesh.welded].into_iter().flatten() {
+                self.indices.free(indices);
+            }
+        }
+    }
+}
+
+/// A mesh's part of the store, where the morphs' offsets start in that, and the words of each.
+fn stored_words(mesh: &Mesh) -> (Words, u32, usize) {
+    let mut words = Words::default();
+    // A joint that moves no vertex has a negative radius.
+    let packed = |bounds: &Option<Sphere>| bounds.map_or(Vec4::NEG_ONE, |sphere| sphere.center.extend(sphere.radius));
+    words.push(&mesh.joint_bounds.iter().map(packed).collect::<Vec<_>>());
+    words.push(&mesh.morph_reaches);
+    let vectors = |morph: &Morph| if morph.tangents.is_empty() { 2 - usize::from(morph.normals.is_empty()) } else { 3 };
+    let (vectors, morphs) = (mesh.morphs.iter().map(vectors).max().unwrap_or(0), words.end());
+    for vertex in 0..mesh.positions.len() {
+        for morph in &mesh.morphs {
+            let offsets = [&morph.positions, &morph.normals, &morph.tangents].map(|of| at(of, vertex, Vec3::ZERO));
+            words.push(&offsets[..vectors]);
+        }
+    }
+    (words, morphs, 3 * vectors)
+}

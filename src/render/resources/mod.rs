@@ -1,0 +1,21 @@
+//! The GPU's copy of a scene. It takes in what ticks changed, and next to nothing in a frame between them.
+
+mod assets;
+mod batches;
+mod lamps;
+mod materials;
+mod meshes;
+mod models;
+mod rigs;
+mod scene;
+mod store;
+mod textures;
+mod vertices;
+
+pub use assets::GpuAssets;
+pub use materials::MaterialRow;
+pub use meshes::{Indices, MeshBinding};
+pub use rigs::Instant;
+pub use scene::{GpuScene, Scene};
+pub use textures::{MapBindings, sampler, upload_panorama};
+pub use vertices::{DEFORMED_BUFFERS, MATERIAL_BUFFER, POSITION_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER};

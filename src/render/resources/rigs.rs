@@ -1,0 +1,214 @@
+//! Copies of animated, skinned and morphing models: what each plays, and its rows of bones and weights.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::assets::GpuAssets;
+use super::models::{BIND_WORDS, GpuModel, Models};
+use crate::render::constants::{CLIP_LAYERS, NONE, STORAGE_LIMIT};
+use crate::render::gpu::{Context, EditableTable};
+use crate::render::shader_struct::{padded, shader_struct};
+use crate::scene::{Layer, Member, Model, NodeState, Player, Rig, Slot};
+use crate::{Error, ErrorKind, Result};
+
+/// Each takes a matrix of 48 bytes. Morph weights share the limit, which keeps them in one dispatch.
+const MOST_ROWS: u32 = (STORAGE_LIMIT / 48) as u32;
+
+shader_struct! {
+    pub struct Instant {
+        seconds: u32,
+        fraction: f32,
+    }
+
+    struct ClipLayer {
+        tracks: u32,
+        duration: f32,
+        looped: u32,
+        phase: f32,
+        since: Instant,
+        rate: f32,
+        wrapping_rate: u32,
+        fade_start: Instant,
+        fade: f32,
+    }
+
+    pub struct ClipPlayer {
+        layer_count: u32,
+        layers: [ClipLayer; CLIP_LAYERS],
+    }
+
+    pub struct BoneSource {
+        joint: u32,
+        joint_from_mesh: u32,
+    }
+
+    pub struct WeightSource {
+        player: u32,
+        index_in_model: u32,
+        morph: u32,
+        rest: f32,
+    }
+}
+
+impl From<Duration> for Instant {
+    fn from(time: Duration) -> Self {
+        Self { seconds: time.as_secs() as u32, fraction: (f64::from(time.subsec_nanos()) / 1e9) as f32 }
+    }
+}
+
+struct RigRows {
+    rig: Arc<Rig>,
+    player: Rows,
+    bones: Rows,
+    weights: Rows,
+}
+
+pub struct Rigs {
+    pub players: EditableTable<ClipPlayer>,
+    pub bones: EditableTable<BoneSource>,
+    pub weights: EditableTable<WeightSource>,
+    rigs: HashMap<Slot, RigRows>,
+    free_players: FreeRows,
+    free_bones: FreeRows,
+    free_weights: FreeRows,
+}
+
+impl Rigs {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            players: EditableTable::new(device, "animated models"),
+            bones: EditableTable::new(device, "joints"),
+            weights: EditableTable::new(device, "morph weights"),
+            rigs: HashMap::new(),
+            free_players: FreeRows::default(),
+            free_bones: FreeRows::default(),
+            free_weights: FreeRows::default(),
+        }
+    }
+
+    /// Follows a slot whose node changed, came or went.
+    pub fn update(
+        &mut self,
+        cx: &mut Context,
+        assets: &mut GpuAssets,
+        slot: Slot,
+        node: Option<&NodeState>,
+    ) -> Result<()> {
+        let playing = node.and_then(|node| node.rig().zip(node.player()));
+        let is_stale = |old: &RigRows| !playing.is_some_and(|(rig, _)| Arc::ptr_eq(rig, &old.rig));
+        if self.rigs.get(&slot).is_some_and(is_stale)
+            && let Some(old) = self.rigs.remove(&slot)
+        {
+            // Free rows are still sampled, and must not look their tracks up in the player's next model.
+            for row in (0..old.weights.count).map(|row| old.weights.first + row) {
+                self.weights.set(row, WeightSource { player: NONE, ..WeightSource::default() });
+            }
+            self.free_players.free(old.player);
+            self.free_bones.free(old.bones);
+            self.free_weights.free(old.weights);
+        }
+        let Some((rig, player)) = playing else { return Ok(()) };
+        let layout = assets.models.upload(cx, &mut assets.store, &rig.model)?;
+        if !self.rigs.contains_key(&slot) {
+            let rows = self.add(rig, layout)?;
+            self.rigs.insert(slot, rows);
+        }
+        if !rig.model.clips.is_empty() {
+            let row = player_row(player, &rig.model, layout);
+            self.players.set(self.rigs[&slot].player.first, row);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, rig: &Arc<Rig>, layout: &GpuModel) -> Result<RigRows> {
+        let model = &rig.model;
+        let player = self.free_players.allocate(u32::from(!model.clips.is_empty()))?;
+        let bones = self.free_bones.allocate(layout.skins[model.skins.len()])?;
+        let weights = self.free_weights.allocate(layout.weights[model.nodes.len()])?;
+        for (bone, joint) in (0..).zip(model.skins.iter().flat_map(|skin| &skin.joints)) {
+            let source = BoneSource {
+                joint: rig.nodes[joint.node].slot(),
+                joint_from_mesh: layout.stored.start + BIND_WORDS * bone,
+            };
+            self.bones.set(bones.first + bone, source);
+        }
+        for ((index_in_model, node), first) in (0..).zip(&model.nodes).zip(&layout.weights) {
+            for (morph, &rest) in (0..).zip(&node.weights) {
+                self.weights.set(
+                    weights.first + first + morph,
+                    WeightSource { player: player.first, index_in_model, morph, rest },
+                );
+            }
+        }
+        Ok(RigRows { rig: Arc::clone(rig), player, bones, weights })
+    }
+
+    /// The player, first bone and first weight of a node inside a model.
+    pub fn rows_of(&self, models: &Models, member: Member) -> Option<(u32, u32, u32)> {
+        let rows = self.rigs.get(&member.root.slot())?;
+        let (layout, index) = (models.get(rows.rig.model.id)?, member.index as usize);
+        let skin = rows.rig.model.nodes[index].skin.filter(|_| rows.bones.count > 0);
+        let first_bone = skin.map_or(NONE, |skin| rows.bones.first + layout.skins[skin]);
+        Some((rows.player.first, first_bone, rows.weights.first.saturating_add(layout.weights[index])))
+    }
+
+    pub fn flush(&mut self, cx: &mut Context) -> Result<()> {
+        self.players.flush(cx)?;
+        self.bones.flush(cx)?;
+        self.weights.flush(cx)
+    }
+}
+
+fn player_row(player: &Player, model: &Model, layout: &GpuModel) -> ClipPlayer {
+    let layer_row = |layer: &Layer| ClipLayer {
+        tracks: layer.clip.map_or(NONE, |clip| layout.clips[clip]),
+        duration: layer.clip.map_or(0.0, |clip| model.clips[clip].duration),
+        looped: layer.looped.into(),
+        phase: layer.phase as f32,
+        since: layer.since.into(),
+        rate: layer.rate as f32,
+        wrapping_rate: (layer.rate.rem_euclid(1.0) * 2_f64.powi(32)).round() as u64 as u32,
+        fade_start: layer.fade_start.into(),
+        fade: layer.fade.unwrap_or(-1.0),
+    };
+    ClipPlayer { layer_count: player.layers.len() as u32, layers: padded(player.layers.iter().map(layer_row)) }
+}
+
+/// A stretch of a table. An empty one starts at `NONE`.
+#[derive(Clone, Copy)]
+struct Rows {
+    first: u32,
+    count: u32,
+}
+
+/// Hands out stretches of a table. Copies of a model all want one length, so matching lengths
+/// exactly keeps memory flat.
+#[derive(Default)]
+struct FreeRows {
+    end: u32,
+    by_count: HashMap<u32, Vec<u32>>,
+}
+
+impl FreeRows {
+    fn allocate(&mut self, count: u32) -> Result<Rows> {
+        let reused = if count == 0 { Some(NONE) } else { self.by_count.get_mut(&count).and_then(Vec::pop) };
+        if let Some(first) = reused {
+            return Ok(Rows { first, count });
+        }
+        if count > MOST_ROWS - self.end {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("all models together may have {MOST_ROWS} joints, and as many morph weights"),
+            ));
+        }
+        self.end += count;
+        Ok(Rows { first: self.end - count, count })
+    }
+
+    fn free(&mut self, rows: Rows) {
+        if rows.count > 0 {
+            self.by_count.entry(rows.count).or_default().push(rows.first);
+        }
+    }
+}

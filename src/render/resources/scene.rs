@@ -1,0 +1,123 @@
+//! The tables that follow one playback.
+
+use super::assets::GpuAssets;
+use super::batches::BatchTables;
+use super::lamps::Lamps;
+use super::materials::Materials;
+use super::rigs::Rigs;
+use crate::Result;
+use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, VISIBLE};
+use crate::render::gpu::{Context, EditableTable, Table};
+use crate::render::plan::{Batches, SceneIndex};
+use crate::render::shader_struct::shader_struct;
+use crate::scene::{Movement, NodeState, Playback, Version};
+
+shader_struct! {
+    pub struct NodeRow {
+        parent: u32,
+        flags: u32,
+        player: u32,
+        index_in_model: u32,
+        first_bone: u32,
+        first_weight: u32,
+        flipbook_start: [u32; 2],
+    }
+}
+
+/// All of a scene that a pass reads.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub batches: &'a Batches,
+    pub tables: &'a GpuScene,
+    pub assets: &'a GpuAssets,
+}
+
+pub struct GpuScene {
+    pub movements: Table<Movement>,
+    pub nodes: EditableTable<NodeRow>,
+    pub rigs: Rigs,
+    pub materials: Materials,
+    pub batches: BatchTables,
+    pub lamps: Lamps,
+    pub has_billboards: bool,
+    seen: Version,
+}
+
+impl GpuScene {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            movements: Table::new(device, "movements"),
+            nodes: EditableTable::new(device, "nodes"),
+            rigs: Rigs::new(device),
+            materials: Materials::new(device),
+            batches: BatchTables::new(device),
+            lamps: Lamps::new(device),
+            has_billboards: false,
+            seen: Version::default(),
+        }
+    }
+
+    /// Uploads what has changed since the last call. The index must have caught up with the playback.
+    pub fn update(
+        &mut self,
+        cx: &mut Context,
+        assets: &mut GpuAssets,
+        playback: &Playback,
+        index: &mut SceneIndex,
+    ) -> Result<()> {
+        let (seen, now) = (self.seen, playback.version());
+        self.seen = now;
+        let (materials, batches) = (playback.materials_since(seen).indices(), index.batches.take_changed());
+        if !materials.is_empty() || !batches.is_empty() {
+            assets.free_unused();
+        }
+        self.movements.update(cx, &playback.movements, &playback.movements_since(seen))?;
+        self.batches.update(cx, assets, &index.batches, &batches)?;
+        if seen.lights != now.lights {
+            self.lamps.update(cx, playback, &index.lights.lamps)?;
+        }
+
+        let mut nodes = playback.nodes_since(seen);
+        let new_flipbooks = self.materials.update(cx, assets, playback, &index.batches.states, &materials)?;
+        if !new_flipbooks.is_empty() {
+            // A node's row has the reading of its flipbook's clock at which it started.
+            let items =
+                index.batches.list.iter().filter(|batch| batch.key.material.flipbook).flat_map(|batch| &batch.items);
+            for item in items.filter(|item| new_flipbooks.contains(&item.material)) {
+                nodes.insert(item.slot);
+            }
+        }
+        let slots = nodes.indices();
+        // A model's nodes point into its root's rig, so rigs come first.
+        for &slot in &slots {
+            self.rigs.update(cx, assets, slot, playback.slot(slot))?;
+        }
+        for &slot in &slots {
+            let node = playback.slot(slot);
+            self.has_billboards |= node.is_some_and(|node| node.billboard);
+            let vacant = NodeRow { parent: NONE, player: NONE, ..NodeRow::default() };
+            self.nodes.set(slot, node.map_or(vacant, |node| self.node_row(assets, playback, node)));
+        }
+        self.rigs.flush(cx)?;
+        self.nodes.flush(cx)
+    }
+
+    fn node_row(&self, assets: &GpuAssets, playback: &Playback, node: &NodeState) -> NodeRow {
+        let flag = |set: bool, flag: u32| if set { flag } else { 0 };
+        let flipbook = node.parts().first().and_then(|part| playback.materials[part.material as usize].from.flipbook);
+        let rows = node.member.and_then(|member| self.rigs.rows_of(&assets.models, member));
+        let (player, first_bone, first_weight) = rows.unwrap_or((NONE, NONE, NONE));
+        NodeRow {
+            parent: node.parent.map_or(NONE, |parent| parent.slot()),
+            flags: flag(node.visible, VISIBLE)
+                | flag(node.cast_shadows, CASTS_SHADOWS)
+                | flag(node.billboard, BILLBOARD)
+                | flag(node.may_be_mirrored, MAY_BE_MIRRORED),
+            player,
+            index_in_model: node.member.map_or(0, |member| member.index),
+            first_bone,
+            first_weight,
+            flipbook_start: flipbook.map_or([0; 2], |frames| frames.clock(node.material_since)),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What a window's frames and a capture's do while the pipeline worker is held back.
+
+use std::time::Duration;
+
+use crate::render::gpu::{Canvas, Tuning};
+use crate::render::{Drawn, Frame, FrameRenderer, Gpu, Missing, Show};
+use crate::{
+    Alpha, Camera, Color, Image, Input, Light, Material, Node, Playback, Quality, Result, Shape, Simulation, Water,
+    World,
+};
+
+const SIZE: [u32; 2] = [48, 36];
+
+/// A grey cube under a sun, seen from the front at nine pixels a metre.
+struct Bench {
+    simulation: Simulation,
+    playback: Playback,
+    frames: FrameRenderer,
+    canvas: Canvas,
+}
+
+impl Bench {
+    fn new(tuning: &str) -> Self {
+        let mut gpu = Gpu::headless().unwrap();
+        gpu.tuning = Tuning::new(gpu.is_software(), Some(tuning.as_ref())).unwrap();
+        let (frames, canvas) = (FrameRenderer::new(&gpu, Canvas::FORMAT), Canvas::new(&gpu, SIZE, Canvas::FORMAT));
+        let mut bench = Self { simulation: Simulation::new(10.0).unwrap(), playback: Playback::new(), frames, canvas };
+        bench.tick(|_| Ok(()));
+        bench.tick(|world| {
+            world.spawn(&Node::new().camera(Camera::new().ortho_height(4.0)).position([0.0, 0.0, 9.0]))?;
+            world.spawn(&Node::new().mesh(Shape::Cube).rotation([20.0, 30.0, 0.0])).map(drop)
+        });
+        bench
+    }
+
+    fn tick(&mut self, mut logic: impl FnMut(&mut World) -> Result<()> + Send) {
+        let changes = self.simulation.tick_with(&Input::new(), &mut |world: &mut World, _: &Input| logic(world));
+        self.playback.push(changes.unwrap()).unwrap();
+        self.playback.advance_to(Duration::MAX);
+    }
+
+    fn draw(&mut self, quality: Quality, show: Show, missing: Missing) -> (Drawn, Image) {
+        let frame = Frame { show, ..Frame::of(&self.playback, SIZE, quality) };
+        (self.frames.draw(&self.playback, &frame, &self.canvas.view, missing).unwrap(), self.canvas.read().unwrap())
+    }
+
+    /// Draws as a window does, until nothing is left to build.
+    fn settle(&mut self) {
+        while !self.draw(Quality::Low, Show::Final, Missing::Skip).0.is_complete {
+            self.frames.pipelines().build_between_frames();
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn spawn_red_glow(&mut self) {
+        self.tick(|world| {
+            world.set_material("glow", &Material::new().color(Color::hex(0xff0000)).unlit(true).alpha(Alpha::Blend))?;
+            world.spawn(&Node::new().mesh(Shape::Quad).material("glow").position([1.5, 0.0, 0.0])).map(drop)
+        });
+    }
+}
+
+fn shows_red_glow(image: &Image) -> bool {
+    let [red, green, ..] = image.pixels[(24 + 13, 18)].0;
+    red > 200 && green < 60
+}
+
+fn greatest_difference(a: &Image, b: &Image) -> u8 {
+    a.pixels().iter().zip(b.pixels()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+}
+
+#[test]
+fn an_object_waits_for_its_pipeline_and_the_rest_of_the_frame_does_not() {
+    let mut bench = Bench::new("gpu");
+    bench.settle();
+    let (_, before) = bench.draw(Quality::Low, Show::Final, Missing::Skip);
+    let resume = bench.frames.pipelines().pause();
+    bench.spawn_red_glow();
+    let (drawn, during) = bench.draw(Quality::Low, Show::Final, Missing::Skip);
+    assert!(!drawn.is_complete && drawn.pipelines_after_start == 1 && during.pixels() == before.pixels());
+    resume();
+    bench.settle();
+    assert!(shows_red_glow(&bench.draw(Quality::Low, Show::Final, Missing::Skip).1));
+}
+
+#[test]
+fn a_capture_waits_for_the_worker_and_is_right() {
+    let mut bench = Bench::new("gpu");
+    bench.spawn_red_glow();
+    let resume = bench.frames.pipelines().pause();
+    let capture = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(300));
+            resume();
+        });
+        bench.draw(Quality::Low, Show::Final, Missing::Wait).1
+    });
+    assert!(shows_red_glow(&capture));
+    bench.settle();
+    assert!(capture.pixels() == bench.draw(Quality::Low, Show::Final, Missing::Skip).1.pixels());
+}
+
+#[test]
+fn the_general_pipelines_draw_new_lights_water_and_settings_until_the_specialised_ones_are_built() {
+    let mut bench = Bench::new("software");
+    bench.settle();
+    let resume = bench.frames.pipelines().pause();
+    bench.tick(|world| {
+        let sun = Light::new().kind(crate::LightKind::Directional).intensity(1.0);
+        world.spawn(&Node::new().light(sun).look_at([-1.0, -1.0, -1.0]))?;
+        world.spawn(
+            &Node::new().light(Light::new().shadows(true).color(Color::hex(0x00ff00))).position([1.0, 1.0, 2.0]),
+        )?;
+        world.spawn(&Node::new().water(Water::new()).position([0.0, -1.0, 0.0])).map(drop)
+    });
+    let shots = [(Quality::Medium, Show::Final), (Quality::Low, Show::Normal)];
+    let general = shots.map(|(quality, show)| bench.draw(quality, show, Missing::Skip));
+    resume();
+    for ((drawn, general), (quality, show)) in general.iter().zip(shots) {
+        let (_, specialised) = bench.draw(quality, show, Missing::Wait);
+        assert!(!drawn.is_complete && greatest_difference(general, &specialised) <= 2, "{quality:?} {show:?}");
+    }
+}

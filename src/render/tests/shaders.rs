@@ -1,0 +1,151 @@
+//! Every shader and every pipeline, checked with no adapter.
+
+use std::collections::BTreeMap;
+use std::mem::offset_of;
+use std::sync::LazyLock;
+
+use naga::back::{glsl, hlsl, msl, pipeline_constants, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAccess, TypeInner};
+
+use crate::render::gpu::{Canvas, FILES, Kind, PipelineDescriptor, Shader, Tuning};
+use crate::render::passes::{frame_pipelines, mesh_pipelines};
+use crate::render::plan::{GeometryKey, MaterialKey, MaterialState, Route};
+use crate::scene::keys::Alpha;
+use crate::scene::{Factors, MaterialInstance, Movement, PackedPose};
+
+/// The frame's own pipelines, and those of materials that between them have every feature.
+static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
+    let plain = MaterialState::of(&MaterialInstance::default()).key;
+    let mapped = MaterialKey { slots: 0x0123_ba98_7654_3210, transforms_uvs: true, flipbook: true, ..plain };
+    let layered = MaterialKey { clearcoat: true, sheen: true, iridescence: true, ..mapped };
+    let materials = [
+        (plain, false),
+        (MaterialKey { alpha: Alpha::Mask, ..mapped }, true),
+        (MaterialKey { route: Route::Sorted, alpha: Alpha::Blend, transmission: true, ..layered }, false),
+        (MaterialKey { route: Route::Sorted, alpha: Alpha::Add, unlit: true, ..plain }, false),
+    ];
+    let of_meshes = |(key, deformed)| mesh_pipelines(key, GeometryKey { deformed, ..GeometryKey::RIGID }, true);
+    frame_pipelines(Canvas::FORMAT, true).into_iter().chain(materials.into_iter().flat_map(of_meshes)).collect()
+});
+
+/// As a GPU gets them, by path.
+static MODULES: LazyLock<BTreeMap<&str, (&Shader, Module)>> = LazyLock::new(|| {
+    let shaders: BTreeMap<_, _> = PIPELINES.iter().map(|pipeline| (pipeline.shader.path, pipeline.shader)).collect();
+    shaders.into_iter().map(|(path, shader)| (path, (shader, parse(shader)))).collect()
+});
+
+fn parse(shader: &Shader) -> Module {
+    let source = shader.source(Tuning::new(false, None).unwrap());
+    naga::front::wgsl::parse_str(&source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&source, shader.path)))
+}
+
+fn validate(path: &str, module: &Module) -> ModuleInfo {
+    let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    Validator::new(ValidationFlags::all(), capabilities)
+        .validate(module)
+        .unwrap_or_else(|error| panic!("{path}: {error:?}"))
+}
+
+pub fn assert_layout(name: &str, size: usize, fields: &[(&str, usize)]) {
+    let mut types = MODULES.values().flat_map(|(_, module)| module.types.iter());
+    let (_, found) =
+        types.find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap_or_else(|| panic!("no shader has {name}"));
+    let TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
+    let in_shader: Vec<_> =
+        members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+    let in_rust: Vec<_> = fields.iter().copied().filter(|(field, _)| !field.starts_with('_')).collect();
+    assert_eq!((in_rust, size), (in_shader, *span as usize), "{name}");
+}
+
+#[test]
+fn every_file_imports_all_that_it_uses_and_every_shader_has_a_pipeline() {
+    for &(path, _) in FILES {
+        parse(&Shader { path, groups: &[] });
+        assert!(path.starts_with("lib/") || MODULES.contains_key(path), "{path}");
+    }
+}
+
+#[test]
+fn every_shader_declares_just_the_resources_of_its_layout() {
+    for (path, (shader, module)) in MODULES.iter() {
+        let declared = module.global_variables.iter().map(|(_, variable)| {
+            let kind = match (variable.space, &module.types[variable.ty].inner) {
+                (AddressSpace::Uniform, _) => Kind::Uniform,
+                (AddressSpace::Storage { access: StorageAccess::LOAD }, _) => Kind::Storage,
+                (AddressSpace::Storage { .. }, _) => Kind::WritableStorage,
+                (_, TypeInner::Image { class: ImageClass::Depth { .. }, .. }) => Kind::DepthTexture,
+                (_, TypeInner::Image { class: ImageClass::Sampled { kind: ScalarKind::Uint, .. }, .. }) => {
+                    Kind::IntegerTexels
+                }
+                (_, TypeInner::Image { .. }) => Kind::Texture,
+                (_, TypeInner::Sampler { comparison: true }) => Kind::ComparisonSampler,
+                _ => Kind::Sampler,
+            };
+            (variable.name.as_deref().unwrap(), kind)
+        });
+        // A shader does not say whether it filters a texture.
+        let entries = shader.groups.iter().flat_map(|group| group.entries);
+        let laid_out = entries.map(|&(name, kind)| (name, if kind == Kind::Texels { Kind::Texture } else { kind }));
+        assert_eq!(BTreeMap::from_iter(declared), BTreeMap::from_iter(laid_out), "{path}");
+    }
+}
+
+#[test]
+fn every_pipeline_translates_for_vulkan_directx_metal_and_gl() {
+    for pipeline in PIPELINES.iter() {
+        let (path, module) = (pipeline.shader.path, &MODULES[pipeline.shader.path].1);
+        let info = validate(path, module);
+        let entries = match &pipeline.raster {
+            None => vec![(ShaderStage::Compute, "main")],
+            Some(raster) => {
+                let fragment = raster.fragment.map(|entry| (ShaderStage::Fragment, entry));
+                [(ShaderStage::Vertex, raster.vertex)].into_iter().chain(fragment).collect()
+            }
+        };
+        let overrides = pipeline.overrides().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        for entry in entries {
+            let processed = pipeline_constants::process_overrides(module, &info, Some(entry), &overrides);
+            let (module, info) = processed.unwrap_or_else(|error| panic!("{path} {entry:?}: {error:?}"));
+            translate(&module, &info, entry).unwrap_or_else(|error| panic!("{path} {entry:?}: {error:?}"));
+        }
+    }
+}
+
+/// To the oldest version of each language that wgpu asks for.
+fn translate(
+    module: &Module,
+    info: &ModuleInfo,
+    (shader_stage, entry): (ShaderStage, &str),
+) -> Result<(), Box<dyn std::error::Error>> {
+    let mut text = String::new();
+    spv::write_vec(module, info, &spv::Options::default(), None)?;
+
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V5_1, ..Default::default() };
+    let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(module, info, None)?;
+    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+
+    let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+    let (_, written) = msl::write_string(module, info, &options, &Default::default())?;
+    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+
+    let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
+    let entry = glsl::PipelineOptions { shader_stage, entry_point: entry.to_owned(), multiview: None };
+    glsl::Writer::new(&mut text, module, info, &options, &entry, Default::default())?.write()?;
+    Ok(())
+}
+
+#[test]
+fn the_scenes_own_structs_match_the_shaders() {
+    macro_rules! assert_struct {
+        ($name:ident: $($field:ident)*) => {
+            assert_layout(stringify!($name), size_of::<$name>(), &[$((stringify!($field), offset_of!($name, $field))),*])
+        };
+    }
+    assert_struct!(PackedPose: position rotation scale);
+    assert_struct!(Movement: start end turn bend tick);
+    assert_struct!(Factors: color emissive alpha_cutoff metallic roughness normal_scale occlusion_strength
+        specular_color specular sheen_color sheen_roughness absorption thickness clearcoat clearcoat_roughness
+        clearcoat_normal_scale transmission ior iridescence film_ior thinnest_film thickest_film);
+}

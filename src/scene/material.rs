@@ -1,0 +1,210 @@
+//! A material with every default filled in and its images loaded.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine2, Vec3, Vec4};
+
+use super::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
+use super::{Blend, Color, Image};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct MaterialInstance {
+    pub factors: Factors,
+    /// At most one of each kind.
+    pub maps: Vec<Map>,
+    pub alpha: Alpha,
+    pub unlit: bool,
+    pub double_sided: bool,
+    pub flipbook: Option<FlipbookFrames>,
+}
+
+impl MaterialInstance {
+    pub fn from_keys(keys: &Material, image: Option<Arc<Image>>, flipbook: Option<FlipbookFrames>) -> Self {
+        let (alpha, filter) = (keys.alpha.or(Alpha::Opaque), keys.filter.or(Filter::Linear));
+        // A sprite's far edge must not bleed into its near one.
+        let wrap = if alpha == Alpha::Opaque && flipbook.is_none() { Wrap::Repeat } else { Wrap::Clamp };
+        let sampling = Sampling { wrap: [wrap; 2], magnify: filter, minify: filter, ..Sampling::default() };
+        let map = image.map(|image| Map {
+            kind: MapKind::Color,
+            image,
+            sampling,
+            uv_set: 0,
+            uv_transform: Affine2::IDENTITY,
+        });
+        Self {
+            factors: Factors {
+                color: keys.color.or(Color::WHITE).0,
+                emissive: keys.emissive.or(Color::BLACK).rgb() * keys.emissive_strength.or(1.0),
+                metallic: keys.metallic.or(0.0),
+                roughness: keys.roughness.or(0.8),
+                ..Factors::default()
+            },
+            maps: map.into_iter().collect(),
+            alpha,
+            unlit: keys.unlit.or(false),
+            double_sided: keys.double_sided.or(false),
+            flipbook,
+        }
+    }
+}
+
+/// A material's numbers, with glTF's meanings and defaults. All of them blend between ticks.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Factors {
+    pub color: Vec4,
+    /// With its strength multiplied in.
+    pub emissive: Vec3,
+    pub alpha_cutoff: f32,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    pub specular_color: Vec3,
+    pub specular: f32,
+    pub sheen_color: Vec3,
+    pub sheen_roughness: f32,
+    /// Per metre inside the volume, for Beer's law: `-ln(color) / distance`.
+    pub absorption: Vec3,
+    pub thickness: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub clearcoat_normal_scale: f32,
+    pub transmission: f32,
+    pub ior: f32,
+    pub iridescence: f32,
+    pub film_ior: f32,
+    /// Nanometres, where the thickness map is 0 and where it is 1.
+    pub thinnest_film: f32,
+    pub thickest_film: f32,
+    pub padding: [f32; 3],
+}
+
+impl Default for Factors {
+    fn default() -> Self {
+        Self {
+            color: Vec4::ONE,
+            alpha_cutoff: 0.5,
+            specular_color: Vec3::ONE,
+            specular: 1.0,
+            metallic: 1.0,
+            roughness: 1.0,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            clearcoat_normal_scale: 1.0,
+            ior: 1.5,
+            film_ior: 1.3,
+            thinnest_film: 100.0,
+            thickest_film: 400.0,
+            ..Self::zeroed()
+        }
+    }
+}
+
+impl Blend for Factors {
+    fn blend(&self, to: &Self, amount: f32) -> Self {
+        let mut blended = *self;
+        let ends: &[f32] = bytemuck::cast_slice(std::slice::from_ref(to));
+        for (value, end) in bytemuck::cast_slice_mut::<_, f32>(std::slice::from_mut(&mut blended)).iter_mut().zip(ends)
+        {
+            *value = value.blend(end, amount);
+        }
+        blended
+    }
+}
+
+/// What a texture is for, most visible first. Channels are as in glTF.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MapKind {
+    Color,
+    MetallicRoughness,
+    Normal,
+    Emissive,
+    Occlusion,
+    Transmission,
+    Clearcoat,
+    SheenColor,
+    SpecularColor,
+    ClearcoatNormal,
+    ClearcoatRoughness,
+    Thickness,
+    Specular,
+    SheenRoughness,
+    Iridescence,
+    FilmThickness,
+}
+
+impl MapKind {
+    pub const COUNT: usize = Self::FilmThickness as usize + 1;
+
+    /// `Specular` and `SheenRoughness` read alpha alone, and count as sRGB so as to share their colour map's texture.
+    pub fn is_srgb(self) -> bool {
+        use MapKind::*;
+        matches!(self, Color | Emissive | SheenColor | SpecularColor | Specular | SheenRoughness)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Map {
+    pub kind: MapKind,
+    pub image: Arc<Image>,
+    pub sampling: Sampling,
+    /// 0 or 1.
+    pub uv_set: u32,
+    pub uv_transform: Affine2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Sampling {
+    pub wrap: [Wrap; 2],
+    pub magnify: Filter,
+    pub minify: Filter,
+    /// `None` reads the full-size image at every distance.
+    pub mipmap: Option<Filter>,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { wrap: [Wrap::Repeat; 2], magnify: Filter::Linear, minify: Filter::Linear, mipmap: Some(Filter::Linear) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wrap {
+    Repeat,
+    MirroredRepeat,
+    Clamp,
+}
+
+/// A flipbook's grid and pace.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FlipbookFrames {
+    pub columns: u32,
+    pub rows: u32,
+    pub count: u32,
+    pub each: Duration,
+    pub mode: FlipbookMode,
+}
+
+impl FlipbookFrames {
+    /// A world time in frames, as wrapping whole frames and 2⁻³² parts of one. The difference of
+    /// two readings is exact, however old the world.
+    pub fn clock(&self, time: Duration) -> [u32; 2] {
+        let fixed_point = (time.as_nanos() << 32) / self.each.as_nanos();
+        [(fixed_point >> 32) as u32, fixed_point as u32]
+    }
+
+    pub fn from_keys(keys: &Flipbook) -> Result<Self> {
+        let (columns, rows) = (keys.columns.or(1), keys.rows.or(1));
+        let count = keys.frames.or(columns * rows);
+        if count > columns * rows {
+            return Err(Error::bad_value(format!("{count} frames do not fit {columns} columns by {rows} rows"))
+                .in_key("frames"));
+        }
+        let each = Duration::from_nanos((keys.frame_ms.or(100.0) * 1e6).round() as u64);
+        Ok(Self { columns, rows, count, each, mode: keys.mode.or(FlipbookMode::Loop) })
+    }
+}

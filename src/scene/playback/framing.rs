@@ -1,0 +1,41 @@
+//! How much room the scene takes up, for a camera to frame it.
+
+use glam::Vec3;
+
+use super::Playback;
+use crate::scene::{Moment, Sphere};
+
+/// Beyond this many vertices, each mesh counts as its bounding sphere.
+const VERTICES_WORTH_VISITING: usize = 2_000_000;
+
+impl Playback {
+    /// A sphere about all that is shown. Water counts only where there is nothing else, since a
+    /// sea would dwarf what floats on it.
+    pub(crate) fn bounds(&self, moment: Moment) -> Option<Sphere> {
+        let shown = || self.nodes.iter().flatten().filter(|node| self.is_shown(node));
+        let parts = || shown().flat_map(|node| node.parts().iter().map(move |part| (node, &part.mesh)));
+        let exact = parts().map(|(_, mesh)| mesh.positions.len()).sum::<usize>() <= VERTICES_WORTH_VISITING;
+        let (mut points, mut margin) = (Vec::new(), 0.0_f32);
+        for (node, mesh) in parts() {
+            if exact {
+                let (vertices, matrix) = self.posed_vertices(node, mesh, moment, None);
+                points.extend(vertices.iter().map(|&vertex| matrix.transform_point3(vertex)));
+            } else {
+                let sphere = mesh.bounds.transformed(self.world_from_node(node, moment, None));
+                points.push(sphere.center);
+                margin = margin.max(sphere.radius);
+            }
+        }
+        if points.is_empty() {
+            for (node, water) in shown().filter_map(|node| Some((node, self.waters.get(&node.id.slot())?))) {
+                let (matrix, corner) = (self.world_from_node(node, moment, None), water.from.size / 2.0);
+                points.extend(
+                    [corner, -corner].map(|corner| matrix.transform_point3(Vec3::new(corner.x, 0.0, corner.y))),
+                );
+            }
+        }
+        let sphere = Sphere::around(points.iter().copied().filter(|point| point.is_finite()))?;
+        let radius = sphere.radius + margin;
+        Some(Sphere { radius: if radius.is_normal() { radius } else { 1.0 }, ..sphere })
+    }
+}

@@ -1,0 +1,317 @@
+//! The drawing side's copy of the scene, built from changes alone and posed at any moment.
+
+mod dirty;
+mod framing;
+mod log;
+mod pick;
+mod posing;
+mod waters;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use self::dirty::DirtySet;
+use self::log::ChangeLog;
+pub use self::log::Version;
+pub use self::pick::Hit;
+pub use self::waters::WaterPlane;
+use super::keys::Render;
+use super::{
+    AssetId, Atmosphere, Blend, CameraPose, Changes, Factors, Interpolated, Lens, LightState, MaterialInstance, Moment,
+    Movement, NodeId, NodeState, Panorama, Pose, Slot, Sphere, Summary, WaterBody,
+};
+use crate::{Error, Result};
+
+/// A material as of the last tick reached, and the factors that the next tick takes it to.
+#[derive(Debug)]
+pub struct InterpolatedMaterial {
+    pub from: MaterialInstance,
+    pub to: Factors,
+}
+
+/// The scene as it is displayed. It takes a simulation's ticks, and shows any moment between them.
+///
+/// Give it each tick's [`Changes`] until its [`horizon`](Self::horizon) is at or past the time to
+/// show, then [`advance_to`](Self::advance_to) that time and let a [`Renderer`](crate::Renderer) draw it.
+#[derive(Default)]
+pub struct Playback {
+    /// Tells a renderer that this is not the playback it drew last. It comes with tick 0.
+    pub(crate) id: Option<AssetId>,
+    /// The world that the ticks come from, and the number of its newest.
+    newest: Option<(AssetId, u64)>,
+    /// Ticks not yet reached, oldest first.
+    ahead: VecDeque<Changes>,
+    /// Whether the blend to the first of those has begun.
+    is_blending: bool,
+    reached: Moment,
+    moment: Moment,
+    node_count: usize,
+    subject: Option<Sphere>,
+    /// Where the last camera was at its very end, for as long as there is no other.
+    last_camera: Option<CameraPose>,
+    movement_log: ChangeLog,
+    node_log: ChangeLog,
+    material_log: ChangeLog,
+    light_version: u64,
+    pub(crate) summary: Summary,
+    pub(crate) render: Render,
+    /// By slot, like `movements`.
+    pub(crate) nodes: Vec<Option<NodeState>>,
+    pub(crate) movements: Vec<Movement>,
+    pub(crate) materials: Vec<InterpolatedMaterial>,
+    pub(crate) lights: BTreeMap<Slot, Interpolated<LightState>>,
+    pub(crate) lenses: BTreeMap<Slot, Interpolated<Lens>>,
+    pub(crate) waters: BTreeMap<Slot, Interpolated<WaterBody>>,
+    pub(crate) atmosphere: Interpolated<Atmosphere>,
+    pub(crate) panorama: Option<Arc<Panorama>>,
+}
+
+impl Playback {
+    /// An empty scene, which waits for tick 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the next tick. All must come from one simulation, in order, from tick 0.
+    pub fn push(&mut self, changes: Changes) -> Result<()> {
+        let (world, due) = self.newest.map_or((changes.world, 0), |(world, newest)| (world, newest + 1));
+        if changes.world != world {
+            return Err(Error::bad_value("this tick is of another simulation, which needs a playback of its own"));
+        }
+        if changes.tick != due {
+            return Err(Error::bad_value(format!("the playback needs tick {due} next, not tick {}", changes.tick)));
+        }
+        self.newest = Some((world, due));
+        self.ahead.push_back(changes);
+        if due == 0 {
+            self.id = Some(AssetId::unique());
+            self.advance_to(Duration::ZERO);
+        }
+        Ok(())
+    }
+
+    /// The time of the newest tick given, which is as far as the playback can go.
+    pub fn horizon(&self) -> Duration {
+        self.ahead.back().map_or(self.reached.time, |changes| changes.time)
+    }
+
+    /// Goes on to a world time, or to the horizon if that comes first. It goes back no further than the last tick passed.
+    pub fn advance_to(&mut self, time: Duration) {
+        self.moment = self.apply_ticks_until(time);
+        self.movement_log.seal(self.nodes.len());
+        self.node_log.seal(self.nodes.len());
+        self.material_log.seal(self.materials.len());
+    }
+
+    /// The world time that is displayed.
+    pub fn time(&self) -> Duration {
+        self.moment.time
+    }
+
+    pub(crate) fn moment(&self) -> Moment {
+        self.moment
+    }
+
+    /// The last tick reached, which is what shows with interpolation off.
+    pub(crate) fn reached(&self) -> Moment {
+        self.reached
+    }
+
+    /// The number of the newest tick given.
+    pub(crate) fn newest_tick(&self) -> Option<u64> {
+        self.newest.map(|(_, tick)| tick)
+    }
+
+    pub(crate) fn node_count(&self) -> usize {
+        self.node_count
+    }
+
+    /// What the first tick with anything to draw showed, if it had no camera or was one model.
+    pub(crate) fn subject(&self) -> Option<Sphere> {
+        self.subject
+    }
+
+    /// The scene's own camera.
+    pub(crate) fn camera(&self, moment: Moment) -> Option<CameraPose> {
+        self.camera_pose(moment).or_else(|| self.last_camera.clone())
+    }
+
+    pub(crate) fn slot(&self, slot: Slot) -> Option<&NodeState> {
+        self.nodes.get(slot as usize)?.as_ref()
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> Option<&NodeState> {
+        self.slot(id.slot()).filter(|node| node.id == id)
+    }
+
+    pub(crate) fn version(&self) -> Version {
+        Version {
+            movements: self.movement_log.version(),
+            nodes: self.node_log.version(),
+            materials: self.material_log.version(),
+            lights: self.light_version,
+        }
+    }
+
+    pub(crate) fn movements_since(&self, seen: Version) -> DirtySet {
+        self.movement_log.since(seen.movements, self.nodes.len())
+    }
+
+    /// Slots, those of despawned nodes too.
+    pub(crate) fn nodes_since(&self, seen: Version) -> DirtySet {
+        self.node_log.since(seen.nodes, self.nodes.len())
+    }
+
+    pub(crate) fn materials_since(&self, seen: Version) -> DirtySet {
+        self.material_log.since(seen.materials, self.materials.len())
+    }
+
+    fn apply_ticks_until(&mut self, time: Duration) -> Moment {
+        while let Some(mut next) = self.ahead.pop_front() {
+            if time > self.reached.time && !self.is_blending {
+                self.begin_blend(&mut next);
+            }
+            if time < next.time {
+                let moment = self.moment_before(&next, time);
+                self.ahead.push_front(next);
+                return moment;
+            }
+            self.reach(next);
+        }
+        self.reached
+    }
+
+    fn moment_before(&self, next: &Changes, time: Duration) -> Moment {
+        let (way, tick_length) = (time.saturating_sub(self.reached.time), next.time - self.reached.time);
+        let blend = (way.div_duration_f64(tick_length) as f32).min(1.0_f32.next_down());
+        Moment { blend, time: self.reached.time + way, ..self.reached }
+    }
+
+    /// Starts what plays on the way to a tick.
+    fn begin_blend(&mut self, changes: &mut Changes) {
+        self.is_blending = true;
+        let mut movements = &changes.movements.list[..];
+        for run in &changes.movements.runs {
+            let (of_run, rest) = movements.split_at(run.len());
+            self.movements[run.start as usize..run.end as usize].copy_from_slice(of_run);
+            self.movement_log.add_run(run.clone());
+            movements = rest;
+        }
+        changes.movements.recycle();
+        for next in &changes.nodes {
+            self.blend_node_to(next);
+        }
+        for (id, next) in &changes.materials {
+            if let Some(material) = self.materials.get_mut(*id as usize) {
+                material.to = next.factors;
+                self.material_log.add(*id);
+            }
+        }
+        if let Some(next) = &changes.environment {
+            self.atmosphere.to = next.atmosphere;
+        }
+    }
+
+    fn blend_node_to(&mut self, next: &NodeState) {
+        let slot = next.id.slot();
+        let Some(Some(node)) = self.nodes.get_mut(slot as usize) else { return };
+        // A scale turns negative on the way, not at the tick.
+        if next.may_be_mirrored && !node.may_be_mirrored {
+            node.may_be_mirrored = true;
+            self.node_log.add(slot);
+        }
+        let Some(next_extras) = &next.extras else { return };
+        self.light_version += u64::from(blend_to(&mut self.lights, slot, next.light().map(LightState::from)));
+        blend_to(&mut self.lenses, slot, next.camera().map(Lens::from));
+        blend_to(&mut self.waters, slot, next.water().map(WaterBody::from));
+        let same_model = node.rig().zip(next.rig()).is_some_and(|(rig, next)| Arc::ptr_eq(rig, next));
+        if let (true, Some(extras)) = (same_model, &mut node.extras) {
+            extras.player.clone_from(&next_extras.player);
+            self.node_log.add(slot);
+        }
+    }
+
+    /// Applies what happens at a tick's time.
+    fn reach(&mut self, changes: Changes) {
+        // The view stays where the camera was at its very end, whichever frames happened to be drawn.
+        if self.summary.camera.is_some() && changes.summary.camera.is_none() {
+            self.last_camera = self.camera_pose(self.moment_before(&changes, changes.time - Duration::from_nanos(1)));
+        }
+        let slots = changes.nodes.iter().map(|node| node.id.slot() as usize + 1).fold(self.nodes.len(), usize::max);
+        // Slots that were filled and emptied within the tick are new rows too.
+        self.node_log.add_run(self.nodes.len() as Slot..slots as Slot);
+        self.nodes.resize(slots, None);
+        self.movements.resize(slots, Movement::resting(Pose::IDENTITY.into()));
+        for (slot, pose) in changes.jumps {
+            self.movements[slot as usize] = Movement::resting(pose);
+            self.movement_log.add(slot);
+        }
+        for node in changes.nodes {
+            self.put(node.id.slot(), Some(node));
+        }
+        for id in changes.despawned {
+            self.put(id.slot(), None);
+        }
+        for (id, material) in changes.materials {
+            let resting = InterpolatedMaterial { to: material.factors, from: material };
+            match self.materials.get_mut(id as usize) {
+                Some(old) => *old = resting,
+                None => self.materials.push(resting),
+            }
+            self.material_log.add(id);
+        }
+        if let Some(environment) = changes.environment {
+            self.atmosphere = Interpolated::resting(environment.atmosphere);
+            self.panorama = environment.panorama;
+        }
+        if let Some(render) = changes.render {
+            self.render = render;
+        }
+
+        self.reached = Moment { tick: changes.tick, blend: 0.0, time: changes.time };
+        self.is_blending = false;
+        let opens = changes.summary.opened && !self.summary.opened;
+        self.summary = changes.summary;
+        if opens && (self.summary.camera.is_none() || self.summary.is_model) {
+            self.subject = self.bounds(self.reached);
+        }
+    }
+
+    fn put(&mut self, slot: Slot, node: Option<NodeState>) {
+        let state = node.as_ref();
+        let light = state.and_then(NodeState::light).map(LightState::from);
+        self.light_version += u64::from(rest_at(&mut self.lights, slot, light));
+        rest_at(&mut self.lenses, slot, state.and_then(NodeState::camera).map(Lens::from));
+        rest_at(&mut self.waters, slot, state.and_then(NodeState::water).map(WaterBody::from));
+        self.node_count += usize::from(node.is_some());
+        let old = std::mem::replace(&mut self.nodes[slot as usize], node);
+        self.node_count -= usize::from(old.is_some());
+        self.node_log.add(slot);
+    }
+}
+
+impl fmt::Debug for Playback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Playback").field("time", &self.time()).field("horizon", &self.horizon()).finish_non_exhaustive()
+    }
+}
+
+/// Points an existing value at its next one, and says whether there was such a pair.
+fn blend_to<T>(values: &mut BTreeMap<Slot, Interpolated<T>>, slot: Slot, next: Option<T>) -> bool {
+    let (Some(value), Some(next)) = (values.get_mut(&slot), next) else { return false };
+    value.to = next;
+    true
+}
+
+/// Sets or removes a value, and says whether there is or was one.
+fn rest_at<T: Blend>(values: &mut BTreeMap<Slot, Interpolated<T>>, slot: Slot, value: Option<T>) -> bool {
+    match value {
+        Some(value) => {
+            values.insert(slot, Interpolated::resting(value));
+            true
+        }
+        None => values.remove(&slot).is_some(),
+    }
+}

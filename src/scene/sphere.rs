@@ -1,0 +1,26 @@
+//! Bounding spheres.
+
+use glam::{Affine3A, Vec3};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sphere {
+    pub center: Vec3,
+    pub radius: f32,
+}
+
+impl Sphere {
+    /// The sphere about the middle of the points' box that holds them all.
+    pub fn around(points: impl Iterator<Item = Vec3> + Clone) -> Option<Self> {
+        let (low, high) = points.clone().map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let center = low.midpoint(high);
+        let radius = points.map(|point| point.distance_squared(center)).fold(0.0, f32::max).sqrt();
+        Some(Self { center, radius })
+    }
+
+    pub fn transformed(self, matrix: Affine3A) -> Self {
+        // Gershgorin's bound on the largest stretch: exact without shear, and safe with it.
+        let gram = (matrix.matrix3.transpose() * matrix.matrix3).abs();
+        let stretch = (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt();
+        Self { center: matrix.transform_point3(self.center), radius: self.radius * stretch }
+    }
+}

@@ -1,0 +1,82 @@
+//! Materials and the environment, and which meshes and materials each node is drawn with.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::World;
+use super::material_table::{Geometry, PLAIN};
+use crate::Result;
+use crate::scene::keys::{Environment, Material, Patch, Value};
+use crate::scene::{EnvironmentState, FlipbookFrames, MaterialId, MaterialInstance, NodeId, Part};
+
+impl World {
+    /// Adds a material, or changes its keys. Colours and factors blend on the way to this tick.
+    pub fn set_material(&mut self, name: &str, keys: &Material) -> Result<()> {
+        keys.check()?;
+        let (id, current) = self.materials.named.get(name).cloned().unzip();
+        let mut merged = current.unwrap_or_default();
+        merged.merge(&Material { texture: self.in_folder(&keys.texture), ..keys.clone() });
+        let frames = merged.flipbook.get().map(FlipbookFrames::from_keys);
+        let frames = frames.transpose().map_err(|error| error.in_key("flipbook"))?;
+        let image = merged.texture.get().map(|path| self.assets.image(path));
+        let image = image.transpose().map_err(|error| error.flattened().in_key("texture"))?;
+        let id = id.map_or_else(|| self.materials.allocate(), Ok)?;
+        self.materials.changed.insert(id, MaterialInstance::from_keys(&merged, image, frames));
+        self.materials.named.insert(name.to_owned(), (id, merged));
+        Ok(())
+    }
+
+    /// Frees a material's name, and its room once no node has it. Nodes that have it keep its last look.
+    pub fn remove_material(&mut self, name: &str) {
+        self.materials.remove(name);
+    }
+
+    pub(crate) fn patch_material(&mut self, name: &str, keys: &Patch<Material>) -> Result<()> {
+        if *keys == Patch::Remove {
+            self.remove_material(name);
+        }
+        keys.get().map_or(Ok(()), |keys| self.set_material(name, keys))
+    }
+
+    /// Changes the environment's keys. Ambient light, fog and colours blend on the way to this tick.
+    pub fn set_environment(&mut self, keys: &Environment) -> Result<()> {
+        keys.check()?;
+        let mut merged = self.environment.clone();
+        merged.merge(&Environment { hdr: self.in_folder(&keys.hdr), ..keys.clone() });
+        let panorama = merged.hdr.get().map(|path| self.assets.panorama(path));
+        let panorama = panorama.transpose().map_err(|error| error.flattened().in_key("hdr"))?;
+        self.pending.environment = Some(EnvironmentState { atmosphere: (&merged).into(), panorama });
+        self.environment = merged;
+        Ok(())
+    }
+
+    pub(super) fn in_folder(&self, path: &Patch<PathBuf>) -> Patch<PathBuf> {
+        path.get().map_or_else(|| path.clone(), |path| Patch::Set(self.folder.join(path)))
+    }
+
+    /// Brings a node's parts in line with its shape, terrain or model, and its material.
+    pub(super) fn update_parts(&mut self, id: NodeId) {
+        let entry = &self.nodes[id];
+        let material = entry.material;
+        let single = |mesh| Arc::from([Part { mesh, material: material.unwrap_or(PLAIN) }]);
+        let parts = if let Some(member) = entry.state.member {
+            self.nodes[member.root].state.rig().and_then(|rig| {
+                let (model, first) = (&rig.model, self.materials.first_of_model[&rig.model.id]);
+                let mesh = model.nodes[member.index as usize].mesh?;
+                let parts = model.meshes[mesh].iter().map(|primitive| Part {
+                    mesh: Arc::clone(&primitive.mesh),
+                    material: material.unwrap_or(first + primitive.material as MaterialId),
+                });
+                let shared = self.materials.part_lists.entry((Geometry::ModelMesh(model.id, mesh), material));
+                Some(shared.or_insert_with(|| parts.collect()).clone())
+            })
+        } else if let Some(shape) = entry.shape {
+            let shared = self.materials.part_lists.entry((Geometry::Shape(shape), material));
+            Some(shared.or_insert_with(|| single(self.assets.shape(shape))).clone())
+        } else {
+            let ground = self.terrains.get(&id).map(|(_, ground)| ground);
+            ground.map(|ground| single(Arc::clone(if material.is_some() { &ground.plain } else { &ground.colored })))
+        };
+        self.edit(id).parts = parts;
+    }
+}

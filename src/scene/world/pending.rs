@@ -1,0 +1,34 @@
+//! What a tick has touched so far.
+
+use glam::Vec3;
+
+use crate::scene::keys::Motion;
+use crate::scene::{EnvironmentState, Movement, NodeId};
+
+/// Nodes at rest are in none of these lists.
+#[derive(Default)]
+pub(super) struct Pending {
+    pub steps: Vec<Step>,
+    /// One for each step. Its end is where the node is seen to arrive, before any jump.
+    pub movements: Vec<Movement>,
+    pub edited: Vec<NodeId>,
+    /// Nodes that left a parent, with that parent. They are still drawn under it on the way to the tick.
+    pub detached: Vec<(NodeId, NodeId)>,
+    pub despawned: Vec<NodeId>,
+    pub environment: Option<EnvironmentState>,
+}
+
+/// A node's way to this tick so far, apart from its `Movement`.
+pub(super) struct Step {
+    pub id: NodeId,
+    pub motion: Motion,
+    /// Position, rotation and scale. Once one has jumped, later writes move only where it lands.
+    pub jumped: [bool; 3],
+}
+
+/// How a curved node's position changed in one tick.
+pub(super) struct Displacement {
+    pub tick: u64,
+    pub offset: Vec3,
+    pub bend: Vec3,
+}

@@ -1,0 +1,195 @@
+//! The core as a program with its own loop uses it. It passes with no cargo feature too.
+
+use std::error::Error as _;
+use std::time::Duration;
+
+use inbetween::{
+    Button, Camera, Changes, Click, Color, Environment, Error, ErrorKind, Filter, Image, Input, Logic, Material, Node,
+    NodeId, Playback, Quality, Renderer, Result, Shape, Simulation, Vec3, World,
+};
+
+/// At ten pixels a metre, about the origin.
+const SIZE: [u32; 2] = [80, 40];
+
+/// Walks a metre a tick while D is down, and takes what is clicked.
+#[derive(Default)]
+struct Game {
+    taken: Vec<String>,
+}
+
+impl Logic for Game {
+    fn init(&mut self, world: &mut World) -> Result<()> {
+        world.set_environment(&Environment::new().background(Color::hex(0x000000)))?;
+        world.set_material("white", &Material::new().unlit(true))?;
+        world.spawn(&Node::new().camera(Camera::new().ortho_height(4.0)).position([0.0, 0.0, 5.0]))?;
+        world.spawn(&Node::new().name("hero").mesh(Shape::Quad).material("white"))?;
+        world.spawn(&Node::new().name("hat").parent("hero")).map(drop)
+    }
+
+    fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
+        for node in input.clicks().iter().filter_map(|click| click.node) {
+            self.taken.extend(world.name(node)?.map(String::from));
+            world.despawn(node)?;
+        }
+        if !input.down("KeyD") {
+            return Ok(());
+        }
+        world.set("hero", &Node::new().position(world.pose("hero")?.position + Vec3::X))
+    }
+}
+
+/// The game at tick 0.
+fn started() -> Result<(Simulation, Playback)> {
+    let (mut simulation, mut playback) = (Simulation::new(10.0)?, Playback::new());
+    playback.push(simulation.tick_with(&Input::new(), &mut Game::default())?)?;
+    Ok((simulation, playback))
+}
+
+fn once(simulation: &mut Simulation, mut logic: impl FnMut(&mut World) -> Result<()> + Send) -> Result<Changes> {
+    simulation.tick_with(&Input::new(), &mut |world: &mut World, _: &Input| logic(world))
+}
+
+fn pixel(image: &Image, x: usize, y: usize) -> &[u8] {
+    &image.pixels()[4 * (y * image.size()[0] as usize + x)..][..4]
+}
+
+/// The columns of the middle row that are not black.
+fn lit_columns(image: &Image) -> Vec<usize> {
+    (0..SIZE[0] as usize).filter(|&x| pixel(image, x, 20)[..3].iter().any(|&level| level > 127)).collect()
+}
+
+fn renderer() -> Result<Renderer> {
+    let mut renderer = Renderer::new()?;
+    renderer.set_quality(Quality::Low);
+    Ok(renderer)
+}
+
+#[test]
+fn logic_is_tested_with_input_that_the_test_builds() -> Result<()> {
+    let ((mut simulation, _), mut game, mut input) = (started()?, Game::default(), Input::new());
+    input.press("KeyD");
+    for _ in 0..3 {
+        simulation.tick_with(&input.take(), &mut game)?;
+    }
+    let world = simulation.world();
+    assert_eq!((world.tick(), world.world_position("hat")?), (3, Vec3::X * 3.0));
+    let hat = world.find("hat");
+    assert_eq!((world.children("hero")?, world.nodes().count()), (Vec::from_iter(hat), 3));
+
+    input.release("KeyD");
+    input.click(Click::new(Button::Left, hat, None));
+    let changes = simulation.tick_with(&input.take(), &mut game)?;
+    assert_eq!((changes.time(), game.taken), (Duration::from_millis(400), vec!["hat".to_owned()]));
+    assert_eq!((simulation.world().children("hero")?, simulation.world().nodes().count()), (Vec::<NodeId>::new(), 2));
+    Ok(())
+}
+
+#[test]
+fn two_renderers_draw_one_playback_between_ticks_and_picking_agrees() -> Result<()> {
+    let ((mut simulation, mut playback), mut input) = (started()?, Input::new());
+    let (mut early, mut late) = (renderer()?, renderer()?);
+    assert_eq!(lit_columns(&early.render(&playback, SIZE)?), Vec::from_iter(35..45));
+    input.press("KeyD");
+    for _ in 0..2 {
+        playback.push(simulation.tick_with(&input.take(), &mut Game::default())?)?;
+    }
+    playback.advance_to(Duration::from_millis(170));
+    for renderer in [&mut late, &mut early] {
+        assert_eq!(lit_columns(&renderer.render(&playback, SIZE)?), Vec::from_iter(52..62));
+    }
+    let hit = playback.pick([60.0, 20.0], SIZE).unwrap();
+    assert!(Some(hit.node) == simulation.world().find("hero") && hit.position.distance(Vec3::X * 2.0) < 1e-4);
+    assert_eq!(playback.pick([50.0, 20.0], SIZE), None);
+
+    // Another playback takes the place of the first, and an empty one is no error.
+    assert_eq!(lit_columns(&early.render(&started()?.1, SIZE)?), Vec::from_iter(35..45));
+    assert_eq!(early.render(&Playback::new(), [3, 2])?.size(), [3, 2]);
+    Ok(())
+}
+
+#[test]
+fn textures_and_models_come_from_memory() -> Result<()> {
+    let ((mut simulation, mut playback), mut renderer) = (started()?, renderer()?);
+    let [red, green] = [[255, 0, 0, 255], [0, 255, 0, 255]];
+    let strongest = |image: &Image, x| (0..3).max_by_key(|&channel| pixel(image, x, 20)[channel]);
+    for (left, right, as_file) in [(red, green, true), (green, red, false), (red, green, true)] {
+        playback.push(once(&mut simulation, |world| {
+            let image = Image::new([2, 1], [left, right].concat())?;
+            if as_file {
+                world.add_file("made", image.to_png()?)
+            } else {
+                world.add_texture("made", image)?
+            }
+            world.set_material("white", &Material::new().texture("made").filter(Filter::Nearest))
+        })?)?;
+        playback.advance_to(playback.horizon());
+        let image = renderer.render(&playback, SIZE)?;
+        assert_eq!(
+            [37, 42].map(|x| strongest(&image, x)),
+            [left, right].map(|color| Some(usize::from(color == green)))
+        );
+    }
+    once(&mut simulation, |world| {
+        world.add_file("boat.glb", include_bytes!("../assets/harbour/sloop.glb"));
+        world.spawn(&Node::new().name("boat").model("boat.glb")).map(drop)
+    })?;
+    assert!(simulation.world().find("boat/lantern").is_some());
+    Ok(())
+}
+
+#[test]
+fn misuse_is_an_error_that_names_the_cause() -> Result<()> {
+    let says = |outcome: Result<()>, text: &str| {
+        assert!(outcome.as_ref().unwrap_err().to_string().contains(text), "{outcome:?}")
+    };
+    let ((mut simulation, mut playback), (mut other, _)) = (started()?, started()?);
+    says(playback.push(other.tick(&Input::new())?), "another simulation");
+    simulation.tick(&Input::new())?;
+    says(playback.push(simulation.tick(&Input::new())?), "tick 1 next, not tick 2");
+    says(once(&mut simulation, |world| world.cut_to("nobody")).map(drop), "nobody");
+    says(simulation.tick(&Input::new()).map(drop), "an earlier tick failed");
+    for rate in [0.0, f64::NAN, 1e9] {
+        says(Simulation::new(rate).map(drop), "tick_rate");
+    }
+    says(Image::new([2, 2], [0; 17]).map(drop), "16 bytes, not 17");
+    let mut renderer = Renderer::new()?;
+    for size in [[0, 1], [1, 8193], [u32::MAX; 2]] {
+        says(renderer.render(&playback, size).map(drop), "from 1 to 8192");
+        says(Image::new(size, []).map(drop), "from 1 to 8192");
+    }
+    says(renderer.present(&playback, SIZE), "no window");
+    Ok(())
+}
+
+#[test]
+fn an_error_has_the_systems_as_its_source_through_every_layer() -> Result<()> {
+    let kind = |error: Error| error.source()?.downcast_ref().map(std::io::Error::kind);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("scene.toml"), "materials.a.texture = 'missing.png'").unwrap();
+    for file in ["missing.toml", "scene.toml"] {
+        assert_eq!(kind(Simulation::open(folder.path().join(file)).unwrap_err()), Some(std::io::ErrorKind::NotFound));
+    }
+    assert_eq!(
+        kind(Error::caused_by(ErrorKind::Logic, std::io::Error::other("mine"))),
+        Some(std::io::ErrorKind::Other)
+    );
+    assert!(Simulation::new(0.0).unwrap_err().source().is_none());
+    Ok(())
+}
+
+#[test]
+fn a_scenes_script_runs_or_names_the_feature_that_it_needs() {
+    let opened = Simulation::open(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/walk.toml"));
+    match opened {
+        Ok(simulation) => assert!(cfg!(feature = "script") && simulation.world().dt() == 0.6),
+        Err(error) => assert!(!cfg!(feature = "script") && error.to_string().contains("`script` feature"), "{error}"),
+    }
+}
+
+#[test]
+fn changes_and_what_draws_them_can_go_to_another_thread() {
+    let (mut simulation, mut playback) = started().unwrap();
+    let (changes, mut renderer) = (simulation.tick(&Input::new()).unwrap(), renderer().unwrap());
+    let drawn = std::thread::spawn(move || playback.push(changes).and_then(|()| renderer.render(&playback, SIZE)));
+    assert_eq!(lit_columns(&drawn.join().unwrap().unwrap()), Vec::from_iter(35..45));
+}

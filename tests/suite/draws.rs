@@ -1,0 +1,66 @@
+//! What a frame costs, as `--stats` counts it.
+
+use serde_json::Value;
+
+use crate::measure::{FRONT, darkroom};
+use crate::support::Project;
+
+const SLANTING_SUN: &str = "{ look_at = [1, -1, 0], light.kind = 'directional' }";
+
+#[test]
+fn more_cubes_take_no_more_draws_and_nothing_is_sent_for_them_between_ticks() {
+    let materials: String = (0..16).map(|index| format!("materials.m{index}.color = '#{index:x}08080'\n")).collect();
+    let [few, many] = [160, 8000].map(|cubes| {
+        let cubes = (0..cubes).map(|index| {
+            let (position, material) = ([index % 20 - 10, index / 20 % 20 - 10, -index / 400], index % 16);
+            format!(
+                "{{ mesh = 'cube', material = 'm{material}', position = {position:?}, spin.degrees_per_second = 90 }}"
+            )
+        });
+        let nodes: Vec<_> = [FRONT, SLANTING_SUN].map(String::from).into_iter().chain(cubes).collect();
+        darkroom(&materials, &nodes).stats("scene.toml --size 16x12 --at 0.01 --fps 50 --duration 0.1")
+    });
+    for key in ["draw_calls", "pipeline_changes", "material_changes"] {
+        assert_eq!(few[key], many[key], "{key}");
+    }
+    // The sixteen have no textures, and so nothing of their own to bind.
+    assert_eq!(many["material_changes"], 1);
+    assert!(many["upload_bytes"]["median"].as_f64().unwrap() < 16.0 * 1024.0, "{many}");
+    assert_eq!(few["upload_bytes"]["median"], many["upload_bytes"]["median"]);
+}
+
+/// A block of cubes under a sun at the default quality, each with a material that also has `keys`.
+fn cubes(count: usize, keys: &str, more_nodes: &[String]) -> Value {
+    let materials = (0..count).map(|index| format!("materials.m{index} = {{ color = '#{index:06x}80', {keys} }}\n"));
+    let cubes = (0..count).map(|index| {
+        format!(
+            "{{ mesh = 'cube', material = 'm{index}', position = {:?} }}",
+            [index % 10, index / 10 % 10, index / 100]
+        )
+    });
+    let nodes: Vec<_> = cubes.chain([SLANTING_SUN.to_owned()]).chain(more_nodes.iter().cloned()).collect();
+    let scene = format!("render.shadow_size = 128\n{}node = [{}]", materials.collect::<String>(), nodes.join(",\n"));
+    Project::with_scene(&scene).stats("scene.toml --fps 1 --duration 1")["draw_calls"].clone()
+}
+
+#[test]
+fn a_thousand_materials_take_as_few_draws_as_one_under_a_sun_and_under_lamps() {
+    let lamps = [0, 2, 4, 6, 8].map(|x| format!("{{ light.shadows = true, position = [{x}, 11, 0] }}"));
+    let [one, many, lit] =
+        [(1, &[][..]), (1000, &[]), (1000, &lamps)].map(|(count, more)| cubes(count, "", more).as_u64().unwrap());
+    assert!(many == one && many <= 40, "{many} against {one}");
+    assert_eq!(lit, many + 5 * 6, "one for each face of each lamp");
+}
+
+#[test]
+fn two_thousand_transparent_cubes_take_as_few_draws_as_one() {
+    let [one, many] = [1, 2000].map(|count| cubes(count, "alpha = 'blend'", &[]).as_u64().unwrap());
+    assert!(many == one && many <= 40, "{many} against {one}");
+}
+
+#[test]
+fn a_mirrored_node_adds_one_draw() {
+    let extra = |scale: i32| [format!("{{ mesh = 'cube', scale = {scale} }}")];
+    let [plain, mirrored] = [1, -1].map(|scale| cubes(100, "", &extra(scale)).as_u64().unwrap());
+    assert_eq!(mirrored, plain + 1);
+}
