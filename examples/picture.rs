@@ -27,7 +27,7 @@ impl Logic for Turntable {
 fn main() -> Result<(), Box<dyn Error>> {
     let (mut simulation, mut playback) = (Simulation::new(10.0)?, Playback::new());
     let time = Duration::from_millis(250);
-    while playback.horizon() < time {
+    while playback.horizon() <= time {
         playback.push(simulation.tick_with(&Input::new(), &mut Turntable)?)?;
     }
     playback.advance_to(time);

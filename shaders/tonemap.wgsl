@@ -20,7 +20,7 @@ struct Tonemapping {
 }
 
 var<uniform> tonemapping: Tonemapping;
-var picture: texture_2d<f32>;
+var hdr_color: texture_2d<f32>;
 var bloom: texture_2d<f32>;
 var smooth_sampler: sampler;
 
@@ -53,7 +53,7 @@ fn tone_mapped(light: vec3f, curve: u32) -> vec3f {
 // Premultiplied. The background goes on after the curve, so that it comes out as it was typed.
 fn composite(texel: vec2i, glow: vec3f, curve: u32) -> vec4f {
     let background = tonemapping.background;
-    let drawn = textureLoad(picture, texel, 0);
+    let drawn = textureLoad(hdr_color, texel, 0);
     let light = clamp(drawn.rgb + glow, vec3(0.0), vec3(BRIGHTEST));
     // Added light covers nothing, yet needs some alpha to be seen at all.
     let cover = saturate(max(drawn.a, max3(light)));

@@ -144,7 +144,7 @@ impl Drop for Ticker {
 impl Shared {
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
         let mut simulation = Simulation::load(sources, files)?;
-        let mut logic = self;
+        let mut logic = UntilStopped(self);
         let changes = simulation.tick_with(&Input::new(), &mut logic)?;
         let (cadence, feed) = (simulation.cadence(), simulation.feed());
         let arrivals = feed.as_ref().and_then(|feed| feed.arrivals.clone());
@@ -175,14 +175,6 @@ impl Shared {
         Ok(())
     }
 
-    fn run_logic(&self, run: impl FnOnce(&mut dyn Logic) -> Result<()>) -> Result<()> {
-        let Some(SharedLogic(logic)) = &self.logic else { return Ok(()) };
-        // Asked while holding the logic, so that no tick of this run follows the `init` of the next.
-        let mut logic = lock(logic);
-        let stopped = lock(&self.state).stopped;
-        logic.as_mut().filter(|_| !stopped).map_or(Ok(()), |logic| run(logic.as_mut()))
-    }
-
     /// False once stopped.
     fn await_request(&self) -> bool {
         let state = self.requested.wait_while(lock(&self.state), |state| !state.stopped && !state.has_work());
@@ -211,13 +203,25 @@ impl Shared {
 }
 
 /// The user's Rust logic, for as long as this run has it.
-impl Logic for &Shared {
+struct UntilStopped<'a>(&'a Shared);
+
+impl UntilStopped<'_> {
+    fn run(&self, step: impl FnOnce(&mut dyn Logic) -> Result<()>) -> Result<()> {
+        let Some(SharedLogic(logic)) = &self.0.logic else { return Ok(()) };
+        // Asked while holding the logic, so that no tick of this run follows the `init` of the next.
+        let mut logic = lock(logic);
+        let stopped = lock(&self.0.state).stopped;
+        logic.as_mut().filter(|_| !stopped).map_or(Ok(()), |logic| step(logic.as_mut()))
+    }
+}
+
+impl Logic for UntilStopped<'_> {
     fn init(&mut self, world: &mut World) -> Result<()> {
-        self.run_logic(|logic| logic.init(world))
+        self.run(|logic| logic.init(world))
     }
 
     fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
-        self.run_logic(|logic| logic.tick(world, input))
+        self.run(|logic| logic.tick(world, input))
     }
 }
 

@@ -23,7 +23,7 @@ const TONEMAPS: [(&str, Tonemap); 3] =
 const EXAMPLES: &str = "\
 Examples:
   inbetween                                            the built-in demo
-  inbetween model.glb                                  picture at a model
+  inbetween model.glb                                  look at a model
   inbetween scene.toml --tick-ms 600                   a scene, with slower ticks
   python3 flock.py | inbetween --feed -                logic from another program
   inbetween scene.toml --screenshot out.png --at 2.5   one frame, with no window
@@ -74,25 +74,25 @@ pub struct Flags {
     frame_times: Option<PathBuf>,
 
     /// The picture's size in pixels
-    #[arg(long, help_heading = "CameraControl", value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    #[arg(long, help_heading = "View", value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
     /// Fill the screen
-    #[arg(long, help_heading = "CameraControl")]
+    #[arg(long, help_heading = "View")]
     fullscreen: bool,
     /// Do not wait for the screen's refresh
-    #[arg(long, help_heading = "CameraControl")]
+    #[arg(long, help_heading = "View")]
     no_vsync: bool,
-    /// PictureOptions through this camera node [default: the first]
-    #[arg(long, help_heading = "CameraControl", value_name = "NAME", conflicts_with = "eye")]
+    /// Look through this camera node [default: the first]
+    #[arg(long, help_heading = "View", value_name = "NAME", conflicts_with = "eye")]
     camera: Option<String>,
     /// Place a camera here
-    #[arg(long, help_heading = "CameraControl", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     eye: Option<Vec3>,
     /// Aim the camera at this point [default: the origin, with --eye]
-    #[arg(long, help_heading = "CameraControl", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     target: Option<Vec3>,
     /// The vertical field of view [default: the camera node's, or 45]
-    #[arg(long, help_heading = "CameraControl", value_name = "DEGREES", value_parser = within(FOV))]
+    #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(FOV))]
     fov: Option<f32>,
 
     /// Light by this panorama, in place of the sky

@@ -25,7 +25,7 @@ impl Files {
         Self::default()
     }
 
-    /// MaterialTable relative paths up in `table`. Absolute ones, which flags supply, still reach the disk.
+    /// Looks relative paths up in `table`. Absolute ones, which flags supply, still reach the disk.
     pub fn built_in(table: Table) -> Self {
         Self { built_in: Some(table), ..Self::default() }
     }

@@ -15,7 +15,7 @@ use crate::scene::{Moment, NodeState, Playback};
 pub struct Harness {
     pub simulation: Simulation,
     pub playback: Playback,
-    /// The one that reads from the playback see.
+    /// The one that reads of the playback see.
     pub moment: Moment,
     ticks: u32,
     dt: Duration,

@@ -138,6 +138,7 @@ impl Simulation {
         let world = &mut self.world;
         world.set_dt(self.cadence.dt());
         world.begin_tick(self.cadence.time_of(world.tick() + 1));
+        world.run_behaviours();
         if let Some(feed) = &mut self.feed {
             feed.tick(world)?;
         }

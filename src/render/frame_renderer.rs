@@ -41,7 +41,7 @@ pub enum Missing {
 }
 
 /// All that follows one playback.
-struct SceneState {
+struct SceneCache {
     playback: Option<AssetId>,
     index: SceneIndex,
     tables: GpuScene,
@@ -51,10 +51,12 @@ pub struct FrameRenderer {
     cx: Context,
     format: TextureFormat,
     assets: GpuAssets,
-    scene: Option<SceneState>,
+    scene: Option<SceneCache>,
     environment: EnvironmentCache,
     antialiasing: Antialiasing,
     has_requested_own_pipelines: bool,
+    /// Whether those are built. Before that, a frame that skipped one could lose an upload for good.
+    has_own_pipelines: bool,
     /// How many pipelines had been asked for by the end of the first frame.
     requested_at_start: Option<u64>,
 }
@@ -70,6 +72,7 @@ impl FrameRenderer {
             environment: EnvironmentCache::default(),
             antialiasing: Antialiasing::new(format),
             has_requested_own_pipelines: false,
+            has_own_pipelines: false,
             requested_at_start: None,
         }
     }
@@ -106,19 +109,21 @@ impl FrameRenderer {
         check_size(frame)?;
         self.cx.pipelines.waits = missing == Missing::Wait;
         // One that fails half way through catching up is not put back.
-        let mut scene = self.scene.take().filter(|scene| scene.playback == playback.id).unwrap_or_else(|| SceneState {
+        let mut scene = self.scene.take().filter(|scene| scene.playback == playback.id).unwrap_or_else(|| SceneCache {
             playback: playback.id,
             index: SceneIndex::default(),
             tables: GpuScene::new(&self.cx.gpu.device),
         });
         let new_keys = scene.index.update(playback)?;
 
-        if missing == Missing::Skip {
+        // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
+        let only_specializes = self.cx.gpu.tuning.specializes && !self.has_requested_own_pipelines;
+        if missing == Missing::Skip || !only_specializes {
             self.request_ahead(&new_keys);
         }
         let built = self.cx.pipelines.built();
-        let is_ready =
-            missing == Missing::Wait || self.requested_at_start.is_some() || built == self.cx.pipelines.requested();
+        self.has_own_pipelines |= self.has_requested_own_pipelines && built == self.cx.pipelines.requested();
+        let is_ready = missing == Missing::Wait || self.has_own_pipelines;
         if is_ready {
             scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)?;
             self.encode(playback, frame, &mut scene, target)?;
@@ -126,10 +131,6 @@ impl FrameRenderer {
             self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
         }
         let counts = self.cx.finish_frame();
-        // A capture has built what its frame needs first. If it specialises, it never draws with a general pipeline.
-        if missing == Missing::Wait && (!self.cx.gpu.tuning.specializes || self.has_requested_own_pipelines) {
-            self.request_ahead(&new_keys);
-        }
         self.scene = Some(scene);
 
         self.cx.gpu.check().and(self.cx.pipelines.check())?;
@@ -160,7 +161,7 @@ impl FrameRenderer {
         &mut self,
         playback: &Playback,
         frame: &Frame,
-        scene: &mut SceneState,
+        scene: &mut SceneCache,
         target: &wgpu::TextureView,
     ) -> Result<()> {
         let (cx, [width, _]) = (&mut self.cx, frame.size);
@@ -174,9 +175,9 @@ impl FrameRenderer {
             let Some(shot) = &shot else { continue };
             let plan = FramePlan::new(playback, &scene.index, frame, shot, gpu.can_clamp_depth());
             scene.tables.materials.flush(cx, shot.moment.time)?;
-            let scene = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
+            let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
             let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };
-            passes::encode(cx, &plan, scene, &mut self.environment, &output);
+            passes::encode(cx, &plan, inputs, &mut self.environment, &output);
             if output.columns.end < width {
                 // The other half writes the same buffers.
                 cx.submit();

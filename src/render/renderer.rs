@@ -122,7 +122,7 @@ impl Renderer {
         canvas.ok_or_else(|| Error::new(ErrorKind::Gpu, "no image has been drawn"))?.read()
     }
 
-    /// The one hook that `App` needs beyond the public calls: `draw` fills the window's next texture, so that it
+    /// As `present`, with the hook that `App` needs: `draw` fills the window's next texture, so that it
     /// can read the clock once that has come, and lay its inspector over the picture. It is not called, or its
     /// frame is not shown, if this gives `None`.
     pub(crate) fn present_with<T>(

@@ -73,7 +73,7 @@ impl Movements {
 pub struct Summary {
     pub camera: Option<NodeId>,
     /// Whether any tick so far had something to draw. The first such settles sun and framing.
-    pub opened: bool,
+    pub has_drawn: bool,
     pub default_sun: bool,
     /// The most ancestors that any node has had.
     pub depth: u32,

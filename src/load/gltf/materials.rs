@@ -63,7 +63,7 @@ pub struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    /// The material for a material or for the default one. Geometry that cannot be lit gets an unlit copy.
+    /// One of the file's materials, or the default one. Geometry that cannot be lit gets an unlit copy.
     pub fn get(
         &mut self,
         reader: &'a Reader,

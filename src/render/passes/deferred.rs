@@ -67,7 +67,7 @@ pub struct GBuffer {
 
 /// The picture so far, for the forward stage to carry on with.
 pub struct Opaque {
-    pub picture: wgpu::TextureView,
+    pub hdr_color: wgpu::TextureView,
     pub depth_buffer: wgpu::TextureView,
     /// `None` if the stage had nothing to do, and then the picture and depth buffer are yet to be cleared.
     pub gbuffer: Option<GBuffer>,
@@ -82,9 +82,9 @@ impl Opaque {
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
-    let (picture, depth_buffer) =
-        (cx.scratch.target("picture", plan.size, HDR), cx.scratch.target("depth buffer", plan.size, DEPTH));
-    let mut opaque = Opaque { picture, depth_buffer, gbuffer: None, occlusion: None };
+    let (hdr_color, depth_buffer) =
+        (cx.scratch.target("HDR colour", plan.size, HDR), cx.scratch.target("depth buffer", plan.size, DEPTH));
+    let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, occlusion: None };
     let Some(draws) = &plan.gbuffer else { return opaque };
 
     let (surfaces, depths) =
@@ -97,7 +97,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, light
 
     let view = &cx.uploads.uniform(&plan.camera.view.view);
     opaque.occlusion = plan.has_occlusion.then(|| occlusion::encode(cx, plan, view, &surfaces, &depths));
-    let (target, depth) = (Attachment::cleared(&opaque.picture), Attachment::kept(&opaque.depth_buffer));
+    let (target, depth) = (Attachment::cleared(&opaque.hdr_color), Attachment::kept(&opaque.depth_buffer));
     let mut pass = cx.commands.render_pass("lighting", &[target], Some(depth));
     if plan.has_deferred {
         let own = cx.binder.group(&DeferredBindings { view, surfaces: &surfaces, depths: &depths });

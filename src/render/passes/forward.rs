@@ -93,7 +93,7 @@ pub fn encode(
         };
 
     let lights = lighting.group(cx, lighting.switches, opaque.screen());
-    let mut pass = begin(cx, &opaque.picture, opaque.gbuffer.is_none(), under_water.is_none() && !has_glass);
+    let mut pass = begin(cx, &opaque.hdr_color, opaque.gbuffer.is_none(), under_water.is_none() && !has_glass);
     let key = |batch: &Batch| ForwardKey::new(batch, &lights);
     geometry.draw_opaque(cx, &mut pass, (&camera.view, &camera.opaque), Some(&lights.group), key);
     if plan.atmosphere.background == Background::Sky {
@@ -104,7 +104,7 @@ pub fn encode(
         draw_sorted(cx, &mut pass, &lights, BEHIND_WATER, &plan.behind_water);
         drop(pass);
         let backdrop = copy_picture(cx, plan, opaque, 1);
-        pass = begin(cx, &opaque.picture, false, !has_glass);
+        pass = begin(cx, &opaque.hdr_color, false, !has_glass);
         water::draw(
             cx,
             &mut pass,
@@ -125,17 +125,17 @@ pub fn encode(
     drop(pass);
     gpu::make_mipmaps(cx, backdrop.texture());
     let lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop));
-    let mut pass = begin(cx, &opaque.picture, false, true);
+    let mut pass = begin(cx, &opaque.hdr_color, false, true);
     draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, &camera.sorted);
 }
 
 fn copy_picture(cx: &mut Context, plan: &FramePlan, opaque: &Opaque, levels: u32) -> wgpu::TextureView {
-    let (picture, backdrop) =
-        (opaque.picture.texture(), cx.scratch.target_with_levels("backdrop", plan.size, HDR, levels));
+    let (hdr_color, backdrop) =
+        (opaque.hdr_color.texture(), cx.scratch.target_with_levels("backdrop", plan.size, HDR, levels));
     cx.commands.encoder.copy_texture_to_texture(
-        picture.as_image_copy(),
+        hdr_color.as_image_copy(),
         backdrop.texture().as_image_copy(),
-        picture.size(),
+        hdr_color.size(),
     );
     backdrop
 }

@@ -41,7 +41,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut 
     forward::encode(cx, plan, &geometry, &lighting, &opaque, reflection.as_ref());
 
     cx.commands.begin_stage("post");
-    post::encode(cx, plan, &opaque.picture, output);
+    post::encode(cx, plan, &opaque.hdr_color, output);
 }
 
 /// The general pipelines that do not depend on a scene's materials. With these, any moment can be drawn

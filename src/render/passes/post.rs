@@ -32,7 +32,7 @@ shader_struct! {
 bindings! {
     struct TonemapBindings for FRAGMENT {
         tonemapping: Uniform,
-        picture: Texels,
+        hdr_color: Texels,
         bloom: Texture,
         smooth_sampler: Sampler,
     }
@@ -73,7 +73,7 @@ pub(super) fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
         .collect()
 }
 
-pub(super) fn encode(cx: &mut Context, plan: &FramePlan, picture: &wgpu::TextureView, output: &Output<'_>) {
+pub(super) fn encode(cx: &mut Context, plan: &FramePlan, hdr_color: &wgpu::TextureView, output: &Output<'_>) {
     let settings = plan.settings;
     let tonemapping = Tonemapping {
         background: plan.atmosphere.background_color(),
@@ -84,17 +84,17 @@ pub(super) fn encode(cx: &mut Context, plan: &FramePlan, picture: &wgpu::Texture
     };
     let bindings = TonemapBindings {
         tonemapping: &cx.uploads.uniform(&tonemapping),
-        picture,
-        bloom: &if settings.bloom { bloom(cx, picture, plan.size) } else { cx.defaults.texture.clone() },
+        hdr_color,
+        bloom: &if settings.bloom { bloom(cx, hdr_color, plan.size) } else { cx.defaults.texture.clone() },
         smooth_sampler: &cx.defaults.sampler.clone(),
     };
     output.fill(cx, &TonemapKey(tonemapping, output.format()), &bindings);
 }
 
-fn bloom(cx: &mut Context, picture: &wgpu::TextureView, size: UVec2) -> wgpu::TextureView {
+fn bloom(cx: &mut Context, hdr_color: &wgpu::TextureView, size: UVec2) -> wgpu::TextureView {
     let sizes = std::iter::successors(Some(size / 2), |size| (size.y >= 2 * COARSEST_BLOOM).then(|| size / 2));
     let mut levels: Vec<_> = sizes.map(|size| cx.scratch.target("bloom", size, HDR)).collect();
-    resample(cx, Resample::Excess, picture, &levels[0]);
+    resample(cx, Resample::Excess, hdr_color, &levels[0]);
     for pair in levels.windows(2) {
         resample(cx, Resample::BlurDown, &pair[0], &pair[1]);
     }

@@ -87,10 +87,10 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         pass.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
         // Both faces cast, and a lamp may be inside a mesh.
         let is_sun = view.view.perspective == 0.0;
-        let key = |&CasterDraw { cut_out, deformed, hides_backs, .. }: &CasterDraw| ShadowKey {
+        let key = |&CasterDraw { cut_out, deformed, culls_back_faces, .. }: &CasterDraw| ShadowKey {
             cut_out,
             deformed,
-            culls_backs: is_sun && hides_backs,
+            culls_backs: is_sun && culls_back_faces,
             is_pancaked,
         };
         geometry.draw_casters(cx, &mut pass, (view, &plan.casters), key);

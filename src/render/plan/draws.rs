@@ -35,7 +35,7 @@ pub struct CasterDraw {
     pub cut_out: Option<MaterialKey>,
     pub deformed: bool,
     /// Whether its back faces are all behind front ones, for a light that is outside it.
-    pub hides_backs: bool,
+    pub culls_back_faces: bool,
     pub batch: usize,
 }
 
@@ -48,8 +48,8 @@ pub fn casters(batches: &Batches) -> Vec<CasterDraw> {
             let (cut_out, deformed) = ((!key.is_solid_caster()).then_some(key.material), key.geometry.deformed);
             // With a negative scale there is no telling front from back.
             let is_solid = cut_out.is_none() && !deformed && is_closed;
-            let hides_backs = is_solid && !group.iter().any(|batch| batch.may_be_mirrored);
-            draws.push(CasterDraw { cut_out, deformed, hides_backs, batch: first });
+            let culls_back_faces = is_solid && !group.iter().any(|batch| batch.may_be_mirrored);
+            draws.push(CasterDraw { cut_out, deformed, culls_back_faces, batch: first });
         }
         first += group.len();
     }

@@ -121,3 +121,11 @@ fn the_general_pipelines_draw_new_lights_water_and_settings_until_the_specialise
         assert!(!drawn.is_complete && greatest_difference(general, &specialised) <= 2, "{quality:?} {show:?}");
     }
 }
+
+#[test]
+fn a_window_that_follows_an_image_waits_until_no_upload_can_be_lost() {
+    let mut bench = Bench::new("software");
+    bench.draw(Quality::Low, Show::Final, Missing::Wait);
+    let _paused = bench.frames.pipelines().pause();
+    assert!(bench.draw(Quality::Low, Show::Final, Missing::Skip).0.counts.is_none());
+}

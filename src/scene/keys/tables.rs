@@ -43,7 +43,7 @@ table! {
         light: Light,
         /// Makes the node a camera.
         camera: Camera,
-        /// Makes the node a level water material.
+        /// Makes the node a level water surface.
         water: Water,
         /// Makes the node a terrain.
         terrain: Terrain,

@@ -272,7 +272,7 @@ impl Playback {
 
         self.reached = Moment { tick: changes.tick, blend: 0.0, time: changes.time };
         self.is_blending = false;
-        let opens = changes.summary.opened && !self.summary.opened;
+        let opens = changes.summary.has_drawn && !self.summary.has_drawn;
         self.summary = changes.summary;
         if opens && (self.summary.camera.is_none() || self.summary.is_model) {
             self.subject = self.bounds(self.reached);

@@ -19,9 +19,9 @@ impl Playback {
     }
 
     pub(crate) fn local_pose(&self, node: &NodeState, moment: Moment) -> Pose {
-        let rest = self.movements[node.id.slot() as usize].pose_at(moment);
-        let posed = node.member.and_then(|member| Some(self.node(member.root)?.posed(member, rest, moment.time)));
-        posed.unwrap_or(rest)
+        let moved = self.movements[node.id.slot() as usize].pose_at(moment);
+        let posed = node.member.and_then(|member| Some(self.node(member.root)?.posed(member, moved, moment.time)));
+        posed.unwrap_or(moved)
     }
 
     /// With a viewpoint, the nearest billboard in the lineage turns to it and takes its subtree along.

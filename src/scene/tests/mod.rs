@@ -19,7 +19,7 @@ use crate::Result;
 pub struct Fixture {
     pub world: World,
     pub playback: Playback,
-    /// The one that reads from the playback see.
+    /// The one that reads of the playback see.
     pub moment: Moment,
     tick_length: Duration,
 }
@@ -43,6 +43,7 @@ impl Fixture {
     #[track_caller]
     pub fn tick<T>(&mut self, logic: impl FnOnce(&mut World) -> Result<T>) -> T {
         self.world.begin_tick(self.tick_length * (self.world.tick() as u32 + 1));
+        self.world.run_behaviours();
         let outcome = logic(&mut self.world).unwrap();
         self.playback.push(self.world.finish_tick()).unwrap();
         outcome

@@ -212,7 +212,7 @@ fn a_tick_in_which_nothing_moves_sends_nothing() {
 #[test]
 fn what_is_hidden_decides_neither_sun_nor_framing() {
     let mut fixture = Fixture::of(&[named("pool").visible(false), at_x(50.0).mesh(Shape::Cube).parent("pool")]);
-    assert!(!fixture.playback.summary.opened);
+    assert!(!fixture.playback.summary.has_drawn);
     fixture.set("pool", Node::new().visible(true));
     let subject = fixture.show(1.0).playback.subject().unwrap();
     assert!(subject.center.distance(Vec3::X * 50.0) < 3.0, "{subject:?}");

@@ -39,7 +39,7 @@ impl World {
         self.behaviours.get(index).filter(|(owner, _)| *owner == id).map(|_| index)
     }
 
-    pub(super) fn run_behaviours(&mut self) {
+    pub(crate) fn run_behaviours(&mut self) {
         let (mut behaviours, dt) = (std::mem::take(&mut self.behaviours), self.clock.dt);
         for &mut (id, ref mut behaviour) in &mut behaviours {
             if behaviour.degrees_per_second != 0.0 {

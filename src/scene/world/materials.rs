@@ -26,7 +26,7 @@ impl World {
         Ok(())
     }
 
-    /// Frees a material's name, and its room once no node has it. Nodes that have it keep its last look.
+    /// Frees a material's name, and its room once no node has it. Nodes that have it keep its last values.
     pub fn remove_material(&mut self, name: &str) {
         self.materials.remove(name);
     }

@@ -181,7 +181,7 @@ impl World {
         heights.reduce(f32::max)
     }
 
-    /// MaterialTable through another camera from this tick's time on.
+    /// Looks through another camera from this tick's time on.
     pub fn cut_to(&mut self, camera: impl Into<NodeRef>) -> Result<()> {
         let state = &self.entry(camera)?.state;
         if state.camera().is_none() {
@@ -197,7 +197,7 @@ impl World {
             let has_geometry = entry.state.parts.is_some() || entry.state.water().is_some();
             has_geometry && !entry.despawned && self.lineage(entry.state.id).all(|entry| entry.state.visible)
         };
-        self.summary.opened || (!self.pending.edited.is_empty() && self.nodes.entries().any(shows))
+        self.summary.has_drawn || (!self.pending.edited.is_empty() && self.nodes.entries().any(shows))
     }
 
     pub(crate) fn resolve(&self, node: &NodeRef) -> Result<NodeId> {

@@ -15,11 +15,10 @@ impl World {
         self.clock.dt = dt;
     }
 
-    /// Starts the next tick, which is the world at `time`, and runs the behaviours.
+    /// Starts the next tick, which is the world at `time`.
     pub(crate) fn begin_tick(&mut self, time: Duration) {
         self.clock = TickClock { tick: self.clock.tick + 1, time, previous_time: self.clock.time, ..self.clock };
         self.pending.movements = self.spare.1.try_recv().unwrap_or_default();
-        self.run_behaviours();
     }
 
     /// Ends the tick. Its cost follows what was touched, not the size of the world.
@@ -121,8 +120,8 @@ impl World {
         if !summary.camera.is_some_and(is_camera) && (summary.camera.is_some() || !self.is_framed) {
             summary.camera = self.cameras.first().copied();
         }
-        if !summary.opened {
-            summary.opened = has_drawn;
+        if !summary.has_drawn {
+            summary.has_drawn = has_drawn;
             self.is_framed = has_drawn && summary.camera.is_none();
             self.wants_sun = self.lights == 0 && self.environment.hdr.get().is_none();
         }
