@@ -1,0 +1,63 @@
+//! `./run`, on made-up machines where each tool only notes that it was called.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
+
+use crate::support::{Project, repository, stderr};
+
+const DEBIAN: [&str; 3] = ["cargo", "apt-get", "dpkg-query"];
+
+/// With these tools, and no package that `dpkg-query` knows of.
+fn machine(tools: &[&str]) -> Project {
+    let project = Project::new();
+    let notes = tools.iter().map(|&tool| (tool, format!("echo {tool} \"$@\" >> calls")));
+    for (tool, script) in notes.chain([("id", "echo 0".to_owned())]) {
+        project.write(&format!("bin/{tool}"), format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(project.path(&format!("bin/{tool}")), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    for tool in ["dirname", "env", "grep", "uname"] {
+        let real = ["/usr/bin", "/bin"].map(|folder| std::path::Path::new(folder).join(tool));
+        symlink(real.iter().find(|path| path.exists()).unwrap(), project.path(&format!("bin/{tool}"))).unwrap();
+    }
+    project.with("calls", "")
+}
+
+/// Its exit status, all that it said, and the calls that it made to install and to start.
+fn run(project: &Project, arguments: &[&str]) -> (i32, String, Vec<String>) {
+    let mut command = Command::new(repository("run"));
+    command.args(arguments).current_dir(project.path("")).env_clear().env("PATH", project.path("bin"));
+    let output = command.env("XDG_DATA_DIRS", project.path("share")).env("XDG_CONFIG_DIRS", project.path("etc"));
+    let output = output.output().unwrap();
+    let calls = std::fs::read_to_string(project.path("calls")).unwrap();
+    let calls = calls.lines().filter_map(|call| call.split_once("recommends ").or(call.split_once(" -- ")));
+    let said = stderr(&output) + &String::from_utf8_lossy(&output.stdout);
+    (output.status.code().unwrap(), said, calls.map(|(_, arguments)| arguments.to_owned()).collect())
+}
+
+#[test]
+fn a_bare_machine_gets_a_compiler_a_driver_and_a_picture() {
+    let (status, said, calls) = run(&machine(&DEBIAN), &[]);
+    assert_eq!(calls, ["g++ mesa-vulkan-drivers libvulkan1", "--screenshot inbetween-demo.png"]);
+    assert!(status == 0 && said.contains("no display, so the demo is in inbetween-demo.png"), "{said}");
+}
+
+#[test]
+fn a_real_driver_gets_no_software_one_beside_it() {
+    let tools = [&DEBIAN[..], &["c++", "nvidia-smi"]].concat();
+    let vulkan = machine(&tools).with("share/vulkan/icd.d/nvidia_icd.json", "");
+    assert_eq!(run(&vulkan, &["--record", "$(a).MP4"]).2, ["ffmpeg libvulkan1", "--record $(a).MP4"]);
+    let gl = machine(&tools).with("share/glvnd/egl_vendor.d/10_nvidia.json", "");
+    assert_eq!(run(&gl, &["--check"]).2, ["libegl1", "--check"]);
+    let (_, said, calls) = run(&machine(&tools), &["--check"]);
+    assert!(calls == ["--check"] && said.contains("nvidia-vulkan-icd"), "{said}");
+}
+
+#[test]
+fn elsewhere_it_says_what_to_install() {
+    let (status, said, calls) = run(&machine(&["cargo"]), &[]);
+    assert!(
+        status == 1 && calls.is_empty() && said.contains("C++ compiler") && said.contains("Vulkan driver"),
+        "{said}"
+    );
+    assert!(run(&machine(&[]), &[]).1.contains("Install Rust"));
+}
