@@ -11,7 +11,7 @@ const SAMPLES = 512u;
 @fragment
 fn main(point: ScreenPoint) -> @location(0) vec4f {
     // The outermost texels lie on the ends of both ranges.
-    let cell = floor(point.pixel.xy) / f32(ALBEDO_TABLE_SIDE - 1u);
+    let cell = share_of(floor(point.pixel.xy), f32(ALBEDO_TABLE_SIDE - 1u));
     let n_dot_v = max(cell.x, 0.01);
     let alpha = square(max(cell.y, SMOOTHEST));
     let toward_eye = vec3(sqrt(1.0 - n_dot_v * n_dot_v), 0.0, n_dot_v);

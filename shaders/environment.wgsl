@@ -32,10 +32,11 @@ fn main(point: ScreenPoint) -> @location(0) vec4f {
     }
     let place = sky_tile(tile, sky.tile_side);
     // The outermost texels lie on the octahedron's seams, so that filtering needs no wrapping.
-    let across = floor(point.pixel.xy - vec2(place.x, 0.0)) / (place.y - 1.0);
-    if across.y > 1.0 {
+    let texel = floor(point.pixel.xy - vec2(place.x, 0.0));
+    if texel.y >= place.y {
         return vec4(0.0);
     }
+    let across = share_of(texel, place.y - 1.0);
     let normal = direction_from_octahedral(across * 2.0 - 1.0);
     let tangent = normalize(cross(select(vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
     let frame = mat3x3f(tangent, cross(normal, tangent), normal);

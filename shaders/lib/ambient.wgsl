@@ -11,7 +11,7 @@ override is_sorted = false;
 // A rough lobe leans from the mirror direction towards the normal.
 // Lagarde and de Rousiers 2014, "Moving Frostbite to Physically Based Rendering".
 fn lobe_direction(normal: vec3f, toward_eye: vec3f, roughness: f32) -> vec3f {
-    let alpha = roughness * roughness;
+    let alpha = min(roughness * roughness, 1.0);
     return unit(mix(normal, reflect(-toward_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)));
 }
 

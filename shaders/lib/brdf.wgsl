@@ -36,7 +36,7 @@ fn thin_film(base_f0: vec3f, film_ior: f32, nanometres: f32, cosine: f32) -> vec
     let wavelengths = vec3(608.0, 542.0, 450.0);
     let bandwidths = vec3(24.0, 28.0, 22.0);
     let inside = sqrt(saturate(1.0 - (1.0 - cosine * cosine) / square(film_ior)));
-    let root = sqrt(min(base_f0, vec3(0.9999)));
+    let root = sqrt(clamp(base_f0, vec3(0.0), vec3(0.9999)));
     let base_ior = (1.0 + root) / (1.0 - root);
     let contrast = (base_ior - film_ior) / (base_ior + film_ior);
     let top = schlick(vec3(square((film_ior - 1.0) / (film_ior + 1.0))), 1.0, cosine);

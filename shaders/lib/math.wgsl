@@ -28,6 +28,11 @@ fn unit(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-37));
 }
 
+// A GPU's division is not exact, and n / n may come out above 1.
+fn share_of(part: vec2f, whole: f32) -> vec2f {
+    return saturate(part / whole);
+}
+
 fn max3(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }

@@ -15,7 +15,7 @@ fn pack_surface(surface: Surface) -> vec4u {
     let emissive = min(surface.emissive, vec3(BRIGHTEST));
     return vec4(
         // A square root spends the eight bits where the eye can tell, as sRGB does.
-        pack4x8unorm(vec4(sqrt(surface.color), surface.occlusion)),
+        pack4x8unorm(vec4(sqrt(saturate(surface.color)), surface.occlusion)),
         pack2x16snorm(octahedral_from_direction(surface.normal)),
         pack2x16float(emissive.rg),
         pack2x16float(vec2(emissive.b, 0.0)) | pack4x8unorm(vec4(0.0, 0.0, surface.roughness, surface.metallic)),
