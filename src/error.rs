@@ -90,12 +90,9 @@ impl Error {
     pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         // Comparing is quadratic in length, and nobody mistypes a name this long.
         let shown: String = name.chars().take(80).collect();
-        let nearest = known
-            .into_iter()
-            .filter(|candidate| candidate.len() <= 256)
-            .map(|candidate| (strsim::jaro(&shown.to_lowercase(), &candidate.to_lowercase()), candidate))
-            .filter(|(likeness, _)| *likeness > 0.7)
-            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
+        let typed = shown.to_lowercase();
+        let candidates = known.into_iter().filter(|candidate| candidate.len() <= 256);
+        let nearest = candidates.filter_map(|name| Some((edits_if_close(&typed, &name.to_lowercase())?, name))).min();
         let hint = nearest.map_or_else(String::new, |(_, name)| format!("; did you mean `{}`?", name.escape_debug()));
         Self::new(ErrorKind::UnknownName, format!("unknown {what} `{}`{hint}", shown.escape_debug()))
     }
@@ -124,6 +121,15 @@ impl Error {
     pub(crate) fn flattened(self) -> Self {
         self.reworded(&self)
     }
+}
+
+/// Close is a slip of the hand for each five letters or so, or one name as the start of the other.
+fn edits_if_close(typed: &str, name: &str) -> Option<usize> {
+    let [own, other] = [typed, name].map(|text| text.chars().count());
+    let is_start = own.min(other) >= 3 && (name.starts_with(typed) || typed.starts_with(name));
+    let slips = if own.max(other) < 3 { 0 } else { ((own.max(other) + 1) / 5).max(1) };
+    let edits = (is_start || own.abs_diff(other) <= slips).then(|| strsim::osa_distance(typed, name))?;
+    (is_start || edits <= slips).then_some(edits)
 }
 
 impl fmt::Display for Error {

@@ -4,6 +4,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// A node's motion takes 108 bytes, and a storage binding holds 128 MiB.
 pub const NODES: usize = 1_200_000;
+/// Drawn by all nodes together. The camera, its reflection and four cascades list them in one storage binding.
+pub const PRIMITIVES: usize = 3_900_000;
 /// Ancestors of one node.
 pub const DEPTH: u32 = 1024;
 /// Light nodes of every kind.
@@ -16,6 +18,8 @@ pub const WATERS: usize = 64;
 pub const MATERIALS: usize = 65_536;
 /// Joints in one skin.
 pub const JOINTS: usize = 4096;
+/// Joints in all copies of models, and morph weights likewise. A joint takes 48 bytes of a storage binding.
+pub const WORLD_JOINTS: usize = (128 << 20) / 48;
 /// Morph targets of one mesh.
 pub const MORPH_TARGETS: usize = 256;
 /// Vertices of one mesh, whose widest stream must fit a 256 MiB buffer.
@@ -46,7 +50,9 @@ pub const MODEL_UNPACKED_BYTES: usize = 2 << 30;
 pub const ASSET_BYTES: usize = 2560 << 20;
 /// Pairs of triangles that share a vertex, over all the meshes of a model that need tangents made.
 pub const MODEL_TANGENT_PAIRS: usize = 2_000_000_000;
-/// Bytes of morph offsets and keyframes in one model, which share a storage binding.
+/// Bytes of morph offsets and keyframes in all of a world's models, which share a storage binding.
+pub const ANIMATION_BYTES: usize = 127 << 20;
+/// The same in one model.
 pub const MODEL_ANIMATION_BYTES: usize = 100 << 20;
 /// Bytes in a line of a feed.
 pub const FEED_LINE_BYTES: u64 = 256 << 20;

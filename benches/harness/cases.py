@@ -1,9 +1,11 @@
 """The cases: what each runs, and the table and targets that it reports."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from . import probe, scenes
 from .bench import TICK_RATE, Bench, Run
+from .growth import growth
 from .report import Report, cell, ratio
 
 SMALL, MEDIUM, FULL = "320x180", "640x360", "1280x720"
@@ -151,6 +153,27 @@ def feed(bench: Bench) -> Report:
     return logic(bench, "feed", "a feed that moves 10,000 nodes", scenes.wave_by_feed(10_000, lines))
 
 
+def recolor(bench: Bench) -> Report:
+    frames = bench.frames(ticks=20, fps=TICK_RATE)
+    run = bench.inbetween("recolor", scenes.changing_materials(20_000, frames + 2), SMALL, frames, TICK_RATE)
+    share = ratio(run.stat("host_ms"), run.stat("tick_ms"))
+    target = ("host_ms over tick_ms, with 20,000 materials changed a tick", "under 1×", share)
+    return Report(f"20,000 changing materials at {SMALL}, a tick in every frame", HEADER, [row("recolor", run)], [target])
+
+
+def skim(bench: Bench) -> Report:
+    frames, speed = 8, 1000
+    scene = replace(scenes.cubes(10_000), feed="{}\n" * (frames * speed))
+    arguments = [*scene.arguments(bench.folder), "--headless", "--size", SMALL, "--fps", str(TICK_RATE)]
+    command = [bench.binary, *arguments, "--speed", str(speed)]
+    to_end, timed = (
+        Run(probe.watch([*command, *length], frames)).peak_mib for length in ([], ["--duration", str(frames / TICK_RATE)])
+    )
+    target = ("peak memory of a fast feed, with no --duration over with one", "about 1×", ratio(to_end, timed))
+    rows: list[list[object]] = [["to the feed's end", to_end], ["for a duration", timed]]
+    return Report("10,000 spinning cubes, 1,000 ticks a frame", ["length", "peak MiB"], rows, [target])
+
+
 def demo(bench: Bench) -> Report:
     low, fps = ["--quality", "low"], 20
     # Drawing once beforehand fills the driver's shader cache.
@@ -193,6 +216,9 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "churn": lambda bench: logic(bench, "churn", "1,000 spawns and despawns", scenes.churn(1000, lifetime=5)),
     "script": lambda bench: logic(bench, "script", "a script that moves 10,000 nodes", scenes.wave_by_script(10_000)),
     "feed": feed,
+    "recolor": recolor,
+    "skim": skim,
+    "growth": growth,
     "demo": demo,
     "soak": soak,
 }

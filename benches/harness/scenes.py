@@ -218,3 +218,10 @@ def wave_by_feed(count: int, ticks: int) -> Scene:
         return json.dumps({"set": moves}) + "\n"
 
     return Scene(named_cubes(count), feed="".join(line(tick) for tick in range(1, ticks + 1)))
+
+
+def changing_materials(count: int, ticks: int) -> Scene:
+    """Cubes that each have a material, and a feed that gives all of those a new colour each tick."""
+    lines = ({"materials": {f"m{i}": {"color": color(i + tick)} for i in range(count)}} for tick in range(1, ticks + 1))
+    nodes = (cube(index, position, materials=count) for index, position in grid(count))
+    return Scene(toml(nodes, count), feed="\n".join(map(json.dumps, lines)))

@@ -4,12 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
+use super::hidden::Hidden;
 use crate::{Error, ErrorKind, Result};
-
-/// What the names of unfinished files and folders start with.
-pub const PREFIX: &str = ".inbetween-";
 
 /// A new file beside its target. Committing renames it into place, and dropping removes it.
 pub struct Draft {
@@ -17,7 +13,7 @@ pub struct Draft {
     name: PathBuf,
     target: PathBuf,
     /// A device or a pipe has none: it holds nothing to lose, and must not be replaced.
-    temporary: Option<TempPath>,
+    temporary: Option<Hidden>,
 }
 
 impl Draft {
@@ -40,9 +36,8 @@ impl Draft {
             (File::options().append(true).open(name)?, None)
         } else {
             let folder = target.parent().unwrap_or(&target);
-            let file = tempfile::Builder::new().prefix(PREFIX).make_in(folder, |path| File::create_new(path))?;
-            let (file, path) = file.into_parts();
-            (file, Some(path))
+            let (hidden, file) = Hidden::create(folder, |path| File::create_new(path))?;
+            (file, Some(hidden))
         };
         Ok((Self { name: name.to_owned(), target, temporary }, file))
     }
@@ -53,16 +48,16 @@ impl Draft {
 
     /// Where the contents go until they are committed.
     pub fn path(&self) -> &Path {
-        self.temporary.as_deref().unwrap_or(&self.target)
+        self.temporary.as_ref().map_or(&self.target, Hidden::path)
     }
 
     pub fn commit(self) -> Result<()> {
         let Some(temporary) = self.temporary else { return Ok(()) };
-        if let Ok(old) = fs::metadata(&self.target) {
+        if let Some(old) = fs::metadata(&self.target).ok().filter(|old| old.is_file()) {
             // Some file systems have no permissions to set, which is no reason to lose the new file.
-            let _ = fs::set_permissions(&temporary, old.permissions());
+            let _ = fs::set_permissions(temporary.path(), old.permissions());
         }
-        temporary.persist(&self.target).map_err(|failure| cannot_write(&self.name)(failure.error))
+        temporary.publish(&self.target, |path| fs::rename(path, &self.target)).map_err(cannot_write(&self.name))
     }
 }
 

@@ -6,11 +6,9 @@ use crate::{Error, ErrorKind, Result};
 
 static ASKED: AtomicBool = AtomicBool::new(false);
 
-/// Asks the program to stop at the next frame. Asked twice, it stops at once.
-pub fn interrupt() {
-    if ASKED.swap(true, Ordering::Relaxed) {
-        std::process::exit(1);
-    }
+/// Asks the program to stop at the next frame, and says whether it had been asked already.
+pub fn ask() -> bool {
+    ASKED.swap(true, Ordering::Relaxed)
 }
 
 pub fn check() -> Result<()> {

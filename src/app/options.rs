@@ -34,6 +34,16 @@ pub struct WindowOptions {
     pub paused: bool,
     pub fps_cap: Option<f64>,
     pub duration: Option<Duration>,
+    pub has_default_size: bool,
+}
+
+impl WindowOptions {
+    /// In pixels, on a screen with `scale` of them to a point. The default size grows by whole factors only,
+    /// so that it still fits a small screen at 150%.
+    pub fn first_size(self, size: [u32; 2], scale: f64) -> [u32; 2] {
+        let factor = if self.has_default_size { (scale as u32).clamp(1, 4) } else { 1 };
+        size.map(|side| side * factor)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -49,20 +49,20 @@ impl Run {
         self.playback.newest_tick().is_some() && self.playback.horizon() >= time
     }
 
-    /// Waits until the ticks reach `wanted` or end, and goes to `shown`. Gives the time spent waiting.
-    pub fn seek(&mut self, shown: Duration, wanted: Duration, stats: &mut Stats) -> Result<Duration> {
+    /// Waits until the ticks reach `time` or end, and goes there. Gives the time spent waiting.
+    pub fn seek(&mut self, time: Duration, stats: &mut Stats) -> Result<Duration> {
         let mut waited = Duration::ZERO;
-        while !self.covers(wanted) && !self.ended {
+        while !self.covers(time) && !self.ended {
             interrupt::check()?;
             let start = Instant::now();
-            self.ticker.request(wanted);
+            self.ticker.request(time);
             let reports = self.ticker.collect(POLL);
             waited += start.elapsed();
             self.receive(reports, |_, cost| stats.add_tick(cost))?;
             // As they come, so that a long way takes no more memory than a short one.
-            self.playback.advance_to(shown);
+            self.playback.advance_to(time);
         }
-        self.playback.advance_to(shown);
+        self.playback.advance_to(time);
         Ok(waited)
     }
 

@@ -23,7 +23,7 @@ pub enum Report {
         /// Of a live feed.
         arrivals: Option<Arrivals>,
     },
-    /// The time of a feed's last tick, where it is wanted and can be told in advance.
+    /// The time of a feed's last tick: in advance where it is wanted and can be told, or else when it has ended.
     FeedLength(Duration),
     Tick {
         changes: Box<Changes>,
@@ -156,11 +156,16 @@ impl Shared {
         }
         self.report(Report::Tick { changes: changes.into(), cost: Duration::ZERO });
 
+        let mut has_lines = simulation.feed().is_some();
         while self.await_request() {
             // Waiting for the line is no part of the tick's cost, and input that comes meanwhile is in time.
             let fed = simulation.feed().map_or(Ok(false), |feed| feed.has_next())?;
             if !fed && ending == Ending::WithFeed {
                 return simulation.finish();
+            }
+            if std::mem::replace(&mut has_lines, fed) && !fed {
+                let length = lock(&self.state).made;
+                self.report(Report::FeedLength(length));
             }
             let mut state = lock(&self.state);
             if let Some(rate) = state.new_rate.take() {

@@ -73,9 +73,9 @@ pub struct Flags {
     #[arg(long, help_heading = "Time", value_name = "FILE", conflicts_with_all = ["fps", "duration"])]
     frame_times: Option<PathBuf>,
 
-    /// The picture's size in pixels
-    #[arg(long, help_heading = "View", value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    size: [u32; 2],
+    /// The picture's size in pixels [default: 1280x720]
+    #[arg(long, help_heading = "View", value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
     /// Fill the screen
     #[arg(long, help_heading = "View")]
     fullscreen: bool,
@@ -209,7 +209,7 @@ impl Flags {
                 tonemap,
                 exposure,
             },
-            size: self.size,
+            size: self.size.unwrap_or([1280, 720]),
             stats: self.stats,
         })
     }
@@ -243,6 +243,7 @@ impl Flags {
             paused: self.paused,
             fps_cap: self.fps,
             duration: self.duration.map(nearest),
+            has_default_size: self.size.is_none(),
         }))
     }
 

@@ -78,9 +78,9 @@ impl App {
     /// Runs as the whole of a `main`: it also logs by `RUST_LOG`, ends cleanly on Ctrl-C and prints
     /// any error. The status is 0, 2 for bad flags, and 1 for any other failure.
     pub fn main(self) -> ExitCode {
-        // Both fail only where the game has set up its own.
+        // It fails only where the game has set up its own.
         let _ = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("inbetween=warn")).try_init();
-        let _ = ctrlc::set_handler(app::interrupt);
+        app::signals::install();
         let Err(error) = self.run() else { return ExitCode::SUCCESS };
         // `eprintln!` would panic on a closed pipe.
         let _ = writeln!(std::io::stderr(), "error: {error}");

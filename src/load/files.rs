@@ -1,11 +1,12 @@
 //! The one way to a file's contents.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -17,7 +18,7 @@ pub struct Files {
     built_in: Option<Table>,
     /// Files that logic gave from memory, by their plain paths.
     added: HashMap<PathBuf, Arc<Vec<u8>>>,
-    touched: Arc<Mutex<BTreeSet<PathBuf>>>,
+    touched: Arc<Mutex<BTreeMap<PathBuf, Stamp>>>,
 }
 
 impl Files {
@@ -40,7 +41,7 @@ impl Files {
             (Some(bytes), _) => check_length(bytes.len() as u64, limit).map(|()| Cow::Borrowed(&bytes[..])),
             (None, Some(table)) if path.is_relative() => look_up(table, path).map(Cow::Borrowed),
             _ => {
-                self.record().insert(path.to_owned());
+                self.record().entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
                 read_regular(path, limit).map(Cow::Owned)
             }
         };
@@ -59,13 +60,32 @@ impl Files {
         String::from_utf8(bytes).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))
     }
 
-    /// Every path asked of the disk so far, those that failed included.
-    pub fn touched(&self) -> Vec<PathBuf> {
-        self.record().iter().cloned().collect()
+    /// One name for all the ways to spell a file's path. A link keeps its own name, since what a model
+    /// refers to lies beside the link.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        let in_real_folder =
+            || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        let is_in_memory = self.added.contains_key(&plain(path)) || (self.built_in.is_some() && path.is_relative());
+        if is_in_memory { plain(path) } else { in_real_folder().unwrap_or_else(|| path.to_owned()) }
     }
 
-    fn record(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+    /// Every path asked of the disk since the last call, those that failed included, as it was then.
+    pub fn take_touched(&self) -> BTreeMap<PathBuf, Stamp> {
+        std::mem::take(&mut self.record())
+    }
+
+    fn record(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
         self.touched.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// What tells one version of a file from another, or from none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp(Option<(u64, [Option<SystemTime>; 2])>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(fs::metadata(path).ok().map(|file| (file.len(), [file.created().ok(), file.modified().ok()])))
     }
 }
 
@@ -88,7 +108,7 @@ pub(super) fn utf8(bytes: &[u8]) -> Result<&str> {
 }
 
 /// The path without its `.` and `..`, as far as its text alone tells.
-fn plain(path: &Path) -> PathBuf {
+pub(super) fn plain(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {
@@ -150,7 +170,7 @@ mod tests {
         assert_eq!(clone.bytes(&five, 4).unwrap_err().kind(), ErrorKind::Limit);
         assert_eq!(clone.bytes(&missing, 4).unwrap_err().kind(), ErrorKind::File);
         assert!(clone.bytes(folder.path(), 4).unwrap_err().to_string().ends_with("not a regular file"));
-        assert_eq!(files.touched(), [folder.path().to_owned(), five, missing]);
+        assert_eq!(Vec::from_iter(files.take_touched().into_keys()), [folder.path().to_owned(), five, missing]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use half::f16;
 use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, Rgb32FImage};
 
+use super::memory::Measured;
 use crate::limits::BRIGHTEST;
 use crate::scene::{AssetId, Image, Panorama};
 use crate::{Error, ErrorKind, Result, limits};
@@ -14,7 +15,12 @@ use crate::{Error, ErrorKind, Result, limits};
 /// A larger panorama is averaged down to this.
 const PANORAMA_KEPT_SIDE: u32 = 4096;
 
-pub fn texture(bytes: &[u8]) -> Result<Image> {
+pub fn measure_texture(file: Vec<u8>) -> Result<Measured<Image>> {
+    let (width, height) = open(&file)?.dimensions();
+    Ok(Measured { bytes: 4 * width as usize * height as usize, decode: Box::new(move || texture(&file)) })
+}
+
+fn texture(bytes: &[u8]) -> Result<Image> {
     Ok(Image::from_rgba(decode(bytes)?.into_rgba8()))
 }
 
@@ -24,7 +30,7 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
 }
 
 /// Reads no further than the header.
-pub fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
+fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
     let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(bytes) else {
         return Err(Error::new(ErrorKind::File, "not a PNG, JPEG or WebP image"));
     };
@@ -33,15 +39,24 @@ pub fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
     Ok(decoder)
 }
 
-pub fn panorama(bytes: &[u8]) -> Result<Panorama> {
+pub fn measure_panorama(file: Vec<u8>) -> Result<Measured<Panorama>> {
+    let [width, height] = kept_size(open_panorama(&file)?.dimensions());
+    let bytes = size_of::<[f16; 4]>() * width as usize * height as usize;
+    Ok(Measured { bytes, decode: Box::new(move || panorama(&file)) })
+}
+
+fn open_panorama(bytes: &[u8]) -> Result<impl ImageDecoder> {
     if !bytes.starts_with(b"#?") {
         return Err(Error::new(ErrorKind::File, "not a Radiance `.hdr` panorama"));
     }
     // Writers differ in their signature and header, and only the lenient reader takes them all.
     let decoder = HdrDecoder::new_nonstrict(bytes).map_err(unreadable)?;
     check_size(decoder.dimensions(), limits::PANORAMA_SIZE)?;
-    let full = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgb32f();
-    let pixels = shrunk(full, PANORAMA_KEPT_SIDE);
+    Ok(decoder)
+}
+
+fn panorama(bytes: &[u8]) -> Result<Panorama> {
+    let pixels = shrunk(DynamicImage::from_decoder(open_panorama(bytes)?).map_err(unreadable)?.into_rgb32f());
     let texel = |&Rgb([r, g, b]): &Rgb<f32>| [r, g, b, 1.0].map(|channel| f16::from_f32(channel.min(BRIGHTEST)));
     Ok(Panorama {
         id: AssetId::unique(),
@@ -50,13 +65,17 @@ pub fn panorama(bytes: &[u8]) -> Result<Panorama> {
     })
 }
 
+fn kept_size((width, height): (u32, u32)) -> [u32; 2] {
+    let factor = width.max(height).div_ceil(PANORAMA_KEPT_SIDE);
+    [width.div_ceil(factor), height.div_ceil(factor)]
+}
+
 /// A box filter, because the `image` crate's own filters clamp floats to 1.
-fn shrunk(full: Rgb32FImage, side: u32) -> Rgb32FImage {
-    let factor = full.width().max(full.height()).div_ceil(side);
-    if factor == 1 {
+fn shrunk(full: Rgb32FImage) -> Rgb32FImage {
+    let [width, height] = kept_size(full.dimensions());
+    if (width, height) == full.dimensions() {
         return full;
     }
-    let (width, height) = (full.width().div_ceil(factor), full.height().div_ceil(factor));
     Rgb32FImage::from_fn(width, height, |x, y| {
         let columns = x * full.width() / width..(x + 1) * full.width() / width;
         let rows = y * full.height() / height..(y + 1) * full.height() / height;

@@ -1,28 +1,39 @@
 //! Loads each asset once, however many nodes use it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 
-use super::memory::{ByteSize, MemoryBudget};
+use super::cache::Cache;
+use super::files::plain;
+use super::memory::{ByteSize, Measured, MemoryBudget};
 use super::{Files, gltf, images, shapes, terrain};
 use crate::scene::keys::Shape;
-use crate::scene::{Assets, Ground, Image, Mesh, Model, Panorama, Relief};
-use crate::{Result, limits};
+use crate::scene::{AssetKind, Assets, Ground, Image, Lease, Leased, Mesh, Model, Panorama, Relief};
+use crate::{ErrorKind, Result, limits};
+
+/// What the smallest asset counts as, towards the next look for idle ones.
+const SMALLEST_BYTES: usize = 4096;
+
+type Measure<T> = fn(&Files, &Path, usize) -> Result<Measured<T>>;
 
 pub struct Library {
     files: Files,
     memory: MemoryBudget,
-    /// Images that nothing uses are kept up to this many bytes, so that swapping between a few reads no file.
+    /// Of each kind, what nothing uses is kept up to about this many bytes, so that swapping between a few reads no file.
     idle_bytes: usize,
+    /// Since the last look for idle assets, which visits every one.
+    admitted_bytes: usize,
+    /// By the way that a key spells the path.
+    identities: HashMap<PathBuf, PathBuf>,
     shapes: HashMap<Shape, Arc<Mesh>>,
-    models: HashMap<PathBuf, Arc<Model>>,
-    images: HashMap<PathBuf, Arc<Image>>,
+    models: Cache<Model>,
+    images: Cache<Image>,
     /// Those that logic made, which cannot be read again.
-    added_images: HashMap<PathBuf, Arc<Image>>,
-    panoramas: HashMap<PathBuf, Arc<Panorama>>,
+    added_images: HashMap<PathBuf, Lease<Image>>,
+    panoramas: Cache<Panorama>,
     /// Logic can ask for endless sizes and seeds, so these last only while they are in use.
     grounds: HashMap<GroundKey, Weak<Ground>>,
 }
@@ -39,30 +50,82 @@ impl Library {
             files,
             memory: MemoryBudget::new(limits::ASSET_BYTES),
             idle_bytes: 128 << 20,
+            admitted_bytes: 0,
+            identities: HashMap::new(),
             shapes: HashMap::new(),
-            models: HashMap::new(),
-            images: HashMap::new(),
+            models: Cache::new(),
+            images: Cache::new(),
             added_images: HashMap::new(),
-            panoramas: HashMap::new(),
+            panoramas: Cache::new(),
             grounds: HashMap::new(),
         }
     }
 
+    fn identity(&mut self, path: &Path) -> PathBuf {
+        self.identities.entry(path.to_owned()).or_insert_with(|| self.files.identity(path)).clone()
+    }
+
     fn cached<T: ByteSize>(
         &mut self,
-        cache: fn(&mut Self) -> &mut HashMap<PathBuf, Arc<T>>,
+        cache: fn(&mut Self) -> &mut Cache<T>,
         path: &Path,
-        load: impl FnOnce(&Files, usize) -> Result<T>,
-    ) -> Result<Arc<T>> {
-        if let Some(asset) = cache(self).get(path) {
-            return Ok(asset.clone());
+        measure: Measure<T>,
+    ) -> Result<Lease<T>> {
+        let identity = self.identity(path);
+        if let Some(lease) = cache(self).loaded.get(&identity) {
+            return Ok(Arc::clone(lease));
         }
-        forget_idle(&mut self.images, self.idle_bytes);
-        forget_idle(&mut self.panoramas, self.idle_bytes);
-        let asset = load(&self.files, self.memory.room())?;
-        let asset = self.memory.admit(asset).map_err(|error| error.at(path.display()))?;
-        cache(self).insert(path.to_owned(), asset.clone());
-        Ok(asset)
+        let room = self.memory.room();
+        let measured = match cache(self).measured.remove(&identity).map_or_else(|| measure(&self.files, path, room), Ok)
+        {
+            Err(error) if error.kind() == ErrorKind::Limit && self.forget_idle(0) > room => {
+                measure(&self.files, path, self.memory.room())
+            }
+            measured => measured,
+        }?;
+        let asset = self.make_room(measured.bytes).and_then(|()| (measured.decode)());
+        let lease =
+            self.memory.admit(Leased(Arc::new(asset.map_err(|error| error.at(path.display()))?)), measured.bytes);
+        cache(self).loaded.insert(identity, Arc::clone(&lease));
+        Ok(lease)
+    }
+
+    fn make_room(&mut self, bytes: usize) -> Result<()> {
+        self.admitted_bytes += bytes.max(SMALLEST_BYTES);
+        if self.admitted_bytes > self.idle_bytes / 2 {
+            self.forget_idle(self.idle_bytes);
+        }
+        if bytes > self.memory.room() && bytes > self.forget_idle(0) {
+            return Err(self.memory.refusal());
+        }
+        Ok(())
+    }
+
+    /// Gives the room that there is then.
+    fn forget_idle(&mut self, most_bytes: usize) -> usize {
+        self.models.forget_idle(most_bytes);
+        self.images.forget_idle(most_bytes);
+        self.panoramas.forget_idle(most_bytes);
+        self.grounds.retain(|_, ground| ground.strong_count() > 0);
+        self.identities.clear();
+        self.memory.sweep();
+        self.admitted_bytes = 0;
+        self.memory.room()
+    }
+
+    /// The bytes that a file will take, or 0 if it has a fault.
+    fn measure_ahead<T: ByteSize>(
+        &mut self,
+        cache: fn(&mut Self) -> &mut Cache<T>,
+        path: &Path,
+        measure: Measure<T>,
+    ) -> usize {
+        let identity = self.identity(path);
+        if let Some(bytes) = cache(self).bytes_of(&identity) {
+            return bytes;
+        }
+        let Ok(measured) = measure(&self.files, path, self.memory.limit) else { return 0 };
+        cache(self).measured.entry(identity).or_insert(measured).bytes
     }
 }
 
@@ -71,80 +134,105 @@ impl Assets for Library {
         self.shapes.entry(shape).or_insert_with(|| Arc::new(shapes::mesh(shape))).clone()
     }
 
-    fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        self.cached(|library| &mut library.models, path, |files, room| gltf::load(files, path, room))
+    fn model(&mut self, path: &Path) -> Result<Lease<Model>> {
+        self.cached(|library| &mut library.models, path, gltf::measure)
     }
 
-    fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
-        if let Some(image) = self.added_images.get(path) {
-            return Ok(Arc::clone(image));
+    fn image(&mut self, path: &Path) -> Result<Lease<Image>> {
+        match self.added_images.get(&plain(path)) {
+            Some(image) => Ok(Arc::clone(image)),
+            None => self.cached(|library| &mut library.images, path, measure_texture),
         }
-        self.cached(|library| &mut library.images, path, |files, _| decode(files, path, images::texture))
     }
 
-    fn panorama(&mut self, path: &Path) -> Result<Arc<Panorama>> {
-        self.cached(|library| &mut library.panoramas, path, |files, _| decode(files, path, images::panorama))
+    fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>> {
+        self.cached(
+            |library| &mut library.panoramas,
+            path,
+            |files, path, _| read(files, path, images::measure_panorama),
+        )
+    }
+
+    fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()> {
+        (self.models.measured, self.images.measured) = Default::default();
+        let (mut room, mut seen) = (self.memory.limit, HashSet::new());
+        for (kind, path) in files {
+            let bytes = match kind {
+                _ if !seen.insert(self.identity(path)) || self.added_images.contains_key(&plain(path)) => 0,
+                AssetKind::Model => self.measure_ahead(|library| &mut library.models, path, gltf::measure),
+                AssetKind::Image => self.measure_ahead(|library| &mut library.images, path, measure_texture),
+            };
+            room = room.checked_sub(bytes).ok_or_else(|| self.memory.refusal().at(path.display()))?;
+        }
+        Ok(())
     }
 
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
         let size_bits = size.to_array().map(f32::to_bits);
         let key = match relief {
-            Relief::Heightmap(path) => GroundKey::Heightmap(size_bits, path.to_owned()),
+            Relief::Heightmap(path) => GroundKey::Heightmap(size_bits, self.identity(path)),
             Relief::Seed(seed) => GroundKey::Seed(size_bits, seed),
         };
         if let Some(ground) = self.grounds.get(&key).and_then(Weak::upgrade) {
             return Ok(ground);
         }
-        let ground = self.memory.admit(match relief {
-            Relief::Heightmap(path) => terrain::from_heightmap(size, decode(&self.files, path, images::decode)?),
+        let ground = match relief {
+            Relief::Heightmap(path) => {
+                terrain::from_heightmap(size, read(&self.files, path, |bytes| images::decode(&bytes))?)
+            }
             Relief::Seed(seed) => terrain::from_seed(size, seed),
-        })?;
-        self.grounds.retain(|_, ground| ground.strong_count() > 0);
+        };
+        let bytes = ground.bytes();
+        self.make_room(bytes)?;
+        let ground = self.memory.admit(ground, bytes);
         self.grounds.insert(key, Arc::downgrade(&ground));
         Ok(ground)
     }
 
     fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>) {
-        self.models.remove(&path);
-        self.images.remove(&path);
-        self.added_images.remove(&path);
-        self.panoramas.remove(&path);
-        self.grounds.retain(|key, _| !matches!(key, GroundKey::Heightmap(_, source) if *source == path));
         self.files.add(&path, bytes);
+        // Its identity is now its plain path, however a key spelt it before.
+        self.identities.clear();
+        let path = plain(&path);
+        self.models.loaded.remove(&path);
+        self.images.loaded.remove(&path);
+        self.added_images.remove(&path);
+        self.panoramas.loaded.remove(&path);
+        self.grounds.retain(|key, _| !matches!(key, GroundKey::Heightmap(_, source) if *source == path));
     }
 
     fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()> {
-        let image = self.memory.admit(image).map_err(|error| error.at(path.display()))?;
-        self.added_images.insert(path, image);
+        let bytes = image.bytes();
+        self.make_room(bytes).map_err(|error| error.at(path.display()))?;
+        self.added_images.insert(plain(&path), self.memory.admit(Leased(Arc::new(image)), bytes));
         Ok(())
     }
 }
 
-fn forget_idle<T: ByteSize>(cache: &mut HashMap<PathBuf, Arc<T>>, most_bytes: usize) {
-    let is_idle = |asset: &Arc<T>| Arc::strong_count(asset) == 1;
-    if cache.values().filter(|asset| is_idle(asset)).map(|asset| asset.bytes()).sum::<usize>() > most_bytes {
-        cache.retain(|_, asset| !is_idle(asset));
-    }
+fn measure_texture(files: &Files, path: &Path, _room: usize) -> Result<Measured<Image>> {
+    read(files, path, images::measure_texture)
 }
 
-fn decode<T>(files: &Files, path: &Path, decoder: fn(&[u8]) -> Result<T>) -> Result<T> {
-    decoder(&files.bytes(path, limits::IMAGE_BYTES)?).map_err(|error| error.at(path.display()))
+fn read<T>(files: &Files, path: &Path, reader: fn(Vec<u8>) -> Result<T>) -> Result<T> {
+    reader(files.bytes(path, limits::IMAGE_BYTES)?.into_owned()).map_err(|error| error.at(path.display()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorKind;
 
     #[test]
-    fn a_file_is_loaded_once() {
+    fn a_file_is_loaded_once_however_its_path_is_spelt() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("dot.png");
         image::RgbaImage::new(1, 1).save(&path).unwrap();
         let mut library = Library::new(Files::disk());
         let first = library.image(&path).unwrap();
         std::fs::remove_file(&path).unwrap();
-        assert!(Arc::ptr_eq(&first, &library.image(&path).unwrap()));
+        std::fs::create_dir(folder.path().join("sub")).unwrap();
+        for spelling in ["dot.png", "./dot.png", "sub/../dot.png"] {
+            assert!(Arc::ptr_eq(&first, &library.image(&folder.path().join(spelling)).unwrap()), "{spelling}");
+        }
     }
 
     #[test]
@@ -157,14 +245,29 @@ mod tests {
         let [first, second] = [0, 1].map(|index| library.image(&paths[index]).unwrap());
         let refusal = library.image(&paths[2]).unwrap_err();
         assert!(refusal.kind() == ErrorKind::Limit && refusal.to_string().contains("c.png"), "{refusal}");
+        // Drawing may have the image still.
+        let _drawn = Arc::clone(&second.0);
         drop(second);
         library.image(&paths[2]).unwrap();
         assert!(Arc::ptr_eq(&first, &library.image(&paths[0]).unwrap()));
     }
 
     #[test]
+    fn files_that_cannot_all_fit_are_refused_before_any_is_decoded() {
+        let mut library = Library { memory: MemoryBudget::new(250), ..Library::new(Files::disk()) };
+        let mut png = Image::new([5, 5], vec![0; 100]).unwrap().to_png().unwrap();
+        // Its headers are whole, and its pixels are not.
+        png.truncate(png.len() - 20);
+        let files = ["a.png", "./a.png", "b.png", "c.png"].map(|name| (AssetKind::Image, PathBuf::from(name)));
+        files.iter().for_each(|(_, path)| library.add_file(path.clone(), png.clone()));
+        library.check_room(&files[..3]).unwrap();
+        assert!(library.check_room(&files).unwrap_err().to_string().starts_with("c.png: a world's models"));
+        assert!(library.image(&files[0].1).unwrap_err().to_string().starts_with("a.png: cannot decode"));
+    }
+
+    #[test]
     fn ground_is_shared_while_used_and_then_forgotten() {
-        let mut library = Library::new(Files::disk());
+        let mut library = Library { idle_bytes: 0, ..Library::new(Files::disk()) };
         let kept = library.ground(Vec3::ONE, Relief::Seed(0)).unwrap();
         for seed in 1..4 {
             library.ground(Vec3::ONE, Relief::Seed(seed)).unwrap();

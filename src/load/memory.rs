@@ -1,36 +1,52 @@
 //! How much memory a world's assets take, and the limit on that.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use crate::scene::{Ground, Image, Mesh, Model, Panorama};
 use crate::{Error, ErrorKind, Result};
 
+/// An asset whose size is known from its headers, and whose slow part is still to do.
+pub struct Measured<T> {
+    pub bytes: usize,
+    pub decode: Box<dyn FnOnce() -> Result<T> + Send>,
+}
+
 pub struct MemoryBudget {
-    limit: usize,
-    assets: Vec<(Weak<dyn ByteSize>, usize)>,
+    pub limit: usize,
+    /// Of all `assets`, though some may be gone since the last sweep.
+    used: usize,
+    assets: Vec<(Weak<dyn Any + Send + Sync>, usize)>,
 }
 
 impl MemoryBudget {
     pub fn new(limit: usize) -> Self {
-        Self { limit, assets: Vec::new() }
+        Self { limit, used: 0, assets: Vec::new() }
     }
 
-    /// Bytes left beside the assets that are still alive.
-    pub fn room(&mut self) -> usize {
+    /// At least this many bytes are left, and after a sweep exactly.
+    pub fn room(&self) -> usize {
+        self.limit - self.used
+    }
+
+    /// Visits every asset, to forget those that are gone.
+    pub fn sweep(&mut self) {
         self.assets.retain(|(asset, _)| asset.strong_count() > 0);
-        self.limit - self.assets.iter().map(|(_, bytes)| bytes).sum::<usize>()
+        self.used = self.assets.iter().map(|(_, bytes)| bytes).sum();
     }
 
-    pub fn admit<T: ByteSize>(&mut self, asset: T) -> Result<Arc<T>> {
-        let bytes = asset.bytes();
-        if bytes > self.room() {
-            let cause = format!("a world's models, images and terrains may take {} MiB at most", self.limit >> 20);
-            return Err(Error::new(ErrorKind::Limit, cause));
-        }
+    /// Counts `bytes` for as long as what it gives lives. They must fit the `room`.
+    pub fn admit<T: Send + Sync + 'static>(&mut self, asset: T, bytes: usize) -> Arc<T> {
         let asset = Arc::new(asset);
         self.assets.push((Arc::<T>::downgrade(&asset), bytes));
-        Ok(asset)
+        self.used += bytes;
+        asset
+    }
+
+    pub fn refusal(&self) -> Error {
+        let cause = format!("a world's models, images and terrains may take {} MiB at most", self.limit >> 20);
+        Error::new(ErrorKind::Limit, cause)
     }
 }
 

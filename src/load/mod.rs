@@ -1,5 +1,6 @@
 //! From files to what a scene is made of: scene files, glTF models, images, shapes and terrain.
 
+mod cache;
 mod files;
 mod gltf;
 mod images;
@@ -9,6 +10,6 @@ mod scene_file;
 mod shapes;
 mod terrain;
 
-pub use files::{Files, has_extension};
+pub use files::{Files, Stamp, has_extension};
 pub use library::Library;
 pub use scene_file::SceneFile;

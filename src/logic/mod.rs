@@ -14,7 +14,7 @@ mod script;
 mod simulation;
 mod sources;
 
-pub use feed::{Arrivals, Feed};
+pub use feed::{Arrivals, Feed, is_piped};
 pub use input::{Button, Click, Input};
 pub use rust::Logic;
 use script::Script;

@@ -47,6 +47,12 @@ struct SceneCache {
     tables: GpuScene,
 }
 
+impl SceneCache {
+    fn new(gpu: &Gpu, playback: &Playback) -> Self {
+        Self { playback: playback.id, index: SceneIndex::default(), tables: GpuScene::new(&gpu.device) }
+    }
+}
+
 pub struct FrameRenderer {
     cx: Context,
     format: TextureFormat,
@@ -109,11 +115,8 @@ impl FrameRenderer {
         check_size(frame)?;
         self.cx.pipelines.waits = missing == Missing::Wait;
         // One that fails half way through catching up is not put back.
-        let mut scene = self.scene.take().filter(|scene| scene.playback == playback.id).unwrap_or_else(|| SceneCache {
-            playback: playback.id,
-            index: SceneIndex::default(),
-            tables: GpuScene::new(&self.cx.gpu.device),
-        });
+        let kept = self.scene.take().filter(|scene| scene.playback == playback.id);
+        let mut scene = kept.unwrap_or_else(|| SceneCache::new(&self.cx.gpu, playback));
         let new_keys = scene.index.update(playback)?;
 
         // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
@@ -125,7 +128,7 @@ impl FrameRenderer {
         self.has_own_pipelines |= self.has_requested_own_pipelines && built == self.cx.pipelines.requested();
         let is_ready = missing == Missing::Wait || self.has_own_pipelines;
         if is_ready {
-            scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)?;
+            self.upload(playback, &mut scene)?;
             self.encode(playback, frame, &mut scene, target)?;
         } else {
             self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
@@ -155,6 +158,16 @@ impl FrameRenderer {
         for &(material, geometry) in new_keys {
             passes::mesh_pipelines(material, geometry, can_clamp_depth).iter().for_each(|own| pipelines.request(own));
         }
+    }
+
+    fn upload(&mut self, playback: &Playback, scene: &mut SceneCache) -> Result<()> {
+        if scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index).is_ok() {
+            return Ok(());
+        }
+        // The world's limits leave room for all that is in use, so idle assets and gaps are what has filled a table.
+        (self.assets, *scene) = (GpuAssets::new(&self.cx.gpu.device), SceneCache::new(&self.cx.gpu, playback));
+        scene.index.update(playback)?;
+        scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
     }
 
     fn encode(

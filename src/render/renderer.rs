@@ -144,6 +144,11 @@ impl Renderer {
         Ok(None)
     }
 
+    #[cfg(all(test, target_os = "linux"))]
+    pub(crate) fn provoke(&mut self, fault: wgpu::CurrentSurfaceTexture) {
+        self.device().unwrap().swapchain.as_mut().unwrap().fault = Some(fault);
+    }
+
     fn device(&mut self) -> Result<&mut Device> {
         // The old one goes first, for a window can have only one surface.
         let kept = self.device.take().filter(|device| !device.is_lost());

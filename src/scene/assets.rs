@@ -9,13 +9,29 @@ use super::keys::Shape;
 use super::{Image, Mesh, Model, Panorama};
 use crate::Result;
 
-/// Asking twice for one shape or file gives the same `Arc`.
+/// An asset counts against the limit on memory while the world has a lease on it. Drawing keeps only the
+/// asset inside, so what logic may load never depends on how far the picture has got.
+pub type Lease<T> = Arc<Leased<T>>;
+
+#[derive(Debug)]
+pub struct Leased<T>(pub Arc<T>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AssetKind {
+    Model,
+    Image,
+}
+
+/// Asking twice for one shape or file gives the same asset.
 pub trait Assets: Send {
     fn shape(&mut self, shape: Shape) -> Arc<Mesh>;
-    fn model(&mut self, path: &Path) -> Result<Arc<Model>>;
-    fn image(&mut self, path: &Path) -> Result<Arc<Image>>;
-    fn panorama(&mut self, path: &Path) -> Result<Arc<Panorama>>;
+    fn model(&mut self, path: &Path) -> Result<Lease<Model>>;
+    fn image(&mut self, path: &Path) -> Result<Lease<Image>>;
+    fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>>;
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>>;
+    /// Refuses files that are about to be used together and cannot all fit, before any image is decoded.
+    /// Other faults are left for whatever loads each file.
+    fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()>;
     /// From now on `path` names these bytes, and no file on the disk.
     fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>);
     fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()>;

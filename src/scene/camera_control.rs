@@ -98,7 +98,11 @@ impl CameraControl {
         let mut viewpoint = Viewpoint::new(pose.position, pose.rotation, pose.lens);
         let focus = pose.pivot.or(subject.map(|subject| subject.center));
         let distance = focus.map_or(1.0, |focus| focus.distance(pose.position));
-        viewpoint.near = (distance / 100.0).clamp(1e-4, 0.1);
+        // GL's depth is only as fine as the near plane is far, so one speck in a large scene must not pull that in.
+        let for_smallest =
+            playback.summary.radii.map_or(f32::INFINITY, |(small, large)| (small / 4.0).max(large / 1e4));
+        let has_focus = focus.is_some() && distance > 0.0;
+        viewpoint.near = if has_focus { (distance / 100.0).min(0.1) } else { viewpoint.near.min(for_smallest) };
         if let Some(subject) = subject {
             viewpoint.shadow_reach = subject.center.distance(pose.position) + 3.0 * subject.radius;
         }

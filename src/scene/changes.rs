@@ -69,7 +69,7 @@ impl Movements {
 }
 
 /// Facts about the whole world, which every tick repeats.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     pub camera: Option<NodeId>,
     /// Whether any tick so far had something to draw. The first such settles sun and framing.
@@ -77,6 +77,8 @@ pub struct Summary {
     pub default_sun: bool,
     /// The most ancestors that any node has had.
     pub depth: u32,
+    /// Of the smallest and the largest mesh so far, each as it was spawned.
+    pub radii: Option<(f32, f32)>,
     /// Whether the scene is one model, so that there is never anything else to see.
     pub is_model: bool,
 }

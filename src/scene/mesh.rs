@@ -97,6 +97,13 @@ impl Mesh {
         !self.joint_bounds.is_empty() || !self.morphs.is_empty()
     }
 
+    /// How many of position, normal and tangent the morph targets need room for.
+    pub fn vectors_per_morph(&self) -> usize {
+        let vectors =
+            |morph: &Morph| if morph.tangents.is_empty() { 2 - usize::from(morph.normals.is_empty()) } else { 3 };
+        self.morphs.iter().map(vectors).max().unwrap_or(0)
+    }
+
     fn bound_joints(&self) -> Vec<Option<Sphere>> {
         let mut moved: Vec<Vec<Vec3>> = Vec::new();
         for ((position, joints), weights) in self.positions.iter().zip(&self.joints).zip(&self.weights) {

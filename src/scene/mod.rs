@@ -27,7 +27,7 @@ pub mod tests;
 mod viewpoint;
 mod world;
 
-pub use assets::{Assets, Ground, Relief};
+pub use assets::{AssetKind, Assets, Ground, Lease, Leased, Relief};
 pub use blend::{Blend, Interpolated, Moment};
 pub use camera_control::{CameraControl, CameraOverride};
 pub use changes::{Changes, Movements, Summary};

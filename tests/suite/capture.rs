@@ -1,12 +1,11 @@
 //! Screenshots, recordings and figures: which moments they show, and that they lose nothing.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use image::RgbaImage;
 
-use crate::support::{Project, centroid, stderr, succeed};
+use crate::support::{Project, centroid, succeed};
 
 const RED: [u8; 3] = [255, 0, 0];
 
@@ -95,13 +94,26 @@ fn the_view_stays_where_the_last_camera_ended() {
 
 #[test]
 fn framing_fits_any_size_of_thing_in_wide_and_tall_pictures() {
-    for (scale, size) in [(0.04, "160x60"), (1e4, "60x160")] {
+    for (scale, size) in [(0.04, "160x60"), (1e4, "60x160"), (1e-5, "160x60"), (1e-9, "160x60"), (1e10, "160x60")] {
         let scene = format!("[[node]]\nmesh = 'sphere'\nscale = {scale:?}\nposition = [{scale:?}, 0, 0]");
         let picture =
             Project::with_scene(&scene).screenshot(&format!("scene.toml --size {size} --background transparent"));
         let covered = picture.pixels().filter(|pixel| pixel[3] > 127).count() as f64;
         let diameter = 2.0 * (covered / std::f64::consts::PI).sqrt();
         assert!((50.0..59.0).contains(&diameter), "{diameter} px of 60 at {size}");
+    }
+}
+
+#[test]
+fn a_camera_node_sees_a_cube_from_three_sides_away_at_any_scale() {
+    for side in [3e-7, 3e-3, 3.0, 3e6] {
+        let distance = 3.0 * side;
+        let scene = format!(
+            "node = [{{ mesh = 'cube', scale = {side:?} }}, {{ camera = {{ fov = 90 }}, position = [0, 0, {distance:?}] }}]"
+        );
+        let picture = Project::with_scene(&scene).screenshot("scene.toml --size 100x100 --background transparent");
+        // Its face is 2.5 sides away, where the picture is 5 sides high.
+        assert_eq!(picture.pixels().filter(|pixel| pixel[3] > 127).count(), 20 * 20, "{side}");
     }
 }
 
@@ -167,53 +179,6 @@ fn a_place_that_cannot_be_written_is_named() {
     }
 }
 
-#[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_and_a_closed_pipe_exit_1() {
-    let project = Project::with_scene(SLIDER);
-    for (flag, name) in [("--screenshot", "full.png"), ("--record", "full.gif"), ("--check --stats", "full.json")] {
-        std::os::unix::fs::symlink("/dev/full", project.path(name)).unwrap();
-        assert!(project.fails(1, &format!("scene.toml --duration 0.1 {flag} {name}")).contains("No space left"));
-    }
-    for flags in ["scene.toml --check --stats -", "--help"] {
-        let (_, closed) = std::io::pipe().unwrap();
-        let output = project.command(flags).stdout(closed).output().unwrap();
-        assert_eq!(output.status.code(), Some(1), "{}", stderr(&output));
-    }
-}
-
-#[test]
-#[cfg(unix)]
-fn a_replaced_file_keeps_its_permissions_and_a_log_is_added_to() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let project = Project::with_scene(SLIDER).with("private.json", "old").with("log", "earlier\n");
-    fs::set_permissions(project.path("private.json"), fs::Permissions::from_mode(0o600)).unwrap();
-    project.run("scene.toml --check --stats private.json");
-    assert_eq!(fs::metadata(project.path("private.json")).unwrap().permissions().mode() & 0o777, 0o600);
-    let log = File::options().append(true).open(project.path("log")).unwrap();
-    succeed(project.command("scene.toml --check --stats /dev/stdout").stdout(log));
-    assert!(fs::read_to_string(project.path("log")).unwrap().starts_with("earlier\n{"));
-}
-
-#[test]
-#[cfg(unix)]
-fn ctrl_c_ends_a_capture_that_waits_on_its_feed() {
-    let project = Project::with_scene(SLIDER).with("old.gif", "old");
-    let mut command = project.command("scene.toml --feed - --record old.gif --stats stats.json");
-    command.env("RUST_LOG", "inbetween::frames=debug").stdin(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    let mut feed = child.stdin.take().unwrap();
-    feed.write_all(b"{}\n").unwrap();
-    let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert!(log.any(|line| line.ends_with("frame 1")));
-    succeed(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]));
-    assert_eq!(log.last().unwrap(), "error: interrupted");
-    assert_eq!(child.wait().unwrap().code(), Some(1));
-    assert_eq!(project.list(""), ["old.gif", "scene.toml", "stats.json"]);
-    assert_eq!(fs::read(project.path("old.gif")).unwrap(), b"old");
-}
-
 /// Each frame as a player shows it, and its delay in centiseconds.
 fn play_gif(project: &Project, flags: &str) -> Vec<(RgbaImage, u16)> {
     project.run(&format!("scene.toml --record out.GIF {flags}"));
@@ -240,26 +205,6 @@ fn a_gif_carries_the_remainder_of_its_delays_and_leaves_no_trail() {
         |flags| Vec::from_iter(play_gif(&project, flags).iter().map(|(frame, delay)| (centiseconds(frame), *delay)));
     assert_eq!(summary("--fps 30 --duration 0.2"), [(0, 3), (3, 4), (7, 3), (10, 3), (13, 4), (17, 3)]);
     assert_eq!(summary("--duration 0.12 --background transparent"), [(0, 4), (4, 4), (8, 4)]);
-}
-
-#[test]
-#[cfg(unix)]
-fn a_missing_or_dying_ffmpeg_is_reported_and_loses_nothing() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let project = Project::with_scene(SLIDER).with("old.mp4", "old");
-    let record = || {
-        let mut command = project.command("scene.toml --record old.mp4 --duration 0.1");
-        let output = command.env("PATH", project.path("bin")).output().unwrap();
-        assert_eq!(output.status.code(), Some(1));
-        stderr(&output)
-    };
-    assert!(record().contains("apt install ffmpeg"));
-    project.write("bin/ffmpeg", "#!/bin/sh\necho 'out of luck' >&2\nexit 3\n");
-    fs::set_permissions(project.path("bin/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
-    assert!(record().contains("out of luck"));
-    assert_eq!(project.list(""), ["bin", "old.mp4", "scene.toml"]);
-    assert_eq!(fs::read(project.path("old.mp4")).unwrap(), b"old");
 }
 
 #[test]

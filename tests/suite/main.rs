@@ -7,10 +7,15 @@ mod draws;
 mod examples;
 mod feed;
 mod lighting;
+mod limits;
 mod measure;
 mod motion;
 mod passes;
+#[cfg(unix)]
+mod recordings;
 mod references;
+#[cfg(target_os = "linux")]
+mod run_script;
 mod samples;
 mod script;
 mod support;

@@ -62,7 +62,7 @@ struct Desktop {
     program: Running,
     window: String,
     display: String,
-    _server: Running,
+    server: Running,
 }
 
 impl Desktop {
@@ -77,7 +77,7 @@ impl Desktop {
         command.env("DISPLAY", &display).env("RUST_LOG", "inbetween=warn,inbetween::frames=debug");
         command.stdin(Stdio::piped()).stderr(File::create(project.path("log.txt")).unwrap());
         let program = Running(command.spawn().unwrap());
-        let mut desktop = Self { project, program, window: String::new(), display, _server: server };
+        let mut desktop = Self { project, program, window: String::new(), display, server };
         desktop.until_logged("frame 0");
         desktop
     }
@@ -282,4 +282,16 @@ fn a_live_feed_is_followed_and_a_silent_one_blocks_nothing() {
     desktop.program.0.stdin.as_mut().unwrap().write_all(lines.collect::<String>().as_bytes()).unwrap();
     desktop.until_seen(RED, [260.0, 250.0]);
     assert_eq!(desktop.quit()["ticks"], 5);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_program_ends_with_a_message_when_its_x_server_goes() {
+    for flags in ["scene.toml --paused", "scene.toml --fps 1000", "scene.toml --fps 1000 --no-vsync"] {
+        let mut desktop = Desktop::open(field(), flags);
+        desktop.server.0.kill().unwrap();
+        desktop.until_logged("X server was lost");
+        assert_eq!(desktop.program.0.wait().unwrap().code(), Some(1));
+        assert_eq!(desktop.count("panicked"), 0, "{}", desktop.log());
+    }
 }

@@ -1,5 +1,6 @@
 //! Drawing without a window: every frame waits for its ticks, and the wall clock only measures.
 
+mod ffmpeg;
 mod gif;
 mod mp4;
 mod palette;
@@ -11,6 +12,7 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+pub use self::ffmpeg::kill_ffmpeg;
 pub use self::png::save_png;
 use self::sink::Sink;
 use super::{Capture, Ending, Format, Length, Options, Pace, Run, SharedLogic, Stats, Target, interrupt};
@@ -24,7 +26,11 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     let (timeline, frames) = plan(options.pace, capture)?;
     let ending = if frames.is_some() { Ending::Never } else { Ending::WithFeed };
     let mut run = Run::start(&options.sources, logic, ending)?;
-    run.seek(timeline.world_time(0), timeline.world_time(0), stats)?;
+    run.seek(timeline.world_time(0), stats)?;
+
+    if let Some(length) = run.feed_length.filter(|&length| frames.is_some() && length < timeline.world_time(0)) {
+        log::warn!("the feed ends at {} s, before --at {}", length.as_secs_f64(), options.pace.at);
+    }
 
     let mut sink = capture.target.as_ref().map(|target| open(target, options.size, timeline.fps())).transpose()?;
     let mut renderer = Renderer::new()?;
@@ -34,26 +40,33 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     let mut camera = CameraControl::new(options.camera);
     let progress = progress_bar(frames.or(run.feed_length.map(|length| timeline.frames_until(length))));
 
+    let is_past_end = |run: &Run, index| run.ended && index >= timeline.frames_until(run.playback.horizon());
     for index in 0..frames.unwrap_or(u64::MAX) {
         interrupt::check()?;
         let start = Instant::now();
-        // A feed may end at any line, and only the ticks up to the next frame tell whether this one is still due.
-        let wanted = timeline.world_time(index + u64::from(ending == Ending::WithFeed));
-        let waited = run.seek(timeline.world_time(index), wanted, stats)?;
-        if run.ended && index >= timeline.frames_until(run.playback.horizon()) {
+        let waited = run.seek(timeline.world_time(index), stats)?;
+        if is_past_end(&run, index) {
             break;
         }
         let frame = run.frame(&mut camera, &options.picture, renderer.quality(), options.size);
         let drawn = renderer.draw_image(&run.playback, &frame)?;
-        let host = drawn.submitted() - start - waited;
+        let (mut host, nodes) = (drawn.submitted() - start - waited, run.playback.node_count());
         gpu.wait()?;
+        // Only the ticks up to the next frame tell whether a feed has ended too soon for this one.
+        // Drawing it first lets them be applied as they come, and not be held.
+        if ending == Ending::WithFeed {
+            let start = Instant::now();
+            let waited = run.seek(timeline.world_time(index + 1), stats)?;
+            host += start.elapsed() - waited;
+            if is_past_end(&run, index) {
+                break;
+            }
+        }
         stats.add_frame(host, start.elapsed(), &drawn);
         stats.add_stages(&renderer.frames()?.stage_times());
-        stats.nodes = run.playback.node_count();
+        stats.nodes = nodes;
         if let Some(sink) = &mut sink {
-            // Ctrl-C reaches ffmpeg too, and is then the real cause.
-            sink.add(renderer.read_image()?, timeline.real_time(index + 1))
-                .or_else(|error| interrupt::check().and(Err(error)))?;
+            sink.add(renderer.read_image()?, timeline.real_time(index + 1)).map_err(real_cause)?;
         }
         log::debug!(target: "inbetween::frames", "frame {index}");
         progress.inc(1);
@@ -65,7 +78,12 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     }
     gpu.wait()?;
     stats.add_stages(&renderer.frames()?.stage_times());
-    sink.map_or(Ok(()), Sink::finish)
+    sink.map_or(Ok(()), Sink::finish).map_err(real_cause)
+}
+
+/// Ctrl-C kills ffmpeg, which then seems to have failed.
+fn real_cause(error: Error) -> Error {
+    interrupt::check().err().unwrap_or(error)
 }
 
 /// When the frames fall, and how many there are unless a feed decides.

@@ -1,19 +1,26 @@
-//! An H.264 video, encoded by `ffmpeg` from a pipe.
+//! An H.264 video, encoded by `ffmpeg`.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::ffi::OsStr;
+use std::io;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 
+use super::ffmpeg::Ffmpeg;
 use super::sink::Sink;
 use crate::app::draft::{Draft, cannot_write};
+use crate::app::interrupt;
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
-/// Players want even sides and 4:2:0, and guess the colour space unless it is stated.
-const ENCODING: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
-                        -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 \
-                        -crf 18 -movflags +faststart -f mp4 -y";
+/// Best first: in software, then the system's own, then each GPU maker's.
+const ENCODERS: [&str; 7] =
+    ["libx264", "libopenh264", "h264_videotoolbox", "h264_mf", "h264_nvenc", "h264_amf", "h264_qsv"];
+/// Players want even sides and 4:2:0, and guess the colour space unless it is stated. Newer versions of
+/// ffmpeg take that from the frames and older ones from the options, so both have it.
+const COLOR: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
+                     setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv \
+                     -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+/// For an encoder that has no constant quality.
+const BITS_PER_PIXEL: f64 = 0.25;
 
 pub struct Mp4 {
     /// First, so that it has stopped before its file is removed.
@@ -22,34 +29,19 @@ pub struct Mp4 {
 }
 
 impl Mp4 {
-    pub fn create(path: &Path, [width, height]: [u32; 2], fps: f64) -> Result<Self> {
+    pub fn create(path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
         let (draft, _) = Draft::create(path)?;
-        let complaints = tempfile::tempfile().map_err(cannot_write(path))?;
-        let child = Command::new("ffmpeg")
-            .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgba"])
-            .args(["-video_size", &format!("{width}x{height}"), "-framerate", &fps.to_string(), "-i", "-"])
-            .args(ENCODING.split_whitespace())
-            // It is absolute, so it cannot be taken for an option or an address.
-            .arg(draft.path())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(complaints.try_clone().map_err(cannot_write(path))?)
-            .spawn()
-            .map_err(|error| {
-                let advice =
-                    "Install it (on Debian and Ubuntu, `sudo apt install ffmpeg`), or record a .gif or a folder";
-                Error::new(ErrorKind::File, format!("cannot run ffmpeg: {error}.\n{advice}")).at(path.display())
-            })?;
-        Ok(Self { ffmpeg: Ffmpeg { child, complaints }, draft })
+        let encoder = working_encoder(size, fps).map_err(|error| error.at(path.display()))?;
+        let options = options(encoder, size, fps) + " -movflags +faststart -f mp4 -y";
+        // The path is absolute, so it cannot be taken for an option or an address.
+        let arguments = options.split(' ').map(OsStr::new).chain([draft.path().as_os_str()]);
+        Ok(Self { ffmpeg: Ffmpeg::spawn(arguments).map_err(cannot_write(path))?, draft })
     }
 }
 
 impl Sink for Mp4 {
     fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
-        let sent = self.ffmpeg.child.stdin.as_mut().map_or(Ok(()), |pipe| pipe.write_all(picture.pixels()));
-        // What ffmpeg says explains more than a broken pipe does.
-        sent.or_else(|_| self.ffmpeg.wait().and(Err(io::Error::other("ffmpeg stopped early"))))
-            .map_err(cannot_write(self.draft.name()))
+        self.ffmpeg.send(picture.pixels()).map_err(cannot_write(self.draft.name()))
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
@@ -58,31 +50,33 @@ impl Sink for Mp4 {
     }
 }
 
-struct Ffmpeg {
-    child: Child,
-    /// A file, since a pipe that nobody reads would fill and stop it.
-    complaints: File,
-}
-
-impl Ffmpeg {
-    /// Closes its input and waits for it to end.
-    fn wait(&mut self) -> io::Result<()> {
-        let status = self.child.wait()?;
-        let mut said = Vec::new();
-        self.complaints.rewind()?;
-        (&self.complaints).take(4096).read_to_end(&mut said)?;
-        // Some versions report a full disk and still exit with 0.
-        if status.success() && said.is_empty() {
-            return Ok(());
+/// Each gets a frame to encode, since ffmpeg also lists encoders for hardware that is not there.
+fn working_encoder(size: [u32; 2], fps: f64) -> Result<&'static str> {
+    let (black, mut first_failure) = (vec![0; 4 * size[0] as usize * size[1] as usize], None);
+    for encoder in ENCODERS {
+        let trial = options(encoder, size, fps) + " -f null -";
+        let mut ffmpeg =
+            Ffmpeg::spawn(trial.split(' ')).map_err(|error| advised(format!("cannot run ffmpeg: {error}")))?;
+        let tried = ffmpeg.send(&black).and_then(|()| ffmpeg.wait());
+        interrupt::check()?;
+        match tried {
+            Ok(()) => return Ok(encoder),
+            Err(error) => first_failure = first_failure.or(Some(error)),
         }
-        let message = format!("ffmpeg failed ({status})\n{}", String::from_utf8_lossy(&said));
-        Err(io::Error::other(message.trim_end()))
     }
+    let failure = first_failure.as_ref().map(io::Error::to_string).unwrap_or_default();
+    Err(advised(format!("ffmpeg has no H.264 encoder that works. With {}, {failure}", ENCODERS[0])))
 }
 
-impl Drop for Ffmpeg {
-    fn drop(&mut self) {
-        // Neither does anything once it has ended by itself.
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
+fn advised(cause: String) -> Error {
+    let advice = "Install ffmpeg with libx264 (on Debian and Ubuntu, `sudo apt install ffmpeg`), \
+                  or record a .gif or a folder";
+    Error::new(ErrorKind::File, format!("{cause}\n{advice}"))
+}
+
+fn options(encoder: &str, [width, height]: [u32; 2], fps: f64) -> String {
+    let bit_rate = (BITS_PER_PIXEL * f64::from(width * height) * fps).clamp(1e6, 2e8).round();
+    let quality = if encoder == "libx264" { "-crf 18".to_owned() } else { format!("-b:v {bit_rate}") };
+    let input = format!("-f rawvideo -pixel_format rgba -video_size {width}x{height} -framerate {fps} -i -");
+    format!("{input} {COLOR} -c:v {encoder} {quality}")
 }

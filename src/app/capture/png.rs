@@ -4,11 +4,10 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::sink::Sink;
 use crate::Result;
-use crate::app::draft::{Draft, PREFIX, cannot_write};
+use crate::app::draft::{Draft, cannot_write};
+use crate::app::hidden::Hidden;
 use crate::scene::Image;
 
 /// Frames that may be missing in a row from an old recording.
@@ -33,7 +32,7 @@ impl Sink for Screenshot {
 pub struct Folder {
     path: PathBuf,
     /// Where there is an old recording, new frames wait here until all are made.
-    waiting: Option<TempDir>,
+    waiting: Option<Hidden>,
     frames: u64,
 }
 
@@ -42,15 +41,25 @@ impl Folder {
         let open = || {
             fs::create_dir_all(path)?;
             let occupied = !numbered(path)?.is_empty();
-            occupied.then(|| TempDir::with_prefix_in(PREFIX, path)).transpose()
+            occupied.then(|| Hidden::create(path, |path| fs::create_dir(path)).map(|(hidden, ())| hidden)).transpose()
         };
         Ok(Self { path: path.to_owned(), waiting: open().map_err(cannot_write(path))?, frames: 0 })
     }
 
+    /// If one cannot be moved, the others go back, so that the new recording stays whole.
     fn replace_old_frames(&self, waiting: &Path) -> io::Result<()> {
-        for name in (0..self.frames).map(frame_name) {
-            fs::rename(waiting.join(&name), self.path.join(&name))?;
+        for number in 0..self.frames {
+            if let Err(error) = fs::rename(waiting.join(frame_name(number)), self.path.join(frame_name(number))) {
+                for name in (0..number).map(frame_name) {
+                    fs::rename(self.path.join(&name), waiting.join(&name))?;
+                }
+                return Err(error);
+            }
         }
+        Ok(())
+    }
+
+    fn remove_frames_left_over(&self) -> io::Result<()> {
         let mut next = self.frames;
         for stale in numbered(&self.path)?.into_iter().filter(|&number| number >= self.frames) {
             // A number is a frame only if it continues the run; 90210.png is someone's photograph.
@@ -65,15 +74,16 @@ impl Folder {
 
 impl Sink for Folder {
     fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
-        let folder = self.waiting.as_ref().map_or(self.path.as_path(), TempDir::path);
+        let folder = self.waiting.as_ref().map_or(self.path.as_path(), Hidden::path);
         save_png(&picture, &folder.join(frame_name(self.frames)))?;
         self.frames += 1;
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> Result<()> {
-        let Some(waiting) = &self.waiting else { return Ok(()) };
-        self.replace_old_frames(waiting.path()).map_err(cannot_write(&self.path))
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        let Some(waiting) = self.waiting.take() else { return Ok(()) };
+        let published = waiting.publish(&self.path.join("frames"), |waiting| self.replace_old_frames(waiting));
+        published.and_then(|()| self.remove_frames_left_over()).map_err(cannot_write(&self.path))
     }
 }
 

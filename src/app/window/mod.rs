@@ -12,18 +12,26 @@ mod tests;
 mod title;
 mod viewer;
 mod watch;
+#[cfg(target_os = "linux")]
+mod x_server;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
-use super::{Options, SharedLogic, Stats, WindowOptions};
+use super::{Options, SharedLogic, Shutdown, Stats, WindowOptions};
 use crate::{Error, ErrorKind, Result};
 use session::Session;
 use viewer::Viewer;
 
-pub fn run(options: &Options, window: WindowOptions, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
+pub fn run(
+    options: &Options,
+    window: WindowOptions,
+    logic: Option<SharedLogic>,
+    stats: &mut Stats,
+    shutdown: &mut Shutdown,
+) -> Result<()> {
     let session = Session::load(options, window.paused, logic, stats)?;
     let event_loop = EventLoop::new().map_err(|error| {
         log::info!("{error}");
@@ -31,9 +39,27 @@ pub fn run(options: &Options, window: WindowOptions, logic: Option<SharedLogic>,
         let advice = format!("To draw without one:\n    inbetween{file} --screenshot out.png");
         Error::new(ErrorKind::Window, format!("there is no display to open a window on. {advice}"))
     })?;
-    let mut handler = Handler { options, window, waiting: Some((session, stats)), viewer: None, outcome: Ok(()) };
+    #[cfg(target_os = "linux")]
+    if winit::platform::x11::EventLoopExtX11::is_x11(&event_loop) {
+        x_server::exit_when_lost();
+    }
+    if cfg!(windows) {
+        keep_waking(event_loop.create_proxy());
+    }
+    let waiting = Some((session, stats));
+    let mut handler = Handler { options, window, waiting, viewer: None, shutdown, outcome: Ok(()) };
     let ran = event_loop.run_app(&mut handler).map_err(|error| Error::caused_by(ErrorKind::Window, error));
     handler.outcome.and(ran)
+}
+
+/// While a window is dragged or resized, Windows runs a loop of its own. That passes on redraws and user events,
+/// but never says that it is about to wait, and heeds no timeout.
+fn keep_waking(event_loop: EventLoopProxy<()>) {
+    _ = std::thread::Builder::new().name("wake".into()).spawn(move || {
+        while event_loop.send_event(()).is_ok() {
+            std::thread::sleep(pacing::POLL);
+        }
+    });
 }
 
 /// winit allows a window only once its loop runs, so the session waits here until then.
@@ -42,10 +68,18 @@ struct Handler<'a> {
     window: WindowOptions,
     waiting: Option<(Session, &'a mut Stats)>,
     viewer: Option<Viewer<'a>>,
+    shutdown: &'a mut Shutdown,
     outcome: Result<()>,
 }
 
 impl Handler<'_> {
+    fn schedule(&mut self, event_loop: &ActiveEventLoop) {
+        match self.viewer.as_mut().and_then(Viewer::schedule) {
+            Some(wake) => event_loop.set_control_flow(ControlFlow::WaitUntil(wake)),
+            None => event_loop.exit(),
+        }
+    }
+
     fn exit_on(&mut self, outcome: Result<()>, event_loop: &ActiveEventLoop) {
         if outcome.is_err() && self.outcome.is_ok() {
             self.outcome = outcome;
@@ -65,19 +99,28 @@ impl ApplicationHandler for Handler<'_> {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let is_redraw = event == WindowEvent::RedrawRequested;
         let outcome = self.viewer.as_mut().map_or(Ok(()), |viewer| viewer.handle(event));
         self.exit_on(outcome, event_loop);
-    }
-
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        match self.viewer.as_mut().and_then(Viewer::schedule) {
-            Some(wake) => event_loop.set_control_flow(ControlFlow::WaitUntil(wake)),
-            None => event_loop.exit(),
+        // Each frame asks for the next, so that they go on in a loop that is not winit's.
+        if is_redraw {
+            self.schedule(event_loop);
         }
     }
 
-    /// The surface has to go while the connection to the display is still open.
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        self.schedule(event_loop);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.schedule(event_loop);
+    }
+
+    /// The surface has to go while the connection to the display is still open. And after Cmd-Q, macOS ends
+    /// the process as soon as this returns.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.viewer = None;
+        if let Some(stats) = self.viewer.take().map(|viewer| viewer.stats) {
+            self.outcome = self.shutdown.run(self.outcome.clone(), stats);
+        }
     }
 }

@@ -2,19 +2,21 @@
 
 use std::time::{Duration, Instant};
 
-use winit::window::Window;
-
 use crate::app::WindowOptions;
 use crate::time::{Smoother, nearest};
 
 /// How often a window that is not drawing sees to ticks, saved files and Ctrl-C.
-const POLL: Duration = Duration::from_millis(50);
+pub const POLL: Duration = Duration::from_millis(50);
 /// A window that has not drawn for this long is out of sight, whether or not the system says so.
 const UNSEEN: Duration = Duration::from_secs(1);
+/// Wayland names a window's screen only after its first frame, and sends no event for that or for a move.
+const SCREEN_CHECK: Duration = Duration::from_millis(250);
 
 pub struct Pacing {
     options: WindowOptions,
-    smoother: Option<Smoother>,
+    /// With the refresh rate that it is for, in millihertz.
+    smoother: Option<(u32, Smoother)>,
+    next_screen_check: Instant,
     /// What `--duration` counts from.
     started: Instant,
     /// When the clock was last given the time.
@@ -26,14 +28,34 @@ pub struct Pacing {
 }
 
 impl Pacing {
-    pub fn new(window: &Window, options: WindowOptions) -> Self {
+    pub fn new(options: WindowOptions) -> Self {
         let now = Instant::now();
-        Self { options, smoother: smoother(window, options), started: now, updated: now, drawn: now, next_frame: now }
+        Self {
+            options,
+            smoother: None,
+            next_screen_check: now,
+            started: now,
+            updated: now,
+            drawn: now,
+            next_frame: now,
+        }
     }
 
-    /// For when the window may be on another screen.
-    pub fn follow_screen(&mut self, window: &Window) {
-        self.smoother = smoother(window, self.options);
+    /// Asks now and then for the refresh rate of the window's screen, in millihertz.
+    pub fn follow_screen(&mut self, now: Instant, refresh_rate: impl FnOnce() -> Option<u32>) {
+        if !self.options.vsync || now < self.next_screen_check {
+            return;
+        }
+        self.next_screen_check = now + SCREEN_CHECK;
+        let rate = refresh_rate().filter(|&rate| rate > 0);
+        if rate != self.smoother.map(|(rate, _)| rate) {
+            self.smoother = rate.map(|rate| (rate, Smoother::new(f64::from(rate) / 1e3)));
+        }
+    }
+
+    /// Whether to tell the system of each frame. Wayland then holds the next one back until the screen refreshes.
+    pub fn announces_frames(&self) -> bool {
+        self.options.vsync
     }
 
     /// The time since the last call, for between frames.
@@ -45,7 +67,7 @@ impl Pacing {
     /// The same for a frame, in whole refreshes of the screen where that is known.
     pub fn frame_time(&mut self) -> Duration {
         let measured = self.elapsed();
-        self.smoother.as_mut().map_or(measured, |smoother| smoother.smooth(measured))
+        self.smoother.as_mut().map_or(measured, |(_, smoother)| smoother.smooth(measured))
     }
 
     /// Notes the end of a frame that was asked for at `asked`, and gives its length.
@@ -79,9 +101,4 @@ impl Pacing {
     pub fn end(&self) -> Option<Instant> {
         self.options.duration.map(|duration| self.started + duration)
     }
-}
-
-fn smoother(window: &Window, options: WindowOptions) -> Option<Smoother> {
-    let millihertz = window.current_monitor()?.refresh_rate_millihertz()?;
-    (options.vsync && millihertz > 0).then(|| Smoother::new(f64::from(millihertz) / 1e3))
 }

@@ -7,7 +7,8 @@ use glam::Vec2;
 
 use super::watch::Watch;
 use crate::app::{Ending, Options, PictureOptions, Run, SharedLogic, Stats};
-use crate::logic::{Button, Click, Sources};
+use crate::load::Stamp;
+use crate::logic::{Button, Click, Sources, is_piped};
 use crate::render::Frame;
 use crate::scene::{CameraControl, Quality};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
@@ -45,11 +46,11 @@ impl Session {
     pub fn load(options: &Options, paused: bool, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<Self> {
         let start = nearest(options.pace.at);
         let mut run = Run::start(&options.sources, logic.clone(), Ending::Never)?;
-        run.seek(start, start, stats)?;
+        run.seek(start, stats)?;
         let mut clock = Clock::new(options.pace.speed, paused, options.pace.max_stall);
         clock.restart(start, run.playback.horizon());
-        let mut watch = Watch::new();
-        watch.add(run.files.touched());
+        let watch = Watch::new();
+        watch.add(run.files.take_touched());
         Ok(Self {
             run,
             clock,
@@ -76,8 +77,8 @@ impl Session {
     /// Lets real time pass and requests the ticks that fall due. It never waits for one. Says whether
     /// there is something new to draw.
     pub fn update(&mut self, elapsed: Duration, stats: &mut Stats) -> bool {
-        self.watch.add(self.successor.as_ref().map_or(&self.run, |next| &next.run).files.touched());
-        if self.watch.has_changed(elapsed)
+        self.watch.add(self.successor.as_ref().map_or(&self.run, |next| &next.run).files.take_touched());
+        if self.watch.has_changed()
             && let Err(error) = self.reload()
         {
             log::warn!("{error}");
@@ -131,13 +132,14 @@ impl Session {
             log::error!("{error}");
         }
         // Not before now: a simulation may be adding to the file as it plays.
-        self.watch.add(self.sources.feed.clone().filter(|feed| feed.is_file()));
+        let feed = self.sources.feed.iter().filter(|feed| !is_piped(feed));
+        self.watch.add(feed.map(|feed| (feed.clone(), Stamp::of(feed))));
         self.failure = Some(error);
     }
 
     /// Starts the scene again from its files.
     pub fn reload(&mut self) -> Result<()> {
-        if self.sources.feed.as_ref().is_some_and(|feed| feed == "-" || !feed.is_file()) {
+        if self.sources.feed.as_ref().is_some_and(|feed| is_piped(feed)) {
             return Err(Error::new(
                 ErrorKind::File,
                 "the scene cannot restart, since a piped feed cannot be read again",

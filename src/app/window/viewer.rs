@@ -46,9 +46,10 @@ impl<'a> Viewer<'a> {
         mut session: Session,
         stats: &'a mut Stats,
     ) -> Result<Self> {
+        let scale = event_loop.primary_monitor().map_or(1.0, |screen| screen.scale_factor());
         let attributes = Window::default_attributes()
             .with_title("inbetween")
-            .with_inner_size(PhysicalSize::<u32>::from(options.size))
+            .with_inner_size(PhysicalSize::<u32>::from(window_options.first_size(options.size, scale)))
             .with_fullscreen(window_options.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window =
             event_loop.create_window(attributes).map_err(|error| Error::caused_by(ErrorKind::Window, error))?;
@@ -61,7 +62,7 @@ impl<'a> Viewer<'a> {
         Ok(Self {
             gui: None,
             renderer,
-            pacing: Pacing::new(&window, window_options),
+            pacing: Pacing::new(window_options),
             window,
             size: [1; 2],
             session,
@@ -81,9 +82,7 @@ impl<'a> Viewer<'a> {
             WindowEvent::RedrawRequested if !self.closing => return self.redraw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.closing = true,
             WindowEvent::Occluded(occluded) => (self.occluded, self.stale) = (occluded, true),
-            WindowEvent::Resized(_) => self.stale = true,
-            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
-                self.pacing.follow_screen(&self.window);
+            WindowEvent::Resized(_) | WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
                 self.stale = true;
             }
             event => self.control(event),
@@ -130,6 +129,7 @@ impl<'a> Viewer<'a> {
     fn redraw(&mut self) -> Result<()> {
         let (asked, is_first) = (Instant::now(), self.stats.frames == 0);
         let Self { renderer, gui, window, session, inspector, stats, pacing, .. } = self;
+        pacing.follow_screen(asked, || window.current_monitor()?.refresh_rate_millihertz());
         let tick_before = session.run.playback.moment().tick;
         let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
             let start = Instant::now();
@@ -144,7 +144,9 @@ impl<'a> Viewer<'a> {
             let gui = gui.insert(kept.unwrap_or_else(|| Gui::new(window, frames.gpu(), frames.format())));
             inspector.progress = drawn.counts.is_none().then_some([drawn.pipelines_built, drawn.pipelines_requested]);
             self.stale |= draw_inspector(gui, window, inspector, session, target) || !drawn.is_complete;
-            window.pre_present_notify();
+            if pacing.announces_frames() {
+                window.pre_present_notify();
+            }
             Ok((drawn, host, frames.stage_times()))
         };
         let Some((drawn, host, stage_times)) = renderer.present_with(window.inner_size().into(), draw)? else {

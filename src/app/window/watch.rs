@@ -1,61 +1,65 @@
 //! Notices when a file that the scene read is saved.
+//!
+//! It polls each path. The system's notifications follow a folder and not its name, so they stop for good
+//! when that is deleted or moved, and they never come from a network drive.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+use std::time::{Duration, Instant};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use crate::load::Stamp;
 
 /// A save is several writes, and is over when there has been none for this long.
 const SETTLING: Duration = Duration::from_millis(100);
+/// With very many files it rests this many times as long as a look at all of them takes.
+const REST: u32 = 20;
 
-/// Watches folders rather than files, since editors save by replacing them.
 pub struct Watch {
-    watcher: Option<RecommendedWatcher>,
-    events: Receiver<notify::Result<Event>>,
-    /// As the scene named them.
-    named: BTreeSet<PathBuf>,
-    /// As events name them.
-    watched: BTreeSet<PathBuf>,
-    /// Since the last write, while a save is settling.
-    quiet: Option<Duration>,
+    added: Sender<(PathBuf, Stamp)>,
+    saves: Receiver<()>,
 }
 
 impl Watch {
     pub fn new() -> Self {
-        let (sender, events) = channel();
-        let watcher = notify::recommended_watcher(sender);
-        if let Err(error) = &watcher {
+        let ((added, to_add), (saved, saves)) = (channel(), channel());
+        if let Err(error) = std::thread::Builder::new().name("watch".into()).spawn(move || poll(&to_add, &saved)) {
             log::warn!("no live reload: {error}");
         }
-        Self { watcher: watcher.ok(), events, named: BTreeSet::new(), watched: BTreeSet::new(), quiet: None }
+        Self { added, saves }
     }
 
-    /// The files need not exist, and may have been added before.
-    pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        let Some(watcher) = &mut self.watcher else { return };
-        for path in paths.into_iter().filter(|path| self.named.insert(path.clone())) {
-            // A link can be replaced, and so can what it points at.
-            for path in [in_real_folder(&path), path.canonicalize().ok()].into_iter().flatten() {
-                if let Err(error) = watcher.watch(path.parent().unwrap_or(&path), RecursiveMode::NonRecursive) {
-                    log::warn!("no live reload of {path:?}: {error}");
-                }
-                self.watched.insert(path);
-            }
+    /// Each file as it was when read. It need not exist, and may have been added before.
+    pub fn add(&self, files: impl IntoIterator<Item = (PathBuf, Stamp)>) {
+        for file in files {
+            _ = self.added.send(file);
         }
     }
 
     /// True once for each save.
-    pub fn has_changed(&mut self, elapsed: Duration) -> bool {
-        let writes = self.events.try_iter().flatten().filter(|event| !event.kind.is_access());
-        let written = writes.flat_map(|event| event.paths).filter(|path| self.watched.contains(path)).count() > 0;
-        self.quiet = if written { Some(Duration::ZERO) } else { self.quiet.map(|quiet| quiet + elapsed) };
-        self.quiet.take_if(|quiet| *quiet >= SETTLING).is_some()
+    pub fn has_changed(&self) -> bool {
+        self.saves.try_iter().count() > 0
     }
 }
 
-/// The path with links resolved in all but its last part, which need not exist.
-fn in_real_folder(path: &Path) -> Option<PathBuf> {
-    Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
+/// Ends with its `Watch`.
+fn poll(to_add: &Receiver<(PathBuf, Stamp)>, saved: &Sender<()>) {
+    let (mut files, mut was_written) = (HashMap::new(), false);
+    loop {
+        match to_add.try_recv() {
+            Ok((path, stamp)) => _ = files.entry(path).or_insert(stamp),
+            Err(TryRecvError::Disconnected) => return,
+            Err(TryRecvError::Empty) => {
+                let (start, mut is_written) = (Instant::now(), false);
+                for (path, known) in &mut files {
+                    let stamp = Stamp::of(path);
+                    is_written |= std::mem::replace(known, stamp) != stamp;
+                }
+                if std::mem::replace(&mut was_written, is_written) && !is_written {
+                    _ = saved.send(());
+                }
+                std::thread::sleep(SETTLING.max(start.elapsed() * REST));
+            }
+        }
+    }
 }

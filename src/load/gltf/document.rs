@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{Budget, invalid};
-use crate::Result;
 use crate::limits::MAGNITUDE;
 use crate::load::files::utf8;
+use crate::scene::keys::in_plain_words;
+use crate::{Error, Result};
 
 const SUPPORTED_EXTENSIONS: [&str; 17] = [
     "EXT_mesh_gpu_instancing",
@@ -176,7 +177,7 @@ impl<T: DeserializeOwned> List<T> {
             Some(_) => return Err(invalid("not an array").at(name)),
         };
         let item =
-            |(index, value)| T::deserialize(value).map_err(|error| invalid(error).at(format!("{name}[{index}]")));
+            |(index, value)| T::deserialize(value).map_err(|error| malformed(&error).at(format!("{name}[{index}]")));
         Ok(Self { name, items: values.into_iter().enumerate().map(item).collect::<Result<_>>()? })
     }
 }
@@ -203,13 +204,13 @@ impl<T> List<T> {
 /// The value at a JSON pointer, if there is one.
 pub fn field<T: DeserializeOwned>(object: &Value, pointer: &str) -> Result<Option<T>> {
     let value = object.pointer(pointer).filter(|value| !value.is_null());
-    value.map(T::deserialize).transpose().map_err(|error| invalid(error).at(pointer[1..].replace('/', ".")))
+    value.map(T::deserialize).transpose().map_err(|error| malformed(&error).at(pointer[1..].replace('/', ".")))
 }
 
 /// An extension's object, from among those that the crate leaves raw.
 pub fn extension<T: DeserializeOwned>(extensions: Option<&Map<String, Value>>, name: &str) -> Result<Option<T>> {
     let value = extensions.and_then(|extensions| extensions.get(name));
-    value.map(T::deserialize).transpose().map_err(|error| invalid(error).at(name))
+    value.map(T::deserialize).transpose().map_err(|error| malformed(&error).at(name))
 }
 
 pub fn known<T: Copy>(choice: &Checked<T>, key: &str) -> Result<T> {
@@ -221,4 +222,8 @@ pub fn known<T: Copy>(choice: &Checked<T>, key: &str) -> Result<T> {
 
 pub fn size(number: USize64) -> usize {
     usize::try_from(number.0).unwrap_or(usize::MAX)
+}
+
+fn malformed(error: &serde_json::Error) -> Error {
+    invalid(in_plain_words(&error.to_string()))
 }

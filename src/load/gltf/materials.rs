@@ -1,6 +1,5 @@
 //! Materials, and the textures and images that they name.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -8,7 +7,6 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
-use image::ImageDecoder;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -143,19 +141,22 @@ impl<'a> Materials<'a> {
         }
         let image = reader.document.images.with(index, |image| {
             let uri = image.uri.as_deref();
-            if let Some(decoded) = uri.and_then(|uri| self.images_by_uri.get(uri)) {
-                return Ok(decoded.clone());
+            if let Some(known) = uri.and_then(|uri| self.images_by_uri.get(uri)) {
+                return Ok(known.clone());
             }
             let bytes = match (uri, image.buffer_view) {
-                (Some(uri), _) => Cow::Owned(reader.fetch(uri)?),
-                (None, Some(view)) => Cow::Borrowed(reader.view(view)?),
+                (Some(uri), _) => reader.fetch(uri)?,
+                (None, Some(view)) => reader.view(view)?.to_vec(),
                 (None, None) => return Err(invalid("it has neither a `uri` nor a `bufferView`")),
             };
-            let (width, height) = images::open(&bytes)?.dimensions();
-            reader.memory.spend_on::<[u8; 4]>(width as usize * height as usize)?;
-            let decoded = Arc::new(images::texture(&bytes)?);
-            self.images_by_uri.extend(uri.map(|uri| (uri, decoded.clone())));
-            Ok(decoded)
+            // Many images may lie in one large view, and each has a copy of it until it is decoded.
+            let copied = if uri.is_none() { bytes.len() } else { 0 };
+            let measured = images::measure_texture(bytes)?;
+            reader.memory.spend(measured.bytes.max(copied))?;
+            let stand_in = Arc::new(Image::from_rgba(Default::default()));
+            reader.images.borrow_mut().push((index.value(), stand_in.id, measured));
+            self.images_by_uri.extend(uri.map(|uri| (uri, stand_in.clone())));
+            Ok(stand_in)
         })?;
         self.images.insert(index.value(), image.clone());
         Ok(image)

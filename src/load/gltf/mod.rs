@@ -18,17 +18,22 @@ mod nodes;
 mod tests;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 use self::budget::{Budget, at_most, invalid};
 use self::document::Document;
 use super::Files;
-use crate::scene::Model;
+use super::memory::{ByteSize, Measured};
+use crate::scene::{AssetId, Image, Model};
 use crate::{Result, limits};
 
-/// `room` is the bytes that the world's other assets leave for it.
-pub fn load(files: &Files, path: &Path, room: usize) -> Result<Model> {
+/// An image that is still to decode: its index in the file, and the empty one that stands in for it.
+type PendingImage = (usize, AssetId, Measured<Image>);
+
+/// Reads all but the pixels of its images. `room` is the bytes that the world's other assets leave for it.
+pub fn measure(files: &Files, path: &Path, room: usize) -> Result<Measured<Model>> {
     let bytes = files.bytes(path, limits::MODEL_BYTES)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let (model, warnings) = read(files, folder, &bytes, room).map_err(|error| error.at(path.display()))?;
@@ -38,8 +43,19 @@ pub fn load(files: &Files, path: &Path, room: usize) -> Result<Model> {
     Ok(model)
 }
 
+fn with_images(mut model: Model, pending: Vec<PendingImage>) -> Result<Model> {
+    let mut decoded = HashMap::new();
+    for (index, stand_in, image) in pending {
+        decoded.insert(stand_in, Arc::new((image.decode)().map_err(|error| error.at(format!("images[{index}]")))?));
+    }
+    for map in model.materials.iter_mut().flat_map(|material| &mut material.maps) {
+        map.image = Arc::clone(&decoded[&map.image.id]);
+    }
+    Ok(model)
+}
+
 /// The model in a `.gltf` or `.glb` file's bytes, and a warning for each thing left out of it.
-fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Model, BTreeSet<String>)> {
+fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Measured<Model>, BTreeSet<String>)> {
     let memory = if room < limits::MODEL_UNPACKED_BYTES {
         Budget::new(room, "bytes, beside all that the world has loaded,")
     } else {
@@ -58,6 +74,7 @@ fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Mode
         memory,
         animation_memory: Budget::new(limits::MODEL_ANIMATION_BYTES, "bytes of morph targets and keyframes"),
         tangent_work: Budget::new(limits::MODEL_TANGENT_PAIRS, "pairs of adjoining triangles to make tangents for"),
+        images: RefCell::default(),
         warnings: RefCell::default(),
     };
     for name in &document.ignored_extensions {
@@ -65,7 +82,9 @@ fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Mode
     }
     let (mut model, node_indices) = reader.scene()?;
     model.clips = reader.clips(&model, &node_indices)?;
-    Ok((model, reader.warnings.take()))
+    let images = reader.images.take();
+    let bytes = model.bytes() + images.iter().map(|(_, _, image)| image.bytes).sum::<usize>();
+    Ok((Measured { bytes, decode: Box::new(move || with_images(model, images)) }, reader.warnings.take()))
 }
 
 /// One file being read. Each module adds the methods for its part of the format.
@@ -79,6 +98,7 @@ struct Reader<'a> {
     memory: Budget,
     animation_memory: Budget,
     tangent_work: Budget,
+    images: RefCell<Vec<PendingImage>>,
     warnings: RefCell<BTreeSet<String>>,
 }
 

@@ -14,8 +14,8 @@ use serde::{Deserialize, Deserializer};
 
 use self::source::Source;
 use super::Files;
-use crate::scene::keys::{Animation, Environment, Material, Node, Patch, Render, Value, table};
-use crate::scene::{Assets, World};
+use crate::scene::keys::{Animation, Environment, Material, Node, Patch, Render, Value, in_plain_words, table};
+use crate::scene::{AssetKind, Assets, World};
 use crate::{Error, ErrorKind, Result, limits};
 
 const VERSION: u32 = 1;
@@ -108,7 +108,7 @@ impl SceneFile {
     /// A scene of one node, `model`. `animation` is a clip's name or `none`; without it the first
     /// clip plays. Give the world the same `assets`, and the file is loaded once.
     pub fn for_model(assets: &mut dyn Assets, path: &Path, animation: Option<&str>) -> Result<Self> {
-        let model = assets.model(path)?;
+        let model = &assets.model(path)?.0;
         let mut clips = model.clips.iter().map(|clip| clip.name.as_str());
         let clip = match animation {
             None => clips.next(),
@@ -175,6 +175,12 @@ impl SceneFile {
             }
         };
 
+        if let Some(source) = &source {
+            let materials = keys.materials.get().into_iter().flat_map(BTreeMap::values);
+            let textures = materials.filter_map(|material| Some((AssetKind::Image, material.texture.get()?.clone())));
+            let files = textures.chain(source.models().map(|path| (AssetKind::Model, path)));
+            world.check_room(files).map_err(|error| error.at(source.path.display()))?;
+        }
         for (name, material) in keys.materials.get().into_iter().flatten() {
             world.set_material(name, material).map_err(|error| locate(error.in_key(name).in_key("materials")))?;
         }
@@ -208,7 +214,8 @@ fn assigned(key: &str, value: &str) -> Result<Scene> {
     }
     // A shell strips quotes, so what is not a TOML value is a string.
     let value = value.parse().unwrap_or_else(|_| toml::Value::from(value));
-    let keys: Scene = toml::from_str(&format!("{key} = {value}")).map_err(|error| Error::bad_value(error.message()))?;
+    let keys: Scene = toml::from_str(&format!("{key} = {value}"))
+        .map_err(|error| Error::bad_value(in_plain_words(error.message())))?;
     if keys == Scene::new() || !keys.node.is_keep() {
         return Err(Error::bad_value("expected a key outside nodes, such as `render.bloom`"));
     }

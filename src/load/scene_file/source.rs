@@ -3,6 +3,7 @@
 //! A parsed TOML tree takes about thirty times the room of its text, too much for a million nodes.
 //! So `[[node]]` tables are parsed in batches, and everything else as one piece, the head.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
+use crate::scene::keys::in_plain_words;
 use crate::{Error, ErrorKind, Result, limits};
 
 const NODES_IN_A_BATCH: usize = 256;
@@ -23,6 +25,8 @@ pub struct Source {
     text: String,
     head: Piece,
     batches: Vec<Piece>,
+    /// Where each different value of a `model` key stands.
+    models: Vec<Range<usize>>,
 }
 
 /// Stretches of the text that together are a TOML document.
@@ -60,7 +64,7 @@ impl Piece {
 
 impl Source {
     pub fn new(path: PathBuf, text: String) -> Result<Self> {
-        let mut source = Self { path, text, head: Piece::default(), batches: Vec::new() };
+        let mut source = Self { path, text, head: Piece::default(), batches: Vec::new(), models: Vec::new() };
         match source.split() {
             Ok(()) => Ok(source),
             Err((cause, offset)) => Err(source.point(Error::new(ErrorKind::Limit, cause), offset..offset)),
@@ -69,9 +73,10 @@ impl Source {
 
     /// Deals the lines out to the head and the batches, or says what passes a limit and where.
     fn split(&mut self) -> Result<(), (String, usize)> {
-        let (mut nodes, mut in_node) = (0, false);
+        let (mut nodes, mut in_node, mut seen) = (0, false, HashSet::new());
         for statement in statements(&self.text) {
             let start = statement.span.start;
+            self.models.extend(statement.models.into_iter().filter(|span| seen.insert(&self.text[span.clone()])));
             match statement.header {
                 Some(Header::NewNode) => {
                     if nodes % NODES_IN_A_BATCH == 0 {
@@ -96,6 +101,11 @@ impl Source {
         Ok(())
     }
 
+    /// The paths of the models that nodes name, found with no node parsed.
+    pub fn models(&self) -> impl Iterator<Item = PathBuf> {
+        self.models.iter().filter_map(|span| self.text[span.clone()].parse::<toml::Value>().ok()?.try_into().ok())
+    }
+
     /// Everything but the `[[node]]` tables.
     pub fn head<T: DeserializeOwned>(&self) -> Result<T> {
         self.parse(&self.head)
@@ -109,7 +119,7 @@ impl Source {
     fn parse<T: DeserializeOwned>(&self, piece: &Piece) -> Result<T> {
         toml::from_str(&piece.text(&self.text)).map_err(|error| {
             let span = piece.in_whole(error.span().unwrap_or_default());
-            self.point(Error::new(ErrorKind::File, error.message()).with_source(error), span)
+            self.point(Error::new(ErrorKind::File, in_plain_words(error.message())).with_source(error), span)
         })
     }
 
@@ -168,6 +178,7 @@ struct Statement {
     span: Range<usize>,
     header: Option<Header>,
     tokens: usize,
+    models: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -185,6 +196,7 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let (start, mut depth, mut tokens, mut opening) = (end, 0_usize, 0, [""; 4]);
+        let (mut models, mut last_two) = (Vec::new(), [""; 2]);
         for token in lexer.by_ref() {
             end = token.span().end();
             match token.kind() {
@@ -194,9 +206,12 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
                 RightSquareBracket | RightCurlyBracket => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            if let Some(word) = opening.get_mut(tokens) {
-                *word = text[token.span().start()..end].trim_matches(['"', '\'']);
+            let word = text[token.span().start()..end].trim_matches(['"', '\'']);
+            if let Some(place) = opening.get_mut(tokens) {
+                *place = word;
             }
+            models.extend((last_two == ["model", "="]).then_some(token.span().start()..end));
+            last_two = [last_two[1], word];
             tokens += 1;
         }
         let header = match opening {
@@ -205,6 +220,6 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
             ["[", ..] => Some(Header::Other),
             _ => None,
         };
-        (end > start).then_some(Statement { span: start..end, header, tokens: tokens + 1 })
+        (end > start).then_some(Statement { span: start..end, header, tokens: tokens + 1, models })
     })
 }

@@ -116,7 +116,7 @@ fn every_kind_of_fault_is_placed() {
         ("[[node]]\nposition = [0, nan, 0]", "2:12", "not a finite number"),
         ("[[node]]\nwater.size = [40, 1, 40]", "2:14", "too many items"),
         ("[[node]]\nposition = [1, 2, 3, 'x']", "2:12", "too many items"),
-        ("render.shadow_cascades = false", "1:26", "boolean"),
+        ("render.shadow_cascades = false", "1:26", "found `false`, expected a whole number"),
         ("[node]", "1:1", "`[[node]]`"),
         ("[[node]]\nmaterial = 'oak'", "2:12", "unknown material `oak`"),
         ("[[node]]\nmodel = 'gone.glb'", "2:9", "gone.glb"),

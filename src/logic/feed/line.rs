@@ -4,15 +4,17 @@
 //! entries that borrow its text. Each is then parsed and applied in turn, and none pile up.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use glam::Vec3;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::scene::World;
-use crate::scene::keys::{KnownKey, Node, NodeRef, table};
+use crate::scene::keys::{KnownKey, Node, NodeRef, in_plain_words, table};
+use crate::scene::{AssetKind, World};
 use crate::{Error, ErrorKind, Result, limits};
 
 const KEYS: KnownKey =
@@ -47,6 +49,7 @@ struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
 pub fn apply(text: &str, world: &mut World) -> Result<()> {
     let sections: Sections = parse(text)?;
+    world.check_room(files_of(&sections))?;
     each("materials", &sections.materials, |name, keys| world.patch_material(name, &keys))?;
     one("environment", sections.environment, |keys| world.set_environment(&keys))?;
     spawn(&sections.spawn, world).map_err(|error| error.in_key("spawn"))?;
@@ -62,6 +65,18 @@ pub fn apply(text: &str, world: &mut World) -> Result<()> {
         despawned.map_err(|error| error.in_key(index).in_key("despawn"))?;
     }
     one("camera", sections.camera, |camera: NodeRef| world.cut_to(camera))
+}
+
+/// The textures and models that a line's materials and new nodes name.
+fn files_of(sections: &Sections<'_>) -> impl Iterator<Item = (AssetKind, PathBuf)> {
+    let path = |keys: &RawValue, key: &str| {
+        // Most have none, and are not worth reading twice.
+        let text = Some(keys.get()).filter(|text| text.contains(key))?;
+        serde_json::from_str(serde_json::from_str::<HashMap<&str, &RawValue>>(text).ok()?.get(key)?.get()).ok()
+    };
+    let textures =
+        sections.materials.iter().filter_map(move |(_, keys)| Some((AssetKind::Image, path(keys, "texture")?)));
+    textures.chain(sections.spawn.iter().filter_map(move |keys| Some((AssetKind::Model, path(keys, "model")?))))
 }
 
 fn one<'a, T: Deserialize<'a>>(
@@ -113,7 +128,7 @@ fn explain(text: &str, fault: &serde_json::Error) -> Error {
         return Error::new(ErrorKind::File, format!("the line is cut off ({cause}); a tick is one whole line of JSON"));
     }
     if !fault.is_syntax() {
-        return Error::bad_value(format_args!("{cause:.400}"));
+        return Error::bad_value(format_args!("{:.400}", in_plain_words(cause)));
     }
     let (before, after) = text.split_at(text.floor_char_boundary(fault.column().saturating_sub(1)));
     let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();

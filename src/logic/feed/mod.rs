@@ -35,11 +35,10 @@ impl Feed {
             return Ok(Self::new("<stdin>", None, Lines::new("<stdin>", io::stdin())));
         }
         let name = path.display().to_string();
-        let metadata = fs::metadata(path).map_err(|error| Error::caused_by(ErrorKind::File, error).at(&name))?;
-        if metadata.is_dir() {
-            return Err(Error::new(ErrorKind::File, "a folder is not a feed").at(name));
-        }
-        if metadata.is_file() {
+        if !is_piped(path) {
+            if path.is_dir() {
+                return Err(Error::new(ErrorKind::File, "a folder is not a feed").at(name));
+            }
             return Ok(Self::new(&name, Some(path.to_owned()), read(path)?));
         }
         // Opening a named pipe waits for its writer, so that is left to the first tick.
@@ -83,6 +82,19 @@ impl Feed {
         world.set_folder(self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
         line::apply(&line.text, world).map_err(|error| error.at(format_args!("{}:{}", self.name, line.number)))
     }
+}
+
+/// Whether a feed can be read only once.
+pub fn is_piped(path: &Path) -> bool {
+    // Windows would open a pipe to describe it, and so use up its writer's one connection.
+    let is_special = || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir());
+    path == "-" || (cfg!(windows) && names_a_windows_pipe(&path.to_string_lossy())) || is_special()
+}
+
+/// `\\.\pipe\NAME`, or the same with a computer's name for the dot.
+fn names_a_windows_pipe(path: &str) -> bool {
+    let parts: Vec<_> = path.splitn(5, ['\\', '/']).collect();
+    matches!(parts[..], ["", "", _, pipe, _] if pipe.eq_ignore_ascii_case("pipe"))
 }
 
 fn read(path: &Path) -> Result<Lines<File>> {

@@ -133,20 +133,23 @@ fn a_bad_line_gives_its_place_and_cause_and_none_of_it_is_shown() -> Result<()> 
         (r#""set": {"near": {"scale": 1e999}}}"#, "set.near.scale: too large to be a finite number"),
         (r#""set": {"near": {"position": [1e39, 0, 0]}}}"#, "set.near.position: inf is not a finite number"),
         (r#""set": {"near": {"position": [1, 2, 3, 4]}}}"#, "set.near.position: the list has too many items"),
-        (r#""set": {"near": {"position": [1, 2]}}}"#, "set.near.position: invalid length 2"),
+        (
+            r#""set": {"near": {"position": [1, 2]}}}"#,
+            "set.near.position: found a list of 2, expected a list of 3 numbers",
+        ),
         (r#""set": {"naer": {}}}"#, "unknown node `naer`; did you mean `near`?"),
         (
             r#""set": {"lamp": {"light": {"colour": 1}}}}"#,
             "set.lamp.light.colour: unknown key `colour`; did you mean `color`?",
         ),
-        (r#""set": []}"#, "set: invalid type: sequence"),
+        (r#""set": []}"#, "set: found a list"),
         (r#""spwan": []}"#, "unknown key `spwan`; did you mean `spawn`?"),
-        (r#""spawn": [{}, {"mesh": "teapot"}]}"#, "spawn.1.mesh: unknown variant `teapot`"),
+        (r#""spawn": [{}, {"mesh": "teapot"}]}"#, "spawn.1.mesh: found `teapot`, expected one of `cube`"),
         (r#""spawn": [{"name": "near"}]}"#, "spawn.0.name: duplicate name"),
         (r#""turn": {"near": {"axis": [0, 0, 0], "degrees": 1}}}"#, "turn.near.axis: an axis cannot be zero"),
         (r#""turn": {"near": {"axis": [0, 1, 0]}}}"#, "turn.near: a turn needs `degrees`"),
         (r#""reparent": {"near": "far", "far": "near"}}"#, "reparent.far: `far` would be its own ancestor"),
-        (r#""despawn": [7]}"#, "despawn.0: invalid type: integer"),
+        (r#""despawn": [7]}"#, "despawn.0: found `7`, expected a string"),
         (r#""camera": "near"}"#, "camera: `near` has no `camera`"),
         ("'camera': 'second'}", "not JSON: key must be a string, at `'camera'"),
         (r#""camera": "second"} {}"#, "not JSON: trailing characters"),
@@ -277,5 +280,15 @@ proptest! {
             token.replace_range(..token.len() - 1, value);
         }
         survives(tokens.concat().as_bytes())?;
+    }
+}
+
+#[test]
+fn a_windows_pipe_is_known_by_its_name_alone() {
+    for pipe in [r"\\.\pipe\run", r"\\?\PIPE\a\b", "//./pipe/run", r"\\server\pipe\run"] {
+        assert!(super::names_a_windows_pipe(pipe), "{pipe}");
+    }
+    for file in [r"C:\pipe\run", r"\\server\share\pipe\run", r"\\?\C:\pipe\run", "pipe/run", "/a/b/pipe/run"] {
+        assert!(!super::names_a_windows_pipe(file), "{file}");
     }
 }

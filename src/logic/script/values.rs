@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Unexpecte
 
 use super::faults;
 use crate::scene::NodeId;
-use crate::scene::keys::{Node, NodeRef, Patch};
+use crate::scene::keys::{Node, NodeRef, Patch, in_plain_words};
 use crate::{Error, Result};
 
 /// A node is its handle's bits, as light userdata. So it costs no memory, equals itself however it
@@ -88,7 +88,7 @@ struct Fault(Error);
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(cause: T) -> Self {
-        Self(Error::bad_value(format_args!("{:.400}", cause.to_string())))
+        Self(Error::bad_value(format_args!("{:.400}", in_plain_words(&cause.to_string()))))
     }
 }
 

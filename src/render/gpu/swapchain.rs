@@ -48,6 +48,8 @@ pub struct Swapchain {
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     pub is_lost: bool,
+    /// What the next frame gets in place of a texture, where a test provokes a fault.
+    pub fault: Option<CurrentSurfaceTexture>,
 }
 
 impl Swapchain {
@@ -65,7 +67,7 @@ impl Swapchain {
         };
         let present_mode = if window.vsync { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
         let config = wgpu::SurfaceConfiguration { format, present_mode, ..default };
-        Ok((Self { surface, config, is_configured: false, is_lost: false }, gpu))
+        Ok((Self { surface, config, is_configured: false, is_lost: false, fault: None }, gpu))
     }
 
     pub fn format(&self) -> TextureFormat {
@@ -91,7 +93,7 @@ impl Swapchain {
             }
             self.is_configured = true;
         }
-        match self.surface.get_current_texture() {
+        match self.fault.take().unwrap_or_else(|| self.surface.get_current_texture()) {
             CurrentSurfaceTexture::Success(texture) => return Some(texture),
             CurrentSurfaceTexture::Suboptimal(texture) => {
                 self.is_configured = false;

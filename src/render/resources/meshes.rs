@@ -12,7 +12,7 @@ use super::vertices::{Attributes, Deformation, MESH_BUFFERS, MESH_STRIDES, at};
 use crate::Result;
 use crate::render::gpu::{Allocation, Context, Pool};
 use crate::render::plan::Batch;
-use crate::scene::{AssetId, Mesh, Morph, Sphere, Topology};
+use crate::scene::{AssetId, Mesh, Sphere, Topology};
 
 /// The ways in which a mesh's primitives are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -180,8 +180,7 @@ fn stored_words(mesh: &Mesh) -> (Words, u32, usize) {
     let packed = |bounds: &Option<Sphere>| bounds.map_or(Vec4::NEG_ONE, |sphere| sphere.center.extend(sphere.radius));
     words.push(&mesh.joint_bounds.iter().map(packed).collect::<Vec<_>>());
     words.push(&mesh.morph_reaches);
-    let vectors = |morph: &Morph| if morph.tangents.is_empty() { 2 - usize::from(morph.normals.is_empty()) } else { 3 };
-    let (vectors, morphs) = (mesh.morphs.iter().map(vectors).max().unwrap_or(0), words.end());
+    let (vectors, morphs) = (mesh.vectors_per_morph(), words.end());
     for vertex in 0..mesh.positions.len() {
         for morph in &mesh.morphs {
             let offsets = [&morph.positions, &morph.normals, &morph.tangents].map(|of| at(of, vertex, Vec3::ZERO));

@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use super::assets::GpuAssets;
 use super::models::{BIND_WORDS, GpuModel, Models};
-use crate::render::constants::{CLIP_LAYERS, NONE, STORAGE_LIMIT};
+use crate::render::constants::{CLIP_LAYERS, NONE};
 use crate::render::gpu::{Context, EditableTable};
 use crate::render::shader_struct::{padded, shader_struct};
 use crate::scene::{Layer, Member, Model, NodeState, Player, Rig, Slot};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 
-/// Each takes a matrix of 48 bytes. Morph weights share the limit, which keeps them in one dispatch.
-const MOST_ROWS: u32 = (STORAGE_LIMIT / 48) as u32;
+const MOST_ROWS: u32 = limits::WORLD_JOINTS as u32;
 
 shader_struct! {
     pub struct Instant {

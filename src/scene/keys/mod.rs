@@ -4,6 +4,7 @@ mod choices;
 mod patch;
 mod tables;
 mod values;
+mod wording;
 
 pub use choices::*;
 pub(crate) use patch::table;
@@ -12,3 +13,4 @@ pub(crate) use tables::Render;
 pub use tables::{Animation, Camera, Environment, Flipbook, Fog, Light, Material, Node, Spin, Terrain, Water};
 pub(crate) use values::Reference;
 pub use values::{Background, NodeRef, Rotation, Scale, check_range};
+pub use wording::in_plain_words;

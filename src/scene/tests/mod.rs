@@ -12,7 +12,9 @@ use std::time::Duration;
 use glam::{Affine3A, Vec3};
 
 use super::keys::{Node, Shape};
-use super::{Assets, Ground, Image, Mesh, Model, Moment, NodeState, Panorama, Playback, Relief, World};
+use super::{
+    AssetKind, Assets, Ground, Image, Lease, Leased, Mesh, Model, Moment, NodeState, Panorama, Playback, Relief, World,
+};
 use crate::Result;
 
 /// A world, and the playback that follows it.
@@ -110,20 +112,24 @@ impl Assets for OnlyTheArm {
         Arc::clone(&self.0.meshes[0][0].mesh)
     }
 
-    fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        Ok(if path == "other arm.glb" { Arc::new(arm::model()) } else { Arc::clone(&self.0) })
+    fn model(&mut self, path: &Path) -> Result<Lease<Model>> {
+        Ok(Arc::new(Leased(if path == "other arm.glb" { Arc::new(arm::model()) } else { Arc::clone(&self.0) })))
     }
 
-    fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
+    fn image(&mut self, path: &Path) -> Result<Lease<Image>> {
         panic!("asked for {path:?}")
     }
 
-    fn panorama(&mut self, path: &Path) -> Result<Arc<Panorama>> {
+    fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>> {
         panic!("asked for {path:?}")
     }
 
     fn ground(&mut self, _: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
         panic!("asked for {relief:?}")
+    }
+
+    fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()> {
+        panic!("asked for {files:?}")
     }
 
     fn add_file(&mut self, path: PathBuf, _: Vec<u8>) {

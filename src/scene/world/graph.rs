@@ -46,13 +46,23 @@ impl World {
             return self.set(id, &Node { name: Patch::Keep, ..keys.clone() }).map(|()| id);
         }
         keys.check()?;
-        limits::check(self.nodes.len() + 1, limits::NODES, "nodes")?;
+        self.check_node_count(1)?;
         let id = self.insert(Pose::IDENTITY);
         if let Err(error) = self.apply(id, keys, parent) {
             self.remove(id);
             return Err(error);
         }
         Ok(id)
+    }
+
+    /// A despawned node is drawn on the way to its tick, so it needs its slot until then.
+    pub(super) fn check_node_count(&self, new: usize) -> Result<()> {
+        limits::check(self.nodes.len() + new, limits::NODES, "nodes").map_err(|error| {
+            match self.pending.despawned.len() {
+                0 => error,
+                gone => error.reworded(format!("{error}, and the {gone} that this tick despawned count until it ends")),
+            }
+        })
     }
 
     pub(super) fn insert(&mut self, pose: Pose) -> NodeId {
@@ -218,8 +228,13 @@ impl World {
             self.lights -= usize::from(entry.state.light().is_some());
             self.waters -= usize::from(entry.state.water().is_some());
             if entry.state.camera().is_some() {
-                self.cameras.retain(|&camera| camera != below);
+                self.cameras.remove(below);
             }
+            if let Some(rig) = entry.state.rig() {
+                self.models.remove_copy(&rig.model);
+            }
+            self.primitives -= entry.state.parts().len();
+            self.materials.move_user(entry.material, None);
             self.set_behaviour(below, Behaviour::default());
             self.terrains.remove(&below);
             self.pending.despawned.push(below);

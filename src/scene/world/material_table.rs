@@ -1,48 +1,44 @@
-//! The number of each material in a world.
+//! The row of each material in a world, for as long as anything uses it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::scene::keys::{Material, Shape};
-use crate::scene::{AssetId, MaterialId, MaterialInstance, Model, Part};
-use crate::{Error, Result, limits};
+use crate::scene::{Image, Lease, MaterialId, MaterialInstance, Part};
+use crate::{Error, ErrorKind, Result, limits};
 
 /// What a shape with no `material` is drawn with.
 pub(super) const PLAIN: MaterialId = 0;
-/// Finding out what is still in use visits every node, so it waits for this many materials to be removed.
-const REMOVALS_PER_SWEEP: usize = 256;
 
 pub(super) struct MaterialTable {
-    count: MaterialId,
     pub named: HashMap<String, (MaterialId, Material)>,
-    /// Where each model's own materials start.
-    pub first_of_model: HashMap<AssetId, MaterialId>,
-    pub part_lists: HashMap<(Geometry, Option<MaterialId>), Arc<[Part]>>,
+    pub shape_parts: HashMap<(Shape, Option<MaterialId>), Arc<[Part]>>,
     pub changed: BTreeMap<MaterialId, MaterialInstance>,
-    /// Removed materials: those that a node may still use, and those that none does.
-    retired: Vec<MaterialId>,
+    rows: Vec<Row>,
+    /// Rows that lost their last user in this tick, and may be drawn on the way to it.
+    leaving: Vec<MaterialId>,
     free: Vec<MaterialId>,
-    removals: usize,
+    /// In this tick. With a limit of their own, the rows number twice the limit at most.
+    added: usize,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-pub(super) enum Geometry {
-    Shape(Shape),
-    ModelMesh(AssetId, usize),
+#[derive(Default)]
+struct Row {
+    /// Its name or its model, and each node that has it.
+    users: u32,
+    texture: Option<Lease<Image>>,
 }
 
 impl Default for MaterialTable {
     fn default() -> Self {
-        let changed = BTreeMap::from([(PLAIN, MaterialInstance::from_keys(&Material::new(), None, None))]);
         Self {
-            count: 1,
             named: HashMap::new(),
-            first_of_model: HashMap::new(),
-            part_lists: HashMap::new(),
-            changed,
-            retired: Vec::new(),
+            shape_parts: HashMap::new(),
+            changed: BTreeMap::from([(PLAIN, plain())]),
+            rows: vec![Row::default()],
+            leaving: Vec::new(),
             free: Vec::new(),
-            removals: 0,
+            added: 0,
         }
     }
 }
@@ -53,40 +49,57 @@ impl MaterialTable {
         self.named.get(name).map(|(id, _)| *id).ok_or_else(|| Error::unknown("material", name, known))
     }
 
-    /// Takes in a model's materials, unless they are in already.
-    pub fn add_model(&mut self, model: &Model) -> Result<()> {
-        if self.first_of_model.contains_key(&model.id) {
-            return Ok(());
+    /// Rows for new materials, each with one user.
+    pub fn allocate(&mut self, count: usize) -> Result<Vec<MaterialId>> {
+        let in_use = self.rows.len() - 1 - self.free.len() - self.leaving.len();
+        limits::check(in_use + count, limits::MATERIALS, "materials")?;
+        if self.added + count > limits::MATERIALS {
+            return Err(Error::new(ErrorKind::Limit, format!("a tick adds {} materials at most", limits::MATERIALS)));
         }
-        let first = self.reserve(model.materials.len())?;
-        self.first_of_model.insert(model.id, first);
-        self.changed.extend((first..).zip(model.materials.iter().cloned()));
-        Ok(())
+        self.added += count;
+        let allocate_one = |_| {
+            let id = self.free.pop().unwrap_or(self.rows.len() as MaterialId);
+            self.rows.resize_with(self.rows.len().max(id as usize + 1), Row::default);
+            self.rows[id as usize].users = 1;
+            id
+        };
+        Ok((0..count).map(allocate_one).collect())
     }
 
-    /// Frees the removed materials that are not `used`. Call it between ticks, when no node is on its way out of one.
-    pub fn reclaim(&mut self, used: impl Iterator<Item = MaterialId>) {
-        if self.removals >= REMOVALS_PER_SWEEP {
-            let used: HashSet<_> = used.collect();
-            self.free.extend(self.retired.extract_if(.., |id| !used.contains(id)));
-            self.removals = 0;
+    pub fn set(&mut self, id: MaterialId, material: MaterialInstance, texture: Option<Lease<Image>>) {
+        self.changed.insert(id, material);
+        self.rows[id as usize].texture = texture;
+    }
+
+    /// One user goes from `old` to `new`.
+    pub fn move_user(&mut self, old: Option<MaterialId>, new: Option<MaterialId>) {
+        if let Some(new) = new {
+            self.rows[new as usize].users += 1;
+        }
+        if let Some(old) = old {
+            let row = &mut self.rows[old as usize];
+            row.users -= 1;
+            if row.users == 0 {
+                row.texture = None;
+                self.leaving.push(old);
+            }
         }
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.retired.extend(self.named.remove(name).map(|(id, _)| id));
-        self.removals += 1;
+        let id = self.named.remove(name).map(|(id, _)| id);
+        self.move_user(id, None);
     }
 
-    /// The row for a new named material.
-    pub fn allocate(&mut self) -> Result<MaterialId> {
-        self.free.pop().map_or_else(|| self.reserve(1), Ok)
+    /// Frees the rows that have no user, and has the next tick take their textures from the playback.
+    /// Call it between ticks, when no node is on its way out of one.
+    pub fn reclaim(&mut self) {
+        self.changed.extend(self.leaving.iter().map(|&id| (id, plain())));
+        self.free.append(&mut self.leaving);
+        self.added = 0;
     }
+}
 
-    fn reserve(&mut self, count: usize) -> Result<MaterialId> {
-        limits::check(self.count as usize + count, limits::MATERIALS, "materials")?;
-        let first = self.count;
-        self.count += count as MaterialId;
-        Ok(first)
-    }
+fn plain() -> MaterialInstance {
+    MaterialInstance::from_keys(&Material::new(), None, None)
 }

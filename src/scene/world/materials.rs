@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::World;
-use super::material_table::{Geometry, PLAIN};
+use super::material_table::PLAIN;
 use crate::Result;
 use crate::scene::keys::{Environment, Material, Patch, Value};
-use crate::scene::{EnvironmentState, FlipbookFrames, MaterialId, MaterialInstance, NodeId, Part};
+use crate::scene::{EnvironmentState, FlipbookFrames, MaterialInstance, NodeId, Part};
 
 impl World {
     /// Adds a material, or changes its keys. Colours and factors blend on the way to this tick.
@@ -18,10 +18,11 @@ impl World {
         merged.merge(&Material { texture: self.in_folder(&keys.texture), ..keys.clone() });
         let frames = merged.flipbook.get().map(FlipbookFrames::from_keys);
         let frames = frames.transpose().map_err(|error| error.in_key("flipbook"))?;
-        let image = merged.texture.get().map(|path| self.assets.image(path));
-        let image = image.transpose().map_err(|error| error.flattened().in_key("texture"))?;
-        let id = id.map_or_else(|| self.materials.allocate(), Ok)?;
-        self.materials.changed.insert(id, MaterialInstance::from_keys(&merged, image, frames));
+        let texture = merged.texture.get().map(|path| self.assets.image(path));
+        let texture = texture.transpose().map_err(|error| error.flattened().in_key("texture"))?;
+        let id = id.map_or_else(|| self.materials.allocate(1).map(|rows| rows[0]), Ok)?;
+        let image = texture.as_ref().map(|lease| Arc::clone(&lease.0));
+        self.materials.set(id, MaterialInstance::from_keys(&merged, image, frames), texture);
         self.materials.named.insert(name.to_owned(), (id, merged));
         Ok(())
     }
@@ -44,7 +45,8 @@ impl World {
         let mut merged = self.environment.clone();
         merged.merge(&Environment { hdr: self.in_folder(&keys.hdr), ..keys.clone() });
         let panorama = merged.hdr.get().map(|path| self.assets.panorama(path));
-        let panorama = panorama.transpose().map_err(|error| error.flattened().in_key("hdr"))?;
+        self.panorama = panorama.transpose().map_err(|error| error.flattened().in_key("hdr"))?;
+        let panorama = self.panorama.as_ref().map(|lease| Arc::clone(&lease.0));
         self.pending.environment = Some(EnvironmentState { atmosphere: (&merged).into(), panorama });
         self.environment = merged;
         Ok(())
@@ -60,23 +62,17 @@ impl World {
         let material = entry.material;
         let single = |mesh| Arc::from([Part { mesh, material: material.unwrap_or(PLAIN) }]);
         let parts = if let Some(member) = entry.state.member {
-            self.nodes[member.root].state.rig().and_then(|rig| {
-                let (model, first) = (&rig.model, self.materials.first_of_model[&rig.model.id]);
-                let mesh = model.nodes[member.index as usize].mesh?;
-                let parts = model.meshes[mesh].iter().map(|primitive| Part {
-                    mesh: Arc::clone(&primitive.mesh),
-                    material: material.unwrap_or(first + primitive.material as MaterialId),
-                });
-                let shared = self.materials.part_lists.entry((Geometry::ModelMesh(model.id, mesh), material));
-                Some(shared.or_insert_with(|| parts.collect()).clone())
-            })
+            let model = self.nodes[member.root].state.rig().map(|rig| &rig.model);
+            model.and_then(|model| self.models.parts(model, model.nodes[member.index as usize].mesh?, material))
         } else if let Some(shape) = entry.shape {
-            let shared = self.materials.part_lists.entry((Geometry::Shape(shape), material));
+            let shared = self.materials.shape_parts.entry((shape, material));
             Some(shared.or_insert_with(|| single(self.assets.shape(shape))).clone())
         } else {
             let ground = self.terrains.get(&id).map(|(_, ground)| ground);
             ground.map(|ground| single(Arc::clone(if material.is_some() { &ground.plain } else { &ground.colored })))
         };
+        self.primitives += parts.as_ref().map_or(0, |parts| parts.len());
+        self.primitives -= self.nodes[id].state.parts().len();
         self.edit(id).parts = parts;
     }
 }

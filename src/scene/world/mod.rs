@@ -1,9 +1,11 @@
 //! The scene graph as logic sees it: always at a tick, never between two.
 
 mod behaviours;
+mod cameras;
 mod graph;
 mod material_table;
 mod materials;
+mod model_table;
 mod models;
 mod nodes;
 mod pending;
@@ -21,9 +23,11 @@ use glam::{Affine3A, Vec3};
 
 use super::behaviour::Behaviour;
 use super::keys::{Environment, NodeRef, Reference, Terrain};
-use super::{AssetId, Assets, Ground, Image, Movement, NodeId, NodeState, Pose, Summary};
+use super::{AssetId, AssetKind, Assets, Ground, Image, Lease, Movement, NodeId, NodeState, Panorama, Pose, Summary};
 use crate::{Error, ErrorKind, Result};
+use cameras::Cameras;
 use material_table::MaterialTable;
+use model_table::ModelTable;
 use nodes::{Entry, Nodes};
 use pending::{Displacement, Pending};
 
@@ -40,12 +44,14 @@ pub struct World {
     nodes: Nodes,
     names: HashMap<Arc<str>, NodeId>,
     materials: MaterialTable,
+    models: ModelTable,
     environment: Environment,
+    panorama: Option<Lease<Panorama>>,
     /// A plain list, since each tick runs through all of it.
     behaviours: Vec<(NodeId, Behaviour)>,
     terrains: BTreeMap<NodeId, (Terrain, Arc<Ground>)>,
-    /// Outside models, in the order that they became cameras.
-    cameras: Vec<NodeId>,
+    cameras: Cameras,
+    primitives: usize,
     lights: usize,
     waters: usize,
     /// It opened with no light and no panorama, or has none yet.
@@ -78,10 +84,13 @@ impl World {
             nodes: Nodes::default(),
             names: HashMap::new(),
             materials: MaterialTable::default(),
+            models: ModelTable::default(),
             environment: Environment::new(),
+            panorama: None,
             behaviours: Vec::new(),
             terrains: BTreeMap::new(),
-            cameras: Vec::new(),
+            cameras: Cameras::default(),
+            primitives: 0,
             lights: 0,
             waters: 0,
             wants_sun: true,
@@ -96,6 +105,11 @@ impl World {
     /// Relative paths in keys start from here until the next call.
     pub(crate) fn set_folder(&mut self, folder: &Path) {
         folder.clone_into(&mut self.folder);
+    }
+
+    /// As `Assets::check_room`, for paths as keys give them.
+    pub(crate) fn check_room(&mut self, files: impl Iterator<Item = (AssetKind, PathBuf)>) -> Result<()> {
+        self.assets.check_room(&Vec::from_iter(files.map(|(kind, path)| (kind, self.folder.join(path)))))
     }
 
     /// Makes `path` name these bytes in place of any file, for a model, texture, heightmap or panorama
@@ -128,7 +142,7 @@ impl World {
     pub fn find(&self, name: &str) -> Option<NodeId> {
         let Some((root, inner)) = name.split_once('/') else { return self.names.get(name).copied() };
         let rig = self.nodes[*self.names.get(root)?].state.rig()?;
-        rig.model.nodes.iter().position(|node| node.name.as_deref() == Some(inner)).map(|index| rig.nodes[index])
+        rig.model.find(inner).map(|index| rig.nodes[index])
     }
 
     /// Whether the node is still in the world.

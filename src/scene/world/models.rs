@@ -21,12 +21,14 @@ impl World {
         let current = self.nodes[id].state.rig().cloned();
         let parent = parent.unwrap_or(self.nodes[id].state.parent);
         let Some(path) = path else { return Ok(Some(None)) };
-        let model = self.assets.model(&path).map_err(Error::flattened)?;
+        let lease = self.assets.model(&path).map_err(Error::flattened)?;
+        let model = Arc::clone(&lease.0);
         if current.is_some_and(|rig| rig.model.id == model.id) {
             return Ok(None);
         }
 
-        limits::check(self.nodes.len() + model.nodes.len(), limits::NODES, "nodes")?;
+        self.check_node_count(model.nodes.len())?;
+        limits::check(self.primitives + model.primitive_count(), limits::PRIMITIVES, "primitives")?;
         let lights = model.nodes.iter().filter(|node| node.light.is_some()).count();
         limits::check(self.lights + lights + usize::from(keys.light.get().is_some()), limits::LIGHTS, "lights")?;
         let root_depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
@@ -35,7 +37,7 @@ impl World {
             depths.push(1 + node.parent.map_or(root_depth, |parent| depths[parent]));
         }
         check_depth(depths.into_iter().max().unwrap_or(0))?;
-        self.materials.add_model(&model)?;
+        self.models.admit(&lease, &mut self.materials)?;
         Ok(Some(Some(model)))
     }
 
@@ -73,15 +75,18 @@ impl World {
     /// Swaps the model under `root`. Nodes that were attached inside the old one go with it.
     pub(super) fn replace_model(&mut self, root: NodeId, model: Option<Arc<Model>>) {
         if let Some(old) = self.extras(root).rig.take() {
+            self.models.remove_copy(&old.model);
             for (&id, _) in old.nodes.iter().zip(&old.model.nodes).filter(|(_, node)| node.parent.is_none()) {
                 self.remove(id);
             }
         }
         let Some(model) = model else { return };
+        self.models.add_copy(&model);
         let (material, cast_shadows) = (self.nodes[root].material, self.nodes[root].state.cast_shadows);
         let mut nodes: Vec<NodeId> = Vec::with_capacity(model.nodes.len());
         for (index, node) in (0..).zip(&model.nodes) {
             let id = self.insert(node.pose);
+            self.materials.move_user(None, material);
             let entry = &mut self.nodes[id];
             entry.material = material;
             entry.state.cast_shadows = cast_shadows;

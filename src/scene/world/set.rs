@@ -85,6 +85,9 @@ impl World {
         if keys.water.get().is_some() && state.water().is_none() {
             limits::check(self.waters + 1, limits::WATERS, "waters").map_err(|error| error.in_key("water"))?;
         }
+        if (keys.mesh.get().is_some() || keys.terrain.get().is_some()) && state.parts.is_none() {
+            limits::check(self.primitives + 1, limits::PRIMITIVES, "primitives")?;
+        }
         if keys.water.get().and_then(|water| water.size.get()).is_some_and(|size| size.min_element() <= 0.0) {
             return Err(Error::bad_value("both sides must be above zero").in_key("size").in_key("water"));
         }
@@ -110,7 +113,7 @@ impl World {
         self.waters = self.waters + usize::from(is_water) - usize::from(was_water);
         match (was_camera, is_camera) {
             (false, true) if self.nodes[id].state.member.is_none() => self.cameras.push(id),
-            (true, false) => self.cameras.retain(|&camera| camera != id),
+            (true, false) => self.cameras.remove(id),
             _ => {}
         }
     }
@@ -152,7 +155,9 @@ impl World {
         }
         if let Some(material) = material {
             for covered in self.with_model_nodes(id) {
-                if std::mem::replace(&mut self.nodes[covered].material, material) != material {
+                let old = std::mem::replace(&mut self.nodes[covered].material, material);
+                if old != material {
+                    self.materials.move_user(old, material);
                     self.edit(covered).material_since = self.clock.time;
                     self.update_parts(covered);
                 }

@@ -25,6 +25,7 @@ impl World {
     pub(crate) fn finish_tick(&mut self) -> Changes {
         let has_drawn = self.has_drawn();
         self.inherit_mirroring_from_old_parents();
+        self.measure_new_nodes();
         let mut changes = Changes {
             world: self.id,
             tick: self.clock.tick,
@@ -62,9 +63,23 @@ impl World {
             self.last_displacements.remove(&id);
             changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.just_spawned).map(|_| id));
         }
-        self.materials.reclaim(self.nodes.entries().filter_map(|entry| entry.material));
+        self.models.reclaim(&mut self.materials);
+        self.materials.reclaim();
         self.update_summary(has_drawn);
         Changes { summary: self.summary, ..changes }
+    }
+
+    fn measure_new_nodes(&mut self) {
+        let (mut smallest, mut largest) = self.summary.radii.unwrap_or((f32::INFINITY, 0.0));
+        for &id in self.pending.edited.iter().filter(|&&id| self.nodes[id].just_spawned) {
+            let Some(part) = self.nodes[id].state.parts().first() else { continue };
+            let scales = self.lineage(id).map(|entry| entry.pose.scale.abs().max_element());
+            let radius = part.mesh.bounds.radius * scales.product::<f32>();
+            if radius.is_normal() {
+                (smallest, largest) = (smallest.min(radius), largest.max(radius));
+            }
+        }
+        self.summary.radii = (largest > 0.0).then_some((smallest, largest));
     }
 
     fn inherit_mirroring_from_old_parents(&mut self) {
@@ -118,7 +133,7 @@ impl World {
         let summary = &mut self.summary;
         let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
         if !summary.camera.is_some_and(is_camera) && (summary.camera.is_some() || !self.is_framed) {
-            summary.camera = self.cameras.first().copied();
+            summary.camera = self.cameras.first();
         }
         if !summary.has_drawn {
             summary.has_drawn = has_drawn;

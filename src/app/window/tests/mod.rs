@@ -1,5 +1,6 @@
 #[cfg(target_os = "linux")]
 mod on_screen;
+mod platforms;
 
 use std::sync::mpsc::channel;
 use std::time::Duration;
@@ -16,8 +17,14 @@ use crate::scene::CameraOverride;
 use crate::{Input, Logic, World};
 
 const SIZE: [u32; 2] = [200, 100];
-pub const WINDOW: WindowOptions =
-    WindowOptions { fullscreen: false, vsync: true, paused: true, fps_cap: None, duration: None };
+pub const WINDOW: WindowOptions = WindowOptions {
+    fullscreen: false,
+    vsync: true,
+    paused: true,
+    fps_cap: None,
+    duration: None,
+    has_default_size: false,
+};
 /// Ten pixels to the metre, about the origin.
 const FRONT: &str = "[[node]]\ncamera = { ortho_height = 10 }\nposition = [0, 0, 20]\n";
 
@@ -167,6 +174,6 @@ fn frames_go_on_while_a_tick_is_stuck_and_a_tap_reaches_one_tick() {
 
     drop(release);
     let end = Duration::from_millis(400);
-    session.run.seek(end, end, &mut stats).unwrap();
+    session.run.seek(end, &mut stats).unwrap();
     assert_eq!(told.try_iter().collect::<Vec<_>>(), [true, false, false]);
 }

@@ -15,6 +15,8 @@ struct Driver<'a, F> {
     after_frame: F,
     /// Called once the window is open, before any frame.
     on_open: &'a mut dyn FnMut(&mut Viewer<'_>),
+    /// As Windows is while the window is dragged.
+    is_modal: bool,
 }
 
 impl<F: FnMut(&mut Viewer<'_>) -> bool> ApplicationHandler for Driver<'_, F> {
@@ -35,8 +37,14 @@ impl<F: FnMut(&mut Viewer<'_>) -> bool> ApplicationHandler for Driver<'_, F> {
         }
     }
 
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        self.handler.user_event(event_loop, ());
+    }
+
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.handler.about_to_wait(event_loop);
+        if !self.is_modal {
+            self.handler.about_to_wait(event_loop);
+        }
     }
 
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
@@ -44,20 +52,26 @@ impl<F: FnMut(&mut Viewer<'_>) -> bool> ApplicationHandler for Driver<'_, F> {
     }
 }
 
+/// Gives the figures that were written by the time that the loop had exited.
 fn drive(
     event_loop: &mut EventLoop<()>,
     session: Session,
+    is_modal: bool,
     mut on_open: impl FnMut(&mut Viewer<'_>),
     after_frame: impl FnMut(&mut Viewer<'_>) -> bool,
-) -> Result<()> {
+) -> serde_json::Value {
+    let folder = TempDir::new().unwrap();
+    let shutdown = &mut Shutdown { logic: None, stats_path: Some(folder.path().join("stats.json")) };
     let (options, mut stats) = (options(Sources::default(), 0.0), Stats::default());
     // Ends a test that would otherwise hang.
-    let window = WindowOptions { duration: Some(Duration::from_secs(120)), ..WINDOW };
+    let window =
+        WindowOptions { duration: Some(Duration::from_secs(120)), fps_cap: is_modal.then_some(30.0), ..WINDOW };
     let waiting = Some((session, &mut stats));
-    let handler = Handler { options: &options, window, waiting, viewer: None, outcome: Ok(()) };
-    let mut driver = Driver { handler, after_frame, on_open: &mut on_open };
+    let handler = Handler { options: &options, window, waiting, viewer: None, shutdown, outcome: Ok(()) };
+    let mut driver = Driver { handler, after_frame, on_open: &mut on_open, is_modal };
     event_loop.run_app_on_demand(&mut driver).unwrap();
-    driver.handler.outcome
+    driver.handler.outcome.unwrap();
+    serde_json::from_slice(&std::fs::read(folder.path().join("stats.json")).unwrap()).unwrap()
 }
 
 fn the_picture_is_the_same_after_the_device_is_destroyed(event_loop: &mut EventLoop<()>) {
@@ -71,7 +85,7 @@ fn the_picture_is_the_same_after_the_device_is_destroyed(event_loop: &mut EventL
         }
         images.len() == 3
     };
-    drive(event_loop, session, |_| {}, after_frame).unwrap();
+    drive(event_loop, session, false, |_| {}, after_frame);
     let [first, second, third] = &images[..] else { panic!("{} pictures", images.len()) };
     assert!(first.pixels().chunks(4).any(|pixel| pixel != &first.pixels()[..4]), "the demo is blank");
     assert!(first.pixels() == second.pixels() && first.pixels() == third.pixels());
@@ -92,7 +106,7 @@ fn the_start_shows_progress_and_takes_input_while_no_pipeline_is_built(event_loo
         }
         viewer.stats.frames > 0
     };
-    drive(event_loop, session, on_open, after_frame).unwrap();
+    drive(event_loop, session, false, on_open, after_frame);
     assert!(shown > 10);
 }
 
@@ -121,16 +135,50 @@ fn frames_and_input_go_on_while_an_object_waits_for_its_pipeline(event_loop: &mu
         has_heard = told.try_iter().any(|pressed| pressed) && viewer.renderer.progress() < 1.0;
         has_heard
     };
-    drive(event_loop, session, |_| {}, after_frame).unwrap();
+    drive(event_loop, session, false, |_| {}, after_frame);
     assert!(has_heard);
+}
+
+fn frames_go_on_after_each_fault_of_the_surface(event_loop: &mut EventLoop<()>) {
+    use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Timeout};
+
+    let (session, _folder) = session(FRONT, 0.0, None);
+    let (mut faults, mut frames) = (vec![Lost, Outdated, Timeout, Occluded], 0);
+    let after_frame = |viewer: &mut Viewer<'_>| {
+        viewer.stale = true;
+        if viewer.stats.frames == std::mem::replace(&mut frames, viewer.stats.frames) {
+            return false;
+        }
+        let (renderer, size) = (&mut viewer.renderer, viewer.size);
+        let gpu = renderer.frames().unwrap().gpu().clone();
+        let never = |_: &mut _, _: &_| -> Result<()> { panic!("there is nothing to draw on") };
+        assert!([[0, 0], [0, 9]].iter().all(|&size| renderer.present_with(size, never).unwrap().is_none()));
+        let Some(fault) = faults.pop() else { return true };
+        let keeps_device = !matches!(fault, Lost);
+        renderer.provoke(fault);
+        assert!(renderer.present_with(size, never).unwrap().is_none());
+        assert_eq!(renderer.frames().unwrap().gpu().is_same(&gpu), keeps_device);
+        false
+    };
+    assert_eq!(drive(event_loop, session, false, |_| {}, after_frame)["frames"], 5);
+}
+
+fn ticks_and_frames_go_on_in_a_loop_that_never_says_it_will_wait(event_loop: &mut EventLoop<()>) {
+    let (mut session, _folder) = session(FRONT, 0.0, None);
+    session.clock.paused = false;
+    keep_waking(event_loop.create_proxy());
+    let after_frame = |viewer: &mut Viewer<'_>| viewer.session.run.playback.moment().tick >= 5;
+    assert!(drive(event_loop, session, true, |_| {}, after_frame)["ticks"].as_u64().unwrap() >= 5);
 }
 
 /// One test, since a process can make only one event loop.
 #[test]
 #[ignore = "needs a display"]
-fn the_window_outlasts_a_lost_device_and_a_stalled_compiler() {
+fn the_window_outlasts_faults_of_its_device_surface_compiler_and_loop() {
     let event_loop = &mut EventLoop::builder().with_any_thread(true).build().unwrap();
     the_start_shows_progress_and_takes_input_while_no_pipeline_is_built(event_loop);
     frames_and_input_go_on_while_an_object_waits_for_its_pipeline(event_loop);
     the_picture_is_the_same_after_the_device_is_destroyed(event_loop);
+    frames_go_on_after_each_fault_of_the_surface(event_loop);
+    ticks_and_frames_go_on_in_a_loop_that_never_says_it_will_wait(event_loop);
 }

@@ -68,7 +68,8 @@ fn uris_are_percent_decoded_and_relative_to_the_model() {
     for uri in ["../%C3%A9%20%C3%A8.bin", "../é è.bin", "..\\é è.bin"] {
         std::fs::write(&path, file.json_with(json!({"byteLength": 36, "uri": uri}))).unwrap();
         let files = Files::disk();
-        assert_eq!(corners(&crate::load::gltf::load(&files, &path, usize::MAX).unwrap().meshes[0][0].mesh), TRIANGLE);
-        assert_eq!(files.touched().len(), 2);
+        let measured = crate::load::gltf::measure(&files, &path, usize::MAX).unwrap();
+        assert_eq!(corners(&(measured.decode)().unwrap().meshes[0][0].mesh), TRIANGLE);
+        assert_eq!(files.take_touched().len(), 2);
     }
 }

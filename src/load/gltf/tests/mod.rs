@@ -86,7 +86,7 @@ impl File {
     /// Adds bytes to the buffer, and gives the keys that say where.
     fn append<T: Pod>(&mut self, data: &[T]) -> Value {
         let offset = self.buffer.len();
-        self.buffer.extend(bytemuck::cast_slice(data));
+        self.buffer.extend_from_slice(bytemuck::cast_slice(data));
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
         json!({"buffer": 0, "byteOffset": offset, "byteLength": size_of_val(data)})
     }
@@ -180,7 +180,10 @@ impl File {
 }
 
 fn read(bytes: &[u8]) -> Result<(Model, BTreeSet<String>)> {
-    super::read(&Files::built_in(&[]), Path::new(""), bytes, usize::MAX).inspect(|(model, _)| invariants::check(model))
+    let (measured, warnings) = super::read(&Files::built_in(&[]), Path::new(""), bytes, usize::MAX)?;
+    let model = (measured.decode)()?;
+    invariants::check(&model);
+    Ok((model, warnings))
 }
 
 fn pixel(rgba: [u8; 4], format: image::ImageFormat) -> Vec<u8> {

@@ -17,7 +17,7 @@ fn broken_structure_is_refused() {
         ("/scene", json!(4), "scenes[4] does not exist"),
         ("/nodes/0/mesh", json!(1), "meshes[1] does not exist"),
         ("/nodes/0/skin", json!(0), "skins[0] does not exist"),
-        ("/nodes/0/scale", json!("big"), "nodes[0]: invalid type"),
+        ("/nodes/0/scale", json!("big"), "nodes[0]: found \"big\", expected an array of length 3"),
         ("/nodes/0/children", json!([0]), "cycle"),
         ("/nodes", json!([{"children": [1]}, {"children": [0]}]), "cycle"),
         ("/nodes", json!([{"children": [1, 1]}, {}]), "already a child"),
@@ -67,8 +67,10 @@ fn uris_reach_only_relative_files_and_data() {
         [absolute.to_owned(), absolute.replace('/', "%2F"), format!("file://{absolute}"), "other:a.bin".to_owned()]
     {
         let (files, bytes) = (Files::disk(), file.json_with(json!({"byteLength": 36, "uri": uri})));
-        let error = crate::load::gltf::read(&files, folder.path(), &bytes, usize::MAX).unwrap_err();
-        assert!(error.to_string().contains("neither a relative path nor a data URI") && files.touched().is_empty());
+        let error = crate::load::gltf::read(&files, folder.path(), &bytes, usize::MAX).err().unwrap();
+        assert!(
+            error.to_string().contains("neither a relative path nor a data URI") && files.take_touched().is_empty()
+        );
     }
 }
 

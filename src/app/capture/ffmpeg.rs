@@ -1,0 +1,87 @@
+//! An `ffmpeg` process that reads from a pipe.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+/// For a signal's handler to reach.
+static RUNNING: Mutex<Vec<Weak<Mutex<Child>>>> = Mutex::new(Vec::new());
+
+/// Dropping it kills the process.
+pub struct Ffmpeg {
+    child: Arc<Mutex<Child>>,
+    input: Option<ChildStdin>,
+    /// A file, since a pipe that nobody reads would fill and stop it.
+    complaints: File,
+}
+
+impl Ffmpeg {
+    pub fn spawn(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> io::Result<Self> {
+        let complaints = tempfile::tempfile()?;
+        let mut command = Command::new("ffmpeg");
+        command.args(["-loglevel", "error"]).args(arguments);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?);
+        // It would heed the terminal's signals even where this program ignores them.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+
+        let mut running = lock(&RUNNING);
+        let mut child = command.spawn()?;
+        let (input, child) = (child.stdin.take(), Arc::new(Mutex::new(child)));
+        running.retain(|child| child.strong_count() > 0);
+        running.push(Arc::downgrade(&child));
+        Ok(Self { child, input, complaints })
+    }
+
+    pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let sent = self.input.as_mut().map_or(Ok(()), |pipe| pipe.write_all(bytes));
+        // What ffmpeg says explains more than a broken pipe does.
+        sent.or_else(|_| self.wait().and(Err(io::Error::other("ffmpeg stopped early"))))
+    }
+
+    /// Closes its input and waits for it to end.
+    pub fn wait(&mut self) -> io::Result<()> {
+        self.input = None;
+        // By polling, so that it can be killed meanwhile.
+        let status = loop {
+            if let Some(status) = lock(&self.child).try_wait()? {
+                break status;
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        };
+        let mut complaints = Vec::new();
+        self.complaints.rewind()?;
+        (&self.complaints).take(4096).read_to_end(&mut complaints)?;
+        // Some versions report a full disk and still exit with 0.
+        if status.success() && complaints.is_empty() {
+            return Ok(());
+        }
+        let message = format!("ffmpeg failed ({status})\n{}", String::from_utf8_lossy(&complaints));
+        Err(io::Error::other(message.trim_end()))
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        kill(&self.child);
+    }
+}
+
+pub fn kill_ffmpeg() {
+    for child in lock(&RUNNING).iter().filter_map(Weak::upgrade) {
+        kill(&child);
+    }
+}
+
+/// It does nothing to one that has ended by itself.
+fn kill(child: &Mutex<Child>) {
+    let mut child = lock(child);
+    _ = child.kill().and_then(|()| child.wait());
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,73 @@
+//! The hidden files and folders that hold unfinished work. None outlives the program.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// All that exist, for an exit that runs no destructor.
+static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Dropping it removes the file or folder, unless that has been published.
+pub struct Hidden(PathBuf);
+
+impl Hidden {
+    /// `create` makes a file or a folder at a path, and fails if there is one already.
+    pub fn create<T>(folder: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(Self, T)> {
+        let mut paths = paths();
+        let made = tempfile::Builder::new().prefix(".inbetween-").disable_cleanup(true).make_in(folder, create)?;
+        let (value, path) = made.into_parts();
+        paths.insert(path.to_path_buf());
+        Ok((Self(path.to_path_buf()), value))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Has `install` move the finished work into place. If that fails, the work is kept under a free name
+    /// like `spare`, which the error gives.
+    pub fn publish(self, spare: &Path, install: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+        // Held to the end, so that no exit comes half way through.
+        let mut paths = paths();
+        let Err(error) = install(&self.0) else { return Ok(()) };
+        paths.remove(&self.0);
+        let free = (1..1000).map(|number| numbered(spare, number)).find(|path| path.symlink_metadata().is_err());
+        let kept = free.filter(|path| fs::rename(&self.0, path).is_ok()).unwrap_or_else(|| self.0.clone());
+        Err(io::Error::new(error.kind(), format!("{error}; what was made is kept as {}", kept.display())))
+    }
+}
+
+impl Drop for Hidden {
+    fn drop(&mut self) {
+        let mut paths = paths();
+        if paths.remove(&self.0) {
+            remove(&self.0);
+        }
+    }
+}
+
+/// Removes all of them, and lets no other be made while `then` runs.
+pub fn remove_all(then: impl FnOnce()) {
+    let paths = paths();
+    for path in paths.iter() {
+        remove(path);
+    }
+    then();
+}
+
+fn paths() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn remove(path: &Path) {
+    _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
+/// `film.mp4` as `film-kept-1.mp4`.
+fn numbered(path: &Path, number: u32) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-kept-{number}"));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+}

@@ -1,0 +1,28 @@
+//! What a run does last, however it ends.
+
+use std::path::PathBuf;
+
+use super::interrupt;
+use super::stats::Stats;
+use super::ticker::SharedLogic;
+use crate::Result;
+
+pub struct Shutdown {
+    pub logic: Option<SharedLogic>,
+    pub stats_path: Option<PathBuf>,
+}
+
+impl Shutdown {
+    /// Drops the game's logic and writes `--stats`. A second call does neither.
+    pub fn run(&mut self, outcome: Result<()>, stats: &Stats) -> Result<()> {
+        if let Some(logic) = self.logic.take() {
+            logic.retire();
+        }
+        // Ctrl-C is one way to end a run that is being measured.
+        let is_measured = outcome.is_ok() || (interrupt::check().is_err() && stats.frames > 0);
+        if let Some(path) = self.stats_path.take().filter(|_| is_measured) {
+            stats.write(&path)?;
+        }
+        outcome.and(interrupt::check())
+    }
+}

@@ -1,0 +1,66 @@
+//! Ending on Ctrl-C and its kin: cleanly if that is quick, and otherwise at once.
+
+use std::io::Write;
+use std::time::Duration;
+
+use super::{capture, hidden, interrupt};
+
+/// How long the work in hand gets to unwind.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// A signal that was ignored at the start, as under `nohup`, stays ignored.
+pub fn install() {
+    // It fails where Ctrl-C is ignored, or the game has a handler of its own.
+    _ = ctrlc::try_set_handler(stop);
+    #[cfg(unix)]
+    if let Err(error) = install_unix() {
+        log::warn!("cannot listen for signals: {error}");
+    }
+}
+
+#[cfg(unix)]
+fn install_unix() -> std::io::Result<()> {
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicBool;
+
+    use signal_hook::consts::{SIGHUP, SIGTERM, SIGXFSZ};
+
+    // With a handler, a write past the file size limit fails like any other.
+    signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
+    let ending = [(SIGHUP, "HUP"), (SIGTERM, "TERM")].into_iter().filter(|(_, name)| !is_ignored(name));
+    let mut signals = signal_hook::iterator::Signals::new(ending.map(|(signal, _)| signal))?;
+    let listen = move || {
+        for _ in &mut signals {
+            stop();
+        }
+    };
+    std::thread::Builder::new().name("signals".into()).spawn(listen).map(drop)
+}
+
+/// Asking the system needs `unsafe`. A child ignores what its parent does, so a shell that outlives the signal tells.
+#[cfg(unix)]
+fn is_ignored(signal: &str) -> bool {
+    let shell = std::process::Command::new("/bin/sh").args(["-c", "kill -s $0 $$", signal]).output();
+    shell.is_ok_and(|shell| shell.status.success())
+}
+
+fn stop() {
+    let is_second = interrupt::ask();
+    // A write to an ffmpeg that is stuck would never return.
+    capture::kill_ffmpeg();
+    if is_second {
+        exit();
+    }
+    _ = std::thread::Builder::new().spawn(|| {
+        std::thread::sleep(GRACE);
+        exit();
+    });
+}
+
+fn exit() {
+    hidden::remove_all(|| {
+        _ = writeln!(std::io::stderr(), "error: interrupted");
+        // With no exit handlers, since a driver's may hang or crash while its threads are at work.
+        signal_hook::low_level::exit(1);
+    });
+}

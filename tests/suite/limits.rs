@@ -1,0 +1,144 @@
+//! The stated limits are the real ones, `--check` refuses what drawing would, and errors use the user's words.
+
+use inbetween::{ErrorKind, Input, Material, Node, Result, Shape, Simulation, World};
+use serde_json::json;
+
+use crate::support::{Project, stderr};
+
+fn tick(simulation: &mut Simulation, mut logic: impl FnMut(&mut World) + Send) {
+    let mut logic = |world: &mut World, _: &Input| -> Result<()> {
+        logic(world);
+        Ok(())
+    };
+    simulation.tick_with(&Input::new(), &mut logic).unwrap();
+}
+
+#[test]
+fn a_world_holds_65536_materials_and_a_removed_one_counts_only_while_a_node_has_it() {
+    let add = |world: &mut World, name: &str| world.set_material(name, &Material::new()).map_err(|error| error.kind());
+    let mut simulation = Simulation::new(10.0).unwrap();
+    simulation.tick(&Input::new()).unwrap();
+    tick(&mut simulation, |world| {
+        (0..65_536).for_each(|number| add(world, &number.to_string()).unwrap());
+        world.spawn(&Node::new().name("cube").mesh(Shape::Cube).material("0")).unwrap();
+    });
+    tick(&mut simulation, |world| {
+        world.remove_material("0");
+        assert_eq!(add(world, "more"), Err(ErrorKind::Limit));
+        world.despawn("cube").unwrap();
+        (1..65_536).for_each(|number| world.remove_material(&number.to_string()));
+        (0..65_536).for_each(|number| add(world, &format!("new {number}")).unwrap());
+        assert_eq!(add(world, "more"), Err(ErrorKind::Limit));
+    });
+}
+
+#[test]
+fn despawned_nodes_count_until_their_tick_ends_and_the_refusal_says_so() {
+    let mut simulation = Simulation::new(10.0).unwrap();
+    simulation.tick(&Input::new()).unwrap();
+    tick(&mut simulation, |world| {
+        let first = (0..1_200_000).map(|_| world.spawn(&Node::new()).unwrap()).min().unwrap();
+        world.despawn(first).unwrap();
+        let refusal = world.spawn(&Node::new()).unwrap_err().to_string();
+        assert!(refusal.ends_with("the 1 that this tick despawned count until it ends"), "{refusal}");
+    });
+    tick(&mut simulation, |world| {
+        world.spawn(&Node::new()).unwrap();
+        assert_eq!(world.spawn(&Node::new()).unwrap_err().kind(), ErrorKind::Limit);
+    });
+}
+
+/// A model whose one node has keyframes of this many MiB, in 16 bytes each. Its clips all read one buffer of 1 MiB.
+fn with_keyframes(project: Project, name: &str, mebibytes: usize) -> Project {
+    let keys = 1 << 16;
+    let floats = (0..keys).map(|key| key as f32).chain(std::iter::repeat_n(0.0, 3 * keys));
+    let clip = json!({ "samplers": [{ "input": 0, "output": 1 }],
+                       "channels": [{ "sampler": 0, "target": { "node": 0, "path": "translation" } }] });
+    let model = json!({
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{}], "animations": vec![clip; mebibytes],
+        "buffers": [{ "uri": "keys.bin", "byteLength": 16 * keys }], "bufferViews": [{ "buffer": 0, "byteLength": 16 * keys }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": keys, "type": "SCALAR" },
+                      { "bufferView": 0, "byteOffset": 4 * keys, "componentType": 5126, "count": keys, "type": "VEC3" }],
+    });
+    project.with("keys.bin", Vec::from_iter(floats.flat_map(f32::to_le_bytes))).with(name, model.to_string())
+}
+
+#[test]
+fn keyframes_are_refused_by_check_or_else_draw_and_a_despawned_model_makes_way() {
+    let models = [("a.gltf", 66), ("b.gltf", 66), ("c.gltf", 60)];
+    let project = models.iter().fold(Project::new(), |project, (name, size)| with_keyframes(project, name, *size));
+    project.write("scene.toml", "node = [{ model = 'a.gltf' }, { model = './a.gltf' }, { model = 'b.gltf' }]");
+    let said = project.fails(1, "scene.toml --check");
+    assert!(said.contains("node.2.model") && said.contains("127 MiB"), "{said}");
+
+    let lines = [
+        json!({ "spawn": [{ "name": "a", "model": "a.gltf" }, { "model": "c.gltf" }] }),
+        json!({ "despawn": ["a"] }),
+        json!({ "spawn": [{ "model": "b.gltf" }] }),
+        json!({}),
+    ];
+    project.write("feed.jsonl", lines.map(|line| line.to_string()).join("\n"));
+    assert_eq!(project.stats("--feed feed.jsonl --fps 10 --quality low")["nodes"], 4);
+}
+
+#[test]
+fn images_past_the_budget_are_refused_from_their_headers() {
+    // The headers of 256 MiB, and no pixels, so that decoding would give another error.
+    let mut png = Vec::new();
+    image::GrayImage::new(8192, 8192).write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
+    png.truncate(100);
+    let (project, names) = (Project::new(), Vec::from_iter((0..11).map(|number| number.to_string())));
+    for name in &names {
+        project.write(&format!("{name}.png"), &png);
+        let model = json!({
+            "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+            "accessors": [{ "componentType": 5126, "count": 3, "type": "VEC3" }],
+            "materials": [{ "emissiveTexture": { "index": 0 } }], "textures": [{ "source": 0 }],
+            "images": [{ "uri": format!("{name}.png") }],
+        });
+        project.write(&format!("{name}.gltf"), model.to_string());
+    }
+    let each = |item: &dyn Fn(&str) -> String, joint| Vec::from_iter(names.iter().map(|name| item(name))).join(joint);
+    project.write("textures.toml", each(&|name| format!("materials.{name}.texture = '{name}.png'"), "\n"));
+    project.write("models.toml", each(&|name| format!("[[node]]\nmodel = '{name}.gltf'"), "\n"));
+    project.write(
+        "feed.jsonl",
+        format!(r#"{{"spawn": [{}]}}"#, each(&|name| format!(r#"{{"model": "{name}.gltf"}}"#), ",")),
+    );
+    for input in ["textures.toml", "models.toml", "--feed feed.jsonl"] {
+        let said = project.fails(1, &format!("{input} --check"));
+        assert!(said.contains(input.trim_start_matches("--feed ")) && said.contains("2560 MiB"), "{said}");
+    }
+}
+
+#[test]
+fn errors_name_no_rust_type_and_hint_only_at_what_is_close() {
+    let cases = [
+        ("position = 'f32'", "found \"f32\", expected a list of 3 numbers"),
+        ("position = [1, true, 3]", "found `true`, expected a number"),
+        ("terrain.seed = 1.5", "found `1.5`, expected a whole number from 0 to 4294967295"),
+        ("mesh = 3", "found `3`, expected a word, in quotes"),
+        ("visible = [1]", "found a list, expected true or false"),
+        ("intesnity = 1", "unknown key `intesnity`"),
+        ("light.intesnity = 1", "did you mean `intensity`?"),
+        ("pos = 1", "did you mean `position`?"),
+        ("location = 1", "unknown key `location`"),
+        ("mass = 1", "unknown key `mass`"),
+        ("size = 1", "unknown key `size`"),
+    ];
+    for (line, ending) in cases {
+        let said = Project::with_scene(&format!("[[node]]\n{line}")).fails(1, "scene.toml --check");
+        assert!(said.lines().any(|line| line.ends_with(ending)), "{said}");
+    }
+    let project = Project::new()
+        .with("feed.jsonl", r#"{"spawn": [{"scale": 1, "velocity": 2}]}"#)
+        .with("game.luau", "function init(world) world:height('a', 0) end")
+        .with("model.gltf", r#"{"asset": {"version": "2.0"}, "nodes": [3]}"#);
+    for (input, expected) in
+        [("--feed feed.jsonl", "a list of 3 numbers"), ("--script game.luau", "a number"), ("model.gltf", "an object")]
+    {
+        let said = stderr(&project.command(&format!("{input} --check")).output().unwrap());
+        assert!(said.contains(&format!("expected {expected}")), "{said}");
+    }
+}
