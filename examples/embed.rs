@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use inbetween::{
-    Button, Camera, Click, Input, Logic, Node, Playback, Renderer, Result, Shape, Simulation, Vec2, Vec3, World,
+    Button, Camera, Click, Color, Input, Logic, Material, Node, Playback, Renderer, Result, Shape, Simulation, Vec2,
+    Vec3, World,
 };
 use winit::application::ApplicationHandler;
 use winit::event::{ElementState, MouseButton, WindowEvent};
@@ -21,7 +22,8 @@ struct Game;
 impl Logic for Game {
     fn init(&mut self, world: &mut World) -> Result<()> {
         world.spawn(&Node::new().camera(Camera::new()).position([0.0, 7.0, 11.0]).look_at(Vec3::ZERO))?;
-        world.spawn(&Node::new().mesh(Shape::Plane).scale(12.0))?;
+        world.set_material("grass", &Material::new().color(Color::hex(0x4a7c3a)))?;
+        world.spawn(&Node::new().mesh(Shape::Plane).material("grass").scale(12.0))?;
         world.spawn(&Node::new().name("ball").mesh(Shape::Sphere).position([0.0, 0.5, 0.0])).map(drop)
     }
 

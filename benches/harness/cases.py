@@ -158,7 +158,9 @@ def recolor(bench: Bench) -> Report:
     run = bench.inbetween("recolor", scenes.changing_materials(20_000, frames + 2), SMALL, frames, TICK_RATE)
     share = ratio(run.stat("host_ms"), run.stat("tick_ms"))
     target = ("host_ms over tick_ms, with 20,000 materials changed a tick", "under 1×", share)
-    return Report(f"20,000 changing materials at {SMALL}, a tick in every frame", HEADER, [row("recolor", run)], [target])
+    return Report(
+        f"20,000 changing materials at {SMALL}, a tick in every frame", HEADER, [row("recolor", run)], [target]
+    )
 
 
 def skim(bench: Bench) -> Report:
@@ -167,7 +169,8 @@ def skim(bench: Bench) -> Report:
     arguments = [*scene.arguments(bench.folder), "--headless", "--size", SMALL, "--fps", str(TICK_RATE)]
     command = [bench.binary, *arguments, "--speed", str(speed)]
     to_end, timed = (
-        Run(probe.watch([*command, *length], frames)).peak_mib for length in ([], ["--duration", str(frames / TICK_RATE)])
+        Run(probe.watch([*command, *length], frames)).peak_mib
+        for length in ([], ["--duration", str(frames / TICK_RATE)])
     )
     target = ("peak memory of a fast feed, with no --duration over with one", "about 1×", ratio(to_end, timed))
     rows: list[list[object]] = [["to the feed's end", to_end], ["for a duration", timed]]

@@ -48,7 +48,9 @@ pub fn run(
     }
     let waiting = Some((session, stats));
     let mut handler = Handler { options, window, waiting, viewer: None, shutdown, outcome: Ok(()) };
-    let ran = event_loop.run_app(&mut handler).map_err(|error| Error::caused_by(ErrorKind::Window, error));
+    let ran = event_loop
+        .run_app(&mut handler)
+        .map_err(|error| Error::new(ErrorKind::Window, "the connection to the display was lost").with_source(error));
     handler.outcome.and(ran)
 }
 
