@@ -13,6 +13,7 @@
 #import view
 
 override is_unlit: bool;
+override is_as_typed: bool;
 override is_blended: bool;
 override is_added: bool;
 override has_iridescence: bool;
@@ -24,11 +25,11 @@ fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
     return saturate((reflectance - grazing) / (1.0 - grazing));
 }
 
-fn view_ray_of(fragment: Fragment) -> ViewRay {
+fn view_ray_of(fragment: Interpolants) -> ViewRay {
     return ViewRay(fragment.position, fragment.ray, fragment.depth);
 }
 
-fn layered(fragment: Fragment, front: bool, surface: Surface) -> Shading {
+fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
     let factors = materials[fragment.material].factors;
     let specular = factors.specular * sample_map(SPECULAR_MAP, fragment).a;
     let tint = factors.specular_color * sample_map(SPECULAR_COLOR_MAP, fragment).rgb;
@@ -59,7 +60,7 @@ fn layered(fragment: Fragment, front: bool, surface: Surface) -> Shading {
 }
 
 // The picture behind, read where the refracted ray leaves the volume and blurred by roughness.
-fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
+fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
     let factors = materials[fragment.material].factors;
     let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.scale;
     let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(factors.ior, 1.0)));
@@ -76,10 +77,10 @@ fn transmitted(s: Shading, fragment: Fragment) -> vec3f {
     }
     let surroundings = blurred_radiance(select(-s.toward_eye, ray, thickness > 0.0), blur);
     let beyond = mix(surroundings, lighting.background.rgb, lighting.background.a);
-    return (behind.rgb + beyond * (1.0 - behind.a)) * exp(-factors.absorption * thickness);
+    return (behind.rgb + beyond * saturate(1.0 - behind.a)) * exp(-factors.absorption * thickness);
 }
 
-fn is_behind_water(fragment: Fragment) -> bool {
+fn is_behind_water(fragment: Interpolants) -> bool {
     let position = fragment.position;
     let ray = fragment.ray;
     for (var i = 0u; i < per_lane(lighting.water_count, fragment.pixel.x); i++) {
@@ -95,9 +96,10 @@ fn is_behind_water(fragment: Fragment) -> bool {
 
 // Premultiplied.
 @fragment
-fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let color = base_color(fragment);
-    let surface = material_surface(fragment, front, color.rgb);
+fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let own = painted(fragment, front);
+    let surface = own.surface;
+    let alpha = own.alpha * fragment.tint.a;
     var light = (surface.color + surface.emissive) * lighting.sky.exposure;
     if !is_unlit {
         var s = layered(fragment, front, surface);
@@ -109,12 +111,17 @@ fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) 
         }
         light = passed + shade(s, surface);
     }
-    if is_cut_away(color.a, fragment) || (is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment))) {
+    let is_on_other_side = is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment));
+    if is_cut_away(own.alpha, fragment) || is_faded(fragment) || is_on_other_side {
         discard;
+    }
+    if is_as_typed {
+        let color = saturate(surface.color + surface.emissive);
+        return select(vec4(color, AS_TYPED_ALPHA), vec4(color, f32(is_blended)) * saturate(alpha), is_blended || is_added);
     }
     if is_added {
         // The fog's own light is in the picture already.
-        return vec4((fogged(light, view_ray_of(fragment)) - fogged(vec3(0.0), view_ray_of(fragment))) * color.a, 0.0);
+        return vec4((fogged(light, view_ray_of(fragment)) - fogged(vec3(0.0), view_ray_of(fragment))) * alpha, 0.0);
     }
-    return vec4(fogged(light, view_ray_of(fragment)), 1.0) * select(1.0, saturate(color.a), is_blended);
+    return vec4(fogged(light, view_ray_of(fragment)), 1.0) * select(1.0, saturate(alpha), is_blended);
 }

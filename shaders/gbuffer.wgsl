@@ -11,11 +11,10 @@ struct GBuffer {
 }
 
 @fragment
-fn main(fragment: Fragment, @builtin(front_facing) front: bool) -> GBuffer {
-    let color = base_color(fragment);
-    let surface = material_surface(fragment, front, color.rgb);
-    if is_cut_away(color.a, fragment) {
+fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> GBuffer {
+    let own = painted(fragment, front);
+    if is_cut_away(own.alpha, fragment) || is_faded(fragment) {
         discard;
     }
-    return GBuffer(pack_surface(surface), bitcast<u32>(fragment.depth));
+    return GBuffer(pack_surface(own.surface), bitcast<u32>(fragment.depth));
 }

@@ -1,5 +1,6 @@
 // A stage's own output, in place of the picture.
 
+#import color
 #import display
 #import screen
 #import surface

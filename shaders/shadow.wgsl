@@ -8,3 +8,11 @@
 fn rigid_position(@location(0) slot: u32, @location(1) position: vec3f) -> @builtin(position) vec4f {
     return clip_position(vec4(position, 1.0) * transforms[slot].matrix);
 }
+
+// Only once some node fades.
+@fragment
+fn main(fragment: Interpolants) {
+    if is_faded(fragment) {
+        discard;
+    }
+}

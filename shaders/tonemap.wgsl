@@ -1,5 +1,7 @@
-// Adds bloom, fits the light to the screen, averages supersamples and lays all over the background.
+// Adds bloom, fits the light to the screen, lays it between the background and the display layer,
+// and averages supersamples.
 
+#import color
 #import display
 #import math
 #import screen
@@ -10,6 +12,7 @@ const BLOOM_STRENGTH = 0.12;
 override fixed_curve = NONE;
 override fixed_supersample = NONE;
 override fixed_has_bloom = NONE;
+override fixed_has_layer = NONE;
 
 struct Tonemapping {
     // Linear, with straight alpha.
@@ -17,10 +20,12 @@ struct Tonemapping {
     curve: u32,
     supersample: u32,
     has_bloom: u32,
+    has_layer: u32,
 }
 
 var<uniform> tonemapping: Tonemapping;
 var hdr_color: texture_2d<f32>;
+var display_layer: texture_2d<f32>;
 var bloom: texture_2d<f32>;
 var smooth_sampler: sampler;
 
@@ -51,15 +56,24 @@ fn tone_mapped(light: vec3f, curve: u32) -> vec3f {
 }
 
 // Premultiplied. The background goes on after the curve, so that it comes out as it was typed.
-fn composite(texel: vec2i, glow: vec3f, curve: u32) -> vec4f {
+fn composite(texel: vec2i, glow: vec3f, curve: u32, has_layer: bool) -> vec4f {
     let background = tonemapping.background;
     let drawn = textureLoad(hdr_color, texel, 0);
     let light = clamp(drawn.rgb + glow, vec3(0.0), vec3(BRIGHTEST));
     // Added light covers nothing, yet needs some alpha to be seen at all.
     let cover = saturate(max(drawn.a, max3(light)));
     let behind = background.a * (1.0 - saturate(drawn.a));
-    let color = tone_mapped(light / max(cover, 1e-6), curve) * cover + background.rgb * behind;
-    return vec4(color, cover + background.a * (1.0 - cover));
+    // Something see-through in front has brought the alpha back towards 1.
+    let as_typed = saturate((drawn.a - 1.0) / (AS_TYPED_ALPHA - 1.0));
+    let color = saturate(drawn.rgb) * as_typed
+        + tone_mapped(light / max(cover, 1e-6), curve) * cover * (1.0 - as_typed)
+        + background.rgb * behind;
+    let picture = vec4(color, cover + background.a * (1.0 - cover));
+    if !has_layer {
+        return picture;
+    }
+    let layer = saturate(textureLoad(display_layer, texel, 0));
+    return vec4(layer.rgb + picture.rgb * (1.0 - layer.a), mix(picture.a, 1.0, max(layer.a, max3(layer.rgb))));
 }
 
 @fragment
@@ -67,14 +81,15 @@ fn main(point: ScreenPoint) -> @location(0) vec4f {
     let pixel = vec2i(point.pixel.xy);
     let curve = fixed_or(fixed_curve, tonemapping.curve, point.pixel.x);
     let supersample = i32(fixed_or(fixed_supersample, tonemapping.supersample, point.pixel.x));
+    let has_layer = fixed_or(fixed_has_layer, tonemapping.has_layer, point.pixel.x) != 0u;
     var glow = vec3(0.0);
     if fixed_or(fixed_has_bloom, tonemapping.has_bloom, point.pixel.x) != 0u {
         glow = textureSampleLevel(bloom, smooth_sampler, point.uv, 0.0).rgb * BLOOM_STRENGTH;
     }
-    var sum = composite(pixel * supersample, glow, curve);
+    var sum = composite(pixel * supersample, glow, curve, has_layer);
     if supersample > 1 {
         for (var i = 1; i < supersample * supersample; i++) {
-            sum += composite(pixel * supersample + vec2(i % supersample, i / supersample), glow, curve);
+            sum += composite(pixel * supersample + vec2(i % supersample, i / supersample), glow, curve, has_layer);
         }
     }
     let alpha = sum.a / f32(supersample * supersample);

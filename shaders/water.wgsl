@@ -180,7 +180,7 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let sway = vec2(dot(tilt, view.right) * 0.12, dot(tilt, view.forward + view.up) * 0.25);
     let uv = point.pixel.xy / view.size + sway;
     let scene = textureSampleLevel(reflection, smooth_sampler, vec2(1.0 - uv.x, uv.y), 0.0);
-    var reflected = scene.rgb + sky * (1.0 - scene.a);
+    var reflected = scene.rgb + sky * saturate(1.0 - scene.a);
     var fresnel = s.specular_albedo.g;
     if !from_above {
         // Outside Snell's window the surface reflects only the murk below.
@@ -192,6 +192,6 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
 
     // What shows through has its fog on it already.
     let through = clear * (1.0 - fresnel) * (1.0 - foam);
-    let seen = behind.rgb + lighting.background.rgb * lighting.background.a * (1.0 - behind.a);
+    let seen = behind.rgb + lighting.background.rgb * lighting.background.a * saturate(1.0 - behind.a);
     return vec4(fogged(own, view_ray) + (seen - fogged(vec3(0.0), view_ray)) * through, 1.0);
 }

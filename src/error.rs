@@ -86,6 +86,14 @@ impl Error {
         Self::new(ErrorKind::BadValue, cause)
     }
 
+    /// Refuses a list that is longer than `most`.
+    pub(crate) fn check_count(count: usize, most: usize, what: &str) -> Result<()> {
+        if count > most {
+            return Err(Self::new(ErrorKind::Limit, format!("it may have {most} {what} at most")));
+        }
+        Ok(())
+    }
+
     /// Says that no `what` is called `name`, and suggests the nearest that is.
     pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         // Comparing is quadratic in length, and nobody mistypes a name this long.

@@ -37,6 +37,7 @@ mod cli;
 mod error;
 mod limits;
 mod load;
+mod lock;
 mod logic;
 mod render;
 mod scene;
@@ -49,7 +50,8 @@ pub use glam::{Quat, Vec2, Vec3};
 pub use logic::{Button, Click, Input, Logic, Simulation};
 pub use render::Renderer;
 pub use scene::keys::{
-    Alpha, Animation, Background, Camera, Environment, Filter, Flipbook, FlipbookMode, Fog, Light, LightKind, Material,
-    Motion, Node, NodeRef, Rotation, Scale, Shape, Spin, Terrain, Water,
+    Align, Alpha, Anchor, Animation, Background, Camera, Colors, Environment, Filter, Flash, Flipbook, FlipbookMode,
+    Fog, Geometry, Light, LightKind, Line, Material, Motion, Node, NodeRef, Numbers, Outline, Panel, Particles,
+    Rotation, Scale, Shape, Spin, Terrain, Text, Trail, Water,
 };
 pub use scene::{Changes, Color, Hit, Image, NodeId, Playback, Pose, Quality, World};

@@ -26,6 +26,40 @@ pub const MORPH_TARGETS: usize = 256;
 pub const VERTICES: usize = 6_000_000;
 /// Indices of one mesh.
 pub const INDICES: usize = 60_000_000;
+/// Labels and HUD boxes together.
+pub const PANELS: usize = 100_000;
+/// Bytes of text in one of those.
+pub const TEXT_BYTES: usize = 16 << 10;
+/// Bytes of text in all of them.
+pub const WORLD_TEXT_BYTES: usize = 2 << 20;
+/// Bytes in a font file.
+pub const FONT_BYTES: u64 = 64 << 20;
+/// Curves in the outline of one glyph. Each pixel of the glyph may visit them all.
+pub const GLYPH_CURVES: usize = 4096;
+/// Points of an outline's width. Drawing one costs each pixel as many reads.
+pub const OUTLINE_WIDTH: f32 = 32.0;
+/// Points of any other length on the screen.
+pub const SCREEN_POINTS: f32 = 100_000.0;
+/// Points along all lines.
+pub const LINE_POINTS: usize = 4_000_000;
+/// Nodes with a trail or particles. Each is sure of 32 of the `PATH_POINTS`.
+pub const PATHS: usize = PATH_POINTS / 32;
+/// Past positions of all those nodes, at 32 bytes each in a storage binding.
+pub const PATH_POINTS: usize = (128 << 20) / 32;
+/// Seconds of a trail, or of a particle's life.
+pub const PATH_SECONDS: f32 = 86_400.0;
+/// Particles alive at once, at 32 bytes each in a storage binding.
+pub const PARTICLES: usize = 4_000_000;
+/// Changes to one node's `particles` whose particles are still alive.
+pub const EMISSIONS: usize = 10_000;
+/// Sizes or colours that a particle passes through.
+pub const PARTICLE_STOPS: usize = 16;
+/// Numbers that a material gives its shader.
+pub const SHADER_PARAMS: usize = 8;
+/// Bytes in a material's shader.
+pub const SHADER_BYTES: u64 = 256 << 10;
+/// Shader files that a world has read.
+pub const SHADERS: usize = 1024;
 /// Pixels along a side of a texture, or of a picture before supersampling is resolved.
 pub const TEXTURE_SIDE: u32 = 8192;
 /// The most light in a pixel: a little under the largest half float, which is what the GPU keeps it in.

@@ -1,8 +1,8 @@
 // Samples keyframes.
 
 #import math
-#import nodes
 #import store
+#import time
 
 struct ClipLayer {
     // In `store`: four tracks for each node of the model, as offsets from here. NONE is the rest pose.
@@ -30,10 +30,6 @@ fn slerp(start: vec4f, end: vec4f, t: f32) -> vec4f {
     // Nearly equal rotations would weigh zero against zero; a straight line is as good there.
     let weights = select(sin(vec2(1.0 - t, t) * angle), vec2(1.0 - t, t), abs(cosine) > 0.9999);
     return normalize(start * weights.x + select(end, -end, cosine < 0.0) * weights.y);
-}
-
-fn seconds_between(earlier: Instant, later: Instant) -> f32 {
-    return f32(i32(later.seconds - earlier.seconds)) + (later.fraction - earlier.fraction);
 }
 
 fn layer_weight(layer: ClipLayer, now: Instant) -> f32 {

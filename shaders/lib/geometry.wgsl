@@ -1,17 +1,23 @@
 // The vertex stage of every mesh, and the group that every pass over the scene starts with.
 
+#import color
+#import hooks
 #import material
 #import math
 #import nodes
 #import store
 #import view
 
+override has_styles = true;
+override has_fades = false;
+override has_shader = false;
+
 var<storage> transforms: array<Transform>;
 var<storage> nodes: array<NodeRow>;
 var<storage> bones: array<Affine>;
 var<storage> weights: array<f32>;
 
-struct Vertex {
+struct MeshVertex {
     @location(0) slot: u32,
     @location(1) position: vec3f,
     @location(2) material: u32,
@@ -30,7 +36,7 @@ struct Deformation {
     @location(10) morph_shape: vec2u,
 }
 
-struct Fragment {
+struct Interpolants {
     // The forward pass draws again over the depth that the G-buffer pass left.
     @builtin(position) @invariant pixel: vec4f,
     @location(0) position: vec3f,
@@ -38,45 +44,71 @@ struct Fragment {
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
-    // The cell that shows, and how many there are across and down.
     @location(5) @interpolate(flat) flipbook: vec4f,
     @location(6) @interpolate(flat) scale: f32,
     @location(7) depth: f32,
     @location(8) ray: vec3f,
     @location(9) @interpolate(flat) material: u32,
+    @location(10) local: vec3f,
+    @location(11) @interpolate(flat) tint: vec4f,
+    // As its `Transform` has them.
+    @location(12) @interpolate(flat) glow_and_flags: vec2u,
 }
 
-fn place(vertex: Vertex, world_from_mesh: Affine) -> Fragment {
+// A share of pixels, spread by Bayer's 8 by 8 matrix.
+fn is_faded(fragment: Interpolants) -> bool {
+    let cell = vec2u(fragment.pixel.xy) & vec2(7u);
+    let bits = vec2(cell.x ^ cell.y, cell.y);
+    let apart = ((bits & vec2(1u)) << vec2(4u)) | ((bits & vec2(2u)) << vec2(1u)) | (bits >> vec2(2u));
+    return has_fades && fragment.tint.a * 64.0 < f32(2u * apart.x + apart.y) + 0.5;
+}
+
+fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     let axes = axes_of(world_from_mesh);
     // The inverse transpose up to a factor, which is still there when an axis is scaled to zero.
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
 
-    var out: Fragment;
+    var out: Interpolants;
     out.position = vec4(vertex.position, 1.0) * world_from_mesh;
+    out.normal = unit(cofactors * vertex.normal) * handedness;
+    if has_shader {
+        let params = materials[vertex.material].factors.params;
+        out.position += displace(Vertex(out.position, out.normal, vertex.position, vertex.uvs.xy, view.time, params));
+        out.local = vertex.position;
+    }
     out.pixel = clip_position(out.position);
     out.ray = ray_to(out.position);
     out.depth = depth_of(out.position);
-    out.normal = unit(cofactors * vertex.normal) * handedness;
     out.tangent = vec4(unit(axes * vertex.tangent.xyz), vertex.tangent.w * handedness);
     out.material = vertex.material;
     out.uvs = vertex.uvs;
     out.color = vertex.color;
     out.scale = (length(axes[0]) + length(axes[1]) + length(axes[2])) / 3.0;
+    out.tint = vec4(1.0);
+    return out;
+}
+
+fn place_node(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
+    var out = place(vertex, world_from_mesh);
     if has_flipbook {
         let book = materials[vertex.material].flipbook;
-        out.flipbook = vec4(flipbook_cell(book, nodes[vertex.slot].flipbook_start), vec2f(book.cells));
+        out.flipbook = flipbook_cell(book, frames_since(book, nodes[vertex.slot].flipbook_start));
+    }
+    if has_styles {
+        out.tint = unpack_tint(transforms[vertex.slot].tint);
+        out.glow_and_flags = vec2(transforms[vertex.slot].glow, transforms[vertex.slot].flags);
     }
     return out;
 }
 
 @vertex
-fn rigid(vertex: Vertex) -> Fragment {
-    return place(vertex, transforms[vertex.slot].matrix);
+fn rigid(vertex: MeshVertex) -> Interpolants {
+    return place_node(vertex, transforms[vertex.slot].matrix);
 }
 
 @vertex
-fn deformed(rest: Vertex, deformation: Deformation) -> Fragment {
+fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
     let node = nodes[rest.slot];
     var vertex = rest;
     let stride = deformation.morph_shape.y;
@@ -98,5 +130,24 @@ fn deformed(rest: Vertex, deformation: Deformation) -> Fragment {
         world_from_mesh = bones[joints.x] * share.x + bones[joints.y] * share.y
             + bones[joints.z] * share.z + bones[joints.w] * share.w;
     }
-    return place(vertex, world_from_mesh);
+    return place_node(vertex, world_from_mesh);
+}
+
+// A square that is parallel to the screen, as a strip.
+@vertex
+fn particle(
+    @builtin(vertex_index) corner: u32,
+    @location(0) center_and_size: vec4f,
+    @location(1) color: vec4f,
+    @location(2) material_and_frames: vec2u,
+) -> Interpolants {
+    let uv = vec2f(vec2(corner >> 1u, corner & 1u));
+    let local = vec3(uv.x - 0.5, 0.5 - uv.y, 0.0);
+    let vertex = MeshVertex(0u, local, material_and_frames.x, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0), uv.xyxy, vec4(1.0));
+    var out = place(vertex, affine(mat3x3f(view.right, view.up, -view.forward) * center_and_size.w, center_and_size.xyz));
+    out.tint = color;
+    if has_flipbook {
+        out.flipbook = flipbook_cell(materials[vertex.material].flipbook, material_and_frames.y);
+    }
+    return out;
 }

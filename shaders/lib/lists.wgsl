@@ -28,6 +28,8 @@ struct BatchRow {
     morph_count: u32,
     // In `store`: a sphere about the vertices of each joint, and then the longest offset of each morph.
     joint_spheres: u32,
+    // Metres that its material may move a vertex.
+    @size(16) reach: f32,
 }
 
 struct ItemRow {

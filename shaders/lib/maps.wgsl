@@ -3,11 +3,14 @@
 // There are more kinds of map than GL has slots, so each pipeline is told which slot a kind is in,
 // and the compiler drops the rest.
 
+#import color
 #import geometry
+#import hooks
 #import material
 #import math
 #import store
 #import surface
+#import view
 
 // Four bits for each kind of map: its slot, or NO_SLOT.
 override slots_low: u32;
@@ -76,7 +79,7 @@ fn sample_slot(slot: u32, at: MapPoint) -> vec4f {
     }
 }
 
-fn transformed_point(map: u32, fragment: Fragment) -> MapPoint {
+fn transformed_point(map: u32, fragment: Interpolants) -> MapPoint {
     let address = materials[fragment.material].uv_transforms + map * UV_TRANSFORM_WORDS;
     let columns = stored4(address);
     let offset_and_set = stored3(address + 4u);
@@ -89,7 +92,7 @@ fn transformed_point(map: u32, fragment: Fragment) -> MapPoint {
     return MapPoint(axes * uv + offset_and_set.xy, axes * gradients);
 }
 
-fn sample_map(map: u32, fragment: Fragment) -> vec4f {
+fn sample_map(map: u32, fragment: Interpolants) -> vec4f {
     var at = MapPoint(fragment.uvs.xy, mat2x2f());
     if transforms_uvs {
         at = transformed_point(map, fragment);
@@ -103,15 +106,11 @@ fn sample_map(map: u32, fragment: Fragment) -> vec4f {
     return sample_slot(slot_of(map), at);
 }
 
-fn base_color(fragment: Fragment) -> vec4f {
-    return materials[fragment.material].factors.color * fragment.color * sample_map(COLOR_MAP, fragment);
-}
-
-fn is_cut_away(alpha: f32, fragment: Fragment) -> bool {
+fn is_cut_away(alpha: f32, fragment: Interpolants) -> bool {
     return is_cut_out && alpha < materials[fragment.material].factors.alpha_cutoff;
 }
 
-fn mapped_normal(map: u32, strength: f32, fragment: Fragment, front: bool) -> vec3f {
+fn mapped_normal(map: u32, strength: f32, fragment: Interpolants, front: bool) -> vec3f {
     var normal = fragment.normal;
     if slot_of(map) != NO_SLOT {
         let bump = (sample_map(map, fragment).xyz * 2.0 - 1.0) * vec3(strength, strength, 1.0);
@@ -120,15 +119,33 @@ fn mapped_normal(map: u32, strength: f32, fragment: Fragment, front: bool) -> ve
     return unit(select(-normal, normal, front));
 }
 
-fn material_surface(fragment: Fragment, front: bool, color: vec3f) -> Surface {
+struct Painted {
+    surface: Surface,
+    // The material's, without the tint's.
+    alpha: f32,
+}
+
+// The material's factors and maps, then its shader, and then the node's style.
+fn painted(fragment: Interpolants, front: bool) -> Painted {
     let factors = materials[fragment.material].factors;
     let packed = sample_map(METALLIC_ROUGHNESS_MAP, fragment);
-    return Surface(
-        color,
-        mix(1.0, sample_map(OCCLUSION_MAP, fragment).r, factors.occlusion_strength),
-        mapped_normal(NORMAL_MAP, factors.normal_scale, fragment, front),
-        factors.roughness * packed.g,
+    var own = Paint(
+        factors.color * fragment.color * sample_map(COLOR_MAP, fragment),
         factors.emissive * sample_map(EMISSIVE_MAP, fragment).rgb,
         factors.metallic * packed.b,
+        factors.roughness * packed.g,
+        mapped_normal(NORMAL_MAP, factors.normal_scale, fragment, front),
     );
+    let occlusion = mix(1.0, sample_map(OCCLUSION_MAP, fragment).r, factors.occlusion_strength);
+    if has_shader {
+        let normal = unit(select(-fragment.normal, fragment.normal, front));
+        own = paint(Fragment(fragment.position, normal, fragment.local, fragment.uvs.xy, view.time, factors.params), own);
+        let light = clamp(own.emissive, vec3(0.0), vec3(BRIGHTEST));
+        own = Paint(clamp(own.color, vec4(0.0), vec4(BRIGHTEST)), light, saturate(own.metallic), own.roughness, unit(own.normal));
+    }
+    if has_styles {
+        own.color *= vec4(fragment.tint.rgb, 1.0);
+        own.emissive += unpack_glow(fragment.glow_and_flags.x);
+    }
+    return Painted(Surface(own.color.rgb, occlusion, own.normal, own.roughness, own.emissive, own.metallic), own.color.a);
 }

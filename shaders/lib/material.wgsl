@@ -25,6 +25,7 @@ struct Factors {
     film_ior: f32,
     thinnest_film: f32,
     thickest_film: f32,
+    params: array<vec4f, 2>,
 }
 
 struct FlipbookGrid {
@@ -44,11 +45,15 @@ struct MaterialRow {
 
 var<storage> materials: array<MaterialRow>;
 
-fn flipbook_cell(book: FlipbookGrid, start: vec2u) -> vec2f {
-    let elapsed = book.clock.x - start.x - u32(book.clock.y < start.y);
+fn frames_since(book: FlipbookGrid, start: vec2u) -> u32 {
+    return book.clock.x - start.x - u32(book.clock.y < start.y);
+}
+
+// The cell that shows, and how many there are across and down.
+fn flipbook_cell(book: FlipbookGrid, elapsed: u32) -> vec4f {
     let last = book.count - 1u;
     let there_and_back = elapsed % max(2u * last, 1u);
     let repeating = select(elapsed % book.count, min(there_and_back, 2u * last - there_and_back), book.mode == FLIPBOOK_PING_PONG);
     let frame = select(repeating, min(elapsed, last), book.mode == FLIPBOOK_ONCE);
-    return vec2f(vec2(frame % book.cells.x, frame / book.cells.x));
+    return vec4f(vec4(frame % book.cells.x, frame / book.cells.x, book.cells));
 }

@@ -2,12 +2,6 @@
 
 #import math
 
-// World time in two parts, so that differences stay exact for a century.
-struct Instant {
-    seconds: u32,
-    fraction: f32,
-}
-
 struct NodeRow {
     parent: u32,
     flags: u32,
@@ -22,12 +16,16 @@ struct NodeRow {
 struct Transform {
     matrix: Affine,
     ancestor: u32,
-    // The node's own, except that VISIBLE covers every node up to the ancestor.
+    // The node's own, except that VISIBLE covers every node up to the ancestor. With OUTLINED, the bits
+    // from OUTLINE_SHIFT up are the slot of the node whose outline it has.
     flags: u32,
+    // White and dark, until the style pass packs them.
+    tint: u32,
+    glow: u32,
 }
 
 // A transform in the space that its ancestor's own transform is in.
 fn composed_with(transform: Transform, ancestor: Transform) -> Transform {
     let flags = transform.flags & (ancestor.flags | ~VISIBLE);
-    return Transform(concatenate(ancestor.matrix, transform.matrix), ancestor.ancestor, flags);
+    return Transform(concatenate(ancestor.matrix, transform.matrix), ancestor.ancestor, flags, NONE, 0u);
 }

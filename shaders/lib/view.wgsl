@@ -17,6 +17,8 @@ struct View {
     // Half the width and height: at one metre in perspective, and anywhere without.
     half_extent: vec2f,
     size: vec2f,
+    // For a material's shader.
+    @size(16) time: f32,
 }
 
 var<uniform> view: View;

@@ -3,14 +3,13 @@
 #import clips
 #import math
 #import nodes
+#import time
 
 override has_players = true;
 override has_billboards = true;
 
 struct Resolve {
-    // A point, or with w = 0 the direction back to an orthographic camera.
-    eye: vec4f,
-    camera_up: vec3f,
+    camera_rotation: vec4f,
     node_count: u32,
     approaching_tick: u32,
     blend: f32,
@@ -103,27 +102,29 @@ fn rotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
+fn matrix_of(pose: Pose) -> Affine {
+    let axes = mat3x3f(
+        rotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0)),
+        rotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0)),
+        rotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z)),
+    );
+    return affine(axes, pose.position);
+}
+
 fn in_parent(slot: u32) -> Transform {
     let node = nodes[slot];
     var pose = moved(movements[slot]);
     if has_players && node.player != NONE {
         pose = animated(node, pose);
     }
-    let axes = mat3x3f(
-        rotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0)),
-        rotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0)),
-        rotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z)),
-    );
-    return Transform(affine(axes, pose.position), node.parent, node.flags);
+    return Transform(matrix_of(pose), node.parent, node.flags, NONE, 0u);
 }
 
 fn facing_camera(world_from_node: Affine) -> Affine {
     let axes = axes_of(world_from_node);
-    let origin = origin_of(world_from_node);
-    let z = unit(resolve.eye.xyz - origin * resolve.eye.w);
-    let x = unit(cross(resolve.camera_up, z));
     let handedness = select(1.0, -1.0, determinant(axes) < 0.0);
-    return affine(mat3x3f(x * length(axes[0]) * handedness, cross(z, x) * length(axes[1]), z * length(axes[2])), origin);
+    let scale = vec3(length(axes[0]) * handedness, length(axes[1]), length(axes[2]));
+    return matrix_of(Pose(origin_of(world_from_node), resolve.camera_rotation, scale));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -132,7 +133,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var transform = in_parent(id.x);
-    // A billboard must know where it is to turn, so it goes all the way to the world on its own.
+    // A billboard's rotation is in the world, so it goes all the way to the world on its own.
     if has_billboards && (transform.flags & BILLBOARD) != 0u {
         while transform.ancestor != NONE {
             transform = composed_with(transform, in_parent(transform.ancestor));

@@ -1,7 +1,7 @@
 // Marks the items that each view can see. Marking is the same in any order, unlike appending.
 //
 // Cameras go first, and note how far their items reach in the sun's axes. The cascades then leave out
-// casters whose shadows fall beyond that, after Bittner et al. 2011, "Shadow LampShadow Culling for
+// casters whose shadows fall beyond that, after Bittner et al. 2011, "Shadow Caster Culling for
 // Efficient Shadow Mapping".
 
 #import lists
@@ -126,6 +126,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if has_deformers {
         sphere = deformed_bounds(batch, nodes[slot], transform.matrix);
     }
+    sphere.w += batch.reach;
     let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
     var gap = 0.0;
     if reads_receivers {

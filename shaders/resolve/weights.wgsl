@@ -1,7 +1,7 @@
 // Each morph weight of each morphing copy.
 
 #import clips
-#import nodes
+#import time
 
 struct Weighing {
     weight_count: u32,

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
+
+use crate::lock::lock;
 
 /// All that exist, for an exit that runs no destructor.
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -15,7 +17,7 @@ pub struct Hidden(PathBuf);
 impl Hidden {
     /// `create` makes a file or a folder at a path, and fails if there is one already.
     pub fn create<T>(folder: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(Self, T)> {
-        let mut paths = paths();
+        let mut paths = lock(&PATHS);
         let made = tempfile::Builder::new().prefix(".inbetween-").disable_cleanup(true).make_in(folder, create)?;
         let (value, path) = made.into_parts();
         paths.insert(path.to_path_buf());
@@ -30,7 +32,7 @@ impl Hidden {
     /// like `spare`, which the error gives.
     pub fn publish(self, spare: &Path, install: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
         // Held to the end, so that no exit comes half way through.
-        let mut paths = paths();
+        let mut paths = lock(&PATHS);
         let Err(error) = install(&self.0) else { return Ok(()) };
         paths.remove(&self.0);
         let free = (1..1000).map(|number| numbered(spare, number)).find(|path| path.symlink_metadata().is_err());
@@ -41,7 +43,7 @@ impl Hidden {
 
 impl Drop for Hidden {
     fn drop(&mut self) {
-        let mut paths = paths();
+        let mut paths = lock(&PATHS);
         if paths.remove(&self.0) {
             remove(&self.0);
         }
@@ -50,15 +52,11 @@ impl Drop for Hidden {
 
 /// Removes all of them, and lets no other be made while `then` runs.
 pub fn remove_all(then: impl FnOnce()) {
-    let paths = paths();
+    let paths = lock(&PATHS);
     for path in paths.iter() {
         remove(path);
     }
     then();
-}
-
-fn paths() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn remove(path: &Path) {

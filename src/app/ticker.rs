@@ -1,10 +1,11 @@
 //! The tick thread. It loads the scene, then makes ticks until they reach the time that is wanted.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::load::Files;
+use crate::lock::lock;
 use crate::logic::{Arrivals, Input, Logic, Simulation, Sources};
 use crate::scene::{Changes, World};
 use crate::{Error, ErrorKind, Result};
@@ -195,7 +196,7 @@ impl Shared {
             Report::Tick { changes, .. } => {
                 state.made = changes.time;
                 state.backlog += EMPTY_TICK + changes.movements.list.len() + changes.jumps.len();
-                state.backlog += changes.nodes.len() + changes.materials.len();
+                state.backlog += changes.nodes.len() + changes.materials.len() + changes.styles.len();
             }
             Report::Ended(_) => state.stopped = true,
             Report::Loaded { .. } | Report::FeedLength(_) => {}
@@ -228,9 +229,4 @@ impl Logic for UntilStopped<'_> {
     fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
         self.run(|logic| logic.tick(world, input))
     }
-}
-
-/// Logic that panics poisons its lock, and is still wanted back for a reload.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
+use crate::lock::lock;
 use crate::{Error, ErrorKind, Result};
 
 type Table = &'static [(&'static str, &'static [u8])];
@@ -41,7 +42,7 @@ impl Files {
             (Some(bytes), _) => check_length(bytes.len() as u64, limit).map(|()| Cow::Borrowed(&bytes[..])),
             (None, Some(table)) if path.is_relative() => look_up(table, path).map(Cow::Borrowed),
             _ => {
-                self.record().entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+                lock(&self.touched).entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
                 read_regular(path, limit).map(Cow::Owned)
             }
         };
@@ -71,11 +72,7 @@ impl Files {
 
     /// Every path asked of the disk since the last call, those that failed included, as it was then.
     pub fn take_touched(&self) -> BTreeMap<PathBuf, Stamp> {
-        std::mem::take(&mut self.record())
-    }
-
-    fn record(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
-        self.touched.lock().unwrap_or_else(PoisonError::into_inner)
+        std::mem::take(&mut lock(&self.touched))
     }
 }
 

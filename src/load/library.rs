@@ -1,6 +1,7 @@
 //! Loads each asset once, however many nodes use it.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
@@ -9,9 +10,11 @@ use glam::Vec3;
 use super::cache::Cache;
 use super::files::plain;
 use super::memory::{ByteSize, Measured, MemoryBudget};
-use super::{Files, gltf, images, shapes, terrain};
-use crate::scene::keys::Shape;
-use crate::scene::{AssetKind, Assets, Ground, Image, Lease, Leased, Mesh, Model, Panorama, Relief};
+use super::{Files, geometry, gltf, images, shader, shapes, terrain};
+use crate::scene::keys::{Geometry, Shape};
+use crate::scene::{
+    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief,
+};
 use crate::{ErrorKind, Result, limits};
 
 /// What the smallest asset counts as, towards the next look for idle ones.
@@ -34,6 +37,11 @@ pub struct Library {
     /// Those that logic made, which cannot be read again.
     added_images: HashMap<PathBuf, Lease<Image>>,
     panoramas: Cache<Panorama>,
+    fonts: Cache<Font>,
+    shaders: Cache<MaterialShader>,
+    /// By a hash of their positions, so that nodes with the same lists share a mesh and a draw.
+    geometries: HashMap<u64, (Geometry, Weak<Leased<Mesh>>)>,
+    hasher: RandomState,
     /// Logic can ask for endless sizes and seeds, so these last only while they are in use.
     grounds: HashMap<GroundKey, Weak<Ground>>,
 }
@@ -57,6 +65,10 @@ impl Library {
             images: Cache::new(),
             added_images: HashMap::new(),
             panoramas: Cache::new(),
+            fonts: Cache::new(),
+            shaders: Cache::new(),
+            geometries: HashMap::new(),
+            hasher: RandomState::new(),
             grounds: HashMap::new(),
         }
     }
@@ -106,6 +118,8 @@ impl Library {
         self.models.forget_idle(most_bytes);
         self.images.forget_idle(most_bytes);
         self.panoramas.forget_idle(most_bytes);
+        self.fonts.forget_idle(most_bytes);
+        self.geometries.retain(|_, (_, mesh)| mesh.strong_count() > 0);
         self.grounds.retain(|_, ground| ground.strong_count() > 0);
         self.identities.clear();
         self.memory.sweep();
@@ -132,6 +146,33 @@ impl Library {
 impl Assets for Library {
     fn shape(&mut self, shape: Shape) -> Arc<Mesh> {
         self.shapes.entry(shape).or_insert_with(|| Arc::new(shapes::mesh(shape))).clone()
+    }
+
+    fn geometry(&mut self, keys: &Geometry) -> Result<Lease<Mesh>> {
+        let positions = keys.positions.get().map(|positions| bytemuck::cast_slice::<_, u8>(&positions.values));
+        let hash = self.hasher.hash_one(positions);
+        let same = self.geometries.get(&hash).filter(|(known, _)| known == keys);
+        if let Some(lease) = same.and_then(|(_, mesh)| mesh.upgrade()) {
+            return Ok(lease);
+        }
+        let mesh = geometry::mesh(keys)?;
+        // The lists are kept beside it.
+        let bytes = 2 * mesh.bytes();
+        self.make_room(bytes)?;
+        let lease = self.memory.admit(Leased(Arc::new(mesh)), bytes);
+        self.geometries.insert(hash, (keys.clone(), Arc::downgrade(&lease)));
+        Ok(lease)
+    }
+
+    fn font(&mut self, path: &Path) -> Result<Lease<Font>> {
+        self.cached(|library| &mut library.fonts, path, read_font)
+    }
+
+    fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>> {
+        let identity = self.identity(path);
+        let is_new = !self.shaders.loaded.contains_key(&identity);
+        limits::check(self.shaders.loaded.len() + usize::from(is_new), limits::SHADERS, "shaders")?;
+        self.cached(|library| &mut library.shaders, path, read_shader)
     }
 
     fn model(&mut self, path: &Path) -> Result<Lease<Model>> {
@@ -198,6 +239,8 @@ impl Assets for Library {
         self.images.loaded.remove(&path);
         self.added_images.remove(&path);
         self.panoramas.loaded.remove(&path);
+        self.fonts.loaded.remove(&path);
+        self.shaders.loaded.remove(&path);
         self.grounds.retain(|key, _| !matches!(key, GroundKey::Heightmap(_, source) if *source == path));
     }
 
@@ -211,6 +254,15 @@ impl Assets for Library {
 
 fn measure_texture(files: &Files, path: &Path, _room: usize) -> Result<Measured<Image>> {
     read(files, path, images::measure_texture)
+}
+
+fn read_font(files: &Files, path: &Path, _room: usize) -> Result<Measured<Font>> {
+    let font = Font::new(files.bytes(path, limits::FONT_BYTES)?.into_owned());
+    font.map(Measured::whole).map_err(|error| error.at(path.display()))
+}
+
+fn read_shader(files: &Files, path: &Path, _room: usize) -> Result<Measured<MaterialShader>> {
+    shader::compile(path, &files.text(path, limits::SHADER_BYTES)?).map(Measured::whole)
 }
 
 fn read<T>(files: &Files, path: &Path, reader: fn(Vec<u8>) -> Result<T>) -> Result<T> {

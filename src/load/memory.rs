@@ -4,13 +4,20 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use crate::scene::{Ground, Image, Mesh, Model, Panorama};
+use crate::scene::{Font, Ground, Image, MaterialShader, Mesh, Model, Panorama};
 use crate::{Error, ErrorKind, Result};
 
 /// An asset whose size is known from its headers, and whose slow part is still to do.
 pub struct Measured<T> {
     pub bytes: usize,
     pub decode: Box<dyn FnOnce() -> Result<T> + Send>,
+}
+
+impl<T: ByteSize> Measured<T> {
+    /// One with no slow part.
+    pub fn whole(asset: T) -> Self {
+        Self { bytes: asset.bytes(), decode: Box::new(|| Ok(asset)) }
+    }
 }
 
 pub struct MemoryBudget {
@@ -64,6 +71,18 @@ impl<T: Send + Sync + 'static> ByteSize for Vec<T> {
 impl ByteSize for Image {
     fn bytes(&self) -> usize {
         self.pixels.as_raw().bytes()
+    }
+}
+
+impl ByteSize for Font {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+impl ByteSize for MaterialShader {
+    fn bytes(&self) -> usize {
+        self.source.len()
     }
 }
 

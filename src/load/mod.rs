@@ -1,12 +1,15 @@
 //! From files to what a scene is made of: scene files, glTF models, images, shapes and terrain.
 
 mod cache;
+mod excerpt;
 mod files;
+mod geometry;
 mod gltf;
 mod images;
 mod library;
 mod memory;
 mod scene_file;
+mod shader;
 mod shapes;
 mod terrain;
 

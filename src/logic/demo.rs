@@ -25,4 +25,5 @@ pub const FILES: &[(&str, &[u8])] = assets![
     "harbour/skerry.glb",
     "harbour/sloop.glb",
     "harbour/trawler.glb",
+    "harbour/wind.wgsl",
 ];

@@ -27,6 +27,17 @@ constants! {
     CASTS_SHADOWS: u32 = 2;
     BILLBOARD: u32 = 4;
     MAY_BE_MIRRORED: u32 = 8;
+    OUTLINED: u32 = 16;
+    OUTLINE_SHIFT: u32 = 8;
+    OWNS_TINT: u32 = scene::OWNS_TINT as u32;
+    OWNS_GLOW: u32 = scene::OWNS_GLOW as u32;
+
+    // A stroke's flags.
+    IS_TRAIL: u32 = 1;
+    CLOSED: u32 = 2;
+    FADES: u32 = 4;
+    TAKES_TINT: u32 = 8;
+
     /// Ancestors that a round of composing takes in. Each round multiplies the depth covered by one more than this.
     HOPS: u32 = 4;
 
@@ -90,6 +101,8 @@ constants! {
     FLIPBOOK_ONCE: u32 = FlipbookMode::Once as u32;
     FLIPBOOK_PING_PONG: u32 = FlipbookMode::PingPong as u32;
 
+    /// An alpha beyond opaque, which marks a pixel that tone mapping leaves alone.
+    AS_TYPED_ALPHA: f32 = 2.0;
     NEUTRAL: u32 = Tonemap::Neutral as u32;
     ACES: u32 = Tonemap::Aces as u32;
 }

@@ -7,9 +7,9 @@ use wgpu::TextureFormat;
 use super::frame::{Frame, Show};
 use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, StageTimes};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output};
-use super::plan::{FramePlan, GeometryKey, MaterialKey, SceneIndex};
+use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions};
 use super::resources::{GpuAssets, GpuScene, Scene};
-use crate::scene::{AssetId, Playback};
+use crate::scene::{AssetId, Features, Playback, Version};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// What came of asking for a frame.
@@ -45,11 +45,21 @@ struct SceneCache {
     playback: Option<AssetId>,
     index: SceneIndex,
     tables: GpuScene,
+    /// Those whose pipelines have been asked for, with every kind of draw in the index.
+    requested: Features,
+    /// When the materials' own shaders were last looked for.
+    seen: Version,
 }
 
 impl SceneCache {
     fn new(gpu: &Gpu, playback: &Playback) -> Self {
-        Self { playback: playback.id, index: SceneIndex::default(), tables: GpuScene::new(&gpu.device) }
+        Self {
+            playback: playback.id,
+            index: SceneIndex::default(),
+            tables: GpuScene::new(&gpu.device),
+            requested: Features::default(),
+            seen: Version::default(),
+        }
     }
 }
 
@@ -63,6 +73,8 @@ pub struct FrameRenderer {
     has_requested_own_pipelines: bool,
     /// Whether those are built. Before that, a frame that skipped one could lose an upload for good.
     has_own_pipelines: bool,
+    /// Those whose pipelines are built. Until then a window draws as if the scene had none of a feature.
+    built_features: Features,
     /// How many pipelines had been asked for by the end of the first frame.
     requested_at_start: Option<u64>,
 }
@@ -79,6 +91,7 @@ impl FrameRenderer {
             antialiasing: Antialiasing::new(format),
             has_requested_own_pipelines: false,
             has_own_pipelines: false,
+            built_features: Features::default(),
             requested_at_start: None,
         }
     }
@@ -117,19 +130,27 @@ impl FrameRenderer {
         // One that fails half way through catching up is not put back.
         let kept = self.scene.take().filter(|scene| scene.playback == playback.id);
         let mut scene = kept.unwrap_or_else(|| SceneCache::new(&self.cx.gpu, playback));
-        let new_keys = scene.index.update(playback)?;
+        let (new_keys, features) = (scene.index.update(playback)?, playback.summary.features);
+        for id in playback.materials_since(std::mem::replace(&mut scene.seen, playback.version())).indices() {
+            if let Some(shader) = &playback.materials[id as usize].from.shader {
+                self.cx.pipelines.add_hooks(shader.hash, &shader.source);
+            }
+        }
 
         // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
         let only_specializes = self.cx.gpu.tuning.specializes && !self.has_requested_own_pipelines;
         if missing == Missing::Skip || !only_specializes {
-            self.request_ahead(&new_keys);
+            self.request_ahead(&mut scene, new_keys, features);
         }
         let built = self.cx.pipelines.built();
         self.has_own_pipelines |= self.has_requested_own_pipelines && built == self.cx.pipelines.requested();
+        self.built_features =
+            if built == self.cx.pipelines.requested() { features } else { features.and(self.built_features) };
+        let features = if missing == Missing::Wait { features } else { self.built_features };
         let is_ready = missing == Missing::Wait || self.has_own_pipelines;
         if is_ready {
             self.upload(playback, &mut scene)?;
-            self.encode(playback, frame, &mut scene, target)?;
+            self.encode(playback, frame, features, &mut scene, target)?;
         } else {
             self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
         }
@@ -149,14 +170,19 @@ impl FrameRenderer {
     }
 
     /// Asks for every general pipeline that a later moment could need.
-    fn request_ahead(&mut self, new_keys: &[(MaterialKey, GeometryKey)]) {
+    fn request_ahead(&mut self, scene: &mut SceneCache, mut keys: Vec<(MaterialKey, GeometryKey)>, features: Features) {
         let (pipelines, can_clamp_depth) = (&mut self.cx.pipelines, self.cx.gpu.can_clamp_depth());
         if !std::mem::replace(&mut self.has_requested_own_pipelines, true) {
             self.antialiasing.request(pipelines);
             passes::frame_pipelines(self.format, can_clamp_depth).iter().for_each(|own| pipelines.request(own));
         }
-        for &(material, geometry) in new_keys {
-            passes::mesh_pipelines(material, geometry, can_clamp_depth).iter().for_each(|own| pipelines.request(own));
+        let abilities = Abilities { can_clamp_depth, features };
+        if std::mem::replace(&mut scene.requested, features) != features {
+            passes::feature_pipelines(abilities).iter().for_each(|own| pipelines.request(own));
+            keys = scene.index.known_keys();
+        }
+        for (material, geometry) in keys {
+            passes::mesh_pipelines(material, geometry, abilities).iter().for_each(|own| pipelines.request(own));
         }
     }
 
@@ -174,6 +200,7 @@ impl FrameRenderer {
         &mut self,
         playback: &Playback,
         frame: &Frame,
+        features: Features,
         scene: &mut SceneCache,
         target: &wgpu::TextureView,
     ) -> Result<()> {
@@ -184,9 +211,15 @@ impl FrameRenderer {
         let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, antialias, target);
 
         let seam = frame.left.map_or(0, |_| width / 2);
-        for (shot, columns) in [(frame.left, 0..seam), (Some(frame.shot), seam..width)] {
-            let Some(shot) = &shot else { continue };
-            let plan = FramePlan::new(playback, &scene.index, frame, shot, gpu.can_clamp_depth());
+        let shots = frame.left.iter().map(|left| (left, 0..seam)).chain([(&frame.shot, seam..width)]);
+        for (shot, columns) in shots.clone() {
+            let plan = FramePlan::new(
+                playback,
+                &scene.index,
+                frame,
+                shot,
+                Abilities { can_clamp_depth: gpu.can_clamp_depth(), features },
+            );
             scene.tables.materials.flush(cx, shot.moment.time)?;
             let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
             let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };
@@ -203,8 +236,14 @@ impl FrameRenderer {
             // Its passes take no timestamps, so an empty one notes when they have ended.
             cx.commands.compute_pass("after SMAA");
         }
+        cx.commands.begin_stage("overlay");
+        for (shot, columns) in shots.filter(|_| frame.show == Show::Final) {
+            let overlay = Overlay::new(playback, shot, frame.size);
+            passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
+        }
         if frame.left.is_some() {
-            passes::caption(cx, target);
+            let (captions, whole) = (captions()?, Output { view: target, columns: 0..width });
+            passes::overlay::encode(cx, &Overlay::of_comparison(&captions, frame.size), &mut self.assets, &whole)?;
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::keys::Shape;
-use super::{Image, Mesh, Model, Panorama};
+use super::keys::{Geometry, Shape};
+use super::{Font, Image, MaterialShader, Mesh, Model, Panorama};
 use crate::Result;
 
 /// An asset counts against the limit on memory while the world has a lease on it. Drawing keeps only the
@@ -25,6 +25,9 @@ pub enum AssetKind {
 /// Asking twice for one shape or file gives the same asset.
 pub trait Assets: Send {
     fn shape(&mut self, shape: Shape) -> Arc<Mesh>;
+    fn geometry(&mut self, keys: &Geometry) -> Result<Lease<Mesh>>;
+    fn font(&mut self, path: &Path) -> Result<Lease<Font>>;
+    fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>>;
     fn model(&mut self, path: &Path) -> Result<Lease<Model>>;
     fn image(&mut self, path: &Path) -> Result<Lease<Image>>;
     fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>>;

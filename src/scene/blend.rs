@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 /// The one point in world time that a picture shows.
@@ -18,6 +19,26 @@ impl Moment {
     /// The tick whose movement is playing, cut to the width that movements carry.
     pub fn approaching(&self) -> u32 {
         (self.tick + 1) as u32
+    }
+}
+
+/// A world time in two parts, so that a shader's differences stay exact for a century.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Instant {
+    pub seconds: u32,
+    pub fraction: f32,
+}
+
+impl Instant {
+    pub fn seconds_since(self, earlier: Self) -> f32 {
+        self.seconds.wrapping_sub(earlier.seconds).cast_signed() as f32 + (self.fraction - earlier.fraction)
+    }
+}
+
+impl From<Duration> for Instant {
+    fn from(time: Duration) -> Self {
+        Self { seconds: time.as_secs() as u32, fraction: (f64::from(time.subsec_nanos()) / 1e9) as f32 }
     }
 }
 

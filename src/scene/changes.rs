@@ -5,7 +5,9 @@ use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
 use super::keys::Render;
-use super::{AssetId, EnvironmentState, MaterialId, MaterialInstance, Movement, NodeId, NodeState, PackedPose, Slot};
+use super::{
+    AssetId, EnvironmentState, MaterialId, MaterialInstance, Movement, NodeId, NodeState, PackedPose, Restyle, Slot,
+};
 
 /// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
 /// [`Playback`](crate::Playback) takes it, on the same thread or on another.
@@ -20,7 +22,10 @@ pub struct Changes {
     pub(crate) movements: Movements,
     /// Poses reached by a jump: spawns, teleports, reparents and stepped nodes.
     pub(crate) jumps: Vec<(Slot, PackedPose)>,
-    /// Nodes that are new or changed in more than pose.
+    /// Those of the jumps that break a trail.
+    pub(crate) teleports: Vec<Slot>,
+    pub(crate) styles: Vec<Restyle>,
+    /// Nodes that are new or changed in more than pose and style.
     pub(crate) nodes: Vec<NodeState>,
     pub(crate) despawned: Vec<NodeId>,
     /// In rising order.
@@ -81,4 +86,33 @@ pub struct Summary {
     pub radii: Option<(f32, f32)>,
     /// Whether the scene is one model, so that there is never anything else to see.
     pub is_model: bool,
+    pub features: Features,
+    /// In points. No outline is wider, and it is zero while there is none.
+    pub widest_outline: f32,
+}
+
+/// What a world has used so far, of the things that need pipelines of their own. Others pay nothing for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    /// Tints, glows, flashes or outlines.
+    pub styles: bool,
+    /// Tints that do not cover every pixel.
+    pub fades: bool,
+    pub outlines: bool,
+    /// Lines or trails.
+    pub strokes: bool,
+    pub particles: bool,
+}
+
+impl Features {
+    /// Those that are in both.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            styles: self.styles && other.styles,
+            fades: self.fades && other.fades,
+            outlines: self.outlines && other.outlines,
+            strokes: self.strokes && other.strokes,
+            particles: self.particles && other.particles,
+        }
+    }
 }

@@ -40,6 +40,21 @@ impl Color {
     pub(crate) fn rgb(self) -> Vec3 {
         self.0.truncate()
     }
+
+    pub(crate) fn premultiplied(self) -> Vec4 {
+        (self.rgb() * self.0.w).extend(self.0.w)
+    }
+
+    pub(crate) fn packed(self) -> PackedColor {
+        unorm16(self.0)
+    }
+}
+
+/// Linear, in 16 bits a channel.
+pub type PackedColor = [u16; 4];
+
+pub fn unorm16(value: Vec4) -> [u16; 4] {
+    (value * 65535.0 + 0.5).to_array().map(|part| part as u16)
 }
 
 impl FromStr for Color {

@@ -26,7 +26,7 @@ impl NodeId {
     }
 }
 
-/// An index into the list of materials, which never shrinks.
+/// A row of the table of materials. A later material may reuse it.
 pub type MaterialId = u32;
 
 /// Tells shared data apart for caches.

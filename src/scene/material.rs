@@ -8,7 +8,7 @@ use glam::{Affine2, Vec3, Vec4};
 
 use super::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
 use super::{Blend, Color, Image};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 #[derive(Clone, Debug, Default)]
 pub struct MaterialInstance {
@@ -19,13 +19,30 @@ pub struct MaterialInstance {
     pub unlit: bool,
     pub double_sided: bool,
     pub flipbook: Option<FlipbookFrames>,
+    /// Unlit, and passed over by exposure, fog and tone mapping.
+    pub as_typed: bool,
+    pub shader: Option<Arc<MaterialShader>>,
+    /// Metres that the shader may move a vertex.
+    pub reach: f32,
+}
+
+/// A user's `displace` and `paint`, checked.
+#[derive(Debug)]
+pub struct MaterialShader {
+    /// Of its source, so that a restart keeps the pipelines of a shader that has not changed.
+    pub hash: u64,
+    /// WGSL that takes the place of `shaders/lib/hooks.wgsl`.
+    pub source: Arc<str>,
+    pub displaces: bool,
+    pub paints: bool,
 }
 
 impl MaterialInstance {
-    pub fn from_keys(keys: &Material, image: Option<Arc<Image>>, flipbook: Option<FlipbookFrames>) -> Self {
+    /// Without its flipbook and its shader.
+    pub fn from_keys(keys: &Material, image: Option<Arc<Image>>) -> Self {
         let (alpha, filter) = (keys.alpha.or(Alpha::Opaque), keys.filter.or(Filter::Linear));
         // A sprite's far edge must not bleed into its near one.
-        let wrap = if alpha == Alpha::Opaque && flipbook.is_none() { Wrap::Repeat } else { Wrap::Clamp };
+        let wrap = if alpha == Alpha::Opaque && keys.flipbook.get().is_none() { Wrap::Repeat } else { Wrap::Clamp };
         let sampling = Sampling { wrap: [wrap; 2], magnify: filter, minify: filter, ..Sampling::default() };
         let map = image.map(|image| Map {
             kind: MapKind::Color,
@@ -34,8 +51,13 @@ impl MaterialInstance {
             uv_set: 0,
             uv_transform: Affine2::IDENTITY,
         });
+        let mut params = [0.0; limits::SHADER_PARAMS];
+        for (param, given) in params.iter_mut().zip(keys.params.get().into_iter().flat_map(|given| &*given.values)) {
+            *param = *given;
+        }
         Self {
             factors: Factors {
+                params,
                 color: keys.color.or(Color::WHITE).0,
                 emissive: keys.emissive.or(Color::BLACK).rgb() * keys.emissive_strength.or(1.0),
                 metallic: keys.metallic.or(0.0),
@@ -46,8 +68,19 @@ impl MaterialInstance {
             alpha,
             unlit: keys.unlit.or(false),
             double_sided: keys.double_sided.or(false),
-            flipbook,
+            as_typed: keys.unlit.or(false) && !keys.tonemapped.or(true),
+            ..Self::default()
         }
+    }
+
+    /// What particles are drawn with unless they name a material: a disc with a soft edge.
+    pub fn for_particles() -> Self {
+        let disc = image::RgbaImage::from_fn(64, 64, |x, y| {
+            let radius = (x as f32 - 31.5).hypot(y as f32 - 31.5) / 32.0;
+            let inside = (2.5 * (1.0 - radius)).clamp(0.0, 1.0);
+            image::Rgba([255, 255, 255, (255.0 * inside * inside * (3.0 - 2.0 * inside)).round() as u8])
+        });
+        Self::from_keys(&Material::new().unlit(true).alpha(Alpha::Blend), Some(Arc::new(Image::from_rgba(disc))))
     }
 }
 
@@ -81,6 +114,7 @@ pub struct Factors {
     pub thinnest_film: f32,
     pub thickest_film: f32,
     pub padding: [f32; 3],
+    pub params: [f32; limits::SHADER_PARAMS],
 }
 
 impl Default for Factors {

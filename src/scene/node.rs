@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::keys::{Camera, Light, Water};
-use super::{MaterialId, Mesh, Model, NodeId, Player, Pose};
+use super::keys::{Camera, Light, Trail, Water};
+use super::{Emitter, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose};
 
 /// One draw's worth of a node.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct NodeState {
     pub visible: bool,
     pub cast_shadows: bool,
     pub billboard: bool,
+    /// Whether all its values hold until the tick.
+    pub is_stepped: bool,
     /// Whether it or an ancestor has had a negative scale, or has a clip that could give it one.
     pub may_be_mirrored: bool,
     /// Shared by all nodes that look the same.
@@ -47,6 +49,11 @@ pub struct Extras {
     pub water: Option<Water>,
     pub rig: Option<Arc<Rig>>,
     pub player: Player,
+    pub label: Option<Arc<PanelState>>,
+    pub hud: Option<Arc<PanelState>>,
+    pub line: Option<Arc<LineState>>,
+    pub trail: Option<Box<Trail>>,
+    pub emitter: Option<Arc<Emitter>>,
 }
 
 /// One copy of a model.
@@ -68,6 +75,26 @@ impl NodeState {
 
     pub fn water(&self) -> Option<&Water> {
         self.extras.as_ref()?.water.as_ref()
+    }
+
+    pub fn label(&self) -> Option<&PanelState> {
+        self.extras.as_ref()?.label.as_deref()
+    }
+
+    pub fn hud(&self) -> Option<&PanelState> {
+        self.extras.as_ref()?.hud.as_deref()
+    }
+
+    pub fn line(&self) -> Option<&LineState> {
+        self.extras.as_ref()?.line.as_deref()
+    }
+
+    pub fn trail(&self) -> Option<&Trail> {
+        self.extras.as_ref()?.trail.as_deref()
+    }
+
+    pub fn emitter(&self) -> Option<&Emitter> {
+        self.extras.as_ref()?.emitter.as_deref()
     }
 
     pub fn rig(&self) -> Option<&Arc<Rig>> {

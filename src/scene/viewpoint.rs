@@ -55,11 +55,10 @@ impl Viewpoint {
         }
     }
 
-    /// Back along the ray that sees a point; not of unit length.
-    pub fn toward_eye(&self, point: Vec3) -> Vec3 {
-        match self.lens {
-            Lens::Perspective { .. } => self.position - point,
-            Lens::Orthographic { .. } => self.rotation * Vec3::Z,
-        }
+    /// Where a point in front of the camera appears, from −1 to 1 with +Y up, and how many metres ahead it is.
+    pub fn project(&self, point: Vec3, aspect: f32) -> Option<(Vec2, f32)> {
+        let local = self.rotation.inverse() * (point - self.position);
+        let spread = if matches!(self.lens, Lens::Perspective { .. }) { -local.z } else { 1.0 };
+        (local.z < 0.0).then(|| (local.truncate() / (self.half_extent(aspect) * spread), -local.z))
     }
 }

@@ -66,7 +66,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         stats.add_stages(&renderer.frames()?.stage_times());
         stats.nodes = nodes;
         if let Some(sink) = &mut sink {
-            sink.add(renderer.read_image()?, timeline.real_time(index + 1)).map_err(real_cause)?;
+            sink.add(renderer.read_image()?, timeline.real_time(index + 1))?;
         }
         log::debug!(target: "inbetween::frames", "frame {index}");
         progress.inc(1);
@@ -78,12 +78,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     }
     gpu.wait()?;
     stats.add_stages(&renderer.frames()?.stage_times());
-    sink.map_or(Ok(()), Sink::finish).map_err(real_cause)
-}
-
-/// Ctrl-C kills ffmpeg, which then seems to have failed.
-fn real_cause(error: Error) -> Error {
-    interrupt::check().err().unwrap_or(error)
+    sink.map_or(Ok(()), Sink::finish)
 }
 
 /// When the frames fall, and how many there are unless a feed decides.

@@ -37,15 +37,20 @@ impl Mp4 {
         let arguments = options.split(' ').map(OsStr::new).chain([draft.path().as_os_str()]);
         Ok(Self { ffmpeg: Ffmpeg::spawn(arguments).map_err(cannot_write(path))?, draft })
     }
+
+    /// Ctrl-C kills ffmpeg, which then seems to have failed.
+    fn failure(&self, error: io::Error) -> Error {
+        interrupt::check().err().unwrap_or_else(|| cannot_write(self.draft.name())(error))
+    }
 }
 
 impl Sink for Mp4 {
     fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
-        self.ffmpeg.send(picture.pixels()).map_err(cannot_write(self.draft.name()))
+        self.ffmpeg.send(picture.pixels()).map_err(|error| self.failure(error))
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
-        self.ffmpeg.wait().map_err(cannot_write(self.draft.name()))?;
+        self.ffmpeg.wait().map_err(|error| self.failure(error))?;
         self.draft.commit()
     }
 }

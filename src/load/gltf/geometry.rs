@@ -8,6 +8,7 @@ use gltf::json::mesh::Mode;
 use meshopt::TangentOptions;
 
 use super::{Budget, Reader, at_most};
+use crate::load::geometry::flat_normals;
 use crate::scene::{Mesh, Topology};
 use crate::{Result, limits};
 
@@ -124,12 +125,6 @@ fn gather<T: Copy>(values: &mut Vec<T>, sources: &[u32], budget: &Budget) -> Res
         *values = sources.iter().map(|&source| values[source as usize]).collect();
     }
     Ok(())
-}
-
-fn flat_normals(corners: &[Vec3]) -> impl Iterator<Item = Vec3> {
-    // In f64, because the square of a very small or very large triangle's area is out of f32's range.
-    let normal = |[a, b, c]: [Vec3; 3]| (b - a).as_dvec3().cross((c - a).as_dvec3()).try_normalize();
-    corners.as_chunks().0.iter().flat_map(move |&triangle| [normal(triangle).map_or(Vec3::Y, |n| n.as_vec3()); 3])
 }
 
 /// Making tangents compares every two triangles that meet at a vertex, or at equal ones.

@@ -230,7 +230,7 @@ fn with_absolute_paths(mut keys: Scene) -> Result<Scene> {
         paths.push(&mut environment.hdr);
     }
     if let Patch::Set(materials) = &mut keys.materials {
-        paths.extend(materials.values_mut().map(|material| &mut material.texture));
+        paths.extend(materials.values_mut().flat_map(|material| [&mut material.texture, &mut material.shader]));
     }
     for path in paths {
         if let Patch::Set(path) = path {

@@ -7,17 +7,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use codespan_reporting::files::{Files as _, SimpleFile};
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
+use crate::load::excerpt::point_at;
 use crate::scene::keys::in_plain_words;
 use crate::{Error, ErrorKind, Result, limits};
 
 const NODES_IN_A_BATCH: usize = 256;
-/// Characters shown on each side of a fault.
-const CONTEXT: usize = 80;
 
 #[derive(Debug)]
 pub struct Source {
@@ -140,26 +138,8 @@ impl Source {
         }
     }
 
-    /// Adds `file:line:column` and the line itself, with the span underlined.
     fn point(&self, error: Error, span: Range<usize>) -> Error {
-        // An error at the very end belongs to the last line that has anything on it.
-        let start = self.text.floor_char_boundary(span.start.min(self.text.trim_end().len()));
-        let (before, after) = self.text.split_at(start);
-        let Ok(place) = SimpleFile::new("", before).location((), start) else {
-            return error.at(self.path.display());
-        };
-        let before = before.rsplit('\n').next().unwrap_or_default();
-        let before = &before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..];
-        let after = after.lines().next().unwrap_or_default();
-        let after = &after[..after.floor_char_boundary(CONTEXT)];
-
-        let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
-        let marks = "^".repeat(after[..after.floor_char_boundary(span.len())].chars().count().max(1));
-        let (line, column) = (place.line_number.to_string(), place.column_number);
-        let gutter = " ".repeat(line.len());
-        error
-            .reworded(format!("{error}\n {line} | {before}{after}\n {gutter} | {indent}{marks}"))
-            .at(format!("{}:{line}:{column}", self.path.display()))
+        point_at(error, &self.path, &self.text, span)
     }
 }
 

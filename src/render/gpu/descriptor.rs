@@ -16,6 +16,8 @@ pub type VertexBuffers = &'static [Option<wgpu::VertexBufferLayout<'static>>];
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PipelineDescriptor {
     pub shader: &'static Shader,
+    /// The hash of a material's own shader.
+    pub hooks: Option<u64>,
     pub constants: Overrides,
     /// Constants that only make it faster. Without them it is the general pipeline, which draws the same.
     pub specialization: Overrides,
@@ -65,7 +67,7 @@ impl RasterState {
 
 impl PipelineDescriptor {
     pub fn compute(shader: &'static Shader) -> Self {
-        Self { shader, constants: Vec::new(), specialization: Vec::new(), raster: None }
+        Self { shader, hooks: None, constants: Vec::new(), specialization: Vec::new(), raster: None }
     }
 
     pub fn render(shader: &'static Shader, raster: RasterState) -> Self {

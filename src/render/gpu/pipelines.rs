@@ -18,7 +18,8 @@ pub struct Pipelines {
     pub waits: bool,
     worker: Worker,
     gpu: Gpu,
-    modules: HashMap<&'static str, Arc<OnceLock<wgpu::ShaderModule>>>,
+    modules: HashMap<(&'static str, Option<u64>), Arc<OnceLock<wgpu::ShaderModule>>>,
+    hooks: HashMap<u64, Arc<str>>,
     tasks: HashMap<PipelineDescriptor, Task<Pipeline>>,
     has_failed: bool,
 }
@@ -33,6 +34,7 @@ impl Pipelines {
             worker: Worker::new("pipelines", if is_gl { 0 } else { spare_cores.clamp(1, MOST_THREADS) }),
             gpu: gpu.clone(),
             modules: HashMap::new(),
+            hooks: HashMap::new(),
             tasks: HashMap::new(),
             has_failed: false,
         }
@@ -46,17 +48,22 @@ impl Pipelines {
         self.worker.jobs_done()
     }
 
+    /// Lets descriptors name a material's own shader by its hash.
+    pub fn add_hooks(&mut self, hash: u64, source: &Arc<str>) {
+        self.hooks.entry(hash).or_insert_with(|| Arc::clone(source));
+    }
+
     /// Has a pipeline built, unless it has been asked for already.
     pub fn request(&mut self, descriptor: &PipelineDescriptor) {
         if self.tasks.contains_key(descriptor) {
             return;
         }
-        let module = Arc::clone(self.modules.entry(descriptor.shader.path).or_default());
-        let wanted = descriptor.clone();
+        let module = Arc::clone(self.modules.entry((descriptor.shader.path, descriptor.hooks)).or_default());
+        let (wanted, hooks) = (descriptor.clone(), descriptor.hooks.and_then(|hash| self.hooks.get(&hash).cloned()));
         let task = self.spawn(move |gpu| {
             let (shader, start) = (wanted.shader, Instant::now());
             let module = module.get_or_init(|| {
-                let source = wgpu::ShaderSource::Wgsl(shader.source(gpu.tuning).into());
+                let source = wgpu::ShaderSource::Wgsl(shader.source(gpu.tuning, hooks.as_deref()).into());
                 gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.path), source })
             });
             let pipeline = wanted.build(&gpu.device, module);

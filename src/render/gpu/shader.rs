@@ -16,13 +16,13 @@ macro_rules! files {
 }
 
 pub const FILES: &[(&str, &str)] = files![
-    "albedo_table" "caption" "deferred" "environment" "forward" "gbuffer" "inspect" "occlusion" "resample" "shadow"
-    "shadow_cut_out" "sky" "tonemap" "water"
+    "albedo_table" "deferred" "environment" "forward" "gbuffer" "inspect" "occlusion" "outline" "outline_mask"
+    "overlay" "resample" "shadow" "shadow_cut_out" "sky" "strokes" "tonemap" "water"
     "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose" "resolve/cull"
-    "resolve/lamps" "resolve/materials" "resolve/scatter" "resolve/weights"
-    "lib/ambient" "lib/brdf" "lib/clips" "lib/display" "lib/geometry" "lib/lamps" "lib/lights" "lib/lists" "lib/maps"
-    "lib/material" "lib/math" "lib/nodes" "lib/sampling" "lib/screen" "lib/shading" "lib/shadows" "lib/sky" "lib/store"
-    "lib/surface" "lib/tuning" "lib/view"
+    "resolve/lamps" "resolve/materials" "resolve/particles" "resolve/scatter" "resolve/styles" "resolve/weights"
+    "lib/ambient" "lib/brdf" "lib/clips" "lib/color" "lib/display" "lib/geometry" "lib/hooks" "lib/lamps" "lib/lights"
+    "lib/lists" "lib/maps" "lib/material" "lib/math" "lib/nodes" "lib/paths" "lib/sampling" "lib/screen" "lib/shading"
+    "lib/shadows" "lib/sky" "lib/store" "lib/styles" "lib/surface" "lib/time" "lib/tuning" "lib/view"
 ];
 
 /// A file, and the layout of every pipeline that is made from it.
@@ -47,14 +47,16 @@ impl std::hash::Hash for Shader {
 }
 
 impl Shader {
-    pub fn source(&self, tuning: Tuning) -> String {
+    /// `hooks` is a material's own shader, which takes the place of `lib/hooks.wgsl`.
+    pub fn source(&self, tuning: Tuning, hooks: Option<&str>) -> String {
+        let library = |name: &str| hooks.filter(|_| name == "hooks").or_else(|| file(&format!("lib/{name}")));
         let mut source = constants::in_wgsl();
         _ = writeln!(source, "const HIDES_UNIFORM_BRANCHES = {};", tuning.hides_uniform_branches);
         let (mut files, mut next) = (Vec::from_iter(file(self.path)), 0);
         while let Some(&text) = files.get(next) {
             next += 1;
             for line in text.lines() {
-                match line.strip_prefix("#import ").and_then(|name| file(&format!("lib/{name}"))) {
+                match line.strip_prefix("#import ").and_then(library) {
                     Some(imported) if files.contains(&imported) => {}
                     Some(imported) => files.push(imported),
                     None => _ = writeln!(source, "{}{line}", self.binding_of(line).unwrap_or_default()),

@@ -5,6 +5,8 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
+use crate::lock::lock;
+
 type Job = Box<dyn FnOnce() + Send>;
 
 /// With no threads, jobs run only in `run_next` and `wait`.
@@ -124,7 +126,7 @@ impl Drop for Worker {
 
 impl Queue {
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     fn serve(&self) {

@@ -2,14 +2,14 @@
 
 use wgpu::TextureFormat;
 
-use super::geometry::{Geometry, GeometryBindings, material_constants, raster_state};
+use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
 use super::occlusion;
 use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
     bindings,
 };
-use crate::render::plan::{Batch, FramePlan, GeometryKey, MaterialKey};
+use crate::render::plan::{FramePlan, GeometryKey, MaterialKey};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -33,11 +33,7 @@ struct GBufferKey(MaterialKey, GeometryKey);
 impl PipelineKey for GBufferKey {
     fn describe(&self) -> PipelineDescriptor {
         let Self(material, geometry) = *self;
-        let constants = material_constants(material.with_maps_up_to(MapKind::Occlusion));
-        PipelineDescriptor {
-            constants,
-            ..PipelineDescriptor::render(&GBUFFER, raster_state(geometry, material.double_sided, &FORMATS))
-        }
+        mesh_pipeline(&GBUFFER, material.with_maps_up_to(MapKind::Occlusion), geometry, &FORMATS, |_| {})
     }
 }
 
@@ -56,7 +52,7 @@ pub fn pipelines() -> Vec<PipelineDescriptor> {
 }
 
 pub fn gbuffer_pipeline(material: MaterialKey, geometry: GeometryKey) -> PipelineDescriptor {
-    GBufferKey(material, geometry).describe()
+    GBufferKey(material, geometry).describe().general()
 }
 
 pub struct GBuffer {
@@ -91,8 +87,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, light
         (cx.scratch.target("surfaces", plan.size, FORMATS[0]), cx.scratch.target("depths", plan.size, FORMATS[1]));
     let targets = [&surfaces, &depths].map(Attachment::cleared);
     let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&opaque.depth_buffer)));
-    let key = |batch: &Batch| GBufferKey(batch.key.material, batch.key.geometry);
-    geometry.draw_opaque(cx, &mut pass, (&plan.camera.view, draws), None, key);
+    geometry.draw_culled(cx, &mut pass, (&plan.camera.view, draws), None, GBufferKey);
     drop(pass);
 
     let view = &cx.uploads.uniform(&plan.camera.view.view);

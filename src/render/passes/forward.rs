@@ -3,14 +3,14 @@
 use wgpu::RenderPass;
 
 use super::deferred::Opaque;
-use super::geometry::{Geometry, GeometryBindings, material_constants, raster_state};
+use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
 use super::{sky, water};
 use crate::render::constants::{SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
 use crate::render::gpu::{
     self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader,
 };
-use crate::render::plan::{Batch, FramePlan, GeometryKey, MaterialKey, Route, SortedDraw, View};
+use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Route, SortedDraw, View};
 use crate::render::resources::MapBindings;
 use crate::scene::keys::{Alpha, Background};
 
@@ -29,16 +29,20 @@ pub struct ForwardKey {
 }
 
 impl ForwardKey {
-    pub fn new(batch: &Batch, lights: &LightingGroup) -> Self {
-        Self { material: batch.key.material, geometry: batch.key.geometry, switches: lights.switches }
+    pub fn under(lights: &LightingGroup) -> impl Fn(MaterialKey, GeometryKey) -> Self + Copy {
+        |material, geometry| Self { material, geometry, switches: lights.switches }
     }
 }
 
 impl PipelineKey for ForwardKey {
     fn describe(&self) -> PipelineDescriptor {
-        let Self { material, geometry, mut switches } = *self;
+        let Self { mut material, geometry, mut switches } = *self;
+        if geometry.particles {
+            material.route = Route::Sorted;
+        }
         let features = [
             ("is_unlit", material.unlit),
+            ("is_as_typed", material.as_typed),
             ("is_blended", material.alpha == Alpha::Blend),
             ("is_added", material.alpha == Alpha::Add),
             ("is_sorted", material.route == Route::Sorted),
@@ -47,8 +51,12 @@ impl PipelineKey for ForwardKey {
             ("has_iridescence", material.iridescence),
             ("has_transmission", material.transmission),
         ];
-        let mut constants = material_constants(material);
-        constants.extend(features.map(|(name, is_on)| (name, u32::from(is_on))));
+        let mut pipeline = mesh_pipeline(&SHADER, material, geometry, &[HDR], |raster| {
+            if material.is_blended() {
+                (raster.blended, raster.depth) = (true, Some((DEPTH, DepthTest::Read)));
+            }
+        });
+        pipeline.constants.extend(features.map(|(name, is_on)| (name, u32::from(is_on))));
 
         // What a material does not read is no reason for another pipeline.
         let reads_screen = match switches.screen {
@@ -57,13 +65,10 @@ impl PipelineKey for ForwardKey {
             _ => false,
         };
         switches.screen = if reads_screen { switches.screen } else { SCREEN_NOTHING };
-        let specialization = if material.unlit { Vec::new() } else { switches.specialization() };
-
-        let mut raster = raster_state(geometry, material.double_sided, &[HDR]);
-        if matches!(material.alpha, Alpha::Blend | Alpha::Add) {
-            (raster.blended, raster.depth) = (true, Some((DEPTH, DepthTest::Read)));
+        if !material.unlit {
+            pipeline.specialization.extend(switches.specialization());
         }
-        PipelineDescriptor { constants, specialization, ..PipelineDescriptor::render(&SHADER, raster) }
+        pipeline
     }
 }
 
@@ -83,19 +88,24 @@ pub fn encode(
     let (camera, has_glass) = (&plan.camera, plan.behind_glass.is_some());
     let under_water = opaque.gbuffer.as_ref().filter(|_| !plan.waters.visible.is_empty());
     let begin = |cx: &mut Context, target: &wgpu::TextureView, clears: bool, is_last: bool| {
-        let depth = Attachment::new(&opaque.depth_buffer, clears).discarded_if(is_last);
+        let depth = Attachment::new(&opaque.depth_buffer, clears).discarded_if(is_last && !plan.has_display_layer());
         cx.commands.render_pass("forward", &[Attachment::new(target, clears)], Some(depth))
     };
     let draw_sorted =
         |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, water_side, draws: &[SortedDraw]| {
             let view = View { water_side, ..camera.view.view };
-            geometry.draw_sorted(cx, pass, (&view, draws), &lights.group, |batch| ForwardKey::new(batch, lights));
+            geometry.draw_sorted(cx, pass, (&view, draws), &lights.group, ForwardKey::under(lights));
         };
 
     let lights = lighting.group(cx, lighting.switches, opaque.screen());
     let mut pass = begin(cx, &opaque.hdr_color, opaque.gbuffer.is_none(), under_water.is_none() && !has_glass);
-    let key = |batch: &Batch| ForwardKey::new(batch, &lights);
-    geometry.draw_opaque(cx, &mut pass, (&camera.view, &camera.opaque), Some(&lights.group), key);
+    geometry.draw_culled(
+        cx,
+        &mut pass,
+        (&camera.view, &camera.opaque),
+        Some(&lights.group),
+        ForwardKey::under(&lights),
+    );
     if plan.atmosphere.background == Background::Sky {
         sky::draw(cx, &mut pass, &camera.view.view, &lighting.environment, &lights);
     }

@@ -7,12 +7,14 @@ use super::geometry::Geometry;
 use super::lighting::Lighting;
 use super::output::Output;
 use super::{
-    clusters, cull, deferred, environment, forward, inspect, occlusion, post, reflection, resolve, shadow, sky, water,
+    clusters, cull, deferred, display_layer, environment, forward, inspect, occlusion, outline, overlay, particles,
+    post, reflection, resolve, shadow, sky, strokes, water,
 };
 use crate::render::frame::Show;
 use crate::render::gpu::{Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, ScatterKey};
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Route};
+use crate::render::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Route};
 use crate::render::resources::Scene;
+use crate::scene::Topology;
 
 /// Encodes one shot. A pass with nothing to do encodes nothing.
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut EnvironmentCache, output: &Output<'_>) {
@@ -21,7 +23,8 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut 
     let instances = cull::encode(cx, plan, scene, &poses);
     let lamps = clusters::encode(cx, plan, scene, &poses);
     let environment = cache.encode(cx, plan);
-    let geometry = Geometry::new(cx, plan, scene, poses, instances);
+    let particles = particles::encode(cx, plan, scene);
+    let geometry = Geometry::new(cx, plan, scene, poses, instances, particles);
 
     cx.commands.begin_stage("shadow");
     let atlas = shadow::encode(cx, plan, &geometry);
@@ -39,9 +42,10 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut 
     }
     cx.commands.begin_stage("forward");
     forward::encode(cx, plan, &geometry, &lighting, &opaque, reflection.as_ref());
+    let display_layer = display_layer::encode(cx, plan, &geometry, &lighting, &opaque);
 
     cx.commands.begin_stage("post");
-    post::encode(cx, plan, &opaque.hdr_color, output);
+    post::encode(cx, plan, &opaque.hdr_color, display_layer.as_ref(), output);
 }
 
 /// The general pipelines that do not depend on a scene's materials. With these, any moment can be drawn
@@ -55,22 +59,40 @@ pub fn frame_pipelines(format: TextureFormat, can_clamp_depth: bool) -> Vec<Pipe
         cull::pipelines(),
         clusters::pipelines(),
         environment::pipelines(),
-        shadow::solid_pipelines(can_clamp_depth),
+        shadow::solid_pipelines(false, can_clamp_depth),
         occlusion::pipelines(),
         deferred::pipelines(),
         sky::pipelines(),
         water::pipelines(),
         post::pipelines(format),
         inspect::pipelines(format),
+        overlay::pipelines(format),
     ];
     of_passes.iter().flatten().map(PipelineDescriptor::general).collect()
 }
 
+/// Those that only a scene with these features needs.
+pub fn feature_pipelines(Abilities { features, can_clamp_depth }: Abilities) -> Vec<PipelineDescriptor> {
+    let of_features = [
+        (features.styles, vec![resolve::style_pipeline()]),
+        (features.fades, shadow::solid_pipelines(true, can_clamp_depth)),
+        (features.outlines, outline::pipelines()),
+        (features.strokes, strokes::pipelines()),
+        (features.particles, vec![particles::pipeline()]),
+    ];
+    of_features.into_iter().filter(|(is_used, _)| *is_used).flat_map(|(_, pipelines)| pipelines).collect()
+}
+
 /// The general pipelines that draw one kind of material on one kind of mesh, in any pass.
-pub fn mesh_pipelines(material: MaterialKey, geometry: GeometryKey, can_clamp_depth: bool) -> Vec<PipelineDescriptor> {
-    let mut pipelines = shadow::cut_out_pipelines(material, geometry, can_clamp_depth);
-    pipelines.extend((material.route != Route::Sorted).then(|| deferred::gbuffer_pipeline(material, geometry)));
+pub fn mesh_pipelines(material: MaterialKey, geometry: GeometryKey, abilities: Abilities) -> Vec<PipelineDescriptor> {
+    let geometry = geometry.with(abilities.features);
     // A reflection is all drawn forward.
-    pipelines.push(forward::general_pipeline(material, geometry));
+    let mut pipelines = vec![forward::general_pipeline(material, geometry)];
+    if !geometry.particles {
+        pipelines.extend(shadow::cut_out_pipelines(material, geometry, abilities.can_clamp_depth));
+        let has_outline = abilities.features.outlines && geometry.topology == Topology::Triangles;
+        pipelines.extend(has_outline.then(|| outline::mask_pipeline(material, geometry)));
+        pipelines.extend((material.route != Route::Sorted).then(|| deferred::gbuffer_pipeline(material, geometry)));
+    }
     pipelines
 }

@@ -5,15 +5,15 @@ use wgpu::{BufferUsages, RenderPass, TextureFormat};
 
 use super::cull::Instances;
 use super::resolve::Poses;
-use crate::render::gpu::{Context, DEPTH, DepthTest, Overrides, PipelineKey, RasterState, bindings};
+use crate::render::gpu::{Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings};
 use crate::render::plan::{
-    Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, MaterialKey, SortedDraw, TextureSet, View,
+    Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, Instanced, MaterialKey, SortedDraw, TextureSet, View,
 };
 use crate::render::resources::{
-    DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, RIGID_BUFFERS, SLOT_BUFFER, Scene,
+    DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, PARTICLE_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER, Scene,
 };
-use crate::scene::Topology;
 use crate::scene::keys::Alpha;
+use crate::scene::{Features, Topology};
 
 bindings! {
     /// The first group of every shader that imports `geometry`. One that imports `maps` has those second.
@@ -29,27 +29,47 @@ bindings! {
 }
 
 const MAPS_GROUP: u32 = 1;
+/// Seconds after which the time that a material's shader sees starts again, so that it stays precise.
+const TIME_WRAP: u128 = 3600;
 
-/// The constants of `material.wgsl` and `maps.wgsl`.
-pub fn material_constants(material: MaterialKey) -> Overrides {
-    vec![
+/// Draws through `geometry.wgsl`, `maps.wgsl` and the shader's `main`.
+pub fn mesh_pipeline(
+    shader: &'static Shader,
+    material: MaterialKey,
+    geometry: GeometryKey,
+    targets: &[TextureFormat],
+    adjust: impl FnOnce(&mut RasterState),
+) -> PipelineDescriptor {
+    let mut raster = raster_state(geometry, material.double_sided, targets);
+    adjust(&mut raster);
+    let constants = vec![
         ("is_cut_out", (material.alpha == Alpha::Mask).into()),
         ("has_flipbook", material.flipbook.into()),
+        ("has_shader", material.shader.is_some().into()),
+        // A blended surface fades by its alpha.
+        ("has_fades", (geometry.fades && !material.is_blended()).into()),
         ("transforms_uvs", material.transforms_uvs.into()),
         ("slots_low", material.slots as u32),
         ("slots_high", (material.slots >> 32) as u32),
-    ]
+    ];
+    let specialization = if geometry.styled { Vec::new() } else { vec![("has_styles", 0)] };
+    PipelineDescriptor { shader, hooks: material.shader, constants, specialization, raster: Some(raster) }
 }
 
 /// Draws solid geometry through `geometry.wgsl` and the shader's `main`.
 pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[TextureFormat]) -> RasterState {
     let topology = match geometry.topology {
+        _ if geometry.particles => wgpu::PrimitiveTopology::TriangleStrip,
         Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
         Topology::Lines => wgpu::PrimitiveTopology::LineList,
         Topology::Points => wgpu::PrimitiveTopology::PointList,
     };
     let cull_mode = (!double_sided).then_some(wgpu::Face::Back);
-    let (vertex, buffers) = if geometry.deformed { ("deformed", DEFORMED_BUFFERS) } else { ("rigid", RIGID_BUFFERS) };
+    let (vertex, buffers) = match geometry {
+        GeometryKey { particles: true, .. } => ("particle", PARTICLE_BUFFERS),
+        GeometryKey { deformed: true, .. } => ("deformed", DEFORMED_BUFFERS),
+        _ => ("rigid", RIGID_BUFFERS),
+    };
     RasterState {
         vertex,
         buffers,
@@ -63,15 +83,25 @@ pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[Textur
 
 /// The scene's meshes, posed and culled for one shot.
 pub struct Geometry<'a> {
-    scene: Scene<'a>,
-    poses: Poses,
+    pub scene: Scene<'a>,
+    pub poses: Poses,
     culled: Instances,
     /// The slots and the materials of the plan's sorted items.
     sorted: [wgpu::Buffer; 2],
+    particles: Option<wgpu::Buffer>,
+    features: Features,
+    time: f32,
 }
 
 impl<'a> Geometry<'a> {
-    pub fn new(cx: &mut Context, plan: &FramePlan, scene: Scene<'a>, poses: Poses, culled: Instances) -> Self {
+    pub fn new(
+        cx: &mut Context,
+        plan: &FramePlan,
+        scene: Scene<'a>,
+        poses: Poses,
+        culled: Instances,
+        particles: Option<wgpu::Buffer>,
+    ) -> Self {
         let (slots, materials): (Vec<_>, Vec<_>) =
             plan.sorted_items.iter().map(|item| (item.slot, item.material)).unzip();
         let sorted = [("sorted slots", slots), ("sorted materials", materials)].map(|(label, values)| {
@@ -79,26 +109,28 @@ impl<'a> Geometry<'a> {
             cx.uploads.write(&buffer, 0, &values);
             buffer
         });
-        Self { scene, poses, culled, sorted }
+        let time = (plan.moment.time.as_nanos() % (TIME_WRAP * 1_000_000_000)) as f64 / 1e9;
+        Self { scene, poses, culled, sorted, particles, features: plan.features, time: time as f32 }
     }
 
-    /// Draws what the cull pass found of opaque batches. `lighting` is the group after the maps, if the shader has one.
-    pub fn draw_opaque<K: PipelineKey + PartialEq>(
+    /// Draws what the cull pass found. `lighting` is the group after the maps, if the shader has one.
+    pub fn draw_culled<K: PipelineKey + PartialEq>(
         &self,
         cx: &mut Context,
         pass: &mut RenderPass<'_>,
         (view, draws): (&CulledView, &[Draw]),
         lighting: Option<&wgpu::BindGroup>,
-        key: impl Fn(&Batch) -> K,
+        key: impl Fn(MaterialKey, GeometryKey) -> K,
     ) {
         let mut state = PassState::new(self, &view.view, lighting);
         for &Draw { batch: index, mirrored } in draws {
             let batch = &self.scene.batches.list[index];
             let (list, indices) =
                 if mirrored { (view.mirrored_list, Indices::Mirrored) } else { (view.list, Indices::Plain) };
-            if state.set_pipeline(cx, pass, key(batch)) && state.set_maps(cx, pass, batch) {
+            let key = key(batch.key.material, batch.key.geometry.with(self.features));
+            if state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &batch.key.textures) {
                 state.set_mesh(pass, batch, indices);
-                self.draw_culled(cx, pass, list, index, batch.places.start);
+                self.draw_list(cx, pass, list, index, batch.places.start);
             }
         }
     }
@@ -113,9 +145,11 @@ impl<'a> Geometry<'a> {
         let mut state = PassState::new(self, &view.view, None);
         for draw in draws {
             let batch = &self.scene.batches.list[draw.batch];
-            if state.set_pipeline(cx, pass, key(draw)) && (draw.cut_out.is_none() || state.set_maps(cx, pass, batch)) {
+            if state.set_pipeline(cx, pass, key(draw))
+                && (draw.cut_out.is_none() || state.set_maps(cx, pass, &batch.key.textures))
+            {
                 state.set_mesh(pass, batch, Indices::of_caster(batch));
-                self.draw_culled(cx, pass, view.list, draw.batch, batch.caster_places.start);
+                self.draw_list(cx, pass, view.list, draw.batch, batch.caster_places.start);
             }
         }
     }
@@ -126,29 +160,47 @@ impl<'a> Geometry<'a> {
         pass: &mut RenderPass<'_>,
         (view, draws): (&View, &[SortedDraw]),
         lighting: &wgpu::BindGroup,
-        key: impl Fn(&Batch) -> K,
+        key: impl Fn(MaterialKey, GeometryKey) -> K,
     ) {
-        if draws.is_empty() {
-            return;
-        }
-        let mut state = PassState::new(self, view, Some(lighting));
-        pass.set_vertex_buffer(SLOT_BUFFER, self.sorted[0].slice(..));
-        pass.set_vertex_buffer(MATERIAL_BUFFER, self.sorted[1].slice(..));
-        for SortedDraw { draw, items } in draws {
-            let batch = &self.scene.batches.list[draw.batch];
-            let Some(mesh) = self.scene.assets.meshes.get(batch.key.mesh) else { continue };
-            let indices = if draw.mirrored { Indices::Mirrored } else { Indices::Plain };
-            if state.set_pipeline(cx, pass, key(batch)) && state.set_maps(cx, pass, batch) {
-                state.set_mesh(pass, batch, indices);
-                let first = mesh.first_index(indices);
-                pass.draw_indexed(first..first + mesh.index_count, mesh.base_vertex() as i32, items.clone());
-                cx.commands.counts.draw_calls += 1;
+        let (mut state, batches) = (PassState::new(self, view, Some(lighting)), self.scene.batches);
+        let mut are_items_bound = false;
+        for SortedDraw { of, items } in draws {
+            match *of {
+                Instanced::Items(Draw { batch, mirrored }) => {
+                    let batch = &batches.list[batch];
+                    let Some(mesh) = self.scene.assets.meshes.get(batch.key.mesh) else { continue };
+                    let key = key(batch.key.material, batch.key.geometry.with(self.features));
+                    if !(state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &batch.key.textures)) {
+                        continue;
+                    }
+                    if !std::mem::replace(&mut are_items_bound, true) {
+                        pass.set_vertex_buffer(SLOT_BUFFER, self.sorted[0].slice(..));
+                        pass.set_vertex_buffer(MATERIAL_BUFFER, self.sorted[1].slice(..));
+                    }
+                    let indices = if mirrored { Indices::Mirrored } else { Indices::Plain };
+                    state.set_mesh(pass, batch, indices);
+                    let first = mesh.first_index(indices);
+                    pass.draw_indexed(first..first + mesh.index_count, mesh.base_vertex() as i32, items.clone());
+                }
+                Instanced::Particles(material) => {
+                    let (Some(particles), material) = (&self.particles, &batches.states[material as usize]) else {
+                        continue;
+                    };
+                    let key = key(material.key, GeometryKey::PARTICLES);
+                    if !(state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &material.textures)) {
+                        continue;
+                    }
+                    are_items_bound = false;
+                    pass.set_vertex_buffer(SLOT_BUFFER, particles.slice(..));
+                    pass.draw(0..4, items.clone());
+                }
             }
+            cx.commands.counts.draw_calls += 1;
         }
     }
 
     /// Binds the draw's own stretch of instances, since an indirect draw cannot start anywhere but zero.
-    fn draw_culled(&self, cx: &mut Context, pass: &mut RenderPass<'_>, list: u32, batch: usize, first_place: u32) {
+    fn draw_list(&self, cx: &mut Context, pass: &mut RenderPass<'_>, list: u32, batch: usize, first_place: u32) {
         let (Instances { slots, materials, draws }, batches) = (&self.culled, self.scene.batches);
         let first_instance = ((list as usize * batches.place_count + first_place as usize) * size_of::<u32>()) as u64;
         let draw = (list as usize * batches.list.len() + batch) * size_of::<DrawIndexedIndirectArgs>();
@@ -190,7 +242,7 @@ impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
     fn set_shared_groups(&self, cx: &mut Context, pass: &mut RenderPass<'_>) {
         let Geometry { scene, poses, .. } = self.geometry;
         let group = cx.binder.group(&GeometryBindings {
-            view: &cx.uploads.uniform(self.view),
+            view: &cx.uploads.uniform(&View { time: self.geometry.time, ..*self.view }),
             transforms: &poses.transforms,
             nodes: scene.tables.nodes.buffer(),
             bones: &poses.bones,
@@ -205,12 +257,12 @@ impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
     }
 
     /// Says whether they are uploaded.
-    fn set_maps(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>, batch: &'a Batch) -> bool {
-        if self.maps != Some(&batch.key.textures) {
-            let Some(group) = self.geometry.scene.assets.textures.group(&batch.key.textures) else { return false };
+    fn set_maps(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>, textures: &'a TextureSet) -> bool {
+        if self.maps != Some(textures) {
+            let Some(group) = self.geometry.scene.assets.textures.group(textures) else { return false };
             pass.set_bind_group(MAPS_GROUP, group, &[]);
             cx.commands.counts.material_changes += 1;
-            self.maps = Some(&batch.key.textures);
+            self.maps = Some(textures);
         }
         true
     }

@@ -17,11 +17,17 @@ impl Output<'_> {
         self.view.texture().format()
     }
 
-    /// Runs a shader over this shot's columns.
+    /// A pass that draws in this shot's columns alone.
+    pub(super) fn begin(&self, cx: &mut Context, target: Attachment<'_>) -> wgpu::RenderPass<'static> {
+        let mut pass = cx.commands.render_pass("output", &[target], None);
+        pass.set_scissor_rect(self.columns.start, 0, self.columns.len() as u32, self.view.texture().height());
+        pass
+    }
+
+    /// Runs a shader over them.
     pub(super) fn fill(&self, cx: &mut Context, key: &impl PipelineKey, bindings: &impl Bindings) {
-        let (group, Range { start, end }) = (cx.binder.group(bindings), self.columns.clone());
-        let mut pass = cx.commands.render_pass("output", &[Attachment::new(self.view, start == 0)], None);
-        pass.set_scissor_rect(start, 0, end - start, self.view.texture().height());
+        let group = cx.binder.group(bindings);
+        let mut pass = self.begin(cx, Attachment::new(self.view, self.columns.start == 0));
         cx.draw_fullscreen(&mut pass, key, &[&group]);
     }
 }

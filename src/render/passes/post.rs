@@ -1,12 +1,11 @@
-//! From light to pixels: bloom, tone mapping, and the captions of a comparison.
+//! From light to pixels: bloom and tone mapping.
 
 use glam::{UVec2, Vec4};
 use wgpu::TextureFormat;
 
 use super::output::{Output, display_pipeline};
 use crate::render::gpu::{
-    Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Resample, ResampleKey, Shader,
-    bindings, resample,
+    Bindings, Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, Shader, bindings, resample,
 };
 use crate::render::plan::FramePlan;
 use crate::render::shader_struct::shader_struct;
@@ -20,12 +19,7 @@ shader_struct! {
         curve: u32,
         supersample: u32,
         has_bloom: u32,
-        _padding: u32,
-    }
-
-    struct Caption {
-        seam: f32,
-        dot_size: f32,
+        has_layer: u32,
     }
 }
 
@@ -33,58 +27,54 @@ bindings! {
     struct TonemapBindings for FRAGMENT {
         tonemapping: Uniform,
         hdr_color: Texels,
+        display_layer: Texels,
         bloom: Texture,
         smooth_sampler: Sampler,
-    }
-
-    struct CaptionBindings for FRAGMENT {
-        caption: Uniform,
     }
 }
 
 static TONEMAP: Shader = Shader { path: "tonemap", groups: &[TonemapBindings::LAYOUT] };
-static CAPTION: Shader = Shader { path: "caption", groups: &[CaptionBindings::LAYOUT] };
 
 struct TonemapKey(Tonemapping, TextureFormat);
 
 impl PipelineKey for TonemapKey {
     fn describe(&self) -> PipelineDescriptor {
-        let Self(Tonemapping { curve, supersample, has_bloom, .. }, format) = *self;
-        let specialization =
-            vec![("fixed_curve", curve), ("fixed_supersample", supersample), ("fixed_has_bloom", has_bloom)];
+        let Self(Tonemapping { curve, supersample, has_bloom, has_layer, .. }, format) = *self;
+        let specialization = vec![
+            ("fixed_curve", curve),
+            ("fixed_supersample", supersample),
+            ("fixed_has_bloom", has_bloom),
+            ("fixed_has_layer", has_layer),
+        ];
         PipelineDescriptor { specialization, ..display_pipeline(&TONEMAP, "main", format) }
-    }
-}
-
-struct CaptionKey(TextureFormat);
-
-impl PipelineKey for CaptionKey {
-    fn describe(&self) -> PipelineDescriptor {
-        PipelineDescriptor::render(&CAPTION, RasterState { blended: true, ..RasterState::fullscreen("main", self.0) })
     }
 }
 
 pub(super) fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
     let bloom =
         [Resample::Excess, Resample::BlurDown, Resample::BlurUp].map(|filter| ResampleKey(filter, HDR).describe());
-    [TonemapKey(Tonemapping::default(), format).describe(), CaptionKey(format).describe()]
-        .into_iter()
-        .chain(bloom)
-        .collect()
+    [TonemapKey(Tonemapping::default(), format).describe()].into_iter().chain(bloom).collect()
 }
 
-pub(super) fn encode(cx: &mut Context, plan: &FramePlan, hdr_color: &wgpu::TextureView, output: &Output<'_>) {
+pub(super) fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    hdr_color: &wgpu::TextureView,
+    display_layer: Option<&wgpu::TextureView>,
+    output: &Output<'_>,
+) {
     let settings = plan.settings;
     let tonemapping = Tonemapping {
         background: plan.atmosphere.background_color(),
         curve: settings.tonemap as u32,
         supersample: settings.supersample,
         has_bloom: settings.bloom.into(),
-        _padding: 0,
+        has_layer: display_layer.is_some().into(),
     };
     let bindings = TonemapBindings {
         tonemapping: &cx.uploads.uniform(&tonemapping),
         hdr_color,
+        display_layer: &display_layer.unwrap_or(&cx.defaults.texture).clone(),
         bloom: &if settings.bloom { bloom(cx, hdr_color, plan.size) } else { cx.defaults.texture.clone() },
         smooth_sampler: &cx.defaults.sampler.clone(),
     };
@@ -102,11 +92,4 @@ fn bloom(cx: &mut Context, hdr_color: &wgpu::TextureView, size: UVec2) -> wgpu::
         resample(cx, Resample::BlurUp, &pair[1], &pair[0]);
     }
     levels.swap_remove(0)
-}
-
-pub fn caption(cx: &mut Context, target: &wgpu::TextureView) {
-    let texture = target.texture();
-    let caption = Caption { seam: (texture.width() / 2) as f32, dot_size: (texture.height() / 120).max(1) as f32 };
-    let caption = &cx.uploads.uniform(&caption);
-    cx.fullscreen_pass(Attachment::kept(target), &CaptionKey(texture.format()), &CaptionBindings { caption });
 }

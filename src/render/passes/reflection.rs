@@ -4,7 +4,7 @@ use super::forward::ForwardKey;
 use super::geometry::Geometry;
 use super::lighting::{Lighting, Screen};
 use crate::render::gpu::{Attachment, Context, DEPTH, HDR};
-use crate::render::plan::{Batch, CameraPlan, FramePlan};
+use crate::render::plan::{CameraPlan, FramePlan};
 
 /// Everything above the water, shaded forward. It is clear where the sky would be.
 pub fn encode(
@@ -19,11 +19,11 @@ pub fn encode(
         (cx.scratch.target("reflection", size, HDR), cx.scratch.target("reflection's depth", size, DEPTH));
     let lights =
         lighting.group(cx, lighting.switches.simplified(plan.settings.reflection_scale > 0.25), Screen::Nothing);
-    let key = |batch: &Batch| ForwardKey::new(batch, &lights);
+    let key = ForwardKey::under(&lights);
 
     let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
     let mut pass = cx.commands.render_pass("reflection", &[Attachment::cleared(&image)], Some(depth));
-    geometry.draw_opaque(cx, &mut pass, (view, opaque), Some(&lights.group), key);
+    geometry.draw_culled(cx, &mut pass, (view, opaque), Some(&lights.group), key);
     geometry.draw_sorted(cx, &mut pass, (&view.view, sorted), &lights.group, key);
     Some(image)
 }

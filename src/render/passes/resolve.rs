@@ -1,25 +1,33 @@
-//! Brings the scene to the displayed moment: blends poses and materials, samples clips, and composes the tree.
+//! Brings the scene to the displayed moment: blends poses, styles and materials, samples clips, and composes the tree.
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use wgpu::BufferUsages;
 
 use crate::render::constants::HOPS;
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
 use crate::render::plan::FramePlan;
-use crate::render::resources::{Instant, MaterialRow, Scene};
+use crate::render::resources::{MaterialRow, Scene};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Factors, Lens};
+use crate::scene::{Factors, Instant};
 
 shader_struct! {
     struct Resolve {
-        eye: Vec4,
-        camera_up: Vec3,
+        camera_rotation: Vec4,
         node_count: u32,
         approaching_tick: u32,
         blend: f32,
-        _padding_0: [u32; 2],
+        _padding_0: u32,
         now: Instant,
         _padding_1: [u32; 2],
+    }
+
+    struct Styling {
+        node_count: u32,
+        style_count: u32,
+        approaching_tick: u32,
+        blend: f32,
+        now: Instant,
+        _padding: [u32; 2],
     }
 
     struct MaterialBlending {
@@ -38,7 +46,8 @@ shader_struct! {
         pub matrix: [Vec4; 3],
         ancestor: u32,
         pub flags: u32,
-        _padding: [u32; 2],
+        tint: u32,
+        glow: u32,
     }
 }
 
@@ -56,6 +65,13 @@ bindings! {
         node_count: Uniform,
         partial: Storage,
         composed: WritableStorage,
+    }
+
+    struct StyleBindings for COMPUTE {
+        styling: Uniform,
+        nodes: Storage,
+        styles: Storage,
+        transforms: WritableStorage,
     }
 
     struct BoneBindings for COMPUTE {
@@ -83,6 +99,7 @@ bindings! {
 
 static BLEND: Shader = Shader { path: "resolve/blend", groups: &[BlendBindings::LAYOUT] };
 static COMPOSE: Shader = Shader { path: "resolve/compose", groups: &[ComposeBindings::LAYOUT] };
+static STYLES: Shader = Shader { path: "resolve/styles", groups: &[StyleBindings::LAYOUT] };
 static BONES: Shader = Shader { path: "resolve/bones", groups: &[BoneBindings::LAYOUT] };
 static WEIGHTS: Shader = Shader { path: "resolve/weights", groups: &[WeightBindings::LAYOUT] };
 static MATERIALS: Shader = Shader { path: "resolve/materials", groups: &[MaterialBindings::LAYOUT] };
@@ -90,6 +107,7 @@ static MATERIALS: Shader = Shader { path: "resolve/materials", groups: &[Materia
 enum ResolveKey {
     Blend { has_players: bool, has_billboards: bool },
     Compose,
+    Styles,
     Bones,
     Weights,
     Materials,
@@ -103,6 +121,7 @@ impl PipelineKey for ResolveKey {
                 ..PipelineDescriptor::compute(&BLEND)
             },
             Self::Compose => PipelineDescriptor::compute(&COMPOSE),
+            Self::Styles => PipelineDescriptor::compute(&STYLES),
             Self::Bones => PipelineDescriptor::compute(&BONES),
             Self::Weights => PipelineDescriptor::compute(&WEIGHTS),
             Self::Materials => {
@@ -122,6 +141,10 @@ pub(super) fn pipelines() -> Vec<PipelineDescriptor> {
         .into()
 }
 
+pub(super) fn style_pipeline() -> PipelineDescriptor {
+    ResolveKey::Styles.describe()
+}
+
 /// The displayed moment, on the GPU.
 pub struct Poses {
     /// By slot.
@@ -134,6 +157,9 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
     blend_materials(cx, plan, scene);
     let local = blend_poses(cx, plan, scene);
     let transforms = compose(cx, plan, scene, local);
+    if plan.features.styles {
+        inherit_styles(cx, plan, scene, &transforms);
+    }
     Poses { bones: bones(cx, scene, &transforms), weights: weights(cx, plan, scene), transforms }
 }
 
@@ -152,8 +178,7 @@ fn blend_poses(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }:
     let transforms = cx.scratch.buffer::<Transform>("transforms", count, BufferUsages::STORAGE);
     let bindings = BlendBindings {
         resolve: &cx.uploads.uniform(&Resolve {
-            eye: viewpoint.toward_eye(Vec3::ZERO).extend(matches!(viewpoint.lens, Lens::Perspective { .. }).into()),
-            camera_up: viewpoint.rotation * Vec3::Y,
+            camera_rotation: viewpoint.rotation.into(),
             node_count: count as u32,
             approaching_tick: moment.approaching(),
             blend: moment.blend,
@@ -187,6 +212,19 @@ fn compose(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, mut partial: wg
         std::mem::swap(&mut partial, &mut composed);
     }
     partial
+}
+
+fn inherit_styles(cx: &mut Context, plan: &FramePlan, Scene { tables, .. }: Scene<'_>, transforms: &wgpu::Buffer) {
+    let styling = &cx.uploads.uniform(&Styling {
+        node_count: tables.nodes.len() as u32,
+        style_count: tables.style_count as u32,
+        approaching_tick: plan.moment.approaching(),
+        blend: plan.moment.blend,
+        now: plan.moment.time.into(),
+        _padding: [0; 2],
+    });
+    let bindings = StyleBindings { styling, nodes: tables.nodes.buffer(), styles: &tables.styles.buffer, transforms };
+    cx.dispatch(&ResolveKey::Styles, &bindings, [tables.nodes.len(), 1]);
 }
 
 fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: &wgpu::Buffer) -> wgpu::Buffer {

@@ -2,8 +2,10 @@
 
 use wgpu::TextureFormat;
 
-use super::geometry::{Geometry, GeometryBindings, material_constants, raster_state};
-use crate::render::gpu::{Attachment, Bindings, Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, Shader};
+use super::geometry::{Geometry, GeometryBindings, mesh_pipeline, raster_state};
+use crate::render::gpu::{
+    Attachment, Bindings, Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader,
+};
 use crate::render::plan::{CasterDraw, FramePlan, GeometryKey, MaterialKey, Route};
 use crate::render::resources::{MapBindings, POSITION_BUFFERS};
 use crate::scene::keys::Alpha;
@@ -16,25 +18,38 @@ static CUT_OUT: Shader = Shader { path: "shadow_cut_out", groups: &[GeometryBind
 struct ShadowKey {
     cut_out: Option<MaterialKey>,
     deformed: bool,
+    fades: bool,
     culls_backs: bool,
     is_pancaked: bool,
 }
 
 impl PipelineKey for ShadowKey {
     fn describe(&self) -> PipelineDescriptor {
-        let mut raster =
-            raster_state(GeometryKey { deformed: self.deformed, ..GeometryKey::RIGID }, !self.culls_backs, &[]);
-        raster.depth = Some((atlas_format(self.is_pancaked), DepthTest::Caster));
-        raster.primitive.unclipped_depth = self.is_pancaked;
+        let geometry =
+            GeometryKey { deformed: self.deformed, styled: self.fades, fades: self.fades, ..GeometryKey::RIGID };
+        let as_caster = |raster: &mut RasterState| {
+            raster.depth = Some((atlas_format(self.is_pancaked), DepthTest::Caster));
+            raster.primitive.unclipped_depth = self.is_pancaked;
+        };
         if let Some(material) = self.cut_out {
-            let constants = material_constants(material.with_maps_up_to(MapKind::Color));
-            return PipelineDescriptor { constants, ..PipelineDescriptor::render(&CUT_OUT, raster) };
+            let material = MaterialKey { double_sided: true, ..material.with_maps_up_to(MapKind::Color) };
+            let may_discard = self.fades || material.paints || material.alpha == Alpha::Mask;
+            let adjust = |raster: &mut RasterState| {
+                as_caster(raster);
+                raster.fragment = raster.fragment.filter(|_| may_discard);
+            };
+            return mesh_pipeline(&CUT_OUT, material, geometry, &[], adjust).general();
         }
-        raster.fragment = None;
-        if !self.deformed {
+        let mut raster = raster_state(geometry, !self.culls_backs, &[]);
+        as_caster(&mut raster);
+        if !self.fades {
+            raster.fragment = None;
+        }
+        if !self.fades && !self.deformed {
             (raster.vertex, raster.buffers) = ("rigid_position", POSITION_BUFFERS);
         }
-        PipelineDescriptor::render(&SOLID, raster)
+        let constants = vec![("has_styles", self.fades.into()), ("has_fades", self.fades.into())];
+        PipelineDescriptor { constants, ..PipelineDescriptor::render(&SOLID, raster) }
     }
 }
 
@@ -45,27 +60,33 @@ impl ShadowKey {
     }
 }
 
-pub fn solid_pipelines(can_clamp_depth: bool) -> Vec<PipelineDescriptor> {
+pub fn solid_pipelines(fades: bool, can_clamp_depth: bool) -> Vec<PipelineDescriptor> {
     let keys = [(false, true), (false, false), (true, false)].map(|(deformed, culls_backs)| ShadowKey {
         cut_out: None,
         deformed,
+        fades,
         culls_backs,
         is_pancaked: false,
     });
     keys.into_iter().flat_map(|key| key.in_every_atlas(can_clamp_depth)).collect()
 }
 
-/// None, unless the material cuts holes in a shadow.
+/// None, unless the material can change a shadow.
 pub fn cut_out_pipelines(
     material: MaterialKey,
     geometry: GeometryKey,
     can_clamp_depth: bool,
 ) -> Vec<PipelineDescriptor> {
-    if material.alpha != Alpha::Mask || material.route == Route::Sorted || geometry.topology != Topology::Triangles {
+    if material.is_solid() || material.route == Route::Sorted || geometry.topology != Topology::Triangles {
         return Vec::new();
     }
-    let key =
-        ShadowKey { cut_out: Some(material), deformed: geometry.deformed, culls_backs: false, is_pancaked: false };
+    let key = ShadowKey {
+        cut_out: Some(material),
+        deformed: geometry.deformed,
+        fades: geometry.fades,
+        culls_backs: false,
+        is_pancaked: false,
+    };
     key.in_every_atlas(can_clamp_depth).collect()
 }
 
@@ -90,6 +111,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         let key = |&CasterDraw { cut_out, deformed, culls_back_faces, .. }: &CasterDraw| ShadowKey {
             cut_out,
             deformed,
+            fades: plan.features.fades,
             culls_backs: is_sun && culls_back_faces,
             is_pancaked,
         };

@@ -6,7 +6,7 @@ use glam::Affine2;
 
 use crate::render::constants::{NO_SLOT, TEXTURE_SLOTS};
 use crate::scene::keys::Alpha;
-use crate::scene::{AssetId, Factors, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology};
+use crate::scene::{AssetId, Factors, Features, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology};
 
 /// Which pass draws a material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +24,7 @@ pub struct MaterialKey {
     pub route: Route,
     pub alpha: Alpha,
     pub unlit: bool,
+    pub as_typed: bool,
     pub clearcoat: bool,
     pub sheen: bool,
     pub iridescence: bool,
@@ -34,21 +35,36 @@ pub struct MaterialKey {
     pub slots: u64,
     /// Whether any map reads other coordinates than the first set as they are.
     pub transforms_uvs: bool,
+    /// The hash of its own shader.
+    pub shader: Option<u64>,
+    /// Whether that has a `paint`, which may discard.
+    pub paints: bool,
 }
 
-/// All of a mesh that its pipelines depend on.
+/// All of a mesh and its instances that its pipelines depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GeometryKey {
     pub deformed: bool,
     pub topology: Topology,
+    /// Squares that face the view, in place of a mesh.
+    pub particles: bool,
+    /// These two follow the whole scene, so they split no batch, and are false in a batch's own key.
+    pub styled: bool,
+    pub fades: bool,
 }
 
 impl GeometryKey {
     /// What shapes, terrain and most models are.
-    pub const RIGID: Self = Self { deformed: false, topology: Topology::Triangles };
+    pub const RIGID: Self =
+        Self { deformed: false, topology: Topology::Triangles, particles: false, styled: false, fades: false };
+    pub const PARTICLES: Self = Self { particles: true, styled: true, fades: true, ..Self::RIGID };
 
     pub fn of(mesh: &Mesh) -> Self {
-        Self { deformed: mesh.is_deformed(), topology: mesh.topology }
+        Self { deformed: mesh.is_deformed(), topology: mesh.topology, ..Self::RIGID }
+    }
+
+    pub fn with(self, features: Features) -> Self {
+        Self { styled: self.styled || features.styles, fades: self.fades || features.fades, ..self }
     }
 }
 
@@ -68,6 +84,8 @@ pub type TextureSet = Arc<[TextureKey]>;
 pub struct MaterialState {
     pub key: MaterialKey,
     pub textures: TextureSet,
+    /// The bits of the metres that its shader may move a vertex.
+    pub reach: u32,
 }
 
 impl MaterialState {
@@ -92,6 +110,7 @@ impl MaterialState {
             route,
             alpha: material.alpha,
             unlit: material.unlit,
+            as_typed: material.as_typed,
             clearcoat,
             sheen,
             iridescence,
@@ -100,12 +119,27 @@ impl MaterialState {
             double_sided: material.double_sided,
             slots,
             transforms_uvs: material.maps.iter().any(|map| map.uv_set != 0 || map.uv_transform != Affine2::IDENTITY),
+            shader: material.shader.as_ref().map(|shader| shader.hash),
+            paints: material.shader.as_ref().is_some_and(|shader| shader.paints),
         };
-        Self { key, textures }
+        Self { key, textures, reach: material.reach.to_bits() }
     }
 }
 
 impl MaterialKey {
+    pub fn is_blended(self) -> bool {
+        matches!(self.alpha, Alpha::Blend | Alpha::Add)
+    }
+
+    /// Whether it covers just what its mesh does.
+    pub fn is_solid(self) -> bool {
+        self.alpha == Alpha::Opaque && self.shader.is_none()
+    }
+
+    pub fn without_maps(self) -> Self {
+        Self { slots: u64::MAX, transforms_uvs: false, flipbook: false, ..self }
+    }
+
     /// The same with no map of a later kind than `last`, for a pass that reads none of those.
     pub fn with_maps_up_to(self, last: MapKind) -> Self {
         Self { slots: self.slots | u64::MAX << 4 << (4 * last as u64), ..self }
@@ -137,6 +171,8 @@ pub struct BatchKey {
     pub geometry: GeometryKey,
     pub textures: TextureSet,
     pub mesh: AssetId,
+    /// As in `MaterialState`.
+    pub reach: u32,
 }
 
 impl BatchKey {
@@ -146,6 +182,6 @@ impl BatchKey {
 
     /// Whether its shadow is its mesh's alone, whatever the material.
     pub fn is_solid_caster(&self) -> bool {
-        self.casts_shadows() && self.material.alpha != Alpha::Mask
+        self.casts_shadows() && self.material.is_solid()
     }
 }

@@ -113,7 +113,8 @@ impl Batches {
         }
         for index in (0..self.list.len()).take_while(|_| !moved.is_empty()) {
             let Batch { key, mesh, items, .. } = &mut self.list[index];
-            if !old_states.contains(&MaterialState { key: key.material, textures: Arc::clone(&key.textures) }) {
+            let state = MaterialState { key: key.material, textures: Arc::clone(&key.textures), reach: key.reach };
+            if !old_states.contains(&state) {
                 continue;
             }
             let (geometry, mesh_id, mesh) = (key.geometry, key.mesh, mesh.clone());
@@ -152,21 +153,22 @@ impl Batches {
 
     /// The index of the batch for a material and a mesh, which is about to change. It is made if there is none.
     fn find(&mut self, material: MaterialId, geometry: GeometryKey, mesh: AssetId, info: &MeshInfo) -> usize {
-        let MaterialState { key: material, textures } = self.states[material as usize].clone();
-        let index = *self.by_key.entry(BatchKey { material, geometry, textures, mesh }).or_insert_with_key(|key| {
-            self.needs_layout = true;
-            self.list.push(Batch {
-                key: key.clone(),
-                mesh: info.clone(),
-                items: Vec::new(),
-                may_be_mirrored: false,
-                places: 0..0,
-                caster_places: 0..0,
-                joining: Vec::new(),
-                leaving: Vec::new(),
+        let MaterialState { key: material, textures, reach } = self.states[material as usize].clone();
+        let index =
+            *self.by_key.entry(BatchKey { material, geometry, textures, mesh, reach }).or_insert_with_key(|key| {
+                self.needs_layout = true;
+                self.list.push(Batch {
+                    key: key.clone(),
+                    mesh: info.clone(),
+                    items: Vec::new(),
+                    may_be_mirrored: false,
+                    places: 0..0,
+                    caster_places: 0..0,
+                    joining: Vec::new(),
+                    leaving: Vec::new(),
+                });
+                self.list.len() - 1
             });
-            self.list.len() - 1
-        });
         self.unsettled.insert(index as u32);
         index
     }

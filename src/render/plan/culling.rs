@@ -4,7 +4,7 @@ use glam::{Mat3, Vec4};
 
 use super::batches::Batches;
 use super::views::{Frustum, View};
-use crate::render::constants::{CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, STORAGE_LIMIT, VISIBLE};
+use crate::render::constants::{CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, OUTLINED, STORAGE_LIMIT, VISIBLE};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::Slot;
 
@@ -65,9 +65,18 @@ impl CullPlan {
 
     /// Cameras come before lights, and there is always room for them.
     pub fn add_camera(&mut self, view: View) -> CulledView {
+        self.add_camera_that_sees(view, VISIBLE)
+    }
+
+    /// A camera that sees only what has an outline.
+    pub fn add_outlined(&mut self, view: View) -> CulledView {
+        self.add_camera_that_sees(view, VISIBLE | OUTLINED)
+    }
+
+    fn add_camera_that_sees(&mut self, view: View, required_flags: u32) -> CulledView {
         let view = View { first_cluster: self.cameras as u32 * CLUSTER_COUNT, ..view };
         self.cameras += 1;
-        self.add(view, view.frustum(), self.lists_per_camera, VISIBLE, None)
+        self.add(view, view.frustum(), self.lists_per_camera, required_flags, None)
     }
 
     /// `margin` is the metres from a receiver within which its shadow is read.

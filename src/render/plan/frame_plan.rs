@@ -7,15 +7,33 @@ use glam::UVec2;
 use super::batch_key::{MaterialKey, Route};
 use super::batches::Item;
 use super::culling::{CullPlan, CulledView};
-use super::draws::{self, CasterDraw, Draw, SortedDraw, SortedItem};
+use super::draws::{self, CasterDraw, Draw};
 use super::index::SceneIndex;
 use super::lights::SunLight;
+use super::particles::ParticlePlan;
 use super::shadows::{CastingLamp, ShadowPlan, ShadowSources};
+use super::sorted::{SortedDraw, SortedItem, runs, sort};
 use super::views::View;
 use super::waters::Waters;
 use crate::render::constants::SORTED_WATERS;
 use crate::render::frame::{Frame, Shot, Show};
-use crate::scene::{Atmosphere, Moment, Panorama, Playback, Settings, Viewpoint};
+use crate::scene::{Atmosphere, Features, Moment, PICTURE_POINTS, Panorama, Playback, Settings, Topology, Viewpoint};
+
+/// What a frame can be drawn with.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Abilities {
+    pub can_clamp_depth: bool,
+    /// Those of the scene's whose pipelines are built.
+    pub features: Features,
+}
+
+/// What has an outline.
+pub struct OutlinePlan {
+    pub view: CulledView,
+    pub draws: Vec<Draw>,
+    /// In points.
+    pub widest: f32,
+}
 
 /// A view that is shaded forward.
 pub struct CameraPlan {
@@ -35,6 +53,7 @@ pub struct FramePlan {
     pub exposure: f32,
     /// The most ancestors that a node has.
     pub tree_depth: u32,
+    pub features: Features,
 
     pub atmosphere: Atmosphere,
     pub panorama: Option<Arc<Panorama>>,
@@ -57,10 +76,17 @@ pub struct FramePlan {
     pub behind_glass: Option<Vec<SortedDraw>>,
     /// The instances of all sorted draws.
     pub sorted_items: Vec<Item>,
+    pub particles: ParticlePlan,
+
+    /// What is see-through and shows as typed. Like strokes and outlines, it goes over the tone-mapped picture.
+    pub as_typed: Vec<SortedDraw>,
+    pub has_strokes: bool,
+    pub outlines: Option<OutlinePlan>,
 }
 
 impl FramePlan {
-    pub fn new(playback: &Playback, index: &SceneIndex, frame: &Frame, shot: &Shot, can_clamp_depth: bool) -> Self {
+    pub fn new(playback: &Playback, index: &SceneIndex, frame: &Frame, shot: &Shot, abilities: Abilities) -> Self {
+        let Abilities { can_clamp_depth, features } = abilities;
         let (&Shot { moment, viewpoint }, settings, batches) = (shot, frame.settings, &index.batches);
         let (size, exposure) = (UVec2::from(frame.size) * settings.supersample, settings.exposure.exp2());
 
@@ -70,6 +96,12 @@ impl FramePlan {
         let mut culling = CullPlan::new(batches, has_water);
         let camera = culling.add_camera(eye);
         let reflected = waters.reflected_view(&eye, settings.reflection_scale).map(|view| culling.add_camera(view));
+        let widest = playback.summary.widest_outline;
+        let outlines = (features.outlines && widest > 0.0).then(|| OutlinePlan {
+            view: culling.add_outlined(eye),
+            draws: draws::culled(batches, |batch| batch.key.geometry.topology == Topology::Triangles),
+            widest,
+        });
 
         let has = |wanted: fn(MaterialKey) -> bool| batches.occupied().any(|(_, batch)| wanted(batch.key.material));
         let suns = SunLight::all(playback, &index.lights, shot, exposure);
@@ -89,18 +121,22 @@ impl FramePlan {
         let gbuffer =
             (has_deferred || is_read).then(|| draws::opaque(batches, |route| is_read || route == Route::Deferred));
 
-        let (sorted, mut items) = (draws::sort(playback, batches, shot, &eye), Vec::new());
+        let particles = if features.particles { ParticlePlan::new(playback, shot, &eye) } else { Default::default() };
+        let (mut sorted, mut items) = (sort(playback, batches, &particles.groups, shot, &eye), Vec::new());
+        let as_typed: Vec<_> =
+            sorted.extract_if(.., |item| item.material.as_typed && item.material.is_blended()).collect();
+        let as_typed = runs(&as_typed, &mut items);
         let reflection = reflected.map(|view| CameraPlan {
             view,
             opaque: draws::opaque(batches, |_| true),
-            sorted: draws::runs(&draws::sort(playback, batches, shot, &view.view), &mut items),
+            sorted: runs(&sort(playback, batches, &particles.groups, shot, &view.view), &mut items),
         });
         let opaque = draws::opaque(batches, |route| route == Route::Forward);
-        let camera = CameraPlan { view: camera, opaque, sorted: draws::runs(&sorted, &mut items) };
-        let behind_water = draws::runs(sorted.iter().filter(|item| may_be_behind(item, &waters, &eye)), &mut items);
+        let camera = CameraPlan { view: camera, opaque, sorted: runs(&sorted, &mut items) };
+        let behind_water = runs(sorted.iter().filter(|item| may_be_behind(item, &waters, &eye)), &mut items);
         let has_glass = sorted.iter().any(|item| item.material.transmission);
         let behind_glass =
-            has_glass.then(|| draws::runs(sorted.iter().filter(|item| !item.material.transmission), &mut items));
+            has_glass.then(|| runs(sorted.iter().filter(|item| !item.material.transmission), &mut items));
 
         Self {
             moment,
@@ -110,6 +146,7 @@ impl FramePlan {
             size,
             exposure,
             tree_depth: playback.summary.depth,
+            features,
             atmosphere: playback.atmosphere.at(moment),
             panorama: playback.panorama.clone(),
             suns,
@@ -126,7 +163,20 @@ impl FramePlan {
             behind_water,
             behind_glass,
             sorted_items: items,
+            particles,
+            as_typed,
+            has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
+            outlines,
         }
+    }
+
+    /// With supersampling.
+    pub fn pixels_per_point(&self) -> f32 {
+        self.size.y as f32 / PICTURE_POINTS
+    }
+
+    pub fn has_display_layer(&self) -> bool {
+        !self.as_typed.is_empty() || self.has_strokes || self.outlines.is_some()
     }
 }
 

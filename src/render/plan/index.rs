@@ -1,6 +1,6 @@
 //! What planning keeps of a playback from frame to frame, so that no frame has to look at every node.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::batch_key::{GeometryKey, MaterialKey};
 use super::batches::Batches;
@@ -13,7 +13,7 @@ pub struct SceneIndex {
     pub batches: Batches,
     pub lights: LightIndex,
     seen: Version,
-    known_keys: HashSet<(MaterialKey, GeometryKey)>,
+    known_keys: BTreeSet<(MaterialKey, GeometryKey)>,
 }
 
 impl SceneIndex {
@@ -30,6 +30,16 @@ impl SceneIndex {
         let in_use = batches.iter().map(|batch| (batch.key.material, batch.key.geometry));
         let materials = playback.materials_since(seen).indices();
         let expected = materials.into_iter().map(|id| (self.batches.states[id as usize].key, GeometryKey::RIGID));
-        Ok(in_use.chain(expected).filter(|keys| self.known_keys.insert(*keys)).collect())
+        let emitters =
+            playback.emitters.iter().take_while(|_| (seen.nodes, seen.materials) != (now.nodes, now.materials));
+        let emissions = emitters.filter_map(|&slot| playback.slot(slot)?.emitter()?.emissions.last());
+        let emitted =
+            emissions.map(|last| (self.batches.states[last.kind.material as usize].key, GeometryKey::PARTICLES));
+        Ok(in_use.chain(expected).chain(emitted).filter(|keys| self.known_keys.insert(*keys)).collect())
+    }
+
+    /// Every kind of draw that `update` has given.
+    pub fn known_keys(&self) -> Vec<(MaterialKey, GeometryKey)> {
+        self.known_keys.iter().copied().collect()
     }
 }

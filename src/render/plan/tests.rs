@@ -39,7 +39,13 @@ impl Planner {
         self.playback.advance_to(Duration::MAX);
         self.index.update(&self.playback).unwrap();
         let frame = Frame::of(&self.playback, [160, 90], Quality::High);
-        FramePlan::new(&self.playback, &self.index, &frame, &frame.shot, true)
+        FramePlan::new(
+            &self.playback,
+            &self.index,
+            &frame,
+            &frame.shot,
+            Abilities { can_clamp_depth: true, features: self.playback.summary.features },
+        )
     }
 
     /// Spawns a row of cubes that goes away from the camera, each with a material of its own.

@@ -20,6 +20,8 @@ shader_struct! {
         pub first_slice: f32,
         pub half_extent: Vec2,
         pub size: Vec2,
+        pub time: f32,
+        pub _padding: [u32; 3],
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::meshes::Meshes;
 use super::models::Models;
+use super::shapes::Shapes;
 use super::store::Store;
 use super::textures::Textures;
 
@@ -10,6 +11,7 @@ pub struct GpuAssets {
     pub textures: Textures,
     pub models: Models,
     pub store: Store,
+    pub shapes: Shapes,
 }
 
 impl GpuAssets {
@@ -18,7 +20,8 @@ impl GpuAssets {
             meshes: Meshes::new(),
             textures: Textures::default(),
             models: Models::default(),
-            store: Store::new(device),
+            store: Store::new(device, "keyframes and morph targets"),
+            shapes: Shapes::new(device),
         }
     }
 

@@ -25,6 +25,8 @@ shader_struct! {
         joint_count: u32,
         morph_count: u32,
         joint_spheres: u32,
+        reach: f32,
+        _padding: [u32; 3],
     }
 
     pub struct ItemRow {
@@ -84,7 +86,14 @@ impl BatchTables {
 fn row(batch: &Batch, assets: &GpuAssets) -> BatchRow {
     let [places, caster_places] = [&batch.places, &batch.caster_places].map(|places| [places.start, places.end]);
     let (center, radius) = (batch.mesh.bounds.center, batch.mesh.bounds.radius);
-    let row = BatchRow { center, radius, places, caster_places, ..BatchRow::default() };
+    let row = BatchRow {
+        center,
+        radius,
+        places,
+        caster_places,
+        reach: f32::from_bits(batch.key.reach),
+        ..BatchRow::default()
+    };
     // An empty batch may have outlived its mesh.
     let Some(mesh) = assets.meshes.get(batch.key.mesh) else { return row };
     BatchRow {

@@ -8,14 +8,15 @@ mod meshes;
 mod models;
 mod rigs;
 mod scene;
+mod shapes;
 mod store;
+mod strokes;
 mod textures;
 mod vertices;
 
 pub use assets::GpuAssets;
 pub use materials::MaterialRow;
 pub use meshes::{Indices, MeshBinding};
-pub use rigs::Instant;
 pub use scene::{GpuScene, Scene};
 pub use textures::{MapBindings, sampler, upload_panorama};
-pub use vertices::{DEFORMED_BUFFERS, MATERIAL_BUFFER, POSITION_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER};
+pub use vertices::{DEFORMED_BUFFERS, MATERIAL_BUFFER, PARTICLE_BUFFERS, POSITION_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER};

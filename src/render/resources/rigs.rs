@@ -2,24 +2,18 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::assets::GpuAssets;
 use super::models::{BIND_WORDS, GpuModel, Models};
 use crate::render::constants::{CLIP_LAYERS, NONE};
 use crate::render::gpu::{Context, EditableTable};
 use crate::render::shader_struct::{padded, shader_struct};
-use crate::scene::{Layer, Member, Model, NodeState, Player, Rig, Slot};
+use crate::scene::{Instant, Layer, Member, Model, NodeState, Player, Rig, Slot};
 use crate::{Error, ErrorKind, Result, limits};
 
 const MOST_ROWS: u32 = limits::WORLD_JOINTS as u32;
 
 shader_struct! {
-    pub struct Instant {
-        seconds: u32,
-        fraction: f32,
-    }
-
     struct ClipLayer {
         tracks: u32,
         duration: f32,
@@ -47,12 +41,6 @@ shader_struct! {
         index_in_model: u32,
         morph: u32,
         rest: f32,
-    }
-}
-
-impl From<Duration> for Instant {
-    fn from(time: Duration) -> Self {
-        Self { seconds: time.as_secs() as u32, fraction: (f64::from(time.subsec_nanos()) / 1e9) as f32 }
     }
 }
 

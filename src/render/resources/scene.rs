@@ -5,12 +5,13 @@ use super::batches::BatchTables;
 use super::lamps::Lamps;
 use super::materials::Materials;
 use super::rigs::Rigs;
+use super::strokes::Strokes;
 use crate::Result;
 use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, VISIBLE};
 use crate::render::gpu::{Context, EditableTable, Table};
 use crate::render::plan::{Batches, SceneIndex};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Movement, NodeState, Playback, Version};
+use crate::scene::{Movement, NodeState, PathPoint, Playback, StyleRow, Version};
 
 shader_struct! {
     pub struct NodeRow {
@@ -35,6 +36,10 @@ pub struct Scene<'a> {
 pub struct GpuScene {
     pub movements: Table<Movement>,
     pub nodes: EditableTable<NodeRow>,
+    pub styles: Table<StyleRow>,
+    pub style_count: usize,
+    pub path_points: Table<PathPoint>,
+    pub strokes: Strokes,
     pub rigs: Rigs,
     pub materials: Materials,
     pub batches: BatchTables,
@@ -48,6 +53,10 @@ impl GpuScene {
         Self {
             movements: Table::new(device, "movements"),
             nodes: EditableTable::new(device, "nodes"),
+            styles: Table::new(device, "tints"),
+            style_count: 0,
+            path_points: Table::new(device, "trails"),
+            strokes: Strokes::new(device),
             rigs: Rigs::new(device),
             materials: Materials::new(device),
             batches: BatchTables::new(device),
@@ -72,6 +81,12 @@ impl GpuScene {
             assets.free_unused();
         }
         self.movements.update(cx, &playback.movements, &playback.movements_since(seen))?;
+        self.styles.update(cx, &playback.styles.rows, &playback.styles_since(seen))?;
+        self.style_count = playback.styles.rows.len();
+        self.path_points.update(cx, &playback.paths.rings.points, &playback.path_points_since(seen))?;
+        if seen.strokes != now.strokes {
+            self.strokes.update(cx, &mut assets.shapes, playback)?;
+        }
         self.batches.update(cx, assets, &index.batches, &batches)?;
         if seen.lights != now.lights {
             self.lamps.update(cx, playback, &index.lights.lamps)?;
@@ -90,7 +105,11 @@ impl GpuScene {
         let slots = nodes.indices();
         // A model's nodes point into its root's rig, so rigs come first.
         for &slot in &slots {
-            self.rigs.update(cx, assets, slot, playback.slot(slot))?;
+            let node = playback.slot(slot);
+            self.rigs.update(cx, assets, slot, node)?;
+            for emission in node.and_then(NodeState::emitter).into_iter().flat_map(|emitter| &emitter.emissions) {
+                assets.shapes.upload(cx, &emission.kind)?;
+            }
         }
         for &slot in &slots {
             let node = playback.slot(slot);

@@ -1,4 +1,4 @@
-//! Data that is uploaded once and read by address: keyframes, bind matrices, morphs and maps' transforms.
+//! Data that is uploaded once and read by address, such as keyframes, morphs and glyphs.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -38,9 +38,9 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
         let allocator = RangeAllocator::new(0..(STORAGE_LIMIT / size_of::<u32>()) as u32);
-        Self { table: Table::new(device, "keyframes and morph targets"), allocator, interned: HashMap::new() }
+        Self { table: Table::new(device, label), allocator, interned: HashMap::new() }
     }
 
     /// Gives the words' addresses.

@@ -61,6 +61,15 @@ impl Textures {
         self.groups.insert(Arc::clone(set), cx.binder.group(&MapBindings(slots)));
     }
 
+    /// For an image that is no material's.
+    pub fn upload_picture(&mut self, cx: &mut Context, image: &Arc<Image>) -> (wgpu::TextureView, wgpu::Sampler) {
+        if !self.images.contains_key(&(image.id, true)) {
+            self.free_unused();
+        }
+        let sampling = Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() };
+        self.upload_one(cx, &TextureKey { image: image.id, is_srgb: true, sampling }, image)
+    }
+
     fn upload_one(
         &mut self,
         cx: &mut Context,

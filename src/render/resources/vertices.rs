@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use crate::render::gpu::VertexBuffers;
-use crate::scene::{MaterialId, Mesh, Slot};
+use crate::scene::{MaterialId, Mesh, Slot, unorm16};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -49,6 +49,11 @@ pub const DEFORMED_BUFFERS: VertexBuffers = &[
 ];
 pub const RIGID_BUFFERS: VertexBuffers = DEFORMED_BUFFERS.split_at(4).0;
 pub const POSITION_BUFFERS: VertexBuffers = DEFORMED_BUFFERS.split_at(2).0;
+/// What `resolve/particles.wgsl` writes.
+pub const PARTICLE_BUFFERS: VertexBuffers = &[stream::<[Vec4; 2]>(
+    VertexStepMode::Instance,
+    &vertex_attr_array![0 => Float32x4, 1 => Unorm16x4, 2 => Uint32x2],
+)];
 
 // Where each of those is bound.
 pub const SLOT_BUFFER: u32 = 0;
@@ -62,7 +67,7 @@ impl Attributes {
             normal: snorm(at(&mesh.normals, vertex, Vec3::Y).extend(0.0)),
             tangent: snorm(at(&mesh.tangents, vertex, Vec4::ZERO)),
             uvs: [0, 1].map(|set| at(&mesh.uvs[set], vertex, Vec2::ZERO)),
-            color: unorm(at(&mesh.colors, vertex, Vec4::ONE)),
+            color: unorm16(at(&mesh.colors, vertex, Vec4::ONE)),
         }
     }
 }
@@ -72,7 +77,7 @@ impl Deformation {
     pub fn of(mesh: &Mesh, vertex: usize, morphs: u32, morph_words: usize) -> Self {
         Self {
             joints: at(&mesh.joints, vertex, [0; 4]),
-            weights: unorm(at(&mesh.weights, vertex, Vec4::ZERO)),
+            weights: unorm16(at(&mesh.weights, vertex, Vec4::ZERO)),
             morphs: morphs + (vertex * mesh.morphs.len() * morph_words) as u32,
             morph_shape: [mesh.morphs.len() as u16, morph_words as u16],
         }
@@ -85,8 +90,4 @@ pub fn at<T: Copy>(attribute: &[T], vertex: usize, absent: T) -> T {
 
 fn snorm(value: Vec4) -> [i16; 4] {
     value.to_array().map(|part| (part * 32767.0).round() as i16)
-}
-
-fn unorm(value: Vec4) -> [u16; 4] {
-    value.to_array().map(|part| (part * 65535.0).round() as u16)
 }

@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 use crate::render::constants::VISIBLE;
 use crate::render::gpu::Context;
 use crate::render::passes::resolve::{self, Transform};
-use crate::render::plan::{FramePlan, SceneIndex};
+use crate::render::plan::{Abilities, FramePlan, SceneIndex};
 use crate::render::resources::{GpuAssets, GpuScene, Scene};
 use crate::render::{Frame, Gpu, Shot};
 use crate::scene::keys::{Animation, Node};
@@ -39,7 +39,7 @@ impl Resolver {
         tables.update(cx, assets, playback, index).unwrap();
         let (frame, shot) =
             (Frame::of(playback, [1, 1], Quality::Low), Shot { moment: *moment, viewpoint: *viewpoint });
-        let plan = FramePlan::new(playback, index, &frame, &shot, false);
+        let plan = FramePlan::new(playback, index, &frame, &shot, Abilities::default());
         let poses = resolve::encode(cx, &plan, Scene { batches: &index.batches, tables, assets });
         let readback = cx.gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,

@@ -9,10 +9,12 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAccess, TypeInner};
 
 use crate::render::gpu::{Canvas, FILES, Kind, PipelineDescriptor, Shader, Tuning};
-use crate::render::passes::{frame_pipelines, mesh_pipelines};
-use crate::render::plan::{GeometryKey, MaterialKey, MaterialState, Route};
+use crate::render::passes::{feature_pipelines, frame_pipelines, mesh_pipelines};
+use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Route};
 use crate::scene::keys::Alpha;
-use crate::scene::{Factors, MaterialInstance, Movement, PackedPose};
+use crate::scene::{
+    Factors, Features, Instant, MaterialInstance, Movement, PackedPose, PathPoint, Ring, Style, StyleRow,
+};
 
 /// The frame's own pipelines, and those of materials that between them have every feature.
 static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
@@ -25,8 +27,12 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Blend, transmission: true, ..layered }, false),
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Add, unlit: true, ..plain }, false),
     ];
-    let of_meshes = |(key, deformed)| mesh_pipelines(key, GeometryKey { deformed, ..GeometryKey::RIGID }, true);
-    frame_pipelines(Canvas::FORMAT, true).into_iter().chain(materials.into_iter().flat_map(of_meshes)).collect()
+    let features = Features { styles: true, fades: true, outlines: true, strokes: true, particles: true };
+    let abilities = Abilities { can_clamp_depth: true, features };
+    let of_meshes = |(key, deformed)| mesh_pipelines(key, GeometryKey { deformed, ..GeometryKey::RIGID }, abilities);
+    let of_particles = mesh_pipelines(MaterialKey { shader: Some(0), ..mapped }, GeometryKey::PARTICLES, abilities);
+    let others = [frame_pipelines(Canvas::FORMAT, true), feature_pipelines(abilities), of_particles].concat();
+    others.into_iter().chain(materials.into_iter().flat_map(of_meshes)).collect()
 });
 
 /// As a GPU gets them, by path.
@@ -36,7 +42,7 @@ static MODULES: LazyLock<BTreeMap<&str, (&Shader, Module)>> = LazyLock::new(|| {
 });
 
 fn parse(shader: &Shader) -> Module {
-    let source = shader.source(Tuning::new(false, None).unwrap());
+    let source = shader.source(Tuning::new(false, None).unwrap(), None);
     naga::front::wgsl::parse_str(&source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&source, shader.path)))
 }
@@ -147,5 +153,10 @@ fn the_scenes_own_structs_match_the_shaders() {
     assert_struct!(Movement: start end turn bend tick);
     assert_struct!(Factors: color emissive alpha_cutoff metallic roughness normal_scale occlusion_strength
         specular_color specular sheen_color sheen_roughness absorption thickness clearcoat clearcoat_roughness
-        clearcoat_normal_scale transmission ior iridescence film_ior thinnest_film thickest_film);
+        clearcoat_normal_scale transmission ior iridescence film_ior thinnest_film thickest_film params);
+    assert_struct!(Instant: seconds fraction);
+    assert_struct!(Style: shade flash_color outline_color flash_start flash_seconds outline_width);
+    assert_struct!(StyleRow: start end tick);
+    assert_struct!(PathPoint: position is_break up time);
+    assert_struct!(Ring: first_row capacity start count);
 }

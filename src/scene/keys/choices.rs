@@ -91,6 +91,40 @@ choices! {
         PingPong,
     }
 
+    /// Which side of its box a text keeps to.
+    Align {
+        /// The left.
+        Left,
+        /// Neither.
+        #[default]
+        Center,
+        /// The right.
+        Right,
+    }
+
+    /// A corner of a rectangle, the middle of a side, or the middle of it all.
+    Anchor {
+        /// The top left corner.
+        #[default]
+        TopLeft,
+        /// The middle of the top.
+        Top,
+        /// The top right corner.
+        TopRight,
+        /// The middle of the left side.
+        Left,
+        /// The middle.
+        Center,
+        /// The middle of the right side.
+        Right,
+        /// The bottom left corner.
+        BottomLeft,
+        /// The middle of the bottom.
+        Bottom,
+        /// The bottom right corner.
+        BottomRight,
+    }
+
     /// How light of any strength is fitted to a screen.
     Tonemap {
         /// Khronos PBR Neutral.

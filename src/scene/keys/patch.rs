@@ -68,6 +68,17 @@ impl<T> Patch<T> {
     }
 }
 
+/// Keeps a node's table of keys small, since most nodes have few of them.
+impl<T: Value> Value for Box<T> {
+    fn check(&self) -> Result<()> {
+        T::check(self)
+    }
+
+    fn merge(&mut self, later: &Self) {
+        T::merge(self, later);
+    }
+}
+
 impl<T: Value> Value for Patch<T> {
     fn check(&self) -> Result<()> {
         self.get().map_or(Ok(()), T::check)
@@ -196,7 +207,7 @@ impl Visitor<'_> for KnownKey {
 /// its reading, its range checks and its merging.
 ///
 /// `key as "spelling"` renames a key, `=> range` bounds it, `shorthand` names the key that a bare
-/// string stands for, and `either` names two keys of which a later one displaces the other.
+/// string stands for, `numeral` the one that a bare number does, and `either` names two keys of which a later one displaces the other.
 macro_rules! table {
     (@key $field:ident) => { stringify!($field) };
     (@key $field:ident $spelling:literal) => { $spelling };
@@ -204,7 +215,10 @@ macro_rules! table {
     (@argument u32) => { u32 };
     (@argument f32) => { f32 };
     (@argument f64) => { f64 };
+    (@argument Box<$type:ty>) => { impl Into<$type> };
     (@argument $type:ty) => { impl Into<$type> };
+    (@stored $value:ident Box) => { Box::new($value.into()) };
+    (@stored $value:ident $type:ident) => { $value.into() };
     (
         $(#[$doc:meta])*
         $vis:vis struct $name:ident {
@@ -214,6 +228,7 @@ macro_rules! table {
             )*
         }
         $(shorthand $short:ident;)?
+        $(numeral $numeral:ident;)?
         $(either $one:ident or $other:ident;)*
     ) => {
         $(#[$doc])*
@@ -239,7 +254,7 @@ macro_rules! table {
                     mut self,
                     value: $crate::scene::keys::table!(@argument $type $(<$($parameter),*>)?),
                 ) -> Self {
-                    self.$field = $crate::scene::keys::Patch::Set(value.into());
+                    self.$field = $crate::scene::keys::Patch::Set($crate::scene::keys::table!(@stored value $type));
                     self
                 }
             )*
@@ -294,6 +309,18 @@ macro_rules! table {
 
                     $(fn visit_str<E>(self, text: &str) -> Result<$name, E> {
                         Ok($name::new().$short(text))
+                    })?
+
+                    $(fn visit_f64<E>(self, number: f64) -> Result<$name, E> {
+                        Ok($name::new().$numeral(number.to_string()))
+                    }
+
+                    fn visit_i64<E>(self, number: i64) -> Result<$name, E> {
+                        Ok($name::new().$numeral(number.to_string()))
+                    }
+
+                    fn visit_u64<E>(self, number: u64) -> Result<$name, E> {
+                        Ok($name::new().$numeral(number.to_string()))
                     })?
 
                     fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<$name, A::Error> {

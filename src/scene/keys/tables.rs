@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use glam::{Vec2, Vec3};
 
 use super::{
-    Alpha, Background, Filter, FlipbookMode, LightKind, Motion, NodeRef, Rotation, Scale, Shape, Tonemap, table,
+    Alpha, Background, Filter, Flash, FlipbookMode, Geometry, LightKind, Line, Motion, NodeRef, Numbers, Outline,
+    Panel, Particles, Rotation, Scale, Shape, Tonemap, Trail, table,
 };
-use crate::limits::{EXPOSURE, FOV, MAGNITUDE, TEXTURE_SIDE};
+use crate::limits::{EXPOSURE, FOV, MAGNITUDE, SECONDS, TEXTURE_SIDE};
 use crate::scene::Color;
 
 table! {
@@ -33,6 +34,8 @@ table! {
         look_at: Vec3,
         /// A built-in shape to draw.
         mesh: Shape,
+        /// Triangles of your own to draw, in place of `mesh`.
+        geometry: Box<Geometry>,
         /// A glTF file, whose nodes become this one's children.
         model: PathBuf,
         /// The name of a material. On a model it replaces all of the model's own.
@@ -51,7 +54,7 @@ table! {
         visible: bool,
         /// True by default.
         cast_shadows: bool,
-        /// Turns the node's +Z to the camera.
+        /// Keeps the node parallel to the screen, with its +Z towards the viewer.
         billboard: bool,
         /// Turns the node each tick.
         spin: Spin,
@@ -59,9 +62,32 @@ table! {
         velocity: Vec3,
         /// How the node travels between ticks.
         motion: Motion,
+        /// Multiplies the node's colours, and those of descendants with no tint of their own. Its alpha is
+        /// the share of pixels covered.
+        tint: Color,
+        /// Light that the node gives off, inherited as `tint` is.
+        glow: Color,
+        /// A glow that starts at this tick's time and dies away.
+        flash: Box<Flash>,
+        /// A border round the node and its descendants.
+        outline: Box<Outline>,
+        /// A text or a box that follows the node across the picture.
+        label: Box<Panel>,
+        /// A box pinned to the picture, or within the parent's `hud`.
+        hud: Box<Panel>,
+        /// A line through points in the node's space.
+        line: Box<Line>,
+        /// A line through where the node has been.
+        trail: Box<Trail>,
+        /// Makes the node give off particles.
+        particles: Box<Particles>,
+        /// Seconds from this tick until the node despawns, rounded up to a tick.
+        lifetime: f64 => 0.0..=SECONDS,
     }
     either rotation or look_at;
     either mesh or terrain;
+    either mesh or geometry;
+    either terrain or geometry;
 }
 
 table! {
@@ -182,6 +208,14 @@ table! {
         double_sided: bool,
         /// Plays the texture as a grid of frames.
         flipbook: Flipbook,
+        /// False shows an `unlit` colour as typed, whatever the exposure and tone mapping.
+        tonemapped: bool,
+        /// A WGSL file that defines `displace`, `paint` or both.
+        shader: PathBuf,
+        /// Up to eight numbers for the shader.
+        params: Numbers,
+        /// Metres that the shader's `displace` may move a vertex; 1 by default.
+        reach: f32 => 0.0..=MAGNITUDE,
     }
 }
 

@@ -5,9 +5,10 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use glam::{EulerRot, Quat, Vec2, Vec3, Vec4};
-use serde::de::{self, Deserialize, Deserializer, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
 use super::Value;
 use crate::scene::{Color, NodeId};
@@ -78,8 +79,9 @@ impl<T: Value> Value for BTreeMap<String, T> {
 }
 
 /// The forms that a short value takes in text.
-enum Literal {
+pub(super) enum Literal {
     Number(f32),
+    Two(Vec2),
     Three(Vec3),
     Four(Vec4),
     Text(String),
@@ -92,27 +94,39 @@ impl Literal {
         expected: &'static str,
         accept: impl FnOnce(Self) -> Option<Result<T>>,
     ) -> Result<T, D::Error> {
-        let value = accept(deserializer.deserialize_any(Expecting(expected))?);
+        let value = accept(Expecting { expected, shortest: 3 }.deserialize(deserializer)?);
         value.unwrap_or_else(|| Err(Error::bad_value(format!("expected {expected}")))).map_err(de::Error::custom)
     }
 
-    fn color(self) -> Option<Result<Color>> {
+    pub fn color(self) -> Option<Result<Color>> {
         match self {
             Self::Text(text) => Some(text.parse()),
             Self::Three(c) => Some(Ok(Color::srgb(c.x, c.y, c.z))),
             Self::Four(c) => Some(Ok(Color::srgb(c.x, c.y, c.z).with_alpha(c.w))),
-            Self::Number(_) => None,
+            Self::Number(_) | Self::Two(_) => None,
         }
     }
 }
 
-struct Expecting(&'static str);
+pub(super) struct Expecting {
+    pub expected: &'static str,
+    /// Of a list.
+    pub shortest: usize,
+}
+
+impl<'de> DeserializeSeed<'de> for Expecting {
+    type Value = Literal;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Literal, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
 
 impl<'de> Visitor<'de> for Expecting {
     type Value = Literal;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)
+        f.write_str(self.expected)
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Literal, E> {
@@ -138,6 +152,7 @@ impl<'de> Visitor<'de> for Expecting {
             length += 1;
         }
         match length {
+            2 if self.shortest == 2 => Ok(Literal::Two(Vec2::new(numbers.x, numbers.y))),
             3 => Ok(Literal::Three(numbers.truncate())),
             4 => Ok(Literal::Four(numbers)),
             _ => Err(de::Error::invalid_length(length, &self)),
@@ -236,6 +251,61 @@ impl Value for Color {
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Literal::read(deserializer, "a colour such as \"#ff8000\"", Literal::color)
+    }
+}
+
+/// Plain text, never markup. Make one from a `&str` or a `String`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Text(pub(crate) Arc<str>);
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
+impl Value for Text {
+    fn check(&self) -> Result<()> {
+        Error::check_count(self.0.len(), limits::TEXT_BYTES, "bytes")
+    }
+}
+
+/// A score or a damage needs no quotes.
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TextReader)
+    }
+}
+
+struct TextReader;
+
+impl Visitor<'_> for TextReader {
+    type Value = Text;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a text")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Text, E> {
+        Ok(text.into())
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Text, E> {
+        Ok(number.to_string().into())
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Text, E> {
+        Ok(number.to_string().into())
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Text, E> {
+        Ok(number.to_string().into())
     }
 }
 

@@ -26,6 +26,17 @@ impl Playback {
                 margin = margin.max(sphere.radius);
             }
         }
+        for node in shown().filter(|node| node.line().is_some() || node.emitter().is_some()) {
+            let matrix = self.world_from_node(node, moment, None);
+            let along = node.line().into_iter().flat_map(|line| &line.polyline.points);
+            points.extend(along.map(|&point| matrix.transform_point3(point)));
+            for kind in node.emitter().into_iter().flat_map(|emitter| &emitter.emissions).map(|of| &of.kind) {
+                let (origin, life) = (Vec3::from(matrix.translation), kind.life as f32);
+                let (fallen, reach) =
+                    (origin + kind.gravity * life * life / 2.0, kind.speed.abs() * life + kind.sizes[0]);
+                points.extend(Vec3::AXES.into_iter().flat_map(|axis| [origin + axis * reach, fallen - axis * reach]));
+            }
+        }
         if points.is_empty() {
             for (node, water) in shown().filter_map(|node| Some((node, self.waters.get(&node.id.slot())?))) {
                 let (matrix, corner) = (self.world_from_node(node, moment, None), water.from.size / 2.0);

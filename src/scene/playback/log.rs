@@ -14,7 +14,11 @@ pub struct Version {
     pub movements: u64,
     pub nodes: u64,
     pub materials: u64,
+    pub styles: u64,
+    pub path_points: u64,
     pub lights: u64,
+    /// Of lines, trails and the paths that those follow.
+    pub strokes: u64,
 }
 
 /// The rows of one table that have changed, oldest first.
@@ -54,6 +58,12 @@ impl ChangeLog {
         self.runs.drain(..excess);
         self.forgotten += excess as u64;
         self.sealed = self.version();
+    }
+
+    /// Has every reader take the whole table, for when its rows have moved.
+    pub fn forget_all(&mut self) {
+        self.forgotten = self.version() + 1;
+        self.runs.clear();
     }
 
     /// Those of the table's `rows` that have changed since a version.

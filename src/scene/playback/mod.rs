@@ -3,11 +3,15 @@
 mod dirty;
 mod framing;
 mod log;
+mod panels;
+mod paths;
 mod pick;
 mod posing;
+mod rings;
+mod styles;
 mod waters;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,12 +19,16 @@ use std::time::Duration;
 pub use self::dirty::DirtySet;
 use self::log::ChangeLog;
 pub use self::log::Version;
+pub use self::panels::Rect;
+use self::paths::Paths;
 pub use self::pick::Hit;
+pub use self::rings::{PathPoint, Ring};
+use self::styles::Styles;
 pub use self::waters::WaterPlane;
 use super::keys::Render;
 use super::{
     AssetId, Atmosphere, Blend, CameraPose, Changes, Factors, Interpolated, Lens, LightState, MaterialInstance, Moment,
-    Movement, NodeId, NodeState, Panorama, Pose, Slot, Sphere, Summary, WaterBody,
+    Movement, NodeId, NodeState, PanelLook, Panorama, Pose, Slot, Sphere, Summary, WaterBody,
 };
 use crate::{Error, Result};
 
@@ -55,6 +63,7 @@ pub struct Playback {
     node_log: ChangeLog,
     material_log: ChangeLog,
     light_version: u64,
+    stroke_version: u64,
     pub(crate) summary: Summary,
     pub(crate) render: Render,
     /// By slot, like `movements`.
@@ -64,6 +73,12 @@ pub struct Playback {
     pub(crate) lights: BTreeMap<Slot, Interpolated<LightState>>,
     pub(crate) lenses: BTreeMap<Slot, Interpolated<Lens>>,
     pub(crate) waters: BTreeMap<Slot, Interpolated<WaterBody>>,
+    labels: BTreeMap<Slot, Interpolated<PanelLook>>,
+    huds: BTreeMap<Slot, Interpolated<PanelLook>>,
+    pub(crate) lines: BTreeSet<Slot>,
+    pub(crate) emitters: BTreeSet<Slot>,
+    pub(crate) paths: Paths,
+    pub(crate) styles: Styles,
     pub(crate) atmosphere: Interpolated<Atmosphere>,
     pub(crate) panorama: Option<Arc<Panorama>>,
 }
@@ -103,6 +118,8 @@ impl Playback {
         self.movement_log.seal(self.nodes.len());
         self.node_log.seal(self.nodes.len());
         self.material_log.seal(self.materials.len());
+        self.styles.log.seal(self.styles.rows.len());
+        self.paths.rings.log.seal(self.paths.rings.points.len());
     }
 
     /// The world time that is displayed.
@@ -151,7 +168,10 @@ impl Playback {
             movements: self.movement_log.version(),
             nodes: self.node_log.version(),
             materials: self.material_log.version(),
+            styles: self.styles.log.version(),
+            path_points: self.paths.rings.log.version(),
             lights: self.light_version,
+            strokes: self.stroke_version + self.paths.version,
         }
     }
 
@@ -166,6 +186,14 @@ impl Playback {
 
     pub(crate) fn materials_since(&self, seen: Version) -> DirtySet {
         self.material_log.since(seen.materials, self.materials.len())
+    }
+
+    pub(crate) fn styles_since(&self, seen: Version) -> DirtySet {
+        self.styles.log.since(seen.styles, self.styles.rows.len())
+    }
+
+    pub(crate) fn path_points_since(&self, seen: Version) -> DirtySet {
+        self.paths.rings.log.since(seen.path_points, self.paths.rings.points.len())
     }
 
     fn apply_ticks_until(&mut self, time: Duration) -> Moment {
@@ -212,6 +240,9 @@ impl Playback {
         if let Some(next) = &changes.environment {
             self.atmosphere.to = next.atmosphere;
         }
+        self.styles.begin_blend(&changes.styles, changes.tick);
+        self.summary.features = changes.summary.features;
+        self.extend_paths(changes.time);
     }
 
     fn blend_node_to(&mut self, next: &NodeState) {
@@ -223,9 +254,13 @@ impl Playback {
             self.node_log.add(slot);
         }
         let Some(next_extras) = &next.extras else { return };
-        self.light_version += u64::from(blend_to(&mut self.lights, slot, next.light().map(LightState::from)));
-        blend_to(&mut self.lenses, slot, next.camera().map(Lens::from));
-        blend_to(&mut self.waters, slot, next.water().map(WaterBody::from));
+        if !next.is_stepped {
+            self.light_version += u64::from(blend_to(&mut self.lights, slot, next.light().map(LightState::from)));
+            blend_to(&mut self.lenses, slot, next.camera().map(Lens::from));
+            blend_to(&mut self.waters, slot, next.water().map(WaterBody::from));
+            blend_to(&mut self.labels, slot, next.label().map(|label| label.look));
+            blend_to(&mut self.huds, slot, next.hud().map(|hud| hud.look));
+        }
         let same_model = node.rig().zip(next.rig()).is_some_and(|(rig, next)| Arc::ptr_eq(rig, next));
         if let (true, Some(extras)) = (same_model, &mut node.extras) {
             extras.player.clone_from(&next_extras.player);
@@ -244,6 +279,7 @@ impl Playback {
         self.node_log.add_run(self.nodes.len() as Slot..slots as Slot);
         self.nodes.resize(slots, None);
         self.movements.resize(slots, Movement::resting(Pose::IDENTITY.into()));
+        let may_have_jumped = !changes.jumps.is_empty() || !changes.nodes.is_empty();
         for (slot, pose) in changes.jumps {
             self.movements[slot as usize] = Movement::resting(pose);
             self.movement_log.add(slot);
@@ -251,7 +287,9 @@ impl Playback {
         for node in changes.nodes {
             self.put(node.id.slot(), Some(node));
         }
+        self.styles.reach(&changes.styles);
         for id in changes.despawned {
+            self.styles.forget(id.slot());
             self.put(id.slot(), None);
         }
         for (id, material) in changes.materials {
@@ -272,6 +310,9 @@ impl Playback {
 
         self.reached = Moment { tick: changes.tick, blend: 0.0, time: changes.time };
         self.is_blending = false;
+        if may_have_jumped {
+            self.add_jumps_to_paths(changes.teleports);
+        }
         let opens = changes.summary.has_drawn && !self.summary.has_drawn;
         self.summary = changes.summary;
         if opens && (self.summary.camera.is_none() || self.summary.is_model) {
@@ -280,15 +321,26 @@ impl Playback {
     }
 
     fn put(&mut self, slot: Slot, node: Option<NodeState>) {
-        let state = node.as_ref();
-        let light = state.and_then(NodeState::light).map(LightState::from);
-        self.light_version += u64::from(rest_at(&mut self.lights, slot, light));
-        rest_at(&mut self.lenses, slot, state.and_then(NodeState::camera).map(Lens::from));
-        rest_at(&mut self.waters, slot, state.and_then(NodeState::water).map(WaterBody::from));
+        let has_extras = |node: Option<&NodeState>| node.is_some_and(|node| node.extras.is_some());
+        if has_extras(node.as_ref()) || has_extras(self.slot(slot)) {
+            self.put_extras(slot, node.as_ref());
+        }
         self.node_count += usize::from(node.is_some());
         let old = std::mem::replace(&mut self.nodes[slot as usize], node);
         self.node_count -= usize::from(old.is_some());
         self.node_log.add(slot);
+    }
+
+    fn put_extras(&mut self, slot: Slot, node: Option<&NodeState>) {
+        let light = node.and_then(NodeState::light).map(LightState::from);
+        self.light_version += u64::from(rest_at(&mut self.lights, slot, light));
+        rest_at(&mut self.lenses, slot, node.and_then(NodeState::camera).map(Lens::from));
+        rest_at(&mut self.waters, slot, node.and_then(NodeState::water).map(WaterBody::from));
+        rest_at(&mut self.labels, slot, node.and_then(NodeState::label).map(|label| label.look));
+        rest_at(&mut self.huds, slot, node.and_then(NodeState::hud).map(|hud| hud.look));
+        self.stroke_version += u64::from(keep_if(&mut self.lines, slot, node.and_then(NodeState::line).is_some()));
+        keep_if(&mut self.emitters, slot, node.and_then(NodeState::emitter).is_some());
+        self.paths.follow(slot, node);
     }
 }
 
@@ -314,4 +366,12 @@ fn rest_at<T: Blend>(values: &mut BTreeMap<Slot, Interpolated<T>>, slot: Slot, v
         }
         None => values.remove(&slot).is_some(),
     }
+}
+
+/// Says whether the slot is or was in the set.
+fn keep_if(slots: &mut BTreeSet<Slot>, slot: Slot, is_kept: bool) -> bool {
+    if is_kept {
+        slots.insert(slot);
+    }
+    is_kept || slots.remove(&slot)
 }

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::Playback;
-use crate::scene::{CameraPose, Mesh, Moment, NodeState, Pose, Viewpoint, facing};
+use crate::scene::{CameraPose, Mesh, Moment, NodeState, Pose, Viewpoint};
 
 impl Playback {
     /// The node itself, then its parent, and so on up.
@@ -24,7 +24,7 @@ impl Playback {
         posed.unwrap_or(moved)
     }
 
-    /// With a viewpoint, the nearest billboard in the lineage turns to it and takes its subtree along.
+    /// With a viewpoint, the nearest billboard in the lineage turns as it does and takes its subtree along.
     pub(crate) fn world_from_node(&self, node: &NodeState, moment: Moment, viewpoint: Option<&Viewpoint>) -> Affine3A {
         let (mut matrix, mut billboard_from_node) = (Affine3A::IDENTITY, None);
         for node in self.lineage(node) {
@@ -37,8 +37,7 @@ impl Playback {
         let (axes, position) = (matrix.matrix3, matrix.translation.into());
         let scale =
             Vec3::new(axes.x_axis.length().copysign(axes.determinant()), axes.y_axis.length(), axes.z_axis.length());
-        let rotation = facing(viewpoint.toward_eye(position), viewpoint.rotation * Vec3::Y);
-        Pose { position, rotation, scale }.matrix() * billboard_from_node
+        Pose { position, rotation: viewpoint.rotation, scale }.matrix() * billboard_from_node
     }
 
     pub(super) fn camera_pose(&self, moment: Moment) -> Option<CameraPose> {

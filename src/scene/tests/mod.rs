@@ -11,9 +11,10 @@ use std::time::Duration;
 
 use glam::{Affine3A, Vec3};
 
-use super::keys::{Node, Shape};
+use super::keys::{Geometry, Node, Shape};
 use super::{
-    AssetKind, Assets, Ground, Image, Lease, Leased, Mesh, Model, Moment, NodeState, Panorama, Playback, Relief, World,
+    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Moment, NodeState, Panorama,
+    Playback, Relief, World,
 };
 use crate::Result;
 
@@ -114,6 +115,18 @@ impl Assets for OnlyTheArm {
 
     fn model(&mut self, path: &Path) -> Result<Lease<Model>> {
         Ok(Arc::new(Leased(if path == "other arm.glb" { Arc::new(arm::model()) } else { Arc::clone(&self.0) })))
+    }
+
+    fn geometry(&mut self, keys: &Geometry) -> Result<Lease<Mesh>> {
+        panic!("asked for {keys:?}")
+    }
+
+    fn font(&mut self, path: &Path) -> Result<Lease<Font>> {
+        panic!("asked for {path:?}")
+    }
+
+    fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>> {
+        panic!("asked for {path:?}")
     }
 
     fn image(&mut self, path: &Path) -> Result<Lease<Image>> {

@@ -75,6 +75,7 @@ impl World {
                 visible: true,
                 cast_shadows: true,
                 billboard: false,
+                is_stepped: false,
                 may_be_mirrored: pose.scale.min_element() < 0.0,
                 parts: None,
                 material_since,
@@ -91,6 +92,7 @@ impl World {
             step: 0,
             behaviour: 0,
             edited: false,
+            restyled: false,
             just_spawned: true,
             despawned: false,
         });
@@ -237,6 +239,11 @@ impl World {
             self.materials.move_user(entry.material, None);
             self.set_behaviour(below, Behaviour::default());
             self.terrains.remove(&below);
+            self.geometries.remove(&below);
+            self.lifetimes.set(below, None);
+            if self.nodes[below].state.extras.is_some() {
+                self.forget_effects(below);
+            }
             self.pending.despawned.push(below);
         }
     }

@@ -15,6 +15,7 @@ pub(super) struct MaterialTable {
     pub shape_parts: HashMap<(Shape, Option<MaterialId>), Arc<[Part]>>,
     pub changed: BTreeMap<MaterialId, MaterialInstance>,
     rows: Vec<Row>,
+    for_particles: Option<MaterialId>,
     /// Rows that lost their last user in this tick, and may be drawn on the way to it.
     leaving: Vec<MaterialId>,
     free: Vec<MaterialId>,
@@ -36,6 +37,7 @@ impl Default for MaterialTable {
             shape_parts: HashMap::new(),
             changed: BTreeMap::from([(PLAIN, plain())]),
             rows: vec![Row::default()],
+            for_particles: None,
             leaving: Vec::new(),
             free: Vec::new(),
             added: 0,
@@ -64,6 +66,16 @@ impl MaterialTable {
             id
         };
         Ok((0..count).map(allocate_one).collect())
+    }
+
+    /// What particles with no `material` are drawn with.
+    pub fn for_particles(&mut self) -> Result<MaterialId> {
+        if let Some(id) = self.for_particles {
+            return Ok(id);
+        }
+        let id = self.allocate(1)?[0];
+        self.set(id, MaterialInstance::for_particles(), None);
+        Ok(*self.for_particles.insert(id))
     }
 
     pub fn set(&mut self, id: MaterialId, material: MaterialInstance, texture: Option<Lease<Image>>) {
@@ -101,5 +113,5 @@ impl MaterialTable {
 }
 
 fn plain() -> MaterialInstance {
-    MaterialInstance::from_keys(&Material::new(), None, None)
+    MaterialInstance::from_keys(&Material::new(), None)
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::World;
 use super::material_table::PLAIN;
-use crate::Result;
 use crate::scene::keys::{Environment, Material, Patch, Value};
 use crate::scene::{EnvironmentState, FlipbookFrames, MaterialInstance, NodeId, Part};
+use crate::{Result, limits};
 
 impl World {
     /// Adds a material, or changes its keys. Colours and factors blend on the way to this tick.
@@ -15,14 +15,28 @@ impl World {
         keys.check()?;
         let (id, current) = self.materials.named.get(name).cloned().unzip();
         let mut merged = current.unwrap_or_default();
-        merged.merge(&Material { texture: self.in_folder(&keys.texture), ..keys.clone() });
+        merged.merge(&Material {
+            texture: self.in_folder(&keys.texture),
+            shader: self.in_folder(&keys.shader),
+            ..keys.clone()
+        });
+        let params = keys.params.get().map(|params| params.at_most(limits::SHADER_PARAMS));
+        params.transpose().map_err(|error| error.in_key("params"))?;
+        let shader = merged.shader.get().map(|path| self.assets.shader(path).map(|lease| Arc::clone(&lease.0)));
+        let shader = shader.transpose().map_err(|error| error.flattened().in_key("shader"))?;
+        if keys.tonemapped == Patch::Set(false) && !merged.unlit.or(false) && id.is_none() {
+            log::warn!("material `{}`: `tonemapped = false` needs `unlit = true`", name.escape_debug());
+        }
         let frames = merged.flipbook.get().map(FlipbookFrames::from_keys);
         let frames = frames.transpose().map_err(|error| error.in_key("flipbook"))?;
         let texture = merged.texture.get().map(|path| self.assets.image(path));
         let texture = texture.transpose().map_err(|error| error.flattened().in_key("texture"))?;
         let id = id.map_or_else(|| self.materials.allocate(1).map(|rows| rows[0]), Ok)?;
         let image = texture.as_ref().map(|lease| Arc::clone(&lease.0));
-        self.materials.set(id, MaterialInstance::from_keys(&merged, image, frames), texture);
+        let reach = if shader.as_ref().is_some_and(|shader| shader.displaces) { merged.reach.or(1.0) } else { 0.0 };
+        let material =
+            MaterialInstance { flipbook: frames, shader, reach, ..MaterialInstance::from_keys(&merged, image) };
+        self.materials.set(id, material, texture);
         self.materials.named.insert(name.to_owned(), (id, merged));
         Ok(())
     }
@@ -56,7 +70,7 @@ impl World {
         path.get().map_or_else(|| path.clone(), |path| Patch::Set(self.folder.join(path)))
     }
 
-    /// Brings a node's parts in line with its shape, terrain or model, and its material.
+    /// Brings a node's parts in line with its shape, geometry, terrain or model, and its material.
     pub(super) fn update_parts(&mut self, id: NodeId) {
         let entry = &self.nodes[id];
         let material = entry.material;
@@ -67,6 +81,8 @@ impl World {
         } else if let Some(shape) = entry.shape {
             let shared = self.materials.shape_parts.entry((shape, material));
             Some(shared.or_insert_with(|| single(self.assets.shape(shape))).clone())
+        } else if let Some((_, mesh)) = self.geometries.get(&id) {
+            (!mesh.0.indices.is_empty()).then(|| single(Arc::clone(&mesh.0)))
         } else {
             let ground = self.terrains.get(&id).map(|(_, ground)| ground);
             ground.map(|ground| single(Arc::clone(if material.is_some() { &ground.plain } else { &ground.colored })))

@@ -2,15 +2,21 @@
 
 mod behaviours;
 mod cameras;
+mod effects;
+mod emitters;
 mod graph;
+mod lifetimes;
 mod material_table;
 mod materials;
 mod model_table;
 mod models;
 mod nodes;
+mod panels;
 mod pending;
 mod set;
 mod steps;
+mod strokes;
+mod styles;
 mod tick;
 
 use std::collections::{BTreeMap, HashMap};
@@ -22,14 +28,21 @@ use std::time::Duration;
 use glam::{Affine3A, Vec3};
 
 use super::behaviour::Behaviour;
-use super::keys::{Environment, NodeRef, Reference, Terrain};
-use super::{AssetId, AssetKind, Assets, Ground, Image, Lease, Movement, NodeId, NodeState, Panorama, Pose, Summary};
+use super::keys::{Environment, Geometry, NodeRef, Reference, Terrain};
+use super::{
+    AssetId, AssetKind, Assets, Ground, Image, Lease, Mesh, Movement, NodeId, NodeState, Panorama, Pose, Summary,
+};
 use crate::{Error, ErrorKind, Result};
 use cameras::Cameras;
+use emitters::Emitters;
+use lifetimes::Lifetimes;
 use material_table::MaterialTable;
 use model_table::ModelTable;
 use nodes::{Entry, Nodes};
+use panels::Panels;
 use pending::{Displacement, Pending};
+use strokes::Lines;
+use styles::Styles;
 
 /// The scene, for logic to read and change. Reads reflect earlier writes in the same tick.
 ///
@@ -50,6 +63,14 @@ pub struct World {
     /// A plain list, since each tick runs through all of it.
     behaviours: Vec<(NodeId, Behaviour)>,
     terrains: BTreeMap<NodeId, (Terrain, Arc<Ground>)>,
+    geometries: BTreeMap<NodeId, (Geometry, Lease<Mesh>)>,
+    styles: Styles,
+    panels: Panels,
+    lines: Lines,
+    emitters: Emitters,
+    lifetimes: Lifetimes,
+    /// Nodes with a trail or particles.
+    paths: usize,
     cameras: Cameras,
     primitives: usize,
     lights: usize,
@@ -89,6 +110,13 @@ impl World {
             panorama: None,
             behaviours: Vec::new(),
             terrains: BTreeMap::new(),
+            geometries: BTreeMap::new(),
+            styles: Styles::default(),
+            panels: Panels::default(),
+            lines: Lines::default(),
+            emitters: Emitters::default(),
+            lifetimes: Lifetimes::default(),
+            paths: 0,
             cameras: Cameras::default(),
             primitives: 0,
             lights: 0,
@@ -112,13 +140,13 @@ impl World {
         self.assets.check_room(&Vec::from_iter(files.map(|(kind, path)| (kind, self.folder.join(path)))))
     }
 
-    /// Makes `path` name these bytes in place of any file, for a model, texture, heightmap or panorama
+    /// Makes `path` name these bytes in place of any file, for a model, texture, font, shader, heightmap or panorama
     /// that is in memory. What was loaded from that path before stays as it is.
     pub fn add_file(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) {
         self.assets.add_file(path.into(), bytes.into());
     }
 
-    /// Makes `path` name this picture, for a material's `texture`. A material takes it up when it is next set.
+    /// Makes `path` name this picture, for a material's `texture` or a box's `image`, which takes it up when next set.
     pub fn add_texture(&mut self, path: impl Into<PathBuf>, image: Image) -> Result<()> {
         self.assets.add_image(path.into(), image)
     }
@@ -208,7 +236,9 @@ impl World {
     /// Whether there has been anything to draw, in this tick or an earlier one.
     pub(crate) fn has_drawn(&self) -> bool {
         let shows = |entry: &Entry| {
-            let has_geometry = entry.state.parts.is_some() || entry.state.water().is_some();
+            let state = &entry.state;
+            let has_geometry =
+                state.parts.is_some() || state.water().is_some() || state.line().is_some() || state.emitter().is_some();
             has_geometry && !entry.despawned && self.lineage(entry.state.id).all(|entry| entry.state.visible)
         };
         self.summary.has_drawn || (!self.pending.edited.is_empty() && self.nodes.entries().any(shows))

@@ -22,6 +22,7 @@ pub(super) struct Entry {
     /// Likewise in `World::behaviours`.
     pub behaviour: u32,
     pub edited: bool,
+    pub restyled: bool,
     pub just_spawned: bool,
     /// It keeps its slot to the end of the tick, since it is drawn on the way there.
     pub despawned: bool,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{World, describe};
-use crate::scene::keys::{Motion, Node, NodeRef, Patch, Terrain, Value};
-use crate::scene::{Extras, Ground, MaterialId, NodeId, Relief};
+use crate::scene::keys::{Geometry, Motion, Node, NodeRef, Patch, Terrain, Value};
+use crate::scene::{Extras, Ground, Lease, MaterialId, Mesh, NodeId, Relief};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// `None` where a key is left alone, `Some(None)` where it is removed.
@@ -28,6 +28,9 @@ impl World {
             look_up(&keys.material, "material", |name| name.map(|name| self.materials.find(name)).transpose())?;
         let terrain =
             look_up(&keys.terrain, "terrain", |terrain| terrain.map(|keys| self.load_terrain(id, keys)).transpose())?;
+        let geometry =
+            look_up(&keys.geometry, "geometry", |keys| keys.map(|keys| self.load_geometry(id, keys)).transpose())?;
+        let effects = self.load_effects(id, keys)?;
         let model = self.load_model(id, keys, parent).map_err(|error| error.in_key("model"))?;
         let player = self.next_player(id, keys, &model).map_err(|error| error.in_key("animation"))?;
         let behaviour = self.next_behaviour(id, keys)?;
@@ -41,7 +44,11 @@ impl World {
         self.set_components(id, keys);
         self.set_flags(id, keys);
         self.set_pose(id, keys);
-        self.set_appearance(id, keys, material, terrain);
+        self.set_mesh(id, keys, terrain, geometry);
+        if let Some(material) = material {
+            self.set_node_material(id, material);
+        }
+        self.set_effects(id, keys, effects);
         if let Some(model) = model {
             self.replace_model(id, model);
         }
@@ -85,13 +92,13 @@ impl World {
         if keys.water.get().is_some() && state.water().is_none() {
             limits::check(self.waters + 1, limits::WATERS, "waters").map_err(|error| error.in_key("water"))?;
         }
-        if (keys.mesh.get().is_some() || keys.terrain.get().is_some()) && state.parts.is_none() {
+        if gives_mesh(keys) && state.parts.is_none() {
             limits::check(self.primitives + 1, limits::PRIMITIVES, "primitives")?;
         }
         if keys.water.get().and_then(|water| water.size.get()).is_some_and(|size| size.min_element() <= 0.0) {
             return Err(Error::bad_value("both sides must be above zero").in_key("size").in_key("water"));
         }
-        if state.member.is_some() && (keys.mesh.get().is_some() || keys.terrain.get().is_some()) {
+        if state.member.is_some() && gives_mesh(keys) {
             return Err(Error::bad_value(format!("{} is inside a model and keeps its own mesh", describe(state))));
         }
         Ok(())
@@ -135,34 +142,50 @@ impl World {
         }
     }
 
-    fn set_appearance(
+    /// Of a shape, a terrain and a geometry, a new one displaces the others.
+    fn set_mesh(
         &mut self,
         id: NodeId,
         keys: &Node,
-        material: Change<MaterialId>,
         terrain: Change<(Terrain, Arc<Ground>)>,
+        geometry: Change<Box<(Geometry, Lease<Mesh>)>>,
     ) {
-        if !keys.mesh.is_keep() || terrain.is_some() {
-            if !keys.mesh.is_keep() || matches!(terrain, Some(Some(_))) {
-                self.nodes[id].shape = keys.mesh.get().copied();
-            }
-            match terrain {
-                Some(Some(terrain)) => drop(self.terrains.insert(id, terrain)),
-                None if keys.mesh.get().is_none() => {}
-                _ => drop(self.terrains.remove(&id)),
-            }
-            self.update_parts(id);
+        if keys.mesh.is_keep() && terrain.is_none() && geometry.is_none() {
+            return;
         }
-        if let Some(material) = material {
-            for covered in self.with_model_nodes(id) {
-                let old = std::mem::replace(&mut self.nodes[covered].material, material);
-                if old != material {
-                    self.materials.move_user(old, material);
-                    self.edit(covered).material_since = self.clock.time;
-                    self.update_parts(covered);
-                }
+        if gives_mesh(keys) || !keys.mesh.is_keep() {
+            self.nodes[id].shape = keys.mesh.get().copied();
+        }
+        if gives_mesh(keys) || terrain.is_some() {
+            self.terrains.remove(&id);
+            self.terrains.extend(terrain.flatten().map(|terrain| (id, terrain)));
+        }
+        if gives_mesh(keys) || geometry.is_some() {
+            self.geometries.remove(&id);
+            self.geometries.extend(geometry.flatten().map(|geometry| (id, *geometry)));
+        }
+        self.update_parts(id);
+    }
+
+    fn set_node_material(&mut self, id: NodeId, material: Option<MaterialId>) {
+        for covered in self.with_model_nodes(id) {
+            let old = std::mem::replace(&mut self.nodes[covered].material, material);
+            if old != material {
+                self.materials.move_user(old, material);
+                self.edit(covered).material_since = self.clock.time;
+                self.update_parts(covered);
             }
         }
+    }
+
+    /// Lists that are left out stay, unless the number of positions has changed and they could not fit.
+    fn load_geometry(&mut self, id: NodeId, keys: &Geometry) -> Result<Box<(Geometry, Lease<Mesh>)>> {
+        let count = |keys: &Geometry| keys.positions.get().map(|positions| positions.values.len());
+        let before = self.geometries.get(&id).map(|(before, _)| before);
+        let before = before.filter(|before| keys.positions.is_keep() || count(before) == count(keys));
+        let mut merged = before.cloned().unwrap_or_default();
+        merged.merge(keys);
+        self.assets.geometry(&merged).map(|mesh| Box::new((merged, mesh)))
     }
 
     fn load_terrain(&mut self, id: NodeId, keys: &Terrain) -> Result<(Terrain, Arc<Ground>)> {
@@ -189,6 +212,14 @@ impl World {
     }
 }
 
-fn look_up<T, U>(patch: &Patch<T>, key: &str, find: impl FnOnce(Option<&T>) -> Result<Option<U>>) -> Result<Change<U>> {
+pub(super) fn look_up<T, U>(
+    patch: &Patch<T>,
+    key: &str,
+    find: impl FnOnce(Option<&T>) -> Result<Option<U>>,
+) -> Result<Change<U>> {
     (!patch.is_keep()).then(|| find(patch.get())).transpose().map_err(|error| error.in_key(key))
+}
+
+fn gives_mesh(keys: &Node) -> bool {
+    keys.mesh.get().is_some() || keys.terrain.get().is_some() || keys.geometry.get().is_some()
 }

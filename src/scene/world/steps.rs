@@ -92,6 +92,9 @@ impl World {
 
     pub(super) fn set_motion(&mut self, id: NodeId, motion: Motion) {
         self.nodes[id].motion = motion;
+        if self.nodes[id].state.is_stepped != (motion == Motion::Stepped) {
+            self.edit(id).is_stepped ^= true;
+        }
         if let (_, Some((step, _))) = self.pose_and_step(id) {
             step.motion = motion;
         }

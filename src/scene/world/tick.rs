@@ -23,6 +23,7 @@ impl World {
 
     /// Ends the tick. Its cost follows what was touched, not the size of the world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
+        self.despawn_expired();
         let has_drawn = self.has_drawn();
         self.inherit_mirroring_from_old_parents();
         self.measure_new_nodes();
@@ -31,6 +32,8 @@ impl World {
             tick: self.clock.tick,
             time: self.clock.time,
             jumps: Vec::with_capacity(self.pending.edited.len()),
+            teleports: Vec::new(),
+            styles: self.take_restyled(),
             nodes: Vec::with_capacity(self.pending.edited.len()),
             materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
             environment: self.pending.environment.take(),
@@ -61,6 +64,7 @@ impl World {
         }
         for id in self.pending.despawned.drain(..) {
             self.last_displacements.remove(&id);
+            self.styles.forget(id);
             changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.just_spawned).map(|_| id));
         }
         self.models.reclaim(&mut self.materials);
@@ -102,6 +106,9 @@ impl World {
         if step.motion == Motion::Stepped || step.jumped != [false; 3] {
             changes.jumps.push((step.id.slot(), self.nodes[step.id].pose.into()));
         }
+        if step.jumped != [false; 3] {
+            changes.teleports.push(step.id.slot());
+        }
         if step.motion == Motion::Curved {
             movement.bend = self.bend(step, movement.end.position - movement.start.position);
         }
@@ -140,6 +147,7 @@ impl World {
             self.is_framed = has_drawn && summary.camera.is_none();
             self.wants_sun = self.lights == 0 && self.environment.hdr.get().is_none();
         }
+        summary.widest_outline = self.styles.widest_outline();
         summary.default_sun = self.wants_sun && self.environment.default_sun.or(true);
     }
 }

@@ -1,0 +1,17 @@
+// Which outline each pixel lies inside, where that node can be seen.
+
+#import geometry
+#import maps
+
+override is_blended: bool;
+
+// The outline's node plus one, and the bits of the depth in metres.
+@fragment
+fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec2u {
+    // A sprite's shape is its texture's, however clear the material is as a whole.
+    let is_outside = is_blended && sample_map(COLOR_MAP, fragment).a < 0.5;
+    if is_cut_away(painted(fragment, front).alpha, fragment) || is_outside {
+        discard;
+    }
+    return vec2((fragment.glow_and_flags.y >> OUTLINE_SHIFT) + 1u, bitcast<u32>(fragment.depth));
+}

@@ -1,0 +1,91 @@
+// Labels and the HUD: rectangles that are filled, or show a picture or a glyph. A glyph's cover of a pixel is
+// integrated from its curves, so it is as sharp at any size and place.
+
+#import color
+#import display
+#import store
+
+var<uniform> picture_size: vec2f;
+var image: texture_2d<f32>;
+var image_sampler: sampler;
+
+struct QuadPoint {
+    @builtin(position) pixel: vec4f,
+    @location(0) @interpolate(flat) rect: vec4f,
+    // In sRGB.
+    @location(1) @interpolate(flat) color: vec4f,
+    // Where a glyph's curves are in `store`, and how many. A filled rectangle has none.
+    @location(2) @interpolate(flat) curves: vec2u,
+}
+
+@vertex
+fn corner(
+    @builtin(vertex_index) index: u32,
+    @location(0) rect: vec4f,
+    @location(1) color: vec4f,
+    @location(2) curves: vec2u,
+) -> QuadPoint {
+    let is_far = vec2((index & 1u) != 0u, index > 1u);
+    let pixel = clamp(select(floor(rect.xy), ceil(rect.zw), is_far), vec2(0.0), picture_size);
+    let clip = vec4((pixel / picture_size - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
+    return QuadPoint(clip, rect, vec4(srgb_from_linear(color.rgb), color.a), curves);
+}
+
+// Where along a quadratic that never turns back it passes 0 and 1, or comes nearest to that, earlier first.
+fn crossings(start: f32, control: f32, end: f32) -> vec2f {
+    let rises = clamp(vec2(0.0, 1.0), vec2(min(start, end)), vec2(max(start, end))) - start;
+    let slope = control - start;
+    let roots = sqrt(max(slope * slope + (end - 2.0 * control + start) * rises, vec2(0.0)));
+    // This form of the root does not fail where the curve is straight.
+    let t = saturate(abs(rises) / max(abs(slope) + roots, vec2(1e-12)));
+    return vec2(min(t.x, t.y), max(t.x, t.y));
+}
+
+// The signed area of the unit square that lies to the right of a curve.
+fn area_right_of(start: vec2f, control: vec2f, end: vec2f) -> f32 {
+    let in_row = crossings(start.y, control.y, end.y);
+    let in_square = clamp(crossings(start.x, control.x, end.x), in_row.xx, in_row.yy);
+    let t = vec4(in_row.x, in_square, in_row.y);
+    let slope = 2.0 * (control - start);
+    let bend = end - 2.0 * control + start;
+    let x = saturate(start.x + (slope.x + bend.x * t) * t);
+    let y = saturate(start.y + (slope.y + bend.y * t) * t);
+    let under_chords = dot(y.yzw - y.xyz, 1.0 - 0.5 * (x.yzw + x.xyz));
+    // Archimedes' area between a parabola and its chord.
+    let span = t.z - t.y;
+    return under_chords - (slope.x * bend.y - slope.y * bend.x) * span * span * span / 6.0;
+}
+
+fn glyph_cover(corner: vec2f, size: vec2f, curves: vec2u) -> f32 {
+    var area = 0.0;
+    for (var address = curves.x; address < curves.x + 3u * curves.y; address += 3u) {
+        let start = corner + unpack2x16unorm(store[address]) * size;
+        let end = corner + unpack2x16unorm(store[address + 2u]) * size;
+        if min(start.y, end.y) >= 1.0 {
+            break;
+        }
+        if max(start.y, end.y) > 0.0 && min(start.x, end.x) < 1.0 {
+            let control = corner + unpack2x16unorm(store[address + 1u]) * size;
+            area += area_right_of(start, clamp(control, min(start, end), max(start, end)), end);
+        }
+    }
+    return saturate(abs(area));
+}
+
+fn rect_cover(point: QuadPoint) -> f32 {
+    let inside = saturate(point.rect - floor(point.pixel.xyxy));
+    return (inside.z - inside.x) * (inside.w - inside.y);
+}
+
+@fragment
+fn filled(point: QuadPoint) -> @location(0) vec4f {
+    let of_glyph = glyph_cover(point.rect.xy - floor(point.pixel.xy), point.rect.zw - point.rect.xy, point.curves);
+    let cover = select(of_glyph, rect_cover(point), point.curves.y == 0u);
+    return for_target(vec4(point.color.rgb, 1.0)) * point.color.a * cover;
+}
+
+@fragment
+fn pictured(point: QuadPoint) -> @location(0) vec4f {
+    let texel = textureSample(image, image_sampler, (point.pixel.xy - point.rect.xy) / (point.rect.zw - point.rect.xy));
+    return for_target(vec4(srgb_from_linear(texel.rgb), 1.0)) * texel.a * rect_cover(point);
+}

@@ -1,0 +1,123 @@
+// Each living particle, from its number, its age, and where its emitter was when it left.
+
+#import math
+#import paths
+#import store
+#import time
+#import tuning
+
+// Rounding in an age must not put a burst just before the teleport that it came with.
+const AGE_SLACK = 1e-5;
+
+struct Emitting {
+    particle_count: u32,
+    span_count: u32,
+    @align(16) now: Instant,
+}
+
+// Particles of one kind that are evenly spaced in age.
+struct ParticleSpan {
+    path: Ring,
+    first_instance: u32,
+    first_number: u32,
+    oldest_age: f32,
+    age_step: f32,
+    seed: u32,
+    // In `store`: gravity, life, speed, the spread's cosine, the counts of sizes and of colours, and then those.
+    kind: u32,
+    material: u32,
+    frames_per_second: f32,
+}
+
+struct ParticleInstance {
+    position: vec3f,
+    size: f32,
+    color: vec2u,
+    material: u32,
+    // Of its flipbook, since it left.
+    frames: u32,
+}
+
+var<uniform> emitting: Emitting;
+var<storage> spans: array<ParticleSpan>;
+var<storage, read_write> particles: array<ParticleInstance>;
+
+fn span_of(instance: u32) -> ParticleSpan {
+    var low = 0u;
+    var high = per_lane(emitting.span_count, f32(i32(instance))) - 1u;
+    while low < high {
+        let middle = (low + high + 1u) / 2u;
+        if spans[middle].first_instance <= instance {
+            low = middle;
+        } else {
+            high = middle - 1u;
+        }
+    }
+    return spans[low];
+}
+
+fn up_of(point: PathPoint) -> vec3f {
+    return vec3(unpack2x16snorm(point.up.x), unpack2x16snorm(point.up.y).x);
+}
+
+// The emitter's position and its +Y.
+fn emitter_at(path: Ring, age: f32) -> mat2x3f {
+    var low = 0u;
+    var high = max(path.count, 1u) - 1u;
+    while low < high {
+        let middle = (low + high + 1u) / 2u;
+        if seconds_between(path_point(path, middle).time, emitting.now) >= age - AGE_SLACK * max(age, 1.0) {
+            low = middle;
+        } else {
+            high = middle - 1u;
+        }
+    }
+    let before = path_point(path, low);
+    let after = path_point(path, min(low + 1u, path.count - 1u));
+    let t = saturate((seconds_between(before.time, emitting.now) - age) / max(seconds_between(before.time, after.time), 1e-9));
+    return mat2x3f(before.position + (after.position - before.position) * t, unit(mix(up_of(before), up_of(after), t)));
+}
+
+// Evenly over the cap about an axis. The basis is from Duff et al. 2017, "Building an Orthonormal Basis, Revisited".
+fn within_cone(axis: vec3f, least_cosine: f32, random: vec2f) -> vec3f {
+    let cosine = mix(1.0, least_cosine, random.x);
+    let angle = TAU * random.y - PI;
+    let across = sqrt(saturate(1.0 - cosine * cosine)) * vec2(cos(angle), sin(angle));
+    let side = select(-1.0, 1.0, axis.z >= 0.0);
+    let a = -1.0 / (side + axis.z);
+    let b = axis.x * axis.y * a;
+    let tangent = vec3(1.0 + side * axis.x * axis.x * a, side * b, -side * axis.x);
+    return tangent * across.x + vec3(b, side + axis.y * axis.y * a, -axis.y) * across.y + axis * cosine;
+}
+
+// The two stops about a share of a life, and how far it is from the first to the second.
+fn stops_about(count: u32, share: f32) -> vec3f {
+    let place = share * f32(count - 1u);
+    return vec3(floor(place), min(floor(place) + 1.0, f32(count - 1u)), fract(place));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= emitting.particle_count {
+        return;
+    }
+    let span = span_of(id.x);
+    let index = id.x - span.first_instance;
+    let age = max(span.oldest_age - f32(index) * span.age_step, 0.0);
+    let gravity_life = stored4(span.kind);
+    let emitter = emitter_at(span.path, age);
+    let number = i32(span.first_number + index);
+    let random = vec2(hash(vec2(number, i32(2u * span.seed + 1u))), hash(vec2(number, i32(2u * span.seed + 2u))));
+    let velocity = within_cone(emitter[1], stored(span.kind + 5u), random) * stored(span.kind + 4u);
+    let position = emitter[0] + (velocity + 0.5 * gravity_life.xyz * age) * age;
+
+    let share = saturate(age / gravity_life.w);
+    let sizes = span.kind + 8u;
+    let colors = sizes + store[span.kind + 6u];
+    let of_size = stops_about(store[span.kind + 6u], share);
+    let of_color = stops_about(store[span.kind + 7u], share);
+    let size = mix(stored(sizes + u32(of_size.x)), stored(sizes + u32(of_size.y)), of_size.z);
+    let color = mix(stored4(colors + 4u * u32(of_color.x)), stored4(colors + 4u * u32(of_color.y)), of_color.z);
+    let packed = vec2(pack2x16unorm(color.rg), pack2x16unorm(color.ba));
+    particles[id.x] = ParticleInstance(position, size, packed, span.material, u32((age + AGE_SLACK) * span.frames_per_second));
+}

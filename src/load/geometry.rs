@@ -1,0 +1,82 @@
+//! A mesh from the lists of a node's `geometry`.
+
+use glam::{Vec2, Vec3};
+
+use crate::scene::Mesh;
+use crate::scene::keys::{Geometry, Numbers, Patch};
+use crate::{Error, Result, limits};
+
+pub fn mesh(keys: &Geometry) -> Result<Mesh> {
+    let positions = keys.positions.get().ok_or_else(|| Error::bad_value("it needs `positions`"))?;
+    let positions = positions.rows().map_err(|error| error.in_key("positions"))?;
+    let count = positions.len();
+    Error::check_count(count, limits::VERTICES, "vertices").map_err(|error| error.in_key("positions"))?;
+    let indices = match keys.indices.get() {
+        Some(indices) => read_indices(indices, count).map_err(|error| error.in_key("indices"))?,
+        None if count % 3 == 0 => (0..count as u32).collect(),
+        None => {
+            let cause = format!("{count} vertices make no whole number of triangles; give three each, or `indices`");
+            return Err(Error::bad_value(cause).in_key("positions"));
+        }
+    };
+    let normals = each_vertex(&keys.normals, count).map_err(|error| error.in_key("normals"))?;
+    let uvs = each_vertex(&keys.uvs, count).map_err(|error| error.in_key("uvs"))?;
+    let colors = keys
+        .colors
+        .get()
+        .map(|colors| colors.resolve(count).and_then(|colors| check_vertices(colors.len(), count).map(|()| colors)));
+    let colors = colors.transpose().map_err(|error| error.in_key("colors"))?.unwrap_or_default();
+
+    // A flat triangle shares no vertex.
+    let (sources, indices): (Vec<u32>, _) = if normals.is_empty() {
+        let corners = Error::check_count(indices.len(), limits::VERTICES, "indices without `normals`");
+        corners.map_err(|error| error.in_key("indices"))?;
+        let own = (0..indices.len() as u32).collect();
+        (indices, own)
+    } else {
+        ((0..count as u32).collect(), indices)
+    };
+    let positions = gather(positions, &sources, Vec3::from);
+    let normals = match normals {
+        [] => flat_normals(&positions).collect(),
+        given => gather(given, &sources, |normal| Vec3::from(normal).normalize_or(Vec3::Y)),
+    };
+    let (uvs, colors) = ([gather(uvs, &sources, Vec2::from), Vec::new()], gather(&colors, &sources, |color| color.0));
+    Ok(Mesh { indices, positions, normals, uvs, colors, ..Mesh::empty() }.finished())
+}
+
+fn read_indices(indices: &Numbers, vertices: usize) -> Result<Vec<u32>> {
+    Error::check_count(indices.values.len(), limits::INDICES, "indices")?;
+    let read = |(place, &index): (usize, &f32)| {
+        if index.fract() == 0.0 && (0.0..vertices as f32).contains(&index) {
+            return Ok(index as u32);
+        }
+        let cause = format!("index {index} is out of range: there are {vertices} vertices, counted from 0");
+        Err(Error::bad_value(cause).in_key(place))
+    };
+    indices.rows::<3>()?.as_flattened().iter().enumerate().map(read).collect()
+}
+
+fn each_vertex<const N: usize>(list: &Patch<Numbers>, vertices: usize) -> Result<&[[f32; N]]> {
+    let rows = list.get().map_or(Ok(&[][..]), Numbers::rows)?;
+    check_vertices(rows.len(), vertices).map(|()| rows)
+}
+
+/// An empty list is as good as none.
+fn check_vertices(given: usize, due: usize) -> Result<()> {
+    if given != due && given != 0 {
+        return Err(Error::bad_value(format!("it is for {given} vertices, and `positions` has {due}")));
+    }
+    Ok(())
+}
+
+fn gather<T: Copy, U>(values: &[T], sources: &[u32], convert: impl Fn(T) -> U) -> Vec<U> {
+    sources.iter().filter_map(|&source| values.get(source as usize).copied().map(&convert)).collect()
+}
+
+/// One for each corner.
+pub fn flat_normals(corners: &[Vec3]) -> impl Iterator<Item = Vec3> {
+    // In f64, because the square of a very small or very large triangle's area is out of f32's range.
+    let normal = |[a, b, c]: [Vec3; 3]| (b - a).as_dvec3().cross((c - a).as_dvec3()).try_normalize();
+    corners.as_chunks().0.iter().flat_map(move |&triangle| [normal(triangle).map_or(Vec3::Y, |n| n.as_vec3()); 3])
+}

@@ -1,0 +1,137 @@
+//! Checks a material's WGSL on its own, so that a fault has the user's own line, and readies it to join ours.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::Path;
+
+use naga::back::wgsl::{WriterFlags, write_string};
+use naga::valid::{Capabilities, ModuleInfo, ShaderStages, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, Span, Type, TypeInner};
+
+use super::excerpt::point_at;
+use crate::scene::MaterialShader;
+use crate::{Error, ErrorKind, Result};
+
+const HOOKS: &str = include_str!("../../shaders/lib/hooks.wgsl");
+const TYPES: [&str; 3] = ["Vertex", "Fragment", "Paint"];
+/// Keeps the user's names apart from ours, such as `hash` and `PI`.
+const PREFIX: &str = "own_";
+/// The compiler recurses as deeply as an expression nests, and a file of the greatest size may be one expression.
+const STACK_BYTES: usize = 512 << 20;
+
+struct Hook {
+    name: &'static str,
+    /// The arguments, and then the result.
+    types: &'static [&'static str],
+    stage: ShaderStages,
+}
+
+const DISPLACE: Hook = Hook { name: "displace", types: &["Vertex", "vec3f"], stage: ShaderStages::VERTEX };
+const PAINT: Hook = Hook { name: "paint", types: &["Fragment", "Paint", "Paint"], stage: ShaderStages::FRAGMENT };
+
+/// A cause, and the place in the source.
+type Fault = (String, Span);
+
+pub fn compile(path: &Path, text: &str) -> Result<MaterialShader> {
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || translate(text));
+        thread.ok().and_then(|thread| thread.join().ok())
+    });
+    let outcome = outcome.unwrap_or_else(|| Err(("the shader compiler failed".into(), Span::UNDEFINED)));
+    outcome.map_err(|(cause, span)| {
+        let error = Error::new(ErrorKind::File, format_args!("{cause:.600}"));
+        match span.to_range() {
+            Some(span) => point_at(error, path, text, span),
+            None => error.at(path.display()),
+        }
+    })
+}
+
+fn translate(text: &str) -> Result<MaterialShader, Fault> {
+    let ours = |start: &str| HOOKS.split("\n\n").filter(|item| item.starts_with(start)).collect::<Vec<_>>().join("\n");
+    // Ours come last, so that the user's lines keep their numbers.
+    let source = format!("{text}\n{}", ours("struct "));
+    let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| {
+        // Of two spans, one may be in our part. If the only one is, the user's text was cut off.
+        let mut spans = error.labels().map(|(span, _)| span);
+        let own = error.labels().find(|(span, _)| span.to_range().is_some_and(|span| span.start < text.len()));
+        match (own, spans.next()) {
+            (None, Some(span)) => ("the file ends too soon; a `}` or `)` may be missing".into(), span),
+            (own, _) => (error.message().to_owned(), own.map_or(Span::UNDEFINED, |(span, _)| span)),
+        }
+    })?;
+    check_declarations(&module)?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+        let span = error.spans().last().map_or(Span::UNDEFINED, |(span, _)| *span);
+        (causes.map(ToString::to_string).collect::<Vec<_>>().join(": "), span)
+    })?;
+    let (displaces, paints) = (DISPLACE.is_in(&module, &info)?, PAINT.is_in(&module, &info)?);
+    if !displaces && !paints {
+        return Err(("a shader needs a function `displace`, `paint` or both".into(), Span::UNDEFINED));
+    }
+    prefix_names(&mut module);
+    let mut source =
+        write_string(&module, &info, WriterFlags::empty()).map_err(|error| (error.to_string(), Span::UNDEFINED))?;
+    for (hook, _) in [(DISPLACE, displaces), (PAINT, paints)].iter().filter(|(_, is_there)| !is_there) {
+        source += &ours(&format!("fn {}(", hook.name));
+    }
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&source);
+    Ok(MaterialShader { hash, source: source.into(), displaces, paints })
+}
+
+/// Nothing would bind, set or run these.
+fn check_declarations(module: &Module) -> Result<(), Fault> {
+    if let Some((handle, _)) = module.global_variables.iter().find(|(_, global)| global.space != AddressSpace::Private)
+    {
+        let cause = "a material's shader has no buffers or textures of its own; give it numbers by `params`";
+        return Err((cause.into(), module.global_variables.get_span(handle)));
+    }
+    if let Some((handle, _)) = module.overrides.iter().next() {
+        return Err(("nothing sets an `override`; use `const` or `params`".into(), module.overrides.get_span(handle)));
+    }
+    module.entry_points.first().map_or(Ok(()), |entry| {
+        let cause = format!("`{}` is an entry point; write plain functions `displace` and `paint`", entry.name);
+        Err((cause, entry.function.body.span_iter().next().map_or(Span::UNDEFINED, |(_, span)| *span)))
+    })
+}
+
+impl Hook {
+    fn is_in(&self, module: &Module, info: &ModuleInfo) -> Result<bool, Fault> {
+        let found = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(self.name));
+        let Some((handle, function)) = found else { return Ok(false) };
+        let types = function.arguments.iter().map(|argument| argument.ty).chain(function.result.iter().map(|of| of.ty));
+        let names = types.map(|ty| match &module.types[ty] {
+            Type { inner: TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::F32 }, .. } => "vec3f",
+            other => other.name.as_deref().unwrap_or_default(),
+        });
+        let cause = if function.result.is_none() || !names.eq(self.types.iter().copied()) {
+            let line = HOOKS.lines().find(|line| line.starts_with(&format!("fn {}(", self.name)));
+            format!("it must be `{}`", line.unwrap_or_default().trim_end_matches(" {"))
+        } else if !info[handle].available_stages.contains(self.stage) {
+            format!("`{}` uses something that its stage lacks, such as `discard` or `dpdx` on a vertex", self.name)
+        } else {
+            return Ok(true);
+        };
+        Err((cause, module.functions.get_span(handle)))
+    }
+}
+
+fn prefix_names(module: &mut Module) {
+    let prefix = |name: &mut Option<String>| {
+        let is_ours = |name: &str| TYPES.contains(&name) || name == DISPLACE.name || name == PAINT.name;
+        if let Some(name) = name.as_mut().filter(|name| !is_ours(name)) {
+            name.insert_str(0, PREFIX);
+        }
+    };
+    module.functions.iter_mut().for_each(|(_, function)| prefix(&mut function.name));
+    module.constants.iter_mut().for_each(|(_, constant)| prefix(&mut constant.name));
+    module.global_variables.iter_mut().for_each(|(_, global)| prefix(&mut global.name));
+    let structs = module.types.iter().filter(|(_, ty)| matches!(ty.inner, TypeInner::Struct { .. }));
+    for (handle, mut ty) in structs.map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {
+        let is_predeclared = module.special_types.predeclared_types.values().any(|&known| known == handle);
+        prefix(&mut ty.name);
+        if !is_predeclared && ty != module.types[handle] {
+            module.types.replace(handle, ty);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Outlines: a mask of what has one, and then its edges grown outwards.
+
+use wgpu::TextureFormat;
+
+use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
+use crate::render::gpu::{
+    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
+    bindings,
+};
+use crate::render::plan::{FramePlan, GeometryKey, MaterialKey};
+use crate::render::resources::MapBindings;
+use crate::render::shader_struct::shader_struct;
+use crate::scene::MapKind;
+
+const PAIR: TextureFormat = TextureFormat::Rg32Uint;
+const WORD: TextureFormat = TextureFormat::R32Uint;
+
+shader_struct! {
+    struct Outlining {
+        pixels_per_point: f32,
+        reach: u32,
+    }
+}
+
+bindings! {
+    struct OutlineBindings for FRAGMENT {
+        outlining: Uniform,
+        styles: Storage,
+        mask: IntegerTexels,
+        seeds: IntegerTexels,
+    }
+}
+
+static MASK: Shader = Shader { path: "outline_mask", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT] };
+static GROW: Shader = Shader { path: "outline", groups: &[OutlineBindings::LAYOUT] };
+
+#[derive(PartialEq)]
+struct MaskKey(MaterialKey, GeometryKey);
+
+impl PipelineKey for MaskKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let Self(material, geometry) = *self;
+        // Solid materials then share a pipeline, whatever their maps.
+        let material =
+            if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
+        let geometry = GeometryKey { fades: false, ..geometry };
+        let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[PAIR], |raster| {
+            raster.depth = Some((DEPTH, DepthTest::Read));
+        });
+        pipeline.constants.push(("is_blended", material.is_blended().into()));
+        pipeline.general()
+    }
+}
+
+enum GrowKey {
+    Edges,
+    Rows,
+    Columns,
+}
+
+impl PipelineKey for GrowKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let raster = match self {
+            Self::Edges => RasterState::fullscreen("edges", WORD),
+            Self::Rows => RasterState::fullscreen("along_rows", PAIR),
+            Self::Columns => RasterState { blended: true, ..RasterState::fullscreen("along_columns", HDR) },
+        };
+        PipelineDescriptor::render(&GROW, raster)
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    [GrowKey::Edges, GrowKey::Rows, GrowKey::Columns].map(|key| key.describe()).into()
+}
+
+pub fn mask_pipeline(material: MaterialKey, geometry: GeometryKey) -> PipelineDescriptor {
+    MaskKey(material, geometry).describe()
+}
+
+pub fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    geometry: &Geometry<'_>,
+    layer: Attachment<'_>,
+    depth: Attachment<'_>,
+) {
+    let Some(outlines) = &plan.outlines else { return };
+    let [mask, edges, rows] = &[("outline mask", PAIR), ("outline edges", WORD), ("outline rows", PAIR)]
+        .map(|(label, format)| cx.scratch.target(label, plan.size, format));
+    let mut pass = cx.commands.render_pass("outline mask", &[Attachment::cleared(mask)], Some(depth));
+    geometry.draw_culled(cx, &mut pass, (&outlines.view, &outlines.draws), None, MaskKey);
+    drop(pass);
+
+    let pixels_per_point = plan.pixels_per_point();
+    let reach = (outlines.widest * pixels_per_point).ceil() as u32;
+    let outlining = &cx.uploads.uniform(&Outlining { pixels_per_point, reach });
+    let bindings = |seeds| OutlineBindings { outlining, styles: &geometry.scene.tables.styles.buffer, mask, seeds };
+    cx.fullscreen_pass(Attachment::cleared(edges), &GrowKey::Edges, &bindings(mask));
+    cx.fullscreen_pass(Attachment::cleared(rows), &GrowKey::Rows, &bindings(edges));
+    cx.fullscreen_pass(layer, &GrowKey::Columns, &bindings(rows));
+}

@@ -1,0 +1,92 @@
+//! Lines and trails, all in one draw.
+
+use super::geometry::Geometry;
+use crate::render::gpu::{
+    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
+    bindings,
+};
+use crate::render::plan::FramePlan;
+use crate::render::shader_struct::shader_struct;
+use crate::scene::Instant;
+
+const VERTICES_PER_SEGMENT: u32 = 6;
+
+shader_struct! {
+    struct Stroking {
+        pixels_per_point: f32,
+        stroke_count: u32,
+        _padding_0: [u32; 2],
+        now: Instant,
+        _padding_1: [u32; 2],
+    }
+}
+
+bindings! {
+    struct StrokeBindings for VERTEX {
+        view: Uniform,
+        stroking: Uniform,
+        strokes: Storage,
+        transforms: Storage,
+        path_points: Storage,
+        store: Storage,
+    }
+}
+
+static SHADER: Shader = Shader { path: "strokes", groups: &[StrokeBindings::LAYOUT] };
+
+enum StrokeKey {
+    Depth,
+    Color,
+}
+
+impl PipelineKey for StrokeKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let (fragment, test, targets) = match self {
+            Self::Depth => ("solid_depth", DepthTest::Write, vec![]),
+            Self::Color => ("main", DepthTest::Read, vec![HDR]),
+        };
+        let raster = RasterState::fullscreen(fragment, HDR);
+        let raster = RasterState { vertex: "corner", depth: Some((DEPTH, test)), targets, blended: true, ..raster };
+        PipelineDescriptor::render(&SHADER, raster)
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    vec![StrokeKey::Depth.describe(), StrokeKey::Color.describe()]
+}
+
+/// Trails fade, and so hide nothing.
+pub fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    geometry: &Geometry<'_>,
+    layer: Attachment<'_>,
+    depth: Attachment<'_>,
+) {
+    let (tables, now) = (geometry.scene.tables, plan.moment.time.into());
+    let stroking = Stroking {
+        now,
+        pixels_per_point: plan.pixels_per_point(),
+        stroke_count: tables.strokes.count,
+        ..Stroking::default()
+    };
+    let group = cx.binder.group(&StrokeBindings {
+        view: &cx.uploads.uniform(&plan.camera.view.view),
+        stroking: &cx.uploads.uniform(&stroking),
+        strokes: &tables.strokes.rows.buffer,
+        transforms: &geometry.poses.transforms,
+        path_points: &tables.path_points.buffer,
+        store: &geometry.scene.assets.shapes.store.table.buffer,
+    });
+    let passes = [
+        (StrokeKey::Depth, &[][..], tables.strokes.line_segments),
+        (StrokeKey::Color, &[layer], tables.strokes.segments),
+    ];
+    for (key, targets, segments) in passes.into_iter().filter(|&(.., segments)| segments > 0) {
+        let mut pass = cx.commands.render_pass("strokes", targets, Some(depth));
+        if cx.set_pipeline(&mut pass, &key, &[&group]) {
+            pass.draw(0..VERTICES_PER_SEGMENT * segments, 0..1);
+            cx.commands.counts.draw_calls += 1;
+        }
+    }
+}

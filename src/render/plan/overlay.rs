@@ -1,0 +1,95 @@
+//! Labels, the HUD and a comparison's captions, as rectangles in pixels.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec4};
+
+use crate::Result;
+use crate::render::frame::Shot;
+use crate::scene::keys::Panel;
+use crate::scene::{Color, Font, Glyph, Image, PICTURE_POINTS, PanelLook, PanelState, Playback, Rect, TEXT_PADDING};
+
+pub enum Fill<'a> {
+    /// Premultiplied, as is a glyph's colour.
+    Solid(Vec4),
+    Glyph(&'a Arc<Glyph>, Vec4),
+    Image(&'a Arc<Image>),
+}
+
+pub struct Quad<'a> {
+    pub rect: Rect,
+    pub fill: Fill<'a>,
+}
+
+/// From the bottom up.
+pub struct Overlay<'a> {
+    pub quads: Vec<Quad<'a>>,
+    picture: Rect,
+    pixels_per_point: f32,
+}
+
+impl<'a> Overlay<'a> {
+    fn empty(size: [u32; 2]) -> Self {
+        let max = UVec2::from(size).as_vec2();
+        Self { quads: Vec::new(), picture: Rect { min: Vec2::ZERO, max }, pixels_per_point: max.y / PICTURE_POINTS }
+    }
+
+    pub fn new(playback: &'a Playback, shot: &Shot, size: [u32; 2]) -> Self {
+        let mut overlay = Self::empty(size);
+        for panel in playback.panels(shot.moment, &shot.viewpoint, size[0] as f32 / size[1] as f32) {
+            overlay.add_panel(panel.state, &panel.look, panel.rect, panel.is_hud);
+        }
+        overlay
+    }
+
+    /// A word on each side of the picture's middle, and a line between them.
+    pub fn of_comparison(captions: &'a [PanelState; 2], size: [u32; 2]) -> Self {
+        let (mut overlay, seam) = (Self::empty(size), (size[0] / 2) as f32);
+        let line = Rect { min: Vec2::new(seam - 1.0, 0.0), max: Vec2::new(seam + 1.0, size[1] as f32) };
+        overlay.add(line, Fill::Solid(captions[0].look.background));
+        for (caption, side) in captions.iter().zip([-1.0, 1.0]) {
+            let size = caption.look.size;
+            let min = Vec2::new(seam / overlay.pixels_per_point + side * (14.0 + size.x / 2.0) - size.x / 2.0, 14.0);
+            overlay.add_panel(caption, &caption.look, Rect { min, max: min + size }, true);
+        }
+        overlay
+    }
+
+    /// What `snaps` has its edges and its baseline on whole pixels, which is sharper but would not move as smoothly.
+    fn add_panel(&mut self, state: &'a PanelState, look: &PanelLook, points: Rect, snaps: bool) {
+        let exact = Rect { min: points.min * self.pixels_per_point, max: points.max * self.pixels_per_point };
+        // Rounding could leave nothing of a hairline.
+        let rounds = exact.size().cmpge(Vec2::ONE) & glam::BVec2::splat(snaps);
+        let [min, max] = [exact.min, exact.max].map(|corner| Vec2::select(rounds, corner.round(), corner));
+        self.add(Rect { min, max }, Fill::Solid(look.background));
+        if let Some(image) = &state.image {
+            self.add(Rect { min, max }, Fill::Image(image));
+        }
+        if let Some(bar) = look.bar {
+            self.add(Rect { min, max: max.with_x(min.x + (max.x - min.x) * bar) }, Fill::Solid(look.color));
+        }
+        let Some(text) = &state.text else { return };
+        let em = state.font_size * self.pixels_per_point;
+        let (padding, spare) = (Vec2::new(TEXT_PADDING * em, 0.0), exact.size() - text.size * em);
+        let corner = exact.min + padding + (spare - 2.0 * padding) * Vec2::new(text.alignment, 0.5);
+        for (glyph, origin) in &text.glyphs {
+            let origin = corner + origin * em;
+            let min = if snaps { origin.with_y(origin.y.round()) } else { origin } + glyph.corner * em;
+            self.add(Rect { min, max: min + glyph.size * em }, Fill::Glyph(glyph, look.color));
+        }
+    }
+
+    fn add(&mut self, rect: Rect, fill: Fill<'a>) {
+        let is_clear = matches!(fill, Fill::Solid(color) | Fill::Glyph(_, color) if color.w <= 0.0);
+        if !is_clear && rect.size().min_element() > 0.0 && rect.overlaps(&self.picture) {
+            self.quads.push(Quad { rect, fill });
+        }
+    }
+}
+
+/// For the halves of a comparison.
+pub fn captions() -> Result<[PanelState; 2]> {
+    let (font, keys) = (Font::built_in()?, Panel::new().font_size(32.0).background(Color::BLACK.with_alpha(0.7)));
+    let caption = |word: &str| PanelState::new(&keys.clone().text(word), &font, None, 0, None);
+    Ok([caption("off")?, caption("on")?])
+}

@@ -1,0 +1,78 @@
+//! Which particles are alive, as runs. The work grows with emitters, and not with particles.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::views::View;
+use crate::limits;
+use crate::render::frame::Shot;
+use crate::scene::{MaterialId, ParticleKind, ParticleRun, Playback, Ring, Slot};
+
+pub struct PlannedRun {
+    pub run: ParticleRun,
+    pub first_instance: u32,
+    pub kind: Arc<ParticleKind>,
+    pub seed: u32,
+    pub path: Ring,
+    pub frames_per_second: f32,
+}
+
+/// An emitter's particles of one material.
+pub struct ParticleGroup {
+    pub slot: Slot,
+    pub position: Vec3,
+    pub material: MaterialId,
+    pub instances: Range<u32>,
+}
+
+#[derive(Default)]
+pub struct ParticlePlan {
+    pub runs: Vec<PlannedRun>,
+    pub groups: Vec<ParticleGroup>,
+    pub count: u32,
+}
+
+impl ParticlePlan {
+    /// Instances go from the camera's farthest emitter to its nearest, so that neighbours can share a draw.
+    pub fn new(playback: &Playback, shot: &Shot, camera: &View) -> Self {
+        let emitters = playback.emitters.iter().filter_map(|&slot| {
+            let node = playback.slot(slot).filter(|node| playback.is_shown(node))?;
+            let position = playback.world_from_node(node, shot.moment, None).translation.into();
+            Some((camera.depth_of(position), slot, position, node.emitter()?, playback.paths.by_slot.get(&slot)?.ring))
+        });
+        let (mut emitters, mut plan) = (emitters.collect::<Vec<_>>(), Self::default());
+        emitters.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, slot, position, emitter, path) in emitters {
+            for emission in &emitter.emissions {
+                let (kind, material) = (&emission.kind, emission.kind.material);
+                let flipbook = playback.materials[material as usize].from.flipbook;
+                let frames_per_second = flipbook.map_or(0.0, |frames| frames.each.as_secs_f32().recip());
+                for run in emission.alive_at(shot.moment.time) {
+                    let (first_instance, kind) = (plan.count, Arc::clone(kind));
+                    plan.count = plan.count.saturating_add(run.count).min(limits::PARTICLES as u32);
+                    plan.runs.push(PlannedRun {
+                        run,
+                        first_instance,
+                        kind,
+                        seed: emitter.seed,
+                        path,
+                        frames_per_second,
+                    });
+                    plan.add_group(ParticleGroup { slot, position, material, instances: first_instance..plan.count });
+                }
+            }
+        }
+        plan
+    }
+
+    fn add_group(&mut self, group: ParticleGroup) {
+        match self.groups.last_mut() {
+            Some(last) if (last.slot, last.material) == (group.slot, group.material) => {
+                last.instances.end = group.instances.end;
+            }
+            _ => self.groups.push(group),
+        }
+    }
+}

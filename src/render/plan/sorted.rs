@@ -1,0 +1,101 @@
+//! The draws that go from back to front: transparent items, and each emitter's particles.
+
+use std::ops::Range;
+
+use super::batch_key::{GeometryKey, MaterialKey, Route};
+use super::batches::{Batches, Item};
+use super::draws::Draw;
+use super::particles::ParticleGroup;
+use super::views::View;
+use crate::render::frame::Shot;
+use crate::scene::{AssetId, MaterialId, Playback, Slot, Sphere};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instanced {
+    Items(Draw),
+    Particles(MaterialId),
+}
+
+/// A draw of instances that follow each other in depth and share all their state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SortedDraw {
+    pub of: Instanced,
+    /// In `FramePlan::sorted_items`, or among the frame's particles.
+    pub items: Range<u32>,
+}
+
+#[derive(Clone)]
+pub struct SortedItem {
+    pub bounds: Sphere,
+    pub material: MaterialKey,
+    content: Content,
+    depth: f32,
+    /// Settles ties alike whichever frames came before.
+    rank: (Slot, MaterialKey, GeometryKey, MaterialId, Option<AssetId>),
+}
+
+#[derive(Clone)]
+enum Content {
+    Item(Draw, Item),
+    Particles(MaterialId, Range<u32>),
+}
+
+/// All in view, from back to front. Posing each is the one cost of a frame that grows with nodes.
+pub fn sort(
+    playback: &Playback,
+    batches: &Batches,
+    particles: &[ParticleGroup],
+    shot: &Shot,
+    view: &View,
+) -> Vec<SortedItem> {
+    let (frustum, mut sorted) = (view.frustum(), Vec::new());
+    for (index, batch) in batches.occupied().filter(|(_, batch)| batch.key.material.route == Route::Sorted) {
+        let key = &batch.key;
+        for &item in &batch.items {
+            let Some(node) = playback.slot(item.slot).filter(|node| playback.is_shown(node)) else { continue };
+            let world_from_node = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
+            let mut bounds = batch.mesh.bounds.transformed(world_from_node);
+            bounds.radius += if key.geometry.deformed { f32::INFINITY } else { f32::from_bits(key.reach) };
+            if frustum.touches(bounds) {
+                let mirrored = node.may_be_mirrored && world_from_node.matrix3.determinant() < 0.0;
+                let (content, depth) =
+                    (Content::Item(Draw { batch: index, mirrored }, item), view.depth_of(bounds.center));
+                let rank = (item.slot, key.material, key.geometry, item.material, Some(key.mesh));
+                sorted.push(SortedItem { bounds, material: key.material, content, depth, rank });
+            }
+        }
+    }
+    sorted.extend(particles.iter().map(|group| {
+        let material = batches.states[group.material as usize].key;
+        SortedItem {
+            bounds: Sphere { center: group.position, radius: f32::INFINITY },
+            material,
+            content: Content::Particles(group.material, group.instances.clone()),
+            depth: view.depth_of(group.position),
+            rank: (group.slot, material, GeometryKey::PARTICLES, group.instances.start, None),
+        }
+    }));
+    sorted.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then_with(|| a.rank.cmp(&b.rank)));
+    sorted
+}
+
+/// Adds items to the frame's list of them, and gives their draws.
+pub fn runs<'a>(sorted: impl IntoIterator<Item = &'a SortedItem>, items: &mut Vec<Item>) -> Vec<SortedDraw> {
+    let mut draws = Vec::<SortedDraw>::new();
+    for SortedItem { content, .. } in sorted {
+        let next = match *content {
+            Content::Item(draw, item) => {
+                items.push(item);
+                SortedDraw { of: Instanced::Items(draw), items: items.len() as u32 - 1..items.len() as u32 }
+            }
+            Content::Particles(material, ref range) => {
+                SortedDraw { of: Instanced::Particles(material), items: range.clone() }
+            }
+        };
+        match draws.last_mut() {
+            Some(last) if last.of == next.of && last.items.end == next.items.start => last.items.end = next.items.end,
+            _ => draws.push(next),
+        }
+    }
+    draws
+}

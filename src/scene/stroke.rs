@@ -1,0 +1,59 @@
+//! Lines and trails with every default filled in.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Color;
+use super::keys::{Line, Numbers, Trail};
+use crate::{Error, Result, limits};
+
+const DEFAULT_WIDTH: f32 = 2.0;
+
+/// Points, of which no two in a row are the same.
+#[derive(Debug)]
+pub struct Polyline {
+    pub points: Vec<Vec3>,
+}
+
+impl Polyline {
+    pub fn new(numbers: &Numbers) -> Result<Self> {
+        let rows = numbers.rows()?;
+        Error::check_count(rows.len(), limits::LINE_POINTS, "points")?;
+        let mut points: Vec<_> = rows.iter().copied().map(Vec3::from).collect();
+        points.dedup();
+        Ok(Self { points })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LineState {
+    pub polyline: Arc<Polyline>,
+    /// `None` takes the tint.
+    pub color: Option<Color>,
+    pub width: f32,
+    pub closed: bool,
+}
+
+impl LineState {
+    pub fn new(keys: &Line, polyline: Arc<Polyline>) -> Self {
+        let (color, width) = (keys.color.get().copied(), keys.width.or(DEFAULT_WIDTH));
+        Self { polyline, color, width, closed: keys.closed.or(false) }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TrailState {
+    pub seconds: f32,
+    /// `None` takes the tint.
+    pub color: Option<Color>,
+    pub width: f32,
+    pub fades: bool,
+}
+
+impl From<&Trail> for TrailState {
+    fn from(keys: &Trail) -> Self {
+        let (color, width) = (keys.color.get().copied(), keys.width.or(DEFAULT_WIDTH));
+        Self { seconds: keys.seconds.or(1.0), color, width, fades: keys.fade.or(true) }
+    }
+}

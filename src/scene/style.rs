@@ -1,0 +1,114 @@
+//! A node's tint, glow, flash and outline, in the form that the GPU reads too.
+
+use std::time::Duration;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::keys::{Node, Patch};
+use super::{Color, Instant, PackedColor};
+
+/// Bits of `Shade::owns`.
+pub const OWNS_TINT: u16 = 1;
+pub const OWNS_GLOW: u16 = 2;
+
+/// The part of a style that blends.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Shade {
+    pub tint: PackedColor,
+    pub glow: [u16; 3],
+    /// Which of the two the node has of its own, and does not inherit.
+    pub owns: u16,
+}
+
+/// All zeros is a node with none of it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Style {
+    pub shade: Shade,
+    pub flash_color: PackedColor,
+    pub outline_color: PackedColor,
+    pub flash_start: Instant,
+    pub flash_seconds: f32,
+    pub outline_width: f32,
+}
+
+/// Like a `Movement`, it blends only on the way to its own tick.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct StyleRow {
+    pub start: Shade,
+    pub end: Style,
+    pub tick: u32,
+    pub padding: u32,
+}
+
+/// What a tick makes of one node's style.
+#[derive(Clone, Copy, Debug)]
+pub struct Restyle {
+    pub slot: super::Slot,
+    pub style: Style,
+    /// False for a node that is new or stepped.
+    pub blends: bool,
+}
+
+impl Shade {
+    pub fn set_tint(&mut self, tint: Option<PackedColor>) {
+        self.tint = tint.unwrap_or_default();
+        self.owns = (self.owns & !OWNS_TINT) | tint.map_or(0, |_| OWNS_TINT);
+    }
+
+    pub fn set_glow(&mut self, glow: Option<Color>) {
+        [self.glow[0], self.glow[1], self.glow[2], _] = glow.map(light_of).unwrap_or_default();
+        self.owns = (self.owns & !OWNS_GLOW) | glow.map_or(0, |_| OWNS_GLOW);
+    }
+
+    pub fn fades(&self) -> bool {
+        self.owns & OWNS_TINT != 0 && self.tint[3] < u16::MAX
+    }
+}
+
+impl Style {
+    pub fn is_in(keys: &Node) -> bool {
+        !(keys.tint.is_keep() && keys.glow.is_keep() && keys.flash.is_keep() && keys.outline.is_keep())
+    }
+
+    /// Takes in the keys of a tick at `time`.
+    pub fn merge(&mut self, keys: &Node, time: Duration) {
+        if !keys.tint.is_keep() {
+            self.shade.set_tint(keys.tint.get().map(|tint| tint.packed()));
+        }
+        if !keys.glow.is_keep() {
+            self.shade.set_glow(keys.glow.get().copied());
+        }
+        match &keys.flash {
+            Patch::Keep => {}
+            Patch::Remove => self.flash_seconds = 0.0,
+            Patch::Set(flash) => {
+                let is_new = self.flash_seconds == 0.0;
+                self.flash_color = changed(&flash.color, Color::WHITE, is_new).map_or(self.flash_color, light_of);
+                self.flash_seconds = changed(&flash.seconds, 0.2, is_new).unwrap_or(self.flash_seconds);
+                self.flash_start = time.into();
+            }
+        }
+        match &keys.outline {
+            Patch::Keep => {}
+            Patch::Remove => (self.outline_color, self.outline_width) = Default::default(),
+            Patch::Set(outline) => {
+                let is_new = (self.outline_color, self.outline_width) == Default::default();
+                let color = changed(&outline.color, Color::WHITE, is_new);
+                self.outline_color = color.map_or(self.outline_color, Color::packed);
+                self.outline_width = changed(&outline.width, 3.0, is_new).unwrap_or(self.outline_width);
+            }
+        }
+    }
+}
+
+/// A colour's alpha weakens the light that it stands for.
+fn light_of(color: Color) -> PackedColor {
+    Color(color.premultiplied()).packed()
+}
+
+fn changed<T: Copy>(key: &Patch<T>, default: T, is_new: bool) -> Option<T> {
+    key.change(default).or(is_new.then_some(default))
+}

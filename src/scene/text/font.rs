@@ -1,0 +1,99 @@
+//! A font, and what has been worked out from it so far.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fmt;
+use std::sync::{Arc, LazyLock, Mutex};
+
+use glam::Vec2;
+use harfrust::font::Blob;
+use harfrust::{Buffer, Direction, Script, ShapeOptions, ShapePlan, ShaperFont};
+use skrifa::ScalerFont;
+
+use super::Glyph;
+use crate::lock::lock;
+use crate::scene::AssetId;
+use crate::{Error, ErrorKind, Result};
+
+pub struct Font {
+    pub id: AssetId,
+    /// Of its file.
+    pub bytes: usize,
+    /// From the top of a line to its baseline.
+    pub ascent: f32,
+    pub line_height: f32,
+    scaler: ScalerFont,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    plans: HashMap<(Direction, Option<Script>), ShapePlan>,
+    glyphs: HashMap<u32, Option<Arc<Glyph>>>,
+}
+
+/// A glyph as shaping leaves it.
+pub struct Shaped {
+    /// `None` for a blank.
+    pub glyph: Option<Arc<Glyph>>,
+    /// The byte at which its characters start.
+    pub cluster: usize,
+    pub advance: f32,
+    pub offset: Vec2,
+}
+
+impl Font {
+    pub fn new(file: impl Into<Blob>) -> Result<Self> {
+        let file: Blob = file.into();
+        let bytes = file.len();
+        let font = skrifa::Font::new(file, 0).filter(|font| font.units_per_em() > 0 && font.num_glyphs() > 0);
+        let scaler = font.map(|font| ScalerFont::unhinted(font, None)).filter(|font| font.outline_source().is_some());
+        let scaler = scaler.ok_or_else(|| Error::new(ErrorKind::File, "not a TTF or OTF font with outlines"))?;
+        let em = f32::from(scaler.font().units_per_em());
+        let line = scaler.font().metrics().h_line().map(|line| [line.ascender, line.descender, line.line_gap]);
+        let line =
+            line.map(|line| line.map(|units| units.to_f64() as f32 / em)).filter(|[top, bottom, _]| top > bottom);
+        let [top, bottom, gap] = line.unwrap_or([0.9, -0.3, 0.0]);
+        let (ascent, line_height) = (top + gap.max(0.0) / 2.0, top - bottom + gap.max(0.0));
+        Ok(Self { id: AssetId::unique(), bytes, ascent, line_height, scaler, cache: Mutex::default() })
+    }
+
+    /// DejaVu Sans.
+    pub fn built_in() -> Result<Arc<Self>> {
+        static FONT: LazyLock<Result<Arc<Font>>> = LazyLock::new(|| Font::new(dejavu::sans::regular()).map(Arc::new));
+        FONT.clone()
+    }
+
+    /// A paragraph's glyphs in the order that they are read, and whether that is from the right.
+    pub(super) fn shape(&self, text: &str) -> Result<(Vec<Shaped>, bool)> {
+        let (font, mut buffer) = (self.scaler.font(), Buffer::new());
+        buffer.push_str(text);
+        buffer.guess_segment_properties();
+        let (direction, script) = (buffer.direction(), buffer.script());
+        let Cache { plans, glyphs } = &mut *lock(&self.cache);
+        let plan =
+            plans.entry((direction, script)).or_insert_with(|| ShapePlan::new(font, direction, script, None, &[]));
+        harfrust::shape(&ShaperFont::new(font), &mut buffer, ShapeOptions::new().plan(Some(plan)))
+            .map_err(|error| Error::caused_by(ErrorKind::File, error))?;
+        let is_from_right = direction == Direction::RightToLeft;
+        if is_from_right {
+            buffer.reverse();
+        }
+        let em = f32::from(font.units_per_em());
+        let shaped = buffer.glyph_infos().iter().zip(buffer.glyph_positions()).map(|(info, position)| {
+            let glyph = match glyphs.entry(info.glyph_id) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => new.insert(Glyph::read(&self.scaler, info.glyph_id)?.map(Arc::new)).clone(),
+            };
+            let offset = Vec2::new(position.x_offset as f32, -(position.y_offset as f32)) / em;
+            Ok(Shaped { glyph, cluster: info.cluster as usize, advance: position.x_advance as f32 / em, offset })
+        });
+        Ok((shaped.collect::<Result<_>>()?, is_from_right))
+    }
+}
+
+impl fmt::Debug for Font {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Font").field("id", &self.id).finish_non_exhaustive()
+    }
+}

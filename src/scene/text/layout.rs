@@ -1,0 +1,130 @@
+//! Breaks a text into lines, and aligns them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::font::Shaped;
+use super::{Font, Glyph};
+use crate::Result;
+use crate::scene::keys::Align;
+
+#[derive(Debug)]
+pub struct TextLayout {
+    pub font: Arc<Font>,
+    /// Each with the place of its origin, from the top left.
+    pub glyphs: Vec<(Arc<Glyph>, Vec2)>,
+    /// The longest line's width, and the height of all lines.
+    pub size: Vec2,
+    /// The share of any spare width that goes on the left.
+    pub alignment: f32,
+    text: Arc<str>,
+    most_width: f32,
+}
+
+impl TextLayout {
+    pub fn new(font: &Arc<Font>, text: &Arc<str>, most_width: f32, align: Align) -> Result<Self> {
+        let (mut glyphs, mut size, alignment) = (Vec::new(), Vec2::ZERO, alignment(align));
+        for paragraph in text.lines() {
+            let paragraph = paragraph.replace('\t', "    ").replace(char::is_control, "");
+            let (mut shaped, is_from_right) = font.shape(&paragraph)?;
+            for line in wrap(&paragraph, &shaped, most_width) {
+                let line = &mut shaped[line];
+                if is_from_right {
+                    line.reverse();
+                }
+                let width: f32 = line.iter().map(|shaped| shaped.advance).sum();
+                let mut pen = Vec2::new(-alignment * width, size.y + font.ascent);
+                for Shaped { glyph, advance, offset, .. } in line {
+                    glyphs.extend(glyph.take().map(|glyph| (glyph, pen + *offset)));
+                    pen.x += *advance;
+                }
+                size = Vec2::new(size.x.max(width), size.y + font.line_height);
+            }
+        }
+        for (_, origin) in &mut glyphs {
+            origin.x += alignment * size.x;
+        }
+        Ok(Self { font: Arc::clone(font), glyphs, size, alignment, text: Arc::clone(text), most_width })
+    }
+
+    pub fn is_of(&self, font: &Font, text: &str, most_width: f32, align: Align) -> bool {
+        (self.font.id, &*self.text, self.most_width, self.alignment) == (font.id, text, most_width, alignment(align))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+}
+
+fn alignment(align: Align) -> f32 {
+    f32::from(align as u8) / 2.0
+}
+
+/// The glyphs of each line. It breaks where Unicode allows (UAX #14), and inside a word that fits no line.
+fn wrap(text: &str, glyphs: &[Shaped], most_width: f32) -> Vec<Range<usize>> {
+    let breaks: Vec<_> = unicode_linebreak::linebreaks(text).map(|(byte, _)| byte).collect();
+    let is_space = |glyph: &Shaped| text.get(glyph.cluster..).is_some_and(|rest| rest.starts_with(' '));
+    let (mut lines, mut start, mut last_break, mut width) = (Vec::new(), 0, 0, 0.0);
+    for (index, glyph) in glyphs.iter().enumerate() {
+        let starts_cluster = index > start && glyph.cluster != glyphs[index - 1].cluster;
+        if starts_cluster && breaks.binary_search(&glyph.cluster).is_ok() {
+            last_break = index;
+        }
+        width += glyph.advance;
+        if width > most_width && starts_cluster && !is_space(glyph) {
+            let end = if last_break > start { last_break } else { index };
+            let spaces = glyphs[start..end].iter().rev().take_while(|glyph| is_space(glyph)).count();
+            lines.push(start..end - spaces);
+            start = end;
+            width = glyphs[start..=index].iter().map(|glyph| glyph.advance).sum();
+        }
+    }
+    lines.push(start..glyphs.len());
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// From DejaVu Sans's `hmtx` and `hhea` tables, which count 2,048 to the em.
+    const DIGIT: f32 = 1303.0 / 2048.0;
+    const SPACE: f32 = 651.0 / 2048.0;
+    const LINE: f32 = (1901.0 + 483.0) / 2048.0;
+
+    fn lay_out(text: &str, width: f32, align: Align) -> TextLayout {
+        TextLayout::new(&Font::built_in().unwrap(), &text.into(), width, align).unwrap()
+    }
+
+    #[test]
+    fn text_wraps_at_spaces_at_new_lines_and_inside_a_word_that_fits_no_line() {
+        for (text, width, due) in [
+            ("11 11 11", f32::INFINITY, [6.0 * DIGIT + 2.0 * SPACE, LINE]),
+            ("11 11 11", 5.0 * DIGIT, [4.0 * DIGIT + SPACE, 2.0 * LINE]),
+            ("1\r\n\r\n11", 9.0, [2.0 * DIGIT, 3.0 * LINE]),
+            ("1111111", 3.5 * DIGIT, [3.0 * DIGIT, 3.0 * LINE]),
+            ("11", 0.0, [DIGIT, 2.0 * LINE]),
+        ] {
+            let size = lay_out(text, width, Align::Left).size;
+            assert!(size.abs_diff_eq(due.into(), 1e-4), "{text:?} takes {size}");
+        }
+    }
+
+    #[test]
+    fn a_short_line_keeps_to_its_side() {
+        for (align, due) in [(Align::Left, 0.0), (Align::Center, DIGIT), (Align::Right, 2.0 * DIGIT)] {
+            assert!((lay_out("1\n111", 9.0, align).glyphs[0].1.x - due).abs() < 1e-5, "{align:?}");
+        }
+    }
+
+    #[test]
+    fn the_built_in_font_has_latin_greek_and_cyrillic_and_markup_is_text() {
+        let text = "Aßőşệ<b>{0}ΩάЖїђ";
+        let layout = lay_out(text, f32::INFINITY, Align::Left);
+        assert_eq!(layout.glyphs.len(), text.chars().count());
+        let missing = &lay_out("\u{10fffd}", 9.0, Align::Left).glyphs[0].0;
+        assert!(layout.glyphs.iter().all(|(glyph, _)| !Arc::ptr_eq(glyph, missing)));
+    }
+}

@@ -1,0 +1,9 @@
+//! From a text and a font to outlines in their places. Lengths are in ems, to the right and down.
+
+mod font;
+mod glyph;
+mod layout;
+
+pub use font::Font;
+pub use glyph::Glyph;
+pub use layout::TextLayout;
