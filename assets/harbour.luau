@@ -31,7 +31,20 @@ local BOATS = {
 -- Candela at night, by node or name.
 local LAMPS = { ["west lamp"] = 22, ["east lamp"] = 22, beam = 5000 }
 
-local gulls, puffs = {}, {}
+-- Each boat's name, and where its stern is.
+local NAMES = { sloop = "Petrel", trawler = "Morning Star", ["rowing boat"] = "Minnow" }
+local STERNS = { sloop = -3.2, ["rowing boat"] = -1.6 }
+
+local SMOKE = {
+  rate = 5, life = 4.5, speed = 0.9, spread = 10, gravity = { 0.2, -0.04, 0.15 },
+  size = { 1.2, 3, 4.5 }, color = { "#ffffff", "#ffffffb0", "#ffffff00" }, material = "smoke",
+}
+local SPARKS = {
+  rate = 9, life = 1.5, speed = 1.5, spread = 22, gravity = { 0.5, -0.2, 0.4 },
+  size = { 0.16, 0.08 }, color = { "#ffe090", "#ff7828", "#ff401000" },
+}
+
+local gulls, wakes = {}, {}
 
 local function between(low, high)
   return low + (high - low) * math.random()
@@ -73,9 +86,13 @@ local function light(world)
       beam = { color = { 1, 0.91, 0.72, 0.3 * night } },
       halo = { color = { 1, 0.85, 0.56, night } },
       cloud = { emissive = now.haze, emissive_strength = 0.3 },
-      smoke = { emissive = now.haze, emissive_strength = 0.3 },
+      smoke = { color = now.haze * 0.7 + vec(0.25, 0.25, 0.25) },
     },
   }
+  -- A trail is as bright as it is told to be, whatever the light.
+  for _, wake in wakes do
+    wake:set{ trail = { color = { 1, 1, 1, 0.3 - 0.27 * night } } }
+  end
 end
 
 local function sail(world, boat)
@@ -101,22 +118,18 @@ local function fly(world, gull)
   }
 end
 
--- A puff of smoke swells and shrinks in four seconds, and then jumps back to its chimney.
-local function drift(world, puff)
-  local age = (world.tick + puff.head_start) % 40 / 40
-  if age == 0 then
-    puff.node:set{ scale = 0 }
-    puff.node:teleport{ position = vector.zero }
-  else
-    puff.node:set{ position = { 2.2 * age * age, 3.6 * age, 0 }, scale = 0.5 * math.sin(math.pi * age) }
-  end
-end
-
 function init(world)
   for _, boat in BOATS do
     world:find(boat.name .. "/windows"):set{ material = "window" }
     local glow = { color = "#ffb060", range = 6 }
     LAMPS[world:spawn{ parent = boat.name .. "/lantern", position = { 0, 0.6, 0 }, light = glow }] = 4
+    world:find(boat.name):set{
+      label = { text = NAMES[boat.name], font_size = 14, offset = { 0, 30 }, color = "#ffffffd8", declutter = true },
+    }
+    for _, side in if STERNS[boat.name] then { -0.6, 0.6 } else {} do
+      local position = { side, 0.2, STERNS[boat.name] }
+      table.insert(wakes, world:spawn{ parent = boat.name, position = position, trail = { seconds = 5, width = 2.5 } })
+    end
   end
   for number = 1, 7 do
     local pivot = world:spawn{
@@ -128,11 +141,13 @@ function init(world)
     gulls[number] = { node = node, radius = between(5, 9), phase = between(0, 6) }
   end
   for _, chimney in { 1, 4, 6 } do
-    for number = 1, 4 do
-      local parent = "island/chimney" .. chimney
-      local node = world:spawn{ parent = parent, model = "harbour/puff.glb", material = "smoke", scale = 0 }
-      table.insert(puffs, { node = node, head_start = 10 * number + chimney })
-    end
+    world:find("island/chimney" .. chimney):set{ particles = SMOKE }
+  end
+  for _, side in { "west", "east" } do
+    world:find(`island/{side} brazier`):set{ particles = SPARKS }
+  end
+  for number = 0, 55 do
+    world:find("island/tree" .. number):set{ material = "tree" }
   end
   for number = 1, 16 do
     world:spawn{
@@ -166,8 +181,5 @@ function tick(world)
   end
   for _, gull in gulls do
     fly(world, gull)
-  end
-  for _, puff in puffs do
-    drift(world, puff)
   end
 end

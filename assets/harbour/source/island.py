@@ -116,8 +116,10 @@ def waterfront(model):
     lamps = [(x, QUAY + 2.9, 0.4) for x in (-8, 0.5, 7.5, 15.5)]
     for x, y, z in lamps:
         mesh.rod((x, QUAY, z), (x, y, z), 0.07, IRON).add(props.lantern(), (x, y + 0.2, z), scale=1.3)
+    bunting = Mesh()
     for start, end in zip(lamps, lamps[1:]):
-        mesh.add(props.bunting(start, end, 12))
+        bunting.add(props.bunting(start, end, 12))
+    model.node("bunting", bunting)
     for x, z in ((-5.5, 0), (-4.7, -0.3), (9.3, 0.1), (4.8, 8)):
         mesh.add(props.barrel(), (x, QUAY - 0.1, z))
     for x, y, z, heading in ((11, 0, -0.2, 10), (12, 0, -0.4, -15), (11.5, 0.8, -0.3, 30), (3.3, -0.1, 5, 20)):
@@ -154,13 +156,13 @@ def village(model):
     return mesh
 
 
-def scatter(model, mesh, count, sizes, suits, taken):
+def scatter(model, mesh, count, sizes, suits, taken, name=None):
     """Places copies at random, where `suits(x, y, z)` and nothing in `taken` is near."""
     while count:
         x, y, z = on_ground(random.uniform(-38, 34), random.uniform(-36, 20))
         built_up = abs(x - 3.5) < 14.5 and z > -8 or any(dist((x, z), site) < 4.3 for site in SITES)
         if suits(x, y, z) and not built_up and all(dist((x, z), other) > 2.1 for other in taken):
-            model.node(mesh=mesh, at=(x, y, z), heading=random.randrange(360), scale=random.uniform(*sizes))
+            model.node(name and f"{name}{len(taken)}", mesh, (x, y, z), random.randrange(360), random.uniform(*sizes))
             taken.append((x, z))
             count -= 1
 
@@ -176,9 +178,9 @@ def island():
     def wooded(x, y, z):
         return 1.25 < y < 12 and dist((x, z), (-21, -3)) > 9 and z < -3
 
-    scatter(model, props.pine(), 36, (0.8, 1.35), lambda x, y, z: wooded(x, y, z) and (z < -16 or x > 13), taken)
-    scatter(model, props.broadleaf(0x78B044), 13, (0.8, 1.2), wooded, taken)
-    scatter(model, props.broadleaf(0xE89C3C), 7, (0.8, 1.1), lambda x, y, z: wooded(x, y, z) and z > -17, taken)
+    scatter(model, props.pine(), 36, (0.8, 1.35), lambda x, y, z: wooded(x, y, z) and (z < -16 or x > 13), taken, "tree")
+    scatter(model, props.broadleaf(0x78B044), 13, (0.8, 1.2), wooded, taken, "tree")
+    scatter(model, props.broadleaf(0xE89C3C), 7, (0.8, 1.1), lambda x, y, z: wooded(x, y, z) and z > -17, taken, "tree")
     scatter(model, props.sheep(), 6, (1, 1.2), lambda x, y, z: y > 1.2 and dist((x, z), (-18, -1)) < 5, taken)
     rock = Mesh().lump((0, 0, 0), (1.1, 0.8, 0.9), 0x948C84)
     scatter(model, rock, 14, (0.8, 2.1), lambda x, y, z: -1.2 < y < 0.6 and dist((x, z), LIGHTHOUSE) < 10, taken)
