@@ -30,7 +30,7 @@ fn view_ray_of(fragment: Interpolants) -> ViewRay {
 }
 
 fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
-    let factors = materials[fragment.material].factors;
+    let factors = materials[material_of(fragment)].factors;
     let specular = factors.specular * sample_map(SPECULAR_MAP, fragment).a;
     let tint = factors.specular_color * sample_map(SPECULAR_COLOR_MAP, fragment).rgb;
     let f0 = min(square((factors.ior - 1.0) / (factors.ior + 1.0)) * tint, vec3(1.0));
@@ -61,8 +61,8 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
 
 // The picture behind, read where the refracted ray leaves the volume and blurred by roughness.
 fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
-    let factors = materials[fragment.material].factors;
-    let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.scale;
+    let factors = materials[material_of(fragment)].factors;
+    let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.local_and_scale.w;
     let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(factors.ior, 1.0)));
     // With an index of one nothing bends, however rough the surface.
     let blur = s.roughness * saturate(2.0 * factors.ior - 2.0);
@@ -99,13 +99,13 @@ fn is_behind_water(fragment: Interpolants) -> bool {
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let own = painted(fragment, front);
     let surface = own.surface;
-    let alpha = own.alpha * fragment.tint.a;
+    let alpha = own.alpha * tint_of(fragment).a;
     var light = (surface.color + surface.emissive) * lighting.sky.exposure;
     if !is_unlit {
         var s = layered(fragment, front, surface);
         var passed = vec3(0.0);
         if has_transmission {
-            let share = materials[fragment.material].factors.transmission * sample_map(TRANSMISSION_MAP, fragment).r;
+            let share = materials[material_of(fragment)].factors.transmission * sample_map(TRANSMISSION_MAP, fragment).r;
             passed = s.diffuse * share * transmitted(s, fragment) * through_sheen(s) * through_clearcoat(s);
             s.diffuse *= 1.0 - share;
         }

@@ -13,5 +13,5 @@ fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location
     if is_cut_away(painted(fragment, front).alpha, fragment) || is_outside {
         discard;
     }
-    return vec2((fragment.glow_and_flags.y >> OUTLINE_SHIFT) + 1u, bitcast<u32>(fragment.depth));
+    return vec2(outline_of(fragment) + 1u, bitcast<u32>(fragment.depth));
 }

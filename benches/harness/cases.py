@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from . import probe, scenes
 from .bench import TICK_RATE, Bench, Run
+from .effects import effects
 from .growth import growth
 from .report import Report, cell, ratio
 
@@ -220,6 +221,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "script": lambda bench: logic(bench, "script", "a script that moves 10,000 nodes", scenes.wave_by_script(10_000)),
     "feed": feed,
     "recolor": recolor,
+    "effects": effects,
     "skim": skim,
     "growth": growth,
     "demo": demo,

@@ -36,6 +36,7 @@ struct Deformation {
     @location(10) morph_shape: vec2u,
 }
 
+// A software rasteriser pays for each location at each vertex, used or not, so small things share one.
 struct Interpolants {
     // The forward pass draws again over the depth that the G-buffer pass left.
     @builtin(position) @invariant pixel: vec4f,
@@ -45,14 +46,28 @@ struct Interpolants {
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
     @location(5) @interpolate(flat) flipbook: vec4f,
-    @location(6) @interpolate(flat) scale: f32,
+    @location(6) local_and_scale: vec4f,
     @location(7) depth: f32,
     @location(8) ray: vec3f,
-    @location(9) @interpolate(flat) material: u32,
-    @location(10) local: vec3f,
-    @location(11) @interpolate(flat) tint: vec4f,
-    // As its `Transform` has them.
-    @location(12) @interpolate(flat) glow_and_flags: vec2u,
+    // Its material, and the tint, glow and flags of its `Transform`.
+    @location(9) @interpolate(flat) instance: vec4u,
+}
+
+fn material_of(fragment: Interpolants) -> u32 {
+    return fragment.instance.x;
+}
+
+fn tint_of(fragment: Interpolants) -> vec4f {
+    return select(vec4(1.0), unpack_tint(fragment.instance.y), has_styles);
+}
+
+fn glow_of(fragment: Interpolants) -> vec3f {
+    return select(vec3(0.0), unpack_glow(fragment.instance.z), has_styles);
+}
+
+// The slot of the node whose outline it has.
+fn outline_of(fragment: Interpolants) -> u32 {
+    return fragment.instance.w >> OUTLINE_SHIFT;
 }
 
 // A share of pixels, spread by Bayer's 8 by 8 matrix.
@@ -60,7 +75,7 @@ fn is_faded(fragment: Interpolants) -> bool {
     let cell = vec2u(fragment.pixel.xy) & vec2(7u);
     let bits = vec2(cell.x ^ cell.y, cell.y);
     let apart = ((bits & vec2(1u)) << vec2(4u)) | ((bits & vec2(2u)) << vec2(1u)) | (bits >> vec2(2u));
-    return has_fades && fragment.tint.a * 64.0 < f32(2u * apart.x + apart.y) + 0.5;
+    return has_fades && tint_of(fragment).a * 64.0 < f32(2u * apart.x + apart.y) + 0.5;
 }
 
 fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
@@ -75,17 +90,15 @@ fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     if has_shader {
         let params = materials[vertex.material].factors.params;
         out.position += displace(Vertex(out.position, out.normal, vertex.position, vertex.uvs.xy, view.time, params));
-        out.local = vertex.position;
     }
     out.pixel = clip_position(out.position);
     out.ray = ray_to(out.position);
     out.depth = depth_of(out.position);
     out.tangent = vec4(unit(axes * vertex.tangent.xyz), vertex.tangent.w * handedness);
-    out.material = vertex.material;
+    out.instance = vec4(vertex.material, NONE, 0u, 0u);
     out.uvs = vertex.uvs;
     out.color = vertex.color;
-    out.scale = (length(axes[0]) + length(axes[1]) + length(axes[2])) / 3.0;
-    out.tint = vec4(1.0);
+    out.local_and_scale = vec4(vertex.position, (length(axes[0]) + length(axes[1]) + length(axes[2])) / 3.0);
     return out;
 }
 
@@ -96,8 +109,8 @@ fn place_node(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
         out.flipbook = flipbook_cell(book, frames_since(book, nodes[vertex.slot].flipbook_start));
     }
     if has_styles {
-        out.tint = unpack_tint(transforms[vertex.slot].tint);
-        out.glow_and_flags = vec2(transforms[vertex.slot].glow, transforms[vertex.slot].flags);
+        let transform = transforms[vertex.slot];
+        out.instance = vec4(vertex.material, transform.tint, transform.glow, transform.flags);
     }
     return out;
 }
@@ -145,7 +158,7 @@ fn particle(
     let local = vec3(uv.x - 0.5, 0.5 - uv.y, 0.0);
     let vertex = MeshVertex(0u, local, material_and_frames.x, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0), uv.xyxy, vec4(1.0));
     var out = place(vertex, affine(mat3x3f(view.right, view.up, -view.forward) * center_and_size.w, center_and_size.xyz));
-    out.tint = color;
+    out.instance.y = pack_tint(color);
     if has_flipbook {
         out.flipbook = flipbook_cell(materials[vertex.material].flipbook, material_and_frames.y);
     }

@@ -3,7 +3,6 @@
 // There are more kinds of map than GL has slots, so each pipeline is told which slot a kind is in,
 // and the compiler drops the rest.
 
-#import color
 #import geometry
 #import hooks
 #import material
@@ -80,7 +79,7 @@ fn sample_slot(slot: u32, at: MapPoint) -> vec4f {
 }
 
 fn transformed_point(map: u32, fragment: Interpolants) -> MapPoint {
-    let address = materials[fragment.material].uv_transforms + map * UV_TRANSFORM_WORDS;
+    let address = materials[material_of(fragment)].uv_transforms + map * UV_TRANSFORM_WORDS;
     let columns = stored4(address);
     let offset_and_set = stored3(address + 4u);
     let axes = mat2x2f(columns.xy, columns.zw);
@@ -107,7 +106,7 @@ fn sample_map(map: u32, fragment: Interpolants) -> vec4f {
 }
 
 fn is_cut_away(alpha: f32, fragment: Interpolants) -> bool {
-    return is_cut_out && alpha < materials[fragment.material].factors.alpha_cutoff;
+    return is_cut_out && alpha < materials[material_of(fragment)].factors.alpha_cutoff;
 }
 
 fn mapped_normal(map: u32, strength: f32, fragment: Interpolants, front: bool) -> vec3f {
@@ -127,7 +126,7 @@ struct Painted {
 
 // The material's factors and maps, then its shader, and then the node's style.
 fn painted(fragment: Interpolants, front: bool) -> Painted {
-    let factors = materials[fragment.material].factors;
+    let factors = materials[material_of(fragment)].factors;
     let packed = sample_map(METALLIC_ROUGHNESS_MAP, fragment);
     var own = Paint(
         factors.color * fragment.color * sample_map(COLOR_MAP, fragment),
@@ -139,13 +138,12 @@ fn painted(fragment: Interpolants, front: bool) -> Painted {
     let occlusion = mix(1.0, sample_map(OCCLUSION_MAP, fragment).r, factors.occlusion_strength);
     if has_shader {
         let normal = unit(select(-fragment.normal, fragment.normal, front));
-        own = paint(Fragment(fragment.position, normal, fragment.local, fragment.uvs.xy, view.time, factors.params), own);
+        let local = fragment.local_and_scale.xyz;
+        own = paint(Fragment(fragment.position, normal, local, fragment.uvs.xy, view.time, factors.params), own);
         let light = clamp(own.emissive, vec3(0.0), vec3(BRIGHTEST));
         own = Paint(clamp(own.color, vec4(0.0), vec4(BRIGHTEST)), light, saturate(own.metallic), own.roughness, unit(own.normal));
     }
-    if has_styles {
-        own.color *= vec4(fragment.tint.rgb, 1.0);
-        own.emissive += unpack_glow(fragment.glow_and_flags.x);
-    }
+    own.color *= vec4(tint_of(fragment).rgb, 1.0);
+    own.emissive += glow_of(fragment);
     return Painted(Surface(own.color.rgb, occlusion, own.normal, own.roughness, own.emissive, own.metallic), own.color.a);
 }

@@ -59,6 +59,20 @@ fn the_manuals_feed_plays() -> Result<()> {
 }
 
 #[test]
+fn the_listings_of_effects_run() -> Result<()> {
+    let listed = |language| listings("docs/effects.md", &[language]).concat();
+    let scene = format!("materials.own.shader = 'own.wgsl'\n{}", listed("toml"));
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in
+        [("own.wgsl", listed("wgsl")), ("a.luau", listed("lua")), ("a.toml", format!("script = 'a.luau'\n{scene}"))]
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    assert_eq!(open(&folder.path().join("a.toml"))?.show(20.0)?.playback.node_count(), 4 + 8);
+    Ok(())
+}
+
+#[test]
 fn orbits_are_round_between_ticks() -> Result<()> {
     let mut run = open(&in_repository("assets/solar.toml"))?;
     // After 0.25 s the earth has gone 7.5°, and the moon 60° more.

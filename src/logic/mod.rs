@@ -2,6 +2,8 @@
 
 mod demo;
 #[cfg(all(test, feature = "script"))]
+mod effect_tests;
+#[cfg(all(test, feature = "script"))]
 mod examples;
 mod feed;
 #[cfg(test)]

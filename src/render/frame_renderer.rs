@@ -242,7 +242,7 @@ impl FrameRenderer {
             passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
         }
         if frame.left.is_some() {
-            let (captions, whole) = (captions()?, Output { view: target, columns: 0..width });
+            let (captions, whole) = (captions(frame.size)?, Output { view: target, columns: 0..width });
             passes::overlay::encode(cx, &Overlay::of_comparison(&captions, frame.size), &mut self.assets, &whole)?;
         }
         Ok(())

@@ -21,8 +21,6 @@ pub struct NodeState {
     pub visible: bool,
     pub cast_shadows: bool,
     pub billboard: bool,
-    /// Whether all its values hold until the tick.
-    pub is_stepped: bool,
     /// Whether it or an ancestor has had a negative scale, or has a clip that could give it one.
     pub may_be_mirrored: bool,
     /// Shared by all nodes that look the same.
@@ -44,6 +42,8 @@ pub struct Member {
 /// What few nodes have.
 #[derive(Clone, Debug, Default)]
 pub struct Extras {
+    /// Whether these hold until the tick, and do not blend.
+    pub is_stepped: bool,
     pub light: Option<Light>,
     pub camera: Option<Camera>,
     pub water: Option<Water>,

@@ -124,7 +124,7 @@ fn write_dot(project: &Project) {
     data.write(project, "dot", document);
 }
 
-fn with_models(nodes: &[impl AsRef<str>]) -> Project {
+pub fn with_models(nodes: &[impl AsRef<str>]) -> Project {
     let project = darkroom("", nodes);
     write_arm(&project);
     write_dot(&project);
@@ -132,7 +132,7 @@ fn with_models(nodes: &[impl AsRef<str>]) -> Project {
 }
 
 /// Where a point that is `y` up the arm and bound to the elbow lies, `seconds` into `bend`.
-fn bent(y: f32, seconds: f32) -> Vec2 {
+pub fn bent(y: f32, seconds: f32) -> Vec2 {
     Vec2::new(0.0, 2.0) + (y - 2.0) * Vec2::from_angle((90.0 - 90.0 * seconds).to_radians())
 }
 

@@ -18,6 +18,16 @@ fn every_example_draws_a_picture_that_moves() {
 }
 
 #[test]
+fn every_effects_scene_loads() {
+    let files = std::fs::read_dir(repository("assets/effects")).unwrap().map(|entry| entry.unwrap().path());
+    let scenes: Vec<_> = files.filter(|path| path.extension().is_some_and(|suffix| suffix == "toml")).collect();
+    assert!(!scenes.is_empty());
+    for scene in scenes {
+        assert_eq!(stderr(&succeed(Project::new().command("--check").arg(scene))), "");
+    }
+}
+
+#[test]
 fn the_flock_flies_and_ends_quietly_with_the_viewer() {
     let mut python = Command::new("python3");
     python.arg(repository("examples/flock.py")).stdout(Stdio::piped()).stderr(Stdio::piped());

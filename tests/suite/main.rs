@@ -6,10 +6,13 @@ mod cli;
 mod draws;
 mod examples;
 mod feed;
+mod geometry;
 mod lighting;
 mod limits;
 mod measure;
 mod motion;
+mod panels;
+mod particles;
 mod passes;
 #[cfg(unix)]
 mod recordings;
@@ -18,6 +21,9 @@ mod references;
 mod run_script;
 mod samples;
 mod script;
+mod shaders;
+mod strokes;
+mod styles;
 mod support;
 mod tunings;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,6 @@
 //! Scenes whose pictures can be worked out by hand, and ways to measure those pictures.
 //!
-//! Both cameras see 16 by 12 metres at ten pixels a metre. Places in a picture are in metres from its
+//! Both cameras see 16 by 12 metres at ten pixels a metre, and six points a pixel. Places in a picture are in metres from its
 //! middle, to the right and up.
 
 use glam::{Vec2, Vec3};
@@ -33,6 +33,7 @@ materials.red = { color = '#ff0000', unlit = true }
 materials.green = { color = '#00ff00', unlit = true }
 materials.blue = { color = '#0000ff', unlit = true }
 materials.yellow = { color = '#ffff00', unlit = true }
+materials.white = { unlit = true }
 materials.matte = { roughness = 1 }
 ";
 
@@ -51,6 +52,26 @@ impl Project {
         image.into().save(self.path(name)).unwrap();
         self
     }
+
+    /// Records 0.4 s at 40 frames a second, and holds a screenshot from between two ticks against its frame.
+    #[track_caller]
+    pub fn record_as_screenshots_show(&self, flags: &str) -> Vec<RgbaImage> {
+        let frames = self.record(&format!("{flags} --fps 40 --duration 0.4"));
+        assert!(self.screenshot(&format!("{flags} --at 0.325")) == frames[13], "a screenshot differs from its frame");
+        frames
+    }
+}
+
+/// The light in one channel of the whole picture, in square metres of white.
+pub fn area_of(picture: &RgbaImage, channel: usize) -> f32 {
+    picture.pixels().map(|pixel| linear(pixel[channel])).sum::<f32>() / 100.0
+}
+
+/// The first column and row that have a colour, and those just past the last.
+pub fn bounds_of(picture: &RgbaImage, color: [u8; 3]) -> Option<[u32; 4]> {
+    let matching = picture.enumerate_pixels().filter(|(.., pixel)| (0..3).all(|i| pixel[i].abs_diff(color[i]) < 100));
+    let boxes = matching.map(|(x, y, _)| [x, y, x + 1, y + 1]);
+    boxes.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
 }
 
 /// Decodes sRGB, by IEC 61966-2-1.

@@ -87,9 +87,10 @@ impl<'a> Overlay<'a> {
     }
 }
 
-/// For the halves of a comparison.
-pub fn captions() -> Result<[PanelState; 2]> {
-    let (font, keys) = (Font::built_in()?, Panel::new().font_size(32.0).background(Color::BLACK.with_alpha(0.7)));
+/// For the halves of a comparison. They have a least size in pixels, to be read in a small picture.
+pub fn captions([_, height]: [u32; 2]) -> Result<[PanelState; 2]> {
+    let font_size = (14.0 * PICTURE_POINTS / height as f32).max(32.0);
+    let (font, keys) = (Font::built_in()?, Panel::new().font_size(font_size).background(Color::BLACK.with_alpha(0.7)));
     let caption = |word: &str| PanelState::new(&keys.clone().text(word), &font, None, 0, None);
     Ok([caption("off")?, caption("on")?])
 }

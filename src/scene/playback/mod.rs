@@ -254,7 +254,7 @@ impl Playback {
             self.node_log.add(slot);
         }
         let Some(next_extras) = &next.extras else { return };
-        if !next.is_stepped {
+        if !next_extras.is_stepped {
             self.light_version += u64::from(blend_to(&mut self.lights, slot, next.light().map(LightState::from)));
             blend_to(&mut self.lenses, slot, next.camera().map(Lens::from));
             blend_to(&mut self.waters, slot, next.water().map(WaterBody::from));

@@ -75,7 +75,6 @@ impl World {
                 visible: true,
                 cast_shadows: true,
                 billboard: false,
-                is_stepped: false,
                 may_be_mirrored: pose.scale.min_element() < 0.0,
                 parts: None,
                 material_since,

@@ -208,7 +208,8 @@ impl World {
     }
 
     pub(super) fn extras(&mut self, id: NodeId) -> &mut Extras {
-        self.edit(id).extras.get_or_insert_default()
+        let is_stepped = self.nodes[id].motion == Motion::Stepped;
+        self.edit(id).extras.get_or_insert_with(|| Box::new(Extras { is_stepped, ..Extras::default() }))
     }
 }
 

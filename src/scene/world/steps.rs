@@ -92,8 +92,8 @@ impl World {
 
     pub(super) fn set_motion(&mut self, id: NodeId, motion: Motion) {
         self.nodes[id].motion = motion;
-        if self.nodes[id].state.is_stepped != (motion == Motion::Stepped) {
-            self.edit(id).is_stepped ^= true;
+        if self.nodes[id].state.extras.is_some() {
+            self.extras(id).is_stepped = motion == Motion::Stepped;
         }
         if let (_, Some((step, _))) = self.pose_and_step(id) {
             step.motion = motion;

@@ -1,6 +1,7 @@
 //! The nodes' styles, in a table that is empty until one is used.
 
 use super::World;
+use crate::scene::keys::Motion;
 use crate::scene::{NodeId, Restyle, Style};
 
 #[derive(Default)]
@@ -56,7 +57,7 @@ impl World {
             let (entry, slot) = (&mut self.nodes[id], id.slot());
             entry.restyled = false;
             if !(entry.just_spawned && entry.despawned) {
-                let blends = !entry.just_spawned && !entry.state.is_stepped;
+                let blends = !entry.just_spawned && entry.motion != Motion::Stepped;
                 restyled.push(Restyle { slot, style: rows[slot as usize], blends });
             }
         }
