@@ -11,7 +11,7 @@
 
 // Segments are cut this many pictures from the middle, which keeps their ends' pixels precise.
 const GUARD_BAND = 4.0;
-// A stroke is brought nearer by this many points and half its width, so that one that lies on a surface is whole.
+// A stroke is brought nearer by this many points and its width, so that one that lies on a surface is whole.
 const LIFT = 4.0;
 // In pixels: a shorter segment has no direction to trust.
 const SHORTEST = 0.01;
@@ -110,7 +110,7 @@ fn projected(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
         let inside = vec2(of_start[plane], of_end[plane]);
         cut = max(cut, -inside / max(inside.yx - inside, vec2(1e-20)));
     }
-    let lift = (LIFT + 0.5 * stroke.width) * stroking.pixels_per_point + 1.0;
+    let lift = (LIFT + stroke.width) * stroking.pixels_per_point + 1.0;
     let first = on_screen(start + (end - start) * cut.x, mix(segment.start.w, segment.end.w, cut.x), lift);
     let second = on_screen(end + (start - end) * cut.y, mix(segment.end.w, segment.start.w, cut.y), lift);
     return Segment(first, second, segment.exists && cut.x + cut.y < 1.0);
@@ -158,7 +158,9 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     let sides = vec2f((vec2(0x32u, 0x2cu) >> vec2(vertex % 6u)) & vec2(1u)) * 2.0 - 1.0;
     let anchor = select(segment.start, segment.end, sides.x > 0.0);
     let pixel = anchor.xy + along * sides.x + vec2(along.y, -along.x) * sides.y;
-    out.pixel = vec4((pixel / view.size - 0.5) * vec2(2.0, -2.0), anchor.z, 1.0);
+    // Depth keeps its slope past the ends, unless that is too steep to trust.
+    let depth = anchor.z + (segment.end.z - segment.start.z) * sides.x * min((radius + 1.0) / length(way), 1.0);
+    out.pixel = vec4((pixel / view.size - 0.5) * vec2(2.0, -2.0), saturate(depth), 1.0);
     out.ends = vec4(segment.start.xy, segment.end.xy);
     out.neighbours = vec4(
         beyond(stroke, transform.matrix, index, -1, segment.start.xy),

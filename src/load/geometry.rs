@@ -65,7 +65,7 @@ fn each_vertex<const N: usize>(list: &Patch<Numbers>, vertices: usize) -> Result
 /// An empty list is as good as none.
 fn check_vertices(given: usize, due: usize) -> Result<()> {
     if given != due && given != 0 {
-        return Err(Error::bad_value(format!("it is for {given} vertices, and `positions` has {due}")));
+        return Err(Error::bad_value(format!("it needs one for each of the {due} vertices, and has {given}")));
     }
     Ok(())
 }

@@ -4,8 +4,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use naga::back::wgsl::{WriterFlags, write_string};
-use naga::valid::{Capabilities, ModuleInfo, ShaderStages, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, Span, Type, TypeInner};
+use naga::valid::{
+    Capabilities, ExpressionError, FunctionError, ModuleInfo, ShaderStages, ValidationError, ValidationFlags, Validator,
+};
+use naga::{AddressSpace, Expression, Module, Span, Statement, Type, TypeInner};
 
 use super::excerpt::point_at;
 use crate::scene::MaterialShader;
@@ -56,14 +58,17 @@ fn translate(text: &str) -> Result<MaterialShader, Fault> {
         let own = error.labels().find(|(span, _)| span.to_range().is_some_and(|span| span.start < text.len()));
         match (own, spans.next()) {
             (None, Some(span)) => ("the file ends too soon; a `}` or `)` may be missing".into(), span),
-            (own, _) => (error.message().to_owned(), own.map_or(Span::UNDEFINED, |(span, _)| span)),
+            (own, _) => {
+                let notes = error.notes().map(|note| format!("; {note}")).collect::<String>();
+                (error.message().to_owned() + &notes, own.map_or(Span::UNDEFINED, |(span, _)| span))
+            }
         }
     })?;
     check_declarations(&module)?;
+    return_after_discards(&mut module);
     let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
         let span = error.spans().last().map_or(Span::UNDEFINED, |(span, _)| *span);
-        (causes.map(ToString::to_string).collect::<Vec<_>>().join(": "), span)
+        (in_plain_words(error.as_inner()), span)
     })?;
     let (displaces, paints) = (DISPLACE.is_in(&module, &info)?, PAINT.is_in(&module, &info)?);
     if !displaces && !paints {
@@ -77,6 +82,34 @@ fn translate(text: &str) -> Result<MaterialShader, Fault> {
     }
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&source);
     Ok(MaterialShader { hash, source: source.into(), displaces, paints })
+}
+
+/// naga words these by the numbers of its own tables.
+fn in_plain_words(error: &ValidationError) -> String {
+    let ValidationError::Function { source, .. } = error else { return innermost(error) };
+    match source {
+        FunctionError::InvalidStoreTypes { .. } => "the two sides of the assignment have different types".into(),
+        FunctionError::InvalidReturnType { expression: None, .. } => "the function can end with no `return`".into(),
+        FunctionError::InvalidReturnType { .. } => "this is not of the type that the function returns".into(),
+        FunctionError::Expression { source: ExpressionError::IndexOutOfBounds(_, index), .. } => {
+            format!("index {index} is out of range")
+        }
+        other => innermost(other),
+    }
+}
+
+fn innermost(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), innermost)
+}
+
+/// GLSL wants a `return` even where nothing comes to it.
+fn return_after_discards(module: &mut Module) {
+    for (_, function) in module.functions.iter_mut() {
+        if let (Some(result), Some(Statement::Kill)) = (&function.result, function.body.last()) {
+            let value = Some(function.expressions.append(Expression::ZeroValue(result.ty), Span::UNDEFINED));
+            function.body.push(Statement::Return { value }, Span::UNDEFINED);
+        }
+    }
 }
 
 /// Nothing would bind, set or run these.

@@ -63,7 +63,10 @@ fn bad_keys_are_named_and_nothing_of_their_tick_is_shown() -> Result<()> {
             format!(r#""geometry": {{{triangle}, "indices": [0, 1]}}"#),
             "indices: it has 2 numbers, which is not a multiple of 3",
         ),
-        (format!(r#""geometry": {{{triangle}, "uvs": [0, 1]}}"#), "uvs: it is for 1 vertices, and `positions` has 3"),
+        (
+            format!(r#""geometry": {{{triangle}, "uvs": [0, 1]}}"#),
+            "uvs: it needs one for each of the 3 vertices, and has 1",
+        ),
         (
             format!(r#""geometry": {{{triangle}, "colors": [1, 1, 1, 1]}}"#),
             "colors: it has 4 numbers, and needs 9, or 12",

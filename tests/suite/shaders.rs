@@ -63,6 +63,10 @@ fn a_fault_has_the_users_own_file_line_and_column_under_check() {
         ("fn displace(at: Vertex) -> vec3f {\n  return at.local;\n", "own.wgsl:2:19: the file ends too soon"),
         ("@group(0) @binding(0) var<uniform> a: f32;", "no buffers or textures"),
         ("struct Paint { a: f32 }", "own.wgsl:1:8: redefinition"),
+        (
+            "fn displace(at: Vertex) -> vec3f {\n  var a = at.uv;\n  a = at.local;\n  return at.local;\n}",
+            "have different types",
+        ),
         ("fn other() {}", "own.wgsl: a shader needs a function"),
     ] {
         project.write("own.wgsl", source);

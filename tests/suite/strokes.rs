@@ -37,6 +37,16 @@ fn a_line_keeps_its_width_through_the_near_plane_and_is_hidden_only_by_what_is_i
 }
 
 #[test]
+fn a_wide_line_on_the_ground_is_whole_to_its_near_end() {
+    let camera = "{ camera.ortho_height = 12, position = [0, 4, 8], look_at = [0, 0, 0] }";
+    let line = "{ line = { points = [[0, 0, -4], [0, 0, 4], [5, 0, 4]], color = '#ff0000', width = 60 } }";
+    let [alone, on_ground] =
+        [&[camera, line][..], &[camera, line, "{ mesh = 'plane', material = 'blue', scale = 14 }"]]
+            .map(|nodes| area_of(&darkroom("", nodes).screenshot("scene.toml"), 0));
+    assert!(alone > 8.0 && (alone - on_ground).abs() < 0.02, "{alone} {on_ground}");
+}
+
+#[test]
 fn the_nearer_of_two_lines_covers_the_other_whichever_came_first() {
     let line = |z: f32, y: f32, color: &str| {
         format!("{{ line = {{ points = [-2, {y}, {z}, 2, {y}, {z}], color = '{color}', width = 60 }} }}")

@@ -33,8 +33,7 @@ impl Numbers {
 
     /// As a flat list that is no longer than `most`.
     pub(crate) fn at_most(&self, most: usize) -> Result<&[f32]> {
-        Error::check_count(self.values.len(), most, "numbers")?;
-        self.rows::<1>().map(<[_]>::as_flattened)
+        Error::check_count(self.values.len(), most, "numbers").map(|()| &self.values[..])
     }
 }
 
@@ -184,7 +183,7 @@ impl<'de> Visitor<'de> for ListReader {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
         let (mut values, mut colors, mut width) = (Vec::new(), Vec::new(), None);
-        let expected = if self.takes_colors { "a colour" } else { "a number, or a row of two to four" };
+        let expected = if self.takes_colors { "a colour" } else { "a number, or a list of them" };
         while let Some(item) = list.next_element_seed(Expecting { expected, shortest: 2 })? {
             let before = values.len();
             match item {

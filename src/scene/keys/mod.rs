@@ -15,6 +15,6 @@ pub(crate) use patch::table;
 pub use patch::{KnownKey, Patch, Value};
 pub(crate) use tables::Render;
 pub use tables::{Animation, Camera, Environment, Flipbook, Fog, Light, Material, Node, Spin, Terrain, Water};
-pub(crate) use values::Reference;
 pub use values::{Background, NodeRef, Rotation, Scale, Text, check_range};
+pub(crate) use values::{Reference, numeral};
 pub use wording::in_plain_words;

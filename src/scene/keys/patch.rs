@@ -178,8 +178,16 @@ pub struct KnownKey(pub &'static [&'static str]);
 
 impl KnownKey {
     pub fn find(self, key: &str) -> Result<&'static str> {
-        let mut known = self.0.iter().copied();
-        known.clone().find(|known| *known == key).ok_or_else(|| Error::unknown("key", key, &mut known))
+        let known = self.0.iter().copied();
+        known.clone().find(|known| *known == key).ok_or_else(|| {
+            let unknown = Error::unknown("key", key, known);
+            let is_worth_listing = self.0.len() <= 12 && !unknown.to_string().ends_with('?');
+            if is_worth_listing {
+                unknown.reworded(format!("{unknown}; the keys are {}", self.0.join(", ")))
+            } else {
+                unknown
+            }
+        })
     }
 }
 
@@ -304,6 +312,7 @@ macro_rules! table {
                     type Value = $name;
 
                     fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                        $(write!(f, "a {}, or ", stringify!($short))?;)?
                         write!(f, "a table of {} keys", stringify!($name).to_lowercase())
                     }
 
@@ -312,7 +321,7 @@ macro_rules! table {
                     })?
 
                     $(fn visit_f64<E>(self, number: f64) -> Result<$name, E> {
-                        Ok($name::new().$numeral(number.to_string()))
+                        Ok($name::new().$numeral($crate::scene::keys::numeral(number)))
                     }
 
                     fn visit_i64<E>(self, number: i64) -> Result<$name, E> {

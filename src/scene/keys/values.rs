@@ -270,6 +270,11 @@ impl From<String> for Text {
     }
 }
 
+/// To twelve figures, so that 24 × 1.1 shows as 26.4.
+pub fn numeral(number: f64) -> Text {
+    format!("{number:.11e}").parse().unwrap_or(number).to_string().into()
+}
+
 impl Value for Text {
     fn check(&self) -> Result<()> {
         Error::check_count(self.0.len(), limits::TEXT_BYTES, "bytes")
@@ -297,7 +302,7 @@ impl Visitor<'_> for TextReader {
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Text, E> {
-        Ok(number.to_string().into())
+        Ok(numeral(number))
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<Text, E> {

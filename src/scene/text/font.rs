@@ -9,6 +9,7 @@ use glam::Vec2;
 use harfrust::font::Blob;
 use harfrust::{Buffer, Direction, Script, ShapeOptions, ShapePlan, ShaperFont};
 use skrifa::ScalerFont;
+use unicode_bidi::Level;
 
 use super::Glyph;
 use crate::lock::lock;
@@ -38,6 +39,8 @@ pub struct Shaped {
     pub glyph: Option<Arc<Glyph>>,
     /// The byte at which its characters start.
     pub cluster: usize,
+    /// Odd where it is read from the right (UAX #9).
+    pub level: Level,
     pub advance: f32,
     pub offset: Vec2,
 }
@@ -64,10 +67,11 @@ impl Font {
         FONT.clone()
     }
 
-    /// A paragraph's glyphs in the order that they are read, and whether that is from the right.
-    pub(super) fn shape(&self, text: &str) -> Result<(Vec<Shaped>, bool)> {
+    /// The glyphs of a run of one direction, which starts at byte `start` of its paragraph, in the order that they are read.
+    pub(super) fn shape(&self, text: &str, start: usize, level: Level) -> Result<Vec<Shaped>> {
         let (font, mut buffer) = (self.scaler.font(), Buffer::new());
         buffer.push_str(text);
+        buffer.set_direction(if level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight });
         buffer.guess_segment_properties();
         let (direction, script) = (buffer.direction(), buffer.script());
         let Cache { plans, glyphs } = &mut *lock(&self.cache);
@@ -75,8 +79,7 @@ impl Font {
             plans.entry((direction, script)).or_insert_with(|| ShapePlan::new(font, direction, script, None, &[]));
         harfrust::shape(&ShaperFont::new(font), &mut buffer, ShapeOptions::new().plan(Some(plan)))
             .map_err(|error| Error::caused_by(ErrorKind::File, error))?;
-        let is_from_right = direction == Direction::RightToLeft;
-        if is_from_right {
+        if level.is_rtl() {
             buffer.reverse();
         }
         let em = f32::from(font.units_per_em());
@@ -86,9 +89,15 @@ impl Font {
                 Entry::Vacant(new) => new.insert(Glyph::read(&self.scaler, info.glyph_id)?.map(Arc::new)).clone(),
             };
             let offset = Vec2::new(position.x_offset as f32, -(position.y_offset as f32)) / em;
-            Ok(Shaped { glyph, cluster: info.cluster as usize, advance: position.x_advance as f32 / em, offset })
+            Ok(Shaped {
+                glyph,
+                cluster: start + info.cluster as usize,
+                level,
+                advance: position.x_advance as f32 / em,
+                offset,
+            })
         });
-        Ok((shaped.collect::<Result<_>>()?, is_from_right))
+        shaped.collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
+use unicode_bidi::ParagraphBidiInfo;
 
 use super::font::Shaped;
 use super::{Font, Glyph};
@@ -28,16 +29,19 @@ impl TextLayout {
         let (mut glyphs, mut size, alignment) = (Vec::new(), Vec2::ZERO, alignment(align));
         for paragraph in text.lines() {
             let paragraph = paragraph.replace('\t', "    ").replace(char::is_control, "");
-            let (mut shaped, is_from_right) = font.shape(&paragraph)?;
+            let (mut shaped, mut start) = (Vec::new(), 0);
+            for run in ParagraphBidiInfo::new(&paragraph, None).levels.chunk_by(PartialEq::eq) {
+                shaped.extend(font.shape(&paragraph[start..start + run.len()], start, run[0])?);
+                start += run.len();
+            }
             for line in wrap(&paragraph, &shaped, most_width) {
-                let line = &mut shaped[line];
-                if is_from_right {
-                    line.reverse();
-                }
+                let line = &shaped[line];
+                let from_left =
+                    ParagraphBidiInfo::reorder_visual(&Vec::from_iter(line.iter().map(|glyph| glyph.level)));
                 let width: f32 = line.iter().map(|shaped| shaped.advance).sum();
                 let mut pen = Vec2::new(-alignment * width, size.y + font.ascent);
-                for Shaped { glyph, advance, offset, .. } in line {
-                    glyphs.extend(glyph.take().map(|glyph| (glyph, pen + *offset)));
+                for Shaped { glyph, advance, offset, .. } in from_left.into_iter().map(|index| &line[index]) {
+                    glyphs.extend(glyph.clone().map(|glyph| (glyph, pen + *offset)));
                     pen.x += *advance;
                 }
                 size = Vec2::new(size.x.max(width), size.y + font.line_height);
@@ -117,6 +121,13 @@ mod tests {
         for (align, due) in [(Align::Left, 0.0), (Align::Center, DIGIT), (Align::Right, 2.0 * DIGIT)] {
             assert!((lay_out("1\n111", 9.0, align).glyphs[0].1.x - due).abs() < 1e-5, "{align:?}");
         }
+    }
+
+    #[test]
+    fn hebrew_runs_from_the_right_and_the_digits_in_it_from_the_left() {
+        let glyph = |letter: char| Arc::as_ptr(&lay_out(&letter.to_string(), 9.0, Align::Left).glyphs[0].0);
+        let shown = lay_out("a אב 12 ג", 9.0, Align::Left).glyphs;
+        assert!(shown.iter().map(|(glyph, _)| Arc::as_ptr(glyph)).eq("aג12בא".chars().map(glyph)));
     }
 
     #[test]
