@@ -88,10 +88,26 @@ pub const MODEL_TANGENT_PAIRS: usize = 2_000_000_000;
 pub const ANIMATION_BYTES: usize = 127 << 20;
 /// The same in one model.
 pub const MODEL_ANIMATION_BYTES: usize = 100 << 20;
-/// Bytes in a line of a feed.
+/// Bytes in a line of a feed or of an input file.
 pub const FEED_LINE_BYTES: u64 = 256 << 20;
 /// Bytes of a live feed that may wait for their ticks before its writer is held back.
 pub const LIVE_FEED_BYTES: usize = 64 << 20;
+/// The last tick that an input file may name.
+pub const INPUT_TICKS: u32 = 100_000_000;
+/// Points in one `via`.
+pub const VIA_POINTS: usize = 4096;
+/// Points of `via` that nodes pass in one tick.
+pub const TICK_VIA_POINTS: usize = 4_000_000;
+/// Clips that fade into each other on one model, or on one part of it. The oldest gives way to another.
+pub const CLIP_LAYERS: usize = 256;
+/// Bytes in a save.
+pub const SAVE_BYTES: u64 = 64 << 20;
+/// Tables inside each other in a save.
+pub const SAVE_DEPTH: usize = 100;
+/// Bytes in the name of a save, which with its suffix must fit any file system.
+pub const SAVE_NAME_BYTES: usize = 200;
+/// Files that a script may require.
+pub const SCRIPT_MODULES: usize = 10_000;
 /// Bytes in a script file.
 pub const SCRIPT_BYTES: u64 = 16 << 20;
 /// Bytes that a script's own values take.

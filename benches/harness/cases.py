@@ -7,6 +7,7 @@ from . import probe, scenes
 from .bench import TICK_RATE, Bench, Run
 from .effects import effects
 from .growth import growth
+from .queries import queries
 from .report import Report, cell, ratio
 
 SMALL, MEDIUM, FULL = "320x180", "640x360", "1280x720"
@@ -222,6 +223,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "feed": feed,
     "recolor": recolor,
     "effects": effects,
+    "queries": queries,
     "skim": skim,
     "growth": growth,
     "demo": demo,

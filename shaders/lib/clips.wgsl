@@ -5,7 +5,8 @@
 #import time
 
 struct ClipLayer {
-    // In `store`: four tracks for each node of the model, as offsets from here. NONE is the rest pose.
+    // In `store`: four tracks for each node of the model, as offsets from here. NONE is what lies beneath
+    // its part: the rest pose, or what the model's own clips make of it.
     tracks: u32,
     duration: f32,
     looped: u32,
@@ -17,11 +18,24 @@ struct ClipLayer {
     fade_start: Instant,
     // Negative for a layer that is in full from the start.
     fade: f32,
+    // The first and the end of the ranks of the nodes that it plays on.
+    first_rank: u32,
+    end_rank: u32,
+    starts_part: u32,
 }
 
 struct ClipPlayer {
+    first_layer: u32,
     layer_count: u32,
-    layers: array<ClipLayer, CLIP_LAYERS>,
+    // In `store`: each node's place in a walk of its model, in which a subtree is one stretch.
+    ranks: u32,
+}
+
+var<storage> players: array<ClipPlayer>;
+var<storage> layers: array<ClipLayer>;
+
+fn covers(layer: ClipLayer, rank: u32) -> bool {
+    return rank >= layer.first_rank && rank < layer.end_rank;
 }
 
 fn slerp(start: vec4f, end: vec4f, t: f32) -> vec4f {
@@ -46,9 +60,6 @@ fn seconds_into_clip(layer: ClipLayer, now: Instant) -> f32 {
 // Four numbers of a property from number `first` on, by appendix C of the glTF 2.0 specification.
 // A track is its key count, easing and width, then the times, then the values.
 fn sample_clip(layer: ClipLayer, node: u32, property: u32, first: u32, time: f32, rest: vec4f) -> vec4f {
-    if layer.tracks == NONE {
-        return rest;
-    }
     let offset = store[layer.tracks + 4u * node + property];
     if offset == NONE {
         return rest;

@@ -3,10 +3,12 @@
 #import clips
 #import math
 #import nodes
+#import store
 #import time
 
 override has_players = true;
 override has_billboards = true;
+override has_waypoints = true;
 
 struct Resolve {
     camera_rotation: vec4f,
@@ -39,7 +41,7 @@ struct Pose {
 var<uniform> resolve: Resolve;
 var<storage> nodes: array<NodeRow>;
 var<storage> movements: array<Movement>;
-var<storage> players: array<ClipPlayer>;
+var<storage> waypoints: array<vec4f>;
 var<storage, read_write> transforms: array<Transform>;
 
 fn vector(packed: array<f32, 3>) -> vec3f {
@@ -71,6 +73,23 @@ fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
     );
 }
 
+// Each waypoint has in w the share of the tick at which it is reached.
+fn along(first: u32, end: u32, t: f32) -> vec3f {
+    var low = first + 1u;
+    var high = end - 1u;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if waypoints[middle].w <= t {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    let before = waypoints[low - 1u];
+    let way = waypoints[low] - before;
+    return before.xyz + way.xyz * saturate((t - before.w) / max(way.w, 1e-20));
+}
+
 fn moved(movement: Movement) -> Pose {
     let end = unpack(movement.end);
     if movement.tick != resolve.approaching_tick {
@@ -79,20 +98,36 @@ fn moved(movement: Movement) -> Pose {
     let t = resolve.blend;
     let turn = vector(movement.turn);
     let pose = mix_poses(unpack(movement.start), Pose(end.position, turned(end.rotation, -turn), end.scale), t);
-    let bend = vector(movement.bend) * (0.5 * t * (t - 1.0));
-    return Pose(pose.position + bend, normalize(turned(pose.rotation, turn * t)), pose.scale);
+    let bend = vector(movement.bend);
+    var position = pose.position + bend * (0.5 * t * (t - 1.0));
+    if has_waypoints && bend.x == HAS_WAYPOINTS {
+        position = along(u32(bend.y), u32(bend.z), t);
+    }
+    return Pose(position, normalize(turned(pose.rotation, turn * t)), pose.scale);
 }
 
 fn animated(node: NodeRow, rest: Pose) -> Pose {
+    let player = players[node.player];
+    let rank = store[player.ranks + node.index_in_model];
     var pose = rest;
-    for (var i = 0u; i < players[node.player].layer_count; i++) {
-        let layer = players[node.player].layers[i];
-        let time = seconds_into_clip(layer, resolve.now);
-        let sampled = Pose(
-            sample_clip(layer, node.index_in_model, POSITION, 0u, time, vec4(rest.position, 0.0)).xyz,
-            sample_clip(layer, node.index_in_model, ROTATION, 0u, time, rest.rotation),
-            sample_clip(layer, node.index_in_model, SCALE, 0u, time, vec4(rest.scale, 0.0)).xyz,
-        );
+    var beneath = rest;
+    for (var i = 0u; i < player.layer_count; i++) {
+        let layer = layers[player.first_layer + i];
+        if !covers(layer, rank) {
+            continue;
+        }
+        if layer.starts_part != 0u {
+            beneath = pose;
+        }
+        var sampled = beneath;
+        if layer.tracks != NONE {
+            let time = seconds_into_clip(layer, resolve.now);
+            sampled = Pose(
+                sample_clip(layer, node.index_in_model, POSITION, 0u, time, vec4(rest.position, 0.0)).xyz,
+                sample_clip(layer, node.index_in_model, ROTATION, 0u, time, rest.rotation),
+                sample_clip(layer, node.index_in_model, SCALE, 0u, time, vec4(rest.scale, 0.0)).xyz,
+            );
+        }
         pose = mix_poses(pose, sampled, layer_weight(layer, resolve.now));
     }
     return pose;

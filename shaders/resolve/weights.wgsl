@@ -1,6 +1,7 @@
 // Each morph weight of each morphing copy.
 
 #import clips
+#import store
 #import time
 
 struct Weighing {
@@ -17,7 +18,6 @@ struct WeightSource {
 
 var<uniform> weighing: Weighing;
 var<storage> sources: array<WeightSource>;
-var<storage> players: array<ClipPlayer>;
 var<storage, read_write> weights: array<f32>;
 
 @compute @workgroup_size(WORKGROUP)
@@ -27,10 +27,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let source = sources[id.x];
     var weight = source.rest;
+    var beneath = source.rest;
     for (var i = 0u; source.player != NONE && i < players[source.player].layer_count; i++) {
-        let layer = players[source.player].layers[i];
-        let time = seconds_into_clip(layer, weighing.now);
-        let sampled = sample_clip(layer, source.index_in_model, WEIGHTS, source.morph, time, vec4(source.rest)).x;
+        let player = players[source.player];
+        let layer = layers[player.first_layer + i];
+        if !covers(layer, store[player.ranks + source.index_in_model]) {
+            continue;
+        }
+        beneath = select(beneath, weight, layer.starts_part != 0u);
+        var sampled = beneath;
+        if layer.tracks != NONE {
+            let time = seconds_into_clip(layer, weighing.now);
+            sampled = sample_clip(layer, source.index_in_model, WEIGHTS, source.morph, time, vec4(source.rest)).x;
+        }
         weight = mix(weight, sampled, layer_weight(layer, weighing.now));
     }
     weights[id.x] = weight;

@@ -7,14 +7,13 @@ use crate::load::has_extension;
 use crate::logic::Sources;
 use crate::render::Show;
 use crate::scene::keys::{Render, Tonemap};
-use crate::scene::{CameraOverride, Quality, Settings};
+use crate::scene::{Quality, Settings};
 
 #[derive(Clone, Debug)]
 pub struct Options {
     pub mode: Mode,
     pub sources: Sources,
     pub pace: Pace,
-    pub camera: CameraOverride,
     pub picture: PictureOptions,
     pub size: [u32; 2],
     pub stats: Option<PathBuf>,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::ticker::{Ending, Report, SharedLogic, Ticker};
 use super::{Interpolation, PictureOptions, Stats, interrupt};
 use crate::Result;
-use crate::load::Files;
+use crate::load::{Files, WindowKeys};
 use crate::logic::{Arrivals, Sources};
 use crate::render::{Frame, Shot};
 use crate::scene::keys::Render;
@@ -25,6 +25,11 @@ pub struct Run {
     pub feed_length: Option<Duration>,
     /// Whether there will be no more ticks.
     pub ended: bool,
+    /// Whether logic has made the newest tick the last.
+    pub has_quit: bool,
+    pub window: WindowKeys,
+    /// Whether there is a script, Rust logic or `--input-out`.
+    pub reads_input: bool,
     assigned_render: Render,
 }
 
@@ -41,12 +46,15 @@ impl Run {
             arrivals: None,
             feed_length: None,
             ended: false,
+            has_quit: false,
+            window: WindowKeys::default(),
+            reads_input: false,
         })
     }
 
-    /// Whether the ticks so far reach `time`.
+    /// Whether the ticks so far reach `time`, or are all that logic wanted.
     pub fn covers(&self, time: Duration) -> bool {
-        self.playback.newest_tick().is_some() && self.playback.horizon() >= time
+        self.playback.newest_tick().is_some() && (self.playback.horizon() >= time || (self.has_quit && self.ended))
     }
 
     /// Waits until the ticks reach `time` or end, and goes there. Gives the time spent waiting.
@@ -74,12 +82,16 @@ impl Run {
     fn receive(&mut self, reports: Vec<Report>, mut each: impl FnMut(Duration, Duration)) -> Result<()> {
         for report in reports {
             match report {
-                Report::Loaded { tick_rate, arrivals } => (self.tick_rate, self.arrivals) = (tick_rate, arrivals),
+                Report::Loaded { tick_rate, arrivals, window, reads_input } => {
+                    (self.tick_rate, self.arrivals, self.window, self.reads_input) =
+                        (tick_rate, arrivals, window, reads_input);
+                }
                 Report::FeedLength(length) => self.feed_length = Some(length),
                 Report::Tick { changes, cost } => {
                     if changes.tick > 0 {
                         each(changes.time, cost);
                     }
+                    self.has_quit = changes.summary.has_quit;
                     self.playback.push(*changes)?;
                 }
                 Report::Ended(outcome) => {
@@ -107,6 +119,6 @@ impl Run {
             Interpolation::Compare => (shot(playback.moment()), Some(shot(playback.reached()))),
         };
         let settings = picture.settings(preset, &playback.render, &self.assigned_render);
-        Frame { size, shot, left, settings, show: picture.show }
+        Frame { size, shot, left, selection: None, settings, show: picture.show }
     }
 }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::load::Files;
+use crate::load::{Files, WindowKeys};
 use crate::lock::lock;
 use crate::logic::{Arrivals, Input, Logic, Simulation, Sources};
 use crate::scene::{Changes, World};
@@ -23,8 +23,10 @@ pub enum Report {
         tick_rate: f64,
         /// Of a live feed.
         arrivals: Option<Arrivals>,
+        window: WindowKeys,
+        reads_input: bool,
     },
-    /// The time of a feed's last tick: in advance where it is wanted and can be told, or else when it has ended.
+    /// The time of the last tick of an input file, or else of a feed: in advance where it is wanted and can be told, or else when it has ended.
     FeedLength(Duration),
     Tick {
         changes: Box<Changes>,
@@ -37,7 +39,7 @@ pub enum Report {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Never,
-    /// After the feed's last line, or after tick 0 if there is no feed.
+    /// After the last line of the input file or else the feed, or after tick 0 if there is neither.
     WithFeed,
 }
 
@@ -147,38 +149,52 @@ impl Shared {
         let mut simulation = Simulation::load(sources, files)?;
         let mut logic = UntilStopped(self);
         let changes = simulation.tick_with(&Input::new(), &mut logic)?;
-        let (cadence, feed) = (simulation.cadence(), simulation.feed());
-        let arrivals = feed.as_ref().and_then(|feed| feed.arrivals.clone());
-        self.report(Report::Loaded { tick_rate: cadence.rate(), arrivals });
-        if let (Ending::WithFeed, Some(feed)) = (ending, feed)
-            && let Ok(Some(ticks)) = feed.ticks()
+        let (cadence, last_input) = (simulation.cadence(), simulation.last_input_tick());
+        let (window, reads_input) = (simulation.window(), simulation.reads_input() || self.logic.is_some());
+        let arrivals = simulation.feed().and_then(|feed| feed.arrivals.clone());
+        self.report(Report::Loaded { tick_rate: cadence.rate(), arrivals, window, reads_input });
+        if ending == Ending::WithFeed
+            && let Some(ticks) = last_input.or_else(|| simulation.feed()?.ticks().ok()?)
         {
             self.report(Report::FeedLength(cadence.time_of(ticks)));
         }
         self.report(Report::Tick { changes: changes.into(), cost: Duration::ZERO });
 
         let mut has_lines = simulation.feed().is_some();
-        while self.await_request() {
-            // Waiting for the line is no part of the tick's cost, and input that comes meanwhile is in time.
+        while !simulation.has_quit() {
+            if !self.await_request() {
+                return Ok(());
+            }
+            if ending == Ending::WithFeed && last_input == Some(simulation.world().tick()) {
+                break;
+            }
+            // A server's time is the tick's own. Any other wait for a line is no part of its cost, and input that
+            // comes meanwhile is in time.
+            let asked = simulation.has_server().then(Instant::now);
+            if asked.is_some() {
+                simulation.send_input(&self.take_input())?;
+            }
             let fed = simulation.feed().map_or(Ok(false), |feed| feed.has_next())?;
-            if !fed && ending == Ending::WithFeed {
-                return simulation.finish();
+            if !fed && ending == Ending::WithFeed && last_input.is_none() {
+                break;
             }
             if std::mem::replace(&mut has_lines, fed) && !fed {
                 let length = lock(&self.state).made;
                 self.report(Report::FeedLength(length));
             }
-            let mut state = lock(&self.state);
-            if let Some(rate) = state.new_rate.take() {
+            if let Some(rate) = lock(&self.state).new_rate.take() {
                 simulation.set_tick_rate(rate);
             }
-            let input = state.input.take();
-            drop(state);
-            let start = Instant::now();
+            let (input, start) =
+                asked.map_or_else(|| (self.take_input(), Instant::now()), |asked| (Input::new(), asked));
             let changes = simulation.tick_with(&input, &mut logic)?;
             self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
         }
-        Ok(())
+        simulation.finish()
+    }
+
+    fn take_input(&self) -> Input {
+        lock(&self.state).input.take()
     }
 
     /// False once stopped.

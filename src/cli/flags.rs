@@ -10,7 +10,7 @@ use super::values::{one_of, point, size, within};
 use crate::app::{Capture, Format, Interpolation, Length, Mode, Options, Pace, PictureOptions, Target, WindowOptions};
 use crate::limits::{EXPOSURE, FOV, FPS, GIF_FPS, SECONDS, SPEED, TICK_RATE};
 use crate::load::has_extension;
-use crate::logic::Sources;
+use crate::logic::{DEFAULT_SIZE, Sources, is_piped};
 use crate::render::Show;
 use crate::scene::keys::{Background, Tonemap};
 use crate::scene::{CameraOverride, Quality};
@@ -63,7 +63,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Time", value_name = "SECONDS", default_value = "0")]
     #[arg(value_parser = within(0.0..=SECONDS))]
     at: f64,
-    /// How long to record, or to keep the window open [default: a recording goes to its feed's last tick]
+    /// How long to record, or to keep the window open [default: a recording goes to its input's or feed's last tick]
     #[arg(long, help_heading = "Time", value_name = "SECONDS", value_parser = within(0.0..=SECONDS))]
     duration: Option<f64>,
     /// A capture's frame rate, or a window's cap [default: 60, a GIF 25, no cap]
@@ -131,6 +131,15 @@ pub struct Flags {
     /// The feed's writer keeps its own clock, and the picture follows it
     #[arg(long, help_heading = "Logic", conflicts_with_all = ["screenshot", "record", "headless", "check"])]
     live: bool,
+    /// Play this file of input in place of the keyboard and mouse
+    #[arg(long, help_heading = "Logic", value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// Write each tick's input as a line of JSON; `-` is standard output
+    #[arg(long, help_heading = "Logic", value_name = "FILE")]
+    input_out: Option<PathBuf>,
+    /// Where logic saves and loads [default: `saves` beside the scene]
+    #[arg(long, help_heading = "Logic", value_name = "FOLDER")]
+    saves: Option<PathBuf>,
     /// Seeds a script's math.random
     #[arg(long, help_heading = "Logic", value_name = "N", default_value = "0")]
     seed: u64,
@@ -180,13 +189,26 @@ impl Flags {
             script: self.script,
             feed: self.feed,
             live: self.live,
+            input: self.input,
+            input_out: self.input_out,
+            saves: self.saves,
             seed: self.seed,
             tick_rate: self.tick_rate.or(self.tick_ms.map(|milliseconds| 1e3 / milliseconds)),
             camera: self.camera,
+            camera_override: CameraOverride { eye: self.eye, target: self.target, fov: self.fov },
+            size: self.size,
             environment: self.environment,
             background: self.background,
             assignments: self.set,
         };
+        if let Some(written) =
+            sources.input_out.as_ref().filter(|path| !is_piped(path)).and_then(|path| path.canonicalize().ok())
+        {
+            let read = [&sources.input, &sources.feed, &sources.script, &sources.file];
+            if read.into_iter().flatten().any(|path| path.canonicalize().is_ok_and(|path| path == written)) {
+                return Err(usage("--input-out would write over a file that this run reads; name another"));
+            }
+        }
         if sources.animation.is_some() && !sources.is_model() {
             log::warn!("--animation does nothing without a model as FILE; in a scene, give the node an `animation`");
         }
@@ -201,7 +223,6 @@ impl Flags {
             mode,
             sources,
             pace: Pace { at: self.at, speed: self.speed, max_stall: nearest(self.max_stall) },
-            camera: CameraOverride { eye: self.eye, target: self.target, fov: self.fov },
             picture: PictureOptions {
                 interpolation: self.interpolation,
                 show: self.show,
@@ -209,7 +230,7 @@ impl Flags {
                 tonemap,
                 exposure,
             },
-            size: self.size.unwrap_or([1280, 720]),
+            size: self.size.unwrap_or(DEFAULT_SIZE),
             stats: self.stats,
         })
     }
@@ -254,13 +275,18 @@ impl Flags {
         {
             log::warn!("--record writes a .gif or an .mp4, so {path:?} will be a folder of PNGs");
         }
+        let has_lines = self.feed.is_some() || self.input.is_some();
         let length = match (&self.frame_times, self.duration.map(|seconds| (seconds * fps).round() as u64)) {
             (Some(path), _) => Length::Listed(path.clone()),
             (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
             (_, Some(frames)) => Length::Frames(frames),
-            _ if self.feed.is_some() && self.speed > 0.0 => Length::OfFeed,
-            _ if self.feed.is_some() => return Err(usage("at --speed 0 a feed never ends; give a --duration")),
-            _ => return Err(usage("a recording needs a length: give --duration, --frame-times or a --feed")),
+            _ if has_lines && self.speed > 0.0 => Length::OfFeed,
+            _ if has_lines => return Err(usage("at --speed 0 a feed never ends; give a --duration")),
+            _ => {
+                return Err(usage(
+                    "a recording needs a length: give --duration, --frame-times, an --input or a --feed",
+                ));
+            }
         };
         Ok(Capture { target, fps, length })
     }

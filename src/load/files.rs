@@ -61,6 +61,11 @@ impl Files {
         String::from_utf8(bytes).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))
     }
 
+    /// Whether there is a regular file there. One that comes later counts as a change.
+    pub fn exists(&self, path: &Path) -> bool {
+        self.bytes(path, 0).map_or_else(|error| error.kind() == ErrorKind::Limit, |_| true)
+    }
+
     /// One name for all the ways to spell a file's path. A link keeps its own name, since what a model
     /// refers to lies beside the link.
     pub fn identity(&self, path: &Path) -> PathBuf {
@@ -105,7 +110,7 @@ pub(super) fn utf8(bytes: &[u8]) -> Result<&str> {
 }
 
 /// The path without its `.` and `..`, as far as its text alone tells.
-pub(super) fn plain(path: &Path) -> PathBuf {
+pub fn plain(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {

@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::cache::Cache;
 use super::files::plain;
 use super::memory::{ByteSize, Measured, MemoryBudget};
-use super::{Files, geometry, gltf, images, shader, shapes, terrain};
+use super::{Files, geometry, gltf, images, saves, shader, shapes, terrain};
 use crate::scene::keys::{Geometry, Shape};
 use crate::scene::{
     AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief,
@@ -24,6 +24,8 @@ type Measure<T> = fn(&Files, &Path, usize) -> Result<Measured<T>>;
 
 pub struct Library {
     files: Files,
+    /// The folder of saves.
+    pub saves: PathBuf,
     memory: MemoryBudget,
     /// Of each kind, what nothing uses is kept up to about this many bytes, so that swapping between a few reads no file.
     idle_bytes: usize,
@@ -56,6 +58,7 @@ impl Library {
     pub fn new(files: Files) -> Self {
         Self {
             files,
+            saves: "saves".into(),
             memory: MemoryBudget::new(limits::ASSET_BYTES),
             idle_bytes: 128 << 20,
             admitted_bytes: 0,
@@ -228,6 +231,14 @@ impl Assets for Library {
         let ground = self.memory.admit(ground, bytes);
         self.grounds.insert(key, Arc::downgrade(&ground));
         Ok(ground)
+    }
+
+    fn write_save(&mut self, name: &str, json: &[u8]) -> Result<()> {
+        saves::write(&self.saves, name, json)
+    }
+
+    fn read_save(&self, name: &str) -> Result<Option<(PathBuf, String)>> {
+        saves::read(&self.saves, name)
     }
 
     fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>) {

@@ -8,11 +8,12 @@ mod gltf;
 mod images;
 mod library;
 mod memory;
+mod saves;
 mod scene_file;
 mod shader;
 mod shapes;
 mod terrain;
 
-pub use files::{Files, Stamp, has_extension};
+pub use files::{Files, Stamp, has_extension, plain};
 pub use library::Library;
-pub use scene_file::SceneFile;
+pub use scene_file::{SceneFile, WindowKeys};

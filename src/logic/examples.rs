@@ -10,6 +10,7 @@ use super::{Button, Click, Input, demo};
 use crate::Result;
 use crate::load::Files;
 use crate::scene::NodeState;
+use crate::scene::Posed;
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -28,7 +29,7 @@ fn listings(page: &str, languages: &[&str]) -> Vec<String> {
 
 fn click(button: Button, position: [f32; 3]) -> Input {
     let mut queue = Input::default();
-    queue.click(Click { button, node: None, position: Some(position.into()) });
+    queue.click(Click::new(button, None, Some(position.into())));
     queue.take()
 }
 
@@ -93,7 +94,7 @@ fn play_the_game(mut run: Harness) -> Result<()> {
     run.play(&click(Button::Right, [4.0, 0.0, -4.0]))?.show(6.5)?;
     let t = 2.5 / 4.0;
     let due = Vec3::new(2.0, 0.8, 0.0).lerp(Vec3::new(4.0, 0.0, -4.0), t) + Vec3::Y * 10.0 * t * (1.0 - t);
-    let is_ball = |node: &NodeState| run.playback.local_pose(node, run.moment).position.distance(due) < 1e-3;
+    let is_ball = |node: &NodeState| run.playback.at(run.moment, None).local_pose(node).position.distance(due) < 1e-3;
     assert!(run.playback.nodes.iter().flatten().any(is_ball), "no ball is on the parabola");
     assert_eq!(run.show(8.0)?.playback.node_count(), nodes - 2, "the ball takes a coin with it");
     Ok(())

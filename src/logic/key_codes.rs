@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::{Error, Result};
 
-/// The `code` values of W3C UI Events, apart from those that are lettered or numbered.
+/// The `code` values of W3C UI Events, apart from those that are lettered or numbered, and the mouse's buttons.
 const NAMED: &str = "
     Backquote Backslash BracketLeft BracketRight Comma Equal IntlBackslash IntlRo IntlYen Minus Period Quote Semicolon
     Slash AltLeft AltRight Backspace CapsLock ContextMenu ControlLeft ControlRight Enter MetaLeft MetaRight ShiftLeft
@@ -16,7 +16,8 @@ const NAMED: &str = "
     Escape Fn FnLock PrintScreen ScrollLock Pause BrowserBack BrowserFavorites BrowserForward BrowserHome BrowserRefresh
     BrowserSearch BrowserStop Eject LaunchApp1 LaunchApp2 LaunchMail MediaPlayPause MediaSelect MediaStop MediaTrackNext
     MediaTrackPrevious Power Sleep AudioVolumeDown AudioVolumeMute AudioVolumeUp WakeUp Hyper Super Turbo Abort Resume
-    Suspend Again Copy Cut Find Open Paste Props Select Undo Hiragana Katakana";
+    Suspend Again Copy Cut Find Open Paste Props Select Undo Hiragana Katakana
+    MouseLeft MouseRight MouseMiddle";
 
 static CODES: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     let letters = ('A'..='Z').map(|letter| format!("Key{letter}"));

@@ -9,6 +9,7 @@ mod feed;
 #[cfg(test)]
 mod harness;
 mod input;
+mod json;
 mod key_codes;
 mod rust;
 #[cfg_attr(not(feature = "script"), path = "no_script.rs")]
@@ -17,8 +18,8 @@ mod simulation;
 mod sources;
 
 pub use feed::{Arrivals, Feed, is_piped};
-pub use input::{Button, Click, Input};
+pub use input::{Button, Click, Drag, Input};
 pub use rust::Logic;
 use script::Script;
 pub use simulation::Simulation;
-pub use sources::Sources;
+pub use sources::{DEFAULT_SIZE, Sources};

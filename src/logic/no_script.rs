@@ -18,7 +18,7 @@ impl Script {
         Err(Error::new(ErrorKind::Logic, cause).at(path.display()))
     }
 
-    pub(super) fn init(&mut self, _: &mut World) -> Result<()> {
+    pub(super) fn init(&mut self, _: &mut World, _: &Input) -> Result<()> {
         match self.1 {}
     }
 

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{Feed, Input, Logic, Script, Sources};
-use crate::load::{Files, Library};
+use super::input::{InputWriter, Replay, TickCamera};
+use super::{DEFAULT_SIZE, Feed, Input, Logic, Script, Sources};
+use crate::load::{Files, Library, WindowKeys};
 use crate::scene::keys::{Render, check_range};
-use crate::scene::{Changes, World};
+use crate::scene::{Changes, Orbit, World, aspect_of};
 use crate::time::Cadence;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -37,7 +38,12 @@ pub struct Simulation {
     script: Option<Script>,
     /// The scene file's keys, until tick 0 takes them.
     render: Option<Render>,
-    is_model: bool,
+    window: WindowKeys,
+    tick_camera: TickCamera,
+    replay: Option<Replay>,
+    writer: Option<InputWriter>,
+    /// The next tick's, once it has been settled and written.
+    input: Option<Input>,
     /// What `--camera` names, until it is found.
     camera: Option<String>,
 }
@@ -64,6 +70,7 @@ impl Simulation {
 
     pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
         let mut library = Library::new(files.clone());
+        library.saves = sources.saves_folder();
         let mut scene = sources.read_scene(files, &mut library)?;
         let render = Some(scene.render());
         sources.override_keys(&mut scene)?;
@@ -71,18 +78,40 @@ impl Simulation {
         let cadence = Cadence::new(sources.tick_rate.or(scene.tick_rate()).unwrap_or(DEFAULT_TICK_RATE));
         let script = sources.script.clone().or(scene.script());
         let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
-        let open_feed = |path: &Path| if sources.live { Feed::open(path)?.live() } else { Feed::open(path) };
-        let feed = sources.feed.as_deref().map(open_feed).transpose()?;
+        let replay = sources.input.as_deref().map(Replay::open).transpose()?;
+        let writer = sources.input_out.as_deref().map(InputWriter::new);
+        let feed = sources.feed.as_deref().map(|path| Feed::open(path, writer.is_some())).transpose()?;
+        let feed = if sources.live { feed.map(Feed::live).transpose()? } else { feed };
+        let tick_camera = TickCamera::new(sources.camera_override, aspect_of(sources.size.unwrap_or(DEFAULT_SIZE)));
         let mut world = World::new(Box::new(library));
         world.set_dt(cadence.dt());
+        world.set_is_model(sources.is_model());
+        let (window, camera, state) = (scene.window(), sources.camera.clone(), State::Loaded);
         scene.populate(&mut world)?;
-        let (is_model, camera) = (sources.is_model(), sources.camera.clone());
-        Ok(Self { world, cadence, state: State::Loaded, feed, script, render, is_model, camera })
+        Ok(Self {
+            world,
+            cadence,
+            state,
+            feed,
+            script,
+            render,
+            window,
+            tick_camera,
+            replay,
+            writer,
+            input: None,
+            camera,
+        })
     }
 
     /// The world as the last tick left it.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// Whether logic has called [`World::quit`], so that no tick may follow.
+    pub fn has_quit(&self) -> bool {
+        self.world.summary().has_quit
     }
 
     /// Makes the next tick. The first call makes tick 0, which is the scene as loaded and reads no input.
@@ -93,9 +122,17 @@ impl Simulation {
 
     /// As [`tick`](Self::tick), and runs `logic` last in it: its `init` in tick 0, and its `tick` in any other.
     pub fn tick_with(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
+        let mut hovered = None;
         match std::mem::replace(&mut self.state, State::Failed) {
             State::Loaded => self.run_init(logic)?,
-            State::Running => self.run_tick(input, logic)?,
+            State::Running if self.has_quit() => {
+                return Err(Error::new(ErrorKind::Logic, "logic has quit, so no other tick can follow"));
+            }
+            State::Running => {
+                let input = self.input.take().map_or_else(|| self.settle(input), Ok)?;
+                hovered = input.pointer().and_then(|pointer| pointer.node);
+                self.run_tick(&input, logic)?;
+            }
             State::Failed => {
                 return Err(Error::new(ErrorKind::Logic, "an earlier tick failed, so no other can follow"));
             }
@@ -103,8 +140,34 @@ impl Simulation {
         self.cut_to_named_camera()?;
         self.state = State::Running;
         let mut changes = self.world.finish_tick();
-        (changes.render, changes.summary.is_model) = (self.render.take(), self.is_model);
+        changes.render = self.render.take();
+        changes.replayed = self.replay.as_mut().map(|replay| replay.shown(hovered, &self.world, &mut self.tick_camera));
         Ok(changes)
+    }
+
+    /// Whether the feed's next line may be an answer to the next tick's input.
+    pub(crate) fn has_server(&self) -> bool {
+        self.writer.is_some() && self.feed.as_ref().is_some_and(Feed::is_piped)
+    }
+
+    /// Gives the next tick its input ahead of time, which writes it out.
+    pub(crate) fn send_input(&mut self, input: &Input) -> Result<()> {
+        self.input = Some(self.settle(input)?);
+        Ok(())
+    }
+
+    /// Whether anything but Rust logic looks at input.
+    pub(crate) fn reads_input(&self) -> bool {
+        self.script.is_some() || self.writer.is_some()
+    }
+
+    /// Of an input file.
+    pub(crate) fn last_input_tick(&self) -> Option<u64> {
+        self.replay.as_ref().map(|replay| replay.last_tick)
+    }
+
+    pub(crate) fn window(&self) -> WindowKeys {
+        self.window.clone()
     }
 
     pub(crate) fn cadence(&self) -> Cadence {
@@ -127,10 +190,26 @@ impl Simulation {
 
     fn run_init(&mut self, logic: &mut (impl Logic + ?Sized)) -> Result<()> {
         if let Some(script) = &mut self.script {
-            script.init(&mut self.world)?;
+            let mut input = Input::new();
+            input.look(self.tick_camera.view(&self.world, Orbit::default()));
+            script.init(&mut self.world, &input)?;
         }
         self.world.set_folder(Path::new(""));
-        logic.init(&mut self.world)
+        logic.init(&mut self.world)?;
+        self.writer.as_mut().map_or(Ok(()), InputWriter::begin)
+    }
+
+    /// What the next tick reads: a file's line in place of what was given, and always with a view.
+    fn settle(&mut self, given: &Input) -> Result<Input> {
+        let mut input = match &mut self.replay {
+            Some(replay) => replay.next(&self.world, &mut self.tick_camera)?,
+            None => given.within(&self.world),
+        };
+        if input.view().is_none() {
+            input.look(self.tick_camera.view(&self.world, Orbit::default()));
+        }
+        self.writer.as_mut().map_or(Ok(()), |writer| writer.write(&input, &self.world))?;
+        Ok(input)
     }
 
     /// It waits for the feed's line.
@@ -154,7 +233,7 @@ impl Simulation {
         let is_to_come = |name: &str| self.feed.is_some() && !self.world.has_drawn() && self.world.find(name).is_none();
         let Some(name) = self.camera.take_if(|name| !is_to_come(name)) else { return Ok(()) };
         let in_model = format!("model/{name}");
-        let name = if self.is_model && self.world.find(&in_model).is_some() { in_model } else { name };
+        let name = if self.world.summary().is_model && self.world.find(&in_model).is_some() { in_model } else { name };
         self.world.cut_to(name).map_err(|error| error.at("--camera"))
     }
 }

@@ -1,11 +1,14 @@
 //! What a simulation is made from: its files, and the flags that override them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::demo;
 use crate::load::{Files, Library, SceneFile, has_extension};
+use crate::scene::CameraOverride;
 use crate::scene::keys::{Background, Environment, Patch, Render};
 use crate::{Error, ErrorKind, Result};
+
+pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -14,9 +17,15 @@ pub struct Sources {
     pub script: Option<PathBuf>,
     pub feed: Option<PathBuf>,
     pub live: bool,
+    pub input: Option<PathBuf>,
+    pub input_out: Option<PathBuf>,
+    pub saves: Option<PathBuf>,
     pub seed: u64,
     pub tick_rate: Option<f64>,
     pub camera: Option<String>,
+    /// With `size`, it makes the view that logic reads without a window.
+    pub camera_override: CameraOverride,
+    pub size: Option<[u32; 2]>,
     pub environment: Option<PathBuf>,
     pub background: Option<Background>,
     /// Each `KEY=VALUE` of `--set`.
@@ -41,6 +50,11 @@ impl Sources {
         let mut assigned = SceneFile::default();
         self.assignments.iter().try_for_each(|assignment| assigned.set(assignment))?;
         Ok(assigned.render())
+    }
+
+    pub(super) fn saves_folder(&self) -> PathBuf {
+        let beside = self.file.as_deref().or(self.script.as_deref()).and_then(Path::parent);
+        self.saves.clone().unwrap_or_else(|| beside.unwrap_or(Path::new("")).join("saves"))
     }
 
     pub(super) fn read_scene(&self, files: &Files, library: &mut Library) -> Result<SceneFile> {

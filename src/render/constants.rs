@@ -41,7 +41,7 @@ constants! {
     /// Ancestors that a round of composing takes in. Each round multiplies the depth covered by one more than this.
     HOPS: u32 = 4;
 
-    CLIP_LAYERS: usize = scene::LAYERS;
+    HAS_WAYPOINTS: f32 = scene::HAS_WAYPOINTS;
     POSITION: u32 = Property::Position as u32;
     ROTATION: u32 = Property::Rotation as u32;
     SCALE: u32 = Property::Scale as u32;

@@ -1,7 +1,7 @@
 //! What a renderer is asked to draw.
 
 use crate::limits::TEXTURE_SIDE;
-use crate::scene::{CameraControl, Moment, Playback, Quality, Settings, Viewpoint};
+use crate::scene::{CameraControl, Moment, Playback, Quality, Rect, Settings, Viewpoint};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
@@ -9,6 +9,8 @@ pub struct Frame {
     pub shot: Shot,
     /// Replaces the left half of the picture, and has the halves labelled "off" and "on".
     pub left: Option<Shot>,
+    /// A selection box, in points.
+    pub selection: Option<Rect>,
     pub settings: Settings,
     pub show: Show,
 }
@@ -19,7 +21,7 @@ impl Frame {
         let moment = playback.moment();
         let shot = Shot { moment, viewpoint: CameraControl::default().viewpoint(playback, moment, size) };
         let settings = Settings::default().with_quality(quality).with_keys(&playback.render);
-        Self { size, shot, left: None, settings, show: Show::Final }
+        Self { size, shot, left: None, selection: None, settings, show: Show::Final }
     }
 
     /// A window can be dragged to any size, and had better lose samples than its picture.

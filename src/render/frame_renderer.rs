@@ -238,7 +238,8 @@ impl FrameRenderer {
         }
         cx.commands.begin_stage("overlay");
         for (shot, columns) in shots.filter(|_| frame.show == Show::Final) {
-            let overlay = Overlay::new(playback, shot, frame.size);
+            let scene = playback.at(shot.moment, Some(&shot.viewpoint));
+            let overlay = Overlay::new(&scene, playback.hovered(), frame);
             passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
         }
         if frame.left.is_some() {

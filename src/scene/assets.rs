@@ -1,4 +1,4 @@
-//! What the world asks for when a key names a file or a shape.
+//! What the world asks for when a key names a file or a shape, and when logic saves or loads.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -35,6 +35,9 @@ pub trait Assets: Send {
     /// Refuses files that are about to be used together and cannot all fit, before any image is decoded.
     /// Other faults are left for whatever loads each file.
     fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()>;
+    fn write_save(&mut self, name: &str, json: &[u8]) -> Result<()>;
+    /// The file's path and its text, if there is one.
+    fn read_save(&self, name: &str) -> Result<Option<(PathBuf, String)>>;
     /// From now on `path` names these bytes, and no file on the disk.
     fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>);
     fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()>;

@@ -1,24 +1,37 @@
 //! Where the picture is taken from: a camera node, flags or automatic framing, and the mouse on top.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
-use super::{CameraPose, Lens, Moment, Playback, Sphere, Viewpoint, facing};
+use super::keys::{Value, check_range};
+use super::{Blend, CameraPose, Lens, Moment, Playback, Sphere, Summary, View, Viewpoint, aspect_of, facing};
+use crate::Result;
 
 const DEFAULT_LENS: Lens = Lens::Perspective { fov: Lens::DEFAULT_FOV };
 /// From a framed subject to its camera: 30° round from +Z, and 20° up.
 const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
+const MOST_ZOOM: f32 = 12.0;
 const MARGIN: f32 = 1.05;
 /// Radians of orbit for a drag the height of the picture.
 const ORBIT_RATE: f32 = 4.0;
 /// Stops an orbit short of straight up or down, where it would turn over.
 const STEEPEST: f32 = FRAC_PI_2 - 0.01;
+/// Radians that a map camera keeps above the ground.
+const LOWEST: f32 = 0.1;
 
 impl CameraPose {
     fn aimed(position: Vec3, target: Vec3, lens: Lens) -> Self {
-        Self { name: None, position, rotation: facing(position - target, Vec3::Y), lens, pivot: Some(target) }
+        Self {
+            name: None,
+            position,
+            rotation: facing(position - target, Vec3::Y),
+            lens,
+            pivot: Some(target),
+            is_map: false,
+        }
     }
 
     /// As near as it can be with all of the subject in the picture.
@@ -38,13 +51,34 @@ pub struct CameraOverride {
 }
 
 /// What the mouse has done to a camera.
-#[derive(Clone, Copy, Debug, Default)]
-struct Orbit {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Orbit {
     yaw: f32,
     pitch: f32,
     /// Doublings of the distance.
     zoom: f32,
     pan: Vec3,
+}
+
+impl Blend for Orbit {
+    fn blend(&self, to: &Self, amount: f32) -> Self {
+        Self {
+            yaw: self.yaw.blend(&to.yaw, amount),
+            pitch: self.pitch.blend(&to.pitch, amount),
+            zoom: self.zoom.blend(&to.zoom, amount),
+            pan: self.pan.blend(&to.pan, amount),
+        }
+    }
+}
+
+impl Value for Orbit {
+    fn check(&self) -> Result<()> {
+        Vec3::new(self.yaw, self.pitch, 0.0)
+            .check()
+            .and(check_range(self.zoom, -MOST_ZOOM..=MOST_ZOOM))
+            .and(self.pan.check())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -55,8 +89,8 @@ pub struct CameraControl {
     orbit: Orbit,
     /// The camera that `orbit` belongs to.
     orbited: Option<Arc<str>>,
-    /// How the last picture was turned, and its height in metres at the pivot.
-    span: (Quat, f32),
+    /// As the last picture had it, with that picture's aspect.
+    shown: Option<(CameraPose, f32)>,
 }
 
 impl CameraControl {
@@ -76,39 +110,88 @@ impl CameraControl {
     }
 
     pub fn zoom(&mut self, doublings: f32) {
-        self.orbit.zoom = (self.orbit.zoom - doublings).clamp(-12.0, 12.0);
+        self.orbit.zoom = (self.orbit.zoom - doublings).clamp(-MOST_ZOOM, MOST_ZOOM);
     }
 
-    /// Slides the view so that what is as far away as the pivot follows the pointer.
-    pub fn pan(&mut self, drag: Vec2) {
-        let (rotation, height) = self.span;
-        self.orbit.pan += rotation * Vec3::new(-drag.x, drag.y, 0.0) * height;
+    /// Whether the mouse moves the camera of the last picture.
+    pub fn is_movable(&self) -> bool {
+        self.shown.as_ref().is_some_and(|(pose, _)| pose.pivot.is_some())
     }
 
-    pub fn viewpoint(&mut self, playback: &Playback, moment: Moment, [width, height]: [u32; 2]) -> Viewpoint {
-        let (camera, subject, aspect) = (playback.camera(moment), playback.subject(), width as f32 / height as f32);
-        let is_model = playback.summary.is_model;
-        self.subject = self.subject.or(subject);
-        let subject = subject.filter(|_| is_model || (camera.is_none() && self.overrides.eye.is_none()));
+    pub fn is_map(&self) -> bool {
+        self.shown.as_ref().is_some_and(|(pose, _)| pose.is_map)
+    }
+
+    /// Slides the view so that a map's ground, or else what is as far away as the pivot, follows the pointer from one
+    /// place to another, in points.
+    pub fn pan(&mut self, from: Vec2, to: Vec2) {
+        let Some((pose @ CameraPose { pivot: Some(pivot), .. }, aspect)) = &self.shown else { return };
+        let (viewpoint, back) = (Viewpoint::new(pose.position, pose.rotation, pose.lens), pose.rotation * Vec3::Z);
+        let normal = if pose.is_map { Vec3::Y } else { back };
+        let [from, to] = [from, to].map(|screen| {
+            let ray = viewpoint.ray(screen, *aspect);
+            // Near the horizon the ground is too far away to be dragged.
+            ray.at((ray.origin - *pivot).dot(normal) / (-ray.direction.dot(normal)).max(LOWEST))
+        });
+        self.orbit.pan += (from - to).reject_from_normalized(normal);
+    }
+
+    pub fn viewpoint(&mut self, playback: &Playback, moment: Moment, size: [u32; 2]) -> Viewpoint {
+        let replayed = playback.replayed_orbit.map(|orbit| orbit.at(moment));
+        self.viewpoint_of(playback.camera(moment), &playback.summary, aspect_of(size), replayed)
+    }
+
+    /// Through the scene's `camera`. An input file's `replayed` mouse takes the place of the real one.
+    pub fn viewpoint_of(
+        &mut self,
+        camera: Option<CameraPose>,
+        summary: &Summary,
+        aspect: f32,
+        replayed: Option<Orbit>,
+    ) -> Viewpoint {
+        self.subject = self.subject.or(summary.subject);
+        let subject =
+            summary.subject.filter(|_| summary.is_model || (camera.is_none() && self.overrides.eye.is_none()));
         let pose = self.overridden_pose(camera, aspect);
         if pose.name != self.orbited || pose.pivot.is_none() {
             (self.orbit, self.orbited) = (Orbit::default(), pose.name.clone());
         }
+        self.orbit = replayed.unwrap_or(self.orbit);
         let pose = self.orbited_pose(pose);
         let mut viewpoint = Viewpoint::new(pose.position, pose.rotation, pose.lens);
         let focus = pose.pivot.or(subject.map(|subject| subject.center));
         let distance = focus.map_or(1.0, |focus| focus.distance(pose.position));
         // GL's depth is only as fine as the near plane is far, so one speck in a large scene must not pull that in.
-        let for_smallest =
-            playback.summary.radii.map_or(f32::INFINITY, |(small, large)| (small / 4.0).max(large / 1e4));
+        let for_smallest = summary.radii.map_or(f32::INFINITY, |(small, large)| (small / 4.0).max(large / 1e4));
         let has_focus = focus.is_some() && distance > 0.0;
         viewpoint.near = if has_focus { (distance / 100.0).min(0.1) } else { viewpoint.near.min(for_smallest) };
         if let Some(subject) = subject {
             viewpoint.shadow_reach = subject.center.distance(pose.position) + 3.0 * subject.radius;
         }
-        let depth = if matches!(pose.lens, Lens::Perspective { .. }) { distance } else { 1.0 };
-        self.span = (pose.rotation, 2.0 * viewpoint.half_extent(aspect).y * depth);
+        self.shown = Some((pose, aspect));
         viewpoint
+    }
+
+    /// For logic to read.
+    pub fn view(&self, viewpoint: &Viewpoint, aspect: f32) -> View {
+        View::new(viewpoint, aspect, self.is_movable().then_some(self.orbit))
+    }
+
+    /// What the mouse must have done for the scene's `camera` to give a view.
+    pub fn orbit_giving(&mut self, view: &View, camera: Option<CameraPose>, summary: &Summary) -> Orbit {
+        let last_yaw = self.orbit.yaw;
+        let mut with = |orbit: Orbit| self.viewpoint_of(camera.clone(), summary, view.aspect(), Some(orbit));
+        let (plain, wanted) = (with(Orbit::default()), view.viewpoint());
+        let [(yaw, pitch, _), (plain_yaw, plain_pitch, _)] =
+            [wanted, plain].map(|of| of.rotation.to_euler(glam::EulerRot::YXZ));
+        let zoom = match (wanted.lens, plain.lens) {
+            (Lens::Orthographic { height }, Lens::Orthographic { height: plain }) => (height / plain).log2(),
+            _ => 0.0,
+        };
+        let yaw = last_yaw + (yaw - plain_yaw - last_yaw + PI).rem_euclid(TAU) - PI;
+        let turned =
+            Orbit { yaw, pitch: plain_pitch - pitch, zoom: zoom.clamp(-MOST_ZOOM, MOST_ZOOM), pan: Vec3::ZERO };
+        Orbit { pan: wanted.position - with(turned).position, ..turned }
     }
 
     fn overridden_pose(&self, camera: Option<CameraPose>, aspect: f32) -> CameraPose {
@@ -129,7 +212,8 @@ impl CameraControl {
     fn orbited_pose(&mut self, pose: CameraPose) -> CameraPose {
         let Some(pivot) = pose.pivot else { return pose };
         let elevation = (pose.rotation * Vec3::Z).y.clamp(-1.0, 1.0).asin();
-        self.orbit.pitch = self.orbit.pitch.clamp((-STEEPEST - elevation).min(0.0), (STEEPEST - elevation).max(0.0));
+        let lowest = if pose.is_map { LOWEST } else { -STEEPEST };
+        self.orbit.pitch = self.orbit.pitch.clamp((lowest - elevation).min(0.0), (STEEPEST - elevation).max(0.0));
         let Orbit { yaw, pitch, zoom, pan } = self.orbit;
         let turn = Quat::from_rotation_y(yaw) * Quat::from_scaled_axis(pose.rotation * Vec3::X * -pitch);
         let (lens, stretch) = match pose.lens {

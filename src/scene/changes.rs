@@ -4,9 +4,12 @@ use std::ops::Range;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
+use glam::Vec4;
+
 use super::keys::Render;
 use super::{
-    AssetId, EnvironmentState, MaterialId, MaterialInstance, Movement, NodeId, NodeState, PackedPose, Restyle, Slot,
+    AssetId, EnvironmentState, MaterialId, MaterialInstance, Movement, NodeId, NodeState, Orbit, PackedPose, Restyle,
+    Slot, Sphere, Style,
 };
 
 /// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
@@ -20,6 +23,8 @@ pub struct Changes {
     pub(crate) tick: u64,
     pub(crate) time: Duration,
     pub(crate) movements: Movements,
+    /// Of the movements that have a `via`.
+    pub(crate) waypoints: Vec<Vec4>,
     /// Poses reached by a jump: spawns, teleports, reparents and stepped nodes.
     pub(crate) jumps: Vec<(Slot, PackedPose)>,
     /// Those of the jumps that break a trail.
@@ -33,6 +38,7 @@ pub struct Changes {
     pub(crate) environment: Option<EnvironmentState>,
     /// The scene file's `[render]` keys, which come with tick 0.
     pub(crate) render: Option<Render>,
+    pub(crate) replayed: Option<Replayed>,
     pub(crate) summary: Summary,
 }
 
@@ -41,6 +47,14 @@ impl Changes {
     pub fn time(&self) -> Duration {
         self.time
     }
+}
+
+/// What the mouse did on the way to a tick, by an input file.
+#[derive(Clone, Copy, Debug)]
+pub struct Replayed {
+    pub hovered: Option<NodeId>,
+    /// At the tick's time.
+    pub orbit: Orbit,
 }
 
 /// Movements by runs of neighbouring slots, so that taking in a crowd is one copy.
@@ -86,6 +100,12 @@ pub struct Summary {
     pub radii: Option<(f32, f32)>,
     /// Whether the scene is one model, so that there is never anything else to see.
     pub is_model: bool,
+    /// What the first tick with anything to draw showed, if it had no camera or was one model.
+    pub subject: Option<Sphere>,
+    /// Whether any node has had a `hover`.
+    pub has_hovers: bool,
+    /// Whether logic has made this tick the last.
+    pub has_quit: bool,
     pub features: Features,
     /// In points. No outline is wider, and it is zero while there is none.
     pub widest_outline: f32,
@@ -105,6 +125,12 @@ pub struct Features {
 }
 
 impl Features {
+    pub fn add_style(&mut self, style: &Style) {
+        self.styles = true;
+        self.fades |= style.shade.fades();
+        self.outlines |= style.outline_width > 0.0;
+    }
+
     /// Those that are in both.
     pub fn and(self, other: Self) -> Self {
         Self {

@@ -45,6 +45,10 @@ impl Color {
         (self.rgb() * self.0.w).extend(self.0.w)
     }
 
+    pub(crate) fn unpacked(packed: PackedColor) -> Self {
+        Self(Vec4::from(packed.map(f32::from)) / 65535.0)
+    }
+
     pub(crate) fn packed(self) -> PackedColor {
         unorm16(self.0)
     }

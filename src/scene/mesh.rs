@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{AssetId, Sphere};
+use super::{AssetId, Sphere, TriangleTree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topology {
@@ -46,6 +47,8 @@ pub struct Mesh {
     pub welded: Vec<u32>,
     /// Whether its back faces are all hidden behind front ones.
     pub is_closed: bool,
+    /// Made when a ray first comes near.
+    pub triangle_tree: OnceLock<TriangleTree>,
 }
 
 /// Offsets for each vertex at full weight. An empty list is all zeros.
@@ -76,6 +79,7 @@ impl Mesh {
             morph_reaches: Vec::new(),
             welded: Vec::new(),
             is_closed: false,
+            triangle_tree: OnceLock::new(),
         }
     }
 

@@ -1,9 +1,10 @@
 //! A loaded model: a tree to copy into the world, and the data that its copies share.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::keys::{Camera, Light};
 use super::{AssetId, Clip, Easing, MaterialInstance, Mesh, Pose, Property, Track};
@@ -16,10 +17,13 @@ pub struct Model {
     pub nodes: Vec<ModelNode>,
     pub meshes: Vec<Vec<Primitive>>,
     pub materials: Vec<MaterialInstance>,
+    pub material_names: BTreeSet<String>,
     pub skins: Vec<Skin>,
     pub clips: Vec<Clip>,
     pub mirrored_by_clips: OnceLock<BTreeSet<usize>>,
     pub nodes_by_name: OnceLock<HashMap<Arc<str>, usize>>,
+    pub subtree_ranks: OnceLock<Vec<Range<u32>>>,
+    pub clip_extents: OnceLock<Vec<ClipExtent>>,
 }
 
 impl Model {
@@ -30,10 +34,13 @@ impl Model {
             nodes: Vec::new(),
             meshes: Vec::new(),
             materials: Vec::new(),
+            material_names: BTreeSet::new(),
             skins: Vec::new(),
             clips: Vec::new(),
             mirrored_by_clips: OnceLock::new(),
             nodes_by_name: OnceLock::new(),
+            subtree_ranks: OnceLock::new(),
+            clip_extents: OnceLock::new(),
         }
     }
 
@@ -65,7 +72,49 @@ impl Model {
         let meshes = meshes.values().map(|mesh| {
             4 * mesh.joint_bounds.len() + mesh.morphs.len() * (1 + 3 * mesh.vectors_per_morph() * mesh.positions.len())
         });
-        size_of::<f32>() * (12 * self.joint_count() + clips.chain(meshes).sum::<usize>())
+        size_of::<f32>() * (12 * self.joint_count() + self.nodes.len() + clips.chain(meshes).sum::<usize>())
+    }
+
+    /// For each node, the places of it and all under it in a walk that goes depth first. Its own is the first.
+    pub fn subtree_ranks(&self) -> &[Range<u32>] {
+        self.subtree_ranks.get_or_init(|| {
+            let mut sizes = vec![1; self.nodes.len()];
+            for (index, parent) in self.nodes.iter().enumerate().rev().filter_map(|(i, node)| Some((i, node.parent?))) {
+                sizes[parent] += sizes[index];
+            }
+            // Each range grows as its children take their places.
+            let (mut ranks, mut after_roots) = (Vec::<Range<u32>>::new(), 0);
+            for (node, size) in self.nodes.iter().zip(sizes) {
+                let next = node.parent.map_or(&mut after_roots, |parent| &mut ranks[parent].end);
+                let rank = std::mem::replace(next, *next + size);
+                ranks.push(rank..rank + 1);
+            }
+            ranks
+        })
+    }
+
+    /// For each node.
+    pub fn clip_extents(&self) -> &[ClipExtent] {
+        self.clip_extents.get_or_init(|| {
+            let mut extents = vec![ClipExtent::default(); self.nodes.len()];
+            for (clip, track) in self.clips.iter().flat_map(|clip| clip.tracks.iter().map(move |track| (clip, track))) {
+                // A spline's tangents are among its values, and each moves it by 4/27 of itself a second at most.
+                let slack = if track.easing == Easing::Cubic { 1.0 + 0.3 * clip.duration } else { 1.0 };
+                let greatest = |most: f32| track.values.iter().fold(most, |most, value| most.max(slack * value.abs()));
+                let ClipExtent { offset, scale, weight } = &mut extents[track.node];
+                match track.property {
+                    Property::Position => {
+                        let lengths =
+                            track.values.as_chunks().0.iter().map(|&value| slack * Vec3::from_array(value).length());
+                        *offset = lengths.fold(*offset, f32::max);
+                    }
+                    Property::Scale => *scale = greatest(*scale),
+                    Property::Weights => *weight = greatest(*weight),
+                    Property::Rotation => {}
+                }
+            }
+            extents
+        })
     }
 
     /// The nodes that some clip could give a negative scale. It is worked out once for all copies.
@@ -77,6 +126,14 @@ impl Model {
             scales.filter(mirrors).map(|track| track.node).collect()
         })
     }
+}
+
+/// The most that any clip makes of a node's distance from its parent, its scale and its morph weights.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ClipExtent {
+    pub offset: f32,
+    pub scale: f32,
+    pub weight: f32,
 }
 
 #[derive(Clone, Debug)]

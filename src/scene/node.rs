@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::keys::{Camera, Light, Trail, Water};
+use super::keys::{Camera, Hover, Light, Trail, Water};
 use super::{Emitter, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose};
 
 /// One draw's worth of a node.
@@ -21,12 +21,13 @@ pub struct NodeState {
     pub visible: bool,
     pub cast_shadows: bool,
     pub billboard: bool,
+    pub pickable: bool,
     /// Whether it or an ancestor has had a negative scale, or has a clip that could give it one.
     pub may_be_mirrored: bool,
     /// Shared by all nodes that look the same.
     pub parts: Option<Arc<[Part]>>,
-    /// When it appeared or took its material, which is when a flipbook starts.
-    pub material_since: Duration,
+    /// When it appeared or took its material, which is when a flipbook starts. In nanoseconds, which take half the room.
+    pub material_since: u64,
     pub member: Option<Member>,
     pub extras: Option<Box<Extras>>,
 }
@@ -49,6 +50,7 @@ pub struct Extras {
     pub water: Option<Water>,
     pub rig: Option<Arc<Rig>>,
     pub player: Player,
+    pub hover: Option<Box<Hover>>,
     pub label: Option<Arc<PanelState>>,
     pub hud: Option<Arc<PanelState>>,
     pub line: Option<Arc<LineState>>,
@@ -75,6 +77,10 @@ impl NodeState {
 
     pub fn water(&self) -> Option<&Water> {
         self.extras.as_ref()?.water.as_ref()
+    }
+
+    pub fn hover(&self) -> Option<&Hover> {
+        self.extras.as_ref()?.hover.as_deref()
     }
 
     pub fn label(&self) -> Option<&PanelState> {
@@ -107,6 +113,11 @@ impl NodeState {
 
     pub fn parts(&self) -> &[Part] {
         self.parts.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a click can give it: as itself, or as the root of a model.
+    pub fn can_be_hit(&self) -> bool {
+        self.member.is_none() && (self.parts.is_some() || self.rig().is_some() || self.water().is_some())
     }
 
     /// Where this root's clips put one of its model's nodes.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{BVec2, Vec2, Vec4};
 
-use super::keys::{Align, Anchor, Panel};
+use super::keys::{Align, Anchor, Hover, Panel};
 use super::{Blend, Color, Font, Image, TextLayout};
 use crate::{Error, Result, limits};
 
@@ -24,6 +24,17 @@ pub struct PanelLook {
     fits: BVec2,
     pub offset: Vec2,
     pub bar: Option<f32>,
+}
+
+impl PanelLook {
+    /// The same under the pointer.
+    pub fn hovered(self, hover: &Hover) -> Self {
+        let (tint, glow) =
+            (hover.tint.or(Color::WHITE).premultiplied(), hover.glow.or(Color::BLACK).premultiplied().truncate());
+        let background = self.background * tint;
+        let lit = (background.truncate() + glow).min(glam::Vec3::ONE);
+        Self { color: self.color * tint, background: lit.extend(background.w.max(lit.max_element())), ..self }
+    }
 }
 
 impl Blend for PanelLook {

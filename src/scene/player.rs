@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use super::keys::Animation;
-use super::{Clip, Model, Pose};
-use crate::{Error, Result};
+use super::{Blend, Clip, Model, Pose};
+use crate::{Error, Result, limits};
 
-/// A fade that interrupts a fade needs three clips to stay seamless.
-pub const LAYERS: usize = 3;
+/// A layer goes once later ones leave it less than this share of the pose.
+const FAINTEST: f32 = 1e-4;
 
 /// Added to a clip's phase, so that rounding never leaves a moment just short of the key that it is on.
 const PHASE_NUDGE: f64 = 2e-6;
 
-/// Clips, oldest first, each fading in over the blend of those before it.
+/// Clips, each fading in over the blend of those before it: the whole model's from the oldest on, and then each
+/// part's likewise, outer parts first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Player {
     pub layers: Vec<Layer>,
@@ -20,7 +21,9 @@ pub struct Player {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layer {
-    /// `None` is the rest pose.
+    /// The node of the model on whose subtree it plays, unless it plays on all.
+    pub part: Option<usize>,
+    /// `None` is what lies beneath its part, which for the whole model is the rest pose.
     pub clip: Option<usize>,
     pub looped: bool,
     /// The fraction of the clip played by `since`.
@@ -49,8 +52,14 @@ impl Layer {
 }
 
 impl Player {
-    /// The player with `animation`, or the rest pose, taking over at `start`.
-    pub fn playing(&self, model: &Model, animation: Option<&Animation>, start: Duration) -> Result<Self> {
+    /// The player with `animation`, or else what lies beneath, taking over on `part` at `start`.
+    pub fn playing(
+        &self,
+        model: &Model,
+        part: Option<usize>,
+        animation: Option<&Animation>,
+        start: Duration,
+    ) -> Result<Self> {
         let rest = Animation::new();
         let keys = animation.unwrap_or(&rest);
         let clip = animation.map(|keys| find_clip(model, keys)).transpose()?;
@@ -58,19 +67,20 @@ impl Player {
         let (looped, rate) = (keys.looped.or(true), f64::from(keys.speed.or(1.0)) * per_second);
 
         // A clip that was named earlier in this tick has not begun, and never will.
-        let mut layers: Vec<_> = self.layers.iter().copied().filter(|layer| layer.weight_at(start) > 0.0).collect();
+        let mut layers: Vec<_> =
+            self.of_part(part).iter().copied().filter(|layer| layer.weight_at(start) > 0.0).collect();
         if let Some(current) = layers.last_mut().filter(|current| current.clip == clip && !keys.restart.or(false)) {
             if (current.looped, current.rate) != (looped, rate) {
                 *current = Layer { looped, rate, phase: current.phase_at(start), since: start, ..*current };
             }
-            return Ok(Self { layers });
+            return Ok(self.with_part(part, layers));
         }
-        let hidden = layers.iter().rposition(|layer| layer.weight_at(start) >= 1.0).unwrap_or(0);
-        layers.drain(..hidden);
-        if layers.len() == LAYERS {
-            layers.remove(0);
-            layers[0].fade = None;
-        }
+        let mut left = 1.0;
+        let hidden = layers.iter().rposition(|layer| {
+            left *= 1.0 - layer.weight_at(start);
+            left < FAINTEST
+        });
+        layers.drain(..hidden.unwrap_or(0).max((layers.len() + 1).saturating_sub(limits::CLIP_LAYERS)));
         let phase = match keys.offset.get() {
             Some(&offset) => f64::from(offset) * per_second + PHASE_NUDGE,
             None if rate < 0.0 && !looped => 1.0,
@@ -78,6 +88,7 @@ impl Player {
         };
         let phase = if looped { phase.fract() } else { phase.min(1.0) };
         layers.push(Layer {
+            part,
             clip,
             looped,
             phase,
@@ -86,17 +97,35 @@ impl Player {
             fade_start: start,
             fade: Some(keys.fade.or(0.2)),
         });
-        Ok(Self { layers })
+        Ok(self.with_part(part, layers))
     }
 
-    /// The same with its newest clip in full at once, for a model that nobody has seen yet.
-    pub fn without_fade(self) -> Self {
-        Self { layers: self.layers.last().map(|layer| Layer { fade: None, ..*layer }).into_iter().collect() }
+    fn of_part(&self, part: Option<usize>) -> &[Layer] {
+        let [start, end] = [false, true]
+            .map(|past| self.layers.partition_point(|layer| layer.part < part || (past && layer.part == part)));
+        &self.layers[start..end]
+    }
+
+    pub fn with_part(&self, part: Option<usize>, layers: impl IntoIterator<Item = Layer>) -> Self {
+        let mut layers: Vec<_> = self.layers.iter().copied().filter(|layer| layer.part != part).chain(layers).collect();
+        layers.sort_by_key(|layer| layer.part);
+        Self { layers }
+    }
+
+    /// Each layer, with whether it is the first of its part.
+    pub fn in_order(&self) -> impl Iterator<Item = (&Layer, bool)> {
+        let parts = self.layers.chunk_by(|a, b| a.part == b.part);
+        parts.flat_map(|layers| layers.iter().enumerate().map(|(index, layer)| (layer, index == 0)))
+    }
+
+    /// The same with a part's newest clip in full at once, for a model that nobody has seen yet.
+    pub fn without_fade(&self, part: Option<usize>) -> Self {
+        self.with_part(part, self.of_part(part).last().map(|layer| Layer { fade: None, ..*layer }))
     }
 
     /// Goes on with the newest clip in another model, if that has one of the same name.
     pub fn carried_over(&self, from: &Model, to: &Model) -> Self {
-        let carried = self.layers.last().and_then(|layer| {
+        let carried = self.of_part(None).last().and_then(|layer| {
             let old = &from.clips[layer.clip?];
             let (index, new) = to.clips.iter().enumerate().find(|(_, clip)| clip.name == old.name)?;
             let rate = layer.rate * f64::from(old.duration) * lengths_per_second(new);
@@ -106,24 +135,32 @@ impl Player {
     }
 
     pub fn pose(&self, model: &Model, node: usize, time: Duration, rest: Pose) -> Pose {
-        self.clips_at(model, time).fold(rest, |below, (clip, weight)| {
-            below.mix(&clip.map_or(rest, |(clip, seconds)| clip.pose(node, seconds, rest)), weight)
-        })
+        self.blend(model, node, time, rest, |clip, seconds| clip.pose(node, seconds, rest), Pose::mix)
     }
 
     pub fn morph_weight(&self, model: &Model, node: usize, target: usize, time: Duration) -> f32 {
         let rest = model.nodes[node].weights[target];
-        self.clips_at(model, time).fold(rest, |below, (clip, weight)| {
-            below + (clip.map_or(rest, |(clip, seconds)| clip.weight(node, target, seconds, rest)) - below) * weight
-        })
+        self.blend(model, node, time, rest, |clip, seconds| clip.weight(node, target, seconds, rest), f32::blend)
     }
 
-    /// Each layer's clip with the seconds into it, and the layer's weight.
-    fn clips_at<'a>(&self, model: &'a Model, time: Duration) -> impl Iterator<Item = (Option<(&'a Clip, f32)>, f32)> {
-        self.layers.iter().map(move |layer| {
+    fn blend<T: Copy>(
+        &self,
+        model: &Model,
+        node: usize,
+        time: Duration,
+        rest: T,
+        sample: impl Fn(&Clip, f32) -> T,
+        mix: fn(&T, &T, f32) -> T,
+    ) -> T {
+        let covers = |part: usize| model.subtree_ranks()[part].contains(&model.subtree_ranks()[node].start);
+        let (mut value, mut beneath) = (rest, rest);
+        for (layer, starts_part) in self.in_order().filter(|(layer, _)| layer.part.is_none_or(covers)) {
+            beneath = if starts_part { value } else { beneath };
             let clip = layer.clip.map(|clip| &model.clips[clip]);
-            (clip.map(|clip| (clip, layer.phase_at(time) as f32 * clip.duration)), layer.weight_at(time))
-        })
+            let sampled = clip.map_or(beneath, |clip| sample(clip, layer.phase_at(time) as f32 * clip.duration));
+            value = mix(&value, &sampled, layer.weight_at(time));
+        }
+        value
     }
 }
 

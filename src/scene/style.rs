@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::keys::{Node, Patch};
+use super::keys::{Hover, Node, Outline, Patch};
 use super::{Color, Instant, PackedColor};
 
 /// Bits of `Shade::owns`.
@@ -63,21 +63,36 @@ impl Shade {
         self.owns = (self.owns & !OWNS_GLOW) | glow.map_or(0, |_| OWNS_GLOW);
     }
 
+    pub fn own_tint(&self) -> Option<PackedColor> {
+        (self.owns & OWNS_TINT != 0).then_some(self.tint)
+    }
+
     pub fn fades(&self) -> bool {
-        self.owns & OWNS_TINT != 0 && self.tint[3] < u16::MAX
+        self.own_tint().is_some_and(|tint| tint[3] < u16::MAX)
     }
 }
 
 impl Style {
     pub fn is_in(keys: &Node) -> bool {
-        !(keys.tint.is_keep() && keys.glow.is_keep() && keys.flash.is_keep() && keys.outline.is_keep())
+        !(keys.glow.is_keep() && keys.flash.is_keep() && keys.outline.is_keep())
     }
 
-    /// Takes in the keys of a tick at `time`.
-    pub fn merge(&mut self, keys: &Node, time: Duration) {
-        if !keys.tint.is_keep() {
-            self.shade.set_tint(keys.tint.get().map(|tint| tint.packed()));
+    /// The same under the pointer.
+    pub fn hovered(mut self, hover: &Hover) -> Self {
+        if let Some(tint) = hover.tint.get() {
+            self.shade.set_tint(Some(tint.packed()));
         }
+        if let Some(&glow) = hover.glow.get() {
+            self.shade.set_glow(Some(glow));
+        }
+        if let Some(outline) = hover.outline.get() {
+            self.merge_outline(outline, true);
+        }
+        self
+    }
+
+    /// Takes in the keys of a tick at `time`, but for the tint, which may glide with the pose.
+    pub fn merge(&mut self, keys: &Node, time: Duration) {
         if !keys.glow.is_keep() {
             self.shade.set_glow(keys.glow.get().copied());
         }
@@ -95,12 +110,14 @@ impl Style {
             Patch::Keep => {}
             Patch::Remove => (self.outline_color, self.outline_width) = Default::default(),
             Patch::Set(outline) => {
-                let is_new = (self.outline_color, self.outline_width) == Default::default();
-                let color = changed(&outline.color, Color::WHITE, is_new);
-                self.outline_color = color.map_or(self.outline_color, Color::packed);
-                self.outline_width = changed(&outline.width, 3.0, is_new).unwrap_or(self.outline_width);
+                self.merge_outline(outline, (self.outline_color, self.outline_width) == Default::default())
             }
         }
+    }
+
+    fn merge_outline(&mut self, outline: &Outline, is_new: bool) {
+        self.outline_color = changed(&outline.color, Color::WHITE, is_new).map_or(self.outline_color, Color::packed);
+        self.outline_width = changed(&outline.width, 3.0, is_new).unwrap_or(self.outline_width);
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::Lens;
+use super::{Lens, Orbit, Ray, Rect, facing};
 
 /// A camera before the user has moved it.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct CameraPose {
     pub lens: Lens,
     /// What the mouse orbits it about, if it may.
     pub pivot: Option<Vec3>,
+    /// Whether the mouse pans it over the level ground that its pivot is on.
+    pub is_map: bool,
 }
 
 /// A camera at the displayed moment. It looks along −Z.
@@ -44,21 +46,68 @@ impl Viewpoint {
             }
     }
 
-    /// The origin and unit direction of the ray through a point of the picture, from −1 to 1 with +Y up.
-    pub fn ray(&self, point: Vec2, aspect: f32) -> (Vec3, Vec3) {
-        let across = point * self.half_extent(aspect);
+    /// The ray through a place in the picture, in points.
+    pub fn ray(&self, screen: Vec2, aspect: f32) -> Ray {
+        let across = (screen / Rect::picture(aspect).max - 0.5) * Vec2::new(2.0, -2.0) * self.half_extent(aspect);
         match self.lens {
-            Lens::Perspective { .. } => (self.position, self.rotation * across.extend(-1.0).normalize()),
+            Lens::Perspective { .. } => Ray::new(self.position, self.rotation * across.extend(-1.0).normalize()),
             Lens::Orthographic { .. } => {
-                (self.position + self.rotation * across.extend(0.0), self.rotation * Vec3::NEG_Z)
+                Ray::new(self.position + self.rotation * across.extend(0.0), self.rotation * Vec3::NEG_Z)
             }
         }
     }
 
-    /// Where a point in front of the camera appears, from −1 to 1 with +Y up, and how many metres ahead it is.
+    /// Where a point in front of the camera appears, in points, and how many metres ahead it is.
     pub fn project(&self, point: Vec3, aspect: f32) -> Option<(Vec2, f32)> {
         let local = self.rotation.inverse() * (point - self.position);
         let spread = if matches!(self.lens, Lens::Perspective { .. }) { -local.z } else { 1.0 };
-        (local.z < 0.0).then(|| (local.truncate() / (self.half_extent(aspect) * spread), -local.z))
+        let across = local.truncate() / (self.half_extent(aspect) * spread);
+        (local.z < 0.0).then(|| ((across * Vec2::new(0.5, -0.5) + 0.5) * Rect::picture(aspect).max, -local.z))
     }
+}
+
+/// The camera that a picture was taken with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// Where it is, in the world.
+    pub eye: Vec3,
+    /// A unit vector into the middle of the picture.
+    pub forward: Vec3,
+    /// A unit vector towards the top of the picture.
+    pub up: Vec3,
+    /// The picture's width and height in points. The height is 720.
+    pub size: Vec2,
+    /// The vertical field of view in degrees, unless it is orthographic.
+    pub fov: Option<f32>,
+    /// Metres from top to bottom, if it is orthographic.
+    pub ortho_height: Option<f32>,
+    /// Of a camera that the mouse moves.
+    pub(crate) orbit: Option<Orbit>,
+}
+
+impl View {
+    pub(crate) fn new(viewpoint: &Viewpoint, aspect: f32, orbit: Option<Orbit>) -> Self {
+        let (fov, ortho_height) = match viewpoint.lens {
+            Lens::Perspective { fov } => (Some(fov), None),
+            Lens::Orthographic { height } => (None, Some(height)),
+        };
+        let [forward, up] = [Vec3::NEG_Z, Vec3::Y].map(|axis| viewpoint.rotation * axis);
+        Self { eye: viewpoint.position, forward, up, size: Rect::picture(aspect).max, fov, ortho_height, orbit }
+    }
+
+    pub(crate) fn viewpoint(&self) -> Viewpoint {
+        let perspective = Lens::Perspective { fov: self.fov.unwrap_or(Lens::DEFAULT_FOV) };
+        let lens = self.ortho_height.map_or(perspective, |height| Lens::Orthographic { height });
+        Viewpoint::new(self.eye, facing(-self.forward, self.up), lens)
+    }
+
+    pub(crate) fn aspect(&self) -> f32 {
+        self.size.x / self.size.y
+    }
+}
+
+/// Its width over its height.
+pub fn aspect_of([width, height]: [u32; 2]) -> f32 {
+    width as f32 / height as f32
 }

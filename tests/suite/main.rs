@@ -6,6 +6,7 @@ mod cli;
 mod draws;
 mod examples;
 mod feed;
+mod game;
 mod geometry;
 mod lighting;
 mod limits;
@@ -21,6 +22,8 @@ mod references;
 mod run_script;
 mod samples;
 mod script;
+#[cfg(unix)]
+mod server;
 mod shaders;
 mod strokes;
 mod styles;

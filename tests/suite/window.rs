@@ -75,7 +75,7 @@ impl Desktop {
 
         let mut command = project.command(&format!("--size 400x300 --fps 20 --stats stats.json {flags}"));
         command.env("DISPLAY", &display).env("RUST_LOG", "inbetween=warn,inbetween::frames=debug");
-        command.stdin(Stdio::piped()).stderr(File::create(project.path("log.txt")).unwrap());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(project.path("log.txt")).unwrap());
         let program = Running(command.spawn().unwrap());
         let mut desktop = Self { project, program, window: String::new(), display, server };
         desktop.until_logged("frame 0");
@@ -293,5 +293,89 @@ fn the_program_ends_with_a_message_when_its_x_server_goes() {
         desktop.until_logged("X server was lost");
         assert_eq!(desktop.program.0.wait().unwrap().code(), Some(1));
         assert_eq!(desktop.count("panicked"), 0, "{}", desktop.log());
+    }
+}
+
+const SKIRMISH: &str = r##"
+script = "skirmish.luau"
+title = "inbetween skirmish"
+escape_quits = false
+environment = { background = "#000000" }
+render = { tonemap = "none" }
+materials.white = { unlit = true }
+node = [
+    { name = "a", mesh = "cube", material = "white", tint = "#ff0000", position = [3, 0, 0], hover = { tint = "#00ff00" } },
+    { mesh = "cube", material = "white", tint = "#0000ff", position = [-3, 0, 0], velocity = [0, 0, 0.01] },
+    { name = "button", hud = { size = [200, 100], background = "#404040" } },
+    { camera = { ortho_height = 15, controls = "map" }, position = [0, 20, 0], rotation = [-90, 0, 0] },
+]
+"##;
+
+const ORDERS: &str = r#"
+local typed = ""
+function tick(world)
+  local input = world.input
+  typed ..= input.text
+  for _, drag in input.drags do
+    print(`say: {drag.button} drag over {#drag.nodes}`)
+    for _, node in drag.nodes do node.scale *= 1.5 end
+  end
+  for _, click in input.clicks do print(`say: click on {click.node}`) end
+  if input.text:find("\n") then print(`say: typed {typed:gsub(".\b", "")}`) end
+  print(`say: {world.tick} {input.wheel} {input.view.eye} {input.pointer and input.pointer.node} {world:find("a").scale}`)
+  if input:pressed("Escape") then world:quit() end
+end
+"#;
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_game_is_hovered_boxed_clicked_and_typed_at_and_its_input_replays_tick_for_tick() {
+    let project = Project::with_scene(SKIRMISH).with("skirmish.luau", ORDERS);
+    let mut desktop = Desktop::focused(project, "scene.toml --input-out input.jsonl");
+    desktop.until_titled("inbetween skirmish");
+    desktop.xdotool("mousemove 260 150");
+    desktop.until_seen(GREEN, [260.0, 150.0]);
+    let before = desktop.screen().get_pixel(200, 110).0;
+    desktop.xdotool("mousemove 100 100 mousedown 1 mousemove 200 150 mousemove 300 200");
+    desktop.until("the box", |desktop| desktop.screen().get_pixel(200, 110).0 != before);
+    desktop.xdotool("mouseup 1 mousemove 20 20 click 1");
+    desktop.until_logged("left drag over 2");
+    desktop.until_logged("click on node button");
+    desktop.xdotool("mousemove 200 250 mousedown 3 mousemove 210 250 mousemove 240 220 mouseup 3");
+    desktop.until_seen(RED, [300.0, 120.0]);
+    succeed(Command::new("xdotool").env("DISPLAY", &desktop.display).args(["type", "Hello, worx\u{8}ld!"]));
+    desktop.xdotool("click 4 key ctrl+c key Return");
+    desktop.until_logged("typed Hello, world!\n");
+    assert_eq!(desktop.count("drag"), 1);
+    desktop.xdotool("key Escape");
+    desktop.until("the exit", |desktop| desktop.project.path("stats.json").exists());
+    let said = |log: &str| Vec::from_iter(log.lines().filter(|line| line.starts_with("say: ")).map(String::from));
+    let replayed = desktop.project.run("scene.toml --check --input input.jsonl");
+    assert_eq!(said(&crate::support::stderr(&replayed)), said(&desktop.log()));
+    desktop.closed();
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn hover_needs_no_tick() {
+    let project = Project::with_scene(SKIRMISH).with("skirmish.luau", ORDERS);
+    let mut desktop = Desktop::focused(project, "scene.toml --tick-rate 1 --paused");
+    desktop.xdotool("mousemove 260 150");
+    desktop.until_seen(GREEN, [260.0, 150.0]);
+    desktop.xdotool("mousemove 700 500");
+    desktop.until_seen(RED, [260.0, 150.0]);
+    assert_eq!(desktop.count("say: "), 0);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_server_answers_a_window_line_for_line_and_either_may_close_first() {
+    for answers in [5, u64::MAX] {
+        let mut desktop = Desktop::focused(field(), "scene.toml --feed - --input-out -");
+        let (input, feed) = (desktop.program.0.stdout.take().unwrap(), desktop.program.0.stdin.take().unwrap());
+        let server = std::thread::spawn(move || crate::server::serve(input, feed, answers));
+        desktop.until_logged("tick 10");
+        assert!(desktop.quit()["nodes"].as_u64().unwrap() >= 3 + 5);
+        server.join().unwrap();
     }
 }

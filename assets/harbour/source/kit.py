@@ -177,7 +177,8 @@ class Model:
         self.append("animations", {"name": name, "samplers": samplers, "channels": channels})
 
     def save(self, path):
-        scene = {"nodes": list(range(len(self.json["nodes"])))}
+        inner = {child for node in self.json["nodes"] for child in node.get("children", [])}
+        scene = {"nodes": [index for index in range(len(self.json["nodes"])) if index not in inner]}
         whole = {**self.json, "scene": 0, "scenes": [scene], "buffers": [{"byteLength": len(self.bytes)}]}
         text = json.dumps(whole, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)

@@ -37,10 +37,13 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     renderer.frames()?.set_timing(options.stats.is_some());
     let gpu = renderer.frames()?.gpu().clone();
     stats.adapter = Some(gpu.name());
-    let mut camera = CameraControl::new(options.camera);
+    let mut camera = CameraControl::new(options.sources.camera_override);
     let progress = progress_bar(frames.or(run.feed_length.map(|length| timeline.frames_until(length))));
 
-    let is_past_end = |run: &Run, index| run.ended && index >= timeline.frames_until(run.playback.horizon());
+    let is_past_end = |run: &Run, index: u64| match run.playback.horizon() {
+        last if run.has_quit => index > 0 && timeline.world_time(index - 1) >= last,
+        last => run.ended && index >= timeline.frames_until(last),
+    };
     for index in 0..frames.unwrap_or(u64::MAX) {
         interrupt::check()?;
         let start = Instant::now();
@@ -74,7 +77,8 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
 
     interrupt::check()?;
     if stats.frames == 0 {
-        return Err(Error::new(ErrorKind::File, "the feed ends before the first frame; give a --duration"));
+        let file = if options.sources.input.is_some() { "input" } else { "feed" };
+        return Err(Error::new(ErrorKind::File, format!("the {file} ends before the first frame; give a --duration")));
     }
     gpu.wait()?;
     stats.add_stages(&renderer.frames()?.stage_times());

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use glam::Vec2;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::PhysicalKey;
 use winit::window::Fullscreen;
 
 use super::keys::{self, Shortcut};
+use super::mouse::{Gesture, Press};
 use super::viewer::Viewer;
 use crate::Result;
 use crate::app::capture::save_png;
 use crate::app::{Interpolation, PictureOptions};
 use crate::limits::SPEED;
-use crate::logic::{Button, Input};
-use crate::scene::Image;
+use crate::logic::{Button, Click, Input};
+use crate::scene::{Image, in_points};
 
 /// Doublings of the distance for a notch of the wheel, and the pixels of a touchpad that make a notch.
 const ZOOM_RATE: f32 = 0.2;
@@ -26,7 +27,7 @@ impl Viewer<'_> {
         let (mut typing, mut on_panel) = (false, false);
         if let Some(gui) = self.gui.as_mut().filter(|_| self.inspector.open) {
             typing = gui.is_typing();
-            on_panel = self.inspector.covers(self.pointer.position);
+            on_panel = self.inspector.covers(self.mouse.position);
             gui.offer(&self.window, &event);
             self.stale = true;
         }
@@ -34,17 +35,24 @@ impl Viewer<'_> {
             // A key that was already held when the window got the focus was pressed for some other program.
             WindowEvent::KeyboardInput { event, is_synthetic: true, .. } if event.state.is_pressed() => {}
             WindowEvent::KeyboardInput { event, .. } => self.key(&event, typing),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Ime(Ime::Commit(text)) if !typing => self.type_text(&text),
+            WindowEvent::CursorLeft { .. } => {
+                self.mouse.is_inside = false;
+                self.stale |= self.session.follows_pointer();
+            }
             WindowEvent::CursorMoved { position, .. } => self.point(Vec2::new(position.x as f32, position.y as f32)),
             WindowEvent::MouseInput { state, button, .. } if !(on_panel && state.is_pressed()) => {
                 self.button(button, state.is_pressed());
             }
-            WindowEvent::MouseWheel { delta, .. } if !on_panel => self.zoom(match delta {
-                MouseScrollDelta::LineDelta(_, notches) => notches * ZOOM_RATE,
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH_PIXELS * ZOOM_RATE,
+            WindowEvent::MouseWheel { delta, .. } if !on_panel => self.turn_wheel(match delta {
+                MouseScrollDelta::LineDelta(_, notches) => notches,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH_PIXELS,
             }),
             WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => self.zoom(delta as f32),
             WindowEvent::Focused(false) => {
-                self.pointer.cancel();
+                self.mouse.cancel();
+                self.stale = true;
                 self.session.run.ticker.input(Input::release_all);
             }
             WindowEvent::DroppedFile(file) => {
@@ -56,8 +64,16 @@ impl Viewer<'_> {
     }
 
     fn key(&mut self, event: &KeyEvent, typing: bool) {
-        let (PhysicalKey::Code(code), down) = (event.physical_key, event.state.is_pressed()) else { return };
-        match keys::shortcut(code) {
+        let down = event.state.is_pressed();
+        // AltGr, which types, is Ctrl and Alt on Windows.
+        let is_command = self.modifiers.super_key() || (self.modifiers.control_key() && !self.modifiers.alt_key());
+        if let Some(text) = event.text.as_ref().filter(|_| down && !typing && !is_command) {
+            self.type_text(text);
+        }
+        let PhysicalKey::Code(code) = event.physical_key else { return };
+        let is_logics =
+            |shortcut: &Shortcut| *shortcut == Shortcut::Quit && self.session.run.window.gives_escape_to_logic;
+        match keys::shortcut(code).filter(|shortcut| !is_logics(shortcut)) {
             Some(Shortcut::Quit) if typing => {}
             Some(shortcut) if down && (!event.repeat || shortcut == Shortcut::Step) => self.perform(shortcut),
             Some(_) => {}
@@ -67,15 +83,28 @@ impl Viewer<'_> {
         }
     }
 
+    fn type_text(&self, text: &str) {
+        let text = text.replace('\r', "\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\u{8}'), "");
+        self.session.run.ticker.input(|input| input.type_text(&text));
+    }
+
     fn point(&mut self, position: Vec2) {
-        let Some((button, drag)) = self.pointer.move_to(position, self.window.scale_factor() as f32) else { return };
-        let drag = drag / self.size[1] as f32;
-        if button == Button::Left {
-            self.session.camera.orbit(drag)
-        } else {
-            self.session.camera.pan(drag)
+        let drag = self.mouse.move_to(position, self.window.scale_factor() as f32);
+        match drag {
+            Some((Gesture::Orbit, from)) => self.session.camera.orbit((position - from) / self.size[1] as f32),
+            Some((Gesture::Pan, from)) => {
+                self.session.camera.pan(in_points(from, self.size), in_points(position, self.size))
+            }
+            _ => {}
         }
-        self.stale = true;
+        self.stale |= drag.is_some() || self.session.follows_pointer();
+    }
+
+    fn turn_wheel(&mut self, notches: f32) {
+        self.session.run.ticker.input(|input| input.turn_wheel(notches));
+        if !self.pointer.is_some_and(|pointer| pointer.is_on_hud()) {
+            self.zoom(notches * ZOOM_RATE);
+        }
     }
 
     fn zoom(&mut self, doublings: f32) {
@@ -91,12 +120,33 @@ impl Viewer<'_> {
             _ => return,
         };
         if down {
-            let click = self.session.pick(button, self.pointer.position, self.size);
-            self.pointer.press(click);
-        } else if let Some(click) = self.pointer.release(button) {
-            self.inspector.tree.select(click.node);
-            self.session.run.ticker.input(|input| input.click(click));
+            self.press(button);
+            return self.session.run.ticker.input(|input| input.press(button.key()));
         }
+        match self.mouse.release(button) {
+            Some(Press { click, is_drag: false, .. }) => {
+                self.inspector.tree.select(click.node);
+                self.session.run.ticker.input(|input| input.click(click));
+            }
+            Some(Press { gesture: Gesture::Select | Gesture::Plain, start, .. }) => {
+                let drag = self.session.drag(button, [start, self.mouse.position], self.size);
+                self.session.run.ticker.input(|input| input.drag(drag));
+                self.stale = true;
+            }
+            _ => {}
+        }
+        self.session.run.ticker.input(|input| input.release(button.key()));
+    }
+
+    fn press(&mut self, button: Button) {
+        let (pointer, camera) = (self.session.pick(self.mouse.position, self.size), &self.session.camera);
+        let gesture = match (button, camera.is_map()) {
+            _ if pointer.is_on_hud() || !camera.is_movable() => Gesture::Plain,
+            (Button::Left, true) => Gesture::Select,
+            (Button::Left, false) | (Button::Middle, true) => Gesture::Orbit,
+            _ => Gesture::Pan,
+        };
+        self.mouse.press(Click::at(button, pointer), gesture);
     }
 
     pub(super) fn perform(&mut self, shortcut: Shortcut) {

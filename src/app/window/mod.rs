@@ -4,8 +4,9 @@ mod controls;
 mod gui;
 mod inspector;
 mod keys;
+mod mouse;
 mod pacing;
-mod pointer;
+mod pointing;
 mod session;
 #[cfg(test)]
 mod tests;

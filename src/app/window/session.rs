@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use glam::Vec2;
-
 use super::watch::Watch;
 use crate::app::{Ending, Options, PictureOptions, Run, SharedLogic, Stats};
 use crate::load::Stamp;
-use crate::logic::{Button, Click, Sources, is_piped};
+use crate::logic::{Sources, is_piped};
 use crate::render::Frame;
 use crate::scene::{CameraControl, Quality};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
@@ -48,13 +46,13 @@ impl Session {
         let mut run = Run::start(&options.sources, logic.clone(), Ending::Never)?;
         run.seek(start, stats)?;
         let mut clock = Clock::new(options.pace.speed, paused, options.pace.max_stall);
-        clock.restart(start, run.playback.horizon());
+        clock.restart(start.min(run.playback.horizon()), run.playback.horizon());
         let watch = Watch::new();
         watch.add(run.files.take_touched());
         Ok(Self {
             run,
             clock,
-            camera: CameraControl::new(options.camera),
+            camera: CameraControl::new(options.sources.camera_override),
             picture: options.picture,
             preset: Quality::High,
             failure: None,
@@ -120,7 +118,7 @@ impl Session {
         }
         let Some(successor) = self.successor.take_if(|next| next.run.covers(self.start)) else { return Ok(false) };
         (self.run, self.failure) = (successor.run, None);
-        self.clock.restart(self.start, self.run.playback.horizon());
+        self.clock.restart(self.start.min(self.run.playback.horizon()), self.run.playback.horizon());
         if !successor.keeps_view {
             self.camera.reset();
         }
@@ -153,9 +151,19 @@ impl Session {
         if self.logic.is_some() {
             return Err(Error::new(ErrorKind::File, "this program's logic belongs to its own scene"));
         }
-        let Sources { seed, tick_rate, environment, background, assignments, .. } = std::mem::take(&mut self.sources);
-        self.sources =
-            Sources { file: Some(file), seed, tick_rate, environment, background, assignments, ..Sources::default() };
+        let Sources { seed, tick_rate, camera_override, size, environment, background, assignments, .. } =
+            std::mem::take(&mut self.sources);
+        self.sources = Sources {
+            file: Some(file),
+            seed,
+            tick_rate,
+            camera_override,
+            size,
+            environment,
+            background,
+            assignments,
+            ..Sources::default()
+        };
         self.watch = Watch::new();
         self.restart(false)
     }
@@ -182,11 +190,8 @@ impl Session {
         self.run.frame(&mut self.camera, &self.picture, self.preset, size).within_limits()
     }
 
-    /// What a click at a point in pixels would hit.
-    pub fn pick(&mut self, button: Button, pixel: Vec2, size: [u32; 2]) -> Click {
-        let frame = self.frame(size);
-        let shot = frame.left.filter(|_| pixel.x < size[0] as f32 / 2.0).unwrap_or(frame.shot);
-        let hit = self.run.playback.pick_from(&shot.viewpoint, shot.moment, pixel, size);
-        Click { button, node: hit.map(|hit| hit.node), position: hit.map(|hit| hit.position) }
+    /// Whether logic has quit, and the playback has come to that tick.
+    pub fn is_over(&self) -> bool {
+        self.run.has_quit && self.successor.is_none() && self.run.playback.time() >= self.run.playback.horizon()
     }
 }

@@ -1,4 +1,4 @@
-//! The window's title: what is open, and how fast it is drawn and ticked.
+//! The window's title: the scene's own, or else what is open and how fast it is drawn and ticked.
 
 use std::time::{Duration, Instant};
 
@@ -37,7 +37,8 @@ impl Title {
             (None, false) => String::new(),
         };
         let [frames, ticks] = self.rates;
-        let text = format!("{file}inbetween - {frames:.0} fps, {ticks:.0} ticks/s{state}");
+        let own = session.run.window.title.as_ref().map(|title| title.replace(char::is_control, " "));
+        let text = own.unwrap_or_else(|| format!("{file}inbetween - {frames:.0} fps, {ticks:.0} ticks/s{state}"));
         if text != self.text {
             window.set_title(&text);
             self.text = text;

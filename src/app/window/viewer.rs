@@ -6,16 +6,18 @@ use std::time::Instant;
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window};
 
 use super::gui::Gui;
 use super::inspector::Inspector;
+use super::mouse::Mouse;
 use super::pacing::Pacing;
-use super::pointer::Pointer;
 use super::session::Session;
 use super::title::Title;
 use crate::app::{Options, Stats, WindowOptions, interrupt};
-use crate::render::{Counts, Drawn, FrameRenderer, Missing, Renderer};
+use crate::render::{Counts, Drawn, Frame, FrameRenderer, Missing, Renderer};
+use crate::scene::{Pointer, Rect, in_points};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Viewer<'a> {
@@ -27,7 +29,10 @@ pub struct Viewer<'a> {
     pub size: [u32; 2],
     pub session: Session,
     pub inspector: Inspector,
-    pub pointer: Pointer,
+    pub mouse: Mouse,
+    /// As in the last frame, if the scene follows it.
+    pub pointer: Option<Pointer>,
+    pub modifiers: ModifiersState,
     pub stats: &'a mut Stats,
     /// Whether the picture on the screen is out of date.
     pub stale: bool,
@@ -36,6 +41,7 @@ pub struct Viewer<'a> {
     pacing: Pacing,
     wants_stage_times: bool,
     occluded: bool,
+    logic_takes_text: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -58,7 +64,10 @@ impl<'a> Viewer<'a> {
         session.preset = renderer.quality();
         stats.adapter = Some(renderer.frames()?.gpu().name());
         let mut inspector = Inspector::default();
-        inspector.announce("F1: inspector and keys");
+        // A game that names its window has a picture of its own to show.
+        if session.run.window.title.is_none() {
+            inspector.announce("F1: inspector and keys");
+        }
         Ok(Self {
             gui: None,
             renderer,
@@ -67,7 +76,10 @@ impl<'a> Viewer<'a> {
             size: [1; 2],
             session,
             inspector,
-            pointer: Pointer::default(),
+            mouse: Mouse::default(),
+            pointer: None,
+            modifiers: ModifiersState::empty(),
+            logic_takes_text: false,
             title: Title::new(),
             stats,
             wants_stage_times: options.stats.is_some(),
@@ -100,9 +112,11 @@ impl<'a> Viewer<'a> {
             }
         }
         self.title.refresh(&self.window, &self.session, self.stats);
+        self.allow_input_methods();
         self.stats.nodes = self.session.run.playback.node_count();
         let end = self.pacing.end().filter(|_| !self.is_starting());
-        if self.closing || interrupt::check().is_err() || end.is_some_and(|end| now >= end) {
+        let is_over = self.session.is_over() && !self.is_starting();
+        if self.closing || is_over || interrupt::check().is_err() || end.is_some_and(|end| now >= end) {
             return None;
         }
         let wanted = (self.stale || self.session.is_moving()) && !self.occluded;
@@ -111,6 +125,14 @@ impl<'a> Viewer<'a> {
         }
         let frame = (wanted && now < self.pacing.next_frame).then_some(self.pacing.next_frame);
         [Some(self.pacing.next_poll()), frame, end].into_iter().flatten().min()
+    }
+
+    /// The inspector turns them off when its field loses the cursor.
+    fn allow_input_methods(&mut self) {
+        let takes_text = self.session.run.reads_input && !self.gui.as_ref().is_some_and(Gui::is_typing);
+        if !std::mem::replace(&mut self.logic_takes_text, takes_text) && takes_text {
+            self.window.set_ime_allowed(true);
+        }
     }
 
     /// Gives the clock the time since it last had any.
@@ -128,7 +150,7 @@ impl<'a> Viewer<'a> {
 
     fn redraw(&mut self) -> Result<()> {
         let (asked, is_first) = (Instant::now(), self.stats.frames == 0);
-        let Self { renderer, gui, window, session, inspector, stats, pacing, .. } = self;
+        let Self { renderer, gui, window, session, inspector, mouse, stats, pacing, .. } = self;
         pacing.follow_screen(asked, || window.current_monitor()?.refresh_rate_millihertz());
         let tick_before = session.run.playback.moment().tick;
         let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
@@ -137,7 +159,12 @@ impl<'a> Viewer<'a> {
             session.catch_up();
             self.size = [target.texture().width(), target.texture().height()];
             frames.set_timing(self.wants_stage_times || inspector.open);
-            let drawn = draw_scene(frames, session, target, is_first)?;
+            let corners = mouse.selection().map(|pixels| pixels.map(|pixel| in_points(pixel, self.size)));
+            let frame =
+                Frame { selection: corners.map(|[from, to]| Rect::between(from, to)), ..session.frame(self.size) };
+            let is_on_picture = mouse.is_inside && !(inspector.open && inspector.covers(mouse.position));
+            self.pointer = session.point(is_on_picture.then_some(mouse.position), &frame);
+            let drawn = draw_scene(frames, session, &frame, target, is_first)?;
             let host = drawn.submitted() - start;
 
             let kept = gui.take().filter(|gui| gui.is_on(frames.gpu()));
@@ -174,11 +201,11 @@ impl<'a> Viewer<'a> {
 fn draw_scene(
     frames: &mut FrameRenderer,
     session: &mut Session,
+    frame: &Frame,
     target: &wgpu::TextureView,
     is_first: bool,
 ) -> Result<Drawn> {
-    let frame = session.frame([target.texture().width(), target.texture().height()]);
-    match frames.draw(&session.run.playback, &frame, target, Missing::Skip) {
+    match frames.draw(&session.run.playback, frame, target, Missing::Skip) {
         Err(error) if !is_first && error.kind() != ErrorKind::Gpu => {
             session.fail(error);
             Ok(Drawn { counts: Some(Counts::default()), is_complete: true, ..Drawn::default() })

@@ -54,6 +54,7 @@ pub struct Needs {
 #[derive(Default)]
 pub struct Materials<'a> {
     pub list: Vec<MaterialInstance>,
+    pub names: BTreeSet<String>,
     made: HashMap<(Option<usize>, bool), (usize, Needs)>,
     images: HashMap<usize, Arc<Image>>,
     /// Exporters often list one file as several images.
@@ -86,6 +87,7 @@ impl<'a> Materials<'a> {
 
     fn material(&mut self, reader: &'a Reader, material: &Value, is_lit: bool) -> Result<MaterialInstance> {
         let unlit = !is_lit || material.pointer("/extensions/KHR_materials_unlit").is_some();
+        self.names.extend(material["name"].as_str().map(String::from));
         let mut maps = Vec::new();
         for (kind, pointer) in MAPS.into_iter().filter(|&(kind, _)| kind == MapKind::Color || !unlit) {
             if let Some(info) = field(material, pointer)? {

@@ -73,7 +73,14 @@ impl Reader<'_> {
             })?;
         }
         let skins = skins.iter().map(|&skin| self.skin(skin, &node_indices)).collect::<Result<_>>()?;
-        let model = Model { nodes, meshes: meshes.list, materials: meshes.materials.list, skins, ..Model::empty() };
+        let model = Model {
+            nodes,
+            meshes: meshes.list,
+            materials: meshes.materials.list,
+            material_names: meshes.materials.names,
+            skins,
+            ..Model::empty()
+        };
         Ok((model, node_indices))
     }
 

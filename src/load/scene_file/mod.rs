@@ -26,6 +26,8 @@ table! {
         tick_rate: f64 => limits::TICK_RATE,
         tick_ms: f64 => 1.0..=10_000.0,
         script: PathBuf,
+        title: String,
+        escape_quits: bool,
         environment: Environment,
         render: Render,
         materials: BTreeMap<String, Material>,
@@ -75,6 +77,13 @@ impl Versioned {
             }
         }
     }
+}
+
+/// What a scene says of its window.
+#[derive(Clone, Debug, Default)]
+pub struct WindowKeys {
+    pub title: Option<String>,
+    pub gives_escape_to_logic: bool,
 }
 
 /// A scene, ready to be put into a world. The default is an empty one.
@@ -135,6 +144,10 @@ impl SceneFile {
 
     pub fn script(&self) -> Option<PathBuf> {
         self.keys.script.get().map(|script| self.folder().join(script))
+    }
+
+    pub fn window(&self) -> WindowKeys {
+        WindowKeys { title: self.keys.title.get().cloned(), gives_escape_to_logic: !self.keys.escape_quits.or(true) }
     }
 
     pub fn render(&self) -> Render {

@@ -13,9 +13,10 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::scene::keys::{KnownKey, Node, NodeRef, in_plain_words, table};
+use crate::logic::json::parse;
+use crate::scene::keys::{KnownKey, Node, NodeRef, table};
 use crate::scene::{AssetKind, World};
-use crate::{Error, ErrorKind, Result, limits};
+use crate::{Error, Result, limits};
 
 const KEYS: KnownKey =
     KnownKey(&["materials", "environment", "spawn", "set", "turn", "reparent", "teleport", "despawn", "camera"]);
@@ -106,42 +107,6 @@ fn spawn(nodes: &[&RawValue], world: &mut World) -> Result<()> {
         .map_while(|(index, node)| parse::<Node>(node.get()).map_err(|error| parsed = Err(error.in_key(index))).ok());
     let spawned = world.spawn_all(nodes);
     parsed.and(spawned)
-}
-
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|fault| {
-        // Following the keys costs time, so it waits until there is a fault to find.
-        let again = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
-        let path = again.as_ref().err().into_iter().flat_map(|again| again.path()).rev();
-        path.fold(explain(text, &fault), |error, segment| match segment {
-            serde_path_to_error::Segment::Seq { index } => error.in_key(index),
-            serde_path_to_error::Segment::Map { key } => error.in_key(format_args!("{key:.80}")),
-            _ => error,
-        })
-    })
-}
-
-fn explain(text: &str, fault: &serde_json::Error) -> Error {
-    let message = fault.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    if fault.is_eof() {
-        return Error::new(ErrorKind::File, format!("the line is cut off ({cause}); a tick is one whole line of JSON"));
-    }
-    if !fault.is_syntax() {
-        return Error::bad_value(format_args!("{:.400}", in_plain_words(cause)));
-    }
-    let (before, after) = text.split_at(text.floor_char_boundary(fault.column().saturating_sub(1)));
-    let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
-    let word = text[start..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-    if ["nan", "inf", "infinity"].iter().any(|spelling| word.eq_ignore_ascii_case(spelling)) {
-        return Error::bad_value(format!("{word} is not a finite number"));
-    }
-    // Good JSON is refused only for a number beyond `f64`, or for a list left partly unread.
-    match serde_json::from_str::<de::IgnoredAny>(text) {
-        Ok(_) if cause.starts_with("trailing") => Error::bad_value("the list has too many items"),
-        Ok(_) if cause.starts_with("number") => Error::bad_value("too large to be a finite number"),
-        _ => Error::new(ErrorKind::File, format!("not JSON: {cause}, at `{after:.20}`")),
-    }
 }
 
 impl<'de> Deserialize<'de> for Sections<'de> {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::channel;
 use std::thread;
 
-use super::lines::Line;
+use crate::logic::json::Line;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// How far a live feed's writer has got, for any thread to see.

@@ -1,17 +1,15 @@
 //! Feeds: JSON Lines from a program in any language, a line a tick.
 
 mod line;
-mod lines;
 mod live;
 #[cfg(test)]
 mod tests;
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io, thread};
 
-use self::lines::{Line, Lines};
 pub use self::live::Arrivals;
+use super::json::{Line, Lines};
 use crate::scene::World;
 use crate::{Error, ErrorKind, Result};
 
@@ -30,7 +28,7 @@ pub struct Feed {
 
 impl Feed {
     /// Opens a file or a named pipe, or standard input for `-`. It waits for no writer.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, answers_input: bool) -> Result<Self> {
         if path == "-" {
             return Ok(Self::new("<stdin>", None, Lines::new("<stdin>", io::stdin())));
         }
@@ -39,11 +37,15 @@ impl Feed {
             if path.is_dir() {
                 return Err(Error::new(ErrorKind::File, "a folder is not a feed").at(name));
             }
-            return Ok(Self::new(&name, Some(path.to_owned()), read(path)?));
+            return Ok(Self::new(&name, Some(path.to_owned()), Lines::open(path)?));
         }
         // Opening a named pipe waits for its writer, so that is left to the first tick.
-        let path = path.to_owned();
-        let lines = std::iter::once_with(move || read(&path)).flat_map(|opened| {
+        // A server may open its two pipes in either order, so its feed is opened meanwhile.
+        let (path, early_path) = (path.to_owned(), path.to_owned());
+        let early =
+            answers_input.then(|| thread::Builder::new().spawn(move || Lines::open(&early_path)).ok()).flatten();
+        let open = move || early.and_then(|opening| opening.join().ok()).unwrap_or_else(|| Lines::open(&path));
+        let lines = std::iter::once_with(open).flat_map(|opened| {
             let failure = opened.as_ref().err().cloned().map(Err);
             opened.into_iter().flatten().chain(failure)
         });
@@ -54,9 +56,13 @@ impl Feed {
         Self { name: name.to_owned(), file, lines: Box::new(lines), ahead: None, ended: false, arrivals: None }
     }
 
+    pub fn is_piped(&self) -> bool {
+        self.file.is_none()
+    }
+
     /// Counts the ticks in a regular file. A pipe's are not known until it ends.
     pub fn ticks(&self) -> Result<Option<u64>> {
-        let count = |path| read(path)?.try_fold(0, |count, line| line.map(|_| count + 1));
+        let count = |path| Lines::open(path)?.try_fold(0, |count, line| line.map(|_| count + 1));
         self.file.as_deref().map(count).transpose()
     }
 
@@ -95,9 +101,4 @@ pub fn is_piped(path: &Path) -> bool {
 fn names_a_windows_pipe(path: &str) -> bool {
     let parts: Vec<_> = path.splitn(5, ['\\', '/']).collect();
     matches!(parts[..], ["", "", _, pipe, _] if pipe.eq_ignore_ascii_case("pipe"))
-}
-
-fn read(path: &Path) -> Result<Lines<File>> {
-    let file = File::open(path).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))?;
-    Ok(Lines::new(&path.display().to_string(), file))
 }

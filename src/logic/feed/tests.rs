@@ -9,6 +9,7 @@ use super::*;
 use crate::limits;
 use crate::logic::Input;
 use crate::logic::harness::{Harness, assert_says};
+use crate::scene::Posed;
 
 const SCENE: &str = r#"
 node = [
@@ -170,8 +171,8 @@ fn another_encoding_is_named() {
 #[test]
 fn what_is_no_feed_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    assert_says(Feed::open(folder.path()), &["a folder is not a feed"]);
-    assert_says(Feed::open(&folder.path().join("absent.jsonl")), &["absent.jsonl: "]);
+    assert_says(Feed::open(folder.path(), false), &["a folder is not a feed"]);
+    assert_says(Feed::open(&folder.path().join("absent.jsonl"), false), &["absent.jsonl: "]);
     assert_says(piped(io::repeat(b'x')).has_next(), &["pipe:1: a line may have 256 MiB at most"]);
 }
 
@@ -244,7 +245,8 @@ fn survives(feed: &[u8]) -> Result<(), TestCaseError> {
             break;
         }
         run.show(f64::from(tick) - 0.5).unwrap();
-        let mut poses = run.playback.nodes.iter().flatten().map(|node| run.playback.local_pose(node, run.moment));
+        let mut poses =
+            run.playback.nodes.iter().flatten().map(|node| run.playback.at(run.moment, None).local_pose(node));
         prop_assert!(poses.all(|pose| pose.matrix().is_finite()));
     }
     Ok(())

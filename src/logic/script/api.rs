@@ -6,20 +6,21 @@ use std::rc::Rc;
 use glam::Vec3;
 use mlua::{Function, IntoLua, LightUserData, Lua, LuaString, Table, Value};
 
-use super::faults;
 use super::host::{Host, function};
 use super::values::{angles, as_node, from_node, from_vec3, kind, node_keys, node_or_name, read};
-use crate::logic::{Button, Input, key_codes};
+use super::{faults, input, saves};
+use crate::logic::{Input, key_codes};
 use crate::scene::keys::{KnownKey, Material, Node, Patch};
 use crate::scene::{NodeId, World};
 use crate::{Error, Result};
 
-const WORLD: &[&str] = &["tick", "time", "dt", "input", "find", "spawn", "set", "height"];
-const INPUT: &[&str] = &["down", "pressed", "clicks"];
-const NODE_FIELDS: &[&str] = &["name", "parent", "world_position", "position", "rotation", "scale", "visible"];
+const WORLD_FIELDS: &[&str] = &["tick", "time", "dt", "input"];
+const INPUT_FIELDS: &[&str] = &["clicks", "pointer", "drags", "wheel", "text", "view"];
+const NODE_FIELDS: &[&str] =
+    &["name", "parent", "children", "world_position", "position", "rotation", "scale", "visible"];
 const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera"]);
 
-/// What every method takes: the value before the colon, and up to two more.
+/// What a node's methods take: the value before the colon, and up to two more.
 type Arguments = (Value, Value, Value);
 type NodeMethod = fn(&mut World, NodeId, &Value, &Value) -> Result<()>;
 
@@ -47,18 +48,7 @@ impl WorldTable {
 
     /// Writes the members that change from tick to tick, so that reading them costs no call.
     pub fn refresh(&self, lua: &Lua, world: &World, input: &Input) -> mlua::Result<()> {
-        let clicks = lua.create_table()?;
-        for click in input.clicks() {
-            let button = match click.button {
-                Button::Left => "left",
-                Button::Right => "right",
-                Button::Middle => "middle",
-            };
-            let (node, position) = (click.node.map(from_node), click.position.map(from_vec3));
-            let fields = [("button", Some(button.into_lua(lua)?)), ("node", node), ("position", position)];
-            clicks.raw_push(lua.create_table_from(fields)?)?;
-        }
-        overwrite(&self.input, [("clicks", clicks)])?;
+        overwrite(&self.input, input::members(lua, input)?)?;
         overwrite(&self.world, [("tick", world.tick() as f64), ("time", world.time()), ("dt", world.dt())])
     }
 }
@@ -72,36 +62,55 @@ fn overwrite<const N: usize>(table: &Table, members: [(&str, impl IntoLua); N]) 
 
 pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
     install_nodes(lua, host)?;
-    let input = object(lua, host, "world.input", INPUT, &[("down", down), ("pressed", pressed)])?;
-    let world =
-        object(lua, host, "world", WORLD, &[("find", find), ("spawn", spawn), ("set", set), ("height", height)])?;
+    let input = object(lua, host, "world.input", INPUT_FIELDS, &[("down", down), ("pressed", pressed)])?;
+    let world = object(lua, host, "world", WORLD_FIELDS, WORLD_METHODS)?;
     overwrite(&world, [("input", &input)])?;
     Ok(WorldTable { world, input })
 }
 
-type Method = fn(&Host, &Value, &Value) -> Result<Value>;
+type Method = fn(&Host, &Lua, &[Value; 3]) -> Result<Value>;
+
+const WORLD_METHODS: &[(&str, Method)] = &[
+    ("find", find),
+    ("spawn", spawn),
+    ("set", set),
+    ("height", height),
+    ("raycast", raycast),
+    ("near", near),
+    ("save", |host, _, [name, table, _]| {
+        saves::save(&mut host.world.borrow_mut(), &named::<String>("name", name)?, table).map(|()| Value::Nil)
+    }),
+    ("load", |host, lua, [name, ..]| saves::load(lua, &host.world.borrow(), &named::<String>("name", name)?)),
+    ("quit", |host, _, _| {
+        host.world.borrow_mut().quit();
+        Ok(Value::Nil)
+    }),
+];
 
 /// A table of methods, which answers a misspelt member with the nearest.
 fn object(
     lua: &Lua,
     host: &Rc<Host>,
     owner: &'static str,
-    members: &'static [&str],
-    methods: &[(&'static str, Method)],
+    fields: &'static [&str],
+    methods: &'static [(&str, Method)],
 ) -> mlua::Result<Table> {
     let table = lua.create_table()?;
     let address = table.to_pointer();
     for &(name, method) in methods {
-        let call = move |host: &Host, _: &Lua, (this, first, second): Arguments| {
+        let call = move |host: &Host, lua: &Lua, (this, first, second, third): (Value, Value, Value, Value)| {
             if this.to_pointer() != address {
                 return Err(needs_colon(owner, name));
             }
-            method(host, &first, &second)
+            method(host, lua, &[first, second, third])
         };
         table.raw_set(name, function(lua, host, call)?)?;
     }
     let missing = function(lua, host, move |_, _, (_, member): (Value, Value)| -> Result<()> {
-        Err(Error::unknown("member", &read::<String>(&member)?, members.iter().copied()).in_key(owner))
+        let (member, known) =
+            (read::<String>(&member)?, fields.iter().copied().chain(methods.iter().map(|(name, _)| *name)));
+        // A field can be nil, as the pointer is outside the window.
+        if fields.contains(&&*member) { Ok(()) } else { Err(Error::unknown("member", &member, known).in_key(owner)) }
     })?;
     table.set_metatable(Some(metatable(lua, [("__index", missing)])?))?;
     Ok(table)
@@ -121,7 +130,7 @@ fn named<T: serde::de::DeserializeOwned>(name: &str, value: &Value) -> Result<T>
     read(value).map_err(|error| error.in_key(name))
 }
 
-fn find(host: &Host, node: &Value, _: &Value) -> Result<Value> {
+fn find(host: &Host, _: &Lua, [node, ..]: &[Value; 3]) -> Result<Value> {
     let world = host.world.borrow();
     let found = match (as_node(node), node) {
         (Some(node), _) => Some(node).filter(|&node| world.contains(node)),
@@ -131,13 +140,13 @@ fn find(host: &Host, node: &Value, _: &Value) -> Result<Value> {
     Ok(found.map(from_node).unwrap_or_default())
 }
 
-fn spawn(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
+fn spawn(host: &Host, _: &Lua, [keys, ..]: &[Value; 3]) -> Result<Value> {
     let node = host.world.borrow_mut().spawn(&node_keys(keys)?)?;
     host.budget.allow_for_spawn();
     Ok(from_node(node))
 }
 
-fn set(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
+fn set(host: &Host, _: &Lua, [keys, ..]: &[Value; 3]) -> Result<Value> {
     let table = keys.as_table().ok_or_else(|| Error::bad_value(format!("`set` takes a table, not {}", kind(keys))))?;
     for pair in table.pairs::<Value, Value>() {
         WORLD_KEYS.find(&read::<String>(&pair.map_err(faults::internal)?.0)?)?;
@@ -159,16 +168,37 @@ fn set(host: &Host, keys: &Value, _: &Value) -> Result<Value> {
     Ok(Value::Nil)
 }
 
-fn height(host: &Host, x: &Value, z: &Value) -> Result<Value> {
+fn height(host: &Host, _: &Lua, [x, z, _]: &[Value; 3]) -> Result<Value> {
     let height = host.world.borrow().height(named("x", x)?, named("z", z)?);
     Ok(height.map(|height| Value::Number(height.into())).unwrap_or_default())
 }
 
-fn down(host: &Host, key: &Value, _: &Value) -> Result<Value> {
+fn raycast(host: &Host, lua: &Lua, [from, direction, distance]: &[Value; 3]) -> Result<Value> {
+    let distance = if distance.is_nil() { f32::INFINITY } else { named("distance", distance)? };
+    let hit =
+        host.world.borrow().raycast(named::<Vec3>("from", from)?, named::<Vec3>("direction", direction)?, distance)?;
+    let Some(hit) = hit else { return Ok(Value::Nil) };
+    let ([position, normal], distance) =
+        ([hit.position, hit.normal].map(from_vec3), Value::Number(hit.distance.into()));
+    let fields = [("node", from_node(hit.node)), ("position", position), ("normal", normal), ("distance", distance)];
+    input::record(lua, fields).map_err(faults::internal)
+}
+
+fn near(host: &Host, lua: &Lua, [point, radius, _]: &[Value; 3]) -> Result<Value> {
+    let nodes = host.world.borrow().near(named::<Vec3>("point", point)?, named("radius", radius)?)?;
+    host.budget.charge(nodes.len() as u64);
+    list_of(lua, nodes)
+}
+
+fn list_of(lua: &Lua, nodes: Vec<NodeId>) -> Result<Value> {
+    lua.create_sequence_from(nodes.into_iter().map(from_node)).map(Value::Table).map_err(faults::internal)
+}
+
+fn down(host: &Host, _: &Lua, [key, ..]: &[Value; 3]) -> Result<Value> {
     Ok(Value::Boolean(host.input.borrow().down(key_codes::known(&read::<String>(key)?)?)))
 }
 
-fn pressed(host: &Host, key: &Value, _: &Value) -> Result<Value> {
+fn pressed(host: &Host, _: &Lua, [key, ..]: &[Value; 3]) -> Result<Value> {
     Ok(Value::Boolean(host.input.borrow().pressed(key_codes::known(&read::<String>(key)?)?)))
 }
 
@@ -207,6 +237,7 @@ fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value
     Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
         Some(b"name") => world.name(node)?.into_lua(lua).map_err(faults::internal)?,
         Some(b"parent") => world.parent(node)?.map(from_node).unwrap_or_default(),
+        Some(b"children") => list_of(lua, world.children(node)?)?,
         Some(b"world_position") => from_vec3(world.world_position(node)?),
         Some(b"position") => from_vec3(world.pose(node)?.position),
         Some(b"rotation") => from_vec3(angles(world.pose(node)?.rotation)),
@@ -235,7 +266,7 @@ fn assign(world: &mut World, node: &Value, member: &Value, value: &Value) -> Res
 fn unassignable(member: &str) -> Error {
     match Node::new().without(member) {
         Ok(_) => Error::bad_value(format!("`{member}` cannot be assigned; write `node:set{{ {member} = … }}`")),
-        Err(_) if member == "world_position" => Error::bad_value("`world_position` cannot be assigned"),
+        Err(_) if NODE_FIELDS.contains(&member) => Error::bad_value(format!("`{member}` cannot be assigned")),
         Err(_) => Error::unknown("member", member, NODE_FIELDS.iter().copied()).in_key("node"),
     }
 }

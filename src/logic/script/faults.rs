@@ -26,6 +26,11 @@ fn frames(lua: &Lua) -> impl Iterator<Item = Frame> {
     (0..).map_while(move |level| lua.inspect_stack(level, frame)).flatten()
 }
 
+/// The file that the script is running a line of.
+pub fn running_file(lua: &Lua) -> Option<String> {
+    frames(lua).next().map(|frame| frame.file)
+}
+
 pub fn out_of_memory() -> String {
     format!("the script needs more than its memory limit of {} MiB", limits::SCRIPT_MEMORY_BYTES >> 20)
 }

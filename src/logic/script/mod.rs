@@ -3,7 +3,14 @@
 mod api;
 mod budget;
 mod faults;
+#[cfg(test)]
+mod file_tests;
 mod host;
+mod input;
+mod modules;
+#[cfg(test)]
+mod ray_tests;
+mod saves;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -13,7 +20,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Value};
 
 use self::budget::Budget;
@@ -23,8 +29,8 @@ use crate::load::{Files, Library};
 use crate::scene::World;
 use crate::{Error, ErrorKind, Result, limits};
 
-/// Globals that reach files, run other code, or tell of the collector's timing.
-const WITHHELD: [&str; 6] = ["require", "loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"];
+/// Globals that run other code, or tell of the collector's timing.
+const WITHHELD: [&str; 5] = ["loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"];
 
 pub struct Script {
     path: PathBuf,
@@ -41,10 +47,10 @@ impl Script {
     /// Compiles a script. None of it runs before `init`.
     pub fn new(files: &Files, path: &Path, seed: u64) -> Result<Self> {
         let source = files.text(path, limits::SCRIPT_BYTES)?;
-        Self::compile(path, &source, seed).map_err(|fault| faults::located(&fault, path))
+        Self::compile(files, path, &source, seed).map_err(|fault| faults::located(&fault, path))
     }
 
-    fn compile(path: &Path, source: &str, seed: u64) -> mlua::Result<Self> {
+    fn compile(files: &Files, path: &Path, source: &str, seed: u64) -> mlua::Result<Self> {
         let lua = Lua::new_with(StdLib::ALL_SAFE ^ StdLib::OS, LuaOptions::new())?;
         let world = RefCell::new(World::new(Box::new(Library::new(Files::disk()))));
         let host = Rc::new(Host { world, input: RefCell::default(), budget: Budget::new() });
@@ -63,19 +69,17 @@ impl Script {
         // Luau's seeds have 32 bits.
         let seed = (seed ^ (seed >> 32)) as i32;
         let prelude = lua.load(include_str!("prelude.luau")).set_name("=prelude");
-        let protected = prelude.call((seed, write, host::caught(&lua, &host)?, faults::traced(&lua)?))?;
+        let find_module = modules::finder(&lua, &host, files, path)?;
+        let protected = prelude.call((seed, write, host::caught(&lua, &host)?, faults::traced(&lua)?, find_module))?;
         lua.sandbox(true)?;
 
-        // Without this the compiler would go straight to the functions that the prelude replaced.
-        let compiler = Compiler::new().set_mutable_globals(["pcall", "xpcall"]);
-        let chunk = lua.load(source).set_name(format!("@{}", path.display())).set_mode(ChunkMode::Text);
-        let main = chunk.set_compiler(compiler).into_function()?;
+        let main = modules::chunk(&lua, path, source).into_function()?;
         Ok(Self { path: path.to_owned(), lua, host, main, protected, world })
     }
 
     /// Runs the file's top level, and then its `init`.
-    pub(super) fn init(&mut self, world: &mut World) -> Result<()> {
-        self.with_world(world, &Input::default(), |script| {
+    pub(super) fn init(&mut self, world: &mut World, input: &Input) -> Result<()> {
+        self.with_world(world, input, |script| {
             script.call(&script.main, ())?;
             if !script.call_global("init")? && !script.lua.globals().contains_key("tick")? {
                 log::warn!("{}: the script has no global function `init` or `tick`", script.path.display());

@@ -1,5 +1,5 @@
 -- Adjusts Luau's library before the sandbox freezes it.
-local seed, write, caught, traced = ...
+local seed, write, caught, traced, find_module = ...
 local plain_pcall, plain_xpcall, plain_resume = pcall, xpcall, coroutine.resume
 
 math.randomseed(seed)
@@ -33,6 +33,16 @@ end
 
 function coroutine.resume(...)
   return outcome(plain_resume(...))
+end
+
+local results = {}
+
+function require(name)
+  local module = find_module(name)
+  if not results[module] then
+    results[module] = { (module()) }
+  end
+  return results[module][1]
 end
 
 return function(action, ...)

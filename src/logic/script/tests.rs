@@ -20,12 +20,12 @@ fn ticking(body: &str) -> Result<Harness> {
 }
 
 fn compiled(source: &str) -> Script {
-    Script::compile(Path::new("lone.luau"), source, 0).unwrap()
+    Script::compile(&Files::disk(), Path::new("lone.luau"), source, 0).unwrap()
 }
 
 fn initialised(mut script: Script) -> Result<World> {
     let mut world = World::new(Box::new(Library::new(Files::disk())));
-    script.init(&mut world).map(|()| world)
+    script.init(&mut world, &Input::new()).map(|()| world)
 }
 
 fn one_tick(body: &str) -> Result<Harness> {
@@ -162,11 +162,11 @@ fn input_reaches_the_script_without_despawned_nodes() -> Result<()> {
             assert(#input.clicks == 1 and input.clicks[1].node == nil and input.clicks[1].position == vector.one)
         end",
     )?;
-    let hit = Click { button: Button::Left, node: run.node("cube").map(|node| node.id), position: Some(Vec3::ONE) };
+    let hit = Click::new(Button::Left, run.node("cube").map(|node| node.id), Some(Vec3::ONE));
     let mut queue = Input::default();
     queue.press("KeyW");
     queue.click(hit);
-    queue.click(Click { button: Button::Middle, node: None, position: None });
+    queue.click(Click::new(Button::Middle, None, None));
     run.tick(&queue.take())?;
     queue.click(hit);
     run.tick(&queue.take())
@@ -191,7 +191,7 @@ fn the_same_seed_gives_the_same_world() -> Result<()> {
 #[test]
 fn the_sandbox_has_no_way_out() -> Result<()> {
     one_tick(
-        "assert(not (io or os or require or loadstring or load or dofile or package or getfenv or gcinfo))
+        "assert(not (io or os or loadstring or load or dofile or package or getfenv or gcinfo))
         assert(not pcall(function() math.random = nil end) and not pcall(function() world.dt = 1 end))
         assert(getmetatable(cube) == false and getmetatable(world) == false)",
     )
@@ -297,7 +297,7 @@ fn each_tick_has_a_budget_of_its_own() -> Result<()> {
     let mut script = compiled("function tick() for step = 1, 900 do end end");
     script.host.budget.allowed_steps.set(1000);
     let mut world = World::new(Box::new(Library::new(Files::disk())));
-    script.init(&mut world)?;
+    script.init(&mut world, &Input::new())?;
     (0..3).try_for_each(|_| script.tick(&mut world, &Input::default()))
 }
 

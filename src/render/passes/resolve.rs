@@ -56,7 +56,9 @@ bindings! {
         resolve: Uniform,
         nodes: Storage,
         movements: Storage,
+        waypoints: Storage,
         players: Storage,
+        layers: Storage,
         store: Storage,
         transforms: WritableStorage,
     }
@@ -86,6 +88,7 @@ bindings! {
         weighing: Uniform,
         sources: Storage,
         players: Storage,
+        layers: Storage,
         store: Storage,
         weights: WritableStorage,
     }
@@ -105,7 +108,7 @@ static WEIGHTS: Shader = Shader { path: "resolve/weights", groups: &[WeightBindi
 static MATERIALS: Shader = Shader { path: "resolve/materials", groups: &[MaterialBindings::LAYOUT] };
 
 enum ResolveKey {
-    Blend { has_players: bool, has_billboards: bool },
+    Blend { has_players: bool, has_billboards: bool, has_waypoints: bool },
     Compose,
     Styles,
     Bones,
@@ -116,8 +119,12 @@ enum ResolveKey {
 impl PipelineKey for ResolveKey {
     fn describe(&self) -> PipelineDescriptor {
         match *self {
-            Self::Blend { has_players, has_billboards } => PipelineDescriptor {
-                specialization: vec![("has_players", has_players.into()), ("has_billboards", has_billboards.into())],
+            Self::Blend { has_players, has_billboards, has_waypoints } => PipelineDescriptor {
+                specialization: vec![
+                    ("has_players", has_players.into()),
+                    ("has_billboards", has_billboards.into()),
+                    ("has_waypoints", has_waypoints.into()),
+                ],
                 ..PipelineDescriptor::compute(&BLEND)
             },
             Self::Compose => PipelineDescriptor::compute(&COMPOSE),
@@ -135,7 +142,7 @@ impl PipelineKey for ResolveKey {
 }
 
 pub(super) fn pipelines() -> Vec<PipelineDescriptor> {
-    let blend = ResolveKey::Blend { has_players: true, has_billboards: true };
+    let blend = ResolveKey::Blend { has_players: true, has_billboards: true, has_waypoints: true };
     [blend, ResolveKey::Compose, ResolveKey::Bones, ResolveKey::Weights, ResolveKey::Materials]
         .map(|key| key.describe())
         .into()
@@ -187,11 +194,17 @@ fn blend_poses(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }:
         }),
         nodes: tables.nodes.buffer(),
         movements: &tables.movements.buffer,
+        waypoints: &tables.waypoints.buffer,
         players: tables.rigs.players.buffer(),
+        layers: tables.rigs.layers.buffer(),
         store: &assets.store.table.buffer,
         transforms: &transforms,
     };
-    let key = ResolveKey::Blend { has_players: tables.rigs.players.len() > 0, has_billboards: tables.has_billboards };
+    let key = ResolveKey::Blend {
+        has_players: tables.rigs.players.len() > 0,
+        has_billboards: tables.has_billboards,
+        has_waypoints: tables.has_waypoints,
+    };
     cx.dispatch(&key, &bindings, [count, 1]);
     transforms
 }
@@ -249,6 +262,7 @@ fn weights(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Sce
         weighing: &cx.uploads.uniform(&weighing),
         sources: sources.buffer(),
         players: tables.rigs.players.buffer(),
+        layers: tables.rigs.layers.buffer(),
         store: &assets.store.table.buffer,
         weights: &weights,
     };

@@ -96,7 +96,7 @@ impl FramePlan {
         let mut culling = CullPlan::new(batches, has_water);
         let camera = culling.add_camera(eye);
         let reflected = waters.reflected_view(&eye, settings.reflection_scale).map(|view| culling.add_camera(view));
-        let widest = playback.summary.widest_outline;
+        let widest = playback.summary.widest_outline.max(playback.styles.hovered_outline());
         let outlines = (features.outlines && widest > 0.0).then(|| OutlinePlan {
             view: culling.add_outlined(eye),
             draws: draws::culled(batches, |batch| batch.key.geometry.topology == Topology::Triangles),

@@ -1,13 +1,16 @@
-//! Labels, the HUD and a comparison's captions, as rectangles in pixels.
+//! Labels, the HUD, a selection box and a comparison's captions, as rectangles in pixels.
 
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec4};
 
 use crate::Result;
-use crate::render::frame::Shot;
+use crate::render::frame::Frame;
 use crate::scene::keys::Panel;
-use crate::scene::{Color, Font, Glyph, Image, PICTURE_POINTS, PanelLook, PanelState, Playback, Rect, TEXT_PADDING};
+use crate::scene::{
+    Color, Displayed, Font, Glyph, Image, NodeState, PICTURE_POINTS, PanelLook, PanelState, Posed, Rect, Style,
+    TEXT_PADDING, aspect_of,
+};
 
 pub enum Fill<'a> {
     /// Premultiplied, as is a glyph's colour.
@@ -34,12 +37,42 @@ impl<'a> Overlay<'a> {
         Self { quads: Vec::new(), picture: Rect { min: Vec2::ZERO, max }, pixels_per_point: max.y / PICTURE_POINTS }
     }
 
-    pub fn new(playback: &'a Playback, shot: &Shot, size: [u32; 2]) -> Self {
-        let mut overlay = Self::empty(size);
-        for panel in playback.panels(shot.moment, &shot.viewpoint, size[0] as f32 / size[1] as f32) {
-            overlay.add_panel(panel.state, &panel.look, panel.rect, panel.is_hud);
+    pub fn new(scene: &'a Displayed<'a>, hovered: Option<&NodeState>, frame: &Frame) -> Self {
+        let (mut overlay, aspect) = (Self::empty(frame.size), aspect_of(frame.size));
+        for label in scene.placed_labels(aspect) {
+            overlay.add_panel(label.state, &label.look, label.rect, false);
+        }
+        for hud in scene.placed_huds(aspect) {
+            let hover = hovered.filter(|hovered| hovered.id == hud.node.id).and_then(NodeState::hover);
+            overlay.add_panel(hud.state, &hover.map_or(hud.look, |hover| hud.look.hovered(hover)), hud.rect, true);
+            if let Some(style) = hover.map(|hover| Style::default().hovered(hover)) {
+                overlay.add_border(hud.rect, style.outline_width, Color::unpacked(style.outline_color));
+            }
+        }
+        if let Some(selection) = frame.selection {
+            overlay.add(overlay.in_pixels(selection), Fill::Solid(Color::WHITE.with_alpha(0.15).premultiplied()));
+            overlay.add_border(selection, 1.5, Color::WHITE);
         }
         overlay
+    }
+
+    fn in_pixels(&self, points: Rect) -> Rect {
+        Rect { min: points.min * self.pixels_per_point, max: points.max * self.pixels_per_point }
+    }
+
+    /// Just outside a rectangle.
+    fn add_border(&mut self, points: Rect, width: f32, color: Color) {
+        let (Rect { min, max }, width) = (self.in_pixels(points), (width * self.pixels_per_point).ceil());
+        let (min, max) = (min.round(), max.round());
+        let (outer_min, outer_max) = (min - width, max + width);
+        for (from, to) in [
+            (outer_min, outer_max.with_y(min.y)),
+            (outer_min.with_y(max.y), outer_max),
+            (min.with_x(outer_min.x), max.with_x(min.x)),
+            (min.with_x(max.x), max.with_x(outer_max.x)),
+        ] {
+            self.add(Rect { min: from, max: to }, Fill::Solid(color.premultiplied()));
+        }
     }
 
     /// A word on each side of the picture's middle, and a line between them.
@@ -57,7 +90,7 @@ impl<'a> Overlay<'a> {
 
     /// What `snaps` has its edges and its baseline on whole pixels, which is sharper but would not move as smoothly.
     fn add_panel(&mut self, state: &'a PanelState, look: &PanelLook, points: Rect, snaps: bool) {
-        let exact = Rect { min: points.min * self.pixels_per_point, max: points.max * self.pixels_per_point };
+        let exact = self.in_pixels(points);
         // Rounding could leave nothing of a hairline.
         let rounds = exact.size().cmpge(Vec2::ONE) & glam::BVec2::splat(snaps);
         let [min, max] = [exact.min, exact.max].map(|corner| Vec2::select(rounds, corner.round(), corner));

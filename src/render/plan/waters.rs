@@ -14,7 +14,7 @@ pub struct Waters {
 
 impl Waters {
     pub fn in_sight(playback: &Playback, moment: Moment, camera: &View) -> Self {
-        let mut visible: Vec<WaterPlane> = playback.water_planes(moment).map(|(_, plane)| plane).collect();
+        let mut visible: Vec<WaterPlane> = playback.water_planes(moment).collect();
         let is_over_eye = |plane: &&WaterPlane| plane.center.y > camera.eye.y && plane.spans(camera.eye);
         let overhead = visible.iter().filter(is_over_eye).min_by(|a, b| a.center.y.total_cmp(&b.center.y)).copied();
 

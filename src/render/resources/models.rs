@@ -23,6 +23,8 @@ pub struct GpuModel {
     pub stored: Range<u32>,
     /// The address of each clip's table of tracks.
     pub clips: Vec<u32>,
+    /// The address of each node's rank.
+    pub ranks: u32,
     /// Where each skin's bones start in a copy's rows, and where the last one's end.
     pub skins: Vec<u32>,
     /// The same for each node's morph weights.
@@ -48,9 +50,11 @@ impl Models {
             words.push(&Mat4::from(joint.joint_from_mesh).transpose().to_cols_array()[..BIND_WORDS as usize]);
         }
         let clips: Vec<_> = model.clips.iter().map(|clip| push_clip(&mut words, clip, model.nodes.len())).collect();
+        let ranks = words.push(&Vec::from_iter(model.subtree_ranks().iter().map(|ranks| ranks.start)));
         let stored = store.insert(cx, &words)?;
         Ok(entry.insert(GpuModel {
             clips: clips.into_iter().map(|offset| stored.start + offset).collect(),
+            ranks: stored.start + ranks,
             stored,
             skins: running_totals(model.skins.iter().map(|skin| skin.joints.len())),
             weights: running_totals(model.nodes.iter().map(|node| node.weights.len())),

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use super::assets::GpuAssets;
 use super::models::{BIND_WORDS, GpuModel, Models};
-use crate::render::constants::{CLIP_LAYERS, NONE};
+use crate::render::constants::NONE;
 use crate::render::gpu::{Context, EditableTable};
-use crate::render::shader_struct::{padded, shader_struct};
-use crate::scene::{Instant, Layer, Member, Model, NodeState, Player, Rig, Slot};
+use crate::render::shader_struct::shader_struct;
+use crate::scene::{Instant, Layer, Member, Model, NodeState, Rig, Slot};
 use crate::{Error, ErrorKind, Result, limits};
 
 const MOST_ROWS: u32 = limits::WORLD_JOINTS as u32;
 
 shader_struct! {
-    struct ClipLayer {
+    pub struct ClipLayer {
         tracks: u32,
         duration: f32,
         looped: u32,
@@ -24,11 +24,15 @@ shader_struct! {
         wrapping_rate: u32,
         fade_start: Instant,
         fade: f32,
+        first_rank: u32,
+        end_rank: u32,
+        starts_part: u32,
     }
 
     pub struct ClipPlayer {
+        first_layer: u32,
         layer_count: u32,
-        layers: [ClipLayer; CLIP_LAYERS],
+        ranks: u32,
     }
 
     pub struct BoneSource {
@@ -47,16 +51,19 @@ shader_struct! {
 struct RigRows {
     rig: Arc<Rig>,
     player: Rows,
+    layers: Rows,
     bones: Rows,
     weights: Rows,
 }
 
 pub struct Rigs {
     pub players: EditableTable<ClipPlayer>,
+    pub layers: EditableTable<ClipLayer>,
     pub bones: EditableTable<BoneSource>,
     pub weights: EditableTable<WeightSource>,
     rigs: HashMap<Slot, RigRows>,
     free_players: FreeRows,
+    free_layers: FreeRows,
     free_bones: FreeRows,
     free_weights: FreeRows,
 }
@@ -65,10 +72,12 @@ impl Rigs {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             players: EditableTable::new(device, "animated models"),
+            layers: EditableTable::new(device, "playing clips"),
             bones: EditableTable::new(device, "joints"),
             weights: EditableTable::new(device, "morph weights"),
             rigs: HashMap::new(),
             free_players: FreeRows::default(),
+            free_layers: FreeRows::default(),
             free_bones: FreeRows::default(),
             free_weights: FreeRows::default(),
         }
@@ -92,6 +101,7 @@ impl Rigs {
                 self.weights.set(row, WeightSource { player: NONE, ..WeightSource::default() });
             }
             self.free_players.free(old.player);
+            self.free_layers.free(old.layers);
             self.free_bones.free(old.bones);
             self.free_weights.free(old.weights);
         }
@@ -101,10 +111,17 @@ impl Rigs {
             let rows = self.add(rig, layout)?;
             self.rigs.insert(slot, rows);
         }
-        if !rig.model.clips.is_empty() {
-            let row = player_row(player, &rig.model, layout);
-            self.players.set(self.rigs[&slot].player.first, row);
+        let Some(rows) = self.rigs.get_mut(&slot).filter(|_| !rig.model.clips.is_empty()) else { return Ok(()) };
+        let layer_count = player.layers.len() as u32;
+        if layer_count > rows.layers.count {
+            let more = self.free_layers.allocate(layer_count.next_power_of_two())?;
+            self.free_layers.free(std::mem::replace(&mut rows.layers, more));
         }
+        for (index, (layer, starts_part)) in (0..).zip(player.in_order()) {
+            self.layers.set(rows.layers.first + index, layer_row(layer, starts_part, &rig.model, layout));
+        }
+        self.players
+            .set(rows.player.first, ClipPlayer { first_layer: rows.layers.first, layer_count, ranks: layout.ranks });
         Ok(())
     }
 
@@ -128,7 +145,7 @@ impl Rigs {
                 );
             }
         }
-        Ok(RigRows { rig: Arc::clone(rig), player, bones, weights })
+        Ok(RigRows { rig: Arc::clone(rig), player, layers: Rows { first: NONE, count: 0 }, bones, weights })
     }
 
     /// The player, first bone and first weight of a node inside a model.
@@ -142,13 +159,18 @@ impl Rigs {
 
     pub fn flush(&mut self, cx: &mut Context) -> Result<()> {
         self.players.flush(cx)?;
+        self.layers.flush(cx)?;
         self.bones.flush(cx)?;
         self.weights.flush(cx)
     }
 }
 
-fn player_row(player: &Player, model: &Model, layout: &GpuModel) -> ClipPlayer {
-    let layer_row = |layer: &Layer| ClipLayer {
+fn layer_row(layer: &Layer, starts_part: bool, model: &Model, layout: &GpuModel) -> ClipLayer {
+    let ranks = layer.part.map_or(0..NONE, |part| model.subtree_ranks()[part].clone());
+    ClipLayer {
+        first_rank: ranks.start,
+        end_rank: ranks.end,
+        starts_part: starts_part.into(),
         tracks: layer.clip.map_or(NONE, |clip| layout.clips[clip]),
         duration: layer.clip.map_or(0.0, |clip| model.clips[clip].duration),
         looped: layer.looped.into(),
@@ -158,8 +180,7 @@ fn player_row(player: &Player, model: &Model, layout: &GpuModel) -> ClipPlayer {
         wrapping_rate: (layer.rate.rem_euclid(1.0) * 2_f64.powi(32)).round() as u64 as u32,
         fade_start: layer.fade_start.into(),
         fade: layer.fade.unwrap_or(-1.0),
-    };
-    ClipPlayer { layer_count: player.layers.len() as u32, layers: padded(player.layers.iter().map(layer_row)) }
+    }
 }
 
 /// A stretch of a table. An empty one starts at `NONE`.

@@ -1,5 +1,9 @@
 //! The tables that follow one playback.
 
+use std::time::Duration;
+
+use glam::Vec4;
+
 use super::assets::GpuAssets;
 use super::batches::BatchTables;
 use super::lamps::Lamps;
@@ -35,6 +39,7 @@ pub struct Scene<'a> {
 
 pub struct GpuScene {
     pub movements: Table<Movement>,
+    pub waypoints: Table<Vec4>,
     pub nodes: EditableTable<NodeRow>,
     pub styles: Table<StyleRow>,
     pub style_count: usize,
@@ -45,6 +50,7 @@ pub struct GpuScene {
     pub batches: BatchTables,
     pub lamps: Lamps,
     pub has_billboards: bool,
+    pub has_waypoints: bool,
     seen: Version,
 }
 
@@ -52,6 +58,7 @@ impl GpuScene {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             movements: Table::new(device, "movements"),
+            waypoints: Table::new(device, "points of `via`"),
             nodes: EditableTable::new(device, "nodes"),
             styles: Table::new(device, "tints"),
             style_count: 0,
@@ -62,6 +69,7 @@ impl GpuScene {
             batches: BatchTables::new(device),
             lamps: Lamps::new(device),
             has_billboards: false,
+            has_waypoints: false,
             seen: Version::default(),
         }
     }
@@ -81,6 +89,10 @@ impl GpuScene {
             assets.free_unused();
         }
         self.movements.update(cx, &playback.movements, &playback.movements_since(seen))?;
+        if seen.movements != now.movements {
+            self.waypoints.write(cx, 0, &playback.waypoints)?;
+            self.has_waypoints |= !playback.waypoints.is_empty();
+        }
         self.styles.update(cx, &playback.styles.rows, &playback.styles_since(seen))?;
         self.style_count = playback.styles.rows.len();
         self.path_points.update(cx, &playback.paths.rings.points, &playback.path_points_since(seen))?;
@@ -136,7 +148,7 @@ impl GpuScene {
             index_in_model: node.member.map_or(0, |member| member.index),
             first_bone,
             first_weight,
-            flipbook_start: flipbook.map_or([0; 2], |frames| frames.clock(node.material_since)),
+            flipbook_start: flipbook.map_or([0; 2], |frames| frames.clock(Duration::from_nanos(node.material_since))),
         }
     }
 }

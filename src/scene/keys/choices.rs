@@ -91,6 +91,15 @@ choices! {
         PingPong,
     }
 
+    /// What the mouse does to a camera, unseen by logic.
+    Controls {
+        /// A left drag orbits it about its parent's origin, other drags pan, and the wheel zooms.
+        #[default]
+        Orbit,
+        /// A right drag pans over the ground, a middle drag turns, the wheel zooms, and a left drag draws a selection box.
+        Map,
+    }
+
     /// Which side of its box a text keeps to.
     Align {
         /// The left.

@@ -29,6 +29,18 @@ table! {
 }
 
 table! {
+    /// How a node looks while the pointer is on it, or on a descendant with no `hover` of its own.
+    pub struct Hover {
+        /// In place of its own. It multiplies the colours of a `hud`.
+        tint: Color,
+        /// In place of its own. It adds to the background of a `hud`.
+        glow: Color,
+        /// In place of its own. It is a border round a `hud`.
+        outline: Outline,
+    }
+}
+
+table! {
     /// A box on the picture: a `label` or a `hud`. A text alone stands for one.
     ///
     /// ```

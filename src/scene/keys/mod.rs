@@ -9,7 +9,7 @@ mod values;
 mod wording;
 
 pub use choices::*;
-pub use effects::{Flash, Geometry, Line, Outline, Panel, Particles, Trail};
+pub use effects::{Flash, Geometry, Hover, Line, Outline, Panel, Particles, Trail};
 pub use lists::{Colors, Numbers};
 pub(crate) use patch::table;
 pub use patch::{KnownKey, Patch, Value};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use glam::{Vec2, Vec3};
 
 use super::{
-    Alpha, Background, Filter, Flash, FlipbookMode, Geometry, LightKind, Line, Motion, NodeRef, Numbers, Outline,
-    Panel, Particles, Rotation, Scale, Shape, Tonemap, Trail, table,
+    Alpha, Background, Controls, Filter, Flash, FlipbookMode, Geometry, Hover, LightKind, Line, Motion, NodeRef,
+    Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Tonemap, Trail, table,
 };
 use crate::limits::{EXPOSURE, FOV, MAGNITUDE, SECONDS, TEXTURE_SIDE};
 use crate::scene::Color;
@@ -40,7 +40,8 @@ table! {
         model: PathBuf,
         /// The name of a material. On a model it replaces all of the model's own.
         material: String,
-        /// The clip that the model plays. It replaces the last one whole.
+        /// The clip that the model plays. It replaces the last one whole. On a node inside a model it plays on that
+        /// subtree, in place of the model's.
         animation: Animation,
         /// Makes the node a light.
         light: Light,
@@ -71,6 +72,10 @@ table! {
         flash: Box<Flash>,
         /// A border round the node and its descendants.
         outline: Box<Outline>,
+        /// Its look while the pointer is on it.
+        hover: Box<Hover>,
+        /// False lets clicks, hover and rays through the subtree.
+        pickable: bool,
         /// A text or a box that follows the node across the picture.
         label: Box<Panel>,
         /// A box pinned to the picture, or within the parent's `hud`.
@@ -83,6 +88,10 @@ table! {
         particles: Box<Particles>,
         /// Seconds from this tick until the node despawns, rounded up to a tick.
         lifetime: f64 => 0.0..=SECONDS,
+        /// Only in `set`, with `position`: points that are passed on the way there, at an even speed.
+        via: Box<Numbers>,
+        /// Only in `set`: its pose and tint arrive after this many seconds, rounded to ticks and at least one.
+        over: f64 => 0.0..=SECONDS,
     }
     either rotation or look_at;
     either mesh or terrain;
@@ -138,7 +147,10 @@ table! {
         ortho_height: f32 => 1e-6..=MAGNITUDE,
         /// Lets the mouse orbit and zoom it about its parent's origin, unseen by logic.
         orbit: bool,
+        /// In place of `orbit`: what the mouse does to it.
+        controls: Controls,
     }
+    either orbit or controls;
     either fov or ortho_height;
 }
 

@@ -65,6 +65,12 @@ impl Value for Vec2 {
     }
 }
 
+impl<T: Value> Value for Vec<T> {
+    fn check(&self) -> Result<()> {
+        self.iter().enumerate().try_for_each(|(index, item)| item.check().map_err(|error| error.in_key(index)))
+    }
+}
+
 /// Tables by name, such as a scene's materials.
 impl<T: Value> Value for BTreeMap<String, T> {
     fn check(&self) -> Result<()> {

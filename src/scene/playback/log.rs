@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::DirtySet;
+use crate::scene::DirtySet;
 
 /// Runs that are kept even for a table with fewer rows.
 const FEWEST_KEPT: usize = 1024;

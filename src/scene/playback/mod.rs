@@ -1,34 +1,32 @@
 //! The drawing side's copy of the scene, built from changes alone and posed at any moment.
 
-mod dirty;
-mod framing;
+mod displayed;
+mod labels;
 mod log;
-mod panels;
 mod paths;
-mod pick;
-mod posing;
+mod pointing;
 mod rings;
 mod styles;
-mod waters;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-pub use self::dirty::DirtySet;
+use glam::Vec4;
+
+pub use self::displayed::Displayed;
 use self::log::ChangeLog;
 pub use self::log::Version;
-pub use self::panels::Rect;
 use self::paths::Paths;
-pub use self::pick::Hit;
+pub use self::pointing::in_points;
 pub use self::rings::{PathPoint, Ring};
 use self::styles::Styles;
-pub use self::waters::WaterPlane;
 use super::keys::Render;
 use super::{
-    AssetId, Atmosphere, Blend, CameraPose, Changes, Factors, Interpolated, Lens, LightState, MaterialInstance, Moment,
-    Movement, NodeId, NodeState, PanelLook, Panorama, Pose, Slot, Sphere, Summary, WaterBody,
+    AssetId, Atmosphere, Blend, CameraPose, Changes, DirtySet, Factors, Interpolated, Lens, LightState,
+    MaterialInstance, Moment, Movement, NodeId, NodeState, Orbit, PanelLook, Panorama, Pose, Posed, Slot, SpatialIndex,
+    Summary, WaterBody,
 };
 use crate::{Error, Result};
 
@@ -56,7 +54,11 @@ pub struct Playback {
     reached: Moment,
     moment: Moment,
     node_count: usize,
-    subject: Option<Sphere>,
+    /// Made at the first pick, with how much of the playback it has seen.
+    index: Mutex<Option<(SpatialIndex, Version)>>,
+    pointed_at: Option<NodeId>,
+    /// What an input file has the mouse do to the camera.
+    pub(crate) replayed_orbit: Option<Interpolated<Orbit>>,
     /// Where the last camera was at its very end, for as long as there is no other.
     last_camera: Option<CameraPose>,
     movement_log: ChangeLog,
@@ -69,6 +71,8 @@ pub struct Playback {
     /// By slot, like `movements`.
     pub(crate) nodes: Vec<Option<NodeState>>,
     pub(crate) movements: Vec<Movement>,
+    /// Of the movements on the way to the next tick.
+    pub(crate) waypoints: Vec<Vec4>,
     pub(crate) materials: Vec<InterpolatedMaterial>,
     pub(crate) lights: BTreeMap<Slot, Interpolated<LightState>>,
     pub(crate) lenses: BTreeMap<Slot, Interpolated<Lens>>,
@@ -118,7 +122,7 @@ impl Playback {
         self.movement_log.seal(self.nodes.len());
         self.node_log.seal(self.nodes.len());
         self.material_log.seal(self.materials.len());
-        self.styles.log.seal(self.styles.rows.len());
+        self.show_hover();
         self.paths.rings.log.seal(self.paths.rings.points.len());
     }
 
@@ -145,14 +149,13 @@ impl Playback {
         self.node_count
     }
 
-    /// What the first tick with anything to draw showed, if it had no camera or was one model.
-    pub(crate) fn subject(&self) -> Option<Sphere> {
-        self.subject
-    }
-
     /// The scene's own camera.
     pub(crate) fn camera(&self, moment: Moment) -> Option<CameraPose> {
         self.camera_pose(moment).or_else(|| self.last_camera.clone())
+    }
+
+    fn camera_pose(&self, moment: Moment) -> Option<CameraPose> {
+        self.at(moment, None).camera_pose(self.summary.camera?)
     }
 
     pub(crate) fn slot(&self, slot: Slot) -> Option<&NodeState> {
@@ -228,6 +231,10 @@ impl Playback {
             movements = rest;
         }
         changes.movements.recycle();
+        self.waypoints = std::mem::take(&mut changes.waypoints);
+        if let (Some(orbit), Some(replayed)) = (&mut self.replayed_orbit, changes.replayed) {
+            (orbit.to, self.pointed_at) = (replayed.orbit, replayed.hovered);
+        }
         for next in &changes.nodes {
             self.blend_node_to(next);
         }
@@ -304,6 +311,7 @@ impl Playback {
             self.atmosphere = Interpolated::resting(environment.atmosphere);
             self.panorama = environment.panorama;
         }
+        self.replayed_orbit = changes.replayed.map(|replayed| Interpolated::resting(replayed.orbit));
         if let Some(render) = changes.render {
             self.render = render;
         }
@@ -313,11 +321,7 @@ impl Playback {
         if may_have_jumped {
             self.add_jumps_to_paths(changes.teleports);
         }
-        let opens = changes.summary.has_drawn && !self.summary.has_drawn;
         self.summary = changes.summary;
-        if opens && (self.summary.camera.is_none() || self.summary.is_model) {
-            self.subject = self.bounds(self.reached);
-        }
     }
 
     fn put(&mut self, slot: Slot, node: Option<NodeState>) {

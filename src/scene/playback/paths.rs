@@ -10,7 +10,7 @@ use glam::{I16Vec3, Vec3};
 use super::Playback;
 use super::rings::{PathPoint, Ring, Rings};
 use crate::limits;
-use crate::scene::{Emitter, Moment, NodeState, Slot, TrailState};
+use crate::scene::{Emitter, Moment, NodeState, Posed, Slot, TrailState};
 
 /// That a path may keep, where there are few paths.
 const MOST_POINTS: usize = 4096;
@@ -130,7 +130,10 @@ impl Playback {
             let point = self.path_point(node, self.reached);
             let Some(last) = rings.recent(&path.ring, 1) else { return points.push(point) };
             if !path.is_same_place(&point, &last) {
-                let is_break = self.lineage(node).any(|node| teleports.binary_search(&node.id.slot()).is_ok());
+                let is_break = self
+                    .at(self.reached, None)
+                    .lineage(node)
+                    .any(|node| teleports.binary_search(&node.id.slot()).is_ok());
                 points.extend((last.time != point.time).then_some(PathPoint { time: point.time, is_break: 0, ..last }));
                 points.push(PathPoint { is_break: is_break.into(), ..point });
             }

@@ -1,18 +1,22 @@
 //! Each node's style on its way to the next tick.
 
 use super::log::ChangeLog;
-use crate::scene::{Restyle, Slot, Style, StyleRow};
+use crate::scene::keys::Hover;
+use crate::scene::{Moment, Restyle, Shade, Slot, Style, StyleRow};
 
 #[derive(Default)]
 pub struct Styles {
     /// By slot, up to the last node that has had a style.
     pub rows: Vec<StyleRow>,
     pub(super) log: ChangeLog,
+    /// The row that shows a hover, and what it holds without that.
+    hovered: Option<(Slot, Hover, StyleRow)>,
 }
 
 impl Styles {
     /// Tints and glows set off. Flashes and outlines wait for the tick.
     pub(super) fn begin_blend(&mut self, changes: &[Restyle], tick: u64) {
+        self.hover(None);
         for &Restyle { slot, style, .. } in changes.iter().filter(|change| change.blends) {
             let row = self.row(slot);
             if row.end.shade != style.shade {
@@ -23,6 +27,7 @@ impl Styles {
     }
 
     pub(super) fn reach(&mut self, changes: &[Restyle]) {
+        self.hover(None);
         for &Restyle { slot, style, .. } in changes {
             let row = self.row(slot);
             if row.end != style {
@@ -35,6 +40,44 @@ impl Styles {
     pub(super) fn forget(&mut self, slot: Slot) {
         if (slot as usize) < self.rows.len() {
             self.reach(&[Restyle { slot, style: Style::default(), blends: false }]);
+        }
+    }
+
+    /// Shows a hover in one row, in place of any other.
+    pub(super) fn hover(&mut self, hovered: Option<(Slot, Hover)>) {
+        if self.hovered.as_ref().map(|(slot, hover, _)| (slot, hover))
+            == hovered.as_ref().map(|(slot, hover)| (slot, hover))
+        {
+            return;
+        }
+        if let Some((slot, _, own)) = self.hovered.take() {
+            *self.row(slot) = own;
+            self.log.add(slot);
+        }
+        if let Some((slot, hover)) = hovered {
+            let own = *self.row(slot);
+            let start = Style { shade: own.start, ..own.end }.hovered(&hover).shade;
+            *self.row(slot) = StyleRow { start, end: own.end.hovered(&hover), ..own };
+            self.log.add(slot);
+            self.hovered = Some((slot, hover, own));
+        }
+    }
+
+    /// In points, or zero.
+    pub fn hovered_outline(&self) -> f32 {
+        self.hovered.as_ref().map_or(0.0, |&(slot, ..)| self.rows[slot as usize].end.outline_width)
+    }
+
+    /// Whatever its hover, which would otherwise come and go with each frame.
+    pub(super) fn own_tint_is_clear(&self, slot: Slot, moment: Moment) -> Option<bool> {
+        let unhovered = self.hovered.as_ref().filter(|hovered| hovered.0 == slot).map(|(.., own)| own);
+        let row = unhovered.or(self.rows.get(slot as usize))?;
+        let is_clear = |shade: Shade| shade.own_tint().map(|tint| tint[3] == 0);
+        let (start, end) = (is_clear(row.start), is_clear(row.end.shade));
+        match moment.blend {
+            _ if row.tick != moment.approaching() || start == end => end,
+            0.0 => start,
+            _ => Some(false),
         }
     }
 

@@ -25,7 +25,8 @@ fn assert_shoulder(fixture: &mut Fixture, due: &[(f64, f32)]) {
 
 fn sleeve(fixture: &Fixture) -> [Vec3; 3] {
     let node = fixture.node("sleeve").unwrap();
-    let (vertices, matrix) = fixture.playback.posed_vertices(node, &node.parts()[0].mesh, fixture.moment, None);
+    let (vertices, matrix) =
+        crate::scene::posed_vertices(&fixture.playback.at(fixture.moment, None), node, &node.parts()[0].mesh);
     std::array::from_fn(|vertex| matrix.transform_point3(vertices[vertex]))
 }
 
@@ -124,4 +125,29 @@ fn an_attachment_follows_its_joint_for_logic_and_in_the_picture() {
     let tip = |degrees: f32| [-2.0 * degrees.to_radians().sin(), 1.0 + 2.0 * degrees.to_radians().cos(), 0.0];
     fixture.show(0.5).assert_at("sword", tip(27.0));
     assert_near(fixture.world.world_position("sword").unwrap(), tip(54.0));
+}
+
+#[test]
+fn a_part_plays_its_own_clip_until_that_is_removed() {
+    let mut fixture = Fixture::ticking_every(500, &[arm(clip("linear"))]);
+    fixture.set("arm/elbow", Node::new().animation(clip("bend").fade(0.0)));
+    fixture.show(1.0).assert_at("hand", [5.0 - FRAC_1_SQRT_2, 1.0 + FRAC_1_SQRT_2, 0.0]);
+    fixture.set("arm/elbow", Node::new().without("animation").unwrap());
+    fixture.show(3.0).assert_at("hand", [5.0, 2.0, 0.0]);
+}
+
+#[test]
+fn a_dozen_fades_overlap_with_no_jump() {
+    let mut fixture = Fixture::of(&[arm(clip("aside"))]);
+    for name in ["linear", "aside"].repeat(6) {
+        fixture.set("arm", Node::new().animation(clip(name).speed(0.0).fade(2.0)));
+    }
+    // Twelve fades at most move it, each by no more than 4 m in 2 s.
+    let mut last = -4.0;
+    for hundredth in 1..1500 {
+        let x = fixture.show(f64::from(hundredth) / 100.0).matrix("shoulder").translation.x;
+        assert!((x - last).abs() <= 12.0 * 2.0 * 0.001, "from {last} to {x} at {hundredth}");
+        last = x;
+    }
+    assert!(last > -3.0, "{last}");
 }

@@ -2,6 +2,7 @@
 
 mod arm;
 mod clips;
+mod glides;
 mod motion;
 pub mod random;
 
@@ -143,6 +144,14 @@ impl Assets for OnlyTheArm {
 
     fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()> {
         panic!("asked for {files:?}")
+    }
+
+    fn write_save(&mut self, name: &str, _: &[u8]) -> Result<()> {
+        panic!("given {name:?}")
+    }
+
+    fn read_save(&self, name: &str) -> Result<Option<(PathBuf, String)>> {
+        panic!("asked for {name:?}")
     }
 
     fn add_file(&mut self, path: PathBuf, _: Vec<u8>) {

@@ -214,7 +214,7 @@ fn what_is_hidden_decides_neither_sun_nor_framing() {
     let mut fixture = Fixture::of(&[named("pool").visible(false), at_x(50.0).mesh(Shape::Cube).parent("pool")]);
     assert!(!fixture.playback.summary.has_drawn);
     fixture.set("pool", Node::new().visible(true));
-    let subject = fixture.show(1.0).playback.subject().unwrap();
+    let subject = fixture.show(1.0).playback.summary.subject.unwrap();
     assert!(subject.center.distance(Vec3::X * 50.0) < 3.0, "{subject:?}");
 }
 

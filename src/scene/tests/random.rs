@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::{Fixture, alike, arm};
 use crate::scene::keys::{Animation, Motion, Node};
-use crate::scene::{NodeId, Pose, World};
+use crate::scene::{NodeId, Pose, Posed, World};
 use crate::{ErrorKind, Result};
 
 /// Decides what logic does, and remembers the nodes that it spawned.
@@ -153,7 +153,7 @@ fn a_node_leaves_from_where_it_was_and_arrives_where_it_was_heading() {
             for (blend, is_arriving) in [(1e-6, false), (1.0 - 1e-6, true)] {
                 let Fixture { playback, moment, .. } = fixture.show(f64::from(tick - 1) + blend);
                 for (&id, &(heading, motion)) in &headings {
-                    let drawn = playback.node(id).map(|node| playback.local_pose(node, *moment));
+                    let drawn = playback.node(id).map(|node| playback.at(*moment, None).local_pose(node));
                     assert_eq!(drawn.is_some(), before.contains_key(&id), "seed {seed}, tick {tick}");
                     let Some(drawn) = drawn else { continue };
                     let due = if is_arriving && motion != Motion::Stepped { heading } else { before[&id].0 };

@@ -50,5 +50,6 @@ impl World {
             }
         }
         self.behaviours = behaviours;
+        self.run_glides();
     }
 }

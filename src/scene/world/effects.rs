@@ -21,6 +21,10 @@ impl World {
         if keys.lifetime.get().is_some() {
             self.check_outside_model(id, "despawned").map_err(|error| error.in_key("lifetime"))?;
         }
+        if keys.hover.get().is_some() {
+            let action = "pointed at, since the pointer gives the model's root";
+            self.check_outside_model(id, action).map_err(|error| error.in_key("hover"))?;
+        }
         let Node { line, particles, .. } = keys;
         Ok(Effects {
             panels: self.load_panels(id, keys)?,
@@ -33,6 +37,9 @@ impl World {
         if Style::is_in(keys) {
             let time = self.clock.time;
             self.restyle(id, |style| style.merge(keys, time));
+        }
+        if !keys.hover.is_keep() {
+            self.set_hover(id, keys);
         }
         self.set_panels(id, panels);
         if let Some(line) = line {

@@ -46,6 +46,9 @@ impl World {
             return self.set(id, &Node { name: Patch::Keep, ..keys.clone() }).map(|()| id);
         }
         keys.check()?;
+        if let Some((key, _)) = [("via", keys.via.is_keep()), ("over", keys.over.is_keep())].iter().find(|key| !key.1) {
+            return Err(Error::bad_value("it belongs in a `set`; spawn the node, and then set it").in_key(key));
+        }
         self.check_node_count(1)?;
         let id = self.insert(Pose::IDENTITY);
         if let Err(error) = self.apply(id, keys, parent) {
@@ -66,7 +69,7 @@ impl World {
     }
 
     pub(super) fn insert(&mut self, pose: Pose) -> NodeId {
-        let material_since = self.clock.time;
+        let material_since = self.clock.time.as_nanos() as u64;
         let id = self.nodes.insert(|id| Entry {
             state: NodeState {
                 id,
@@ -75,6 +78,7 @@ impl World {
                 visible: true,
                 cast_shadows: true,
                 billboard: false,
+                pickable: true,
                 may_be_mirrored: pose.scale.min_element() < 0.0,
                 parts: None,
                 material_since,
@@ -243,6 +247,8 @@ impl World {
             if self.nodes[below].state.extras.is_some() {
                 self.forget_effects(below);
             }
+            self.glides.remove(&below);
+            self.touch(below);
             self.pending.despawned.push(below);
         }
     }

@@ -19,6 +19,8 @@ pub(super) struct MaterialTable {
     /// Rows that lost their last user in this tick, and may be drawn on the way to it.
     leaving: Vec<MaterialId>,
     free: Vec<MaterialId>,
+    /// Names that came in this tick, those inside models too.
+    pub new_names: Vec<String>,
     /// In this tick. With a limit of their own, the rows number twice the limit at most.
     added: usize,
 }
@@ -28,6 +30,7 @@ struct Row {
     /// Its name or its model, and each node that has it.
     users: u32,
     texture: Option<Lease<Image>>,
+    double_sided: bool,
 }
 
 impl Default for MaterialTable {
@@ -40,6 +43,7 @@ impl Default for MaterialTable {
             for_particles: None,
             leaving: Vec::new(),
             free: Vec::new(),
+            new_names: Vec::new(),
             added: 0,
         }
     }
@@ -49,6 +53,15 @@ impl MaterialTable {
     pub fn find(&self, name: &str) -> Result<MaterialId> {
         let known = self.named.keys().map(String::as_str);
         self.named.get(name).map(|(id, _)| *id).ok_or_else(|| Error::unknown("material", name, known))
+    }
+
+    pub fn is_double_sided(&self, id: MaterialId) -> bool {
+        self.rows[id as usize].double_sided
+    }
+
+    /// Whether it has a user besides its name.
+    pub fn is_worn(&self, name: &str) -> bool {
+        self.named.get(name).is_none_or(|&(id, _)| self.rows[id as usize].users > 1)
     }
 
     /// Rows for new materials, each with one user.
@@ -79,6 +92,7 @@ impl MaterialTable {
     }
 
     pub fn set(&mut self, id: MaterialId, material: MaterialInstance, texture: Option<Lease<Image>>) {
+        self.rows[id as usize].double_sided = material.double_sided;
         self.changed.insert(id, material);
         self.rows[id as usize].texture = texture;
     }

@@ -1,5 +1,6 @@
 //! Materials and the environment, and which meshes and materials each node is drawn with.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -37,7 +38,9 @@ impl World {
         let material =
             MaterialInstance { flipbook: frames, shader, reach, ..MaterialInstance::from_keys(&merged, image) };
         self.materials.set(id, material, texture);
-        self.materials.named.insert(name.to_owned(), (id, merged));
+        if self.materials.named.insert(name.to_owned(), (id, merged)).is_none() {
+            self.materials.new_names.push(name.to_owned());
+        }
         Ok(())
     }
 
@@ -64,6 +67,18 @@ impl World {
         self.pending.environment = Some(EnvironmentState { atmosphere: (&merged).into(), panorama });
         self.environment = merged;
         Ok(())
+    }
+
+    /// Whoever names a material as one inside a model most likely expects it to take that one's place.
+    pub(super) fn warn_of_unused_materials(&mut self) {
+        let names = BTreeSet::from_iter(std::mem::take(&mut self.materials.new_names));
+        for name in names.iter().filter(|name| self.models.has_material_named(name) && !self.materials.is_worn(name)) {
+            log::warn!(
+                "no node has the material `{0}`, and it does not replace the one of that name inside a model. To \
+                 recolour a part, give the node `MODEL/PART` a `tint`, or `material = \"{0}\"`",
+                name.escape_debug()
+            );
+        }
     }
 
     pub(super) fn in_folder(&self, path: &Patch<PathBuf>) -> Patch<PathBuf> {

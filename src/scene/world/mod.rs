@@ -4,6 +4,7 @@ mod behaviours;
 mod cameras;
 mod effects;
 mod emitters;
+mod glides;
 mod graph;
 mod lifetimes;
 mod material_table;
@@ -13,12 +14,15 @@ mod models;
 mod nodes;
 mod panels;
 mod pending;
+mod queries;
+mod saves;
 mod set;
 mod steps;
 mod strokes;
 mod styles;
 mod tick;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,11 +34,13 @@ use glam::{Affine3A, Vec3};
 use super::behaviour::Behaviour;
 use super::keys::{Environment, Geometry, NodeRef, Reference, Terrain};
 use super::{
-    AssetId, AssetKind, Assets, Ground, Image, Lease, Mesh, Movement, NodeId, NodeState, Panorama, Pose, Summary,
+    AssetId, AssetKind, Assets, Ground, Image, Lease, Mesh, Movement, NodeId, NodeState, Panorama, Pose, Posed,
+    SpatialIndex, Summary,
 };
 use crate::{Error, ErrorKind, Result};
 use cameras::Cameras;
 use emitters::Emitters;
+use glides::Glides;
 use lifetimes::Lifetimes;
 use material_table::MaterialTable;
 use model_table::ModelTable;
@@ -69,6 +75,9 @@ pub struct World {
     lines: Lines,
     emitters: Emitters,
     lifetimes: Lifetimes,
+    glides: BTreeMap<NodeId, Glides>,
+    /// Made at the first ray or search.
+    index: RefCell<Option<SpatialIndex>>,
     /// Nodes with a trail or particles.
     paths: usize,
     cameras: Cameras,
@@ -116,6 +125,8 @@ impl World {
             lines: Lines::default(),
             emitters: Emitters::default(),
             lifetimes: Lifetimes::default(),
+            glides: BTreeMap::new(),
+            index: RefCell::new(None),
             paths: 0,
             cameras: Cameras::default(),
             primitives: 0,
@@ -233,6 +244,19 @@ impl World {
         Ok(())
     }
 
+    /// Makes this tick the last. The program ends once it has been shown.
+    pub fn quit(&mut self) {
+        self.summary.has_quit = true;
+    }
+
+    pub(crate) fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    pub(crate) fn set_is_model(&mut self, is_model: bool) {
+        self.summary.is_model = is_model;
+    }
+
     /// Whether there has been anything to draw, in this tick or an earlier one.
     pub(crate) fn has_drawn(&self) -> bool {
         let shows = |entry: &Entry| {
@@ -282,11 +306,12 @@ impl World {
     }
 
     pub(crate) fn world_from_node(&self, id: NodeId) -> Affine3A {
-        self.lineage(id).fold(Affine3A::IDENTITY, |below, entry| self.local_pose(entry).matrix() * below)
+        self.posed(None).world_from_node(&self.nodes[id].state)
     }
 
     /// The node's state, for a change that this tick will then send.
     fn edit(&mut self, id: NodeId) -> &mut NodeState {
+        self.touch(id);
         let entry = &mut self.nodes[id];
         if !std::mem::replace(&mut entry.edited, true) {
             self.pending.edited.push(id);

@@ -1,7 +1,7 @@
 //! The models that a world has copies of, and how much of each limit those take.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::material_table::MaterialTable;
@@ -15,6 +15,8 @@ pub(super) struct ModelTable {
     leaving: Vec<AssetId>,
     /// Those that came in this tick, perhaps for a node that was then refused.
     added: Vec<AssetId>,
+    /// Of the materials in every model so far.
+    material_names: HashSet<String>,
     animation_bytes: usize,
     joints: usize,
     morph_weights: usize,
@@ -49,8 +51,14 @@ impl ModelTable {
         }
         self.animation_bytes = animation_bytes;
         self.added.push(model.id);
+        let unseen = model.material_names.iter().filter(|name| self.material_names.insert((*name).clone()));
+        table.new_names.extend(unseen.cloned());
         self.used.insert(model.id, UsedModel { lease: Arc::clone(lease), copies: 0, materials, parts: HashMap::new() });
         Ok(())
+    }
+
+    pub fn has_material_named(&self, name: &str) -> bool {
+        self.material_names.contains(name)
     }
 
     /// Of a model that has been admitted.

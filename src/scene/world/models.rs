@@ -41,14 +41,15 @@ impl World {
         Ok(Some(Some(model)))
     }
 
-    /// What the node will play once `keys` and its `new_model` are in place, if that changes.
+    /// What the node's model will play once `keys` and its `new_model` are in place, if that changes.
     pub(super) fn next_player(
         &self,
         id: NodeId,
         keys: &Node,
         new_model: &Change<Arc<Model>>,
     ) -> Result<Option<Player>> {
-        let state = &self.nodes[id].state;
+        let (root, part) = self.root_and_part(id);
+        let state = &self.nodes[root].state;
         if keys.animation.is_keep() {
             let carried = |new: &Arc<Model>| Some(state.player()?.carried_over(&state.rig()?.model, new));
             return Ok(new_model.as_ref().map(|new| new.as_ref().and_then(carried).unwrap_or_default()));
@@ -60,12 +61,23 @@ impl World {
                 .get()
                 .map_or(Ok(None), |_| Err(Error::bad_value("the node has no `model` to animate")));
         };
-        let unseen = new_model.is_some() || self.model_just_spawned(id);
+        let unseen = new_model.is_some() || self.model_just_spawned(root);
         let next = match state.player() {
-            Some(player) if !unseen => player.playing(model, keys.animation.get(), self.clock.previous_time)?,
-            _ => Player::default().playing(model, keys.animation.get(), self.clock.time)?.without_fade(),
+            Some(player) if !unseen => player.playing(model, part, keys.animation.get(), self.clock.previous_time)?,
+            player => {
+                let others = player.filter(|_| new_model.is_none()).map(|player| player.with_part(part, []));
+                others
+                    .unwrap_or_default()
+                    .playing(model, part, keys.animation.get(), self.clock.time)?
+                    .without_fade(part)
+            }
         };
         Ok(Some(next).filter(|next| unseen || state.player() != Some(next)))
+    }
+
+    /// The node that has the player of a node's clips, and which part of its model the node is.
+    pub(super) fn root_and_part(&self, id: NodeId) -> (NodeId, Option<usize>) {
+        self.nodes[id].state.member.map_or((id, None), |member| (member.root, Some(member.index as usize)))
     }
 
     fn model_just_spawned(&self, root: NodeId) -> bool {

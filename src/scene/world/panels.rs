@@ -22,6 +22,12 @@ pub(super) struct Panels {
     next_order: u64,
 }
 
+impl Panels {
+    pub fn huds(&self) -> impl Iterator<Item = NodeId> {
+        self.loaded.keys().filter(|(_, role)| *role == Role::Hud).map(|&(id, _)| id)
+    }
+}
+
 pub(super) struct LoadedPanel {
     keys: Panel,
     state: Arc<PanelState>,

@@ -1,5 +1,7 @@
 //! What a tick has touched so far.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use crate::scene::keys::Motion;
@@ -11,6 +13,9 @@ pub(super) struct Pending {
     pub steps: Vec<Step>,
     /// One for each step. Its end is where the node is seen to arrive, before any jump.
     pub movements: Vec<Movement>,
+    /// The points that a step passes through.
+    pub vias: BTreeMap<NodeId, Vec<Vec3>>,
+    pub via_points: usize,
     pub edited: Vec<NodeId>,
     /// Nodes that left a parent, with that parent. They are still drawn under it on the way to the tick.
     pub detached: Vec<(NodeId, NodeId)>,

@@ -33,6 +33,7 @@ impl World {
         let effects = self.load_effects(id, keys)?;
         let model = self.load_model(id, keys, parent).map_err(|error| error.in_key("model"))?;
         let player = self.next_player(id, keys, &model).map_err(|error| error.in_key("animation"))?;
+        let via = self.check_via(keys).map_err(|error| error.in_key("via"))?;
         let behaviour = self.next_behaviour(id, keys)?;
 
         if !keys.name.is_keep() {
@@ -43,7 +44,7 @@ impl World {
         }
         self.set_components(id, keys);
         self.set_flags(id, keys);
-        self.set_pose(id, keys);
+        self.set_or_glide(id, keys, via);
         self.set_mesh(id, keys, terrain, geometry);
         if let Some(material) = material {
             self.set_node_material(id, material);
@@ -53,7 +54,7 @@ impl World {
             self.replace_model(id, model);
         }
         if let Some(player) = player {
-            self.extras(id).player = player;
+            self.extras(self.root_and_part(id).0).player = player;
         }
         if let Some(behaviour) = behaviour {
             self.set_behaviour(id, behaviour);
@@ -135,6 +136,9 @@ impl World {
         if let Some(billboard) = keys.billboard.change(false) {
             self.edit(id).billboard = billboard;
         }
+        if let Some(pickable) = keys.pickable.change(true) {
+            self.edit(id).pickable = pickable;
+        }
         if let Some(cast_shadows) = keys.cast_shadows.change(true) {
             for covered in self.with_model_nodes(id) {
                 self.edit(covered).cast_shadows = cast_shadows;
@@ -172,7 +176,7 @@ impl World {
             let old = std::mem::replace(&mut self.nodes[covered].material, material);
             if old != material {
                 self.materials.move_user(old, material);
-                self.edit(covered).material_since = self.clock.time;
+                self.edit(covered).material_since = self.clock.time.as_nanos() as u64;
                 self.update_parts(covered);
             }
         }

@@ -9,6 +9,14 @@ use crate::scene::keys::{Motion, Node, NodeRef, Rotation, Scale, Value};
 use crate::scene::{Movement, NodeId, Pose, facing};
 use crate::{Error, Result};
 
+/// The parts of a pose that are set.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct PoseChange {
+    pub position: Option<Vec3>,
+    pub rotation: Option<Quat>,
+    pub scale: Option<Vec3>,
+}
+
 impl Movement {
     fn add_turn(&mut self, turn: Vec3) {
         // Turns about one axis add up. Of two about different axes the larger is drawn in full,
@@ -29,6 +37,7 @@ impl World {
         let id = self.resolve(&node.into())?;
         let axis = unit_axis(axis.into())?;
         degrees.check().map_err(|error| error.in_key("degrees"))?;
+        self.stop_turning_glide(id);
         self.rotate(id, axis, f64::from(degrees));
         Ok(())
     }
@@ -45,13 +54,13 @@ impl World {
         }
         let turns = !keys.rotation.is_keep() || keys.look_at.get().is_some();
         self.jump(id, [!keys.position.is_keep(), turns, !keys.scale.is_keep()]);
-        self.set_pose(id, keys);
+        self.change_pose(id, self.pose_change(id, keys));
         Ok(())
     }
 
-    pub(super) fn set_pose(&mut self, id: NodeId, keys: &Node) {
+    pub(super) fn pose_change(&self, id: NodeId, keys: &Node) -> PoseChange {
         let position = keys.position.change(Vec3::ZERO);
-        let scale = keys.scale.change(Scale(Vec3::ONE));
+        let scale = keys.scale.change(Scale(Vec3::ONE)).map(|scale| scale.0);
         let aim = keys.look_at.get().map(|&target| {
             let entry = &self.nodes[id];
             let toward = target - position.unwrap_or(entry.pose.position);
@@ -61,14 +70,20 @@ impl World {
                 None => entry.pose.rotation,
             }
         });
-        if scale.is_some_and(|scale| scale.0.min_element() < 0.0) {
+        PoseChange { position, rotation: aim.or(keys.rotation.change(Rotation::default()).map(Rotation::quat)), scale }
+    }
+
+    pub(super) fn change_pose(&mut self, id: NodeId, PoseChange { position, rotation, scale }: PoseChange) {
+        if scale.is_some_and(|scale| scale.min_element() < 0.0) {
             self.allow_mirroring(id);
         }
-        let rotation = aim.or(keys.rotation.change(Rotation::default()).map(Rotation::quat));
+        if position.is_some() && !self.pending.vias.is_empty() && !self.has_jumped(id) {
+            self.pending.vias.remove(&id);
+        }
         if position.is_some() || rotation.is_some() || scale.is_some() {
             self.write_pose(id, |pose, turn| {
                 pose.position = position.unwrap_or(pose.position);
-                pose.scale = scale.map_or(pose.scale, |scale| scale.0);
+                pose.scale = scale.unwrap_or(pose.scale);
                 if let Some(rotation) = rotation {
                     pose.rotation = rotation;
                     *turn = Turn::Cancel;
@@ -101,13 +116,22 @@ impl World {
     }
 
     pub(super) fn jump(&mut self, id: NodeId, parts: [bool; 3]) {
+        self.glides.remove(&id);
         if let (_, Some((step, _))) = self.pose_and_step(id) {
             step.jumped = std::array::from_fn(|part| step.jumped[part] || parts[part]);
         }
     }
 
+    /// Whether it is new in this tick, or has jumped in it.
+    pub(super) fn has_jumped(&self, id: NodeId) -> bool {
+        let entry = &self.nodes[id];
+        let step = self.pending.steps.get(entry.step as usize).filter(|step| step.id == id);
+        entry.just_spawned || step.is_some_and(|step| step.jumped != [false; 3])
+    }
+
     /// Changes a pose, and with it the movement's end for whatever has not jumped.
     fn write_pose(&mut self, id: NodeId, write: impl FnOnce(&mut Pose, &mut Turn)) {
+        self.touch(id);
         let (pose, step) = self.pose_and_step(id);
         let mut turn = Turn::Keep;
         write(pose, &mut turn);

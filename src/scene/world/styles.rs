@@ -1,8 +1,8 @@
 //! The nodes' styles, in a table that is empty until one is used.
 
 use super::World;
-use crate::scene::keys::Motion;
-use crate::scene::{NodeId, Restyle, Style};
+use crate::scene::keys::{Motion, Node};
+use crate::scene::{Color, NodeId, PackedColor, Restyle, Style};
 
 #[derive(Default)]
 pub(super) struct Styles {
@@ -18,6 +18,10 @@ pub(super) struct Styles {
 impl Styles {
     pub fn widest_outline(&self) -> f32 {
         self.widest_outline
+    }
+
+    pub fn own_tint(&self, id: NodeId) -> Option<PackedColor> {
+        self.rows.get(id.slot() as usize)?.shade.own_tint()
     }
 
     /// Leaves the slot plain for its next node.
@@ -41,13 +45,28 @@ impl Styles {
 
 impl World {
     pub(super) fn restyle(&mut self, id: NodeId, change: impl FnOnce(&mut Style)) {
-        let (style, features) = (self.styles.change(id, change), &mut self.summary.features);
-        features.styles = true;
-        features.fades |= style.shade.fades();
-        features.outlines |= style.outline_width > 0.0;
+        self.summary.features.add_style(self.styles.change(id, change));
         if !std::mem::replace(&mut self.nodes[id].restyled, true) {
             self.styles.changed.push(id);
         }
+    }
+
+    pub(super) fn set_tint(&mut self, id: NodeId, tint: Option<Color>) {
+        self.restyle(id, |style| style.shade.set_tint(tint.map(Color::packed)));
+    }
+
+    /// Its own, or what it inherits.
+    pub(super) fn tint(&self, id: NodeId) -> Color {
+        self.lineage(id).find_map(|entry| self.styles.own_tint(entry.state.id)).map_or(Color::WHITE, Color::unpacked)
+    }
+
+    pub(super) fn set_hover(&mut self, id: NodeId, keys: &Node) {
+        let hover = keys.hover.merged_over(self.extras(id).hover.as_ref());
+        if let Some(hover) = &hover {
+            self.summary.features.add_style(&Style::default().hovered(hover));
+            self.summary.has_hovers = true;
+        }
+        self.extras(id).hover = hover;
     }
 
     pub(super) fn take_restyled(&mut self) -> Vec<Restyle> {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use glam::Vec3;
+use glam::{BVec3, Vec3};
 
 use super::pending::{Displacement, Step};
 use super::{TickClock, World};
 use crate::scene::keys::Motion;
-use crate::scene::{Changes, Movement, Movements, Summary};
+use crate::scene::{Changes, Movement, Movements, Posed, Summary};
 
 impl World {
     /// Sets the step that logic reads, in seconds: before tick 0, and whenever the rate changes.
@@ -32,6 +32,8 @@ impl World {
             tick: self.clock.tick,
             time: self.clock.time,
             jumps: Vec::with_capacity(self.pending.edited.len()),
+            waypoints: Vec::new(),
+            replayed: None,
             teleports: Vec::new(),
             styles: self.take_restyled(),
             nodes: Vec::with_capacity(self.pending.edited.len()),
@@ -48,7 +50,7 @@ impl World {
         movements
             .retain_mut(|movement| each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes)));
         drop(each);
-        self.pending.steps = steps;
+        (self.pending.steps, self.pending.via_points) = (steps, 0);
         changes.movements.list = movements;
 
         for id in self.pending.edited.drain(..) {
@@ -67,9 +69,14 @@ impl World {
             self.styles.forget(id);
             changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.just_spawned).map(|_| id));
         }
+        self.warn_of_unused_materials();
         self.models.reclaim(&mut self.materials);
         self.materials.reclaim();
+        let opens = has_drawn && !self.summary.has_drawn;
         self.update_summary(has_drawn);
+        if opens && (self.summary.camera.is_none() || self.summary.is_model) {
+            self.summary.subject = self.posed(None).bounds();
+        }
         Changes { summary: self.summary, ..changes }
     }
 
@@ -109,7 +116,9 @@ impl World {
         if step.jumped != [false; 3] {
             changes.teleports.push(step.id.slot());
         }
-        if step.motion == Motion::Curved {
+        if let Some(via) = self.pending.vias.remove(&step.id) {
+            movement.pass_through(&via, &mut changes.waypoints);
+        } else if step.motion == Motion::Curved {
             movement.bend = self.bend(step, movement.end.position - movement.start.position);
         }
         let is_still = movement.turn == Vec3::ZERO && movement.end == movement.start && movement.bend == Vec3::ZERO;
@@ -129,10 +138,14 @@ impl World {
         let foretold = |last: &&Displacement| (last.offset + last.bend).length() < 0.01 * last.bend.length();
         let last = last.filter(|last| offset != Vec3::ZERO || foretold(last));
         let bend = last.map_or(Vec3::ZERO, |last| offset - last.offset);
+        // A parabola turns back within the tick where its bend is over twice its offset. Along each axis it may do so
+        // only if the last tick bent much as this one does.
+        let was_foretold = last.map_or(BVec3::FALSE, |last| (bend - last.bend).abs().cmple(0.5 * last.bend.abs()));
+        let shown = Vec3::select(was_foretold, bend, bend.clamp(-2.0 * offset.abs(), 2.0 * offset.abs()));
         if step.jumped == [false; 3] && (offset != Vec3::ZERO || last.is_some()) {
             self.last_displacements.insert(step.id, Displacement { tick, offset, bend });
         }
-        bend
+        shown
     }
 
     /// Keeps the camera a living one, and makes the choices that the first drawn tick settles.

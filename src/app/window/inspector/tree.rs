@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use egui::{ScrollArea, TextEdit, Ui};
 
-use crate::scene::{AssetId, NodeId, NodeState, Playback};
+use crate::scene::{AssetId, NodeId, NodeState, Playback, Posed};
 
 const HEIGHT: f32 = 110.0;
 const INDENT: f32 = 12.0;
@@ -46,7 +46,8 @@ impl Tree {
         }
         let revealed = self.selected.filter(|_| std::mem::take(&mut self.reveal)).and_then(|id| playback.node(id));
         if let Some(node) = revealed {
-            self.expanded.extend(playback.lineage(node).skip(1).map(|ancestor| ancestor.id));
+            self.expanded
+                .extend(playback.at(playback.moment(), None).lineage(node).skip(1).map(|ancestor| ancestor.id));
             self.listed = None;
         }
         let version = Some((playback.id, playback.version().nodes));

@@ -5,7 +5,7 @@ use glam::{EulerRot, Vec3};
 
 use super::tree::label;
 use super::widgets::row;
-use crate::scene::{Lens, NodeId, Playback};
+use crate::scene::{Lens, NodeId, Playback, Posed};
 
 pub fn show(ui: &mut Ui, playback: &Playback, selected: Option<NodeId>) {
     let Some(node) = selected.and_then(|id| playback.node(id)) else {
@@ -13,7 +13,7 @@ pub fn show(ui: &mut Ui, playback: &Playback, selected: Option<NodeId>) {
         return;
     };
     let moment = playback.moment();
-    let (slot, pose) = (node.id.slot(), playback.local_pose(node, moment));
+    let (slot, pose) = (node.id.slot(), playback.at(moment, None).local_pose(node));
     let (y, x, z) = pose.rotation.to_euler(EulerRot::YXZ);
     ui.separator();
     Grid::new("values").num_columns(2).show(ui, |ui| {

@@ -11,9 +11,8 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::app::{Interpolation, Mode, Pace, PictureOptions};
-use crate::logic::{Button, Sources};
+use crate::logic::Sources;
 use crate::render::Show;
-use crate::scene::CameraOverride;
 use crate::{Input, Logic, World};
 
 const SIZE: [u32; 2] = [200, 100];
@@ -37,15 +36,7 @@ pub fn options(sources: Sources, at: f64) -> Options {
         exposure: None,
     };
     let pace = Pace { at, speed: 1.0, max_stall: Duration::from_secs(1) };
-    Options {
-        mode: Mode::Window(WINDOW),
-        sources,
-        pace,
-        camera: CameraOverride::default(),
-        picture,
-        size: SIZE,
-        stats: None,
-    }
+    Options { mode: Mode::Window(WINDOW), sources, pace, picture, size: SIZE, stats: None }
 }
 
 /// Paused at `at` seconds into a scene, which may use the model `morphed.gltf`.
@@ -78,7 +69,7 @@ fn morphed_triangle() -> String {
 
 /// The name and the point, to the centimetre, under a point of the picture given in metres from its middle.
 fn hit(session: &mut Session, x: f32, y: f32) -> Option<(String, [f32; 3])> {
-    let click = session.pick(Button::Left, Vec2::new(100.0 + 10.0 * x, 50.0 - 10.0 * y), SIZE);
+    let click = session.pick(Vec2::new(100.0 + 10.0 * x, 50.0 - 10.0 * y), SIZE);
     let name = session.run.playback.node(click.node?)?.name.as_deref()?.to_owned();
     Some((name, ((click.position? * 100.0).round() / 100.0).to_array()))
 }

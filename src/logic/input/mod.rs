@@ -1,17 +1,28 @@
-//! Keys and clicks, gathered between ticks and handed to one.
+//! What the keyboard and the mouse did, gathered between ticks and handed to one.
+
+mod camera;
+mod line;
+mod mouse;
+mod replay;
+#[cfg(all(test, feature = "script"))]
+mod replay_tests;
+mod writer;
 
 use std::collections::BTreeSet;
 use std::sync::Once;
 
-use glam::Vec3;
-
+pub use self::camera::TickCamera;
+pub use self::mouse::{Button, Click, Drag};
+pub use self::replay::Replay;
+pub use self::writer::InputWriter;
 use super::key_codes;
-use crate::scene::{NodeId, World};
+use crate::scene::{Pointer, View, World};
 
 /// What the user did since the last tick. Each press and click reaches exactly one tick.
 ///
 /// Keys have their W3C code names, such as `"KeyW"`, `"Space"` and `"ArrowLeft"`, which stand for a
-/// place on the keyboard whatever its layout. Any other name is never down, and the first is logged as a warning.
+/// place on the keyboard whatever its layout. The mouse's buttons are `"MouseLeft"`, `"MouseRight"` and
+/// `"MouseMiddle"`. Any other name is never down, and the first is logged as a warning.
 ///
 /// A test, or a program with a window of its own, builds one from events:
 ///
@@ -21,11 +32,16 @@ use crate::scene::{NodeId, World};
 /// let (first, second) = (events.take(), events.take());
 /// assert!(first.pressed("KeyW") && !second.pressed("KeyW") && second.down("KeyW"));
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Input {
     held: BTreeSet<String>,
     pressed: BTreeSet<String>,
     clicks: Vec<Click>,
+    pointer: Option<Pointer>,
+    drags: Vec<Drag>,
+    wheel: f32,
+    text: String,
+    view: Option<View>,
 }
 
 impl Input {
@@ -55,6 +71,32 @@ impl Input {
         &self.clicks
     }
 
+    /// Where the pointer was last displayed, unless it is outside the window.
+    pub fn pointer(&self) -> Option<Pointer> {
+        self.pointer
+    }
+
+    /// The drags that ended since the last tick and that the camera did not use, oldest first.
+    pub fn drags(&self) -> &[Drag] {
+        &self.drags
+    }
+
+    /// Notches that the wheel was turned since the last tick. Away from the user is positive.
+    pub fn wheel(&self) -> f32 {
+        self.wheel
+    }
+
+    /// What was typed since the last tick, in order. Backspace is `'\u{8}'`, and Enter is `'\n'`.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The camera as last displayed. Logic always has one: where none was given, it is that of the tick before.
+    /// Equality ignores it.
+    pub fn view(&self) -> Option<View> {
+        self.view
+    }
+
     /// Puts a key down. One that is down already is repeating, which is no new press.
     pub fn press(&mut self, key: &str) {
         if self.held.insert(key.to_owned()) {
@@ -77,52 +119,57 @@ impl Input {
         self.clicks.push(click);
     }
 
-    /// Takes the input for one tick. The keys that are held stay down for the next.
+    /// Moves the pointer, or takes it out of the window.
+    pub fn point(&mut self, pointer: Option<Pointer>) {
+        self.pointer = pointer;
+    }
+
+    /// Adds a drag that has ended.
+    pub fn drag(&mut self, drag: Drag) {
+        self.drags.push(drag);
+    }
+
+    /// Adds notches of the wheel.
+    pub fn turn_wheel(&mut self, notches: f32) {
+        self.wheel += notches;
+    }
+
+    /// Adds typed text.
+    pub fn type_text(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    /// Says which camera is displayed.
+    pub fn look(&mut self, view: View) {
+        self.view = Some(view);
+    }
+
+    /// Takes the input for one tick. The keys that are held, the pointer and the view stay for the next.
     #[must_use]
     pub fn take(&mut self) -> Self {
         let held = self.held.clone();
-        std::mem::replace(self, Self { held, ..Self::default() })
+        std::mem::replace(self, Self { held, pointer: self.pointer, view: self.view, ..Self::default() })
     }
 
     /// The picture lags the world, so a click can land on a node that logic has despawned.
     pub(crate) fn within(&self, world: &World) -> Self {
         let mut input = self.clone();
-        for click in &mut input.clicks {
-            click.node = click.node.filter(|&node| world.contains(node));
+        let clicked = input.clicks.iter_mut().map(|click| &mut click.node);
+        for node in clicked.chain(input.pointer.as_mut().map(|pointer| &mut pointer.node)) {
+            node.take_if(|node| !world.contains(*node));
         }
+        input.drags.iter_mut().for_each(|drag| drag.nodes.retain(|&node| world.contains(node)));
         input
     }
 }
 
-/// A click on the picture as it was displayed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Click {
-    /// Which button was clicked.
-    pub button: Button,
-    /// The nearest visible node hit, or its model's root. `None` on a miss, or once it is despawned.
-    pub node: Option<NodeId>,
-    /// The point hit, in the world. `None` on a miss.
-    pub position: Option<Vec3>,
-}
-
-impl Click {
-    /// A click on this node at this point in the world. A miss has neither.
-    pub fn new(button: Button, node: Option<NodeId>, position: Option<Vec3>) -> Self {
-        Self { button, node, position }
+/// Logic with no window is always given a view, and that alone is nothing that the user did.
+impl PartialEq for Input {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { held, pressed, clicks, pointer, drags, wheel, text, view: _ } = self;
+        (held, pressed, clicks, pointer) == (&other.held, &other.pressed, &other.clicks, &other.pointer)
+            && (drags, wheel, text) == (&other.drags, &other.wheel, &other.text)
     }
-}
-
-/// A mouse button.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Button {
-    /// The primary button.
-    Left,
-    /// The secondary button.
-    Right,
-    /// The wheel.
-    Middle,
 }
 
 #[cfg(test)]
@@ -162,7 +209,7 @@ mod tests {
     #[test]
     fn clicks_reach_only_the_first_tick_of_a_catch_up() {
         let mut queue = Input::default();
-        let clicks = [Button::Left, Button::Right].map(|button| Click { button, node: None, position: None });
+        let clicks = [Button::Left, Button::Right].map(|button| Click::new(button, None, None));
         clicks.into_iter().for_each(|click| queue.click(click));
         assert_eq!(queue.take().clicks(), clicks);
         assert_eq!(queue.take().clicks(), []);

@@ -16,6 +16,13 @@ impl DirtySet {
         self.insert_run(index..index + 1);
     }
 
+    /// Says whether it was not there before.
+    pub fn insert_new(&mut self, index: u32) -> bool {
+        let is_new = self.bits.get(index as usize / 64).is_none_or(|word| word >> (index % 64) & 1 == 0);
+        self.insert(index);
+        is_new
+    }
+
     pub fn insert_run(&mut self, mut run: Range<u32>) {
         self.bits.resize(self.bits.len().max(run.end.div_ceil(64) as usize), 0);
         while !run.is_empty() {

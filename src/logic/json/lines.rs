@@ -1,6 +1,8 @@
 //! From a stream of bytes to numbered lines of text.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -15,6 +17,13 @@ pub struct Lines<R> {
     name: String,
     reader: BufReader<R>,
     number: u64,
+}
+
+impl Lines<File> {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))?;
+        Ok(Self::new(&path.display().to_string(), file))
+    }
 }
 
 impl<R: Read> Lines<R> {
@@ -35,7 +44,7 @@ impl<R: Read> Lines<R> {
                 return Err(Error::new(ErrorKind::Limit, cause));
             }
             let mut text = String::from_utf8(bytes).map_err(|_| {
-                Error::new(ErrorKind::File, "the line is not UTF-8 text; write the feed in the UTF-8 encoding")
+                Error::new(ErrorKind::File, "the line is not UTF-8 text; write it in the UTF-8 encoding")
             })?;
             // On any line, since files that were joined keep their marks.
             if text.starts_with('\u{feff}') {

@@ -1,0 +1,76 @@
+-- What happens when the hero uses something, or speaks.
+local hud = require("./hud")
+local map = require("./map")
+local things = require("./things")
+
+local PASSWORD, EMBERS = "daybreak", 3
+
+local story = {}
+
+function story.light_beacon(world)
+  world:spawn{
+    parent = "beacon", position = { 0, 1.9, 0 }, light = { color = "#ffa040", intensity = 25, range = 9 },
+    particles = {
+      rate = 90, burst = 120, speed = 1.5, spread = 22, life = 1.1, size = { 0.7, 0.45, 0.05 },
+      color = { "#ffe890", "#ff8020", "#c0281000" },
+    },
+  }
+end
+
+local USES = {}
+
+function USES.keeper(_, state)
+  local lines = {
+    "Keeper: Three embers were stolen. Look north-west, south-east and north.",
+    "Keeper: One! Apples mend you: click one in your bag.",
+    "Keeper: Two! The stone by the gate knows how to open it.",
+    "Keeper: All three! Quick, to the beacon.",
+  }
+  hud.tell(if state.is_won then "Keeper: The boats will find us now." else lines[state.bag.ember + 1])
+  if state.bag.sword == 0 then
+    hud.tell("Keeper: My old sword is in a chest across the west bridge.")
+  end
+end
+
+function USES.chest(world, state)
+  state.bag.sword = 1
+  things.remove(world, state, "chest")
+  hud.tell("You find a sword. It hits twice as hard as your fists.")
+end
+
+function USES.rune()
+  hud.tell(`The stone reads: "Say {PASSWORD} at the gate."`)
+end
+
+function USES.gate()
+  hud.tell("It has no lock. It seems to be listening.")
+end
+
+function USES.beacon(world, state)
+  if state.bag.ember == EMBERS then
+    state.bag.ember, state.is_won = 0, true
+    story.light_beacon(world)
+    hud.tell(`The beacon burns again! You found {state.bag.coin} coins on the way.`)
+  elseif not state.is_won then
+    hud.tell(`The beacon is cold. You have {state.bag.ember} of its {EMBERS} embers.`)
+  end
+end
+
+function story.use(world, state, thing)
+  USES[thing.kind](world, state)
+end
+
+function story.hear(world, state, words)
+  hud.tell(`You: {words}`)
+  local function is_near(name)
+    return state.things[name] and map.distance(state.things[name].tile, state.tile) <= 3
+  end
+  if is_near("gate") and words:lower():find(PASSWORD, 1, true) then
+    things.remove(world, state, "gate")
+    hud.tell("The gate sinks away. Something heavy stirs.")
+  elseif is_near("keeper") then
+    USES.keeper(world, state)
+  end
+end
+
+return story

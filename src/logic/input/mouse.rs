@@ -1,0 +1,77 @@
+//! Buttons, clicks and drags.
+
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::scene::{NodeId, Pointer};
+
+/// A click on the picture as it was displayed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Click {
+    /// Which button was clicked.
+    pub button: Button,
+    /// The `hud` hit, or else the nearest pickable node or its model's root. `None` on a miss, or once it is despawned.
+    pub node: Option<NodeId>,
+    /// The point hit, in the world. `None` on a miss, and on a `hud`.
+    pub position: Option<Vec3>,
+    /// In points from the picture's top left, if it is known.
+    pub screen: Option<Vec2>,
+}
+
+impl Click {
+    /// A click on this node at this point in the world. A miss has neither.
+    pub fn new(button: Button, node: Option<NodeId>, position: Option<Vec3>) -> Self {
+        Self { button, node, position, screen: None }
+    }
+
+    /// A click on what the pointer is on.
+    pub fn at(button: Button, pointer: Pointer) -> Self {
+        Self { button, node: pointer.node, position: pointer.position, screen: Some(pointer.screen) }
+    }
+}
+
+/// A move of the pointer with a button held.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Drag {
+    /// Which button was held.
+    pub button: Button,
+    /// Where it began, in points from the picture's top left.
+    pub from: Vec2,
+    /// Where it ended.
+    pub to: Vec2,
+    /// The pickable nodes whose displayed origins lay in the rectangle between those.
+    pub nodes: Vec<NodeId>,
+}
+
+impl Drag {
+    /// A drag across these nodes.
+    pub fn new(button: Button, from: impl Into<Vec2>, to: impl Into<Vec2>, nodes: Vec<NodeId>) -> Self {
+        Self { button, from: from.into(), to: to.into(), nodes }
+    }
+}
+
+/// A mouse button.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Button {
+    /// The primary button.
+    Left,
+    /// The secondary button.
+    Right,
+    /// The wheel.
+    Middle,
+}
+
+impl Button {
+    /// Its name among the keys.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Left => "MouseLeft",
+            Self::Right => "MouseRight",
+            Self::Middle => "MouseMiddle",
+        }
+    }
+}

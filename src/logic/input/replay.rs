@@ -1,0 +1,165 @@
+//! `--input`: a file in place of the keyboard and the mouse.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use glam::{Vec2, Vec3};
+
+use super::line::{DragKeys, InputKeys, KeyCode, NodeKey, ViewKeys};
+use super::{Button, Click, Drag, Input, TickCamera};
+use crate::logic::is_piped;
+use crate::logic::json::{Lines, parse};
+use crate::scene::keys::{Patch, Value};
+use crate::scene::{NodeId, Orbit, Pointer, Rect, Replayed, View, World, nodes_within};
+use crate::{Error, ErrorKind, Result};
+
+pub struct Replay {
+    entries: Entries,
+    /// The first line whose tick has not been made.
+    ahead: Option<Entry>,
+    pub last_tick: u64,
+    /// It lasts through lines that have no view.
+    orbit: Orbit,
+}
+
+struct Entry {
+    tick: u64,
+    line: u64,
+    keys: InputKeys,
+}
+
+impl Replay {
+    /// Reads it all once, for its length and so that a bad line is found before a long run.
+    pub fn open(path: &Path) -> Result<Self> {
+        if is_piped(path) || path.is_dir() {
+            return Err(Error::new(ErrorKind::File, "--input takes a regular file").at(path.display()));
+        }
+        let last_tick = Entries::open(path)?.try_fold(0, |_, entry| entry.map(|entry| entry.tick))?;
+        let mut entries = Entries::open(path)?;
+        let ahead = entries.find(|entry| !matches!(entry, Ok(Entry { tick: 0, .. }))).transpose()?;
+        Ok(Self { entries, ahead, last_tick, orbit: Orbit::default() })
+    }
+
+    /// The input of the tick after the world's newest.
+    pub fn next(&mut self, world: &World, camera: &mut TickCamera) -> Result<Input> {
+        let view = camera.view(world, self.orbit);
+        let Some(entry) = self.ahead.take_if(|entry| entry.tick == world.tick() + 1) else {
+            return Ok(Input { view: Some(view), ..Input::new() });
+        };
+        self.ahead = self.entries.next().transpose()?;
+        input_of(&entry.keys, world, view).map_err(|error| self.entries.locate(error, entry.line))
+    }
+
+    /// What the picture needs with the world's newest tick. The view at its time is the one that the next tick reads.
+    pub fn shown(&mut self, hovered: Option<NodeId>, world: &World, camera: &mut TickCamera) -> Replayed {
+        let next = self.ahead.as_ref().filter(|entry| entry.tick == world.tick() + 1);
+        if let Some(keys) = next.and_then(|entry| entry.keys.view.get()) {
+            let view = view_of(keys, camera.view(world, self.orbit));
+            self.orbit = keys.mouse.get().copied().unwrap_or_else(|| camera.orbit_giving(world, &view));
+        }
+        Replayed { hovered, orbit: self.orbit }
+    }
+}
+
+struct Entries {
+    path: PathBuf,
+    lines: Lines<File>,
+    last_tick: Option<u64>,
+}
+
+impl Entries {
+    fn open(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.to_owned(), lines: Lines::open(path)?, last_tick: None })
+    }
+
+    fn read(&mut self, text: &str, line: u64) -> Result<Entry> {
+        let keys: InputKeys = parse(text)?;
+        keys.check()?;
+        keys.view.get().map_or(Ok(()), check_view).map_err(|error| error.in_key("view"))?;
+        let tick = keys.tick.get().map_or(self.last_tick.unwrap_or(0) + 1, |&tick| tick.into());
+        if let Some(last) = self.last_tick.replace(tick).filter(|&last| last >= tick) {
+            return Err(Error::bad_value(format!("{tick} does not come after {last}")).in_key("tick"));
+        }
+        Ok(Entry { tick, line, keys })
+    }
+
+    fn locate(&self, error: Error, line: u64) -> Error {
+        error.at(format_args!("{}:{line}", self.path.display()))
+    }
+}
+
+impl Iterator for Entries {
+    type Item = Result<Entry>;
+
+    fn next(&mut self) -> Option<Result<Entry>> {
+        let line = self.lines.next()?;
+        Some(line.and_then(|line| self.read(&line.text, line.number).map_err(|error| self.locate(error, line.number))))
+    }
+}
+
+fn check_view(keys: &ViewKeys) -> Result<()> {
+    if keys.size.or(Vec2::ONE).min_element() < 1e-3 {
+        return Err(Error::bad_value("both sides must be above 0").in_key("size"));
+    }
+    let zero = [("forward", &keys.forward), ("up", &keys.up)]
+        .into_iter()
+        .find(|(_, axis)| axis.or(Vec3::X).try_normalize().is_none());
+    zero.map_or(Ok(()), |(key, _)| Err(Error::bad_value("it cannot be zero").in_key(key)))
+}
+
+/// Keys that are left out are as in `own`.
+fn view_of(keys: &ViewKeys, own: View) -> View {
+    let lens = (keys.fov.get().copied(), keys.ortho_height.get().copied());
+    let (fov, ortho_height) = if lens == (None, None) { (own.fov, own.ortho_height) } else { lens };
+    let (eye, forward, up) = (keys.eye.or(own.eye), keys.forward.or(own.forward), keys.up.or(own.up));
+    View { eye, forward, up, size: keys.size.or(own.size), fov, ortho_height, orbit: own.orbit }
+}
+
+fn input_of(keys: &InputKeys, world: &World, own: View) -> Result<Input> {
+    let view = keys.view.get().map_or(own, |keys| view_of(keys, own));
+    let codes = |codes: &Patch<Vec<KeyCode>>| codes.get().into_iter().flatten().map(|code| code.0.clone()).collect();
+    let pointer = keys.pointer.get().map(|keys| pointer_of(&keys.screen, &keys.node, &keys.position, world, &view));
+    Ok(Input {
+        held: codes(&keys.down),
+        pressed: codes(&keys.pressed),
+        clicks: each("clicks", &keys.clicks, |keys| {
+            let Pointer { node, position, .. } = pointer_of(&keys.screen, &keys.node, &keys.position, world, &view)?;
+            Ok(Click { button: keys.button.or(Button::Left), node, position, screen: keys.screen.get().copied() })
+        })?,
+        pointer: pointer.transpose().map_err(|error| error.in_key("pointer"))?,
+        drags: each("drags", &keys.drags, |keys| drag_of(keys, world, &view))?,
+        wheel: keys.wheel.or(0.0),
+        text: keys.text.get().map(|text| text.0.clone()).unwrap_or_default(),
+        view: Some(view),
+    })
+}
+
+fn each<K, T>(key: &str, list: &Patch<Vec<K>>, read: impl Fn(&K) -> Result<T>) -> Result<Vec<T>> {
+    let items = list.get().into_iter().flatten().enumerate();
+    items.map(|(index, item)| read(item).map_err(|error| error.in_key(index).in_key(key))).collect()
+}
+
+fn pointer_of(
+    screen: &Patch<Vec2>,
+    node: &Patch<NodeKey>,
+    position: &Patch<Vec3>,
+    world: &World,
+    view: &View,
+) -> Result<Pointer> {
+    if let (Patch::Set(screen), Patch::Keep, Patch::Keep) = (screen, node, position) {
+        return Ok(world.pointer_at(&view.viewpoint(), *screen, view.aspect()));
+    }
+    let node = node.get().map(|node| node.find(world)).transpose().map_err(|error| error.in_key("node"))?;
+    Ok(Pointer { screen: screen.or(view.size / 2.0), node, position: position.get().copied() })
+}
+
+fn drag_of(keys: &DragKeys, world: &World, view: &View) -> Result<Drag> {
+    let (&from, &to) =
+        keys.from.get().zip(keys.to.get()).ok_or_else(|| Error::bad_value("a drag needs `from` and `to`"))?;
+    let viewpoint = view.viewpoint();
+    let nodes = match keys.nodes {
+        Patch::Keep => nodes_within(&world.posed(Some(&viewpoint)), &viewpoint, Rect::between(from, to), view.aspect()),
+        _ => each("nodes", &keys.nodes, |node| node.find(world))?,
+    };
+    Ok(Drag { button: keys.button.or(Button::Left), from, to, nodes })
+}

@@ -1,0 +1,94 @@
+//! `--input-out`: a line for each tick, with what it reads.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::Input;
+use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys, if_some};
+use crate::logic::is_piped;
+use crate::scene::keys::Patch;
+use crate::scene::{NodeId, View, World};
+use crate::{Error, ErrorKind, Result};
+
+pub struct InputWriter {
+    path: PathBuf,
+    stream: Option<Box<dyn Write>>,
+}
+
+impl InputWriter {
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), stream: None }
+    }
+
+    /// For when the scene has loaded, so that one which does not leaves an older file as it was.
+    /// Opening a named pipe waits for its reader, so that is left to the first line.
+    pub fn begin(&mut self) -> Result<()> {
+        if is_piped(&self.path) { Ok(()) } else { self.send(b"") }
+    }
+
+    /// For the tick after the world's newest.
+    pub fn write(&mut self, input: &Input, world: &World) -> Result<()> {
+        let mut line =
+            serde_json::to_vec(&keys_of(input, world)).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
+        line.push(b'\n');
+        self.send(&line)
+    }
+
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut send = || {
+            let stream = match &mut self.stream {
+                Some(stream) => stream,
+                none if self.path == Path::new("-") => none.insert(Box::new(io::stdout())),
+                none => none.insert(Box::new(File::create(&self.path)?)),
+            };
+            stream.write_all(bytes).and_then(|()| stream.flush())
+        };
+        match send() {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.stream = Some(Box::new(io::sink()));
+                Ok(())
+            }
+            sent => sent.map_err(|error| Error::caused_by(ErrorKind::File, error).at(self.path.display())),
+        }
+    }
+}
+
+fn keys_of(input: &Input, world: &World) -> InputKeys {
+    // A miss says so, or it would be picked when it is played.
+    let node = |node: Option<NodeId>| node.map_or(Patch::Remove, |node| Patch::Set(NodeKey::of(node, world)));
+    let clicks = input.clicks.iter().map(|click| ClickKeys {
+        button: Patch::Set(click.button),
+        screen: if_some(click.screen),
+        node: node(click.node),
+        position: if_some(click.position),
+    });
+    let drags = input.drags.iter().map(|drag| {
+        let nodes = Vec::from_iter(drag.nodes.iter().map(|&node| NodeKey::of(node, world)));
+        DragKeys::new().button(drag.button).from(drag.from).to(drag.to).nodes(nodes)
+    });
+    InputKeys {
+        tick: Patch::Set((world.tick() + 1).try_into().unwrap_or(u32::MAX)),
+        down: if_any(input.held.union(&input.pressed).cloned().map(KeyCode)),
+        pressed: if_any(input.pressed.iter().cloned().map(KeyCode)),
+        clicks: if_any(clicks),
+        pointer: if_some(input.pointer.map(|pointer| PointerKeys {
+            screen: Patch::Set(pointer.screen),
+            node: node(pointer.node),
+            position: if_some(pointer.position),
+        })),
+        drags: if_any(drags),
+        wheel: if_some((input.wheel != 0.0).then_some(input.wheel)),
+        text: if_some((!input.text.is_empty()).then(|| Typed(input.text.clone()))),
+        view: if_some(input.view.map(|View { eye, forward, up, size, fov, ortho_height, orbit }| ViewKeys {
+            fov: if_some(fov),
+            ortho_height: if_some(ortho_height),
+            mouse: if_some(orbit),
+            ..ViewKeys::new().eye(eye).forward(forward).up(up).size(size)
+        })),
+    }
+}
+
+fn if_any<T>(items: impl Iterator<Item = T>) -> Patch<Vec<T>> {
+    if_some(Some(Vec::from_iter(items)).filter(|items| !items.is_empty()))
+}

@@ -1,0 +1,118 @@
+//! `require`, `save` and `load`.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use crate::Result;
+use crate::load::Files;
+use crate::logic::harness::assert_says;
+use crate::logic::{Input, Simulation, Sources};
+
+struct Game(TempDir, Files);
+
+impl Game {
+    /// The main script is to be in `game`.
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in [("game/main.luau", "")].iter().chain(files) {
+            fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        Self(folder, Files::disk())
+    }
+
+    fn init(&self, body: &str) -> Result<()> {
+        let script = self.0.path().join("game/main.luau");
+        fs::write(&script, format!("function init(world) {body} end")).unwrap();
+        Simulation::load(&Sources { script: Some(script), ..Sources::default() }, &self.1)?
+            .tick(&Input::new())
+            .map(drop)
+    }
+}
+
+#[test]
+fn a_module_runs_once_is_found_from_its_caller_and_is_watched() -> Result<()> {
+    let game = Game::with(&[
+        ("game/map.luau", "leak = 1 return { size = 3 }"),
+        ("game/lib/init.luau", "return require('./deep.lua')"),
+        ("game/lib/deep.lua", "return require('../map')"),
+        ("game/quiet.luau", ""),
+    ]);
+    game.init("assert(require('./lib') == require('map') and require('./map.luau').size == 3 and not leak and not require('./quiet'))")?;
+    assert!(game.1.take_touched().keys().any(|path| path.ends_with("deep.lua")));
+    Ok(())
+}
+
+#[test]
+fn faults_in_modules_name_their_files() {
+    let game = Game::with(&[
+        ("game/a.luau", "return require('./b')"),
+        ("game/b.luau", "\nreturn require('./a')"),
+        ("game/typo.luau", "\n\nlocal = 1"),
+        ("game/late.luau", "return function(world)\nworld:spawn{ mesh = 'cub' } end"),
+    ]);
+    assert_says(game.init("require('./a')"), &["b.luau:2", "cannot require each other"]);
+    assert_says(game.init("require('./typo')"), &["typo.luau:3"]);
+    assert_says(game.init("require('./late')(world)"), &["late.luau:2: mesh"]);
+    assert_says(game.init("require('./absent')"), &["main.luau:1", "no file", "absent.luau"]);
+}
+
+#[test]
+fn neither_require_nor_saves_reach_outside_their_folders() {
+    let game = Game::with(&[("x.luau", "return 1"), ("game/x.json", "{}"), ("game/saves/a.json", "{}")]);
+    let absolute = format!("require({:?})", game.0.path().join("x"));
+    for call in ["require('../x')", "require('./a/../../x')", &absolute] {
+        assert_says(game.init(call), &["not in or under"]);
+    }
+    for call in ["world:save('../x', {})", "world:load('../x')", r"world:save('a\\b', {})", "world:load('')"] {
+        assert_says(game.init(call), &["cannot name a save"]);
+    }
+    #[cfg(unix)]
+    for (target, link, call, cause) in [
+        ("x.luau", "game/link.luau", "require('./link')", "not in or under"),
+        ("game/x.json", "game/saves/link.json", "world:load('link')", "cannot be a link"),
+    ] {
+        std::os::unix::fs::symlink(game.0.path().join(target), game.0.path().join(link)).unwrap();
+        assert_says(game.init(call), &[cause]);
+    }
+}
+
+#[test]
+fn a_save_comes_back_in_a_later_run_and_a_refused_one_leaves_it_whole() -> Result<()> {
+    let game = Game::with(&[]);
+    game.init(
+        "assert(world:load('slot 1') == nil)
+        world:save('slot 1', { n = 0.1, big = 2^53, at = vector.create(1, 0.1, 3), bag = { 'é', true, {} } })",
+    )?;
+    for (table, cause) in [
+        ("{ bag = { print } }", "bag[0]: a function cannot be saved"),
+        ("{ world:spawn{} }", "a node cannot be saved"),
+        ("{ n = 0 / 0 }", "finite"),
+        ("{ [2] = 1 }", "no gaps"),
+        ("{ 1, a = 1 }", "no gaps"),
+        ("(function() local t = {} t.t = t return t end)()", "hold itself"),
+        ("(function() local t = { string.rep('x', 1e6) } for _ = 1, 60 do t = { t, t } end return t end)()", "64 MiB"),
+    ] {
+        assert_says(game.init(&format!("world:save('slot 1', {table})")), &[cause]);
+    }
+    assert_eq!(fs::read_dir(game.0.path().join("game/saves")).unwrap().count(), 1);
+    game.init(
+        "local s = world:load('slot 1')
+        assert(s.n == 0.1 and s.big == 2^53 and s.at == vector.create(1, 0.1, 3) and s.bag[1] == 'é' and #s.bag == 3)",
+    )
+}
+
+#[test]
+fn a_damaged_save_is_an_error_that_can_be_caught() -> Result<()> {
+    let game = Game::with(&[
+        ("game/saves/cut.json", "{\"a\": [1,"),
+        ("game/saves/empty.json", ""),
+        ("game/saves/odd.json", "7"),
+    ]);
+    game.init(
+        "for _, name in { 'cut', 'empty', 'odd' } do
+        local ok, fault = pcall(world.load, world, name)
+        assert(not ok and fault:find(name .. '.json: the save is damaged'), fault) end",
+    )
+}

@@ -1,0 +1,121 @@
+//! Luau tables as the JSON of a save, and back.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use mlua::{IntoLua, Lua, Table, Value};
+use serde::ser::{Error as _, Serialize, SerializeMap, Serializer};
+use serde_json::Value as Json;
+
+use super::faults;
+use super::values::{from_vec3, kind};
+use crate::limits::{SAVE_BYTES, SAVE_DEPTH};
+use crate::scene::World;
+use crate::{Error, Result};
+
+/// The one key of an object that stands for a vector.
+const VECTOR: &str = "$vector";
+
+pub fn save(world: &mut World, name: &str, value: &Value) -> Result<()> {
+    if !value.is_table() {
+        return Err(Error::bad_value(format!("`save` takes a table, not {}", kind(value))));
+    }
+    world.save(name, &Saved { value, depth: 0, bytes: &Cell::new(0) })
+}
+
+pub fn load(lua: &Lua, world: &World, name: &str) -> Result<Value> {
+    let Some(Loaded(json)) = world.load(name)? else { return Ok(Value::Nil) };
+    from_json(lua, &json).map_err(faults::internal)
+}
+
+#[derive(serde::Deserialize)]
+#[serde(try_from = "Json")]
+struct Loaded(Json);
+
+impl TryFrom<Json> for Loaded {
+    type Error = &'static str;
+
+    fn try_from(json: Json) -> Result<Self, Self::Error> {
+        if json.is_array() || json.is_object() { Ok(Self(json)) } else { Err("it holds no table") }
+    }
+}
+
+fn from_json(lua: &Lua, json: &Json) -> mlua::Result<Value> {
+    if let Some(Ok(vector)) = json.get(VECTOR).map(<Vec3 as serde::Deserialize>::deserialize) {
+        return Ok(from_vec3(vector));
+    }
+    match json {
+        Json::Null => Ok(Value::Nil),
+        Json::Bool(flag) => flag.into_lua(lua),
+        Json::Number(number) => number.as_f64().into_lua(lua),
+        Json::String(text) => text.as_str().into_lua(lua),
+        Json::Array(items) => table_from(lua, (1..).zip(items)),
+        Json::Object(entries) => table_from(lua, entries.iter().map(|(key, value)| (key.as_str(), value))),
+    }
+}
+
+fn table_from<'a>(lua: &Lua, mut entries: impl Iterator<Item = (impl IntoLua, &'a Json)>) -> mlua::Result<Value> {
+    let table = lua.create_table()?;
+    entries.try_for_each(|(key, value)| table.raw_set(key, from_json(lua, value)?))?;
+    Ok(Value::Table(table))
+}
+
+#[derive(Clone, Copy)]
+struct Saved<'a> {
+    value: &'a Value,
+    depth: usize,
+    /// At least this many have been written. Tables that share tables can be small and yet never end as text.
+    bytes: &'a Cell<u64>,
+}
+
+impl Serialize for Saved<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.bytes.update(|bytes| bytes + 2 + self.value.as_string().map_or(0, |text| text.as_bytes().len() as u64));
+        if self.bytes.get() > SAVE_BYTES {
+            return Err(S::Error::custom(format!("a save may have {} MiB at most", SAVE_BYTES >> 20)));
+        }
+        match self.value {
+            Value::Boolean(flag) => flag.serialize(serializer),
+            Value::Integer(number) => number.serialize(serializer),
+            Value::Number(number) if number.is_finite() => number.serialize(serializer),
+            Value::Vector(v) if Vec3::new(v.x(), v.y(), v.z()).is_finite() => {
+                serializer.collect_map([(VECTOR, [v.x(), v.y(), v.z()])])
+            }
+            Value::Number(_) | Value::Vector(_) => Err(S::Error::custom("only finite numbers can be saved")),
+            Value::String(text) => {
+                text.to_str().map_err(|_| S::Error::custom("the string is not UTF-8 text"))?.serialize(serializer)
+            }
+            Value::Table(_) if self.depth == SAVE_DEPTH => {
+                Err(S::Error::custom(format!("tables go more than {SAVE_DEPTH} deep; does one hold itself?")))
+            }
+            Value::Table(table) => self.table(table, serializer),
+            other => Err(S::Error::custom(format!("{} cannot be saved", kind(other)))),
+        }
+    }
+}
+
+impl Saved<'_> {
+    fn table<S: Serializer>(&self, table: &Table, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut named, mut listed) = (BTreeMap::new(), BTreeMap::new());
+        let odd = || S::Error::custom("a saved table is a list with no gaps, or has only strings for keys");
+        for pair in table.pairs::<Value, Value>() {
+            match pair.map_err(S::Error::custom)? {
+                (Value::String(key), value) => named.insert(key.to_str().map_err(|_| odd())?.to_owned(), value),
+                (Value::Integer(index), value) => listed.insert(index, value),
+                _ => return Err(odd()),
+            };
+        }
+        let inner = |value| Saved { value, depth: self.depth + 1, bytes: self.bytes };
+        if !listed.is_empty() {
+            let is_list = named.is_empty() && listed.keys().copied().eq(1..=listed.len() as i64);
+            return if is_list { serializer.collect_seq(listed.values().map(inner)) } else { Err(odd()) };
+        }
+        let mut map = serializer.serialize_map(None)?;
+        for (key, value) in &named {
+            self.bytes.update(|bytes| bytes + key.len() as u64);
+            map.serialize_entry(key, &inner(value))?;
+        }
+        map.end()
+    }
+}

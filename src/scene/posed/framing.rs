@@ -1,0 +1,46 @@
+//! How much room the scene takes up, for a camera to frame it.
+
+use glam::Vec3;
+
+use super::{Posed, posed_vertices};
+use crate::scene::{Sphere, WaterBody};
+
+/// Beyond this many vertices, each mesh counts as its bounding sphere.
+const VERTICES_WORTH_VISITING: usize = 2_000_000;
+
+/// Water counts only where there is nothing else, since a sea would dwarf what floats on it.
+pub fn bounds(scene: &impl Posed) -> Option<Sphere> {
+    let shown = || scene.nodes().filter(|node| scene.is_shown(node));
+    let parts = || shown().flat_map(|node| node.parts().iter().map(move |part| (node, &part.mesh)));
+    let exact = parts().map(|(_, mesh)| mesh.positions.len()).sum::<usize>() <= VERTICES_WORTH_VISITING;
+    let (mut points, mut margin) = (Vec::new(), 0.0_f32);
+    for (node, mesh) in parts() {
+        if exact {
+            let (vertices, matrix) = posed_vertices(scene, node, mesh);
+            points.extend(vertices.iter().map(|&vertex| matrix.transform_point3(vertex)));
+        } else {
+            let sphere = mesh.bounds.transformed(scene.world_from_node(node));
+            points.push(sphere.center);
+            margin = margin.max(sphere.radius);
+        }
+    }
+    for node in shown().filter(|node| node.line().is_some() || node.emitter().is_some()) {
+        let matrix = scene.world_from_node(node);
+        let along = node.line().into_iter().flat_map(|line| &line.polyline.points);
+        points.extend(along.map(|&point| matrix.transform_point3(point)));
+        for kind in node.emitter().into_iter().flat_map(|emitter| &emitter.emissions).map(|of| &of.kind) {
+            let (origin, life) = (Vec3::from(matrix.translation), kind.life as f32);
+            let (fallen, reach) = (origin + kind.gravity * life * life / 2.0, kind.speed.abs() * life + kind.sizes[0]);
+            points.extend(Vec3::AXES.into_iter().flat_map(|axis| [origin + axis * reach, fallen - axis * reach]));
+        }
+    }
+    if points.is_empty() {
+        for (node, water) in shown().filter_map(|node| Some((node, WaterBody::from(node.water()?)))) {
+            let (matrix, corner) = (scene.world_from_node(node), water.size / 2.0);
+            points.extend([corner, -corner].map(|corner| matrix.transform_point3(Vec3::new(corner.x, 0.0, corner.y))));
+        }
+    }
+    let sphere = Sphere::around(points.iter().copied().filter(|point| point.is_finite()))?;
+    let radius = sphere.radius + margin;
+    Some(Sphere { radius: if radius.is_normal() { radius } else { 1.0 }, ..sphere })
+}

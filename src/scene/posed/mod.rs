@@ -1,0 +1,106 @@
+//! A scene at one instant: the world at its tick, or the playback at a moment. Rays, the pointer, the camera and
+//! framing read either alike, so logic with no window finds what a window would have shown it.
+//!
+//! Poses come by walking ancestors. The resolve pass does the same for all nodes at once, and tests hold it against this.
+
+mod framing;
+mod hud;
+mod pointer;
+mod skinning;
+mod water;
+
+use std::time::Duration;
+
+use glam::{Affine3A, Quat, Vec3};
+
+pub use self::hud::{PlacedPanel, Rect};
+pub use self::pointer::{Pointer, nodes_within};
+pub use self::skinning::{bones, posed_vertices};
+pub use self::water::WaterPlane;
+use super::keys::Controls;
+use super::{CameraPose, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Sphere, Sweep, Viewpoint};
+
+pub trait Posed: Sized {
+    fn node(&self, id: NodeId) -> Option<&NodeState>;
+    /// By slot.
+    fn nodes(&self) -> impl Iterator<Item = &NodeState>;
+    fn huds(&self) -> impl Iterator<Item = &NodeState>;
+    fn time(&self) -> Duration;
+    /// What billboards turn to, if they do.
+    fn viewpoint(&self) -> Option<&Viewpoint>;
+    /// Before any clip.
+    fn own_pose(&self, node: &NodeState) -> Pose;
+    /// All that `own_pose` can be until the node is next said to have changed.
+    fn sweep(&self, node: &NodeState) -> Sweep;
+    fn lens(&self, node: &NodeState) -> Option<Lens>;
+    fn hud_look(&self, node: &NodeState) -> Option<PanelLook>;
+    /// `None` if it has no tint of its own.
+    fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool>;
+    fn is_double_sided(&self, material: MaterialId) -> bool;
+
+    /// The node itself, then its parent, and so on up.
+    fn lineage<'a>(&'a self, node: &'a NodeState) -> impl Iterator<Item = &'a NodeState> {
+        std::iter::successors(Some(node), |node| self.node(node.parent?))
+    }
+
+    fn is_shown(&self, node: &NodeState) -> bool {
+        self.lineage(node).all(|node| node.visible)
+    }
+
+    fn is_pickable(&self, node: &NodeState) -> bool {
+        self.lineage(node).all(|node| node.visible && node.pickable)
+            && self.lineage(node).find_map(|node| self.own_tint_is_clear(node)) != Some(true)
+    }
+
+    fn local_pose(&self, node: &NodeState) -> Pose {
+        let own = self.own_pose(node);
+        node.member.and_then(|member| Some(self.node(member.root)?.posed(member, own, self.time()))).unwrap_or(own)
+    }
+
+    /// The nearest billboard in the lineage turns as the viewpoint does, and takes its subtree along.
+    fn world_from_node(&self, node: &NodeState) -> Affine3A {
+        let (mut matrix, mut billboard_from_node) = (Affine3A::IDENTITY, None);
+        for node in self.lineage(node) {
+            if node.billboard && self.viewpoint().is_some() && billboard_from_node.is_none() {
+                billboard_from_node = Some(std::mem::take(&mut matrix));
+            }
+            matrix = self.local_pose(node).matrix() * matrix;
+        }
+        let Some((billboard_from_node, viewpoint)) = billboard_from_node.zip(self.viewpoint()) else { return matrix };
+        let (axes, position) = (matrix.matrix3, matrix.translation.into());
+        let scale =
+            Vec3::new(axes.x_axis.length().copysign(axes.determinant()), axes.y_axis.length(), axes.z_axis.length());
+        Pose { position, rotation: viewpoint.rotation, scale }.matrix() * billboard_from_node
+    }
+
+    fn origin(&self, node: &NodeState) -> Vec3 {
+        self.world_from_node(node).translation.into()
+    }
+
+    fn camera_pose(&self, id: NodeId) -> Option<CameraPose> {
+        let node = self.node(id)?;
+        let (keys, position) = (node.camera()?, self.origin(node));
+        // Scale is ignored, so the rotations compose by themselves.
+        let rotation = self.lineage(node).fold(Quat::IDENTITY, |below, node| self.local_pose(node).rotation * below);
+        let controls = keys.controls.get().copied().or(keys.orbit.or(false).then_some(Controls::Orbit));
+        let pivot = controls.map(|controls| {
+            let base = self.lineage(node).nth(1).map_or(Vec3::ZERO, |parent| self.origin(parent));
+            let forward = rotation * Vec3::NEG_Z;
+            let to_ground = (base.y - position.y) / forward.y;
+            let looks_at_ground = controls == Controls::Map && forward.y < -0.01 && to_ground > 0.0;
+            if looks_at_ground { position + forward * to_ground } else { base }
+        });
+        let is_map = controls == Some(Controls::Map);
+        Some(CameraPose { name: node.name.clone(), position, rotation, lens: self.lens(node)?, pivot, is_map })
+    }
+
+    /// A sphere about all that is shown.
+    fn bounds(&self) -> Option<Sphere> {
+        framing::bounds(self)
+    }
+
+    /// The HUD's boxes that show in a picture of this shape, from the bottom up.
+    fn placed_huds(&self, aspect: f32) -> Vec<PlacedPanel<'_>> {
+        hud::place(self, aspect)
+    }
+}

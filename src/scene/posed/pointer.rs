@@ -1,0 +1,52 @@
+//! What lies at a place in the picture, or within a rectangle of it.
+
+use glam::{Vec2, Vec3};
+
+use super::{Posed, Rect};
+use crate::scene::{NodeId, SpatialIndex, Viewpoint};
+
+/// Where the pointer is, and what it is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pointer {
+    /// In points from the picture's top left. The picture is 720 points high.
+    pub screen: Vec2,
+    /// The topmost `hud` there, or else the nearest pickable node or its model's root.
+    pub node: Option<NodeId>,
+    /// The point on it, in the world. A `hud` has none.
+    pub position: Option<Vec3>,
+}
+
+impl Pointer {
+    /// The pointer at this place in the picture, on this node at this point in the world.
+    pub fn new(screen: impl Into<Vec2>, node: Option<NodeId>, position: Option<Vec3>) -> Self {
+        Self { screen: screen.into(), node, position }
+    }
+
+    pub(crate) fn is_on_hud(&self) -> bool {
+        self.node.is_some() && self.position.is_none()
+    }
+
+    pub(crate) fn on(
+        scene: &impl Posed,
+        index: &mut SpatialIndex,
+        viewpoint: &Viewpoint,
+        screen: Vec2,
+        aspect: f32,
+    ) -> Self {
+        let huds = scene.placed_huds(aspect);
+        if let Some(hud) = huds.iter().rfind(|hud| hud.rect.contains(screen) && scene.is_pickable(hud.node)) {
+            return Self { screen, node: Some(hud.node.id), position: None };
+        }
+        let hit = index.cast(scene, &viewpoint.ray(screen, aspect), f32::INFINITY);
+        Self { screen, node: hit.map(|hit| hit.node), position: hit.map(|hit| hit.position) }
+    }
+}
+
+/// The nodes that a click could give, of those whose origins appear within a rectangle.
+pub fn nodes_within(scene: &impl Posed, viewpoint: &Viewpoint, rect: Rect, aspect: f32) -> Vec<NodeId> {
+    let is_within = |origin: Vec3| viewpoint.project(origin, aspect).is_some_and(|(point, _)| rect.contains(point));
+    let nodes =
+        scene.nodes().filter(|node| node.can_be_hit() && is_within(scene.origin(node)) && scene.is_pickable(node));
+    nodes.map(|node| node.id).collect()
+}

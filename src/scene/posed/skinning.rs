@@ -1,0 +1,36 @@
+//! Morphs and skins on the CPU.
+
+use std::borrow::Cow;
+
+use glam::{Affine3A, Vec3};
+
+use super::Posed;
+use crate::scene::{Mesh, NodeState};
+
+/// What each joint moves a mesh's vertices to the world by, if the node skins it.
+pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Affine3A>> {
+    let member = node.member.filter(|_| !mesh.joints.is_empty())?;
+    let rig = scene.node(member.root)?.rig()?;
+    let bones = rig.model.skins[rig.model.nodes[member.index as usize].skin?].joints.iter().map(|joint| {
+        let world_from_joint = scene.node(rig.nodes[joint.node]).map(|node| scene.world_from_node(node));
+        world_from_joint.unwrap_or_default() * joint.joint_from_mesh
+    });
+    Some(bones.collect())
+}
+
+/// A mesh's vertices as the node shows them, and the matrix that takes them to the world. A rigid mesh lends its own.
+pub fn posed_vertices<'a>(scene: &impl Posed, node: &NodeState, mesh: &'a Mesh) -> (Cow<'a, [Vec3]>, Affine3A) {
+    let mut vertices = Cow::from(&mesh.positions);
+    let root = node.member.and_then(|member| Some((scene.node(member.root)?, member.index as usize)));
+    if let Some((rig, player, index)) = root.and_then(|(root, index)| Some((root.rig()?, root.player()?, index))) {
+        for (target, morph) in mesh.morphs.iter().enumerate() {
+            let weight = player.morph_weight(&rig.model, index, target, scene.time());
+            vertices.to_mut().iter_mut().zip(&morph.positions).for_each(|(vertex, offset)| *vertex += offset * weight);
+        }
+    }
+    let Some(bones) = bones(scene, node, mesh) else { return (vertices, scene.world_from_node(node)) };
+    for (vertex, (joints, weights)) in vertices.to_mut().iter_mut().zip(mesh.joints.iter().zip(&mesh.weights)) {
+        *vertex = (0..4).map(|i| bones[usize::from(joints[i])].transform_point3(*vertex) * weights[i]).sum();
+    }
+    (vertices, Affine3A::IDENTITY)
+}

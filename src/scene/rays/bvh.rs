@@ -1,0 +1,100 @@
+//! A bounding volume hierarchy with no pointers: each box holds eight neighbours of the level below.
+//! It is as good as the order of its leaves, and a change to one costs a box on each level.
+
+use glam::{U64Vec3, Vec3};
+
+use super::ray::Aabb;
+
+const WIDTH: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct Bvh {
+    /// From the leaves up to a level of `WIDTH` boxes at most.
+    levels: Vec<Vec<Aabb>>,
+}
+
+impl Bvh {
+    pub fn new(leaves: Vec<Aabb>) -> Self {
+        let mut levels = vec![leaves];
+        while let Some(top) = levels.last().filter(|top| top.len() > WIDTH) {
+            levels.push(top.chunks(WIDTH).map(|children| children.iter().copied().collect()).collect());
+        }
+        Self { levels }
+    }
+
+    pub fn leaves(&self) -> &[Aabb] {
+        &self.levels[0]
+    }
+
+    pub fn into_leaves(mut self) -> Vec<Aabb> {
+        self.levels.swap_remove(0)
+    }
+
+    /// Gives some leaves new boxes.
+    pub fn refit(&mut self, changes: &[(u32, Aabb)]) {
+        for &(leaf, aabb) in changes {
+            self.levels[0][leaf as usize] = aabb;
+        }
+        if changes.len() > self.levels[0].len() / (4 * WIDTH) {
+            *self = Self::new(std::mem::take(&mut self.levels[0]));
+            return;
+        }
+        for mut index in changes.iter().map(|&(leaf, _)| leaf as usize) {
+            for level in 1..self.levels.len() {
+                index /= WIDTH;
+                self.levels[level][index] =
+                    self.levels[level - 1][index * WIDTH..].iter().take(WIDTH).copied().collect();
+            }
+        }
+    }
+
+    /// Visits the leaves whose `gap` is within a limit, roughly nearest first. Each visit gives the limit from then on.
+    /// Says how many boxes it looked at.
+    pub fn search(
+        &self,
+        gap: impl Fn(&Aabb) -> Option<f32>,
+        mut limit: f32,
+        mut visit: impl FnMut(usize) -> f32,
+    ) -> usize {
+        // A gap, and a box's level and index. The leaves are level 0, and the root is one above the top.
+        let (mut stack, mut looked_at) = (Vec::with_capacity(4 * WIDTH), 0);
+        stack.push((0.0, self.levels.len(), 0));
+        while let Some((nearest, above, index)) = stack.pop() {
+            match above.checked_sub(1) {
+                _ if nearest > limit => {}
+                None => limit = visit(index),
+                Some(level) => {
+                    let (before, children) = (stack.len(), (index * WIDTH..).zip(&self.levels[level][index * WIDTH..]));
+                    stack.extend(children.take(WIDTH).filter_map(|(child, aabb)| Some((gap(aabb)?, level, child))));
+                    stack[before..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+                    looked_at += WIDTH;
+                }
+            }
+        }
+        looked_at
+    }
+}
+
+/// The indices of points along Morton's curve, on which neighbours are near each other. Those that are not finite come last.
+pub fn spatial_order(points: impl Iterator<Item = Vec3> + Clone) -> Vec<u32> {
+    const BITS: u32 = 21;
+    let all: Aabb = points.clone().filter(|point| point.is_finite()).map(Aabb::at).collect();
+    let scale = ((1 << BITS) - 1) as f32 / (all.max - all.min).max_element().max(f32::MIN_POSITIVE);
+    let code = |point: Vec3| {
+        let mut bits = ((point - all.min) * scale).as_u64vec3().min(U64Vec3::splat((1 << BITS) - 1));
+        let masks = [
+            0x1f_0000_0000_ffff,
+            0x1f_0000_ff00_00ff,
+            0x100f_00f0_0f00_f00f,
+            0x10c3_0c30_c30c_30c3,
+            0x1249_2492_4924_9249_u64,
+        ];
+        for (shift, mask) in [32_u32, 16, 8, 4, 2].into_iter().zip(masks) {
+            bits = (bits | bits << shift) & mask;
+        }
+        if point.is_finite() { bits.x | bits.y << 1 | bits.z << 2 } else { u64::MAX }
+    };
+    let mut codes: Vec<_> = points.map(code).zip(0..).collect();
+    codes.sort_unstable_by_key(|&(code, _)| code);
+    codes.into_iter().map(|(_, index)| index).collect()
+}

@@ -1,0 +1,106 @@
+//! Where a ray meets one mesh of one node.
+
+use glam::{Affine3A, Vec3};
+
+use super::bvh::{Bvh, spatial_order};
+use super::ray::{Aabb, Crossing, Ray};
+use crate::scene::{Mesh, NodeState, Part, Posed, bones, posed_vertices};
+
+const TRIANGLES_PER_LEAF: usize = 4;
+
+/// A mesh's triangles at rest.
+#[derive(Clone, Debug)]
+pub struct TriangleTree {
+    bvh: Bvh,
+    /// In the order of the leaves.
+    triangles: Vec<u32>,
+}
+
+impl TriangleTree {
+    fn new(mesh: &Mesh) -> Self {
+        let aabb = |triangle: u32| corners(mesh, &mesh.positions, triangle).map(Aabb::at).into_iter().collect::<Aabb>();
+        let triangles = spatial_order((0..mesh.indices.len() as u32 / 3).map(|triangle| aabb(triangle).center()));
+        let leaves = triangles
+            .chunks(TRIANGLES_PER_LEAF)
+            .map(|leaf| leaf.iter().copied().map(aabb).collect::<Aabb>().padded(1e-3));
+        Self { bvh: Bvh::new(leaves.collect()), triangles }
+    }
+}
+
+fn corners(mesh: &Mesh, values: &[Vec3], triangle: u32) -> [Vec3; 3] {
+    mesh.indices.as_chunks::<3>().0[triangle as usize].map(|vertex| values[vertex as usize])
+}
+
+/// The distance to the nearest face within `limit` that is drawn, and the normal there, on the ray's side.
+pub fn meet(scene: &impl Posed, node: &NodeState, part: &Part, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+    let (mesh, double_sided) = (&part.mesh, scene.is_double_sided(part.material));
+    let world_from_mesh = scene.world_from_node(node);
+    let (distance, normal) = if mesh.is_deformed() || !world_from_mesh.matrix3.determinant().is_normal() {
+        meet_posed(scene, node, mesh, ray, |front| {
+            double_sided || front != (world_from_mesh.matrix3.determinant() < 0.0)
+        })?
+    } else {
+        meet_rigid(mesh, world_from_mesh, ray, limit, |front| double_sided || front)?
+    };
+    (distance <= limit).then(|| (distance, normal.normalize_or(-ray.direction)))
+}
+
+fn meet_rigid(
+    mesh: &Mesh,
+    world_from_mesh: Affine3A,
+    ray: &Ray,
+    limit: f32,
+    is_drawn: impl Fn(bool) -> bool,
+) -> Option<(f32, Vec3)> {
+    let inverse = world_from_mesh.matrix3.inverse();
+    let ray = Ray::new(inverse * (ray.origin - Vec3::from(world_from_mesh.translation)), inverse * ray.direction);
+    let (tree, mut nearest) = (mesh.triangle_tree.get_or_init(|| TriangleTree::new(mesh)), None::<(Crossing, u32)>);
+    let visit = |leaf: usize| {
+        let triangles = tree.triangles[leaf * TRIANGLES_PER_LEAF..].iter().take(TRIANGLES_PER_LEAF).copied();
+        let crossings =
+            triangles.filter_map(|triangle| Some((ray.crosses(corners(mesh, &mesh.positions, triangle))?, triangle)));
+        nearest = first(crossings.chain(nearest), &is_drawn);
+        nearest.map_or(limit, |(crossing, _)| crossing.distance.min(limit))
+    };
+    tree.bvh.search(|aabb| ray.enters(aabb), limit, visit);
+    let (Crossing { distance, weights, is_counter_clockwise }, triangle) = nearest?;
+    let normal = if mesh.normals.is_empty() {
+        face_normal(corners(mesh, &mesh.positions, triangle))
+    } else {
+        let [a, b, c] = corners(mesh, &mesh.normals, triangle);
+        a + (b - a) * weights.x + (c - a) * weights.y
+    };
+    Some((distance, inverse.transpose() * if is_counter_clockwise { normal } else { -normal }))
+}
+
+/// For a mesh that no inverse takes the ray to: a deformed one, or one that is scaled flat.
+fn meet_posed(
+    scene: &impl Posed,
+    node: &NodeState,
+    mesh: &Mesh,
+    ray: &Ray,
+    is_drawn: impl Fn(bool) -> bool,
+) -> Option<(f32, Vec3)> {
+    // A skinned vertex is an average of points in its joints' spheres, so their box holds it.
+    if let Some(bones) = bones(scene, node, mesh).filter(|_| mesh.morphs.is_empty()) {
+        let spheres =
+            mesh.joint_bounds.iter().zip(bones).filter_map(|(bounds, bone)| Some((*bounds)?.transformed(bone)));
+        ray.enters(&spheres.map(Aabb::from).collect::<Aabb>().padded(1e-3))?;
+    }
+    let (vertices, world_from_mesh) = posed_vertices(scene, node, mesh);
+    let vertices: Vec<Vec3> = vertices.iter().map(|&vertex| world_from_mesh.transform_point3(vertex)).collect();
+    let triangles = 0..mesh.indices.len() as u32 / 3;
+    let crossings = triangles.filter_map(|triangle| Some((ray.crosses(corners(mesh, &vertices, triangle))?, triangle)));
+    let (crossing, triangle) = first(crossings, is_drawn)?;
+    let normal = face_normal(corners(mesh, &vertices, triangle));
+    Some((crossing.distance, if crossing.is_counter_clockwise { normal } else { -normal }))
+}
+
+fn first(crossings: impl Iterator<Item = (Crossing, u32)>, is_drawn: impl Fn(bool) -> bool) -> Option<(Crossing, u32)> {
+    let drawn = crossings.filter(|(crossing, _)| is_drawn(crossing.is_counter_clockwise));
+    drawn.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance).then(a.1.cmp(&b.1)))
+}
+
+fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a)
+}

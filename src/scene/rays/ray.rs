@@ -1,0 +1,102 @@
+//! A ray, and the boxes and triangles that it meets.
+
+use glam::{Vec2, Vec3};
+
+use crate::scene::Sphere;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: Vec3,
+    /// Distances are in lengths of this.
+    pub direction: Vec3,
+    /// Finite, so that a box's side that the ray runs along makes no NaN.
+    inverse: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+/// Where a ray crosses a triangle.
+#[derive(Clone, Copy)]
+pub struct Crossing {
+    pub distance: f32,
+    /// The weights of its second and third corners.
+    pub weights: Vec2,
+    pub is_counter_clockwise: bool,
+}
+
+impl Ray {
+    pub fn new(origin: Vec3, direction: Vec3) -> Self {
+        Self { origin, direction, inverse: direction.recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30)) }
+    }
+
+    pub fn at(&self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+
+    pub(super) fn enters(&self, aabb: &Aabb) -> Option<f32> {
+        let (low, high) = ((aabb.min - self.origin) * self.inverse, (aabb.max - self.origin) * self.inverse);
+        let (entry, exit) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+        // The factor keeps rounding from losing a flat box (Ize 2013, "Robust BVH Ray Traversal").
+        (entry <= exit * 1.00001 && !aabb.is_empty()).then_some(entry)
+    }
+
+    /// Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+    pub(super) fn crosses(&self, [a, b, c]: [Vec3; 3]) -> Option<Crossing> {
+        // Rounding must not let a ray slip between two triangles that share an edge.
+        const OVERLAP: f32 = 1e-4;
+        let (ab, ac, from_a) = (b - a, c - a, self.origin - a);
+        let (p, q) = (self.direction.cross(ac), from_a.cross(ab));
+        let determinant = ab.dot(p);
+        let [u, v, distance] = [from_a.dot(p), self.direction.dot(q), ac.dot(q)].map(|value| value / determinant);
+        let inside = u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP;
+        let crossing = Crossing { distance, weights: Vec2::new(u, v), is_counter_clockwise: determinant > 0.0 };
+        (inside && distance >= 0.0).then_some(crossing)
+    }
+}
+
+impl Aabb {
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    pub fn at(point: Vec3) -> Self {
+        Self { min: point, max: point }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Wider by `share` of its size and a few roundings of its place, so that a ray along one of its sides is inside.
+    pub fn padded(self, share: f32) -> Self {
+        let margin =
+            share * (self.max - self.min).max_element() + 4.0 * f32::EPSILON * self.min.abs().max(self.max.abs());
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub fn center(&self) -> Vec3 {
+        self.min.midpoint(self.max)
+    }
+
+    pub fn distance_to(&self, point: Vec3) -> f32 {
+        (self.min - point).max(point - self.max).max(Vec3::ZERO).length()
+    }
+}
+
+impl From<Sphere> for Aabb {
+    fn from(Sphere { center, radius }: Sphere) -> Self {
+        Self { min: center - radius, max: center + radius }
+    }
+}
+
+impl FromIterator<Self> for Aabb {
+    fn from_iter<I: IntoIterator<Item = Self>>(boxes: I) -> Self {
+        boxes.into_iter().fold(Self::EMPTY, Self::union)
+    }
+}
