@@ -148,20 +148,21 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     let segment = projected(stroke, transform.matrix, index);
     let way = segment.end.xy - segment.start.xy;
     var out: StrokePoint;
-    if !segment.exists || (transform.flags & VISIBLE) == 0u || !(length(way) >= SHORTEST) {
+    let is_dot = (stroke.flags & IS_TRAIL) == 0u && stroke.points.count == 1u;
+    if !segment.exists || (transform.flags & VISIBLE) == 0u || !(is_dot || length(way) >= SHORTEST) {
         out.pixel = vec4(2.0, 2.0, 0.0, 1.0);
         return out;
     }
     let radius = 0.5 * stroke.width * stroking.pixels_per_point;
-    let along = normalize(way) * (radius + 1.0);
+    let along = normalize(select(way, vec2(1.0, 0.0), is_dot)) * (radius + 1.0);
     // Two triangles: a bit for each corner says whether it is at the end, and on the left.
     let sides = vec2f((vec2(0x32u, 0x2cu) >> vec2(vertex % 6u)) & vec2(1u)) * 2.0 - 1.0;
     let anchor = select(segment.start, segment.end, sides.x > 0.0);
     let pixel = anchor.xy + along * sides.x + vec2(along.y, -along.x) * sides.y;
     // Depth keeps its slope past the ends, unless that is too steep to trust.
-    let depth = anchor.z + (segment.end.z - segment.start.z) * sides.x * min((radius + 1.0) / length(way), 1.0);
+    let depth = anchor.z + (segment.end.z - segment.start.z) * sides.x * min((radius + 1.0) / max(length(way), SHORTEST), 1.0);
     out.pixel = vec4((pixel / view.size - 0.5) * vec2(2.0, -2.0), saturate(depth), 1.0);
-    out.ends = vec4(segment.start.xy, segment.end.xy);
+    out.ends = vec4(segment.start.xy, select(segment.end.xy, segment.start.xy, is_dot));
     out.neighbours = vec4(
         beyond(stroke, transform.matrix, index, -1, segment.start.xy),
         beyond(stroke, transform.matrix, index, 1, segment.end.xy),
@@ -189,6 +190,9 @@ fn covered(point: StrokePoint) -> f32 {
     let start = point.ends.xy;
     let end = point.ends.zw;
     let whole = distance(start, end);
+    if whole == 0.0 {
+        return saturate(0.5 + point.radius_and_fades.x - distance(pixel, start)) * point.color.a;
+    }
     let direction = (end - start) / whole;
     let along = dot(pixel - start, direction);
     let gap = distance_to_segment(pixel, start, end);

@@ -92,8 +92,18 @@ pub const MODEL_ANIMATION_BYTES: usize = 100 << 20;
 pub const FEED_LINE_BYTES: u64 = 256 << 20;
 /// Bytes of a live feed that may wait for their ticks before its writer is held back.
 pub const LIVE_FEED_BYTES: usize = 64 << 20;
-/// The last tick that an input file may name.
-pub const INPUT_TICKS: u32 = 100_000_000;
+/// Bytes in a table, once unpacked.
+pub const TABLE_BYTES: u64 = 8 << 30;
+/// Bytes in one of its rows.
+pub const TABLE_ROW_BYTES: u64 = 1 << 20;
+/// Rows of a table, which take about 50 bytes each while it is read.
+pub const TABLE_ROWS: usize = 50_000_000;
+/// Columns of a table.
+pub const TABLE_COLUMNS: usize = 4096;
+/// Objects in a table.
+pub const TABLE_OBJECTS: usize = PATHS;
+/// The last tick that a line of input or of a feed may name.
+pub const LINE_TICKS: u32 = 100_000_000;
 /// Points in one `via`.
 pub const VIA_POINTS: usize = 4096;
 /// Points of `via` that nodes pass in one tick.

@@ -88,7 +88,7 @@ class Bench:
             size,
             *flags,
         ]
-        timing = ["--headless", "--fps", str(fps), "--duration", str(frames / fps)]
+        timing = ["--headless", *([] if "--frame-times" in flags else ["--fps", str(fps), "--duration", str(frames / fps)])]
         run = Run(probe.watch([*command, *timing, "--stats", stats], frames), json.loads(stats.read_text()))
         self.adapter = str(run.stats["adapter"])
         if self.pictures:
@@ -102,7 +102,10 @@ class Bench:
         return self.shown(Run(probe.watch([self.peer_binary, "--frames", str(frames), *flags, *picture], frames)))
 
     def load_ms(self, scene: Scene) -> float:
-        return probe.run_ms([self.binary, *scene.arguments(self.folder), "--check"])
+        return self.check_ms(scene.arguments(self.folder))
+
+    def check_ms(self, arguments: Sequence[str | Path]) -> float:
+        return probe.run_ms([self.binary, *arguments, "--check"])
 
     def shown(self, run: Run) -> Run:
         if self.profile:

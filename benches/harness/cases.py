@@ -7,6 +7,7 @@ from . import probe, scenes
 from .bench import TICK_RATE, Bench, Run
 from .effects import effects
 from .growth import growth
+from .logs import history, tables
 from .queries import queries
 from .report import Report, cell, ratio
 
@@ -224,6 +225,8 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "recolor": recolor,
     "effects": effects,
     "queries": queries,
+    "tables": tables,
+    "history": history,
     "skim": skim,
     "growth": growth,
     "demo": demo,

@@ -92,6 +92,11 @@ fn along(first: u32, end: u32, t: f32) -> vec3f {
 
 fn moved(movement: Movement) -> Pose {
     let end = unpack(movement.end);
+    if movement.bend[0] == IS_TIMED {
+        let elapsed = seconds_between(Instant(movement.tick, movement.bend[1]), resolve.now);
+        let pose = mix_poses(unpack(movement.start), end, saturate(elapsed / movement.bend[2]));
+        return Pose(pose.position, normalize(pose.rotation), pose.scale);
+    }
     if movement.tick != resolve.approaching_tick {
         return end;
     }

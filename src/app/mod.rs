@@ -36,7 +36,7 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
 
 /// A feed's lines can name what earlier ones or the script spawned, so they are checked by running them.
 fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
-    let mut run = Run::start(sources, logic, Ending::WithFeed)?;
+    let mut run = Run::start(sources, logic, Ending::WithFeed, 0)?;
     run.seek(Duration::MAX, stats)?;
     stats.nodes = run.playback.node_count();
     Ok(())

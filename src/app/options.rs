@@ -6,8 +6,9 @@ use std::time::Duration;
 use crate::load::has_extension;
 use crate::logic::Sources;
 use crate::render::Show;
-use crate::scene::keys::{Render, Tonemap};
-use crate::scene::{Quality, Settings};
+use crate::scene::keys::{Render, Tonemap, check_range};
+use crate::scene::{Quality, Settings, TableTimes};
+use crate::{Error, Result, limits};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -81,15 +82,44 @@ pub enum Length {
     Frames(u64),
     /// A file of frame times.
     Listed(PathBuf),
-    OfFeed,
+    /// To the end of the input file, the feed or the tables; or back to the start.
+    Whole,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Pace {
-    /// The world time of the first frame, in seconds.
-    pub at: f64,
-    pub speed: f64,
+    /// Of the first frame.
+    pub at: Option<Start>,
+    pub speed: Option<f64>,
     pub max_stall: Duration,
+    /// Bytes for going back.
+    pub history: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Start {
+    Seconds(f64),
+    /// A date or a time of day, in a table's own time.
+    Own(String),
+}
+
+impl Start {
+    pub fn parse(text: &str) -> Result<Self> {
+        match text.trim().parse() {
+            Ok(seconds) => check_range(seconds, 0.0..=limits::SECONDS).map(|()| Self::Seconds(seconds)),
+            Err(_) if text.contains(':') || text.matches('-').count() == 2 => Ok(Self::Own(text.trim().to_owned())),
+            Err(_) => Err(Error::bad_value("expected a number of seconds, or a table's own time such as 14:00")),
+        }
+    }
+
+    /// As a world time.
+    pub fn seconds(&self, tables: Option<TableTimes>) -> Result<f64> {
+        match (self, tables) {
+            (Self::Seconds(seconds), _) => Ok(*seconds),
+            (Self::Own(text), Some(tables)) => tables.calendar.find(text).map(|time| time.as_secs_f64()),
+            (Self::Own(_), None) => Err(Error::bad_value("only a scene with a table has dates; give seconds")),
+        }
+    }
 }
 
 /// What flags, and later the inspector, say of the picture.

@@ -2,22 +2,27 @@
 
 use std::time::{Duration, Instant};
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
 use super::ticker::{Ending, Report, SharedLogic, Ticker};
-use super::{Interpolation, PictureOptions, Stats, interrupt};
-use crate::Result;
+use super::{Interpolation, Pace, PictureOptions, Stats, interrupt};
 use crate::load::{Files, WindowKeys};
-use crate::logic::{Arrivals, Sources};
+use crate::logic::{Arrivals, Sources, is_piped};
 use crate::render::{Frame, Shot};
 use crate::scene::keys::Render;
-use crate::scene::{CameraControl, Playback, Quality};
+use crate::scene::{CameraControl, History, Playback, Quality};
+use crate::{Error, ErrorKind, Result};
 
 /// How long a wait for ticks goes without looking for Ctrl-C.
 const POLL: Duration = Duration::from_millis(50);
+/// A table given as FILE that lasts longer than the first plays in the second.
+const LONG_TABLE: [f64; 2] = [300.0, 60.0];
 
 pub struct Run {
     pub ticker: Ticker,
     pub files: Files,
     pub playback: Playback,
+    history: History,
     /// Zero until the scene has loaded.
     pub tick_rate: f64,
     /// Of a live feed.
@@ -35,13 +40,14 @@ pub struct Run {
 
 impl Run {
     /// Starts to load, on the tick thread.
-    pub fn start(sources: &Sources, logic: Option<SharedLogic>, ending: Ending) -> Result<Self> {
+    pub fn start(sources: &Sources, logic: Option<SharedLogic>, ending: Ending, history: usize) -> Result<Self> {
         let (sources, files) = sources.or_demo(logic.is_some());
         Ok(Self {
             assigned_render: sources.assigned_render()?,
             ticker: Ticker::spawn(sources, files.clone(), logic, ending)?,
             files,
             playback: Playback::new(),
+            history: History::new(history),
             tick_rate: 0.0,
             arrivals: None,
             feed_length: None,
@@ -59,7 +65,7 @@ impl Run {
 
     /// Waits until the ticks reach `time` or end, and goes there. Gives the time spent waiting.
     pub fn seek(&mut self, time: Duration, stats: &mut Stats) -> Result<Duration> {
-        let mut waited = Duration::ZERO;
+        let (mut waited, mut reading) = (Duration::ZERO, None);
         while !self.covers(time) && !self.ended {
             interrupt::check()?;
             let start = Instant::now();
@@ -67,11 +73,52 @@ impl Run {
             let reports = self.ticker.collect(POLL);
             waited += start.elapsed();
             self.receive(reports, |_, cost| stats.add_tick(cost))?;
+            if let percent @ 1.. = self.files.percent_read() {
+                reading.get_or_insert_with(reading_bar).set_position(percent.into());
+            }
             // As they come, so that a long way takes no more memory than a short one.
-            self.playback.advance_to(time);
+            self.go_to(time);
         }
-        self.playback.advance_to(time);
+        self.go_to(time);
         Ok(waited)
+    }
+
+    /// Goes to a time, as far as the ticks so far and the history allow.
+    pub fn go_to(&mut self, time: Duration) {
+        self.history.go_to(&mut self.playback, time);
+    }
+
+    pub fn earliest(&self) -> Duration {
+        self.history.earliest(&self.playback)
+    }
+
+    /// Whether starting again would come to the same moments, and do nothing else.
+    pub fn can_repeat(&self, sources: &Sources) -> bool {
+        !self.reads_input && !sources.feed.as_deref().is_some_and(is_piped)
+    }
+
+    /// The time of the last line of its input file or feed file, or else of its tables' last row. It may read a long file.
+    pub fn length(&self, sources: &Sources) -> Option<Duration> {
+        let of_lines = sources.last_tick().map(|tick| crate::time::nearest(tick as f64 / self.tick_rate));
+        of_lines.or(self.playback.summary.tables.map(|tables| tables.end))
+    }
+
+    /// The world time of the first frame, and the speed. It must have loaded.
+    pub fn start_and_speed(&self, pace: &Pace, sources: &Sources) -> Result<(f64, f64)> {
+        let tables = self.playback.summary.tables;
+        let long = tables
+            .map(|tables| tables.end.as_secs_f64())
+            .filter(|&length| sources.is_table() && length > LONG_TABLE[0]);
+        let speed = pace.speed.or(long.map(|length| length / LONG_TABLE[1])).unwrap_or(1.0);
+        let at = match &pace.at {
+            Some(at) => at.seconds(tables).map_err(|error| Error::new(ErrorKind::Usage, error).at("--at"))?,
+            None if speed < 0.0 => self.length(sources).unwrap_or_default().as_secs_f64(),
+            None => 0.0,
+        };
+        if let Some(tables) = tables.filter(|tables| sources.is_table() && at > tables.end.as_secs_f64()) {
+            log::warn!("the table ends at {}, before --at", tables.calendar.text(tables.end));
+        }
+        Ok((at, speed))
     }
 
     /// Takes the ticks that are ready, and tells the time and cost of each after tick 0.
@@ -92,7 +139,7 @@ impl Run {
                         each(changes.time, cost);
                     }
                     self.has_quit = changes.summary.has_quit;
-                    self.playback.push(*changes)?;
+                    self.history.push(&mut self.playback, *changes)?;
                 }
                 Report::Ended(outcome) => {
                     self.ended = true;
@@ -121,4 +168,11 @@ impl Run {
         let settings = picture.settings(preset, &playback.render, &self.assigned_render);
         Frame { size, shot, left, selection: None, settings, show: picture.show }
     }
+}
+
+/// It shows only on a terminal.
+fn reading_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("reading the table {wide_bar} {pos}%")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(100).with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -148,7 +148,12 @@ impl Shared {
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
         let mut simulation = Simulation::load(sources, files)?;
         let mut logic = UntilStopped(self);
-        let changes = simulation.tick_with(&Input::new(), &mut logic)?;
+        let mut changes = simulation.tick_with(&Input::new(), &mut logic)?;
+        let is_final = self.logic.is_none() && simulation.needs_no_ticks();
+        changes.summary.is_final = is_final;
+        if self.logic.is_none() && !simulation.has_own_logic() {
+            simulation.check_follow()?;
+        }
         let (cadence, last_input) = (simulation.cadence(), simulation.last_input_tick());
         let (window, reads_input) = (simulation.window(), simulation.reads_input() || self.logic.is_some());
         let arrivals = simulation.feed().and_then(|feed| feed.arrivals.clone());
@@ -161,7 +166,7 @@ impl Shared {
         self.report(Report::Tick { changes: changes.into(), cost: Duration::ZERO });
 
         let mut has_lines = simulation.feed().is_some();
-        while !simulation.has_quit() {
+        while !simulation.has_quit() && !is_final {
             if !self.await_request() {
                 return Ok(());
             }

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use glam::Vec3;
+use glam::DVec3;
 
 use super::values::{one_of, point, size, within};
-use crate::app::{Capture, Format, Interpolation, Length, Mode, Options, Pace, PictureOptions, Target, WindowOptions};
+use crate::app::{
+    Capture, Format, Interpolation, Length, Mode, Options, Pace, PictureOptions, Start, Target, WindowOptions,
+};
 use crate::limits::{EXPOSURE, FOV, FPS, GIF_FPS, SECONDS, SPEED, TICK_RATE};
 use crate::load::has_extension;
 use crate::logic::{DEFAULT_SIZE, Sources, is_piped};
@@ -24,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   inbetween                                            the built-in demo
   inbetween model.glb                                  look at a model
+  inbetween buses.csv                                  play a log
   inbetween scene.toml --tick-ms 600                   a scene, with slower ticks
   python3 flock.py | inbetween --feed -                logic from another program
   inbetween scene.toml --screenshot out.png --at 2.5   one frame, with no window
@@ -35,7 +38,7 @@ In a window, F1 opens the inspector, which lists the other keys, and Escape quit
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES, args_override_self = true, allow_negative_numbers = true)]
 pub struct Flags {
-    /// A scene (.toml) or a model (.gltf, .glb). With no FILE, script or feed, the demo runs
+    /// A scene (.toml), a model (.gltf, .glb) or a table of timed positions. With no FILE, script or feed, the demo runs
     file: Option<PathBuf>,
 
     /// Logic ticks a second, 0.1 to 1000 [default: 10]
@@ -45,9 +48,12 @@ pub struct Flags {
     #[arg(long, help_heading = "Time", value_name = "MS", conflicts_with = "tick_rate")]
     #[arg(value_parser = within(1e3 / TICK_RATE.end()..=1e3 / TICK_RATE.start()))]
     tick_ms: Option<f64>,
-    /// World seconds a real second
-    #[arg(long, help_heading = "Time", value_name = "X", default_value = "1", value_parser = within(0.0..=SPEED))]
-    speed: f64,
+    /// World seconds a real second; negative goes back [default: 1; a long table plays in a minute]
+    #[arg(long, help_heading = "Time", value_name = "X", value_parser = within(-SPEED..=SPEED))]
+    speed: Option<f64>,
+    /// Memory for going back
+    #[arg(long, help_heading = "Time", value_name = "MIB", default_value = "256", value_parser = within(0.0..=1e6))]
+    history: f64,
     /// Start paused
     #[arg(long, help_heading = "Time", conflicts_with_all = ["screenshot", "record", "headless", "check"])]
     paused: bool,
@@ -59,11 +65,10 @@ pub struct Flags {
     #[arg(long, help_heading = "Time", value_name = "SECONDS", default_value = "1")]
     #[arg(value_parser = within(1e-6..=SECONDS))]
     max_stall: f64,
-    /// The world time of the first frame
-    #[arg(long, help_heading = "Time", value_name = "SECONDS", default_value = "0")]
-    #[arg(value_parser = within(0.0..=SECONDS))]
-    at: f64,
-    /// How long to record, or to keep the window open [default: a recording goes to its input's or feed's last tick]
+    /// The first frame's time, in seconds or as a table has it, such as 14:00 [default: the start]
+    #[arg(long, help_heading = "Time", value_name = "TIME", value_parser = Start::parse)]
+    at: Option<Start>,
+    /// How long to record, or to keep the window open [default: a recording goes to its input's, feed's or table's end]
     #[arg(long, help_heading = "Time", value_name = "SECONDS", value_parser = within(0.0..=SECONDS))]
     duration: Option<f64>,
     /// A capture's frame rate, or a window's cap [default: 60, a GIF 25, no cap]
@@ -87,10 +92,13 @@ pub struct Flags {
     camera: Option<String>,
     /// Place a camera here
     #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
-    eye: Option<Vec3>,
+    eye: Option<DVec3>,
     /// Aim the camera at this point [default: the origin, with --eye]
     #[arg(long, help_heading = "View", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
-    target: Option<Vec3>,
+    target: Option<DVec3>,
+    /// Keep the camera's offset from this node
+    #[arg(long, help_heading = "View", value_name = "NAME")]
+    follow: Option<String>,
     /// The vertical field of view [default: the camera node's, or 45]
     #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(FOV))]
     fov: Option<f32>,
@@ -122,12 +130,18 @@ pub struct Flags {
     /// The clip that a model given as FILE plays, or `none` for its rest pose [default: the first]
     #[arg(long, help_heading = "Logic", value_name = "NAME")]
     animation: Option<String>,
+    /// How a table given as FILE is read and shown, such as id=callsign; repeatable
+    #[arg(long, help_heading = "Logic", value_name = "KEY=VALUE")]
+    track: Vec<String>,
     /// A Luau script, in place of the scene's
     #[arg(long, help_heading = "Logic", value_name = "FILE")]
     script: Option<PathBuf>,
     /// JSON Lines, one for each tick; `-` is standard input
     #[arg(long, help_heading = "Logic", value_name = "FILE")]
     feed: Option<PathBuf>,
+    /// The tick that a feed's first line belongs to
+    #[arg(long, help_heading = "Logic", value_name = "0|1", default_value = "1", value_parser = within(0..=1_u8))]
+    feed_start: u8,
     /// The feed's writer keeps its own clock, and the picture follows it
     #[arg(long, help_heading = "Logic", conflicts_with_all = ["screenshot", "record", "headless", "check"])]
     live: bool,
@@ -189,6 +203,10 @@ impl Flags {
             script: self.script,
             feed: self.feed,
             live: self.live,
+            feed_starts_at_0: self.feed_start == 0,
+            is_strict: self.check,
+            tracks: self.track,
+            follow: self.follow,
             input: self.input,
             input_out: self.input_out,
             saves: self.saves,
@@ -212,6 +230,9 @@ impl Flags {
         if sources.animation.is_some() && !sources.is_model() {
             log::warn!("--animation does nothing without a model as FILE; in a scene, give the node an `animation`");
         }
+        if !sources.tracks.is_empty() && !sources.is_table() {
+            log::warn!("--track does nothing without a table as FILE; in a scene, give the node `tracks`");
+        }
         if sources.live && sources.feed.is_none() {
             log::warn!("--live does nothing without a --feed");
         }
@@ -222,7 +243,12 @@ impl Flags {
         Ok(Options {
             mode,
             sources,
-            pace: Pace { at: self.at, speed: self.speed, max_stall: nearest(self.max_stall) },
+            pace: Pace {
+                at: self.at,
+                speed: self.speed,
+                max_stall: nearest(self.max_stall),
+                history: (self.history * f64::from(1 << 20)) as usize,
+            },
             picture: PictureOptions {
                 interpolation: self.interpolation,
                 show: self.show,
@@ -275,18 +301,14 @@ impl Flags {
         {
             log::warn!("--record writes a .gif or an .mp4, so {path:?} will be a folder of PNGs");
         }
-        let has_lines = self.feed.is_some() || self.input.is_some();
         let length = match (&self.frame_times, self.duration.map(|seconds| (seconds * fps).round() as u64)) {
             (Some(path), _) => Length::Listed(path.clone()),
             (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
             (_, Some(frames)) => Length::Frames(frames),
-            _ if has_lines && self.speed > 0.0 => Length::OfFeed,
-            _ if has_lines => return Err(usage("at --speed 0 a feed never ends; give a --duration")),
-            _ => {
-                return Err(usage(
-                    "a recording needs a length: give --duration, --frame-times, an --input or a --feed",
-                ));
+            _ if self.speed == Some(0.0) => {
+                return Err(usage("at --speed 0 a recording never ends; give a --duration"));
             }
+            _ => Length::Whole,
         };
         Ok(Capture { target, fps, length })
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::Vec3;
+use glam::DVec3;
 
 use crate::limits::{MAGNITUDE, TEXTURE_SIDE};
 use crate::scene::keys::check_range;
@@ -26,10 +26,10 @@ pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl Type
     })
 }
 
-pub fn point(text: &str) -> Result<Vec3> {
-    let coordinate = within(-MAGNITUDE..=MAGNITUDE);
+pub fn point(text: &str) -> Result<DVec3> {
+    let coordinate = within(-f64::from(MAGNITUDE)..=f64::from(MAGNITUDE));
     match text.split(',').collect::<Vec<_>>()[..] {
-        [x, y, z] => Ok(Vec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?)),
+        [x, y, z] => Ok(DVec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?)),
         _ => Err(Error::bad_value("expected three numbers, such as -3,2,1")),
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
@@ -20,6 +21,8 @@ pub struct Files {
     /// Files that logic gave from memory, by their plain paths.
     added: HashMap<PathBuf, Arc<Vec<u8>>>,
     touched: Arc<Mutex<BTreeMap<PathBuf, Stamp>>>,
+    /// Of the table that is being read.
+    percent_read: Arc<AtomicU32>,
 }
 
 impl Files {
@@ -50,6 +53,29 @@ impl Files {
             let kind = if error.kind() == io::ErrorKind::FileTooLarge { ErrorKind::Limit } else { ErrorKind::File };
             Error::caused_by(kind, error).at(path.display())
         })
+    }
+
+    /// A regular file to read as it comes, and its length.
+    pub fn stream(&self, path: &Path) -> Result<(Box<dyn Read + '_>, u64)> {
+        let too_long = match self.bytes(path, 1 << 20) {
+            Ok(bytes) => return Ok((Box::new(io::Cursor::new(bytes.to_vec())), bytes.len() as u64)),
+            Err(error) if error.kind() == ErrorKind::Limit => self.added.get(&plain(path)),
+            Err(error) => return Err(error),
+        };
+        if let Some(bytes) = too_long {
+            return Ok((Box::new(&bytes[..]), bytes.len() as u64));
+        }
+        let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
+        let (length, file) = opened.map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))?;
+        Ok((Box::new(file), length))
+    }
+
+    pub fn percent_read(&self) -> u32 {
+        self.percent_read.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set_percent_read(&self, percent: u32) {
+        self.percent_read.store(percent, Ordering::Relaxed);
     }
 
     /// The contents of a UTF-8 file, without its byte-order mark.

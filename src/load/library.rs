@@ -10,10 +10,10 @@ use glam::Vec3;
 use super::cache::Cache;
 use super::files::plain;
 use super::memory::{ByteSize, Measured, MemoryBudget};
-use super::{Files, geometry, gltf, images, saves, shader, shapes, terrain};
-use crate::scene::keys::{Geometry, Shape};
+use super::{Files, geometry, gltf, images, saves, shader, shapes, table, terrain};
+use crate::scene::keys::{Geometry, Shape, Tracks};
 use crate::scene::{
-    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief,
+    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table,
 };
 use crate::{ErrorKind, Result, limits};
 
@@ -44,6 +44,8 @@ pub struct Library {
     /// By a hash of their positions, so that nodes with the same lists share a mesh and a draw.
     geometries: HashMap<u64, (Geometry, Weak<Leased<Mesh>>)>,
     hasher: RandomState,
+    /// The last that was read, with the keys that bear on reading it.
+    table: Option<(Tracks, Lease<Table>)>,
     /// Logic can ask for endless sizes and seeds, so these last only while they are in use.
     grounds: HashMap<GroundKey, Weak<Ground>>,
 }
@@ -72,6 +74,7 @@ impl Library {
             shaders: Cache::new(),
             geometries: HashMap::new(),
             hasher: RandomState::new(),
+            table: None,
             grounds: HashMap::new(),
         }
     }
@@ -211,6 +214,19 @@ impl Assets for Library {
         Ok(())
     }
 
+    fn table(&mut self, keys: &Tracks) -> Result<Lease<Table>> {
+        let Tracks { trail, size, clock, legend, .. } = Tracks::new();
+        let keys = Tracks { trail, size, clock, legend, ..keys.clone() };
+        if let Some((known, lease)) = self.table.take().filter(|(known, _)| *known == keys) {
+            return Ok(Arc::clone(&self.table.insert((known, lease)).1));
+        }
+        let table = table::read(&self.files, &keys)?;
+        let bytes =
+            table.objects.iter().map(|object| size_of_val(&object.rows[..]) + size_of_val(&object.colors[..])).sum();
+        self.make_room(bytes)?;
+        Ok(Arc::clone(&self.table.insert((keys, self.memory.admit(Leased(Arc::new(table)), bytes))).1))
+    }
+
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
         let size_bits = size.to_array().map(f32::to_bits);
         let key = match relief {
@@ -245,6 +261,7 @@ impl Assets for Library {
         self.files.add(&path, bytes);
         // Its identity is now its plain path, however a key spelt it before.
         self.identities.clear();
+        self.table = None;
         let path = plain(&path);
         self.models.loaded.remove(&path);
         self.images.loaded.remove(&path);

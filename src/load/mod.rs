@@ -12,8 +12,10 @@ mod saves;
 mod scene_file;
 mod shader;
 mod shapes;
+mod table;
 mod terrain;
 
 pub use files::{Files, Stamp, has_extension, plain};
 pub use library::Library;
 pub use scene_file::{SceneFile, WindowKeys};
+pub use table::{assigned_tracks, table_scene};

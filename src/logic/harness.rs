@@ -36,7 +36,7 @@ impl Harness {
     }
 
     pub fn open(files: Files, scene: &Path, feed: Option<PathBuf>, seed: u64) -> Result<Self> {
-        let sources = Sources { file: Some(scene.into()), feed, seed, ..Sources::default() };
+        let sources = Sources { file: Some(scene.into()), feed, seed, is_strict: true, ..Sources::default() };
         let (mut simulation, mut playback) = (Simulation::load(&sources, &files)?, Playback::new());
         playback.push(simulation.tick(&Input::new())?)?;
         let (moment, dt) = (playback.moment(), Duration::from_secs_f64(simulation.cadence().dt()));

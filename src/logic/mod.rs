@@ -17,7 +17,7 @@ mod script;
 mod simulation;
 mod sources;
 
-pub use feed::{Arrivals, Feed, is_piped};
+pub use feed::{Arrivals, Feed, FeedRules, is_piped};
 pub use input::{Button, Click, Drag, Input};
 pub use rust::Logic;
 use script::Script;

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::input::{InputWriter, Replay, TickCamera};
-use super::{DEFAULT_SIZE, Feed, Input, Logic, Script, Sources};
+use super::{Feed, Input, Logic, Script, Sources};
 use crate::load::{Files, Library, WindowKeys};
 use crate::scene::keys::{Render, check_range};
-use crate::scene::{Changes, Orbit, World, aspect_of};
+use crate::scene::{Changes, Orbit, World};
 use crate::time::Cadence;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -63,7 +63,7 @@ impl Simulation {
         Self::load(&Sources { tick_rate: Some(tick_rate), ..Sources::default() }, &Files::disk())
     }
 
-    /// A scene file (`.toml`) with its script and its tick rate, or a model (`.gltf`, `.glb`) at ten ticks a second.
+    /// A scene file (`.toml`) with its script and its tick rate, or a model (`.gltf`, `.glb`) or a table at ten ticks a second.
     pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
         Self::load(&Sources { file: Some(path.into()), ..Sources::default() }, &Files::disk())
     }
@@ -80,11 +80,12 @@ impl Simulation {
         let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
         let replay = sources.input.as_deref().map(Replay::open).transpose()?;
         let writer = sources.input_out.as_deref().map(InputWriter::new);
-        let feed = sources.feed.as_deref().map(|path| Feed::open(path, writer.is_some())).transpose()?;
+        let feed = sources.feed.as_deref().map(|path| Feed::open(path, sources.feed_rules())).transpose()?;
         let feed = if sources.live { feed.map(Feed::live).transpose()? } else { feed };
-        let tick_camera = TickCamera::new(sources.camera_override, aspect_of(sources.size.unwrap_or(DEFAULT_SIZE)));
+        let tick_camera = TickCamera::new(sources.camera_override, sources.aspect());
         let mut world = World::new(Box::new(library));
         world.set_dt(cadence.dt());
+        world.follow(sources.follow.clone());
         world.set_is_model(sources.is_model());
         let (window, camera, state) = (scene.window(), sources.camera.clone(), State::Loaded);
         scene.populate(&mut world)?;
@@ -161,6 +162,20 @@ impl Simulation {
         self.script.is_some() || self.writer.is_some()
     }
 
+    /// Whether it has only tables to move anything, which need no ticks. Rust logic may still.
+    pub(crate) fn needs_no_ticks(&self) -> bool {
+        !self.has_own_logic() && self.replay.is_none() && self.writer.is_none() && self.world.needs_no_ticks()
+    }
+
+    pub(crate) fn has_own_logic(&self) -> bool {
+        self.feed.is_some() || self.script.is_some()
+    }
+
+    /// Fails if no node has had the name that `--follow` gives.
+    pub(crate) fn check_follow(&self) -> Result<()> {
+        self.world.unfound_follow().map_or(Ok(()), |error| Err(error.at("--follow")))
+    }
+
     /// Of an input file.
     pub(crate) fn last_input_tick(&self) -> Option<u64> {
         self.replay.as_ref().map(|replay| replay.last_tick)
@@ -185,10 +200,15 @@ impl Simulation {
 
     /// For when there will be no more ticks: fails if the camera that `--camera` names never came.
     pub(crate) fn finish(self) -> Result<()> {
+        self.check_follow()?;
         self.camera.map_or(Ok(()), |name| Err(Error::unknown("camera", &name, []).at("--camera")))
     }
 
     fn run_init(&mut self, logic: &mut (impl Logic + ?Sized)) -> Result<()> {
+        if let Some(feed) = self.feed.as_mut().filter(|feed| feed.starts_at_0()) {
+            self.writer.as_mut().map_or(Ok(()), InputWriter::write_tick_0)?;
+            feed.tick(&mut self.world)?;
+        }
         if let Some(script) = &mut self.script {
             let mut input = Input::new();
             input.look(self.tick_camera.view(&self.world, Orbit::default()));

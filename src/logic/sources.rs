@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::demo;
-use crate::load::{Files, Library, SceneFile, has_extension};
-use crate::scene::CameraOverride;
+use super::{Feed, FeedRules, demo, is_piped};
+use crate::Result;
+use crate::load::{Files, Library, SceneFile, assigned_tracks, has_extension, table_scene};
 use crate::scene::keys::{Background, Environment, Patch, Render};
-use crate::{Error, ErrorKind, Result};
+use crate::scene::{CameraOverride, aspect_of};
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
@@ -17,6 +17,13 @@ pub struct Sources {
     pub script: Option<PathBuf>,
     pub feed: Option<PathBuf>,
     pub live: bool,
+    /// Whether a feed's first line is part of tick 0.
+    pub feed_starts_at_0: bool,
+    /// Whether the run is only to find faults.
+    pub is_strict: bool,
+    /// Each `KEY=VALUE` of `--track`.
+    pub tracks: Vec<String>,
+    pub follow: Option<String>,
     pub input: Option<PathBuf>,
     pub input_out: Option<PathBuf>,
     pub saves: Option<PathBuf>,
@@ -35,6 +42,33 @@ pub struct Sources {
 impl Sources {
     pub fn is_model(&self) -> bool {
         self.file.as_ref().is_some_and(|file| has_extension(file, "gltf") || has_extension(file, "glb"))
+    }
+
+    pub fn is_table(&self) -> bool {
+        !self.is_model() && self.file.as_ref().is_some_and(|file| !has_extension(file, "toml"))
+    }
+
+    pub(super) fn aspect(&self) -> f32 {
+        aspect_of(self.size.unwrap_or(DEFAULT_SIZE))
+    }
+
+    pub(super) fn feed_rules(&self) -> FeedRules {
+        FeedRules {
+            first_tick: (!self.feed_starts_at_0).into(),
+            answers_input: self.input_out.is_some(),
+            is_strict: self.is_strict,
+        }
+    }
+
+    /// The last tick of an input file, or else of a feed in a regular file. It reads all of the file.
+    pub fn last_tick(&self) -> Option<u64> {
+        match &self.input {
+            Some(path) => super::input::Replay::open(path).ok().map(|replay| replay.last_tick),
+            None => Feed::open(self.feed.as_deref().filter(|path| !is_piped(path))?, self.feed_rules())
+                .ok()?
+                .ticks()
+                .ok()?,
+        }
     }
 
     /// The demo runs when nothing else would.
@@ -63,8 +97,7 @@ impl Sources {
             Some(path) if self.is_model() => SceneFile::for_model(library, path, self.animation.as_deref()),
             Some(path) if has_extension(path, "toml") => SceneFile::read(files, path),
             Some(path) => {
-                let cause = "expected a scene (.toml) or a model (.gltf, .glb); a script takes --script, a feed --feed";
-                Err(Error::new(ErrorKind::File, cause).at(path.display()))
+                table_scene(library, path, &assigned_tracks(&self.tracks)?, self.aspect(), self.follow.as_deref())
             }
         }
     }

@@ -42,6 +42,7 @@ constants! {
     HOPS: u32 = 4;
 
     HAS_WAYPOINTS: f32 = scene::HAS_WAYPOINTS;
+    IS_TIMED: f32 = scene::IS_TIMED;
     POSITION: u32 = Property::Position as u32;
     ROTATION: u32 = Property::Rotation as u32;
     SCALE: u32 = Property::Scale as u32;

@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 use super::frame::{Frame, Show};
 use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, StageTimes};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output};
-use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions};
+use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions, clock};
 use super::resources::{GpuAssets, GpuScene, Scene};
 use crate::scene::{AssetId, Features, Playback, Version};
 use crate::{Error, ErrorKind, Result, limits};
@@ -239,7 +239,8 @@ impl FrameRenderer {
         cx.commands.begin_stage("overlay");
         for (shot, columns) in shots.filter(|_| frame.show == Show::Final) {
             let scene = playback.at(shot.moment, Some(&shot.viewpoint));
-            let overlay = Overlay::new(&scene, playback.hovered(), frame);
+            let clock = clock(&scene)?;
+            let overlay = Overlay::new(&scene, playback.hovered(), clock.as_ref(), frame);
             passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
         }
         if frame.left.is_some() {

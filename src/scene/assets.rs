@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::keys::{Geometry, Shape};
-use super::{Font, Image, MaterialShader, Mesh, Model, Panorama};
+use super::keys::{Geometry, Shape, Tracks};
+use super::{Font, Image, MaterialShader, Mesh, Model, Panorama, Table};
 use crate::Result;
 
 /// An asset counts against the limit on memory while the world has a lease on it. Drawing keeps only the
@@ -31,6 +31,7 @@ pub trait Assets: Send {
     fn model(&mut self, path: &Path) -> Result<Lease<Model>>;
     fn image(&mut self, path: &Path) -> Result<Lease<Image>>;
     fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>>;
+    fn table(&mut self, keys: &Tracks) -> Result<Lease<Table>>;
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>>;
     /// Refuses files that are about to be used together and cannot all fit, before any image is decoded.
     /// Other faults are left for whatever loads each file.

@@ -31,6 +31,14 @@ pub struct Instant {
 }
 
 impl Instant {
+    /// It may be before time 0, since differences wrap.
+    pub fn from_nanos(nanos: i64) -> Self {
+        Self {
+            seconds: nanos.div_euclid(1_000_000_000) as u32,
+            fraction: (nanos.rem_euclid(1_000_000_000) as f64 / 1e9) as f32,
+        }
+    }
+
     pub fn seconds_since(self, earlier: Self) -> f32 {
         self.seconds.wrapping_sub(earlier.seconds).cast_signed() as f32 + (self.fraction - earlier.fraction)
     }

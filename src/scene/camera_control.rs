@@ -3,11 +3,13 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::Arc;
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{DVec3, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::keys::{Value, check_range};
-use super::{Blend, CameraPose, Lens, Moment, Playback, Sphere, Summary, View, Viewpoint, aspect_of, facing};
+use super::{
+    Blend, CameraPose, Followed, Lens, Moment, NodeId, Playback, Posed, Sphere, View, Viewpoint, aspect_of, facing,
+};
 use crate::Result;
 
 const DEFAULT_LENS: Lens = Lens::Perspective { fov: Lens::DEFAULT_FOV };
@@ -45,8 +47,8 @@ impl CameraPose {
 /// What flags say of the camera, over any in the scene.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CameraOverride {
-    pub eye: Option<Vec3>,
-    pub target: Option<Vec3>,
+    pub eye: Option<DVec3>,
+    pub target: Option<DVec3>,
     pub fov: Option<f32>,
 }
 
@@ -86,9 +88,15 @@ pub struct CameraControl {
     overrides: CameraOverride,
     /// Kept once it is known, so that a reload does not move the view.
     subject: Option<Sphere>,
+    /// The world's, which `subject` is measured from.
+    origin: Vec3,
+    /// A node that the user has chosen to keep in the middle, and where it was last.
+    chosen: Option<(NodeId, Option<Vec3>)>,
     orbit: Orbit,
     /// The camera that `orbit` belongs to.
     orbited: Option<Arc<str>>,
+    /// Before following or the mouse moved it.
+    own_pivot: Option<Vec3>,
     /// As the last picture had it, with that picture's aspect.
     shown: Option<(CameraPose, f32)>,
 }
@@ -101,6 +109,21 @@ impl CameraControl {
     /// Undoes what the mouse did, and frames the scene afresh.
     pub fn reset(&mut self) {
         *self = Self::new(self.overrides);
+    }
+
+    pub fn follow(&mut self, node: Option<NodeId>) {
+        // The view stays where following has brought it.
+        let (last, pivot) = (self.chosen.and_then(|(_, last)| last), self.own_pivot);
+        self.orbit.pan = if node.is_some() {
+            Vec3::ZERO
+        } else {
+            self.orbit.pan + last.zip(pivot).map_or(Vec3::ZERO, |(last, pivot)| last - pivot)
+        };
+        self.chosen = node.map(|node| (node, None));
+    }
+
+    pub fn followed(&self) -> Option<NodeId> {
+        self.chosen.map(|(node, _)| node)
     }
 
     /// Drags are in heights of the picture, with +Y down.
@@ -138,21 +161,24 @@ impl CameraControl {
 
     pub fn viewpoint(&mut self, playback: &Playback, moment: Moment, size: [u32; 2]) -> Viewpoint {
         let replayed = playback.replayed_orbit.map(|orbit| orbit.at(moment));
-        self.viewpoint_of(playback.camera(moment), &playback.summary, aspect_of(size), replayed)
+        self.viewpoint_of(playback.camera(moment), &playback.at(moment, None), aspect_of(size), replayed)
     }
 
     /// Through the scene's `camera`. An input file's `replayed` mouse takes the place of the real one.
     pub fn viewpoint_of(
         &mut self,
         camera: Option<CameraPose>,
-        summary: &Summary,
+        scene: &impl Posed,
         aspect: f32,
         replayed: Option<Orbit>,
     ) -> Viewpoint {
-        self.subject = self.subject.or(summary.subject);
+        let summary = scene.summary();
+        let has_moved = std::mem::replace(&mut self.origin, summary.origin) != summary.origin;
+        self.subject = self.subject.filter(|_| !has_moved).or(summary.subject);
         let subject =
             summary.subject.filter(|_| summary.is_model || (camera.is_none() && self.overrides.eye.is_none()));
         let pose = self.overridden_pose(camera, aspect);
+        let pose = self.following_pose(pose, scene);
         if pose.name != self.orbited || pose.pivot.is_none() {
             (self.orbit, self.orbited) = (Orbit::default(), pose.name.clone());
         }
@@ -174,14 +200,14 @@ impl CameraControl {
 
     /// For logic to read.
     pub fn view(&self, viewpoint: &Viewpoint, aspect: f32) -> View {
-        View::new(viewpoint, aspect, self.is_movable().then_some(self.orbit))
+        View::new(viewpoint, aspect, self.is_movable().then_some(self.orbit), self.origin)
     }
 
     /// What the mouse must have done for the scene's `camera` to give a view.
-    pub fn orbit_giving(&mut self, view: &View, camera: Option<CameraPose>, summary: &Summary) -> Orbit {
+    pub fn orbit_giving(&mut self, view: &View, camera: Option<CameraPose>, scene: &impl Posed) -> Orbit {
         let last_yaw = self.orbit.yaw;
-        let mut with = |orbit: Orbit| self.viewpoint_of(camera.clone(), summary, view.aspect(), Some(orbit));
-        let (plain, wanted) = (with(Orbit::default()), view.viewpoint());
+        let mut with = |orbit: Orbit| self.viewpoint_of(camera.clone(), scene, view.aspect(), Some(orbit));
+        let (plain, wanted) = (with(Orbit::default()), view.viewpoint(scene.summary().origin));
         let [(yaw, pitch, _), (plain_yaw, plain_pitch, _)] =
             [wanted, plain].map(|of| of.rotation.to_euler(glam::EulerRot::YXZ));
         let zoom = match (wanted.lens, plain.lens) {
@@ -196,6 +222,7 @@ impl CameraControl {
 
     fn overridden_pose(&self, camera: Option<CameraPose>, aspect: f32) -> CameraPose {
         let CameraOverride { eye, target, fov } = self.overrides;
+        let [eye, target] = [eye, target].map(|point| point.map(|point| (point - self.origin.as_dvec3()).as_vec3()));
         let pose = match (eye, camera) {
             (Some(Vec3::ZERO), _) => CameraPose::aimed(Vec3::ZERO, Vec3::NEG_Z, DEFAULT_LENS),
             (Some(eye), _) => CameraPose::aimed(eye, Vec3::ZERO, DEFAULT_LENS),
@@ -207,6 +234,30 @@ impl CameraControl {
         };
         let lens = fov.map_or(pose.lens, |fov| Lens::Perspective { fov });
         target.map_or(CameraPose { lens, ..pose.clone() }, |target| CameraPose::aimed(pose.position, target, lens))
+    }
+
+    fn following_pose(&mut self, pose: CameraPose, scene: &impl Posed) -> CameraPose {
+        let place = |id| scene.node(id).map(|node| scene.origin(node));
+        let moved = |shift: Vec3, pivot: Option<Vec3>| CameraPose {
+            position: pose.position + shift,
+            pivot: pivot.map(|pivot| pivot + shift),
+            ..pose.clone()
+        };
+        self.own_pivot = pose.pivot;
+        if let Some((node, last)) = &mut self.chosen
+            && let Some(point) = place(*node).or(*last)
+        {
+            *last = Some(point);
+            let ahead = pose.position + pose.rotation * Vec3::NEG_Z * pose.position.distance(point);
+            return pose.pivot.map_or(moved(point - ahead, Some(ahead)), |pivot| moved(point - pivot, Some(pivot)));
+        }
+        let Some(Followed { node, first, latest, camera }) = scene.summary().followed else { return pose };
+        // The scene's camera may be moving by itself, as one under the node is.
+        let own = camera.filter(|(id, _)| self.overrides.eye.is_none() && scene.summary().camera == Some(*id));
+        moved(
+            place(node).unwrap_or(latest) - first - own.map_or(Vec3::ZERO, |(_, start)| pose.position - start),
+            pose.pivot,
+        )
     }
 
     fn orbited_pose(&mut self, pose: CameraPose) -> CameraPose {

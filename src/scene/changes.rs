@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::keys::Render;
 use super::{
-    AssetId, EnvironmentState, MaterialId, MaterialInstance, Movement, NodeId, NodeState, Orbit, PackedPose, Restyle,
-    Slot, Sphere, Style,
+    AssetId, Calendar, EnvironmentState, MaterialId, MaterialInstance, Movement, Nanos, NodeId, NodeState, Orbit,
+    PackedPose, Restyle, Slot, Sphere, Style,
 };
 
 /// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
@@ -106,9 +106,37 @@ pub struct Summary {
     pub has_hovers: bool,
     /// Whether logic has made this tick the last.
     pub has_quit: bool,
+    /// Whether nothing but time will change the picture, so that no later tick is made or needed.
+    pub is_final: bool,
+    /// Taken off every position in the world, in a scene that lies far from zero.
+    pub origin: Vec3,
+    pub tables: Option<TableTimes>,
+    pub followed: Option<Followed>,
     pub features: Features,
     /// In points. No outline is wider, and it is zero while there is none.
     pub widest_outline: f32,
+}
+
+/// Of all the tables that a world has had.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TableTimes {
+    pub calendar: Calendar,
+    /// The world time of the latest row.
+    pub end: Duration,
+    /// From one row to the next, most often.
+    pub step: Nanos,
+    pub shows_clock: bool,
+}
+
+/// The node that `--follow` names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Followed {
+    pub node: NodeId,
+    /// Where it was at its first tick, and at its latest.
+    pub first: Vec3,
+    pub latest: Vec3,
+    /// The scene's camera, and where that was at the first.
+    pub camera: Option<(NodeId, Vec3)>,
 }
 
 /// What a world has used so far, of the things that need pipelines of their own. Others pay nothing for them.

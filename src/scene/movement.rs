@@ -5,10 +5,12 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
-use super::{Moment, Pose};
+use super::{Instant, Moment, Pose};
 
 /// As the X of a `bend`, which no position's second difference can be.
 pub const HAS_WAYPOINTS: f32 = f32::MAX;
+/// Likewise, for a movement that goes by the time and not by a tick.
+pub const IS_TIMED: f32 = 1e38;
 
 /// A pose without a quaternion's padding, so that a million movements fit one storage binding.
 #[repr(C)]
@@ -50,6 +52,16 @@ pub struct Movement {
 impl Movement {
     pub fn resting(pose: PackedPose) -> Self {
         Self { start: pose, end: pose, ..Self::zeroed() }
+    }
+
+    /// A piece of a track. The whole seconds of its start take the tick's place, and the rest of its time the bend's.
+    pub fn timed([start, end]: [Pose; 2], since: Instant, seconds: f32) -> Self {
+        let bend = Vec3::new(IS_TIMED, since.fraction, seconds);
+        Self { start: start.into(), end: end.into(), turn: Vec3::ZERO, bend, tick: since.seconds }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.bend.x == IS_TIMED
     }
 
     /// Adds the points of its way to the tick's `waypoints`, each with the share of the tick at which it is reached.

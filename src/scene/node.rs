@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::keys::{Camera, Hover, Light, Trail, Water};
-use super::{Emitter, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose};
+use super::{Emitter, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose, Tracked};
 
 /// One draw's worth of a node.
 #[derive(Clone, Debug)]
@@ -56,6 +56,7 @@ pub struct Extras {
     pub line: Option<Arc<LineState>>,
     pub trail: Option<Box<Trail>>,
     pub emitter: Option<Arc<Emitter>>,
+    pub tracked: Option<Box<Tracked>>,
 }
 
 /// One copy of a model.
@@ -101,6 +102,15 @@ impl NodeState {
 
     pub fn emitter(&self) -> Option<&Emitter> {
         self.extras.as_ref()?.emitter.as_deref()
+    }
+
+    pub fn tracked(&self) -> Option<&Tracked> {
+        self.extras.as_ref()?.tracked.as_deref()
+    }
+
+    /// Whatever its ancestors are. A table's object shows only while it has rows.
+    pub fn is_visible_at(&self, time: Duration) -> bool {
+        self.visible && self.tracked().is_none_or(|tracked| tracked.piece(time).is_shown)
     }
 
     pub fn rig(&self) -> Option<&Arc<Rig>> {

@@ -87,19 +87,27 @@ pub struct View {
 }
 
 impl View {
-    pub(crate) fn new(viewpoint: &Viewpoint, aspect: f32, orbit: Option<Orbit>) -> Self {
+    pub(crate) fn new(viewpoint: &Viewpoint, aspect: f32, orbit: Option<Orbit>, origin: Vec3) -> Self {
         let (fov, ortho_height) = match viewpoint.lens {
             Lens::Perspective { fov } => (Some(fov), None),
             Lens::Orthographic { height } => (None, Some(height)),
         };
         let [forward, up] = [Vec3::NEG_Z, Vec3::Y].map(|axis| viewpoint.rotation * axis);
-        Self { eye: viewpoint.position, forward, up, size: Rect::picture(aspect).max, fov, ortho_height, orbit }
+        Self {
+            eye: viewpoint.position + origin,
+            forward,
+            up,
+            size: Rect::picture(aspect).max,
+            fov,
+            ortho_height,
+            orbit,
+        }
     }
 
-    pub(crate) fn viewpoint(&self) -> Viewpoint {
+    pub(crate) fn viewpoint(&self, origin: Vec3) -> Viewpoint {
         let perspective = Lens::Perspective { fov: self.fov.unwrap_or(Lens::DEFAULT_FOV) };
         let lens = self.ortho_height.map_or(perspective, |height| Lens::Orthographic { height });
-        Viewpoint::new(self.eye, facing(-self.forward, self.up), lens)
+        Viewpoint::new(self.eye - origin, facing(-self.forward, self.up), lens)
     }
 
     pub(crate) fn aspect(&self) -> f32 {

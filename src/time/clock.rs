@@ -11,7 +11,7 @@ use super::nearest;
 /// world, and the picture never rushes to catch up.
 #[derive(Clone, Debug)]
 pub struct Clock {
-    /// World seconds a real second.
+    /// World seconds a real second. A negative one goes back.
     pub speed: f64,
     pub paused: bool,
     max_stall: Duration,
@@ -20,16 +20,23 @@ pub struct Clock {
     ahead: VecDeque<Duration>,
     /// Single steps asked for and not yet taken.
     steps: u32,
+    /// The newest tick's time.
+    horizon: Duration,
+    /// The latest time that it has been at.
+    furthest: Duration,
+    /// Where it is going as fast as the ticks come.
+    target: Option<Duration>,
 }
 
 impl Clock {
     pub fn new(speed: f64, paused: bool, max_stall: Duration) -> Self {
-        Self { speed, paused, max_stall, time: Duration::ZERO, ahead: VecDeque::new(), steps: 0 }
+        let [time, horizon, furthest] = [Duration::ZERO; 3];
+        Self { speed, paused, max_stall, time, ahead: VecDeque::new(), steps: 0, horizon, furthest, target: None }
     }
 
     /// Starts over at `time`, in a world whose newest tick is at `horizon`.
     pub fn restart(&mut self, time: Duration, horizon: Duration) {
-        *self = Self { time, ..Self::new(self.speed, self.paused, self.max_stall) };
+        *self = Self { time, furthest: time, ..Self::new(self.speed, self.paused, self.max_stall) };
         self.admit(horizon);
     }
 
@@ -39,9 +46,24 @@ impl Clock {
 
     /// Notes that the next tick has been made.
     pub fn admit(&mut self, tick_time: Duration) {
+        self.horizon = tick_time;
         if tick_time > self.time {
             self.ahead.push_back(tick_time);
         }
+    }
+
+    pub fn is_in_the_past(&self) -> bool {
+        self.time < self.furthest
+    }
+
+    pub fn furthest(&self) -> Duration {
+        self.furthest
+    }
+
+    /// Goes to a time: at once if the ticks reach it, and otherwise as they come.
+    pub fn seek(&mut self, time: Duration) {
+        (self.target, self.steps) = (Some(time), 0);
+        self.advance(Duration::ZERO);
     }
 
     /// Pauses, and goes to the next tick's time as soon as that tick is made.
@@ -52,25 +74,27 @@ impl Clock {
 
     /// Whether time would pass, given the ticks.
     pub fn is_running(&self) -> bool {
-        self.steps > 0 || (!self.paused && self.speed > 0.0)
+        self.steps > 0 || self.target.is_some() || (!self.paused && self.speed != 0.0)
     }
 
     pub fn advance(&mut self, elapsed: Duration) {
-        if self.paused {
+        if let Some(target) = self.target {
+            (self.time, self.target) = (target.min(self.horizon), (target > self.horizon).then_some(target));
+        } else if self.paused {
             let steps = self.ahead.len().min(self.steps as usize);
             self.time = self.ahead.drain(..steps).next_back().unwrap_or(self.time);
             self.steps -= steps as u32;
         } else {
-            let horizon = self.ahead.back().copied().unwrap_or(self.time);
-            self.time = self.after(elapsed.min(self.max_stall)).min(horizon);
-            self.ahead.drain(..self.ahead.partition_point(|&tick| tick <= self.time));
-            self.steps = 0;
+            (self.time, self.steps) = (self.after(elapsed.min(self.max_stall)).min(self.horizon), 0);
         }
+        self.ahead.drain(..self.ahead.partition_point(|&tick| tick <= self.time));
+        self.furthest = self.furthest.max(self.time);
     }
 
     /// How far the ticks must reach for the clock to run freely for another `lead` of real time.
     pub fn wanted(&self, lead: Duration) -> Duration {
         match (self.paused, self.steps) {
+            _ if let Some(target) = self.target => target,
             (false, _) => self.after(lead),
             (true, 0) => self.time,
             (true, _) => self.time + Duration::from_nanos(1),
@@ -78,6 +102,7 @@ impl Clock {
     }
 
     fn after(&self, real: Duration) -> Duration {
-        self.time.saturating_add(nearest(real.as_secs_f64() * self.speed))
+        let way = nearest(real.as_secs_f64() * self.speed.abs());
+        if self.speed < 0.0 { self.time.saturating_sub(way) } else { self.time.saturating_add(way) }
     }
 }

@@ -12,8 +12,8 @@ pub struct Timeline {
     speed: f64,
     /// With listed frames, their mean rate.
     fps: f64,
-    /// When each frame starts, in real seconds, if they are uneven.
-    listed: Vec<f64>,
+    /// If frames are uneven: when each starts in real seconds, and the same with gaps that go back taken off.
+    listed: Vec<[f64; 2]>,
 }
 
 impl Timeline {
@@ -23,12 +23,13 @@ impl Timeline {
 
     /// One frame, and another after each gap. `fps` serves where the gaps come to nothing.
     pub fn with_gaps(self, milliseconds: impl IntoIterator<Item = f64>, max_stall: Duration) -> Self {
-        let starts = milliseconds.into_iter().scan(0.0, |sum, gap| {
-            *sum += gap.min(max_stall.as_secs_f64() * 1e3);
-            Some(*sum / 1e3)
+        let starts = milliseconds.into_iter().scan([0.0; 2], |[real, signed], gap| {
+            let length = gap.abs().min(max_stall.as_secs_f64() * 1e3);
+            (*real, *signed) = (*real + length, *signed + length.copysign(gap));
+            Some([*real / 1e3, *signed / 1e3])
         });
-        let listed: Vec<f64> = std::iter::once(0.0).chain(starts).collect();
-        let mean = (listed.len() - 1) as f64 / listed[listed.len() - 1];
+        let listed: Vec<_> = std::iter::once([0.0; 2]).chain(starts).collect();
+        let mean = (listed.len() - 1) as f64 / listed[listed.len() - 1][0];
         Self { fps: if mean.is_normal() { mean } else { self.fps }, listed, ..self }
     }
 
@@ -40,12 +41,15 @@ impl Timeline {
     pub fn real_time(&self, frame: u64) -> f64 {
         match self.listed.len().checked_sub(1) {
             None => frame as f64 / self.fps,
-            Some(last) => self.listed[last.min(frame as usize)] + frame.saturating_sub(last as u64) as f64 / self.fps,
+            Some(last) => {
+                self.listed[last.min(frame as usize)][0] + frame.saturating_sub(last as u64) as f64 / self.fps
+            }
         }
     }
 
     pub fn world_time(&self, frame: u64) -> Duration {
-        nearest(self.at + self.speed * self.real_time(frame))
+        let listed = self.listed.get(frame as usize).map(|[_, signed]| *signed);
+        nearest(self.at + self.speed * listed.unwrap_or_else(|| self.real_time(frame)))
     }
 
     /// How many even frames it takes to get to a world time, to the nearest.

@@ -38,7 +38,7 @@ fn bad_values_exit_2_and_name_their_flag() {
     let cases = [
         ("--tick-rate", "0 0.09 1001 nan fast -1"),
         ("--tick-ms", "0 0.5 10001 inf"),
-        ("--speed", "-1 nan inf 1e300"),
+        ("--speed", "-1e7 nan inf 1e300"),
         ("--max-stall", "0 -1"),
         ("--at", "-1 nan 1e300"),
         ("--duration", "-1 inf"),

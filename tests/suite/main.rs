@@ -5,6 +5,7 @@ mod capture;
 mod cli;
 mod draws;
 mod examples;
+mod far;
 mod feed;
 mod game;
 mod geometry;
@@ -18,6 +19,7 @@ mod passes;
 #[cfg(unix)]
 mod recordings;
 mod references;
+mod rewinding;
 #[cfg(target_os = "linux")]
 mod run_script;
 mod samples;
@@ -28,6 +30,7 @@ mod shaders;
 mod strokes;
 mod styles;
 mod support;
+mod tables;
 mod tunings;
 #[cfg(target_os = "linux")]
 mod window;

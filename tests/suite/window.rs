@@ -379,3 +379,28 @@ fn a_server_answers_a_window_line_for_line_and_either_may_close_first() {
         server.join().unwrap();
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_timeline_is_scrubbed_and_stepped_in_a_table_and_in_a_feed_with_no_history() {
+    let lines = String::from_iter(
+        (1..=10).map(|x| format!("{{\"set\": {{\"hero\": {{\"position\": [{}, 0, 0]}}}}}}\n", x - 5)),
+    );
+    let rows = String::from_iter((0..=10).map(|x| format!("{},{},0\n", f64::from(x) / 10.0, x - 5)));
+    let tracks = "tracks = { file = 't.csv', color_by = 'none' }, each = { mesh = 'cube', material = 'hero' }";
+    let scene = FIELD.replace("script = \"walk.lua\"", "").replace("[3, 0, 0]", "[-5, 0, 0]");
+    let table = scene.replace("mesh = \"cube\", material = \"hero\", position = [-5, 0, 0]", tracks);
+    for (scene, flags) in [(table, ""), (scene, "--feed feed.jsonl --history 0")] {
+        let project = Project::with_scene(&scene).with("feed.jsonl", &lines).with("t.csv", format!("t,x,y\n{rows}"));
+        let mut desktop = Desktop::focused(project, &format!("scene.toml --paused {flags}"));
+        for (keys, x) in [("End", 300.0), ("Left Left", 260.0), ("Home Right", 120.0)] {
+            for key in keys.split(' ') {
+                desktop.xdotool(&format!("key {key}"));
+            }
+            desktop.until_seen(RED, [x, 150.0]);
+        }
+        desktop.xdotool("mousemove 390 295 sleep 0.5 mousemove 200 268 sleep 0.5 mousedown 1 sleep 0.5 mouseup 1");
+        desktop.until_seen(RED, [200.0, 150.0]);
+        desktop.quit();
+    }
+}

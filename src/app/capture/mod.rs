@@ -8,14 +8,14 @@ mod png;
 mod sink;
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub use self::ffmpeg::kill_ffmpeg;
 pub use self::png::save_png;
 use self::sink::Sink;
-use super::{Capture, Ending, Format, Length, Options, Pace, Run, SharedLogic, Stats, Target, interrupt};
+use super::{Capture, Ending, Format, Length, Options, Run, SharedLogic, Stats, Target, interrupt};
 use crate::load::Files;
 use crate::render::Renderer;
 use crate::scene::CameraControl;
@@ -23,13 +23,22 @@ use crate::time::Timeline;
 use crate::{Error, ErrorKind, Result, limits};
 
 pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
-    let (timeline, frames) = plan(options.pace, capture)?;
-    let ending = if frames.is_some() { Ending::Never } else { Ending::WithFeed };
-    let mut run = Run::start(&options.sources, logic, ending)?;
+    let (sources, pace) = (&options.sources, &options.pace);
+    let gaps = if let Length::Listed(path) = &capture.length { read_frame_times(path)? } else { Vec::new() };
+    let is_reversed = pace.speed.is_some_and(|speed| speed < 0.0);
+    let goes_back = (is_reversed && !matches!(capture.length, Length::Frames(1))) || gaps.iter().any(|&gap| gap < 0.0);
+    let ends_with_lines = matches!(capture.length, Length::Whole)
+        && !is_reversed
+        && sources.feed.as_ref().or(sources.input.as_ref()).is_some();
+    let ending = if ends_with_lines { Ending::WithFeed } else { Ending::Never };
+    let start_run = || Run::start(sources, logic.clone(), ending, if goes_back { pace.history } else { 0 });
+    let mut run = start_run()?;
+    run.seek(Duration::ZERO, stats)?;
+    let (timeline, frames) = plan(&run, options, capture, gaps, ending)?;
     run.seek(timeline.world_time(0), stats)?;
 
     if let Some(length) = run.feed_length.filter(|&length| frames.is_some() && length < timeline.world_time(0)) {
-        log::warn!("the feed ends at {} s, before --at {}", length.as_secs_f64(), options.pace.at);
+        log::warn!("the feed ends at {} s, before --at {}", length.as_secs_f64(), timeline.world_time(0).as_secs_f64());
     }
 
     let mut sink = capture.target.as_ref().map(|target| open(target, options.size, timeline.fps())).transpose()?;
@@ -47,6 +56,9 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     for index in 0..frames.unwrap_or(u64::MAX) {
         interrupt::check()?;
         let start = Instant::now();
+        if goes_back && timeline.world_time(index) < run.earliest() && run.can_repeat(sources) {
+            run = start_run()?;
+        }
         let waited = run.seek(timeline.world_time(index), stats)?;
         if is_past_end(&run, index) {
             break;
@@ -86,25 +98,36 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
 }
 
 /// When the frames fall, and how many there are unless a feed decides.
-fn plan(pace: Pace, capture: &Capture) -> Result<(Timeline, Option<u64>)> {
-    let even = Timeline::even(pace.at, pace.speed, capture.fps);
-    Ok(match &capture.length {
-        Length::Frames(frames) => (even, Some(*frames)),
-        Length::OfFeed => (even, None),
-        Length::Listed(path) => {
-            let gaps = read_frame_times(path)?;
-            let frames = gaps.len() as u64 + 1;
-            (even.with_gaps(gaps, pace.max_stall), Some(frames))
+fn plan(
+    run: &Run,
+    options: &Options,
+    capture: &Capture,
+    gaps: Vec<f64>,
+    ending: Ending,
+) -> Result<(Timeline, Option<u64>)> {
+    let (at, speed) = run.start_and_speed(&options.pace, &options.sources)?;
+    let even = Timeline::even(at, speed, capture.fps);
+    let frames = match &capture.length {
+        Length::Frames(frames) => *frames,
+        Length::Listed(_) => {
+            return Ok((even.with_gaps(gaps.iter().copied(), options.pace.max_stall), Some(gaps.len() as u64 + 1)));
         }
-    })
+        Length::Whole if ending == Ending::WithFeed => return Ok((even, None)),
+        Length::Whole if speed < 0.0 && at > 0.0 => even.frames_until(Duration::ZERO).max(1),
+        Length::Whole => {
+            let cause = "a recording needs a length: give --duration, --frame-times, an --input or a --feed";
+            even.frames_until(run.length(&options.sources).ok_or_else(|| Error::new(ErrorKind::Usage, cause))?).max(1)
+        }
+    };
+    Ok((even, Some(frames)))
 }
 
 fn read_frame_times(path: &Path) -> Result<Vec<f64>> {
     let text = Files::disk().text(path, limits::FRAME_TIMES_BYTES)?;
     let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
     let gaps = lines.map(|(line, number)| {
-        line.parse().ok().filter(|gap| (0.0..f64::INFINITY).contains(gap)).ok_or_else(|| {
-            let cause = format!("`{line:.40}` is not a number of milliseconds, from 0 up");
+        line.parse().ok().filter(|gap: &f64| gap.is_finite()).ok_or_else(|| {
+            let cause = format!("`{line:.40}` is not a number of milliseconds");
             Error::bad_value(cause).at(format_args!("{}:{number}", path.display()))
         })
     });

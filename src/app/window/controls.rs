@@ -20,12 +20,14 @@ use crate::scene::{Image, in_points};
 /// Doublings of the distance for a notch of the wheel, and the pixels of a touchpad that make a notch.
 const ZOOM_RATE: f32 = 0.2;
 const NOTCH_PIXELS: f32 = 50.0;
+/// Logical pixels from the bottom within which the pointer brings up a feed's timeline.
+const TIMELINE_REACH: f32 = 30.0;
 const SLOWEST: f64 = 1.0 / 1024.0;
 
 impl Viewer<'_> {
     pub(super) fn control(&mut self, event: WindowEvent) {
         let (mut typing, mut on_panel) = (false, false);
-        if let Some(gui) = self.gui.as_mut().filter(|_| self.inspector.open) {
+        if let Some(gui) = self.gui.as_mut().filter(|_| self.inspector.has_controls(&self.session)) {
             typing = gui.is_typing();
             on_panel = self.inspector.covers(self.mouse.position);
             gui.offer(&self.window, &event);
@@ -73,9 +75,11 @@ impl Viewer<'_> {
         let PhysicalKey::Code(code) = event.physical_key else { return };
         let is_logics =
             |shortcut: &Shortcut| *shortcut == Shortcut::Quit && self.session.run.window.gives_escape_to_logic;
-        match keys::shortcut(code).filter(|shortcut| !is_logics(shortcut)) {
+        match keys::shortcut(code, !self.session.run.reads_input && !typing).filter(|shortcut| !is_logics(shortcut)) {
             Some(Shortcut::Quit) if typing => {}
-            Some(shortcut) if down && (!event.repeat || shortcut == Shortcut::Step) => self.perform(shortcut),
+            Some(shortcut) if down && (!event.repeat || matches!(shortcut, Shortcut::Step | Shortcut::StepBack)) => {
+                self.perform(shortcut)
+            }
             Some(_) => {}
             None if down && typing => {}
             None if down => self.session.run.ticker.input(|input| input.press(&keys::name(code))),
@@ -96,6 +100,10 @@ impl Viewer<'_> {
                 self.session.camera.pan(in_points(from, self.size), in_points(position, self.size))
             }
             _ => {}
+        }
+        let is_low = position.y > self.size[1] as f32 - TIMELINE_REACH * self.window.scale_factor() as f32;
+        if is_low && drag.is_none() && !self.session.run.reads_input && self.session.sources.feed.is_some() {
+            (self.inspector.wants_timeline, self.stale) = (true, true);
         }
         self.stale |= drag.is_some() || self.session.follows_pointer();
     }
@@ -126,6 +134,9 @@ impl Viewer<'_> {
         match self.mouse.release(button) {
             Some(Press { click, is_drag: false, .. }) => {
                 self.inspector.tree.select(click.node);
+                let is_a_row = click.node.and_then(|id| self.session.run.playback.node(id)?.tracked()).is_some();
+                (self.inspector.open, self.stale) =
+                    (self.inspector.open || (is_a_row && !self.session.run.reads_input), true);
                 self.session.run.ticker.input(|input| input.click(click));
             }
             Some(Press { gesture: Gesture::Select | Gesture::Plain, start, .. }) => {
@@ -164,11 +175,13 @@ impl Viewer<'_> {
                 self.inspector.announce(format!("Showing: {}", cycle(&mut picture.show, &PictureOptions::SHOWS)))
             }
             Shortcut::ResetView => self.session.camera.reset(),
-            Shortcut::Pause => clock.paused ^= true,
-            Shortcut::Step => clock.step(),
+            Shortcut::Pause => self.session.toggle_pause(),
+            Shortcut::Step | Shortcut::StepBack => self.session.step(shortcut == Shortcut::StepBack),
+            Shortcut::Start => self.session.go_to(std::time::Duration::ZERO),
+            Shortcut::End => self.session.rejoin(),
             Shortcut::Slower | Shortcut::Faster => {
                 let factor = if shortcut == Shortcut::Faster { 2.0 } else { 0.5 };
-                clock.speed = (clock.speed * factor).clamp(SLOWEST, SPEED);
+                clock.speed = (clock.speed.abs() * factor).clamp(SLOWEST, SPEED).copysign(clock.speed);
                 self.inspector.announce(format!("Speed: {}", clock.speed));
             }
             Shortcut::Restart => {

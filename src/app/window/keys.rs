@@ -10,6 +10,9 @@ pub enum Shortcut {
     ResetView,
     Pause,
     Step,
+    StepBack,
+    Start,
+    End,
     Slower,
     Faster,
     Restart,
@@ -33,8 +36,23 @@ pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 12] = [
     (KeyCode::Escape, Shortcut::Quit, "quit"),
 ];
 
-pub fn shortcut(code: KeyCode) -> Option<Shortcut> {
-    SHORTCUTS.iter().find(|(key, ..)| *key == code).map(|(_, shortcut, _)| *shortcut)
+/// For a scene with no logic that could want them.
+pub const TIMELINE_SHORTCUTS: [(KeyCode, Shortcut, &str); 7] = [
+    (KeyCode::Space, Shortcut::Pause, "pause or resume"),
+    (KeyCode::ArrowLeft, Shortcut::StepBack, "step back"),
+    (KeyCode::ArrowRight, Shortcut::Step, "step on"),
+    (KeyCode::ArrowDown, Shortcut::Slower, "half the speed"),
+    (KeyCode::ArrowUp, Shortcut::Faster, "twice the speed"),
+    (KeyCode::Home, Shortcut::Start, "go to the start"),
+    (KeyCode::End, Shortcut::End, "go to the end"),
+];
+
+pub fn all(has_timeline_keys: bool) -> impl Iterator<Item = &'static (KeyCode, Shortcut, &'static str)> {
+    SHORTCUTS.iter().chain(TIMELINE_SHORTCUTS.iter().filter(move |_| has_timeline_keys))
+}
+
+pub fn shortcut(code: KeyCode, has_timeline_keys: bool) -> Option<Shortcut> {
+    all(has_timeline_keys).find(|(key, ..)| *key == code).map(|(_, shortcut, _)| *shortcut)
 }
 
 /// The key's W3C code name. winit uses those, but for swapping "Meta" and "Super".

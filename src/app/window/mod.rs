@@ -11,6 +11,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod title;
+mod transport;
 mod viewer;
 mod watch;
 #[cfg(target_os = "linux")]

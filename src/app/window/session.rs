@@ -1,10 +1,11 @@
 //! What a window shows and how it runs, apart from the window itself.
 
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::watch::Watch;
-use crate::app::{Ending, Options, PictureOptions, Run, SharedLogic, Stats};
+use crate::app::{Ending, Options, Pace, PictureOptions, Run, SharedLogic, Stats};
 use crate::load::Stamp;
 use crate::logic::{Sources, is_piped};
 use crate::render::Frame;
@@ -24,6 +25,10 @@ pub struct Session {
     /// Of the newest tick.
     pub tick_cost: Duration,
     pub sources: Sources,
+    pub is_looped: bool,
+    /// Of an input file or a feed file, once it has been counted.
+    pub(super) last_tick: Arc<OnceLock<u64>>,
+    pace: Pace,
     logic: Option<SharedLogic>,
     /// The world time at which each run starts.
     start: Duration,
@@ -36,16 +41,19 @@ pub struct Session {
 
 struct Successor {
     run: Run,
+    start: Duration,
     keeps_view: bool,
 }
 
 impl Session {
     /// Waits for the first picture's ticks, so that a fault at start-up is an error and not a message.
     pub fn load(options: &Options, paused: bool, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<Self> {
-        let start = nearest(options.pace.at);
-        let mut run = Run::start(&options.sources, logic.clone(), Ending::Never)?;
+        let mut run = Run::start(&options.sources, logic.clone(), Ending::Never, options.pace.history)?;
+        run.seek(Duration::ZERO, stats)?;
+        let (at, speed) = run.start_and_speed(&options.pace, &options.sources)?;
+        let start = nearest(at);
         run.seek(start, stats)?;
-        let mut clock = Clock::new(options.pace.speed, paused, options.pace.max_stall);
+        let mut clock = Clock::new(speed, paused, options.pace.max_stall);
         clock.restart(start.min(run.playback.horizon()), run.playback.horizon());
         let watch = Watch::new();
         watch.add(run.files.take_touched());
@@ -58,6 +66,9 @@ impl Session {
             failure: None,
             tick_cost: Duration::ZERO,
             sources: options.sources.clone(),
+            is_looped: false,
+            last_tick: count_ticks(&options.sources),
+            pace: options.pace.clone(),
             logic,
             start,
             successor: None,
@@ -92,7 +103,10 @@ impl Session {
             polled.map(|()| replaced)
         });
         let paced = self.paced(elapsed);
-        self.clock.advance(paced);
+        if !self.is_rewinding() {
+            self.clock.advance(paced);
+            self.stop_at_the_ends();
+        }
         self.lead.note_frame(paced);
         self.run.ticker.request(self.clock.wanted(self.lead.get()));
         let news = outcome.unwrap_or_else(|error| {
@@ -104,7 +118,10 @@ impl Session {
 
     fn paced(&mut self, elapsed: Duration) -> Duration {
         let Run { playback, arrivals, tick_rate, .. } = &self.run;
-        let Some(arrivals) = arrivals.as_ref().filter(|arrivals| !arrivals.ended()) else { return elapsed };
+        let Some(arrivals) = arrivals.as_ref().filter(|arrivals| !arrivals.ended() && !self.clock.is_in_the_past())
+        else {
+            return elapsed;
+        };
         let (lines, dt) = (arrivals.lines(), tick_rate.recip());
         let unmade = nearest(lines.saturating_sub(playback.newest_tick().unwrap_or(0)) as f64 * dt);
         self.live.pace(elapsed, lines, playback.horizon() + unmade - self.clock.time(), nearest(dt))
@@ -112,15 +129,16 @@ impl Session {
 
     /// Says whether it has taken over.
     fn poll_successor(&mut self, stats: &mut Stats) -> Result<bool> {
-        if let Some(Successor { run, .. }) = &mut self.successor {
+        if let Some(Successor { run, start, .. }) = &mut self.successor {
             run.poll(|_, cost| stats.add_tick(cost))?;
-            run.playback.advance_to(self.start);
+            run.go_to(*start);
         }
-        let Some(successor) = self.successor.take_if(|next| next.run.covers(self.start)) else { return Ok(false) };
+        let Some(successor) = self.successor.take_if(|next| next.run.covers(next.start)) else { return Ok(false) };
         (self.run, self.failure) = (successor.run, None);
-        self.clock.restart(self.start.min(self.run.playback.horizon()), self.run.playback.horizon());
+        self.clock.restart(successor.start.min(self.run.playback.horizon()), self.run.playback.horizon());
         if !successor.keeps_view {
             self.camera.reset();
+            self.clock.speed = self.run.start_and_speed(&self.pace, &self.sources)?.1;
         }
         Ok(true)
     }
@@ -143,7 +161,8 @@ impl Session {
                 "the scene cannot restart, since a piped feed cannot be read again",
             ));
         }
-        self.restart(self.successor.as_ref().is_none_or(|next| next.keeps_view))
+        self.last_tick = count_ticks(&self.sources);
+        self.restart(self.start, self.successor.as_ref().is_none_or(|next| next.keeps_view))
     }
 
     /// Shows another file, without the logic and the names that went with the last.
@@ -165,14 +184,36 @@ impl Session {
             ..Sources::default()
         };
         self.watch = Watch::new();
-        self.restart(false)
+        (self.last_tick, self.start, self.pace.at) = (Arc::default(), Duration::ZERO, None);
+        self.restart(self.start, false)
     }
 
-    fn restart(&mut self, keeps_view: bool) -> Result<()> {
+    /// Whether it is running again to a time that its history has lost.
+    fn is_rewinding(&self) -> bool {
+        self.successor.as_ref().is_some_and(|next| next.keeps_view)
+            && self.run.can_repeat(&self.sources)
+            && self.failure.is_none()
+    }
+
+    /// Goes to a time. Before its history, it runs again from the start if that gives the same, and else stops at the oldest.
+    pub fn go_to(&mut self, time: Duration) {
+        let is_lost = time < self.run.earliest() && self.run.can_repeat(&self.sources);
+        match &mut self.successor {
+            Some(next) if next.run.earliest() <= time => {
+                next.start = time;
+                next.run.ticker.request(time);
+            }
+            next if is_lost || next.is_some() => self.restart(time, true).unwrap_or_else(|error| self.fail(error)),
+            _ => {}
+        }
+        self.clock.seek(time.max(self.run.earliest()));
+    }
+
+    fn restart(&mut self, start: Duration, keeps_view: bool) -> Result<()> {
         self.successor.as_ref().map_or(&self.run, |next| &next.run).ticker.stop();
-        let run = Run::start(&self.sources, self.logic.clone(), Ending::Never)?;
-        run.ticker.request(self.start);
-        self.successor = Some(Successor { run, keeps_view });
+        let run = Run::start(&self.sources, self.logic.clone(), Ending::Never, self.pace.history)?;
+        run.ticker.request(start);
+        self.successor = Some(Successor { run, start, keeps_view });
         Ok(())
     }
 
@@ -183,7 +224,7 @@ impl Session {
 
     /// Brings the playback up to the clock. Until the next call, drawing and picking see that moment.
     pub fn catch_up(&mut self) {
-        self.run.playback.advance_to(self.clock.time());
+        self.run.go_to(self.clock.time());
     }
 
     pub fn frame(&mut self, size: [u32; 2]) -> Frame {
@@ -194,4 +235,16 @@ impl Session {
     pub fn is_over(&self) -> bool {
         self.run.has_quit && self.successor.is_none() && self.run.playback.time() >= self.run.playback.horizon()
     }
+}
+
+/// On a thread, since the file may be long.
+fn count_ticks(sources: &Sources) -> Arc<OnceLock<u64>> {
+    let last_tick = Arc::new(OnceLock::new());
+    if sources.feed.is_some() || sources.input.is_some() {
+        let (sources, counted) = (sources.clone(), Arc::clone(&last_tick));
+        _ = std::thread::Builder::new()
+            .name("count".into())
+            .spawn(move || sources.last_tick().map(|tick| counted.set(tick)));
+    }
+    last_tick
 }

@@ -162,7 +162,7 @@ impl<'a> Viewer<'a> {
             let corners = mouse.selection().map(|pixels| pixels.map(|pixel| in_points(pixel, self.size)));
             let frame =
                 Frame { selection: corners.map(|[from, to]| Rect::between(from, to)), ..session.frame(self.size) };
-            let is_on_picture = mouse.is_inside && !(inspector.open && inspector.covers(mouse.position));
+            let is_on_picture = mouse.is_inside && !inspector.covers(mouse.position);
             self.pointer = session.point(is_on_picture.then_some(mouse.position), &frame);
             let drawn = draw_scene(frames, session, &frame, target, is_first)?;
             let host = drawn.submitted() - start;
@@ -225,7 +225,9 @@ fn draw_inspector(
     if !inspector.has_something_to_show(session) {
         return false;
     }
-    let controls = |session: &Session| (session.picture, session.clock.is_running());
+    let controls = |session: &Session| {
+        (session.picture, session.clock.is_running(), session.clock.time(), session.camera.followed())
+    };
     let before = controls(session);
     gui.draw(window, target, |ui| inspector.show(ui, session)) || controls(session) != before
 }

@@ -137,6 +137,19 @@ impl SceneFile {
         Ok(Self { keys: Scene::new().node(Nodes(vec![node])), ..Self::default() })
     }
 
+    pub(super) fn of(
+        nodes: Vec<Node>,
+        materials: impl IntoIterator<Item = (&'static str, Material)>,
+        environment: Environment,
+        render: Render,
+    ) -> Self {
+        let materials = BTreeMap::from_iter(materials.into_iter().map(|(name, keys)| (name.to_owned(), keys)));
+        Self {
+            keys: Scene::new().node(Nodes(nodes)).materials(materials).environment(environment).render(render),
+            ..Self::default()
+        }
+    }
+
     /// Ticks a second, if the scene says.
     pub fn tick_rate(&self) -> Option<f64> {
         self.keys.tick_rate.get().copied().or(self.keys.tick_ms.get().map(|milliseconds| 1000.0 / milliseconds))

@@ -4,6 +4,7 @@
 //! entries that borrow its text. Each is then parsed and applied in turn, and none pile up.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -13,13 +14,24 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::not_finite;
 use crate::logic::json::parse;
-use crate::scene::keys::{KnownKey, Node, NodeRef, table};
+use crate::scene::keys::{KnownKey, Node, NodeRef, Patch, check_range, table};
 use crate::scene::{AssetKind, World};
 use crate::{Error, Result, limits};
 
-const KEYS: KnownKey =
-    KnownKey(&["materials", "environment", "spawn", "set", "turn", "reparent", "teleport", "despawn", "camera"]);
+const KEYS: KnownKey = KnownKey(&[
+    "tick",
+    "materials",
+    "environment",
+    "spawn",
+    "set",
+    "turn",
+    "reparent",
+    "teleport",
+    "despawn",
+    "camera",
+]);
 
 table! {
     struct Turn {
@@ -30,6 +42,7 @@ table! {
 
 #[derive(Default)]
 struct Sections<'a> {
+    tick: Option<&'a RawValue>,
     materials: ByName<'a>,
     environment: Option<&'a RawValue>,
     spawn: Vec<&'a RawValue>,
@@ -48,19 +61,52 @@ type ByName<'a> = Vec<(Name<'a>, &'a RawValue)>;
 #[serde(transparent)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
-pub fn apply(text: &str, world: &mut World) -> Result<()> {
-    let sections: Sections = parse(text)?;
-    world.check_room(files_of(&sections))?;
+/// The line's `tick`, if it has one. Any other fault is left for when it is applied.
+pub fn stated_tick(text: &str) -> Result<Option<u64>> {
+    // Few lines have one, and others are not worth reading twice.
+    if !text.contains("\"tick\"") {
+        return Ok(None);
+    }
+    let finite = not_finite::as_numbers(text);
+    let Some(tick) = serde_json::from_str::<Sections>(&finite).ok().and_then(|sections| sections.tick) else {
+        return Ok(None);
+    };
+    let tick = parse::<Patch<u32>>(tick.get())?.get().copied();
+    tick.map(|tick| check_range(tick, 0..=limits::LINE_TICKS).map(|()| tick.into())).transpose()
+}
+
+/// Says whether it skipped a pose that is not finite, which it does unless it `is_strict`.
+pub fn apply(text: &str, world: &mut World, is_strict: bool) -> Result<bool> {
+    let skipped = Cell::new(false);
+    let usable = |mut keys: Node| {
+        skipped.update(|skipped| (!is_strict && not_finite::skip_pose(&mut keys)) || skipped);
+        keys
+    };
+    match parse(text) {
+        Ok(sections) => apply_sections(&sections, world, usable)?,
+        Err(fault) if is_strict => return Err(fault),
+        Err(fault) => {
+            let finite = not_finite::as_numbers(text);
+            // A message about a stand-in would not be about what was written.
+            let as_written = |error: Error| if error.to_string().contains("finite") { fault.clone() } else { error };
+            parse(&finite).and_then(|sections| apply_sections(&sections, world, usable)).map_err(as_written)?;
+        }
+    }
+    Ok(skipped.get())
+}
+
+fn apply_sections(sections: &Sections<'_>, world: &mut World, usable: impl Fn(Node) -> Node) -> Result<()> {
+    world.check_room(files_of(sections))?;
     each("materials", &sections.materials, |name, keys| world.patch_material(name, &keys))?;
     one("environment", sections.environment, |keys| world.set_environment(&keys))?;
-    spawn(&sections.spawn, world).map_err(|error| error.in_key("spawn"))?;
-    each("set", &sections.set, |name, keys| world.set(name, &keys))?;
+    spawn(&sections.spawn, world, &usable).map_err(|error| error.in_key("spawn"))?;
+    each("set", &sections.set, |name, keys| world.set(name, &usable(keys)))?;
     each("turn", &sections.turn, |name, turn: Turn| {
         let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
         world.turn(name, turn.axis.or(Vec3::Y), *degrees)
     })?;
     each("reparent", &sections.reparent, |name, parent: Option<NodeRef>| world.move_under(name, parent))?;
-    each("teleport", &sections.teleport, |name, keys| world.teleport(name, &keys))?;
+    each("teleport", &sections.teleport, |name, keys| world.teleport(name, &usable(keys)))?;
     for (index, name) in sections.despawn.iter().enumerate() {
         let despawned = parse::<NodeRef>(name.get()).and_then(|name| world.despawn(name));
         despawned.map_err(|error| error.in_key(index).in_key("despawn"))?;
@@ -99,13 +145,13 @@ fn each<'a, T: Deserialize<'a>>(
     })
 }
 
-fn spawn(nodes: &[&RawValue], world: &mut World) -> Result<()> {
+fn spawn(nodes: &[&RawValue], world: &mut World, usable: impl Fn(Node) -> Node) -> Result<()> {
     let mut parsed = Ok(());
     let nodes = nodes
         .iter()
         .enumerate()
         .map_while(|(index, node)| parse::<Node>(node.get()).map_err(|error| parsed = Err(error.in_key(index))).ok());
-    let spawned = world.spawn_all(nodes);
+    let spawned = world.spawn_all(nodes.map(usable));
     parsed.and(spawned)
 }
 
@@ -125,6 +171,7 @@ impl<'de> Visitor<'de> for Sections<'de> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(key) = map.next_key_seed(KEYS)? {
             match key {
+                "tick" => self.tick = map.next_value()?,
                 "materials" => map.next_value_seed(Entries::Named(&mut self.materials))?,
                 "environment" => self.environment = map.next_value()?,
                 "spawn" => map.next_value_seed(Entries::Listed(&mut self.spawn))?,

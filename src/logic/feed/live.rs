@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::channel;
 use std::thread;
 
-use crate::logic::json::Line;
+use super::Entry;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// How far a live feed's writer has got, for any thread to see.
@@ -32,9 +32,9 @@ impl Arrivals {
 
 /// Drains `source` on a thread. Once too much is waiting the thread stops reading, which holds the
 /// writer back and drops nothing.
-pub fn read_ahead(
-    source: impl Iterator<Item = Result<Line>> + Send + 'static,
-) -> Result<(impl Iterator<Item = Result<Line>> + Send, Arrivals)> {
+pub(super) fn read_ahead(
+    source: impl Iterator<Item = Result<Entry>> + Send + 'static,
+) -> Result<(impl Iterator<Item = Result<Entry>> + Send, Arrivals)> {
     let arrivals = Arrivals::default();
     let counts = Arc::clone(&arrivals.0);
     let (deliver, delivered) = channel();
@@ -42,12 +42,13 @@ pub fn read_ahead(
     let read = move || {
         let mut waiting = 0;
         for line in source {
-            let failed = line.is_err();
+            let (failed, tick) =
+                (line.is_err(), line.as_ref().map_or(counts.lines.load(Ordering::Acquire) + 1, |entry| entry.tick));
             waiting += weight(&line);
             if deliver.send(line).is_err() {
                 return;
             }
-            counts.lines.fetch_add(1, Ordering::Release);
+            counts.lines.store(tick, Ordering::Release);
             if failed {
                 break;
             }
@@ -69,6 +70,6 @@ pub fn read_ahead(
     Ok((std::iter::from_fn(next), arrivals))
 }
 
-fn weight(line: &Result<Line>) -> usize {
-    size_of_val(line) + line.as_ref().map_or(0, |line| line.text.capacity())
+fn weight(line: &Result<Entry>) -> usize {
+    size_of_val(line) + line.as_ref().map_or(0, |entry| entry.line.text.capacity())
 }

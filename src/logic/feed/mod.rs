@@ -2,6 +2,7 @@
 
 mod line;
 mod live;
+mod not_finite;
 #[cfg(test)]
 mod tests;
 
@@ -13,80 +14,145 @@ use super::json::{Line, Lines};
 use crate::scene::World;
 use crate::{Error, ErrorKind, Result};
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FeedRules {
+    pub first_tick: u64,
+    /// Whether each line may wait for one of `--input-out`.
+    pub answers_input: bool,
+    /// Whether a pose that is not finite is an error.
+    pub is_strict: bool,
+}
+
+/// A line, and the tick that it makes.
+struct Entry {
+    tick: u64,
+    line: Line,
+}
+
 /// A feed that is read as ticks ask for it, which paces the writer of a pipe.
 pub struct Feed {
     name: String,
     /// The path of a regular file, which unlike a pipe can be read twice.
     file: Option<PathBuf>,
-    lines: Box<dyn Iterator<Item = Result<Line>> + Send>,
-    /// The next tick's line, once `has_next` has looked.
-    ahead: Option<Line>,
+    rules: FeedRules,
+    entries: Box<dyn Iterator<Item = Result<Entry>> + Send>,
+    /// The next line, once `has_next` has looked.
+    ahead: Option<Entry>,
     ended: bool,
+    has_warned: bool,
     /// Of a live feed.
     pub arrivals: Option<Arrivals>,
 }
 
 impl Feed {
     /// Opens a file or a named pipe, or standard input for `-`. It waits for no writer.
-    pub fn open(path: &Path, answers_input: bool) -> Result<Self> {
+    pub fn open(path: &Path, rules: FeedRules) -> Result<Self> {
         if path == "-" {
-            return Ok(Self::new("<stdin>", None, Lines::new("<stdin>", io::stdin())));
+            return Ok(Self::new("<stdin>", None, rules, Lines::new("<stdin>", io::stdin())));
         }
         let name = path.display().to_string();
         if !is_piped(path) {
             if path.is_dir() {
                 return Err(Error::new(ErrorKind::File, "a folder is not a feed").at(name));
             }
-            return Ok(Self::new(&name, Some(path.to_owned()), Lines::open(path)?));
+            return Ok(Self::new(&name, Some(path.to_owned()), rules, Lines::open(path)?));
         }
         // Opening a named pipe waits for its writer, so that is left to the first tick.
         // A server may open its two pipes in either order, so its feed is opened meanwhile.
         let (path, early_path) = (path.to_owned(), path.to_owned());
         let early =
-            answers_input.then(|| thread::Builder::new().spawn(move || Lines::open(&early_path)).ok()).flatten();
+            rules.answers_input.then(|| thread::Builder::new().spawn(move || Lines::open(&early_path)).ok()).flatten();
         let open = move || early.and_then(|opening| opening.join().ok()).unwrap_or_else(|| Lines::open(&path));
         let lines = std::iter::once_with(open).flat_map(|opened| {
             let failure = opened.as_ref().err().cloned().map(Err);
             opened.into_iter().flatten().chain(failure)
         });
-        Ok(Self::new(&name, None, lines))
+        Ok(Self::new(&name, None, rules, lines))
     }
 
-    fn new(name: &str, file: Option<PathBuf>, lines: impl Iterator<Item = Result<Line>> + Send + 'static) -> Self {
-        Self { name: name.to_owned(), file, lines: Box::new(lines), ahead: None, ended: false, arrivals: None }
+    fn new(
+        name: &str,
+        file: Option<PathBuf>,
+        rules: FeedRules,
+        lines: impl Iterator<Item = Result<Line>> + Send + 'static,
+    ) -> Self {
+        let (mut due, own_name) = (rules.first_tick, name.to_owned());
+        let entries = Box::new(lines.map(move |line| {
+            let line = line?;
+            let tick = tick_of(&line.text, due, rules)
+                .map_err(|error| error.in_key("tick").at(format_args!("{own_name}:{}", line.number)))?;
+            due = tick + 1;
+            Ok(Entry { tick, line })
+        }));
+        Self {
+            name: name.to_owned(),
+            file,
+            rules,
+            entries,
+            ahead: None,
+            ended: false,
+            has_warned: false,
+            arrivals: None,
+        }
+    }
+
+    pub fn starts_at_0(&self) -> bool {
+        self.rules.first_tick == 0
     }
 
     pub fn is_piped(&self) -> bool {
         self.file.is_none()
     }
 
-    /// Counts the ticks in a regular file. A pipe's are not known until it ends.
+    /// The last tick of a regular file. A pipe's is not known until it ends.
     pub fn ticks(&self) -> Result<Option<u64>> {
-        let count = |path| Lines::open(path)?.try_fold(0, |count, line| line.map(|_| count + 1));
-        self.file.as_deref().map(count).transpose()
+        let last = |path| Self::open(path, self.rules)?.entries.try_fold(0, |_, entry| entry.map(|entry| entry.tick));
+        self.file.as_deref().map(last).transpose()
     }
 
     /// Reads on a thread of its own from here on, so that the writer keeps its own clock.
     pub fn live(self) -> Result<Self> {
-        let (lines, arrivals) = live::read_ahead(self.ahead.map(Ok).into_iter().chain(self.lines))?;
-        Ok(Self { arrivals: Some(arrivals), ..Self::new(&self.name, self.file, lines) })
+        let (entries, arrivals) = live::read_ahead(self.ahead.map(Ok).into_iter().chain(self.entries))?;
+        Ok(Self { arrivals: Some(arrivals), entries: Box::new(entries), ahead: None, ..self })
     }
 
-    /// Whether the next tick has a line. It waits for that line or for the end.
+    /// Whether a line is still to come. It waits for that line or for the end.
     pub fn has_next(&mut self) -> Result<bool> {
         if self.ahead.is_none() && !self.ended {
-            self.ahead = self.lines.next().transpose()?;
+            self.ahead = self.entries.next().transpose()?;
             self.ended = self.ahead.is_none();
         }
         Ok(!self.ended)
     }
 
-    /// Applies the next line. After the last, nothing is said.
+    /// Applies this tick's line, if it has one.
     pub(super) fn tick(&mut self, world: &mut World) -> Result<()> {
         self.has_next()?;
-        let Some(line) = self.ahead.take() else { return Ok(()) };
+        let Some(Entry { line, .. }) = self.ahead.take_if(|entry| entry.tick == world.tick()) else { return Ok(()) };
         world.set_folder(self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
-        line::apply(&line.text, world).map_err(|error| error.at(format_args!("{}:{}", self.name, line.number)))
+        let place = || format!("{}:{}", self.name, line.number);
+        let has_skipped = line::apply(&line.text, world, self.rules.is_strict).map_err(|error| error.at(place()))?;
+        if has_skipped && !std::mem::replace(&mut self.has_warned, true) {
+            log::warn!(
+                "{}: a position, rotation or scale is not a finite number (NaN); it and any others are skipped",
+                place()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// `due` is the tick after the last line's.
+fn tick_of(text: &str, due: u64, rules: FeedRules) -> Result<u64> {
+    match line::stated_tick(text)?.unwrap_or(due) {
+        0 if due == 1 && rules.first_tick == 1 => {
+            Err(Error::bad_value("tick 0 is the scene as loaded, unless --feed-start is 0"))
+        }
+        tick if tick < due => Err(Error::bad_value(format!("{tick} does not come after {}", due - 1))),
+        tick if tick > due && rules.answers_input => {
+            Err(Error::bad_value(format!("with --input-out no tick can be skipped, and {due} is next")))
+        }
+        tick => Ok(tick),
     }
 }
 

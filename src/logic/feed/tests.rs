@@ -26,12 +26,12 @@ fn fed(feed: impl AsRef<[u8]>) -> Harness {
 }
 
 fn piped(reader: impl Read + Send + 'static) -> Feed {
-    Feed::new("pipe", None, Lines::new("pipe", reader))
+    Feed::new("pipe", None, FeedRules { first_tick: 1, ..FeedRules::default() }, Lines::new("pipe", reader))
 }
 
 fn next_text(feed: &mut Feed) -> Option<String> {
     feed.has_next().unwrap();
-    feed.ahead.take().map(|line| line.text)
+    feed.ahead.take().map(|line| line.line.text)
 }
 
 #[test]
@@ -171,8 +171,14 @@ fn another_encoding_is_named() {
 #[test]
 fn what_is_no_feed_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    assert_says(Feed::open(folder.path(), false), &["a folder is not a feed"]);
-    assert_says(Feed::open(&folder.path().join("absent.jsonl"), false), &["absent.jsonl: "]);
+    assert_says(
+        Feed::open(folder.path(), FeedRules { first_tick: 1, ..FeedRules::default() }),
+        &["a folder is not a feed"],
+    );
+    assert_says(
+        Feed::open(&folder.path().join("absent.jsonl"), FeedRules { first_tick: 1, ..FeedRules::default() }),
+        &["absent.jsonl: "],
+    );
     assert_says(piped(io::repeat(b'x')).has_next(), &["pipe:1: a line may have 256 MiB at most"]);
 }
 
@@ -212,10 +218,10 @@ fn a_live_feed_holds_a_runaway_writer_back() {
     let (note, noted) = channel();
     let endless = (1..).map(move |number| {
         note.send(number).unwrap();
-        Ok(Line { number, text: String::with_capacity(limits::LIVE_FEED_BYTES / 4) })
+        Ok(Entry { tick: number, line: Line { number, text: String::with_capacity(limits::LIVE_FEED_BYTES / 4) } })
     });
     let (mut lines, _) = live::read_ahead(endless).unwrap();
-    assert_eq!(lines.nth(1).unwrap().unwrap().number, 2);
+    assert_eq!(lines.nth(1).unwrap().unwrap().line.number, 2);
     drop(lines);
     // The two that were taken, and four that fill the buffer. The notes end when the reader does.
     assert!(noted.iter().count() <= 6);

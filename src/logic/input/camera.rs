@@ -17,14 +17,14 @@ impl TickCamera {
 
     pub fn view(&mut self, world: &World, orbit: Orbit) -> View {
         let pose = self.pose(world);
-        let viewpoint = self.control.viewpoint_of(pose, world.summary(), self.aspect, Some(orbit));
+        let viewpoint = self.control.viewpoint_of(pose, &world.posed(None), self.aspect, Some(orbit));
         self.control.view(&viewpoint, self.aspect)
     }
 
     /// What the mouse must have done to give a view.
     pub fn orbit_giving(&mut self, world: &World, view: &View) -> Orbit {
         let pose = self.pose(world);
-        self.control.orbit_giving(view, pose, world.summary())
+        self.control.orbit_giving(view, pose, &world.posed(None))
     }
 
     fn pose(&mut self, world: &World) -> Option<CameraPose> {

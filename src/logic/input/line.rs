@@ -5,7 +5,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Button;
-use crate::limits::{FOV, INPUT_TICKS, MAGNITUDE};
+use crate::limits::{FOV, LINE_TICKS, MAGNITUDE};
 use crate::logic::key_codes;
 use crate::scene::keys::{Patch, Value, table};
 use crate::scene::{NodeId, Orbit, World};
@@ -30,7 +30,7 @@ macro_rules! written_tables {
 
 written_tables! {
     InputKeys {
-        tick: u32 => 0..=INPUT_TICKS,
+        tick: u32 => 0..=LINE_TICKS,
         down: Vec<KeyCode>,
         pressed: Vec<KeyCode>,
         clicks: Vec<ClickKeys>,

@@ -147,7 +147,7 @@ fn pointer_of(
     view: &View,
 ) -> Result<Pointer> {
     if let (Patch::Set(screen), Patch::Keep, Patch::Keep) = (screen, node, position) {
-        return Ok(world.pointer_at(&view.viewpoint(), *screen, view.aspect()));
+        return Ok(world.pointer_at(&view.viewpoint(world.summary().origin), *screen, view.aspect()));
     }
     let node = node.get().map(|node| node.find(world)).transpose().map_err(|error| error.in_key("node"))?;
     Ok(Pointer { screen: screen.or(view.size / 2.0), node, position: position.get().copied() })
@@ -156,7 +156,7 @@ fn pointer_of(
 fn drag_of(keys: &DragKeys, world: &World, view: &View) -> Result<Drag> {
     let (&from, &to) =
         keys.from.get().zip(keys.to.get()).ok_or_else(|| Error::bad_value("a drag needs `from` and `to`"))?;
-    let viewpoint = view.viewpoint();
+    let viewpoint = view.viewpoint(world.summary().origin);
     let nodes = match keys.nodes {
         Patch::Keep => nodes_within(&world.posed(Some(&viewpoint)), &viewpoint, Rect::between(from, to), view.aspect()),
         _ => each("nodes", &keys.nodes, |node| node.find(world))?,

@@ -27,6 +27,11 @@ impl InputWriter {
         if is_piped(&self.path) { Ok(()) } else { self.send(b"") }
     }
 
+    /// For a feed that starts at tick 0, which reads no input.
+    pub fn write_tick_0(&mut self) -> Result<()> {
+        self.send(b"{\"tick\":0}\n")
+    }
+
     /// For the tick after the world's newest.
     pub fn write(&mut self, input: &Input, world: &World) -> Result<()> {
         let mut line =

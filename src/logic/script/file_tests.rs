@@ -109,9 +109,10 @@ fn a_damaged_save_is_an_error_that_can_be_caught() -> Result<()> {
         ("game/saves/cut.json", "{\"a\": [1,"),
         ("game/saves/empty.json", ""),
         ("game/saves/odd.json", "7"),
+        ("game/saves/gap.json", "[1, null, 2]"),
     ]);
     game.init(
-        "for _, name in { 'cut', 'empty', 'odd' } do
+        "for _, name in { 'cut', 'empty', 'odd', 'gap' } do
         local ok, fault = pcall(world.load, world, name)
         assert(not ok and fault:find(name .. '.json: the save is damaged'), fault) end",
     )

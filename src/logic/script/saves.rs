@@ -37,7 +37,15 @@ impl TryFrom<Json> for Loaded {
     type Error = &'static str;
 
     fn try_from(json: Json) -> Result<Self, Self::Error> {
-        if json.is_array() || json.is_object() { Ok(Self(json)) } else { Err("it holds no table") }
+        fn has_gap(json: &Json) -> bool {
+            let in_list = json.as_array().is_some_and(|items| items.iter().any(|item| item.is_null() || has_gap(item)));
+            in_list || json.as_object().is_some_and(|entries| entries.values().any(has_gap))
+        }
+        match &json {
+            Json::Array(_) | Json::Object(_) if has_gap(&json) => Err("a list has a null in it"),
+            Json::Array(_) | Json::Object(_) => Ok(Self(json)),
+            _ => Err("it holds no table"),
+        }
     }
 }
 

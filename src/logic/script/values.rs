@@ -12,6 +12,9 @@ use crate::scene::NodeId;
 use crate::scene::keys::{Node, NodeRef, Patch, in_plain_words};
 use crate::{Error, Result};
 
+/// No keys go this deep, but `each` would follow a table that holds itself for ever.
+const DEEPEST: u32 = 12;
+
 /// A node is its handle's bits, as light userdata. So it costs no memory, equals itself however it
 /// was come by, and puts a table that it keys in the same order on every run.
 pub fn from_node(node: NodeId) -> Value {
@@ -49,17 +52,16 @@ pub fn angles(rotation: Quat) -> Vec3 {
     (if second.abs().element_sum() < first.abs().element_sum() { second } else { first }).as_vec3()
 }
 
-/// Reads a value as a file's would be read. Reading goes only as deep as `T` does, so a table that
-/// holds itself is just a table in the wrong place.
+/// Reads a value as a file's would be read.
 pub fn read<T: DeserializeOwned>(value: &Value) -> Result<T> {
-    T::deserialize(Reader { value, without_parent: false }).map_err(|Fault(error)| error)
+    T::deserialize(Reader { value, without_parent: false, depth: 0 }).map_err(|Fault(error)| error)
 }
 
 /// Reads a node's keys, whose `parent` may be a node.
 pub fn node_keys(value: &Value) -> Result<Node> {
     let parent = value.as_table().map(|table| table.raw_get("parent")).transpose().map_err(faults::internal)?;
     let parent = parent.as_ref().and_then(as_node);
-    let reader = Reader { value, without_parent: parent.is_some() };
+    let reader = Reader { value, without_parent: parent.is_some(), depth: 0 };
     let mut keys: Node = de::Deserialize::deserialize(reader).map_err(|Fault(error)| error)?;
     if let Some(parent) = parent {
         keys.parent = Patch::Set(parent.into());
@@ -101,6 +103,7 @@ impl From<mlua::Error> for Fault {
 struct Reader<'a> {
     value: &'a Value,
     without_parent: bool,
+    depth: u32,
 }
 
 impl<'de> Deserializer<'de> for Reader<'_> {
@@ -113,17 +116,23 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::Number(number) => visitor.visit_f64(*number),
             Value::String(text) => visitor.visit_str(&utf8(text)?),
             Value::Vector(v) => SeqDeserializer::new([v.x(), v.y(), v.z()].into_iter()).deserialize_any(visitor),
+            Value::Table(_) if self.depth == DEEPEST => {
+                Err(de::Error::custom("tables go too deep; does one hold itself?"))
+            }
             Value::Table(table) if table.raw_len() > 0 => {
-                let mut items = Items { table, next: 1 };
+                let mut items = Items { table, next: 1, depth: self.depth + 1 };
                 let list = visitor.visit_seq(&mut items)?;
                 if items.next <= table.raw_len() {
                     return Err(de::Error::custom("the list has too many items"));
                 }
                 Ok(list)
             }
-            Value::Table(table) => {
-                visitor.visit_map(Pairs { pairs: table.pairs(), without_parent: self.without_parent, pair: None })
-            }
+            Value::Table(table) => visitor.visit_map(Pairs {
+                pairs: table.pairs(),
+                without_parent: self.without_parent,
+                pair: None,
+                depth: self.depth + 1,
+            }),
             other => Err(de::Error::invalid_type(Unexpected::Other(kind(other)), &visitor)),
         }
     }
@@ -145,6 +154,7 @@ fn utf8(text: &LuaString) -> Result<mlua::BorrowedStr, Fault> {
 struct Items<'a> {
     table: &'a Table,
     next: usize,
+    depth: u32,
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
@@ -156,7 +166,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
         }
         let value = &self.table.raw_get(self.next)?;
         self.next += 1;
-        seed.deserialize(Reader { value, without_parent: false }).map(Some)
+        seed.deserialize(Reader { value, without_parent: false, depth: self.depth }).map(Some)
     }
 }
 
@@ -164,6 +174,7 @@ struct Pairs<'a> {
     pairs: mlua::table::TablePairs<'a, Value, Value>,
     without_parent: bool,
     pair: Option<(Value, Value)>,
+    depth: u32,
 }
 
 impl<'de> de::MapAccess<'de> for Pairs<'_> {
@@ -175,12 +186,12 @@ impl<'de> de::MapAccess<'de> for Pairs<'_> {
         if self.without_parent && key.as_string().is_some_and(|key| *key == "parent") {
             return self.next_key_seed(seed);
         }
-        seed.deserialize(Reader { value: key, without_parent: false }).map(Some)
+        seed.deserialize(Reader { value: key, without_parent: false, depth: self.depth }).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         let (key, value) = &self.pair.take().unwrap_or_default();
-        seed.deserialize(Reader { value, without_parent: false }).map_err(|Fault(error)| {
+        seed.deserialize(Reader { value, without_parent: false, depth: self.depth }).map_err(|Fault(error)| {
             Fault(
                 error.in_key(format_args!(
                     "{:.80}",

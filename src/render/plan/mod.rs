@@ -23,7 +23,7 @@ pub use draws::{CasterDraw, Draw};
 pub use frame_plan::{Abilities, CameraPlan, FramePlan};
 pub use index::SceneIndex;
 pub use lights::SunLight;
-pub use overlay::{Fill, Overlay, Quad, captions};
+pub use overlay::{Fill, Overlay, Quad, captions, clock};
 pub use particles::PlannedRun;
 pub use shadows::{CASCADE_DEPTH, Cascade, LampShadow, ShadowTile};
 pub use sorted::{Instanced, SortedDraw};

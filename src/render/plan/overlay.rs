@@ -37,7 +37,12 @@ impl<'a> Overlay<'a> {
         Self { quads: Vec::new(), picture: Rect { min: Vec2::ZERO, max }, pixels_per_point: max.y / PICTURE_POINTS }
     }
 
-    pub fn new(scene: &'a Displayed<'a>, hovered: Option<&NodeState>, frame: &Frame) -> Self {
+    pub fn new(
+        scene: &'a Displayed<'a>,
+        hovered: Option<&NodeState>,
+        clock: Option<&'a PanelState>,
+        frame: &Frame,
+    ) -> Self {
         let (mut overlay, aspect) = (Self::empty(frame.size), aspect_of(frame.size));
         for label in scene.placed_labels(aspect) {
             overlay.add_panel(label.state, &label.look, label.rect, false);
@@ -48,6 +53,10 @@ impl<'a> Overlay<'a> {
             if let Some(style) = hover.map(|hover| Style::default().hovered(hover)) {
                 overlay.add_border(hud.rect, style.outline_width, Color::unpacked(style.outline_color));
             }
+        }
+        if let Some(clock) = clock {
+            let min = Vec2::splat(16.0);
+            overlay.add_panel(clock, &clock.look, Rect { min, max: min + clock.look.size }, true);
         }
         if let Some(selection) = frame.selection {
             overlay.add(overlay.in_pixels(selection), Fill::Solid(Color::WHITE.with_alpha(0.15).premultiplied()));
@@ -118,6 +127,13 @@ impl<'a> Overlay<'a> {
             self.quads.push(Quad { rect, fill });
         }
     }
+}
+
+/// A table's own time, if it asks for that.
+pub fn clock(scene: &Displayed<'_>) -> Result<Option<PanelState>> {
+    let Some(tables) = scene.summary().tables.filter(|tables| tables.shows_clock) else { return Ok(None) };
+    let keys = Panel::new().text(tables.calendar.text(scene.time())).font_size(24.0).size([0.0, 40.0]);
+    PanelState::new(&keys.background(Color::BLACK.with_alpha(0.6)), &Font::built_in()?, None, 0, None).map(Some)
 }
 
 /// For the halves of a comparison. They have a least size in pixels, to be read in a small picture.

@@ -140,7 +140,7 @@ impl GpuScene {
         let (player, first_bone, first_weight) = rows.unwrap_or((NONE, NONE, NONE));
         NodeRow {
             parent: node.parent.map_or(NONE, |parent| parent.slot()),
-            flags: flag(node.visible, VISIBLE)
+            flags: flag(node.is_visible_at(playback.time()), VISIBLE)
                 | flag(node.cast_shadows, CASTS_SHADOWS)
                 | flag(node.billboard, BILLBOARD)
                 | flag(node.may_be_mirrored, MAY_BE_MIRRORED),

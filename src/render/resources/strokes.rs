@@ -49,9 +49,15 @@ impl Strokes {
         let mut rows = Vec::new();
         for (slot, line) in playback.lines.iter().filter_map(|&slot| Some((slot, playback.slot(slot)?.line()?))) {
             let &LineState { ref polyline, color, width, closed } = line;
-            if let count @ 2.. = polyline.points.len() as u32 {
+            if let count @ 1.. = polyline.points.len() as u32 {
                 let points = Ring { first_row: shapes.upload(cx, polyline)?, capacity: 1, start: 0, count };
-                rows.push(Stroke::new(slot, points, color, width, if closed && count > 2 { CLOSED } else { 0 }));
+                rows.push(Stroke::new(
+                    slot,
+                    points,
+                    color,
+                    width,
+                    if (closed && count > 2) || count == 1 { CLOSED } else { 0 },
+                ));
             }
         }
         self.line_segments = rows.iter().map(Stroke::segments).sum();

@@ -19,6 +19,30 @@ macro_rules! choices {
 }
 
 choices! {
+    /// Which of a table's axes points up.
+    Up {
+        /// Its x, y and z are the world's x, z and −y.
+        #[default]
+        Z,
+        /// They are the world's own.
+        Y,
+    }
+
+    /// A unit of length.
+    Unit {
+        /// Metres.
+        #[default]
+        M,
+        /// Centimetres.
+        Cm,
+        /// Millimetres.
+        Mm,
+        /// Kilometres.
+        Km,
+        /// Feet.
+        Ft,
+    }
+
     /// A built-in mesh, 1 m across and centred.
     Shape {
         /// A box.

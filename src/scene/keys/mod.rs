@@ -5,6 +5,7 @@ mod effects;
 mod lists;
 mod patch;
 mod tables;
+mod tracks;
 mod values;
 mod wording;
 
@@ -15,6 +16,8 @@ pub(crate) use patch::table;
 pub use patch::{KnownKey, Patch, Value};
 pub(crate) use tables::Render;
 pub use tables::{Animation, Camera, Environment, Flipbook, Fog, Light, Material, Node, Spin, Terrain, Water};
+pub(crate) use tracks::ColumnKey;
+pub use tracks::{Column, Tracks};
 pub use values::{Background, NodeRef, Rotation, Scale, Text, check_range};
 pub(crate) use values::{Reference, numeral};
 pub use wording::in_plain_words;

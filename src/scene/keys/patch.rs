@@ -223,8 +223,11 @@ macro_rules! table {
     (@argument u32) => { u32 };
     (@argument f32) => { f32 };
     (@argument f64) => { f64 };
+    // Files give positions in 64 bits, and Rust in 32.
+    (@argument DVec3) => { impl Into<glam::Vec3> };
     (@argument Box<$type:ty>) => { impl Into<$type> };
     (@argument $type:ty) => { impl Into<$type> };
+    (@stored $value:ident DVec3) => { Into::<glam::Vec3>::into($value).as_dvec3() };
     (@stored $value:ident Box) => { Box::new($value.into()) };
     (@stored $value:ident $type:ident) => { $value.into() };
     (

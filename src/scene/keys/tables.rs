@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::{
     Alpha, Background, Controls, Filter, Flash, FlipbookMode, Geometry, Hover, LightKind, Line, Motion, NodeRef,
-    Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Tonemap, Trail, table,
+    Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Tonemap, Tracks, Trail, table,
 };
 use crate::limits::{EXPOSURE, FOV, MAGNITUDE, SECONDS, TEXTURE_SIDE};
 use crate::scene::Color;
@@ -24,14 +24,14 @@ table! {
         /// The node whose space this one is in. Setting it keeps the local pose.
         parent: NodeRef,
         /// Metres in the parent's space.
-        position: Vec3,
+        position: DVec3,
         /// Reached the short way round.
         rotation: Rotation,
         /// A negative factor mirrors.
         scale: Scale,
         /// Sets `rotation` to aim at a point in the parent's space: −Z of a camera or light, +Z of
         /// anything else.
-        look_at: Vec3,
+        look_at: DVec3,
         /// A built-in shape to draw.
         mesh: Shape,
         /// Triangles of your own to draw, in place of `mesh`.
@@ -86,6 +86,10 @@ table! {
         trail: Box<Trail>,
         /// Makes the node give off particles.
         particles: Box<Particles>,
+        /// Makes a child for every object in a table of timed positions, named `NAME/ID`.
+        tracks: Box<Tracks>,
+        /// Beside `tracks`: the keys of every child.
+        each: Box<Node>,
         /// Seconds from this tick until the node despawns, rounded up to a tick.
         lifetime: f64 => 0.0..=SECONDS,
         /// Only in `set`, with `position`: points that are passed on the way there, at an even speed.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use glam::{EulerRot, Quat, Vec2, Vec3, Vec4};
+use glam::{DVec3, EulerRot, Quat, Vec2, Vec3, Vec4};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
 use super::Value;
@@ -56,6 +56,12 @@ impl Value for f64 {
 impl Value for Vec3 {
     fn check(&self) -> Result<()> {
         self.to_array().iter().try_for_each(f32::check)
+    }
+}
+
+impl Value for DVec3 {
+    fn check(&self) -> Result<()> {
+        self.as_vec3().check()
     }
 }
 
@@ -171,6 +177,10 @@ impl<'de> Visitor<'de> for Expecting {
 pub struct Rotation(Quat);
 
 impl Rotation {
+    pub(crate) fn is_finite(self) -> bool {
+        self.0.is_finite()
+    }
+
     pub(crate) fn quat(self) -> Quat {
         self.0.normalize()
     }

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::Playback;
-use crate::scene::{Lens, MaterialId, Moment, NodeId, NodeState, PanelLook, Pose, Posed, Sweep, Viewpoint, WaterPlane};
+use crate::scene::{
+    Lens, MaterialId, Moment, Movement, NodeId, NodeState, PanelLook, Pose, Posed, Summary, Sweep, Viewpoint,
+    WaterPlane,
+};
 
 #[derive(Clone, Copy)]
 pub struct Displayed<'a> {
@@ -53,16 +56,28 @@ impl Posed for Displayed<'_> {
         self.moment.time
     }
 
+    fn summary(&self) -> &Summary {
+        &self.playback.summary
+    }
+
     fn viewpoint(&self) -> Option<&Viewpoint> {
         self.viewpoint
     }
 
     fn own_pose(&self, node: &NodeState) -> Pose {
-        self.playback.movements[node.id.slot() as usize].pose_at(self.moment, &self.playback.waypoints)
+        let (slot, Playback { movements, waypoints, tracks, .. }) = (node.id.slot(), self.playback);
+        let movement = &movements[slot as usize];
+        match movement.is_timed().then(|| tracks.own_pose(slot)).flatten() {
+            Some(own) => own,
+            None => movement.pose_at(self.moment, waypoints),
+        }
     }
 
     fn sweep(&self, node: &NodeState) -> Sweep {
         let movement = &self.playback.movements[node.id.slot() as usize];
+        if movement.is_timed() {
+            return Sweep::along(&Movement { bend: Vec3::ZERO, ..*movement }, &[]);
+        }
         if movement.tick == self.moment.approaching() {
             return Sweep::along(movement, &self.playback.waypoints);
         }

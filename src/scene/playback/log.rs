@@ -22,7 +22,7 @@ pub struct Version {
 }
 
 /// The rows of one table that have changed, oldest first.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ChangeLog {
     runs: VecDeque<Range<u32>>,
     /// How many older runs have been forgotten.

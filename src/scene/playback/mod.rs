@@ -1,12 +1,14 @@
 //! The drawing side's copy of the scene, built from changes alone and posed at any moment.
 
 mod displayed;
+mod history;
 mod labels;
 mod log;
 mod paths;
 mod pointing;
 mod rings;
 mod styles;
+mod tracks;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
@@ -16,12 +18,14 @@ use std::time::Duration;
 use glam::Vec4;
 
 pub use self::displayed::Displayed;
+pub use self::history::History;
 use self::log::ChangeLog;
 pub use self::log::Version;
 use self::paths::Paths;
 pub use self::pointing::in_points;
 pub use self::rings::{PathPoint, Ring};
 use self::styles::Styles;
+use self::tracks::Tracks;
 use super::keys::Render;
 use super::{
     AssetId, Atmosphere, Blend, CameraPose, Changes, DirtySet, Factors, Interpolated, Lens, LightState,
@@ -31,7 +35,7 @@ use super::{
 use crate::{Error, Result};
 
 /// A material as of the last tick reached, and the factors that the next tick takes it to.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct InterpolatedMaterial {
     pub from: MaterialInstance,
     pub to: Factors,
@@ -48,7 +52,7 @@ pub struct Playback {
     /// The world that the ticks come from, and the number of its newest.
     newest: Option<(AssetId, u64)>,
     /// Ticks not yet reached, oldest first.
-    ahead: VecDeque<Changes>,
+    ahead: VecDeque<Arc<Changes>>,
     /// Whether the blend to the first of those has begun.
     is_blending: bool,
     reached: Moment,
@@ -82,6 +86,7 @@ pub struct Playback {
     pub(crate) lines: BTreeSet<Slot>,
     pub(crate) emitters: BTreeSet<Slot>,
     pub(crate) paths: Paths,
+    tracks: Tracks,
     pub(crate) styles: Styles,
     pub(crate) atmosphere: Interpolated<Atmosphere>,
     pub(crate) panorama: Option<Arc<Panorama>>,
@@ -95,6 +100,10 @@ impl Playback {
 
     /// Takes the next tick. All must come from one simulation, in order, from tick 0.
     pub fn push(&mut self, changes: Changes) -> Result<()> {
+        self.push_shared(Arc::new(changes))
+    }
+
+    fn push_shared(&mut self, changes: Arc<Changes>) -> Result<()> {
         let (world, due) = self.newest.map_or((changes.world, 0), |(world, newest)| (world, newest + 1));
         if changes.world != world {
             return Err(Error::bad_value("this tick is of another simulation, which needs a playback of its own"));
@@ -113,12 +122,15 @@ impl Playback {
 
     /// The time of the newest tick given, which is as far as the playback can go.
     pub fn horizon(&self) -> Duration {
-        self.ahead.back().map_or(self.reached.time, |changes| changes.time)
+        self.ahead
+            .back()
+            .map_or(if self.summary.is_final { Duration::MAX } else { self.reached.time }, |changes| changes.time)
     }
 
     /// Goes on to a world time, or to the horizon if that comes first. It goes back no further than the last tick passed.
     pub fn advance_to(&mut self, time: Duration) {
         self.moment = self.apply_ticks_until(time);
+        self.follow_tracks();
         self.movement_log.seal(self.nodes.len());
         self.node_log.seal(self.nodes.len());
         self.material_log.seal(self.materials.len());
@@ -137,7 +149,7 @@ impl Playback {
 
     /// The last tick reached, which is what shows with interpolation off.
     pub(crate) fn reached(&self) -> Moment {
-        self.reached
+        if self.summary.is_final { self.moment } else { self.reached }
     }
 
     /// The number of the newest tick given.
@@ -202,16 +214,21 @@ impl Playback {
     fn apply_ticks_until(&mut self, time: Duration) -> Moment {
         while let Some(mut next) = self.ahead.pop_front() {
             if time > self.reached.time && !self.is_blending {
-                self.begin_blend(&mut next);
+                self.begin_blend(&next);
+                if let Some(own) = Arc::get_mut(&mut next) {
+                    own.movements.recycle();
+                }
             }
             if time < next.time {
                 let moment = self.moment_before(&next, time);
                 self.ahead.push_front(next);
                 return moment;
             }
-            self.reach(next);
+            // A tick that no history shares gives up its nodes.
+            let nodes = Arc::get_mut(&mut next).map(|own| std::mem::take(&mut own.nodes));
+            self.reach(&next, nodes.unwrap_or_else(|| next.nodes.clone()));
         }
-        self.reached
+        if self.summary.is_final { Moment { time, ..self.reached } } else { self.reached }
     }
 
     fn moment_before(&self, next: &Changes, time: Duration) -> Moment {
@@ -221,8 +238,8 @@ impl Playback {
     }
 
     /// Starts what plays on the way to a tick.
-    fn begin_blend(&mut self, changes: &mut Changes) {
-        self.is_blending = true;
+    fn begin_blend(&mut self, changes: &Changes) {
+        (self.is_blending, self.tracks.is_disturbed) = (true, true);
         let mut movements = &changes.movements.list[..];
         for run in &changes.movements.runs {
             let (of_run, rest) = movements.split_at(run.len());
@@ -230,8 +247,7 @@ impl Playback {
             self.movement_log.add_run(run.clone());
             movements = rest;
         }
-        changes.movements.recycle();
-        self.waypoints = std::mem::take(&mut changes.waypoints);
+        self.waypoints.clone_from(&changes.waypoints);
         if let (Some(orbit), Some(replayed)) = (&mut self.replayed_orbit, changes.replayed) {
             (orbit.to, self.pointed_at) = (replayed.orbit, replayed.hovered);
         }
@@ -276,30 +292,30 @@ impl Playback {
     }
 
     /// Applies what happens at a tick's time.
-    fn reach(&mut self, changes: Changes) {
+    fn reach(&mut self, changes: &Changes, nodes: Vec<NodeState>) {
         // The view stays where the camera was at its very end, whichever frames happened to be drawn.
         if self.summary.camera.is_some() && changes.summary.camera.is_none() {
-            self.last_camera = self.camera_pose(self.moment_before(&changes, changes.time - Duration::from_nanos(1)));
+            self.last_camera = self.camera_pose(self.moment_before(changes, changes.time - Duration::from_nanos(1)));
         }
-        let slots = changes.nodes.iter().map(|node| node.id.slot() as usize + 1).fold(self.nodes.len(), usize::max);
+        let slots = nodes.iter().map(|node| node.id.slot() as usize + 1).fold(self.nodes.len(), usize::max);
         // Slots that were filled and emptied within the tick are new rows too.
         self.node_log.add_run(self.nodes.len() as Slot..slots as Slot);
         self.nodes.resize(slots, None);
         self.movements.resize(slots, Movement::resting(Pose::IDENTITY.into()));
-        let may_have_jumped = !changes.jumps.is_empty() || !changes.nodes.is_empty();
-        for (slot, pose) in changes.jumps {
+        let may_have_jumped = !changes.jumps.is_empty() || !nodes.is_empty();
+        for &(slot, pose) in &changes.jumps {
             self.movements[slot as usize] = Movement::resting(pose);
             self.movement_log.add(slot);
         }
-        for node in changes.nodes {
+        for node in nodes {
             self.put(node.id.slot(), Some(node));
         }
         self.styles.reach(&changes.styles);
-        for id in changes.despawned {
+        for id in &changes.despawned {
             self.styles.forget(id.slot());
             self.put(id.slot(), None);
         }
-        for (id, material) in changes.materials {
+        for (id, material) in changes.materials.iter().cloned() {
             let resting = InterpolatedMaterial { to: material.factors, from: material };
             match self.materials.get_mut(id as usize) {
                 Some(old) => *old = resting,
@@ -307,19 +323,19 @@ impl Playback {
             }
             self.material_log.add(id);
         }
-        if let Some(environment) = changes.environment {
+        if let Some(environment) = &changes.environment {
             self.atmosphere = Interpolated::resting(environment.atmosphere);
-            self.panorama = environment.panorama;
+            self.panorama.clone_from(&environment.panorama);
         }
         self.replayed_orbit = changes.replayed.map(|replayed| Interpolated::resting(replayed.orbit));
-        if let Some(render) = changes.render {
-            self.render = render;
+        if let Some(render) = &changes.render {
+            self.render.clone_from(render);
         }
 
         self.reached = Moment { tick: changes.tick, blend: 0.0, time: changes.time };
-        self.is_blending = false;
+        (self.is_blending, self.tracks.is_disturbed) = (false, true);
         if may_have_jumped {
-            self.add_jumps_to_paths(changes.teleports);
+            self.add_jumps_to_paths(changes.teleports.clone());
         }
         self.summary = changes.summary;
     }
@@ -345,6 +361,7 @@ impl Playback {
         self.stroke_version += u64::from(keep_if(&mut self.lines, slot, node.and_then(NodeState::line).is_some()));
         keep_if(&mut self.emitters, slot, node.and_then(NodeState::emitter).is_some());
         self.paths.follow(slot, node);
+        self.tracks.follow(slot, node);
     }
 }
 

@@ -21,18 +21,20 @@ const TURN: f32 = 0.15;
 /// Seconds of a way that is not halved again.
 const SHORTEST_WAY: f32 = 0.008;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Paths {
     pub by_slot: BTreeMap<Slot, Path>,
     pub rings: Rings,
     pub(super) version: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Path {
     pub ring: Ring,
     /// How far back it is read.
-    seconds: f32,
+    pub(super) seconds: f32,
+    /// A table's object takes its points from its rows.
+    is_tracked: bool,
     /// Whether the way that the node faces matters.
     is_emitter: bool,
 }
@@ -47,25 +49,31 @@ impl Paths {
         };
         let path = self.by_slot.entry(slot).or_default();
         (path.seconds, path.is_emitter) = (seconds, life.is_some());
+        path.is_tracked = node.is_some_and(|node| node.tracked().is_some());
         self.version += 1;
     }
 
     /// Each path's share of the table.
-    fn most_points(&self) -> u32 {
+    pub(super) fn most_points(&self) -> u32 {
         1 << (limits::PATH_POINTS / self.by_slot.len().max(1)).clamp(4, MOST_POINTS).ilog2()
     }
 
     /// Gives each path the points that `next` finds for it.
     fn extend(&mut self, mut next: impl FnMut(Slot, &mut Path, &Rings, &mut Vec<PathPoint>)) {
-        let (most, mut points, mut rows) = (self.most_points(), Vec::new(), 0);
-        for (&slot, path) in &mut self.by_slot {
+        let (most, mut points) = (self.most_points(), Vec::new());
+        for (&slot, path) in self.by_slot.iter_mut().filter(|(_, path)| !path.is_tracked) {
             next(slot, path, &self.rings, &mut points);
             self.version += u64::from(!points.is_empty());
             for point in points.drain(..) {
                 path.push(&mut self.rings, point, most);
             }
-            rows += path.ring.capacity as usize;
         }
+        self.repack_if_sparse();
+    }
+
+    pub(super) fn repack_if_sparse(&mut self) {
+        let (most, rows) =
+            (self.most_points(), self.by_slot.values().map(|path| path.ring.capacity as usize).sum::<usize>());
         if self.rings.points.len() > (2 * rows + MOST_POINTS).min(limits::PATH_POINTS) {
             self.rings.repack(self.by_slot.values_mut().map(|path| &mut path.ring), most);
             self.version += 1;
@@ -142,9 +150,7 @@ impl Playback {
     }
 
     fn path_point(&self, node: &NodeState, moment: Moment) -> PathPoint {
-        let matrix = self.world_from_node(node, moment, None);
-        let up = (Vec3::from(matrix.y_axis).normalize_or(Vec3::Y) * 32767.0).round().as_i16vec3().extend(0);
-        PathPoint { position: matrix.translation.into(), is_break: 0, up: up.into(), time: moment.time.into() }
+        PathPoint::new(self.world_from_node(node, moment, None), moment.time.into())
     }
 }
 

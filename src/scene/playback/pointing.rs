@@ -14,7 +14,8 @@ impl Playback {
     pub fn pick(&self, pixel: impl Into<Vec2>, size: [u32; 2]) -> Option<Hit> {
         let viewpoint = CameraControl::default().viewpoint(self, self.moment, size);
         let ray = viewpoint.ray(in_points(pixel.into(), size), aspect_of(size));
-        self.search(self.moment, &viewpoint, |index, scene| index.cast(scene, &ray, f32::INFINITY))
+        let hit = self.search(self.moment, &viewpoint, |index, scene| index.cast(scene, &ray, f32::INFINITY))?;
+        Some(Hit { position: hit.position + self.summary.origin, ..hit })
     }
 
     /// Puts the pointer on a pixel of a picture of this size, or outside it. The node there shows its `hover` until
@@ -29,7 +30,12 @@ impl Playback {
 
     /// The camera that a picture of this size is drawn with, for [`Input::look`](crate::Input::look).
     pub fn view(&self, size: [u32; 2]) -> View {
-        View::new(&CameraControl::default().viewpoint(self, self.moment, size), aspect_of(size), None)
+        View::new(
+            &CameraControl::default().viewpoint(self, self.moment, size),
+            aspect_of(size),
+            None,
+            self.summary.origin,
+        )
     }
 
     pub(crate) fn pointer_at(&self, moment: Moment, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {

@@ -1,7 +1,7 @@
 //! One table of past positions, in which each path has a ring. A tick changes a row or so of each.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::log::ChangeLog;
 use crate::scene::Instant;
@@ -31,6 +31,13 @@ pub struct Ring {
     pub count: u32,
 }
 
+impl PathPoint {
+    pub(super) fn new(world_from_node: Affine3A, time: Instant) -> Self {
+        let up = (Vec3::from(world_from_node.y_axis).normalize_or(Vec3::Y) * 32767.0).round().as_i16vec3().extend(0);
+        Self { position: world_from_node.translation.into(), is_break: 0, up: up.into(), time }
+    }
+}
+
 impl Ring {
     fn row(&self, index: u32) -> u32 {
         self.first_row + ((self.start + index) & (self.capacity - 1))
@@ -41,7 +48,7 @@ impl Ring {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rings {
     pub points: Vec<PathPoint>,
     pub(super) log: ChangeLog,
@@ -69,6 +76,18 @@ impl Rings {
         self.points[row as usize] = point;
         self.log.add(row);
         ring.count += 1;
+    }
+
+    /// Replaces all of a ring's points.
+    pub(super) fn refill(&mut self, ring: &mut Ring, points: &[PathPoint]) {
+        let count = points.len() as u32;
+        if count > ring.capacity {
+            *ring = self.add(points, count.next_power_of_two().max(SMALLEST));
+        } else {
+            self.points[ring.first_row as usize..][..points.len()].copy_from_slice(points);
+            self.log.add_run(ring.first_row..ring.first_row + ring.capacity);
+            (ring.start, ring.count) = (0, count);
+        }
     }
 
     /// Closes the gaps that rings have left, and leaves each with `most` points or fewer.

@@ -2,9 +2,9 @@
 
 use super::log::ChangeLog;
 use crate::scene::keys::Hover;
-use crate::scene::{Moment, Restyle, Shade, Slot, Style, StyleRow};
+use crate::scene::{Moment, PackedColor, Restyle, Shade, Slot, Style, StyleRow};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Styles {
     /// By slot, up to the last node that has had a style.
     pub rows: Vec<StyleRow>,
@@ -35,6 +35,17 @@ impl Styles {
                 self.log.add(slot);
             }
         }
+    }
+
+    /// Gives a row a tint at once.
+    pub(super) fn set_tint(&mut self, slot: Slot, tint: PackedColor) {
+        if self.hovered.as_ref().is_some_and(|hovered| hovered.0 == slot) {
+            self.hover(None);
+        }
+        let row = self.row(slot);
+        row.start.set_tint(Some(tint));
+        row.end.shade.set_tint(Some(tint));
+        self.log.add(slot);
     }
 
     pub(super) fn forget(&mut self, slot: Slot) {

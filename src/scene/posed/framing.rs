@@ -34,6 +34,11 @@ pub fn bounds(scene: &impl Posed) -> Option<Sphere> {
             points.extend(Vec3::AXES.into_iter().flat_map(|axis| [origin + axis * reach, fallen - axis * reach]));
         }
     }
+    // A table's first object stands for all of its rows.
+    for (node, tracked) in scene.nodes().filter_map(|node| Some((node, node.tracked().filter(|of| of.index == 0)?))) {
+        let matrix = node.parent.and_then(|parent| scene.node(parent)).map(|parent| scene.world_from_node(parent));
+        points.extend(tracked.table.bounds.map(|corner| matrix.unwrap_or_default().transform_point3(corner)));
+    }
     if points.is_empty() {
         for (node, water) in shown().filter_map(|node| Some((node, WaterBody::from(node.water()?)))) {
             let (matrix, corner) = (scene.world_from_node(node), water.size / 2.0);

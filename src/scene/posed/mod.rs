@@ -18,7 +18,7 @@ pub use self::pointer::{Pointer, nodes_within};
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
 use super::keys::Controls;
-use super::{CameraPose, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Sphere, Sweep, Viewpoint};
+use super::{CameraPose, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint};
 
 pub trait Posed: Sized {
     fn node(&self, id: NodeId) -> Option<&NodeState>;
@@ -26,9 +26,10 @@ pub trait Posed: Sized {
     fn nodes(&self) -> impl Iterator<Item = &NodeState>;
     fn huds(&self) -> impl Iterator<Item = &NodeState>;
     fn time(&self) -> Duration;
+    fn summary(&self) -> &Summary;
     /// What billboards turn to, if they do.
     fn viewpoint(&self) -> Option<&Viewpoint>;
-    /// Before any clip.
+    /// Before any clip or track.
     fn own_pose(&self, node: &NodeState) -> Pose;
     /// All that `own_pose` can be until the node is next said to have changed.
     fn sweep(&self, node: &NodeState) -> Sweep;
@@ -44,16 +45,17 @@ pub trait Posed: Sized {
     }
 
     fn is_shown(&self, node: &NodeState) -> bool {
-        self.lineage(node).all(|node| node.visible)
+        self.lineage(node).all(|node| node.is_visible_at(self.time()))
     }
 
     fn is_pickable(&self, node: &NodeState) -> bool {
-        self.lineage(node).all(|node| node.visible && node.pickable)
+        self.lineage(node).all(|node| node.pickable && node.is_visible_at(self.time()))
             && self.lineage(node).find_map(|node| self.own_tint_is_clear(node)) != Some(true)
     }
 
     fn local_pose(&self, node: &NodeState) -> Pose {
         let own = self.own_pose(node);
+        let own = node.tracked().map_or(own, |tracked| tracked.pose(own, self.time()));
         node.member.and_then(|member| Some(self.node(member.root)?.posed(member, own, self.time()))).unwrap_or(own)
     }
 

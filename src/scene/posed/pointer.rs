@@ -39,7 +39,7 @@ impl Pointer {
             return Self { screen, node: Some(hud.node.id), position: None };
         }
         let hit = index.cast(scene, &viewpoint.ray(screen, aspect), f32::INFINITY);
-        Self { screen, node: hit.map(|hit| hit.node), position: hit.map(|hit| hit.position) }
+        Self { screen, node: hit.map(|hit| hit.node), position: hit.map(|hit| hit.position + scene.summary().origin) }
     }
 }
 

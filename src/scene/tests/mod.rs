@@ -3,6 +3,7 @@
 mod arm;
 mod clips;
 mod glides;
+mod history;
 mod motion;
 pub mod random;
 
@@ -136,6 +137,10 @@ impl Assets for OnlyTheArm {
 
     fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>> {
         panic!("asked for {path:?}")
+    }
+
+    fn table(&mut self, keys: &super::keys::Tracks) -> Result<Lease<super::Table>> {
+        panic!("asked for {keys:?}")
     }
 
     fn ground(&mut self, _: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::{Entry, World, describe};
 use crate::scene::behaviour::Behaviour;
@@ -26,18 +26,21 @@ impl World {
                 continue;
             }
             let id = self.spawn_under(keys, &Patch::Keep).map_err(|error| error.in_key(index))?;
-            orphans.extend(keys.parent.get().map(|parent| (index, id, parent.clone())));
+            orphans.extend(keys.parent.get().map(|parent| (index, id, parent.clone(), self.far_pose(keys))));
         }
-        for (index, id, parent) in orphans {
+        for (index, id, parent, pose) in orphans {
             let parent = self.new_parent(id, Some(&parent)).map_err(|error| error.in_key("parent").in_key(index))?;
-            self.attach(id, parent);
+            self.set_parent(id, parent);
+            if let Some(pose) = pose {
+                self.change_pose(id, self.pose_change(id, &pose));
+            }
         }
         inside_models
             .iter()
             .try_for_each(|(index, keys)| self.spawn(keys).map(drop).map_err(|error| error.in_key(index)))
     }
 
-    fn spawn_under(&mut self, keys: &Node, parent: &Patch<NodeRef>) -> Result<NodeId> {
+    pub(super) fn spawn_under(&mut self, keys: &Node, parent: &Patch<NodeRef>) -> Result<NodeId> {
         if let Some(name) = inner_name(keys) {
             let id = self.resolve(&name.into()).map_err(|error| {
                 let cause = format!("{error} (a name with `/` stands for a node inside a model)");
@@ -50,7 +53,7 @@ impl World {
             return Err(Error::bad_value("it belongs in a `set`; spawn the node, and then set it").in_key(key));
         }
         self.check_node_count(1)?;
-        let id = self.insert(Pose::IDENTITY);
+        let id = self.insert(Pose { position: Vec3::ZERO - self.summary.origin, ..Pose::IDENTITY });
         if let Err(error) = self.apply(id, keys, parent) {
             self.remove(id);
             return Err(error);
@@ -174,6 +177,14 @@ impl World {
         check_depth(self.nodes[parent].depth + 1 + height).map(|()| Some(parent))
     }
 
+    /// As `attach`, and keeps the position that logic reads.
+    pub(super) fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) {
+        let before = self.origin_of(id);
+        self.attach(id, parent);
+        let shift = before - self.origin_of(id);
+        self.nodes[id].pose.position += shift;
+    }
+
     /// Links a node under a checked parent. Its space changes, so the rest of the tick is a jump.
     pub(super) fn attach(&mut self, id: NodeId, parent: Option<NodeId>) {
         if parent == self.nodes[id].state.parent {
@@ -248,6 +259,7 @@ impl World {
                 self.forget_effects(below);
             }
             self.glides.remove(&below);
+            self.groups.remove(&below);
             self.touch(below);
             self.pending.despawned.push(below);
         }

@@ -16,6 +16,10 @@ pub(super) struct Lifetimes {
 }
 
 impl Lifetimes {
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
     pub fn set(&mut self, id: NodeId, end: Option<Duration>) {
         if let Some(old) = self.ends.remove(&id) {
             self.in_order.remove(&(old, id));

@@ -4,14 +4,18 @@ mod behaviours;
 mod cameras;
 mod effects;
 mod emitters;
+mod following;
 mod glides;
 mod graph;
+mod groups;
+mod legend;
 mod lifetimes;
 mod material_table;
 mod materials;
 mod model_table;
 mod models;
 mod nodes;
+mod origin;
 mod panels;
 mod pending;
 mod queries;
@@ -21,6 +25,7 @@ mod steps;
 mod strokes;
 mod styles;
 mod tick;
+mod tracks;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -29,7 +34,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 
 use super::behaviour::Behaviour;
 use super::keys::{Environment, Geometry, NodeRef, Reference, Terrain};
@@ -37,14 +42,16 @@ use super::{
     AssetId, AssetKind, Assets, Ground, Image, Lease, Mesh, Movement, NodeId, NodeState, Panorama, Pose, Posed,
     SpatialIndex, Summary,
 };
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 use cameras::Cameras;
 use emitters::Emitters;
 use glides::Glides;
+use groups::Group;
 use lifetimes::Lifetimes;
 use material_table::MaterialTable;
 use model_table::ModelTable;
 use nodes::{Entry, Nodes};
+pub use origin::NEAR;
 use panels::Panels;
 use pending::{Displacement, Pending};
 use strokes::Lines;
@@ -76,6 +83,11 @@ pub struct World {
     emitters: Emitters,
     lifetimes: Lifetimes,
     glides: BTreeMap<NodeId, Glides>,
+    /// By the node that has `tracks`.
+    groups: BTreeMap<NodeId, Group>,
+    /// Far positions at the top of the tree as they were given, until the origin is chosen.
+    exact_positions: HashMap<NodeId, DVec3>,
+    follow: Option<String>,
     /// Made at the first ray or search.
     index: RefCell<Option<SpatialIndex>>,
     /// Nodes with a trail or particles.
@@ -126,6 +138,9 @@ impl World {
             emitters: Emitters::default(),
             lifetimes: Lifetimes::default(),
             glides: BTreeMap::new(),
+            groups: BTreeMap::new(),
+            exact_positions: HashMap::new(),
+            follow: None,
             index: RefCell::new(None),
             paths: 0,
             cameras: Cameras::default(),
@@ -179,9 +194,17 @@ impl World {
 
     /// The node with this name. `knight/hand` is the first node `hand` inside the model `knight`.
     pub fn find(&self, name: &str) -> Option<NodeId> {
-        let Some((root, inner)) = name.split_once('/') else { return self.names.get(name).copied() };
-        let rig = self.nodes[*self.names.get(root)?].state.rig()?;
-        rig.model.find(inner).map(|index| rig.nodes[index])
+        // The name of a table's object has a `/` of its own, and may have more.
+        let mut splits = name
+            .match_indices('/')
+            .take_while(|(at, _)| *at <= 2 * limits::NAME_BYTES + 1)
+            .map(|(at, _)| (&name[..at], &name[at + 1..]));
+        self.names.get(name).copied().or_else(|| {
+            splits.find_map(|(root, inner)| {
+                let rig = self.nodes[*self.names.get(root)?].state.rig()?;
+                rig.model.find(inner).map(|index| rig.nodes[index])
+            })
+        })
     }
 
     /// Whether the node is still in the world.
@@ -211,27 +234,30 @@ impl World {
 
     /// The node's pose in its parent's space.
     pub fn pose(&self, node: impl Into<NodeRef>) -> Result<Pose> {
-        Ok(self.local_pose(self.entry(node)?))
+        let state = &self.entry(node)?.state;
+        let pose = self.posed(None).local_pose(state);
+        Ok(Pose { position: pose.position + self.origin_of(state.id), ..pose })
     }
 
     /// The node's origin in the world.
     pub fn world_position(&self, node: impl Into<NodeRef>) -> Result<Vec3> {
-        Ok(self.world_from_node(self.resolve(&node.into())?).translation.into())
+        Ok(Vec3::from(self.world_from_node(self.resolve(&node.into())?).translation) + self.summary.origin)
     }
 
-    /// The node's own `visible` key, whatever its ancestors' are.
+    /// The node's own `visible` key, whatever its ancestors' are. A table's object is visible only while it has rows.
     pub fn is_visible(&self, node: impl Into<NodeRef>) -> Result<bool> {
-        Ok(self.entry(node)?.state.visible)
+        Ok(self.entry(node)?.state.is_visible_at(self.clock.time))
     }
 
     /// The height of the highest terrain at a point. Terrains may be moved, scaled and turned about Y.
     pub fn height(&self, x: f32, z: f32) -> Option<f32> {
+        let (x, z) = (x - self.summary.origin.x, z - self.summary.origin.z);
         let heights = self.terrains.iter().filter_map(|(&id, (_, ground))| {
             let world_from_ground = self.world_from_node(id);
             let point = world_from_ground.inverse().transform_point3(Vec3::new(x, world_from_ground.translation.y, z));
             Some(world_from_ground.transform_point3(point.with_y(ground.height(point.x, point.z)?)).y)
         });
-        heights.reduce(f32::max)
+        heights.reduce(f32::max).map(|height| height + self.summary.origin.y)
     }
 
     /// Looks through another camera from this tick's time on.
@@ -281,6 +307,9 @@ impl World {
         let Some(&id) = self.names.get(root) else {
             return Error::unknown("node", root, self.names.keys().map(|name| &**name));
         };
+        if self.groups.contains_key(&id) {
+            return Error::unknown("node", name, self.names.keys().map(|name| &**name));
+        }
         let inside = self.nodes[id].state.rig().into_iter().flat_map(|rig| &rig.model.nodes);
         let parts: Vec<_> = inside.filter_map(|node| node.name.as_deref()).collect();
         let names: Vec<_> = parts.iter().map(|part| format!("{root}/{part}")).collect();
@@ -293,11 +322,6 @@ impl World {
 
     fn entry(&self, node: impl Into<NodeRef>) -> Result<&Entry> {
         Ok(&self.nodes[self.resolve(&node.into())?])
-    }
-
-    fn local_pose(&self, entry: &Entry) -> Pose {
-        let posed = |member: super::Member| self.nodes[member.root].state.posed(member, entry.pose, self.clock.time);
-        entry.state.member.map_or(entry.pose, posed)
     }
 
     /// The node itself, then its parent, and so on up.

@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 use super::World;
 use crate::scene::keys::Value;
 use crate::scene::{
-    CameraPose, Hit, Lens, MaterialId, NodeId, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex, Sweep,
-    Viewpoint,
+    CameraPose, Hit, Lens, MaterialId, NodeId, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex, Summary,
+    Sweep, Viewpoint,
 };
 use crate::{Error, Result};
 
@@ -21,9 +21,10 @@ impl World {
         let unit = direction
             .check()
             .and(direction.as_dvec3().try_normalize().ok_or_else(|| Error::bad_value("it cannot be zero")));
-        let ray = Ray::new(from, unit.map_err(|error| error.in_key("direction"))?.as_vec3());
+        let ray = Ray::new(from - self.summary.origin, unit.map_err(|error| error.in_key("direction"))?.as_vec3());
         check_length(distance).map_err(|error| error.in_key("distance"))?;
-        Ok(self.search(None, |index, posed| index.cast(posed, &ray, distance)))
+        let hit = self.search(None, |index, posed| index.cast(posed, &ray, distance));
+        Ok(hit.map(|hit| Hit { position: hit.position + self.summary.origin, ..hit }))
     }
 
     /// The nodes whose origins are within `radius` metres of a point, nearest first. Those inside models and those
@@ -32,7 +33,7 @@ impl World {
         let point = point.into();
         point.check().map_err(|error| error.in_key("point"))?;
         check_length(radius).map_err(|error| error.in_key("radius"))?;
-        Ok(self.search(None, |index, posed| index.near(posed, point, radius)))
+        Ok(self.search(None, |index, posed| index.near(posed, point - self.summary.origin, radius)))
     }
 
     /// Of the camera that is looked through. Until tick 0 has settled that, it is the first.
@@ -89,6 +90,10 @@ impl Posed for AtTick<'_> {
         self.world.clock.time
     }
 
+    fn summary(&self) -> &Summary {
+        &self.world.summary
+    }
+
     fn viewpoint(&self) -> Option<&Viewpoint> {
         self.viewpoint
     }
@@ -98,7 +103,8 @@ impl Posed for AtTick<'_> {
     }
 
     fn sweep(&self, node: &NodeState) -> Sweep {
-        Sweep::resting(&self.own_pose(node))
+        let own = self.own_pose(node);
+        Sweep::resting(&node.tracked().map_or(own, |tracked| tracked.pose(own, self.time())))
     }
 
     fn lens(&self, node: &NodeState) -> Option<Lens> {

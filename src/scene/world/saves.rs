@@ -11,7 +11,7 @@ impl World {
     pub fn save(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
         let mut json = Vec::new();
         serde_path_to_error::serialize(value, &mut serde_json::Serializer::new(&mut json)).map_err(|error| {
-            Error::bad_value(error.inner()).in_key(format_args!("{:.80}", error.path().to_string()))
+            Error::bad_value(error.inner()).in_key(format_args!("{name:.80}{:.80}", place(error.path())))
         })?;
         self.assets.write_save(name, &json)
     }
@@ -25,4 +25,8 @@ impl World {
                 .at(path.display())
         })
     }
+}
+
+fn place(path: &serde_path_to_error::Path) -> String {
+    path.iter().map(|segment| format!(".{segment}").replace(".[", "[")).collect()
 }

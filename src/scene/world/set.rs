@@ -35,12 +35,13 @@ impl World {
         let player = self.next_player(id, keys, &model).map_err(|error| error.in_key("animation"))?;
         let via = self.check_via(keys).map_err(|error| error.in_key("via"))?;
         let behaviour = self.next_behaviour(id, keys)?;
+        let group = self.load_group(id, keys)?;
 
         if !keys.name.is_keep() {
             self.rename(id, keys.name.get());
         }
         if let Some(parent) = parent {
-            self.attach(id, parent);
+            self.set_parent(id, parent);
         }
         self.set_components(id, keys);
         self.set_flags(id, keys);
@@ -59,7 +60,7 @@ impl World {
         if let Some(behaviour) = behaviour {
             self.set_behaviour(id, behaviour);
         }
-        Ok(())
+        group.map_or(Ok(()), |group| self.set_group(id, keys, group))
     }
 
     fn check_name(&self, id: NodeId, keys: &Node) -> Result<()> {
@@ -77,7 +78,7 @@ impl World {
         }
     }
 
-    fn rename(&mut self, id: NodeId, name: Option<&String>) {
+    pub(super) fn rename(&mut self, id: NodeId, name: Option<&String>) {
         let name = name.map(|name| Arc::from(name.as_str()));
         if let Some(old) = std::mem::replace(&mut self.edit(id).name, name.clone()) {
             self.names.remove(&old);

@@ -1,6 +1,6 @@
 //! How poses change within a tick: what blends, what turns and what jumps.
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use super::World;
 use super::pending::{Pending, Step};
@@ -54,16 +54,18 @@ impl World {
         }
         let turns = !keys.rotation.is_keep() || keys.look_at.get().is_some();
         self.jump(id, [!keys.position.is_keep(), turns, !keys.scale.is_keep()]);
+        self.note_exact_position(id, keys);
         self.change_pose(id, self.pose_change(id, keys));
         Ok(())
     }
 
     pub(super) fn pose_change(&self, id: NodeId, keys: &Node) -> PoseChange {
-        let position = keys.position.change(Vec3::ZERO);
+        let origin = self.origin_of(id).as_dvec3();
+        let position = keys.position.change(DVec3::ZERO).map(|position| (position - origin).as_vec3());
         let scale = keys.scale.change(Scale(Vec3::ONE)).map(|scale| scale.0);
         let aim = keys.look_at.get().map(|&target| {
             let entry = &self.nodes[id];
-            let toward = target - position.unwrap_or(entry.pose.position);
+            let toward = (target - origin).as_vec3() - position.unwrap_or(entry.pose.position);
             let looks_back = entry.state.camera().is_some() || entry.state.light().is_some();
             match toward.try_normalize() {
                 Some(toward) => facing(if looks_back { -toward } else { toward }, Vec3::Y),

@@ -19,12 +19,18 @@ impl World {
     pub(crate) fn begin_tick(&mut self, time: Duration) {
         self.clock = TickClock { tick: self.clock.tick + 1, time, previous_time: self.clock.time, ..self.clock };
         self.pending.movements = self.spare.1.try_recv().unwrap_or_default();
+        self.touch_tracked();
     }
 
     /// Ends the tick. Its cost follows what was touched, not the size of the world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
         self.despawn_expired();
         let has_drawn = self.has_drawn();
+        let opens = has_drawn && !self.summary.has_drawn;
+        if opens {
+            self.choose_origin();
+        }
+        self.update_followed();
         self.inherit_mirroring_from_old_parents();
         self.measure_new_nodes();
         let mut changes = Changes {
@@ -72,7 +78,6 @@ impl World {
         self.warn_of_unused_materials();
         self.models.reclaim(&mut self.materials);
         self.materials.reclaim();
-        let opens = has_drawn && !self.summary.has_drawn;
         self.update_summary(has_drawn);
         if opens && (self.summary.camera.is_none() || self.summary.is_model) {
             self.summary.subject = self.posed(None).bounds();
@@ -110,7 +115,10 @@ impl World {
 
     /// Says whether the movement has anything to show.
     fn finish_step(&mut self, step: &Step, movement: &mut Movement, changes: &mut Changes) -> bool {
-        if step.motion == Motion::Stepped || step.jumped != [false; 3] {
+        // A scale that changes sign flips at the tick, and does not shrink through nothing.
+        let flips = (movement.start.scale * movement.end.scale).cmplt(Vec3::ZERO);
+        movement.end.scale = Vec3::select(flips, -movement.end.scale, movement.end.scale);
+        if step.motion == Motion::Stepped || step.jumped != [false; 3] || flips.any() {
             changes.jumps.push((step.id.slot(), self.nodes[step.id].pose.into()));
         }
         if step.jumped != [false; 3] {

@@ -1,6 +1,7 @@
 //! All that is written over the picture: the inspector's panel, notices and errors.
 
 mod meters;
+mod timeline;
 mod tree;
 mod values;
 mod widgets;
@@ -9,11 +10,11 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, RichText, ScrollArea, Slider, Ui};
 
-use super::keys::SHORTCUTS;
 use super::session::Session;
 use crate::app::{Interpolation, PictureOptions};
 use crate::limits::TICK_RATE;
 use meters::Meters;
+use timeline::Timeline;
 use tree::Tree;
 use widgets::{ERROR_FILL, row};
 
@@ -27,19 +28,27 @@ pub struct Inspector {
     pub tree: Tree,
     /// While the window waits for its first pipelines: how many are built, and of how many.
     pub progress: Option<[u64; 2]>,
-    /// The panel's left edge, in pixels.
+    pub wants_timeline: bool,
+    timeline: Timeline,
+    /// The panel's left edge and the timeline's top, in pixels, of those that are shown.
     edge: f32,
+    timeline_top: Option<f32>,
     /// And when it was first drawn.
     notice: Option<(String, Option<Instant>)>,
 }
 
 impl Inspector {
     pub fn toggle(&mut self) {
-        (self.open, self.notice) = (!self.open, None);
+        (self.open, self.notice, self.timeline_top) = (!self.open, None, None);
     }
 
     pub fn covers(&self, pixel: glam::Vec2) -> bool {
-        self.open && pixel.x >= self.edge
+        (self.open && pixel.x >= self.edge) || self.timeline_top.is_some_and(|top| pixel.y >= top)
+    }
+
+    /// Whether the timeline shows, with the panel or without it.
+    pub fn has_controls(&self, session: &Session) -> bool {
+        self.open || self.wants_timeline || (session.run.playback.summary.tables.is_some() && !session.run.reads_input)
     }
 
     /// Shows a line for a few seconds.
@@ -50,7 +59,7 @@ impl Inspector {
     /// While it has not, egui does not run at all.
     pub fn has_something_to_show(&mut self, session: &Session) -> bool {
         self.notice.take_if(|(_, shown)| shown.is_some_and(|shown| shown.elapsed() > NOTICE_TIME));
-        self.open || self.progress.is_some() || self.notice.is_some() || session.failure.is_some()
+        self.has_controls(session) || self.progress.is_some() || self.notice.is_some() || session.failure.is_some()
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -61,6 +70,17 @@ impl Inspector {
             });
             free.max.x = panel.response.rect.min.x;
             self.edge = (free.max.x - ui.style().interaction.resize_grab_radius_side) * ui.pixels_per_point();
+        }
+        self.timeline_top = None;
+        if self.has_controls(session) {
+            free.max.y = Panel::bottom("timeline")
+                .resizable(false)
+                .show(ui, |ui| self.timeline.show(ui, session))
+                .response
+                .rect
+                .min
+                .y;
+            self.timeline_top = Some(free.max.y * ui.pixels_per_point());
         }
         if let Some(error) = &session.failure {
             let text = format!("{error:.2000}\n\nSave the file again, or press F9, to restart.");
@@ -78,13 +98,15 @@ impl Inspector {
     fn sections(&mut self, ui: &mut Ui, session: &mut Session) {
         let section = |title| CollapsingHeader::new(RichText::new(title).strong()).default_open(true);
         section("Time").show_unindented(ui, |ui| time(ui, session));
-        section("Cost").show_unindented(ui, |ui| self.meters.show(ui, session));
-        section("Picture").show_unindented(ui, |ui| picture(ui, session));
+        // A table's rows matter more to whoever opens one.
+        let is_open = !session.sources.is_table();
+        section("Cost").default_open(is_open).show_unindented(ui, |ui| self.meters.show(ui, session));
+        section("Picture").default_open(is_open).show_unindented(ui, |ui| picture(ui, session));
         section("Nodes").show_unindented(ui, |ui| {
             self.tree.show(ui, &session.run.playback);
-            values::show(ui, &session.run.playback, self.tree.selected());
+            values::show(ui, session, self.tree.selected());
         });
-        section("Keys").show_unindented(ui, keys);
+        section("Keys").show_unindented(ui, |ui| keys(ui, !session.run.reads_input));
     }
 }
 
@@ -101,18 +123,8 @@ fn banner(ui: &Ui, within: egui::Rect, corner: Align2, fill: Color32, text: Rich
 }
 
 fn time(ui: &mut Ui, session: &mut Session) {
-    ui.horizontal(|ui| {
-        if ui.button(if session.clock.paused { "Resume" } else { "Pause" }).clicked() {
-            session.clock.paused ^= true;
-        }
-        if ui.button("Step").clicked() {
-            session.clock.step();
-        }
-        let moment = session.run.playback.moment();
-        ui.label(format!("{:.2} s, tick {}+{:.2}", moment.time.as_secs_f64(), moment.tick, moment.blend));
-    });
-    let speed = Slider::new(&mut session.clock.speed, 0.01..=100.0).clamping(egui::SliderClamping::Edits);
-    ui.add(speed.logarithmic(true).text("speed"));
+    let moment = session.run.playback.moment();
+    ui.label(format!("{:.2} s, tick {}+{:.2}", moment.time.as_secs_f64(), moment.tick, moment.blend));
     let mut rate = session.run.tick_rate;
     let slider = Slider::new(&mut rate, TICK_RATE).clamping(egui::SliderClamping::Edits).update_while_editing(false);
     if ui.add(slider.logarithmic(true).text("ticks a second")).changed() && TICK_RATE.contains(&rate) {
@@ -143,9 +155,9 @@ fn picture(ui: &mut Ui, session: &mut Session) {
     });
 }
 
-fn keys(ui: &mut Ui) {
+fn keys(ui: &mut Ui, has_timeline_keys: bool) {
     let mouse = [("drag", "orbit"), ("right drag", "pan"), ("wheel", "zoom"), ("click", "select a node")];
-    let keys = SHORTCUTS.iter().map(|(code, _, action)| (super::keys::name(*code), *action));
+    let keys = super::keys::all(has_timeline_keys).map(|(code, _, action)| (super::keys::name(*code), *action));
     Grid::new("keys").num_columns(2).show(ui, |ui| {
         for (control, action) in keys.chain(mouse.map(|(control, action)| (control.to_owned(), action))) {
             row(ui, &control, action);

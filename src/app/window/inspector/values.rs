@@ -1,13 +1,16 @@
 //! The selected node's values, at the displayed moment.
 
 use egui::{Grid, Ui};
-use glam::{EulerRot, Vec3};
+use glam::{DVec3, EulerRot, Vec3};
 
 use super::tree::label;
 use super::widgets::row;
-use crate::scene::{Lens, NodeId, Playback, Posed};
+use crate::app::Run;
+use crate::app::window::session::Session;
+use crate::scene::{Lens, NodeId, Posed};
 
-pub fn show(ui: &mut Ui, playback: &Playback, selected: Option<NodeId>) {
+pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
+    let Session { run: Run { playback, .. }, camera, .. } = session;
     let Some(node) = selected.and_then(|id| playback.node(id)) else {
         ui.weak("Click a node, here or in the picture.");
         return;
@@ -16,17 +19,34 @@ pub fn show(ui: &mut Ui, playback: &Playback, selected: Option<NodeId>) {
     let (slot, pose) = (node.id.slot(), playback.at(moment, None).local_pose(node));
     let (y, x, z) = pose.rotation.to_euler(EulerRot::YXZ);
     ui.separator();
+    let mut is_followed = camera.followed() == Some(node.id);
+    if ui.toggle_value(&mut is_followed, "follow").changed() {
+        camera.follow(is_followed.then_some(node.id));
+    }
+    let origin = playback.summary.origin.as_dvec3();
+    let own_origin = if node.parent.is_none() { origin } else { DVec3::ZERO };
     Grid::new("values").num_columns(2).show(ui, |ui| {
         row(ui, "name", label(node));
+        if let Some(tracked) = node.tracked() {
+            let source = tracked.trajectory().rows[tracked.piece(moment.time).row].source;
+            row(ui, "row", (source + 1).to_string());
+            for (name, cell) in tracked.table.cells.row(source).into_iter().flatten() {
+                row(ui, &format!("{name:.24}"), format!("{cell:.60}"));
+            }
+        }
         if let Some(parent) = node.parent.and_then(|parent| playback.node(parent)) {
             row(ui, "parent", label(parent));
-            row(ui, "in the world", triple(playback.world_from_node(node, moment, None).translation.into()));
+            row(
+                ui,
+                "in the world",
+                triple(origin + playback.world_from_node(node, moment, None).translation.as_dvec3()),
+            );
         }
-        row(ui, "position", triple(pose.position));
+        row(ui, "position", triple(own_origin + pose.position.as_dvec3()));
         let movement = &playback.movements[slot as usize];
-        if movement.tick == moment.approaching() {
-            row(ui, "from", triple(movement.start.position));
-            row(ui, "to", triple(movement.end.position));
+        if movement.tick == moment.approaching() && !movement.is_timed() {
+            row(ui, "from", triple(own_origin + movement.start.position.as_dvec3()));
+            row(ui, "to", triple(own_origin + movement.end.position.as_dvec3()));
             row(ui, "turn", format!("{:.1}°", movement.turn.length().to_degrees()));
         }
         row(ui, "rotation", triple(Vec3::new(x, y, z).map(f32::to_degrees)));
@@ -52,8 +72,8 @@ pub fn show(ui: &mut Ui, playback: &Playback, selected: Option<NodeId>) {
     });
 }
 
-fn triple(vector: Vec3) -> String {
+fn triple(vector: impl Into<DVec3>) -> String {
     // Adding zero turns −0 into 0.
-    let Vec3 { x, y, z } = vector + 0.0;
+    let DVec3 { x, y, z } = vector.into() + 0.0;
     format!("{x:.2}, {y:.2}, {z:.2}")
 }

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3};
 use tempfile::TempDir;
 
 use super::*;
-use crate::app::{Interpolation, Mode, Pace, PictureOptions};
+use crate::app::{Interpolation, Mode, Pace, PictureOptions, Start};
 use crate::logic::Sources;
 use crate::render::Show;
 use crate::{Input, Logic, World};
@@ -35,7 +35,7 @@ pub fn options(sources: Sources, at: f64) -> Options {
         tonemap: None,
         exposure: None,
     };
-    let pace = Pace { at, speed: 1.0, max_stall: Duration::from_secs(1) };
+    let pace = Pace { at: Some(Start::Seconds(at)), speed: None, max_stall: Duration::from_secs(1), history: 1 << 20 };
     Options { mode: Mode::Window(WINDOW), sources, pace, picture, size: SIZE, stats: None }
 }
 

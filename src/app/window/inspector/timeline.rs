@@ -1,0 +1,108 @@
+//! The bar along the bottom, and the buttons that move along it.
+
+use std::time::Duration;
+
+use egui::{Color32, DragValue, Rect, Sense, TextEdit, Ui, pos2, vec2};
+
+use crate::app::Start;
+use crate::app::window::session::Session;
+use crate::limits::SPEED;
+use crate::time::nearest;
+
+const BAR_HEIGHT: f32 = 16.0;
+
+#[derive(Default)]
+pub struct Timeline {
+    /// What is typed to go to, and why it will not do.
+    wanted: String,
+    fault: Option<String>,
+    /// While the bar is held: where it ended, since a run that goes on would slide it, and whether it was paused.
+    held: Option<(Duration, bool)>,
+}
+
+impl Timeline {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        self.bar(ui, session);
+        ui.horizontal_wrapped(|ui| {
+            buttons(ui, session);
+            self.field(ui, session);
+            let (time, tables) = (session.clock.time(), session.run.playback.summary.tables);
+            let seconds = || format!("{:.2} of {:.2} s", time.as_secs_f64(), session.end().as_secs_f64());
+            ui.label(
+                self.fault.clone().unwrap_or_else(|| tables.map_or_else(seconds, |tables| tables.calendar.text(time))),
+            );
+        });
+    }
+
+    fn bar(&mut self, ui: &mut Ui, session: &mut Session) {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), BAR_HEIGHT), Sense::click_and_drag());
+        let (end, was_paused) = self.held.unwrap_or((session.end(), session.clock.paused));
+        if let Some(pointer) = response.interact_pointer_pos() {
+            (self.held, session.clock.paused) = (Some((end, was_paused)), true);
+            let time = end.mul_f64(((pointer.x - rect.min.x) / rect.width().max(1.0)).clamp(0.0, 1.0).into());
+            if time != session.clock.time() {
+                session.go_to(time);
+            }
+        }
+        if !response.is_pointer_button_down_on() && self.held.take().is_some() {
+            session.clock.paused = was_paused;
+        }
+        let x = |time: Duration| rect.min.x + rect.width() * (time.div_duration_f32(end)).min(1.0);
+        let part = |from: f32, to: f32| Rect::from_x_y_ranges(from..=to, rect.center().y - 2.5..=rect.center().y + 2.5);
+        let first = if session.run.can_repeat(&session.sources) { rect.min.x } else { x(session.run.earliest()) };
+        let (painter, now) = (ui.painter(), x(session.clock.time()));
+        painter.rect_filled(part(rect.min.x, rect.max.x), 2.0, Color32::from_gray(60));
+        painter.rect_filled(part(first.min(now), now), 2.0, Color32::from_rgb(90, 160, 230));
+        painter.circle_filled(pos2(now, rect.center().y), 6.0, Color32::WHITE);
+    }
+
+    fn field(&mut self, ui: &mut Ui, session: &mut Session) {
+        let field = ui.add(TextEdit::singleline(&mut self.wanted).hint_text("go to").desired_width(90.0));
+        if field.changed() {
+            self.fault = None;
+        }
+        if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) && !self.wanted.is_empty() {
+            match Start::parse(&self.wanted).and_then(|start| start.seconds(session.run.playback.summary.tables)) {
+                Ok(seconds) => {
+                    session.go_to(nearest(seconds));
+                    self.wanted.clear();
+                }
+                Err(error) => self.fault = Some(error.to_string()),
+            }
+        }
+    }
+}
+
+fn buttons(ui: &mut Ui, session: &mut Session) {
+    let (is_paused, is_reversed) = (session.clock.paused, session.clock.speed < 0.0);
+    let mut button = |text: &str, is_on: bool, help: &str| {
+        ui.add(egui::Button::new(text).selected(is_on)).on_hover_text(help).clicked()
+    };
+    if button("|◀", false, "go to the start") {
+        session.go_to(Duration::ZERO);
+    }
+    if button("-1", false, "step back") {
+        session.step(true);
+    }
+    if button("◀", !is_paused && is_reversed, "play backwards") {
+        session.play(true);
+    }
+    if button("||", is_paused, "pause") {
+        session.toggle_pause();
+    }
+    if button("▶", !is_paused && !is_reversed, "play") {
+        session.play(false);
+    }
+    if button("+1", false, "step on") {
+        session.step(false);
+    }
+    if button("▶|", false, "go to the end, or rejoin a live run") {
+        session.rejoin();
+    }
+    ui.toggle_value(&mut session.is_looped, "loop");
+    let mut speed = session.clock.speed.abs();
+    let rate = speed.max(0.01) / 100.0;
+    if ui.add(DragValue::new(&mut speed).speed(rate).range(0.0..=SPEED).max_decimals(3).suffix("×")).changed() {
+        session.clock.speed = speed.copysign(session.clock.speed);
+    }
+}

@@ -1,0 +1,79 @@
+//! Moving along the timeline: its ends, steps, and playing either way.
+
+use std::time::Duration;
+
+use super::session::Session;
+use crate::time::nearest;
+
+impl Session {
+    /// Where what is known ends: a file's last line or row, or else the newest moment that there has been.
+    pub fn end(&self) -> Duration {
+        let of_ticks = |ticks: u64| nearest(ticks as f64 / self.run.tick_rate);
+        let live = self.run.arrivals.as_ref().map(|arrivals| of_ticks(arrivals.lines()));
+        self.stated_end().or(live).unwrap_or_default().max(self.clock.furthest())
+    }
+
+    fn stated_end(&self) -> Option<Duration> {
+        let of_file = self.last_tick.get().map(|&tick| nearest(tick as f64 / self.run.tick_rate));
+        of_file.or(self.run.feed_length).or(self.run.playback.summary.tables.map(|tables| tables.end))
+    }
+
+    /// A table given as FILE has nothing after its last row, and nothing has anything before its start.
+    pub(super) fn stop_at_the_ends(&mut self) {
+        let (time, is_reversed) = (self.clock.time(), self.clock.speed < 0.0);
+        if self.clock.paused {
+            return;
+        }
+        let end = self.stated_end().filter(|&end| time >= end && !is_reversed);
+        let first = if self.run.can_repeat(&self.sources) { Duration::ZERO } else { self.run.earliest() };
+        match (end, self.is_looped) {
+            (Some(_), true) => self.go_to(Duration::ZERO),
+            (Some(end), false) if self.sources.is_table() => {
+                self.go_to(end);
+                self.clock.paused = true;
+            }
+            (_, true) if is_reversed && time <= first => self.go_to(self.end()),
+            (_, false) if is_reversed && time <= first => {
+                self.go_to(first);
+                (self.clock.paused, self.clock.speed) = (true, -self.clock.speed);
+            }
+            _ if time < self.run.earliest() => self.go_to(time),
+            _ => {}
+        }
+    }
+
+    pub fn play(&mut self, is_reversed: bool) {
+        if !is_reversed && self.sources.is_table() && Some(self.clock.time()) >= self.stated_end() {
+            self.go_to(Duration::ZERO);
+        }
+        (self.clock.paused, self.clock.speed) = (false, self.clock.speed.abs() * if is_reversed { -1.0 } else { 1.0 });
+    }
+
+    pub fn toggle_pause(&mut self) {
+        if self.clock.paused { self.play(self.clock.speed < 0.0) } else { self.clock.paused = true }
+    }
+
+    /// Pauses, and goes to the next tick or the one before. Where tables run with no ticks, their rows serve.
+    pub fn step(&mut self, is_back: bool) {
+        let summary = self.run.playback.summary;
+        if !is_back && !summary.is_final && !self.clock.is_in_the_past() {
+            return self.clock.step();
+        }
+        let length = summary
+            .tables
+            .filter(|_| summary.is_final)
+            .map_or(self.run.tick_rate.recip(), |tables| tables.step as f64 / 1e9);
+        // A step's own time was rounded to a nanosecond.
+        let steps = (self.clock.time().as_secs_f64() + if is_back { -1e-9 } else { 1e-9 }) / length;
+        self.clock.paused = true;
+        self.go_to(nearest(if is_back { steps.ceil() - 1.0 } else { steps.floor() + 1.0 } * length));
+    }
+
+    /// Goes to the end, where a run that is still going plays on.
+    pub fn rejoin(&mut self) {
+        self.go_to(self.end());
+        if self.stated_end().is_none() {
+            self.play(false);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A table of timed positions, as it is kept once it has been read.
+
+mod calendar;
+mod trajectory;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{DVec2, Vec3};
+
+pub use self::calendar::{Calendar, Nanos, SECOND, TimeKind};
+pub use self::trajectory::{Piece, Row, Trajectory};
+use super::{Color, Pose};
+
+#[derive(Debug)]
+pub struct Table {
+    /// In the order of their ids.
+    pub objects: Vec<Trajectory>,
+    pub calendar: Calendar,
+    /// From the earliest row to the latest.
+    pub length: Nanos,
+    /// The median time from one row of an object to its next.
+    pub step: Nanos,
+    /// Taken off every position of a table that lies far from its own origin.
+    pub offset: Vec3,
+    /// The corners of a box about all positions.
+    pub bounds: [Vec3; 2],
+    /// The latitude and longitude at the origin, of a table that has those.
+    pub place: Option<DVec2>,
+    pub has_rotations: bool,
+    pub is_y_up: bool,
+    pub legend: Option<Legend>,
+    pub cells: Cells,
+}
+
+#[derive(Debug)]
+pub struct Legend {
+    pub title: String,
+    pub entries: Vec<(Color, String)>,
+    /// How many more there are than it lists.
+    pub omitted: usize,
+}
+
+/// The text of as many of the file's first rows as are worth keeping, for a user to look at.
+#[derive(Debug, Default)]
+pub struct Cells {
+    pub names: Vec<String>,
+    text: String,
+    ends: Vec<u32>,
+}
+
+impl Cells {
+    const MOST_BYTES: usize = 32 << 20;
+    const SEPARATOR: char = '\u{1f}';
+
+    pub fn push<'a>(&mut self, row: impl Iterator<Item = &'a str>) {
+        if self.text.len() < Self::MOST_BYTES {
+            row.for_each(|cell| self.text.extend([cell, Self::SEPARATOR.encode_utf8(&mut [0; 4])]));
+            self.ends.push(self.text.len() as u32);
+        }
+    }
+
+    /// Each column's name, and its cell.
+    pub fn row(&self, index: u32) -> Option<impl Iterator<Item = (&String, &str)>> {
+        let (end, start) =
+            (*self.ends.get(index as usize)?, index.checked_sub(1).map_or(0, |last| self.ends[last as usize]));
+        Some(self.names.iter().zip(self.text[start as usize..end as usize].split_terminator(Self::SEPARATOR)))
+    }
+}
+
+/// What makes a node one of a table's objects.
+#[derive(Clone, Debug)]
+pub struct Tracked {
+    pub table: Arc<Table>,
+    pub index: u32,
+    /// The world time of the table's earliest row.
+    pub delay: Nanos,
+}
+
+impl Tracked {
+    pub fn trajectory(&self) -> &Trajectory {
+        &self.table.objects[self.index as usize]
+    }
+
+    pub fn table_time(&self, world_time: Duration) -> Nanos {
+        Calendar::nanos(world_time) - self.delay
+    }
+
+    pub fn piece(&self, time: Duration) -> Piece {
+        self.trajectory().piece(self.table_time(time))
+    }
+
+    pub fn pose(&self, own: Pose, time: Duration) -> Pose {
+        let piece = self.piece(time);
+        let [start, end] = piece.ends.map(|place| Self::carried(own, place));
+        start.mix(&end, piece.share(self.table_time(time)))
+    }
+
+    /// A node's `own` position is an offset, and its rotation turns a model that does not face +Z.
+    pub fn carried(own: Pose, place: Pose) -> Pose {
+        Pose { position: place.position + own.position, rotation: place.rotation * own.rotation, scale: own.scale }
+    }
+}

@@ -1,0 +1,131 @@
+//! Tables, from pixels.
+
+use image::RgbaImage;
+
+use crate::measure::*;
+use crate::support::{Project, repository, stderr, succeed};
+
+/// Seen from above at ten pixels to the metre, with a table's x to the right and its y up.
+fn tracked(table: &str, keys: &str, each: &str) -> Project {
+    let node =
+        format!("{{ name = 'log', tracks = {{ file = 't.csv', {keys} }}, each = {{ material = 'white', {each} }} }}");
+    darkroom("", &[ABOVE, &node]).with("t.csv", table)
+}
+
+fn cubes(table: &str) -> Project {
+    tracked(table, "color_by = 'color'", "mesh = 'cube'")
+}
+
+#[track_caller]
+fn assert_at(picture: &RgbaImage, color: [u8; 3], due: [f32; 2]) {
+    let seen = place_of(picture, color);
+    assert!(seen.is_some_and(|seen| seen.abs_diff_eq(due.into(), 0.04)), "{color:?} is at {seen:?}, not {due:?}");
+}
+
+#[test]
+fn uneven_rows_and_mixed_rates_are_exact_at_any_tick_rate() {
+    let fast = (0..=20).map(|row| format!("a,{},{},1,#ff0000\n", f64::from(row) / 10.0, f64::from(row) / 5.0));
+    let table = String::from_iter(["id,t,x,y,color\n".to_owned()].into_iter().chain(fast))
+        + "b,0,0,-1,#00ff00\nb,1,2,-1,#00ff00\nb,2,4,-1,#00ff00\nc,0,0,3,#0000ff\nc,0.1,-2,3,#0000ff\nc,0.4,-2,4.2,#0000ff\nc,2,-5.2,4.2,#0000ff";
+    let project = cubes(&table).with("idle.luau", "function tick() end");
+    let uneven =
+        [[0.0, 3.0], [-2.0, 3.6], [-2.2, 4.2], [-2.7, 4.2], [-3.2, 4.2], [-3.7, 4.2], [-4.2, 4.2], [-4.7, 4.2]];
+    for flags in ["", "--script idle.luau --tick-rate 0.7"] {
+        let frames = project.record(&format!("scene.toml --fps 4 {flags}"));
+        assert_eq!(frames.len(), 8);
+        for (index, frame) in frames.iter().enumerate() {
+            assert_at(frame, RED, [index as f32 / 2.0, 1.0]);
+            assert_at(frame, GREEN, [index as f32 / 2.0, -1.0]);
+            assert_at(frame, BLUE, uneven[index]);
+        }
+    }
+}
+
+#[test]
+fn an_object_shows_from_its_first_row_to_its_last_and_does_not_glide_over_a_gap() {
+    let table = "id,t,x,y,color\nb,0,0,4,#00ff00\na,1,0,0,#ff0000\na,2,1,0,#ff0000\na,5,4,0,#ff0000\na,6,5,0,#ff0000";
+    let frames = tracked(
+        table,
+        "color_by = 'color', max_gap = 2, trail = 9",
+        "mesh = 'cube', trail = { color = '#0000ff', width = 18, fade = false }",
+    )
+    .record("scene.toml --fps 2 --duration 7");
+    let places =
+        Vec::from_iter(frames.iter().map(|frame| place_of(frame, RED).map(|place| (place.x * 2.0).round() / 2.0)));
+    let due = [
+        None,
+        None,
+        Some(0.0),
+        Some(0.5),
+        Some(1.0),
+        None,
+        None,
+        None,
+        None,
+        None,
+        Some(4.0),
+        Some(4.5),
+        Some(5.0),
+        None,
+    ];
+    assert_eq!(places, due);
+    for (x, blue) in [(0.5, 1.0), (2.5, 0.0), (4.2, 1.0)] {
+        assert_light(&frames[12], [x, 0.0], [0.0, 0.0, blue], 0.02);
+    }
+}
+
+#[test]
+fn degrees_are_metres_across_the_180th_meridian() {
+    // On the equator, 0.00004° is 4.453 m east and 4.423 m north.
+    let project = cubes(
+        "time,lat,lon,color\n2020-01-01T10:00:00Z,-0.00004,179.99996,#ff0000\n2020-01-01T10:00:08Z,0.00004,-179.99996,#ff0000",
+    );
+    for (at, share) in [("0", -1.0), ("10:00:04", 0.0), ("2020-01-01T10:00:07", 0.75)] {
+        assert_at(&project.screenshot(&format!("scene.toml --at {at}")), RED, [4.453 * share, 4.423 * share]);
+    }
+}
+
+#[test]
+fn a_heading_passes_north_and_with_none_it_faces_its_way() {
+    let nose = "function init(world) world:spawn{ parent = 'log/1', mesh = 'sphere', material = 'white', tint = '#00ff00', position = { 0, 0, 4 } } end";
+    for (table, due) in [("t,x,y,heading\n0,0,0,350\n2,0,0,10", [0.0, 4.0]), ("t,x,y\n0,1,0\n2,-1,0", [-4.0, 0.0])] {
+        let project = tracked(table, "", "mesh = 'cube'").with("nose.luau", nose);
+        assert_at(&project.screenshot("scene.toml --script nose.luau --at 1"), GREEN, due);
+    }
+}
+
+#[test]
+fn logic_reads_an_object_and_the_camera_follows_it() {
+    let script = "function tick(world)
+        local node = world:find('log/a/b')
+        assert(math.abs(node.world_position.x - world.time * 2) < 1e-4 and node.visible)
+        assert(world:raycast(vector.create(world.time * 2, 5, 0), vector.create(0, -1, 0)).node == node) end";
+    let project = cubes("id,t,x,y,color\na/b,0,0,0,#ff0000\na/b,50,100,0,#ff0000\nc,0,3,2,#00ff00\nc,50,3,2,#00ff00")
+        .with("read.luau", script);
+    let picture = project.screenshot("scene.toml --script read.luau --follow log/a/b --at 2.25");
+    assert_at(&picture, RED, [0.0, 0.0]);
+    assert_at(&picture, GREEN, [-1.5, 2.0]);
+    assert!(project.fails(1, "scene.toml --check --follow log/d").contains("--follow: unknown node `log/d`"));
+}
+
+#[test]
+fn a_table_as_file_says_its_guess_once_and_a_long_one_plays_in_a_minute() {
+    let project = Project::new();
+    let output =
+        succeed(project.command("--quality low --headless --fps 0.1 --stats -").arg(repository("assets/ferries.csv")));
+    let said = stderr(&output);
+    assert!(
+        said.lines().count() == 1
+            && said.contains("--track time=time --track longitude=lon --track latitude=lat --track id=ferry"),
+        "{said}"
+    );
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 6);
+}
+
+#[test]
+fn a_marker_too_small_to_see_leaves_a_dot() {
+    let project = Project::new().with("t.csv", "t,x,y,c\n0,0,0,#ff0000\n9,9000,9000,#ff0000");
+    let picture = project.screenshot("t.csv --size 480x360 --track color_by=c --track size=0.01 --track legend=false");
+    let [left, top, right, bottom] = bounds_of(&picture, RED).unwrap();
+    assert!((2..=4).contains(&(right - left)) && (2..=4).contains(&(bottom - top)) && left < 240 && top > 180);
+}
