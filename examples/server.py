@@ -38,7 +38,7 @@ class Game:
                 self.goal = self.coin
             elif click["node"] == "board":
                 self.goal = [max(-EDGE, min(EDGE, round(click["position"][axis]))) * (axis != 1) for axis in range(3)]
-        self.pawn = [at + (goal > at) - (goal < at) for at, goal in zip(self.pawn, self.goal)]
+        self.pawn = [at + (goal > at) - (goal < at) for at, goal in zip(self.pawn, self.goal, strict=True)]
         answer: Line = {"set": {"pawn": {"position": self.pawn}}}
         if self.pawn == self.coin:
             self.coin, self.score = [random.randint(-EDGE, EDGE), 0, random.randint(-EDGE, EDGE)], self.score + 1

@@ -50,8 +50,8 @@ pub use glam::{Quat, Vec2, Vec3};
 pub use logic::{Button, Click, Drag, Input, Logic, Simulation};
 pub use render::Renderer;
 pub use scene::keys::{
-    Align, Alpha, Anchor, Animation, Background, Camera, Colors, Column, Controls, Environment, Filter, Flash,
-    Flipbook, FlipbookMode, Fog, Geometry, Hover, Light, LightKind, Line, Material, Motion, Node, NodeRef, Numbers,
-    Outline, Panel, Particles, Rotation, Scale, Shape, Spin, Terrain, Text, Tracks, Trail, Unit, Up, Water,
+    Align, Alpha, Anchor, Animation, Array, Arrays, Background, Camera, Colors, Column, Controls, Environment, Filter,
+    Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Light, LightKind, Line, Material, Motion, Node, NodeRef,
+    Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Spin, Terrain, Text, Tracks, Trail, Unit, Up, Water,
 };
 pub use scene::{Changes, Color, Hit, Image, NodeId, Playback, Pointer, Pose, Quality, View, World};

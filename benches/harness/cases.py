@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from . import probe, scenes
+from .arrays import arrays
 from .bench import TICK_RATE, Bench, Run
 from .effects import effects
 from .growth import growth
@@ -227,6 +228,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "queries": queries,
     "tables": tables,
     "history": history,
+    "arrays": arrays,
     "skim": skim,
     "growth": growth,
     "demo": demo,

@@ -1,6 +1,7 @@
 """Opening and seeking a large table, and what a history costs."""
 
 import random
+from itertools import pairwise
 from pathlib import Path
 
 from . import scenes
@@ -30,7 +31,7 @@ def seeking(bench: Bench, name: str, scene: Scene | None, seconds: float, flags:
     """Starts at the end, and then goes to times at random."""
     times = [seconds, *(random.Random(seek).uniform(0, seconds) for seek in range(SEEKS))]
     gaps = bench.folder / "gaps.txt"
-    gaps.write_text("".join(f"{(after - before) * 1000}\n" for before, after in zip(times, times[1:])))
+    gaps.write_text("".join(f"{(after - before) * 1000}\n" for before, after in pairwise(times)))
     timing = ["--frame-times", str(gaps), "--max-stall", "1e6", "--speed", "1", "--at", str(seconds)]
     return bench.inbetween(name, scene, TINY, SEEKS + 1, flags=[*flags, *timing])
 
@@ -38,7 +39,9 @@ def seeking(bench: Bench, name: str, scene: Scene | None, seconds: float, flags:
 def tables(bench: Bench) -> Report:
     small, large = (write_table(bench.folder / f"{seconds}.csv", seconds) for seconds in (100, 1000))
     small_ms, large_ms = (bench.check_ms([path]) for path in (small, large))
-    still = bench.inbetween("still", Scene(scenes.toml(), crowd(OBJECTS).script.replace("velocity = velocity,", "")), SIZE, 150)
+    still = bench.inbetween(
+        "still", Scene(scenes.toml(), crowd(OBJECTS).script.replace("velocity = velocity,", "")), SIZE, 150
+    )
     real_time = bench.inbetween("table", None, SIZE, 150, flags=[str(large), "--speed", "1", "--at", "500.5"])
     fast = bench.inbetween("table-fast", None, SIZE, 150, flags=[str(large), "--at", "500.5"])
     seek_ms = seeking(bench, "table-seeks", None, 999, [str(large)]).own_cpu_ms
@@ -68,7 +71,9 @@ def history(bench: Bench) -> Report:
     gaps.write_text("-0.001\n" + "10000\n" * 60 * bench.longer)
     flags = ["--frame-times", str(gaps), "--max-stall", "10", "--history"]
     frames = 60 * bench.longer + 2
-    none, kept = (bench.inbetween(f"history-{mib}", crowd(OBJECTS), TINY, frames, flags=[*flags, mib]) for mib in ("0", "256"))
+    none, kept = (
+        bench.inbetween(f"history-{mib}", crowd(OBJECTS), TINY, frames, flags=[*flags, mib]) for mib in ("0", "256")
+    )
     rows: list[list[object]] = [
         ["a tick, ms", none.stat("tick_ms", "mean"), kept.stat("tick_ms", "mean")],
         ["own CPU for 100 ticks and a frame, ms", none.own_cpu_ms, kept.own_cpu_ms],
@@ -76,7 +81,11 @@ def history(bench: Bench) -> Report:
     ]
     targets = [
         ("a seek within history", "under 100 ms", f"{cell(seek_ms)} ms"),
-        ("a tick with a history over one without", "1.15× or less", ratio(kept.stat("tick_ms", "mean"), none.stat("tick_ms", "mean"))),
+        (
+            "a tick with a history over one without",
+            "1.15× or less",
+            ratio(kept.stat("tick_ms", "mean"), none.stat("tick_ms", "mean")),
+        ),
         ("memory that a history of 256 MiB adds", "256 MiB or less", f"{cell(kept.peak_mib - none.peak_mib)} MiB"),
     ]
     return Report(f"A history of {OBJECTS:,} moving nodes", ["figure", "without", "with"], rows, targets)

@@ -56,6 +56,7 @@ fn the_manuals_feed_plays() -> Result<()> {
     let mut run = Harness::of("", &listings("docs/feed.md", &["json"])[0], "")?;
     run.show(1.5)?.assert_at("box", [0.5, 0.0, 0.0]);
     assert!(run.show(4.0)?.node("box").is_none());
+    Harness::of("", &listings("docs/feed.md", &["json"])[1], "")?.show(1.5)?.assert_at("dust/1", [2.0, 0.5, 0.0]);
     Ok(())
 }
 

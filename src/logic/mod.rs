@@ -1,5 +1,7 @@
 //! What runs in a tick: the feed, the script and Rust logic, and the input that they read.
 
+#[cfg(all(test, feature = "script"))]
+mod array_tests;
 mod demo;
 #[cfg(all(test, feature = "script"))]
 mod effect_tests;

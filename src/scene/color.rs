@@ -1,6 +1,7 @@
 //! Colours, written in sRGB and kept in linear light.
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use glam::{Vec3, Vec4};
 
@@ -59,6 +60,13 @@ pub type PackedColor = [u16; 4];
 
 pub fn unorm16(value: Vec4) -> [u16; 4] {
     (value * 65535.0 + 0.5).to_array().map(|part| part as u16)
+}
+
+pub fn packed_from_srgb([red, green, blue, alpha]: [u8; 4]) -> PackedColor {
+    static LEVELS: LazyLock<[u16; 256]> =
+        LazyLock::new(|| std::array::from_fn(|level| Color::hex(level as u32).packed()[2]));
+    let levels = &*LEVELS;
+    [levels[usize::from(red)], levels[usize::from(green)], levels[usize::from(blue)], u16::from(alpha) * 257]
 }
 
 impl FromStr for Color {

@@ -41,7 +41,7 @@ pub use blend::{Blend, Instant, Interpolated, Moment};
 pub use camera_control::{CameraControl, CameraOverride, Orbit};
 pub use changes::{Changes, Features, Followed, Movements, Replayed, Summary, TableTimes};
 pub use clip::{Clip, Easing, Property, Track};
-pub use color::{Color, PackedColor, unorm16};
+pub use color::{Color, PackedColor, packed_from_srgb, unorm16};
 pub use components::{Atmosphere, EnvironmentState, Lens, LightState, WaterBody};
 pub use dirty::DirtySet;
 pub use emitter::{Emitter, ParticleKind, ParticleRun};

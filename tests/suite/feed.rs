@@ -50,3 +50,33 @@ fn check_reads_a_piped_feed_to_its_end() {
     assert_eq!(output.status.code(), Some(1));
     assert!(stderr(&output).contains("<stdin>:5: set.box: NaN is not a finite number"), "{}", stderr(&output));
 }
+
+#[test]
+fn arrays_blend_as_sets_do_whether_flat_or_base64() {
+    let line = |body: &str| {
+        let opening =
+            r##"{"put": {"p": {"copies": 2, "each": {"mesh": "quad", "material": "white", "tint": "#ff0000"}}}}"##;
+        let project = Project::with_scene(SCENE).with("steps.jsonl", format!("{opening}\n{body}\n"));
+        project.screenshot("scene.toml --feed steps.jsonl --feed-start 0 --at 0.05")
+    };
+    let due = line(
+        r##"{"set": {"p/0": {"position": [8, 0, 2], "tint": "#0000ff"}, "p/1": {"position": [0, -8, 2], "tint": "#ff0000"}}}"##,
+    );
+    // Half of full light is level 188.
+    assert_eq!(
+        [[188, 0, 188], [255, 0, 0]].map(|color| centroid(&due, color)),
+        [Some([120.0, 60.0]), Some([80.0, 100.0])]
+    );
+    assert!(
+        line(r#"{"arrays": {"p": {"position": [8, 0, 2, 0, -8, 2], "tint": [0, 0, 255, 255, 255, 0, 0, 255]}}}"#)
+            == due
+    );
+    assert!(
+        line(r#"{"arrays": {"p": {"position": "AAAAQQAAAAAAAABAAAAAAAAAAMEAAABA", "tint": "AAD///8AAP8="}}}"#) == due
+    );
+
+    // A copy whose place is not finite holds its last one.
+    let skipping = line(r#"{"arrays": {"p": {"position": [NaN, 0, 2, 0, -8, 2], "visible": [0, 1]}}}"#);
+    assert_eq!(skipping.get_pixel(80, 100).0, [255, 0, 0, 255]);
+    assert_eq!(skipping.get_pixel(120, 60).0, [0, 0, 0, 255]);
+}

@@ -10,6 +10,23 @@ use crate::scene::{Color, Legend, PackedColor};
 const MOST_ENTRIES: usize = 10;
 const SCALE_STEPS: usize = 5;
 const UNKNOWN: u32 = 0x909090;
+/// As CSS has them.
+const NAMED: [(&str, u32); 14] = [
+    ("red", 0xff0000),
+    ("green", 0x008000),
+    ("blue", 0x0000ff),
+    ("yellow", 0xffff00),
+    ("orange", 0xffa500),
+    ("purple", 0x800080),
+    ("pink", 0xffc0cb),
+    ("brown", 0xa52a2a),
+    ("cyan", 0x00ffff),
+    ("magenta", 0xff00ff),
+    ("white", 0xffffff),
+    ("gray", 0x808080),
+    ("grey", 0x808080),
+    ("black", 0x000000),
+];
 
 #[derive(Default)]
 pub struct Coloring {
@@ -32,6 +49,12 @@ fn converted(color: colorous::Color) -> Color {
 
 fn of_palette(index: usize) -> Color {
     converted(colorous::TABLEAU10[index % colorous::TABLEAU10.len()])
+}
+
+/// A team called "red" must not be blue.
+fn as_typed(text: &str) -> Option<Color> {
+    let named = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    named.map(|&(_, rgb)| Color::hex(rgb)).or_else(|| text.parse().ok())
 }
 
 fn of_scale(share: f32) -> Color {
@@ -67,7 +90,7 @@ impl Coloring {
         sorted.sort_by(|a, b| in_natural_order(a.0, b.0));
         let mut of_texts = vec![Color::WHITE; sorted.len()];
         for (rank, &(text, &index)) in sorted.iter().enumerate() {
-            of_texts[index as usize] = text.parse().unwrap_or_else(|_| of_palette(rank));
+            of_texts[index as usize] = as_typed(text).unwrap_or_else(|| of_palette(rank));
         }
         let numbers = objects.iter().flat_map(|object| &object.rows).filter_map(|row| row.value.number());
         let range =

@@ -55,8 +55,9 @@ impl Sample {
         self.cells(column).take(100).any(|cell| number(cell, true).is_some())
     }
 
+    /// An id such as `3e1234` reads as infinite, and has none.
     pub fn has_fractions(&self, column: usize) -> bool {
-        self.numbers(column).any(|number| number.fract() != 0.0)
+        self.numbers(column).any(|number| number.fract().abs() > 0.0)
     }
 
     pub fn distinct(&self, columns: &[usize]) -> usize {

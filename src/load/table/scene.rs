@@ -134,7 +134,7 @@ fn fitting_trail(table: &Table, extent: f32) -> f32 {
 fn routes(table: &Table) -> impl Iterator<Item = Node> {
     let objects = if table.objects.len() <= MOST_ROUTES { &table.objects[..] } else { &[] };
     let stride = objects.iter().map(|object| object.rows.len()).sum::<usize>().div_ceil(ROUTE_POINTS).max(1);
-    let color = Color::hex(0xc0ccdc).with_alpha((0.6 / (objects.len() as f32).sqrt()).clamp(0.03, 0.16));
+    let color = Color::hex(0xc0ccdc).with_alpha((0.5 / objects.len() as f32).clamp(0.006, 0.12));
     let stretches = objects.iter().flat_map(|object| object.rows.chunk_by(|a, b| b.time - a.time <= object.max_gap));
     stretches.filter(|rows| rows.len() > 1).take(2 * MOST_ROUTES).filter_map(move |rows| {
         let points = Vec::from_iter(rows.iter().step_by(stride).chain(rows.last()).map(|row| row.position));
@@ -199,7 +199,7 @@ impl Grid {
             let text = format!("{} {unit}", numeral(steps as f64 * self.step / metres + 0.0).0);
             let label = Panel::new().font_size(14.0).color(Color::hex(0xa8b2c0)).declutter(true);
             let offset = [offset[0] * (8.0 + 4.5 * text.len() as f32), offset[1]];
-            let line = Line::new().points([Vec3::ZERO, end - start]).color(Color::WHITE.with_alpha(0.09)).width(1.0);
+            let line = Line::new().points([Vec3::ZERO, end - start]).color(Color::WHITE.with_alpha(0.06)).width(1.0);
             Node::new().position(start).line(line).label(label.text(text).offset(offset))
         };
         let ([west, north], [east, south]) = (self.first, self.last);

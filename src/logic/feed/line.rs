@@ -25,7 +25,9 @@ const KEYS: KnownKey = KnownKey(&[
     "materials",
     "environment",
     "spawn",
+    "put",
     "set",
+    "arrays",
     "turn",
     "reparent",
     "teleport",
@@ -46,7 +48,9 @@ struct Sections<'a> {
     materials: ByName<'a>,
     environment: Option<&'a RawValue>,
     spawn: Vec<&'a RawValue>,
+    put: ByName<'a>,
     set: ByName<'a>,
+    arrays: ByName<'a>,
     turn: ByName<'a>,
     reparent: ByName<'a>,
     teleport: ByName<'a>,
@@ -67,10 +71,8 @@ pub fn stated_tick(text: &str) -> Result<Option<u64>> {
     if !text.contains("\"tick\"") {
         return Ok(None);
     }
-    let finite = not_finite::as_numbers(text);
-    let Some(tick) = serde_json::from_str::<Sections>(&finite).ok().and_then(|sections| sections.tick) else {
-        return Ok(None);
-    };
+    let tick_in = |text: &str| serde_json::from_str::<Sections>(text).map(|line| line.tick.map(RawValue::to_owned));
+    let Ok(Some(tick)) = tick_in(text).or_else(|_| tick_in(&not_finite::as_numbers(text))) else { return Ok(None) };
     let tick = parse::<Patch<u32>>(tick.get())?.get().copied();
     tick.map(|tick| check_range(tick, 0..=limits::LINE_TICKS).map(|()| tick.into())).transpose()
 }
@@ -78,29 +80,33 @@ pub fn stated_tick(text: &str) -> Result<Option<u64>> {
 /// Says whether it skipped a pose that is not finite, which it does unless it `is_strict`.
 pub fn apply(text: &str, world: &mut World, is_strict: bool) -> Result<bool> {
     let skipped = Cell::new(false);
-    let usable = |mut keys: Node| {
-        skipped.update(|skipped| (!is_strict && not_finite::skip_pose(&mut keys)) || skipped);
-        keys
-    };
+    let apply = |sections: Sections<'_>, world: &mut World| apply_sections(&sections, world, is_strict, &skipped);
     match parse(text) {
-        Ok(sections) => apply_sections(&sections, world, usable)?,
+        Ok(sections) => apply(sections, world)?,
         Err(fault) if is_strict => return Err(fault),
         Err(fault) => {
             let finite = not_finite::as_numbers(text);
             // A message about a stand-in would not be about what was written.
             let as_written = |error: Error| if error.to_string().contains("finite") { fault.clone() } else { error };
-            parse(&finite).and_then(|sections| apply_sections(&sections, world, usable)).map_err(as_written)?;
+            parse(&finite).and_then(|sections| apply(sections, world)).map_err(as_written)?;
         }
     }
     Ok(skipped.get())
 }
 
-fn apply_sections(sections: &Sections<'_>, world: &mut World, usable: impl Fn(Node) -> Node) -> Result<()> {
+fn apply_sections(sections: &Sections<'_>, world: &mut World, is_strict: bool, skipped: &Cell<bool>) -> Result<()> {
+    let note = |has_skipped: bool| skipped.set(skipped.get() || has_skipped);
+    let usable = |mut keys: Node| {
+        note(!is_strict && not_finite::skip_pose(&mut keys));
+        keys
+    };
     world.check_room(files_of(sections))?;
     each("materials", &sections.materials, |name, keys| world.patch_material(name, &keys))?;
     one("environment", sections.environment, |keys| world.set_environment(&keys))?;
-    spawn(&sections.spawn, world, &usable).map_err(|error| error.in_key("spawn"))?;
+    spawn(&sections.spawn, world, usable).map_err(|error| error.in_key("spawn"))?;
+    each("put", &sections.put, |name, keys| world.put(name, usable(keys)))?;
     each("set", &sections.set, |name, keys| world.set(name, &usable(keys)))?;
+    each("arrays", &sections.arrays, |name, arrays| world.apply_arrays(&name.into(), &arrays, is_strict).map(note))?;
     each("turn", &sections.turn, |name, turn: Turn| {
         let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
         world.turn(name, turn.axis.or(Vec3::Y), *degrees)
@@ -123,7 +129,8 @@ fn files_of(sections: &Sections<'_>) -> impl Iterator<Item = (AssetKind, PathBuf
     };
     let textures =
         sections.materials.iter().filter_map(move |(_, keys)| Some((AssetKind::Image, path(keys, "texture")?)));
-    textures.chain(sections.spawn.iter().filter_map(move |keys| Some((AssetKind::Model, path(keys, "model")?))))
+    let nodes = sections.spawn.iter().chain(sections.put.iter().map(|(_, keys)| keys));
+    textures.chain(nodes.filter_map(move |keys| Some((AssetKind::Model, path(keys, "model")?))))
 }
 
 fn one<'a, T: Deserialize<'a>>(
@@ -176,6 +183,8 @@ impl<'de> Visitor<'de> for Sections<'de> {
                 "environment" => self.environment = map.next_value()?,
                 "spawn" => map.next_value_seed(Entries::Listed(&mut self.spawn))?,
                 "set" => map.next_value_seed(Entries::Named(&mut self.set))?,
+                "put" => map.next_value_seed(Entries::Named(&mut self.put))?,
+                "arrays" => map.next_value_seed(Entries::Named(&mut self.arrays))?,
                 "turn" => map.next_value_seed(Entries::Named(&mut self.turn))?,
                 "reparent" => map.next_value_seed(Entries::Named(&mut self.reparent))?,
                 "teleport" => map.next_value_seed(Entries::Named(&mut self.teleport))?,

@@ -6,6 +6,9 @@ use std::path::Path;
 
 use crate::{Error, ErrorKind, Result, limits};
 
+/// A line of arrays is megabytes long.
+const READ_BYTES: usize = 128 << 10;
+
 pub struct Line {
     /// As an editor counts, blank lines included.
     pub number: u64,
@@ -28,7 +31,7 @@ impl Lines<File> {
 
 impl<R: Read> Lines<R> {
     pub fn new(name: &str, reader: R) -> Self {
-        Self { name: name.to_owned(), reader: BufReader::new(reader), number: 0 }
+        Self { name: name.to_owned(), reader: BufReader::with_capacity(READ_BYTES, reader), number: 0 }
     }
 
     fn read(&mut self) -> Result<Option<Line>> {

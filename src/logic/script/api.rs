@@ -24,8 +24,9 @@ const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera"]);
 type Arguments = (Value, Value, Value);
 type NodeMethod = fn(&mut World, NodeId, &Value, &Value) -> Result<()>;
 
-const NODE_METHODS: [(&str, NodeMethod); 5] = [
+const NODE_METHODS: [(&str, NodeMethod); 6] = [
     ("set", |world, node, keys, _| world.set(node, &node_keys(keys)?)),
+    ("arrays", |world, node, arrays, _| world.set_arrays(node, &read(arrays)?)),
     ("turn", |world, node, axis, degrees| world.turn(node, named::<Vec3>("axis", axis)?, named("degrees", degrees)?)),
     ("teleport", |world, node, keys, _| world.teleport(node, &node_keys(keys)?)),
     ("reparent", |world, node, parent, _| match parent {

@@ -115,6 +115,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::Integer(number) => visitor.visit_i64(*number),
             Value::Number(number) => visitor.visit_f64(*number),
             Value::String(text) => visitor.visit_str(&utf8(text)?),
+            Value::Buffer(bytes) => visitor.visit_bytes(&bytes.to_vec()),
             Value::Vector(v) => SeqDeserializer::new([v.x(), v.y(), v.z()].into_iter()).deserialize_any(visitor),
             Value::Table(_) if self.depth == DEEPEST => {
                 Err(de::Error::custom("tables go too deep; does one hold itself?"))

@@ -1,5 +1,6 @@
 //! The keys that Rust, scene files, feeds and scripts all describe a scene with.
 
+mod arrays;
 mod choices;
 mod effects;
 mod lists;
@@ -9,6 +10,7 @@ mod tracks;
 mod values;
 mod wording;
 
+pub use arrays::{Array, Arrays};
 pub use choices::*;
 pub use effects::{Flash, Geometry, Hover, Line, Outline, Panel, Particles, Trail};
 pub use lists::{Colors, Numbers};

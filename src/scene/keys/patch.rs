@@ -161,6 +161,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for PatchVisitor<T> {
         Self::set(value.into_deserializer())
     }
 
+    fn visit_bytes<E: de::Error>(self, value: &[u8]) -> Result<Patch<T>, E> {
+        Self::set(value.into_deserializer())
+    }
+
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Patch<T>, A::Error> {
         let value = Self::set(SeqAccessDeserializer::new(&mut list))?;
         list.next_element::<de::IgnoredAny>()?

@@ -8,7 +8,7 @@ use super::{
     Alpha, Background, Controls, Filter, Flash, FlipbookMode, Geometry, Hover, LightKind, Line, Motion, NodeRef,
     Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Tonemap, Tracks, Trail, table,
 };
-use crate::limits::{EXPOSURE, FOV, MAGNITUDE, SECONDS, TEXTURE_SIDE};
+use crate::limits::{EXPOSURE, FOV, MAGNITUDE, NODES, SECONDS, TEXTURE_SIDE};
 use crate::scene::Color;
 
 table! {
@@ -88,7 +88,9 @@ table! {
         particles: Box<Particles>,
         /// Makes a child for every object in a table of timed positions, named `NAME/ID`.
         tracks: Box<Tracks>,
-        /// Beside `tracks`: the keys of every child.
+        /// Makes this many children, named `NAME/0`, `NAME/1` and so on. A later count adds to or takes from the end.
+        copies: u32 => 0..=NODES as u32,
+        /// Beside `copies` or `tracks`: the keys of every child.
         each: Box<Node>,
         /// Seconds from this tick until the node despawns, rounded up to a tick.
         lifetime: f64 => 0.0..=SECONDS,

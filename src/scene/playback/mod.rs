@@ -361,6 +361,9 @@ impl Playback {
         self.stroke_version += u64::from(keep_if(&mut self.lines, slot, node.and_then(NodeState::line).is_some()));
         keep_if(&mut self.emitters, slot, node.and_then(NodeState::emitter).is_some());
         self.paths.follow(slot, node);
+        if node.is_some_and(|node| node.visible) && self.slot(slot).is_some_and(|old| !old.visible) {
+            self.paths.restart_trail(slot);
+        }
         self.tracks.follow(slot, node);
     }
 }

@@ -53,6 +53,15 @@ impl Paths {
         self.version += 1;
     }
 
+    /// A node that is shown again may stand for something else, and nobody saw where it went meanwhile.
+    pub(super) fn restart_trail(&mut self, slot: Slot) {
+        if let Some(path) = self.by_slot.get_mut(&slot).filter(|path| !path.is_emitter && !path.is_tracked)
+            && path.ring.count > 0
+        {
+            path.ring.drop_oldest(path.ring.count);
+        }
+    }
+
     /// Each path's share of the table.
     pub(super) fn most_points(&self) -> u32 {
         1 << (limits::PATH_POINTS / self.by_slot.len().max(1)).clamp(4, MOST_POINTS).ilog2()

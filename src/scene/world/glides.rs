@@ -73,6 +73,11 @@ impl World {
         if sets_tint {
             self.set_tint(id, keys.tint.get().copied());
         }
+        self.end_glides(id, &pose, sets_tint);
+    }
+
+    /// Of the keys that have been set.
+    pub(super) fn end_glides(&mut self, id: NodeId, pose: &PoseChange, sets_tint: bool) {
         if let Some(glides) = self.glides.get_mut(&id) {
             glides.position.take_if(|_| pose.position.is_some());
             glides.rotation.take_if(|_| pose.rotation.is_some());

@@ -1,10 +1,10 @@
-//! Nodes whose children are made for them, all from the keys in `each`.
+//! Nodes whose children are made for them, all from the keys in `each`: `copies` and `tracks`.
 
 use super::World;
 use super::tracks::LoadedTracks;
 use crate::scene::NodeId;
 use crate::scene::keys::{Node, Patch, Value};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 #[derive(Default)]
 pub(super) struct Group {
@@ -12,36 +12,58 @@ pub(super) struct Group {
     pub each: Node,
     /// Logic may have despawned some.
     pub members: Vec<NodeId>,
+    /// Without them, the members are copies.
     pub tracks: Option<LoadedTracks>,
+}
+
+impl Group {
+    fn member_name(&self, group: &str, index: usize) -> String {
+        match &self.tracks {
+            Some(tracks) => format!("{group}/{}", tracks.id(index)),
+            None => format!("{group}/{index}"),
+        }
+    }
 }
 
 pub(super) enum GroupChange {
     Remove,
+    Copies(usize),
     Tracks(Box<LoadedTracks>),
     OnlyEach,
 }
 
 impl World {
     pub(super) fn load_group(&mut self, id: NodeId, keys: &Node) -> Result<Option<GroupChange>> {
-        if keys.tracks.is_keep()
-            && keys.each.is_keep()
-            && (keys.model.get().is_none() || !self.groups.contains_key(&id))
-        {
+        let is_named = !(keys.copies.is_keep() && keys.tracks.is_keep() && keys.each.is_keep());
+        if !is_named && (keys.model.get().is_none() || !self.groups.contains_key(&id)) {
             return Ok(None);
         }
-        let is_group = keys.tracks.get().is_some() || (keys.tracks.is_keep() && self.groups.contains_key(&id));
-        if is_group && (keys.model.get().is_some() || (keys.model.is_keep() && self.nodes[id].state.rig().is_some())) {
-            return Err(Error::bad_value("a node has `model` or `tracks`, not both; give the model to `each`"));
+        fn will_have<T>(key: &Patch<T>, has: bool) -> bool {
+            key.get().is_some() || (key.is_keep() && has)
+        }
+        let group = self.groups.get(&id);
+        let copies = will_have(&keys.copies, group.is_some_and(|group| group.tracks.is_none()));
+        let tracks = will_have(&keys.tracks, group.is_some_and(|group| group.tracks.is_some()));
+        let model = will_have(&keys.model, self.nodes[id].state.rig().is_some());
+        if (copies && tracks) || (model && (copies || tracks)) {
+            let cause =
+                "a node has one of `model`, `copies` and `tracks` at most; for many of a model, give it to `each`";
+            return Err(Error::bad_value(cause));
         }
         if let Some(each) = keys.each.get() {
-            check_each(each, is_group).map_err(|error| error.in_key("each"))?;
+            check_each(each, copies || tracks).map_err(|error| error.in_key("each"))?;
         }
-        Ok(Some(match keys.tracks.get() {
-            Some(tracks) => {
+        Ok(Some(match (keys.tracks.get(), keys.copies.get()) {
+            (Some(tracks), _) => {
                 GroupChange::Tracks(self.load_tracks(id, tracks, keys).map_err(|error| error.in_key("tracks"))?.into())
             }
-            None if is_group => GroupChange::OnlyEach,
-            None => GroupChange::Remove,
+            (_, Some(&count)) => {
+                let new = (count as usize).saturating_sub(group.map_or(0, |group| group.members.len()));
+                self.check_node_count(new).map_err(|error| error.in_key("copies"))?;
+                GroupChange::Copies(count as usize)
+            }
+            _ if copies || tracks => GroupChange::OnlyEach,
+            _ => GroupChange::Remove,
         }))
     }
 
@@ -49,12 +71,18 @@ impl World {
         let mut group = self.groups.remove(&id).unwrap_or_default();
         let outcome = match change {
             GroupChange::Remove => {
-                self.clear_group(&mut group);
+                self.keep_members(&mut group, 0);
                 return Ok(());
             }
             GroupChange::OnlyEach => self.set_each(&mut group, &keys.each),
+            GroupChange::Copies(count) => {
+                let kept = if group.tracks.is_some() { 0 } else { count };
+                self.keep_members(&mut group, kept);
+                group.tracks = None;
+                self.set_each(&mut group, &keys.each).and_then(|()| self.spawn_copies(id, &mut group, count))
+            }
             GroupChange::Tracks(tracks) => {
-                self.clear_group(&mut group);
+                self.keep_members(&mut group, 0);
                 self.set_each(&mut group, &keys.each).and_then(|()| self.spawn_tracks(id, &mut group, *tracks))
             }
         };
@@ -78,27 +106,46 @@ impl World {
         Ok(())
     }
 
-    fn clear_group(&mut self, group: &mut Group) {
+    /// Despawns all but the first `count`, and any legend.
+    fn keep_members(&mut self, group: &mut Group, count: usize) {
         let legend = group.tracks.as_ref().and_then(|tracks| tracks.legend);
-        for node in group.members.drain(..).chain(legend) {
+        for node in group.members.drain(count.min(group.members.len())..).chain(legend) {
             if self.contains(node) {
                 self.remove(node);
             }
         }
     }
 
-    /// A child named `GROUP/suffix`, if the group has a name.
-    pub(super) fn spawn_member(&mut self, group: NodeId, suffix: &str, keys: &Node) -> Result<NodeId> {
-        let name = self.nodes[group].state.name.as_ref().map(|group| format!("{group}/{suffix}"));
+    fn spawn_copies(&mut self, id: NodeId, group: &mut Group, count: usize) -> Result<()> {
+        let keys = group.each.clone();
+        (group.members.len()..count).try_for_each(|_| self.spawn_member(id, group, &keys).map(drop))
+    }
+
+    /// Adds a child at the end. It has a name if the group does.
+    pub(super) fn spawn_member(&mut self, id: NodeId, group: &mut Group, keys: &Node) -> Result<NodeId> {
+        let name = self.nodes[id].state.name.as_ref().map(|name| group.member_name(name, group.members.len()));
         if let Some(name) = name.as_ref().filter(|name| self.names.contains_key(name.as_str())) {
             return Err(Error::new(
-                crate::ErrorKind::DuplicateName,
+                ErrorKind::DuplicateName,
                 format!("duplicate name: another node is called `{name}`"),
             ));
         }
-        let member = self.spawn_under(keys, &Patch::Set(group.into())).map_err(|error| error.in_key("each"))?;
+        let member = self.spawn_under(keys, &Patch::Set(id.into())).map_err(|error| error.in_key("each"))?;
         self.rename(member, name.as_ref());
+        group.members.push(member);
         Ok(member)
+    }
+
+    /// For a node that has been renamed, and may be a group.
+    pub(super) fn rename_members(&mut self, id: NodeId) {
+        let Some(group) = self.groups.remove(&id) else { return };
+        let name = self.nodes[id].state.name.clone();
+        for (index, &member) in group.members.iter().enumerate() {
+            if self.contains(member) {
+                self.rename(member, name.as_ref().map(|name| group.member_name(name, index)).as_ref());
+            }
+        }
+        self.groups.insert(id, group);
     }
 }
 
@@ -106,11 +153,12 @@ fn check_each(each: &Node, is_group: bool) -> Result<()> {
     let given = [
         ("name", each.name.is_keep()),
         ("parent", each.parent.is_keep()),
+        ("copies", each.copies.is_keep()),
         ("tracks", each.tracks.is_keep()),
         ("each", each.each.is_keep()),
     ];
     match given.into_iter().find(|(_, is_absent)| !is_absent) {
-        _ if !is_group => Err(Error::bad_value("it belongs beside `tracks`")),
+        _ if !is_group => Err(Error::bad_value("it belongs beside `copies` or `tracks`")),
         Some((key, _)) => Err(Error::bad_value("the children of a group cannot be given this").in_key(key)),
         None => Ok(()),
     }

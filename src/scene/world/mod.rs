@@ -1,5 +1,6 @@
 //! The scene graph as logic sees it: always at a tick, never between two.
 
+mod arrays;
 mod behaviours;
 mod cameras;
 mod effects;
@@ -83,7 +84,7 @@ pub struct World {
     emitters: Emitters,
     lifetimes: Lifetimes,
     glides: BTreeMap<NodeId, Glides>,
-    /// By the node that has `tracks`.
+    /// By the node that has `copies` or `tracks`.
     groups: BTreeMap<NodeId, Group>,
     /// Far positions at the top of the tree as they were given, until the origin is chosen.
     exact_positions: HashMap<NodeId, DVec3>,

@@ -20,6 +20,15 @@ impl World {
         self.apply(id, keys, &keys.parent)
     }
 
+    /// As `set`, but a name that is new is spawned, where the `set` would have taken it.
+    pub(crate) fn put(&mut self, name: &str, keys: Node) -> Result<()> {
+        if name.contains('/') || self.names.contains_key(name) {
+            return self.set(name, &keys);
+        }
+        let name = if keys.name.is_keep() { Patch::Set(name.to_owned()) } else { keys.name };
+        self.spawn(&Node { name, via: Patch::Keep, over: Patch::Keep, ..keys }).map(drop)
+    }
+
     pub(super) fn apply(&mut self, id: NodeId, keys: &Node, parent: &Patch<NodeRef>) -> Result<()> {
         self.check_name(id, keys).map_err(|error| error.in_key("name"))?;
         self.check_components(id, keys)?;
@@ -39,6 +48,7 @@ impl World {
 
         if !keys.name.is_keep() {
             self.rename(id, keys.name.get());
+            self.rename_members(id);
         }
         if let Some(parent) = parent {
             self.set_parent(id, parent);

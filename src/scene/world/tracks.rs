@@ -20,6 +20,12 @@ pub(super) struct LoadedTracks {
     pub legend: Option<NodeId>,
 }
 
+impl LoadedTracks {
+    pub fn id(&self, index: usize) -> &str {
+        &self.table.0.objects[index].id
+    }
+}
+
 impl World {
     pub(super) fn load_tracks(&mut self, id: NodeId, keys: &Tracks, node: &Node) -> Result<LoadedTracks> {
         let before = self.groups.get(&id).and_then(|group| group.tracks.as_ref());
@@ -40,7 +46,7 @@ impl World {
         let delay = self.add_times(&table, tracks.keys.clock.or(false));
         let mut keys = member_keys(&tracks.keys, &table, &group.each);
         let (label, has_legend) = (keys.label.get().cloned(), tracks.keys.legend.or(false));
-        let tracks = group.tracks.insert(tracks);
+        group.tracks = Some(tracks);
         for (index, object) in (0..).zip(&table.objects) {
             keys.tint = object.color.map_or(group.each.tint.clone(), Patch::Set);
             keys.label = object.label.as_ref().map_or(group.each.label.clone(), |text| {
@@ -53,12 +59,12 @@ impl World {
                 };
                 Patch::Set(label.as_deref().cloned().unwrap_or_else(plain).text(text.as_str()).into())
             });
-            let member = self.spawn_member(id, &object.id, &keys)?;
+            let member = self.spawn_member(id, group, &keys)?;
             self.extras(member).tracked = Some(Box::new(Tracked { table: Arc::clone(&table), index, delay }));
-            group.members.push(member);
         }
-        tracks.legend =
-            table.legend.as_ref().filter(|_| has_legend).map(|legend| self.spawn_legend(id, legend)).transpose()?;
+        if let (Some(tracks), Some(legend), true) = (&mut group.tracks, &table.legend, has_legend) {
+            tracks.legend = Some(self.spawn_legend(id, legend)?);
+        }
         Ok(())
     }
 
@@ -132,7 +138,7 @@ fn member_keys(tracks: &Tracks, table: &Table, each: &Node) -> Node {
             (false, true) => keys.mesh(Shape::Sphere),
             (false, false) => keys.mesh(Shape::Cube),
         };
-        keys = keys.line(Line::new().points([0.0; 3]).width(if is_few { 7.0 } else { 3.0 }));
+        keys = keys.line(Line::new().points([0.0; 3]).width(if is_few { 9.0 } else { 3.0 }));
     }
     if let Some(&size) = tracks.size.get() {
         keys = keys.scale(size);

@@ -1,0 +1,193 @@
+//! A value for every copy of a node, as numbers or as the bytes that a program already holds.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use glam::{Quat, Vec3};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::{Value, table};
+use crate::{Error, Result, limits};
+
+table! {
+    /// Values for all the [`copies`](super::Node::copies) of a node, in their order.
+    ///
+    /// ```
+    /// use inbetween::{Arrays, Node, Shape, Vec3, World};
+    ///
+    /// fn start(world: &mut World) -> inbetween::Result<()> {
+    ///     let swarm = world.spawn(&Node::new().copies(2).each(Node::new().mesh(Shape::Cube)))?;
+    ///     world.set_arrays(swarm, &Arrays::new().position(&[Vec3::X, Vec3::Y][..]).visible(&[1_u8, 0][..]))
+    /// }
+    /// ```
+    pub struct Arrays {
+        /// Three numbers a copy.
+        position: Array,
+        /// A quaternion a copy, in the order x, y, z, w.
+        rotation: Array,
+        /// One number a copy, or three.
+        scale: Array,
+        /// Four sRGB bytes a copy: red, green, blue and alpha.
+        tint: Array,
+        /// A byte a copy, which is 0 to hide it.
+        visible: Array,
+    }
+}
+
+/// One of a node's [`Arrays`]. Make it from a slice of `f32`, `Vec3`, `Quat` or `u8`.
+/// Bytes that are given for floats are read four at a time, little-endian.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array(Items);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Items {
+    Numbers(Vec<f32>),
+    Bytes(Vec<u8>),
+}
+
+impl Array {
+    /// For `copies` that take one of the `widths` each.
+    pub(crate) fn floats(&self, copies: usize, widths: &[usize]) -> Result<Cow<'_, [f32]>> {
+        match &self.0 {
+            Items::Numbers(numbers) => {
+                check_length(numbers.len(), "numbers", copies, widths, 1).map(|()| numbers.into())
+            }
+            Items::Bytes(bytes) => {
+                check_length(bytes.len(), "bytes", copies, widths, size_of::<f32>())?;
+                Ok(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
+            }
+        }
+    }
+
+    pub(crate) fn bytes(&self, copies: usize, width: usize) -> Result<Cow<'_, [u8]>> {
+        match &self.0 {
+            Items::Bytes(bytes) => check_length(bytes.len(), "bytes", copies, &[width], 1).map(|()| bytes.into()),
+            Items::Numbers(numbers) => {
+                check_length(numbers.len(), "numbers", copies, &[width], 1)?;
+                let byte = |(index, &number): (usize, &f32)| {
+                    Some(number as u8).filter(|&byte| f32::from(byte) == number).ok_or_else(|| {
+                        Error::bad_value(format!("{number} is not a whole number from 0 to 255")).in_key(index)
+                    })
+                };
+                numbers.iter().enumerate().map(byte).collect()
+            }
+        }
+    }
+}
+
+fn check_length(length: usize, items: &str, copies: usize, widths: &[usize], item_size: usize) -> Result<()> {
+    let due = widths.iter().map(|width| width * item_size * copies);
+    if due.clone().any(|due| due == length) {
+        return Ok(());
+    }
+    let due = Vec::from_iter(due.map(|due| due.to_string())).join(" or ");
+    Err(Error::bad_value(format!("it has {length} {items}, and {copies} copies need {due}")))
+}
+
+impl From<&[f32]> for Array {
+    fn from(numbers: &[f32]) -> Self {
+        Self(Items::Numbers(numbers.into()))
+    }
+}
+
+impl From<&[Vec3]> for Array {
+    fn from(vectors: &[Vec3]) -> Self {
+        bytemuck::cast_slice::<_, f32>(vectors).into()
+    }
+}
+
+impl From<&[Quat]> for Array {
+    fn from(quaternions: &[Quat]) -> Self {
+        bytemuck::cast_slice::<_, f32>(quaternions).into()
+    }
+}
+
+impl From<&[u8]> for Array {
+    fn from(bytes: &[u8]) -> Self {
+        Self(Items::Bytes(bytes.into()))
+    }
+}
+
+/// What its items may be depends on its key, so the world checks them.
+impl Value for Array {}
+
+impl<'de> Deserialize<'de> for Array {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ArrayReader)
+    }
+}
+
+struct ArrayReader;
+
+impl<'de> Visitor<'de> for ArrayReader {
+    type Value = Array;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of numbers, or base64")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Array, E> {
+        let bytes = STANDARD.decode(text);
+        bytes.map(|bytes| Array(Items::Bytes(bytes))).map_err(|fault| E::custom(format_args!("not base64: {fault}")))
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Array, E> {
+        Ok(bytes.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Array, A::Error> {
+        let mut numbers = Vec::new();
+        Flattened(&mut numbers).visit_seq(list).map(|()| Array(Items::Numbers(numbers)))
+    }
+
+    /// Luau has one value for an empty list and an empty table.
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Array, A::Error> {
+        match map.next_key::<IgnoredAny>()? {
+            None => Ok(Array(Items::Numbers(Vec::new()))),
+            Some(_) => Err(de::Error::invalid_type(de::Unexpected::Map, &self)),
+        }
+    }
+}
+
+/// Adds an item's numbers to those so far, so that a list of vectors serves as a flat one.
+struct Flattened<'a>(&'a mut Vec<f32>);
+
+impl<'de> DeserializeSeed<'de> for Flattened<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Flattened<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number")
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<(), E> {
+        self.0.push(number as f32);
+        Error::check_count(self.0.len(), 4 * limits::NODES, "numbers").map_err(E::custom)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<(), E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_bool<E: de::Error>(self, flag: bool) -> Result<(), E> {
+        self.visit_u64(flag.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        while list.next_element_seed(Flattened(self.0))?.is_some() {}
+        Ok(())
+    }
+}
