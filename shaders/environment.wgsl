@@ -21,7 +21,23 @@ fn radiance(direction: vec3f, solid_angle: f32) -> vec3f {
     }
     let size = vec2f(textureDimensions(panorama));
     let texel = TAU * PI / (size.x * size.y);
-    return textureSampleLevel(panorama, panorama_sampler, panorama_uv(direction), 0.5 * log2(solid_angle / texel)).rgb;
+    return textureSampleLevel(panorama, panorama_sampler, panorama_uv(direction), 0.5 * log2(solid_angle / texel)).rgb
+        * sky.lighting_scale;
+}
+
+// The sum over every texel of a coarse level. Samples would hit a small lamp from some normals and miss it from others.
+fn panorama_irradiance(normal: vec3f) -> vec3f {
+    let grid = vec2(64u, 32u);
+    let shrunk = vec2f(textureDimensions(panorama)) / vec2f(grid);
+    let level = log2(max(shrunk.x, shrunk.y));
+    var sum = vec4(0.0);
+    for (var i = 0u; i < grid.x * grid.y; i++) {
+        let uv = (vec2f(vec2(i % grid.x, i / grid.x)) + 0.5) / vec2f(grid);
+        let toward_light = on_hemisphere(cos(PI * uv.y), uv.x).xzy;
+        let weight = max(dot(normal, toward_light), 0.0) * length(toward_light.xz);
+        sum += vec4(textureSampleLevel(panorama, panorama_sampler, uv, level).rgb, 1.0) * weight;
+    }
+    return sum.rgb / sum.a * sky.lighting_scale;
 }
 
 @fragment
@@ -38,6 +54,9 @@ fn main(point: ScreenPoint) -> @location(0) vec4f {
     }
     let across = share_of(texel, place.y - 1.0);
     let normal = direction_from_octahedral(across * 2.0 - 1.0);
+    if has_panorama && tile == IRRADIANCE_TILE {
+        return vec4(min(panorama_irradiance(normal), vec3(BRIGHTEST)), 1.0);
+    }
     let tangent = normalize(cross(select(vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
     let frame = mat3x3f(tangent, cross(normal, tangent), normal);
     let alpha = square(f32(tile) / f32(ROUGHEST_TILE));

@@ -18,6 +18,7 @@ override is_blended: bool;
 override is_added: bool;
 override has_iridescence: bool;
 override has_transmission: bool;
+override has_dispersion: bool;
 
 // The f0 for which Schlick's curve has this reflectance at this angle.
 fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
@@ -44,6 +45,17 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
         metal = mix(metal, f0_giving(thin_film(metal, factors.film_ior, thickness, cosine), cosine), share);
     }
     var s = prepare(surface, fragment.pixel.xy, view_ray_of(fragment), Fresnel(dielectric, specular, metal));
+    if has_anisotropy {
+        let texel = sample_map(ANISOTROPY_MAP, fragment);
+        let mapped = select(texel.rg * 2.0 - 1.0, vec2(1.0, 0.0), slot_of(ANISOTROPY_MAP) == NO_SLOT);
+        let turn = vec2(cos(factors.anisotropy_rotation), sin(factors.anisotropy_rotation));
+        let bitangent = cross(unit(fragment.normal), fragment.tangent.xyz) * fragment.tangent.w;
+        let along = mat2x3f(fragment.tangent.xyz, bitangent) * (mat2x2f(turn, vec2(-turn.y, turn.x)) * mapped);
+        // A mesh with no texture coordinates has no tangents, and then the grain goes round the vertical.
+        let grain = along + 1e-4 * cross(vec3(1e-3, 1.0, 0.0), s.normal);
+        s.grain = unit(grain - s.normal * dot(grain, s.normal));
+        s.anisotropy = factors.anisotropy * texel.b;
+    }
     if has_sheen {
         s.sheen = factors.sheen_color * sample_map(SHEEN_COLOR_MAP, fragment).rgb;
         s.sheen_roughness = factors.sheen_roughness * sample_map(SHEEN_ROUGHNESS_MAP, fragment).a;
@@ -60,12 +72,10 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
 }
 
 // The picture behind, read where the refracted ray leaves the volume and blurred by roughness.
-fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
-    let factors = materials[material_of(fragment)].factors;
-    let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.local_and_scale.w;
-    let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(factors.ior, 1.0)));
+fn refracted(s: Shading, ior: f32, thickness: f32) -> vec3f {
+    let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(ior, 1.0)));
     // With an index of one nothing bends, however rough the surface.
-    let blur = s.roughness * saturate(2.0 * factors.ior - 2.0);
+    let blur = s.roughness * saturate(2.0 * ior - 2.0);
     var behind = vec4(0.0);
     // Glass in a reflection has no picture behind it, and shows the surroundings.
     if s.switches.screen == SCREEN_BACKDROP {
@@ -77,7 +87,20 @@ fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
     }
     let surroundings = blurred_radiance(select(-s.toward_eye, ray, thickness > 0.0), blur);
     let beyond = mix(surroundings, lighting.background.rgb, lighting.background.a);
-    return (behind.rgb + beyond * saturate(1.0 - behind.a)) * exp(-factors.absorption * thickness);
+    return behind.rgb + beyond * saturate(1.0 - behind.a);
+}
+
+fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
+    let factors = materials[material_of(fragment)].factors;
+    let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.local_and_scale.w;
+    var light = refracted(s, factors.ior, thickness);
+    if has_dispersion {
+        // Blue's index is above red's by (n - 1) over the Abbe number.
+        let half_spread = (factors.ior - 1.0) * factors.dispersion / 40.0;
+        light.r = refracted(s, factors.ior - half_spread, thickness).r;
+        light.b = refracted(s, factors.ior + half_spread, thickness).b;
+    }
+    return light * exp(-factors.absorption * thickness);
 }
 
 fn is_behind_water(fragment: Interpolants) -> bool {
@@ -92,6 +115,19 @@ fn is_behind_water(fragment: Interpolants) -> bool {
         }
     }
     return false;
+}
+
+fn is_on_other_side(fragment: Interpolants) -> bool {
+    return is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment));
+}
+
+// Drawn ahead of a blended mesh. It leaves the colour as it is.
+@fragment
+fn nearly_opaque_depth(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    if painted(fragment, front).alpha * tint_of(fragment).a < NEARLY_OPAQUE || is_on_other_side(fragment) {
+        discard;
+    }
+    return vec4(0.0);
 }
 
 // Premultiplied.
@@ -111,8 +147,7 @@ fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location
         }
         light = passed + shade(s, surface);
     }
-    let is_on_other_side = is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment));
-    if is_cut_away(own.alpha, fragment) || is_faded(fragment) || is_on_other_side {
+    if is_cut_away(own.alpha, fragment) || is_left_out(fragment) || is_on_other_side(fragment) {
         discard;
     }
     if is_as_typed {

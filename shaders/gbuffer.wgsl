@@ -13,7 +13,7 @@ struct GBuffer {
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> GBuffer {
     let own = painted(fragment, front);
-    if is_cut_away(own.alpha, fragment) || is_faded(fragment) {
+    if is_cut_away(own.alpha, fragment) || is_left_out(fragment) {
         discard;
     }
     return GBuffer(pack_surface(own.surface), bitcast<u32>(fragment.depth));

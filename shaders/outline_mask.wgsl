@@ -9,7 +9,7 @@ override is_blended: bool;
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec2u {
     // A sprite's shape is its texture's, however clear the material is as a whole.
-    let is_outside = is_blended && sample_map(COLOR_MAP, fragment).a < 0.5;
+    let is_outside = is_blended && sample_color_map(fragment).a < 0.5;
     if is_cut_away(painted(fragment, front).alpha, fragment) || is_outside {
         discard;
     }

@@ -86,6 +86,7 @@ fn filled(point: QuadPoint) -> @location(0) vec4f {
 
 @fragment
 fn pictured(point: QuadPoint) -> @location(0) vec4f {
-    let texel = textureSample(image, image_sampler, (point.pixel.xy - point.rect.xy) / (point.rect.zw - point.rect.xy));
+    let uv = (point.pixel.xy - point.rect.xy) / (point.rect.zw - point.rect.xy);
+    let texel = straight(textureSample(image, image_sampler, uv));
     return for_target(vec4(srgb_from_linear(texel.rgb), 1.0)) * texel.a * rect_cover(point);
 }

@@ -105,6 +105,23 @@ impl Error {
         Self::new(ErrorKind::UnknownName, format!("unknown {what} `{}`{hint}", shown.escape_debug()))
     }
 
+    /// As `unknown`, and lists the first few that a model has.
+    pub(crate) fn not_in_model<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let listed = Vec::from_iter(known.clone().take(12));
+        let listed = if listed.is_empty() { "none".to_owned() } else { listed.join(", ") };
+        let more = if known.clone().count() > 12 { ", …" } else { "" };
+        Self::new(
+            ErrorKind::UnknownName,
+            format!("{} (the model has {listed}{more})", Self::unknown(what, name, known)),
+        )
+    }
+
+    /// Whether it is of a file that is not there.
+    pub(crate) fn is_not_found(&self) -> bool {
+        let system = self.0.source.as_ref().and_then(|source| source.0.downcast_ref::<std::io::Error>());
+        system.is_some_and(|error| error.kind() == std::io::ErrorKind::NotFound)
+    }
+
     /// Notes that the fault lies inside this key or list index.
     pub(crate) fn in_key(mut self, key: impl fmt::Display) -> Self {
         self.0.key.insert(0, key.to_string());

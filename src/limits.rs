@@ -74,6 +74,8 @@ pub const SCENE_BYTES: u64 = 512 << 20;
 pub const SCENE_TOKENS: usize = 5_000_000;
 /// Bytes in an image or panorama file.
 pub const IMAGE_BYTES: u64 = 512 << 20;
+/// Pixels across and down a texture's or a heightmap's file.
+pub const IMAGE_SIZE: [u32; 2] = [16_384; 2];
 /// Pixels across and down a panorama file.
 pub const PANORAMA_SIZE: [u32; 2] = [16_384, 8192];
 /// Bytes in a model's file, or in one of its buffers.

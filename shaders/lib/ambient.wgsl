@@ -15,6 +15,17 @@ fn lobe_direction(normal: vec3f, toward_eye: vec3f, roughness: f32) -> vec3f {
     return unit(mix(normal, reflect(-toward_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)));
 }
 
+// Grooves reflect from all along their cross-section, so the normal leans to face the eye in that plane.
+// McAuley 2015, "Rendering the World of Far Cry 4", with the weight that KHR_materials_anisotropy gives.
+fn bent_normal(s: Shading) -> vec3f {
+    if !has_anisotropy {
+        return s.normal;
+    }
+    let groove = cross(s.normal, s.grain);
+    let facing = unit(s.toward_eye - groove * dot(groove, s.toward_eye));
+    return unit(mix(facing, s.normal, square(square(1.0 - s.anisotropy * (1.0 - s.roughness)))));
+}
+
 // What blocks light also reflects it. Taking the blocker to be like the surface itself, the bounces
 // are a geometric series, and a white surface loses nothing.
 fn with_bounces(visible: vec3f, albedo: vec3f) -> vec3f {
@@ -27,7 +38,7 @@ fn lobe_visibility(s: Shading, visible: f32) -> f32 {
 }
 
 fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
-    let lobe = lobe_direction(s.normal, s.toward_eye, s.roughness);
+    let lobe = lobe_direction(bent_normal(s), s.toward_eye, s.roughness);
     var diffuse_light = irradiance(s.normal);
     var visible = vec3(baked_occlusion);
     var lobe_visible = lobe_visibility(s, baked_occlusion);

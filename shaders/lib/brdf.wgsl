@@ -17,6 +17,16 @@ fn smith_visibility(n_dot_v: f32, n_dot_l: f32, alpha: f32) -> f32 {
     return 0.5 / max(seen + lit, 1e-7);
 }
 
+// Both at once, for a surface that is rougher along its tangent. Directions are in its own axes, and `alphas` are along
+// the first two. Burley 2012, "Physically-Based Shading at Disney".
+fn anisotropic_lobe(half_way: vec3f, toward_eye: vec3f, toward_light: vec3f, alphas: vec2f) -> f32 {
+    let stretch = vec3(alphas, 1.0);
+    let slope = half_way / stretch;
+    let distribution = 1.0 / (PI * alphas.x * alphas.y * square(max(dot(slope, slope), 1e-6)));
+    let masking = saturate(toward_light.z) * length(toward_eye * stretch) + saturate(toward_eye.z) * length(toward_light * stretch);
+    return distribution * 0.5 / max(masking, 1e-4);
+}
+
 fn schlick(f0: vec3f, f90: f32, cosine: f32) -> vec3f {
     return mix(f0, vec3(f90), pow5(1.0 - cosine));
 }

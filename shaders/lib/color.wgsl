@@ -16,6 +16,10 @@ fn premultiplied(color: vec4f) -> vec4f {
     return vec4(color.rgb, 1.0) * color.a;
 }
 
+fn straight(color: vec4f) -> vec4f {
+    return vec4(saturate(color.rgb / max(color.a, 1e-6)), color.a);
+}
+
 // In sRGB, so that a colour that was typed in hexadecimal is kept exactly.
 fn pack_tint(tint: vec4f) -> u32 {
     return pack4x8unorm(vec4(srgb_from_linear(tint.rgb), tint.a));

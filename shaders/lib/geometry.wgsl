@@ -5,6 +5,7 @@
 #import material
 #import math
 #import nodes
+#import stamps
 #import store
 #import view
 
@@ -45,7 +46,8 @@ struct Interpolants {
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
-    @location(5) @interpolate(flat) flipbook: vec4f,
+    // A flipbook's cell, or where a line starts.
+    @location(5) @interpolate(flat) cell_or_start: vec4f,
     @location(6) local_and_scale: vec4f,
     @location(7) depth: f32,
     @location(8) ray: vec3f,
@@ -78,6 +80,11 @@ fn is_faded(fragment: Interpolants) -> bool {
     return has_fades && tint_of(fragment).a * 64.0 < f32(2u * apart.x + apart.y) + 0.5;
 }
 
+// Whether a fragment is left out, whatever its material.
+fn is_left_out(fragment: Interpolants) -> bool {
+    return is_faded(fragment) || is_spare_stamp(fragment.position, fragment.cell_or_start.xyz);
+}
+
 fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     let axes = axes_of(world_from_mesh);
     // The inverse transpose up to a factor, which is still there when an axis is scaled to zero.
@@ -92,6 +99,10 @@ fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
         out.position += displace(Vertex(out.position, out.normal, vertex.position, vertex.uvs.xy, view.time, params));
     }
     out.pixel = clip_position(out.position);
+    if is_lines || is_points {
+        out.pixel = stamped_position(out.position);
+        out.cell_or_start = vec4(out.position, 0.0);
+    }
     out.ray = ray_to(out.position);
     out.depth = depth_of(out.position);
     out.tangent = vec4(unit(axes * vertex.tangent.xyz), vertex.tangent.w * handedness);
@@ -106,7 +117,7 @@ fn place_node(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     var out = place(vertex, world_from_mesh);
     if has_flipbook {
         let book = materials[vertex.material].flipbook;
-        out.flipbook = flipbook_cell(book, frames_since(book, nodes[vertex.slot].flipbook_start));
+        out.cell_or_start = flipbook_cell(book, frames_since(book, nodes[vertex.slot].flipbook_start));
     }
     if has_styles {
         let transform = transforms[vertex.slot];
@@ -160,7 +171,7 @@ fn particle(
     var out = place(vertex, affine(mat3x3f(view.right, view.up, -view.forward) * center_and_size.w, center_and_size.xyz));
     out.instance.y = pack_tint(color);
     if has_flipbook {
-        out.flipbook = flipbook_cell(materials[vertex.material].flipbook, material_and_frames.y);
+        out.cell_or_start = flipbook_cell(materials[vertex.material].flipbook, material_and_frames.y);
     }
     return out;
 }

@@ -3,6 +3,8 @@
 // There are more kinds of map than GL has slots, so each pipeline is told which slot a kind is in,
 // and the compiler drops the rest.
 
+#import color
+#import color_map
 #import geometry
 #import hooks
 #import material
@@ -12,10 +14,13 @@
 #import view
 
 // Four bits for each kind of map: its slot, or NO_SLOT.
-override slots_low: u32;
-override slots_high: u32;
+override slots_0: u32;
+override slots_1: u32;
+override slots_2: u32;
 override transforms_uvs: bool;
 override is_cut_out: bool;
+override is_premultiplied: bool;
+override holds_coverage: bool;
 
 var texture_0: texture_2d<f32>;
 var sampler_0: sampler;
@@ -43,7 +48,7 @@ var texture_11: texture_2d<f32>;
 var sampler_11: sampler;
 
 fn slot_of(map: u32) -> u32 {
-    return (select(slots_low, slots_high, map >= 8u) >> (map % 8u * 4u)) & 15u;
+    return (select(select(slots_0, slots_1, map >= 8u), slots_2, map >= 16u) >> (map % 8u * 4u)) & 15u;
 }
 
 // Where a map is read, and how that changes from one pixel to the next across and down.
@@ -91,18 +96,38 @@ fn transformed_point(map: u32, fragment: Interpolants) -> MapPoint {
     return MapPoint(axes * uv + offset_and_set.xy, axes * gradients);
 }
 
-fn sample_map(map: u32, fragment: Interpolants) -> vec4f {
-    var at = MapPoint(fragment.uvs.xy, mat2x2f());
+fn point_of(map: u32, fragment: Interpolants) -> MapPoint {
     if transforms_uvs {
-        at = transformed_point(map, fragment);
+        return transformed_point(map, fragment);
     }
+    return MapPoint(fragment.uvs.xy, mat2x2f(dpdx(fragment.uvs.xy), dpdy(fragment.uvs.xy)));
+}
+
+fn sample_map(map: u32, fragment: Interpolants) -> vec4f {
+    return sample_slot(slot_of(map), point_of(map, fragment));
+}
+
+// With straight alpha. It is always in the first slot.
+fn sample_color_map(fragment: Interpolants) -> vec4f {
+    if slot_of(COLOR_MAP) == NO_SLOT {
+        return vec4(1.0);
+    }
+    let at = point_of(COLOR_MAP, fragment);
+    let size = textureDimensions(texture_0);
+    var read = LevelPoint(at.uv, mip_level(at.gradients, vec2f(size)));
+    var texel: vec4f;
     if has_flipbook {
-        // Half a texel in from the cell's edge, or the filter would reach the next frame.
-        let cells = fragment.flipbook.zw;
-        let margin = min(0.5 * cells / vec2f(textureDimensions(texture_0)), vec2(0.5));
-        at.uv = (fragment.flipbook.xy + clamp(at.uv, margin, 1.0 - margin)) / cells;
+        read = within_cell(at.uv, at.gradients, fragment.cell_or_start, size);
+        texel = textureSampleLevel(texture_0, sampler_0, read.uv, read.level);
+    } else {
+        texel = sample_texture(texture_0, sampler_0, at);
     }
-    return sample_slot(slot_of(map), at);
+    if holds_coverage {
+        // A little sharper than the colour, which keeps an edge that can be made out within a pixel.
+        let level = max(floor(read.level - 0.5), 0.0);
+        return cut_out(texel, textureSampleLevel(texture_0, sampler_0, read.uv, level), level, fragment.pixel.xy);
+    }
+    return select(texel, straight(texel), is_premultiplied);
 }
 
 fn is_cut_away(alpha: f32, fragment: Interpolants) -> bool {
@@ -128,11 +153,12 @@ struct Painted {
 fn painted(fragment: Interpolants, front: bool) -> Painted {
     let factors = materials[material_of(fragment)].factors;
     let packed = sample_map(METALLIC_ROUGHNESS_MAP, fragment);
+    let glossiness = (1.0 - factors.roughness) * sample_map(GLOSSINESS_MAP, fragment).a;
     var own = Paint(
-        factors.color * fragment.color * sample_map(COLOR_MAP, fragment),
+        factors.color * fragment.color * sample_color_map(fragment),
         factors.emissive * sample_map(EMISSIVE_MAP, fragment).rgb,
         factors.metallic * packed.b,
-        factors.roughness * packed.g,
+        select(1.0 - glossiness, factors.roughness * packed.g, slot_of(GLOSSINESS_MAP) == NO_SLOT),
         mapped_normal(NORMAL_MAP, factors.normal_scale, fragment, front),
     );
     let occlusion = mix(1.0, sample_map(OCCLUSION_MAP, fragment).r, factors.occlusion_strength);

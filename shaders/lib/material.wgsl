@@ -25,6 +25,9 @@ struct Factors {
     film_ior: f32,
     thinnest_film: f32,
     thickest_film: f32,
+    anisotropy: f32,
+    anisotropy_rotation: f32,
+    dispersion: f32,
     params: array<vec4f, 2>,
 }
 

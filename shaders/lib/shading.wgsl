@@ -17,6 +17,7 @@ override fixed_soft_shadows = NONE;
 override fixed_screen = NONE;
 override has_clearcoat = false;
 override has_sheen = false;
+override has_anisotropy = false;
 
 const CLEARCOAT_F0 = 0.04;
 
@@ -39,6 +40,9 @@ struct Shading {
     single_albedo: vec3f,
     // The share of light that passes the specular interface of a dielectric.
     entering: f32,
+    anisotropy: f32,
+    // The direction along which it is rougher.
+    grain: vec3f,
     sheen: vec3f,
     sheen_roughness: f32,
     sheen_albedo: f32,
@@ -115,7 +119,14 @@ fn reflectance(s: Shading, toward_light: vec3f) -> vec3f {
     let half_way = unit(toward_light + s.toward_eye);
     let n_dot_l = saturate(dot(s.normal, toward_light));
     let v_dot_h = saturate(dot(s.toward_eye, half_way));
-    let specular = specular_lobe(s.normal, half_way, s.n_dot_v, n_dot_l, s.roughness) * schlick(s.f0, s.f90, v_dot_h);
+    var base_lobe = specular_lobe(s.normal, half_way, s.n_dot_v, n_dot_l, s.roughness);
+    if has_anisotropy {
+        let axes = mat3x3f(s.grain, cross(s.normal, s.grain), s.normal);
+        let alpha = square(max(s.roughness, SMOOTHEST));
+        let alphas = vec2(mix(alpha, 1.0, square(s.anisotropy)), alpha);
+        base_lobe = anisotropic_lobe(half_way * axes, s.toward_eye * axes, toward_light * axes, alphas);
+    }
+    let specular = base_lobe * schlick(s.f0, s.f90, v_dot_h);
     var light = (s.diffuse / PI + specular * s.specular_albedo / max(s.single_albedo, vec3(1e-6))) * through_sheen(s);
     if has_sheen {
         light += s.sheen * sheen_lobe(saturate(dot(s.normal, half_way)), s.n_dot_v, n_dot_l, s.sheen_roughness);

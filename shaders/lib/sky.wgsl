@@ -21,7 +21,9 @@ struct Sky {
     sun_lux: f32,
     exposure: f32,
     // Texels along the first tile's side.
-    @size(12) tile_side: u32,
+    tile_side: u32,
+    // What a panorama's texels were divided by.
+    @size(8) lighting_scale: f32,
 }
 
 // A tile's left edge and side, in texels. The first three halve in size, and the rest are alike.

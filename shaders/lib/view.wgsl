@@ -18,7 +18,10 @@ struct View {
     half_extent: vec2f,
     size: vec2f,
     // For a material's shader.
-    @size(16) time: f32,
+    time: f32,
+    // For lines and points: the samples along a pixel's side, and by how many this draw is shifted.
+    supersample: f32,
+    stamp: vec2f,
 }
 
 var<uniform> view: View;

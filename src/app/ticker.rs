@@ -216,8 +216,7 @@ impl Shared {
         match &report {
             Report::Tick { changes, .. } => {
                 state.made = changes.time;
-                state.backlog += EMPTY_TICK + changes.movements.list.len() + changes.jumps.len();
-                state.backlog += changes.nodes.len() + changes.materials.len() + changes.styles.len();
+                state.backlog += EMPTY_TICK + changes.count();
             }
             Report::Ended(_) => state.stopped = true,
             Report::Loaded { .. } | Report::FeedLength(_) => {}

@@ -38,7 +38,7 @@ In a window, F1 opens the inspector, which lists the other keys, and Escape quit
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES, args_override_self = true, allow_negative_numbers = true)]
 pub struct Flags {
-    /// A scene (.toml), a model (.gltf, .glb) or a table of timed positions. With no FILE, script or feed, the demo runs
+    /// A scene (.toml), a model (.gltf, .glb, .vrm) or a table of timed positions. With no FILE, script or feed, the demo runs
     file: Option<PathBuf>,
 
     /// Logic ticks a second, 0.1 to 1000 [default: 10]
@@ -103,8 +103,8 @@ pub struct Flags {
     #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(FOV))]
     fov: Option<f32>,
 
-    /// Light by this panorama, in place of the sky
-    #[arg(long, help_heading = "Picture", value_name = "FILE.hdr")]
+    /// Light by this .hdr or .exr panorama, in place of the sky
+    #[arg(long, help_heading = "Picture", value_name = "FILE")]
     environment: Option<PathBuf>,
     /// `#rrggbb`, `sky` or `transparent` [default: sky]
     #[arg(long, help_heading = "Picture", value_name = "COLOUR")]
@@ -112,7 +112,7 @@ pub struct Flags {
     /// How light is fitted to the screen [default: neutral]
     #[arg(long, help_heading = "Picture", value_name = "CURVE", value_parser = one_of(&TONEMAPS))]
     tonemap: Option<Tonemap>,
-    /// Each stop doubles the light [default: 0]
+    /// Each stop doubles the light [default: 0, or what a model's own lights need]
     #[arg(long, help_heading = "Picture", value_name = "STOPS", allow_hyphen_values = true)]
     #[arg(value_parser = within(EXPOSURE))]
     exposure: Option<f32>,
@@ -130,6 +130,9 @@ pub struct Flags {
     /// The clip that a model given as FILE plays, or `none` for its rest pose [default: the first]
     #[arg(long, help_heading = "Logic", value_name = "NAME")]
     animation: Option<String>,
+    /// The material variant that a model given as FILE shows
+    #[arg(long, help_heading = "Picture", value_name = "NAME")]
+    variant: Option<String>,
     /// How a table given as FILE is read and shown, such as id=callsign; repeatable
     #[arg(long, help_heading = "Logic", value_name = "KEY=VALUE")]
     track: Vec<String>,
@@ -199,7 +202,9 @@ impl Flags {
         }
         let sources = Sources {
             file: self.file.or(scene),
+            file_is_model: Default::default(),
             animation: self.animation,
+            variant: self.variant,
             script: self.script,
             feed: self.feed,
             live: self.live,
@@ -229,6 +234,9 @@ impl Flags {
         }
         if sources.animation.is_some() && !sources.is_model() {
             log::warn!("--animation does nothing without a model as FILE; in a scene, give the node an `animation`");
+        }
+        if sources.variant.is_some() && !sources.is_model() {
+            log::warn!("--variant does nothing without a model as FILE; in a scene, give the node a `variant`");
         }
         if !sources.tracks.is_empty() && !sources.is_table() {
             log::warn!("--track does nothing without a table as FILE; in a scene, give the node `tracks`");

@@ -23,6 +23,8 @@ pub struct Files {
     touched: Arc<Mutex<BTreeMap<PathBuf, Stamp>>>,
     /// Of the table that is being read.
     percent_read: Arc<AtomicU32>,
+    /// Whether a missing file is an error even where the rest could be drawn without it.
+    pub is_strict: bool,
 }
 
 impl Files {
@@ -117,6 +119,14 @@ impl Stamp {
     }
 }
 
+/// By its suffix, or by the start of a GLB.
+pub fn is_model(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    // Opening a FIFO would wait for a writer.
+    let mut read = || path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
+    ["gltf", "glb", "vrm"].into_iter().any(|suffix| has_extension(path, suffix)) || (read() && magic == *b"glTF")
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
@@ -151,7 +161,7 @@ pub fn plain(path: &Path) -> PathBuf {
 fn look_up(table: Table, path: &Path) -> io::Result<&'static [u8]> {
     let plain = plain(path);
     let found = table.iter().find(|(name, _)| Path::new(name) == plain);
-    found.map(|(_, bytes)| *bytes).ok_or_else(|| io::Error::other("no such file is built in"))
+    found.map(|(_, bytes)| *bytes).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is built in"))
 }
 
 fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

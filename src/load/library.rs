@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 use glam::Vec3;
 
 use super::cache::Cache;
-use super::files::plain;
+use super::files::{has_extension, plain};
 use super::memory::{ByteSize, Measured, MemoryBudget};
 use super::{Files, geometry, gltf, images, saves, shader, shapes, table, terrain};
 use crate::scene::keys::{Geometry, Shape, Tracks};
@@ -238,7 +238,9 @@ impl Assets for Library {
         }
         let ground = match relief {
             Relief::Heightmap(path) => {
-                terrain::from_heightmap(size, read(&self.files, path, |bytes| images::decode(&bytes))?)
+                let is_raw = has_extension(path, "r16") || has_extension(path, "raw");
+                let reader = if is_raw { images::raw_heightmap } else { images::heightmap };
+                terrain::from_heightmap(size, read(&self.files, path, reader)?)
             }
             Relief::Seed(seed) => terrain::from_seed(size, seed),
         };
@@ -281,7 +283,11 @@ impl Assets for Library {
 }
 
 fn measure_texture(files: &Files, path: &Path, _room: usize) -> Result<Measured<Image>> {
-    read(files, path, images::measure_texture)
+    let (measured, warning) = read(files, path, images::measure_texture)?;
+    if let Some(warning) = warning {
+        log::warn!("{}: {warning}", path.display());
+    }
+    Ok(measured)
 }
 
 fn read_font(files: &Files, path: &Path, _room: usize) -> Result<Measured<Font>> {

@@ -70,7 +70,8 @@ impl<T: Send + Sync + 'static> ByteSize for Vec<T> {
 
 impl ByteSize for Image {
     fn bytes(&self) -> usize {
-        self.pixels.as_raw().bytes()
+        let blocks = self.blocks.iter().flat_map(|blocks| blocks.levels.iter().chain([&blocks.file]));
+        self.pixels.as_raw().bytes() + blocks.map(ByteSize::bytes).sum::<usize>()
     }
 }
 
@@ -88,7 +89,7 @@ impl ByteSize for MaterialShader {
 
 impl ByteSize for Panorama {
     fn bytes(&self) -> usize {
-        self.texels.bytes()
+        self.shown.texels.bytes() + self.lighting.texels.bytes()
     }
 }
 
@@ -110,7 +111,7 @@ impl ByteSize for Ground {
 
 impl ByteSize for Model {
     fn bytes(&self) -> usize {
-        let meshes = self.meshes.iter().flatten().map(|primitive| (primitive.mesh.id, primitive.mesh.bytes()));
+        let meshes = self.primitives().map(|primitive| (primitive.mesh.id, primitive.mesh.bytes()));
         let images =
             self.materials.iter().flat_map(|material| &material.maps).map(|map| (map.image.id, map.image.bytes()));
         // By id, since both can be shared.

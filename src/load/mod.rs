@@ -15,7 +15,7 @@ mod shapes;
 mod table;
 mod terrain;
 
-pub use files::{Files, Stamp, has_extension, plain};
+pub use files::{Files, Stamp, has_extension, is_model, plain};
 pub use library::Library;
 pub use scene_file::{SceneFile, WindowKeys};
 pub use table::{assigned_tracks, table_scene};

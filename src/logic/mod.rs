@@ -18,6 +18,7 @@ mod rust;
 mod script;
 mod simulation;
 mod sources;
+mod survey;
 
 pub use feed::{Arrivals, Feed, FeedRules, is_piped};
 pub use input::{Button, Click, Drag, Input};

@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::input::{InputWriter, Replay, TickCamera};
+use super::survey::survey;
 use super::{Feed, Input, Logic, Script, Sources};
 use crate::load::{Files, Library, WindowKeys};
 use crate::scene::keys::{Render, check_range};
-use crate::scene::{Changes, Orbit, World};
+use crate::scene::{Changes, Orbit, Posed, World};
 use crate::time::Cadence;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -46,6 +47,8 @@ pub struct Simulation {
     input: Option<Input>,
     /// What `--camera` names, until it is found.
     camera: Option<String>,
+    /// What to read the feed ahead from, until the first tick with anything to draw has settled the camera.
+    survey: Option<(Sources, Files)>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +72,9 @@ impl Simulation {
     }
 
     pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
-        let mut library = Library::new(files.clone());
+        let mut own_files = files.clone();
+        own_files.is_strict = sources.is_strict;
+        let mut library = Library::new(own_files);
         library.saves = sources.saves_folder();
         let mut scene = sources.read_scene(files, &mut library)?;
         let render = Some(scene.render());
@@ -102,6 +107,7 @@ impl Simulation {
             writer,
             input: None,
             camera,
+            survey: sources.frames_feed().then(|| (sources.clone(), files.clone())),
         })
     }
 
@@ -141,7 +147,13 @@ impl Simulation {
         self.cut_to_named_camera()?;
         self.state = State::Running;
         let mut changes = self.world.finish_tick();
-        changes.render = self.render.take();
+        changes.render = self.render.take().map(|render| self.with_exposure(render));
+        if let Some((sources, files)) = self.survey.take_if(|_| changes.summary.has_drawn)
+            && changes.summary.camera.is_none()
+        {
+            let spheres = survey(&mut self.world, &sources, &files, self.cadence);
+            changes.summary.subject = self.world.widen_subject(spheres);
+        }
         changes.replayed = self.replay.as_mut().map(|replay| replay.shown(hovered, &self.world, &mut self.tick_camera));
         Ok(changes)
     }
@@ -202,6 +214,14 @@ impl Simulation {
     pub(crate) fn finish(self) -> Result<()> {
         self.check_follow()?;
         self.camera.map_or(Ok(()), |name| Err(Error::unknown("camera", &name, []).at("--camera")))
+    }
+
+    /// A model that is opened by itself has no scene file to suit the exposure to its lights.
+    fn with_exposure(&self, render: Render) -> Render {
+        let metered = self.world.summary().is_model.then(|| self.world.posed(None).metered_exposure()).flatten();
+        let Some(stops) = metered.map(|stops| stops.max(*limits::EXPOSURE.start())) else { return render };
+        log::info!("the model's lights suit --exposure {stops:.1}");
+        render.exposure(stops)
     }
 
     fn run_init(&mut self, logic: &mut (impl Logic + ?Sized)) -> Result<()> {

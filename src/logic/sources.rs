@@ -1,19 +1,23 @@
 //! What a simulation is made from: its files, and the flags that override them.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::{Feed, FeedRules, demo, is_piped};
 use crate::Result;
-use crate::load::{Files, Library, SceneFile, assigned_tracks, has_extension, table_scene};
+use crate::load::{Files, SceneFile, assigned_tracks, has_extension, is_model, table_scene};
 use crate::scene::keys::{Background, Environment, Patch, Render};
-use crate::scene::{CameraOverride, aspect_of};
+use crate::scene::{Assets, CameraOverride, aspect_of};
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub file: Option<PathBuf>,
+    /// Kept, since finding out may read the file.
+    pub file_is_model: OnceLock<bool>,
     pub animation: Option<String>,
+    pub variant: Option<String>,
     pub script: Option<PathBuf>,
     pub feed: Option<PathBuf>,
     pub live: bool,
@@ -41,11 +45,17 @@ pub struct Sources {
 
 impl Sources {
     pub fn is_model(&self) -> bool {
-        self.file.as_ref().is_some_and(|file| has_extension(file, "gltf") || has_extension(file, "glb"))
+        *self.file_is_model.get_or_init(|| self.file.as_deref().is_some_and(is_model))
     }
 
     pub fn is_table(&self) -> bool {
         !self.is_model() && self.file.as_ref().is_some_and(|file| !has_extension(file, "toml"))
+    }
+
+    /// Whether a camera that frames the scene should take in all of the feed.
+    pub(super) fn frames_feed(&self) -> bool {
+        let is_aimed = self.camera.is_some() || self.camera_override.eye.is_some() || self.follow.is_some();
+        !is_aimed && !self.is_strict && self.feed.as_deref().is_some_and(|path| !is_piped(path))
     }
 
     pub(super) fn aspect(&self) -> f32 {
@@ -91,10 +101,12 @@ impl Sources {
         self.saves.clone().unwrap_or_else(|| beside.unwrap_or(Path::new("")).join("saves"))
     }
 
-    pub(super) fn read_scene(&self, files: &Files, library: &mut Library) -> Result<SceneFile> {
+    pub(super) fn read_scene(&self, files: &Files, library: &mut dyn Assets) -> Result<SceneFile> {
         match &self.file {
             None => Ok(SceneFile::default()),
-            Some(path) if self.is_model() => SceneFile::for_model(library, path, self.animation.as_deref()),
+            Some(path) if self.is_model() => {
+                SceneFile::for_model(library, path, self.animation.as_deref(), self.variant.as_deref())
+            }
             Some(path) if has_extension(path, "toml") => SceneFile::read(files, path),
             Some(path) => {
                 table_scene(library, path, &assigned_tracks(&self.tracks)?, self.aspect(), self.follow.as_deref())

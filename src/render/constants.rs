@@ -97,11 +97,15 @@ constants! {
     SHEEN_ROUGHNESS_MAP: u32 = MapKind::SheenRoughness as u32;
     IRIDESCENCE_MAP: u32 = MapKind::Iridescence as u32;
     FILM_THICKNESS_MAP: u32 = MapKind::FilmThickness as u32;
+    ANISOTROPY_MAP: u32 = MapKind::Anisotropy as u32;
+    GLOSSINESS_MAP: u32 = MapKind::Glossiness as u32;
     /// A map's two axes, its offset, and which set of coordinates it reads.
     UV_TRANSFORM_WORDS: usize = 7;
     FLIPBOOK_ONCE: u32 = FlipbookMode::Once as u32;
     FLIPBOOK_PING_PONG: u32 = FlipbookMode::PingPong as u32;
 
+    /// From this alpha up, a blended surface hides its own far side.
+    NEARLY_OPAQUE: f32 = 0.895;
     /// An alpha beyond opaque, which marks a pixel that tone mapping leaves alone.
     AS_TYPED_ALPHA: f32 = 2.0;
     NEUTRAL: u32 = Tonemap::Neutral as u32;

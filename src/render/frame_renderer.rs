@@ -9,7 +9,7 @@ use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, StageTimes};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output};
 use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions, clock};
 use super::resources::{GpuAssets, GpuScene, Scene};
-use crate::scene::{AssetId, Features, Playback, Version};
+use crate::scene::{AssetId, Features, Playback, Topology, Version};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// What came of asking for a frame.
@@ -137,10 +137,12 @@ impl FrameRenderer {
             }
         }
 
+        let (can_clamp_depth, supersample) = (self.cx.gpu.can_clamp_depth(), frame.settings.supersample);
+        let abilities = |features| Abilities { can_clamp_depth, features, supersample };
         // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
         let only_specializes = self.cx.gpu.tuning.specializes && !self.has_requested_own_pipelines;
         if missing == Missing::Skip || !only_specializes {
-            self.request_ahead(&mut scene, new_keys, features);
+            self.request_ahead(&mut scene, new_keys, abilities(features));
         }
         let built = self.cx.pipelines.built();
         self.has_own_pipelines |= self.has_requested_own_pipelines && built == self.cx.pipelines.requested();
@@ -150,7 +152,7 @@ impl FrameRenderer {
         let is_ready = missing == Missing::Wait || self.has_own_pipelines;
         if is_ready {
             self.upload(playback, &mut scene)?;
-            self.encode(playback, frame, features, &mut scene, target)?;
+            self.encode(playback, frame, abilities(features), &mut scene, target)?;
         } else {
             self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
         }
@@ -170,13 +172,17 @@ impl FrameRenderer {
     }
 
     /// Asks for every general pipeline that a later moment could need.
-    fn request_ahead(&mut self, scene: &mut SceneCache, mut keys: Vec<(MaterialKey, GeometryKey)>, features: Features) {
-        let (pipelines, can_clamp_depth) = (&mut self.cx.pipelines, self.cx.gpu.can_clamp_depth());
+    fn request_ahead(
+        &mut self,
+        scene: &mut SceneCache,
+        mut keys: Vec<(MaterialKey, GeometryKey)>,
+        abilities: Abilities,
+    ) {
+        let (pipelines, Abilities { can_clamp_depth, features, .. }) = (&mut self.cx.pipelines, abilities);
         if !std::mem::replace(&mut self.has_requested_own_pipelines, true) {
             self.antialiasing.request(pipelines);
             passes::frame_pipelines(self.format, can_clamp_depth).iter().for_each(|own| pipelines.request(own));
         }
-        let abilities = Abilities { can_clamp_depth, features };
         if std::mem::replace(&mut scene.requested, features) != features {
             passes::feature_pipelines(abilities).iter().for_each(|own| pipelines.request(own));
             keys = scene.index.known_keys();
@@ -200,26 +206,23 @@ impl FrameRenderer {
         &mut self,
         playback: &Playback,
         frame: &Frame,
-        features: Features,
+        abilities: Abilities,
         scene: &mut SceneCache,
         target: &wgpu::TextureView,
     ) -> Result<()> {
         let (cx, [width, _]) = (&mut self.cx, frame.size);
         let gpu = cx.gpu.clone();
-        // Supersampling has smoothed the edges already, and smoothing them again would only blur.
-        let antialias = frame.settings.antialias && frame.settings.supersample == 1 && frame.show == Show::Final;
+        // Supersampling has smoothed the edges already, and SMAA would take a point for an edge and smear it.
+        let has_points =
+            scene.index.batches.occupied().any(|(_, batch)| batch.key.geometry.topology == Topology::Points);
+        let antialias =
+            frame.settings.antialias && frame.settings.supersample == 1 && frame.show == Show::Final && !has_points;
         let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, antialias, target);
 
         let seam = frame.left.map_or(0, |_| width / 2);
         let shots = frame.left.iter().map(|left| (left, 0..seam)).chain([(&frame.shot, seam..width)]);
         for (shot, columns) in shots.clone() {
-            let plan = FramePlan::new(
-                playback,
-                &scene.index,
-                frame,
-                shot,
-                Abilities { can_clamp_depth: gpu.can_clamp_depth(), features },
-            );
+            let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
             scene.tables.materials.flush(cx, shot.moment.time)?;
             let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
             let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };

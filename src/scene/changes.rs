@@ -47,6 +47,11 @@ impl Changes {
     pub fn time(&self) -> Duration {
         self.time
     }
+
+    /// How many things it changes.
+    pub(crate) fn count(&self) -> usize {
+        self.movements.list.len() + self.jumps.len() + self.nodes.len() + self.materials.len() + self.styles.len()
+    }
 }
 
 /// What the mouse did on the way to a tick, by an input file.
@@ -100,7 +105,7 @@ pub struct Summary {
     pub radii: Option<(f32, f32)>,
     /// Whether the scene is one model, so that there is never anything else to see.
     pub is_model: bool,
-    /// What the first tick with anything to draw showed, if it had no camera or was one model.
+    /// What there is to frame, if the first tick with anything to draw had no camera or was one model.
     pub subject: Option<Sphere>,
     /// Whether any node has had a `hover`.
     pub has_hovers: bool,
@@ -150,6 +155,8 @@ pub struct Features {
     /// Lines or trails.
     pub strokes: bool,
     pub particles: bool,
+    /// A model's lines or points.
+    pub wires: bool,
 }
 
 impl Features {
@@ -167,6 +174,7 @@ impl Features {
             outlines: self.outlines && other.outlines,
             strokes: self.strokes && other.strokes,
             particles: self.particles && other.particles,
+            wires: self.wires && other.wires,
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Pictures in memory: textures, drawn frames and panoramas.
+//! Pictures in memory: textures and drawn frames.
 
 use std::fmt;
 use std::io::Cursor;
 
-use half::f16;
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ImageFormat, RgbaImage};
 
 use super::AssetId;
@@ -15,6 +15,8 @@ pub struct Image {
     pub(crate) id: AssetId,
     /// A model's map may take them as linear.
     pub(crate) pixels: RgbaImage,
+    /// In place of `pixels`, in a texture that never leaves the crate.
+    pub(crate) blocks: Option<Box<Blocks>>,
 }
 
 impl Image {
@@ -29,12 +31,16 @@ impl Image {
     }
 
     pub(crate) fn from_rgba(pixels: RgbaImage) -> Self {
-        Self { id: AssetId::unique(), pixels }
+        Self { id: AssetId::unique(), pixels, blocks: None }
+    }
+
+    pub(crate) fn from_blocks(blocks: Blocks) -> Self {
+        Self { blocks: Some(Box::new(blocks)), ..Self::from_rgba(RgbaImage::default()) }
     }
 
     /// Its width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
-        self.pixels.dimensions().into()
+        self.blocks.as_ref().map_or(self.pixels.dimensions().into(), |blocks| blocks.size)
     }
 
     /// Its bytes, row after row.
@@ -65,11 +71,22 @@ pub fn check_size([width, height]: [u32; 2]) -> Result<()> {
     Ok(())
 }
 
-/// Finite, non-negative linear radiance in an equirectangular layout.
-#[derive(Debug)]
-pub struct Panorama {
-    pub id: AssetId,
+/// A texture that stays compressed on the GPU.
+#[derive(Clone)]
+pub struct Blocks {
     pub size: [u32; 2],
-    /// As the GPU holds them, so that a frame has only to copy them.
-    pub texels: Vec<[f16; 4]>,
+    /// Of BC7, finest first.
+    pub levels: Vec<Vec<u8>>,
+    pub has_alpha: bool,
+    /// The KTX2 file that they were made from.
+    pub file: Vec<u8>,
+}
+
+impl Blocks {
+    /// The finest level at four bytes a pixel, for an adapter that has no use for BC7.
+    pub fn unpacked(&self) -> Vec<u8> {
+        let basis = Transcoder::new(&self.file);
+        let pixels = basis.and_then(|basis| basis.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
+        pixels.unwrap_or_else(|_| vec![u8::MAX; 4 * self.size[0] as usize * self.size[1] as usize])
+    }
 }

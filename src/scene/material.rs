@@ -113,7 +113,11 @@ pub struct Factors {
     /// Nanometres, where the thickness map is 0 and where it is 1.
     pub thinnest_film: f32,
     pub thickest_film: f32,
-    pub padding: [f32; 3],
+    pub anisotropy: f32,
+    /// Radians from the tangent towards the bitangent.
+    pub anisotropy_rotation: f32,
+    /// 20 over the Abbe number.
+    pub dispersion: f32,
     pub params: [f32; limits::SHADER_PARAMS],
 }
 
@@ -169,15 +173,18 @@ pub enum MapKind {
     SheenRoughness,
     Iridescence,
     FilmThickness,
+    Anisotropy,
+    /// Its alpha multiplies one minus the roughness.
+    Glossiness,
 }
 
 impl MapKind {
-    pub const COUNT: usize = Self::FilmThickness as usize + 1;
+    pub const COUNT: usize = Self::Glossiness as usize + 1;
 
-    /// `Specular` and `SheenRoughness` read alpha alone, and count as sRGB so as to share their colour map's texture.
+    /// Those that read alpha alone count as sRGB so as to share their colour map's texture.
     pub fn is_srgb(self) -> bool {
         use MapKind::*;
-        matches!(self, Color | Emissive | SheenColor | SpecularColor | Specular | SheenRoughness)
+        matches!(self, Color | Emissive | SheenColor | SpecularColor | Specular | SheenRoughness | Glossiness)
     }
 }
 

@@ -8,6 +8,9 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::{AssetId, Sphere, TriangleTree};
 
+/// Of a vertex against a face.
+const MOST_CONVEXITY_TESTS: usize = 2_000_000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topology {
     /// Counter-clockwise from the front.
@@ -47,6 +50,10 @@ pub struct Mesh {
     pub welded: Vec<u32>,
     /// Whether its back faces are all hidden behind front ones.
     pub is_closed: bool,
+    /// Whether it lies in one plane, so that no part of it can hide another.
+    pub is_flat: bool,
+    /// Whether it is closed and no front face can hide another. It is false of a mesh too large to ask quickly.
+    pub is_convex: bool,
     /// Made when a ray first comes near.
     pub triangle_tree: OnceLock<TriangleTree>,
 }
@@ -79,6 +86,8 @@ impl Mesh {
             morph_reaches: Vec::new(),
             welded: Vec::new(),
             is_closed: false,
+            is_flat: false,
+            is_convex: false,
             triangle_tree: OnceLock::new(),
         }
     }
@@ -87,11 +96,19 @@ impl Mesh {
     pub fn finished(self) -> Self {
         let reach = |morph: &Morph| morph.positions.iter().map(|offset| offset.length()).fold(0.0, f32::max);
         let welded = weld(&self.positions);
+        let bounds = Sphere::around(self.positions.iter().copied()).unwrap_or_default();
+        let is_closed = self.topology == Topology::Triangles && is_closed(&self.indices, &welded);
+        let tolerance = 1e-4 * bounds.radius;
+        let is_flat = self.planes().take(1).all(|plane| self.heights(plane).all(|height| height.abs() <= tolerance));
         Self {
-            bounds: Sphere::around(self.positions.iter().copied()).unwrap_or_default(),
+            bounds,
+            is_flat,
+            is_convex: is_closed
+                && self.indices.len() / 3 * self.positions.len() <= MOST_CONVEXITY_TESTS
+                && self.planes().all(|plane| self.heights(plane).all(|height| height <= tolerance)),
             joint_bounds: self.bound_joints(),
             morph_reaches: self.morphs.iter().map(reach).collect(),
-            is_closed: self.topology == Topology::Triangles && is_closed(&self.indices, &welded),
+            is_closed,
             welded,
             ..self
         }
@@ -106,6 +123,17 @@ impl Mesh {
         let vectors =
             |morph: &Morph| if morph.tangents.is_empty() { 2 - usize::from(morph.normals.is_empty()) } else { 3 };
         self.morphs.iter().map(vectors).max().unwrap_or(0)
+    }
+
+    /// A corner and the normal of each triangle that has one.
+    fn planes(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
+        let triangles =
+            self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|at| self.positions[at as usize]));
+        triangles.filter_map(|[a, b, c]| Some((a, (b - a).cross(c - a).try_normalize()?)))
+    }
+
+    fn heights(&self, (origin, normal): (Vec3, Vec3)) -> impl Iterator<Item = f32> {
+        self.positions.iter().map(move |&point| (point - origin).dot(normal))
     }
 
     fn bound_joints(&self) -> Vec<Option<Sphere>> {

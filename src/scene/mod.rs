@@ -20,6 +20,7 @@ mod model;
 mod movement;
 mod node;
 mod panel;
+mod panorama;
 mod playback;
 mod player;
 mod pose;
@@ -52,10 +53,13 @@ pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
 pub use movement::{HAS_WAYPOINTS, IS_TIMED, Movement, PackedPose};
 pub use node::{Extras, Member, NodeState, Part, Rig};
 pub use panel::{PICTURE_POINTS, PanelLook, PanelState, TEXT_PADDING};
+pub use panorama::{HalfImage, Panorama, PanoramaGrid, PanoramaSun, luminance};
 pub use playback::{Displayed, History, PathPoint, Playback, Ring, Version, in_points};
 pub use player::{Layer, Player};
 pub use pose::{Pose, facing};
-pub use posed::{PlacedPanel, Pointer, Posed, Rect, WaterPlane, bones, nodes_within, posed_vertices};
+pub use posed::{
+    PlacedPanel, Pointer, Posed, Rect, WaterPlane, bones, bounds_through_clips, nodes_within, posed_vertices,
+};
 pub use rays::{Hit, Ray, SpatialIndex, Sweep, TriangleTree};
 pub use settings::{Quality, Settings};
 pub use sphere::Sphere;
@@ -66,4 +70,4 @@ pub use text::{Font, Glyph, TextLayout};
 pub use viewpoint::{CameraPose, View, Viewpoint, aspect_of};
 pub use world::{NEAR, World};
 
-pub use self::image::{Image, Panorama, check_size};
+pub use self::image::{Blocks, Image, check_size};

@@ -1,6 +1,6 @@
 //! A loaded model: a tree to copy into the world, and the data that its copies share.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +18,7 @@ pub struct Model {
     pub meshes: Vec<Vec<Primitive>>,
     pub materials: Vec<MaterialInstance>,
     pub material_names: BTreeSet<String>,
+    pub variant_names: Vec<String>,
     pub skins: Vec<Skin>,
     pub clips: Vec<Clip>,
     pub mirrored_by_clips: OnceLock<BTreeSet<usize>>,
@@ -35,6 +36,7 @@ impl Model {
             meshes: Vec::new(),
             materials: Vec::new(),
             material_names: BTreeSet::new(),
+            variant_names: Vec::new(),
             skins: Vec::new(),
             clips: Vec::new(),
             mirrored_by_clips: OnceLock::new(),
@@ -49,6 +51,11 @@ impl Model {
         let last_first =
             self.nodes.iter().enumerate().rev().filter_map(|(index, node)| Some((node.name.clone()?, index)));
         self.nodes_by_name.get_or_init(|| last_first.collect()).get(name).copied()
+    }
+
+    /// Those of every variant.
+    pub fn primitives(&self) -> impl Iterator<Item = &Primitive> {
+        self.meshes.iter().flatten().flat_map(|own| std::iter::once(own).chain(own.variants.values()))
     }
 
     /// That a copy draws.
@@ -68,7 +75,7 @@ impl Model {
     pub fn animation_bytes(&self) -> usize {
         let track = |track: &Track| 3 + track.times.len() + track.values.len();
         let clips = self.clips.iter().map(|clip| 4 * self.nodes.len() + clip.tracks.iter().map(track).sum::<usize>());
-        let meshes: HashMap<_, _> = self.meshes.iter().flatten().map(|part| (part.mesh.id, &part.mesh)).collect();
+        let meshes: HashMap<_, _> = self.primitives().map(|part| (part.mesh.id, &part.mesh)).collect();
         let meshes = meshes.values().map(|mesh| {
             4 * mesh.joint_bounds.len() + mesh.morphs.len() * (1 + 3 * mesh.vectors_per_morph() * mesh.positions.len())
         });
@@ -154,6 +161,8 @@ pub struct ModelNode {
 pub struct Primitive {
     pub mesh: Arc<Mesh>,
     pub material: usize,
+    /// What takes its place in some of the model's variants.
+    pub variants: BTreeMap<usize, Primitive>,
 }
 
 #[derive(Debug)]

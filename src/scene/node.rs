@@ -50,6 +50,8 @@ pub struct Extras {
     pub water: Option<Water>,
     pub rig: Option<Arc<Rig>>,
     pub player: Player,
+    /// Of its model.
+    pub variant: Option<usize>,
     pub hover: Option<Box<Hover>>,
     pub label: Option<Arc<PanelState>>,
     pub hud: Option<Arc<PanelState>>,
@@ -115,6 +117,10 @@ impl NodeState {
 
     pub fn rig(&self) -> Option<&Arc<Rig>> {
         self.extras.as_ref()?.rig.as_ref()
+    }
+
+    pub fn variant(&self) -> Option<usize> {
+        self.extras.as_ref()?.variant
     }
 
     pub fn player(&self) -> Option<&Player> {

@@ -171,11 +171,5 @@ fn lengths_per_second(clip: &Clip) -> f64 {
 fn find_clip(model: &Model, keys: &Animation) -> Result<usize> {
     let name = keys.clip.get().ok_or_else(|| Error::bad_value("it needs a `clip`"))?;
     let names = model.clips.iter().map(|clip| clip.name.as_str());
-    names.clone().position(|clip| clip == name).ok_or_else(|| {
-        let unknown = Error::unknown("clip", name, names.clone());
-        let listed =
-            if model.clips.is_empty() { "none".to_owned() } else { names.take(12).collect::<Vec<_>>().join(", ") };
-        let more = if model.clips.len() > 12 { ", …" } else { "" };
-        Error::new(unknown.kind(), format!("{unknown} (the model has {listed}{more})"))
-    })
+    names.clone().position(|clip| clip == name).ok_or_else(|| Error::not_in_model("clip", name, names))
 }

@@ -17,6 +17,14 @@ impl Sphere {
         Some(Self { center, radius })
     }
 
+    /// The same for spheres. Those that are not finite are left out.
+    pub fn enclosing(spheres: &[Self]) -> Option<Self> {
+        let finite = spheres.iter().filter(|sphere| sphere.center.is_finite() && sphere.radius.is_finite());
+        let corners = finite.clone().flat_map(|sphere| [sphere.center - sphere.radius, sphere.center + sphere.radius]);
+        let center = Self::around(corners)?.center;
+        Some(Self { center, radius: finite.map(|own| own.center.distance(center) + own.radius).fold(0.0, f32::max) })
+    }
+
     pub fn transformed(self, matrix: Affine3A) -> Self {
         // Gershgorin's bound on the largest stretch: exact without shear, and safe with it.
         let gram = (matrix.matrix3.transpose() * matrix.matrix3).abs();

@@ -110,7 +110,7 @@ fn bad_files_exit_1_with_their_place() {
         .with("feed.jsonl", "{}\n\n{\"set\": {\"cub\": {}}}\n")
         .with("script.lua", "function init()\n  error('no')\nend\n")
         .with("quiet.jsonl", "{}")
-        .with("times.txt", "10\n-5\n")
+        .with("times.txt", "10\nsoon\n")
         .with("model.obj", "");
     for (flags, place) in [
         ("missing.toml --check", "missing.toml"),

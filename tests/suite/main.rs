@@ -9,11 +9,14 @@ mod far;
 mod feed;
 mod game;
 mod geometry;
+mod gltf;
 mod lighting;
 mod limits;
 mod measure;
+mod models;
 mod motion;
 mod panels;
+mod panoramas;
 mod particles;
 mod passes;
 #[cfg(unix)]
@@ -31,6 +34,7 @@ mod strokes;
 mod styles;
 mod support;
 mod tables;
+mod textures;
 mod tunings;
 #[cfg(target_os = "linux")]
 mod window;

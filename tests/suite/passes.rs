@@ -193,7 +193,7 @@ fn transparent_quads_combine_back_to_front_in_linear_light() {
 }
 
 #[test]
-fn faces_wind_rightly_in_every_pass_as_a_scale_goes_through_zero() {
+fn faces_wind_rightly_in_every_pass_as_a_scale_flips_and_goes_to_zero() {
     let materials = "materials.lit = { color = '#ff0000', roughness = 1 }
         materials.veil = { color = '#0000ffe0', unlit = true, alpha = 'blend' }";
     // Deferred, forward and transparent quads that a flip about X leaves as they were, and one seen from behind.
@@ -215,7 +215,7 @@ fn faces_wind_rightly_in_every_pass_as_a_scale_goes_through_zero() {
     let frame = |index: usize| project.picture(&format!("frames/{index:05}.png"));
     let seen = |picture: &RgbaImage, y, z| light_at(picture, in_perspective([0.0, 1.0, 14.0], [0.0, y, z]));
 
-    for flipped in [frame(3), frame(4)] {
+    for flipped in [frame(2), frame(4)] {
         for (channel, y) in [0.75, 1.75, 2.75].into_iter().enumerate() {
             assert!(seen(&flipped, y, 0.0)[channel] > 0.8, "the quad at {y} m");
             assert!(seen(&flipped, -y, 0.0)[channel] > 0.1, "the mirror image of the quad at {y} m");
@@ -223,8 +223,7 @@ fn faces_wind_rightly_in_every_pass_as_a_scale_goes_through_zero() {
         assert_eq!(seen(&flipped, 5.0, -2.0), Vec3::ZERO, "the shadow of the quad that faces away");
         assert_eq!(place_of(&flipped, YELLOW), None);
     }
-    assert_eq!([differing(&frame(0), &frame(4), 2), differing(&frame(1), &frame(3), 2)], [0, 0]);
-    assert_eq!(differing(&frame(2), &frame(8), 2), 0);
+    assert_eq!([differing(&frame(0), &frame(4), 2), differing(&frame(0), &frame(2), 2)], [0, 0]);
     assert!(seen(&frame(8), 5.0, -2.0).min_element() > 0.8 && seen(&frame(8), 1.75, 0.0) == Vec3::ZERO);
 }
 

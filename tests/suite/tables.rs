@@ -127,5 +127,6 @@ fn a_marker_too_small_to_see_leaves_a_dot() {
     let project = Project::new().with("t.csv", "t,x,y,c\n0,0,0,#ff0000\n9,9000,9000,#ff0000");
     let picture = project.screenshot("t.csv --size 480x360 --track color_by=c --track size=0.01 --track legend=false");
     let [left, top, right, bottom] = bounds_of(&picture, RED).unwrap();
-    assert!((2..=4).contains(&(right - left)) && (2..=4).contains(&(bottom - top)) && left < 240 && top > 180);
+    // Nine points are four and a half pixels.
+    assert!((4..=5).contains(&(right - left)) && (4..=5).contains(&(bottom - top)) && left < 240 && top > 180);
 }

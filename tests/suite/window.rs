@@ -399,7 +399,7 @@ fn the_timeline_is_scrubbed_and_stepped_in_a_table_and_in_a_feed_with_no_history
             }
             desktop.until_seen(RED, [x, 150.0]);
         }
-        desktop.xdotool("mousemove 390 295 sleep 0.5 mousemove 200 268 sleep 0.5 mousedown 1 sleep 0.5 mouseup 1");
+        desktop.xdotool("mousemove 390 295 sleep 0.5 mousemove 200 254 sleep 0.5 mousedown 1 sleep 0.5 mouseup 1");
         desktop.until_seen(RED, [200.0, 150.0]);
         desktop.quit();
     }

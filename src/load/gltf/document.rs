@@ -13,23 +13,28 @@ use crate::load::files::utf8;
 use crate::scene::keys::in_plain_words;
 use crate::{Error, Result};
 
-const SUPPORTED_EXTENSIONS: [&str; 17] = [
+const SUPPORTED_EXTENSIONS: [&str; 22] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
@@ -48,6 +53,7 @@ pub struct Document {
     pub scenes: List<Scene>,
     pub skins: List<json::Skin>,
     pub textures: List<json::Texture>,
+    pub variants: List<Variant>,
     pub views: List<json::buffer::View>,
     pub default_scene: Option<Index<Scene>>,
     pub ignored_extensions: Vec<String>,
@@ -58,6 +64,12 @@ pub struct Document {
 pub struct Scene {
     #[serde(default)]
     pub nodes: Vec<Index<json::Node>>,
+}
+
+#[derive(Deserialize)]
+pub struct Variant {
+    #[serde(default)]
+    pub name: String,
 }
 
 impl Document {
@@ -91,6 +103,7 @@ impl Document {
             scenes: List::take(root, "/scenes")?,
             skins: List::take(root, "/skins")?,
             textures: List::take(root, "/textures")?,
+            variants: List::take(root, "/extensions/KHR_materials_variants/variants")?,
             views: List::take(root, "/bufferViews")?,
             default_scene: field(root, "/scene")?,
             ignored_extensions: List::take(root, "/extensionsUsed")?.items.into_iter().filter(unsupported).collect(),
@@ -189,6 +202,10 @@ impl<T> List<T> {
 
     pub fn indices(&self) -> impl Iterator<Item = Index<T>> + use<T> {
         (0..self.len() as u32).map(Index::new)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.items.iter()
     }
 
     pub fn get(&self, index: Index<T>) -> Result<&T> {

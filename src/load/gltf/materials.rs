@@ -1,25 +1,21 @@
-//! Materials, and the textures and images that they name.
+//! Materials.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
-use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
-use gltf::json::validation::Checked::Valid;
+use glam::{Vec3, Vec4};
 use gltf::json::{self, Index};
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::document::{extension, field};
+use super::document::field;
+use super::textures::Textures;
 use super::{Reader, at_most, invalid};
 use crate::Result;
 use crate::limits::{self, MAGNITUDE};
-use crate::load::images;
-use crate::scene::keys::{Alpha, Filter};
-use crate::scene::{Factors, Image, Map, MapKind, MaterialInstance, Sampling, Wrap};
+use crate::scene::keys::Alpha;
+use crate::scene::{Factors, MapKind, MaterialInstance};
 
 /// Where in a material each texture is named.
-const MAPS: [(MapKind, &str); MapKind::COUNT] = [
+const MAPS: [(MapKind, &str); MapKind::COUNT - 1] = [
     (MapKind::Color, "/pbrMetallicRoughness/baseColorTexture"),
     (MapKind::MetallicRoughness, "/pbrMetallicRoughness/metallicRoughnessTexture"),
     (MapKind::Normal, "/normalTexture"),
@@ -36,6 +32,15 @@ const MAPS: [(MapKind, &str); MapKind::COUNT] = [
     (MapKind::SheenRoughness, "/extensions/KHR_materials_sheen/sheenRoughnessTexture"),
     (MapKind::Iridescence, "/extensions/KHR_materials_iridescence/iridescenceTexture"),
     (MapKind::FilmThickness, "/extensions/KHR_materials_iridescence/iridescenceThicknessTexture"),
+    (MapKind::Anisotropy, "/extensions/KHR_materials_anisotropy/anisotropyTexture"),
+];
+
+const GLOSSY: &str = "/extensions/KHR_materials_pbrSpecularGlossiness";
+/// Where that extension has its textures. They take the place of the core material's.
+const GLOSSY_MAPS: [(MapKind, &str); 3] = [
+    (MapKind::Color, "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"),
+    (MapKind::SpecularColor, "/extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture"),
+    (MapKind::Glossiness, "/extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture"),
 ];
 
 /// An `ior` of 0 stands for infinity. With this one, reflectance is within 0.04% of 1.
@@ -46,7 +51,7 @@ const INFINITE_IOR: f32 = 1e4;
 pub struct Needs {
     /// The `TEXCOORD_n` that fills each of a mesh's two UV sets.
     pub uv_sets: [u32; 2],
-    /// Which of those two a normal map reads.
+    /// Which of those two its tangents follow.
     pub tangents_for: Option<usize>,
 }
 
@@ -56,9 +61,7 @@ pub struct Materials<'a> {
     pub list: Vec<MaterialInstance>,
     pub names: BTreeSet<String>,
     made: HashMap<(Option<usize>, bool), (usize, Needs)>,
-    images: HashMap<usize, Arc<Image>>,
-    /// Exporters often list one file as several images.
-    images_by_uri: HashMap<&'a str, Arc<Image>>,
+    textures: Textures<'a>,
 }
 
 impl<'a> Materials<'a> {
@@ -79,19 +82,42 @@ impl<'a> Materials<'a> {
             Some(index) => reader.document.materials.with(Index::new(index as u32), read)?,
             None => read(&Value::Null)?,
         };
-        let made = (self.list.len(), assign_uv_sets(reader, &mut material.maps));
+        let made = (self.list.len(), assign_uv_sets(reader, &mut material));
         self.list.push(material);
         self.made.insert(key, made);
         Ok(made)
     }
 
     fn material(&mut self, reader: &'a Reader, material: &Value, is_lit: bool) -> Result<MaterialInstance> {
-        let unlit = !is_lit || material.pointer("/extensions/KHR_materials_unlit").is_some();
+        let is_unlit = material.pointer("/extensions/KHR_materials_unlit").is_some();
+        let (unlit, is_glossy) = (is_unlit || !is_lit, material.pointer(GLOSSY).is_some());
         self.names.extend(material["name"].as_str().map(String::from));
+        let mut factors = factors(material)?;
+        let mut named = Vec::from(MAPS);
+        if is_glossy {
+            factors = with_glossiness(factors, material)?;
+            named.retain(|(kind, _)| {
+                !matches!(kind, MapKind::Color | MapKind::MetallicRoughness | MapKind::SpecularColor)
+            });
+            named.extend(GLOSSY_MAPS);
+        }
+        if unlit {
+            // Lines and points with no normals still glow.
+            let emissive = if is_unlit { Vec3::ZERO } else { factors.emissive };
+            factors =
+                Factors { color: factors.color, alpha_cutoff: factors.alpha_cutoff, emissive, ..Factors::default() };
+            named.retain(|&(kind, _)| kind == MapKind::Color || (kind == MapKind::Emissive && !is_unlit));
+        }
         let mut maps = Vec::new();
-        for (kind, pointer) in MAPS.into_iter().filter(|&(kind, _)| kind == MapKind::Color || !unlit) {
-            if let Some(info) = field(material, pointer)? {
-                maps.extend(self.map(reader, kind, info)?);
+        for (kind, pointer) in named {
+            let Some(info) = field(material, pointer)? else { continue };
+            // Without its map, a factor of one would make the whole surface glow, or be a mirror.
+            match (self.textures.map(reader, kind, info)?, kind) {
+                (Some(map), _) => maps.push(map),
+                (None, MapKind::Emissive) => factors.emissive = Vec3::ZERO,
+                (None, MapKind::MetallicRoughness) => factors.metallic = 0.0,
+                (None, MapKind::Glossiness) => (factors.specular_color, factors.roughness) = (Vec3::splat(0.04), 1.0),
+                (None, _) => {}
             }
         }
         let alpha = match field::<String>(material, "/alphaMode")?.as_deref() {
@@ -100,98 +126,13 @@ impl<'a> Materials<'a> {
             Some("BLEND") => Alpha::Blend,
             Some(other) => return Err(invalid(format!("`{other:.40}` is not an alpha mode"))),
         };
-        let mut factors = factors(material)?;
-        if unlit {
-            factors = Factors { color: factors.color, alpha_cutoff: factors.alpha_cutoff, ..Factors::default() };
-        }
         let double_sided = field(material, "/doubleSided")?.unwrap_or(false);
         Ok(MaterialInstance { factors, maps, alpha, unlit, double_sided, ..MaterialInstance::default() })
     }
-
-    /// The map keeps the file's `texCoord` as its UV set until `assign_uv_sets`.
-    fn map(&mut self, reader: &'a Reader, kind: MapKind, info: TextureInfo) -> Result<Option<Map>> {
-        #[derive(Deserialize)]
-        struct Webp {
-            source: Option<Index<json::Image>>,
-        }
-
-        reader.document.textures.with(info.index, |texture| {
-            let extensions = texture.extensions.as_ref().map(|extensions| &extensions.others);
-            let webp = extension::<Webp>(extensions, "EXT_texture_webp")?.and_then(|webp| webp.source);
-            // The crate marks an absent source with the largest index.
-            let Some(source) = webp.or(Some(texture.source).filter(|source| source.value() != u32::MAX as usize))
-            else {
-                reader.warn("a texture has no PNG, JPEG or WebP image, and is left out");
-                return Ok(None);
-            };
-            let sampler = texture.sampler.map(|sampler| reader.document.samplers.get(sampler)).transpose()?;
-            let TextureTransform { offset, rotation, scale, tex_coord } = info.extensions.transform;
-            Ok(Some(Map {
-                kind,
-                image: self.image(reader, source)?,
-                sampling: sampler.map(sampling).unwrap_or_default(),
-                uv_set: tex_coord.unwrap_or(info.tex_coord),
-                // Counter-clockwise on an image whose V runs down is a negative angle.
-                uv_transform: Affine2::from_scale_angle_translation(scale.unwrap_or(Vec2::ONE), -rotation, offset),
-            }))
-        })
-    }
-
-    fn image(&mut self, reader: &'a Reader, index: Index<json::Image>) -> Result<Arc<Image>> {
-        if let Some(image) = self.images.get(&index.value()) {
-            return Ok(image.clone());
-        }
-        let image = reader.document.images.with(index, |image| {
-            let uri = image.uri.as_deref();
-            if let Some(known) = uri.and_then(|uri| self.images_by_uri.get(uri)) {
-                return Ok(known.clone());
-            }
-            let bytes = match (uri, image.buffer_view) {
-                (Some(uri), _) => reader.fetch(uri)?,
-                (None, Some(view)) => reader.view(view)?.to_vec(),
-                (None, None) => return Err(invalid("it has neither a `uri` nor a `bufferView`")),
-            };
-            // Many images may lie in one large view, and each has a copy of it until it is decoded.
-            let copied = if uri.is_none() { bytes.len() } else { 0 };
-            let measured = images::measure_texture(bytes)?;
-            reader.memory.spend(measured.bytes.max(copied))?;
-            let stand_in = Arc::new(Image::from_rgba(Default::default()));
-            reader.images.borrow_mut().push((index.value(), stand_in.id, measured));
-            self.images_by_uri.extend(uri.map(|uri| (uri, stand_in.clone())));
-            Ok(stand_in)
-        })?;
-        self.images.insert(index.value(), image.clone());
-        Ok(image)
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TextureInfo {
-    index: Index<json::Texture>,
-    #[serde(default)]
-    tex_coord: u32,
-    #[serde(default)]
-    extensions: TextureInfoExtensions,
-}
-
-#[derive(Default, Deserialize)]
-struct TextureInfoExtensions {
-    #[serde(default, rename = "KHR_texture_transform")]
-    transform: TextureTransform,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct TextureTransform {
-    offset: Vec2,
-    rotation: f32,
-    scale: Option<Vec2>,
-    tex_coord: Option<u32>,
 }
 
 /// Fits the `TEXCOORD_n` that the maps name into a mesh's two sets.
-fn assign_uv_sets(reader: &Reader, maps: &mut Vec<Map>) -> Needs {
+fn assign_uv_sets(reader: &Reader, MaterialInstance { maps, factors, .. }: &mut MaterialInstance) -> Needs {
     let mut named: BTreeSet<u32> = maps.iter().map(|map| map.uv_set).collect();
     // A set to spare goes to the usual ones, which a scene's own material may want.
     for usual in [0, 1] {
@@ -206,7 +147,8 @@ fn assign_uv_sets(reader: &Reader, maps: &mut Vec<Map>) -> Needs {
     }
     maps.iter_mut().for_each(|map| map.uv_set = u32::from(map.uv_set == uv_sets[1]));
     let normal_map = maps.iter().find(|map| matches!(map.kind, MapKind::Normal | MapKind::ClearcoatNormal));
-    Needs { uv_sets, tangents_for: normal_map.map(|map| map.uv_set as usize) }
+    let tangents_for = normal_map.map(|map| map.uv_set as usize).or((factors.anisotropy > 0.0).then_some(0));
+    Needs { uv_sets, tangents_for }
 }
 
 /// Each factor is clamped to the range that its specification gives.
@@ -247,25 +189,23 @@ fn factors(material: &Value) -> Result<Factors> {
         film_ior: number(&khr("iridescence", "iridescenceIor"), 1.3, INFINITE_IOR)?.max(1.0),
         thinnest_film: number(&khr("iridescence", "iridescenceThicknessMinimum"), 100.0, MAGNITUDE)?,
         thickest_film: number(&khr("iridescence", "iridescenceThicknessMaximum"), 400.0, MAGNITUDE)?,
+        anisotropy: number(&khr("anisotropy", "anisotropyStrength"), 0.0, 1.0)?,
+        anisotropy_rotation: field(material, &khr("anisotropy", "anisotropyRotation"))?.unwrap_or(0.0),
+        dispersion: number(&khr("dispersion", "dispersion"), 0.0, MAGNITUDE)?,
         ..Factors::default()
     })
 }
 
-fn sampling(sampler: &Sampler) -> Sampling {
-    use Filter::{Linear, Nearest};
-    let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
-        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Valid(WrappingMode::MirroredRepeat) => Wrap::MirroredRepeat,
-        _ => Wrap::Repeat,
-    });
-    let (minify, mipmap) = match sampler.min_filter {
-        Some(Valid(MinFilter::Nearest)) => (Nearest, None),
-        Some(Valid(MinFilter::Linear)) => (Linear, None),
-        Some(Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
-        Some(Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),
-        Some(Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
-        _ => (Linear, Some(Linear)),
-    };
-    let magnify = if sampler.mag_filter == Some(Valid(MagFilter::Nearest)) { Nearest } else { Linear };
-    Sampling { wrap, magnify, minify, mipmap }
+/// Specular-glossiness is exactly a dielectric that reflects all, tinted by the specular colour.
+fn with_glossiness(factors: Factors, material: &Value) -> Result<Factors> {
+    let pointer = |key: &str| format!("{GLOSSY}/{key}Factor");
+    Ok(Factors {
+        color: field(material, &pointer("diffuse"))?.unwrap_or(Vec4::ONE).clamp(Vec4::ZERO, Vec4::ONE),
+        specular_color: field(material, &pointer("specular"))?.unwrap_or(Vec3::ONE).clamp(Vec3::ZERO, Vec3::ONE),
+        roughness: 1.0 - field(material, &pointer("glossiness"))?.unwrap_or(1.0_f32).clamp(0.0, 1.0),
+        metallic: 0.0,
+        specular: 1.0,
+        ior: INFINITE_IOR,
+        ..factors
+    })
 }

@@ -1,6 +1,6 @@
 //! Primitives: their attributes, joints and morph targets.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,10 +10,11 @@ use gltf::json::accessor::Type;
 use gltf::json::mesh::{Mode, MorphTarget, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Accessor, Index};
+use serde::Deserialize;
 
 use super::accessors::{Convert, finite, finite_or_zero, whole};
 use super::compression::Draco;
-use super::document::known;
+use super::document::{Variant, extension, known};
 use super::materials::{Materials, Needs};
 use super::{Reader, at_most, geometry, invalid};
 use crate::scene::{Mesh, Morph, Primitive, Topology};
@@ -66,22 +67,52 @@ impl<'a> Meshes<'a> {
     }
 
     fn primitive(&mut self, reader: &'a Reader, primitive: &json::mesh::Primitive) -> Result<Option<Primitive>> {
-        let json::mesh::Primitive { attributes, extensions, indices, material, mode, targets, .. } = primitive;
+        #[derive(Deserialize)]
+        struct Variants {
+            mappings: Vec<Mapping>,
+        }
+        #[derive(Deserialize)]
+        struct Mapping {
+            material: Index<json::Material>,
+            variants: Vec<Index<Variant>>,
+        }
+
+        let Some(mut own) = self.with_material(reader, primitive, primitive.material)? else { return Ok(None) };
+        let extensions = primitive.extensions.as_ref().map(|extensions| &extensions.others);
+        let variants: Option<Variants> = extension(extensions, "KHR_materials_variants")?;
+        for Mapping { material, variants } in variants.into_iter().flat_map(|variants| variants.mappings) {
+            let Some(other) = self.with_material(reader, primitive, Some(material))? else { continue };
+            for variant in variants {
+                reader.document.variants.get(variant)?;
+                own.variants.insert(variant.value(), other.clone());
+            }
+        }
+        Ok(Some(own))
+    }
+
+    fn with_material(
+        &mut self,
+        reader: &'a Reader,
+        primitive: &json::mesh::Primitive,
+        material: Option<Index<json::Material>>,
+    ) -> Result<Option<Primitive>> {
+        let json::mesh::Primitive { attributes, extensions, indices, mode, targets, .. } = primitive;
         let Some(&positions) = attributes.get(&Checked::Valid(Semantic::Positions)) else {
             reader.warn("a primitive has no positions, and is not drawn");
             return Ok(None);
         };
         let is_lit = attributes.contains_key(&Checked::Valid(Semantic::Normals))
             || matches!(known(mode, "mode")?, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
-        let (material, needs) = self.materials.get(reader, *material, is_lit)?;
+        let (material, needs) = self.materials.get(reader, material, is_lit)?;
 
-        let key = format!("{:?}", (attributes, extensions, indices, mode, targets, needs));
+        let draco = extensions.as_ref().and_then(|extensions| extensions.others.get("KHR_draco_mesh_compression"));
+        let key = format!("{:?}", (attributes, draco, indices, mode, targets, needs));
         let mesh = match self.geometry.get(&key) {
             Some(mesh) => mesh.clone(),
             None => Arc::new(reader.geometry(primitive, positions, needs)?),
         };
         self.geometry.insert(key, mesh.clone());
-        Ok((!mesh.indices.is_empty()).then_some(Primitive { mesh, material }))
+        Ok((!mesh.indices.is_empty()).then_some(Primitive { mesh, material, variants: BTreeMap::new() }))
     }
 }
 

@@ -16,6 +16,7 @@ mod meshes;
 mod nodes;
 #[cfg(test)]
 mod tests;
+mod textures;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};

@@ -78,6 +78,7 @@ impl Reader<'_> {
             meshes: meshes.list,
             materials: meshes.materials.list,
             material_names: meshes.materials.names,
+            variant_names: self.document.variants.iter().map(|variant| variant.name.clone()).collect(),
             skins,
             ..Model::empty()
         };

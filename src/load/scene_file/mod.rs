@@ -116,7 +116,12 @@ impl SceneFile {
 
     /// A scene of one node, `model`. `animation` is a clip's name or `none`; without it the first
     /// clip plays. Give the world the same `assets`, and the file is loaded once.
-    pub fn for_model(assets: &mut dyn Assets, path: &Path, animation: Option<&str>) -> Result<Self> {
+    pub fn for_model(
+        assets: &mut dyn Assets,
+        path: &Path,
+        animation: Option<&str>,
+        variant: Option<&str>,
+    ) -> Result<Self> {
         let model = &assets.model(path)?.0;
         let mut clips = model.clips.iter().map(|clip| clip.name.as_str());
         let clip = match animation {
@@ -131,6 +136,9 @@ impl SceneFile {
             }
         };
         let mut node = Node::new().name("model").model(path);
+        if let Some(variant) = variant {
+            node = node.variant(variant);
+        }
         if let Some(clip) = clip {
             node = node.animation(Animation::new().clip(clip));
         }

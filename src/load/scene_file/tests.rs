@@ -176,7 +176,7 @@ fn a_model_plays_its_first_clip_or_the_named_one_or_none() {
         {"name": "walk", "channels": [], "samplers": []}, {"name": "run", "channels": [], "samplers": []}]}"#;
     let mut library = Library::new(Files::built_in(&[("a.gltf", MODEL)]));
     let mut clip = |animation| {
-        let mut scene = SceneFile::for_model(&mut library, Path::new("a.gltf"), animation)?;
+        let mut scene = SceneFile::for_model(&mut library, Path::new("a.gltf"), animation, None)?;
         Ok::<_, Error>(take_nodes(&mut scene.keys)[0].animation.get().and_then(|playing| playing.clip.get().cloned()))
     };
     assert_eq!(clip(None).unwrap().as_deref(), Some("walk"));

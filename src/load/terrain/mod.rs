@@ -5,10 +5,10 @@ mod island;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
-use image::DynamicImage;
 use image::imageops::{self, FilterType};
 
 use self::island::smoothstep;
+use super::images::Heightmap;
 use super::shapes::grid_triangles;
 use crate::scene::{Color, Ground, Mesh};
 
@@ -28,8 +28,7 @@ const BANDS: [(f32, u32); 8] = [
 ];
 const CLIFF: u32 = 0x8a8177;
 
-pub fn from_heightmap(size: Vec3, heightmap: DynamicImage) -> Ground {
-    let mut grey = heightmap.into_luma16();
+pub fn from_heightmap(size: Vec3, mut grey: Heightmap) -> Ground {
     let [columns, rows] = [grey.width(), grey.height()].map(|side| side.clamp(2, MOST_SAMPLES));
     if grey.dimensions() != (columns, rows) {
         grey = imageops::resize(&grey, columns, rows, FilterType::Triangle);
@@ -104,7 +103,7 @@ mod tests {
     #[test]
     fn a_heightmap_has_its_top_row_at_minus_z_and_keeps_sixteen_bits() {
         let image = ImageBuffer::<Luma<u16>, _>::from_vec(2, 2, vec![u16::MAX, 0, 1, 0]).unwrap();
-        let ground = from_heightmap(Vec3::new(2.0, 65535.0, 4.0), image.into());
+        let ground = from_heightmap(Vec3::new(2.0, 65535.0, 4.0), image);
         assert_eq!(ground.height(-1.0, -2.0), Some(65535.0));
         assert!((ground.height(-1.0, 2.0).unwrap() - 1.0).abs() < 1e-5);
         assert_eq!(ground.plain.positions[0], Vec3::new(-1.0, 65535.0, -2.0));
@@ -112,7 +111,7 @@ mod tests {
 
     #[test]
     fn any_heightmap_becomes_a_grid_within_bounds() {
-        let ground = from_heightmap(Vec3::ONE, image::GrayImage::from_pixel(3000, 1, Luma([255])).into());
+        let ground = from_heightmap(Vec3::ONE, Heightmap::from_pixel(3000, 1, Luma([u16::MAX])));
         assert_eq!(ground.samples, [1025, 2]);
         assert!(ground.heights.iter().all(|&height| height == 1.0));
     }

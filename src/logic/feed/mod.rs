@@ -96,6 +96,10 @@ impl Feed {
         }
     }
 
+    pub(super) fn without_warnings(self) -> Self {
+        Self { has_warned: true, ..self }
+    }
+
     pub fn starts_at_0(&self) -> bool {
         self.rules.first_tick == 0
     }

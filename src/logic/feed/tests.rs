@@ -132,7 +132,7 @@ fn a_bad_line_gives_its_place_and_cause_and_none_of_it_is_shown() -> Result<()> 
         (r#""set": {"near": {"scale": -Infinity}}}"#, "set.near: Infinity is not a finite number"),
         (r#""set": {"near": {"scale": nan}}}"#, "nan is not a finite number"),
         (r#""set": {"near": {"scale": 1e999}}}"#, "set.near.scale: too large to be a finite number"),
-        (r#""set": {"near": {"position": [1e39, 0, 0]}}}"#, "set.near.position.0: too large to be a finite number"),
+        (r#""set": {"near": {"position": [1e39, 0, 0]}}}"#, "set.near.position: inf is not a finite number"),
         (r#""set": {"near": {"position": [1, 2, 3, 4]}}}"#, "set.near.position: the list has too many items"),
         (
             r#""set": {"near": {"position": [1, 2]}}}"#,

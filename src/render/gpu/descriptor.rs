@@ -31,6 +31,8 @@ pub struct RasterState {
     pub buffers: VertexBuffers,
     pub primitive: wgpu::PrimitiveState,
     pub depth: Option<(TextureFormat, DepthTest)>,
+    /// Pushes a face back by what its depth changes over this many pixels.
+    pub slope_bias: u8,
     pub fragment: Option<&'static str>,
     pub targets: Vec<TextureFormat>,
     /// Lays premultiplied colour over the target, in place of replacing it.
@@ -46,8 +48,6 @@ pub enum DepthTest {
     Read,
     /// Keeps a screen triangle's pixels where something was drawn.
     Covered,
-    /// As `Write`, pushed back along its slope so that a surface does not shadow itself.
-    Caster,
 }
 
 impl RasterState {
@@ -58,6 +58,7 @@ impl RasterState {
             buffers: &[],
             primitive: wgpu::PrimitiveState::default(),
             depth: None,
+            slope_bias: 0,
             fragment: Some(fragment),
             targets: vec![target],
             blended: false,
@@ -118,7 +119,7 @@ impl PipelineDescriptor {
                 targets,
             }),
             primitive: raster.primitive,
-            depth_stencil: raster.depth.map(|(format, test)| depth_state(format, test)),
+            depth_stencil: raster.depth.map(|(format, test)| depth_state(format, test, raster.slope_bias)),
             multisample: wgpu::MultisampleState::default(),
             multiview_mask: None,
             cache: None,
@@ -132,15 +133,14 @@ pub enum Pipeline {
     Render(wgpu::RenderPipeline),
 }
 
-fn depth_state(format: TextureFormat, test: DepthTest) -> wgpu::DepthStencilState {
+fn depth_state(format: TextureFormat, test: DepthTest, slope_bias: u8) -> wgpu::DepthStencilState {
     let compare =
         if test == DepthTest::Covered { wgpu::CompareFunction::Less } else { wgpu::CompareFunction::GreaterEqual };
-    let slope_scale = if test == DepthTest::Caster { -1.0 } else { 0.0 };
     wgpu::DepthStencilState {
         format,
-        depth_write_enabled: Some(matches!(test, DepthTest::Write | DepthTest::Caster)),
+        depth_write_enabled: Some(test == DepthTest::Write),
         depth_compare: Some(compare),
         stencil: wgpu::StencilState::default(),
-        bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
+        bias: wgpu::DepthBiasState { slope_scale: 0.0 - f32::from(slope_bias), ..Default::default() },
     }
 }

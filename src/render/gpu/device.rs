@@ -44,7 +44,9 @@ impl Gpu {
         let tuning = Tuning::new(is_software(&adapter), std::env::var_os(Tuning::VARIABLE).as_deref())?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features()
-                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::DEPTH_CLIP_CONTROL),
+                & (wgpu::Features::TIMESTAMP_QUERY
+                    | wgpu::Features::DEPTH_CLIP_CONTROL
+                    | wgpu::Features::TEXTURE_COMPRESSION_BC),
             required_limits: wgpu::Limits::default().using_resolution(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -73,6 +75,10 @@ impl Gpu {
     /// Whether a shadow pass can press casters flat against its near plane.
     pub fn can_clamp_depth(&self) -> bool {
         self.device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL)
+    }
+
+    pub fn keeps_textures_compressed(&self) -> bool {
+        self.tuning.compresses && self.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC)
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

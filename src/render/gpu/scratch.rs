@@ -15,10 +15,10 @@ pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 const SMALLEST_BUFFER: u64 = 256;
 
 pub fn texture(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat, levels: u32) -> wgpu::Texture {
-    let copies = if format.is_depth_stencil_format() {
-        TextureUsages::empty()
-    } else {
-        TextureUsages::COPY_SRC | TextureUsages::COPY_DST
+    let usage = match format {
+        _ if format.is_depth_stencil_format() => TextureUsages::RENDER_ATTACHMENT,
+        _ if format.is_compressed() => TextureUsages::COPY_DST,
+        _ => TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
     };
     device.create_texture(&wgpu::TextureDescriptor {
         label: Some(label),
@@ -27,7 +27,7 @@ pub fn texture(device: &wgpu::Device, label: &str, size: UVec2, format: TextureF
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copies,
+        usage: usage | TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     })
 }

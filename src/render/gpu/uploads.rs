@@ -47,11 +47,18 @@ impl Uploads {
         }
     }
 
-    /// Fills a texture's first level.
-    pub fn write_texture(&mut self, texture: &wgpu::Texture, texels: &[u8]) {
-        let bytes_per_row = Some(texels.len() as u32 / texture.height());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
-        self.queue.write_texture(texture.as_image_copy(), texels, layout, texture.size());
+    /// Fills one level of a texture.
+    pub fn write_texture(&mut self, texture: &wgpu::Texture, mip_level: u32, texels: &[u8]) {
+        let size = texture.size().mip_level_size(mip_level, texture.dimension()).physical_size(texture.format());
+        let rows = size.height / texture.format().block_dimensions().1;
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(texels.len() as u32 / rows), ..Default::default() };
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+            texels,
+            layout,
+            size,
+        );
         self.bytes += texels.len() as u64;
     }
 

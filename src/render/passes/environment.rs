@@ -7,7 +7,7 @@ use crate::render::gpu::{
     self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
 };
 use crate::render::plan::FramePlan;
-use crate::render::resources::{sampler, upload_panorama};
+use crate::render::resources::{sampler, upload_halves};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{AssetId, Panorama, Sampling, Wrap};
 
@@ -22,7 +22,8 @@ shader_struct! {
         sun_lux: f32,
         exposure: f32,
         tile_side: u32,
-        _padding: [u32; 2],
+        lighting_scale: f32,
+        _padding: u32,
     }
 }
 
@@ -77,16 +78,16 @@ impl EnvironmentCache {
         let (source, has_panorama) = (panorama.map(|panorama| panorama.id), panorama.is_some());
         let (toward_sun, sun_lux) =
             plan.suns.first().map_or((Vec3::NEG_Y, 0.0), |sun| (sun.axes.z_axis, sun.white_lux));
-        let sky =
-            Sky { toward_sun, sun_lux, exposure: plan.exposure, tile_side: detail(has_panorama).0, _padding: [0; 2] };
+        let (tile_side, lighting_scale) = (detail(has_panorama).0, panorama.map_or(1.0, |own| own.lighting_scale));
+        let sky = Sky { toward_sun, sun_lux, exposure: plan.exposure, tile_side, lighting_scale, _padding: 0 };
 
         let kept = self.0.take().filter(|maps| maps.source == source);
         let is_fresh = kept.as_ref().is_some_and(|maps| has_panorama || maps.sky == sky);
         let maps = EnvironmentMaps { sky, ..kept.unwrap_or_else(|| create(cx, panorama, sky)) };
         if !is_fresh {
+            let panorama = &panorama.map_or(cx.defaults.texture.clone(), |own| upload_halves(cx, &own.lighting));
             let sky = &cx.uploads.uniform(&sky);
-            let bindings =
-                PrefilterBindings { sky, panorama: &maps.panorama, panorama_sampler: &maps.panorama_sampler };
+            let bindings = PrefilterBindings { sky, panorama, panorama_sampler: &maps.panorama_sampler };
             cx.fullscreen_pass(
                 Attachment::cleared(&maps.prefiltered),
                 &EnvironmentKey::Prefilter { has_panorama },
@@ -105,7 +106,7 @@ fn create(cx: &mut Context, source: Option<&Panorama>, sky: Sky) -> EnvironmentM
     let (panorama, panorama_sampler) = match source {
         Some(source) => {
             let sampling = Sampling { wrap: [Wrap::Repeat, Wrap::Clamp], ..Sampling::default() };
-            (upload_panorama(cx, source), sampler(&cx.gpu, sampling))
+            (upload_halves(cx, &source.shown), sampler(&cx.gpu, sampling))
         }
         None => (cx.defaults.texture.clone(), cx.defaults.sampler.clone()),
     };

@@ -50,9 +50,13 @@ impl PipelineKey for ForwardKey {
             ("has_sheen", material.sheen),
             ("has_iridescence", material.iridescence),
             ("has_transmission", material.transmission),
+            ("has_anisotropy", material.anisotropy),
+            ("has_dispersion", material.dispersion),
         ];
         let mut pipeline = mesh_pipeline(&SHADER, material, geometry, &[HDR], |raster| {
-            if material.is_blended() {
+            if material.depth_only {
+                (raster.blended, raster.fragment) = (true, Some("nearly_opaque_depth"));
+            } else if material.is_blended() {
                 (raster.blended, raster.depth) = (true, Some((DEPTH, DepthTest::Read)));
             }
         });

@@ -13,8 +13,9 @@ use super::{
 use crate::render::frame::Show;
 use crate::render::gpu::{Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, ScatterKey};
 use crate::render::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Route};
-use crate::render::resources::Scene;
+use crate::render::resources::{PremultiplyKey, Scene};
 use crate::scene::Topology;
+use crate::scene::keys::Alpha;
 
 /// Encodes one shot. A pass with nothing to do encodes nothing.
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut EnvironmentCache, output: &Output<'_>) {
@@ -53,7 +54,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut 
 pub fn frame_pipelines(format: TextureFormat, can_clamp_depth: bool) -> Vec<PipelineDescriptor> {
     let mipmaps = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm, HDR];
     let of_passes = [
-        vec![ScatterKey.describe()],
+        vec![ScatterKey.describe(), PremultiplyKey.describe()],
         mipmaps.map(|format| ResampleKey(Resample::Halve, format).describe()).into(),
         resolve::pipelines(),
         cull::pipelines(),
@@ -72,7 +73,7 @@ pub fn frame_pipelines(format: TextureFormat, can_clamp_depth: bool) -> Vec<Pipe
 }
 
 /// Those that only a scene with these features needs.
-pub fn feature_pipelines(Abilities { features, can_clamp_depth }: Abilities) -> Vec<PipelineDescriptor> {
+pub fn feature_pipelines(Abilities { features, can_clamp_depth, .. }: Abilities) -> Vec<PipelineDescriptor> {
     let of_features = [
         (features.styles, vec![resolve::style_pipeline()]),
         (features.fades, shadow::solid_pipelines(true, can_clamp_depth)),
@@ -85,10 +86,12 @@ pub fn feature_pipelines(Abilities { features, can_clamp_depth }: Abilities) -> 
 
 /// The general pipelines that draw one kind of material on one kind of mesh, in any pass.
 pub fn mesh_pipelines(material: MaterialKey, geometry: GeometryKey, abilities: Abilities) -> Vec<PipelineDescriptor> {
-    let geometry = geometry.with(abilities.features);
+    let geometry = geometry.with(abilities);
     // A reflection is all drawn forward.
     let mut pipelines = vec![forward::general_pipeline(material, geometry)];
     if !geometry.particles {
+        let may_hide_itself = material.alpha == Alpha::Blend && geometry.topology == Topology::Triangles;
+        pipelines.extend(may_hide_itself.then(|| forward::general_pipeline(material.for_depth(), geometry)));
         pipelines.extend(shadow::cut_out_pipelines(material, geometry, abilities.can_clamp_depth));
         let has_outline = abilities.features.outlines && geometry.topology == Topology::Triangles;
         pipelines.extend(has_outline.then(|| outline::mask_pipeline(material, geometry)));

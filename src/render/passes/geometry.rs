@@ -1,5 +1,6 @@
 //! Encodes a plan's draws, for any pass over the scene's meshes, and sets no state twice.
 
+use glam::Vec2;
 use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::{BufferUsages, RenderPass, TextureFormat};
 
@@ -7,13 +8,14 @@ use super::cull::Instances;
 use super::resolve::Poses;
 use crate::render::gpu::{Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings};
 use crate::render::plan::{
-    Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, Instanced, MaterialKey, SortedDraw, TextureSet, View,
+    Abilities, Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, Instanced, MaterialKey, SortedDraw,
+    TextureSet, View,
 };
 use crate::render::resources::{
     DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, PARTICLE_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER, Scene,
 };
+use crate::scene::Topology;
 use crate::scene::keys::Alpha;
-use crate::scene::{Features, Topology};
 
 bindings! {
     /// The first group of every shader that imports `geometry`. One that imports `maps` has those second.
@@ -42,15 +44,22 @@ pub fn mesh_pipeline(
 ) -> PipelineDescriptor {
     let mut raster = raster_state(geometry, material.double_sided, targets);
     adjust(&mut raster);
+    let slot_word =
+        |word: usize| material.slots.iter().skip(8 * word).take(8).rfold(0, |bits, &slot| bits << 4 | u32::from(slot));
     let constants = vec![
         ("is_cut_out", (material.alpha == Alpha::Mask).into()),
-        ("has_flipbook", material.flipbook.into()),
+        ("has_flipbook", (material.flipbook && geometry.topology == Topology::Triangles).into()),
         ("has_shader", material.shader.is_some().into()),
         // A blended surface fades by its alpha.
         ("has_fades", (geometry.fades && !material.is_blended()).into()),
         ("transforms_uvs", material.transforms_uvs.into()),
-        ("slots_low", material.slots as u32),
-        ("slots_high", (material.slots >> 32) as u32),
+        ("is_premultiplied", material.premultiplied.into()),
+        ("holds_coverage", material.holds_coverage.into()),
+        ("is_lines", (geometry.topology == Topology::Lines).into()),
+        ("is_points", (geometry.topology == Topology::Points).into()),
+        ("slots_0", slot_word(0)),
+        ("slots_1", slot_word(1)),
+        ("slots_2", slot_word(2)),
     ];
     let specialization = if geometry.styled { Vec::new() } else { vec![("has_styles", 0)] };
     PipelineDescriptor { shader, hooks: material.shader, constants, specialization, raster: Some(raster) }
@@ -75,6 +84,7 @@ pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[Textur
         buffers,
         primitive: wgpu::PrimitiveState { topology, cull_mode, ..Default::default() },
         depth: Some((DEPTH, DepthTest::Write)),
+        slope_bias: geometry.slope_bias,
         fragment: Some("main"),
         targets: targets.to_vec(),
         blended: false,
@@ -89,7 +99,7 @@ pub struct Geometry<'a> {
     /// The slots and the materials of the plan's sorted items.
     sorted: [wgpu::Buffer; 2],
     particles: Option<wgpu::Buffer>,
-    features: Features,
+    abilities: Abilities,
     time: f32,
 }
 
@@ -110,7 +120,7 @@ impl<'a> Geometry<'a> {
             buffer
         });
         let time = (plan.moment.time.as_nanos() % (TIME_WRAP * 1_000_000_000)) as f64 / 1e9;
-        Self { scene, poses, culled, sorted, particles, features: plan.features, time: time as f32 }
+        Self { scene, poses, culled, sorted, particles, abilities: plan.abilities, time: time as f32 }
     }
 
     /// Draws what the cull pass found. `lighting` is the group after the maps, if the shader has one.
@@ -127,10 +137,11 @@ impl<'a> Geometry<'a> {
             let batch = &self.scene.batches.list[index];
             let (list, indices) =
                 if mirrored { (view.mirrored_list, Indices::Mirrored) } else { (view.list, Indices::Plain) };
-            let key = key(batch.key.material, batch.key.geometry.with(self.features));
+            let key = key(batch.key.material, batch.key.geometry.with(self.abilities));
             if state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &batch.key.textures) {
                 state.set_mesh(pass, batch, indices);
-                self.draw_list(cx, pass, list, index, batch.places.start);
+                state
+                    .draw_stamps(cx, pass, batch, |cx, pass| self.draw_list(cx, pass, list, index, batch.places.start));
             }
         }
     }
@@ -166,10 +177,12 @@ impl<'a> Geometry<'a> {
         let mut are_items_bound = false;
         for SortedDraw { of, items } in draws {
             match *of {
-                Instanced::Items(Draw { batch, mirrored }) => {
+                Instanced::Items(Draw { batch, mirrored }) | Instanced::Depth(Draw { batch, mirrored }) => {
                     let batch = &batches.list[batch];
                     let Some(mesh) = self.scene.assets.meshes.get(batch.key.mesh) else { continue };
-                    let key = key(batch.key.material, batch.key.geometry.with(self.features));
+                    let material = batch.key.material;
+                    let material = if matches!(of, Instanced::Depth(_)) { material.for_depth() } else { material };
+                    let key = key(material, batch.key.geometry.with(self.abilities));
                     if !(state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &batch.key.textures)) {
                         continue;
                     }
@@ -180,7 +193,10 @@ impl<'a> Geometry<'a> {
                     let indices = if mirrored { Indices::Mirrored } else { Indices::Plain };
                     state.set_mesh(pass, batch, indices);
                     let first = mesh.first_index(indices);
-                    pass.draw_indexed(first..first + mesh.index_count, mesh.base_vertex() as i32, items.clone());
+                    state.draw_stamps(cx, pass, batch, |cx, pass| {
+                        pass.draw_indexed(first..first + mesh.index_count, mesh.base_vertex() as i32, items.clone());
+                        cx.commands.counts.draw_calls += 1;
+                    });
                 }
                 Instanced::Particles(material) => {
                     let (Some(particles), material) = (&self.particles, &batches.states[material as usize]) else {
@@ -193,9 +209,9 @@ impl<'a> Geometry<'a> {
                     are_items_bound = false;
                     pass.set_vertex_buffer(SLOT_BUFFER, particles.slice(..));
                     pass.draw(0..4, items.clone());
+                    cx.commands.counts.draw_calls += 1;
                 }
             }
-            cx.commands.counts.draw_calls += 1;
         }
     }
 
@@ -220,11 +236,13 @@ struct PassState<'a, K> {
     pipeline: Option<(K, bool)>,
     maps: Option<&'a TextureSet>,
     mesh: Option<MeshBinding>,
+    /// The first group, for each stamp that has been drawn.
+    groups: Vec<(Vec2, wgpu::BindGroup)>,
 }
 
 impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
     fn new(geometry: &'a Geometry<'a>, view: &'a View, lighting: Option<&'a wgpu::BindGroup>) -> Self {
-        Self { geometry, view, lighting, pipeline: None, maps: None, mesh: None }
+        Self { geometry, view, lighting, pipeline: None, maps: None, mesh: None, groups: Vec::new() }
     }
 
     /// Says whether it is built.
@@ -239,10 +257,20 @@ impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
         is_built
     }
 
-    fn set_shared_groups(&self, cx: &mut Context, pass: &mut RenderPass<'_>) {
-        let Geometry { scene, poses, .. } = self.geometry;
+    fn set_shared_groups(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>) {
+        self.set_stamp(cx, pass, Vec2::ZERO);
+        if let Some(lighting) = self.lighting {
+            pass.set_bind_group(MAPS_GROUP + 1, lighting, &[]);
+        }
+    }
+
+    fn set_stamp(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>, stamp: Vec2) {
+        if let Some((_, group)) = self.groups.iter().find(|(own, _)| *own == stamp) {
+            return pass.set_bind_group(0, group, &[]);
+        }
+        let &Geometry { scene, ref poses, time, abilities, .. } = self.geometry;
         let group = cx.binder.group(&GeometryBindings {
-            view: &cx.uploads.uniform(&View { time: self.geometry.time, ..*self.view }),
+            view: &cx.uploads.uniform(&View { time, supersample: abilities.supersample as f32, stamp, ..*self.view }),
             transforms: &poses.transforms,
             nodes: scene.tables.nodes.buffer(),
             bones: &poses.bones,
@@ -251,8 +279,29 @@ impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
             materials: scene.tables.materials.rows.buffer(),
         });
         pass.set_bind_group(0, &group, &[]);
-        if let Some(lighting) = self.lighting {
-            pass.set_bind_group(MAPS_GROUP + 1, lighting, &[]);
+        self.groups.push((stamp, group));
+    }
+
+    /// Lines and points are one sample wide, so they are drawn at each offset that makes up a pixel.
+    fn draw_stamps(
+        &mut self,
+        cx: &mut Context,
+        pass: &mut RenderPass<'_>,
+        batch: &Batch,
+        draw: impl Fn(&mut Context, &mut RenderPass<'_>),
+    ) {
+        let side = self.geometry.abilities.supersample;
+        let offsets = || (0..side).map(move |index| index as f32 - (side - 1) as f32 / 2.0);
+        let stamps: Vec<_> = match batch.key.geometry.topology {
+            Topology::Triangles => return draw(cx, pass),
+            Topology::Points => offsets().flat_map(|x| offsets().map(move |y| Vec2::new(x, y))).collect(),
+            Topology::Lines => {
+                offsets().map(|x| Vec2::X * x).chain(offsets().filter(|&y| y != 0.0).map(|y| Vec2::Y * y)).collect()
+            }
+        };
+        for stamp in stamps {
+            self.set_stamp(cx, pass, stamp);
+            draw(cx, pass);
         }
     }
 

@@ -164,7 +164,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
     blend_materials(cx, plan, scene);
     let local = blend_poses(cx, plan, scene);
     let transforms = compose(cx, plan, scene, local);
-    if plan.features.styles {
+    if plan.abilities.features.styles {
         inherit_styles(cx, plan, scene, &transforms);
     }
     Poses { bones: bones(cx, scene, &transforms), weights: weights(cx, plan, scene), transforms }

@@ -28,7 +28,8 @@ impl PipelineKey for ShadowKey {
         let geometry =
             GeometryKey { deformed: self.deformed, styled: self.fades, fades: self.fades, ..GeometryKey::RIGID };
         let as_caster = |raster: &mut RasterState| {
-            raster.depth = Some((atlas_format(self.is_pancaked), DepthTest::Caster));
+            // The bias keeps a surface from shadowing itself.
+            (raster.depth, raster.slope_bias) = (Some((atlas_format(self.is_pancaked), DepthTest::Write)), 1);
             raster.primitive.unclipped_depth = self.is_pancaked;
         };
         if let Some(material) = self.cut_out {
@@ -111,7 +112,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         let key = |&CasterDraw { cut_out, deformed, culls_back_faces, .. }: &CasterDraw| ShadowKey {
             cut_out,
             deformed,
-            fades: plan.features.fades,
+            fades: plan.abilities.features.fades,
             culls_backs: is_sun && culls_back_faces,
             is_pancaked,
         };

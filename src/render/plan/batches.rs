@@ -31,6 +31,8 @@ pub struct MeshInfo {
     pub source: Weak<Mesh>,
     pub bounds: Sphere,
     pub is_closed: bool,
+    pub is_flat: bool,
+    pub is_convex: bool,
 }
 
 /// One instanced draw.
@@ -141,8 +143,13 @@ impl Batches {
         for (parts, may_be_mirrored, joins) in [(old_parts.as_ref(), was_mirrored, false), (parts, is_mirrored, true)] {
             for &Part { ref mesh, material } in parts.into_iter().flat_map(|parts| parts.iter()) {
                 let batch = *known.entry((material, mesh.id)).or_insert_with(|| {
-                    let info =
-                        MeshInfo { source: Arc::downgrade(mesh), bounds: mesh.bounds, is_closed: mesh.is_closed };
+                    let info = MeshInfo {
+                        source: Arc::downgrade(mesh),
+                        bounds: mesh.bounds,
+                        is_closed: mesh.is_closed,
+                        is_flat: mesh.is_flat,
+                        is_convex: mesh.is_convex,
+                    };
                     self.find(material, GeometryKey::of(mesh), mesh.id, &info)
                 });
                 let Batch { joining, leaving, .. } = &mut self.list[batch];

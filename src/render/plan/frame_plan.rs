@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::batch_key::{MaterialKey, Route};
+use super::batch_key::{Abilities, MaterialKey, Route};
 use super::batches::Item;
 use super::culling::{CullPlan, CulledView};
 use super::draws::{self, CasterDraw, Draw};
@@ -17,15 +17,7 @@ use super::views::View;
 use super::waters::Waters;
 use crate::render::constants::SORTED_WATERS;
 use crate::render::frame::{Frame, Shot, Show};
-use crate::scene::{Atmosphere, Features, Moment, PICTURE_POINTS, Panorama, Playback, Settings, Topology, Viewpoint};
-
-/// What a frame can be drawn with.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Abilities {
-    pub can_clamp_depth: bool,
-    /// Those of the scene's whose pipelines are built.
-    pub features: Features,
-}
+use crate::scene::{Atmosphere, Moment, PICTURE_POINTS, Panorama, Playback, Settings, Topology, Viewpoint};
 
 /// What has an outline.
 pub struct OutlinePlan {
@@ -53,7 +45,7 @@ pub struct FramePlan {
     pub exposure: f32,
     /// The most ancestors that a node has.
     pub tree_depth: u32,
-    pub features: Features,
+    pub abilities: Abilities,
 
     pub atmosphere: Atmosphere,
     pub panorama: Option<Arc<Panorama>>,
@@ -86,7 +78,7 @@ pub struct FramePlan {
 
 impl FramePlan {
     pub fn new(playback: &Playback, index: &SceneIndex, frame: &Frame, shot: &Shot, abilities: Abilities) -> Self {
-        let Abilities { can_clamp_depth, features } = abilities;
+        let Abilities { can_clamp_depth, features, .. } = abilities;
         let (&Shot { moment, viewpoint }, settings, batches) = (shot, frame.settings, &index.batches);
         let (size, exposure) = (UVec2::from(frame.size) * settings.supersample, settings.exposure.exp2());
 
@@ -146,7 +138,7 @@ impl FramePlan {
             size,
             exposure,
             tree_depth: playback.summary.depth,
-            features,
+            abilities,
             atmosphere: playback.atmosphere.at(moment),
             panorama: playback.panorama.clone(),
             suns,

@@ -53,6 +53,10 @@ impl SunLight {
             Some(sun(toward, light.color, light.intensity, light.shadows))
         });
         let default = playback.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true));
-        nodes.chain(default).take(SUNS).collect()
+        // They are part of the panorama's light, and the sky takes nothing from them.
+        let ambient = playback.atmosphere.at(shot.moment).ambient;
+        let of_panorama = playback.panorama.iter().flat_map(|panorama| &panorama.suns);
+        let of_panorama = of_panorama.map(|own| Self { white_lux: 0.0, ..sun(own.toward, own.lux, ambient, true) });
+        nodes.chain(default).chain(of_panorama).take(SUNS).collect()
     }
 }

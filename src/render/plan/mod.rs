@@ -16,11 +16,13 @@ mod tests;
 mod views;
 mod waters;
 
-pub use batch_key::{GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet};
+pub use batch_key::{
+    Abilities, CUTOFF_STEPS, Encoding, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
+};
 pub use batches::{Batch, Batches};
 pub use culling::CulledView;
 pub use draws::{CasterDraw, Draw};
-pub use frame_plan::{Abilities, CameraPlan, FramePlan};
+pub use frame_plan::{CameraPlan, FramePlan};
 pub use index::SceneIndex;
 pub use lights::SunLight;
 pub use overlay::{Fill, Overlay, Quad, captions, clock};

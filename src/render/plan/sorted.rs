@@ -7,12 +7,16 @@ use super::batches::{Batches, Item};
 use super::draws::Draw;
 use super::particles::ParticleGroup;
 use super::views::View;
+use crate::render::constants::NEARLY_OPAQUE;
 use crate::render::frame::Shot;
-use crate::scene::{AssetId, MaterialId, Playback, Slot, Sphere};
+use crate::scene::keys::Alpha;
+use crate::scene::{AssetId, MaterialId, Playback, Slot, Sphere, Topology};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instanced {
     Items(Draw),
+    /// The depth of their nearly opaque parts.
+    Depth(Draw),
     Particles(MaterialId),
 }
 
@@ -29,6 +33,7 @@ pub struct SortedItem {
     pub bounds: Sphere,
     pub material: MaterialKey,
     content: Content,
+    hides_own_far_side: bool,
     depth: f32,
     /// Settles ties alike whichever frames came before.
     rank: (Slot, MaterialKey, GeometryKey, MaterialId, Option<AssetId>),
@@ -51,6 +56,10 @@ pub fn sort(
     let (frustum, mut sorted) = (view.frustum(), Vec::new());
     for (index, batch) in batches.occupied().filter(|(_, batch)| batch.key.material.route == Route::Sorted) {
         let key = &batch.key;
+        let is_simple = batch.mesh.is_flat || (batch.mesh.is_convex && !key.material.double_sided);
+        let can_overlap = key.material.alpha == Alpha::Blend
+            && key.geometry.topology == Topology::Triangles
+            && (key.geometry.deformed || !is_simple);
         for &item in &batch.items {
             let Some(node) = playback.slot(item.slot).filter(|node| playback.is_shown(node)) else { continue };
             let world_from_node = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
@@ -61,7 +70,10 @@ pub fn sort(
                 let (content, depth) =
                     (Content::Item(Draw { batch: index, mirrored }, item), view.depth_of(bounds.center));
                 let rank = (item.slot, key.material, key.geometry, item.material, Some(key.mesh));
-                sorted.push(SortedItem { bounds, material: key.material, content, depth, rank });
+                let material = &playback.materials[item.material as usize];
+                let hides_own_far_side =
+                    can_overlap && material.from.factors.color.w.max(material.to.color.w) >= NEARLY_OPAQUE;
+                sorted.push(SortedItem { bounds, material: key.material, content, hides_own_far_side, depth, rank });
             }
         }
     }
@@ -71,6 +83,7 @@ pub fn sort(
             bounds: Sphere { center: group.position, radius: f32::INFINITY },
             material,
             content: Content::Particles(group.material, group.instances.clone()),
+            hides_own_far_side: false,
             depth: view.depth_of(group.position),
             rank: (group.slot, material, GeometryKey::PARTICLES, group.instances.start, None),
         }
@@ -82,11 +95,15 @@ pub fn sort(
 /// Adds items to the frame's list of them, and gives their draws.
 pub fn runs<'a>(sorted: impl IntoIterator<Item = &'a SortedItem>, items: &mut Vec<Item>) -> Vec<SortedDraw> {
     let mut draws = Vec::<SortedDraw>::new();
-    for SortedItem { content, .. } in sorted {
+    for SortedItem { content, hides_own_far_side, .. } in sorted {
         let next = match *content {
             Content::Item(draw, item) => {
                 items.push(item);
-                SortedDraw { of: Instanced::Items(draw), items: items.len() as u32 - 1..items.len() as u32 }
+                let items = items.len() as u32 - 1..items.len() as u32;
+                draws.extend(
+                    hides_own_far_side.then(|| SortedDraw { of: Instanced::Depth(draw), items: items.clone() }),
+                );
+                SortedDraw { of: Instanced::Items(draw), items }
             }
             Content::Particles(material, ref range) => {
                 SortedDraw { of: Instanced::Particles(material), items: range.clone() }

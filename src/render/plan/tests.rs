@@ -44,7 +44,7 @@ impl Planner {
             &self.index,
             &frame,
             &frame.shot,
-            Abilities { can_clamp_depth: true, features: self.playback.summary.features },
+            Abilities { can_clamp_depth: true, features: self.playback.summary.features, supersample: 1 },
         )
     }
 

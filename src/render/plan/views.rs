@@ -21,7 +21,8 @@ shader_struct! {
         pub half_extent: Vec2,
         pub size: Vec2,
         pub time: f32,
-        pub _padding: [u32; 3],
+        pub supersample: f32,
+        pub stamp: Vec2,
     }
 }
 

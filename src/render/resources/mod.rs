@@ -2,6 +2,7 @@
 
 mod assets;
 mod batches;
+mod images;
 mod lamps;
 mod materials;
 mod meshes;
@@ -15,8 +16,9 @@ mod textures;
 mod vertices;
 
 pub use assets::GpuAssets;
+pub use images::{PremultiplyKey, upload_halves};
 pub use materials::MaterialRow;
 pub use meshes::{Indices, MeshBinding};
 pub use scene::{GpuScene, Scene};
-pub use textures::{MapBindings, sampler, upload_panorama};
+pub use textures::{MapBindings, sampler};
 pub use vertices::{DEFORMED_BUFFERS, MATERIAL_BUFFER, PARTICLE_BUFFERS, POSITION_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER};

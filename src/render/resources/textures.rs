@@ -1,16 +1,16 @@
-//! Images on the GPU, with their mipmaps and samplers, and the bind group for each set of them.
+//! The textures that are in use, with their samplers, and the bind group for each set of them.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use glam::UVec2;
-use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat};
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
+use super::images::upload_image;
 use crate::render::constants::TEXTURE_SLOTS;
-use crate::render::gpu::{self, Bindings, Context, Gpu, HDR, Kind, Layout, Resource};
-use crate::render::plan::{TextureKey, TextureSet};
+use crate::render::gpu::{Bindings, Context, Gpu, Kind, Layout, Resource};
+use crate::render::plan::{Encoding, TextureKey, TextureSet};
 use crate::scene::keys::Filter;
-use crate::scene::{AssetId, Image, Map, Panorama, Sampling, Wrap};
+use crate::scene::{AssetId, Image, Map, Sampling, Wrap};
 
 /// A material's textures, by slot.
 pub struct MapBindings([(wgpu::TextureView, wgpu::Sampler); TEXTURE_SLOTS]);
@@ -35,8 +35,7 @@ impl Bindings for MapBindings {
 
 #[derive(Default)]
 pub struct Textures {
-    /// By identity, and by whether it is read as sRGB.
-    images: HashMap<(AssetId, bool), (Weak<Image>, wgpu::TextureView)>,
+    images: HashMap<(AssetId, Encoding), (Weak<Image>, wgpu::TextureView)>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
     groups: HashMap<TextureSet, wgpu::BindGroup>,
 }
@@ -61,13 +60,13 @@ impl Textures {
         self.groups.insert(Arc::clone(set), cx.binder.group(&MapBindings(slots)));
     }
 
-    /// For an image that is no material's.
+    /// For an image that is no material's. It is premultiplied.
     pub fn upload_picture(&mut self, cx: &mut Context, image: &Arc<Image>) -> (wgpu::TextureView, wgpu::Sampler) {
-        if !self.images.contains_key(&(image.id, true)) {
+        if !self.images.contains_key(&(image.id, Encoding::Premultiplied)) {
             self.free_unused();
         }
         let sampling = Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() };
-        self.upload_one(cx, &TextureKey { image: image.id, is_srgb: true, sampling }, image)
+        self.upload_one(cx, &TextureKey { image: image.id, encoding: Encoding::Premultiplied, sampling }, image)
     }
 
     fn upload_one(
@@ -76,9 +75,8 @@ impl Textures {
         key: &TextureKey,
         image: &Arc<Image>,
     ) -> (wgpu::TextureView, wgpu::Sampler) {
-        let (_, view) = self.images.entry((key.image, key.is_srgb)).or_insert_with(|| {
-            let format = if key.is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
-            let view = upload(cx, image.size().into(), format, image.pixels());
+        let (_, view) = self.images.entry((key.image, key.encoding)).or_insert_with(|| {
+            let view = upload_image(cx, image, key.encoding);
             // Each mipmap is a pass, and Metal loses the device with some two thousand of those unsent.
             cx.submit();
             (Arc::downgrade(image), view)
@@ -91,20 +89,9 @@ impl Textures {
         let count = self.images.len();
         self.images.retain(|_, (image, _)| image.strong_count() > 0);
         if self.images.len() < count {
-            self.groups.retain(|set, _| set.iter().all(|key| self.images.contains_key(&(key.image, key.is_srgb))));
+            self.groups.retain(|set, _| set.iter().all(|key| self.images.contains_key(&(key.image, key.encoding))));
         }
     }
-}
-
-pub fn upload_panorama(cx: &mut Context, panorama: &Panorama) -> wgpu::TextureView {
-    upload(cx, panorama.size.into(), HDR, bytemuck::cast_slice(&panorama.texels))
-}
-
-fn upload(cx: &mut Context, size: UVec2, format: TextureFormat, texels: &[u8]) -> wgpu::TextureView {
-    let texture = gpu::texture(&cx.gpu.device, "image", size, format, size.max_element().ilog2() + 1);
-    cx.uploads.write_texture(&texture, texels);
-    gpu::make_mipmaps(cx, &texture);
-    texture.create_view(&Default::default())
 }
 
 pub fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {

@@ -77,7 +77,8 @@ fn an_object_waits_for_its_pipeline_and_the_rest_of_the_frame_does_not() {
     let resume = bench.frames.pipelines().pause();
     bench.spawn_red_glow();
     let (drawn, during) = bench.draw(Quality::Low, Show::Final, Missing::Skip);
-    assert!(!drawn.is_complete && drawn.pipelines_after_start == 1 && during.pixels() == before.pixels());
+    // One is for its colour, and one for the depth of a mesh that could hide itself.
+    assert!(!drawn.is_complete && drawn.pipelines_after_start == 2 && during.pixels() == before.pixels());
     resume();
     bench.settle();
     assert!(shows_red_glow(&bench.draw(Quality::Low, Show::Final, Missing::Skip).1));

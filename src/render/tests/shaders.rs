@@ -13,25 +13,31 @@ use crate::render::passes::{feature_pipelines, frame_pipelines, mesh_pipelines};
 use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Route};
 use crate::scene::keys::Alpha;
 use crate::scene::{
-    Factors, Features, Instant, MaterialInstance, Movement, PackedPose, PathPoint, Ring, Style, StyleRow,
+    Factors, Features, Instant, MaterialInstance, Movement, PackedPose, PathPoint, Ring, Style, StyleRow, Topology,
 };
 
 /// The frame's own pipelines, and those of materials that between them have every feature.
 static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
     let plain = MaterialState::of(&MaterialInstance::default()).key;
-    let mapped = MaterialKey { slots: 0x0123_ba98_7654_3210, transforms_uvs: true, flipbook: true, ..plain };
-    let layered = MaterialKey { clearcoat: true, sheen: true, iridescence: true, ..mapped };
+    let slots = std::array::from_fn(|kind| kind as u8 % 12);
+    let mapped =
+        MaterialKey { slots, transforms_uvs: true, flipbook: true, premultiplied: true, holds_coverage: true, ..plain };
+    let layered =
+        MaterialKey { clearcoat: true, sheen: true, iridescence: true, anisotropy: true, dispersion: true, ..mapped };
     let materials = [
         (plain, false),
         (MaterialKey { alpha: Alpha::Mask, ..mapped }, true),
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Blend, transmission: true, ..layered }, false),
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Add, unlit: true, ..plain }, false),
     ];
-    let features = Features { styles: true, fades: true, outlines: true, strokes: true, particles: true };
-    let abilities = Abilities { can_clamp_depth: true, features };
+    let features = Features { styles: true, fades: true, outlines: true, strokes: true, particles: true, wires: true };
+    let abilities = Abilities { can_clamp_depth: true, features, supersample: 2 };
     let of_meshes = |(key, deformed)| mesh_pipelines(key, GeometryKey { deformed, ..GeometryKey::RIGID }, abilities);
     let of_particles = mesh_pipelines(MaterialKey { shader: Some(0), ..mapped }, GeometryKey::PARTICLES, abilities);
-    let others = [frame_pipelines(Canvas::FORMAT, true), feature_pipelines(abilities), of_particles].concat();
+    let of_wires = [Topology::Lines, Topology::Points]
+        .map(|topology| mesh_pipelines(plain, GeometryKey { topology, ..GeometryKey::RIGID }, abilities));
+    let others =
+        [of_wires.concat(), frame_pipelines(Canvas::FORMAT, true), feature_pipelines(abilities), of_particles].concat();
     others.into_iter().chain(materials.into_iter().flat_map(of_meshes)).collect()
 });
 
@@ -153,7 +159,8 @@ fn the_scenes_own_structs_match_the_shaders() {
     assert_struct!(Movement: start end turn bend tick);
     assert_struct!(Factors: color emissive alpha_cutoff metallic roughness normal_scale occlusion_strength
         specular_color specular sheen_color sheen_roughness absorption thickness clearcoat clearcoat_roughness
-        clearcoat_normal_scale transmission ior iridescence film_ior thinnest_film thickest_film params);
+        clearcoat_normal_scale transmission ior iridescence film_ior thinnest_film thickest_film anisotropy anisotropy_rotation
+        dispersion params);
     assert_struct!(Instant: seconds fraction);
     assert_struct!(Style: shade flash_color outline_color flash_start flash_seconds outline_width);
     assert_struct!(StyleRow: start end tick);

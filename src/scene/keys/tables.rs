@@ -40,6 +40,8 @@ table! {
         model: PathBuf,
         /// The name of a material. On a model it replaces all of the model's own.
         material: String,
+        /// The name of one of the model's material variants.
+        variant: String,
         /// The clip that the model plays. It replaces the last one whole. On a node inside a model it plays on that
         /// subtree, in place of the model's.
         animation: Animation,
@@ -183,7 +185,7 @@ table! {
     pub struct Terrain {
         /// Metres along X, from lowest to highest, and along Z; 100, 10 and 100 by default.
         size: Vec3,
-        /// An 8- or 16-bit image: black is the node's height, and the top row is at −Z.
+        /// An image or a raw `.r16` file: black is the node's height, and the top row is at −Z.
         heightmap: PathBuf,
         /// Picks a generated island.
         seed: u32,
@@ -206,7 +208,7 @@ table! {
     pub struct Material {
         /// White by default. It multiplies the texture.
         color: Color,
-        /// A PNG, JPEG or WebP file.
+        /// A PNG, JPEG, WebP or KTX2 file.
         texture: PathBuf,
         /// How the texture is read between its pixels.
         filter: Filter,
@@ -264,7 +266,7 @@ table! {
     pub struct Environment {
         /// What shows where nothing is drawn.
         background: Background,
-        /// A Radiance panorama to light the scene by, in place of the sky.
+        /// A Radiance or OpenEXR panorama to light the scene by, in place of the sky.
         hdr: PathBuf,
         /// Whether a scene with no light and no panorama gets a sun; true by default.
         default_sun: bool,

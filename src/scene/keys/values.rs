@@ -159,8 +159,8 @@ impl<'de> Visitor<'de> for Expecting {
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Literal, A::Error> {
         let (mut numbers, mut length) = (Vec4::ZERO, 0);
-        while let Some(number) = list.next_element()? {
-            numbers[length.min(3)] = number;
+        while let Some(number) = list.next_element::<f64>()? {
+            numbers[length.min(3)] = number as f32;
             length += 1;
         }
         match length {

@@ -1,15 +1,35 @@
 //! How much room the scene takes up, for a camera to frame it.
 
+use std::time::Duration;
+
 use glam::Vec3;
 
 use super::{Posed, posed_vertices};
+use crate::limits;
 use crate::scene::{Sphere, WaterBody};
 
 /// Beyond this many vertices, each mesh counts as its bounding sphere.
 const VERTICES_WORTH_VISITING: usize = 2_000_000;
 
+/// The fewest and the most times at which clips are looked at.
+const CLIP_SAMPLES: (usize, usize) = (8, 128);
+
+/// A sphere about all that is shown, from now until the longest clip has played. `after` gives the scene so much later.
+pub fn bounds_through_clips<P: Posed>(after: impl Fn(Duration) -> P) -> Option<Sphere> {
+    let now = after(Duration::ZERO);
+    let layers = now.nodes().filter_map(|node| node.player()).flat_map(|player| &player.layers);
+    let lengths = layers.filter_map(|layer| Duration::try_from_secs_f64(layer.rate.abs().recip()).ok());
+    let Some(longest) = lengths.max() else { return bounds(&now) };
+    let longest = longest.min(Duration::from_secs_f64(limits::SECONDS));
+    let vertices: usize = now.nodes().flat_map(|node| node.parts()).map(|part| part.mesh.positions.len()).sum();
+    let count = (VERTICES_WORTH_VISITING / vertices.max(1)).clamp(CLIP_SAMPLES.0, CLIP_SAMPLES.1);
+    // Just short of the end, where a loop is back at its start.
+    let times = (0..=count).map(|index| longest.mul_f64(0.9999 * index as f64 / count as f64));
+    Sphere::enclosing(&Vec::from_iter(times.filter_map(|time| bounds(&after(time)))))
+}
+
 /// Water counts only where there is nothing else, since a sea would dwarf what floats on it.
-pub fn bounds(scene: &impl Posed) -> Option<Sphere> {
+fn bounds(scene: &impl Posed) -> Option<Sphere> {
     let shown = || scene.nodes().filter(|node| scene.is_shown(node));
     let parts = || shown().flat_map(|node| node.parts().iter().map(move |part| (node, &part.mesh)));
     let exact = parts().map(|(_, mesh)| mesh.positions.len()).sum::<usize>() <= VERTICES_WORTH_VISITING;

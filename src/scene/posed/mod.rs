@@ -5,6 +5,7 @@
 
 mod framing;
 mod hud;
+mod metering;
 mod pointer;
 mod skinning;
 mod water;
@@ -13,12 +14,13 @@ use std::time::Duration;
 
 use glam::{Affine3A, Quat, Vec3};
 
+pub use self::framing::bounds_through_clips;
 pub use self::hud::{PlacedPanel, Rect};
 pub use self::pointer::{Pointer, nodes_within};
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
 use super::keys::Controls;
-use super::{CameraPose, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint};
+use super::{CameraPose, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Summary, Sweep, Viewpoint};
 
 pub trait Posed: Sized {
     fn node(&self, id: NodeId) -> Option<&NodeState>;
@@ -96,9 +98,9 @@ pub trait Posed: Sized {
         Some(CameraPose { name: node.name.clone(), position, rotation, lens: self.lens(node)?, pivot, is_map })
     }
 
-    /// A sphere about all that is shown.
-    fn bounds(&self) -> Option<Sphere> {
-        framing::bounds(self)
+    /// In stops, if its own lights would burn it out.
+    fn metered_exposure(&self) -> Option<f32> {
+        metering::exposure(self)
     }
 
     /// The HUD's boxes that show in a picture of this shape, from the bottom up.

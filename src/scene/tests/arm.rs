@@ -27,7 +27,7 @@ pub fn model() -> Model {
     let joint = |node: usize| Joint { node, joint_from_mesh: Affine3A::from_translation(Vec3::NEG_Y * node as f32) };
     Model {
         nodes: vec![node("shoulder", None), node("elbow", Some(SHOULDER)), node("hand", Some(ELBOW)), sleeve_node],
-        meshes: vec![vec![Primitive { mesh: Arc::new(sleeve()), material: 0 }]],
+        meshes: vec![vec![Primitive { mesh: Arc::new(sleeve()), material: 0, variants: Default::default() }]],
         materials: vec![MaterialInstance::default()],
         skins: vec![Skin { joints: vec![joint(SHOULDER), joint(ELBOW)] }],
         clips: clips(),

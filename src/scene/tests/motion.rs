@@ -129,11 +129,10 @@ fn reparenting_keeps_the_signs_of_a_scale_and_the_rotation_of_a_flat_node() {
 }
 
 #[test]
-fn the_playback_knows_of_a_negative_scale_before_its_tick_is_reached() {
+fn a_scale_that_changes_sign_keeps_its_size_until_its_tick() {
     let mut fixture = Fixture::of(&[named("card")]);
     fixture.set("card", Node::new().scale(-1.0));
-    assert!(fixture.show(0.5).matrix("card").is_finite());
-    assert!(fixture.show(0.75).matrix("card").matrix3.determinant() < 0.0);
+    assert_eq!([0.5, 0.75, 1.0].map(|tick| fixture.show(tick).matrix("card").matrix3.determinant()), [1.0, 1.0, -1.0]);
     assert!(fixture.node("card").unwrap().may_be_mirrored);
 }
 

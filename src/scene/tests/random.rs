@@ -157,6 +157,8 @@ fn a_node_leaves_from_where_it_was_and_arrives_where_it_was_heading() {
                     assert_eq!(drawn.is_some(), before.contains_key(&id), "seed {seed}, tick {tick}");
                     let Some(drawn) = drawn else { continue };
                     let due = if is_arriving && motion != Motion::Stepped { heading } else { before[&id].0 };
+                    // A mirror flips at the tick.
+                    let due = Pose { scale: due.scale.copysign(before[&id].0.scale), ..due };
                     assert!(alike(drawn.matrix(), due.matrix()), "seed {seed}, tick {tick}: {drawn:?} for {due:?}");
                 }
             }

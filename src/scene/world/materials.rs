@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::World;
 use super::material_table::PLAIN;
+use super::model_table::PartsKey;
 use crate::scene::keys::{Environment, Material, Patch, Value};
 use crate::scene::{EnvironmentState, FlipbookFrames, MaterialInstance, NodeId, Part};
 use crate::{Result, limits};
@@ -91,8 +92,11 @@ impl World {
         let material = entry.material;
         let single = |mesh| Arc::from([Part { mesh, material: material.unwrap_or(PLAIN) }]);
         let parts = if let Some(member) = entry.state.member {
-            let model = self.nodes[member.root].state.rig().map(|rig| &rig.model);
-            model.and_then(|model| self.models.parts(model, model.nodes[member.index as usize].mesh?, material))
+            let root = &self.nodes[member.root].state;
+            root.rig().and_then(|rig| {
+                let mesh = rig.model.nodes[member.index as usize].mesh?;
+                self.models.parts(&rig.model, PartsKey { mesh, variant: root.variant(), material })
+            })
         } else if let Some(shape) = entry.shape {
             let shared = self.materials.shape_parts.entry((shape, material));
             Some(shared.or_insert_with(|| single(self.assets.shape(shape))).clone())

@@ -280,6 +280,14 @@ impl World {
         &self.summary
     }
 
+    pub(crate) fn assets(&mut self) -> &mut dyn Assets {
+        &mut *self.assets
+    }
+
+    pub(crate) fn swap_assets(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.assets, &mut other.assets);
+    }
+
     pub(crate) fn set_is_model(&mut self, is_model: bool) {
         self.summary.is_model = is_model;
     }

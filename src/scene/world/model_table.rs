@@ -26,8 +26,15 @@ struct UsedModel {
     lease: Lease<Model>,
     copies: usize,
     materials: Vec<MaterialId>,
-    /// By mesh, and by the material that takes the place of its own.
-    parts: HashMap<(usize, Option<MaterialId>), Arc<[Part]>>,
+    parts: HashMap<PartsKey, Arc<[Part]>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct PartsKey {
+    pub mesh: usize,
+    pub variant: Option<usize>,
+    /// It takes the place of the mesh's own.
+    pub material: Option<MaterialId>,
 }
 
 impl ModelTable {
@@ -72,13 +79,15 @@ impl ModelTable {
         self.leaving.push(model.id);
     }
 
-    pub fn parts(&mut self, model: &Model, mesh: usize, material: Option<MaterialId>) -> Option<Arc<[Part]>> {
+    pub fn parts(&mut self, model: &Model, key: PartsKey) -> Option<Arc<[Part]>> {
         let UsedModel { materials, parts, .. } = self.used.get_mut(&model.id)?;
-        let own = model.meshes[mesh].iter().map(|primitive| Part {
+        let chosen =
+            model.meshes[key.mesh].iter().map(|own| key.variant.and_then(|at| own.variants.get(&at)).unwrap_or(own));
+        let own = chosen.map(|primitive| Part {
             mesh: Arc::clone(&primitive.mesh),
-            material: material.unwrap_or(materials[primitive.material]),
+            material: key.material.unwrap_or(materials[primitive.material]),
         });
-        Some(Arc::clone(parts.entry((mesh, material)).or_insert_with(|| own.collect())))
+        Some(Arc::clone(parts.entry(key).or_insert_with(|| own.collect())))
     }
 
     /// Lets go of the models that have no copy left. Call it between ticks.

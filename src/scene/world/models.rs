@@ -6,7 +6,7 @@ use super::World;
 use super::graph::check_depth;
 use super::set::Change;
 use crate::scene::keys::{Node, Patch};
-use crate::scene::{Member, Model, NodeId, Player, Rig};
+use crate::scene::{Member, Model, NodeId, Player, Rig, Topology};
 use crate::{Error, Result, limits};
 
 impl World {
@@ -75,6 +75,36 @@ impl World {
         Ok(Some(next).filter(|next| unseen || state.player() != Some(next)))
     }
 
+    /// The variant that the node's model will show, if that may change. A new model keeps one of the same name.
+    pub(super) fn next_variant(
+        &self,
+        id: NodeId,
+        keys: &Node,
+        new_model: &Change<Arc<Model>>,
+    ) -> Result<Change<usize>> {
+        let state = &self.nodes[id].state;
+        let old = state.rig().map(|rig| &rig.model);
+        let model = new_model.as_ref().map_or(old, Option::as_ref);
+        let find = |name: &String| model?.variant_names.iter().position(|own| own == name);
+        match (&keys.variant, model) {
+            (Patch::Keep, _) => Ok(new_model.as_ref().map(|_| find(&old?.variant_names[state.variant()?]))),
+            (Patch::Remove, _) => Ok(model.map(|_| None)),
+            (Patch::Set(_), None) => Err(Error::bad_value("the node has no `model` to choose a variant of")),
+            (Patch::Set(name), Some(model)) => {
+                let unknown = || Error::not_in_model("variant", name, model.variant_names.iter().map(String::as_str));
+                find(name).map(|index| Some(Some(index))).ok_or_else(unknown)
+            }
+        }
+    }
+
+    pub(super) fn set_variant(&mut self, root: NodeId, variant: Option<usize>) {
+        if self.nodes[root].state.variant() != variant {
+            self.extras(root).variant = variant;
+            let nodes = self.nodes[root].state.rig().map(|rig| rig.nodes.clone());
+            nodes.into_iter().flatten().for_each(|id| self.update_parts(id));
+        }
+    }
+
     /// The node that has the player of a node's clips, and which part of its model the node is.
     pub(super) fn root_and_part(&self, id: NodeId) -> (NodeId, Option<usize>) {
         self.nodes[id].state.member.map_or((id, None), |member| (member.root, Some(member.index as usize)))
@@ -94,6 +124,8 @@ impl World {
         }
         let Some(model) = model else { return };
         self.models.add_copy(&model);
+        self.summary.features.wires |=
+            model.primitives().any(|primitive| primitive.mesh.topology != Topology::Triangles);
         let (material, cast_shadows) = (self.nodes[root].material, self.nodes[root].state.cast_shadows);
         let mut nodes: Vec<NodeId> = Vec::with_capacity(model.nodes.len());
         for (index, node) in (0..).zip(&model.nodes) {

@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 use super::World;
 use crate::scene::keys::Value;
 use crate::scene::{
-    CameraPose, Hit, Lens, MaterialId, NodeId, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex, Summary,
-    Sweep, Viewpoint,
+    CameraPose, Hit, Lens, MaterialId, NodeId, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex, Sphere,
+    Summary, Sweep, Viewpoint, bounds_through_clips,
 };
 use crate::{Error, Result};
 
@@ -48,7 +48,19 @@ impl World {
     }
 
     pub(crate) fn posed<'a>(&'a self, viewpoint: Option<&'a Viewpoint>) -> AtTick<'a> {
-        AtTick { world: self, viewpoint }
+        AtTick { world: self, viewpoint, time: self.clock.time }
+    }
+
+    /// What a camera must frame.
+    pub(super) fn subject(&self) -> Option<Sphere> {
+        bounds_through_clips(|later| AtTick { time: self.clock.time + later, ..self.posed(None) })
+    }
+
+    /// Has the camera frame these too, and gives all that it frames.
+    pub(crate) fn widen_subject(&mut self, mut spheres: Vec<Sphere>) -> Option<Sphere> {
+        spheres.extend(self.summary.subject);
+        self.summary.subject = Sphere::enclosing(&spheres);
+        self.summary.subject
     }
 
     /// Notes that a node may have come, gone, moved or changed its shape.
@@ -71,6 +83,8 @@ fn check_length(metres: f32) -> Result<()> {
 pub struct AtTick<'a> {
     world: &'a World,
     viewpoint: Option<&'a Viewpoint>,
+    /// For clips and tracks.
+    time: Duration,
 }
 
 impl Posed for AtTick<'_> {
@@ -87,7 +101,7 @@ impl Posed for AtTick<'_> {
     }
 
     fn time(&self) -> Duration {
-        self.world.clock.time
+        self.time
     }
 
     fn summary(&self) -> &Summary {

@@ -42,6 +42,7 @@ impl World {
         let effects = self.load_effects(id, keys)?;
         let model = self.load_model(id, keys, parent).map_err(|error| error.in_key("model"))?;
         let player = self.next_player(id, keys, &model).map_err(|error| error.in_key("animation"))?;
+        let variant = self.next_variant(id, keys, &model).map_err(|error| error.in_key("variant"))?;
         let via = self.check_via(keys).map_err(|error| error.in_key("via"))?;
         let behaviour = self.next_behaviour(id, keys)?;
         let group = self.load_group(id, keys)?;
@@ -63,6 +64,9 @@ impl World {
         self.set_effects(id, keys, effects);
         if let Some(model) = model {
             self.replace_model(id, model);
+        }
+        if let Some(variant) = variant {
+            self.set_variant(id, variant);
         }
         if let Some(player) = player {
             self.extras(self.root_and_part(id).0).player = player;

@@ -65,7 +65,9 @@ impl World {
         let scale = keys.scale.change(Scale(Vec3::ONE)).map(|scale| scale.0);
         let aim = keys.look_at.get().map(|&target| {
             let entry = &self.nodes[id];
-            let toward = (target - origin).as_vec3() - position.unwrap_or(entry.pose.position);
+            // In 64 bits, since the origin may be yet to choose.
+            let from = keys.position.change(DVec3::ZERO).unwrap_or(entry.pose.position.as_dvec3() + origin);
+            let toward = (target - from).as_vec3();
             let looks_back = entry.state.camera().is_some() || entry.state.light().is_some();
             match toward.try_normalize() {
                 Some(toward) => facing(if looks_back { -toward } else { toward }, Vec3::Y),

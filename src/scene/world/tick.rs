@@ -7,7 +7,7 @@ use glam::{BVec3, Vec3};
 use super::pending::{Displacement, Step};
 use super::{TickClock, World};
 use crate::scene::keys::Motion;
-use crate::scene::{Changes, Movement, Movements, Posed, Summary};
+use crate::scene::{Changes, Movement, Movements, Summary};
 
 impl World {
     /// Sets the step that logic reads, in seconds: before tick 0, and whenever the rate changes.
@@ -80,7 +80,7 @@ impl World {
         self.materials.reclaim();
         self.update_summary(has_drawn);
         if opens && (self.summary.camera.is_none() || self.summary.is_model) {
-            self.summary.subject = self.posed(None).bounds();
+            self.summary.subject = self.subject();
         }
         Changes { summary: self.summary, ..changes }
     }

@@ -60,7 +60,7 @@ fn an_ior_of_zero_reflects_everything() {
 #[test]
 fn every_texture_reaches_its_map() {
     let mut file = File::triangle();
-    let maps: Vec<Value> = (0..16).map(|red| json!({"index": file.texture([red, 0, 0, 255])})).collect();
+    let maps: Vec<Value> = (0..17).map(|red| json!({"index": file.texture([red, 0, 0, 255])})).collect();
     let material = json!({
         "pbrMetallicRoughness": {"baseColorTexture": maps[0], "metallicRoughnessTexture": maps[1]},
         "normalTexture": maps[2], "emissiveTexture": maps[3], "occlusionTexture": maps[4],
@@ -72,10 +72,11 @@ fn every_texture_reaches_its_map() {
             "KHR_materials_specular": {"specularColorTexture": maps[8], "specularTexture": maps[12]},
             "KHR_materials_volume": {"thicknessTexture": maps[11]},
             "KHR_materials_iridescence": {"iridescenceTexture": maps[14], "iridescenceThicknessTexture": maps[15]},
+            "KHR_materials_anisotropy": {"anisotropyTexture": maps[16]},
         },
     });
     let maps = read_material(&mut file, material).maps;
-    assert_eq!(maps.len(), MapKind::COUNT);
+    assert_eq!(maps.len(), MapKind::Anisotropy as usize + 1);
     assert!(maps.iter().all(|map| map.image.pixels[(0, 0)][0] == map.kind as u8));
 
     let unlit = file.set("/materials/0/extensions/KHR_materials_unlit", json!({})).model().materials.remove(0);

@@ -66,8 +66,8 @@ fn instances_become_children_that_draw_the_mesh() {
 #[test]
 fn an_unsupported_extension_is_one_warning_or_if_required_an_error() {
     let mut file = File::triangle();
-    file.set("/extensionsUsed", json!(["KHR_materials_unlit", "KHR_materials_variants"]));
-    assert!(matches!(&file.warnings()[..], [warning] if warning.contains("KHR_materials_variants")));
+    file.set("/extensionsUsed", json!(["KHR_materials_unlit", "EXT_lights_ies"]));
+    assert!(matches!(&file.warnings()[..], [warning] if warning.contains("EXT_lights_ies")));
     file.set("/extensionsRequired", json!(["KHR_materials_unlit"])).model();
-    file.set("/extensionsRequired", json!(["KHR_texture_basisu"])).assert_refused("KHR_texture_basisu");
+    file.set("/extensionsRequired", json!(["EXT_texture_avif"])).assert_refused("EXT_texture_avif");
 }

@@ -1,0 +1,34 @@
+// Reading a colour map from far away: a flipbook's cells stay apart, and a cut-out keeps its cover.
+
+#import color
+
+struct LevelPoint {
+    uv: vec2f,
+    level: f32,
+}
+
+fn mip_level(gradients: mat2x2f, texels: vec2f) -> f32 {
+    return log2(max(max(length(gradients[0] * texels), length(gradients[1] * texels)), 1e-6));
+}
+
+// `cell` is its column and row, and how many there are of each. `size` is the whole sheet's.
+fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> LevelPoint {
+    let cells = max(vec2u(cell.zw), vec2(1u));
+    let texels = vec2f(size) / cell.zw;
+    // Up to this level no texel lies in two cells. Beyond it, the filter and the mipmaps' own reach two texels.
+    let halvings = firstTrailingBit(size / cells);
+    let aligned = select(-1.0, f32(min(halvings.x, halvings.y)), all(size % cells == vec2(0u)));
+    let coarsest = max(max(aligned, floor(log2(min(texels.x, texels.y))) - 3.0), 0.0);
+    let level = clamp(mip_level(gradients, texels), 0.0, coarsest);
+    let margin = min(select(2.0, 0.5, level <= aligned) * exp2(ceil(level)) / texels, vec2(0.5));
+    return LevelPoint((cell.xy + clamp(uv, margin, 1.0 - margin)) / cell.zw, level);
+}
+
+// Beyond the first level, `sharp` has the share of texels that are kept, and so many of the pixels are.
+// Wyman and McGuire 2017, "Hashed Alpha Testing", with Roberts's R2 sequence for the hash.
+fn cut_out(filtered: vec4f, sharp: vec4f, level: f32, pixel: vec2f) -> vec4f {
+    let threshold = fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)));
+    // An anisotropic filter may have missed all that the sharp texel holds.
+    let color = straight(filtered + sharp / 64.0).rgb;
+    return vec4(color, select(sharp.a, f32(sharp.a > 0.002 + 0.996 * threshold), level > 0.0));
+}

@@ -1,0 +1,77 @@
+//! Textures, heightmaps and panoramas, told apart by their contents and measured before they are decoded.
+
+mod heightmap;
+mod ktx2;
+mod panorama;
+mod suns;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Display;
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+pub use self::heightmap::{Heightmap, heightmap, raw_heightmap};
+pub use self::panorama::measure_panorama;
+use super::memory::Measured;
+use crate::limits::{IMAGE_SIZE, TEXTURE_SIDE};
+use crate::scene::Image;
+use crate::{Error, ErrorKind, Result};
+
+/// With a warning, if it has to be scaled down.
+pub fn measure_texture(file: Vec<u8>) -> Result<(Measured<Image>, Option<String>)> {
+    let is_ktx2 = file.starts_with(ktx2::MAGIC);
+    let (width, height) = if is_ktx2 { ktx2::size(&file)? } else { open(&file)?.dimensions() };
+    let [kept_width, kept_height] = fitted((width, height), TEXTURE_SIDE);
+    let warning = (width.max(height) > TEXTURE_SIDE)
+        .then(|| format!("the image is {width}x{height}, and is scaled down to {kept_width}x{kept_height}"));
+    let decode = move || if is_ktx2 { ktx2::texture(file) } else { decode(&file).map(texture) };
+    Ok((Measured { bytes: 4 * kept_width as usize * kept_height as usize, decode: Box::new(decode) }, warning))
+}
+
+fn texture(image: DynamicImage) -> Image {
+    let [width, height] = fitted((image.width(), image.height()), TEXTURE_SIDE);
+    let fits = (width, height) == (image.width(), image.height());
+    Image::from_rgba(if fits { image } else { image.thumbnail_exact(width, height) }.into_rgba8())
+}
+
+/// A PNG, JPEG or WebP image at its own depth.
+fn decode(bytes: &[u8]) -> Result<DynamicImage> {
+    DynamicImage::from_decoder(open(bytes)?).map_err(unreadable)
+}
+
+/// Reads no further than the header.
+fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
+    let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(bytes) else {
+        return Err(Error::new(ErrorKind::File, "not a PNG, JPEG, WebP or KTX2 image"));
+    };
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(unreadable)?;
+    check_size(decoder.dimensions(), IMAGE_SIZE)?;
+    Ok(decoder)
+}
+
+/// Divided by the least whole number that brings both sides within `most`.
+fn fitted((width, height): (u32, u32), most: u32) -> [u32; 2] {
+    let factor = width.max(height).div_ceil(most);
+    [width.div_ceil(factor), height.div_ceil(factor)]
+}
+
+fn check_size((width, height): (u32, u32), [most_wide, most_high]: [u32; 2]) -> Result<()> {
+    if width == 0 || height == 0 {
+        return Err(Error::new(ErrorKind::File, "the image has no pixels"));
+    }
+    if width > most_wide || height > most_high {
+        let cause = format!("the image is {width}x{height}, and the limit is {most_wide}x{most_high}");
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    Ok(())
+}
+
+fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    malformed(&error).with_source(error)
+}
+
+fn malformed(cause: impl Display) -> Error {
+    Error::new(ErrorKind::File, format!("cannot decode the image: {cause}"))
+}

@@ -1,0 +1,78 @@
+//! An image's way to the GPU, with its mipmaps.
+
+use glam::UVec2;
+use wgpu::TextureFormat;
+
+use crate::render::gpu::{
+    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+};
+use crate::render::plan::{CUTOFF_STEPS, Encoding};
+use crate::scene::{HalfImage, Image};
+
+const SRGB: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+
+bindings! {
+    struct PremultiplyBindings for FRAGMENT {
+        cutoff: Uniform,
+        source: Texels,
+    }
+}
+
+static SHADER: Shader = Shader { path: "premultiply", groups: &[PremultiplyBindings::LAYOUT] };
+
+pub struct PremultiplyKey;
+
+impl PipelineKey for PremultiplyKey {
+    fn describe(&self) -> PipelineDescriptor {
+        PipelineDescriptor::render(&SHADER, RasterState::fullscreen("main", SRGB))
+    }
+}
+
+pub fn upload_image(cx: &mut Context, image: &Image, encoding: Encoding) -> wgpu::TextureView {
+    let size = UVec2::from(image.size());
+    let format = |plain: TextureFormat| if encoding == Encoding::Linear { plain } else { plain.add_srgb_suffix() };
+    let is_straight =
+        encoding < Encoding::Premultiplied || image.blocks.as_ref().is_some_and(|blocks| !blocks.has_alpha);
+    let straight = match &image.blocks {
+        Some(blocks) if cx.gpu.keeps_textures_compressed() => {
+            let format = format(TextureFormat::Bc7RgbaUnorm);
+            let texture = gpu::texture(&cx.gpu.device, "image", size, format, blocks.levels.len() as u32);
+            (0..).zip(&blocks.levels).for_each(|(level, blocks)| cx.uploads.write_texture(&texture, level, blocks));
+            texture.create_view(&Default::default())
+        }
+        Some(blocks) => upload(cx, size, format(TextureFormat::Rgba8Unorm), &blocks.unpacked(), is_straight),
+        None => upload(cx, size, format(TextureFormat::Rgba8Unorm), image.pixels(), is_straight),
+    };
+    if is_straight { straight } else { premultiplied(cx, &straight, size, encoding) }
+}
+
+pub fn upload_halves(cx: &mut Context, image: &HalfImage) -> wgpu::TextureView {
+    upload(cx, image.size.into(), HDR, bytemuck::cast_slice(&image.texels), true)
+}
+
+fn upload(cx: &mut Context, size: UVec2, format: TextureFormat, texels: &[u8], has_mipmaps: bool) -> wgpu::TextureView {
+    let texture = gpu::texture(&cx.gpu.device, "image", size, format, if has_mipmaps { all_levels(size) } else { 1 });
+    cx.uploads.write_texture(&texture, 0, texels);
+    gpu::make_mipmaps(cx, &texture);
+    texture.create_view(&Default::default())
+}
+
+fn premultiplied(cx: &mut Context, source: &wgpu::TextureView, size: UVec2, encoding: Encoding) -> wgpu::TextureView {
+    let texture = gpu::texture(&cx.gpu.device, "image", size, SRGB, all_levels(size));
+    let fill_finest = |cx: &mut Context, cutoff: f32| {
+        let bindings = PremultiplyBindings { cutoff: &cx.uploads.uniform(&cutoff), source };
+        cx.fullscreen_pass(Attachment::cleared(&gpu::level(&texture, 0)), &PremultiplyKey, &bindings);
+    };
+    let cutoff = if let Encoding::CutOut(steps) = encoding { f32::from(steps) / CUTOFF_STEPS } else { 0.0 };
+    fill_finest(cx, cutoff);
+    gpu::make_mipmaps(cx, &texture);
+    if cutoff > 0.0 {
+        // Seen from near, its edge lies between texels.
+        fill_finest(cx, 0.0);
+    }
+    texture.create_view(&Default::default())
+}
+
+fn all_levels(size: UVec2) -> u32 {
+    size.max_element().ilog2() + 1
+}
