@@ -10,8 +10,9 @@
 const SLICES = 2u;
 const STEPS = 10u;
 // Both as parts of the view's height at the pixel's depth, so that any scale of scene looks alike.
-const REACH = 0.25;
-const THICKNESS = 0.1;
+override is_near = false;
+override reach = select(0.25, 0.03, is_near);
+override thickness = select(0.1, 0.02, is_near);
 
 var surfaces: texture_2d<u32>;
 var depths: texture_2d<u32>;
@@ -49,8 +50,8 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
         return vec4(0.0);
     }
     let order = (cell.x % 4u) * 4u + (cell.x + cell.y) % 4u;
-    let turn = (f32(order) + 0.5) / 16.0;
-    let stagger = f32(reverseBits(order) >> 28u) / 16.0;
+    let turn = (f32(order) + fract(0.5 + view.dither)) / 16.0;
+    let stagger = fract(f32(reverseBits(order) >> 28u) / 16.0 + view.dither);
     let view_height = 2.0 * view.half_extent.y * spread(depth);
     let normal = normal_of(texel);
     // Off the surface by a pixel, or its own rounded neighbours would count as horizon.
@@ -71,11 +72,11 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
         var blocked = 0u;
         for (var i = 0u; i < 2u * STEPS; i++) {
             let side = f32(i % 2u) * 2.0 - 1.0;
-            let pixels = 2.0 + square((f32(i / 2u) + stagger) / f32(STEPS)) * REACH * view.size.y;
+            let pixels = 2.0 + square((f32(i / 2u) + stagger) / f32(STEPS)) * reach * view.size.y;
             let other = texel + vec2i(round(heading * (side * pixels)));
             let other_depth = stored_depth(depths, clamp(other, vec2(0), vec2i(view.size) - 1));
             let front = position_of(other, other_depth) - center;
-            let back = front - toward_eye * (THICKNESS * view_height);
+            let back = front - toward_eye * (thickness * view_height);
             let angles = side * acos(clamp(toward_eye * mat2x3f(unit(front), unit(back)), vec2(-1.0), vec2(1.0)));
             if other_depth > 0.0 && all(other >= vec2(0)) && all(other < vec2i(view.size)) {
                 blocked |= sectors((arc(angles, normal_angle) - whole.x) / (whole.y - whole.x));

@@ -174,9 +174,9 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let surface = Surface(body, 1.0, lit_normal, roughness, vec3(0.0), 0.0);
     let s = prepare(surface, point.pixel.xy, view_ray, Fresnel(vec3(WATER_F0), 1.0, body));
 
-    var bounce = reflect(-s.toward_eye, normal);
-    bounce.y = abs(bounce.y);
-    let sky = fogged_sky(environment_tile(0u, octahedral_from_direction(bounce)), bounce);
+    var mirrored = reflect(-s.toward_eye, normal);
+    mirrored.y = abs(mirrored.y);
+    let sky = fogged_sky(environment_tile(0u, octahedral_from_direction(mirrored)), mirrored);
     let sway = vec2(dot(tilt, view.right) * 0.12, dot(tilt, view.forward + view.up) * 0.25);
     let uv = point.pixel.xy / view.size + sway;
     let scene = textureSampleLevel(reflection, smooth_sampler, vec2(1.0 - uv.x, uv.y), 0.0);

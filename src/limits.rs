@@ -134,6 +134,8 @@ pub const SCRIPT_INIT_TIME: std::time::Duration = std::time::Duration::from_secs
 pub const FOV: std::ops::RangeInclusive<f32> = 0.01..=179.0;
 /// Stops of exposure.
 pub const EXPOSURE: std::ops::RangeInclusive<f32> = -32.0..=32.0;
+/// Pictures that are averaged into one.
+pub const SAMPLES: std::ops::RangeInclusive<u32> = 1..=1024;
 /// Ticks a second.
 pub const TICK_RATE: std::ops::RangeInclusive<f64> = 0.1..=1000.0;
 /// Frames a second, of a capture or as a window's cap.

@@ -195,6 +195,20 @@ def demo(bench: Bench) -> Report:
     return Report(f"The demo at low quality and {MEDIUM}", header, [[rate, first, *outside(run)]], targets)
 
 
+def samples(bench: Bench) -> Report:
+    def film(count: int) -> Run:
+        flags = ["--quality", "film", "--samples", str(count), "--set", "render.shadow_size=512"]
+        return bench.inbetween(f"samples-{count}", scenes.cubes(1000), SMALL, bench.frames(1, 10), 10, flags)
+
+    few, many = film(2), film(32)
+    rows: list[list[object]] = [[2, few.frame_ms, few.peak_mib], [32, many.frame_ms, many.peak_mib]]
+    targets = [
+        ("32 samples over two", "19.2× or less", ratio(many.frame_ms, few.frame_ms)),
+        ("their peak memory", "1×", ratio(many.peak_mib, few.peak_mib)),
+    ]
+    return Report("1,000 cubes at film quality", ["samples", "whole frame, ms", "peak MiB"], rows, targets)
+
+
 def soak(bench: Bench) -> Report:
     minutes, frames_a_minute = 60 * bench.longer, 6
     speed = ["--speed", str(60 // frames_a_minute)]
@@ -229,6 +243,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "tables": tables,
     "history": history,
     "arrays": arrays,
+    "samples": samples,
     "skim": skim,
     "growth": growth,
     "demo": demo,

@@ -1,8 +1,9 @@
-// Light from the sky or panorama, less what nearby things block.
+// Light from the sky or panorama, less what things block, and with what they give in its place.
 
 #import lights
 #import math
 #import shading
+#import sky_light
 #import surface
 
 // Whether the surface is see-through, so that the occlusion at its pixel is of something else.
@@ -37,9 +38,18 @@ fn lobe_visibility(s: Shading, visible: f32) -> f32 {
     return saturate(pow(s.n_dot_v + visible, exp2(-16.0 * square(s.roughness) - 1.0)) - 1.0 + visible);
 }
 
-fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
-    let lobe = lobe_direction(bent_normal(s), s.toward_eye, s.roughness);
-    var diffuse_light = irradiance(s.normal);
+// The mean radiance that each lobe takes in.
+struct Incoming {
+    diffuse: vec3f,
+    specular: vec3f,
+    // For a clear coat: the share of the sky that it has, and the light that it has in place of the rest.
+    open: f32,
+    bounced: vec3f,
+}
+
+// From one picture: the screen tells what blocks the sky.
+fn estimated_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
+    let diffuse_light = irradiance(s.normal);
     var visible = vec3(baked_occlusion);
     var lobe_visible = lobe_visibility(s, baked_occlusion);
     if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
@@ -58,17 +68,67 @@ fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
         lobe_visible = min(lobe_visible, mix(lobe_visibility(s, 1.0 - blocked.w), by_cone, focus));
     }
     let albedo = s.diffuse + s.specular_albedo;
-    diffuse_light *= with_bounces(visible, albedo);
     let specular_light = blurred_radiance(lobe, s.roughness) * with_bounces(vec3(lobe_visible), albedo);
-    // Light that has bounced between facets has forgotten where it came from.
-    var light = ((albedo - s.single_albedo) * diffuse_light + s.single_albedo * specular_light) * through_sheen(s);
+    return Incoming(diffuse_light * with_bounces(visible, albedo), specular_light, lobe_visible, vec3(0.0));
+}
+
+// As one of many samples: views from the sky tell.
+fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
+    let albedo = s.diffuse + s.specular_albedo;
+    let whole = irradiance(s.normal);
+    let blurred = blurred_radiance(lobe, s.roughness);
+    var reflected = blurred;
+    if sky_light != SKY_FOR_BOUNCE {
+        reflected = reflected_by_rays(s, blurred);
+    }
+    let sums = gather(s, reflected);
+    let open = open_share(sums[0]);
+    if sky_light == SKY_FOR_BOUNCE {
+        // A few directions cannot tell a deep corner from a closed room, but in one of those the camera has no sky either.
+        // There the series stops at what walls commonly reflect, or white ones would fill it from one texel's leak.
+        let outdoors = open_at_camera();
+        // Its own blockers are taken to be as light as itself, of whatever hue.
+        let lightness = min(dot(albedo, vec3(1.0 / 3.0)), select(0.7, 1.0, outdoors > 0.0));
+        let share = with_bounces(vec3(max(open, 0.01 * outdoors)), vec3(lightness));
+        return Incoming(whole * share, blurred * share, open, vec3(0.0));
+    }
+    let bounces = f32(sky_light == SKY_BOUNCED);
+    let unseen = whole * albedo * with_bounces(vec3(open), albedo) * bounces;
+    let trusted = saturate(4.0 * sums[0].open / max(sums[0].weight, 1e-6));
+    let diffuse_light = arriving(sums[0], whole, unseen, trusted);
+    // The directions follow the light, so for a wide lobe they do better than its own rays.
+    let is_wide = saturate(4.0 * (s.roughness / lighting.sky_sample.smoothest - 1.0));
+    let unshadowed = mix(reflected, sums[1].sky + blurred * (1.0 - sums[1].weight), is_wide);
+    let specular_light = arriving(sums[1], unshadowed, unseen, mix(1.0, trusted, is_wide));
+
+    // The screen and a baked map know of blockers that are too near for the views. They may be the same ones.
+    var near = 1.0;
+    if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
+        near = min(baked_occlusion, 1.0 - textureLoad(screen, vec2i(s.pixel), 0).w);
+    }
+    let left = with_bounces(vec3(saturate(near / select(open, 1.0, open == 0.0))), albedo * bounces);
+    return Incoming(diffuse_light * left, specular_light * left, min(open, near), sums[0].bounced);
+}
+
+fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
+    let lobe = lobe_direction(bent_normal(s), s.toward_eye, s.roughness);
+    var incoming: Incoming;
+    if sky_light == SKY_ESTIMATED {
+        incoming = estimated_light(s, lobe, baked_occlusion);
+    } else {
+        incoming = sampled_light(s, lobe, baked_occlusion);
+    }
+    let albedo = s.diffuse + s.specular_albedo;
+    // Samples give what `reflectance` does. One picture has too narrow a lobe for light that has bounced between facets.
+    let in_lobe = select(s.specular_albedo, s.single_albedo, sky_light == SKY_ESTIMATED);
+    var light = ((albedo - in_lobe) * incoming.diffuse + in_lobe * incoming.specular) * through_sheen(s);
     if has_sheen {
-        light += s.sheen * s.sheen_albedo * diffuse_light;
+        light += s.sheen * s.sheen_albedo * incoming.diffuse;
     }
     light *= through_clearcoat(s);
     if has_clearcoat {
         let coat_lobe = lobe_direction(s.clearcoat_normal, s.toward_eye, s.clearcoat_roughness);
-        light += s.clearcoat * s.clearcoat_albedo * blurred_radiance(coat_lobe, s.clearcoat_roughness) * lobe_visible;
+        light += s.clearcoat * s.clearcoat_albedo * (blurred_radiance(coat_lobe, s.clearcoat_roughness) * incoming.open + incoming.bounced);
     }
     return light;
 }

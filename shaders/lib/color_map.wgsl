@@ -26,8 +26,8 @@ fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> Level
 
 // Beyond the first level, `sharp` has the share of texels that are kept, and so many of the pixels are.
 // Wyman and McGuire 2017, "Hashed Alpha Testing", with Roberts's R2 sequence for the hash.
-fn cut_out(filtered: vec4f, sharp: vec4f, level: f32, pixel: vec2f) -> vec4f {
-    let threshold = fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)));
+fn cut_out(filtered: vec4f, sharp: vec4f, level: f32, pixel: vec2f, dither: f32) -> vec4f {
+    let threshold = fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)) + dither);
     // An anisotropic filter may have missed all that the sharp texel holds.
     let color = straight(filtered + sharp / 64.0).rgb;
     return vec4(color, select(sharp.a, f32(sharp.a > 0.002 + 0.996 * threshold), level > 0.0));

@@ -77,7 +77,7 @@ fn is_faded(fragment: Interpolants) -> bool {
     let cell = vec2u(fragment.pixel.xy) & vec2(7u);
     let bits = vec2(cell.x ^ cell.y, cell.y);
     let apart = ((bits & vec2(1u)) << vec2(4u)) | ((bits & vec2(2u)) << vec2(1u)) | (bits >> vec2(2u));
-    return has_fades && tint_of(fragment).a * 64.0 < f32(2u * apart.x + apart.y) + 0.5;
+    return has_fades && tint_of(fragment).a * 64.0 < f32((2u * apart.x + apart.y + u32(64.0 * view.dither)) % 64u) + 0.5;
 }
 
 // Whether a fragment is left out, whatever its material.

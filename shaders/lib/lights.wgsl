@@ -52,7 +52,33 @@ struct LightSwitches {
     has_lamps: u32,
     has_lamp_shadows: u32,
     soft_shadows: u32,
-    @size(12) screen: u32,
+    screen: u32,
+    sky_light: u32,
+    has_sampled_panorama: u32,
+}
+
+struct SkyDirection {
+    right: vec3f,
+    up: vec3f,
+    toward: vec3f,
+    // The share of the sphere that it stands for, in steradians.
+    solid_angle: f32,
+    // A panorama's.
+    radiance: vec3f,
+}
+
+struct SkySample {
+    directions: array<SkyDirection, SKY_DIRECTIONS>,
+    // Spheres, finest first. Those that are not drawn have no radius.
+    cascades: array<vec4f, SKY_CASCADES>,
+    @size(16) camera: vec3f,
+    atlas_top: f32,
+    tile_side: f32,
+    tiles_per_row: u32,
+    depth_per_radius: f32,
+    // The least roughness whose lobe the frame's directions are enough for.
+    smoothest: f32,
+    index: u32,
 }
 
 // One block, because Mesa 22's Vulkan rasteriser crashes on a stage that branches on a fourth.
@@ -71,6 +97,7 @@ struct LightingBlock {
     water_count: u32,
     switches: LightSwitches,
     shadow_tiles: array<ShadowTile, LAMP_TILES>,
+    sky_sample: SkySample,
 }
 
 var<uniform> lighting: LightingBlock;
@@ -79,7 +106,7 @@ var<storage> clusters: array<u32>;
 var shadow_atlas: texture_depth_2d;
 var shadow_sampler: sampler_comparison;
 var environment: texture_2d<f32>;
-var albedo_table: texture_2d<f32>;
+var bounce: texture_2d<f32>;
 // Ambient occlusion while opaque surfaces are drawn, and after that the picture so far.
 var screen: texture_2d<f32>;
 var smooth_sampler: sampler;
@@ -118,8 +145,9 @@ fn blurred_radiance(direction: vec3f, roughness: f32) -> vec3f {
 }
 
 fn lobe_albedos(n_dot_v: f32, roughness: f32) -> vec3f {
-    let size = vec2f(textureDimensions(albedo_table));
-    return textureSampleLevel(albedo_table, smooth_sampler, (vec2(n_dot_v, roughness) * (size - 1.0) + 0.5) / size, 0.0).rgb;
+    // The table lies in the bottom right corner.
+    let from_corner = (1.0 - saturate(vec2(n_dot_v, roughness))) * f32(ALBEDO_TABLE_SIDE - 1u) + 0.5;
+    return textureSampleLevel(environment, smooth_sampler, 1.0 - from_corner / vec2f(textureDimensions(environment)), 0.0).rgb;
 }
 
 fn fog_passes(distance: f32) -> f32 {

@@ -60,9 +60,9 @@ struct MapPoint {
 fn sample_texture(map: texture_2d<f32>, map_sampler: sampler, at: MapPoint) -> vec4f {
     // A pixel that only helps with derivatives may read nothing from a buffer, and then has no transform.
     if transforms_uvs {
-        return textureSampleGrad(map, map_sampler, at.uv, at.gradients[0], at.gradients[1]);
+        return textureSampleGrad(map, map_sampler, at.uv, at.gradients[0] * exp2(view.mip_bias), at.gradients[1] * exp2(view.mip_bias));
     }
-    return textureSample(map, map_sampler, at.uv);
+    return textureSampleBias(map, map_sampler, at.uv, view.mip_bias);
 }
 
 fn sample_slot(slot: u32, at: MapPoint) -> vec4f {
@@ -125,7 +125,7 @@ fn sample_color_map(fragment: Interpolants) -> vec4f {
     if holds_coverage {
         // A little sharper than the colour, which keeps an edge that can be made out within a pixel.
         let level = max(floor(read.level - 0.5), 0.0);
-        return cut_out(texel, textureSampleLevel(texture_0, sampler_0, read.uv, level), level, fragment.pixel.xy);
+        return cut_out(texel, textureSampleLevel(texture_0, sampler_0, read.uv, level), level, fragment.pixel.xy, view.dither);
     }
     return select(texel, straight(texel), is_premultiplied);
 }

@@ -15,6 +15,8 @@ override fixed_has_lamps = NONE;
 override fixed_has_lamp_shadows = NONE;
 override fixed_soft_shadows = NONE;
 override fixed_screen = NONE;
+override sky_light = SKY_ESTIMATED;
+override has_sampled_panorama = false;
 override has_clearcoat = false;
 override has_sheen = false;
 override has_anisotropy = false;
@@ -74,6 +76,8 @@ fn switches_at(pixel: vec2f) -> LightSwitches {
         fixed_or(fixed_has_lamp_shadows, lighting.switches.has_lamp_shadows, pixel.x),
         fixed_or(fixed_soft_shadows, lighting.switches.soft_shadows, pixel.x),
         fixed_or(fixed_screen, lighting.switches.screen, pixel.x),
+        sky_light,
+        u32(has_sampled_panorama),
     );
 }
 
@@ -86,7 +90,8 @@ fn prepare(surface: Surface, pixel: vec2f, view_ray: ViewRay, fresnel: Fresnel) 
     s.normal = surface.normal;
     s.toward_eye = -unit(view_ray.ray);
     s.n_dot_v = clamp(dot(s.normal, s.toward_eye), 1e-3, 1.0);
-    s.roughness = saturate(surface.roughness);
+    // A glint would be a bright texel that few directions find, and so a blotch.
+    s.roughness = clamp(surface.roughness, select(0.0, 0.6, sky_light == SKY_FOR_BOUNCE), 1.0);
     s.f0 = mix(fresnel.dielectric, fresnel.metal, surface.metallic);
     s.f90 = mix(fresnel.dielectric_f90, 1.0, surface.metallic);
 
@@ -192,7 +197,8 @@ fn direct_light(s: Shading) -> vec3f {
     }
     if s.switches.has_lamps != 0u {
         let slice = ceil(log2(max(s.depth / view.first_slice, 1.0)) * SLICES_PER_OCTAVE);
-        let cell = min(vec3u(vec3(s.pixel / view.size * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
+        // A view may be one tile of its target.
+        let cell = min(vec3u(vec3(fract(s.pixel / view.size) * vec2f(CLUSTERS.xy), slice)), CLUSTERS - 1u);
         let words = per_lane(lighting.cluster_words, s.pixel.x);
         let first_word = (view.first_cluster + cluster_index(cell)) * words;
         // Tested at the bottom: a rasteriser that masks lanes runs the body once more for a test at the top.

@@ -22,6 +22,11 @@ struct View {
     // For lines and points: the samples along a pixel's side, and by how many this draw is shifted.
     supersample: f32,
     stamp: vec2f,
+    // For one of many samples: where the middle of the view is, as `half_extent` measures; how far patterns
+    // over the pixels are moved on, from 0 to 1; and how many levels coarser textures are read.
+    shift: vec2f,
+    dither: f32,
+    mip_bias: f32,
 }
 
 var<uniform> view: View;
@@ -41,7 +46,7 @@ fn spread(depth: f32) -> f32 {
 }
 
 fn across_view(uv: vec2f) -> vec2f {
-    return vec2(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0) * view.half_extent;
+    return vec2(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0) * view.half_extent + view.shift;
 }
 
 fn position_at(uv: vec2f, depth: f32) -> vec3f {

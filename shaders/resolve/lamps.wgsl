@@ -12,6 +12,7 @@ struct LampValues {
     range: f32,
     cone: f32,
     inner_cone: f32,
+    diameter: f32,
 }
 
 struct LampSource {
@@ -32,6 +33,8 @@ struct Placing {
     exposure: f32,
     lamp_count: u32,
     caster_count: u32,
+    // Where in a lamp this sample's light comes from, in diameters.
+    @size(16) offset: vec3f,
     casters: array<LampShadow, LAMP_TILES>,
 }
 
@@ -52,7 +55,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let transform = transforms[source.node];
 
     var lamp: PlacedLamp;
-    lamp.position = origin_of(transform.matrix);
+    lamp.position = origin_of(transform.matrix) + placing.offset * mix(start.diameter, end.diameter, t);
     lamp.direction = -unit(axes_of(transform.matrix)[2]);
     lamp.intensity = mix(start.color, end.color, t) * mix(start.intensity, end.intensity, t) * placing.exposure;
     lamp.range = select(mix(start.range, end.range, t), sqrt(max3(lamp.intensity) / FAINTEST_LUX), start.range < 0.0);

@@ -1,5 +1,6 @@
 //! What the user asked for, checked and grouped by who needs it.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -52,6 +53,8 @@ pub struct Capture {
     pub target: Option<Target>,
     pub fps: f64,
     pub length: Length,
+    /// Of a folder, the only frames to write.
+    pub part: Option<Range<u64>>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,6 +97,16 @@ pub struct Pace {
     pub max_stall: Duration,
     /// Bytes for going back.
     pub history: usize,
+    /// Seconds of the recording, or of a window at its first speed, in which the camera goes round once.
+    pub turntable: Option<f64>,
+}
+
+impl Pace {
+    /// Of the turntable, by a world time. In a world that stands still it goes by the `real` seconds.
+    pub fn turns(&self, time: Duration, speed: f64, real: f64) -> f64 {
+        self.turntable
+            .map_or(0.0, |seconds| if speed == 0.0 { real } else { time.as_secs_f64() / speed.abs() } / seconds)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -130,11 +143,12 @@ pub struct PictureOptions {
     pub quality: Option<Quality>,
     pub tonemap: Option<Tonemap>,
     pub exposure: Option<f32>,
+    pub samples: Option<u32>,
 }
 
 impl PictureOptions {
-    pub const QUALITIES: [(&str, Quality); 3] =
-        [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+    pub const QUALITIES: [(&str, Quality); 4] =
+        [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High), ("film", Quality::Film)];
     pub const SHOWS: [(&str, Show); 6] = [
         ("final", Show::Final),
         ("albedo", Show::Albedo),
@@ -149,7 +163,12 @@ impl PictureOptions {
         let settings = Settings::default().with_quality(preset).with_keys(in_file);
         let settings = self.quality.map_or(settings, |quality| settings.with_quality(quality)).with_keys(assigned);
         let tonemap = self.tonemap.unwrap_or(settings.tonemap);
-        Settings { tonemap, exposure: self.exposure.unwrap_or(settings.exposure), ..settings }
+        Settings {
+            tonemap,
+            exposure: self.exposure.unwrap_or(settings.exposure),
+            samples: self.samples.or(settings.samples),
+            ..settings
+        }
     }
 }
 
@@ -179,6 +198,7 @@ mod tests {
                 quality,
                 tonemap: None,
                 exposure,
+                samples: None,
             };
             let settings = picture.settings(Quality::Low, &in_file, &assigned);
             (settings.ambient_occlusion, settings.bloom, settings.antialias, settings.exposure)

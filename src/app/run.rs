@@ -10,7 +10,7 @@ use crate::load::{Files, WindowKeys};
 use crate::logic::{Arrivals, Sources, is_piped};
 use crate::render::{Frame, Shot};
 use crate::scene::keys::Render;
-use crate::scene::{CameraControl, History, Playback, Quality};
+use crate::scene::{CameraControl, History, Playback, Quality, Settings};
 use crate::{Error, ErrorKind, Result};
 
 /// How long a wait for ticks goes without looking for Ctrl-C.
@@ -65,6 +65,11 @@ impl Run {
 
     /// Waits until the ticks reach `time` or end, and goes there. Gives the time spent waiting.
     pub fn seek(&mut self, time: Duration, stats: &mut Stats) -> Result<Duration> {
+        self.seek_with_ticks(time, time, stats)
+    }
+
+    /// Goes to `shown`, and waits for the ticks up to a later `time` too.
+    pub fn seek_with_ticks(&mut self, shown: Duration, time: Duration, stats: &mut Stats) -> Result<Duration> {
         let (mut waited, mut reading) = (Duration::ZERO, None);
         while !self.covers(time) && !self.ended {
             interrupt::check()?;
@@ -77,9 +82,9 @@ impl Run {
                 reading.get_or_insert_with(reading_bar).set_position(percent.into());
             }
             // As they come, so that a long way takes no more memory than a short one.
-            self.go_to(time);
+            self.go_to(shown);
         }
-        self.go_to(time);
+        self.go_to(shown);
         Ok(waited)
     }
 
@@ -165,8 +170,12 @@ impl Run {
             Interpolation::Off => (shot(playback.reached()), None),
             Interpolation::Compare => (shot(playback.moment()), Some(shot(playback.reached()))),
         };
-        let settings = picture.settings(preset, &playback.render, &self.assigned_render);
-        Frame { size, shot, left, selection: None, settings, show: picture.show }
+        let settings = self.settings(picture, preset);
+        Frame { size, shot, left, selection: None, settings, show: picture.show, sample: None, shows_mean: false }
+    }
+
+    pub fn settings(&self, picture: &PictureOptions, preset: Quality) -> Settings {
+        picture.settings(preset, &self.playback.render, &self.assigned_render)
     }
 }
 

@@ -1,16 +1,17 @@
 //! Every flag, and which of them cannot go together.
 
 use std::ffi::OsString;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use glam::DVec3;
 
-use super::values::{one_of, point, size, within};
+use super::values::{frame_range, one_of, point, size, within};
 use crate::app::{
     Capture, Format, Interpolation, Length, Mode, Options, Pace, PictureOptions, Start, Target, WindowOptions,
 };
-use crate::limits::{EXPOSURE, FOV, FPS, GIF_FPS, SECONDS, SPEED, TICK_RATE};
+use crate::limits::{EXPOSURE, FOV, FPS, GIF_FPS, SAMPLES, SECONDS, SPEED, TICK_RATE};
 use crate::load::has_extension;
 use crate::logic::{DEFAULT_SIZE, Sources, is_piped};
 use crate::render::Show;
@@ -99,6 +100,9 @@ pub struct Flags {
     /// Keep the camera's offset from this node
     #[arg(long, help_heading = "View", value_name = "NAME")]
     follow: Option<String>,
+    /// The camera goes round its target once in this time
+    #[arg(long, help_heading = "View", value_name = "SECONDS", value_parser = within(1e-3..=SECONDS))]
+    turntable: Option<f64>,
     /// The vertical field of view [default: the camera node's, or 45]
     #[arg(long, help_heading = "View", value_name = "DEGREES", value_parser = within(FOV))]
     fov: Option<f32>,
@@ -119,6 +123,9 @@ pub struct Flags {
     /// A preset for the scene's render keys [default: high; low in a window on a software adapter]
     #[arg(long, help_heading = "Picture", value_name = "PRESET", value_parser = one_of(&PictureOptions::QUALITIES))]
     quality: Option<Quality>,
+    /// Pictures averaged into each frame of a capture or of a paused window, 1 to 1024
+    #[arg(long, help_heading = "Picture", value_name = "N", value_parser = within(SAMPLES))]
+    samples: Option<u32>,
     /// Any scene key outside nodes, such as render.bloom=false; repeatable
     #[arg(long, help_heading = "Picture", value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -167,6 +174,9 @@ pub struct Flags {
     /// Save a .gif, an .mp4 (through ffmpeg), or else a folder of 00000.png, 00001.png, ...
     #[arg(long, help_heading = "Without a window", value_name = "PATH", conflicts_with = "headless")]
     record: Option<PathBuf>,
+    /// Of a recording to a folder, write only frames A to B - 1, and touch no others
+    #[arg(long, help_heading = "Without a window", value_name = "A..B", value_parser = frame_range)]
+    frames: Option<Range<u64>>,
     /// Draw every frame and save none
     #[arg(long, help_heading = "Without a window")]
     headless: bool,
@@ -256,6 +266,7 @@ impl Flags {
                 speed: self.speed,
                 max_stall: nearest(self.max_stall),
                 history: (self.history * f64::from(1 << 20)) as usize,
+                turntable: self.turntable,
             },
             picture: PictureOptions {
                 interpolation: self.interpolation,
@@ -263,6 +274,7 @@ impl Flags {
                 quality: self.quality,
                 tonemap,
                 exposure,
+                samples: self.samples,
             },
             size: self.size.unwrap_or(DEFAULT_SIZE),
             stats: self.stats,
@@ -276,6 +288,9 @@ impl Flags {
         if gif && fps > GIF_FPS {
             return Err(usage(format!("a GIF plays at {GIF_FPS} fps at most; lower --fps, or record an .mp4")));
         }
+        if self.frames.is_some() && recorded.as_ref().is_none_or(|target| target.format != Format::Folder) {
+            return Err(usage("--frames is for a recording to a folder; give --record FOLDER"));
+        }
         if self.check {
             if self.screenshot.is_some() || self.record.is_some() {
                 log::warn!("--check draws nothing, so no picture is saved");
@@ -287,7 +302,7 @@ impl Flags {
                 return Err(usage("--screenshot writes a PNG; name a .png file"));
             }
             let target = Some(Target { format: Format::Png, path: path.clone() });
-            return Ok(Mode::Capture(Capture { target, fps: 60.0, length: Length::Frames(1) }));
+            return Ok(Mode::Capture(Capture { target, fps, length: Length::Frames(1), part: None }));
         }
         if self.record.is_some() || self.headless {
             return self.recording(recorded, fps).map(Mode::Capture);
@@ -313,12 +328,15 @@ impl Flags {
             (Some(path), _) => Length::Listed(path.clone()),
             (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
             (_, Some(frames)) => Length::Frames(frames),
+            _ if let Some(seconds) = self.turntable.filter(|_| self.speed == Some(0.0)) => {
+                Length::Frames(((seconds * fps).round() as u64).max(1))
+            }
             _ if self.speed == Some(0.0) => {
                 return Err(usage("at --speed 0 a recording never ends; give a --duration"));
             }
             _ => Length::Whole,
         };
-        Ok(Capture { target, fps, length })
+        Ok(Capture { target, fps, length, part: self.frames.clone() })
     }
 }
 

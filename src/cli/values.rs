@@ -1,7 +1,7 @@
 //! Reads the values of flags.
 
 use std::fmt::Debug;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -31,6 +31,18 @@ pub fn point(text: &str) -> Result<DVec3> {
     match text.split(',').collect::<Vec<_>>()[..] {
         [x, y, z] => Ok(DVec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?)),
         _ => Err(Error::bad_value("expected three numbers, such as -3,2,1")),
+    }
+}
+
+/// Either end may be left out.
+pub fn frame_range(text: &str) -> Result<Range<u64>> {
+    let number = |text: &str, absent: u32| if text.is_empty() { Some(absent) } else { text.parse().ok() };
+    let ends = text.trim().split_once("..").and_then(|(start, end)| number(start, 0).zip(number(end, u32::MAX)));
+    match ends
+        .ok_or_else(|| Error::bad_value("expected the first frame and the one after the last, such as 100..200"))?
+    {
+        (start, end) if start < end => Ok(start.into()..end.into()),
+        _ => Err(Error::bad_value("it has no frames; the second number is the one after the last")),
     }
 }
 

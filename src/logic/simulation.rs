@@ -91,6 +91,9 @@ impl Simulation {
         let mut world = World::new(Box::new(library));
         world.set_dt(cadence.dt());
         world.follow(sources.follow.clone());
+        if script.is_some() || feed.is_some() {
+            world.note_logic();
+        }
         world.set_is_model(sources.is_model());
         let (window, camera, state) = (scene.window(), sources.camera.clone(), State::Loaded);
         scene.populate(&mut world)?;

@@ -50,7 +50,7 @@ constants! {
     STEP: u32 = Easing::Step as u32;
     CUBIC: u32 = Easing::Cubic as u32;
 
-    MOST_VIEWS: usize = 64;
+    MOST_VIEWS: usize = 128;
     /// The sides of the box about the shadows' receivers, which is open towards the sun.
     RECEIVER_SIDES: usize = 5;
     /// The cull pass counts its marks in runs of this many words.
@@ -68,6 +68,21 @@ constants! {
     CLUSTER_ROWS: u32 = 9;
     CLUSTER_SLICES: u32 = 24;
     ALBEDO_TABLE_SIDE: u32 = 32;
+
+    /// Of the odd numbers whose lattice of eight points is even, the one whose larger ones are most so.
+    LATTICE_GENERATOR: u32 = 3675;
+    /// In each sample.
+    SKY_DIRECTIONS: usize = 8;
+    SKY_CASCADES: usize = 3;
+    /// How much wider than its cascade a view from the sky is.
+    SKY_MARGIN: f32 = 1.02;
+
+    // How a pass has the sky's light: estimated from the screen, with shadows, with what has bounced as well, or as
+    // the views of that have it.
+    SKY_ESTIMATED: u32 = 0;
+    SKY_SHADOWED: u32 = 1;
+    SKY_BOUNCED: u32 = 2;
+    SKY_FOR_BOUNCE: u32 = 3;
 
     // What the lighting group's `screen` texture holds.
     SCREEN_NOTHING: u32 = 0;

@@ -1,9 +1,10 @@
 //! What a renderer is asked to draw.
 
+use super::sample::Sample;
 use crate::limits::TEXTURE_SIDE;
 use crate::scene::{CameraControl, Moment, Playback, Quality, Rect, Settings, Viewpoint};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     pub size: [u32; 2],
     pub shot: Shot,
@@ -13,6 +14,9 @@ pub struct Frame {
     pub selection: Option<Rect>,
     pub settings: Settings,
     pub show: Show,
+    /// Adds this sample to those before it. Then nothing is shown, unless it is their mean.
+    pub sample: Option<Sample>,
+    pub shows_mean: bool,
 }
 
 impl Frame {
@@ -21,7 +25,12 @@ impl Frame {
         let moment = playback.moment();
         let shot = Shot { moment, viewpoint: CameraControl::default().viewpoint(playback, moment, size) };
         let settings = Settings::default().with_quality(quality).with_keys(&playback.render);
-        Self { size, shot, left: None, selection: None, settings, show: Show::Final }
+        Self { size, shot, left: None, selection: None, settings, show: Show::Final, sample: None, shows_mean: false }
+    }
+
+    /// How many samples make a picture that is not being played.
+    pub fn sample_count(settings: &Settings, show: Show) -> u32 {
+        if show == Show::Final { settings.sample_count() } else { 1 }
     }
 
     /// A window can be dragged to any size, and had better lose samples than its picture.

@@ -6,7 +6,7 @@ use wgpu::TextureFormat;
 
 use super::frame::{Frame, Show};
 use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, StageTimes};
-use super::passes::{self, Antialiasing, EnvironmentCache, Output};
+use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
 use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions, clock};
 use super::resources::{GpuAssets, GpuScene, Scene};
 use crate::scene::{AssetId, Features, Playback, Topology, Version};
@@ -69,6 +69,8 @@ pub struct FrameRenderer {
     assets: GpuAssets,
     scene: Option<SceneCache>,
     environment: EnvironmentCache,
+    /// For each shot of the frame whose samples are being drawn.
+    sums: Vec<Sums>,
     antialiasing: Antialiasing,
     has_requested_own_pipelines: bool,
     /// Whether those are built. Before that, a frame that skipped one could lose an upload for good.
@@ -88,6 +90,7 @@ impl FrameRenderer {
             assets: GpuAssets::new(&gpu.device),
             scene: None,
             environment: EnvironmentCache::default(),
+            sums: Vec::new(),
             antialiasing: Antialiasing::new(format),
             has_requested_own_pipelines: false,
             has_own_pipelines: false,
@@ -156,7 +159,8 @@ impl FrameRenderer {
         } else {
             self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
         }
-        let counts = self.cx.finish_frame();
+        // The mean needs few of the targets, and the next frame's samples will want the rest again.
+        let counts = self.cx.finish_frame(frame.sample.is_some() || !frame.shows_mean);
         self.scene = Some(scene);
 
         self.cx.gpu.check().and(self.cx.pipelines.check())?;
@@ -212,21 +216,36 @@ impl FrameRenderer {
     ) -> Result<()> {
         let (cx, [width, _]) = (&mut self.cx, frame.size);
         let gpu = cx.gpu.clone();
-        // Supersampling has smoothed the edges already, and SMAA would take a point for an edge and smear it.
+        let is_sampled = frame.sample.is_some() || frame.shows_mean;
+        // More samples have smoothed the edges already, and SMAA would take a point for an edge and smear it.
         let has_points =
             scene.index.batches.occupied().any(|(_, batch)| batch.key.geometry.topology == Topology::Points);
-        let antialias =
-            frame.settings.antialias && frame.settings.supersample == 1 && frame.show == Show::Final && !has_points;
+        let antialias = frame.settings.antialias
+            && frame.settings.supersample == 1
+            && frame.show == Show::Final
+            && !has_points
+            && !is_sampled;
         let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, antialias, target);
 
         let seam = frame.left.map_or(0, |_| width / 2);
         let shots = frame.left.iter().map(|left| (left, 0..seam)).chain([(&frame.shot, seam..width)]);
-        for (shot, columns) in shots.clone() {
+        if frame.sample.map_or(!frame.shows_mean, |sample| sample.index == 0) {
+            self.sums.clear();
+        }
+        for (side, (shot, columns)) in shots.clone().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
             scene.tables.materials.flush(cx, shot.moment.time)?;
             let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
             let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };
-            passes::encode(cx, &plan, inputs, &mut self.environment, &output);
+            if is_sampled && self.sums.len() == side {
+                self.sums.push(Sums::new(cx, plan.size));
+            }
+            if frame.sample.is_some() || !frame.shows_mean {
+                passes::encode(cx, &plan, inputs, &mut self.environment, self.sums.get_mut(side), &output);
+            }
+            if frame.shows_mean {
+                passes::encode_mean(cx, &plan, &self.sums[side], &output);
+            }
             if output.columns.end < width {
                 // The other half writes the same buffers.
                 cx.submit();
@@ -238,6 +257,9 @@ impl FrameRenderer {
             smoothed.resolve();
             // Its passes take no timestamps, so an empty one notes when they have ended.
             cx.commands.compute_pass("after SMAA");
+        }
+        if is_sampled && !frame.shows_mean {
+            return Ok(());
         }
         cx.commands.begin_stage("overlay");
         for (shot, columns) in shots.filter(|_| frame.show == Show::Final) {

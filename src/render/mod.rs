@@ -11,6 +11,7 @@ mod passes;
 mod plan;
 mod renderer;
 mod resources;
+mod sample;
 mod shader_struct;
 #[cfg(test)]
 mod tests;
@@ -19,3 +20,4 @@ pub use frame::{Frame, Shot, Show};
 pub use frame_renderer::{Drawn, FrameRenderer, Missing};
 pub use gpu::{Counts, Gpu};
 pub use renderer::Renderer;
+pub use sample::Sample;

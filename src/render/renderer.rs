@@ -7,6 +7,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use super::frame::Frame;
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
 use super::gpu::{Canvas, Gpu, Swapchain, Window};
+use super::sample::Sample;
 use crate::scene::{Image, Playback, Quality, check_size};
 use crate::{Error, ErrorKind, Result};
 
@@ -75,9 +76,16 @@ impl Renderer {
     }
 
     /// Draws an image of this width and height, each from 1 to 8,192. It waits for all that the picture needs.
+    /// Its `samples` are all of the displayed moment, whatever the `shutter`.
     pub fn render(&mut self, playback: &Playback, size: [u32; 2]) -> Result<Image> {
         check_size(size)?;
-        self.draw_image(playback, &Frame::of(playback, size, self.quality))?;
+        let frame = Frame::of(playback, size, self.quality);
+        let count = frame.settings.sample_count();
+        for sample in Sample::all(count).filter(|_| count > 1) {
+            self.draw_image(playback, &Frame { sample: Some(sample), ..frame })?;
+            self.frames()?.gpu().wait()?;
+        }
+        self.draw_image(playback, &Frame { shows_mean: count > 1, ..frame })?;
         self.read_image()
     }
 

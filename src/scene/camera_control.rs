@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::{Value, check_range};
 use super::{
-    Blend, CameraPose, Followed, Lens, Moment, NodeId, Playback, Posed, Sphere, View, Viewpoint, aspect_of, facing,
+    Blend, CameraPose, Focus, Followed, Lens, Moment, NodeId, Playback, Posed, Sphere, View, Viewpoint, aspect_of,
+    facing,
 };
 use crate::Result;
 
@@ -31,9 +32,20 @@ impl CameraPose {
             position,
             rotation: facing(position - target, Vec3::Y),
             lens,
+            focus: Focus::DEFAULT,
             pivot: Some(target),
             is_map: false,
         }
+    }
+
+    /// About the vertical through its target, counter-clockwise from above.
+    fn turned(self, turns: f64) -> Self {
+        if turns.fract() == 0.0 {
+            return self;
+        }
+        let target = self.pivot.unwrap_or(self.position + self.rotation * Vec3::NEG_Z * self.focus.target);
+        let turn = Quat::from_rotation_y(turns.fract() as f32 * TAU);
+        Self { position: target + turn * (self.position - target), rotation: turn * self.rotation, ..self }
     }
 
     /// As near as it can be with all of the subject in the picture.
@@ -85,6 +97,8 @@ impl Value for Orbit {
 
 #[derive(Debug, Default)]
 pub struct CameraControl {
+    /// Of a turntable, since its start.
+    pub turns: f64,
     overrides: CameraOverride,
     /// Kept once it is known, so that a reload does not move the view.
     subject: Option<Sphere>,
@@ -183,8 +197,8 @@ impl CameraControl {
             (self.orbit, self.orbited) = (Orbit::default(), pose.name.clone());
         }
         self.orbit = replayed.unwrap_or(self.orbit);
-        let pose = self.orbited_pose(pose);
-        let mut viewpoint = Viewpoint::new(pose.position, pose.rotation, pose.lens);
+        let pose = self.orbited_pose(pose).turned(self.turns);
+        let mut viewpoint = Viewpoint { focus: pose.focus, ..Viewpoint::new(pose.position, pose.rotation, pose.lens) };
         let focus = pose.pivot.or(subject.map(|subject| subject.center));
         let distance = focus.map_or(1.0, |focus| focus.distance(pose.position));
         // GL's depth is only as fine as the near plane is far, so one speck in a large scene must not pull that in.
@@ -233,7 +247,10 @@ impl CameraControl {
             }
         };
         let lens = fov.map_or(pose.lens, |fov| Lens::Perspective { fov });
-        target.map_or(CameraPose { lens, ..pose.clone() }, |target| CameraPose::aimed(pose.position, target, lens))
+        target.map_or(CameraPose { lens, ..pose.clone() }, |target| CameraPose {
+            focus: pose.focus,
+            ..CameraPose::aimed(pose.position, target, lens)
+        })
     }
 
     fn following_pose(&mut self, pose: CameraPose, scene: &impl Posed) -> CameraPose {

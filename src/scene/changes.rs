@@ -96,6 +96,8 @@ impl Movements {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     pub camera: Option<NodeId>,
+    /// When the view last jumped: by a cut, or by a teleport of the camera.
+    pub last_cut: Duration,
     /// Whether any tick so far had something to draw. The first such settles sun and framing.
     pub has_drawn: bool,
     pub default_sun: bool,
@@ -105,6 +107,8 @@ pub struct Summary {
     pub radii: Option<(f32, f32)>,
     /// Whether the scene is one model, so that there is never anything else to see.
     pub is_model: bool,
+    /// Whether a feed or a script may move things beyond `subject`.
+    pub has_logic: bool,
     /// What there is to frame, if the first tick with anything to draw had no camera or was one model.
     pub subject: Option<Sphere>,
     /// Whether any node has had a `hover`.

@@ -18,6 +18,9 @@ pub struct LightState {
     pub cone: f32,
     pub inner_cone: f32,
     pub shadows: bool,
+    /// In metres, and in radians.
+    pub diameter: f32,
+    pub angular_diameter: f32,
 }
 
 impl From<&Light> for LightState {
@@ -33,6 +36,8 @@ impl From<&Light> for LightState {
             cone: cone.to_radians(),
             inner_cone: keys.inner_cone.or(0.8 * cone).min(cone).to_radians(),
             shadows: keys.shadows.or(directional),
+            diameter: keys.diameter.or(0.0),
+            angular_diameter: keys.angular_diameter.or(0.0).to_radians(),
         }
     }
 }
@@ -45,6 +50,8 @@ impl Blend for LightState {
             range: self.range.map(|range| range.blend(&to.range.unwrap_or(range), amount)),
             cone: self.cone.blend(&to.cone, amount),
             inner_cone: self.inner_cone.blend(&to.inner_cone, amount),
+            diameter: self.diameter.blend(&to.diameter, amount),
+            angular_diameter: self.angular_diameter.blend(&to.angular_diameter, amount),
             ..*self
         }
     }
@@ -81,6 +88,34 @@ impl Blend for Lens {
                 Self::Orthographic { height: height.blend(end, amount) }
             }
             _ => *self,
+        }
+    }
+}
+
+/// What a camera is aimed at and what it has sharp, in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Focus {
+    /// To the point of its last `look_at`.
+    pub target: f32,
+    pub distance: f32,
+    pub aperture: f32,
+}
+
+impl Focus {
+    pub const DEFAULT: Self = Self { target: 10.0, distance: 10.0, aperture: 0.0 };
+
+    pub fn new(keys: &Camera, target: Option<f32>) -> Self {
+        let target = target.unwrap_or(Self::DEFAULT.target);
+        Self { target, distance: keys.focus.or(target), aperture: keys.aperture.or(0.0) }
+    }
+}
+
+impl Blend for Focus {
+    fn blend(&self, to: &Self, amount: f32) -> Self {
+        Self {
+            target: self.target.blend(&to.target, amount),
+            distance: self.distance.blend(&to.distance, amount),
+            aperture: self.aperture.blend(&to.aperture, amount),
         }
     }
 }

@@ -54,6 +54,10 @@ pub struct Mesh {
     pub is_flat: bool,
     /// Whether it is closed and no front face can hide another. It is false of a mesh too large to ask quickly.
     pub is_convex: bool,
+    /// Whether it goes most of the way round some volume, so that what is outside sees its front faces.
+    pub encloses: bool,
+    /// Of the box about `positions`: the least and the greatest.
+    pub corners: [Vec3; 2],
     /// Made when a ray first comes near.
     pub triangle_tree: OnceLock<TriangleTree>,
 }
@@ -88,6 +92,8 @@ impl Mesh {
             is_closed: false,
             is_flat: false,
             is_convex: false,
+            encloses: false,
+            corners: [Vec3::ZERO; 2],
             triangle_tree: OnceLock::new(),
         }
     }
@@ -103,6 +109,8 @@ impl Mesh {
         Self {
             bounds,
             is_flat,
+            encloses: self.areas().sum::<Vec3>().length() < 0.4 * self.areas().map(Vec3::length).sum::<f32>(),
+            corners: [Vec3::min, Vec3::max].map(|pick| self.positions.iter().copied().reduce(pick).unwrap_or_default()),
             is_convex: is_closed
                 && self.indices.len() / 3 * self.positions.len() <= MOST_CONVEXITY_TESTS
                 && self.planes().all(|plane| self.heights(plane).all(|height| height <= tolerance)),
@@ -127,9 +135,16 @@ impl Mesh {
 
     /// A corner and the normal of each triangle that has one.
     fn planes(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let triangles =
-            self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|at| self.positions[at as usize]));
-        triangles.filter_map(|[a, b, c]| Some((a, (b - a).cross(c - a).try_normalize()?)))
+        self.triangles().filter_map(|[a, b, c]| Some((a, (b - a).cross(c - a).try_normalize()?)))
+    }
+
+    /// Twice each triangle's area, along its normal. Over a closed mesh they cancel.
+    fn areas(&self) -> impl Iterator<Item = Vec3> {
+        self.triangles().map(|[a, b, c]| (b - a).cross(c - a))
+    }
+
+    fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|at| self.positions[at as usize]))
     }
 
     fn heights(&self, (origin, normal): (Vec3, Vec3)) -> impl Iterator<Item = f32> {

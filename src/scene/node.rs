@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::keys::{Camera, Hover, Light, Trail, Water};
-use super::{Emitter, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose, Tracked};
+use super::{Emitter, Focus, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose, Tracked};
 
 /// One draw's worth of a node.
 #[derive(Clone, Debug)]
@@ -47,6 +47,8 @@ pub struct Extras {
     pub is_stepped: bool,
     pub light: Option<Light>,
     pub camera: Option<Camera>,
+    /// Metres from a camera to the point of its last `look_at`.
+    pub target_distance: Option<f32>,
     pub water: Option<Water>,
     pub rig: Option<Arc<Rig>>,
     pub player: Player,
@@ -76,6 +78,10 @@ impl NodeState {
 
     pub fn camera(&self) -> Option<&Camera> {
         self.extras.as_ref()?.camera.as_ref()
+    }
+
+    pub fn focus(&self) -> Option<Focus> {
+        Some(Focus::new(self.camera()?, self.extras.as_ref()?.target_distance))
     }
 
     pub fn water(&self) -> Option<&Water> {

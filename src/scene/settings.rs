@@ -12,6 +12,8 @@ pub enum Quality {
     Medium,
     /// Every key at its default.
     High,
+    /// `High` with bounced light, 32 samples and a shutter of a half, for an image.
+    Film,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +36,11 @@ pub struct Settings {
     /// The size of the water's reflection against the picture's. Zero reflects the sky alone.
     pub reflection_scale: f32,
     pub water_waves: u32,
+    /// `None` leaves it to `sample_count`.
+    pub samples: Option<u32>,
+    /// The share of a frame's time that its samples are spread over.
+    pub shutter: f32,
+    pub bounce: bool,
 }
 
 impl Default for Settings {
@@ -52,6 +59,9 @@ impl Default for Settings {
             lamp_shadows: true,
             reflection_scale: 0.5,
             water_waves: 24,
+            samples: None,
+            shutter: 0.0,
+            bounce: false,
         }
     }
 }
@@ -59,10 +69,11 @@ impl Default for Settings {
 impl Settings {
     /// Sets the keys that trade picture for speed, and leaves the look and the reach alone.
     pub fn with_quality(self, quality: Quality) -> Self {
-        let Self { tonemap, exposure, shadow_distance, .. } = self;
-        let high = Self { tonemap, exposure, shadow_distance, ..Self::default() };
+        let Self { tonemap, exposure, shadow_distance, shutter, .. } = self;
+        let high = Self { tonemap, exposure, shadow_distance, shutter, ..Self::default() };
         let medium = Self { ambient_occlusion: false, shadow_cascades: 3, shadow_size: 1024, water_waves: 16, ..high };
         match quality {
+            Quality::Film => Self { samples: Some(32), shutter: 0.5, bounce: true, ..high },
             Quality::High => high,
             Quality::Medium => medium,
             Quality::Low => Self {
@@ -76,6 +87,11 @@ impl Settings {
                 ..medium
             },
         }
+    }
+
+    /// Light cannot bounce in one.
+    pub fn sample_count(&self) -> u32 {
+        self.samples.unwrap_or(if self.bounce { 16 } else { 1 })
     }
 
     pub fn with_keys(self, keys: &Render) -> Self {
@@ -93,6 +109,9 @@ impl Settings {
             lamp_shadows: keys.lamp_shadows.or(self.lamp_shadows),
             reflection_scale: keys.reflection_scale.or(self.reflection_scale),
             water_waves: keys.water_waves.or(self.water_waves),
+            samples: keys.samples.get().copied().or(self.samples),
+            shutter: keys.shutter.or(self.shutter),
+            bounce: keys.bounce.or(self.bounce),
         }
     }
 }

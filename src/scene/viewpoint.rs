@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::{Lens, Orbit, Ray, Rect, facing};
+use super::{Focus, Lens, Orbit, Ray, Rect, facing};
 
 /// A camera before the user has moved it.
 #[derive(Clone, Debug)]
@@ -13,6 +13,7 @@ pub struct CameraPose {
     pub position: Vec3,
     pub rotation: Quat,
     pub lens: Lens,
+    pub focus: Focus,
     /// What the mouse orbits it about, if it may.
     pub pivot: Option<Vec3>,
     /// Whether the mouse pans it over the level ground that its pivot is on.
@@ -25,6 +26,7 @@ pub struct Viewpoint {
     pub position: Vec3,
     pub rotation: Quat,
     pub lens: Lens,
+    pub focus: Focus,
     /// Metres to the nearest thing drawn.
     pub near: f32,
     /// How far the sun's shadows go, unless the settings say.
@@ -34,7 +36,7 @@ pub struct Viewpoint {
 impl Viewpoint {
     /// A viewpoint for a scene on the human scale.
     pub fn new(position: Vec3, rotation: Quat, lens: Lens) -> Self {
-        Self { position, rotation, lens, near: 0.01, shadow_reach: 100.0 }
+        Self { position, rotation, lens, focus: Focus::DEFAULT, near: 0.01, shadow_reach: 100.0 }
     }
 
     /// Half the view's width and height: at one metre in perspective, and anywhere without.

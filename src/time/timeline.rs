@@ -37,6 +37,16 @@ impl Timeline {
         self.fps
     }
 
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// The world seconds that lead up to a frame.
+    pub fn world_length(&self, frame: u64) -> f64 {
+        let is_listed = frame > 0 && !self.listed.is_empty();
+        self.speed.abs() * if is_listed { self.real_time(frame) - self.real_time(frame - 1) } else { self.fps.recip() }
+    }
+
     /// Real seconds from the first frame to this one.
     pub fn real_time(&self, frame: u64) -> f64 {
         match self.listed.len().checked_sub(1) {

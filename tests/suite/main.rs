@@ -7,6 +7,7 @@ mod draws;
 mod examples;
 mod far;
 mod feed;
+mod film;
 mod game;
 mod geometry;
 mod gltf;

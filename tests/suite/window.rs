@@ -214,7 +214,7 @@ fn a_click_walks_the_hero_and_a_drag_orbits_and_is_no_click() {
 #[test]
 #[ignore = "needs Xvfb"]
 fn keys_pause_step_and_save_a_screenshot() {
-    let mut desktop = Desktop::focused(field(), "scene.toml --paused --at 0.25");
+    let mut desktop = Desktop::focused(field(), "scene.toml --paused --at 0.25 --samples 1");
     desktop.until_titled(" 0 fps, 0 ticks/s - paused at tick 2");
     for tick in [3, 4] {
         desktop.xdotool("key F6");
@@ -228,6 +228,25 @@ fn keys_pause_step_and_save_a_screenshot() {
     desktop.until("rest", |desktop| desktop.xdotool("getwindowname WINDOW").contains(" 0 fps, 0 ticks/s - paused"));
     desktop.until("the screenshot", |desktop| desktop.project.path("inbetween-001.png").exists());
     assert_eq!(centroid(&desktop.project.picture("inbetween-001.png"), RED), Some([260.0, 150.0]));
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_paused_picture_is_refined_and_saved_as_a_capture_has_it_and_playing_drops_back() {
+    let scene = FIELD.replace("[3, 0, 0]", "[3.025, 0, 0]");
+    let mut desktop = Desktop::focused(field().with("scene.toml", scene), "scene.toml --paused --samples 8");
+    // The hero's left edge halves a column of pixels.
+    let is_refined = |desktop: &Desktop| (150..215).contains(&desktop.screen()[(250, 150)][0]);
+    desktop.until("the mean of its samples", is_refined);
+    desktop.xdotool("key F12");
+    desktop.until("the screenshot", |desktop| desktop.project.path("inbetween-001.png").exists());
+    assert!(
+        desktop.project.picture("inbetween-001.png")
+            == desktop.project.screenshot("scene.toml --size 400x300 --samples 8")
+    );
+    desktop.xdotool("key F5");
+    desktop.until("one sample", |desktop| !is_refined(desktop));
     desktop.quit();
 }
 
@@ -392,7 +411,7 @@ fn the_timeline_is_scrubbed_and_stepped_in_a_table_and_in_a_feed_with_no_history
     let table = scene.replace("mesh = \"cube\", material = \"hero\", position = [-5, 0, 0]", tracks);
     for (scene, flags) in [(table, ""), (scene, "--feed feed.jsonl --history 0")] {
         let project = Project::with_scene(&scene).with("feed.jsonl", &lines).with("t.csv", format!("t,x,y\n{rows}"));
-        let mut desktop = Desktop::focused(project, &format!("scene.toml --paused {flags}"));
+        let mut desktop = Desktop::focused(project, &format!("scene.toml --paused --samples 1 {flags}"));
         for (keys, x) in [("End", 300.0), ("Left Left", 260.0), ("Home Right", 120.0)] {
             for key in keys.split(' ') {
                 desktop.xdotool(&format!("key {key}"));

@@ -1,5 +1,6 @@
 //! Drawing without a window: every frame waits for its ticks, and the wall clock only measures.
 
+mod exposure;
 mod ffmpeg;
 mod gif;
 mod mp4;
@@ -7,18 +8,20 @@ mod palette;
 mod png;
 mod sink;
 
+use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use self::exposure::Exposure;
 pub use self::ffmpeg::kill_ffmpeg;
 pub use self::png::save_png;
 use self::sink::Sink;
 use super::{Capture, Ending, Format, Length, Options, Run, SharedLogic, Stats, Target, interrupt};
 use crate::load::Files;
 use crate::render::Renderer;
-use crate::scene::CameraControl;
+use crate::scene::{CameraControl, Quality};
 use crate::time::Timeline;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -35,43 +38,57 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     let mut run = start_run()?;
     run.seek(Duration::ZERO, stats)?;
     let (timeline, frames) = plan(&run, options, capture, gaps, ending)?;
-    run.seek(timeline.world_time(0), stats)?;
+    let exposure = Exposure { options, timeline: &timeline, settings: run.settings(&options.picture, Quality::High) };
+    let part = capture.part.clone().unwrap_or(0..u64::MAX);
+    let indices = part.start..part.end.min(frames.unwrap_or(u64::MAX));
+    let seek = |run: &mut Run, index: u64, stats: &mut Stats| {
+        run.seek_with_ticks(exposure.opening(index), timeline.world_time(index), stats)
+    };
+    if !indices.is_empty() {
+        seek(&mut run, indices.start, stats)?;
+    }
 
     if let Some(length) = run.feed_length.filter(|&length| frames.is_some() && length < timeline.world_time(0)) {
         log::warn!("the feed ends at {} s, before --at {}", length.as_secs_f64(), timeline.world_time(0).as_secs_f64());
     }
 
-    let mut sink = capture.target.as_ref().map(|target| open(target, options.size, timeline.fps())).transpose()?;
+    let mut sink = capture
+        .target
+        .as_ref()
+        .map(|target| open(target, capture.part.as_ref(), options.size, timeline.fps()))
+        .transpose()?;
     let mut renderer = Renderer::new()?;
     renderer.frames()?.set_timing(options.stats.is_some());
     let gpu = renderer.frames()?.gpu().clone();
     stats.adapter = Some(gpu.name());
     let mut camera = CameraControl::new(options.sources.camera_override);
-    let progress = progress_bar(frames.or(run.feed_length.map(|length| timeline.frames_until(length))));
+    let known = frames.or(run.feed_length.map(|length| timeline.frames_until(length)));
+    let due = known.map(|frames| frames.min(indices.end).saturating_sub(indices.start));
+    let progress = progress_bar(due.map(|frames| frames.saturating_mul(exposure.sample_count().into())));
 
     let is_past_end = |run: &Run, index: u64| match run.playback.horizon() {
         last if run.has_quit => index > 0 && timeline.world_time(index - 1) >= last,
         last => run.ended && index >= timeline.frames_until(last),
     };
-    for index in 0..frames.unwrap_or(u64::MAX) {
+    for index in indices {
         interrupt::check()?;
         let start = Instant::now();
-        if goes_back && timeline.world_time(index) < run.earliest() && run.can_repeat(sources) {
+        if goes_back && exposure.opening(index) < run.earliest() && run.can_repeat(sources) {
             run = start_run()?;
         }
-        let waited = run.seek(timeline.world_time(index), stats)?;
+        let waited = seek(&mut run, index, stats)?;
         if is_past_end(&run, index) {
             break;
         }
-        let frame = run.frame(&mut camera, &options.picture, renderer.quality(), options.size);
-        let drawn = renderer.draw_image(&run.playback, &frame)?;
-        let (mut host, nodes) = (drawn.submitted() - start - waited, run.playback.node_count());
-        gpu.wait()?;
+        progress.set_message(format!("frame {index}"));
+        let sought = start.elapsed() - waited;
+        let (drawn, drawing) = exposure.draw(index, (&mut run, &mut camera), &mut renderer, &progress)?;
+        let (mut host, nodes) = (sought + drawing, run.playback.node_count());
         // Only the ticks up to the next frame tell whether a feed has ended too soon for this one.
         // Drawing it first lets them be applied as they come, and not be held.
         if ending == Ending::WithFeed {
             let start = Instant::now();
-            let waited = run.seek(timeline.world_time(index + 1), stats)?;
+            let waited = seek(&mut run, index + 1, stats)?;
             host += start.elapsed() - waited;
             if is_past_end(&run, index) {
                 break;
@@ -84,11 +101,12 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
             sink.add(renderer.read_image()?, timeline.real_time(index + 1))?;
         }
         log::debug!(target: "inbetween::frames", "frame {index}");
-        progress.inc(1);
     }
 
     interrupt::check()?;
-    if stats.frames == 0 {
+    if stats.frames == 0 && capture.part.is_some() {
+        log::warn!("the recording ends before frame {}, so --frames writes none", part.start);
+    } else if stats.frames == 0 {
         let file = if options.sources.input.is_some() { "input" } else { "feed" };
         return Err(Error::new(ErrorKind::File, format!("the {file} ends before the first frame; give a --duration")));
     }
@@ -116,7 +134,9 @@ fn plan(
         Length::Whole if speed < 0.0 && at > 0.0 => even.frames_until(Duration::ZERO).max(1),
         Length::Whole => {
             let cause = "a recording needs a length: give --duration, --frame-times, an --input or a --feed";
-            even.frames_until(run.length(&options.sources).ok_or_else(|| Error::new(ErrorKind::Usage, cause))?).max(1)
+            let of_file = run.length(&options.sources).map(|length| even.frames_until(length));
+            let of_turn = options.pace.turntable.map(|seconds| (seconds * capture.fps).round() as u64);
+            of_file.or(of_turn).ok_or_else(|| Error::new(ErrorKind::Usage, cause))?.max(1)
         }
     };
     Ok((even, Some(frames)))
@@ -134,21 +154,29 @@ fn read_frame_times(path: &Path) -> Result<Vec<f64>> {
     gaps.collect()
 }
 
-fn open(Target { format, path }: &Target, size: [u32; 2], fps: f64) -> Result<Box<dyn Sink>> {
+fn open(
+    Target { format, path }: &Target,
+    part: Option<&Range<u64>>,
+    size: [u32; 2],
+    fps: f64,
+) -> Result<Box<dyn Sink>> {
     Ok(match format {
         Format::Png => Box::new(png::Screenshot(path.clone())),
-        Format::Folder => Box::new(png::Folder::create(path)?),
+        Format::Folder => match part {
+            Some(part) => Box::new(png::Part::create(path, part.start)?),
+            None => Box::new(png::Folder::create(path)?),
+        },
         Format::Gif => Box::new(gif::Gif::create(path, size)?),
         Format::Mp4 => Box::new(mp4::Mp4::create(path, size, fps)?),
     })
 }
 
 /// It shows only on a terminal.
-fn progress_bar(frames: Option<u64>) -> ProgressBar {
-    let (bar, template) = match frames {
+fn progress_bar(samples: Option<u64>) -> ProgressBar {
+    let (bar, template) = match samples {
         Some(1) => return ProgressBar::hidden(),
-        Some(frames) => (ProgressBar::new(frames), "{wide_bar} {pos}/{len} frames, {eta} left"),
-        None => (ProgressBar::no_length(), "{spinner} {pos} frames"),
+        Some(samples) => (ProgressBar::new(samples), "{wide_bar} {msg}, {percent}%, {eta} left"),
+        None => (ProgressBar::no_length(), "{spinner} {msg}"),
     };
     let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     bar.with_style(style).with_finish(ProgressFinish::AndClear)

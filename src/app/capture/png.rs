@@ -29,6 +29,30 @@ impl Sink for Screenshot {
     }
 }
 
+/// Some frames of a folder, which others may be writing to as well.
+pub struct Part {
+    path: PathBuf,
+    next: u64,
+}
+
+impl Part {
+    pub fn create(path: &Path, first: u64) -> Result<Self> {
+        fs::create_dir_all(path).map_err(cannot_write(path))?;
+        Ok(Self { path: path.to_owned(), next: first })
+    }
+}
+
+impl Sink for Part {
+    fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
+        self.next += 1;
+        save_png(&picture, &self.path.join(frame_name(self.next - 1)))
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}
+
 pub struct Folder {
     path: PathBuf,
     /// Where there is an old recording, new frames wait here until all are made.

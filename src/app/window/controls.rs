@@ -217,10 +217,17 @@ impl Viewer<'_> {
         Ok(())
     }
 
-    /// The displayed moment, without the inspector.
+    /// The displayed moment, without the inspector. A paused one is refined to the end first.
     pub(super) fn image(&mut self) -> Result<Image> {
         let frame = self.session.frame(self.size);
-        self.renderer.draw_image(&self.session.run.playback, &frame)?;
+        let (playback, refined) = (&self.session.run.playback, self.refinement.follow(&self.session, &frame));
+        loop {
+            self.renderer.draw_image(playback, &refined.map_or(frame, |refined| self.refinement.next(refined)))?;
+            if self.refinement.due().is_none() {
+                break;
+            }
+        }
+        self.stale = true;
         self.renderer.read_image()
     }
 }

@@ -7,6 +7,7 @@ mod keys;
 mod mouse;
 mod pacing;
 mod pointing;
+mod refinement;
 mod session;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ use crate::app::{Ending, Options, Pace, PictureOptions, Run, SharedLogic, Stats}
 use crate::load::Stamp;
 use crate::logic::{Sources, is_piped};
 use crate::render::Frame;
-use crate::scene::{CameraControl, Quality};
+use crate::scene::{CameraControl, Quality, Settings};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
 use crate::{Error, ErrorKind, Result};
 
@@ -32,6 +32,7 @@ pub struct Session {
     logic: Option<SharedLogic>,
     /// The world time at which each run starts.
     start: Duration,
+    first_speed: f64,
     /// A run that is loading, or has failed to. It takes over once it has a picture.
     successor: Option<Successor>,
     watch: Watch,
@@ -71,6 +72,7 @@ impl Session {
             pace: options.pace.clone(),
             logic,
             start,
+            first_speed: speed,
             successor: None,
             watch,
             lead: Lead::default(),
@@ -228,7 +230,15 @@ impl Session {
     }
 
     pub fn frame(&mut self, size: [u32; 2]) -> Frame {
+        self.camera.turns = self.pace.turns(self.run.playback.time(), self.first_speed, 0.0);
         self.run.frame(&mut self.camera, &self.picture, self.preset, size).within_limits()
+    }
+
+    /// For a paused picture: a capture's, if they give a number of samples, and else those of film.
+    pub fn refined_settings(&self) -> Settings {
+        let of_capture = self.run.settings(&self.picture, Quality::High);
+        let of_film = || self.run.settings(&PictureOptions { quality: None, ..self.picture }, Quality::Film);
+        if of_capture.samples.is_some() { of_capture } else { of_film() }
     }
 
     /// Whether logic has quit, and the playback has come to that tick.

@@ -13,6 +13,7 @@ use super::gui::Gui;
 use super::inspector::Inspector;
 use super::mouse::Mouse;
 use super::pacing::Pacing;
+use super::refinement::Refinement;
 use super::session::Session;
 use super::title::Title;
 use crate::app::{Options, Stats, WindowOptions, interrupt};
@@ -37,6 +38,7 @@ pub struct Viewer<'a> {
     /// Whether the picture on the screen is out of date.
     pub stale: bool,
     pub closing: bool,
+    pub refinement: Refinement,
     title: Title,
     pacing: Pacing,
     wants_stage_times: bool,
@@ -80,6 +82,7 @@ impl<'a> Viewer<'a> {
             pointer: None,
             modifiers: ModifiersState::empty(),
             logic_takes_text: false,
+            refinement: Refinement::default(),
             title: Title::new(),
             stats,
             wants_stage_times: options.stats.is_some(),
@@ -119,12 +122,13 @@ impl<'a> Viewer<'a> {
         if self.closing || is_over || interrupt::check().is_err() || end.is_some_and(|end| now >= end) {
             return None;
         }
-        let wanted = (self.stale || self.session.is_moving()) && !self.occluded;
+        let sample = self.refinement.due().filter(|_| !self.occluded);
+        let wanted = (self.stale || self.session.is_moving() || sample.is_some_and(|due| due <= now)) && !self.occluded;
         if wanted && now >= self.pacing.next_frame {
             self.window.request_redraw();
         }
         let frame = (wanted && now < self.pacing.next_frame).then_some(self.pacing.next_frame);
-        [Some(self.pacing.next_poll()), frame, end].into_iter().flatten().min()
+        [Some(self.pacing.next_poll()), frame, end, sample.filter(|&due| due > now)].into_iter().flatten().min()
     }
 
     /// The inspector turns them off when its field loses the cursor.
@@ -150,7 +154,7 @@ impl<'a> Viewer<'a> {
 
     fn redraw(&mut self) -> Result<()> {
         let (asked, is_first) = (Instant::now(), self.stats.frames == 0);
-        let Self { renderer, gui, window, session, inspector, mouse, stats, pacing, .. } = self;
+        let Self { renderer, gui, window, session, inspector, mouse, stats, pacing, refinement, .. } = self;
         pacing.follow_screen(asked, || window.current_monitor()?.refresh_rate_millihertz());
         let tick_before = session.run.playback.moment().tick;
         let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
@@ -164,7 +168,10 @@ impl<'a> Viewer<'a> {
                 Frame { selection: corners.map(|[from, to]| Rect::between(from, to)), ..session.frame(self.size) };
             let is_on_picture = mouse.is_inside && !inspector.covers(mouse.position);
             self.pointer = session.point(is_on_picture.then_some(mouse.position), &frame);
-            let drawn = draw_scene(frames, session, &frame, target, is_first)?;
+            let drawn = match draw_refined(frames, session, refinement, &frame, target) {
+                Some(drawn) => drawn,
+                None => draw_scene(frames, session, &frame, target, is_first)?,
+            };
             let host = drawn.submitted() - start;
 
             let kept = gui.take().filter(|gui| gui.is_on(frames.gpu()));
@@ -178,6 +185,7 @@ impl<'a> Viewer<'a> {
         };
         let Some((drawn, host, stage_times)) = renderer.present_with(window.inner_size().into(), draw)? else {
             self.pacing.skip_frame();
+            self.refinement.start_again();
             self.stale = true;
             return Ok(());
         };
@@ -195,6 +203,25 @@ impl<'a> Viewer<'a> {
         }
         Ok(())
     }
+}
+
+/// `None` if the picture is not being refined, or cannot be yet.
+fn draw_refined(
+    frames: &mut FrameRenderer,
+    session: &Session,
+    refinement: &mut Refinement,
+    frame: &Frame,
+    target: &wgpu::TextureView,
+) -> Option<Drawn> {
+    let refined = refinement.follow(session, frame).filter(|_| refinement.has_settled())?;
+    let requested = frames.pipelines().requested();
+    let is_idle = frames.pipelines().built() == requested;
+    let drawn = is_idle.then(|| frames.draw(&session.run.playback, &refinement.next(refined), target, Missing::Skip));
+    let drawn = drawn.and_then(Result::ok).filter(|drawn| drawn.is_complete && drawn.pipelines_requested == requested);
+    if drawn.is_none() {
+        refinement.start_again();
+    }
+    drawn
 }
 
 /// After the first frame, a scene that cannot be drawn stops its logic and leaves the window open.

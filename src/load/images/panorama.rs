@@ -11,7 +11,7 @@ use image::{DynamicImage, ImageDecoder, Rgb, Rgb32FImage};
 use super::{check_size, fitted, malformed, suns, unreadable};
 use crate::limits::{BRIGHTEST, MAGNITUDE, PANORAMA_SIZE};
 use crate::load::memory::Measured;
-use crate::scene::{AssetId, HalfImage, Panorama};
+use crate::scene::{AssetId, HalfImage, Importance, Panorama};
 use crate::{Error, ErrorKind, Result};
 
 const EXR_MAGIC: &[u8] = &[0x76, 0x2f, 0x31, 0x01];
@@ -19,6 +19,7 @@ const EXR_MAGIC: &[u8] = &[0x76, 0x2f, 0x31, 0x01];
 const SHOWN_SIDE: u32 = 4096;
 /// No reflection shows more than this.
 const LIGHTING_SIDE: u32 = 2048;
+const IMPORTANCE_SIDE: u32 = 128;
 /// Of one strip or tile of an OpenEXR file, unpacked.
 const EXR_BLOCK_BYTES: usize = 256 << 20;
 
@@ -81,7 +82,10 @@ fn panorama(mut pixels: Rgb32FImage) -> Panorama {
     let suns = suns::take_out(&mut pixels);
     let rest = BoxFilter::shrink(&pixels, lighting_size(pixels.dimensions()));
     let lighting_scale = (rest.iter().copied().fold(0.0, f32::max) / BRIGHTEST).max(1.0);
-    Panorama { id: AssetId::unique(), shown, lighting: halves(&rest, lighting_scale), lighting_scale, suns }
+    let cells = [rest.width().min(IMPORTANCE_SIDE), rest.height().min(IMPORTANCE_SIDE / 2)];
+    let importance =
+        Importance::new(cells, BoxFilter::shrink(&rest, cells).pixels().map(|cell| cell.0.into()).collect());
+    Panorama { id: AssetId::unique(), importance, shown, lighting: halves(&rest, lighting_scale), lighting_scale, suns }
 }
 
 /// Powers of two, so that no mipmap passes over a small lamp.

@@ -61,5 +61,6 @@ fn take_brightest(pixels: &mut Rgb32FImage, grid: &PanoramaGrid, least_lux: f32)
     for (x, y) in disc {
         pixels[(x, y)].0 = Vec3::from(pixels[(x, y)].0).min(sky).into();
     }
-    Some(PanoramaSun { toward, lux })
+    // That of an even disc with the same spread.
+    Some(PanoramaSun { toward, lux, angular_diameter: 2.0 * std::f32::consts::SQRT_2 * spread })
 }

@@ -105,10 +105,12 @@ impl Context {
     }
 
     /// Submits the rest of the frame, and says what it cost.
-    pub fn finish_frame(&mut self) -> Counts {
+    pub fn finish_frame(&mut self, frees_unused: bool) -> Counts {
         self.commands.timer.finish(&self.gpu, &mut self.commands.encoder);
         self.submit_passes();
-        self.scratch.free_unused();
+        if frees_unused {
+            self.scratch.free_unused();
+        }
         Counts { upload_bytes: std::mem::take(&mut self.uploads.bytes), ..std::mem::take(&mut self.commands.counts) }
     }
 }

@@ -8,6 +8,7 @@ use crate::render::constants::{CLUSTER_COUNT, LAMP_TILES};
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
 use crate::render::plan::{FramePlan, LampShadow};
 use crate::render::resources::Scene;
+use crate::render::sample::Sample;
 use crate::render::shader_struct::{padded, shader_struct};
 
 shader_struct! {
@@ -16,6 +17,8 @@ shader_struct! {
         exposure: f32,
         lamp_count: u32,
         caster_count: u32,
+        offset: Vec3,
+        _padding: u32,
         casters: [LampShadow; LAMP_TILES],
     }
 
@@ -91,6 +94,8 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
             exposure: plan.exposure,
             lamp_count: count as u32,
             caster_count: plan.shadows.lamps.len() as u32,
+            offset: plan.sample.map_or(Vec3::ZERO, Sample::in_light),
+            _padding: 0,
             casters: padded(plan.shadows.lamps.iter().copied()),
         });
         cx.dispatch(
@@ -100,8 +105,9 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
         );
 
         let lamp_count = &cx.uploads.uniform(&(count as u32));
-        for camera in std::iter::once(&plan.camera).chain(&plan.reflection) {
-            let view = &cx.uploads.uniform(&camera.view.view);
+        let cameras = std::iter::once(&plan.camera).chain(&plan.reflection).map(|camera| &camera.view);
+        for camera in cameras.chain(plan.bounce().into_iter().flat_map(|bounce| &bounce.views)) {
+            let view = &cx.uploads.uniform(&camera.view);
             let bindings = ClusterBindings { view, lamp_count, lamps: &lamps, clusters: &clusters };
             cx.dispatch(&LampKey::Assign, &bindings, [CLUSTER_COUNT as usize, words]);
         }

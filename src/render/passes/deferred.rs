@@ -43,7 +43,11 @@ impl PipelineKey for LightKey {
     fn describe(&self) -> PipelineDescriptor {
         let depth = Some((DEPTH, DepthTest::Covered));
         let raster = RasterState { vertex: "cast_rays", depth, ..RasterState::fullscreen("main", HDR) };
-        PipelineDescriptor { specialization: self.0.specialization(), ..PipelineDescriptor::render(&LIGHT, raster) }
+        PipelineDescriptor {
+            constants: self.0.constants(),
+            specialization: self.0.specialization(),
+            ..PipelineDescriptor::render(&LIGHT, raster)
+        }
     }
 }
 

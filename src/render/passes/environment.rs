@@ -64,8 +64,9 @@ pub struct EnvironmentMaps {
     pub source: Option<AssetId>,
     pub panorama: wgpu::TextureView,
     pub panorama_sampler: wgpu::Sampler,
+    /// With the albedo table in its bottom right corner, which spares a texture slot.
     pub prefiltered: wgpu::TextureView,
-    pub albedo_table: wgpu::TextureView,
+    albedo_table: wgpu::TextureView,
 }
 
 #[derive(Default)]
@@ -77,7 +78,7 @@ impl EnvironmentCache {
         let panorama = plan.panorama.as_deref();
         let (source, has_panorama) = (panorama.map(|panorama| panorama.id), panorama.is_some());
         let (toward_sun, sun_lux) =
-            plan.suns.first().map_or((Vec3::NEG_Y, 0.0), |sun| (sun.axes.z_axis, sun.white_lux));
+            plan.suns.first().map_or((Vec3::NEG_Y, 0.0), |sun| (sun.toward_middle, sun.white_lux));
         let (tile_side, lighting_scale) = (detail(has_panorama).0, panorama.map_or(1.0, |own| own.lighting_scale));
         let sky = Sky { toward_sun, sun_lux, exposure: plan.exposure, tile_side, lighting_scale, _padding: 0 };
 
@@ -93,6 +94,10 @@ impl EnvironmentCache {
                 &EnvironmentKey::Prefilter { has_panorama },
                 &bindings,
             );
+            let (table, whole) = (maps.albedo_table.texture(), maps.prefiltered.texture());
+            let origin = wgpu::Origin3d { x: whole.width() - table.width(), y: whole.height() - table.height(), z: 0 };
+            let corner = wgpu::TexelCopyTextureInfo { origin, ..whole.as_image_copy() };
+            cx.commands.encoder.copy_texture_to_texture(table.as_image_copy(), corner, table.size());
         }
         self.0.insert(maps).clone()
     }

@@ -70,6 +70,7 @@ impl PipelineKey for ForwardKey {
         };
         switches.screen = if reads_screen { switches.screen } else { SCREEN_NOTHING };
         if !material.unlit {
+            pipeline.constants.extend(switches.constants());
             pipeline.specialization.extend(switches.specialization());
         }
         pipeline

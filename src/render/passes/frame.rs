@@ -2,13 +2,15 @@
 
 use wgpu::TextureFormat;
 
+use super::accumulate::Sums;
 use super::environment::EnvironmentCache;
 use super::geometry::Geometry;
 use super::lighting::Lighting;
 use super::output::Output;
+use super::post::Picture;
 use super::{
-    clusters, cull, deferred, display_layer, environment, forward, inspect, occlusion, outline, overlay, particles,
-    post, reflection, resolve, shadow, sky, strokes, water,
+    bounce, clusters, cull, deferred, display_layer, environment, forward, inspect, occlusion, outline, overlay,
+    particles, post, reflection, resolve, shadow, sky, strokes, water,
 };
 use crate::render::frame::Show;
 use crate::render::gpu::{Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, ScatterKey};
@@ -17,8 +19,15 @@ use crate::render::resources::{PremultiplyKey, Scene};
 use crate::scene::Topology;
 use crate::scene::keys::Alpha;
 
-/// Encodes one shot. A pass with nothing to do encodes nothing.
-pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut EnvironmentCache, output: &Output<'_>) {
+/// Encodes one shot, into the `sums` if it is a sample. A pass with nothing to do encodes nothing.
+pub fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    scene: Scene<'_>,
+    cache: &mut EnvironmentCache,
+    sums: Option<&mut Sums>,
+    output: &Output<'_>,
+) {
     cx.commands.begin_stage("resolve");
     let poses = resolve::encode(cx, plan, scene);
     let instances = cull::encode(cx, plan, scene, &poses);
@@ -29,7 +38,10 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut 
 
     cx.commands.begin_stage("shadow");
     let atlas = shadow::encode(cx, plan, &geometry);
-    let lighting = Lighting::new(plan, atlas, lamps, environment);
+    let mut lighting = Lighting::new(plan, atlas, lamps, environment);
+
+    cx.commands.begin_stage("bounce");
+    lighting.bounce = bounce::encode(cx, plan, &geometry, &lighting);
 
     cx.commands.begin_stage("water");
     let reflection = reflection::encode(cx, plan, &geometry, &lighting);
@@ -46,7 +58,18 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, cache: &mut 
     let display_layer = display_layer::encode(cx, plan, &geometry, &lighting, &opaque);
 
     cx.commands.begin_stage("post");
-    post::encode(cx, plan, &opaque.hdr_color, display_layer.as_ref(), output);
+    let picture = Picture { hdr_color: opaque.hdr_color, display_layer };
+    match sums {
+        Some(sums) => sums.add(cx, plan, &picture),
+        None => post::encode(cx, plan, &picture, output),
+    }
+}
+
+/// Shows the samples so far.
+pub fn encode_mean(cx: &mut Context, plan: &FramePlan, sums: &Sums, output: &Output<'_>) {
+    cx.commands.begin_stage("post");
+    let picture = sums.mean(cx);
+    post::encode(cx, plan, &picture, output);
 }
 
 /// The general pipelines that do not depend on a scene's materials. With these, any moment can be drawn
@@ -70,6 +93,18 @@ pub fn frame_pipelines(format: TextureFormat, can_clamp_depth: bool) -> Vec<Pipe
         overlay::pipelines(format),
     ];
     of_passes.iter().flatten().map(PipelineDescriptor::general).collect()
+}
+
+/// Some of those that only samples need. Nothing asks for them ahead, since a frame that plays has no use for them.
+#[cfg(test)]
+pub fn sample_pipelines() -> Vec<PipelineDescriptor> {
+    use crate::render::constants::{SKY_BOUNCED, SKY_FOR_BOUNCE};
+    let lit = [SKY_BOUNCED, SKY_FOR_BOUNCE].into_iter().flat_map(|sky_light| {
+        deferred::pipelines()
+            .into_iter()
+            .map(move |own| PipelineDescriptor { constants: vec![("sky_light", sky_light)], ..own })
+    });
+    lit.chain(super::accumulate::pipelines()).collect()
 }
 
 /// Those that only a scene with these features needs.

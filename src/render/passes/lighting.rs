@@ -8,10 +8,11 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use super::clusters::PlacedLamps;
 use super::environment::{EnvironmentMaps, Sky};
 use crate::render::constants::{
-    CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION, SORTED_WATERS, SUNS,
+    CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION, SKY_BOUNCED, SKY_ESTIMATED,
+    SKY_FOR_BOUNCE, SKY_SHADOWED, SORTED_WATERS, SUNS,
 };
 use crate::render::gpu::{Context, Overrides, bindings};
-use crate::render::plan::{Cascade, FramePlan, ShadowTile, SunLight};
+use crate::render::plan::{Cascade, FramePlan, ShadowTile, SkySample, SunLight};
 use crate::render::shader_struct::{padded, shader_struct};
 use crate::scene::WaterPlane;
 
@@ -47,7 +48,8 @@ shader_struct! {
         has_lamp_shadows: u32,
         soft_shadows: u32,
         pub screen: u32,
-        _padding: [u32; 2],
+        sky_light: u32,
+        has_sampled_panorama: u32,
     }
 
     struct LightingBlock {
@@ -63,6 +65,7 @@ shader_struct! {
         water_count: u32,
         switches: LightSwitches,
         shadow_tiles: [ShadowTile; LAMP_TILES],
+        sky_sample: SkySample,
     }
 }
 
@@ -74,7 +77,7 @@ bindings! {
         shadow_atlas: DepthTexture,
         shadow_sampler: ComparisonSampler,
         environment: Texture,
-        albedo_table: Texture,
+        bounce: Texture,
         screen: Texture,
         smooth_sampler: Sampler,
     }
@@ -84,6 +87,12 @@ impl LightSwitches {
     /// Hard shadows from suns alone, and perhaps no lamps, for where more would not show.
     pub fn simplified(self, keeps_lamps: bool) -> Self {
         Self { soft_shadows: 0, has_lamp_shadows: 0, has_lamps: self.has_lamps & u32::from(keeps_lamps), ..self }
+    }
+
+    /// No general pipeline has these, since they would slow a frame that plays.
+    pub fn constants(self) -> Overrides {
+        let of_samples = [("sky_light", self.sky_light), ("has_sampled_panorama", self.has_sampled_panorama)];
+        of_samples.into_iter().filter(|(_, value)| *value != 0).collect()
     }
 
     pub fn specialization(self) -> Overrides {
@@ -116,6 +125,7 @@ pub struct LightingGroup {
 pub struct Lighting {
     pub atlas: Option<wgpu::TextureView>,
     pub environment: EnvironmentMaps,
+    pub bounce: Option<wgpu::TextureView>,
     /// All that the shot has.
     pub switches: LightSwitches,
     block: LightingBlock,
@@ -141,21 +151,42 @@ impl Lighting {
             has_lamp_shadows: (casts && plan.has_casting_lamps).into(),
             soft_shadows: plan.settings.soft_shadows.into(),
             screen: SCREEN_NOTHING,
-            _padding: [0; 2],
+            sky_light: plan
+                .sky
+                .as_ref()
+                .map_or(SKY_ESTIMATED, |sky| if sky.bounce.is_some() { SKY_BOUNCED } else { SKY_SHADOWED }),
+            has_sampled_panorama: (plan.sky.is_some() && plan.panorama.is_some()).into(),
         };
         let block = block(plan, environment.sky, lamps.words);
         let used_bytes = offset_of!(LightingBlock, shadow_tiles) + size_of_val(&plan.shadows.lamp_tiles[..]);
-        Self { atlas, environment, switches, block, used_bytes, lamps }
+        let used_bytes = if plan.sky.is_some() { size_of_val(&block) } else { used_bytes };
+        Self { atlas, environment, bounce: None, switches, block, used_bytes, lamps }
     }
 
     pub fn group(&self, cx: &mut Context, switches: LightSwitches, screen: Screen<'_>) -> LightingGroup {
+        self.group_of(cx, &self.block, switches, screen)
+    }
+
+    /// Its views start far from what they light, so fog has no place in them.
+    pub fn group_for_bounce(&self, cx: &mut Context) -> LightingGroup {
+        let switches = LightSwitches { sky_light: SKY_FOR_BOUNCE, soft_shadows: 0, ..self.switches };
+        self.group_of(cx, &LightingBlock { fog_density: 0.0, ..self.block }, switches, Screen::Nothing)
+    }
+
+    fn group_of(
+        &self,
+        cx: &mut Context,
+        block: &LightingBlock,
+        switches: LightSwitches,
+        screen: Screen<'_>,
+    ) -> LightingGroup {
         let (kind, screen) = match screen {
             Screen::Nothing => (SCREEN_NOTHING, &cx.defaults.texture),
             Screen::Occlusion(occlusion) => (SCREEN_OCCLUSION, occlusion),
             Screen::Backdrop(backdrop) => (SCREEN_BACKDROP, backdrop),
         };
         let switches = LightSwitches { screen: kind, ..switches };
-        let block = LightingBlock { switches, ..self.block };
+        let block = LightingBlock { switches, ..*block };
         let group = cx.binder.group(&LightingBindings {
             lighting: &cx.uploads.uniform_array(&bytemuck::bytes_of(&block)[..self.used_bytes], size_of_val(&block)),
             lamps: &self.lamps.lamps,
@@ -163,7 +194,7 @@ impl Lighting {
             shadow_atlas: self.atlas.as_ref().unwrap_or(&cx.defaults.depth),
             shadow_sampler: &cx.defaults.comparison,
             environment: &self.environment.prefiltered,
-            albedo_table: &self.environment.albedo_table,
+            bounce: self.bounce.as_ref().unwrap_or(&cx.defaults.texture),
             screen,
             smooth_sampler: &cx.defaults.sampler,
         });
@@ -196,6 +227,7 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
         water_count: waters.visible.len().min(SORTED_WATERS) as u32,
         switches: LightSwitches::default(),
         shadow_tiles: padded(shadows.lamp_tiles.iter().copied()),
+        sky_sample: plan.sky.as_ref().map(|sky| sky.block(shadows.sky_tiles, shadows.is_pancaked)).unwrap_or_default(),
     };
     let Some(water) = waters.overhead else { return block };
     // Under water the water is the fog, lit by what falls on its surface.

@@ -1,6 +1,8 @@
 //! A file for each pass, with its bindings, its pipeline keys and an `encode` function.
 
+mod accumulate;
 mod antialias;
+mod bounce;
 mod clusters;
 mod cull;
 mod deferred;
@@ -24,7 +26,10 @@ mod sky;
 mod strokes;
 mod water;
 
+pub use accumulate::Sums;
 pub use antialias::Antialiasing;
 pub use environment::EnvironmentCache;
-pub use frame::{encode, feature_pipelines, frame_pipelines, mesh_pipelines};
+#[cfg(test)]
+pub use frame::sample_pipelines;
+pub use frame::{encode, encode_mean, feature_pipelines, frame_pipelines, mesh_pipelines};
 pub use output::Output;

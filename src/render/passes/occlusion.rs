@@ -17,22 +17,25 @@ bindings! {
 static SHADER: Shader = Shader { path: "occlusion", groups: &[OcclusionBindings::LAYOUT] };
 
 enum OcclusionKey {
-    Horizons,
+    /// Beside the sky's own shadows it looks only at what is too near for those.
+    Horizons {
+        is_near: bool,
+    },
     Smooth,
 }
 
 impl PipelineKey for OcclusionKey {
     fn describe(&self) -> PipelineDescriptor {
-        let entry = match self {
-            Self::Horizons => "horizons",
-            Self::Smooth => "smoothed",
+        let (entry, constants) = match *self {
+            Self::Horizons { is_near } => ("horizons", vec![("is_near", is_near.into())]),
+            Self::Smooth => ("smoothed", Vec::new()),
         };
-        PipelineDescriptor::render(&SHADER, RasterState::fullscreen(entry, HDR))
+        PipelineDescriptor { constants, ..PipelineDescriptor::render(&SHADER, RasterState::fullscreen(entry, HDR)) }
     }
 }
 
 pub fn pipelines() -> Vec<PipelineDescriptor> {
-    vec![OcclusionKey::Horizons.describe(), OcclusionKey::Smooth.describe()]
+    vec![OcclusionKey::Horizons { is_near: false }.describe(), OcclusionKey::Smooth.describe()]
 }
 
 pub fn encode(
@@ -45,7 +48,11 @@ pub fn encode(
     let (noisy, unread) = (cx.scratch.target("horizons", (plan.size + 1) / 2, HDR), cx.defaults.texture.clone());
     let smooth = cx.scratch.target("occlusion", plan.size, HDR);
     let bindings = |noisy| OcclusionBindings { view, surfaces, depths, noisy };
-    cx.fullscreen_pass(Attachment::cleared(&noisy), &OcclusionKey::Horizons, &bindings(&unread));
+    cx.fullscreen_pass(
+        Attachment::cleared(&noisy),
+        &OcclusionKey::Horizons { is_near: plan.sky.is_some() },
+        &bindings(&unread),
+    );
     cx.fullscreen_pass(Attachment::cleared(&smooth), &OcclusionKey::Smooth, &bindings(&noisy));
     smooth
 }

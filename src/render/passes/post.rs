@@ -56,11 +56,16 @@ pub(super) fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
     [TonemapKey(Tonemapping::default(), format).describe()].into_iter().chain(bloom).collect()
 }
 
+/// In linear light.
+pub struct Picture {
+    pub hdr_color: wgpu::TextureView,
+    pub display_layer: Option<wgpu::TextureView>,
+}
+
 pub(super) fn encode(
     cx: &mut Context,
     plan: &FramePlan,
-    hdr_color: &wgpu::TextureView,
-    display_layer: Option<&wgpu::TextureView>,
+    Picture { hdr_color, display_layer }: &Picture,
     output: &Output<'_>,
 ) {
     let settings = plan.settings;
@@ -74,7 +79,7 @@ pub(super) fn encode(
     let bindings = TonemapBindings {
         tonemapping: &cx.uploads.uniform(&tonemapping),
         hdr_color,
-        display_layer: &display_layer.unwrap_or(&cx.defaults.texture).clone(),
+        display_layer: &display_layer.as_ref().unwrap_or(&cx.defaults.texture).clone(),
         bloom: &if settings.bloom { bloom(cx, hdr_color, plan.size) } else { cx.defaults.texture.clone() },
         smooth_sampler: &cx.defaults.sampler.clone(),
     };

@@ -21,6 +21,8 @@ struct ShadowKey {
     fades: bool,
     culls_backs: bool,
     is_pancaked: bool,
+    /// A slope bias keeps a surface from shadowing itself under a wide filter. The sky's tiles have none.
+    is_biased: bool,
 }
 
 impl PipelineKey for ShadowKey {
@@ -28,8 +30,8 @@ impl PipelineKey for ShadowKey {
         let geometry =
             GeometryKey { deformed: self.deformed, styled: self.fades, fades: self.fades, ..GeometryKey::RIGID };
         let as_caster = |raster: &mut RasterState| {
-            // The bias keeps a surface from shadowing itself.
-            (raster.depth, raster.slope_bias) = (Some((atlas_format(self.is_pancaked), DepthTest::Write)), 1);
+            (raster.depth, raster.slope_bias) =
+                (Some((atlas_format(self.is_pancaked), DepthTest::Write)), self.is_biased.into());
             raster.primitive.unclipped_depth = self.is_pancaked;
         };
         if let Some(material) = self.cut_out {
@@ -68,6 +70,7 @@ pub fn solid_pipelines(fades: bool, can_clamp_depth: bool) -> Vec<PipelineDescri
         fades,
         culls_backs,
         is_pancaked: false,
+        is_biased: true,
     });
     keys.into_iter().flat_map(|key| key.in_every_atlas(can_clamp_depth)).collect()
 }
@@ -87,6 +90,7 @@ pub fn cut_out_pipelines(
         fades: geometry.fades,
         culls_backs: false,
         is_pancaked: false,
+        is_biased: true,
     };
     key.in_every_atlas(can_clamp_depth).collect()
 }
@@ -115,6 +119,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
             fades: plan.abilities.features.fades,
             culls_backs: is_sun && culls_back_faces,
             is_pancaked,
+            is_biased: plan.sky.is_none() || tile.corner.y < plan.shadows.sky_tiles.top,
         };
         geometry.draw_casters(cx, &mut pass, (view, &plan.casters), key);
     }

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
+use glam::Vec3;
+
 use super::batch_key::{BatchKey, GeometryKey, MaterialState};
 use crate::render::constants::STORAGE_LIMIT;
 use crate::scene::{AssetId, DirtySet, MaterialId, Mesh, NodeState, Part, Playback, Slot, Sphere, Version};
@@ -33,6 +35,8 @@ pub struct MeshInfo {
     pub is_closed: bool,
     pub is_flat: bool,
     pub is_convex: bool,
+    pub encloses: bool,
+    pub corners: [Vec3; 2],
 }
 
 /// One instanced draw.
@@ -149,6 +153,8 @@ impl Batches {
                         is_closed: mesh.is_closed,
                         is_flat: mesh.is_flat,
                         is_convex: mesh.is_convex,
+                        encloses: mesh.encloses,
+                        corners: mesh.corners,
                     };
                     self.find(material, GeometryKey::of(mesh), mesh.id, &info)
                 });

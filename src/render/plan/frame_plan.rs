@@ -12,11 +12,14 @@ use super::index::SceneIndex;
 use super::lights::SunLight;
 use super::particles::ParticlePlan;
 use super::shadows::{CastingLamp, ShadowPlan, ShadowSources};
+use super::sky_light::{BouncePlan, SkyPlan};
+use super::slices;
 use super::sorted::{SortedDraw, SortedItem, runs, sort};
 use super::views::View;
 use super::waters::Waters;
 use crate::render::constants::SORTED_WATERS;
 use crate::render::frame::{Frame, Shot, Show};
+use crate::render::sample::Sample;
 use crate::scene::{Atmosphere, Moment, PICTURE_POINTS, Panorama, Playback, Settings, Topology, Viewpoint};
 
 /// What has an outline.
@@ -39,6 +42,7 @@ pub struct FramePlan {
     pub viewpoint: Viewpoint,
     pub settings: Settings,
     pub show: Show,
+    pub sample: Option<Sample>,
     /// With supersampling.
     pub size: UVec2,
     /// A factor on all light as it enters the shaders, which keeps it within half floats.
@@ -54,6 +58,7 @@ pub struct FramePlan {
     pub waters: Waters,
     pub culling: CullPlan,
 
+    pub sky: Option<SkyPlan>,
     pub shadows: ShadowPlan,
     pub casters: Vec<CasterDraw>,
     pub reflection: Option<CameraPlan>,
@@ -72,6 +77,7 @@ pub struct FramePlan {
 
     /// What is see-through and shows as typed. Like strokes and outlines, it goes over the tone-mapped picture.
     pub as_typed: Vec<SortedDraw>,
+    pub has_opaque_as_typed: bool,
     pub has_strokes: bool,
     pub outlines: Option<OutlinePlan>,
 }
@@ -82,7 +88,8 @@ impl FramePlan {
         let (&Shot { moment, viewpoint }, settings, batches) = (shot, frame.settings, &index.batches);
         let (size, exposure) = (UVec2::from(frame.size) * settings.supersample, settings.exposure.exp2());
 
-        let eye = View::of_camera(&viewpoint, size);
+        let (steady, sample) = (View::of_camera(&viewpoint, size), frame.sample);
+        let eye = sample.map_or(steady, |sample| steady.sampled(sample, viewpoint.focus));
         let waters = Waters::in_sight(playback, moment, &eye);
         let has_water = !waters.visible.is_empty();
         let mut culling = CullPlan::new(batches, has_water);
@@ -96,18 +103,31 @@ impl FramePlan {
         });
 
         let has = |wanted: fn(MaterialKey) -> bool| batches.occupied().any(|(_, batch)| wanted(batch.key.material));
-        let suns = SunLight::all(playback, &index.lights, shot, exposure);
+        let suns = SunLight::all(playback, &index.lights, shot, exposure, sample);
         let lamps = index.lights.casting_lamps.iter().filter(|_| settings.lamp_shadows);
-        let lamps: Vec<_> = lamps.filter_map(|&slot| CastingLamp::new(playback, slot, shot, exposure)).collect();
-        let reach = viewpoint.shadow_reach;
-        let sources =
-            ShadowSources { settings: &settings, camera: &eye, reach, suns: &suns, lamps: &lamps, can_clamp_depth };
+        let lamps: Vec<_> =
+            lamps.filter_map(|&slot| CastingLamp::new(playback, slot, shot, exposure, sample)).collect();
         let has_shadows = settings.shadow_cascades > 0 && has(|material| material.route != Route::Sorted);
+        let sky = sample.filter(|_| has_shadows && has(|material| !material.unlit));
+        let sky =
+            sky.and_then(|sample| SkyPlan::new((playback, batches), shot, &steady, (&settings, sample), &mut culling));
+        let sources = ShadowSources {
+            settings: &settings,
+            camera: &steady,
+            reach: slices::reach(&settings, &viewpoint),
+            sky: sky.as_ref(),
+            suns: &suns,
+            lamps: &lamps,
+            can_clamp_depth,
+        };
         let shadows = if has_shadows { ShadowPlan::new(&sources, &mut culling) } else { ShadowPlan::default() };
 
         let has_deferred = has(|material| material.route == Route::Deferred);
-        let has_occlusion =
-            settings.ambient_occlusion && has(|material| material.route != Route::Sorted && !material.unlit);
+        // One cascade about a whole model is as fine as the screen.
+        let is_sky_fine = sky.as_ref().is_some_and(|sky| sky.cascades.len() == 1 && playback.summary.is_model);
+        let has_occlusion = settings.ambient_occlusion
+            && !is_sky_fine
+            && has(|material| material.route != Route::Sorted && !material.unlit);
         // Whatever reads the G-buffer must find the opaque forward surfaces in it too.
         let is_read = has_occlusion || has_water || frame.show != Show::Final;
         let gbuffer =
@@ -135,6 +155,8 @@ impl FramePlan {
             viewpoint,
             settings,
             show: frame.show,
+            sample,
+            sky,
             size,
             exposure,
             tree_depth: playback.summary.depth,
@@ -157,6 +179,7 @@ impl FramePlan {
             sorted_items: items,
             particles,
             as_typed,
+            has_opaque_as_typed: has(|material| material.as_typed && !material.is_blended()),
             has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
             outlines,
         }
@@ -165,6 +188,10 @@ impl FramePlan {
     /// With supersampling.
     pub fn pixels_per_point(&self) -> f32 {
         self.size.y as f32 / PICTURE_POINTS
+    }
+
+    pub fn bounce(&self) -> Option<&BouncePlan> {
+        self.sky.as_ref()?.bounce.as_ref()
     }
 
     pub fn has_display_layer(&self) -> bool {

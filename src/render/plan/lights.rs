@@ -6,11 +6,15 @@ use glam::{Mat3, Vec3};
 
 use crate::render::constants::SUNS;
 use crate::render::frame::Shot;
+use crate::render::sample::Sample;
 use crate::scene::keys::LightKind;
 use crate::scene::{Playback, Slot, facing};
 
 /// High, to the left of and behind a camera on +Z.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.35, 0.75, 0.56);
+
+/// Radians across.
+const REAL_SUN: f32 = 0.0093;
 
 /// A scene's lights by kind. A lamp is a point or a spot light.
 #[derive(Default)]
@@ -33,6 +37,8 @@ impl LightIndex {
 pub struct SunLight {
     /// +Z points at the sun. The roll is not the node's, which would turn the shadow's texels.
     pub axes: Mat3,
+    /// A sample's `axes` point at some part of its disc.
+    pub toward_middle: Vec3,
     /// Exposed.
     pub lux: Vec3,
     /// The same without its colour, which the sky makes for itself.
@@ -41,22 +47,42 @@ pub struct SunLight {
 }
 
 impl SunLight {
-    pub fn all(playback: &Playback, lights: &LightIndex, shot: &Shot, exposure: f32) -> Vec<Self> {
-        let sun = |toward: Vec3, color: Vec3, lux: f32, shadows: bool| {
+    pub fn all(
+        playback: &Playback,
+        lights: &LightIndex,
+        shot: &Shot,
+        exposure: f32,
+        sample: Option<Sample>,
+    ) -> Vec<Self> {
+        let sun = |toward: Vec3, color: Vec3, lux: f32, shadows: bool, angular_diameter: f32| {
             let white_lux = lux * exposure;
-            Self { axes: Mat3::from_quat(facing(toward, Vec3::Y)), lux: color * white_lux, white_lux, shadows }
+            let axes = Mat3::from_quat(facing(toward, Vec3::Y));
+            let on_disc = |sample: Sample| {
+                let across = sample.in_light().truncate() * 2.0 * (angular_diameter / 2.0).sin();
+                Mat3::from_quat(facing(axes * across.extend((1.0 - across.length_squared()).max(0.0).sqrt()), Vec3::Y))
+            };
+            Self {
+                axes: sample.map_or(axes, on_disc),
+                toward_middle: axes.z_axis,
+                lux: color * white_lux,
+                white_lux,
+                shadows,
+            }
         };
         let nodes = lights.suns.iter().filter_map(|&slot| {
             let node = playback.slot(slot).filter(|node| playback.is_shown(node))?;
             let light = playback.lights.get(&slot)?.at(shot.moment);
             let toward = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint)).z_axis.into();
-            Some(sun(toward, light.color, light.intensity, light.shadows))
+            Some(sun(toward, light.color, light.intensity, light.shadows, light.angular_diameter))
         });
-        let default = playback.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true));
+        let default = playback.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true, REAL_SUN));
         // They are part of the panorama's light, and the sky takes nothing from them.
         let ambient = playback.atmosphere.at(shot.moment).ambient;
         let of_panorama = playback.panorama.iter().flat_map(|panorama| &panorama.suns);
-        let of_panorama = of_panorama.map(|own| Self { white_lux: 0.0, ..sun(own.toward, own.lux, ambient, true) });
+        let of_panorama = of_panorama.map(|own| Self {
+            white_lux: 0.0,
+            ..sun(own.toward, own.lux, ambient, true, own.angular_diameter.max(REAL_SUN))
+        });
         nodes.chain(default).chain(of_panorama).take(SUNS).collect()
     }
 }

@@ -10,6 +10,8 @@ mod lights;
 mod overlay;
 mod particles;
 mod shadows;
+mod sky_light;
+mod slices;
 mod sorted;
 #[cfg(test)]
 mod tests;
@@ -28,5 +30,6 @@ pub use lights::SunLight;
 pub use overlay::{Fill, Overlay, Quad, captions, clock};
 pub use particles::PlannedRun;
 pub use shadows::{CASCADE_DEPTH, Cascade, LampShadow, ShadowTile};
+pub use sky_light::{BouncePlan, SkySample};
 pub use sorted::{Instanced, SortedDraw};
 pub use views::View;

@@ -4,10 +4,13 @@ use glam::{Mat3, Mat4, UVec2, Vec2, Vec3};
 
 use super::culling::{CullPlan, CulledView};
 use super::lights::SunLight;
+use super::sky_light::{SKY_DEPTH, SkyPlan, SkyTiles, sky_depth};
+use super::slices;
 use super::views::View;
 use crate::limits;
-use crate::render::constants::{CASCADE_BLEND, CASCADES, FAINTEST_LUX, LAMP_TILES};
+use crate::render::constants::{CASCADE_BLEND, CASCADES, FAINTEST_LUX, LAMP_TILES, SKY_DIRECTIONS, SKY_MARGIN};
 use crate::render::frame::Shot;
+use crate::render::sample::Sample;
 use crate::render::shader_struct::{padded, shader_struct};
 use crate::scene::keys::LightKind;
 use crate::scene::{LightState, Playback, Settings, Slot, Sphere, facing};
@@ -16,6 +19,8 @@ use crate::scene::{LightState, Playback, Settings, Slot, Sphere, facing};
 pub const CASCADE_DEPTH: f32 = 128.0;
 /// Texels left about a tile for the filter and the lift off the surface.
 const MARGIN: f32 = 7.0;
+/// The sky has many views, and each matters little.
+const WIDEST_SKY_CELL: u32 = 2048;
 const WIDEST_SPOT: f32 = 62.0;
 
 shader_struct! {
@@ -78,6 +83,7 @@ pub struct ShadowPlan {
     pub cascades: Vec<[Cascade; CASCADES]>,
     pub lamps: Vec<LampShadow>,
     pub lamp_tiles: Vec<ShadowTile>,
+    pub sky_tiles: SkyTiles,
 }
 
 /// A point or spot light that casts, at the displayed moment.
@@ -90,13 +96,15 @@ pub struct CastingLamp {
 }
 
 impl CastingLamp {
-    pub fn new(playback: &Playback, slot: Slot, shot: &Shot, exposure: f32) -> Option<Self> {
+    pub fn new(playback: &Playback, slot: Slot, shot: &Shot, exposure: f32, sample: Option<Sample>) -> Option<Self> {
         let (node, light) = (playback.slot(slot)?, playback.lights.get(&slot)?.at(shot.moment));
         let world_from_lamp = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
         let brightest = light.color.max_element() * light.intensity;
         let radius = light.range.unwrap_or((brightest * exposure / FAINTEST_LUX).sqrt());
         let shines = playback.is_shown(node) && brightest * radius > 0.0;
-        let reach = shines.then_some(Sphere { center: world_from_lamp.translation.into(), radius });
+        let center =
+            Vec3::from(world_from_lamp.translation) + sample.map_or(Vec3::ZERO, Sample::in_light) * light.diameter;
+        let reach = shines.then_some(Sphere { center, radius });
         Some(Self { node: slot, light, reach, direction: -Vec3::from(world_from_lamp.z_axis) })
     }
 
@@ -109,8 +117,9 @@ impl CastingLamp {
 pub struct ShadowSources<'a> {
     pub settings: &'a Settings,
     pub camera: &'a View,
-    /// How far the sun's shadows go, unless the settings say.
+    /// How far the sun's shadows go.
     pub reach: f32,
+    pub sky: Option<&'a SkyPlan>,
     pub suns: &'a [SunLight],
     pub lamps: &'a [CastingLamp],
     pub can_clamp_depth: bool,
@@ -118,7 +127,7 @@ pub struct ShadowSources<'a> {
 
 impl ShadowPlan {
     pub fn new(sources: &ShadowSources<'_>, culling: &mut CullPlan) -> Self {
-        let (&ShadowSources { settings, camera, suns, lamps, .. }, mut plan) = (sources, Self::default());
+        let (&ShadowSources { settings, camera, reach, sky, suns, lamps, .. }, mut plan) = (sources, Self::default());
         // The layout follows the scene's lights and not the view, so no shadow changes as the camera turns.
         let lamp_tiles = lamps.iter().map(CastingLamp::faces).sum::<usize>().min(LAMP_TILES) as u32;
         plan.is_pancaked = lamp_tiles == 0 && sources.can_clamp_depth;
@@ -126,11 +135,23 @@ impl ShadowPlan {
         let sun_cells = suns.iter().filter(|sun| sun.shadows).count() as u32 * settings.shadow_cascades;
         let cells = sun_cells + lamp_tiles.div_ceil(tiles_across.pow(2));
         let columns = (cells as f32).sqrt().ceil().max(1.0) as u32;
-        let side = settings.shadow_size.min(limits::TEXTURE_SIDE / columns) & !1;
+        let sky_cascades = sky.map_or(0, |sky| sky.cascades.len() as u32);
+        // Two rows of four if there is one cascade, and else a row for each.
+        let (per_row, sky_rows) = if sky_cascades == 1 { (4, 2) } else { (SKY_DIRECTIONS as u32, sky_cascades) };
+        let sky_side = 2 * settings.shadow_size.min(WIDEST_SKY_CELL) / per_row;
+        let side = settings.shadow_size.min((limits::TEXTURE_SIDE - sky_rows * sky_side) / columns) & !1;
         let cell = |index: u32| Tile { corner: UVec2::ZERO, side: side * columns }.split(columns, index);
         plan.atlas_size = UVec2::new(columns, cells.div_ceil(columns)) * side;
 
-        let (slices, mut sun_tiles) = (slices(sources), (0..sun_cells).map(cell));
+        if let Some(sky) = sky {
+            plan.sky_tiles = SkyTiles { top: plan.atlas_size.y, side: sky_side, per_row };
+            plan.atlas_size =
+                UVec2::new(plan.atlas_size.x.max(per_row * sky_side), plan.atlas_size.y + sky_rows * sky_side);
+            plan.add_sky(sky, culling);
+        }
+        let slices =
+            slices::of_view(camera, reach, settings.shadow_cascades, sky.is_some_and(|sky| sky.bounce.is_some()));
+        let mut sun_tiles = (0..sun_cells).map(cell);
         for sun in suns {
             let drawn = slices.iter().filter(|_| sun.shadows && sun.lux != Vec3::ZERO).zip(sun_tiles.by_ref());
             let cascades = padded(drawn.filter_map(|(&slice, tile)| plan.add_cascade(sun, slice, tile, culling)));
@@ -164,6 +185,18 @@ impl ShadowPlan {
             depth_per_metre: depth.recip(),
             _padding: [0; 2],
         })
+    }
+
+    fn add_sky(&mut self, sky: &SkyPlan, culling: &mut CullPlan) {
+        let SkyTiles { top, side, per_row } = self.sky_tiles;
+        for (index, (Sphere { center, radius }, axes)) in (0..).zip(sky.tiles()) {
+            let half_width = radius * SKY_MARGIN;
+            let [view, reaching] = [sky_depth(self.is_pancaked), SKY_DEPTH].map(|depth| {
+                View::orthographic(center, axes, Vec2::splat(half_width), half_width - depth * radius..half_width)
+            });
+            let tile = Tile { corner: UVec2::new(index % per_row * side, top + index / per_row * side), side };
+            self.views.extend(culling.add_light(view, reaching.frustum(), None).map(|view| (tile, view)));
+        }
     }
 
     /// Gives tiles to the lamps in sight, nearest first, until there are no more.
@@ -208,23 +241,4 @@ impl ShadowPlan {
             _padding: [0; 3],
         });
     }
-}
-
-/// The smallest sphere about each cascade's slice of the camera's view.
-fn slices(&ShadowSources { settings, camera, reach, .. }: &ShadowSources<'_>) -> Vec<Sphere> {
-    // A reach that follows the zoom goes in steps, so that shadows do not crawl with it.
-    let stepped_reach = || 100.0 * (((reach / 100.0).log2() * 2.0).ceil() / 2.0).exp2();
-    let (reach, count) = (settings.shadow_distance.unwrap_or_else(stepped_reach), settings.shadow_cascades);
-    // Mostly logarithmic in perspective: Zhang et al. 2006, "Parallel-Split Shadow Maps".
-    let split = |index: u32| {
-        let even = index as f32 / count as f32;
-        reach * (even + (100_f32.powf(even - 1.0) - even) * 0.85 * camera.perspective * f32::from(index > 0))
-    };
-    let corner = camera.half_extent.length();
-    let sphere = |near: f32, far: f32| {
-        let middle = (near.midpoint(far) * (1.0 + corner * corner * camera.perspective)).min(far);
-        let far_corner = if camera.perspective > 0.0 { corner * far } else { corner };
-        Sphere { center: camera.eye + camera.forward * middle, radius: far_corner.hypot(far - middle) }
-    };
-    (0..count).map(|index| sphere(split(index), split(index + 1))).collect()
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
+use crate::render::sample::Sample;
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Lens, Sphere, Viewpoint};
+use crate::scene::{Focus, Lens, Sphere, Viewpoint};
 
 shader_struct! {
     pub struct View {
@@ -23,6 +24,9 @@ shader_struct! {
         pub time: f32,
         pub supersample: f32,
         pub stamp: Vec2,
+        pub shift: Vec2,
+        pub dither: f32,
+        pub mip_bias: f32,
     }
 }
 
@@ -39,6 +43,16 @@ impl View {
         };
         // The slices of clusters then reach a few times as far as the shadows do.
         Self { size: size.as_vec2(), first_slice: viewpoint.shadow_reach / 500.0, ..view }
+    }
+
+    /// From a point of the lens, through a point of each pixel. What is in focus stays where it was.
+    pub fn sampled(self, sample: Sample, focus: Focus) -> Self {
+        let on_lens = sample.on_lens() * focus.aperture * self.perspective;
+        let shift = sample.in_pixel() * 2.0 * self.half_extent / self.size - on_lens / focus.distance;
+        let eye = self.eye + self.right * on_lens.x + self.up * on_lens.y;
+        // The samples filter over the pixel, and a texture's own filter would do so again.
+        let view = Self { eye, shift, dither: sample.dither(), mip_bias: -1.0, ..self };
+        view.projecting(self.clip_from_eye.row(2), self.clip_from_eye.row(3))
     }
 
     /// `axes` are right, up and back.
@@ -58,8 +72,9 @@ impl View {
 
     /// Sets the projection from its last two rows.
     fn projecting(self, z: Vec4, w: Vec4) -> Self {
-        let (x, y) = (self.right / self.half_extent.x, self.up / self.half_extent.y);
-        Self { clip_from_eye: Mat4::from_cols(x.extend(0.0), y.extend(0.0), z, w).transpose(), ..self }
+        let x = (self.right.extend(0.0) - self.shift.x * w) / self.half_extent.x;
+        let y = (self.up.extend(0.0) - self.shift.y * w) / self.half_extent.y;
+        Self { clip_from_eye: Mat4::from_cols(x, y, z, w).transpose(), ..self }
     }
 
     /// The view that a level water reflects. It is flipped left to right, so that faces keep their winding:
@@ -76,6 +91,7 @@ impl View {
             up: self.up * flip,
             forward: self.forward * flip,
             size: size.as_vec2(),
+            shift: self.shift * Vec2::new(-1.0, 1.0),
             ..self
         };
         let height = Vec3::Y.extend(eye.y - level);

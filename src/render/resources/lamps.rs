@@ -15,7 +15,7 @@ shader_struct! {
         range: f32,
         cone: f32,
         inner_cone: f32,
-        _padding: u32,
+        diameter: f32,
     }
 
     pub struct LampSource {
@@ -28,8 +28,8 @@ shader_struct! {
 }
 
 impl From<LightState> for LampValues {
-    fn from(LightState { color, intensity, range, cone, inner_cone, .. }: LightState) -> Self {
-        Self { color, intensity, range: range.unwrap_or(-1.0), cone, inner_cone, _padding: 0 }
+    fn from(LightState { color, intensity, range, cone, inner_cone, diameter, .. }: LightState) -> Self {
+        Self { color, intensity, range: range.unwrap_or(-1.0), cone, inner_cone, diameter }
     }
 }
 

@@ -9,7 +9,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAccess, TypeInner};
 
 use crate::render::gpu::{Canvas, FILES, Kind, PipelineDescriptor, Shader, Tuning};
-use crate::render::passes::{feature_pipelines, frame_pipelines, mesh_pipelines};
+use crate::render::passes::{feature_pipelines, frame_pipelines, mesh_pipelines, sample_pipelines};
 use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Route};
 use crate::scene::keys::Alpha;
 use crate::scene::{
@@ -36,8 +36,14 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
     let of_particles = mesh_pipelines(MaterialKey { shader: Some(0), ..mapped }, GeometryKey::PARTICLES, abilities);
     let of_wires = [Topology::Lines, Topology::Points]
         .map(|topology| mesh_pipelines(plain, GeometryKey { topology, ..GeometryKey::RIGID }, abilities));
-    let others =
-        [of_wires.concat(), frame_pipelines(Canvas::FORMAT, true), feature_pipelines(abilities), of_particles].concat();
+    let others = [
+        sample_pipelines(),
+        of_wires.concat(),
+        frame_pipelines(Canvas::FORMAT, true),
+        feature_pipelines(abilities),
+        of_particles,
+    ]
+    .concat();
     others.into_iter().chain(materials.into_iter().flat_map(of_meshes)).collect()
 });
 

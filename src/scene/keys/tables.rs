@@ -8,7 +8,7 @@ use super::{
     Alpha, Background, Controls, Filter, Flash, FlipbookMode, Geometry, Hover, LightKind, Line, Motion, NodeRef,
     Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Tonemap, Tracks, Trail, table,
 };
-use crate::limits::{EXPOSURE, FOV, MAGNITUDE, NODES, SECONDS, TEXTURE_SIDE};
+use crate::limits::{EXPOSURE, FOV, MAGNITUDE, NODES, SAMPLES, SECONDS, TEXTURE_SIDE};
 use crate::scene::Color;
 
 table! {
@@ -143,6 +143,10 @@ table! {
         inner_cone: f32 => 0.0..=90.0,
         /// By default a directional light casts shadows and others do not.
         shadows: bool,
+        /// Metres across a point or spot light, which soften its shadows in a picture of many samples.
+        diameter: f32 => 0.0..=MAGNITUDE,
+        /// Degrees across a directional light, likewise.
+        angular_diameter: f32 => 0.0..=180.0,
     }
 }
 
@@ -157,6 +161,10 @@ table! {
         orbit: bool,
         /// In place of `orbit`: what the mouse does to it.
         controls: Controls,
+        /// Metres to what is sharp; by default to the point of `look_at`, or else 10.
+        focus: f32 => 1e-6..=MAGNITUDE,
+        /// Metres across the lens, which blur what is out of focus in a picture of many samples; 0 by default.
+        aperture: f32 => 0.0..=MAGNITUDE,
     }
     either orbit or controls;
     either fov or ortho_height;
@@ -303,5 +311,8 @@ table! {
         lamp_shadows: bool,
         reflection_scale: f32 => 0.0..=1.0,
         water_waves: u32 => 4..=24,
+        samples: u32 => SAMPLES,
+        shutter: f32 => 0.0..=1.0,
+        bounce: bool,
     }
 }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use super::Playback;
 use crate::scene::{
-    Lens, MaterialId, Moment, Movement, NodeId, NodeState, PanelLook, Pose, Posed, Summary, Sweep, Viewpoint,
+    Focus, Lens, MaterialId, Moment, Movement, NodeId, NodeState, PanelLook, Pose, Posed, Summary, Sweep, Viewpoint,
     WaterPlane,
 };
 
@@ -86,6 +86,10 @@ impl Posed for Displayed<'_> {
 
     fn lens(&self, node: &NodeState) -> Option<Lens> {
         self.playback.lenses.get(&node.id.slot()).map(|lens| lens.at(self.moment))
+    }
+
+    fn focus(&self, node: &NodeState) -> Option<Focus> {
+        self.playback.focuses.get(&node.id.slot()).map(|focus| focus.at(self.moment))
     }
 
     fn hud_look(&self, node: &NodeState) -> Option<PanelLook> {

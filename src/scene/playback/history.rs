@@ -168,7 +168,7 @@ impl Playback {
         cloned! {
             id, newest, is_blending, reached, moment, node_count, pointed_at, replayed_orbit, last_camera, movement_log,
             node_log, material_log, light_version, stroke_version, summary, render, nodes, movements, waypoints, materials,
-            lights, lenses, waters, labels, huds, lines, emitters, paths, tracks, styles, atmosphere, panorama
+            lights, lenses, focuses, waters, labels, huds, lines, emitters, paths, tracks, styles, atmosphere, panorama
         }
     }
 }

@@ -28,7 +28,7 @@ use self::styles::Styles;
 use self::tracks::Tracks;
 use super::keys::Render;
 use super::{
-    AssetId, Atmosphere, Blend, CameraPose, Changes, DirtySet, Factors, Interpolated, Lens, LightState,
+    AssetId, Atmosphere, Blend, CameraPose, Changes, DirtySet, Factors, Focus, Interpolated, Lens, LightState,
     MaterialInstance, Moment, Movement, NodeId, NodeState, Orbit, PanelLook, Panorama, Pose, Posed, Slot, SpatialIndex,
     Summary, WaterBody,
 };
@@ -80,6 +80,7 @@ pub struct Playback {
     pub(crate) materials: Vec<InterpolatedMaterial>,
     pub(crate) lights: BTreeMap<Slot, Interpolated<LightState>>,
     pub(crate) lenses: BTreeMap<Slot, Interpolated<Lens>>,
+    focuses: BTreeMap<Slot, Interpolated<Focus>>,
     pub(crate) waters: BTreeMap<Slot, Interpolated<WaterBody>>,
     labels: BTreeMap<Slot, Interpolated<PanelLook>>,
     huds: BTreeMap<Slot, Interpolated<PanelLook>>,
@@ -150,6 +151,12 @@ impl Playback {
     /// The last tick reached, which is what shows with interpolation off.
     pub(crate) fn reached(&self) -> Moment {
         if self.summary.is_final { self.moment } else { self.reached }
+    }
+
+    /// The time of the last cut, of those up to `time` that it has ticks for.
+    pub(crate) fn last_cut_by(&self, time: Duration) -> Duration {
+        let last = self.ahead.iter().take_while(|changes| changes.time <= time).last();
+        last.map_or(&self.summary, |changes| &changes.summary).last_cut
     }
 
     /// The number of the newest tick given.
@@ -280,6 +287,7 @@ impl Playback {
         if !next_extras.is_stepped {
             self.light_version += u64::from(blend_to(&mut self.lights, slot, next.light().map(LightState::from)));
             blend_to(&mut self.lenses, slot, next.camera().map(Lens::from));
+            blend_to(&mut self.focuses, slot, next.focus());
             blend_to(&mut self.waters, slot, next.water().map(WaterBody::from));
             blend_to(&mut self.labels, slot, next.label().map(|label| label.look));
             blend_to(&mut self.huds, slot, next.hud().map(|hud| hud.look));
@@ -355,6 +363,7 @@ impl Playback {
         let light = node.and_then(NodeState::light).map(LightState::from);
         self.light_version += u64::from(rest_at(&mut self.lights, slot, light));
         rest_at(&mut self.lenses, slot, node.and_then(NodeState::camera).map(Lens::from));
+        rest_at(&mut self.focuses, slot, node.and_then(NodeState::focus));
         rest_at(&mut self.waters, slot, node.and_then(NodeState::water).map(WaterBody::from));
         rest_at(&mut self.labels, slot, node.and_then(NodeState::label).map(|label| label.look));
         rest_at(&mut self.huds, slot, node.and_then(NodeState::hud).map(|hud| hud.look));

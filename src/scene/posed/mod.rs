@@ -20,7 +20,7 @@ pub use self::pointer::{Pointer, nodes_within};
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
 use super::keys::Controls;
-use super::{CameraPose, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Summary, Sweep, Viewpoint};
+use super::{CameraPose, Focus, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Summary, Sweep, Viewpoint};
 
 pub trait Posed: Sized {
     fn node(&self, id: NodeId) -> Option<&NodeState>;
@@ -36,6 +36,7 @@ pub trait Posed: Sized {
     /// All that `own_pose` can be until the node is next said to have changed.
     fn sweep(&self, node: &NodeState) -> Sweep;
     fn lens(&self, node: &NodeState) -> Option<Lens>;
+    fn focus(&self, node: &NodeState) -> Option<Focus>;
     fn hud_look(&self, node: &NodeState) -> Option<PanelLook>;
     /// `None` if it has no tint of its own.
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool>;
@@ -95,7 +96,15 @@ pub trait Posed: Sized {
             if looks_at_ground { position + forward * to_ground } else { base }
         });
         let is_map = controls == Some(Controls::Map);
-        Some(CameraPose { name: node.name.clone(), position, rotation, lens: self.lens(node)?, pivot, is_map })
+        Some(CameraPose {
+            name: node.name.clone(),
+            position,
+            rotation,
+            lens: self.lens(node)?,
+            focus: self.focus(node)?,
+            pivot,
+            is_map,
+        })
     }
 
     /// In stops, if its own lights would burn it out.

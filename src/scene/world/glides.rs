@@ -61,6 +61,7 @@ impl World {
     /// Sets the pose and the tint, at once or `over` some ticks. Either takes a key over from an earlier glide.
     pub(super) fn set_or_glide(&mut self, id: NodeId, keys: &Node, via: Vec<Vec3>) {
         self.note_exact_position(id, keys);
+        self.note_target(id, keys);
         let via = Vec::from_iter(via.into_iter().map(|point| point - self.origin_of(id)));
         let mut pose = self.pose_change(id, keys);
         if let Some(&seconds) = keys.over.get() {

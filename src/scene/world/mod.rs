@@ -101,6 +101,8 @@ pub struct World {
     wants_sun: bool,
     /// It opened with no camera, so only a cut gives it one.
     is_framed: bool,
+    /// As the last tick left it.
+    shown_camera: Option<NodeId>,
     last_displacements: HashMap<NodeId, Displacement>,
     summary: Summary,
     pending: Pending,
@@ -150,6 +152,7 @@ impl World {
             waters: 0,
             wants_sun: true,
             is_framed: false,
+            shown_camera: None,
             last_displacements: HashMap::new(),
             summary: Summary::default(),
             pending: Pending::default(),
@@ -286,6 +289,10 @@ impl World {
 
     pub(crate) fn swap_assets(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.assets, &mut other.assets);
+    }
+
+    pub(crate) fn note_logic(&mut self) {
+        self.summary.has_logic = true;
     }
 
     pub(crate) fn set_is_model(&mut self, is_model: bool) {

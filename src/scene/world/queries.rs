@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 use super::World;
 use crate::scene::keys::Value;
 use crate::scene::{
-    CameraPose, Hit, Lens, MaterialId, NodeId, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex, Sphere,
-    Summary, Sweep, Viewpoint, bounds_through_clips,
+    CameraPose, Focus, Hit, Lens, MaterialId, NodeId, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex,
+    Sphere, Summary, Sweep, Viewpoint, bounds_through_clips,
 };
 use crate::{Error, Result};
 
@@ -123,6 +123,10 @@ impl Posed for AtTick<'_> {
 
     fn lens(&self, node: &NodeState) -> Option<Lens> {
         node.camera().map(Lens::from)
+    }
+
+    fn focus(&self, node: &NodeState) -> Option<Focus> {
+        node.focus()
     }
 
     fn hud_look(&self, node: &NodeState) -> Option<PanelLook> {

@@ -55,6 +55,7 @@ impl World {
         let turns = !keys.rotation.is_keep() || keys.look_at.get().is_some();
         self.jump(id, [!keys.position.is_keep(), turns, !keys.scale.is_keep()]);
         self.note_exact_position(id, keys);
+        self.note_target(id, keys);
         self.change_pose(id, self.pose_change(id, keys));
         Ok(())
     }
@@ -65,9 +66,7 @@ impl World {
         let scale = keys.scale.change(Scale(Vec3::ONE)).map(|scale| scale.0);
         let aim = keys.look_at.get().map(|&target| {
             let entry = &self.nodes[id];
-            // In 64 bits, since the origin may be yet to choose.
-            let from = keys.position.change(DVec3::ZERO).unwrap_or(entry.pose.position.as_dvec3() + origin);
-            let toward = (target - from).as_vec3();
+            let toward = self.way_to(id, keys, target);
             let looks_back = entry.state.camera().is_some() || entry.state.light().is_some();
             match toward.try_normalize() {
                 Some(toward) => facing(if looks_back { -toward } else { toward }, Vec3::Y),
@@ -75,6 +74,20 @@ impl World {
             }
         });
         PoseChange { position, rotation: aim.or(keys.rotation.change(Rotation::default()).map(Rotation::quat)), scale }
+    }
+
+    /// From where the keys leave a node. It is in 64 bits, since the origin may be yet to choose.
+    fn way_to(&self, id: NodeId, keys: &Node, target: DVec3) -> Vec3 {
+        let own = || self.nodes[id].pose.position.as_dvec3() + self.origin_of(id).as_dvec3();
+        (target - keys.position.change(DVec3::ZERO).unwrap_or_else(own)).as_vec3()
+    }
+
+    /// A camera remembers how far off its `look_at` is, to focus on and to go round.
+    pub(super) fn note_target(&mut self, id: NodeId, keys: &Node) {
+        if let Some(&target) = keys.look_at.get().filter(|_| self.nodes[id].state.camera().is_some()) {
+            self.extras(id).target_distance =
+                Some(self.way_to(id, keys, target).length()).filter(|metres| metres.is_normal());
+        }
     }
 
     pub(super) fn change_pose(&mut self, id: NodeId, PoseChange { position, rotation, scale }: PoseChange) {

@@ -79,6 +79,11 @@ impl World {
         self.models.reclaim(&mut self.materials);
         self.materials.reclaim();
         self.update_summary(has_drawn);
+        let camera = self.summary.camera;
+        let has_jumped = camera.is_some_and(|camera| changes.teleports.contains(&camera.slot()));
+        if std::mem::replace(&mut self.shown_camera, camera) != camera || has_jumped || (opens && camera.is_none()) {
+            self.summary.last_cut = self.clock.time;
+        }
         if opens && (self.summary.camera.is_none() || self.summary.is_model) {
             self.summary.subject = self.subject();
         }

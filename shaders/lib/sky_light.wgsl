@@ -1,0 +1,155 @@
+// One sample of the light from all round: the sky where a few directions are open, and what blocks them where they are not.
+//
+// The sky with no shadows is known, so the directions need only tell how it differs: a control variate. An open
+// surface is then exact, and so is one among things as bright as the sky.
+
+#import brdf
+#import lights
+#import math
+#import sampling
+#import shading
+
+const LOBE_RAYS = 4u;
+// Texels off the surface: a little over half a diagonal. A bias towards the sky would let it in at every corner.
+const LIFT = 0.9;
+
+// A point among the sky's tiles.
+struct SkyPoint {
+    // NONE beyond them all, where nothing is shadowed.
+    cascade: u32,
+    // From its middle, in radii.
+    local: vec3f,
+}
+
+// Sums over the directions, each by its weight in one lobe.
+struct Gathered {
+    weight: f32,
+    sky: vec3f,
+    open_sky: vec3f,
+    bounced: vec3f,
+    // The weights of those that are open, and of those whose blocker has been seen.
+    open: f32,
+    known: f32,
+}
+
+fn sky_point(position: vec3f, normal: vec3f) -> SkyPoint {
+    // Each sample changes cascades at another distance, which blends them.
+    let edge = 1.0 - CASCADE_BLEND * fract(0.618034 * f32(lighting.sky_sample.index));
+    var point = SkyPoint(NONE, vec3(0.0));
+    for (var after = SKY_CASCADES; after > 0u; after--) {
+        let cascade = lighting.sky_sample.cascades[after - 1u];
+        let local = (position - cascade.xyz) / max(cascade.w, 1e-20);
+        if cascade.w > 0.0 && length(local) < select(edge, SKY_MARGIN, point.cascade == NONE) {
+            point = SkyPoint(after - 1u, local + normal * 2.0 * LIFT / lighting.sky_sample.tile_side);
+        }
+    }
+    return point;
+}
+
+// In a direction's axes.
+fn is_open(point: SkyPoint, direction: u32, local: vec3f) -> f32 {
+    let side = lighting.sky_sample.tile_side;
+    let tile = min(point.cascade, SKY_CASCADES) * SKY_DIRECTIONS + direction;
+    let per_row = lighting.sky_sample.tiles_per_row;
+    let corner = vec2f(vec2(tile % per_row, tile / per_row)) * side + vec2(0.0, lighting.sky_sample.atlas_top);
+    // One texel alone, since the samples do the filtering.
+    let texel = clamp(floor((local.xy * vec2(0.5, -0.5) / SKY_MARGIN + 0.5) * side), vec2(0.0), vec2(side - 1.0)) + 0.5;
+    let depth = (local.z + SKY_MARGIN + 0.1 / side) * lighting.sky_sample.depth_per_radius;
+    let open = textureSampleCompareLevel(shadow_atlas, shadow_sampler, (corner + texel) / vec2f(textureDimensions(shadow_atlas)), depth);
+    return select(open, 1.0, point.cascade == NONE);
+}
+
+// Premultiplied by the share of it that was seen.
+fn blocker_light(point: SkyPoint, direction: u32, local: vec3f) -> vec4f {
+    let size = vec2f(textureDimensions(bounce));
+    let side = size.x / f32(SKY_DIRECTIONS);
+    let texel = clamp((0.5 - 0.5 * local.xy / SKY_MARGIN) * side, vec2(0.5), vec2(side - 0.5));
+    let seen = textureSampleLevel(bounce, smooth_sampler, (vec2f(vec2(direction, point.cascade % SKY_CASCADES)) * side + texel) / size, 0.0);
+    return clamp(seen, vec4(0.0), vec4(BRIGHTEST)) / max(seen.a, 1.0);
+}
+
+fn with_direction(sums: Gathered, weight: f32, sky: vec3f, open: f32, blocker: vec4f) -> Gathered {
+    let known = weight * (1.0 - open) * f32(blocker.a > 0.0);
+    return Gathered(
+        sums.weight + weight,
+        sums.sky + weight * sky,
+        sums.open_sky + weight * open * sky,
+        sums.bounced + known * blocker.rgb / max(blocker.a, 1e-4),
+        sums.open + weight * open,
+        sums.known + known,
+    );
+}
+
+// For the diffuse lobe, and for the specular one, which sees `reflected` when nothing is in its way.
+fn gather(s: Shading, reflected: vec3f) -> array<Gathered, 2> {
+    // A lobe that is narrower than the directions can find is shadowed as a wider one is.
+    let roughness = min(max(s.roughness, lighting.sky_sample.smoothest), 1.0);
+    let widened = saturate(8.0 * (1.0 - s.roughness / roughness));
+    let albedo = dot(lobe_albedos(s.n_dot_v, roughness).xy, vec2(1.0));
+    let point = sky_point(s.position, s.normal);
+    var diffuse: Gathered;
+    var glossy: Gathered;
+    for (var i = 0u; i < SKY_DIRECTIONS; i++) {
+        let direction = lighting.sky_sample.directions[i];
+        let local = point.local * mat3x3f(direction.right, direction.up, direction.toward);
+        let open = is_open(point, i, local);
+        var sky = direction.radiance;
+        if !has_sampled_panorama {
+            sky = environment_tile(0u, octahedral_from_direction(direction.toward));
+        }
+        var blocker = vec4(0.0);
+        if sky_light == SKY_BOUNCED {
+            blocker = blocker_light(point, i, local);
+        }
+        let n_dot_l = saturate(dot(s.normal, direction.toward));
+        diffuse = with_direction(diffuse, n_dot_l * direction.solid_angle / PI, sky, open, blocker);
+        let lobe = specular_lobe(s.normal, unit(direction.toward + s.toward_eye), s.n_dot_v, n_dot_l, roughness);
+        glossy = with_direction(glossy, lobe * n_dot_l * direction.solid_angle / albedo, mix(sky, reflected, widened), open, blocker);
+    }
+    return array(diffuse, glossy);
+}
+
+// The share of the sky's light that arrives.
+fn open_share(sums: Gathered) -> f32 {
+    // With next to no weight, and so next to no light, the directions count alike.
+    let least = 1e-12;
+    return (dot(sums.open_sky, vec3(1.0)) + least * (sums.open + 1e-6)) / (dot(sums.sky, vec3(1.0)) + least * (sums.weight + 1e-6));
+}
+
+// The share of the directions in which the camera itself has sky.
+fn open_at_camera() -> f32 {
+    let point = sky_point(lighting.sky_sample.camera, vec3(0.0));
+    var open = 0.0;
+    for (var i = 0u; i < SKY_DIRECTIONS; i++) {
+        let direction = lighting.sky_sample.directions[i];
+        open += is_open(point, i, point.local * mat3x3f(direction.right, direction.up, direction.toward));
+    }
+    return open / f32(SKY_DIRECTIONS);
+}
+
+// `whole` is the lobe's light with no shadows, and `unseen` the light of a blocker that no view has. Where all is
+// blocked, the directions' error over the sky would leak in, so there it is `trusted` less.
+fn arriving(sums: Gathered, whole: vec3f, unseen: vec3f, trusted: f32) -> vec3f {
+    let blocked = sums.weight - sums.open;
+    let bounced = sums.bounced + unseen * (blocked - sums.known);
+    let error = mix(bounced * (1.0 - sums.weight) / max(blocked, 1e-6), whole - sums.sky, trusted);
+    return sums.open_sky + bounced + error;
+}
+
+// The specular lobe's own shape, as it differs from the round one that the sky was blurred with.
+fn reflected_by_rays(s: Shading, blurred: vec3f) -> vec3f {
+    let tangent = select(unit(s.toward_eye - s.normal * dot(s.normal, s.toward_eye) + 1e-5 * s.normal.yzx * vec3(1.0, -1.0, 1.0)), s.grain, has_anisotropy);
+    let axes = mat3x3f(tangent, cross(s.normal, tangent), s.normal);
+    let toward_eye = vec3((s.toward_eye * axes).xy, s.n_dot_v);
+    let alpha = square(s.roughness);
+    let alphas = max(vec2(mix(alpha, 1.0, square(s.anisotropy)), alpha), vec2(1e-4));
+    var sum = vec3(0.0);
+    for (var i = 0u; i < LOBE_RAYS; i++) {
+        let half_way = sample_visible_normal(toward_eye, alphas, lattice(lighting.sky_sample.index * LOBE_RAYS + i));
+        let toward_light = reflect(-toward_eye, half_way);
+        let weight = unshadowed_share(toward_eye, toward_light, alphas);
+        // Each ray stands for about a tenth of the lobe's width.
+        sum += (blurred_radiance(axes * toward_light, 0.3 * s.roughness) - blurred) * weight;
+    }
+    return blurred + sum / (f32(LOBE_RAYS) * dot(lobe_albedos(s.n_dot_v, s.roughness).xy, vec2(1.0)));
+}

@@ -1,0 +1,118 @@
+//! The sum of a frame's samples in linear light, and their mean.
+
+use glam::UVec2;
+use wgpu::TextureFormat;
+
+use super::post::Picture;
+use crate::render::gpu::{
+    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+};
+use crate::render::plan::FramePlan;
+
+/// The bits of 32-bit floats, which not every adapter can draw to or blend.
+const SUMS: TextureFormat = TextureFormat::Rgba32Uint;
+
+bindings! {
+    struct AccumulateBindings for FRAGMENT {
+        count: Uniform,
+        hdr_color: Texels,
+        display_layer: Texels,
+        scene_sums: IntegerTexels,
+        layer_sums: IntegerTexels,
+    }
+}
+
+static SHADER: Shader = Shader { path: "accumulate", groups: &[AccumulateBindings::LAYOUT] };
+
+#[derive(Clone, Copy)]
+enum AccumulateKey {
+    AddScene,
+    AddLayer,
+    SceneMean,
+    LayerMean,
+}
+
+impl PipelineKey for AccumulateKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let (entry, format) = match self {
+            Self::AddScene => ("add_scene", SUMS),
+            Self::AddLayer => ("add_layer", SUMS),
+            Self::SceneMean => ("scene_mean", HDR),
+            Self::LayerMean => ("layer_mean", HDR),
+        };
+        PipelineDescriptor::render(&SHADER, RasterState::fullscreen(entry, format))
+    }
+}
+
+#[cfg(test)]
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    use AccumulateKey::*;
+    [AddScene, AddLayer, SceneMean, LayerMean].map(|key| key.describe()).into()
+}
+
+pub struct Sums {
+    size: UVec2,
+    count: u32,
+    /// Each is one clear texel until something is added to it.
+    scene: wgpu::TextureView,
+    layer: wgpu::TextureView,
+    has_layer: bool,
+    /// What the next sum is drawn to, since none can be read and written at once.
+    spare: wgpu::TextureView,
+}
+
+impl Sums {
+    pub fn new(cx: &Context, size: UVec2) -> Self {
+        let nothing = sums(cx, UVec2::ONE);
+        Self { size, count: 0, scene: nothing.clone(), layer: nothing.clone(), has_layer: false, spare: nothing }
+    }
+
+    pub(super) fn add(&mut self, cx: &mut Context, plan: &FramePlan, picture: &Picture) {
+        self.has_layer |= picture.display_layer.is_some() || plan.has_opaque_as_typed;
+        self.scene = self.added(cx, AccumulateKey::AddScene, picture, self.scene.clone());
+        if self.has_layer {
+            self.layer = self.added(cx, AccumulateKey::AddLayer, picture, self.layer.clone());
+        }
+        self.count += 1;
+    }
+
+    fn added(
+        &mut self,
+        cx: &mut Context,
+        key: AccumulateKey,
+        picture: &Picture,
+        old: wgpu::TextureView,
+    ) -> wgpu::TextureView {
+        let spare = std::mem::replace(&mut self.spare, old);
+        let fits = UVec2::new(spare.texture().width(), spare.texture().height()) == self.size && self.count > 1;
+        let target = if fits { spare } else { sums(cx, self.size) };
+        self.draw(cx, key, Some(picture), &target);
+        target
+    }
+
+    pub(super) fn mean(&self, cx: &mut Context) -> Picture {
+        let mut mean = |label, key| {
+            let target = cx.scratch.target(label, self.size, HDR);
+            self.draw(cx, key, None, &target);
+            target
+        };
+        let hdr_color = mean("HDR colour", AccumulateKey::SceneMean);
+        Picture { hdr_color, display_layer: self.has_layer.then(|| mean("display layer", AccumulateKey::LayerMean)) }
+    }
+
+    fn draw(&self, cx: &mut Context, key: AccumulateKey, picture: Option<&Picture>, target: &wgpu::TextureView) {
+        let clear = cx.defaults.texture.clone();
+        let bindings = AccumulateBindings {
+            count: &cx.uploads.uniform(&(self.count as f32)),
+            hdr_color: picture.map_or(&clear, |picture| &picture.hdr_color),
+            display_layer: picture.and_then(|picture| picture.display_layer.as_ref()).unwrap_or(&clear),
+            scene_sums: &self.scene,
+            layer_sums: &self.layer,
+        };
+        cx.fullscreen_pass(Attachment::cleared(target), &key, &bindings);
+    }
+}
+
+fn sums(cx: &Context, size: UVec2) -> wgpu::TextureView {
+    gpu::texture(&cx.gpu.device, "sums", size, SUMS, 1).create_view(&Default::default())
+}

@@ -1,0 +1,39 @@
+//! The light of what hides the sky, from each of a sample's directions.
+
+use glam::UVec2;
+
+use super::forward::ForwardKey;
+use super::geometry::Geometry;
+use super::lighting::Lighting;
+use crate::render::constants::SKY_DIRECTIONS;
+use crate::render::gpu::{Attachment, Context, DEPTH, HDR};
+use crate::render::plan::{BouncePlan, FramePlan, MaterialKey};
+
+/// A row of tiles for each cascade. It is clear where nothing was drawn.
+pub fn encode(
+    cx: &mut Context,
+    plan: &FramePlan,
+    geometry: &Geometry<'_>,
+    lighting: &Lighting,
+) -> Option<wgpu::TextureView> {
+    let BouncePlan { views, side, solids, sheets } = plan.bounce()?;
+    let columns = SKY_DIRECTIONS as u32;
+    let size = UVec2::new(columns, views.len() as u32 / columns) * *side;
+    let (image, depth_buffer) =
+        (cx.scratch.target("bounce", size, HDR), cx.scratch.target("bounce's depth", size, DEPTH));
+    let lights = lighting.group_for_bounce(cx);
+    let key = ForwardKey::under(&lights);
+
+    let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
+    let mut pass = cx.commands.render_pass("bounce", &[Attachment::cleared(&image)], Some(depth));
+    for (index, view) in (0..).zip(views) {
+        let corner = UVec2::new(index % columns, index / columns) * *side;
+        pass.set_viewport(corner.x as f32, corner.y as f32, *side as f32, *side as f32, 0.0, 1.0);
+        pass.set_scissor_rect(corner.x, corner.y, *side, *side);
+        for (draws, double_sided) in [(solids, false), (sheets, true)] {
+            let key = |material, geometry| key(MaterialKey { double_sided, ..material }, geometry);
+            geometry.draw_culled(cx, &mut pass, (view, draws), Some(&lights.group), key);
+        }
+    }
+    Some(image)
+}
