@@ -1,8 +1,10 @@
 """Sends steps of coloured points to inbetween or to Rerun, and prints what one cost this process."""
 
 import json
+import subprocess
 import sys
 import time
+from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
 
@@ -36,9 +38,24 @@ def with_inbetween() -> dict[str, float]:
         view.points("points", xyz, color=rgb)
         view.tick()
 
-    with inbetween.Viewer(binary=binary, check=True, stats=folder / "stats.json") as view:
+    with inbetween.Viewer(binary=binary, check=True) as view:
         cost = cpu_ms(send, lambda: None)
-    return {"cpu_ms": cost, "tick_ms": json.loads((folder / "stats.json").read_text())["tick_ms"]["median"]}
+    return {"cpu_ms": cost, "tick_ms": tick_ms()}
+
+
+def tick_ms() -> float:
+    """From a file of the same steps, since a tick that waits for Python counts Python's time as its own."""
+
+    def line(xyz: np.ndarray, rgb: np.ndarray) -> str:
+        columns = {"position": xyz.astype("<f4"), "tint": np.insert(rgb, 3, 255, axis=1)}
+        return json.dumps(
+            {"arrays": {"points": {key: b64encode(of.tobytes()).decode() for key, of in columns.items()}}}
+        )
+
+    spawn = json.dumps({"spawn": [{"name": "points", "copies": count, "each": {"mesh": "cube"}}]})
+    (folder / "steps.jsonl").write_text("\n".join([spawn, *[line(*step) for step in steps] * 10]))
+    stats = subprocess.check_output([binary, "--feed", folder / "steps.jsonl", "--check", "--stats", "-"])
+    return float(json.loads(stats)["tick_ms"]["median"])
 
 
 def with_rerun() -> dict[str, float]:

@@ -1,6 +1,6 @@
 //! The one value that passes from logic to drawing.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
@@ -29,7 +29,7 @@ pub struct Changes {
     pub(crate) jumps: Vec<(Slot, PackedPose)>,
     /// Those of the jumps that break a trail.
     pub(crate) teleports: Vec<Slot>,
-    pub(crate) styles: Vec<Restyle>,
+    pub(crate) styles: Recycled<Restyle>,
     /// Nodes that are new or changed in more than pose and style.
     pub(crate) nodes: Vec<NodeState>,
     pub(crate) despawned: Vec<NodeId>,
@@ -67,13 +67,12 @@ pub struct Replayed {
 pub struct Movements {
     pub runs: Vec<Range<Slot>>,
     /// One for each slot of `runs`.
-    pub list: Vec<Movement>,
-    recycler: SyncSender<Vec<Movement>>,
+    pub list: Recycled<Movement>,
 }
 
 impl Movements {
     pub fn new(recycler: SyncSender<Vec<Movement>>) -> Self {
-        Self { runs: Vec::new(), list: Vec::new(), recycler }
+        Self { runs: Vec::new(), list: Recycled::new(recycler) }
     }
 
     pub fn add_slot(&mut self, slot: Slot) {
@@ -83,12 +82,43 @@ impl Movements {
         }
     }
 
-    /// Empties it, and sends its memory back to the world. Fresh pages would cost a large tick more than its work does.
     pub fn recycle(&mut self) {
         self.runs.clear();
+        self.list.recycle();
+    }
+}
+
+/// A list whose memory goes back to the world. Fresh pages would cost a large tick more than its work does.
+#[derive(Debug)]
+pub struct Recycled<T> {
+    list: Vec<T>,
+    recycler: SyncSender<Vec<T>>,
+}
+
+impl<T> Recycled<T> {
+    pub fn new(recycler: SyncSender<Vec<T>>) -> Self {
+        Self { list: Vec::new(), recycler }
+    }
+
+    /// Empties it.
+    pub fn recycle(&mut self) {
         self.list.clear();
         // The world may have a spare list already, or be gone.
         _ = self.recycler.try_send(std::mem::take(&mut self.list));
+    }
+}
+
+impl<T> Deref for Recycled<T> {
+    type Target = Vec<T>;
+
+    fn deref(&self) -> &Vec<T> {
+        &self.list
+    }
+}
+
+impl<T> DerefMut for Recycled<T> {
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.list
     }
 }
 

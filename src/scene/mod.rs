@@ -40,7 +40,7 @@ mod world;
 pub use assets::{AssetKind, Assets, Ground, Lease, Leased, Relief};
 pub use blend::{Blend, Instant, Interpolated, Moment};
 pub use camera_control::{CameraControl, CameraOverride, Orbit};
-pub use changes::{Changes, Features, Followed, Movements, Replayed, Summary, TableTimes};
+pub use changes::{Changes, Features, Followed, Movements, Recycled, Replayed, Summary, TableTimes};
 pub use clip::{Clip, Easing, Property, Track};
 pub use color::{Color, PackedColor, packed_from_srgb, unorm16};
 pub use components::{Atmosphere, EnvironmentState, Focus, Lens, LightState, WaterBody};

@@ -3,8 +3,6 @@
 use std::cell::OnceCell;
 use std::path::{Component, Path};
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json::{self, Index};
 use percent_encoding::percent_decode_str;
 
@@ -12,11 +10,6 @@ use super::compression::Meshopt;
 use super::document::size;
 use super::{Reader, invalid};
 use crate::{Result, limits};
-
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
 
 impl Reader<'_> {
     pub(super) fn view(&self, index: Index<json::buffer::View>) -> Result<&[u8]> {
@@ -74,7 +67,7 @@ fn decode_data(uri: &str) -> Result<Vec<u8>> {
     if !media_type.ends_with(";base64") {
         return Ok(data.into_owned());
     }
-    BASE64.decode(data).map_err(|error| invalid(format!("the data URI is not base64: {error}")))
+    base64_simd::forgiving_decode_to_vec(&data).map_err(|_| invalid("the data URI is not base64"))
 }
 
 fn filled(cell: &OnceCell<Vec<u8>>, fill: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::PathBuf;
 
@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 
 use super::not_finite;
 use crate::logic::json::parse;
-use crate::scene::keys::{KnownKey, Node, NodeRef, Patch, check_range, table};
+use crate::scene::keys::{Arrays, KnownKey, Node, NodeRef, Patch, check_range, table};
 use crate::scene::{AssetKind, World};
 use crate::{Error, Result, limits};
 
@@ -50,7 +50,8 @@ struct Sections<'a> {
     spawn: Vec<&'a RawValue>,
     put: ByName<'a>,
     set: ByName<'a>,
-    arrays: ByName<'a>,
+    /// Parsed at once, since a second pass over megabytes would cost more than keeping them does.
+    arrays: BTreeMap<String, Arrays>,
     turn: ByName<'a>,
     reparent: ByName<'a>,
     teleport: ByName<'a>,
@@ -106,7 +107,10 @@ fn apply_sections(sections: &Sections<'_>, world: &mut World, is_strict: bool, s
     spawn(&sections.spawn, world, usable).map_err(|error| error.in_key("spawn"))?;
     each("put", &sections.put, |name, keys| world.put(name, usable(keys)))?;
     each("set", &sections.set, |name, keys| world.set(name, &usable(keys)))?;
-    each("arrays", &sections.arrays, |name, arrays| world.apply_arrays(&name.into(), &arrays, is_strict).map(note))?;
+    for (name, arrays) in &sections.arrays {
+        let applied = world.apply_arrays(&name.as_str().into(), arrays, is_strict);
+        note(applied.map_err(|error| error.in_key(format_args!("{name:.80}")).in_key("arrays"))?);
+    }
     each("turn", &sections.turn, |name, turn: Turn| {
         let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
         world.turn(name, turn.axis.or(Vec3::Y), *degrees)
@@ -184,7 +188,7 @@ impl<'de> Visitor<'de> for Sections<'de> {
                 "spawn" => map.next_value_seed(Entries::Listed(&mut self.spawn))?,
                 "set" => map.next_value_seed(Entries::Named(&mut self.set))?,
                 "put" => map.next_value_seed(Entries::Named(&mut self.put))?,
-                "arrays" => map.next_value_seed(Entries::Named(&mut self.arrays))?,
+                "arrays" => self.arrays.extend(map.next_value::<Option<BTreeMap<_, _>>>()?.unwrap_or_default()),
                 "turn" => map.next_value_seed(Entries::Named(&mut self.turn))?,
                 "reparent" => map.next_value_seed(Entries::Named(&mut self.reparent))?,
                 "teleport" => map.next_value_seed(Entries::Named(&mut self.teleport))?,

@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use glam::{Quat, Vec3};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -129,8 +127,10 @@ impl<'de> Visitor<'de> for ArrayReader {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Array, E> {
-        let bytes = STANDARD.decode(text);
-        bytes.map(|bytes| Array(Items::Bytes(bytes))).map_err(|fault| E::custom(format_args!("not base64: {fault}")))
+        let bytes = base64_simd::STANDARD.decode_to_vec(text);
+        bytes
+            .map(|bytes| Array(Items::Bytes(bytes)))
+            .map_err(|_| E::custom("not base64 of the standard alphabet, with its padding"))
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Array, E> {

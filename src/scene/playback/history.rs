@@ -107,6 +107,7 @@ impl History {
                 self.bytes -= bytes;
                 if let Some(mut changes) = Arc::into_inner(changes) {
                     changes.movements.recycle();
+                    changes.styles.recycle();
                 }
             }
             let is_needed = self.copies.get(1).is_some_and(|(next, _)| next.reached.tick > playback.reached.tick);

@@ -234,6 +234,9 @@ impl Playback {
             // A tick that no history shares gives up its nodes.
             let nodes = Arc::get_mut(&mut next).map(|own| std::mem::take(&mut own.nodes));
             self.reach(&next, nodes.unwrap_or_else(|| next.nodes.clone()));
+            if let Some(own) = Arc::get_mut(&mut next) {
+                own.styles.recycle();
+            }
         }
         if self.summary.is_final { Moment { time, ..self.reached } } else { self.reached }
     }

@@ -98,7 +98,7 @@ impl World {
             step: 0,
             behaviour: 0,
             edited: false,
-            restyled: false,
+            restyle: 0,
             just_spawned: true,
             despawned: false,
         });

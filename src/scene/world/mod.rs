@@ -41,7 +41,7 @@ use super::behaviour::Behaviour;
 use super::keys::{Environment, Geometry, NodeRef, Reference, Terrain};
 use super::{
     AssetId, AssetKind, Assets, Ground, Image, Lease, Mesh, Movement, NodeId, NodeState, Panorama, Pose, Posed,
-    SpatialIndex, Summary,
+    Restyle, SpatialIndex, Summary,
 };
 use crate::{Error, ErrorKind, Result, limits};
 use cameras::Cameras;
@@ -106,8 +106,9 @@ pub struct World {
     last_displacements: HashMap<NodeId, Displacement>,
     summary: Summary,
     pending: Pending,
-    /// Brings back the list of movements that the playback is done with.
+    /// These bring back the lists that the playback is done with.
     spare: (SyncSender<Vec<Movement>>, Receiver<Vec<Movement>>),
+    spare_styles: (SyncSender<Vec<Restyle>>, Receiver<Vec<Restyle>>),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -157,6 +158,7 @@ impl World {
             summary: Summary::default(),
             pending: Pending::default(),
             spare: sync_channel(1),
+            spare_styles: sync_channel(1),
         }
     }
 

@@ -21,8 +21,9 @@ pub(super) struct Entry {
     pub step: u32,
     /// Likewise in `World::behaviours`.
     pub behaviour: u32,
+    /// And in `Styles::changed`.
+    pub restyle: u32,
     pub edited: bool,
-    pub restyled: bool,
     pub just_spawned: bool,
     /// It keeps its slot to the end of the tick, since it is drawn on the way there.
     pub despawned: bool,

@@ -29,6 +29,9 @@ pub(super) struct Step {
     pub motion: Motion,
     /// Position, rotation and scale. Once one has jumped, later writes move only where it lands.
     pub jumped: [bool; 3],
+    /// Whether its position or rotation ends elsewhere than it starts, and whether its scale changes sign.
+    pub has_moved: bool,
+    pub may_flip: bool,
 }
 
 /// How a curved node's position changed in one tick.

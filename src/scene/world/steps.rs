@@ -130,6 +130,9 @@ impl World {
         if let (_, Some((step, _))) = self.pose_and_step(id) {
             step.motion = motion;
         }
+        if let Some(restyle) = self.styles.changed_of(&self.nodes[id]) {
+            restyle.blends = !self.nodes[id].just_spawned && motion != Motion::Stepped;
+        }
     }
 
     pub(super) fn jump(&mut self, id: NodeId, parts: [bool; 3]) {
@@ -168,6 +171,9 @@ impl World {
                 Turn::Add(turn) => movement.add_turn(turn),
             }
         }
+        step.has_moved =
+            movement.end.position != movement.start.position || movement.end.rotation != movement.start.rotation;
+        step.may_flip = (movement.start.scale * movement.end.scale).min_element() < 0.0;
     }
 
     /// A new node has no step: it was nowhere before.
@@ -178,7 +184,7 @@ impl World {
         }
         if steps.get(entry.step as usize).is_none_or(|step| step.id != id) {
             entry.step = steps.len() as u32;
-            steps.push(Step { id, motion: entry.motion, jumped: [false; 3] });
+            steps.push(Step { id, motion: entry.motion, jumped: [false; 3], has_moved: false, may_flip: false });
             movements.push(Movement { tick: self.clock.tick as u32, ..Movement::resting(entry.pose.into()) });
         }
         (&mut entry.pose, Some((&mut steps[entry.step as usize], &mut movements[entry.step as usize])))

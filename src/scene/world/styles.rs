@@ -1,6 +1,7 @@
 //! The nodes' styles, in a table that is empty until one is used.
 
 use super::World;
+use super::nodes::Entry;
 use crate::scene::keys::{Motion, Node};
 use crate::scene::{Color, NodeId, PackedColor, Restyle, Style};
 
@@ -9,7 +10,7 @@ pub(super) struct Styles {
     /// By slot.
     rows: Vec<Style>,
     /// In this tick.
-    changed: Vec<NodeId>,
+    pub changed: Vec<Restyle>,
     outlines: usize,
     /// Since there was last none.
     widest_outline: f32,
@@ -31,6 +32,12 @@ impl Styles {
         }
     }
 
+    /// What this tick has made of a node's style so far.
+    pub fn changed_of(&mut self, entry: &Entry) -> Option<&mut Restyle> {
+        self.changed.get_mut(entry.restyle as usize).filter(|restyle| restyle.slot == entry.state.id.slot())
+    }
+
+    #[inline]
     fn change(&mut self, id: NodeId, change: impl FnOnce(&mut Style)) -> &Style {
         let slot = id.slot() as usize;
         self.rows.resize(self.rows.len().max(slot + 1), Style::default());
@@ -44,10 +51,17 @@ impl Styles {
 }
 
 impl World {
+    #[inline]
     pub(super) fn restyle(&mut self, id: NodeId, change: impl FnOnce(&mut Style)) {
-        self.summary.features.add_style(self.styles.change(id, change));
-        if !std::mem::replace(&mut self.nodes[id].restyled, true) {
-            self.styles.changed.push(id);
+        let (style, entry) = (*self.styles.change(id, change), &mut self.nodes[id]);
+        self.summary.features.add_style(&style);
+        match self.styles.changed_of(entry) {
+            Some(restyle) => restyle.style = style,
+            None => {
+                entry.restyle = self.styles.changed.len() as u32;
+                let blends = !entry.just_spawned && entry.motion != Motion::Stepped;
+                self.styles.changed.push(Restyle { slot: id.slot(), style, blends });
+            }
         }
     }
 
@@ -67,19 +81,5 @@ impl World {
             self.summary.has_hovers = true;
         }
         self.extras(id).hover = hover;
-    }
-
-    pub(super) fn take_restyled(&mut self) -> Vec<Restyle> {
-        let Styles { rows, changed, .. } = &mut self.styles;
-        let mut restyled = Vec::with_capacity(changed.len());
-        for id in changed.drain(..) {
-            let (entry, slot) = (&mut self.nodes[id], id.slot());
-            entry.restyled = false;
-            if !(entry.just_spawned && entry.despawned) {
-                let blends = !entry.just_spawned && entry.motion != Motion::Stepped;
-                restyled.push(Restyle { slot, style: rows[slot as usize], blends });
-            }
-        }
-        restyled
     }
 }

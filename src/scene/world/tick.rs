@@ -7,7 +7,7 @@ use glam::{BVec3, Vec3};
 use super::pending::{Displacement, Step};
 use super::{TickClock, World};
 use crate::scene::keys::Motion;
-use crate::scene::{Changes, Movement, Movements, Summary};
+use crate::scene::{Changes, Movement, Movements, Recycled, Style, Summary};
 
 impl World {
     /// Sets the step that logic reads, in seconds: before tick 0, and whenever the rate changes.
@@ -19,6 +19,7 @@ impl World {
     pub(crate) fn begin_tick(&mut self, time: Duration) {
         self.clock = TickClock { tick: self.clock.tick + 1, time, previous_time: self.clock.time, ..self.clock };
         self.pending.movements = self.spare.1.try_recv().unwrap_or_default();
+        self.styles.changed = self.spare_styles.1.try_recv().unwrap_or_default();
         self.touch_tracked();
     }
 
@@ -41,7 +42,7 @@ impl World {
             waypoints: Vec::new(),
             replayed: None,
             teleports: Vec::new(),
-            styles: self.take_restyled(),
+            styles: Recycled::new(self.spare_styles.0.clone()),
             nodes: Vec::with_capacity(self.pending.edited.len()),
             materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
             environment: self.pending.environment.take(),
@@ -57,12 +58,15 @@ impl World {
             .retain_mut(|movement| each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes)));
         drop(each);
         (self.pending.steps, self.pending.via_points) = (steps, 0);
-        changes.movements.list = movements;
+        *changes.movements.list = movements;
 
         for id in self.pending.edited.drain(..) {
             let entry = &mut self.nodes[id];
             entry.edited = false;
             if entry.just_spawned && entry.despawned {
+                if let Some(restyle) = self.styles.changed_of(entry) {
+                    restyle.style = Style::default();
+                }
                 continue;
             }
             if std::mem::take(&mut entry.just_spawned) {
@@ -75,6 +79,7 @@ impl World {
             self.styles.forget(id);
             changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.just_spawned).map(|_| id));
         }
+        *changes.styles = std::mem::take(&mut self.styles.changed);
         self.warn_of_unused_materials();
         self.models.reclaim(&mut self.materials);
         self.materials.reclaim();
@@ -119,7 +124,18 @@ impl World {
     }
 
     /// Says whether the movement has anything to show.
+    #[inline]
     fn finish_step(&mut self, step: &Step, movement: &mut Movement, changes: &mut Changes) -> bool {
+        // The usual case, which need not read the movement back from memory.
+        if step.has_moved
+            && !step.may_flip
+            && step.motion == Motion::Linear
+            && step.jumped == [false; 3]
+            && self.pending.vias.is_empty()
+        {
+            changes.movements.add_slot(step.id.slot());
+            return true;
+        }
         // A scale that changes sign flips at the tick, and does not shrink through nothing.
         let flips = (movement.start.scale * movement.end.scale).cmplt(Vec3::ZERO);
         movement.end.scale = Vec3::select(flips, -movement.end.scale, movement.end.scale);

@@ -5,7 +5,6 @@ mod platforms;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use base64::Engine;
 use glam::{Vec2, Vec3};
 use tempfile::TempDir;
 
@@ -59,7 +58,7 @@ pub fn session(scene: &str, at: f64, logic: Option<Box<dyn Logic>>) -> (Session,
 /// A triangle about the origin, which its morph takes 5 m along X.
 fn morphed_triangle() -> String {
     let floats = [[-1.0_f32, -1.0, 0.0, 1.0, -1.0, 0.0, 0.0, 1.0, 0.0], [5.0, 0.0, 0.0, 5.0, 0.0, 0.0, 5.0, 0.0, 0.0]];
-    let data = base64::engine::general_purpose::STANDARD.encode(bytemuck::bytes_of(&floats));
+    let data = base64_simd::STANDARD.encode_to_string(bytemuck::bytes_of(&floats));
     let accessor = |offset| {
         serde_json::json!({ "bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 3, "type": "VEC3",
                             "min": [-1, -1, 0], "max": [5, 1, 0] })

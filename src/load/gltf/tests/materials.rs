@@ -127,7 +127,7 @@ fn any_two_uv_sets_can_be_read() {
 fn a_webp_source_is_preferred_and_needs_no_fallback() {
     let mut file = File::triangle();
     file.texture([1; 4]);
-    let uri = format!("data:image/webp;base64,{}", STANDARD.encode(pixel([9; 4], image::ImageFormat::WebP)));
+    let uri = format!("data:image/webp;base64,{}", STANDARD.encode_to_string(pixel([9; 4], image::ImageFormat::WebP)));
     let source = file.push("images", json!({"uri": uri}));
     file.set("/textures/0/extensions/EXT_texture_webp/source", source)
         .material(json!({"emissiveTexture": {"index": 0}}));

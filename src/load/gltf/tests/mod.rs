@@ -15,8 +15,7 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64_simd::STANDARD;
 use bytemuck::Pod;
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
@@ -148,7 +147,7 @@ impl File {
     }
 
     fn gltf(&self) -> Vec<u8> {
-        let uri = format!("data:application/octet-stream;base64,{}", STANDARD.encode(&self.buffer));
+        let uri = format!("data:application/octet-stream;base64,{}", STANDARD.encode_to_string(&self.buffer));
         self.json_with(json!({"byteLength": self.buffer.len(), "uri": uri}))
     }
 
