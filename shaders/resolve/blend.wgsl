@@ -3,6 +3,7 @@
 #import clips
 #import math
 #import nodes
+#import selection
 #import store
 #import time
 
@@ -12,7 +13,6 @@ override has_waypoints = true;
 
 struct Resolve {
     camera_rotation: vec4f,
-    node_count: u32,
     approaching_tick: u32,
     blend: f32,
     @align(16) now: Instant,
@@ -169,10 +169,11 @@ fn facing_camera(world_from_node: Affine) -> Affine {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= resolve.node_count {
+    let slot = selected_slot(id.x);
+    if slot == NONE {
         return;
     }
-    var transform = in_parent(id.x);
+    var transform = in_parent(slot);
     // A billboard's rotation is in the world, so it goes all the way to the world on its own.
     if has_billboards && (transform.flags & BILLBOARD) != 0u {
         while transform.ancestor != NONE {
@@ -180,5 +181,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         transform.matrix = facing_camera(transform.matrix);
     }
-    transforms[id.x] = transform;
+    transforms[slot] = transform;
 }

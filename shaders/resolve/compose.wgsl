@@ -2,19 +2,20 @@
 // of depth d needs log(d) rounds and no sorting by level.
 
 #import nodes
+#import selection
 
-var<uniform> node_count: u32;
 var<storage> partial: array<Transform>;
 var<storage, read_write> composed: array<Transform>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= node_count {
+    let slot = selected_slot(id.x);
+    if slot == NONE {
         return;
     }
-    var transform = partial[id.x];
+    var transform = partial[slot];
     for (var hop = 0u; hop < HOPS && transform.ancestor != NONE; hop++) {
         transform = composed_with(transform, partial[transform.ancestor]);
     }
-    composed[id.x] = transform;
+    composed[slot] = transform;
 }

@@ -1,149 +1,206 @@
-// Marks the items that each view can see. Marking is the same in any order, unlike appending.
-//
-// Cameras go first, and note how far their items reach in the sun's axes. The cascades then leave out
-// casters whose shadows fall beyond that, after Bittner et al. 2011, "Shadow Caster Culling for
-// Efficient Shadow Mapping".
+// Marks the items that each view needs, at the level of detail that it needs. Marking is the same in any order,
+// unlike appending. Cameras go first and note a box about what they see, for a sun's cascades to read.
 
-#import lists
-#import math
+#import bounds
 #import nodes
-#import store
+#import receivers
 #import tuning
 
-override has_deformers = true;
+override has_deformed = true;
+// Whether a thread has a group, and not one item.
+override has_groups: bool;
 override notes_receivers: bool;
 override reads_receivers: bool;
 
 struct CullPass {
-    sun_right: vec3f,
-    first_view: u32,
-    sun_up: vec3f,
-    end_view: u32,
     toward_sun: vec3f,
-    // Where the reach is, after the lists of `marks`: to the sun's right, left, top and bottom, and away from it.
+    // The most metres from a receiver at which its shadow is read.
+    margin: f32,
+    // A box about the receivers that are not items.
+    low: vec3f,
+    first_view: u32,
+    high: vec3f,
+    end_view: u32,
+    // Where the box about the others is, after the lists of `marks`: its highs, and then its lows negated.
     first_side: u32,
+    // All that reads a shadow is seen by view 0 or by this one. NONE if there are more.
+    other_camera: u32,
 }
 
 struct CullView {
     // Facing inwards.
     planes: array<vec4f, 6>,
+    eye: vec3f,
+    // The metres that a level may stray: at a depth of one metre in perspective, and anywhere without.
+    tolerance: f32,
+    forward: vec3f,
+    // In perspective, the distance to a corner of the view at that depth. Zero without.
+    corner: f32,
+    // Spheres, with the radius in w: where a light's view is read, and where a finer one is read in its place.
+    outer: vec4f,
+    inner: vec4f,
     list: u32,
     mirrored_list: u32,
     required_flags: u32,
-    // How far from a receiver its shadow may be read; negative keeps every caster.
-    receiver_margin: f32,
+    // As the pass's, for this view alone. Negative keeps every caster.
+    margin: f32,
 }
 
 var<uniform> views: array<CullView, MOST_VIEWS>;
-var<storage> transforms: array<Transform>;
-var<storage> nodes: array<NodeRow>;
-var<storage> bones: array<Affine>;
-var<storage> weights: array<f32>;
-var<storage, read_write> marks: array<atomic<u32>>;
 var<uniform> own: CullPass;
-
-// A sphere is its centre, with the radius in w.
-fn transform_sphere(matrix: Affine, sphere: vec4f) -> vec4f {
-    // Gershgorin's bound on the largest stretch: exact without shear, and safe with it.
-    let gram = transpose(axes_of(matrix)) * axes_of(matrix);
-    let stretch = sqrt(max3(abs(gram[0]) + abs(gram[1]) + abs(gram[2])));
-    return vec4(vec4(sphere.xyz, 1.0) * matrix, sphere.w * stretch);
-}
-
-fn deformed_bounds(batch: BatchRow, node: NodeRow, world_from_node: Affine) -> vec4f {
-    var reach = vec4(0.0);
-    for (var morph = 0u; morph < batch.morph_count; morph++) {
-        reach.w += abs(weights[node.first_weight + morph]) * stored(batch.joint_spheres + 4u * batch.joint_count + morph);
-    }
-    if node.first_bone == NONE || batch.joint_count == 0u {
-        return transform_sphere(world_from_node, vec4(batch.center, batch.radius) + reach);
-    }
-    // A skinned vertex is an average of points in its joints' spheres, so their box holds it.
-    var low = vec3(3e38);
-    var high = vec3(-3e38);
-    for (var joint = 0u; joint < batch.joint_count; joint++) {
-        let rest = stored4(batch.joint_spheres + 4u * joint);
-        if rest.w >= 0.0 {
-            let sphere = transform_sphere(bones[node.first_bone + joint], rest + reach);
-            low = min(low, sphere.xyz - sphere.w);
-            high = max(high, sphere.xyz + sphere.w);
-        }
-    }
-    return vec4(0.5 * (low + high), 0.5 * distance(low, high));
-}
-
-fn sees(view: CullView, sphere: vec4f) -> bool {
-    let center = vec4(sphere.xyz, 1.0);
-    let sides = center * mat4x4f(view.planes[0], view.planes[1], view.planes[2], view.planes[3]);
-    let ends = center * mat2x4f(view.planes[4], view.planes[5]);
-    return all(sides >= vec4(-sphere.w)) && all(ends >= vec2(-sphere.w));
-}
+var<storage> transforms: array<Transform>;
+var<storage> deformed: array<Bounds>;
+var<storage> groups: array<Group>;
+var<storage, read_write> marks: array<atomic<u32>>;
 
 // A float as bits that are in the same order, and all above zero.
-fn ordered(value: f32) -> u32 {
-    let bits = bitcast<u32>(value);
-    return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
+fn ordered(value: vec3f) -> vec3u {
+    let bits = bitcast<vec3u>(value);
+    return select(bits | vec3(0x80000000u), ~bits, bits >= vec3(0x80000000u));
 }
 
-fn toward_sides(point: vec3f) -> array<f32, RECEIVER_SIDES> {
-    let local = point * mat3x3f(own.sun_right, own.sun_up, own.toward_sun);
-    return array(local.x, -local.x, local.y, -local.y, -local.z);
+fn noted_sides(first: u32) -> vec3u {
+    return vec3(atomicLoad(&marks[first]), atomicLoad(&marks[first + 1u]), atomicLoad(&marks[first + 2u]));
 }
 
-fn note_receiver(sphere: vec4f) {
-    let along = toward_sides(sphere.xyz);
-    for (var side = 0u; side < RECEIVER_SIDES; side++) {
-        let reach = ordered(along[side] + sphere.w);
-        // Few items set a record, and the rest need not queue to write.
-        if reach > atomicLoad(&marks[own.first_side + side]) {
-            atomicMax(&marks[own.first_side + side], reach);
+fn raise_sides(first: u32, to: vec3f) {
+    let bits = ordered(to);
+    // Few items set a record, and the rest need not queue to write.
+    let is_record = bits > noted_sides(first);
+    for (var axis = 0u; axis < 3u; axis++) {
+        if is_record[axis] {
+            atomicMax(&marks[first + axis], bits[axis]);
         }
     }
 }
 
-// From a sphere to the receivers' box, which is open towards the sun. Negative where they meet.
-fn gap_to_receivers(sphere: vec4f) -> f32 {
-    let along = toward_sides(sphere.xyz);
-    var gap = -3e38;
-    for (var side = 0u; side < RECEIVER_SIDES; side++) {
-        let reach = atomicLoad(&marks[own.first_side + side]);
-        let bits = select(~reach, reach & 0x7fffffffu, reach >= 0x80000000u);
-        gap = max(gap, select(along[side] - sphere.w - bitcast<f32>(bits), 3e38, reach == 0u));
+fn note_receiver(bounds: Bounds) {
+    raise_sides(own.first_side, bounds.center + bounds.extent);
+    raise_sides(own.first_side + 3u, bounds.extent - bounds.center);
+}
+
+fn sides(first: u32, least: vec3f) -> vec3f {
+    let bits = max(noted_sides(first), ordered(least));
+    return bitcast<vec3f>(select(~bits, bits & vec3(0x7fffffffu), bits >= vec3(0x80000000u)));
+}
+
+// The metres from a caster over which its shadow may fall on something that is seen.
+fn shadow_span(caster: Bounds) -> vec2f {
+    if !reads_receivers {
+        return vec2(0.0);
     }
-    return gap;
+    let low = -sides(own.first_side + 3u, -own.low);
+    let span = span_in_box(caster, own.toward_sun, low, sides(own.first_side, own.high), own.margin);
+    let sphere = vec4(caster.center, caster.radius + own.margin);
+    let first = span_in_frustum(span, sphere, own.toward_sun, views[0].planes);
+    let other = span_in_frustum(span, sphere, own.toward_sun, views[own.other_camera % MOST_VIEWS].planes);
+    let both = vec2(min(first.x, other.x), max(first.y, other.y));
+    let seen = select(select(both, first, other.x > other.y), other, first.x > first.y);
+    return select(seen, span, own.other_camera == NONE);
+}
+
+// With a negative radius, it says whether the view needs all that is in the sphere.
+fn needs(view: CullView, bounds: Bounds, span: vec2f) -> bool {
+    let center = vec4(bounds.center, 1.0);
+    let extent = vec4(bounds.extent, 0.0);
+    let p = view.planes;
+    let to_sides = min(vec4(bounds.radius), extent * mat4x4f(abs(p[0]), abs(p[1]), abs(p[2]), abs(p[3])));
+    let is_inside = all(center * mat4x4f(p[0], p[1], p[2], p[3]) >= -to_sides) && all(center * mat2x4f(p[4], p[5]) >= vec2(-bounds.radius));
+    if !reads_receivers {
+        return is_inside;
+    }
+    let sphere = vec4(bounds.center, bounds.radius + view.margin);
+    return is_inside && (view.margin < 0.0 || reaches_shell(span, sphere, own.toward_sun, view.outer, view.inner));
+}
+
+// The metres that any part of a thing may move without its image moving by more than the view allows.
+fn tolerance(view: CullView, bounds: Bounds) -> f32 {
+    let offset = bounds.center - view.eye;
+    let ahead = dot(offset, view.forward) - min(bounds.radius, dot(abs(view.forward), bounds.extent));
+    let gap = length(max(abs(offset) - bounds.extent, vec3(0.0)));
+    let depth = max(max(ahead, gap / max(view.corner, 1.0)), 1e-20);
+    // Away from the middle, a projection stretches things.
+    let slant = clamp((length(offset) + bounds.radius) / depth, 1.0, max(view.corner, 1.0));
+    return view.tolerance * select(1.0, depth / slant, view.corner > 0.0);
+}
+
+fn mark(list: u32, word: u32, bits: u32) {
+    atomicOr(&marks[word_address(list, word)], bits);
+    atomicAdd(&marks[run_address(list, word)], countOneBits(bits));
+}
+
+fn mark_item(place: u32) {
+    let slot = items[place].slot;
+    if slot == NONE {
+        return;
+    }
+    let transform = transforms[slot];
+    let batch = batches[batch_of(place, false)];
+    var bounds = rigid_bounds(batch, transform.matrix);
+    if has_deformed && place < culling.deformed_places {
+        bounds = deformed[place];
+    }
+    let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
+    let span = shadow_span(bounds);
+    let of_camera = tolerance(views[0], bounds);
+    var is_seen = false;
+    for (var i = own.first_view; i < per_lane(own.end_view, bounds.radius); i++) {
+        let view = views[i];
+        if (transform.flags & view.required_flags) == view.required_flags && needs(view, bounds, span) {
+            is_seen = true;
+            // A caster that is finer than what the camera draws would shade that.
+            let is_receiver = distance(bounds.center, view.outer.xyz) <= view.outer.w + bounds.radius;
+            let allowed = vec4(max(tolerance(view, bounds), select(0.0, of_camera, is_receiver)) / max(bounds.scale, 1e-20));
+            let level = dot(vec4u(batch.errors[0] < allowed) + vec4u(batch.errors[1] < allowed), vec4(1u));
+            let list = select(view.list, view.mirrored_list, mirrored);
+            let stretch = stretch_in(list, batch);
+            let bit = stretch.first_mark + min(level, batch.level_count - 1u) * stretch.place_count + place - stretch.first_place;
+            mark(list, bit / 32u, 1u << (bit % 32u));
+        }
+    }
+    if notes_receivers && is_seen {
+        note_receiver(bounds);
+    }
+}
+
+// Marks a group at once if each view needs all or none of it. Otherwise it gives the items to look at.
+fn mark_group(index: u32) -> u32 {
+    if 32u * index < culling.deformed_places {
+        return NONE;
+    }
+    let group = groups[index];
+    let core = Bounds(group.bounds.center, -group.bounds.radius, group.bounds.extent, 1.0);
+    let span = shadow_span(group.bounds);
+    let core_span = shadow_span(core);
+    let end_view = select(own.end_view, 0u, group.shown == 0u);
+    var is_needed = false;
+    var is_split = false;
+    for (var i = own.first_view; i < end_view; i++) {
+        if needs(views[i], group.bounds, span) {
+            is_needed = true;
+            is_split = is_split || group.word == NONE || (views[i].required_flags & OUTLINED) != 0u || !needs(views[i], core, core_span);
+        }
+    }
+    for (var i = own.first_view; i < select(0u, end_view, is_needed && !is_split); i++) {
+        if needs(views[i], group.bounds, span) {
+            mark(views[i].list, group.word, select(group.shown, group.casting, (views[i].required_flags & CASTS_SHADOWS) != 0u));
+        }
+    }
+    if notes_receivers && is_needed && !is_split {
+        note_receiver(group.bounds);
+    }
+    return select(0u, group.shown, is_split);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let place = id.x;
-    let slot = items[place].slot;
-    if place >= culling.place_count || slot == NONE {
-        return;
-    }
-    let transform = transforms[slot];
-    let batch = batches[batch_of(place)];
-    var sphere = transform_sphere(transform.matrix, vec4(batch.center, batch.radius));
-    if has_deformers {
-        sphere = deformed_bounds(batch, nodes[slot], transform.matrix);
-    }
-    sphere.w += batch.reach;
-    let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
-    var gap = 0.0;
-    if reads_receivers {
-        gap = gap_to_receivers(sphere);
-    }
-    var is_seen = false;
-    for (var i = own.first_view; i < per_lane(own.end_view, sphere.w); i++) {
-        let view = views[i];
-        let matters = view.receiver_margin < 0.0 || gap <= view.receiver_margin;
-        if matters && (transform.flags & view.required_flags) == view.required_flags && sees(view, sphere) {
-            is_seen = true;
-            let list = select(view.list, view.mirrored_list, mirrored);
-            atomicOr(&marks[word_address(list, place / 32u)], 1u << (place % 32u));
-            atomicAdd(&marks[run_address(list, place / 32u)], 1u);
+    if !has_groups {
+        if id.x < culling.place_count {
+            mark_item(id.x);
         }
-    }
-    if notes_receivers && is_seen {
-        note_receiver(sphere);
+    } else if id.x < culling.place_count / 32u {
+        for (var open = mark_group(id.x); open != 0u; open &= open - 1u) {
+            mark_item(32u * id.x + firstTrailingBit(open));
+        }
     }
 }

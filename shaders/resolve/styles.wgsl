@@ -3,15 +3,15 @@
 
 #import color
 #import nodes
+#import selection
 #import styles
 #import time
 
 struct Styling {
-    node_count: u32,
     style_count: u32,
     approaching_tick: u32,
     blend: f32,
-    @size(16) now: Instant,
+    @align(16) now: Instant,
 }
 
 struct Inherited {
@@ -34,7 +34,8 @@ fn inherit(below: Inherited, shade: Shade) -> Inherited {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= styling.node_count {
+    let own = selected_slot(id.x);
+    if own == NONE {
         return;
     }
     var start = Inherited(vec4(1.0), vec3(0.0), 0u);
@@ -42,7 +43,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // Its alpha is the share of it that is left.
     var flash = vec4(0.0);
     var outline = 0u;
-    for (var slot = id.x; slot != NONE; slot = nodes[slot].parent) {
+    for (var slot = own; slot != NONE; slot = nodes[slot].parent) {
         if slot >= styling.style_count {
             continue;
         }
@@ -59,7 +60,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             outline = OUTLINED | (slot << OUTLINE_SHIFT);
         }
     }
-    transforms[id.x].tint = pack_tint(mix(start.tint, end.tint, styling.blend));
-    transforms[id.x].glow = pack_glow(mix(start.glow, end.glow, styling.blend) + flash.rgb * flash.a);
-    transforms[id.x].flags |= outline;
+    transforms[own].tint = pack_tint(mix(start.tint, end.tint, styling.blend));
+    transforms[own].glow = pack_glow(mix(start.glow, end.glow, styling.blend) + flash.rgb * flash.a);
+    transforms[own].flags |= outline;
 }

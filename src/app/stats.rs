@@ -23,6 +23,7 @@ pub struct Stats {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     gpu_ms: BTreeMap<&'static str, Spread>,
     upload_bytes: Spread,
+    pub triangles: u64,
     draw_calls: u32,
     pipeline_changes: u32,
     material_changes: u32,

@@ -99,13 +99,14 @@ impl ByteSize for Mesh {
             self;
         let lists: [&dyn ByteSize; _] = [indices, positions, normals, tangents, uv_0, uv_1, colors, joints, weights];
         let offsets = morphs.iter().flat_map(|morph| [&morph.positions, &morph.normals, &morph.tangents]);
-        lists.into_iter().map(ByteSize::bytes).chain(offsets.map(ByteSize::bytes)).sum()
+        let levels = self.levels.iter().map(|level| level.indices.bytes());
+        lists.into_iter().map(ByteSize::bytes).chain(offsets.map(ByteSize::bytes)).chain(levels).sum()
     }
 }
 
 impl ByteSize for Ground {
     fn bytes(&self) -> usize {
-        self.heights.bytes() + self.plain.bytes() + self.colored.bytes()
+        self.heights.bytes() + self.plain.iter().chain(&self.colored).map(|tile| tile.bytes()).sum::<usize>()
     }
 }
 

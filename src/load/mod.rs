@@ -6,6 +6,7 @@ mod files;
 mod geometry;
 mod gltf;
 mod images;
+mod levels;
 mod library;
 mod memory;
 mod saves;

@@ -4,6 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 
+use super::levels::with_levels;
 use crate::scene::Mesh;
 use crate::scene::keys::Shape;
 
@@ -37,7 +38,7 @@ pub fn mesh(shape: Shape) -> Mesh {
             cap(&mut mesh, Vec3::NEG_Y);
         }
     }
-    mesh.finished()
+    with_levels(mesh.finished())
 }
 
 /// The level direction this fraction of the way round. The seam is at the back, −Z.

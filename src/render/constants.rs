@@ -51,10 +51,6 @@ constants! {
     CUBIC: u32 = Easing::Cubic as u32;
 
     MOST_VIEWS: usize = 128;
-    /// The sides of the box about the shadows' receivers, which is open towards the sun.
-    RECEIVER_SIDES: usize = 5;
-    /// The cull pass counts its marks in runs of this many words.
-    WORDS_PER_RUN: usize = 32;
 
     SUNS: usize = limits::SUNS;
     CASCADES: usize = 4;

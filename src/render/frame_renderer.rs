@@ -120,6 +120,11 @@ impl FrameRenderer {
         self.cx.commands.timer.collect()
     }
 
+    /// Of the meshes of the last shot, over all its passes. It waits for the GPU.
+    pub fn count_triangles(&self) -> Result<u64> {
+        self.cx.commands.triangles.read(&self.cx.gpu)
+    }
+
     /// Submits a frame.
     pub fn draw(
         &mut self,
@@ -140,8 +145,9 @@ impl FrameRenderer {
             }
         }
 
-        let (can_clamp_depth, supersample) = (self.cx.gpu.can_clamp_depth(), frame.settings.supersample);
-        let abilities = |features| Abilities { can_clamp_depth, features, supersample };
+        let (can_clamp_depth, can_draw_levels) = (self.cx.gpu.can_clamp_depth(), self.cx.gpu.can_draw_levels());
+        let supersample = frame.settings.supersample;
+        let abilities = |features| Abilities { can_clamp_depth, can_draw_levels, features, supersample };
         // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
         let only_specializes = self.cx.gpu.tuning.specializes && !self.has_requested_own_pipelines;
         if missing == Missing::Skip || !only_specializes {
@@ -235,12 +241,16 @@ impl FrameRenderer {
         for (side, (shot, columns)) in shots.clone().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
             scene.tables.materials.flush(cx, shot.moment.time)?;
+            let draws_scene = frame.sample.is_some() || !frame.shows_mean;
+            if draws_scene {
+                scene.tables.poses.select(cx, playback, &mut scene.index, abilities.features.styles)?;
+            }
             let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
             let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };
             if is_sampled && self.sums.len() == side {
                 self.sums.push(Sums::new(cx, plan.size));
             }
-            if frame.sample.is_some() || !frame.shows_mean {
+            if draws_scene {
                 passes::encode(cx, &plan, inputs, &mut self.environment, self.sums.get_mut(side), &output);
             }
             if frame.shows_mean {

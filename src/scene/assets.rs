@@ -59,10 +59,10 @@ pub struct Ground {
     pub samples: [usize; 2],
     /// Metres, row by row from −Z. A cell splits along its diagonal from (+X, −Z) to (−X, +Z).
     pub heights: Vec<f32>,
-    /// For drawing with a material.
-    pub plain: Arc<Mesh>,
+    /// For drawing with a material. It is in tiles, so that each is culled and has its level of detail apart.
+    pub plain: Vec<Arc<Mesh>>,
     /// The same triangles, coloured by height and slope.
-    pub colored: Arc<Mesh>,
+    pub colored: Vec<Arc<Mesh>>,
 }
 
 impl Ground {

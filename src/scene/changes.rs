@@ -1,6 +1,7 @@
 //! The one value that passes from logic to drawing.
 
 use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
@@ -62,17 +63,22 @@ pub struct Replayed {
     pub orbit: Orbit,
 }
 
-/// Movements by runs of neighbouring slots, so that taking in a crowd is one copy.
+/// Movements by runs of neighbouring slots, so that a crowd is taken in whole.
 #[derive(Debug)]
 pub struct Movements {
     pub runs: Vec<Range<Slot>>,
     /// One for each slot of `runs`.
-    pub list: Recycled<Movement>,
+    pub list: Arc<Recycled<Movement>>,
 }
 
 impl Movements {
     pub fn new(recycler: SyncSender<Vec<Movement>>) -> Self {
-        Self { runs: Vec::new(), list: Recycled::new(recycler) }
+        Self { runs: Vec::new(), list: Arc::new(Recycled::new(recycler)) }
+    }
+
+    /// Lets go of the list, for the world to use again.
+    pub fn release(&mut self) {
+        *self = Self::new(self.list.recycler.clone());
     }
 
     pub fn add_slot(&mut self, slot: Slot) {
@@ -80,11 +86,6 @@ impl Movements {
             Some(run) if run.end == slot => run.end += 1,
             _ => self.runs.push(slot..slot + 1),
         }
-    }
-
-    pub fn recycle(&mut self) {
-        self.runs.clear();
-        self.list.recycle();
     }
 }
 
@@ -100,11 +101,18 @@ impl<T> Recycled<T> {
         Self { list: Vec::new(), recycler }
     }
 
-    /// Empties it.
-    pub fn recycle(&mut self) {
+    pub fn holding(list: Vec<T>, recycler: SyncSender<Vec<T>>) -> Self {
+        Self { list, recycler }
+    }
+}
+
+impl<T> Drop for Recycled<T> {
+    fn drop(&mut self) {
         self.list.clear();
-        // The world may have a spare list already, or be gone.
-        _ = self.recycler.try_send(std::mem::take(&mut self.list));
+        if self.list.capacity() > 0 {
+            // The world may have a spare list already, or be gone.
+            _ = self.recycler.try_send(std::mem::take(&mut self.list));
+        }
     }
 }
 

@@ -36,6 +36,18 @@ impl DirtySet {
         }
     }
 
+    pub fn insert_all(&mut self, other: &Self) {
+        self.bits.resize(self.bits.len().max(other.bits.len()), 0);
+        for &word in &other.words {
+            self.words.extend((self.bits[word as usize] == 0).then_some(word));
+            self.bits[word as usize] |= other.bits[word as usize];
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
     pub fn count(&self) -> usize {
         self.words.iter().map(|&word| self.bits[word as usize].count_ones() as usize).sum()
     }

@@ -205,11 +205,19 @@ pub struct Sampling {
     pub minify: Filter,
     /// `None` reads the full-size image at every distance.
     pub mipmap: Option<Filter>,
+    /// Where the filters are all linear.
+    pub is_anisotropic: bool,
 }
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { wrap: [Wrap::Repeat; 2], magnify: Filter::Linear, minify: Filter::Linear, mipmap: Some(Filter::Linear) }
+        Self {
+            wrap: [Wrap::Repeat; 2],
+            magnify: Filter::Linear,
+            minify: Filter::Linear,
+            mipmap: Some(Filter::Linear),
+            is_anisotropic: true,
+        }
     }
 }
 

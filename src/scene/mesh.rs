@@ -40,6 +40,8 @@ pub struct Mesh {
     /// Each sums to one.
     pub weights: Vec<Vec4>,
     pub morphs: Vec<Morph>,
+    /// Ever coarser stand-ins for `indices`, fewer than [`Level::MOST`].
+    pub levels: Vec<Level>,
     /// Covers `positions`, before any skin or morph.
     pub bounds: Sphere,
     /// About the vertices that each joint moves, if there are any.
@@ -60,6 +62,19 @@ pub struct Mesh {
     pub corners: [Vec3; 2],
     /// Made when a ray first comes near.
     pub triangle_tree: OnceLock<TriangleTree>,
+}
+
+/// A level of detail: fewer triangles over the same vertices.
+#[derive(Clone, Debug)]
+pub struct Level {
+    pub indices: Vec<u32>,
+    /// How far it strays from the whole mesh, in the mesh's own units. It is no less than that of the level before.
+    pub error: f32,
+}
+
+impl Level {
+    /// For one mesh, counting the whole mesh as level 0.
+    pub const MOST: usize = 8;
 }
 
 /// Offsets for each vertex at full weight. An empty list is all zeros.
@@ -85,6 +100,7 @@ impl Mesh {
             joints: Vec::new(),
             weights: Vec::new(),
             morphs: Vec::new(),
+            levels: Vec::new(),
             bounds: Sphere::default(),
             joint_bounds: Vec::new(),
             morph_reaches: Vec::new(),

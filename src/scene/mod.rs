@@ -48,7 +48,7 @@ pub use dirty::DirtySet;
 pub use emitter::{Emitter, ParticleKind, ParticleRun};
 pub use id::{AssetId, MaterialId, NodeId, Slot};
 pub use material::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
-pub use mesh::{Mesh, Morph, Topology};
+pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
 pub use movement::{HAS_WAYPOINTS, IS_TIMED, Movement, PackedPose};
 pub use node::{Extras, Member, NodeState, Part, Rig};
@@ -60,7 +60,7 @@ pub use pose::{Pose, facing};
 pub use posed::{
     PlacedPanel, Pointer, Posed, Rect, WaterPlane, bones, bounds_through_clips, nodes_within, posed_vertices,
 };
-pub use rays::{Hit, Ray, SpatialIndex, Sweep, TriangleTree};
+pub use rays::{Hit, Ray, SpatialIndex, Sweep, TriangleTree, spatial_order};
 pub use settings::{Quality, Settings};
 pub use sphere::Sphere;
 pub use stroke::{LineState, Polyline, TrailState};

@@ -24,6 +24,8 @@ pub struct NodeState {
     pub pickable: bool,
     /// Whether it or an ancestor has had a negative scale, or has a clip that could give it one.
     pub may_be_mirrored: bool,
+    /// Where it appeared, along a curve on which neighbours are near each other.
+    pub cell: u32,
     /// Shared by all nodes that look the same.
     pub parts: Option<Arc<[Part]>>,
     /// When it appeared or took its material, which is when a flipbook starts. In nanoseconds, which take half the room.

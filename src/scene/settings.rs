@@ -36,6 +36,8 @@ pub struct Settings {
     /// The size of the water's reflection against the picture's. Zero reflects the sky alone.
     pub reflection_scale: f32,
     pub water_waves: u32,
+    /// The pixels by which a level of detail may move a silhouette.
+    pub lod_error: f32,
     /// `None` leaves it to `sample_count`.
     pub samples: Option<u32>,
     /// The share of a frame's time that its samples are spread over.
@@ -59,6 +61,7 @@ impl Default for Settings {
             lamp_shadows: true,
             reflection_scale: 0.5,
             water_waves: 24,
+            lod_error: 1.0,
             samples: None,
             shutter: 0.0,
             bounce: false,
@@ -84,6 +87,7 @@ impl Settings {
                 lamp_shadows: false,
                 reflection_scale: 0.25,
                 water_waves: 8,
+                lod_error: 2.0,
                 ..medium
             },
         }
@@ -109,6 +113,7 @@ impl Settings {
             lamp_shadows: keys.lamp_shadows.or(self.lamp_shadows),
             reflection_scale: keys.reflection_scale.or(self.reflection_scale),
             water_waves: keys.water_waves.or(self.water_waves),
+            lod_error: keys.lod_error.or(self.lod_error),
             samples: keys.samples.get().copied().or(self.samples),
             shutter: keys.shutter.or(self.shutter),
             bounce: keys.bounce.or(self.bounce),

@@ -73,6 +73,11 @@ impl Shade {
 }
 
 impl Style {
+    /// Whether a flash shows at any time from this one on.
+    pub fn flashes_after(&self, time: Duration) -> bool {
+        self.flash_seconds > 0.0 && Instant::from(time).seconds_since(self.flash_start) < self.flash_seconds
+    }
+
     pub fn is_in(keys: &Node) -> bool {
         !(keys.glow.is_keep() && keys.flash.is_keep() && keys.outline.is_keep())
     }

@@ -110,7 +110,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         let file = if options.sources.input.is_some() { "input" } else { "feed" };
         return Err(Error::new(ErrorKind::File, format!("the {file} ends before the first frame; give a --duration")));
     }
-    gpu.wait()?;
+    stats.triangles = renderer.frames()?.count_triangles()?;
     stats.add_stages(&renderer.frames()?.stage_times());
     sink.map_or(Ok(()), Sink::finish)
 }

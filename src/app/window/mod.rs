@@ -124,7 +124,7 @@ impl ApplicationHandler for Handler<'_> {
     /// The surface has to go while the connection to the display is still open. And after Cmd-Q, macOS ends
     /// the process as soon as this returns.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if let Some(stats) = self.viewer.take().map(|viewer| viewer.stats) {
+        if let Some(stats) = self.viewer.take().map(Viewer::close) {
             self.outcome = self.shutdown.run(self.outcome.clone(), stats);
         }
     }

@@ -41,7 +41,7 @@ pub struct Viewer<'a> {
     pub refinement: Refinement,
     title: Title,
     pacing: Pacing,
-    wants_stage_times: bool,
+    has_stats_file: bool,
     occluded: bool,
     logic_takes_text: bool,
 }
@@ -85,7 +85,7 @@ impl<'a> Viewer<'a> {
             refinement: Refinement::default(),
             title: Title::new(),
             stats,
-            wants_stage_times: options.stats.is_some(),
+            has_stats_file: options.stats.is_some(),
             stale: true,
             occluded: false,
             closing: false,
@@ -103,6 +103,14 @@ impl<'a> Viewer<'a> {
             event => self.control(event),
         }
         Ok(())
+    }
+
+    /// Gives the figures back, with the one that takes a wait for the GPU.
+    pub fn close(mut self) -> &'a mut Stats {
+        if self.has_stats_file {
+            self.stats.triangles = self.renderer.frames().and_then(|frames| frames.count_triangles()).unwrap_or(0);
+        }
+        self.stats
     }
 
     /// Asks for a frame if one is due, and says when to wake at the latest. None means to close.
@@ -162,7 +170,7 @@ impl<'a> Viewer<'a> {
             self.stale = !is_first && session.update(pacing.frame_time(), stats);
             session.catch_up();
             self.size = [target.texture().width(), target.texture().height()];
-            frames.set_timing(self.wants_stage_times || inspector.open);
+            frames.set_timing(self.has_stats_file || inspector.open);
             let corners = mouse.selection().map(|pixels| pixels.map(|pixel| in_points(pixel, self.size)));
             let frame =
                 Frame { selection: corners.map(|[from, to]| Rect::between(from, to)), ..session.frame(self.size) };

@@ -17,6 +17,7 @@ use super::compression::Draco;
 use super::document::{Variant, extension, known};
 use super::materials::{Materials, Needs};
 use super::{Reader, at_most, geometry, invalid};
+use crate::load::levels::with_levels;
 use crate::scene::{Mesh, Morph, Primitive, Topology};
 use crate::{Result, limits};
 
@@ -144,7 +145,7 @@ impl Reader<'_> {
                 self.make_tangents(&mut mesh, set)?;
             }
         }
-        Ok(mesh.finished())
+        Ok(with_levels(mesh.finished()))
     }
 
     fn indices(&self, primitive: &json::mesh::Primitive, vertices: usize) -> Result<(Topology, Vec<u32>)> {

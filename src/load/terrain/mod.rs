@@ -1,16 +1,16 @@
 //! Ground from a heightmap or a seed, as heights to query and as meshes to draw.
 
+mod grid;
 mod island;
-
-use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 use image::imageops::{self, FilterType};
 
+use self::grid::Grid;
 use self::island::smoothstep;
 use super::images::Heightmap;
-use super::shapes::grid_triangles;
-use crate::scene::{Color, Ground, Mesh};
+use super::levels::with_levels;
+use crate::scene::{AssetId, Color, Ground, Mesh};
 
 /// A larger heightmap is resampled to this many along a side.
 const MOST_SAMPLES: u32 = 1025;
@@ -34,51 +34,33 @@ pub fn from_heightmap(size: Vec3, mut grey: Heightmap) -> Ground {
         grey = imageops::resize(&grey, columns, rows, FilterType::Triangle);
     }
     let levels: Vec<f32> = grey.iter().map(|&level| f32::from(level) / f32::from(u16::MAX)).collect();
-    ground(size, [columns - 1, rows - 1], &levels, |plain| {
+    Grid { size, cells: [columns - 1, rows - 1], fractions: levels }.ground(|plain, levels| {
         let colors = levels.iter().zip(&plain.normals).map(|(&level, &normal)| color(level, normal)).collect();
-        let Mesh { indices, positions, normals, .. } = plain.clone();
-        Mesh { indices, positions, normals, colors, ..Mesh::empty() }
+        let colored = with_levels(Mesh { id: AssetId::unique(), colors, uvs: Default::default(), ..plain.clone() });
+        // UVs run evenly over the ground, so any triangles keep them.
+        [Mesh { levels: colored.levels.clone(), ..plain }, colored]
     })
 }
 
 pub fn from_seed(size: Vec3, seed: u32) -> Ground {
-    let levels = island::levels(seed);
-    ground(size, [island::CELLS; 2], &levels, |plain| faceted(plain, &levels))
-}
-
-/// `levels` are fractions of the full height, one for each corner of the `cells`.
-fn ground(size: Vec3, cells: [u32; 2], levels: &[f32], colored: impl FnOnce(&Mesh) -> Mesh) -> Ground {
-    let [columns, rows] = cells.map(|cells| cells as usize + 1);
-    let uv = |index: usize| {
-        Vec2::new((index % columns) as f32 / cells[0] as f32, (index / columns) as f32 / cells[1] as f32)
-    };
-    let uvs: Vec<Vec2> = (0..levels.len()).map(uv).collect();
-    let positions: Vec<Vec3> =
-        uvs.iter().zip(levels).map(|(uv, &level)| Vec3::new(uv.x - 0.5, level, uv.y - 0.5) * size).collect();
-    let normal = |index: usize| {
-        let (column, row) = (index % columns, index / columns);
-        let at = |column: usize, row: usize| positions[row.min(rows - 1) * columns + column.min(columns - 1)];
-        let along_x = at(column + 1, row) - at(column.saturating_sub(1), row);
-        let along_z = at(column, row + 1) - at(column, row.saturating_sub(1));
-        along_z.cross(along_x).normalize_or(Vec3::Y)
-    };
-    let normals = (0..levels.len()).map(normal).collect();
-    let heights = positions.iter().map(|position| position.y).collect();
-    let indices = grid_triangles(cells).flatten().collect();
-    let plain = Mesh { indices, positions, normals, uvs: [uvs, Vec::new()], ..Mesh::empty() }.finished();
-    let colored = Arc::new(colored(&plain).finished());
-    Ground { size, samples: [columns, rows], heights, plain: Arc::new(plain), colored }
+    let grid = Grid { size, cells: [island::CELLS; 2], fractions: island::levels(seed) };
+    grid.ground(|plain, levels| {
+        let colored = with_levels(faceted(&plain, levels).finished());
+        [with_levels(plain), colored]
+    })
 }
 
 /// Gives each triangle one normal and one colour, for a low-poly look.
 fn faceted(smooth: &Mesh, levels: &[f32]) -> Mesh {
     let mut mesh = Mesh { indices: (0..smooth.indices.len() as u32).collect(), ..Mesh::empty() };
-    for (triangle, number) in smooth.indices.as_chunks::<3>().0.iter().zip(0..) {
+    for (triangle, half) in smooth.indices.as_chunks::<3>().0.iter().zip([0, 1].into_iter().cycle()) {
         let [a, b, c] = triangle.map(|index| smooth.positions[index as usize]);
         let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
         let level = triangle.iter().map(|&index| levels[index as usize]).sum::<f32>() / 3.0;
+        let middle = triangle.iter().map(|&index| smooth.uvs[0][index as usize]).sum::<Vec2>() / 3.0;
+        let cell = (middle * island::CELLS as f32).as_uvec2();
         // A little variation keeps the facets visible where the ground is nearly level.
-        let shade = 0.95 + 0.1 * island::random(number, 0);
+        let shade = 0.95 + 0.1 * island::random(2 * (cell.y * island::CELLS + cell.x) + half, 0);
         mesh.positions.extend([a, b, c]);
         mesh.normals.extend([normal; 3]);
         mesh.colors.extend([(color(level, normal) * shade).with_w(1.0); 3]);
@@ -106,7 +88,7 @@ mod tests {
         let ground = from_heightmap(Vec3::new(2.0, 65535.0, 4.0), image);
         assert_eq!(ground.height(-1.0, -2.0), Some(65535.0));
         assert!((ground.height(-1.0, 2.0).unwrap() - 1.0).abs() < 1e-5);
-        assert_eq!(ground.plain.positions[0], Vec3::new(-1.0, 65535.0, -2.0));
+        assert_eq!(ground.plain[0].positions[0], Vec3::new(-1.0, 65535.0, -2.0));
     }
 
     #[test]
@@ -119,10 +101,34 @@ mod tests {
     #[test]
     fn queries_meet_the_drawn_triangles() {
         let ground = from_seed(Vec3::new(100.0, 20.0, 60.0), 3);
-        for &[a, b, c] in ground.colored.positions.as_chunks::<3>().0 {
+        for &[a, b, c] in ground.colored.iter().flat_map(|tile| tile.positions.as_chunks::<3>().0) {
             let middle = (a + b + c) / 3.0;
             assert!((ground.height(middle.x, middle.z).unwrap() - middle.y).abs() < 1e-3);
             assert!((b - a).cross(c - a).y > 0.0);
+        }
+    }
+
+    #[test]
+    fn tiles_meet_along_the_same_edges_whatever_their_levels() {
+        let hills = Heightmap::from_fn(131, 70, |x, y| Luma([(x * x * 3 + y * 100) as u16]));
+        for ground in [from_seed(Vec3::new(100.0, 20.0, 60.0), 3), from_heightmap(Vec3::new(130.0, 9.0, 69.0), hills)] {
+            for tiles in [&ground.plain, &ground.colored] {
+                assert!(tiles.len() > 3 && tiles.iter().all(|tile| !tile.levels.is_empty()));
+                // With neighbours at different levels, an edge that only one triangle has is on the rim or is a crack.
+                for shift in 0..4 {
+                    let mut open = std::collections::HashSet::new();
+                    for (number, tile) in tiles.iter().enumerate() {
+                        let level = tile.levels.get((number + shift) % (tile.levels.len() + 1));
+                        for triangle in level.map_or(&tile.indices, |level| &level.indices).as_chunks::<3>().0 {
+                            let [a, b, c] = triangle.map(|at| tile.positions[at as usize].to_array().map(f32::to_bits));
+                            for (from, to) in [(a, b), (b, c), (c, a)] {
+                                assert!(open.remove(&(to, from)) || open.insert((from, to)));
+                            }
+                        }
+                    }
+                    assert_eq!(open.len(), 2 * (ground.samples[0] + ground.samples[1] - 2));
+                }
+            }
         }
     }
 
@@ -131,7 +137,8 @@ mod tests {
         for seed in [0, 1, 2, 7, u32::MAX] {
             let ground = from_seed(Vec3::new(2.0, 10.0, 2.0), seed);
             assert!((ground.heights.iter().copied().fold(0.0, f32::max) - 10.0).abs() < 1e-3);
-            let mut rim = ground.plain.positions.iter().filter(|point| point.x.abs().max(point.z.abs()) == 1.0);
+            let points = ground.plain.iter().flat_map(|tile| &tile.positions);
+            let mut rim = points.filter(|point| point.x.abs().max(point.z.abs()) == 1.0);
             assert!(rim.all(|point| point.y == 0.0));
             let land = ground.heights.iter().filter(|&&height| height > 2.5).count() as f32;
             assert!((0.15..0.5).contains(&(land / ground.heights.len() as f32)));

@@ -1,9 +1,13 @@
 //! The command encoder, the passes that it opens, and the count of what they cost.
 
+use std::ops::Range;
 use std::time::Instant;
+
+use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::device::Gpu;
 use super::timer::Timer;
+use crate::Result;
 
 /// What one frame asked of the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,6 +19,25 @@ pub struct Counts {
     pub upload_bytes: u64,
     /// When the frame's passes went to the queue. A driver may block a later submission until they are done.
     pub submitted: Option<Instant>,
+}
+
+/// What is needed to count a shot's triangles afterwards, since only the GPU knows how many it has culled.
+#[derive(Default)]
+pub struct Triangles {
+    pub direct: u64,
+    pub draws: Option<wgpu::Buffer>,
+    /// Of `draws`.
+    pub issued: Vec<Range<usize>>,
+}
+
+impl Triangles {
+    pub fn read(&self, gpu: &Gpu) -> Result<u64> {
+        let Some(draws) = &self.draws else { return Ok(self.direct) };
+        let draws = gpu.read::<DrawIndexedIndirectArgs>(draws)?;
+        let issued = self.issued.iter().flat_map(|range| &draws[range.clone()]);
+        Ok(self.direct
+            + issued.map(|draw| u64::from(draw.index_count / 3) * u64::from(draw.instance_count)).sum::<u64>())
+    }
 }
 
 /// A pass's target, what it starts from, and whether anything reads it afterwards.
@@ -54,12 +77,13 @@ pub struct Commands {
     pub encoder: wgpu::CommandEncoder,
     pub timer: Timer,
     pub counts: Counts,
+    pub triangles: Triangles,
 }
 
 impl Commands {
     pub fn new(gpu: &Gpu) -> Self {
         let encoder = gpu.device.create_command_encoder(&Default::default());
-        Self { encoder, timer: Timer::new(), counts: Counts::default() }
+        Self { encoder, timer: Timer::new(), counts: Counts::default(), triangles: Triangles::default() }
     }
 
     /// Later passes count towards this stage's time.

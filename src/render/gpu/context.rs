@@ -11,6 +11,7 @@ use super::device::Gpu;
 use super::pipelines::Pipelines;
 use super::scratch::Scratch;
 use super::uploads::Uploads;
+use crate::Result;
 use crate::render::constants::WORKGROUP;
 
 pub struct Context {
@@ -40,6 +41,15 @@ impl Context {
     /// Writes to a buffer in order with the commands.
     pub fn stream<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: usize, values: &[T]) {
         self.uploads.stream(&mut self.commands.encoder, buffer, offset as u64, values);
+    }
+
+    /// Where the tuning asks, waits for what has been streamed to land before more memory is taken for it.
+    pub fn bound_staging(&mut self) -> Result<()> {
+        if self.uploads.staged > self.gpu.tuning.most_staged {
+            self.submit();
+            self.gpu.wait()?;
+        }
+        Ok(())
     }
 
     /// Runs a compute shader on at least `threads[0]` by `threads[1]` invocations.

@@ -46,6 +46,7 @@ impl Gpu {
             required_features: adapter.features()
                 & (wgpu::Features::TIMESTAMP_QUERY
                     | wgpu::Features::DEPTH_CLIP_CONTROL
+                    | wgpu::Features::INDIRECT_FIRST_INSTANCE
                     | wgpu::Features::TEXTURE_COMPRESSION_BC),
             required_limits: wgpu::Limits::default().using_resolution(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -75,6 +76,28 @@ impl Gpu {
     /// Whether a shadow pass can press casters flat against its near plane.
     pub fn can_clamp_depth(&self) -> bool {
         self.device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL)
+    }
+
+    /// Whether an indirect draw can start past the first instance, as those of coarser levels of detail do.
+    pub fn can_draw_levels(&self) -> bool {
+        self.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)
+    }
+
+    /// Waits for all that is submitted, and gives a buffer's contents.
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
+        let copy = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("readback"),
+            size: buffer.size() - buffer.size() % size_of::<T>() as u64,
+            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, copy.size());
+        self.queue.submit([encoder.finish()]);
+        copy.map_async(wgpu::MapMode::Read, .., drop);
+        self.wait()?;
+        let bytes = copy.get_mapped_range(..).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 
     pub fn keeps_textures_compressed(&self) -> bool {

@@ -21,7 +21,7 @@ mod worker;
 pub(super) use bindings::bindings;
 pub use bindings::{Bindings, Kind, Layout, Resource};
 pub use canvas::Canvas;
-pub use commands::{Attachment, Counts};
+pub use commands::{Attachment, Counts, Triangles};
 pub use context::Context;
 pub use descriptor::{DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, VertexBuffers};
 pub use device::Gpu;

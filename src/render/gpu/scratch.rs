@@ -45,9 +45,9 @@ pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages
     })
 }
 
-/// A little more than is needed, so that a slowly growing scene seldom needs a new buffer.
-pub fn with_headroom(size: u64) -> u64 {
-    (size + size / 8).min(STORAGE_LIMIT as u64).max(size)
+/// The size for a buffer that has outgrown one. What grows slowly gets room to spare, so that it seldom needs another.
+pub fn grown(old: u64, needed: u64) -> u64 {
+    (old + old / 8).min(STORAGE_LIMIT as u64).max(needed)
 }
 
 struct Entry<T> {
@@ -89,8 +89,9 @@ impl Scratch {
     /// With room for `count` of `T`.
     pub fn buffer<T>(&mut self, label: &'static str, count: usize, usage: BufferUsages) -> wgpu::Buffer {
         let size = (count * size_of::<T>()) as u64;
-        let kept = self.buffers.remove(label).map(|entry| entry.value).filter(|buffer| buffer.size() >= size);
-        let value = kept.unwrap_or_else(|| buffer(&self.device, label, with_headroom(size), usage));
+        let old = self.buffers.remove(label).map(|entry| entry.value);
+        let larger = grown(old.as_ref().map_or(0, wgpu::Buffer::size), size);
+        let value = old.filter(|old| old.size() >= size).unwrap_or_else(|| buffer(&self.device, label, larger, usage));
         self.buffers.insert(label, Entry { value: value.clone(), is_used: true });
         value
     }

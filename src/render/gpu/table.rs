@@ -1,6 +1,7 @@
 //! Storage buffers that last, grow, and take in only what changed.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use bytemuck::Pod;
 use wgpu::BufferUsages;
@@ -14,6 +15,8 @@ use crate::render::constants::STORAGE_LIMIT;
 use crate::render::shader_struct::shader_struct;
 use crate::scene::DirtySet;
 use crate::{Error, ErrorKind, Result};
+
+const PIECE_ROWS: usize = 1 << 14;
 
 shader_struct! {
     struct Scatter {
@@ -61,14 +64,14 @@ impl<T: Pod> Table<T> {
     }
 
     /// Makes room for `rows`, keeping those that are there.
-    fn reserve(&mut self, cx: &mut Context, rows: usize) -> Result<()> {
+    pub fn reserve(&mut self, cx: &mut Context, rows: usize) -> Result<()> {
         let size = (rows * size_of::<T>()) as u64;
         if size > STORAGE_LIMIT as u64 {
             return Err(self.out_of_room());
         }
         if size > self.buffer.size() {
-            let larger =
-                scratch::buffer(&cx.gpu.device, self.label, scratch::with_headroom(size), BufferUsages::STORAGE);
+            let size = scratch::grown(self.buffer.size(), size);
+            let larger = scratch::buffer(&cx.gpu.device, self.label, size, BufferUsages::STORAGE);
             cx.commands.encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
             self.buffer = larger;
         }
@@ -81,15 +84,35 @@ impl<T: Pod> Table<T> {
         Ok(())
     }
 
-    /// Uploads the changed ones of `all`: as one stretch if they lie close, else to be scattered by the GPU.
+    /// Uploads the changed ones of `all`.
     pub fn update(&mut self, cx: &mut Context, all: &[T], changed: &DirtySet) -> Result<()> {
-        self.reserve(cx, all.len())?;
+        self.update_from(cx, all.len(), changed, |rows| all[rows].chunks(PIECE_ROWS))
+    }
+
+    /// Uploads the changed ones of `count` rows: as one stretch if they lie close, else to be scattered by the GPU.
+    /// `pieces` gives any stretch of them. It may submit, so it comes before a frame's passes.
+    pub fn update_from<I: Iterator<Item: AsRef<[T]>>>(
+        &mut self,
+        cx: &mut Context,
+        count: usize,
+        changed: &DirtySet,
+        pieces: impl Fn(Range<usize>) -> I,
+    ) -> Result<()> {
+        self.reserve(cx, count)?;
         let span = changed.span();
         if 2 * span.len() <= 3 * changed.count() {
-            return self.write(cx, span.start, &all[span]);
+            let mut first = span.start;
+            for piece in pieces(span) {
+                cx.stream(&self.buffer, first * size_of::<T>(), piece.as_ref());
+                cx.bound_staging()?;
+                first += piece.as_ref().len();
+            }
+            return Ok(());
         }
-        let indices = &changed.indices()[..];
-        let rows: Vec<T> = indices.iter().map(|&index| all[index as usize]).collect();
+        let (indices, mut rows) = (&changed.indices()[..], Vec::with_capacity(changed.count()));
+        for &index in indices {
+            pieces(index as usize..index as usize + 1).for_each(|piece| rows.extend_from_slice(piece.as_ref()));
+        }
         let size = size_of_val(indices) + size_of_val(rows.as_slice());
         let changes = &cx.scratch.buffer::<u8>("changed rows", size, BufferUsages::STORAGE);
         cx.stream(changes, 0, indices);

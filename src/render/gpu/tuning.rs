@@ -14,6 +14,8 @@ pub struct Tuning {
     pub anisotropy: u16,
     /// Whether compressed textures stay so. A software rasteriser unpacks a block for each texel that it reads.
     pub compresses: bool,
+    /// The bytes of a large upload that may wait in staging memory. A GPU would stand idle while the program waited.
+    pub most_staged: usize,
     /// Whether shaders hide from the driver that a branch is uniform. Mesa 22's software Vulkan compiles a
     /// shader again at each draw otherwise, so this follows the adapter even where the rest are overridden.
     pub hides_uniform_branches: bool,
@@ -21,8 +23,20 @@ pub struct Tuning {
 
 impl Tuning {
     pub const VARIABLE: &str = "INBETWEEN_TUNING";
-    const GPU: Self = Self { specializes: false, anisotropy: 8, compresses: true, hides_uniform_branches: false };
-    const SOFTWARE: Self = Self { specializes: true, anisotropy: 1, compresses: false, hides_uniform_branches: true };
+    const GPU: Self = Self {
+        specializes: false,
+        anisotropy: 8,
+        compresses: true,
+        most_staged: usize::MAX,
+        hides_uniform_branches: false,
+    };
+    const SOFTWARE: Self = Self {
+        specializes: true,
+        anisotropy: 1,
+        compresses: false,
+        most_staged: 16 << 20,
+        hides_uniform_branches: true,
+    };
 
     /// `chosen` is the value of the environment variable.
     pub fn new(is_software: bool, chosen: Option<&OsStr>) -> Result<Self> {

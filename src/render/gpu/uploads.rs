@@ -22,6 +22,8 @@ pub struct Uniform {
 pub struct Uploads {
     /// Since the last frame ended.
     pub bytes: u64,
+    /// Those streamed since the last submission.
+    pub staged: usize,
     queue: wgpu::Queue,
     belt: StagingBelt,
     uniform_buffer: wgpu::Buffer,
@@ -32,6 +34,7 @@ impl Uploads {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             bytes: 0,
+            staged: 0,
             queue: gpu.queue.clone(),
             belt: StagingBelt::new(gpu.device.clone(), BELT_CHUNK as u64),
             uniform_buffer: scratch::buffer(&gpu.device, "uniforms", UNIFORM_BYTES, wgpu::BufferUsages::UNIFORM),
@@ -72,6 +75,7 @@ impl Uploads {
             }
         }
         self.bytes += size_of_val(values) as u64;
+        self.staged += size_of_val(values);
     }
 
     pub fn uniform<T: Pod>(&mut self, value: &T) -> Uniform {
@@ -91,6 +95,7 @@ impl Uploads {
     pub fn flush(&mut self, encoder: &wgpu::CommandEncoder) {
         let (uniforms, buffer) = (std::mem::take(&mut self.uniforms), self.uniform_buffer.clone());
         self.write(&buffer, 0, &uniforms);
+        self.staged = 0;
         self.belt.finish_and_recall_on_submit(encoder);
     }
 }

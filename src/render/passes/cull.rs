@@ -5,36 +5,44 @@ use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::resolve::Poses;
-use crate::render::constants::{MOST_VIEWS, RECEIVER_SIDES, WORDS_PER_RUN};
+use crate::render::constants::{MOST_VIEWS, NONE};
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
-use crate::render::plan::FramePlan;
-use crate::render::resources::Scene;
+use crate::render::plan::{FramePlan, GROUP_ITEMS};
+use crate::render::resources::{Bounds, Scene};
 use crate::render::shader_struct::shader_struct;
+
+/// Of the box about the things that can receive a shadow.
+const SIDES: usize = 6;
 
 shader_struct! {
     struct Culling {
         place_count: u32,
+        deformed_places: u32,
         batch_count: u32,
+        draw_count: u32,
+        word_count: u32,
         marks_per_list: u32,
+        run_shift: u32,
         lists_per_camera: u32,
         first_light_list: u32,
     }
 
     struct CullPass {
-        sun_right: Vec3,
-        first_view: u32,
-        sun_up: Vec3,
-        end_view: u32,
         toward_sun: Vec3,
+        margin: f32,
+        low: Vec3,
+        first_view: u32,
+        high: Vec3,
+        end_view: u32,
         first_side: u32,
+        other_camera: u32,
+        _padding: [u32; 2],
     }
 }
 
 bindings! {
-    struct MarkBindings for COMPUTE {
+    struct DeformedBindings for COMPUTE {
         culling: Uniform,
-        views: Uniform,
-        own: Uniform,
         batches: Storage,
         items: Storage,
         transforms: Storage,
@@ -42,6 +50,28 @@ bindings! {
         bones: Storage,
         weights: Storage,
         store: Storage,
+        deformed: WritableStorage,
+    }
+
+    struct GroupBindings for COMPUTE {
+        culling: Uniform,
+        stale_count: Uniform,
+        batches: Storage,
+        items: Storage,
+        stale: Storage,
+        transforms: Storage,
+        groups: WritableStorage,
+    }
+
+    struct MarkBindings for COMPUTE {
+        culling: Uniform,
+        views: Uniform,
+        own: Uniform,
+        batches: Storage,
+        items: Storage,
+        transforms: Storage,
+        deformed: Storage,
+        groups: Storage,
         marks: WritableStorage,
     }
 
@@ -50,12 +80,15 @@ bindings! {
         batches: Storage,
         items: Storage,
         marks: Storage,
+        store: Storage,
         slots: WritableStorage,
         materials: WritableStorage,
         draws: WritableStorage,
     }
 }
 
+static DEFORMED: Shader = Shader { path: "resolve/deformed", groups: &[DeformedBindings::LAYOUT] };
+static GROUPS: Shader = Shader { path: "resolve/groups", groups: &[GroupBindings::LAYOUT] };
 static MARK: Shader = Shader { path: "resolve/cull", groups: &[MarkBindings::LAYOUT] };
 static COMPACT: Shader = Shader { path: "resolve/compact", groups: &[CompactBindings::LAYOUT] };
 
@@ -68,29 +101,39 @@ enum Receivers {
 }
 
 enum CullKey {
-    Mark { receivers: Receivers, has_deformers: bool },
+    Deformed,
+    Groups,
+    Mark { receivers: Receivers, has_groups: bool, has_deformed: bool },
     Compact,
 }
 
 impl PipelineKey for CullKey {
     fn describe(&self) -> PipelineDescriptor {
-        let Self::Mark { receivers, has_deformers } = *self else { return PipelineDescriptor::compute(&COMPACT) };
-        let (notes, reads) = (receivers == Receivers::Notes, receivers == Receivers::Reads);
-        PipelineDescriptor {
-            constants: vec![("notes_receivers", notes.into()), ("reads_receivers", reads.into())],
-            specialization: vec![("has_deformers", has_deformers.into())],
-            ..PipelineDescriptor::compute(&MARK)
+        match *self {
+            Self::Deformed => PipelineDescriptor::compute(&DEFORMED),
+            Self::Groups => PipelineDescriptor::compute(&GROUPS),
+            Self::Mark { receivers, has_groups, has_deformed } => PipelineDescriptor {
+                constants: vec![
+                    ("notes_receivers", (receivers == Receivers::Notes).into()),
+                    ("reads_receivers", (receivers == Receivers::Reads).into()),
+                    ("has_groups", has_groups.into()),
+                ],
+                specialization: vec![("has_deformed", has_deformed.into())],
+                ..PipelineDescriptor::compute(&MARK)
+            },
+            Self::Compact => PipelineDescriptor::compute(&COMPACT),
         }
     }
 }
 
 pub fn pipelines() -> Vec<PipelineDescriptor> {
-    let marks = [Receivers::Ignores, Receivers::Notes, Receivers::Reads];
-    let marks = marks.map(|receivers| CullKey::Mark { receivers, has_deformers: true });
-    marks.iter().chain([&CullKey::Compact]).map(CullKey::describe).collect()
+    let marks = [Receivers::Ignores, Receivers::Notes, Receivers::Reads].into_iter().flat_map(|receivers| {
+        [false, true].map(|has_groups| CullKey::Mark { receivers, has_groups, has_deformed: true })
+    });
+    marks.chain([CullKey::Deformed, CullKey::Groups, CullKey::Compact]).map(|key| key.describe()).collect()
 }
 
-/// For each list, an instance for each place and a draw for each batch.
+/// For each list, an instance for each place and a draw for each level of each batch.
 pub struct Instances {
     pub slots: wgpu::Buffer,
     pub materials: wgpu::Buffer,
@@ -98,34 +141,73 @@ pub struct Instances {
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Instances {
-    let (places, batches, lists) = (scene.batches.place_count, scene.batches.list.len(), plan.culling.lists as usize);
-    let words = places / u32::BITS as usize;
-    let marks_per_list = words + words.div_ceil(WORDS_PER_RUN);
+    let (batches, lists) = (scene.batches, plan.culling.lists as usize);
+    let words = batches.mark_count.div_ceil(u32::BITS as usize);
+    // Counting the marks before a word takes a step for each run, and for each word of the last.
+    let run_shift = words.max(1).ilog2() / 2;
+    let marks_per_list = words + words.div_ceil(1 << run_shift);
     let culling = &cx.uploads.uniform(&Culling {
-        place_count: places as u32,
-        batch_count: batches as u32,
+        place_count: batches.place_count as u32,
+        deformed_places: batches.deformed_places as u32,
+        batch_count: batches.list.len() as u32,
+        draw_count: batches.draw_count as u32,
+        word_count: words as u32,
         marks_per_list: marks_per_list as u32,
+        run_shift,
         lists_per_camera: plan.culling.lists_per_camera,
         first_light_list: plan.culling.cameras as u32 * plan.culling.lists_per_camera,
     });
     let marks = &mark(cx, plan, scene, poses, culling, lists * marks_per_list);
 
     let as_instances = BufferUsages::STORAGE | BufferUsages::VERTEX;
-    let [slots, materials] =
-        ["culled slots", "culled materials"].map(|label| cx.scratch.buffer::<u32>(label, lists * places, as_instances));
+    let [slots, materials] = ["culled slots", "culled materials"]
+        .map(|label| cx.scratch.buffer::<u32>(label, lists * batches.place_count, as_instances));
     let as_draws = BufferUsages::STORAGE | BufferUsages::INDIRECT;
-    let draws = cx.scratch.buffer::<DrawIndexedIndirectArgs>("draws", lists * batches, as_draws);
+    let draws = cx.scratch.buffer::<DrawIndexedIndirectArgs>("draws", lists * batches.draw_count, as_draws);
     let bindings = CompactBindings {
         culling,
         batches: scene.tables.batches.rows.buffer(),
         items: &scene.tables.batches.items.buffer,
         marks,
+        store: &scene.assets.store.table.buffer,
         slots: &slots,
         materials: &materials,
         draws: &draws,
     };
-    cx.dispatch(&CullKey::Compact, &bindings, [words.max(batches), lists]);
+    cx.dispatch(&CullKey::Compact, &bindings, [words.max(batches.list.len()), lists]);
     Instances { slots, materials, draws }
+}
+
+fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &Uniform) -> wgpu::Buffer {
+    let (tables, count) = (scene.tables, scene.batches.deformed_places);
+    let deformed = cx.scratch.buffer::<Bounds>("deformed bounds", count, BufferUsages::STORAGE);
+    let bindings = DeformedBindings {
+        culling,
+        batches: tables.batches.rows.buffer(),
+        items: &tables.batches.items.buffer,
+        transforms: &poses.transforms,
+        nodes: tables.nodes.buffer(),
+        bones: &poses.bones,
+        weights: &poses.weights,
+        store: &scene.assets.store.table.buffer,
+        deformed: &deformed,
+    };
+    cx.dispatch(&CullKey::Deformed, &bindings, [count, 1]);
+    deformed
+}
+
+fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses, culling: &Uniform) {
+    let Some(count) = tables.poses.stale_group_count else { return };
+    let bindings = GroupBindings {
+        culling,
+        stale_count: &cx.uploads.uniform(&(count as u32)),
+        batches: tables.batches.rows.buffer(),
+        items: &tables.batches.items.buffer,
+        stale: &tables.poses.stale_groups.buffer,
+        transforms: &poses.transforms,
+        groups: &tables.poses.groups.buffer,
+    };
+    cx.dispatch(&CullKey::Groups, &bindings, [count, 1]);
 }
 
 /// Gives `words` of marks, with the receivers' box after them.
@@ -139,38 +221,42 @@ fn mark(
 ) -> wgpu::Buffer {
     let (tables, count, cameras) = (scene.tables, plan.culling.views.len(), plan.culling.cameras);
     let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
-    let marks = cx.scratch.buffer::<u32>("marks", words + RECEIVER_SIDES, BufferUsages::STORAGE);
+    let marks = cx.scratch.buffer::<u32>("marks", words + SIDES, BufferUsages::STORAGE);
     cx.commands.encoder.clear_buffer(&marks, 0, None);
+    let deformed = &bound_deformed(cx, scene, poses, culling);
+    bound_groups(cx, scene, poses, culling);
 
     // Lights wait for a pass of their own only if a sun is to read what the cameras note.
     let passes = match plan.culling.sun {
         Some(_) => vec![(0..cameras, Receivers::Notes), (cameras..count, Receivers::Reads)],
         None => vec![(0..count, Receivers::Ignores)],
     };
-    let (sun, has_deformers) =
-        (plan.culling.sun.unwrap_or_default(), tables.rigs.bones.len() + tables.rigs.weights.len() > 0);
+    let ((toward_sun, margin), [low, high]) = (plan.culling.sun.unwrap_or_default(), plan.culling.receivers.corners);
+    let (has_groups, has_deformed) = (tables.poses.stale_group_count.is_some(), scene.batches.deformed_places > 0);
+    let threads = scene.batches.place_count / if has_groups { GROUP_ITEMS as usize } else { 1 };
     for (range, receivers) in passes {
         let bindings = MarkBindings {
             culling,
             views,
             own: &cx.uploads.uniform(&CullPass {
-                sun_right: sun.x_axis,
+                toward_sun,
+                margin,
+                low,
                 first_view: range.start as u32,
-                sun_up: sun.y_axis,
+                high,
                 end_view: range.end as u32,
-                toward_sun: sun.z_axis,
                 first_side: words as u32,
+                other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
+                _padding: [0; 2],
             }),
             batches: tables.batches.rows.buffer(),
             items: &tables.batches.items.buffer,
             transforms: &poses.transforms,
-            nodes: tables.nodes.buffer(),
-            bones: &poses.bones,
-            weights: &poses.weights,
-            store: &scene.assets.store.table.buffer,
+            deformed,
+            groups: &tables.poses.groups.buffer,
             marks: &marks,
         };
-        cx.dispatch(&CullKey::Mark { receivers, has_deformers }, &bindings, [scene.batches.place_count, 1]);
+        cx.dispatch(&CullKey::Mark { receivers, has_groups, has_deformed }, &bindings, [threads, 1]);
     }
     marks
 }

@@ -6,10 +6,12 @@ use wgpu::{BufferUsages, RenderPass, TextureFormat};
 
 use super::cull::Instances;
 use super::resolve::Poses;
-use crate::render::gpu::{Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings};
+use crate::render::gpu::{
+    Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader, Triangles, bindings,
+};
 use crate::render::plan::{
     Abilities, Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, Instanced, MaterialKey, SortedDraw,
-    TextureSet, View,
+    Stretch, TextureSet, View,
 };
 use crate::render::resources::{
     DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, PARTICLE_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER, Scene,
@@ -100,6 +102,7 @@ pub struct Geometry<'a> {
     sorted: [wgpu::Buffer; 2],
     particles: Option<wgpu::Buffer>,
     abilities: Abilities,
+    has_levels: bool,
     time: f32,
 }
 
@@ -120,7 +123,9 @@ impl<'a> Geometry<'a> {
             buffer
         });
         let time = (plan.moment.time.as_nanos() % (TIME_WRAP * 1_000_000_000)) as f64 / 1e9;
-        Self { scene, poses, culled, sorted, particles, abilities: plan.abilities, time: time as f32 }
+        cx.commands.triangles = Triangles { draws: Some(culled.draws.clone()), ..Triangles::default() };
+        let has_levels = plan.culling.lod_error > 0.0;
+        Self { scene, poses, culled, sorted, particles, abilities: plan.abilities, has_levels, time: time as f32 }
     }
 
     /// Draws what the cull pass found. `lighting` is the group after the maps, if the shader has one.
@@ -140,8 +145,7 @@ impl<'a> Geometry<'a> {
             let key = key(batch.key.material, batch.key.geometry.with(self.abilities));
             if state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &batch.key.textures) {
                 state.set_mesh(pass, batch, indices);
-                state
-                    .draw_stamps(cx, pass, batch, |cx, pass| self.draw_list(cx, pass, list, index, batch.places.start));
+                state.draw_stamps(cx, pass, batch, |cx, pass| self.draw_list(cx, pass, list, batch, batch.own));
             }
         }
     }
@@ -160,7 +164,7 @@ impl<'a> Geometry<'a> {
                 && (draw.cut_out.is_none() || state.set_maps(cx, pass, &batch.key.textures))
             {
                 state.set_mesh(pass, batch, Indices::of_caster(batch));
-                self.draw_list(cx, pass, view.list, draw.batch, batch.caster_places.start);
+                self.draw_list(cx, pass, view.list, batch, batch.casters);
             }
         }
     }
@@ -175,7 +179,7 @@ impl<'a> Geometry<'a> {
     ) {
         let (mut state, batches) = (PassState::new(self, view, Some(lighting)), self.scene.batches);
         let mut are_items_bound = false;
-        for SortedDraw { of, items } in draws {
+        for SortedDraw { of, items, level } in draws {
             match *of {
                 Instanced::Items(Draw { batch, mirrored }) | Instanced::Depth(Draw { batch, mirrored }) => {
                     let batch = &batches.list[batch];
@@ -192,9 +196,12 @@ impl<'a> Geometry<'a> {
                     }
                     let indices = if mirrored { Indices::Mirrored } else { Indices::Plain };
                     state.set_mesh(pass, batch, indices);
-                    let first = mesh.first_index(indices);
+                    let indices = mesh.level(indices, *level);
+                    if batch.key.geometry.topology == Topology::Triangles {
+                        cx.commands.triangles.direct += (indices.len() / 3 * items.len()) as u64;
+                    }
                     state.draw_stamps(cx, pass, batch, |cx, pass| {
-                        pass.draw_indexed(first..first + mesh.index_count, mesh.base_vertex() as i32, items.clone());
+                        pass.draw_indexed(indices.clone(), mesh.base_vertex() as i32, items.clone());
                         cx.commands.counts.draw_calls += 1;
                     });
                 }
@@ -215,14 +222,18 @@ impl<'a> Geometry<'a> {
         }
     }
 
-    /// Binds the draw's own stretch of instances, since an indirect draw cannot start anywhere but zero.
-    fn draw_list(&self, cx: &mut Context, pass: &mut RenderPass<'_>, list: u32, batch: usize, first_place: u32) {
+    /// Binds the draw's own stretch of instances, since not every device can start an indirect draw past the first.
+    fn draw_list(&self, cx: &mut Context, pass: &mut RenderPass<'_>, list: u32, batch: &Batch, stretch: Stretch) {
         let (Instances { slots, materials, draws }, batches) = (&self.culled, self.scene.batches);
-        let first_instance = ((list as usize * batches.place_count + first_place as usize) * size_of::<u32>()) as u64;
-        let draw = (list as usize * batches.list.len() + batch) * size_of::<DrawIndexedIndirectArgs>();
-        pass.set_vertex_buffer(SLOT_BUFFER, slots.slice(first_instance..));
-        pass.set_vertex_buffer(MATERIAL_BUFFER, materials.slice(first_instance..));
-        pass.draw_indexed_indirect(draws, draw as u64);
+        let first_instance = (list as usize * batches.place_count + stretch.first_place as usize) * size_of::<u32>();
+        let first = list as usize * batches.draw_count + batch.first_draw;
+        let count = if self.has_levels { batch.level_count() } else { 1 };
+        pass.set_vertex_buffer(SLOT_BUFFER, slots.slice(first_instance as u64..));
+        pass.set_vertex_buffer(MATERIAL_BUFFER, materials.slice(first_instance as u64..));
+        pass.multi_draw_indexed_indirect(draws, (first * size_of::<DrawIndexedIndirectArgs>()) as u64, count as u32);
+        if batch.key.geometry.topology == Topology::Triangles {
+            cx.commands.triangles.issued.push(first..first + count);
+        }
         cx.commands.counts.draw_calls += 1;
     }
 }

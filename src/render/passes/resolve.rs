@@ -4,30 +4,29 @@ use glam::Vec4;
 use wgpu::BufferUsages;
 
 use crate::render::constants::HOPS;
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
 use crate::render::plan::FramePlan;
-use crate::render::resources::{MaterialRow, Scene};
+use crate::render::resources::{MaterialRow, Scene, Transform};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{Factors, Instant};
 
 shader_struct! {
     struct Resolve {
         camera_rotation: Vec4,
-        node_count: u32,
         approaching_tick: u32,
         blend: f32,
-        _padding_0: u32,
+        _padding_0: [u32; 2],
         now: Instant,
         _padding_1: [u32; 2],
     }
 
     struct Styling {
-        node_count: u32,
         style_count: u32,
         approaching_tick: u32,
         blend: f32,
+        _padding_0: u32,
         now: Instant,
-        _padding: [u32; 2],
+        _padding_1: [u32; 2],
     }
 
     struct MaterialBlending {
@@ -42,18 +41,17 @@ shader_struct! {
         _padding_1: [u32; 2],
     }
 
-    pub struct Transform {
-        pub matrix: [Vec4; 3],
-        ancestor: u32,
-        pub flags: u32,
-        tint: u32,
-        glow: u32,
+    struct Selection {
+        count: u32,
+        is_listed: u32,
     }
 }
 
 bindings! {
     struct BlendBindings for COMPUTE {
         resolve: Uniform,
+        selection: Uniform,
+        selected: Storage,
         nodes: Storage,
         movements: Storage,
         waypoints: Storage,
@@ -64,13 +62,16 @@ bindings! {
     }
 
     struct ComposeBindings for COMPUTE {
-        node_count: Uniform,
+        selection: Uniform,
+        selected: Storage,
         partial: Storage,
         composed: WritableStorage,
     }
 
     struct StyleBindings for COMPUTE {
         styling: Uniform,
+        selection: Uniform,
+        selected: Storage,
         nodes: Storage,
         styles: Storage,
         transforms: WritableStorage,
@@ -160,12 +161,37 @@ pub struct Poses {
     pub weights: wgpu::Buffer,
 }
 
+/// The nodes to work on.
+#[derive(Clone, Copy)]
+struct Selected<'a> {
+    selection: &'a Uniform,
+    selected: &'a wgpu::Buffer,
+    count: usize,
+}
+
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
     blend_materials(cx, plan, scene);
-    let local = blend_poses(cx, plan, scene);
-    let transforms = compose(cx, plan, scene, local);
+    let poses = &scene.tables.poses;
+    let (count, is_listed) = (poses.listed_count.unwrap_or(scene.tables.nodes.len()), poses.listed_count.is_some());
+    let nodes = Selected {
+        selection: &cx.uploads.uniform(&Selection { count: count as u32, is_listed: is_listed.into() }),
+        selected: &poses.listed.buffer,
+        count,
+    };
+    // Each round goes from one buffer to the other, and the last ends in the one that lasts.
+    let transforms = poses.transforms.buffer.clone();
+    let rounds = plan.tree_depth.checked_ilog(HOPS + 1).map_or(0, |log| log as usize + 1);
+    let spare = (rounds > 0)
+        .then(|| cx.scratch.buffer::<Transform>("partial transforms", scene.tables.nodes.len(), BufferUsages::STORAGE));
+    let buffers = [&transforms, spare.as_ref().unwrap_or(&transforms)];
+    blend_poses(cx, plan, scene, nodes, buffers[rounds % 2]);
+    for left in (0..rounds).rev() {
+        let (partial, composed) = (buffers[(left + 1) % 2], buffers[left % 2]);
+        let bindings = ComposeBindings { selection: nodes.selection, selected: nodes.selected, partial, composed };
+        cx.dispatch(&ResolveKey::Compose, &bindings, [count, 1]);
+    }
     if plan.abilities.features.styles {
-        inherit_styles(cx, plan, scene, &transforms);
+        inherit_styles(cx, plan, scene, nodes, &transforms);
     }
     Poses { bones: bones(cx, scene, &transforms), weights: weights(cx, plan, scene), transforms }
 }
@@ -180,25 +206,30 @@ fn blend_materials(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) {
     cx.dispatch(&ResolveKey::Materials, &bindings, [count, 1]);
 }
 
-fn blend_poses(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> wgpu::Buffer {
-    let (FramePlan { moment, viewpoint, .. }, count) = (plan, tables.nodes.len());
-    let transforms = cx.scratch.buffer::<Transform>("transforms", count, BufferUsages::STORAGE);
+fn blend_poses(
+    cx: &mut Context,
+    FramePlan { moment, viewpoint, .. }: &FramePlan,
+    Scene { tables, assets, .. }: Scene<'_>,
+    Selected { selection, selected, count }: Selected<'_>,
+    transforms: &wgpu::Buffer,
+) {
     let bindings = BlendBindings {
         resolve: &cx.uploads.uniform(&Resolve {
             camera_rotation: viewpoint.rotation.into(),
-            node_count: count as u32,
             approaching_tick: moment.approaching(),
             blend: moment.blend,
             now: moment.time.into(),
             ..Resolve::default()
         }),
+        selection,
+        selected,
         nodes: tables.nodes.buffer(),
         movements: &tables.movements.buffer,
         waypoints: &tables.waypoints.buffer,
         players: tables.rigs.players.buffer(),
         layers: tables.rigs.layers.buffer(),
         store: &assets.store.table.buffer,
-        transforms: &transforms,
+        transforms,
     };
     let key = ResolveKey::Blend {
         has_players: tables.rigs.players.len() > 0,
@@ -206,38 +237,25 @@ fn blend_poses(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }:
         has_waypoints: tables.has_waypoints,
     };
     cx.dispatch(&key, &bindings, [count, 1]);
-    transforms
 }
 
-fn compose(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, mut partial: wgpu::Buffer) -> wgpu::Buffer {
-    if plan.tree_depth == 0 {
-        return partial;
-    }
-    let count = scene.tables.nodes.len();
-    let node_count = &cx.uploads.uniform(&(count as u32));
-    let mut composed = cx.scratch.buffer::<Transform>("composed transforms", count, BufferUsages::STORAGE);
-    for _ in 0..=plan.tree_depth.ilog(HOPS + 1) {
-        cx.dispatch(
-            &ResolveKey::Compose,
-            &ComposeBindings { node_count, partial: &partial, composed: &composed },
-            [count, 1],
-        );
-        std::mem::swap(&mut partial, &mut composed);
-    }
-    partial
-}
-
-fn inherit_styles(cx: &mut Context, plan: &FramePlan, Scene { tables, .. }: Scene<'_>, transforms: &wgpu::Buffer) {
+fn inherit_styles(
+    cx: &mut Context,
+    plan: &FramePlan,
+    Scene { tables, .. }: Scene<'_>,
+    Selected { selection, selected, count }: Selected<'_>,
+    transforms: &wgpu::Buffer,
+) {
     let styling = &cx.uploads.uniform(&Styling {
-        node_count: tables.nodes.len() as u32,
         style_count: tables.style_count as u32,
         approaching_tick: plan.moment.approaching(),
         blend: plan.moment.blend,
         now: plan.moment.time.into(),
-        _padding: [0; 2],
+        ..Styling::default()
     });
-    let bindings = StyleBindings { styling, nodes: tables.nodes.buffer(), styles: &tables.styles.buffer, transforms };
-    cx.dispatch(&ResolveKey::Styles, &bindings, [tables.nodes.len(), 1]);
+    let (nodes, styles) = (tables.nodes.buffer(), &tables.styles.buffer);
+    let bindings = StyleBindings { styling, selection, selected, nodes, styles, transforms };
+    cx.dispatch(&ResolveKey::Styles, &bindings, [count, 1]);
 }
 
 fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: &wgpu::Buffer) -> wgpu::Buffer {

@@ -14,6 +14,7 @@ const NO_SLOTS: [u8; MapKind::COUNT] = [NO_SLOT as u8; MapKind::COUNT];
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {
     pub can_clamp_depth: bool,
+    pub can_draw_levels: bool,
     /// Those of the scene's whose pipelines are built.
     pub features: Features,
     pub supersample: u32,
@@ -223,7 +224,9 @@ fn assign_slots(material: &MaterialInstance) -> (TextureSet, [u8; MapKind::COUNT
     maps.sort_by_key(|map| map.kind);
     let (mut textures, mut slots) = (Vec::new(), NO_SLOTS);
     for map in maps {
-        let texture = TextureKey { image: map.image.id, encoding: Encoding::of(map, material), sampling: map.sampling };
+        // Some drivers spread even a read at a given level, which would reach into a flipbook's next cell.
+        let sampling = Sampling { is_anisotropic: material.flipbook.is_none(), ..map.sampling };
+        let texture = TextureKey { image: map.image.id, encoding: Encoding::of(map, material), sampling };
         let slot = textures.iter().position(|other| *other == texture).unwrap_or(textures.len());
         if slot == TEXTURE_SLOTS {
             log::warn!("a material has over {TEXTURE_SLOTS} different textures; its {:?} map is left out", map.kind);

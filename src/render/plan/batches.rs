@@ -1,13 +1,13 @@
 //! Every primitive of every node, grouped into instanced draws. It changes with ticks, and not between them.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 
 use super::batch_key::{BatchKey, GeometryKey, MaterialState};
 use crate::render::constants::STORAGE_LIMIT;
+use crate::render::shader_struct::shader_struct;
 use crate::scene::{AssetId, DirtySet, MaterialId, Mesh, NodeState, Part, Playback, Slot, Sphere, Version};
 use crate::{Error, ErrorKind, Result};
 
@@ -18,10 +18,15 @@ const MOST_IDLE: usize = 256;
 /// Spare places that are shared out among the batches, and the most that one gets.
 const SPARE_ITEMS: (usize, usize) = (1 << 15, 32);
 
+/// Neighbouring places that are culled together, and whose marks fill a word.
+pub const GROUP_ITEMS: u32 = u32::BITS;
+
 /// One primitive of one node. Items are drawn in rising order, so depth ties fall alike at any frame rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Item {
     pub material: MaterialId,
+    /// Keeps the items of a group near each other.
+    cell: u32,
     pub slot: Slot,
     may_be_mirrored: bool,
 }
@@ -37,6 +42,39 @@ pub struct MeshInfo {
     pub is_convex: bool,
     pub encloses: bool,
     pub corners: [Vec3; 2],
+    /// Of its levels of detail, from 1 up.
+    pub errors: Arc<[f32]>,
+}
+
+shader_struct! {
+    /// The places that one draw call covers, and where a list's marks for them start.
+    pub struct Stretch {
+        pub first_place: u32,
+        pub place_count: u32,
+        pub first_mark: u32,
+    }
+}
+
+impl Stretch {
+    pub fn end(&self) -> u32 {
+        self.first_place + self.place_count
+    }
+}
+
+/// What a slot was drawn with at the last update.
+#[derive(Clone, Default)]
+struct Drawn {
+    parts: Option<Arc<[Part]>>,
+    cell: u32,
+    may_be_mirrored: bool,
+}
+
+impl Drawn {
+    fn items(&self, slot: Slot) -> impl Iterator<Item = (&Arc<Mesh>, Item)> {
+        let Self { cell, may_be_mirrored, .. } = *self;
+        let parts = self.parts.iter().flat_map(|parts| parts.iter());
+        parts.map(move |part| (&part.mesh, Item { material: part.material, cell, slot, may_be_mirrored }))
+    }
 }
 
 /// One instanced draw.
@@ -47,32 +85,51 @@ pub struct Batch {
     /// Whether any item could have a negative scale, and so need a draw with the other winding.
     pub may_be_mirrored: bool,
     /// Its places in the table of all items, with some to spare.
-    pub places: Range<u32>,
+    pub own: Stretch,
     /// The places of all the batches that share its draw in a shadow pass, which lie side by side.
-    pub caster_places: Range<u32>,
+    pub casters: Stretch,
+    /// Among a list's indirect draws, of which it has one for each level.
+    pub first_draw: usize,
     joining: Vec<Item>,
     leaving: Vec<Item>,
+}
+
+impl Batch {
+    /// A shader that moves vertices needs them all.
+    pub fn errors(&self) -> &[f32] {
+        if self.key.reach == 0 { &self.mesh.errors } else { &[] }
+    }
+
+    pub fn level_count(&self) -> usize {
+        1 + self.errors().len()
+    }
 }
 
 #[derive(Default)]
 pub struct Batches {
     /// In the order of their places.
     pub list: Vec<Batch>,
-    /// Of places, in whole words of the cull pass's marks.
+    /// In whole groups.
     pub place_count: usize,
+    /// Deformed meshes have the first.
+    pub deformed_places: usize,
+    /// Of one list.
+    pub mark_count: usize,
+    pub draw_count: usize,
     /// By material.
     pub states: Vec<MaterialState>,
     /// Indices into `list`, sorted by key.
     draw_order: Vec<usize>,
     by_key: HashMap<BatchKey, usize>,
-    /// What each slot was drawn with at the last update.
-    parts: Vec<Option<Arc<[Part]>>>,
-    may_be_mirrored: Vec<bool>,
+    /// By slot.
+    drawn: Vec<Drawn>,
     /// Batches with items that are joining or leaving.
     unsettled: DirtySet,
     needs_layout: bool,
     /// Since `take_changed`.
     changed: DirtySet,
+    /// Since `take_changed_groups`.
+    changed_groups: DirtySet,
 }
 
 impl Batches {
@@ -84,6 +141,22 @@ impl Batches {
     /// The batches whose items or places have changed since the last call, in rising order.
     pub fn take_changed(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.changed).indices()
+    }
+
+    /// Likewise, the groups that have other items.
+    pub fn take_changed_groups(&mut self) -> DirtySet {
+        std::mem::take(&mut self.changed_groups)
+    }
+
+    pub fn places_of(&self, slot: Slot) -> impl Iterator<Item = u32> {
+        let items = self.drawn.get(slot as usize).into_iter().flat_map(move |drawn| drawn.items(slot));
+        items.flat_map(|(mesh, item)| {
+            let key = self.key(item.material, GeometryKey::of(mesh), mesh.id);
+            let Some(batch) = self.by_key.get(&key).map(|&index| &self.list[index]) else { return 0..0 };
+            let [first, end] =
+                [batch.items.partition_point(|own| *own < item), batch.items.partition_point(|own| *own <= item)];
+            batch.own.first_place + first as u32..batch.own.first_place + end as u32
+        })
     }
 
     /// Follows what has changed since `seen`, and says whether any batch is new.
@@ -135,18 +208,18 @@ impl Batches {
 
     /// Follows a slot whose node changed, came or went. `known` saves working each node's keys out afresh.
     fn follow_node(&mut self, slot: Slot, node: Option<&NodeState>, known: &mut HashMap<(MaterialId, AssetId), usize>) {
-        let index = slot as usize;
-        self.parts.resize(self.parts.len().max(index + 1), None);
-        self.may_be_mirrored.resize(self.parts.len(), false);
-        let (parts, is_mirrored) = node.map_or((None, false), |node| (node.parts.as_ref(), node.may_be_mirrored));
-        let was_mirrored = std::mem::replace(&mut self.may_be_mirrored[index], is_mirrored);
-        if self.parts[index].as_ref().map(Arc::as_ptr) == parts.map(Arc::as_ptr) && was_mirrored == is_mirrored {
-            return;
-        }
-        let old_parts = std::mem::replace(&mut self.parts[index], parts.cloned());
-        for (parts, may_be_mirrored, joins) in [(old_parts.as_ref(), was_mirrored, false), (parts, is_mirrored, true)] {
-            for &Part { ref mesh, material } in parts.into_iter().flat_map(|parts| parts.iter()) {
-                let batch = *known.entry((material, mesh.id)).or_insert_with(|| {
+        self.drawn.resize(self.drawn.len().max(slot as usize + 1), Drawn::default());
+        let drawn = |node: &NodeState| Drawn {
+            parts: node.parts.clone(),
+            cell: node.cell,
+            may_be_mirrored: node.may_be_mirrored,
+        };
+        let new = node.map(drawn).unwrap_or_default();
+        let old = std::mem::take(&mut self.drawn[slot as usize]);
+        let identity = |drawn: &Drawn| (drawn.parts.as_ref().map(Arc::as_ptr), drawn.cell, drawn.may_be_mirrored);
+        for (drawn, joins) in [(&old, false), (&new, true)].into_iter().filter(|_| identity(&old) != identity(&new)) {
+            for (mesh, item) in drawn.items(slot) {
+                let batch = *known.entry((item.material, mesh.id)).or_insert_with(|| {
                     let info = MeshInfo {
                         source: Arc::downgrade(mesh),
                         bounds: mesh.bounds,
@@ -155,33 +228,39 @@ impl Batches {
                         is_convex: mesh.is_convex,
                         encloses: mesh.encloses,
                         corners: mesh.corners,
+                        errors: mesh.levels.iter().map(|level| level.error).collect(),
                     };
-                    self.find(material, GeometryKey::of(mesh), mesh.id, &info)
+                    self.find(item.material, GeometryKey::of(mesh), mesh.id, &info)
                 });
                 let Batch { joining, leaving, .. } = &mut self.list[batch];
-                if joins { joining } else { leaving }.push(Item { material, slot, may_be_mirrored });
+                if joins { joining } else { leaving }.push(item);
             }
         }
+        self.drawn[slot as usize] = new;
+    }
+
+    fn key(&self, material: MaterialId, geometry: GeometryKey, mesh: AssetId) -> BatchKey {
+        let MaterialState { key: material, textures, reach } = self.states[material as usize].clone();
+        BatchKey { material, geometry, textures, mesh, reach }
     }
 
     /// The index of the batch for a material and a mesh, which is about to change. It is made if there is none.
     fn find(&mut self, material: MaterialId, geometry: GeometryKey, mesh: AssetId, info: &MeshInfo) -> usize {
-        let MaterialState { key: material, textures, reach } = self.states[material as usize].clone();
-        let index =
-            *self.by_key.entry(BatchKey { material, geometry, textures, mesh, reach }).or_insert_with_key(|key| {
-                self.needs_layout = true;
-                self.list.push(Batch {
-                    key: key.clone(),
-                    mesh: info.clone(),
-                    items: Vec::new(),
-                    may_be_mirrored: false,
-                    places: 0..0,
-                    caster_places: 0..0,
-                    joining: Vec::new(),
-                    leaving: Vec::new(),
-                });
-                self.list.len() - 1
+        let index = *self.by_key.entry(self.key(material, geometry, mesh)).or_insert_with_key(|key| {
+            self.needs_layout = true;
+            self.list.push(Batch {
+                key: key.clone(),
+                mesh: info.clone(),
+                items: Vec::new(),
+                may_be_mirrored: false,
+                own: Stretch::default(),
+                casters: Stretch::default(),
+                first_draw: 0,
+                joining: Vec::new(),
+                leaving: Vec::new(),
             });
+            self.list.len() - 1
+        });
         self.unsettled.insert(index as u32);
         index
     }
@@ -198,8 +277,9 @@ impl Batches {
             // The stable sort merges the two runs.
             batch.items.sort();
             batch.may_be_mirrored = batch.items.iter().any(|item| item.may_be_mirrored);
-            self.needs_layout |= batch.items.len() > batch.places.len();
+            self.needs_layout |= batch.items.len() > batch.own.place_count as usize;
             self.changed.insert(index);
+            self.changed_groups.insert_run(batch.own.first_place / GROUP_ITEMS..batch.own.end().div_ceil(GROUP_ITEMS));
         }
     }
 
@@ -208,19 +288,23 @@ impl Batches {
         let keeps_idle = self.list.iter().filter(|batch| batch.items.is_empty()).count() <= MOST_IDLE;
         self.list.retain(|batch| !batch.items.is_empty() || (keeps_idle && batch.mesh.source.strong_count() > 0));
         let shadow = |batch: &Batch| batch.key.is_solid_caster().then_some(batch.key.mesh);
-        self.list.sort_by(|a, b| (shadow(a), &a.key).cmp(&(shadow(b), &b.key)));
+        let is_rigid = |batch: &Batch| !batch.key.geometry.deformed;
+        self.list.sort_by(|a, b| (is_rigid(a), shadow(a), &a.key).cmp(&(is_rigid(b), shadow(b), &b.key)));
 
         let (mut end, spare) = (0, (SPARE_ITEMS.0 / self.list.len().max(1)).clamp(1, SPARE_ITEMS.1));
+        (self.mark_count, self.draw_count, self.deformed_places) = (0, 0, 0);
         for casters in self.list.chunk_by_mut(|a, b| shadow(a).is_some() && shadow(a) == shadow(b)) {
-            let start = end;
             for batch in &mut *casters {
-                let first = end;
-                end += (batch.items.len() + batch.items.len() / 16).max(1).next_multiple_of(spare);
-                batch.places = first as u32..end as u32;
+                let count = (batch.items.len() + batch.items.len() / 16).max(1).next_multiple_of(spare);
+                let [first_place, place_count, first_mark] = [end, count, self.mark_count].map(|value| value as u32);
+                (batch.own, batch.first_draw) = (Stretch { first_place, place_count, first_mark }, self.draw_count);
+                end += count;
+                self.mark_count += count * batch.level_count();
+                self.draw_count += batch.level_count();
+                self.deformed_places += if is_rigid(batch) { 0 } else { count };
             }
-            for batch in casters {
-                batch.caster_places = start as u32..end as u32;
-            }
+            let all = Stretch { place_count: end as u32 - casters[0].own.first_place, ..casters[0].own };
+            casters.iter_mut().for_each(|batch| batch.casters = all);
         }
         if end > MOST_ITEMS {
             return Err(Error::new(
@@ -228,12 +312,14 @@ impl Batches {
                 format!("the scene draws more than about {MOST_ITEMS} primitives"),
             ));
         }
-        self.place_count = end.next_multiple_of(u32::BITS as usize);
+        self.place_count = end.next_multiple_of(GROUP_ITEMS as usize);
         self.by_key = self.list.iter().enumerate().map(|(index, batch)| (batch.key.clone(), index)).collect();
         self.draw_order = (0..self.list.len()).collect();
         self.draw_order.sort_by_key(|&index| &self.list[index].key);
         self.changed.clear();
         self.changed.insert_run(0..self.list.len() as u32);
+        self.changed_groups.clear();
+        self.changed_groups.insert_run(0..self.place_count as u32 / GROUP_ITEMS);
         Ok(())
     }
 }

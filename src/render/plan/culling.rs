@@ -1,23 +1,31 @@
 //! The views that the cull pass tests items against, and the list of instances that each of them gets.
 
-use glam::{Mat3, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::batches::Batches;
 use super::views::{Frustum, View};
 use crate::render::constants::{CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, OUTLINED, STORAGE_LIMIT, VISIBLE};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::Slot;
+use crate::scene::{Slot, Sphere};
 
 /// The five words of an indexed indirect draw.
 const DRAW_BYTES: usize = 20;
+/// A sphere that touches nothing.
+const NOWHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, -1e30);
 
 shader_struct! {
     pub struct CullView {
         planes: [Vec4; 6],
+        eye: Vec3,
+        tolerance: f32,
+        forward: Vec3,
+        corner: f32,
+        outer: Vec4,
+        inner: Vec4,
         list: u32,
         mirrored_list: u32,
         required_flags: u32,
-        receiver_margin: f32,
+        margin: f32,
     }
 }
 
@@ -30,6 +38,30 @@ pub struct CulledView {
     pub mirrored_list: u32,
 }
 
+/// What reads the suns' shadows, besides the items that the GPU finds in view.
+#[derive(Clone, Copy, Debug)]
+pub struct Receivers {
+    /// A box about them: the least and the greatest.
+    pub corners: [Vec3; 2],
+    /// All that reads a shadow is seen by the first camera or by this one. `None` if there are more.
+    pub other_camera: Option<u32>,
+}
+
+impl Receivers {
+    pub const ANYWHERE: [Vec3; 2] = [Vec3::splat(-1e20), Vec3::splat(1e20)];
+    pub const NONE: [Vec3; 2] = [Self::ANYWHERE[1], Self::ANYWHERE[0]];
+}
+
+/// Where a light's view is read.
+#[derive(Clone, Copy, Debug)]
+pub struct Coverage {
+    pub outer: Sphere,
+    /// Where a finer view is read in its place.
+    pub inner: Option<Sphere>,
+    /// For a cascade: the way to its sun, and the metres from a receiver within which its shadow is read.
+    pub sun: Option<(Vec3, f32)>,
+}
+
 pub struct CullPlan {
     /// Cameras, and then lights.
     pub views: Vec<CullView>,
@@ -37,23 +69,25 @@ pub struct CullPlan {
     /// 2 if a camera has a list for mirrored instances too, and otherwise 1.
     pub lists_per_camera: u32,
     pub lists: u32,
-    /// The axes of the one sun whose casters are held against the receivers.
-    pub sun: Option<Mat3>,
-    /// Water receives shadows, and is no item that the GPU would count as a receiver.
-    has_water: bool,
+    /// The way to the one sun whose casters are held against the receivers, and its cascades' widest margin.
+    pub sun: Option<(Vec3, f32)>,
+    pub receivers: Receivers,
+    /// The pixels by which a level of detail may move a silhouette.
+    pub lod_error: f32,
     most_lists: usize,
 }
 
 impl CullPlan {
-    pub fn new(batches: &Batches, has_water: bool) -> Self {
-        let list_bytes = (batches.place_count * size_of::<Slot>()).max(batches.list.len() * DRAW_BYTES);
+    pub fn new(batches: &Batches, lod_error: f32) -> Self {
+        let list_bytes = (batches.place_count * size_of::<Slot>()).max(batches.draw_count * DRAW_BYTES);
         Self {
             views: Vec::new(),
             cameras: 0,
             lists_per_camera: 1 + u32::from(batches.list.iter().any(|batch| batch.may_be_mirrored)),
             lists: 0,
             sun: None,
-            has_water,
+            receivers: Receivers { corners: Receivers::ANYWHERE, other_camera: None },
+            lod_error,
             most_lists: (STORAGE_LIMIT / list_bytes.max(1)).min(MOST_VIEWS),
         }
     }
@@ -76,32 +110,43 @@ impl CullPlan {
     fn add_camera_that_sees(&mut self, view: View, required_flags: u32) -> CulledView {
         let view = View { first_cluster: self.cameras as u32 * CLUSTER_COUNT, ..view };
         self.cameras += 1;
-        self.add(view, view.frustum(), self.lists_per_camera, required_flags, None)
+        let own = CullView { required_flags, ..CullView::new(&view, view.frustum(), self.lod_error * view.pixel()) };
+        self.add(view, own, self.lists_per_camera)
     }
 
-    /// `margin` is the metres from a receiver within which its shadow is read.
-    pub fn add_cascade(&mut self, view: View, frustum: Frustum, sun: Mat3, margin: f32) -> Option<CulledView> {
-        let margin = (!self.has_water && *self.sun.get_or_insert(sun) == sun).then_some(margin);
-        self.add_light(view, frustum, margin)
+    /// `side` is its texels across. Both faces cast shadows, so a light needs no list for mirrored instances.
+    pub fn add_light(&mut self, view: View, frustum: Frustum, side: u32, coverage: Coverage) -> Option<CulledView> {
+        if self.room() == 0 {
+            return None;
+        }
+        // A shadow's bias hides an error of one texel, and no more.
+        let tolerance = self.lod_error.min(1.0) * 2.0 * view.half_extent.y / side as f32;
+        let sun = coverage.sun.filter(|&(toward, _)| self.sun.is_none_or(|(first, _)| first == toward));
+        if let Some((toward, margin)) = sun {
+            self.sun = Some((toward, self.sun.map_or(margin, |(_, widest)| widest.max(margin))));
+        }
+        let packed = |sphere: Sphere| sphere.center.extend(sphere.radius);
+        let own = CullView {
+            outer: packed(coverage.outer),
+            inner: coverage.inner.map_or(NOWHERE, packed),
+            required_flags: VISIBLE | CASTS_SHADOWS,
+            margin: sun.map_or(-1.0, |(_, margin)| margin),
+            ..CullView::new(&view, frustum, tolerance)
+        };
+        Some(self.add(view, own, 1))
     }
 
-    /// Both faces cast shadows, so a light needs no list for mirrored instances.
-    pub fn add_light(&mut self, view: View, frustum: Frustum, margin: Option<f32>) -> Option<CulledView> {
-        (self.room() > 0).then(|| self.add(view, frustum, 1, VISIBLE | CASTS_SHADOWS, margin))
-    }
-
-    fn add(
-        &mut self,
-        view: View,
-        frustum: Frustum,
-        lists: u32,
-        required_flags: u32,
-        margin: Option<f32>,
-    ) -> CulledView {
+    fn add(&mut self, view: View, own: CullView, lists: u32) -> CulledView {
         let (list, mirrored_list) = (self.lists, self.lists + lists - 1);
         self.lists += lists;
-        let receiver_margin = margin.unwrap_or(-1.0);
-        self.views.push(CullView { planes: frustum.0, list, mirrored_list, required_flags, receiver_margin });
+        self.views.push(CullView { list, mirrored_list, ..own });
         CulledView { view, list, mirrored_list }
+    }
+}
+
+impl CullView {
+    fn new(view: &View, frustum: Frustum, tolerance: f32) -> Self {
+        let (eye, forward, corner) = (view.eye, view.forward, view.perspective * view.corner());
+        Self { planes: frustum.0, eye, tolerance, forward, corner, outer: NOWHERE, margin: -1.0, ..Self::default() }
     }
 }

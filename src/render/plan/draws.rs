@@ -25,7 +25,7 @@ pub fn culled(batches: &Batches, wanted: impl Fn(&Batch) -> bool) -> Vec<Draw> {
     draws
 }
 
-/// An indirect draw into a shadow view, of a batch and all others that have its `caster_places`.
+/// An indirect draw into a shadow view, of a batch and all others that have its `casters`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CasterDraw {
     /// A material matters only if it cuts holes or has a shader.
@@ -39,7 +39,7 @@ pub struct CasterDraw {
 /// The same for every shadow view.
 pub fn casters(batches: &Batches) -> Vec<CasterDraw> {
     let (mut draws, mut first) = (Vec::new(), 0);
-    for group in batches.list.chunk_by(|a, b| a.caster_places == b.caster_places) {
+    for group in batches.list.chunk_by(|a, b| a.casters.first_place == b.casters.first_place) {
         let (key, is_closed) = (&group[0].key, group[0].mesh.is_closed);
         if key.casts_shadows() && group.iter().any(|batch| !batch.items.is_empty()) {
             let (cut_out, deformed) = ((!key.is_solid_caster()).then_some(key.material), key.geometry.deformed);

@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::batch_key::{Abilities, MaterialKey, Route};
 use super::batches::Item;
-use super::culling::{CullPlan, CulledView};
+use super::culling::{CullPlan, CulledView, Receivers};
 use super::draws::{self, CasterDraw, Draw};
 use super::index::SceneIndex;
 use super::lights::SunLight;
@@ -92,7 +92,9 @@ impl FramePlan {
         let eye = sample.map_or(steady, |sample| steady.sampled(sample, viewpoint.focus));
         let waters = Waters::in_sight(playback, moment, &eye);
         let has_water = !waters.visible.is_empty();
-        let mut culling = CullPlan::new(batches, has_water);
+        // Samples would resolve what a level of detail leaves out.
+        let lod_error = if abilities.can_draw_levels && sample.is_none() { settings.lod_error } else { 0.0 };
+        let mut culling = CullPlan::new(batches, lod_error);
         let camera = culling.add_camera(eye);
         let reflected = waters.reflected_view(&eye, settings.reflection_scale).map(|view| culling.add_camera(view));
         let widest = playback.summary.widest_outline.max(playback.styles.hovered_outline());
@@ -134,14 +136,21 @@ impl FramePlan {
             (has_deferred || is_read).then(|| draws::opaque(batches, |route| is_read || route == Route::Deferred));
 
         let particles = if features.particles { ParticlePlan::new(playback, shot, &eye) } else { Default::default() };
-        let (mut sorted, mut items) = (sort(playback, batches, &particles.groups, shot, &eye), Vec::new());
+        // A picture of the atlas is easier to read with the ground in it.
+        let is_bounded = particles.groups.is_empty() && frame.show != Show::Shadow;
+        culling.receivers = Receivers {
+            corners: if is_bounded { waters.corners() } else { Receivers::ANYWHERE },
+            other_camera: sky.as_ref().is_none_or(|sky| sky.bounce.is_none()).then_some(reflected.is_some().into()),
+        };
+        let sort = |view: &View| sort(playback, batches, &particles.groups, shot, view, lod_error);
+        let (mut sorted, mut items) = (sort(&eye), Vec::new());
         let as_typed: Vec<_> =
             sorted.extract_if(.., |item| item.material.as_typed && item.material.is_blended()).collect();
         let as_typed = runs(&as_typed, &mut items);
         let reflection = reflected.map(|view| CameraPlan {
             view,
             opaque: draws::opaque(batches, |_| true),
-            sorted: runs(&sort(playback, batches, &particles.groups, shot, &view.view), &mut items),
+            sorted: runs(&sort(&view.view), &mut items),
         });
         let opaque = draws::opaque(batches, |route| route == Route::Forward);
         let camera = CameraPlan { view: camera, opaque, sorted: runs(&sorted, &mut items) };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::activity::Activity;
 use super::batch_key::{GeometryKey, MaterialKey};
 use super::batches::Batches;
 use super::lights::LightIndex;
@@ -11,6 +12,7 @@ use crate::scene::{Playback, Version};
 #[derive(Default)]
 pub struct SceneIndex {
     pub batches: Batches,
+    pub activity: Activity,
     pub lights: LightIndex,
     seen: Version,
     known_keys: BTreeSet<(MaterialKey, GeometryKey)>,
@@ -25,6 +27,7 @@ impl SceneIndex {
         if seen.lights != now.lights {
             self.lights = LightIndex::new(playback);
         }
+        self.activity.update(playback, seen);
         let has_new_batches = self.batches.update(playback, seen)?;
         let batches = if has_new_batches { &self.batches.list[..] } else { &[] };
         let in_use = batches.iter().map(|batch| (batch.key.material, batch.key.geometry));

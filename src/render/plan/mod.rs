@@ -1,5 +1,6 @@
 //! A frame as plain data: its views, shadow tiles, waters and draws in order. Nothing here touches a GPU.
 
+mod activity;
 mod batch_key;
 mod batches;
 mod culling;
@@ -21,7 +22,7 @@ mod waters;
 pub use batch_key::{
     Abilities, CUTOFF_STEPS, Encoding, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
 };
-pub use batches::{Batch, Batches};
+pub use batches::{Batch, Batches, GROUP_ITEMS, Stretch};
 pub use culling::CulledView;
 pub use draws::{CasterDraw, Draw};
 pub use frame_plan::{CameraPlan, FramePlan};

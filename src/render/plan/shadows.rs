@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3};
 
-use super::culling::{CullPlan, CulledView};
+use super::culling::{Coverage, CullPlan, CulledView};
 use super::lights::SunLight;
 use super::sky_light::{SKY_DEPTH, SkyPlan, SkyTiles, sky_depth};
 use super::slices;
@@ -154,7 +154,11 @@ impl ShadowPlan {
         let mut sun_tiles = (0..sun_cells).map(cell);
         for sun in suns {
             let drawn = slices.iter().filter(|_| sun.shadows && sun.lux != Vec3::ZERO).zip(sun_tiles.by_ref());
-            let cascades = padded(drawn.filter_map(|(&slice, tile)| plan.add_cascade(sun, slice, tile, culling)));
+            let mut finer = None;
+            let cascades = padded(drawn.filter_map(|(&slice, tile)| {
+                finer = plan.add_cascade(sun, slice, finer, tile, culling);
+                finer
+            }));
             plan.cascades.push(cascades);
         }
         let per_cell = tiles_across.pow(2);
@@ -164,7 +168,14 @@ impl ShadowPlan {
         plan
     }
 
-    fn add_cascade(&mut self, sun: &SunLight, slice: Sphere, tile: Tile, culling: &mut CullPlan) -> Option<Cascade> {
+    fn add_cascade(
+        &mut self,
+        sun: &SunLight,
+        slice: Sphere,
+        finer: Option<Cascade>,
+        tile: Tile,
+        culling: &mut CullPlan,
+    ) -> Option<Cascade> {
         let radius = slice.radius / (1.0 - CASCADE_BLEND);
         let half_width = radius * tile.padding();
         let (texel, reach) = (2.0 * half_width / tile.side as f32, 2.0 * radius * CASCADE_DEPTH);
@@ -174,7 +185,13 @@ impl ShadowPlan {
         let [view, reaching] = [depth, reach].map(|depth| {
             View::orthographic(sun.axes * center, sun.axes, Vec2::splat(half_width), radius - depth..radius)
         });
-        self.views.push((tile, culling.add_cascade(view, reaching.frustum(), sun.axes, 2.0 * MARGIN * texel)?));
+        let coverage = Coverage {
+            outer: Sphere { center: sun.axes * center, radius },
+            inner: finer
+                .map(|finer| Sphere { center: sun.axes * finer.center, radius: finer.radius * (1.0 - CASCADE_BLEND) }),
+            sun: Some((sun.axes.z_axis, 2.0 * MARGIN * texel)),
+        };
+        self.views.push((tile, culling.add_light(view, reaching.frustum(), tile.side, coverage)?));
         let atlas_per_metre = Vec2::new(1.0, -1.0) / texel;
         Some(Cascade {
             center,
@@ -195,7 +212,8 @@ impl ShadowPlan {
                 View::orthographic(center, axes, Vec2::splat(half_width), half_width - depth * radius..half_width)
             });
             let tile = Tile { corner: UVec2::new(index % per_row * side, top + index / per_row * side), side };
-            self.views.extend(culling.add_light(view, reaching.frustum(), None).map(|view| (tile, view)));
+            let coverage = Coverage { outer: Sphere { center, radius }, inner: None, sun: None };
+            self.views.extend(culling.add_light(view, reaching.frustum(), side, coverage).map(|view| (tile, view)));
         }
     }
 
@@ -232,7 +250,8 @@ impl ShadowPlan {
         let view = View::perspective(reach.center, axes, Vec2::splat(half_width), (reach.radius / 200.0).min(0.05));
         let mut frustum = view.frustum();
         frustum.0[5] = axes.z_axis.extend(reach.radius - axes.z_axis.dot(reach.center));
-        self.views.extend(culling.add_light(view, frustum, None).map(|view| (tile, view)));
+        let coverage = Coverage { outer: reach, inner: None, sun: None };
+        self.views.extend(culling.add_light(view, frustum, tile.side, coverage).map(|view| (tile, view)));
         let atlas_from_clip =
             Mat4::from_translation(tile.center().extend(0.0)) * Mat4::from_scale(Vec3::new(half_side, -half_side, 1.0));
         self.lamp_tiles.push(ShadowTile {

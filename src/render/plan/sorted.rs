@@ -12,6 +12,9 @@ use crate::render::frame::Shot;
 use crate::scene::keys::Alpha;
 use crate::scene::{AssetId, MaterialId, Playback, Slot, Sphere, Topology};
 
+/// A draw is not split for a change of level until it has this many instances.
+const FEWEST_AT_A_LEVEL: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instanced {
     Items(Draw),
@@ -26,6 +29,8 @@ pub struct SortedDraw {
     pub of: Instanced,
     /// In `FramePlan::sorted_items`, or among the frame's particles.
     pub items: Range<u32>,
+    /// Of detail.
+    pub level: usize,
 }
 
 #[derive(Clone)]
@@ -33,6 +38,7 @@ pub struct SortedItem {
     pub bounds: Sphere,
     pub material: MaterialKey,
     content: Content,
+    level: usize,
     hides_own_far_side: bool,
     depth: f32,
     /// Settles ties alike whichever frames came before.
@@ -52,6 +58,7 @@ pub fn sort(
     particles: &[ParticleGroup],
     shot: &Shot,
     view: &View,
+    lod_error: f32,
 ) -> Vec<SortedItem> {
     let (frustum, mut sorted) = (view.frustum(), Vec::new());
     for (index, batch) in batches.occupied().filter(|(_, batch)| batch.key.material.route == Route::Sorted) {
@@ -73,7 +80,17 @@ pub fn sort(
                 let material = &playback.materials[item.material as usize];
                 let hides_own_far_side =
                     can_overlap && material.from.factors.color.w.max(material.to.color.w) >= NEARLY_OPAQUE;
-                sorted.push(SortedItem { bounds, material: key.material, content, hides_own_far_side, depth, rank });
+                let allowed = lod_error * view.tolerance(bounds) * batch.mesh.bounds.radius / bounds.radius;
+                let level = batch.errors().partition_point(|&error| error < allowed);
+                sorted.push(SortedItem {
+                    bounds,
+                    material: key.material,
+                    content,
+                    level,
+                    hides_own_far_side,
+                    depth,
+                    rank,
+                });
             }
         }
     }
@@ -83,6 +100,7 @@ pub fn sort(
             bounds: Sphere { center: group.position, radius: f32::INFINITY },
             material,
             content: Content::Particles(group.material, group.instances.clone()),
+            level: 0,
             hides_own_far_side: false,
             depth: view.depth_of(group.position),
             rank: (group.slot, material, GeometryKey::PARTICLES, group.instances.start, None),
@@ -95,22 +113,27 @@ pub fn sort(
 /// Adds items to the frame's list of them, and gives their draws.
 pub fn runs<'a>(sorted: impl IntoIterator<Item = &'a SortedItem>, items: &mut Vec<Item>) -> Vec<SortedDraw> {
     let mut draws = Vec::<SortedDraw>::new();
-    for SortedItem { content, hides_own_far_side, .. } in sorted {
+    for &SortedItem { ref content, level, hides_own_far_side, .. } in sorted {
         let next = match *content {
             Content::Item(draw, item) => {
                 items.push(item);
                 let items = items.len() as u32 - 1..items.len() as u32;
-                draws.extend(
-                    hides_own_far_side.then(|| SortedDraw { of: Instanced::Depth(draw), items: items.clone() }),
-                );
-                SortedDraw { of: Instanced::Items(draw), items }
+                draws.extend(hides_own_far_side.then(|| SortedDraw {
+                    of: Instanced::Depth(draw),
+                    items: items.clone(),
+                    level,
+                }));
+                SortedDraw { of: Instanced::Items(draw), items, level }
             }
             Content::Particles(material, ref range) => {
-                SortedDraw { of: Instanced::Particles(material), items: range.clone() }
+                SortedDraw { of: Instanced::Particles(material), items: range.clone(), level }
             }
         };
-        match draws.last_mut() {
-            Some(last) if last.of == next.of && last.items.end == next.items.start => last.items.end = next.items.end,
+        let follows = |last: &&mut SortedDraw| last.of == next.of && last.items.end == next.items.start;
+        match draws.last_mut().filter(follows) {
+            Some(last) if last.level == level || last.items.len() < FEWEST_AT_A_LEVEL => {
+                (last.items.end, last.level) = (next.items.end, last.level.min(level));
+            }
             _ => draws.push(next),
         }
     }

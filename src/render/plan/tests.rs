@@ -44,7 +44,12 @@ impl Planner {
             &self.index,
             &frame,
             &frame.shot,
-            Abilities { can_clamp_depth: true, features: self.playback.summary.features, supersample: 1 },
+            Abilities {
+                can_clamp_depth: true,
+                can_draw_levels: true,
+                features: self.playback.summary.features,
+                supersample: 1,
+            },
         )
     }
 

@@ -97,7 +97,7 @@ impl View {
         let height = Vec3::Y.extend(eye.y - level);
         // Depth falls with height over w, which must not take it past zero anywhere in view.
         let (w, greatest) = if self.perspective > 0.0 {
-            (view.forward.extend(0.0), self.half_extent.extend(1.0).length())
+            (view.forward.extend(0.0), self.corner())
         } else {
             (Vec4::W, orthographic_reach(2.0 * self.half_extent.y))
         };
@@ -106,6 +106,24 @@ impl View {
 
     pub fn depth_of(&self, point: Vec3) -> f32 {
         (point - self.eye).dot(self.forward)
+    }
+
+    /// A pixel's height, as `half_extent` measures.
+    pub fn pixel(&self) -> f32 {
+        2.0 * self.half_extent.y / self.size.y
+    }
+
+    /// In perspective, the distance to a corner of the view at a depth of one metre.
+    pub fn corner(&self) -> f32 {
+        self.half_extent.extend(1.0).length()
+    }
+
+    /// The metres that any part of a sphere may move without its image moving by more than a pixel.
+    pub fn tolerance(&self, sphere: Sphere) -> f32 {
+        let depth = (self.depth_of(sphere.center) - sphere.radius).max(0.0);
+        // Away from the middle, a projection stretches things.
+        let slant = ((sphere.center.distance(self.eye) + sphere.radius) / depth).min(self.corner());
+        self.pixel() * if self.perspective > 0.0 { depth / slant } else { 1.0 }
     }
 
     pub fn frustum(&self) -> Frustum {

@@ -1,7 +1,8 @@
 //! Which waters a shot sees, and which of them reflects the scene.
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
+use super::culling::Receivers;
 use super::views::View;
 use crate::scene::{Moment, Playback, Sphere, WaterPlane};
 
@@ -24,6 +25,14 @@ impl Waters {
         });
         visible.sort_by(|a, b| b.half_size.element_product().total_cmp(&a.half_size.element_product()));
         Self { visible, overhead }
+    }
+
+    /// Of a box about those in sight.
+    pub fn corners(&self) -> [Vec3; 2] {
+        self.visible.iter().fold(Receivers::NONE, |[low, high], plane| {
+            let extent = Vec3::splat(plane.half_size.length()).with_y(plane.body.wave_height);
+            [low.min(plane.center - extent), high.max(plane.center + extent)]
+        })
     }
 
     /// `scale` is its size against the camera's.

@@ -7,17 +7,21 @@ use super::meshes::Indices;
 use crate::Result;
 use crate::render::constants::NONE;
 use crate::render::gpu::{Context, EditableTable, Table};
-use crate::render::plan::{Batch, Batches};
+use crate::render::plan::{Batch, Batches, Stretch};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{MaterialId, Slot};
+use crate::scene::{Level, MaterialId, Slot};
 
 shader_struct! {
     pub struct BatchRow {
         center: Vec3,
         radius: f32,
-        places: [u32; 2],
-        caster_places: [u32; 2],
-        index_count: u32,
+        extent: Vec3,
+        reach: f32,
+        errors: [f32; Level::MOST],
+        own: Stretch,
+        casters: Stretch,
+        level_count: u32,
+        first_draw: u32,
         base_vertex: u32,
         first_index: u32,
         first_mirrored_index: u32,
@@ -25,8 +29,7 @@ shader_struct! {
         joint_count: u32,
         morph_count: u32,
         joint_spheres: u32,
-        reach: f32,
-        _padding: [u32; 3],
+        level_starts: u32,
     }
 
     pub struct ItemRow {
@@ -68,11 +71,11 @@ impl BatchTables {
         }
         for neighbours in changed.chunk_by(|a, b| a + 1 == *b) {
             let (first, end) = (neighbours[0] as usize, neighbours[0] as usize + neighbours.len());
-            let first_place = batches.list[first].places.start as usize;
+            let first_place = batches.list[first].own.first_place as usize;
             let mut items = Vec::new();
             for batch in &batches.list[first..end] {
                 items.extend(batch.items.iter().map(|item| ItemRow { slot: item.slot, material: item.material }));
-                items.resize(batch.places.end as usize - first_place, VACANT);
+                items.resize(batch.own.end() as usize - first_place, VACANT);
             }
             if end == batches.list.len() {
                 items.resize(batches.place_count - first_place, VACANT);
@@ -84,20 +87,22 @@ impl BatchTables {
 }
 
 fn row(batch: &Batch, assets: &GpuAssets) -> BatchRow {
-    let [places, caster_places] = [&batch.places, &batch.caster_places].map(|places| [places.start, places.end]);
-    let (center, radius) = (batch.mesh.bounds.center, batch.mesh.bounds.radius);
+    let (center, [low, high]) = (batch.mesh.bounds.center, batch.mesh.corners);
     let row = BatchRow {
         center,
-        radius,
-        places,
-        caster_places,
+        radius: batch.mesh.bounds.radius,
+        extent: (high - center).max(center - low),
+        errors: std::array::from_fn(|level| batch.errors().get(level).copied().unwrap_or(f32::MAX)),
+        own: batch.own,
+        casters: batch.casters,
+        level_count: batch.level_count() as u32,
+        first_draw: batch.first_draw as u32,
         reach: f32::from_bits(batch.key.reach),
         ..BatchRow::default()
     };
     // An empty batch may have outlived its mesh.
     let Some(mesh) = assets.meshes.get(batch.key.mesh) else { return row };
     BatchRow {
-        index_count: mesh.index_count,
         base_vertex: mesh.base_vertex(),
         first_index: mesh.first_index(Indices::Plain),
         first_mirrored_index: mesh.first_index(Indices::Mirrored),
@@ -105,6 +110,7 @@ fn row(batch: &Batch, assets: &GpuAssets) -> BatchRow {
         joint_count: mesh.joint_count,
         morph_count: mesh.morph_count,
         joint_spheres: mesh.stored.start,
+        level_starts: mesh.stored.end - mesh.level_starts.len() as u32,
         ..row
     }
 }

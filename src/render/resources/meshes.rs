@@ -31,10 +31,11 @@ impl Indices {
 }
 
 pub struct GpuMesh {
-    pub index_count: u32,
+    /// Where each level's indices start among the mesh's, and where the last's end.
+    pub level_starts: Vec<u32>,
     pub joint_count: u32,
     pub morph_count: u32,
-    /// In the store: a sphere for each joint, the reach of each morph, and then the morphs' offsets.
+    /// In the store: a sphere for each joint, the reach of each morph, the morphs' offsets, and then `level_starts`.
     pub stored: Range<u32>,
     /// Dead once nothing on the CPU could ask for this mesh again.
     source: Weak<Mesh>,
@@ -62,6 +63,10 @@ impl GpuMesh {
 
     pub fn first_index(&self, indices: Indices) -> u32 {
         self.indices(indices).range.start
+    }
+
+    pub fn level(&self, indices: Indices, level: usize) -> Range<u32> {
+        self.first_index(indices) + self.level_starts[level]..self.first_index(indices) + self.level_starts[level + 1]
     }
 
     pub fn binding(&self, indices: Indices) -> MeshBinding {
@@ -114,7 +119,7 @@ impl Meshes {
             None => self.upload_new(cx, store, mesh)?,
         };
         if mirrored && uploaded.mirrored.is_none() && mesh.topology == Topology::Triangles {
-            let triangles = mesh.indices.as_chunks::<3>().0.iter();
+            let triangles = levels(mesh).flat_map(|indices| indices.as_chunks::<3>().0);
             let indices: Vec<_> = triangles.flat_map(|&[a, b, c]| [a, c, b]).collect();
             uploaded.mirrored = Some(self.upload_indices(cx, &indices));
         }
@@ -123,7 +128,10 @@ impl Meshes {
     }
 
     fn upload_new(&mut self, cx: &mut Context, store: &mut Store, mesh: &Arc<Mesh>) -> Result<GpuMesh> {
-        let (words, morphs, morph_words) = stored_words(mesh);
+        let (mut words, morphs, morph_words) = stored_words(mesh);
+        let mut level_starts = vec![0];
+        levels(mesh).for_each(|indices| level_starts.push(level_starts[level_starts.len() - 1] + indices.len() as u32));
+        words.push(&level_starts);
         let stored = store.insert(cx, &words)?;
         let (is_deformed, each_vertex) = (mesh.is_deformed(), 0..mesh.positions.len());
         let pool = &mut self.vertices[usize::from(is_deformed)];
@@ -141,16 +149,16 @@ impl Meshes {
             pool.write(cx, &vertices, 2, &deformations.collect::<Vec<_>>());
         }
         let gains_by_welding = !is_deformed && (0..).zip(&mesh.welded).any(|(vertex, &first)| first != vertex);
-        let welded = || mesh.indices.iter().map(|&vertex| mesh.welded[vertex as usize]).collect::<Vec<_>>();
+        let welded = || levels(mesh).flatten().map(|&vertex| mesh.welded[vertex as usize]).collect::<Vec<_>>();
         Ok(GpuMesh {
-            index_count: mesh.indices.len() as u32,
+            level_starts,
             joint_count: mesh.joint_bounds.len() as u32,
             morph_count: mesh.morphs.len() as u32,
             stored,
             source: Arc::downgrade(mesh),
             is_deformed,
             vertices,
-            plain: self.upload_indices(cx, &mesh.indices),
+            plain: self.upload_indices(cx, &levels(mesh).collect::<Vec<_>>().concat()),
             mirrored: None,
             welded: gains_by_welding.then(|| self.upload_indices(cx, &welded())),
         })
@@ -171,6 +179,11 @@ impl Meshes {
             }
         }
     }
+}
+
+/// The indices of each level, the whole mesh first.
+fn levels(mesh: &Mesh) -> impl Iterator<Item = &[u32]> {
+    [&mesh.indices].into_iter().chain(mesh.levels.iter().map(|level| &level.indices)).map(Vec::as_slice)
 }
 
 /// A mesh's part of the store, where the morphs' offsets start in that, and the words of each.

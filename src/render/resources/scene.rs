@@ -8,6 +8,7 @@ use super::assets::GpuAssets;
 use super::batches::BatchTables;
 use super::lamps::Lamps;
 use super::materials::Materials;
+use super::poses::PoseTables;
 use super::rigs::Rigs;
 use super::strokes::Strokes;
 use crate::Result;
@@ -41,6 +42,7 @@ pub struct GpuScene {
     pub movements: Table<Movement>,
     pub waypoints: Table<Vec4>,
     pub nodes: EditableTable<NodeRow>,
+    pub poses: PoseTables,
     pub styles: Table<StyleRow>,
     pub style_count: usize,
     pub path_points: Table<PathPoint>,
@@ -60,6 +62,7 @@ impl GpuScene {
             movements: Table::new(device, "movements"),
             waypoints: Table::new(device, "points of `via`"),
             nodes: EditableTable::new(device, "nodes"),
+            poses: PoseTables::new(device),
             styles: Table::new(device, "tints"),
             style_count: 0,
             path_points: Table::new(device, "trails"),
@@ -88,7 +91,8 @@ impl GpuScene {
         if !materials.is_empty() || !batches.is_empty() {
             assets.free_unused();
         }
-        self.movements.update(cx, &playback.movements, &playback.movements_since(seen))?;
+        let (movements, moved) = (&playback.movements, playback.movements_since(seen));
+        self.movements.update_from(cx, movements.len(), &moved, |rows| movements.pieces(rows))?;
         if seen.movements != now.movements {
             self.waypoints.write(cx, 0, &playback.waypoints)?;
             self.has_waypoints |= !playback.waypoints.is_empty();

@@ -4,9 +4,9 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use crate::render::constants::VISIBLE;
 use crate::render::gpu::Context;
-use crate::render::passes::resolve::{self, Transform};
+use crate::render::passes::resolve;
 use crate::render::plan::{Abilities, FramePlan, SceneIndex};
-use crate::render::resources::{GpuAssets, GpuScene, Scene};
+use crate::render::resources::{GpuAssets, GpuScene, Scene, Transform};
 use crate::render::{Frame, Gpu, Shot};
 use crate::scene::keys::{Animation, Node};
 use crate::scene::tests::random::RandomLogic;
@@ -40,18 +40,10 @@ impl Resolver {
         let (frame, shot) =
             (Frame::of(playback, [1, 1], Quality::Low), Shot { moment: *moment, viewpoint: *viewpoint });
         let plan = FramePlan::new(playback, index, &frame, &shot, Abilities::default());
+        tables.poses.select(cx, playback, index, false).unwrap();
         let poses = resolve::encode(cx, &plan, Scene { batches: &index.batches, tables, assets });
-        let readback = cx.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: (tables.nodes.len() * size_of::<Transform>()) as u64,
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
-        cx.commands.encoder.copy_buffer_to_buffer(&poses.transforms, 0, &readback, 0, readback.size());
         cx.submit();
-        readback.map_async(wgpu::MapMode::Read, .., drop);
-        cx.gpu.wait().unwrap();
-        bytemuck::pod_collect_to_vec(&readback.get_mapped_range(..).unwrap())
+        cx.gpu.read(&poses.transforms).unwrap()
     }
 }
 

@@ -31,7 +31,7 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Add, unlit: true, ..plain }, false),
     ];
     let features = Features { styles: true, fades: true, outlines: true, strokes: true, particles: true, wires: true };
-    let abilities = Abilities { can_clamp_depth: true, features, supersample: 2 };
+    let abilities = Abilities { can_clamp_depth: true, can_draw_levels: true, features, supersample: 2 };
     let of_meshes = |(key, deformed)| mesh_pipelines(key, GeometryKey { deformed, ..GeometryKey::RIGID }, abilities);
     let of_particles = mesh_pipelines(MaterialKey { shader: Some(0), ..mapped }, GeometryKey::PARTICLES, abilities);
     let of_wires = [Topology::Lines, Topology::Points]

@@ -311,6 +311,7 @@ table! {
         lamp_shadows: bool,
         reflection_scale: f32 => 0.0..=1.0,
         water_waves: u32 => 4..=24,
+        lod_error: f32 => 0.0..=64.0,
         samples: u32 => SAMPLES,
         shutter: f32 => 0.0..=1.0,
         bounce: bool,

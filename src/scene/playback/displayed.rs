@@ -66,7 +66,7 @@ impl Posed for Displayed<'_> {
 
     fn own_pose(&self, node: &NodeState) -> Pose {
         let (slot, Playback { movements, waypoints, tracks, .. }) = (node.id.slot(), self.playback);
-        let movement = &movements[slot as usize];
+        let movement = &movements[slot];
         match movement.is_timed().then(|| tracks.own_pose(slot)).flatten() {
             Some(own) => own,
             None => movement.pose_at(self.moment, waypoints),
@@ -74,7 +74,7 @@ impl Posed for Displayed<'_> {
     }
 
     fn sweep(&self, node: &NodeState) -> Sweep {
-        let movement = &self.playback.movements[node.id.slot() as usize];
+        let movement = &self.playback.movements[node.id.slot()];
         if movement.is_timed() {
             return Sweep::along(&Movement { bend: Vec3::ZERO, ..*movement }, &[]);
         }

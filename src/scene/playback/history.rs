@@ -103,13 +103,7 @@ impl History {
     fn forget_excess(&mut self, playback: &Playback) {
         loop {
             let start = self.copies.front().map_or(playback, |(copy, _)| copy).reached.tick;
-            for (changes, bytes) in self.ticks.drain(..self.index_after(start)) {
-                self.bytes -= bytes;
-                if let Some(mut changes) = Arc::into_inner(changes) {
-                    changes.movements.recycle();
-                    changes.styles.recycle();
-                }
-            }
+            self.bytes -= self.ticks.drain(..self.index_after(start)).map(|(_, bytes)| bytes).sum::<usize>();
             let is_needed = self.copies.get(1).is_some_and(|(next, _)| next.reached.tick > playback.reached.tick);
             let Some((_, bytes)) = self.copies.pop_front_if(|_| self.bytes > self.budget && !is_needed) else { return };
             self.bytes -= bytes;
@@ -167,9 +161,10 @@ impl Playback {
             };
         }
         cloned! {
-            id, newest, is_blending, reached, moment, node_count, pointed_at, replayed_orbit, last_camera, movement_log,
-            node_log, material_log, light_version, stroke_version, summary, render, nodes, movements, waypoints, materials,
-            lights, lenses, focuses, waters, labels, huds, lines, emitters, paths, tracks, styles, atmosphere, panorama
+            id, newest, is_blending, reached, moment, node_count, moved_count, pointed_at, replayed_orbit, last_camera,
+            movement_log, node_log, material_log, light_version, stroke_version, summary, render, nodes, movements,
+            waypoints, materials, lights, lenses, focuses, waters, labels, huds, lines, emitters, paths, tracks, styles,
+            atmosphere, panorama
         }
     }
 }

@@ -4,6 +4,7 @@ mod displayed;
 mod history;
 mod labels;
 mod log;
+mod movements;
 mod paths;
 mod pointing;
 mod rings;
@@ -21,6 +22,7 @@ pub use self::displayed::Displayed;
 pub use self::history::History;
 use self::log::ChangeLog;
 pub use self::log::Version;
+use self::movements::MovementTable;
 use self::paths::Paths;
 pub use self::pointing::in_points;
 pub use self::rings::{PathPoint, Ring};
@@ -29,8 +31,8 @@ use self::tracks::Tracks;
 use super::keys::Render;
 use super::{
     AssetId, Atmosphere, Blend, CameraPose, Changes, DirtySet, Factors, Focus, Interpolated, Lens, LightState,
-    MaterialInstance, Moment, Movement, NodeId, NodeState, Orbit, PanelLook, Panorama, Pose, Posed, Slot, SpatialIndex,
-    Summary, WaterBody,
+    MaterialInstance, Moment, Movement, NodeId, NodeState, Orbit, PanelLook, Panorama, Posed, Slot, SpatialIndex,
+    StyleRow, Summary, WaterBody,
 };
 use crate::{Error, Result};
 
@@ -58,6 +60,8 @@ pub struct Playback {
     reached: Moment,
     moment: Moment,
     node_count: usize,
+    /// How many movements the last tick to begin had.
+    moved_count: usize,
     /// Made at the first pick, with how much of the playback it has seen.
     index: Mutex<Option<(SpatialIndex, Version)>>,
     pointed_at: Option<NodeId>,
@@ -74,7 +78,7 @@ pub struct Playback {
     pub(crate) render: Render,
     /// By slot, like `movements`.
     pub(crate) nodes: Vec<Option<NodeState>>,
-    pub(crate) movements: Vec<Movement>,
+    pub(crate) movements: MovementTable,
     /// Of the movements on the way to the next tick.
     pub(crate) waypoints: Vec<Vec4>,
     pub(crate) materials: Vec<InterpolatedMaterial>,
@@ -168,6 +172,22 @@ impl Playback {
         self.node_count
     }
 
+    /// How many nodes the last tick to begin moves, or none once the world has come to its end.
+    pub(crate) fn moved_by_last_tick(&self) -> usize {
+        if self.summary.is_final { 0 } else { self.moved_count }
+    }
+
+    /// Whether a node's own pose or style may differ between two moments from the last tick reached to the next.
+    pub(crate) fn is_moving(&self, slot: Slot) -> bool {
+        let Some(node) = self.slot(slot) else { return false };
+        let (movement, approaching) = (&self.movements[slot], self.reached.approaching());
+        let is_restyling = |row: &StyleRow| row.tick == approaching || row.end.flashes_after(self.reached.time);
+        (if movement.is_timed() { movement.start != movement.end } else { movement.tick == approaching })
+            || node.billboard
+            || node.extras.as_ref().is_some_and(|extras| !extras.player.layers.is_empty())
+            || self.styles.rows.get(slot as usize).is_some_and(is_restyling)
+    }
+
     /// The scene's own camera.
     pub(crate) fn camera(&self, moment: Moment) -> Option<CameraPose> {
         self.camera_pose(moment).or_else(|| self.last_camera.clone())
@@ -223,7 +243,7 @@ impl Playback {
             if time > self.reached.time && !self.is_blending {
                 self.begin_blend(&next);
                 if let Some(own) = Arc::get_mut(&mut next) {
-                    own.movements.recycle();
+                    own.movements.release();
                 }
             }
             if time < next.time {
@@ -234,9 +254,6 @@ impl Playback {
             // A tick that no history shares gives up its nodes.
             let nodes = Arc::get_mut(&mut next).map(|own| std::mem::take(&mut own.nodes));
             self.reach(&next, nodes.unwrap_or_else(|| next.nodes.clone()));
-            if let Some(own) = Arc::get_mut(&mut next) {
-                own.styles.recycle();
-            }
         }
         if self.summary.is_final { Moment { time, ..self.reached } } else { self.reached }
     }
@@ -250,13 +267,9 @@ impl Playback {
     /// Starts what plays on the way to a tick.
     fn begin_blend(&mut self, changes: &Changes) {
         (self.is_blending, self.tracks.is_disturbed) = (true, true);
-        let mut movements = &changes.movements.list[..];
-        for run in &changes.movements.runs {
-            let (of_run, rest) = movements.split_at(run.len());
-            self.movements[run.start as usize..run.end as usize].copy_from_slice(of_run);
-            self.movement_log.add_run(run.clone());
-            movements = rest;
-        }
+        self.movements.set(&changes.movements);
+        self.moved_count = changes.movements.list.len();
+        changes.movements.runs.iter().for_each(|run| self.movement_log.add_run(run.clone()));
         self.waypoints.clone_from(&changes.waypoints);
         if let (Some(orbit), Some(replayed)) = (&mut self.replayed_orbit, changes.replayed) {
             (orbit.to, self.pointed_at) = (replayed.orbit, replayed.hovered);
@@ -312,10 +325,10 @@ impl Playback {
         // Slots that were filled and emptied within the tick are new rows too.
         self.node_log.add_run(self.nodes.len() as Slot..slots as Slot);
         self.nodes.resize(slots, None);
-        self.movements.resize(slots, Movement::resting(Pose::IDENTITY.into()));
+        self.movements.grow_to(slots);
         let may_have_jumped = !changes.jumps.is_empty() || !nodes.is_empty();
         for &(slot, pose) in &changes.jumps {
-            self.movements[slot as usize] = Movement::resting(pose);
+            self.movements[slot] = Movement::resting(pose);
             self.movement_log.add(slot);
         }
         for node in nodes {

@@ -119,7 +119,7 @@ impl Playback {
                 path.ring.drop_oldest(1);
             }
             let (Some(node), Some(last)) = (self.slot(slot), rings.recent(&path.ring, 1)) else { return };
-            let (start, movement) = (PathPoint { time: now, is_break: 0, ..last }, &self.movements[slot as usize]);
+            let (start, movement) = (PathPoint { time: now, is_break: 0, ..last }, &self.movements[slot]);
             // A node that has rested sets off from where it was, now.
             points.extend((last.time != now).then_some(start));
             if node.parent.is_none() && movement.bend == Vec3::ZERO && !path.is_emitter {

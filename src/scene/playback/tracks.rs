@@ -65,7 +65,7 @@ impl Playback {
                 (is_disturbed || !object.piece.contains(&now), parents_moved || !object.path.contains(&now));
             let Some(node) = self.nodes[slot as usize].as_ref().filter(|_| is_stale || path_is_stale) else { continue };
             let Some(tracked) = node.tracked() else { continue };
-            let movement = &mut self.movements[slot as usize];
+            let movement = &mut self.movements[slot];
             let is_overwritten = !movement.is_timed();
             if is_overwritten {
                 object.own = movement.end.into();

@@ -81,20 +81,26 @@ pub fn spatial_order(points: impl Iterator<Item = Vec3> + Clone) -> Vec<u32> {
     let all: Aabb = points.clone().filter(|point| point.is_finite()).map(Aabb::at).collect();
     let scale = ((1 << BITS) - 1) as f32 / (all.max - all.min).max_element().max(f32::MIN_POSITIVE);
     let code = |point: Vec3| {
-        let mut bits = ((point - all.min) * scale).as_u64vec3().min(U64Vec3::splat((1 << BITS) - 1));
-        let masks = [
-            0x1f_0000_0000_ffff,
-            0x1f_0000_ff00_00ff,
-            0x100f_00f0_0f00_f00f,
-            0x10c3_0c30_c30c_30c3,
-            0x1249_2492_4924_9249_u64,
-        ];
-        for (shift, mask) in [32_u32, 16, 8, 4, 2].into_iter().zip(masks) {
-            bits = (bits | bits << shift) & mask;
-        }
-        if point.is_finite() { bits.x | bits.y << 1 | bits.z << 2 } else { u64::MAX }
+        let steps = ((point - all.min) * scale).as_u64vec3().min(U64Vec3::splat((1 << BITS) - 1));
+        if point.is_finite() { morton_code(steps) } else { u64::MAX }
     };
     let mut codes: Vec<_> = points.map(code).zip(0..).collect();
     codes.sort_unstable_by_key(|&(code, _)| code);
     codes.into_iter().map(|(_, index)| index).collect()
+}
+
+/// Interleaves the lowest 21 bits of each, from X up.
+pub fn morton_code(mut bits: U64Vec3) -> u64 {
+    let masks = [
+        0x1f_0000_0000_ffff,
+        0x1f_0000_ff00_00ff,
+        0x100f_00f0_0f00_f00f,
+        0x10c3_0c30_c30c_30c3,
+        0x1249_2492_4924_9249_u64,
+    ];
+    bits &= 0x1f_ffff;
+    for (shift, mask) in [32_u32, 16, 8, 4, 2].into_iter().zip(masks) {
+        bits = (bits | bits << shift) & mask;
+    }
+    bits.x | bits.y << 1 | bits.z << 2
 }

@@ -2,34 +2,9 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::bvh::{Bvh, spatial_order};
 use super::ray::{Aabb, Crossing, Ray};
+use super::triangles::{TriangleTree, corners};
 use crate::scene::{Mesh, NodeState, Part, Posed, bones, posed_vertices};
-
-const TRIANGLES_PER_LEAF: usize = 4;
-
-/// A mesh's triangles at rest.
-#[derive(Clone, Debug)]
-pub struct TriangleTree {
-    bvh: Bvh,
-    /// In the order of the leaves.
-    triangles: Vec<u32>,
-}
-
-impl TriangleTree {
-    fn new(mesh: &Mesh) -> Self {
-        let aabb = |triangle: u32| corners(mesh, &mesh.positions, triangle).map(Aabb::at).into_iter().collect::<Aabb>();
-        let triangles = spatial_order((0..mesh.indices.len() as u32 / 3).map(|triangle| aabb(triangle).center()));
-        let leaves = triangles
-            .chunks(TRIANGLES_PER_LEAF)
-            .map(|leaf| leaf.iter().copied().map(aabb).collect::<Aabb>().padded(1e-3));
-        Self { bvh: Bvh::new(leaves.collect()), triangles }
-    }
-}
-
-fn corners(mesh: &Mesh, values: &[Vec3], triangle: u32) -> [Vec3; 3] {
-    mesh.indices.as_chunks::<3>().0[triangle as usize].map(|vertex| values[vertex as usize])
-}
 
 /// The distance to the nearest face within `limit` that is drawn, and the normal there, on the ray's side.
 pub fn meet(scene: &impl Posed, node: &NodeState, part: &Part, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
@@ -54,20 +29,19 @@ fn meet_rigid(
 ) -> Option<(f32, Vec3)> {
     let inverse = world_from_mesh.matrix3.inverse();
     let ray = Ray::new(inverse * (ray.origin - Vec3::from(world_from_mesh.translation)), inverse * ray.direction);
-    let (tree, mut nearest) = (mesh.triangle_tree.get_or_init(|| TriangleTree::new(mesh)), None::<(Crossing, u32)>);
+    let tree = mesh.triangle_tree.get_or_init(|| TriangleTree::new(&mesh.indices, &mesh.positions));
+    let mut nearest = None::<(Crossing, u32)>;
     let visit = |leaf: usize| {
-        let triangles = tree.triangles[leaf * TRIANGLES_PER_LEAF..].iter().take(TRIANGLES_PER_LEAF).copied();
-        let crossings =
-            triangles.filter_map(|triangle| Some((ray.crosses(corners(mesh, &mesh.positions, triangle))?, triangle)));
-        nearest = first(crossings.chain(nearest), &is_drawn);
+        let cross = |triangle| Some((ray.crosses(corners(&mesh.indices, &mesh.positions, triangle))?, triangle));
+        nearest = first(tree.leaf(leaf).filter_map(cross).chain(nearest), &is_drawn);
         nearest.map_or(limit, |(crossing, _)| crossing.distance.min(limit))
     };
     tree.bvh.search(|aabb| ray.enters(aabb), limit, visit);
     let (Crossing { distance, weights, is_counter_clockwise }, triangle) = nearest?;
     let normal = if mesh.normals.is_empty() {
-        face_normal(corners(mesh, &mesh.positions, triangle))
+        face_normal(corners(&mesh.indices, &mesh.positions, triangle))
     } else {
-        let [a, b, c] = corners(mesh, &mesh.normals, triangle);
+        let [a, b, c] = corners(&mesh.indices, &mesh.normals, triangle);
         a + (b - a) * weights.x + (c - a) * weights.y
     };
     Some((distance, inverse.transpose() * if is_counter_clockwise { normal } else { -normal }))
@@ -90,9 +64,10 @@ fn meet_posed(
     let (vertices, world_from_mesh) = posed_vertices(scene, node, mesh);
     let vertices: Vec<Vec3> = vertices.iter().map(|&vertex| world_from_mesh.transform_point3(vertex)).collect();
     let triangles = 0..mesh.indices.len() as u32 / 3;
-    let crossings = triangles.filter_map(|triangle| Some((ray.crosses(corners(mesh, &vertices, triangle))?, triangle)));
+    let crossings =
+        triangles.filter_map(|triangle| Some((ray.crosses(corners(&mesh.indices, &vertices, triangle))?, triangle)));
     let (crossing, triangle) = first(crossings, is_drawn)?;
-    let normal = face_normal(corners(mesh, &vertices, triangle));
+    let normal = face_normal(corners(&mesh.indices, &vertices, triangle));
     Some((crossing.distance, if crossing.is_counter_clockwise { normal } else { -normal }))
 }
 

@@ -5,8 +5,10 @@ mod index;
 mod mesh;
 mod ray;
 mod sweep;
+mod triangles;
 
+pub use bvh::{morton_code, spatial_order};
 pub use index::{Hit, SpatialIndex};
-pub use mesh::TriangleTree;
 pub use ray::Ray;
 pub use sweep::Sweep;
+pub use triangles::TriangleTree;

@@ -83,6 +83,7 @@ impl World {
                 billboard: false,
                 pickable: true,
                 may_be_mirrored: pose.scale.min_element() < 0.0,
+                cell: 0,
                 parts: None,
                 material_since,
                 member: None,

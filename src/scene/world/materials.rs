@@ -90,7 +90,8 @@ impl World {
     pub(super) fn update_parts(&mut self, id: NodeId) {
         let entry = &self.nodes[id];
         let material = entry.material;
-        let single = |mesh| Arc::from([Part { mesh, material: material.unwrap_or(PLAIN) }]);
+        let part = |mesh| Part { mesh, material: material.unwrap_or(PLAIN) };
+        let single = |mesh| Arc::from([part(mesh)]);
         let parts = if let Some(member) = entry.state.member {
             let root = &self.nodes[member.root].state;
             root.rig().and_then(|rig| {
@@ -104,7 +105,8 @@ impl World {
             (!mesh.0.indices.is_empty()).then(|| single(Arc::clone(&mesh.0)))
         } else {
             let ground = self.terrains.get(&id).map(|(_, ground)| ground);
-            ground.map(|ground| single(Arc::clone(if material.is_some() { &ground.plain } else { &ground.colored })))
+            let tiles = ground.map(|ground| if material.is_some() { &ground.plain } else { &ground.colored });
+            tiles.map(|tiles| tiles.iter().cloned().map(part).collect())
         };
         self.primitives += parts.as_ref().map_or(0, |parts| parts.len());
         self.primitives -= self.nodes[id].state.parts().len();

@@ -1,13 +1,18 @@
 //! The start and the end of a tick.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use glam::{BVec3, Vec3};
+use glam::{BVec3, Vec3, Vec3Swizzles};
 
 use super::pending::{Displacement, Step};
-use super::{TickClock, World};
+use super::{Entry, TickClock, World};
 use crate::scene::keys::Motion;
-use crate::scene::{Changes, Movement, Movements, Recycled, Style, Summary};
+use crate::scene::rays::morton_code;
+use crate::scene::{Changes, Movement, Movements, Recycled, Sphere, Style, Summary};
+
+/// The side of a node's `cell`, in metres. They repeat after 4 km.
+const CELL: f32 = 2.0;
 
 impl World {
     /// Sets the step that logic reads, in seconds: before tick 0, and whenever the rate changes.
@@ -58,7 +63,7 @@ impl World {
             .retain_mut(|movement| each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes)));
         drop(each);
         (self.pending.steps, self.pending.via_points) = (steps, 0);
-        *changes.movements.list = movements;
+        changes.movements.list = Arc::new(Recycled::holding(movements, self.spare.0.clone()));
 
         for id in self.pending.edited.drain(..) {
             let entry = &mut self.nodes[id];
@@ -97,10 +102,16 @@ impl World {
 
     fn measure_new_nodes(&mut self) {
         let (mut smallest, mut largest) = self.summary.radii.unwrap_or((f32::INFINITY, 0.0));
-        for &id in self.pending.edited.iter().filter(|&&id| self.nodes[id].just_spawned) {
-            let Some(part) = self.nodes[id].state.parts().first() else { continue };
-            let scales = self.lineage(id).map(|entry| entry.pose.scale.abs().max_element());
-            let radius = part.mesh.bounds.radius * scales.product::<f32>();
+        for &id in &self.pending.edited {
+            let bounds = self.nodes[id].state.parts().iter().map(|part| part.mesh.bounds);
+            let bounds =
+                bounds.filter(|_| self.nodes[id].just_spawned).reduce(|a, b| Sphere::enclosing(&[a, b]).unwrap_or(a));
+            let Some(Sphere { mut center, mut radius }) = bounds else { continue };
+            for Entry { pose, .. } in self.lineage(id) {
+                center = pose.position + pose.rotation * (pose.scale * center);
+                radius *= pose.scale.abs().max_element();
+            }
+            self.nodes[id].state.cell = morton_code((center / CELL).floor().as_i64vec3().as_u64vec3().xzy()) as u32;
             if radius.is_normal() {
                 (smallest, largest) = (smallest.min(radius), largest.max(radius));
             }

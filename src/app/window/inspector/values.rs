@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
             );
         }
         row(ui, "position", triple(own_origin + pose.position.as_dvec3()));
-        let movement = &playback.movements[slot as usize];
+        let movement = &playback.movements[slot];
         if movement.tick == moment.approaching() && !movement.is_timed() {
             row(ui, "from", triple(own_origin + movement.start.position.as_dvec3()));
             row(ui, "to", triple(own_origin + movement.end.position.as_dvec3()));

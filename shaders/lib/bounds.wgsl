@@ -1,0 +1,40 @@
+// Where an item, or a group of 32 neighbouring ones, is in the world.
+
+#import lists
+#import math
+
+// A sphere and a box with one centre, which each hold the thing.
+struct Bounds {
+    center: vec3f,
+    radius: f32,
+    extent: vec3f,
+    // The most by which its mesh is enlarged.
+    scale: f32,
+}
+
+struct Group {
+    bounds: Bounds,
+    // A bit for each item.
+    shown: u32,
+    casting: u32,
+    // The word of a list that has its marks, or NONE if its items differ in level or in list.
+    word: u32,
+}
+
+// Gershgorin's bound on the largest stretch: exact without shear, and safe with it.
+fn largest_scale(matrix: Affine) -> f32 {
+    let gram = transpose(axes_of(matrix)) * axes_of(matrix);
+    return sqrt(max3(abs(gram[0]) + abs(gram[1]) + abs(gram[2])));
+}
+
+fn rigid_bounds(batch: BatchRow, world_from_mesh: Affine) -> Bounds {
+    let axes = axes_of(world_from_mesh);
+    let extent = mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2])) * batch.extent;
+    let scale = largest_scale(world_from_mesh);
+    let center = vec4(batch.center, 1.0) * world_from_mesh;
+    return Bounds(center, batch.radius * scale + batch.reach, extent + batch.reach, scale);
+}
+
+fn bounds_between(low: vec3f, high: vec3f, scale: f32) -> Bounds {
+    return Bounds(0.5 * (low + high), 0.5 * distance(low, high), 0.5 * (high - low), scale);
+}

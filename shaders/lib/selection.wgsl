@@ -1,0 +1,16 @@
+// The nodes that a frame resolves. The rest keep the transforms that they had.
+
+struct Selection {
+    count: u32,
+    // If not, they are the slots from zero.
+    is_listed: u32,
+}
+
+var<uniform> selection: Selection;
+var<storage> selected: array<u32>;
+
+// NONE for a thread with nothing to do.
+fn selected_slot(thread: u32) -> u32 {
+    let slot = select(thread, selected[thread * selection.is_listed], selection.is_listed != 0u);
+    return select(NONE, slot, thread < selection.count);
+}

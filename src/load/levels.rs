@@ -1,0 +1,193 @@
+//! Levels of detail: coarser triangles over a mesh's own vertices, each with how far it strays.
+
+use glam::{Vec3, Vec4};
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+use crate::scene::{Level, Mesh, Topology, TriangleTree, spatial_order};
+
+/// A mesh of fewer costs less than a second draw would.
+const FEWEST_TRIANGLES: usize = 64;
+/// What the last level aims for.
+const COARSEST_TRIANGLES: f32 = 12.0;
+/// The simplifier's time grows with the square of the triangles at one vertex.
+const MOST_TRIANGLES_AT_A_VERTEX: u32 = 1024;
+/// A change of one in an attribute counts as a move of this many of the triangle's widths.
+const NORMAL_WEIGHT: f32 = 0.5;
+const COLOR_WEIGHT: f32 = 4.0;
+const SKIN_WEIGHT: f32 = 0.5;
+
+/// Gives a finished mesh its levels. Open edges keep all their vertices, so meshes that meet there never part.
+pub fn with_levels(mesh: Mesh) -> Mesh {
+    Mesh { levels: if can_simplify(&mesh) { levels(&mesh) } else { Vec::new() }, ..mesh }
+}
+
+fn can_simplify(mesh: &Mesh) -> bool {
+    let mut triangles_at = vec![0; mesh.positions.len()];
+    mesh.indices.iter().for_each(|&vertex| triangles_at[mesh.welded[vertex as usize] as usize] += 1);
+    // A morph can raise a shape from what is flat at rest.
+    mesh.topology == Topology::Triangles
+        && mesh.morphs.is_empty()
+        && mesh.indices.len() >= 3 * FEWEST_TRIANGLES
+        && mesh.bounds.radius.is_normal()
+        && triangles_at.iter().all(|&count| count <= MOST_TRIANGLES_AT_A_VERTEX)
+}
+
+fn levels(mesh: &Mesh) -> Vec<Level> {
+    // In radii, so that no square overflows.
+    let positions: Vec<_> = mesh.positions.iter().map(|&at| (at - mesh.bounds.center) / mesh.bounds.radius).collect();
+    let Ok(vertices) = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0) else {
+        return Vec::new();
+    };
+    let (attributes, whole) = (Attributes::of(mesh), Surface::new(mesh, &positions));
+    let triangles = (mesh.indices.len() / 3) as f32;
+    let step = (triangles / COARSEST_TRIANGLES).powf(1.0 / (Level::MOST - 1) as f32).max(2.0);
+    let options = SimplifyOptions::LockBorder | SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive;
+    let (mut levels, mut estimate, mut error) = (Vec::<Level>::new(), 0.0_f32, 0.0_f32);
+    while levels.len() + 1 < Level::MOST {
+        let finer = levels.last().map_or(&mesh.indices, |level| &level.indices);
+        let wanted = ((finer.len() / 3) as f32 / step).max(COARSEST_TRIANGLES);
+        let (weights, mut added) = (attributes.weights((triangles / wanted).sqrt()), 0.0);
+        let mut indices = meshopt::simplify_with_attributes_and_locks(
+            finer,
+            &vertices,
+            &attributes.values,
+            &weights,
+            size_of_val(weights.as_slice()),
+            &vec![false; positions.len()],
+            (3 * wanted as usize).min(finer.len()),
+            1.0,
+            options,
+            Some(&mut added),
+        );
+        if indices.is_empty() || 4 * indices.len() > 3 * finer.len() {
+            break;
+        }
+        meshopt::optimize_vertex_cache_in_place(&mut indices, positions.len());
+        // The simplifier's own figure covers shading, but it is an average. A silhouette needs the worst case.
+        estimate = estimate.hypot(added);
+        let Some(measured) = whole.distance_to(&indices, error.max(estimate)) else { break };
+        error = measured;
+        levels.push(Level { indices, error: error * mesh.bounds.radius });
+    }
+    levels
+}
+
+/// What shading reads at each vertex, for the simplifier to keep.
+struct Attributes {
+    values: Vec<f32>,
+    /// For each of a vertex's values: its weight, and whether it is a UV.
+    columns: Vec<(f32, bool)>,
+}
+
+impl Attributes {
+    fn of(mesh: &Mesh) -> Self {
+        let skin: Vec<_> = mesh.joints.iter().zip(&mesh.weights).map(|(&joints, &by)| skin_place(joints, by)).collect();
+        // A texture that slides by a triangle's worth of UV has moved by that triangle's width.
+        let uv_weight = |set: usize| {
+            let uv = |vertex: u32| mesh.uvs[set].get(vertex as usize).copied().unwrap_or_default();
+            let edges = mesh.indices.as_chunks::<3>().0.iter().map(|&[a, b, _]| uv(a).distance(uv(b)));
+            Some((mesh.indices.len() / 3) as f32 / edges.sum::<f32>())
+                .filter(|weight| weight.is_normal())
+                .unwrap_or(0.0)
+        };
+        let lists: [(&[f32], f32, bool); _] = [
+            (bytemuck::cast_slice(&mesh.normals), NORMAL_WEIGHT, false),
+            (bytemuck::cast_slice(&mesh.colors), COLOR_WEIGHT, false),
+            (bytemuck::cast_slice(&skin), SKIN_WEIGHT, false),
+            (bytemuck::cast_slice(&mesh.uvs[0]), uv_weight(0), true),
+            (bytemuck::cast_slice(&mesh.uvs[1]), uv_weight(1), true),
+        ];
+        let width = |list: &[f32]| list.len() / mesh.positions.len();
+        let vertex = |at: usize| lists.iter().flat_map(move |(list, ..)| &list[at * width(list)..][..width(list)]);
+        Self {
+            values: (0..mesh.positions.len()).flat_map(vertex).copied().collect(),
+            columns: lists.iter().flat_map(|&(list, weight, is_uv)| vec![(weight, is_uv); width(list)]).collect(),
+        }
+    }
+
+    /// For triangles that are `widening` times as wide as the whole mesh's.
+    fn weights(&self, widening: f32) -> Vec<f32> {
+        self.columns.iter().map(|&(weight, is_uv)| if is_uv { weight / widening } else { weight }).collect()
+    }
+}
+
+/// Each joint has a direction of its own, so vertices are near each other here only if they bend alike.
+fn skin_place(joints: [u16; 4], weights: Vec4) -> Vec3 {
+    let direction = |joint: u16| Vec3::new(2.4, 3.9, 5.3).map(|turn| (turn * f32::from(joint)).sin());
+    joints.into_iter().zip(weights.to_array()).map(|(joint, weight)| direction(joint) * weight).sum()
+}
+
+/// The whole mesh, to measure a level against.
+struct Surface<'a> {
+    indices: &'a [u32],
+    positions: &'a [Vec3],
+    tree: TriangleTree,
+    /// Each once, with neighbours together.
+    corners: Vec<Vec3>,
+}
+
+impl<'a> Surface<'a> {
+    fn new(mesh: &'a Mesh, positions: &'a [Vec3]) -> Self {
+        let mut is_used = vec![false; positions.len()];
+        mesh.indices.iter().for_each(|&vertex| is_used[mesh.welded[vertex as usize] as usize] = true);
+        let used: Vec<_> = positions.iter().zip(is_used).filter_map(|(&at, is_used)| is_used.then_some(at)).collect();
+        let corners = spatial_order(used.iter().copied()).into_iter().map(|index| used[index as usize]).collect();
+        Self { indices: &mesh.indices, positions, tree: TriangleTree::new(&mesh.indices, positions), corners }
+    }
+
+    /// The Hausdorff distance, or `least`: the farthest that either surface is from the other.
+    fn distance_to(&self, level: &[u32], least: f32) -> Option<f32> {
+        let positions = self.positions;
+        let lost = TriangleTree::new(level, positions).farthest(level, positions, &self.corners, least)?;
+        // A level's corners are on the whole mesh, but its faces may span a hollow.
+        let steps = ((self.indices.len() / level.len()).isqrt() / 2).clamp(2, 8);
+        let grid = (0..=steps).flat_map(|u| (0..=steps - u).map(move |v| (u, v)));
+        let inner = grid.filter(|&(u, v)| u.max(v).max(steps - u - v) < steps);
+        let weights: Vec<_> =
+            inner.map(|(u, v)| [u, v].map(|at| at as f32 / steps as f32)).chain([[1.0 / 3.0; 2]]).collect();
+        let triangles = level.as_chunks::<3>().0.iter().map(|corners| corners.map(|vertex| positions[vertex as usize]));
+        let points = triangles.flat_map(|[a, b, c]| weights.iter().map(move |&[u, v]| a + (b - a) * u + (c - a) * v));
+        self.tree.farthest(self.indices, positions, &points.collect::<Vec<_>>(), lost)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::shapes;
+    use crate::scene::keys::Shape;
+
+    #[test]
+    fn no_outline_of_a_sphere_s_level_is_farther_in_than_its_error() {
+        let sphere = shapes::mesh(Shape::Sphere);
+        assert!(sphere.levels.last().unwrap().indices.len() < 3 * 40);
+        let reach = |indices: &[u32], along: Vec3| {
+            indices.iter().map(|&vertex| sphere.positions[vertex as usize].dot(along)).fold(0.0, f32::max)
+        };
+        for level in &sphere.levels {
+            println!("{} {}", level.indices.len() / 3, level.error);
+            let directions = (0..500).map(|n| Vec3::new(1.3, 2.9, 4.7).map(|turn| (turn * n as f32).cos()).normalize());
+            let moved = directions.map(|along| reach(&sphere.indices, along) - reach(&level.indices, along));
+            let moved = moved.fold(0.0, f32::max);
+            assert!(moved <= level.error && level.error < 4.0 * moved, "{moved} against {}", level.error);
+        }
+    }
+
+    #[test]
+    fn a_spike_counts_at_its_full_height_however_thin() {
+        let corner = |index: u32| Vec3::new((index % 41) as f32, 0.0, (index / 41) as f32);
+        let mut positions: Vec<_> = (0..41 * 41).map(corner).collect();
+        positions[41 * 20 + 20].y = 0.25;
+        let (indices, normals) = (shapes::grid_triangles([40, 40]).flatten().collect(), vec![Vec3::Y; 41 * 41]);
+        let mesh = with_levels(Mesh { indices, positions, normals, ..Mesh::empty() }.finished());
+        assert!(mesh.levels.len() > 2);
+        assert!(mesh.levels.iter().all(|level| level.indices.contains(&(41 * 20 + 20)) || level.error >= 0.249));
+    }
+
+    #[test]
+    fn a_fan_too_large_to_simplify_quickly_is_left_whole() {
+        let rim = (0..2000).map(|n| Vec3::new((n as f32).cos(), 0.0, (n as f32).sin()));
+        let (indices, positions) = ((1..1999).flat_map(|n| [0, n, n + 1]).collect(), rim.collect());
+        assert!(with_levels(Mesh { indices, positions, ..Mesh::empty() }.finished()).levels.is_empty());
+    }
+}

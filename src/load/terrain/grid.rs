@@ -1,0 +1,71 @@
+//! A grid of heights, cut into tiles.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use crate::load::shapes::grid_triangles;
+use crate::scene::{Ground, Mesh};
+
+/// Along a tile's side, unless that would make more than `MOST_TILES` along the grid's.
+const TILE_CELLS: u32 = 64;
+const MOST_TILES: u32 = 8;
+
+pub struct Grid {
+    pub size: Vec3,
+    pub cells: [u32; 2],
+    /// Of the full height, one for each corner of the cells.
+    pub fractions: Vec<f32>,
+}
+
+impl Grid {
+    /// `finish` takes a tile and its fractions, and gives it for drawing with a material and without one.
+    pub fn ground(&self, finish: impl Fn(Mesh, &[f32]) -> [Mesh; 2] + Sync) -> Ground {
+        let [columns, rows] = self.cells.map(|cells| {
+            let tiles = cells.div_ceil(TILE_CELLS).min(MOST_TILES);
+            (0..tiles).map(move |tile| tile * cells / tiles..(tile + 1) * cells / tiles)
+        });
+        let tiles: Vec<_> = rows.flat_map(|rows| columns.clone().map(move |columns| [columns, rows.clone()])).collect();
+        let tiles =
+            tiles.into_par_iter().map(|cells| self.tile(cells)).map(|(tile, fractions)| finish(tile, &fractions));
+        let (plain, colored) = tiles.map(|[plain, colored]| (Arc::new(plain), Arc::new(colored))).unzip();
+        let heights = self.fractions.iter().map(|fraction| fraction * self.size.y).collect();
+        Ground { size: self.size, samples: self.cells.map(|cells| cells as usize + 1), heights, plain, colored }
+    }
+
+    fn tile(&self, [columns, rows]: [Range<u32>; 2]) -> (Mesh, Vec<f32>) {
+        let corners =
+            (rows.start..=rows.end).flat_map(|row| (columns.start..=columns.end).map(move |column| (column, row)));
+        let mesh = Mesh {
+            indices: grid_triangles([&columns, &rows].map(|cells| cells.end - cells.start)).flatten().collect(),
+            positions: corners.clone().map(|(column, row)| self.position(column, row)).collect(),
+            normals: corners.clone().map(|(column, row)| self.normal(column, row)).collect(),
+            uvs: [corners.clone().map(|(column, row)| self.uv(column, row)).collect(), Vec::new()],
+            ..Mesh::empty()
+        };
+        (mesh.finished(), corners.map(|(column, row)| self.fraction(column, row)).collect())
+    }
+
+    fn fraction(&self, column: u32, row: u32) -> f32 {
+        self.fractions[(row * (self.cells[0] + 1) + column) as usize]
+    }
+
+    fn uv(&self, column: u32, row: u32) -> Vec2 {
+        Vec2::new(column as f32 / self.cells[0] as f32, row as f32 / self.cells[1] as f32)
+    }
+
+    /// Past the last corner, that of the last.
+    fn position(&self, column: u32, row: u32) -> Vec3 {
+        let (column, row) = (column.min(self.cells[0]), row.min(self.cells[1]));
+        let (uv, fraction) = (self.uv(column, row), self.fraction(column, row));
+        Vec3::new(uv.x - 0.5, fraction, uv.y - 0.5) * self.size
+    }
+
+    fn normal(&self, column: u32, row: u32) -> Vec3 {
+        let along_x = self.position(column + 1, row) - self.position(column.saturating_sub(1), row);
+        let along_z = self.position(column, row + 1) - self.position(column, row.saturating_sub(1));
+        along_z.cross(along_x).normalize_or(Vec3::Y)
+    }
+}

@@ -1,0 +1,77 @@
+//! Where the nodes and the groups of items are, which lasts from frame to frame, and which of them to work out afresh.
+
+use glam::{Vec3, Vec4};
+
+use crate::Result;
+use crate::render::gpu::{Context, Table};
+use crate::render::plan::{GROUP_ITEMS, SceneIndex};
+use crate::render::shader_struct::shader_struct;
+use crate::scene::{Playback, Slot};
+
+shader_struct! {
+    pub struct Transform {
+        pub matrix: [Vec4; 3],
+        ancestor: u32,
+        pub flags: u32,
+        tint: u32,
+        glow: u32,
+    }
+
+    pub struct Bounds {
+        center: Vec3,
+        radius: f32,
+        extent: Vec3,
+        scale: f32,
+    }
+
+    pub struct Group {
+        bounds: Bounds,
+        shown: u32,
+        casting: u32,
+        word: u32,
+        _padding: u32,
+    }
+}
+
+pub struct PoseTables {
+    /// By slot.
+    pub transforms: Table<Transform>,
+    pub listed: Table<Slot>,
+    /// `None` for all the nodes.
+    pub listed_count: Option<usize>,
+    pub groups: Table<Group>,
+    pub stale_groups: Table<u32>,
+    /// `None` if items are not culled by groups.
+    pub stale_group_count: Option<usize>,
+}
+
+impl PoseTables {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            transforms: Table::new(device, "transforms"),
+            listed: Table::new(device, "moving nodes"),
+            listed_count: None,
+            groups: Table::new(device, "groups"),
+            stale_groups: Table::new(device, "moving groups"),
+            stale_group_count: None,
+        }
+    }
+
+    /// Comes once before each resolve pass. `has_styles` is whether that one inherits them.
+    pub fn select(
+        &mut self,
+        cx: &mut Context,
+        playback: &Playback,
+        index: &mut SceneIndex,
+        has_styles: bool,
+    ) -> Result<()> {
+        self.transforms.reserve(cx, playback.nodes.len())?;
+        let Some(work) = index.activity.next(playback, &mut index.batches, has_styles) else { return Ok(()) };
+        self.listed_count = work.slots.as_ref().map(Vec::len);
+        self.listed.write(cx, 0, work.slots.as_deref().unwrap_or_default())?;
+        self.stale_group_count = work.groups.as_ref().map(Vec::len);
+        let Some(groups) = &work.groups else { return Ok(()) };
+        self.groups.reserve(cx, index.batches.place_count / GROUP_ITEMS as usize)?;
+        self.stale_groups.write(cx, 0, groups)
+    }
+}

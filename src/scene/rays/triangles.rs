@@ -1,0 +1,95 @@
+//! A tree over a list of triangles, to find the one that a ray meets or that is nearest a point.
+
+use glam::Vec3;
+
+use super::bvh::{Bvh, spatial_order};
+use super::ray::Aabb;
+
+const TRIANGLES_PER_LEAF: usize = 4;
+/// For each point, on average. Only a heap of triangles that all overlap needs more.
+const MOST_LEAVES_VISITED: usize = 64;
+
+/// Every call takes the indices and positions that it was made from.
+#[derive(Clone, Debug)]
+pub struct TriangleTree {
+    pub(super) bvh: Bvh,
+    /// In the order of the leaves.
+    triangles: Vec<u32>,
+}
+
+impl TriangleTree {
+    pub fn new(indices: &[u32], positions: &[Vec3]) -> Self {
+        let aabb = |triangle: u32| corners(indices, positions, triangle).map(Aabb::at).into_iter().collect::<Aabb>();
+        let triangles = spatial_order((0..indices.len() as u32 / 3).map(|triangle| aabb(triangle).center()));
+        let leaves = triangles
+            .chunks(TRIANGLES_PER_LEAF)
+            .map(|leaf| leaf.iter().copied().map(aabb).collect::<Aabb>().padded(1e-3));
+        Self { bvh: Bvh::new(leaves.collect()), triangles }
+    }
+
+    pub(super) fn leaf(&self, leaf: usize) -> impl Iterator<Item = u32> {
+        self.triangles[leaf * TRIANGLES_PER_LEAF..].iter().take(TRIANGLES_PER_LEAF).copied()
+    }
+
+    /// How far from the triangles the farthest of `points` is, or `least` if that is more.
+    /// It is quickest when neighbours follow each other, and gives up on a search that would take long.
+    pub fn farthest(&self, indices: &[u32], positions: &[Vec3], points: &[Vec3], least: f32) -> Option<f32> {
+        let (mut farthest, mut last_leaf, mut visits_left) = (least, 0, MOST_LEAVES_VISITED * (points.len() + 64));
+        for &point in points {
+            let to_leaf = |leaf: usize| {
+                let distances = self.leaf(leaf).map(|triangle| distance(point, corners(indices, positions, triangle)));
+                distances.fold(f32::INFINITY, f32::min)
+            };
+            let (mut nearest, mut visits) = (to_leaf(last_leaf), 0);
+            if nearest > farthest {
+                let limit = nearest;
+                let visit = |leaf: usize| {
+                    let distance = to_leaf(leaf);
+                    visits += 1;
+                    if distance < nearest {
+                        (nearest, last_leaf) = (distance, leaf);
+                    }
+                    // Once it is within the farthest so far, how near it is does not matter.
+                    if nearest <= farthest { -1.0 } else { nearest }
+                };
+                self.bvh.search(|aabb| Some(aabb.distance_to(point)), limit, visit);
+            }
+            visits_left = visits_left.checked_sub(visits)?;
+            farthest = farthest.max(nearest);
+        }
+        Some(farthest)
+    }
+}
+
+pub(super) fn corners(indices: &[u32], values: &[Vec3], triangle: u32) -> [Vec3; 3] {
+    indices.as_chunks::<3>().0[triangle as usize].map(|vertex| values[vertex as usize])
+}
+
+fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
+    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
+        return (point - a).dot(normal).abs() / normal.length();
+    }
+    let to_edge = |(from, to): (Vec3, Vec3)| {
+        let along = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+        from.lerp(to, along.clamp(0.0, 1.0)).distance_squared(point)
+    };
+    edges.map(to_edge).into_iter().fold(f32::INFINITY, f32::min).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_point_is_measured_to_a_face_an_edge_or_a_corner() {
+        let (indices, positions) = ([0, 1, 2], [Vec3::ZERO, Vec3::X * 4.0, Vec3::Y * 4.0]);
+        let tree = TriangleTree::new(&indices, &positions);
+        let cases =
+            [([1.0, 1.0, -2.0], 2.0), ([2.0, -3.0, 4.0], 5.0), ([-3.0, -4.0, 0.0], 5.0), ([2.0, 2.0, 0.0], 0.0)];
+        for (point, expected) in cases {
+            assert_eq!(tree.farthest(&indices, &positions, &[point.into()], 0.0), Some(expected));
+        }
+        assert_eq!(tree.farthest(&indices, &positions, &cases.map(|(point, _)| point.into()), 1.0), Some(5.0));
+    }
+}
