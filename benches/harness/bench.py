@@ -69,6 +69,7 @@ class Bench:
     pictures: Path | None
     longer: int
     profile: bool
+    runs: int
     adapter: str = "unknown"
 
     def frames(self, ticks: int, fps: int = FPS) -> int:

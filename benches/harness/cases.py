@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import probe, scenes
+from . import peer, probe, scenes
 from .arrays import arrays
 from .bench import TICK_RATE, Bench, Run
 from .effects import effects
@@ -12,50 +12,14 @@ from .logs import history, tables
 from .queries import queries
 from .report import Report, cell, ratio
 
-SMALL, MEDIUM, FULL = "320x180", "640x360", "1280x720"
-PEER_MODES = {
-    "forward": ["--mode", "forward"],
-    "prepass": ["--mode", "prepass"],
-    "deferred": ["--mode", "deferred"],
-}
-GPU_CULLING = {"forward, GPU culling": ["--mode", "forward", "--gpu-culling"]}
+SMALL, MEDIUM = "320x180", "640x360"
 
-OUTSIDE_HEADER = ["own CPU, ms", "whole frame, ms", "peak MiB"]
-HEADER = ["scene", *OUTSIDE_HEADER, "host_ms", "tick_ms", "mean upload, bytes", "draw calls"]
-
-
-def outside(run: Run) -> list[float]:
-    return [run.own_cpu_ms, run.frame_ms, run.peak_mib]
+HEADER = ["scene", *peer.FIGURES, "host_ms", "tick_ms", "mean upload, bytes", "draw calls"]
 
 
 def row(label: str, run: Run) -> list[object]:
     uploaded = round(run.stat("upload_bytes", "mean"))
-    return [label, *outside(run), run.stat("host_ms"), run.stat("tick_ms"), uploaded, run.stats["draw_calls"]]
-
-
-def cubes(bench: Bench, count: int) -> Report:
-    name, frames, headline = f"cubes-{count}", bench.frames(ticks=1), count == 100_000
-    ours = outside(bench.inbetween(name, scenes.cubes(count, shadows=scenes.FULL_SHADOWS), FULL, frames))
-    peers = {}
-    if bench.peer_binary:
-        for mode, flags in (PEER_MODES | GPU_CULLING if headline else PEER_MODES).items():
-            picture = "-".join([name, "bevy", *(flag.strip("-") for flag in flags[1:])])
-            peers[f"Bevy, {mode}"] = outside(bench.peer(picture, frames, ["--cubes", str(count), *flags]))
-    targets = []
-    if peers and headline:
-        goals = [("own CPU", "20×"), ("whole frame", "3×"), ("peak memory", "2×")]
-        for column, (figure, wanted) in enumerate(goals):
-            default, best = peers["Bevy, forward"][column], min(figures[column] for figures in peers.values())
-            targets += [
-                (
-                    f"{figure} at 100,000 cubes, Bevy's default over ours",
-                    f"{wanted} or more",
-                    ratio(default, ours[column]),
-                ),
-                (f"{figure} at 100,000 cubes, Bevy's best over ours", "over 1×", ratio(best, ours[column])),
-            ]
-    rows = [[program, *figures] for program, figures in {"inbetween": ours, **peers}.items()]
-    return Report(f"{count:,} spinning cubes at {FULL}", ["program", *OUTSIDE_HEADER], rows, targets)
+    return [label, *peer.figures(run), run.stat("host_ms"), run.stat("tick_ms"), uploaded, run.stats["draw_calls"]]
 
 
 def scale(bench: Bench, source: str, make: Callable[[int], scenes.Scene]) -> Report:
@@ -69,6 +33,10 @@ def scale(bench: Bench, source: str, make: Callable[[int], scenes.Scene]) -> Rep
     for column, figure in enumerate(["tick_ms", "peak memory", "load time"], start=1):
         growth = ratio(most[column], figures[100_000][column])
         targets.append((f"{figure}, 1,000,000 nodes over 100,000 ({source})", "10× or less", growth))
+    if source == "TOML":
+        goals = [("tick_ms", "40 ms", "ms"), ("peak memory", "700 MiB", "MiB"), ("load time", "4,000 ms", "ms")]
+        for (figure, wanted, unit), measured in zip(goals, most[1:], strict=False):
+            targets.append((f"{figure} of 1,000,000 nodes", f"{wanted} or less", f"{cell(measured)} {unit}"))
     header = ["nodes", "host_ms", "tick_ms", "peak MiB", "load, ms", "whole frame, ms"]
     return Report(
         f"Moving nodes from {source} at {SMALL}", header, [[n, *rest] for n, rest in figures.items()], targets
@@ -88,7 +56,7 @@ def intake(bench: Bench) -> Report:
         ["copying those bytes", copy_ms, size],
     ]
     extra = ratio(taking.stat("host_ms") - between.stat("host_ms"), copy_ms)
-    target = ("what a 100,000-node tick adds to a frame, over copying its bytes", "little over 1×", extra)
+    target = ("what a 100,000-node tick adds to a frame, over copying its bytes", "1.5× or less", extra)
     return Report(f"Taking in a tick of 100,000 nodes at {SMALL}", ["work", "ms", "bytes"], rows, [target])
 
 
@@ -104,6 +72,8 @@ def rest(bench: Bench) -> Report:
         )
         for key in ("tick_ms", "host_ms", "upload_bytes")
     ]
+    resolving = ratio(*(run.stats["gpu_ms"]["resolve"]["median"] for run in (among, alone)))
+    targets.append(("their resolve stage, likewise", "10× or less", resolving))
     rows = [row("alone", alone), row("among 100,000 at rest", among)]
     return Report(f"Three moving nodes at {SMALL}, a tick in every frame", HEADER, rows, targets)
 
@@ -144,9 +114,9 @@ def materials(bench: Bench) -> Report:
     return Report(f"1,000 cubes at {MEDIUM}", HEADER, rows, [target])
 
 
-def logic(bench: Bench, name: str, label: str, scene: scenes.Scene) -> Report:
+def logic(bench: Bench, name: str, label: str, scene: scenes.Scene, wanted_ms: int = 500 // TICK_RATE) -> Report:
     run = bench.inbetween(name, scene, SMALL, bench.frames(ticks=20, fps=TICK_RATE), TICK_RATE)
-    targets = [(f"tick_ms of {label}", f"under {500 // TICK_RATE} ms", f"{cell(run.stat('tick_ms'))} ms")]
+    targets = [(f"tick_ms of {label}", f"under {wanted_ms} ms", f"{cell(run.stat('tick_ms'))} ms")]
     title = f"{label[0].upper()}{label[1:]} at {SMALL}, a tick in every frame"
     return Report(title, HEADER, [row(name, run)], targets if name != "churn" else [])
 
@@ -154,7 +124,7 @@ def logic(bench: Bench, name: str, label: str, scene: scenes.Scene) -> Report:
 def feed(bench: Bench) -> Report:
     # Lines to spare, so that a reader that runs ahead is still at work in the last frames.
     lines = 2 * bench.frames(ticks=20, fps=TICK_RATE)
-    return logic(bench, "feed", "a feed that moves 10,000 nodes", scenes.wave_by_feed(10_000, lines))
+    return logic(bench, "feed", "a feed that moves 10,000 nodes", scenes.wave_by_feed(10_000, lines), 5)
 
 
 def recolor(bench: Bench) -> Report:
@@ -191,8 +161,8 @@ def demo(bench: Bench) -> Report:
         ("the demo's frame rate at low quality", "20 fps or more", f"{cell(rate)} fps"),
         ("the demo's first frame, with a warm shader cache", "2 s or less", f"{cell(first)} s"),
     ]
-    header = ["fps", "first frame, s", *OUTSIDE_HEADER]
-    return Report(f"The demo at low quality and {MEDIUM}", header, [[rate, first, *outside(run)]], targets)
+    header = ["fps", "first frame, s", *peer.FIGURES]
+    return Report(f"The demo at low quality and {MEDIUM}", header, [[rate, first, *peer.figures(run)]], targets)
 
 
 def samples(bench: Bench) -> Report:
@@ -220,9 +190,7 @@ def soak(bench: Bench) -> Report:
 
 
 CASES: dict[str, Callable[[Bench], Report]] = {
-    "cubes-1000": lambda bench: cubes(bench, 1000),
-    "cubes-10000": lambda bench: cubes(bench, 10_000),
-    "cubes-100000": lambda bench: cubes(bench, 100_000),
+    **peer.CASES,
     "scale-toml": lambda bench: scale(bench, "TOML", scenes.cubes),
     "scale-luau": lambda bench: scale(bench, "Luau", scenes.cubes_from_script),
     "intake": intake,

@@ -1,4 +1,4 @@
-"""A walking figure of boxes, as a skinned glTF file."""
+"""A walking figure of about 5,000 triangles, as a skinned glTF file."""
 
 import base64
 import json
@@ -11,7 +11,7 @@ Vector = tuple[float, float, float]
 
 
 class Bone(NamedTuple):
-    """A joint at `head` in the model's space, whose box runs `length` along Y and swings about X."""
+    """A joint at `head` in the model's space, whose limb runs `length` along Y and swings about X."""
 
     name: str
     parent: int | None
@@ -30,11 +30,12 @@ BONES = [
     Bone("right_arm", 1, (-0.24, 1.48, 0), -0.3, 0.1, -30),
     Bone("right_forearm", 5, (-0.24, 1.18, 0), -0.3, 0.08, -20),
     Bone("left_thigh", 0, (0.09, 0.9, 0), -0.45, 0.14, -30),
-    Bone("left_shin", 7, (0.09, 0.45, 0), -0.45, 0.11, -15),
+    Bone("left_shin", 7, (0.09, 0.45, 0), -0.41, 0.11, -15),
     Bone("right_thigh", 0, (-0.09, 0.9, 0), -0.45, 0.14, 30),
-    Bone("right_shin", 9, (-0.09, 0.45, 0), -0.45, 0.11, 15),
+    Bone("right_shin", 9, (-0.09, 0.45, 0), -0.41, 0.11, 15),
 ]
 KEYFRAMES = 25
+SIDES, RINGS = 16, 15
 COMPONENT_TYPES = {"f": 5126, "H": 5123}
 ACCESSOR_TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
@@ -62,29 +63,45 @@ class Buffer:
         return len(self.accessors) - 1
 
 
-def box_corners() -> Iterator[tuple[list[float], list[float]]]:
-    """The position and normal of each face's corners, anticlockwise, on a cube from -1 to 1."""
-    for axis in range(3):
-        for sign in (1, -1):
-            for u, v in ((-1, -1), (1, -1), (1, 1), (-1, 1)):
-                position, normal = [0.0] * 3, [0.0] * 3
-                position[axis] = normal[axis] = sign
-                position[(axis + 1) % 3], position[(axis + 2) % 3] = u * sign, v
-                yield position, normal
+def ball() -> Iterator[Vector]:
+    """The vertices of a unit sphere, ring by ring from the top."""
+    for ring in range(RINGS + 1):
+        tilt = math.pi * ring / RINGS
+        across = math.sin(tilt) if 0 < ring < RINGS else 0
+        for side in range(SIDES):
+            turn = math.tau * side / SIDES
+            yield across * math.sin(turn), math.cos(tilt), across * math.cos(turn)
+
+
+def ball_indices() -> Iterator[int]:
+    """Each pole is the first vertex of its ring."""
+
+    def vertex(ring: int, side: int) -> int:
+        return ring * SIDES + (side % SIDES if 0 < ring < RINGS else 0)
+
+    for ring in range(RINGS):
+        for side in range(SIDES):
+            a, b, c, d = vertex(ring, side), vertex(ring + 1, side), vertex(ring, side + 1), vertex(ring + 1, side + 1)
+            yield from (a, b, c) if a != c else ()
+            yield from (c, b, d) if b != d else ()
 
 
 def primitive(buffer: Buffer) -> object:
-    positions, normals, joints, weights = [], [], [], []
+    positions: list[Vector] = []
+    normals, joints, weights, indices = [], [], [], []
     for index, bone in enumerate(BONES):
-        for (x, y, z), normal in box_corners():
-            rise = (bone.length + y * abs(bone.length)) / 2
-            positions.append((bone.head[0] + x * bone.width / 2, bone.head[1] + rise, z * bone.width / 2))
-            normals.append(normal)
+        indices += [(len(positions) + vertex,) for vertex in ball_indices()]
+        # A little longer than the bone, so that neighbours overlap.
+        width, height = bone.width / 2, 0.6 * abs(bone.length)
+        for x, y, z in ball():
+            rise = bone.length / 2 + y * height
+            positions.append((bone.head[0] + x * width, bone.head[1] + rise, z * width))
+            outward = (x / width, y / height, z / width)
+            normals.append([part / math.hypot(*outward) for part in outward])
             # The end at the joint follows the parent by half, so that limbs bend.
-            parent = bone.parent if rise == 0 else None
-            joints.append((index, parent or 0, 0, 0))
-            weights.append((1.0, 0.0, 0, 0) if parent is None else (0.5, 0.5, 0, 0))
-    indices = [(face + corner,) for face in range(0, len(positions), 4) for corner in (0, 1, 2, 0, 2, 3)]
+            share = 0 if bone.parent is None else min(max(0.5 - 1.5 * rise / bone.length, 0), 0.5)
+            joints.append((index, bone.parent or 0, 0, 0) if share else (index, 0, 0, 0))
+            weights.append((1 - share, share, 0, 0))
     attributes = {
         "POSITION": buffer.accessor("f", positions, bounds=True),
         "NORMAL": buffer.accessor("f", normals),

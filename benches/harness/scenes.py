@@ -26,8 +26,8 @@ bloom = false
 
 [[node]]
 camera = {{ fov = 45 }}
-position = [0, 12, 20]
-look_at = [0, 0, 0]
+position = {view[0]}
+look_at = {view[1]}
 
 [[node]]
 light = {{ kind = "directional", intensity = 3 }}
@@ -85,16 +85,28 @@ def node(*keys: str) -> str:
     return "\n".join(["[[node]]", *keys])
 
 
-def cube(index: int, position: list[float], *keys: str, materials: int = 16, scale: float = 0.5) -> str:
+def cube(
+    index: int, position: list[float], *keys: str, materials: int = 16, scale: float = 0.5, mesh: str = "cube"
+) -> str:
     return node(
-        'mesh = "cube"', f'material = "m{index % materials}"', f"position = {position}", f"scale = {scale}", *keys
+        f'mesh = "{mesh}"', f'material = "m{index % materials}"', f"position = {position}", f"scale = {scale}", *keys
     )
 
 
-def toml(nodes: Iterable[str] = (), materials: int = 16, shadows: str = CHEAP_SHADOWS, blend: bool = False) -> str:
+def walker(position: list[float], speed: float) -> str:
+    return node('model = "walker.gltf"', f"position = {position}", f'animation = {{ clip = "walk", speed = {speed} }}')
+
+
+def toml(
+    nodes: Iterable[str] = (),
+    materials: int = 16,
+    shadows: str = CHEAP_SHADOWS,
+    blend: bool = False,
+    view: tuple[list[float], list[float]] = ([0, 12, 20], [0, 0, 0]),
+) -> str:
     opacity, alpha = ("80", "blend") if blend else ("", "opaque")
     tables = (f'[materials.m{i}]\ncolor = "{color(i)}{opacity}"\nalpha = "{alpha}"' for i in range(materials))
-    return "\n".join([STAGE.format(shadows=shadows), *tables, *nodes, ""])
+    return "\n".join([STAGE.format(shadows=shadows, view=view), *tables, *nodes, ""])
 
 
 def cubes(count: int, materials: int = 16, shadows: str = CHEAP_SHADOWS, blend: bool = False) -> Scene:
@@ -133,14 +145,7 @@ def trees(count: int, depth: int) -> Scene:
 
 def characters(count: int) -> Scene:
     """Each walks at a speed of its own, so that no two share a pose."""
-    nodes = (
-        node(
-            'model = "walker.gltf"',
-            f"position = {position}",
-            f'animation = {{ clip = "walk", speed = {1 + index / count} }}',
-        )
-        for index, position in grid(count)
-    )
+    nodes = (walker(position, 1 + index / count) for index, position in grid(count))
     return Scene(toml(nodes), files={"walker.gltf": character.gltf()})
 
 

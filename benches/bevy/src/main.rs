@@ -1,6 +1,7 @@
-//! The spinning cubes, drawn by Bevy without a window. `benches/run` measures this from outside, by the
+//! The scenes on a ground, drawn by Bevy without a window. `benches/run` measures this from outside, by the
 //! `frame N` line that it writes to standard error when the GPU has finished each frame.
 
+mod characters;
 mod options;
 mod scene;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+use bevy::asset::UnapprovedPathMode;
 use bevy::prelude::*;
 use bevy::render::render_resource::{PipelineCache, PollType};
 use bevy::render::renderer::RenderDevice;
@@ -38,8 +40,11 @@ fn main() -> ExitCode {
     let settled = SettledFrames::default();
     let mut app = headless_app(options.clone(), settled.clone());
 
-    // Easing runs a tick behind logic, so the first tick must have run before frame 0 can show time 0.
     step(&mut app, Duration::ZERO, None);
+    while characters::are_loading(app.world_mut()) {
+        step(&mut app, Duration::ZERO, None);
+    }
+    // Easing runs a tick behind logic, so the first tick must have run before frame 0 can show time 0.
     step(&mut app, scene::TICK, None);
     while settled.0.load(Ordering::Relaxed) < 2 {
         step(&mut app, Duration::ZERO, None);
@@ -68,8 +73,12 @@ fn headless_app(options: Options, settled: SettledFrames) -> App {
     let render = RenderPlugin { render_creation: settings.into(), synchronous_pipeline_compilation: true, ..default() };
     let window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
 
+    let assets = AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..default() };
+
     let mut app = App::new();
-    app.add_plugins(DefaultPlugins.set(window).set(render)).insert_resource(options).add_plugins(scene::plugin);
+    app.add_plugins(DefaultPlugins.set(window).set(render).set(assets))
+        .insert_resource(options)
+        .add_plugins(scene::plugin);
     app.sub_app_mut(RenderApp)
         .init_resource::<Frame>()
         .insert_resource(settled)

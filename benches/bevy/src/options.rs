@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use bevy::prelude::Resource;
 
-pub const USAGE: &str = "usage: bevy-cubes [--cubes N] [--frames N] [--mode forward|prepass|deferred] \
-                         [--gpu-culling] [--screenshot FILE.png]";
+pub const USAGE: &str = "usage: bevy-peer [--count N] [--spheres | --model FILE.gltf] [--materials N] [--frames N] \
+                         [--mode forward|prepass|deferred] [--gpu-culling] [--screenshot FILE.png]";
 
 #[derive(Clone, Copy)]
 pub enum Mode {
@@ -14,9 +14,19 @@ pub enum Mode {
     Deferred,
 }
 
+/// What stands on the ground.
+#[derive(Clone)]
+pub enum Subject {
+    Cubes,
+    Spheres,
+    Characters(PathBuf),
+}
+
 #[derive(Resource, Clone)]
 pub struct Options {
-    pub cubes: u32,
+    pub subject: Subject,
+    pub count: u32,
+    pub materials: u32,
     pub frames: u32,
     pub mode: Mode,
     /// Leaves all frustum culling to the GPU.
@@ -27,10 +37,21 @@ pub struct Options {
 
 impl Options {
     pub fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Self> {
-        let mut options = Self { cubes: 1000, frames: 19, mode: Mode::Forward, gpu_culling: false, screenshot: None };
+        let mut options = Self {
+            subject: Subject::Cubes,
+            count: 1000,
+            materials: 16,
+            frames: 19,
+            mode: Mode::Forward,
+            gpu_culling: false,
+            screenshot: None,
+        };
         while let Some(flag) = arguments.next() {
             match flag.as_str() {
-                "--cubes" => options.cubes = arguments.next()?.parse().ok()?,
+                "--count" => options.count = arguments.next()?.parse().ok()?,
+                "--spheres" => options.subject = Subject::Spheres,
+                "--model" => options.subject = Subject::Characters(arguments.next()?.into()),
+                "--materials" => options.materials = arguments.next()?.parse().ok()?,
                 "--frames" => options.frames = arguments.next()?.parse().ok()?,
                 "--gpu-culling" => options.gpu_culling = true,
                 "--screenshot" => options.screenshot = Some(arguments.next()?.into()),
