@@ -1,5 +1,9 @@
 //! The core as a program with its own loop uses it. It passes with no cargo feature too.
 
+#[path = "compat/additions/api.rs"]
+#[rustfmt::skip]
+mod additions;
+
 use std::error::Error as _;
 use std::time::Duration;
 

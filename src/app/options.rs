@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::load::has_extension;
 use crate::logic::Sources;
 use crate::render::Show;
-use crate::scene::keys::{Render, Tonemap, check_range};
+use crate::scene::keys::{Render, Tonemap, check_range, words};
 use crate::scene::{Quality, Settings, TableTimes};
 use crate::{Error, Result, limits};
 
@@ -147,17 +147,6 @@ pub struct PictureOptions {
 }
 
 impl PictureOptions {
-    pub const QUALITIES: [(&str, Quality); 4] =
-        [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High), ("film", Quality::Film)];
-    pub const SHOWS: [(&str, Show); 6] = [
-        ("final", Show::Final),
-        ("albedo", Show::Albedo),
-        ("normal", Show::Normal),
-        ("depth", Show::Depth),
-        ("shadow", Show::Shadow),
-        ("reflection", Show::Reflection),
-    ];
-
     /// Each layer overrides those before it: the preset, the scene file, `--quality`, `--set`, and other flags.
     pub fn settings(&self, preset: Quality, in_file: &Render, assigned: &Render) -> Settings {
         let settings = Settings::default().with_quality(preset).with_keys(in_file);
@@ -179,9 +168,7 @@ pub enum Interpolation {
     Compare,
 }
 
-impl Interpolation {
-    pub const NAMED: [(&str, Self); 3] = [("on", Self::On), ("off", Self::Off), ("compare", Self::Compare)];
-}
+words!(Interpolation { On = "on", Off = "off", Compare = "compare" });
 
 #[cfg(test)]
 mod tests {

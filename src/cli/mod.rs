@@ -1,12 +1,18 @@
 //! The way in: flags from the command line or from code, and the exit status.
 
 mod flags;
+mod help;
+mod options;
+mod project;
+mod schema;
 mod values;
 
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+
+use clap::CommandFactory;
 
 use crate::{Error, ErrorKind, Logic, Result, app};
 use flags::Flags;
@@ -66,12 +72,22 @@ impl App {
     /// process can open only one.
     pub fn run(self) -> Result<()> {
         match Flags::read(&self.flags, &self.command_line) {
+            Ok(Flags { brief: true, .. }) => print(&help::brief(Flags::command())),
+            Ok(Flags { schema: Some(schema), .. }) => print(&schema.text()),
+            Ok(Flags { completions: Some(shell), .. }) => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Flags::command(), "inbetween", &mut script);
+                print(&String::from_utf8_lossy(&script))
+            }
+            Ok(Flags { new: Some(ref words), .. }) if let [.., kind, folder] = &words[..] => {
+                print(&project::create(&kind.to_string_lossy(), folder)?)
+            }
             Ok(flags) => app::run(flags.into_options(self.scene)?, self.logic),
             Err(error) if error.use_stderr() => {
                 let text = error.to_string();
                 Err(Error::new(ErrorKind::Usage, text.trim_start_matches("error: ").trim_end()))
             }
-            Err(help) => help.print().map_err(|error| Error::caused_by(ErrorKind::File, error).at("standard output")),
+            Err(help) => printed(help.print()),
         }
     }
 
@@ -83,7 +99,21 @@ impl App {
         app::signals::install();
         let Err(error) = self.run() else { return ExitCode::SUCCESS };
         // `eprintln!` would panic on a closed pipe.
-        let _ = writeln!(std::io::stderr(), "error: {error}");
+        let _ = writeln!(io::stderr(), "error: {error}");
         ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    printed(io::stdout().write_all(text.as_bytes()))
+}
+
+/// A reader such as `head` may leave early.
+fn printed(outcome: io::Result<()>) -> Result<()> {
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::caused_by(ErrorKind::File, error).at("standard output"))
+        }
+        _ => Ok(()),
     }
 }

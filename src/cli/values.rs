@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 
 use crate::limits::{MAGNITUDE, TEXTURE_SIDE};
-use crate::scene::keys::check_range;
+use crate::scene::keys::{Choice, check_range};
 use crate::{Error, Result};
 
 pub fn within<T: FromStr + Copy + PartialOrd + Debug>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T> + Clone {
@@ -18,12 +18,9 @@ pub fn within<T: FromStr + Copy + PartialOrd + Debug>(range: RangeInclusive<T>) 
     }
 }
 
-pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
-    let names = choices.iter().map(|(name, _)| *name);
-    PossibleValuesParser::new(names.clone()).try_map(move |word| {
-        let choice = choices.iter().find(|(name, _)| *name == word);
-        choice.map(|(_, value)| *value).ok_or_else(|| Error::unknown("choice", &word, names.clone()))
-    })
+pub fn one_of<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::WORDS)
+        .try_map(|word| T::find(&word).ok_or_else(|| Error::unknown("choice", &word, T::WORDS.iter().copied())))
 }
 
 pub fn point(text: &str) -> Result<DVec3> {

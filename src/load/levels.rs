@@ -165,7 +165,6 @@ mod tests {
             indices.iter().map(|&vertex| sphere.positions[vertex as usize].dot(along)).fold(0.0, f32::max)
         };
         for level in &sphere.levels {
-            println!("{} {}", level.indices.len() / 3, level.error);
             let directions = (0..500).map(|n| Vec3::new(1.3, 2.9, 4.7).map(|turn| (turn * n as f32).cos()).normalize());
             let moved = directions.map(|along| reach(&sphere.indices, along) - reach(&level.indices, along));
             let moved = moved.fold(0.0, f32::max);

@@ -26,6 +26,10 @@ static CODES: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     NAMED.split_whitespace().map(String::from).chain(letters).chain(numbered).collect()
 });
 
+pub fn all() -> impl Iterator<Item = &'static str> {
+    CODES.iter().map(String::as_str)
+}
+
 pub fn known(key: &str) -> Result<&str> {
     if CODES.contains(key) {
         return Ok(key);
@@ -34,6 +38,6 @@ pub fn known(key: &str) -> Result<&str> {
     let mut guesses = ["Key", "Digit", "Arrow"].map(|row| format!("{row}{key:.20}")).into_iter();
     match guesses.find_map(|guess| CODES.iter().find(|code| code.eq_ignore_ascii_case(&guess))) {
         Some(code) => Err(Error::bad_value(format!("unknown key code `{key}`; did you mean `{code}`?"))),
-        None => Err(Error::unknown("key code", key, CODES.iter().map(String::as_str))),
+        None => Err(Error::unknown("key code", key, all())),
     }
 }

@@ -9,6 +9,8 @@ mod effect_tests;
 mod examples;
 mod feed;
 #[cfg(test)]
+mod fuzz_tests;
+#[cfg(test)]
 mod harness;
 mod input;
 mod json;
@@ -20,9 +22,11 @@ mod simulation;
 mod sources;
 mod survey;
 
-pub use feed::{Arrivals, Feed, FeedRules, is_piped};
-pub use input::{Button, Click, Drag, Input};
+pub use feed::{Arrivals, Feed, FeedLine, FeedRules, is_piped};
+pub use input::{Button, Click, Drag, Input, InputKeys, KeyCode};
 pub use rust::Logic;
+#[cfg(feature = "script")]
+pub use script::SCRIPT_TYPES;
 use script::Script;
 pub use simulation::Simulation;
 pub use sources::{DEFAULT_SIZE, Sources};

@@ -12,8 +12,6 @@ use crate::scene::{Changes, Orbit, Posed, World};
 use crate::time::Cadence;
 use crate::{Error, ErrorKind, Result, limits};
 
-const DEFAULT_TICK_RATE: f64 = 10.0;
-
 /// A world, and the ticks that change it. It needs no GPU, thread or clock, so logic can be tested with it.
 /// It stays on the thread that made it; the [`Changes`] that it gives can go to any.
 ///
@@ -80,7 +78,7 @@ impl Simulation {
         let render = Some(scene.render());
         sources.override_keys(&mut scene)?;
 
-        let cadence = Cadence::new(sources.tick_rate.or(scene.tick_rate()).unwrap_or(DEFAULT_TICK_RATE));
+        let cadence = Cadence::new(sources.tick_rate.unwrap_or(scene.tick_rate()));
         let script = sources.script.clone().or(scene.script());
         let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
         let replay = sources.input.as_deref().map(Replay::open).transpose()?;

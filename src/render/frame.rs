@@ -2,6 +2,7 @@
 
 use super::sample::Sample;
 use crate::limits::TEXTURE_SIDE;
+use crate::scene::keys::words;
 use crate::scene::{CameraControl, Moment, Playback, Quality, Rect, Settings, Viewpoint};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,3 +60,12 @@ pub enum Show {
     Shadow,
     Reflection,
 }
+
+words!(Show {
+    Final = "final",
+    Albedo = "albedo",
+    Normal = "normal",
+    Depth = "depth",
+    Shadow = "shadow",
+    Reflection = "reflection",
+});

@@ -16,7 +16,12 @@ pub struct Behaviour {
 
 impl Default for Behaviour {
     fn default() -> Self {
-        Self { axis: Vec3::Y, degrees_per_second: 0.0, velocity: Vec3::ZERO, remainder: Vec3::ZERO }
+        Self {
+            axis: Spin::new().or_default().axis(),
+            degrees_per_second: 0.0,
+            velocity: Vec3::ZERO,
+            remainder: Vec3::ZERO,
+        }
     }
 }
 

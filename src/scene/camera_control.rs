@@ -6,14 +6,14 @@ use std::sync::Arc;
 use glam::{DVec3, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::keys::{Value, check_range};
+use super::keys::{DEFAULT_FOV, Form, Key, TableForm, Value, check_range};
 use super::{
     Blend, CameraPose, Focus, Followed, Lens, Moment, NodeId, Playback, Posed, Sphere, View, Viewpoint, aspect_of,
     facing,
 };
 use crate::Result;
 
-const DEFAULT_LENS: Lens = Lens::Perspective { fov: Lens::DEFAULT_FOV };
+const DEFAULT_LENS: Lens = Lens::Perspective { fov: DEFAULT_FOV };
 /// From a framed subject to its camera: 30° round from +Z, and 20° up.
 const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
 const MOST_ZOOM: f32 = 12.0;
@@ -87,6 +87,20 @@ impl Blend for Orbit {
 }
 
 impl Value for Orbit {
+    fn form() -> Form {
+        Form::Table(|| TableForm {
+            name: "Orbit",
+            comment: &["What the mouse has done to a camera."],
+            keys: vec![
+                Key::new("yaw", &["Radians about the vertical."], f32::form()),
+                Key::new("pitch", &["Radians up or down."], f32::form()),
+                Key::new("zoom", &["Doublings of the distance."], f32::form()).with_range(-MOST_ZOOM..=MOST_ZOOM),
+                Key::new("pan", &["Metres that the pivot has moved."], Vec3::form()),
+            ],
+            rivals: &[],
+        })
+    }
+
     fn check(&self) -> Result<()> {
         Vec3::new(self.yaw, self.pitch, 0.0)
             .check()
@@ -243,7 +257,7 @@ impl CameraControl {
             (None, Some(camera)) => camera,
             (None, None) => {
                 let subject = self.subject.unwrap_or(Sphere { center: Vec3::ZERO, radius: 1.0 });
-                CameraPose::framing(subject, fov.unwrap_or(Lens::DEFAULT_FOV), aspect)
+                CameraPose::framing(subject, fov.unwrap_or(DEFAULT_FOV), aspect)
             }
         };
         let lens = fov.map_or(pose.lens, |fov| Lens::Perspective { fov });

@@ -42,6 +42,10 @@ impl Color {
         self.0.truncate()
     }
 
+    pub(crate) fn srgb_bytes(self) -> [u8; 3] {
+        self.rgb().to_array().map(|linear| (srgb_from_linear(linear) * 255.0).round() as u8)
+    }
+
     pub(crate) fn premultiplied(self) -> Vec4 {
         (self.rgb() * self.0.w).extend(self.0.w)
     }
@@ -85,4 +89,8 @@ impl FromStr for Color {
 /// The sRGB transfer function of IEC 61966-2-1, decoding.
 fn linear_from_srgb(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+fn srgb_from_linear(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::keys::{Background, Camera, Environment, Light, LightKind, Water};
+use super::keys::{Background, Camera, Environment, Fog, Light, LightKind, Water};
 use super::{Blend, Color, Panorama};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,19 +25,19 @@ pub struct LightState {
 
 impl From<&Light> for LightState {
     fn from(keys: &Light) -> Self {
-        let kind = keys.kind.or(LightKind::Point);
+        let kind = keys.or_default().kind();
         let directional = kind == LightKind::Directional;
-        let cone = keys.cone.or(45.0);
+        let cone = keys.or_default().cone();
         Self {
             kind,
-            color: keys.color.or(Color::WHITE).rgb(),
+            color: keys.or_default().color().rgb(),
             intensity: keys.intensity.or(if directional { PI } else { 10.0 }),
             range: keys.range.get().copied(),
             cone: cone.to_radians(),
             inner_cone: keys.inner_cone.or(0.8 * cone).min(cone).to_radians(),
             shadows: keys.shadows.or(directional),
-            diameter: keys.diameter.or(0.0),
-            angular_diameter: keys.angular_diameter.or(0.0).to_radians(),
+            diameter: keys.or_default().diameter(),
+            angular_diameter: keys.or_default().angular_diameter().to_radians(),
         }
     }
 }
@@ -65,15 +65,11 @@ pub enum Lens {
     Orthographic { height: f32 },
 }
 
-impl Lens {
-    pub const DEFAULT_FOV: f32 = 45.0;
-}
-
 impl From<&Camera> for Lens {
     fn from(keys: &Camera) -> Self {
         match keys.ortho_height.get() {
             Some(&height) => Self::Orthographic { height },
-            None => Self::Perspective { fov: keys.fov.or(Self::DEFAULT_FOV) },
+            None => Self::Perspective { fov: keys.or_default().fov() },
         }
     }
 }
@@ -106,7 +102,7 @@ impl Focus {
 
     pub fn new(keys: &Camera, target: Option<f32>) -> Self {
         let target = target.unwrap_or(Self::DEFAULT.target);
-        Self { target, distance: keys.focus.or(target), aperture: keys.aperture.or(0.0) }
+        Self { target, distance: keys.focus.or(target), aperture: keys.or_default().aperture() }
     }
 }
 
@@ -133,12 +129,12 @@ pub struct WaterBody {
 impl From<&Water> for WaterBody {
     fn from(keys: &Water) -> Self {
         Self {
-            size: keys.size.or(Vec2::splat(100.0)),
-            color: keys.color.or(Color::hex(0x0f5a6e)).rgb(),
-            clarity: keys.clarity.or(3.0),
-            wave_height: keys.wave_height.or(0.2),
-            wave_length: keys.wave_length.or(8.0),
-            foam: keys.foam.or(0.5),
+            size: keys.or_default().size(),
+            color: keys.or_default().color().rgb(),
+            clarity: keys.or_default().clarity(),
+            wave_height: keys.or_default().wave_height(),
+            wave_length: keys.or_default().wave_length(),
+            foam: keys.or_default().foam(),
         }
     }
 }
@@ -169,10 +165,10 @@ impl From<&Environment> for Atmosphere {
     fn from(keys: &Environment) -> Self {
         let fog = keys.fog.get();
         Self {
-            background: keys.background.or(Background::Sky),
-            ambient: keys.ambient.or(1.0),
-            fog_color: fog.and_then(|fog| fog.color.get().copied()).unwrap_or(Color::hex(0xc0d0e0)).rgb(),
-            fog_density: fog.map_or(0.0, |fog| fog.density.or(0.01)),
+            background: keys.or_default().background(),
+            ambient: keys.or_default().ambient(),
+            fog_color: fog.unwrap_or(&Fog::new()).or_default().color().rgb(),
+            fog_density: fog.map_or(0.0, |fog| fog.or_default().density()),
         }
     }
 }

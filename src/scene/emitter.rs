@@ -36,10 +36,10 @@ impl ParticleKind {
             count => Error::check_count(count, limits::PARTICLE_STOPS, "colours").map(|()| colors),
         });
         Ok(Self {
-            life: keys.life.or(1.0),
-            speed: keys.speed.or(1.0),
-            spread: keys.spread.or(30.0).to_radians(),
-            gravity: keys.gravity.or(Vec3::ZERO),
+            life: keys.or_default().life(),
+            speed: keys.or_default().speed(),
+            spread: keys.or_default().spread().to_radians(),
+            gravity: keys.or_default().gravity(),
             sizes: sizes.map_err(|error| error.in_key("size"))?,
             colors: colors.map_err(|error| error.in_key("color"))?,
             material,

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3, Vec4};
 
 use super::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
-use super::{Blend, Color, Image};
+use super::{Blend, Image};
 use crate::{Error, Result, limits};
 
 #[derive(Clone, Debug, Default)]
@@ -40,7 +40,7 @@ pub struct MaterialShader {
 impl MaterialInstance {
     /// Without its flipbook and its shader.
     pub fn from_keys(keys: &Material, image: Option<Arc<Image>>) -> Self {
-        let (alpha, filter) = (keys.alpha.or(Alpha::Opaque), keys.filter.or(Filter::Linear));
+        let (alpha, filter) = (keys.or_default().alpha(), keys.or_default().filter());
         // A sprite's far edge must not bleed into its near one.
         let wrap = if alpha == Alpha::Opaque && keys.flipbook.get().is_none() { Wrap::Repeat } else { Wrap::Clamp };
         let sampling = Sampling { wrap: [wrap; 2], magnify: filter, minify: filter, ..Sampling::default() };
@@ -58,17 +58,17 @@ impl MaterialInstance {
         Self {
             factors: Factors {
                 params,
-                color: keys.color.or(Color::WHITE).0,
-                emissive: keys.emissive.or(Color::BLACK).rgb() * keys.emissive_strength.or(1.0),
-                metallic: keys.metallic.or(0.0),
-                roughness: keys.roughness.or(0.8),
+                color: keys.or_default().color().0,
+                emissive: keys.or_default().emissive().rgb() * keys.or_default().emissive_strength(),
+                metallic: keys.or_default().metallic(),
+                roughness: keys.or_default().roughness(),
                 ..Factors::default()
             },
             maps: map.into_iter().collect(),
             alpha,
-            unlit: keys.unlit.or(false),
-            double_sided: keys.double_sided.or(false),
-            as_typed: keys.unlit.or(false) && !keys.tonemapped.or(true),
+            unlit: keys.or_default().unlit(),
+            double_sided: keys.or_default().double_sided(),
+            as_typed: keys.or_default().unlit() && !keys.or_default().tonemapped(),
             ..Self::default()
         }
     }
@@ -247,13 +247,13 @@ impl FlipbookFrames {
     }
 
     pub fn from_keys(keys: &Flipbook) -> Result<Self> {
-        let (columns, rows) = (keys.columns.or(1), keys.rows.or(1));
+        let (columns, rows) = (keys.or_default().columns(), keys.or_default().rows());
         let count = keys.frames.or(columns * rows);
         if count > columns * rows {
             return Err(Error::bad_value(format!("{count} frames do not fit {columns} columns by {rows} rows"))
                 .in_key("frames"));
         }
-        let each = Duration::from_nanos((keys.frame_ms.or(100.0) * 1e6).round() as u64);
-        Ok(Self { columns, rows, count, each, mode: keys.mode.or(FlipbookMode::Loop) })
+        let each = Duration::from_nanos((keys.or_default().frame_ms() * 1e6).round() as u64);
+        Ok(Self { columns, rows, count, each, mode: keys.or_default().mode() })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{BVec2, Vec2, Vec4};
 
-use super::keys::{Align, Anchor, Hover, Panel};
+use super::keys::{Hover, Panel};
 use super::{Blend, Color, Font, Image, TextLayout};
 use crate::{Error, Result, limits};
 
@@ -72,14 +72,14 @@ impl PanelState {
         order: u64,
         before: Option<&Self>,
     ) -> Result<Self> {
-        let (size, font_size) = (keys.size.or(Vec2::ZERO), keys.font_size.or(18.0));
+        let (size, font_size) = (keys.or_default().size(), keys.or_default().font_size());
         if size.min_element() < 0.0 || size.max_element() > limits::SCREEN_POINTS {
             let cause = format!("its sides go from 0 to {} points", limits::SCREEN_POINTS);
             return Err(Error::bad_value(cause).in_key("size"));
         }
         let width = if size.x > 0.0 { size.x / font_size - 2.0 * TEXT_PADDING } else { f32::INFINITY };
         let text = keys.text.get().filter(|text| !text.0.is_empty()).map(|text| {
-            let (text, align) = (&text.0, keys.align.or(Align::Center));
+            let (text, align) = (&text.0, keys.or_default().align());
             let kept = before.and_then(|before| before.text.clone()).filter(|old| old.is_of(font, text, width, align));
             kept.map_or_else(|| TextLayout::new(font, text, width, align).map(Arc::new), Ok)
         });
@@ -91,16 +91,16 @@ impl PanelState {
         };
         let is_unset = size.cmpeq(Vec2::ZERO);
         let look = PanelLook {
-            color: keys.color.or(Color::WHITE).premultiplied(),
+            color: keys.or_default().color().premultiplied(),
             background: keys.background.get().map_or(Vec4::ZERO, |color| color.premultiplied()),
             size: Vec2::select(is_unset, fitted, size),
             fits: is_unset & BVec2::splat(text.is_some()),
-            offset: keys.offset.or(Vec2::ZERO),
+            offset: keys.or_default().offset(),
             bar: keys.bar.get().copied(),
         };
-        let anchor = keys.anchor.or(Anchor::TopLeft) as u8;
+        let anchor = keys.or_default().anchor() as u8;
         let anchor = Vec2::new(f32::from(anchor % 3), f32::from(anchor / 3)) / 2.0;
-        Ok(Self { order, look, text, font_size, image, anchor, declutter: keys.declutter.or(false) })
+        Ok(Self { order, look, text, font_size, image, anchor, declutter: keys.or_default().declutter() })
     }
 
     pub fn text_bytes(&self) -> usize {

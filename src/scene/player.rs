@@ -64,12 +64,13 @@ impl Player {
         let keys = animation.unwrap_or(&rest);
         let clip = animation.map(|keys| find_clip(model, keys)).transpose()?;
         let per_second = clip.map_or(0.0, |clip| lengths_per_second(&model.clips[clip]));
-        let (looped, rate) = (keys.looped.or(true), f64::from(keys.speed.or(1.0)) * per_second);
+        let (looped, rate) = (keys.or_default().looped(), f64::from(keys.or_default().speed()) * per_second);
 
         // A clip that was named earlier in this tick has not begun, and never will.
         let mut layers: Vec<_> =
             self.of_part(part).iter().copied().filter(|layer| layer.weight_at(start) > 0.0).collect();
-        if let Some(current) = layers.last_mut().filter(|current| current.clip == clip && !keys.restart.or(false)) {
+        if let Some(current) = layers.last_mut().filter(|current| current.clip == clip && !keys.or_default().restart())
+        {
             if (current.looped, current.rate) != (looped, rate) {
                 *current = Layer { looped, rate, phase: current.phase_at(start), since: start, ..*current };
             }
@@ -95,7 +96,7 @@ impl Player {
             since: start,
             rate,
             fade_start: start,
-            fade: Some(keys.fade.or(0.2)),
+            fade: Some(keys.or_default().fade()),
         });
         Ok(self.with_part(part, layers))
     }

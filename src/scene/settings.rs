@@ -1,6 +1,6 @@
 //! How the picture is made: the presets, and a scene's `[render]` keys on top of them.
 
-use super::keys::{Render, Tonemap};
+use super::keys::{Render, Tonemap, words};
 
 /// A preset for the `[render]` keys that trade picture for speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub enum Quality {
     /// `High` with bounced light, 32 samples and a shutter of a half, for an image.
     Film,
 }
+
+words!(Quality { Low = "low", Medium = "medium", High = "high", Film = "film" });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -47,24 +49,26 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
+        let unset = Render::new();
+        let keys = unset.or_default();
         Self {
-            tonemap: Tonemap::Neutral,
-            exposure: 0.0,
-            antialias: true,
-            supersample: 1,
-            ambient_occlusion: true,
-            bloom: true,
-            shadow_cascades: 4,
-            shadow_size: 2048,
+            tonemap: keys.tonemap(),
+            exposure: keys.exposure(),
+            antialias: keys.antialias(),
+            supersample: keys.supersample(),
+            ambient_occlusion: keys.ambient_occlusion(),
+            bloom: keys.bloom(),
+            shadow_cascades: keys.shadow_cascades(),
+            shadow_size: keys.shadow_size(),
             shadow_distance: None,
-            soft_shadows: true,
-            lamp_shadows: true,
-            reflection_scale: 0.5,
-            water_waves: 24,
-            lod_error: 1.0,
+            soft_shadows: keys.soft_shadows(),
+            lamp_shadows: keys.lamp_shadows(),
+            reflection_scale: keys.reflection_scale(),
+            water_waves: keys.water_waves(),
+            lod_error: keys.lod_error(),
             samples: None,
-            shutter: 0.0,
-            bounce: false,
+            shutter: keys.shutter(),
+            bounce: keys.bounce(),
         }
     }
 }

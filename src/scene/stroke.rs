@@ -8,8 +8,6 @@ use super::Color;
 use super::keys::{Line, Numbers, Trail};
 use crate::{Error, Result, limits};
 
-const DEFAULT_WIDTH: f32 = 2.0;
-
 /// Points, of which no two in a row are the same.
 #[derive(Debug)]
 pub struct Polyline {
@@ -37,8 +35,8 @@ pub struct LineState {
 
 impl LineState {
     pub fn new(keys: &Line, polyline: Arc<Polyline>) -> Self {
-        let (color, width) = (keys.color.get().copied(), keys.width.or(DEFAULT_WIDTH));
-        Self { polyline, color, width, closed: keys.closed.or(false) }
+        let (color, width) = (keys.color.get().copied(), keys.or_default().width());
+        Self { polyline, color, width, closed: keys.or_default().closed() }
     }
 }
 
@@ -53,7 +51,7 @@ pub struct TrailState {
 
 impl From<&Trail> for TrailState {
     fn from(keys: &Trail) -> Self {
-        let (color, width) = (keys.color.get().copied(), keys.width.or(DEFAULT_WIDTH));
-        Self { seconds: keys.seconds.or(1.0), color, width, fades: keys.fade.or(true) }
+        let (color, width) = (keys.color.get().copied(), keys.or_default().width());
+        Self { seconds: keys.or_default().seconds(), color, width, fades: keys.or_default().fade() }
     }
 }

@@ -106,8 +106,10 @@ impl Style {
             Patch::Remove => self.flash_seconds = 0.0,
             Patch::Set(flash) => {
                 let is_new = self.flash_seconds == 0.0;
-                self.flash_color = changed(&flash.color, Color::WHITE, is_new).map_or(self.flash_color, light_of);
-                self.flash_seconds = changed(&flash.seconds, 0.2, is_new).unwrap_or(self.flash_seconds);
+                self.flash_color =
+                    changed(&flash.color, flash.or_default().color(), is_new).map_or(self.flash_color, light_of);
+                self.flash_seconds =
+                    changed(&flash.seconds, flash.or_default().seconds(), is_new).unwrap_or(self.flash_seconds);
                 self.flash_start = time.into();
             }
         }
@@ -121,8 +123,10 @@ impl Style {
     }
 
     fn merge_outline(&mut self, outline: &Outline, is_new: bool) {
-        self.outline_color = changed(&outline.color, Color::WHITE, is_new).map_or(self.outline_color, Color::packed);
-        self.outline_width = changed(&outline.width, 3.0, is_new).unwrap_or(self.outline_width);
+        self.outline_color =
+            changed(&outline.color, outline.or_default().color(), is_new).map_or(self.outline_color, Color::packed);
+        self.outline_width =
+            changed(&outline.width, outline.or_default().width(), is_new).unwrap_or(self.outline_width);
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
 
+use super::keys::DEFAULT_FOV;
 use super::{Focus, Lens, Orbit, Ray, Rect, facing};
 
 /// A camera before the user has moved it.
@@ -107,7 +108,7 @@ impl View {
     }
 
     pub(crate) fn viewpoint(&self, origin: Vec3) -> Viewpoint {
-        let perspective = Lens::Perspective { fov: self.fov.unwrap_or(Lens::DEFAULT_FOV) };
+        let perspective = Lens::Perspective { fov: self.fov.unwrap_or(DEFAULT_FOV) };
         let lens = self.ortho_height.map_or(perspective, |height| Lens::Orthographic { height });
         Viewpoint::new(self.eye - origin, facing(-self.forward, self.up), lens)
     }

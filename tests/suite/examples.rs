@@ -54,3 +54,20 @@ fn version_1_files_keep_their_meaning() {
     assert_eq!(project.picture("every-key.png").get_pixel(0, 0).0, [0x10, 0x20, 0x30, 255]);
     Project::with_scene("version = 1\ntick_ms = 600").run("scene.toml --check");
 }
+
+#[test]
+fn files_with_every_key_added_since_keep_their_meaning() {
+    let mut project = Project::new().with("additions/font.ttf", dejavu::sans::regular());
+    for entry in std::fs::read_dir(repository("tests/compat/additions")).unwrap().map(Result::unwrap) {
+        if let Ok(bytes) = std::fs::read(entry.path()) {
+            project = project.with(&format!("additions/{}", entry.file_name().display()), bytes);
+        }
+    }
+    for name in ["white.png", "additions/saves/stored.json"] {
+        project.write(name, std::fs::read(repository("tests/compat").join(name)).unwrap());
+    }
+    let flags = "additions/scene.toml --feed additions/feed.jsonl --input additions/input.jsonl --at 0.5";
+    let said = stderr(&project.run(&format!("{flags} --screenshot every-key.png")));
+    assert!(said.contains("all as it was added"), "{said}");
+    assert_eq!(project.picture("every-key.png").get_pixel(0, 0).0, [0x10, 0x20, 0x30, 255]);
+}

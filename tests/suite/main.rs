@@ -11,6 +11,7 @@ mod film;
 mod game;
 mod geometry;
 mod gltf;
+mod levels;
 mod lighting;
 mod limits;
 mod measure;
@@ -30,6 +31,7 @@ mod samples;
 mod script;
 #[cfg(unix)]
 mod server;
+mod set_up;
 mod shaders;
 mod strokes;
 mod styles;

@@ -53,6 +53,8 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_inbetween"));
         command.current_dir(self.0.path()).args(["--size", SIZE]).args(flags.split_whitespace());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG");
+        // Mesa looks there for a Wayland display, and complains on standard error if it is not set.
+        command.env("XDG_RUNTIME_DIR", self.0.path());
         command
     }
 

@@ -12,9 +12,9 @@ use super::mouse::{Gesture, Press};
 use super::viewer::Viewer;
 use crate::Result;
 use crate::app::capture::save_png;
-use crate::app::{Interpolation, PictureOptions};
 use crate::limits::SPEED;
 use crate::logic::{Button, Click, Input};
+use crate::scene::keys::Choice;
 use crate::scene::{Image, in_points};
 
 /// Doublings of the distance for a notch of the wheel, and the pixels of a touchpad that make a notch.
@@ -168,12 +168,10 @@ impl Viewer<'_> {
         match shortcut {
             Shortcut::Inspector => self.inspector.toggle(),
             Shortcut::Interpolation => {
-                let name = cycle(&mut picture.interpolation, &Interpolation::NAMED);
+                let name = cycle(&mut picture.interpolation);
                 self.inspector.announce(format!("Interpolation: {name}"));
             }
-            Shortcut::Show => {
-                self.inspector.announce(format!("Showing: {}", cycle(&mut picture.show, &PictureOptions::SHOWS)))
-            }
+            Shortcut::Show => self.inspector.announce(format!("Showing: {}", cycle(&mut picture.show))),
             Shortcut::ResetView => self.session.camera.reset(),
             Shortcut::Pause => self.session.toggle_pause(),
             Shortcut::Step | Shortcut::StepBack => self.session.step(shortcut == Shortcut::StepBack),
@@ -233,9 +231,8 @@ impl Viewer<'_> {
 }
 
 /// Moves on to the next choice, and gives its name.
-fn cycle<T: Copy + PartialEq>(value: &mut T, choices: &[(&'static str, T)]) -> &'static str {
-    let next = choices.iter().position(|(_, choice)| choice == value).map_or(0, |index| index + 1);
-    let (name, choice) = choices[next % choices.len()];
-    *value = choice;
-    name
+fn cycle<T: Choice>(value: &mut T) -> &'static str {
+    let later = T::VALUES.iter().skip_while(|choice| choice.word() != value.word()).nth(1);
+    *value = *later.unwrap_or(&T::VALUES[0]);
+    value.word()
 }

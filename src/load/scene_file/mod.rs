@@ -14,23 +14,34 @@ use serde::{Deserialize, Deserializer};
 
 use self::source::Source;
 use super::Files;
-use crate::scene::keys::{Animation, Environment, Material, Node, Patch, Render, Value, in_plain_words, table};
+use crate::scene::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, table};
 use crate::scene::{AssetKind, Assets, World};
 use crate::{Error, ErrorKind, Result, limits};
 
 const VERSION: u32 = 1;
 
 table! {
+    /// A scene for inbetween. Units are metres, seconds and degrees, and +Y is up.
     struct Scene {
-        version: u32,
-        tick_rate: f64 => limits::TICK_RATE,
+        /// Of the format.
+        version: u32 = VERSION,
+        /// Logic ticks a second.
+        tick_rate: f64 = 10.0 => limits::TICK_RATE,
+        /// In place of `tick_rate`: milliseconds a tick.
         tick_ms: f64 => 1.0..=10_000.0,
+        /// A Luau file.
         script: PathBuf,
+        /// Of the window, in place of the file's name and the frame rate.
         title: String,
-        escape_quits: bool,
+        /// False gives Escape to logic.
+        escape_quits: bool = true,
+        /// What surrounds the scene.
         environment: Environment,
+        /// How the picture is made.
         render: Render,
+        /// Materials by name.
         materials: BTreeMap<String, Material>,
+        /// The nodes, in any order.
         node: Nodes,
     }
     either tick_rate or tick_ms;
@@ -40,7 +51,11 @@ table! {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Nodes(Vec<Node>);
 
-impl Value for Nodes {}
+impl Value for Nodes {
+    fn form() -> Form {
+        Node::form().list()
+    }
+}
 
 impl<'de> Deserialize<'de> for Nodes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -107,7 +122,7 @@ impl SceneFile {
         versioned.check().map_err(|error| source.locate(error))?;
         let keys = keys?;
         keys.check().map_err(|error| source.locate(error))?;
-        if !keys.node.is_keep() && source.batches::<Scene>().len() > 0 {
+        if !keys.node.is_keep() && source.has_batches() {
             let error = Error::bad_value("give nodes as one list or as `[[node]]` tables, not both");
             return Err(source.locate(error.in_key("node")));
         }
@@ -158,9 +173,13 @@ impl SceneFile {
         }
     }
 
-    /// Ticks a second, if the scene says.
-    pub fn tick_rate(&self) -> Option<f64> {
-        self.keys.tick_rate.get().copied().or(self.keys.tick_ms.get().map(|milliseconds| 1000.0 / milliseconds))
+    pub fn form() -> Form {
+        Scene::form()
+    }
+
+    /// Ticks a second.
+    pub fn tick_rate(&self) -> f64 {
+        self.keys.tick_ms.get().map_or(self.keys.or_default().tick_rate(), |milliseconds| 1000.0 / milliseconds)
     }
 
     pub fn script(&self) -> Option<PathBuf> {
@@ -168,7 +187,10 @@ impl SceneFile {
     }
 
     pub fn window(&self) -> WindowKeys {
-        WindowKeys { title: self.keys.title.get().cloned(), gives_escape_to_logic: !self.keys.escape_quits.or(true) }
+        WindowKeys {
+            title: self.keys.title.get().cloned(),
+            gives_escape_to_logic: !self.keys.or_default().escape_quits(),
+        }
     }
 
     pub fn render(&self) -> Render {

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
@@ -16,6 +17,7 @@ use crate::scene::keys::in_plain_words;
 use crate::{Error, ErrorKind, Result, limits};
 
 const NODES_IN_A_BATCH: usize = 256;
+const BATCHES_AT_ONCE: usize = 16;
 
 #[derive(Debug)]
 pub struct Source {
@@ -109,9 +111,17 @@ impl Source {
         self.parse(&self.head)
     }
 
+    pub fn has_batches(&self) -> bool {
+        !self.batches.is_empty()
+    }
+
     /// The `[[node]]` tables, as several documents.
-    pub fn batches<T: DeserializeOwned>(&self) -> impl ExactSizeIterator<Item = Result<T>> {
-        self.batches.iter().map(|batch| self.parse(batch))
+    pub fn batches<T: DeserializeOwned + Send>(&self) -> impl Iterator<Item = Result<T>> {
+        self.batches.chunks(BATCHES_AT_ONCE).flat_map(|batches| match batches {
+            // A small scene starts no threads.
+            [batch] => vec![self.parse(batch)],
+            _ => batches.par_iter().map(|batch| self.parse(batch)).collect(),
+        })
     }
 
     fn parse<T: DeserializeOwned>(&self, piece: &Piece) -> Result<T> {

@@ -65,12 +65,12 @@ fn refusal(text: &str) -> String {
 fn tables_come_in_any_order_and_untidy_text_reads_like_clean() {
     for text in [HARBOUR.to_owned(), format!("\u{feff}{}", HARBOUR.trim_end().replace('\n', "\r\n"))] {
         let scene = read(text).unwrap();
-        assert_eq!(scene.tick_rate(), Some(2.0));
+        assert_eq!(scene.tick_rate(), 2.0);
         assert_eq!(scene.script(), Some(scene.folder().join("harbour.lua")));
         assert_eq!(scene.render(), Render::new().bloom(true).exposure(1.0));
         assert_eq!(populated(scene).unwrap().world_position("lamp").unwrap(), Vec3::new(3.0, 1.0, 0.0));
     }
-    assert_eq!(read("").unwrap().tick_rate(), None);
+    assert_eq!(read("").unwrap().tick_rate(), 10.0);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn assignments_merge_over_the_file() {
     }
     let tonemap = crate::scene::keys::Tonemap::Aces;
     assert_eq!(scene.render(), Render::new().bloom(false).exposure(1.0).tonemap(tonemap));
-    assert_eq!(scene.tick_rate(), Some(4.0));
+    assert_eq!(scene.tick_rate(), 4.0);
     assert_eq!(scene.script(), Some(std::env::current_dir().unwrap().join("my game.lua")));
 
     scene.set("environment.background=#102030").unwrap();

@@ -37,7 +37,7 @@ pub fn table_of(mut gathered: Gathered, plan: &Plan, keys: &Tracks) -> Result<Ta
             .flat_map(|object| &mut object.rows)
             .for_each(|row| row.across = map.place(row.across[1], row.across[0]).into());
     }
-    let is_y_up = keys.up.or(Up::Z) == Up::Y && !plan.is_geodetic;
+    let is_y_up = keys.or_default().up() == Up::Y && !plan.is_geodetic;
     let position = |row: &RawRow| match (is_y_up, row.across) {
         (true, [x, y]) => DVec3::new(x, y, row.up),
         (false, [x, y]) => DVec3::new(x, row.up, -y),

@@ -16,32 +16,51 @@ use serde_json::value::RawValue;
 
 use super::not_finite;
 use crate::logic::json::parse;
-use crate::scene::keys::{Arrays, KnownKey, Node, NodeRef, Patch, check_range, table};
+use crate::scene::keys::{Arrays, Environment, Material, Node, NodeRef, Patch, check_range, table};
 use crate::scene::{AssetKind, World};
 use crate::{Error, Result, limits};
 
-const KEYS: KnownKey = KnownKey(&[
-    "tick",
-    "materials",
-    "environment",
-    "spawn",
-    "put",
-    "set",
-    "arrays",
-    "turn",
-    "reparent",
-    "teleport",
-    "despawn",
-    "camera",
-]);
+table! {
+    /// One line of a feed, which says what changed in one tick. Its keys apply in the order listed.
+    pub struct FeedLine {
+        /// The tick that the line makes, if not the next. Ticks between are empty.
+        tick: u32 => 0..=limits::LINE_TICKS,
+        /// Materials to add or change, by name.
+        materials: BTreeMap<String, Patch<Material>>,
+        /// Keys of the environment to change.
+        environment: Environment,
+        /// Nodes that appear at the tick's time.
+        spawn: Vec<Node>,
+        /// As `set`, but a name that is new is spawned.
+        put: BTreeMap<String, Node>,
+        /// Keys to change on the way to the tick, by the node's name.
+        set: BTreeMap<String, Node>,
+        /// A value for each copy, by the name of a node with `copies`.
+        arrays: BTreeMap<String, Arrays>,
+        /// Turns that are drawn the whole way round, by the node's name.
+        turn: BTreeMap<String, Turn>,
+        /// New parents, or null for none, by the node's name. The pose in the world is kept.
+        reparent: BTreeMap<String, Patch<NodeRef>>,
+        /// Poses to jump to at the tick's time, by the node's name.
+        teleport: BTreeMap<String, Node>,
+        /// Nodes that go at the tick's time, with their children.
+        despawn: Vec<NodeRef>,
+        /// The camera to cut to.
+        camera: NodeRef,
+    }
+}
 
 table! {
-    struct Turn {
-        axis: Vec3,
+    /// A turn of any size.
+    pub struct Turn {
+        /// In the node's own space.
+        axis: Vec3 = Vec3::Y,
+        /// Counter-clockwise, seen from the tip of the axis.
         degrees: f32,
     }
 }
 
+/// A `FeedLine` whose entries are not yet parsed.
 #[derive(Default)]
 struct Sections<'a> {
     tick: Option<&'a RawValue>,
@@ -113,7 +132,7 @@ fn apply_sections(sections: &Sections<'_>, world: &mut World, is_strict: bool, s
     }
     each("turn", &sections.turn, |name, turn: Turn| {
         let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
-        world.turn(name, turn.axis.or(Vec3::Y), *degrees)
+        world.turn(name, turn.or_default().axis(), *degrees)
     })?;
     each("reparent", &sections.reparent, |name, parent: Option<NodeRef>| world.move_under(name, parent))?;
     each("teleport", &sections.teleport, |name, keys| world.teleport(name, &usable(keys)))?;
@@ -180,7 +199,7 @@ impl<'de> Visitor<'de> for Sections<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key_seed(KEYS)? {
+        while let Some(key) = map.next_key_seed(FeedLine::KEYS)? {
             match key {
                 "tick" => self.tick = map.next_value()?,
                 "materials" => map.next_value_seed(Entries::Named(&mut self.materials))?,

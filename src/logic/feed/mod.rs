@@ -9,6 +9,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::{fs, io, thread};
 
+pub use self::line::FeedLine;
 pub use self::live::Arrivals;
 use super::json::{Line, Lines};
 use crate::scene::World;

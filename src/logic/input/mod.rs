@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use std::sync::Once;
 
 pub use self::camera::TickCamera;
+pub use self::line::{InputKeys, KeyCode};
 pub use self::mouse::{Button, Click, Drag};
 pub use self::replay::Replay;
 pub use self::writer::InputWriter;

@@ -1,8 +1,9 @@
 //! Buttons, clicks and drags.
 
 use glam::{Vec2, Vec3};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use crate::scene::keys::choices;
 use crate::scene::{NodeId, Pointer};
 
 /// A click on the picture as it was displayed.
@@ -52,17 +53,18 @@ impl Drag {
     }
 }
 
-/// A mouse button.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Button {
-    /// The primary button.
-    Left,
-    /// The secondary button.
-    Right,
-    /// The wheel.
-    Middle,
+choices! {
+    /// A mouse button.
+    #[derive(Serialize)]
+    #[serde(rename_all = "lowercase")]
+    Button {
+        /// The primary button.
+        Left = "left",
+        /// The secondary button.
+        Right = "right",
+        /// The wheel.
+        Middle = "middle",
+    }
 }
 
 impl Button {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::{Vec2, Vec3};
 
 use super::line::{DragKeys, InputKeys, KeyCode, NodeKey, ViewKeys};
-use super::{Button, Click, Drag, Input, TickCamera};
+use super::{Click, Drag, Input, TickCamera};
 use crate::logic::is_piped;
 use crate::logic::json::{Lines, parse};
 use crate::scene::keys::{Patch, Value};
@@ -124,11 +124,11 @@ fn input_of(keys: &InputKeys, world: &World, own: View) -> Result<Input> {
         pressed: codes(&keys.pressed),
         clicks: each("clicks", &keys.clicks, |keys| {
             let Pointer { node, position, .. } = pointer_of(&keys.screen, &keys.node, &keys.position, world, &view)?;
-            Ok(Click { button: keys.button.or(Button::Left), node, position, screen: keys.screen.get().copied() })
+            Ok(Click { button: keys.or_default().button(), node, position, screen: keys.screen.get().copied() })
         })?,
         pointer: pointer.transpose().map_err(|error| error.in_key("pointer"))?,
         drags: each("drags", &keys.drags, |keys| drag_of(keys, world, &view))?,
-        wheel: keys.wheel.or(0.0),
+        wheel: keys.or_default().wheel(),
         text: keys.text.get().map(|text| text.0.clone()).unwrap_or_default(),
         view: Some(view),
     })
@@ -161,5 +161,5 @@ fn drag_of(keys: &DragKeys, world: &World, view: &View) -> Result<Drag> {
         Patch::Keep => nodes_within(&world.posed(Some(&viewpoint)), &viewpoint, Rect::between(from, to), view.aspect()),
         _ => each("nodes", &keys.nodes, |node| node.find(world))?,
     };
-    Ok(Drag { button: keys.button.or(Button::Left), from, to, nodes })
+    Ok(Drag { button: keys.or_default().button(), from, to, nodes })
 }

@@ -14,6 +14,9 @@ use crate::scene::keys::{KnownKey, Material, Node, Patch};
 use crate::scene::{NodeId, World};
 use crate::{Error, Result};
 
+/// For editors. A test holds it against the members below.
+pub const SCRIPT_TYPES: &str = include_str!("api.d.luau");
+
 const WORLD_FIELDS: &[&str] = &["tick", "time", "dt", "input"];
 const INPUT_FIELDS: &[&str] = &["clicks", "pointer", "drags", "wheel", "text", "view"];
 const NODE_FIELDS: &[&str] =
@@ -63,7 +66,7 @@ fn overwrite<const N: usize>(table: &Table, members: [(&str, impl IntoLua); N]) 
 
 pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
     install_nodes(lua, host)?;
-    let input = object(lua, host, "world.input", INPUT_FIELDS, &[("down", down), ("pressed", pressed)])?;
+    let input = object(lua, host, "world.input", INPUT_FIELDS, INPUT_METHODS)?;
     let world = object(lua, host, "world", WORLD_FIELDS, WORLD_METHODS)?;
     overwrite(&world, [("input", &input)])?;
     Ok(WorldTable { world, input })
@@ -71,6 +74,7 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
 
 type Method = fn(&Host, &Lua, &[Value; 3]) -> Result<Value>;
 
+const INPUT_METHODS: &[(&str, Method)] = &[("down", down), ("pressed", pressed)];
 const WORLD_METHODS: &[(&str, Method)] = &[
     ("find", find),
     ("spawn", spawn),
@@ -269,5 +273,24 @@ fn unassignable(member: &str) -> Error {
         Ok(_) => Error::bad_value(format!("`{member}` cannot be assigned; write `node:set{{ {member} = … }}`")),
         Err(_) if NODE_FIELDS.contains(&member) => Error::bad_value(format!("`{member}` cannot be assigned")),
         Err(_) => Error::unknown("member", member, NODE_FIELDS.iter().copied()).in_key("node"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_type_definitions_have_exactly_the_members() {
+        let declared = |name: &str| {
+            let (_, body) = SCRIPT_TYPES.split_once(&format!("export type {name} = {{\n")).unwrap();
+            let lines = body.lines().take_while(|line| *line != "}").filter(|line| !line.contains("---"));
+            Vec::from_iter(lines.map(|line| line.trim().split_once(':').unwrap().0))
+        };
+        let names = |methods: &[(&'static str, Method)]| Vec::from_iter(methods.iter().map(|(name, _)| *name));
+        assert_eq!(declared("World"), [WORLD_FIELDS, &names(WORLD_METHODS)].concat());
+        assert_eq!(declared("Input"), [INPUT_FIELDS, &names(INPUT_METHODS)].concat());
+        assert_eq!(declared("Node"), [NODE_FIELDS, &NODE_METHODS.map(|(name, _)| name)].concat());
+        assert_eq!(declared("WorldKeys"), WORLD_KEYS.0);
     }
 }

@@ -4,20 +4,24 @@ use glam::{Vec2, Vec3};
 use mlua::{IntoLua, Lua, Value};
 
 use super::values::{from_node, from_vec3};
-use crate::logic::{Button, Input};
+use crate::logic::Input;
 use crate::scene::NodeId;
+use crate::scene::keys::Choice;
 
 pub fn members(lua: &Lua, input: &Input) -> mlua::Result<[(&'static str, Value); 6]> {
     let clicks = input.clicks().iter().map(|click| {
         let [screen, node, position] = place(click.screen, click.node, click.position);
-        record(lua, [("button", button(lua, click.button)?), screen, node, position])
+        record(lua, [("button", click.button.word().into_lua(lua)?), screen, node, position])
     });
     let pointer =
         input.pointer().map(|pointer| record(lua, place(Some(pointer.screen), pointer.node, pointer.position)));
     let drags = input.drags().iter().map(|drag| {
         let nodes = lua.create_sequence_from(drag.nodes.iter().copied().map(from_node))?;
         let [from, to] = [drag.from, drag.to].map(from_vec2);
-        record(lua, [("button", button(lua, drag.button)?), ("from", from), ("to", to), ("nodes", Value::Table(nodes))])
+        record(
+            lua,
+            [("button", drag.button.word().into_lua(lua)?), ("from", from), ("to", to), ("nodes", Value::Table(nodes))],
+        )
     });
     let view = input.view().map(|view| {
         let [eye, forward, up] = [view.eye, view.forward, view.up].map(from_vec3);
@@ -50,13 +54,4 @@ fn place(screen: Option<Vec2>, node: Option<NodeId>, position: Option<Vec3>) -> 
 
 fn from_vec2(point: Vec2) -> Value {
     from_vec3(point.extend(0.0))
-}
-
-fn button(lua: &Lua, button: Button) -> mlua::Result<Value> {
-    let name = match button {
-        Button::Left => "left",
-        Button::Right => "right",
-        Button::Middle => "middle",
-    };
-    name.into_lua(lua)
 }

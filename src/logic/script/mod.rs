@@ -22,6 +22,7 @@ use std::rc::Rc;
 
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Value};
 
+pub use self::api::SCRIPT_TYPES;
 use self::budget::Budget;
 use self::host::Host;
 use super::Input;

@@ -6,11 +6,11 @@ use std::fmt;
 use glam::{Quat, Vec3};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Value, table};
+use super::{Form, Value, table};
 use crate::{Error, Result, limits};
 
 table! {
-    /// Values for all the [`copies`](super::Node::copies) of a node, in their order.
+    /// Values for all the `copies` of a node, in their order.
     ///
     /// ```
     /// use inbetween::{Arrays, Node, Shape, Vec3, World};
@@ -109,7 +109,11 @@ impl From<&[u8]> for Array {
 }
 
 /// What its items may be depends on its key, so the world checks them.
-impl Value for Array {}
+impl Value for Array {
+    fn form() -> Form {
+        Form::Bytes.or(Form::Number.or(Form::Flag).or(Form::numbers(3)).or(Form::Number.list()).list())
+    }
+}
 
 impl<'de> Deserialize<'de> for Array {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -1,171 +1,167 @@
 //! Keys that take one word from a short list.
 
-use serde::Deserialize;
-
-use super::Value;
-
-macro_rules! choices {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$variant_doc])* $variant,)*
-        }
-
-        impl Value for $name {}
-    )*};
-}
+use super::choice::choices;
 
 choices! {
     /// Which of a table's axes points up.
+    #[derive(Default)]
     Up {
         /// Its x, y and z are the world's x, z and −y.
         #[default]
-        Z,
+        Z = "z",
         /// They are the world's own.
-        Y,
+        Y = "y",
     }
 
     /// A unit of length.
+    #[derive(Default)]
     Unit {
         /// Metres.
         #[default]
-        M,
+        M = "m",
         /// Centimetres.
-        Cm,
+        Cm = "cm",
         /// Millimetres.
-        Mm,
+        Mm = "mm",
         /// Kilometres.
-        Km,
+        Km = "km",
         /// Feet.
-        Ft,
+        Ft = "ft",
     }
 
     /// A built-in mesh, 1 m across and centred.
+    #[derive(Default)]
     Shape {
         /// A box.
         #[default]
-        Cube,
+        Cube = "cube",
         /// A ball.
-        Sphere,
+        Sphere = "sphere",
         /// Along Y, with both caps.
-        Cylinder,
+        Cylinder = "cylinder",
         /// Along Y, with its tip up.
-        Cone,
+        Cone = "cone",
         /// A square that faces +Z.
-        Quad,
+        Quad = "quad",
         /// A square that faces +Y.
-        Plane,
+        Plane = "plane",
     }
 
     /// How a node travels between ticks.
+    #[derive(Default)]
     Motion {
         /// In a straight line.
         #[default]
-        Linear,
+        Linear = "linear",
         /// Not at all: it holds, and jumps at the tick.
-        Stepped,
+        Stepped = "stepped",
         /// Along the parabola through its last three positions.
-        Curved,
+        Curved = "curved",
     }
 
     /// The shape of a light.
+    #[derive(Default)]
     LightKind {
         /// Parallel rays along −Z, in lux.
-        Directional,
+        Directional = "directional",
         /// In all directions, in candela.
         #[default]
-        Point,
+        Point = "point",
         /// A cone about −Z, in candela.
-        Spot,
+        Spot = "spot",
     }
 
     /// What a material's alpha does.
+    #[derive(Default)]
     Alpha {
         /// Nothing.
         #[default]
-        Opaque,
+        Opaque = "opaque",
         /// Cuts out where it is below one half.
-        Mask,
+        Mask = "mask",
         /// Covers that much of what is behind.
-        Blend,
+        Blend = "blend",
         /// Scales light that is added to what is behind.
-        Add,
+        Add = "add",
     }
 
     /// How a texture is read between its pixels.
+    #[derive(Default)]
     Filter {
         /// Smoothly.
         #[default]
-        Linear,
+        Linear = "linear",
         /// As hard squares.
-        Nearest,
+        Nearest = "nearest",
     }
 
     /// What a flipbook does after its last frame.
+    #[derive(Default)]
     FlipbookMode {
         /// Starts again.
         #[default]
-        Loop,
+        Loop = "loop",
         /// Holds it.
-        Once,
+        Once = "once",
         /// Runs back to the first.
-        PingPong,
+        PingPong = "ping-pong",
     }
 
     /// What the mouse does to a camera, unseen by logic.
+    #[derive(Default)]
     Controls {
         /// A left drag orbits it about its parent's origin, other drags pan, and the wheel zooms.
         #[default]
-        Orbit,
-        /// A right drag pans over the ground, a middle drag turns, the wheel zooms, and a left drag draws a selection box.
-        Map,
+        Orbit = "orbit",
+        /// A right drag pans over the ground, a middle drag turns, the wheel zooms, and a left drag selects.
+        Map = "map",
     }
 
     /// Which side of its box a text keeps to.
+    #[derive(Default)]
     Align {
         /// The left.
-        Left,
+        Left = "left",
         /// Neither.
         #[default]
-        Center,
+        Center = "center",
         /// The right.
-        Right,
+        Right = "right",
     }
 
     /// A corner of a rectangle, the middle of a side, or the middle of it all.
+    #[derive(Default)]
     Anchor {
         /// The top left corner.
         #[default]
-        TopLeft,
+        TopLeft = "top-left",
         /// The middle of the top.
-        Top,
+        Top = "top",
         /// The top right corner.
-        TopRight,
+        TopRight = "top-right",
         /// The middle of the left side.
-        Left,
+        Left = "left",
         /// The middle.
-        Center,
+        Center = "center",
         /// The middle of the right side.
-        Right,
+        Right = "right",
         /// The bottom left corner.
-        BottomLeft,
+        BottomLeft = "bottom-left",
         /// The middle of the bottom.
-        Bottom,
+        Bottom = "bottom",
         /// The bottom right corner.
-        BottomRight,
+        BottomRight = "bottom-right",
     }
 
     /// How light of any strength is fitted to a screen.
+    #[derive(Default)]
     Tonemap {
         /// Khronos PBR Neutral.
         #[default]
-        Neutral,
+        Neutral = "neutral",
         /// Stephen Hill's fit of ACES, on the input divided by 0.6.
-        Aces,
+        Aces = "aces",
         /// A clamp.
-        None,
+        None = "none",
     }
 }

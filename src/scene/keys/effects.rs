@@ -11,20 +11,20 @@ use crate::scene::Color;
 table! {
     /// A glow that dies away evenly. Each `set` of it starts it again.
     pub struct Flash {
-        /// White by default.
-        color: Color,
-        /// How long it lasts; 0.2 by default.
-        seconds: f32 => 1e-3..=1e6,
+        /// At its start.
+        color: Color = Color::WHITE,
+        /// How long it lasts.
+        seconds: f32 = 0.2 => 1e-3..=1e6,
     }
 }
 
 table! {
     /// A border round a silhouette.
     pub struct Outline {
-        /// White by default.
-        color: Color,
-        /// In points; 3 by default.
-        width: f32 => 0.0..=OUTLINE_WIDTH,
+        /// It comes out as typed.
+        color: Color = Color::WHITE,
+        /// In points.
+        width: f32 = 3.0 => 0.0..=OUTLINE_WIDTH,
     }
 }
 
@@ -53,26 +53,26 @@ table! {
         text: Text,
         /// A TTF or OTF file. The built-in font covers Latin, Greek and Cyrillic.
         font: PathBuf,
-        /// In points; 18 by default.
-        font_size: f32 => 0.1..=SCREEN_POINTS,
-        /// Centred by default.
-        align: Align,
-        /// Of the text and the bar; white by default.
-        color: Color,
+        /// In points.
+        font_size: f32 = 18.0 => 0.1..=SCREEN_POINTS,
+        /// The side that the text keeps to.
+        align: Align = Align::Center,
+        /// Of the text and the bar.
+        color: Color = Color::WHITE,
         /// Behind them; none by default.
         background: Color,
         /// A picture that fills the box.
         image: PathBuf,
-        /// Width and height in points. A side of 0, the default, fits the text.
-        size: Vec2,
+        /// Width and height in points. A side of 0 fits the text.
+        size: Vec2 = Vec2::ZERO,
         /// Points to the right and down.
-        offset: Vec2,
+        offset: Vec2 = Vec2::ZERO,
         /// The share of the box that is filled with `color`, from the left.
         bar: f32 => 0.0..=1.0,
-        /// The point of a `hud` that sits on the same point of the picture or parent; top left by default.
-        anchor: Anchor,
+        /// The point of a `hud` that sits on the same point of the picture or parent.
+        anchor: Anchor = Anchor::TopLeft,
         /// Hides a `label` where it would cover a nearer one.
-        declutter: bool,
+        declutter: bool = false,
     }
     shorthand text;
     numeral text;
@@ -97,42 +97,42 @@ table! {
         points: Numbers,
         /// The node's tint by default.
         color: Color,
-        /// In points; 2 by default.
-        width: f32 => 0.0..=1000.0,
+        /// In points.
+        width: f32 = 2.0 => 0.0..=1000.0,
         /// Joins the last point to the first.
-        closed: bool,
+        closed: bool = false,
     }
 }
 
 table! {
     /// A line through where a node has been in the world. A teleport breaks it.
     pub struct Trail {
-        /// How far back it goes; 1 by default.
-        seconds: f32 => 0.0..=PATH_SECONDS,
+        /// How far back it goes.
+        seconds: f32 = 1.0 => 0.0..=PATH_SECONDS,
         /// The node's tint by default.
         color: Color,
-        /// In points; 2 by default.
-        width: f32 => 0.0..=1000.0,
-        /// Whether it fades to nothing at its end, as it does by default.
-        fade: bool,
+        /// In points.
+        width: f32 = 2.0 => 0.0..=1000.0,
+        /// Whether it fades to nothing at its end.
+        fade: bool = true,
     }
 }
 
 table! {
     /// Particles that leave along a node's +Y, and then stay in the world.
     pub struct Particles {
-        /// How many leave in a second; 0 by default.
-        rate: f64 => 0.0..=1e9,
+        /// How many leave in a second.
+        rate: f64 = 0.0 => 0.0..=1e9,
         /// How many leave at once, at this tick's time.
-        burst: u32 => 0..=PARTICLES as u32,
-        /// Seconds that each lasts; 1 by default.
-        life: f64 => 1e-3..=f64::from(PATH_SECONDS),
-        /// Metres a second; 1 by default.
-        speed: f32,
-        /// Degrees from +Y that they may leave at; 30 by default.
-        spread: f32 => 0.0..=180.0,
-        /// Metres a second squared, in the world; none by default.
-        gravity: Vec3,
+        burst: u32 = 0 => 0..=PARTICLES as u32,
+        /// Seconds that each lasts.
+        life: f64 = 1.0 => 1e-3..=f64::from(PATH_SECONDS),
+        /// Metres a second.
+        speed: f32 = 1.0,
+        /// Degrees from +Y that they may leave at.
+        spread: f32 = 30.0 => 0.0..=180.0,
+        /// Metres a second squared, in the world.
+        gravity: Vec3 = Vec3::ZERO,
         /// Metres across: one size, or a list to pass through over a life; 0.1 by default.
         size: Numbers,
         /// One colour, or a list likewise; white by default.

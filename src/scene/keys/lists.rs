@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::Value;
-use super::values::{Expecting, Literal};
+use super::literal::{Expecting, Literal};
+use super::{Form, Value};
 use crate::scene::Color;
 use crate::{Error, Result, limits};
 
@@ -74,6 +74,10 @@ from_lists! {
 }
 
 impl Value for Numbers {
+    fn form() -> Form {
+        Form::Number.or(Form::Number.or(Form::numbers(2)).or(Form::numbers(3)).or(Form::numbers(4)).list())
+    }
+
     fn check(&self) -> Result<()> {
         self.values.iter().try_for_each(f32::check)
     }
@@ -121,6 +125,10 @@ impl From<Color> for Colors {
 }
 
 impl Value for Colors {
+    fn form() -> Form {
+        Form::Hex.or(Form::Number.or(Color::form()).list())
+    }
+
     fn check(&self) -> Result<()> {
         match &self.0 {
             ColorList::Each(colors) => colors.iter().try_for_each(Color::check),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::{Unit, Up, Value, table};
+use super::{Form, Unit, Up, Value, table};
 use crate::limits::{MAGNITUDE, PATH_SECONDS};
 
 table! {
@@ -37,8 +37,8 @@ table! {
         rate: f64 => 1e-6..=1e9,
         /// A strftime pattern for `time`.
         time_format: String,
-        /// Z by default.
-        up: Up,
+        /// The table's axis that points up.
+        up: Up = Up::Z,
         /// Of x, y and z; from the header, or else metres.
         unit: Unit,
         /// Of `altitude` or `z`; from the header, or else as the others.
@@ -56,9 +56,9 @@ table! {
         /// Metres across each object.
         size: f32 => 0.0..=MAGNITUDE,
         /// Shows the table's own time.
-        clock: bool,
+        clock: bool = false,
         /// Shows what the colours mean.
-        legend: bool,
+        legend: bool = false,
     }
     either x or longitude;
     either y or latitude;
@@ -105,7 +105,11 @@ impl fmt::Display for Column {
     }
 }
 
-impl Value for Column {}
+impl Value for Column {
+    fn form() -> Form {
+        Form::Text.or(Form::Count)
+    }
+}
 
 impl Unit {
     pub(crate) fn metres(self) -> f64 {

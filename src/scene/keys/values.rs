@@ -1,176 +1,17 @@
-//! The values that keys hold, and the ways each can be written.
+//! The values that are particular to scenes: rotations, scales, colours, texts, backgrounds and nodes.
 
-use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::RangeInclusive;
-use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use glam::{DVec3, EulerRot, Quat, Vec2, Vec3, Vec4};
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
+use glam::{EulerRot, Quat, Vec3, Vec4};
+use serde::de::{Deserialize, Deserializer, Visitor};
+use serde_json::Value as Json;
 
-use super::Value;
+use super::literal::Literal;
+use super::{Form, Value, Written};
 use crate::scene::{Color, NodeId};
-use crate::{Error, ErrorKind, Result, limits};
-
-pub fn check_range<T: PartialOrd + fmt::Debug>(value: T, range: RangeInclusive<T>) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    // `Debug` gives a huge number an exponent, where `Display` would write out all its digits.
-    let [value, low, high] =
-        [&value, range.start(), range.end()].map(|number| format!("{number:?}").trim_end_matches(".0").to_owned());
-    Err(Error::bad_value(format!("{value} is outside {low} to {high}")))
-}
-
-impl Value for bool {}
-impl Value for u32 {}
-impl Value for PathBuf {}
-
-impl Value for String {
-    fn check(&self) -> Result<()> {
-        if self.len() > limits::NAME_BYTES {
-            return Err(Error::new(ErrorKind::Limit, format!("a name may have {} bytes at most", limits::NAME_BYTES)));
-        }
-        Ok(())
-    }
-}
-
-impl Value for f32 {
-    fn check(&self) -> Result<()> {
-        match self.abs() {
-            size if size <= limits::MAGNITUDE => Ok(()),
-            size if size.is_finite() => Err(Error::bad_value(format!("{self:e} is beyond ±{:e}", limits::MAGNITUDE))),
-            _ => Err(Error::bad_value(format!("{self} is not a finite number"))),
-        }
-    }
-}
-
-impl Value for f64 {
-    fn check(&self) -> Result<()> {
-        (*self as f32).check()
-    }
-}
-
-impl Value for Vec3 {
-    fn check(&self) -> Result<()> {
-        self.to_array().iter().try_for_each(f32::check)
-    }
-}
-
-impl Value for DVec3 {
-    fn check(&self) -> Result<()> {
-        self.as_vec3().check()
-    }
-}
-
-impl Value for Vec2 {
-    fn check(&self) -> Result<()> {
-        self.extend(0.0).check()
-    }
-}
-
-impl<T: Value> Value for Vec<T> {
-    fn check(&self) -> Result<()> {
-        self.iter().enumerate().try_for_each(|(index, item)| item.check().map_err(|error| error.in_key(index)))
-    }
-}
-
-/// Tables by name, such as a scene's materials.
-impl<T: Value> Value for BTreeMap<String, T> {
-    fn check(&self) -> Result<()> {
-        self.iter().try_for_each(|(name, table)| table.check().map_err(|error| error.in_key(name)))
-    }
-
-    fn merge(&mut self, later: &Self) {
-        for (name, table) in later {
-            self.entry(name.clone()).and_modify(|earlier| earlier.merge(table)).or_insert_with(|| table.clone());
-        }
-    }
-}
-
-/// The forms that a short value takes in text.
-pub(super) enum Literal {
-    Number(f32),
-    Two(Vec2),
-    Three(Vec3),
-    Four(Vec4),
-    Text(String),
-}
-
-impl Literal {
-    /// Reads any form, and lets `accept` say what it means or that it is not `expected`.
-    fn read<'de, D: Deserializer<'de>, T>(
-        deserializer: D,
-        expected: &'static str,
-        accept: impl FnOnce(Self) -> Option<Result<T>>,
-    ) -> Result<T, D::Error> {
-        let value = accept(Expecting { expected, shortest: 3 }.deserialize(deserializer)?);
-        value.unwrap_or_else(|| Err(Error::bad_value(format!("expected {expected}")))).map_err(de::Error::custom)
-    }
-
-    pub fn color(self) -> Option<Result<Color>> {
-        match self {
-            Self::Text(text) => Some(text.parse()),
-            Self::Three(c) => Some(Ok(Color::srgb(c.x, c.y, c.z))),
-            Self::Four(c) => Some(Ok(Color::srgb(c.x, c.y, c.z).with_alpha(c.w))),
-            Self::Number(_) | Self::Two(_) => None,
-        }
-    }
-}
-
-pub(super) struct Expecting {
-    pub expected: &'static str,
-    /// Of a list.
-    pub shortest: usize,
-}
-
-impl<'de> DeserializeSeed<'de> for Expecting {
-    type Value = Literal;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Literal, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Expecting {
-    type Value = Literal;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.expected)
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Literal, E> {
-        Ok(Literal::Number(number as f32))
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<Literal, E> {
-        Ok(Literal::Number(number as f32))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Literal, E> {
-        Ok(Literal::Number(number as f32))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Literal, E> {
-        Ok(Literal::Text(text.to_owned()))
-    }
-
-    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Literal, A::Error> {
-        let (mut numbers, mut length) = (Vec4::ZERO, 0);
-        while let Some(number) = list.next_element::<f64>()? {
-            numbers[length.min(3)] = number as f32;
-            length += 1;
-        }
-        match length {
-            2 if self.shortest == 2 => Ok(Literal::Two(Vec2::new(numbers.x, numbers.y))),
-            3 => Ok(Literal::Three(numbers.truncate())),
-            4 => Ok(Literal::Four(numbers)),
-            _ => Err(de::Error::invalid_length(length, &self)),
-        }
-    }
-}
+use crate::{Error, Result, limits};
 
 /// An orientation, from a quaternion or from degrees about X, Y and Z, applied Z, then X, then Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -200,6 +41,10 @@ impl From<[f32; 3]> for Rotation {
 }
 
 impl Value for Rotation {
+    fn form() -> Form {
+        Form::numbers(3).or(Form::numbers(4))
+    }
+
     fn check(&self) -> Result<()> {
         if !self.0.is_finite() {
             return Err(Error::bad_value("an angle is not a finite number"));
@@ -241,8 +86,18 @@ impl From<[f32; 3]> for Scale {
 }
 
 impl Value for Scale {
+    fn form() -> Form {
+        Form::Number.or(Form::numbers(3))
+    }
+
     fn check(&self) -> Result<()> {
         self.0.check()
+    }
+}
+
+impl Written for Scale {
+    fn written(&self) -> Json {
+        self.0.written()
     }
 }
 
@@ -257,6 +112,10 @@ impl<'de> Deserialize<'de> for Scale {
 }
 
 impl Value for Color {
+    fn form() -> Form {
+        Form::Hex.or(Form::numbers(3)).or(Form::numbers(4))
+    }
+
     fn check(&self) -> Result<()> {
         // Decoding 1.0 may round to just above it.
         let inside = self.0.cmpge(Vec4::ZERO) & self.0.cmple(Vec4::splat(1.0001));
@@ -292,6 +151,10 @@ pub fn numeral(number: f64) -> Text {
 }
 
 impl Value for Text {
+    fn form() -> Form {
+        Form::Text.or(Form::Number)
+    }
+
     fn check(&self) -> Result<()> {
         Error::check_count(self.0.len(), limits::TEXT_BYTES, "bytes")
     }
@@ -353,7 +216,7 @@ impl FromStr for Background {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text {
+        match &*text.to_ascii_lowercase() {
             "sky" => Ok(Self::Sky),
             "transparent" => Ok(Self::Transparent),
             _ => text.parse().map(Self::Color).map_err(|_| {
@@ -364,8 +227,23 @@ impl FromStr for Background {
 }
 
 impl Value for Background {
+    fn form() -> Form {
+        let words = vec![("sky", "The panorama, or else the sky."), ("transparent", "Zero alpha in a PNG.")];
+        Form::Choice(words).or(Color::form())
+    }
+
     fn check(&self) -> Result<()> {
         if let Self::Color(color) = self { color.check() } else { Ok(()) }
+    }
+}
+
+impl Written for Background {
+    fn written(&self) -> Json {
+        match self {
+            Self::Sky => "sky".into(),
+            Self::Transparent => "transparent".into(),
+            Self::Color(color) => color.written(),
+        }
     }
 }
 
@@ -412,7 +290,11 @@ impl From<&String> for NodeRef {
     }
 }
 
-impl Value for NodeRef {}
+impl Value for NodeRef {
+    fn form() -> Form {
+        Form::Node
+    }
+}
 
 impl<'de> Deserialize<'de> for NodeRef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

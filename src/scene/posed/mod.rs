@@ -87,7 +87,7 @@ pub trait Posed: Sized {
         let (keys, position) = (node.camera()?, self.origin(node));
         // Scale is ignored, so the rotations compose by themselves.
         let rotation = self.lineage(node).fold(Quat::IDENTITY, |below, node| self.local_pose(node).rotation * below);
-        let controls = keys.controls.get().copied().or(keys.orbit.or(false).then_some(Controls::Orbit));
+        let controls = keys.controls.get().copied().or(keys.or_default().orbit().then_some(Controls::Orbit));
         let pivot = controls.map(|controls| {
             let base = self.lineage(node).nth(1).map_or(Vec3::ZERO, |parent| self.origin(parent));
             let forward = rotation * Vec3::NEG_Z;

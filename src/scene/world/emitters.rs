@@ -37,7 +37,12 @@ impl World {
         };
         let new = || Emitter { seed: self.emitters.next_seed, emissions: Vec::new() };
         let mut emitter = before.map_or_else(new, |before| Emitter::clone(&before.emitter));
-        emitter.emit(ParticleKind::new(&merged, material)?, merged.rate.or(0.0), keys.burst.or(0), time);
+        emitter.emit(
+            ParticleKind::new(&merged, material)?,
+            merged.or_default().rate(),
+            keys.or_default().burst(),
+            time,
+        );
         Error::check_count(emitter.emissions.len(), limits::EMISSIONS, "changes within its particles' life")?;
 
         let most_alive = emitter.most_alive(time);

@@ -26,7 +26,7 @@ impl World {
         params.transpose().map_err(|error| error.in_key("params"))?;
         let shader = merged.shader.get().map(|path| self.assets.shader(path).map(|lease| Arc::clone(&lease.0)));
         let shader = shader.transpose().map_err(|error| error.flattened().in_key("shader"))?;
-        if keys.tonemapped == Patch::Set(false) && !merged.unlit.or(false) && id.is_none() {
+        if keys.tonemapped == Patch::Set(false) && !merged.or_default().unlit() && id.is_none() {
             log::warn!("material `{}`: `tonemapped = false` needs `unlit = true`", name.escape_debug());
         }
         let frames = merged.flipbook.get().map(FlipbookFrames::from_keys);
@@ -35,7 +35,8 @@ impl World {
         let texture = texture.transpose().map_err(|error| error.flattened().in_key("texture"))?;
         let id = id.map_or_else(|| self.materials.allocate(1).map(|rows| rows[0]), Ok)?;
         let image = texture.as_ref().map(|lease| Arc::clone(&lease.0));
-        let reach = if shader.as_ref().is_some_and(|shader| shader.displaces) { merged.reach.or(1.0) } else { 0.0 };
+        let reach =
+            if shader.as_ref().is_some_and(|shader| shader.displaces) { merged.or_default().reach() } else { 0.0 };
         let material =
             MaterialInstance { flipbook: frames, shader, reach, ..MaterialInstance::from_keys(&merged, image) };
         self.materials.set(id, material, texture);

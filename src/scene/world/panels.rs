@@ -50,7 +50,7 @@ impl World {
             Role::Label if keys.anchor.get().is_some() => {
                 return Err(Error::bad_value("a label is centred on its node; move it by `offset`").in_key("anchor"));
             }
-            Role::Hud if keys.declutter.or(false) => {
+            Role::Hud if keys.or_default().declutter() => {
                 return Err(Error::bad_value("only a `label` can give way to others").in_key("declutter"));
             }
             _ => {}

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
 use super::{World, describe};
 use crate::scene::keys::{Geometry, Motion, Node, NodeRef, Patch, Terrain, Value};
 use crate::scene::{Extras, Ground, Lease, MaterialId, Mesh, NodeId, Relief};
@@ -142,19 +140,19 @@ impl World {
     }
 
     fn set_flags(&mut self, id: NodeId, keys: &Node) {
-        if let Some(motion) = keys.motion.change(Motion::Linear) {
+        if let Some(motion) = keys.motion.change(keys.or_default().motion()) {
             self.set_motion(id, motion);
         }
-        if let Some(visible) = keys.visible.change(true) {
+        if let Some(visible) = keys.visible.change(keys.or_default().visible()) {
             self.edit(id).visible = visible;
         }
-        if let Some(billboard) = keys.billboard.change(false) {
+        if let Some(billboard) = keys.billboard.change(keys.or_default().billboard()) {
             self.edit(id).billboard = billboard;
         }
-        if let Some(pickable) = keys.pickable.change(true) {
+        if let Some(pickable) = keys.pickable.change(keys.or_default().pickable()) {
             self.edit(id).pickable = pickable;
         }
-        if let Some(cast_shadows) = keys.cast_shadows.change(true) {
+        if let Some(cast_shadows) = keys.cast_shadows.change(keys.or_default().cast_shadows()) {
             for covered in self.with_model_nodes(id) {
                 self.edit(covered).cast_shadows = cast_shadows;
             }
@@ -214,11 +212,12 @@ impl World {
         if let Some(unchanged) = current.filter(|(keys, _)| *keys == merged) {
             return Ok(unchanged.clone());
         }
-        let size = merged.size.or(Vec3::new(100.0, 10.0, 100.0));
+        let size = merged.or_default().size();
         if size.x <= 0.0 || size.y < 0.0 || size.z <= 0.0 {
             return Err(Error::bad_value("its sides must be above zero, and its height not below").in_key("size"));
         }
-        let relief = merged.heightmap.get().map_or(Relief::Seed(merged.seed.or(0)), |path| Relief::Heightmap(path));
+        let relief =
+            merged.heightmap.get().map_or(Relief::Seed(merged.or_default().seed()), |path| Relief::Heightmap(path));
         let ground = self.assets.ground(size, relief).map_err(|error| match relief {
             Relief::Heightmap(_) => error.flattened().in_key("heightmap"),
             Relief::Seed(_) => error,

@@ -201,6 +201,6 @@ impl World {
             self.wants_sun = self.lights == 0 && self.environment.hdr.get().is_none();
         }
         summary.widest_outline = self.styles.widest_outline();
-        summary.default_sun = self.wants_sun && self.environment.default_sun.or(true);
+        summary.default_sun = self.wants_sun && self.environment.or_default().default_sun();
     }
 }

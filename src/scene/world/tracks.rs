@@ -43,9 +43,9 @@ impl World {
         let table = Arc::clone(&tracks.table.0);
         let carried = group.tracks.as_ref().map_or(Vec3::ZERO, |before| before.table.0.offset);
         self.carry_offset(id, table.offset - carried);
-        let delay = self.add_times(&table, tracks.keys.clock.or(false));
+        let delay = self.add_times(&table, tracks.keys.or_default().clock());
         let mut keys = member_keys(&tracks.keys, &table, &group.each);
-        let (label, has_legend) = (keys.label.get().cloned(), tracks.keys.legend.or(false));
+        let (label, has_legend) = (keys.label.get().cloned(), tracks.keys.or_default().legend());
         group.tracks = Some(tracks);
         for (index, object) in (0..).zip(&table.objects) {
             keys.tint = object.color.map_or(group.each.tint.clone(), Patch::Set);

@@ -11,8 +11,11 @@ use std::time::{Duration, Instant};
 use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, RichText, ScrollArea, Slider, Ui};
 
 use super::session::Session;
-use crate::app::{Interpolation, PictureOptions};
+use crate::app::Interpolation;
 use crate::limits::TICK_RATE;
+use crate::render::Show;
+use crate::scene::Quality;
+use crate::scene::keys::Choice;
 use meters::Meters;
 use timeline::Timeline;
 use tree::Tree;
@@ -132,7 +135,7 @@ fn time(ui: &mut Ui, session: &mut Session) {
     }
     ui.horizontal(|ui| {
         ui.label("interpolation");
-        for (name, mode) in Interpolation::NAMED {
+        for (name, mode) in Interpolation::named() {
             ui.selectable_value(&mut session.picture.interpolation, mode, name);
         }
     });
@@ -143,13 +146,13 @@ fn picture(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {
         ui.label("quality");
         ui.selectable_value(&mut picture.quality, None, "scene's");
-        for (name, quality) in PictureOptions::QUALITIES {
+        for (name, quality) in Quality::named() {
             ui.selectable_value(&mut picture.quality, Some(quality), name);
         }
     });
-    let shown = PictureOptions::SHOWS.iter().find(|(_, show)| *show == picture.show).map_or("", |(name, _)| name);
+    let shown = picture.show.word();
     ComboBox::from_label("stage view").selected_text(shown).show_ui(ui, |ui| {
-        for (name, show) in PictureOptions::SHOWS {
+        for (name, show) in Show::named() {
             ui.selectable_value(&mut picture.show, show, name);
         }
     });

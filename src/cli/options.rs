@@ -1,0 +1,153 @@
+//! What a set of flags asks a run to do.
+
+use std::path::PathBuf;
+
+use super::flags::Flags;
+use crate::app::{Capture, Format, Length, Mode, Options, Pace, PictureOptions, Target, WindowOptions};
+use crate::limits::GIF_FPS;
+use crate::load::has_extension;
+use crate::logic::{DEFAULT_SIZE, Sources, is_piped};
+use crate::scene::CameraOverride;
+use crate::time::nearest;
+use crate::{Error, ErrorKind, Result};
+
+impl Flags {
+    /// `scene` serves where the flags name no file.
+    pub fn into_options(self, scene: Option<PathBuf>) -> Result<Options> {
+        let mode = self.mode()?;
+        if self.eye.is_some() && self.eye == self.target {
+            return Err(usage("--eye is at the point that it looks at; give another --target"));
+        }
+        let sources = Sources {
+            file: self.file.or(scene),
+            file_is_model: Default::default(),
+            animation: self.animation,
+            variant: self.variant,
+            script: self.script,
+            feed: self.feed,
+            live: self.live,
+            feed_starts_at_0: self.feed_start == 0,
+            is_strict: self.check,
+            tracks: self.track,
+            follow: self.follow,
+            input: self.input,
+            input_out: self.input_out,
+            saves: self.saves,
+            seed: self.seed,
+            tick_rate: self.tick_rate.or(self.tick_ms.map(|milliseconds| 1e3 / milliseconds)),
+            camera: self.camera,
+            camera_override: CameraOverride { eye: self.eye, target: self.target, fov: self.fov },
+            size: self.size,
+            environment: self.environment,
+            background: self.background,
+            assignments: self.set,
+        };
+        if let Some(written) =
+            sources.input_out.as_ref().filter(|path| !is_piped(path)).and_then(|path| path.canonicalize().ok())
+        {
+            let read = [&sources.input, &sources.feed, &sources.script, &sources.file];
+            if read.into_iter().flatten().any(|path| path.canonicalize().is_ok_and(|path| path == written)) {
+                return Err(usage("--input-out would write over a file that this run reads; name another"));
+            }
+        }
+        if sources.animation.is_some() && !sources.is_model() {
+            log::warn!("--animation does nothing without a model as FILE; in a scene, give the node an `animation`");
+        }
+        if sources.variant.is_some() && !sources.is_model() {
+            log::warn!("--variant does nothing without a model as FILE; in a scene, give the node a `variant`");
+        }
+        if !sources.tracks.is_empty() && !sources.is_table() {
+            log::warn!("--track does nothing without a table as FILE; in a scene, give the node `tracks`");
+        }
+        if sources.live && sources.feed.is_none() {
+            log::warn!("--live does nothing without a --feed");
+        }
+        if self.frame_times.is_some() && matches!(mode, Mode::Window(_)) {
+            log::warn!("--frame-times does nothing in a window; add --record or --headless");
+        }
+        let (tonemap, exposure) = (self.tonemap, self.exposure);
+        Ok(Options {
+            mode,
+            sources,
+            pace: Pace {
+                at: self.at,
+                speed: self.speed,
+                max_stall: nearest(self.max_stall),
+                history: (self.history * f64::from(1 << 20)) as usize,
+                turntable: self.turntable,
+            },
+            picture: PictureOptions {
+                interpolation: self.interpolation,
+                show: self.show,
+                quality: self.quality,
+                tonemap,
+                exposure,
+                samples: self.samples,
+            },
+            size: self.size.unwrap_or(DEFAULT_SIZE),
+            stats: self.stats,
+        })
+    }
+
+    fn mode(&self) -> Result<Mode> {
+        let recorded = self.record.clone().map(Target::recording);
+        let gif = recorded.as_ref().is_some_and(|target| target.format == Format::Gif);
+        let fps = self.fps.unwrap_or(if gif { 25.0 } else { 60.0 });
+        if gif && fps > GIF_FPS {
+            return Err(usage(format!("a GIF plays at {GIF_FPS} fps at most; lower --fps, or record an .mp4")));
+        }
+        if self.frames.is_some() && recorded.as_ref().is_none_or(|target| target.format != Format::Folder) {
+            return Err(usage("--frames is for a recording to a folder; give --record FOLDER"));
+        }
+        if self.check {
+            if self.screenshot.is_some() || self.record.is_some() {
+                log::warn!("--check draws nothing, so no picture is saved");
+            }
+            return Ok(Mode::Check);
+        }
+        if let Some(path) = &self.screenshot {
+            if path.extension().is_some() && !has_extension(path, "png") {
+                return Err(usage("--screenshot writes a PNG; name a .png file"));
+            }
+            let target = Some(Target { format: Format::Png, path: path.clone() });
+            return Ok(Mode::Capture(Capture { target, fps, length: Length::Frames(1), part: None }));
+        }
+        if self.record.is_some() || self.headless {
+            return self.recording(recorded, fps).map(Mode::Capture);
+        }
+        Ok(Mode::Window(WindowOptions {
+            fullscreen: self.fullscreen,
+            vsync: !self.no_vsync,
+            paused: self.paused,
+            fps_cap: self.fps,
+            duration: self.duration.map(nearest),
+            has_default_size: self.size.is_none(),
+        }))
+    }
+
+    fn recording(&self, target: Option<Target>, fps: f64) -> Result<Capture> {
+        if let Some(Target { format: Format::Folder, path }) = &target
+            && path.extension().is_some()
+            && !path.is_dir()
+        {
+            log::warn!("--record writes a .gif or an .mp4, so {path:?} will be a folder of PNGs");
+        }
+        let length = match (&self.frame_times, self.duration.map(|seconds| (seconds * fps).round() as u64)) {
+            (Some(path), _) => Length::Listed(path.clone()),
+            (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
+            (_, Some(frames)) => Length::Frames(frames),
+            _ if let Some(seconds) = self.turntable.filter(|_| self.speed == Some(0.0)) => {
+                Length::Frames(((seconds * fps).round() as u64).max(1))
+            }
+            _ if self.speed == Some(0.0) => {
+                return Err(usage("at --speed 0 a recording never ends; give a --duration"));
+            }
+            _ => Length::Whole,
+        };
+        Ok(Capture { target, fps, length, part: self.frames.clone() })
+    }
+}
+
+fn usage(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Usage, cause)
+}

@@ -1,0 +1,94 @@
+//! JSON Schema, draft 7, which is the newest that every editor reads.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::gather_tables;
+use crate::scene::keys::{Form, Key, TableForm};
+
+/// Of the files that the schema is for. Only JSON has `null`, which removes a key.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Toml,
+    Json,
+}
+
+pub fn document(root: &Form, syntax: Syntax) -> String {
+    let mut tables = Vec::new();
+    gather_tables(root, &mut tables);
+    let mut tables = tables.iter().map(|table| (table().name.to_owned(), table_schema(&table(), syntax)));
+    let (_, mut document) = tables.next().unwrap_or_default();
+    document["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    document["definitions"] = Map::from_iter(tables).into();
+    format!("{document:#}\n")
+}
+
+fn table_schema(table: &TableForm, syntax: Syntax) -> Json {
+    let keys = Map::from_iter(table.keys.iter().map(|key| (key.name.to_owned(), key_schema(key, syntax))));
+    let mut schema = json!({ "description": table.description(), "type": "object", "properties": keys, "additionalProperties": false });
+    if syntax == Syntax::Toml && !table.rivals.is_empty() {
+        schema["not"] =
+            json!({ "anyOf": Json::from_iter(table.rivals.iter().map(|pair| json!({ "required": pair }))) });
+    }
+    schema
+}
+
+fn key_schema(key: &Key, syntax: Syntax) -> Json {
+    let mut schema = match (form_schema(&key.form, syntax), syntax) {
+        (schema, Syntax::Json) => or_null(schema),
+        // What stands beside a reference is ignored.
+        (schema, Syntax::Toml) if schema.get("$ref").is_some() => json!({ "allOf": [schema] }),
+        (schema, Syntax::Toml) => schema,
+    };
+    schema["description"] = key.description().into();
+    if let Some(default) = &key.default {
+        schema["default"] = default.clone();
+    }
+    if let Some([low, high]) = key.range.clone() {
+        (schema["minimum"], schema["maximum"]) = (low, high);
+    }
+    schema
+}
+
+fn form_schema(form: &Form, syntax: Syntax) -> Json {
+    let inner = |form: &Form| form_schema(form, syntax);
+    match form {
+        Form::Flag => json!({ "type": "boolean" }),
+        Form::Number => json!({ "type": "number" }),
+        Form::Count => json!({ "type": "integer", "minimum": 0 }),
+        Form::Text | Form::Node => json!({ "type": "string" }),
+        Form::Bytes => json!({ "type": "string", "contentEncoding": "base64" }),
+        Form::Hex => json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?$" }),
+        Form::Choice(words) => {
+            let offered = words.iter().map(|(word, meaning)| json!({ "const": word, "description": meaning }));
+            let patterns = Vec::from_iter(words.iter().map(|(word, _)| in_any_case(word)));
+            let accepted = json!({ "type": "string", "pattern": format!("^({})$", patterns.join("|")) });
+            json!({ "anyOf": Json::from_iter(offered.chain([accepted])) })
+        }
+        Form::Name(names) => json!({ "enum": names }),
+        Form::List(item, None) => json!({ "type": "array", "items": inner(item) }),
+        Form::List(item, Some(length)) => {
+            json!({ "type": "array", "items": inner(item), "minItems": length, "maxItems": length })
+        }
+        Form::Named(item) => json!({ "type": "object", "additionalProperties": inner(item) }),
+        Form::Table(table) => json!({ "$ref": format!("#/definitions/{}", table().name) }),
+        Form::Removable(form) => or_null(inner(form)),
+        Form::Either(forms) => json!({ "anyOf": Json::from_iter(forms.iter().map(inner)) }),
+    }
+}
+
+fn or_null(mut schema: Json) -> Json {
+    if let Some(kind) = schema.get_mut("type") {
+        *kind = json!([kind.take(), "null"]);
+        return schema;
+    }
+    json!({ "anyOf": [schema, { "type": "null" }] })
+}
+
+/// A schema's patterns take no flags.
+fn in_any_case(word: &str) -> String {
+    let either = |letter: char| match letter {
+        'a'..='z' => format!("[{letter}{}]", letter.to_ascii_uppercase()),
+        _ => letter.to_string(),
+    };
+    word.chars().map(either).collect()
+}

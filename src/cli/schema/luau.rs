@@ -1,0 +1,51 @@
+//! Luau's type definitions: the tables of keys, and then the script API that takes them.
+
+use super::gather_tables;
+use crate::logic::{KeyCode, SCRIPT_TYPES};
+use crate::scene::keys::{Arrays, Environment, Form, Key, Material, Node, TableForm, Value};
+
+pub fn definitions() -> String {
+    let mut tables = Vec::new();
+    for form in [Node::form(), Material::form(), Environment::form(), Arrays::form()] {
+        gather_tables(&form, &mut tables);
+    }
+    let tables = String::from_iter(tables.iter().map(|table| table_type(&table())));
+    let codes = types(&KeyCode::form()).join(" | ");
+    format!(
+        "{SCRIPT_TYPES}\n--- A key's place on the keyboard, or a mouse button.\nexport type KeyCode = {codes}\n{tables}"
+    )
+}
+
+fn table_type(table: &TableForm) -> String {
+    let keys = String::from_iter(table.keys.iter().map(field));
+    format!("\n--- {}\nexport type {}Keys = {{\n{keys}}}\n", table.description(), table.name)
+}
+
+fn field(key: &Key) -> String {
+    let removal = if matches!(key.form, Form::Flag) { "" } else { " | false" };
+    format!("  --- {}\n  {}: ({}{removal})?,\n", key.description(), key.name, types(&key.form).join(" | "))
+}
+
+/// The members of a union.
+fn types(form: &Form) -> Vec<String> {
+    let named = |names: &[&str]| Vec::from_iter(names.iter().copied().map(String::from));
+    let mut types = match form {
+        Form::Flag => named(&["boolean"]),
+        Form::Number | Form::Count => named(&["number"]),
+        Form::Text | Form::Hex => named(&["string"]),
+        Form::Node => named(&["Node", "string"]),
+        Form::Bytes => named(&["buffer", "string"]),
+        Form::Choice(words) => words.iter().map(|(word, _)| format!("{word:?}")).collect(),
+        Form::Name(names) => names.iter().map(|name| format!("{name:?}")).collect(),
+        Form::List(_, Some(3)) => named(&["vector", "{ number }"]),
+        // A `{ vector }` is no `{ vector | number }` to Luau, so each kind of item has a list of its own.
+        Form::List(item, _) => types(item).iter().map(|item| format!("{{ {item} }}")).collect(),
+        Form::Named(item) => vec![format!("{{ [string]: {} }}", types(item).join(" | "))],
+        Form::Table(table) => vec![format!("{}Keys", table().name)],
+        Form::Removable(form) => [types(form), named(&["false"])].concat(),
+        Form::Either(forms) => forms.iter().flat_map(types).collect(),
+    };
+    types.sort();
+    types.dedup();
+    types
+}

@@ -1,0 +1,43 @@
+//! `--schema`: the keys, as editors take them.
+
+mod json;
+mod luau;
+
+use self::json::Syntax;
+use crate::load::SceneFile;
+use crate::logic::{FeedLine, InputKeys};
+use crate::scene::keys::{Form, TableForm, Value, words};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Schema {
+    Scene,
+    Feed,
+    Input,
+    Luau,
+}
+
+words!(Schema { Scene = "scene", Feed = "feed", Input = "input", Luau = "luau" });
+
+impl Schema {
+    pub fn text(self) -> String {
+        match self {
+            Self::Scene => json::document(&SceneFile::form(), Syntax::Toml),
+            Self::Feed => json::document(&FeedLine::form(), Syntax::Json),
+            Self::Input => json::document(&InputKeys::form(), Syntax::Json),
+            Self::Luau => luau::definitions(),
+        }
+    }
+}
+
+/// Adds each table that `form` leads to, once, outermost first.
+fn gather_tables(form: &Form, tables: &mut Vec<fn() -> TableForm>) {
+    match form {
+        Form::Table(table) if tables.iter().all(|known| known().name != table().name) => {
+            tables.push(*table);
+            table().keys.iter().for_each(|key| gather_tables(&key.form, tables));
+        }
+        Form::List(item, _) | Form::Named(item) | Form::Removable(item) => gather_tables(item, tables),
+        Form::Either(forms) => forms.iter().for_each(|form| gather_tables(form, tables)),
+        _ => {}
+    }
+}

@@ -1,0 +1,94 @@
+-- The types of inbetween's script API. Write `function tick(world: World)` to have them checked.
+
+export type Vector = vector | { number }
+export type Button = "left" | "right" | "middle"
+
+--- A node of the world. It compares with `==`, and serves as a table's key.
+export type Node = {
+  name: string?,
+  parent: Node?,
+  --- In no set order.
+  children: { Node },
+  world_position: vector,
+  --- In the parent's space.
+  position: vector,
+  --- Degrees about X, Y and Z, applied Z, then X, then Y.
+  rotation: vector,
+  scale: vector,
+  visible: boolean,
+  --- Changes any keys, on the way to this tick. `false` removes one.
+  set: (self: Node, keys: NodeKeys) -> (),
+  --- Sets all of its `copies` at once.
+  arrays: (self: Node, arrays: ArraysKeys) -> (),
+  --- Turns about an axis in its own space, drawn the whole way round however large.
+  turn: (self: Node, axis: Vector, degrees: number) -> (),
+  --- Jumps to a `position`, `rotation` and `scale` at this tick's time.
+  teleport: (self: Node, pose: NodeKeys) -> (),
+  --- Moves under another node, or to the top with nil, and keeps its pose in the world.
+  reparent: (self: Node, parent: (Node | string | false)?) -> (),
+  --- Removes it and its children at this tick's time.
+  despawn: (self: Node) -> (),
+}
+
+--- Places on the screen are points from the top left, 720 to the picture's height.
+export type Pointer = { screen: vector, node: Node?, position: vector? }
+export type Click = { button: Button, screen: vector?, node: Node?, position: vector? }
+export type Drag = { button: Button, from: vector, to: vector, nodes: { Node } }
+export type View = { eye: vector, forward: vector, up: vector, size: vector, fov: number?, ortho_height: number? }
+export type Hit = { node: Node, position: vector, normal: vector, distance: number }
+
+--- What the user has done since the last tick.
+export type Input = {
+  --- Oldest first.
+  clicks: { Click },
+  --- As last displayed, or nil outside the window.
+  pointer: Pointer?,
+  --- Those that ended, and that the camera did not use.
+  drags: { Drag },
+  --- Notches turned away from the user.
+  wheel: number,
+  --- What was typed, with "\b" for Backspace and "\n" for Enter.
+  text: string,
+  --- The camera as last displayed.
+  view: View?,
+  --- Whether the key is held, or was tapped.
+  down: (self: Input, key: KeyCode) -> boolean,
+  --- Whether the key went down.
+  pressed: (self: Input, key: KeyCode) -> boolean,
+}
+
+export type WorldKeys = {
+  --- Materials to add or change, by name.
+  materials: { [string]: MaterialKeys | false }?,
+  environment: EnvironmentKeys?,
+  --- The camera to cut to.
+  camera: (Node | string)?,
+}
+
+--- What `init` and `tick` are given.
+export type World = {
+  --- This tick's number.
+  tick: number,
+  --- Its time in seconds.
+  time: number,
+  --- A tick's length in seconds.
+  dt: number,
+  input: Input,
+  --- The node, or nil if there is none.
+  find: (self: World, name: Node | string) -> Node?,
+  --- Adds a node, which appears at this tick's time.
+  spawn: (self: World, keys: NodeKeys) -> Node,
+  set: (self: World, keys: WorldKeys) -> (),
+  --- Of the highest terrain there.
+  height: (self: World, x: number, z: number) -> number?,
+  --- The first thing that a ray meets.
+  raycast: (self: World, from: Vector, direction: Vector, distance: number?) -> Hit?,
+  --- The nodes whose origins are within the radius, nearest first.
+  near: (self: World, point: Vector, radius: number) -> { Node },
+  --- Writes a table as `NAME.json` in the folder of saves.
+  save: (self: World, name: string, state: any) -> (),
+  --- The saved table, or nil.
+  load: (self: World, name: string) -> any,
+  --- Ends the program once this tick is shown.
+  quit: (self: World) -> (),
+}
