@@ -1,5 +1,6 @@
 // Adds up a frame's samples. What shows as typed is summed in the display layer, and the scene by the share that it leaves.
 
+#import color
 #import screen
 
 var<uniform> count: f32;
@@ -25,7 +26,7 @@ fn drawn_at(point: ScreenPoint) -> vec4f {
 fn layer_at(point: ScreenPoint) -> vec4f {
     let drawn = drawn_at(point);
     let layer = saturate(textureLoad(display_layer, texel_in(textureDimensions(display_layer), point), 0));
-    let as_typed = saturate((drawn.a - 1.0) / (AS_TYPED_ALPHA - 1.0));
+    let as_typed = as_typed_share(drawn.a);
     return layer + vec4(saturate(drawn.rgb), 1.0) * as_typed * (1.0 - layer.a);
 }
 

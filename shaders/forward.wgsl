@@ -118,7 +118,7 @@ fn is_behind_water(fragment: Interpolants) -> bool {
 }
 
 fn is_on_other_side(fragment: Interpolants) -> bool {
-    return is_sorted && view.water_side == select(1.0, -1.0, is_behind_water(fragment));
+    return is_sorted && view.water_side == select(BEHIND_WATER, BEFORE_WATER, is_behind_water(fragment));
 }
 
 // Drawn ahead of a blended mesh. It leaves the colour as it is.

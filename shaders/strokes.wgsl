@@ -142,8 +142,8 @@ struct StrokePoint {
 
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
-    let stroke = stroke_of(vertex / 6u);
-    let index = i32(vertex / 6u - stroke.first_segment);
+    let stroke = stroke_of(vertex / VERTICES_PER_SEGMENT);
+    let index = i32(vertex / VERTICES_PER_SEGMENT - stroke.first_segment);
     let transform = transforms[stroke.node];
     let segment = projected(stroke, transform.matrix, index);
     let way = segment.end.xy - segment.start.xy;
@@ -156,7 +156,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     let radius = 0.5 * stroke.width * stroking.pixels_per_point;
     let along = normalize(select(way, vec2(1.0, 0.0), is_dot)) * (radius + 1.0);
     // Two triangles: a bit for each corner says whether it is at the end, and on the left.
-    let sides = vec2f((vec2(0x32u, 0x2cu) >> vec2(vertex % 6u)) & vec2(1u)) * 2.0 - 1.0;
+    let sides = vec2f((vec2(0x32u, 0x2cu) >> vec2(vertex % VERTICES_PER_SEGMENT)) & vec2(1u)) * 2.0 - 1.0;
     let anchor = select(segment.start, segment.end, sides.x > 0.0);
     let pixel = anchor.xy + along * sides.x + vec2(along.y, -along.x) * sides.y;
     // Depth keeps its slope past the ends, unless that is too steep to trust.

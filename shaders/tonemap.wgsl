@@ -64,7 +64,7 @@ fn composite(texel: vec2i, glow: vec3f, curve: u32, has_layer: bool) -> vec4f {
     let cover = saturate(max(drawn.a, max3(light)));
     let behind = background.a * (1.0 - saturate(drawn.a));
     // Something see-through in front has brought the alpha back towards 1.
-    let as_typed = saturate((drawn.a - 1.0) / (AS_TYPED_ALPHA - 1.0));
+    let as_typed = as_typed_share(drawn.a);
     let color = saturate(drawn.rgb) * as_typed
         + tone_mapped(light / max(cover, 1e-6), curve) * cover * (1.0 - as_typed)
         + background.rgb * behind;

@@ -55,3 +55,8 @@ pub use scene::keys::{
     Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Spin, Terrain, Text, Tracks, Trail, Unit, Up, Water,
 };
 pub use scene::{Changes, Color, Hit, Image, NodeId, Playback, Pointer, Pose, Quality, View, World};
+
+/// Runs the manual's Rust as tests.
+#[cfg(all(doctest, feature = "app"))]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

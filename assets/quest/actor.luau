@@ -4,7 +4,7 @@ local UP = vector.create(0, 1, 0)
 local Actor = {}
 Actor.__index = Actor
 
-function Actor.new(world, root, name, look)
+function Actor.new(world: World, root: Node, name, look)
   local self = setmetatable({ root = root, height = look.height }, Actor)
   self.body = world:spawn{
     name = `{name} body`, parent = root, model = `art/{look.model}.glb`, scale = look.scale or 1,
@@ -45,14 +45,14 @@ function Actor:show_health(share)
   self.bar:set{ visible = share < 1, label = { bar = math.clamp(share, 0, 1) } }
 end
 
-function Actor:pop(world, text, color)
+function Actor:pop(world: World, text, color)
   world:spawn{
     position = self.root.position + UP * (self.height + 0.3), velocity = UP * 0.7, lifetime = 1.2,
     label = { text = text, color = color, font_size = 30 },
   }
 end
 
-function Actor:hurt(world, damage)
+function Actor:hurt(world: World, damage)
   self:pop(world, `-{damage}`, "#ffe060")
   self.body:set{
     flash = { color = "#ff4030", seconds = 0.35 },

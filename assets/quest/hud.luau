@@ -5,11 +5,11 @@ local BUTTONS = { "Resume", "Save", "Load", "Quit" }
 
 local hud, nodes, log = {}, {}, {}
 
-local function box(world, parent, keys, name, hover)
+local function box(world: World, parent, keys, name, hover)
   return world:spawn{ name = name, parent = parent, hud = keys, hover = hover, pickable = keys.background ~= nil }
 end
 
-function hud.build(world)
+function hud.build(world: World)
   nodes.health = box(world, nil, { offset = { 20, 20 }, size = { 240, 26 }, bar = 1, color = "#d84838", background = PANEL })
   nodes.points = box(world, nodes.health, { anchor = "center", font_size = 17 })
   nodes.hint = box(world, nil, { anchor = "top", offset = { 0, 20 }, font_size = 22, color = GOLD, background = PANEL })

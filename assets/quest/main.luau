@@ -10,7 +10,7 @@ local LONGEST_LINE, TICKS_TO_ADMIRE = 60, 8
 local state, hero, menu, ending
 local typed = ""
 
-local function start(world, new)
+local function start(world: World, new)
   for _, names in { new.things, if state then state.things else {} } do
     for name in names do
       local node = world:find(name)
@@ -31,7 +31,7 @@ local function start(world, new)
   world:find("hero body/sword").visible = state.bag.sword > 0
 end
 
-local function save(world)
+local function save(world: World)
   local ok, fault = pcall(world.save, world, "quest", state)
   hud.tell(if ok then "Saved." else `Not saved: {fault}`)
 end
@@ -39,19 +39,19 @@ end
 local BUTTONS = {
   Resume = function() end,
   Save = save,
-  Load = function(world)
+  Load = function(world: World)
     local ok, saved = pcall(world.load, world, "quest")
     if ok and saved then
       start(world, saved)
     end
     hud.tell(if not ok then "The save is damaged." elseif saved then "Loaded." else "There is no save yet.")
   end,
-  Quit = function(world)
+  Quit = function(world: World)
     world:quit()
   end,
 }
 
-local function click(world, clicked)
+local function click(world: World, clicked: Click)
   local node = clicked.node and world:find(clicked.node)
   local name, target = node and node.name, things.name_of(state, node)
   if BUTTONS[name] then
@@ -68,7 +68,7 @@ local function click(world, clicked)
   end
 end
 
-local function type_text(world, text)
+local function type_text(world: World, text)
   for letter in text:gmatch(utf8.charpattern) do
     if letter == "\b" then
       typed = typed:sub(1, (utf8.offset(typed, -1) or 1) - 1)
@@ -83,7 +83,7 @@ local function type_text(world, text)
   end
 end
 
-function init(world)
+function init(world: World)
   map.build(world)
   hud.build(world)
   hero = Actor.new(world, world:find("hero"), "hero", { model = "knight", height = 1.55 })
@@ -96,7 +96,7 @@ function init(world)
   hud.show(state, play.MOST_HEALTH, typed)
 end
 
-function tick(world)
+function tick(world: World)
   local input, was_won = world.input, state.is_won
   if input:pressed("Escape") then
     menu = if menu then nil else "Paused"

@@ -34,7 +34,7 @@ function map.each(visit)
   end
 end
 
-local function lay(world, tile, symbol)
+local function lay(world: World, tile, symbol)
   local depth = if symbol == "=" then 0.12 else 0.2
   world:spawn{
     mesh = "cube", position = tile - vector.create(0, depth / 2, 0), scale = { 1, depth, 1 },
@@ -48,7 +48,7 @@ local function lay(world, tile, symbol)
   }
 end
 
-function map.build(world)
+function map.build(world: World)
   map.each(function(tile, symbol)
     lay(world, tile, symbol)
     map.open[tile] = not SCENERY[symbol]

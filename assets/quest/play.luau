@@ -9,7 +9,7 @@ local SIGHT, LEASH, EYES = 3.2, 5, vector.create(0, 0.5, 0)
 
 local play = { MOST_HEALTH = 30, START = vector.create(14, 0, 12) }
 
-local function attack(world, state, hero, name, foe)
+local function attack(world: World, state, hero, name, foe)
   local damage, actor = math.random(2, 3) * (1 + state.bag.sword), things.actors[name]
   hero:strike(actor)
   actor:hurt(world, damage)
@@ -23,7 +23,7 @@ local function attack(world, state, hero, name, foe)
   end
 end
 
-local function take_loot(world, state, hero, tile)
+local function take_loot(world: World, state, hero, tile)
   for name, thing in state.things do
     if thing.tile == tile and things.KINDS[thing.kind].is_loot then
       state.bag[thing.kind] += 1
@@ -33,7 +33,7 @@ local function take_loot(world, state, hero, tile)
   end
 end
 
-local function move_hero(world, state, hero)
+local function move_hero(world: World, state, hero)
   local target = state.target and state.things[state.target]
   local way = find_way(state.tile, if target then target.tile else state.goal, things.openness(state))
   hero:walk(way, 2)
@@ -57,13 +57,13 @@ local function move_hero(world, state, hero)
 end
 
 -- Rocks and the gate hide the hero, whom rays pass through.
-local function sees(world, foe, tile)
+local function sees(world: World, foe, tile)
   local offset = tile - foe.tile
   local start = foe.tile + EYES + vector.normalize(offset) * 0.8
   return not world:raycast(start, offset, math.max(0, vector.magnitude(offset) - 0.8))
 end
 
-local function move_foe(world, state, hero, name, foe, is_near)
+local function move_foe(world: World, state, hero, name, foe, is_near)
   local actor, kind = things.actors[name], things.KINDS[foe.kind]
   local is_next_to = map.distance(foe.tile, state.tile) == 1
   local chases = is_near and map.distance(foe.home, state.tile) <= LEASH and sees(world, foe, state.tile)
@@ -82,7 +82,7 @@ local function move_foe(world, state, hero, name, foe, is_near)
   end
 end
 
-function play.eat(world, state, hero)
+function play.eat(world: World, state, hero)
   if state.bag.apple > 0 and state.health < play.MOST_HEALTH then
     state.bag.apple -= 1
     state.health = math.min(play.MOST_HEALTH, state.health + 10)
@@ -90,7 +90,7 @@ function play.eat(world, state, hero)
   end
 end
 
-function play.tick(world, state, hero)
+function play.tick(world: World, state, hero)
   state.tick += 1
   if state.health == 0 then
     hud.tell("You faint, and wake by the keeper's hut.")

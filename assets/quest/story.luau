@@ -7,7 +7,7 @@ local PASSWORD, EMBERS = "daybreak", 3
 
 local story = {}
 
-function story.light_beacon(world)
+function story.light_beacon(world: World)
   world:spawn{
     parent = "beacon", position = { 0, 1.9, 0 }, light = { color = "#ffa040", intensity = 25, range = 9 },
     particles = {
@@ -32,7 +32,7 @@ function USES.keeper(_, state)
   end
 end
 
-function USES.chest(world, state)
+function USES.chest(world: World, state)
   state.bag.sword = 1
   things.remove(world, state, "chest")
   hud.tell("You find a sword. It hits twice as hard as your fists.")
@@ -46,7 +46,7 @@ function USES.gate()
   hud.tell("It has no lock. It seems to be listening.")
 end
 
-function USES.beacon(world, state)
+function USES.beacon(world: World, state)
   if state.bag.ember == EMBERS then
     state.bag.ember, state.is_won = 0, true
     story.light_beacon(world)
@@ -56,11 +56,11 @@ function USES.beacon(world, state)
   end
 end
 
-function story.use(world, state, thing)
+function story.use(world: World, state, thing)
   USES[thing.kind](world, state)
 end
 
-function story.hear(world, state, words)
+function story.hear(world: World, state, words)
   hud.tell(`You: {words}`)
   local function is_near(name)
     return state.things[name] and map.distance(state.things[name].tile, state.tile) <= 3

@@ -36,7 +36,7 @@ function things.at_the_start()
   return all
 end
 
-function things.show(world, name, thing)
+function things.show(world: World, name, thing)
   local kind = KINDS[thing.kind]
   local outline = { color = if kind.health then "#ff5040" else "#fff0a0" }
   local root = world:spawn{ name = name, position = thing.tile, hover = { outline = outline } }
@@ -53,7 +53,7 @@ function things.show(world, name, thing)
 end
 
 -- It shrinks away, and no longer answers to the pointer.
-function things.remove(world, state, name)
+function things.remove(world: World, state, name)
   state.things[name], things.actors[name] = nil, nil
   world:find(name):set{ scale = 0, pickable = false, lifetime = 0.6, over = 1.2 }
 end

@@ -60,7 +60,7 @@ fn seconds_into_clip(layer: ClipLayer, now: Instant) -> f32 {
 // Four numbers of a property from number `first` on, by appendix C of the glTF 2.0 specification.
 // A track is its key count, easing and width, then the times, then the values.
 fn sample_clip(layer: ClipLayer, node: u32, property: u32, first: u32, time: f32, rest: vec4f) -> vec4f {
-    let offset = store[layer.tracks + 4u * node + property];
+    let offset = store[layer.tracks + TRACKS_PER_NODE * node + property];
     if offset == NONE {
         return rest;
     }

@@ -40,3 +40,8 @@ fn unpack_glow(word: u32) -> vec3f {
     let root = vec3f((vec3(word) >> vec3(0u, 10u, 20u)) & vec3(1023u)) / 1023.0;
     return 2.0 * root * root;
 }
+
+// How much of a pixel with this alpha shows as typed.
+fn as_typed_share(alpha: f32) -> f32 {
+    return saturate((alpha - 1.0) / (AS_TYPED_ALPHA - 1.0));
+}

@@ -18,7 +18,7 @@ fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> Level
     // Up to this level no texel lies in two cells. Beyond it, the filter and the mipmaps' own reach two texels.
     let halvings = firstTrailingBit(size / cells);
     let aligned = select(-1.0, f32(min(halvings.x, halvings.y)), all(size % cells == vec2(0u)));
-    let coarsest = max(max(aligned, floor(log2(min(texels.x, texels.y))) - 3.0), 0.0);
+    let coarsest = max(max(aligned, f32(firstLeadingBit(max(min(size.x / cells.x, size.y / cells.y), 1u))) - 3.0), 0.0);
     let level = clamp(mip_level(gradients, texels), 0.0, coarsest);
     let margin = min(select(2.0, 0.5, level <= aligned) * exp2(ceil(level)) / texels, vec2(0.5));
     return LevelPoint((cell.xy + clamp(uv, margin, 1.0 - margin)) / cell.zw, level);

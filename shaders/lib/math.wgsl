@@ -4,8 +4,6 @@ const TAU = 6.28318531;
 // An affine matrix as its three rows, so that `vec4(point, 1.0) * rows` transforms a point.
 alias Affine = mat3x4f;
 
-const IDENTITY = Affine(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0));
-
 fn concatenate(outer: Affine, inner: Affine) -> Affine {
     let rows = mat4x4f(inner[0], inner[1], inner[2], vec4(0.0, 0.0, 0.0, 1.0));
     return Affine(rows * outer[0], rows * outer[1], rows * outer[2]);

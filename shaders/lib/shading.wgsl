@@ -40,8 +40,6 @@ struct Shading {
     specular_albedo: vec3f,
     // The part of that which leaves after one bounce, and so keeps the lobe's direction.
     single_albedo: vec3f,
-    // The share of light that passes the specular interface of a dielectric.
-    entering: f32,
     anisotropy: f32,
     // The direction along which it is rougher.
     grain: vec3f,
@@ -100,8 +98,9 @@ fn prepare(surface: Surface, pixel: vec2f, view_ray: ViewRay, fresnel: Fresnel) 
     let metal = ggx_albedo(fresnel.metal, 1.0, lobe);
     s.specular_albedo = mix(dielectric, metal, surface.metallic);
     s.single_albedo = s.f0 * lobe.x + s.f90 * lobe.y;
-    s.entering = (1.0 - surface.metallic) * (1.0 - max3(dielectric));
-    s.diffuse = surface.color * s.entering;
+    // The share of light that passes the specular interface of a dielectric.
+    let entering = (1.0 - surface.metallic) * (1.0 - max3(dielectric));
+    s.diffuse = surface.color * entering;
     return s;
 }
 

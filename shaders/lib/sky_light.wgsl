@@ -3,7 +3,6 @@
 // The sky with no shadows is known, so the directions need only tell how it differs: a control variate. An open
 // surface is then exact, and so is one among things as bright as the sky.
 
-#import brdf
 #import lights
 #import math
 #import sampling

@@ -7,8 +7,8 @@
 #import tuning
 
 override has_deformed = true;
-// Whether a thread has a group, and not one item.
-override has_groups: bool;
+// What a thread has: CULL_ITEM, CULL_GROUP or CULL_SPLIT_ITEM.
+override cull_unit: u32;
 override notes_receivers: bool;
 override reads_receivers: bool;
 
@@ -25,6 +25,10 @@ struct CullPass {
     first_side: u32,
     // All that reads a shadow is seen by view 0 or by this one. NONE if there are more.
     other_camera: u32,
+    // Where in `marks` the groups that a view cuts through are counted, after the size of a dispatch for their items.
+    split_header: u32,
+    // Where they are listed, in any order.
+    first_split: u32,
 }
 
 struct CullView {
@@ -163,10 +167,10 @@ fn mark_item(place: u32) {
     }
 }
 
-// Marks a group at once if each view needs all or none of it. Otherwise it gives the items to look at.
-fn mark_group(index: u32) -> u32 {
-    if 32u * index < culling.deformed_places {
-        return NONE;
+// Marks a group at once if each view needs all or none of it. Otherwise it says that the group is split.
+fn mark_group(index: u32) -> bool {
+    if GROUP_ITEMS * index < culling.deformed_places {
+        return true;
     }
     let group = groups[index];
     let core = Bounds(group.bounds.center, -group.bounds.radius, group.bounds.extent, 1.0);
@@ -189,18 +193,28 @@ fn mark_group(index: u32) -> u32 {
     if notes_receivers && is_needed && !is_split {
         note_receiver(group.bounds);
     }
-    return select(0u, group.shown, is_split);
+    return is_split;
+}
+
+fn list_split(group: u32) {
+    let index = atomicAdd(&marks[own.split_header + 3u], 1u);
+    atomicStore(&marks[own.first_split + index], group);
+    atomicMax(&marks[own.split_header], index * GROUP_ITEMS / WORKGROUP + 1u);
+    atomicStore(&marks[own.split_header + 1u], 1u);
+    atomicStore(&marks[own.split_header + 2u], 1u);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if !has_groups {
-        if id.x < culling.place_count {
-            mark_item(id.x);
+    if cull_unit == CULL_GROUP {
+        if id.x < culling.place_count / GROUP_ITEMS && mark_group(id.x) {
+            list_split(id.x);
         }
-    } else if id.x < culling.place_count / 32u {
-        for (var open = mark_group(id.x); open != 0u; open &= open - 1u) {
-            mark_item(32u * id.x + firstTrailingBit(open));
+    } else if cull_unit == CULL_SPLIT_ITEM {
+        if id.x / GROUP_ITEMS < atomicLoad(&marks[own.split_header + 3u]) {
+            mark_item(GROUP_ITEMS * atomicLoad(&marks[own.first_split + id.x / GROUP_ITEMS]) + id.x % GROUP_ITEMS);
         }
+    } else if id.x < culling.place_count {
+        mark_item(id.x);
     }
 }

@@ -13,15 +13,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= stale_count {
         return;
     }
-    let first = 32u * stale[id.x];
+    let first = GROUP_ITEMS * stale[id.x];
     var index = batch_of(first, false);
     let own = batches[index].own;
     let mark = own.first_mark + first - own.first_place;
-    var is_uniform = batches[index].level_count == 1u && mark % 32u == 0u && first + 32u <= own.first_place + own.place_count;
+    var is_uniform = batches[index].level_count == 1u && mark % 32u == 0u && first + GROUP_ITEMS <= own.first_place + own.place_count;
     var group = Group();
     var low = vec3(3e38);
     var high = vec3(-3e38);
-    for (var item = 0u; item < 32u; item++) {
+    for (var item = 0u; item < GROUP_ITEMS; item++) {
         let slot = items[first + item].slot;
         if slot == NONE || (transforms[slot].flags & VISIBLE) == 0u {
             continue;
@@ -40,5 +40,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         is_uniform = is_uniform && (transform.flags & MAY_BE_MIRRORED) == 0u;
     }
-    groups[first / 32u] = Group(bounds_between(low, high, 1.0), group.shown, group.casting, select(NONE, mark / 32u, is_uniform));
+    groups[first / GROUP_ITEMS] = Group(bounds_between(low, high, 1.0), group.shown, group.casting, select(NONE, mark / 32u, is_uniform));
 }

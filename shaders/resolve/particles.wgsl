@@ -2,6 +2,7 @@
 
 #import math
 #import paths
+#import sampling
 #import store
 #import time
 #import tuning
@@ -81,8 +82,7 @@ fn emitter_at(path: Ring, age: f32) -> mat2x3f {
 // Evenly over the cap about an axis. The basis is from Duff et al. 2017, "Building an Orthonormal Basis, Revisited".
 fn within_cone(axis: vec3f, least_cosine: f32, random: vec2f) -> vec3f {
     let cosine = mix(1.0, least_cosine, random.x);
-    let angle = TAU * random.y - PI;
-    let across = sqrt(saturate(1.0 - cosine * cosine)) * vec2(cos(angle), sin(angle));
+    let across = on_hemisphere(cosine, random.y).xy;
     let side = select(-1.0, 1.0, axis.z >= 0.0);
     let a = -1.0 / (side + axis.z);
     let b = axis.x * axis.y * a;

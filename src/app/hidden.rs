@@ -36,7 +36,10 @@ impl Hidden {
         let Err(error) = install(&self.0) else { return Ok(()) };
         paths.remove(&self.0);
         let free = (1..1000).map(|number| numbered(spare, number)).find(|path| path.symlink_metadata().is_err());
-        let kept = free.filter(|path| fs::rename(&self.0, path).is_ok()).unwrap_or_else(|| self.0.clone());
+        let kept = match free {
+            Some(path) if fs::rename(&self.0, &path).is_ok() => path,
+            _ => self.0.clone(),
+        };
         Err(io::Error::new(error.kind(), format!("{error}; what was made is kept as {}", kept.display())))
     }
 }

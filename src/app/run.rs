@@ -102,9 +102,13 @@ impl Run {
         !self.reads_input && !sources.feed.as_deref().is_some_and(is_piped)
     }
 
+    pub fn time_of(&self, tick: u64) -> Duration {
+        crate::time::nearest(tick as f64 / self.tick_rate)
+    }
+
     /// The time of the last line of its input file or feed file, or else of its tables' last row. It may read a long file.
     pub fn length(&self, sources: &Sources) -> Option<Duration> {
-        let of_lines = sources.last_tick().map(|tick| crate::time::nearest(tick as f64 / self.tick_rate));
+        let of_lines = sources.last_tick().map(|tick| self.time_of(tick));
         of_lines.or(self.playback.summary.tables.map(|tables| tables.end))
     }
 

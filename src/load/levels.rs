@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec4};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
+use crate::limits;
 use crate::scene::{Level, Mesh, Topology, TriangleTree, spatial_order};
 
 /// A mesh of fewer costs less than a second draw would.
@@ -59,7 +60,9 @@ fn levels(mesh: &Mesh) -> Vec<Level> {
             options,
             Some(&mut added),
         );
-        if indices.is_empty() || 4 * indices.len() > 3 * finer.len() {
+        // All levels share one buffer.
+        let total = mesh.indices.len() + indices.len() + levels.iter().map(|level| level.indices.len()).sum::<usize>();
+        if indices.is_empty() || 4 * indices.len() > 3 * finer.len() || total > limits::INDICES {
             break;
         }
         meshopt::optimize_vertex_cache_in_place(&mut indices, positions.len());

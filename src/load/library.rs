@@ -221,8 +221,7 @@ impl Assets for Library {
             return Ok(Arc::clone(&self.table.insert((known, lease)).1));
         }
         let table = table::read(&self.files, &keys)?;
-        let bytes =
-            table.objects.iter().map(|object| size_of_val(&object.rows[..]) + size_of_val(&object.colors[..])).sum();
+        let bytes = table.bytes();
         self.make_room(bytes)?;
         Ok(Arc::clone(&self.table.insert((keys, self.memory.admit(Leased(Arc::new(table)), bytes))).1))
     }

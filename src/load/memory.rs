@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use crate::scene::{Font, Ground, Image, MaterialShader, Mesh, Model, Panorama};
+use crate::scene::{Font, Ground, Image, MaterialShader, Mesh, Model, Panorama, Table};
 use crate::{Error, ErrorKind, Result};
 
 /// An asset whose size is known from its headers, and whose slow part is still to do.
@@ -107,6 +107,13 @@ impl ByteSize for Mesh {
 impl ByteSize for Ground {
     fn bytes(&self) -> usize {
         self.heights.bytes() + self.plain.iter().chain(&self.colored).map(|tile| tile.bytes()).sum::<usize>()
+    }
+}
+
+impl ByteSize for Table {
+    fn bytes(&self) -> usize {
+        let rows = self.objects.iter().map(|object| size_of_val(&object.rows[..]) + size_of_val(&object.colors[..]));
+        rows.sum::<usize>() + self.cells.bytes()
     }
 }
 

@@ -9,6 +9,7 @@ mod images;
 mod levels;
 mod library;
 mod memory;
+mod not_finite;
 mod saves;
 mod scene_file;
 mod shader;
@@ -18,5 +19,6 @@ mod terrain;
 
 pub use files::{Files, Stamp, has_extension, is_model, plain};
 pub use library::Library;
+pub use not_finite::{is_not_finite, replace_not_finite};
 pub use scene_file::{SceneFile, WindowKeys};
 pub use table::{assigned_tracks, table_scene};

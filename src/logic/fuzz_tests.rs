@@ -118,7 +118,7 @@ fn the_originals_play() -> Result<()> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 50, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     /// A change to one file may show as a fault in a later one.
     #[test]

@@ -116,8 +116,8 @@ impl Sources {
 
     pub(super) fn override_keys(&self, scene: &mut SceneFile) -> Result<()> {
         self.assignments.iter().try_for_each(|assignment| scene.set(assignment))?;
-        let hdr = self.environment.clone().map_or(Patch::Keep, Patch::Set);
-        let background = self.background.map_or(Patch::Keep, Patch::Set);
+        let hdr = Patch::if_some(self.environment.clone());
+        let background = Patch::if_some(self.background);
         scene.set_environment(Environment { hdr, background, ..Environment::new() })
     }
 }

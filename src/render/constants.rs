@@ -21,6 +21,20 @@ constants! {
     NONE: u32 = u32::MAX;
     WORKGROUP: u32 = 64;
     BRIGHTEST: f32 = limits::BRIGHTEST;
+    /// Neighbouring places that are culled together, and whose marks fill a word.
+    GROUP_ITEMS: u32 = u32::BITS;
+    VERTICES_PER_SEGMENT: u32 = 6;
+    /// A node has a track for each `Property`, or `NONE`.
+    TRACKS_PER_NODE: u32 = 4;
+
+    // What a thread of the cull pass has: an item, a group, or an item of a group that a view cuts through.
+    CULL_ITEM: u32 = 0;
+    CULL_GROUP: u32 = 1;
+    CULL_SPLIT_ITEM: u32 = 2;
+
+    // Values of `View::water_side`.
+    BEHIND_WATER: f32 = 1.0;
+    BEFORE_WATER: f32 = -1.0;
 
     // A node's flags.
     VISIBLE: u32 = 1;

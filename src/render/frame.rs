@@ -34,6 +34,11 @@ impl Frame {
         if show == Show::Final { settings.sample_count() } else { 1 }
     }
 
+    /// Or else it only shows the mean of the samples so far.
+    pub fn draws_scene(&self) -> bool {
+        self.sample.is_some() || !self.shows_mean
+    }
+
     /// A window can be dragged to any size, and had better lose samples than its picture.
     pub fn within_limits(mut self) -> Self {
         let most = TEXTURE_SIDE / self.size[0].max(self.size[1]).max(1);

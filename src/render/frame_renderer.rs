@@ -133,7 +133,7 @@ impl FrameRenderer {
         target: &wgpu::TextureView,
         missing: Missing,
     ) -> Result<Drawn> {
-        check_size(frame)?;
+        check_supersampled_size(frame)?;
         self.cx.pipelines.waits = missing == Missing::Wait;
         // One that fails half way through catching up is not put back.
         let kept = self.scene.take().filter(|scene| scene.playback == playback.id);
@@ -166,7 +166,7 @@ impl FrameRenderer {
             self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
         }
         // The mean needs few of the targets, and the next frame's samples will want the rest again.
-        let counts = self.cx.finish_frame(frame.sample.is_some() || !frame.shows_mean);
+        let counts = self.cx.finish_frame(frame.draws_scene());
         self.scene = Some(scene);
 
         self.cx.gpu.check().and(self.cx.pipelines.check())?;
@@ -241,8 +241,7 @@ impl FrameRenderer {
         for (side, (shot, columns)) in shots.clone().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
             scene.tables.materials.flush(cx, shot.moment.time)?;
-            let draws_scene = frame.sample.is_some() || !frame.shows_mean;
-            if draws_scene {
+            if frame.draws_scene() {
                 scene.tables.poses.select(cx, playback, &mut scene.index, abilities.features.styles)?;
             }
             let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
@@ -250,7 +249,7 @@ impl FrameRenderer {
             if is_sampled && self.sums.len() == side {
                 self.sums.push(Sums::new(cx, plan.size));
             }
-            if draws_scene {
+            if frame.draws_scene() {
                 passes::encode(cx, &plan, inputs, &mut self.environment, self.sums.get_mut(side), &output);
             }
             if frame.shows_mean {
@@ -286,7 +285,7 @@ impl FrameRenderer {
     }
 }
 
-fn check_size(frame: &Frame) -> Result<()> {
+fn check_supersampled_size(frame: &Frame) -> Result<()> {
     let [width, height] = frame.size.map(|side| side.saturating_mul(frame.settings.supersample));
     if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
         let most = limits::TEXTURE_SIDE;

@@ -4,19 +4,16 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
-use super::keys::{DEFAULT_FOV, Form, Key, TableForm, Value, check_range};
+use super::keys::DEFAULT_FOV;
+use super::orbit::{MOST_ZOOM, Orbit};
 use super::{
-    Blend, CameraPose, Focus, Followed, Lens, Moment, NodeId, Playback, Posed, Sphere, View, Viewpoint, aspect_of,
-    facing,
+    CameraPose, Focus, Followed, Lens, Moment, NodeId, Playback, Posed, Sphere, View, Viewpoint, aspect_of, facing,
 };
-use crate::Result;
 
 const DEFAULT_LENS: Lens = Lens::Perspective { fov: DEFAULT_FOV };
 /// From a framed subject to its camera: 30° round from +Z, and 20° up.
 const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
-const MOST_ZOOM: f32 = 12.0;
 const MARGIN: f32 = 1.05;
 /// Radians of orbit for a drag the height of the picture.
 const ORBIT_RATE: f32 = 4.0;
@@ -62,51 +59,6 @@ pub struct CameraOverride {
     pub eye: Option<DVec3>,
     pub target: Option<DVec3>,
     pub fov: Option<f32>,
-}
-
-/// What the mouse has done to a camera.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Orbit {
-    yaw: f32,
-    pitch: f32,
-    /// Doublings of the distance.
-    zoom: f32,
-    pan: Vec3,
-}
-
-impl Blend for Orbit {
-    fn blend(&self, to: &Self, amount: f32) -> Self {
-        Self {
-            yaw: self.yaw.blend(&to.yaw, amount),
-            pitch: self.pitch.blend(&to.pitch, amount),
-            zoom: self.zoom.blend(&to.zoom, amount),
-            pan: self.pan.blend(&to.pan, amount),
-        }
-    }
-}
-
-impl Value for Orbit {
-    fn form() -> Form {
-        Form::Table(|| TableForm {
-            name: "Orbit",
-            comment: &["What the mouse has done to a camera."],
-            keys: vec![
-                Key::new("yaw", &["Radians about the vertical."], f32::form()),
-                Key::new("pitch", &["Radians up or down."], f32::form()),
-                Key::new("zoom", &["Doublings of the distance."], f32::form()).with_range(-MOST_ZOOM..=MOST_ZOOM),
-                Key::new("pan", &["Metres that the pivot has moved."], Vec3::form()),
-            ],
-            rivals: &[],
-        })
-    }
-
-    fn check(&self) -> Result<()> {
-        Vec3::new(self.yaw, self.pitch, 0.0)
-            .check()
-            .and(check_range(self.zoom, -MOST_ZOOM..=MOST_ZOOM))
-            .and(self.pan.check())
-    }
 }
 
 #[derive(Debug, Default)]

@@ -112,6 +112,10 @@ impl Way {
         Self(way)
     }
 
+    pub fn shifted(self, offset: Vec3) -> Self {
+        Self(self.0.into_iter().map(|point| point + offset.extend(0.0)).collect())
+    }
+
     pub fn at(&self, share: f32) -> Vec3 {
         along(&self.0, share)
     }

@@ -80,3 +80,12 @@ fn arrays_blend_as_sets_do_whether_flat_or_base64() {
     assert_eq!(skipping.get_pixel(80, 100).0, [255, 0, 0, 255]);
     assert_eq!(skipping.get_pixel(120, 60).0, [0, 0, 0, 255]);
 }
+
+#[test]
+fn later_copies_find_their_model_where_the_scene_named_it() {
+    let project = Project::new()
+        .with("sub/scene.toml", "node = [{ name = 'a', copies = 1, each.model = 'figure.gltf' }]")
+        .with("sub/figure.gltf", include_str!("../compat/figure.gltf"))
+        .with("feed.jsonl", r#"{"set": {"a": {"copies": 3}}}"#);
+    assert_eq!(project.stats("sub/scene.toml --feed feed.jsonl --check")["nodes"], 1 + 3 * 2);
+}

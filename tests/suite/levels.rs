@@ -50,7 +50,7 @@ fn coarse_terrain_has_no_cracks() {
 }
 
 #[test]
-fn a_field_at_rest_draws_alike_by_groups_one_by_one_and_after_any_past() {
+fn a_field_draws_alike_at_rest_in_motion_and_after_any_past() {
     let field = |keys: &str| {
         let cubes = (0..3000).map(|index| {
             let position = [index % 60 - 30, index % 3, -index / 60];

@@ -130,3 +130,14 @@ fn a_marker_too_small_to_see_leaves_a_dot() {
     // Nine points are four and a half pixels.
     assert!((4..=5).contains(&(right - left)) && (4..=5).contains(&(bottom - top)) && left < 240 && top > 180);
 }
+
+#[test]
+fn a_table_records_backwards_and_a_bare_nan_leaves_its_names_alone() {
+    let rows = [(0, "1"), (1, "NaN"), (2, "-Infinity")]
+        .map(|(time, extra)| format!(r#"{{"id": "NaNa", "time": {time}, "x": {time}, "y": 0, "extra": {extra}}}"#));
+    let project = Project::new().with("t.jsonl", rows.join("\n"));
+    let nodes = |project: &Project| project.stats("t.jsonl --track id=id --check")["nodes"].clone();
+    let clean = rows.join("\n").replace(": NaN", ": 1").replace("-Infinity", "1");
+    assert_eq!(nodes(&project), nodes(&Project::new().with("t.jsonl", clean)));
+    assert_eq!(project.record("t.jsonl --quality low --speed -1 --fps 1 --duration 2").len(), 2);
+}

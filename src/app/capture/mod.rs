@@ -68,7 +68,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
 
     let is_past_end = |run: &Run, index: u64| match run.playback.horizon() {
         last if run.has_quit => index > 0 && timeline.world_time(index - 1) >= last,
-        last => run.ended && index >= timeline.frames_until(last),
+        last => ends_with_lines && run.ended && index >= timeline.frames_until(last),
     };
     for index in indices {
         interrupt::check()?;

@@ -141,6 +141,7 @@ impl Session {
         if !successor.keeps_view {
             self.camera.reset();
             self.clock.speed = self.run.start_and_speed(&self.pace, &self.sources)?.1;
+            self.first_speed = self.clock.speed;
         }
         Ok(true)
     }
@@ -252,9 +253,11 @@ fn count_ticks(sources: &Sources) -> Arc<OnceLock<u64>> {
     let last_tick = Arc::new(OnceLock::new());
     if sources.feed.is_some() || sources.input.is_some() {
         let (sources, counted) = (sources.clone(), Arc::clone(&last_tick));
-        _ = std::thread::Builder::new()
-            .name("count".into())
-            .spawn(move || sources.last_tick().map(|tick| counted.set(tick)));
+        _ = std::thread::Builder::new().name("count".into()).spawn(move || {
+            if let Some(tick) = sources.last_tick() {
+                _ = counted.set(tick);
+            }
+        });
     }
     last_tick
 }

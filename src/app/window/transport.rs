@@ -8,13 +8,12 @@ use crate::time::nearest;
 impl Session {
     /// Where what is known ends: a file's last line or row, or else the newest moment that there has been.
     pub fn end(&self) -> Duration {
-        let of_ticks = |ticks: u64| nearest(ticks as f64 / self.run.tick_rate);
-        let live = self.run.arrivals.as_ref().map(|arrivals| of_ticks(arrivals.lines()));
+        let live = self.run.arrivals.as_ref().map(|arrivals| self.run.time_of(arrivals.lines()));
         self.stated_end().or(live).unwrap_or_default().max(self.clock.furthest())
     }
 
     fn stated_end(&self) -> Option<Duration> {
-        let of_file = self.last_tick.get().map(|&tick| nearest(tick as f64 / self.run.tick_rate));
+        let of_file = self.last_tick.get().map(|&tick| self.run.time_of(tick));
         of_file.or(self.run.feed_length).or(self.run.playback.summary.tables.map(|tables| tables.end))
     }
 

@@ -147,9 +147,11 @@ impl Reader<'_> {
                     return Err(invalid("it has no joints"));
                 }
                 at_most(skin.joints.len(), limits::JOINTS, "joints")?;
-                skin.joints
-                    .iter()
-                    .try_for_each(|&joint| self.document.nodes.get(joint).map(|_| kept[joint.value()] = true))
+                for &joint in &skin.joints {
+                    self.document.nodes.get(joint)?;
+                    kept[joint.value()] = true;
+                }
+                Ok(())
             })?;
         }
         for index in forest.order.iter().rev().map(Index::value) {

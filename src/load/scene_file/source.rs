@@ -196,7 +196,9 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
                 RightSquareBracket | RightCurlyBracket => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            let word = text[token.span().start()..end].trim_matches(['"', '\'']);
+            let word = &text[token.span().start()..end];
+            let is_quoted = matches!(token.kind(), BasicString | LiteralString);
+            let word = if is_quoted { word.trim_matches(['"', '\'']) } else { word };
             if let Some(place) = opening.get_mut(tokens) {
                 *place = word;
             }

@@ -124,7 +124,9 @@ impl Sample {
             let stated = stated_rate(&self.header.preamble).filter(|_| {
                 keys.rate.is_keep() && (counts_frames(&name) || (name.words.is_empty() && !self.has_fractions(time)))
             });
-            stated.into_iter().for_each(|rate| self.note("rate", &rate.to_string()));
+            if let Some(rate) = stated {
+                self.note("rate", &rate.to_string());
+            }
             return TimeReader::for_numbers(&name, largest, keys.rate.get().copied().or(stated)).map_err(in_file);
         }
         let (mut candidates, mut joined) = (Candidates::new(), String::new());

@@ -20,14 +20,14 @@ pub struct RawRow {
     pub up: f64,
     pub source: u32,
     /// Its cell in the column of colours.
-    pub value: Shade,
+    pub value: ColorCell,
 }
 
 /// A number, or else one of the texts, which is a NaN with its index inside.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shade(u32);
+pub struct ColorCell(u32);
 
-impl Shade {
+impl ColorCell {
     const TEXTS: u32 = 0x7fc0_0000;
     const MOST_TEXTS: usize = 1 << 22;
     const MISSING: Self = Self(u32::MAX);
@@ -124,8 +124,11 @@ impl Gathered {
         if let Some((column, degrees)) = plan.heading {
             self.headings.push((record.number(column, furthest)? * degrees % 360.0) as f32);
         }
-        let value =
-            if let ColorBy::Column(column) = plan.color { self.shade(record.cell(column))? } else { Shade::MISSING };
+        let value = if let ColorBy::Column(column) = plan.color {
+            self.shade(record.cell(column))?
+        } else {
+            ColorCell::MISSING
+        };
         Error::check_count(self.rows + 1, TABLE_ROWS, "rows")?;
         let row = RawRow { time, across: [x, y], up, source: self.rows as u32, value };
         self.rows += 1;
@@ -140,15 +143,15 @@ impl Gathered {
         Ok(())
     }
 
-    fn shade(&mut self, cell: &str) -> Result<Shade> {
+    fn shade(&mut self, cell: &str) -> Result<ColorCell> {
         if let Some(number) = number(cell, true).or(is_missing(cell).then_some(f64::NAN)) {
-            return Ok(Shade::of(number));
+            return Ok(ColorCell::of(number));
         }
         if !self.texts.contains_key(cell) {
             Error::check_count(self.texts.len() + 1, TABLE_OBJECTS, "different texts to colour by")?;
             self.texts.insert(cell.to_owned(), self.texts.len() as u32);
         }
-        Ok(Shade(Shade::TEXTS + self.texts[cell]))
+        Ok(ColorCell(ColorCell::TEXTS + self.texts[cell]))
     }
 
     /// Most files go object by object, or through the objects in turn, and then nothing is looked up.

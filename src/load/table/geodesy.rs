@@ -8,14 +8,14 @@ const FLATTENING: f64 = 1.0 / 298.257_223_563;
 const ECCENTRICITY_SQUARED: f64 = FLATTENING * (2.0 - FLATTENING);
 
 /// The plane that touches the ellipsoid at an origin. Each point keeps its bearing and its distance over the ground from there.
-pub struct Map {
+pub struct Projection {
     center: DVec3,
     east: DVec3,
     north: DVec3,
     up: DVec3,
 }
 
-impl Map {
+impl Projection {
     pub fn about(latitude: f64, longitude: f64) -> Self {
         let (up, (sin, cos)) = (vertical(latitude, longitude), longitude.to_radians().sin_cos());
         let east = DVec3::new(-sin, cos, 0.0);

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::source::{Header, Record, Source, Visit};
 use crate::limits::TABLE_COLUMNS;
+use crate::load::replace_not_finite;
 use crate::scene::keys::in_plain_words;
 use crate::{Error, Result};
 
@@ -68,7 +69,7 @@ pub fn read_lines(source: &Source<'_>, whole: impl Read, visit: Visit<'_>) -> Re
         }
         let parse = |text: &str| serde_json::from_str::<Value>(text);
         // Python writes a missing number as `NaN`.
-        let row = parse(&line).or_else(|_| parse(&line.replace("NaN", "null"))).map_err(|error| {
+        let row = parse(&line).or_else(|_| parse(&replace_not_finite(&line, "null"))).map_err(|error| {
             source.fault(number, format_args!("a table is a JSON list of objects, or one whole object a line: {error}"))
         })?;
         if FEED_KEYS.iter().any(|key| row.get(key).is_some_and(|value| value.is_object() || value.is_array())) {

@@ -8,6 +8,7 @@ mod geodesy;
 mod gpx;
 mod header;
 mod json;
+mod read;
 mod sample;
 mod scene;
 mod source;

@@ -27,7 +27,6 @@ impl TimeReader {
             Self::Number { unit, .. } => Some((scaled(cell, *unit)?, None)),
             Self::Frames(rate) => Some((rounded(number(cell, true)? / rate * SECOND as f64)?, None)),
             Self::Iso => Calendar::date(cell, Offset::UTC),
-            Self::TimeOfDay if cell.find(':') == Some(1) => self.read(&format!("0{cell}")),
             Self::TimeOfDay => Some((Calendar::time_of_day(cell)?, None)),
             Self::Pattern(pattern) => {
                 let parts = strtime::parse(pattern, cell).ok()?;
@@ -64,8 +63,8 @@ impl TimeReader {
         }
     }
 
-    /// For a column whose first cell is this number. `rate` is of frames, as a key or a comment gives it.
-    pub fn for_numbers(name: &Name, first: f64, rate: Option<f64>) -> Result<Self> {
+    /// For a column whose largest sampled cell is this number. `rate` is of frames, as a key or a comment gives it.
+    pub fn for_numbers(name: &Name, largest: f64, rate: Option<f64>) -> Result<Self> {
         if let Some(rate) = rate {
             return Ok(Self::Frames(rate));
         }
@@ -74,10 +73,11 @@ impl TimeReader {
                 "its times are frames, at no stated rate; give --track rate=N, in frames a second",
             ));
         }
-        let by_size =
-            [1, 1000, 1_000_000, SECOND].into_iter().find(|&unit| first * unit as f64 >= EPOCH_SECONDS * SECOND as f64);
+        let by_size = [1, 1000, 1_000_000, SECOND]
+            .into_iter()
+            .find(|&unit| largest * unit as f64 >= EPOCH_SECONDS * SECOND as f64);
         let unit = name.time_unit().or(by_size).unwrap_or(SECOND);
-        Ok(Self::Number { unit, is_epoch: first * unit as f64 >= EPOCH_SECONDS * SECOND as f64 })
+        Ok(Self::Number { unit, is_epoch: largest * unit as f64 >= EPOCH_SECONDS * SECOND as f64 })
     }
 }
 

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, Quat, Vec3};
 
 use super::colors::{Coloring, in_natural_order};
 use super::columns::{ColorBy, Plan};
-use super::gather::{Gathered, Object, RawRow, Shade};
-use super::geodesy::Map;
+use super::gather::{ColorCell, Gathered, Object, RawRow};
+use super::geodesy::Projection;
 use crate::scene::keys::{Tracks, Up};
 use crate::scene::{Calendar, NEAR, Nanos, Row, SECOND, Table, Trajectory, facing};
 use crate::{Error, Result, limits};
@@ -31,7 +31,7 @@ pub fn table_of(mut gathered: Gathered, plan: &Plan, keys: &Tracks) -> Result<Ta
     }
 
     let place = plan.is_geodetic.then(|| origin(&objects, keys)).transpose()?;
-    if let Some(map) = place.map(|place| Map::about(place.x, place.y)) {
+    if let Some(map) = place.map(|place| Projection::about(place.x, place.y)) {
         objects
             .iter_mut()
             .flat_map(|object| &mut object.rows)
@@ -150,7 +150,7 @@ fn origin(objects: &[Object], keys: &Tracks) -> Result<DVec2> {
 fn set_speeds(rows: &mut [RawRow], position: impl Fn(&RawRow) -> DVec3) {
     for index in 1..rows.len() {
         let [from, to] = [&rows[index - 1], &rows[index]];
-        let speed = Shade::of(position(from).distance(position(to)) / (to.time - from.time) as f64 * SECOND as f64);
+        let speed = ColorCell::of(position(from).distance(position(to)) / (to.time - from.time) as f64 * SECOND as f64);
         (rows[index - 1].value, rows[index].value) = (speed, speed);
     }
 }

@@ -42,12 +42,12 @@ impl Island {
         let bump = |center: Vec2, radius: f32| (-point.distance_squared(center) / (radius * radius)).exp();
         let coast = 0.7 + 0.12 * self.noise(point * 2.1, 1) + 0.04 * self.noise(point * 5.3, 2);
         let inland = coast - point.length() - 0.4 * bump(self.harbour, 0.24) - 0.2 * bump(self.cove, 0.16);
-        let shore = BEACH_TOP * smoothstep(-0.3, 0.12, inland) * smoothstep(1.0, 0.8, point.abs().max_element());
+        let shore = BEACH_TOP * inland.smoothstep(-0.3, 0.12) * (1.0 - point.abs().max_element().smoothstep(0.8, 1.0));
 
         let rolling = 0.3 + 0.2 * self.noise(point * 3.7, 3) + 0.06 * self.noise(point * 8.9, 4);
         let crags = 1.0 + 0.16 * self.noise(point * 7.1, 5) + 0.07 * self.noise(point * 19.0, 6);
         let facets = 0.014 * self.noise(point * 37.0, 7);
-        (shore, smoothstep(0.03, 0.36, inland) * (rolling + facets + 0.8 * bump(self.peak, 0.23) * crags))
+        (shore, inland.smoothstep(0.03, 0.36) * (rolling + facets + 0.8 * bump(self.peak, 0.23) * crags))
     }
 
     /// Value noise from −1 to 1. Each layer has its own values, on a lattice at its own angle.
@@ -56,7 +56,7 @@ impl Island {
         let cell = point.floor().as_ivec2().as_uvec2();
         let stream = hash(self.seed, layer);
         let at = |right: u32, down: u32| random(hash(stream, cell.x.wrapping_add(right)), cell.y.wrapping_add(down));
-        let Vec2 { x, y } = (point - point.floor()).map(|part| smoothstep(0.0, 1.0, part));
+        let Vec2 { x, y } = (point - point.floor()).map(|part| part.smoothstep(0.0, 1.0));
         at(0, 0).lerp(at(1, 0), x).lerp(at(0, 1).lerp(at(1, 1), x), y) * 2.0 - 1.0
     }
 }
@@ -72,9 +72,4 @@ fn hash(a: u32, b: u32) -> u32 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     (bits >> 32) as u32
-}
-
-pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }

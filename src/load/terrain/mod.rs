@@ -3,11 +3,10 @@
 mod grid;
 mod island;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{FloatExt, Vec2, Vec3, Vec4};
 use image::imageops::{self, FilterType};
 
 use self::grid::Grid;
-use self::island::smoothstep;
 use super::images::Heightmap;
 use super::levels::with_levels;
 use crate::scene::{AssetId, Color, Ground, Mesh};
@@ -71,9 +70,9 @@ fn faceted(smooth: &Mesh, levels: &[f32]) -> Mesh {
 fn color(level: f32, normal: Vec3) -> Vec4 {
     let above = BANDS.partition_point(|&(start, _)| start <= level).clamp(1, BANDS.len() - 1);
     let [(low, low_color), (high, high_color)] = [BANDS[above - 1], BANDS[above]];
-    let cover = Color::hex(low_color).0.lerp(Color::hex(high_color).0, smoothstep(low, high, level));
+    let cover = Color::hex(low_color).0.lerp(Color::hex(high_color).0, level.smoothstep(low, high));
     // Rock starts to show at 37° and is bare at 49°.
-    cover.lerp(Color::hex(CLIFF).0, smoothstep(0.8, 0.66, normal.y)).min(Vec4::ONE)
+    cover.lerp(Color::hex(CLIFF).0, 1.0 - normal.y.smoothstep(0.66, 0.8)).min(Vec4::ONE)
 }
 
 #[cfg(test)]

@@ -1,22 +1,11 @@
-//! `NaN` and `Infinity`, which JSON lacks and which a simulation that has gone wrong writes anyway.
+//! Poses that are not finite, which a simulation that has gone wrong writes.
 
+use crate::load::replace_not_finite;
 use crate::scene::keys::{Node, Patch};
 
-/// Valid JSON, and infinite in 32 bits.
-const STAND_IN: &str = "1e300";
-
-/// The line with each of them as a number, wherever it is not inside a string.
+/// The line with a stand-in for each that is valid JSON, and infinite in 32 bits.
 pub fn as_numbers(text: &str) -> String {
-    let (mut numbers, mut in_string, mut is_escaped) = (String::with_capacity(text.len()), false, false);
-    for piece in text.split_inclusive(|c: char| !c.is_ascii_alphabetic()) {
-        let (word, mark) = piece.split_at(piece.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(piece.len()));
-        let is_spelling = ["nan", "inf", "infinity"].iter().any(|spelling| word.eq_ignore_ascii_case(spelling));
-        numbers.extend([if is_spelling && !in_string { STAND_IN } else { word }, mark]);
-        let escapes_mark = is_escaped && word.is_empty();
-        in_string ^= mark == "\"" && !escapes_mark;
-        is_escaped = mark == "\\" && !escapes_mark;
-    }
-    numbers
+    replace_not_finite(text, "1e300")
 }
 
 /// Takes out the parts of a pose that are not finite, and says whether there were any.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::Button;
 use crate::limits::{FOV, LINE_TICKS, MAGNITUDE};
 use crate::logic::key_codes;
-use crate::scene::keys::{Form, Patch, Value, table};
+use crate::scene::keys::{Form, Value, table};
 use crate::scene::{NodeId, Orbit, World};
 use crate::{Error, Result};
 
@@ -103,10 +103,6 @@ written_tables! {
         /// What the mouse has done to it.
         mouse: Orbit,
     }
-}
-
-pub fn if_some<T>(value: Option<T>) -> Patch<T> {
-    value.map_or(Patch::Keep, Patch::Set)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Input;
-use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys, if_some};
+use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys};
 use crate::logic::is_piped;
 use crate::scene::keys::Patch;
 use crate::scene::{NodeId, View, World};
@@ -64,9 +64,9 @@ fn keys_of(input: &Input, world: &World) -> InputKeys {
     let node = |node: Option<NodeId>| node.map_or(Patch::Remove, |node| Patch::Set(NodeKey::of(node, world)));
     let clicks = input.clicks.iter().map(|click| ClickKeys {
         button: Patch::Set(click.button),
-        screen: if_some(click.screen),
+        screen: Patch::if_some(click.screen),
         node: node(click.node),
-        position: if_some(click.position),
+        position: Patch::if_some(click.position),
     });
     let drags = input.drags.iter().map(|drag| {
         let nodes = Vec::from_iter(drag.nodes.iter().map(|&node| NodeKey::of(node, world)));
@@ -77,23 +77,23 @@ fn keys_of(input: &Input, world: &World) -> InputKeys {
         down: if_any(input.held.union(&input.pressed).cloned().map(KeyCode)),
         pressed: if_any(input.pressed.iter().cloned().map(KeyCode)),
         clicks: if_any(clicks),
-        pointer: if_some(input.pointer.map(|pointer| PointerKeys {
+        pointer: Patch::if_some(input.pointer.map(|pointer| PointerKeys {
             screen: Patch::Set(pointer.screen),
             node: node(pointer.node),
-            position: if_some(pointer.position),
+            position: Patch::if_some(pointer.position),
         })),
         drags: if_any(drags),
-        wheel: if_some((input.wheel != 0.0).then_some(input.wheel)),
-        text: if_some((!input.text.is_empty()).then(|| Typed(input.text.clone()))),
-        view: if_some(input.view.map(|View { eye, forward, up, size, fov, ortho_height, orbit }| ViewKeys {
-            fov: if_some(fov),
-            ortho_height: if_some(ortho_height),
-            mouse: if_some(orbit),
+        wheel: Patch::if_some((input.wheel != 0.0).then_some(input.wheel)),
+        text: Patch::if_some((!input.text.is_empty()).then(|| Typed(input.text.clone()))),
+        view: Patch::if_some(input.view.map(|View { eye, forward, up, size, fov, ortho_height, orbit }| ViewKeys {
+            fov: Patch::if_some(fov),
+            ortho_height: Patch::if_some(ortho_height),
+            mouse: Patch::if_some(orbit),
             ..ViewKeys::new().eye(eye).forward(forward).up(up).size(size)
         })),
     }
 }
 
 fn if_any<T>(items: impl Iterator<Item = T>) -> Patch<Vec<T>> {
-    if_some(Some(Vec::from_iter(items)).filter(|items| !items.is_empty()))
+    Patch::if_some(Some(Vec::from_iter(items)).filter(|items| !items.is_empty()))
 }

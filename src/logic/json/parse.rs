@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, de};
 
+use crate::load::is_not_finite;
 use crate::scene::keys::in_plain_words;
 use crate::{Error, ErrorKind, Result};
 
@@ -30,7 +31,7 @@ fn explain(text: &str, fault: &serde_json::Error) -> Error {
     let (before, after) = text.split_at(text.floor_char_boundary(fault.column().saturating_sub(1)));
     let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
     let word = text[start..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-    if ["nan", "inf", "infinity"].iter().any(|spelling| word.eq_ignore_ascii_case(spelling)) {
+    if is_not_finite(word) {
         return Error::bad_value(format!("{word} is not a finite number"));
     }
     // Good JSON is refused only for a number beyond `f64`, or for a list left partly unread.

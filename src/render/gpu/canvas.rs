@@ -3,8 +3,8 @@
 use image::RgbaImage;
 
 use super::device::Gpu;
+use crate::Result;
 use crate::scene::Image;
-use crate::{Error, ErrorKind, Result};
 
 pub struct Canvas {
     gpu: Gpu,
@@ -37,25 +37,21 @@ impl Canvas {
     pub fn read(&self) -> Result<Image> {
         let texture = self.view.texture();
         let stride = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("readback"),
-            size: u64::from(stride) * u64::from(texture.height()),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-        self.gpu.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        self.gpu.wait()?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))?;
-
         let mut picture = RgbaImage::new(texture.width(), texture.height());
-        for (row, padded) in picture.chunks_mut(texture.width() as usize * 4).zip(bytes.chunks(stride as usize)) {
-            row.copy_from_slice(&padded[..row.len()]);
-        }
+        self.gpu.read_back(
+            u64::from(stride) * u64::from(texture.height()),
+            |encoder, buffer| {
+                let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
+                encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+            },
+            |bytes| {
+                for (row, padded) in picture.chunks_mut(texture.width() as usize * 4).zip(bytes.chunks(stride as usize))
+                {
+                    row.copy_from_slice(&padded[..row.len()]);
+                }
+            },
+        )?;
         if texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {
             picture.pixels_mut().for_each(|pixel| pixel.0.swap(0, 2));
         }

@@ -4,6 +4,8 @@ use std::time::Instant;
 
 use bytemuck::Pod;
 
+use wgpu::util::DispatchIndirectArgs;
+
 use super::bindings::{Binder, Bindings, Defaults};
 use super::commands::{Attachment, Commands, Counts};
 use super::descriptor::{Pipeline, PipelineKey};
@@ -54,16 +56,40 @@ impl Context {
 
     /// Runs a compute shader on at least `threads[0]` by `threads[1]` invocations.
     pub fn dispatch(&mut self, key: &impl PipelineKey, bindings: &impl Bindings, threads: [usize; 2]) {
-        if threads.contains(&0) {
-            return;
+        if !threads.contains(&0) {
+            let [across, down] = threads.map(|count| count as u32);
+            self.compute(key, bindings, |pass| pass.dispatch_workgroups(across.div_ceil(WORKGROUP), down, 1));
         }
+    }
+
+    /// Likewise, on as many workgroups as an earlier shader has written at this word of `sizes`.
+    pub fn dispatch_indirect(
+        &mut self,
+        key: &impl PipelineKey,
+        bindings: &impl Bindings,
+        sizes: &wgpu::Buffer,
+        word: usize,
+    ) {
+        // A copy, since the shader may write to `sizes` too.
+        let size = self.scratch.buffer::<DispatchIndirectArgs>("dispatch", 1, wgpu::BufferUsages::INDIRECT);
+        let [offset, bytes] = [word * size_of::<u32>(), size_of::<DispatchIndirectArgs>()].map(|bytes| bytes as u64);
+        self.commands.encoder.copy_buffer_to_buffer(sizes, offset, &size, 0, bytes);
+        self.compute(key, bindings, |pass| pass.dispatch_workgroups_indirect(&size, 0));
+    }
+
+    fn compute(
+        &mut self,
+        key: &impl PipelineKey,
+        bindings: &impl Bindings,
+        dispatch: impl FnOnce(&mut wgpu::ComputePass<'_>),
+    ) {
         let descriptor = key.describe();
         let label = descriptor.shader.path;
         let Some(Pipeline::Compute(pipeline)) = self.pipelines.get(descriptor) else { return };
         let mut pass = self.commands.compute_pass(label);
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &self.binder.group(bindings), &[]);
-        pass.dispatch_workgroups((threads[0] as u32).div_ceil(WORKGROUP), threads[1] as u32, 1);
+        dispatch(&mut pass);
     }
 
     /// Sets a pipeline and its first groups. False means that it is not built yet, and its draws are to be left out.

@@ -85,19 +85,34 @@ impl Gpu {
 
     /// Waits for all that is submitted, and gives a buffer's contents.
     pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
-        let copy = self.device.create_buffer(&wgpu::BufferDescriptor {
+        let size = buffer.size() - buffer.size() % size_of::<T>() as u64;
+        self.read_back(
+            size,
+            |encoder, copy| encoder.copy_buffer_to_buffer(buffer, 0, copy, 0, size),
+            bytemuck::pod_collect_to_vec,
+        )
+    }
+
+    /// Has `copy` fill a buffer of this size, waits for it, and gives what `read` makes of the bytes.
+    pub fn read_back<T>(
+        &self,
+        size: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("readback"),
-            size: buffer.size() - buffer.size() % size_of::<T>() as u64,
+            size,
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, copy.size());
+        copy(&mut encoder, &buffer);
         self.queue.submit([encoder.finish()]);
-        copy.map_async(wgpu::MapMode::Read, .., drop);
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.wait()?;
-        let bytes = copy.get_mapped_range(..).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))?;
-        Ok(bytemuck::pod_collect_to_vec(&bytes))
+        let bytes = buffer.get_mapped_range(..).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))?;
+        Ok(read(&bytes))
     }
 
     pub fn keeps_textures_compressed(&self) -> bool {

@@ -1,4 +1,4 @@
-//! wgpu's plumbing, spelled out once. It knows nothing of scenes.
+//! wgpu's plumbing, spelled out once.
 
 mod bindings;
 mod canvas;

@@ -5,14 +5,16 @@ use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::resolve::Poses;
-use crate::render::constants::{MOST_VIEWS, NONE};
+use crate::render::constants::{CULL_GROUP, CULL_ITEM, CULL_SPLIT_ITEM, GROUP_ITEMS, MOST_VIEWS, NONE};
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
-use crate::render::plan::{FramePlan, GROUP_ITEMS};
+use crate::render::plan::FramePlan;
 use crate::render::resources::{Bounds, Scene};
 use crate::render::shader_struct::shader_struct;
 
 /// Of the box about the things that can receive a shadow.
 const SIDES: usize = 6;
+/// The size of a dispatch, and the count of the groups that it is for.
+const SPLIT_HEADER: usize = 4;
 
 shader_struct! {
     struct Culling {
@@ -36,7 +38,8 @@ shader_struct! {
         end_view: u32,
         first_side: u32,
         other_camera: u32,
-        _padding: [u32; 2],
+        split_header: u32,
+        first_split: u32,
     }
 }
 
@@ -94,7 +97,7 @@ static COMPACT: Shader = Shader { path: "resolve/compact", groups: &[CompactBind
 
 /// What a pass has to do with the box about the things that can receive a shadow.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Receivers {
+enum ReceiverAccess {
     Ignores,
     Notes,
     Reads,
@@ -103,7 +106,7 @@ enum Receivers {
 enum CullKey {
     Deformed,
     Groups,
-    Mark { receivers: Receivers, has_groups: bool, has_deformed: bool },
+    Mark { receivers: ReceiverAccess, unit: u32, has_deformed: bool },
     Compact,
 }
 
@@ -112,11 +115,11 @@ impl PipelineKey for CullKey {
         match *self {
             Self::Deformed => PipelineDescriptor::compute(&DEFORMED),
             Self::Groups => PipelineDescriptor::compute(&GROUPS),
-            Self::Mark { receivers, has_groups, has_deformed } => PipelineDescriptor {
+            Self::Mark { receivers, unit, has_deformed } => PipelineDescriptor {
                 constants: vec![
-                    ("notes_receivers", (receivers == Receivers::Notes).into()),
-                    ("reads_receivers", (receivers == Receivers::Reads).into()),
-                    ("has_groups", has_groups.into()),
+                    ("notes_receivers", (receivers == ReceiverAccess::Notes).into()),
+                    ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
+                    ("cull_unit", unit),
                 ],
                 specialization: vec![("has_deformed", has_deformed.into())],
                 ..PipelineDescriptor::compute(&MARK)
@@ -127,9 +130,10 @@ impl PipelineKey for CullKey {
 }
 
 pub fn pipelines() -> Vec<PipelineDescriptor> {
-    let marks = [Receivers::Ignores, Receivers::Notes, Receivers::Reads].into_iter().flat_map(|receivers| {
-        [false, true].map(|has_groups| CullKey::Mark { receivers, has_groups, has_deformed: true })
-    });
+    let marks =
+        [ReceiverAccess::Ignores, ReceiverAccess::Notes, ReceiverAccess::Reads].into_iter().flat_map(|receivers| {
+            [CULL_ITEM, CULL_GROUP, CULL_SPLIT_ITEM].map(|unit| CullKey::Mark { receivers, unit, has_deformed: true })
+        });
     marks.chain([CullKey::Deformed, CullKey::Groups, CullKey::Compact]).map(|key| key.describe()).collect()
 }
 
@@ -210,7 +214,7 @@ fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses
     cx.dispatch(&CullKey::Groups, &bindings, [count, 1]);
 }
 
-/// Gives `words` of marks, with the receivers' box after them.
+/// Gives `words` of marks, with the receivers' box and the split groups after them.
 fn mark(
     cx: &mut Context,
     plan: &FramePlan,
@@ -221,20 +225,21 @@ fn mark(
 ) -> wgpu::Buffer {
     let (tables, count, cameras) = (scene.tables, plan.culling.views.len(), plan.culling.cameras);
     let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
-    let marks = cx.scratch.buffer::<u32>("marks", words + SIDES, BufferUsages::STORAGE);
+    let groups = scene.batches.place_count / GROUP_ITEMS as usize;
+    let first_split = words + SIDES + 2 * SPLIT_HEADER;
+    let marks = cx.scratch.buffer::<u32>("marks", first_split + groups, BufferUsages::STORAGE);
     cx.commands.encoder.clear_buffer(&marks, 0, None);
     let deformed = &bound_deformed(cx, scene, poses, culling);
     bound_groups(cx, scene, poses, culling);
 
     // Lights wait for a pass of their own only if a sun is to read what the cameras note.
     let passes = match plan.culling.sun {
-        Some(_) => vec![(0..cameras, Receivers::Notes), (cameras..count, Receivers::Reads)],
-        None => vec![(0..count, Receivers::Ignores)],
+        Some(_) => vec![(0..cameras, ReceiverAccess::Notes), (cameras..count, ReceiverAccess::Reads)],
+        None => vec![(0..count, ReceiverAccess::Ignores)],
     };
     let ((toward_sun, margin), [low, high]) = (plan.culling.sun.unwrap_or_default(), plan.culling.receivers.corners);
     let (has_groups, has_deformed) = (tables.poses.stale_group_count.is_some(), scene.batches.deformed_places > 0);
-    let threads = scene.batches.place_count / if has_groups { GROUP_ITEMS as usize } else { 1 };
-    for (range, receivers) in passes {
+    for (split_header, (range, receivers)) in (words + SIDES..).step_by(SPLIT_HEADER).zip(passes) {
         let bindings = MarkBindings {
             culling,
             views,
@@ -247,7 +252,8 @@ fn mark(
                 end_view: range.end as u32,
                 first_side: words as u32,
                 other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
-                _padding: [0; 2],
+                split_header: split_header as u32,
+                first_split: first_split as u32,
             }),
             batches: tables.batches.rows.buffer(),
             items: &tables.batches.items.buffer,
@@ -256,7 +262,13 @@ fn mark(
             groups: &tables.poses.groups.buffer,
             marks: &marks,
         };
-        cx.dispatch(&CullKey::Mark { receivers, has_groups, has_deformed }, &bindings, [threads, 1]);
+        let key = |unit| CullKey::Mark { receivers, unit, has_deformed };
+        if has_groups {
+            cx.dispatch(&key(CULL_GROUP), &bindings, [groups, 1]);
+            cx.dispatch_indirect(&key(CULL_SPLIT_ITEM), &bindings, &marks, split_header);
+        } else {
+            cx.dispatch(&key(CULL_ITEM), &bindings, [scene.batches.place_count, 1]);
+        }
     }
     marks
 }

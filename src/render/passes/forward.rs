@@ -6,17 +6,13 @@ use super::deferred::Opaque;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
 use super::{sky, water};
-use crate::render::constants::{SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
+use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
 use crate::render::gpu::{
     self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader,
 };
 use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Route, SortedDraw, View};
 use crate::render::resources::MapBindings;
 use crate::scene::keys::{Alpha, Background};
-
-/// Values of `View::water_side`.
-const BEHIND_WATER: f32 = 1.0;
-const BEFORE_WATER: f32 = -1.0;
 
 static SHADER: Shader =
     Shader { path: "forward", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT, LightingBindings::LAYOUT] };
@@ -133,7 +129,8 @@ pub fn encode(
         return draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, &camera.sorted);
     };
     drop(pass);
-    let backdrop = copy_picture(cx, plan, opaque, plan.size.max_element().ilog2() + 1);
+    let backdrop =
+        copy_picture(cx, plan, opaque, opaque.hdr_color.texture().size().max_mips(wgpu::TextureDimension::D2));
     // Glass hides what is drawn behind it, so blended objects go into its backdrop as well.
     let mut pass = begin(cx, &gpu::level(backdrop.texture(), 0), false, false);
     draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, behind_glass);

@@ -1,6 +1,7 @@
 //! Lines and trails, all in one draw.
 
 use super::geometry::Geometry;
+use crate::render::constants::VERTICES_PER_SEGMENT;
 use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
     bindings,
@@ -8,8 +9,6 @@ use crate::render::gpu::{
 use crate::render::plan::FramePlan;
 use crate::render::shader_struct::shader_struct;
 use crate::scene::Instant;
-
-const VERTICES_PER_SEGMENT: u32 = 6;
 
 shader_struct! {
     struct Stroking {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::batches::{Batches, GROUP_ITEMS};
+use super::batches::Batches;
+use crate::render::constants::GROUP_ITEMS;
 use crate::scene::{DirtySet, Playback, Slot, Version};
 
 /// Fewer are culled as quickly one by one.
@@ -56,7 +57,9 @@ impl Activity {
         if old != parent {
             self.parents.resize(self.parents.len().max(slot as usize + 1), None);
             (self.parents[slot as usize], self.has_new_families) = (parent, true);
-            old.inspect(|&old| _ = self.families.remove(&(old, slot)));
+            if let Some(old) = old {
+                self.families.remove(&(old, slot));
+            }
             self.families.extend(parent.map(|parent| (parent, slot)));
         }
     }
@@ -83,9 +86,10 @@ impl Activity {
         }
         let slots = sources.as_ref().and_then(|sources| self.with_relatives(sources, playback.nodes.len() / 2));
         let group_count = batches.place_count / GROUP_ITEMS as usize;
-        let few =
-            slots.as_ref().filter(|slots| batches.place_count >= FEWEST_GROUPED_PLACES && slots.len() <= group_count);
-        let groups = few.map(|slots| {
+        let groups = (batches.place_count >= FEWEST_GROUPED_PLACES).then(|| {
+            let Some(slots) = slots.as_ref().filter(|slots| slots.len() <= group_count) else {
+                return (0..group_count as u32).collect();
+            };
             if self.work.groups.is_none() {
                 regrouped.insert_run(0..group_count as u32);
             }

@@ -6,20 +6,18 @@ use std::sync::{Arc, Weak};
 use glam::Vec3;
 
 use super::batch_key::{BatchKey, GeometryKey, MaterialState};
-use crate::render::constants::STORAGE_LIMIT;
+use crate::render::constants::{GROUP_ITEMS, STORAGE_LIMIT};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{AssetId, DirtySet, MaterialId, Mesh, NodeState, Part, Playback, Slot, Sphere, Version};
 use crate::{Error, ErrorKind, Result};
 
 /// Leaves room for the lists of the camera and its reflection in both windings, and of four cascades.
+/// Outlines take the place of up to two of those.
 const MOST_ITEMS: usize = STORAGE_LIMIT / size_of::<Slot>() / 8 - 1024;
 /// Empty batches are kept up to this many, so that a projectile's coming and going moves nothing.
 const MOST_IDLE: usize = 256;
 /// Spare places that are shared out among the batches, and the most that one gets.
 const SPARE_ITEMS: (usize, usize) = (1 << 15, 32);
-
-/// Neighbouring places that are culled together, and whose marks fill a word.
-pub const GROUP_ITEMS: u32 = u32::BITS;
 
 /// One primitive of one node. Items are drawn in rising order, so depth ties fall alike at any frame rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,13 +61,13 @@ impl Stretch {
 
 /// What a slot was drawn with at the last update.
 #[derive(Clone, Default)]
-struct Drawn {
+struct SlotParts {
     parts: Option<Arc<[Part]>>,
     cell: u32,
     may_be_mirrored: bool,
 }
 
-impl Drawn {
+impl SlotParts {
     fn items(&self, slot: Slot) -> impl Iterator<Item = (&Arc<Mesh>, Item)> {
         let Self { cell, may_be_mirrored, .. } = *self;
         let parts = self.parts.iter().flat_map(|parts| parts.iter());
@@ -122,7 +120,7 @@ pub struct Batches {
     draw_order: Vec<usize>,
     by_key: HashMap<BatchKey, usize>,
     /// By slot.
-    drawn: Vec<Drawn>,
+    drawn: Vec<SlotParts>,
     /// Batches with items that are joining or leaving.
     unsettled: DirtySet,
     needs_layout: bool,
@@ -136,6 +134,12 @@ impl Batches {
     /// The batches that have anything to draw, in the order to draw them, with their indices.
     pub fn occupied(&self) -> impl Iterator<Item = (usize, &Batch)> + Clone {
         self.draw_order.iter().map(|&index| (index, &self.list[index])).filter(|(_, batch)| !batch.items.is_empty())
+    }
+
+    /// A bound on `place_count`, which unlike it does not depend on what has come and gone.
+    pub fn most_places(&self) -> usize {
+        let items: usize = self.occupied().map(|(_, batch)| batch.items.len()).sum();
+        items + items / 16 + SPARE_ITEMS.0 + self.occupied().count() + MOST_IDLE + GROUP_ITEMS as usize
     }
 
     /// The batches whose items or places have changed since the last call, in rising order.
@@ -170,7 +174,7 @@ impl Batches {
         }
         self.settle();
         let has_new = self.list.len() > count;
-        if std::mem::take(&mut self.needs_layout) {
+        if std::mem::take(&mut self.needs_layout) || self.place_count > self.most_places() {
             self.lay_out()?;
         }
         Ok(has_new)
@@ -208,15 +212,15 @@ impl Batches {
 
     /// Follows a slot whose node changed, came or went. `known` saves working each node's keys out afresh.
     fn follow_node(&mut self, slot: Slot, node: Option<&NodeState>, known: &mut HashMap<(MaterialId, AssetId), usize>) {
-        self.drawn.resize(self.drawn.len().max(slot as usize + 1), Drawn::default());
-        let drawn = |node: &NodeState| Drawn {
+        self.drawn.resize(self.drawn.len().max(slot as usize + 1), SlotParts::default());
+        let drawn = |node: &NodeState| SlotParts {
             parts: node.parts.clone(),
             cell: node.cell,
             may_be_mirrored: node.may_be_mirrored,
         };
         let new = node.map(drawn).unwrap_or_default();
         let old = std::mem::take(&mut self.drawn[slot as usize]);
-        let identity = |drawn: &Drawn| (drawn.parts.as_ref().map(Arc::as_ptr), drawn.cell, drawn.may_be_mirrored);
+        let identity = |drawn: &SlotParts| (drawn.parts.as_ref().map(Arc::as_ptr), drawn.cell, drawn.may_be_mirrored);
         for (drawn, joins) in [(&old, false), (&new, true)].into_iter().filter(|_| identity(&old) != identity(&new)) {
             for (mesh, item) in drawn.items(slot) {
                 let batch = *known.entry((item.material, mesh.id)).or_insert_with(|| {

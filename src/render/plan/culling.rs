@@ -79,7 +79,7 @@ pub struct CullPlan {
 
 impl CullPlan {
     pub fn new(batches: &Batches, lod_error: f32) -> Self {
-        let list_bytes = (batches.place_count * size_of::<Slot>()).max(batches.draw_count * DRAW_BYTES);
+        let list_bytes = (batches.most_places() * size_of::<Slot>()).max(batches.draw_count * DRAW_BYTES);
         Self {
             views: Vec::new(),
             cameras: 0,

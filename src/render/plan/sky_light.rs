@@ -9,7 +9,7 @@ use super::culling::{CullPlan, CulledView};
 use super::draws::{self, Draw};
 use super::slices;
 use super::views::View;
-use crate::render::constants::{SKY_CASCADES, SKY_DIRECTIONS, SKY_MARGIN};
+use crate::render::constants::{CASCADES, SKY_CASCADES, SKY_DIRECTIONS, SKY_MARGIN};
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
 use crate::render::shader_struct::{padded, shader_struct};
@@ -17,8 +17,6 @@ use crate::scene::{Playback, Settings, Sphere, facing};
 
 /// How many times its own radius a view reaches towards the sky.
 pub const SKY_DEPTH: f32 = 256.0;
-/// Lists that are left for the first sun's cascades.
-const SPARED_LISTS: usize = 4;
 /// Texels along a side of a view of bounced light, if there is one cascade and if there are more.
 const BOUNCE_SIDES: [u32; 2] = [256, 128];
 /// Items of a batch that are asked whether the camera is inside them.
@@ -89,7 +87,8 @@ impl SkyPlan {
     ) -> Option<Self> {
         let light = playback.atmosphere.at(shot.moment).ambient * settings.exposure.exp2();
         let lists = SKY_DIRECTIONS * (1 + usize::from(settings.bounce) * culling.lists_per_camera as usize);
-        let count = (culling.room().saturating_sub(SPARED_LISTS) / lists).min(SKY_CASCADES);
+        // The first sun's cascades come first.
+        let count = (culling.room().saturating_sub(CASCADES) / lists).min(SKY_CASCADES);
         if count == 0 || (light == 0.0 && !settings.bounce) {
             return None;
         }

@@ -74,5 +74,5 @@ fn premultiplied(cx: &mut Context, source: &wgpu::TextureView, size: UVec2, enco
 }
 
 fn all_levels(size: UVec2) -> u32 {
-    size.max_element().ilog2() + 1
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }.max_mips(wgpu::TextureDimension::D2)
 }

@@ -9,14 +9,12 @@ use glam::Mat4;
 
 use super::store::{Store, Words};
 use crate::Result;
-use crate::render::constants::NONE;
+use crate::render::constants::{NONE, TRACKS_PER_NODE};
 use crate::render::gpu::Context;
 use crate::scene::{AssetId, Clip, Model};
 
 /// The rows of an affine matrix.
 pub const BIND_WORDS: u32 = 12;
-/// A node has a track for each `Property`, or `NONE`.
-const TRACKS_PER_NODE: usize = 4;
 
 pub struct GpuModel {
     /// In the store. It starts with the inverse bind matrices of all skins, one after another.
@@ -71,10 +69,10 @@ impl Models {
 
 /// Gives the offset of the clip's table, which has each track's offset from the table.
 fn push_clip(words: &mut Words, clip: &Clip, nodes: usize) -> u32 {
-    let table = words.push(&vec![NONE; TRACKS_PER_NODE * nodes]);
+    let table = words.push(&vec![NONE; TRACKS_PER_NODE as usize * nodes]);
     for track in &clip.tracks {
         let offset = words.push(&[track.times.len() as u32, track.easing as u32, track.width as u32]);
-        words.set(table + (TRACKS_PER_NODE * track.node + track.property as usize) as u32, offset - table);
+        words.set(table + (TRACKS_PER_NODE as usize * track.node + track.property as usize) as u32, offset - table);
         words.push(&track.times);
         words.push(&track.values);
     }

@@ -3,8 +3,9 @@
 use glam::{Vec3, Vec4};
 
 use crate::Result;
+use crate::render::constants::GROUP_ITEMS;
 use crate::render::gpu::{Context, Table};
-use crate::render::plan::{GROUP_ITEMS, SceneIndex};
+use crate::render::plan::SceneIndex;
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{Playback, Slot};
 

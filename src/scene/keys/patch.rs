@@ -35,6 +35,10 @@ pub enum Patch<T> {
 }
 
 impl<T> Patch<T> {
+    pub fn if_some(value: Option<T>) -> Self {
+        value.map_or(Self::Keep, Self::Set)
+    }
+
     pub fn get(&self) -> Option<&T> {
         match self {
             Self::Set(value) => Some(value),
@@ -66,7 +70,7 @@ impl<T> Patch<T> {
     where
         T: Value,
     {
-        let mut merged = current.cloned().map_or(Self::Keep, Self::Set);
+        let mut merged = Self::if_some(current.cloned());
         merged.merge(self);
         merged.get().cloned()
     }

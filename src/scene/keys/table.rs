@@ -111,6 +111,10 @@ macro_rules! table {
                 }
             )*
 
+            pub(crate) fn changed_key_count(&self) -> usize {
+                0 $(+ usize::from(!self.$field.is_keep()))*
+            }
+
             pub(crate) fn or_default(&self) -> $crate::scene::keys::OrDefault<'_, Self> {
                 $crate::scene::keys::OrDefault(self)
             }

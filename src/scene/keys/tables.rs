@@ -1,4 +1,5 @@
-//! Every table of keys. Each is a change: a key that it does not set is left as it is.
+//! The tables of keys for nodes, materials, the environment and rendering. Each is a change: a key
+//! that it does not set is left as it is.
 
 use std::path::PathBuf;
 

@@ -125,7 +125,8 @@ impl Playback {
             if node.parent.is_none() && movement.bend == Vec3::ZERO && !path.is_emitter {
                 points.push(PathPoint { position: movement.end.position, time: time.into(), ..start });
             } else {
-                let way = Way { playback: self, node, length: time - self.reached.time, turns: path.is_emitter };
+                let way =
+                    PathSampler { playback: self, node, length: time - self.reached.time, turns: path.is_emitter };
                 way.divide((0.0, start), (1.0, self.path_point(node, arrival)), points);
             }
             if points.iter().all(|point| path.is_same_place(point, &last)) {
@@ -164,7 +165,7 @@ impl Playback {
 }
 
 /// One node's way through one tick.
-struct Way<'a> {
+struct PathSampler<'a> {
     playback: &'a Playback,
     node: &'a NodeState,
     length: Duration,
@@ -172,7 +173,7 @@ struct Way<'a> {
     turns: bool,
 }
 
-impl Way<'_> {
+impl PathSampler<'_> {
     /// Adds enough points after `start`, up to `end`, for straight lines to follow it. Each comes with its blend.
     fn divide(&self, start: (f32, PathPoint), end: (f32, PathPoint), points: &mut Vec<PathPoint>) {
         let is_long = (end.0 - start.0) * self.length.as_secs_f32() > SHORTEST_WAY && end.0 - start.0 > 1.0 / 64.0;

@@ -15,7 +15,7 @@ use std::time::Duration;
 use glam::{Affine3A, Quat, Vec3};
 
 pub use self::framing::bounds_through_clips;
-pub use self::hud::{PlacedPanel, Rect};
+pub use self::hud::PlacedPanel;
 pub use self::pointer::{Pointer, nodes_within};
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;

@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Posed, Rect};
+use super::Posed;
+use crate::scene::Rect;
 use crate::scene::{NodeId, SpatialIndex, Viewpoint};
 
 /// Where the pointer is, and what it is on.

@@ -66,8 +66,7 @@ impl Calendar {
             TimeKind::TimeOfDay => Offset::UTC,
             _ => return Err(Error::bad_value("the table's times are not dates; give seconds")),
         };
-        let padded = if text.find(':') == Some(1) { format!("0{text}") } else { text.to_owned() };
-        let since_start = match (Self::date(text, offset), Self::time_of_day(&padded)) {
+        let since_start = match (Self::date(text, offset), Self::time_of_day(text)) {
             (Some((own, _)), _) => own.saturating_sub(self.start),
             (_, Some(of_day)) => (of_day - Nanos::from(offset.seconds()) * SECOND - self.start % DAY).rem_euclid(DAY),
             _ => {
@@ -91,6 +90,9 @@ impl Calendar {
     }
 
     pub fn time_of_day(text: &str) -> Option<Nanos> {
+        if text.find(':') == Some(1) {
+            return Self::time_of_day(&format!("0{text}"));
+        }
         let time: Time = Some(text).filter(|text| text.find(':') == Some(2))?.parse().ok()?;
         Some(Time::midnight().duration_until(time).as_nanos() as Nanos)
     }

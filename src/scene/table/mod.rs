@@ -60,6 +60,10 @@ impl Cells {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.ends[..])
+    }
+
     /// Each column's name, and its cell.
     pub fn row(&self, index: u32) -> Option<impl Iterator<Item = (&String, &str)>> {
         let (end, start) =

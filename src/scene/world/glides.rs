@@ -37,6 +37,12 @@ pub(super) struct Glides {
     tint: Option<Glide<[Vec4; 2]>>,
 }
 
+impl Glides {
+    pub fn shifted(self, offset: Vec3) -> Self {
+        Self { position: self.position.map(|glide| Glide { way: glide.way.shifted(offset), ..glide }), ..self }
+    }
+}
+
 fn stretch<T>(glide: &Option<Glide<T>>, tick: u64) -> Option<(&T, f32, f32)> {
     glide.as_ref()?.stretch(tick)
 }

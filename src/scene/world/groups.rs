@@ -1,14 +1,13 @@
 //! Nodes whose children are made for them, all from the keys in `each`: `copies` and `tracks`.
 
 use super::World;
-use super::tracks::LoadedTracks;
-use crate::scene::NodeId;
-use crate::scene::keys::{Node, Patch, Value};
+use crate::scene::keys::{Node, Patch, Tracks, Value};
+use crate::scene::{Lease, NodeId, Table};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Default)]
 pub(super) struct Group {
-    /// All that it has been given.
+    /// All that it has been given, with each path joined to the folder that it was relative to.
     pub each: Node,
     /// Logic may have despawned some.
     pub members: Vec<NodeId>,
@@ -16,10 +15,16 @@ pub(super) struct Group {
     pub tracks: Option<LoadedTracks>,
 }
 
+pub(super) struct LoadedTracks {
+    pub keys: Tracks,
+    pub table: Lease<Table>,
+    pub legend: Option<NodeId>,
+}
+
 impl Group {
     fn member_name(&self, group: &str, index: usize) -> String {
         match &self.tracks {
-            Some(tracks) => format!("{group}/{}", tracks.id(index)),
+            Some(tracks) => format!("{group}/{}", tracks.table.0.objects[index].id),
             None => format!("{group}/{index}"),
         }
     }
@@ -100,10 +105,27 @@ impl World {
                         self.apply(member, each, &Patch::Keep).map_err(|error| error.in_key("each"))?;
                     }
                 }
-                group.each.merge(&Node { via: Patch::Keep, over: Patch::Keep, ..(**each).clone() });
+                group.each.merge(&self.with_paths_in_folder(Node {
+                    via: Patch::Keep,
+                    over: Patch::Keep,
+                    ..(**each).clone()
+                }));
             }
         }
         Ok(())
+    }
+
+    fn with_paths_in_folder(&self, mut keys: Node) -> Node {
+        keys.model = self.in_folder(&keys.model);
+        if let Patch::Set(terrain) = &mut keys.terrain {
+            terrain.heightmap = self.in_folder(&terrain.heightmap);
+        }
+        for key in [&mut keys.label, &mut keys.hud] {
+            if let Patch::Set(panel) = key {
+                (panel.font, panel.image) = (self.in_folder(&panel.font), self.in_folder(&panel.image));
+            }
+        }
+        keys
     }
 
     /// Despawns all but the first `count`, and any legend.
@@ -130,7 +152,10 @@ impl World {
                 format!("duplicate name: another node is called `{name}`"),
             ));
         }
-        let member = self.spawn_under(keys, &Patch::Set(id.into())).map_err(|error| error.in_key("each"))?;
+        let folder = std::mem::take(&mut self.folder);
+        let spawned = self.spawn_under(keys, &Patch::Set(id.into()));
+        self.folder = folder;
+        let member = spawned.map_err(|error| error.in_key("each"))?;
         self.rename(member, name.as_ref());
         group.members.push(member);
         Ok(member)

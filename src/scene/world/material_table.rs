@@ -60,7 +60,7 @@ impl MaterialTable {
     }
 
     /// Whether it has a user besides its name.
-    pub fn is_worn(&self, name: &str) -> bool {
+    pub fn is_used(&self, name: &str) -> bool {
         self.named.get(name).is_none_or(|&(id, _)| self.rows[id as usize].users > 1)
     }
 

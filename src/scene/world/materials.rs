@@ -74,7 +74,7 @@ impl World {
     /// Whoever names a material as one inside a model most likely expects it to take that one's place.
     pub(super) fn warn_of_unused_materials(&mut self) {
         let names = BTreeSet::from_iter(std::mem::take(&mut self.materials.new_names));
-        for name in names.iter().filter(|name| self.models.has_material_named(name) && !self.materials.is_worn(name)) {
+        for name in names.iter().filter(|name| self.models.has_material_named(name) && !self.materials.is_used(name)) {
             log::warn!(
                 "no node has the material `{0}`, and it does not replace the one of that name inside a model. To \
                  recolour a part, give the node `MODEL/PART` a `tint`, or `material = \"{0}\"`",

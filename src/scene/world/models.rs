@@ -138,8 +138,8 @@ impl World {
             entry.state.member = Some(Member { root, index });
             self.attach(id, Some(node.parent.map_or(root, |parent| nodes[parent])));
             if node.light.is_some() || node.camera.is_some() {
-                let light = node.light.clone().map_or(Patch::Keep, Patch::Set);
-                let camera = node.camera.clone().map_or(Patch::Keep, Patch::Set);
+                let light = Patch::if_some(node.light.clone());
+                let camera = Patch::if_some(node.camera.clone());
                 self.set_components(id, &Node { light, camera, ..Node::new() });
             }
             nodes.push(id);

@@ -44,7 +44,10 @@ impl World {
             let rounded = self.nodes[id].pose.position;
             let exact: DVec3 =
                 exact.get(&id).copied().filter(|exact| exact.as_vec3() == rounded).unwrap_or(rounded.into());
+            // Logic sees no jump, so what is gliding goes on.
+            let glides = self.glides.remove(&id);
             self.jump(id, [true, false, false]);
+            self.glides.extend(glides.map(|glides| (id, glides.shifted(-origin))));
             let position = Some((exact - origin.as_dvec3()).as_vec3());
             self.change_pose(id, PoseChange { position, ..PoseChange::default() });
         }

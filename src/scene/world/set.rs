@@ -15,6 +15,12 @@ impl World {
     pub fn set(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
         let id = self.resolve(&node.into())?;
         keys.check()?;
+        // Most sets are of a pose alone, which nothing can refuse.
+        let pose = [keys.position.is_keep(), keys.rotation.is_keep(), keys.scale.is_keep(), keys.look_at.is_keep()];
+        if keys.changed_key_count() == pose.iter().filter(|is_kept| !**is_kept).count() {
+            self.set_or_glide(id, keys, Vec::new());
+            return Ok(());
+        }
         self.apply(id, keys, &keys.parent)
     }
 

@@ -6,25 +6,13 @@ use std::time::Duration;
 use glam::Vec3;
 
 use super::World;
-use super::groups::Group;
+use super::groups::{Group, LoadedTracks};
+use crate::Result;
 use crate::scene::keys::{Geometry, Line, Node, Panel, Patch, Shape, Tracks, Trail, Value};
-use crate::scene::{Calendar, Color, Lease, Nanos, NodeId, Table, TableTimes, Tracked};
-use crate::{Result, limits};
+use crate::scene::{Calendar, Color, Nanos, NodeId, Table, TableTimes, Tracked};
 
 /// With more objects than this, each is too small to be worth a ball's triangles.
 const MOST_BALLS: usize = 1000;
-
-pub(super) struct LoadedTracks {
-    keys: Tracks,
-    table: Lease<Table>,
-    pub legend: Option<NodeId>,
-}
-
-impl LoadedTracks {
-    pub fn id(&self, index: usize) -> &str {
-        &self.table.0.objects[index].id
-    }
-}
 
 impl World {
     pub(super) fn load_tracks(&mut self, id: NodeId, keys: &Tracks, node: &Node) -> Result<LoadedTracks> {
@@ -35,7 +23,7 @@ impl World {
             merged = merged.color_by("none");
         }
         let table = self.assets.table(&merged)?;
-        limits::check(self.nodes.len() + table.0.objects.len(), limits::NODES, "nodes")?;
+        self.check_node_count(table.0.objects.len())?;
         Ok(LoadedTracks { keys: merged, table, legend: None })
     }
 

@@ -38,7 +38,7 @@ impl Meters {
     pub fn show(&self, ui: &mut Ui, session: &Session) {
         self.graph(ui);
         let cost = milliseconds(session.tick_cost);
-        let budget = 1e3 / (session.run.tick_rate * session.clock.speed);
+        let budget = 1e3 / (session.run.tick_rate * session.clock.speed.abs());
         let bar = ProgressBar::new((cost / budget) as f32).text(format!("tick: {cost:.2} ms of {budget:.1}"));
         ui.add(if cost > budget { bar.fill(ERROR_FILL) } else { bar });
 

@@ -1,0 +1,54 @@
+//! What the mouse has done to a camera.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::Blend;
+use super::keys::{Form, Key, TableForm, Value, check_range};
+use crate::Result;
+
+pub const MOST_ZOOM: f32 = 12.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Orbit {
+    pub(super) yaw: f32,
+    pub(super) pitch: f32,
+    /// Doublings of the distance.
+    pub(super) zoom: f32,
+    pub(super) pan: Vec3,
+}
+
+impl Blend for Orbit {
+    fn blend(&self, to: &Self, amount: f32) -> Self {
+        Self {
+            yaw: self.yaw.blend(&to.yaw, amount),
+            pitch: self.pitch.blend(&to.pitch, amount),
+            zoom: self.zoom.blend(&to.zoom, amount),
+            pan: self.pan.blend(&to.pan, amount),
+        }
+    }
+}
+
+impl Value for Orbit {
+    fn form() -> Form {
+        Form::Table(|| TableForm {
+            name: "Orbit",
+            comment: &["What the mouse has done to a camera."],
+            keys: vec![
+                Key::new("yaw", &["Radians about the vertical."], f32::form()),
+                Key::new("pitch", &["Radians up or down."], f32::form()),
+                Key::new("zoom", &["Doublings of the distance."], f32::form()).with_range(-MOST_ZOOM..=MOST_ZOOM),
+                Key::new("pan", &["Metres that the pivot has moved."], Vec3::form()),
+            ],
+            rivals: &[],
+        })
+    }
+
+    fn check(&self) -> Result<()> {
+        Vec3::new(self.yaw, self.pitch, 0.0)
+            .check()
+            .and(check_range(self.zoom, -MOST_ZOOM..=MOST_ZOOM))
+            .and(self.pan.check())
+    }
+}
