@@ -103,6 +103,11 @@ impl Flags {
             if self.screenshot.is_some() || self.record.is_some() {
                 log::warn!("--check draws nothing, so no picture is saved");
             }
+            if self.duration.is_some() && self.input.is_none() && self.feed.is_none() {
+                log::warn!(
+                    "--check runs no ticks without --input or --feed; to run them, give --headless in its place"
+                );
+            }
             return Ok(Mode::Check);
         }
         if let Some(path) = &self.screenshot {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::{Feed, FeedRules, demo, is_piped};
-use crate::Result;
 use crate::load::{Files, SceneFile, assigned_tracks, has_extension, is_model, table_scene};
 use crate::scene::keys::{Background, Environment, Patch, Render};
 use crate::scene::{Assets, CameraOverride, aspect_of};
+use crate::{Error, ErrorKind, Result};
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
@@ -108,6 +108,14 @@ impl Sources {
                 SceneFile::for_model(library, path, self.animation.as_deref(), self.variant.as_deref())
             }
             Some(path) if has_extension(path, "toml") => SceneFile::read(files, path),
+            Some(path) if has_extension(path, "luau") || has_extension(path, "lua") => {
+                Err(Error::new(ErrorKind::File, "this is a script; open its scene, or give it to --script")
+                    .at(path.display()))
+            }
+            Some(path) if path.is_dir() => {
+                Err(Error::new(ErrorKind::File, "this is a folder; name a file in it, such as scene.toml")
+                    .at(path.display()))
+            }
             Some(path) => {
                 table_scene(library, path, &assigned_tracks(&self.tracks)?, self.aspect(), self.follow.as_deref())
             }

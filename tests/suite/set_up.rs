@@ -86,3 +86,20 @@ fn choices_match_in_any_letter_case() {
     assert_eq!(stderr(&said), "right\n");
     assert!(Project::with_scene("node = [{ mesh = 'cub' }]").fails(1, "scene.toml --check").contains("`cube`"));
 }
+
+#[test]
+fn a_newcomers_slips_are_answered_with_what_to_do() {
+    let project = Project::new()
+        .with("read.luau", "function init(world) print(world:spawn{}.hud) end")
+        .with("color.luau", "function init(world) world:spawn{ color = '#ff0000' } end");
+    for (flags, advice) in [
+        ("read.luau", "--script"),
+        (".", "scene.toml"),
+        ("--script read.luau", "set{ hud"),
+        ("--script color.luau", "`tint`"),
+    ] {
+        let said = project.fails(1, &format!("{flags} --check"));
+        assert!(said.contains(advice), "{said}");
+    }
+    assert!(stderr(&project.run("--check --duration 5")).contains("runs no ticks"));
+}

@@ -141,3 +141,14 @@ fn a_table_records_backwards_and_a_bare_nan_leaves_its_names_alone() {
     assert_eq!(nodes(&project), nodes(&Project::new().with("t.jsonl", clean)));
     assert_eq!(project.record("t.jsonl --quality low --speed -1 --fps 1 --duration 2").len(), 2);
 }
+
+#[test]
+fn rows_with_no_time_or_no_fix_are_pointed_out() {
+    let project = Project::new().with("t.csv", "id,time,lat,lon\na,0,51,1\na,,51,1\na,2,0,0\na,3,51,1\nb,0,51,1\n");
+    let said = String::from_utf8(project.run("t.csv --track time=time --track id=id --check").stderr).unwrap();
+    assert!(
+        said.contains("1 row with no position or time, from t.csv:3") && said.contains("t.csv:4: latitude"),
+        "{said}"
+    );
+    assert!(project.fails(1, "t.csv --track time=time --track id=id --follow b --check").contains("`tracks/b`"));
+}

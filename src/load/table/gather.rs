@@ -63,7 +63,10 @@ pub struct Gathered {
     /// The earliest row's time and offset.
     pub earliest: Option<(Nanos, Option<Offset>)>,
     pub cells: Cells,
-    pub skipped: u64,
+    /// How many rows had no position or no time, and the number of the first.
+    pub skipped: Option<(u64, u64)>,
+    /// The number of the first row at latitude and longitude 0, and whether any other is within a degree of there.
+    at_zero: (Option<u64>, bool),
     rows: usize,
     indices: HashMap<String, usize>,
     /// The last row's object.
@@ -100,18 +103,28 @@ impl Record<'_> {
 }
 
 impl Gathered {
+    /// The number of a row that a receiver with no fix probably wrote.
+    pub fn stray_zero(&self) -> Option<u64> {
+        self.at_zero.0.filter(|_| !self.at_zero.1)
+    }
+
     fn add(&mut self, record: &Record<'_>, plan: &Plan, joined: &mut String) -> Result<()> {
         let furthest = f64::from(MAGNITUDE) / 1e3;
         let largest = if plan.is_geodetic { [360.0, 90.0] } else { [furthest; 2] };
         let across = [record.number(plan.across[0], largest[0])?, record.number(plan.across[1], largest[1])?];
-        if across.iter().any(|value| value.is_nan()) {
-            self.skipped += 1;
+        let cell = time_cell(record.cells, plan.time, plan.date, joined);
+        if across.iter().any(|value| value.is_nan()) || is_missing(record.cell(plan.time)) {
+            self.skipped.get_or_insert((0, record.number)).0 += 1;
             return Ok(());
+        }
+        if plan.is_geodetic && across == [0.0; 2] {
+            self.at_zero.0.get_or_insert(record.number);
+        } else {
+            self.at_zero.1 |= across.iter().all(|degrees| degrees.abs() < 1.0);
         }
         let up = plan.up.map_or(Ok(0.0), |column| record.number(column, furthest))?;
         let units = if plan.is_geodetic { DVec3::new(1.0, 1.0, plan.units[2]) } else { plan.units.into() };
         let [x, y, up] = (DVec3::new(across[0], across[1], up) * units).to_array();
-        let cell = time_cell(record.cells, plan.time, plan.date, joined);
         let (time, offset) =
             plan.times.read(cell).ok_or_else(|| record.fault(plan.time, cell, &plan.times.expected()))?;
         if self.earliest.is_none_or(|(earliest, _)| time < earliest) {
@@ -125,7 +138,7 @@ impl Gathered {
             self.headings.push((record.number(column, furthest)? * degrees % 360.0) as f32);
         }
         let value = if let ColorBy::Column(column) = plan.color {
-            self.shade(record.cell(column))?
+            self.color_cell(record.cell(column))?
         } else {
             ColorCell::MISSING
         };
@@ -143,7 +156,7 @@ impl Gathered {
         Ok(())
     }
 
-    fn shade(&mut self, cell: &str) -> Result<ColorCell> {
+    fn color_cell(&mut self, cell: &str) -> Result<ColorCell> {
         if let Some(number) = number(cell, true).or(is_missing(cell).then_some(f64::NAN)) {
             return Ok(ColorCell::of(number));
         }

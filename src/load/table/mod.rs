@@ -38,9 +38,15 @@ pub fn read(files: &Files, keys: &Tracks) -> Result<Table> {
             tell(format!("{}: read as {}", path.display(), plan.guesses.join(" ")));
         }
         let gathered = gather::all(&source, &plan)?;
-        if gathered.skipped > 0 {
-            let rows = if gathered.skipped == 1 { "row" } else { "rows" };
-            tell(format!("{}: skipped {} {rows} with no position", path.display(), gathered.skipped));
+        if let Some((count, first)) = gathered.skipped {
+            let (rows, place) = (if count == 1 { "row" } else { "rows" }, source.place(&plan.header, first));
+            tell(format!("{}: skipped {count} {rows} with no position or time, from {place}", path.display()));
+        }
+        if let Some(number) = gathered.stray_zero() {
+            let place = source.place(&plan.header, number);
+            tell(format!(
+                "{place}: latitude and longitude are 0, far from all else; empty those cells if there was no fix"
+            ));
         }
         trajectories::table_of(gathered, &plan, keys).map_err(|error| error.at(path.display()))
     };

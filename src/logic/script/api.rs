@@ -248,6 +248,14 @@ fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value
         Some(b"rotation") => from_vec3(angles(world.pose(node)?.rotation)),
         Some(b"scale") => from_vec3(world.pose(node)?.scale),
         Some(b"visible") => Value::Boolean(world.is_visible(node)?),
+        Some(key)
+            if let Ok(key) = str::from_utf8(key)
+                && Node::new().without(key).is_ok() =>
+        {
+            return Err(Error::bad_value(format!(
+                "`{key}` cannot be read; to change it, write `node:set{{ {key} = … }}`"
+            )));
+        }
         _ => {
             let known = NODE_FIELDS.iter().copied().chain(NODE_METHODS.map(|(name, _)| name));
             return Err(Error::unknown("member", &read::<String>(member)?, known).in_key("node"));

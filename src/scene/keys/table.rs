@@ -18,6 +18,9 @@ impl KnownKey {
         let known = self.0.iter().copied();
         known.clone().find(|known| *known == key).ok_or_else(|| {
             let unknown = Error::unknown("key", key, known);
+            if matches!(key, "color" | "colour") && self.0.contains(&"tint") {
+                return unknown.reworded(format!("unknown key `{key}`; did you mean `tint`?"));
+            }
             let is_worth_listing = self.0.len() <= 12 && !unknown.to_string().ends_with('?');
             if is_worth_listing {
                 unknown.reworded(format!("{unknown}; the keys are {}", self.0.join(", ")))

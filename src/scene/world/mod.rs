@@ -323,7 +323,13 @@ impl World {
     fn unknown_node(&self, name: &str) -> Error {
         let (root, inner) = name.split_once('/').unwrap_or((name, ""));
         let Some(&id) = self.names.get(root) else {
-            return Error::unknown("node", root, self.names.keys().map(|name| &**name));
+            let unknown = Error::unknown("node", root, self.names.keys().map(|name| &**name));
+            let member =
+                self.names.keys().filter(|full| full.split_once('/').is_some_and(|(_, own)| own == name)).min();
+            return match member {
+                Some(full) => unknown.reworded(format!("unknown node `{name}`; did you mean `{full}`?")),
+                None => unknown,
+            };
         };
         if self.groups.contains_key(&id) {
             return Error::unknown("node", name, self.names.keys().map(|name| &**name));
