@@ -31,7 +31,11 @@ esac
 
 
 def listings(page, *languages):
-    return [code for language, code in re.findall(r"```(\S+)\n(.*?)```", page.read_text(), re.S) if language in languages]
+    return [
+        code
+        for language, code in re.findall(r"```(\S+)\n(.*?)```", page.read_text(), re.DOTALL)
+        if language in languages
+    ]
 
 
 def commands(page):
@@ -52,7 +56,12 @@ def shell(monkeypatch):
     monkeypatch.setenv("PATH", f"{Path('bin').absolute()}:{os.environ['PATH']}")
     monkeypatch.setenv("SLURM_ARRAY_TASK_ID", "0")
     return lambda code: subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", code], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300
+        ["bash", "-eo", "pipefail", "-c", code],
+        check=False,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
 
 
@@ -82,5 +91,5 @@ def test_every_link_leads_somewhere():
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings], page.name

@@ -1,10 +1,10 @@
 import json
 import re
 import subprocess
-import tomllib
 from functools import cache
 
 import pytest
+import tomli
 from conftest import BINARY, ROOT
 from jsonschema import Draft7Validator
 
@@ -31,7 +31,7 @@ def test_every_scene_feed_and_input_file_is_accepted():
     scenes, line_files = stored("*.toml"), stored("*.jsonl")
     assert len(scenes) > 15 and len(line_files) > 3
     for path in scenes:
-        validator("scene").validate(tomllib.loads(path.read_text()))
+        validator("scene").validate(tomli.loads(path.read_text()))
     for path in line_files:
         for line in filter(str.strip, path.read_text().splitlines()):
             validator("input" if path.name in INPUTS else "feed").validate(json.loads(line))

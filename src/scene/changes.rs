@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 use super::keys::Render;
 use super::{
     AssetId, Calendar, EnvironmentState, MaterialId, MaterialInstance, Movement, Nanos, NodeId, NodeState, Orbit,
-    PackedPose, Restyle, Slot, Sphere, Style,
+    Restyle, Slot, Sphere, Style,
 };
 
 /// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
@@ -27,7 +27,7 @@ pub struct Changes {
     /// Of the movements that have a `via`.
     pub(crate) waypoints: Vec<Vec4>,
     /// Poses reached by a jump: spawns, teleports, reparents and stepped nodes.
-    pub(crate) jumps: Vec<(Slot, PackedPose)>,
+    pub(crate) jumps: Movements,
     /// Those of the jumps that break a trail.
     pub(crate) teleports: Vec<Slot>,
     pub(crate) styles: Recycled<Restyle>,
@@ -51,7 +51,7 @@ impl Changes {
 
     /// How many things it changes.
     pub(crate) fn count(&self) -> usize {
-        self.movements.list.len() + self.jumps.len() + self.nodes.len() + self.materials.len() + self.styles.len()
+        self.movements.list.len() + self.jumps.list.len() + self.nodes.len() + self.materials.len() + self.styles.len()
     }
 }
 
@@ -64,7 +64,7 @@ pub struct Replayed {
 }
 
 /// Movements by runs of neighbouring slots, so that a crowd is taken in whole.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Movements {
     pub runs: Vec<Range<Slot>>,
     /// One for each slot of `runs`.
@@ -72,15 +72,6 @@ pub struct Movements {
 }
 
 impl Movements {
-    pub fn new(recycler: SyncSender<Vec<Movement>>) -> Self {
-        Self { runs: Vec::new(), list: Arc::new(Recycled::new(recycler)) }
-    }
-
-    /// Lets go of the list, for the world to use again.
-    pub fn release(&mut self) {
-        *self = Self::new(self.list.recycler.clone());
-    }
-
     pub fn add_slot(&mut self, slot: Slot) {
         match self.runs.last_mut() {
             Some(run) if run.end == slot => run.end += 1,
@@ -93,25 +84,27 @@ impl Movements {
 #[derive(Debug)]
 pub struct Recycled<T> {
     list: Vec<T>,
-    recycler: SyncSender<Vec<T>>,
+    recycler: Option<SyncSender<Vec<T>>>,
 }
 
 impl<T> Recycled<T> {
-    pub fn new(recycler: SyncSender<Vec<T>>) -> Self {
-        Self { list: Vec::new(), recycler }
-    }
-
-    pub fn holding(list: Vec<T>, recycler: SyncSender<Vec<T>>) -> Self {
+    pub fn new(list: Vec<T>, recycler: Option<SyncSender<Vec<T>>>) -> Self {
         Self { list, recycler }
+    }
+}
+
+impl<T> Default for Recycled<T> {
+    fn default() -> Self {
+        Self::new(Vec::new(), None)
     }
 }
 
 impl<T> Drop for Recycled<T> {
     fn drop(&mut self) {
         self.list.clear();
-        if self.list.capacity() > 0 {
+        if let Some(recycler) = self.recycler.as_ref().filter(|_| self.list.capacity() > 0) {
             // The world may have a spare list already, or be gone.
-            _ = self.recycler.try_send(std::mem::take(&mut self.list));
+            _ = recycler.try_send(std::mem::take(&mut self.list));
         }
     }
 }

@@ -52,7 +52,9 @@ pub use id::{AssetId, MaterialId, NodeId, Slot};
 pub use material::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
-pub use movement::{HAS_WAYPOINTS, IS_TIMED, Movement, PackedPose};
+#[cfg(test)]
+pub use movement::PackedPose;
+pub use movement::{HAS_WAYPOINTS, IS_TIMED, Movement};
 pub use node::{Extras, Member, NodeState, Part, Rig};
 pub use orbit::Orbit;
 pub use panel::{PICTURE_POINTS, PanelLook, PanelState, TEXT_PADDING};

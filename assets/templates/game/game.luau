@@ -42,7 +42,7 @@ function init(world: World)
 end
 
 function tick(world: World)
-  local hero, board = world:find("hero") :: Node, world:find("score") :: Node
+  local hero, board = world:find("hero"), world:find("score")
   walk(world, hero)
   for index, coin in coins do
     if vector.magnitude(coin.position - hero.position) < 1.1 then

@@ -33,7 +33,7 @@ fn table_schema(table: &TableForm, syntax: Syntax) -> Json {
 }
 
 fn key_schema(key: &Key, syntax: Syntax) -> Json {
-    let mut schema = match (form_schema(&key.form, syntax), syntax) {
+    let mut schema = match (form_schema(&key.form), syntax) {
         (schema, Syntax::Json) => or_null(schema),
         // What stands beside a reference is ignored.
         (schema, Syntax::Toml) if schema.get("$ref").is_some() => json!({ "allOf": [schema] }),
@@ -49,8 +49,7 @@ fn key_schema(key: &Key, syntax: Syntax) -> Json {
     schema
 }
 
-fn form_schema(form: &Form, syntax: Syntax) -> Json {
-    let inner = |form: &Form| form_schema(form, syntax);
+fn form_schema(form: &Form) -> Json {
     match form {
         Form::Flag => json!({ "type": "boolean" }),
         Form::Number => json!({ "type": "number" }),
@@ -65,14 +64,14 @@ fn form_schema(form: &Form, syntax: Syntax) -> Json {
             json!({ "anyOf": Json::from_iter(offered.chain([accepted])) })
         }
         Form::Name(names) => json!({ "enum": names }),
-        Form::List(item, None) => json!({ "type": "array", "items": inner(item) }),
+        Form::List(item, None) => json!({ "type": "array", "items": form_schema(item) }),
         Form::List(item, Some(length)) => {
-            json!({ "type": "array", "items": inner(item), "minItems": length, "maxItems": length })
+            json!({ "type": "array", "items": form_schema(item), "minItems": length, "maxItems": length })
         }
-        Form::Named(item) => json!({ "type": "object", "additionalProperties": inner(item) }),
+        Form::Named(item) => json!({ "type": "object", "additionalProperties": form_schema(item) }),
         Form::Table(table) => json!({ "$ref": format!("#/definitions/{}", table().name) }),
-        Form::Removable(form) => or_null(inner(form)),
-        Form::Either(forms) => json!({ "anyOf": Json::from_iter(forms.iter().map(inner)) }),
+        Form::Removable(form) => or_null(form_schema(form)),
+        Form::Either(forms) => json!({ "anyOf": Json::from_iter(forms.iter().map(form_schema)) }),
     }
 }
 

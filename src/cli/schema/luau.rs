@@ -22,8 +22,14 @@ fn table_type(table: &TableForm) -> String {
 }
 
 fn field(key: &Key) -> String {
-    let removal = if matches!(key.form, Form::Flag) { "" } else { " | false" };
-    format!("  --- {}\n  {}: ({}{removal})?,\n", key.description(), key.name, types(&key.form).join(" | "))
+    let types = types(&key.form);
+    let removal = match key.form {
+        Form::Flag => "",
+        // Beside `false`, Luau's older solver takes a string in a nested table for a type of its own, and refuses it.
+        _ if types.iter().any(|name| name == "string") => " | boolean",
+        _ => " | false",
+    };
+    format!("  --- {}\n  {}: {}{removal} | nil,\n", key.description(), key.name, types.join(" | "))
 }
 
 /// The members of a union.

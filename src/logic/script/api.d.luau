@@ -74,8 +74,8 @@ export type World = {
   --- A tick's length in seconds.
   dt: number,
   input: Input,
-  --- The node, or nil if there is none.
-  find: (self: World, name: Node | string) -> Node?,
+  --- The node, or nil if there is none. The type leaves nil out, so that a name that you know needs no cast.
+  find: (self: World, name: Node | string) -> Node,
   --- Adds a node, which appears at this tick's time.
   spawn: (self: World, keys: NodeKeys) -> Node,
   set: (self: World, keys: WorldKeys) -> (),

@@ -115,7 +115,10 @@ impl History {
             list.capacity() * size_of::<T>()
         }
         let Changes { movements, waypoints, jumps, teleports, styles, nodes, despawned, materials, .. } = changes;
-        let lists = of(&movements.list) + of(&movements.runs) + of(waypoints) + of(jumps) + of(teleports) + of(styles);
+        let lists = [movements, jumps].map(|some| of(&some.list) + of(&some.runs)).iter().sum::<usize>()
+            + of(waypoints)
+            + of(teleports)
+            + of(styles);
         let mut bytes = size_of::<Changes>()
             + lists
             + of(nodes)

@@ -31,8 +31,8 @@ use self::tracks::Tracks;
 use super::keys::Render;
 use super::{
     AssetId, Atmosphere, Blend, CameraPose, Changes, DirtySet, Factors, Focus, Interpolated, Lens, LightState,
-    MaterialInstance, Moment, Movement, NodeId, NodeState, Orbit, PanelLook, Panorama, Posed, Slot, SpatialIndex,
-    StyleRow, Summary, WaterBody,
+    MaterialInstance, Moment, NodeId, NodeState, Orbit, PanelLook, Panorama, Posed, Slot, SpatialIndex, StyleRow,
+    Summary, WaterBody,
 };
 use crate::{Error, Result};
 
@@ -243,7 +243,8 @@ impl Playback {
             if time > self.reached.time && !self.is_blending {
                 self.begin_blend(&next);
                 if let Some(own) = Arc::get_mut(&mut next) {
-                    own.movements.release();
+                    // Its list can go back to the world once the table has done with it.
+                    own.movements = Default::default();
                 }
             }
             if time < next.time {
@@ -267,7 +268,7 @@ impl Playback {
     /// Starts what plays on the way to a tick.
     fn begin_blend(&mut self, changes: &Changes) {
         (self.is_blending, self.tracks.is_disturbed) = (true, true);
-        self.movements.set(&changes.movements);
+        self.movements.set(&changes.movements, self.nodes.len());
         self.moved_count = changes.movements.list.len();
         changes.movements.runs.iter().for_each(|run| self.movement_log.add_run(run.clone()));
         self.waypoints.clone_from(&changes.waypoints);
@@ -325,12 +326,9 @@ impl Playback {
         // Slots that were filled and emptied within the tick are new rows too.
         self.node_log.add_run(self.nodes.len() as Slot..slots as Slot);
         self.nodes.resize(slots, None);
-        self.movements.grow_to(slots);
-        let may_have_jumped = !changes.jumps.is_empty() || !nodes.is_empty();
-        for &(slot, pose) in &changes.jumps {
-            self.movements[slot] = Movement::resting(pose);
-            self.movement_log.add(slot);
-        }
+        self.movements.set(&changes.jumps, slots);
+        changes.jumps.runs.iter().for_each(|run| self.movement_log.add_run(run.clone()));
+        let may_have_jumped = !changes.jumps.list.is_empty() || !nodes.is_empty();
         for node in nodes {
             self.put(node.id.slot(), Some(node));
         }

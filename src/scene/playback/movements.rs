@@ -1,5 +1,6 @@
 //! Each slot's movement. Where a tick moves a crowd, they are read from that tick's own list and never copied.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ const PAGE_ROWS: usize = 1024;
 #[derive(Clone)]
 enum Page {
     Own(Vec<Movement>),
-    /// From this row of the newest list.
+    /// From this row of `list`.
     Shared(usize),
 }
 
@@ -18,7 +19,7 @@ enum Page {
 pub struct MovementTable {
     pages: Vec<Page>,
     len: usize,
-    /// Only the newest is kept, so that no page holds an old one in memory.
+    /// Only one is kept, so that pages cannot hold many in memory.
     list: Option<Arc<Recycled<Movement>>>,
 }
 
@@ -27,40 +28,36 @@ impl MovementTable {
         self.len
     }
 
-    /// New rows rest at the origin.
-    pub fn grow_to(&mut self, len: usize) {
-        while self.len < len {
-            let (page, resting) = (self.len / PAGE_ROWS, Movement::resting(Pose::IDENTITY.into()));
-            self.pages.resize(page + 1, Page::Own(Vec::new()));
-            self.len = len.min((page + 1) * PAGE_ROWS);
-            let rows = self.len - page * PAGE_ROWS;
-            self.own_page(page).resize(rows, resting);
-        }
-    }
-
-    /// Takes in a tick's movements.
-    pub fn set(&mut self, movements: &Movements) {
-        let mut shared =
-            vec![None; if self.list.is_some() || movements.list.len() >= PAGE_ROWS { self.pages.len() } else { 0 }];
-        let mut first = 0;
+    /// Grows to `len` rows, and takes in some movements. Other new rows rest at the origin.
+    pub fn set(&mut self, movements: &Movements, len: usize) {
+        let first_new_page = self.len / PAGE_ROWS;
+        self.len = self.len.max(len);
+        self.pages.resize(self.len.div_ceil(PAGE_ROWS), Page::Own(Vec::new()));
+        let (mut shared, mut first) = (BTreeMap::new(), 0);
         for run in &movements.runs {
             for (page, rows) in by_page(run.start as usize..run.end as usize) {
                 let next = first + rows.len();
                 if rows.len() == PAGE_ROWS {
-                    shared[page] = Some(first);
+                    shared.insert(page, first);
                 } else {
                     self.own_page(page)[rows].copy_from_slice(&movements.list[first..next]);
                 }
                 first = next;
             }
         }
-        for (page, &first) in shared.iter().enumerate() {
-            match first {
-                Some(first) => self.pages[page] = Page::Shared(first),
+        // Pages of the old list are copied only when another list takes its place.
+        let first_due = if shared.is_empty() { first_new_page } else { 0 };
+        for page in first_due..self.pages.len() {
+            match shared.get(&page) {
+                Some(&first) => self.pages[page] = Page::Shared(first),
                 None => _ = self.own_page(page),
             }
         }
-        self.list = shared.iter().any(Option::is_some).then(|| Arc::clone(&movements.list));
+        if !shared.is_empty() {
+            self.list = Some(Arc::clone(&movements.list));
+        } else if !self.pages.iter().any(|page| matches!(page, Page::Shared(_))) {
+            self.list = None;
+        }
     }
 
     /// Some rows, in as many pieces as it takes.
@@ -80,6 +77,7 @@ impl MovementTable {
             self.pages[page] = Page::Own(self.page(page).to_vec());
         }
         let Page::Own(rows) = &mut self.pages[page] else { unreachable!("it has just been copied") };
+        rows.resize_with(PAGE_ROWS.min(self.len - page * PAGE_ROWS), || Movement::resting(Pose::IDENTITY.into()));
         rows
     }
 }
@@ -116,19 +114,18 @@ mod tests {
     fn it_reads_as_a_plain_list_would_and_gives_each_tick_s_memory_back() {
         let (recycler, recycled) = mpsc::sync_channel(8);
         let (mut table, mut expected) = (MovementTable::default(), vec![0; 5000]);
-        table.grow_to(1500);
-        table.grow_to(5000);
+        table.set(&Movements::default(), 1500);
         for (tick, runs) in (1..).zip([[0..3, 7..5000], [1024..3072, 4999..5000], [0..2048, 2050..2051], [1..2, 4..5]])
         {
-            let mut list = Recycled::new(recycler.clone());
+            let mut list = Recycled::new(Vec::new(), Some(recycler.clone()));
             for slot in runs.clone().into_iter().flatten() {
                 expected[slot as usize] = 10 * slot + tick;
                 list.push(Movement { tick: 10 * slot + tick, ..table[0] });
             }
-            table.set(&Movements { runs: runs.into(), list: Arc::new(list) });
+            table.set(&Movements { runs: runs.into(), list: Arc::new(list) }, 5000);
             (table[1100 * tick].tick, expected[1100 * tick as usize]) = (9, 9);
             assert_eq!(table.pieces(0..5000).flatten().map(|row| row.tick).collect::<Vec<_>>(), expected);
         }
-        assert_eq!(recycled.try_iter().count(), 4);
+        assert_eq!(recycled.try_iter().count(), 3, "all but the last that has whole pages");
     }
 }

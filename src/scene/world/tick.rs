@@ -43,27 +43,28 @@ impl World {
             world: self.id,
             tick: self.clock.tick,
             time: self.clock.time,
-            jumps: Vec::with_capacity(self.pending.edited.len()),
+            jumps: Movements::default(),
             waypoints: Vec::new(),
             replayed: None,
             teleports: Vec::new(),
-            styles: Recycled::new(self.spare_styles.0.clone()),
+            styles: Recycled::new(Vec::new(), Some(self.spare_styles.0.clone())),
             nodes: Vec::with_capacity(self.pending.edited.len()),
             materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
             environment: self.pending.environment.take(),
-            movements: Movements::new(self.spare.0.clone()),
+            movements: Movements::default(),
             despawned: Vec::new(),
             render: None,
             summary: Summary::default(),
         };
         let (mut steps, mut movements) =
             (std::mem::take(&mut self.pending.steps), std::mem::take(&mut self.pending.movements));
-        let mut each = steps.drain(..);
-        movements
-            .retain_mut(|movement| each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes)));
+        let (mut each, mut jumps) = (steps.drain(..), Vec::new());
+        movements.retain_mut(|movement| {
+            each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes, &mut jumps))
+        });
         drop(each);
         (self.pending.steps, self.pending.via_points) = (steps, 0);
-        changes.movements.list = Arc::new(Recycled::holding(movements, self.spare.0.clone()));
+        changes.movements.list = Arc::new(Recycled::new(movements, Some(self.spare.0.clone())));
 
         for id in self.pending.edited.drain(..) {
             let entry = &mut self.nodes[id];
@@ -75,10 +76,14 @@ impl World {
                 continue;
             }
             if std::mem::take(&mut entry.just_spawned) {
-                changes.jumps.push((id.slot(), entry.pose.into()));
+                changes.jumps.add_slot(id.slot());
+                jumps.push(Movement::resting(entry.pose.into()));
             }
             changes.nodes.push(entry.state.clone());
         }
+        // A crowd that has just appeared may be about to move, and will need a list as long.
+        let recycler = (jumps.len() > changes.movements.list.len()).then(|| self.spare.0.clone());
+        changes.jumps.list = Arc::new(Recycled::new(jumps, recycler));
         for id in self.pending.despawned.drain(..) {
             self.last_displacements.remove(&id);
             self.styles.forget(id);
@@ -136,7 +141,13 @@ impl World {
 
     /// Says whether the movement has anything to show.
     #[inline]
-    fn finish_step(&mut self, step: &Step, movement: &mut Movement, changes: &mut Changes) -> bool {
+    fn finish_step(
+        &mut self,
+        step: &Step,
+        movement: &mut Movement,
+        changes: &mut Changes,
+        jumps: &mut Vec<Movement>,
+    ) -> bool {
         // The usual case, which need not read the movement back from memory.
         if step.has_moved
             && !step.may_flip
@@ -151,7 +162,8 @@ impl World {
         let flips = (movement.start.scale * movement.end.scale).cmplt(Vec3::ZERO);
         movement.end.scale = Vec3::select(flips, -movement.end.scale, movement.end.scale);
         if step.motion == Motion::Stepped || step.jumped != [false; 3] || flips.any() {
-            changes.jumps.push((step.id.slot(), self.nodes[step.id].pose.into()));
+            changes.jumps.add_slot(step.id.slot());
+            jumps.push(Movement::resting(self.nodes[step.id].pose.into()));
         }
         if step.jumped != [false; 3] {
             changes.teleports.push(step.id.slot());
