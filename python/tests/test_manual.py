@@ -65,7 +65,7 @@ def shell(monkeypatch):
     )
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: f"{page.parent.name}/{page.name}")
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: f"{page.parent.name}/{page.name}")
 def test_a_pages_commands_run_in_order(page, shell):
     if page.parent.parent.name == "templates":
         Path("scene.toml").unlink()

@@ -18,6 +18,8 @@ struct Culling {
     // If there are two, the second is of mirrored items.
     lists_per_camera: u32,
     first_light_list: u32,
+    // The groups in which something has changed.
+    stale_count: u32,
 }
 
 // The places that one draw call covers. Its marks are all of level 0, then all of level 1, and so on.

@@ -3,14 +3,13 @@
 #import bounds
 #import nodes
 
-var<uniform> stale_count: u32;
 var<storage> stale: array<u32>;
 var<storage> transforms: array<Transform>;
 var<storage, read_write> groups: array<Group>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= stale_count {
+    if id.x >= culling.stale_count {
         return;
     }
     let first = GROUP_ITEMS * stale[id.x];

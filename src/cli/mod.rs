@@ -108,12 +108,6 @@ fn print(text: &str) -> Result<()> {
     printed(io::stdout().write_all(text.as_bytes()))
 }
 
-/// A reader such as `head` may leave early.
 fn printed(outcome: io::Result<()>) -> Result<()> {
-    match outcome {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::caused_by(ErrorKind::File, error).at("standard output"))
-        }
-        _ => Ok(()),
-    }
+    outcome.map_err(|error| Error::caused_by(ErrorKind::File, error).at("standard output"))
 }

@@ -52,7 +52,7 @@ fn version_1_files_keep_their_meaning() {
     let output = succeed(command.args(["tests/compat/feed.jsonl", "tests/compat/scene.toml"].map(repository)));
     assert!(stderr(&output).contains("all as in version 1"), "{}", stderr(&output));
     assert_eq!(project.picture("every-key.png").get_pixel(0, 0).0, [0x10, 0x20, 0x30, 255]);
-    Project::with_scene("version = 1\ntick_ms = 600").run("scene.toml --check");
+    Project::with_scene(include_str!("../compat/additions/slow.toml")).run("scene.toml --check");
 }
 
 #[test]

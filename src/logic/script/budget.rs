@@ -21,7 +21,8 @@ const STEPS_BETWEEN_LOOKS: u64 = 32;
 const QUICK: Duration = Duration::from_millis(1);
 /// A longer gap is a large file loading or a suspended process, and counts as this much.
 const LONGEST_GAP: Duration = Duration::from_secs(2);
-const SPAWN_TIME: Duration = Duration::from_micros(40);
+/// A spawn takes ten times as long in a build that is not optimised.
+const SPAWN_TIME: Duration = Duration::from_micros(if cfg!(debug_assertions) { 400 } else { 40 });
 
 pub struct Budget {
     pub allowed_steps: Cell<u64>,

@@ -27,6 +27,7 @@ shader_struct! {
         run_shift: u32,
         lists_per_camera: u32,
         first_light_list: u32,
+        stale_count: u32,
     }
 
     struct CullPass {
@@ -58,7 +59,6 @@ bindings! {
 
     struct GroupBindings for COMPUTE {
         culling: Uniform,
-        stale_count: Uniform,
         batches: Storage,
         items: Storage,
         stale: Storage,
@@ -160,6 +160,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
         run_shift,
         lists_per_camera: plan.culling.lists_per_camera,
         first_light_list: plan.culling.cameras as u32 * plan.culling.lists_per_camera,
+        stale_count: scene.tables.poses.stale_group_count.unwrap_or(0) as u32,
     });
     let marks = &mark(cx, plan, scene, poses, culling, lists * marks_per_list);
 
@@ -204,7 +205,6 @@ fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses
     let Some(count) = tables.poses.stale_group_count else { return };
     let bindings = GroupBindings {
         culling,
-        stale_count: &cx.uploads.uniform(&(count as u32)),
         batches: tables.batches.rows.buffer(),
         items: &tables.batches.items.buffer,
         stale: &tables.poses.stale_groups.buffer,
