@@ -11,6 +11,7 @@ from .growth import growth
 from .logs import history, tables
 from .queries import queries
 from .report import Report, cell, ratio
+from .town import town
 
 SMALL, MEDIUM = "320x180", "640x360"
 
@@ -206,6 +207,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "script": lambda bench: logic(bench, "script", "a script that moves 10,000 nodes", scenes.wave_by_script(10_000)),
     "feed": feed,
     "recolor": recolor,
+    "town": town,
     "effects": effects,
     "queries": queries,
     "tables": tables,

@@ -3,10 +3,17 @@
 
 #import bounds
 #import nodes
+#import pyramid
 #import receivers
 #import tuning
 
+// A thing is an occluder if it is this share of the picture across.
+const LEAST_OCCLUDER = 0.1;
+// More than a depth buffer can mistake, GL's included.
+const DEPTH_SLACK = 1.01;
+
 override has_deformed = true;
+override has_occlusion = true;
 // What a thread has: CULL_ITEM, CULL_GROUP or CULL_SPLIT_ITEM.
 override cull_unit: u32;
 override notes_receivers: bool;
@@ -29,6 +36,12 @@ struct CullPass {
     split_header: u32,
     // Where they are listed, in any order.
     first_split: u32,
+    // Of view 0, in pixels a metre: at a depth of one metre in perspective, and anywhere without.
+    right: vec3f,
+    // KEEPS_ALL, KEEPS_OCCLUDERS or KEEPS_UNHIDDEN.
+    occlusion: u32,
+    down: vec3f,
+    size: vec2u,
 }
 
 struct CullView {
@@ -55,6 +68,7 @@ var<uniform> own: CullPass;
 var<storage> transforms: array<Transform>;
 var<storage> deformed: array<Bounds>;
 var<storage> groups: array<Group>;
+var<storage> pyramid: array<u32>;
 var<storage, read_write> marks: array<atomic<u32>>;
 
 // A float as bits that are in the same order, and all above zero.
@@ -117,6 +131,39 @@ fn needs(view: CullView, bounds: Bounds, span: vec2f) -> bool {
     return is_inside && (view.margin < 0.0 || reaches_shell(span, sphere, own.toward_sun, view.outer, view.inner));
 }
 
+// Whether occlusion culling leaves a thing in view 0.
+fn is_kept(bounds: Bounds) -> bool {
+    if !has_occlusion || own.occlusion == KEEPS_ALL {
+        return true;
+    }
+    let view = views[0];
+    let center = (bounds.center - view.eye) * mat3x3f(own.right, own.down, view.forward);
+    let extent = bounds.extent * mat3x3f(abs(own.right), abs(own.down), abs(view.forward));
+    let nearest = center.z - extent.z;
+    if !(nearest > 1e-6) {
+        return true;
+    }
+    let divisors = select(vec2(1.0), vec2(nearest, center.z + extent.z), view.corner > 0.0);
+    let size = vec2f(own.size);
+    let low = min((center.xy - extent.xy) / divisors.x, (center.xy - extent.xy) / divisors.y) + 0.5 * size;
+    let high = max((center.xy + extent.xy) / divisors.x, (center.xy + extent.xy) / divisors.y) + 0.5 * size;
+    if own.occlusion == KEEPS_OCCLUDERS {
+        return any(high - low > vec2(LEAST_OCCLUDER * size.y));
+    }
+    let first = vec2u(clamp(low - 1.0, vec2(0.0), size - 1.0)) / PYRAMID_TILE;
+    let last = vec2u(clamp(high + 1.0, vec2(0.0), size - 1.0)) / PYRAMID_TILE;
+    // On this level it covers five cells a side at most.
+    let level = firstLeadingBit(max(last.x - first.x, last.y - first.y) | 2u) - 1u;
+    var farthest = 0u;
+    for (var y = first.y >> level; y <= last.y >> level; y++) {
+        for (var x = first.x >> level; x <= last.x >> level; x++) {
+            farthest = max(farthest, pyramid[pyramid_address(own.size, level, vec2(x, y) << vec2(level))]);
+        }
+    }
+    // A pyramid is all zero until its pipeline is built.
+    return farthest == 0u || nearest <= bitcast<f32>(farthest) * DEPTH_SLACK;
+}
+
 // The metres that any part of a thing may move without its image moving by more than the view allows.
 fn tolerance(view: CullView, bounds: Bounds) -> f32 {
     let offset = bounds.center - view.eye;
@@ -147,10 +194,11 @@ fn mark_item(place: u32) {
     let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
     let span = shadow_span(bounds);
     let of_camera = tolerance(views[0], bounds);
+    let is_in_first = own.first_view > 0u || is_kept(bounds);
     var is_seen = false;
     for (var i = own.first_view; i < per_lane(own.end_view, bounds.radius); i++) {
         let view = views[i];
-        if (transform.flags & view.required_flags) == view.required_flags && needs(view, bounds, span) {
+        if (transform.flags & view.required_flags) == view.required_flags && (i > 0u || is_in_first) && needs(view, bounds, span) {
             is_seen = true;
             // A caster that is finer than what the camera draws would shade that.
             let is_receiver = distance(bounds.center, view.outer.xyz) <= view.outer.w + bounds.radius;
@@ -177,12 +225,13 @@ fn mark_group(index: u32) -> bool {
     let span = shadow_span(group.bounds);
     let core_span = shadow_span(core);
     let end_view = select(own.end_view, 0u, group.shown == 0u);
+    let culls_hidden = has_occlusion && own.occlusion != KEEPS_ALL;
     var is_needed = false;
     var is_split = false;
     for (var i = own.first_view; i < end_view; i++) {
         if needs(views[i], group.bounds, span) {
             is_needed = true;
-            is_split = is_split || group.word == NONE || (views[i].required_flags & OUTLINED) != 0u || !needs(views[i], core, core_span);
+            is_split = is_split || (i == 0u && culls_hidden) || group.word == NONE || (views[i].required_flags & OUTLINED) != 0u || !needs(views[i], core, core_span);
         }
     }
     for (var i = own.first_view; i < select(0u, end_view, is_needed && !is_split); i++) {

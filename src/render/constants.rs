@@ -32,6 +32,13 @@ constants! {
     CULL_GROUP: u32 = 1;
     CULL_SPLIT_ITEM: u32 = 2;
 
+    // What the cull pass keeps of the things in the camera's view.
+    KEEPS_ALL: u32 = 0;
+    KEEPS_OCCLUDERS: u32 = 1;
+    KEEPS_UNHIDDEN: u32 = 2;
+    /// Pixels along a cell of the depth pyramid's first level.
+    PYRAMID_TILE: u32 = 8;
+
     // Values of `View::water_side`.
     BEHIND_WATER: f32 = 1.0;
     BEFORE_WATER: f32 = -1.0;

@@ -40,6 +40,7 @@ pub struct Settings {
     pub water_waves: u32,
     /// The pixels by which a level of detail may move a silhouette.
     pub lod_error: f32,
+    pub occlusion_culling: bool,
     /// `None` leaves it to `sample_count`.
     pub samples: Option<u32>,
     /// The share of a frame's time that its samples are spread over.
@@ -66,6 +67,7 @@ impl Default for Settings {
             reflection_scale: keys.reflection_scale(),
             water_waves: keys.water_waves(),
             lod_error: keys.lod_error(),
+            occlusion_culling: keys.occlusion_culling(),
             samples: None,
             shutter: keys.shutter(),
             bounce: keys.bounce(),
@@ -74,10 +76,10 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Sets the keys that trade picture for speed, and leaves the look and the reach alone.
+    /// Sets the keys that trade picture for speed, and leaves those that depend on the scene alone.
     pub fn with_quality(self, quality: Quality) -> Self {
-        let Self { tonemap, exposure, shadow_distance, shutter, .. } = self;
-        let high = Self { tonemap, exposure, shadow_distance, shutter, ..Self::default() };
+        let Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, .. } = self;
+        let high = Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, ..Self::default() };
         let medium = Self { ambient_occlusion: false, shadow_cascades: 3, shadow_size: 1024, water_waves: 16, ..high };
         match quality {
             Quality::Film => Self { samples: Some(32), shutter: 0.5, bounce: true, ..high },
@@ -118,6 +120,7 @@ impl Settings {
             reflection_scale: keys.reflection_scale.or(self.reflection_scale),
             water_waves: keys.water_waves.or(self.water_waves),
             lod_error: keys.lod_error.or(self.lod_error),
+            occlusion_culling: keys.occlusion_culling.or(self.occlusion_culling),
             samples: keys.samples.get().copied().or(self.samples),
             shutter: keys.shutter.or(self.shutter),
             bounce: keys.bounce.or(self.bounce),

@@ -1,4 +1,4 @@
-//! Levels of detail, and culling by groups, from pixels and from `--stats`.
+//! Levels of detail, and culling by groups and by occlusion, from pixels and from `--stats`.
 
 use image::RgbaImage;
 
@@ -71,4 +71,32 @@ fn a_field_draws_alike_at_rest_in_motion_and_after_any_past() {
     let moving = field("spin.degrees_per_second = 1e-6").with_feed(&lines).screenshot(&format!("{flags} --at 0.325"));
     assert!(differing(&resting[0], &resting[13], 8) > 20);
     assert_eq!(differing(&moving, &resting[13], 2), 0);
+}
+
+#[test]
+fn occlusion_culling_drops_what_a_wall_hides_and_changes_no_pixel() {
+    let turned = "{ camera = {}, position = [1, 2, 9], rotation = [-8, 5, 20] }";
+    // Enough to be culled by groups, and too few.
+    for (camera, count, tint) in [(FRONT, 300, "#ffffff"), (turned, 2500, "#ffffff"), (turned, 300, "#ffffff80")] {
+        let cubes = (0..count).map(|index| {
+            let position =
+                [(index * 7 % 23) as f32 * 0.6 - 6.6, (index * 5 % 17) as f32 * 0.6 - 5.0, -2.0 - index as f32 / 200.0];
+            format!(
+                "{{ mesh = 'cube', material = '{}', scale = 0.3, position = {position:?} }}",
+                ["matte", "red"][index % 2]
+            )
+        });
+        // Two walls with a slit between them.
+        let walls = [-3.1, 3.1]
+            .map(|x| format!("{{ mesh = 'cube', scale = [6, 9, 1], position = [{x}, 0, 0], tint = '{tint}' }}"));
+        let stage = [camera, "{ light.kind = 'directional', look_at = [1, -1, -2] }"].map(String::from);
+        let project = darkroom("", &Vec::from_iter(stage.into_iter().chain(walls).chain(cubes)));
+        let [off, on] = [false, true].map(|is_on| format!("--size 317x239 --set render.occlusion_culling={is_on}"));
+        assert!(
+            project.screenshot(&format!("scene.toml {off}")) == project.screenshot(&format!("scene.toml {on}")),
+            "{camera}"
+        );
+        let saved = triangles(&project, &off) - triangles(&project, &on);
+        assert!(if tint.len() == 7 { saved > count as u64 } else { saved == 0 }, "{saved} behind {tint} for {camera}");
+    }
 }

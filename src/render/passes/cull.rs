@@ -1,11 +1,13 @@
 //! Finds what each view sees, and writes the instance lists and indirect draws for it.
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::resolve::Poses;
-use crate::render::constants::{CULL_GROUP, CULL_ITEM, CULL_SPLIT_ITEM, GROUP_ITEMS, MOST_VIEWS, NONE};
+use crate::render::constants::{
+    CULL_GROUP, CULL_ITEM, CULL_SPLIT_ITEM, GROUP_ITEMS, KEEPS_ALL, KEEPS_OCCLUDERS, KEEPS_UNHIDDEN, MOST_VIEWS, NONE,
+};
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
 use crate::render::plan::FramePlan;
 use crate::render::resources::{Bounds, Scene};
@@ -41,6 +43,12 @@ shader_struct! {
         other_camera: u32,
         split_header: u32,
         first_split: u32,
+        right: Vec3,
+        occlusion: u32,
+        down: Vec3,
+        _padding_0: u32,
+        size: UVec2,
+        _padding_1: [u32; 2],
     }
 }
 
@@ -75,6 +83,7 @@ bindings! {
         transforms: Storage,
         deformed: Storage,
         groups: Storage,
+        pyramid: Storage,
         marks: WritableStorage,
     }
 
@@ -103,10 +112,19 @@ enum ReceiverAccess {
     Reads,
 }
 
+/// Of the things in the camera's view.
+pub enum Keeps {
+    All,
+    /// Those that are large on screen. No other view is culled.
+    Occluders,
+    /// Those that this depth pyramid does not hide.
+    Unhidden(wgpu::Buffer),
+}
+
 enum CullKey {
     Deformed,
     Groups,
-    Mark { receivers: ReceiverAccess, unit: u32, has_deformed: bool },
+    Mark { receivers: ReceiverAccess, unit: u32, has_deformed: bool, has_occlusion: bool },
     Compact,
 }
 
@@ -115,13 +133,13 @@ impl PipelineKey for CullKey {
         match *self {
             Self::Deformed => PipelineDescriptor::compute(&DEFORMED),
             Self::Groups => PipelineDescriptor::compute(&GROUPS),
-            Self::Mark { receivers, unit, has_deformed } => PipelineDescriptor {
+            Self::Mark { receivers, unit, has_deformed, has_occlusion } => PipelineDescriptor {
                 constants: vec![
                     ("notes_receivers", (receivers == ReceiverAccess::Notes).into()),
                     ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
                     ("cull_unit", unit),
                 ],
-                specialization: vec![("has_deformed", has_deformed.into())],
+                specialization: vec![("has_deformed", has_deformed.into()), ("has_occlusion", has_occlusion.into())],
                 ..PipelineDescriptor::compute(&MARK)
             },
             Self::Compact => PipelineDescriptor::compute(&COMPACT),
@@ -132,7 +150,12 @@ impl PipelineKey for CullKey {
 pub fn pipelines() -> Vec<PipelineDescriptor> {
     let marks =
         [ReceiverAccess::Ignores, ReceiverAccess::Notes, ReceiverAccess::Reads].into_iter().flat_map(|receivers| {
-            [CULL_ITEM, CULL_GROUP, CULL_SPLIT_ITEM].map(|unit| CullKey::Mark { receivers, unit, has_deformed: true })
+            [CULL_ITEM, CULL_GROUP, CULL_SPLIT_ITEM].map(|unit| CullKey::Mark {
+                receivers,
+                unit,
+                has_deformed: true,
+                has_occlusion: true,
+            })
         });
     marks.chain([CullKey::Deformed, CullKey::Groups, CullKey::Compact]).map(|key| key.describe()).collect()
 }
@@ -144,7 +167,7 @@ pub struct Instances {
     pub draws: wgpu::Buffer,
 }
 
-pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Instances {
+pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses, keeps: &Keeps) -> Instances {
     let (batches, lists) = (scene.batches, plan.culling.lists as usize);
     let words = batches.mark_count.div_ceil(u32::BITS as usize);
     // Counting the marks before a word takes a step for each run, and for each word of the last.
@@ -162,7 +185,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
         first_light_list: plan.culling.cameras as u32 * plan.culling.lists_per_camera,
         stale_count: scene.tables.poses.stale_group_count.unwrap_or(0) as u32,
     });
-    let marks = &mark(cx, plan, scene, poses, culling, lists * marks_per_list);
+    let marks = &mark(cx, plan, scene, poses, keeps, culling, lists * marks_per_list);
 
     let as_instances = BufferUsages::STORAGE | BufferUsages::VERTEX;
     let [slots, materials] = ["culled slots", "culled materials"]
@@ -220,6 +243,7 @@ fn mark(
     plan: &FramePlan,
     scene: Scene<'_>,
     poses: &Poses,
+    keeps: &Keeps,
     culling: &Uniform,
     words: usize,
 ) -> wgpu::Buffer {
@@ -234,11 +258,20 @@ fn mark(
 
     // Lights wait for a pass of their own only if a sun is to read what the cameras note.
     let passes = match plan.culling.sun {
+        _ if matches!(keeps, Keeps::Occluders) => vec![(0..1, ReceiverAccess::Ignores)],
         Some(_) => vec![(0..cameras, ReceiverAccess::Notes), (cameras..count, ReceiverAccess::Reads)],
         None => vec![(0..count, ReceiverAccess::Ignores)],
     };
     let ((toward_sun, margin), [low, high]) = (plan.culling.sun.unwrap_or_default(), plan.culling.receivers.corners);
     let (has_groups, has_deformed) = (tables.poses.stale_group_count.is_some(), scene.batches.deformed_places > 0);
+    let (occlusion, pyramid) = match keeps {
+        // Any buffer will do for a pyramid that is not read.
+        Keeps::All => (KEEPS_ALL, deformed),
+        Keeps::Occluders => (KEEPS_OCCLUDERS, deformed),
+        Keeps::Unhidden(pyramid) => (KEEPS_UNHIDDEN, pyramid),
+    };
+    let camera = &plan.camera.view.view;
+    let pixels = 0.5 * camera.size / camera.half_extent;
     for (split_header, (range, receivers)) in (words + SIDES..).step_by(SPLIT_HEADER).zip(passes) {
         let bindings = MarkBindings {
             culling,
@@ -254,15 +287,22 @@ fn mark(
                 other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
                 split_header: split_header as u32,
                 first_split: first_split as u32,
+                right: camera.right * pixels.x,
+                occlusion,
+                down: -camera.up * pixels.y,
+                size: plan.size,
+                ..CullPass::default()
             }),
             batches: tables.batches.rows.buffer(),
             items: &tables.batches.items.buffer,
             transforms: &poses.transforms,
             deformed,
             groups: &tables.poses.groups.buffer,
+            pyramid,
             marks: &marks,
         };
-        let key = |unit| CullKey::Mark { receivers, unit, has_deformed };
+        let has_occlusion = plan.culls_hidden && range.start == 0;
+        let key = |unit| CullKey::Mark { receivers, unit, has_deformed, has_occlusion };
         if has_groups {
             cx.dispatch(&key(CULL_GROUP), &bindings, [groups, 1]);
             cx.dispatch_indirect(&key(CULL_SPLIT_ITEM), &bindings, &marks, split_header);

@@ -9,7 +9,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
     bindings,
 };
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey};
+use crate::render::plan::{Draw, FramePlan, GeometryKey, MaterialKey};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -81,18 +81,24 @@ impl Opaque {
     }
 }
 
-pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
-    let (hdr_color, depth_buffer) =
-        (cx.scratch.target("HDR colour", plan.size, HDR), cx.scratch.target("depth buffer", plan.size, DEPTH));
-    let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, occlusion: None };
-    let Some(draws) = &plan.gbuffer else { return opaque };
+fn depth_buffer(cx: &mut Context, plan: &FramePlan) -> wgpu::TextureView {
+    cx.scratch.target("depth buffer", plan.size, DEPTH)
+}
 
+pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, draws: &[Draw]) -> GBuffer {
     let (surfaces, depths) =
         (cx.scratch.target("surfaces", plan.size, FORMATS[0]), cx.scratch.target("depths", plan.size, FORMATS[1]));
-    let targets = [&surfaces, &depths].map(Attachment::cleared);
-    let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&opaque.depth_buffer)));
+    let (targets, depth_buffer) = ([&surfaces, &depths].map(Attachment::cleared), depth_buffer(cx, plan));
+    let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&depth_buffer)));
     geometry.draw_culled(cx, &mut pass, (&plan.camera.view, draws), None, GBufferKey);
-    drop(pass);
+    GBuffer { surfaces, depths }
+}
+
+pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
+    let (hdr_color, depth_buffer) = (cx.scratch.target("HDR colour", plan.size, HDR), depth_buffer(cx, plan));
+    let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, occlusion: None };
+    let Some(draws) = &plan.gbuffer else { return opaque };
+    let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry, draws);
 
     let view = &cx.uploads.uniform(&plan.camera.view.view);
     opaque.occlusion = plan.has_occlusion.then(|| occlusion::encode(cx, plan, view, &surfaces, &depths));

@@ -9,8 +9,8 @@ use super::lighting::Lighting;
 use super::output::Output;
 use super::post::Picture;
 use super::{
-    bounce, clusters, cull, deferred, display_layer, environment, forward, inspect, occlusion, outline, overlay,
-    particles, post, reflection, resolve, shadow, sky, strokes, water,
+    bounce, clusters, cull, deferred, display_layer, environment, forward, inspect, occluders, occlusion, outline,
+    overlay, particles, post, reflection, resolve, shadow, sky, strokes, water,
 };
 use crate::render::frame::Show;
 use crate::render::gpu::{Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, ScatterKey};
@@ -30,7 +30,8 @@ pub fn encode(
 ) {
     cx.commands.begin_stage("resolve");
     let poses = resolve::encode(cx, plan, scene);
-    let instances = cull::encode(cx, plan, scene, &poses);
+    let keeps = occluders::encode(cx, plan, scene, &poses);
+    let instances = cull::encode(cx, plan, scene, &poses, &keeps);
     let lamps = clusters::encode(cx, plan, scene, &poses);
     let environment = cache.encode(cx, plan);
     let particles = particles::encode(cx, plan, scene);
@@ -81,6 +82,7 @@ pub fn frame_pipelines(format: TextureFormat, can_clamp_depth: bool) -> Vec<Pipe
         mipmaps.map(|format| ResampleKey(Resample::Halve, format).describe()).into(),
         resolve::pipelines(),
         cull::pipelines(),
+        occluders::pipelines(),
         clusters::pipelines(),
         environment::pipelines(),
         shadow::solid_pipelines(false, can_clamp_depth),

@@ -13,6 +13,7 @@ mod frame;
 mod geometry;
 mod inspect;
 mod lighting;
+mod occluders;
 mod occlusion;
 mod outline;
 mod output;

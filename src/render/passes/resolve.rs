@@ -154,6 +154,7 @@ pub(super) fn style_pipeline() -> PipelineDescriptor {
 }
 
 /// The displayed moment, on the GPU.
+#[derive(Clone)]
 pub struct Poses {
     /// By slot.
     pub transforms: wgpu::Buffer,

@@ -66,6 +66,7 @@ pub struct FramePlan {
     pub gbuffer: Option<Vec<Draw>>,
     pub has_deferred: bool,
     pub has_occlusion: bool,
+    pub culls_hidden: bool,
     pub camera: CameraPlan,
     /// What may reach behind a water. It is drawn on both sides of the surface, and cut there.
     pub behind_water: Vec<SortedDraw>,
@@ -135,6 +136,11 @@ impl FramePlan {
         let gbuffer =
             (has_deferred || is_read).then(|| draws::opaque(batches, |route| is_read || route == Route::Deferred));
 
+        // A sample's view is skewed, and a line can show through the face that it lies just behind.
+        let culls_hidden = settings.occlusion_culling
+            && sample.is_none()
+            && batches.occupied().all(|(_, batch)| batch.key.geometry.topology == Topology::Triangles);
+
         let particles = if features.particles { ParticlePlan::new(playback, shot, &eye) } else { Default::default() };
         // A picture of the atlas is easier to read with the ground in it.
         let is_bounded = particles.groups.is_empty() && frame.show != Show::Shadow;
@@ -182,6 +188,7 @@ impl FramePlan {
             gbuffer,
             has_deferred,
             has_occlusion,
+            culls_hidden,
             camera,
             behind_water,
             behind_glass,

@@ -329,6 +329,8 @@ table! {
         water_waves: u32 = 24 => 4..=24,
         /// Pixels by which a level of detail may move a silhouette. 0 draws every triangle.
         lod_error: f32 = 1.0 => 0.0..=64.0,
+        /// Skips what large, near things hide. It pays where they hide most of the scene, and never changes the picture.
+        occlusion_culling: bool = false,
         /// Pictures averaged into a frame of a capture; 1 by default, or 16 with `bounce`.
         samples: u32 => SAMPLES,
         /// The share of a frame's time that its samples are spread over.

@@ -1,0 +1,49 @@
+//! The first pass of occlusion culling: draws what is large on screen, and makes a depth pyramid of it.
+//!
+//! The occluders depend on the moment alone. They are drawn again with the rest, so depth ties fall as they would have.
+
+use wgpu::BufferUsages;
+
+use super::cull::{self, Keeps};
+use super::deferred;
+use super::geometry::Geometry;
+use super::resolve::Poses;
+use crate::render::constants::PYRAMID_TILE;
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::plan::FramePlan;
+use crate::render::resources::Scene;
+
+bindings! {
+    struct PyramidBindings for COMPUTE {
+        depths: IntegerTexels,
+        pyramid: WritableStorage,
+    }
+}
+
+static SHADER: Shader = Shader { path: "resolve/depth_pyramid", groups: &[PyramidBindings::LAYOUT] };
+
+struct PyramidKey;
+
+impl PipelineKey for PyramidKey {
+    fn describe(&self) -> PipelineDescriptor {
+        PipelineDescriptor::compute(&SHADER)
+    }
+}
+
+pub fn pipelines() -> Vec<PipelineDescriptor> {
+    vec![PyramidKey.describe()]
+}
+
+pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Keeps {
+    let Some(draws) = plan.gbuffer.as_ref().filter(|_| plan.culls_hidden) else { return Keeps::All };
+    let occluders = cull::encode(cx, plan, scene, poses, &Keeps::Occluders);
+    let geometry = Geometry::new(cx, plan, scene, poses.clone(), occluders, None);
+    let depths = &deferred::draw_gbuffer(cx, plan, &geometry, draws).depths;
+
+    let tiles = plan.size.to_array().map(|side| side.div_ceil(PYRAMID_TILE) as usize);
+    let levels = tiles[0].max(tiles[1]).ilog2() as usize + 1;
+    let pyramid = cx.scratch.buffer::<u32>("depth pyramid", levels * tiles[0] * tiles[1], BufferUsages::STORAGE);
+    cx.commands.encoder.clear_buffer(&pyramid, 0, None);
+    cx.dispatch(&PyramidKey, &PyramidBindings { depths, pyramid: &pyramid }, tiles);
+    Keeps::Unhidden(pyramid)
+}
