@@ -39,10 +39,10 @@ pub enum ErrorKind {
 
 /// A failure. It displays as `place: key: cause`, with the parts that are known. Where another
 /// error lies behind it, such as the system's for a missing file, that is its `source`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     cause: String,
@@ -155,6 +155,13 @@ fn edits_if_close(typed: &str, name: &str) -> Option<usize> {
     let slips = if own.max(other) < 3 { 0 } else { ((own.max(other) + 1) / 5).max(1) };
     let edits = (is_start || own.abs_diff(other) <= slips).then(|| strsim::osa_distance(typed, name))?;
     (is_start || edits <= slips).then_some(edits)
+}
+
+/// As `Display`, since this is what a `main` that returns one prints.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 impl fmt::Display for Error {

@@ -88,7 +88,7 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
         // There the series stops at what walls commonly reflect, or white ones would fill it from one texel's leak.
         let outdoors = open_at_camera();
         // Its own blockers are taken to be as light as itself, of whatever hue.
-        let lightness = min(dot(albedo, vec3(1.0 / 3.0)), select(0.7, 1.0, outdoors > 0.0));
+        let lightness = min(dot(albedo, vec3(1.0 / 3.0)), select(0.6, 1.0, outdoors > 0.0));
         let share = with_bounces(vec3(max(open, 0.01 * outdoors)), vec3(lightness));
         return Incoming(whole * share, blurred * share, open, vec3(0.0));
     }

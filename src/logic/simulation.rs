@@ -134,6 +134,7 @@ impl Simulation {
         match std::mem::replace(&mut self.state, State::Failed) {
             State::Loaded => self.run_init(logic)?,
             State::Running if self.has_quit() => {
+                self.state = State::Running;
                 return Err(Error::new(ErrorKind::Logic, "logic has quit, so no other tick can follow"));
             }
             State::Running => {

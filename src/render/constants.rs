@@ -89,7 +89,7 @@ constants! {
     /// Of the odd numbers whose lattice of eight points is even, the one whose larger ones are most so.
     LATTICE_GENERATOR: u32 = 3675;
     /// In each sample.
-    SKY_DIRECTIONS: usize = 8;
+    SKY_DIRECTIONS: usize = 16;
     SKY_CASCADES: usize = 3;
     /// How much wider than its cascade a view from the sky is.
     SKY_MARGIN: f32 = 1.02;

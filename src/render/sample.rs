@@ -18,9 +18,9 @@ impl Sample {
         (0..count).map(move |index| Self { index, count })
     }
 
-    /// Within half a pixel of its middle. Roberts 2018, "The Unreasonable Effectiveness of Quasirandom Sequences".
+    /// Within half a pixel of its middle. The lattice goes in another order than it does on the lens.
     pub fn in_pixel(self) -> Vec2 {
-        Vec2::new(self.stepped(0.754_877_666), self.stepped(0.569_840_291)) - 0.5
+        lattice(self.index ^ (self.index >> 1), Vec2::splat(0.5 + 1.0 / 64.0)) - 0.5
     }
 
     /// In a disc of diameter one.
@@ -43,7 +43,7 @@ impl Sample {
     /// In the unit square.
     pub fn in_sky(self) -> [Vec2; SKY_DIRECTIONS] {
         std::array::from_fn(|own| {
-            lattice(self.index * SKY_DIRECTIONS as u32 + own as u32, Vec2::new(1.0 / 512.0, 0.13))
+            lattice(self.index * SKY_DIRECTIONS as u32 + own as u32, Vec2::new(1.0 / 1024.0, 0.13))
         })
     }
 

@@ -137,7 +137,8 @@ impl ShadowPlan {
         let columns = (cells as f32).sqrt().ceil().max(1.0) as u32;
         let sky_cascades = sky.map_or(0, |sky| sky.cascades.len() as u32);
         // Two rows of four if there is one cascade, and else a row for each.
-        let (per_row, sky_rows) = if sky_cascades == 1 { (4, 2) } else { (SKY_DIRECTIONS as u32, sky_cascades) };
+        let per_row = if sky_cascades == 1 { 4 } else { 8 };
+        let sky_rows = (sky_cascades * SKY_DIRECTIONS as u32).div_ceil(per_row);
         let sky_side = 2 * settings.shadow_size.min(WIDEST_SKY_CELL) / per_row;
         let side = settings.shadow_size.min((limits::TEXTURE_SIDE - sky_rows * sky_side) / columns) & !1;
         let cell = |index: u32| Tile { corner: UVec2::ZERO, side: side * columns }.split(columns, index);
