@@ -14,7 +14,7 @@ const FEWEST_GROUPED_PLACES: usize = 2048;
 pub struct Work {
     /// In rising order, or `None` for all.
     pub slots: Option<Vec<Slot>>,
-    /// The groups of items to bound again, or `None` where so much moves that groups would not pay.
+    /// The groups of items to bound again, or `None` in a scene too small to cull by groups.
     pub groups: Option<Vec<u32>>,
 }
 
