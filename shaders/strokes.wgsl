@@ -19,7 +19,8 @@ const SHORTEST = 0.01;
 struct Stroking {
     pixels_per_point: f32,
     stroke_count: u32,
-    @align(16) now: Instant,
+    _padding: vec2u,
+    now: Instant,
 }
 
 struct Stroke {
@@ -30,7 +31,8 @@ struct Stroke {
     first_segment: u32,
     width: f32,
     seconds: f32,
-    @size(8) flags: u32,
+    flags: u32,
+    _padding: u32,
 }
 
 var<uniform> stroking: Stroking;

@@ -11,7 +11,7 @@ struct Cascade {
     atlas_center: vec2f,
     atlas_per_metre: vec2f,
     texel: f32,
-    @size(12) depth_per_metre: f32,
+    depth_per_metre: f32,
 }
 
 struct Sun {
@@ -28,13 +28,14 @@ struct WaterBounds {
     to_unit_x: vec2f,
     to_unit_z: vec2f,
     center: vec2f,
-    @size(8) level: f32,
+    level: f32,
+    _padding: u32,
 }
 
 struct ShadowTile {
     atlas_from_lamp: mat4x4f,
     // At one metre from the lamp.
-    @size(16) texel: f32,
+    texel: f32,
 }
 
 // A `PlacedLamp` in half as many loads, which are most of what a lamp costs a software rasteriser.
@@ -71,7 +72,8 @@ struct SkySample {
     directions: array<SkyDirection, SKY_DIRECTIONS>,
     // Spheres, finest first. Those that are not drawn have no radius.
     cascades: array<vec4f, SKY_CASCADES>,
-    @size(16) camera: vec3f,
+    camera: vec3f,
+    _padding: u32,
     atlas_top: f32,
     tile_side: f32,
     tiles_per_row: u32,

@@ -23,7 +23,8 @@ struct Sky {
     // Texels along the first tile's side.
     tile_side: u32,
     // What a panorama's texels were divided by.
-    @size(8) lighting_scale: f32,
+    lighting_scale: f32,
+    _padding: u32,
 }
 
 // A tile's left edge and side, in texels. The first three halve in size, and the rest are alike.

@@ -15,7 +15,8 @@ struct Resolve {
     camera_rotation: vec4f,
     approaching_tick: u32,
     blend: f32,
-    @align(16) now: Instant,
+    _padding: vec2u,
+    now: Instant,
 }
 
 struct PackedPose {

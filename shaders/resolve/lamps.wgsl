@@ -25,7 +25,8 @@ struct LampSource {
 struct LampShadow {
     node: u32,
     first_tile: u32,
-    @size(8) tile_count: u32,
+    tile_count: u32,
+    _padding: u32,
 }
 
 struct Placing {
@@ -34,7 +35,8 @@ struct Placing {
     lamp_count: u32,
     caster_count: u32,
     // Where in a lamp this sample's light comes from, in diameters.
-    @size(16) offset: vec3f,
+    offset: vec3f,
+    _padding: u32,
     casters: array<LampShadow, LAMP_TILES>,
 }
 

@@ -13,7 +13,8 @@ const AGE_SLACK = 1e-5;
 struct Emitting {
     particle_count: u32,
     span_count: u32,
-    @align(16) now: Instant,
+    _padding: vec2u,
+    now: Instant,
 }
 
 // Particles of one kind that are evenly spaced in age.

@@ -11,7 +11,8 @@ struct Styling {
     style_count: u32,
     approaching_tick: u32,
     blend: f32,
-    @align(16) now: Instant,
+    _padding: u32,
+    now: Instant,
 }
 
 struct Inherited {

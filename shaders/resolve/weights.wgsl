@@ -6,7 +6,9 @@
 
 struct Weighing {
     weight_count: u32,
-    @align(16) now: Instant,
+    _padding_1: u32,
+    _padding_2: vec2u,
+    now: Instant,
 }
 
 struct WeightSource {

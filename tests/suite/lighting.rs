@@ -8,7 +8,6 @@ use image::{Rgb, Rgb32FImage, Rgba, RgbaImage};
 use serde_json::json;
 
 use crate::measure::*;
-use crate::support::{Project, succeed};
 
 const GROUND: &str = "{ mesh = 'plane', material = 'matte', scale = 40 }";
 const STILL_WATER: &str = "{ water = { wave_height = 0, foam = 0 } }";
@@ -283,18 +282,4 @@ fn smoothed_edges_keep_their_colour_over_a_transparent_background() {
         let area = picture.pixels().map(|pixel| f32::from(pixel[3]) / 255.0).sum::<f32>();
         assert!((area / 3600.0 - 1.0).abs() < 0.01, "{smoothing}: {area}");
     }
-}
-
-#[test]
-#[ignore = "needs both Vulkan and GL"]
-fn vulkan_and_gl_agree_on_the_demo() {
-    let project = Project::new();
-    let [vulkan, gl] = ["Vulkan", "Gl"].map(|backend| {
-        let mut command = project.command("--at 1.25 --size 240x135 --screenshot demo.png --stats -");
-        let stats = succeed(command.env("WGPU_BACKEND", backend.to_lowercase())).stdout;
-        assert!(String::from_utf8_lossy(&stats).contains(&format!("({backend})")));
-        project.picture("demo.png")
-    });
-    let (mean, outliers) = (mean_difference(&vulkan, &gl), differing(&vulkan, &gl, 16));
-    assert!(mean < 1.0 && outliers < 240 * 135 / 100, "{mean} levels apart, with {outliers} pixels far off");
 }

@@ -67,14 +67,23 @@ fn validate(path: &str, module: &Module) -> ModuleInfo {
 }
 
 pub fn assert_layout(name: &str, size: usize, fields: &[(&str, usize)]) {
-    let mut types = MODULES.values().flat_map(|(_, module)| module.types.iter());
-    let (_, found) =
-        types.find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap_or_else(|| panic!("no shader has {name}"));
+    let mut types = MODULES.values().flat_map(|(_, module)| module.types.iter().map(move |ty| (module, ty)));
+    let (module, (handle, found)) =
+        types.find(|(_, (_, ty))| ty.name.as_deref() == Some(name)).unwrap_or_else(|| panic!("no shader has {name}"));
     let TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
-    let in_shader: Vec<_> =
-        members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
-    let in_rust: Vec<_> = fields.iter().copied().filter(|(field, _)| !field.starts_with('_')).collect();
-    assert_eq!((in_rust, size), (in_shader, *span as usize), "{name}");
+    let is_data = |(field, _): &(&str, usize)| !field.starts_with('_');
+    let in_shader = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize));
+    let in_shader: Vec<_> = in_shader.filter(is_data).collect();
+    let in_rust: Vec<_> = fields.iter().copied().filter(is_data).collect();
+    // A uniform block that ends in a struct cannot be padded in WGSL, and GL rounds it up to 16 bytes.
+    let ends_in_struct =
+        members.last().is_some_and(|last| matches!(module.types[last.ty].inner, TypeInner::Struct { .. }));
+    let due_size = span.next_multiple_of(if ends_in_struct && is_uniform(module, handle) { 16 } else { 1 });
+    assert_eq!((in_rust, size), (in_shader, due_size as usize), "{name}");
+}
+
+fn is_uniform(module: &Module, ty: naga::Handle<naga::Type>) -> bool {
+    module.global_variables.iter().any(|(_, global)| global.space == AddressSpace::Uniform && global.ty == ty)
 }
 
 #[test]
@@ -107,6 +116,54 @@ fn every_shader_declares_just_the_resources_of_its_layout() {
         let entries = shader.groups.iter().flat_map(|group| group.entries);
         let laid_out = entries.map(|&(name, kind)| (name, if kind == Kind::Texels { Kind::Texture } else { kind }));
         assert_eq!(BTreeMap::from_iter(declared), BTreeMap::from_iter(laid_out), "{path}");
+    }
+}
+
+/// The size and the alignment that GLSL gives a type. Checks on the way that each offset and stride is as in WGSL.
+///
+/// `least` is the least alignment of an array or a struct: 16 under std140, and 1 under std430.
+fn glsl_layout(module: &Module, ty: naga::Handle<naga::Type>, least: u32) -> (u32, u32) {
+    let name = module.types[ty].name.as_deref().unwrap_or("an array");
+    let vector_alignment = |size: naga::VectorSize| 4 * (size as u32).next_power_of_two();
+    match &module.types[ty].inner {
+        TypeInner::Scalar(_) | TypeInner::Atomic(_) => (4, 4),
+        TypeInner::Vector { size, .. } => (4 * *size as u32, vector_alignment(*size)),
+        TypeInner::Matrix { columns, rows, .. } => {
+            assert!(vector_alignment(*rows) >= least, "GLSL pads the columns of this matrix");
+            (*columns as u32 * vector_alignment(*rows), vector_alignment(*rows))
+        }
+        TypeInner::Array { base, size, stride } => {
+            let (item_size, alignment) = glsl_layout(module, *base, least);
+            let alignment = alignment.max(least);
+            assert_eq!(item_size.next_multiple_of(alignment), *stride, "{:?}", module.types[*base].name);
+            (if let naga::ArraySize::Constant(count) = size { count.get() * stride } else { *stride }, alignment)
+        }
+        TypeInner::Struct { members, .. } => {
+            let mut end = 0_u32;
+            let mut alignment = least;
+            for member in members {
+                let (size, own_alignment) = glsl_layout(module, member.ty, least);
+                assert_eq!(end.next_multiple_of(own_alignment), member.offset, "{name}.{:?}", member.name);
+                end = member.offset + size;
+                alignment = alignment.max(own_alignment);
+            }
+            (end.next_multiple_of(alignment), alignment)
+        }
+        other => panic!("{other:?} cannot be in a buffer"),
+    }
+}
+
+/// naga's GLSL writer drops `@size` and `@align`, so only padding that is a member keeps a layout on GL.
+#[test]
+fn every_buffer_is_laid_out_in_glsl_as_in_wgsl() {
+    for (_, module) in MODULES.values() {
+        for (_, variable) in module.global_variables.iter() {
+            match variable.space {
+                AddressSpace::Uniform => _ = glsl_layout(module, variable.ty, 16),
+                AddressSpace::Storage { .. } => _ = glsl_layout(module, variable.ty, 1),
+                _ => {}
+            }
+        }
     }
 }
 
