@@ -1,11 +1,15 @@
 //! Textures, heightmaps and panoramas, told apart by their contents and measured before they are decoded.
 
+mod box_filter;
 mod heightmap;
+mod holes;
 mod ktx2;
+mod openexr;
 mod panorama;
 mod suns;
 #[cfg(test)]
 mod tests;
+mod tiff;
 
 use std::fmt::Display;
 use std::io::Cursor;

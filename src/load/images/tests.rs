@@ -2,13 +2,13 @@
 
 use std::f32::consts::PI;
 
+use ::tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue, colortype};
 use glam::Vec3;
 use half::f16;
 use image::{Rgb, Rgb32FImage};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
-use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue, colortype};
 
 use super::*;
 use crate::limits::BRIGHTEST;
@@ -117,8 +117,104 @@ fn heights_keep_sixteen_bits_in_every_format() {
     }
     assert_eq!(*raw_heightmap(vec![0, 0, 1, 0, 0x34, 0x12, 255, 255]).unwrap(), heights);
     assert!(raw_heightmap(vec![0; 12]).unwrap_err().to_string().contains("not a square"));
-    let metres = tiff::<colortype::Gray32Float>(2, &[300.0, 400.0, -9999.0, 800.0], Compression::Lzw);
-    assert_eq!(*heightmap(metres).unwrap(), [0, u16::MAX / 5, 0, u16::MAX]);
+    let metres = tiff::<colortype::Gray32Float>(4, &[300.0, 400.0, -9999.0, 800.0], Compression::Lzw);
+    assert_eq!(*heightmap(metres).unwrap(), [0, 1, 3, 5].map(|fifths| u16::MAX / 5 * fifths));
+    let whole_metres = tiff::<colortype::Gray32>(3, &[300, 400, 800], Compression::Lzw);
+    assert_eq!(*heightmap(whole_metres).unwrap(), [0, u16::MAX / 5, u16::MAX]);
+}
+
+/// A slope that rises from 100 by one a column, 51 in all, with a square hole. Each strip has two rows.
+fn slope_with_hole<C: colortype::ColorType>(no_data: &str, sample: fn(Option<u16>) -> C::Inner) -> Vec<u8>
+where
+    [C::Inner]: TiffValue,
+{
+    let is_hole = |x: u16, y: u16| (10..30).contains(&x) && (10..30).contains(&y);
+    let cells = (0..40).flat_map(|y| (0..52).map(move |x| sample((!is_hole(x, y)).then_some(100 + x))));
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<C>(52, 40).unwrap();
+    image.encoder().write_tag(::tiff::tags::Tag::GdalNodata, no_data).unwrap();
+    image.rows_per_strip(2).unwrap();
+    image.write_data(&Vec::from_iter(cells)).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn holes_in_an_elevation_model_are_filled_from_their_edges() {
+    let floats = slope_with_hole::<colortype::Gray32Float>("-999", |height| height.map_or(-999.0, f32::from));
+    let strip_sizes = (2 * 52 * 4_u32).to_ne_bytes().repeat(20);
+    let sizes_at = floats.windows(strip_sizes.len()).position(|bytes| bytes == strip_sizes).unwrap();
+    let mut sparse = floats.clone();
+    sparse[sizes_at + 4 * 17..][..4].fill(0);
+    let others = [
+        slope_with_hole::<colortype::Gray16>("65535", |height| height.unwrap_or(65535)),
+        slope_with_hole::<colortype::Gray32Float>("nan", |height| height.map_or(f32::NAN, f32::from)),
+    ];
+    for file in others.into_iter().chain([floats, sparse]) {
+        // A plane is the one smooth surface with these edges. At the grid's border a hole has no edge, and levels off.
+        for (x, y, level) in heightmap(file).unwrap().enumerate_pixels().filter(|(x, ..)| (3..49).contains(x)) {
+            assert!((f32::from(level[0]) / 65535.0 * 51.0 - x as f32).abs() < 0.25, "{x}, {y} is {level:?}");
+        }
+    }
+}
+
+#[test]
+fn a_tiff_may_be_compressed_with_zstandard() {
+    // A frame with one raw block of eight bytes (RFC 8878) takes the place of a strip that is as long.
+    let frame = [&[0x28, 0xb5, 0x2f, 0xfd, 0x20, 8, 8 << 3 | 1, 0, 0][..], &[1, 2, 3, 4, 5, 6, 7, 8]].concat();
+    let mut file = tiff::<colortype::Gray8>(17, &frame, Compression::Uncompressed);
+    for (tag, kind, old, new) in [(256_u16, 4_u16, 17_u16, 8_u16), (259, 3, 1, 50_000)] {
+        let entry = [tag, kind, 1, 0, old].map(u16::to_le_bytes).concat();
+        let at = file.windows(entry.len()).position(|bytes| bytes == entry).unwrap();
+        file[at + 8..][..2].copy_from_slice(&new.to_le_bytes());
+    }
+    assert_eq!(*heightmap(file).unwrap(), [1, 2, 3, 4, 5, 6, 7, 8].map(|level| level * 257));
+}
+
+/// An 8 by 4 picture whose named channels each hold their number times one more than the column.
+fn exr_of(channels: &[(&str, f32)], edit: impl FnOnce(&mut exr::prelude::ImageAttributes)) -> Vec<[f32; 3]> {
+    use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, WritableImage};
+    let samples = |number: f32| FlatSamples::F32((0..32).map(|index| number * (index % 8 + 1) as f32).collect());
+    let channels =
+        AnyChannels::sort(channels.iter().map(|&(name, number)| AnyChannel::new(name, samples(number))).collect());
+    let mut image = exr::prelude::Image::from_channels((8, 4), channels);
+    edit(&mut image.attributes);
+    let mut bytes = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut bytes).unwrap();
+    let texels = read_panorama(bytes.get_ref()).unwrap().shown.texels;
+    texels.iter().map(|&[red, green, blue, _]| [red, green, blue].map(f32::from)).collect()
+}
+
+#[test]
+fn openexr_is_read_as_its_header_says() {
+    use exr::prelude::{IntegerBounds, Vec2};
+    const RGB: &[(&str, f32)] = &[("R", 1.0), ("G", 0.5), ("B", 0.25)];
+
+    assert_eq!(exr_of(&[("Y", 0.5)], |_| {})[1], [1.0; 3]);
+    let passes = [
+        ("V.AO.R", 9.0),
+        ("V.AO.G", 9.0),
+        ("V.AO.B", 9.0),
+        ("V.Combined.R", 1.0),
+        ("V.Combined.G", 2.0),
+        ("V.Combined.B", 3.0),
+    ];
+    assert_eq!(exr_of(&passes, |_| {})[0], [1.0, 2.0, 3.0]);
+
+    let cropped = exr_of(RGB, |attributes| attributes.display_window = IntegerBounds::new((6, 1), (4, 2)));
+    assert_eq!(Vec::from_iter(cropped.iter().map(|color| color[0])), [7.0, 8.0, 0.0, 0.0, 7.0, 8.0, 0.0, 0.0]);
+
+    let ap0 = exr::meta::attribute::Chromaticities {
+        red: Vec2(0.7347, 0.2653),
+        green: Vec2(0.0, 1.0),
+        blue: Vec2(0.0001, -0.077),
+        white: Vec2(0.32168, 0.33767),
+    };
+    // The rows of the ACES matrix from AP0 to linear sRGB.
+    let rows = [[2.52169, -1.13413, -0.38756], [-0.27648, 1.37272, -0.09624], [-0.01538, -0.15298, 1.16835]];
+    let due = rows.map(|row| Vec3::from(row).dot(Vec3::new(1.0, 0.5, 0.25)));
+    let converted = exr_of(RGB, |attributes| attributes.chromaticities = Some(ap0))[0];
+    assert!(Vec3::from(converted).abs_diff_eq(due.into(), 2e-3), "{converted:?}");
 }
 
 #[test]
