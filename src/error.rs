@@ -4,6 +4,8 @@ use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use crate::terminal::{printable, printable_lines};
+
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -108,7 +110,7 @@ impl Error {
     /// As `unknown`, and lists the first few that a model has.
     pub(crate) fn not_in_model<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Self {
         let listed = Vec::from_iter(known.clone().take(12));
-        let listed = if listed.is_empty() { "none".to_owned() } else { listed.join(", ") };
+        let listed = if listed.is_empty() { "none".to_owned() } else { printable(listed.join(", ")) };
         let more = if known.clone().count() > 12 { ", …" } else { "" };
         Self::new(
             ErrorKind::UnknownName,
@@ -138,7 +140,7 @@ impl Error {
         if self.0.place.is_some() {
             self = self.flattened();
         }
-        self.0.place = Some(place.to_string());
+        self.0.place = Some(printable(place));
         self
     }
 
@@ -166,15 +168,10 @@ impl fmt::Debug for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let key = (!self.0.key.is_empty()).then(|| self.0.key.join("."));
+        let key = (!self.0.key.is_empty()).then(|| printable(self.0.key.join(".")));
         let parts = [self.0.place.as_deref(), key.as_deref(), Some(self.0.cause.as_str())];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join(": ");
-        // Names come from files, and must not be able to drive the terminal.
-        text.chars().try_for_each(|c| match c {
-            '\n' | '\t' => write!(f, "{c}"),
-            c if c.is_control() => write!(f, "{}", c.escape_default()),
-            c => write!(f, "{c}"),
-        })
+        f.write_str(&printable_lines(&text))
     }
 }
 

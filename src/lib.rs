@@ -39,8 +39,10 @@ mod limits;
 mod load;
 mod lock;
 mod logic;
+mod output;
 mod render;
 mod scene;
+mod terminal;
 mod time;
 
 #[cfg(feature = "app")]

@@ -114,6 +114,8 @@ pub const TICK_VIA_POINTS: usize = 4_000_000;
 pub const CLIP_LAYERS: usize = 256;
 /// Bytes in a save.
 pub const SAVE_BYTES: u64 = 64 << 20;
+/// Bytes of all the saves that a run keeps in memory, where it writes none to the disk.
+pub const SAVES_IN_MEMORY_BYTES: usize = 512 << 20;
 /// Tables inside each other in a save.
 pub const SAVE_DEPTH: usize = 100;
 /// Bytes in the name of a save, which with its suffix must fit any file system.

@@ -1,8 +1,6 @@
 //! Puts loading, logic and drawing together: in a window, for a capture, or only to check.
 
 mod capture;
-mod draft;
-mod hidden;
 mod interrupt;
 mod options;
 mod run;
@@ -24,8 +22,11 @@ use stats::Stats;
 use ticker::{Ending, SharedLogic};
 
 pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
-    let (mut stats, logic) = (Stats::default(), logic.map(SharedLogic::new));
-    let mut shutdown = Shutdown { logic: logic.clone(), stats_path: options.stats.clone() };
+    options.check_outputs()?;
+    let mut stats = Stats::default();
+    let logic = logic.map(SharedLogic::new);
+    let guard = options.sources.guard.clone();
+    let mut shutdown = Shutdown { logic: logic.clone(), stats_path: options.stats.clone(), guard };
     let outcome = match &options.mode {
         Mode::Window(window) => window::run(&options, *window, logic, &mut stats, &mut shutdown),
         Mode::Capture(capture) => capture::run(&options, capture, logic, &mut stats),
@@ -39,5 +40,6 @@ fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Re
     let mut run = Run::start(sources, logic, Ending::WithFeed, 0)?;
     run.seek(Duration::MAX, stats)?;
     stats.nodes = run.playback.node_count();
-    Ok(())
+    // Without an input file nothing was played, so an older play stays.
+    if sources.input.is_some() { sources.note_start() } else { Ok(()) }
 }

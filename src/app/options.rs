@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::Stats;
 use crate::load::has_extension;
-use crate::logic::Sources;
+use crate::logic::{InputOut, Sources};
 use crate::render::Show;
 use crate::scene::keys::{Render, Tonemap, check_range, words};
 use crate::scene::{Quality, Settings, TableTimes};
@@ -19,6 +20,24 @@ pub struct Options {
     pub picture: PictureOptions,
     pub size: [u32; 2],
     pub stats: Option<PathBuf>,
+}
+
+impl Options {
+    /// Refuses, before any work is done, an output that would replace something that it must not.
+    pub fn check_outputs(&self) -> Result<()> {
+        let Sources { file, script, feed, input, environment, input_out, guard, .. } = &self.sources;
+        for path in [file, script, feed, input, environment].into_iter().flatten() {
+            guard.note_input(path);
+        }
+        if let Mode::Capture(Capture { target, length, .. }) = &self.mode {
+            if let Length::Listed(frame_times) = length {
+                guard.note_input(frame_times);
+            }
+            target.as_ref().map_or(Ok(()), |target| guard.check_is_no_input(&target.path))?;
+        }
+        input_out.as_ref().map_or(Ok(()), InputOut::check)?;
+        self.stats.as_ref().map_or(Ok(()), |path| Stats::check_path(path, guard))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +113,8 @@ pub struct Pace {
     /// Of the first frame.
     pub at: Option<Start>,
     pub speed: Option<f64>,
-    pub max_stall: Duration,
+    /// A longer frame counts as this long. A window has a default, and listed frame times have none.
+    pub max_stall: Option<Duration>,
     /// Bytes for going back.
     pub history: usize,
     /// Seconds of the recording, or of a window at its first speed, in which the camera goes round once.

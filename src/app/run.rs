@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::ticker::{Ending, Report, SharedLogic, Ticker};
 use super::{Interpolation, Pace, PictureOptions, Stats, interrupt};
 use crate::load::{Files, WindowKeys};
-use crate::logic::{Arrivals, Sources, is_piped};
+use crate::logic::{Arrivals, Sources};
 use crate::render::{Frame, Shot};
 use crate::scene::keys::Render;
 use crate::scene::{CameraControl, History, Playback, Quality, Settings};
@@ -41,7 +41,7 @@ pub struct Run {
 impl Run {
     /// Starts to load, on the tick thread.
     pub fn start(sources: &Sources, logic: Option<SharedLogic>, ending: Ending, history: usize) -> Result<Self> {
-        let (sources, files) = sources.or_demo(logic.is_some());
+        let (sources, files) = sources.for_next_run(logic.is_some());
         Ok(Self {
             assigned_render: sources.assigned_render()?,
             ticker: Ticker::spawn(sources, files.clone(), logic, ending)?,
@@ -99,7 +99,7 @@ impl Run {
 
     /// Whether starting again would come to the same moments, and do nothing else.
     pub fn can_repeat(&self, sources: &Sources) -> bool {
-        !self.reads_input && !sources.feed.as_deref().is_some_and(is_piped)
+        !self.reads_input && !sources.has_piped_feed()
     }
 
     pub fn time_of(&self, tick: u64) -> Duration {

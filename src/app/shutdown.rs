@@ -6,10 +6,12 @@ use super::interrupt;
 use super::stats::Stats;
 use super::ticker::SharedLogic;
 use crate::Result;
+use crate::output::Guard;
 
 pub struct Shutdown {
     pub logic: Option<SharedLogic>,
     pub stats_path: Option<PathBuf>,
+    pub guard: Guard,
 }
 
 impl Shutdown {
@@ -21,7 +23,7 @@ impl Shutdown {
         // Ctrl-C is one way to end a run that is being measured.
         let is_measured = outcome.is_ok() || (interrupt::check().is_err() && stats.frames > 0);
         if let Some(path) = self.stats_path.take().filter(|_| is_measured) {
-            stats.write(&path)?;
+            stats.write(&path, &self.guard)?;
         }
         outcome.and(interrupt::check())
     }

@@ -1,9 +1,10 @@
 //! Ending on Ctrl-C and its kin: cleanly if that is quick, and otherwise at once.
 
-use std::io::Write;
 use std::time::Duration;
 
-use super::{capture, hidden, interrupt};
+use super::{capture, interrupt};
+use crate::output::remove_all_hidden;
+use crate::terminal::print_failure;
 
 /// How long the work in hand gets to unwind.
 const GRACE: Duration = Duration::from_secs(5);
@@ -58,8 +59,8 @@ fn stop() {
 }
 
 fn exit() {
-    hidden::remove_all(|| {
-        _ = writeln!(std::io::stderr(), "error: interrupted");
+    remove_all_hidden(|| {
+        print_failure("interrupted");
         // With no exit handlers, since a driver's may hang or crash while its threads are at work.
         signal_hook::low_level::exit(1);
     });

@@ -7,9 +7,13 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use super::draft::{Draft, cannot_write};
 use crate::Result;
+use crate::load::Files;
+use crate::output::{Draft, Guard, cannot_write};
 use crate::render::Drawn;
+
+/// No file of figures is nearly this long.
+const MOST_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Stats {
@@ -54,13 +58,24 @@ impl Stats {
         frames.iter().flatten().for_each(|&(stage, time)| self.gpu_ms.entry(stage).or_default().add(time));
     }
 
+    /// Refuses a path that holds anything but the figures of an earlier run.
+    pub fn check_path(path: &Path, guard: &Guard) -> Result<()> {
+        guard.check_holds_only(path, "a file that --stats wrote", |path| {
+            let text = Files::disk().text(path, MOST_BYTES).unwrap_or_default();
+            let figures: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+            ["frames", "ticks", "host_ms", "tick_ms"].iter().all(|key| figures.get(key).is_some())
+        })
+    }
+
     /// `-` is standard output.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn write(&self, path: &Path, guard: &Guard) -> Result<()> {
         let json = serde_json::to_string(self).map_err(cannot_write(path))? + "\n";
         if path == "-" {
             return std::io::stdout().write_all(json.as_bytes()).map_err(cannot_write(Path::new("standard output")));
         }
-        Draft::write(path, json.as_bytes())
+        // Another output of this run may have taken the path since the start.
+        Self::check_path(path, guard)?;
+        Draft::of(path, json.as_bytes(), guard)?.commit()
     }
 }
 

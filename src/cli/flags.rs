@@ -55,6 +55,9 @@ pub struct Flags {
     /// The tick that a feed's first line belongs to
     #[arg(long, help_heading = LOGIC, value_name = "0|1", default_value = "1", value_parser = within(0..=1_u8))]
     pub feed_start: u8,
+    /// The feed ends at this line, and it is an error if it stops before
+    #[arg(long, help_heading = LOGIC, value_name = "LINE")]
+    pub feed_end: Option<String>,
     /// The feed's writer keeps its own clock, and the picture follows it
     #[arg(long, help_heading = LOGIC, conflicts_with_all = ["screenshot", "record", "headless", "check"])]
     pub live: bool,
@@ -64,7 +67,7 @@ pub struct Flags {
     /// Write each tick's input as a line of JSON; `-` is standard output
     #[arg(long, help_heading = LOGIC, value_name = "FILE")]
     pub input_out: Option<PathBuf>,
-    /// Where logic saves and loads [default: `saves` beside the scene]
+    /// Where logic saves and loads [default: `saves` beside the scene, which only live play writes to]
     #[arg(long, help_heading = LOGIC, value_name = "FOLDER")]
     pub saves: Option<PathBuf>,
     /// Seeds a script's math.random
@@ -97,10 +100,9 @@ pub struct Flags {
     #[arg(long, help_heading = TIME, value_name = "MODE", default_value = "on")]
     #[arg(value_parser = one_of::<Interpolation>())]
     pub interpolation: Interpolation,
-    /// A longer frame counts as this long
-    #[arg(long, help_heading = TIME, value_name = "SECONDS", default_value = "1")]
-    #[arg(value_parser = within(1e-6..=SECONDS))]
-    pub max_stall: f64,
+    /// A longer frame counts as this long [default: 1 in a window; frame times count as written]
+    #[arg(long, help_heading = TIME, value_name = "SECONDS", value_parser = within(1e-6..=SECONDS))]
+    pub max_stall: Option<f64>,
 
     /// Look through this camera node [default: the first]
     #[arg(long, help_heading = CAMERA, value_name = "NAME", conflicts_with = "eye")]
@@ -172,6 +174,9 @@ pub struct Flags {
     /// Uneven frames for a capture: each line is the milliseconds to the next frame
     #[arg(long, help_heading = RECORD, value_name = "FILE", conflicts_with_all = ["fps", "duration"])]
     pub frame_times: Option<PathBuf>,
+    /// Let a folder of frames, --stats or --input-out replace files that inbetween did not write
+    #[arg(long, help_heading = RECORD)]
+    pub overwrite: bool,
 
     /// Load, run `init` and validate a feed, with no GPU
     #[arg(long, help_heading = MEASURE)]

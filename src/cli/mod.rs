@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
+use crate::terminal::print_failure;
 use crate::{Error, ErrorKind, Logic, Result, app};
 use flags::Flags;
 
@@ -98,8 +99,7 @@ impl App {
         let _ = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("inbetween=warn")).try_init();
         app::signals::install();
         let Err(error) = self.run() else { return ExitCode::SUCCESS };
-        // `eprintln!` would panic on a closed pipe.
-        let _ = writeln!(io::stderr(), "error: {error}");
+        print_failure(&error);
         ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
     }
 }

@@ -1,15 +1,22 @@
 //! What a set of flags asks a run to do.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::flags::Flags;
 use crate::app::{Capture, Format, Length, Mode, Options, Pace, PictureOptions, Target, WindowOptions};
 use crate::limits::GIF_FPS;
-use crate::load::has_extension;
-use crate::logic::{DEFAULT_SIZE, Sources, is_piped};
+use crate::load::{Files, SaveMode, has_extension};
+use crate::logic::{DEFAULT_SIZE, InputOut, Sources};
+use crate::output::{Guard, is_stream};
 use crate::scene::CameraOverride;
+use crate::terminal::printable;
 use crate::time::nearest;
 use crate::{Error, ErrorKind, Result};
+
+/// A recording with one of these suffixes is meant to be a file, in a format that is not written.
+const OTHER_FORMATS: [&str; 13] =
+    ["apng", "avi", "avif", "jpeg", "jpg", "m4v", "mkv", "mov", "mpg", "png", "webm", "webp", "wmv"];
 
 impl Flags {
     /// `scene` serves where the flags name no file.
@@ -18,6 +25,9 @@ impl Flags {
         if self.eye.is_some() && self.eye == self.target {
             return Err(usage("--eye is at the point that it looks at; give another --target"));
         }
+        self.check_outputs_differ()?;
+        let guard = Guard::new(self.overwrite);
+        let is_live_play = matches!(mode, Mode::Window(_)) && self.input.is_none();
         let sources = Sources {
             file: self.file.or(scene),
             file_is_model: Default::default(),
@@ -27,12 +37,16 @@ impl Flags {
             feed: self.feed,
             live: self.live,
             feed_starts_at_0: self.feed_start == 0,
+            feed_end: self.feed_end.map(Into::into),
+            is_repeat: false,
             is_strict: self.check,
             tracks: self.track,
             follow: self.follow,
             input: self.input,
-            input_out: self.input_out,
+            input_out: self.input_out.map(|path| InputOut::new(path, guard.clone())),
+            save_mode: if is_live_play || self.saves.is_some() { SaveMode::OnDisk } else { SaveMode::in_memory() },
             saves: self.saves,
+            guard,
             seed: self.seed,
             tick_rate: self.tick_rate.or(self.tick_ms.map(|milliseconds| 1e3 / milliseconds)),
             camera: self.camera,
@@ -42,14 +56,6 @@ impl Flags {
             background: self.background,
             assignments: self.set,
         };
-        if let Some(written) =
-            sources.input_out.as_ref().filter(|path| !is_piped(path)).and_then(|path| path.canonicalize().ok())
-        {
-            let read = [&sources.input, &sources.feed, &sources.script, &sources.file];
-            if read.into_iter().flatten().any(|path| path.canonicalize().is_ok_and(|path| path == written)) {
-                return Err(usage("--input-out would write over a file that this run reads; name another"));
-            }
-        }
         if sources.animation.is_some() && !sources.is_model() {
             log::warn!("--animation does nothing without a model as FILE; in a scene, give the node an `animation`");
         }
@@ -72,7 +78,7 @@ impl Flags {
             pace: Pace {
                 at: self.at,
                 speed: self.speed,
-                max_stall: nearest(self.max_stall),
+                max_stall: self.max_stall.map(nearest),
                 history: (self.history * f64::from(1 << 20)) as usize,
                 turntable: self.turntable,
             },
@@ -87,6 +93,17 @@ impl Flags {
             size: self.size.unwrap_or(DEFAULT_SIZE),
             stats: self.stats,
         })
+    }
+
+    fn check_outputs_differ(&self) -> Result<()> {
+        let outputs = [&self.screenshot, &self.record, &self.stats, &self.input_out];
+        let mut seen = HashSet::new();
+        for path in outputs.into_iter().flatten().filter(|path| !is_stream(path)) {
+            if !seen.insert(Files::disk().identity(path)) {
+                return Err(usage("two outputs have this name; give each its own").at(path.display()));
+            }
+        }
+        Ok(())
     }
 
     fn mode(&self) -> Result<Mode> {
@@ -135,7 +152,11 @@ impl Flags {
             && path.extension().is_some()
             && !path.is_dir()
         {
-            log::warn!("--record writes a .gif or an .mp4, so {path:?} will be a folder of PNGs");
+            if OTHER_FORMATS.iter().any(|suffix| has_extension(path, suffix)) {
+                let cause = "--record writes a .gif, an .mp4 or a folder of frames, and --screenshot a .png";
+                return Err(usage(cause).at(path.display()));
+            }
+            log::warn!("--record writes a .gif or an .mp4, so {} will be a folder of PNGs", printable(path.display()));
         }
         let length = match (&self.frame_times, self.duration.map(|seconds| (seconds * fps).round() as u64)) {
             (Some(path), _) => Length::Listed(path.clone()),

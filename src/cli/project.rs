@@ -1,11 +1,13 @@
 //! `--new`: a small project that runs, with help for an editor.
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::schema::Schema;
+use crate::output::{Draft, Guard, cannot_write};
 use crate::scene::keys::{Choice, words};
+use crate::terminal::quoted;
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy)]
@@ -59,13 +61,23 @@ pub fn create(kind: &str, folder: &Path) -> Result<String> {
         let cause = "it is already there, so nothing was written; name another folder";
         return Err(Error::new(ErrorKind::File, cause).at(taken.display()));
     }
-    let failed = |error, path: &Path| Error::caused_by(ErrorKind::File, error).at(path.display());
-    for parent in files.iter().filter_map(|(path, _)| path.parent()) {
-        fs::create_dir_all(parent).map_err(|error| failed(error, parent))?;
+    let folders = files.iter().flat_map(|(path, _)| path.ancestors().skip(1));
+    let new_folders = BTreeSet::from_iter(folders.filter(|folder| folder.symlink_metadata().is_err()));
+    if let Err(error) = write_all(&files) {
+        // Anything that stayed would block the next try. A folder sorts before those inside it.
+        files.iter().for_each(|(path, _)| _ = fs::remove_file(path));
+        new_folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
+        return Err(error);
     }
-    for (path, text) in &files {
-        let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
-        written.map_err(|error| failed(error, path))?;
+    Ok(format!("Wrote a {} in {}. In that folder, run:\n\n    {}\n", kind.word(), quoted(folder), kind.command()))
+}
+
+/// No file takes its name until all have been written.
+fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
+    let mut drafts = Vec::new();
+    for (path, text) in files {
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot_write(path))?;
+        drafts.push(Draft::of(path, text.as_bytes(), &Guard::default())?);
     }
-    Ok(format!("Wrote a {} in {}. In that folder, run:\n\n    {}\n", kind.word(), folder.display(), kind.command()))
+    drafts.into_iter().try_for_each(Draft::commit)
 }

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use crate::lock::lock;
+use crate::output::Guard;
 use crate::{Error, ErrorKind, Result};
 
 type Table = &'static [(&'static str, &'static [u8])];
@@ -25,6 +26,8 @@ pub struct Files {
     percent_read: Arc<AtomicU32>,
     /// Whether a missing file is an error even where the rest could be drawn without it.
     pub is_strict: bool,
+    /// It is told of every file that is read, so that no output replaces one.
+    pub guard: Guard,
 }
 
 impl Files {
@@ -48,6 +51,7 @@ impl Files {
             (None, Some(table)) if path.is_relative() => look_up(table, path).map(Cow::Borrowed),
             _ => {
                 lock(&self.touched).entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+                self.guard.note_input(path);
                 read_regular(path, limit).map(Cow::Owned)
             }
         };

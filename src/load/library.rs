@@ -9,12 +9,13 @@ use glam::Vec3;
 
 use super::cache::Cache;
 use super::files::{has_extension, plain};
-use super::memory::{ByteSize, Measured, MemoryBudget};
-use super::{Files, geometry, gltf, images, saves, shader, shapes, table, terrain};
+use super::memory::{Measured, MemoryBudget};
+use super::{Files, SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, table, terrain};
 use crate::scene::keys::{Geometry, Shape, Tracks};
 use crate::scene::{
-    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table,
+    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table, Weigh,
 };
+use crate::terminal::printable;
 use crate::{ErrorKind, Result, limits};
 
 /// What the smallest asset counts as, towards the next look for idle ones.
@@ -24,8 +25,7 @@ type Measure<T> = fn(&Files, &Path, usize) -> Result<Measured<T>>;
 
 pub struct Library {
     files: Files,
-    /// The folder of saves.
-    pub saves: PathBuf,
+    pub saves: Saves,
     memory: MemoryBudget,
     /// Of each kind, what nothing uses is kept up to about this many bytes, so that swapping between a few reads no file.
     idle_bytes: usize,
@@ -59,8 +59,8 @@ enum GroundKey {
 impl Library {
     pub fn new(files: Files) -> Self {
         Self {
+            saves: Saves::new("saves".into(), SaveMode::OnDisk, files.guard.clone()),
             files,
-            saves: "saves".into(),
             memory: MemoryBudget::new(limits::ASSET_BYTES),
             idle_bytes: 128 << 20,
             admitted_bytes: 0,
@@ -83,7 +83,7 @@ impl Library {
         self.identities.entry(path.to_owned()).or_insert_with(|| self.files.identity(path)).clone()
     }
 
-    fn cached<T: ByteSize>(
+    fn cached<T: Weigh + Send + Sync + 'static>(
         &mut self,
         cache: fn(&mut Self) -> &mut Cache<T>,
         path: &Path,
@@ -134,7 +134,7 @@ impl Library {
     }
 
     /// The bytes that a file will take, or 0 if it has a fault.
-    fn measure_ahead<T: ByteSize>(
+    fn measure_ahead<T: Weigh>(
         &mut self,
         cache: fn(&mut Self) -> &mut Cache<T>,
         path: &Path,
@@ -163,7 +163,7 @@ impl Assets for Library {
         }
         let mesh = geometry::mesh(keys)?;
         // The lists are kept beside it.
-        let bytes = 2 * mesh.bytes();
+        let bytes = 2 * mesh.heap_bytes();
         self.make_room(bytes)?;
         let lease = self.memory.admit(Leased(Arc::new(mesh)), bytes);
         self.geometries.insert(hash, (keys.clone(), Arc::downgrade(&lease)));
@@ -172,6 +172,10 @@ impl Assets for Library {
 
     fn font(&mut self, path: &Path) -> Result<Lease<Font>> {
         self.cached(|library| &mut library.fonts, path, read_font)
+    }
+
+    fn fallback_font(&self, letter: char) -> Option<Arc<Font>> {
+        fallback_fonts::find(letter)
     }
 
     fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>> {
@@ -221,7 +225,7 @@ impl Assets for Library {
             return Ok(Arc::clone(&self.table.insert((known, lease)).1));
         }
         let table = table::read(&self.files, &keys)?;
-        let bytes = table.bytes();
+        let bytes = table.heap_bytes();
         self.make_room(bytes)?;
         Ok(Arc::clone(&self.table.insert((keys, self.memory.admit(Leased(Arc::new(table)), bytes))).1))
     }
@@ -243,7 +247,7 @@ impl Assets for Library {
             }
             Relief::Seed(seed) => terrain::from_seed(size, seed),
         };
-        let bytes = ground.bytes();
+        let bytes = ground.heap_bytes();
         self.make_room(bytes)?;
         let ground = self.memory.admit(ground, bytes);
         self.grounds.insert(key, Arc::downgrade(&ground));
@@ -251,11 +255,11 @@ impl Assets for Library {
     }
 
     fn write_save(&mut self, name: &str, json: &[u8]) -> Result<()> {
-        saves::write(&self.saves, name, json)
+        self.saves.write(name, json)
     }
 
     fn read_save(&self, name: &str) -> Result<Option<(PathBuf, String)>> {
-        saves::read(&self.saves, name)
+        self.saves.read(name)
     }
 
     fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>) {
@@ -274,7 +278,7 @@ impl Assets for Library {
     }
 
     fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()> {
-        let bytes = image.bytes();
+        let bytes = image.heap_bytes();
         self.make_room(bytes).map_err(|error| error.at(path.display()))?;
         self.added_images.insert(plain(&path), self.memory.admit(Leased(Arc::new(image)), bytes));
         Ok(())
@@ -284,13 +288,13 @@ impl Assets for Library {
 fn measure_texture(files: &Files, path: &Path, _room: usize) -> Result<Measured<Image>> {
     let (measured, warning) = read(files, path, images::measure_texture)?;
     if let Some(warning) = warning {
-        log::warn!("{}: {warning}", path.display());
+        log::warn!("{}: {warning}", printable(path.display()));
     }
     Ok(measured)
 }
 
 fn read_font(files: &Files, path: &Path, _room: usize) -> Result<Measured<Font>> {
-    let font = Font::new(files.bytes(path, limits::FONT_BYTES)?.into_owned());
+    let font = Font::new(files.bytes(path, limits::FONT_BYTES)?.into_owned(), 0);
     font.map(Measured::whole).map_err(|error| error.at(path.display()))
 }
 

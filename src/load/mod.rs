@@ -2,6 +2,7 @@
 
 mod cache;
 mod excerpt;
+mod fallback_fonts;
 mod files;
 mod geometry;
 mod gltf;
@@ -20,5 +21,6 @@ mod terrain;
 pub use files::{Files, Stamp, has_extension, is_model, plain};
 pub use library::Library;
 pub use not_finite::{is_not_finite, replace_not_finite};
+pub use saves::{SaveMode, Saves};
 pub use scene_file::{SceneFile, WindowKeys};
 pub use table::{assigned_tracks, table_scene};

@@ -1,44 +1,123 @@
-//! The folder of saves, and nothing outside it.
+//! Where logic's saves go: to one folder and nothing outside it, or to memory.
 
-use std::fs;
-use std::io::{self, Write};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::{fs, io};
 
 use super::Files;
+use crate::lock::lock;
+use crate::output::{Draft, Guard, cannot_write};
 use crate::{Error, ErrorKind, Result, limits};
 
-pub fn write(folder: &Path, name: &str, json: &[u8]) -> Result<()> {
-    let path = path_of(folder, name)?;
-    Error::check_count(json.len(), limits::SAVE_BYTES as usize, "bytes").map_err(|error| error.at(path.display()))?;
-    let replace = || {
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().prefix(".unfinished-").tempfile_in(folder)?;
-        draft.write_all(json)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map(drop).map_err(io::Error::from)
-    };
-    replace().map_err(|error| {
-        Error::new(ErrorKind::File, format!("cannot save: {error}")).with_source(error).at(path.display())
-    })
+/// What a save in memory counts as beyond its text, so that endless small ones meet the limit too.
+const ENTRY_BYTES: usize = 512;
+
+/// What reading each save gives, by its name. `None` is a save that does not exist.
+type Contents = HashMap<String, Result<Option<String>>>;
+
+#[derive(Clone, Debug, Default)]
+pub enum SaveMode {
+    #[default]
+    OnDisk,
+    /// Saves go to the disk, and what each file first held is remembered, for a repeat of the run to start from.
+    OnDiskWithOriginals(Arc<Mutex<Contents>>),
+    /// Saves stay in memory, and one that is not there is read from the disk.
+    InMemory(Contents),
 }
 
-pub fn read(folder: &Path, name: &str) -> Result<Option<(PathBuf, String)>> {
-    let path = path_of(folder, name)?;
-    match fs::symlink_metadata(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Ok(file) if file.is_symlink() => Err(Error::new(ErrorKind::File, "a save cannot be a link").at(path.display())),
-        // Not through the scene's own files, which are watched: saving must not restart the scene.
-        _ => Files::disk().text(&path, limits::SAVE_BYTES).map(|json| Some((path, json))),
+impl SaveMode {
+    pub fn in_memory() -> Self {
+        Self::InMemory(Contents::new())
+    }
+
+    /// The mode for a run that may have to be repeated.
+    pub fn repeatable(&self) -> Self {
+        if let Self::OnDisk = self { Self::OnDiskWithOriginals(Arc::default()) } else { self.clone() }
+    }
+
+    /// The mode in which a repeat reads what the first run read, and writes no file.
+    pub fn for_repeat(&self) -> Self {
+        match self {
+            Self::OnDiskWithOriginals(originals) => Self::InMemory(lock(originals).clone()),
+            Self::OnDisk | Self::InMemory(_) => Self::in_memory(),
+        }
     }
 }
 
-/// A name must do on every system, so that saves can be carried from one to another.
-fn path_of(folder: &Path, name: &str) -> Result<PathBuf> {
-    let is_odd = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
-    if name.is_empty() || name.len() > limits::SAVE_NAME_BYTES || name.contains(is_odd) {
-        let (shown, most) = (name.escape_debug().to_string(), limits::SAVE_NAME_BYTES);
-        let rule = format!(r#"it has 1 to {most} bytes, with no path separator and none of : * ? " < > |"#);
-        return Err(Error::bad_value(format!("`{shown:.80}` cannot name a save: {rule}")));
+pub struct Saves {
+    folder: PathBuf,
+    mode: SaveMode,
+    guard: Guard,
+    /// The bytes of what this run has saved to memory.
+    bytes_in_memory: usize,
+}
+
+impl Saves {
+    pub fn new(folder: PathBuf, mode: SaveMode, guard: Guard) -> Self {
+        Self { folder, mode, guard, bytes_in_memory: 0 }
     }
-    Ok(folder.join(format!("{name}.json")))
+
+    pub fn write(&mut self, name: &str, json: &[u8]) -> Result<()> {
+        let path = self.path_of(name)?;
+        let at_path = |error: Error| error.at(path.display());
+        Error::check_count(json.len(), limits::SAVE_BYTES as usize, "bytes").map_err(at_path)?;
+        match &mut self.mode {
+            SaveMode::OnDisk => {}
+            SaveMode::OnDiskWithOriginals(originals) => {
+                lock(originals).entry(name.to_owned()).or_insert_with(|| read_file(&path));
+            }
+            SaveMode::InMemory(contents) => {
+                let replaced = contents.get(name).and_then(|old| old.as_ref().ok()?.as_ref());
+                let others = self.bytes_in_memory.saturating_sub(replaced.map_or(0, |old| old.len() + ENTRY_BYTES));
+                let bytes = others + json.len() + ENTRY_BYTES;
+                limits::check(bytes, limits::SAVES_IN_MEMORY_BYTES, "bytes of saves in memory").map_err(at_path)?;
+                self.bytes_in_memory = bytes;
+                contents.insert(name.to_owned(), Ok(Some(String::from_utf8_lossy(json).into_owned())));
+                return Ok(());
+            }
+        }
+        refuse_link(&path)?;
+        fs::create_dir_all(&self.folder).map_err(cannot_write(&path))?;
+        Draft::of(&path, json, &self.guard)?.commit()
+    }
+
+    /// Gives the save's path and its text, if there is one.
+    pub fn read(&self, name: &str) -> Result<Option<(PathBuf, String)>> {
+        let path = self.path_of(name)?;
+        let json = match &self.mode {
+            SaveMode::InMemory(contents) if let Some(kept) = contents.get(name) => kept.clone(),
+            _ => read_file(&path),
+        };
+        Ok(json?.map(|json| (path, json)))
+    }
+
+    /// A name must do on every system, so that saves can be carried from one to another.
+    fn path_of(&self, name: &str) -> Result<PathBuf> {
+        let is_odd = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
+        if name.is_empty() || name.len() > limits::SAVE_NAME_BYTES || name.contains(is_odd) {
+            let shown = name.escape_debug().to_string();
+            let most = limits::SAVE_NAME_BYTES;
+            let rule = format!(r#"it has 1 to {most} bytes, with no path separator and none of : * ? " < > |"#);
+            return Err(Error::bad_value(format!("`{shown:.80}` cannot name a save: {rule}")));
+        }
+        Ok(self.folder.join(format!("{name}.json")))
+    }
+}
+
+fn read_file(path: &Path) -> Result<Option<String>> {
+    if fs::symlink_metadata(path).is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+        return Ok(None);
+    }
+    refuse_link(path)?;
+    // The scene's own `Files` are watched, and saving must not restart the scene.
+    Files::disk().text(path, limits::SAVE_BYTES).map(Some)
+}
+
+/// A link could lead a script out of the folder, and a pipe would hold it up for ever.
+fn refuse_link(path: &Path) -> Result<()> {
+    if fs::symlink_metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir()) {
+        return Err(Error::new(ErrorKind::File, "a save cannot be a link or a device").at(path.display()));
+    }
+    Ok(())
 }

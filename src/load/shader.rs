@@ -35,7 +35,7 @@ type Fault = (String, Span);
 
 pub fn compile(path: &Path, text: &str) -> Result<MaterialShader> {
     let outcome = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || translate(text));
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || translate(path, text));
         thread.ok().and_then(|thread| thread.join().ok())
     });
     let outcome = outcome.unwrap_or_else(|| Err(("the shader compiler failed".into(), Span::UNDEFINED)));
@@ -48,7 +48,7 @@ pub fn compile(path: &Path, text: &str) -> Result<MaterialShader> {
     })
 }
 
-fn translate(text: &str) -> Result<MaterialShader, Fault> {
+fn translate(path: &Path, text: &str) -> Result<MaterialShader, Fault> {
     let ours = |start: &str| HOOKS.split("\n\n").filter(|item| item.starts_with(start)).collect::<Vec<_>>().join("\n");
     // Ours come last, so that the user's lines keep their numbers.
     let source = format!("{text}\n{}", ours("struct "));
@@ -80,8 +80,17 @@ fn translate(text: &str) -> Result<MaterialShader, Fault> {
     for (hook, _) in [(DISPLACE, displaces), (PAINT, paints)].iter().filter(|(_, is_there)| !is_there) {
         source += &ours(&format!("fn {}(", hook.name));
     }
+    check_readable(&source)?;
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&source);
-    Ok(MaterialShader { hash, source: source.into(), displaces, paints })
+    Ok(MaterialShader { hash, path: path.to_owned(), source: source.into(), displaces, paints })
+}
+
+/// The device reads the written WGSL again. That has a bracket for each operator, and naga reads only so many deep.
+fn check_readable(written: &str) -> Result<(), Fault> {
+    naga::front::wgsl::parse_str(written).map(drop).map_err(|error| {
+        let advice = "if an expression is very long, split it with `let`";
+        (format!("the shader compiler cannot take this ({}); {advice}", error.message()), Span::UNDEFINED)
+    })
 }
 
 /// naga words these by the numbers of its own tables.

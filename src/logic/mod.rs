@@ -22,8 +22,8 @@ mod simulation;
 mod sources;
 mod survey;
 
-pub use feed::{Arrivals, Feed, FeedLine, FeedRules, is_piped};
-pub use input::{Button, Click, Drag, Input, InputKeys, KeyCode};
+pub use feed::{Arrivals, Feed, FeedLine, FeedRules};
+pub use input::{Button, Click, Drag, Input, InputKeys, InputOut, KeyCode};
 pub use rust::Logic;
 #[cfg(feature = "script")]
 pub use script::SCRIPT_TYPES;

@@ -18,6 +18,10 @@ impl Script {
         Err(Error::new(ErrorKind::Logic, cause).at(path.display()))
     }
 
+    pub(super) fn mute(&self) {
+        match self.1 {}
+    }
+
     pub(super) fn init(&mut self, _: &mut World, _: &Input) -> Result<()> {
         match self.1 {}
     }

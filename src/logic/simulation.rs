@@ -73,7 +73,7 @@ impl Simulation {
         let mut own_files = files.clone();
         own_files.is_strict = sources.is_strict;
         let mut library = Library::new(own_files);
-        library.saves = sources.saves_folder();
+        library.saves = sources.open_saves();
         let mut scene = sources.read_scene(files, &mut library)?;
         let render = Some(scene.render());
         sources.override_keys(&mut scene)?;
@@ -82,15 +82,22 @@ impl Simulation {
         let script = sources.script.clone().or(scene.script());
         let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
         let replay = sources.input.as_deref().map(Replay::open).transpose()?;
-        let writer = sources.input_out.as_deref().map(InputWriter::new);
+        let writer = sources.input_out.as_ref().map(InputWriter::new);
         let feed = sources.feed.as_deref().map(|path| Feed::open(path, sources.feed_rules())).transpose()?;
         let feed = if sources.live { feed.map(Feed::live).transpose()? } else { feed };
+        let feed = if sources.is_repeat { feed.map(Feed::without_warnings) } else { feed };
+        if let Some(script) = script.as_ref().filter(|_| sources.is_repeat) {
+            script.mute();
+        }
         let tick_camera = TickCamera::new(sources.camera_override, sources.aspect());
         let mut world = World::new(Box::new(library));
         world.set_dt(cadence.dt());
         world.follow(sources.follow.clone());
         if script.is_some() || feed.is_some() {
             world.note_logic();
+        }
+        if sources.frames_feed() {
+            world.keep_in_sight();
         }
         world.set_is_model(sources.is_model());
         let (window, camera, state) = (scene.window(), sources.camera.clone(), State::Loaded);
@@ -108,7 +115,7 @@ impl Simulation {
             writer,
             input: None,
             camera,
-            survey: sources.frames_feed().then(|| (sources.clone(), files.clone())),
+            survey: sources.surveys_feed().then(|| (sources.clone(), files.clone())),
         })
     }
 
@@ -141,6 +148,7 @@ impl Simulation {
                 let input = self.input.take().map_or_else(|| self.settle(input), Ok)?;
                 hovered = input.pointer().and_then(|pointer| pointer.node);
                 self.run_tick(&input, logic)?;
+                self.writer.as_ref().map_or(Ok(()), InputWriter::note_tick)?;
             }
             State::Failed => {
                 return Err(Error::new(ErrorKind::Logic, "an earlier tick failed, so no other can follow"));

@@ -1,10 +1,11 @@
 //! What a simulation is made from: its files, and the flags that override them.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::{Feed, FeedRules, demo, is_piped};
-use crate::load::{Files, SceneFile, assigned_tracks, has_extension, is_model, table_scene};
+use super::{Feed, FeedRules, InputOut, demo};
+use crate::load::{Files, SaveMode, Saves, SceneFile, assigned_tracks, has_extension, is_model, table_scene};
+use crate::output::{Guard, is_piped};
 use crate::scene::keys::{Background, Environment, Patch, Render};
 use crate::scene::{Assets, CameraOverride, aspect_of};
 use crate::{Error, ErrorKind, Result};
@@ -23,14 +24,20 @@ pub struct Sources {
     pub live: bool,
     /// Whether a feed's first line is part of tick 0.
     pub feed_starts_at_0: bool,
+    /// The line that must end the feed.
+    pub feed_end: Option<Arc<str>>,
+    /// Whether an earlier run has made the same ticks, and has printed and written all that they do.
+    pub is_repeat: bool,
     /// Whether the run is only to find faults.
     pub is_strict: bool,
     /// Each `KEY=VALUE` of `--track`.
     pub tracks: Vec<String>,
     pub follow: Option<String>,
     pub input: Option<PathBuf>,
-    pub input_out: Option<PathBuf>,
+    pub input_out: Option<InputOut>,
     pub saves: Option<PathBuf>,
+    pub save_mode: SaveMode,
+    pub guard: Guard,
     pub seed: u64,
     pub tick_rate: Option<f64>,
     pub camera: Option<String>,
@@ -52,10 +59,29 @@ impl Sources {
         !self.is_model() && self.file.as_ref().is_some_and(|file| !has_extension(file, "toml"))
     }
 
-    /// Whether a camera that frames the scene should take in all of the feed.
+    /// Whether a camera that frames the scene should keep all that the feed moves in sight.
     pub(super) fn frames_feed(&self) -> bool {
         let is_aimed = self.camera.is_some() || self.camera_override.eye.is_some() || self.follow.is_some();
-        !is_aimed && !self.is_strict && self.feed.as_deref().is_some_and(|path| !is_piped(path))
+        !is_aimed && self.feed.is_some()
+    }
+
+    /// Whether the feed is read ahead for that, so that the first picture frames all of the run.
+    pub(super) fn surveys_feed(&self) -> bool {
+        self.frames_feed() && !self.is_strict && !self.has_piped_feed()
+    }
+
+    pub fn has_piped_feed(&self) -> bool {
+        self.feed.as_deref().is_some_and(is_piped)
+    }
+
+    /// The sources of a run that makes the same ticks again, and leaves no other trace.
+    pub fn for_repeat(&self) -> Self {
+        Self { is_repeat: true, input_out: None, save_mode: self.save_mode.for_repeat(), ..self.clone() }
+    }
+
+    /// Call this once nothing can stop the run from starting. Until then `--input-out` replaces no older play.
+    pub fn note_start(&self) -> Result<()> {
+        self.input_out.as_ref().map_or(Ok(()), InputOut::note_start)
     }
 
     pub(super) fn aspect(&self) -> f32 {
@@ -67,6 +93,7 @@ impl Sources {
             first_tick: (!self.feed_starts_at_0).into(),
             answers_input: self.input_out.is_some(),
             is_strict: self.is_strict,
+            end: self.feed_end.clone(),
         }
     }
 
@@ -81,12 +108,16 @@ impl Sources {
         }
     }
 
-    /// The demo runs when nothing else would.
-    pub fn or_demo(&self, has_logic: bool) -> (Self, Files) {
-        if has_logic || self.file.is_some() || self.script.is_some() || self.feed.is_some() {
-            return (self.clone(), Files::disk());
+    /// The sources and the files of a run that is about to start. The demo runs when nothing else would.
+    pub fn for_next_run(&self, has_logic: bool) -> (Self, Files) {
+        let mut sources = Self { input_out: self.input_out.as_ref().map(InputOut::for_next_run), ..self.clone() };
+        let mut files = Files::disk();
+        if !has_logic && self.file.is_none() && self.script.is_none() && self.feed.is_none() {
+            sources.file = Some(demo::SCENE.into());
+            files = Files::built_in(demo::FILES);
         }
-        (Self { file: Some(demo::SCENE.into()), ..self.clone() }, Files::built_in(demo::FILES))
+        files.guard = self.guard.clone();
+        (sources, files)
     }
 
     /// The `[render]` keys that `--set` gives. They rank above `--quality`, and the file's own below it.
@@ -96,9 +127,10 @@ impl Sources {
         Ok(assigned.render())
     }
 
-    pub(super) fn saves_folder(&self) -> PathBuf {
+    pub(super) fn open_saves(&self) -> Saves {
         let beside = self.file.as_deref().or(self.script.as_deref()).and_then(Path::parent);
-        self.saves.clone().unwrap_or_else(|| beside.unwrap_or(Path::new("")).join("saves"))
+        let folder = self.saves.clone().unwrap_or_else(|| beside.unwrap_or(Path::new("")).join("saves"));
+        Saves::new(folder, self.save_mode.clone(), self.guard.clone())
     }
 
     pub(super) fn read_scene(&self, files: &Files, library: &mut dyn Assets) -> Result<SceneFile> {

@@ -141,7 +141,7 @@ impl FrameRenderer {
         let (new_keys, features) = (scene.index.update(playback)?, playback.summary.features);
         for id in playback.materials_since(std::mem::replace(&mut scene.seen, playback.version())).indices() {
             if let Some(shader) = &playback.materials[id as usize].from.shader {
-                self.cx.pipelines.add_hooks(shader.hash, &shader.source);
+                self.cx.pipelines.add_hooks(shader);
             }
         }
 

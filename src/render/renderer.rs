@@ -157,6 +157,12 @@ impl Renderer {
         self.device().unwrap().swapchain.as_mut().unwrap().fault = Some(fault);
     }
 
+    #[cfg(all(test, target_os = "linux"))]
+    pub(crate) fn fail_to_configure(&mut self) -> bool {
+        let device = self.device().unwrap();
+        device.swapchain.as_mut().unwrap().fail_to_configure(device.frames.gpu())
+    }
+
     fn device(&mut self) -> Result<&mut Device> {
         // The old one goes first, for a window can have only one surface.
         let kept = self.device.take().filter(|device| !device.is_lost());
@@ -175,7 +181,7 @@ impl Device {
     }
 
     fn is_lost(&self) -> bool {
-        self.frames.gpu().is_lost() || self.swapchain.as_ref().is_some_and(|swapchain| swapchain.is_lost)
+        self.frames.gpu().is_lost() || self.swapchain.as_ref().is_some_and(Swapchain::is_lost)
     }
 
     fn present<T>(
@@ -190,7 +196,9 @@ impl Device {
             ));
         };
         self.canvas = None;
-        let Some(texture) = swapchain.acquire(self.frames.gpu(), size) else { return Ok(None) };
+        let Some(texture) = swapchain.acquire(self.frames.gpu(), size) else {
+            return self.frames.gpu().check().map(|()| None);
+        };
         let drawn = draw(&mut self.frames, &texture.texture.create_view(&Default::default()))?;
         self.frames.gpu().queue.present(texture);
         self.frames.pipelines().build_between_frames();

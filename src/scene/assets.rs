@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::keys::{Geometry, Shape, Tracks};
+use super::weight::weigh_fields;
 use super::{Font, Image, MaterialShader, Mesh, Model, Panorama, Table};
 use crate::Result;
 
@@ -27,6 +28,8 @@ pub trait Assets: Send {
     fn shape(&mut self, shape: Shape) -> Arc<Mesh>;
     fn geometry(&mut self, keys: &Geometry) -> Result<Lease<Mesh>>;
     fn font(&mut self, path: &Path) -> Result<Lease<Font>>;
+    /// A font for a letter that a text's own font lacks.
+    fn fallback_font(&self, letter: char) -> Option<Arc<Font>>;
     fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>>;
     fn model(&mut self, path: &Path) -> Result<Lease<Model>>;
     fn image(&mut self, path: &Path) -> Result<Lease<Image>>;
@@ -64,6 +67,8 @@ pub struct Ground {
     /// The same triangles, coloured by height and slope.
     pub colored: Vec<Arc<Mesh>>,
 }
+
+weigh_fields!(Ground { heap: [heights, plain, colored], inline: [size, samples] });
 
 impl Ground {
     /// The height of the drawn triangles over a point in the terrain's own space.

@@ -5,6 +5,8 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::{Scale, Weigh};
+
 /// The one point in world time that a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Moment {
@@ -72,6 +74,11 @@ impl Blend for Vec3 {
 pub struct Interpolated<T> {
     pub from: T,
     pub to: T,
+}
+
+/// A value that blends is `Copy`, so it owns no memory.
+impl<T: Blend> Weigh for Interpolated<T> {
+    fn weigh(&self, _: &mut Scale<'_>) {}
 }
 
 impl<T: Blend> Interpolated<T> {

@@ -68,6 +68,8 @@ pub struct CameraControl {
     overrides: CameraOverride,
     /// Kept once it is known, so that a reload does not move the view.
     subject: Option<Sphere>,
+    /// What is framed in place of `subject`. It stays as it is while the user has zoomed or panned.
+    widened: Option<Sphere>,
     /// The world's, which `subject` is measured from.
     origin: Vec3,
     /// A node that the user has chosen to keep in the middle, and where it was last.
@@ -155,8 +157,12 @@ impl CameraControl {
         let summary = scene.summary();
         let has_moved = std::mem::replace(&mut self.origin, summary.origin) != summary.origin;
         self.subject = self.subject.filter(|_| !has_moved).or(summary.subject);
-        let subject =
-            summary.subject.filter(|_| summary.is_model || (camera.is_none() && self.overrides.eye.is_none()));
+        let is_users_own = replayed.is_none() && (self.orbit.zoom != 0.0 || self.orbit.pan != Vec3::ZERO);
+        if !is_users_own {
+            self.widened = scene.widened_subject();
+        }
+        let subject = scene.widened_subject().or(summary.subject);
+        let subject = subject.filter(|_| summary.is_model || (camera.is_none() && self.overrides.eye.is_none()));
         let pose = self.overridden_pose(camera, aspect);
         let pose = self.following_pose(pose, scene);
         if pose.name != self.orbited || pose.pivot.is_none() {
@@ -208,7 +214,7 @@ impl CameraControl {
             (Some(eye), _) => CameraPose::aimed(eye, Vec3::ZERO, DEFAULT_LENS),
             (None, Some(camera)) => camera,
             (None, None) => {
-                let subject = self.subject.unwrap_or(Sphere { center: Vec3::ZERO, radius: 1.0 });
+                let subject = self.widened.or(self.subject).unwrap_or(Sphere { center: Vec3::ZERO, radius: 1.0 });
                 CameraPose::framing(subject, fov.unwrap_or(DEFAULT_FOV), aspect)
             }
         };

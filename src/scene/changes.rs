@@ -8,9 +8,10 @@ use std::time::Duration;
 use glam::{Vec3, Vec4};
 
 use super::keys::Render;
+use super::weight::weigh_fields;
 use super::{
     AssetId, Calendar, EnvironmentState, MaterialId, MaterialInstance, Movement, Nanos, NodeId, NodeState, Orbit,
-    Restyle, Slot, Sphere, Style,
+    Restyle, Scale, Slot, Sphere, Style, Weigh,
 };
 
 /// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
@@ -43,6 +44,11 @@ pub struct Changes {
     pub(crate) summary: Summary,
 }
 
+weigh_fields!(Changes {
+    heap: [movements, waypoints, jumps, teleports, styles, nodes, despawned, materials, environment],
+    inline: [world, tick, time, render, replayed, summary]
+});
+
 impl Changes {
     /// The tick's world time.
     pub fn time(&self) -> Duration {
@@ -70,6 +76,8 @@ pub struct Movements {
     /// One for each slot of `runs`.
     pub list: Arc<Recycled<Movement>>,
 }
+
+weigh_fields!(Movements { heap: [runs, list] });
 
 impl Movements {
     pub fn add_slot(&mut self, slot: Slot) {
@@ -109,6 +117,12 @@ impl<T> Drop for Recycled<T> {
     }
 }
 
+impl<T: Weigh> Weigh for Recycled<T> {
+    fn weigh(&self, scale: &mut Scale<'_>) {
+        self.list.weigh(scale);
+    }
+}
+
 impl<T> Deref for Recycled<T> {
     type Target = Vec<T>;
 
@@ -142,6 +156,8 @@ pub struct Summary {
     pub has_logic: bool,
     /// What there is to frame, if the first tick with anything to draw had no camera or was one model.
     pub subject: Option<Sphere>,
+    /// What is framed in place of `subject`, once a feed has moved something out of that.
+    pub widened: Option<Sphere>,
     /// Whether any node has had a `hover`.
     pub has_hovers: bool,
     /// Whether logic has made this tick the last.

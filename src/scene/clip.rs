@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::Pose;
+use super::weight::weigh_fields;
 
 #[derive(Debug)]
 pub struct Clip {
@@ -12,6 +13,8 @@ pub struct Clip {
     /// Sorted by node and property, with at most one for each pair.
     pub tracks: Vec<Track>,
 }
+
+weigh_fields!(Clip { heap: [name, tracks], inline: [duration] });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Property {
@@ -40,6 +43,8 @@ pub struct Track {
     pub width: usize,
     pub values: Vec<f32>,
 }
+
+weigh_fields!(Track { heap: [times, values], inline: [node, property, easing, width] });
 
 impl Clip {
     fn track(&self, node: usize, property: Property) -> Option<&Track> {

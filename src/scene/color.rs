@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Vec3, Vec4};
 
+use super::weight::weigh_inline;
 use crate::{Error, Result};
 
 /// A colour with straight alpha.
@@ -16,6 +17,8 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color(pub(crate) Vec4);
+
+weigh_inline!(Color);
 
 impl Color {
     pub(crate) const WHITE: Self = Self(Vec4::ONE);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::keys::{Background, Camera, Environment, Fog, Light, LightKind, Water};
+use super::weight::weigh_fields;
 use super::{Blend, Color, Panorama};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -206,3 +207,5 @@ pub struct EnvironmentState {
     pub atmosphere: Atmosphere,
     pub panorama: Option<Arc<Panorama>>,
 }
+
+weigh_fields!(EnvironmentState { heap: [panorama], inline: [atmosphere] });

@@ -6,6 +6,7 @@ use std::time::Duration;
 use glam::Vec3;
 
 use super::keys::Particles;
+use super::weight::weigh_fields;
 use super::{Color, MaterialId};
 use crate::{Error, Result, limits};
 
@@ -22,6 +23,8 @@ pub struct ParticleKind {
     pub colors: Arc<[Color]>,
     pub material: MaterialId,
 }
+
+weigh_fields!(ParticleKind { heap: [sizes, colors], inline: [life, speed, spread, gravity, material] });
 
 impl ParticleKind {
     pub fn new(keys: &Particles, material: MaterialId) -> Result<Self> {
@@ -60,6 +63,8 @@ pub struct Emission {
     /// The particles of the emitter's earlier bursts.
     burst_before: u32,
 }
+
+weigh_fields!(Emission { heap: [kind], inline: [start, end, burst, rate, carried, burst_before] });
 
 /// Particles of one emission that are alive, oldest first and evenly spaced in age.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,6 +113,8 @@ pub struct Emitter {
     /// Oldest first. The last has no end.
     pub emissions: Vec<Emission>,
 }
+
+weigh_fields!(Emitter { heap: [emissions], inline: [seed] });
 
 impl Emitter {
     /// Ends the last emission at a tick's `time` and starts another, unless that would change nothing.

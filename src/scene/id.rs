@@ -4,10 +4,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use slotmap::{DefaultKey, Key, KeyData};
 
+use super::weight::weigh_inline;
+
 /// A handle to a node. Once the node is despawned, no other in its world answers to it. The default
 /// is a handle to nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) DefaultKey);
+
+weigh_inline!(NodeId);
 
 /// A node's index in the playback's and the GPU's tables. A later node may reuse it.
 pub type Slot = u32;

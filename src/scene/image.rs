@@ -7,6 +7,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ImageFormat, RgbaImage};
 
 use super::AssetId;
+use super::weight::weigh_fields;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A picture: four bytes a pixel, of sRGB red, green and blue and straight alpha, with the top row first.
@@ -18,6 +19,8 @@ pub struct Image {
     /// In place of `pixels`, in a texture that never leaves the crate.
     pub(crate) blocks: Option<Box<Blocks>>,
 }
+
+weigh_fields!(Image { uploaded: [pixels, blocks], inline: [id] });
 
 impl Image {
     /// A picture of this width and height, each from 1 to 8,192.
@@ -81,6 +84,8 @@ pub struct Blocks {
     /// The KTX2 file that they were made from.
     pub file: Vec<u8>,
 }
+
+weigh_fields!(Blocks { heap: [levels, file], inline: [size, has_alpha] });
 
 impl Blocks {
     /// The finest level at four bytes a pixel, for an adapter that has no use for BC7.

@@ -1,5 +1,6 @@
 //! A material with every default filled in and its images loaded.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3, Vec4};
 
 use super::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
+use super::weight::weigh_fields;
 use super::{Blend, Image};
 use crate::{Error, Result, limits};
 
@@ -26,16 +28,25 @@ pub struct MaterialInstance {
     pub reach: f32,
 }
 
+weigh_fields!(MaterialInstance {
+    heap: [maps, shader],
+    inline: [factors, alpha, unlit, double_sided, flipbook, as_typed, reach]
+});
+
 /// A user's `displace` and `paint`, checked.
 #[derive(Debug)]
 pub struct MaterialShader {
     /// Of its source, so that a restart keeps the pipelines of a shader that has not changed.
     pub hash: u64,
+    /// The user's file, for errors that only the device finds.
+    pub path: PathBuf,
     /// WGSL that takes the place of `shaders/lib/hooks.wgsl`.
     pub source: Arc<str>,
     pub displaces: bool,
     pub paints: bool,
 }
+
+weigh_fields!(MaterialShader { heap: [path, source], inline: [hash, displaces, paints] });
 
 impl MaterialInstance {
     /// Without its flipbook and its shader.
@@ -197,6 +208,8 @@ pub struct Map {
     pub uv_set: u32,
     pub uv_transform: Affine2,
 }
+
+weigh_fields!(Map { heap: [image], inline: [kind, sampling, uv_set, uv_transform] });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sampling {

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::weight::weigh_fields;
 use super::{AssetId, Sphere, TriangleTree};
 
 /// Of a vertex against a face.
@@ -64,6 +65,12 @@ pub struct Mesh {
     pub triangle_tree: OnceLock<TriangleTree>,
 }
 
+weigh_fields!(Mesh {
+    heap: [joint_bounds, morph_reaches, welded, triangle_tree],
+    uploaded: [indices, positions, normals, tangents, uvs, colors, joints, weights, morphs, levels],
+    inline: [id, topology, bounds, is_closed, is_flat, is_convex, encloses, corners]
+});
+
 /// A level of detail: fewer triangles over the same vertices.
 #[derive(Clone, Debug)]
 pub struct Level {
@@ -71,6 +78,8 @@ pub struct Level {
     /// How far it strays from the whole mesh, in the mesh's own units. It is no less than that of the level before.
     pub error: f32,
 }
+
+weigh_fields!(Level { heap: [indices], inline: [error] });
 
 impl Level {
     /// For one mesh, counting the whole mesh as level 0.
@@ -84,6 +93,8 @@ pub struct Morph {
     pub normals: Vec<Vec3>,
     pub tangents: Vec<Vec3>,
 }
+
+weigh_fields!(Morph { heap: [positions, normals, tangents] });
 
 impl Mesh {
     /// With a new identity.

@@ -37,6 +37,7 @@ mod table;
 pub mod tests;
 mod text;
 mod viewpoint;
+mod weight;
 mod world;
 
 pub use assets::{AssetKind, Assets, Ground, Lease, Leased, Relief};
@@ -70,8 +71,9 @@ pub use sphere::Sphere;
 pub use stroke::{LineState, Polyline, TrailState};
 pub use style::{OWNS_GLOW, OWNS_TINT, Restyle, Shade, Style, StyleRow};
 pub use table::{Calendar, Cells, Legend, Nanos, Row, SECOND, Table, TimeKind, Tracked, Trajectory};
-pub use text::{Font, Glyph, TextLayout};
+pub use text::{Font, Fonts, Glyph, TextLayout};
 pub use viewpoint::{CameraPose, View, Viewpoint, aspect_of};
+pub use weight::{Ledger, Receipt, Scale, Weigh};
 pub use world::{NEAR, World};
 
 pub use self::image::{Blocks, Image, check_size};

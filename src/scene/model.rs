@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine3A, Vec3};
 
 use super::keys::{Camera, Light};
+use super::weight::{weigh_fields, weigh_inline};
 use super::{AssetId, Clip, Easing, MaterialInstance, Mesh, Pose, Property, Track};
 
 /// Every index in a model is in range.
@@ -26,6 +27,23 @@ pub struct Model {
     pub subtree_ranks: OnceLock<Vec<Range<u32>>>,
     pub clip_extents: OnceLock<Vec<ClipExtent>>,
 }
+
+weigh_fields!(Model {
+    heap: [
+        nodes,
+        meshes,
+        materials,
+        material_names,
+        variant_names,
+        skins,
+        clips,
+        mirrored_by_clips,
+        nodes_by_name,
+        subtree_ranks,
+        clip_extents
+    ],
+    inline: [id]
+});
 
 impl Model {
     /// With a new identity.
@@ -143,6 +161,8 @@ pub struct ClipExtent {
     pub weight: f32,
 }
 
+weigh_inline!(ClipExtent);
+
 #[derive(Clone, Debug)]
 pub struct ModelNode {
     pub name: Option<Arc<str>>,
@@ -157,6 +177,8 @@ pub struct ModelNode {
     pub camera: Option<Camera>,
 }
 
+weigh_fields!(ModelNode { heap: [name, weights], inline: [parent, pose, mesh, skin, light, camera] });
+
 #[derive(Clone, Debug)]
 pub struct Primitive {
     pub mesh: Arc<Mesh>,
@@ -165,13 +187,19 @@ pub struct Primitive {
     pub variants: BTreeMap<usize, Primitive>,
 }
 
+weigh_fields!(Primitive { heap: [mesh, variants], inline: [material] });
+
 #[derive(Debug)]
 pub struct Skin {
     pub joints: Vec<Joint>,
 }
+
+weigh_fields!(Skin { heap: [joints] });
 
 #[derive(Debug)]
 pub struct Joint {
     pub node: usize,
     pub joint_from_mesh: Affine3A,
 }
+
+weigh_inline!(Joint);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
+use super::weight::weigh_inline;
 use super::{Instant, Moment, Pose};
 
 /// As the X of a `bend`, which no position's second difference can be.
@@ -48,6 +49,8 @@ pub struct Movement {
     pub bend: Vec3,
     pub tick: u32,
 }
+
+weigh_inline!(Movement);
 
 impl Movement {
     pub fn resting(pose: PackedPose) -> Self {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::keys::{Camera, Hover, Light, Trail, Water};
+use super::weight::{weigh_fields, weigh_inline};
 use super::{Emitter, Focus, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose, Tracked};
 
 /// One draw's worth of a node.
@@ -12,6 +13,8 @@ pub struct Part {
     pub mesh: Arc<Mesh>,
     pub material: MaterialId,
 }
+
+weigh_fields!(Part { heap: [mesh], inline: [material] });
 
 #[derive(Clone, Debug)]
 pub struct NodeState {
@@ -33,6 +36,11 @@ pub struct NodeState {
     pub member: Option<Member>,
     pub extras: Option<Box<Extras>>,
 }
+
+weigh_fields!(NodeState {
+    heap: [name, parts, extras],
+    inline: [id, parent, visible, cast_shadows, billboard, pickable, may_be_mirrored, cell, material_since, member]
+});
 
 /// Says which node of which model's copy a node is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +73,12 @@ pub struct Extras {
     pub tracked: Option<Box<Tracked>>,
 }
 
+weigh_inline!(Hover, Trail);
+weigh_fields!(Extras {
+    heap: [rig, player, hover, label, hud, line, trail, emitter, tracked],
+    inline: [is_stepped, light, camera, target_distance, water, variant]
+});
+
 /// One copy of a model.
 #[derive(Debug)]
 pub struct Rig {
@@ -72,6 +86,8 @@ pub struct Rig {
     /// The copy of each of the model's nodes.
     pub nodes: Vec<NodeId>,
 }
+
+weigh_fields!(Rig { heap: [model, nodes] });
 
 impl NodeState {
     pub fn light(&self) -> Option<&Light> {

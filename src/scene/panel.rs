@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{BVec2, Vec2, Vec4};
 
 use super::keys::{Hover, Panel};
-use super::{Blend, Color, Font, Image, TextLayout};
+use super::weight::weigh_fields;
+use super::{Blend, Color, Fonts, Image, TextLayout};
 use crate::{Error, Result, limits};
 
 /// Points in the picture's height.
@@ -63,11 +64,13 @@ pub struct PanelState {
     pub declutter: bool,
 }
 
+weigh_fields!(PanelState { heap: [text, image], inline: [order, look, font_size, anchor, declutter] });
+
 impl PanelState {
     /// It keeps the text's layout from `before` if that still holds.
     pub fn new(
         keys: &Panel,
-        font: &Arc<Font>,
+        fonts: Fonts<'_>,
         image: Option<Arc<Image>>,
         order: u64,
         before: Option<&Self>,
@@ -80,8 +83,9 @@ impl PanelState {
         let width = if size.x > 0.0 { size.x / font_size - 2.0 * TEXT_PADDING } else { f32::INFINITY };
         let text = keys.text.get().filter(|text| !text.0.is_empty()).map(|text| {
             let (text, align) = (&text.0, keys.or_default().align());
-            let kept = before.and_then(|before| before.text.clone()).filter(|old| old.is_of(font, text, width, align));
-            kept.map_or_else(|| TextLayout::new(font, text, width, align).map(Arc::new), Ok)
+            let kept =
+                before.and_then(|before| before.text.clone()).filter(|old| old.is_of(fonts.own, text, width, align));
+            kept.map_or_else(|| TextLayout::new(fonts, text, width, align).map(Arc::new), Ok)
         });
         let text = text.transpose().map_err(|error| error.in_key("font"))?;
         let fitted = match (&text, &image) {

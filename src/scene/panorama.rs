@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use half::f16;
 
 use super::AssetId;
+use super::weight::{weigh_fields, weigh_inline};
 
 #[derive(Debug)]
 pub struct Panorama {
@@ -19,12 +20,16 @@ pub struct Panorama {
     pub importance: Importance,
 }
 
+weigh_fields!(Panorama { heap: [shown, lighting, suns, importance], inline: [id, lighting_scale] });
+
 /// Finite, non-negative linear radiance as the GPU holds it, so that a frame has only to copy it.
 #[derive(Debug)]
 pub struct HalfImage {
     pub size: [u32; 2],
     pub texels: Vec<[f16; 4]>,
 }
+
+weigh_fields!(HalfImage { heap: [texels], inline: [size] });
 
 #[derive(Clone, Copy, Debug)]
 pub struct PanoramaSun {
@@ -33,6 +38,8 @@ pub struct PanoramaSun {
     /// In radians.
     pub angular_diameter: f32,
 }
+
+weigh_inline!(PanoramaSun);
 
 /// Where each texel of a panorama lies, as `panorama_uv` in `sky.wgsl` has it.
 pub struct PanoramaGrid {
@@ -68,6 +75,8 @@ pub struct Importance {
     rows: Vec<f32>,
     cells: Vec<f32>,
 }
+
+weigh_fields!(Importance { heap: [radiances, rows, cells] });
 
 impl Importance {
     /// Half of the directions are spread evenly, since what hides a dark part of the sky may be bright.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::keys::Animation;
+use super::weight::{weigh_fields, weigh_inline};
 use super::{Blend, Clip, Model, Pose};
 use crate::{Error, Result, limits};
 
@@ -18,6 +19,8 @@ const PHASE_NUDGE: f64 = 2e-6;
 pub struct Player {
     pub layers: Vec<Layer>,
 }
+
+weigh_fields!(Player { heap: [layers] });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layer {
@@ -35,6 +38,8 @@ pub struct Layer {
     /// Seconds; `None` is in full from the beginning of time.
     pub fade: Option<f32>,
 }
+
+weigh_inline!(Layer);
 
 impl Layer {
     fn phase_at(&self, time: Duration) -> f64 {

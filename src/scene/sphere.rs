@@ -2,11 +2,16 @@
 
 use glam::{Affine3A, Vec3};
 
+use super::Blend;
+use super::weight::weigh_inline;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sphere {
     pub center: Vec3,
     pub radius: f32,
 }
+
+weigh_inline!(Sphere);
 
 impl Sphere {
     /// The sphere about the middle of the points' box that holds them all.
@@ -30,5 +35,11 @@ impl Sphere {
         let gram = (matrix.matrix3.transpose() * matrix.matrix3).abs();
         let stretch = (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt();
         Self { center: matrix.transform_point3(self.center), radius: self.radius * stretch }
+    }
+}
+
+impl Blend for Sphere {
+    fn blend(&self, to: &Self, amount: f32) -> Self {
+        Self { center: self.center.blend(&to.center, amount), radius: self.radius.blend(&to.radius, amount) }
     }
 }

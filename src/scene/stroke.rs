@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::Color;
 use super::keys::{Line, Numbers, Trail};
+use super::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
 /// Points, of which no two in a row are the same.
@@ -13,6 +14,8 @@ use crate::{Error, Result, limits};
 pub struct Polyline {
     pub points: Vec<Vec3>,
 }
+
+weigh_fields!(Polyline { uploaded: [points] });
 
 impl Polyline {
     pub fn new(numbers: &Numbers) -> Result<Self> {
@@ -32,6 +35,8 @@ pub struct LineState {
     pub width: f32,
     pub closed: bool,
 }
+
+weigh_fields!(LineState { heap: [polyline], inline: [color, width, closed] });
 
 impl LineState {
     pub fn new(keys: &Line, polyline: Arc<Polyline>) -> Self {

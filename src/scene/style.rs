@@ -5,6 +5,7 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 
 use super::keys::{Hover, Node, Outline, Patch};
+use super::weight::weigh_inline;
 use super::{Color, Instant, PackedColor};
 
 /// Bits of `Shade::owns`.
@@ -43,6 +44,8 @@ pub struct StyleRow {
     pub padding: u32,
 }
 
+weigh_inline!(StyleRow);
+
 /// What a tick makes of one node's style.
 #[derive(Clone, Copy, Debug)]
 pub struct Restyle {
@@ -51,6 +54,8 @@ pub struct Restyle {
     /// False for a node that is new or stepped.
     pub blends: bool,
 }
+
+weigh_inline!(Restyle);
 
 impl Shade {
     pub fn set_tint(&mut self, tint: Option<PackedColor>) {

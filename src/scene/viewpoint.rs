@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 
 use super::keys::DEFAULT_FOV;
+use super::weight::weigh_fields;
 use super::{Focus, Lens, Orbit, Ray, Rect, facing};
 
 /// A camera before the user has moved it.
@@ -20,6 +21,8 @@ pub struct CameraPose {
     /// Whether the mouse pans it over the level ground that its pivot is on.
     pub is_map: bool,
 }
+
+weigh_fields!(CameraPose { heap: [name], inline: [position, rotation, lens, focus, pivot, is_map] });
 
 /// A camera at the displayed moment. It looks along −Z.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -105,7 +105,7 @@ fn a_new_rate_starts_from_the_last_tick() {
 
 #[test]
 fn listed_frames_follow_speed_and_the_stall_limit() {
-    let timeline = Timeline::even(1.0, 2.0, 60.0).with_gaps([10.0, 5000.0, 0.0, 40.0], ms(250));
+    let timeline = Timeline::even(1.0, 2.0, 60.0).with_gaps([10.0, 5000.0, 0.0, 40.0], Some(ms(250)));
     assert_eq!([0, 1, 2, 3, 4].map(|frame| timeline.world_time(frame)), [1000, 1020, 1520, 1520, 1600].map(ms));
     assert!((timeline.fps() - 4.0 / 0.3).abs() < 1e-9);
 }

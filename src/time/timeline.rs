@@ -22,9 +22,10 @@ impl Timeline {
     }
 
     /// One frame, and another after each gap. `fps` serves where the gaps come to nothing.
-    pub fn with_gaps(self, milliseconds: impl IntoIterator<Item = f64>, max_stall: Duration) -> Self {
+    pub fn with_gaps(self, milliseconds: impl IntoIterator<Item = f64>, max_stall: Option<Duration>) -> Self {
+        let longest = max_stall.map_or(f64::INFINITY, |stall| stall.as_secs_f64() * 1e3);
         let starts = milliseconds.into_iter().scan([0.0; 2], |[real, signed], gap| {
-            let length = gap.abs().min(max_stall.as_secs_f64() * 1e3);
+            let length = gap.abs().min(longest);
             (*real, *signed) = (*real + length, *signed + length.copysign(gap));
             Some([*real / 1e3, *signed / 1e3])
         });

@@ -162,7 +162,7 @@ fn a_failed_capture_leaves_old_files_whole() {
     old.iter().for_each(|name| project.write(name, "old"));
     let before = (project.list(""), project.list("out"));
     for capture in ["--screenshot old.png --at 1", "--record old.gif --fps 10", "--record out --fps 10"] {
-        let said = project.fails(1, &format!("scene.toml --feed feed.jsonl --stats stats.json {capture}"));
+        let said = project.fails(1, &format!("scene.toml --feed feed.jsonl --stats stats.json --overwrite {capture}"));
         assert!(said.contains("feed.jsonl:3"), "{said}");
     }
     assert_eq!((project.list(""), project.list("out")), before);

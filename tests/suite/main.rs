@@ -1,6 +1,7 @@
 //! Tests through the binary and the public API. They are one program, since each would take long to link.
 
 mod animation;
+mod back_ends;
 mod capture;
 mod cli;
 mod draws;
@@ -8,6 +9,7 @@ mod examples;
 mod far;
 mod feed;
 mod film;
+mod framing;
 mod game;
 mod geometry;
 mod gltf;
@@ -17,6 +19,7 @@ mod limits;
 mod measure;
 mod models;
 mod motion;
+mod outputs;
 mod panels;
 mod panoramas;
 mod particles;

@@ -62,7 +62,8 @@ fn a_finished_recording_that_cannot_take_its_name_is_kept_whole_under_another() 
     for (target, obstacle, kept) in
         [("film.gif", "film.gif", "film-kept-2.gif"), ("out", "out/00001.png", "out/frames-kept-1")]
     {
-        let recording = Recording::after_two_frames(project.command(&format!("scene.toml --record {target}")));
+        let recording =
+            Recording::after_two_frames(project.command(&format!("scene.toml --overwrite --record {target}")));
         fs::create_dir(project.path(obstacle)).unwrap();
         let (status, said) = recording.end();
         assert!(status == Some(1) && said.ends_with(kept), "{said}");
@@ -84,7 +85,8 @@ fn a_signal_ends_a_recording_unless_it_was_ignored_at_the_start() {
     }
     let project = Project::with_scene(CUBE).with("out/00000.png", "old");
     for (target, signals) in [("film.gif", &["TERM"][..]), ("film.gif", &["TERM"; 2]), ("out", &["TERM"; 2])] {
-        let mut recording = Recording::after_two_frames(project.command(&format!("scene.toml --record {target}")));
+        let mut recording =
+            Recording::after_two_frames(project.command(&format!("scene.toml --overwrite --record {target}")));
         let _open_feed = recording.child.stdin.take();
         signals.iter().for_each(|name| recording.signal(name));
         assert_eq!(recording.end(), (Some(1), "error: interrupted".into()));
@@ -96,7 +98,8 @@ fn a_signal_ends_a_recording_unless_it_was_ignored_at_the_start() {
 fn a_file_size_limit_is_an_error_that_leaves_no_draft() {
     let project = Project::with_scene(CUBE).with("out/00000.png", "old");
     for capture in ["--record film.gif", "--record out", "--screenshot still.png"] {
-        let command = project.command(&format!("scene.toml --quality low --duration 0.2 --fps 10 {capture}"));
+        let command =
+            project.command(&format!("scene.toml --quality low --duration 0.2 --fps 10 --overwrite {capture}"));
         let output = after("ulimit -f 1", &command).env("MESA_SHADER_CACHE_DISABLE", "true").output().unwrap();
         assert!(output.status.code() == Some(1) && stderr(&output).contains("too large"), "{}", stderr(&output));
         assert_eq!([project.list(""), project.list("out")], [vec!["out", "scene.toml"], vec!["00000.png"]]);
@@ -170,7 +173,7 @@ fn a_full_disk_and_a_closed_pipe_exit_1() {
 fn a_replaced_file_keeps_its_permissions_and_a_log_is_added_to() {
     let project = Project::with_scene(CUBE).with("private.json", "old").with("log", "earlier\n");
     fs::set_permissions(project.path("private.json"), fs::Permissions::from_mode(0o600)).unwrap();
-    project.run("scene.toml --check --stats private.json");
+    project.run("scene.toml --check --stats private.json --overwrite");
     assert_eq!(fs::metadata(project.path("private.json")).unwrap().permissions().mode() & 0o777, 0o600);
     let log = File::options().append(true).open(project.path("log")).unwrap();
     succeed(project.command("scene.toml --check --stats /dev/stdout").stdout(log));

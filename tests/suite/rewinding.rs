@@ -40,7 +40,7 @@ proptest! {
             .with("chaos.luau", CHAOS)
             .with("gull.glb", std::fs::read(repository("assets/harbour/gull.glb")).unwrap())
             .with("times.txt", String::from_iter(order.windows(2).map(|pair| format!("{}\n", (pair[1] - pair[0]) * 75))));
-        let flags = format!("scene.toml --script chaos.luau --seed {seed} --max-stall 9");
+        let flags = format!("scene.toml --script chaos.luau --seed {seed}");
         let forward = project.record(&format!("{flags} --fps 10 --speed 0.75 --duration 2"));
         let shuffled = project.record(&format!("{flags} --frame-times times.txt --at {}", f64::from(order[0]) * 0.075));
         for (frame, index) in shuffled.iter().zip(order) {
@@ -59,15 +59,24 @@ fn places(project: &Project, flags: &str) -> Vec<Option<f32>> {
 }
 
 #[test]
-fn a_feed_file_goes_back_with_no_history_and_a_script_stops_at_the_oldest() {
+fn a_feed_file_and_a_script_go_back_with_no_history() {
     let lines = Vec::from_iter((1..=4).map(|x| format!(r#"{{"set": {{"ball": {{"position": [{x}, 0, 0]}}}}}}"#)));
-    let project = ball().with_feed(&lines).with("idle.luau", "function tick() end");
-    for (flags, due) in [
-        ("", [4.0, 3.0, 2.0, 1.0]),
-        ("--history 0", [4.0, 3.0, 2.0, 1.0]),
-        ("--history 0 --script idle.luau", [4.0; 4]),
-    ] {
-        assert_eq!(places(&project, &format!("--feed feed.jsonl --speed -1 {flags}")), due.map(Some), "{flags}");
+    let script = "function tick(world) world:find('ball').position = vector.create(world.tick, 0, 0) end";
+    let project = ball().with_feed(&lines).with("move.luau", script);
+    for flags in
+        ["--feed feed.jsonl", "--feed feed.jsonl --history 0", "--script move.luau --at 0.4 --duration 0.4 --history 0"]
+    {
+        assert_eq!(places(&project, &format!("--speed -1 {flags}")), [4.0, 3.0, 2.0, 1.0].map(Some), "{flags}");
+    }
+}
+
+#[test]
+fn a_long_frame_time_counts_as_written_unless_a_stall_is_given() {
+    let moving = "{ mesh = 'cube', material = 'red', velocity = [2, 0, 0] }";
+    let project = darkroom("", &[FRONT, moving]).with("times.txt", "2500");
+    for (flags, due) in [("", 5.0), ("--max-stall 1", 2.0)] {
+        let frames = project.record(&format!("scene.toml --frame-times times.txt {flags}"));
+        assert_eq!(place_of(&frames[1], RED).map(|place| place.x), Some(due));
     }
 }
 
@@ -88,10 +97,10 @@ fn a_feed_may_start_at_tick_0_and_name_its_ticks() {
     let project = project.with_feed(&["{}", "{}", r#"{"tick": 1}"#]);
     assert!(
         project
-            .fails(1, "scene.toml --check --feed feed.jsonl --feed-start 0 --input-out out")
+            .fails(1, "scene.toml --check --feed feed.jsonl --feed-start 0 --input-out new")
             .contains(":3: tick: 1 does not come after 1")
     );
-    assert!(std::fs::read_to_string(project.path("out")).unwrap().starts_with("{\"tick\":0}\n{\"tick\":1,"));
+    assert!(std::fs::read_to_string(project.path("new")).unwrap().starts_with("{\"tick\":0}\n{\"tick\":1,"));
 }
 
 #[test]
@@ -107,6 +116,8 @@ fn a_pose_that_is_not_finite_is_skipped_with_one_warning_except_under_check() {
     assert!(project.fails(1, "scene.toml --feed feed.jsonl --check").contains("feed.jsonl:1: set.ball: NaN"));
     let project = project.with_feed(&[r#"{"set": {"ball": {"velocity": [NaN, 0, 0]}}}"#]);
     assert!(project.fails(1, "scene.toml --feed feed.jsonl --headless").contains("NaN is not a finite number"));
+    let project = project.with_feed(&[r#"{"set": {"ball": {"position": [NaN, 0, 0]}, "infinite_loop": {}}}"#]);
+    assert!(project.fails(1, "scene.toml --feed feed.jsonl --headless").contains("unknown node `infinite_loop`"));
 }
 
 #[test]

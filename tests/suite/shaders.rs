@@ -48,9 +48,11 @@ fn paint_sees_blended_params_the_wrapped_time_and_its_place_and_cuts_a_mask() {
 #[test]
 fn a_fault_has_the_users_own_file_line_and_column_under_check() {
     let project = Project::with_scene("materials.own.shader = 'own.wgsl'");
-    let deep = format!("fn displace(at: Vertex) -> vec3f {{ return at.normal{}; }}", "+at.normal".repeat(20_000));
-    project.write("own.wgsl", deep);
-    assert!(project.command("scene.toml --check").output().unwrap().status.code().is_some_and(|code| code < 2));
+    for terms in [199, 20_000] {
+        let sum = vec!["at.normal"; terms + 1].join("+");
+        project.write("own.wgsl", format!("fn displace(at: Vertex) -> vec3f {{ return {sum}; }}"));
+        assert!(project.fails(1, "scene.toml --check").contains("shader: own.wgsl"));
+    }
     for (source, due) in [
         ("// one\r\nfn displace(at: Vertex) -> vec3f {\r\n  return at.nrmal;\r\n}", "own.wgsl:3:13: invalid field"),
         ("\u{feff}fn displace(at: Vertex) -> vec3f {\n  return view.eye;\n}", "own.wgsl:2:10: no definition"),

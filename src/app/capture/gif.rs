@@ -10,7 +10,7 @@ use image::{Rgba, RgbaImage};
 use super::palette::Palette;
 use super::sink::Sink;
 use crate::Result;
-use crate::app::draft::{Draft, cannot_write};
+use crate::output::{Draft, Guard, cannot_write};
 use crate::scene::Image;
 
 /// Players stretch a shorter delay to a tenth of a second.
@@ -28,8 +28,8 @@ pub struct Gif {
 }
 
 impl Gif {
-    pub fn create(path: &Path, [width, height]: [u32; 2]) -> Result<Self> {
-        let (draft, file) = Draft::create(path)?;
+    pub fn create(path: &Path, [width, height]: [u32; 2], guard: &Guard) -> Result<Self> {
+        let (draft, file) = Draft::create(path, guard)?;
         let mut encoder =
             Encoder::new(BufWriter::new(file), width as u16, height as u16, &[]).map_err(cannot_write(path))?;
         encoder.set_repeat(Repeat::Infinite).map_err(cannot_write(path))?;

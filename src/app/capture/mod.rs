@@ -2,10 +2,12 @@
 
 mod exposure;
 mod ffmpeg;
+mod folder;
 mod gif;
 mod mp4;
 mod palette;
 mod png;
+mod repeat;
 mod sink;
 
 use std::ops::Range;
@@ -17,11 +19,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use self::exposure::Exposure;
 pub use self::ffmpeg::kill_ffmpeg;
 pub use self::png::save_png;
+use self::repeat::Runs;
 use self::sink::Sink;
 use super::{Capture, Ending, Format, Length, Options, Run, SharedLogic, Stats, Target, interrupt};
 use crate::load::Files;
 use crate::render::Renderer;
+use crate::scene::keys::check_range;
 use crate::scene::{CameraControl, Quality};
+use crate::terminal::printable;
 use crate::time::Timeline;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -34,8 +39,8 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         && !is_reversed
         && sources.feed.as_ref().or(sources.input.as_ref()).is_some();
     let ending = if ends_with_lines { Ending::WithFeed } else { Ending::Never };
-    let start_run = || Run::start(sources, logic.clone(), ending, if goes_back { pace.history } else { 0 });
-    let mut run = start_run()?;
+    let mut runs = Runs::new(sources, logic, ending, goes_back.then_some(pace.history));
+    let mut run = runs.first()?;
     run.seek(Duration::ZERO, stats)?;
     let (timeline, frames) = plan(&run, options, capture, gaps, ending)?;
     let exposure = Exposure { options, timeline: &timeline, settings: run.settings(&options.picture, Quality::High) };
@@ -52,29 +57,28 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         log::warn!("the feed ends at {} s, before --at {}", length.as_secs_f64(), timeline.world_time(0).as_secs_f64());
     }
 
-    let mut sink = capture
-        .target
-        .as_ref()
-        .map(|target| open(target, capture.part.as_ref(), options.size, timeline.fps()))
-        .transpose()?;
+    let known = frames.or(run.feed_length.map(|length| timeline.frames_until(length)));
+    let open = |target| open(target, capture.part.as_ref(), known, options, timeline.fps());
+    let mut sink = capture.target.as_ref().map(open).transpose()?;
     let mut renderer = Renderer::new()?;
     renderer.frames()?.set_timing(options.stats.is_some());
     let gpu = renderer.frames()?.gpu().clone();
     stats.adapter = Some(gpu.name());
     let mut camera = CameraControl::new(options.sources.camera_override);
-    let known = frames.or(run.feed_length.map(|length| timeline.frames_until(length)));
     let due = known.map(|frames| frames.min(indices.end).saturating_sub(indices.start));
     let progress = progress_bar(due.map(|frames| frames.saturating_mul(exposure.sample_count().into())));
 
     let is_past_end = |run: &Run, index: u64| match run.playback.horizon() {
-        last if run.has_quit => index > 0 && timeline.world_time(index - 1) >= last,
+        last if run.has_quit => index > 0 && !goes_back && timeline.world_time(index - 1) >= last,
         last => ends_with_lines && run.ended && index >= timeline.frames_until(last),
     };
-    for index in indices {
+    let mut has_followed = false;
+    for index in indices.clone() {
         interrupt::check()?;
         let start = Instant::now();
-        if goes_back && exposure.opening(index) < run.earliest() && run.can_repeat(sources) {
-            run = start_run()?;
+        if goes_back && exposure.opening(index) < run.earliest() {
+            let latest = || (index..indices.end).map(|later| timeline.world_time(later)).max().unwrap_or_default();
+            run = runs.repeat(run, latest, stats)?;
         }
         let waited = seek(&mut run, index, stats)?;
         if is_past_end(&run, index) {
@@ -97,8 +101,12 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         stats.add_frame(host, start.elapsed(), &drawn);
         stats.add_stages(&renderer.frames()?.stage_times());
         stats.nodes = nodes;
+        has_followed |= run.playback.summary.followed.is_some();
         if let Some(sink) = &mut sink {
             sink.add(renderer.read_image()?, timeline.real_time(index + 1))?;
+        }
+        if index == indices.start {
+            sources.note_start()?;
         }
         log::debug!(target: "inbetween::frames", "frame {index}");
     }
@@ -109,6 +117,9 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     } else if stats.frames == 0 {
         let file = if options.sources.input.is_some() { "input" } else { "feed" };
         return Err(Error::new(ErrorKind::File, format!("the {file} ends before the first frame; give a --duration")));
+    }
+    if let Some(name) = sources.follow.as_ref().filter(|_| !has_followed) {
+        log::warn!("--follow: no node was called `{}` in any frame, so the camera followed nothing", printable(name));
     }
     stats.triangles = renderer.frames()?.count_triangles()?;
     stats.add_stages(&renderer.frames()?.stage_times());
@@ -144,30 +155,33 @@ fn plan(
 
 fn read_frame_times(path: &Path) -> Result<Vec<f64>> {
     let text = Files::disk().text(path, limits::FRAME_TIMES_BYTES)?;
+    let longest = limits::SECONDS * 1e3;
     let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
     let gaps = lines.map(|(line, number)| {
-        line.parse().ok().filter(|gap: &f64| gap.is_finite()).ok_or_else(|| {
-            let cause = format!("`{line:.40}` is not a number of milliseconds");
-            Error::bad_value(cause).at(format_args!("{}:{number}", path.display()))
-        })
+        let gap = line.parse().map_err(|_| Error::bad_value(format!("`{line:.40}` is not a number of milliseconds")));
+        let gap = gap.and_then(|gap: f64| check_range(gap, -longest..=longest).map(|()| gap));
+        gap.map_err(|error| error.at(format_args!("{}:{number}", path.display())))
     });
     gaps.collect()
 }
 
+/// `frames` is the length of the whole recording, if that is known.
 fn open(
     Target { format, path }: &Target,
     part: Option<&Range<u64>>,
-    size: [u32; 2],
+    frames: Option<u64>,
+    options: &Options,
     fps: f64,
 ) -> Result<Box<dyn Sink>> {
-    Ok(match format {
-        Format::Png => Box::new(png::Screenshot(path.clone())),
-        Format::Folder => match part {
-            Some(part) => Box::new(png::Part::create(path, part.start)?),
-            None => Box::new(png::Folder::create(path)?),
-        },
-        Format::Gif => Box::new(gif::Gif::create(path, size)?),
-        Format::Mp4 => Box::new(mp4::Mp4::create(path, size, fps)?),
+    let guard = &options.sources.guard;
+    Ok(match (format, part) {
+        (Format::Png, _) => Box::new(png::Screenshot { path: path.clone(), guard: guard.clone() }),
+        (Format::Folder, Some(part)) => {
+            Box::new(folder::Part::create(path, part.start..part.end.min(frames.unwrap_or(u64::MAX)), guard)?)
+        }
+        (Format::Folder, None) => Box::new(folder::Whole::create(path, frames, guard)?),
+        (Format::Gif, _) => Box::new(gif::Gif::create(path, options.size, guard)?),
+        (Format::Mp4, _) => Box::new(mp4::Mp4::create(path, options.size, fps, guard)?),
     })
 }
 

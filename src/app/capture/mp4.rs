@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::ffmpeg::Ffmpeg;
 use super::sink::Sink;
-use crate::app::draft::{Draft, cannot_write};
 use crate::app::interrupt;
+use crate::output::{Draft, Guard, cannot_write};
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
@@ -29,8 +29,8 @@ pub struct Mp4 {
 }
 
 impl Mp4 {
-    pub fn create(path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
-        let (draft, _) = Draft::create(path)?;
+    pub fn create(path: &Path, size: [u32; 2], fps: f64, guard: &Guard) -> Result<Self> {
+        let (draft, _) = Draft::create(path, guard)?;
         let encoder = working_encoder(size, fps).map_err(|error| error.at(path.display()))?;
         let options = options(encoder, size, fps) + " -movflags +faststart -f mp4 -y";
         // The path is absolute, so it cannot be taken for an option or an address.

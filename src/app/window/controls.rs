@@ -210,7 +210,7 @@ impl Viewer<'_> {
     fn save_screenshot(&mut self) -> Result<()> {
         let mut names = (1..u32::MAX).map(|number| PathBuf::from(format!("inbetween-{number:03}.png")));
         let Some(path) = names.find(|path| !path.exists()) else { return Ok(()) };
-        save_png(&self.image()?, &path)?;
+        save_png(&self.image()?, &path, &self.session.sources.guard)?;
         self.inspector.announce(format!("Saved {}", path.display()));
         Ok(())
     }

@@ -18,12 +18,15 @@ mod watch;
 #[cfg(target_os = "linux")]
 mod x_server;
 
+use std::path::Path;
+
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use super::{Options, SharedLogic, Shutdown, Stats, WindowOptions};
+use crate::terminal::quoted;
 use crate::{Error, ErrorKind, Result};
 use session::Session;
 use viewer::Viewer;
@@ -38,8 +41,7 @@ pub fn run(
     let session = Session::load(options, window.paused, logic, stats)?;
     let event_loop = EventLoop::new().map_err(|error| {
         log::info!("{error}");
-        let file = options.sources.file.as_ref().map(|file| format!(" {file:?}")).unwrap_or_default();
-        let advice = format!("To draw without one:\n    inbetween{file} --screenshot out.png");
+        let advice = format!("To draw without one:\n    {}", screenshot_command(options.sources.file.as_deref()));
         Error::new(ErrorKind::Window, format!("there is no display to open a window on. {advice}"))
     })?;
     #[cfg(target_os = "linux")]
@@ -55,6 +57,16 @@ pub fn run(
         .run_app(&mut handler)
         .map_err(|error| Error::new(ErrorKind::Window, "the connection to the display was lost").with_source(error));
     handler.outcome.and(ran)
+}
+
+fn screenshot_command(file: Option<&Path>) -> String {
+    match file {
+        None => "inbetween --screenshot out.png".to_owned(),
+        Some(file) if file.as_os_str().as_encoded_bytes().starts_with(b"-") => {
+            format!("inbetween --screenshot out.png -- {}", quoted(file))
+        }
+        Some(file) => format!("inbetween {} --screenshot out.png", quoted(file)),
+    }
 }
 
 /// While a window is dragged or resized, Windows runs a loop of its own. That passes on redraws and user events,

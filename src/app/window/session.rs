@@ -7,11 +7,15 @@ use std::time::Duration;
 use super::watch::Watch;
 use crate::app::{Ending, Options, Pace, PictureOptions, Run, SharedLogic, Stats};
 use crate::load::Stamp;
-use crate::logic::{Sources, is_piped};
+use crate::logic::Sources;
+use crate::output::is_piped;
 use crate::render::Frame;
 use crate::scene::{CameraControl, Quality, Settings};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
 use crate::{Error, ErrorKind, Result};
+
+/// A longer frame counts as this long, unless `--max-stall` is given.
+const MAX_STALL: Duration = Duration::from_secs(1);
 
 pub struct Session {
     pub run: Run,
@@ -54,7 +58,7 @@ impl Session {
         let (at, speed) = run.start_and_speed(&options.pace, &options.sources)?;
         let start = nearest(at);
         run.seek(start, stats)?;
-        let mut clock = Clock::new(speed, paused, options.pace.max_stall);
+        let mut clock = Clock::new(speed, paused, options.pace.max_stall.unwrap_or(MAX_STALL));
         clock.restart(start.min(run.playback.horizon()), run.playback.horizon());
         let watch = Watch::new();
         watch.add(run.files.take_touched());
@@ -158,7 +162,7 @@ impl Session {
 
     /// Starts the scene again from its files.
     pub fn reload(&mut self) -> Result<()> {
-        if self.sources.feed.as_ref().is_some_and(|feed| is_piped(feed)) {
+        if self.sources.has_piped_feed() {
             return Err(Error::new(
                 ErrorKind::File,
                 "the scene cannot restart, since a piped feed cannot be read again",
@@ -173,7 +177,7 @@ impl Session {
         if self.logic.is_some() {
             return Err(Error::new(ErrorKind::File, "this program's logic belongs to its own scene"));
         }
-        let Sources { seed, tick_rate, camera_override, size, environment, background, assignments, .. } =
+        let Sources { seed, tick_rate, camera_override, size, environment, background, assignments, guard, .. } =
             std::mem::take(&mut self.sources);
         self.sources = Sources {
             file: Some(file),
@@ -184,6 +188,7 @@ impl Session {
             environment,
             background,
             assignments,
+            guard,
             ..Sources::default()
         };
         self.watch = Watch::new();

@@ -203,6 +203,9 @@ impl<'a> Viewer<'a> {
             self.pacing.restart();
         }
         if let Some(counts) = drawn.counts {
+            if is_first {
+                self.session.sources.note_start()?;
+            }
             self.stats.add_frame(host, whole, &drawn);
             self.stats.add_stages(&stage_times);
             let reached_a_tick = self.session.run.playback.moment().tick != tick_before;

@@ -3,11 +3,13 @@
 //! winit panics then, a driver may wait for ever, and Xlib runs exit handlers under the driver's threads.
 //! None of that is an error that could be returned, so a connection of our own watches for it.
 
-use std::io::Write;
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::ConnectionExt;
+
+use crate::output::remove_all_hidden;
+use crate::terminal::print_failure;
 
 pub fn exit_when_lost() {
     let Ok((connection, _)) = x11rb::connect(None) else { return };
@@ -27,7 +29,8 @@ pub fn exit_when_lost() {
 }
 
 fn exit() {
-    static SAID: Once = Once::new();
-    SAID.call_once(|| _ = writeln!(std::io::stderr(), "error: the connection to the X server was lost"));
-    signal_hook::low_level::exit(1);
+    remove_all_hidden(|| {
+        print_failure("the connection to the X server was lost");
+        signal_hook::low_level::exit(1);
+    });
 }

@@ -26,8 +26,8 @@ use std::sync::Arc;
 use self::budget::{Budget, at_most, invalid};
 use self::document::Document;
 use super::Files;
-use super::memory::{ByteSize, Measured};
-use crate::scene::{AssetId, Image, Model};
+use super::memory::Measured;
+use crate::scene::{AssetId, Image, Model, Weigh};
 use crate::{Result, limits};
 
 /// An image that is still to decode: its index in the file, and the empty one that stands in for it.
@@ -84,7 +84,7 @@ fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Meas
     let (mut model, node_indices) = reader.scene()?;
     model.clips = reader.clips(&model, &node_indices)?;
     let images = reader.images.take();
-    let bytes = model.bytes() + images.iter().map(|(_, _, image)| image.bytes).sum::<usize>();
+    let bytes = model.heap_bytes() + images.iter().map(|(_, _, image)| image.bytes).sum::<usize>();
     Ok((Measured { bytes, decode: Box::new(move || with_images(model, images)) }, reader.warnings.take()))
 }
 

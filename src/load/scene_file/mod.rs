@@ -248,7 +248,7 @@ impl SceneFile {
         let batches = source.iter().flat_map(Source::batches::<Scene>);
         let batches = batches.map_while(|batch| batch.map_err(|error| unparsed = Some(error)).ok());
         let nodes = take_nodes(&mut keys).into_iter().chain(batches.flat_map(|mut batch| take_nodes(&mut batch)));
-        let spawned = world.spawn_all(nodes);
+        let spawned = world.spawn_all(nodes).map(drop);
         // A batch that does not parse cuts the list short, which may be all that the world objects to.
         match unparsed {
             Some(error) => Err(error),

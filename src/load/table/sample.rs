@@ -8,6 +8,7 @@ use csv::StringRecord;
 use super::header::{Name, is_missing, number};
 use super::source::{Header, Source};
 use crate::scene::keys::{Column, ColumnKey, Patch};
+use crate::terminal::quoted;
 use crate::{Error, ErrorKind, Result};
 
 /// Enough for each object of a large crowd to come twice.
@@ -125,9 +126,7 @@ impl Sample {
     }
 
     pub fn note(&mut self, key: &str, value: &str) {
-        let is_plain = value.chars().all(|c| c.is_alphanumeric() || "_-.,/".contains(c));
-        let quoted = format!("'{key}={}'", value.replace('\'', r"'\''"));
-        self.guesses.push(if is_plain { format!("--track {key}={value}") } else { format!("--track {quoted}") });
+        self.guesses.push(format!("--track {}", quoted(format!("{key}={value}"))));
     }
 
     /// What a key names, or else a guess.

@@ -104,11 +104,10 @@ pub fn apply(text: &str, world: &mut World, is_strict: bool) -> Result<bool> {
     match parse(text) {
         Ok(sections) => apply(sections, world)?,
         Err(fault) if is_strict => return Err(fault),
-        Err(fault) => {
+        Err(_) => {
             let finite = not_finite::as_numbers(text);
-            // A message about a stand-in would not be about what was written.
-            let as_written = |error: Error| if error.to_string().contains("finite") { fault.clone() } else { error };
-            parse(&finite).and_then(|sections| apply(sections, world)).map_err(as_written)?;
+            let applied = parse(&finite).and_then(|sections| apply(sections, world));
+            applied.map_err(|error| not_finite::as_written(error, &finite))?;
         }
     }
     Ok(skipped.get())
@@ -124,7 +123,13 @@ fn apply_sections(sections: &Sections<'_>, world: &mut World, is_strict: bool, s
     each("materials", &sections.materials, |name, keys| world.patch_material(name, &keys))?;
     one("environment", sections.environment, |keys| world.set_environment(&keys))?;
     spawn(&sections.spawn, world, usable).map_err(|error| error.in_key("spawn"))?;
-    each("put", &sections.put, |name, keys| world.put(name, usable(keys)))?;
+    each("put", &sections.put, |name, keys| {
+        let is_unplaced = not_finite::lacks_position(&keys);
+        if let Some(new) = world.put(name, usable(keys))?.filter(|_| is_unplaced) {
+            world.hide_until_placed(new);
+        }
+        Ok(())
+    })?;
     each("set", &sections.set, |name, keys| world.set(name, &usable(keys)))?;
     for (name, arrays) in &sections.arrays {
         let applied = world.apply_arrays(&name.as_str().into(), arrays, is_strict);
@@ -177,12 +182,17 @@ fn each<'a, T: Deserialize<'a>>(
 
 fn spawn(nodes: &[&RawValue], world: &mut World, usable: impl Fn(Node) -> Node) -> Result<()> {
     let mut parsed = Ok(());
+    let mut is_unplaced = Vec::new();
     let nodes = nodes
         .iter()
         .enumerate()
-        .map_while(|(index, node)| parse::<Node>(node.get()).map_err(|error| parsed = Err(error.in_key(index))).ok());
+        .map_while(|(index, node)| parse::<Node>(node.get()).map_err(|error| parsed = Err(error.in_key(index))).ok())
+        .inspect(|keys| is_unplaced.push(not_finite::lacks_position(keys)));
     let spawned = world.spawn_all(nodes.map(usable));
-    parsed.and(spawned)
+    for (_, new) in parsed.and(spawned)?.into_iter().filter(|&(index, _)| is_unplaced[index]) {
+        world.hide_until_placed(new);
+    }
+    Ok(())
 }
 
 impl<'de> Deserialize<'de> for Sections<'de> {

@@ -7,21 +7,26 @@ mod not_finite;
 mod tests;
 
 use std::path::{Path, PathBuf};
-use std::{fs, io, thread};
+use std::sync::Arc;
+use std::{io, thread};
 
 pub use self::line::FeedLine;
 pub use self::live::Arrivals;
 use super::json::{Line, Lines};
+use crate::output::is_piped;
 use crate::scene::World;
+use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct FeedRules {
     pub first_tick: u64,
     /// Whether each line may wait for one of `--input-out`.
     pub answers_input: bool,
     /// Whether a pose that is not finite is an error.
     pub is_strict: bool,
+    /// The line with which the writer says that the feed is whole.
+    pub end: Option<Arc<str>>,
 }
 
 /// A line, and the tick that it makes.
@@ -77,10 +82,13 @@ impl Feed {
         rules: FeedRules,
         lines: impl Iterator<Item = Result<Line>> + Send + 'static,
     ) -> Self {
-        let (mut due, own_name) = (rules.first_tick, name.to_owned());
+        let mut due = rules.first_tick;
+        let own_name = name.to_owned();
+        let own_rules = rules.clone();
+        let lines = until_end(lines, rules.end.clone(), name.to_owned());
         let entries = Box::new(lines.map(move |line| {
             let line = line?;
-            let tick = tick_of(&line.text, due, rules)
+            let tick = tick_of(&line.text, due, &own_rules)
                 .map_err(|error| error.in_key("tick").at(format_args!("{own_name}:{}", line.number)))?;
             due = tick + 1;
             Ok(Entry { tick, line })
@@ -111,7 +119,8 @@ impl Feed {
 
     /// The last tick of a regular file. A pipe's is not known until it ends.
     pub fn ticks(&self) -> Result<Option<u64>> {
-        let last = |path| Self::open(path, self.rules)?.entries.try_fold(0, |_, entry| entry.map(|entry| entry.tick));
+        let last =
+            |path| Self::open(path, self.rules.clone())?.entries.try_fold(0, |_, entry| entry.map(|entry| entry.tick));
         self.file.as_deref().map(last).transpose()
     }
 
@@ -140,7 +149,7 @@ impl Feed {
         if has_skipped && !std::mem::replace(&mut self.has_warned, true) {
             log::warn!(
                 "{}: a position, rotation or scale is not a finite number (NaN); it and any others are skipped",
-                place()
+                printable(place())
             );
         }
         Ok(())
@@ -148,7 +157,7 @@ impl Feed {
 }
 
 /// `due` is the tick after the last line's.
-fn tick_of(text: &str, due: u64, rules: FeedRules) -> Result<u64> {
+fn tick_of(text: &str, due: u64, rules: &FeedRules) -> Result<u64> {
     match line::stated_tick(text)?.unwrap_or(due) {
         0 if due == 1 && rules.first_tick == 1 => {
             Err(Error::bad_value("tick 0 is the scene as loaded, unless --feed-start is 0"))
@@ -161,15 +170,21 @@ fn tick_of(text: &str, due: u64, rules: FeedRules) -> Result<u64> {
     }
 }
 
-/// Whether a feed can be read only once.
-pub fn is_piped(path: &Path) -> bool {
-    // Windows would open a pipe to describe it, and so use up its writer's one connection.
-    let is_special = || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir());
-    path == "-" || (cfg!(windows) && names_a_windows_pipe(&path.to_string_lossy())) || is_special()
-}
-
-/// `\\.\pipe\NAME`, or the same with a computer's name for the dot.
-fn names_a_windows_pipe(path: &str) -> bool {
-    let parts: Vec<_> = path.splitn(5, ['\\', '/']).collect();
-    matches!(parts[..], ["", "", _, pipe, _] if pipe.eq_ignore_ascii_case("pipe"))
+/// The lines before `end`, and then an error if the feed stopped without it.
+fn until_end(
+    mut lines: impl Iterator<Item = Result<Line>>,
+    end: Option<Arc<str>>,
+    name: String,
+) -> impl Iterator<Item = Result<Line>> {
+    let mut is_over = false;
+    std::iter::from_fn(move || {
+        let Some(end) = &end else { return lines.next() };
+        if std::mem::replace(&mut is_over, true) {
+            return None;
+        }
+        let cut_off = || Error::new(ErrorKind::File, "the feed was cut off before the line that --feed-end gives");
+        let line = lines.next().unwrap_or_else(|| Err(cut_off().at(&name)));
+        is_over = line.as_ref().map_or(true, |line| line.text == end.trim_end());
+        (!is_over || line.is_err()).then_some(line)
+    })
 }

@@ -290,13 +290,3 @@ proptest! {
         survives(tokens.concat().as_bytes())?;
     }
 }
-
-#[test]
-fn a_windows_pipe_is_known_by_its_name_alone() {
-    for pipe in [r"\\.\pipe\run", r"\\?\PIPE\a\b", "//./pipe/run", r"\\server\pipe\run"] {
-        assert!(super::names_a_windows_pipe(pipe), "{pipe}");
-    }
-    for file in [r"C:\pipe\run", r"\\server\share\pipe\run", r"\\?\C:\pipe\run", "pipe/run", "/a/b/pipe/run"] {
-        assert!(!super::names_a_windows_pipe(file), "{file}");
-    }
-}

@@ -3,6 +3,7 @@
 mod camera;
 mod line;
 mod mouse;
+mod out;
 mod replay;
 #[cfg(all(test, feature = "script"))]
 mod replay_tests;
@@ -14,6 +15,7 @@ use std::sync::Once;
 pub use self::camera::TickCamera;
 pub use self::line::{InputKeys, KeyCode};
 pub use self::mouse::{Button, Click, Drag};
+pub use self::out::InputOut;
 pub use self::replay::Replay;
 pub use self::writer::InputWriter;
 use super::key_codes;

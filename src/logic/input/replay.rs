@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 
 use super::line::{DragKeys, InputKeys, KeyCode, NodeKey, ViewKeys};
 use super::{Click, Drag, Input, TickCamera};
-use crate::logic::is_piped;
 use crate::logic::json::{Lines, parse};
+use crate::output::is_piped;
 use crate::scene::keys::{Patch, Value};
 use crate::scene::{NodeId, Orbit, Pointer, Rect, Replayed, View, World, nodes_within};
 use crate::{Error, ErrorKind, Result};

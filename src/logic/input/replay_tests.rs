@@ -31,7 +31,7 @@ impl Player {
             file: file("scene.toml", SCENE),
             script: file("script.luau", &format!("function tick(world) local input = world.input {script} end")),
             input: lines.and_then(|lines| file("input.jsonl", lines)),
-            input_out: Some(folder.path().join("out.jsonl")),
+            input_out: Some(super::InputOut::new(folder.path().join("out.jsonl"), Default::default())),
             ..Sources::default()
         };
         let mut simulation = Simulation::load(&sources, &Files::disk())?;

@@ -1,35 +1,32 @@
 //! `--input-out`: a line for each tick, with what it reads.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-
-use super::Input;
 use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys};
-use crate::logic::is_piped;
+use super::out::Sink;
+use super::{Input, InputOut};
 use crate::scene::keys::Patch;
 use crate::scene::{NodeId, View, World};
 use crate::{Error, ErrorKind, Result};
 
-pub struct InputWriter {
-    path: PathBuf,
-    stream: Option<Box<dyn Write>>,
-}
+pub struct InputWriter(Sink);
 
 impl InputWriter {
-    pub fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), stream: None }
+    pub fn new(out: &InputOut) -> Self {
+        Self(out.sink())
     }
 
-    /// For when the scene has loaded, so that one which does not leaves an older file as it was.
-    /// Opening a named pipe waits for its reader, so that is left to the first line.
+    /// Call this once the scene has loaded.
     pub fn begin(&mut self) -> Result<()> {
-        if is_piped(&self.path) { Ok(()) } else { self.send(b"") }
+        self.0.begin()
+    }
+
+    /// Call this once a tick that read input has run.
+    pub fn note_tick(&self) -> Result<()> {
+        self.0.note_tick()
     }
 
     /// For a feed that starts at tick 0, which reads no input.
     pub fn write_tick_0(&mut self) -> Result<()> {
-        self.send(b"{\"tick\":0}\n")
+        self.0.send(b"{\"tick\":0}\n")
     }
 
     /// For the tick after the world's newest.
@@ -37,25 +34,7 @@ impl InputWriter {
         let mut line =
             serde_json::to_vec(&keys_of(input, world)).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
         line.push(b'\n');
-        self.send(&line)
-    }
-
-    fn send(&mut self, bytes: &[u8]) -> Result<()> {
-        let mut send = || {
-            let stream = match &mut self.stream {
-                Some(stream) => stream,
-                none if self.path == Path::new("-") => none.insert(Box::new(io::stdout())),
-                none => none.insert(Box::new(File::create(&self.path)?)),
-            };
-            stream.write_all(bytes).and_then(|()| stream.flush())
-        };
-        match send() {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                self.stream = Some(Box::new(io::sink()));
-                Ok(())
-            }
-            sent => sent.map_err(|error| Error::caused_by(ErrorKind::File, error).at(self.path.display())),
-        }
+        self.0.send(&line)
     }
 }
 

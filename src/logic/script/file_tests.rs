@@ -35,13 +35,43 @@ impl Game {
 fn a_module_runs_once_is_found_from_its_caller_and_is_watched() -> Result<()> {
     let game = Game::with(&[
         ("game/map.luau", "leak = 1 return { size = 3 }"),
-        ("game/lib/init.luau", "return require('./deep.lua')"),
+        ("game/lib/init.luau", "return require('@self/deep.lua')"),
         ("game/lib/deep.lua", "return require('../map')"),
         ("game/quiet.luau", ""),
     ]);
     game.init("assert(require('./lib') == require('map') and require('./map.luau').size == 3 and not leak and not require('./quiet'))")?;
     assert!(game.1.take_touched().keys().any(|path| path.ends_with("deep.lua")));
     Ok(())
+}
+
+#[test]
+fn an_init_file_stands_for_its_folder_and_aliases_come_from_luaurc() -> Result<()> {
+    let game = Game::with(&[
+        ("game/util.luau", "return 'outer'"),
+        ("game/lib/util.luau", "return 'inner'"),
+        ("game/lib/init.luau", "return require('@self/util') .. require('./util') .. require('@Tools/util')"),
+        ("game/.luaurc", r#"{"languageMode": "strict", "aliases": {"tools": "./lib", "out": ".."}}"#),
+        ("x.luau", ""),
+    ]);
+    game.init("assert(require('./lib') == 'innerouterinner')")?;
+    assert_says(game.init("require('@out/x')"), &["not in or under"]);
+    assert_says(game.init("require('@nothing/x')"), &["alias `nothing`"]);
+    Ok(())
+}
+
+#[test]
+fn a_name_that_luau_reads_otherwise_is_told_what_to_write() {
+    let game = Game::with(&[
+        ("game/down/init.luau", "return require('./part')"),
+        ("game/down/part.luau", ""),
+        ("game/up/init.luau", "return require('../map')"),
+        ("game/map.luau", ""),
+        ("game/twice.luau", ""),
+        ("game/twice/init.luau", ""),
+    ]);
+    assert_says(game.init("require('./down')"), &["init.luau:1", "write `@self/part`"]);
+    assert_says(game.init("require('./up')"), &["init.luau:1", "write `./map`"]);
+    assert_says(game.init("require('./twice')"), &["twice.luau or", "rename one"]);
 }
 
 #[test]

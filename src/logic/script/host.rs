@@ -1,6 +1,6 @@
 //! What a script's calls act on, and what they cost it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Value, VmState};
@@ -16,6 +16,7 @@ pub struct Host {
     pub world: RefCell<World>,
     pub input: RefCell<Input>,
     pub budget: Budget,
+    pub is_muted: Cell<bool>,
 }
 
 pub fn enforce_budget(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {

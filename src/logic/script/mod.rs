@@ -7,6 +7,7 @@ mod faults;
 mod file_tests;
 mod host;
 mod input;
+mod module_paths;
 mod modules;
 #[cfg(test)]
 mod ray_tests;
@@ -28,7 +29,8 @@ use self::host::Host;
 use super::Input;
 use crate::load::{Files, Library};
 use crate::scene::World;
-use crate::{Error, ErrorKind, Result, limits};
+use crate::terminal::{printable_lines, warn_once};
+use crate::{Result, limits};
 
 /// Globals that run other code, or tell of the collector's timing.
 const WITHHELD: [&str; 5] = ["loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"];
@@ -54,7 +56,7 @@ impl Script {
     fn compile(files: &Files, path: &Path, source: &str, seed: u64) -> mlua::Result<Self> {
         let lua = Lua::new_with(StdLib::ALL_SAFE ^ StdLib::OS, LuaOptions::new())?;
         let world = RefCell::new(World::new(Box::new(Library::new(Files::disk()))));
-        let host = Rc::new(Host { world, input: RefCell::default(), budget: Budget::new() });
+        let host = Rc::new(Host { world, input: RefCell::default(), budget: Budget::new(), is_muted: false.into() });
         host::enforce_budget(&lua, &host)?;
         let world = api::install(&lua, &host)?;
         for name in WITHHELD {
@@ -63,8 +65,10 @@ impl Script {
 
         let write = host::function(&lua, &host, |host, _, line: LuaString| {
             host.budget.charge(budget::PRINT_STEPS);
-            // A script has no use for the news that nobody is listening.
-            _ = writeln!(std::io::stderr(), "{}", Error::new(ErrorKind::Logic, line.display()));
+            if !host.is_muted.get() {
+                // A script has no use for the news that nobody is listening.
+                _ = writeln!(std::io::stderr(), "{}", printable_lines(&line.to_string_lossy()));
+            }
             Ok(())
         })?;
         // Luau's seeds have 32 bits.
@@ -78,12 +82,17 @@ impl Script {
         Ok(Self { path: path.to_owned(), lua, host, main, protected, world })
     }
 
+    /// Has `print` write nothing from now on.
+    pub(super) fn mute(&self) {
+        self.host.is_muted.set(true);
+    }
+
     /// Runs the file's top level, and then its `init`.
     pub(super) fn init(&mut self, world: &mut World, input: &Input) -> Result<()> {
         self.with_world(world, input, |script| {
             script.call(&script.main, ())?;
             if !script.call_global("init")? && !script.lua.globals().contains_key("tick")? {
-                log::warn!("{}: the script has no global function `init` or `tick`", script.path.display());
+                warn_once(format!("{}: the script has no global function `init` or `tick`", script.path.display()));
             }
             Ok(())
         })

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use mlua::chunk::{Chunk, ChunkMode, Compiler};
@@ -10,11 +10,10 @@ use mlua::{Function, Lua, Table, Value};
 
 use super::faults;
 use super::host::{Host, function};
+use super::module_paths::ModulePaths;
 use super::values::read;
-use crate::load::{Files, plain};
+use crate::load::Files;
 use crate::{Error, ErrorKind, Result, limits};
-
-const ENDINGS: [&str; 5] = [".luau", ".lua", "/init.luau", "/init.lua", ""];
 
 /// A file's top level, which errors and tracebacks name by its path.
 pub fn chunk<'a>(lua: &Lua, path: &Path, source: &'a str) -> Chunk<'a> {
@@ -25,8 +24,13 @@ pub fn chunk<'a>(lua: &Lua, path: &Path, source: &'a str) -> Chunk<'a> {
 
 /// A function from a module's name to its top level, which is the same one each time.
 pub fn finder(lua: &Lua, host: &Rc<Host>, files: &Files, main: &Path) -> mlua::Result<Function> {
-    let root = main.parent().unwrap_or(Path::new("")).to_owned();
-    let modules = RefCell::new(Modules { files: files.clone(), root, library: lua.globals(), loaded: HashMap::new() });
+    let modules = RefCell::new(Modules {
+        files: files.clone(),
+        main: main.to_owned(),
+        paths: ModulePaths::new(files, main),
+        library: lua.globals(),
+        loaded: HashMap::new(),
+    });
     function(lua, host, move |_, lua, name: Value| {
         read::<String>(&name)
             .and_then(|name| modules.borrow_mut().find(lua, &name))
@@ -36,28 +40,19 @@ pub fn finder(lua: &Lua, host: &Rc<Host>, files: &Files, main: &Path) -> mlua::R
 
 struct Modules {
     files: Files,
-    root: PathBuf,
+    main: PathBuf,
+    paths: ModulePaths,
     /// The globals that every file starts with. Those that it makes are its own.
     library: Table,
-    /// By the path that errors name: the folder within the root, and the top level.
+    /// Each file's path and its top level, by the name that errors give it.
     loaded: HashMap<String, (PathBuf, Function)>,
 }
 
 impl Modules {
     fn find(&mut self, lua: &Lua, name: &str) -> Result<Function> {
         let caller = faults::running_file(lua).and_then(|file| self.loaded.get(&file));
-        let stem = plain(&caller.map_or(Path::new(""), |(folder, _)| folder).join(name));
-        if stem.as_os_str().is_empty() || !stem.components().all(|part| matches!(part, Component::Normal(_))) {
-            return Err(outside(name));
-        }
-        let paths = ENDINGS.map(|ending| self.root.join(format!("{}{ending}", stem.display())));
-        let Some((_, module)) = paths.iter().find_map(|path| self.loaded.get(&*path.to_string_lossy())) else {
-            let is_script =
-                |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "luau" || ending == "lua");
-            let path = paths.iter().filter(is_script).find(|path| self.files.exists(path));
-            let missing = || Error::new(ErrorKind::File, format!("there is no file {:.1000}", paths[0].display()));
-            return self.load(lua, path.ok_or_else(missing)?, name);
-        };
+        let path = self.paths.resolve(caller.map_or(&self.main, |(path, _)| path), name)?;
+        let Some((_, module)) = self.loaded.get(&*path.to_string_lossy()) else { return self.load(lua, &path) };
         let mut calls = (0..).map_while(|level| lua.inspect_stack(level, |call| call.function()));
         if calls.any(|running| running == *module) {
             return Err(Error::new(
@@ -68,12 +63,7 @@ impl Modules {
         Ok(module.clone())
     }
 
-    fn load(&mut self, lua: &Lua, path: &Path, name: &str) -> Result<Function> {
-        if let (Ok(real), Ok(root)) = (path.canonicalize(), self.root.join(".").canonicalize())
-            && !real.starts_with(root)
-        {
-            return Err(outside(name));
-        }
+    fn load(&mut self, lua: &Lua, path: &Path) -> Result<Function> {
         limits::check(self.loaded.len() + 1, limits::SCRIPT_MODULES, "required files")?;
         let source = self.files.text(path, limits::SCRIPT_BYTES)?;
         let compile = || {
@@ -83,12 +73,7 @@ impl Modules {
             chunk(lua, path, &source).set_environment(globals).into_function()
         };
         let module = compile().map_err(|fault| faults::located(&fault, path))?;
-        let folder = path.strip_prefix(&self.root).ok().and_then(Path::parent).unwrap_or(Path::new(""));
-        self.loaded.insert(path.display().to_string(), (folder.to_owned(), module.clone()));
+        self.loaded.insert(path.display().to_string(), (path.to_owned(), module.clone()));
         Ok(module)
     }
-}
-
-fn outside(name: &str) -> Error {
-    Error::new(ErrorKind::File, format!("`{name:.80}` is not in or under the main script's folder"))
 }

@@ -1,5 +1,6 @@
 //! The device, and what it has to say for itself.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::tuning::Tuning;
@@ -13,7 +14,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub tuning: Tuning,
     lost: Arc<OnceLock<String>>,
-    fault: Arc<OnceLock<String>>,
+    fault: Arc<OnceLock<Error>>,
 }
 
 impl Gpu {
@@ -59,7 +60,9 @@ impl Gpu {
         let gpu = Self { adapter, device, queue, tuning, lost: Arc::default(), fault: Arc::default() };
         let (lost, fault) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.fault));
         gpu.device.set_device_lost_callback(move |reason, why| _ = lost.set(format!("{reason:?} {why}")));
-        gpu.device.on_uncaptured_error(Arc::new(move |error| _ = fault.set(error.to_string())));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| {
+            _ = fault.set(Error::new(ErrorKind::Gpu, format!("the graphics device failed: {error}")));
+        }));
         log::info!("drawing with {}", gpu.name());
         Ok(gpu)
     }
@@ -132,9 +135,21 @@ impl Gpu {
     pub fn check(&self) -> Result<()> {
         match (self.lost.get(), self.fault.get()) {
             (Some(why), _) => Err(Error::new(ErrorKind::Gpu, format!("the graphics device was lost: {why}"))),
-            (None, Some(fault)) => Err(Error::new(ErrorKind::Gpu, format!("the graphics device failed: {fault}"))),
+            (None, Some(fault)) => Err(fault.clone()),
             (None, None) => Ok(()),
         }
+    }
+
+    /// Runs `compile`, and has `check` name a user's shader file for any error that the device finds in it.
+    pub fn blame<T>(&self, file: &Path, compile: impl FnOnce() -> T) -> T {
+        let outer = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
+        let inner = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let compiled = compile();
+        if let Some(error) = pollster::block_on(inner.pop()).or(pollster::block_on(outer.pop())) {
+            let cause = format!("{} cannot compile this shader: {:.600}", self.name(), error.to_string());
+            _ = self.fault.set(Error::new(ErrorKind::File, cause).at(file.display()));
+        }
+        compiled
     }
 
     /// Blocks until all submitted work is done.

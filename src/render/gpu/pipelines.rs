@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::descriptor::{Pipeline, PipelineDescriptor};
 use super::device::Gpu;
 use super::worker::{Task, Worker};
+use crate::scene::MaterialShader;
 use crate::{Error, ErrorKind, Result};
 
 const MOST_THREADS: usize = 4;
@@ -19,7 +20,7 @@ pub struct Pipelines {
     worker: Worker,
     gpu: Gpu,
     modules: HashMap<(&'static str, Option<u64>), Arc<OnceLock<wgpu::ShaderModule>>>,
-    hooks: HashMap<u64, Arc<str>>,
+    hooks: HashMap<u64, Arc<MaterialShader>>,
     tasks: HashMap<PipelineDescriptor, Task<Pipeline>>,
     has_failed: bool,
 }
@@ -49,8 +50,8 @@ impl Pipelines {
     }
 
     /// Lets descriptors name a material's own shader by its hash.
-    pub fn add_hooks(&mut self, hash: u64, source: &Arc<str>) {
-        self.hooks.entry(hash).or_insert_with(|| Arc::clone(source));
+    pub fn add_hooks(&mut self, shader: &Arc<MaterialShader>) {
+        self.hooks.entry(shader.hash).or_insert_with(|| Arc::clone(shader));
     }
 
     /// Has a pipeline built, unless it has been asked for already.
@@ -59,16 +60,11 @@ impl Pipelines {
             return;
         }
         let module = Arc::clone(self.modules.entry((descriptor.shader.path, descriptor.hooks)).or_default());
-        let (wanted, hooks) = (descriptor.clone(), descriptor.hooks.and_then(|hash| self.hooks.get(&hash).cloned()));
-        let task = self.spawn(move |gpu| {
-            let (shader, start) = (wanted.shader, Instant::now());
-            let module = module.get_or_init(|| {
-                let source = wgpu::ShaderSource::Wgsl(shader.source(gpu.tuning, hooks.as_deref()).into());
-                gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.path), source })
-            });
-            let pipeline = wanted.build(&gpu.device, module);
-            log::debug!("built {} {:?} in {:.0?}", shader.path, wanted.overrides(), start.elapsed());
-            pipeline
+        let wanted = descriptor.clone();
+        let hooks = descriptor.hooks.and_then(|hash| self.hooks.get(&hash).cloned());
+        let task = self.spawn(move |gpu| match hooks {
+            None => build(gpu, &wanted, &module, None),
+            Some(hooks) => gpu.blame(&hooks.path, || build(gpu, &wanted, &module, Some(&hooks.source))),
         });
         self.tasks.insert(descriptor.clone(), task);
     }
@@ -125,4 +121,21 @@ impl Pipelines {
     pub fn pause(&self) -> impl FnOnce() + Send + use<> {
         self.worker.pause()
     }
+}
+
+fn build(
+    gpu: &Gpu,
+    descriptor: &PipelineDescriptor,
+    module: &OnceLock<wgpu::ShaderModule>,
+    hooks: Option<&str>,
+) -> Pipeline {
+    let start = Instant::now();
+    let shader = descriptor.shader;
+    let module = module.get_or_init(|| {
+        let source = wgpu::ShaderSource::Wgsl(shader.source(gpu.tuning, hooks).into());
+        gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.path), source })
+    });
+    let pipeline = descriptor.build(&gpu.device, module);
+    log::debug!("built {} {:?} in {:.0?}", shader.path, descriptor.overrides(), start.elapsed());
+    pipeline
 }

@@ -18,6 +18,9 @@ const FORMATS: [TextureFormat; 4] = [
     TextureFormat::Rgba8UnormSrgb,
 ];
 
+/// After this many failures in a row, the device itself may be unable to draw to the window.
+const MOST_FAILURES: u32 = 20;
+
 /// The caller's window, of whatever library.
 #[derive(Clone)]
 pub struct Window {
@@ -44,10 +47,14 @@ impl fmt::Debug for Window {
 }
 
 pub struct Swapchain {
-    surface: wgpu::Surface<'static>,
+    instance: wgpu::Instance,
+    window: Window,
+    /// `None` after a failure, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    pub is_lost: bool,
+    /// The failures since the last texture was acquired.
+    failures: u32,
     /// What the next frame gets in place of a texture, where a test provokes a fault.
     pub fault: Option<CurrentSurfaceTexture>,
 }
@@ -67,7 +74,14 @@ impl Swapchain {
         };
         let present_mode = if window.vsync { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
         let config = wgpu::SurfaceConfiguration { format, present_mode, ..default };
-        Ok((Self { surface, config, is_configured: false, is_lost: false, fault: None }, gpu))
+        let window = window.clone();
+        let surface = Some(surface);
+        Ok((Self { instance, window, surface, config, is_configured: false, failures: 0, fault: None }, gpu))
+    }
+
+    /// Whether new surfaces keep failing, so that only a new device can help.
+    pub fn is_lost(&self) -> bool {
+        self.failures >= MOST_FAILURES
     }
 
     pub fn format(&self) -> TextureFormat {
@@ -81,28 +95,58 @@ impl Swapchain {
         if size.contains(&0) {
             return None;
         }
-        if !self.is_configured || size != [self.config.width, self.config.height] {
-            [self.config.width, self.config.height] = size;
-            // The window can change again meanwhile, and that is no fault of the device's.
-            let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-            self.surface.configure(&gpu.device, &self.config);
-            if let Some(error) = pollster::block_on(scope.pop()) {
-                log::info!("cannot configure the surface: {error}");
-                self.is_lost = true;
-                return None;
+        match self.next_texture(gpu, size) {
+            CurrentSurfaceTexture::Success(texture) => {
+                self.failures = 0;
+                return Some(texture);
             }
-            self.is_configured = true;
-        }
-        match self.fault.take().unwrap_or_else(|| self.surface.get_current_texture()) {
-            CurrentSurfaceTexture::Success(texture) => return Some(texture),
             CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.failures = 0;
                 self.is_configured = false;
                 return Some(texture);
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
             CurrentSurfaceTexture::Outdated => self.is_configured = false,
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.is_lost = true,
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                // Only the surface goes. The device and its pipelines serve the next one.
+                self.surface = None;
+                self.is_configured = false;
+                self.failures += 1;
+            }
         }
         None
+    }
+
+    fn next_texture(&mut self, gpu: &Gpu, size: [u32; 2]) -> CurrentSurfaceTexture {
+        if self.surface.is_none() {
+            self.surface = self.instance.create_surface(Arc::clone(&self.window.handles)).ok();
+        }
+        let Some(surface) = &self.surface else { return CurrentSurfaceTexture::Lost };
+        if !self.is_configured || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            // The window can change again meanwhile, and that is no fault of the device's.
+            let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            surface.configure(&gpu.device, &self.config);
+            if let Some(error) = pollster::block_on(scope.pop()) {
+                log::info!("cannot configure the surface: {error}");
+                return CurrentSurfaceTexture::Validation;
+            }
+            // A lost device fails with no error, and says so only when polled. wgpu would panic on the next call.
+            if gpu.wait().is_err() {
+                return CurrentSurfaceTexture::Lost;
+            }
+            self.is_configured = true;
+        }
+        self.fault.take().unwrap_or_else(|| surface.get_current_texture())
+    }
+
+    /// Asks for a texture in a format that no surface has, and says whether that failed.
+    #[cfg(all(test, target_os = "linux"))]
+    pub fn fail_to_configure(&mut self, gpu: &Gpu) -> bool {
+        let format = std::mem::replace(&mut self.config.format, TextureFormat::R8Uint);
+        self.is_configured = false;
+        let texture = self.acquire(gpu, [self.config.width, self.config.height]);
+        self.config.format = format;
+        texture.is_none()
     }
 }

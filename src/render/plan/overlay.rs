@@ -8,7 +8,7 @@ use crate::Result;
 use crate::render::frame::Frame;
 use crate::scene::keys::Panel;
 use crate::scene::{
-    Color, Displayed, Font, Glyph, Image, NodeState, PICTURE_POINTS, PanelLook, PanelState, Posed, Rect, Style,
+    Color, Displayed, Font, Fonts, Glyph, Image, NodeState, PICTURE_POINTS, PanelLook, PanelState, Posed, Rect, Style,
     TEXT_PADDING, aspect_of,
 };
 
@@ -133,13 +133,18 @@ impl<'a> Overlay<'a> {
 pub fn clock(scene: &Displayed<'_>) -> Result<Option<PanelState>> {
     let Some(tables) = scene.summary().tables.filter(|tables| tables.shows_clock) else { return Ok(None) };
     let keys = Panel::new().text(tables.calendar.text(scene.time())).font_size(24.0).size([0.0, 40.0]);
-    PanelState::new(&keys.background(Color::BLACK.with_alpha(0.6)), &Font::built_in()?, None, 0, None).map(Some)
+    own_panel(&keys.background(Color::BLACK.with_alpha(0.6))).map(Some)
 }
 
 /// For the halves of a comparison. They have a least size in pixels, to be read in a small picture.
 pub fn captions([_, height]: [u32; 2]) -> Result<[PanelState; 2]> {
     let font_size = (14.0 * PICTURE_POINTS / height as f32).max(32.0);
-    let (font, keys) = (Font::built_in()?, Panel::new().font_size(font_size).background(Color::BLACK.with_alpha(0.7)));
-    let caption = |word: &str| PanelState::new(&keys.clone().text(word), &font, None, 0, None);
+    let keys = Panel::new().font_size(font_size).background(Color::BLACK.with_alpha(0.7));
+    let caption = |word: &str| own_panel(&keys.clone().text(word));
     Ok([caption("off")?, caption("on")?])
+}
+
+/// The built-in font has every letter of the renderer's own words.
+fn own_panel(keys: &Panel) -> Result<PanelState> {
+    PanelState::new(keys, Fonts { own: &Font::built_in()?, fallback: &|_| None }, None, 0, None)
 }

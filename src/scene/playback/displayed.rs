@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3};
 
 use super::Playback;
 use crate::scene::{
-    Focus, Lens, MaterialId, Moment, Movement, NodeId, NodeState, PanelLook, Pose, Posed, Summary, Sweep, Viewpoint,
-    WaterPlane,
+    Blend, Focus, Lens, MaterialId, Moment, Movement, NodeId, NodeState, PanelLook, Pose, Posed, Sphere, Summary,
+    Sweep, Viewpoint, WaterPlane,
 };
 
 #[derive(Clone, Copy)]
@@ -58,6 +58,12 @@ impl Posed for Displayed<'_> {
 
     fn summary(&self) -> &Summary {
         &self.playback.summary
+    }
+
+    fn widened_subject(&self) -> Option<Sphere> {
+        let Summary { subject, widened, .. } = self.playback.summary;
+        let blended = |to: Sphere| Some(widened.or(subject)?.blend(&to, self.moment.blend));
+        self.playback.next_widened.and_then(blended).or(widened)
     }
 
     fn viewpoint(&self) -> Option<&Viewpoint> {

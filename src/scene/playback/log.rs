@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::scene::DirtySet;
+use crate::scene::weight::weigh_fields;
 
 /// Runs that are kept even for a table with fewer rows.
 const FEWEST_KEPT: usize = 1024;
@@ -30,6 +31,8 @@ pub struct ChangeLog {
     /// How many runs there were at the last `seal`.
     sealed: u64,
 }
+
+weigh_fields!(ChangeLog { heap: [runs], inline: [forgotten, sealed] });
 
 impl ChangeLog {
     pub fn version(&self) -> u64 {

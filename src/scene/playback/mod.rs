@@ -31,9 +31,10 @@ use self::tracks::Tracks;
 use super::keys::Render;
 use super::{
     AssetId, Atmosphere, Blend, CameraPose, Changes, DirtySet, Factors, Focus, Interpolated, Lens, LightState,
-    MaterialInstance, Moment, NodeId, NodeState, Orbit, PanelLook, Panorama, Posed, Slot, SpatialIndex, StyleRow,
-    Summary, WaterBody,
+    MaterialInstance, Moment, NodeId, NodeState, Orbit, PanelLook, Panorama, Posed, Slot, SpatialIndex, Sphere,
+    StyleRow, Summary, WaterBody,
 };
+use crate::scene::weight::weigh_fields;
 use crate::{Error, Result};
 
 /// A material as of the last tick reached, and the factors that the next tick takes it to.
@@ -42,6 +43,8 @@ pub struct InterpolatedMaterial {
     pub from: MaterialInstance,
     pub to: Factors,
 }
+
+weigh_fields!(InterpolatedMaterial { heap: [from], inline: [to] });
 
 /// The scene as it is displayed. It takes a simulation's ticks, and shows any moment between them.
 ///
@@ -75,6 +78,8 @@ pub struct Playback {
     light_version: u64,
     stroke_version: u64,
     pub(crate) summary: Summary,
+    /// The `widened` of the tick that is being blended to.
+    next_widened: Option<Sphere>,
     pub(crate) render: Render,
     /// By slot, like `movements`.
     pub(crate) nodes: Vec<Option<NodeState>>,
@@ -96,6 +101,51 @@ pub struct Playback {
     pub(crate) atmosphere: Interpolated<Atmosphere>,
     pub(crate) panorama: Option<Arc<Panorama>>,
 }
+
+// History weighs only copies, which have no index.
+weigh_fields!(Playback {
+    heap: [
+        ahead,
+        last_camera,
+        movement_log,
+        node_log,
+        material_log,
+        nodes,
+        movements,
+        waypoints,
+        materials,
+        lights,
+        lenses,
+        focuses,
+        waters,
+        labels,
+        huds,
+        lines,
+        emitters,
+        paths,
+        tracks,
+        styles,
+        panorama
+    ],
+    inline: [
+        id,
+        newest,
+        is_blending,
+        reached,
+        moment,
+        node_count,
+        moved_count,
+        pointed_at,
+        replayed_orbit,
+        light_version,
+        stroke_version,
+        summary,
+        next_widened,
+        render,
+        atmosphere
+    ],
+    ignored: [index]
+});
 
 impl Playback {
     /// An empty scene, which waits for tick 0.
@@ -288,6 +338,7 @@ impl Playback {
             self.atmosphere.to = next.atmosphere;
         }
         self.styles.begin_blend(&changes.styles, changes.tick);
+        self.next_widened = changes.summary.widened;
         self.summary.features = changes.summary.features;
         self.extend_paths(changes.time);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
-use crate::scene::{Movement, Movements, Pose, Recycled, Slot};
+use crate::scene::{Movement, Movements, Pose, Recycled, Scale, Slot, Weigh};
 
 const PAGE_ROWS: usize = 1024;
 
@@ -21,6 +21,26 @@ pub struct MovementTable {
     len: usize,
     /// Only one is kept, so that pages cannot hold many in memory.
     list: Option<Arc<Recycled<Movement>>>,
+}
+
+/// The list counts as the table's own, since the live playback gives it up at the next tick and so does not share it.
+impl Weigh for MovementTable {
+    fn weigh(&self, scale: &mut Scale<'_>) {
+        let Self { pages, len: _, list } = self;
+        pages.weigh(scale);
+        if let Some(list) = list {
+            Recycled::weigh(list, scale);
+        }
+    }
+}
+
+impl Weigh for Page {
+    fn weigh(&self, scale: &mut Scale<'_>) {
+        match self {
+            Self::Own(rows) => rows.weigh(scale),
+            Self::Shared(_) => {}
+        }
+    }
 }
 
 impl MovementTable {

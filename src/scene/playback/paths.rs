@@ -10,6 +10,7 @@ use glam::{I16Vec3, Vec3};
 use super::Playback;
 use super::rings::{PathPoint, Ring, Rings};
 use crate::limits;
+use crate::scene::weight::{weigh_fields, weigh_inline};
 use crate::scene::{Emitter, Moment, NodeState, Posed, Slot, TrailState};
 
 /// That a path may keep, where there are few paths.
@@ -28,6 +29,8 @@ pub struct Paths {
     pub(super) version: u64,
 }
 
+weigh_fields!(Paths { heap: [by_slot, rings], inline: [version] });
+
 #[derive(Clone, Default)]
 pub struct Path {
     pub ring: Ring,
@@ -38,6 +41,8 @@ pub struct Path {
     /// Whether the way that the node faces matters.
     is_emitter: bool,
 }
+
+weigh_inline!(Path);
 
 impl Paths {
     /// Follows a slot whose node changed, came or went.

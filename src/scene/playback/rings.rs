@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3};
 
 use super::log::ChangeLog;
 use crate::scene::Instant;
+use crate::scene::weight::{weigh_fields, weigh_inline};
 
 const SMALLEST: u32 = 4;
 
@@ -19,6 +20,8 @@ pub struct PathPoint {
     pub up: [i16; 4],
     pub time: Instant,
 }
+
+weigh_inline!(PathPoint);
 
 /// A path's points, oldest first.
 #[repr(C)]
@@ -53,6 +56,8 @@ pub struct Rings {
     pub points: Vec<PathPoint>,
     pub(super) log: ChangeLog,
 }
+
+weigh_fields!(Rings { heap: [points, log] });
 
 impl Rings {
     pub fn get(&self, ring: &Ring, index: u32) -> PathPoint {

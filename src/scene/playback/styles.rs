@@ -2,6 +2,7 @@
 
 use super::log::ChangeLog;
 use crate::scene::keys::Hover;
+use crate::scene::weight::weigh_fields;
 use crate::scene::{Moment, PackedColor, Restyle, Shade, Slot, Style, StyleRow};
 
 #[derive(Clone, Default)]
@@ -12,6 +13,8 @@ pub struct Styles {
     /// The row that shows a hover, and what it holds without that.
     hovered: Option<(Slot, Hover, StyleRow)>,
 }
+
+weigh_fields!(Styles { heap: [rows, log], inline: [hovered] });
 
 impl Styles {
     /// Tints and glows set off. Flashes and outlines wait for the tick.

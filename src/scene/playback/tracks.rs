@@ -8,6 +8,7 @@ use glam::Affine3A;
 
 use super::Playback;
 use super::rings::PathPoint;
+use crate::scene::weight::{weigh_fields, weigh_inline};
 use crate::scene::{Instant, Movement, Nanos, NodeId, NodeState, Pose, SECOND, Slot, Tracked};
 
 /// A path is filled for this part of its own length ahead, so that few frames have to fill it.
@@ -24,6 +25,8 @@ pub(super) struct Tracks {
     pub is_disturbed: bool,
 }
 
+weigh_fields!(Tracks { heap: [objects, parents], inline: [is_disturbed] });
+
 #[derive(Clone)]
 struct Object {
     /// The world times for which its movement and its path hold.
@@ -33,6 +36,8 @@ struct Object {
     /// As its keys have it.
     own: Pose,
 }
+
+weigh_inline!(Object);
 
 impl Tracks {
     /// Follows a slot whose node changed, came or went.

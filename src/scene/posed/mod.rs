@@ -20,7 +20,9 @@ pub use self::pointer::{Pointer, nodes_within};
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
 use super::keys::Controls;
-use super::{CameraPose, Focus, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Summary, Sweep, Viewpoint};
+use super::{
+    CameraPose, Focus, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint,
+};
 
 pub trait Posed: Sized {
     fn node(&self, id: NodeId) -> Option<&NodeState>;
@@ -29,6 +31,8 @@ pub trait Posed: Sized {
     fn huds(&self) -> impl Iterator<Item = &NodeState>;
     fn time(&self) -> Duration;
     fn summary(&self) -> &Summary;
+    /// What a view that has begun to widen frames at this instant.
+    fn widened_subject(&self) -> Option<Sphere>;
     /// What billboards turn to, if they do.
     fn viewpoint(&self) -> Option<&Viewpoint>;
     /// Before any clip or track.

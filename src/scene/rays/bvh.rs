@@ -4,6 +4,7 @@
 use glam::{U64Vec3, Vec3};
 
 use super::ray::Aabb;
+use crate::scene::weight::weigh_fields;
 
 const WIDTH: usize = 8;
 
@@ -12,6 +13,8 @@ pub struct Bvh {
     /// From the leaves up to a level of `WIDTH` boxes at most.
     levels: Vec<Vec<Aabb>>,
 }
+
+weigh_fields!(Bvh { heap: [levels] });
 
 impl Bvh {
     pub fn new(leaves: Vec<Aabb>) -> Self {

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::scene::Sphere;
+use crate::scene::weight::weigh_inline;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
@@ -18,6 +19,8 @@ pub struct Aabb {
     pub min: Vec3,
     pub max: Vec3,
 }
+
+weigh_inline!(Aabb);
 
 /// Where a ray crosses a triangle.
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::bvh::{Bvh, spatial_order};
 use super::ray::Aabb;
+use crate::scene::weight::weigh_fields;
 
 const TRIANGLES_PER_LEAF: usize = 4;
 /// For each point, on average. Only a heap of triangles that all overlap needs more.
@@ -16,6 +17,8 @@ pub struct TriangleTree {
     /// In the order of the leaves.
     triangles: Vec<u32>,
 }
+
+weigh_fields!(TriangleTree { heap: [bvh, triangles] });
 
 impl TriangleTree {
     pub fn new(indices: &[u32], positions: &[Vec3]) -> Self {

@@ -11,6 +11,7 @@ use glam::{DVec2, Vec3};
 pub use self::calendar::{Calendar, Nanos, SECOND, TimeKind};
 pub use self::trajectory::{Piece, Row, Trajectory};
 use super::{Color, Pose};
+use crate::scene::weight::weigh_fields;
 
 #[derive(Debug)]
 pub struct Table {
@@ -33,6 +34,11 @@ pub struct Table {
     pub cells: Cells,
 }
 
+weigh_fields!(Table {
+    heap: [objects, legend, cells],
+    inline: [calendar, length, step, offset, bounds, place, has_rotations, is_y_up]
+});
+
 #[derive(Debug)]
 pub struct Legend {
     pub title: String,
@@ -41,6 +47,8 @@ pub struct Legend {
     pub omitted: usize,
 }
 
+weigh_fields!(Legend { heap: [title, entries], inline: [omitted] });
+
 /// The text of as many of the file's first rows as are worth keeping, for a user to look at.
 #[derive(Debug, Default)]
 pub struct Cells {
@@ -48,6 +56,8 @@ pub struct Cells {
     text: String,
     ends: Vec<u32>,
 }
+
+weigh_fields!(Cells { heap: [names, text, ends] });
 
 impl Cells {
     const MOST_BYTES: usize = 32 << 20;
@@ -58,10 +68,6 @@ impl Cells {
             row.for_each(|cell| self.text.extend([cell, Self::SEPARATOR.encode_utf8(&mut [0; 4])]));
             self.ends.push(self.text.len() as u32);
         }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(&self.ends[..])
     }
 
     /// Each column's name, and its cell.
@@ -80,6 +86,8 @@ pub struct Tracked {
     /// The world time of the table's earliest row.
     pub delay: Nanos,
 }
+
+weigh_fields!(Tracked { heap: [table], inline: [index, delay] });
 
 impl Tracked {
     pub fn trajectory(&self) -> &Trajectory {

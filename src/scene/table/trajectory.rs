@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{I16Vec4, Quat, Vec3, Vec4};
 
 use super::Nanos;
+use crate::scene::weight::{weigh_fields, weigh_inline};
 use crate::scene::{Color, PackedColor, Pose};
 
 /// An object that faces the way it goes takes this part of each step to turn.
@@ -19,6 +20,8 @@ pub struct Row {
     pub source: u32,
     rotation: [i16; 4],
 }
+
+weigh_inline!(Row);
 
 impl Row {
     pub fn new(time: Nanos, position: Vec3, rotation: Quat, source: u32) -> Self {
@@ -44,6 +47,8 @@ pub struct Trajectory {
     pub colors: Vec<PackedColor>,
     pub label: Option<String>,
 }
+
+weigh_fields!(Trajectory { heap: [id, rows, colors, label], inline: [max_gap, faces_its_way, color] });
 
 /// A stretch of time over which an object moves and turns evenly.
 #[derive(Clone, Debug)]

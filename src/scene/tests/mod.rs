@@ -127,6 +127,10 @@ impl Assets for OnlyTheArm {
         panic!("asked for {path:?}")
     }
 
+    fn fallback_font(&self, letter: char) -> Option<Arc<Font>> {
+        panic!("asked for {letter:?}")
+    }
+
     fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>> {
         panic!("asked for {path:?}")
     }

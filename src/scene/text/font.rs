@@ -13,13 +13,12 @@ use unicode_bidi::Level;
 
 use super::Glyph;
 use crate::lock::lock;
-use crate::scene::AssetId;
+use crate::scene::{AssetId, Scale, Weigh};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Font {
     pub id: AssetId,
-    /// Of its file.
-    pub bytes: usize,
+    file_bytes: usize,
     /// From the top of a line to its baseline.
     pub ascent: f32,
     pub line_height: f32,
@@ -37,6 +36,8 @@ struct Cache {
 pub struct Shaped {
     /// `None` for a blank.
     pub glyph: Option<Arc<Glyph>>,
+    /// Whether it is the font's stand-in for a letter that it lacks.
+    is_missing: bool,
     /// The byte at which its characters start.
     pub cluster: usize,
     /// Odd where it is read from the right (UAX #9).
@@ -46,10 +47,11 @@ pub struct Shaped {
 }
 
 impl Font {
-    pub fn new(file: impl Into<Blob>) -> Result<Self> {
+    /// `index` chooses one font of a collection, and is 0 for a file that holds one.
+    pub fn new(file: impl Into<Blob>, index: u32) -> Result<Self> {
         let file: Blob = file.into();
-        let bytes = file.len();
-        let font = skrifa::Font::new(file, 0).filter(|font| font.units_per_em() > 0 && font.num_glyphs() > 0);
+        let file_bytes = file.len();
+        let font = skrifa::Font::new(file, index).filter(|font| font.units_per_em() > 0 && font.num_glyphs() > 0);
         let scaler = font.map(|font| ScalerFont::unhinted(font, None)).filter(|font| font.outline_source().is_some());
         let scaler = scaler.ok_or_else(|| Error::new(ErrorKind::File, "not a TTF or OTF font with outlines"))?;
         let em = f32::from(scaler.font().units_per_em());
@@ -58,16 +60,34 @@ impl Font {
             line.map(|line| line.map(|units| units.to_f64() as f32 / em)).filter(|[top, bottom, _]| top > bottom);
         let [top, bottom, gap] = line.unwrap_or([0.9, -0.3, 0.0]);
         let (ascent, line_height) = (top + gap.max(0.0) / 2.0, top - bottom + gap.max(0.0));
-        Ok(Self { id: AssetId::unique(), bytes, ascent, line_height, scaler, cache: Mutex::default() })
+        Ok(Self { id: AssetId::unique(), file_bytes, ascent, line_height, scaler, cache: Mutex::default() })
     }
 
     /// DejaVu Sans.
     pub fn built_in() -> Result<Arc<Self>> {
-        static FONT: LazyLock<Result<Arc<Font>>> = LazyLock::new(|| Font::new(dejavu::sans::regular()).map(Arc::new));
+        static FONT: LazyLock<Result<Arc<Font>>> =
+            LazyLock::new(|| Font::new(dejavu::sans::regular(), 0).map(Arc::new));
         FONT.clone()
     }
 
-    /// The glyphs of a run of one direction, which starts at byte `start` of its paragraph, in the order that they are read.
+    /// Whether text with this letter gets no empty box. Shaping makes up some that the font lacks, such as spaces.
+    pub(super) fn has(&self, letter: char) -> bool {
+        let is_mapped = self.scaler.font().charmap().map_unicode(letter).is_some_and(|glyph| glyph.to_u32() != 0);
+        is_mapped || self.shape_alone(letter).is_ok_and(|shaped| shaped.iter().all(|glyph| !glyph.is_missing))
+    }
+
+    /// Whether it has an outline for this letter. A font of coloured pictures has none.
+    pub fn draws(&self, letter: char) -> bool {
+        let is_drawn = |shaped: Vec<Shaped>| shaped.iter().any(|glyph| glyph.glyph.is_some());
+        self.has(letter) && self.shape_alone(letter).is_ok_and(is_drawn)
+    }
+
+    fn shape_alone(&self, letter: char) -> Result<Vec<Shaped>> {
+        self.shape(letter.encode_utf8(&mut [0; 4]), 0, Level::ltr())
+    }
+
+    /// The glyphs of a run of one direction and one script, which starts at byte `start` of its paragraph.
+    /// They are in the order that they are read.
     pub(super) fn shape(&self, text: &str, start: usize, level: Level) -> Result<Vec<Shaped>> {
         let (font, mut buffer) = (self.scaler.font(), Buffer::new());
         buffer.push_str(text);
@@ -91,6 +111,7 @@ impl Font {
             let offset = Vec2::new(position.x_offset as f32, -(position.y_offset as f32)) / em;
             Ok(Shaped {
                 glyph,
+                is_missing: info.glyph_id == 0,
                 cluster: start + info.cluster as usize,
                 level,
                 advance: position.x_advance as f32 / em,
@@ -98,6 +119,13 @@ impl Font {
             })
         });
         shaped.collect()
+    }
+}
+
+/// Its cache is left out. The glyphs that a text uses are weighed with that text.
+impl Weigh for Font {
+    fn weigh(&self, scale: &mut Scale<'_>) {
+        scale.add(self.file_bytes);
     }
 }
 

@@ -4,6 +4,7 @@ use glam::Vec2;
 use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathSeg, Point, QuadBez, Shape};
 use skrifa::{DrawMemory, GlyphId, PathSink, ScalerFont};
 
+use crate::scene::weight::weigh_fields;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// Ems by which a cubic's quadratics may miss it: a tenth of a pixel where an em is a thousand.
@@ -17,6 +18,8 @@ pub struct Glyph {
     /// Quadratics that never turn back along either axis, in shares of the box, sorted by their tops.
     pub curves: Vec<[[u16; 2]; 3]>,
 }
+
+weigh_fields!(Glyph { heap: [curves], inline: [corner, size] });
 
 impl Glyph {
     /// `None` for a blank.

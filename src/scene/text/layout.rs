@@ -7,9 +7,10 @@ use glam::Vec2;
 use unicode_bidi::ParagraphBidiInfo;
 
 use super::font::Shaped;
-use super::{Font, Glyph};
+use super::{Font, Fonts, Glyph, runs};
 use crate::Result;
 use crate::scene::keys::Align;
+use crate::scene::weight::weigh_fields;
 
 #[derive(Debug)]
 pub struct TextLayout {
@@ -24,15 +25,19 @@ pub struct TextLayout {
     most_width: f32,
 }
 
+weigh_fields!(TextLayout { heap: [font, glyphs, text], inline: [size, alignment, most_width] });
+
 impl TextLayout {
-    pub fn new(font: &Arc<Font>, text: &Arc<str>, most_width: f32, align: Align) -> Result<Self> {
-        let (mut glyphs, mut size, alignment) = (Vec::new(), Vec2::ZERO, alignment(align));
+    pub fn new(fonts: Fonts<'_>, text: &Arc<str>, most_width: f32, align: Align) -> Result<Self> {
+        let font = fonts.own;
+        let alignment = alignment(align);
+        let mut glyphs = Vec::new();
+        let mut size = Vec2::ZERO;
         for paragraph in text.lines() {
             let paragraph = paragraph.replace('\t', "    ").replace(char::is_control, "");
-            let (mut shaped, mut start) = (Vec::new(), 0);
-            for run in ParagraphBidiInfo::new(&paragraph, None).levels.chunk_by(PartialEq::eq) {
-                shaped.extend(font.shape(&paragraph[start..start + run.len()], start, run[0])?);
-                start += run.len();
+            let mut shaped = Vec::new();
+            for run in runs::split(&paragraph, fonts) {
+                shaped.extend(run.font.shape(&paragraph[run.bytes.clone()], run.bytes.start, run.level)?);
             }
             for line in wrap(&paragraph, &shaped, most_width) {
                 let line = &shaped[line];
@@ -99,7 +104,8 @@ mod tests {
     const LINE: f32 = (1901.0 + 483.0) / 2048.0;
 
     fn lay_out(text: &str, width: f32, align: Align) -> TextLayout {
-        TextLayout::new(&Font::built_in().unwrap(), &text.into(), width, align).unwrap()
+        TextLayout::new(Fonts { own: &Font::built_in().unwrap(), fallback: &|_| None }, &text.into(), width, align)
+            .unwrap()
     }
 
     #[test]
@@ -128,6 +134,15 @@ mod tests {
         let glyph = |letter: char| Arc::as_ptr(&lay_out(&letter.to_string(), 9.0, Align::Left).glyphs[0].0);
         let shown = lay_out("a אב 12 ג", 9.0, Align::Left).glyphs;
         assert!(shown.iter().map(|(glyph, _)| Arc::as_ptr(glyph)).eq("aג12בא".chars().map(glyph)));
+    }
+
+    #[test]
+    fn arabic_joins_after_hebrew() {
+        let glyphs = |text: &str| {
+            Vec::from_iter(lay_out(text, 9.0, Align::Left).glyphs.iter().map(|(glyph, _)| Arc::as_ptr(glyph)))
+        };
+        // From the left, these are the final, medial and initial forms of beh, and then alef.
+        assert_eq!(glyphs("א ببب"), ["\u{fe90}", "\u{fe92}", "\u{fe91}", "א"].map(glyphs).concat());
     }
 
     #[test]

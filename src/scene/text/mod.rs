@@ -3,7 +3,9 @@
 mod font;
 mod glyph;
 mod layout;
+mod runs;
 
 pub use font::Font;
 pub use glyph::Glyph;
 pub use layout::TextLayout;
+pub use runs::Fonts;

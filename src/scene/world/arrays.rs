@@ -58,15 +58,18 @@ impl World {
                 .row(index)
                 .map(|row| if let [all] = *row { Vec3::splat(all) } else { Vec3::from_slice(row) }),
         };
+        // A hidden copy's last position may be that of something else.
+        let lacks_position = pose.position.is_none() && columns.position.skips_any();
+        if lacks_position && (self.nodes[id].just_spawned || !self.nodes[id].state.visible) {
+            self.hide_until_placed(id);
+        }
         self.change_pose(id, pose);
         let tint = columns.tint.as_chunks().0.get(index).copied().map(packed_from_srgb);
         if tint.is_some() && tint != self.styles.own_tint(id) {
             self.restyle(id, |style| style.shade.set_tint(tint));
         }
-        if let Some(visible) = columns.visible.get(index).map(|&byte| byte != 0)
-            && visible != self.nodes[id].state.visible
-        {
-            self.edit(id).visible = visible;
+        if let Some(&byte) = columns.visible.get(index) {
+            self.set_visible(id, byte != 0);
         }
         self.end_glides(id, &pose, tint.is_some());
     }

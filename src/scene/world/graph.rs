@@ -17,8 +17,14 @@ impl World {
     }
 
     /// Adds nodes that may name each other in any order. An error's key starts with a list index.
-    pub(crate) fn spawn_all(&mut self, nodes: impl IntoIterator<Item = impl Borrow<Node>>) -> Result<()> {
-        let (mut orphans, mut inside_models) = (Vec::new(), Vec::new());
+    /// Gives each new node with its index.
+    pub(crate) fn spawn_all(
+        &mut self,
+        nodes: impl IntoIterator<Item = impl Borrow<Node>>,
+    ) -> Result<Vec<(usize, NodeId)>> {
+        let mut spawned = Vec::new();
+        let mut orphans = Vec::new();
+        let mut inside_models = Vec::new();
         for (index, keys) in nodes.into_iter().enumerate() {
             let keys = keys.borrow();
             if inner_name(keys).is_some() {
@@ -26,6 +32,7 @@ impl World {
                 continue;
             }
             let id = self.spawn_under(keys, &Patch::Keep).map_err(|error| error.in_key(index))?;
+            spawned.push((index, id));
             orphans.extend(keys.parent.get().map(|parent| (index, id, parent.clone(), self.far_pose(keys))));
         }
         for (index, id, parent, pose) in orphans {
@@ -35,9 +42,10 @@ impl World {
                 self.change_pose(id, self.pose_change(id, &pose));
             }
         }
-        inside_models
-            .iter()
-            .try_for_each(|(index, keys)| self.spawn(keys).map(drop).map_err(|error| error.in_key(index)))
+        for (index, keys) in inside_models {
+            self.spawn(&keys).map_err(|error| error.in_key(index))?;
+        }
+        Ok(spawned)
     }
 
     pub(super) fn spawn_under(&mut self, keys: &Node, parent: &Patch<NodeRef>) -> Result<NodeId> {
@@ -261,6 +269,7 @@ impl World {
             }
             self.glides.remove(&below);
             self.groups.remove(&below);
+            self.unplaced.remove(&below);
             self.touch(below);
             self.pending.despawned.push(below);
         }

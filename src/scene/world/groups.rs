@@ -1,9 +1,10 @@
 //! Nodes whose children are made for them, all from the keys in `each`: `copies` and `tracks`.
 
 use super::World;
+use super::set::duplicate_name;
 use crate::scene::keys::{Node, Patch, Tracks, Value};
 use crate::scene::{Lease, NodeId, Table};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 #[derive(Default)]
 pub(super) struct Group {
@@ -147,10 +148,7 @@ impl World {
     pub(super) fn spawn_member(&mut self, id: NodeId, group: &mut Group, keys: &Node) -> Result<NodeId> {
         let name = self.nodes[id].state.name.as_ref().map(|name| group.member_name(name, group.members.len()));
         if let Some(name) = name.as_ref().filter(|name| self.names.contains_key(name.as_str())) {
-            return Err(Error::new(
-                ErrorKind::DuplicateName,
-                format!("duplicate name: another node is called `{name}`"),
-            ));
+            return Err(duplicate_name(name));
         }
         let folder = std::mem::take(&mut self.folder);
         let spawned = self.spawn_under(keys, &Patch::Set(id.into()));

@@ -6,6 +6,7 @@ mod cameras;
 mod effects;
 mod emitters;
 mod following;
+mod framing;
 mod glides;
 mod graph;
 mod groups;
@@ -27,6 +28,7 @@ mod strokes;
 mod styles;
 mod tick;
 mod tracks;
+mod visibility;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -43,9 +45,11 @@ use super::{
     AssetId, AssetKind, Assets, Ground, Image, Lease, Mesh, Movement, NodeId, NodeState, Panorama, Pose, Posed,
     Restyle, SpatialIndex, Summary,
 };
+use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result, limits};
 use cameras::Cameras;
 use emitters::Emitters;
+use framing::Widening;
 use glides::Glides;
 use groups::Group;
 use lifetimes::Lifetimes;
@@ -101,6 +105,10 @@ pub struct World {
     wants_sun: bool,
     /// It opened with no camera, so only a cut gives it one.
     is_framed: bool,
+    keeps_in_sight: bool,
+    widening: Option<Widening>,
+    /// Nodes that are hidden until they have a position, each with its own `visible` key.
+    unplaced: HashMap<NodeId, bool>,
     /// As the last tick left it.
     shown_camera: Option<NodeId>,
     last_displacements: HashMap<NodeId, Displacement>,
@@ -153,6 +161,9 @@ impl World {
             waters: 0,
             wants_sun: true,
             is_framed: false,
+            keeps_in_sight: false,
+            widening: None,
+            unplaced: HashMap::new(),
             shown_camera: None,
             last_displacements: HashMap::new(),
             summary: Summary::default(),
@@ -327,7 +338,9 @@ impl World {
             let member =
                 self.names.keys().filter(|full| full.split_once('/').is_some_and(|(_, own)| own == name)).min();
             return match member {
-                Some(full) => unknown.reworded(format!("unknown node `{name}`; did you mean `{full}`?")),
+                Some(full) => {
+                    unknown.reworded(printable(format_args!("unknown node `{name}`; did you mean `{full}`?")))
+                }
                 None => unknown,
             };
         };
@@ -341,7 +354,7 @@ impl World {
         if parts.is_empty() {
             return unknown;
         }
-        Error::new(unknown.kind(), format!("{unknown} (the model has {:.2000})", parts.join(", ")))
+        Error::new(unknown.kind(), format!("{unknown} (the model has {:.2000})", printable(parts.join(", "))))
     }
 
     fn entry(&self, node: impl Into<NodeRef>) -> Result<&Entry> {
@@ -369,5 +382,5 @@ impl World {
 }
 
 fn describe(state: &NodeState) -> String {
-    state.name.as_ref().map_or_else(|| "the node".to_owned(), |name| format!("`{name}`"))
+    state.name.as_ref().map_or_else(|| "the node".to_owned(), |name| format!("`{}`", printable(name)))
 }

@@ -40,6 +40,8 @@ impl World {
             return;
         }
         let tops = Vec::from_iter(self.nodes().filter(|&id| self.nodes[id].state.parent.is_none()));
+        // Moving the origin gives no node a position.
+        let unplaced = std::mem::take(&mut self.unplaced);
         for id in tops {
             let rounded = self.nodes[id].pose.position;
             let exact: DVec3 =
@@ -51,6 +53,7 @@ impl World {
             let position = Some((exact - origin.as_dvec3()).as_vec3());
             self.change_pose(id, PoseChange { position, ..PoseChange::default() });
         }
+        self.unplaced = unplaced;
         self.summary.origin = origin;
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::World;
 use super::set::{Change, look_up};
 use crate::scene::keys::{Node, Panel, Value};
-use crate::scene::{Font, Image, Lease, NodeId, PanelState};
+use crate::scene::{Font, Fonts, Image, Lease, NodeId, PanelState};
 use crate::{Error, Result, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,9 +73,10 @@ impl World {
         let image = merged.image.get().map(|path| self.assets.image(path));
         let image = image.transpose().map_err(|error| error.flattened().in_key("image"))?;
         self.panels.next_order += 1;
+        let own = font.as_ref().map_or_else(Font::built_in, |lease| Ok(Arc::clone(&lease.0)))?;
         let state = PanelState::new(
             &merged,
-            &font.as_ref().map_or_else(Font::built_in, |lease| Ok(Arc::clone(&lease.0)))?,
+            Fonts { own: &own, fallback: &|letter| self.assets.fallback_font(letter) },
             image.as_ref().map(|lease| Arc::clone(&lease.0)),
             before.map_or(self.panels.next_order, |before| before.order),
             before,

@@ -56,13 +56,6 @@ impl World {
         bounds_through_clips(|later| AtTick { time: self.clock.time + later, ..self.posed(None) })
     }
 
-    /// Has the camera frame these too, and gives all that it frames.
-    pub(crate) fn widen_subject(&mut self, mut spheres: Vec<Sphere>) -> Option<Sphere> {
-        spheres.extend(self.summary.subject);
-        self.summary.subject = Sphere::enclosing(&spheres);
-        self.summary.subject
-    }
-
     /// Notes that a node may have come, gone, moved or changed its shape.
     pub(super) fn touch(&mut self, id: NodeId) {
         if let Some(index) = self.index.get_mut() {
@@ -106,6 +99,10 @@ impl Posed for AtTick<'_> {
 
     fn summary(&self) -> &Summary {
         &self.world.summary
+    }
+
+    fn widened_subject(&self) -> Option<Sphere> {
+        self.world.summary.widened
     }
 
     fn viewpoint(&self) -> Option<&Viewpoint> {

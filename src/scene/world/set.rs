@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{World, describe};
 use crate::scene::keys::{Geometry, Motion, Node, NodeRef, Patch, Terrain, Value};
 use crate::scene::{Extras, Ground, Lease, MaterialId, Mesh, NodeId, Relief};
+use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// `None` where a key is left alone, `Some(None)` where it is removed.
@@ -25,12 +26,13 @@ impl World {
     }
 
     /// As `set`, but a name that is new is spawned, where the `set` would have taken it.
-    pub(crate) fn put(&mut self, name: &str, keys: Node) -> Result<()> {
+    /// Gives the node if it is new.
+    pub(crate) fn put(&mut self, name: &str, keys: Node) -> Result<Option<NodeId>> {
         if name.contains('/') || self.names.contains_key(name) {
-            return self.set(name, &keys);
+            return self.set(name, &keys).map(|()| None);
         }
         let name = if keys.name.is_keep() { Patch::Set(name.to_owned()) } else { keys.name };
-        self.spawn(&Node { name, via: Patch::Keep, over: Patch::Keep, ..keys }).map(drop)
+        self.spawn(&Node { name, via: Patch::Keep, over: Patch::Keep, ..keys }).map(Some)
     }
 
     pub(super) fn apply(&mut self, id: NodeId, keys: &Node, parent: &Patch<NodeRef>) -> Result<()> {
@@ -89,9 +91,7 @@ impl World {
             Some(name) if name.is_empty() || name.contains('/') => {
                 Err(Error::bad_value("a name cannot be empty or have `/`"))
             }
-            Some(name) if self.find(name).is_some_and(|owner| owner != id) => {
-                Err(Error::new(ErrorKind::DuplicateName, format!("duplicate name: another node is called `{name}`")))
-            }
+            Some(name) if self.find(name).is_some_and(|owner| owner != id) => Err(duplicate_name(name)),
             _ => Ok(()),
         }
     }
@@ -150,7 +150,7 @@ impl World {
             self.set_motion(id, motion);
         }
         if let Some(visible) = keys.visible.change(keys.or_default().visible()) {
-            self.edit(id).visible = visible;
+            self.set_visible(id, visible);
         }
         if let Some(billboard) = keys.billboard.change(keys.or_default().billboard()) {
             self.edit(id).billboard = billboard;
@@ -243,6 +243,10 @@ pub(super) fn look_up<T, U>(
     find: impl FnOnce(Option<&T>) -> Result<Option<U>>,
 ) -> Result<Change<U>> {
     (!patch.is_keep()).then(|| find(patch.get())).transpose().map_err(|error| error.in_key(key))
+}
+
+pub(super) fn duplicate_name(name: &str) -> Error {
+    Error::new(ErrorKind::DuplicateName, format!("duplicate name: another node is called `{}`", printable(name)))
 }
 
 fn gives_mesh(keys: &Node) -> bool {

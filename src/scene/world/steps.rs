@@ -94,6 +94,9 @@ impl World {
         if scale.is_some_and(|scale| scale.min_element() < 0.0) {
             self.allow_mirroring(id);
         }
+        if position.is_some() {
+            self.note_placed(id);
+        }
         if position.is_some() && !self.pending.vias.is_empty() && !self.has_jumped(id) {
             self.pending.vias.remove(&id);
         }

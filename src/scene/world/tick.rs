@@ -39,6 +39,7 @@ impl World {
         self.update_followed();
         self.inherit_mirroring_from_old_parents();
         self.measure_new_nodes();
+        self.widen_view();
         let mut changes = Changes {
             world: self.id,
             tick: self.clock.tick,

@@ -35,13 +35,7 @@ pub fn options(sources: Sources, at: f64) -> Options {
         exposure: None,
         samples: None,
     };
-    let pace = Pace {
-        at: Some(Start::Seconds(at)),
-        speed: None,
-        max_stall: Duration::from_secs(1),
-        history: 1 << 20,
-        turntable: None,
-    };
+    let pace = Pace { at: Some(Start::Seconds(at)), speed: None, max_stall: None, history: 1 << 20, turntable: None };
     Options { mode: Mode::Window(WINDOW), sources, pace, picture, size: SIZE, stats: None }
 }
 

@@ -61,7 +61,8 @@ fn drive(
     after_frame: impl FnMut(&mut Viewer<'_>) -> bool,
 ) -> serde_json::Value {
     let folder = TempDir::new().unwrap();
-    let shutdown = &mut Shutdown { logic: None, stats_path: Some(folder.path().join("stats.json")) };
+    let shutdown =
+        &mut Shutdown { logic: None, stats_path: Some(folder.path().join("stats.json")), guard: Default::default() };
     let (options, mut stats) = (options(Sources::default(), 0.0), Stats::default());
     // Ends a test that would otherwise hang.
     let window =
@@ -154,10 +155,10 @@ fn frames_go_on_after_each_fault_of_the_surface(event_loop: &mut EventLoop<()>) 
         let never = |_: &mut _, _: &_| -> Result<()> { panic!("there is nothing to draw on") };
         assert!([[0, 0], [0, 9]].iter().all(|&size| renderer.present_with(size, never).unwrap().is_none()));
         let Some(fault) = faults.pop() else { return true };
-        let keeps_device = !matches!(fault, Lost);
+        assert!(renderer.fail_to_configure());
         renderer.provoke(fault);
         assert!(renderer.present_with(size, never).unwrap().is_none());
-        assert_eq!(renderer.frames().unwrap().gpu().is_same(&gpu), keeps_device);
+        assert!(renderer.frames().unwrap().gpu().is_same(&gpu));
         false
     };
     assert_eq!(drive(event_loop, session, false, |_| {}, after_frame)["frames"], 5);

@@ -6,12 +6,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use crate::Result;
 use crate::lock::lock;
+use crate::terminal::printable;
 
 /// All that exist, for an exit that runs no destructor.
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Dropping it removes the file or folder, unless that has been published.
+#[derive(Debug)]
 pub struct Hidden(PathBuf);
 
 impl Hidden {
@@ -30,17 +33,14 @@ impl Hidden {
 
     /// Has `install` move the finished work into place. If that fails, the work is kept under a free name
     /// like `spare`, which the error gives.
-    pub fn publish(self, spare: &Path, install: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-        // Held to the end, so that no exit comes half way through.
+    pub fn publish(self, spare: &Path, install: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        // The lock is held to the end, so that no exit comes half way through.
         let mut paths = lock(&PATHS);
         let Err(error) = install(&self.0) else { return Ok(()) };
         paths.remove(&self.0);
-        let free = (1..1000).map(|number| numbered(spare, number)).find(|path| path.symlink_metadata().is_err());
-        let kept = match free {
-            Some(path) if fs::rename(&self.0, &path).is_ok() => path,
-            _ => self.0.clone(),
-        };
-        Err(io::Error::new(error.kind(), format!("{error}; what was made is kept as {}", kept.display())))
+        let free = free_name(spare, "-kept-");
+        let kept = if fs::rename(&self.0, &free).is_ok() { &free } else { &self.0 };
+        Err(error.reworded(format!("{error}; what was made is kept as {}", printable(kept.display()))))
     }
 }
 
@@ -54,7 +54,7 @@ impl Drop for Hidden {
 }
 
 /// Removes all of them, and lets no other be made while `then` runs.
-pub fn remove_all(then: impl FnOnce()) {
+pub fn remove_all_hidden(then: impl FnOnce()) {
     let paths = lock(&PATHS);
     for path in paths.iter() {
         remove(path);
@@ -66,9 +66,12 @@ fn remove(path: &Path) {
     _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
 }
 
-/// `film.mp4` as `film-kept-1.mp4`.
-fn numbered(path: &Path, number: u32) -> PathBuf {
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("-kept-{number}"));
-    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+/// The first path that nothing has, of those with `infix` and a number after the stem, such as `film-kept-1.mp4`.
+pub fn free_name(path: &Path, infix: &str) -> PathBuf {
+    let numbered = |number: u32| {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("{infix}{number}"));
+        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+    };
+    numbered((1..u32::MAX).find(|&number| numbered(number).symlink_metadata().is_err()).unwrap_or(u32::MAX))
 }

@@ -1,49 +1,57 @@
-//! Writing a file so that a failure leaves the old one whole.
+//! Writing a file so that a failure or a crash leaves the old one whole.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::hidden::Hidden;
+use super::{Guard, Hidden, is_stream};
 use crate::{Error, ErrorKind, Result};
 
 /// A new file beside its target. Committing renames it into place, and dropping removes it.
+#[derive(Debug)]
 pub struct Draft {
-    /// As the user gave it.
+    /// The path as the user gave it.
     name: PathBuf,
     target: PathBuf,
     /// A device or a pipe has none: it holds nothing to lose, and must not be replaced.
     temporary: Option<Hidden>,
+    guard: Guard,
 }
 
 impl Draft {
-    pub fn create(name: &Path) -> Result<(Self, File)> {
-        Self::open(name).map_err(cannot_write(name))
+    pub fn create(name: &Path, guard: &Guard) -> Result<(Self, File)> {
+        guard.check_is_no_input(name)?;
+        Self::open(name, guard).map_err(cannot_write(name))
     }
 
-    pub fn write(name: &Path, contents: &[u8]) -> Result<()> {
-        let (draft, mut file) = Self::create(name)?;
+    /// A draft that holds all of its contents already.
+    pub fn of(name: &Path, contents: &[u8], guard: &Guard) -> Result<Self> {
+        let (draft, mut file) = Self::create(name, guard)?;
         file.write_all(contents).map_err(cannot_write(name))?;
-        draft.commit()
+        Ok(draft)
     }
 
-    fn open(name: &Path) -> io::Result<(Self, File)> {
+    fn open(name: &Path, guard: &Guard) -> io::Result<(Self, File)> {
         // A link stays a link, and what it points at is replaced.
         let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
-        // `/dev/stdout` may stand for a log that the shell is adding to.
-        let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| name.starts_with(stream));
-        let (file, temporary) = if is_stream || fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
+        // Opening a folder fails, which tells the user before any work is done.
+        let (file, temporary) = if is_stream(&std::path::absolute(name)?) || target.is_dir() {
             (File::options().append(true).open(name)?, None)
         } else {
             let folder = target.parent().unwrap_or(&target);
             let (hidden, file) = Hidden::create(folder, |path| File::create_new(path))?;
             (file, Some(hidden))
         };
-        Ok((Self { name: name.to_owned(), target, temporary }, file))
+        Ok((Self { name: name.to_owned(), target, temporary, guard: guard.clone() }, file))
     }
 
     pub fn name(&self) -> &Path {
         &self.name
+    }
+
+    /// The file that committing replaces, with links followed.
+    pub fn target(&self) -> &Path {
+        &self.target
     }
 
     /// Where the contents go until they are committed.
@@ -53,11 +61,18 @@ impl Draft {
 
     pub fn commit(self) -> Result<()> {
         let Some(temporary) = self.temporary else { return Ok(()) };
+        // Without this, a power cut could leave the new name on an empty file.
+        let synced = File::options().write(true).open(temporary.path()).and_then(|file| file.sync_all());
+        synced.map_err(cannot_write(&self.name))?;
         if let Some(old) = fs::metadata(&self.target).ok().filter(|old| old.is_file()) {
             // Some file systems have no permissions to set, which is no reason to lose the new file.
-            let _ = fs::set_permissions(temporary.path(), old.permissions());
+            _ = fs::set_permissions(temporary.path(), old.permissions());
         }
-        temporary.publish(&self.target, |path| fs::rename(path, &self.target)).map_err(cannot_write(&self.name))
+        temporary.publish(&self.target, |path| {
+            // The run may have read the target since the draft was begun.
+            self.guard.check_is_no_input(&self.name)?;
+            fs::rename(path, &self.target).map_err(cannot_write(&self.name))
+        })
     }
 }
 

@@ -1,0 +1,177 @@
+//! A folder of numbered frames, written whole or in parts.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::png::{has_mark, save_png};
+use super::sink::Sink;
+use crate::output::{Guard, Hidden, cannot_write};
+use crate::scene::Image;
+use crate::{Error, ErrorKind, Result};
+
+/// Frames that may be missing in a row from an old recording.
+const WIDEST_GAP: u64 = 100;
+/// A recording whose length is not known yet is expected to need every five-digit name.
+const EXPECTED_FRAMES: u64 = 100_000;
+
+/// A folder that is locked for as long as this lives.
+struct LockedFolder {
+    path: PathBuf,
+    guard: Guard,
+    _lock: Option<File>,
+}
+
+impl LockedFolder {
+    fn open(path: &Path, guard: &Guard, try_lock: fn(&File) -> Result<(), TryLockError>) -> Result<Self> {
+        fs::create_dir_all(path).map_err(cannot_write(path))?;
+        // A file system that has no locks can still be recorded to.
+        let lock = file_to_lock(path).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(try_lock) {
+            let cause = "another recording is writing to this folder; wait for it, or name another";
+            return Err(Error::new(ErrorKind::File, cause).at(path.display()));
+        }
+        Ok(Self { path: path.to_owned(), guard: guard.clone(), _lock: lock })
+    }
+
+    fn check_replaceable(&self, numbers: impl IntoIterator<Item = u64>) -> Result<()> {
+        numbers.into_iter().try_for_each(|number| {
+            self.guard.check_holds_only(&frame_path(&self.path, number), "a frame that inbetween wrote", has_mark)
+        })
+    }
+
+    fn write_frame(&self, picture: &Image, number: u64) -> Result<()> {
+        self.check_replaceable([number])?;
+        save_png(picture, &frame_path(&self.path, number), &self.guard)
+    }
+
+    /// The numbers of the files that are named like frames, in order.
+    fn numbers(&self) -> Result<Vec<u64>> {
+        let mut numbers = Vec::new();
+        for entry in fs::read_dir(&self.path).map_err(cannot_write(&self.path))? {
+            let path = entry.map_err(cannot_write(&self.path))?.path();
+            let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+            numbers.extend(number.filter(|&number| path == frame_path(&self.path, number) && !path.is_dir()));
+        }
+        numbers.sort_unstable();
+        Ok(numbers)
+    }
+
+    /// The numbers of the files that a whole recording of this many frames replaces or removes.
+    fn old_frames(&self, frames: u64) -> Result<Vec<u64>> {
+        let mut next = frames;
+        let mut numbers = self.numbers()?;
+        // A later number is a frame only if it continues the run, so a screenshot called 90210.png stays.
+        numbers.retain(|&number| {
+            let is_frame = number < next.saturating_add(WIDEST_GAP);
+            if is_frame {
+                next = next.max(number.saturating_add(1));
+            }
+            is_frame
+        });
+        Ok(numbers)
+    }
+}
+
+/// The folder itself is locked, so that no file is added to it.
+#[cfg(unix)]
+fn file_to_lock(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Windows cannot lock a folder, so a temporary file that is named after its path stands in.
+#[cfg(not(unix))]
+fn file_to_lock(folder: &Path) -> io::Result<File> {
+    let mut checksum = flate2::Crc::new();
+    checksum.update(fs::canonicalize(folder)?.as_os_str().as_encoded_bytes());
+    let path = std::env::temp_dir().join(format!("inbetween-{:08x}.lock", checksum.sum()));
+    File::options().create(true).truncate(false).read(true).write(true).open(path)
+}
+
+/// Some frames of a folder, which other parts may be writing to as well.
+pub struct Part {
+    folder: LockedFolder,
+    next: u64,
+}
+
+impl Part {
+    pub fn create(path: &Path, frames: Range<u64>, guard: &Guard) -> Result<Self> {
+        let folder = LockedFolder::open(path, guard, File::try_lock_shared)?;
+        folder.check_replaceable(folder.numbers()?.into_iter().filter(|number| frames.contains(number)))?;
+        Ok(Self { folder, next: frames.start })
+    }
+}
+
+impl Sink for Part {
+    fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
+        self.folder.write_frame(&picture, self.next)?;
+        self.next += 1;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A whole recording, which has its folder to itself.
+pub struct Whole {
+    /// Where there is an old recording, new frames wait here until all are made.
+    waiting: Option<Hidden>,
+    folder: LockedFolder,
+    frames: u64,
+}
+
+impl Whole {
+    pub fn create(path: &Path, frames_due: Option<u64>, guard: &Guard) -> Result<Self> {
+        let folder = LockedFolder::open(path, guard, File::try_lock)?;
+        let old_frames = folder.old_frames(frames_due.unwrap_or(EXPECTED_FRAMES))?;
+        let has_old_frames = !old_frames.is_empty();
+        folder.check_replaceable(old_frames)?;
+        let waiting = has_old_frames.then(|| Hidden::create(path, |path| fs::create_dir(path)));
+        let waiting = waiting.transpose().map_err(cannot_write(path))?.map(|(hidden, ())| hidden);
+        Ok(Self { waiting, folder, frames: 0 })
+    }
+
+    /// If one frame cannot be moved, the others go back, so that the new recording stays whole.
+    fn move_in(&self, waiting: &Path) -> io::Result<()> {
+        let path = &self.folder.path;
+        for number in 0..self.frames {
+            if let Err(error) = fs::rename(frame_path(waiting, number), frame_path(path, number)) {
+                (0..number).try_for_each(|moved| fs::rename(frame_path(path, moved), frame_path(waiting, moved)))?;
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Whole {
+    fn add(&mut self, picture: Image, _until: f64) -> Result<()> {
+        match &self.waiting {
+            Some(waiting) => save_png(&picture, &frame_path(waiting.path(), self.frames), &self.folder.guard)?,
+            None => self.folder.write_frame(&picture, self.frames)?,
+        }
+        self.frames += 1;
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        let Some(waiting) = self.waiting.take() else { return Ok(()) };
+        let path = &self.folder.path;
+        let mut old_frames = Vec::new();
+        waiting.publish(&path.join("frames"), |waiting| {
+            // The user may have added pictures while it was recording.
+            old_frames = self.folder.old_frames(self.frames)?;
+            self.folder.check_replaceable(old_frames.iter().copied())?;
+            self.move_in(waiting).map_err(cannot_write(path))
+        })?;
+        let mut left_over = old_frames.into_iter().filter(|&number| number >= self.frames);
+        left_over.try_for_each(|number| fs::remove_file(frame_path(path, number))).map_err(cannot_write(path))
+    }
+}
+
+fn frame_path(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("{number:05}.png"))
+}

@@ -1,0 +1,53 @@
+//! Going back further than history reaches, by running the same ticks again.
+
+use std::time::Duration;
+
+use crate::app::{Ending, Run, SharedLogic, Stats};
+use crate::logic::Sources;
+use crate::{Error, ErrorKind, Result};
+
+/// Starts a capture's runs. Only the first one prints, saves and writes input.
+pub struct Runs {
+    sources: Sources,
+    logic: Option<SharedLogic>,
+    ending: Ending,
+    history: usize,
+    has_repeated: bool,
+}
+
+impl Runs {
+    /// `history` is in bytes, and is `None` for a capture that only goes forward.
+    pub fn new(sources: &Sources, logic: Option<SharedLogic>, ending: Ending, history: Option<usize>) -> Self {
+        let mut sources = sources.clone();
+        if history.is_some() {
+            sources.save_mode = sources.save_mode.repeatable();
+        }
+        Self { sources, logic, ending, history: history.unwrap_or(0), has_repeated: false }
+    }
+
+    pub fn first(&self) -> Result<Run> {
+        Run::start(&self.sources, self.logic.clone(), self.ending, self.history)
+    }
+
+    /// Gives a new run in place of one whose history is too short. `latest` gives the latest time still to be shown.
+    pub fn repeat(&mut self, mut run: Run, latest: impl FnOnce() -> Duration, stats: &mut Stats) -> Result<Run> {
+        if let Some(obstacle) = self.obstacle() {
+            let oldest = run.earliest().as_secs_f64();
+            let cause = format!("history goes back only to {oldest} s, and {obstacle}; give a larger --history");
+            return Err(Error::new(ErrorKind::Limit, cause));
+        }
+        if !std::mem::replace(&mut self.has_repeated, true) {
+            // No repeat saves or prints, so the first run must make every tick that will be needed.
+            run.seek(latest(), stats)?;
+        }
+        drop(run);
+        Run::start(&self.sources.for_repeat(), None, self.ending, self.history)
+    }
+
+    fn obstacle(&self) -> Option<&'static str> {
+        if self.sources.has_piped_feed() {
+            return Some("a piped feed cannot be read again");
+        }
+        self.logic.as_ref().map(|_| "Rust logic may not make the same ticks again")
+    }
+}

@@ -1,0 +1,169 @@
+//! Where the lines of `--input-out` go: to a stream as they come, or to a file without losing an older play.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::Replay;
+use crate::Result;
+use crate::lock::lock;
+use crate::output::{Draft, Guard, cannot_write, free_name, is_stream};
+
+/// One run's handle on the destination. All runs of a scene share what lies behind it.
+#[derive(Clone, Debug)]
+pub struct InputOut {
+    path: PathBuf,
+    guard: Guard,
+    run: u64,
+    play: Arc<Mutex<PlayFile>>,
+}
+
+/// The state of a destination that is a regular file.
+#[derive(Debug, Default)]
+struct PlayFile {
+    /// Only the newest run may write. An older one can still be in its last tick.
+    newest_run: u64,
+    file: Option<File>,
+    /// The newest run's lines wait here while an older play has the path.
+    draft: Option<Draft>,
+    /// Whether the newest run has finished a tick that read input.
+    has_ticked: bool,
+    /// Whether the program has got past all that can fail at its start.
+    has_started: bool,
+    /// Whether the file at the path was written since the program started.
+    holds_own_play: bool,
+}
+
+impl InputOut {
+    pub fn new(path: PathBuf, guard: Guard) -> Self {
+        Self { path, guard, run: 0, play: Arc::default() }
+    }
+
+    /// Refuses a path that holds anything but input.
+    pub fn check(&self) -> Result<()> {
+        self.guard.check_holds_only(&self.path, "a file of input", |path| Replay::open(path).is_ok())
+    }
+
+    /// Ends the play of every earlier handle.
+    pub fn for_next_run(&self) -> Self {
+        let mut play = lock(&self.play);
+        play.newest_run += 1;
+        play.file = None;
+        play.draft = None;
+        play.has_ticked = false;
+        Self { run: play.newest_run, ..self.clone() }
+    }
+
+    /// Lets a new play replace an old one, now or once it has a tick.
+    pub fn note_start(&self) -> Result<()> {
+        let mut play = lock(&self.play);
+        play.has_started = true;
+        play.publish_if_due()
+    }
+
+    pub(super) fn sink(&self) -> Sink {
+        if is_stream(&self.path) { Sink::Stream(self.path.clone(), None) } else { Sink::File(self.clone()) }
+    }
+
+    /// Does nothing once a later run has begun.
+    fn with_play(&self, act: impl FnOnce(&mut PlayFile) -> Result<()>) -> Result<()> {
+        let mut play = lock(&self.play);
+        if play.newest_run == self.run { act(&mut play) } else { Ok(()) }
+    }
+}
+
+impl PlayFile {
+    fn write(&mut self, bytes: &[u8], path: &Path, guard: &Guard) -> Result<()> {
+        let file = self.file.take().map_or_else(|| self.open(path, guard), Ok)?;
+        self.file.insert(file).write_all(bytes).map_err(cannot_write(path))
+    }
+
+    fn open(&mut self, path: &Path, guard: &Guard) -> Result<File> {
+        if fs::metadata(path).is_ok_and(|old| old.len() > 0) {
+            let (draft, file) = Draft::create(path, guard)?;
+            self.draft = Some(draft);
+            return Ok(file);
+        }
+        // There is nothing to lose, and a reader may have the empty file open already.
+        guard.check_is_no_input(path)?;
+        self.holds_own_play = true;
+        File::create(path).map_err(cannot_write(path))
+    }
+
+    /// The file stays open through the rename, so later lines are at the path at once, and a crash keeps them.
+    fn publish_if_due(&mut self) -> Result<()> {
+        let Some(draft) = self.draft.take_if(|_| self.has_started && self.has_ticked) else { return Ok(()) };
+        if std::mem::replace(&mut self.holds_own_play, true) && draft.target().exists() {
+            fs::rename(draft.target(), free_name(draft.target(), "-")).map_err(cannot_write(draft.name()))?;
+        }
+        draft.commit()
+    }
+}
+
+pub(super) enum Sink {
+    /// It is opened for its first line, since opening a named pipe waits for its reader.
+    Stream(PathBuf, Option<Box<dyn Write>>),
+    File(InputOut),
+}
+
+impl Sink {
+    /// Opens a file, so that a place that cannot be written is found at the start.
+    pub fn begin(&mut self) -> Result<()> {
+        if let Self::File(_) = self { self.send(b"") } else { Ok(()) }
+    }
+
+    pub fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        match self {
+            Self::File(out) => out.with_play(|play| play.write(bytes, &out.path, &out.guard)),
+            Self::Stream(path, stream) => match send_to_stream(path, stream, bytes) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                    *stream = Some(Box::new(io::sink()));
+                    Ok(())
+                }
+                sent => sent.map_err(cannot_write(path)),
+            },
+        }
+    }
+
+    /// Notes that the tick of the last line has run without a fault.
+    pub fn note_tick(&self) -> Result<()> {
+        let Self::File(out) = self else { return Ok(()) };
+        out.with_play(|play| {
+            play.has_ticked = true;
+            play.publish_if_due()
+        })
+    }
+}
+
+fn send_to_stream(path: &Path, stream: &mut Option<Box<dyn Write>>, bytes: &[u8]) -> io::Result<()> {
+    let stream = match stream {
+        Some(stream) => stream,
+        none if path == "-" => none.insert(Box::new(io::stdout())),
+        none => none.insert(Box::new(File::options().append(true).open(path)?)),
+    };
+    stream.write_all(bytes).and_then(|()| stream.flush())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_restart_keeps_the_play_so_far_under_a_numbered_name() -> Result<()> {
+        let folder = tempfile::tempdir().unwrap();
+        let out = InputOut::new(folder.path().join("play.jsonl"), Guard::default());
+        out.note_start()?;
+        for (line, has_ticked) in [("first", true), ("failed", false), ("second", true), ("third", true)] {
+            let mut sink = out.for_next_run().sink();
+            sink.send(line.as_bytes())?;
+            if has_ticked {
+                sink.note_tick()?;
+            }
+        }
+        let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+        assert_eq!(["play-1.jsonl", "play-2.jsonl", "play.jsonl"].map(read), ["first", "second", "third"]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+        Ok(())
+    }
+}

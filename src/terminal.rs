@@ -1,0 +1,112 @@
+//! Text for the terminal. Names come from users' files, so they must neither drive the terminal nor run when pasted.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write as _};
+use std::sync::Mutex;
+
+use crate::lock::lock;
+
+/// A program that starts this one sets this variable to a random text, to tell the error from all other output.
+const ERROR_TAG: &str = "INBETWEEN_ERROR_TAG";
+
+/// A name or a path with every control character escaped, line breaks included.
+pub fn printable(name: impl Display) -> String {
+    escaped(&name.to_string(), &[])
+}
+
+/// A message with every control character escaped, apart from its own line breaks and tabs.
+pub fn printable_lines(message: &str) -> String {
+    escaped(message, &['\n', '\t'])
+}
+
+fn escaped(text: &str, kept: &[char]) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() && !kept.contains(&letter) {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}
+
+/// A word of a command that the user may paste, quoted so that the shell passes it on as it is.
+pub fn quoted(word: impl AsRef<OsStr>) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-./=:+,".contains(letter);
+    match word.as_ref().to_str() {
+        Some(text) if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
+        _ if cfg!(windows) => quoted_for_windows(&word.as_ref().to_string_lossy()),
+        Some(text) if !text.contains(char::is_control) => format!("'{}'", text.replace('\'', r"'\''")),
+        _ => quoted_with_escapes(word.as_ref().as_encoded_bytes()),
+    }
+}
+
+/// POSIX's `$'…'`, which can spell any byte.
+fn quoted_with_escapes(bytes: &[u8]) -> String {
+    let mut quoted = "$'".to_owned();
+    for &byte in bytes {
+        if byte.is_ascii_alphanumeric() || b"_-./= ".contains(&byte) {
+            quoted.push(byte.into());
+        } else {
+            _ = write!(quoted, "\\{byte:03o}");
+        }
+    }
+    quoted + "'"
+}
+
+/// Both `cmd` and PowerShell take double quotes. PowerShell also expands `$` and ends at a curly quote, unless escaped.
+fn quoted_for_windows(text: &str) -> String {
+    let mut quoted = String::new();
+    for letter in printable(text).chars() {
+        match letter {
+            '"' => quoted.push('"'),
+            '$' | '`' | '“' | '”' | '„' => quoted.push('`'),
+            _ => {}
+        }
+        quoted.push(letter);
+    }
+    format!("\"{quoted}\"")
+}
+
+/// Logs a warning once, however often the scene restarts.
+pub fn warn_once(warning: impl Display) {
+    static LOGGED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let warning = printable(warning);
+    if lock(&LOGGED).insert(warning.clone()) {
+        log::warn!("{warning}");
+    }
+}
+
+/// Prints why the program ends. With `ERROR_TAG` set, it is one line: the tag, and the message as a JSON string.
+pub fn print_failure(message: impl Display) {
+    let line = match std::env::var(ERROR_TAG) {
+        Ok(tag) => format!("{tag}{}\n", serde_json::Value::from(message.to_string())),
+        Err(_) => format!("error: {message}\n"),
+    };
+    // `eprintln!` would panic on a closed pipe.
+    _ = io::stderr().write_all(line.as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_shell_gives_back_each_quoted_word_and_runs_none() {
+        for word in ["plain.csv", "", "a b", "$(exit 9)", "`exit 9`", "it's", "a\"b\\", "~*{a,b}!", "é\n\u{1b}[2J'1"] {
+            let command = format!("printf %s {}", quoted(word));
+            assert!(!command.contains(char::is_control), "{command:?}");
+            let output = std::process::Command::new("bash").args(["-c", &command]).output().unwrap();
+            assert_eq!(String::from_utf8(output.stdout).unwrap(), word);
+        }
+    }
+
+    #[test]
+    fn powershell_expands_nothing_in_a_quoted_word() {
+        assert_eq!(quoted_for_windows(r#"a $(b) `c" d"#), r#""a `$(b) ``c"" d""#);
+    }
+}
