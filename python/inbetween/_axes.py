@@ -10,9 +10,12 @@ VECTORS = {"position", "look_at", "velocity", "axis", "gravity"}
 LISTS_OF_VECTORS = {"via", "points", "positions", "normals"}
 
 
-def numbers(value: ArrayLike, argument: str) -> NDArray[Any]:
+def numbers(value: ArrayLike, argument: str, fill: float = np.nan) -> NDArray[Any]:
+    """What is masked becomes `fill`, since the number under a mask means nothing."""
     try:
         array = np.asarray(value)
+        if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+            array = np.where(np.ma.getmaskarray(value), fill, array)
         array = array.astype(np.float64) if array.dtype == object else array
     except (TypeError, ValueError):
         raise ValueError(f"{argument} must be numbers, in rows of one length") from None

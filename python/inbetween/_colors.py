@@ -41,7 +41,7 @@ class Coloring:
             return color
         if count and isinstance(color, list | tuple) and all(isinstance(item, str) for item in color):
             color = _from_hex(color)
-        array = numbers(color, "color")
+        array = numbers(color, "color", fill=np.nan if getattr(color, "ndim", 1) == 1 else 0)
         # Three or four numbers for as many points could be either.
         are_values = isinstance(color, np.ndarray) or self._seen[0] <= self._seen[1] or limits is not None
         if array.shape in ((3,), (4,)) and not (are_values and len(array) == count):

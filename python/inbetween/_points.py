@@ -15,6 +15,8 @@ from ._slots import EMPTY, Slots
 MOST_BALLS = 2000
 # Further out than this, 32 bits are too coarse for smooth motion.
 FAR = 4096
+# A guessed size follows the points' spread in steps of at least this factor, since each step sets every marker.
+GROWTH = 1.1
 SHAPES = {"mesh", "model", "geometry"}
 IDENTITY = (0, 0, 0, 1)
 WHITE = 255
@@ -35,7 +37,10 @@ class Points:
         self._axes = axes
         self._coloring = Coloring()
         self._offset: NDArray[np.float64] | None = None
+        self._is_offset_sent = False
         self._defaults: dict[str, Any] = {}
+        # Whether the first points all lay in one place, and so said nothing of the size that suits them.
+        self._is_size_a_guess = False
         self.sent = State()
         self._next = self.sent
 
@@ -70,6 +75,10 @@ class Points:
         by_row = {key: value for key, value in given.items() if isinstance(value, np.ndarray)}
         if count and not self._defaults:
             self._fit(rows, has_shape=bool(SHAPES & (each.keys() | self.sent.each.keys())))
+        if {"scale", *SHAPES} & (each.keys() | by_row.keys() | self.sent.columns.keys()):
+            self._is_size_a_guess = False
+        if self._is_size_a_guess and (suited := _marker_size(rows)) > GROWTH * self._defaults["scale"]:
+            each["scale"] = self._defaults["scale"] = suited
         by_row["position"] = self._axes.vectors(rows if self._offset is None else rows - self._offset[: rows.shape[1]])
 
         keys = [key for key in self.sent.columns | by_row if key in by_row or key not in each]
@@ -86,18 +95,20 @@ class Points:
         keys: dict[str, Any] = {"copies": self.sent.slots.count}
         if changed := {key: value for key, value in self.sent.each.items() if before.each.get(key, self) != value}:
             keys["each"] = changed
-        if self._offset is not None and not before.slots.count:
+        if self._offset is not None and not self._is_offset_sent:
+            self._is_offset_sent = True
             keys["position"] = self._axes.vector(self._offset, "positions")
         return keys, self.sent.columns
 
     def _fit(self, rows: NDArray[Any], has_shape: bool) -> None:
-        """Chooses from the first points what the caller may leave out."""
-        known = rows[np.isfinite(rows).all(axis=1)].astype(np.float64)
-        known = known if len(known) else np.zeros((1, 3))
+        """Chooses what the caller may leave out, from the first points that have a position."""
+        known = _finite(rows)
+        if not len(known):
+            return
         low, high = known.min(axis=0), known.max(axis=0)
         extent = float((high - low).max())
-        size = extent / max(40, 2 * math.sqrt(len(rows))) or 0.2
-        marker = {"mesh": "sphere" if len(rows) <= MOST_BALLS else "cube", "scale": size}
+        self._is_size_a_guess = extent == 0 and not has_shape and "scale" not in self.sent.each
+        marker = {"mesh": "sphere" if len(rows) <= MOST_BALLS else "cube", "scale": _marker_size(rows) or 0.2}
         self._defaults = {"scale": 1.0} if has_shape else marker
         middle = np.append((low + high) / 2, 0)[:3].round()
         self._offset = middle if np.abs(middle).max() > max(FAR, extent) else None
@@ -128,3 +139,15 @@ class Points:
         if rows is not None:
             column[slots.of_rows] = rows
         return column
+
+
+def _finite(rows: NDArray[Any]) -> NDArray[np.float64]:
+    known: NDArray[np.float64] = rows[np.isfinite(rows).all(axis=1)].astype(np.float64)
+    return known
+
+
+def _marker_size(rows: NDArray[Any]) -> float:
+    """A width at which markers seldom touch. It is 0 where the points have no spread."""
+    known = _finite(rows)
+    extent = float(np.ptp(known, axis=0).max()) if len(known) else 0.0
+    return extent / max(40, 2 * math.sqrt(len(rows)))

@@ -2,11 +2,13 @@
 
 import json
 import os
+import secrets
 import shutil
 import signal
 import subprocess
 import sys
 import threading
+import weakref
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib import metadata
@@ -14,7 +16,9 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 PROGRAM = "inbetween.exe" if sys.platform == "win32" else "inbetween"
-PIPES = ["--feed=-", "--feed-start=0", "--input-out=-"]
+# The program publishes a recording only after this line, so a Python that is killed leaves the old one.
+END = "end"
+PIPES = ["--feed=-", "--feed-start=0", f"--feed-end={END}", "--input-out=-"]
 # The program gives itself five seconds to clean up.
 GRACE_SECONDS = 10
 PIPE_BYTES = 1 << 20
@@ -48,9 +52,13 @@ class Process:
         # Windows can ask only a group of its own to stop.
         group = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
         pipe = subprocess.PIPE
+        # The program puts this before its error. No driver's message and no script's `print` can have it.
+        self._error_tag = secrets.token_hex(16)
+        environment = os.environ | {"INBETWEEN_ERROR_TAG": self._error_tag}
+        arguments = [command[0], *PIPES, *command[1:]]
         try:
             self._child = subprocess.Popen(
-                [command[0], *PIPES, *command[1:]], stdin=pipe, stdout=pipe, stderr=pipe, creationflags=group
+                arguments, stdin=pipe, stdout=pipe, stderr=pipe, creationflags=group, env=environment
             )
         except OSError as cause:
             raise Error(f"cannot start {command[0]}: {cause.strerror}") from None
@@ -62,19 +70,29 @@ class Process:
             # Fewer and larger writes cost both sides less. The system may refuse.
             with suppress(OSError):
                 fcntl.fcntl(self._feed, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-        self._error: list[str] = []
+        self._error: str | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
+        self.is_disowned = False
+        _RUNNING.add(self)
 
     def _listen(self) -> None:
-        """Passes on warnings as they come, and keeps the error, which is the last thing said."""
+        """Keeps the program's error, and passes on all else as it comes."""
         with cast(IO[bytes], self._child.stderr) as messages:
             for line in messages:
-                text = line.decode(errors="replace")
-                if self._error or text.startswith("error: "):
-                    self._error.append(text)
-                else:
-                    print(text, end="", file=sys.stderr)
+                text, tag, error = line.decode(errors="replace").partition(self._error_tag)
+                print(text, end="", file=sys.stderr)
+                if tag:
+                    self._error = json.loads(error)
+
+    def disown(self) -> None:
+        """Lets go of the program in a forked child. It would wait for ever on a pipe that a pool's worker holds."""
+        self.is_disowned = True
+        # The descriptors stay valid, so that what Python has buffered can be flushed, and goes nowhere.
+        with open(os.devnull, "r+b") as nowhere:
+            for pipe in (self._input, self._feed):
+                if not pipe.closed:
+                    os.dup2(nowhere.fileno(), pipe.fileno(), inheritable=False)
 
     def read(self) -> dict[str, Any] | None:
         """Waits for the next tick's input. There is none once the program has ended."""
@@ -88,29 +106,43 @@ class Process:
             self._feed.flush()
 
     def finish(self) -> None:
-        """Ends the feed, and waits for the recording to be written or the window to be closed."""
+        """Says that the run is whole, and waits for the recording to be written or the window to be closed."""
+        self.write([f"{END}\n".encode()])
         self._close_pipes()
         status = self._child.wait()
         self._listener.join()
         if status != 0:
-            raise Error("".join(self._error).removeprefix("error: ").strip() or f"inbetween ended with status {status}")
+            raise Error(self._error or f"inbetween ended with status {status}")
 
     def stop(self) -> None:
         """Has the program give up, which removes any half-written file."""
-        # Before the feed ends, or that would finish the recording.
-        self._child.send_signal(getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM))
+        # Windows has no signal for a program with no console. The feed then ends with no last line, which stops it too.
+        with suppress(OSError):
+            self._child.send_signal(getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM))
+        self._close_pipes()
         try:
             with suppress(subprocess.TimeoutExpired):
                 self._child.wait(GRACE_SECONDS)
         finally:
             self._child.kill()
             self._child.wait()
-            self._close_pipes()
 
     def _close_pipes(self) -> None:
         for pipe in (self._input, self._feed):
             with suppress(OSError):
                 pipe.close()
+
+
+_RUNNING: "weakref.WeakSet[Process]" = weakref.WeakSet()
+
+
+def _disown_all() -> None:
+    for process in _RUNNING:
+        process.disown()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_disown_all)
 
 
 def as_flags(keywords: dict[str, Any]) -> list[str]:

@@ -33,7 +33,8 @@ class Recording:
         is_due = is_last or self._reported is None or now - self._reported >= SECONDS_BETWEEN_REPORTS
         if self._is_watched and is_due:
             self._reported = now
-            text = f"\rrecording {self._name}: {ticks} ticks in {now - self._start:.0f} s"
+            name = self._name if self._name.isprintable() else repr(self._name)
+            text = f"\rrecording {name}: {ticks} ticks in {now - self._start:.0f} s"
             print(text, end="\n" * is_last, file=sys.stderr, flush=True)
 
     def display(self) -> None:

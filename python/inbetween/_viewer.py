@@ -14,7 +14,7 @@ from ._axes import Axes, numbers, wrong_shape
 from ._colors import rgba
 from ._line import Line
 from ._points import Points
-from ._process import Closed, Process, as_flags, find_program
+from ._process import Closed, Error, Process, as_flags, find_program
 from ._recording import Recording
 
 ROW_SHAPES: dict[str, list[tuple[int, ...]]] = {
@@ -118,7 +118,10 @@ class Viewer:
         """Gives a row to each of the `copies` of a node that `points` did not make."""
         given = {"position": position, "rotation": rotation, "scale": scale, "tint": tint, "visible": visible}
         arrays = {}
-        for key, rows in ((key, numbers(value, key)) for key, value in given.items() if value is not None):
+        for key, value in given.items():
+            if value is None:
+                continue
+            rows = numbers(value, key, fill=0 if key in ("tint", "visible") else np.nan)
             due = ROW_SHAPES[key]
             if rows.ndim == 0 or rows.shape[1:] not in due:
                 raise wrong_shape(key, rows, " or ".join(f"(n, {width[0]})" if width else "(n,)" for width in due))
@@ -189,7 +192,7 @@ class Viewer:
 
     def close(self) -> None:
         """Finishes a recording, or waits for the window to be closed. Leaving a `with` block does this."""
-        if not self._is_open:
+        if not self._is_open or self._process.is_disowned:
             return
         try:
             self._process.finish()
@@ -220,7 +223,7 @@ class Viewer:
         self.close()
 
     def _stop(self) -> None:
-        if self._is_open:
+        if self._is_open and not self._process.is_disowned:
             self._is_open = False
             atexit.unregister(self._at_exit)
             self._process.stop()
@@ -233,6 +236,8 @@ class Viewer:
 
     def _await_input(self) -> dict[str, Any]:
         """The coming tick's. The program writes it only if it took the last one, so this is where errors show."""
+        if self._process.is_disowned:
+            raise Error("a viewer can be used only by the process that made it, and this one was forked from that")
         if self._input is None and self._is_open:
             try:
                 self._input = self._process.read()

@@ -1,8 +1,10 @@
 """What arrays become, from pixels."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
-from conftest import FLAT, at, darkroom, frames, place
+from conftest import DARKROOM, FLAT, at, darkroom, frames, place
 from inbetween._axes import Axes
 from inbetween._colors import Coloring
 from inbetween._slots import EMPTY
@@ -110,6 +112,34 @@ def test_far_points_move_as_finely_as_near_ones():
             view.points("p", [far + [0, 0.2 * step, 0]], color=RED, size=1, **FLAT)
             view.tick()
     assert [place(frame, RED) for frame in frames()] == [at(0, y) for y in (0, 0.1, 0.2, 0.3)]
+
+
+def framed(steps, **keys):
+    """The frames of some red points, with no camera."""
+    Path("scene.toml").write_text(DARKROOM.split("node =")[0])
+    with darkroom(fps=10) as view:
+        for rows in steps:
+            view.points("p", rows, color="#ff0000", material="flat", **keys)
+            view.tick()
+    return frames()
+
+
+@pytest.mark.parametrize("hide", [np.ma.masked_greater, lambda rows, most: np.where(rows > most, np.nan, rows)])
+def test_a_row_with_no_position_takes_no_part_in_the_framing(hide):
+    rows = np.array([[1000.0, 1000], [1002, 1001], [9e9, 9e9]])
+    alone = framed([rows[:2]] * 2, size=1)
+    assert place(alone[0], RED) is not None
+    assert (framed([hide(rows, 1e9)] * 2, size=1)[0] == alone[0]).all()
+    late = framed([hide(rows, 0), hide(rows, 1e9), hide(rows, 1e9)], size=1)
+    assert place(late[0], RED) is None and (late[1] == alone[0]).all()
+
+
+def test_walkers_that_start_at_one_point_stay_in_sight():
+    walks = np.random.default_rng(1).normal(size=(40, 50, 2)).cumsum(axis=0)
+    last = framed([np.zeros((50, 2)), *walks])[-1]
+    rows, columns = np.nonzero(last[..., 0] > 100)
+    assert len(rows) > 100 and np.ptp(columns) > 40
+    assert rows.min() > 0 and rows.max() < 119 and columns.min() > 0 and columns.max() < 159
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import select
 import signal
 import subprocess
 import sys
@@ -117,6 +118,60 @@ def test_ctrl_c_leaves_no_process_and_no_file(interrupt):
     assert script.communicate()[1].rstrip().endswith("KeyboardInterrupt")
     assert_gone(viewer)
     assert os.listdir() == ["scene.toml"]
+
+
+def test_killing_python_keeps_the_old_film():
+    Path("a.gif").write_text("old")
+    script, viewer = start_loop({"record": "a.gif"}, 10**6)
+    ended = os.pidfd_open(viewer)
+    script.kill()
+    script.wait()
+    assert select.select([ended], [], [], 60)[0]
+    assert (sorted(os.listdir()), Path("a.gif").read_text()) == (["a.gif", "scene.toml"], "old")
+
+
+def test_a_failed_run_keeps_the_old_film_where_no_signal_can_be_sent(monkeypatch):
+    def with_no_console(number):
+        if number == signal.SIGTERM:
+            raise OSError("the handle is invalid")
+        send_signal(number)
+
+    Path("a.gif").write_text("old")
+    with pytest.raises(ZeroDivisionError), darkroom(record="a.gif") as view:
+        send_signal = view._process._child.send_signal
+        monkeypatch.setattr(view._process._child, "send_signal", with_no_console)
+        for step in range(5, -1, -1):
+            view.points("p", [[1 / step, 0]], **FLAT)
+            view.tick()
+    assert (sorted(os.listdir()), Path("a.gif").read_text()) == (["a.gif", "scene.toml"], "old")
+
+
+def test_a_forked_pool_holds_up_nothing():
+    code = """
+import multiprocessing, os, inbetween
+with inbetween.Viewer(size="32x24", quality="low", record="a.gif", fps=10) as view:
+    if os.fork() == 0:
+        sys.exit()
+    os.wait()
+    pool = multiprocessing.get_context("fork").Pool(2)
+    for x in pool.map(abs, range(4)):
+        view.points("p", [[x, 0], [0, 1]])
+        view.tick()
+pool.terminate()
+"""
+    subprocess.run(python(code), check=True, timeout=120)
+    with Image.open("a.gif") as gif:
+        assert gif.n_frames == 3
+
+
+def test_other_output_is_never_taken_for_the_error(capfd):
+    Path("a.luau").write_text('function init() print("error: harmless") print("and more") end')
+    with pytest.raises(inbetween.Error) as raised, darkroom(script="a.luau") as view:
+        view.tick()
+        view.camera("nobody")
+        view.tick()
+    assert "nobody" in str(raised.value) and "harmless" not in str(raised.value)
+    assert "error: harmless\nand more\n" in capfd.readouterr().err
 
 
 def test_closing_the_window_ends_the_loop_quietly():
