@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import peer, probe, scenes
+from . import peer, probe, scenes, soak
 from .arrays import arrays
 from .bench import TICK_RATE, Bench, Run
 from .effects import effects
@@ -180,16 +180,6 @@ def samples(bench: Bench) -> Report:
     return Report("1,000 cubes at film quality", ["samples", "whole frame, ms", "peak MiB"], rows, targets)
 
 
-def soak(bench: Bench) -> Report:
-    minutes, frames_a_minute = 60 * bench.longer, 6
-    speed = ["--speed", str(60 // frames_a_minute)]
-    run = bench.inbetween("soak", scenes.churn(20, lifetime=10), "64x36", minutes * frames_a_minute + 1, 1, speed)
-    resident = {minute: run.samples[minute * frames_a_minute].resident_mib for minute in range(0, minutes + 1, 10)}
-    target = ("resident memory, the soak's end over its tenth minute", "1×", ratio(resident[minutes], resident[10]))
-    header = ["world time, minutes", *map(str, resident)]
-    return Report("20 spawns and despawns a tick", header, [["resident MiB", *resident.values()]], [target])
-
-
 CASES: dict[str, Callable[[Bench], Report]] = {
     **peer.CASES,
     "scale-toml": lambda bench: scale(bench, "TOML", scenes.cubes),
@@ -217,5 +207,6 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "skim": skim,
     "growth": growth,
     "demo": demo,
-    "soak": soak,
+    "soak-churn": soak.churn,
+    "soak-history": soak.history,
 }
