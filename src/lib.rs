@@ -22,7 +22,8 @@
 //!
 //! | cargo feature | adds |
 //! |---|---|
-//! | `app`, on by default | `App` and the binary, and with them `script` |
+//! | `app`, on by default | `App` and the binary, and with them `parquet` and `script` |
+//! | `parquet` | tables in Parquet files |
 //! | `script` | Luau |
 //!
 //! [`Vec2`], [`Vec3`] and [`Quat`] are glam 0.34's. Name them through this crate, and they will match it in every release.
@@ -52,11 +53,12 @@ pub use glam::{Quat, Vec2, Vec3};
 pub use logic::{Button, Click, Drag, Input, Logic, Simulation};
 pub use render::Renderer;
 pub use scene::keys::{
-    Align, Alpha, Anchor, Animation, Array, Arrays, Background, Camera, Colors, Column, Controls, Environment, Filter,
-    Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Light, LightKind, Line, Material, Motion, Node, NodeRef,
-    Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Spin, Terrain, Text, Tracks, Trail, Unit, Up, Water,
+    Align, Alpha, Anchor, AngleUnit, Animation, Array, Arrays, Axis, Background, Camera, Colors, Column, Controls,
+    Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Light, LightKind, Line,
+    Material, Motion, Node, NodeRef, Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Spin, Strays, Terrain,
+    Text, TimeUnit, Tracks, Trail, Unit, Up, Water,
 };
-pub use scene::{Changes, Color, Hit, Image, NodeId, Playback, Pointer, Pose, Quality, View, World};
+pub use scene::{Changes, Color, Hit, Image, NodeId, Playback, Pointer, Pose, Quality, TableReport, View, World};
 
 /// Runs the manual's Rust as tests.
 #[cfg(all(doctest, feature = "app"))]

@@ -98,6 +98,10 @@ pub const LIVE_FEED_BYTES: usize = 64 << 20;
 pub const TABLE_BYTES: u64 = 8 << 30;
 /// Bytes in one of its rows.
 pub const TABLE_ROW_BYTES: u64 = 1 << 20;
+/// Bytes in a table on standard input, which is kept in memory.
+pub const PIPED_TABLE_BYTES: u64 = 1 << 30;
+/// Bytes in one item of a JSON table, which may be a whole trip.
+pub const TABLE_ITEM_BYTES: usize = 64 << 20;
 /// Rows of a table, which take about 50 bytes each while it is read.
 pub const TABLE_ROWS: usize = 50_000_000;
 /// Columns of a table.

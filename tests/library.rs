@@ -197,3 +197,12 @@ fn changes_and_what_draws_them_can_go_to_another_thread() {
     let drawn = std::thread::spawn(move || playback.push(changes).and_then(|()| renderer.render(&playback, SIZE)));
     assert_eq!(lit_columns(&drawn.join().unwrap().unwrap()), Vec::from_iter(35..45));
 }
+
+#[test]
+fn a_table_gives_its_report_to_the_caller() -> Result<()> {
+    let simulation = Simulation::open("assets/ferries.csv")?;
+    let [report] = Vec::from_iter(simulation.world().table_reports())[..] else { panic!("there is one table") };
+    assert!(report.guesses().contains(&"id=ferry".to_owned()) && report.warnings().is_empty());
+    assert!(report.file().ends_with("ferries.csv") && report.summary().starts_with("5 objects"));
+    Ok(())
+}

@@ -3,28 +3,18 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 from .bench import Bench
+from .packages import ROOT, python_with
 from .probe import Failed
 from .report import Report, cell, ratio
 
-ROOT = Path(__file__).resolve().parents[2]
 COUNTS = (20_000, 100_000, 1_000_000)
 RERUN = "rerun-sdk==0.47.*"
 
 
-def python_with_packages() -> Path:
-    """A virtual environment of its own, which is kept between runs."""
-    python = ROOT / "target" / "bench-venv" / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "numpy", "pybase64", RERUN], check=True)
-    return python
-
-
 def arrays(bench: Bench) -> Report:
-    python = python_with_packages()
+    python = python_with("numpy", "pybase64", RERUN)
 
     def measure(program: str, count: int) -> dict[str, float]:
         print(f"running {program} with {count:,} points", file=sys.stderr)

@@ -10,6 +10,7 @@ from .effects import effects
 from .growth import growth
 from .logs import history, tables
 from .queries import queries
+from .reading import reading
 from .report import Report, cell, ratio
 from .town import town
 
@@ -200,6 +201,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "town": town,
     "effects": effects,
     "queries": queries,
+    "reading": reading,
     "tables": tables,
     "history": history,
     "arrays": arrays,

@@ -1,4 +1,4 @@
-"""Opening and seeking a large table, and what a history costs."""
+"""Playing and seeking a large table, and what a history costs."""
 
 import random
 from itertools import pairwise
@@ -15,14 +15,14 @@ SEEKS = 20
 TINY = "64x36"
 
 
-def write_table(path: Path, seconds: int) -> Path:
+def write_table(path: Path, seconds: int, objects: int = OBJECTS) -> Path:
     """A row a second for each object, in the order of their times."""
     with path.open("w") as file:
         file.write("time,id,x,y\n")
         for second in range(seconds):
             file.writelines(
                 f"{second},{index},{index % 100 * 10 + second * (index % 7 - 3) / 9:.2f},{index // 100 * 10 + second / 7:.2f}\n"
-                for index in range(OBJECTS)
+                for index in range(objects)
             )
     return path
 
@@ -37,8 +37,7 @@ def seeking(bench: Bench, name: str, scene: Scene | None, seconds: float, flags:
 
 
 def tables(bench: Bench) -> Report:
-    small, large = (write_table(bench.folder / f"{seconds}.csv", seconds) for seconds in (100, 1000))
-    small_ms, large_ms = (bench.check_ms([path]) for path in (small, large))
+    large = write_table(bench.folder / "large.csv", 1000)
     still = bench.inbetween(
         "still", Scene(scenes.toml(), crowd(OBJECTS).script.replace("velocity = velocity,", "")), SIZE, 150
     )
@@ -46,8 +45,6 @@ def tables(bench: Bench) -> Report:
     fast = bench.inbetween("table-fast", None, SIZE, 150, flags=[str(large), "--at", "500.5"])
     seek_ms = seeking(bench, "table-seeks", None, 999, [str(large)]).own_cpu_ms
     rows: list[list[object]] = [
-        ["open 1 million rows, ms", small_ms],
-        ["open 10 million rows, ms", large_ms],
         ["peak memory, MiB", fast.peak_mib],
         ["own CPU a seek, ms", seek_ms],
         ["own CPU a frame of a still scene, ms", still.own_cpu_ms],
@@ -55,8 +52,7 @@ def tables(bench: Bench) -> Report:
         ["of the table played in a minute", fast.own_cpu_ms],
     ]
     targets = [
-        ("opening 10 million rows", "under 15 s and 1 GiB", f"{cell(large_ms / 1000)} s, {cell(fast.peak_mib)} MiB"),
-        ("ten times the rows", "12× or less", ratio(large_ms, small_ms)),
+        ("peak memory with 10 million rows", "under 1 GiB", f"{cell(fast.peak_mib)} MiB"),
         ("a seek in them", "under 100 ms", f"{cell(seek_ms)} ms"),
         ("own CPU over a still scene's, at speed 1", "2× or less", ratio(real_time.own_cpu_ms, still.own_cpu_ms)),
         ("the same, played in a minute", "2× or less", ratio(fast.own_cpu_ms, still.own_cpu_ms)),

@@ -75,6 +75,7 @@ class Viewer:
         trail: float | dict[str, Any] | None = None,
         rotation: ArrayLike | None = None,
         color_range: tuple[float, float] | None = None,
+        max_step: float | None = None,
         **each: Any,
     ) -> None:
         """Shows a marker for each row. What is left out stays as it was.
@@ -88,6 +89,7 @@ class Viewer:
             trail: Seconds of trail, or a trail's keys.
             rotation: A quaternion for each row, in the order x, y, z, w.
             color_range: The numbers at the ends of viridis. By default, the least and the greatest so far.
+            max_step: Metres. A marker that moves further in one tick jumps, as at the edge of a world that wraps.
             **each: Node keys for every marker, such as `mesh="cone"` or `model="fish.glb"`.
         """
         if trail is not None:
@@ -95,7 +97,7 @@ class Viewer:
         points = self._points.get(name) or Points(self._axes)
         points.update(positions, color, color_range, size, rotation, ids, each)
         self._points[name] = self._updated[name] = points
-        self._say(put={name: {}})
+        self._say(put={name: {} if max_step is None else {"max_step": max_step}})
 
     def set(self, name: str, /, **keys: Any) -> None:
         """Changes a node's keys on the way to the tick. A name that is new is spawned."""

@@ -163,3 +163,11 @@ def test_a_wrong_shape_names_its_argument_and_changes_nothing(argument, value):
         view.tick()
         view.points("p", [])
         assert view.tick()["tick"] == 1
+
+
+def test_a_point_that_wraps_round_jumps():
+    with darkroom() as view:
+        for x in (4, 5, -5, -4):
+            view.points("p", [[x, 0]], color=RED, size=1, max_step=3, **FLAT)
+            view.tick()
+    assert [place(frame, RED) for frame in frames()] == [at(x, 0) for x in (4, 4.5, 5, 5, -5, -4.5)]

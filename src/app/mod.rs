@@ -7,6 +7,7 @@ mod run;
 mod shutdown;
 pub mod signals;
 mod stats;
+mod table_reports;
 mod ticker;
 mod window;
 
@@ -25,8 +26,12 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
     options.check_outputs()?;
     let mut stats = Stats::default();
     let logic = logic.map(SharedLogic::new);
-    let guard = options.sources.guard.clone();
-    let mut shutdown = Shutdown { logic: logic.clone(), stats_path: options.stats.clone(), guard };
+    let mut shutdown = Shutdown {
+        logic: logic.clone(),
+        input_out: options.sources.input_out.clone(),
+        stats_path: options.stats.clone(),
+        guard: options.sources.guard.clone(),
+    };
     let outcome = match &options.mode {
         Mode::Window(window) => window::run(&options, *window, logic, &mut stats, &mut shutdown),
         Mode::Capture(capture) => capture::run(&options, capture, logic, &mut stats),

@@ -6,10 +6,12 @@ use super::interrupt;
 use super::stats::Stats;
 use super::ticker::SharedLogic;
 use crate::Result;
+use crate::logic::InputOut;
 use crate::output::Guard;
 
 pub struct Shutdown {
     pub logic: Option<SharedLogic>,
+    pub input_out: Option<InputOut>,
     pub stats_path: Option<PathBuf>,
     pub guard: Guard,
 }
@@ -19,6 +21,9 @@ impl Shutdown {
     pub fn run(&mut self, outcome: Result<()>, stats: &Stats) -> Result<()> {
         if let Some(logic) = self.logic.take() {
             logic.retire();
+        }
+        if let Some(input_out) = &self.input_out {
+            input_out.note_end();
         }
         // Ctrl-C is one way to end a run that is being measured.
         let is_measured = outcome.is_ok() || (interrupt::check().is_err() && stats.frames > 0);

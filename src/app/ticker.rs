@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::table_reports;
 use crate::load::{Files, WindowKeys};
 use crate::lock::lock;
 use crate::logic::{Arrivals, Input, Logic, Simulation, Sources};
@@ -147,8 +148,10 @@ impl Drop for Ticker {
 impl Shared {
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
         let mut simulation = Simulation::load(sources, files)?;
+        table_reports::print_new(simulation.world());
         let mut logic = UntilStopped(self);
         let mut changes = simulation.tick_with(&Input::new(), &mut logic)?;
+        table_reports::print_new(simulation.world());
         let is_final = self.logic.is_none() && simulation.needs_no_ticks();
         changes.summary.is_final = is_final;
         if self.logic.is_none() && !simulation.has_own_logic() {
@@ -194,6 +197,7 @@ impl Shared {
                 asked.map_or_else(|| (self.take_input(), Instant::now()), |asked| (Input::new(), asked));
             let changes = simulation.tick_with(&input, &mut logic)?;
             self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
+            table_reports::print_new(simulation.world());
         }
         simulation.finish()
     }

@@ -33,7 +33,7 @@ const SET_UP: &str = "Set up";
 #[command(disable_help_flag = true, disable_version_flag = true, help_template = help::full_template())]
 #[command(mut_args = |flag| if flag.get_action().takes_values() { flag.ignore_case(true) } else { flag })]
 pub struct Flags {
-    /// A scene (.toml), a model (.gltf, .glb, .vrm) or a table of timed positions. With no FILE, script or feed, the demo runs
+    /// A scene (.toml), a model (.gltf, .glb, .vrm) or a table of timed positions, which is `-` for standard input. With no FILE, script or feed, the demo runs
     pub file: Option<PathBuf>,
 
     /// The clip that a model given as FILE plays, or `none` for its rest pose [default: the first]

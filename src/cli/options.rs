@@ -25,6 +25,9 @@ impl Flags {
         if self.eye.is_some() && self.eye == self.target {
             return Err(usage("--eye is at the point that it looks at; give another --target"));
         }
+        if [&self.file, &self.feed].iter().all(|path| path.as_deref().is_some_and(|path| path == "-")) {
+            return Err(usage("the table and the feed cannot both come from standard input"));
+        }
         self.check_outputs_differ()?;
         let guard = Guard::new(self.overwrite);
         let is_live_play = matches!(mode, Mode::Window(_)) && self.input.is_none();

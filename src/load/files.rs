@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::SystemTime;
 
+use super::text::text_of;
 use crate::lock::lock;
 use crate::output::Guard;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 
 type Table = &'static [(&'static str, &'static [u8])];
 
@@ -44,6 +45,13 @@ impl Files {
         self.added.insert(plain(path), Arc::new(bytes));
     }
 
+    /// Has `-` name all that standard input gives. It is read once and kept, so that a scene can restart.
+    pub fn add_standard_input(&mut self) -> Result<()> {
+        static BYTES: LazyLock<Result<Arc<Vec<u8>>>> = LazyLock::new(read_standard_input);
+        self.added.insert("-".into(), BYTES.clone().map_err(|error| error.at("standard input"))?);
+        Ok(())
+    }
+
     /// The contents of a regular file of at most `limit` bytes.
     pub fn bytes(&self, path: &Path, limit: u64) -> Result<Cow<'_, [u8]>> {
         let read = match (self.added.get(&plain(path)), self.built_in) {
@@ -61,19 +69,20 @@ impl Files {
         })
     }
 
-    /// A regular file to read as it comes, and its length.
-    pub fn stream(&self, path: &Path) -> Result<(Box<dyn Read + '_>, u64)> {
-        let too_long = match self.bytes(path, 1 << 20) {
-            Ok(bytes) => return Ok((Box::new(io::Cursor::new(bytes.to_vec())), bytes.len() as u64)),
-            Err(error) if error.kind() == ErrorKind::Limit => self.added.get(&plain(path)),
-            Err(error) => return Err(error),
-        };
-        if let Some(bytes) = too_long {
-            return Ok((Box::new(&bytes[..]), bytes.len() as u64));
+    /// Opens a regular file that may be too large to read whole.
+    pub fn open(&self, path: &Path) -> Result<Opened> {
+        if let Some(bytes) = self.added.get(&plain(path)) {
+            return Ok(Opened::Memory(SharedBytes(Arc::clone(bytes))));
         }
-        let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
-        let (length, file) = opened.map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))?;
-        Ok((Box::new(file), length))
+        match self.bytes(path, 1 << 20) {
+            Ok(bytes) => Ok(Opened::Memory(SharedBytes(Arc::new(bytes.into_owned())))),
+            Err(error) if error.kind() == ErrorKind::Limit => {
+                let file =
+                    File::open(path).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))?;
+                Ok(Opened::Disk(file))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub fn percent_read(&self) -> u32 {
@@ -84,13 +93,8 @@ impl Files {
         self.percent_read.store(percent, Ordering::Relaxed);
     }
 
-    /// The contents of a UTF-8 file, without its byte-order mark.
     pub fn text(&self, path: &Path, limit: u64) -> Result<String> {
-        let mut bytes = self.bytes(path, limit)?.into_owned();
-        let length = utf8(&bytes).map_err(|error| error.at(path.display()))?.len();
-        // In place, since a scene can be hundreds of megabytes.
-        bytes.drain(..bytes.len() - length);
-        String::from_utf8(bytes).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))
+        text_of(&self.bytes(path, limit)?).map_err(|error| error.at(path.display()))
     }
 
     /// Whether there is a regular file there. One that comes later counts as a change.
@@ -113,6 +117,51 @@ impl Files {
     }
 }
 
+pub enum Opened {
+    Memory(SharedBytes),
+    Disk(File),
+}
+
+pub struct SharedBytes(Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Opened {
+    /// The file from its start, and its length.
+    pub fn into_stream(self) -> (Box<dyn Read>, u64) {
+        match self {
+            Self::Memory(bytes) => {
+                let length = bytes.0.len() as u64;
+                (Box::new(io::Cursor::new(bytes)), length)
+            }
+            Self::Disk(file) => {
+                let length = file.metadata().map_or(0, |file| file.len());
+                (Box::new(file), length)
+            }
+        }
+    }
+}
+
+fn read_standard_input() -> Result<Arc<Vec<u8>>> {
+    if io::stdin().is_terminal() {
+        return Err(Error::new(ErrorKind::Usage, "it is a terminal; pipe a table in, or name a file"));
+    }
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(limits::PIPED_TABLE_BYTES + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| Error::caused_by(ErrorKind::File, error))? as u64 > limits::PIPED_TABLE_BYTES {
+        let most = limits::PIPED_TABLE_BYTES >> 30;
+        return Err(Error::new(
+            ErrorKind::Limit,
+            format!("a piped table may have {most} GiB at most; save it as a file"),
+        ));
+    }
+    Ok(Arc::new(bytes))
+}
+
 /// What tells one version of a file from another, or from none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp(Option<(u64, [Option<SystemTime>; 2])>);
@@ -133,20 +182,6 @@ pub fn is_model(path: &Path) -> bool {
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-/// The text in `bytes`, without its byte-order mark.
-pub(super) fn utf8(bytes: &[u8]) -> Result<&str> {
-    let refuse = |offset: usize| {
-        let line = bytes[..offset].split(|&byte| byte == b'\n').count();
-        Error::new(ErrorKind::File, format!("line {line} is not UTF-8 text; save the file in the UTF-8 encoding"))
-    };
-    let text = str::from_utf8(bytes).map_err(|error| refuse(error.valid_up_to()))?;
-    // UTF-16 with no mark passes for UTF-8 in which every other byte is zero.
-    if let Some(offset) = bytes.iter().take(2).position(|&byte| byte == 0) {
-        return Err(refuse(offset));
-    }
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
 /// The path without its `.` and `..`, as far as its text alone tells.
@@ -191,15 +226,6 @@ fn check_length(length: u64, limit: u64) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn text_loses_its_mark_and_must_be_utf8() {
-        assert_eq!(utf8(b"\xef\xbb\xbfa\r\n").unwrap(), "a\r\n");
-        for utf16 in [b"\xff\xfea\0", b"a\0b\0", b"\0a\0b"] {
-            assert!(utf8(utf16).unwrap_err().to_string().contains("UTF-8"));
-        }
-        assert!(utf8(b"a\ncaf\xe9").unwrap_err().to_string().starts_with("line 2"));
-    }
 
     #[test]
     fn refusals_are_recorded_for_every_clone() {

@@ -17,6 +17,7 @@ mod shader;
 mod shapes;
 mod table;
 mod terrain;
+mod text;
 
 pub use files::{Files, Stamp, has_extension, is_model, plain};
 pub use library::Library;
@@ -24,3 +25,4 @@ pub use not_finite::{is_not_finite, replace_not_finite};
 pub use saves::{SaveMode, Saves};
 pub use scene_file::{SceneFile, WindowKeys};
 pub use table::{assigned_tracks, table_scene};
+pub use text::{Decoded, decoded, not_text};

@@ -72,6 +72,9 @@ impl Simulation {
     pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
         let mut own_files = files.clone();
         own_files.is_strict = sources.is_strict;
+        if sources.file.as_deref().is_some_and(|file| file == "-") {
+            own_files.add_standard_input()?;
+        }
         let mut library = Library::new(own_files);
         library.saves = sources.open_saves();
         let mut scene = sources.read_scene(files, &mut library)?;

@@ -70,7 +70,7 @@ pub use settings::{Quality, Settings};
 pub use sphere::Sphere;
 pub use stroke::{LineState, Polyline, TrailState};
 pub use style::{OWNS_GLOW, OWNS_TINT, Restyle, Shade, Style, StyleRow};
-pub use table::{Calendar, Cells, Legend, Nanos, Row, SECOND, Table, TimeKind, Tracked, Trajectory};
+pub use table::{Calendar, Cells, DAY, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, Tracked, Trajectory};
 pub use text::{Font, Fonts, Glyph, TextLayout};
 pub use viewpoint::{CameraPose, View, Viewpoint, aspect_of};
 pub use weight::{Ledger, Receipt, Scale, Weigh};

@@ -71,3 +71,11 @@ fn files_with_every_key_added_since_keep_their_meaning() {
     assert!(said.contains("all as it was added"), "{said}");
     assert_eq!(project.picture("every-key.png").get_pixel(0, 0).0, [0x10, 0x20, 0x30, 255]);
 }
+
+#[test]
+fn the_keys_for_reading_tables_keep_their_meaning() {
+    let project = Project::new().with("input.jsonl", "{\"tick\": 2}");
+    let output =
+        succeed(project.command("--check --input input.jsonl").arg(repository("tests/compat/reading/scene.toml")));
+    assert!(stderr(&output).contains("all as it was read"), "{}", stderr(&output));
+}

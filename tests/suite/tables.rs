@@ -114,11 +114,9 @@ fn a_table_as_file_says_its_guess_once_and_a_long_one_plays_in_a_minute() {
     let output =
         succeed(project.command("--quality low --headless --fps 0.1 --stats -").arg(repository("assets/ferries.csv")));
     let said = stderr(&output);
-    assert!(
-        said.lines().count() == 1
-            && said.contains("--track time=time --track longitude=lon --track latitude=lat --track id=ferry"),
-        "{said}"
-    );
+    let [guess, summary] = Vec::from_iter(said.lines())[..] else { panic!("{said}") };
+    assert!(guess.contains("--track time=time --track longitude=lon --track latitude=lat --track id=ferry"), "{said}");
+    assert!(summary.contains("5 objects"), "{said}");
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 6);
 }
 
@@ -147,8 +145,39 @@ fn rows_with_no_time_or_no_fix_are_pointed_out() {
     let project = Project::new().with("t.csv", "id,time,lat,lon\na,0,51,1\na,,51,1\na,2,0,0\na,3,51,1\nb,0,51,1\n");
     let said = String::from_utf8(project.run("t.csv --track time=time --track id=id --check").stderr).unwrap();
     assert!(
-        said.contains("1 row with no position or time, from t.csv:3") && said.contains("t.csv:4: latitude"),
+        said.contains("t.csv:3: left out 1 row with no position") && said.contains("t.csv:4: left out 1 row at 0, 0"),
         "{said}"
     );
     assert!(project.fails(1, "t.csv --track time=time --track id=id --follow b --check").contains("`tracks/b`"));
+}
+
+#[test]
+fn a_table_comes_from_standard_input() {
+    let project = Project::new().with("t.csv", "t,x,y\n0,0,0\n2,4,1\n");
+    let mut command = project.command("- --at 1 --screenshot piped.png");
+    let said = stderr(&succeed(command.stdin(std::fs::File::open(project.path("t.csv")).unwrap())));
+    assert!(said.contains("standard input: 1 object, 2 rows"), "{said}");
+    assert!(project.picture("piped.png") == project.screenshot("t.csv --at 1"));
+    project.fails(2, "- --feed - --check");
+}
+
+#[test]
+fn an_object_or_a_copy_that_steps_further_than_max_step_jumps() {
+    let table = tracked(
+        "t,x,y,c\n0,4,0,#ff0000\n0.1,5,0,#ff0000\n0.2,-5,0,#ff0000\n0.3,-4,0,#ff0000",
+        "color_by = 'c', max_step = 3",
+        "mesh = 'cube'",
+    );
+    let copies =
+        "{ name = 'p', copies = 1, max_step = 3, each = { mesh = 'cube', material = 'red', position = [4, 0, 0] } }";
+    let lines = [
+        r#"{"arrays": {"p": {"position": [5, 0, 0]}}}"#,
+        r#"{"arrays": {"p": {"position": [-5, 0, 0]}}}"#,
+        r#"{"set": {"p/0": {"position": [-4, 0, 0]}}}"#,
+    ];
+    let fed = darkroom("", &[ABOVE, copies]).with_feed(&lines);
+    for frames in [table.record("scene.toml --fps 20"), fed.record("scene.toml --fps 20 --feed feed.jsonl")] {
+        assert_eq!(frames.len(), 6);
+        frames.iter().zip([4.0, 4.5, 5.0, 5.0, -5.0, -4.5]).for_each(|(frame, x)| assert_at(frame, RED, [x, 0.0]));
+    }
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Budget, invalid};
 use crate::limits::MAGNITUDE;
-use crate::load::files::utf8;
+use crate::load::text::text_of;
 use crate::scene::keys::in_plain_words;
 use crate::{Error, Result};
 
@@ -74,12 +74,12 @@ pub struct Variant {
 
 impl Document {
     pub fn parse(bytes: &[u8], memory: &Budget) -> Result<Self> {
-        let text = utf8(bytes).map_err(|error| invalid(format!("not glTF: {error}")))?;
+        let text = text_of(bytes).map_err(|error| invalid(format!("not glTF: {error}")))?;
         // The tree is far larger than its text: a map for each `{`, and a value after each `[` or `,`.
         let count = |marks: &[u8]| bytes.iter().filter(|byte| marks.contains(byte)).count();
         memory.spend(count(b"{").saturating_mul(768))?;
         memory.spend(count(b"[,").saturating_mul(96))?;
-        let mut root: Value = serde_json::from_str(text).map_err(|error| invalid(format!("not glTF: {error}")))?;
+        let mut root: Value = serde_json::from_str(&text).map_err(|error| invalid(format!("not glTF: {error}")))?;
         tidy(&mut root);
         check_version(&root)?;
 

@@ -3,10 +3,15 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::columns::{ColorBy, Plan};
-use super::gather::{Object, RawRow};
+use super::log::Log;
+use super::roles::{ColorBy, Plan};
+use super::rows::{Object, RawRow, quantile, sampled_rows, sampled_steps};
+use crate::limits::TABLE_OBJECTS;
 use crate::scene::{Color, Legend, PackedColor};
+use crate::{Error, Result};
 
+/// The share of the numbers that lie beyond each end of the scale, so that one wild value does not flatten the rest.
+const OUTLIERS: f64 = 0.02;
 const MOST_ENTRIES: usize = 10;
 const SCALE_STEPS: usize = 5;
 const UNKNOWN: u32 = 0x909090;
@@ -28,9 +33,41 @@ const NAMED: [(&str, u32); 14] = [
     ("black", 0x000000),
 ];
 
+/// A row's cell in the column of colours: a number, or else a text, which is a NaN with the text's index inside.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ColorCell(u32);
+
+impl ColorCell {
+    pub const MISSING: Self = Self(u32::MAX);
+    const TEXTS: u32 = 0x7fc0_0000;
+
+    pub fn of_number(number: f64) -> Self {
+        if (number as f32).is_finite() { Self((number as f32).to_bits()) } else { Self::MISSING }
+    }
+
+    /// Adds a new text to `texts`.
+    pub fn of_text(text: &str, texts: &mut HashMap<String, u32>) -> Result<Self> {
+        if !texts.contains_key(text) {
+            Error::check_count(texts.len() + 1, TABLE_OBJECTS, "different texts to colour by")?;
+            texts.insert(text.to_owned(), texts.len() as u32);
+        }
+        Ok(Self(Self::TEXTS + texts[text]))
+    }
+
+    fn number(self) -> Option<f32> {
+        Some(f32::from_bits(self.0)).filter(|number| number.is_finite())
+    }
+
+    fn text(self) -> Option<usize> {
+        self.0.checked_sub(Self::TEXTS).map(|index| index as usize).filter(|&index| index < TABLE_OBJECTS)
+    }
+}
+
 #[derive(Default)]
 pub struct Coloring {
     is_by_id: bool,
+    /// When colours go by speed, the metres beyond which a step is a jump and has none.
+    speed_steps: Option<f64>,
     /// By each text's index.
     of_texts: Vec<Color>,
     range: Option<[f32; 2]>,
@@ -70,31 +107,46 @@ fn listing(title: &str, entries: impl ExactSizeIterator<Item = (Color, String)>)
 }
 
 impl Coloring {
-    pub fn new(plan: &Plan, objects: &[Object], texts: &HashMap<String, u32>) -> Self {
+    pub fn new(plan: &Plan, log: &Log, objects: &[Object], max_step: Option<f64>) -> Self {
         let name =
-            |column: usize| plan.header.names.get(column).cloned().unwrap_or_else(|| format!("column {}", column + 1));
-        let title = match plan.color {
+            |column: usize| log.header.names.get(column).cloned().unwrap_or_else(|| format!("column {}", column + 1));
+        let max_step = max_step.unwrap_or(f64::INFINITY);
+        let (title, cells): (_, Vec<_>) = match &plan.color {
             ColorBy::None => return Self::default(),
             ColorBy::Id => {
+                let layout = &plan.layouts[0];
+                let title = match layout.name {
+                    Some(_) => "object".to_owned(),
+                    None => Vec::from_iter(layout.id.iter().copied().map(name)).join(", "),
+                };
                 let entries = objects.iter().enumerate().map(|(index, object)| (of_palette(index), object.id.clone()));
                 return Self {
                     is_by_id: true,
-                    legend: plan.id.and_then(|id| listing(&name(id), entries)),
+                    legend: listing(&title, entries).filter(|_| !title.is_empty()),
                     ..Self::default()
                 };
             }
-            ColorBy::Speed => "speed, m/s".to_owned(),
-            ColorBy::Column(column) => name(column),
+            ColorBy::Speed => (
+                "speed, m/s".to_owned(),
+                sampled_steps(objects).into_iter().map(|step| speed(step, max_step)).collect(),
+            ),
+            ColorBy::Column(column) => (
+                name(column.index),
+                sampled_rows(objects).iter().map(|row| log.extras[row.extra as usize].color).collect(),
+            ),
         };
-        let mut sorted = Vec::from_iter(texts);
+        let mut sorted = Vec::from_iter(&log.texts);
         sorted.sort_by(|a, b| in_natural_order(a.0, b.0));
         let mut of_texts = vec![Color::WHITE; sorted.len()];
         for (rank, &(text, &index)) in sorted.iter().enumerate() {
             of_texts[index as usize] = as_typed(text).unwrap_or_else(|| of_palette(rank));
         }
-        let numbers = objects.iter().flat_map(|object| &object.rows).filter_map(|row| row.value.number());
-        let range =
-            numbers.map(|number| [number; 2]).reduce(|[low, high], [number, _]| [low.min(number), high.max(number)]);
+        // A sample may have missed a column's few numbers.
+        let numbers_of = |cells: &mut dyn Iterator<Item = ColorCell>| {
+            Vec::from_iter(cells.filter_map(|cell| cell.number().map(f64::from)))
+        };
+        let range = scale_ends(numbers_of(&mut cells.into_iter()))
+            .or_else(|| scale_ends(numbers_of(&mut log.extras.iter().map(|extra| extra.color))));
         let legend = match range {
             Some([low, high]) => {
                 let steps = if high > low { SCALE_STEPS } else { 1 };
@@ -107,20 +159,57 @@ impl Coloring {
             }
             None => listing(&title, sorted.iter().map(|&(text, &index)| (of_texts[index as usize], text.clone()))),
         };
-        Self { is_by_id: false, of_texts, range, legend }
+        Self {
+            is_by_id: false,
+            speed_steps: matches!(plan.color, ColorBy::Speed).then_some(max_step),
+            of_texts,
+            range,
+            legend,
+        }
     }
 
     /// An object's first colour, and each row's if they are not all that.
-    pub fn of(&self, index: usize, rows: &[RawRow]) -> (Option<Color>, Vec<PackedColor>) {
+    pub fn of(&self, index: usize, rows: &[RawRow], log: &Log) -> (Option<Color>, Vec<PackedColor>) {
         if self.is_by_id || self.legend.is_none() {
             return (self.is_by_id.then(|| of_palette(index)), Vec::new());
         }
-        let color = |row: &RawRow| match (row.value.number().zip(self.range), row.value.text()) {
-            (Some((number, [low, high])), _) => of_scale(((number - low) / (high - low)).max(0.0)),
+        let cells = match self.speed_steps {
+            Some(max_step) => speeds(rows, max_step),
+            None => rows.iter().map(|row| log.extras[row.extra as usize].color).collect(),
+        };
+        let color = |cell: &ColorCell| match (cell.number().zip(self.range), cell.text()) {
+            (Some((number, [low, high])), _) => {
+                of_scale(if high > low { ((number - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 })
+            }
             (_, Some(index)) => self.of_texts[index],
             _ => Color::hex(UNKNOWN),
         };
-        let varies = rows.iter().any(|row| row.value != rows[0].value);
-        (Some(color(&rows[0])), rows.iter().filter(|_| varies).map(|row| color(row).packed()).collect())
+        let varies = cells.iter().any(|cell| *cell != cells[0]);
+        (Some(color(&cells[0])), cells.iter().filter(|_| varies).map(|cell| color(cell).packed()).collect())
     }
+}
+
+/// The numbers at the two ends of the scale. Where nearly all are alike, the few others are what there is to show.
+fn scale_ends(numbers: Vec<f64>) -> Option<[f32; 2]> {
+    let ends = |share: f64| {
+        let negated = numbers.iter().map(|number| -number).collect();
+        Some([quantile(numbers.clone(), share)? as f32, -quantile(negated, share)? as f32])
+    };
+    ends(OUTLIERS).filter(|[low, high]| high > low).or_else(|| ends(0.0))
+}
+
+fn speed([from, to]: [&RawRow; 2], max_step: f64) -> ColorCell {
+    let metres = from.place.distance(to.place);
+    if metres > max_step { ColorCell::MISSING } else { ColorCell::of_number(metres / from.seconds_until(to)) }
+}
+
+/// Each row has the speed of the step after it. The last, and one before a jump, keep that of the step before.
+fn speeds(rows: &[RawRow], max_step: f64) -> Vec<ColorCell> {
+    let mut known = ColorCell::MISSING;
+    let of_steps = rows.array_windows().map(|step| speed(step.each_ref(), max_step)).chain([ColorCell::MISSING]);
+    let filled = of_steps.map(|speed| {
+        known = if speed == ColorCell::MISSING { known } else { speed };
+        known
+    });
+    filled.collect()
 }

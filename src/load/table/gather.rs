@@ -2,186 +2,254 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec3, Quat};
-use jiff::tz::Offset;
+use glam::{DVec3, Vec4};
 
-use super::columns::{ColorBy, Plan, time_cell};
-use super::header::{is_missing, number};
-use super::source::{Record, Source};
-use crate::limits::{MAGNITUDE, NAME_BYTES, TABLE_OBJECTS, TABLE_ROWS};
-use crate::scene::{Cells, Nanos};
+use super::colors::ColorCell;
+use super::columns::{NumberColumn, Sample, Stamp, Unreadable, is_missing};
+use super::log::{Extra, Log, Runs};
+use super::midnight::Midnight;
+use super::report::Notes;
+use super::roles::{ColorBy, LabelBy, Plan};
+use super::roster::Roster;
+use super::rows::{RawRow, Space};
+use super::source::{Cell, Record, Row, Source, Tally};
+use crate::limits::TABLE_ROWS;
+use crate::scene::Cells;
+use crate::terminal::printable;
 use crate::{Error, Result};
 
-/// As the file has it, but in metres. A missing height is NaN.
-#[derive(Clone, Copy)]
-pub struct RawRow {
-    pub time: Nanos,
-    pub across: [f64; 2],
-    pub up: f64,
-    pub source: u32,
-    /// Its cell in the column of colours.
-    pub value: ColorCell,
+/// The metres that a coordinate may reach.
+const FURTHEST: f64 = 1e9;
+/// AIS gives this longitude and latitude for "not available".
+const NOT_AVAILABLE: [f64; 2] = [181.0, 91.0];
+
+pub fn all(source: &Source<'_>, sample: &Sample, plan: &Plan, notes: Notes) -> Result<Log> {
+    let mut gatherer = Gatherer::new(sample, plan, notes);
+    let columns = plan.columns();
+    let unvisited = source.read(Some(&columns), &mut |record| gatherer.add(record, &columns).map(|()| true))?;
+    let Gatherer { mut log, incomplete, off_the_globe, first_off_the_globe, nameless, cut_off, entries, .. } = gatherer;
+    if let Some((line, error)) = first_off_the_globe.filter(|_| off_the_globe.count > entries as u64) {
+        return Err(error.at(source.place(&log.header, line)));
+    }
+    let cut_off = cut_off.or(unvisited.cut_off).map_or(Tally::default(), |line| Tally { count: 1, first: line });
+    log.notes.warn_of(incomplete, "left out ROWS with no position or time");
+    log.notes.warn_of(off_the_globe, "left out ROWS with a latitude or longitude that is out of range");
+    log.notes.warn_of(cut_off, "left out ROWS where the file is cut off");
+    log.notes.warn_of(unvisited.planned, "left out ROWS of a planned route, since the file has tracks");
+    if log.objects.len() > 1 {
+        log.notes.warn_of(nameless, "took ROWS with no id as one object");
+    }
+    Ok(log)
 }
 
-/// A number, or else one of the texts, which is a NaN with its index inside.
-#[derive(Clone, Copy, PartialEq)]
-pub struct ColorCell(u32);
-
-impl ColorCell {
-    const TEXTS: u32 = 0x7fc0_0000;
-    const MOST_TEXTS: usize = 1 << 22;
-    const MISSING: Self = Self(u32::MAX);
-
-    pub fn of(number: f64) -> Self {
-        if (number as f32).is_finite() { Self((number as f32).to_bits()) } else { Self::MISSING }
-    }
-
-    pub fn number(self) -> Option<f32> {
-        Some(f32::from_bits(self.0)).filter(|number| number.is_finite())
-    }
-
-    pub fn text(self) -> Option<usize> {
-        self.0.checked_sub(Self::TEXTS).map(|index| index as usize).filter(|&index| index < Self::MOST_TEXTS)
-    }
+struct Gatherer<'a> {
+    sample: &'a Sample,
+    plan: &'a Plan,
+    log: Log,
+    roster: Roster,
+    midnight: Option<Midnight>,
+    has_extras: bool,
+    records: u32,
+    /// The rows of objects so far, of which a wide table has several in a record.
+    entries: usize,
+    /// The fewest cells that a record has had.
+    narrowest: usize,
+    incomplete: Tally,
+    nameless: Tally,
+    off_the_globe: Tally,
+    first_off_the_globe: Option<(u64, Error)>,
+    cut_off: Option<u64>,
+    joined: String,
 }
 
-#[derive(Default)]
-pub struct Object {
-    pub id: String,
-    pub rows: Vec<RawRow>,
-    /// That of its earliest row with one.
-    pub label: Option<(Nanos, String)>,
-}
-
-#[derive(Default)]
-pub struct Gathered {
-    pub objects: Vec<Object>,
-    /// By `source`, in the file's own axes, if it has them. A missing one is NaN.
-    pub rotations: Vec<Quat>,
-    pub headings: Vec<f32>,
-    pub texts: HashMap<String, u32>,
-    /// The earliest row's time and offset.
-    pub earliest: Option<(Nanos, Option<Offset>)>,
-    pub cells: Cells,
-    /// How many rows had no position or no time, and the number of the first.
-    pub skipped: Option<(u64, u64)>,
-    /// The number of the first row at latitude and longitude 0, and whether any other is within a degree of there.
-    at_zero: (Option<u64>, bool),
-    rows: usize,
-    indices: HashMap<String, usize>,
-    /// The last row's object.
-    current: usize,
-}
-
-pub fn all(source: &Source<'_>, plan: &Plan) -> Result<Gathered> {
-    let (mut gathered, mut joined) = (Gathered::default(), String::new());
-    source.read(&mut |record| gathered.add(record, plan, &mut joined).map(|()| true))?;
-    gathered.cells.names = plan.header.names.clone();
-    Ok(gathered)
-}
-
-impl Record<'_> {
-    fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).unwrap_or_default().trim()
-    }
-
-    fn fault(&self, column: usize, cell: &str, expected: &str) -> Error {
-        let name = self.header.names.get(column).map(|name| format!(" ({name:.80})")).unwrap_or_default();
-        Error::bad_value(format!("column {}{name}: `{cell:.80}` is not {expected}", column + 1))
-    }
-
-    /// NaN if the cell is empty.
-    fn number(&self, column: usize, largest: f64) -> Result<f64> {
-        let cell = self.cell(column);
-        match number(cell, self.header.has_decimal_commas) {
-            Some(number) if number.abs() <= largest => Ok(number),
-            _ if is_missing(cell) => Ok(f64::NAN),
-            Some(_) => Err(self.fault(column, cell, &format!("within ±{largest}"))),
-            None => Err(self.fault(column, cell, "a number")),
+impl<'a> Gatherer<'a> {
+    fn new(sample: &'a Sample, plan: &'a Plan, notes: Notes) -> Self {
+        let mut cells = Cells::named(sample.header.names.clone());
+        // Of a file with columns apart, only the sample has every one.
+        for row in (0..sample.rows()).filter(|_| sample.header.is_columnar) {
+            cells.push((0..sample.names.len()).map(|column| sample.cell(row, column)));
+        }
+        let log = Log {
+            header: sample.header.clone(),
+            objects: Vec::new(),
+            extras: Vec::new(),
+            texts: HashMap::new(),
+            periods: Vec::new(),
+            cells,
+            line_shifts: Runs::default(),
+            offsets: Runs::default(),
+            segments: Runs::default(),
+            notes,
+        };
+        let is_turned = plan.layouts.iter().any(|layout| layout.quaternion.is_some() || layout.angle.is_some());
+        Self {
+            sample,
+            plan,
+            log,
+            roster: Roster::default(),
+            midnight: Midnight::new(sample, &plan.time),
+            has_extras: is_turned || matches!(plan.color, ColorBy::Column(_)),
+            records: 0,
+            entries: 0,
+            narrowest: usize::MAX,
+            incomplete: Tally::default(),
+            nameless: Tally::default(),
+            off_the_globe: Tally::default(),
+            first_off_the_globe: None,
+            cut_off: None,
+            joined: String::new(),
         }
     }
-}
 
-impl Gathered {
-    /// The number of a row that a receiver with no fix probably wrote.
-    pub fn stray_zero(&self) -> Option<u64> {
-        self.at_zero.0.filter(|_| !self.at_zero.1)
-    }
-
-    fn add(&mut self, record: &Record<'_>, plan: &Plan, joined: &mut String) -> Result<()> {
-        let furthest = f64::from(MAGNITUDE) / 1e3;
-        let largest = if plan.is_geodetic { [360.0, 90.0] } else { [furthest; 2] };
-        let across = [record.number(plan.across[0], largest[0])?, record.number(plan.across[1], largest[1])?];
-        let cell = time_cell(record.cells, plan.time, plan.date, joined);
-        if across.iter().any(|value| value.is_nan()) || is_missing(record.cell(plan.time)) {
-            self.skipped.get_or_insert((0, record.number)).0 += 1;
+    /// `columns` are all that the plan reads.
+    fn add(&mut self, record: &Record<'_>, columns: &[usize]) -> Result<()> {
+        if record.is_unterminated && self.is_cut_off(record, columns) {
+            self.cut_off = Some(record.number);
             return Ok(());
         }
-        if plan.is_geodetic && across == [0.0; 2] {
-            self.at_zero.0.get_or_insert(record.number);
-        } else {
-            self.at_zero.1 |= across.iter().all(|degrees| degrees.abs() < 1.0);
+        let source = self.records;
+        Error::check_count(source as usize + 1, TABLE_ROWS, "rows")?;
+        self.records += 1;
+        self.narrowest = self.narrowest.min(record.row.len());
+        self.log.line_shifts.push(source, record.number as i64 - i64::from(source));
+        self.log.segments.push(source, record.segment);
+        if let Row::Texts(cells) = record.row {
+            self.log.cells.push(cells.iter());
         }
-        let up = plan.up.map_or(Ok(0.0), |column| record.number(column, furthest))?;
-        let units = if plan.is_geodetic { DVec3::new(1.0, 1.0, plan.units[2]) } else { plan.units.into() };
-        let [x, y, up] = (DVec3::new(across[0], across[1], up) * units).to_array();
-        let (time, offset) =
-            plan.times.read(cell).ok_or_else(|| record.fault(plan.time, cell, &plan.times.expected()))?;
-        if self.earliest.is_none_or(|(earliest, _)| time < earliest) {
-            self.earliest = Some((time, offset));
-        }
-        if let Some(columns) = plan.rotation {
-            let [x, y, z, w] = columns.map(|column| record.number(column, furthest).map(|part| part as f32));
-            self.rotations.push(Quat::from_xyzw(x?, y?, z?, w?).normalize());
-        }
-        if let Some((column, degrees)) = plan.heading {
-            self.headings.push((record.number(column, furthest)? * degrees % 360.0) as f32);
-        }
-        let value = if let ColorBy::Column(column) = plan.color {
-            self.color_cell(record.cell(column))?
-        } else {
-            ColorCell::MISSING
-        };
-        Error::check_count(self.rows + 1, TABLE_ROWS, "rows")?;
-        let row = RawRow { time, across: [x, y], up, source: self.rows as u32, value };
-        self.rows += 1;
-        self.cells.push(record.cells.iter());
 
-        let object = self.object(plan.id.map_or("1", |column| record.cell(column)))?;
-        object.rows.push(row);
-        let label = plan.label.map(|column| record.cell(column)).filter(|text| !is_missing(text));
-        if let Some(text) = label.filter(|_| object.label.as_ref().is_none_or(|(since, _)| time <= *since)) {
-            object.label = Some((time, format!("{text:.200}")));
+        let mut stamp = None;
+        let mut is_accounted_for = false;
+        for (index, layout) in self.plan.layouts.iter().enumerate() {
+            let place = layout
+                .place(|column| record.row.cell(column))
+                .map_err(|(column, fault)| record.fault(column, &fault))?;
+            if place.x.is_nan() || place.y.is_nan() {
+                continue;
+            }
+            if stamp.is_none() {
+                stamp = self.read_time(record)?;
+            }
+            let Some(stamp) = stamp else { break };
+            is_accounted_for = true;
+            if self.is_in_range(record, index, place)? {
+                self.add_row(record, index, stamp, place, source)?;
+            }
+        }
+        if !is_accounted_for {
+            self.incomplete.add(record.number);
         }
         Ok(())
     }
 
-    fn color_cell(&mut self, cell: &str) -> Result<ColorCell> {
-        if let Some(number) = number(cell, true).or(is_missing(cell).then_some(f64::NAN)) {
-            return Ok(ColorCell::of(number));
+    /// A last line with no end is cut off if it lacks cells that all others have, or decimals that they all have.
+    fn is_cut_off(&self, record: &Record<'_>, columns: &[usize]) -> bool {
+        let last = record.row.len() - 1;
+        let cell = record.row.cell(last).to_string();
+        if self.records < 2 || columns.iter().all(|&column| column < last) {
+            return false;
         }
-        if !self.texts.contains_key(cell) {
-            Error::check_count(self.texts.len() + 1, TABLE_OBJECTS, "different texts to colour by")?;
-            self.texts.insert(cell.to_owned(), self.texts.len() as u32);
-        }
-        Ok(ColorCell(ColorCell::TEXTS + self.texts[cell]))
+        let decimals = |cell: &str| cell.rsplit_once(['.', ',']).map_or(0, |(_, fraction)| fraction.len());
+        let others = self.sample.cells(last).take(1000.min(self.records as usize));
+        let usual =
+            others.clone().map(decimals).max().filter(|&most| others.clone().all(|other| decimals(other) == most));
+        let is_short = self.records >= 5 && !is_missing(&cell) && Some(decimals(&cell)) < usual;
+        let is_part_of_time = self.plan.time.columns == [last]
+            && self.plan.time.read(Cell::Text(&cell)).is_err()
+            && cell.starts_with(char::is_numeric);
+        record.row.len() < self.narrowest || is_short || is_part_of_time
     }
 
-    /// Most files go object by object, or through the objects in turn, and then nothing is looked up.
-    fn object(&mut self, id: &str) -> Result<&mut Object> {
-        let near = [self.current, self.current + 1]
-            .into_iter()
-            .find(|&index| self.objects.get(index).is_some_and(|object| object.id == id));
-        self.current = match near.or_else(|| self.indices.get(id).copied()) {
-            Some(index) => index,
-            None => {
-                Error::check_count(id.len(), NAME_BYTES, "bytes in an id")?;
-                Error::check_count(self.objects.len() + 1, TABLE_OBJECTS, "objects")?;
-                self.indices.insert(id.to_owned(), self.objects.len());
-                self.objects.push(Object { id: id.to_owned(), ..Object::default() });
-                self.objects.len() - 1
+    fn read_time(&mut self, record: &Record<'_>) -> Result<Option<Stamp>> {
+        let time = &self.plan.time;
+        let cell = time.cell(|column| record.row.cell(column), &mut self.joined);
+        time.read(cell).map_err(|fault| record.fault_in(time.columns[0], cell, &fault))
+    }
+
+    /// A place off the globe is how some receivers say that they have no fix. One beyond all reach is an error.
+    fn is_in_range(&mut self, record: &Record<'_>, layout: usize, place: DVec3) -> Result<bool> {
+        let limits =
+            if self.plan.space == Space::Degrees { DVec3::new(360.0, 90.0, FURTHEST) } else { DVec3::splat(FURTHEST) };
+        let Some(axis) = (0..3).find(|&axis| place[axis].abs() > limits[axis]) else { return Ok(true) };
+        let position = &self.plan.layouts[layout].position;
+        let column = position.across.get(axis).or(position.up.as_ref()).map_or(0, |column| column.index);
+        let error = || record.fault(column, &Unreadable::Not(format!("within ±{}", limits[axis])));
+        if limits[axis] == FURTHEST {
+            return Err(error());
+        }
+        self.off_the_globe.add(record.number);
+        if self.first_off_the_globe.is_none() && [place.x, place.y] != NOT_AVAILABLE {
+            self.first_off_the_globe = Some((record.number, error()));
+        }
+        Ok(false)
+    }
+
+    fn add_row(&mut self, record: &Record<'_>, layout: usize, stamp: Stamp, place: DVec3, source: u32) -> Result<()> {
+        Error::check_count(self.entries + 1, TABLE_ROWS, "rows")?;
+        self.entries += 1;
+        self.log.offsets.push(source, stamp.offset);
+        let extra = self.log.extras.len() as u32;
+        if self.has_extras {
+            let extra = self.read_extra(record, layout)?;
+            self.log.extras.push(extra);
+        }
+        let index = self.roster.find(record.row, self.plan, layout, &mut self.log)?;
+        let object = &mut self.log.objects[index];
+        if object.id.is_empty() {
+            self.nameless.add(record.number);
+        }
+        let last = || object.rows.last().map(|row| row.time);
+        let time = match &mut self.midnight {
+            Some(midnight) => midnight.dated(stamp.time, last()),
+            // In the hour that repeats, a time that would go back is the second of its kind.
+            None if stamp.repeat > 0
+                && last().is_some_and(|last| stamp.time < last && last <= stamp.time + stamp.repeat) =>
+            {
+                stamp.time + stamp.repeat
             }
+            None => stamp.time,
         };
-        Ok(&mut self.objects[self.current])
+        object.rows.push(RawRow { time, place, source, extra });
+        if let LabelBy::Column(column) = self.plan.label
+            && object.label.as_ref().is_none_or(|(since, _)| time <= *since)
+        {
+            let text = format!("{:.200}", record.row.cell(column).to_string());
+            object.label = Some((time, text)).filter(|(_, text)| !is_missing(text)).or(object.label.take());
+        }
+        Ok(())
+    }
+
+    fn read_extra(&mut self, record: &Record<'_>, layout: usize) -> Result<Extra> {
+        let read = |column: &NumberColumn| {
+            column
+                .read(record.row.cell(column.index))
+                .map(|number| number as f32)
+                .map_err(|fault| record.fault(column.index, &fault))
+        };
+        let layout = &self.plan.layouts[layout];
+        let turn = match (&layout.quaternion, &layout.angle) {
+            (Some([x, y, z, w]), _) => Vec4::new(read(x)?, read(y)?, read(z)?, read(w)?),
+            (None, Some(angle)) => Vec4::splat(read(angle)?),
+            (None, None) => Vec4::NAN,
+        };
+        let ColorBy::Column(column) = &self.plan.color else { return Ok(Extra { turn, color: ColorCell::MISSING }) };
+        let cell = record.row.cell(column.index);
+        let color = match (column.read(cell), cell) {
+            (Ok(number), _) => ColorCell::of_number(number),
+            (Err(Unreadable::EitherMark), _) => return Err(record.fault(column.index, &Unreadable::EitherMark)),
+            (Err(_), Cell::Text(text)) => ColorCell::of_text(text, &mut self.log.texts)?,
+            (Err(_), typed) => ColorCell::of_text(&typed.to_string(), &mut self.log.texts)?,
+        };
+        Ok(Extra { turn, color })
+    }
+}
+
+impl Record<'_> {
+    fn fault(&self, column: usize, fault: &Unreadable) -> Error {
+        self.fault_in(column, self.row.cell(column), fault)
+    }
+
+    fn fault_in(&self, column: usize, cell: Cell<'_>, fault: &Unreadable) -> Error {
+        let name = self.header.names.get(column).map(|name| format!(" ({name:.80})")).unwrap_or_default();
+        Error::bad_value(printable(format_args!("column {}{name}: {}", column + 1, fault.explained(&cell.to_string()))))
     }
 }

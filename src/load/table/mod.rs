@@ -1,65 +1,63 @@
-//! Tables of timed positions: a look at the first rows settles how to read them, and one pass reads them all.
+//! Tables of timed positions, read in steps. Each step adds what it assumed or left out to one report.
+//!
+//! | step | from | to |
+//! |---|---|---|
+//! | `formats` | bytes | rows of cells |
+//! | `columns` | a sample of those rows | columns with a type, a unit and a decimal mark |
+//! | `roles` | columns | a plan, which says which is the time, the position and the id |
+//! | `gather` | every row | each object's rows |
+//! | `repair` | those | rows in order, one for each time, with no strays |
+//! | `plausibility` and `facing` | the motion | the units and axes that it bears out |
+//! | `trajectories` | rows | the `Table` that is played |
 
 mod colors;
 mod columns;
-mod delimited;
+mod facing;
+mod formats;
 mod gather;
 mod geodesy;
-mod gpx;
-mod header;
-mod json;
-mod read;
-mod sample;
+mod log;
+mod midnight;
+mod plausibility;
+mod repair;
+mod report;
+mod roles;
+mod roster;
+mod rows;
 mod scene;
+mod sharing;
 mod source;
 #[cfg(test)]
 mod tests;
-mod times;
 mod trajectories;
 
-use std::collections::BTreeSet;
-use std::io::Write;
-use std::sync::Mutex;
-
+use self::columns::Sample;
+use self::report::Notes;
+use self::roles::Plan;
 pub use self::scene::{assigned_tracks, table_scene};
 use self::source::Source;
 use super::Files;
-use crate::lock::lock;
 use crate::scene::Table;
 use crate::scene::keys::Tracks;
 use crate::{Error, Result};
 
 pub fn read(files: &Files, keys: &Tracks) -> Result<Table> {
     let path = keys.file.get().ok_or_else(|| Error::bad_value("it needs a `file`"))?;
-    let read = || {
-        let source = Source::new(files, path);
-        let plan = columns::plan(&source, keys)?;
-        if !plan.guesses.is_empty() {
-            tell(format!("{}: read as {}", path.display(), plan.guesses.join(" ")));
-        }
-        let gathered = gather::all(&source, &plan)?;
-        if let Some((count, first)) = gathered.skipped {
-            let (rows, place) = (if count == 1 { "row" } else { "rows" }, source.place(&plan.header, first));
-            tell(format!("{}: skipped {count} {rows} with no position or time, from {place}", path.display()));
-        }
-        if let Some(number) = gathered.stray_zero() {
-            let place = source.place(&plan.header, number);
-            tell(format!(
-                "{place}: latitude and longitude are 0, far from all else; empty those cells if there was no fix"
-            ));
-        }
-        trajectories::table_of(gathered, &plan, keys).map_err(|error| error.at(path.display()))
-    };
-    let table = read();
+    let table = read_in_steps(&Source { files, path }, keys);
     files.set_percent_read(0);
     table.map_err(Error::flattened)
 }
 
-/// Once, however often the scene restarts.
-fn tell(news: String) {
-    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    if lock(&TOLD).insert(news.clone()) {
-        // As an error is shown, so that a column's name cannot drive the terminal.
-        _ = writeln!(std::io::stderr(), "{}", Error::bad_value(news));
-    }
+fn read_in_steps(source: &Source<'_>, keys: &Tracks) -> Result<Table> {
+    let in_file = |error: Error| error.at(source.name());
+    let sample = Sample::of(source, keys.decimal.get().copied())?;
+    let mut notes = Notes::new(source, &sample.header);
+    let plan = Plan::new(source, &sample, keys, &mut notes).map_err(in_file)?;
+    let mut log = gather::all(source, &sample, &plan, notes)?;
+    drop(sample);
+    let max_step = repair::all(&mut log, &plan, keys).map_err(in_file)?;
+    let origin = geodesy::lay_flat(&mut log, &plan, keys).map_err(in_file)?;
+    plausibility::check(&mut log, &plan).map_err(in_file)?;
+    let facing = facing::settle(&mut log, &plan, keys);
+    trajectories::table_of(log, &plan, keys, &trajectories::Findings { max_step, origin, facing }).map_err(in_file)
 }

@@ -20,6 +20,8 @@ const FILL: f32 = 0.86;
 const CELLS: f32 = 10.0;
 const ROUTE_POINTS: usize = 20_000;
 const MOST_ROUTES: usize = 1000;
+/// The keys whose column may be negated.
+const COLUMN_KEYS: [&str; 9] = ["x", "y", "z", "latitude", "longitude", "altitude", "heading", "yaw", "rotation"];
 
 /// The keys of each `--track KEY=VALUE`.
 pub fn assigned_tracks(assignments: &[String]) -> Result<Tracks> {
@@ -33,7 +35,11 @@ pub fn assigned_tracks(assignments: &[String]) -> Result<Tracks> {
             .map(|(key, text)| (key.trim(), text.trim()))
             .ok_or_else(|| usage(&"expected KEY=VALUE"))?;
         // A shell strips quotes, so what is not a TOML value is a string.
-        let value = |text: &str| text.trim().parse().unwrap_or_else(|_| toml::Value::from(text.trim()));
+        let value = |text: &str| match text.trim().parse() {
+            // This is a negated column's number.
+            Ok(toml::Value::Integer(..0)) if COLUMN_KEYS.contains(&key) => text.trim().into(),
+            parsed => parsed.unwrap_or_else(|_| text.trim().into()),
+        };
         let value = match value(text) {
             list @ toml::Value::Array(_) => list,
             _ if matches!(key, "rotation" | "origin") => {
@@ -135,7 +141,7 @@ fn routes(table: &Table) -> impl Iterator<Item = Node> {
     let objects = if table.objects.len() <= MOST_ROUTES { &table.objects[..] } else { &[] };
     let stride = objects.iter().map(|object| object.rows.len()).sum::<usize>().div_ceil(ROUTE_POINTS).max(1);
     let color = Color::hex(0xc0ccdc).with_alpha((0.5 / objects.len() as f32).clamp(0.006, 0.12));
-    let stretches = objects.iter().flat_map(|object| object.rows.chunk_by(|a, b| b.time - a.time <= object.max_gap));
+    let stretches = objects.iter().flat_map(|object| object.stretches());
     stretches.filter(|rows| rows.len() > 1).take(2 * MOST_ROUTES).filter_map(move |rows| {
         let points = Vec::from_iter(rows.iter().step_by(stride).chain(rows.last()).map(|row| row.position));
         points

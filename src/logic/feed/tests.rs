@@ -165,7 +165,8 @@ fn a_bad_line_gives_its_place_and_cause_and_none_of_it_is_shown() -> Result<()> 
 
 #[test]
 fn another_encoding_is_named() {
-    assert_says(fed(b"\xff\xfe{\0}\0\n\0").show(1.0), &["feed.jsonl:1: ", "UTF-8"]);
+    assert_says(fed(b"{\"camera\": \"caf\xe9\"}").show(1.0), &["feed.jsonl:1: ", "UTF-8"]);
+    assert!(fed(b"\xff\xfe{\0}\0\n\0").show(1.0).is_ok());
 }
 
 #[test]

@@ -48,10 +48,7 @@ impl InputOut {
     /// Ends the play of every earlier handle.
     pub fn for_next_run(&self) -> Self {
         let mut play = lock(&self.play);
-        play.newest_run += 1;
-        play.file = None;
-        play.draft = None;
-        play.has_ticked = false;
+        play.end_run();
         Self { run: play.newest_run, ..self.clone() }
     }
 
@@ -60,6 +57,14 @@ impl InputOut {
         let mut play = lock(&self.play);
         play.has_started = true;
         play.publish_if_due()
+    }
+
+    /// Removes a play that never replaced the old one. The tick thread may outlive the program, and could not.
+    pub fn note_end(&self) {
+        let mut play = lock(&self.play);
+        if play.draft.is_some() || play.file.is_none() {
+            play.end_run();
+        }
     }
 
     pub(super) fn sink(&self) -> Sink {
@@ -74,6 +79,13 @@ impl InputOut {
 }
 
 impl PlayFile {
+    fn end_run(&mut self) {
+        self.newest_run += 1;
+        self.file = None;
+        self.draft = None;
+        self.has_ticked = false;
+    }
+
     fn write(&mut self, bytes: &[u8], path: &Path, guard: &Guard) -> Result<()> {
         let file = self.file.take().map_or_else(|| self.open(path, guard), Ok)?;
         self.file.insert(file).write_all(bytes).map_err(cannot_write(path))
@@ -164,6 +176,20 @@ mod tests {
         let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
         assert_eq!(["play-1.jsonl", "play-2.jsonl", "play.jsonl"].map(read), ["first", "second", "third"]);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+        Ok(())
+    }
+
+    #[test]
+    fn the_end_leaves_no_draft_behind_a_run_that_is_still_alive() -> Result<()> {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("play.jsonl"), "old").unwrap();
+        let out = InputOut::new(folder.path().join("play.jsonl"), Guard::default());
+        let mut sink = out.for_next_run().sink();
+        sink.begin()?;
+        out.note_end();
+        sink.send(b"late")?;
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        assert_eq!(fs::read_to_string(folder.path().join("play.jsonl")).unwrap(), "old");
         Ok(())
     }
 }

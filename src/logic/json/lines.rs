@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use crate::load::{Decoded, decoded, not_text};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A line of arrays is megabytes long.
@@ -18,7 +19,7 @@ pub struct Line {
 /// The lines that are not blank.
 pub struct Lines<R> {
     name: String,
-    reader: BufReader<R>,
+    reader: BufReader<Decoded<R>>,
     number: u64,
 }
 
@@ -31,7 +32,7 @@ impl Lines<File> {
 
 impl<R: Read> Lines<R> {
     pub fn new(name: &str, reader: R) -> Self {
-        Self { name: name.to_owned(), reader: BufReader::with_capacity(READ_BYTES, reader), number: 0 }
+        Self { name: name.to_owned(), reader: BufReader::with_capacity(READ_BYTES, decoded(reader)), number: 0 }
     }
 
     fn read(&mut self) -> Result<Option<Line>> {
@@ -46,10 +47,8 @@ impl<R: Read> Lines<R> {
                 let cause = format!("a line may have {} MiB at most", limits::FEED_LINE_BYTES >> 20);
                 return Err(Error::new(ErrorKind::Limit, cause));
             }
-            let mut text = String::from_utf8(bytes).map_err(|_| {
-                Error::new(ErrorKind::File, "the line is not UTF-8 text; write it in the UTF-8 encoding")
-            })?;
-            // On any line, since files that were joined keep their marks.
+            let mut text = String::from_utf8(bytes).map_err(|_| Error::new(ErrorKind::File, not_text("the line")))?;
+            // Files that were joined keep their byte-order marks.
             if text.starts_with('\u{feff}') {
                 text.remove(0);
             }

@@ -27,6 +27,76 @@ choices! {
         Km = "km",
         /// Feet.
         Ft = "ft",
+        /// Decimetres.
+        Dm = "dm",
+        /// Micrometres.
+        Um = "um",
+        /// Inches.
+        In = "in",
+        /// Yards.
+        Yd = "yd",
+        /// Statute miles.
+        Mi = "mi",
+        /// Nautical miles.
+        Nmi = "nmi",
+    }
+
+    /// A unit of time.
+    TimeUnit {
+        /// Days. From 25569 on they are a spreadsheet's dates.
+        D = "d",
+        /// Hours.
+        H = "h",
+        /// Minutes.
+        Min = "min",
+        /// Seconds.
+        S = "s",
+        /// Milliseconds.
+        Ms = "ms",
+        /// Microseconds.
+        Us = "us",
+        /// Nanoseconds.
+        Ns = "ns",
+    }
+
+    /// A unit of angle.
+    AngleUnit {
+        /// Degrees.
+        Deg = "deg",
+        /// Radians.
+        Rad = "rad",
+    }
+
+    /// One of a body's own axes.
+    Axis {
+        /// Along +x.
+        X = "x",
+        /// Along +y.
+        Y = "y",
+        /// Along +z.
+        Z = "z",
+        /// Along −x.
+        NegativeX = "-x",
+        /// Along −y.
+        NegativeY = "-y",
+        /// Along −z.
+        NegativeZ = "-z",
+    }
+
+    /// The mark before a number's decimals.
+    Decimal {
+        /// 1,250.5 is over a thousand.
+        Point = "point",
+        /// 1.250,5 is over a thousand.
+        Comma = "comma",
+    }
+
+    /// What becomes of rows that cannot be true.
+    Strays {
+        /// They are left out, with a warning.
+        Skip = "skip",
+        /// They are shown as they are.
+        Keep = "keep",
     }
 
     /// A built-in mesh, 1 m across and centred.

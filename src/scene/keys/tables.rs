@@ -95,6 +95,8 @@ table! {
         tracks: Box<Tracks>,
         /// Makes this many children, named `NAME/0`, `NAME/1` and so on. A later count adds to or takes from the end.
         copies: u32 => 0..=NODES as u32,
+        /// Beside `copies`: metres. A copy that is set further than this in one tick jumps, and does not glide.
+        max_step: f32 => 0.0..=MAGNITUDE,
         /// Beside `copies` or `tracks`: the keys of every child.
         each: Box<Node>,
         /// Seconds from this tick until the node despawns, rounded up to a tick.

@@ -3,21 +3,24 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use glam::Vec3;
 use serde::Deserialize;
 
-use super::{Form, Unit, Up, Value, table};
+use super::{AngleUnit, Axis, Decimal, Form, Strays, TimeUnit, Unit, Up, Value, table};
 use crate::limits::{MAGNITUDE, PATH_SECONDS};
 
 table! {
     /// A table of timed positions. Columns that are not named are guessed.
     pub struct Tracks {
-        /// Delimited text, JSON, JSON Lines or GPX, gzipped or not.
+        /// Delimited text, Parquet, JSON, JSON Lines, GeoJSON or GPX, gzipped or not.
         file: PathBuf,
-        /// Which object a row is of; `"none"` for one object.
+        /// Which object a row is of: one column or several, or `"none"` for one object.
         id: Column,
         /// Seconds, epoch seconds to nanoseconds, dates, or frames.
         time: Column,
-        /// East, by default.
+        /// A column whose values play one after another, where time starts again in each.
+        period: Column,
+        /// East, by default. A leading `-` negates a column, and a `*` reads a wide table.
         x: Column,
         /// North, by default.
         y: Column,
@@ -33,6 +36,16 @@ table! {
         rotation: Vec<Column>,
         /// Degrees clockwise from north. With neither this nor `rotation`, +Z faces the way it goes.
         heading: Column,
+        /// In place of `heading`: an angle anticlockwise from +x.
+        yaw: Column,
+        /// Of `heading` or `yaw`; from the header, or else from the way that objects travel.
+        angle_unit: AngleUnit,
+        /// The body axis of `rotation` that points ahead; from the way that objects travel, or else x.
+        forward: Axis,
+        /// Of a `time` that is a number; from the header, or else from its size.
+        time_unit: TimeUnit,
+        /// The decimal mark, for a file whose numbers leave it open.
+        decimal: Decimal,
         /// `time` counts frames, this many a second.
         rate: f64 => 1e-6..=1e9,
         /// A strftime pattern for `time`.
@@ -47,6 +60,10 @@ table! {
         origin: Vec<f64>,
         /// Seconds. Over a longer gap an object is hidden. Ten times its median step by default.
         max_gap: f64 => 0.0..=1e9,
+        /// Metres. A longer step between rows is a jump and not a glide, as at the edge of a world that wraps.
+        max_step: f32 => 0.0..=MAGNITUDE,
+        /// What becomes of lone rows that are impossibly far from their neighbours in place or time.
+        strays: Strays = Strays::Skip,
         /// A column, `"speed"` or `"none"`, which sets the tint; the id by default.
         color_by: Column,
         /// A column whose first value labels each object.
@@ -64,9 +81,12 @@ table! {
     either y or latitude;
     either z or altitude;
     either rotation or heading;
+    either rotation or yaw;
+    either heading or yaw;
+    either rate or time_unit;
 }
 
-/// A table's column, by its name or by its number from 1.
+/// A table's column, by its name or by its number from 1. Several have commas between them.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(transparent)]
 pub struct Column(pub(crate) ColumnKey);
@@ -76,6 +96,7 @@ pub struct Column(pub(crate) ColumnKey);
 pub(crate) enum ColumnKey {
     Name(String),
     Number(u32),
+    Several(Vec<String>),
 }
 
 impl Column {
@@ -101,13 +122,14 @@ impl fmt::Display for Column {
         match &self.0 {
             ColumnKey::Name(name) => name.fmt(f),
             ColumnKey::Number(number) => number.fmt(f),
+            ColumnKey::Several(names) => names.join(",").fmt(f),
         }
     }
 }
 
 impl Value for Column {
     fn form() -> Form {
-        Form::Text.or(Form::Count)
+        Form::Text.or(Form::Count).or(Form::Text.list())
     }
 }
 
@@ -119,6 +141,39 @@ impl Unit {
             Self::Mm => 0.001,
             Self::Km => 1000.0,
             Self::Ft => 0.3048,
+            Self::Dm => 0.1,
+            Self::Um => 1e-6,
+            Self::In => 0.0254,
+            Self::Yd => 0.9144,
+            Self::Mi => 1609.344,
+            Self::Nmi => 1852.0,
+        }
+    }
+}
+
+impl TimeUnit {
+    pub(crate) fn nanos(self) -> i64 {
+        match self {
+            Self::D => 86_400_000_000_000,
+            Self::H => 3_600_000_000_000,
+            Self::Min => 60_000_000_000,
+            Self::S => 1_000_000_000,
+            Self::Ms => 1_000_000,
+            Self::Us => 1000,
+            Self::Ns => 1,
+        }
+    }
+}
+
+impl Axis {
+    pub(crate) fn vector(self) -> Vec3 {
+        match self {
+            Self::X => Vec3::X,
+            Self::Y => Vec3::Y,
+            Self::Z => Vec3::Z,
+            Self::NegativeX => Vec3::NEG_X,
+            Self::NegativeY => Vec3::NEG_Y,
+            Self::NegativeZ => Vec3::NEG_Z,
         }
     }
 }

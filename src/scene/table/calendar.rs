@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 pub type Nanos = i64;
 pub const SECOND: Nanos = 1_000_000_000;
-const DAY: Nanos = 86_400 * SECOND;
+pub const DAY: Nanos = 86_400 * SECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calendar {

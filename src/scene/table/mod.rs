@@ -1,6 +1,7 @@
 //! A table of timed positions, as it is kept once it has been read.
 
 mod calendar;
+mod report;
 mod trajectory;
 
 use std::sync::Arc;
@@ -8,7 +9,8 @@ use std::time::Duration;
 
 use glam::{DVec2, Vec3};
 
-pub use self::calendar::{Calendar, Nanos, SECOND, TimeKind};
+pub use self::calendar::{Calendar, DAY, Nanos, SECOND, TimeKind};
+pub use self::report::TableReport;
 pub use self::trajectory::{Piece, Row, Trajectory};
 use super::{Color, Pose};
 use crate::scene::weight::weigh_fields;
@@ -32,10 +34,11 @@ pub struct Table {
     pub is_y_up: bool,
     pub legend: Option<Legend>,
     pub cells: Cells,
+    pub report: TableReport,
 }
 
 weigh_fields!(Table {
-    heap: [objects, legend, cells],
+    heap: [objects, legend, cells, report],
     inline: [calendar, length, step, offset, bounds, place, has_rotations, is_y_up]
 });
 
@@ -52,7 +55,7 @@ weigh_fields!(Legend { heap: [title, entries], inline: [omitted] });
 /// The text of as many of the file's first rows as are worth keeping, for a user to look at.
 #[derive(Debug, Default)]
 pub struct Cells {
-    pub names: Vec<String>,
+    names: Vec<String>,
     text: String,
     ends: Vec<u32>,
 }
@@ -62,6 +65,10 @@ weigh_fields!(Cells { heap: [names, text, ends] });
 impl Cells {
     const MOST_BYTES: usize = 32 << 20;
     const SEPARATOR: char = '\u{1f}';
+
+    pub fn named(names: Vec<String>) -> Self {
+        Self { names, ..Self::default() }
+    }
 
     pub fn push<'a>(&mut self, row: impl Iterator<Item = &'a str>) {
         if self.text.len() < Self::MOST_BYTES {

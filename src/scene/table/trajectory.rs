@@ -25,7 +25,11 @@ weigh_inline!(Row);
 
 impl Row {
     pub fn new(time: Nanos, position: Vec3, rotation: Quat, source: u32) -> Self {
-        Self { time, position, source, rotation: (Vec4::from(rotation) * 32767.0).round().as_i16vec4().into() }
+        Self { time, position, source, rotation: packed(rotation) }
+    }
+
+    pub fn set_rotation(&mut self, rotation: Quat) {
+        self.rotation = packed(rotation);
     }
 
     pub fn pose(&self) -> Pose {
@@ -34,12 +38,20 @@ impl Row {
     }
 }
 
+fn packed(rotation: Quat) -> [i16; 4] {
+    (Vec4::from(rotation) * 32767.0).round().as_i16vec4().into()
+}
+
 #[derive(Debug)]
 pub struct Trajectory {
     pub id: String,
     /// At least one, in rising time.
     pub rows: Vec<Row>,
     pub max_gap: Nanos,
+    /// The metres beyond which a step is a jump.
+    pub max_step: f32,
+    /// The rows that have a gap before them however short the time, in order.
+    pub breaks: Vec<u32>,
     /// Whether each row's rotation is that of the step after it, and not one that was logged.
     pub faces_its_way: bool,
     pub color: Option<Color>,
@@ -48,7 +60,10 @@ pub struct Trajectory {
     pub label: Option<String>,
 }
 
-weigh_fields!(Trajectory { heap: [id, rows, colors, label], inline: [max_gap, faces_its_way, color] });
+weigh_fields!(Trajectory {
+    heap: [id, rows, breaks, colors, label],
+    inline: [max_gap, max_step, faces_its_way, color]
+});
 
 /// A stretch of time over which an object moves and turns evenly.
 #[derive(Clone, Debug)]
@@ -71,9 +86,25 @@ impl Piece {
 }
 
 impl Trajectory {
+    /// Whether it shows all the time from the row before to this one.
+    fn shows_until(&self, row: usize) -> bool {
+        let is_soon = row > 0 && self.rows.get(row).is_some_and(|to| to.time - self.rows[row - 1].time <= self.max_gap);
+        is_soon && self.breaks.binary_search(&(row as u32)).is_err()
+    }
+
     /// Whether it moves to this row from the one before.
     pub fn glides_to(&self, row: usize) -> bool {
-        row > 0 && self.rows.get(row).is_some_and(|to| to.time - self.rows[row - 1].time <= self.max_gap)
+        self.shows_until(row)
+            && self.rows[row].position.distance_squared(self.rows[row - 1].position) <= self.max_step * self.max_step
+    }
+
+    /// The runs of rows that it glides through.
+    pub fn stretches(&self) -> impl Iterator<Item = &[Row]> {
+        let mut row = 0;
+        self.rows.chunk_by(move |_, _| {
+            row += 1;
+            self.glides_to(row)
+        })
     }
 
     /// How many rows have come by a time.
@@ -91,6 +122,8 @@ impl Trajectory {
                 let (span, ends) = self.part_of_step(row, time);
                 (span, ends, true)
             }
+            // Before a jump it waits where it is.
+            _ if self.shows_until(next) => (since..until, [from; 2], true),
             _ if time == since => (since..since + 1, [from; 2], true),
             _ => (since + 1..until, [from; 2], false),
         };

@@ -39,17 +39,18 @@ impl World {
             return Err(Error::bad_value(format!("{} has no `copies`", describe(&self.nodes[id].state))));
         };
         let columns = Columns::checked(arrays, group.members.len(), is_strict)?;
+        let max_step = group.max_step;
         let members = std::mem::take(&mut group.members);
         for (index, &member) in members.iter().enumerate() {
             if self.contains(member) {
-                self.set_copy(member, &columns, index);
+                self.set_copy(member, &columns, index, max_step);
             }
         }
         self.groups.entry(id).or_default().members = members;
         Ok([&columns.position, &columns.rotation, &columns.scale].iter().any(|floats| floats.skips_any()))
     }
 
-    fn set_copy(&mut self, id: NodeId, columns: &Columns<'_>, index: usize) {
+    fn set_copy(&mut self, id: NodeId, columns: &Columns<'_>, index: usize, max_step: Option<f32>) {
         let pose = PoseChange {
             position: columns.position.row(index).map(|row| Vec3::from_slice(row) - self.origin_of(id)),
             rotation: columns.rotation.row(index).map(|row| Quat::from_slice(row).normalize()),
@@ -63,6 +64,7 @@ impl World {
         if lacks_position && (self.nodes[id].just_spawned || !self.nodes[id].state.visible) {
             self.hide_until_placed(id);
         }
+        self.jump_if_far(id, pose.position, max_step);
         self.change_pose(id, pose);
         let tint = columns.tint.as_chunks().0.get(index).copied().map(packed_from_srgb);
         if tint.is_some() && tint != self.styles.own_tint(id) {

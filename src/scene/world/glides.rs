@@ -73,6 +73,7 @@ impl World {
         if let Some(&seconds) = keys.over.get() {
             self.start_glides(id, std::mem::take(&mut pose), &via, keys.tint.get().copied(), seconds);
         } else {
+            self.jump_if_far(id, pose.position, self.max_step_of(id));
             self.change_pose(id, pose);
             self.pass_through(id, via);
         }

@@ -1,5 +1,7 @@
 //! Nodes whose children are made for them, all from the keys in `each`: `copies` and `tracks`.
 
+use glam::Vec3;
+
 use super::World;
 use super::set::duplicate_name;
 use crate::scene::keys::{Node, Patch, Tracks, Value};
@@ -14,6 +16,8 @@ pub(super) struct Group {
     pub members: Vec<NodeId>,
     /// Without them, the members are copies.
     pub tracks: Option<LoadedTracks>,
+    /// The metres beyond which a copy jumps to a new position.
+    pub max_step: Option<f32>,
 }
 
 pub(super) struct LoadedTracks {
@@ -40,7 +44,8 @@ pub(super) enum GroupChange {
 
 impl World {
     pub(super) fn load_group(&mut self, id: NodeId, keys: &Node) -> Result<Option<GroupChange>> {
-        let is_named = !(keys.copies.is_keep() && keys.tracks.is_keep() && keys.each.is_keep());
+        let is_named =
+            !(keys.copies.is_keep() && keys.tracks.is_keep() && keys.each.is_keep() && keys.max_step.is_keep());
         if !is_named && (keys.model.get().is_none() || !self.groups.contains_key(&id)) {
             return Ok(None);
         }
@@ -55,6 +60,9 @@ impl World {
             let cause =
                 "a node has one of `model`, `copies` and `tracks` at most; for many of a model, give it to `each`";
             return Err(Error::bad_value(cause));
+        }
+        if keys.max_step.get().is_some() && !copies {
+            return Err(Error::bad_value("it belongs beside `copies`, or inside `tracks`").in_key("max_step"));
         }
         if let Some(each) = keys.each.get() {
             check_each(each, copies || tracks).map_err(|error| error.in_key("each"))?;
@@ -75,6 +83,7 @@ impl World {
 
     pub(super) fn set_group(&mut self, id: NodeId, keys: &Node, change: GroupChange) -> Result<()> {
         let mut group = self.groups.remove(&id).unwrap_or_default();
+        group.max_step = keys.max_step.merged_over(group.max_step.as_ref());
         let outcome = match change {
             GroupChange::Remove => {
                 self.keep_members(&mut group, 0);
@@ -94,6 +103,18 @@ impl World {
         };
         self.groups.insert(id, group);
         outcome
+    }
+
+    /// Call this before a node is set to a position. A copy whose group has a `max_step` jumps if that is further.
+    pub(super) fn jump_if_far(&mut self, id: NodeId, position: Option<Vec3>, max_step: Option<f32>) {
+        if position.zip(max_step).is_some_and(|(position, most)| position.distance(self.nodes[id].pose.position) > most)
+        {
+            self.jump(id, [true, false, false]);
+        }
+    }
+
+    pub(super) fn max_step_of(&self, id: NodeId) -> Option<f32> {
+        self.groups.get(&self.nodes[id].state.parent?)?.max_step
     }
 
     fn set_each(&mut self, group: &mut Group, each: &Patch<Box<Node>>) -> Result<()> {
@@ -178,6 +199,7 @@ fn check_each(each: &Node, is_group: bool) -> Result<()> {
         ("parent", each.parent.is_keep()),
         ("copies", each.copies.is_keep()),
         ("tracks", each.tracks.is_keep()),
+        ("max_step", each.max_step.is_keep()),
         ("each", each.each.is_keep()),
     ];
     match given.into_iter().find(|(_, is_absent)| !is_absent) {

@@ -9,7 +9,7 @@ use super::World;
 use super::groups::{Group, LoadedTracks};
 use crate::Result;
 use crate::scene::keys::{Geometry, Line, Node, Panel, Patch, Shape, Tracks, Trail, Value};
-use crate::scene::{Calendar, Color, Nanos, NodeId, Table, TableTimes, Tracked};
+use crate::scene::{Calendar, Color, Nanos, NodeId, Table, TableReport, TableTimes, Tracked};
 
 /// With more objects than this, each is too small to be worth a ball's triangles.
 const MOST_BALLS: usize = 1000;
@@ -94,6 +94,12 @@ impl World {
         let end = times.end.max(Duration::from_nanos((delay + table.length).max(0) as u64));
         self.summary.tables = Some(TableTimes { end, shows_clock: times.shows_clock || shows_clock, ..times });
         delay
+    }
+
+    /// How each table in the world was read: what was guessed, what was found and what was left out.
+    pub fn table_reports(&self) -> impl Iterator<Item = &TableReport> {
+        let groups = self.groups.values().take(if self.summary.tables.is_some() { usize::MAX } else { 0 });
+        groups.filter_map(|group| Some(&group.tracks.as_ref()?.table.0.report))
     }
 
     fn tracked_nodes(&self) -> Vec<NodeId> {

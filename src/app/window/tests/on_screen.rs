@@ -61,8 +61,12 @@ fn drive(
     after_frame: impl FnMut(&mut Viewer<'_>) -> bool,
 ) -> serde_json::Value {
     let folder = TempDir::new().unwrap();
-    let shutdown =
-        &mut Shutdown { logic: None, stats_path: Some(folder.path().join("stats.json")), guard: Default::default() };
+    let shutdown = &mut Shutdown {
+        logic: None,
+        input_out: None,
+        stats_path: Some(folder.path().join("stats.json")),
+        guard: Default::default(),
+    };
     let (options, mut stats) = (options(Sources::default(), 0.0), Stats::default());
     // Ends a test that would otherwise hang.
     let window =

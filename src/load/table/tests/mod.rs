@@ -1,5 +1,13 @@
 //! What is read from tables as people save them.
 
+mod dialects;
+mod doubts;
+mod formats;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod repairs;
+mod roles;
+
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -25,9 +33,35 @@ fn rows(table: &Table) -> Vec<(&str, i64, [i32; 3])> {
     rows.map(|(id, row)| (id, row.time / 1_000_000, (row.position * 1e3).round().as_ivec3().into())).collect()
 }
 
+/// Checks that a table puts its objects where a plain twin does, and that its printed guess reads it alike.
 #[track_caller]
-fn refused(text: &str, flags: &[&str], parts: &[&str]) {
-    let message = read(text, flags).unwrap_err().to_string();
+fn reads_as(text: impl AsRef<[u8]>, twin: &str) -> Table {
+    let table = read(text.as_ref(), &[]).unwrap();
+    assert_eq!(rows(&table), rows(&read(twin, &[]).unwrap()));
+    let guesses = Vec::from_iter(table.report.guesses().iter().map(String::as_str));
+    assert_eq!(rows(&read(text.as_ref(), &guesses).unwrap()), rows(&table), "{guesses:?}");
+    table
+}
+
+/// Checks that there is one warning, with these parts.
+#[track_caller]
+fn warns(table: &Table, parts: &[&str]) {
+    let warnings = table.report.warnings();
+    assert!(
+        warnings.len() == 1 && parts.iter().all(|part| warnings[0].contains(part)),
+        "{parts:?} are not in {warnings:?}"
+    );
+}
+
+/// A header, and a line for each number below `count`.
+fn table_text(header: &str, count: i32, line: impl Fn(i32) -> String) -> String {
+    String::from_iter([header.to_owned()].into_iter().chain((0..count).map(line)).map(|line| line + "\n"))
+}
+
+#[track_caller]
+fn refused(text: impl AsRef<[u8]>, flags: &[&str], parts: &[&str]) {
+    let message = read(text.as_ref(), flags).unwrap_err().to_string();
+    assert!(message.len() < 500, "{message}");
     assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} are not all in: {message}");
 }
 
@@ -92,20 +126,20 @@ fn what_is_ambiguous_names_its_flag_and_a_bad_cell_its_place() -> Result<()> {
     let dates = "time,x,y\n01/02/2020 10:00,0,0\n01/03/2020 10:00,1,0\n";
     refused(dates, &[], &["day or its month", "time_format=%d/%m/%Y %H:%M"]);
     assert_eq!(read(dates, &["time_format=%m/%d/%Y %H:%M"])?.length, 86_400 * SECOND);
-    refused(&CLEAN.replace("time", "Frame"), &[], &["--track rate="]);
+    refused(CLEAN.replace("time", "Frame"), &[], &["--track rate="]);
     refused("time,x,y\n0,1,1\n0,2,2\n1,3,3\n1,4,4\n", &[], &["--track id="]);
     refused("a,b,c\n1,2,3\n", &[], &["--track time=", "a, b, c"]);
     refused(CLEAN, &["x=xx"], &["x: unknown column `xx`"]);
     refused(CLEAN, &["trial=2"], &["--track trial=2", "did you mean `trail`"]);
     refused(
-        &format!("title\r\n{}\r\n7,3,abc,1", CLEAN.replace('\n', "\r\n")),
+        format!("title\r\n{}\r\n7,3,abc,1", CLEAN.replace('\n', "\r\n")),
         &[],
         &["t.csv:8: column 3 (x): `abc` is not a number"],
     );
-    refused(&format!("{CLEAN}7,soon,1,1"), &[], &["t.csv:6: column 2 (time): `soon`"]);
-    refused(&format!("{CLEAN}7,3,1,5,2,5"), &[], &["t.csv:6", "6 cells"]);
+    refused(format!("{CLEAN}7,soon,1,1"), &[], &["t.csv:6: column 2 (time): `soon`"]);
+    refused(format!("{CLEAN}7,3,1,5,2,5"), &[], &["t.csv:6", "6 cells"]);
     refused("t,lat,lon\n0,91,0\n", &[], &["t.csv:2: column 2 (lat)", "±90"]);
-    refused(&format!("{CLEAN}7,\"{}", "3".repeat(2 << 20)), &[], &["1 MiB"]);
+    refused(format!("{CLEAN}7,\"{}", "3".repeat(2 << 20)), &[], &["1 MiB"]);
     refused("{\"set\": {}}", &[], &["--feed"]);
     refused("", &[], &["t.csv"]);
     Ok(())
@@ -141,7 +175,7 @@ fn eastings_in_the_millions_keep_their_millimetres() -> Result<()> {
 #[test]
 fn a_quaternion_goes_by_its_names_and_turns_with_the_axes() -> Result<()> {
     let table = read("t,x,y,z,qw,qx,qy,qz\n0,0,0,0,0.7071,0,0,0.7071\n", &[])?;
-    assert!((table.objects[0].rows[0].pose().rotation * Vec3::X).distance(Vec3::NEG_Z) < 1e-3);
+    assert!((table.objects[0].rows[0].pose().rotation * Vec3::Z).distance(Vec3::NEG_Z) < 1e-3);
     Ok(())
 }
 

@@ -1,0 +1,32 @@
+//! Prints how each table was read.
+
+use std::io::Write;
+use std::sync::Mutex;
+
+use crate::lock::lock;
+use crate::scene::{TableReport, World};
+use crate::terminal::{printable, quoted};
+
+/// Prints each report once, however often the scene restarts.
+pub fn print_new(world: &World) {
+    static PRINTED: Mutex<Vec<TableReport>> = Mutex::new(Vec::new());
+    for report in world.table_reports() {
+        let mut printed = lock(&PRINTED);
+        if !printed.contains(report) {
+            print(report);
+            printed.push(report.clone());
+        }
+    }
+}
+
+fn print(report: &TableReport) {
+    let flags = Vec::from_iter(report.guesses().iter().map(|guess| format!("--track {}", quoted(guess))));
+    let guess = (!flags.is_empty()).then(|| format!("read as {}", flags.join(" ")));
+    for line in guess.as_deref().into_iter().chain([report.summary()]) {
+        // Nobody may be listening.
+        _ = writeln!(std::io::stderr(), "{}: {}", report.file(), printable(line));
+    }
+    for warning in report.warnings() {
+        log::warn!(target: "inbetween", "{warning}");
+    }
+}

@@ -1,0 +1,98 @@
+//! Cuts JSON into values without parsing it, so that a table of any size is read an item at a time.
+
+use std::io::{self, BufRead};
+
+use crate::limits::TABLE_ITEM_BYTES;
+
+pub struct Scanner<R> {
+    stream: R,
+    /// The line that the next byte is on.
+    pub line: u64,
+    /// The text of the value that was taken last.
+    pub value: Vec<u8>,
+}
+
+/// How far into a value a scan has come.
+#[derive(Default)]
+struct Nesting {
+    depth: usize,
+    is_in_string: bool,
+    is_escaped: bool,
+}
+
+impl Nesting {
+    /// Gives how many of these bytes belong to the value, if it ends among them.
+    fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
+        for (index, &byte) in bytes.iter().enumerate() {
+            match byte {
+                _ if self.is_escaped => self.is_escaped = false,
+                b'\\' if self.is_in_string => self.is_escaped = true,
+                b'"' => self.is_in_string = !self.is_in_string,
+                // No string holds a line break, so this one is broken, and its parser will say so.
+                b'\n' if self.is_in_string => return Some(index + 1),
+                _ if self.is_in_string => {}
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' | b',' | b'\n' if self.depth == 0 => return Some(index),
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+            if self.depth == 0 && !self.is_in_string && b"\"}]".contains(&byte) {
+                return Some(index + 1);
+            }
+        }
+        None
+    }
+}
+
+impl<R: BufRead> Scanner<R> {
+    pub fn new(stream: R) -> Self {
+        Self { stream, line: 1, value: Vec::new() }
+    }
+
+    /// The next byte that is not white space, a comma or a record separator. It is `None` at the end.
+    pub fn peek(&mut self) -> io::Result<Option<u8>> {
+        loop {
+            let next = self.stream.fill_buf()?.first().copied();
+            if !next.is_some_and(|byte| byte.is_ascii_whitespace() || b",\x1e\0".contains(&byte)) {
+                return Ok(next);
+            }
+            self.line += u64::from(next == Some(b'\n'));
+            self.stream.consume(1);
+        }
+    }
+
+    /// Passes a mark if it comes next, and says whether it did.
+    pub fn skip(&mut self, mark: u8) -> io::Result<bool> {
+        let is_next = self.peek()? == Some(mark);
+        self.stream.consume(is_next.into());
+        Ok(is_next)
+    }
+
+    /// Takes the next value into `value`, and says whether it was whole.
+    pub fn take_value(&mut self) -> io::Result<bool> {
+        self.peek()?;
+        self.value.clear();
+        let mut nesting = Nesting::default();
+        loop {
+            let bytes = self.stream.fill_buf()?;
+            let end = nesting.end_in(bytes);
+            let taken = &bytes[..end.unwrap_or(bytes.len())];
+            let count = taken.len();
+            self.line += taken.iter().filter(|&&byte| byte == b'\n').count() as u64;
+            self.value.extend_from_slice(taken);
+            self.stream.consume(count);
+            if self.value.len() > TABLE_ITEM_BYTES {
+                return Err(io::Error::other(format!("an item may have {} MiB at most", TABLE_ITEM_BYTES >> 20)));
+            }
+            if end.is_some() || count == 0 {
+                return Ok(end.is_some());
+            }
+        }
+    }
+
+    /// Takes an object's next key and its colon. It gives `None` where there is no key.
+    pub fn take_key(&mut self) -> io::Result<Option<String>> {
+        let has_key = self.peek()? == Some(b'"') && self.take_value()? && self.skip(b':')?;
+        Ok(serde_json::from_slice(&self.value).ok().filter(|_| has_key))
+    }
+}

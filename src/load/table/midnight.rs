@@ -1,0 +1,82 @@
+//! Gives a day to each time of day, so that a log goes on past midnight.
+
+use std::ops::RangeInclusive;
+
+use super::columns::{Sample, TimeColumn, TimeReader};
+use super::source::Cell;
+use crate::scene::{DAY, Nanos, TimeKind};
+
+/// Follows a file's times of day in the order written.
+pub struct Midnight {
+    /// When the clock starts again: after a day, or for minutes and seconds after an hour.
+    cycle: Nanos,
+    /// This is −1 for a file that goes from its end to its start. The times below are multiplied by it.
+    direction: Nanos,
+    /// The time of the row before, and the span of all so far.
+    seen: Option<(Nanos, RangeInclusive<Nanos>)>,
+}
+
+impl Midnight {
+    /// `None` if the times have dates, or if the rows are in no order from which a day could be told.
+    pub fn new(sample: &Sample, time: &TimeColumn) -> Option<Self> {
+        if time.reader.kind(None) != TimeKind::TimeOfDay {
+            return None;
+        }
+        let cycle = if time.reader == TimeReader::Minutes { DAY / 24 } else { DAY };
+        let mut joined = String::new();
+        let read = |row| time.read(time.cell(|column| Cell::Text(sample.cell(row, column)), &mut joined)).ok()?;
+        let times = Vec::from_iter((0..sample.rows()).filter_map(read).map(|stamp| stamp.time));
+        let latest = *times.iter().max()?;
+        // A match's clock goes back to 0 without having come near the hour.
+        if latest >= cycle || (cycle < DAY && latest < cycle - cycle / 60) {
+            return None;
+        }
+        let steps = times.array_windows().map(|[from, to]| (to - from).rem_euclid(cycle)).filter(|&step| step > 0);
+        let forward = steps.clone().filter(|&step| step < cycle / 2).count();
+        let backward = steps.count() - forward;
+        let is_reversed = backward > 3 * forward && backward >= 3;
+        (is_reversed || forward >= 2 * backward).then_some(Self {
+            cycle,
+            direction: if is_reversed { -1 } else { 1 },
+            seen: None,
+        })
+    }
+
+    /// The time with its day. `own_last` is that of the same object's row before.
+    pub fn dated(&mut self, of_day: Nanos, own_last: Option<Nanos>) -> Nanos {
+        if of_day >= self.cycle {
+            return of_day;
+        }
+        let time = self.direction * of_day;
+        let dated = match (own_last, &self.seen) {
+            (Some(last), _) => self.after(self.direction * last, time),
+            (None, Some((last, span))) => self.of_new_object(time, *last, span),
+            (None, None) => time,
+        };
+        let span =
+            self.seen.take().map_or(dated..=dated, |(_, span)| dated.min(*span.start())..=dated.max(*span.end()));
+        self.seen = Some((dated, span));
+        self.direction * dated
+    }
+
+    /// A time that falls back by over half a cycle is in the next one.
+    fn after(&self, last: Nanos, time: Nanos) -> Nanos {
+        let ahead = (time - last).rem_euclid(self.cycle);
+        let has_fallen = time.rem_euclid(self.cycle) < last.rem_euclid(self.cycle);
+        let is_behind = if has_fallen { ahead >= self.cycle / 2 } else { self.cycle - ahead <= self.slack() };
+        last + ahead - if is_behind { self.cycle } else { 0 }
+    }
+
+    /// In a file that goes object by object, a new one starts again within the times so far.
+    fn of_new_object(&self, time: Nanos, last: Nanos, span: &RangeInclusive<Nanos>) -> Nanos {
+        let onward = self.after(last, time);
+        let start = span.start() - self.slack();
+        let earliest = start + (time - start).rem_euclid(self.cycle);
+        if (onward - last).abs() > self.slack() && earliest <= *span.end() { earliest } else { onward }
+    }
+
+    /// Rows may be this far out of order.
+    fn slack(&self) -> Nanos {
+        self.cycle / 24
+    }
+}

@@ -1,0 +1,98 @@
+//! Finds the object that a row is of, and names each new one.
+
+use std::collections::HashMap;
+use std::io::Write;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::log::Log;
+use super::roles::{Layout, Plan};
+use super::rows::Object;
+use super::source::{Cell, Row};
+use crate::limits::{NAME_BYTES, TABLE_OBJECTS};
+use crate::{Error, Result};
+
+/// Each object has its own entry in each period, and its id may be spelt in several ways.
+const MOST_KEYS: usize = 8 * TABLE_OBJECTS;
+
+#[derive(Default)]
+pub struct Roster {
+    /// The row in hand's layout, id and period, as the file spells them.
+    key: Vec<u8>,
+    /// Each key so far, with its object, in the order of their first rows.
+    keys: Vec<(Box<[u8]>, usize)>,
+    /// The place of each key in `keys`.
+    places: HashMap<Box<[u8]>, usize>,
+    last_place: usize,
+    /// Each object by its name and its period.
+    objects: HashMap<(String, usize), usize>,
+    /// The layout that each name belongs to.
+    owners: HashMap<String, usize>,
+    periods: HashMap<String, usize>,
+}
+
+impl Roster {
+    /// Gives the object's place in the log, to which it adds a new one.
+    #[inline]
+    pub fn find(&mut self, row: Row<'_>, plan: &Plan, layout: usize, log: &mut Log) -> Result<usize> {
+        self.key.clear();
+        self.key.extend((layout as u16).to_le_bytes());
+        for &column in plan.layouts[layout].id.iter().chain(plan.period.as_ref().map(|period| &period.column)) {
+            match row.cell(column) {
+                Cell::Text(text) => self.key.extend(text.as_bytes()),
+                Cell::Integer(integer) => self.key.extend(integer.to_le_bytes()),
+                other => _ = write!(self.key, "{other}"),
+            }
+            // No UTF-8 has this byte.
+            self.key.push(0xff);
+        }
+        // Most files go object by object, or through the objects in turn, and then nothing is looked up.
+        let is_it = |&place: &usize| self.keys.get(place).is_some_and(|(key, _)| **key == *self.key);
+        let near = [self.last_place + 1, self.last_place].into_iter().find(is_it);
+        self.last_place = match near.or_else(|| self.places.get(&*self.key).copied()) {
+            Some(place) => place,
+            None => self.enrol(row, plan, layout, log)?,
+        };
+        Ok(self.keys[self.last_place].1)
+    }
+
+    #[cold]
+    fn enrol(&mut self, row: Row<'_>, plan: &Plan, layout: usize, log: &mut Log) -> Result<usize> {
+        Error::check_count(self.keys.len() + 1, MOST_KEYS, "objects in all periods")?;
+        let mut id = name_of(row, &plan.layouts[layout]);
+        // A vehicle and a person may both be called `0`.
+        if *self.owners.entry(id.clone()).or_insert(layout) != layout {
+            id = format!("{} {id}", plan.layouts[layout].name.as_deref().unwrap_or_default());
+            self.owners.insert(id.clone(), layout);
+        }
+        Error::check_count(id.len(), NAME_BYTES, "bytes in an id")?;
+        Error::check_count(self.owners.len(), TABLE_OBJECTS, "objects")?;
+
+        let period = plan
+            .period
+            .as_ref()
+            .map(|period| format!("{:.200}", row.cell(period.column).to_string()))
+            .unwrap_or_default();
+        let period = *self.periods.entry(period).or_insert_with_key(|period| {
+            log.periods.push(period.clone());
+            log.periods.len() - 1
+        });
+        let object = *self.objects.entry((id, period)).or_insert_with_key(|(id, _)| {
+            log.objects.push(Object { id: id.clone(), period, ..Object::default() });
+            log.objects.len() - 1
+        });
+        self.places.insert(self.key.as_slice().into(), self.keys.len());
+        self.keys.push((self.key.as_slice().into(), object));
+        Ok(self.keys.len() - 1)
+    }
+}
+
+/// The cells of the id and the layout's name, with spaces between. Texts that differ only in normalisation are one.
+fn name_of(row: Row<'_>, layout: &Layout) -> String {
+    let cells = layout.id.iter().map(|&column| row.cell(column).to_string());
+    let parts = Vec::from_iter(cells.chain(layout.name.clone().filter(|_| !layout.has_own_id)));
+    if parts.is_empty() {
+        return "1".to_owned();
+    }
+    parts.join(" ").trim().nfc().collect()
+}
