@@ -75,6 +75,16 @@ pub fn along(step: Vec3, before: Vec3) -> Vec3 {
     }
 }
 
+/// The rotation with no roll that turns +Z to a unit vector which is not vertical.
+pub fn upright(way: Vec3) -> Quat {
+    let level = way.with_y(0.0).length();
+    // The sine and cosine of half an angle are as its sine is to one more than its cosine.
+    let [sine, cosine] = if way.z >= 0.0 { [way.x, level + way.z] } else { [level - way.z, way.x] };
+    let yaw = Quat::from_xyzw(0.0, sine, 0.0, cosine);
+    let pitch = Quat::from_xyzw(-way.y, 0.0, 0.0, 1.0 + level);
+    (yaw * pitch).normalize()
+}
+
 /// The log has been laid flat.
 pub fn settle(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
     if plan.layouts.iter().any(|layout| layout.quaternion.is_some()) {
@@ -186,4 +196,17 @@ fn empty_unknown_angles(log: &mut Log) {
     }
     let value = odd.first().copied().unwrap_or_default();
     log.warn_of(unknown, &format!("took the heading of ROWS as unknown, since it is {value}"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_upright_rotation_faces_its_way_and_has_no_roll() {
+        for way in [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::new(-0.48, 0.6, -0.64), Vec3::new(0.48, -0.6, 0.64)] {
+            assert!((upright(way) * Vec3::Z).abs_diff_eq(way, 1e-6));
+            assert!((upright(way) * Vec3::X).y.abs() < 1e-6 && (upright(way) * Vec3::Y).y > 0.0);
+        }
+    }
 }

@@ -14,19 +14,24 @@ use super::roster::Roster;
 use super::rows::{RawRow, Space};
 use super::source::{Cell, Record, Row, Source, Tally};
 use crate::limits::TABLE_ROWS;
-use crate::scene::Cells;
+use crate::scene::{Cells, Nanos};
 use crate::terminal::printable;
 use crate::{Error, Result};
 
 /// The metres that a coordinate may reach.
 const FURTHEST: f64 = 1e9;
+/// This many rows wait to join their objects. Each goes to its own page of memory, and a tight loop overlaps the misses.
+const WAITING_ROWS: usize = 8192;
 /// AIS gives this longitude and latitude for "not available".
 const NOT_AVAILABLE: [f64; 2] = [181.0, 91.0];
+const OTHER_ANGLE_UNITS: &str =
+    "; if it is not in degrees, write its unit after its name, as in `lat [e7]` or `lat [semicircles]`";
 
 pub fn all(source: &Source<'_>, sample: &Sample, plan: &Plan, notes: Notes) -> Result<Log> {
     let mut gatherer = Gatherer::new(sample, plan, notes);
     let columns = plan.columns();
     let unvisited = source.read(Some(&columns), &mut |record| gatherer.add(record, &columns).map(|()| true))?;
+    gatherer.deal_waiting_rows();
     let Gatherer { mut log, incomplete, off_the_globe, first_off_the_globe, nameless, cut_off, entries, .. } = gatherer;
     if let Some((line, error)) = first_off_the_globe.filter(|_| off_the_globe.count > entries as u64) {
         return Err(error.at(source.place(&log.header, line)));
@@ -47,6 +52,10 @@ struct Gatherer<'a> {
     plan: &'a Plan,
     log: Log,
     roster: Roster,
+    /// Each row has its object's index beside it.
+    waiting: Vec<(usize, RawRow)>,
+    /// The time of each object's last row so far.
+    last_times: Vec<Option<Nanos>>,
     midnight: Option<Midnight>,
     has_extras: bool,
     records: u32,
@@ -87,6 +96,8 @@ impl<'a> Gatherer<'a> {
             plan,
             log,
             roster: Roster::default(),
+            waiting: Vec::with_capacity(WAITING_ROWS),
+            last_times: Vec::new(),
             midnight: Midnight::new(sample, &plan.time),
             has_extras: is_turned || matches!(plan.color, ColorBy::Column(_)),
             records: 0,
@@ -172,7 +183,8 @@ impl<'a> Gatherer<'a> {
         let Some(axis) = (0..3).find(|&axis| place[axis].abs() > limits[axis]) else { return Ok(true) };
         let position = &self.plan.layouts[layout].position;
         let column = position.across.get(axis).or(position.up.as_ref()).map_or(0, |column| column.index);
-        let error = || record.fault(column, &Unreadable::Not(format!("within ±{}", limits[axis])));
+        let advice = if limits[axis] == FURTHEST { "" } else { OTHER_ANGLE_UNITS };
+        let error = || record.fault(column, &Unreadable::Not(format!("within ±{}{advice}", limits[axis])));
         if limits[axis] == FURTHEST {
             return Err(error());
         }
@@ -193,22 +205,15 @@ impl<'a> Gatherer<'a> {
             self.log.extras.push(extra);
         }
         let index = self.roster.find(record.row, self.plan, layout, &mut self.log)?;
+        let time = self.time_in_order(index, stamp);
+        self.waiting.push((index, RawRow { time, place, source, extra }));
+        if self.waiting.len() == WAITING_ROWS {
+            self.deal_waiting_rows();
+        }
         let object = &mut self.log.objects[index];
         if object.id.is_empty() {
             self.nameless.add(record.number);
         }
-        let last = || object.rows.last().map(|row| row.time);
-        let time = match &mut self.midnight {
-            Some(midnight) => midnight.dated(stamp.time, last()),
-            // In the hour that repeats, a time that would go back is the second of its kind.
-            None if stamp.repeat > 0
-                && last().is_some_and(|last| stamp.time < last && last <= stamp.time + stamp.repeat) =>
-            {
-                stamp.time + stamp.repeat
-            }
-            None => stamp.time,
-        };
-        object.rows.push(RawRow { time, place, source, extra });
         if let LabelBy::Column(column) = self.plan.label
             && object.label.as_ref().is_none_or(|(since, _)| time <= *since)
         {
@@ -216,6 +221,26 @@ impl<'a> Gatherer<'a> {
             object.label = Some((time, text)).filter(|(_, text)| !is_missing(text)).or(object.label.take());
         }
         Ok(())
+    }
+
+    /// Settles a time that could be on more than one day, or in an hour that repeats, by its object's row before.
+    fn time_in_order(&mut self, object: usize, stamp: Stamp) -> Nanos {
+        self.last_times.resize(self.log.objects.len(), None);
+        let last = self.last_times[object];
+        let is_in_repeated_hour = last.is_some_and(|last| stamp.time < last && last <= stamp.time + stamp.repeat);
+        let time = match &mut self.midnight {
+            Some(midnight) => midnight.dated(stamp.time, last),
+            None if is_in_repeated_hour => stamp.time + stamp.repeat,
+            None => stamp.time,
+        };
+        self.last_times[object] = Some(time);
+        time
+    }
+
+    fn deal_waiting_rows(&mut self) {
+        for (object, row) in self.waiting.drain(..) {
+            self.log.objects[object].rows.push(row);
+        }
     }
 
     fn read_extra(&mut self, record: &Record<'_>, layout: usize) -> Result<Extra> {

@@ -1,7 +1,8 @@
 //! Finds the object that a row is of, and names each new one.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::Write;
+use std::fmt::Write;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -15,14 +16,30 @@ use crate::{Error, Result};
 /// Each object has its own entry in each period, and its id may be spelt in several ways.
 const MOST_KEYS: usize = 8 * TABLE_OBJECTS;
 
+/// A layout's index, with a row's id and period as the file spells them.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Integer(usize, i64),
+    Text(usize, Cow<'a, str>),
+}
+
+impl Key<'_> {
+    fn into_owned(self) -> Key<'static> {
+        match self {
+            Self::Integer(layout, integer) => Key::Integer(layout, integer),
+            Self::Text(layout, text) => Key::Text(layout, text.into_owned().into()),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Roster {
-    /// The row in hand's layout, id and period, as the file spells them.
-    key: Vec<u8>,
+    /// The text of a key that has several cells.
+    joined: String,
     /// Each key so far, with its object, in the order of their first rows.
-    keys: Vec<(Box<[u8]>, usize)>,
+    keys: Vec<(Key<'static>, usize)>,
     /// The place of each key in `keys`.
-    places: HashMap<Box<[u8]>, usize>,
+    places: HashMap<Key<'static>, usize>,
     last_place: usize,
     /// Each object by its name and its period.
     objects: HashMap<(String, usize), usize>,
@@ -35,29 +52,34 @@ impl Roster {
     /// Gives the object's place in the log, to which it adds a new one.
     #[inline]
     pub fn find(&mut self, row: Row<'_>, plan: &Plan, layout: usize, log: &mut Log) -> Result<usize> {
-        self.key.clear();
-        self.key.extend((layout as u16).to_le_bytes());
-        for &column in plan.layouts[layout].id.iter().chain(plan.period.as_ref().map(|period| &period.column)) {
-            match row.cell(column) {
-                Cell::Text(text) => self.key.extend(text.as_bytes()),
-                Cell::Integer(integer) => self.key.extend(integer.to_le_bytes()),
-                other => _ = write!(self.key, "{other}"),
+        let columns = || plan.layouts[layout].id.iter().chain(plan.period.as_ref().map(|period| &period.column));
+        let mut cells = columns().map(|&column| row.cell(column));
+        let key = match (cells.next(), cells.next()) {
+            (None, _) => Key::Integer(layout, 0),
+            (Some(Cell::Integer(integer)), None) => Key::Integer(layout, integer),
+            (Some(Cell::Text(text)), None) => Key::Text(layout, text.into()),
+            _ => {
+                self.joined.clear();
+                columns().for_each(|&column| _ = write!(self.joined, "{}\0", row.cell(column)));
+                Key::Text(layout, self.joined.as_str().into())
             }
-            // No UTF-8 has this byte.
-            self.key.push(0xff);
-        }
+        };
         // Most files go object by object, or through the objects in turn, and then nothing is looked up.
-        let is_it = |&place: &usize| self.keys.get(place).is_some_and(|(key, _)| **key == *self.key);
+        let is_it = |&place: &usize| self.keys.get(place).is_some_and(|(known, _)| *known == key);
         let near = [self.last_place + 1, self.last_place].into_iter().find(is_it);
-        self.last_place = match near.or_else(|| self.places.get(&*self.key).copied()) {
+        let places: &HashMap<Key<'_>, usize> = &self.places;
+        self.last_place = match near.or_else(|| places.get(&key).copied()) {
             Some(place) => place,
-            None => self.enrol(row, plan, layout, log)?,
+            None => {
+                let key = key.into_owned();
+                self.enrol(key, row, plan, layout, log)?
+            }
         };
         Ok(self.keys[self.last_place].1)
     }
 
     #[cold]
-    fn enrol(&mut self, row: Row<'_>, plan: &Plan, layout: usize, log: &mut Log) -> Result<usize> {
+    fn enrol(&mut self, key: Key<'static>, row: Row<'_>, plan: &Plan, layout: usize, log: &mut Log) -> Result<usize> {
         Error::check_count(self.keys.len() + 1, MOST_KEYS, "objects in all periods")?;
         let mut id = name_of(row, &plan.layouts[layout]);
         // A vehicle and a person may both be called `0`.
@@ -81,8 +103,8 @@ impl Roster {
             log.objects.push(Object { id: id.clone(), period, ..Object::default() });
             log.objects.len() - 1
         });
-        self.places.insert(self.key.as_slice().into(), self.keys.len());
-        self.keys.push((self.key.as_slice().into(), object));
+        self.places.insert(key.clone(), self.keys.len());
+        self.keys.push((key, object));
         Ok(self.keys.len() - 1)
     }
 }

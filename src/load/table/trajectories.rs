@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::colors::{Coloring, in_natural_order};
-use super::facing::{Facing, along, in_world};
+use super::facing::{Facing, along, in_world, upright};
 use super::log::Log;
 use super::roles::{LabelBy, Plan};
 use super::rows::{Object, RawRow, Space};
 use crate::scene::keys::{Tracks, Up};
-use crate::scene::{Calendar, NEAR, Nanos, Row, SECOND, Table, Trajectory, facing};
+use crate::scene::{Calendar, NEAR, Nanos, Row, SECOND, Table, Trajectory};
 use crate::{Error, Result, limits};
 
 /// Steps that make a gap, unless `max_gap` is given.
@@ -122,6 +122,9 @@ impl Maker<'_> {
             colors,
         };
         self.turn_rows(&mut trajectory, &object.rows);
+        // Collecting from the raw rows reuses their memory, which the allocator would not hand to another thread.
+        trajectory.rows = object.rows.into_iter().zip(&trajectory.rows).map(|(_, &row)| row).collect();
+        trajectory.rows.shrink_to_fit();
         (trajectory, step)
     }
 
@@ -147,11 +150,11 @@ impl Maker<'_> {
         };
         let mut ways = (0..rows.len()).map(|index| along(step(trajectory, index), Vec3::NAN));
         let mut way = ways.find(|way| way.is_finite()).unwrap_or(Vec3::Z);
-        let mut own_rotation = facing(way, Vec3::Y);
+        let mut own_rotation = upright(way);
         for (index, row) in rows.iter().enumerate() {
             let next_way = along(step(trajectory, index), way);
             if std::mem::replace(&mut way, next_way) != next_way {
-                own_rotation = facing(way, Vec3::Y);
+                own_rotation = upright(way);
             }
             let logged = self.findings.facing.logged(self.log.extras.get(row.extra as usize));
             trajectory.rows[index].set_rotation(logged.unwrap_or(own_rotation));

@@ -37,7 +37,8 @@ const TIMES: [&str; 9] = [
     "%I:%M %p",
     "%H%M%S%.f",
 ];
-const WHOLE_PATTERNS: [&str; 7] = [
+const WHOLE_PATTERNS: [&str; 8] = [
+    "%H:%M:%S%.f %d-%b-%Y",
     "%I:%M:%S%.f %p",
     "%I:%M %p",
     "%a %b %d %H:%M:%S %Y",
@@ -95,9 +96,10 @@ impl DateFormats {
         let (TimeReader::Pattern(one), Some((cell, TimeReader::Pattern(other)))) = (&self.readers[0], rival) else {
             return Ok(self.readers[0].clone());
         };
+        let rival = if one.starts_with("%y") { "year" } else { "month" };
         let [one, other] = [one, other].map(|pattern| quoted(format!("time_format={pattern}")));
         Err(Error::bad_value(format!(
-            "`{cell:.40}` may have its day or its month first, and no row settles which; give --track {one} or --track {other}"
+            "`{cell:.40}` may have its day or its {rival} first, and no row settles which; give --track {one} or --track {other}"
         )))
     }
 }

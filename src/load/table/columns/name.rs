@@ -34,6 +34,12 @@ impl Name {
         }
         let mut words = tokens(spaced.trim_start_matches('%'));
         let mut note = [tokens(unit), tokens(bracketed)].concat();
+        // In `latitude N/S` the letters only say how the cells are signed.
+        if let [_, .., first, second] = &words[..]
+            && is_among(&format!("{first}{second}"), "ns ew")
+        {
+            words.truncate(words.len() - 2);
+        }
         // In `position (x)` the axis is part of the name.
         words.extend(note.extract_if(.., |word| is_among(word, "x y z")));
         Self { words, note }

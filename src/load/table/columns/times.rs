@@ -89,6 +89,7 @@ impl TimeColumn {
                     Cell::Float(count) => of_float(count, unit),
                     Cell::Instant(_) => None,
                 };
+                let since = since.and_then(|since| since.checked_mul(self.number.sign as Nanos));
                 since.and_then(|since| since.checked_add(zero.unwrap_or(0))).map(Stamp::from)
             }
             (Cell::Text(text), reader) => reader.read_text(text),
@@ -155,9 +156,8 @@ impl TimeReader {
 
     fn expected(&self) -> String {
         match self {
-            Self::Number { .. } | Self::Frames(_) | Self::SecondsAndNanos => {
-                "a number within 290 years of zero".to_owned()
-            }
+            Self::Number { .. } => "within 290 years of zero; --track time_unit=UNIT gives a smaller unit".to_owned(),
+            Self::Frames(_) | Self::SecondsAndNanos => "a number within 290 years of zero".to_owned(),
             Self::Iso => "a date such as 2018-08-01T14:00:00; --track time_format=… reads others".to_owned(),
             Self::Clock => "a time such as 14:00:00".to_owned(),
             Self::Minutes => "minutes and seconds, such as 45:10".to_owned(),

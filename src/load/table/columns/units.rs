@@ -38,7 +38,7 @@ const REMARKS: &str = "\
     above abs absolute agl amsl asl baro barometric calibrated center centre centroid corrected dd decimal down e east \
     easting elapsed ellipsoid ellipsoidal enu epoch epsg est estimated filtered float fused geoid geometric global gmt \
     gnss gps ground hae int level local mag magnetic mean msl n ned north northing posix pressure raw rel relative s sea \
-    sim smoothed south takeoff true unix up utc utm w west wgs wgs84 world au na none px pixel pixels percent unit units %";
+    sim smoothed south takeoff time true unix up utc utm w west wgs wgs84 world au na none px pixel pixels percent unit units %";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Quantity {

@@ -21,7 +21,8 @@ pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>)
     let has_no_rows = head.trim().lines().count() <= 1;
     let heading = heading::find(head)
         .ok_or_else(|| source.fault(if has_no_rows { "the table has no rows" } else { NOT_A_TABLE }))?;
-    let Heading { header, separator, line_end, width, lines } = &heading;
+    let Heading { header, separator, line_end, width, lines, point } = &heading;
+    let names = &header.names[..point.as_ref().map_or(header.names.len(), |point| point.file_columns)];
     let ending = String::from_iter([END, *line_end]);
     let mut whole = BufReader::with_capacity(BUFFER_BYTES, whole.chain(ending.as_bytes()));
     for _ in 0..*lines {
@@ -33,6 +34,7 @@ pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>)
         .from_reader(whole.take(READ_LIMIT));
     let mut raw = StringRecord::new();
     let mut words = StringRecord::new();
+    let mut wider = StringRecord::new();
     let mut last_line = *lines as u64;
     loop {
         reader.get_mut().set_limit(READ_LIMIT);
@@ -74,14 +76,15 @@ pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>)
         }
 
         let cells = if *separator == SPACES { split_at_spaces(&raw, &mut words) } else { &raw };
-        if is_no_row(cells, &heading) {
+        if is_no_row(cells, names, &heading) {
             continue;
         }
-        let most = header.names.len().max(*width);
+        let most = names.len().max(*width);
         if cells.iter().skip(most).any(|cell| !cell.trim().is_empty()) {
             let cause = format!("the row has {} cells, and others have {most}", cells.len());
             return Err(source.fault_at(line, format_args!("{cause}; is a separator or a decimal comma unquoted?")));
         }
+        let cells = point.as_ref().map_or(cells, |point| point.append(cells, &mut wider));
         if !visit(&Record { is_unterminated, ..Record::new(header, Row::Texts(cells), line) })? {
             return Ok(Unvisited::default());
         }
@@ -89,13 +92,13 @@ pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>)
 }
 
 /// Files that were joined repeat their heading, with its byte-order mark.
-fn is_no_row(cells: &StringRecord, Heading { header, width, .. }: &Heading) -> bool {
+fn is_no_row(cells: &StringRecord, names: &[String], Heading { header, width, .. }: &Heading) -> bool {
     let repeats = |line: &[String]| {
         let line = line.iter().skip(header.lacks_first_name.into());
         cells.iter().map(|cell| cell.trim_start_matches('\u{feff}').trim()).eq(line)
     };
     let is_blank = cells.iter().all(|cell| cell.trim().is_empty());
-    is_blank || is_comment(cells, *width) || repeats(&header.names) || repeats(&header.units)
+    is_blank || is_comment(cells, *width) || repeats(names) || repeats(&header.units)
 }
 
 /// Finds a cell that has swallowed the rows after it, and gives how many lines into the record it starts.

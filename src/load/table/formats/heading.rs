@@ -2,6 +2,7 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
+use super::point::Point;
 use crate::load::table::columns::{Name, is_number, names_a_unit};
 use crate::load::table::roles::is_known_name;
 use crate::load::table::source::Header;
@@ -21,6 +22,7 @@ pub struct Heading {
     pub width: usize,
     /// How many lines stand above the first row.
     pub lines: usize,
+    pub point: Option<Point>,
 }
 
 pub fn find(head: &str) -> Option<Heading> {
@@ -38,7 +40,10 @@ pub fn find(head: &str) -> Option<Heading> {
     while index < lines.len() {
         let line_count = lines_in_record(&lines[index..], separator);
         let line = lines[index..index + line_count].concat();
-        if shape.is_row(&line, !above.is_empty()) {
+        let is_row = shape.is_row(&line, !above.is_empty());
+        if is_row && shape.is_title(&line, &above, &lines[index + line_count..]) {
+            above.clear();
+        } else if is_row {
             let mut header = names_and_units(&above, width);
             header.preamble = lines[..index].concat();
             header.separator = Some(separator);
@@ -49,9 +54,11 @@ pub fn find(head: &str) -> Option<Heading> {
                 header.units.insert(0, String::new());
                 header.lacks_first_name = true;
             }
-            return Some(Heading { header, separator, line_end, width, lines: index });
+            let point = Point::find(&mut header, &rows);
+            return Some(Heading { header, separator, line_end, width, lines: index, point });
+        } else {
+            above.extend(shape.as_names(&line));
         }
-        above.extend(shape.as_names(&line));
         index += line_count;
     }
     None
@@ -79,6 +86,15 @@ impl Shape {
             && !is_comment(&split(line, self.separator), self.width)
     }
 
+    /// Whether a line that looks like a row belongs to a summary above the table, going by the lines after it.
+    fn is_title(&self, line: &str, above: &[Vec<String>], after: &[&str]) -> bool {
+        let next = after.iter().find(|next| !next.trim().is_empty());
+        let Some(next) = next.filter(|next| !is_marked(next) && !self.is_row(next, false)) else { return false };
+        let is_header = |names: &Vec<String>| known_names(names) > 0;
+        let is_too_wide = split(line, self.separator).iter().skip(self.width).any(|cell| !cell.is_empty());
+        is_too_wide || (self.as_names(next).as_ref().is_some_and(is_header) && !above.iter().any(is_header))
+    }
+
     /// The cells of a line that could be a header or a row of units.
     fn as_names(&self, line: &str) -> Option<Vec<String>> {
         let bare = without_comment_mark(line);
@@ -103,12 +119,12 @@ impl Shape {
 
 /// The header is the line with the most known names, or else the last. Units stand just below or above it.
 fn names_and_units(lines: &[Vec<String>], width: usize) -> Header {
-    let known = |line: &[String]| line.iter().filter(|name| is_known_name(&Name::new(name, ""))).count();
     let has_units = |line: &&Vec<String>| line.iter().any(|cell| names_a_unit(cell));
     let is_mostly_units = |line: &[String]| line.iter().filter(|cell| is_bare_unit(cell)).count() * 2 >= line.len();
     let is_full = |line: &[String]| line.iter().filter(|cell| !cell.is_empty()).count() * 2 > width;
     let candidates = (0..lines.len()).filter(|&index| is_full(&lines[index]));
-    let Some(index) = candidates.max_by_key(|&index| (!is_mostly_units(&lines[index]), known(&lines[index]))) else {
+    let Some(index) = candidates.max_by_key(|&index| (!is_mostly_units(&lines[index]), known_names(&lines[index])))
+    else {
         return Header::default();
     };
     let mut names = lines[index].clone();
@@ -128,7 +144,21 @@ fn names_and_units(lines: &[Vec<String>], width: usize) -> Header {
             *name = format!("{group} {name}").trim().to_owned();
         }
     }
+    name_pairs(&mut names);
     Header { names, units: units.cloned().unwrap_or_default(), ..Header::default() }
+}
+
+fn known_names(line: &[String]) -> usize {
+    line.iter().filter(|name| is_known_name(&Name::new(name, ""))).count()
+}
+
+/// In a header that ends as `Player1,,Player2,,Ball,` does, each name stands over its object's x and y.
+fn name_pairs(names: &mut [String]) {
+    let is_pair = |pair: &&mut [String; 2]| !pair[0].is_empty() && pair[1].is_empty();
+    let pairs = Vec::from_iter(names.as_rchunks_mut().1.iter_mut().rev().take_while(is_pair));
+    if pairs.len() >= 3 {
+        pairs.into_iter().for_each(|pair| *pair = ["x", "y"].map(|axis| format!("{} {axis}", pair[0])));
+    }
 }
 
 fn is_bare_unit(cell: &str) -> bool {
@@ -183,8 +213,9 @@ pub fn split(line: &str, separator: u8) -> StringRecord {
 
 /// How many cells are numbers, or start as a date does.
 pub fn values_in(cells: &StringRecord) -> usize {
-    let starts_with_digit =
-        |cell: &str| cell.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let starts_with_digit = |cell: &str| {
+        cell.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit()) && !cell.contains(": ")
+    };
     cells.iter().filter(|cell| starts_with_digit(cell) || is_number(cell)).count()
 }
 

@@ -10,6 +10,7 @@ mod json;
 mod json_scanner;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod point;
 mod unread;
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};

@@ -1,5 +1,6 @@
 //! Puts each object's rows in order, with one for each time and none that cannot be true.
 
+mod held_fixes;
 mod periods;
 mod shared_times;
 mod stray_places;
@@ -32,6 +33,9 @@ pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
         stray_times::leave_out(log, plan);
     }
     shared_times::settle(log, plan.space, keys)?;
+    if plan.space == Space::Degrees {
+        held_fixes::spread(log);
+    }
     let max_step =
         keys.max_step.get().map(|&metres| metres.into()).or_else(|| wrapping::guess_max_step(log, plan.space));
     if skips_strays {

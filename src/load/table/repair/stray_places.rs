@@ -21,20 +21,18 @@ const LONGEST_RUN: usize = 3;
 
 /// A receiver with no fix writes zeros. They are a place like any other if the log comes near there.
 pub fn leave_out_zeros(log: &mut Log, space: Space) {
-    let places = || log.objects.iter().flat_map(|object| &object.rows).map(|row| row.place.truncate());
+    let places = || log.objects.par_iter().flat_map_iter(|object| &object.rows).map(|row| row.place.truncate());
     let zeros = places().filter(|&place| place == DVec2::ZERO).count();
-    if zeros == 0 {
-        return;
-    }
     let others = || places().filter(|&place| place != DVec2::ZERO);
-    let nearest = others().map(|place| place.length()).fold(f64::MAX, f64::min);
-    let extent = (others().fold(DVec2::MIN, DVec2::max) - others().fold(DVec2::MAX, DVec2::min)).length();
+    let nearest = (zeros > 0).then(|| others().map(DVec2::length_squared).reduce_with(f64::min)).flatten();
+    let Some(nearest) = nearest.map(f64::sqrt) else { return };
+    let extent = || (others().reduce(|| DVec2::MIN, DVec2::max) - others().reduce(|| DVec2::MAX, DVec2::min)).length();
     let is_far = match space {
         Space::Degrees => nearest > 1.0,
         // Something may well stand at the origin while another thing circles it from afar, or waits there.
-        Space::Metres => nearest > 1000.0 && nearest > 10.0 * extent && others().count() > zeros.max(FEWEST_STEPS),
+        Space::Metres => nearest > 1000.0 && nearest > 10.0 * extent() && others().count() > zeros.max(FEWEST_STEPS),
     };
-    if is_far && others().next().is_some() {
+    if is_far {
         log.leave_out(|row| row.place.truncate() == DVec2::ZERO, "at 0, 0, as a receiver with no fix writes");
     }
 }

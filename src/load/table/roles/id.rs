@@ -7,7 +7,7 @@ use std::hash::Hash;
 use unicode_normalization::UnicodeNormalization;
 
 use super::chooser::Chooser;
-use super::names::{ID_WORDS, LABEL, OBJECT};
+use super::names::{ID_WORDS, LABEL, NOT_ID, OBJECT};
 use crate::load::table::columns::is_among;
 use crate::load::table::rows::{RawRow, Space, bulk_extent, quantile};
 use crate::load::table::sharing::Sharing;
@@ -160,6 +160,7 @@ impl<'a> IdSearch<'a> {
         let name = self.chooser.name(column);
         let joined = name.joined();
         let stem = ID_WORDS.split(' ').find_map(|word| joined.strip_suffix(word));
+        let stem = stem.filter(|_| !name.words.last().is_some_and(|word| is_among(word, NOT_ID)));
         let place_in = |list: &str, is_it: &dyn Fn(&str) -> bool| list.split(' ').position(is_it);
         let as_object = place_in(OBJECT, &|word| word == stem.unwrap_or(&joined)).filter(|_| !is_among(&joined, LABEL));
         let as_label = || {

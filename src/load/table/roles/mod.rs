@@ -6,6 +6,7 @@ mod names;
 mod orientation;
 mod position;
 mod time;
+mod unnamed;
 mod wide;
 
 use std::collections::HashSet;

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::chooser::{Chooser, Selection};
-use super::names::{HEADING, NOT_ANGLE, QUATERNION, YAW};
+use super::names::{DOUBTFUL_ANGLE, HEADING, NOT_ANGLE, QUATERNION, YAW};
 use super::position::Position;
 use crate::load::table::columns::{NumberColumn, Quantity, is_among};
 use crate::load::table::source::Cell;
@@ -121,7 +121,9 @@ impl Chooser<'_> {
                 self.stated_unit(column, Quantity::Angle, "give --track angle_unit=deg or --track angle_unit=rad")?
             }
         };
-        let needs_proof = guess.is_some() && self.name(column).has("theta psi");
+        // A logger with no compass writes zeros.
+        let is_unset = self.sample.numbers(column).all(|angle| angle == 0.0);
+        let needs_proof = guess.is_some() && (is_unset || self.name(column).has(DOUBTFUL_ANGLE));
         Ok(Some(Angle { selection, convention, guess, unit, needs_proof }))
     }
 
@@ -135,11 +137,13 @@ impl Chooser<'_> {
                 && !name.has("id")
                 && (!name.has("track") || is_aircrafts())
         };
-        let heading = self.named(HEADING, is_angle).map(|column| (column, Convention::Heading));
+        let is_sure = |column: usize| is_angle(column) && !self.name(column).has(DOUBTFUL_ANGLE);
+        let heading = self.named(HEADING, is_sure).map(|column| (column, Convention::Heading));
         // What flies by latitude and longitude counts its yaw from north.
-        heading.or_else(|| {
-            Some((self.named(YAW, is_angle)?, if is_geodetic { Convention::Heading } else { Convention::Yaw }))
-        })
+        let yaw_convention = if is_geodetic { Convention::Heading } else { Convention::Yaw };
+        heading
+            .or_else(|| Some((self.named(YAW, is_angle)?, yaw_convention)))
+            .or_else(|| Some((self.named(HEADING, is_angle)?, Convention::Heading)))
     }
 
     pub fn angle_column(&mut self, angle: &Angle, object: Option<&str>) -> Option<NumberColumn> {

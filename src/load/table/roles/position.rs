@@ -1,7 +1,9 @@
 //! Which columns are the position, and in what units.
 
 use super::chooser::{Chooser, Selection};
-use super::names::{ALTITUDE, AXES, DOWN, HEMISPHERE, LATITUDE, LONGITUDE, NOT_POSITION, NOT_POSITION_LETTERS};
+use super::names::{
+    ALTITUDE, AXES, DOWN, HEMISPHERE, LATITUDE, LONGITUDE, NOT_POSITION, NOT_POSITION_LETTERS, is_landmark,
+};
 use super::wide::Patterns;
 use crate::Result;
 use crate::load::table::columns::{NumberColumn, Quantity, hemisphere_sign, is_among};
@@ -52,7 +54,10 @@ impl Chooser<'_> {
 
     /// A column that is called by an axis's own name is taken whatever it holds, so that a bad one is an error.
     fn coordinate(&self, list: &str) -> Option<usize> {
-        let is_position = |column| !self.name(column).has(NOT_POSITION) && !self.name(column).has(NOT_POSITION_LETTERS);
+        let is_position = |column| {
+            let name = self.name(column);
+            !name.has(NOT_POSITION) && !name.has(NOT_POSITION_LETTERS) && !is_landmark(self.sample, column)
+        };
         let has_digits = |column| {
             self.sample.cells(column).take(100).any(|cell| cell.contains(|letter: char| letter.is_ascii_digit()))
         };
@@ -82,22 +87,22 @@ impl Chooser<'_> {
             };
             return Ok((degrees.map(|column| column.map(spelt)), true));
         }
-        let mut unnamed = self.free().filter(|&column| {
-            // The three columns before a quaternion are its position, and otherwise the last two are.
-            let is_last = match quaternion {
-                Some(first) => (first.saturating_sub(3)..first).contains(&column),
-                None => self.free().filter(|&later| later > column).nth(1).is_none(),
-            };
-            !sample.has_header() && sample.is_numeric(column) && (is_last || sample.has_fractions(column))
-        });
-        let axes = [0, 1].map(|axis| self.axis(axis).or_else(|| unnamed.next()));
-        let are_degrees = !is_planar
-            && keys.unit.is_keep()
-            && axes[0].zip(axes[1]).is_some_and(|columns| self.are_degrees(columns.into()));
-        if are_degrees && !sample.has_header() {
+        let mut unnamed = self.unnamed_coordinates(quaternion);
+        let mut axes = [0, 1].map(|axis| self.axis(axis).or_else(|| unnamed.next()));
+        let may_be_degrees = |[longitude, latitude]: [Option<usize>; 2]| {
+            let columns = longitude.zip(latitude).filter(|_| !is_planar && keys.unit.is_keep());
+            columns.is_some_and(|columns| self.are_degrees(columns.into()))
+        };
+        // Only a longitude passes 90°, which is all that tells two columns with no names apart.
+        let is_longitude_first = may_be_degrees(axes);
+        let is_latitude_first = !sample.has_header() && may_be_degrees([axes[1], axes[0]]);
+        if is_longitude_first && is_latitude_first {
             return Err(self.missing("the latitude", "--track latitude=COLUMN --track longitude=COLUMN, or x and y"));
         }
-        Ok((axes.map(|column| column.map(|column| self.spelt(column))), are_degrees))
+        if is_latitude_first {
+            axes.reverse();
+        }
+        Ok((axes.map(|column| column.map(|column| self.spelt(column))), is_longitude_first || is_latitude_first))
     }
 
     /// Small numbers that lie close together far from zero are a place on Earth, and not a robot in a corner.
@@ -123,11 +128,8 @@ impl Chooser<'_> {
 
     fn guess_up(&self, is_geodetic: bool, y_column: usize, quaternion: Option<usize>) -> Option<String> {
         if !self.sample.has_header() {
-            let is_height = |column| self.sample.has_fractions(column) || quaternion == Some(column + 1);
-            return self
-                .free()
-                .find(|&column| !is_geodetic && column == y_column + 1 && is_height(column))
-                .map(|column| self.spelt(column));
+            let height = self.unnamed_height(y_column, quaternion).filter(|_| !is_geodetic);
+            return height.map(|column| self.spelt(column));
         }
         let up = if is_geodetic { self.coordinate(ALTITUDE) } else { self.axis(2) };
         // In a game's log, `down` is a count beside x and y.

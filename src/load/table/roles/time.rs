@@ -13,6 +13,8 @@ use crate::{Error, Result};
 
 /// A time of more seconds than this is a date from 1973 on, counted from 1970.
 const EPOCH_SECONDS: f64 = 1e8;
+/// The seconds since 1970 of the years from 2001 to 2039.
+const RECENT_SECONDS: Range<f64> = 1e9..2.2e9;
 /// A spreadsheet's numbers for the days from 1970 to 2100, and for those from 2009 to 2036.
 const DAY_NUMBERS: Range<f64> = 25_569.0..73_051.0;
 const RECENT_DAY_NUMBERS: Range<f64> = 40_000.0..50_000.0;
@@ -50,6 +52,13 @@ impl Chooser<'_> {
             (None, &[column]) if self.sample.is_numeric(column) => self.read_numbers(&mut time, &mut certainty)?,
             (None, _) => self.read_dates(source, &time)?,
         };
+        if selection.is_negated {
+            let is_count = matches!(time.reader, TimeReader::Number { zero: None } | TimeReader::Frames(_));
+            if !is_count {
+                return Err(Error::bad_value("only a number that counts down can be negated").in_key("time"));
+            }
+            time.number.sign = -1.0;
+        }
         if let (TimeReader::Pattern(pattern), None) = (&time.reader, self.keys.time_format.get()) {
             self.notes.guess("time_format", pattern);
         }
@@ -71,6 +80,10 @@ impl Chooser<'_> {
             let is_like_time = sample.has_fractions(column) || sample.numbers(column).all(|time| time > 1e9);
             !sample.has_header() && sample.is_numeric(column) && is_like_time && column + 3 <= sample.names.len()
         };
+        let is_epoch = |&column: &usize| {
+            let is_recent = |time: f64| RECENT_SECONDS.contains(&time) || RECENT_SECONDS.contains(&(time / 1e3));
+            !sample.has_header() && sample.is_numeric(column) && varies(column) && sample.numbers(column).all(is_recent)
+        };
         let parts =
             Vec::from_iter(DATE_PARTS.iter().map_while(|list| self.called(list, |column| sample.is_numeric(column))));
         if parts.len() >= 3 && self.called("timestamp datetime time", varies).is_none() {
@@ -82,6 +95,7 @@ impl Chooser<'_> {
             .or_else(|| self.named(TIME, |_| true))
             .or(frames)
             .or_else(|| self.free().find(is_date))
+            .or_else(|| self.free().find(is_epoch))
             .or_else(|| self.free().take(2).find(is_seconds))?;
         let nanos = self.free().find(|&column| {
             column == time + 1 && self.name(column).has(NANOSECONDS) && self.name(time).has("sec secs seconds")

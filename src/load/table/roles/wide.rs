@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::names::{NOT_POSITION, POSITION};
+use super::names::{NOT_POSITION, POSITION, is_landmark};
 use crate::load::table::columns::{Name, Sample, names_a_unit};
 
 /// What may stand for the two axes in a name, and for the height beside them.
@@ -38,7 +38,8 @@ pub fn propose(sample: &Sample) -> Option<Patterns> {
     AXIS_WORDS.iter().flat_map(|words| FORMS.map(|form| (words, form))).find_map(|(words, form)| {
         let across = words.across.map(|word| form.replace('@', word));
         let [with_x, with_y] = across.each_ref().map(|pattern| objects(pattern));
-        if with_x.intersection(&with_y).count() < 2 {
+        let movers = matches(sample, &across[0]).into_iter().filter(|&(_, column)| !is_landmark(sample, column));
+        if movers.filter(|(object, _)| with_y.contains(object)).count() < 2 {
             return None;
         }
         let up =

@@ -1,5 +1,6 @@
 //! What is read from tables as people save them.
 
+mod devices;
 mod dialects;
 mod doubts;
 mod formats;
