@@ -72,16 +72,12 @@ pub fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
 
 /// The corners of a box that leaves out a share of the rows at each end of each axis.
 pub fn bulk_bounds<'a>(rows: impl Iterator<Item = &'a RawRow> + Clone, margin: f64) -> [DVec3; 2] {
-    let along = |axis: usize| Vec::from_iter(rows.clone().map(|row| row.place[axis]).filter(|value| !value.is_nan()));
-    let mut bounds = [DVec3::ZERO; 2];
-    for axis in 0..3 {
-        let values = along(axis);
-        // Both ends are counted from the outside, so that few rows leave the same number out of each.
-        let inner = 1.0 - margin;
-        bounds[0][axis] = -quantile(values.iter().map(|value| -value).collect(), inner).unwrap_or(0.0);
-        bounds[1][axis] = quantile(values, inner).unwrap_or(0.0);
-    }
-    bounds
+    // Both ends are counted from the outside, so that few rows leave the same number out of each.
+    let outermost = |axis: usize, sign: f64| {
+        let values = rows.clone().map(|row| sign * row.place[axis]).filter(|value| !value.is_nan());
+        sign * quantile(values.collect(), 1.0 - margin).unwrap_or(0.0)
+    };
+    [-1.0, 1.0].map(|sign| [0, 1, 2].map(|axis| outermost(axis, sign)).into())
 }
 
 /// The metres across most of some rows.

@@ -66,7 +66,8 @@ impl<'a> Written<'a> {
     pub fn clue(&self) -> Clue {
         let Some(last) = self.digits.rfind(['.', ',']) else { return Clue::None };
         let mark = if self.digits.as_bytes()[last] == b'.' { Decimal::Point } else { Decimal::Comma };
-        let (whole, fraction) = (&self.digits[..last], &self.digits[last + 1..]);
+        let whole = &self.digits[..last];
+        let fraction = &self.digits[last + 1..];
         let is_group = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
         if whole.contains(mark.mark()) {
             Clue::Is(mark.other())

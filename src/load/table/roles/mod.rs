@@ -148,7 +148,7 @@ impl Plan {
             let cell = |column| Cell::Text(sample.cell(row, column));
             let time = self.time.read(self.time.cell(cell, &mut joined)).ok()??.time;
             let place = self.layouts[0].place(cell).ok()?;
-            place.truncate().is_finite().then(|| RawRow { time, place, source: row as u32, extra: 0 })
+            place.truncate().is_finite().then_some(RawRow { time, place, source: row as u32, extra: 0 })
         });
         let period = self.period.as_ref().map(|period| period.column);
         let columns = IdSearch::new(chooser, rows.collect(), period, self.space).best();
