@@ -77,7 +77,7 @@ impl Saves {
                 return Ok(());
             }
         }
-        refuse_link(&path)?;
+        refuse_special_file(&path)?;
         fs::create_dir_all(&self.folder).map_err(cannot_write(&path))?;
         Draft::of(&path, json, &self.guard)?.commit()
     }
@@ -109,13 +109,13 @@ fn read_file(path: &Path) -> Result<Option<String>> {
     if fs::symlink_metadata(path).is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
         return Ok(None);
     }
-    refuse_link(path)?;
+    refuse_special_file(path)?;
     // The scene's own `Files` are watched, and saving must not restart the scene.
     Files::disk().text(path, limits::SAVE_BYTES).map(Some)
 }
 
 /// A link could lead a script out of the folder, and a pipe would hold it up for ever.
-fn refuse_link(path: &Path) -> Result<()> {
+fn refuse_special_file(path: &Path) -> Result<()> {
     if fs::symlink_metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir()) {
         return Err(Error::new(ErrorKind::File, "a save cannot be a link or a device").at(path.display()));
     }

@@ -131,7 +131,10 @@ impl Maker<'_> {
     /// The rows that start a new segment.
     fn breaks(&self, rows: &[RawRow]) -> Vec<u32> {
         let segments = &self.log.segments;
-        let steps = (1..).zip(rows.array_windows()).take(if segments.varies() { usize::MAX } else { 0 });
+        if !segments.varies() {
+            return Vec::new();
+        }
+        let steps = (1..).zip(rows.array_windows());
         steps
             .filter(|(_, [from, to])| segments.at(from.source) != segments.at(to.source))
             .map(|(index, _)| index)

@@ -98,7 +98,8 @@ impl World {
 
     /// How each table in the world was read: what was guessed, what was found and what was left out.
     pub fn table_reports(&self) -> impl Iterator<Item = &TableReport> {
-        let groups = self.groups.values().take(if self.summary.tables.is_some() { usize::MAX } else { 0 });
+        // This is asked after every tick, and a world with no table may still have many groups of copies.
+        let groups = self.summary.tables.iter().flat_map(|_| self.groups.values());
         groups.filter_map(|group| Some(&group.tracks.as_ref()?.table.0.report))
     }
 

@@ -16,6 +16,11 @@ pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+/// Gives the value of the first entry whose list of spellings has the word.
+pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
+    table.iter().find(|(list, _)| is_among(word, list)).map(|&(_, value)| value)
+}
+
 /// The words of a text in lower case. A degree sign and a percent sign are words too.
 pub fn tokens(text: &str) -> Vec<String> {
     let spaced = text.to_lowercase().replace(['°', 'º'], " ° ").replace('%', " % ");

@@ -1,6 +1,6 @@
 //! The spellings of units.
 
-use super::name::{is_among, tokens};
+use super::name::{is_among, look_up, tokens};
 use crate::scene::keys::{TimeUnit, Unit};
 
 const LENGTHS: [(&str, Unit); 11] = [
@@ -74,10 +74,6 @@ pub fn length_among(words: &[String]) -> Option<Unit> {
 
 pub fn time_among(words: &[String]) -> Option<TimeUnit> {
     words.iter().find_map(|word| look_up(&TIMES, word))
-}
-
-fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
-    table.iter().find(|(list, _)| is_among(word, list)).map(|&(_, unit)| unit)
 }
 
 pub fn is_unit(word: &str) -> bool {

@@ -3,6 +3,8 @@
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::{Offset, TimeZone};
 
+use super::name::look_up;
+
 /// The abbreviations that mostly mean one thing, with their minutes east of Greenwich.
 const ABBREVIATIONS: [(&str, i32); 21] = [
     ("UTC GMT UT Z WET", 0),
@@ -30,7 +32,7 @@ const ABBREVIATIONS: [(&str, i32); 21] = [
 
 /// Takes a name such as `America/Denver` or `CEST`, or an offset such as `+02:00` or `GMT-7`.
 pub fn zone_named(name: &str) -> Option<TimeZone> {
-    if let Some(&(_, minutes)) = ABBREVIATIONS.iter().find(|(list, _)| super::is_among(name, list)) {
+    if let Some(minutes) = look_up(&ABBREVIATIONS, name) {
         return Offset::from_seconds(60 * minutes).ok().map(TimeZone::fixed);
     }
     let offset = name.trim_start_matches("UTC").trim_start_matches("GMT");

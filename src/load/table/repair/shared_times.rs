@@ -20,11 +20,13 @@ pub fn settle(log: &mut Log, space: Space, keys: &Tracks) -> Result<()> {
     let mut repeated = Tally::default();
     let mut replaced = Tally::default();
     let mut spread = Tally::default();
-    let resolution = resolution(log);
-    for object in &mut log.objects {
-        if sharing.is_coarse() {
+    if sharing.is_coarse() {
+        let resolution = resolution(log);
+        for object in &mut log.objects {
             spread_evenly(&mut object.rows, resolution, &mut spread);
         }
+    }
+    for object in &mut log.objects {
         object.rows.dedup_by(|later, kept| {
             let is_shared = later.time == kept.time;
             if is_shared && later.source > kept.source {

@@ -23,9 +23,11 @@ const LONGEST_RUN: usize = 3;
 pub fn leave_out_zeros(log: &mut Log, space: Space) {
     let places = || log.objects.par_iter().flat_map_iter(|object| &object.rows).map(|row| row.place.truncate());
     let zeros = places().filter(|&place| place == DVec2::ZERO).count();
+    if zeros == 0 {
+        return;
+    }
     let others = || places().filter(|&place| place != DVec2::ZERO);
-    let nearest = (zeros > 0).then(|| others().map(DVec2::length_squared).reduce_with(f64::min)).flatten();
-    let Some(nearest) = nearest.map(f64::sqrt) else { return };
+    let Some(nearest) = others().map(DVec2::length).reduce_with(f64::min) else { return };
     let extent = || (others().reduce(|| DVec2::MIN, DVec2::max) - others().reduce(|| DVec2::MAX, DVec2::min)).length();
     let is_far = match space {
         Space::Degrees => nearest > 1.0,

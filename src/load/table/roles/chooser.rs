@@ -18,6 +18,11 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Selects columns that serve every object, and are not negated.
+    pub fn plain(columns: impl IntoIterator<Item = usize>) -> Self {
+        Self { is_negated: false, members: columns.into_iter().map(|column| (None, column)).collect() }
+    }
+
     pub fn first(&self) -> Option<usize> {
         self.members.first().map(|&(_, column)| column)
     }
@@ -107,7 +112,7 @@ impl<'a> Chooser<'a> {
     pub fn select(&self, column: &Column) -> Result<Selection> {
         let unknown = match self.find(column) {
             _ if column.is("none") => return Ok(Selection::default()),
-            Ok(found) => return Ok(Selection { is_negated: false, members: vec![(None, found)] }),
+            Ok(found) => return Ok(Selection::plain([found])),
             Err(unknown) => unknown,
         };
         let text = column.to_string();

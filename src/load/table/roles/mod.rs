@@ -82,10 +82,7 @@ impl Plan {
     pub fn new(source: &Source<'_>, sample: &Sample, keys: &Tracks, notes: &mut Notes) -> Result<Self> {
         let mut chooser = Chooser::new(sample, keys, notes);
         let (time, time_certainty) = chooser.time(source)?;
-        chooser.take(&Selection {
-            is_negated: false,
-            members: time.columns.iter().map(|&column| (None, column)).collect(),
-        });
+        chooser.take(&Selection::plain(time.columns.iter().copied()));
         let period = chooser.period()?;
         let is_guessing = [&keys.x, &keys.y, &keys.latitude, &keys.longitude].iter().all(|key| key.is_keep());
         let patterns = (is_guessing && !chooser.has_plain_position()).then(|| wide::propose(sample)).flatten();
@@ -209,7 +206,7 @@ impl Chooser<'_> {
             values.len() <= MOST_PERIODS && is_filled && !self.sample.has_fractions(column)
         };
         let Some(column) = self.called(names::PERIOD, is_few) else { return Ok(None) };
-        self.take(&Selection { is_negated: false, members: vec![(None, column)] });
+        self.take(&Selection::plain([column]));
         Ok(Some(Period { column, guess: Some(self.spelt(column)) }))
     }
 

@@ -48,7 +48,7 @@ impl Chooser<'_> {
                     return Ok(None);
                 };
                 self.notes.guess("rotation", &self.spelt_together(columns));
-                columns.map(|column| Selection { is_negated: false, members: vec![(None, column)] })
+                columns.map(|column| Selection::plain([column]))
             }
         };
         columns.iter().for_each(|column| self.take(column));
@@ -110,7 +110,7 @@ impl Chooser<'_> {
                 let Some((column, convention)) = self.guess_angle(is_geodetic).filter(|_| may_guess) else {
                     return Ok(None);
                 };
-                (Selection { is_negated: false, members: vec![(None, column)] }, convention, Some(self.spelt(column)))
+                (Selection::plain([column]), convention, Some(self.spelt(column)))
             }
         };
         let Some(column) = selection.first() else { return Ok(None) };

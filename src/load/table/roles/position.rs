@@ -215,7 +215,7 @@ impl Chooser<'_> {
         };
         let is_next = |column| column == degrees + 1 && !self.name(column).has("direction heading bearing wind side");
         let column = self.free().find(|&column| (is_next(column) || is_named(column)) && has_letters(column))?;
-        self.take(&Selection { is_negated: false, members: vec![(None, column)] });
+        self.take(&Selection::plain([column]));
         Some(column)
     }
 }
