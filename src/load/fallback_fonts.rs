@@ -40,7 +40,7 @@ impl SystemFonts {
     fn list() -> Self {
         let mut database = Database::new();
         database.load_system_fonts();
-        // A font of last resort draws a box for every letter.
+        // The LastResort font claims every letter but draws only placeholder boxes, so it is left out.
         let mut faces = Vec::from_iter(database.faces().filter(|face| !face.post_script_name.contains("LastResort")));
         faces.sort_by_key(|face| rank(face));
         let faces =

@@ -45,7 +45,7 @@ impl Files {
         self.added.insert(plain(path), Arc::new(bytes));
     }
 
-    /// Has `-` name all that standard input gives. It is read once and kept, so that a scene can restart.
+    /// Adds standard input as a file called `-`. Its bytes are read once and kept, so that a scene can restart.
     pub fn add_standard_input(&mut self) -> Result<()> {
         static BYTES: LazyLock<Result<Arc<Vec<u8>>>> = LazyLock::new(read_standard_input);
         self.added.insert("-".into(), BYTES.clone().map_err(|error| error.at("standard input"))?);

@@ -114,7 +114,7 @@ fn read_file(path: &Path) -> Result<Option<String>> {
     Files::disk().text(path, limits::SAVE_BYTES).map(Some)
 }
 
-/// A link could lead a script out of the folder, and a pipe would hold it up for ever.
+/// Refuses a save that is a link, a pipe or a device. A link could lead out of the folder, and a pipe could block for ever.
 fn refuse_special_file(path: &Path) -> Result<()> {
     if fs::symlink_metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir()) {
         return Err(Error::new(ErrorKind::File, "a save cannot be a link or a device").at(path.display()));

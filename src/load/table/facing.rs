@@ -59,7 +59,7 @@ impl Facing {
     }
 }
 
-/// From east, north and up.
+/// Converts east, north and up to the world's axes, in which north is −Z.
 pub fn in_world(level: DVec3) -> DVec3 {
     DVec3::new(level.x, level.z, -level.y)
 }
@@ -76,6 +76,8 @@ pub fn along(step: Vec3, before: Vec3) -> Vec3 {
 }
 
 /// The rotation with no roll that turns +Z to a unit vector which is not vertical.
+///
+/// It equals `facing(way, Vec3::Y)`, but builds no matrix, since it runs for nearly every row of a table.
 pub fn upright(way: Vec3) -> Quat {
     let level = way.with_y(0.0).length();
     // The sine and cosine of half an angle are as its sine is to one more than its cosine.

@@ -13,9 +13,9 @@ pub struct RawRow {
     pub time: Nanos,
     /// East, north and up, in a `Space`. A missing height is NaN until it is filled.
     pub place: DVec3,
-    /// Its place among the file's rows.
+    /// The index of the file's row that it was read from.
     pub source: u32,
-    /// Its place in the log's `extras`, if that has any.
+    /// The index of its rotation and colour in `Log::extras`, if the table has either.
     pub extra: u32,
 }
 
@@ -28,7 +28,7 @@ impl RawRow {
 #[derive(Default)]
 pub struct Object {
     pub id: String,
-    /// Its place in the log's `periods`. Until those are joined, an id has an object for each.
+    /// The index of its period in `Log::periods`. Until `repair` joins the periods, an id has one object in each.
     pub period: usize,
     pub rows: Vec<RawRow>,
     /// The label of its earliest row that has one.
@@ -43,7 +43,7 @@ pub enum Space {
 }
 
 impl Space {
-    /// In metres. It is rough over long ways on the globe, which is enough to compare steps by.
+    /// Gives the metres between two rows. This is rough over long ways on the globe, which is enough to compare steps by.
     #[inline]
     pub fn distance(self, from: &RawRow, to: &RawRow) -> f64 {
         self.between(from.place, to.place)

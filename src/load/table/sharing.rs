@@ -16,7 +16,7 @@ pub struct Sharing {
 }
 
 impl Sharing {
-    /// For one object's rows, in the order of their times and then of the file.
+    /// Counts the shared times in one object's rows, which must be sorted by time and then by their order in the file.
     pub fn of(rows: &[RawRow], space: Space) -> Self {
         let mut sharing = Self { rows: rows.len(), ..Self::default() };
         let mut end = 0;

@@ -45,7 +45,7 @@ pub enum Cell<'a> {
     Text(&'a str),
     Integer(i64),
     Float(f64),
-    /// Since 1970, in UTC.
+    /// Nanoseconds since 1970, in UTC.
     Instant(Nanos),
 }
 
@@ -95,7 +95,7 @@ impl<'a> Row<'a> {
 }
 
 pub struct Record<'a> {
-    /// It may have gained columns since the last record.
+    /// In JSON the header can gain columns from one record to the next.
     pub header: &'a Header,
     pub row: Row<'a>,
     /// The line on which it starts.

@@ -98,7 +98,7 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    /// Also gives the object's median step.
+    /// Makes an object's trajectory, and gives the median time between its rows beside it.
     fn trajectory(&self, index: usize, object: Object) -> (Trajectory, Option<Nanos>) {
         let step = median(object.rows.array_windows().map(|[from, to]| to.time - from.time).collect());
         let given_gap = self.keys.max_gap.get().map(|seconds| (seconds * SECOND as f64).round() as Nanos);

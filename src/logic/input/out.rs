@@ -59,7 +59,8 @@ impl InputOut {
         play.publish_if_due()
     }
 
-    /// Removes a play that never replaced the old one. The tick thread may outlive the program, and could not.
+    /// Removes the draft of a play that never replaced the old one. The tick thread cannot be left to do this,
+    /// since the program may exit without waiting for it.
     pub fn note_end(&self) {
         let mut play = lock(&self.play);
         if play.draft.is_some() || play.file.is_none() {

@@ -73,7 +73,7 @@ impl DateFormats {
         }
     }
 
-    /// Says whether there is still a choice to make.
+    /// Rules out each format that does not fit this cell. Returns true while more cells are needed to choose one.
     pub fn narrow(&mut self, cell: &str) -> bool {
         let read = Vec::from_iter(self.readers.iter().map(|reader| reader.read_text(cell).map(|stamp| stamp.time)));
         let Some(first) = read.iter().flatten().next() else {

@@ -103,7 +103,7 @@ impl<'a> Written<'a> {
         is_grouped.then_some(plain)
     }
 
-    /// Its value with the mark that it seems to have.
+    /// Gives the value by the decimal mark that the number itself suggests, so `1,250` gives 1.25.
     pub fn likely_value(&self) -> Option<f64> {
         let decimal = match self.clue() {
             Clue::None => Decimal::Point,

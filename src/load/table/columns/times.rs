@@ -204,7 +204,8 @@ fn rounded(nanos: f64) -> Option<Nanos> {
     (nanos.abs() < Nanos::MAX as f64).then_some(nanos.round() as Nanos)
 }
 
-/// The whole part is kept apart, since seconds since 1970 leave a 64-bit float no room for nanoseconds.
+/// Converts a count of `unit` to nanoseconds. The digits before the point are parsed as an integer, because a 64-bit
+/// float cannot hold the seconds since 1970 to the nanosecond.
 fn exactly(plain: &str, unit: Nanos) -> Option<Nanos> {
     let (whole, fraction) = plain.split_once('.').unwrap_or((plain, ""));
     let Some(whole) = whole.parse::<Nanos>().ok().filter(|_| fraction.bytes().all(|digit| digit.is_ascii_digit()))

@@ -25,7 +25,7 @@ const TIMES: [(&str, TimeUnit); 7] = [
     ("h hr hrs hour hours", TimeUnit::H),
     ("d day days", TimeUnit::D),
 ];
-/// Each with its size in degrees. Those that are written beside `deg` come before it.
+/// The units of angle, with their sizes in degrees. `e7` is listed before `deg`, so that it wins in `deg e7`.
 const ANGLES: [(&str, f64); 5] = [
     ("e7 dege7", 1e-7),
     ("cdeg centidegrees", 0.01),

@@ -15,7 +15,7 @@ pub enum Extra {
     Duration(&'static str),
 }
 
-/// By each column's dotted name. A damaged schema gives what could be read of it.
+/// Gives the zones and durations by each column's dotted name. A damaged schema gives what could be read of it.
 pub fn extras(base64: &str) -> HashMap<String, Extra> {
     let bytes = base64_simd::STANDARD.decode_to_vec(base64).unwrap_or_default();
     // The message comes after a marker and its length.
@@ -77,7 +77,7 @@ impl<'a> Table<'a> {
         self.follow(self.field(number)?)
     }
 
-    /// The place of a vector's first item, and how many it has.
+    /// Gives the byte offset of the first item in a vector field, and the number of items.
     fn vector(self, number: usize) -> Option<(usize, usize)> {
         let start = self.table(number)?.start;
         Some((start + 4, u32::from_le_bytes(self.array(start)?) as usize))

@@ -22,7 +22,7 @@ pub fn is_feature(item: &Value) -> bool {
     item["type"] == "Feature" || item["temporalGeometry"].is_object()
 }
 
-/// Says whether to go on.
+/// Visits each row of a feature. Returns false once the visitor wants no more.
 pub fn visit_feature(
     source: &Source<'_>,
     mut feature: Value,

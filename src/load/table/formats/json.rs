@@ -49,7 +49,7 @@ impl Rows {
         }
     }
 
-    /// Gives the column.
+    /// Sets the cell of the named column, which is added if it is new. Returns the index of that column.
     pub fn set(&mut self, name: &str, scalar: &Value) -> usize {
         let column = match self.columns.get(name) {
             Some(&column) => column,

@@ -6,7 +6,7 @@ use crate::limits::TABLE_ITEM_BYTES;
 
 pub struct Scanner<R> {
     stream: R,
-    /// The line that the next byte is on.
+    /// The number of the line that the next unread byte is on.
     pub line: u64,
     /// The text of the value that was taken last.
     pub value: Vec<u8>,

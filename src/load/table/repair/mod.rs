@@ -44,7 +44,7 @@ pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
     Ok(max_step)
 }
 
-/// Also fills missing heights, and turns the table's axes to east, north and up.
+/// Sorts each object's rows by time, fills missing heights, and turns the table's axes to east, north and up.
 fn put_in_order(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<()> {
     let of_each = log.objects.par_iter_mut().map(|object| {
         let restarts = sort(&mut object.rows, plan.space);

@@ -19,7 +19,7 @@ const MOST_PAIRED: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Proposal {
     Id,
-    /// With its place in its list.
+    /// The number is the rank of the name in its list, where 0 is the likeliest.
     Object(usize),
     Label(usize),
     None,
@@ -41,7 +41,7 @@ struct Split {
 
 pub struct IdSearch<'a> {
     chooser: &'a Chooser<'a>,
-    /// In the order of their periods and times.
+    /// The sampled rows, sorted by period and then by time.
     rows: Vec<RawRow>,
     period: Option<usize>,
     space: Space,

@@ -25,7 +25,7 @@ pub enum Convention {
 /// A column of angles, whose meaning the way that objects travel may still have to settle.
 pub struct Angle {
     pub selection: Selection,
-    /// As its key or its name has it.
+    /// The convention that the key, or else the column's name, implies.
     pub convention: Convention,
     /// How the guess spells the column. `None` if a key gave it, which also fixes its convention.
     pub guess: Option<String>,

@@ -93,7 +93,7 @@ impl Chooser<'_> {
             let columns = longitude.zip(latitude).filter(|_| !is_planar && keys.unit.is_keep());
             columns.is_some_and(|columns| self.are_degrees(columns.into()))
         };
-        // Only a longitude passes 90°, which is all that tells two columns with no names apart.
+        // With no header, either column could be the latitude. One whose values pass 90° must be the longitude.
         let is_longitude_first = may_be_degrees(axes);
         let is_latitude_first = !sample.has_header() && may_be_degrees([axes[1], axes[0]]);
         if is_longitude_first && is_latitude_first {

@@ -249,7 +249,7 @@ fn whole_part(number: &str) -> &str {
     number.split('.').next().unwrap_or_default()
 }
 
-/// From a comment such as `# framerate: 25.00`.
+/// Reads the frames a second from a comment such as `# framerate: 25.00`.
 fn stated_rate(preamble: &str) -> Option<f64> {
     let text = preamble.to_lowercase();
     let (_, after) = ["framerate", "frame rate", "frame_rate"].iter().find_map(|word| text.split_once(word))?;
