@@ -7,7 +7,7 @@ from pathlib import Path
 from .bench import Bench
 from .logs import write_table
 from .packages import python_with
-from .report import Report, ratio
+from .report import Report, cell, ratio
 
 RUNS = 3
 # Each size is a number of objects and a number of rows for each.
@@ -43,7 +43,10 @@ def reading(bench: Bench) -> Report:
             theirs = statistics.median(pandas_ms(path) for _ in range(RUNS))
             rows.append([kind, objects, objects * seconds, ours[kind, size], theirs])
 
-    targets = [("10 million rows, Parquet over CSV", "1× or less", ratio(ours["Parquet", LARGE], ours["CSV", LARGE]))]
+    targets = [
+        ("opening 10 million rows of CSV", "under 15 s", f"{cell(ours['CSV', LARGE] / 1000)} s"),
+        ("the same as Parquet, over that", "under 0.5×", ratio(ours["Parquet", LARGE], ours["CSV", LARGE])),
+    ]
     for kind in ("CSV", "Parquet"):
         for what, smaller in (("rows", FEWER_ROWS), ("objects", FEWER_OBJECTS)):
             growth = ratio(ours[kind, LARGE], ours[kind, smaller])
