@@ -197,10 +197,15 @@ impl Session {
     }
 
     /// Whether it is running again to a time that its history has lost.
-    fn is_rewinding(&self) -> bool {
+    pub(super) fn is_rewinding(&self) -> bool {
         self.successor.as_ref().is_some_and(|next| next.keeps_view)
             && self.run.can_repeat(&self.sources)
             && self.failure.is_none()
+    }
+
+    /// The displayed time, or the one that it is running again to. The clock waits at the old time until then.
+    pub(super) fn destination(&self) -> Duration {
+        self.successor.as_ref().filter(|_| self.is_rewinding()).map_or(self.clock.time(), |next| next.start)
     }
 
     /// Goes to a time. Before its history, it runs again from the start if that gives the same, and else stops at the oldest.

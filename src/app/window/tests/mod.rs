@@ -168,3 +168,22 @@ fn frames_go_on_while_a_tick_is_stuck_and_a_tap_reaches_one_tick() {
     session.run.seek(end, &mut stats).unwrap();
     assert_eq!(told.try_iter().collect::<Vec<_>>(), [true, false, false]);
 }
+
+#[test]
+fn steps_add_up_while_the_scene_runs_again_to_a_time_that_history_has_lost() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("scene.toml");
+    std::fs::write(&file, "node = [{ mesh = 'cube', velocity = [1, 0, 0] }]").unwrap();
+    let mut options = options(Sources { file: Some(file), ..Sources::default() }, 1.0);
+    options.pace.history = 0;
+    let mut session = Session::load(&options, true, None, &mut Stats::default()).unwrap();
+    for is_back in [true, true, true, false] {
+        session.step(is_back);
+    }
+    assert_eq!(session.destination(), Duration::from_millis(800));
+    let deadline = std::time::Instant::now() + Duration::from_secs(60);
+    while session.is_rewinding() && std::time::Instant::now() < deadline {
+        session.update(Duration::ZERO, &mut Stats::default());
+    }
+    assert_eq!(session.clock.time(), Duration::from_millis(800));
+}
