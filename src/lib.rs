@@ -35,30 +35,42 @@
 mod app;
 #[cfg(feature = "app")]
 mod cli;
+mod color;
 mod error;
+mod id;
+mod keys;
 mod limits;
 mod load;
 mod lock;
 mod logic;
 mod output;
+mod playback;
 mod render;
 mod scene;
 mod terminal;
 mod time;
+mod tracks;
+mod view;
+mod weight;
+mod world;
 
 #[cfg(feature = "app")]
 pub use cli::App;
+pub use color::Color;
 pub use error::{Error, ErrorKind, Result};
 pub use glam::{Quat, Vec2, Vec3};
-pub use logic::{Button, Click, Drag, Input, Logic, Simulation};
-pub use render::Renderer;
-pub use scene::keys::{
+pub use id::NodeId;
+pub use keys::{
     Align, Alpha, Anchor, AngleUnit, Animation, Array, Arrays, Axis, Background, Camera, Colors, Column, Controls,
     Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Light, LightKind, Line,
     Material, Motion, Node, NodeRef, Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Spin, Strays, Terrain,
     Text, TimeUnit, Tracks, Trail, Unit, Up, Water,
 };
-pub use scene::{Changes, Color, Hit, Image, NodeId, Playback, Pointer, Pose, Quality, TableReport, View, World};
+pub use logic::{Button, Click, Drag, Input, Logic, Simulation};
+pub use playback::Playback;
+pub use render::Renderer;
+pub use scene::{Changes, Hit, Image, Pointer, Pose, Quality, TableReport, View};
+pub use world::World;
 
 /// Runs the manual's Rust as tests.
 #[cfg(all(doctest, feature = "app"))]

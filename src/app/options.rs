@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Stats;
+use crate::keys::{Render, Tonemap, check_range, words};
 use crate::load::has_extension;
 use crate::logic::{InputOut, Sources};
 use crate::render::Show;
-use crate::scene::keys::{Render, Tonemap, check_range, words};
 use crate::scene::{Quality, Settings, TableTimes};
 use crate::{Error, Result, limits};
 

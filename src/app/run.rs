@@ -6,11 +6,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::ticker::{Ending, Report, SharedLogic, Ticker};
 use super::{Interpolation, Pace, PictureOptions, Stats, interrupt};
+use crate::keys::Render;
 use crate::load::{Files, WindowKeys};
 use crate::logic::{Arrivals, Sources};
+use crate::playback::{History, Playback};
 use crate::render::{Frame, Shot};
-use crate::scene::keys::Render;
-use crate::scene::{CameraControl, History, Playback, Quality, Settings};
+use crate::scene::{Quality, Settings};
+use crate::view::CameraControl;
 use crate::{Error, ErrorKind, Result};
 
 /// How long a wait for ticks goes without looking for Ctrl-C.

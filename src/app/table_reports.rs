@@ -4,8 +4,9 @@ use std::io::Write;
 use std::sync::Mutex;
 
 use crate::lock::lock;
-use crate::scene::{TableReport, World};
+use crate::scene::TableReport;
 use crate::terminal::{printable, quoted};
+use crate::world::World;
 
 /// Prints each report once, however often the scene restarts.
 pub fn print_new(world: &World) {

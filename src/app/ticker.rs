@@ -8,7 +8,8 @@ use super::table_reports;
 use crate::load::{Files, WindowKeys};
 use crate::lock::lock;
 use crate::logic::{Arrivals, Input, Logic, Simulation, Sources};
-use crate::scene::{Changes, World};
+use crate::scene::Changes;
+use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
 /// The thread waits while this many changes lie uncollected, so that catching up takes bounded memory.

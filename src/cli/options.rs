@@ -9,9 +9,9 @@ use crate::limits::GIF_FPS;
 use crate::load::{Files, SaveMode, has_extension};
 use crate::logic::{DEFAULT_SIZE, InputOut, Sources};
 use crate::output::{Guard, is_stream};
-use crate::scene::CameraOverride;
 use crate::terminal::printable;
 use crate::time::nearest;
+use crate::view::CameraOverride;
 use crate::{Error, ErrorKind, Result};
 
 /// A recording with one of these suffixes is meant to be a file, in a format that is not written.

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::schema::Schema;
+use crate::keys::{Choice, words};
 use crate::output::{Draft, Guard, cannot_write};
-use crate::scene::keys::{Choice, words};
 use crate::terminal::quoted;
 use crate::{Error, ErrorKind, Result};
 

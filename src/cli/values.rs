@@ -7,8 +7,8 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 
+use crate::keys::{Choice, check_range};
 use crate::limits::{MAGNITUDE, TEXTURE_SIDE};
-use crate::scene::keys::{Choice, check_range};
 use crate::{Error, Result};
 
 pub fn within<T: FromStr + Copy + PartialOrd + Debug>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T> + Clone {

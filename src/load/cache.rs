@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::memory::Measured;
-use crate::scene::{Lease, Weigh};
+use crate::scene::Lease;
+use crate::weight::Weigh;
 
 pub struct Cache<T> {
     pub loaded: HashMap<PathBuf, Lease<T>>,

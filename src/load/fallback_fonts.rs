@@ -79,7 +79,7 @@ fn rank(face: &FaceInfo) -> impl Ord + use<> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::keys::Align;
+    use crate::keys::Align;
     use crate::scene::{Fonts, TextLayout};
 
     fn glyphs(text: &str, own: &Arc<Font>) -> Vec<*const crate::scene::Glyph> {

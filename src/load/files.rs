@@ -89,7 +89,7 @@ impl Files {
         self.percent_read.load(Ordering::Relaxed)
     }
 
-    pub(super) fn set_percent_read(&self, percent: u32) {
+    pub fn set_percent_read(&self, percent: u32) {
         self.percent_read.store(percent, Ordering::Relaxed);
     }
 

@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
+use crate::keys::{Geometry, Numbers, Patch};
 use crate::scene::Mesh;
-use crate::scene::keys::{Geometry, Numbers, Patch};
 use crate::{Error, Result, limits};
 
 pub fn mesh(keys: &Geometry) -> Result<Mesh> {

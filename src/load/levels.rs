@@ -157,8 +157,8 @@ impl<'a> Surface<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::keys::Shape;
     use crate::load::shapes;
-    use crate::scene::keys::Shape;
 
     #[test]
     fn no_outline_of_a_sphere_s_level_is_farther_in_than_its_error() {

@@ -10,12 +10,13 @@ use glam::Vec3;
 use super::cache::Cache;
 use super::files::{has_extension, plain};
 use super::memory::{Measured, MemoryBudget};
-use super::{Files, SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, table, terrain};
-use crate::scene::keys::{Geometry, Shape, Tracks};
+use super::{Files, SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
+use crate::keys::{Geometry, Shape, Tracks};
 use crate::scene::{
-    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table, Weigh,
+    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table,
 };
 use crate::terminal::printable;
+use crate::weight::Weigh;
 use crate::{ErrorKind, Result, limits};
 
 /// What the smallest asset counts as, towards the next look for idle ones.
@@ -224,7 +225,7 @@ impl Assets for Library {
         if let Some((known, lease)) = self.table.take().filter(|(known, _)| *known == keys) {
             return Ok(Arc::clone(&self.table.insert((known, lease)).1));
         }
-        let table = table::read(&self.files, &keys)?;
+        let table = crate::tracks::read(&self.files, &keys)?;
         let bytes = table.heap_bytes();
         self.make_room(bytes)?;
         Ok(Arc::clone(&self.table.insert((keys, self.memory.admit(Leased(Arc::new(table)), bytes))).1))

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
-use crate::scene::Weigh;
+use crate::weight::Weigh;
 use crate::{Error, ErrorKind, Result};
 
 /// An asset whose size is known from its headers, and whose slow part is still to do.

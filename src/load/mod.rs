@@ -15,14 +15,14 @@ mod saves;
 mod scene_file;
 mod shader;
 mod shapes;
-mod table;
+mod table_scene;
 mod terrain;
-mod text;
+pub mod text;
 
-pub use files::{Files, Stamp, has_extension, is_model, plain};
+pub use files::{Files, Opened, Stamp, has_extension, is_model, plain};
 pub use library::Library;
 pub use not_finite::{is_not_finite, replace_not_finite};
 pub use saves::{SaveMode, Saves};
 pub use scene_file::{SceneFile, WindowKeys};
-pub use table::{assigned_tracks, table_scene};
+pub use table_scene::{assigned_tracks, table_scene};
 pub use text::{Decoded, decoded, not_text};

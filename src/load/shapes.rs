@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 
 use super::levels::with_levels;
+use crate::keys::Shape;
 use crate::scene::Mesh;
-use crate::scene::keys::Shape;
 
 const SPHERE_CELLS: [u32; 2] = [48, 24];
 const SIDES: u32 = 32;

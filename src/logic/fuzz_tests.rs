@@ -12,7 +12,7 @@ use proptest::test_runner::RngSeed;
 use super::{Input, Simulation, Sources};
 use crate::Result;
 use crate::load::Files;
-use crate::scene::Playback;
+use crate::playback::Playback;
 
 const PIECES: &[&str] = &[
     "",

@@ -10,7 +10,8 @@ use tempfile::TempDir;
 use super::{Input, Simulation, Sources};
 use crate::Result;
 use crate::load::Files;
-use crate::scene::{Moment, NodeState, Playback};
+use crate::playback::Playback;
+use crate::scene::{Moment, NodeState};
 
 pub struct Harness {
     pub simulation: Simulation,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Input;
 use crate::load::Files;
-use crate::scene::World;
+use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
 /// Like a real script it cannot leave its thread, so that turning the feature on breaks no program.

@@ -2,7 +2,7 @@
 
 use super::Input;
 use crate::Result;
-use crate::scene::World;
+use crate::world::World;
 
 /// Game logic in Rust. A closure that takes the world and the input is one too.
 ///

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::input::{InputWriter, Replay, TickCamera};
 use super::survey::survey;
 use super::{Feed, Input, Logic, Script, Sources};
+use crate::keys::{Render, check_range};
 use crate::load::{Files, Library, WindowKeys};
-use crate::scene::keys::{Render, check_range};
-use crate::scene::{Changes, Orbit, Posed, World};
+use crate::scene::{Changes, Orbit, Posed};
 use crate::time::Cadence;
+use crate::world::World;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A world, and the ticks that change it. It needs no GPU, thread or clock, so logic can be tested with it.

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{Feed, FeedRules, InputOut, demo};
+use crate::keys::{Background, Environment, Patch, Render};
 use crate::load::{Files, SaveMode, Saves, SceneFile, assigned_tracks, has_extension, is_model, table_scene};
 use crate::output::{Guard, is_piped};
-use crate::scene::keys::{Background, Environment, Patch, Render};
-use crate::scene::{Assets, CameraOverride, aspect_of};
+use crate::scene::{Assets, aspect_of};
+use crate::view::CameraOverride;
 use crate::{Error, ErrorKind, Result};
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];

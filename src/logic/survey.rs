@@ -6,9 +6,11 @@ use glam::Affine3A;
 
 use super::{Feed, Sources};
 use crate::Result;
+use crate::id::NodeId;
 use crate::load::{Files, Library};
-use crate::scene::{NodeId, Posed, Sphere, World};
+use crate::scene::{Posed, Sphere};
 use crate::time::Cadence;
+use crate::world::World;
 
 /// Changes after which the rest of the run is left out, since the first frame waits for this.
 const MOST_WORK: usize = 5_000_000;

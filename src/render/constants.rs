@@ -1,7 +1,7 @@
 //! The constants that Rust and the shaders share. Each is declared here alone, and every shader starts with them.
 
+use crate::keys::{FlipbookMode, Tonemap};
 use crate::limits;
-use crate::scene::keys::{FlipbookMode, Tonemap};
 use crate::scene::{self, Easing, MapKind, Property};
 
 macro_rules! constants {

@@ -1,9 +1,11 @@
 //! What a renderer is asked to draw.
 
 use super::sample::Sample;
+use crate::keys::words;
 use crate::limits::TEXTURE_SIDE;
-use crate::scene::keys::words;
-use crate::scene::{CameraControl, Moment, Playback, Quality, Rect, Settings, Viewpoint};
+use crate::playback::Playback;
+use crate::scene::{Moment, Quality, Rect, Settings, Viewpoint};
+use crate::view::CameraControl;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {

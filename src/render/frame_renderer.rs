@@ -9,7 +9,9 @@ use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, StageTimes};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
 use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions, clock};
 use super::resources::{GpuAssets, GpuScene, Scene};
-use crate::scene::{AssetId, Features, Playback, Topology, Version};
+use crate::id::AssetId;
+use crate::playback::{Playback, Version};
+use crate::scene::{Features, Topology};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// What came of asking for a frame.

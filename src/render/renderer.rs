@@ -8,7 +8,8 @@ use super::frame::Frame;
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
 use super::gpu::{Canvas, Gpu, Swapchain, Window};
 use super::sample::Sample;
-use crate::scene::{Image, Playback, Quality, check_size};
+use crate::playback::Playback;
+use crate::scene::{Image, Quality, check_size};
 use crate::{Error, ErrorKind, Result};
 
 /// Devices or surfaces lost in a row, with no frame between them, before giving up.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::keys::{Geometry, Shape, Tracks};
-use super::weight::weigh_fields;
 use super::{Font, Image, MaterialShader, Mesh, Model, Panorama, Table};
 use crate::Result;
+use crate::keys::{Geometry, Shape, Tracks};
+use crate::weight::weigh_fields;
 
 /// An asset counts against the limit on memory while the world has a lease on it. Drawing keeps only the
 /// asset inside, so what logic may load never depends on how far the picture has got.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Scale, Weigh};
+use crate::weight::{Scale, Weigh};
 
 /// The one point in world time that a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

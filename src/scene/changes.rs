@@ -7,12 +7,10 @@ use std::time::Duration;
 
 use glam::{Vec3, Vec4};
 
-use super::keys::Render;
-use super::weight::weigh_fields;
-use super::{
-    AssetId, Calendar, EnvironmentState, MaterialId, MaterialInstance, Movement, Nanos, NodeId, NodeState, Orbit,
-    Restyle, Scale, Slot, Sphere, Style, Weigh,
-};
+use super::{Calendar, EnvironmentState, MaterialInstance, Movement, Nanos, NodeState, Orbit, Restyle, Sphere, Style};
+use crate::id::{AssetId, MaterialId, NodeId, Slot};
+use crate::keys::Render;
+use crate::weight::{Scale, Weigh, weigh_fields};
 
 /// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
 /// [`Playback`](crate::Playback) takes it, on the same thread or on another.

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::Pose;
-use super::weight::weigh_fields;
+use crate::weight::weigh_fields;
 
 #[derive(Debug)]
 pub struct Clip {

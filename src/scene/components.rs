@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::keys::{Background, Camera, Environment, Fog, Light, LightKind, Water};
-use super::weight::weigh_fields;
-use super::{Blend, Color, Panorama};
+use super::{Blend, Panorama};
+use crate::color::Color;
+use crate::keys::{Background, Camera, Environment, Fog, Light, LightKind, Water};
+use crate::weight::weigh_fields;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LightState {

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use super::keys::Particles;
-use super::weight::weigh_fields;
-use super::{Color, MaterialId};
+use crate::color::Color;
+use crate::id::MaterialId;
+use crate::keys::Particles;
+use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
 /// How the particles of an emission fly and look.

@@ -6,8 +6,8 @@ use std::io::Cursor;
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ImageFormat, RgbaImage};
 
-use super::AssetId;
-use super::weight::weigh_fields;
+use crate::id::AssetId;
+use crate::weight::weigh_fields;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A picture: four bytes a pixel, of sRGB red, green and blue and straight alpha, with the top row first.

@@ -7,9 +7,9 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3, Vec4};
 
-use super::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
-use super::weight::weigh_fields;
 use super::{Blend, Image};
+use crate::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
+use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
 #[derive(Clone, Debug, Default)]

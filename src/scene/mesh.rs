@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::weight::weigh_fields;
-use super::{AssetId, Sphere, TriangleTree};
+use super::{Sphere, TriangleTree};
+use crate::id::AssetId;
+use crate::weight::weigh_fields;
 
 /// Of a vertex against a face.
 const MOST_CONVEXITY_TESTS: usize = 2_000_000;

@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use super::keys::{Camera, Light};
-use super::weight::{weigh_fields, weigh_inline};
-use super::{AssetId, Clip, Easing, MaterialInstance, Mesh, Pose, Property, Track};
+use super::{Clip, Easing, MaterialInstance, Mesh, Pose, Property, Track};
+use crate::id::AssetId;
+use crate::keys::{Camera, Light};
+use crate::weight::{weigh_fields, weigh_inline};
 
 /// Every index in a model is in range.
 #[derive(Debug)]

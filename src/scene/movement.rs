@@ -5,8 +5,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
-use super::weight::weigh_inline;
 use super::{Instant, Moment, Pose};
+use crate::weight::weigh_inline;
 
 /// As the X of a `bend`, which no position's second difference can be.
 pub const HAS_WAYPOINTS: f32 = f32::MAX;

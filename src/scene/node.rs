@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::keys::{Camera, Hover, Light, Trail, Water};
-use super::weight::{weigh_fields, weigh_inline};
-use super::{Emitter, Focus, LineState, MaterialId, Mesh, Model, NodeId, PanelState, Player, Pose, Tracked};
+use super::{Emitter, Focus, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
+use crate::id::{MaterialId, NodeId};
+use crate::keys::{Camera, Hover, Light, Trail, Water};
+use crate::weight::{weigh_fields, weigh_inline};
 
 /// One draw's worth of a node.
 #[derive(Clone, Debug)]

@@ -4,19 +4,19 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Blend;
-use super::keys::{Form, Key, TableForm, Value, check_range};
 use crate::Result;
+use crate::keys::{Form, Key, TableForm, Value, check_range};
 
 pub const MOST_ZOOM: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Orbit {
-    pub(super) yaw: f32,
-    pub(super) pitch: f32,
+    pub yaw: f32,
+    pub pitch: f32,
     /// Doublings of the distance.
-    pub(super) zoom: f32,
-    pub(super) pan: Vec3,
+    pub zoom: f32,
+    pub pan: Vec3,
 }
 
 impl Blend for Orbit {

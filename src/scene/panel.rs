@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::{BVec2, Vec2, Vec4};
 
-use super::keys::{Hover, Panel};
-use super::weight::weigh_fields;
-use super::{Blend, Color, Fonts, Image, TextLayout};
+use super::{Blend, Fonts, Image, TextLayout};
+use crate::color::Color;
+use crate::keys::{Hover, Panel};
+use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
 /// Points in the picture's height.

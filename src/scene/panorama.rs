@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 use half::f16;
 
-use super::AssetId;
-use super::weight::{weigh_fields, weigh_inline};
+use crate::id::AssetId;
+use crate::weight::{weigh_fields, weigh_inline};
 
 #[derive(Debug)]
 pub struct Panorama {

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::keys::Animation;
-use super::weight::{weigh_fields, weigh_inline};
 use super::{Blend, Clip, Model, Pose};
+use crate::keys::Animation;
+use crate::weight::{weigh_fields, weigh_inline};
 use crate::{Error, Result, limits};
 
 /// A layer goes once later ones leave it less than this share of the pose.

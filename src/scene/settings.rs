@@ -1,6 +1,6 @@
 //! How the picture is made: the presets, and a scene's `[render]` keys on top of them.
 
-use super::keys::{Render, Tonemap, words};
+use crate::keys::{Render, Tonemap, words};
 
 /// A preset for the `[render]` keys that trade picture for speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::Blend;
-use super::weight::weigh_inline;
+use crate::weight::weigh_inline;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sphere {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Color;
-use super::keys::{Line, Numbers, Trail};
-use super::weight::weigh_fields;
+use crate::color::Color;
+use crate::keys::{Line, Numbers, Trail};
+use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
 /// Points, of which no two in a row are the same.

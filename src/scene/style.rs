@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::keys::{Hover, Node, Outline, Patch};
-use super::weight::weigh_inline;
-use super::{Color, Instant, PackedColor};
+use super::Instant;
+use crate::color::{Color, PackedColor};
+use crate::keys::{Hover, Node, Outline, Patch};
+use crate::weight::weigh_inline;
 
 /// Bits of `Shade::owns`.
 pub const OWNS_TINT: u16 = 1;
@@ -49,7 +50,7 @@ weigh_inline!(StyleRow);
 /// What a tick makes of one node's style.
 #[derive(Clone, Copy, Debug)]
 pub struct Restyle {
-    pub slot: super::Slot,
+    pub slot: crate::id::Slot,
     pub style: Style,
     /// False for a node that is new or stepped.
     pub blends: bool,

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::keys::DEFAULT_FOV;
-use super::weight::weigh_fields;
 use super::{Focus, Lens, Orbit, Ray, Rect, facing};
+use crate::keys::DEFAULT_FOV;
+use crate::weight::weigh_fields;
 
 /// A camera before the user has moved it.
 #[derive(Clone, Debug)]

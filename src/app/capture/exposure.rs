@@ -7,8 +7,9 @@ use indicatif::ProgressBar;
 use crate::Result;
 use crate::app::{Options, Run, interrupt};
 use crate::render::{Drawn, Frame, Renderer, Sample};
-use crate::scene::{CameraControl, Settings};
+use crate::scene::Settings;
 use crate::time::{Timeline, nearest};
+use crate::view::CameraControl;
 
 pub struct Exposure<'a> {
     pub options: &'a Options,

@@ -22,12 +22,13 @@ pub use self::png::save_png;
 use self::repeat::Runs;
 use self::sink::Sink;
 use super::{Capture, Ending, Format, Length, Options, Run, SharedLogic, Stats, Target, interrupt};
+use crate::keys::check_range;
 use crate::load::Files;
 use crate::render::Renderer;
-use crate::scene::keys::check_range;
-use crate::scene::{CameraControl, Quality};
+use crate::scene::Quality;
 use crate::terminal::printable;
 use crate::time::Timeline;
+use crate::view::CameraControl;
 use crate::{Error, ErrorKind, Result, limits};
 
 pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {

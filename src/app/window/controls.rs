@@ -12,10 +12,11 @@ use super::mouse::{Gesture, Press};
 use super::viewer::Viewer;
 use crate::Result;
 use crate::app::capture::save_png;
+use crate::keys::Choice;
 use crate::limits::SPEED;
 use crate::logic::{Button, Click, Input};
-use crate::scene::keys::Choice;
-use crate::scene::{Image, in_points};
+use crate::playback::in_points;
+use crate::scene::Image;
 
 /// Doublings of the distance for a notch of the wheel, and the pixels of a touchpad that make a notch.
 const ZOOM_RATE: f32 = 0.2;

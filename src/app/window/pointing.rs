@@ -4,8 +4,9 @@ use glam::Vec2;
 
 use super::session::Session;
 use crate::logic::{Button, Drag};
+use crate::playback::in_points;
 use crate::render::{Frame, Shot};
-use crate::scene::{Pointer, Rect, aspect_of, in_points, nodes_within};
+use crate::scene::{Pointer, Rect, aspect_of, nodes_within};
 
 impl Session {
     /// Picking needs an index of the scene, which is not kept up for one that has no use for it.

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::session::Session;
+use crate::id::{AssetId, NodeId};
+use crate::playback::Version;
 use crate::render::{Frame, Sample};
-use crate::scene::{AssetId, NodeId, Version};
 
 /// How long the picture must have been still. A sample can take long, and would hold up a drag.
 const SETTLING: Duration = Duration::from_millis(300);

@@ -10,8 +10,9 @@ use crate::load::Stamp;
 use crate::logic::Sources;
 use crate::output::is_piped;
 use crate::render::Frame;
-use crate::scene::{CameraControl, Quality, Settings};
+use crate::scene::{Quality, Settings};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
+use crate::view::CameraControl;
 use crate::{Error, ErrorKind, Result};
 
 /// A longer frame counts as this long, unless `--max-stall` is given.

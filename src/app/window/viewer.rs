@@ -17,8 +17,9 @@ use super::refinement::Refinement;
 use super::session::Session;
 use super::title::Title;
 use crate::app::{Options, Stats, WindowOptions, interrupt};
+use crate::playback::in_points;
 use crate::render::{Counts, Drawn, Frame, FrameRenderer, Missing, Renderer};
-use crate::scene::{Pointer, Rect, in_points};
+use crate::scene::{Pointer, Rect};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Viewer<'a> {

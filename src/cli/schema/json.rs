@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::gather_tables;
-use crate::scene::keys::{Form, Key, TableForm};
+use crate::keys::{Form, Key, TableForm};
 
 /// Of the files that the schema is for. Only JSON has `null`, which removes a key.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,8 +1,8 @@
 //! Luau's type definitions: the tables of keys, and then the script API that takes them.
 
 use super::gather_tables;
+use crate::keys::{Arrays, Environment, Form, Key, Material, Node, TableForm, Value};
 use crate::logic::{KeyCode, SCRIPT_TYPES};
-use crate::scene::keys::{Arrays, Environment, Form, Key, Material, Node, TableForm, Value};
 
 pub fn definitions() -> String {
     let mut tables = Vec::new();

@@ -4,9 +4,9 @@ mod json;
 mod luau;
 
 use self::json::Syntax;
+use crate::keys::{Form, TableForm, Value, words};
 use crate::load::SceneFile;
 use crate::logic::{FeedLine, InputKeys};
-use crate::scene::keys::{Form, TableForm, Value, words};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Schema {

@@ -10,8 +10,8 @@ use super::document::field;
 use super::textures::Textures;
 use super::{Reader, at_most, invalid};
 use crate::Result;
+use crate::keys::Alpha;
 use crate::limits::{self, MAGNITUDE};
-use crate::scene::keys::Alpha;
 use crate::scene::{Factors, MapKind, MaterialInstance};
 
 /// Where in a material each texture is named.

@@ -27,7 +27,9 @@ use self::budget::{Budget, at_most, invalid};
 use self::document::Document;
 use super::Files;
 use super::memory::Measured;
-use crate::scene::{AssetId, Image, Model, Weigh};
+use crate::id::AssetId;
+use crate::scene::{Image, Model};
+use crate::weight::Weigh;
 use crate::{Result, limits};
 
 /// An image that is still to decode: its index in the file, and the empty one that stands in for it.

@@ -15,9 +15,10 @@ use super::document::{extension, known};
 use super::meshes::Meshes;
 use super::{Budget, Reader, at_most, invalid};
 use crate::Result;
+use crate::color::Color;
+use crate::keys::{Camera, Light, LightKind};
 use crate::limits::{self, MAGNITUDE};
-use crate::scene::keys::{Camera, Light, LightKind};
-use crate::scene::{Color, Joint, Model, ModelNode, Pose, Skin};
+use crate::scene::{Joint, Model, ModelNode, Pose, Skin};
 
 /// Where one of the file's nodes went in the model.
 #[derive(Clone)]

@@ -12,8 +12,8 @@ use serde::Deserialize;
 use super::document::extension;
 use super::{Reader, invalid};
 use crate::Result;
+use crate::keys::Filter;
 use crate::load::images;
-use crate::scene::keys::Filter;
 use crate::scene::{Image, Map, MapKind, Sampling, Wrap};
 
 /// The images that have been asked for. One whose file is missing is `None`.

@@ -6,9 +6,10 @@ use image::{DynamicImage, ImageDecoder, Rgb, Rgb32FImage};
 
 use super::box_filter::BoxFilter;
 use super::{check_size, fitted, openexr, suns, unreadable};
+use crate::id::AssetId;
 use crate::limits::{BRIGHTEST, PANORAMA_SIZE};
 use crate::load::memory::Measured;
-use crate::scene::{AssetId, HalfImage, Importance, Panorama};
+use crate::scene::{HalfImage, Importance, Panorama};
 use crate::{Error, ErrorKind, Result};
 
 /// A larger panorama is averaged down to this.

@@ -14,8 +14,9 @@ use serde::{Deserialize, Deserializer};
 
 use self::source::Source;
 use super::Files;
-use crate::scene::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, table};
-use crate::scene::{AssetKind, Assets, World};
+use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, table};
+use crate::scene::{AssetKind, Assets};
+use crate::world::World;
 use crate::{Error, ErrorKind, Result, limits};
 
 const VERSION: u32 = 1;

@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
+use crate::keys::in_plain_words;
 use crate::load::excerpt::point_at;
-use crate::scene::keys::in_plain_words;
 use crate::{Error, ErrorKind, Result, limits};
 
 const NODES_IN_A_BATCH: usize = 256;

@@ -148,7 +148,7 @@ fn assignments_merge_over_the_file() {
     for assignment in ["render.bloom=false", "render.tonemap=aces", "tick_rate = 4", "script=my game.lua"] {
         scene.set(assignment).unwrap();
     }
-    let tonemap = crate::scene::keys::Tonemap::Aces;
+    let tonemap = crate::keys::Tonemap::Aces;
     assert_eq!(scene.render(), Render::new().bloom(false).exposure(1.0).tonemap(tonemap));
     assert_eq!(scene.tick_rate(), 4.0);
     assert_eq!(scene.script(), Some(std::env::current_dir().unwrap().join("my game.lua")));

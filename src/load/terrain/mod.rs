@@ -9,7 +9,9 @@ use image::imageops::{self, FilterType};
 use self::grid::Grid;
 use super::images::Heightmap;
 use super::levels::with_levels;
-use crate::scene::{AssetId, Color, Ground, Mesh};
+use crate::color::Color;
+use crate::id::AssetId;
+use crate::scene::{Ground, Mesh};
 
 /// A larger heightmap is resampled to this many along a side.
 const MOST_SAMPLES: u32 = 1025;

@@ -15,9 +15,10 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::value::RawValue;
 
 use super::not_finite;
+use crate::keys::{Arrays, Environment, Material, Node, NodeRef, Patch, check_range, table};
 use crate::logic::json::parse;
-use crate::scene::keys::{Arrays, Environment, Material, Node, NodeRef, Patch, check_range, table};
-use crate::scene::{AssetKind, World};
+use crate::scene::AssetKind;
+use crate::world::World;
 use crate::{Error, Result, limits};
 
 table! {

@@ -14,8 +14,8 @@ pub use self::line::FeedLine;
 pub use self::live::Arrivals;
 use super::json::{Line, Lines};
 use crate::output::is_piped;
-use crate::scene::World;
 use crate::terminal::printable;
+use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,8 @@
 //! The view that logic reads where no window gives it one.
 
-use crate::scene::{CameraControl, CameraOverride, CameraPose, Orbit, View, World};
+use crate::scene::{CameraPose, Orbit, View};
+use crate::view::{CameraControl, CameraOverride};
+use crate::world::World;
 
 /// The camera at the time of the world's newest tick, so the same at any frame rate.
 pub struct TickCamera {

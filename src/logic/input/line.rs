@@ -5,10 +5,12 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Button;
+use crate::id::NodeId;
+use crate::keys::{Form, Value, table};
 use crate::limits::{FOV, LINE_TICKS, MAGNITUDE};
 use crate::logic::key_codes;
-use crate::scene::keys::{Form, Value, table};
-use crate::scene::{NodeId, Orbit, World};
+use crate::scene::Orbit;
+use crate::world::World;
 use crate::{Error, Result};
 
 /// Tables that are written too. A key that is kept is left out, and one that is removed is `null`.

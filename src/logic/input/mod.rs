@@ -19,7 +19,8 @@ pub use self::out::InputOut;
 pub use self::replay::Replay;
 pub use self::writer::InputWriter;
 use super::key_codes;
-use crate::scene::{Pointer, View, World};
+use crate::scene::{Pointer, View};
+use crate::world::World;
 
 /// What the user did since the last tick. Each press and click reaches exactly one tick.
 ///

@@ -3,8 +3,9 @@
 use glam::{Vec2, Vec3};
 use serde::Serialize;
 
-use crate::scene::keys::choices;
-use crate::scene::{NodeId, Pointer};
+use crate::id::NodeId;
+use crate::keys::choices;
+use crate::scene::Pointer;
 
 /// A click on the picture as it was displayed.
 #[derive(Clone, Copy, Debug, PartialEq)]

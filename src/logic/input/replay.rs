@@ -7,10 +7,12 @@ use glam::{Vec2, Vec3};
 
 use super::line::{DragKeys, InputKeys, KeyCode, NodeKey, ViewKeys};
 use super::{Click, Drag, Input, TickCamera};
+use crate::id::NodeId;
+use crate::keys::{Patch, Value};
 use crate::logic::json::{Lines, parse};
 use crate::output::is_piped;
-use crate::scene::keys::{Patch, Value};
-use crate::scene::{NodeId, Orbit, Pointer, Rect, Replayed, View, World, nodes_within};
+use crate::scene::{Orbit, Pointer, Rect, Replayed, View, nodes_within};
+use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
 pub struct Replay {

@@ -3,8 +3,10 @@
 use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys};
 use super::out::Sink;
 use super::{Input, InputOut};
-use crate::scene::keys::Patch;
-use crate::scene::{NodeId, View, World};
+use crate::id::NodeId;
+use crate::keys::Patch;
+use crate::scene::View;
+use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
 pub struct InputWriter(Sink);

@@ -9,9 +9,10 @@ use mlua::{Function, IntoLua, LightUserData, Lua, LuaString, Table, Value};
 use super::host::{Host, function};
 use super::values::{angles, as_node, from_node, from_vec3, kind, node_keys, node_or_name, read};
 use super::{faults, input, saves};
+use crate::id::NodeId;
+use crate::keys::{KnownKey, Material, Node, Patch};
 use crate::logic::{Input, key_codes};
-use crate::scene::keys::{KnownKey, Material, Node, Patch};
-use crate::scene::{NodeId, World};
+use crate::world::World;
 use crate::{Error, Result};
 
 /// For editors. A test holds it against the members below.

@@ -8,7 +8,7 @@ use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Value, VmState};
 use super::budget::{self, Budget};
 use super::faults::{self, NO_MEMORY, describe, internal};
 use crate::logic::Input;
-use crate::scene::World;
+use crate::world::World;
 use crate::{Result, limits};
 
 pub struct Host {

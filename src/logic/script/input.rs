@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3};
 use mlua::{IntoLua, Lua, Value};
 
 use super::values::{from_node, from_vec3};
+use crate::id::NodeId;
+use crate::keys::Choice;
 use crate::logic::Input;
-use crate::scene::NodeId;
-use crate::scene::keys::Choice;
 
 pub fn members(lua: &Lua, input: &Input) -> mlua::Result<[(&'static str, Value); 6]> {
     let clicks = input.clicks().iter().map(|click| {

@@ -28,8 +28,8 @@ use self::budget::Budget;
 use self::host::Host;
 use super::Input;
 use crate::load::{Files, Library};
-use crate::scene::World;
 use crate::terminal::{printable_lines, warn_once};
+use crate::world::World;
 use crate::{Result, limits};
 
 /// Globals that run other code, or tell of the collector's timing.

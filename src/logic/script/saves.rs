@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use super::faults;
 use super::values::{from_vec3, kind};
 use crate::limits::{SAVE_BYTES, SAVE_DEPTH};
-use crate::scene::World;
+use crate::world::World;
 use crate::{Error, Result};
 
 /// The one key of an object that stands for a vector.

@@ -8,8 +8,8 @@ use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Unexpected, Visitor};
 
 use super::faults;
-use crate::scene::NodeId;
-use crate::scene::keys::{Node, NodeRef, Patch, in_plain_words};
+use crate::id::NodeId;
+use crate::keys::{Node, NodeRef, Patch, in_plain_words};
 use crate::{Error, Result};
 
 /// No keys go this deep, but `each` would follow a table that holds itself for ever.

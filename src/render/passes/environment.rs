@@ -2,6 +2,7 @@
 
 use glam::{UVec2, Vec3};
 
+use crate::id::AssetId;
 use crate::render::constants::ALBEDO_TABLE_SIDE;
 use crate::render::gpu::{
     self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
@@ -9,7 +10,7 @@ use crate::render::gpu::{
 use crate::render::plan::FramePlan;
 use crate::render::resources::{sampler, upload_halves};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{AssetId, Panorama, Sampling, Wrap};
+use crate::scene::{Panorama, Sampling, Wrap};
 
 /// The sharpest tile's side, and the samples for a texel of the roughest. The sky is smooth, and
 /// may change every frame; a panorama is neither.

@@ -6,13 +6,13 @@ use super::deferred::Opaque;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
 use super::{sky, water};
+use crate::keys::{Alpha, Background};
 use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
 use crate::render::gpu::{
     self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader,
 };
 use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Route, SortedDraw, View};
 use crate::render::resources::MapBindings;
-use crate::scene::keys::{Alpha, Background};
 
 static SHADER: Shader =
     Shader { path: "forward", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT, LightingBindings::LAYOUT] };

@@ -12,12 +12,12 @@ use super::{
     bounce, clusters, cull, deferred, display_layer, environment, forward, inspect, occluders, occlusion, outline,
     overlay, particles, post, reflection, resolve, shadow, sky, strokes, water,
 };
+use crate::keys::Alpha;
 use crate::render::frame::Show;
 use crate::render::gpu::{Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, ScatterKey};
 use crate::render::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Route};
 use crate::render::resources::{PremultiplyKey, Scene};
 use crate::scene::Topology;
-use crate::scene::keys::Alpha;
 
 /// Encodes one shot, into the `sums` if it is a sample. A pass with nothing to do encodes nothing.
 pub fn encode(

@@ -6,6 +6,7 @@ use wgpu::{BufferUsages, RenderPass, TextureFormat};
 
 use super::cull::Instances;
 use super::resolve::Poses;
+use crate::keys::Alpha;
 use crate::render::gpu::{
     Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader, Triangles, bindings,
 };
@@ -17,7 +18,6 @@ use crate::render::resources::{
     DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, PARTICLE_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER, Scene,
 };
 use crate::scene::Topology;
-use crate::scene::keys::Alpha;
 
 bindings! {
     /// The first group of every shader that imports `geometry`. One that imports `maps` has those second.

@@ -7,12 +7,12 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use super::output::{Output, display_pipeline};
 use crate::Result;
+use crate::color::{PackedColor, unorm16};
 use crate::render::gpu::{
     Attachment, Bindings, Context, PipelineDescriptor, PipelineKey, Shader, VertexBuffers, bindings,
 };
 use crate::render::plan::{Fill, Overlay, Quad};
 use crate::render::resources::GpuAssets;
-use crate::scene::{PackedColor, unorm16};
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

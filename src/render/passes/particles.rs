@@ -3,11 +3,13 @@
 use glam::Vec3;
 use wgpu::BufferUsages;
 
+use crate::color::PackedColor;
+use crate::playback::Ring;
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
 use crate::render::plan::{FramePlan, PlannedRun};
 use crate::render::resources::Scene;
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Instant, PackedColor, Ring};
+use crate::scene::Instant;
 
 shader_struct! {
     struct Emitting {

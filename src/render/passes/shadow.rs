@@ -3,12 +3,12 @@
 use wgpu::TextureFormat;
 
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline, raster_state};
+use crate::keys::Alpha;
 use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader,
 };
 use crate::render::plan::{CasterDraw, FramePlan, GeometryKey, MaterialKey, Route};
 use crate::render::resources::{MapBindings, POSITION_BUFFERS};
-use crate::scene::keys::Alpha;
 use crate::scene::{MapKind, Topology};
 
 static SOLID: Shader = Shader { path: "shadow", groups: &[GeometryBindings::LAYOUT] };

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::batches::Batches;
+use crate::id::Slot;
+use crate::playback::{Playback, Version};
 use crate::render::constants::GROUP_ITEMS;
-use crate::scene::{DirtySet, Playback, Slot, Version};
+use crate::scene::DirtySet;
 
 /// Fewer are culled as quickly one by one.
 const FEWEST_GROUPED_PLACES: usize = 2048;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::Affine2;
 
+use crate::id::AssetId;
+use crate::keys::Alpha;
 use crate::render::constants::{NO_SLOT, TEXTURE_SLOTS};
-use crate::scene::keys::Alpha;
-use crate::scene::{AssetId, Factors, Features, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology};
+use crate::scene::{Factors, Features, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology};
 
 const NO_SLOTS: [u8; MapKind::COUNT] = [NO_SLOT as u8; MapKind::COUNT];
 

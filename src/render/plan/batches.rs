@@ -6,9 +6,11 @@ use std::sync::{Arc, Weak};
 use glam::Vec3;
 
 use super::batch_key::{BatchKey, GeometryKey, MaterialState};
+use crate::id::{AssetId, MaterialId, Slot};
+use crate::playback::{Playback, Version};
 use crate::render::constants::{GROUP_ITEMS, STORAGE_LIMIT};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{AssetId, DirtySet, MaterialId, Mesh, NodeState, Part, Playback, Slot, Sphere, Version};
+use crate::scene::{DirtySet, Mesh, NodeState, Part, Sphere};
 use crate::{Error, ErrorKind, Result};
 
 /// Leaves room for the lists of the camera and its reflection in both windings, and of four cascades.

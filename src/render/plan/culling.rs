@@ -4,9 +4,10 @@ use glam::{Vec3, Vec4};
 
 use super::batches::Batches;
 use super::views::{Frustum, View};
+use crate::id::Slot;
 use crate::render::constants::{CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, OUTLINED, STORAGE_LIMIT, VISIBLE};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Slot, Sphere};
+use crate::scene::Sphere;
 
 /// The five words of an indexed indirect draw.
 const DRAW_BYTES: usize = 20;

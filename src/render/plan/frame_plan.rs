@@ -17,10 +17,11 @@ use super::slices;
 use super::sorted::{SortedDraw, SortedItem, runs, sort};
 use super::views::View;
 use super::waters::Waters;
+use crate::playback::Playback;
 use crate::render::constants::SORTED_WATERS;
 use crate::render::frame::{Frame, Shot, Show};
 use crate::render::sample::Sample;
-use crate::scene::{Atmosphere, Moment, PICTURE_POINTS, Panorama, Playback, Settings, Topology, Viewpoint};
+use crate::scene::{Atmosphere, Moment, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint};
 
 /// What has an outline.
 pub struct OutlinePlan {

@@ -7,7 +7,7 @@ use super::batch_key::{GeometryKey, MaterialKey};
 use super::batches::Batches;
 use super::lights::LightIndex;
 use crate::Result;
-use crate::scene::{Playback, Version};
+use crate::playback::{Playback, Version};
 
 #[derive(Default)]
 pub struct SceneIndex {

@@ -4,11 +4,13 @@ use std::f32::consts::PI;
 
 use glam::{Mat3, Vec3};
 
+use crate::id::Slot;
+use crate::keys::LightKind;
+use crate::playback::Playback;
 use crate::render::constants::SUNS;
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
-use crate::scene::keys::LightKind;
-use crate::scene::{Playback, Slot, facing};
+use crate::scene::facing;
 
 /// High, to the left of and behind a camera on +Z.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.35, 0.75, 0.56);

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec4};
 
 use crate::Result;
+use crate::color::Color;
+use crate::keys::Panel;
+use crate::playback::Displayed;
 use crate::render::frame::Frame;
-use crate::scene::keys::Panel;
 use crate::scene::{
-    Color, Displayed, Font, Fonts, Glyph, Image, NodeState, PICTURE_POINTS, PanelLook, PanelState, Posed, Rect, Style,
-    TEXT_PADDING, aspect_of,
+    Font, Fonts, Glyph, Image, NodeState, PICTURE_POINTS, PanelLook, PanelState, Posed, Rect, Style, TEXT_PADDING,
+    aspect_of,
 };
 
 pub enum Fill<'a> {

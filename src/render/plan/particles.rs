@@ -6,9 +6,11 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::views::View;
+use crate::id::{MaterialId, Slot};
 use crate::limits;
+use crate::playback::{Playback, Ring};
 use crate::render::frame::Shot;
-use crate::scene::{MaterialId, ParticleKind, ParticleRun, Playback, Ring, Slot};
+use crate::scene::{ParticleKind, ParticleRun};
 
 pub struct PlannedRun {
     pub run: ParticleRun,

@@ -7,13 +7,15 @@ use super::lights::SunLight;
 use super::sky_light::{SKY_DEPTH, SkyPlan, SkyTiles, sky_depth};
 use super::slices;
 use super::views::View;
+use crate::id::Slot;
+use crate::keys::LightKind;
 use crate::limits;
+use crate::playback::Playback;
 use crate::render::constants::{CASCADE_BLEND, CASCADES, FAINTEST_LUX, LAMP_TILES, SKY_DIRECTIONS, SKY_MARGIN};
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
 use crate::render::shader_struct::{padded, shader_struct};
-use crate::scene::keys::LightKind;
-use crate::scene::{LightState, Playback, Settings, Slot, Sphere, facing};
+use crate::scene::{LightState, Settings, Sphere, facing};
 
 /// How many times its own width a cascade reaches towards the sun, for tall casters out of view.
 pub const CASCADE_DEPTH: f32 = 128.0;

@@ -9,11 +9,12 @@ use super::culling::{CullPlan, CulledView};
 use super::draws::{self, Draw};
 use super::slices;
 use super::views::View;
+use crate::playback::Playback;
 use crate::render::constants::{CASCADES, SKY_CASCADES, SKY_DIRECTIONS, SKY_MARGIN};
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
 use crate::render::shader_struct::{padded, shader_struct};
-use crate::scene::{Playback, Settings, Sphere, facing};
+use crate::scene::{Settings, Sphere, facing};
 
 /// How many times its own radius a view reaches towards the sky.
 pub const SKY_DEPTH: f32 = 256.0;

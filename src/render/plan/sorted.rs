@@ -7,10 +7,12 @@ use super::batches::{Batches, Item};
 use super::draws::Draw;
 use super::particles::ParticleGroup;
 use super::views::View;
+use crate::id::{AssetId, MaterialId, Slot};
+use crate::keys::Alpha;
+use crate::playback::Playback;
 use crate::render::constants::NEARLY_OPAQUE;
 use crate::render::frame::Shot;
-use crate::scene::keys::Alpha;
-use crate::scene::{AssetId, MaterialId, Playback, Slot, Sphere, Topology};
+use crate::scene::{Sphere, Topology};
 
 /// A draw is not split for a change of level until it has this many instances.
 const FEWEST_AT_A_LEVEL: usize = 64;

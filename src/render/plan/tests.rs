@@ -5,10 +5,10 @@ use std::time::Duration;
 use glam::Vec3;
 
 use super::*;
+use crate::playback::tests::Fixture;
+use crate::playback::tests::random::RandomLogic;
 use crate::render::Frame;
 use crate::render::constants::LAMP_TILES;
-use crate::scene::tests::Fixture;
-use crate::scene::tests::random::RandomLogic;
 use crate::{
     Alpha, Camera, Color, Image, Input, Light, Material, Node, Playback, Quality, Result, Shape, Simulation, Water,
     World,

@@ -4,7 +4,8 @@ use glam::{UVec2, Vec3};
 
 use super::culling::Receivers;
 use super::views::View;
-use crate::scene::{Moment, Playback, Sphere, WaterPlane};
+use crate::playback::Playback;
+use crate::scene::{Moment, Sphere, WaterPlane};
 
 pub struct Waters {
     /// Largest first. That one gets the reflection.

@@ -5,11 +5,12 @@ use glam::Vec3;
 use super::assets::GpuAssets;
 use super::meshes::Indices;
 use crate::Result;
+use crate::id::{MaterialId, Slot};
 use crate::render::constants::NONE;
 use crate::render::gpu::{Context, EditableTable, Table};
 use crate::render::plan::{Batch, Batches, Stretch};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Level, MaterialId, Slot};
+use crate::scene::Level;
 
 shader_struct! {
     pub struct BatchRow {

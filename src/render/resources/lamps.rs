@@ -3,10 +3,12 @@
 use glam::Vec3;
 
 use crate::Result;
+use crate::id::Slot;
+use crate::keys::LightKind;
+use crate::playback::Playback;
 use crate::render::gpu::{Context, Table};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::keys::LightKind;
-use crate::scene::{Blend, LightState, Playback, Slot};
+use crate::scene::{Blend, LightState};
 
 shader_struct! {
     struct LampValues {

@@ -6,11 +6,13 @@ use std::time::Duration;
 use super::assets::GpuAssets;
 use super::store::Words;
 use crate::Result;
+use crate::id::MaterialId;
+use crate::playback::Playback;
 use crate::render::constants::{NONE, UV_TRANSFORM_WORDS};
 use crate::render::gpu::{Context, EditableTable, Table};
 use crate::render::plan::MaterialState;
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Factors, FlipbookFrames, Map, MapKind, MaterialId, Playback};
+use crate::scene::{Factors, FlipbookFrames, Map, MapKind};
 
 shader_struct! {
     struct FlipbookGrid {

@@ -10,9 +10,10 @@ use wgpu::BufferUsages;
 use super::store::{Store, Words};
 use super::vertices::{Attributes, Deformation, MESH_BUFFERS, MESH_STRIDES, at};
 use crate::Result;
+use crate::id::AssetId;
 use crate::render::gpu::{Allocation, Context, Pool};
 use crate::render::plan::Batch;
-use crate::scene::{AssetId, Mesh, Sphere, Topology};
+use crate::scene::{Mesh, Sphere, Topology};
 
 /// The ways in which a mesh's primitives are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

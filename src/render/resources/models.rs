@@ -9,9 +9,10 @@ use glam::Mat4;
 
 use super::store::{Store, Words};
 use crate::Result;
+use crate::id::AssetId;
 use crate::render::constants::{NONE, TRACKS_PER_NODE};
 use crate::render::gpu::Context;
-use crate::scene::{AssetId, Clip, Model};
+use crate::scene::{Clip, Model};
 
 /// The rows of an affine matrix.
 pub const BIND_WORDS: u32 = 12;

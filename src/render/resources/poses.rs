@@ -3,11 +3,12 @@
 use glam::{Vec3, Vec4};
 
 use crate::Result;
+use crate::id::Slot;
+use crate::playback::Playback;
 use crate::render::constants::GROUP_ITEMS;
 use crate::render::gpu::{Context, Table};
 use crate::render::plan::SceneIndex;
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Playback, Slot};
 
 shader_struct! {
     pub struct Transform {

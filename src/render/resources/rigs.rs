@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::assets::GpuAssets;
 use super::models::{BIND_WORDS, GpuModel, Models};
+use crate::id::Slot;
 use crate::render::constants::NONE;
 use crate::render::gpu::{Context, EditableTable};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Instant, Layer, Member, Model, NodeState, Rig, Slot};
+use crate::scene::{Instant, Layer, Member, Model, NodeState, Rig};
 use crate::{Error, ErrorKind, Result, limits};
 
 const MOST_ROWS: u32 = limits::WORLD_JOINTS as u32;

@@ -12,11 +12,12 @@ use super::poses::PoseTables;
 use super::rigs::Rigs;
 use super::strokes::Strokes;
 use crate::Result;
+use crate::playback::{PathPoint, Playback, Version};
 use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, VISIBLE};
 use crate::render::gpu::{Context, EditableTable, Table};
 use crate::render::plan::{Batches, SceneIndex};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Movement, NodeState, PathPoint, Playback, StyleRow, Version};
+use crate::scene::{Movement, NodeState, StyleRow};
 
 shader_struct! {
     pub struct NodeRow {

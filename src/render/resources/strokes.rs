@@ -2,10 +2,13 @@
 
 use super::shapes::Shapes;
 use crate::Result;
+use crate::color::{Color, PackedColor};
+use crate::id::Slot;
+use crate::playback::{Playback, Ring};
 use crate::render::constants::{CLOSED, FADES, IS_TRAIL, TAKES_TINT};
 use crate::render::gpu::{Context, Table};
 use crate::render::shader_struct::shader_struct;
-use crate::scene::{Color, LineState, PackedColor, Playback, Ring, Slot, TrailState};
+use crate::scene::{LineState, TrailState};
 
 shader_struct! {
     pub struct Stroke {

@@ -6,11 +6,12 @@ use std::sync::{Arc, Weak};
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
 use super::images::upload_image;
+use crate::id::AssetId;
+use crate::keys::Filter;
 use crate::render::constants::TEXTURE_SLOTS;
 use crate::render::gpu::{Bindings, Context, Gpu, Kind, Layout, Resource};
 use crate::render::plan::{Encoding, TextureKey, TextureSet};
-use crate::scene::keys::Filter;
-use crate::scene::{AssetId, Image, Map, Sampling, Wrap};
+use crate::scene::{Image, Map, Sampling, Wrap};
 
 /// A material's textures, by slot.
 pub struct MapBindings([(wgpu::TextureView, wgpu::Sampler); TEXTURE_SLOTS]);

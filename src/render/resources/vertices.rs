@@ -4,8 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
+use crate::color::unorm16;
+use crate::id::{MaterialId, Slot};
 use crate::render::gpu::VertexBuffers;
-use crate::scene::{MaterialId, Mesh, Slot, unorm16};
+use crate::scene::Mesh;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -2,15 +2,15 @@
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
+use crate::keys::{Animation, Node};
+use crate::playback::tests::random::RandomLogic;
+use crate::playback::tests::{Fixture, alike};
 use crate::render::constants::VISIBLE;
 use crate::render::gpu::Context;
 use crate::render::passes::resolve;
 use crate::render::plan::{Abilities, FramePlan, SceneIndex};
 use crate::render::resources::{GpuAssets, GpuScene, Scene, Transform};
 use crate::render::{Frame, Gpu, Shot};
-use crate::scene::keys::{Animation, Node};
-use crate::scene::tests::random::RandomLogic;
-use crate::scene::tests::{Fixture, alike};
 use crate::scene::{Lens, Quality, Viewpoint};
 
 /// The start of a frame, and no more.

@@ -8,13 +8,12 @@ use naga::back::{glsl, hlsl, msl, pipeline_constants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAccess, TypeInner};
 
+use crate::keys::Alpha;
+use crate::playback::{PathPoint, Ring};
 use crate::render::gpu::{Canvas, FILES, Kind, PipelineDescriptor, Shader, Tuning};
 use crate::render::passes::{feature_pipelines, frame_pipelines, mesh_pipelines, sample_pipelines};
 use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Route};
-use crate::scene::keys::Alpha;
-use crate::scene::{
-    Factors, Features, Instant, MaterialInstance, Movement, PackedPose, PathPoint, Ring, Style, StyleRow, Topology,
-};
+use crate::scene::{Factors, Features, Instant, MaterialInstance, Movement, PackedPose, Style, StyleRow, Topology};
 
 /// The frame's own pipelines, and those of materials that between them have every feature.
 static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::Posed;
-use crate::scene::{NodeState, PanelLook, PanelState, Rect, Slot};
+use crate::id::Slot;
+use crate::scene::{NodeState, PanelLook, PanelState, Rect};
 
 /// A label or a HUD box.
 #[derive(Clone, Copy)]

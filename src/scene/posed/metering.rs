@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::{Posed, posed_vertices};
-use crate::scene::keys::LightKind;
+use crate::keys::LightKind;
 use crate::scene::{LightState, Topology};
 
 const POINTS: usize = 2048;

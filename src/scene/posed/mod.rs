@@ -19,10 +19,9 @@ pub use self::hud::PlacedPanel;
 pub use self::pointer::{Pointer, nodes_within};
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
-use super::keys::Controls;
-use super::{
-    CameraPose, Focus, Lens, MaterialId, NodeId, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint,
-};
+use super::{CameraPose, Focus, Lens, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint};
+use crate::id::{MaterialId, NodeId};
+use crate::keys::Controls;
 
 pub trait Posed: Sized {
     fn node(&self, id: NodeId) -> Option<&NodeState>;

@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 
 use super::Posed;
-use crate::scene::Rect;
-use crate::scene::{NodeId, SpatialIndex, Viewpoint};
+use crate::id::NodeId;
+use crate::scene::{Rect, SpatialIndex, Viewpoint};
 
 /// Where the pointer is, and what it is on.
 #[derive(Clone, Copy, Debug, PartialEq)]

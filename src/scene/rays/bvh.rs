@@ -4,7 +4,7 @@
 use glam::{U64Vec3, Vec3};
 
 use super::ray::Aabb;
-use crate::scene::weight::weigh_fields;
+use crate::weight::weigh_fields;
 
 const WIDTH: usize = 8;
 

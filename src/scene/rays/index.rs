@@ -7,7 +7,8 @@ use glam::Vec3;
 use super::bvh::{Bvh, spatial_order};
 use super::ray::{Aabb, Ray};
 use super::{Sweep, mesh};
-use crate::scene::{DirtySet, Mesh, NodeId, NodeState, Posed, Slot, Sphere, Topology, WaterBody, WaterPlane};
+use crate::id::{NodeId, Slot};
+use crate::scene::{DirtySet, Mesh, NodeState, Posed, Sphere, Topology, WaterBody, WaterPlane};
 
 /// Sorting costs about as much for each leaf as looking at this many boxes. It is done again once searches among
 /// nodes that have moved have cost that much, so it never takes more time than they do.

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::scene::Sphere;
-use crate::scene::weight::weigh_inline;
+use crate::weight::weigh_inline;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::bvh::{Bvh, spatial_order};
 use super::ray::Aabb;
-use crate::scene::weight::weigh_fields;
+use crate::weight::weigh_fields;
 
 const TRIANGLES_PER_LEAF: usize = 4;
 /// For each point, on average. Only a heap of triangles that all overlap needs more.

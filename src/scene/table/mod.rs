@@ -12,8 +12,9 @@ use glam::{DVec2, Vec3};
 pub use self::calendar::{Calendar, DAY, Nanos, SECOND, TimeKind};
 pub use self::report::TableReport;
 pub use self::trajectory::{Piece, Row, Trajectory};
-use super::{Color, Pose};
-use crate::scene::weight::weigh_fields;
+use super::Pose;
+use crate::color::Color;
+use crate::weight::weigh_fields;
 
 #[derive(Debug)]
 pub struct Table {

@@ -1,6 +1,6 @@
 //! What reading a table assumed, found and left out.
 
-use crate::scene::weight::weigh_fields;
+use crate::weight::weigh_fields;
 
 /// How a table was read. The library prints none of this, so show it to whoever must trust the picture.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,8 +5,9 @@ use std::ops::Range;
 use glam::{I16Vec4, Quat, Vec3, Vec4};
 
 use super::Nanos;
-use crate::scene::weight::{weigh_fields, weigh_inline};
-use crate::scene::{Color, PackedColor, Pose};
+use crate::color::{Color, PackedColor};
+use crate::scene::Pose;
+use crate::weight::{weigh_fields, weigh_inline};
 
 /// An object that faces the way it goes takes this part of each step to turn.
 const TURNING: Nanos = 5;

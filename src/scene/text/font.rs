@@ -12,8 +12,9 @@ use skrifa::ScalerFont;
 use unicode_bidi::Level;
 
 use super::Glyph;
+use crate::id::AssetId;
 use crate::lock::lock;
-use crate::scene::{AssetId, Scale, Weigh};
+use crate::weight::{Scale, Weigh};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Font {

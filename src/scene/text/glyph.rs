@@ -4,7 +4,7 @@ use glam::Vec2;
 use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathSeg, Point, QuadBez, Shape};
 use skrifa::{DrawMemory, GlyphId, PathSink, ScalerFont};
 
-use crate::scene::weight::weigh_fields;
+use crate::weight::weigh_fields;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// Ems by which a cubic's quadratics may miss it: a tenth of a pixel where an em is a thousand.

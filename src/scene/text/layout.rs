@@ -9,8 +9,8 @@ use unicode_bidi::ParagraphBidiInfo;
 use super::font::Shaped;
 use super::{Font, Fonts, Glyph, runs};
 use crate::Result;
-use crate::scene::keys::Align;
-use crate::scene::weight::weigh_fields;
+use crate::keys::Align;
+use crate::weight::weigh_fields;
 
 #[derive(Debug)]
 pub struct TextLayout {

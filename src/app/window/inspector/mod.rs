@@ -12,10 +12,10 @@ use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, Rich
 
 use super::session::Session;
 use crate::app::Interpolation;
+use crate::keys::Choice;
 use crate::limits::TICK_RATE;
 use crate::render::Show;
 use crate::scene::Quality;
-use crate::scene::keys::Choice;
 use meters::Meters;
 use timeline::Timeline;
 use tree::Tree;

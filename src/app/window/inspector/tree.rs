@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use egui::{ScrollArea, TextEdit, Ui};
 
-use crate::scene::{AssetId, NodeId, NodeState, Playback, Posed};
+use crate::id::{AssetId, NodeId};
+use crate::playback::Playback;
+use crate::scene::{NodeState, Posed};
 
 const HEIGHT: f32 = 110.0;
 const INDENT: f32 = 12.0;

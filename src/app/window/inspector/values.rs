@@ -7,7 +7,8 @@ use super::tree::label;
 use super::widgets::row;
 use crate::app::Run;
 use crate::app::window::session::Session;
-use crate::scene::{Lens, NodeId, Posed};
+use crate::id::NodeId;
+use crate::scene::{Lens, Posed};
 
 pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
     let Session { run: Run { playback, .. }, camera, .. } = session;

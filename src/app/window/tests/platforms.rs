@@ -3,10 +3,10 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use super::super::pacing::Pacing;
-use super::super::watch::Watch;
 use super::WINDOW;
 use crate::app::WindowOptions;
+use crate::app::window::pacing::Pacing;
+use crate::app::window::watch::Watch;
 use crate::load::Stamp;
 
 #[test]

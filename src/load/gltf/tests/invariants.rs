@@ -1,6 +1,6 @@
 //! What the renderer takes for granted about a model.
 
-use crate::scene::keys::Value;
+use crate::keys::Value;
 use crate::scene::{Easing, Mesh, Model, Property, Topology};
 
 fn all_finite<T: bytemuck::Pod>(values: &[T]) -> bool {

@@ -1,7 +1,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use super::*;
-use crate::scene::keys::{Alpha, Filter};
+use crate::keys::{Alpha, Filter};
 use crate::scene::{Factors, MapKind, MaterialInstance, Sampling, Wrap};
 
 fn read_material(file: &mut File, material: Value) -> MaterialInstance {

@@ -3,8 +3,8 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use glam::{Mat4, Quat};
 
 use super::*;
-use crate::scene::Color;
-use crate::scene::keys::{Camera, Light, LightKind};
+use crate::color::Color;
+use crate::keys::{Camera, Light, LightKind};
 
 fn tree(model: &Model) -> Vec<(&str, Option<usize>)> {
     model.nodes.iter().map(|node| (node.name.as_deref().unwrap_or_default(), node.parent)).collect()

@@ -1,0 +1,113 @@
+//! The playback at a moment, for whatever reads poses.
+
+use std::time::Duration;
+
+use glam::{Affine3A, Vec3};
+
+use super::Playback;
+use crate::id::{MaterialId, NodeId};
+use crate::scene::{
+    Blend, Focus, Lens, Moment, Movement, NodeState, PanelLook, Pose, Posed, Sphere, Summary, Sweep, Viewpoint,
+    WaterPlane,
+};
+
+#[derive(Clone, Copy)]
+pub struct Displayed<'a> {
+    pub(super) playback: &'a Playback,
+    pub(super) moment: Moment,
+    viewpoint: Option<&'a Viewpoint>,
+}
+
+impl Playback {
+    pub(crate) fn at<'a>(&'a self, moment: Moment, viewpoint: Option<&'a Viewpoint>) -> Displayed<'a> {
+        Displayed { playback: self, moment, viewpoint }
+    }
+
+    pub(crate) fn is_shown(&self, node: &NodeState) -> bool {
+        self.at(self.moment, None).is_shown(node)
+    }
+
+    pub(crate) fn world_from_node(&self, node: &NodeState, moment: Moment, viewpoint: Option<&Viewpoint>) -> Affine3A {
+        self.at(moment, viewpoint).world_from_node(node)
+    }
+
+    /// The waters that are shown.
+    pub(crate) fn water_planes(&self, moment: Moment) -> impl Iterator<Item = WaterPlane> {
+        self.waters.iter().filter_map(move |(&slot, body)| {
+            let node = self.slot(slot).filter(|node| self.is_shown(node))?;
+            WaterPlane::new(body.at(moment), self.world_from_node(node, moment, None))
+        })
+    }
+}
+
+impl Posed for Displayed<'_> {
+    fn node(&self, id: NodeId) -> Option<&NodeState> {
+        self.playback.node(id)
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeState> {
+        self.playback.nodes.iter().flatten()
+    }
+
+    fn huds(&self) -> impl Iterator<Item = &NodeState> {
+        self.playback.huds.keys().filter_map(|&slot| self.playback.slot(slot))
+    }
+
+    fn time(&self) -> Duration {
+        self.moment.time
+    }
+
+    fn summary(&self) -> &Summary {
+        &self.playback.summary
+    }
+
+    fn widened_subject(&self) -> Option<Sphere> {
+        let Summary { subject, widened, .. } = self.playback.summary;
+        let blended = |to: Sphere| Some(widened.or(subject)?.blend(&to, self.moment.blend));
+        self.playback.next_widened.and_then(blended).or(widened)
+    }
+
+    fn viewpoint(&self) -> Option<&Viewpoint> {
+        self.viewpoint
+    }
+
+    fn own_pose(&self, node: &NodeState) -> Pose {
+        let (slot, Playback { movements, waypoints, tracks, .. }) = (node.id.slot(), self.playback);
+        let movement = &movements[slot];
+        match movement.is_timed().then(|| tracks.own_pose(slot)).flatten() {
+            Some(own) => own,
+            None => movement.pose_at(self.moment, waypoints),
+        }
+    }
+
+    fn sweep(&self, node: &NodeState) -> Sweep {
+        let movement = &self.playback.movements[node.id.slot()];
+        if movement.is_timed() {
+            return Sweep::along(&Movement { bend: Vec3::ZERO, ..*movement }, &[]);
+        }
+        if movement.tick == self.moment.approaching() {
+            return Sweep::along(movement, &self.playback.waypoints);
+        }
+        Sweep::resting(&movement.end.into())
+    }
+
+    fn lens(&self, node: &NodeState) -> Option<Lens> {
+        self.playback.lenses.get(&node.id.slot()).map(|lens| lens.at(self.moment))
+    }
+
+    fn focus(&self, node: &NodeState) -> Option<Focus> {
+        self.playback.focuses.get(&node.id.slot()).map(|focus| focus.at(self.moment))
+    }
+
+    fn hud_look(&self, node: &NodeState) -> Option<PanelLook> {
+        self.playback.huds.get(&node.id.slot()).map(|look| look.at(self.moment))
+    }
+
+    fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool> {
+        self.playback.styles.own_tint_is_clear(node.id.slot(), self.moment)
+    }
+
+    fn is_double_sided(&self, material: MaterialId) -> bool {
+        self.playback.materials[material as usize].from.double_sided
+    }
+}

@@ -1,0 +1,86 @@
+//! The pointer on the displayed picture: what it is on, and that node's `hover`.
+
+use glam::Vec2;
+
+use super::displayed::Displayed;
+use super::{Playback, Version};
+use crate::id::NodeId;
+use crate::lock::lock;
+use crate::scene::{Hit, Moment, NodeState, PICTURE_POINTS, Pointer, SpatialIndex, View, Viewpoint, aspect_of};
+use crate::view::CameraControl;
+
+impl Playback {
+    /// What of the scene is displayed at a pixel, counted from the top left, in a picture of this size.
+    pub fn pick(&self, pixel: impl Into<Vec2>, size: [u32; 2]) -> Option<Hit> {
+        let viewpoint = CameraControl::default().viewpoint(self, self.moment, size);
+        let ray = viewpoint.ray(in_points(pixel.into(), size), aspect_of(size));
+        let hit = self.search(self.moment, &viewpoint, |index, scene| index.cast(scene, &ray, f32::INFINITY))?;
+        Some(Hit { position: hit.position + self.summary.origin, ..hit })
+    }
+
+    /// Puts the pointer on a pixel of a picture of this size, or outside it. The node there shows its `hover` until
+    /// the next call. Give the result to [`Input::point`](crate::Input::point).
+    pub fn point(&mut self, pixel: Option<Vec2>, size: [u32; 2]) -> Option<Pointer> {
+        let viewpoint = CameraControl::default().viewpoint(self, self.moment, size);
+        let pointer =
+            pixel.map(|pixel| self.pointer_at(self.moment, &viewpoint, in_points(pixel, size), aspect_of(size)));
+        self.hover(pointer.and_then(|pointer| pointer.node));
+        pointer
+    }
+
+    /// The camera that a picture of this size is drawn with, for [`Input::look`](crate::Input::look).
+    pub fn view(&self, size: [u32; 2]) -> View {
+        View::new(
+            &CameraControl::default().viewpoint(self, self.moment, size),
+            aspect_of(size),
+            None,
+            self.summary.origin,
+        )
+    }
+
+    pub(crate) fn pointer_at(&self, moment: Moment, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {
+        self.search(moment, viewpoint, |index, scene| Pointer::on(scene, index, viewpoint, screen, aspect))
+    }
+
+    /// Says which node the pointer is on.
+    pub(crate) fn hover(&mut self, pointed_at: Option<NodeId>) {
+        self.pointed_at = pointed_at;
+        self.show_hover();
+    }
+
+    /// The nearest node with a `hover`, from the one under the pointer up.
+    pub(crate) fn hovered(&self) -> Option<&NodeState> {
+        let pointed_at = self.node(self.pointed_at?)?;
+        std::iter::successors(Some(pointed_at), |node| self.node(node.parent?)).find(|node| node.hover().is_some())
+    }
+
+    pub(super) fn show_hover(&mut self) {
+        let hovered = self.hovered().and_then(|node| Some((node.id.slot(), node.hover()?.clone())));
+        self.styles.hover(hovered);
+        self.styles.log.seal(self.styles.rows.len());
+    }
+
+    fn search<T>(
+        &self,
+        moment: Moment,
+        viewpoint: &Viewpoint,
+        search: impl FnOnce(&mut SpatialIndex, &Displayed<'_>) -> T,
+    ) -> T {
+        let (scene, now) = (self.at(moment, Some(viewpoint)), self.version());
+        let mut index = lock(&self.index);
+        let (index, seen) = index.get_or_insert_with(|| (SpatialIndex::of(&scene), now));
+        let seen: Version = std::mem::replace(seen, now);
+        for slot in self.nodes_since(seen).indices() {
+            match self.slot(slot) {
+                Some(node) => index.touch(node.id),
+                None => index.touch_slot(slot),
+            }
+        }
+        self.movements_since(seen).indices().into_iter().for_each(|slot| index.touch_slot(slot));
+        search(index, &scene)
+    }
+}
+
+pub fn in_points(pixel: Vec2, [_, height]: [u32; 2]) -> Vec2 {
+    pixel * PICTURE_POINTS / height as f32
+}

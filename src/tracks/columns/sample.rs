@@ -1,0 +1,175 @@
+//! A table's first rows as text, and the questions that guessing asks of them.
+
+use std::cell::OnceCell;
+use std::fmt::Write;
+
+use super::digits::{Clues, Written, is_number};
+use super::name::{Name, tokens};
+use super::numbers::{NumberColumn, is_missing};
+use super::units::Quantity;
+use crate::Result;
+use crate::keys::Decimal;
+use crate::tracks::source::{Cell, DAMAGED, Header, Source};
+
+/// Enough for each object of a large crowd to come twice.
+const SAMPLE_ROWS: usize = 2 * crate::limits::TABLE_OBJECTS;
+const SAMPLE_BYTES: usize = 32 << 20;
+/// This many cells that are not empty show what a column holds.
+const CELLS_TRIED: usize = 100;
+
+#[derive(Default)]
+pub struct Sample {
+    pub header: Header,
+    pub names: Vec<Name>,
+    /// Whether it has every row of the table.
+    pub is_whole: bool,
+    text: String,
+    /// Where each cell ends in `text`, row after row.
+    cell_ends: Vec<u32>,
+    /// Where each row ends in `cell_ends`.
+    row_ends: Vec<u32>,
+    clues: Vec<OnceCell<Clues>>,
+    file_clues: OnceCell<Clues>,
+    /// The mark that a key gives.
+    given_decimal: Option<Decimal>,
+}
+
+impl Sample {
+    pub fn of(source: &Source<'_>, given_decimal: Option<Decimal>) -> Result<Self> {
+        let mut sample = Self { given_decimal, ..Self::default() };
+        let mut width = 0;
+        source.read(None, &mut |record| {
+            let known = &sample.header;
+            if sample.row_ends.is_empty()
+                || (record.header.names.len(), record.header.time) != (known.names.len(), known.time)
+            {
+                sample.header = record.header.clone();
+            }
+            for column in 0..record.row.len() {
+                match record.row.cell(column) {
+                    Cell::Text(text) => sample.text.push_str(&text[..text.floor_char_boundary(4096)]),
+                    typed => _ = write!(sample.text, "{typed}"),
+                }
+                sample.cell_ends.push(sample.text.len() as u32);
+            }
+            sample.row_ends.push(sample.cell_ends.len() as u32);
+            width = width.max(record.row.len());
+            sample.is_whole =
+                sample.rows() < SAMPLE_ROWS && sample.text.len() + 4 * sample.cell_ends.len() < SAMPLE_BYTES;
+            Ok(sample.is_whole)
+        })?;
+        if sample.rows() == 0 {
+            return Err(source.fault("the table has no rows"));
+        }
+        let Header { names, units, .. } = &sample.header;
+        let text = |list: &[String], column: usize| list.get(column).cloned().unwrap_or_default();
+        sample.names =
+            (0..width.max(names.len())).map(|column| Name::new(&text(names, column), &text(units, column))).collect();
+        sample.clues = vec![OnceCell::new(); sample.names.len()];
+        Ok(sample)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.row_ends.len()
+    }
+
+    pub fn has_header(&self) -> bool {
+        !self.header.names.is_empty()
+    }
+
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        let end_before = |ends: &[u32], index: usize| index.checked_sub(1).map_or(0, |last| ends[last] as usize);
+        let index = end_before(&self.row_ends, row) + column;
+        if index >= self.row_ends[row] as usize {
+            return "";
+        }
+        &self.text[end_before(&self.cell_ends, index)..self.cell_ends[index] as usize]
+    }
+
+    /// The cells of a column that are not empty.
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        (0..self.rows()).map(move |row| self.cell(row, column)).filter(|cell| !is_missing(cell))
+    }
+
+    /// Its numbers as they are written, whatever their unit. One that could be read either way is taken to have decimals.
+    pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
+        let reader = self.plain_column(column);
+        self.cells(column).filter_map(move |cell| {
+            reader.read(Cell::Text(cell)).ok().or_else(|| is_number(cell).then(|| Written::of(cell)?.likely_value())?)
+        })
+    }
+
+    /// Whether most of its first cells are numbers, or degrees and minutes.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        let tried = self.cells(column).take(CELLS_TRIED);
+        2 * tried.clone().filter(|cell| is_number(cell) || cell.contains('°') || *cell == DAMAGED).count()
+            > tried.count()
+    }
+
+    /// An id such as `3e1234` reads as infinite, and has none.
+    pub fn has_fractions(&self, column: usize) -> bool {
+        self.is_numeric(column) && self.numbers(column).any(|number| number.fract().abs() > 0.0)
+    }
+
+    pub fn varies(&self, column: usize) -> bool {
+        let first = self.cells(column).next();
+        self.cells(column).any(|cell| Some(cell) != first)
+    }
+
+    /// A reader of a column's numbers as they stand.
+    pub fn plain_column(&self, index: usize) -> NumberColumn {
+        NumberColumn { index, decimal: self.decimal(index), quantity: Quantity::Plain, unit: 1.0, sign: 1.0 }
+    }
+
+    /// The size of the unit that a column's name states, or else its first cell. The error is an unknown unit.
+    pub fn stated_unit(&self, column: usize, quantity: Quantity) -> Result<Option<f64>, String> {
+        let suffix = self.cells(column).next().and_then(Written::of).map_or("", |written| written.suffix);
+        Ok(self.names[column].unit(quantity)?.or(quantity.unit_among(&tokens(suffix))))
+    }
+
+    /// Whether the decimal mark changes what one of a column's numbers is.
+    pub fn depends_on_decimal(&self, column: usize) -> bool {
+        self.clues(column).either.is_some()
+    }
+
+    /// Whether only the separator speaks for a column's decimal mark, where a spreadsheet could have meant thousands.
+    pub fn is_decimal_assumed(&self, column: usize) -> bool {
+        let has_clue = self.clues(column).decimal().or(self.file_clues().decimal()).is_some();
+        let is_from_spreadsheet = self.header.separator.is_some_and(|separator| b"\t;|".contains(&separator));
+        self.given_decimal.is_none() && self.depends_on_decimal(column) && !has_clue && is_from_spreadsheet
+    }
+
+    fn clues(&self, column: usize) -> Clues {
+        *self.clues[column].get_or_init(|| Clues::of(self.cells(column)))
+    }
+
+    /// The key decides, or else the column's own numbers, or else the file's, or else its separator.
+    fn decimal(&self, column: usize) -> Option<Decimal> {
+        if let Some(given) = self.given_decimal {
+            return Some(given);
+        }
+        let own = self.clues(column);
+        if !own.is_empty() {
+            return own.decimal();
+        }
+        let file = self.file_clues();
+        if !file.is_empty() {
+            return file.decimal();
+        }
+        // A file that has commas between its cells, or types of its own, does not group thousands by points.
+        let has_points = [None, Some(b',')].contains(&self.header.separator);
+        match own.either {
+            None | Some(Decimal::Point) if has_points && file.either != Some(Decimal::Comma) => Some(Decimal::Point),
+            _ if let Some(mark) = own.decimal().or(file.decimal()) => Some(mark),
+            _ if own.has_small_whole => None,
+            Some(Decimal::Comma) if self.header.separator == Some(b';') => Some(Decimal::Comma),
+            Some(Decimal::Point) if self.header.separator != Some(b';') => Some(Decimal::Point),
+            _ => None,
+        }
+    }
+
+    fn file_clues(&self) -> Clues {
+        let of_columns = (0..self.names.len()).map(|column| self.clues(column));
+        *self.file_clues.get_or_init(|| of_columns.fold(Clues::default(), Clues::merged))
+    }
+}

@@ -1,0 +1,105 @@
+//! The rows of a GeoJSON feature: one for a point, and one for each vertex of a line that has times.
+
+use serde_json::Value;
+
+use super::json::Rows;
+use crate::Result;
+use crate::tracks::source::{Source, Visit};
+
+/// Where a line's list of times may be. The last is OGC Moving Features' own geometry.
+const TIME_LISTS: [&str; 6] = [
+    "/properties/coordTimes",
+    "/properties/coordinateProperties/times",
+    "/properties/datetimes",
+    "/properties/times",
+    "/properties/timestamps",
+    "/temporalGeometry/datetimes",
+];
+/// A third coordinate above this is a time since 1970, and no height.
+const HIGHEST: f64 = 1e8;
+
+pub fn is_feature(item: &Value) -> bool {
+    item["type"] == "Feature" || item["temporalGeometry"].is_object()
+}
+
+/// Visits each row of a feature. Returns false once the visitor wants no more.
+pub fn visit_feature(
+    source: &Source<'_>,
+    mut feature: Value,
+    rows: &mut Rows,
+    line: u64,
+    visit: Visit<'_>,
+) -> Result<bool> {
+    let mut take = |pointer: &str| feature.pointer_mut(pointer).map(Value::take).unwrap_or_default();
+    let times = TIME_LISTS.map(&mut take).into_iter().find(Value::is_array);
+    let geometry =
+        ["/temporalGeometry", "/geometry"].map(&mut take).into_iter().find(Value::is_object).unwrap_or_default();
+    let properties = take("/properties");
+    if !feature["id"].is_null() {
+        rows.set("id", &feature["id"]);
+    }
+    for (key, value) in properties.as_object().into_iter().flatten() {
+        // A list has a value for each vertex, and would make a column of each.
+        if !value.is_array() && key != "coordinateProperties" {
+            rows.flatten(value, &mut key.clone());
+        }
+    }
+
+    let coordinates = &geometry["coordinates"];
+    let lines = match geometry["type"].as_str() {
+        Some("LineString" | "MovingPoint" | "MultiPoint") => std::slice::from_ref(coordinates),
+        Some("MultiLineString") => items(coordinates),
+        // Any other shape is a row with no position, and is counted as one.
+        kind => {
+            set_place(rows, if kind == Some("Point") { items(coordinates) } else { &[] });
+            let time = coordinates.get(3).filter(|time| time.is_number());
+            rows.header.time = time.map(|time| rows.set("time", time)).or(rows.header.time);
+            return rows.visit(line, visit);
+        }
+    };
+    let times = times.as_ref().map(|times| {
+        Vec::from_iter(
+            items(times).iter().flat_map(|time| time.as_array().map_or(std::slice::from_ref(time), Vec::as_slice)),
+        )
+    });
+    let vertices: usize = lines.iter().map(|line| items(line).len()).sum();
+    if let Some(times) = times.as_ref().filter(|times| times.len() != vertices) {
+        return Err(source.fault_in(
+            &rows.header,
+            line,
+            format_args!("a line has {vertices} positions and {} times", times.len()),
+        ));
+    }
+    let mut times = times.map(Vec::into_iter);
+    rows.set("feature", &(rows.segment + 1).into());
+    for vertices in lines {
+        rows.segment += 1;
+        for vertex in items(vertices) {
+            let (place, time) = match (&mut times, items(vertex)) {
+                (Some(times), place) => (place, times.next()),
+                (None, [place @ .., time]) if place.len() >= 3 || time.as_f64() > Some(HIGHEST) => (place, Some(time)),
+                (None, place) => (place, None),
+            };
+            set_place(rows, place);
+            let column = rows.set("time", time.unwrap_or(&Value::Null));
+            rows.header.time = time.map(|_| column).or(rows.header.time);
+            if !rows.visit(line, visit)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+fn set_place(rows: &mut Rows, place: &[Value]) {
+    rows.set("longitude", place.first().unwrap_or(&Value::Null));
+    rows.set("latitude", place.get(1).unwrap_or(&Value::Null));
+    // Without a height of its own, a position leaves any property of that name alone.
+    if let Some(height) = place.get(2) {
+        rows.set("altitude", height);
+    }
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}

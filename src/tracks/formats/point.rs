@@ -1,0 +1,47 @@
+//! A position that is written in one cell, which is read as two more columns after the last.
+
+use csv::StringRecord;
+
+use crate::tracks::columns::Name;
+use crate::tracks::source::Header;
+
+pub struct Point {
+    column: usize,
+    /// How many columns the file itself has.
+    pub file_columns: usize,
+}
+
+impl Point {
+    /// Looks for `POINT (x y)`, and for a flight log's `latitude,longitude`. It adds their names to the header.
+    pub fn find(header: &mut Header, rows: &[StringRecord]) -> Option<Self> {
+        let has_word = |name: &String, list: &str| Name::new(name, "").has(list);
+        let has_altitude = header.names.iter().any(|name| has_word(name, "altitude"));
+        if header.names.iter().any(|name| has_word(name, "x lat latitude")) {
+            return None;
+        }
+        let (column, axes) = header.names.iter().enumerate().find_map(|(column, name)| {
+            let cell = rows.iter().filter_map(|row| row.get(column)).find(|cell| !cell.is_empty())?;
+            let is_fine = |number: &str| number.split_once('.').is_some_and(|(_, fraction)| fraction.len() >= 4);
+            let is_degrees = has_altitude && has_word(name, "position") && halves(cell).into_iter().all(is_fine);
+            let axes = if cell.starts_with("POINT") { ["x", "y"] } else { ["latitude", "longitude"] };
+            (cell.starts_with("POINT") || is_degrees).then_some((column, axes))
+        })?;
+        let point = Self { column, file_columns: header.names.len() };
+        header.names.extend(axes.map(String::from));
+        Some(point)
+    }
+
+    /// Copies a row to `wider`, with its two coordinates at the end.
+    pub fn append<'a>(&self, row: &StringRecord, wider: &'a mut StringRecord) -> &'a StringRecord {
+        wider.clear();
+        wider.extend((0..self.file_columns).map(|column| row.get(column).unwrap_or_default()));
+        wider.extend(halves(row.get(self.column).unwrap_or_default()));
+        wider
+    }
+}
+
+/// What is no pair stays in one of the two, and is reported there as no number.
+fn halves(cell: &str) -> [&str; 2] {
+    let pair = cell.trim_start_matches("POINT").trim_matches([' ', '(', ')']).trim_start_matches("EMPTY");
+    pair.split_once([',', ' ']).unwrap_or((pair, pair)).into()
+}

@@ -1,0 +1,61 @@
+//! Tables of timed positions, read in steps. Each step adds what it assumed or left out to one report.
+//!
+//! | step | from | to |
+//! |---|---|---|
+//! | `formats` | bytes | rows of cells |
+//! | `columns` | a sample of those rows | columns with a type, a unit and a decimal mark |
+//! | `roles` | columns | a plan, which says which is the time, the position and the id |
+//! | `gather` | every row | each object's rows |
+//! | `repair` | those | rows in order, one for each time, with no strays |
+//! | `plausibility` and `facing` | the motion | the units and axes that it bears out |
+//! | `trajectories` | rows | the `Table` that is played |
+
+mod colors;
+mod columns;
+mod facing;
+mod formats;
+mod gather;
+mod geodesy;
+mod log;
+mod midnight;
+mod plausibility;
+mod repair;
+mod report;
+mod roles;
+mod roster;
+mod rows;
+mod sharing;
+mod source;
+#[cfg(test)]
+mod tests;
+mod trajectories;
+
+use self::columns::Sample;
+use self::report::Notes;
+use self::roles::Plan;
+use self::source::Source;
+use crate::keys::Tracks;
+use crate::load::Files;
+use crate::scene::Table;
+use crate::{Error, Result};
+
+pub fn read(files: &Files, keys: &Tracks) -> Result<Table> {
+    let path = keys.file.get().ok_or_else(|| Error::bad_value("it needs a `file`"))?;
+    let table = read_in_steps(&Source { files, path }, keys);
+    files.set_percent_read(0);
+    table.map_err(Error::flattened)
+}
+
+fn read_in_steps(source: &Source<'_>, keys: &Tracks) -> Result<Table> {
+    let in_file = |error: Error| error.at(source.name());
+    let sample = Sample::of(source, keys.decimal.get().copied())?;
+    let mut notes = Notes::new(source, &sample.header);
+    let plan = Plan::new(source, &sample, keys, &mut notes).map_err(in_file)?;
+    let mut log = gather::all(source, &sample, &plan, notes)?;
+    drop(sample);
+    let max_step = repair::all(&mut log, &plan, keys).map_err(in_file)?;
+    let origin = geodesy::lay_flat(&mut log, &plan, keys).map_err(in_file)?;
+    plausibility::check(&mut log, &plan).map_err(in_file)?;
+    let facing = facing::settle(&mut log, &plan, keys);
+    trajectories::table_of(log, &plan, keys, &trajectories::Findings { max_step, origin, facing }).map_err(in_file)
+}

@@ -1,0 +1,217 @@
+//! Settles each key: as it is given, or else by a guess, which is spelt as a user would give it and read the same way.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::wide;
+use crate::keys::{Choice, Column, ColumnKey, Decimal, Patch, Tracks};
+use crate::terminal::printable;
+use crate::tracks::columns::{Name, NumberColumn, Quantity, Sample, is_among};
+use crate::tracks::report::Notes;
+use crate::{Error, ErrorKind, Result};
+
+/// The columns that a key names.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub is_negated: bool,
+    /// Each column, with what a `*` matched in its name.
+    pub members: Vec<(Option<String>, usize)>,
+}
+
+impl Selection {
+    /// Selects columns that serve every object, and are not negated.
+    pub fn plain(columns: impl IntoIterator<Item = usize>) -> Self {
+        Self { is_negated: false, members: columns.into_iter().map(|column| (None, column)).collect() }
+    }
+
+    pub fn first(&self) -> Option<usize> {
+        self.members.first().map(|&(_, column)| column)
+    }
+
+    /// The columns of one object of a wide table. A column that was named with no `*` serves every object.
+    pub fn of(&self, object: Option<&str>) -> impl Iterator<Item = usize> {
+        let is_its = move |own: &Option<String>| own.is_none() || own.as_deref() == object;
+        self.members.iter().filter(move |(own, _)| is_its(own)).map(|&(_, column)| column)
+    }
+}
+
+pub struct Chooser<'a> {
+    pub sample: &'a Sample,
+    pub keys: &'a Tracks,
+    pub notes: &'a mut Notes,
+    /// Whether each column has a role already, or is empty.
+    is_taken: Vec<bool>,
+}
+
+impl<'a> Chooser<'a> {
+    pub fn new(sample: &'a Sample, keys: &'a Tracks, notes: &'a mut Notes) -> Self {
+        let is_taken = (0..sample.names.len()).map(|column| sample.cells(column).next().is_none()).collect();
+        let mut chooser = Self { sample, keys, notes, is_taken };
+        let Tracks { id, time, period, x, y, z, latitude, longitude, altitude, heading, yaw, .. } = keys;
+        for column in
+            [id, time, period, x, y, z, latitude, longitude, altitude, heading, yaw].into_iter().filter_map(Patch::get)
+        {
+            chooser.take(&chooser.select(column).unwrap_or_default());
+        }
+        chooser
+    }
+
+    pub fn take(&mut self, selection: &Selection) {
+        selection.members.iter().for_each(|&(_, column)| self.is_taken[column] = true);
+    }
+
+    pub fn free(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.is_taken.len()).filter(|&column| !self.is_taken[column])
+    }
+
+    pub fn name(&self, column: usize) -> &Name {
+        &self.sample.names[column]
+    }
+
+    /// The free column whose whole name comes first in a list.
+    pub fn called(&self, list: &str, fits: impl Fn(usize) -> bool) -> Option<usize> {
+        let names = Vec::from_iter(self.free().map(|column| (column, self.name(column).joined())));
+        list.split(' ')
+            .find_map(|word| names.iter().find(|(column, name)| name == word && fits(*column)))
+            .map(|&(column, _)| column)
+    }
+
+    /// The free column with the word that comes first in a list.
+    pub fn with_word(&self, list: &str, fits: impl Fn(usize) -> bool) -> Option<usize> {
+        list.split(' ').find_map(|word| self.free().find(|&column| self.name(column).has(word) && fits(column)))
+    }
+
+    pub fn named(&self, list: &str, fits: impl Fn(usize) -> bool) -> Option<usize> {
+        self.called(list, &fits).or_else(|| self.with_word(list, &fits))
+    }
+
+    pub fn is_called(&self, column: usize, list: &str) -> bool {
+        is_among(&self.name(column).joined(), list)
+    }
+
+    /// What a key names, or else what `guess` spells.
+    pub fn settle(
+        &mut self,
+        key: &str,
+        given: &Patch<Column>,
+        guess: impl FnOnce(&Self) -> Option<String>,
+    ) -> Result<Selection> {
+        let column = match given.get() {
+            Some(column) => column.clone(),
+            None => {
+                let Some(spelling) = guess(self) else { return Ok(Selection::default()) };
+                self.notes.guess(key, &spelling);
+                spelling.as_str().into()
+            }
+        };
+        let selection = self.select(&column).map_err(|error| error.in_key(key))?;
+        self.take(&selection);
+        Ok(selection)
+    }
+
+    /// A name is first taken whole, so one that has a minus, a comma or a star needs no escape.
+    pub fn select(&self, column: &Column) -> Result<Selection> {
+        let unknown = match self.find(column) {
+            _ if column.is("none") => return Ok(Selection::default()),
+            Ok(found) => return Ok(Selection::plain([found])),
+            Err(unknown) => unknown,
+        };
+        let text = column.to_string();
+        if text.contains(',') {
+            let parts: Result<Vec<_>> = text.split(',').map(|part| self.select(&part.trim().into())).collect();
+            return Ok(Selection {
+                is_negated: false,
+                members: parts?.into_iter().flat_map(|part| part.members).collect(),
+            });
+        }
+        if let Some(rest) = text.strip_prefix('-').filter(|rest| !rest.starts_with('-')) {
+            return Ok(Selection { is_negated: true, ..self.select(&rest.into())? });
+        }
+        let members = Vec::from_iter(
+            wide::matches(self.sample, &text).into_iter().map(|(object, column)| (Some(object), column)),
+        );
+        if members.is_empty() { Err(unknown) } else { Ok(Selection { is_negated: false, members }) }
+    }
+
+    /// One column, by its name or its number.
+    pub fn find(&self, column: &Column) -> Result<usize> {
+        let names = &self.sample.header.names;
+        let text = column.to_string();
+        let folded = |name: &str| name.nfc().collect::<String>().to_lowercase();
+        let by_name = || {
+            let bare = Some(Name::new(&text, "").joined())
+                .filter(|bare| !bare.is_empty() && !text.contains(['*', ',']) && !text.starts_with('-'));
+            let exact = names.iter().position(|name| *name == text);
+            let alike = || names.iter().position(|name| folded(name) == folded(&text));
+            exact.or_else(alike).or_else(|| self.sample.names.iter().position(|name| Some(name.joined()) == bare))
+        };
+        let by_number = text
+            .parse::<usize>()
+            .ok()
+            .filter(|number| (1..=self.sample.names.len()).contains(number))
+            .map(|number| number - 1);
+        let found = if matches!(column.0, ColumnKey::Number(_)) { by_number } else { by_name().or(by_number) };
+        found.ok_or_else(|| {
+            let unknown = Error::unknown("column", &text, names.iter().map(String::as_str));
+            Error::new(ErrorKind::UnknownName, format!("{unknown} ({})", self.listed()))
+        })
+    }
+
+    /// A column's name, or its number where the name would be read as something else.
+    pub fn spelt(&self, column: usize) -> String {
+        let is_plain = |name: &&String| {
+            let is_value = name.parse::<toml::Value>().is_ok() || name.eq_ignore_ascii_case("none");
+            !name.is_empty()
+                && !is_value
+                && !name.contains(',')
+                && self.find(&name.as_str().into()).ok() == Some(column)
+        };
+        self.sample.header.names.get(column).filter(is_plain).cloned().unwrap_or_else(|| (column + 1).to_string())
+    }
+
+    pub fn spelt_together(&self, columns: impl IntoIterator<Item = usize>) -> String {
+        Vec::from_iter(columns.into_iter().map(|column| self.spelt(column))).join(",")
+    }
+
+    /// The size of the unit that a column states. `remedy` says what to do about an unknown one.
+    pub fn stated_unit(&self, column: usize, quantity: Quantity, remedy: &str) -> Result<Option<f64>> {
+        self.sample.stated_unit(column, quantity).map_err(|unit| {
+            Error::bad_value(format!(
+                "column `{:.80}` has the unknown unit `{unit:.40}`; {remedy}",
+                printable(self.spelt(column))
+            ))
+        })
+    }
+
+    pub fn number_column(&mut self, index: usize, quantity: Quantity, unit: f64, is_negated: bool) -> NumberColumn {
+        let plain = self.sample.plain_column(index);
+        let is_told = self.keys.decimal.is_keep() && self.sample.depends_on_decimal(index);
+        let is_assumed = self.sample.is_decimal_assumed(index);
+        // A decimal point goes without saying, unless it is in doubt.
+        if let Some(decimal) = plain.decimal.filter(|&mark| is_told && (is_assumed || mark == Decimal::Comma)) {
+            if is_assumed && !self.notes.has_guessed("decimal") {
+                let number = self.sample.cells(index).find(|cell| cell.contains(['.', ','])).unwrap_or_default();
+                let doubt = format!("`{number:.40}` is read with a decimal {}", decimal.word());
+                self.notes.warn(format_args!(
+                    "{doubt}; if that marks thousands, give --track decimal={}",
+                    decimal.other().word()
+                ));
+                self.notes.rival_decimal = Some(decimal.other());
+            }
+            self.notes.guess("decimal", decimal.word());
+        }
+        NumberColumn { quantity, unit, sign: if is_negated { -1.0 } else { 1.0 }, ..plain }
+    }
+
+    pub fn missing(&self, what: &str, flags: &str) -> Error {
+        Error::bad_value(format!("no column is plainly {what} ({}); give {flags}", self.listed()))
+    }
+
+    fn listed(&self) -> String {
+        let names = printable(self.sample.header.names.join(", "));
+        match names.char_indices().nth(200) {
+            _ if !self.sample.has_header() => format!("it has no header, and columns 1 to {}", self.sample.names.len()),
+            Some((cut, _)) => format!("its {} columns are {}…", self.sample.names.len(), &names[..cut]),
+            None => format!("its columns are {names}"),
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! From columns to roles: as the keys say, or else as the names propose and the first rows bear out.
+
+mod chooser;
+mod id;
+mod names;
+mod orientation;
+mod position;
+mod time;
+mod unnamed;
+mod wide;
+
+use std::collections::HashSet;
+
+use glam::{DMat3, DVec3};
+
+use self::chooser::{Chooser, Selection};
+use self::id::IdSearch;
+pub use self::names::is_known_name;
+pub use self::orientation::{Angle, Convention};
+use self::position::{Coordinates, Position};
+pub use self::time::Certainty;
+use super::columns::{NumberColumn, Quantity, Sample, TimeColumn, Unreadable, hemisphere_sign, is_missing};
+use super::report::Notes;
+use super::rows::{RawRow, Space};
+use super::source::{Cell, Source};
+use crate::keys::{Tracks, Up};
+use crate::terminal::quoted;
+use crate::{Error, Result};
+
+/// A column that is guessed to be the period has no more values than this.
+const MOST_PERIODS: usize = 32;
+
+/// How to read every row. Columns count from 0.
+pub struct Plan {
+    pub time: TimeColumn,
+    pub time_certainty: Certainty,
+    pub period: Option<Period>,
+    /// A wide table has one for each object in a row, and any other table has one.
+    pub layouts: Vec<Layout>,
+    pub space: Space,
+    /// From the table's x, y and z to east, north and up.
+    pub level_from_table: DMat3,
+    /// From the axes that its quaternions are given in to east, north and up.
+    pub level_from_frame: DMat3,
+    pub angle: Option<Angle>,
+    pub color: ColorBy,
+    pub label: LabelBy,
+}
+
+/// The columns of one object in a row.
+pub struct Layout {
+    /// What the `*` of a wide table's keys stands for.
+    pub name: Option<String>,
+    pub id: Vec<usize>,
+    /// Whether `id` is this layout's alone, so that it needs no `name` beside it.
+    pub has_own_id: bool,
+    pub position: Coordinates,
+    pub quaternion: Option<[NumberColumn; 4]>,
+    pub angle: Option<NumberColumn>,
+}
+
+pub struct Period {
+    pub column: usize,
+    /// How the guess spells the column, unless a key gave it.
+    pub guess: Option<String>,
+}
+
+pub enum ColorBy {
+    None,
+    Id,
+    Speed,
+    Column(NumberColumn),
+}
+
+pub enum LabelBy {
+    None,
+    Id,
+    Column(usize),
+}
+
+impl Plan {
+    pub fn new(source: &Source<'_>, sample: &Sample, keys: &Tracks, notes: &mut Notes) -> Result<Self> {
+        let mut chooser = Chooser::new(sample, keys, notes);
+        let (time, time_certainty) = chooser.time(source)?;
+        chooser.take(&Selection::plain(time.columns.iter().copied()));
+        let period = chooser.period()?;
+        let is_guessing = [&keys.x, &keys.y, &keys.latitude, &keys.longitude].iter().all(|key| key.is_keep());
+        let patterns = (is_guessing && !chooser.has_plain_position()).then(|| wide::propose(sample)).flatten();
+        // With an id of its own, a row is of one object, and its other positions may be goals or corners.
+        let has_id = keys.id.get().map_or(chooser.has_plain_id(), |id| !id.is("none") && !id.to_string().contains('*'));
+        let wide = patterns.as_ref().filter(|patterns| patterns.id.is_some() || !has_id);
+
+        let is_wide =
+            wide.is_some() || keys.x.get().or(keys.longitude.get()).is_some_and(|x| x.to_string().contains('*'));
+        let may_guess = !is_wide || keys.rotation.get().is_some();
+        let quaternion = if may_guess {
+            chooser.quaternion(time.columns[0]).map_err(|error| error.in_key("rotation"))?
+        } else {
+            None
+        };
+        let first_part = quaternion.iter().flatten().filter_map(Selection::first).min();
+        let position = chooser.position(wide, first_part)?;
+        if let (Some(patterns), None) = (&patterns, wide) {
+            let axes = if patterns.is_geodetic { ["longitude", "latitude"] } else { ["x", "y"] };
+            let [x, y] = [0, 1].map(|axis| quoted(format!("{}={}", axes[axis], patterns.across[axis])));
+            chooser.notes.warn(format!(
+                "each row has several positions, and only one is read; for all, give --track {x} --track {y}"
+            ));
+        }
+        let angle = chooser.angle(position.is_geodetic, quaternion.is_none() && !is_wide)?;
+        let is_y_up = keys.or_default().up() == Up::Y && !position.is_geodetic;
+        let level_from_table =
+            if is_y_up { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
+        let mut plan = Self {
+            time,
+            time_certainty,
+            period,
+            layouts: chooser.layouts(&position, quaternion.as_ref(), angle.as_ref())?,
+            space: if position.is_geodetic { Space::Degrees } else { Space::Metres },
+            level_from_table,
+            level_from_frame: level_from_table * chooser.axes_from_frame(&position),
+            angle,
+            color: ColorBy::None,
+            label: LabelBy::None,
+        };
+        let id = chooser.settle("id", &keys.id, |chooser| match (wide, sample.header.id) {
+            (Some(patterns), _) => patterns.id.clone(),
+            (None, Some(column)) => Some(chooser.spelt(column)),
+            (None, None) if is_wide => None,
+            (None, None) => Some(plan.guess_id(chooser)),
+        })?;
+        for layout in &mut plan.layouts {
+            layout.id = id.of(layout.name.as_deref()).collect();
+            layout.has_own_id = id.members.iter().any(|(object, _)| object.is_some() && *object == layout.name);
+        }
+        plan.color = chooser.color(&id)?;
+        plan.label = chooser.label(&id)?;
+        Ok(plan)
+    }
+
+    fn guess_id(&self, chooser: &Chooser<'_>) -> String {
+        let sample = chooser.sample;
+        let mut joined = String::new();
+        let rows = (0..sample.rows()).filter_map(|row| {
+            let cell = |column| Cell::Text(sample.cell(row, column));
+            let time = self.time.read(self.time.cell(cell, &mut joined)).ok()??.time;
+            let place = self.layouts[0].place(cell).ok()?;
+            place.truncate().is_finite().then_some(RawRow { time, place, source: row as u32, extra: 0 })
+        });
+        let period = self.period.as_ref().map(|period| period.column);
+        let columns = IdSearch::new(chooser, rows.collect(), period, self.space).best();
+        if columns.is_empty() { "none".to_owned() } else { chooser.spelt_together(columns) }
+    }
+
+    /// Every column that is read.
+    pub fn columns(&self) -> Vec<usize> {
+        let mut columns = self.time.columns.clone();
+        for Layout { id, position, quaternion, angle, .. } in &self.layouts {
+            let numbers = position.across.iter().chain(&position.up).chain(quaternion.iter().flatten()).chain(angle);
+            columns.extend(numbers.map(|number| number.index).chain(position.hemispheres.into_iter().flatten()));
+            columns.extend(id);
+        }
+        columns.extend(self.period.as_ref().map(|period| period.column));
+        if let LabelBy::Column(label) = self.label {
+            columns.push(label);
+        }
+        if let ColorBy::Column(color) = &self.color {
+            columns.push(color.index);
+        }
+        columns
+    }
+}
+
+impl Layout {
+    /// The position in the table's own axes, with NaN for an empty cell. The error has the column at fault.
+    #[inline]
+    pub fn place<'a>(&self, cell: impl Fn(usize) -> Cell<'a>) -> Result<DVec3, (usize, Unreadable)> {
+        let read = |column: &NumberColumn| column.read(cell(column.index)).map_err(|fault| (column.index, fault));
+        let Coordinates { across: [x, y], hemispheres, up, .. } = &self.position;
+        let mut place = DVec3::new(read(x)?, read(y)?, up.as_ref().map_or(Ok(0.0), read)?);
+        for (axis, column) in hemispheres.iter().enumerate().filter_map(|(axis, column)| Some((axis, (*column)?))) {
+            if let Cell::Text(letter) = cell(column)
+                && !is_missing(letter)
+                && place[axis] > 0.0
+            {
+                place[axis] *=
+                    hemisphere_sign(letter).ok_or_else(|| (column, Unreadable::Not("N, S, E or W".to_owned())))?;
+            }
+        }
+        Ok(place)
+    }
+}
+
+impl Chooser<'_> {
+    /// A column that is only guessed counts later, if its times turn out to overlap.
+    fn period(&mut self) -> Result<Option<Period>> {
+        if self.keys.period.get().is_some() {
+            return Ok(self
+                .settle("period", &self.keys.period, |_| None)?
+                .first()
+                .map(|column| Period { column, guess: None }));
+        }
+        let is_few = |column| {
+            let values = HashSet::<&str>::from_iter(self.sample.cells(column));
+            let is_filled = (0..self.sample.rows()).all(|row| !is_missing(self.sample.cell(row, column)));
+            values.len() <= MOST_PERIODS && is_filled && !self.sample.has_fractions(column)
+        };
+        let Some(column) = self.called(names::PERIOD, is_few) else { return Ok(None) };
+        self.take(&Selection::plain([column]));
+        Ok(Some(Period { column, guess: Some(self.spelt(column)) }))
+    }
+
+    /// Whether a column is called an id, and has objects that come more than once.
+    fn has_plain_id(&self) -> bool {
+        let comes_again = |column| {
+            let cells = self.sample.cells(column);
+            let count = HashSet::<&str>::from_iter(cells.clone()).len();
+            count > 1 && count * 2 <= cells.count()
+        };
+        let with_id = String::from_iter(names::OBJECT.split(' ').map(|word| format!(" {word} {word}id")));
+        self.called(&format!("id{with_id}"), comes_again).is_some()
+    }
+
+    fn layouts(
+        &mut self,
+        position: &Position,
+        quaternion: Option<&[Selection; 4]>,
+        angle: Option<&Angle>,
+    ) -> Result<Vec<Layout>> {
+        let mut layouts = Vec::new();
+        for (name, _) in &position.axes[0].members {
+            let object = name.as_deref();
+            let Some(coordinates) = self.coordinates(position, object)? else { continue };
+            let parts = quaternion.and_then(|parts| {
+                let [x, y, z, w] = parts.each_ref().map(|part| {
+                    Some(self.number_column(part.of(object).next()?, Quantity::Plain, 1.0, part.is_negated))
+                });
+                Some([x?, y?, z?, w?])
+            });
+            let angle = angle.and_then(|angle| self.angle_column(angle, object));
+            layouts.push(Layout {
+                name: name.clone(),
+                id: Vec::new(),
+                has_own_id: false,
+                position: coordinates,
+                quaternion: parts,
+                angle,
+            });
+        }
+        let is_several = position.axes.iter().any(|axis| axis.of(None).count() > 1);
+        if layouts.is_empty() || is_several {
+            return Err(Error::bad_value(
+                "each axis is one column, or a name whose `*` matches the same objects as the others' do",
+            ));
+        }
+        Ok(layouts)
+    }
+
+    fn color(&self, id: &Selection) -> Result<ColorBy> {
+        let Some(column) = self.keys.color_by.get() else { return Ok(ColorBy::Id) };
+        match self.find(column) {
+            _ if column.is("none") => Ok(ColorBy::None),
+            Ok(found) if id.members == [(None, found)] => Ok(ColorBy::Id),
+            Ok(found) => Ok(ColorBy::Column(self.sample.plain_column(found))),
+            Err(_) if column.is("speed") => Ok(ColorBy::Speed),
+            Err(_) if column.is("id") => Ok(ColorBy::Id),
+            Err(error) => Err(error.in_key("color_by")),
+        }
+    }
+
+    fn label(&self, id: &Selection) -> Result<LabelBy> {
+        let Some(column) = self.keys.label_by.get() else { return Ok(LabelBy::None) };
+        match self.find(column) {
+            _ if column.is("none") => Ok(LabelBy::None),
+            Ok(found) if id.members == [(None, found)] => Ok(LabelBy::Id),
+            Ok(found) => Ok(LabelBy::Column(found)),
+            Err(_) if column.is("id") => Ok(LabelBy::Id),
+            Err(error) => Err(error.in_key("label_by")),
+        }
+    }
+}

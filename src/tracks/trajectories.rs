@@ -1,0 +1,167 @@
+//! From each object's rows to its way through the world.
+
+use std::time::Duration;
+
+use glam::{BVec3, DVec2, DVec3, Quat, Vec3};
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use super::colors::{Coloring, in_natural_order};
+use super::facing::{Facing, along, in_world, upright};
+use super::log::Log;
+use super::roles::{LabelBy, Plan};
+use super::rows::{Object, RawRow, Space};
+use crate::keys::{Tracks, Up};
+use crate::scene::{Calendar, Nanos, Row, SECOND, Table, Trajectory};
+use crate::world::NEAR;
+use crate::{Error, Result, limits};
+
+/// Steps that make a gap, unless `max_gap` is given.
+const GAP: Nanos = 10;
+
+/// What the earlier steps found out about the whole table.
+pub struct Findings {
+    pub max_step: Option<f64>,
+    pub origin: Option<DVec2>,
+    pub facing: Facing,
+}
+
+pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -> Result<Table> {
+    let mut objects = std::mem::take(&mut log.objects);
+    objects.sort_by(|a, b| in_natural_order(&a.id, &b.id));
+    let earliest = objects.iter().map(|object| object.rows[0]).min_by_key(|row| row.time);
+    let earliest = earliest.ok_or_else(|| Error::bad_value("no row has both a position and a time"))?;
+    let ends = objects.iter().flat_map(|object| object.rows.last());
+    let length = ends.map(|row| row.time.saturating_sub(earliest.time)).max().unwrap_or(0);
+    if length as f64 > 10.0 * limits::SECONDS * SECOND as f64 {
+        let advice =
+            "if they are in a smaller unit, give --track time_unit=UNIT, and if `time` is another column, name it";
+        return Err(Error::bad_value(format!("its times span over 30 years; {advice}")));
+    }
+
+    let [low, high] = bounds(&objects);
+    let middle = low.midpoint(high).round().as_vec3();
+    let is_far =
+        middle.abs().cmpgt((high - low).as_vec3().max(Vec3::splat(NEAR))) & BVec3::splat(findings.origin.is_none());
+    let offset = Vec3::select(is_far, middle, Vec3::ZERO);
+    let coloring = Coloring::new(plan, &log, &objects, findings.max_step);
+    let extent = high - low;
+    let report = log.notes.report(&objects, Duration::from_nanos(length as u64), [extent.x, extent.z, extent.y]);
+
+    let maker =
+        Maker { log: &log, plan, keys, findings, coloring: &coloring, start: earliest.time, offset: offset.as_dvec3() };
+    let made = objects.into_par_iter().enumerate().map(|(index, object)| maker.trajectory(index, object));
+    let (objects, steps): (Vec<_>, Vec<_>) = made.unzip();
+    let step = median(steps.into_iter().flatten().collect()).unwrap_or(SECOND);
+    let zone = log.header.zones.get(&plan.time.columns[0]).zip(Timestamp::from_nanosecond(earliest.time.into()).ok());
+    let utc_offset = log.offsets.at(earliest.source).or(zone.map(|(zone, instant)| zone.to_offset(instant)));
+    Ok(Table {
+        objects,
+        calendar: Calendar {
+            start: earliest.time,
+            kind: plan.time.reader.kind(utc_offset),
+            is_fine: step < SECOND || length < 60 * SECOND,
+        },
+        length,
+        step,
+        offset,
+        bounds: [low, high].map(|corner| (corner - offset.as_dvec3()).as_vec3()),
+        place: findings.origin,
+        has_rotations: !matches!(findings.facing, Facing::Travel),
+        is_y_up: keys.or_default().up() == Up::Y && plan.space == Space::Metres,
+        legend: coloring.legend,
+        cells: log.cells,
+        report,
+    })
+}
+
+/// The corners of a box about all rows, in the world.
+fn bounds(objects: &[Object]) -> [DVec3; 2] {
+    let empty = || [DVec3::MAX, DVec3::MIN];
+    let joined = |[low, high]: [DVec3; 2], other: [DVec3; 2]| [low.min(other[0]), high.max(other[1])];
+    let of_object = |object: &Object| object.rows.iter().map(|row| [in_world(row.place); 2]).fold(empty(), joined);
+    objects.par_iter().map(of_object).reduce(empty, joined)
+}
+
+fn median(mut values: Vec<Nanos>) -> Option<Nanos> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable(middle).1)
+}
+
+struct Maker<'a> {
+    log: &'a Log,
+    plan: &'a Plan,
+    keys: &'a Tracks,
+    findings: &'a Findings,
+    coloring: &'a Coloring,
+    start: Nanos,
+    offset: DVec3,
+}
+
+impl Maker<'_> {
+    /// Makes an object's trajectory, and gives the median time between its rows beside it.
+    fn trajectory(&self, index: usize, object: Object) -> (Trajectory, Option<Nanos>) {
+        let step = median(object.rows.array_windows().map(|[from, to]| to.time - from.time).collect());
+        let given_gap = self.keys.max_gap.get().map(|seconds| (seconds * SECOND as f64).round() as Nanos);
+        let (color, colors) = self.coloring.of(index, &object.rows, self.log);
+        let row = |row: &RawRow| {
+            Row::new(row.time - self.start, (in_world(row.place) - self.offset).as_vec3(), Quat::IDENTITY, row.source)
+        };
+        let mut trajectory = Trajectory {
+            label: if matches!(self.plan.label, LabelBy::Id) {
+                Some(object.id.clone())
+            } else {
+                object.label.map(|(_, text)| text)
+            },
+            id: object.id,
+            rows: object.rows.iter().map(row).collect(),
+            max_gap: given_gap.unwrap_or(step.unwrap_or(0).saturating_mul(GAP)),
+            max_step: self.findings.max_step.map_or(f32::INFINITY, |metres| metres as f32),
+            breaks: self.breaks(&object.rows),
+            faces_its_way: matches!(self.findings.facing, Facing::Travel),
+            color,
+            colors,
+        };
+        self.turn_rows(&mut trajectory, &object.rows);
+        // Collecting from the raw rows reuses their memory, which the allocator would not hand to another thread.
+        trajectory.rows = object.rows.into_iter().zip(&trajectory.rows).map(|(_, &row)| row).collect();
+        trajectory.rows.shrink_to_fit();
+        (trajectory, step)
+    }
+
+    /// The rows that start a new segment.
+    fn breaks(&self, rows: &[RawRow]) -> Vec<u32> {
+        let segments = &self.log.segments;
+        if !segments.varies() {
+            return Vec::new();
+        }
+        let steps = (1..).zip(rows.array_windows());
+        steps
+            .filter(|(_, [from, to])| segments.at(from.source) != segments.at(to.source))
+            .map(|(index, _)| index)
+            .collect()
+    }
+
+    /// A row with no logged rotation faces the way that it goes on. One that stands still keeps the way that it came,
+    /// or else the way that it will go.
+    fn turn_rows(&self, trajectory: &mut Trajectory, rows: &[RawRow]) {
+        let step = |trajectory: &Trajectory, index: usize| {
+            if trajectory.glides_to(index + 1) {
+                in_world(rows[index + 1].place - rows[index].place).as_vec3()
+            } else {
+                Vec3::ZERO
+            }
+        };
+        let mut ways = (0..rows.len()).map(|index| along(step(trajectory, index), Vec3::NAN));
+        let mut way = ways.find(|way| way.is_finite()).unwrap_or(Vec3::Z);
+        let mut own_rotation = upright(way);
+        for (index, row) in rows.iter().enumerate() {
+            let next_way = along(step(trajectory, index), way);
+            if std::mem::replace(&mut way, next_way) != next_way {
+                own_rotation = upright(way);
+            }
+            let logged = self.findings.facing.logged(self.log.extras.get(row.extra as usize));
+            trajectory.rows[index].set_rotation(logged.unwrap_or(own_rotation));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Setting all of a node's copies at once.
+
+use std::borrow::Cow;
+
+use glam::{Quat, Vec3};
+
+use super::steps::PoseChange;
+use super::{World, describe};
+use crate::color::packed_from_srgb;
+use crate::id::NodeId;
+use crate::keys::{Array, Arrays, NodeRef, Patch, Rotation, Value};
+use crate::{Error, Result, limits};
+
+/// Arrays whose lengths and numbers have been checked. One that was not given is empty.
+struct Columns<'a> {
+    position: Floats<'a>,
+    rotation: Floats<'a>,
+    scale: Floats<'a>,
+    tint: Cow<'a, [u8]>,
+    visible: Cow<'a, [u8]>,
+}
+
+#[derive(Default)]
+struct Floats<'a> {
+    numbers: Cow<'a, [f32]>,
+    width: usize,
+    all_are_finite: bool,
+}
+
+impl World {
+    /// Sets the pose, tint or visibility of all of a node's `copies`, as a [`set`](Self::set) of each would.
+    pub fn set_arrays(&mut self, node: impl Into<NodeRef>, arrays: &Arrays) -> Result<()> {
+        self.apply_arrays(&node.into(), arrays, true).map(drop)
+    }
+
+    /// Says whether it skipped a part of a pose that is not finite, which it does unless it `is_strict`.
+    pub(crate) fn apply_arrays(&mut self, node: &NodeRef, arrays: &Arrays, is_strict: bool) -> Result<bool> {
+        let id = self.resolve(node)?;
+        let Some(group) = self.groups.get_mut(&id).filter(|group| group.tracks.is_none()) else {
+            return Err(Error::bad_value(format!("{} has no `copies`", describe(&self.nodes[id].state))));
+        };
+        let columns = Columns::checked(arrays, group.members.len(), is_strict)?;
+        let max_step = group.max_step;
+        let members = std::mem::take(&mut group.members);
+        for (index, &member) in members.iter().enumerate() {
+            if self.contains(member) {
+                self.set_copy(member, &columns, index, max_step);
+            }
+        }
+        self.groups.entry(id).or_default().members = members;
+        Ok([&columns.position, &columns.rotation, &columns.scale].iter().any(|floats| floats.skips_any()))
+    }
+
+    fn set_copy(&mut self, id: NodeId, columns: &Columns<'_>, index: usize, max_step: Option<f32>) {
+        let pose = PoseChange {
+            position: columns.position.row(index).map(|row| Vec3::from_slice(row) - self.origin_of(id)),
+            rotation: columns.rotation.row(index).map(|row| Quat::from_slice(row).normalize()),
+            scale: columns
+                .scale
+                .row(index)
+                .map(|row| if let [all] = *row { Vec3::splat(all) } else { Vec3::from_slice(row) }),
+        };
+        // A hidden copy's last position may be that of something else.
+        let lacks_position = pose.position.is_none() && columns.position.skips_any();
+        if lacks_position && (self.nodes[id].just_spawned || !self.nodes[id].state.visible) {
+            self.hide_until_placed(id);
+        }
+        self.jump_if_far(id, pose.position, max_step);
+        self.change_pose(id, pose);
+        let tint = columns.tint.as_chunks().0.get(index).copied().map(packed_from_srgb);
+        if tint.is_some() && tint != self.styles.own_tint(id) {
+            self.restyle(id, |style| style.shade.set_tint(tint));
+        }
+        if let Some(&byte) = columns.visible.get(index) {
+            self.set_visible(id, byte != 0);
+        }
+        self.end_glides(id, &pose, tint.is_some());
+    }
+}
+
+impl<'a> Columns<'a> {
+    fn checked(arrays: &'a Arrays, copies: usize, is_strict: bool) -> Result<Self> {
+        fn column<'a, T: Default>(
+            key: &str,
+            array: &'a Patch<Array>,
+            read: impl FnOnce(&'a Array) -> Result<T>,
+        ) -> Result<T> {
+            array.get().map_or_else(|| Ok(T::default()), read).map_err(|error| error.in_key(key))
+        }
+        let floats = |array, widths| Floats::checked(array, copies, widths, is_strict);
+        Ok(Self {
+            position: column("position", &arrays.position, |array| floats(array, &[3]))?,
+            rotation: column("rotation", &arrays.rotation, |array| floats(array, &[4])?.of_quaternions(copies))?,
+            scale: column("scale", &arrays.scale, |array| floats(array, &[1, 3]))?,
+            tint: column("tint", &arrays.tint, |array| array.bytes(copies, 4))?,
+            visible: column("visible", &arrays.visible, |array| array.bytes(copies, 1))?,
+        })
+    }
+}
+
+impl<'a> Floats<'a> {
+    fn checked(array: &'a Array, copies: usize, widths: &[usize], is_strict: bool) -> Result<Self> {
+        let numbers = array.floats(copies, widths)?;
+        // With no early exit, this is done several numbers at a time.
+        let all_are_finite = numbers.iter().fold(true, |all, number| all & (number.abs() <= limits::MAGNITUDE));
+        if !all_are_finite {
+            let mut checked = numbers.iter().enumerate().filter(|(_, number)| is_strict || number.is_finite());
+            checked.try_for_each(|(index, number)| number.check().map_err(|error| error.in_key(index)))?;
+        }
+        Ok(Self { width: numbers.len() / copies.max(1), numbers, all_are_finite })
+    }
+
+    fn of_quaternions(self, copies: usize) -> Result<Self> {
+        for (index, row) in (0..copies).filter_map(|index| Some((index, self.row(index)?))) {
+            Rotation::from(Quat::from_slice(row)).check().map_err(|error| error.in_key(4 * index))?;
+        }
+        Ok(self)
+    }
+
+    fn skips_any(&self) -> bool {
+        self.width > 0 && !self.all_are_finite
+    }
+
+    fn row(&self, index: usize) -> Option<&[f32]> {
+        let row = &self.numbers[index * self.width..][..self.width];
+        (!row.is_empty() && (self.all_are_finite || row.iter().all(|number| number.is_finite()))).then_some(row)
+    }
+}

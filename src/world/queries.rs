@@ -1,0 +1,141 @@
+//! Rays and searches in the world as it is.
+
+use std::time::Duration;
+
+use glam::{Vec2, Vec3};
+
+use super::World;
+use crate::id::{MaterialId, NodeId};
+use crate::keys::Value;
+use crate::scene::{
+    CameraPose, Focus, Hit, Lens, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex, Sphere, Summary,
+    Sweep, Viewpoint, bounds_through_clips,
+};
+use crate::{Error, Result};
+
+impl World {
+    /// The first thing that a ray meets within `distance` metres, which may be infinite. Like a click it meets the
+    /// front faces of what is visible and pickable, and gives a model's root.
+    pub fn raycast(&self, from: impl Into<Vec3>, direction: impl Into<Vec3>, distance: f32) -> Result<Option<Hit>> {
+        let (from, direction) = (from.into(), direction.into());
+        from.check().map_err(|error| error.in_key("from"))?;
+        let unit = direction
+            .check()
+            .and(direction.as_dvec3().try_normalize().ok_or_else(|| Error::bad_value("it cannot be zero")));
+        let ray = Ray::new(from - self.summary.origin, unit.map_err(|error| error.in_key("direction"))?.as_vec3());
+        check_length(distance).map_err(|error| error.in_key("distance"))?;
+        let hit = self.search(None, |index, posed| index.cast(posed, &ray, distance));
+        Ok(hit.map(|hit| Hit { position: hit.position + self.summary.origin, ..hit }))
+    }
+
+    /// The nodes whose origins are within `radius` metres of a point, nearest first. Those inside models and those
+    /// with a `hud` are left out.
+    pub fn near(&self, point: impl Into<Vec3>, radius: f32) -> Result<Vec<NodeId>> {
+        let point = point.into();
+        point.check().map_err(|error| error.in_key("point"))?;
+        check_length(radius).map_err(|error| error.in_key("radius"))?;
+        Ok(self.search(None, |index, posed| index.near(posed, point - self.summary.origin, radius)))
+    }
+
+    /// Of the camera that is looked through. Until tick 0 has settled that, it is the first.
+    pub(crate) fn camera_pose(&self) -> Option<CameraPose> {
+        let first = self.cameras.first().filter(|_| self.clock.tick == 0);
+        self.posed(None).camera_pose(self.summary.camera.or(first)?)
+    }
+
+    /// What a picture of the world would have at a place, in points.
+    pub(crate) fn pointer_at(&self, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {
+        self.search(Some(viewpoint), |index, posed| Pointer::on(posed, index, viewpoint, screen, aspect))
+    }
+
+    pub(crate) fn posed<'a>(&'a self, viewpoint: Option<&'a Viewpoint>) -> AtTick<'a> {
+        AtTick { world: self, viewpoint, time: self.clock.time }
+    }
+
+    /// What a camera must frame.
+    pub(super) fn subject(&self) -> Option<Sphere> {
+        bounds_through_clips(|later| AtTick { time: self.clock.time + later, ..self.posed(None) })
+    }
+
+    /// Notes that a node may have come, gone, moved or changed its shape.
+    pub(super) fn touch(&mut self, id: NodeId) {
+        if let Some(index) = self.index.get_mut() {
+            index.touch(id);
+        }
+    }
+
+    fn search<T>(&self, viewpoint: Option<&Viewpoint>, search: impl FnOnce(&mut SpatialIndex, &AtTick<'_>) -> T) -> T {
+        let (mut index, posed) = (self.index.borrow_mut(), self.posed(viewpoint));
+        search(index.get_or_insert_with(|| SpatialIndex::of(&posed)), &posed)
+    }
+}
+
+fn check_length(metres: f32) -> Result<()> {
+    if metres >= 0.0 { Ok(()) } else { Err(Error::bad_value(format!("{metres} is not a length from 0 up"))) }
+}
+
+pub struct AtTick<'a> {
+    world: &'a World,
+    viewpoint: Option<&'a Viewpoint>,
+    /// For clips and tracks.
+    time: Duration,
+}
+
+impl Posed for AtTick<'_> {
+    fn node(&self, id: NodeId) -> Option<&NodeState> {
+        self.world.nodes.get(id).filter(|entry| !entry.despawned).map(|entry| &entry.state)
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeState> {
+        self.world.nodes.entries().filter(|entry| !entry.despawned).map(|entry| &entry.state)
+    }
+
+    fn huds(&self) -> impl Iterator<Item = &NodeState> {
+        self.world.panels.huds().filter_map(|id| self.node(id))
+    }
+
+    fn time(&self) -> Duration {
+        self.time
+    }
+
+    fn summary(&self) -> &Summary {
+        &self.world.summary
+    }
+
+    fn widened_subject(&self) -> Option<Sphere> {
+        self.world.summary.widened
+    }
+
+    fn viewpoint(&self) -> Option<&Viewpoint> {
+        self.viewpoint
+    }
+
+    fn own_pose(&self, node: &NodeState) -> Pose {
+        self.world.nodes[node.id].pose
+    }
+
+    fn sweep(&self, node: &NodeState) -> Sweep {
+        let own = self.own_pose(node);
+        Sweep::resting(&node.tracked().map_or(own, |tracked| tracked.pose(own, self.time())))
+    }
+
+    fn lens(&self, node: &NodeState) -> Option<Lens> {
+        node.camera().map(Lens::from)
+    }
+
+    fn focus(&self, node: &NodeState) -> Option<Focus> {
+        node.focus()
+    }
+
+    fn hud_look(&self, node: &NodeState) -> Option<PanelLook> {
+        node.hud().map(|hud| hud.look)
+    }
+
+    fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool> {
+        self.world.styles.own_tint(node.id).map(|tint| tint[3] == 0)
+    }
+
+    fn is_double_sided(&self, material: MaterialId) -> bool {
+        self.world.materials.is_double_sided(material)
+    }
+}
