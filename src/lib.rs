@@ -37,6 +37,7 @@ mod app;
 mod cli;
 mod color;
 mod error;
+mod files;
 mod id;
 mod keys;
 mod limits;

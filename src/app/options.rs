@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Stats;
+use crate::files::has_extension;
 use crate::keys::{Render, Tonemap, check_range, words};
-use crate::load::has_extension;
 use crate::logic::{InputOut, Sources};
 use crate::render::Show;
 use crate::scene::{Quality, Settings, TableTimes};

@@ -6,8 +6,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::ticker::{Ending, Report, SharedLogic, Ticker};
 use super::{Interpolation, Pace, PictureOptions, Stats, interrupt};
+use crate::files::Files;
 use crate::keys::Render;
-use crate::load::{Files, WindowKeys};
+use crate::load::WindowKeys;
 use crate::logic::{Arrivals, Sources};
 use crate::playback::{History, Playback};
 use crate::render::{Frame, Shot};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::render::Drawn;
 

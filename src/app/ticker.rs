@@ -5,7 +5,8 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::table_reports;
-use crate::load::{Files, WindowKeys};
+use crate::files::Files;
+use crate::load::WindowKeys;
 use crate::lock::lock;
 use crate::logic::{Arrivals, Input, Logic, Simulation, Sources};
 use crate::scene::Changes;

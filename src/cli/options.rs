@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use super::flags::Flags;
 use crate::app::{Capture, Format, Length, Mode, Options, Pace, PictureOptions, Target, WindowOptions};
+use crate::files::{Files, has_extension};
 use crate::limits::GIF_FPS;
-use crate::load::{Files, SaveMode, has_extension};
+use crate::load::SaveMode;
 use crate::logic::{DEFAULT_SIZE, InputOut, Sources};
 use crate::output::{Guard, is_stream};
 use crate::terminal::printable;

@@ -8,9 +8,10 @@ use std::sync::{Arc, Weak};
 use glam::Vec3;
 
 use super::cache::Cache;
-use super::files::{has_extension, plain};
 use super::memory::{Measured, MemoryBudget};
-use super::{Files, SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
+use super::{SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
+use crate::files::Files;
+use crate::files::{has_extension, plain};
 use crate::keys::{Geometry, Shape, Tracks};
 use crate::scene::{
     AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table,

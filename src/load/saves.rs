@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
-use super::Files;
+use crate::files::Files;
 use crate::lock::lock;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::{Error, ErrorKind, Result, limits};

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::harness::Harness;
 use super::{Button, Click, Input, demo};
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::scene::NodeState;
 use crate::scene::Posed;
 

@@ -11,7 +11,7 @@ use proptest::test_runner::RngSeed;
 
 use super::{Input, Simulation, Sources};
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::playback::Playback;
 
 const PIECES: &[&str] = &[

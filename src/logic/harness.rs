@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::{Input, Simulation, Sources};
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::playback::Playback;
 use crate::scene::{Moment, NodeState};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Input;
-use crate::load::Files;
+use crate::files::Files;
 use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 

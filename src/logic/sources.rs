@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{Feed, FeedRules, InputOut, demo};
+use crate::files::{Files, has_extension, is_model};
 use crate::keys::{Background, Environment, Patch, Render};
-use crate::load::{Files, SaveMode, Saves, SceneFile, assigned_tracks, has_extension, is_model, table_scene};
+use crate::load::{SaveMode, Saves, SceneFile, assigned_tracks, table_scene};
 use crate::output::{Guard, is_piped};
 use crate::scene::{Assets, aspect_of};
 use crate::view::CameraOverride;

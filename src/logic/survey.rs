@@ -6,8 +6,9 @@ use glam::Affine3A;
 
 use super::{Feed, Sources};
 use crate::Result;
+use crate::files::Files;
 use crate::id::NodeId;
-use crate::load::{Files, Library};
+use crate::load::Library;
 use crate::scene::{Posed, Sphere};
 use crate::time::Cadence;
 use crate::world::World;

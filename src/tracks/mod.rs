@@ -34,8 +34,8 @@ use self::columns::Sample;
 use self::report::Notes;
 use self::roles::Plan;
 use self::source::Source;
+use crate::files::Files;
 use crate::keys::Tracks;
-use crate::load::Files;
 use crate::scene::Table;
 use crate::{Error, Result};
 

@@ -8,7 +8,7 @@ use csv::StringRecord;
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
-use crate::load::Files;
+use crate::files::Files;
 use crate::scene::Nanos;
 use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result};

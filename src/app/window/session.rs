@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::watch::Watch;
 use crate::app::{Ending, Options, Pace, PictureOptions, Run, SharedLogic, Stats};
-use crate::load::Stamp;
+use crate::files::Stamp;
 use crate::logic::Sources;
 use crate::output::is_piped;
 use crate::render::Frame;

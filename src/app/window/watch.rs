@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
-use crate::load::Stamp;
+use crate::files::Stamp;
 
 /// A save is several writes, and is over when there has been none for this long.
 const SETTLING: Duration = Duration::from_millis(100);

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{Budget, invalid};
+use crate::files::text_of;
 use crate::keys::in_plain_words;
 use crate::limits::MAGNITUDE;
-use crate::load::text::text_of;
 use crate::{Error, Result};
 
 const SUPPORTED_EXTENSIONS: [&str; 22] = [

@@ -25,8 +25,8 @@ use std::sync::Arc;
 
 use self::budget::{Budget, at_most, invalid};
 use self::document::Document;
-use super::Files;
 use super::memory::Measured;
+use crate::files::Files;
 use crate::id::AssetId;
 use crate::scene::{Image, Model};
 use crate::weight::Weigh;

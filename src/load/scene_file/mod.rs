@@ -13,7 +13,7 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use self::source::Source;
-use super::Files;
+use crate::files::Files;
 use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, table};
 use crate::scene::{AssetKind, Assets};
 use crate::world::World;

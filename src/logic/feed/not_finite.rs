@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use crate::files::replace_not_finite;
 use crate::keys::{Node, Patch};
-use crate::load::replace_not_finite;
 use crate::{Error, ErrorKind};
 
 /// A number that is valid JSON, and infinite in 32 bits.

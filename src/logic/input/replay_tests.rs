@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::logic::harness::assert_says;
 use crate::logic::{Simulation, Sources};
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use crate::load::{Decoded, decoded, not_text};
+use crate::files::{Decoded, decoded, not_text};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A line of arrays is megabytes long.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, de};
 
+use crate::files::is_not_finite;
 use crate::keys::in_plain_words;
-use crate::load::is_not_finite;
 use crate::{Error, ErrorKind, Result};
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {

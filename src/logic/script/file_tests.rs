@@ -5,7 +5,7 @@ use std::fs;
 use tempfile::TempDir;
 
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::logic::harness::assert_says;
 use crate::logic::{Input, Simulation, Sources};
 

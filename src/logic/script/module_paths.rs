@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::load::{Files, has_extension, plain};
+use crate::files::{Files, has_extension, plain};
 use crate::terminal::{printable, warn_once};
 use crate::{Error, ErrorKind, Result, limits};
 

@@ -12,7 +12,7 @@ use super::faults;
 use super::host::{Host, function};
 use super::module_paths::ModulePaths;
 use super::values::read;
-use crate::load::Files;
+use crate::files::Files;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A file's top level, which errors and tracebacks name by its path.

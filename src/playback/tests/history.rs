@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::{OnlyTheArm, arm, at_x, named};
+use crate::files::Files;
 use crate::keys::{Material, Node, Particles};
-use crate::load::{Files, Library};
+use crate::load::Library;
 use crate::playback::{History, Playback};
 use crate::scene::Image;
 use crate::world::World;

@@ -8,8 +8,8 @@ use super::BUFFER_BYTES;
 use super::heading::{self, Heading, SPACES, dialect, is_comment, split, split_at_spaces, values_in};
 use super::unread::NOT_A_TABLE;
 use crate::Result;
+use crate::files::not_text;
 use crate::limits::TABLE_ROW_BYTES;
-use crate::load::not_text;
 use crate::tracks::source::{Record, Row, Source, Unvisited, Visit};
 
 /// This is put after the file. The cell that it turns up in shows how the file ended.

@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::json_scanner::Scanner;
 use super::{BUFFER_BYTES, geojson};
 use crate::Result;
+use crate::files::{not_text, replace_not_finite};
 use crate::limits::TABLE_COLUMNS;
-use crate::load::{not_text, replace_not_finite};
 use crate::tracks::source::{Header, Record, Row, Source, Unvisited, Visit};
 
 const FEED_KEYS: [&str; 5] = ["spawn", "set", "put", "arrays", "materials"];

@@ -18,8 +18,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use flate2::bufread::MultiGzDecoder;
 
 use super::source::{Source, Unvisited, Visit};
+use crate::files::decoded;
 use crate::limits::{TABLE_BYTES, TABLE_COLUMNS};
-use crate::load::decoded;
 use crate::{Error, Result};
 
 /// Enough to hold a title, comments, a header and some rows.

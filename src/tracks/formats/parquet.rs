@@ -15,8 +15,8 @@ use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::arrow_schema::{self, Extra};
+use crate::files::Opened;
 use crate::limits::{TABLE_COLUMNS, TABLE_ROWS};
-use crate::load::Opened;
 use crate::scene::Nanos;
 use crate::tracks::columns::zone_named;
 use crate::tracks::source::{Cell, DAMAGED, Header, Record, Row, Source, Visit};

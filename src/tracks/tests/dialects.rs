@@ -169,6 +169,6 @@ fn random_trajectories_in_random_dialects_come_back_or_name_their_doubt() {
             let place = (row.position.as_dvec3() + table.offset.as_dvec3()) * 100.0;
             (object.id[1..].parse().unwrap_or(9), row.time / SECOND, [place.x.round() as i64, -place.z.round() as i64])
         }));
-        assert!(seen == written, "{:?} for\n{}", table.report, crate::load::text::text_of(&file).unwrap());
+        assert!(seen == written, "{:?} for\n{}", table.report, crate::files::text_of(&file).unwrap());
     }
 }

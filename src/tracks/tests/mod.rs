@@ -18,7 +18,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::load::assigned_tracks;
 use crate::scene::{SECOND, Table};
 

@@ -7,7 +7,7 @@ use super::WINDOW;
 use crate::app::WindowOptions;
 use crate::app::window::pacing::Pacing;
 use crate::app::window::watch::Watch;
-use crate::load::Stamp;
+use crate::files::Stamp;
 
 #[test]
 fn the_default_size_is_in_whole_points_and_a_given_one_in_pixels() {

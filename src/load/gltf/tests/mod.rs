@@ -21,7 +21,7 @@ use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::load::Files;
+use crate::files::Files;
 use crate::scene::{Mesh, Model};
 
 const TRIANGLE: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];

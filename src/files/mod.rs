@@ -1,5 +1,8 @@
 //! The one way to a file's contents.
 
+mod not_finite;
+mod text;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
@@ -9,10 +12,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::SystemTime;
 
-use super::text::text_of;
 use crate::lock::lock;
 use crate::output::Guard;
 use crate::{Error, ErrorKind, Result, limits};
+
+pub use not_finite::{is_not_finite, replace_not_finite};
+pub use text::{Decoded, decoded, not_text, text_of};
 
 type Table = &'static [(&'static str, &'static [u8])];
 
