@@ -17,8 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const ARC_BYTES: usize = 2 * size_of::<usize>();
 
 pub trait Weigh {
-    /// Puts on the scale all that the value points to. Its own size is counted by whatever holds it.
-    fn weigh(&self, scale: &mut Scale<'_>);
+    /// Puts on the weigher all that the value points to. Its own size is counted by whatever holds it.
+    fn weigh(&self, weigher: &mut Weigher<'_>);
 
     /// The bytes of main memory that the value points to, with each shared part counted once.
     fn heap_bytes(&self) -> usize {
@@ -67,9 +67,9 @@ impl Ledger {
     }
 
     fn admit_with_size<T: Weigh + ?Sized>(&mut self, value: &T, own_bytes: usize) -> Receipt {
-        let mut scale = Scale { ledger: self, receipt: Receipt { own_bytes, addresses: Vec::new() } };
-        value.weigh(&mut scale);
-        let mut receipt = scale.receipt;
+        let mut weigher = Weigher { ledger: self, receipt: Receipt { own_bytes, addresses: Vec::new() } };
+        value.weigh(&mut weigher);
+        let mut receipt = weigher.receipt;
         receipt.addresses.shrink_to_fit();
         receipt.own_bytes += size_of_val(receipt.addresses.as_slice());
         self.bytes += receipt.own_bytes;
@@ -106,12 +106,12 @@ impl Ledger {
 }
 
 /// Gathers the weight of one value.
-pub struct Scale<'a> {
+pub struct Weigher<'a> {
     ledger: &'a mut Ledger,
     receipt: Receipt,
 }
 
-impl Scale<'_> {
+impl Weigher<'_> {
     pub fn add(&mut self, bytes: usize) {
         self.receipt.own_bytes += bytes;
     }
@@ -134,20 +134,20 @@ impl Scale<'_> {
 }
 
 impl<T: Weigh + ?Sized> Weigh for Arc<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
         let address = Arc::as_ptr(self).addr();
         // The nodes of a crowd all hold the same mesh, and one hold is enough.
-        if scale.receipt.addresses.last() == Some(&address) {
+        if weigher.receipt.addresses.last() == Some(&address) {
             return;
         }
-        scale.receipt.addresses.push(address);
-        if let Some(shared) = scale.ledger.shared.get_mut(&address) {
+        weigher.receipt.addresses.push(address);
+        if let Some(shared) = weigher.ledger.shared.get_mut(&address) {
             shared.holders += 1;
             return;
         }
         let size = ARC_BYTES + size_of_val(&**self) + size_of::<(usize, Shared)>();
-        let receipt = scale.ledger.admit_with_size(&**self, size);
-        scale.ledger.shared.insert(address, Shared { holders: 1, receipt });
+        let receipt = weigher.ledger.admit_with_size(&**self, size);
+        weigher.ledger.shared.insert(address, Shared { holders: 1, receipt });
     }
 }
 
@@ -160,10 +160,10 @@ macro_rules! weigh_fields {
         $(ignored: [$($ignored:ident),* $(,)?] $(,)?)?
     }) => {
         impl $crate::weight::Weigh for $type {
-            fn weigh(&self, scale: &mut $crate::weight::Scale<'_>) {
+            fn weigh(&self, weigher: &mut $crate::weight::Weigher<'_>) {
                 let Self { $($($heap,)*)? $($($uploaded,)*)? $($($inline,)*)? $($($ignored: _,)*)? } = self;
-                $($($crate::weight::Weigh::weigh($heap, scale);)*)?
-                $($(scale.add_with_gpu_copy($uploaded);)*)?
+                $($($crate::weight::Weigh::weigh($heap, weigher);)*)?
+                $($(weigher.add_with_gpu_copy($uploaded);)*)?
                 $($($crate::weight::assert_inline($inline);)*)?
             }
         }
@@ -175,7 +175,7 @@ pub(super) use weigh_fields;
 macro_rules! weigh_inline {
     ($($type:ty),* $(,)?) => {$(
         impl $crate::weight::Weigh for $type {
-            fn weigh(&self, _: &mut $crate::weight::Scale<'_>) {
+            fn weigh(&self, _: &mut $crate::weight::Weigher<'_>) {
                 $crate::weight::assert_inline(self);
             }
         }
@@ -190,94 +190,94 @@ pub(super) fn assert_inline<T>(_: &T) {
 weigh_inline!(u8, u16, u32, usize, f16, f32, Vec2, Vec3, Vec4, Affine3A, Range<u32>);
 
 impl Weigh for str {
-    fn weigh(&self, _: &mut Scale<'_>) {}
+    fn weigh(&self, _: &mut Weigher<'_>) {}
 }
 
 impl Weigh for String {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add(self.capacity());
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add(self.capacity());
     }
 }
 
 impl Weigh for PathBuf {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add(self.capacity());
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add(self.capacity());
     }
 }
 
 impl Weigh for image::RgbaImage {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        self.as_raw().weigh(scale);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        self.as_raw().weigh(weigher);
     }
 }
 
 impl<T: Weigh> Weigh for [T] {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(0, self);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(0, self);
     }
 }
 
 impl<T: Weigh, const N: usize> Weigh for [T; N] {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(0, self);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(0, self);
     }
 }
 
 impl<A: Weigh, B: Weigh> Weigh for (A, B) {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        self.0.weigh(scale);
-        self.1.weigh(scale);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        self.0.weigh(weigher);
+        self.1.weigh(weigher);
     }
 }
 
 impl<T: Weigh> Weigh for Option<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(0, self);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(0, self);
     }
 }
 
 impl<T: Weigh> Weigh for OnceLock<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(0, self.get());
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(0, self.get());
     }
 }
 
 impl<T: Weigh> Weigh for Box<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(1, [&**self]);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(1, [&**self]);
     }
 }
 
 impl<T: Weigh> Weigh for Vec<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(self.capacity(), self);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(self.capacity(), self);
     }
 }
 
 impl<T: Weigh> Weigh for VecDeque<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(self.capacity(), self);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(self.capacity(), self);
     }
 }
 
 /// A B-tree's nodes may be only half full.
 impl<T: Weigh> Weigh for BTreeSet<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(2 * self.len(), self);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(2 * self.len(), self);
     }
 }
 
 impl<K: Weigh, V: Weigh> Weigh for BTreeMap<K, V> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(2 * self.len(), self.keys());
-        scale.add_items(2 * self.len(), self.values());
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(2 * self.len(), self.keys());
+        weigher.add_items(2 * self.len(), self.values());
     }
 }
 
 impl<K: Weigh, V: Weigh> Weigh for HashMap<K, V> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add_items(self.capacity(), self.keys());
-        scale.add_items(self.capacity(), self.values());
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add_items(self.capacity(), self.keys());
+        weigher.add_items(self.capacity(), self.values());
     }
 }
 

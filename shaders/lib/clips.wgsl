@@ -5,9 +5,9 @@
 #import time
 
 struct ClipLayer {
-    // In `store`: four tracks for each node of the model, as offsets from here. NONE is what lies beneath
+    // In `store`: four channels for each node of the model, as offsets from here. NONE is what lies beneath
     // its part: the rest pose, or what the model's own clips make of it.
-    tracks: u32,
+    channels: u32,
     duration: f32,
     looped: u32,
     phase: f32,
@@ -58,17 +58,17 @@ fn seconds_into_clip(layer: ClipLayer, now: Instant) -> f32 {
 }
 
 // Four numbers of a property from number `first` on, by appendix C of the glTF 2.0 specification.
-// A track is its key count, easing and width, then the times, then the values.
+// A channel is its key count, easing and width, then the times, then the values.
 fn sample_clip(layer: ClipLayer, node: u32, property: u32, first: u32, time: f32, rest: vec4f) -> vec4f {
-    let offset = store[layer.tracks + TRACKS_PER_NODE * node + property];
+    let offset = store[layer.channels + CHANNELS_PER_NODE * node + property];
     if offset == NONE {
         return rest;
     }
-    let track = layer.tracks + offset;
-    let count = store[track];
-    let easing = store[track + 1u];
-    let width = store[track + 2u];
-    let times = track + 3u;
+    let channel = layer.channels + offset;
+    let count = store[channel];
+    let easing = store[channel + 1u];
+    let width = store[channel + 2u];
+    let times = channel + 3u;
     let values = times + count + first;
 
     var reached = 0u;

@@ -126,7 +126,7 @@ fn animated(node: NodeRow, rest: Pose) -> Pose {
             beneath = pose;
         }
         var sampled = beneath;
-        if layer.tracks != NONE {
+        if layer.channels != NONE {
             let time = seconds_into_clip(layer, resolve.now);
             sampled = Pose(
                 sample_clip(layer, node.index_in_model, POSITION, 0u, time, vec4(rest.position, 0.0)).xyz,

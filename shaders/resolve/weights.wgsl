@@ -38,7 +38,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         beneath = select(beneath, weight, layer.starts_part != 0u);
         var sampled = beneath;
-        if layer.tracks != NONE {
+        if layer.channels != NONE {
             let time = seconds_into_clip(layer, weighing.now);
             sampled = sample_clip(layer, source.index_in_model, WEIGHTS, source.morph, time, vec4(source.rest)).x;
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::id::Slot;
 use crate::scene::{Movement, Movements, Pose, Recycled};
-use crate::weight::{Scale, Weigh};
+use crate::weight::{Weigh, Weigher};
 
 const PAGE_ROWS: usize = 1024;
 
@@ -27,19 +27,19 @@ pub struct MovementTable {
 
 /// The list counts as the table's own, since the live playback gives it up at the next tick and so does not share it.
 impl Weigh for MovementTable {
-    fn weigh(&self, scale: &mut Scale<'_>) {
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
         let Self { pages, len: _, list } = self;
-        pages.weigh(scale);
+        pages.weigh(weigher);
         if let Some(list) = list {
-            Recycled::weigh(list, scale);
+            Recycled::weigh(list, weigher);
         }
     }
 }
 
 impl Weigh for Page {
-    fn weigh(&self, scale: &mut Scale<'_>) {
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
         match self {
-            Self::Own(rows) => rows.weigh(scale),
+            Self::Own(rows) => rows.weigh(weigher),
             Self::Shared(_) => {}
         }
     }

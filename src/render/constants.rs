@@ -24,8 +24,8 @@ constants! {
     /// Neighbouring places that are culled together, and whose marks fill a word.
     GROUP_ITEMS: u32 = u32::BITS;
     VERTICES_PER_SEGMENT: u32 = 6;
-    /// A node has a track for each `Property`, or `NONE`.
-    TRACKS_PER_NODE: u32 = 4;
+    /// A node has a channel for each `Property`, or `NONE`.
+    CHANNELS_PER_NODE: u32 = 4;
 
     // What a thread of the cull pass has: an item, a group, or an item of a group that a view cuts through.
     CULL_ITEM: u32 = 0;

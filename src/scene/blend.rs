@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::weight::{Scale, Weigh};
+use crate::weight::{Weigh, Weigher};
 
 /// The one point in world time that a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -78,7 +78,7 @@ pub struct Interpolated<T> {
 
 /// A value that blends is `Copy`, so it owns no memory.
 impl<T: Blend> Weigh for Interpolated<T> {
-    fn weigh(&self, _: &mut Scale<'_>) {}
+    fn weigh(&self, _: &mut Weigher<'_>) {}
 }
 
 impl<T: Blend> Interpolated<T> {

@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 use super::{Calendar, EnvironmentState, MaterialInstance, Movement, Nanos, NodeState, Orbit, Restyle, Sphere, Style};
 use crate::id::{AssetId, MaterialId, NodeId, Slot};
 use crate::keys::Render;
-use crate::weight::{Scale, Weigh, weigh_fields};
+use crate::weight::{Weigh, Weigher, weigh_fields};
 
 /// All that one tick changed. A [`Simulation`](crate::Simulation) makes it, and a
 /// [`Playback`](crate::Playback) takes it, on the same thread or on another.
@@ -116,8 +116,8 @@ impl<T> Drop for Recycled<T> {
 }
 
 impl<T: Weigh> Weigh for Recycled<T> {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        self.list.weigh(scale);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        self.list.weigh(weigher);
     }
 }
 

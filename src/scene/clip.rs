@@ -8,13 +8,13 @@ use crate::weight::weigh_fields;
 #[derive(Debug)]
 pub struct Clip {
     pub name: String,
-    /// Seconds from zero to the last key of any track.
+    /// Seconds from zero to the last key of any channel.
     pub duration: f32,
     /// Sorted by node and property, with at most one for each pair.
-    pub tracks: Vec<Track>,
+    pub channels: Vec<Channel>,
 }
 
-weigh_fields!(Clip { heap: [name, tracks], inline: [duration] });
+weigh_fields!(Clip { heap: [name, channels], inline: [duration] });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Property {
@@ -33,7 +33,7 @@ pub enum Easing {
 }
 
 #[derive(Debug)]
-pub struct Track {
+pub struct Channel {
     pub node: usize,
     pub property: Property,
     pub easing: Easing,
@@ -44,20 +44,20 @@ pub struct Track {
     pub values: Vec<f32>,
 }
 
-weigh_fields!(Track { heap: [times, values], inline: [node, property, easing, width] });
+weigh_fields!(Channel { heap: [times, values], inline: [node, property, easing, width] });
 
 impl Clip {
-    fn track(&self, node: usize, property: Property) -> Option<&Track> {
-        let found = self.tracks.binary_search_by_key(&(node, property), |track| (track.node, track.property));
-        found.ok().map(|index| &self.tracks[index])
+    fn channel(&self, node: usize, property: Property) -> Option<&Channel> {
+        let found = self.channels.binary_search_by_key(&(node, property), |channel| (channel.node, channel.property));
+        found.ok().map(|index| &self.channels[index])
     }
 
     /// A node's pose at `time`, taking from `rest` what the clip leaves alone.
     pub fn pose(&self, node: usize, time: f32, rest: Pose) -> Pose {
         let vector = |property: Property, rest: Vec3| {
-            self.track(node, property).map_or(rest, |track| track.sample(time, 0).truncate())
+            self.channel(node, property).map_or(rest, |channel| channel.sample(time, 0).truncate())
         };
-        let rotation = self.track(node, Property::Rotation).map(|track| track.sample(time, 0));
+        let rotation = self.channel(node, Property::Rotation).map(|channel| channel.sample(time, 0));
         Pose {
             position: vector(Property::Position, rest.position),
             rotation: rotation.and_then(Vec4::try_normalize).map_or(rest.rotation, Quat::from_vec4),
@@ -66,11 +66,11 @@ impl Clip {
     }
 
     pub fn weight(&self, node: usize, target: usize, time: f32, rest: f32) -> f32 {
-        self.track(node, Property::Weights).map_or(rest, |track| track.sample(time, target).x)
+        self.channel(node, Property::Weights).map_or(rest, |channel| channel.sample(time, target).x)
     }
 }
 
-impl Track {
+impl Channel {
     /// Up to four numbers of the value at `time`, from number `first` on.
     fn sample(&self, time: f32, first: usize) -> Vec4 {
         let read = |element: usize| {

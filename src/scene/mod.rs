@@ -32,7 +32,7 @@ mod viewpoint;
 pub use assets::{AssetKind, Assets, Ground, Lease, Leased, Relief};
 pub use blend::{Blend, Instant, Interpolated, Moment};
 pub use changes::{Changes, Features, Followed, Movements, Recycled, Replayed, Summary, TableTimes};
-pub use clip::{Clip, Easing, Property, Track};
+pub use clip::{Channel, Clip, Easing, Property};
 pub use components::{Atmosphere, EnvironmentState, Focus, Lens, LightState, WaterBody};
 pub use dirty::DirtySet;
 pub use emitter::{Emitter, ParticleKind, ParticleRun};

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use super::{Clip, Easing, MaterialInstance, Mesh, Pose, Property, Track};
+use super::{Channel, Clip, Easing, MaterialInstance, Mesh, Pose, Property};
 use crate::id::AssetId;
 use crate::keys::{Camera, Light};
 use crate::weight::{weigh_fields, weigh_inline};
@@ -92,8 +92,9 @@ impl Model {
 
     /// What its keyframes, bind matrices and morph targets take on the GPU.
     pub fn animation_bytes(&self) -> usize {
-        let track = |track: &Track| 3 + track.times.len() + track.values.len();
-        let clips = self.clips.iter().map(|clip| 4 * self.nodes.len() + clip.tracks.iter().map(track).sum::<usize>());
+        let channel = |channel: &Channel| 3 + channel.times.len() + channel.values.len();
+        let clips =
+            self.clips.iter().map(|clip| 4 * self.nodes.len() + clip.channels.iter().map(channel).sum::<usize>());
         let meshes: HashMap<_, _> = self.primitives().map(|part| (part.mesh.id, &part.mesh)).collect();
         let meshes = meshes.values().map(|mesh| {
             4 * mesh.joint_bounds.len() + mesh.morphs.len() * (1 + 3 * mesh.vectors_per_morph() * mesh.positions.len())
@@ -123,15 +124,18 @@ impl Model {
     pub fn clip_extents(&self) -> &[ClipExtent] {
         self.clip_extents.get_or_init(|| {
             let mut extents = vec![ClipExtent::default(); self.nodes.len()];
-            for (clip, track) in self.clips.iter().flat_map(|clip| clip.tracks.iter().map(move |track| (clip, track))) {
+            for (clip, channel) in
+                self.clips.iter().flat_map(|clip| clip.channels.iter().map(move |channel| (clip, channel)))
+            {
                 // A spline's tangents are among its values, and each moves it by 4/27 of itself a second at most.
-                let slack = if track.easing == Easing::Cubic { 1.0 + 0.3 * clip.duration } else { 1.0 };
-                let greatest = |most: f32| track.values.iter().fold(most, |most, value| most.max(slack * value.abs()));
-                let ClipExtent { offset, scale, weight } = &mut extents[track.node];
-                match track.property {
+                let slack = if channel.easing == Easing::Cubic { 1.0 + 0.3 * clip.duration } else { 1.0 };
+                let greatest =
+                    |most: f32| channel.values.iter().fold(most, |most, value| most.max(slack * value.abs()));
+                let ClipExtent { offset, scale, weight } = &mut extents[channel.node];
+                match channel.property {
                     Property::Position => {
                         let lengths =
-                            track.values.as_chunks().0.iter().map(|&value| slack * Vec3::from_array(value).length());
+                            channel.values.as_chunks().0.iter().map(|&value| slack * Vec3::from_array(value).length());
                         *offset = lengths.fold(*offset, f32::max);
                     }
                     Property::Scale => *scale = greatest(*scale),
@@ -146,10 +150,11 @@ impl Model {
     /// The nodes that some clip could give a negative scale. It is worked out once for all copies.
     pub fn mirrored_by_clips(&self) -> &BTreeSet<usize> {
         self.mirrored_by_clips.get_or_init(|| {
-            let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
-            let scales = tracks.filter(|track| track.property == Property::Scale);
-            let mirrors = |track: &&Track| track.easing == Easing::Cubic || track.values.iter().any(|&x| x < 0.0);
-            scales.filter(mirrors).map(|track| track.node).collect()
+            let channels = self.clips.iter().flat_map(|clip| &clip.channels);
+            let scales = channels.filter(|channel| channel.property == Property::Scale);
+            let mirrors =
+                |channel: &&Channel| channel.easing == Easing::Cubic || channel.values.iter().any(|&x| x < 0.0);
+            scales.filter(mirrors).map(|channel| channel.node).collect()
         })
     }
 }

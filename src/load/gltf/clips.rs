@@ -11,7 +11,7 @@ use super::accessors::finite;
 use super::document::known;
 use super::nodes::{NodeIndices, rotation};
 use super::{Reader, invalid};
-use crate::scene::{Clip, Easing, Model, Property, Track};
+use crate::scene::{Channel, Clip, Easing, Model, Property};
 use crate::{Result, limits};
 
 impl Reader<'_> {
@@ -19,31 +19,32 @@ impl Reader<'_> {
         let animations = &self.document.animations;
         let clip = |index| {
             animations.with(index, |animation: &json::Animation| {
-                let mut tracks = BTreeMap::new();
+                let mut channels = BTreeMap::new();
                 for (number, channel) in animation.channels.iter().enumerate() {
-                    let read = self.tracks(animation, channel, model, node_indices);
+                    let read = self.channels(animation, channel, model, node_indices);
                     let read = read.map_err(|error| error.at(format!("channels[{number}]")))?;
-                    tracks.extend(read.into_iter().map(|track| ((track.node, track.property), track)));
+                    channels.extend(read.into_iter().map(|channel| ((channel.node, channel.property), channel)));
                 }
                 let name = match animation.name.as_deref() {
                     None | Some("") => index.to_string(),
                     Some(name) => name[..name.floor_char_boundary(limits::NAME_BYTES)].to_owned(),
                 };
-                let duration = tracks.values().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max);
-                Ok(Clip { name, duration, tracks: tracks.into_values().collect() })
+                let duration =
+                    channels.values().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
+                Ok(Clip { name, duration, channels: channels.into_values().collect() })
             })
         };
         animations.indices().map(clip).collect()
     }
 
-    /// One track as a rule; none for a node that is not kept; and for weights, one for each instance.
-    fn tracks(
+    /// One channel as a rule; none for a node that is not kept; and for weights, one for each instance.
+    fn channels(
         &self,
         animation: &json::Animation,
         channel: &animation::Channel,
         model: &Model,
         node_indices: &[Option<NodeIndices>],
-    ) -> Result<Vec<Track>> {
+    ) -> Result<Vec<Channel>> {
         self.document.nodes.get(channel.target.node)?;
         let Some(NodeIndices { node, drawn_by }) = node_indices[channel.target.node.value()].clone() else {
             return Ok(Vec::new());
@@ -70,7 +71,7 @@ impl Reader<'_> {
         }
         let numbers = keys.saturating_mul(values_a_key * width);
         self.animation_memory.spend_on::<f32>(numbers.saturating_add(keys).saturating_mul(nodes.len()))?;
-        self.memory.spend_on::<Track>(nodes.len())?;
+        self.memory.spend_on::<Channel>(nodes.len())?;
 
         let (found, needed) = (self.count(sampler.output)?, numbers / shape.multiplicity());
         if found != needed {
@@ -85,7 +86,7 @@ impl Reader<'_> {
             values.as_chunks_mut().0.iter_mut().for_each(|xyzw| *xyzw = rotation(*xyzw).to_array());
         }
         Ok(nodes
-            .map(|node| Track { node, property, easing, times: times.clone(), width, values: values.clone() })
+            .map(|node| Channel { node, property, easing, times: times.clone(), width, values: values.clone() })
             .collect())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use crate::scene::{
-    Clip, Easing, Joint, MaterialInstance, Mesh, Model, ModelNode, Morph, Pose, Primitive, Property, Skin, Track,
+    Channel, Clip, Easing, Joint, MaterialInstance, Mesh, Model, ModelNode, Morph, Pose, Primitive, Property, Skin,
 };
 
 const SHOULDER: usize = 0;
@@ -51,16 +51,16 @@ fn sleeve() -> Mesh {
 
 /// Each lasts a second.
 pub fn clips() -> Vec<Clip> {
-    let track = |node, property, easing, width, values: Vec<f32>| {
+    let channel = |node, property, easing, width, values: Vec<f32>| {
         let keys = values.len() / width / if easing == Easing::Cubic { 3 } else { 1 };
         let times = (0..keys).map(|key| key as f32 / (keys - 1) as f32).collect();
-        Track { node, property, easing, times, width, values }
+        Channel { node, property, easing, times, width, values }
     };
     let along_x = |easing, xs: &[f32]| {
-        track(SHOULDER, Property::Position, easing, 3, xs.iter().flat_map(|&x| [x, 0.0, 0.0]).collect())
+        channel(SHOULDER, Property::Position, easing, 3, xs.iter().flat_map(|&x| [x, 0.0, 0.0]).collect())
     };
     let quarter_turn = [Quat::IDENTITY, Quat::from_rotation_z(90_f32.to_radians())].map(|turn| turn.to_array());
-    let bend = || track(ELBOW, Property::Rotation, Easing::Linear, 4, quarter_turn.concat());
+    let bend = || channel(ELBOW, Property::Rotation, Easing::Linear, 4, quarter_turn.concat());
     let zigzag: Vec<f32> = (0..=40).map(|key| (key % 2) as f32).collect();
     let clips = [
         ("step", vec![along_x(Easing::Step, &[0.0, 4.0, 8.0])]),
@@ -70,8 +70,8 @@ pub fn clips() -> Vec<Clip> {
         ("zigzag", vec![along_x(Easing::Linear, &zigzag)]),
         ("aside", vec![along_x(Easing::Linear, &[-4.0, -4.0])]),
         ("bend", vec![bend()]),
-        ("stretch", vec![bend(), track(SLEEVE, Property::Weights, Easing::Linear, 1, vec![0.0, 1.0])]),
-        ("flip", vec![track(ELBOW, Property::Scale, Easing::Linear, 3, vec![1.0, 1.0, 1.0, -1.0, 1.5, 1.0])]),
+        ("stretch", vec![bend(), channel(SLEEVE, Property::Weights, Easing::Linear, 1, vec![0.0, 1.0])]),
+        ("flip", vec![channel(ELBOW, Property::Scale, Easing::Linear, 3, vec![1.0, 1.0, 1.0, -1.0, 1.5, 1.0])]),
     ];
-    clips.into_iter().map(|(name, tracks)| Clip { name: name.to_owned(), duration: 1.0, tracks }).collect()
+    clips.into_iter().map(|(name, channels)| Clip { name: name.to_owned(), duration: 1.0, channels }).collect()
 }

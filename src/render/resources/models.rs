@@ -10,7 +10,7 @@ use glam::Mat4;
 use super::store::{Store, Words};
 use crate::Result;
 use crate::id::AssetId;
-use crate::render::constants::{NONE, TRACKS_PER_NODE};
+use crate::render::constants::{CHANNELS_PER_NODE, NONE};
 use crate::render::gpu::Context;
 use crate::scene::{Clip, Model};
 
@@ -20,7 +20,7 @@ pub const BIND_WORDS: u32 = 12;
 pub struct GpuModel {
     /// In the store. It starts with the inverse bind matrices of all skins, one after another.
     pub stored: Range<u32>,
-    /// The address of each clip's table of tracks.
+    /// The address of each clip's table of channels.
     pub clips: Vec<u32>,
     /// The address of each node's rank.
     pub ranks: u32,
@@ -68,14 +68,17 @@ impl Models {
     }
 }
 
-/// Gives the offset of the clip's table, which has each track's offset from the table.
+/// Gives the offset of the clip's table, which has each channel's offset from the table.
 fn push_clip(words: &mut Words, clip: &Clip, nodes: usize) -> u32 {
-    let table = words.push(&vec![NONE; TRACKS_PER_NODE as usize * nodes]);
-    for track in &clip.tracks {
-        let offset = words.push(&[track.times.len() as u32, track.easing as u32, track.width as u32]);
-        words.set(table + (TRACKS_PER_NODE as usize * track.node + track.property as usize) as u32, offset - table);
-        words.push(&track.times);
-        words.push(&track.values);
+    let table = words.push(&vec![NONE; CHANNELS_PER_NODE as usize * nodes]);
+    for channel in &clip.channels {
+        let offset = words.push(&[channel.times.len() as u32, channel.easing as u32, channel.width as u32]);
+        words.set(
+            table + (CHANNELS_PER_NODE as usize * channel.node + channel.property as usize) as u32,
+            offset - table,
+        );
+        words.push(&channel.times);
+        words.push(&channel.values);
     }
     table
 }

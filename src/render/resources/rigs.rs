@@ -16,7 +16,7 @@ const MOST_ROWS: u32 = limits::WORLD_JOINTS as u32;
 
 shader_struct! {
     pub struct ClipLayer {
-        tracks: u32,
+        channels: u32,
         duration: f32,
         looped: u32,
         phase: f32,
@@ -97,7 +97,7 @@ impl Rigs {
         if self.rigs.get(&slot).is_some_and(is_stale)
             && let Some(old) = self.rigs.remove(&slot)
         {
-            // Free rows are still sampled, and must not look their tracks up in the player's next model.
+            // Free rows are still sampled, and must not look their channels up in the player's next model.
             for row in (0..old.weights.count).map(|row| old.weights.first + row) {
                 self.weights.set(row, WeightSource { player: NONE, ..WeightSource::default() });
             }
@@ -172,7 +172,7 @@ fn layer_row(layer: &Layer, starts_part: bool, model: &Model, layout: &GpuModel)
         first_rank: ranks.start,
         end_rank: ranks.end,
         starts_part: starts_part.into(),
-        tracks: layer.clip.map_or(NONE, |clip| layout.clips[clip]),
+        channels: layer.clip.map_or(NONE, |clip| layout.clips[clip]),
         duration: layer.clip.map_or(0.0, |clip| model.clips[clip].duration),
         looped: layer.looped.into(),
         phase: layer.phase as f32,

@@ -14,7 +14,7 @@ use unicode_bidi::Level;
 use super::Glyph;
 use crate::id::AssetId;
 use crate::lock::lock;
-use crate::weight::{Scale, Weigh};
+use crate::weight::{Weigh, Weigher};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Font {
@@ -125,8 +125,8 @@ impl Font {
 
 /// Its cache is left out. The glyphs that a text uses are weighed with that text.
 impl Weigh for Font {
-    fn weigh(&self, scale: &mut Scale<'_>) {
-        scale.add(self.file_bytes);
+    fn weigh(&self, weigher: &mut Weigher<'_>) {
+        weigher.add(self.file_bytes);
     }
 }
 

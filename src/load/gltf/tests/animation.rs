@@ -47,7 +47,7 @@ fn each_key_type_plays_as_the_specification_says() {
 fn rotation_keys_are_normalised() {
     let mut file = File::triangle();
     animate(&mut file, "rotation", "LINEAR", "VEC4", &[0.0, 2.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
-    assert_eq!(file.model().clips[0].tracks[0].values, [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
+    assert_eq!(file.model().clips[0].channels[0].values, [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn channels_for_pointers_and_for_other_scenes_are_left_out() {
     let targets = [pointer, json!({"node": 1, "path": "scale"}), json!({"node": 0, "path": "scale"})];
     file.set("/animations/0/channels", targets.map(|target| json!({"sampler": 0, "target": target})).to_vec());
     file.set("/extensionsUsed", json!(["KHR_animation_pointer"])).push("nodes", json!({}));
-    assert_eq!((file.model().clips[0].tracks.len(), file.warnings().len()), (1, 1));
+    assert_eq!((file.model().clips[0].channels.len(), file.warnings().len()), (1, 1));
 }
 
 #[test]

@@ -31,17 +31,19 @@ pub fn check(model: &Model) {
         assert!(joint.node < model.nodes.len() && joint.joint_from_mesh.is_finite());
     }
     for clip in &model.clips {
-        assert!(clip.tracks.is_sorted_by(|a, b| (a.node, a.property) < (b.node, b.property)));
-        for track in &clip.tracks {
-            let weights = model.nodes[track.node].weights.len();
-            let width = match track.property {
+        assert!(clip.channels.is_sorted_by(|a, b| (a.node, a.property) < (b.node, b.property)));
+        for channel in &clip.channels {
+            let weights = model.nodes[channel.node].weights.len();
+            let width = match channel.property {
                 Property::Position | Property::Scale => 3,
                 Property::Rotation => 4,
                 Property::Weights => weights,
             };
-            let numbers = track.times.len() * width * if track.easing == Easing::Cubic { 3 } else { 1 };
-            assert!(track.width == width && numbers > 0 && track.values.len() == numbers && all_finite(&track.values));
-            assert!(track.times.is_sorted() && track.times.iter().all(|&time| time <= clip.duration));
+            let numbers = channel.times.len() * width * if channel.easing == Easing::Cubic { 3 } else { 1 };
+            assert!(
+                channel.width == width && numbers > 0 && channel.values.len() == numbers && all_finite(&channel.values)
+            );
+            assert!(channel.times.is_sorted() && channel.times.iter().all(|&time| time <= clip.duration));
         }
     }
 }
