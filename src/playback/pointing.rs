@@ -6,36 +6,13 @@ use super::displayed::Displayed;
 use super::{Playback, Version};
 use crate::id::NodeId;
 use crate::lock::lock;
-use crate::scene::{Hit, Moment, NodeState, PICTURE_POINTS, Pointer, SpatialIndex, View, Viewpoint, aspect_of};
-use crate::view::CameraControl;
+use crate::scene::{Hit, Moment, NodeState, PICTURE_POINTS, Pointer, Ray, SpatialIndex, Viewpoint};
 
 impl Playback {
-    /// What of the scene is displayed at a pixel, counted from the top left, in a picture of this size.
-    pub fn pick(&self, pixel: impl Into<Vec2>, size: [u32; 2]) -> Option<Hit> {
-        let viewpoint = CameraControl::default().viewpoint(self, self.moment, size);
-        let ray = viewpoint.ray(in_points(pixel.into(), size), aspect_of(size));
-        let hit = self.search(self.moment, &viewpoint, |index, scene| index.cast(scene, &ray, f32::INFINITY))?;
+    /// Casts a ray into the scene as it is displayed from a viewpoint. The hit's position includes the world's origin.
+    pub(crate) fn cast(&self, ray: &Ray, viewpoint: &Viewpoint) -> Option<Hit> {
+        let hit = self.search(self.moment, viewpoint, |index, scene| index.cast(scene, ray, f32::INFINITY))?;
         Some(Hit { position: hit.position + self.summary.origin, ..hit })
-    }
-
-    /// Puts the pointer on a pixel of a picture of this size, or outside it. The node there shows its `hover` until
-    /// the next call. Give the result to [`Input::point`](crate::Input::point).
-    pub fn point(&mut self, pixel: Option<Vec2>, size: [u32; 2]) -> Option<Pointer> {
-        let viewpoint = CameraControl::default().viewpoint(self, self.moment, size);
-        let pointer =
-            pixel.map(|pixel| self.pointer_at(self.moment, &viewpoint, in_points(pixel, size), aspect_of(size)));
-        self.hover(pointer.and_then(|pointer| pointer.node));
-        pointer
-    }
-
-    /// The camera that a picture of this size is drawn with, for [`Input::look`](crate::Input::look).
-    pub fn view(&self, size: [u32; 2]) -> View {
-        View::new(
-            &CameraControl::default().viewpoint(self, self.moment, size),
-            aspect_of(size),
-            None,
-            self.summary.origin,
-        )
     }
 
     pub(crate) fn pointer_at(&self, moment: Moment, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {
