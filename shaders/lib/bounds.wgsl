@@ -1,4 +1,4 @@
-// Where an item, or a group of 32 neighbouring ones, is in the world.
+// Where an instance, or a group of 32 neighbouring ones, is in the world.
 
 #import lists
 #import math
@@ -14,10 +14,10 @@ struct Bounds {
 
 struct Group {
     bounds: Bounds,
-    // A bit for each item.
+    // A bit for each instance.
     shown: u32,
     casting: u32,
-    // The word of a list that has its marks, or NONE if its items differ in level or in list.
+    // The word of a list that has its visibility, or NONE if its instances differ in level or in list.
     word: u32,
 }
 

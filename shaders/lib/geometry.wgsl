@@ -5,9 +5,9 @@
 #import material
 #import math
 #import nodes
-#import stamps
 #import store
 #import view
+#import wires
 
 override has_styles = true;
 override has_fades = false;
@@ -82,10 +82,10 @@ fn is_faded(fragment: Interpolants) -> bool {
 
 // Whether a fragment is left out, whatever its material.
 fn is_left_out(fragment: Interpolants) -> bool {
-    return is_faded(fragment) || is_spare_stamp(fragment.position, fragment.cell_or_start.xyz);
+    return is_faded(fragment) || is_redundant_wire_offset(fragment.position, fragment.cell_or_start.xyz);
 }
 
-fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
+fn transform_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     let axes = axes_of(world_from_mesh);
     // The inverse transpose up to a factor, which is still there when an axis is scaled to zero.
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
@@ -100,7 +100,7 @@ fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     }
     out.pixel = clip_position(out.position);
     if is_lines || is_points {
-        out.pixel = stamped_position(out.position);
+        out.pixel = wire_position(out.position);
         out.cell_or_start = vec4(out.position, 0.0);
     }
     out.ray = ray_to(out.position);
@@ -113,8 +113,8 @@ fn place(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     return out;
 }
 
-fn place_node(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
-    var out = place(vertex, world_from_mesh);
+fn transform_node_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
+    var out = transform_vertex(vertex, world_from_mesh);
     if has_flipbook {
         let book = materials[vertex.material].flipbook;
         out.cell_or_start = flipbook_cell(book, frames_since(book, nodes[vertex.slot].flipbook_start));
@@ -128,7 +128,7 @@ fn place_node(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
 
 @vertex
 fn rigid(vertex: MeshVertex) -> Interpolants {
-    return place_node(vertex, transforms[vertex.slot].matrix);
+    return transform_node_vertex(vertex, transforms[vertex.slot].matrix);
 }
 
 @vertex
@@ -154,7 +154,7 @@ fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
         world_from_mesh = bones[joints.x] * share.x + bones[joints.y] * share.y
             + bones[joints.z] * share.z + bones[joints.w] * share.w;
     }
-    return place_node(vertex, world_from_mesh);
+    return transform_node_vertex(vertex, world_from_mesh);
 }
 
 // A square that is parallel to the screen, as a strip.
@@ -168,7 +168,7 @@ fn particle(
     let uv = vec2f(vec2(corner >> 1u, corner & 1u));
     let local = vec3(uv.x - 0.5, 0.5 - uv.y, 0.0);
     let vertex = MeshVertex(0u, local, material_and_frames.x, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0), uv.xyxy, vec4(1.0));
-    var out = place(vertex, affine(mat3x3f(view.right, view.up, -view.forward) * center_and_size.w, center_and_size.xyz));
+    var out = transform_vertex(vertex, affine(mat3x3f(view.right, view.up, -view.forward) * center_and_size.w, center_and_size.xyz));
     out.instance.y = pack_tint(color);
     if has_flipbook {
         out.cell_or_start = flipbook_cell(materials[vertex.material].flipbook, material_and_frames.y);

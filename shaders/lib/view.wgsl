@@ -21,7 +21,7 @@ struct View {
     time: f32,
     // For lines and points: the samples along a pixel's side, and by how many this draw is shifted.
     supersample: f32,
-    stamp: vec2f,
+    wire_offset: vec2f,
     // For one of many samples: where the middle of the view is, as `half_extent` measures; how far patterns
     // over the pixels are moved on, from 0 to 1; and how many levels coarser textures are read.
     shift: vec2f,

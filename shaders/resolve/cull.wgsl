@@ -1,4 +1,4 @@
-// Marks the items that each view needs, at the level of detail that it needs. Marking is the same in any order,
+// Marks the instances that each view needs, at the level of detail that it needs. Marking is the same in any order,
 // unlike appending. Cameras go first and note a box about what they see, for a sun's cascades to read.
 
 #import bounds
@@ -13,8 +13,8 @@ const LEAST_OCCLUDER = 0.1;
 const DEPTH_SLACK = 1.01;
 
 override has_deformed = true;
-override has_occlusion = true;
-// What a thread has: CULL_ITEM, CULL_GROUP or CULL_SPLIT_ITEM.
+override has_occlusion_culling = true;
+// What a thread has: CULL_INSTANCE, CULL_GROUP or CULL_SPLIT_INSTANCE.
 override cull_unit: u32;
 override notes_receivers: bool;
 override reads_receivers: bool;
@@ -23,23 +23,23 @@ struct CullPass {
     toward_sun: vec3f,
     // The most metres from a receiver at which its shadow is read.
     margin: f32,
-    // A box about the receivers that are not items.
+    // A box about the receivers that are not instances.
     low: vec3f,
     first_view: u32,
     high: vec3f,
     end_view: u32,
-    // Where the box about the others is, after the lists of `marks`: its highs, and then its lows negated.
+    // Where the box about the others is, after the lists of `visibility`: its highs, and then its lows negated.
     first_side: u32,
     // All that reads a shadow is seen by view 0 or by this one. NONE if there are more.
     other_camera: u32,
-    // Where in `marks` the groups that a view cuts through are counted, after the size of a dispatch for their items.
+    // Where in `visibility` the groups that a view cuts through are counted, after the size of a dispatch for their instances.
     split_header: u32,
     // Where they are listed, in any order.
     first_split: u32,
     // Of view 0, in pixels a metre: at a depth of one metre in perspective, and anywhere without.
     right: vec3f,
-    // KEEPS_ALL, KEEPS_OCCLUDERS or KEEPS_UNHIDDEN.
-    occlusion: u32,
+    // KEEPS_ALL, KEEPS_OCCLUDERS or KEEPS_UNOCCLUDED.
+    keeps: u32,
     down: vec3f,
     size: vec2u,
 }
@@ -64,12 +64,12 @@ struct CullView {
 }
 
 var<uniform> views: array<CullView, MOST_VIEWS>;
-var<uniform> own: CullPass;
+var<uniform> cull_pass: CullPass;
 var<storage> transforms: array<Transform>;
 var<storage> deformed: array<Bounds>;
 var<storage> groups: array<Group>;
 var<storage> pyramid: array<u32>;
-var<storage, read_write> marks: array<atomic<u32>>;
+var<storage, read_write> visibility: array<atomic<u32>>;
 
 // A float as bits that are in the same order, and all above zero.
 fn ordered(value: vec3f) -> vec3u {
@@ -78,23 +78,23 @@ fn ordered(value: vec3f) -> vec3u {
 }
 
 fn noted_sides(first: u32) -> vec3u {
-    return vec3(atomicLoad(&marks[first]), atomicLoad(&marks[first + 1u]), atomicLoad(&marks[first + 2u]));
+    return vec3(atomicLoad(&visibility[first]), atomicLoad(&visibility[first + 1u]), atomicLoad(&visibility[first + 2u]));
 }
 
 fn raise_sides(first: u32, to: vec3f) {
     let bits = ordered(to);
-    // Few items set a record, and the rest need not queue to write.
+    // Few instances set a record, and the rest need not queue to write.
     let is_record = bits > noted_sides(first);
     for (var axis = 0u; axis < 3u; axis++) {
         if is_record[axis] {
-            atomicMax(&marks[first + axis], bits[axis]);
+            atomicMax(&visibility[first + axis], bits[axis]);
         }
     }
 }
 
 fn note_receiver(bounds: Bounds) {
-    raise_sides(own.first_side, bounds.center + bounds.extent);
-    raise_sides(own.first_side + 3u, bounds.extent - bounds.center);
+    raise_sides(cull_pass.first_side, bounds.center + bounds.extent);
+    raise_sides(cull_pass.first_side + 3u, bounds.extent - bounds.center);
 }
 
 fn sides(first: u32, least: vec3f) -> vec3f {
@@ -107,14 +107,14 @@ fn shadow_span(caster: Bounds) -> vec2f {
     if !reads_receivers {
         return vec2(0.0);
     }
-    let low = -sides(own.first_side + 3u, -own.low);
-    let span = span_in_box(caster, own.toward_sun, low, sides(own.first_side, own.high), own.margin);
-    let sphere = vec4(caster.center, caster.radius + own.margin);
-    let first = span_in_frustum(span, sphere, own.toward_sun, views[0].planes);
-    let other = span_in_frustum(span, sphere, own.toward_sun, views[own.other_camera % MOST_VIEWS].planes);
+    let low = -sides(cull_pass.first_side + 3u, -cull_pass.low);
+    let span = span_in_box(caster, cull_pass.toward_sun, low, sides(cull_pass.first_side, cull_pass.high), cull_pass.margin);
+    let sphere = vec4(caster.center, caster.radius + cull_pass.margin);
+    let first = span_in_frustum(span, sphere, cull_pass.toward_sun, views[0].planes);
+    let other = span_in_frustum(span, sphere, cull_pass.toward_sun, views[cull_pass.other_camera % MOST_VIEWS].planes);
     let both = vec2(min(first.x, other.x), max(first.y, other.y));
     let seen = select(select(both, first, other.x > other.y), other, first.x > first.y);
-    return select(seen, span, own.other_camera == NONE);
+    return select(seen, span, cull_pass.other_camera == NONE);
 }
 
 // With a negative radius, it says whether the view needs all that is in the sphere.
@@ -128,26 +128,26 @@ fn needs(view: CullView, bounds: Bounds, span: vec2f) -> bool {
         return is_inside;
     }
     let sphere = vec4(bounds.center, bounds.radius + view.margin);
-    return is_inside && (view.margin < 0.0 || reaches_shell(span, sphere, own.toward_sun, view.outer, view.inner));
+    return is_inside && (view.margin < 0.0 || reaches_shell(span, sphere, cull_pass.toward_sun, view.outer, view.inner));
 }
 
 // Whether occlusion culling leaves a thing in view 0.
 fn is_kept(bounds: Bounds) -> bool {
-    if !has_occlusion || own.occlusion == KEEPS_ALL {
+    if !has_occlusion_culling || cull_pass.keeps == KEEPS_ALL {
         return true;
     }
     let view = views[0];
-    let center = (bounds.center - view.eye) * mat3x3f(own.right, own.down, view.forward);
-    let extent = bounds.extent * mat3x3f(abs(own.right), abs(own.down), abs(view.forward));
+    let center = (bounds.center - view.eye) * mat3x3f(cull_pass.right, cull_pass.down, view.forward);
+    let extent = bounds.extent * mat3x3f(abs(cull_pass.right), abs(cull_pass.down), abs(view.forward));
     let nearest = center.z - extent.z;
     if !(nearest > 1e-6) {
         return true;
     }
     let divisors = select(vec2(1.0), vec2(nearest, center.z + extent.z), view.corner > 0.0);
-    let size = vec2f(own.size);
+    let size = vec2f(cull_pass.size);
     let low = min((center.xy - extent.xy) / divisors.x, (center.xy - extent.xy) / divisors.y) + 0.5 * size;
     let high = max((center.xy + extent.xy) / divisors.x, (center.xy + extent.xy) / divisors.y) + 0.5 * size;
-    if own.occlusion == KEEPS_OCCLUDERS {
+    if cull_pass.keeps == KEEPS_OCCLUDERS {
         return any(high - low > vec2(LEAST_OCCLUDER * size.y));
     }
     let first = vec2u(clamp(low - 1.0, vec2(0.0), size - 1.0)) / PYRAMID_TILE;
@@ -157,7 +157,7 @@ fn is_kept(bounds: Bounds) -> bool {
     var farthest = 0u;
     for (var y = first.y >> level; y <= last.y >> level; y++) {
         for (var x = first.x >> level; x <= last.x >> level; x++) {
-            farthest = max(farthest, pyramid[pyramid_address(own.size, level, vec2(x, y) << vec2(level))]);
+            farthest = max(farthest, pyramid[pyramid_address(cull_pass.size, level, vec2(x, y) << vec2(level))]);
         }
     }
     // A pyramid is all zero until its pipeline is built.
@@ -175,28 +175,28 @@ fn tolerance(view: CullView, bounds: Bounds) -> f32 {
     return view.tolerance * select(1.0, depth / slant, view.corner > 0.0);
 }
 
-fn mark(list: u32, word: u32, bits: u32) {
-    atomicOr(&marks[word_address(list, word)], bits);
-    atomicAdd(&marks[run_address(list, word)], countOneBits(bits));
+fn set_visible(list: u32, word: u32, bits: u32) {
+    atomicOr(&visibility[word_address(list, word)], bits);
+    atomicAdd(&visibility[run_address(list, word)], countOneBits(bits));
 }
 
-fn mark_item(place: u32) {
-    let slot = items[place].slot;
+fn cull_instance(index: u32) {
+    let slot = instances[index].slot;
     if slot == NONE {
         return;
     }
     let transform = transforms[slot];
-    let batch = batches[batch_of(place, false)];
+    let batch = batches[batch_of(index, false)];
     var bounds = rigid_bounds(batch, transform.matrix);
-    if has_deformed && place < culling.deformed_places {
-        bounds = deformed[place];
+    if has_deformed && index < culling.deformed_capacity {
+        bounds = deformed[index];
     }
     let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
     let span = shadow_span(bounds);
     let of_camera = tolerance(views[0], bounds);
-    let is_in_first = own.first_view > 0u || is_kept(bounds);
+    let is_in_first = cull_pass.first_view > 0u || is_kept(bounds);
     var is_seen = false;
-    for (var i = own.first_view; i < per_lane(own.end_view, bounds.radius); i++) {
+    for (var i = cull_pass.first_view; i < per_lane(cull_pass.end_view, bounds.radius); i++) {
         let view = views[i];
         if (transform.flags & view.required_flags) == view.required_flags && (i > 0u || is_in_first) && needs(view, bounds, span) {
             is_seen = true;
@@ -205,9 +205,9 @@ fn mark_item(place: u32) {
             let allowed = vec4(max(tolerance(view, bounds), select(0.0, of_camera, is_receiver)) / max(bounds.scale, 1e-20));
             let level = dot(vec4u(batch.errors[0] < allowed) + vec4u(batch.errors[1] < allowed), vec4(1u));
             let list = select(view.list, view.mirrored_list, mirrored);
-            let stretch = stretch_in(list, batch);
-            let bit = stretch.first_mark + min(level, batch.level_count - 1u) * stretch.place_count + place - stretch.first_place;
-            mark(list, bit / 32u, 1u << (bit % 32u));
+            let range = range_in(list, batch);
+            let bit = range.first_bit + min(level, batch.level_count - 1u) * range.capacity + index - range.first_instance;
+            set_visible(list, bit / 32u, 1u << (bit % 32u));
         }
     }
     if notes_receivers && is_seen {
@@ -216,27 +216,27 @@ fn mark_item(place: u32) {
 }
 
 // Marks a group at once if each view needs all or none of it. Otherwise it says that the group is split.
-fn mark_group(index: u32) -> bool {
-    if GROUP_ITEMS * index < culling.deformed_places {
+fn cull_group(index: u32) -> bool {
+    if INSTANCES_PER_GROUP * index < culling.deformed_capacity {
         return true;
     }
     let group = groups[index];
     let core = Bounds(group.bounds.center, -group.bounds.radius, group.bounds.extent, 1.0);
     let span = shadow_span(group.bounds);
     let core_span = shadow_span(core);
-    let end_view = select(own.end_view, 0u, group.shown == 0u);
-    let culls_hidden = has_occlusion && own.occlusion != KEEPS_ALL;
+    let end_view = select(cull_pass.end_view, 0u, group.shown == 0u);
+    let tests_occlusion = has_occlusion_culling && cull_pass.keeps != KEEPS_ALL;
     var is_needed = false;
     var is_split = false;
-    for (var i = own.first_view; i < end_view; i++) {
+    for (var i = cull_pass.first_view; i < end_view; i++) {
         if needs(views[i], group.bounds, span) {
             is_needed = true;
-            is_split = is_split || (i == 0u && culls_hidden) || group.word == NONE || (views[i].required_flags & OUTLINED) != 0u || !needs(views[i], core, core_span);
+            is_split = is_split || (i == 0u && tests_occlusion) || group.word == NONE || (views[i].required_flags & OUTLINED) != 0u || !needs(views[i], core, core_span);
         }
     }
-    for (var i = own.first_view; i < select(0u, end_view, is_needed && !is_split); i++) {
+    for (var i = cull_pass.first_view; i < select(0u, end_view, is_needed && !is_split); i++) {
         if needs(views[i], group.bounds, span) {
-            mark(views[i].list, group.word, select(group.shown, group.casting, (views[i].required_flags & CASTS_SHADOWS) != 0u));
+            set_visible(views[i].list, group.word, select(group.shown, group.casting, (views[i].required_flags & CASTS_SHADOWS) != 0u));
         }
     }
     if notes_receivers && is_needed && !is_split {
@@ -246,24 +246,24 @@ fn mark_group(index: u32) -> bool {
 }
 
 fn list_split(group: u32) {
-    let index = atomicAdd(&marks[own.split_header + 3u], 1u);
-    atomicStore(&marks[own.first_split + index], group);
-    atomicMax(&marks[own.split_header], index * GROUP_ITEMS / WORKGROUP + 1u);
-    atomicStore(&marks[own.split_header + 1u], 1u);
-    atomicStore(&marks[own.split_header + 2u], 1u);
+    let index = atomicAdd(&visibility[cull_pass.split_header + 3u], 1u);
+    atomicStore(&visibility[cull_pass.first_split + index], group);
+    atomicMax(&visibility[cull_pass.split_header], index * INSTANCES_PER_GROUP / WORKGROUP + 1u);
+    atomicStore(&visibility[cull_pass.split_header + 1u], 1u);
+    atomicStore(&visibility[cull_pass.split_header + 2u], 1u);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if cull_unit == CULL_GROUP {
-        if id.x < culling.place_count / GROUP_ITEMS && mark_group(id.x) {
+        if id.x < culling.instance_capacity / INSTANCES_PER_GROUP && cull_group(id.x) {
             list_split(id.x);
         }
-    } else if cull_unit == CULL_SPLIT_ITEM {
-        if id.x / GROUP_ITEMS < atomicLoad(&marks[own.split_header + 3u]) {
-            mark_item(GROUP_ITEMS * atomicLoad(&marks[own.first_split + id.x / GROUP_ITEMS]) + id.x % GROUP_ITEMS);
+    } else if cull_unit == CULL_SPLIT_INSTANCE {
+        if id.x / INSTANCES_PER_GROUP < atomicLoad(&visibility[cull_pass.split_header + 3u]) {
+            cull_instance(INSTANCES_PER_GROUP * atomicLoad(&visibility[cull_pass.first_split + id.x / INSTANCES_PER_GROUP]) + id.x % INSTANCES_PER_GROUP);
         }
-    } else if id.x < culling.place_count {
-        mark_item(id.x);
+    } else if id.x < culling.instance_capacity {
+        cull_instance(id.x);
     }
 }

@@ -1,4 +1,4 @@
-// The bounds of each item that a skin or a morph has moved.
+// The bounds of each instance that a skin or a morph has moved.
 
 #import bounds
 #import nodes
@@ -32,8 +32,8 @@ fn skinned_bounds(batch: BatchRow, first_bone: u32, morphing: f32) -> Bounds {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let slot = items[id.x].slot;
-    if id.x >= culling.deformed_places || slot == NONE {
+    let slot = instances[id.x].slot;
+    if id.x >= culling.deformed_capacity || slot == NONE {
         return;
     }
     var batch = batches[batch_of(id.x, false)];

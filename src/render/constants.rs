@@ -21,21 +21,21 @@ constants! {
     NONE: u32 = u32::MAX;
     WORKGROUP: u32 = 64;
     BRIGHTEST: f32 = limits::BRIGHTEST;
-    /// Neighbouring places that are culled together, and whose marks fill a word.
-    GROUP_ITEMS: u32 = u32::BITS;
+    /// The number of neighbouring instances that are culled together. Their visibility bits fill one word.
+    INSTANCES_PER_GROUP: u32 = u32::BITS;
     VERTICES_PER_SEGMENT: u32 = 6;
     /// A node has a channel for each `Property`, or `NONE`.
     CHANNELS_PER_NODE: u32 = 4;
 
-    // What a thread of the cull pass has: an item, a group, or an item of a group that a view cuts through.
-    CULL_ITEM: u32 = 0;
+    // What a thread of the cull pass has: an instance, a group, or an instance of a group that a view cuts through.
+    CULL_INSTANCE: u32 = 0;
     CULL_GROUP: u32 = 1;
-    CULL_SPLIT_ITEM: u32 = 2;
+    CULL_SPLIT_INSTANCE: u32 = 2;
 
     // What the cull pass keeps of the things in the camera's view.
     KEEPS_ALL: u32 = 0;
     KEEPS_OCCLUDERS: u32 = 1;
-    KEEPS_UNHIDDEN: u32 = 2;
+    KEEPS_UNOCCLUDED: u32 = 2;
     /// Pixels along a cell of the depth pyramid's first level.
     PYRAMID_TILE: u32 = 8;
 

@@ -24,7 +24,7 @@ pub const FILES: &[(&str, &str)] = files![
     "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/display" "lib/geometry"
     "lib/hooks" "lib/lamps" "lib/lights" "lib/lists" "lib/maps" "lib/material" "lib/math" "lib/nodes" "lib/paths"
     "lib/pyramid" "lib/receivers" "lib/sampling" "lib/screen" "lib/selection" "lib/shading" "lib/shadows" "lib/sky"
-    "lib/sky_light" "lib/stamps" "lib/store" "lib/styles" "lib/surface" "lib/time" "lib/tuning" "lib/view"
+    "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/time" "lib/tuning" "lib/view" "lib/wires"
 ];
 
 /// A file, and the layout of every pipeline that is made from it.

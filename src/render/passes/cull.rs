@@ -6,7 +6,8 @@ use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::resolve::Poses;
 use crate::render::constants::{
-    CULL_GROUP, CULL_ITEM, CULL_SPLIT_ITEM, GROUP_ITEMS, KEEPS_ALL, KEEPS_OCCLUDERS, KEEPS_UNHIDDEN, MOST_VIEWS, NONE,
+    CULL_GROUP, CULL_INSTANCE, CULL_SPLIT_INSTANCE, INSTANCES_PER_GROUP, KEEPS_ALL, KEEPS_OCCLUDERS, KEEPS_UNOCCLUDED,
+    MOST_VIEWS, NONE,
 };
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
 use crate::render::plan::FramePlan;
@@ -20,12 +21,12 @@ const SPLIT_HEADER: usize = 4;
 
 shader_struct! {
     struct Culling {
-        place_count: u32,
-        deformed_places: u32,
+        instance_capacity: u32,
+        deformed_capacity: u32,
         batch_count: u32,
         draw_count: u32,
         word_count: u32,
-        marks_per_list: u32,
+        words_per_list: u32,
         run_shift: u32,
         lists_per_camera: u32,
         first_light_list: u32,
@@ -44,7 +45,7 @@ shader_struct! {
         split_header: u32,
         first_split: u32,
         right: Vec3,
-        occlusion: u32,
+        keeps: u32,
         down: Vec3,
         _padding_0: u32,
         size: UVec2,
@@ -56,7 +57,7 @@ bindings! {
     struct DeformedBindings for COMPUTE {
         culling: Uniform,
         batches: Storage,
-        items: Storage,
+        instances: Storage,
         transforms: Storage,
         nodes: Storage,
         bones: Storage,
@@ -68,30 +69,30 @@ bindings! {
     struct GroupBindings for COMPUTE {
         culling: Uniform,
         batches: Storage,
-        items: Storage,
+        instances: Storage,
         stale: Storage,
         transforms: Storage,
         groups: WritableStorage,
     }
 
-    struct MarkBindings for COMPUTE {
+    struct VisibilityBindings for COMPUTE {
         culling: Uniform,
         views: Uniform,
-        own: Uniform,
+        cull_pass: Uniform,
         batches: Storage,
-        items: Storage,
+        instances: Storage,
         transforms: Storage,
         deformed: Storage,
         groups: Storage,
         pyramid: Storage,
-        marks: WritableStorage,
+        visibility: WritableStorage,
     }
 
     struct CompactBindings for COMPUTE {
         culling: Uniform,
         batches: Storage,
-        items: Storage,
-        marks: Storage,
+        instances: Storage,
+        visibility: Storage,
         store: Storage,
         slots: WritableStorage,
         materials: WritableStorage,
@@ -101,7 +102,7 @@ bindings! {
 
 static DEFORMED: Shader = Shader { path: "resolve/deformed", groups: &[DeformedBindings::LAYOUT] };
 static GROUPS: Shader = Shader { path: "resolve/groups", groups: &[GroupBindings::LAYOUT] };
-static MARK: Shader = Shader { path: "resolve/cull", groups: &[MarkBindings::LAYOUT] };
+static VISIBILITY: Shader = Shader { path: "resolve/cull", groups: &[VisibilityBindings::LAYOUT] };
 static COMPACT: Shader = Shader { path: "resolve/compact", groups: &[CompactBindings::LAYOUT] };
 
 /// What a pass has to do with the box about the things that can receive a shadow.
@@ -118,13 +119,13 @@ pub enum Keeps {
     /// Those that are large on screen. No other view is culled.
     Occluders,
     /// Those that this depth pyramid does not hide.
-    Unhidden(wgpu::Buffer),
+    Unoccluded(wgpu::Buffer),
 }
 
 enum CullKey {
     Deformed,
     Groups,
-    Mark { receivers: ReceiverAccess, unit: u32, has_deformed: bool, has_occlusion: bool },
+    Visibility { receivers: ReceiverAccess, unit: u32, has_deformed: bool, has_occlusion_culling: bool },
     Compact,
 }
 
@@ -133,14 +134,17 @@ impl PipelineKey for CullKey {
         match *self {
             Self::Deformed => PipelineDescriptor::compute(&DEFORMED),
             Self::Groups => PipelineDescriptor::compute(&GROUPS),
-            Self::Mark { receivers, unit, has_deformed, has_occlusion } => PipelineDescriptor {
+            Self::Visibility { receivers, unit, has_deformed, has_occlusion_culling } => PipelineDescriptor {
                 constants: vec![
                     ("notes_receivers", (receivers == ReceiverAccess::Notes).into()),
                     ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
                     ("cull_unit", unit),
                 ],
-                specialization: vec![("has_deformed", has_deformed.into()), ("has_occlusion", has_occlusion.into())],
-                ..PipelineDescriptor::compute(&MARK)
+                specialization: vec![
+                    ("has_deformed", has_deformed.into()),
+                    ("has_occlusion_culling", has_occlusion_culling.into()),
+                ],
+                ..PipelineDescriptor::compute(&VISIBILITY)
             },
             Self::Compact => PipelineDescriptor::compute(&COMPACT),
         }
@@ -148,71 +152,71 @@ impl PipelineKey for CullKey {
 }
 
 pub fn pipelines() -> Vec<PipelineDescriptor> {
-    let marks =
+    let visibility =
         [ReceiverAccess::Ignores, ReceiverAccess::Notes, ReceiverAccess::Reads].into_iter().flat_map(|receivers| {
-            [CULL_ITEM, CULL_GROUP, CULL_SPLIT_ITEM].map(|unit| CullKey::Mark {
+            [CULL_INSTANCE, CULL_GROUP, CULL_SPLIT_INSTANCE].map(|unit| CullKey::Visibility {
                 receivers,
                 unit,
                 has_deformed: true,
-                has_occlusion: true,
+                has_occlusion_culling: true,
             })
         });
-    marks.chain([CullKey::Deformed, CullKey::Groups, CullKey::Compact]).map(|key| key.describe()).collect()
+    visibility.chain([CullKey::Deformed, CullKey::Groups, CullKey::Compact]).map(|key| key.describe()).collect()
 }
 
 /// For each list, an instance for each place and a draw for each level of each batch.
-pub struct Instances {
+pub struct VisibleInstances {
     pub slots: wgpu::Buffer,
     pub materials: wgpu::Buffer,
     pub draws: wgpu::Buffer,
 }
 
-pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses, keeps: &Keeps) -> Instances {
+pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses, keeps: &Keeps) -> VisibleInstances {
     let (batches, lists) = (scene.batches, plan.culling.lists as usize);
-    let words = batches.mark_count.div_ceil(u32::BITS as usize);
+    let words = batches.bits_per_list.div_ceil(u32::BITS as usize);
     // Counting the marks before a word takes a step for each run, and for each word of the last.
     let run_shift = words.max(1).ilog2() / 2;
-    let marks_per_list = words + words.div_ceil(1 << run_shift);
+    let words_per_list = words + words.div_ceil(1 << run_shift);
     let culling = &cx.uploads.uniform(&Culling {
-        place_count: batches.place_count as u32,
-        deformed_places: batches.deformed_places as u32,
+        instance_capacity: batches.instance_capacity as u32,
+        deformed_capacity: batches.deformed_capacity as u32,
         batch_count: batches.list.len() as u32,
         draw_count: batches.draw_count as u32,
         word_count: words as u32,
-        marks_per_list: marks_per_list as u32,
+        words_per_list: words_per_list as u32,
         run_shift,
         lists_per_camera: plan.culling.lists_per_camera,
         first_light_list: plan.culling.cameras as u32 * plan.culling.lists_per_camera,
         stale_count: scene.tables.poses.stale_group_count.unwrap_or(0) as u32,
     });
-    let marks = &mark(cx, plan, scene, poses, keeps, culling, lists * marks_per_list);
+    let visibility = &test_visibility(cx, plan, scene, poses, keeps, culling, lists * words_per_list);
 
     let as_instances = BufferUsages::STORAGE | BufferUsages::VERTEX;
     let [slots, materials] = ["culled slots", "culled materials"]
-        .map(|label| cx.scratch.buffer::<u32>(label, lists * batches.place_count, as_instances));
+        .map(|label| cx.scratch.buffer::<u32>(label, lists * batches.instance_capacity, as_instances));
     let as_draws = BufferUsages::STORAGE | BufferUsages::INDIRECT;
     let draws = cx.scratch.buffer::<DrawIndexedIndirectArgs>("draws", lists * batches.draw_count, as_draws);
     let bindings = CompactBindings {
         culling,
         batches: scene.tables.batches.rows.buffer(),
-        items: &scene.tables.batches.items.buffer,
-        marks,
+        instances: &scene.tables.batches.instances.buffer,
+        visibility,
         store: &scene.assets.store.table.buffer,
         slots: &slots,
         materials: &materials,
         draws: &draws,
     };
     cx.dispatch(&CullKey::Compact, &bindings, [words.max(batches.list.len()), lists]);
-    Instances { slots, materials, draws }
+    VisibleInstances { slots, materials, draws }
 }
 
 fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &Uniform) -> wgpu::Buffer {
-    let (tables, count) = (scene.tables, scene.batches.deformed_places);
+    let (tables, count) = (scene.tables, scene.batches.deformed_capacity);
     let deformed = cx.scratch.buffer::<Bounds>("deformed bounds", count, BufferUsages::STORAGE);
     let bindings = DeformedBindings {
         culling,
         batches: tables.batches.rows.buffer(),
-        items: &tables.batches.items.buffer,
+        instances: &tables.batches.instances.buffer,
         transforms: &poses.transforms,
         nodes: tables.nodes.buffer(),
         bones: &poses.bones,
@@ -229,7 +233,7 @@ fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses
     let bindings = GroupBindings {
         culling,
         batches: tables.batches.rows.buffer(),
-        items: &tables.batches.items.buffer,
+        instances: &tables.batches.instances.buffer,
         stale: &tables.poses.stale_groups.buffer,
         transforms: &poses.transforms,
         groups: &tables.poses.groups.buffer,
@@ -237,8 +241,8 @@ fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses
     cx.dispatch(&CullKey::Groups, &bindings, [count, 1]);
 }
 
-/// Gives `words` of marks, with the receivers' box and the split groups after them.
-fn mark(
+/// Gives `words` of visibility, with the receivers' box and the split groups after them.
+fn test_visibility(
     cx: &mut Context,
     plan: &FramePlan,
     scene: Scene<'_>,
@@ -249,10 +253,10 @@ fn mark(
 ) -> wgpu::Buffer {
     let (tables, count, cameras) = (scene.tables, plan.culling.views.len(), plan.culling.cameras);
     let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
-    let groups = scene.batches.place_count / GROUP_ITEMS as usize;
+    let groups = scene.batches.instance_capacity / INSTANCES_PER_GROUP as usize;
     let first_split = words + SIDES + 2 * SPLIT_HEADER;
-    let marks = cx.scratch.buffer::<u32>("marks", first_split + groups, BufferUsages::STORAGE);
-    cx.commands.encoder.clear_buffer(&marks, 0, None);
+    let visibility = cx.scratch.buffer::<u32>("visibility bits", first_split + groups, BufferUsages::STORAGE);
+    cx.commands.encoder.clear_buffer(&visibility, 0, None);
     let deformed = &bound_deformed(cx, scene, poses, culling);
     bound_groups(cx, scene, poses, culling);
 
@@ -263,20 +267,20 @@ fn mark(
         None => vec![(0..count, ReceiverAccess::Ignores)],
     };
     let ((toward_sun, margin), [low, high]) = (plan.culling.sun.unwrap_or_default(), plan.culling.receivers.corners);
-    let (has_groups, has_deformed) = (tables.poses.stale_group_count.is_some(), scene.batches.deformed_places > 0);
-    let (occlusion, pyramid) = match keeps {
+    let (has_groups, has_deformed) = (tables.poses.stale_group_count.is_some(), scene.batches.deformed_capacity > 0);
+    let (keeps, pyramid) = match keeps {
         // Any buffer will do for a pyramid that is not read.
         Keeps::All => (KEEPS_ALL, deformed),
         Keeps::Occluders => (KEEPS_OCCLUDERS, deformed),
-        Keeps::Unhidden(pyramid) => (KEEPS_UNHIDDEN, pyramid),
+        Keeps::Unoccluded(pyramid) => (KEEPS_UNOCCLUDED, pyramid),
     };
     let camera = &plan.camera.view.view;
     let pixels = 0.5 * camera.size / camera.half_extent;
     for (split_header, (range, receivers)) in (words + SIDES..).step_by(SPLIT_HEADER).zip(passes) {
-        let bindings = MarkBindings {
+        let bindings = VisibilityBindings {
             culling,
             views,
-            own: &cx.uploads.uniform(&CullPass {
+            cull_pass: &cx.uploads.uniform(&CullPass {
                 toward_sun,
                 margin,
                 low,
@@ -288,27 +292,27 @@ fn mark(
                 split_header: split_header as u32,
                 first_split: first_split as u32,
                 right: camera.right * pixels.x,
-                occlusion,
+                keeps,
                 down: -camera.up * pixels.y,
                 size: plan.size,
                 ..CullPass::default()
             }),
             batches: tables.batches.rows.buffer(),
-            items: &tables.batches.items.buffer,
+            instances: &tables.batches.instances.buffer,
             transforms: &poses.transforms,
             deformed,
             groups: &tables.poses.groups.buffer,
             pyramid,
-            marks: &marks,
+            visibility: &visibility,
         };
-        let has_occlusion = plan.culls_hidden && range.start == 0;
-        let key = |unit| CullKey::Mark { receivers, unit, has_deformed, has_occlusion };
+        let has_occlusion_culling = plan.has_occlusion_culling && range.start == 0;
+        let key = |unit| CullKey::Visibility { receivers, unit, has_deformed, has_occlusion_culling };
         if has_groups {
             cx.dispatch(&key(CULL_GROUP), &bindings, [groups, 1]);
-            cx.dispatch_indirect(&key(CULL_SPLIT_ITEM), &bindings, &marks, split_header);
+            cx.dispatch_indirect(&key(CULL_SPLIT_INSTANCE), &bindings, &visibility, split_header);
         } else {
-            cx.dispatch(&key(CULL_ITEM), &bindings, [scene.batches.place_count, 1]);
+            cx.dispatch(&key(CULL_INSTANCE), &bindings, [scene.batches.instance_capacity, 1]);
         }
     }
-    marks
+    visibility
 }

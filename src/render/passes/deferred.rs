@@ -71,13 +71,13 @@ pub struct Opaque {
     pub depth_buffer: wgpu::TextureView,
     /// `None` if the stage had nothing to do, and then the picture and depth buffer are yet to be cleared.
     pub gbuffer: Option<GBuffer>,
-    pub occlusion: Option<wgpu::TextureView>,
+    pub ambient_occlusion: Option<wgpu::TextureView>,
 }
 
 impl Opaque {
     /// What later passes over opaque surfaces read.
     pub fn screen(&self) -> Screen<'_> {
-        self.occlusion.as_ref().map_or(Screen::Nothing, Screen::Occlusion)
+        self.ambient_occlusion.as_ref().map_or(Screen::Nothing, Screen::Occlusion)
     }
 }
 
@@ -96,12 +96,13 @@ pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>,
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
     let (hdr_color, depth_buffer) = (cx.scratch.target("HDR colour", plan.size, HDR), depth_buffer(cx, plan));
-    let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, occlusion: None };
+    let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, ambient_occlusion: None };
     let Some(draws) = &plan.gbuffer else { return opaque };
     let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry, draws);
 
     let view = &cx.uploads.uniform(&plan.camera.view.view);
-    opaque.occlusion = plan.has_occlusion.then(|| occlusion::encode(cx, plan, view, &surfaces, &depths));
+    opaque.ambient_occlusion =
+        plan.has_ambient_occlusion.then(|| occlusion::encode(cx, plan, view, &surfaces, &depths));
     let (target, depth) = (Attachment::cleared(&opaque.hdr_color), Attachment::kept(&opaque.depth_buffer));
     let mut pass = cx.commands.render_pass("lighting", &[target], Some(depth));
     if plan.has_deferred {

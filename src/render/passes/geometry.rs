@@ -4,15 +4,15 @@ use glam::Vec2;
 use wgpu::util::DrawIndexedIndirectArgs;
 use wgpu::{BufferUsages, RenderPass, TextureFormat};
 
-use super::cull::Instances;
+use super::cull::VisibleInstances;
 use super::resolve::Poses;
 use crate::keys::Alpha;
 use crate::render::gpu::{
     Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader, Triangles, bindings,
 };
 use crate::render::plan::{
-    Abilities, Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, Instanced, MaterialKey, SortedDraw,
-    Stretch, TextureSet, View,
+    Abilities, Batch, CasterDraw, CulledView, Draw, FramePlan, GeometryKey, InstanceRange, Instanced, MaterialKey,
+    SortedDraw, TextureSet, View,
 };
 use crate::render::resources::{
     DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, PARTICLE_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER, Scene,
@@ -97,8 +97,8 @@ pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[Textur
 pub struct Geometry<'a> {
     pub scene: Scene<'a>,
     pub poses: Poses,
-    culled: Instances,
-    /// The slots and the materials of the plan's sorted items.
+    culled: VisibleInstances,
+    /// The slots and the materials of the plan's sorted instances.
     sorted: [wgpu::Buffer; 2],
     particles: Option<wgpu::Buffer>,
     abilities: Abilities,
@@ -112,11 +112,11 @@ impl<'a> Geometry<'a> {
         plan: &FramePlan,
         scene: Scene<'a>,
         poses: Poses,
-        culled: Instances,
+        culled: VisibleInstances,
         particles: Option<wgpu::Buffer>,
     ) -> Self {
         let (slots, materials): (Vec<_>, Vec<_>) =
-            plan.sorted_items.iter().map(|item| (item.slot, item.material)).unzip();
+            plan.sorted_instances.iter().map(|instance| (instance.slot, instance.material)).unzip();
         let sorted = [("sorted slots", slots), ("sorted materials", materials)].map(|(label, values)| {
             let buffer = cx.scratch.buffer::<u32>(label, values.len(), BufferUsages::VERTEX);
             cx.uploads.write(&buffer, 0, &values);
@@ -145,7 +145,9 @@ impl<'a> Geometry<'a> {
             let key = key(batch.key.material, batch.key.geometry.with(self.abilities));
             if state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &batch.key.textures) {
                 state.set_mesh(pass, batch, indices);
-                state.draw_stamps(cx, pass, batch, |cx, pass| self.draw_list(cx, pass, list, batch, batch.own));
+                state.draw_at_wire_offsets(cx, pass, batch, |cx, pass| {
+                    self.draw_list(cx, pass, list, batch, batch.range)
+                });
             }
         }
     }
@@ -164,7 +166,7 @@ impl<'a> Geometry<'a> {
                 && (draw.cut_out.is_none() || state.set_maps(cx, pass, &batch.key.textures))
             {
                 state.set_mesh(pass, batch, Indices::of_caster(batch));
-                self.draw_list(cx, pass, view.list, batch, batch.casters);
+                self.draw_list(cx, pass, view.list, batch, batch.caster_range);
             }
         }
     }
@@ -178,10 +180,10 @@ impl<'a> Geometry<'a> {
         key: impl Fn(MaterialKey, GeometryKey) -> K,
     ) {
         let (mut state, batches) = (PassState::new(self, view, Some(lighting)), self.scene.batches);
-        let mut are_items_bound = false;
-        for SortedDraw { of, items, level } in draws {
+        let mut are_instances_bound = false;
+        for SortedDraw { of, instances, level } in draws {
             match *of {
-                Instanced::Items(Draw { batch, mirrored }) | Instanced::Depth(Draw { batch, mirrored }) => {
+                Instanced::Meshes(Draw { batch, mirrored }) | Instanced::Depth(Draw { batch, mirrored }) => {
                     let batch = &batches.list[batch];
                     let Some(mesh) = self.scene.assets.meshes.get(batch.key.mesh) else { continue };
                     let material = batch.key.material;
@@ -190,7 +192,7 @@ impl<'a> Geometry<'a> {
                     if !(state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &batch.key.textures)) {
                         continue;
                     }
-                    if !std::mem::replace(&mut are_items_bound, true) {
+                    if !std::mem::replace(&mut are_instances_bound, true) {
                         pass.set_vertex_buffer(SLOT_BUFFER, self.sorted[0].slice(..));
                         pass.set_vertex_buffer(MATERIAL_BUFFER, self.sorted[1].slice(..));
                     }
@@ -198,10 +200,10 @@ impl<'a> Geometry<'a> {
                     state.set_mesh(pass, batch, indices);
                     let indices = mesh.level(indices, *level);
                     if batch.key.geometry.topology == Topology::Triangles {
-                        cx.commands.triangles.direct += (indices.len() / 3 * items.len()) as u64;
+                        cx.commands.triangles.direct += (indices.len() / 3 * instances.len()) as u64;
                     }
-                    state.draw_stamps(cx, pass, batch, |cx, pass| {
-                        pass.draw_indexed(indices.clone(), mesh.base_vertex() as i32, items.clone());
+                    state.draw_at_wire_offsets(cx, pass, batch, |cx, pass| {
+                        pass.draw_indexed(indices.clone(), mesh.base_vertex() as i32, instances.clone());
                         cx.commands.counts.draw_calls += 1;
                     });
                 }
@@ -213,23 +215,23 @@ impl<'a> Geometry<'a> {
                     if !(state.set_pipeline(cx, pass, key) && state.set_maps(cx, pass, &material.textures)) {
                         continue;
                     }
-                    are_items_bound = false;
+                    are_instances_bound = false;
                     pass.set_vertex_buffer(SLOT_BUFFER, particles.slice(..));
-                    pass.draw(0..4, items.clone());
+                    pass.draw(0..4, instances.clone());
                     cx.commands.counts.draw_calls += 1;
                 }
             }
         }
     }
 
-    /// Binds the draw's own stretch of instances, since not every device can start an indirect draw past the first.
-    fn draw_list(&self, cx: &mut Context, pass: &mut RenderPass<'_>, list: u32, batch: &Batch, stretch: Stretch) {
-        let (Instances { slots, materials, draws }, batches) = (&self.culled, self.scene.batches);
-        let first_instance = (list as usize * batches.place_count + stretch.first_place as usize) * size_of::<u32>();
+    /// Binds the draw's own range of instances, since not every device can start an indirect draw past the first.
+    fn draw_list(&self, cx: &mut Context, pass: &mut RenderPass<'_>, list: u32, batch: &Batch, range: InstanceRange) {
+        let (VisibleInstances { slots, materials, draws }, batches) = (&self.culled, self.scene.batches);
+        let offset = (list as usize * batches.instance_capacity + range.first_instance as usize) * size_of::<u32>();
         let first = list as usize * batches.draw_count + batch.first_draw;
         let count = if self.has_levels { batch.level_count() } else { 1 };
-        pass.set_vertex_buffer(SLOT_BUFFER, slots.slice(first_instance as u64..));
-        pass.set_vertex_buffer(MATERIAL_BUFFER, materials.slice(first_instance as u64..));
+        pass.set_vertex_buffer(SLOT_BUFFER, slots.slice(offset as u64..));
+        pass.set_vertex_buffer(MATERIAL_BUFFER, materials.slice(offset as u64..));
         pass.multi_draw_indexed_indirect(draws, (first * size_of::<DrawIndexedIndirectArgs>()) as u64, count as u32);
         if batch.key.geometry.topology == Topology::Triangles {
             cx.commands.triangles.issued.push(first..first + count);
@@ -247,7 +249,7 @@ struct PassState<'a, K> {
     pipeline: Option<(K, bool)>,
     maps: Option<&'a TextureSet>,
     mesh: Option<MeshBinding>,
-    /// The first group, for each stamp that has been drawn.
+    /// The first group, for each wire_offset that has been drawn.
     groups: Vec<(Vec2, wgpu::BindGroup)>,
 }
 
@@ -269,19 +271,24 @@ impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
     }
 
     fn set_shared_groups(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>) {
-        self.set_stamp(cx, pass, Vec2::ZERO);
+        self.set_wire_offset(cx, pass, Vec2::ZERO);
         if let Some(lighting) = self.lighting {
             pass.set_bind_group(MAPS_GROUP + 1, lighting, &[]);
         }
     }
 
-    fn set_stamp(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>, stamp: Vec2) {
-        if let Some((_, group)) = self.groups.iter().find(|(own, _)| *own == stamp) {
+    fn set_wire_offset(&mut self, cx: &mut Context, pass: &mut RenderPass<'_>, wire_offset: Vec2) {
+        if let Some((_, group)) = self.groups.iter().find(|(own, _)| *own == wire_offset) {
             return pass.set_bind_group(0, group, &[]);
         }
         let &Geometry { scene, ref poses, time, abilities, .. } = self.geometry;
         let group = cx.binder.group(&GeometryBindings {
-            view: &cx.uploads.uniform(&View { time, supersample: abilities.supersample as f32, stamp, ..*self.view }),
+            view: &cx.uploads.uniform(&View {
+                time,
+                supersample: abilities.supersample as f32,
+                wire_offset,
+                ..*self.view
+            }),
             transforms: &poses.transforms,
             nodes: scene.tables.nodes.buffer(),
             bones: &poses.bones,
@@ -290,11 +297,11 @@ impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
             materials: scene.tables.materials.rows.buffer(),
         });
         pass.set_bind_group(0, &group, &[]);
-        self.groups.push((stamp, group));
+        self.groups.push((wire_offset, group));
     }
 
     /// Lines and points are one sample wide, so they are drawn at each offset that makes up a pixel.
-    fn draw_stamps(
+    fn draw_at_wire_offsets(
         &mut self,
         cx: &mut Context,
         pass: &mut RenderPass<'_>,
@@ -303,15 +310,15 @@ impl<'a, K: PipelineKey + PartialEq> PassState<'a, K> {
     ) {
         let side = self.geometry.abilities.supersample;
         let offsets = || (0..side).map(move |index| index as f32 - (side - 1) as f32 / 2.0);
-        let stamps: Vec<_> = match batch.key.geometry.topology {
+        let wire_offsets: Vec<_> = match batch.key.geometry.topology {
             Topology::Triangles => return draw(cx, pass),
             Topology::Points => offsets().flat_map(|x| offsets().map(move |y| Vec2::new(x, y))).collect(),
             Topology::Lines => {
                 offsets().map(|x| Vec2::X * x).chain(offsets().filter(|&y| y != 0.0).map(|y| Vec2::Y * y)).collect()
             }
         };
-        for stamp in stamps {
-            self.set_stamp(cx, pass, stamp);
+        for wire_offset in wire_offsets {
+            self.set_wire_offset(cx, pass, wire_offset);
             draw(cx, pass);
         }
     }

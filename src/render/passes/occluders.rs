@@ -35,7 +35,7 @@ pub fn pipelines() -> Vec<PipelineDescriptor> {
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Keeps {
-    let Some(draws) = plan.gbuffer.as_ref().filter(|_| plan.culls_hidden) else { return Keeps::All };
+    let Some(draws) = plan.gbuffer.as_ref().filter(|_| plan.has_occlusion_culling) else { return Keeps::All };
     let occluders = cull::encode(cx, plan, scene, poses, &Keeps::Occluders);
     let geometry = Geometry::new(cx, plan, scene, poses.clone(), occluders, None);
     let depths = &deferred::draw_gbuffer(cx, plan, &geometry, draws).depths;
@@ -45,5 +45,5 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
     let pyramid = cx.scratch.buffer::<u32>("depth pyramid", levels * tiles[0] * tiles[1], BufferUsages::STORAGE);
     cx.commands.encoder.clear_buffer(&pyramid, 0, None);
     cx.dispatch(&PyramidKey, &PyramidBindings { depths, pyramid: &pyramid }, tiles);
-    Keeps::Unhidden(pyramid)
+    Keeps::Unoccluded(pyramid)
 }

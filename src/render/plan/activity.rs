@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use super::batches::Batches;
 use crate::id::Slot;
 use crate::playback::{Playback, Version};
-use crate::render::constants::GROUP_ITEMS;
+use crate::render::constants::INSTANCES_PER_GROUP;
 use crate::scene::DirtySet;
 
 /// Fewer are culled as quickly one by one.
-const FEWEST_GROUPED_PLACES: usize = 2048;
+const FEWEST_GROUPED_INSTANCES: usize = 2048;
 
 /// What a resolve pass works on.
 #[derive(Debug, Default, PartialEq)]
 pub struct Work {
     /// In rising order, or `None` for all.
     pub slots: Option<Vec<Slot>>,
-    /// The groups of items to bound again, or `None` in a scene too small to cull by groups.
+    /// The groups of instances to bound again, or `None` in a scene too small to cull by groups.
     pub groups: Option<Vec<u32>>,
 }
 
@@ -87,8 +87,8 @@ impl Activity {
             return None;
         }
         let slots = sources.as_ref().and_then(|sources| self.with_relatives(sources, playback.nodes.len() / 2));
-        let group_count = batches.place_count / GROUP_ITEMS as usize;
-        let groups = (batches.place_count >= FEWEST_GROUPED_PLACES).then(|| {
+        let group_count = batches.instance_capacity / INSTANCES_PER_GROUP as usize;
+        let groups = (batches.instance_capacity >= FEWEST_GROUPED_INSTANCES).then(|| {
             let Some(slots) = slots.as_ref().filter(|slots| slots.len() <= group_count) else {
                 return (0..group_count as u32).collect();
             };
@@ -98,8 +98,8 @@ impl Activity {
             self.is_settled &= regrouped.is_empty();
             slots
                 .iter()
-                .flat_map(|&slot| batches.places_of(slot))
-                .for_each(|place| regrouped.insert(place / GROUP_ITEMS));
+                .flat_map(|&slot| batches.instance_indices_of(slot))
+                .for_each(|index| regrouped.insert(index / INSTANCES_PER_GROUP));
             regrouped.indices()
         });
         (self.sources, self.work) = (sources, Work { slots, groups });

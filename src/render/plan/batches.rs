@@ -8,24 +8,24 @@ use glam::Vec3;
 use super::batch_key::{BatchKey, GeometryKey, MaterialState};
 use crate::id::{AssetId, MaterialId, Slot};
 use crate::playback::{Playback, Version};
-use crate::render::constants::{GROUP_ITEMS, STORAGE_LIMIT};
+use crate::render::constants::{INSTANCES_PER_GROUP, STORAGE_LIMIT};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{DirtySet, Mesh, NodeState, Part, Sphere};
 use crate::{Error, ErrorKind, Result};
 
 /// Leaves room for the lists of the camera and its reflection in both windings, and of four cascades.
 /// Outlines take the place of up to two of those.
-const MOST_ITEMS: usize = STORAGE_LIMIT / size_of::<Slot>() / 8 - 1024;
+const MOST_INSTANCES: usize = STORAGE_LIMIT / size_of::<Slot>() / 8 - 1024;
 /// Empty batches are kept up to this many, so that a projectile's coming and going moves nothing.
 const MOST_IDLE: usize = 256;
 /// Spare places that are shared out among the batches, and the most that one gets.
-const SPARE_ITEMS: (usize, usize) = (1 << 15, 32);
+const SPARE_INSTANCES: (usize, usize) = (1 << 15, 32);
 
-/// One primitive of one node. Items are drawn in rising order, so depth ties fall alike at any frame rate.
+/// One primitive of one node. Meshes are drawn in rising order, so depth ties fall alike at any frame rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Item {
+pub struct Instance {
     pub material: MaterialId,
-    /// Keeps the items of a group near each other.
+    /// Keeps the instances of a group near each other.
     cell: u32,
     pub slot: Slot,
     may_be_mirrored: bool,
@@ -48,16 +48,16 @@ pub struct MeshInfo {
 
 shader_struct! {
     /// The places that one draw call covers, and where a list's marks for them start.
-    pub struct Stretch {
-        pub first_place: u32,
-        pub place_count: u32,
-        pub first_mark: u32,
+    pub struct InstanceRange {
+        pub first_instance: u32,
+        pub capacity: u32,
+        pub first_bit: u32,
     }
 }
 
-impl Stretch {
+impl InstanceRange {
     pub fn end(&self) -> u32 {
-        self.first_place + self.place_count
+        self.first_instance + self.capacity
     }
 }
 
@@ -70,10 +70,10 @@ struct SlotParts {
 }
 
 impl SlotParts {
-    fn items(&self, slot: Slot) -> impl Iterator<Item = (&Arc<Mesh>, Item)> {
+    fn instances(&self, slot: Slot) -> impl Iterator<Item = (&Arc<Mesh>, Instance)> {
         let Self { cell, may_be_mirrored, .. } = *self;
         let parts = self.parts.iter().flat_map(|parts| parts.iter());
-        parts.map(move |part| (&part.mesh, Item { material: part.material, cell, slot, may_be_mirrored }))
+        parts.map(move |part| (&part.mesh, Instance { material: part.material, cell, slot, may_be_mirrored }))
     }
 }
 
@@ -81,17 +81,17 @@ impl SlotParts {
 pub struct Batch {
     pub key: BatchKey,
     pub mesh: MeshInfo,
-    pub items: Vec<Item>,
-    /// Whether any item could have a negative scale, and so need a draw with the other winding.
+    pub instances: Vec<Instance>,
+    /// Whether any instance could have a negative scale, and so need a draw with the other winding.
     pub may_be_mirrored: bool,
-    /// Its places in the table of all items, with some to spare.
-    pub own: Stretch,
+    /// Its places in the table of all instances, with some to spare.
+    pub range: InstanceRange,
     /// The places of all the batches that share its draw in a shadow pass, which lie side by side.
-    pub casters: Stretch,
+    pub caster_range: InstanceRange,
     /// Among a list's indirect draws, of which it has one for each level.
     pub first_draw: usize,
-    joining: Vec<Item>,
-    leaving: Vec<Item>,
+    joining: Vec<Instance>,
+    leaving: Vec<Instance>,
 }
 
 impl Batch {
@@ -110,11 +110,11 @@ pub struct Batches {
     /// In the order of their places.
     pub list: Vec<Batch>,
     /// In whole groups.
-    pub place_count: usize,
+    pub instance_capacity: usize,
     /// Deformed meshes have the first.
-    pub deformed_places: usize,
+    pub deformed_capacity: usize,
     /// Of one list.
-    pub mark_count: usize,
+    pub bits_per_list: usize,
     pub draw_count: usize,
     /// By material.
     pub states: Vec<MaterialState>,
@@ -123,7 +123,7 @@ pub struct Batches {
     by_key: HashMap<BatchKey, usize>,
     /// By slot.
     drawn: Vec<SlotParts>,
-    /// Batches with items that are joining or leaving.
+    /// Batches with instances that are joining or leaving.
     unsettled: DirtySet,
     needs_layout: bool,
     /// Since `take_changed`.
@@ -135,33 +135,40 @@ pub struct Batches {
 impl Batches {
     /// The batches that have anything to draw, in the order to draw them, with their indices.
     pub fn occupied(&self) -> impl Iterator<Item = (usize, &Batch)> + Clone {
-        self.draw_order.iter().map(|&index| (index, &self.list[index])).filter(|(_, batch)| !batch.items.is_empty())
+        self.draw_order.iter().map(|&index| (index, &self.list[index])).filter(|(_, batch)| !batch.instances.is_empty())
     }
 
-    /// A bound on `place_count`, which unlike it does not depend on what has come and gone.
-    pub fn most_places(&self) -> usize {
-        let items: usize = self.occupied().map(|(_, batch)| batch.items.len()).sum();
-        items + items / 16 + SPARE_ITEMS.0 + self.occupied().count() + MOST_IDLE + GROUP_ITEMS as usize
+    /// A bound on `instance_capacity`, which unlike it does not depend on what has come and gone.
+    pub fn capacity_bound(&self) -> usize {
+        let instances: usize = self.occupied().map(|(_, batch)| batch.instances.len()).sum();
+        instances
+            + instances / 16
+            + SPARE_INSTANCES.0
+            + self.occupied().count()
+            + MOST_IDLE
+            + INSTANCES_PER_GROUP as usize
     }
 
-    /// The batches whose items or places have changed since the last call, in rising order.
+    /// The batches whose instances or places have changed since the last call, in rising order.
     pub fn take_changed(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.changed).indices()
     }
 
-    /// Likewise, the groups that have other items.
+    /// Likewise, the groups that have other instances.
     pub fn take_changed_groups(&mut self) -> DirtySet {
         std::mem::take(&mut self.changed_groups)
     }
 
-    pub fn places_of(&self, slot: Slot) -> impl Iterator<Item = u32> {
-        let items = self.drawn.get(slot as usize).into_iter().flat_map(move |drawn| drawn.items(slot));
-        items.flat_map(|(mesh, item)| {
-            let key = self.key(item.material, GeometryKey::of(mesh), mesh.id);
+    pub fn instance_indices_of(&self, slot: Slot) -> impl Iterator<Item = u32> {
+        let instances = self.drawn.get(slot as usize).into_iter().flat_map(move |drawn| drawn.instances(slot));
+        instances.flat_map(|(mesh, instance)| {
+            let key = self.key(instance.material, GeometryKey::of(mesh), mesh.id);
             let Some(batch) = self.by_key.get(&key).map(|&index| &self.list[index]) else { return 0..0 };
-            let [first, end] =
-                [batch.items.partition_point(|own| *own < item), batch.items.partition_point(|own| *own <= item)];
-            batch.own.first_place + first as u32..batch.own.first_place + end as u32
+            let [first, end] = [
+                batch.instances.partition_point(|own| *own < instance),
+                batch.instances.partition_point(|own| *own <= instance),
+            ];
+            batch.range.first_instance + first as u32..batch.range.first_instance + end as u32
         })
     }
 
@@ -176,13 +183,13 @@ impl Batches {
         }
         self.settle();
         let has_new = self.list.len() > count;
-        if std::mem::take(&mut self.needs_layout) || self.place_count > self.most_places() {
+        if std::mem::take(&mut self.needs_layout) || self.instance_capacity > self.capacity_bound() {
             self.lay_out()?;
         }
         Ok(has_new)
     }
 
-    /// Moves the items of each material whose state has changed to the batches for the new one.
+    /// Moves the instances of each material whose state has changed to the batches for the new one.
     fn follow_materials(&mut self, playback: &Playback, seen: Version) {
         let (mut moved, mut old_states) = (HashSet::new(), HashSet::new());
         for id in playback.materials_since(seen).indices() {
@@ -197,15 +204,15 @@ impl Batches {
             }
         }
         for index in (0..self.list.len()).take_while(|_| !moved.is_empty()) {
-            let Batch { key, mesh, items, .. } = &mut self.list[index];
+            let Batch { key, mesh, instances, .. } = &mut self.list[index];
             let state = MaterialState { key: key.material, textures: Arc::clone(&key.textures), reach: key.reach };
             if !old_states.contains(&state) {
                 continue;
             }
             let (geometry, mesh_id, mesh) = (key.geometry, key.mesh, mesh.clone());
-            let items: Vec<_> = items.extract_if(.., |item| moved.contains(&item.material)).collect();
+            let instances: Vec<_> = instances.extract_if(.., |instance| moved.contains(&instance.material)).collect();
             self.unsettled.insert(index as u32);
-            for of_material in items.chunk_by(|a, b| a.material == b.material) {
+            for of_material in instances.chunk_by(|a, b| a.material == b.material) {
                 let to = self.find(of_material[0].material, geometry, mesh_id, &mesh);
                 self.list[to].joining.extend(of_material);
             }
@@ -224,8 +231,8 @@ impl Batches {
         let old = std::mem::take(&mut self.drawn[slot as usize]);
         let identity = |drawn: &SlotParts| (drawn.parts.as_ref().map(Arc::as_ptr), drawn.cell, drawn.may_be_mirrored);
         for (drawn, joins) in [(&old, false), (&new, true)].into_iter().filter(|_| identity(&old) != identity(&new)) {
-            for (mesh, item) in drawn.items(slot) {
-                let batch = *known.entry((item.material, mesh.id)).or_insert_with(|| {
+            for (mesh, instance) in drawn.instances(slot) {
+                let batch = *known.entry((instance.material, mesh.id)).or_insert_with(|| {
                     let info = MeshInfo {
                         source: Arc::downgrade(mesh),
                         bounds: mesh.bounds,
@@ -236,10 +243,10 @@ impl Batches {
                         corners: mesh.corners,
                         errors: mesh.levels.iter().map(|level| level.error).collect(),
                     };
-                    self.find(item.material, GeometryKey::of(mesh), mesh.id, &info)
+                    self.find(instance.material, GeometryKey::of(mesh), mesh.id, &info)
                 });
                 let Batch { joining, leaving, .. } = &mut self.list[batch];
-                if joins { joining } else { leaving }.push(item);
+                if joins { joining } else { leaving }.push(instance);
             }
         }
         self.drawn[slot as usize] = new;
@@ -257,10 +264,10 @@ impl Batches {
             self.list.push(Batch {
                 key: key.clone(),
                 mesh: info.clone(),
-                items: Vec::new(),
+                instances: Vec::new(),
                 may_be_mirrored: false,
-                own: Stretch::default(),
-                casters: Stretch::default(),
+                range: InstanceRange::default(),
+                caster_range: InstanceRange::default(),
                 first_draw: 0,
                 joining: Vec::new(),
                 leaving: Vec::new(),
@@ -277,55 +284,58 @@ impl Batches {
             let (mut leaving, mut joining) = (std::mem::take(&mut batch.leaving), std::mem::take(&mut batch.joining));
             leaving.sort_unstable();
             let mut leaving = leaving.into_iter().peekable();
-            batch.items.retain(|item| leaving.next_if_eq(item).is_none());
+            batch.instances.retain(|instance| leaving.next_if_eq(instance).is_none());
             joining.sort_unstable();
-            batch.items.append(&mut joining);
+            batch.instances.append(&mut joining);
             // The stable sort merges the two runs.
-            batch.items.sort();
-            batch.may_be_mirrored = batch.items.iter().any(|item| item.may_be_mirrored);
-            self.needs_layout |= batch.items.len() > batch.own.place_count as usize;
+            batch.instances.sort();
+            batch.may_be_mirrored = batch.instances.iter().any(|instance| instance.may_be_mirrored);
+            self.needs_layout |= batch.instances.len() > batch.range.capacity as usize;
             self.changed.insert(index);
-            self.changed_groups.insert_run(batch.own.first_place / GROUP_ITEMS..batch.own.end().div_ceil(GROUP_ITEMS));
+            self.changed_groups.insert_run(
+                batch.range.first_instance / INSTANCES_PER_GROUP..batch.range.end().div_ceil(INSTANCES_PER_GROUP),
+            );
         }
     }
 
     /// Gives every batch its places afresh.
     fn lay_out(&mut self) -> Result<()> {
-        let keeps_idle = self.list.iter().filter(|batch| batch.items.is_empty()).count() <= MOST_IDLE;
-        self.list.retain(|batch| !batch.items.is_empty() || (keeps_idle && batch.mesh.source.strong_count() > 0));
+        let keeps_idle = self.list.iter().filter(|batch| batch.instances.is_empty()).count() <= MOST_IDLE;
+        self.list.retain(|batch| !batch.instances.is_empty() || (keeps_idle && batch.mesh.source.strong_count() > 0));
         let shadow = |batch: &Batch| batch.key.is_solid_caster().then_some(batch.key.mesh);
         let is_rigid = |batch: &Batch| !batch.key.geometry.deformed;
         self.list.sort_by(|a, b| (is_rigid(a), shadow(a), &a.key).cmp(&(is_rigid(b), shadow(b), &b.key)));
 
-        let (mut end, spare) = (0, (SPARE_ITEMS.0 / self.list.len().max(1)).clamp(1, SPARE_ITEMS.1));
-        (self.mark_count, self.draw_count, self.deformed_places) = (0, 0, 0);
+        let (mut end, spare) = (0, (SPARE_INSTANCES.0 / self.list.len().max(1)).clamp(1, SPARE_INSTANCES.1));
+        (self.bits_per_list, self.draw_count, self.deformed_capacity) = (0, 0, 0);
         for casters in self.list.chunk_by_mut(|a, b| shadow(a).is_some() && shadow(a) == shadow(b)) {
             for batch in &mut *casters {
-                let count = (batch.items.len() + batch.items.len() / 16).max(1).next_multiple_of(spare);
-                let [first_place, place_count, first_mark] = [end, count, self.mark_count].map(|value| value as u32);
-                (batch.own, batch.first_draw) = (Stretch { first_place, place_count, first_mark }, self.draw_count);
+                let count = (batch.instances.len() + batch.instances.len() / 16).max(1).next_multiple_of(spare);
+                let [first_instance, capacity, first_bit] = [end, count, self.bits_per_list].map(|value| value as u32);
+                (batch.range, batch.first_draw) =
+                    (InstanceRange { first_instance, capacity, first_bit }, self.draw_count);
                 end += count;
-                self.mark_count += count * batch.level_count();
+                self.bits_per_list += count * batch.level_count();
                 self.draw_count += batch.level_count();
-                self.deformed_places += if is_rigid(batch) { 0 } else { count };
+                self.deformed_capacity += if is_rigid(batch) { 0 } else { count };
             }
-            let all = Stretch { place_count: end as u32 - casters[0].own.first_place, ..casters[0].own };
-            casters.iter_mut().for_each(|batch| batch.casters = all);
+            let all = InstanceRange { capacity: end as u32 - casters[0].range.first_instance, ..casters[0].range };
+            casters.iter_mut().for_each(|batch| batch.caster_range = all);
         }
-        if end > MOST_ITEMS {
+        if end > MOST_INSTANCES {
             return Err(Error::new(
                 ErrorKind::Limit,
-                format!("the scene draws more than about {MOST_ITEMS} primitives"),
+                format!("the scene draws more than about {MOST_INSTANCES} primitives"),
             ));
         }
-        self.place_count = end.next_multiple_of(GROUP_ITEMS as usize);
+        self.instance_capacity = end.next_multiple_of(INSTANCES_PER_GROUP as usize);
         self.by_key = self.list.iter().enumerate().map(|(index, batch)| (batch.key.clone(), index)).collect();
         self.draw_order = (0..self.list.len()).collect();
         self.draw_order.sort_by_key(|&index| &self.list[index].key);
         self.changed.clear();
         self.changed.insert_run(0..self.list.len() as u32);
         self.changed_groups.clear();
-        self.changed_groups.insert_run(0..self.place_count as u32 / GROUP_ITEMS);
+        self.changed_groups.insert_run(0..self.instance_capacity as u32 / INSTANCES_PER_GROUP);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The views that the cull pass tests items against, and the list of instances that each of them gets.
+//! The views that the cull pass tests instances against, and the list of instances that each of them gets.
 
 use glam::{Vec3, Vec4};
 
@@ -39,7 +39,7 @@ pub struct CulledView {
     pub mirrored_list: u32,
 }
 
-/// What reads the suns' shadows, besides the items that the GPU finds in view.
+/// What reads the suns' shadows, besides the instances that the GPU finds in view.
 #[derive(Clone, Copy, Debug)]
 pub struct Receivers {
     /// A box about them: the least and the greatest.
@@ -80,7 +80,7 @@ pub struct CullPlan {
 
 impl CullPlan {
     pub fn new(batches: &Batches, lod_error: f32) -> Self {
-        let list_bytes = (batches.most_places() * size_of::<Slot>()).max(batches.draw_count * DRAW_BYTES);
+        let list_bytes = (batches.capacity_bound() * size_of::<Slot>()).max(batches.draw_count * DRAW_BYTES);
         Self {
             views: Vec::new(),
             cameras: 0,

@@ -3,11 +3,11 @@
 use super::batch_key::{MaterialKey, Route};
 use super::batches::{Batch, Batches};
 
-/// An indirect draw of those of a batch's items that the cull pass finds in view.
+/// An indirect draw of those of a batch's instances that the cull pass finds in view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Draw {
     pub batch: usize,
-    /// Whether it draws the items with a negative scale, or the others.
+    /// Whether it draws the instances with a negative scale, or the others.
     pub mirrored: bool,
 }
 
@@ -25,7 +25,7 @@ pub fn culled(batches: &Batches, wanted: impl Fn(&Batch) -> bool) -> Vec<Draw> {
     draws
 }
 
-/// An indirect draw into a shadow view, of a batch and all others that have its `casters`.
+/// An indirect draw into a shadow view, of a batch and all others that have its `caster_range`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CasterDraw {
     /// A material matters only if it cuts holes or has a shader.
@@ -39,9 +39,9 @@ pub struct CasterDraw {
 /// The same for every shadow view.
 pub fn casters(batches: &Batches) -> Vec<CasterDraw> {
     let (mut draws, mut first) = (Vec::new(), 0);
-    for group in batches.list.chunk_by(|a, b| a.casters.first_place == b.casters.first_place) {
+    for group in batches.list.chunk_by(|a, b| a.caster_range.first_instance == b.caster_range.first_instance) {
         let (key, is_closed) = (&group[0].key, group[0].mesh.is_closed);
-        if key.casts_shadows() && group.iter().any(|batch| !batch.items.is_empty()) {
+        if key.casts_shadows() && group.iter().any(|batch| !batch.instances.is_empty()) {
             let (cut_out, deformed) = ((!key.is_solid_caster()).then_some(key.material), key.geometry.deformed);
             // With a negative scale there is no telling front from back.
             let is_solid = cut_out.is_none() && !deformed && is_closed;

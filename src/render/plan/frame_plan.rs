@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::batch_key::{Abilities, MaterialKey, Route};
-use super::batches::Item;
+use super::batches::Instance;
 use super::culling::{CullPlan, CulledView, Receivers};
 use super::draws::{self, CasterDraw, Draw};
 use super::index::SceneIndex;
@@ -66,15 +66,15 @@ pub struct FramePlan {
     /// `None` if nothing is lit from the G-buffer and nothing else reads it.
     pub gbuffer: Option<Vec<Draw>>,
     pub has_deferred: bool,
-    pub has_occlusion: bool,
-    pub culls_hidden: bool,
+    pub has_ambient_occlusion: bool,
+    pub has_occlusion_culling: bool,
     pub camera: CameraPlan,
     /// What may reach behind a water. It is drawn on both sides of the surface, and cut there.
     pub behind_water: Vec<SortedDraw>,
     /// What glass shows of other transparent things, if there is any glass in view.
     pub behind_glass: Option<Vec<SortedDraw>>,
     /// The instances of all sorted draws.
-    pub sorted_items: Vec<Item>,
+    pub sorted_instances: Vec<Instance>,
     pub particles: ParticlePlan,
 
     /// What is see-through and shows as typed. Like strokes and outlines, it goes over the tone-mapped picture.
@@ -129,16 +129,16 @@ impl FramePlan {
         let has_deferred = has(|material| material.route == Route::Deferred);
         // One cascade about a whole model is as fine as the screen.
         let is_sky_fine = sky.as_ref().is_some_and(|sky| sky.cascades.len() == 1 && playback.summary.is_model);
-        let has_occlusion = settings.ambient_occlusion
+        let has_ambient_occlusion = settings.ambient_occlusion
             && !is_sky_fine
             && has(|material| material.route != Route::Sorted && !material.unlit);
         // Whatever reads the G-buffer must find the opaque forward surfaces in it too.
-        let is_read = has_occlusion || has_water || frame.show != Show::Final;
+        let is_read = has_ambient_occlusion || has_water || frame.show != Show::Final;
         let gbuffer =
             (has_deferred || is_read).then(|| draws::opaque(batches, |route| is_read || route == Route::Deferred));
 
         // A sample's view is skewed, and a line can show through the face that it lies just behind.
-        let culls_hidden = settings.occlusion_culling
+        let has_occlusion_culling = settings.occlusion_culling
             && sample.is_none()
             && batches.occupied().all(|(_, batch)| batch.key.geometry.topology == Topology::Triangles);
 
@@ -150,21 +150,22 @@ impl FramePlan {
             other_camera: sky.as_ref().is_none_or(|sky| sky.bounce.is_none()).then_some(reflected.is_some().into()),
         };
         let sort = |view: &View| sort(playback, batches, &particles.groups, shot, view, lod_error);
-        let (mut sorted, mut items) = (sort(&eye), Vec::new());
+        let (mut sorted, mut instances) = (sort(&eye), Vec::new());
         let as_typed: Vec<_> =
-            sorted.extract_if(.., |item| item.material.as_typed && item.material.is_blended()).collect();
-        let as_typed = runs(&as_typed, &mut items);
+            sorted.extract_if(.., |instance| instance.material.as_typed && instance.material.is_blended()).collect();
+        let as_typed = runs(&as_typed, &mut instances);
         let reflection = reflected.map(|view| CameraPlan {
             view,
             opaque: draws::opaque(batches, |_| true),
-            sorted: runs(&sort(&view.view), &mut items),
+            sorted: runs(&sort(&view.view), &mut instances),
         });
         let opaque = draws::opaque(batches, |route| route == Route::Forward);
-        let camera = CameraPlan { view: camera, opaque, sorted: runs(&sorted, &mut items) };
-        let behind_water = runs(sorted.iter().filter(|item| may_be_behind(item, &waters, &eye)), &mut items);
-        let has_glass = sorted.iter().any(|item| item.material.transmission);
+        let camera = CameraPlan { view: camera, opaque, sorted: runs(&sorted, &mut instances) };
+        let behind_water =
+            runs(sorted.iter().filter(|instance| may_be_behind(instance, &waters, &eye)), &mut instances);
+        let has_glass = sorted.iter().any(|instance| instance.material.transmission);
         let behind_glass =
-            has_glass.then(|| runs(sorted.iter().filter(|item| !item.material.transmission), &mut items));
+            has_glass.then(|| runs(sorted.iter().filter(|instance| !instance.material.transmission), &mut instances));
 
         Self {
             moment,
@@ -188,12 +189,12 @@ impl FramePlan {
             reflection,
             gbuffer,
             has_deferred,
-            has_occlusion,
-            culls_hidden,
+            has_ambient_occlusion,
+            has_occlusion_culling,
             camera,
             behind_water,
             behind_glass,
-            sorted_items: items,
+            sorted_instances: instances,
             particles,
             as_typed,
             has_opaque_as_typed: has(|material| material.as_typed && !material.is_blended()),
@@ -216,7 +217,7 @@ impl FramePlan {
     }
 }
 
-fn may_be_behind(item: &SortedItem, waters: &Waters, camera: &View) -> bool {
+fn may_be_behind(instance: &SortedItem, waters: &Waters, camera: &View) -> bool {
     let mut levels = waters.visible.iter().take(SORTED_WATERS).map(|plane| plane.center.y);
-    levels.any(|level| (item.bounds.center.y - level) * (camera.eye.y - level).signum() < item.bounds.radius)
+    levels.any(|level| (instance.bounds.center.y - level) * (camera.eye.y - level).signum() < instance.bounds.radius)
 }

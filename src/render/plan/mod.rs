@@ -22,7 +22,7 @@ mod waters;
 pub use batch_key::{
     Abilities, CUTOFF_STEPS, Encoding, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
 };
-pub use batches::{Batch, Batches, Stretch};
+pub use batches::{Batch, Batches, InstanceRange};
 pub use culling::CulledView;
 pub use draws::{CasterDraw, Draw};
 pub use frame_plan::{CameraPlan, FramePlan};

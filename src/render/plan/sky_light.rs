@@ -20,7 +20,7 @@ use crate::scene::{Settings, Sphere, facing};
 pub const SKY_DEPTH: f32 = 256.0;
 /// Texels along a side of a view of bounced light, if there is one cascade and if there are more.
 const BOUNCE_SIDES: [u32; 2] = [256, 128];
-/// Items of a batch that are asked whether the camera is inside them.
+/// Meshes of a batch that are asked whether the camera is inside them.
 const MOST_SHELLS: usize = 64;
 
 shader_struct! {
@@ -145,7 +145,8 @@ impl SkyPlan {
             culling.add_camera(View { size: UVec2::splat(side).as_vec2(), first_slice: radius / 64.0, ..view })
         });
         let holds_camera = |batch: &Batch| {
-            let mut nodes = batch.items.iter().take(MOST_SHELLS).filter_map(|item| playback.slot(item.slot));
+            let mut nodes =
+                batch.instances.iter().take(MOST_SHELLS).filter_map(|instance| playback.slot(instance.slot));
             nodes.any(|node| {
                 let camera = playback.world_from_node(node, shot.moment, None).inverse().transform_point3(self.camera);
                 (camera.cmpgt(batch.mesh.corners[0]) & camera.cmplt(batch.mesh.corners[1])).all()

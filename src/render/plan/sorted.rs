@@ -1,9 +1,9 @@
-//! The draws that go from back to front: transparent items, and each emitter's particles.
+//! The draws that go from back to front: transparent instances, and each emitter's particles.
 
 use std::ops::Range;
 
 use super::batch_key::{GeometryKey, MaterialKey, Route};
-use super::batches::{Batches, Item};
+use super::batches::{Batches, Instance};
 use super::draws::Draw;
 use super::particles::ParticleGroup;
 use super::views::View;
@@ -19,7 +19,7 @@ const FEWEST_AT_A_LEVEL: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instanced {
-    Items(Draw),
+    Meshes(Draw),
     /// The depth of their nearly opaque parts.
     Depth(Draw),
     Particles(MaterialId),
@@ -29,8 +29,8 @@ pub enum Instanced {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SortedDraw {
     pub of: Instanced,
-    /// In `FramePlan::sorted_items`, or among the frame's particles.
-    pub items: Range<u32>,
+    /// In `FramePlan::sorted_instances`, or among the frame's particles.
+    pub instances: Range<u32>,
     /// Of detail.
     pub level: usize,
 }
@@ -49,7 +49,7 @@ pub struct SortedItem {
 
 #[derive(Clone)]
 enum Content {
-    Item(Draw, Item),
+    Instance(Draw, Instance),
     Particles(MaterialId, Range<u32>),
 }
 
@@ -69,17 +69,17 @@ pub fn sort(
         let can_overlap = key.material.alpha == Alpha::Blend
             && key.geometry.topology == Topology::Triangles
             && (key.geometry.deformed || !is_simple);
-        for &item in &batch.items {
-            let Some(node) = playback.slot(item.slot).filter(|node| playback.is_shown(node)) else { continue };
+        for &instance in &batch.instances {
+            let Some(node) = playback.slot(instance.slot).filter(|node| playback.is_shown(node)) else { continue };
             let world_from_node = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
             let mut bounds = batch.mesh.bounds.transformed(world_from_node);
             bounds.radius += if key.geometry.deformed { f32::INFINITY } else { f32::from_bits(key.reach) };
             if frustum.touches(bounds) {
                 let mirrored = node.may_be_mirrored && world_from_node.matrix3.determinant() < 0.0;
                 let (content, depth) =
-                    (Content::Item(Draw { batch: index, mirrored }, item), view.depth_of(bounds.center));
-                let rank = (item.slot, key.material, key.geometry, item.material, Some(key.mesh));
-                let material = &playback.materials[item.material as usize];
+                    (Content::Instance(Draw { batch: index, mirrored }, instance), view.depth_of(bounds.center));
+                let rank = (instance.slot, key.material, key.geometry, instance.material, Some(key.mesh));
+                let material = &playback.materials[instance.material as usize];
                 let hides_own_far_side =
                     can_overlap && material.from.factors.color.w.max(material.to.color.w) >= NEARLY_OPAQUE;
                 let allowed = lod_error * view.tolerance(bounds) * batch.mesh.bounds.radius / bounds.radius;
@@ -112,29 +112,29 @@ pub fn sort(
     sorted
 }
 
-/// Adds items to the frame's list of them, and gives their draws.
-pub fn runs<'a>(sorted: impl IntoIterator<Item = &'a SortedItem>, items: &mut Vec<Item>) -> Vec<SortedDraw> {
+/// Adds instances to the frame's list of them, and gives their draws.
+pub fn runs<'a>(sorted: impl IntoIterator<Item = &'a SortedItem>, instances: &mut Vec<Instance>) -> Vec<SortedDraw> {
     let mut draws = Vec::<SortedDraw>::new();
     for &SortedItem { ref content, level, hides_own_far_side, .. } in sorted {
         let next = match *content {
-            Content::Item(draw, item) => {
-                items.push(item);
-                let items = items.len() as u32 - 1..items.len() as u32;
+            Content::Instance(draw, instance) => {
+                instances.push(instance);
+                let instances = instances.len() as u32 - 1..instances.len() as u32;
                 draws.extend(hides_own_far_side.then(|| SortedDraw {
                     of: Instanced::Depth(draw),
-                    items: items.clone(),
+                    instances: instances.clone(),
                     level,
                 }));
-                SortedDraw { of: Instanced::Items(draw), items, level }
+                SortedDraw { of: Instanced::Meshes(draw), instances, level }
             }
             Content::Particles(material, ref range) => {
-                SortedDraw { of: Instanced::Particles(material), items: range.clone(), level }
+                SortedDraw { of: Instanced::Particles(material), instances: range.clone(), level }
             }
         };
-        let follows = |last: &&mut SortedDraw| last.of == next.of && last.items.end == next.items.start;
+        let follows = |last: &&mut SortedDraw| last.of == next.of && last.instances.end == next.instances.start;
         match draws.last_mut().filter(follows) {
-            Some(last) if last.level == level || last.items.len() < FEWEST_AT_A_LEVEL => {
-                (last.items.end, last.level) = (next.items.end, last.level.min(level));
+            Some(last) if last.level == level || last.instances.len() < FEWEST_AT_A_LEVEL => {
+                (last.instances.end, last.level) = (next.instances.end, last.level.min(level));
             }
             _ => draws.push(next),
         }

@@ -121,10 +121,10 @@ fn transparent_things_go_back_to_front_and_break_a_draw_only_where_their_state_d
     let alpha = |number| if number == 500 { Alpha::Add } else { Alpha::Blend };
     let plan = Planner::new().cubes(2000, |number| coloured(number).alpha(alpha(number)));
     assert_eq!(
-        Vec::from_iter(plan.camera.sorted.iter().map(|draw| draw.items.clone())),
+        Vec::from_iter(plan.camera.sorted.iter().map(|draw| draw.instances.clone())),
         [0..1499, 1499..1500, 1500..2000]
     );
-    assert!(plan.sorted_items.is_sorted_by(|farther, nearer| farther.slot > nearer.slot));
+    assert!(plan.sorted_instances.is_sorted_by(|farther, nearer| farther.slot > nearer.slot));
     assert!(plan.shadows.views.is_empty() && plan.gbuffer.is_none());
 }
 
@@ -156,7 +156,7 @@ fn the_largest_water_in_sight_reflects_and_what_dips_into_one_is_drawn_on_both_s
     });
     assert_eq!(Vec::from_iter(plan.waters.visible.iter().map(|water| water.center.y)), [-1.0, 0.0]);
     assert_eq!(plan.reflection.unwrap().view.view.eye, Vec3::new(0.0, -4.0, 30.0));
-    assert_eq!([&plan.behind_water, &plan.camera.sorted].map(|draws| draws[0].items.len()), [1, 2]);
+    assert_eq!([&plan.behind_water, &plan.camera.sorted].map(|draws| draws[0].instances.len()), [1, 2]);
 }
 
 #[test]
@@ -178,8 +178,9 @@ fn a_material_that_changes_its_state_takes_its_nodes_along_and_empty_batches_do_
 
 #[test]
 fn an_index_that_follows_random_ticks_equals_one_that_is_made_afresh() {
-    let items =
-        |index: &SceneIndex| Vec::from_iter(index.batches.occupied().map(|(_, of)| (of.key.clone(), of.items.clone())));
+    let instances = |index: &SceneIndex| {
+        Vec::from_iter(index.batches.occupied().map(|(_, of)| (of.key.clone(), of.instances.clone())))
+    };
     let (mut fixture, mut random, mut index) = (Fixture::of(&[]), RandomLogic::new(1), SceneIndex::default());
     for tick in 1..200 {
         fixture.tick(|world| {
@@ -192,7 +193,7 @@ fn an_index_that_follows_random_ticks_equals_one_that_is_made_afresh() {
             let playback = &fixture.show(tick as f64 - 0.5).playback;
             let mut fresh = SceneIndex::default();
             index.update(playback).and(fresh.update(playback)).unwrap();
-            assert_eq!(items(&index), items(&fresh), "tick {tick}");
+            assert_eq!(instances(&index), instances(&fresh), "tick {tick}");
         }
     }
 }

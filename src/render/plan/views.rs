@@ -23,7 +23,7 @@ shader_struct! {
         pub size: Vec2,
         pub time: f32,
         pub supersample: f32,
-        pub stamp: Vec2,
+        pub wire_offset: Vec2,
         pub shift: Vec2,
         pub dither: f32,
         pub mip_bias: f32,

@@ -1,4 +1,4 @@
-//! The batches and their items, as the cull pass reads them.
+//! The batches and their instances, as the cull pass reads them.
 
 use glam::Vec3;
 
@@ -8,7 +8,7 @@ use crate::Result;
 use crate::id::{MaterialId, Slot};
 use crate::render::constants::NONE;
 use crate::render::gpu::{Context, EditableTable, Table};
-use crate::render::plan::{Batch, Batches, Stretch};
+use crate::render::plan::{Batch, Batches, InstanceRange};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::Level;
 
@@ -19,8 +19,8 @@ shader_struct! {
         extent: Vec3,
         reach: f32,
         errors: [f32; Level::MOST],
-        own: Stretch,
-        casters: Stretch,
+        range: InstanceRange,
+        caster_range: InstanceRange,
         level_count: u32,
         first_draw: u32,
         base_vertex: u32,
@@ -33,25 +33,25 @@ shader_struct! {
         level_starts: u32,
     }
 
-    pub struct ItemRow {
+    pub struct InstanceRow {
         slot: Slot,
         material: MaterialId,
     }
 }
 
-const VACANT: ItemRow = ItemRow { slot: NONE, material: 0 };
+const VACANT: InstanceRow = InstanceRow { slot: NONE, material: 0 };
 
 pub struct BatchTables {
     pub rows: EditableTable<BatchRow>,
     /// By place.
-    pub items: Table<ItemRow>,
+    pub instances: Table<InstanceRow>,
 }
 
 impl BatchTables {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             rows: EditableTable::new(device, "pairs of mesh and material"),
-            items: Table::new(device, "drawn nodes"),
+            instances: Table::new(device, "drawn nodes"),
         }
     }
 
@@ -72,16 +72,21 @@ impl BatchTables {
         }
         for neighbours in changed.chunk_by(|a, b| a + 1 == *b) {
             let (first, end) = (neighbours[0] as usize, neighbours[0] as usize + neighbours.len());
-            let first_place = batches.list[first].own.first_place as usize;
-            let mut items = Vec::new();
+            let first_instance = batches.list[first].range.first_instance as usize;
+            let mut instances = Vec::new();
             for batch in &batches.list[first..end] {
-                items.extend(batch.items.iter().map(|item| ItemRow { slot: item.slot, material: item.material }));
-                items.resize(batch.own.end() as usize - first_place, VACANT);
+                instances.extend(
+                    batch
+                        .instances
+                        .iter()
+                        .map(|instance| InstanceRow { slot: instance.slot, material: instance.material }),
+                );
+                instances.resize(batch.range.end() as usize - first_instance, VACANT);
             }
             if end == batches.list.len() {
-                items.resize(batches.place_count - first_place, VACANT);
+                instances.resize(batches.instance_capacity - first_instance, VACANT);
             }
-            self.items.write(cx, first_place, &items)?;
+            self.instances.write(cx, first_instance, &instances)?;
         }
         self.rows.flush(cx)
     }
@@ -94,8 +99,8 @@ fn row(batch: &Batch, assets: &GpuAssets) -> BatchRow {
         radius: batch.mesh.bounds.radius,
         extent: (high - center).max(center - low),
         errors: std::array::from_fn(|level| batch.errors().get(level).copied().unwrap_or(f32::MAX)),
-        own: batch.own,
-        casters: batch.casters,
+        range: batch.range,
+        caster_range: batch.caster_range,
         level_count: batch.level_count() as u32,
         first_draw: batch.first_draw as u32,
         reach: f32::from_bits(batch.key.reach),

@@ -1,11 +1,11 @@
-//! Where the nodes and the groups of items are, which lasts from frame to frame, and which of them to work out afresh.
+//! Where the nodes and the groups of instances are, which lasts from frame to frame, and which of them to work out afresh.
 
 use glam::{Vec3, Vec4};
 
 use crate::Result;
 use crate::id::Slot;
 use crate::playback::Playback;
-use crate::render::constants::GROUP_ITEMS;
+use crate::render::constants::INSTANCES_PER_GROUP;
 use crate::render::gpu::{Context, Table};
 use crate::render::plan::SceneIndex;
 use crate::render::shader_struct::shader_struct;
@@ -43,7 +43,7 @@ pub struct PoseTables {
     pub listed_count: Option<usize>,
     pub groups: Table<Group>,
     pub stale_groups: Table<u32>,
-    /// `None` if items are not culled by groups.
+    /// `None` if instances are not culled by groups.
     pub stale_group_count: Option<usize>,
 }
 
@@ -73,7 +73,7 @@ impl PoseTables {
         self.listed.write(cx, 0, work.slots.as_deref().unwrap_or_default())?;
         self.stale_group_count = work.groups.as_ref().map(Vec::len);
         let Some(groups) = &work.groups else { return Ok(()) };
-        self.groups.reserve(cx, index.batches.place_count / GROUP_ITEMS as usize)?;
+        self.groups.reserve(cx, index.batches.instance_capacity / INSTANCES_PER_GROUP as usize)?;
         self.stale_groups.write(cx, 0, groups)
     }
 }

@@ -113,10 +113,14 @@ impl GpuScene {
         let new_flipbooks = self.materials.update(cx, assets, playback, &index.batches.states, &materials)?;
         if !new_flipbooks.is_empty() {
             // A node's row has the reading of its flipbook's clock at which it started.
-            let items =
-                index.batches.list.iter().filter(|batch| batch.key.material.flipbook).flat_map(|batch| &batch.items);
-            for item in items.filter(|item| new_flipbooks.contains(&item.material)) {
-                nodes.insert(item.slot);
+            let instances = index
+                .batches
+                .list
+                .iter()
+                .filter(|batch| batch.key.material.flipbook)
+                .flat_map(|batch| &batch.instances);
+            for instance in instances.filter(|instance| new_flipbooks.contains(&instance.material)) {
+                nodes.insert(instance.slot);
             }
         }
         let slots = nodes.indices();
