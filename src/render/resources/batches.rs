@@ -7,7 +7,7 @@ use super::meshes::Indices;
 use crate::Result;
 use crate::id::{MaterialId, Slot};
 use crate::render::constants::NONE;
-use crate::render::gpu::{Context, EditableTable, Table};
+use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::{Batch, Batches, InstanceRange};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::Level;
@@ -42,16 +42,16 @@ shader_struct! {
 const VACANT: InstanceRow = InstanceRow { slot: NONE, material: 0 };
 
 pub struct BatchTables {
-    pub rows: EditableTable<BatchRow>,
+    pub rows: EditableRowBuffer<BatchRow>,
     /// By place.
-    pub instances: Table<InstanceRow>,
+    pub instances: RowBuffer<InstanceRow>,
 }
 
 impl BatchTables {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            rows: EditableTable::new(device, "pairs of mesh and material"),
-            instances: Table::new(device, "drawn nodes"),
+            rows: EditableRowBuffer::new(device, "pairs of mesh and material"),
+            instances: RowBuffer::new(device, "drawn nodes"),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::id::Slot;
 use crate::keys::LightKind;
 use crate::playback::Playback;
-use crate::render::gpu::{Context, Table};
+use crate::render::gpu::{Context, RowBuffer};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{Blend, LightState};
 
@@ -36,13 +36,13 @@ impl From<LightState> for LampValues {
 }
 
 pub struct Lamps {
-    pub sources: Table<LampSource>,
+    pub sources: RowBuffer<LampSource>,
     pub count: usize,
 }
 
 impl Lamps {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { sources: Table::new(device, "lights"), count: 0 }
+        Self { sources: RowBuffer::new(device, "lights"), count: 0 }
     }
 
     pub fn update(&mut self, cx: &mut Context, playback: &Playback, lamps: &[Slot]) -> Result<()> {

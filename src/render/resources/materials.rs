@@ -9,7 +9,7 @@ use crate::Result;
 use crate::id::MaterialId;
 use crate::playback::Playback;
 use crate::render::constants::{NONE, UV_TRANSFORM_WORDS};
-use crate::render::gpu::{Context, EditableTable, Table};
+use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::MaterialState;
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{Factors, FlipbookFrames, Map, MapKind};
@@ -41,8 +41,8 @@ pub struct MaterialBlend {
 }
 
 pub struct Materials {
-    pub rows: EditableTable<MaterialRow>,
-    pub blends: Table<MaterialBlend>,
+    pub rows: EditableRowBuffer<MaterialRow>,
+    pub blends: RowBuffer<MaterialBlend>,
     blending: BTreeSet<MaterialId>,
     flipbooks: BTreeMap<MaterialId, FlipbookFrames>,
 }
@@ -50,8 +50,8 @@ pub struct Materials {
 impl Materials {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            rows: EditableTable::new(device, "materials"),
-            blends: Table::new(device, "materials"),
+            rows: EditableRowBuffer::new(device, "materials"),
+            blends: RowBuffer::new(device, "materials"),
             blending: BTreeSet::new(),
             flipbooks: BTreeMap::new(),
         }

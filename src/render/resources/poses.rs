@@ -6,7 +6,7 @@ use crate::Result;
 use crate::id::Slot;
 use crate::playback::Playback;
 use crate::render::constants::INSTANCES_PER_GROUP;
-use crate::render::gpu::{Context, Table};
+use crate::render::gpu::{Context, RowBuffer};
 use crate::render::plan::SceneIndex;
 use crate::render::shader_struct::shader_struct;
 
@@ -37,12 +37,12 @@ shader_struct! {
 
 pub struct PoseTables {
     /// By slot.
-    pub transforms: Table<Transform>,
-    pub listed: Table<Slot>,
+    pub transforms: RowBuffer<Transform>,
+    pub listed: RowBuffer<Slot>,
     /// `None` for all the nodes.
     pub listed_count: Option<usize>,
-    pub groups: Table<Group>,
-    pub stale_groups: Table<u32>,
+    pub groups: RowBuffer<Group>,
+    pub stale_groups: RowBuffer<u32>,
     /// `None` if instances are not culled by groups.
     pub stale_group_count: Option<usize>,
 }
@@ -50,11 +50,11 @@ pub struct PoseTables {
 impl PoseTables {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            transforms: Table::new(device, "transforms"),
-            listed: Table::new(device, "moving nodes"),
+            transforms: RowBuffer::new(device, "transforms"),
+            listed: RowBuffer::new(device, "moving nodes"),
             listed_count: None,
-            groups: Table::new(device, "groups"),
-            stale_groups: Table::new(device, "moving groups"),
+            groups: RowBuffer::new(device, "groups"),
+            stale_groups: RowBuffer::new(device, "moving groups"),
             stale_group_count: None,
         }
     }

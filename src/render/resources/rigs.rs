@@ -7,7 +7,7 @@ use super::assets::GpuAssets;
 use super::models::{BIND_WORDS, GpuModel, Models};
 use crate::id::Slot;
 use crate::render::constants::NONE;
-use crate::render::gpu::{Context, EditableTable};
+use crate::render::gpu::{Context, EditableRowBuffer};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{Instant, Layer, Member, Model, NodeState, Rig};
 use crate::{Error, ErrorKind, Result, limits};
@@ -58,10 +58,10 @@ struct RigRows {
 }
 
 pub struct Rigs {
-    pub players: EditableTable<ClipPlayer>,
-    pub layers: EditableTable<ClipLayer>,
-    pub bones: EditableTable<BoneSource>,
-    pub weights: EditableTable<WeightSource>,
+    pub players: EditableRowBuffer<ClipPlayer>,
+    pub layers: EditableRowBuffer<ClipLayer>,
+    pub bones: EditableRowBuffer<BoneSource>,
+    pub weights: EditableRowBuffer<WeightSource>,
     rigs: HashMap<Slot, RigRows>,
     free_players: FreeRows,
     free_layers: FreeRows,
@@ -72,10 +72,10 @@ pub struct Rigs {
 impl Rigs {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            players: EditableTable::new(device, "animated models"),
-            layers: EditableTable::new(device, "playing clips"),
-            bones: EditableTable::new(device, "joints"),
-            weights: EditableTable::new(device, "morph weights"),
+            players: EditableRowBuffer::new(device, "animated models"),
+            layers: EditableRowBuffer::new(device, "playing clips"),
+            bones: EditableRowBuffer::new(device, "joints"),
+            weights: EditableRowBuffer::new(device, "morph weights"),
             rigs: HashMap::new(),
             free_players: FreeRows::default(),
             free_layers: FreeRows::default(),

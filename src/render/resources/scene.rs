@@ -14,7 +14,7 @@ use super::strokes::Strokes;
 use crate::Result;
 use crate::playback::{PathPoint, Playback, Version};
 use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, VISIBLE};
-use crate::render::gpu::{Context, EditableTable, Table};
+use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::{Batches, SceneIndex};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{Movement, NodeState, StyleRow};
@@ -40,13 +40,13 @@ pub struct Scene<'a> {
 }
 
 pub struct GpuScene {
-    pub movements: Table<Movement>,
-    pub waypoints: Table<Vec4>,
-    pub nodes: EditableTable<NodeRow>,
+    pub movements: RowBuffer<Movement>,
+    pub waypoints: RowBuffer<Vec4>,
+    pub nodes: EditableRowBuffer<NodeRow>,
     pub poses: PoseTables,
-    pub styles: Table<StyleRow>,
+    pub styles: RowBuffer<StyleRow>,
     pub style_count: usize,
-    pub path_points: Table<PathPoint>,
+    pub path_points: RowBuffer<PathPoint>,
     pub strokes: Strokes,
     pub rigs: Rigs,
     pub materials: Materials,
@@ -60,13 +60,13 @@ pub struct GpuScene {
 impl GpuScene {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            movements: Table::new(device, "movements"),
-            waypoints: Table::new(device, "points of `via`"),
-            nodes: EditableTable::new(device, "nodes"),
+            movements: RowBuffer::new(device, "movements"),
+            waypoints: RowBuffer::new(device, "points of `via`"),
+            nodes: EditableRowBuffer::new(device, "nodes"),
             poses: PoseTables::new(device),
-            styles: Table::new(device, "tints"),
+            styles: RowBuffer::new(device, "tints"),
             style_count: 0,
-            path_points: Table::new(device, "trails"),
+            path_points: RowBuffer::new(device, "trails"),
             strokes: Strokes::new(device),
             rigs: Rigs::new(device),
             materials: Materials::new(device),

@@ -8,7 +8,7 @@ use range_alloc::RangeAllocator;
 
 use crate::Result;
 use crate::render::constants::STORAGE_LIMIT;
-use crate::render::gpu::{Context, Table};
+use crate::render::gpu::{Context, RowBuffer};
 
 /// Data for the store, laid out before its address is known.
 #[derive(Default, PartialEq, Eq, Hash)]
@@ -32,7 +32,7 @@ impl Words {
 }
 
 pub struct Store {
-    pub table: Table<u32>,
+    pub table: RowBuffer<u32>,
     allocator: RangeAllocator<u32>,
     interned: HashMap<Words, u32>,
 }
@@ -40,7 +40,7 @@ pub struct Store {
 impl Store {
     pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
         let allocator = RangeAllocator::new(0..(STORAGE_LIMIT / size_of::<u32>()) as u32);
-        Self { table: Table::new(device, label), allocator, interned: HashMap::new() }
+        Self { table: RowBuffer::new(device, label), allocator, interned: HashMap::new() }
     }
 
     /// Gives the words' addresses.

@@ -6,7 +6,7 @@ use crate::color::{Color, PackedColor};
 use crate::id::Slot;
 use crate::playback::{Playback, Ring};
 use crate::render::constants::{CLOSED, FADES, IS_TRAIL, TAKES_TINT};
-use crate::render::gpu::{Context, Table};
+use crate::render::gpu::{Context, RowBuffer};
 use crate::render::shader_struct::shader_struct;
 use crate::scene::{LineState, TrailState};
 
@@ -37,7 +37,7 @@ impl Stroke {
 
 pub struct Strokes {
     /// Lines, and then trails.
-    pub rows: Table<Stroke>,
+    pub rows: RowBuffer<Stroke>,
     pub count: u32,
     pub line_segments: u32,
     pub segments: u32,
@@ -45,7 +45,7 @@ pub struct Strokes {
 
 impl Strokes {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { rows: Table::new(device, "lines and trails"), count: 0, line_segments: 0, segments: 0 }
+        Self { rows: RowBuffer::new(device, "lines and trails"), count: 0, line_segments: 0, segments: 0 }
     }
 
     pub fn update(&mut self, cx: &mut Context, shapes: &mut Shapes, playback: &Playback) -> Result<()> {

@@ -43,14 +43,14 @@ impl PipelineKey for ScatterKey {
     }
 }
 
-pub struct Table<T> {
+pub struct RowBuffer<T> {
     /// What the rows are, as a user would call them.
     label: &'static str,
     pub buffer: wgpu::Buffer,
     rows: PhantomData<T>,
 }
 
-impl<T: Pod> Table<T> {
+impl<T: Pod> RowBuffer<T> {
     pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
         Self { label, buffer: scratch::buffer(device, label, 0, BufferUsages::STORAGE), rows: PhantomData }
     }
@@ -125,15 +125,15 @@ impl<T: Pod> Table<T> {
 }
 
 /// A table with its rows on the CPU as well, to be changed one at a time.
-pub struct EditableTable<T> {
-    table: Table<T>,
+pub struct EditableRowBuffer<T> {
+    table: RowBuffer<T>,
     rows: Vec<T>,
     changed: DirtySet,
 }
 
-impl<T: Pod> EditableTable<T> {
+impl<T: Pod> EditableRowBuffer<T> {
     pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
-        Self { table: Table::new(device, label), rows: Vec::new(), changed: DirtySet::default() }
+        Self { table: RowBuffer::new(device, label), rows: Vec::new(), changed: DirtySet::default() }
     }
 
     pub fn buffer(&self) -> &wgpu::Buffer {
