@@ -12,12 +12,6 @@
 const WIDTH_BITS = 11u;
 const STEPS_PER_POINT = 32.0;
 
-struct Outlining {
-    pixels_per_point: f32,
-    // Pixels of the widest outline.
-    reach: u32,
-}
-
 var<uniform> outlining: Outlining;
 var mask: texture_2d<u32>;
 var seeds: texture_2d<u32>;

@@ -16,25 +16,6 @@ const LIFT = 4.0;
 // In pixels: a shorter segment has no direction to trust.
 const SHORTEST = 0.01;
 
-struct Stroking {
-    pixels_per_point: f32,
-    stroke_count: u32,
-    _padding: vec2u,
-    now: Instant,
-}
-
-struct Stroke {
-    // A line has only `first_row`, which is where its points are in `store`, and `count`.
-    points: Ring,
-    color: vec2u,
-    node: u32,
-    first_segment: u32,
-    width: f32,
-    seconds: f32,
-    flags: u32,
-    _padding: u32,
-}
-
 var<uniform> stroking: Stroking;
 var<storage> strokes: array<Stroke>;
 var<storage> transforms: array<Transform>;

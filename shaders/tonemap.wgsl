@@ -14,15 +14,6 @@ override fixed_supersample = NONE;
 override fixed_has_bloom = NONE;
 override fixed_has_layer = NONE;
 
-struct Tonemapping {
-    // Linear, with straight alpha.
-    background: vec4f,
-    curve: u32,
-    supersample: u32,
-    has_bloom: u32,
-    has_layer: u32,
-}
-
 var<uniform> tonemapping: Tonemapping;
 var hdr_color: texture_2d<f32>;
 var display_layer: texture_2d<f32>;

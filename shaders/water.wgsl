@@ -14,35 +14,6 @@ const WATER_IOR = 1.333;
 // How far the crests lean together, from 0 for sines to 1 for true circles.
 const CHOP = 0.8;
 
-// Four waves side by side.
-struct Waves {
-    // Radians a metre.
-    along_x: vec4f,
-    along_z: vec4f,
-    wavenumber: vec4f,
-    amplitude: vec4f,
-    phase: vec4f,
-}
-
-struct WaterBlock {
-    // The swell, then ever finer ripples.
-    waves: array<Waves, WAVE_GROUPS>,
-    center: vec3f,
-    clarity: f32,
-    color: vec3f,
-    foam: f32,
-    // Unit vectors along the rectangle's sides, in the XZ plane.
-    x_axis: vec2f,
-    z_axis: vec2f,
-    half_size: vec2f,
-    // The point of the rectangle nearest the eye, about which the grid is finest.
-    focus: vec2f,
-    // The distance from the focus over which cells double in size.
-    fineness: f32,
-    grid_cells: f32,
-    wave_groups: u32,
-}
-
 var<uniform> water: WaterBlock;
 var depths: texture_2d<u32>;
 // Flipped left to right.

@@ -48,6 +48,7 @@ mod output;
 mod playback;
 mod render;
 mod scene;
+mod shader_struct;
 mod terminal;
 mod time;
 mod tracks;

@@ -3,24 +3,6 @@
 #import lists
 #import math
 
-// A sphere and a box with one centre, which each hold the thing.
-struct Bounds {
-    center: vec3f,
-    radius: f32,
-    extent: vec3f,
-    // The most by which its mesh is enlarged.
-    scale: f32,
-}
-
-struct Group {
-    bounds: Bounds,
-    // A bit for each instance.
-    shown: u32,
-    casting: u32,
-    // The word of a list that has its visibility, or NONE if its instances differ in level or in list.
-    word: u32,
-}
-
 // Gershgorin's bound on the largest stretch: exact without shear, and safe with it.
 fn largest_scale(matrix: Affine) -> f32 {
     let gram = transpose(axes_of(matrix)) * axes_of(matrix);

@@ -4,33 +4,6 @@
 #import store
 #import time
 
-struct ClipLayer {
-    // In `store`: four channels for each node of the model, as offsets from here. NONE is what lies beneath
-    // its part: the rest pose, or what the model's own clips make of it.
-    channels: u32,
-    duration: f32,
-    looped: u32,
-    phase: f32,
-    since: Instant,
-    rate: f32,
-    // The rate's fractional part in units of 2^-32, which wraps as the phase does.
-    wrapping_rate: u32,
-    fade_start: Instant,
-    // Negative for a layer that is in full from the start.
-    fade: f32,
-    // The first and the end of the ranks of the nodes that it plays on.
-    first_rank: u32,
-    end_rank: u32,
-    starts_part: u32,
-}
-
-struct ClipPlayer {
-    first_layer: u32,
-    layer_count: u32,
-    // In `store`: each node's place in a walk of its model, in which a subtree is one stretch.
-    ranks: u32,
-}
-
 var<storage> players: array<ClipPlayer>;
 var<storage> layers: array<ClipLayer>;
 

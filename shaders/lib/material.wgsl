@@ -2,50 +2,6 @@
 
 override has_flipbook = false;
 
-struct Factors {
-    color: vec4f,
-    emissive: vec3f,
-    alpha_cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    specular_color: vec3f,
-    specular: f32,
-    sheen_color: vec3f,
-    sheen_roughness: f32,
-    absorption: vec3f,
-    thickness: f32,
-    clearcoat: f32,
-    clearcoat_roughness: f32,
-    clearcoat_normal_scale: f32,
-    transmission: f32,
-    ior: f32,
-    iridescence: f32,
-    film_ior: f32,
-    thinnest_film: f32,
-    thickest_film: f32,
-    anisotropy: f32,
-    anisotropy_rotation: f32,
-    dispersion: f32,
-    params: array<vec4f, 2>,
-}
-
-struct FlipbookGrid {
-    // Whole frames, then 2^-32 parts of one.
-    clock: vec2u,
-    cells: vec2u,
-    count: u32,
-    mode: u32,
-}
-
-struct MaterialRow {
-    factors: Factors,
-    flipbook: FlipbookGrid,
-    // In `store`, by kind of map.
-    uv_transforms: u32,
-}
-
 var<storage> materials: array<MaterialRow>;
 
 fn frames_since(book: FlipbookGrid, start: vec2u) -> u32 {

@@ -1,11 +1,5 @@
 // The nodes that a frame resolves. The rest keep the transforms that they had.
 
-struct Selection {
-    count: u32,
-    // If not, they are the slots from zero.
-    is_listed: u32,
-}
-
 var<uniform> selection: Selection;
 var<storage> selected: array<u32>;
 

@@ -15,18 +15,6 @@ const GROUND_ALBEDO = vec3(0.13, 0.15, 0.17);
 const ROUGHEST_TILE = 6u;
 const IRRADIANCE_TILE = 7u;
 
-struct Sky {
-    toward_sun: vec3f,
-    // Exposed, as is all light in the shaders.
-    sun_lux: f32,
-    exposure: f32,
-    // Texels along the first tile's side.
-    tile_side: u32,
-    // What a panorama's texels were divided by.
-    lighting_scale: f32,
-    _padding: u32,
-}
-
 // A tile's left edge and side, in texels. The first three halve in size, and the rest are alike.
 fn sky_tile(tile: u32, first_side: u32) -> vec2f {
     let halvings = min(tile, 3u);

@@ -1,34 +1,5 @@
 // A camera, or a light's own view of the scene.
 
-struct View {
-    // Takes positions relative to `eye`, which keeps it precise far from the origin.
-    clip_from_eye: mat4x4f,
-    eye: vec3f,
-    // 1 in perspective and 0 without.
-    perspective: f32,
-    right: vec3f,
-    // Which transparent fragments to keep: 1 those behind water, -1 the others, 0 all.
-    water_side: f32,
-    up: vec3f,
-    first_cluster: u32,
-    forward: vec3f,
-    // The depth at which the first slice of clusters ends.
-    first_slice: f32,
-    // Half the width and height: at one metre in perspective, and anywhere without.
-    half_extent: vec2f,
-    size: vec2f,
-    // For a material's shader.
-    time: f32,
-    // For lines and points: the samples along a pixel's side, and by how many this draw is shifted.
-    supersample: f32,
-    wire_offset: vec2f,
-    // For one of many samples: where the middle of the view is, as `half_extent` measures; how far patterns
-    // over the pixels are moved on, from 0 to 1; and how many levels coarser textures are read.
-    shift: vec2f,
-    dither: f32,
-    mip_bias: f32,
-}
-
 var<uniform> view: View;
 
 fn clip_position(position: vec3f) -> vec4f {

@@ -11,28 +11,6 @@ override has_players = true;
 override has_billboards = true;
 override has_waypoints = true;
 
-struct Resolve {
-    camera_rotation: vec4f,
-    approaching_tick: u32,
-    blend: f32,
-    _padding: vec2u,
-    now: Instant,
-}
-
-struct PackedPose {
-    position: array<f32, 3>,
-    rotation: array<f32, 4>,
-    scale: array<f32, 3>,
-}
-
-struct Movement {
-    start: PackedPose,
-    end: PackedPose,
-    turn: array<f32, 3>,
-    bend: array<f32, 3>,
-    tick: u32,
-}
-
 struct Pose {
     position: vec3f,
     rotation: vec4f,

@@ -4,12 +4,6 @@
 #import nodes
 #import store
 
-struct BoneSource {
-    joint: u32,
-    // In `store`: the rows of the inverse bind matrix.
-    joint_from_mesh: u32,
-}
-
 var<uniform> bone_count: u32;
 var<storage> sources: array<BoneSource>;
 var<storage> transforms: array<Transform>;

@@ -19,50 +19,6 @@ override cull_unit: u32;
 override notes_receivers: bool;
 override reads_receivers: bool;
 
-struct CullPass {
-    toward_sun: vec3f,
-    // The most metres from a receiver at which its shadow is read.
-    margin: f32,
-    // A box about the receivers that are not instances.
-    low: vec3f,
-    first_view: u32,
-    high: vec3f,
-    end_view: u32,
-    // Where the box about the others is, after the lists of `visibility`: its highs, and then its lows negated.
-    first_side: u32,
-    // All that reads a shadow is seen by view 0 or by this one. NONE if there are more.
-    other_camera: u32,
-    // Where in `visibility` the groups that a view cuts through are counted, after the size of a dispatch for their instances.
-    split_header: u32,
-    // Where they are listed, in any order.
-    first_split: u32,
-    // Of view 0, in pixels a metre: at a depth of one metre in perspective, and anywhere without.
-    right: vec3f,
-    // KEEPS_ALL, KEEPS_OCCLUDERS or KEEPS_UNOCCLUDED.
-    keeps: u32,
-    down: vec3f,
-    size: vec2u,
-}
-
-struct CullView {
-    // Facing inwards.
-    planes: array<vec4f, 6>,
-    eye: vec3f,
-    // The metres that a level may stray: at a depth of one metre in perspective, and anywhere without.
-    tolerance: f32,
-    forward: vec3f,
-    // In perspective, the distance to a corner of the view at that depth. Zero without.
-    corner: f32,
-    // Spheres, with the radius in w: where a light's view is read, and where a finer one is read in its place.
-    outer: vec4f,
-    inner: vec4f,
-    list: u32,
-    mirrored_list: u32,
-    required_flags: u32,
-    // As the pass's, for this view alone. Negative keeps every caster.
-    margin: f32,
-}
-
 var<uniform> views: array<CullView, MOST_VIEWS>;
 var<uniform> cull_pass: CullPass;
 var<storage> transforms: array<Transform>;

@@ -5,41 +5,6 @@
 #import nodes
 #import tuning
 
-struct LampValues {
-    color: vec3f,
-    intensity: f32,
-    // Negative where none is given.
-    range: f32,
-    cone: f32,
-    inner_cone: f32,
-    diameter: f32,
-}
-
-struct LampSource {
-    start: LampValues,
-    end: LampValues,
-    node: u32,
-    is_spot: u32,
-}
-
-struct LampShadow {
-    node: u32,
-    first_tile: u32,
-    tile_count: u32,
-    _padding: u32,
-}
-
-struct Placing {
-    blend: f32,
-    exposure: f32,
-    lamp_count: u32,
-    caster_count: u32,
-    // Where in a lamp this sample's light comes from, in diameters.
-    offset: vec3f,
-    _padding: u32,
-    casters: array<LampShadow, LAMP_TILES>,
-}
-
 var<uniform> placing: Placing;
 var<storage> sources: array<LampSource>;
 var<storage> transforms: array<Transform>;

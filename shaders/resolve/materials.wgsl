@@ -4,11 +4,6 @@
 override factor_vectors: u32;
 override row_vectors: u32;
 
-struct MaterialBlending {
-    blend_count: u32,
-    blend: f32,
-}
-
 var<uniform> blending: MaterialBlending;
 // For each: the factors at the start, those at the end, and a vector that starts with the material's number.
 var<storage> blends: array<vec4u>;

@@ -10,36 +10,6 @@
 // Rounding in an age must not put a burst just before the teleport that it came with.
 const AGE_SLACK = 1e-5;
 
-struct Emitting {
-    particle_count: u32,
-    span_count: u32,
-    _padding: vec2u,
-    now: Instant,
-}
-
-// Particles of one kind that are evenly spaced in age.
-struct ParticleSpan {
-    path: Ring,
-    first_instance: u32,
-    first_number: u32,
-    oldest_age: f32,
-    age_step: f32,
-    seed: u32,
-    // In `store`: gravity, life, speed, the spread's cosine, the counts of sizes and of colours, and then those.
-    kind: u32,
-    material: u32,
-    frames_per_second: f32,
-}
-
-struct ParticleInstance {
-    position: vec3f,
-    size: f32,
-    color: vec2u,
-    material: u32,
-    // Of its flipbook, since it left.
-    frames: u32,
-}
-
 var<uniform> emitting: Emitting;
 var<storage> spans: array<ParticleSpan>;
 var<storage, read_write> particles: array<ParticleInstance>;

@@ -2,11 +2,6 @@
 
 #import tuning
 
-struct Scatter {
-    rows: u32,
-    words_per_row: u32,
-}
-
 var<uniform> scatter: Scatter;
 // The rows' indices, and then the rows.
 var<storage> changes: array<u32>;

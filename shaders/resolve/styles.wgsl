@@ -7,14 +7,6 @@
 #import styles
 #import time
 
-struct Styling {
-    style_count: u32,
-    approaching_tick: u32,
-    blend: f32,
-    _padding: u32,
-    now: Instant,
-}
-
 struct Inherited {
     tint: vec4f,
     glow: vec3f,

@@ -4,20 +4,6 @@
 #import store
 #import time
 
-struct Weighing {
-    weight_count: u32,
-    _padding_1: u32,
-    _padding_2: vec2u,
-    now: Instant,
-}
-
-struct WeightSource {
-    player: u32,
-    index_in_model: u32,
-    morph: u32,
-    rest: f32,
-}
-
 var<uniform> weighing: Weighing;
 var<storage> sources: array<WeightSource>;
 var<storage, read_write> weights: array<f32>;

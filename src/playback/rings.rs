@@ -1,37 +1,37 @@
 //! One table of past positions, in which each path has a ring. A tick changes a row or so of each.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
 
 use super::log::ChangeLog;
 use crate::scene::Instant;
+use crate::shader_struct::shader_struct;
 use crate::weight::{weigh_fields, weigh_inline};
 
 const SMALLEST: u32 = 4;
 
-/// Where a node was in the world.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct PathPoint {
-    pub position: Vec3,
-    /// Whether it came here from the point before by a teleport.
-    pub is_break: u32,
-    /// Its +Y, as signed 16-bit shares.
-    pub up: [i16; 4],
-    pub time: Instant,
+shader_struct! {
+    /// Where a node was in the world.
+    pub struct PathPoint {
+        pub position: Vec3,
+        /// Whether it came here from the point before by a teleport.
+        pub is_break: u32,
+        /// Its +Y, as signed 16-bit shares.
+        pub up: [i16; 4],
+        pub time: Instant,
+    }
 }
 
 weigh_inline!(PathPoint);
 
-/// A path's points, oldest first.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Ring {
-    pub first_row: u32,
-    /// A power of two.
-    pub capacity: u32,
-    pub start: u32,
-    pub count: u32,
+shader_struct! {
+    /// A path's points, oldest first.
+    pub struct Ring {
+        pub first_row: u32,
+        /// A power of two.
+        pub capacity: u32,
+        pub start: u32,
+        pub count: u32,
+    }
 }
 
 impl PathPoint {

@@ -12,7 +12,6 @@ mod plan;
 mod renderer;
 mod resources;
 mod sample;
-mod shader_struct;
 #[cfg(test)]
 mod tests;
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use crate::shader_struct::shader_struct;
 use crate::weight::{Weigh, Weigher};
 
 /// The one point in world time that a picture shows.
@@ -24,12 +24,12 @@ impl Moment {
     }
 }
 
-/// A world time in two parts, so that a shader's differences stay exact for a century.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Instant {
-    pub seconds: u32,
-    pub fraction: f32,
+shader_struct! {
+    /// A world time in two parts, so that a shader's differences stay exact for a century.
+    pub struct Instant {
+        pub seconds: u32,
+        pub fraction: f32,
+    }
 }
 
 impl Instant {

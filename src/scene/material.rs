@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3, Vec4};
 
 use super::{Blend, Image};
 use crate::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
+use crate::shader_struct::shader_struct;
 use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
@@ -95,61 +95,40 @@ impl MaterialInstance {
     }
 }
 
-/// A material's numbers, with glTF's meanings and defaults. All of them blend between ticks.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct Factors {
-    pub color: Vec4,
-    /// With its strength multiplied in.
-    pub emissive: Vec3,
-    pub alpha_cutoff: f32,
-    pub metallic: f32,
-    pub roughness: f32,
-    pub normal_scale: f32,
-    pub occlusion_strength: f32,
-    pub specular_color: Vec3,
-    pub specular: f32,
-    pub sheen_color: Vec3,
-    pub sheen_roughness: f32,
-    /// Per metre inside the volume, for Beer's law: `-ln(color) / distance`.
-    pub absorption: Vec3,
-    pub thickness: f32,
-    pub clearcoat: f32,
-    pub clearcoat_roughness: f32,
-    pub clearcoat_normal_scale: f32,
-    pub transmission: f32,
-    pub ior: f32,
-    pub iridescence: f32,
-    pub film_ior: f32,
-    /// Nanometres, where the thickness map is 0 and where it is 1.
-    pub thinnest_film: f32,
-    pub thickest_film: f32,
-    pub anisotropy: f32,
-    /// Radians from the tangent towards the bitangent.
-    pub anisotropy_rotation: f32,
-    /// 20 over the Abbe number.
-    pub dispersion: f32,
-    pub params: [f32; limits::SHADER_PARAMS],
-}
-
-impl Default for Factors {
-    fn default() -> Self {
-        Self {
-            color: Vec4::ONE,
-            alpha_cutoff: 0.5,
-            specular_color: Vec3::ONE,
-            specular: 1.0,
-            metallic: 1.0,
-            roughness: 1.0,
-            normal_scale: 1.0,
-            occlusion_strength: 1.0,
-            clearcoat_normal_scale: 1.0,
-            ior: 1.5,
-            film_ior: 1.3,
-            thinnest_film: 100.0,
-            thickest_film: 400.0,
-            ..Self::zeroed()
-        }
+shader_struct! {
+    /// A material's numbers, with glTF's meanings and defaults. All of them blend between ticks.
+    pub struct Factors {
+        pub color: Vec4 = Vec4::ONE,
+        /// With its strength multiplied in.
+        pub emissive: Vec3,
+        pub alpha_cutoff: f32 = 0.5,
+        pub metallic: f32 = 1.0,
+        pub roughness: f32 = 1.0,
+        pub normal_scale: f32 = 1.0,
+        pub occlusion_strength: f32 = 1.0,
+        pub specular_color: Vec3 = Vec3::ONE,
+        pub specular: f32 = 1.0,
+        pub sheen_color: Vec3,
+        pub sheen_roughness: f32,
+        /// Per metre inside the volume, for Beer's law: `-ln(color) / distance`.
+        pub absorption: Vec3,
+        pub thickness: f32,
+        pub clearcoat: f32,
+        pub clearcoat_roughness: f32,
+        pub clearcoat_normal_scale: f32 = 1.0,
+        pub transmission: f32,
+        pub ior: f32 = 1.5,
+        pub iridescence: f32,
+        pub film_ior: f32 = 1.3,
+        /// Nanometres, where the thickness map is 0 and where it is 1.
+        pub thinnest_film: f32 = 100.0,
+        pub thickest_film: f32 = 400.0,
+        pub anisotropy: f32,
+        /// Radians from the tangent towards the bitangent.
+        pub anisotropy_rotation: f32,
+        /// 20 over the Abbe number.
+        pub dispersion: f32,
+        pub params: [f32; limits::SHADER_PARAMS] as [Vec4; limits::SHADER_PARAMS / 4],
     }
 }
 

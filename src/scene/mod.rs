@@ -39,8 +39,6 @@ pub use emitter::{Emitter, ParticleKind, ParticleRun};
 pub use material::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
-#[cfg(test)]
-pub use movement::PackedPose;
 pub use movement::{HAS_WAYPOINTS, IS_TIMED, Movement, Way};
 pub use node::{Extras, Member, NodeState, Part, Rig};
 pub use orbit::{MOST_ZOOM, Orbit};

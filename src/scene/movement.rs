@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
 use super::{Instant, Moment, Pose};
+use crate::shader_struct::shader_struct;
 use crate::weight::weigh_inline;
 
 /// As the X of a `bend`, which no position's second difference can be.
@@ -13,13 +13,13 @@ pub const HAS_WAYPOINTS: f32 = f32::MAX;
 /// Likewise, for a movement that goes by the time and not by a tick.
 pub const IS_TIMED: f32 = 1e38;
 
-/// A pose without a quaternion's padding, so that a million movements fit one storage binding.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct PackedPose {
-    pub position: Vec3,
-    pub rotation: [f32; 4],
-    pub scale: Vec3,
+shader_struct! {
+    /// A pose without a quaternion's padding, so that a million movements fit one storage binding.
+    pub struct PackedPose {
+        pub position: Vec3 as [f32; 3],
+        pub rotation: [f32; 4],
+        pub scale: Vec3 as [f32; 3],
+    }
 }
 
 impl From<Pose> for PackedPose {
@@ -34,27 +34,27 @@ impl From<PackedPose> for Pose {
     }
 }
 
-/// It plays only on the way to its own tick and rests at its end ever after, so a node that stops
-/// needs no message.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct Movement {
-    pub start: PackedPose,
-    /// With the turn in it.
-    pub end: PackedPose,
-    /// An axis in the node's space, as long as the angle in radians. It is drawn the whole way round.
-    pub turn: Vec3,
-    /// The second difference of the last three positions; zero for a straight line. Or else `HAS_WAYPOINTS`,
-    /// and the first and the end of its rows in the tick's table of those.
-    pub bend: Vec3,
-    pub tick: u32,
+shader_struct! {
+    /// It plays only on the way to its own tick and rests at its end ever after, so a node that stops
+    /// needs no message.
+    pub struct Movement {
+        pub start: PackedPose,
+        /// With the turn in it.
+        pub end: PackedPose,
+        /// An axis in the node's space, as long as the angle in radians. It is drawn the whole way round.
+        pub turn: Vec3 as [f32; 3],
+        /// The second difference of the last three positions; zero for a straight line. Or else `HAS_WAYPOINTS`,
+        /// and the first and the end of its rows in the tick's table of those.
+        pub bend: Vec3 as [f32; 3],
+        pub tick: u32,
+    }
 }
 
 weigh_inline!(Movement);
 
 impl Movement {
     pub fn resting(pose: PackedPose) -> Self {
-        Self { start: pose, end: pose, ..Self::zeroed() }
+        Self { start: pose, end: pose, ..Self::default() }
     }
 
     /// A piece of a track. The whole seconds of its start take the tick's place, and the rest of its time the bend's.

@@ -2,47 +2,47 @@
 
 use std::time::Duration;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::Instant;
 use crate::color::{Color, PackedColor};
 use crate::keys::{Hover, Node, Outline, Patch};
+use crate::shader_struct::shader_struct;
 use crate::weight::weigh_inline;
 
 /// Bits of `Shade::owns`.
 pub const OWNS_TINT: u16 = 1;
 pub const OWNS_GLOW: u16 = 2;
 
-/// The part of a style that blends.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Shade {
-    pub tint: PackedColor,
-    pub glow: [u16; 3],
-    /// Which of the two the node has of its own, and does not inherit.
-    pub owns: u16,
+shader_struct! {
+    /// The part of a style that blends.
+    pub struct Shade {
+        pub tint: PackedColor,
+        /// A shader reads it as a colour that has `owns` in place of an alpha.
+        pub glow: [u16; 3] as PackedColor,
+        /// Which of the two the node has of its own, and does not inherit.
+        pub owns: u16 as (),
+    }
 }
 
-/// All zeros is a node with none of it.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Style {
-    pub shade: Shade,
-    pub flash_color: PackedColor,
-    pub outline_color: PackedColor,
-    pub flash_start: Instant,
-    pub flash_seconds: f32,
-    pub outline_width: f32,
+shader_struct! {
+    /// All zeros is a node with none of it.
+    pub struct Style {
+        pub shade: Shade,
+        pub flash_color: PackedColor,
+        pub outline_color: PackedColor,
+        pub flash_start: Instant,
+        pub flash_seconds: f32,
+        pub outline_width: f32,
+    }
 }
 
-/// Like a `Movement`, it blends only on the way to its own tick.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct StyleRow {
-    pub start: Shade,
-    pub end: Style,
-    pub tick: u32,
-    pub padding: u32,
+shader_struct! {
+    /// Like a `Movement`, it blends only on the way to its own tick.
+    pub struct StyleRow {
+        pub start: Shade,
+        pub end: Style,
+        pub tick: u32,
+        pub padding: u32,
+    }
 }
 
 weigh_inline!(StyleRow);

@@ -7,6 +7,7 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, SamplerBindingType, 
 
 use super::scratch::{self, DEPTH, HDR};
 use super::uploads::Uniform;
+use crate::shader_struct::WgslType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -29,6 +30,8 @@ pub struct Layout {
     pub name: &'static str,
     pub stages: ShaderStages,
     pub entries: &'static [(&'static str, Kind)],
+    /// The types that its buffers hold, which a shader with this layout has declared for it.
+    pub types: &'static [&'static WgslType],
 }
 
 /// The resources for one group. `bindings!` implements it.
@@ -40,6 +43,8 @@ pub trait Bindings {
 }
 
 /// Declares a struct of resources, and the layout that goes with it.
+///
+/// A buffer that holds a `shader_struct!`, or an array of one, names it: `view: Uniform<View>`.
 macro_rules! bindings {
     (@type Uniform) => { $crate::render::gpu::Uniform };
     (@type Storage) => { wgpu::Buffer };
@@ -47,7 +52,10 @@ macro_rules! bindings {
     (@type Sampler) => { wgpu::Sampler };
     (@type ComparisonSampler) => { wgpu::Sampler };
     (@type $texture:ident) => { wgpu::TextureView };
-    ($($(#[$doc:meta])* $vis:vis struct $name:ident for $stages:ident { $($field:ident: $kind:ident,)* })*) => {$(
+    ($(
+        $(#[$doc:meta])*
+        $vis:vis struct $name:ident for $stages:ident { $($field:ident: $kind:ident $(<$contents:ty>)?,)* }
+    )*) => {$(
         $(#[$doc])*
         $vis struct $name<'a> {
             $($vis $field: &'a $crate::render::gpu::bindings!(@type $kind),)*
@@ -58,6 +66,7 @@ macro_rules! bindings {
                 name: stringify!($name),
                 stages: wgpu::ShaderStages::$stages,
                 entries: &[$((stringify!($field), $crate::render::gpu::Kind::$kind)),*],
+                types: &[$($(<$contents as $crate::shader_struct::ShaderType>::WGSL,)?)*],
             };
 
             fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {

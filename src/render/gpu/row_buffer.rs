@@ -12,8 +12,8 @@ use super::descriptor::{PipelineDescriptor, PipelineKey};
 use super::scratch;
 use super::shader::Shader;
 use crate::render::constants::STORAGE_LIMIT;
-use crate::render::shader_struct::shader_struct;
 use crate::scene::DirtySet;
+use crate::shader_struct::shader_struct;
 use crate::{Error, ErrorKind, Result};
 
 const PIECE_ROWS: usize = 1 << 14;
@@ -27,7 +27,7 @@ shader_struct! {
 
 bindings! {
     struct ScatterBindings for COMPUTE {
-        scatter: Uniform,
+        scatter: Uniform<Scatter>,
         changes: Storage,
         table: WritableStorage,
     }

@@ -8,6 +8,7 @@ use std::fmt::Write;
 use super::bindings::Layout;
 use super::tuning::Tuning;
 use crate::render::constants;
+use crate::shader_struct::WgslType;
 
 macro_rules! files {
     ($($path:literal)*) => {
@@ -54,6 +55,7 @@ impl Shader {
         let library = |name: &str| hooks.filter(|_| name == "hooks").or_else(|| file(&format!("lib/{name}")));
         let mut source = constants::in_wgsl();
         _ = writeln!(source, "const HIDES_UNIFORM_BRANCHES = {};", tuning.hides_uniform_branches);
+        source.extend(self.structs().iter().map(|wgsl| wgsl.declaration()));
         let (mut files, mut next) = (Vec::from_iter(file(self.path)), 0);
         while let Some(&text) = files.get(next) {
             next += 1;
@@ -66,6 +68,15 @@ impl Shader {
             }
         }
         source
+    }
+
+    /// Returns every struct that the shader's buffers hold, nested ones included.
+    pub fn structs(&self) -> Vec<&'static WgslType> {
+        let mut structs = Vec::new();
+        for wgsl in self.groups.iter().flat_map(|layout| layout.types) {
+            wgsl.collect_structs(&mut structs);
+        }
+        structs
     }
 
     /// The attributes for a line that declares a resource.

@@ -6,10 +6,10 @@ use wgpu::BufferUsages;
 use super::resolve::Poses;
 use crate::render::constants::{CLUSTER_COUNT, LAMP_TILES};
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
-use crate::render::plan::{FramePlan, LampShadow};
-use crate::render::resources::Scene;
+use crate::render::plan::{FramePlan, LampShadow, View};
+use crate::render::resources::{LampSource, Scene, Transform};
 use crate::render::sample::Sample;
-use crate::render::shader_struct::{padded, shader_struct};
+use crate::shader_struct::{padded, shader_struct};
 
 shader_struct! {
     struct Placing {
@@ -17,18 +17,22 @@ shader_struct! {
         exposure: f32,
         lamp_count: u32,
         caster_count: u32,
+        /// Where in a lamp this sample's light comes from, in diameters.
         offset: Vec3,
         _padding: u32,
         casters: [LampShadow; LAMP_TILES],
     }
 
-    struct PlacedLamp {
+    pub struct PlacedLamp {
         position: Vec3,
         range: f32,
+        /// Candela, exposed.
         intensity: Vec3,
+        /// The spot's falloff is `cosine * cone_scale + cone_offset`, as in KHR_lights_punctual.
         cone_scale: f32,
         direction: Vec3,
         cone_offset: f32,
+        /// Its first tile in the shadow atlas, or NONE.
         first_tile: u32,
         tile_count: u32,
         _padding: [u32; 2],
@@ -37,16 +41,16 @@ shader_struct! {
 
 bindings! {
     struct LampBindings for COMPUTE {
-        placing: Uniform,
-        sources: Storage,
-        transforms: Storage,
-        lamps: WritableStorage,
+        placing: Uniform<Placing>,
+        sources: Storage<LampSource>,
+        transforms: Storage<Transform>,
+        lamps: WritableStorage<PlacedLamp>,
     }
 
     struct ClusterBindings for COMPUTE {
-        view: Uniform,
+        view: Uniform<View>,
         lamp_count: Uniform,
-        lamps: Storage,
+        lamps: Storage<PlacedLamp>,
         clusters: WritableStorage,
     }
 }

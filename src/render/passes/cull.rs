@@ -10,9 +10,9 @@ use crate::render::constants::{
     MOST_VIEWS, NONE,
 };
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
-use crate::render::plan::FramePlan;
-use crate::render::resources::{Bounds, Scene};
-use crate::render::shader_struct::shader_struct;
+use crate::render::plan::{CullView, FramePlan};
+use crate::render::resources::{BatchRow, Bounds, Group, InstanceRow, NodeRow, Scene, Transform};
+use crate::shader_struct::shader_struct;
 
 /// Of the box about the things that can receive a shadow.
 const SIDES: usize = 6;
@@ -22,29 +22,42 @@ const SPLIT_HEADER: usize = 4;
 shader_struct! {
     struct Culling {
         instance_capacity: u32,
+        /// Deformed meshes have the first places.
         deformed_capacity: u32,
         batch_count: u32,
+        /// These three are of one list: its draws, the words of its bits, and those with its counts.
         draw_count: u32,
         word_count: u32,
         words_per_list: u32,
+        /// A run is two to this many words.
         run_shift: u32,
+        /// If there are two, the second is of mirrored instances.
         lists_per_camera: u32,
         first_light_list: u32,
+        /// The groups in which something has changed.
         stale_count: u32,
     }
 
     struct CullPass {
         toward_sun: Vec3,
+        /// The most metres from a receiver at which its shadow is read.
         margin: f32,
+        /// A box about the receivers that are not instances.
         low: Vec3,
         first_view: u32,
         high: Vec3,
         end_view: u32,
+        /// Where the box about the others is, after the lists of `visibility`: its highs, and then its lows negated.
         first_side: u32,
+        /// All that reads a shadow is seen by view 0 or by this one. NONE if there are more.
         other_camera: u32,
+        /// Where in `visibility` the groups that a view cuts through are counted, after the size of a dispatch for their instances.
         split_header: u32,
+        /// Where they are listed, in any order.
         first_split: u32,
+        /// Of view 0, in pixels a metre: at a depth of one metre in perspective, and anywhere without.
         right: Vec3,
+        /// KEEPS_ALL, KEEPS_OCCLUDERS or KEEPS_UNOCCLUDED.
         keeps: u32,
         down: Vec3,
         _padding_0: u32,
@@ -55,43 +68,43 @@ shader_struct! {
 
 bindings! {
     struct DeformedBindings for COMPUTE {
-        culling: Uniform,
-        batches: Storage,
-        instances: Storage,
-        transforms: Storage,
-        nodes: Storage,
+        culling: Uniform<Culling>,
+        batches: Storage<BatchRow>,
+        instances: Storage<InstanceRow>,
+        transforms: Storage<Transform>,
+        nodes: Storage<NodeRow>,
         bones: Storage,
         weights: Storage,
         store: Storage,
-        deformed: WritableStorage,
+        deformed: WritableStorage<Bounds>,
     }
 
     struct GroupBindings for COMPUTE {
-        culling: Uniform,
-        batches: Storage,
-        instances: Storage,
+        culling: Uniform<Culling>,
+        batches: Storage<BatchRow>,
+        instances: Storage<InstanceRow>,
         stale: Storage,
-        transforms: Storage,
-        groups: WritableStorage,
+        transforms: Storage<Transform>,
+        groups: WritableStorage<Group>,
     }
 
     struct VisibilityBindings for COMPUTE {
-        culling: Uniform,
-        views: Uniform,
-        cull_pass: Uniform,
-        batches: Storage,
-        instances: Storage,
-        transforms: Storage,
-        deformed: Storage,
-        groups: Storage,
+        culling: Uniform<Culling>,
+        views: Uniform<CullView>,
+        cull_pass: Uniform<CullPass>,
+        batches: Storage<BatchRow>,
+        instances: Storage<InstanceRow>,
+        transforms: Storage<Transform>,
+        deformed: Storage<Bounds>,
+        groups: Storage<Group>,
         pyramid: Storage,
         visibility: WritableStorage,
     }
 
     struct CompactBindings for COMPUTE {
-        culling: Uniform,
-        batches: Storage,
-        instances: Storage,
+        culling: Uniform<Culling>,
+        batches: Storage<BatchRow>,
+        instances: Storage<InstanceRow>,
         visibility: Storage,
         store: Storage,
         slots: WritableStorage,

@@ -9,7 +9,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
     bindings,
 };
-use crate::render::plan::{Draw, FramePlan, GeometryKey, MaterialKey};
+use crate::render::plan::{Draw, FramePlan, GeometryKey, MaterialKey, View};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -18,7 +18,7 @@ const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba32Uint, TextureFormat::R
 
 bindings! {
     struct DeferredBindings for VERTEX_FRAGMENT {
-        view: Uniform,
+        view: Uniform<View>,
         surfaces: IntegerTexels,
         depths: IntegerTexels,
     }

@@ -9,8 +9,8 @@ use crate::render::gpu::{
 };
 use crate::render::plan::FramePlan;
 use crate::render::resources::{sampler, upload_halves};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{Panorama, Sampling, Wrap};
+use crate::shader_struct::shader_struct;
 
 /// The sharpest tile's side, and the samples for a texel of the roughest. The sky is smooth, and
 /// may change every frame; a panorama is neither.
@@ -20,9 +20,12 @@ const PANORAMA_DETAIL: (u32, u32) = (512, 1024);
 shader_struct! {
     pub struct Sky {
         toward_sun: Vec3,
+        /// Exposed, as is all light in the shaders.
         sun_lux: f32,
         exposure: f32,
+        /// Texels along the first tile's side.
         tile_side: u32,
+        /// What a panorama's texels were divided by.
         lighting_scale: f32,
         _padding: u32,
     }
@@ -30,7 +33,7 @@ shader_struct! {
 
 bindings! {
     struct PrefilterBindings for FRAGMENT {
-        sky: Uniform,
+        sky: Uniform<Sky>,
         panorama: Texture,
         panorama_sampler: Sampler,
     }

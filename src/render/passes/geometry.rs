@@ -15,20 +15,21 @@ use crate::render::plan::{
     SortedDraw, TextureSet, View,
 };
 use crate::render::resources::{
-    DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MeshBinding, PARTICLE_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER, Scene,
+    DEFORMED_BUFFERS, Indices, MATERIAL_BUFFER, MaterialRow, MeshBinding, NodeRow, PARTICLE_BUFFERS, RIGID_BUFFERS,
+    SLOT_BUFFER, Scene, Transform,
 };
 use crate::scene::Topology;
 
 bindings! {
     /// The first group of every shader that imports `geometry`. One that imports `maps` has those second.
     pub struct GeometryBindings for VERTEX_FRAGMENT {
-        view: Uniform,
-        transforms: Storage,
-        nodes: Storage,
+        view: Uniform<View>,
+        transforms: Storage<Transform>,
+        nodes: Storage<NodeRow>,
         bones: Storage,
         weights: Storage,
         store: Storage,
-        materials: Storage,
+        materials: Storage<MaterialRow>,
     }
 }
 

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::clusters::PlacedLamps;
+use super::clusters::{PlacedLamp, PlacedLamps};
 use super::environment::{EnvironmentMaps, Sky};
 use crate::render::constants::{
     CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION, SKY_BOUNCED, SKY_ESTIMATED,
@@ -13,8 +13,8 @@ use crate::render::constants::{
 };
 use crate::render::gpu::{Context, Overrides, bindings};
 use crate::render::plan::{Cascade, FramePlan, ShadowTile, SkySample, SunLight};
-use crate::render::shader_struct::{padded, shader_struct};
 use crate::scene::WaterPlane;
+use crate::shader_struct::{padded, shader_struct};
 
 /// Metres of fog between the camera and the zenith.
 const FOG_HEIGHT: f32 = 25.0;
@@ -29,9 +29,11 @@ shader_struct! {
         _padding_2: u32,
         lux: Vec3,
         _padding_3: u32,
+        /// Finest first; those that are not drawn have no radius.
         cascades: [Cascade; CASCADES],
     }
 
+    /// Where a water lies: `(xz - center) * to_unit` is within ±1 over it.
     struct WaterBounds {
         to_unit_x: Vec2,
         to_unit_z: Vec2,
@@ -52,13 +54,16 @@ shader_struct! {
         has_sampled_panorama: u32,
     }
 
+    /// One block, because Mesa 22's Vulkan rasteriser crashes on a stage that branches on a fourth.
     struct LightingBlock {
         suns: [Sun; SUNS],
         waters: [WaterBounds; SORTED_WATERS],
         sky: Sky,
         fog_color: Vec3,
         fog_density: f32,
+        /// Its colour and alpha, for glass and water to show where nothing else is behind them.
         background: Vec4,
+        /// How far up the fog goes, for rays that leave the scene.
         fog_height: f32,
         ambient: f32,
         cluster_words: u32,
@@ -71,8 +76,8 @@ shader_struct! {
 
 bindings! {
     pub struct LightingBindings for FRAGMENT {
-        lighting: Uniform,
-        lamps: Storage,
+        lighting: Uniform<LightingBlock>,
+        lamps: Storage<PlacedLamp>,
         clusters: Storage,
         shadow_atlas: DepthTexture,
         shadow_sampler: ComparisonSampler,

@@ -3,11 +3,11 @@
 use crate::render::gpu::{
     Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, Uniform, bindings,
 };
-use crate::render::plan::FramePlan;
+use crate::render::plan::{FramePlan, View};
 
 bindings! {
     struct OcclusionBindings for FRAGMENT {
-        view: Uniform,
+        view: Uniform<View>,
         surfaces: IntegerTexels,
         depths: IntegerTexels,
         noisy: Texels,

@@ -9,8 +9,8 @@ use crate::render::gpu::{
 };
 use crate::render::plan::{FramePlan, GeometryKey, MaterialKey};
 use crate::render::resources::MapBindings;
-use crate::render::shader_struct::shader_struct;
-use crate::scene::MapKind;
+use crate::scene::{MapKind, StyleRow};
+use crate::shader_struct::shader_struct;
 
 const PAIR: TextureFormat = TextureFormat::Rg32Uint;
 const WORD: TextureFormat = TextureFormat::R32Uint;
@@ -18,14 +18,15 @@ const WORD: TextureFormat = TextureFormat::R32Uint;
 shader_struct! {
     struct Outlining {
         pixels_per_point: f32,
+        /// Pixels of the widest outline.
         reach: u32,
     }
 }
 
 bindings! {
     struct OutlineBindings for FRAGMENT {
-        outlining: Uniform,
-        styles: Storage,
+        outlining: Uniform<Outlining>,
+        styles: Storage<StyleRow>,
         mask: IntegerTexels,
         seeds: IntegerTexels,
     }

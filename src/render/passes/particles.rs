@@ -4,12 +4,12 @@ use glam::Vec3;
 use wgpu::BufferUsages;
 
 use crate::color::PackedColor;
-use crate::playback::Ring;
+use crate::playback::{PathPoint, Ring};
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
 use crate::render::plan::{FramePlan, PlannedRun};
 use crate::render::resources::Scene;
-use crate::render::shader_struct::shader_struct;
 use crate::scene::Instant;
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     struct Emitting {
@@ -20,6 +20,7 @@ shader_struct! {
         _padding_1: [u32; 2],
     }
 
+    /// Particles of one kind that are evenly spaced in age.
     struct ParticleSpan {
         path: Ring,
         first_instance: u32,
@@ -27,6 +28,7 @@ shader_struct! {
         oldest_age: f32,
         age_step: f32,
         seed: u32,
+        /// In `store`: gravity, life, speed, the spread's cosine, the counts of sizes and of colours, and then those.
         kind: u32,
         material: u32,
         frames_per_second: f32,
@@ -37,17 +39,18 @@ shader_struct! {
         size: f32,
         color: PackedColor,
         material: u32,
+        /// Of its flipbook, since it left.
         frames: u32,
     }
 }
 
 bindings! {
     struct ParticleBindings for COMPUTE {
-        emitting: Uniform,
-        spans: Storage,
-        path_points: Storage,
+        emitting: Uniform<Emitting>,
+        spans: Storage<ParticleSpan>,
+        path_points: Storage<PathPoint>,
         store: Storage,
-        particles: WritableStorage,
+        particles: WritableStorage<ParticleInstance>,
     }
 }
 

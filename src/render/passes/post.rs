@@ -8,13 +8,14 @@ use crate::render::gpu::{
     Bindings, Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, Shader, bindings, resample,
 };
 use crate::render::plan::FramePlan;
-use crate::render::shader_struct::shader_struct;
+use crate::shader_struct::shader_struct;
 
 /// Bloom spreads until a level is about this many texels high, so it looks alike at any size.
 const COARSEST_BLOOM: u32 = 12;
 
 shader_struct! {
     struct Tonemapping {
+        /// Linear, with straight alpha.
         background: Vec4,
         curve: u32,
         supersample: u32,
@@ -25,7 +26,7 @@ shader_struct! {
 
 bindings! {
     struct TonemapBindings for FRAGMENT {
-        tonemapping: Uniform,
+        tonemapping: Uniform<Tonemapping>,
         hdr_color: Texels,
         display_layer: Texels,
         bloom: Texture,

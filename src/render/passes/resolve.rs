@@ -6,9 +6,11 @@ use wgpu::BufferUsages;
 use crate::render::constants::HOPS;
 use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
 use crate::render::plan::FramePlan;
-use crate::render::resources::{MaterialRow, Scene, Transform};
-use crate::render::shader_struct::shader_struct;
-use crate::scene::{Factors, Instant};
+use crate::render::resources::{
+    BoneSource, ClipLayer, ClipPlayer, MaterialRow, NodeRow, Scene, Transform, WeightSource,
+};
+use crate::scene::{Factors, Instant, Movement, StyleRow};
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     struct Resolve {
@@ -43,59 +45,60 @@ shader_struct! {
 
     struct Selection {
         count: u32,
+        /// If not, they are the slots from zero.
         is_listed: u32,
     }
 }
 
 bindings! {
     struct BlendBindings for COMPUTE {
-        resolve: Uniform,
-        selection: Uniform,
+        resolve: Uniform<Resolve>,
+        selection: Uniform<Selection>,
         selected: Storage,
-        nodes: Storage,
-        movements: Storage,
+        nodes: Storage<NodeRow>,
+        movements: Storage<Movement>,
         waypoints: Storage,
-        players: Storage,
-        layers: Storage,
+        players: Storage<ClipPlayer>,
+        layers: Storage<ClipLayer>,
         store: Storage,
-        transforms: WritableStorage,
+        transforms: WritableStorage<Transform>,
     }
 
     struct ComposeBindings for COMPUTE {
-        selection: Uniform,
+        selection: Uniform<Selection>,
         selected: Storage,
-        partial: Storage,
-        composed: WritableStorage,
+        partial: Storage<Transform>,
+        composed: WritableStorage<Transform>,
     }
 
     struct StyleBindings for COMPUTE {
-        styling: Uniform,
-        selection: Uniform,
+        styling: Uniform<Styling>,
+        selection: Uniform<Selection>,
         selected: Storage,
-        nodes: Storage,
-        styles: Storage,
-        transforms: WritableStorage,
+        nodes: Storage<NodeRow>,
+        styles: Storage<StyleRow>,
+        transforms: WritableStorage<Transform>,
     }
 
     struct BoneBindings for COMPUTE {
         bone_count: Uniform,
-        sources: Storage,
-        transforms: Storage,
+        sources: Storage<BoneSource>,
+        transforms: Storage<Transform>,
         store: Storage,
         bones: WritableStorage,
     }
 
     struct WeightBindings for COMPUTE {
-        weighing: Uniform,
-        sources: Storage,
-        players: Storage,
-        layers: Storage,
+        weighing: Uniform<Weighing>,
+        sources: Storage<WeightSource>,
+        players: Storage<ClipPlayer>,
+        layers: Storage<ClipLayer>,
         store: Storage,
         weights: WritableStorage,
     }
 
     struct MaterialBindings for COMPUTE {
-        blending: Uniform,
+        blending: Uniform<MaterialBlending>,
         blends: Storage,
         materials: WritableStorage,
     }

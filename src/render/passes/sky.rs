@@ -9,7 +9,7 @@ use crate::render::plan::View;
 
 bindings! {
     struct SkyBindings for FRAGMENT {
-        view: Uniform,
+        view: Uniform<View>,
         panorama: Texture,
         panorama_sampler: Sampler,
     }

@@ -1,14 +1,16 @@
 //! Lines and trails, all in one draw.
 
 use super::geometry::Geometry;
+use crate::playback::PathPoint;
 use crate::render::constants::VERTICES_PER_SEGMENT;
 use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
     bindings,
 };
-use crate::render::plan::FramePlan;
-use crate::render::shader_struct::shader_struct;
+use crate::render::plan::{FramePlan, View};
+use crate::render::resources::{Stroke, Transform};
 use crate::scene::Instant;
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     struct Stroking {
@@ -22,11 +24,11 @@ shader_struct! {
 
 bindings! {
     struct StrokeBindings for VERTEX {
-        view: Uniform,
-        stroking: Uniform,
-        strokes: Storage,
-        transforms: Storage,
-        path_points: Storage,
+        view: Uniform<View>,
+        stroking: Uniform<Stroking>,
+        strokes: Storage<Stroke>,
+        transforms: Storage<Transform>,
+        path_points: Storage<PathPoint>,
         store: Storage,
     }
 }

@@ -11,8 +11,8 @@ use crate::render::gpu::{
     Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
 };
 use crate::render::plan::{FramePlan, View};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{WaterBody, WaterPlane};
+use crate::shader_struct::shader_struct;
 
 /// Cells along each side of the grid, for each group of waves.
 const CELLS_PER_GROUP: u32 = 24;
@@ -27,7 +27,9 @@ const RIPPLE_LENGTHS: (f32, f32) = (0.23, 0.011);
 const GOLDEN_RATIO: f32 = 1.618_034;
 
 shader_struct! {
+    /// Four waves side by side.
     struct Waves {
+        /// Radians a metre.
         along_x: Vec4,
         along_z: Vec4,
         wavenumber: Vec4,
@@ -36,15 +38,19 @@ shader_struct! {
     }
 
     struct WaterBlock {
+        /// The swell, then ever finer ripples.
         waves: [Waves; WAVE_GROUPS],
         center: Vec3,
         clarity: f32,
         color: Vec3,
         foam: f32,
+        /// Unit vectors along the rectangle's sides, in the XZ plane.
         x_axis: Vec2,
         z_axis: Vec2,
         half_size: Vec2,
+        /// The point of the rectangle nearest the eye, about which the grid is finest.
         focus: Vec2,
+        /// The distance from the focus over which cells double in size.
         fineness: f32,
         grid_cells: f32,
         wave_groups: u32,
@@ -54,8 +60,8 @@ shader_struct! {
 
 bindings! {
     struct WaterBindings for VERTEX_FRAGMENT {
-        view: Uniform,
-        water: Uniform,
+        view: Uniform<View>,
+        water: Uniform<WaterBlock>,
         depths: IntegerTexels,
         reflection: Texture,
     }

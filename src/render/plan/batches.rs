@@ -9,8 +9,8 @@ use super::batch_key::{BatchKey, GeometryKey, MaterialState};
 use crate::id::{AssetId, MaterialId, Slot};
 use crate::playback::{Playback, Version};
 use crate::render::constants::{INSTANCES_PER_GROUP, STORAGE_LIMIT};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{DirtySet, Mesh, NodeState, Part, Sphere};
+use crate::shader_struct::shader_struct;
 use crate::{Error, ErrorKind, Result};
 
 /// Leaves room for the lists of the camera and its reflection in both windings, and of four cascades.

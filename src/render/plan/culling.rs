@@ -6,8 +6,8 @@ use super::batches::Batches;
 use super::views::{Frustum, View};
 use crate::id::Slot;
 use crate::render::constants::{CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, OUTLINED, STORAGE_LIMIT, VISIBLE};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::Sphere;
+use crate::shader_struct::shader_struct;
 
 /// The five words of an indexed indirect draw.
 const DRAW_BYTES: usize = 20;
@@ -16,16 +16,21 @@ const NOWHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, -1e30);
 
 shader_struct! {
     pub struct CullView {
+        /// Facing inwards.
         planes: [Vec4; 6],
         eye: Vec3,
+        /// The metres that a level may stray: at a depth of one metre in perspective, and anywhere without.
         tolerance: f32,
         forward: Vec3,
+        /// In perspective, the distance to a corner of the view at that depth. Zero without.
         corner: f32,
+        /// Spheres, with the radius in w: where a light's view is read, and where a finer one is read in its place.
         outer: Vec4,
         inner: Vec4,
         list: u32,
         mirrored_list: u32,
         required_flags: u32,
+        /// As the pass's, for this view alone. Negative keeps every caster.
         margin: f32,
     }
 }

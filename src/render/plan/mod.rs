@@ -23,7 +23,7 @@ pub use batch_key::{
     Abilities, CUTOFF_STEPS, Encoding, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
 };
 pub use batches::{Batch, Batches, InstanceRange};
-pub use culling::CulledView;
+pub use culling::{CullView, CulledView};
 pub use draws::{CasterDraw, Draw};
 pub use frame_plan::{CameraPlan, FramePlan};
 pub use index::SceneIndex;

@@ -14,8 +14,8 @@ use crate::playback::Playback;
 use crate::render::constants::{CASCADE_BLEND, CASCADES, FAINTEST_LUX, LAMP_TILES, SKY_DIRECTIONS, SKY_MARGIN};
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
-use crate::render::shader_struct::{padded, shader_struct};
 use crate::scene::{LightState, Settings, Sphere, facing};
+use crate::shader_struct::{padded, shader_struct};
 
 /// How many times its own width a cascade reaches towards the sun, for tall casters out of view.
 pub const CASCADE_DEPTH: f32 = 128.0;
@@ -27,6 +27,7 @@ const WIDEST_SPOT: f32 = 62.0;
 
 shader_struct! {
     pub struct Cascade {
+        /// In the sun's axes. A cascade is chosen by its sphere, so every view agrees on it.
         center: Vec3,
         radius: f32,
         atlas_center: Vec2,
@@ -38,6 +39,7 @@ shader_struct! {
 
     pub struct ShadowTile {
         atlas_from_lamp: Mat4,
+        /// At one metre from the lamp.
         texel: f32,
         _padding: [u32; 3],
     }

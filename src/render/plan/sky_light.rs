@@ -13,8 +13,8 @@ use crate::playback::Playback;
 use crate::render::constants::{CASCADES, SKY_CASCADES, SKY_DIRECTIONS, SKY_MARGIN};
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
-use crate::render::shader_struct::{padded, shader_struct};
 use crate::scene::{Settings, Sphere, facing};
+use crate::shader_struct::{padded, shader_struct};
 
 /// How many times its own radius a view reaches towards the sky.
 pub const SKY_DEPTH: f32 = 256.0;
@@ -30,13 +30,16 @@ shader_struct! {
         pub up: Vec3,
         _padding_1: u32,
         pub toward: Vec3,
+        /// The share of the sphere that it stands for, in steradians.
         solid_angle: f32,
+        /// A panorama's.
         radiance: Vec3,
         _padding_2: u32,
     }
 
     pub struct SkySample {
         directions: [SkyDirection; SKY_DIRECTIONS],
+        /// Spheres, finest first. Those that are not drawn have no radius.
         cascades: [Vec4; SKY_CASCADES],
         camera: Vec3,
         _padding_0: u32,
@@ -44,6 +47,7 @@ shader_struct! {
         tile_side: f32,
         tiles_per_row: u32,
         depth_per_radius: f32,
+        /// The least roughness whose lobe the frame's directions are enough for.
         smoothest: f32,
         index: u32,
         _padding: [u32; 2],

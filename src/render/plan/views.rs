@@ -5,25 +5,34 @@ use std::ops::Range;
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use crate::render::sample::Sample;
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{Focus, Lens, Sphere, Viewpoint};
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     pub struct View {
+        /// Takes positions relative to `eye`, which keeps it precise far from the origin.
         pub clip_from_eye: Mat4,
         pub eye: Vec3,
+        /// 1 in perspective and 0 without.
         pub perspective: f32,
         pub right: Vec3,
+        /// Which transparent fragments to keep: 1 those behind water, -1 the others, 0 all.
         pub water_side: f32,
         pub up: Vec3,
         pub first_cluster: u32,
         pub forward: Vec3,
+        /// The depth at which the first slice of clusters ends.
         pub first_slice: f32,
+        /// Half the width and height: at one metre in perspective, and anywhere without.
         pub half_extent: Vec2,
         pub size: Vec2,
+        /// For a material's shader.
         pub time: f32,
+        /// For lines and points: the samples along a pixel's side, and by how many this draw is shifted.
         pub supersample: f32,
         pub wire_offset: Vec2,
+        /// For one of many samples: where the middle of the view is, as `half_extent` measures; how far patterns
+        /// over the pixels are moved on, from 0 to 1; and how many levels coarser textures are read.
         pub shift: Vec2,
         pub dither: f32,
         pub mip_bias: f32,

@@ -9,17 +9,21 @@ use crate::id::{MaterialId, Slot};
 use crate::render::constants::NONE;
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::{Batch, Batches, InstanceRange};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::Level;
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     pub struct BatchRow {
         center: Vec3,
         radius: f32,
+        /// Half the sides of the mesh's box.
         extent: Vec3,
+        /// Metres that its material may move a vertex.
         reach: f32,
-        errors: [f32; Level::MOST],
+        /// Of levels 1 and up. Those that it lacks are huge.
+        errors: [f32; Level::MOST] as [glam::Vec4; Level::MOST / 4],
         range: InstanceRange,
+        /// With all the batches that share its draw in a shadow pass.
         caster_range: InstanceRange,
         level_count: u32,
         first_draw: u32,
@@ -29,11 +33,14 @@ shader_struct! {
         first_caster_index: u32,
         joint_count: u32,
         morph_count: u32,
+        /// In `store`: a sphere about the vertices of each joint, and then the longest offset of each morph.
         joint_spheres: u32,
+        /// In `store`: where each level's indices start among the mesh's, and where the last's end.
         level_starts: u32,
     }
 
     pub struct InstanceRow {
+        /// NONE at a spare place.
         slot: Slot,
         material: MaterialId,
     }

@@ -7,13 +7,14 @@ use crate::id::Slot;
 use crate::keys::LightKind;
 use crate::playback::Playback;
 use crate::render::gpu::{Context, RowBuffer};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{Blend, LightState};
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     struct LampValues {
         color: Vec3,
         intensity: f32,
+        /// Negative where none is given.
         range: f32,
         cone: f32,
         inner_cone: f32,

@@ -11,13 +11,14 @@ use crate::playback::Playback;
 use crate::render::constants::{NONE, UV_TRANSFORM_WORDS};
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::MaterialState;
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{Factors, FlipbookFrames, Map, MapKind};
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     struct FlipbookGrid {
-        clock: [u32; 2],
-        cells: [u32; 2],
+        /// Whole frames, then 2^-32 parts of one.
+        clock: [u32; 2] as glam::UVec2,
+        cells: [u32; 2] as glam::UVec2,
         count: u32,
         mode: u32,
     }
@@ -25,6 +26,7 @@ shader_struct! {
     pub struct MaterialRow {
         factors: Factors,
         flipbook: FlipbookGrid,
+        /// In `store`, by kind of map.
         uv_transforms: u32,
         _padding: u32,
     }

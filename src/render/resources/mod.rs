@@ -17,10 +17,14 @@ mod textures;
 mod vertices;
 
 pub use assets::GpuAssets;
+pub use batches::{BatchRow, InstanceRow};
 pub use images::{PremultiplyKey, upload_halves};
+pub use lamps::LampSource;
 pub use materials::MaterialRow;
 pub use meshes::{Indices, MeshBinding};
-pub use poses::{Bounds, Transform};
-pub use scene::{GpuScene, Scene};
+pub use poses::{Bounds, Group, Transform};
+pub use rigs::{BoneSource, ClipLayer, ClipPlayer, WeightSource};
+pub use scene::{GpuScene, NodeRow, Scene};
+pub use strokes::Stroke;
 pub use textures::{MapBindings, sampler};
 pub use vertices::{DEFORMED_BUFFERS, MATERIAL_BUFFER, PARTICLE_BUFFERS, POSITION_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER};

@@ -8,28 +8,36 @@ use crate::playback::Playback;
 use crate::render::constants::INSTANCES_PER_GROUP;
 use crate::render::gpu::{Context, RowBuffer};
 use crate::render::plan::SceneIndex;
-use crate::render::shader_struct::shader_struct;
+use crate::shader_struct::{AffineRows, shader_struct};
 
 shader_struct! {
+    /// A node in the space of an ancestor. Once that is NONE, the space is the world.
     pub struct Transform {
-        pub matrix: [Vec4; 3],
+        pub matrix: [Vec4; 3] as AffineRows,
         ancestor: u32,
+        /// The node's own, except that VISIBLE covers every node up to the ancestor. With OUTLINED, the bits
+        /// from OUTLINE_SHIFT up are the slot of the node whose outline it has.
         pub flags: u32,
+        /// White and dark, until the style pass packs them.
         tint: u32,
         glow: u32,
     }
 
+    /// A sphere and a box with one centre, which each hold the thing.
     pub struct Bounds {
         center: Vec3,
         radius: f32,
         extent: Vec3,
+        /// The most by which its mesh is enlarged.
         scale: f32,
     }
 
     pub struct Group {
         bounds: Bounds,
+        /// A bit for each instance.
         shown: u32,
         casting: u32,
+        /// The word of a list that has its visibility, or NONE if its instances differ in level or in list.
         word: u32,
         _padding: u32,
     }

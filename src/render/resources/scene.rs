@@ -16,8 +16,8 @@ use crate::playback::{PathPoint, Playback, Version};
 use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, VISIBLE};
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::{Batches, SceneIndex};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{Movement, NodeState, StyleRow};
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     pub struct NodeRow {
@@ -27,7 +27,7 @@ shader_struct! {
         index_in_model: u32,
         first_bone: u32,
         first_weight: u32,
-        flipbook_start: [u32; 2],
+        flipbook_start: [u32; 2] as glam::UVec2,
     }
 }
 

@@ -7,11 +7,12 @@ use crate::id::Slot;
 use crate::playback::{Playback, Ring};
 use crate::render::constants::{CLOSED, FADES, IS_TRAIL, TAKES_TINT};
 use crate::render::gpu::{Context, RowBuffer};
-use crate::render::shader_struct::shader_struct;
 use crate::scene::{LineState, TrailState};
+use crate::shader_struct::shader_struct;
 
 shader_struct! {
     pub struct Stroke {
+        /// A line has only `first_row`, which is where its points are in `store`, and `count`.
         points: Ring,
         color: PackedColor,
         node: Slot,

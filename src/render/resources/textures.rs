@@ -27,6 +27,7 @@ impl Bindings for MapBindings {
         name: "MapBindings",
         stages: wgpu::ShaderStages::FRAGMENT,
         entries: slots!(0 1 2 3 4 5 6 7 8 9 10 11),
+        types: &[],
     };
 
     fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {

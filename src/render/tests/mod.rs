@@ -3,5 +3,3 @@
 mod pipelines;
 mod poses;
 mod shaders;
-
-pub use shaders::assert_layout;

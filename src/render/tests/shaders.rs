@@ -1,7 +1,6 @@
 //! Every shader and every pipeline, checked with no adapter.
 
 use std::collections::BTreeMap;
-use std::mem::offset_of;
 use std::sync::LazyLock;
 
 use naga::back::{glsl, hlsl, msl, pipeline_constants, spv};
@@ -9,11 +8,11 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAccess, TypeInner};
 
 use crate::keys::Alpha;
-use crate::playback::{PathPoint, Ring};
-use crate::render::gpu::{Canvas, FILES, Kind, PipelineDescriptor, Shader, Tuning};
+use crate::render::gpu::{Canvas, FILES, Kind, Layout, PipelineDescriptor, Shader, Tuning};
 use crate::render::passes::{feature_pipelines, frame_pipelines, mesh_pipelines, sample_pipelines};
 use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Route};
-use crate::scene::{Factors, Features, Instant, MaterialInstance, Movement, PackedPose, Style, StyleRow, Topology};
+use crate::scene::{Features, MaterialInstance, Topology};
+use crate::shader_struct::WgslType;
 
 /// The frame's own pipelines, and those of materials that between them have every feature.
 static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
@@ -65,15 +64,24 @@ fn validate(path: &str, module: &Module) -> ModuleInfo {
         .unwrap_or_else(|error| panic!("{path}: {error:?}"))
 }
 
-pub fn assert_layout(name: &str, size: usize, fields: &[(&str, usize)]) {
-    let mut types = MODULES.values().flat_map(|(_, module)| module.types.iter().map(move |ty| (module, ty)));
-    let (module, (handle, found)) =
-        types.find(|(_, (_, ty))| ty.name.as_deref() == Some(name)).unwrap_or_else(|| panic!("no shader has {name}"));
+#[test]
+fn every_shared_struct_is_laid_out_in_wgsl_as_in_rust() {
+    for (shader, module) in MODULES.values() {
+        for wgsl in shader.structs() {
+            assert_layout(module, wgsl);
+        }
+    }
+}
+
+/// Holds the offsets and the size that rustc gives a struct against those that naga gives its generated WGSL.
+fn assert_layout(module: &Module, wgsl: &WgslType) {
+    let &WgslType::Struct { name, size, fields } = wgsl else { panic!("{wgsl:?} is not a struct") };
+    let (handle, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
     let TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
-    let is_data = |(field, _): &(&str, usize)| !field.starts_with('_');
     let in_shader = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize));
-    let in_shader: Vec<_> = in_shader.filter(is_data).collect();
-    let in_rust: Vec<_> = fields.iter().copied().filter(is_data).collect();
+    let in_shader: Vec<_> = in_shader.filter(|(member, _)| !member.starts_with('_')).collect();
+    let in_rust: Vec<_> =
+        fields.iter().filter(|field| field.is_member()).map(|field| (field.name, field.offset)).collect();
     // A uniform block that ends in a struct cannot be padded in WGSL, and GL rounds it up to 16 bytes.
     let ends_in_struct =
         members.last().is_some_and(|last| matches!(module.types[last.ty].inner, TypeInner::Struct { .. }));
@@ -87,8 +95,12 @@ fn is_uniform(module: &Module, ty: naga::Handle<naga::Type>) -> bool {
 
 #[test]
 fn every_file_imports_all_that_it_uses_and_every_shader_has_a_pipeline() {
+    // A file of `lib/` has no layout of its own, so each file is parsed with the structs of every shader.
+    let types = MODULES.values().flat_map(|(shader, _)| shader.structs()).collect::<Vec<_>>().leak();
+    let layout = Layout { name: "all structs", stages: wgpu::ShaderStages::NONE, entries: &[], types };
+    let groups = &*vec![&*Box::leak(Box::new(layout))].leak();
     for &(path, _) in FILES {
-        parse(&Shader { path, groups: &[] });
+        parse(&Shader { path, groups });
         assert!(path.starts_with("lib/") || MODULES.contains_key(path), "{path}");
     }
 }
@@ -208,24 +220,4 @@ fn translate(
     let entry = glsl::PipelineOptions { shader_stage, entry_point: entry.to_owned(), multiview: None };
     glsl::Writer::new(&mut text, module, info, &options, &entry, Default::default())?.write()?;
     Ok(())
-}
-
-#[test]
-fn the_scenes_own_structs_match_the_shaders() {
-    macro_rules! assert_struct {
-        ($name:ident: $($field:ident)*) => {
-            assert_layout(stringify!($name), size_of::<$name>(), &[$((stringify!($field), offset_of!($name, $field))),*])
-        };
-    }
-    assert_struct!(PackedPose: position rotation scale);
-    assert_struct!(Movement: start end turn bend tick);
-    assert_struct!(Factors: color emissive alpha_cutoff metallic roughness normal_scale occlusion_strength
-        specular_color specular sheen_color sheen_roughness absorption thickness clearcoat clearcoat_roughness
-        clearcoat_normal_scale transmission ior iridescence film_ior thinnest_film thickest_film anisotropy anisotropy_rotation
-        dispersion params);
-    assert_struct!(Instant: seconds fraction);
-    assert_struct!(Style: shade flash_color outline_color flash_start flash_seconds outline_width);
-    assert_struct!(StyleRow: start end tick);
-    assert_struct!(PathPoint: position is_break up time);
-    assert_struct!(Ring: first_row capacity start count);
 }
