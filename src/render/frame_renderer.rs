@@ -5,8 +5,8 @@ use std::time::Instant;
 use wgpu::TextureFormat;
 
 use super::frame::{Frame, Show};
-use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, StageTimes};
-use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
+use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, Setup, StageTimes};
+use super::passes::{self, Antialiasing, DrawKind, EnvironmentCache, Output, Sums};
 use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions, clock};
 use super::resources::{GpuAssets, GpuScene, Scene};
 use crate::id::AssetId;
@@ -190,17 +190,22 @@ impl FrameRenderer {
         mut keys: Vec<(MaterialKey, GeometryKey)>,
         abilities: Abilities,
     ) {
-        let (pipelines, Abilities { can_clamp_depth, features, .. }) = (&mut self.cx.pipelines, abilities);
-        if !std::mem::replace(&mut self.has_requested_own_pipelines, true) {
+        let Abilities { can_clamp_depth, features, .. } = abilities;
+        let pipelines = &mut self.cx.pipelines;
+        let is_first = !std::mem::replace(&mut self.has_requested_own_pipelines, true);
+        let has_new_features = std::mem::replace(&mut scene.requested, features) != features;
+        if is_first || has_new_features {
             self.antialiasing.request(pipelines);
-            passes::frame_pipelines(self.format, can_clamp_depth).iter().for_each(|own| pipelines.request(own));
+            // A frame that plays has no use for the pipelines of samples, so those are built when first used.
+            let setup = Setup { format: self.format, can_clamp_depth, features, has_samples: false };
+            passes::shared_pipelines(&setup).iter().for_each(|descriptor| pipelines.request(descriptor));
         }
-        if std::mem::replace(&mut scene.requested, features) != features {
-            passes::feature_pipelines(abilities).iter().for_each(|own| pipelines.request(own));
+        if has_new_features {
             keys = scene.index.known_keys();
         }
         for (material, geometry) in keys {
-            passes::mesh_pipelines(material, geometry, abilities).iter().for_each(|own| pipelines.request(own));
+            let kind = DrawKind::new(material, geometry, abilities);
+            passes::draw_pipelines(&kind).iter().for_each(|descriptor| pipelines.request(descriptor));
         }
     }
 

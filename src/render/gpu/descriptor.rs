@@ -3,10 +3,31 @@
 use wgpu::TextureFormat;
 
 use super::shader::Shader;
+use crate::scene::Features;
 
 /// Names one pipeline. Each pass has its own type of key, which holds all that its pipelines differ by.
 pub trait PipelineKey {
     fn describe(&self) -> PipelineDescriptor;
+}
+
+/// Lists the keys of one type whose pipelines are built ahead of the first frame that needs them.
+///
+/// `Scope` is what the list depends on: a `Setup` for a pipeline that every scene shares, or a `DrawKind` for one that
+/// draws a kind of material. `passes/registry.rs` names each type of key, and builds the general form of each variant.
+pub trait Variants<Scope = Setup>: PipelineKey + Sized {
+    fn variants(scope: &Scope) -> Vec<Self>;
+}
+
+/// Everything but materials that decides which pipelines a renderer needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// The format of the window or image that frames are drawn to.
+    pub format: TextureFormat,
+    pub can_clamp_depth: bool,
+    /// The features that the scene has used so far.
+    pub features: Features,
+    /// Whether to list the pipelines that only the samples of a film frame use.
+    pub has_samples: bool,
 }
 
 /// Values for a shader's `override`s.

@@ -23,7 +23,9 @@ pub use bindings::{Bindings, Kind, Layout, Resource};
 pub use canvas::Canvas;
 pub use commands::{Attachment, Counts, Triangles};
 pub use context::Context;
-pub use descriptor::{DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, VertexBuffers};
+pub use descriptor::{
+    DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, Setup, Variants, VertexBuffers,
+};
 pub use device::Gpu;
 pub use pipelines::Pipelines;
 pub use pool::{Allocation, Pool};

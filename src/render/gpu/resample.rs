@@ -5,8 +5,8 @@ use wgpu::TextureFormat;
 use super::bindings::{Bindings, bindings};
 use super::commands::Attachment;
 use super::context::Context;
-use super::descriptor::{PipelineDescriptor, PipelineKey, RasterState};
-use super::scratch::level;
+use super::descriptor::{PipelineDescriptor, PipelineKey, RasterState, Setup, Variants};
+use super::scratch::{HDR, level};
 use super::shader::Shader;
 
 bindings! {
@@ -41,6 +41,15 @@ impl PipelineKey for ResampleKey {
         };
         let blended = filter == Resample::BlurUp;
         PipelineDescriptor::render(&SHADER, RasterState { blended, ..RasterState::fullscreen(entry, format) })
+    }
+}
+
+impl Variants for ResampleKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        let mipmaps =
+            [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm, HDR].map(|format| Self(Resample::Halve, format));
+        let bloom = [Resample::Excess, Resample::BlurDown, Resample::BlurUp].map(|filter| Self(filter, HDR));
+        mipmaps.into_iter().chain(bloom).collect()
     }
 }
 

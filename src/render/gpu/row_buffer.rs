@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 
 use super::bindings::{Bindings, bindings};
 use super::context::Context;
-use super::descriptor::{PipelineDescriptor, PipelineKey};
+use super::descriptor::{PipelineDescriptor, PipelineKey, Setup, Variants};
 use super::scratch;
 use super::shader::Shader;
 use crate::render::constants::STORAGE_LIMIT;
@@ -40,6 +40,12 @@ pub struct ScatterKey;
 impl PipelineKey for ScatterKey {
     fn describe(&self) -> PipelineDescriptor {
         PipelineDescriptor::compute(&SCATTER)
+    }
+}
+
+impl Variants for ScatterKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self]
     }
 }
 

@@ -5,7 +5,8 @@ use wgpu::TextureFormat;
 
 use super::post::Picture;
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
+    bindings,
 };
 use crate::render::plan::FramePlan;
 
@@ -25,7 +26,7 @@ bindings! {
 static SHADER: Shader = Shader { path: "accumulate", groups: &[AccumulateBindings::LAYOUT] };
 
 #[derive(Clone, Copy)]
-enum AccumulateKey {
+pub enum AccumulateKey {
     AddScene,
     AddLayer,
     SceneMean,
@@ -44,10 +45,14 @@ impl PipelineKey for AccumulateKey {
     }
 }
 
-#[cfg(test)]
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    use AccumulateKey::*;
-    [AddScene, AddLayer, SceneMean, LayerMean].map(|key| key.describe()).into()
+impl Variants for AccumulateKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        if setup.has_samples {
+            vec![Self::AddScene, Self::AddLayer, Self::SceneMean, Self::LayerMean]
+        } else {
+            Vec::new()
+        }
+    }
 }
 
 pub struct Sums {

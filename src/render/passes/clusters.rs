@@ -5,7 +5,7 @@ use wgpu::BufferUsages;
 
 use super::resolve::Poses;
 use crate::render::constants::{CLUSTER_COUNT, LAMP_TILES};
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, bindings};
 use crate::render::plan::{FramePlan, LampShadow, View};
 use crate::render::resources::{LampSource, Scene, Transform};
 use crate::render::sample::Sample;
@@ -58,7 +58,7 @@ bindings! {
 static LAMPS: Shader = Shader { path: "resolve/lamps", groups: &[LampBindings::LAYOUT] };
 static CLUSTERS: Shader = Shader { path: "resolve/clusters", groups: &[ClusterBindings::LAYOUT] };
 
-enum LampKey {
+pub enum LampKey {
     Place,
     Assign,
 }
@@ -72,8 +72,10 @@ impl PipelineKey for LampKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    vec![LampKey::Place.describe(), LampKey::Assign.describe()]
+impl Variants for LampKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self::Place, Self::Assign]
+    }
 }
 
 pub struct PlacedLamps {

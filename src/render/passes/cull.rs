@@ -9,7 +9,9 @@ use crate::render::constants::{
     CULL_GROUP, CULL_INSTANCE, CULL_SPLIT_INSTANCE, INSTANCES_PER_GROUP, KEEPS_ALL, KEEPS_OCCLUDERS, KEEPS_UNOCCLUDED,
     MOST_VIEWS, NONE,
 };
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
+use crate::render::gpu::{
+    Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Uniform, Variants, bindings,
+};
 use crate::render::plan::{CullView, FramePlan};
 use crate::render::resources::{BatchRow, Bounds, Group, InstanceRow, NodeRow, Scene, Transform};
 use crate::shader_struct::shader_struct;
@@ -120,7 +122,7 @@ static COMPACT: Shader = Shader { path: "resolve/compact", groups: &[CompactBind
 
 /// What a pass has to do with the box about the things that can receive a shadow.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum ReceiverAccess {
+pub enum ReceiverAccess {
     Ignores,
     Notes,
     Reads,
@@ -135,7 +137,7 @@ pub enum Keeps {
     Unoccluded(wgpu::Buffer),
 }
 
-enum CullKey {
+pub enum CullKey {
     Deformed,
     Groups,
     Visibility { receivers: ReceiverAccess, unit: u32, has_deformed: bool, has_occlusion_culling: bool },
@@ -164,17 +166,16 @@ impl PipelineKey for CullKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    let visibility =
-        [ReceiverAccess::Ignores, ReceiverAccess::Notes, ReceiverAccess::Reads].into_iter().flat_map(|receivers| {
-            [CULL_INSTANCE, CULL_GROUP, CULL_SPLIT_INSTANCE].map(|unit| CullKey::Visibility {
-                receivers,
-                unit,
-                has_deformed: true,
-                has_occlusion_culling: true,
-            })
-        });
-    visibility.chain([CullKey::Deformed, CullKey::Groups, CullKey::Compact]).map(|key| key.describe()).collect()
+impl Variants for CullKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        let mut keys = vec![Self::Deformed, Self::Groups, Self::Compact];
+        for receivers in [ReceiverAccess::Ignores, ReceiverAccess::Notes, ReceiverAccess::Reads] {
+            for unit in [CULL_INSTANCE, CULL_GROUP, CULL_SPLIT_INSTANCE] {
+                keys.push(Self::Visibility { receivers, unit, has_deformed: true, has_occlusion_culling: true });
+            }
+        }
+        keys
+    }
 }
 
 /// For each list, an instance for each place and a draw for each level of each batch.

@@ -2,14 +2,15 @@
 
 use wgpu::TextureFormat;
 
+use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
 use super::occlusion;
 use crate::render::gpu::{
-    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
-    bindings,
+    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
+    Variants, bindings,
 };
-use crate::render::plan::{Draw, FramePlan, GeometryKey, MaterialKey, View};
+use crate::render::plan::{Draw, FramePlan, GeometryKey, MaterialKey, Route, View};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -28,7 +29,7 @@ static GBUFFER: Shader = Shader { path: "gbuffer", groups: &[GeometryBindings::L
 static LIGHT: Shader = Shader { path: "deferred", groups: &[DeferredBindings::LAYOUT, LightingBindings::LAYOUT] };
 
 #[derive(PartialEq, Eq)]
-struct GBufferKey(MaterialKey, GeometryKey);
+pub struct GBufferKey(MaterialKey, GeometryKey);
 
 impl PipelineKey for GBufferKey {
     fn describe(&self) -> PipelineDescriptor {
@@ -37,7 +38,7 @@ impl PipelineKey for GBufferKey {
     }
 }
 
-struct LightKey(LightSwitches);
+pub struct LightKey(LightSwitches);
 
 impl PipelineKey for LightKey {
     fn describe(&self) -> PipelineDescriptor {
@@ -51,12 +52,16 @@ impl PipelineKey for LightKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    vec![LightKey(LightSwitches::default()).describe()]
+impl Variants for LightKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        LightSwitches::variants(setup).into_iter().map(Self).collect()
+    }
 }
 
-pub fn gbuffer_pipeline(material: MaterialKey, geometry: GeometryKey) -> PipelineDescriptor {
-    GBufferKey(material, geometry).describe().general()
+impl Variants<DrawKind> for GBufferKey {
+    fn variants(&DrawKind { material, geometry, .. }: &DrawKind) -> Vec<Self> {
+        if geometry.particles || material.route == Route::Sorted { Vec::new() } else { vec![Self(material, geometry)] }
+    }
 }
 
 pub struct GBuffer {

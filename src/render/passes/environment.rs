@@ -5,7 +5,8 @@ use glam::{UVec2, Vec3};
 use crate::id::AssetId;
 use crate::render::constants::ALBEDO_TABLE_SIDE;
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
+    bindings,
 };
 use crate::render::plan::FramePlan;
 use crate::render::resources::{sampler, upload_halves};
@@ -42,7 +43,7 @@ bindings! {
 static PREFILTER: Shader = Shader { path: "environment", groups: &[PrefilterBindings::LAYOUT] };
 static ALBEDO_TABLE: Shader = Shader { path: "albedo_table", groups: &[] };
 
-enum EnvironmentKey {
+pub enum EnvironmentKey {
     Prefilter { has_panorama: bool },
     AlbedoTable,
 }
@@ -56,9 +57,10 @@ impl PipelineKey for EnvironmentKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    let prefilters = [false, true].map(|has_panorama| EnvironmentKey::Prefilter { has_panorama });
-    prefilters.iter().chain([&EnvironmentKey::AlbedoTable]).map(EnvironmentKey::describe).collect()
+impl Variants for EnvironmentKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self::Prefilter { has_panorama: false }, Self::Prefilter { has_panorama: true }, Self::AlbedoTable]
+    }
 }
 
 #[derive(Clone)]

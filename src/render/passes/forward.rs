@@ -3,16 +3,18 @@
 use wgpu::RenderPass;
 
 use super::deferred::Opaque;
+use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
 use super::{sky, water};
 use crate::keys::{Alpha, Background};
 use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader,
+    self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader, Variants,
 };
 use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Route, SortedDraw, View};
 use crate::render::resources::MapBindings;
+use crate::scene::Topology;
 
 static SHADER: Shader =
     Shader { path: "forward", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT, LightingBindings::LAYOUT] };
@@ -73,8 +75,14 @@ impl PipelineKey for ForwardKey {
     }
 }
 
-pub fn general_pipeline(material: MaterialKey, geometry: GeometryKey) -> PipelineDescriptor {
-    ForwardKey { material, geometry, switches: LightSwitches::default() }.describe().general()
+/// Every material has a forward pipeline, because a reflection is all drawn forward.
+impl Variants<DrawKind> for ForwardKey {
+    fn variants(&DrawKind { material, geometry, .. }: &DrawKind) -> Vec<Self> {
+        let key = |material| Self { material, geometry, switches: LightSwitches::default() };
+        let may_hide_itself =
+            material.alpha == Alpha::Blend && geometry.topology == Topology::Triangles && !geometry.particles;
+        if may_hide_itself { vec![key(material), key(material.for_depth())] } else { vec![key(material)] }
+    }
 }
 
 /// Water and glass each need a copy of the picture behind them, so each ends a pass.

@@ -1,6 +1,4 @@
-//! The frame, and the pipelines that it can ask for.
-
-use wgpu::TextureFormat;
+//! The stages of a frame, in order.
 
 use super::accumulate::Sums;
 use super::environment::EnvironmentCache;
@@ -9,15 +7,13 @@ use super::lighting::Lighting;
 use super::output::Output;
 use super::post::Picture;
 use super::{
-    bounce, clusters, cull, deferred, display_layer, environment, forward, inspect, occluders, occlusion, outline,
-    overlay, particles, post, reflection, resolve, shadow, sky, strokes, water,
+    bounce, clusters, cull, deferred, display_layer, forward, inspect, occluders, particles, post, reflection, resolve,
+    shadow,
 };
-use crate::keys::Alpha;
 use crate::render::frame::Show;
-use crate::render::gpu::{Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, ScatterKey};
-use crate::render::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Route};
-use crate::render::resources::{PremultiplyKey, Scene};
-use crate::scene::Topology;
+use crate::render::gpu::Context;
+use crate::render::plan::FramePlan;
+use crate::render::resources::Scene;
 
 /// Encodes one shot, into the `sums` if it is a sample. A pass with nothing to do encodes nothing.
 pub fn encode(
@@ -71,68 +67,4 @@ pub fn encode_mean(cx: &mut Context, plan: &FramePlan, sums: &Sums, output: &Out
     cx.commands.begin_stage("post");
     let picture = sums.mean(cx);
     post::encode(cx, plan, &picture, output);
-}
-
-/// The general pipelines that do not depend on a scene's materials. With these, any moment can be drawn
-/// under any settings to a target of this format.
-pub fn frame_pipelines(format: TextureFormat, can_clamp_depth: bool) -> Vec<PipelineDescriptor> {
-    let mipmaps = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm, HDR];
-    let of_passes = [
-        vec![ScatterKey.describe(), PremultiplyKey.describe()],
-        mipmaps.map(|format| ResampleKey(Resample::Halve, format).describe()).into(),
-        resolve::pipelines(),
-        cull::pipelines(),
-        occluders::pipelines(),
-        clusters::pipelines(),
-        environment::pipelines(),
-        shadow::solid_pipelines(false, can_clamp_depth),
-        occlusion::pipelines(),
-        deferred::pipelines(),
-        sky::pipelines(),
-        water::pipelines(),
-        post::pipelines(format),
-        inspect::pipelines(format),
-        overlay::pipelines(format),
-    ];
-    of_passes.iter().flatten().map(PipelineDescriptor::general).collect()
-}
-
-/// Some of those that only samples need. Nothing asks for them ahead, since a frame that plays has no use for them.
-#[cfg(test)]
-pub fn sample_pipelines() -> Vec<PipelineDescriptor> {
-    use crate::render::constants::{SKY_BOUNCED, SKY_FOR_BOUNCE};
-    let lit = [SKY_BOUNCED, SKY_FOR_BOUNCE].into_iter().flat_map(|sky_light| {
-        deferred::pipelines()
-            .into_iter()
-            .map(move |own| PipelineDescriptor { constants: vec![("sky_light", sky_light)], ..own })
-    });
-    lit.chain(super::accumulate::pipelines()).collect()
-}
-
-/// Those that only a scene with these features needs.
-pub fn feature_pipelines(Abilities { features, can_clamp_depth, .. }: Abilities) -> Vec<PipelineDescriptor> {
-    let of_features = [
-        (features.styles, vec![resolve::style_pipeline()]),
-        (features.fades, shadow::solid_pipelines(true, can_clamp_depth)),
-        (features.outlines, outline::pipelines()),
-        (features.strokes, strokes::pipelines()),
-        (features.particles, vec![particles::pipeline()]),
-    ];
-    of_features.into_iter().filter(|(is_used, _)| *is_used).flat_map(|(_, pipelines)| pipelines).collect()
-}
-
-/// The general pipelines that draw one kind of material on one kind of mesh, in any pass.
-pub fn mesh_pipelines(material: MaterialKey, geometry: GeometryKey, abilities: Abilities) -> Vec<PipelineDescriptor> {
-    let geometry = geometry.with(abilities);
-    // A reflection is all drawn forward.
-    let mut pipelines = vec![forward::general_pipeline(material, geometry)];
-    if !geometry.particles {
-        let may_hide_itself = material.alpha == Alpha::Blend && geometry.topology == Topology::Triangles;
-        pipelines.extend(may_hide_itself.then(|| forward::general_pipeline(material.for_depth(), geometry)));
-        pipelines.extend(shadow::cut_out_pipelines(material, geometry, abilities.can_clamp_depth));
-        let has_outline = abilities.features.outlines && geometry.topology == Topology::Triangles;
-        pipelines.extend(has_outline.then(|| outline::mask_pipeline(material, geometry)));
-        pipelines.extend((material.route != Route::Sorted).then(|| deferred::gbuffer_pipeline(material, geometry)));
-    }
-    pipelines
 }

@@ -5,7 +5,7 @@ use wgpu::TextureFormat;
 use super::deferred::{GBuffer, Opaque};
 use super::output::{Output, display_pipeline};
 use crate::render::frame::Show;
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, bindings};
 use crate::render::plan::{CASCADE_DEPTH, FramePlan};
 
 bindings! {
@@ -19,7 +19,7 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "inspect", groups: &[InspectBindings::LAYOUT] };
 
-struct InspectKey(Show, TextureFormat);
+pub struct InspectKey(Show, TextureFormat);
 
 impl PipelineKey for InspectKey {
     fn describe(&self) -> PipelineDescriptor {
@@ -34,10 +34,12 @@ impl PipelineKey for InspectKey {
     }
 }
 
-pub fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
-    [Show::Albedo, Show::Normal, Show::Depth, Show::Shadow, Show::Reflection]
-        .map(|show| InspectKey(show, format).describe())
-        .into()
+impl Variants for InspectKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        [Show::Albedo, Show::Normal, Show::Depth, Show::Shadow, Show::Reflection]
+            .map(|show| Self(show, setup.format))
+            .into()
+    }
 }
 
 pub fn encode(

@@ -11,7 +11,7 @@ use crate::render::constants::{
     CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION, SKY_BOUNCED, SKY_ESTIMATED,
     SKY_FOR_BOUNCE, SKY_SHADOWED, SORTED_WATERS, SUNS,
 };
-use crate::render::gpu::{Context, Overrides, bindings};
+use crate::render::gpu::{Context, Overrides, Setup, bindings};
 use crate::render::plan::{Cascade, FramePlan, ShadowTile, SkySample, SunLight};
 use crate::scene::WaterPlane;
 use crate::shader_struct::{padded, shader_struct};
@@ -89,6 +89,15 @@ bindings! {
 }
 
 impl LightSwitches {
+    /// Returns switches for each general pipeline of a lit pass: the usual one, and those of a film's samples.
+    pub fn variants(setup: &Setup) -> Vec<Self> {
+        let mut sky_lights = vec![SKY_ESTIMATED];
+        if setup.has_samples {
+            sky_lights.extend([SKY_SHADOWED, SKY_BOUNCED, SKY_FOR_BOUNCE]);
+        }
+        sky_lights.into_iter().map(|sky_light| Self { sky_light, ..Self::default() }).collect()
+    }
+
     /// Hard shadows from suns alone, and perhaps no lamps, for where more would not show.
     pub fn simplified(self, keeps_lamps: bool) -> Self {
         Self { soft_shadows: 0, has_lamp_shadows: 0, has_lamps: self.has_lamps & u32::from(keeps_lamps), ..self }

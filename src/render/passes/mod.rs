@@ -7,6 +7,7 @@ mod clusters;
 mod cull;
 mod deferred;
 mod display_layer;
+mod draw_kind;
 mod environment;
 mod forward;
 mod frame;
@@ -21,6 +22,7 @@ pub mod overlay;
 mod particles;
 mod post;
 mod reflection;
+mod registry;
 pub mod resolve;
 mod shadow;
 mod sky;
@@ -29,8 +31,8 @@ mod water;
 
 pub use accumulate::Sums;
 pub use antialias::Antialiasing;
+pub use draw_kind::DrawKind;
 pub use environment::EnvironmentCache;
-#[cfg(test)]
-pub use frame::sample_pipelines;
-pub use frame::{encode, encode_mean, feature_pipelines, frame_pipelines, mesh_pipelines};
+pub use frame::{encode, encode_mean};
 pub use output::Output;
+pub use registry::{draw_pipelines, shared_pipelines};

@@ -9,7 +9,7 @@ use super::deferred;
 use super::geometry::Geometry;
 use super::resolve::Poses;
 use crate::render::constants::PYRAMID_TILE;
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, bindings};
 use crate::render::plan::FramePlan;
 use crate::render::resources::Scene;
 
@@ -22,7 +22,7 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "resolve/depth_pyramid", groups: &[PyramidBindings::LAYOUT] };
 
-struct PyramidKey;
+pub struct PyramidKey;
 
 impl PipelineKey for PyramidKey {
     fn describe(&self) -> PipelineDescriptor {
@@ -30,8 +30,10 @@ impl PipelineKey for PyramidKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    vec![PyramidKey.describe()]
+impl Variants for PyramidKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self]
+    }
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Keeps {

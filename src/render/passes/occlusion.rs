@@ -1,7 +1,8 @@
 //! Ambient occlusion, from the G-buffer.
 
 use crate::render::gpu::{
-    Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, Uniform, bindings,
+    Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Uniform, Variants,
+    bindings,
 };
 use crate::render::plan::{FramePlan, View};
 
@@ -16,7 +17,7 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "occlusion", groups: &[OcclusionBindings::LAYOUT] };
 
-enum OcclusionKey {
+pub enum OcclusionKey {
     /// Beside the sky's own shadows it looks only at what is too near for those.
     Horizons {
         is_near: bool,
@@ -34,8 +35,14 @@ impl PipelineKey for OcclusionKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    vec![OcclusionKey::Horizons { is_near: false }.describe(), OcclusionKey::Smooth.describe()]
+impl Variants for OcclusionKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        let mut keys = vec![Self::Horizons { is_near: false }, Self::Smooth];
+        if setup.has_samples {
+            keys.push(Self::Horizons { is_near: true });
+        }
+        keys
+    }
 }
 
 pub fn encode(

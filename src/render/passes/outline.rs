@@ -2,14 +2,15 @@
 
 use wgpu::TextureFormat;
 
+use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use crate::render::gpu::{
-    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
-    bindings,
+    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
+    Variants, bindings,
 };
 use crate::render::plan::{FramePlan, GeometryKey, MaterialKey};
 use crate::render::resources::MapBindings;
-use crate::scene::{MapKind, StyleRow};
+use crate::scene::{MapKind, StyleRow, Topology};
 use crate::shader_struct::shader_struct;
 
 const PAIR: TextureFormat = TextureFormat::Rg32Uint;
@@ -36,7 +37,7 @@ static MASK: Shader = Shader { path: "outline_mask", groups: &[GeometryBindings:
 static GROW: Shader = Shader { path: "outline", groups: &[OutlineBindings::LAYOUT] };
 
 #[derive(PartialEq)]
-struct MaskKey(MaterialKey, GeometryKey);
+pub struct MaskKey(MaterialKey, GeometryKey);
 
 impl PipelineKey for MaskKey {
     fn describe(&self) -> PipelineDescriptor {
@@ -53,7 +54,7 @@ impl PipelineKey for MaskKey {
     }
 }
 
-enum GrowKey {
+pub enum GrowKey {
     Edges,
     Rows,
     Columns,
@@ -70,12 +71,18 @@ impl PipelineKey for GrowKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    [GrowKey::Edges, GrowKey::Rows, GrowKey::Columns].map(|key| key.describe()).into()
+impl Variants for GrowKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        if setup.features.outlines { vec![Self::Edges, Self::Rows, Self::Columns] } else { Vec::new() }
+    }
 }
 
-pub fn mask_pipeline(material: MaterialKey, geometry: GeometryKey) -> PipelineDescriptor {
-    MaskKey(material, geometry).describe()
+impl Variants<DrawKind> for MaskKey {
+    fn variants(&DrawKind { material, geometry, abilities }: &DrawKind) -> Vec<Self> {
+        let has_outline =
+            abilities.features.outlines && geometry.topology == Topology::Triangles && !geometry.particles;
+        if has_outline { vec![Self(material, geometry)] } else { Vec::new() }
+    }
 }
 
 pub fn encode(

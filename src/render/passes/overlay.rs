@@ -9,7 +9,7 @@ use super::output::{Output, display_pipeline};
 use crate::Result;
 use crate::color::{PackedColor, unorm16};
 use crate::render::gpu::{
-    Attachment, Bindings, Context, PipelineDescriptor, PipelineKey, Shader, VertexBuffers, bindings,
+    Attachment, Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, VertexBuffers, bindings,
 };
 use crate::render::plan::{Fill, Overlay, Quad};
 use crate::render::resources::GpuAssets;
@@ -39,7 +39,7 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "overlay", groups: &[OverlayBindings::LAYOUT] };
 
-struct OverlayKey {
+pub struct OverlayKey {
     has_image: bool,
     format: TextureFormat,
 }
@@ -55,8 +55,10 @@ impl PipelineKey for OverlayKey {
     }
 }
 
-pub(super) fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
-    [false, true].map(|has_image| OverlayKey { has_image, format }.describe()).into()
+impl Variants for OverlayKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        [false, true].map(|has_image| Self { has_image, format: setup.format }).into()
+    }
 }
 
 /// Quads in a row that show one image, or none.

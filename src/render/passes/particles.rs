@@ -5,7 +5,7 @@ use wgpu::BufferUsages;
 
 use crate::color::PackedColor;
 use crate::playback::{PathPoint, Ring};
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, bindings};
+use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, bindings};
 use crate::render::plan::{FramePlan, PlannedRun};
 use crate::render::resources::Scene;
 use crate::scene::Instant;
@@ -56,7 +56,7 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "resolve/particles", groups: &[ParticleBindings::LAYOUT] };
 
-struct ParticleKey;
+pub struct ParticleKey;
 
 impl PipelineKey for ParticleKey {
     fn describe(&self) -> PipelineDescriptor {
@@ -64,8 +64,10 @@ impl PipelineKey for ParticleKey {
     }
 }
 
-pub fn pipeline() -> PipelineDescriptor {
-    ParticleKey.describe()
+impl Variants for ParticleKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        if setup.features.particles { vec![Self] } else { Vec::new() }
+    }
 }
 
 /// Gives their instances, if there are any.

@@ -5,7 +5,7 @@ use wgpu::TextureFormat;
 
 use super::output::{Output, display_pipeline};
 use crate::render::gpu::{
-    Bindings, Context, HDR, PipelineDescriptor, PipelineKey, Resample, ResampleKey, Shader, bindings, resample,
+    Bindings, Context, HDR, PipelineDescriptor, PipelineKey, Resample, Setup, Shader, Variants, bindings, resample,
 };
 use crate::render::plan::FramePlan;
 use crate::shader_struct::shader_struct;
@@ -36,7 +36,7 @@ bindings! {
 
 static TONEMAP: Shader = Shader { path: "tonemap", groups: &[TonemapBindings::LAYOUT] };
 
-struct TonemapKey(Tonemapping, TextureFormat);
+pub struct TonemapKey(Tonemapping, TextureFormat);
 
 impl PipelineKey for TonemapKey {
     fn describe(&self) -> PipelineDescriptor {
@@ -51,10 +51,10 @@ impl PipelineKey for TonemapKey {
     }
 }
 
-pub(super) fn pipelines(format: TextureFormat) -> Vec<PipelineDescriptor> {
-    let bloom =
-        [Resample::Excess, Resample::BlurDown, Resample::BlurUp].map(|filter| ResampleKey(filter, HDR).describe());
-    [TonemapKey(Tonemapping::default(), format).describe()].into_iter().chain(bloom).collect()
+impl Variants for TonemapKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        vec![Self(Tonemapping::default(), setup.format)]
+    }
 }
 
 /// In linear light.

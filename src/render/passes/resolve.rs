@@ -4,7 +4,9 @@ use glam::Vec4;
 use wgpu::BufferUsages;
 
 use crate::render::constants::HOPS;
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Shader, Uniform, bindings};
+use crate::render::gpu::{
+    Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Uniform, Variants, bindings,
+};
 use crate::render::plan::FramePlan;
 use crate::render::resources::{
     BoneSource, ClipLayer, ClipPlayer, MaterialRow, NodeRow, Scene, Transform, WeightSource,
@@ -111,7 +113,7 @@ static BONES: Shader = Shader { path: "resolve/bones", groups: &[BoneBindings::L
 static WEIGHTS: Shader = Shader { path: "resolve/weights", groups: &[WeightBindings::LAYOUT] };
 static MATERIALS: Shader = Shader { path: "resolve/materials", groups: &[MaterialBindings::LAYOUT] };
 
-enum ResolveKey {
+pub enum ResolveKey {
     Blend { has_players: bool, has_billboards: bool, has_waypoints: bool },
     Compose,
     Styles,
@@ -145,15 +147,15 @@ impl PipelineKey for ResolveKey {
     }
 }
 
-pub(super) fn pipelines() -> Vec<PipelineDescriptor> {
-    let blend = ResolveKey::Blend { has_players: true, has_billboards: true, has_waypoints: true };
-    [blend, ResolveKey::Compose, ResolveKey::Bones, ResolveKey::Weights, ResolveKey::Materials]
-        .map(|key| key.describe())
-        .into()
-}
-
-pub(super) fn style_pipeline() -> PipelineDescriptor {
-    ResolveKey::Styles.describe()
+impl Variants for ResolveKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        let blend = Self::Blend { has_players: true, has_billboards: true, has_waypoints: true };
+        let mut keys = vec![blend, Self::Compose, Self::Bones, Self::Weights, Self::Materials];
+        if setup.features.styles {
+            keys.push(Self::Styles);
+        }
+        keys
+    }
 }
 
 /// The displayed moment, on the GPU.

@@ -2,10 +2,12 @@
 
 use wgpu::TextureFormat;
 
+use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline, raster_state};
 use crate::keys::Alpha;
 use crate::render::gpu::{
-    Attachment, Bindings, Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Shader,
+    Attachment, Bindings, Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
+    Variants,
 };
 use crate::render::plan::{CasterDraw, FramePlan, GeometryKey, MaterialKey, Route};
 use crate::render::resources::{MapBindings, POSITION_BUFFERS};
@@ -15,7 +17,7 @@ static SOLID: Shader = Shader { path: "shadow", groups: &[GeometryBindings::LAYO
 static CUT_OUT: Shader = Shader { path: "shadow_cut_out", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT] };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct ShadowKey {
+pub struct ShadowKey {
     cut_out: Option<MaterialKey>,
     deformed: bool,
     fades: bool,
@@ -57,42 +59,44 @@ impl PipelineKey for ShadowKey {
 }
 
 impl ShadowKey {
-    fn in_every_atlas(self, can_clamp_depth: bool) -> impl Iterator<Item = PipelineDescriptor> {
+    /// Returns this key for each format that the atlas can have.
+    fn in_every_atlas(self, can_clamp_depth: bool) -> impl Iterator<Item = Self> {
         let pancaked = can_clamp_depth.then_some(Self { is_pancaked: true, ..self });
-        [Self { is_pancaked: false, ..self }].into_iter().chain(pancaked).map(|key| key.describe())
+        [Self { is_pancaked: false, ..self }].into_iter().chain(pancaked)
     }
 }
 
-pub fn solid_pipelines(fades: bool, can_clamp_depth: bool) -> Vec<PipelineDescriptor> {
-    let keys = [(false, true), (false, false), (true, false)].map(|(deformed, culls_backs)| ShadowKey {
-        cut_out: None,
-        deformed,
-        fades,
-        culls_backs,
-        is_pancaked: false,
-        is_biased: true,
-    });
-    keys.into_iter().flat_map(|key| key.in_every_atlas(can_clamp_depth)).collect()
+/// Solid casters share these pipelines, whatever their materials.
+impl Variants for ShadowKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        let mut keys = Vec::new();
+        for fades in [false, true].into_iter().filter(|&fades| !fades || setup.features.fades) {
+            for (deformed, culls_backs) in [(false, true), (false, false), (true, false)] {
+                let key = Self { cut_out: None, deformed, fades, culls_backs, is_pancaked: false, is_biased: true };
+                keys.extend(key.in_every_atlas(setup.can_clamp_depth));
+            }
+        }
+        keys
+    }
 }
 
-/// None, unless the material can change a shadow.
-pub fn cut_out_pipelines(
-    material: MaterialKey,
-    geometry: GeometryKey,
-    can_clamp_depth: bool,
-) -> Vec<PipelineDescriptor> {
-    if material.is_solid() || material.route == Route::Sorted || geometry.topology != Topology::Triangles {
-        return Vec::new();
+/// A material has shadow pipelines of its own only if it can change a shadow.
+impl Variants<DrawKind> for ShadowKey {
+    fn variants(&DrawKind { material, geometry, abilities }: &DrawKind) -> Vec<Self> {
+        let casts = material.route != Route::Sorted && geometry.topology == Topology::Triangles && !geometry.particles;
+        if material.is_solid() || !casts {
+            return Vec::new();
+        }
+        let key = Self {
+            cut_out: Some(material),
+            deformed: geometry.deformed,
+            fades: geometry.fades,
+            culls_backs: false,
+            is_pancaked: false,
+            is_biased: true,
+        };
+        key.in_every_atlas(abilities.can_clamp_depth).collect()
     }
-    let key = ShadowKey {
-        cut_out: Some(material),
-        deformed: geometry.deformed,
-        fades: geometry.fades,
-        culls_backs: false,
-        is_pancaked: false,
-        is_biased: true,
-    };
-    key.in_every_atlas(can_clamp_depth).collect()
 }
 
 fn atlas_format(is_pancaked: bool) -> TextureFormat {

@@ -3,7 +3,8 @@
 use super::environment::EnvironmentMaps;
 use super::lighting::{LightingBindings, LightingGroup};
 use crate::render::gpu::{
-    Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+    Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
+    bindings,
 };
 use crate::render::plan::View;
 
@@ -17,7 +18,7 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "sky", groups: &[SkyBindings::LAYOUT, LightingBindings::LAYOUT] };
 
-struct SkyKey {
+pub struct SkyKey {
     has_panorama: bool,
 }
 
@@ -29,8 +30,10 @@ impl PipelineKey for SkyKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    [false, true].map(|has_panorama| SkyKey { has_panorama }.describe()).into()
+impl Variants for SkyKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self { has_panorama: false }, Self { has_panorama: true }]
+    }
 }
 
 pub fn draw(

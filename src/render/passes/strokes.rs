@@ -4,8 +4,8 @@ use super::geometry::Geometry;
 use crate::playback::PathPoint;
 use crate::render::constants::VERTICES_PER_SEGMENT;
 use crate::render::gpu::{
-    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader,
-    bindings,
+    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
+    Variants, bindings,
 };
 use crate::render::plan::{FramePlan, View};
 use crate::render::resources::{Stroke, Transform};
@@ -35,7 +35,7 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "strokes", groups: &[StrokeBindings::LAYOUT] };
 
-enum StrokeKey {
+pub enum StrokeKey {
     Depth,
     Color,
 }
@@ -52,8 +52,10 @@ impl PipelineKey for StrokeKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    vec![StrokeKey::Depth.describe(), StrokeKey::Color.describe()]
+impl Variants for StrokeKey {
+    fn variants(setup: &Setup) -> Vec<Self> {
+        if setup.features.strokes { vec![Self::Depth, Self::Color] } else { Vec::new() }
+    }
 }
 
 /// Trails fade, and so hide nothing.

@@ -8,7 +8,8 @@ use glam::{Vec2, Vec3, Vec4};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
 use crate::render::constants::WAVE_GROUPS;
 use crate::render::gpu::{
-    Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+    Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
+    bindings,
 };
 use crate::render::plan::{FramePlan, View};
 use crate::scene::{WaterBody, WaterPlane};
@@ -70,7 +71,7 @@ bindings! {
 static SHADER: Shader = Shader { path: "water", groups: &[WaterBindings::LAYOUT, LightingBindings::LAYOUT] };
 
 #[derive(Default)]
-struct WaterKey {
+pub struct WaterKey {
     switches: LightSwitches,
     wave_groups: u32,
 }
@@ -89,8 +90,10 @@ impl PipelineKey for WaterKey {
     }
 }
 
-pub fn pipelines() -> Vec<PipelineDescriptor> {
-    vec![WaterKey::default().describe()]
+impl Variants for WaterKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self::default()]
+    }
 }
 
 /// What a water's surface shows.

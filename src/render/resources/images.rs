@@ -4,7 +4,8 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Shader, bindings,
+    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
+    bindings,
 };
 use crate::render::plan::{CUTOFF_STEPS, Encoding};
 use crate::scene::{HalfImage, Image};
@@ -25,6 +26,12 @@ pub struct PremultiplyKey;
 impl PipelineKey for PremultiplyKey {
     fn describe(&self) -> PipelineDescriptor {
         PipelineDescriptor::render(&SHADER, RasterState::fullscreen("main", SRGB))
+    }
+}
+
+impl Variants for PremultiplyKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self]
     }
 }
 

@@ -8,8 +8,8 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAccess, TypeInner};
 
 use crate::keys::Alpha;
-use crate::render::gpu::{Canvas, FILES, Kind, Layout, PipelineDescriptor, Shader, Tuning};
-use crate::render::passes::{feature_pipelines, frame_pipelines, mesh_pipelines, sample_pipelines};
+use crate::render::gpu::{Canvas, FILES, Kind, Layout, PipelineDescriptor, Setup, Shader, Tuning};
+use crate::render::passes::{DrawKind, draw_pipelines, shared_pipelines};
 use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Route};
 use crate::scene::{Features, MaterialInstance, Topology};
 use crate::shader_struct::WgslType;
@@ -30,19 +30,18 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
     ];
     let features = Features { styles: true, fades: true, outlines: true, strokes: true, particles: true, wires: true };
     let abilities = Abilities { can_clamp_depth: true, can_draw_levels: true, features, supersample: 2 };
-    let of_meshes = |(key, deformed)| mesh_pipelines(key, GeometryKey { deformed, ..GeometryKey::RIGID }, abilities);
-    let of_particles = mesh_pipelines(MaterialKey { shader: Some(0), ..mapped }, GeometryKey::PARTICLES, abilities);
-    let of_wires = [Topology::Lines, Topology::Points]
-        .map(|topology| mesh_pipelines(plain, GeometryKey { topology, ..GeometryKey::RIGID }, abilities));
-    let others = [
-        sample_pipelines(),
-        of_wires.concat(),
-        frame_pipelines(Canvas::FORMAT, true),
-        feature_pipelines(abilities),
-        of_particles,
-    ]
-    .concat();
-    others.into_iter().chain(materials.into_iter().flat_map(of_meshes)).collect()
+    let mut kinds =
+        Vec::from(materials.map(|(material, deformed)| (material, GeometryKey { deformed, ..GeometryKey::RIGID })));
+    kinds.push((MaterialKey { shader: Some(0), ..mapped }, GeometryKey::PARTICLES));
+    kinds.extend(
+        [Topology::Lines, Topology::Points].map(|topology| (plain, GeometryKey { topology, ..GeometryKey::RIGID })),
+    );
+    let mut pipelines =
+        shared_pipelines(&Setup { format: Canvas::FORMAT, can_clamp_depth: true, features, has_samples: true });
+    for (material, geometry) in kinds {
+        pipelines.extend(draw_pipelines(&DrawKind::new(material, geometry, abilities)));
+    }
+    pipelines
 });
 
 /// As a GPU gets them, by path.

@@ -1,0 +1,53 @@
+//! The registry of pipeline keys. Each key lists its own variants, and this file only names the keys.
+//!
+//! A window builds these pipelines ahead of their use, and a test translates them for every back end.
+
+use super::draw_kind::DrawKind;
+use super::{
+    accumulate, clusters, cull, deferred, environment, forward, inspect, occluders, occlusion, outline, overlay,
+    particles, post, resolve, shadow, sky, strokes, water,
+};
+use crate::render::gpu::{PipelineDescriptor, ResampleKey, ScatterKey, Setup, Variants};
+use crate::render::resources::PremultiplyKey;
+
+/// Returns the general pipelines that do not depend on materials. With them, any moment can be drawn under any settings.
+pub fn shared_pipelines(setup: &Setup) -> Vec<PipelineDescriptor> {
+    let keys = [
+        of::<ScatterKey, _>,
+        of::<PremultiplyKey, _>,
+        of::<ResampleKey, _>,
+        of::<resolve::ResolveKey, _>,
+        of::<cull::CullKey, _>,
+        of::<occluders::PyramidKey, _>,
+        of::<clusters::LampKey, _>,
+        of::<environment::EnvironmentKey, _>,
+        of::<particles::ParticleKey, _>,
+        of::<shadow::ShadowKey, _>,
+        of::<occlusion::OcclusionKey, _>,
+        of::<deferred::LightKey, _>,
+        of::<sky::SkyKey, _>,
+        of::<water::WaterKey, _>,
+        of::<outline::GrowKey, _>,
+        of::<strokes::StrokeKey, _>,
+        of::<accumulate::AccumulateKey, _>,
+        of::<post::TonemapKey, _>,
+        of::<inspect::InspectKey, _>,
+        of::<overlay::OverlayKey, _>,
+    ];
+    keys.iter().flat_map(|pipelines| pipelines(setup)).collect()
+}
+
+/// Returns the general pipelines that one kind of draw needs, over all passes.
+pub fn draw_pipelines(kind: &DrawKind) -> Vec<PipelineDescriptor> {
+    let keys = [
+        of::<forward::ForwardKey, _>,
+        of::<shadow::ShadowKey, _>,
+        of::<outline::MaskKey, _>,
+        of::<deferred::GBufferKey, _>,
+    ];
+    keys.iter().flat_map(|pipelines| pipelines(kind)).collect()
+}
+
+fn of<Key: Variants<Scope>, Scope>(scope: &Scope) -> Vec<PipelineDescriptor> {
+    Key::variants(scope).iter().map(|key| key.describe().general()).collect()
+}
