@@ -11,7 +11,7 @@ use crate::keys::Render;
 use crate::load::WindowKeys;
 use crate::logic::{Arrivals, Sources};
 use crate::playback::{History, Playback};
-use crate::render::{Frame, Shot};
+use crate::render::{Frame, FrameKind, Shot};
 use crate::scene::{Quality, Settings};
 use crate::view::CameraControl;
 use crate::{Error, ErrorKind, Result};
@@ -178,7 +178,7 @@ impl Run {
             Interpolation::Compare => (shot(playback.moment()), Some(shot(playback.reached()))),
         };
         let settings = self.settings(picture, preset);
-        Frame { size, shot, left, selection: None, settings, show: picture.show, sample: None, shows_mean: false }
+        Frame { size, shot, left, selection: None, settings, show: picture.show, kind: FrameKind::Single }
     }
 
     pub fn settings(&self, picture: &PictureOptions, preset: Quality) -> Settings {

@@ -17,9 +17,7 @@ pub struct Frame {
     pub selection: Option<Rect>,
     pub settings: Settings,
     pub show: Show,
-    /// Adds this sample to those before it. Then nothing is shown, unless it is their mean.
-    pub sample: Option<Sample>,
-    pub shows_mean: bool,
+    pub kind: FrameKind,
 }
 
 impl Frame {
@@ -28,7 +26,7 @@ impl Frame {
         let moment = playback.moment();
         let shot = Shot { moment, viewpoint: CameraControl::default().viewpoint(playback, moment, size) };
         let settings = Settings::default().with_quality(quality).with_keys(&playback.render);
-        Self { size, shot, left: None, selection: None, settings, show: Show::Final, sample: None, shows_mean: false }
+        Self { size, shot, left: None, selection: None, settings, show: Show::Final, kind: FrameKind::Single }
     }
 
     /// How many samples make a picture that is not being played.
@@ -36,16 +34,47 @@ impl Frame {
         if show == Show::Final { settings.sample_count() } else { 1 }
     }
 
-    /// Or else it only shows the mean of the samples so far.
-    pub fn draws_scene(&self) -> bool {
-        self.sample.is_some() || !self.shows_mean
-    }
-
     /// A window can be dragged to any size, and had better lose samples than its picture.
     pub fn within_limits(mut self) -> Self {
         let most = TEXTURE_SIDE / self.size[0].max(self.size[1]).max(1);
         self.settings.supersample = self.settings.supersample.min(most);
         self
+    }
+}
+
+/// Whether a frame is a picture by itself, or one step towards a picture of many samples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameKind {
+    /// Draws the scene once, and shows it.
+    Single,
+    /// Draws one sample and adds it to the renderer's sums. It shows nothing. Sample 0 starts the sums again.
+    Sample(Sample),
+    /// Draws no scene, and shows the mean of the samples so far.
+    Mean,
+    /// Adds one sample and then shows the mean, as a paused window does.
+    SampleAndMean(Sample),
+}
+
+impl FrameKind {
+    /// Returns the sample that the frame adds, if it adds one.
+    pub fn sample(self) -> Option<Sample> {
+        match self {
+            Self::Sample(sample) | Self::SampleAndMean(sample) => Some(sample),
+            Self::Single | Self::Mean => None,
+        }
+    }
+
+    pub fn draws_scene(self) -> bool {
+        self != Self::Mean
+    }
+
+    pub fn shows_mean(self) -> bool {
+        matches!(self, Self::Mean | Self::SampleAndMean(_))
+    }
+
+    /// Returns the kind of frame that shows a picture of this many samples, once all of them are added.
+    pub fn showing(sample_count: u32) -> Self {
+        if sample_count > 1 { Self::Mean } else { Self::Single }
     }
 }
 

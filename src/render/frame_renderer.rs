@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use wgpu::TextureFormat;
 
-use super::frame::{Frame, Show};
+use super::frame::{Frame, FrameKind, Show};
 use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, Setup, StageTimes};
 use super::passes::{self, Antialiasing, DrawKind, EnvironmentCache, Output, Sums};
 use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions, clock};
@@ -168,7 +168,7 @@ impl FrameRenderer {
             self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
         }
         // The mean needs few of the targets, and the next frame's samples will want the rest again.
-        let counts = self.cx.finish_frame(frame.draws_scene());
+        let counts = self.cx.finish_frame(frame.kind.draws_scene());
         self.scene = Some(scene);
 
         self.cx.gpu.check().and(self.cx.pipelines.check())?;
@@ -229,7 +229,7 @@ impl FrameRenderer {
     ) -> Result<()> {
         let (cx, [width, _]) = (&mut self.cx, frame.size);
         let gpu = cx.gpu.clone();
-        let is_sampled = frame.sample.is_some() || frame.shows_mean;
+        let is_sampled = frame.kind != FrameKind::Single;
         // More samples have smoothed the edges already, and SMAA would take a point for an edge and smear it.
         let has_points =
             scene.index.batches.occupied().any(|(_, batch)| batch.key.geometry.topology == Topology::Points);
@@ -242,13 +242,13 @@ impl FrameRenderer {
 
         let seam = frame.left.map_or(0, |_| width / 2);
         let shots = frame.left.iter().map(|left| (left, 0..seam)).chain([(&frame.shot, seam..width)]);
-        if frame.sample.map_or(!frame.shows_mean, |sample| sample.index == 0) {
+        if !is_sampled || frame.kind.sample().is_some_and(|sample| sample.index == 0) {
             self.sums.clear();
         }
         for (side, (shot, columns)) in shots.clone().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
             scene.tables.materials.flush(cx, shot.moment.time)?;
-            if frame.draws_scene() {
+            if frame.kind.draws_scene() {
                 scene.tables.poses.select(cx, playback, &mut scene.index, abilities.features.styles)?;
             }
             let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
@@ -256,10 +256,10 @@ impl FrameRenderer {
             if is_sampled && self.sums.len() == side {
                 self.sums.push(Sums::new(cx, plan.size));
             }
-            if frame.draws_scene() {
+            if frame.kind.draws_scene() {
                 passes::encode(cx, &plan, inputs, &mut self.environment, self.sums.get_mut(side), &output);
             }
-            if frame.shows_mean {
+            if frame.kind.shows_mean() {
                 passes::encode_mean(cx, &plan, &self.sums[side], &output);
             }
             if output.columns.end < width {
@@ -274,7 +274,7 @@ impl FrameRenderer {
             // Its passes take no timestamps, so an empty one notes when they have ended.
             cx.commands.compute_pass("after SMAA");
         }
-        if is_sampled && !frame.shows_mean {
+        if matches!(frame.kind, FrameKind::Sample(_)) {
             return Ok(());
         }
         cx.commands.begin_stage("overlay");

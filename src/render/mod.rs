@@ -15,7 +15,7 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-pub use frame::{Frame, Shot, Show};
+pub use frame::{Frame, FrameKind, Shot, Show};
 pub use frame_renderer::{Drawn, FrameRenderer, Missing};
 pub use gpu::{Counts, Gpu};
 pub use renderer::Renderer;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use super::frame::Frame;
+use super::frame::{Frame, FrameKind};
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
 use super::gpu::{Canvas, Gpu, Swapchain, Window};
 use super::sample::Sample;
@@ -83,10 +83,10 @@ impl Renderer {
         let frame = Frame::of(playback, size, self.quality);
         let count = frame.settings.sample_count();
         for sample in Sample::all(count).filter(|_| count > 1) {
-            self.draw_image(playback, &Frame { sample: Some(sample), ..frame })?;
+            self.draw_image(playback, &Frame { kind: FrameKind::Sample(sample), ..frame })?;
             self.frames()?.gpu().wait()?;
         }
-        self.draw_image(playback, &Frame { shows_mean: count > 1, ..frame })?;
+        self.draw_image(playback, &Frame { kind: FrameKind::showing(count), ..frame })?;
         self.read_image()
     }
 

@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 
 use crate::Result;
 use crate::app::{Options, Run, interrupt};
-use crate::render::{Drawn, Frame, Renderer, Sample};
+use crate::render::{Drawn, Frame, FrameKind, Renderer, Sample};
 use crate::scene::Settings;
 use crate::time::{Timeline, nearest};
 use crate::view::CameraControl;
@@ -39,24 +39,23 @@ impl Exposure<'_> {
         let (end, count) = (self.timeline.world_time(index), self.sample_count());
         let opening = self.opening(index).max(run.playback.last_cut_by(end)).min(end);
         let mut host = Duration::ZERO;
-        let mut draw = |time: Duration, sample: Option<Sample>| {
+        let mut draw = |time: Duration, kind: FrameKind| {
             interrupt::check()?;
             let start = Instant::now();
             run.go_to(time);
             camera.turns = self.options.pace.turns(time, self.timeline.speed(), self.timeline.real_time(index));
             let frame = run.frame(camera, &self.options.picture, renderer.quality(), self.options.size);
-            let drawn = renderer
-                .draw_image(&run.playback, &Frame { sample, shows_mean: count > 1 && sample.is_none(), ..frame })?;
+            let drawn = renderer.draw_image(&run.playback, &Frame { kind, ..frame })?;
             host += drawn.submitted() - start;
             renderer.frames()?.gpu().wait().map(|()| drawn)
         };
         let mut last = None;
         for sample in Sample::all(count).filter(|_| count > 1) {
             let share = (f64::from(sample.index) + 0.5) / f64::from(count);
-            last = Some(draw(opening + (end - opening).mul_f64(share), Some(sample))?);
+            last = Some(draw(opening + (end - opening).mul_f64(share), FrameKind::Sample(sample))?);
             progress.inc(1);
         }
-        let shown = draw(end, None)?;
+        let shown = draw(end, FrameKind::showing(count))?;
         progress.inc(u64::from(count == 1));
         Ok((Drawn { counts: last.unwrap_or(shown).counts, ..shown }, host))
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::session::Session;
 use crate::id::{AssetId, NodeId};
 use crate::playback::Version;
-use crate::render::{Frame, Sample};
+use crate::render::{Frame, FrameKind, Sample};
 
 /// How long the picture must have been still. A sample can take long, and would hold up a drag.
 const SETTLING: Duration = Duration::from_millis(300);
@@ -48,7 +48,7 @@ impl Refinement {
     pub fn next(&mut self, refined: Frame) -> Frame {
         let sample = (self.added < self.count).then_some(Sample { index: self.added, count: self.count });
         self.added += u32::from(sample.is_some());
-        Frame { sample, shows_mean: true, ..refined }
+        Frame { kind: sample.map_or(FrameKind::Mean, FrameKind::SampleAndMean), ..refined }
     }
 
     /// For when a sample lacked a pipeline, or the device that had the sums is gone.

@@ -90,7 +90,7 @@ impl FramePlan {
         let (&Shot { moment, viewpoint }, settings, batches) = (shot, frame.settings, &index.batches);
         let (size, exposure) = (UVec2::from(frame.size) * settings.supersample, settings.exposure.exp2());
 
-        let (steady, sample) = (View::of_camera(&viewpoint, size), frame.sample);
+        let (steady, sample) = (View::of_camera(&viewpoint, size), frame.kind.sample());
         let eye = sample.map_or(steady, |sample| steady.sampled(sample, viewpoint.focus));
         let waters = Waters::in_sight(playback, moment, &eye);
         let has_water = !waters.visible.is_empty();
