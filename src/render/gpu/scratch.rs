@@ -50,6 +50,29 @@ pub fn grown(old: u64, needed: u64) -> u64 {
     (old + old / 8).min(STORAGE_LIMIT as u64).max(needed)
 }
 
+/// The handle of a render target. Declare it as a `static`: passes share a texture only by naming the same one.
+pub struct Target {
+    /// The name that a graphics debugger shows.
+    label: &'static str,
+    pub format: TextureFormat,
+}
+
+impl Target {
+    pub const fn new(label: &'static str, format: TextureFormat) -> Self {
+        Self { label, format }
+    }
+}
+
+/// The identity of a handle, which is the address of its `static`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Address(usize);
+
+impl Address {
+    fn of<T>(handle: &'static T) -> Self {
+        Self(std::ptr::from_ref(handle).addr())
+    }
+}
+
 struct Entry<T> {
     value: T,
     is_used: bool,
@@ -57,7 +80,7 @@ struct Entry<T> {
 
 pub struct Scratch {
     device: wgpu::Device,
-    targets: HashMap<(&'static str, UVec2, TextureFormat, u32), Entry<wgpu::TextureView>>,
+    targets: HashMap<(Address, UVec2, u32), Entry<wgpu::TextureView>>,
     buffers: HashMap<&'static str, Entry<wgpu::Buffer>>,
 }
 
@@ -66,21 +89,16 @@ impl Scratch {
         Self { device: device.clone(), targets: HashMap::new(), buffers: HashMap::new() }
     }
 
-    pub fn target(&mut self, label: &'static str, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
-        self.target_with_levels(label, size, format, 1)
+    /// Returns the texture of this handle and size. It holds whatever was last drawn to it.
+    pub fn target(&mut self, target: &'static Target, size: UVec2) -> wgpu::TextureView {
+        self.target_with_levels(target, size, 1)
     }
 
-    pub fn target_with_levels(
-        &mut self,
-        label: &'static str,
-        size: UVec2,
-        format: TextureFormat,
-        levels: u32,
-    ) -> wgpu::TextureView {
+    pub fn target_with_levels(&mut self, target: &'static Target, size: UVec2, levels: u32) -> wgpu::TextureView {
         let size = size.max(UVec2::ONE);
-        let entry = self.targets.entry((label, size, format, levels)).or_insert_with(|| {
-            let value = texture(&self.device, label, size, format, levels).create_view(&Default::default());
-            Entry { value, is_used: true }
+        let entry = self.targets.entry((Address::of(target), size, levels)).or_insert_with(|| {
+            let texture = texture(&self.device, target.label, size, target.format, levels);
+            Entry { value: texture.create_view(&Default::default()), is_used: true }
         });
         entry.is_used = true;
         entry.value.clone()

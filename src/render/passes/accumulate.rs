@@ -4,6 +4,7 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::post::Picture;
+use super::targets;
 use crate::render::gpu::{
     self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
     bindings,
@@ -96,13 +97,16 @@ impl Sums {
     }
 
     pub(super) fn mean(&self, cx: &mut Context) -> Picture {
-        let mut mean = |label, key| {
-            let target = cx.scratch.target(label, self.size, HDR);
+        let mut mean = |handle, key| {
+            let target = cx.scratch.target(handle, self.size);
             self.draw(cx, key, None, &target);
             target
         };
-        let hdr_color = mean("HDR colour", AccumulateKey::SceneMean);
-        Picture { hdr_color, display_layer: self.has_layer.then(|| mean("display layer", AccumulateKey::LayerMean)) }
+        let hdr_color = mean(&targets::HDR_COLOR, AccumulateKey::SceneMean);
+        Picture {
+            hdr_color,
+            display_layer: self.has_layer.then(|| mean(&targets::DISPLAY_LAYER, AccumulateKey::LayerMean)),
+        }
     }
 
     fn draw(&self, cx: &mut Context, key: AccumulateKey, picture: Option<&Picture>, target: &wgpu::TextureView) {

@@ -5,8 +5,9 @@ use glam::UVec2;
 use super::forward::ForwardKey;
 use super::geometry::Geometry;
 use super::lighting::Lighting;
+use super::targets;
 use crate::render::constants::SKY_DIRECTIONS;
-use crate::render::gpu::{Attachment, Context, DEPTH, HDR};
+use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{BouncePlan, FramePlan, MaterialKey};
 
 /// A row of tiles for each cascade. It is clear where nothing was drawn.
@@ -20,7 +21,7 @@ pub fn encode(
     let columns = SKY_DIRECTIONS as u32;
     let size = UVec2::new(columns, views.len() as u32 / columns) * *side;
     let (image, depth_buffer) =
-        (cx.scratch.target("bounce", size, HDR), cx.scratch.target("bounce's depth", size, DEPTH));
+        (cx.scratch.target(&targets::BOUNCE, size), cx.scratch.target(&targets::BOUNCE_DEPTH, size));
     let lights = lighting.group_for_bounce(cx);
     let key = ForwardKey::under(&lights);
 

@@ -1,11 +1,9 @@
 //! Opaque and cut-out surfaces into a G-buffer, then ambient occlusion, then light once a pixel.
 
-use wgpu::TextureFormat;
-
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
-use super::occlusion;
+use super::{occlusion, targets};
 use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
@@ -13,9 +11,6 @@ use crate::render::gpu::{
 use crate::render::plan::{Draw, FramePlan, GeometryKey, MaterialKey, Route, View};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
-
-/// The packed surface, and the bits of its depth. GL may not draw to a 32-bit float.
-const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba32Uint, TextureFormat::R32Uint];
 
 bindings! {
     struct DeferredBindings for VERTEX_FRAGMENT {
@@ -34,7 +29,8 @@ pub struct GBufferKey(MaterialKey, GeometryKey);
 impl PipelineKey for GBufferKey {
     fn describe(&self) -> PipelineDescriptor {
         let Self(material, geometry) = *self;
-        mesh_pipeline(&GBUFFER, material.with_maps_up_to(MapKind::Occlusion), geometry, &FORMATS, |_| {})
+        let formats = [targets::SURFACES.format, targets::DEPTHS.format];
+        mesh_pipeline(&GBUFFER, material.with_maps_up_to(MapKind::Occlusion), geometry, &formats, |_| {})
     }
 }
 
@@ -87,12 +83,12 @@ impl Opaque {
 }
 
 fn depth_buffer(cx: &mut Context, plan: &FramePlan) -> wgpu::TextureView {
-    cx.scratch.target("depth buffer", plan.size, DEPTH)
+    cx.scratch.target(&targets::DEPTH_BUFFER, plan.size)
 }
 
 pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, draws: &[Draw]) -> GBuffer {
     let (surfaces, depths) =
-        (cx.scratch.target("surfaces", plan.size, FORMATS[0]), cx.scratch.target("depths", plan.size, FORMATS[1]));
+        (cx.scratch.target(&targets::SURFACES, plan.size), cx.scratch.target(&targets::DEPTHS, plan.size));
     let (targets, depth_buffer) = ([&surfaces, &depths].map(Attachment::cleared), depth_buffer(cx, plan));
     let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&depth_buffer)));
     geometry.draw_culled(cx, &mut pass, (&plan.camera.view, draws), None, GBufferKey);
@@ -100,7 +96,7 @@ pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>,
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
-    let (hdr_color, depth_buffer) = (cx.scratch.target("HDR colour", plan.size, HDR), depth_buffer(cx, plan));
+    let (hdr_color, depth_buffer) = (cx.scratch.target(&targets::HDR_COLOR, plan.size), depth_buffer(cx, plan));
     let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, ambient_occlusion: None };
     let Some(draws) = &plan.gbuffer else { return opaque };
     let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry, draws);

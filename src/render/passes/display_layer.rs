@@ -4,8 +4,8 @@ use super::deferred::Opaque;
 use super::forward::ForwardKey;
 use super::geometry::Geometry;
 use super::lighting::{Lighting, Screen};
-use super::{outline, strokes};
-use crate::render::gpu::{Attachment, Context, HDR};
+use super::{outline, strokes, targets};
+use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::FramePlan;
 
 /// Linear and premultiplied.
@@ -16,7 +16,7 @@ pub fn encode(
     lighting: &Lighting,
     opaque: &Opaque,
 ) -> Option<wgpu::TextureView> {
-    let layer = plan.has_display_layer().then(|| cx.scratch.target("display layer", plan.size, HDR))?;
+    let layer = plan.has_display_layer().then(|| cx.scratch.target(&targets::DISPLAY_LAYER, plan.size))?;
     let depth = Attachment::kept(&opaque.depth_buffer);
     let mut pass = cx.commands.render_pass("as typed", &[Attachment::cleared(&layer)], Some(depth));
     let lights = lighting.group(cx, lighting.switches, Screen::Nothing);

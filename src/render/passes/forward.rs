@@ -6,7 +6,7 @@ use super::deferred::Opaque;
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
-use super::{sky, water};
+use super::{sky, targets, water};
 use crate::keys::{Alpha, Background};
 use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
 use crate::render::gpu::{
@@ -151,7 +151,7 @@ pub fn encode(
 
 fn copy_picture(cx: &mut Context, plan: &FramePlan, opaque: &Opaque, levels: u32) -> wgpu::TextureView {
     let (hdr_color, backdrop) =
-        (opaque.hdr_color.texture(), cx.scratch.target_with_levels("backdrop", plan.size, HDR, levels));
+        (opaque.hdr_color.texture(), cx.scratch.target_with_levels(&targets::BACKDROP, plan.size, levels));
     cx.commands.encoder.copy_texture_to_texture(
         hdr_color.as_image_copy(),
         backdrop.texture().as_image_copy(),

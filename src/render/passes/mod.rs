@@ -27,6 +27,7 @@ pub mod resolve;
 mod shadow;
 mod sky;
 mod strokes;
+mod targets;
 mod water;
 
 pub use accumulate::Sums;

@@ -1,5 +1,6 @@
 //! Ambient occlusion, from the G-buffer.
 
+use super::targets;
 use crate::render::gpu::{
     Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Uniform, Variants,
     bindings,
@@ -52,8 +53,9 @@ pub fn encode(
     surfaces: &wgpu::TextureView,
     depths: &wgpu::TextureView,
 ) -> wgpu::TextureView {
-    let (noisy, unread) = (cx.scratch.target("horizons", (plan.size + 1) / 2, HDR), cx.defaults.texture.clone());
-    let smooth = cx.scratch.target("occlusion", plan.size, HDR);
+    let (noisy, unread) =
+        (cx.scratch.target(&targets::NOISY_OCCLUSION, (plan.size + 1) / 2), cx.defaults.texture.clone());
+    let smooth = cx.scratch.target(&targets::OCCLUSION, plan.size);
     let bindings = |noisy| OcclusionBindings { view, surfaces, depths, noisy };
     cx.fullscreen_pass(
         Attachment::cleared(&noisy),

@@ -1,9 +1,8 @@
 //! Outlines: a mask of what has one, and then its edges grown outwards.
 
-use wgpu::TextureFormat;
-
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
+use super::targets;
 use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
@@ -12,9 +11,6 @@ use crate::render::plan::{FramePlan, GeometryKey, MaterialKey};
 use crate::render::resources::MapBindings;
 use crate::scene::{MapKind, StyleRow, Topology};
 use crate::shader_struct::shader_struct;
-
-const PAIR: TextureFormat = TextureFormat::Rg32Uint;
-const WORD: TextureFormat = TextureFormat::R32Uint;
 
 shader_struct! {
     struct Outlining {
@@ -46,7 +42,7 @@ impl PipelineKey for MaskKey {
         let material =
             if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
         let geometry = GeometryKey { fades: false, ..geometry };
-        let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[PAIR], |raster| {
+        let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[targets::OUTLINE_MASK.format], |raster| {
             raster.depth = Some((DEPTH, DepthTest::Read));
         });
         pipeline.constants.push(("is_blended", material.is_blended().into()));
@@ -63,8 +59,8 @@ pub enum GrowKey {
 impl PipelineKey for GrowKey {
     fn describe(&self) -> PipelineDescriptor {
         let raster = match self {
-            Self::Edges => RasterState::fullscreen("edges", WORD),
-            Self::Rows => RasterState::fullscreen("along_rows", PAIR),
+            Self::Edges => RasterState::fullscreen("edges", targets::OUTLINE_EDGES.format),
+            Self::Rows => RasterState::fullscreen("along_rows", targets::OUTLINE_ROWS.format),
             Self::Columns => RasterState { blended: true, ..RasterState::fullscreen("along_columns", HDR) },
         };
         PipelineDescriptor::render(&GROW, raster)
@@ -93,8 +89,8 @@ pub fn encode(
     depth: Attachment<'_>,
 ) {
     let Some(outlines) = &plan.outlines else { return };
-    let [mask, edges, rows] = &[("outline mask", PAIR), ("outline edges", WORD), ("outline rows", PAIR)]
-        .map(|(label, format)| cx.scratch.target(label, plan.size, format));
+    let [mask, edges, rows] = &[&targets::OUTLINE_MASK, &targets::OUTLINE_EDGES, &targets::OUTLINE_ROWS]
+        .map(|target| cx.scratch.target(target, plan.size));
     let mut pass = cx.commands.render_pass("outline mask", &[Attachment::cleared(mask)], Some(depth));
     geometry.draw_culled(cx, &mut pass, (&outlines.view, &outlines.draws), None, MaskKey);
     drop(pass);

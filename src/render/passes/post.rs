@@ -4,8 +4,9 @@ use glam::{UVec2, Vec4};
 use wgpu::TextureFormat;
 
 use super::output::{Output, display_pipeline};
+use super::targets;
 use crate::render::gpu::{
-    Bindings, Context, HDR, PipelineDescriptor, PipelineKey, Resample, Setup, Shader, Variants, bindings, resample,
+    Bindings, Context, PipelineDescriptor, PipelineKey, Resample, Setup, Shader, Variants, bindings, resample,
 };
 use crate::render::plan::FramePlan;
 use crate::shader_struct::shader_struct;
@@ -89,7 +90,7 @@ pub(super) fn encode(
 
 fn bloom(cx: &mut Context, hdr_color: &wgpu::TextureView, size: UVec2) -> wgpu::TextureView {
     let sizes = std::iter::successors(Some(size / 2), |size| (size.y >= 2 * COARSEST_BLOOM).then(|| size / 2));
-    let mut levels: Vec<_> = sizes.map(|size| cx.scratch.target("bloom", size, HDR)).collect();
+    let mut levels: Vec<_> = sizes.map(|size| cx.scratch.target(&targets::BLOOM, size)).collect();
     resample(cx, Resample::Excess, hdr_color, &levels[0]);
     for pair in levels.windows(2) {
         resample(cx, Resample::BlurDown, &pair[0], &pair[1]);

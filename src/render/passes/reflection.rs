@@ -3,7 +3,8 @@
 use super::forward::ForwardKey;
 use super::geometry::Geometry;
 use super::lighting::{Lighting, Screen};
-use crate::render::gpu::{Attachment, Context, DEPTH, HDR};
+use super::targets;
+use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{CameraPlan, FramePlan};
 
 /// Everything above the water, shaded forward. It is clear where the sky would be.
@@ -16,7 +17,7 @@ pub fn encode(
     let CameraPlan { view, opaque, sorted } = plan.reflection.as_ref()?;
     let size = view.view.size.as_uvec2();
     let (image, depth_buffer) =
-        (cx.scratch.target("reflection", size, HDR), cx.scratch.target("reflection's depth", size, DEPTH));
+        (cx.scratch.target(&targets::REFLECTION, size), cx.scratch.target(&targets::REFLECTION_DEPTH, size));
     let lights =
         lighting.group(cx, lighting.switches.simplified(plan.settings.reflection_scale > 0.25), Screen::Nothing);
     let key = ForwardKey::under(&lights);

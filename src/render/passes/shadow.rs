@@ -1,12 +1,11 @@
 //! Depth from each casting light, all in one pass over one atlas.
 
-use wgpu::TextureFormat;
-
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline, raster_state};
+use super::targets;
 use crate::keys::Alpha;
 use crate::render::gpu::{
-    Attachment, Bindings, Context, DEPTH, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
+    Attachment, Bindings, Context, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Target,
     Variants,
 };
 use crate::render::plan::{CasterDraw, FramePlan, GeometryKey, MaterialKey, Route};
@@ -33,7 +32,7 @@ impl PipelineKey for ShadowKey {
             GeometryKey { deformed: self.deformed, styled: self.fades, fades: self.fades, ..GeometryKey::RIGID };
         let as_caster = |raster: &mut RasterState| {
             (raster.depth, raster.slope_bias) =
-                (Some((atlas_format(self.is_pancaked), DepthTest::Write)), self.is_biased.into());
+                (Some((atlas_target(self.is_pancaked).format, DepthTest::Write)), self.is_biased.into());
             raster.primitive.unclipped_depth = self.is_pancaked;
         };
         if let Some(material) = self.cut_out {
@@ -99,8 +98,8 @@ impl Variants<DrawKind> for ShadowKey {
     }
 }
 
-fn atlas_format(is_pancaked: bool) -> TextureFormat {
-    if is_pancaked { TextureFormat::Depth16Unorm } else { DEPTH }
+fn atlas_target(is_pancaked: bool) -> &'static Target {
+    if is_pancaked { &targets::SHADOW_ATLAS_16 } else { &targets::SHADOW_ATLAS }
 }
 
 /// Gives the atlas, if anything is drawn to it.
@@ -109,7 +108,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         return None;
     }
     let is_pancaked = plan.shadows.is_pancaked;
-    let atlas = cx.scratch.target("shadow atlas", plan.shadows.atlas_size, atlas_format(is_pancaked));
+    let atlas = cx.scratch.target(atlas_target(is_pancaked), plan.shadows.atlas_size);
     let mut pass = cx.commands.render_pass("shadow", &[], Some(Attachment::cleared(&atlas)));
     for (tile, view) in &plan.shadows.views {
         let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);

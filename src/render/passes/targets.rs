@@ -1,0 +1,40 @@
+//! The handles of the render targets that passes draw to. A target holds memory only while frames ask for it.
+
+use wgpu::TextureFormat;
+
+use crate::render::gpu::{DEPTH, HDR, Target};
+
+/// The scene's light, from the deferred stage until tone mapping.
+pub static HDR_COLOR: Target = Target::new("HDR colour", HDR);
+/// The camera's depth buffer.
+pub static DEPTH_BUFFER: Target = Target::new("depth buffer", DEPTH);
+/// The G-buffer's packed surfaces.
+pub static SURFACES: Target = Target::new("surfaces", TextureFormat::Rgba32Uint);
+/// The G-buffer's linear depths, as the bits of floats. GL may not draw to a 32-bit float.
+pub static DEPTHS: Target = Target::new("depths", TextureFormat::R32Uint);
+/// A copy of the picture so far, for water and glass to refract.
+pub static BACKDROP: Target = Target::new("backdrop", HDR);
+/// Everything that shows in its colour as typed, with premultiplied alpha.
+pub static DISPLAY_LAYER: Target = Target::new("display layer", HDR);
+/// The shadow atlas with 32 bits a texel.
+pub static SHADOW_ATLAS: Target = Target::new("shadow atlas", DEPTH);
+/// The shadow atlas with 16 bits a texel, which is enough for pancaked cascades.
+pub static SHADOW_ATLAS_16: Target = Target::new("shadow atlas", TextureFormat::Depth16Unorm);
+/// The scene as the largest water reflects it.
+pub static REFLECTION: Target = Target::new("reflection", HDR);
+pub static REFLECTION_DEPTH: Target = Target::new("reflection's depth", DEPTH);
+/// The tiles of bounced light for one sample.
+pub static BOUNCE: Target = Target::new("bounce", HDR);
+pub static BOUNCE_DEPTH: Target = Target::new("bounce's depth", DEPTH);
+/// Ambient occlusion at half size, before it is smoothed.
+pub static NOISY_OCCLUSION: Target = Target::new("noisy occlusion", HDR);
+/// Ambient occlusion at full size.
+pub static OCCLUSION: Target = Target::new("occlusion", HDR);
+/// The outlined node that covers each pixel, and its depth.
+pub static OUTLINE_MASK: Target = Target::new("outline mask", TextureFormat::Rg32Uint);
+/// The pixels on the edge of an outlined node.
+pub static OUTLINE_EDGES: Target = Target::new("outline edges", TextureFormat::R32Uint);
+/// The edges after they have grown along rows.
+pub static OUTLINE_ROWS: Target = Target::new("outline rows", TextureFormat::Rg32Uint);
+/// The levels of bloom, which differ by size.
+pub static BLOOM: Target = Target::new("bloom", HDR);
