@@ -5,30 +5,32 @@ use std::time::Instant;
 use wgpu::TextureFormat;
 
 use super::frame::{Frame, FrameKind, Show};
-use super::gpu::{Attachment, Context, Counts, Gpu, Pipelines, Setup, StageTimes};
-use super::passes::{self, Antialiasing, DrawKind, EnvironmentCache, Output, Sums};
-use super::plan::{Abilities, FramePlan, GeometryKey, MaterialKey, Overlay, SceneIndex, captions, clock};
+use super::gpu::{Attachment, Context, Counts, FrameOutcome, Gpu, Pipelines, StageTimes};
+use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
+use super::plan::{Abilities, FramePlan, Overlay, SceneIndex, captions, clock};
 use super::resources::{GpuAssets, GpuScene, Scene};
+use super::warmup::Warmup;
 use crate::id::AssetId;
 use crate::playback::{Playback, Version};
 use crate::scene::{Features, Topology};
 use crate::{Error, ErrorKind, Result, limits};
 
-/// What came of asking for a frame.
+/// The result of asking for a frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Drawn {
-    /// `None` while a window's first pipelines are being built, when its picture is only black.
+    /// The frame's cost. It is `None` if a window is waiting for pipelines that it cannot draw without, and then the
+    /// target is only cleared.
     pub counts: Option<Counts>,
-    /// Whether no pipeline was still to be built, so that drawing again would add nothing.
+    /// Whether every pipeline was built, so that drawing the same frame again would add nothing.
     pub is_complete: bool,
     pub pipelines_built: u64,
     pub pipelines_requested: u64,
-    /// Those that were first asked for after the first frame.
+    /// The number of pipelines that were first requested after the first frame.
     pub pipelines_after_start: u64,
 }
 
 impl Drawn {
-    /// When the frame's passes went to the queue.
+    /// Returns the time at which the frame's passes went to the queue.
     pub fn submitted(&self) -> Instant {
         self.counts.and_then(|counts| counts.submitted).unwrap_or_else(Instant::now)
     }
@@ -37,20 +39,21 @@ impl Drawn {
 /// What a frame does about a pipeline that is not built yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Missing {
+    /// The frame blocks until the pipeline is built, as a capture does.
     Wait,
-    /// It draws with the general pipeline, or leaves the object out.
+    /// The frame draws with the general pipeline in place of a specialised one, or leaves the object out.
     Skip,
 }
 
-/// All that follows one playback.
+/// The caches that belong to one playback, and are made again for another.
 struct SceneCache {
     playback: Option<AssetId>,
     index: SceneIndex,
     tables: GpuScene,
-    /// Those whose pipelines have been asked for, with every kind of draw in the index.
-    requested: Features,
-    /// When the materials' own shaders were last looked for.
-    seen: Version,
+    /// The features whose pipelines have been requested, for every kind of draw in the index.
+    requested_features: Features,
+    /// The playback's version when its materials were last searched for shaders of their own.
+    hooks_seen: Version,
 }
 
 impl SceneCache {
@@ -59,32 +62,27 @@ impl SceneCache {
             playback: playback.id,
             index: SceneIndex::default(),
             tables: GpuScene::new(&gpu.device),
-            requested: Features::default(),
-            seen: Version::default(),
+            requested_features: Features::default(),
+            hooks_seen: Version::default(),
         }
     }
 }
 
+/// Draws frames on one device. It keeps only caches, none of which changes a picture.
 pub struct FrameRenderer {
     cx: Context,
     format: TextureFormat,
     assets: GpuAssets,
     scene: Option<SceneCache>,
     environment: EnvironmentCache,
-    /// For each shot of the frame whose samples are being drawn.
+    /// The sums of the samples so far, one for each shot.
     sums: Vec<Sums>,
     antialiasing: Antialiasing,
-    has_requested_own_pipelines: bool,
-    /// Whether those are built. Before that, a frame that skipped one could lose an upload for good.
-    has_own_pipelines: bool,
-    /// Those whose pipelines are built. Until then a window draws as if the scene had none of a feature.
-    built_features: Features,
-    /// How many pipelines had been asked for by the end of the first frame.
-    requested_at_start: Option<u64>,
+    warmup: Warmup,
 }
 
 impl FrameRenderer {
-    /// For 8-bit targets of one format. It writes sRGB, with alpha multiplied in after encoding.
+    /// Creates a renderer for 8-bit targets of one format. It writes sRGB, with alpha multiplied in after encoding.
     pub fn new(gpu: &Gpu, format: TextureFormat) -> Self {
         Self {
             cx: Context::new(gpu),
@@ -94,10 +92,7 @@ impl FrameRenderer {
             environment: EnvironmentCache::default(),
             sums: Vec::new(),
             antialiasing: Antialiasing::new(format),
-            has_requested_own_pipelines: false,
-            has_own_pipelines: false,
-            built_features: Features::default(),
-            requested_at_start: None,
+            warmup: Warmup::default(),
         }
     }
 
@@ -113,21 +108,27 @@ impl FrameRenderer {
         &self.cx.pipelines
     }
 
+    #[cfg(test)]
+    pub fn pipelines_mut(&mut self) -> &mut Pipelines {
+        &mut self.cx.pipelines
+    }
+
+    /// Turns GPU timestamps on or off, if the adapter has them.
     pub fn set_timing(&mut self, enabled: bool) {
         self.cx.commands.timer.set_enabled(&self.cx.gpu.device, enabled);
     }
 
-    /// The times of each frame that the GPU has finished since the last call.
+    /// Returns the stage times of each frame that the GPU has finished since the last call.
     pub fn stage_times(&self) -> Vec<StageTimes> {
         self.cx.commands.timer.collect()
     }
 
-    /// Of the meshes of the last shot, over all its passes. It waits for the GPU.
+    /// Waits for the GPU, and returns the number of mesh triangles that the last shot drew over all its passes.
     pub fn count_triangles(&self) -> Result<u64> {
         self.cx.commands.triangles.read(&self.cx.gpu)
     }
 
-    /// Submits a frame.
+    /// Encodes a frame and submits it. `target` has the renderer's format and the frame's size.
     pub fn draw(
         &mut self,
         playback: &Playback,
@@ -137,88 +138,124 @@ impl FrameRenderer {
     ) -> Result<Drawn> {
         check_supersampled_size(frame)?;
         self.cx.pipelines.waits = missing == Missing::Wait;
-        // One that fails half way through catching up is not put back.
-        let kept = self.scene.take().filter(|scene| scene.playback == playback.id);
-        let mut scene = kept.unwrap_or_else(|| SceneCache::new(&self.cx.gpu, playback));
-        let (new_keys, features) = (scene.index.update(playback)?, playback.summary.features);
-        for id in playback.materials_since(std::mem::replace(&mut scene.seen, playback.version())).indices() {
-            if let Some(shader) = &playback.materials[id as usize].from.shader {
-                self.cx.pipelines.add_hooks(shader);
-            }
-        }
+        // The cache is put back only at the end, so an error discards one that has half caught up.
+        let mut scene = self.take_scene(playback);
+        let abilities = Abilities {
+            can_clamp_depth: self.cx.gpu.can_clamp_depth(),
+            can_draw_levels: self.cx.gpu.can_draw_levels(),
+            features: playback.summary.features,
+            supersample: frame.settings.supersample,
+        };
+        self.index_and_request(playback, &mut scene, abilities, missing)?;
+        let built_at_start = self.cx.pipelines.built();
+        self.warmup.follow(built_at_start == self.cx.pipelines.requested(), abilities.features);
 
-        let (can_clamp_depth, can_draw_levels) = (self.cx.gpu.can_clamp_depth(), self.cx.gpu.can_draw_levels());
-        let supersample = frame.settings.supersample;
-        let abilities = |features| Abilities { can_clamp_depth, can_draw_levels, features, supersample };
-        // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
-        let only_specializes = self.cx.gpu.tuning.specializes && !self.has_requested_own_pipelines;
-        if missing == Missing::Skip || !only_specializes {
-            self.request_ahead(&mut scene, new_keys, abilities(features));
+        let drawable = match missing {
+            Missing::Wait => Some(abilities.features),
+            Missing::Skip => self.warmup.drawable_features(),
+        };
+        let mut encoded = Ok(());
+        if let Some(features) = drawable {
+            encoded = self.encode(playback, frame, Abilities { features, ..abilities }, &mut scene, target);
         }
-        let built = self.cx.pipelines.built();
-        self.has_own_pipelines |= self.has_requested_own_pipelines && built == self.cx.pipelines.requested();
-        self.built_features =
-            if built == self.cx.pipelines.requested() { features } else { features.and(self.built_features) };
-        let features = if missing == Missing::Wait { features } else { self.built_features };
-        let is_ready = missing == Missing::Wait || self.has_own_pipelines;
-        if is_ready {
-            self.upload(playback, &mut scene)?;
-            self.encode(playback, frame, abilities(features), &mut scene, target)?;
-        } else {
-            self.cx.commands.render_pass("start", &[Attachment::cleared(target)], None);
+        // A frame that only shows the mean uses few targets, and the next picture's samples will want the rest again.
+        let outcome = self.cx.finish_frame(frame.kind.draws_scene());
+        if outcome == FrameOutcome::Abandoned {
+            self.discard_gpu_data(playback, &mut scene);
+            self.warmup.wait_for_all();
         }
-        // The mean needs few of the targets, and the next frame's samples will want the rest again.
-        let counts = self.cx.finish_frame(frame.kind.draws_scene());
+        encoded?;
         self.scene = Some(scene);
 
-        self.cx.gpu.check().and(self.cx.pipelines.check())?;
         let requested = self.cx.pipelines.requested();
-        self.requested_at_start = self.requested_at_start.or(is_ready.then_some(requested));
+        let counts = match outcome {
+            FrameOutcome::Drawn(counts) if drawable.is_some() => {
+                self.warmup.note_frame(requested);
+                Some(counts)
+            }
+            _ => {
+                self.cx.commands.render_pass("clear", &[Attachment::cleared(target)], None);
+                self.cx.submit();
+                None
+            }
+        };
+        self.cx.gpu.check()?;
+        self.cx.pipelines.check()?;
         Ok(Drawn {
-            counts: is_ready.then_some(counts),
-            is_complete: missing == Missing::Wait || built == requested,
+            counts,
+            is_complete: counts.is_some() && (missing == Missing::Wait || built_at_start == requested),
             pipelines_built: self.cx.pipelines.built(),
             pipelines_requested: requested,
-            pipelines_after_start: requested - self.requested_at_start.unwrap_or(requested),
+            pipelines_after_start: self.warmup.requested_after_start(requested),
         })
     }
 
-    /// Asks for every general pipeline that a later moment could need.
-    fn request_ahead(
-        &mut self,
-        scene: &mut SceneCache,
-        mut keys: Vec<(MaterialKey, GeometryKey)>,
-        abilities: Abilities,
-    ) {
-        let Abilities { can_clamp_depth, features, .. } = abilities;
-        let pipelines = &mut self.cx.pipelines;
-        let is_first = !std::mem::replace(&mut self.has_requested_own_pipelines, true);
-        let has_new_features = std::mem::replace(&mut scene.requested, features) != features;
-        if is_first || has_new_features {
-            self.antialiasing.request(pipelines);
-            // A frame that plays has no use for the pipelines of samples, so those are built when first used.
-            let setup = Setup { format: self.format, can_clamp_depth, features, has_samples: false };
-            passes::shared_pipelines(&setup).iter().for_each(|descriptor| pipelines.request(descriptor));
-        }
-        if has_new_features {
-            keys = scene.index.known_keys();
-        }
-        for (material, geometry) in keys {
-            let kind = DrawKind::new(material, geometry, abilities);
-            passes::draw_pipelines(&kind).iter().for_each(|descriptor| pipelines.request(descriptor));
+    /// Takes the cache of this playback out of the renderer, or starts a new one.
+    fn take_scene(&mut self, playback: &Playback) -> SceneCache {
+        match self.scene.take() {
+            Some(scene) if scene.playback == playback.id => scene,
+            _ => {
+                self.cx.binder.clear();
+                SceneCache::new(&self.cx.gpu, playback)
+            }
         }
     }
 
+    /// Brings the scene's index up to date, and requests every general pipeline that a later moment could need.
+    fn index_and_request(
+        &mut self,
+        playback: &Playback,
+        scene: &mut SceneCache,
+        abilities: Abilities,
+        missing: Missing,
+    ) -> Result<()> {
+        let new_keys = scene.index.update(playback)?;
+        let pipelines = &mut self.cx.pipelines;
+        for id in playback.materials_since(scene.hooks_seen).indices() {
+            if let Some(shader) = &playback.materials[id as usize].from.shader {
+                pipelines.add_hooks(shader);
+            }
+        }
+        scene.hooks_seen = playback.version();
+
+        // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
+        if missing == Missing::Wait && self.cx.gpu.tuning.specializes && !self.warmup.has_started() {
+            return Ok(());
+        }
+        let has_new_features = scene.requested_features != abilities.features;
+        scene.requested_features = abilities.features;
+        if has_new_features || !self.warmup.has_started() {
+            self.antialiasing.request(pipelines);
+            self.warmup.request_shared(pipelines, self.format, abilities);
+        }
+        let keys = if has_new_features { scene.index.known_keys() } else { new_keys };
+        Warmup::request_draws(pipelines, &keys, abilities);
+        Ok(())
+    }
+
+    /// Drops everything on the GPU that lasts from one frame to the next. The playback has all that it was made from.
+    fn discard_gpu_data(&mut self, playback: &Playback, scene: &mut SceneCache) {
+        self.cx.binder.clear();
+        self.assets = GpuAssets::new(&self.cx.gpu.device);
+        self.environment = EnvironmentCache::default();
+        self.sums.clear();
+        *scene = SceneCache::new(&self.cx.gpu, playback);
+    }
+
+    /// Uploads what has changed in the playback.
     fn upload(&mut self, playback: &Playback, scene: &mut SceneCache) -> Result<()> {
         if scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index).is_ok() {
             return Ok(());
         }
-        // The world's limits leave room for all that is in use, so idle assets and gaps are what has filled a table.
-        (self.assets, *scene) = (GpuAssets::new(&self.cx.gpu.device), SceneCache::new(&self.cx.gpu, playback));
+        // The world's limits leave room for all that is in use, so idle assets and gaps are what has filled a buffer.
+        self.cx.binder.clear();
+        self.assets = GpuAssets::new(&self.cx.gpu.device);
+        *scene = SceneCache::new(&self.cx.gpu, playback);
         scene.index.update(playback)?;
         scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
     }
 
+    /// Encodes the uploads, each shot, SMAA and the overlay.
     fn encode(
         &mut self,
         playback: &Playback,
@@ -227,23 +264,19 @@ impl FrameRenderer {
         scene: &mut SceneCache,
         target: &wgpu::TextureView,
     ) -> Result<()> {
-        let (cx, [width, _]) = (&mut self.cx, frame.size);
+        self.upload(playback, scene)?;
+        let cx = &mut self.cx;
         let gpu = cx.gpu.clone();
-        let is_sampled = frame.kind != FrameKind::Single;
-        // More samples have smoothed the edges already, and SMAA would take a point for an edge and smear it.
-        let has_points =
-            scene.index.batches.occupied().any(|(_, batch)| batch.key.geometry.topology == Topology::Points);
-        let antialias = frame.settings.antialias
-            && frame.settings.supersample == 1
-            && frame.show == Show::Final
-            && !has_points
-            && !is_sampled;
-        let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, antialias, target);
+        let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, uses_smaa(frame, &scene.index), target);
 
-        let seam = frame.left.map_or(0, |_| width / 2);
+        let [width, _] = frame.size;
+        let seam = if frame.left.is_some() { width / 2 } else { 0 };
         let shots = frame.left.iter().map(|left| (left, 0..seam)).chain([(&frame.shot, seam..width)]);
-        if !is_sampled || frame.kind.sample().is_some_and(|sample| sample.index == 0) {
+        let is_sampled = frame.kind != FrameKind::Single;
+        let starts_picture = !is_sampled || frame.kind.sample().is_some_and(|sample| sample.index == 0);
+        if starts_picture && !self.sums.is_empty() {
             self.sums.clear();
+            cx.binder.clear();
         }
         for (side, (shot, columns)) in shots.clone().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
@@ -263,7 +296,7 @@ impl FrameRenderer {
                 passes::encode_mean(cx, &plan, &self.sums[side], &output);
             }
             if output.columns.end < width {
-                // The other half writes the same buffers.
+                // The other half of a comparison writes the same buffers, so this half must be submitted first.
                 cx.submit();
             }
         }
@@ -271,7 +304,7 @@ impl FrameRenderer {
         if let Some(smoothed) = smoothed {
             cx.submit_passes();
             smoothed.resolve();
-            // Its passes take no timestamps, so an empty one notes when they have ended.
+            // SMAA's passes take no timestamps, so an empty pass notes when they have ended.
             cx.commands.compute_pass("after SMAA");
         }
         if matches!(frame.kind, FrameKind::Sample(_)) {
@@ -285,11 +318,19 @@ impl FrameRenderer {
             passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
         }
         if frame.left.is_some() {
-            let (captions, whole) = (captions(frame.size)?, Output { view: target, columns: 0..width });
+            let captions = captions(frame.size)?;
+            let whole = Output { view: target, columns: 0..width };
             passes::overlay::encode(cx, &Overlay::of_comparison(&captions, frame.size), &mut self.assets, &whole)?;
         }
         Ok(())
     }
+}
+
+/// More samples have smoothed the edges already. SMAA would also take a model's point for an edge, and smear it.
+fn uses_smaa(frame: &Frame, index: &SceneIndex) -> bool {
+    let has_one_sample = frame.kind == FrameKind::Single && frame.settings.supersample == 1;
+    let has_points = index.batches.occupied().any(|(_, batch)| batch.key.geometry.topology == Topology::Points);
+    frame.settings.antialias && frame.show == Show::Final && has_one_sample && !has_points
 }
 
 fn check_supersampled_size(frame: &Frame) -> Result<()> {

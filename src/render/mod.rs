@@ -14,6 +14,7 @@ mod resources;
 mod sample;
 #[cfg(test)]
 mod tests;
+mod warmup;
 
 pub use frame::{Frame, FrameKind, Shot, Show};
 pub use frame_renderer::{Drawn, FrameRenderer, Missing};

@@ -1,7 +1,5 @@
 //! Bind groups, declared by the names that the shaders know their resources by.
 
-use std::collections::HashMap;
-
 use glam::UVec2;
 use wgpu::{BindingResource, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
 
@@ -40,6 +38,16 @@ pub trait Bindings {
 
     /// In the layout's order.
     fn resources(&self) -> Vec<BindingResource<'_>>;
+}
+
+/// The unit type stands for a group with no resources.
+impl Bindings for () {
+    const LAYOUT: &'static Layout =
+        &Layout { name: "no bindings", stages: ShaderStages::NONE, entries: &[], types: &[] };
+
+    fn resources(&self) -> Vec<BindingResource<'_>> {
+        Vec::new()
+    }
 }
 
 /// Declares a struct of resources, and the layout that goes with it.
@@ -165,24 +173,5 @@ impl Defaults {
             sampler: device.create_sampler(&smooth),
             comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare, ..smooth }),
         }
-    }
-}
-
-pub struct Binder {
-    device: wgpu::Device,
-    layouts: HashMap<&'static str, wgpu::BindGroupLayout>,
-}
-
-impl Binder {
-    pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), layouts: HashMap::new() }
-    }
-
-    pub fn group<B: Bindings>(&mut self, bindings: &B) -> wgpu::BindGroup {
-        let layout = self.layouts.entry(B::LAYOUT.name).or_insert_with(|| B::LAYOUT.create(&self.device));
-        let entries =
-            (0..).zip(bindings.resources()).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        let entries = &entries.collect::<Vec<_>>();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(B::LAYOUT.name), layout, entries })
     }
 }

@@ -1,14 +1,20 @@
-//! All that a pass needs to encode itself, and the few steps that take several of those at once.
+//! Everything that a pass needs to encode itself, and the steps that use several of those things at once.
+//!
+//! A window never waits for a pipeline, so a step can find that its pipeline is not built. There are two cases.
+//!
+//! - A draw is left out. Its target is redrawn by every frame, so the frame only lacks an object or an effect.
+//! - A dispatch, or a pass that fills a lasting texture, cannot be left out, because later work would read stale data.
+//!   The frame is abandoned: nothing more is dispatched or drawn, and `finish_frame` says so.
 
 use std::time::Instant;
 
 use bytemuck::Pod;
-
 use wgpu::util::DispatchIndirectArgs;
 
-use super::bindings::{Binder, Bindings, Defaults};
+use super::binder::Binder;
+use super::bindings::{Bindings, Defaults};
 use super::commands::{Attachment, Commands, Counts};
-use super::descriptor::{Pipeline, PipelineKey};
+use super::descriptor::{Pipeline, PipelineDescriptor, PipelineKey};
 use super::device::Gpu;
 use super::pipelines::Pipelines;
 use super::scratch::Scratch;
@@ -17,7 +23,7 @@ use crate::Result;
 use crate::render::constants::WORKGROUP;
 
 pub struct Context {
-    /// First, so that its worker has stopped before the rest goes.
+    /// This field comes first, so that the worker threads stop before anything else is dropped.
     pub pipelines: Pipelines,
     pub commands: Commands,
     pub uploads: Uploads,
@@ -25,6 +31,18 @@ pub struct Context {
     pub binder: Binder,
     pub defaults: Defaults,
     pub gpu: Gpu,
+    /// Whether this frame has lacked a pipeline that it cannot do without.
+    is_abandoned: bool,
+}
+
+/// How a frame ended.
+#[must_use = "an abandoned frame leaves stale data on the GPU"]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameOutcome {
+    Drawn(Counts),
+    /// A pipeline that the frame cannot do without was not built. The caller must not show the frame, and must discard
+    /// every buffer and texture that the frame could have written.
+    Abandoned,
 }
 
 impl Context {
@@ -37,15 +55,16 @@ impl Context {
             binder: Binder::new(&gpu.device),
             defaults: Defaults::new(&gpu.device),
             gpu: gpu.clone(),
+            is_abandoned: false,
         }
     }
 
-    /// Writes to a buffer in order with the commands.
+    /// Writes to a buffer, in order with the commands that are encoded. `offset` is in bytes.
     pub fn stream<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: usize, values: &[T]) {
         self.uploads.stream(&mut self.commands.encoder, buffer, offset as u64, values);
     }
 
-    /// Where the tuning asks, waits for what has been streamed to land before more memory is taken for it.
+    /// Submits and waits if more bytes are in staging memory than the tuning allows, so that the memory is reused.
     pub fn bound_staging(&mut self) -> Result<()> {
         if self.uploads.staged > self.gpu.tuning.most_staged {
             self.submit();
@@ -54,15 +73,16 @@ impl Context {
         Ok(())
     }
 
-    /// Runs a compute shader on at least `threads[0]` by `threads[1]` invocations.
-    pub fn dispatch(&mut self, key: &impl PipelineKey, bindings: &impl Bindings, threads: [usize; 2]) {
-        if !threads.contains(&0) {
-            let [across, down] = threads.map(|count| count as u32);
+    /// Runs a compute shader on at least `invocations[0]` by `invocations[1]` invocations, or abandons the frame.
+    pub fn dispatch(&mut self, key: &impl PipelineKey, bindings: &impl Bindings, invocations: [usize; 2]) {
+        if !invocations.contains(&0) {
+            let [across, down] = invocations.map(|count| count as u32);
             self.compute(key, bindings, |pass| pass.dispatch_workgroups(across.div_ceil(WORKGROUP), down, 1));
         }
     }
 
-    /// Likewise, on as many workgroups as an earlier shader has written at this word of `sizes`.
+    /// Runs a compute shader on the workgroup counts that an earlier shader wrote at index `word` of `sizes`, or
+    /// abandons the frame.
     pub fn dispatch_indirect(
         &mut self,
         key: &impl PipelineKey,
@@ -70,11 +90,17 @@ impl Context {
         sizes: &wgpu::Buffer,
         word: usize,
     ) {
-        // A copy, since the shader may write to `sizes` too.
-        let size = self.scratch.buffer::<DispatchIndirectArgs>("dispatch", 1, wgpu::BufferUsages::INDIRECT);
-        let [offset, bytes] = [word * size_of::<u32>(), size_of::<DispatchIndirectArgs>()].map(|bytes| bytes as u64);
-        self.commands.encoder.copy_buffer_to_buffer(sizes, offset, &size, 0, bytes);
-        self.compute(key, bindings, |pass| pass.dispatch_workgroups_indirect(&size, 0));
+        // The counts are copied out, because a dispatch may not write to the buffer that holds its own arguments.
+        let arguments = self.scratch.buffer::<DispatchIndirectArgs>("dispatch", 1, wgpu::BufferUsages::INDIRECT);
+        let offset = (word * size_of::<u32>()) as u64;
+        self.commands.encoder.copy_buffer_to_buffer(
+            sizes,
+            offset,
+            &arguments,
+            0,
+            size_of::<DispatchIndirectArgs>() as u64,
+        );
+        self.compute(key, bindings, |pass| pass.dispatch_workgroups_indirect(&arguments, 0));
     }
 
     fn compute(
@@ -85,20 +111,32 @@ impl Context {
     ) {
         let descriptor = key.describe();
         let label = descriptor.shader.path;
-        let Some(Pipeline::Compute(pipeline)) = self.pipelines.get(descriptor) else { return };
+        let Some(Pipeline::Compute(pipeline)) = self.pipeline_or_abandon(descriptor) else { return };
         let mut pass = self.commands.compute_pass(label);
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &self.binder.group(bindings), &[]);
         dispatch(&mut pass);
     }
 
-    /// Sets a pipeline and its first groups. False means that it is not built yet, and its draws are to be left out.
+    /// Returns a pipeline that the frame cannot do without. `None` means that the frame is abandoned.
+    fn pipeline_or_abandon(&mut self, descriptor: PipelineDescriptor) -> Option<Pipeline> {
+        let pipeline = self.pipelines.get_required(descriptor);
+        self.is_abandoned |= pipeline.is_none();
+        if self.is_abandoned { None } else { pipeline }
+    }
+
+    /// Sets a render pipeline and its first bind groups. Returns false if its draws must be left out, because it is not
+    /// built yet or the frame is abandoned.
+    #[must_use]
     pub fn set_pipeline(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
         key: &impl PipelineKey,
         groups: &[&wgpu::BindGroup],
     ) -> bool {
+        if self.is_abandoned {
+            return false;
+        }
         let Some(Pipeline::Render(pipeline)) = self.pipelines.get(key.describe()) else { return false };
         pass.set_pipeline(&pipeline);
         self.commands.counts.pipeline_changes += 1;
@@ -108,7 +146,7 @@ impl Context {
         true
     }
 
-    /// Draws one triangle over the viewport.
+    /// Draws one triangle over the viewport, or leaves it out if the pipeline is not built.
     pub fn draw_fullscreen(
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
@@ -121,32 +159,45 @@ impl Context {
         }
     }
 
-    /// A whole pass that works one picture out from some resources.
+    /// Encodes a whole pass that runs a fragment shader over a target that every frame redraws.
     pub fn fullscreen_pass<B: Bindings>(&mut self, target: Attachment<'_>, key: &impl PipelineKey, bindings: &B) {
         let group = self.binder.group(bindings);
         let mut pass = self.commands.render_pass(B::LAYOUT.name, &[target], None);
         self.draw_fullscreen(&mut pass, key, &[&group]);
     }
 
-    /// Sends what is encoded so far. No `Uniform` outlasts this.
+    /// Runs a fragment shader over a texture that may outlast the frame, such as a mipmap, or abandons the frame.
+    pub fn bake<B: Bindings>(&mut self, texture: &wgpu::TextureView, key: &impl PipelineKey, bindings: &B) {
+        if self.pipeline_or_abandon(key.describe()).is_some() {
+            let group = self.binder.unpooled_group(bindings);
+            let mut pass = self.commands.render_pass(B::LAYOUT.name, &[Attachment::cleared(texture)], None);
+            self.draw_fullscreen(&mut pass, key, &[&group]);
+        }
+    }
+
+    /// Submits everything that is encoded so far. Every `Uniform` becomes invalid.
     pub fn submit(&mut self) {
         self.uploads.flush(&self.commands.encoder);
         self.commands.submit(&self.gpu);
     }
 
-    /// As `submit`, once the frame's passes are all encoded.
+    /// Submits, and notes the time as that at which the frame's passes went to the queue.
     pub fn submit_passes(&mut self) {
         self.submit();
         self.commands.counts.submitted.get_or_insert_with(Instant::now);
     }
 
-    /// Submits the rest of the frame, and says what it cost.
-    pub fn finish_frame(&mut self, frees_unused: bool) -> Counts {
+    /// Submits the rest of the frame. With `frees_unused`, it frees the targets, buffers and bind groups that the frame
+    /// did not ask for.
+    pub fn finish_frame(&mut self, frees_unused: bool) -> FrameOutcome {
         self.commands.timer.finish(&self.gpu, &mut self.commands.encoder);
         self.submit_passes();
         if frees_unused {
             self.scratch.free_unused();
+            self.binder.free_unused();
         }
-        Counts { upload_bytes: std::mem::take(&mut self.uploads.bytes), ..std::mem::take(&mut self.commands.counts) }
+        let upload_bytes = std::mem::take(&mut self.uploads.bytes);
+        let counts = Counts { upload_bytes, ..std::mem::take(&mut self.commands.counts) };
+        if std::mem::take(&mut self.is_abandoned) { FrameOutcome::Abandoned } else { FrameOutcome::Drawn(counts) }
     }
 }

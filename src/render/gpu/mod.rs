@@ -1,5 +1,6 @@
 //! wgpu's plumbing, spelled out once.
 
+mod binder;
 mod bindings;
 mod canvas;
 mod commands;
@@ -22,7 +23,7 @@ pub(super) use bindings::bindings;
 pub use bindings::{Bindings, Kind, Layout, Resource};
 pub use canvas::Canvas;
 pub use commands::{Attachment, Counts, Triangles};
-pub use context::Context;
+pub use context::{Context, FrameOutcome};
 pub use descriptor::{
     DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, Setup, Variants, VertexBuffers,
 };

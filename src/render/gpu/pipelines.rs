@@ -75,8 +75,18 @@ impl Pipelines {
             descriptor.specialization.clear();
         }
         let is_general = descriptor.specialization.is_empty();
-        self.get_exactly(&descriptor)
-            .or_else(|| if is_general { None } else { self.get_exactly(&descriptor.general()) })
+        match self.get_exactly(&descriptor) {
+            None if !is_general => self.get_exactly(&descriptor.general()),
+            exact => exact,
+        }
+    }
+
+    /// Returns a pipeline like `get`, for a caller that cannot do without it. If it is missing because the compiler
+    /// panicked, it will never come, and `check` reports that.
+    pub fn get_required(&mut self, descriptor: PipelineDescriptor) -> Option<Pipeline> {
+        let pipeline = self.get(descriptor);
+        self.has_failed |= pipeline.is_none() && self.worker.has_panicked();
+        pipeline
     }
 
     fn get_exactly(&mut self, descriptor: &PipelineDescriptor) -> Option<Pipeline> {
@@ -120,6 +130,12 @@ impl Pipelines {
     #[cfg(test)]
     pub fn pause(&self) -> impl FnOnce() + Send + use<> {
         self.worker.pause()
+    }
+
+    /// Drops every pipeline of one shader, as if the registry had not listed it.
+    #[cfg(test)]
+    pub fn forget(&mut self, path: &str) {
+        self.tasks.retain(|descriptor, _| descriptor.shader.path != path);
     }
 }
 

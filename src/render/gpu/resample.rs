@@ -61,7 +61,10 @@ pub fn resample(cx: &mut Context, filter: Resample, source: &wgpu::TextureView, 
 
 /// Fills every level of a texture from its first.
 pub fn make_mipmaps(cx: &mut Context, texture: &wgpu::Texture) {
+    let key = ResampleKey(Resample::Halve, texture.format());
+    let smooth_sampler = &cx.defaults.sampler.clone();
     for coarser in 1..texture.mip_level_count() {
-        resample(cx, Resample::Halve, &level(texture, coarser - 1), &level(texture, coarser));
+        let source = &level(texture, coarser - 1);
+        cx.bake(&level(texture, coarser), &key, &ResampleBindings { source, smooth_sampler });
     }
 }

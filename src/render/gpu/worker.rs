@@ -26,6 +26,7 @@ struct Queue {
 struct State {
     jobs: VecDeque<(u64, Job)>,
     jobs_done: u64,
+    has_panicked: bool,
     is_paused: bool,
     is_closed: bool,
 }
@@ -66,6 +67,10 @@ impl Worker {
     /// The tasks of all these have their results.
     pub fn jobs_done(&self) -> u64 {
         self.queue.lock().jobs_done
+    }
+
+    pub fn has_panicked(&self) -> bool {
+        self.queue.lock().has_panicked
     }
 
     pub fn spawn<T: Send + 'static>(&mut self, job: impl FnOnce() -> T + Send + 'static) -> Task<T> {
@@ -137,8 +142,10 @@ impl Queue {
 
     fn run(&self, job: Job) {
         // The thread goes on after a panic, or later tasks would never be done.
-        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(job));
-        self.lock().jobs_done += 1;
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(job));
+        let mut state = self.lock();
+        state.jobs_done += 1;
+        state.has_panicked |= outcome.is_err();
     }
 
     fn next_job(&self) -> Option<Job> {
@@ -173,5 +180,6 @@ mod tests {
         let mut worker = Worker::new("test", 1);
         let (mut failed, mut next) = (worker.spawn(|| -> u8 { panic!("as the test intends") }), worker.spawn(|| 7));
         assert_eq!([worker.wait(&mut failed), worker.wait(&mut next)], [None, Some(&mut 7)]);
+        assert!(worker.has_panicked());
     }
 }

@@ -5,8 +5,7 @@ use glam::{UVec2, Vec3};
 use crate::id::AssetId;
 use crate::render::constants::ALBEDO_TABLE_SIDE;
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
-    bindings,
+    self, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants, bindings,
 };
 use crate::render::plan::FramePlan;
 use crate::render::resources::{sampler, upload_halves};
@@ -41,7 +40,7 @@ bindings! {
 }
 
 static PREFILTER: Shader = Shader { path: "environment", groups: &[PrefilterBindings::LAYOUT] };
-static ALBEDO_TABLE: Shader = Shader { path: "albedo_table", groups: &[] };
+static ALBEDO_TABLE: Shader = Shader { path: "albedo_table", groups: &[<()>::LAYOUT] };
 
 pub enum EnvironmentKey {
     Prefilter { has_panorama: bool },
@@ -95,11 +94,7 @@ impl EnvironmentCache {
             let panorama = &panorama.map_or(cx.defaults.texture.clone(), |own| upload_halves(cx, &own.lighting));
             let sky = &cx.uploads.uniform(&sky);
             let bindings = PrefilterBindings { sky, panorama, panorama_sampler: &maps.panorama_sampler };
-            cx.fullscreen_pass(
-                Attachment::cleared(&maps.prefiltered),
-                &EnvironmentKey::Prefilter { has_panorama },
-                &bindings,
-            );
+            cx.bake(&maps.prefiltered, &EnvironmentKey::Prefilter { has_panorama }, &bindings);
             let (table, whole) = (maps.albedo_table.texture(), maps.prefiltered.texture());
             let origin = wgpu::Origin3d { x: whole.width() - table.width(), y: whole.height() - table.height(), z: 0 };
             let corner = wgpu::TexelCopyTextureInfo { origin, ..whole.as_image_copy() };
@@ -125,8 +120,7 @@ fn create(cx: &mut Context, source: Option<&Panorama>, sky: Sky) -> EnvironmentM
     // Tiles of 1, ½ and ¼ of the side, and five of ⅛.
     let prefiltered = texture("environment", UVec2::new(sky.tile_side * 19 / 8, sky.tile_side));
     let albedo_table = texture("albedo table", UVec2::splat(ALBEDO_TABLE_SIDE));
-    let mut pass = cx.commands.render_pass("albedo table", &[Attachment::cleared(&albedo_table)], None);
-    cx.draw_fullscreen(&mut pass, &EnvironmentKey::AlbedoTable, &[]);
+    cx.bake(&albedo_table, &EnvironmentKey::AlbedoTable, &());
     EnvironmentMaps {
         sky,
         source: source.map(|source| source.id),

@@ -4,8 +4,7 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
-    bindings,
+    self, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants, bindings,
 };
 use crate::render::plan::{CUTOFF_STEPS, Encoding};
 use crate::scene::{HalfImage, Image};
@@ -68,7 +67,7 @@ fn premultiplied(cx: &mut Context, source: &wgpu::TextureView, size: UVec2, enco
     let texture = gpu::texture(&cx.gpu.device, "image", size, SRGB, all_levels(size));
     let fill_finest = |cx: &mut Context, cutoff: f32| {
         let bindings = PremultiplyBindings { cutoff: &cx.uploads.uniform(&cutoff), source };
-        cx.fullscreen_pass(Attachment::cleared(&gpu::level(&texture, 0)), &PremultiplyKey, &bindings);
+        cx.bake(&gpu::level(&texture, 0), &PremultiplyKey, &bindings);
     };
     let cutoff = if let Encoding::CutOut(steps) = encoding { f32::from(steps) / CUTOFF_STEPS } else { 0.0 };
     fill_finest(cx, cutoff);

@@ -130,3 +130,36 @@ fn a_window_that_follows_an_image_waits_until_no_upload_can_be_lost() {
     let _paused = bench.frames.pipelines().pause();
     assert!(bench.draw(Quality::Low, Show::Final, Missing::Skip).0.counts.is_none());
 }
+
+/// Takes a shader's pipelines from a window that is drawing, and makes a change that needs them.
+#[test]
+fn a_frame_that_lacks_a_dispatch_or_a_bake_shows_nothing_and_a_later_one_is_whole() {
+    let mut bench = Bench::new("gpu");
+    for (step, path) in (1..).zip(["resolve/blend", "resolve/compact", "resample"]) {
+        bench.settle();
+        let (_, before) = bench.draw(Quality::Low, Show::Final, Missing::Skip);
+        let resume = bench.frames.pipelines().pause();
+        bench.frames.pipelines_mut().forget(path);
+        bench.tick(|world| {
+            world.add_texture(path, Image::new([64, 64], vec![255; 64 * 64 * 4])?)?;
+            world.set_material(path, &Material::new().texture(path))?;
+            let position = [-2.0, 2.0 - step as f32, 0.0];
+            world.spawn(&Node::new().mesh(Shape::Sphere).material(path).position(position)).map(drop)
+        });
+        // The first frame is abandoned, and the second waits for the pipeline.
+        for _ in 0..2 {
+            let (drawn, during) = bench.draw(Quality::Low, Show::Final, Missing::Skip);
+            assert!(drawn.counts.is_none() && !drawn.is_complete, "{path}");
+            assert!(during.pixels().iter().all(|&value| value == 0), "{path}");
+        }
+        resume();
+        bench.settle();
+        let (_, after) = bench.draw(Quality::Low, Show::Final, Missing::Skip);
+
+        let mut fresh = FrameRenderer::new(bench.frames.gpu(), Canvas::FORMAT);
+        fresh
+            .draw(&bench.playback, &Frame::of(&bench.playback, SIZE, Quality::Low), &bench.canvas.view, Missing::Wait)
+            .unwrap();
+        assert!(after.pixels() != before.pixels() && after.pixels() == bench.canvas.read().unwrap().pixels(), "{path}");
+    }
+}
