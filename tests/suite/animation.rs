@@ -1,4 +1,4 @@
-//! Skins, morphs and clips as the GPU draws them, against poses worked out by hand.
+//! Tests skins, morph targets and clips as the GPU draws them, against poses that follow from arithmetic.
 
 use glam::{Mat4, Quat, Vec2, Vec3};
 use serde_json::json;
@@ -7,13 +7,15 @@ use crate::gltf::Accessors;
 use crate::measure::*;
 use crate::support::Project;
 
-/// An elbow 2 m above a shoulder, and a hand 2 m above that. Its sleeve is three squares: red at 1 m
-/// on the shoulder, green at 4 m shared by both, and blue at 5 m on the elbow.
+/// Writes `arm.gltf`, which has an elbow 2 m above a shoulder and a hand 2 m above that. Its sleeve is three squares: a
+/// red one at 1 m bound to the shoulder, a green one at 4 m bound to both joints, and a blue one at 5 m bound to the
+/// elbow.
 fn write_arm(project: &Project) {
     let mut data = Accessors::default();
     let joints = data.add(json!({"componentType": 5121, "type": "VEC4", "count": 6}), &[0, 1, 0, 0].repeat(6));
     let primitives = [(0, 1.0, 0.0), (1, 4.0, 0.5), (2, 5.0, 1.0)].map(|(material, y, share)| {
-        let (positions, weights) = (data.square(y), data.floats(&[[1.0 - share, share, 0.0, 0.0]; 6]));
+        let positions = data.square(y);
+        let weights = data.floats(&[[1.0 - share, share, 0.0, 0.0]; 6]);
         json!({"material": material, "attributes": {"POSITION": positions, "JOINTS_0": joints, "WEIGHTS_0": weights}})
     });
     let binds = data.floats(&[0.0, -2.0].map(|y| Mat4::from_translation(Vec3::Y * y).to_cols_array()));
@@ -36,7 +38,7 @@ fn write_arm(project: &Project) {
     data.write(project, "arm", document);
 }
 
-/// A red square that clips move along X, and that its morph target moves by 200 m.
+/// Writes `dot.gltf`, a red square that its clips move along X. Its morph target moves it by 200 m.
 fn write_dot(project: &Project) {
     let mut data = Accessors::default();
     let target = json!({"POSITION": data.floats(&[[200.0, 0.0, 0.0]; 6])});
@@ -49,7 +51,7 @@ fn write_dot(project: &Project) {
         swell,
         along_x("step", "STEP", &[0.0, 3.0, 6.0]),
         along_x("linear", "LINEAR", &[0.0, 6.0]),
-        // In-tangent, value and out-tangent of 8t³ at 0, ½ and 1.
+        // These are the in-tangent, value and out-tangent of 8t³ at 0, ½ and 1.
         along_x("cubic", "CUBICSPLINE", &[0.0, 0.0, 0.0, 6.0, 1.0, 6.0, 24.0, 8.0, 24.0]),
         along_x("zigzag", "LINEAR", &(0..=40).map(|key| (key % 2 * 2) as f32).collect::<Vec<_>>()),
         along_x("aside", "LINEAR", &[-4.0, -4.0]),
@@ -63,6 +65,7 @@ fn write_dot(project: &Project) {
     data.write(project, "dot", document);
 }
 
+/// Returns a darkroom project that also holds `arm.gltf` and `dot.gltf`.
 pub fn with_models(nodes: &[impl AsRef<str>]) -> Project {
     let project = darkroom("", nodes);
     write_arm(&project);
@@ -70,7 +73,8 @@ pub fn with_models(nodes: &[impl AsRef<str>]) -> Project {
     project
 }
 
-/// Where a point that is `y` up the arm and bound to the elbow lies, `seconds` into `bend`.
+/// Returns the position of a point that is `y` metres up the arm and bound to the elbow, `seconds` into the clip
+/// `bend`.
 pub fn bent(y: f32, seconds: f32) -> Vec2 {
     Vec2::new(0.0, 2.0) + (y - 2.0) * Vec2::from_angle((90.0 - 90.0 * seconds).to_radians())
 }
@@ -104,7 +108,8 @@ fn copies_play_each_type_of_key_and_a_morph_side_by_side() {
     ];
     let frames = with_models(&nodes).record("scene.toml --tick-ms 600 --fps 8 --duration 1.5");
     for (frame, eighths) in frames.iter().zip(0_u8..) {
-        let (time, phase) = (f32::from(eighths) / 8.0, f32::from(eighths % 8) / 8.0);
+        let time = f32::from(eighths) / 8.0;
+        let phase = f32::from(eighths % 8) / 8.0;
         assert_place(frame, RED, [3.0 * (2.0 * phase).floor(), 3.0]);
         assert_place(frame, GREEN, [6.0 * phase, 1.0]);
         assert_place(frame, BLUE, [8.0 * phase.powi(3), -1.0]);
@@ -167,38 +172,4 @@ fn culling_and_shadows_follow_the_posed_mesh() {
         assert_light(&picture, [2.0, y], [0.0; 3], 0.02);
         assert!(light_at(&picture, [3.0, y]).x > 0.6);
     }
-}
-
-#[test]
-fn a_thousand_animated_copies_upload_and_draw_no_more_than_one() {
-    let [one, thousand] = [1, 1000].map(|copies| {
-        let arms = (0..copies).map(|copy| {
-            format!("{{ model = 'arm.gltf', animation = {{ clip = 'bend', offset = {} }} }}", f64::from(copy) / 1e3)
-        });
-        let nodes: Vec<_> = arms.chain([FRONT.to_owned()]).collect();
-        // A tick in every frame.
-        with_models(&nodes).stats("scene.toml --size 16x12 --fps 10 --duration 0.5")
-    });
-    assert_eq!(thousand["nodes"], 5001);
-    assert_eq!(thousand["upload_bytes"]["median"], one["upload_bytes"]["median"]);
-    assert_eq!(thousand["draw_calls"], one["draw_calls"]);
-}
-
-#[test]
-fn models_are_loaded_swapped_and_despawned_in_running_ticks() {
-    let lines = [
-        r#"{"spawn": [{"name": "it", "model": "arm.gltf", "animation": {"clip": "bend", "speed": 5}}]}"#,
-        "{}",
-        r#"{"set": {"it": {"model": "dot.gltf", "animation": "aside"}}}"#,
-        r#"{"despawn": ["it"]}"#,
-        r#"{"spawn": [{"model": "arm.gltf", "position": [2, 0, 0]}]}"#,
-        "{}",
-    ];
-    let frames = with_models(&[FRONT]).with_feed(&lines).record(EACH_TICK);
-    assert_eq!([0, 4].map(|tick| place_of(&frames[tick], RED)), [None; 2]);
-    assert_place(&frames[1], BLUE, bent(5.0, 0.0));
-    assert_place(&frames[2], BLUE, bent(5.0, 0.5));
-    assert_place(&frames[3], RED, [-4.0, 0.0]);
-    assert_eq!(place_of(&frames[3], BLUE), None);
-    assert_place(&frames[5], BLUE, [2.0, 5.0]);
 }

@@ -1,4 +1,4 @@
-//! GL draws what Vulkan does, for every feature.
+//! Tests that the GL back end draws what Vulkan does, for every feature.
 
 use serde_json::json;
 
@@ -6,7 +6,7 @@ use crate::gltf::Accessors;
 use crate::measure::{differing, mean_difference};
 use crate::support::{Project, repository, succeed};
 
-/// Has a floor in the sky's shadow, and walls for light to bounce off.
+/// A scene whose floor is shaded from the sky by a roof, with a wall for light to bounce off.
 const CORNER: &str = "node = [
     { mesh = 'plane', scale = 12 },
     { mesh = 'cube', scale = [4, 0.2, 4], position = [0, 1.5, 0], material = 'own' },
@@ -17,6 +17,7 @@ const CORNER: &str = "node = [
 ]
 materials.own.color = '#e04020'";
 
+/// Asserts that both back ends draw nearly the same picture, and that it is not blank.
 #[track_caller]
 fn assert_agree(project: &Project, flags: &str) {
     let [vulkan, gl] = ["Vulkan", "Gl"].map(|backend| {

@@ -1,4 +1,4 @@
-//! Flags, exit statuses and the Rust entry point.
+//! Tests flags, exit statuses, error messages and the Rust entry point.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,6 +10,7 @@ use crate::support::{Project, repository, stderr, succeed};
 
 const CUBE: &str = "[[node]]\nname = 'cube'\nmesh = 'cube'\n";
 
+/// Returns every long flag that a text mentions.
 fn flags_in(text: &str) -> BTreeSet<&str> {
     let words = text.split(|c: char| !c.is_ascii_lowercase() && c != '-');
     words.filter(|word| word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))).collect()
@@ -96,7 +97,7 @@ fn a_flag_with_nothing_to_act_on_only_warns() {
     let project = Project::with_scene(CUBE);
     let said = stderr(&succeed(&mut project.command("scene.toml --check --animation Walk")));
     assert!(said.contains("--animation does nothing"), "{said}");
-    // These are of a window, so the run goes as far as the missing scene.
+    // These flags apply to a window, so the run goes on until it finds that the scene is missing.
     for (flags, warning) in [("--live", "--live does nothing"), ("--frame-times t", "--frame-times does nothing")] {
         let said = project.fails(1, &format!("missing.toml {flags}"));
         assert!(said.contains(warning) && said.contains("missing.toml"), "{said}");
@@ -200,4 +201,43 @@ fn errors_and_panics_in_rust_logic_come_back_from_run() {
     let panicked = app().logic(|_: &mut World, _: &Input| panic!("as the test intends")).run();
     assert_eq!(panicked.unwrap_err().kind(), ErrorKind::Logic);
     assert_eq!(App::new().flags(["--nonsense"]).run().unwrap_err().kind(), ErrorKind::Usage);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hint_quotes_a_files_name_and_prints_no_control_character() {
+    let project = Project::new().with("$(run)\u{1b}.toml", CUBE).with("$(run).toml", CUBE);
+    assert!(project.fails(1, "$(run).toml").contains("inbetween '$(run).toml' --screenshot"));
+    assert!(project.fails(1, "$(run)\u{1b}.toml").contains(r"inbetween $'\044\050run\051\033.toml' --screenshot"));
+}
+
+#[test]
+fn errors_name_no_rust_type_and_hint_only_at_what_is_close() {
+    let cases = [
+        ("position = 'f32'", "found \"f32\", expected a list of 3 numbers"),
+        ("position = [1, true, 3]", "found `true`, expected a number"),
+        ("terrain.seed = 1.5", "found `1.5`, expected a whole number from 0 to 4294967295"),
+        ("mesh = 3", "found `3`, expected a word, in quotes"),
+        ("visible = [1]", "found a list, expected true or false"),
+        ("intesnity = 1", "unknown key `intesnity`"),
+        ("light.intesnity = 1", "did you mean `intensity`?"),
+        ("pos = 1", "did you mean `position`?"),
+        ("location = 1", "unknown key `location`"),
+        ("mass = 1", "unknown key `mass`"),
+        ("size = 1", "unknown key `size`"),
+    ];
+    for (line, ending) in cases {
+        let said = Project::with_scene(&format!("[[node]]\n{line}")).fails(1, "scene.toml --check");
+        assert!(said.lines().any(|line| line.ends_with(ending)), "{said}");
+    }
+    let project = Project::new()
+        .with("feed.jsonl", r#"{"spawn": [{"scale": 1, "velocity": 2}]}"#)
+        .with("game.luau", "function init(world) world:height('a', 0) end")
+        .with("model.gltf", r#"{"asset": {"version": "2.0"}, "nodes": [3]}"#);
+    for (input, expected) in
+        [("--feed feed.jsonl", "a list of 3 numbers"), ("--script game.luau", "a number"), ("model.gltf", "an object")]
+    {
+        let said = stderr(&project.command(&format!("{input} --check")).output().unwrap());
+        assert!(said.contains(&format!("expected {expected}")), "{said}");
+    }
 }

@@ -1,7 +1,9 @@
-//! What a frame costs, as `--stats` counts it.
+//! Tests what a frame costs, as `--stats` counts it.
 
 use serde_json::Value;
 
+use crate::animation::with_models;
+use crate::capture::SLIDER;
 use crate::measure::{FRONT, darkroom};
 use crate::support::Project;
 
@@ -12,7 +14,8 @@ fn more_cubes_take_no_more_draws_and_nothing_is_sent_for_them_between_ticks() {
     let materials: String = (0..16).map(|index| format!("materials.m{index}.color = '#{index:x}08080'\n")).collect();
     let [few, many] = [160, 8000].map(|cubes| {
         let cubes = (0..cubes).map(|index| {
-            let (position, material) = ([index % 20 - 10, index / 20 % 20 - 10, -index / 400], index % 16);
+            let position = [index % 20 - 10, index / 20 % 20 - 10, -index / 400];
+            let material = index % 16;
             format!(
                 "{{ mesh = 'cube', material = 'm{material}', position = {position:?}, spin.degrees_per_second = 90 }}"
             )
@@ -23,13 +26,13 @@ fn more_cubes_take_no_more_draws_and_nothing_is_sent_for_them_between_ticks() {
     for key in ["draw_calls", "pipeline_changes", "material_changes"] {
         assert_eq!(few[key], many[key], "{key}");
     }
-    // The sixteen have no textures, and so nothing of their own to bind.
+    // The sixteen materials have no textures, so they share one bind group.
     assert_eq!(many["material_changes"], 1);
     assert!(many["upload_bytes"]["median"].as_f64().unwrap() < 16.0 * 1024.0, "{many}");
     assert_eq!(few["upload_bytes"]["median"], many["upload_bytes"]["median"]);
 }
 
-/// A block of cubes under a sun at the default quality, each with a material that also has `keys`.
+/// Returns the draw calls for a block of cubes under a sun. Each cube has its own material, to which `keys` are added.
 fn cubes(count: usize, keys: &str, more_nodes: &[String]) -> Value {
     let materials = (0..count).map(|index| format!("materials.m{index} = {{ color = '#{index:06x}80', {keys} }}\n"));
     let cubes = (0..count).map(|index| {
@@ -63,4 +66,48 @@ fn a_mirrored_node_adds_one_draw() {
     let extra = |scale: i32| [format!("{{ mesh = 'cube', scale = {scale} }}")];
     let [plain, mirrored] = [1, -1].map(|scale| cubes(100, "", &extra(scale)).as_u64().unwrap());
     assert_eq!(mirrored, plain + 1);
+}
+
+#[test]
+fn stats_have_every_figure() {
+    let stats = Project::with_scene(SLIDER).stats("scene.toml --duration 0.5 --fps 20");
+    assert_eq!([&stats["frames"], &stats["ticks"], &stats["nodes"]], [10, 5, 3]);
+    assert!(stats["adapter"].is_string());
+    for count in ["draw_calls", "pipeline_changes", "material_changes"] {
+        assert!(stats[count].as_u64().unwrap() >= 1, "{count}");
+    }
+    for key in ["host_ms", "frame_ms", "tick_ms", "upload_bytes"] {
+        let [median, mean, p99, max] = ["median", "mean", "p99", "max"].map(|name| stats[key][name].as_f64().unwrap());
+        assert!(0.0 <= median && median <= p99 && p99 <= max && 0.0 < mean && mean <= max, "{key}: {}", stats[key]);
+    }
+}
+
+#[test]
+fn a_hundred_thousand_tints_take_as_many_draws_as_none() {
+    let [plain, tinted] = ["nil", "{ index / 1e5, 0, 1, 1 - index % 2 / 2 }"].map(|tint| {
+        let script = format!(
+            "function init(world) for index = 1, 1e5 do
+              world:spawn{{ mesh = 'quad', position = {{ index, 0, 0 }}, tint = {tint} }}
+            end end"
+        );
+        let project = Project::with_scene(&format!("script = 'a.luau'\nnode = [{FRONT}]")).with("a.luau", script);
+        project.stats("scene.toml --quality low --fps 1 --duration 1")
+    });
+    assert_eq!(tinted["nodes"], 100_001);
+    assert_eq!(plain["draw_calls"], tinted["draw_calls"]);
+}
+
+#[test]
+fn a_thousand_animated_copies_upload_and_draw_no_more_than_one() {
+    let [one, thousand] = [1, 1000].map(|copies| {
+        let arms = (0..copies).map(|copy| {
+            format!("{{ model = 'arm.gltf', animation = {{ clip = 'bend', offset = {} }} }}", f64::from(copy) / 1e3)
+        });
+        let nodes: Vec<_> = arms.chain([FRONT.to_owned()]).collect();
+        // At 10 fps every frame has a tick, so the median includes a tick's uploads.
+        with_models(&nodes).stats("scene.toml --size 16x12 --fps 10 --duration 0.5")
+    });
+    assert_eq!(thousand["nodes"], 5001);
+    assert_eq!(thousand["upload_bytes"]["median"], one["upload_bytes"]["median"]);
+    assert_eq!(thousand["draw_calls"], one["draw_calls"]);
 }

@@ -1,4 +1,4 @@
-//! The examples and the version 1 files, drawn by the binary.
+//! Runs the examples and the stored compatibility files through the binary.
 
 use std::collections::HashSet;
 use std::process::{Command, Stdio};

@@ -1,8 +1,9 @@
-//! Scenes that lie far from the origin.
+//! Tests scenes that lie far from the origin.
 
 use crate::measure::differing;
 use crate::support::Project;
 
+/// Returns a scene and a feed that are centred on this point of the ground. `camera` is the camera's key, or is empty.
 fn rover([x, z]: [f64; 2], camera: &str) -> Project {
     let at = |dx: f64, y: f64, dz: f64| format!("[{}, {y}, {}]", x + dx, z + dz);
     let scene = format!(

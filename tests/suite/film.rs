@@ -1,4 +1,5 @@
-//! Pictures of many samples, against arithmetic: the shutter, the lens, the sizes of lights, the sky and bounced light.
+//! Tests pictures of many samples against arithmetic: motion blur, depth of field, soft shadows, sky occlusion and
+//! bounced light.
 
 use std::f32::consts::PI;
 
@@ -6,22 +7,24 @@ use glam::{Vec2, Vec3};
 use image::{Rgb, Rgb32FImage, RgbaImage};
 
 use crate::measure::*;
-use crate::support::{Project, stderr};
+use crate::support::Project;
 
-/// One frame, whose shutter is open all through the first tick.
+/// Flags for one frame whose shutter is open for the whole of the first tick.
 const FIRST_TICK: &str = "scene.toml --feed feed.jsonl --at 0.1 --fps 10 --set render.shutter=1 --samples 32";
-const EVEN_SKY: &str = "scene.toml --environment even.hdr --set environment.ambient=1 --set render.shadow_distance=20";
+pub const EVEN_SKY: &str =
+    "scene.toml --environment even.hdr --set environment.ambient=1 --set render.shadow_distance=20";
 const GROUND: &str = "{ mesh = 'plane', material = 'matte', scale = 40 }";
 
 fn square_at(x: f32) -> String {
     format!("{{ name = 'square', mesh = 'quad', material = 'white', position = [{x}, 0, 0] }}")
 }
 
-fn under_even_sky(materials: &str, nodes: &[&str]) -> Project {
+/// Returns a darkroom project that also holds `even.hdr`, a uniform grey panorama.
+pub fn under_even_sky(materials: &str, nodes: &[&str]) -> Project {
     darkroom(materials, nodes).with_image("even.hdr", Rgb32FImage::from_pixel(16, 8, Rgb([0.75; 3])))
 }
 
-/// The light along the middle row, pixel by pixel, with each one's place.
+/// Returns the x in metres and the linear red light of each pixel of the middle row.
 fn middle_row(picture: &RgbaImage) -> impl Iterator<Item = (f32, f32)> {
     (0..160).map(|x| ((x as f32 - 79.5) / 10.0, linear(picture[(x, 60)][0])))
 }
@@ -53,7 +56,7 @@ fn a_wheel_blurs_along_its_arc() {
     let project = darkroom("", &[FRONT, "{ name = 'wheel' }", rim])
         .with_feed(&[r#"{"turn": {"wheel": {"axis": [0, 0, 1], "degrees": 270}}}"#]);
     let picture = project.screenshot(&format!("{FIRST_TICK} --samples 128"));
-    // It covers a metre of an arc of 6π.
+    // At any instant the ball covers 1 m of an arc that is 6π m long.
     for (degrees, due) in [(45.0_f32, 1.0), (135.0, 1.0), (225.0, 1.0), (315.0, 0.0)] {
         assert_light(&picture, 4.0 * Vec2::from_angle(degrees.to_radians()), [due / (6.0 * PI); 3], 0.008);
     }
@@ -106,14 +109,14 @@ fn a_blur_circle_has_the_thin_lenss_diameter() {
 
 #[test]
 fn a_penumbra_is_as_wide_as_the_lights_size_makes_it() {
-    // Above the camera, with its edge over the middle.
+    // The roof is above the camera, so it is not seen. Its edge is over the middle of the picture.
     let roof = "{ mesh = 'cube', position = [10, 12, 0], scale = [20, 0.01, 40] }";
     let sun = "{ rotation = [-90, 0, 0], light = { kind = 'directional', intensity = 2.5, angular_diameter = 20 } }";
     let lamp = "{ position = [0, 36, 0], light = { intensity = 3200, shadows = true, diameter = 8 } }";
     for (light, width) in [(sun, 24.0 * 10_f32.to_radians().tan()), (lamp, 4.0)] {
         let picture = darkroom("", &[ABOVE, GROUND, roof, light]).screenshot("scene.toml --samples 32 --set render.shadow_size=1024 --set render.shadow_cascades=1 --set render.shadow_distance=12");
         for across in [-1.2, -0.5, 0.0, 0.5, 1.2] {
-            // The share of a disc that lies beyond a chord.
+            // The light is the share of its disc that lies beyond the chord that the roof's edge cuts.
             let chord = f32::clamp(across, -1.0, 1.0);
             let due = (chord.acos() - chord * (1.0 - chord * chord).sqrt()) / PI;
             let seen = light_at(&picture, [across * width / 2.0, 0.0]).x / light_at(&picture, [-3.0, 0.0]).x;
@@ -127,10 +130,11 @@ fn a_disc_out_of_view_hides_its_share_of_the_sky_from_matte_and_glossy_floors() 
     let materials = "materials.black = { color = '#000000', metallic = 1, roughness = 1 }
         materials.steel = { metallic = 1, roughness = 0.6 }";
     let camera = "{ camera.ortho_height = 1.2, position = [0, 0.5, 0], rotation = [-90, 0, 0] }";
-    // Seen head-on, the part of a GGX lobe that leaves within an angle of the normal.
+    // This integrates the part of a GGX lobe, seen head-on, that leaves within an angle of the normal.
     let within = |angle: f32| {
         let each = |step: u32| {
-            let (tilt, alpha) = (angle * (step as f32 + 0.5) / 200.0, 0.36_f32.powi(2));
+            let tilt = angle * (step as f32 + 0.5) / 200.0;
+            let alpha = 0.36_f32.powi(2);
             let spread = ((tilt / 2.0).cos().powi(2) * (alpha - 1.0) + 1.0).powi(2);
             angle * tilt.sin() * tilt.cos()
                 / spread
@@ -190,42 +194,9 @@ fn a_white_furnace_stays_white_and_a_closed_room_stays_dark() {
         )
     });
     let walls = Vec::from_iter(walls).join(", ");
-    // Walls with no thickness let a texel's width in at each corner.
+    // Walls with no thickness leak a texel's width of light at each corner.
     for (room, most) in [(&*walls, 0.005), ("{ mesh = 'cube', material = 'sheet', scale = 10 }", 0.02)] {
         let light = area_of(&under_even_sky(materials, &[camera, things[1], room]).screenshot(&flags), 1) / 192.0;
         assert!(light < most, "{light}");
     }
-}
-
-#[test]
-fn a_turntable_goes_round_the_target_once() {
-    let camera = "{ camera.ortho_height = 12, position = [3, 10, 0.001], look_at = [3, 0, 0] }";
-    let project = darkroom("", &[camera, "{ mesh = 'cube', material = 'red', position = [7, 0, 0] }"]);
-    for speed in [1, 0, 3] {
-        let frames = project.record(&format!("scene.toml --turntable 2 --fps 2 --speed {speed}"));
-        assert_eq!(frames.len(), 4);
-        frames
-            .iter()
-            .zip([[4.0, 0.0], [0.0, -4.0], [-4.0, 0.0], [0.0, 4.0]])
-            .for_each(|(frame, due)| assert_place(frame, RED, due));
-    }
-}
-
-#[test]
-fn a_recording_made_in_parts_at_once_equals_the_whole() {
-    let ball = "{ name = 'ball', mesh = 'sphere', position = [0, 1, 0], velocity = [6, 0, 0], trail.seconds = 0.3, particles.rate = 40 }";
-    let lines = ["{}", r#"{"teleport": {"ball": {"position": [-3, 1, 0]}}}"#, "{}", "{}"];
-    let project = under_even_sky("", &[ABOVE, GROUND, ball]).with_feed(&lines).with("parts/00009.png", "kept");
-    let flags = format!(
-        "{EVEN_SKY} --feed feed.jsonl --fps 15 --samples 2 --set render.shutter=1 --set render.bounce=true --turntable 3"
-    );
-    project.run(&format!("{flags} --record whole"));
-    let parts = ["3..100", "0..3"]
-        .map(|part| project.command(&format!("{flags} --record parts --frames {part}")).spawn().unwrap());
-    assert!(parts.map(|mut part| part.wait().unwrap().success()) == [true; 2]);
-    assert_eq!((project.list("whole").len(), project.list("parts").len()), (6, 7));
-    let bytes = |path: String| std::fs::read(project.path(&path)).unwrap();
-    assert!(project.list("whole").iter().all(|name| bytes(format!("whole/{name}")) == bytes(format!("parts/{name}"))));
-    assert!(stderr(&project.run(&format!("{flags} --record parts --frames 50..60"))).contains("ends before frame 50"));
-    assert!(project.fails(2, "scene.toml --record a.gif --frames 0..1").contains("folder"));
 }

@@ -1,4 +1,4 @@
-//! What a game needs, from pixels: ways with corners, slow moves, hover, replays and an end.
+//! Tests what a game needs, from pixels: waypoints, moves over several ticks, hover, replays and quitting.
 
 use serde_json::Value;
 
@@ -7,8 +7,8 @@ use crate::support::{Project, centroid, repository, stderr, succeed};
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 
-/// Ten pixels to the metre, with the origin at (80, 60).
-fn stage(keys: &str) -> Project {
+/// Returns a scene with a red hero that also has `keys`. It is seen at ten pixels a metre, with the origin at (80, 60).
+pub fn stage(keys: &str) -> Project {
     Project::with_scene(&format!(
         "environment.background = '#000000'
         render = {{ tonemap = 'none', bloom = false, antialias = false, ambient_occlusion = false }}
@@ -18,21 +18,22 @@ fn stage(keys: &str) -> Project {
     ))
 }
 
-fn way_of(line: &str, flags: &str) -> Vec<[f64; 2]> {
+/// Plays one feed line, and returns the hero's offset from the origin in each frame, in pixels.
+fn path_of(line: &str, flags: &str) -> Vec<[f64; 2]> {
     let frames = stage("scale = 1").with("feed.jsonl", line).record(&format!("scene.toml --feed feed.jsonl {flags}"));
     frames.iter().map(|frame| centroid(frame, RED).unwrap()).map(|[x, y]| [x - 80.0, 60.0 - y]).collect()
 }
 
 #[test]
 fn via_passes_its_corner_at_an_even_speed() {
-    let way = way_of(r#"{"set": {"hero": {"position": [3, 2, 0], "via": [[3, 0, 0]]}}}"#, "--fps 50 --duration 0.14");
-    assert_eq!(way, [[0.0, 0.0], [10.0, 0.0], [20.0, 0.0], [30.0, 0.0], [30.0, 10.0], [30.0, 20.0], [30.0, 20.0]]);
+    let path = path_of(r#"{"set": {"hero": {"position": [3, 2, 0], "via": [[3, 0, 0]]}}}"#, "--fps 50 --duration 0.14");
+    assert_eq!(path, [[0.0, 0.0], [10.0, 0.0], [20.0, 0.0], [30.0, 0.0], [30.0, 10.0], [30.0, 20.0], [30.0, 20.0]]);
 }
 
 #[test]
 fn over_0_4_takes_four_ticks() {
-    let way = way_of(r#"{"set": {"hero": {"position": [4, 0, 0], "over": 0.4}}}"#, "--fps 20 --duration 0.55");
-    assert_eq!(way, Vec::from_iter((0..11).map(|frame| [f64::from(5 * frame).min(40.0), 0.0])));
+    let path = path_of(r#"{"set": {"hero": {"position": [4, 0, 0], "over": 0.4}}}"#, "--fps 20 --duration 0.55");
+    assert_eq!(path, Vec::from_iter((0..11).map(|frame| [f64::from(5 * frame).min(40.0), 0.0])));
 }
 
 #[test]
@@ -58,14 +59,6 @@ fn a_capture_ends_once_the_tick_that_quits_is_shown() {
         Vec::from_iter(frames.iter().map(|frame| centroid(frame, RED).is_some())),
         [true, true, true, true, false]
     );
-}
-
-#[test]
-fn input_is_never_written_over_what_is_read_or_by_a_scene_that_fails() {
-    let project = stage("scale = 1").with("kept.jsonl", "{}").with("bad.luau", "error('no')");
-    assert!(project.fails(2, "scene.toml --check --input kept.jsonl --input-out ./kept.jsonl").contains("write over"));
-    project.fails(1, "scene.toml --check --script bad.luau --input-out kept.jsonl");
-    assert_eq!(std::fs::read(project.path("kept.jsonl")).unwrap(), b"{}");
 }
 
 #[test]

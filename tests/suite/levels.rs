@@ -1,4 +1,4 @@
-//! Levels of detail, and culling by groups and by occlusion, from pixels and from `--stats`.
+//! Tests levels of detail, culling by groups and occlusion culling, from pixels and from `--stats`.
 
 use image::RgbaImage;
 
@@ -16,7 +16,7 @@ fn triangles_counts_what_is_in_view() {
     assert_eq!(three - none, 2 * 12);
 }
 
-/// The least distance from the middle to a dark pixel, and the greatest to a lit one.
+/// Returns the least distance from the middle of the picture to a dark pixel, and the greatest to a lit one.
 fn radii(picture: &RgbaImage) -> [f32; 2] {
     let reach = |(x, y): (u32, u32)| (x as f32 - 79.5).hypot(y as f32 - 59.5);
     let of = |lit| picture.enumerate_pixels().filter(move |(_, _, pixel)| (pixel[0] > 127) == lit);
@@ -67,7 +67,7 @@ fn a_field_draws_alike_at_rest_in_motion_and_after_any_past() {
         [r#"{"set": {"c2999": {"position": [0, 4, 0]}}}"#, "{}", r#"{"set": {"c390": {"visible": false}}}"#, "{}"];
     let flags = "scene.toml --feed feed.jsonl";
     let resting = field("").with_feed(&lines).record_as_screenshots_show(flags);
-    // So slowly that no pixel changes, but every cube is posed and culled in every frame.
+    // The cubes spin too slowly to change a pixel, but each is posed and culled in every frame.
     let moving = field("spin.degrees_per_second = 1e-6").with_feed(&lines).screenshot(&format!("{flags} --at 0.325"));
     assert!(differing(&resting[0], &resting[13], 8) > 20);
     assert_eq!(differing(&moving, &resting[13], 2), 0);
@@ -76,7 +76,7 @@ fn a_field_draws_alike_at_rest_in_motion_and_after_any_past() {
 #[test]
 fn occlusion_culling_drops_what_a_wall_hides_and_changes_no_pixel() {
     let turned = "{ camera = {}, position = [1, 2, 9], rotation = [-8, 5, 20] }";
-    // Enough to be culled by groups, and too few.
+    // 2,500 cubes are enough to be culled by groups, and 300 are too few.
     for (camera, count, tint) in [(FRONT, 300, "#ffffff"), (turned, 2500, "#ffffff"), (turned, 300, "#ffffff80")] {
         let cubes = (0..count).map(|index| {
             let position =
@@ -86,7 +86,7 @@ fn occlusion_culling_drops_what_a_wall_hides_and_changes_no_pixel() {
                 ["matte", "red"][index % 2]
             )
         });
-        // Two walls with a slit between them.
+        // The two walls leave a slit between them.
         let walls = [-3.1, 3.1]
             .map(|x| format!("{{ mesh = 'cube', scale = [6, 9, 1], position = [{x}, 0, 0], tint = '{tint}' }}"));
         let stage = [camera, "{ light.kind = 'directional', look_at = [1, -1, -2] }"].map(String::from);

@@ -1,4 +1,4 @@
-//! Light, shadow, water and fog, measured in the stated units.
+//! Tests lights, shadows and fog, measured in the documented units.
 
 use std::f32::consts::PI;
 
@@ -10,9 +10,8 @@ use serde_json::json;
 use crate::measure::*;
 
 const GROUND: &str = "{ mesh = 'plane', material = 'matte', scale = 40 }";
-const STILL_WATER: &str = "{ water = { wave_height = 0, foam = 0 } }";
 
-/// A rough white dielectric is within a few percent of Lambert's, which shows lux over π.
+/// Asserts the illuminance on a matte white surface. It is within a few percent of Lambertian, so it shows lux over π.
 #[track_caller]
 fn assert_lux(picture: &RgbaImage, place: impl Into<Vec2>, lux: f32) {
     assert_light(picture, place, [lux / PI; 3], 0.04 * lux / PI);
@@ -21,7 +20,8 @@ fn assert_lux(picture: &RgbaImage, place: impl Into<Vec2>, lux: f32) {
 #[test]
 fn white_spheres_vanish_in_a_furnace() {
     let kinds = [0.0, 1.0].into_iter().flat_map(|metallic| [0.0, 0.3, 0.6, 1.0].map(|rough| (metallic, rough)));
-    let (mut materials, mut nodes) = (String::new(), vec![FRONT.to_owned()]);
+    let mut materials = String::new();
+    let mut nodes = vec![FRONT.to_owned()];
     for ((metallic, roughness), index) in kinds.zip(0..) {
         let position = [index % 4 * 4 - 6, index / 4 * 6 - 3, 0];
         materials += &format!("materials.m{index} = {{ metallic = {metallic}, roughness = {roughness} }}\n");
@@ -34,23 +34,6 @@ fn white_spheres_vanish_in_a_furnace() {
     assert!((drawn.len() as f32 / (8.0 * PI * 18.0 * 18.0) - 1.0).abs() < 0.02);
     for (x, y, pixel) in drawn {
         assert!(pixel.0[..3].iter().all(|&level| (linear(level) / 0.75 - 1.0).abs() < 0.03), "{pixel:?} at {x}, {y}");
-    }
-}
-
-#[test]
-fn a_panorama_is_seen_and_shines_from_the_stated_directions() {
-    // Red where x > 0, green where y > 0 and blue where z > 0.
-    let octants = Rgb32FImage::from_fn(64, 32, |u, v| Rgb([(16..48).contains(&u), v < 16, u >= 32].map(f32::from)));
-    let nodes = [FRONT, "{ mesh = 'sphere', material = 'matte', scale = 5 }"];
-    let project = darkroom("", &nodes).with_image("octants.hdr", octants);
-    let picture =
-        project.screenshot("scene.toml --environment octants.hdr --set environment.ambient=1 --background sky");
-    assert_light(&picture, [6.0, 4.0], [1.0, 1.0, 0.0], 0.01);
-    assert_light(&picture, [-6.0, 4.0], [0.0, 1.0, 0.0], 0.01);
-    assert_light(&picture, [6.0, -4.0], [1.0, 0.0, 0.0], 0.01);
-    // A bright half of the sky gives (1 + cos θ) / 2.
-    for normal in [Vec3::Z, Vec3::new(0.6, 0.0, 0.8), Vec3::new(0.0, -0.6, 0.8)] {
-        assert_light(&picture, 2.5 * normal.truncate(), (1.0 + normal) / 2.0, 0.04);
     }
 }
 
@@ -106,7 +89,7 @@ fn each_of_a_thousand_lamps_lights_its_own_patch_in_deferred_and_forward() {
 
 #[test]
 fn shadow_edges_stay_put_as_the_camera_slides() {
-    // Three pixels a frame, over shadows whose texels are larger than a pixel.
+    // The camera moves three pixels a frame, over shadows whose texels are larger than a pixel.
     let nodes = [
         "{ camera.ortho_height = 12, position = [0, 10, 0], rotation = [-90, 0, 0], velocity = [3, 0, 0] }",
         "{ look_at = [1, -1.3, 0.4], light.kind = 'directional' }",
@@ -178,46 +161,6 @@ fn a_cut_out_casts_the_shadow_of_what_is_left() {
 }
 
 #[test]
-fn deeper_water_hides_more_of_the_bed() {
-    let beds = [(-6, 0.1), (-3, 1.0), (0, 3.0), (3, 8.0), (6, 40.0)];
-    let slabs =
-        beds.map(|(x, y)| format!("{{ mesh = 'plane', material = 'sand', position = [{x}, -{y}, 0], scale = 2 }}"));
-    let nodes = [&[ABOVE, STILL_WATER].map(String::from)[..], &slabs].concat();
-    let picture = darkroom("materials.sand.unlit = true", &nodes).screenshot("scene.toml");
-    let through = beds.map(|(x, _)| light_at(&picture, [x as f32, 0.0]).max_element());
-    assert!(through.is_sorted_by(|shallow, deep| shallow > deep), "{through:?}");
-    // The default clarity is 3 m, which lets about a third through.
-    assert!(through[0] > 0.9 && (0.28..0.42).contains(&through[2]) && through[4] < 0.001, "{through:?}");
-}
-
-#[test]
-fn transparent_objects_sort_above_and_below_water() {
-    let materials = "materials.rose = { color = '#ff000080', unlit = true, alpha = 'blend' }
-        materials.lime = { color = '#00ff0080', unlit = true, alpha = 'blend' }
-        materials.moss = { color = '#00bc00', unlit = true }
-        materials.mud = { color = '#000000', unlit = true }";
-    let nodes = [
-        ABOVE,
-        STILL_WATER,
-        "{ mesh = 'plane', material = 'mud', position = [0, -2.02, 0], scale = 30 }",
-        "{ mesh = 'plane', material = 'rose', position = [-1, 1, 0], scale = 4 }",
-        "{ mesh = 'plane', material = 'lime', position = [1, -2, 0], scale = 4 }",
-        "{ mesh = 'plane', material = 'moss', position = [6, -2, 0], scale = 2 }",
-        // One that goes through the surface, with its middle below.
-        "{ mesh = 'plane', material = 'lime', position = [0, -0.5, 4], rotation = [0, 0, 20], scale = [8, 1, 2] }",
-    ];
-    let picture = darkroom(materials, &nodes).screenshot("scene.toml");
-    // Opaque green of half strength shows what the water does to all at that depth.
-    let sunk = light_at(&picture, [6.0, 0.0]).y;
-    assert!((0.1..0.4).contains(&sunk), "{sunk}");
-    assert_light(&picture, [-2.0, 0.0], [0.5, 0.0, 0.0], 0.01);
-    assert_light(&picture, [2.0, 0.0], [0.0, sunk, 0.0], 0.01);
-    assert_light(&picture, [0.0, 0.0], [0.5, sunk / 2.0, 0.0], 0.01);
-    assert_light(&picture, [3.0, -4.0], [0.0, 0.5, 0.0], 0.01);
-    assert!((0.1..0.4).contains(&light_at(&picture, [-3.0, -4.0]).y));
-}
-
-#[test]
 fn fog_lets_the_same_share_through_in_every_pass() {
     let materials = "materials.lit = { color = '#000000', emissive = '#ff0000' }
         materials.veil = { color = '#ff0000', unlit = true, alpha = 'blend' }
@@ -252,34 +195,4 @@ fn fog_lets_the_same_share_through_in_every_pass() {
     assert_light(&mirror, in_perspective([0.0, 1.0, 10.0], [0.0, -2.0, 0.0]), [through, 0.0, 1.0 - through], 0.01);
     let horizon = project.screenshot(&format!("scene.toml {fog} --background sky"));
     assert_light(&horizon, [5.0, 0.1], [0.0, 0.0, 1.0], 0.01);
-}
-
-#[test]
-fn a_background_comes_out_as_typed() {
-    let project = darkroom("", &[FRONT, "{ mesh = 'quad', material = 'red', position = [7, 5, 0] }"]);
-    let effects = "--quality high --set environment.fog.density=0.1";
-    for (color, flags) in [
-        ([0x33, 0x66, 0x99, 0xff], format!("--tonemap aces --exposure 2 {effects}")),
-        ([0xff, 0xfe, 0x01, 0xff], "--tonemap neutral --exposure -3".to_owned()),
-        ([0xff, 0x00, 0xff, 0x80], String::new()),
-    ] {
-        let picture =
-            project.screenshot(&format!("scene.toml --background #{:08x} {flags}", u32::from_be_bytes(color)));
-        let far_corner = crop_imm(&picture, 0, 80, 40, 40).to_image();
-        assert_eq!(differing(&far_corner, &RgbaImage::from_pixel(40, 40, Rgba(color)), 0), 0, "{flags}");
-    }
-}
-
-#[test]
-fn smoothed_edges_keep_their_colour_over_a_transparent_background() {
-    let nodes = [FRONT, "{ mesh = 'quad', material = 'yellow', rotation = [0, 0, 20], scale = 6 }"];
-    let project = darkroom("", &nodes);
-    for smoothing in ["antialias=true", "supersample=2"] {
-        let picture = project.screenshot(&format!("scene.toml --background transparent --set render.{smoothing}"));
-        let edges: Vec<_> = picture.pixels().filter(|pixel| (32..224).contains(&pixel[3])).collect();
-        assert!(edges.len() > 100, "{smoothing}");
-        assert_eq!(edges.iter().find(|Rgba([red, green, blue, _])| *red.min(green) < 245 || *blue > 10), None);
-        let area = picture.pixels().map(|pixel| f32::from(pixel[3]) / 255.0).sum::<f32>();
-        assert!((area / 3600.0 - 1.0).abs() < 0.01, "{smoothing}: {area}");
-    }
 }

@@ -1,9 +1,9 @@
-//! The stated limits are the real ones, `--check` refuses what drawing would, and errors use the user's words.
+//! Tests that the documented limits are the real ones, and that `--check` refuses what drawing would.
 
 use inbetween::{ErrorKind, Input, Material, Node, Result, Shape, Simulation, World};
 use serde_json::json;
 
-use crate::support::{Project, stderr};
+use crate::support::Project;
 
 fn tick(simulation: &mut Simulation, mut logic: impl FnMut(&mut World) + Send) {
     let mut logic = |world: &mut World, _: &Input| -> Result<()> {
@@ -48,7 +48,8 @@ fn despawned_nodes_count_until_their_tick_ends_and_the_refusal_says_so() {
     });
 }
 
-/// A model whose one node has keyframes of this many MiB, in 16 bytes each. Its clips all read one buffer of 1 MiB.
+/// Adds a model whose one node has this many MiB of keyframes, at 16 bytes each. All its clips read one buffer of 1
+/// MiB.
 fn with_keyframes(project: Project, name: &str, mebibytes: usize) -> Project {
     let keys = 1 << 16;
     let floats = (0..keys).map(|key| key as f32).chain(std::iter::repeat_n(0.0, 3 * keys));
@@ -98,11 +99,12 @@ fn a_model_of_132_000_distinct_meshes_draws_each() {
 
 #[test]
 fn images_past_the_budget_are_refused_from_their_headers() {
-    // The headers of 256 MiB, and no pixels, so that decoding would give another error.
+    // The file's header declares 256 MiB and its pixels are cut off, so decoding it would give a different error.
     let mut png = Vec::new();
     image::GrayImage::new(8192, 8192).write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
     png.truncate(100);
-    let (project, names) = (Project::new(), Vec::from_iter((0..11).map(|number| number.to_string())));
+    let project = Project::new();
+    let names = Vec::from_iter((0..11).map(|number| number.to_string()));
     for name in &names {
         project.write(&format!("{name}.png"), &png);
         let model = json!({
@@ -124,36 +126,5 @@ fn images_past_the_budget_are_refused_from_their_headers() {
     for input in ["textures.toml", "models.toml", "--feed feed.jsonl"] {
         let said = project.fails(1, &format!("{input} --check"));
         assert!(said.contains(input.trim_start_matches("--feed ")) && said.contains("2560 MiB"), "{said}");
-    }
-}
-
-#[test]
-fn errors_name_no_rust_type_and_hint_only_at_what_is_close() {
-    let cases = [
-        ("position = 'f32'", "found \"f32\", expected a list of 3 numbers"),
-        ("position = [1, true, 3]", "found `true`, expected a number"),
-        ("terrain.seed = 1.5", "found `1.5`, expected a whole number from 0 to 4294967295"),
-        ("mesh = 3", "found `3`, expected a word, in quotes"),
-        ("visible = [1]", "found a list, expected true or false"),
-        ("intesnity = 1", "unknown key `intesnity`"),
-        ("light.intesnity = 1", "did you mean `intensity`?"),
-        ("pos = 1", "did you mean `position`?"),
-        ("location = 1", "unknown key `location`"),
-        ("mass = 1", "unknown key `mass`"),
-        ("size = 1", "unknown key `size`"),
-    ];
-    for (line, ending) in cases {
-        let said = Project::with_scene(&format!("[[node]]\n{line}")).fails(1, "scene.toml --check");
-        assert!(said.lines().any(|line| line.ends_with(ending)), "{said}");
-    }
-    let project = Project::new()
-        .with("feed.jsonl", r#"{"spawn": [{"scale": 1, "velocity": 2}]}"#)
-        .with("game.luau", "function init(world) world:height('a', 0) end")
-        .with("model.gltf", r#"{"asset": {"version": "2.0"}, "nodes": [3]}"#);
-    for (input, expected) in
-        [("--feed feed.jsonl", "a list of 3 numbers"), ("--script game.luau", "a number"), ("model.gltf", "an object")]
-    {
-        let said = stderr(&project.command(&format!("{input} --check")).output().unwrap());
-        assert!(said.contains(&format!("expected {expected}")), "{said}");
     }
 }

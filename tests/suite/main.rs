@@ -2,6 +2,7 @@
 
 mod animation;
 mod back_ends;
+mod billboards;
 mod capture;
 mod cli;
 mod draws;
@@ -9,6 +10,7 @@ mod examples;
 mod far;
 mod feed;
 mod film;
+mod flipbooks;
 mod framing;
 mod game;
 mod geometry;
@@ -42,5 +44,6 @@ mod support;
 mod tables;
 mod textures;
 mod tunings;
+mod water;
 #[cfg(target_os = "linux")]
 mod window;

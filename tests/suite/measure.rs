@@ -1,7 +1,7 @@
 //! Scenes whose pictures can be worked out by hand, and ways to measure those pictures.
 //!
-//! Both cameras see 16 by 12 metres at ten pixels a metre, and six points a pixel. Places in a picture are in metres from its
-//! middle, to the right and up.
+//! Both cameras see 16 by 12 metres at ten pixels a metre, and six points a pixel. A position in a picture is in metres
+//! from its middle, to the right and up.
 
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
@@ -14,18 +14,22 @@ pub const BLUE: [u8; 3] = [0, 0, 255];
 pub const YELLOW: [u8; 3] = [255, 255, 0];
 pub const BLACK: [u8; 3] = [0, 0, 0];
 
-/// Sees +X to the right and +Y up.
+/// A camera that sees +X to the right and +Y up.
 pub const FRONT: &str = "{ name = 'camera', camera.ortho_height = 12, position = [0, 0, 10] }";
-/// Sees +X to the right and −Z up.
+/// A camera that sees +X to the right and −Z up.
 pub const ABOVE: &str = "{ name = 'camera', camera.ortho_height = 12, position = [0, 10, 0], rotation = [-90, 0, 0] }";
+
+/// A water surface with no waves or foam.
+pub const STILL_WATER: &str = "{ water = { wave_height = 0, foam = 0 } }";
 
 /// Flags for one frame on each tick of `feed.jsonl`, from tick 0 up to but not including its last.
 pub const EACH_TICK: &str = "scene.toml --feed feed.jsonl --fps 10";
 
-/// The default size in place of the darkroom's, whose texels are too coarse to place an edge to a pixel.
+/// Restores the default shadow map size. The darkroom's texels are too coarse to locate an edge to a pixel.
 pub const FULL_SHADOWS: &str = "--set render.shadow_size=2048";
 
-/// No light but the scene's own, and nothing between that light and the picture but the sRGB curve.
+/// Settings under which only the scene's own lights shine, and only the sRGB curve lies between that light and the
+/// picture.
 const DARKROOM: &str = "
 environment = { background = '#000000', ambient = 0, default_sun = false }
 render = { tonemap = 'none', antialias = false, bloom = false, ambient_occlusion = false, shadow_size = 512 }
@@ -37,13 +41,25 @@ materials.white = { unlit = true }
 materials.matte = { roughness = 1 }
 ";
 
-/// A project whose scene has these materials besides the darkroom's, and nodes written as inline tables.
+/// Returns a project whose scene has these materials besides the darkroom's. Each node is a TOML inline table.
 pub fn darkroom(materials: &str, nodes: &[impl AsRef<str>]) -> Project {
     let nodes: Vec<&str> = nodes.iter().map(AsRef::as_ref).collect();
     Project::with_scene(&format!("{DARKROOM}{materials}\nnode = [\n{}\n]", nodes.join(",\n")))
 }
 
+/// Returns a darkroom project with one red cube, named `ball`, that is seen from the front.
+pub fn red_cube() -> Project {
+    darkroom("", &[FRONT, "{ name = 'ball', mesh = 'cube', material = 'red' }"])
+}
+
+/// Records ten frames a second, and returns the x of whatever is red in each frame.
+pub fn red_xs(project: &Project, flags: &str) -> Vec<Option<f32>> {
+    let frames = project.record(&format!("scene.toml --fps 10 {flags}"));
+    frames.iter().map(|frame| place_of(frame, RED).map(|place| place.x)).collect()
+}
+
 impl Project {
+    /// Writes `feed.jsonl`, with one line for each item.
     pub fn with_feed(self, lines: &[impl AsRef<str>]) -> Self {
         self.with("feed.jsonl", lines.iter().map(|line| line.as_ref().replace('\n', " ") + "\n").collect::<String>())
     }
@@ -53,7 +69,7 @@ impl Project {
         self
     }
 
-    /// Records 0.4 s at 40 frames a second, and holds a screenshot from between two ticks against its frame.
+    /// Records 0.4 s at 40 frames a second, and asserts that a screenshot from between two ticks equals its frame.
     #[track_caller]
     pub fn record_as_screenshots_show(&self, flags: &str) -> Vec<RgbaImage> {
         let frames = self.record(&format!("{flags} --fps 40 --duration 0.4"));
@@ -62,12 +78,12 @@ impl Project {
     }
 }
 
-/// The light in one channel of the whole picture, in square metres of white.
+/// Returns the total light in one channel of the picture, in square metres of white.
 pub fn area_of(picture: &RgbaImage, channel: usize) -> f32 {
     picture.pixels().map(|pixel| linear(pixel[channel])).sum::<f32>() / 100.0
 }
 
-/// The first column and row that have a colour, and those just past the last.
+/// Returns the box `[left, top, right, bottom]` around the pixels of a colour. `right` and `bottom` are exclusive.
 pub fn bounds_of(picture: &RgbaImage, color: [u8; 3]) -> Option<[u32; 4]> {
     let matching = picture.enumerate_pixels().filter(|(.., pixel)| (0..3).all(|i| pixel[i].abs_diff(color[i]) < 100));
     let boxes = matching.map(|(x, y, _)| [x, y, x + 1, y + 1]);
@@ -80,7 +96,7 @@ pub fn linear(level: u8) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
-/// The mean linear light of the four pixels nearest a place.
+/// Returns the mean linear light of the four pixels nearest to a position.
 pub fn light_at(picture: &RgbaImage, place: impl Into<Vec2>) -> Vec3 {
     let corner = (Vec2::new(80.0, 60.0) + place.into() * Vec2::new(10.0, -10.0)).round().as_uvec2();
     let pixels = (0..4).map(|index| picture.get_pixel(corner.x - index % 2, corner.y - index / 2).0);
@@ -89,40 +105,43 @@ pub fn light_at(picture: &RgbaImage, place: impl Into<Vec2>) -> Vec3 {
 
 #[track_caller]
 pub fn assert_light(picture: &RgbaImage, place: impl Into<Vec2>, due: impl Into<Vec3>, within: f32) {
-    let (place, due) = (place.into(), due.into());
+    let place = place.into();
+    let due = due.into();
     let seen = light_at(picture, place);
     assert!(seen.abs_diff_eq(due, within), "at {place} the light is {seen}, not {due}");
 }
 
+/// Converts pixel coordinates to metres from the middle of the picture.
 pub fn place_of_pixel([x, y]: [f64; 2]) -> Vec2 {
     Vec2::new(x as f32 - 80.0, 60.0 - y as f32) / 10.0
 }
 
-/// The middle of all that has a colour.
+/// Returns the centroid of the pixels of a colour, in metres.
 pub fn place_of(picture: &RgbaImage, color: [u8; 3]) -> Option<Vec2> {
     centroid(picture, color).map(place_of_pixel)
 }
 
-/// To a little over half a pixel, which is as well as the edges of a square tell.
+/// Asserts a colour's centroid to a little over half a pixel, which is as exactly as a square's edges locate it.
 #[track_caller]
 pub fn assert_place(picture: &RgbaImage, color: [u8; 3], due: impl Into<Vec2>) {
-    let (seen, due) = (place_of(picture, color), due.into());
+    let seen = place_of(picture, color);
+    let due = due.into();
     assert!(seen.is_some_and(|seen| seen.abs_diff_eq(due, 0.06)), "{color:?} is at {seen:?}, not {due}");
 }
 
-/// Where a point appears to a level camera at `eye` that looks along −Z with the default 45° lens.
+/// Returns where a point appears to a level camera at `eye` that looks along −Z with the default 45° lens.
 pub fn in_perspective(eye: impl Into<Vec3>, point: impl Into<Vec3>) -> Vec2 {
     let ray = point.into() - eye.into();
     ray.truncate() / -ray.z * 6.0 / 22.5_f32.to_radians().tan()
 }
 
-/// How many pixels differ by more than `levels` in some channel.
+/// Counts the pixels that differ by more than `levels` in some channel.
 pub fn differing(a: &RgbaImage, b: &RgbaImage, levels: u8) -> usize {
     assert_eq!(a.dimensions(), b.dimensions());
     a.pixels().zip(b.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > levels)).count()
 }
 
-/// In levels, over the colour channels.
+/// Returns the mean absolute difference for each colour channel, in 8-bit levels.
 pub fn mean_difference(a: &RgbaImage, b: &RgbaImage) -> f64 {
     assert_eq!(a.dimensions(), b.dimensions());
     let total: f64 = a.iter().zip(b.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum();

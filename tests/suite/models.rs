@@ -1,9 +1,10 @@
-//! Models as exporters write them: their materials, lights, lines and missing files, and how they are framed.
+//! Tests models as exporters write them: their materials, lights, lines and missing files.
 
 use glam::Vec3;
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 
+use crate::animation::{bent, with_models};
 use crate::gltf::Accessors;
 use crate::measure::*;
 use crate::support::{Project, stderr};
@@ -11,12 +12,13 @@ use crate::support::{Project, stderr};
 const MODEL: &str = "{ name = 'thing', model = 'model.gltf' }";
 const SUN: &str = "{ light = { kind = 'directional', intensity = 1, shadows = false } }";
 
-/// A square that faces +Z.
+/// Returns the vertices of a square that faces +Z.
 fn square(half: f32, z: f32) -> [[f32; 3]; 6] {
     [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| [x * half, y * half, z])
 }
 
-/// Writes a model of one mesh. Each primitive has the material of its own number, and texture coordinates from x and y.
+/// Writes `model.gltf`, which has one mesh. Each primitive is a glTF mode and its positions. It takes the material of
+/// its own index, and texture coordinates from x and y.
 fn write(project: &Project, primitives: &[(u32, &[[f32; 3]])], mut document: Value) {
     let mut data = Accessors::default();
     let primitive = |(material, (mode, positions)): (usize, &(u32, &[[f32; 3]]))| {
@@ -31,7 +33,7 @@ fn write(project: &Project, primitives: &[(u32, &[[f32; 3]])], mut document: Val
     data.write(project, "model", document);
 }
 
-/// A square of one material, seen from the front.
+/// Returns a project that shows a square of one glTF material from the front.
 fn swatch(material: Value, others: &[&str]) -> Project {
     let project = darkroom("", &[&[FRONT, MODEL], others].concat());
     let document = json!({"materials": [material], "textures": [{"source": 0}], "images": [{"uri": "map.png"}]});
@@ -58,7 +60,7 @@ fn lines_and_points_are_whole_on_a_face_and_one_pixel_wide_at_any_supersample() 
     let glowing = |color| json!({"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}, "emissiveFactor": color});
     let steep = |[x, y]: [f32; 2]| [x, y, -3.0 * y - x];
     let face = square(5.0, 0.0).map(|[x, y, _]| steep([x, y]));
-    // Sixty columns and then forty rows, and one behind the face.
+    // The first line spans sixty columns, the second forty rows, and the third is behind the face.
     let lines = [
         steep([-3.0, 0.33]),
         steep([3.0, 2.61]),
@@ -77,7 +79,7 @@ fn lines_and_points_are_whole_on_a_face_and_one_pixel_wide_at_any_supersample() 
     for supersample in 1..=4 {
         let picture = project
             .screenshot(&format!("scene.toml --set render.antialias=true --set render.supersample={supersample}"));
-        // A driver draws a pixel for each column or row, or else the 104.5 of their lengths.
+        // A driver draws one pixel for each column or row, which makes 100, or else the lines' length, which is 104.5.
         assert!((0.98..1.06).contains(&area_of(&picture, 0)), "{} at {supersample}", area_of(&picture, 0));
         assert_eq!(picture.pixels().filter(|pixel| pixel[1] > 250).count(), 20, "at {supersample}");
     }
@@ -204,23 +206,20 @@ fn a_models_own_lights_choose_the_exposure_unless_one_is_given() {
 }
 
 #[test]
-fn framing_takes_in_a_whole_clip_and_a_whole_feed_file() {
-    let (project, mut data) = (Project::new(), Accessors::default());
-    let document = json!({
-        "nodes": [{"mesh": 0}],
-        "meshes": [{"primitives": [{"material": 0, "attributes": {"POSITION": data.square(0.0)}}]}],
-        "animations": [data.clip("leap", (0, "translation"), "LINEAR", &[[0.0; 3], [0.0, 5.0, 0.0], [-4.0, 0.0, 0.0]])],
-    });
-    data.write(&project, "model", document);
-    let spawn = json!({"spawn": [{"name": "cart", "model": "model.gltf"}]});
-    let moves = (1..12).map(|tick| json!({"set": {"cart": {"position": [tick.min(12 - tick), 0, 0]}}}));
-    let project = project.with_feed(&Vec::from_iter([spawn].into_iter().chain(moves).map(|line| line.to_string())));
-    for flags in ["model.gltf --duration 1", "--feed feed.jsonl --at 0.1"] {
-        for frame in project.record(&format!("{flags} --fps 10 --tonemap none --quality low")) {
-            assert!(
-                bounds_of(&frame, RED)
-                    .is_some_and(|[left, top, right, bottom]| left > 0 && top > 0 && right < 160 && bottom < 120)
-            );
-        }
-    }
+fn models_are_loaded_swapped_and_despawned_in_running_ticks() {
+    let lines = [
+        r#"{"spawn": [{"name": "it", "model": "arm.gltf", "animation": {"clip": "bend", "speed": 5}}]}"#,
+        "{}",
+        r#"{"set": {"it": {"model": "dot.gltf", "animation": "aside"}}}"#,
+        r#"{"despawn": ["it"]}"#,
+        r#"{"spawn": [{"model": "arm.gltf", "position": [2, 0, 0]}]}"#,
+        "{}",
+    ];
+    let frames = with_models(&[FRONT]).with_feed(&lines).record(EACH_TICK);
+    assert_eq!([0, 4].map(|tick| place_of(&frames[tick], RED)), [None; 2]);
+    assert_place(&frames[1], BLUE, bent(5.0, 0.0));
+    assert_place(&frames[2], BLUE, bent(5.0, 0.5));
+    assert_place(&frames[3], RED, [-4.0, 0.0]);
+    assert_eq!(place_of(&frames[3], BLUE), None);
+    assert_place(&frames[5], BLUE, [2.0, 5.0]);
 }

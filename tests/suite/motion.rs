@@ -1,13 +1,13 @@
-//! Where things are in each frame, measured from pixels.
+//! Tests where things are in each frame, measured from pixels.
 
 use glam::Vec2;
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 
 use crate::measure::*;
-use crate::support::Project;
 
 const BALL: &str = "{ mesh = 'sphere', material = 'red', scale = 3, position = [-2, 0, 0], velocity = [10, 0, 0] }";
 
+/// Asserts that each frame shows `BALL` where it is at the matching time.
 #[track_caller]
 fn assert_ball(frames: &[RgbaImage], times: impl ExactSizeIterator<Item = f32>) {
     assert_eq!(frames.len(), times.len());
@@ -151,91 +151,8 @@ fn halfway_through_a_blend_looks_like_a_tick_that_holds_the_halfway_values() {
     assert!(differing(&frames[0], &frames[1], 8) > 5000);
 }
 
-/// A sheet of 5 by 4 cells whose red is ten times their number, and a material for each mode.
-fn flipbooks(nodes: &[&str]) -> Project {
-    let materials = ["loop", "once", "ping-pong"].map(|mode| {
-        let flipbook = format!("{{ columns = 5, rows = 4, frame_ms = 100, mode = '{mode}' }}");
-        format!("materials.{mode} = {{ texture = 'sheet.png', unlit = true, flipbook = {flipbook} }}\n")
-    });
-    let sheet = RgbaImage::from_fn(40, 32, |x, y| Rgba([(10 * (y / 8 * 5 + x / 8)) as u8, 255, 0, 255]));
-    darkroom(&materials.concat(), nodes).with_image("sheet.png", sheet)
-}
-
-/// The frames shown in the left, middle and right thirds of a picture.
-fn cells(picture: &RgbaImage) -> [u32; 3] {
-    let red = |sixths: u32| picture.get_pixel(picture.width() * sixths / 6, picture.height() / 2)[0];
-    [1, 3, 5].map(|sixths| (u32::from(red(sixths)) + 5) / 10)
-}
-
-const BOOKS: [&str; 4] = [
-    FRONT,
-    "{ name = 'left', mesh = 'quad', material = 'loop', scale = 12, position = [-12, 0, 0] }",
-    "{ name = 'middle', mesh = 'quad', material = 'once', scale = 12 }",
-    "{ name = 'right', mesh = 'quad', material = 'ping-pong', scale = 12, position = [12, 0, 0] }",
-];
-
-/// What `BOOKS` show after so many tenths of a second. A ping-pong shows each end once.
-fn cells_due(tenths: u32) -> [u32; 3] {
-    [tenths % 20, tenths.min(19), 19 - (tenths % 38).abs_diff(19)]
-}
-
-#[test]
-fn flipbooks_are_exact_at_any_frame_rate_and_tick_rate() {
-    let project = flipbooks(&BOOKS);
-    for (fps, tick_rate, first, last) in [(4, 10.0, 0, 5), (30, 0.7, 0, 4), (144, 60.0, 2, 3)] {
-        let flags = format!("--fps {fps} --tick-rate {tick_rate} --at {first} --duration {}", last - first);
-        let shown: Vec<_> = project.record(&format!("scene.toml --size 24x8 {flags}")).iter().map(cells).collect();
-        let due: Vec<_> = (first * fps..last * fps).map(|frame| cells_due(frame * 10 / fps)).collect();
-        assert_eq!(shown, due, "{flags}");
-    }
-}
-
-#[test]
-fn a_flipbook_starts_when_its_node_appears_or_takes_the_material() {
-    let line = r#"{"set": {"left": {"material": "loop"}, "middle": {"material": "loop"}}, "despawn": ["right"],
-        "spawn": [{"mesh": "quad", "material": "once", "scale": 12, "position": [12, 0, 0]}]}"#;
-    let project = flipbooks(&BOOKS).with_feed(&[line]);
-    let frames = project.record("scene.toml --size 24x8 --feed feed.jsonl --tick-ms 250 --fps 20 --duration 0.5");
-    let shown: Vec<_> = frames[4..].iter().map(cells).collect();
-    assert_eq!(shown, [[2, 2, 2], [2, 0, 0], [3, 0, 0], [3, 1, 1], [4, 1, 1], [4, 2, 2]]);
-}
-
-const A_WEEK_ON: &str = "scene.toml --tick-rate 0.1 --at 604800";
-
-#[test]
-fn flipbooks_are_exact_after_a_week() {
-    let frames = flipbooks(&BOOKS).record(&format!("{A_WEEK_ON} --size 24x8 --duration 0.5"));
-    let due: Vec<_> = (0..30).map(|frame| cells_due(6_048_000 + frame / 6)).collect();
-    assert_eq!(frames.iter().map(cells).collect::<Vec<_>>(), due);
-}
-
-#[test]
-fn waves_advance_evenly_after_a_week_and_stand_still_with_the_clock() {
-    let nodes = [
-        "{ camera = {}, position = [0, 3, 0], look_at = [0, 0, -5] }",
-        "{ look_at = [1, -1, 1], light = { kind = 'directional', shadows = false } }",
-        "{ water = { wave_height = 0.5, wave_length = 4 } }",
-    ];
-    let project = darkroom("", &nodes).with("times.txt", "16\n".repeat(8) + "0");
-    let frames = project.record(&format!("{A_WEEK_ON} --frame-times times.txt --set environment.ambient=4"));
-    let steps: Vec<_> = frames[..9].windows(2).map(|pair| mean_difference(&pair[0], &pair[1])).collect();
-    let mean = steps.iter().sum::<f64>() / 8.0;
-    assert!(mean > 0.1 && steps.iter().all(|step| (step / mean - 1.0).abs() < 0.15), "{steps:?}");
-    assert_eq!(differing(&frames[8], &frames[9], 0), 0);
-}
-
-#[test]
-fn a_billboard_faces_the_camera_however_its_parent_turns() {
-    let nodes = [
-        FRONT,
-        "{ name = 'hub', spin.degrees_per_second = 900 }",
-        "{ parent = 'hub', mesh = 'quad', material = 'red', position = [4, 0, 0], scale = 2, billboard = true }",
-    ];
-    for (frame, eighths) in darkroom("", &nodes).record("scene.toml --fps 20 --duration 0.3").iter().zip(0_u8..) {
-        assert_place(frame, RED, [4.0 * (45.0 * f32::from(eighths)).to_radians().cos(), 0.0]);
-        assert_eq!(frame.pixels().filter(|pixel| pixel[0] > 128).count(), 400);
-    }
-}
+/// Flags that start a week into the run, when a 32-bit time would be too coarse.
+pub const A_WEEK_ON: &str = "scene.toml --tick-rate 0.1 --at 604800";
 
 #[test]
 fn a_moment_looks_the_same_whichever_frames_came_before() {
@@ -262,4 +179,13 @@ fn a_moment_looks_the_same_whichever_frames_came_before() {
     let seldom = project.record(&format!("{flags} --at 0.25 --fps 2 --duration 1"));
     assert_eq!([differing(&often[5], &seldom[0], 0), differing(&often[15], &seldom[1], 0)], [0, 0]);
     assert!(differing(&seldom[0], &seldom[1], 8) > 500);
+}
+
+#[test]
+fn a_scale_that_changes_sign_keeps_its_size_and_flips_at_the_tick() {
+    let nodes =
+        [FRONT, "{ name = 'arm' }", "{ parent = 'arm', mesh = 'cube', material = 'red', position = [3, 0, 0] }"];
+    let project =
+        darkroom("", &nodes).with_feed(&[r#"{"set": {"arm": {"scale": [-1, 1, 1], "position": [2, 0, 0]}}}"#]);
+    assert_eq!(red_xs(&project, "--feed feed.jsonl --speed 0.5 --duration 0.3"), [3.0, 4.0, -1.0].map(Some));
 }

@@ -1,35 +1,38 @@
-//! No ordinary command loses a file.
+//! Tests that no ordinary command loses a file.
 
 use std::fs;
 use std::io::Write;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
+use crate::capture::{SLIDER, centiseconds};
+use crate::game::stage;
 use crate::support::{Project, stderr};
 
-const SCENE: &str = "node = [{ name = 'box', mesh = 'cube' }]";
-const QUICK: &str = "scene.toml --size 16x12 --quality low --fps 10";
-const COUNTER: &str = "
+pub const SCENE: &str = "node = [{ name = 'box', mesh = 'cube' }]";
+pub const QUICK: &str = "scene.toml --size 16x12 --quality low --fps 10";
+/// A script that adds one to a saved count in each tick, and prints it.
+pub const COUNTER: &str = "
 function tick(world)
   local count = (world:load('slot') or { count = 0 }).count + 1
   world:save('slot', { count = count })
   print(count)
 end";
 
-fn read(project: &Project, name: &str) -> String {
+pub fn read(project: &Project, name: &str) -> String {
     fs::read_to_string(project.path(name)).unwrap()
 }
 
-fn wait_for(is_so: impl Fn() -> bool) {
+fn wait_for(condition: impl Fn() -> bool) {
     let has_happened = (0..6000).any(|_| {
         std::thread::sleep(Duration::from_millis(10));
-        is_so()
+        condition()
     });
     assert!(has_happened);
 }
 
-/// A run that goes on until its standard input is closed.
-fn start_piped(project: &Project, flags: &str, lines: usize) -> Child {
+/// Starts a run and pipes it this many empty feed lines. The run goes on until its standard input is closed.
+pub fn start_piped(project: &Project, flags: &str, lines: usize) -> Child {
     let mut command = project.command(&format!("{QUICK} --feed - {flags}"));
     let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.as_mut().unwrap().write_all("{}\n".repeat(lines).as_bytes()).unwrap();
@@ -47,7 +50,7 @@ fn a_recording_replaces_only_frames_that_it_wrote() {
     let contents =
         || Vec::from_iter(project.list("scans").iter().map(|name| fs::read(project.path("scans").join(name)).unwrap()));
     let before = contents();
-    // The user's picture would be replaced by the first and the last, and deleted by the second.
+    // The first and the last of these would replace the user's picture, and the second would delete it.
     for flags in ["--duration 0.5", "--duration 0.1", "--duration 0.5 --frames 1..3"] {
         let said = project.fails(1, &format!("{QUICK} --at 9 --record scans {flags}"));
         assert!(said.contains("00002.png") && said.contains("--overwrite"), "{said}");
@@ -92,14 +95,6 @@ fn only_live_play_writes_saves_unless_a_folder_is_named() {
     assert_eq!(stderr(&project.run(checked)), "6\n7\n");
     project.run(&format!("{checked} --saves saves"));
     assert!(read(&project, "saves/slot.json").contains('7'));
-}
-
-#[test]
-fn a_script_that_is_run_again_to_go_back_prints_and_saves_once() {
-    let project = Project::with_scene(SCENE).with("count.luau", COUNTER);
-    let flags = "--script count.luau --saves saves --history 0 --speed -1 --at 0.3 --duration 0.3 --headless";
-    assert_eq!(stderr(&project.run(&format!("{QUICK} {flags}"))), "1\n2\n3\n");
-    assert!(read(&project, "saves/slot.json").contains('3'));
 }
 
 #[test]
@@ -163,32 +158,62 @@ fn a_feed_that_lacks_its_last_line_publishes_nothing() {
 }
 
 #[test]
-fn going_back_past_the_history_of_a_pipe_fails() {
-    let project = Project::with_scene(SCENE);
-    let child = start_piped(&project, "--history 0 --speed -1 --at 0.3 --duration 0.3 --record film.gif", 4);
-    let output = child.wait_with_output().unwrap();
-    assert!(!output.status.success() && stderr(&output).contains("--history"), "{}", stderr(&output));
-    assert_eq!(project.list(""), ["scene.toml"]);
-}
-
-/// A limit on the size of files stands in for a full disk.
-#[test]
-#[cfg(unix)]
-fn a_new_project_that_cannot_be_written_leaves_nothing() {
-    let project = Project::new();
-    let limited = "trap '' XFSZ; ulimit -f 2; exec \"$0\" --new game a/b";
-    let mut shell = std::process::Command::new("sh");
-    let output =
-        shell.args(["-c", limited, env!("CARGO_BIN_EXE_inbetween")]).current_dir(project.path("")).output().unwrap();
-    assert!(stderr(&output).contains("cannot write"), "{}", stderr(&output));
-    assert!(project.list("").is_empty());
-    project.run("--new game a/b");
+fn a_shorter_recording_replaces_old_frames_and_nothing_else() {
+    let others = ["00001.jpg", "1.png", "20240101.png", "90210.png", "notes.txt"];
+    let project = Project::with_scene(SLIDER);
+    project.run("scene.toml --record out --fps 10 --duration 0.5");
+    others.iter().for_each(|name| project.write(&format!("out/{name}"), "mine"));
+    fs::remove_file(project.path("out/00003.png")).unwrap();
+    project.run("scene.toml --record out --fps 10 --duration 0.2 --at 1");
+    assert_eq!(
+        project.list("out"),
+        ["00000.png", "00001.jpg", "00001.png", "1.png", "20240101.png", "90210.png", "notes.txt"]
+    );
+    assert_eq!(centiseconds(&project.picture("out/00001.png")), 110);
 }
 
 #[test]
+fn a_failed_capture_leaves_old_files_whole() {
+    let old = ["old.png", "old.gif", "stats.json", "out/00000.png", "out/00007.png"];
+    let project = Project::with_scene(SLIDER).with("feed.jsonl", "{}\n{}\n{\"set\":");
+    old.iter().for_each(|name| project.write(name, "old"));
+    let before = (project.list(""), project.list("out"));
+    for capture in ["--screenshot old.png --at 1", "--record old.gif --fps 10", "--record out --fps 10"] {
+        let said = project.fails(1, &format!("scene.toml --feed feed.jsonl --stats stats.json --overwrite {capture}"));
+        assert!(said.contains("feed.jsonl:3"), "{said}");
+    }
+    assert_eq!((project.list(""), project.list("out")), before);
+    assert!(old.iter().all(|name| fs::read(project.path(name)).unwrap() == b"old"));
+}
+
+#[test]
+fn a_place_that_cannot_be_written_is_named() {
+    let project = Project::with_scene(SLIDER);
+    for (flag, path) in
+        [("--screenshot", "nowhere/a.png"), ("--record", "scene.toml/out"), ("--record", "nowhere/a.gif")]
+    {
+        assert!(project.fails(1, &format!("scene.toml --duration 0.1 {flag} {path}")).contains(path));
+    }
+}
+
+#[test]
+fn input_is_never_written_over_what_is_read_or_by_a_scene_that_fails() {
+    let project = stage("scale = 1").with("kept.jsonl", "{}").with("bad.luau", "error('no')");
+    assert!(project.fails(2, "scene.toml --check --input kept.jsonl --input-out ./kept.jsonl").contains("write over"));
+    project.fails(1, "scene.toml --check --script bad.luau --input-out kept.jsonl");
+    assert_eq!(std::fs::read(project.path("kept.jsonl")).unwrap(), b"{}");
+}
+
+#[test]
 #[cfg(unix)]
-fn a_hint_quotes_a_files_name_and_prints_no_control_character() {
-    let project = Project::new().with("$(run)\u{1b}.toml", SCENE).with("$(run).toml", SCENE);
-    assert!(project.fails(1, "$(run).toml").contains("inbetween '$(run).toml' --screenshot"));
-    assert!(project.fails(1, "$(run)\u{1b}.toml").contains(r"inbetween $'\044\050run\051\033.toml' --screenshot"));
+fn a_replaced_file_keeps_its_permissions_and_a_log_is_added_to() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::with_scene(SCENE).with("private.json", "old").with("log", "earlier\n");
+    fs::set_permissions(project.path("private.json"), fs::Permissions::from_mode(0o600)).unwrap();
+    project.run("scene.toml --check --stats private.json --overwrite");
+    assert_eq!(fs::metadata(project.path("private.json")).unwrap().permissions().mode() & 0o777, 0o600);
+    let log = fs::File::options().append(true).open(project.path("log")).unwrap();
+    crate::support::succeed(project.command("scene.toml --check --stats /dev/stdout").stdout(log));
+    assert!(fs::read_to_string(project.path("log")).unwrap().starts_with("earlier\n{"));
 }

@@ -1,4 +1,4 @@
-//! Labels and the HUD.
+//! Tests labels and the HUD.
 
 use glam::Vec2;
 use image::{Rgba, RgbaImage};
@@ -13,7 +13,7 @@ fn square(color: &str) -> String {
     format!("{{ size = [36, 36], background = '{color}' }}")
 }
 
-/// By the amount of red and green together, which smooth edges keep exact.
+/// Returns the centroid of yellow. Each pixel is weighted by its amount of yellow, so antialiased edges keep it exact.
 fn yellow_place(picture: &RgbaImage) -> Option<Vec2> {
     weighted_centroid(picture, |pixel| f64::from(pixel[0].min(pixel[1]))).map(place_of_pixel)
 }
@@ -53,7 +53,7 @@ fn decluttered_labels_never_overlap_and_the_nearer_stays() {
         .map(|n| label([f32::from(n * 7 % 130) / 10.0 - 6.5, f32::from(n * 13 % 100) / 10.0 - 5.0, -1.0], "#ff000080"));
     let nodes: Vec<_> = [FRONT.into(), label([0.0, 0.0, 1.0], "#00ff00")].into_iter().chain(crowd).collect();
     let picture = darkroom("", &nodes).screenshot("scene.toml");
-    // Two half-clear reds would make a brighter one.
+    // Two overlapping half-transparent reds would make a brighter red.
     assert!(picture.pixels().all(|pixel| pixel[0] <= 129));
     assert!(picture.pixels().filter(|pixel| pixel[0] > 120).count() > 20 * 16 * 8);
     assert_eq!(picture.pixels().filter(|pixel| pixel.0 == [0, 255, 0, 255]).count(), 16 * 8);

@@ -1,4 +1,4 @@
-//! Particles, against their closed form.
+//! Tests particles against the closed form of their motion.
 
 use glam::Vec2;
 use image::{Rgba, RgbaImage};

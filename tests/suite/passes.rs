@@ -1,16 +1,15 @@
-//! A tiny scene for each pass, whose right answer comes from geometry.
+//! Tests each render pass with a tiny scene whose right picture follows from geometry.
 
 use glam::{Vec2, Vec3};
-use image::RgbaImage;
+use image::imageops::crop_imm;
+use image::{Rgba, RgbaImage};
 use serde_json::json;
 
 use crate::measure::*;
-use crate::support::weighted_centroid;
 
 const GROUND: &str = "{ mesh = 'plane', material = 'matte', scale = 30 }";
-/// It throws a shadow as far along +X as the caster is high.
+/// A sun that throws a shadow as far along +X as the caster is high.
 const SLANTING_SUN: &str = "{ look_at = [1, -1, 0], light.kind = 'directional' }";
-const STILL_WATER: &str = "{ water = { wave_height = 0, foam = 0 } }";
 
 fn count(picture: &RgbaImage, is_counted: impl Fn([u8; 4]) -> bool) -> usize {
     picture.pixels().filter(|pixel| is_counted(pixel.0)).count()
@@ -18,7 +17,7 @@ fn count(picture: &RgbaImage, is_counted: impl Fn([u8; 4]) -> bool) -> usize {
 
 #[test]
 fn culling_loses_nothing_as_a_large_batch_turns_over() {
-    // Squares of two pixels, four apart. The picture holds the middle 40 by 30 of them.
+    // The squares are two pixels wide and four apart. The picture holds the middle 40 by 30 of them.
     let cells = || (-24..24).flat_map(|x| (-18..18).map(move |y| (x, y)));
     let place = |(x, y): (i32, i32)| 0.4 * Vec2::new(x as f32, y as f32) + 0.2;
     let is_filled = |(x, y): (i32, i32), tick: i32| match tick {
@@ -64,7 +63,8 @@ fn culling_keeps_what_reaches_into_view_or_only_passes_through_it() {
 fn depth_tells_a_toy_apart_and_a_landscape_in_one_picture() {
     let pair = |x: f32, distance: f32, gap: f32| {
         [("red", distance), ("green", distance + gap)].map(|(material, z)| {
-            let (position, scale) = ([x * z, 0.0, -z], z / 5.0);
+            let position = [x * z, 0.0, -z];
+            let scale = z / 5.0;
             format!("{{ mesh = 'quad', material = '{material}', position = {position:?}, scale = {scale} }}")
         })
     };
@@ -123,31 +123,12 @@ fn the_shadow_view_shows_depth_as_greys_in_either_kind_of_atlas() {
 }
 
 #[test]
-fn a_mirror_image_lies_as_far_below_the_water_as_its_object_is_above() {
-    let nodes = [
-        "{ camera = {}, position = [0, 3, 12] }",
-        "{ position = [0, 1, 0], water = { wave_height = 0, foam = 0 } }",
-        "{ mesh = 'quad', material = 'red', position = [2, 2.5, 0] }",
-        "{ mesh = 'quad', material = 'green', position = [-2, 0, 0] }",
-    ];
-    let project = darkroom("", &nodes);
-    let picture = project.screenshot("scene.toml");
-    let in_water = weighted_centroid(&picture, |[red, ..]| f64::from((70..200).contains(&red))).map(place_of_pixel);
-    let due = in_perspective([0.0, 3.0, 12.0], [2.0, -0.5, 0.0]);
-    assert!(in_water.is_some_and(|seen| seen.distance(due) < 0.1), "{in_water:?} is not {due}");
-
-    let mirror = project.screenshot("scene.toml --show reflection");
-    assert!(place_of(&mirror, RED).is_some());
-    assert_eq!(place_of(&mirror, GREEN), None, "what is under the water has no mirror image");
-}
-
-#[test]
 fn the_gbuffer_holds_colour_and_normal() {
     let nodes = [FRONT, "{ mesh = 'sphere', material = 'clay', scale = [8, 4, 4] }"];
     let project = darkroom("materials.clay.color = '#c06030'", &nodes);
     let albedo = project.screenshot("scene.toml --show albedo");
     assert_light(&albedo, [0.0, 0.0], [0xc0, 0x60, 0x30].map(linear), 0.01);
-    // The gradient of x²/16 + y²/4 + z²/4 at (2, 1, √2).
+    // The normal is the gradient of x²/16 + y²/4 + z²/4 at (2, 1, √2).
     let due = Vec3::new(2.0 / 16.0, 1.0 / 4.0, 2_f32.sqrt() / 4.0).normalize();
     let [x, y, z, _] = project.screenshot("scene.toml --show normal").get_pixel(100, 50).0;
     let normal = Vec3::from([x, y, z].map(f32::from)) / 127.5 - 1.0;
@@ -183,7 +164,7 @@ fn transparent_quads_combine_back_to_front_in_linear_light() {
         "{ mesh = 'quad', material = 'blue', scale = 20, position = [0, 0, -5] }",
         "{ mesh = 'quad', material = 'yellow', position = [2, 1, 1] }",
     ];
-    // The two change places between ticks, at 80 ms.
+    // The two transparent quads swap their order between ticks, at 80 ms.
     let frames = darkroom(materials, &nodes).record("scene.toml --at 0.07 --fps 50 --duration 0.04");
     assert_light(&frames[0], [0.0, 0.0], [0.5, 0.25, 0.25], 0.01);
     assert_light(&frames[1], [0.0, 0.0], [0.25, 0.5, 0.25], 0.01);
@@ -196,7 +177,8 @@ fn transparent_quads_combine_back_to_front_in_linear_light() {
 fn faces_wind_rightly_in_every_pass_as_a_scale_flips_and_goes_to_zero() {
     let materials = "materials.lit = { color = '#ff0000', roughness = 1 }
         materials.veil = { color = '#0000ffe0', unlit = true, alpha = 'blend' }";
-    // Deferred, forward and transparent quads that a flip about X leaves as they were, and one seen from behind.
+    // There is a deferred, a forward and a transparent quad, which a flip about X leaves as they were. The yellow quad
+    // is seen from behind.
     let nodes = [
         "{ camera = {}, position = [0, 1, 14] }",
         "{ look_at = [0, 0, -1], light.kind = 'directional' }",
@@ -229,7 +211,7 @@ fn faces_wind_rightly_in_every_pass_as_a_scale_flips_and_goes_to_zero() {
 
 #[test]
 fn tone_curves_and_exposure_follow_their_formulas() {
-    // Khronos PBR Neutral and Hill's fit, as they act on a grey above 0.08.
+    // These are Khronos PBR Neutral and Hill's fit of ACES, as they act on a grey above 0.08.
     let neutral = |light: f32| if light < 0.8 { light - 0.04 } else { 1.0 - 0.24 * 0.24 / (light - 0.56) };
     let aces = |light: f32| {
         let v = light / 0.6;
@@ -246,5 +228,35 @@ fn tone_curves_and_exposure_follow_their_formulas() {
         let picture = project.screenshot(&format!("scene.toml --tonemap {flags}"));
         assert_light(&picture, [0.0, 0.0], [curve(0.5); 3], 0.01);
         assert_light(&picture, [2.0, 0.0], [curve(1.5); 3], 0.01);
+    }
+}
+
+#[test]
+fn a_background_comes_out_as_typed() {
+    let project = darkroom("", &[FRONT, "{ mesh = 'quad', material = 'red', position = [7, 5, 0] }"]);
+    let effects = "--quality high --set environment.fog.density=0.1";
+    for (color, flags) in [
+        ([0x33, 0x66, 0x99, 0xff], format!("--tonemap aces --exposure 2 {effects}")),
+        ([0xff, 0xfe, 0x01, 0xff], "--tonemap neutral --exposure -3".to_owned()),
+        ([0xff, 0x00, 0xff, 0x80], String::new()),
+    ] {
+        let picture =
+            project.screenshot(&format!("scene.toml --background #{:08x} {flags}", u32::from_be_bytes(color)));
+        let far_corner = crop_imm(&picture, 0, 80, 40, 40).to_image();
+        assert_eq!(differing(&far_corner, &RgbaImage::from_pixel(40, 40, Rgba(color)), 0), 0, "{flags}");
+    }
+}
+
+#[test]
+fn smoothed_edges_keep_their_colour_over_a_transparent_background() {
+    let nodes = [FRONT, "{ mesh = 'quad', material = 'yellow', rotation = [0, 0, 20], scale = 6 }"];
+    let project = darkroom("", &nodes);
+    for smoothing in ["antialias=true", "supersample=2"] {
+        let picture = project.screenshot(&format!("scene.toml --background transparent --set render.{smoothing}"));
+        let edges: Vec<_> = picture.pixels().filter(|pixel| (32..224).contains(&pixel[3])).collect();
+        assert!(edges.len() > 100, "{smoothing}");
+        assert_eq!(edges.iter().find(|Rgba([red, green, blue, _])| *red.min(green) < 245 || *blue > 10), None);
+        let area = picture.pixels().map(|pixel| f32::from(pixel[3]) / 255.0).sum::<f32>();
+        assert!((area / 3600.0 - 1.0).abs() < 0.01, "{smoothing}: {area}");
     }
 }

@@ -1,4 +1,4 @@
-//! Recordings under signals, limits and a misbehaving ffmpeg.
+//! Tests recordings under signals, resource limits and a misbehaving ffmpeg.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Lines, Write};
@@ -33,7 +33,7 @@ impl Recording {
         succeed(Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.child.id().to_string()]));
     }
 
-    /// Ends the feed, and gives the exit status and the last thing said.
+    /// Closes the feed, and returns the exit status and the last line of standard error.
     fn end(mut self) -> (Option<i32>, String) {
         self.child.stdin = None;
         let said = self.log.map(Result::unwrap).last().unwrap_or_default();
@@ -41,7 +41,7 @@ impl Recording {
     }
 }
 
-/// The same command, after a shell has run `setup`.
+/// Returns a command that runs `setup` in a shell, and then `command`.
 fn after(setup: &str, command: &Command) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("{setup}; exec \"$0\" \"$@\"")]).arg(command.get_program()).args(command.get_args());
@@ -49,7 +49,7 @@ fn after(setup: &str, command: &Command) -> Command {
     shell
 }
 
-/// A command that finds this script in place of ffmpeg.
+/// Returns a command that finds this script on its `PATH` in place of ffmpeg.
 fn with_ffmpeg(project: &Project, script: &str, flags: &str) -> Command {
     project.write("bin/ffmpeg", format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(project.path("bin/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
@@ -145,16 +145,6 @@ fn an_mp4_is_h264_and_states_its_colours() {
 }
 
 #[test]
-fn a_picture_from_past_a_feeds_end_warns_once() {
-    let project = Project::with_scene(CUBE).with("feed.jsonl", "{}\n{}\n");
-    for (at, warnings) in [(0.2, 0), (0.21, 1), (9.0, 1)] {
-        let said =
-            stderr(&project.run(&format!("scene.toml --quality low --feed feed.jsonl --at {at} --screenshot a.png")));
-        assert_eq!(said.matches("the feed ends at 0.2 s").count(), warnings, "{said}");
-    }
-}
-
-#[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_and_a_closed_pipe_exit_1() {
     let project = Project::with_scene(CUBE);
@@ -167,17 +157,6 @@ fn a_full_disk_and_a_closed_pipe_exit_1() {
         let output = project.command(flags).stdout(closed).output().unwrap();
         assert_eq!(output.status.code(), Some(1), "{}", stderr(&output));
     }
-}
-
-#[test]
-fn a_replaced_file_keeps_its_permissions_and_a_log_is_added_to() {
-    let project = Project::with_scene(CUBE).with("private.json", "old").with("log", "earlier\n");
-    fs::set_permissions(project.path("private.json"), fs::Permissions::from_mode(0o600)).unwrap();
-    project.run("scene.toml --check --stats private.json --overwrite");
-    assert_eq!(fs::metadata(project.path("private.json")).unwrap().permissions().mode() & 0o777, 0o600);
-    let log = File::options().append(true).open(project.path("log")).unwrap();
-    succeed(project.command("scene.toml --check --stats /dev/stdout").stdout(log));
-    assert!(fs::read_to_string(project.path("log")).unwrap().starts_with("earlier\n{"));
 }
 
 #[test]

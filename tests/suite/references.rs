@@ -1,4 +1,4 @@
-//! Whole pictures of the scenes in `tests/references`, which catch changes that no measurement looks for.
+//! Compares whole pictures of the scenes in `tests/references`, to catch changes that no measurement looks for.
 //!
 //! After a change that is meant, run these with `REWRITE_REFERENCES=1` and look at the new pictures.
 
@@ -17,7 +17,8 @@ fn assert_unchanged(name: &str) {
     }
     let reference = image::open(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display())).into_rgba8();
     // Adapters round differently everywhere, and disagree outright on a few pixels along edges.
-    let (mean, outliers) = (mean_difference(&picture, &reference), differing(&picture, &reference, 16));
+    let mean = mean_difference(&picture, &reference);
+    let outliers = differing(&picture, &reference, 16);
     if mean > 1.0 || outliers > picture.pixels().len() / 100 {
         let drawn = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.png"));
         picture.save(&drawn).unwrap();

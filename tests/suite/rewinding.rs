@@ -1,12 +1,13 @@
-//! Going back, and what a feed says of its ticks.
+//! Tests going back in time.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::measure::*;
+use crate::outputs::{COUNTER, QUICK, SCENE, read, start_piped};
 use crate::support::{Project, repository, stderr};
 
-/// Each tick spawns, moves, teleports, restyles and despawns at random.
+/// A script whose every tick spawns, moves, teleports, restyles and despawns nodes at random.
 const CHAOS: &str = "
 local nodes = {}
 local function anywhere() return vector.create(math.random() * 12 - 6, math.random() * 8 - 4, 0) end
@@ -49,82 +50,31 @@ proptest! {
     }
 }
 
-fn ball() -> Project {
-    darkroom("", &[FRONT, "{ name = 'ball', mesh = 'cube', material = 'red' }"])
-}
-
-fn places(project: &Project, flags: &str) -> Vec<Option<f32>> {
-    let frames = project.record(&format!("scene.toml --fps 10 {flags}"));
-    frames.iter().map(|frame| place_of(frame, RED).map(|place| place.x)).collect()
-}
-
 #[test]
 fn a_feed_file_and_a_script_go_back_with_no_history() {
     let lines = Vec::from_iter((1..=4).map(|x| format!(r#"{{"set": {{"ball": {{"position": [{x}, 0, 0]}}}}}}"#)));
     let script = "function tick(world) world:find('ball').position = vector.create(world.tick, 0, 0) end";
-    let project = ball().with_feed(&lines).with("move.luau", script);
+    let project = red_cube().with_feed(&lines).with("move.luau", script);
     for flags in
         ["--feed feed.jsonl", "--feed feed.jsonl --history 0", "--script move.luau --at 0.4 --duration 0.4 --history 0"]
     {
-        assert_eq!(places(&project, &format!("--speed -1 {flags}")), [4.0, 3.0, 2.0, 1.0].map(Some), "{flags}");
+        assert_eq!(red_xs(&project, &format!("--speed -1 {flags}")), [4.0, 3.0, 2.0, 1.0].map(Some), "{flags}");
     }
 }
 
 #[test]
-fn a_long_frame_time_counts_as_written_unless_a_stall_is_given() {
-    let moving = "{ mesh = 'cube', material = 'red', velocity = [2, 0, 0] }";
-    let project = darkroom("", &[FRONT, moving]).with("times.txt", "2500");
-    for (flags, due) in [("", 5.0), ("--max-stall 1", 2.0)] {
-        let frames = project.record(&format!("scene.toml --frame-times times.txt {flags}"));
-        assert_eq!(place_of(&frames[1], RED).map(|place| place.x), Some(due));
-    }
+fn a_script_that_is_run_again_to_go_back_prints_and_saves_once() {
+    let project = Project::with_scene(SCENE).with("count.luau", COUNTER);
+    let flags = "--script count.luau --saves saves --history 0 --speed -1 --at 0.3 --duration 0.3 --headless";
+    assert_eq!(stderr(&project.run(&format!("{QUICK} {flags}"))), "1\n2\n3\n");
+    assert!(read(&project, "saves/slot.json").contains('3'));
 }
 
 #[test]
-fn a_feed_may_start_at_tick_0_and_name_its_ticks() {
-    let project = ball().with_feed(&[
-        r#"{"set": {"ball": {"position": [1, 0, 0]}}}"#,
-        r#"{"set": {"ball": {"position": [2, 0, 0]}}, "tick": 3}"#,
-        "{}",
-    ]);
-    assert_eq!(places(&project, "--feed feed.jsonl"), [0.0, 1.0, 1.0, 2.0].map(Some));
-    assert_eq!(places(&project, "--feed feed.jsonl --feed-start 0"), [1.0, 1.0, 1.0, 2.0].map(Some));
-    assert!(
-        project
-            .fails(1, "scene.toml --check --feed feed.jsonl --input-out out")
-            .contains("feed.jsonl:2: tick: with --input-out")
-    );
-    let project = project.with_feed(&["{}", "{}", r#"{"tick": 1}"#]);
-    assert!(
-        project
-            .fails(1, "scene.toml --check --feed feed.jsonl --feed-start 0 --input-out new")
-            .contains(":3: tick: 1 does not come after 1")
-    );
-    assert!(std::fs::read_to_string(project.path("new")).unwrap().starts_with("{\"tick\":0}\n{\"tick\":1,"));
-}
-
-#[test]
-fn a_pose_that_is_not_finite_is_skipped_with_one_warning_except_under_check() {
-    let project = ball().with_feed(&[
-        r#"{"set": {"ball": {"position": [1, 0, 0], "rotation": [0, NaN, 0], "label": {"text": "\" NaN", "color": [0, 0, 0, 0]}}}}"#,
-        r#"{"set": {"ball": {"position": [NaN, 0, 0], "scale": -Infinity}}}"#,
-        r#"{"set": {"ball": {"position": [3, 0, 0]}}}"#,
-        "{}",
-    ]);
-    assert_eq!(places(&project, "--feed feed.jsonl"), [0.0, 1.0, 1.0, 3.0].map(Some));
-    assert_eq!(stderr(&project.run("scene.toml --feed feed.jsonl --headless --fps 5")).lines().count(), 1);
-    assert!(project.fails(1, "scene.toml --feed feed.jsonl --check").contains("feed.jsonl:1: set.ball: NaN"));
-    let project = project.with_feed(&[r#"{"set": {"ball": {"velocity": [NaN, 0, 0]}}}"#]);
-    assert!(project.fails(1, "scene.toml --feed feed.jsonl --headless").contains("NaN is not a finite number"));
-    let project = project.with_feed(&[r#"{"set": {"ball": {"position": [NaN, 0, 0]}, "infinite_loop": {}}}"#]);
-    assert!(project.fails(1, "scene.toml --feed feed.jsonl --headless").contains("unknown node `infinite_loop`"));
-}
-
-#[test]
-fn a_scale_that_changes_sign_keeps_its_size_and_flips_at_the_tick() {
-    let nodes =
-        [FRONT, "{ name = 'arm' }", "{ parent = 'arm', mesh = 'cube', material = 'red', position = [3, 0, 0] }"];
-    let project =
-        darkroom("", &nodes).with_feed(&[r#"{"set": {"arm": {"scale": [-1, 1, 1], "position": [2, 0, 0]}}}"#]);
-    assert_eq!(places(&project, "--feed feed.jsonl --speed 0.5 --duration 0.3"), [3.0, 4.0, -1.0].map(Some));
+fn going_back_past_the_history_of_a_pipe_fails() {
+    let project = Project::with_scene(SCENE);
+    let child = start_piped(&project, "--history 0 --speed -1 --at 0.3 --duration 0.3 --record film.gif", 4);
+    let output = child.wait_with_output().unwrap();
+    assert!(!output.status.success() && stderr(&output).contains("--history"), "{}", stderr(&output));
+    assert_eq!(project.list(""), ["scene.toml"]);
 }

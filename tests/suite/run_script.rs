@@ -1,4 +1,4 @@
-//! `./run`, on made-up machines where each tool only notes that it was called.
+//! Tests `./run` on mock machines, where each tool only logs that it was called.
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
@@ -7,7 +7,7 @@ use crate::support::{Project, repository, stderr};
 
 const DEBIAN: [&str; 3] = ["cargo", "apt-get", "dpkg-query"];
 
-/// With these tools, and no package that `dpkg-query` knows of.
+/// Returns a mock machine that has these tools and no installed packages.
 fn machine(tools: &[&str]) -> Project {
     let project = Project::new();
     let notes = tools.iter().map(|&tool| (tool, format!("echo {tool} \"$@\" >> calls")));
@@ -22,7 +22,8 @@ fn machine(tools: &[&str]) -> Project {
     project.with("calls", "")
 }
 
-/// Its exit status, all that it said, and the calls that it made to install and to start.
+/// Runs the script. Returns its exit status, its output, and the arguments with which it installed packages and started
+/// the program.
 fn run(project: &Project, arguments: &[&str]) -> (i32, String, Vec<String>) {
     let mut command = Command::new(repository("run"));
     command.args(arguments).current_dir(project.path("")).env_clear().env("PATH", project.path("bin"));

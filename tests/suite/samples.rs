@@ -1,4 +1,4 @@
-//! Real models from a folder outside the repository.
+//! Draws real models from a folder outside the repository.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,8 @@ fn models_under(folder: &Path) -> Vec<PathBuf> {
     models
 }
 
-/// What a glTF Asset Generator manifest beside the model says. It says nothing of an invalid one.
+/// Returns whether a model should load, according to any glTF Asset Generator manifest beside it. `None` means that the
+/// model is invalid and either outcome is allowed.
 fn is_loadable(model: &Path) -> Option<bool> {
     let Ok(text) = fs::read_to_string(model.with_file_name("Manifest.json")) else { return Some(true) };
     let manifest: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap();

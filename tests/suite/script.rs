@@ -1,4 +1,4 @@
-//! Scripts through the binary: flags, output and exit status.
+//! Tests scripts through the binary: flags, output and exit status.
 
 use crate::support::{Project, stderr};
 

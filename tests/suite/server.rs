@@ -1,4 +1,4 @@
-//! A program that reads `--input-out` and answers on `--feed`.
+//! Tests the binary with a server, which is a program that reads `--input-out` and answers on `--feed`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -15,7 +15,7 @@ fn start(project: &Project, flags: &str) -> Child {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-/// Answers this many lines, each only once it has come, and then closes both pipes.
+/// Answers each of this many input lines as it arrives, and then closes both pipes.
 pub fn serve(input: impl Read, mut feed: impl Write, ticks: u64) {
     for (tick, line) in (1..=ticks).zip(BufReader::new(input).lines()) {
         assert_eq!(serde_json::from_str::<Value>(&line.unwrap()).unwrap()["tick"], tick);
@@ -66,6 +66,7 @@ fn the_example_server_moves_its_pawn_to_a_click() {
         );
         crate::support::weighted_centroid(&project.picture("out.png"), |[r, g, _, _]| f64::from(r / 2 > g)).unwrap()[0]
     };
-    let (before, after) = (picture(""), picture("--input input.jsonl"));
+    let before = picture("");
+    let after = picture("--input input.jsonl");
     assert!((before - 80.0).abs() < 2.0 && after > 100.0, "from {before} to {after}");
 }

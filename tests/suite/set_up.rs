@@ -1,4 +1,4 @@
-//! `--new`, `--completions`, the two helps, and words in any letter case.
+//! Tests what a newcomer meets first: `--new`, `--completions`, `-h` and `--help`, and advice on common mistakes.
 
 use std::fs;
 use std::process::{Command, Stdio};
@@ -19,7 +19,7 @@ fn a_new_game_can_be_played_and_has_its_editors_files() {
     let probe = "local own = tick\nfunction tick(world) own(world) print(world:find('hero').position.x) end";
     project.write("a/b/game.luau", format!("{script}{probe}"));
     let said = stderr(&project.run("a/b/scene.toml --input input.jsonl --check"));
-    // Half a second at six metres a second.
+    // The hero has walked for half a second at six metres a second.
     assert!((said.lines().last().unwrap().parse::<f32>().unwrap() - 3.0).abs() < 1e-3, "{said}");
 
     let scene = fs::read_to_string(project.path("a/b/scene.toml")).unwrap();
@@ -102,4 +102,18 @@ fn a_newcomers_slips_are_answered_with_what_to_do() {
         assert!(said.contains(advice), "{said}");
     }
     assert!(stderr(&project.run("--check --duration 5")).contains("runs no ticks"));
+}
+
+/// A limit on the size of files stands in for a full disk.
+#[test]
+#[cfg(unix)]
+fn a_new_project_that_cannot_be_written_leaves_nothing() {
+    let project = Project::new();
+    let limited = "trap '' XFSZ; ulimit -f 2; exec \"$0\" --new game a/b";
+    let mut shell = std::process::Command::new("sh");
+    let output =
+        shell.args(["-c", limited, env!("CARGO_BIN_EXE_inbetween")]).current_dir(project.path("")).output().unwrap();
+    assert!(stderr(&output).contains("cannot write"), "{}", stderr(&output));
+    assert!(project.list("").is_empty());
+    project.run("--new game a/b");
 }

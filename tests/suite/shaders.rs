@@ -1,9 +1,9 @@
-//! A material's own shader.
+//! Tests a material's own shader.
 
 use crate::measure::*;
 use crate::support::Project;
 
-/// Its names are also those of our own functions.
+/// A shader that moves vertices. It declares `PI`, `View` and `hash`, which are also names in the renderer's shaders.
 const SHIFT: &str = "
 const PI = 3.0;
 struct View { by: vec3f }
@@ -23,8 +23,9 @@ fn displace_moves_the_mesh_its_shadow_its_reflection_and_its_outline_as_its_posi
         ];
         darkroom(&format!("materials.own = {{ {keys} }}"), &nodes).with("own.wgsl", SHIFT).screenshot("scene.toml")
     };
-    // It starts out of every view, where only `reach` keeps it from being culled.
-    let (moved, displaced) = (scene(2.0, ""), scene(-298.0, "shader = 'own.wgsl', params = [100], reach = 300"));
+    // The displaced cube starts outside every view, where only `reach` keeps it from being culled.
+    let moved = scene(2.0, "");
+    let displaced = scene(-298.0, "shader = 'own.wgsl', params = [100], reach = 300");
     assert!(differing(&moved, &displaced, 8) < 10 && differing(&moved, &scene(-298.0, ""), 8) > 400);
 }
 

@@ -1,4 +1,4 @@
-//! Lines and trails.
+//! Tests lines and trails.
 
 use crate::measure::*;
 

@@ -1,11 +1,10 @@
-//! Tints, glows, flashes and outlines.
+//! Tests tints, glows, flashes and outlines.
 
 use glam::Vec2;
 use image::{Rgba, RgbaImage};
 
 use crate::animation::with_models;
 use crate::measure::*;
-use crate::support::Project;
 
 fn quad(name: &str, x: f32, keys: &str) -> String {
     format!("{{ name = '{name}', mesh = 'quad', material = 'white', scale = 1.6, position = [{x}, 0, 0], {keys} }}")
@@ -59,22 +58,8 @@ fn a_tints_alpha_is_the_share_of_pixels_covered_in_the_picture_and_in_a_shadow()
     assert!((left - 0.75).abs() < 0.05, "{left}");
 }
 
-#[test]
-fn a_hundred_thousand_tints_take_as_many_draws_as_none() {
-    let [plain, tinted] = ["nil", "{ index / 1e5, 0, 1, 1 - index % 2 / 2 }"].map(|tint| {
-        let script = format!(
-            "function init(world) for index = 1, 1e5 do
-              world:spawn{{ mesh = 'quad', position = {{ index, 0, 0 }}, tint = {tint} }}
-            end end"
-        );
-        let project = Project::with_scene(&format!("script = 'a.luau'\nnode = [{FRONT}]")).with("a.luau", script);
-        project.stats("scene.toml --quality low --fps 1 --duration 1")
-    });
-    assert_eq!(tinted["nodes"], 100_001);
-    assert_eq!(plain["draw_calls"], tinted["draw_calls"]);
-}
-
-/// Every pixel within four of the shape is the outline's colour, and none beyond five is touched.
+/// Asserts that every pixel within four pixels of the shape has the outline's colour, and that none beyond five has
+/// changed.
 #[track_caller]
 fn assert_outlined_by_four_pixels(picture: &RgbaImage) {
     let is_shape = |pixel: &Rgba<u8>| pixel.0[..3].iter().filter(|&&level| level > 250).count() == 1;

@@ -40,7 +40,7 @@ impl Project {
         self.0.path().join(name)
     }
 
-    /// The names in one of its folders, sorted.
+    /// Returns the sorted names in one of the project's folders.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
@@ -48,7 +48,7 @@ impl Project {
         names
     }
 
-    /// The binary, with no display to open a window on.
+    /// Returns a command that runs the binary in the project, with no display to open a window on.
     pub fn command(&self, flags: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_inbetween"));
         command.current_dir(self.0.path()).args(["--size", SIZE]).args(flags.split_whitespace());
@@ -58,13 +58,13 @@ impl Project {
         command
     }
 
-    /// Expects success.
+    /// Runs the binary, and asserts that it succeeds.
     #[track_caller]
     pub fn run(&self, flags: &str) -> Output {
         succeed(&mut self.command(flags))
     }
 
-    /// Expects this exit status, and gives standard error.
+    /// Runs the binary, asserts this exit status, and returns standard error.
     #[track_caller]
     pub fn fails(&self, status: i32, flags: &str) -> String {
         let output = self.command(flags).output().unwrap();
@@ -84,7 +84,7 @@ impl Project {
         self.list("frames").iter().map(|name| self.picture(&format!("frames/{name}"))).collect()
     }
 
-    /// Of a headless run.
+    /// Runs the binary with `--headless`, and returns what `--stats` reports.
     #[track_caller]
     pub fn stats(&self, flags: &str) -> Value {
         serde_json::from_slice(&self.run(&format!("{flags} --headless --stats -")).stdout).unwrap()
@@ -96,11 +96,12 @@ impl Project {
     }
 }
 
-/// A path in the repository, such as `assets/cube.toml`.
+/// Returns the absolute path of a file in the repository, such as `assets/cube.toml`.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Runs a command, and asserts that it succeeds.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> Output {
     let output = command.output().unwrap();
@@ -112,13 +113,13 @@ pub fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
 }
 
-/// The middle of the pixels that are within 40 levels of a colour in each channel. The picture's
-/// top left corner is (0, 0), so its first pixel's centre is (0.5, 0.5).
+/// Returns the centroid of the pixels that are within 40 levels of a colour in each channel. The picture's top left
+/// corner is (0, 0), so its first pixel's centre is (0.5, 0.5).
 pub fn centroid(picture: &RgbaImage, color: [u8; 3]) -> Option<[f64; 2]> {
     weighted_centroid(picture, |pixel| f64::from((0..3).all(|channel| pixel[channel].abs_diff(color[channel]) <= 40)))
 }
 
-/// The middle of the picture's pixels, each counted by its weight. None if all weigh nothing.
+/// Returns the weighted centroid of the picture's pixels, or `None` if every weight is zero.
 pub fn weighted_centroid(picture: &RgbaImage, weight: impl Fn([u8; 4]) -> f64) -> Option<[f64; 2]> {
     let [x, y, total] = picture.enumerate_pixels().fold([0.0; 3], |[sum_x, sum_y, total], (x, y, pixel)| {
         let weight = weight(pixel.0);

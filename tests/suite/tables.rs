@@ -1,11 +1,13 @@
-//! Tables, from pixels.
+//! Tests tables through the binary, mostly from pixels.
+
+use std::collections::BTreeSet;
 
 use image::RgbaImage;
 
 use crate::measure::*;
 use crate::support::{Project, repository, stderr, succeed};
 
-/// Seen from above at ten pixels to the metre, with a table's x to the right and its y up.
+/// Returns a project that shows a table from above at ten pixels a metre, with the table's x to the right and its y up.
 fn tracked(table: &str, keys: &str, each: &str) -> Project {
     let node =
         format!("{{ name = 'log', tracks = {{ file = 't.csv', {keys} }}, each = {{ material = 'white', {each} }} }}");
@@ -130,14 +132,34 @@ fn a_marker_too_small_to_see_leaves_a_dot() {
 }
 
 #[test]
-fn a_table_records_backwards_and_a_bare_nan_leaves_its_names_alone() {
-    let rows = [(0, "1"), (1, "NaN"), (2, "-Infinity")]
-        .map(|(time, extra)| format!(r#"{{"id": "NaNa", "time": {time}, "x": {time}, "y": 0, "extra": {extra}}}"#));
-    let project = Project::new().with("t.jsonl", rows.join("\n"));
-    let nodes = |project: &Project| project.stats("t.jsonl --track id=id --check")["nodes"].clone();
-    let clean = rows.join("\n").replace(": NaN", ": 1").replace("-Infinity", "1");
-    assert_eq!(nodes(&project), nodes(&Project::new().with("t.jsonl", clean)));
-    assert_eq!(project.record("t.jsonl --quality low --speed -1 --fps 1 --duration 2").len(), 2);
+fn a_bare_nan_in_json_leaves_names_that_look_like_it_alone() {
+    let names = ["NaN", "NaNa", "-Infinity", "a NaN b"];
+    let mut rows = String::new();
+    for (time, extra) in ["1", "NaN", "-Infinity"].into_iter().enumerate() {
+        for (y, name) in names.into_iter().enumerate() {
+            rows += &format!(r#"{{"id": "{name}", "time": {time}, "x": {time}, "y": {y}, "extra": {extra}}}"#);
+            rows += "\n";
+        }
+    }
+    let script = "function init(world)
+        for _, node in world:near(vector.zero, 100) do print(`node: {node.name}`) end
+    end";
+    let project = Project::with_scene("node = [{ name = 'log', tracks = { file = 't.jsonl', id = 'id' } }]")
+        .with("t.jsonl", rows)
+        .with("names.luau", script);
+    let output = stderr(&project.run("scene.toml --script names.luau --check"));
+    let seen = BTreeSet::from_iter(output.lines().filter_map(|line| line.strip_prefix("node: log/")));
+    assert_eq!(seen, BTreeSet::from(names), "{output}");
+    assert!(output.contains("4 objects, 12 rows"), "{output}");
+}
+
+#[test]
+fn a_table_records_backwards() {
+    let project = cubes("t,x,y,color\n0,0,0,#ff0000\n1,1,0,#ff0000\n2,4,0,#ff0000");
+    let frames = project.record("scene.toml --speed -1 --fps 1 --duration 2");
+    assert_eq!(frames.len(), 2);
+    assert_at(&frames[0], RED, [4.0, 0.0]);
+    assert_at(&frames[1], RED, [1.0, 0.0]);
 }
 
 #[test]

@@ -1,18 +1,19 @@
-//! Textures from near and far: cut-outs, clear texels, flipbooks and compressed ones.
+//! Tests textures from near and far: cut-outs, transparent texels and compressed textures.
 
 use image::{Rgba, RgbaImage};
 
 use crate::measure::*;
 use crate::support::repository;
 
-fn card(material: &str, x: f32, scale: f32) -> String {
+pub fn card(material: &str, x: f32, scale: f32) -> String {
     format!("{{ mesh = 'quad', material = '{material}', position = [{x}, 0, 0], scale = {scale} }}")
 }
 
 #[test]
 fn a_cut_out_keeps_its_cover_at_any_distance() {
     let materials = "materials.fence = { texture = 'fence.png', alpha = 'mask', unlit = true }";
-    // A quarter of the texels pass the cutoff, though the mean alpha does too.
+    // A quarter of the texels pass the cutoff. In the second case the mean alpha passes it too, so plain mipmaps would
+    // be solid.
     for [bar, gap] in [[255, 0], [255, 120]] {
         let fence = RgbaImage::from_fn(512, 512, |x, _| Rgba([255, 255, 255, if x % 16 < 4 { bar } else { gap }]));
         for scale in [1.6, 4.0, 11.0] {
@@ -43,27 +44,6 @@ fn a_clear_texel_adds_no_colour() {
     let picture =
         darkroom(materials, &nodes).with_image("disc.png", disc).screenshot("scene.toml --background #ffffff");
     assert!(picture.iter().all(|&level| level >= 252), "the darkest is {:?}", picture.iter().min());
-}
-
-#[test]
-fn a_flipbooks_cells_never_bleed() {
-    let materials = "materials.book = { texture = 'sheet.png', unlit = true, flipbook = { columns = 3, rows = 3 } }";
-    let nodes = [
-        FRONT.to_owned(),
-        card("book", -4.0, 6.0),
-        card("book", 1.0, 1.0),
-        card("book", 3.0, 0.4),
-        card("book", 5.0, 0.2),
-    ];
-    for side in [192, 75, 100] {
-        let is_middle = |at: u32| (side..2 * side).contains(&(3 * at + 1));
-        let sheet = RgbaImage::from_fn(side, side, |x, y| {
-            Rgba(if is_middle(x) && is_middle(y) { [0, 255, 0, 255] } else { [255, 0, 0, 255] })
-        });
-        let picture = darkroom(materials, &nodes).with_image("sheet.png", sheet).screenshot("scene.toml --at 0.45");
-        assert!(picture.pixels().all(|pixel| pixel[0] == 0), "a sheet of {side}");
-        assert!((area_of(&picture, 1) - 37.2).abs() < 0.1);
-    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `INBETWEEN_TUNING`: the two draw alike, and a GPU's builds every pipeline at the start.
+//! Tests `INBETWEEN_TUNING`: both tunings draw alike, and the GPU's builds every pipeline at the start.
 
 use serde_json::{Value, json};
 

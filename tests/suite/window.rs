@@ -1,4 +1,4 @@
-//! A real window, on a virtual screen of its own, under a mouse and keyboard that `xdotool` moves.
+//! Tests a real window on a virtual screen of its own, with a mouse and keyboard that `xdotool` drives.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
@@ -9,7 +9,7 @@ use image::RgbaImage;
 
 use crate::support::{Project, centroid, succeed};
 
-/// Tests wait on conditions, and this is only how long one may take to come true on a busy machine.
+/// The longest that a test waits for a condition to come true. It is generous, to allow for a busy machine.
 const DEADLINE: Duration = Duration::from_secs(120);
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
@@ -57,6 +57,7 @@ impl Drop for Running {
     }
 }
 
+/// The program, running in a window on its own X server.
 struct Desktop {
     project: Project,
     program: Running,
@@ -82,7 +83,7 @@ impl Desktop {
         desktop
     }
 
-    /// Open, with the keyboard's focus.
+    /// Opens the window and gives it the keyboard focus.
     fn focused(project: Project, flags: &str) -> Self {
         let mut desktop = Self::open(project, flags);
         desktop.window = desktop.xdotool("search --name inbetween");
@@ -111,6 +112,7 @@ impl Desktop {
         self.log().matches(text).count()
     }
 
+    /// Polls until a condition holds. `what` names the condition in the message of a failure.
     #[track_caller]
     fn until(&mut self, what: &str, condition: impl Fn(&Self) -> bool) {
         let start = Instant::now();
@@ -129,6 +131,7 @@ impl Desktop {
         self.until(text, |desktop| desktop.count(text) > 0);
     }
 
+    /// Waits until a text has been logged `more` further times.
     #[track_caller]
     fn until_more(&mut self, text: &str, more: usize) {
         let before = self.count(text);
@@ -146,7 +149,7 @@ impl Desktop {
         self.until(&format!("{color:?} at {x}, {y}"), |desktop| centroid(&desktop.screen(), color).is_some_and(near));
     }
 
-    /// Expects a clean exit, and gives the figures.
+    /// Waits for a clean exit, and returns what `--stats` reported.
     #[track_caller]
     fn closed(mut self) -> serde_json::Value {
         self.until("the exit", |desktop| desktop.project.path("stats.json").exists());
@@ -391,7 +394,8 @@ fn hover_needs_no_tick() {
 fn a_server_answers_a_window_line_for_line_and_either_may_close_first() {
     for answers in [5, u64::MAX] {
         let mut desktop = Desktop::focused(field(), "scene.toml --feed - --input-out -");
-        let (input, feed) = (desktop.program.0.stdout.take().unwrap(), desktop.program.0.stdin.take().unwrap());
+        let input = desktop.program.0.stdout.take().unwrap();
+        let feed = desktop.program.0.stdin.take().unwrap();
         let server = std::thread::spawn(move || crate::server::serve(input, feed, answers));
         desktop.until_logged("tick 10");
         assert!(desktop.quit()["nodes"].as_u64().unwrap() >= 3 + 5);
