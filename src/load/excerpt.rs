@@ -1,33 +1,79 @@
-//! Shows where in a text file a fault lies.
+//! Shows where in a text file an error lies.
 
 use std::ops::Range;
 use std::path::Path;
 
-use codespan_reporting::files::{Files, SimpleFile};
+use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::files::{self, Files, SimpleFile};
+use codespan_reporting::term::{self, Chars, Config};
 
 use crate::Error;
 
-/// Characters shown on each side of a fault.
+/// The most bytes of a line that are shown on each side of where the error starts.
 const CONTEXT: usize = 80;
+/// The lines that `codespan-reporting` prints above the source: the severity, the location and a margin.
+const HEADER_LINES: usize = 3;
 
-/// Adds `file:line:column` and the line itself, with the span underlined.
+/// Adds `file:line:column` to an error, and the line itself with the span underlined.
 pub fn point_at(error: Error, path: &Path, text: &str, span: Range<usize>) -> Error {
     // An error at the very end belongs to the last line that has anything on it.
     let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
-    let (before, after) = text.split_at(start);
-    let Ok(place) = SimpleFile::new("", before).location((), start) else {
+    let Ok(location) = SimpleFile::new("", &text[..start]).location((), start) else {
         return error.at(path.display());
     };
-    let before = before.rsplit('\n').next().unwrap_or_default();
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..];
-    let after = after.lines().next().unwrap_or_default();
-    let after = &after[..after.floor_char_boundary(CONTEXT)];
+    let excerpt = excerpt(text, start, span.len(), location.line_number).unwrap_or_default();
+    error.reworded(format!("{error}{excerpt}")).at(format!(
+        "{}:{}:{}",
+        path.display(),
+        location.line_number,
+        location.column_number
+    ))
+}
 
-    let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
-    let marks = "^".repeat(after[..after.floor_char_boundary(span.len())].chars().count().max(1));
-    let (line, column) = (place.line_number.to_string(), place.column_number);
-    let gutter = " ".repeat(line.len());
-    error
-        .reworded(format!("{error}\n {line} | {before}{after}\n {gutter} | {indent}{marks}"))
-        .at(format!("{}:{line}:{column}", path.display()))
+/// Returns the line that holds the byte `start` and its underline, each after a line break.
+fn excerpt(text: &str, start: usize, length: usize, line_number: usize) -> Result<String, files::Error> {
+    // The line is clipped, since a generated scene may be one line of many megabytes.
+    let before = text[..start].rsplit('\n').next().unwrap_or_default();
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..];
+    let after = text[start..].lines().next().unwrap_or_default();
+    let after = &after[..after.floor_char_boundary(CONTEXT)];
+    let line = Line { number: line_number, text: &text[start - before.len()..start + after.len()] };
+
+    let underlined = before.len()..before.len() + after.floor_char_boundary(length);
+    let diagnostic = Diagnostic::error().with_label(Label::primary((), underlined));
+    let config = Config { chars: Chars::ascii(), ..Config::default() };
+    let report = term::emit_into_string(&config, &line, &diagnostic)?;
+    Ok(report.trim_end().lines().skip(HEADER_LINES).flat_map(|line| ["\n ", line]).collect())
+}
+
+/// One line of a file, which `codespan-reporting` reads as a whole file that starts at this line number.
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+}
+
+impl<'a> Files<'a> for Line<'a> {
+    type FileId = ();
+    type Name = &'static str;
+    type Source = &'a str;
+
+    fn name(&self, (): ()) -> Result<&'static str, files::Error> {
+        Ok("")
+    }
+
+    fn source(&self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(self.text)
+    }
+
+    fn line_index(&self, (): (), _byte: usize) -> Result<usize, files::Error> {
+        Ok(0)
+    }
+
+    fn line_number(&self, (): (), _index: usize) -> Result<usize, files::Error> {
+        Ok(self.number)
+    }
+
+    fn line_range(&self, (): (), _index: usize) -> Result<Range<usize>, files::Error> {
+        Ok(0..self.text.len())
+    }
 }

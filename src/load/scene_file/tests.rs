@@ -55,7 +55,7 @@ fn populated(scene: SceneFile) -> Result<World> {
     scene.populate(&mut world).map(|()| world)
 }
 
-/// The message from the file's name on.
+/// Returns the error message for a scene, starting at the file's name.
 fn refusal(text: &str) -> String {
     let message = read(text).and_then(populated).err().expect("the scene should be refused").to_string();
     message[message.find("scene.toml").expect(&message)..].to_owned()
@@ -95,9 +95,16 @@ fn nodes_may_be_one_inline_list() {
 #[test]
 fn an_error_shows_its_line() {
     let expected = "scene.toml:2:2: unknown key `postion`; did you mean `position`?\n \
-                    2 | \tpostion = [1, 2, 3]\n   \
-                      | \t^^^^^^^";
+                    2 |     postion = [1, 2, 3]\n   \
+                      |     ^^^^^^^";
     assert_eq!(refusal("[[node]]\r\n\tpostion = [1, 2, 3]\r\n"), expected);
+}
+
+#[test]
+fn the_underline_allows_for_characters_that_are_two_columns_wide() {
+    let expected = " 1 | node = [{ name = '日本', oops = 1 }]\n   |                          ^^^^";
+    let message = refusal("node = [{ name = '日本', oops = 1 }]");
+    assert!(message.starts_with("scene.toml:1:24: ") && message.ends_with(expected), "{message}");
 }
 
 #[test]
@@ -123,9 +130,9 @@ fn every_kind_of_fault_is_placed() {
         ("[materials.'a.b']\ntexture = 'gone.png'", "2:11", "gone.png"),
         ("environment.hdr = 'gone.hdr'", "1:19", "gone.hdr"),
     ];
-    for (text, place, cause) in cases {
+    for (text, position, cause) in cases {
         let message = refusal(text);
-        assert!(message.starts_with(&format!("scene.toml:{place}: ")) && message.contains(cause), "{message}");
+        assert!(message.starts_with(&format!("scene.toml:{position}: ")) && message.contains(cause), "{message}");
     }
 }
 
@@ -189,7 +196,7 @@ fn a_model_plays_its_first_clip_or_the_named_one_or_none() {
 proptest! {
     #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
-    /// Whatever whole-file TOML refuses, reading in pieces refuses too, with a place.
+    /// Reading in pieces must refuse whatever parsing the whole file refuses, and give a line and column.
     #[test]
     fn a_mangled_scene_loads_or_is_refused_with_its_place(
         edits in prop::collection::vec((any::<Index>(), 0..6_usize, select(&[
@@ -198,8 +205,8 @@ proptest! {
         ][..])), 1..4),
     ) {
         let mut text = HARBOUR.to_owned();
-        for (place, removed, inserted) in edits {
-            let start = text.floor_char_boundary(place.index(text.len()));
+        for (position, removed, inserted) in edits {
+            let start = text.floor_char_boundary(position.index(text.len()));
             text.replace_range(start..text.floor_char_boundary(start + removed), inserted);
         }
         match read(&text).and_then(populated) {
