@@ -24,18 +24,18 @@ impl Color {
     pub(crate) const WHITE: Self = Self(Vec4::ONE);
     pub(crate) const BLACK: Self = Self(Vec4::W);
 
-    /// An opaque colour from sRGB channels, each 0 to 1.
+    /// Returns an opaque colour from sRGB channels, each 0 to 1.
     pub fn srgb(red: f32, green: f32, blue: f32) -> Self {
         Self(Vec3::new(red, green, blue).map(linear_from_srgb).extend(1.0))
     }
 
-    /// An opaque colour from `0xrrggbb`.
+    /// Returns an opaque colour from `0xrrggbb`.
     pub fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
         Self::srgb(red, green, blue)
     }
 
-    /// The same colour with this opacity, 0 to 1.
+    /// Returns the same colour with this opacity, 0 to 1.
     #[must_use]
     pub fn with_alpha(self, alpha: f32) -> Self {
         Self(self.0.with_w(alpha))
@@ -62,13 +62,15 @@ impl Color {
     }
 }
 
-/// Linear, in 16 bits a channel.
+/// A linear RGBA colour with 16 bits a channel.
 pub type PackedColor = [u16; 4];
 
+/// Quantises four values from 0 to 1 to 16-bit normalised integers.
 pub fn unorm16(value: Vec4) -> [u16; 4] {
     (value * 65535.0 + 0.5).to_array().map(|part| part as u16)
 }
 
+/// Converts 8-bit sRGB with straight alpha to a packed linear colour.
 pub fn packed_from_srgb([red, green, blue, alpha]: [u8; 4]) -> PackedColor {
     static LEVELS: LazyLock<[u16; 256]> =
         LazyLock::new(|| std::array::from_fn(|level| Color::hex(level as u32).packed()[2]));
@@ -89,7 +91,7 @@ impl FromStr for Color {
     }
 }
 
-/// The sRGB transfer function of IEC 61966-2-1, decoding.
+/// Decodes a channel with the sRGB transfer function of IEC 61966-2-1.
 fn linear_from_srgb(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

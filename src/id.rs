@@ -6,14 +6,14 @@ use slotmap::{DefaultKey, Key, KeyData};
 
 use crate::weight::weigh_inline;
 
-/// A handle to a node. Once the node is despawned, no other in its world answers to it. The default
-/// is a handle to nothing.
+/// A handle to a node. Once the node is despawned, the handle refers to no other node in its world. The default handle
+/// refers to nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) DefaultKey);
 
 weigh_inline!(NodeId);
 
-/// A node's index in the playback's and the GPU's tables. A later node may reuse it.
+/// A node's index in the playback's arrays and the GPU's buffers. A later node may reuse it.
 pub type Slot = u32;
 
 impl NodeId {
@@ -30,15 +30,15 @@ impl NodeId {
     }
 }
 
-/// A row of the table of materials. A later material may reuse it.
+/// A material's index in the array of materials. A later material may reuse it.
 pub type MaterialId = u32;
 
-/// Tells shared data apart for caches.
+/// Identifies a shared asset, such as a mesh or an image, in caches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AssetId(u64);
 
 impl AssetId {
-    /// A new one, greater than all before it.
+    /// Returns a new id, greater than all before it.
     pub fn unique() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))

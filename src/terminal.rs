@@ -1,4 +1,5 @@
-//! Text for the terminal. Names come from users' files, so they must neither drive the terminal nor run when pasted.
+//! Escapes and prints text for the terminal. Names come from users' files, so they must neither control the terminal
+//! nor run when pasted into a shell.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -8,15 +9,16 @@ use std::sync::Mutex;
 
 use crate::lock::lock;
 
-/// A program that starts this one sets this variable to a random text, to tell the error from all other output.
+/// The environment variable that a parent program sets to a random text, so that it can tell the error from all other
+/// output.
 const ERROR_TAG: &str = "INBETWEEN_ERROR_TAG";
 
-/// A name or a path with every control character escaped, line breaks included.
+/// Returns a name or a path with every control character escaped, including line breaks.
 pub fn printable(name: impl Display) -> String {
     escaped(&name.to_string(), &[])
 }
 
-/// A message with every control character escaped, apart from its own line breaks and tabs.
+/// Returns a message with every control character escaped, except line breaks and tabs.
 pub fn printable_lines(message: &str) -> String {
     escaped(message, &['\n', '\t'])
 }
@@ -33,7 +35,7 @@ fn escaped(text: &str, kept: &[char]) -> String {
     escaped
 }
 
-/// A word of a command that the user may paste, quoted so that the shell passes it on as it is.
+/// Quotes a word of a command that the user may paste, so that the shell passes it on unchanged.
 pub fn quoted(word: impl AsRef<OsStr>) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || "_-./=:+,".contains(letter);
     match word.as_ref().to_str() {
@@ -44,7 +46,7 @@ pub fn quoted(word: impl AsRef<OsStr>) -> String {
     }
 }
 
-/// POSIX's `$'…'`, which can spell any byte.
+/// Quotes a word in POSIX's `$'…'` form, which can spell any byte.
 fn quoted_with_escapes(bytes: &[u8]) -> String {
     let mut quoted = "$'".to_owned();
     for &byte in bytes {
@@ -57,7 +59,8 @@ fn quoted_with_escapes(bytes: &[u8]) -> String {
     quoted + "'"
 }
 
-/// Both `cmd` and PowerShell take double quotes. PowerShell also expands `$` and ends at a curly quote, unless escaped.
+/// Quotes a word in double quotes, which both `cmd` and PowerShell accept. PowerShell also expands `$` and ends a
+/// string at a curly quote, so those are escaped.
 fn quoted_for_windows(text: &str) -> String {
     let mut quoted = String::new();
     for letter in printable(text).chars() {
@@ -80,7 +83,8 @@ pub fn warn_once(warning: impl Display) {
     }
 }
 
-/// Prints why the program ends. With `ERROR_TAG` set, it is one line: the tag, and the message as a JSON string.
+/// Prints the error that ends the program. If `ERROR_TAG` is set, it prints one line: the tag, and then the message as
+/// a JSON string.
 pub fn print_failure(message: impl Display) {
     let line = match std::env::var(ERROR_TAG) {
         Ok(tag) => format!("{tag}{}\n", serde_json::Value::from(message.to_string())),

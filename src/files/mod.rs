@@ -1,4 +1,5 @@
-//! The one way to a file's contents.
+//! Reads files and decodes their text. Every input file is read through `Files`, which records it for the watcher and
+//! for the output guard.
 
 mod not_finite;
 mod text;
@@ -19,20 +20,22 @@ use crate::{Error, ErrorKind, Result, limits};
 pub use not_finite::{is_not_finite, replace_not_finite};
 pub use text::{Decoded, decoded, not_text, text_of};
 
-type Table = &'static [(&'static str, &'static [u8])];
+/// The path and contents of each file that is compiled into the binary.
+type BuiltInFiles = &'static [(&'static str, &'static [u8])];
 
-/// Reads files and remembers which. Clones share that record.
+/// Reads files from the disk or from memory, and records which it has read. Clones share that record.
 #[derive(Clone, Debug, Default)]
 pub struct Files {
-    built_in: Option<Table>,
-    /// Files that logic gave from memory, by their plain paths.
+    built_in: Option<BuiltInFiles>,
+    /// The files that logic supplied from memory, by their normalised paths.
     added: HashMap<PathBuf, Arc<Vec<u8>>>,
+    /// Each path that was asked of the disk, with the file's version at that time.
     touched: Arc<Mutex<BTreeMap<PathBuf, Stamp>>>,
-    /// Of the table that is being read.
+    /// How much of the table that is being loaded has been read, in percent.
     percent_read: Arc<AtomicU32>,
-    /// Whether a missing file is an error even where the rest could be drawn without it.
+    /// Whether a missing file is an error even if the rest of the scene could be drawn without it.
     pub is_strict: bool,
-    /// It is told of every file that is read, so that no output replaces one.
+    /// Records every file that is read, so that no output replaces an input.
     pub guard: Guard,
 }
 
@@ -41,11 +44,13 @@ impl Files {
         Self::default()
     }
 
-    /// Looks relative paths up in `table`. Absolute ones, which flags supply, still reach the disk.
-    pub fn built_in(table: Table) -> Self {
-        Self { built_in: Some(table), ..Self::default() }
+    /// Returns a reader that looks relative paths up in `files`. Absolute paths, which flags supply, still reach the
+    /// disk.
+    pub fn built_in(files: BuiltInFiles) -> Self {
+        Self { built_in: Some(files), ..Self::default() }
     }
 
+    /// Adds a file in memory, which hides any file on the disk with the same path.
     pub fn add(&mut self, path: &Path, bytes: Vec<u8>) {
         self.added.insert(plain(path), Arc::new(bytes));
     }
@@ -57,11 +62,11 @@ impl Files {
         Ok(())
     }
 
-    /// The contents of a regular file of at most `limit` bytes.
+    /// Returns the contents of a regular file of at most `limit` bytes.
     pub fn bytes(&self, path: &Path, limit: u64) -> Result<Cow<'_, [u8]>> {
         let read = match (self.added.get(&plain(path)), self.built_in) {
             (Some(bytes), _) => check_length(bytes.len() as u64, limit).map(|()| Cow::Borrowed(&bytes[..])),
-            (None, Some(table)) if path.is_relative() => look_up(table, path).map(Cow::Borrowed),
+            (None, Some(built_in)) if path.is_relative() => look_up(built_in, path).map(Cow::Borrowed),
             _ => {
                 lock(&self.touched).entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
                 self.guard.note_input(path);
@@ -98,17 +103,21 @@ impl Files {
         self.percent_read.store(percent, Ordering::Relaxed);
     }
 
+    /// Returns the contents of a text file of at most `limit` bytes.
     pub fn text(&self, path: &Path, limit: u64) -> Result<String> {
         text_of(&self.bytes(path, limit)?).map_err(|error| error.at(path.display()))
     }
 
-    /// Whether there is a regular file there. One that comes later counts as a change.
+    /// Returns whether a regular file exists. The path is recorded, so a file that appears later counts as a change.
     pub fn exists(&self, path: &Path) -> bool {
-        self.bytes(path, 0).map_or_else(|error| error.kind() == ErrorKind::Limit, |_| true)
+        match self.bytes(path, 0) {
+            Ok(_) => true,
+            Err(error) => error.kind() == ErrorKind::Limit,
+        }
     }
 
-    /// One name for all the ways to spell a file's path. A link keeps its own name, since what a model
-    /// refers to lies beside the link.
+    /// Returns one path for all the spellings of a file's path, to use as a cache key. A symbolic link keeps its own
+    /// name, since the files that a model refers to lie beside the link.
     pub fn identity(&self, path: &Path) -> PathBuf {
         let in_real_folder =
             || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
@@ -116,17 +125,20 @@ impl Files {
         if is_in_memory { plain(path) } else { in_real_folder().unwrap_or_else(|| path.to_owned()) }
     }
 
-    /// Every path asked of the disk since the last call, those that failed included, as it was then.
+    /// Returns every path asked of the disk since the last call, even if reading it failed, with the file's version at
+    /// that time.
     pub fn take_touched(&self) -> BTreeMap<PathBuf, Stamp> {
         std::mem::take(&mut lock(&self.touched))
     }
 }
 
+/// A file that is open for reading.
 pub enum Opened {
     Memory(SharedBytes),
     Disk(File),
 }
 
+/// The contents of a file in memory.
 pub struct SharedBytes(Arc<Vec<u8>>);
 
 impl AsRef<[u8]> for SharedBytes {
@@ -136,7 +148,7 @@ impl AsRef<[u8]> for SharedBytes {
 }
 
 impl Opened {
-    /// The file from its start, and its length.
+    /// Returns a reader at the start of the file, and the file's length in bytes.
     pub fn into_stream(self) -> (Box<dyn Read>, u64) {
         match self {
             Self::Memory(bytes) => {
@@ -156,8 +168,11 @@ fn read_standard_input() -> Result<Arc<Vec<u8>>> {
         return Err(Error::new(ErrorKind::Usage, "it is a terminal; pipe a table in, or name a file"));
     }
     let mut bytes = Vec::new();
-    let read = io::stdin().take(limits::PIPED_TABLE_BYTES + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| Error::caused_by(ErrorKind::File, error))? as u64 > limits::PIPED_TABLE_BYTES {
+    io::stdin()
+        .take(limits::PIPED_TABLE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| Error::caused_by(ErrorKind::File, error))?;
+    if bytes.len() as u64 > limits::PIPED_TABLE_BYTES {
         let most = limits::PIPED_TABLE_BYTES >> 30;
         return Err(Error::new(
             ErrorKind::Limit,
@@ -167,7 +182,8 @@ fn read_standard_input() -> Result<Arc<Vec<u8>>> {
     Ok(Arc::new(bytes))
 }
 
-/// What tells one version of a file from another, or from none.
+/// Identifies a version of a file by its length and its times of creation and modification. It holds `None` for a file
+/// that does not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp(Option<(u64, [Option<SystemTime>; 2])>);
 
@@ -177,19 +193,21 @@ impl Stamp {
     }
 }
 
-/// By its suffix, or by the start of a GLB.
+/// Returns whether a file is a glTF model, judging by its extension or by the magic number of a GLB file.
 pub fn is_model(path: &Path) -> bool {
+    if ["gltf", "glb", "vrm"].into_iter().any(|extension| has_extension(path, extension)) {
+        return true;
+    }
     let mut magic = [0; 4];
-    // Opening a FIFO would wait for a writer.
-    let mut read = || path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
-    ["gltf", "glb", "vrm"].into_iter().any(|suffix| has_extension(path, suffix)) || (read() && magic == *b"glTF")
+    // Only a regular file is opened, because opening a FIFO would wait for a writer.
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"glTF"
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// The path without its `.` and `..`, as far as its text alone tells.
+/// Normalises a path by removing `.` and resolving `..`, without consulting the file system.
 pub fn plain(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
@@ -202,14 +220,14 @@ pub fn plain(path: &Path) -> PathBuf {
     plain
 }
 
-fn look_up(table: Table, path: &Path) -> io::Result<&'static [u8]> {
+fn look_up(built_in: BuiltInFiles, path: &Path) -> io::Result<&'static [u8]> {
     let plain = plain(path);
-    let found = table.iter().find(|(name, _)| Path::new(name) == plain);
+    let found = built_in.iter().find(|(name, _)| Path::new(name) == plain);
     found.map(|(_, bytes)| *bytes).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is built in"))
 }
 
 fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    // Asked before opening, because opening a FIFO waits for a writer.
+    // The type is checked before opening, because opening a FIFO waits for a writer.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("not a regular file"));
@@ -235,7 +253,8 @@ mod tests {
     #[test]
     fn refusals_are_recorded_for_every_clone() {
         let folder = tempfile::tempdir().unwrap();
-        let (five, missing) = (folder.path().join("five"), folder.path().join("missing"));
+        let five = folder.path().join("five");
+        let missing = folder.path().join("missing");
         fs::write(&five, "12345").unwrap();
         let files = Files::disk();
         let clone = files.clone();
@@ -247,7 +266,7 @@ mod tests {
     }
 
     #[test]
-    fn built_in_paths_may_wander() {
+    fn built_in_paths_may_hold_dots_and_parents() {
         let files = Files::built_in(&[("demo/a.txt", b"a")]);
         assert_eq!(files.text(Path::new("./demo/sub/../a.txt"), 9).unwrap(), "a");
         assert!(files.text(Path::new("../demo/a.txt"), 9).is_err());

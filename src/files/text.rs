@@ -1,4 +1,4 @@
-//! The one way from bytes to text, for scenes, scripts, feeds and tables.
+//! Decodes bytes to text, for scenes, scripts, feeds and tables alike.
 
 use std::io::Read;
 
@@ -6,14 +6,16 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::{Error, ErrorKind, Result};
 
+/// A reader that yields UTF-8.
 pub type Decoded<R> = DecodeReaderBytes<R, Vec<u8>>;
 
-/// A stream as UTF-8, with no byte-order mark. UTF-16 is known by its mark, and all else passes through unchecked.
+/// Wraps a stream so that it yields UTF-8 with no byte-order mark. UTF-16 is recognised by its byte-order mark, and
+/// anything else passes through unchecked.
 pub fn decoded<R: Read>(bytes: R) -> Decoded<R> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
-/// The whole of a file's text.
+/// Decodes a whole file. If it is not valid text, the error gives the line.
 pub fn text_of(bytes: &[u8]) -> Result<String> {
     let mut utf8 = Vec::with_capacity(bytes.len());
     decoded(bytes).read_to_end(&mut utf8).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
@@ -23,7 +25,7 @@ pub fn text_of(bytes: &[u8]) -> Result<String> {
     })
 }
 
-/// What to say of bytes that are in some other encoding.
+/// Returns the message for text that is in an unsupported encoding.
 pub fn not_text(what: impl std::fmt::Display) -> String {
     format!("{what} is not UTF-8 text; save it in the UTF-8 encoding")
 }

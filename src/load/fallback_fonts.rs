@@ -1,4 +1,4 @@
-//! Fonts for the letters that a text's own font lacks: the built-in one, and then the system's.
+//! Finds a font for the characters that a text's own font lacks: first the built-in one, and then the system's.
 
 use std::sync::{Arc, LazyLock, Once, OnceLock};
 
@@ -12,18 +12,19 @@ static SYSTEM: LazyLock<SystemFonts> = LazyLock::new(SystemFonts::list);
 
 struct SystemFonts {
     database: Database,
-    /// Those that look most like the built-in font come first.
+    /// The installed faces. Those that look most like the built-in font come first.
     faces: Vec<Face>,
 }
 
+/// An installed font face, which is read only when it is needed.
 struct Face {
     id: fontdb::ID,
-    /// The code points that it maps, in order.
+    /// The code points that the face maps, sorted.
     letters: OnceLock<Vec<u32>>,
     font: OnceLock<Option<Arc<Font>>>,
 }
 
-/// The first letter that no font has gets a warning.
+/// Returns a font that draws a character. The first character that no font has gets a warning.
 pub fn find(letter: char) -> Option<Arc<Font>> {
     static WARNING: Once = Once::new();
     let font = Font::built_in().ok().filter(|font| font.draws(letter)).or_else(|| SYSTEM.find(letter));
@@ -69,7 +70,8 @@ impl SystemFonts {
     }
 }
 
-/// The name settles a tie, so that the order of a folder's files changes no picture.
+/// Returns a sort key that puts regular sans-serif faces first. The name breaks ties, so that the order of a folder's
+/// files changes no picture.
 fn rank(face: &FaceInfo) -> impl Ord + use<> {
     let is_unusual = face.style != Style::Normal || face.stretch != Stretch::Normal || face.monospaced;
     let from_regular = face.weight.0.abs_diff(Weight::NORMAL.0);

@@ -1,4 +1,4 @@
-//! Levels of detail: coarser triangles over a mesh's own vertices, each with how far it strays.
+//! Generates levels of detail. A level is a coarser index list over the mesh's own vertices, with its geometric error.
 
 use glam::{Vec3, Vec4};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
@@ -6,18 +6,19 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 use crate::limits;
 use crate::scene::{Level, Mesh, Topology, TriangleTree, spatial_order};
 
-/// A mesh of fewer costs less than a second draw would.
+/// The fewest triangles in a mesh that gets levels. A smaller mesh costs less than a second draw would.
 const FEWEST_TRIANGLES: usize = 64;
-/// What the last level aims for.
+/// The number of triangles that the coarsest level aims for.
 const COARSEST_TRIANGLES: f32 = 12.0;
-/// The simplifier's time grows with the square of the triangles at one vertex.
+/// The most triangles at one vertex of a mesh that gets levels. The simplifier's time grows with the square of this.
 const MOST_TRIANGLES_AT_A_VERTEX: u32 = 1024;
-/// A change of one in an attribute counts as a move of this many of the triangle's widths.
+/// The simplifier's weights for attributes. A change of one in an attribute counts as a move of this many triangle
+/// widths.
 const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 4.0;
 const SKIN_WEIGHT: f32 = 0.5;
 
-/// Gives a finished mesh its levels. Open edges keep all their vertices, so meshes that meet there never part.
+/// Adds levels to a finished mesh. Open edges keep all their vertices, so meshes that meet there never crack apart.
 pub fn with_levels(mesh: Mesh) -> Mesh {
     Mesh { levels: if can_simplify(&mesh) { levels(&mesh) } else { Vec::new() }, ..mesh }
 }
@@ -25,7 +26,7 @@ pub fn with_levels(mesh: Mesh) -> Mesh {
 fn can_simplify(mesh: &Mesh) -> bool {
     let mut triangles_at = vec![0; mesh.positions.len()];
     mesh.indices.iter().for_each(|&vertex| triangles_at[mesh.welded[vertex as usize] as usize] += 1);
-    // A morph can raise a shape from what is flat at rest.
+    // A mesh with morph targets is left whole, since a target can raise a shape from what is flat at rest.
     mesh.topology == Topology::Triangles
         && mesh.morphs.is_empty()
         && mesh.indices.len() >= 3 * FEWEST_TRIANGLES
@@ -34,20 +35,24 @@ fn can_simplify(mesh: &Mesh) -> bool {
 }
 
 fn levels(mesh: &Mesh) -> Vec<Level> {
-    // In radii, so that no square overflows.
+    // Positions are in units of the bounding radius, so that no square overflows.
     let positions: Vec<_> = mesh.positions.iter().map(|&at| (at - mesh.bounds.center) / mesh.bounds.radius).collect();
     let Ok(vertices) = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0) else {
         return Vec::new();
     };
-    let (attributes, whole) = (Attributes::of(mesh), Surface::new(mesh, &positions));
+    let attributes = Attributes::of(mesh);
+    let whole = Surface::new(mesh, &positions);
     let triangles = (mesh.indices.len() / 3) as f32;
     let step = (triangles / COARSEST_TRIANGLES).powf(1.0 / (Level::MOST - 1) as f32).max(2.0);
     let options = SimplifyOptions::LockBorder | SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive;
-    let (mut levels, mut estimate, mut error) = (Vec::<Level>::new(), 0.0_f32, 0.0_f32);
+    let mut levels = Vec::<Level>::new();
+    let mut estimate = 0.0_f32;
+    let mut error = 0.0_f32;
     while levels.len() + 1 < Level::MOST {
         let finer = levels.last().map_or(&mesh.indices, |level| &level.indices);
         let wanted = ((finer.len() / 3) as f32 / step).max(COARSEST_TRIANGLES);
-        let (weights, mut added) = (attributes.weights((triangles / wanted).sqrt()), 0.0);
+        let weights = attributes.weights((triangles / wanted).sqrt());
+        let mut added = 0.0;
         let mut indices = meshopt::simplify_with_attributes_and_locks(
             finer,
             &vertices,
@@ -60,13 +65,14 @@ fn levels(mesh: &Mesh) -> Vec<Level> {
             options,
             Some(&mut added),
         );
-        // All levels share one buffer.
+        // All levels share one index buffer, so together they must keep its limit.
         let total = mesh.indices.len() + indices.len() + levels.iter().map(|level| level.indices.len()).sum::<usize>();
         if indices.is_empty() || 4 * indices.len() > 3 * finer.len() || total > limits::INDICES {
             break;
         }
         meshopt::optimize_vertex_cache_in_place(&mut indices, positions.len());
-        // The simplifier's own figure covers shading, but it is an average. A silhouette needs the worst case.
+        // The simplifier's own error includes shading, but it is an average. A silhouette needs the worst case, which
+        // is measured.
         estimate = estimate.hypot(added);
         let Some(measured) = whole.distance_to(&indices, error.max(estimate)) else { break };
         error = measured;
@@ -75,23 +81,23 @@ fn levels(mesh: &Mesh) -> Vec<Level> {
     levels
 }
 
-/// What shading reads at each vertex, for the simplifier to keep.
+/// The vertex attributes that shading reads, interleaved, which the simplifier tries to preserve.
 struct Attributes {
     values: Vec<f32>,
-    /// For each of a vertex's values: its weight, and whether it is a UV.
+    /// The weight of each of a vertex's values, and whether that value is a UV.
     columns: Vec<(f32, bool)>,
 }
 
 impl Attributes {
     fn of(mesh: &Mesh) -> Self {
-        let skin: Vec<_> = mesh.joints.iter().zip(&mesh.weights).map(|(&joints, &by)| skin_place(joints, by)).collect();
+        let skin: Vec<_> =
+            mesh.joints.iter().zip(&mesh.weights).map(|(&joints, &by)| skin_signature(joints, by)).collect();
         // A texture that slides by a triangle's worth of UV has moved by that triangle's width.
         let uv_weight = |set: usize| {
             let uv = |vertex: u32| mesh.uvs[set].get(vertex as usize).copied().unwrap_or_default();
             let edges = mesh.indices.as_chunks::<3>().0.iter().map(|&[a, b, _]| uv(a).distance(uv(b)));
-            Some((mesh.indices.len() / 3) as f32 / edges.sum::<f32>())
-                .filter(|weight| weight.is_normal())
-                .unwrap_or(0.0)
+            let weight = (mesh.indices.len() / 3) as f32 / edges.sum::<f32>();
+            if weight.is_normal() { weight } else { 0.0 }
         };
         let lists: [(&[f32], f32, bool); _] = [
             (bytemuck::cast_slice(&mesh.normals), NORMAL_WEIGHT, false),
@@ -108,24 +114,25 @@ impl Attributes {
         }
     }
 
-    /// For triangles that are `widening` times as wide as the whole mesh's.
+    /// Returns the attribute weights for a level whose triangles are `widening` times as wide as the full mesh's.
     fn weights(&self, widening: f32) -> Vec<f32> {
         self.columns.iter().map(|&(weight, is_uv)| if is_uv { weight / widening } else { weight }).collect()
     }
 }
 
-/// Each joint has a direction of its own, so vertices are near each other here only if they bend alike.
-fn skin_place(joints: [u16; 4], weights: Vec4) -> Vec3 {
+/// Folds a vertex's joints and weights into one vector. Each joint has its own direction, so two vertices have close
+/// vectors only if they bend alike.
+fn skin_signature(joints: [u16; 4], weights: Vec4) -> Vec3 {
     let direction = |joint: u16| Vec3::new(2.4, 3.9, 5.3).map(|turn| (turn * f32::from(joint)).sin());
     joints.into_iter().zip(weights.to_array()).map(|(joint, weight)| direction(joint) * weight).sum()
 }
 
-/// The whole mesh, to measure a level against.
+/// The full mesh, against which a level's error is measured.
 struct Surface<'a> {
     indices: &'a [u32],
     positions: &'a [Vec3],
     tree: TriangleTree,
-    /// Each once, with neighbours together.
+    /// The mesh's distinct vertex positions, ordered so that neighbours are together.
     corners: Vec<Vec3>,
 }
 
@@ -138,11 +145,12 @@ impl<'a> Surface<'a> {
         Self { indices: &mesh.indices, positions, tree: TriangleTree::new(&mesh.indices, positions), corners }
     }
 
-    /// The Hausdorff distance, or `least`: the farthest that either surface is from the other.
+    /// Returns the Hausdorff distance to a level, which is the farthest that either surface is from the other. It
+    /// returns `least` if that is greater.
     fn distance_to(&self, level: &[u32], least: f32) -> Option<f32> {
         let positions = self.positions;
         let lost = TriangleTree::new(level, positions).farthest(level, positions, &self.corners, least)?;
-        // A level's corners are on the whole mesh, but its faces may span a hollow.
+        // A level's vertices lie on the full mesh, but its faces may span a hollow, so points inside them are sampled.
         let steps = ((self.indices.len() / level.len()).isqrt() / 2).clamp(2, 8);
         let grid = (0..=steps).flat_map(|u| (0..=steps - u).map(move |v| (u, v)));
         let inner = grid.filter(|&(u, v)| u.max(v).max(steps - u - v) < steps);
@@ -180,7 +188,8 @@ mod tests {
         let corner = |index: u32| Vec3::new((index % 41) as f32, 0.0, (index / 41) as f32);
         let mut positions: Vec<_> = (0..41 * 41).map(corner).collect();
         positions[41 * 20 + 20].y = 0.25;
-        let (indices, normals) = (shapes::grid_triangles([40, 40]).flatten().collect(), vec![Vec3::Y; 41 * 41]);
+        let indices = shapes::grid_triangles([40, 40]).flatten().collect();
+        let normals = vec![Vec3::Y; 41 * 41];
         let mesh = with_levels(Mesh { indices, positions, normals, ..Mesh::empty() }.finished());
         assert!(mesh.levels.len() > 2);
         assert!(mesh.levels.iter().all(|level| level.indices.contains(&(41 * 20 + 20)) || level.error >= 0.249));
@@ -189,7 +198,8 @@ mod tests {
     #[test]
     fn a_fan_too_large_to_simplify_quickly_is_left_whole() {
         let rim = (0..2000).map(|n| Vec3::new((n as f32).cos(), 0.0, (n as f32).sin()));
-        let (indices, positions) = ((1..1999).flat_map(|n| [0, n, n + 1]).collect(), rim.collect());
+        let indices = (1..1999).flat_map(|n| [0, n, n + 1]).collect();
+        let positions = rim.collect();
         assert!(with_levels(Mesh { indices, positions, ..Mesh::empty() }.finished()).levels.is_empty());
     }
 }

@@ -10,8 +10,7 @@ use glam::Vec3;
 use super::cache::Cache;
 use super::memory::{Measured, MemoryBudget};
 use super::{SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
-use crate::files::Files;
-use crate::files::{has_extension, plain};
+use crate::files::{Files, has_extension, plain};
 use crate::keys::{Geometry, Shape, Tracks};
 use crate::scene::{
     AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table,
@@ -20,38 +19,43 @@ use crate::terminal::printable;
 use crate::weight::Weigh;
 use crate::{ErrorKind, Result, limits};
 
-/// What the smallest asset counts as, towards the next look for idle ones.
+/// The fewest bytes that an asset adds to `admitted_bytes`, so that many tiny assets also cause a sweep.
 const SMALLEST_BYTES: usize = 4096;
 
+/// A function that reads an asset's header. Its last argument is the number of bytes that are free.
 type Measure<T> = fn(&Files, &Path, usize) -> Result<Measured<T>>;
 
+/// Loads and caches a world's assets, within a limit on their memory. This is the world's implementation of `Assets`.
 pub struct Library {
     files: Files,
     pub saves: Saves,
     memory: MemoryBudget,
-    /// Of each kind, what nothing uses is kept up to about this many bytes, so that swapping between a few reads no file.
+    /// The bytes of unused assets that each cache may keep, so that swapping between a few assets reads no file.
     idle_bytes: usize,
-    /// Since the last look for idle assets, which visits every one.
+    /// The bytes loaded since the last sweep for unused assets. A sweep visits every asset, so it runs only once this
+    /// is large.
     admitted_bytes: usize,
-    /// By the way that a key spells the path.
+    /// The identity of each file, by its path as a key spells it.
     identities: HashMap<PathBuf, PathBuf>,
     shapes: HashMap<Shape, Arc<Mesh>>,
     models: Cache<Model>,
     images: Cache<Image>,
-    /// Those that logic made, which cannot be read again.
+    /// The images that logic supplied. They cannot be read again, so they are never dropped.
     added_images: HashMap<PathBuf, Lease<Image>>,
     panoramas: Cache<Panorama>,
     fonts: Cache<Font>,
     shaders: Cache<MaterialShader>,
-    /// By a hash of their positions, so that nodes with the same lists share a mesh and a draw.
+    /// The meshes of `geometry` keys, by a hash of their positions, so that nodes with the same lists share a mesh and
+    /// a draw.
     geometries: HashMap<u64, (Geometry, Weak<Leased<Mesh>>)>,
     hasher: RandomState,
-    /// The last that was read, with the keys that bear on reading it.
+    /// The table that was read last, with the keys that affect reading it.
     table: Option<(Tracks, Lease<Table>)>,
-    /// Logic can ask for endless sizes and seeds, so these last only while they are in use.
+    /// The terrains in use. Logic can ask for endless sizes and seeds, so unused ones are not kept.
     grounds: HashMap<GroundKey, Weak<Ground>>,
 }
 
+/// The bits of a terrain's size, and the source of its heights.
 #[derive(PartialEq, Eq, Hash)]
 enum GroundKey {
     Heightmap([u32; 3], PathBuf),
@@ -85,6 +89,7 @@ impl Library {
         self.identities.entry(path.to_owned()).or_insert_with(|| self.files.identity(path)).clone()
     }
 
+    /// Returns an asset from its cache, loading it first if need be.
     fn cached<T: Weigh + Send + Sync + 'static>(
         &mut self,
         cache: fn(&mut Self) -> &mut Cache<T>,
@@ -96,20 +101,23 @@ impl Library {
             return Ok(Arc::clone(lease));
         }
         let room = self.memory.room();
-        let measured = match cache(self).measured.remove(&identity).map_or_else(|| measure(&self.files, path, room), Ok)
-        {
-            Err(error) if error.kind() == ErrorKind::Limit && self.forget_idle(0) > room => {
-                measure(&self.files, path, self.memory.room())
-            }
-            measured => measured,
-        }?;
-        let asset = self.make_room(measured.bytes).and_then(|()| (measured.decode)());
-        let lease =
-            self.memory.admit(Leased(Arc::new(asset.map_err(|error| error.at(path.display()))?)), measured.bytes);
+        let mut measured = match cache(self).measured.remove(&identity) {
+            Some(measured) => Ok(measured),
+            None => measure(&self.files, path, room),
+        };
+        // An asset that did not fit is tried again if dropping the unused ones frees any memory.
+        let is_too_large = measured.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit);
+        if is_too_large && self.forget_idle(0) > room {
+            measured = measure(&self.files, path, self.memory.room());
+        }
+        let Measured { bytes, decode } = measured?;
+        let asset = self.make_room(bytes).and_then(|()| decode()).map_err(|error| error.at(path.display()))?;
+        let lease = self.memory.admit(Leased(Arc::new(asset)), bytes);
         cache(self).loaded.insert(identity, Arc::clone(&lease));
         Ok(lease)
     }
 
+    /// Ensures that this many bytes are free, by dropping unused assets if need be.
     fn make_room(&mut self, bytes: usize) -> Result<()> {
         self.admitted_bytes += bytes.max(SMALLEST_BYTES);
         if self.admitted_bytes > self.idle_bytes / 2 {
@@ -121,7 +129,8 @@ impl Library {
         Ok(())
     }
 
-    /// Gives the room that there is then.
+    /// Drops the unused assets of each cache that holds more than `most_bytes` of them. Returns the bytes that are then
+    /// free.
     fn forget_idle(&mut self, most_bytes: usize) -> usize {
         self.models.forget_idle(most_bytes);
         self.images.forget_idle(most_bytes);
@@ -135,7 +144,7 @@ impl Library {
         self.memory.room()
     }
 
-    /// The bytes that a file will take, or 0 if it has a fault.
+    /// Measures a file before it is used. Returns the bytes that it will take, or 0 if it cannot be read.
     fn measure_ahead<T: Weigh>(
         &mut self,
         cache: fn(&mut Self) -> &mut Cache<T>,
@@ -164,7 +173,7 @@ impl Assets for Library {
             return Ok(lease);
         }
         let mesh = geometry::mesh(keys)?;
-        // The lists are kept beside it.
+        // The size counts twice, because the key's lists are kept beside the mesh.
         let bytes = 2 * mesh.heap_bytes();
         self.make_room(bytes)?;
         let lease = self.memory.admit(Leased(Arc::new(mesh)), bytes);
@@ -207,8 +216,10 @@ impl Assets for Library {
     }
 
     fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()> {
-        (self.models.measured, self.images.measured) = Default::default();
-        let (mut room, mut seen) = (self.memory.limit, HashSet::new());
+        self.models.measured.clear();
+        self.images.measured.clear();
+        let mut room = self.memory.limit;
+        let mut seen = HashSet::new();
         for (kind, path) in files {
             let bytes = match kind {
                 _ if !seen.insert(self.identity(path)) || self.added_images.contains_key(&plain(path)) => 0,
@@ -221,15 +232,22 @@ impl Assets for Library {
     }
 
     fn table(&mut self, keys: &Tracks) -> Result<Lease<Table>> {
+        // These keys do not affect reading, so they are cleared before the keys are compared.
         let Tracks { trail, size, clock, legend, .. } = Tracks::new();
         let keys = Tracks { trail, size, clock, legend, ..keys.clone() };
-        if let Some((known, lease)) = self.table.take().filter(|(known, _)| *known == keys) {
-            return Ok(Arc::clone(&self.table.insert((known, lease)).1));
+        if let Some((known, lease)) = &self.table
+            && *known == keys
+        {
+            return Ok(Arc::clone(lease));
         }
+        // The old table is dropped first, so that it does not count against the new one.
+        self.table = None;
         let table = crate::tracks::read(&self.files, &keys)?;
         let bytes = table.heap_bytes();
         self.make_room(bytes)?;
-        Ok(Arc::clone(&self.table.insert((keys, self.memory.admit(Leased(Arc::new(table)), bytes))).1))
+        let lease = self.memory.admit(Leased(Arc::new(table)), bytes);
+        self.table = Some((keys, Arc::clone(&lease)));
+        Ok(lease)
     }
 
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
@@ -266,7 +284,7 @@ impl Assets for Library {
 
     fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>) {
         self.files.add(&path, bytes);
-        // Its identity is now its plain path, however a key spelt it before.
+        // The file's identity is now its normalised path, so the cached identities are stale.
         self.identities.clear();
         self.table = None;
         let path = plain(&path);
@@ -304,6 +322,7 @@ fn read_shader(files: &Files, path: &Path, _room: usize) -> Result<Measured<Mate
     shader::compile(path, &files.text(path, limits::SHADER_BYTES)?).map(Measured::whole)
 }
 
+/// Reads an image file with `reader`, and adds the path to any error.
 fn read<T>(files: &Files, path: &Path, reader: fn(Vec<u8>) -> Result<T>) -> Result<T> {
     reader(files.bytes(path, limits::IMAGE_BYTES)?.into_owned()).map_err(|error| error.at(path.display()))
 }
@@ -327,16 +346,16 @@ mod tests {
     }
 
     #[test]
-    fn idle_images_make_way_and_used_ones_count_against_the_limit() {
+    fn idle_images_are_dropped_and_used_ones_count_against_the_limit() {
         let folder = tempfile::tempdir().unwrap();
         let paths = ["a.png", "b.png", "c.png"].map(|name| folder.path().join(name));
         paths.iter().for_each(|path| image::RgbaImage::new(5, 5).save(path).unwrap());
-        // Room for two images of 100 bytes, and none for idle ones.
+        // There is room for two images of 100 bytes, and unused images are not kept.
         let mut library = Library { memory: MemoryBudget::new(250), idle_bytes: 0, ..Library::new(Files::disk()) };
         let [first, second] = [0, 1].map(|index| library.image(&paths[index]).unwrap());
         let refusal = library.image(&paths[2]).unwrap_err();
         assert!(refusal.kind() == ErrorKind::Limit && refusal.to_string().contains("c.png"), "{refusal}");
-        // Drawing may have the image still.
+        // The renderer may still hold an image that the world has released.
         let _drawn = Arc::clone(&second.0);
         drop(second);
         library.image(&paths[2]).unwrap();
@@ -347,7 +366,7 @@ mod tests {
     fn files_that_cannot_all_fit_are_refused_before_any_is_decoded() {
         let mut library = Library { memory: MemoryBudget::new(250), ..Library::new(Files::disk()) };
         let mut png = Image::new([5, 5], vec![0; 100]).unwrap().to_png().unwrap();
-        // Its headers are whole, and its pixels are not.
+        // The file's header is whole, and its pixels are cut short.
         png.truncate(png.len() - 20);
         let files = ["a.png", "./a.png", "b.png", "c.png"].map(|name| (AssetKind::Image, PathBuf::from(name)));
         files.iter().for_each(|(_, path)| library.add_file(path.clone(), png.clone()));

@@ -1,4 +1,4 @@
-//! How much memory a world's assets take, and the limit on that.
+//! Counts the memory that a world's assets take, against its limit.
 
 use std::any::Any;
 use std::sync::{Arc, Weak};
@@ -6,22 +6,23 @@ use std::sync::{Arc, Weak};
 use crate::weight::Weigh;
 use crate::{Error, ErrorKind, Result};
 
-/// An asset whose size is known from its headers, and whose slow part is still to do.
+/// An asset whose size is known from its headers, and which is still to be decoded.
 pub struct Measured<T> {
     pub bytes: usize,
     pub decode: Box<dyn FnOnce() -> Result<T> + Send>,
 }
 
 impl<T: Weigh + Send + 'static> Measured<T> {
-    /// One with no slow part.
+    /// Wraps an asset that is already decoded.
     pub fn whole(asset: T) -> Self {
         Self { bytes: asset.heap_bytes(), decode: Box::new(|| Ok(asset)) }
     }
 }
 
+/// The memory that a world's assets take, and the limit on it.
 pub struct MemoryBudget {
     pub limit: usize,
-    /// Of all `assets`, though some may be gone since the last sweep.
+    /// The total bytes of `assets`, including any that have been dropped since the last sweep.
     used: usize,
     assets: Vec<(Weak<dyn Any + Send + Sync>, usize)>,
 }
@@ -31,18 +32,18 @@ impl MemoryBudget {
         Self { limit, used: 0, assets: Vec::new() }
     }
 
-    /// At least this many bytes are left, and after a sweep exactly.
+    /// Returns a lower bound on the free bytes. It is exact just after a sweep.
     pub fn room(&self) -> usize {
         self.limit - self.used
     }
 
-    /// Visits every asset, to forget those that are gone.
+    /// Stops counting the assets that have been dropped. This visits every asset.
     pub fn sweep(&mut self) {
         self.assets.retain(|(asset, _)| asset.strong_count() > 0);
         self.used = self.assets.iter().map(|(_, bytes)| bytes).sum();
     }
 
-    /// Counts `bytes` for as long as what it gives lives. They must fit the `room`.
+    /// Counts an asset as `bytes` for as long as the returned `Arc` lives. `bytes` must not exceed `room`.
     pub fn admit<T: Send + Sync + 'static>(&mut self, asset: T, bytes: usize) -> Arc<T> {
         let asset = Arc::new(asset);
         self.assets.push((Arc::<T>::downgrade(&asset), bytes));
@@ -50,6 +51,7 @@ impl MemoryBudget {
         asset
     }
 
+    /// Returns the error for an asset that does not fit.
     pub fn refusal(&self) -> Error {
         let cause = format!("a world's models, images and terrains may take {} MiB at most", self.limit >> 20);
         Error::new(ErrorKind::Limit, cause)

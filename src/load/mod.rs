@@ -1,4 +1,4 @@
-//! From files to what a scene is made of: scene files, glTF models, images, shapes and terrain.
+//! Loads what a scene is made of: scene files, glTF models, images, fonts, shaders, shapes and terrain.
 
 mod cache;
 mod excerpt;

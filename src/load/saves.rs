@@ -1,4 +1,4 @@
-//! Where logic's saves go: to one folder and nothing outside it, or to memory.
+//! Stores logic's saves, either in one folder or in memory.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,17 +10,19 @@ use crate::lock::lock;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::{Error, ErrorKind, Result, limits};
 
-/// What a save in memory counts as beyond its text, so that endless small ones meet the limit too.
+/// The bytes that a save in memory counts as beyond its text, so that endless small saves meet the limit too.
 const ENTRY_BYTES: usize = 512;
 
-/// What reading each save gives, by its name. `None` is a save that does not exist.
+/// The result of reading each save, by its name. `None` is a save that does not exist.
 type Contents = HashMap<String, Result<Option<String>>>;
 
+/// Where saves are written.
 #[derive(Clone, Debug, Default)]
 pub enum SaveMode {
     #[default]
     OnDisk,
-    /// Saves go to the disk, and what each file first held is remembered, for a repeat of the run to start from.
+    /// Saves go to the disk, and each file's original contents are kept, so that a repeat of the run can start from
+    /// them.
     OnDiskWithOriginals(Arc<Mutex<Contents>>),
     /// Saves stay in memory, and one that is not there is read from the disk.
     InMemory(Contents),
@@ -31,12 +33,12 @@ impl SaveMode {
         Self::InMemory(Contents::new())
     }
 
-    /// The mode for a run that may have to be repeated.
+    /// Returns the mode for a run that may have to be repeated.
     pub fn repeatable(&self) -> Self {
         if let Self::OnDisk = self { Self::OnDiskWithOriginals(Arc::default()) } else { self.clone() }
     }
 
-    /// The mode in which a repeat reads what the first run read, and writes no file.
+    /// Returns the mode for a repeat, which reads what the first run read and writes no file.
     pub fn for_repeat(&self) -> Self {
         match self {
             Self::OnDiskWithOriginals(originals) => Self::InMemory(lock(originals).clone()),
@@ -45,6 +47,7 @@ impl SaveMode {
     }
 }
 
+/// The saves of one run.
 pub struct Saves {
     folder: PathBuf,
     mode: SaveMode,
@@ -82,7 +85,7 @@ impl Saves {
         Draft::of(&path, json, &self.guard)?.commit()
     }
 
-    /// Gives the save's path and its text, if there is one.
+    /// Returns a save's path and text, or `None` if it does not exist.
     pub fn read(&self, name: &str) -> Result<Option<(PathBuf, String)>> {
         let path = self.path_of(name)?;
         let json = match &self.mode {
@@ -92,7 +95,8 @@ impl Saves {
         Ok(json?.map(|json| (path, json)))
     }
 
-    /// A name must do on every system, so that saves can be carried from one to another.
+    /// Returns the path of a save. The name must be valid on every system, so that saves can be carried from one to
+    /// another.
     fn path_of(&self, name: &str) -> Result<PathBuf> {
         let is_odd = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
         if name.is_empty() || name.len() > limits::SAVE_NAME_BYTES || name.contains(is_odd) {
@@ -110,7 +114,7 @@ fn read_file(path: &Path) -> Result<Option<String>> {
         return Ok(None);
     }
     refuse_special_file(path)?;
-    // The scene's own `Files` are watched, and saving must not restart the scene.
+    // This uses a new `Files`, because the scene's own is watched and saving must not restart the scene.
     Files::disk().text(path, limits::SAVE_BYTES).map(Some)
 }
 

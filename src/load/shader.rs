@@ -1,4 +1,5 @@
-//! Checks a material's WGSL on its own, so that a fault has the user's own line, and readies it to join ours.
+//! Validates a material's WGSL on its own, so that an error has the user's own line number, and prepares it to be
+//! joined to the renderer's shaders.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
@@ -14,15 +15,18 @@ use crate::scene::MaterialShader;
 use crate::{Error, ErrorKind, Result};
 
 const HOOKS: &str = include_str!("../../shaders/lib/hooks.wgsl");
+/// The types that `hooks.wgsl` declares for a material's shader to use.
 const TYPES: [&str; 3] = ["Vertex", "Fragment", "Paint"];
-/// Keeps the user's names apart from ours, such as `hash` and `PI`.
+/// The prefix that keeps the user's names apart from the renderer's, such as `hash` and `PI`.
 const PREFIX: &str = "own_";
-/// The compiler recurses as deeply as an expression nests, and a file of the greatest size may be one expression.
+/// The stack size of the compiler's thread. The compiler recurses as deeply as an expression nests, and the largest
+/// file may be one expression.
 const STACK_BYTES: usize = 512 << 20;
 
+/// A function that a material's shader may define.
 struct Hook {
     name: &'static str,
-    /// The arguments, and then the result.
+    /// The types of the arguments, and then of the result.
     types: &'static [&'static str],
     stage: ShaderStages,
 }
@@ -30,9 +34,10 @@ struct Hook {
 const DISPLACE: Hook = Hook { name: "displace", types: &["Vertex", "vec3f"], stage: ShaderStages::VERTEX };
 const PAINT: Hook = Hook { name: "paint", types: &["Fragment", "Paint", "Paint"], stage: ShaderStages::FRAGMENT };
 
-/// A cause, and the place in the source.
+/// An error message, and its span in the source.
 type Fault = (String, Span);
 
+/// Validates and rewrites a material's shader, on a thread with a large stack.
 pub fn compile(path: &Path, text: &str) -> Result<MaterialShader> {
     let outcome = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || translate(path, text));
@@ -49,11 +54,12 @@ pub fn compile(path: &Path, text: &str) -> Result<MaterialShader> {
 }
 
 fn translate(path: &Path, text: &str) -> Result<MaterialShader, Fault> {
-    let ours = |start: &str| HOOKS.split("\n\n").filter(|item| item.starts_with(start)).collect::<Vec<_>>().join("\n");
-    // Ours come last, so that the user's lines keep their numbers.
-    let source = format!("{text}\n{}", ours("struct "));
+    let built_in =
+        |start: &str| HOOKS.split("\n\n").filter(|item| item.starts_with(start)).collect::<Vec<_>>().join("\n");
+    // The built-in types come last, so that the user's lines keep their numbers.
+    let source = format!("{text}\n{}", built_in("struct "));
     let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| {
-        // Of two spans, one may be in our part. If the only one is, the user's text was cut off.
+        // Of two spans, one may be in the built-in part. If the only span is there, the user's text was cut off.
         let mut spans = error.labels().map(|(span, _)| span);
         let own = error.labels().find(|(span, _)| span.to_range().is_some_and(|span| span.start < text.len()));
         match (own, spans.next()) {
@@ -70,22 +76,25 @@ fn translate(path: &Path, text: &str) -> Result<MaterialShader, Fault> {
         let span = error.spans().last().map_or(Span::UNDEFINED, |(span, _)| *span);
         (in_plain_words(error.as_inner()), span)
     })?;
-    let (displaces, paints) = (DISPLACE.is_in(&module, &info)?, PAINT.is_in(&module, &info)?);
+    let displaces = DISPLACE.is_in(&module, &info)?;
+    let paints = PAINT.is_in(&module, &info)?;
     if !displaces && !paints {
         return Err(("a shader needs a function `displace`, `paint` or both".into(), Span::UNDEFINED));
     }
     prefix_names(&mut module);
     let mut source =
         write_string(&module, &info, WriterFlags::empty()).map_err(|error| (error.to_string(), Span::UNDEFINED))?;
+    // A hook that the user did not write gets its default from `hooks.wgsl`.
     for (hook, _) in [(DISPLACE, displaces), (PAINT, paints)].iter().filter(|(_, is_there)| !is_there) {
-        source += &ours(&format!("fn {}(", hook.name));
+        source += &built_in(&format!("fn {}(", hook.name));
     }
     check_readable(&source)?;
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&source);
     Ok(MaterialShader { hash, path: path.to_owned(), source: source.into(), displaces, paints })
 }
 
-/// The device reads the written WGSL again. That has a bracket for each operator, and naga reads only so many deep.
+/// Checks that naga can parse the WGSL that it wrote, as the device will have to. That has a bracket for each operator,
+/// and naga's parser limits nesting.
 fn check_readable(written: &str) -> Result<(), Fault> {
     naga::front::wgsl::parse_str(written).map(drop).map_err(|error| {
         let advice = "if an expression is very long, split it with `let`";
@@ -93,7 +102,7 @@ fn check_readable(written: &str) -> Result<(), Fault> {
     })
 }
 
-/// naga words these by the numbers of its own tables.
+/// Rewords the validation errors that naga describes by its internal handles.
 fn in_plain_words(error: &ValidationError) -> String {
     let ValidationError::Function { source, .. } = error else { return innermost(error) };
     match source {
@@ -111,7 +120,7 @@ fn innermost(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), innermost)
 }
 
-/// GLSL wants a `return` even where nothing comes to it.
+/// Adds a `return` to each function that ends in `discard`, because GLSL requires one even where it cannot be reached.
 fn return_after_discards(module: &mut Module) {
     for (_, function) in module.functions.iter_mut() {
         if let (Some(result), Some(Statement::Kill)) = (&function.result, function.body.last()) {
@@ -121,7 +130,7 @@ fn return_after_discards(module: &mut Module) {
     }
 }
 
-/// Nothing would bind, set or run these.
+/// Refuses resources, overrides and entry points, since nothing would bind, set or run them.
 fn check_declarations(module: &Module) -> Result<(), Fault> {
     if let Some((handle, _)) = module.global_variables.iter().find(|(_, global)| global.space != AddressSpace::Private)
     {
@@ -138,6 +147,7 @@ fn check_declarations(module: &Module) -> Result<(), Fault> {
 }
 
 impl Hook {
+    /// Returns whether the module defines this hook, or an error if its signature or stage is wrong.
     fn is_in(&self, module: &Module, info: &ModuleInfo) -> Result<bool, Fault> {
         let found = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(self.name));
         let Some((handle, function)) = found else { return Ok(false) };
@@ -158,10 +168,11 @@ impl Hook {
     }
 }
 
+/// Adds `PREFIX` to each module-level name that the user declared, except the hooks.
 fn prefix_names(module: &mut Module) {
     let prefix = |name: &mut Option<String>| {
-        let is_ours = |name: &str| TYPES.contains(&name) || name == DISPLACE.name || name == PAINT.name;
-        if let Some(name) = name.as_mut().filter(|name| !is_ours(name)) {
+        let is_built_in = |name: &str| TYPES.contains(&name) || name == DISPLACE.name || name == PAINT.name;
+        if let Some(name) = name.as_mut().filter(|name| !is_built_in(name)) {
             name.insert_str(0, PREFIX);
         }
     };

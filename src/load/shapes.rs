@@ -41,23 +41,25 @@ pub fn mesh(shape: Shape) -> Mesh {
     with_levels(mesh.finished())
 }
 
-/// The level direction this fraction of the way round. The seam is at the back, −Z.
+/// Returns the horizontal direction at this fraction of a turn. The seam is at the back, −Z.
 fn outward(turn: f32) -> Vec3 {
     let (sin, cos) = (turn.fract() * TAU).sin_cos();
     Vec3::new(-sin, 0.0, -cos)
 }
 
-/// Where an image's right and down point, on a flat face seen from outside.
+/// Returns the directions of a texture's right and down on a flat face that is seen from outside.
 fn image_axes(normal: Vec3) -> (Vec3, Vec3) {
     let down = if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * normal.y };
     (normal.cross(down), down)
 }
 
+/// Adds a unit square that faces along `normal`, at this distance from the origin.
 fn square(mesh: &mut Mesh, normal: Vec3, distance: f32) {
     let (right, down) = image_axes(normal);
     grid(mesh, [1, 1], |uv| (normal * distance + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal));
 }
 
+/// Adds the disc that closes one end of a cylinder or a cone.
 fn cap(mesh: &mut Mesh, normal: Vec3) {
     let (right, down) = image_axes(normal);
     let first = mesh.positions.len();
@@ -91,11 +93,13 @@ fn grid(mesh: &mut Mesh, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -> (V
     }
 }
 
-/// Two triangles a cell, split from top right to bottom left, over vertices that come row by row.
+/// Returns two triangles for each cell of a grid whose vertices come row by row. A cell is split from top right to
+/// bottom left.
 pub fn grid_triangles([columns, rows]: [u32; 2]) -> impl Iterator<Item = [u32; 3]> {
     (0..rows).flat_map(move |row| {
         (0..columns).flat_map(move |column| {
-            let (top, bottom) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
+            let top = row * (columns + 1) + column;
+            let bottom = (row + 1) * (columns + 1) + column;
             [[top, bottom, top + 1], [top + 1, bottom, bottom + 1]]
         })
     })

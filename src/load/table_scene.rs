@@ -1,4 +1,4 @@
-//! The scene that shows a table by itself: its objects over a ground with a labelled grid, all in view.
+//! Builds the scene that shows a table by itself: its objects over a ground with a labelled grid, all in view.
 
 use std::path::Path;
 
@@ -13,18 +13,21 @@ use crate::load::SceneFile;
 use crate::scene::{Assets, SECOND, Table};
 use crate::{Error, ErrorKind, Result};
 
-/// From what the camera looks at, to it: from the south, 50° up.
-const BACK: Vec3 = Vec3::new(0.0, 0.766_044, 0.642_788);
+/// The direction from the camera's target to the camera, which is south of it and 50° up.
+const TOWARD_CAMERA: Vec3 = Vec3::new(0.0, 0.766_044, 0.642_788);
 const FOV: f32 = 30.0;
 /// The share of the picture that the ground may fill, which leaves room for its labels.
 const FILL: f32 = 0.86;
+/// The rough number of grid cells across the table's extent.
 const CELLS: f32 = 10.0;
+/// The rough number of points in all routes together.
 const ROUTE_POINTS: usize = 20_000;
+/// The most objects in a table whose routes are drawn.
 const MOST_ROUTES: usize = 1000;
 /// The keys whose column may be negated.
 const COLUMN_KEYS: [&str; 9] = ["x", "y", "z", "latitude", "longitude", "altitude", "heading", "yaw", "rotation"];
 
-/// The keys of each `--track KEY=VALUE`.
+/// Parses each `--track KEY=VALUE`, and merges them.
 pub fn assigned_tracks(assignments: &[String]) -> Result<Tracks> {
     let mut keys = Tracks::new();
     for assignment in assignments {
@@ -37,7 +40,7 @@ pub fn assigned_tracks(assignments: &[String]) -> Result<Tracks> {
             .ok_or_else(|| usage(&"expected KEY=VALUE"))?;
         // A shell strips quotes, so what is not a TOML value is a string.
         let value = |text: &str| match text.trim().parse() {
-            // This is a negated column's number.
+            // A negative integer here is the number of a negated column, which the key takes as a string.
             Ok(toml::Value::Integer(..0)) if COLUMN_KEYS.contains(&key) => text.trim().into(),
             parsed => parsed.unwrap_or_else(|_| text.trim().into()),
         };
@@ -57,7 +60,8 @@ pub fn assigned_tracks(assignments: &[String]) -> Result<Tracks> {
     Ok(keys)
 }
 
-/// Give the world the same `assets`, and the file is read once. `followed` is the name of a node to start close to.
+/// Returns the scene for a table. If the world is given the same `assets`, the file is read only once. `followed` is
+/// the name of a node that the camera starts close to.
 pub fn table_scene(
     assets: &mut dyn Assets,
     path: &Path,
@@ -69,17 +73,17 @@ pub fn table_scene(
     given.merge(assigned);
     let table = &assets.table(&given)?.0;
     let [low, high] = table.bounds;
-    let extent = Some((high - low).max_element()).filter(|&extent| extent > 1e-6).unwrap_or(1.0);
-    let size =
-        given
-            .size
-            .or(extent
-                / (2.0 * (table.objects.len() as f32).sqrt()).max(if table.objects.len() < 5 { 25.0 } else { 70.0 }));
+    let longest_side = (high - low).max_element();
+    let extent = if longest_side > 1e-6 { longest_side } else { 1.0 };
+    let fewest_markers_across = if table.objects.len() < 5 { 25.0 } else { 70.0 };
+    let markers_across = (2.0 * (table.objects.len() as f32).sqrt()).max(fewest_markers_across);
+    let size = given.size.or(extent / markers_across);
     let mut keys = Tracks::new().clock(true).legend(true).size(size).trail(fitting_trail(table, extent));
     keys.merge(&given);
 
     // Heights that are small beside the table's extent are taken to be above a ground at zero.
-    let (least, zero) = (low.y, -table.offset.y);
+    let least = low.y;
+    let zero = -table.offset.y;
     let level = if (zero..=zero + extent).contains(&least) { zero } else { least } - size / 2.0;
     let grid = Grid::about(table, extent, level);
     let mut nodes = vec![
@@ -92,8 +96,11 @@ pub fn table_scene(
         .material("ground")
         .position(corner.midpoint(opposite))
         .scale((opposite - corner).with_y(1.0));
-    let routes = routes(table).filter(|_| keys.trail.or(0.0) > 0.0);
-    nodes.extend([ground].into_iter().chain(grid.lines(table)).chain(routes).map(|node| node.parent("ground")));
+    nodes.push(ground.parent("ground"));
+    nodes.extend(grid.lines(table).into_iter().map(|line| line.parent("ground")));
+    if keys.trail.or(0.0) > 0.0 {
+        nodes.extend(routes(table).map(|route| route.parent("ground")));
+    }
     if let Some(place) = table.place {
         let [north, east] = [(place.x, ["S", "N"]), (place.y, ["W", "E"])]
             .map(|(degrees, sides)| format!("{:.4}° {}", degrees.abs(), sides[usize::from(degrees >= 0.0)]));
@@ -106,11 +113,12 @@ pub fn table_scene(
     if let Some(object) =
         followed.and_then(|name| table.objects.iter().find(|object| name.strip_prefix("tracks/") == Some(&object.id)))
     {
-        (target, distance) = (object.rows[0].position, distance / 3.0);
+        target = object.rows[0].position;
+        distance = distance / 3.0;
     }
     let camera = Node::new()
         .camera(Camera::new().fov(FOV).controls(Controls::Map))
-        .position(BACK * distance)
+        .position(TOWARD_CAMERA * distance)
         .look_at(Vec3::ZERO);
     nodes.extend([placed(Node::new().name("view"), table, target), camera.name("camera").parent("view")]);
     let render = Render::new().shadow_distance((2.0 * distance).clamp(1e-3, 1e7)).ambient_occlusion(false).bloom(false);
@@ -118,13 +126,16 @@ pub fn table_scene(
     Ok(SceneFile::of(nodes, [("ground", ground)], Environment::new().background(Color::hex(0x14181e)), render))
 }
 
+/// Sets a node's position from one that is relative to the table's offset.
 fn placed(node: Node, table: &Table, position: Vec3) -> Node {
     Node { position: Patch::Set(table.offset.as_dvec3() + position.as_dvec3()), ..node }
 }
 
-/// Seconds in which most objects cross a seventh of the table, but no more rows than are quick to draw.
+/// Returns a trail length in seconds. It is the time in which an object crosses a seventh of the table, or all of it if
+/// there are few objects, and is limited to as many rows as are quick to draw.
 fn fitting_trail(table: &Table, extent: f32) -> f32 {
-    let (mut metres, mut seconds) = (0.0, 0.0);
+    let mut metres = 0.0;
+    let mut seconds = 0.0;
     for object in table.objects.iter().step_by(table.objects.len().div_ceil(100)) {
         for row in (1..object.rows.len()).take(10_000).filter(|&row| object.glides_to(row)) {
             metres += object.rows[row].position.distance(object.rows[row - 1].position);
@@ -137,41 +148,42 @@ fn fitting_trail(table: &Table, extent: f32) -> f32 {
     (share * extent * seconds / metres).min(most).max(step).min(crate::limits::PATH_SECONDS)
 }
 
-/// Faint lines where objects ever go, so that a first picture says what is to come.
+/// Returns faint lines along the objects' whole routes, so that the first picture shows what is to come.
 fn routes(table: &Table) -> impl Iterator<Item = Node> {
     let objects = if table.objects.len() <= MOST_ROUTES { &table.objects[..] } else { &[] };
     let stride = objects.iter().map(|object| object.rows.len()).sum::<usize>().div_ceil(ROUTE_POINTS).max(1);
     let color = Color::hex(0xc0ccdc).with_alpha((0.5 / objects.len() as f32).clamp(0.006, 0.12));
-    let stretches = objects.iter().flat_map(|object| object.stretches());
-    stretches.filter(|rows| rows.len() > 1).take(2 * MOST_ROUTES).filter_map(move |rows| {
+    let segments = objects.iter().flat_map(|object| object.stretches());
+    segments.filter(|rows| rows.len() > 1).take(2 * MOST_ROUTES).filter_map(move |rows| {
         let points = Vec::from_iter(rows.iter().step_by(stride).chain(rows.last()).map(|row| row.position));
-        points
-            .iter()
-            .any(|point| *point != points[0])
-            .then(|| Node::new().line(Line::new().points(points).color(color).width(1.0)))
+        if points.iter().all(|point| *point == points[0]) {
+            return None;
+        }
+        Some(Node::new().line(Line::new().points(points).color(color).width(1.0)))
     })
 }
 
-/// What to look at, and from how far, to see all of a box.
+/// Returns the camera's target and distance at which all of a box is in view.
 fn framing([low, high]: [Vec3; 2], aspect: f32) -> (Vec3, f32) {
-    let (target, up) = (low.midpoint(high), BACK.cross(Vec3::X));
+    let target = low.midpoint(high);
+    let up = TOWARD_CAMERA.cross(Vec3::X);
     let slope = FILL * (FOV.to_radians() / 2.0).tan();
     let corners =
         (0..8).map(|bits| Vec3::select(glam::BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), high, low) - target);
-    (
-        target,
-        corners
-            .map(|corner| corner.dot(BACK) + (corner.x.abs() / aspect).max(corner.dot(up).abs()) / slope)
-            .fold(0.0, f32::max),
-    )
+    let distance_for =
+        |corner: Vec3| corner.dot(TOWARD_CAMERA) + (corner.x.abs() / aspect).max(corner.dot(up).abs()) / slope;
+    let distance = corners.map(distance_for).fold(0.0, f32::max);
+    (target, distance)
 }
 
-/// Lines at round numbers of the table's own coordinates.
+/// A grid with lines at round numbers of the table's own coordinates.
 struct Grid {
+    /// The distance between lines, in metres.
     step: f64,
     /// The first and last lines along X and along Z, in steps.
     first: [i64; 2],
     last: [i64; 2],
+    /// The height of the ground.
     level: f32,
     offset: DVec3,
 }
@@ -209,7 +221,8 @@ impl Grid {
             let line = Line::new().points([Vec3::ZERO, end - start]).color(Color::WHITE.with_alpha(0.06)).width(1.0);
             Node::new().position(start).line(line).label(label.text(text).offset(offset))
         };
-        let ([west, north], [east, south]) = (self.first, self.last);
+        let [west, north] = self.first;
+        let [east, south] = self.last;
         let across = (west..=east).map(|x| line(x, [[x, south], [x, north]], [0.0, 14.0]));
         let sign = if table.is_y_up { 1 } else { -1 };
         across.chain((north..=south).map(|z| line(sign * z, [[west, z], [east, z]], [-1.0, -4.0]))).collect()

@@ -1,4 +1,4 @@
-//! Writing a file so that a failure or a crash leaves the old one whole.
+//! Writes a file so that a failure or a crash leaves the old one whole.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -13,18 +13,20 @@ pub struct Draft {
     /// The path as the user gave it.
     name: PathBuf,
     target: PathBuf,
-    /// A device or a pipe has none: it holds nothing to lose, and must not be replaced.
+    /// The file that is being written. A device or a pipe has none, since it holds nothing to lose and must not be
+    /// replaced.
     temporary: Option<Hidden>,
     guard: Guard,
 }
 
 impl Draft {
+    /// Starts a draft of the file `name`, and returns it with the file to write to.
     pub fn create(name: &Path, guard: &Guard) -> Result<(Self, File)> {
         guard.check_is_no_input(name)?;
         Self::open(name, guard).map_err(cannot_write(name))
     }
 
-    /// A draft that holds all of its contents already.
+    /// Returns a draft that already holds all of its contents.
     pub fn of(name: &Path, contents: &[u8], guard: &Guard) -> Result<Self> {
         let (draft, mut file) = Self::create(name, guard)?;
         file.write_all(contents).map_err(cannot_write(name))?;
@@ -32,7 +34,7 @@ impl Draft {
     }
 
     fn open(name: &Path, guard: &Guard) -> io::Result<(Self, File)> {
-        // A link stays a link, and what it points at is replaced.
+        // The path is resolved so that a symbolic link stays a link, and the file that it points at is replaced.
         let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
         // Opening a folder fails, which tells the user before any work is done.
         let (file, temporary) = if is_stream(&std::path::absolute(name)?) || target.is_dir() {
@@ -49,16 +51,17 @@ impl Draft {
         &self.name
     }
 
-    /// The file that committing replaces, with links followed.
+    /// Returns the file that committing replaces, with symbolic links followed.
     pub fn target(&self) -> &Path {
         &self.target
     }
 
-    /// Where the contents go until they are committed.
+    /// Returns the path that holds the contents until they are committed.
     pub fn path(&self) -> &Path {
         self.temporary.as_ref().map_or(&self.target, Hidden::path)
     }
 
+    /// Flushes the draft to the disk and renames it over its target.
     pub fn commit(self) -> Result<()> {
         let Some(temporary) = self.temporary else { return Ok(()) };
         // Without this, a power cut could leave the new name on an empty file.
@@ -76,6 +79,7 @@ impl Draft {
     }
 }
 
+/// Returns a function that turns an I/O error into a "cannot write" error for this path.
 pub fn cannot_write<E: std::error::Error + Send + Sync + 'static>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::new(ErrorKind::File, format!("cannot write: {cause}")).with_source(cause).at(path.display())
 }

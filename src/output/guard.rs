@@ -9,7 +9,7 @@ use super::is_stream;
 use crate::lock::lock;
 use crate::{Error, ErrorKind, Result};
 
-/// Knows the files that a run has read. Clones share that record.
+/// Records the files that a run has read, and refuses outputs that would replace them. Clones share the record.
 #[derive(Clone, Debug, Default)]
 pub struct Guard {
     /// The canonical path of each input.
@@ -23,7 +23,7 @@ impl Guard {
         Self { overwrites, ..Self::default() }
     }
 
-    /// `-` is standard input, which the shell may have redirected from a file.
+    /// Records a file as an input. `-` is standard input, which the shell may have redirected from a file.
     pub fn note_input(&self, path: &Path) {
         let path = if path == "-" { Path::new("/dev/stdin") } else { path };
         if let Ok(canonical) = fs::canonicalize(path) {
@@ -40,7 +40,8 @@ impl Guard {
         Ok(())
     }
 
-    /// Refuses an output that is an input, or that holds anything but `kind`. `is_of_kind` reads the file to tell.
+    /// Refuses an output that is an input, or that already holds something other than `kind`. `is_of_kind` reads the
+    /// file to decide.
     pub fn check_holds_only(&self, output: &Path, kind: &str, is_of_kind: fn(&Path) -> bool) -> Result<()> {
         self.check_is_no_input(output)?;
         let has_contents = !is_stream(output) && fs::metadata(output).is_ok_and(|old| old.is_file() && old.len() > 0);

@@ -1,4 +1,4 @@
-//! The hidden files and folders that hold unfinished work. None outlives the program.
+//! The hidden files and folders that hold unfinished output. They are removed before the program ends.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,15 +10,16 @@ use crate::Result;
 use crate::lock::lock;
 use crate::terminal::printable;
 
-/// All that exist, for an exit that runs no destructor.
+/// Every hidden path that exists, so that an exit which runs no destructors can remove them.
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-/// Dropping it removes the file or folder, unless that has been published.
+/// A hidden file or folder. Dropping it removes it from the disk, unless it has been published.
 #[derive(Debug)]
 pub struct Hidden(PathBuf);
 
 impl Hidden {
-    /// `create` makes a file or a folder at a path, and fails if there is one already.
+    /// Creates a hidden entry in `folder`. `create` must make a file or a folder at a path, and fail if one exists
+    /// there.
     pub fn create<T>(folder: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(Self, T)> {
         let mut paths = lock(&PATHS);
         let made = tempfile::Builder::new().prefix(".inbetween-").disable_cleanup(true).make_in(folder, create)?;
@@ -31,8 +32,8 @@ impl Hidden {
         &self.0
     }
 
-    /// Has `install` move the finished work into place. If that fails, the work is kept under a free name
-    /// like `spare`, which the error gives.
+    /// Calls `install` to move the finished output into place. If that fails, the output is kept under an unused name
+    /// based on `spare`, and the error states that name.
     pub fn publish(self, spare: &Path, install: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         // The lock is held to the end, so that no exit comes half way through.
         let mut paths = lock(&PATHS);
@@ -53,7 +54,7 @@ impl Drop for Hidden {
     }
 }
 
-/// Removes all of them, and lets no other be made while `then` runs.
+/// Removes every hidden file and folder, and then runs `then`. No new one can be created until `then` returns.
 pub fn remove_all_hidden(then: impl FnOnce()) {
     let paths = lock(&PATHS);
     for path in paths.iter() {
@@ -66,12 +67,13 @@ fn remove(path: &Path) {
     _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
 }
 
-/// The first path that nothing has, of those with `infix` and a number after the stem, such as `film-kept-1.mp4`.
+/// Returns the first unused path that has `infix` and a number after the stem, such as `film-kept-1.mp4`.
 pub fn free_name(path: &Path, infix: &str) -> PathBuf {
     let numbered = |number: u32| {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
         name.push(format!("{infix}{number}"));
         path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
     };
-    numbered((1..u32::MAX).find(|&number| numbered(number).symlink_metadata().is_err()).unwrap_or(u32::MAX))
+    let number = (1..u32::MAX).find(|&number| numbered(number).symlink_metadata().is_err());
+    numbered(number.unwrap_or(u32::MAX))
 }

@@ -1,4 +1,4 @@
-//! Writing files without losing any. Every file that the program writes goes through a `Draft`, which a `Guard` checks.
+//! Writes files without losing any. Every file that the program writes goes through a `Draft`, which a `Guard` checks.
 
 mod draft;
 mod guard;

@@ -3,19 +3,20 @@
 use std::fs;
 use std::path::Path;
 
-/// Whether the path is `-`, a pipe or a device, none of which can be read twice.
+/// Returns whether the path is `-`, a pipe or a device, none of which can be read twice.
 pub fn is_piped(path: &Path) -> bool {
     // Windows would open a pipe to describe it, and so use up its writer's one connection.
     let is_special = || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir());
     path == "-" || (cfg!(windows) && names_a_windows_pipe(&path.to_string_lossy())) || is_special()
 }
 
-/// Whether writing there adds to a stream, and so replaces nothing. `/dev/stdout` may stand for a shell's log file.
+/// Returns whether writing to the path appends to a stream, and so replaces nothing. That includes `/dev/stdout`, which
+/// may stand for a shell's log file.
 pub fn is_stream(path: &Path) -> bool {
     is_piped(path) || ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name))
 }
 
-/// Whether the path is `\\.\pipe\NAME`, or the same with a computer's name for the dot.
+/// Returns whether the path is `\\.\pipe\NAME`, or the same with a computer's name in place of the dot.
 fn names_a_windows_pipe(path: &str) -> bool {
     let parts: Vec<_> = path.splitn(5, ['\\', '/']).collect();
     matches!(parts[..], ["", "", _, pipe, _] if pipe.eq_ignore_ascii_case("pipe"))

@@ -1,4 +1,4 @@
-//! Typed numbers out of buffer views: packed, interleaved, sparse, normalised or absent.
+//! Reads glTF accessors, whose elements may be packed, interleaved, sparse, normalised or absent.
 
 use std::ops::Range;
 
@@ -22,9 +22,9 @@ impl Encoding {
         Ok(Self { component: known(&accessor.component_type, "componentType")?.0, normalized: accessor.normalized })
     }
 
-    /// The number at the start of `bytes`. An `f64` holds every type exactly.
+    /// Reads the number at the start of `bytes`. An `f64` holds every component type exactly.
     fn read(self, bytes: &[u8]) -> f64 {
-        self.meaning(match self.component {
+        self.normalize(match self.component {
             ComponentType::I8 => bytes[0].cast_signed().into(),
             ComponentType::U8 => bytes[0].into(),
             ComponentType::I16 => i16::from_le_bytes([bytes[0], bytes[1]]).into(),
@@ -34,8 +34,8 @@ impl Encoding {
         })
     }
 
-    /// What a stored number stands for.
-    pub fn meaning(self, stored: f64) -> f64 {
+    /// Scales a stored integer to the range 0 to 1, or −1 to 1, if the accessor is normalised.
+    pub fn normalize(self, stored: f64) -> f64 {
         let one: f64 = match self.component {
             _ if !self.normalized => return stored,
             ComponentType::I8 => i8::MAX.into(),
@@ -49,10 +49,10 @@ impl Encoding {
     }
 }
 
-/// Turns a number into what the caller keeps, or refuses it.
+/// A function that converts a number to the type that the caller keeps, or refuses it.
 pub type Convert<T> = fn(f64) -> Result<T>;
 
-/// For numbers that give a model its shape.
+/// Converts a number that affects a model's shape, and refuses it unless it is finite and in range.
 pub fn finite(number: f64) -> Result<f32> {
     if number.abs() <= MAGNITUDE.into() {
         return Ok(number as f32);
@@ -60,11 +60,13 @@ pub fn finite(number: f64) -> Result<f32> {
     Err(invalid(format!("{number:e} is not a finite number within ±{MAGNITUDE:e}")))
 }
 
-/// For numbers that only shade. Exporters leave NaN normals and UVs on degenerate triangles.
+/// Converts a number that only affects shading, and replaces a bad one by zero. Exporters leave NaN normals and UVs on
+/// degenerate triangles.
 pub fn finite_or_zero(number: f64) -> Result<f32> {
     Ok(if number.abs() <= MAGNITUDE.into() { number as f32 } else { 0.0 })
 }
 
+/// Converts a number that must be an index.
 pub fn whole(number: f64) -> Result<u32> {
     if f64::from(number as u32) == number {
         Ok(number as u32)
@@ -74,11 +76,12 @@ pub fn whole(number: f64) -> Result<u32> {
 }
 
 impl Reader<'_> {
+    /// Returns the number of elements in an accessor.
     pub(super) fn count(&self, index: Index<Accessor>) -> Result<usize> {
         Ok(size(self.document.accessors.get(index)?.count))
     }
 
-    /// All of an accessor's numbers.
+    /// Reads all of an accessor's elements, as a flat list of numbers.
     pub(super) fn numbers<T: Copy + Default>(
         &self,
         index: Index<Accessor>,
@@ -88,7 +91,7 @@ impl Reader<'_> {
         self.accessor(index, shape, 0..self.count(index)?, convert)
     }
 
-    /// The numbers of some of an accessor's elements, which must have this `shape`.
+    /// Reads a range of an accessor's elements, as a flat list of numbers. The accessor's type must be `shape`.
     pub(super) fn accessor<T: Copy + Default>(
         &self,
         index: Index<Accessor>,
@@ -97,14 +100,16 @@ impl Reader<'_> {
         convert: Convert<T>,
     ) -> Result<Vec<T>> {
         self.document.accessors.with(index, |accessor| {
-            let (found, count) = (known(&accessor.type_, "type")?, size(accessor.count));
+            let found = known(&accessor.type_, "type")?;
+            let count = size(accessor.count);
             if found != shape {
                 return Err(invalid(format!("its type is {found:?}, where {shape:?} is needed")));
             }
             if count < elements.end {
                 return Err(invalid(format!("it has {count} elements, where {} are needed", elements.end)));
             }
-            let (encoding, width) = (Encoding::of(accessor)?, shape.multiplicity());
+            let encoding = Encoding::of(accessor)?;
+            let width = shape.multiplicity();
             let stored = accessor.buffer_view.map(|view| {
                 let stride = self.document.views.get(view)?.byte_stride.map(|stride| stride.0);
                 Elements::new(self.view(view)?, accessor.byte_offset.map_or(0, size), stride, count, encoding, width)
@@ -132,7 +137,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Which elements are replaced, and by what.
+    /// Returns the indices of the elements that a sparse accessor replaces, and their new values.
     fn sparse(&self, sparse: &Sparse, encoding: Encoding, width: usize) -> Result<(Vec<u32>, Elements<'_>)> {
         let Sparse { count, indices, values, .. } = sparse;
         let packed = |view, offset, encoding, width| {
@@ -149,7 +154,7 @@ impl Reader<'_> {
     }
 }
 
-/// Evenly spaced elements that are known to fit their bytes.
+/// Evenly spaced elements that have been checked to lie within their bytes.
 struct Elements<'a> {
     bytes: &'a [u8],
     stride: usize,

@@ -1,11 +1,11 @@
-//! The limits that a model must keep, and the error for one that is malformed.
+//! Counts a model against its limits, and builds the error for a malformed one.
 
 use std::cell::Cell;
 use std::fmt::Display;
 
 use crate::{Error, ErrorKind, Result};
 
-/// What is left of a limit on the whole model.
+/// The unspent part of a limit that applies to a whole model.
 pub struct Budget {
     left: Cell<usize>,
     limit: usize,
@@ -21,6 +21,7 @@ impl Budget {
         self.left.get()
     }
 
+    /// Takes an amount from the budget, or returns an error if too little is left.
     pub fn spend(&self, amount: usize) -> Result<()> {
         let over = || Error::new(ErrorKind::Limit, format!("a model may have {} {} at most", self.limit, self.unit));
         self.left.set(self.left.get().checked_sub(amount).ok_or_else(over)?);
@@ -33,6 +34,7 @@ impl Budget {
     }
 }
 
+/// Returns the error for a malformed model.
 pub fn invalid(cause: impl Display) -> Error {
     Error::new(ErrorKind::File, cause)
 }

@@ -1,4 +1,4 @@
-//! The bytes behind buffers, buffer views and URIs, each fetched when first needed.
+//! Fetches the bytes of buffers, buffer views and URIs, each when it is first needed.
 
 use std::cell::OnceCell;
 use std::path::{Component, Path};
@@ -12,6 +12,7 @@ use super::{Reader, invalid};
 use crate::{Result, limits};
 
 impl Reader<'_> {
+    /// Returns the bytes of a buffer view, decompressed if it uses meshopt.
     pub(super) fn view(&self, index: Index<json::buffer::View>) -> Result<&[u8]> {
         self.document.views.with(index, |view| {
             let cell = &self.unpacked_views[index.value()];
@@ -19,15 +20,16 @@ impl Reader<'_> {
                 return Ok(unpacked.as_slice());
             }
             match Meshopt::of(view)? {
-                Some(packing) => filled(cell, || self.unpack_meshopt(&packing)),
-                None => self.part(view.buffer, view.byte_offset.map_or(0, size), size(view.byte_length)),
+                Some(packing) => get_or_try_init(cell, || self.unpack_meshopt(&packing)),
+                None => self.buffer_range(view.buffer, view.byte_offset.map_or(0, size), size(view.byte_length)),
             }
         })
     }
 
-    pub(super) fn part(&self, index: Index<json::Buffer>, offset: usize, length: usize) -> Result<&[u8]> {
+    /// Returns a range of a buffer's bytes.
+    pub(super) fn buffer_range(&self, index: Index<json::Buffer>, offset: usize, length: usize) -> Result<&[u8]> {
         let buffer = self.document.buffers.with(index, |buffer| match (&buffer.uri, self.binary_chunk) {
-            (Some(uri), _) => filled(&self.buffers[index.value()], || self.fetch(uri)),
+            (Some(uri), _) => get_or_try_init(&self.buffers[index.value()], || self.fetch(uri)),
             (None, Some(chunk)) if index.value() == 0 => Ok(chunk),
             (None, _) => Err(invalid("it has no `uri`, and is not a GLB file's binary chunk")),
         })?;
@@ -36,7 +38,7 @@ impl Reader<'_> {
         })
     }
 
-    /// The contents of a data URI, or of a file named relative to the model.
+    /// Returns the contents of a data URI, or of a file named relative to the model.
     pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         let refused = || invalid(format!("`{uri:.80}` is neither a relative path nor a data URI"));
         let bytes = match uri.split_once(':').filter(|(scheme, _)| !scheme.contains('/')) {
@@ -60,7 +62,7 @@ impl Reader<'_> {
     }
 }
 
-/// What follows `data:`, as RFC 2397 has it.
+/// Decodes the part of a URI that follows `data:`, by RFC 2397.
 fn decode_data(uri: &str) -> Result<Vec<u8>> {
     let (media_type, data) = uri.split_once(',').ok_or_else(|| invalid("the data URI has no comma"))?;
     let data = std::borrow::Cow::from(percent_decode_str(data));
@@ -70,7 +72,7 @@ fn decode_data(uri: &str) -> Result<Vec<u8>> {
     base64_simd::forgiving_decode_to_vec(&data).map_err(|_| invalid("the data URI is not base64"))
 }
 
-fn filled(cell: &OnceCell<Vec<u8>>, fill: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
+fn get_or_try_init(cell: &OnceCell<Vec<u8>>, fill: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
     if let Some(bytes) = cell.get() {
         return Ok(bytes);
     }

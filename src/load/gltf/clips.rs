@@ -1,4 +1,4 @@
-//! Animations, as clips on the nodes that the model keeps.
+//! Converts glTF animations to clips on the nodes that the model keeps.
 
 use std::collections::BTreeMap;
 
@@ -37,7 +37,8 @@ impl Reader<'_> {
         animations.indices().map(clip).collect()
     }
 
-    /// One channel as a rule; none for a node that is not kept; and for weights, one for each instance.
+    /// Converts a glTF channel, usually to one of ours. A node that is not kept gets none, and morph weights get
+    /// one for each instance of the mesh.
     fn channels(
         &self,
         animation: &json::Animation,
@@ -60,22 +61,23 @@ impl Reader<'_> {
         };
         let sampler = animation.samplers.get(channel.sampler.value());
         let sampler = sampler.ok_or_else(|| invalid(format!("samplers[{}] does not exist", channel.sampler)))?;
-        let (easing, values_a_key) = match known(&sampler.interpolation, "interpolation")? {
+        let (easing, values_per_keyframe) = match known(&sampler.interpolation, "interpolation")? {
             Interpolation::Step => (Easing::Step, 1),
             Interpolation::Linear => (Easing::Linear, 1),
             Interpolation::CubicSpline => (Easing::Cubic, 3),
         };
-        let keys = self.count(sampler.input)?;
-        if keys == 0 || width == 0 {
+        let keyframes = self.count(sampler.input)?;
+        if keyframes == 0 || width == 0 {
             return Ok(Vec::new());
         }
-        let numbers = keys.saturating_mul(values_a_key * width);
-        self.animation_memory.spend_on::<f32>(numbers.saturating_add(keys).saturating_mul(nodes.len()))?;
+        let numbers = keyframes.saturating_mul(values_per_keyframe * width);
+        self.animation_memory.spend_on::<f32>(numbers.saturating_add(keyframes).saturating_mul(nodes.len()))?;
         self.memory.spend_on::<Channel>(nodes.len())?;
 
-        let (found, needed) = (self.count(sampler.output)?, numbers / shape.multiplicity());
+        let found = self.count(sampler.output)?;
+        let needed = numbers / shape.multiplicity();
         if found != needed {
-            return Err(invalid(format!("its {keys} keys need {needed} output elements, not {found}")));
+            return Err(invalid(format!("its {keyframes} keys need {needed} output elements, not {found}")));
         }
         let times = self.numbers(sampler.input, Type::Scalar, finite)?;
         if !times.is_sorted() {

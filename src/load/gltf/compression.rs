@@ -1,4 +1,4 @@
-//! Meshopt, which packs buffer views, and Draco, which packs whole primitives.
+//! Decompresses meshopt, which packs buffer views, and Draco, which packs whole primitives.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +13,7 @@ use super::document::extension;
 use super::{Reader, at_most, invalid};
 use crate::{Result, limits};
 
+/// The object of a buffer view's meshopt extension.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meshopt {
@@ -54,11 +55,12 @@ impl Meshopt {
 }
 
 impl Reader<'_> {
-    /// The decoders abort on counts and strides that the extension forbids, so none gets through.
+    /// Decompresses a buffer view. The decoders abort on counts and strides that the extension forbids, so those are
+    /// refused first.
     pub(super) fn unpack_meshopt(&self, packing: &Meshopt) -> Result<Vec<u8>> {
         let &Meshopt { byte_stride: stride, count, mode, filter, .. } = packing;
-        let packed = self.part(packing.buffer, packing.byte_offset, packing.byte_length)?;
-        // Twice over, since the decoders' output is copied into bytes.
+        let packed = self.buffer_range(packing.buffer, packing.byte_offset, packing.byte_length)?;
+        // The size counts twice, since the decoders' output is copied into bytes.
         self.memory.spend(count.saturating_mul(stride).saturating_mul(2))?;
         let unpacked = match (mode, stride) {
             (Mode::Triangles, 2) if count % 3 == 0 => meshopt::decode_index_buffer::<u16>(packed, count).map(bytes),
@@ -81,6 +83,7 @@ fn bytes<T: Pod>(numbers: Vec<T>) -> Vec<u8> {
     cast_slice(&numbers).to_vec()
 }
 
+/// Reverses the filter that was applied to vertex data before it was compressed.
 fn unfiltered(mut words: Vec<u32>, filter: Filter, stride: usize) -> Result<Vec<u32>> {
     match (filter, stride) {
         (Filter::None, _) => {}
@@ -101,7 +104,7 @@ macro_rules! vertex_decoders {
     ($($words:literal)*) => { [$(decode_vertices::<$words>),*] };
 }
 
-/// The crate's safe decoder takes its stride from a type, so there is one for each stride.
+/// One decoder for each stride, in 4-byte words. The crate's safe decoder takes its stride from a type.
 const VERTEX_DECODERS: [VertexDecoder; 64] = vertex_decoders!(
     1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
     33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64
@@ -124,7 +127,7 @@ fn decode_vertices<const WORDS: usize>(packed: &[u8], count: usize) -> meshopt::
 /// A decoded Draco primitive.
 pub struct Draco {
     mesh: draco_core::Mesh,
-    /// The id in `mesh` of each attribute that was packed.
+    /// The unique id in `mesh` of each compressed attribute, by its glTF name.
     attributes: BTreeMap<String, u32>,
 }
 
@@ -141,7 +144,7 @@ impl Reader<'_> {
         let Some(Packing { buffer_view, attributes }) = extension(extensions, "KHR_draco_mesh_compression")? else {
             return Ok(None);
         };
-        // The decoder works in several times the room of its output.
+        // The decoder needs several times as much memory as its output.
         let ceilings = DecodeLimits::default()
             .with_max_points(limits::VERTICES as u64)
             .with_max_faces((2 * limits::VERTICES).min(self.memory.left() / 128) as u64)
@@ -166,7 +169,7 @@ impl Draco {
         self.mesh.faces().iter().flatten().map(|point| point.0).collect()
     }
 
-    /// An attribute's numbers as its accessor means them, unless it was left unpacked.
+    /// Returns an attribute's numbers, normalised as its accessor says, or `None` if the attribute is not compressed.
     pub fn attribute<T>(
         &self,
         name: &str,
@@ -176,9 +179,10 @@ impl Draco {
     ) -> Result<Option<Vec<T>>> {
         let Some(&id) = self.attributes.get(name) else { return Ok(None) };
         let attribute = self.mesh.attribute_by_unique_id(id).ok_or_else(|| invalid("the Draco data lacks it"))?;
-        let (encoding, is_integer) = (Encoding::of(accessor)?, attribute.data_type().is_integral());
+        let encoding = Encoding::of(accessor)?;
+        let is_integer = attribute.data_type().is_integral();
         let stored = attribute.read_f32s(self.vertex_count(), shape.multiplicity()).into_iter().map(f64::from);
-        let meant = stored.map(|number| if is_integer { encoding.meaning(number) } else { number });
-        meant.map(convert).collect::<Result<_>>().map(Some)
+        let normalized = stored.map(|number| if is_integer { encoding.normalize(number) } else { number });
+        normalized.map(convert).collect::<Result<_>>().map(Some)
     }
 }

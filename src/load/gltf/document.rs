@@ -1,4 +1,4 @@
-//! A model's JSON: taken out of its container, tidied, and split into lists that check their indices.
+//! Extracts a model's JSON from its container, sanitises it, and splits it into lists that check their indices.
 
 use gltf::json::extensions::scene::khr_lights_punctual::Light;
 use gltf::json::validation::{Checked, USize64};
@@ -38,6 +38,7 @@ const SUPPORTED_EXTENSIONS: [&str; 22] = [
     "KHR_texture_transform",
 ];
 
+/// The top-level arrays of a glTF file.
 pub struct Document {
     pub accessors: List<json::Accessor>,
     pub animations: List<json::Animation>,
@@ -45,7 +46,7 @@ pub struct Document {
     pub cameras: List<json::Camera>,
     pub images: List<json::Image>,
     pub lights: List<Light>,
-    /// Raw, so that core and extension keys are read alike.
+    /// The materials stay as raw JSON, so that core and extension properties are read alike.
     pub materials: List<Value>,
     pub meshes: List<json::Mesh>,
     pub nodes: List<json::Node>,
@@ -59,13 +60,14 @@ pub struct Document {
     pub ignored_extensions: Vec<String>,
 }
 
-/// The crate's own type insists on `nodes`, which the specification does not.
+/// A glTF scene. The `gltf` crate's own type requires `nodes`, which the specification does not.
 #[derive(Deserialize)]
 pub struct Scene {
     #[serde(default)]
     pub nodes: Vec<Index<json::Node>>,
 }
 
+/// A named variant of `KHR_materials_variants`.
 #[derive(Deserialize)]
 pub struct Variant {
     #[serde(default)]
@@ -75,12 +77,12 @@ pub struct Variant {
 impl Document {
     pub fn parse(bytes: &[u8], memory: &Budget) -> Result<Self> {
         let text = text_of(bytes).map_err(|error| invalid(format!("not glTF: {error}")))?;
-        // The tree is far larger than its text: a map for each `{`, and a value after each `[` or `,`.
-        let count = |marks: &[u8]| bytes.iter().filter(|byte| marks.contains(byte)).count();
+        // The parsed tree is far larger than its text. It has a map for each `{`, and a value after each `[` or `,`.
+        let count = |characters: &[u8]| bytes.iter().filter(|byte| characters.contains(byte)).count();
         memory.spend(count(b"{").saturating_mul(768))?;
         memory.spend(count(b"[,").saturating_mul(96))?;
         let mut root: Value = serde_json::from_str(&text).map_err(|error| invalid(format!("not glTF: {error}")))?;
-        tidy(&mut root);
+        sanitize(&mut root);
         check_version(&root)?;
 
         let root = &mut root;
@@ -111,8 +113,8 @@ impl Document {
     }
 }
 
-/// The JSON of a `.gltf` or `.glb` file, and the latter's binary chunk. The crate's reader refuses
-/// unknown chunks, which are legal, and panics on a length under twelve.
+/// Returns the JSON of a `.gltf` or `.glb` file, and a GLB file's binary chunk. The `gltf` crate's reader is not used,
+/// because it refuses unknown chunks, which are legal, and panics on a length under twelve.
 pub fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     if !file.starts_with(b"glTF") {
         return Ok((file, None));
@@ -125,26 +127,27 @@ pub fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     }
     let file = file.get(..length as usize).ok_or_else(cut_short)?;
     let chunk = |offset: usize| file.get(offset + 8..)?.get(..word(offset)? as usize);
-    let is = |offset: usize, kind: &[u8]| file.get(offset + 4..offset + 8) == Some(kind);
+    let has_type = |offset: usize, kind: &[u8]| file.get(offset + 4..offset + 8) == Some(kind);
     let json = chunk(12).ok_or_else(cut_short)?;
-    if !is(12, b"JSON") {
+    if !has_type(12, b"JSON") {
         return Err(invalid("the GLB file does not start with a JSON chunk"));
     }
     let second = 20 + json.len();
-    let binary = is(second, b"BIN\0").then(|| chunk(second).ok_or_else(cut_short)).transpose()?;
-    // Some writers pad with zeros where spaces are due.
-    Ok((&json[..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)], binary))
+    let binary = if has_type(second, b"BIN\0") { Some(chunk(second).ok_or_else(cut_short)?) } else { None };
+    // Some writers pad the JSON with zeros, where the specification asks for spaces.
+    let json_length = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    Ok((&json[..json_length], binary))
 }
 
 /// Drops `extras`, which may hold anything; makes `3.0` an integer, as JSON Schema has it; and
 /// clamps numbers, so that no later sum overflows and every float is finite.
-fn tidy(value: &mut Value) {
+fn sanitize(value: &mut Value) {
     match value {
         Value::Object(object) => {
             object.remove("extras");
-            object.values_mut().for_each(tidy);
+            object.values_mut().for_each(sanitize);
         }
-        Value::Array(array) => array.iter_mut().for_each(tidy),
+        Value::Array(array) => array.iter_mut().for_each(sanitize),
         Value::Number(number) => {
             let number = number.as_f64().unwrap_or_default().clamp(-f64::from(MAGNITUDE), MAGNITUDE.into());
             *value = if number.fract() == 0.0 { (number as i64).into() } else { number.into() };
@@ -166,7 +169,8 @@ fn check_version(root: &Value) -> Result<()> {
     }
 }
 
-/// Such a channel belongs to an extension like KHR_animation_pointer, and is to be ignored.
+/// Drops each animation channel that targets no node. Such a channel belongs to an extension like
+/// `KHR_animation_pointer`.
 fn drop_channels_without_nodes(root: &mut Value) {
     for animation in root.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten() {
         if let Some(Value::Array(channels)) = animation.get_mut("channels") {
@@ -182,6 +186,7 @@ pub struct List<T> {
 }
 
 impl<T: DeserializeOwned> List<T> {
+    /// Moves the array at a JSON pointer out of the document, and parses its items.
     fn take(root: &mut Value, pointer: &'static str) -> Result<Self> {
         let name = pointer.rsplit('/').next().unwrap_or_default();
         let values = match root.pointer_mut(pointer).map(Value::take) {
@@ -212,24 +217,25 @@ impl<T> List<T> {
         self.items.get(index.value()).ok_or_else(|| invalid(format!("{}[{index}] does not exist", self.name)))
     }
 
-    /// Reads an item, and names it in any error.
+    /// Calls `read` on an item, and adds the item's name and index to any error.
     pub fn with<'a, R>(&'a self, index: Index<T>, read: impl FnOnce(&'a T) -> Result<R>) -> Result<R> {
         read(self.get(index)?).map_err(|error| error.at(format!("{}[{index}]", self.name)))
     }
 }
 
-/// The value at a JSON pointer, if there is one.
+/// Parses the value at a JSON pointer, if there is one.
 pub fn field<T: DeserializeOwned>(object: &Value, pointer: &str) -> Result<Option<T>> {
     let value = object.pointer(pointer).filter(|value| !value.is_null());
     value.map(T::deserialize).transpose().map_err(|error| malformed(&error).at(pointer[1..].replace('/', ".")))
 }
 
-/// An extension's object, from among those that the crate leaves raw.
+/// Parses the object of an extension that the `gltf` crate leaves as raw JSON.
 pub fn extension<T: DeserializeOwned>(extensions: Option<&Map<String, Value>>, name: &str) -> Result<Option<T>> {
     let value = extensions.and_then(|extensions| extensions.get(name));
     value.map(T::deserialize).transpose().map_err(|error| malformed(&error).at(name))
 }
 
+/// Returns the value of an enumerated property, or an error if glTF does not define it.
 pub fn known<T: Copy>(choice: &Checked<T>, key: &str) -> Result<T> {
     match choice {
         Checked::Valid(choice) => Ok(*choice),
@@ -237,6 +243,7 @@ pub fn known<T: Copy>(choice: &Checked<T>, key: &str) -> Result<T> {
     }
 }
 
+/// Converts a size from the file, saturating on a 32-bit machine.
 pub fn size(number: USize64) -> usize {
     usize::try_from(number.0).unwrap_or(usize::MAX)
 }

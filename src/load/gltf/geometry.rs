@@ -1,4 +1,4 @@
-//! What a file may leave for its reader to work out: index lists, normals and tangents.
+//! Generates what a glTF file may leave out: index lists, normals and tangents.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use crate::load::geometry::flat_normals;
 use crate::scene::{Mesh, Topology};
 use crate::{Result, limits};
 
-/// How many indices in a list stand for one in this mode, at most.
+/// Returns the most by which `as_list` multiplies the number of indices in this mode.
 pub fn growth(mode: Mode) -> usize {
     match mode {
         Mode::Points | Mode::Lines | Mode::Triangles => 1,
@@ -21,7 +21,8 @@ pub fn growth(mode: Mode) -> usize {
     }
 }
 
-/// Whole points, lines or triangles, in the vertex order of the specification's section 3.7.2.1.
+/// Converts indices to a list of whole points, lines or triangles, in the vertex order of the specification's section
+/// 3.7.2.1.
 pub fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
     let count = indices.len();
     match mode {
@@ -60,7 +61,7 @@ pub fn mend_tangents(tangents: &mut [Vec4], normals: &[Vec3]) {
 }
 
 impl Reader<'_> {
-    /// Gives each triangle vertices of its own, with its normal at rest and under each morph.
+    /// Gives each triangle its own vertices and its face normal, both at rest and under each morph target.
     pub(super) fn make_flat_normals(&self, mesh: &mut Mesh) -> Result<()> {
         let corners = std::mem::take(&mut mesh.indices);
         self.rebuild_vertices(mesh, &corners)?;
@@ -75,17 +76,20 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// MikkTSpace tangents for a UV set. A vertex whose corners disagree, as on a mirror seam, is split.
+    /// Generates MikkTSpace tangents for a UV set. A vertex whose corners disagree, as on a mirror seam, is split.
     pub(super) fn make_tangents(&self, mesh: &mut Mesh, set: usize) -> Result<()> {
         self.memory.spend_on::<Vec4>(mesh.indices.len())?;
         self.tangent_work.spend(adjoining_pairs(mesh, set))?;
         // MikkTSpace and normal maps have V running up the image, and glTF has it running down.
         let uvs: Vec<[f32; 2]> = mesh.uvs[set].iter().map(|uv| [uv.x, -uv.y]).collect();
-        let (positions, normals) = (cast_slice(&mesh.positions), cast_slice(&mesh.normals));
+        let positions = cast_slice(&mesh.positions);
+        let normals = cast_slice(&mesh.normals);
         let corners =
             meshopt::generate_tangents(Some(&mesh.indices), positions, normals, &uvs, TangentOptions::Compatible);
 
-        let (mut vertices, mut sources, mut tangents) = (HashMap::new(), Vec::new(), Vec::new());
+        let mut vertices = HashMap::new();
+        let mut sources = Vec::new();
+        let mut tangents = Vec::new();
         for (index, tangent) in mesh.indices.iter_mut().zip(corners) {
             *index = *vertices.entry((*index, tangent.map(f32::to_bits))).or_insert_with(|| {
                 sources.push(*index);
@@ -119,6 +123,7 @@ impl Reader<'_> {
     }
 }
 
+/// Replaces a vertex attribute by its values at `sources`, and spends any growth from the budget.
 fn gather<T: Copy>(values: &mut Vec<T>, sources: &[u32], budget: &Budget) -> Result<()> {
     if !values.is_empty() {
         budget.spend_on::<T>(sources.len().saturating_sub(values.len()))?;
@@ -127,7 +132,8 @@ fn gather<T: Copy>(values: &mut Vec<T>, sources: &[u32], budget: &Budget) -> Res
     Ok(())
 }
 
-/// Making tangents compares every two triangles that meet at a vertex, or at equal ones.
+/// Estimates the work of generating tangents, which compares every two triangles that meet at a vertex or at equal
+/// vertices.
 fn adjoining_pairs(mesh: &Mesh, set: usize) -> usize {
     let mut corners = vec![0_usize; mesh.positions.len()];
     mesh.indices.iter().for_each(|&index| corners[index as usize] += 1);

@@ -1,4 +1,4 @@
-//! Materials.
+//! Converts glTF materials and their extensions.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,7 +14,7 @@ use crate::keys::Alpha;
 use crate::limits::{self, MAGNITUDE};
 use crate::scene::{Factors, MapKind, MaterialInstance};
 
-/// Where in a material each texture is named.
+/// The JSON pointer to each kind of texture within a material.
 const MAPS: [(MapKind, &str); MapKind::COUNT - 1] = [
     (MapKind::Color, "/pbrMetallicRoughness/baseColorTexture"),
     (MapKind::MetallicRoughness, "/pbrMetallicRoughness/metallicRoughnessTexture"),
@@ -36,22 +36,22 @@ const MAPS: [(MapKind, &str); MapKind::COUNT - 1] = [
 ];
 
 const GLOSSY: &str = "/extensions/KHR_materials_pbrSpecularGlossiness";
-/// Where that extension has its textures. They take the place of the core material's.
+/// The JSON pointers to the specular-glossiness extension's textures, which replace the core material's.
 const GLOSSY_MAPS: [(MapKind, &str); 3] = [
     (MapKind::Color, "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"),
     (MapKind::SpecularColor, "/extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture"),
     (MapKind::Glossiness, "/extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture"),
 ];
 
-/// An `ior` of 0 stands for infinity. With this one, reflectance is within 0.04% of 1.
+/// The finite value used for an `ior` of 0, which glTF defines as infinity. With it, reflectance is within 0.04% of 1.
 const INFINITE_IOR: f32 = 1e4;
 
-/// What a material asks of the geometry that it is on.
+/// The vertex attributes that a material needs from its geometry.
 #[derive(Clone, Copy, Debug)]
-pub struct Needs {
+pub struct AttributeNeeds {
     /// The `TEXCOORD_n` that fills each of a mesh's two UV sets.
     pub uv_sets: [u32; 2],
-    /// Which of those two its tangents follow.
+    /// The UV set for which tangents are needed, if any.
     pub tangents_for: Option<usize>,
 }
 
@@ -60,18 +60,20 @@ pub struct Needs {
 pub struct Materials<'a> {
     pub list: Vec<MaterialInstance>,
     pub names: BTreeSet<String>,
-    made: HashMap<(Option<usize>, bool), (usize, Needs)>,
+    /// The index in `list` and the needs of each converted material, by its glTF index and by whether it is lit.
+    made: HashMap<(Option<usize>, bool), (usize, AttributeNeeds)>,
     textures: Textures<'a>,
 }
 
 impl<'a> Materials<'a> {
-    /// One of the file's materials, or the default one. Geometry that cannot be lit gets an unlit copy.
+    /// Returns the index in `list` of one of the file's materials, or of the default one, converting it on first use.
+    /// Geometry that cannot be lit gets an unlit copy.
     pub fn get(
         &mut self,
         reader: &'a Reader,
         index: Option<Index<json::Material>>,
         is_lit: bool,
-    ) -> Result<(usize, Needs)> {
+    ) -> Result<(usize, AttributeNeeds)> {
         let key = (index.map(|index| index.value()), is_lit);
         if let Some(&made) = self.made.get(&key) {
             return Ok(made);
@@ -90,7 +92,8 @@ impl<'a> Materials<'a> {
 
     fn material(&mut self, reader: &'a Reader, material: &Value, is_lit: bool) -> Result<MaterialInstance> {
         let is_unlit = material.pointer("/extensions/KHR_materials_unlit").is_some();
-        let (unlit, is_glossy) = (is_unlit || !is_lit, material.pointer(GLOSSY).is_some());
+        let unlit = is_unlit || !is_lit;
+        let is_glossy = material.pointer(GLOSSY).is_some();
         self.names.extend(material["name"].as_str().map(String::from));
         let mut factors = factors(material)?;
         let mut named = Vec::from(MAPS);
@@ -111,12 +114,16 @@ impl<'a> Materials<'a> {
         let mut maps = Vec::new();
         for (kind, pointer) in named {
             let Some(info) = field(material, pointer)? else { continue };
-            // Without its map, a factor of one would make the whole surface glow, or be a mirror.
+            // If an image is missing, its factor of one would make the whole surface glow or be a mirror, so the factor
+            // is reset.
             match (self.textures.map(reader, kind, info)?, kind) {
                 (Some(map), _) => maps.push(map),
                 (None, MapKind::Emissive) => factors.emissive = Vec3::ZERO,
                 (None, MapKind::MetallicRoughness) => factors.metallic = 0.0,
-                (None, MapKind::Glossiness) => (factors.specular_color, factors.roughness) = (Vec3::splat(0.04), 1.0),
+                (None, MapKind::Glossiness) => {
+                    factors.specular_color = Vec3::splat(0.04);
+                    factors.roughness = 1.0;
+                }
                 (None, _) => {}
             }
         }
@@ -131,10 +138,10 @@ impl<'a> Materials<'a> {
     }
 }
 
-/// Fits the `TEXCOORD_n` that the maps name into a mesh's two sets.
-fn assign_uv_sets(reader: &Reader, MaterialInstance { maps, factors, .. }: &mut MaterialInstance) -> Needs {
+/// Chooses the two `TEXCOORD_n` that a mesh keeps for this material, and renumbers the maps' UV sets to 0 and 1.
+fn assign_uv_sets(reader: &Reader, MaterialInstance { maps, factors, .. }: &mut MaterialInstance) -> AttributeNeeds {
     let mut named: BTreeSet<u32> = maps.iter().map(|map| map.uv_set).collect();
-    // A set to spare goes to the usual ones, which a scene's own material may want.
+    // A spare set goes to `TEXCOORD_0` or `TEXCOORD_1`, which a scene's own material may read.
     for usual in [0, 1] {
         if named.len() < 2 {
             named.insert(usual);
@@ -147,11 +154,15 @@ fn assign_uv_sets(reader: &Reader, MaterialInstance { maps, factors, .. }: &mut 
     }
     maps.iter_mut().for_each(|map| map.uv_set = u32::from(map.uv_set == uv_sets[1]));
     let normal_map = maps.iter().find(|map| matches!(map.kind, MapKind::Normal | MapKind::ClearcoatNormal));
-    let tangents_for = normal_map.map(|map| map.uv_set as usize).or((factors.anisotropy > 0.0).then_some(0));
-    Needs { uv_sets, tangents_for }
+    let tangents_for = match normal_map {
+        Some(map) => Some(map.uv_set as usize),
+        None if factors.anisotropy > 0.0 => Some(0),
+        None => None,
+    };
+    AttributeNeeds { uv_sets, tangents_for }
 }
 
-/// Each factor is clamped to the range that its specification gives.
+/// Reads a material's factors, and clamps each to the range that its specification gives.
 fn factors(material: &Value) -> Result<Factors> {
     let number = |pointer: &str, default: f32, most: f32| -> Result<f32> {
         Ok(field(material, pointer)?.unwrap_or(default).clamp(0.0, most))
@@ -162,7 +173,7 @@ fn factors(material: &Value) -> Result<Factors> {
     let khr = |extension: &str, key: &str| format!("/extensions/KHR_materials_{extension}/{key}");
     let base_color = field(material, "/pbrMetallicRoughness/baseColorFactor")?.unwrap_or(Vec4::ONE);
     let ior = number(&khr("ior", "ior"), 1.5, INFINITE_IOR)?;
-    // The floors keep the logarithm of black, and its quotient, finite.
+    // The lower bounds keep the logarithm of black, and its quotient by the distance, finite.
     let attenuation = color(&khr("volume", "attenuationColor"), Vec3::ONE, 1.0)?.max(Vec3::splat(1e-6));
     let distance = number(&khr("volume", "attenuationDistance"), f32::INFINITY, f32::INFINITY)?.max(1e-6);
     Ok(Factors {
@@ -196,7 +207,8 @@ fn factors(material: &Value) -> Result<Factors> {
     })
 }
 
-/// Specular-glossiness is exactly a dielectric that reflects all, tinted by the specular colour.
+/// Converts a specular-glossiness material. That is exactly a fully reflective dielectric, tinted by the specular
+/// colour.
 fn with_glossiness(factors: Factors, material: &Value) -> Result<Factors> {
     let pointer = |key: &str| format!("{GLOSSY}/{key}Factor");
     Ok(Factors {

@@ -1,4 +1,4 @@
-//! Primitives: their attributes, joints and morph targets.
+//! Converts glTF primitives, with their attributes, joints and morph targets.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::accessors::{Convert, finite, finite_or_zero, whole};
 use super::compression::Draco;
 use super::document::{Variant, extension, known};
-use super::materials::{Materials, Needs};
+use super::materials::{AttributeNeeds, Materials};
 use super::{Reader, at_most, geometry, invalid};
 use crate::load::levels::with_levels;
 use crate::scene::{Mesh, Morph, Primitive, Topology};
@@ -26,21 +26,24 @@ use crate::{Result, limits};
 pub struct Meshes<'a> {
     pub list: Vec<Vec<Primitive>>,
     pub materials: Materials<'a>,
+    /// The summary of each converted mesh, by its glTF index.
     summaries: HashMap<usize, Summary>,
-    /// Primitives that differ in material alone share their geometry.
+    /// The geometry by the accessors that it comes from, so that primitives which differ only in material share it.
     geometry: HashMap<String, Arc<Mesh>>,
 }
 
-/// What a node must know of its mesh.
+/// What a node needs to know about its mesh.
 #[derive(Clone, Copy)]
 pub struct Summary {
+    /// The mesh's index in `Meshes::list`.
     pub index: usize,
     pub morph_targets: usize,
-    /// How many joints a skin needs to have.
+    /// The fewest joints that a skin for this mesh can have.
     pub joints: usize,
 }
 
 impl<'a> Meshes<'a> {
+    /// Converts a mesh on its first use, and returns its summary.
     pub fn get(&mut self, reader: &'a Reader, index: Index<json::Mesh>) -> Result<Summary> {
         if let Some(&summary) = self.summaries.get(&index.value()) {
             return Ok(summary);
@@ -56,7 +59,8 @@ impl<'a> Meshes<'a> {
             if meshes().any(|mesh| ![0, morph_targets].contains(&mesh.morphs.len())) {
                 return Err(invalid("its primitives have different numbers of morph targets"));
             }
-            // Shared geometry is free to keep but not to search, so it is paid for again.
+            // Shared geometry takes no more memory, but searching its joints takes time, so it counts against the
+            // budget again.
             meshes().try_for_each(|mesh| reader.memory.spend(mesh.joints.len()))?;
             let last_joint = meshes().flat_map(|mesh| mesh.joints.as_flattened()).max();
             let joints = last_joint.map_or(0, |&last| usize::from(last) + 1);
@@ -67,6 +71,7 @@ impl<'a> Meshes<'a> {
         })
     }
 
+    /// Converts a primitive and its material variants. Returns `None` if it draws nothing.
     fn primitive(&mut self, reader: &'a Reader, primitive: &json::mesh::Primitive) -> Result<Option<Primitive>> {
         #[derive(Deserialize)]
         struct Variants {
@@ -118,7 +123,12 @@ impl<'a> Meshes<'a> {
 }
 
 impl Reader<'_> {
-    fn geometry(&self, primitive: &json::mesh::Primitive, positions: Index<Accessor>, needs: Needs) -> Result<Mesh> {
+    fn geometry(
+        &self,
+        primitive: &json::mesh::Primitive,
+        positions: Index<Accessor>,
+        needs: AttributeNeeds,
+    ) -> Result<Mesh> {
         let draco = self.unpack_draco(primitive)?;
         let count = draco.as_ref().map_or_else(|| self.count(positions), |draco| Ok(draco.vertex_count()))?;
         let (topology, mut indices) = match &draco {
@@ -131,7 +141,8 @@ impl Reader<'_> {
         if last as usize >= count {
             return Err(invalid(format!("index {last} is past its {count} vertices")));
         }
-        // Many primitives may each use a short stretch of one long accessor.
+        // Only the range of vertices in use is read, since many primitives may each use a short range of one long
+        // accessor.
         let used = if draco.is_some() { 0..count } else { first as usize..last as usize + 1 };
         indices.iter_mut().for_each(|index| *index -= used.start as u32);
         at_most(used.len(), limits::VERTICES, "vertices")?;
@@ -171,25 +182,25 @@ struct Vertices<'a> {
 }
 
 impl Vertices<'_> {
-    fn mesh(&self, topology: Topology, indices: Vec<u32>, needs: Needs) -> Result<Mesh> {
+    fn mesh(&self, topology: Topology, indices: Vec<u32>, needs: AttributeNeeds) -> Result<Mesh> {
         let mut normals: Vec<Vec3> = self.vectors(Semantic::Normals, Type::Vec3, finite_or_zero)?;
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
         let mut tangents: Vec<Vec4> = self.vectors(Semantic::Tangents, Type::Vec4, finite_or_zero)?;
-        // Tangents that come without normals are to be ignored.
+        // The specification says to ignore tangents that come without normals.
         tangents.truncate(normals.len());
         geometry::mend_tangents(&mut tangents, &normals);
 
         let targets = self.primitive.targets.as_deref().unwrap_or_default();
         at_most(targets.len(), limits::MORPH_TARGETS, "morph targets")?;
         let morphs = targets.iter().enumerate().map(|(number, target)| {
-            let MorphTarget { positions, normals: turns, tangents: twists } = *target;
+            let MorphTarget { positions, normals: normal_offsets, tangents: tangent_offsets } = *target;
             let offsets = |accessor, convert| {
                 self.offsets(accessor, convert).map_err(|error| error.at(format!("targets[{number}]")))
             };
             Ok(Morph {
                 positions: offsets(positions, finite)?,
-                normals: offsets(turns.filter(|_| !normals.is_empty()), finite_or_zero)?,
-                tangents: offsets(twists.filter(|_| !tangents.is_empty()), finite_or_zero)?,
+                normals: if normals.is_empty() { Vec::new() } else { offsets(normal_offsets, finite_or_zero)? },
+                tangents: if tangents.is_empty() { Vec::new() } else { offsets(tangent_offsets, finite_or_zero)? },
             })
         });
         let morphs = morphs.collect::<Result<_>>()?;
@@ -211,7 +222,7 @@ impl Vertices<'_> {
         })
     }
 
-    /// An attribute's value at each vertex, or nothing if the primitive lacks it.
+    /// Returns an attribute's value at each vertex, or an empty list if the primitive lacks it.
     fn vectors<T: Pod + Default, V: Pod>(&self, name: Semantic, shape: Type, convert: Convert<T>) -> Result<Vec<V>> {
         let Some(&index) = self.primitive.attributes.get(&Checked::Valid(name.clone())) else { return Ok(Vec::new()) };
         let name = name.to_string();
@@ -228,6 +239,7 @@ impl Vertices<'_> {
         Ok(bytemuck::pod_collect_to_vec(&read().map_err(|error| error.at(&name))?))
     }
 
+    /// Returns a morph target's offset for each vertex, or an empty list if there is no accessor.
     fn offsets(&self, accessor: Option<Index<Accessor>>, convert: Convert<f32>) -> Result<Vec<Vec3>> {
         let Some(accessor) = accessor else { return Ok(Vec::new()) };
         self.reader.animation_memory.spend_on::<Vec3>(self.used.len())?;
@@ -245,7 +257,7 @@ impl Vertices<'_> {
         self.vectors(Semantic::Colors(0), Type::Vec4, unit)
     }
 
-    /// The four strongest joints of each vertex, out of however many sets there are.
+    /// Returns the four strongest joints of each vertex, out of all its sets of joints, with weights that sum to one.
     fn influences(&self) -> Result<(Vec<[u16; 4]>, Vec<Vec4>)> {
         let joint = |number| whole(number)?.try_into().map_err(|_| invalid(format!("{number} is not a joint")));
         let mut strongest: Vec<[(u16, f32); 4]> = Vec::new();
@@ -258,9 +270,9 @@ impl Vertices<'_> {
             strongest.resize(joints.len(), Default::default());
             for (kept, (joints, weights)) in strongest.iter_mut().zip(joints.into_iter().zip(weights)) {
                 for (joint, weight) in joints.into_iter().zip(weights) {
-                    if let Some(place) = kept.iter().position(|&(_, other)| weight > other) {
-                        kept[place..].rotate_right(1);
-                        kept[place] = (joint, weight);
+                    if let Some(rank) = kept.iter().position(|&(_, other)| weight > other) {
+                        kept[rank..].rotate_right(1);
+                        kept[rank] = (joint, weight);
                     }
                 }
             }

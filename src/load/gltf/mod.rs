@@ -1,8 +1,8 @@
-//! glTF 2.0 models.
+//! Loads glTF 2.0 models.
 //!
-//! The `gltf` crate supplies the JSON types alone. Nothing in a file is trusted: every index goes
-//! through a `List`, every accessor through `Reader::accessor`, and every allocation that a file can
-//! inflate through a `Budget`. Only what the shown scene uses is read.
+//! The `gltf` crate supplies only the JSON types. Nothing in a file is trusted: every index goes through a `List`,
+//! every accessor through `Reader::accessor`, and every allocation that a file can inflate through a `Budget`. Only
+//! what the shown scene uses is read.
 
 mod accessors;
 mod budget;
@@ -32,10 +32,11 @@ use crate::scene::{Image, Model};
 use crate::weight::Weigh;
 use crate::{Result, limits};
 
-/// An image that is still to decode: its index in the file, and the empty one that stands in for it.
+/// An image that is still to be decoded: its index in the file, the id of its empty placeholder, and its decoder.
 type PendingImage = (usize, AssetId, Measured<Image>);
 
-/// Reads all but the pixels of its images. `room` is the bytes that the world's other assets leave for it.
+/// Reads everything in a model except its images' pixels. `room` is the number of bytes that the world's other assets
+/// leave for it.
 pub fn measure(files: &Files, path: &Path, room: usize) -> Result<Measured<Model>> {
     let bytes = files.bytes(path, limits::MODEL_BYTES)?;
     let folder = path.parent().unwrap_or(Path::new(""));
@@ -46,10 +47,11 @@ pub fn measure(files: &Files, path: &Path, room: usize) -> Result<Measured<Model
     Ok(model)
 }
 
+/// Decodes a model's images, and puts them in place of their placeholders.
 fn with_images(mut model: Model, pending: Vec<PendingImage>) -> Result<Model> {
     let mut decoded = HashMap::new();
-    for (index, stand_in, image) in pending {
-        decoded.insert(stand_in, Arc::new((image.decode)().map_err(|error| error.at(format!("images[{index}]")))?));
+    for (index, placeholder, image) in pending {
+        decoded.insert(placeholder, Arc::new((image.decode)().map_err(|error| error.at(format!("images[{index}]")))?));
     }
     for map in model.materials.iter_mut().flat_map(|material| &mut material.maps) {
         map.image = Arc::clone(&decoded[&map.image.id]);
@@ -57,7 +59,7 @@ fn with_images(mut model: Model, pending: Vec<PendingImage>) -> Result<Model> {
     Ok(model)
 }
 
-/// The model in a `.gltf` or `.glb` file's bytes, and a warning for each thing left out of it.
+/// Reads the model in a `.gltf` or `.glb` file's bytes. Also returns a warning for each thing that was left out.
 fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Measured<Model>, BTreeSet<String>)> {
     let memory = if room < limits::MODEL_UNPACKED_BYTES {
         Budget::new(room, "bytes, beside all that the world has loaded,")
@@ -90,13 +92,15 @@ fn read(files: &Files, folder: &Path, bytes: &[u8], room: usize) -> Result<(Meas
     Ok((Measured { bytes, decode: Box::new(move || with_images(model, images)) }, reader.warnings.take()))
 }
 
-/// One file being read. Each module adds the methods for its part of the format.
+/// The state of reading one file. Each submodule adds the methods for its part of the format.
 struct Reader<'a> {
     document: &'a Document,
     files: &'a Files,
     folder: &'a Path,
     binary_chunk: Option<&'a [u8]>,
+    /// The bytes of each buffer, once fetched.
     buffers: Vec<OnceCell<Vec<u8>>>,
+    /// The bytes of each compressed buffer view, once decompressed.
     unpacked_views: Vec<OnceCell<Vec<u8>>>,
     memory: Budget,
     animation_memory: Budget,

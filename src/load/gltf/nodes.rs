@@ -1,4 +1,4 @@
-//! The shown scene's tree, with its skins, instances, lights and cameras.
+//! Converts the node tree of the shown scene, with its skins, instances, lights and cameras.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -20,29 +20,30 @@ use crate::keys::{Camera, Light, LightKind};
 use crate::limits::{self, MAGNITUDE};
 use crate::scene::{Joint, Model, ModelNode, Pose, Skin};
 
-/// Where one of the file's nodes went in the model.
+/// The indices in the model that one of the file's nodes became.
 #[derive(Clone)]
 pub struct NodeIndices {
     pub node: usize,
-    /// The nodes that draw its mesh: itself, or its instances.
+    /// The nodes that draw its mesh, which are either the node itself or its instances.
     pub drawn_by: Range<usize>,
 }
 
-/// The file's nodes as a forest, and which of them the model needs.
+/// The file's nodes, arranged as a forest.
 struct Forest {
-    /// Depth first, starting with the shown scene.
+    /// All nodes in depth-first order, starting with the shown scene.
     order: Vec<Index<json::Node>>,
     parents: Vec<Option<usize>>,
+    /// Whether each node is in the shown scene.
     shown: Vec<bool>,
 }
 
 impl Reader<'_> {
-    /// A model with no clips yet, and the indices of each of the file's nodes that it keeps.
+    /// Returns a model with no clips yet, and the model's indices for each of the file's nodes that it keeps.
     pub(super) fn scene(&self) -> Result<(Model, Vec<Option<NodeIndices>>)> {
         let forest = self.forest()?;
         let (skins, kept) = self.skins_and_kept_nodes(&forest)?;
         // Each primitive of a node is drawn by itself, so it counts as a node.
-        let room = Budget::new(limits::NODES, "nodes, instances and their primitives");
+        let node_budget = Budget::new(limits::NODES, "nodes, instances and their primitives");
         let mut meshes = Meshes::default();
         let mut nodes = Vec::new();
         let mut node_indices: Vec<Option<NodeIndices>> = vec![None; kept.len()];
@@ -53,23 +54,28 @@ impl Reader<'_> {
                 let name = name.map(|name| Arc::from(&name[..name.floor_char_boundary(limits::NAME_BYTES)]));
                 let mut node = ModelNode { name, ..bare_node(parent, pose(source)) };
                 let mut instances = Vec::new();
-                room.spend(1)?;
+                node_budget.spend(1)?;
                 if forest.shown[index.value()] {
                     node.light = self.light(source)?;
-                    node.camera = source.camera.map(|camera| self.document.cameras.with(camera, lens)).transpose()?;
-                    if let Some(drawing) = self.drawing(source, &mut meshes, &skins)? {
-                        let primitives = drawing.mesh.map_or(0, |mesh| meshes.list[mesh].len());
-                        instances = self.instances(source, &drawing, nodes.len(), primitives, &room)?;
+                    node.camera =
+                        source.camera.map(|camera| self.document.cameras.with(camera, projection)).transpose()?;
+                    if let Some(mesh_node) = self.mesh_node(source, &mut meshes, &skins)? {
+                        let primitives = mesh_node.mesh.map_or(0, |mesh| meshes.list[mesh].len());
+                        instances = self.instances(source, &mesh_node, nodes.len(), primitives, &node_budget)?;
                         if instances.is_empty() {
-                            room.spend(primitives.saturating_sub(1))?;
-                            (node.mesh, node.skin, node.weights) = (drawing.mesh, drawing.skin, drawing.weights);
+                            node_budget.spend(primitives.saturating_sub(1))?;
+                            node.mesh = mesh_node.mesh;
+                            node.skin = mesh_node.skin;
+                            node.weights = mesh_node.weights;
                         }
                     }
                 }
-                let (place, first_drawing) = (nodes.len(), nodes.len() + usize::from(!instances.is_empty()));
+                let own_index = nodes.len();
+                let first_drawing = nodes.len() + usize::from(!instances.is_empty());
                 nodes.push(node);
                 nodes.append(&mut instances);
-                node_indices[index.value()] = Some(NodeIndices { node: place, drawn_by: first_drawing..nodes.len() });
+                node_indices[index.value()] =
+                    Some(NodeIndices { node: own_index, drawn_by: first_drawing..nodes.len() });
                 Ok(())
             })?;
         }
@@ -86,8 +92,10 @@ impl Reader<'_> {
         Ok((model, node_indices))
     }
 
+    /// Finds each node's parent and orders the nodes. Refuses a cycle, or a node with two parents.
     fn forest(&self) -> Result<Forest> {
-        let (nodes, scenes) = (&self.document.nodes, &self.document.scenes);
+        let nodes = &self.document.nodes;
+        let scenes = &self.document.scenes;
         let mut parents = vec![None; nodes.len()];
         for index in nodes.indices() {
             nodes.with(index, |node| {
@@ -133,13 +141,15 @@ impl Reader<'_> {
         Ok(Forest { order, parents, shown })
     }
 
-    /// The skins that shown meshes use, sorted; and which nodes are shown, or are joints of those
-    /// skins, or hold such nodes.
+    /// Returns the skins that shown meshes use, sorted, and whether each node is kept. A node is kept if it is shown,
+    /// is a joint of one of those skins, or is an ancestor of such a node.
     fn skins_and_kept_nodes(&self, forest: &Forest) -> Result<(Vec<Index<json::Skin>>, Vec<bool>)> {
         let mut skins = BTreeSet::new();
         for &index in forest.order.iter().filter(|index| forest.shown[index.value()]) {
             let node = self.document.nodes.get(index)?;
-            skins.extend(node.skin.filter(|_| node.mesh.is_some()));
+            if node.mesh.is_some() {
+                skins.extend(node.skin);
+            }
         }
         let mut kept = forest.shown.clone();
         for &skin in &skins {
@@ -163,8 +173,8 @@ impl Reader<'_> {
         Ok((skins.into_iter().collect(), kept))
     }
 
-    /// A node with the mesh, skin and weights of `source`, and nothing else.
-    fn drawing<'a>(
+    /// Returns a node with only the mesh, skin and morph weights of `source`, or `None` if `source` draws nothing.
+    fn mesh_node<'a>(
         &'a self,
         source: &json::Node,
         meshes: &mut Meshes<'a>,
@@ -182,28 +192,24 @@ impl Reader<'_> {
         }
         let given = source.weights.as_ref().or(self.document.meshes.get(index)?.weights.as_ref());
         self.memory.spend_on::<f32>(mesh.morph_targets)?;
-        Ok(Some(ModelNode {
-            mesh: Some(mesh.index),
-            skin: source.skin.filter(|_| mesh.joints > 0).and_then(|skin| skins.binary_search(&skin).ok()),
-            weights: given
-                .into_iter()
-                .flatten()
-                .copied()
-                .chain(std::iter::repeat(0.0))
-                .take(mesh.morph_targets)
-                .collect(),
-            ..bare_node(None, Pose::IDENTITY)
-        }))
+        let mut weights = Vec::from_iter(given.into_iter().flatten().copied().take(mesh.morph_targets));
+        weights.resize(mesh.morph_targets, 0.0);
+        let skin = match source.skin {
+            Some(skin) if mesh.joints > 0 => skins.binary_search(&skin).ok(),
+            _ => None,
+        };
+        Ok(Some(ModelNode { mesh: Some(mesh.index), skin, weights, ..bare_node(None, Pose::IDENTITY) }))
     }
 
-    /// EXT_mesh_gpu_instancing's copies of `drawing`, as children of the node at `parent`.
+    /// Returns a copy of `mesh_node` for each instance of `EXT_mesh_gpu_instancing`, as children of the node at
+    /// `parent`.
     fn instances(
         &self,
         source: &json::Node,
-        drawing: &ModelNode,
+        mesh_node: &ModelNode,
         parent: usize,
         primitives: usize,
-        room: &Budget,
+        node_budget: &Budget,
     ) -> Result<Vec<ModelNode>> {
         #[derive(Deserialize)]
         struct Instancing {
@@ -214,21 +220,22 @@ impl Reader<'_> {
         let instancing: Option<Instancing> = extension(extensions, "EXT_mesh_gpu_instancing")?;
         let attributes = instancing.map(|instancing| instancing.attributes).unwrap_or_default();
         let count = attributes.values().next().map_or(Ok(0), |&accessor| self.count(accessor))?;
-        room.spend(count.saturating_mul(primitives))?;
-        self.memory.spend(count * (size_of::<ModelNode>() + size_of_val(drawing.weights.as_slice())))?;
+        node_budget.spend(count.saturating_mul(primitives))?;
+        self.memory.spend(count * (size_of::<ModelNode>() + size_of_val(mesh_node.weights.as_slice())))?;
 
         let read = |name: &str, shape| {
             let numbers = attributes.get(name).map(|&accessor| self.accessor(accessor, shape, 0..count, finite));
             numbers.unwrap_or(Ok(Vec::new())).map_err(|error| error.at(name))
         };
-        let (positions, rotations, scales) =
-            (read("TRANSLATION", Type::Vec3)?, read("ROTATION", Type::Vec4)?, read("SCALE", Type::Vec3)?);
+        let positions = read("TRANSLATION", Type::Vec3)?;
+        let rotations = read("ROTATION", Type::Vec4)?;
+        let scales = read("SCALE", Type::Vec3)?;
         let pose = |instance: usize| Pose {
             position: positions.as_chunks().0.get(instance).map_or(Vec3::ZERO, |&position| position.into()),
             rotation: rotations.as_chunks().0.get(instance).map_or(Quat::IDENTITY, |&xyzw| rotation(xyzw)),
             scale: scales.as_chunks().0.get(instance).map_or(Vec3::ONE, |&scale| scale.into()),
         };
-        Ok((0..count).map(|i| ModelNode { parent: Some(parent), pose: pose(i), ..drawing.clone() }).collect())
+        Ok((0..count).map(|i| ModelNode { parent: Some(parent), pose: pose(i), ..mesh_node.clone() }).collect())
     }
 
     fn skin(&self, index: Index<json::Skin>, node_indices: &[Option<NodeIndices>]) -> Result<Skin> {
@@ -269,6 +276,7 @@ fn affine(columns: &[f32; 16]) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols_array(columns))
 }
 
+/// Normalises a stored quaternion. One of zero length becomes the identity.
 pub fn rotation(xyzw: [f32; 4]) -> Quat {
     Quat::from_vec4(Vec4::from(xyzw).normalize_or(Vec4::W))
 }
@@ -290,14 +298,15 @@ fn light(source: &punctual::Light) -> Result<Light> {
     })
 }
 
-/// The picture's shape and the renderer decide the aspect ratio and the clipping planes.
-fn lens(source: &json::Camera) -> Result<Camera> {
+/// Converts a camera. Its aspect ratio and clipping planes are ignored, since the picture's size and the renderer
+/// decide those.
+fn projection(source: &json::Camera) -> Result<Camera> {
     match (known(&source.type_, "type")?, &source.perspective, &source.orthographic) {
-        (json::camera::Type::Perspective, Some(lens), _) => {
-            Ok(Camera::new().fov(lens.yfov.to_degrees().clamp(*limits::FOV.start(), *limits::FOV.end())))
+        (json::camera::Type::Perspective, Some(projection), _) => {
+            Ok(Camera::new().fov(projection.yfov.to_degrees().clamp(*limits::FOV.start(), *limits::FOV.end())))
         }
-        (json::camera::Type::Orthographic, _, Some(lens)) => {
-            Ok(Camera::new().ortho_height((2.0 * lens.ymag.abs()).clamp(1e-6, MAGNITUDE)))
+        (json::camera::Type::Orthographic, _, Some(projection)) => {
+            Ok(Camera::new().ortho_height((2.0 * projection.ymag.abs()).clamp(1e-6, MAGNITUDE)))
         }
         _ => Err(invalid("it lacks the object that its `type` names")),
     }

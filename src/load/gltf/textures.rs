@@ -1,4 +1,4 @@
-//! Textures, and the images that they name.
+//! Converts glTF textures and samplers, and measures the images that they name.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,16 +16,18 @@ use crate::keys::Filter;
 use crate::load::images;
 use crate::scene::{Image, Map, MapKind, Sampling, Wrap};
 
-/// The images that have been asked for. One whose file is missing is `None`.
+/// The images that a model's materials have asked for.
 #[derive(Default)]
 pub struct Textures<'a> {
+    /// Each image by its glTF index. An image whose file is missing is `None`.
     images: HashMap<usize, Option<Arc<Image>>>,
-    /// Exporters often list one file as several images.
+    /// Each image by its URI, since exporters often list one file as several images.
     images_by_uri: HashMap<&'a str, Arc<Image>>,
 }
 
 impl<'a> Textures<'a> {
-    /// The map keeps the file's `texCoord` as its UV set until `assign_uv_sets`.
+    /// Converts a material's reference to a texture, or returns `None` if it has no usable image. The map keeps the
+    /// file's `texCoord` as its UV set until `assign_uv_sets` renumbers it.
     pub fn map(&mut self, reader: &'a Reader, kind: MapKind, info: TextureInfo) -> Result<Option<Map>> {
         #[derive(Deserialize)]
         struct Alternative {
@@ -35,7 +37,7 @@ impl<'a> Textures<'a> {
         reader.document.textures.with(info.index, |texture| {
             let extensions = texture.extensions.as_ref().map(|extensions| &extensions.others);
             let of = |name| Ok(extension::<Alternative>(extensions, name)?.and_then(|other| other.source));
-            // The crate marks an absent source with the largest index.
+            // The `gltf` crate represents an absent source by the largest index.
             let core = Some(texture.source).filter(|source| source.value() != u32::MAX as usize);
             let [basis, webp]: [Result<_>; 2] = ["KHR_texture_basisu", "EXT_texture_webp"].map(of);
             let sources = [basis?, webp?, core];
@@ -57,6 +59,7 @@ impl<'a> Textures<'a> {
         })
     }
 
+    /// Measures an image, queues it for decoding, and returns an empty placeholder for it.
     fn image(&mut self, reader: &'a Reader, index: Index<json::Image>) -> Result<Option<Arc<Image>>> {
         if let Some(image) = self.images.get(&index.value()) {
             return Ok(image.clone());
@@ -86,10 +89,10 @@ impl<'a> Textures<'a> {
                 reader.warn(format!("images[{index}]: {warning}"));
             }
             reader.memory.spend(measured.bytes.max(copied))?;
-            let stand_in = Arc::new(Image::from_rgba(Default::default()));
-            reader.images.borrow_mut().push((index.value(), stand_in.id, measured));
-            self.images_by_uri.extend(uri.map(|uri| (uri, stand_in.clone())));
-            Ok(Some(stand_in))
+            let placeholder = Arc::new(Image::from_rgba(Default::default()));
+            reader.images.borrow_mut().push((index.value(), placeholder.id, measured));
+            self.images_by_uri.extend(uri.map(|uri| (uri, placeholder.clone())));
+            Ok(Some(placeholder))
         })?;
         self.images.insert(index.value(), image.clone());
         Ok(image)

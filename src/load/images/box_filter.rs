@@ -1,4 +1,4 @@
-//! Shrinking a picture of light, which may be brighter than 1.
+//! Downsamples an HDR image.
 
 use glam::{UVec2, Vec2, Vec3};
 use half::f16;
@@ -6,10 +6,12 @@ use image::Rgb32FImage;
 
 use crate::limits::MAGNITUDE;
 
-/// Shrinks a picture whose pixels come in any order, and keeps its energy. The `image` crate's filters clamp to 1.
+/// A box filter that conserves energy, and takes the source pixels in any order. The `image` crate's filters cannot
+/// serve, because they clamp to 1.
 pub struct BoxFilter {
-    /// The size of a pixel that comes, in those that are kept.
+    /// The size of a source pixel, in output pixels.
     ratio: glam::DVec2,
+    /// The output image, which is complete once every source pixel has been added.
     pub sums: Rgb32FImage,
 }
 
@@ -24,11 +26,13 @@ impl BoxFilter {
         filter.sums
     }
 
+    /// Adds a source pixel to the output pixels that it overlaps, of which there are up to four.
     pub fn add(&mut self, x: u32, y: u32, color: Vec3) {
         let color = finite(color).max(Vec3::ZERO);
         let start = UVec2::new(x, y).as_dvec2() * self.ratio;
         let within = (start.floor() + 1.0 - start).min(self.ratio);
-        let (corner, shares): (_, [Vec2; 2]) = (start.as_uvec2(), [within.as_vec2(), (self.ratio - within).as_vec2()]);
+        let corner = start.as_uvec2();
+        let shares: [Vec2; 2] = [within.as_vec2(), (self.ratio - within).as_vec2()];
         for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
             let share = shares[right as usize].x * shares[down as usize].y;
             if share > 0.0
@@ -40,7 +44,8 @@ impl BoxFilter {
     }
 }
 
-/// A sun that overflowed a half float was at least the largest one, and a NaN is no light.
+/// Makes a colour finite. Infinity becomes the largest half float, since a sun that overflowed was at least that
+/// bright, and NaN becomes zero.
 pub fn finite(color: Vec3) -> Vec3 {
     color.map(|light| match light {
         f32::INFINITY => f16::MAX.into(),

@@ -1,4 +1,4 @@
-//! Heightmaps, as sixteen bits a sample.
+//! Decodes heightmaps to sixteen bits a sample.
 
 use image::{ImageBuffer, ImageFormat, Luma};
 
@@ -17,12 +17,12 @@ pub fn heightmap(file: Vec<u8>) -> Result<Heightmap> {
     }
 }
 
-/// A square of little-endian samples, with no header.
+/// Decodes a square of little-endian 16-bit samples with no header.
 pub fn raw_heightmap(file: Vec<u8>) -> Result<Heightmap> {
     let side = (file.len() / 2).isqrt();
     let samples = file.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes)).collect();
-    let square = Heightmap::from_raw(side as u32, side as u32, samples);
-    square
-        .filter(|_| side > 0 && 2 * side * side == file.len())
-        .ok_or_else(|| Error::new(ErrorKind::File, format!("{} bytes are not a square of 16-bit heights", file.len())))
+    match Heightmap::from_raw(side as u32, side as u32, samples) {
+        Some(square) if side > 0 && 2 * side * side == file.len() => Ok(square),
+        _ => Err(Error::new(ErrorKind::File, format!("{} bytes are not a square of 16-bit heights", file.len()))),
+    }
 }

@@ -1,9 +1,10 @@
-//! Fills the holes in a grid of heights from their edges, as a soap film would.
+//! Fills the holes in a grid of heights with a smooth surface that meets their edges.
 
-/// Sweeps of relaxation at each level. The coarser levels have done the slow part.
+/// The number of relaxation sweeps at each level. Few are needed, because the coarser levels have solved the low
+/// frequencies.
 const SWEEPS: usize = 12;
 
-/// Heights row by row, with NaN in the holes.
+/// A grid of heights, row by row, with NaN in the holes.
 pub struct Grid {
     pub width: usize,
     pub cells: Vec<f32>,
@@ -29,7 +30,7 @@ impl Grid {
         }
     }
 
-    /// Each cell is the mean of the known ones among four.
+    /// Returns a grid of half the size. Each cell is the mean of the known heights in a block of 2 by 2.
     fn halved(&self) -> Self {
         let mut cells = Vec::new();
         for rows in self.cells.chunks(2 * self.width) {
@@ -44,8 +45,8 @@ impl Grid {
 
     fn mean_of_neighbours(&self, index: usize) -> f32 {
         let column = index % self.width;
-        let left = (column > 0).then(|| index - 1);
-        let right = (column + 1 < self.width).then_some(index + 1);
+        let left = if column > 0 { Some(index - 1) } else { None };
+        let right = if column + 1 < self.width { Some(index + 1) } else { None };
         let around = [left, right, index.checked_sub(self.width), Some(index + self.width)];
         let neighbours = around.into_iter().filter_map(|neighbour| self.cells.get(neighbour?));
         neighbours.clone().sum::<f32>() / neighbours.count() as f32

@@ -1,4 +1,4 @@
-//! KTX2 files of Basis Universal, in its ETC1S and UASTC forms.
+//! Reads KTX2 textures in Basis Universal's ETC1S and UASTC formats.
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 use image::RgbaImage;
@@ -10,11 +10,12 @@ use crate::scene::{Blocks, Image};
 
 pub const MAGIC: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 
-/// Checks the header's counts and ranges, which the transcoder trusts.
+/// Returns the texture's size, after checking the header's counts and ranges, which the transcoder trusts.
 pub fn size(file: &[u8]) -> Result<(u32, u32)> {
     let cut_short = || malformed("the KTX2 file is cut short");
     let header = ktx2::Header::from_bytes(file.first_chunk().ok_or_else(cut_short)?).map_err(malformed)?;
-    let (width, height) = (header.pixel_width, header.pixel_height);
+    let width = header.pixel_width;
+    let height = header.pixel_height;
     check_size((width, height), IMAGE_SIZE)?;
     if header.pixel_depth > 0 || header.layer_count > 1 || header.face_count != 1 {
         return Err(malformed("a KTX2 texture must be one flat picture, not an array, a cube or a volume"));
@@ -35,7 +36,8 @@ pub fn size(file: &[u8]) -> Result<(u32, u32)> {
     Ok((width, height))
 }
 
-/// It stays in blocks if a GPU could take it as it is. Mipmaps cannot be made from those.
+/// Transcodes a texture to BC7 blocks if it has mipmaps and a size that a GPU accepts. Otherwise it is decoded to RGBA,
+/// since blocks cannot be resized or given mipmaps.
 pub fn texture(file: Vec<u8>) -> Result<Image> {
     let is_basis =
         |basis: &Transcoder<'_>| matches!(basis.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr);

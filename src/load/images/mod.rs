@@ -1,4 +1,5 @@
-//! Textures, heightmaps and panoramas, told apart by their contents and measured before they are decoded.
+//! Reads textures, heightmaps and panoramas. A format is recognised by the file's contents, and an image is measured
+//! before it is decoded.
 
 mod box_filter;
 mod heightmap;
@@ -23,7 +24,7 @@ use crate::limits::{IMAGE_SIZE, TEXTURE_SIDE};
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
-/// With a warning, if it has to be scaled down.
+/// Reads a texture's header. Also returns a warning if the texture will be scaled down.
 pub fn measure_texture(file: Vec<u8>) -> Result<(Measured<Image>, Option<String>)> {
     let is_ktx2 = file.starts_with(ktx2::MAGIC);
     let (width, height) = if is_ktx2 { ktx2::size(&file)? } else { open(&file)?.dimensions() };
@@ -34,18 +35,19 @@ pub fn measure_texture(file: Vec<u8>) -> Result<(Measured<Image>, Option<String>
     Ok((Measured { bytes: 4 * kept_width as usize * kept_height as usize, decode: Box::new(decode) }, warning))
 }
 
+/// Converts a decoded image to a texture, scaled down if it is too large.
 fn texture(image: DynamicImage) -> Image {
     let [width, height] = fitted((image.width(), image.height()), TEXTURE_SIDE);
     let fits = (width, height) == (image.width(), image.height());
     Image::from_rgba(if fits { image } else { image.thumbnail_exact(width, height) }.into_rgba8())
 }
 
-/// A PNG, JPEG or WebP image at its own depth.
+/// Decodes a PNG, JPEG or WebP image at its own bit depth.
 fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     DynamicImage::from_decoder(open(bytes)?).map_err(unreadable)
 }
 
-/// Reads no further than the header.
+/// Returns a decoder that has read only the header, and checks the image's size.
 fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
     let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(bytes) else {
         return Err(Error::new(ErrorKind::File, "not a PNG, JPEG, WebP or KTX2 image"));
@@ -55,7 +57,7 @@ fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
     Ok(decoder)
 }
 
-/// Divided by the least whole number that brings both sides within `most`.
+/// Divides a size by the least whole number that brings both sides within `most`.
 fn fitted((width, height): (u32, u32), most: u32) -> [u32; 2] {
     let factor = width.max(height).div_ceil(most);
     [width.div_ceil(factor), height.div_ceil(factor)]

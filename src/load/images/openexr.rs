@@ -1,4 +1,4 @@
-//! OpenEXR pictures, read as their headers say: which channels hold the colour, in what primaries, and in what window.
+//! Reads OpenEXR images. The header says which channels hold the colour, in which primaries, and in which window.
 
 use std::io::Cursor;
 
@@ -17,23 +17,23 @@ use crate::Result;
 use crate::limits::PANORAMA_SIZE;
 
 pub const MAGIC: &[u8] = &[0x76, 0x2f, 0x31, 0x01];
-/// The most that one strip or tile may take, unpacked.
+/// The most bytes that one strip or tile may take once decompressed.
 const BLOCK_BYTES: usize = 256 << 20;
-/// The red, green, blue and white that the renderer works in, and that a file has unless it says otherwise.
+/// The chromaticities of the renderer's red, green, blue and white. They are also the default for a file.
 const REC_709: [Vec2; 4] =
     [Vec2::new(0.64, 0.33), Vec2::new(0.3, 0.6), Vec2::new(0.15, 0.06), Vec2::new(0.3127, 0.329)];
-/// From XYZ to the cone responses in which Bradford's method adapts one white to another.
+/// The matrix from XYZ to the cone responses in which Bradford's method adapts one white point to another.
 const BRADFORD: Mat3 =
     Mat3::from_cols_array(&[0.8951, -0.7502, 0.0389, 0.2664, 1.7135, -0.0685, -0.1614, 0.0367, 1.0296]);
 
-/// Where in a file its picture is.
+/// The part and channels of a file that hold its picture.
 struct Layer {
     part: usize,
-    /// The channels of red, green and blue. In a grey picture they are all the same.
+    /// The channel indices of red, green and blue. In a grey picture all three are the same.
     channels: [usize; 3],
 }
 
-/// The size of the display window.
+/// Returns the size of the display window, after checking the file against the limits.
 pub fn size(file: &[u8]) -> Result<(u32, u32)> {
     let headers = MetaData::read_from_buffered(file, false).map_err(unreadable)?.headers;
     let header = &headers[choose_layer(&headers)?.part];
@@ -41,7 +41,7 @@ pub fn size(file: &[u8]) -> Result<(u32, u32)> {
         |size: exr::math::Vec2<usize>| [size.0, size.1].map(|side| side.try_into().unwrap_or(u32::MAX)).into();
     let shown = narrowed(header.shared_attributes.display_window.size);
     check_size(shown, PANORAMA_SIZE)?;
-    // Overscan may pass the limit, by a little.
+    // The data window may pass the limit by an eighth, to allow for overscan.
     check_size(narrowed(header.layer_size), PANORAMA_SIZE.map(|side| side + side / 8))?;
     let block = header.max_block_pixel_size();
     if block.0.saturating_mul(block.1).saturating_mul(header.channels.bytes_per_pixel) > BLOCK_BYTES {
@@ -50,15 +50,18 @@ pub fn size(file: &[u8]) -> Result<(u32, u32)> {
     Ok(shown)
 }
 
-/// The display window in Rec. 709, averaged down to `most_side`. It is black where the data window leaves it empty.
+/// Decodes the display window to Rec. 709, averaged down to at most `most_side` pixels a side. Pixels outside the data
+/// window are black.
 pub fn read(file: &[u8], most_side: u32) -> Result<Rgb32FImage> {
     let size = size(file)?;
     let reader = exr::block::read(Cursor::new(file), false).map_err(unreadable)?;
     let layer = choose_layer(reader.headers())?;
     let header = reader.headers()[layer.part].clone();
     let is_grey = layer.channels[0] == layer.channels[1];
-    let primaries = header.shared_attributes.chromaticities.filter(|_| !is_grey);
-    let rec_709_from_file = primaries.map_or(Ok(Mat3::IDENTITY), rec_709_from)?;
+    let rec_709_from_file = match header.shared_attributes.chromaticities {
+        Some(primaries) if !is_grey => rec_709_from(primaries)?,
+        _ => Mat3::IDENTITY,
+    };
     let [data_corner, display_corner] = [header.data_window(), header.shared_attributes.display_window]
         .map(|window| I64Vec2::new(window.position.0.into(), window.position.1.into()));
 
@@ -74,7 +77,7 @@ pub fn read(file: &[u8], most_side: u32) -> Result<Rgb32FImage> {
                 let samples = samples_of(&line, header.channels.list[channel].sample_type).map_err(unreadable)?;
                 row.iter_mut().zip(samples).for_each(|(color, sample)| color[component] = sample);
             }
-            // A row's channels come one after another, so it is whole after the last.
+            // A row's channels come one after another, so the row is complete after the last channel.
             if channel + 1 == header.channels.list.len() {
                 let position = I64Vec2::new(line.location.position.0 as i64, line.location.position.1 as i64);
                 let start = data_corner - display_corner + position;
@@ -96,7 +99,7 @@ fn samples_of(line: &LineRef<'_>, sample_type: SampleType) -> exr::error::Result
     }
 }
 
-/// Colour comes before grey, and the finished picture before a render's other passes.
+/// Chooses the layer to show. Colour is preferred to grey, and the finished picture to a render's other passes.
 fn choose_layer(headers: &[Header]) -> Result<Layer> {
     let mut candidates = Vec::new();
     for (part, header) in headers.iter().enumerate().filter(|(_, header)| !header.deep) {
@@ -107,7 +110,7 @@ fn choose_layer(headers: &[Header]) -> Result<Layer> {
             let find = |component: &str| names.iter().position(|name| name.strip_prefix(prefix) == Some(component));
             let channels = match last {
                 "r" => ["r", "g", "b"].map(find),
-                // Beside an X, a Y is part of a vector.
+                // A channel Y beside a channel X is part of a vector, and not luminance.
                 "y" if find("x").is_none() => [find("y"); 3],
                 _ => continue,
             };
@@ -115,14 +118,15 @@ fn choose_layer(headers: &[Header]) -> Result<Layer> {
             let title = format!("{}{prefix}", part_name.as_deref().unwrap_or_default());
             let is_finished =
                 title.is_empty() || ["combined", "beauty", "rgba"].iter().any(|word| title.contains(word));
-            candidates
-                .push(((last == "y", !is_finished, !prefix.is_empty()), Layer { part, channels: [red, green, blue] }));
+            let rank = (last == "y", !is_finished, !prefix.is_empty());
+            candidates.push((rank, Layer { part, channels: [red, green, blue] }));
         }
     }
     let best = candidates.into_iter().min_by_key(|(rank, _)| *rank);
     best.map(|(_, layer)| layer).ok_or_else(|| malformed("no layer has the channels R, G and B, or Y"))
 }
 
+/// Returns the matrix from RGB with these chromaticities to Rec. 709.
 fn rec_709_from(Chromaticities { red, green, blue, white }: Chromaticities) -> Result<Mat3> {
     let own = [red, green, blue, white].map(|point| Vec2::new(point.0, point.1));
     let cones = |white: Vec2| BRADFORD * xyz(white) / white.y;
@@ -131,7 +135,7 @@ fn rec_709_from(Chromaticities { red, green, blue, white }: Chromaticities) -> R
     if matrix.is_finite() { Ok(matrix) } else { Err(malformed("its chromaticities make no colour space")) }
 }
 
-/// Each primary is scaled so that the three add up to the white.
+/// Returns the matrix from RGB to XYZ. Each primary is scaled so that the three add up to the white point.
 fn xyz_from_rgb([red, green, blue, white]: [Vec2; 4]) -> Mat3 {
     let primaries = Mat3::from_cols(xyz(red), xyz(green), xyz(blue));
     primaries * Mat3::from_diagonal(primaries.inverse() * xyz(white) / white.y)

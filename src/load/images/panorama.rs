@@ -1,4 +1,4 @@
-//! Radiance and OpenEXR panoramas.
+//! Reads Radiance and OpenEXR panoramas, and prepares them as a background and as lighting.
 
 use half::f16;
 use image::codecs::hdr::HdrDecoder;
@@ -12,12 +12,14 @@ use crate::load::memory::Measured;
 use crate::scene::{HalfImage, Importance, Panorama};
 use crate::{Error, ErrorKind, Result};
 
-/// A larger panorama is averaged down to this.
+/// The longest side of the panorama that is shown as the background. A larger one is averaged down.
 const SHOWN_SIDE: u32 = 4096;
-/// No reflection shows more than this.
+/// The longest side of the panorama that is used for lighting. No reflection shows more detail than this.
 const LIGHTING_SIDE: u32 = 2048;
+/// The greatest width of the grid that is used for importance sampling.
 const IMPORTANCE_SIDE: u32 = 128;
 
+/// Reads a panorama's header.
 pub fn measure_panorama(file: Vec<u8>) -> Result<Measured<Panorama>> {
     let is_exr = file.starts_with(openexr::MAGIC);
     let size = if is_exr { openexr::size(&file)? } else { open_radiance(&file)?.dimensions() };
@@ -42,22 +44,29 @@ fn radiance(file: &[u8]) -> Result<Rgb32FImage> {
 }
 
 fn panorama(mut pixels: Rgb32FImage) -> Panorama {
-    let shown = halves(&pixels, 1.0);
+    let shown = to_half_floats(&pixels, 1.0);
     let suns = suns::take_out(&mut pixels);
     let rest = BoxFilter::shrink(&pixels, lighting_size(pixels.dimensions()));
     let lighting_scale = (rest.iter().copied().fold(0.0, f32::max) / BRIGHTEST).max(1.0);
     let cells = [rest.width().min(IMPORTANCE_SIDE), rest.height().min(IMPORTANCE_SIDE / 2)];
     let importance =
         Importance::new(cells, BoxFilter::shrink(&rest, cells).pixels().map(|cell| cell.0.into()).collect());
-    Panorama { id: AssetId::unique(), importance, shown, lighting: halves(&rest, lighting_scale), lighting_scale, suns }
+    Panorama {
+        id: AssetId::unique(),
+        importance,
+        shown,
+        lighting: to_half_floats(&rest, lighting_scale),
+        lighting_scale,
+        suns,
+    }
 }
 
-/// Powers of two, so that no mipmap passes over a small lamp.
+/// Returns the size of the lighting image. Its sides are powers of two, so that no mipmap skips a small lamp.
 fn lighting_size((width, height): (u32, u32)) -> [u32; 2] {
     [width.min(LIGHTING_SIDE), height.min(LIGHTING_SIDE / 2)].map(|side| 1 << side.ilog2())
 }
 
-fn halves(pixels: &Rgb32FImage, scale: f32) -> HalfImage {
+fn to_half_floats(pixels: &Rgb32FImage, scale: f32) -> HalfImage {
     let half = |light: f32| f16::from_f32((light / scale).min(BRIGHTEST));
     let texels = pixels.pixels().map(|&Rgb([r, g, b])| [half(r), half(g), half(b), f16::ONE]).collect();
     HalfImage { size: pixels.dimensions().into(), texels }

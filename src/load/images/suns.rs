@@ -1,21 +1,22 @@
-//! Takes the sun out of a panorama, to be a light with the same energy and with shadows.
+//! Extracts the sun from a panorama, so that a directional light with the same energy can cast its shadows.
 
 use glam::Vec3;
 use image::Rgb32FImage;
 
 use crate::scene::{PanoramaGrid, PanoramaSun, luminance};
 
-/// A second one serves a moon, or a sun in a window.
-const MOST: usize = 2;
-/// Radians about the brightest texel within which light can belong to it: 6°.
+/// The most suns that are extracted. The second may be a moon, or the sun's reflection in a window.
+const MOST_SUNS: usize = 2;
+/// The angle from the brightest texel within which light can belong to a sun, in radians (6°).
 const REACH: f32 = 0.105;
-/// Radians of the root mean square distance of a sun's light from its middle: 2.5°. A studio's lamps are wider.
+/// The greatest root mean square angle of a sun's light from its middle, in radians (2.5°). A studio's lamps are wider.
 const WIDEST: f32 = 0.044;
-/// Of all the light in the panorama.
+/// The least share of all the panorama's light that a sun has.
 const LEAST_SHARE: f32 = 0.1;
-/// With fewer rows than this, one texel is no small source.
+/// The fewest rows in which suns are looked for. With fewer, even one texel is not a small source.
 const FEWEST_ROWS: u32 = 32;
 
+/// Removes the suns from a panorama's pixels, and returns them.
 pub fn take_out(pixels: &mut Rgb32FImage) -> Vec<PanoramaSun> {
     if pixels.height() < FEWEST_ROWS {
         return Vec::new();
@@ -25,16 +26,19 @@ pub fn take_out(pixels: &mut Rgb32FImage) -> Vec<PanoramaSun> {
         grid.solid_angle(y) * row.map(|pixel: &image::Rgb<f32>| luminance(pixel.0.into())).sum::<f32>()
     };
     let total: f32 = (0..).zip(pixels.rows()).map(flux).sum();
-    (0..MOST).map_while(|_| take_brightest(pixels, &grid, LEAST_SHARE * total)).collect()
+    (0..MOST_SUNS).map_while(|_| take_brightest(pixels, &grid, LEAST_SHARE * total)).collect()
 }
 
+/// Removes the light around the brightest texel and returns it as a sun, if it is small and bright enough.
 fn take_brightest(pixels: &mut Rgb32FImage, grid: &PanoramaGrid, least_lux: f32) -> Option<PanoramaSun> {
     let lit = pixels.enumerate_pixels().map(|(x, y, pixel)| (luminance(pixel.0.into()), x, y));
     let (_, peak_x, peak_y) = lit.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let (peak, row_angle) = (grid.direction(peak_x, peak_y), std::f32::consts::PI / pixels.height() as f32);
+    let peak = grid.direction(peak_x, peak_y);
+    let row_angle = std::f32::consts::PI / pixels.height() as f32;
     let reach = REACH.max(2.5 * row_angle);
     let rows = (1.5 * reach / row_angle).ceil() as u32;
-    let (mut disc, mut ring) = (Vec::new(), Vec::new());
+    let mut disc = Vec::new();
+    let mut ring = Vec::new();
     for y in peak_y.saturating_sub(rows)..(peak_y + rows + 1).min(pixels.height()) {
         for x in 0..pixels.width() {
             match grid.direction(x, y).distance(peak) / reach {
@@ -44,7 +48,7 @@ fn take_brightest(pixels: &mut Rgb32FImage, grid: &PanoramaGrid, least_lux: f32)
             }
         }
     }
-    // The upper quartile, since half of the ring may be dark ground.
+    // The sky behind the sun is taken as the ring's upper quartile, since half of the ring may be dark ground.
     ring.sort_by(|a, b| luminance(*a).total_cmp(&luminance(*b)));
     let sky = *ring.get(ring.len() * 3 / 4)?;
 
@@ -61,6 +65,6 @@ fn take_brightest(pixels: &mut Rgb32FImage, grid: &PanoramaGrid, least_lux: f32)
     for (x, y) in disc {
         pixels[(x, y)].0 = Vec3::from(pixels[(x, y)].0).min(sky).into();
     }
-    // That of an even disc with the same spread.
+    // The diameter is that of a uniform disc with the same spread.
     Some(PanoramaSun { toward, lux, angular_diameter: 2.0 * std::f32::consts::SQRT_2 * spread })
 }

@@ -1,4 +1,4 @@
-//! Each reader on small files that are made here: whole, cut short, oversized and changed at random.
+//! Tests each reader on small generated files: whole, cut short, oversized and changed at random.
 
 use std::f32::consts::PI;
 
@@ -49,7 +49,8 @@ where
     bytes.into_inner()
 }
 
-/// A square of UASTC blocks of one colour, which are mode 8: five bits and then the four bytes.
+/// Returns a square KTX2 file of one colour. Each UASTC block is in mode 8, which is five bits of mode and then four
+/// bytes of colour.
 fn uastc(side: u32, levels: u32, color: [u8; 4]) -> Vec<u8> {
     let block = (0x17 | u128::from(u32::from_le_bytes(color)) << 5).to_le_bytes();
     let descriptor_at = 80 + 24 * levels;
@@ -123,7 +124,7 @@ fn heights_keep_sixteen_bits_in_every_format() {
     assert_eq!(*heightmap(whole_metres).unwrap(), [0, u16::MAX / 5, u16::MAX]);
 }
 
-/// A slope that rises from 100 by one a column, 51 in all, with a square hole. Each strip has two rows.
+/// Returns a TIFF of a slope with a square hole. It rises by one a column from 100 to 151, and each strip has two rows.
 fn slope_with_hole<C: colortype::ColorType>(no_data: &str, sample: fn(Option<u16>) -> C::Inner) -> Vec<u8>
 where
     [C::Inner]: TiffValue,
@@ -160,7 +161,7 @@ fn holes_in_an_elevation_model_are_filled_from_their_edges() {
 
 #[test]
 fn a_tiff_may_be_compressed_with_zstandard() {
-    // A frame with one raw block of eight bytes (RFC 8878) takes the place of a strip that is as long.
+    // A Zstandard frame with one raw block of eight bytes (RFC 8878) replaces a strip of the same length.
     let frame = [&[0x28, 0xb5, 0x2f, 0xfd, 0x20, 8, 8 << 3 | 1, 0, 0][..], &[1, 2, 3, 4, 5, 6, 7, 8]].concat();
     let mut file = tiff::<colortype::Gray8>(17, &frame, Compression::Uncompressed);
     for (tag, kind, old, new) in [(256_u16, 4_u16, 17_u16, 8_u16), (259, 3, 1, 50_000)] {
@@ -171,7 +172,7 @@ fn a_tiff_may_be_compressed_with_zstandard() {
     assert_eq!(*heightmap(file).unwrap(), [1, 2, 3, 4, 5, 6, 7, 8].map(|level| level * 257));
 }
 
-/// An 8 by 4 picture whose named channels each hold their number times one more than the column.
+/// Writes and reads back an 8 by 4 OpenEXR picture. Each named channel holds its number times one more than the column.
 fn exr_of(channels: &[(&str, f32)], edit: impl FnOnce(&mut exr::prelude::ImageAttributes)) -> Vec<[f32; 3]> {
     use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, WritableImage};
     let samples = |number: f32| FlatSamples::F32((0..32).map(|index| number * (index % 8 + 1) as f32).collect());
@@ -210,11 +211,11 @@ fn openexr_is_read_as_its_header_says() {
         blue: Vec2(0.0001, -0.077),
         white: Vec2(0.32168, 0.33767),
     };
-    // The rows of the ACES matrix from AP0 to linear sRGB.
+    // These are the rows of the ACES matrix from AP0 to linear sRGB.
     let rows = [[2.52169, -1.13413, -0.38756], [-0.27648, 1.37272, -0.09624], [-0.01538, -0.15298, 1.16835]];
-    let due = rows.map(|row| Vec3::from(row).dot(Vec3::new(1.0, 0.5, 0.25)));
+    let expected = rows.map(|row| Vec3::from(row).dot(Vec3::new(1.0, 0.5, 0.25)));
     let converted = exr_of(RGB, |attributes| attributes.chromaticities = Some(ap0))[0];
-    assert!(Vec3::from(converted).abs_diff_eq(due.into(), 2e-3), "{converted:?}");
+    assert!(Vec3::from(converted).abs_diff_eq(expected.into(), 2e-3), "{converted:?}");
 }
 
 #[test]
@@ -237,7 +238,7 @@ fn a_wide_panorama_keeps_its_mean_and_fits_half_floats() {
 
 #[test]
 fn a_small_bright_source_is_a_sun_and_a_wide_or_faint_one_is_not() {
-    // On the horizon, across the seam, where a texel is π / 100 on a side.
+    // The square is on the horizon and across the seam, where a texel is π / 100 on a side.
     let with_square = |side: usize, light: f32| {
         let inside = move |x: usize, y: usize| (x + side / 2) % 200 < side && (y + side / 2).wrapping_sub(50) < side;
         read_panorama(&exr((200, 100), |x, y| if inside(x, y) { 1.0 + light } else { 1.0 })).unwrap()

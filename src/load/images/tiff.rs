@@ -1,4 +1,4 @@
-//! Heights from a TIFF, which may be an elevation model with holes in it.
+//! Reads heights from a TIFF, which may be an elevation model with holes in it.
 
 use std::io::Cursor;
 use std::ops::Range;
@@ -11,9 +11,10 @@ use super::{Heightmap, check_size, malformed, unreadable};
 use crate::Result;
 use crate::limits::IMAGE_SIZE;
 
-/// With no tag to say so, elevation models mark a hole with −9999 or less, or with the largest float.
+/// The valid elevations in a file with no no-data tag. Such files represent a hole by −9999 or less, or by the largest
+/// float.
 const UNTAGGED_ELEVATIONS: Range<f32> = -9998.0..1e10;
-/// With the tag, the deepest sea is an elevation too.
+/// The valid elevations in a file with a no-data tag, where even the deepest sea is an elevation.
 const TAGGED_ELEVATIONS: Range<f32> = -1e10..1e10;
 
 type Reader<'a> = Decoder<Cursor<&'a [u8]>>;
@@ -35,7 +36,7 @@ pub fn heightmap(file: &[u8]) -> Result<Heightmap> {
     for cell in grid.cells.iter_mut().filter(|cell| Some(**cell) == no_data || !elevations.contains(cell)) {
         *cell = f32::NAN;
     }
-    // `min` and `max` pass over a NaN.
+    // `min` and `max` ignore a NaN.
     let lowest = grid.cells.iter().copied().fold(f32::NAN, f32::min);
     let highest = grid.cells.iter().copied().fold(f32::NAN, f32::max);
     if lowest.is_nan() {
@@ -43,24 +44,26 @@ pub fn heightmap(file: &[u8]) -> Result<Heightmap> {
     }
     grid.fill_holes();
 
-    // A picture's levels and fractions keep their own scale. Elevations go from the lowest to the highest.
-    let range = match full_scale.filter(|_| no_data.is_none()) {
-        Some(full_scale) => 0.0..full_scale,
-        None if lowest >= 0.0 && highest <= 1.0 => 0.0..1.0,
-        None => lowest..highest,
+    // An image's integer levels and fractions keep their own scale. Elevations are stretched from the lowest to the
+    // highest.
+    let range = match full_scale {
+        Some(full_scale) if no_data.is_none() => 0.0..full_scale,
+        _ if lowest >= 0.0 && highest <= 1.0 => 0.0..1.0,
+        _ => lowest..highest,
     };
     let level = |cell: &f32| ((cell - range.start) / (range.end - range.start) * f32::from(u16::MAX)).round() as u16;
     Ok(Heightmap::from_raw(width, height, grid.cells.iter().map(level).collect()).unwrap_or_default())
 }
 
-/// The value that marks a hole, which GDAL writes as text.
+/// Returns the value that represents a hole, which GDAL writes as text.
 fn no_data_value(reader: &mut Reader<'_>) -> Result<Option<f32>> {
     let Some(value) = reader.find_tag(Tag::GdalNodata).map_err(unreadable)? else { return Ok(None) };
     let text = value.into_string().map_err(unreadable)?;
     text.trim().parse().map(Some).map_err(|_| malformed(format_args!("its no-data value {text:.40?} is not a number")))
 }
 
-/// The first channel, with NaN where a strip or a tile was left out. Also gives the value of white, if samples have one.
+/// Reads the first channel, with NaN where a strip or a tile is absent. Also returns the value of white, if the samples
+/// are 8- or 16-bit levels.
 fn read_grid(reader: &mut Reader<'_>, [width, height]: [usize; 2]) -> Result<(Grid, Option<f32>)> {
     let sizes_tag = if reader.get_chunk_type() == ChunkType::Tile { Tag::TileByteCounts } else { Tag::StripByteCounts };
     let stored_bytes = reader.get_tag_u64_vec(sizes_tag).map_err(unreadable)?;

@@ -1,4 +1,4 @@
-//! Scene files, the scene that shows one model, and `--set` on top of either.
+//! Reads scene files, builds the scene that shows one model, and applies `--set` to either.
 
 mod source;
 #[cfg(test)]
@@ -24,23 +24,23 @@ const VERSION: u32 = 1;
 table! {
     /// A scene for inbetween. Units are metres, seconds and degrees, and +Y is up.
     struct Scene {
-        /// Of the format.
+        /// The version of the scene format.
         version: u32 = VERSION,
-        /// Logic ticks a second.
+        /// The number of logic ticks a second.
         tick_rate: f64 = 10.0 => limits::TICK_RATE,
-        /// In place of `tick_rate`: milliseconds a tick.
+        /// The length of a tick in milliseconds, in place of `tick_rate`.
         tick_ms: f64 => 1.0..=10_000.0,
-        /// A Luau file.
+        /// The Luau file that holds the scene's logic.
         script: PathBuf,
-        /// Of the window, in place of the file's name and the frame rate.
+        /// The window's title, in place of the file's name and the frame rate.
         title: String,
-        /// False gives Escape to logic.
+        /// Whether Escape closes the window. If it is false, logic receives the key.
         escape_quits: bool = true,
         /// What surrounds the scene.
         environment: Environment,
         /// How the picture is made.
         render: Render,
-        /// Materials by name.
+        /// The materials, by name.
         materials: BTreeMap<String, Material>,
         /// The nodes, in any order.
         node: Nodes,
@@ -48,7 +48,7 @@ table! {
     either tick_rate or tick_ms;
 }
 
-/// The world checks each node as it spawns it.
+/// A scene's list of nodes. It is not checked here, since the world checks each node as it spawns it.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Nodes(Vec<Node>);
 
@@ -76,7 +76,8 @@ impl<'de> Visitor<'de> for Nodes {
     }
 }
 
-/// Read before the rest, since a later version may have keys that this one does not know.
+/// A scene's version alone. It can be read when the rest cannot, since a later version may have keys that this one does
+/// not know.
 #[derive(Deserialize)]
 struct Versioned {
     #[serde(default)]
@@ -95,7 +96,7 @@ impl Versioned {
     }
 }
 
-/// What a scene says of its window.
+/// The scene keys that configure the window.
 #[derive(Clone, Debug, Default)]
 pub struct WindowKeys {
     pub title: Option<String>,
@@ -107,12 +108,12 @@ pub struct WindowKeys {
 pub struct SceneFile {
     keys: Scene,
     source: Option<Source>,
-    /// The keys that flags have set, each with its flag, so that their faults are not blamed on the file.
+    /// The keys that flags have set, each with its flag, so that their errors are not blamed on the file.
     overridden: Vec<(String, String)>,
 }
 
 impl SceneFile {
-    /// Reads all but the `[[node]]` tables, which `populate` parses as it spawns them.
+    /// Reads everything except the `[[node]]` tables, which `populate` parses as it spawns them.
     pub fn read(files: &Files, path: &Path) -> Result<Self> {
         let source = Source::new(path.to_owned(), files.text(path, limits::SCENE_BYTES)?)?;
         let keys = source.head::<Scene>();
@@ -130,8 +131,8 @@ impl SceneFile {
         Ok(Self { keys, source: Some(source), overridden: Vec::new() })
     }
 
-    /// A scene of one node, `model`. `animation` is a clip's name or `none`; without it the first
-    /// clip plays. Give the world the same `assets`, and the file is loaded once.
+    /// Returns a scene of one node, named `model`. `animation` is a clip's name or `none`, and without it the first
+    /// clip plays. If the world is given the same `assets`, the file is loaded only once.
     pub fn for_model(
         assets: &mut dyn Assets,
         path: &Path,
@@ -161,6 +162,7 @@ impl SceneFile {
         Ok(Self { keys: Scene::new().node(Nodes(vec![node])), ..Self::default() })
     }
 
+    /// Returns a scene that is built in code.
     pub(super) fn of(
         nodes: Vec<Node>,
         materials: impl IntoIterator<Item = (&'static str, Material)>,
@@ -174,11 +176,12 @@ impl SceneFile {
         }
     }
 
+    /// Returns the description of a scene's keys, from which the schema is made.
     pub fn form() -> Form {
         Scene::form()
     }
 
-    /// Ticks a second.
+    /// Returns the number of ticks a second.
     pub fn tick_rate(&self) -> f64 {
         self.keys.tick_ms.get().map_or(self.keys.or_default().tick_rate(), |milliseconds| 1000.0 / milliseconds)
     }
@@ -198,12 +201,12 @@ impl SceneFile {
         self.keys.render.get().cloned().unwrap_or_default()
     }
 
-    /// What the scene's paths are relative to.
+    /// Returns the folder that the scene's paths are relative to.
     pub fn folder(&self) -> &Path {
         self.source.as_ref().and_then(|source| source.path.parent()).unwrap_or(Path::new(""))
     }
 
-    /// Applies a `KEY=VALUE` such as `render.bloom=false`. Its paths are the working directory's.
+    /// Applies a `KEY=VALUE` such as `render.bloom=false`. A path in it is relative to the working directory.
     pub fn set(&mut self, assignment: &str) -> Result<()> {
         let flag = format!("--set {assignment}");
         let usage = |error: Error| Error::new(ErrorKind::Usage, error).at(&flag);
@@ -213,13 +216,14 @@ impl SceneFile {
         Ok(())
     }
 
-    /// Merges keys into `[environment]`, as flags do. A relative path is the working directory's.
+    /// Merges keys into `[environment]`, as flags do. A path in them is relative to the working directory.
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         self.overridden.extend(environment.hdr.get().map(|_| ("environment.hdr".into(), "--environment".into())));
         self.keys.merge(&with_absolute_paths(Scene::new().environment(environment))?);
         Ok(())
     }
 
+    /// Adds the scene's materials, environment and nodes to a world.
     pub fn populate(self, world: &mut World) -> Result<()> {
         world.set_folder(self.folder());
         let Self { mut keys, source, overridden } = self;
@@ -250,7 +254,8 @@ impl SceneFile {
         let batches = batches.map_while(|batch| batch.map_err(|error| unparsed = Some(error)).ok());
         let nodes = take_nodes(&mut keys).into_iter().chain(batches.flat_map(|mut batch| take_nodes(&mut batch)));
         let spawned = world.spawn_all(nodes).map(drop);
-        // A batch that does not parse cuts the list short, which may be all that the world objects to.
+        // A parse error is reported first, because it cuts the list of nodes short and so may have caused the world's
+        // error.
         match unparsed {
             Some(error) => Err(error),
             None => spawned.map_err(|error| locate(error.in_key("node"))),
@@ -265,6 +270,7 @@ fn take_nodes(keys: &mut Scene) -> Vec<Node> {
     }
 }
 
+/// Parses one `--set` assignment as a scene that has only that key.
 fn assigned(key: &str, value: &str) -> Result<Scene> {
     if key.split('.').next() == Some("node") {
         return Err(Error::bad_value("only keys outside nodes can be set"));

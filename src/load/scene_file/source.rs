@@ -1,7 +1,7 @@
-//! A scene file's text: parsed a piece at a time, and pointed into by errors.
+//! Parses a scene file's text a piece at a time, and locates errors in it.
 //!
-//! A parsed TOML tree takes about thirty times the room of its text, too much for a million nodes.
-//! So `[[node]]` tables are parsed in batches, and everything else as one piece, the head.
+//! A parsed TOML tree takes about thirty times the memory of its text, which is too much for a million nodes. So
+//! `[[node]]` tables are parsed in batches, and everything else as one piece, the head.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -19,45 +19,46 @@ use crate::{Error, ErrorKind, Result, limits};
 const NODES_IN_A_BATCH: usize = 256;
 const BATCHES_AT_ONCE: usize = 16;
 
+/// A scene file's text, split into the head and batches of nodes.
 #[derive(Debug)]
 pub struct Source {
     pub path: PathBuf,
     text: String,
     head: Piece,
     batches: Vec<Piece>,
-    /// Where each different value of a `model` key stands.
+    /// The span of each distinct value of a `model` key.
     models: Vec<Range<usize>>,
 }
 
-/// Stretches of the text that together are a TOML document.
+/// Byte ranges of the text that together form a TOML document.
 #[derive(Debug, Default)]
 struct Piece {
-    stretches: Vec<Range<usize>>,
+    ranges: Vec<Range<usize>>,
     tokens: usize,
 }
 
 impl Piece {
-    fn extend(&mut self, stretch: Range<usize>) {
-        match self.stretches.last_mut() {
-            Some(last) if last.end == stretch.start => last.end = stretch.end,
-            _ => self.stretches.push(stretch),
+    fn extend(&mut self, range: Range<usize>) {
+        match self.ranges.last_mut() {
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ => self.ranges.push(range),
         }
     }
 
     fn text(&self, whole: &str) -> String {
-        self.stretches.iter().map(|stretch| &whole[stretch.clone()]).collect()
+        self.ranges.iter().map(|range| &whole[range.clone()]).collect()
     }
 
-    /// Where a span of the piece's own text lies in the whole.
+    /// Converts a span of the piece's own text to a span of the whole file.
     fn in_whole(&self, span: Range<usize>) -> Range<usize> {
         let mut offset = span.start;
-        for stretch in &self.stretches {
-            if offset < stretch.len() {
-                return stretch.start + offset..stretch.start + offset + span.len();
+        for range in &self.ranges {
+            if offset < range.len() {
+                return range.start + offset..range.start + offset + span.len();
             }
-            offset -= stretch.len();
+            offset -= range.len();
         }
-        let end = self.stretches.last().map_or(0, |stretch| stretch.end);
+        let end = self.ranges.last().map_or(0, |range| range.end);
         end..end
     }
 }
@@ -71,9 +72,11 @@ impl Source {
         }
     }
 
-    /// Deals the lines out to the head and the batches, or says what passes a limit and where.
+    /// Assigns each statement to the head or to a batch. If a limit is passed, returns the message and the byte offset.
     fn split(&mut self) -> Result<(), (String, usize)> {
-        let (mut nodes, mut in_node, mut seen) = (0, false, HashSet::new());
+        let mut nodes = 0;
+        let mut in_node = false;
+        let mut seen = HashSet::new();
         for statement in statements(&self.text) {
             let start = statement.span.start;
             self.models.extend(statement.models.into_iter().filter(|span| seen.insert(&self.text[span.clone()])));
@@ -82,12 +85,16 @@ impl Source {
                     if nodes % NODES_IN_A_BATCH == 0 {
                         self.batches.push(Piece::default());
                     }
-                    (nodes, in_node) = (nodes + 1, true);
+                    nodes += 1;
+                    in_node = true;
                 }
                 Some(header) => in_node = header == Header::InsideNode,
                 None => {}
             }
-            let piece = self.batches.last_mut().filter(|_| in_node).unwrap_or(&mut self.head);
+            let piece = match self.batches.last_mut() {
+                Some(batch) if in_node => batch,
+                _ => &mut self.head,
+            };
             piece.extend(statement.span);
             piece.tokens += statement.tokens;
             if nodes > limits::NODES {
@@ -101,12 +108,12 @@ impl Source {
         Ok(())
     }
 
-    /// The paths of the models that nodes name, found with no node parsed.
+    /// Returns the paths of the models that nodes name, without parsing any node.
     pub fn models(&self) -> impl Iterator<Item = PathBuf> {
         self.models.iter().filter_map(|span| self.text[span.clone()].parse::<toml::Value>().ok()?.try_into().ok())
     }
 
-    /// Everything but the `[[node]]` tables.
+    /// Parses everything except the `[[node]]` tables.
     pub fn head<T: DeserializeOwned>(&self) -> Result<T> {
         self.parse(&self.head)
     }
@@ -115,7 +122,7 @@ impl Source {
         !self.batches.is_empty()
     }
 
-    /// The `[[node]]` tables, as several documents.
+    /// Parses the `[[node]]` tables, as one document for each batch.
     pub fn batches<T: DeserializeOwned + Send>(&self) -> impl Iterator<Item = Result<T>> {
         self.batches.chunks(BATCHES_AT_ONCE).flat_map(|batches| match batches {
             // A small scene starts no threads.
@@ -131,7 +138,7 @@ impl Source {
         })
     }
 
-    /// Gives an error the place of its key, or of as much of its key as the file has.
+    /// Adds to an error the line and column of its key, or of as much of its key's path as the file has.
     pub fn locate(&self, error: Error) -> Error {
         let mut key = error.key().to_vec();
         let mut piece = &self.head;
@@ -140,7 +147,8 @@ impl Source {
             && let Ok(number) = index.parse::<usize>()
             && let Some(batch) = self.batches.get(number / NODES_IN_A_BATCH)
         {
-            (piece, *index) = (batch, (number % NODES_IN_A_BATCH).to_string());
+            piece = batch;
+            *index = (number % NODES_IN_A_BATCH).to_string();
         }
         match span_of(&piece.text(&self.text), &key) {
             Some(span) => self.point(error, piece.in_whole(span)),
@@ -153,40 +161,50 @@ impl Source {
     }
 }
 
+/// Returns the span of the deepest value that a document has along a key's path.
 fn span_of(document: &str, key: &[String]) -> Option<Range<usize>> {
     let root = DeValue::Table(DeTable::parse(document).ok()?.into_inner());
-    let (mut value, mut span) = (&root, None);
+    let mut value = &root;
+    let mut span = None;
     for part in key {
         let Some(inner) = value.get(part).or_else(|| value.get(part.parse::<usize>().ok()?)) else { break };
-        (value, span) = (inner.get_ref(), Some(inner.span()));
+        value = inner.get_ref();
+        span = Some(inner.span());
     }
     span
 }
 
-/// A line, or several where a bracket or a string runs on.
+/// A line of TOML, or several lines if a bracket or a string runs on.
 struct Statement {
     span: Range<usize>,
     header: Option<Header>,
     tokens: usize,
+    /// The spans of the values of any `model` keys.
     models: Vec<Range<usize>>,
 }
 
+/// The kind of table header that a statement is.
 #[derive(Clone, Copy, PartialEq)]
 enum Header {
-    /// `[[node]]`
+    /// `[[node]]`, which starts a node.
     NewNode,
-    /// Such as `[node.light]`, which adds to the last node wherever it stands.
+    /// A header such as `[node.light]`, which adds to the last node wherever it stands.
     InsideNode,
     Other,
 }
 
+/// Splits TOML into statements with the lexer alone.
 fn statements(text: &str) -> impl Iterator<Item = Statement> {
     use TokenKind::*;
     let mut lexer = toml_parser::Source::new(text).lex();
     let mut end = 0;
     std::iter::from_fn(move || {
-        let (start, mut depth, mut tokens, mut opening) = (end, 0_usize, 0, [""; 4]);
-        let (mut models, mut last_two) = (Vec::new(), [""; 2]);
+        let start = end;
+        let mut depth = 0_usize;
+        let mut tokens = 0;
+        let mut opening = [""; 4];
+        let mut models = Vec::new();
+        let mut last_two = [""; 2];
         for token in lexer.by_ref() {
             end = token.span().end();
             match token.kind() {
@@ -199,10 +217,12 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
             let word = &text[token.span().start()..end];
             let is_quoted = matches!(token.kind(), BasicString | LiteralString);
             let word = if is_quoted { word.trim_matches(['"', '\'']) } else { word };
-            if let Some(place) = opening.get_mut(tokens) {
-                *place = word;
+            if let Some(slot) = opening.get_mut(tokens) {
+                *slot = word;
             }
-            models.extend((last_two == ["model", "="]).then_some(token.span().start()..end));
+            if last_two == ["model", "="] {
+                models.push(token.span().start()..end);
+            }
             last_two = [last_two[1], word];
             tokens += 1;
         }

@@ -1,4 +1,4 @@
-//! A grid of heights, cut into tiles.
+//! Cuts a grid of heights into tiles of mesh.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,19 +9,20 @@ use rayon::prelude::*;
 use crate::load::shapes::grid_triangles;
 use crate::scene::{Ground, Mesh};
 
-/// Along a tile's side, unless that would make more than `MOST_TILES` along the grid's.
+/// The most cells along a tile's side, unless that would make more than `MOST_TILES` tiles along the grid's side.
 const TILE_CELLS: u32 = 64;
 const MOST_TILES: u32 = 8;
 
 pub struct Grid {
     pub size: Vec3,
     pub cells: [u32; 2],
-    /// Of the full height, one for each corner of the cells.
+    /// The height at each corner of the cells, as a fraction of the full height.
     pub fractions: Vec<f32>,
 }
 
 impl Grid {
-    /// `finish` takes a tile and its fractions, and gives it for drawing with a material and without one.
+    /// Builds the terrain. `finish` takes a tile and its vertices' fractions. It returns a plain mesh for a node with a
+    /// material, and a coloured mesh for a node without one.
     pub fn ground(&self, finish: impl Fn(Mesh, &[f32]) -> [Mesh; 2] + Sync) -> Ground {
         let [columns, rows] = self.cells.map(|cells| {
             let tiles = cells.div_ceil(TILE_CELLS).min(MOST_TILES);
@@ -56,10 +57,12 @@ impl Grid {
         Vec2::new(column as f32 / self.cells[0] as f32, row as f32 / self.cells[1] as f32)
     }
 
-    /// Past the last corner, that of the last.
+    /// Returns the position of a corner. A column or row past the last is clamped.
     fn position(&self, column: u32, row: u32) -> Vec3 {
-        let (column, row) = (column.min(self.cells[0]), row.min(self.cells[1]));
-        let (uv, fraction) = (self.uv(column, row), self.fraction(column, row));
+        let column = column.min(self.cells[0]);
+        let row = row.min(self.cells[1]);
+        let uv = self.uv(column, row);
+        let fraction = self.fraction(column, row);
         Vec3::new(uv.x - 0.5, fraction, uv.y - 0.5) * self.size
     }
 

@@ -1,4 +1,4 @@
-//! The island that a seed stands for. Its map runs from −1 to 1, and its levels from 0 to 1.
+//! Generates an island from a seed. Its map runs from −1 to 1, and its heights from 0 to 1.
 
 use std::f32::consts::TAU;
 
@@ -6,15 +6,15 @@ use glam::{FloatExt, Vec2};
 
 pub const CELLS: u32 = 96;
 
-/// The level at which the beach gives way to hills. The coast itself lies at 0.25.
+/// The height at which the beach ends and the hills begin. The coast itself lies at 0.25.
 const BEACH_TOP: f32 = 0.31;
 
-/// Row by row, one for each corner of a cell.
-pub fn levels(seed: u32) -> Vec<f32> {
+/// Returns the height at each corner of the cells, row by row.
+pub fn heights(seed: u32) -> Vec<f32> {
     let island = Island::new(seed);
     let corners = (0..=CELLS).flat_map(|row| (0..=CELLS).map(move |column| Vec2::new(column as f32, row as f32)));
     let layers: Vec<(f32, f32)> = corners.map(|corner| island.layers(corner / CELLS as f32 * 2.0 - 1.0)).collect();
-    // Hills grow until the first of them reaches the full height.
+    // The hills are scaled so that the highest just reaches the full height.
     let growth = layers.iter().map(|(shore, hills)| (1.0 - shore) / hills).fold(f32::INFINITY, f32::min);
     layers.iter().map(|(shore, hills)| shore + hills * growth).collect()
 }
@@ -37,7 +37,7 @@ impl Island {
         }
     }
 
-    /// The sea bed and beach, and on top of them the hills in no particular unit.
+    /// Returns the height of the sea bed or beach, and the unscaled height of the hills on top of it.
     fn layers(&self, point: Vec2) -> (f32, f32) {
         let bump = |center: Vec2, radius: f32| (-point.distance_squared(center) / (radius * radius)).exp();
         let coast = 0.7 + 0.12 * self.noise(point * 2.1, 1) + 0.04 * self.noise(point * 5.3, 2);
@@ -50,7 +50,7 @@ impl Island {
         (shore, inland.smoothstep(0.03, 0.36) * (rolling + facets + 0.8 * bump(self.peak, 0.23) * crags))
     }
 
-    /// Value noise from −1 to 1. Each layer has its own values, on a lattice at its own angle.
+    /// Returns value noise from −1 to 1. Each layer has its own values, on a lattice at its own angle.
     fn noise(&self, point: Vec2, layer: u32) -> f32 {
         let point = Vec2::from_angle(layer as f32).rotate(point);
         let cell = point.floor().as_ivec2().as_uvec2();
@@ -61,12 +61,13 @@ impl Island {
     }
 }
 
-/// The `index`th number of a stream, from 0 to 1.
+/// Returns the `index`th number of a random stream, from 0 to 1.
 pub fn random(stream: u32, index: u32) -> f32 {
     hash(stream, index) as f32 / u32::MAX as f32
 }
 
-/// SplitMix64 (Steele, Lea and Flood, 2014), which is the same on every platform and in every release.
+/// Hashes two numbers with SplitMix64 (Steele, Lea and Flood, 2014), which is the same on every platform and in every
+/// release.
 fn hash(a: u32, b: u32) -> u32 {
     let mut bits = (u64::from(a) << 32 | u64::from(b)).wrapping_add(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -1,4 +1,4 @@
-//! Ground from a heightmap or a seed, as heights to query and as meshes to draw.
+//! Builds terrain from a heightmap or a seed, as heights to query and as meshes to draw.
 
 mod grid;
 mod island;
@@ -13,10 +13,10 @@ use crate::color::Color;
 use crate::id::AssetId;
 use crate::scene::{Ground, Mesh};
 
-/// A larger heightmap is resampled to this many along a side.
+/// The most samples along a side. A larger heightmap is resampled.
 const MOST_SAMPLES: u32 = 1025;
 
-/// sRGB colours up the terrain, by fraction of its full height.
+/// The terrain's sRGB colour at each fraction of its full height.
 const BANDS: [(f32, u32); 8] = [
     (0.00, 0x6f9a8d),
     (0.20, 0xcdbb8a),
@@ -34,45 +34,46 @@ pub fn from_heightmap(size: Vec3, mut grey: Heightmap) -> Ground {
     if grey.dimensions() != (columns, rows) {
         grey = imageops::resize(&grey, columns, rows, FilterType::Triangle);
     }
-    let levels: Vec<f32> = grey.iter().map(|&level| f32::from(level) / f32::from(u16::MAX)).collect();
-    Grid { size, cells: [columns - 1, rows - 1], fractions: levels }.ground(|plain, levels| {
-        let colors = levels.iter().zip(&plain.normals).map(|(&level, &normal)| color(level, normal)).collect();
+    let fractions = grey.iter().map(|&sample| f32::from(sample) / f32::from(u16::MAX)).collect();
+    Grid { size, cells: [columns - 1, rows - 1], fractions }.ground(|plain, heights| {
+        let colors = heights.iter().zip(&plain.normals).map(|(&height, &normal)| color(height, normal)).collect();
         let colored = with_levels(Mesh { id: AssetId::unique(), colors, uvs: Default::default(), ..plain.clone() });
-        // UVs run evenly over the ground, so any triangles keep them.
+        // UVs are linear over the ground, so the coloured mesh's levels of detail serve the plain mesh too.
         [Mesh { levels: colored.levels.clone(), ..plain }, colored]
     })
 }
 
 pub fn from_seed(size: Vec3, seed: u32) -> Ground {
-    let grid = Grid { size, cells: [island::CELLS; 2], fractions: island::levels(seed) };
-    grid.ground(|plain, levels| {
-        let colored = with_levels(faceted(&plain, levels).finished());
+    let grid = Grid { size, cells: [island::CELLS; 2], fractions: island::heights(seed) };
+    grid.ground(|plain, heights| {
+        let colored = with_levels(faceted(&plain, heights).finished());
         [with_levels(plain), colored]
     })
 }
 
 /// Gives each triangle one normal and one colour, for a low-poly look.
-fn faceted(smooth: &Mesh, levels: &[f32]) -> Mesh {
+fn faceted(smooth: &Mesh, heights: &[f32]) -> Mesh {
     let mut mesh = Mesh { indices: (0..smooth.indices.len() as u32).collect(), ..Mesh::empty() };
     for (triangle, half) in smooth.indices.as_chunks::<3>().0.iter().zip([0, 1].into_iter().cycle()) {
         let [a, b, c] = triangle.map(|index| smooth.positions[index as usize]);
         let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
-        let level = triangle.iter().map(|&index| levels[index as usize]).sum::<f32>() / 3.0;
+        let height = triangle.iter().map(|&index| heights[index as usize]).sum::<f32>() / 3.0;
         let middle = triangle.iter().map(|&index| smooth.uvs[0][index as usize]).sum::<Vec2>() / 3.0;
         let cell = (middle * island::CELLS as f32).as_uvec2();
         // A little variation keeps the facets visible where the ground is nearly level.
         let shade = 0.95 + 0.1 * island::random(2 * (cell.y * island::CELLS + cell.x) + half, 0);
         mesh.positions.extend([a, b, c]);
         mesh.normals.extend([normal; 3]);
-        mesh.colors.extend([(color(level, normal) * shade).with_w(1.0); 3]);
+        mesh.colors.extend([(color(height, normal) * shade).with_w(1.0); 3]);
     }
     mesh
 }
 
-fn color(level: f32, normal: Vec3) -> Vec4 {
-    let above = BANDS.partition_point(|&(start, _)| start <= level).clamp(1, BANDS.len() - 1);
+/// Returns the ground's colour at a fraction of the full height, and on a slope.
+fn color(height: f32, normal: Vec3) -> Vec4 {
+    let above = BANDS.partition_point(|&(start, _)| start <= height).clamp(1, BANDS.len() - 1);
     let [(low, low_color), (high, high_color)] = [BANDS[above - 1], BANDS[above]];
-    let cover = Color::hex(low_color).0.lerp(Color::hex(high_color).0, level.smoothstep(low, high));
+    let cover = Color::hex(low_color).0.lerp(Color::hex(high_color).0, height.smoothstep(low, high));
     // Rock starts to show at 37° and is bare at 49°.
     cover.lerp(Color::hex(CLIFF).0, 1.0 - normal.y.smoothstep(0.66, 0.8)).min(Vec4::ONE)
 }

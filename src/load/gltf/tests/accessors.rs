@@ -35,7 +35,8 @@ fn integers_are_scaled_only_when_normalised() {
 #[test]
 fn sparse_values_replace_stored_ones_or_zeros() {
     let mut file = File::with_positions(&[7.0_f32; 12]);
-    let (indices, values) = (file.view(&[0_u16, 2, 3]), file.view(&TRIANGLE));
+    let indices = file.view(&[0_u16, 2, 3]);
+    let values = file.view(&TRIANGLE);
     let sparse = json!({
         "count": 3, "indices": {"bufferView": indices, "componentType": 5123}, "values": {"bufferView": values},
     });

@@ -3,9 +3,10 @@ use glam::Mat4;
 use super::*;
 use crate::scene::Pose;
 
-/// Adds a clip with keys at 0 and 2 seconds on node 0.
+/// Adds a clip that animates node 0, with keyframes at 0 and 2 seconds.
 pub fn animate(file: &mut File, path: &str, interpolation: &str, shape: &str, values: &[f32]) {
-    let (input, output) = (file.accessor("SCALAR", &[0.0_f32, 2.0]), file.accessor(shape, values));
+    let input = file.accessor("SCALAR", &[0.0_f32, 2.0]);
+    let output = file.accessor(shape, values);
     let clip = json!({
         "samplers": [{"input": input, "output": output, "interpolation": interpolation}],
         "channels": [{"sampler": 0, "target": {"node": 0, "path": path}}],
@@ -13,7 +14,7 @@ pub fn animate(file: &mut File, path: &str, interpolation: &str, shape: &str, va
     file.push("animations", clip);
 }
 
-/// A triangle on the second of two joints, neither of which is in the scene.
+/// Returns a file whose triangle is bound to the second of two joints, neither of which is in the scene.
 pub fn skinned() -> File {
     let mut file = File::triangle();
     file.attribute("JOINTS_0", "VEC4", &[1_u8, 200, 0, 0].repeat(3));

@@ -2,7 +2,7 @@ use draco_core::{DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType,
 
 use super::*;
 
-/// Swaps an accessor's view for one that unpacks from `packed`, over a fallback buffer with no data.
+/// Replaces an accessor's view by one that decompresses from `packed`. Its fallback buffer has no data.
 fn pack(file: &mut File, accessor: usize, packed: &[u8], stride: usize, mode: &str, filter: &str) {
     let mut packing = file.append(packed);
     let keys = json!({"byteStride": stride, "count": 3, "mode": mode, "filter": filter});
@@ -12,13 +12,13 @@ fn pack(file: &mut File, accessor: usize, packed: &[u8], stride: usize, mode: &s
     file.set(&format!("/accessors/{accessor}/bufferView"), view).set("/buffers", json!([{"byteLength": 99}]));
 }
 
-/// Positions in view 4, normals in view 5 and indices in view 6.
+/// Returns a meshopt triangle, with its positions in view 4, its normals in view 5 and its indices in view 6.
 pub fn with_meshopt() -> File {
     let mut file = File::with_positions(&[9.0_f32; 9]);
     let normals = file.normalized("VEC3", &[0_i8; 9]);
     file.set_primitive("attributes/NORMAL", normals).indices(&[0_u16; 3]).view(&[0_u8]);
 
-    // Mantissas, each with an exponent of −1 in its top byte.
+    // Each number is a mantissa with an exponent of −1 in its top byte.
     let exponential = TRIANGLE.map(|number| 0xff00_0000 | (2.0 * number) as u32);
     let positions = meshopt::encode_vertex_buffer(exponential.as_chunks::<3>().0).unwrap();
     pack(&mut file, 0, &positions, 12, "ATTRIBUTES", "EXPONENTIAL");
@@ -42,7 +42,8 @@ pub fn with_draco() -> File {
         mesh.add_attribute(attribute);
     }
     mesh.add_face([0, 1, 2].map(draco_core::PointIndex));
-    let (mut encoder, mut packed) = (MeshEncoder::new(), EncoderBuffer::new());
+    let mut encoder = MeshEncoder::new();
+    let mut packed = EncoderBuffer::new();
     encoder.set_mesh(mesh);
     encoder.encode(&EncoderOptions::new(), &mut packed).unwrap();
 

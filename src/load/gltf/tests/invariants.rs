@@ -1,4 +1,4 @@
-//! What the renderer takes for granted about a model.
+//! Asserts what the renderer assumes about a model.
 
 use crate::keys::Value;
 use crate::scene::{Easing, Mesh, Model, Property, Topology};

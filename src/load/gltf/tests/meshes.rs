@@ -31,7 +31,7 @@ fn lines_are_lit_only_if_they_have_normals() {
 #[test]
 fn missing_normals_are_flat_at_rest_and_under_a_morph() {
     let mut file = File::with_positions(&[&TRIANGLE[..], &[0.0, 0.0, 1.0]].concat());
-    // It lays the first triangle's tip along −Z, which turns that face up.
+    // The target lays the first triangle's tip along −Z, which turns that face up.
     let target = file.accessor("VEC3", &[0.0_f32, 0., 0., 0., 0., 0., 0., -1., -1., 0., 0., 0.]);
     let mesh = file.indices(&[0_u8, 1, 2, 0, 1, 3]).set_primitive("targets", json!([{"POSITION": target}])).mesh();
     assert_eq!(mesh.normals, [[Vec3::Z; 3], [Vec3::NEG_Y; 3]].concat());
@@ -40,7 +40,7 @@ fn missing_normals_are_flat_at_rest_and_under_a_morph() {
 
 #[test]
 fn made_tangents_point_along_u_with_the_bitangent_up_the_image() {
-    // Two triangles, the left one with its image mirrored about their shared edge.
+    // The left of the two triangles has its image mirrored about their shared edge.
     let mut file = File::with_positions(&[&TRIANGLE[..], &[-1.0, 0.0, 0.0]].concat());
     file.facing_z().indices(&[0_u8, 1, 2, 0, 2, 3]);
     file.attribute("TEXCOORD_0", "VEC2", &[0.0_f32, 1., 1., 1., 0., 0., 1., 1.]);
@@ -72,7 +72,7 @@ fn broken_shading_data_is_mended() {
 }
 
 #[test]
-fn only_the_stretch_of_vertices_in_use_is_kept() {
+fn only_the_range_of_vertices_in_use_is_kept() {
     let mut file = File::with_positions(&[&[50.0; 6][..], &TRIANGLE, &[50.0; 3]].concat());
     let mesh = file.facing_z().indices(&[2_u8, 3, 4]).mesh();
     assert_eq!((mesh.positions.len(), corners(&mesh)), (3, TRIANGLE.to_vec()));

@@ -1,4 +1,4 @@
-//! Each test builds its own small file, and every model that loads is held to its invariants.
+//! Each test builds its own small file, and every model that loads is checked against its invariants.
 
 mod accessors;
 mod animation;
@@ -36,7 +36,7 @@ macro_rules! components {
 }
 components!(i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125, f32 = 5126);
 
-/// A glTF file in the making, with one buffer.
+/// A builder of glTF files with one buffer.
 #[derive(Clone)]
 struct File {
     json: Value,
@@ -44,7 +44,7 @@ struct File {
 }
 
 impl File {
-    /// One scene, node, mesh and primitive, whose positions are accessor 0 in view 0.
+    /// Returns a file with one scene, node, mesh and primitive. The positions are accessor 0 in view 0.
     fn with_positions<T: Component>(positions: &[T]) -> Self {
         let json = json!({
             "asset": {"version": "2.0"},
@@ -61,7 +61,7 @@ impl File {
         Self::with_positions(&TRIANGLE)
     }
 
-    /// Sets the value at a JSON pointer, making objects on the way.
+    /// Sets the value at a JSON pointer, and creates any missing objects along it.
     fn set(&mut self, pointer: &str, value: impl Into<Value>) -> &mut Self {
         *pointer.split('/').skip(1).fold(&mut self.json, |outer, key| match key.parse::<usize>() {
             Ok(index) => &mut outer[index],
@@ -82,7 +82,7 @@ impl File {
         index
     }
 
-    /// Adds bytes to the buffer, and gives the keys that say where.
+    /// Appends bytes to the buffer, and returns a buffer view of them as JSON.
     fn append<T: Pod>(&mut self, data: &[T]) -> Value {
         let offset = self.buffer.len();
         self.buffer.extend_from_slice(bytemuck::cast_slice(data));
@@ -101,7 +101,8 @@ impl File {
             "MAT4" => 16,
             vector => vector[3..].parse().unwrap(),
         };
-        let (view, count) = (self.view(data), data.len() / width);
+        let view = self.view(data);
+        let count = data.len() / width;
         self.push("accessors", json!({"bufferView": view, "componentType": T::CODE, "type": shape, "count": count}))
     }
 
@@ -121,7 +122,8 @@ impl File {
         self.set_primitive("indices", accessor)
     }
 
-    /// Normals keep the vertices as they are stored, where flat ones would rebuild them.
+    /// Adds normals along +Z. With normals the vertices stay as they are stored, whereas generating flat ones would
+    /// rebuild them.
     fn facing_z(&mut self) -> &mut Self {
         let count = self.json["accessors"][0]["count"].as_u64().unwrap();
         self.attribute("NORMAL", "VEC3", &[0.0_f32, 0.0, 1.0].repeat(count as usize))
@@ -138,7 +140,7 @@ impl File {
         self.set("/materials", json!([material])).set_primitive("material", 0)
     }
 
-    /// The JSON, with this buffer first among any others.
+    /// Returns the JSON, with this buffer before any others.
     fn json_with(&self, buffer: Value) -> Vec<u8> {
         let mut json = self.json.clone();
         let others = json["buffers"].as_array().cloned().unwrap_or_default();
@@ -191,7 +193,7 @@ fn pixel(rgba: [u8; 4], format: image::ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// The position at each index.
+/// Returns the position at each of a mesh's indices, as a flat list.
 fn corners(mesh: &Mesh) -> Vec<f32> {
     mesh.indices.iter().flat_map(|&index| mesh.positions[index as usize].to_array()).collect()
 }

@@ -1,4 +1,4 @@
-//! Valid files, changed at random: each loads with its invariants intact or is refused.
+//! Changes valid files at random. Each must either load with its invariants intact or be refused.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,7 @@ use super::*;
 
 static VALID: LazyLock<[File; 4]> = LazyLock::new(|| [character(), character(), with_meshopt(), with_draco()]);
 
-/// A little of everything.
+/// Returns a file that uses a little of every feature.
 fn character() -> File {
     let mut file = skinned();
     let map = json!({"index": file.texture([9; 4]), "extensions": {"KHR_texture_transform": {"rotation": 1}}});
@@ -22,8 +22,8 @@ fn character() -> File {
     file.indices(&[0_u8, 1, 2, 1])
         .attribute("TEXCOORD_0", "VEC2", &TRIANGLE[..6])
         .attribute("COLOR_0", "VEC3", &TRIANGLE);
-    let (indices, values) =
-        (json!({"bufferView": file.view(&[1_u8]), "componentType": 5121}), json!({"bufferView": 0}));
+    let indices = json!({"bufferView": file.view(&[1_u8]), "componentType": 5121});
+    let values = json!({"bufferView": 0});
     let sparse = json!({"count": 1, "indices": indices, "values": values});
     let target = file.push("accessors", json!({"componentType": 5126, "type": "VEC3", "count": 3, "sparse": sparse}));
     file.set_primitive("mode", 5).set_primitive("targets", json!([{"POSITION": target}]));
@@ -42,6 +42,7 @@ fn character() -> File {
     file
 }
 
+/// Returns the JSON pointer of everything inside a value.
 fn pointers(value: &Value, here: &str) -> Vec<String> {
     let inside: Vec<(String, &Value)> = match value {
         Value::Object(object) => object.iter().map(|(key, value)| (format!("{here}/{key}"), value)).collect(),
@@ -68,9 +69,9 @@ proptest! {
     #[test]
     fn changed_json_is_survived(file in any::<Index>(), edits in vec((any::<Index>(), replacement()), 1..3)) {
         let mut file = file.get(&*VALID).clone();
-        for (place, value) in edits {
+        for (position, value) in edits {
             let pointers = pointers(&file.json, "");
-            *file.json.pointer_mut(place.get::<String>(&pointers)).unwrap() = value;
+            *file.json.pointer_mut(position.get::<String>(&pointers)).unwrap() = value;
         }
         prop_assert_eq!(read(&file.glb()).is_ok(), read(&file.gltf()).is_ok());
     }
@@ -79,10 +80,10 @@ proptest! {
     fn changed_bytes_are_survived(file in any::<Index>(), edits in vec((any::<Index>(), any::<u8>(), 0..8), 1..5)) {
         let file = file.get(&*VALID);
         let mut glb = file.glb();
-        for (place, byte, region) in edits {
-            // Mostly in the buffer, since a change to the text seldom leaves it JSON.
+        for (position, byte, region) in edits {
+            // Most changes go in the buffer, since a change to the text seldom leaves valid JSON.
             let start = if region == 0 { 0 } else { glb.len() - file.buffer.len() };
-            *place.get_mut(&mut glb[start..]) = byte;
+            *position.get_mut(&mut glb[start..]) = byte;
         }
         prop_assert!(read(&glb).err().is_none_or(|error| !error.to_string().is_empty()));
     }

@@ -2,7 +2,7 @@ use super::animation::{animate, skinned};
 use super::*;
 
 #[test]
-fn a_fault_is_named_with_the_way_to_it() {
+fn a_fault_is_named_with_the_path_to_it() {
     let message =
         "nodes[0]: meshes[0]: primitives[0]: POSITION: accessors[0]: 48 bytes from 0 run past the 36 of its view";
     File::triangle().set("/accessors/0/count", 4).assert_refused(message);
@@ -60,13 +60,15 @@ fn a_cut_glb_is_refused_at_any_length() {
 #[test]
 fn uris_reach_only_relative_files_and_data() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, buffer) = (File::triangle(), folder.path().join("a.bin"));
+    let file = File::triangle();
+    let buffer = folder.path().join("a.bin");
     std::fs::write(&buffer, &file.buffer).unwrap();
     let absolute = buffer.to_str().unwrap();
     for uri in
         [absolute.to_owned(), absolute.replace('/', "%2F"), format!("file://{absolute}"), "other:a.bin".to_owned()]
     {
-        let (files, bytes) = (Files::disk(), file.json_with(json!({"byteLength": 36, "uri": uri})));
+        let files = Files::disk();
+        let bytes = file.json_with(json!({"byteLength": 36, "uri": uri}));
         let error = crate::load::gltf::read(&files, folder.path(), &bytes, usize::MAX).err().unwrap();
         assert!(
             error.to_string().contains("neither a relative path nor a data URI") && files.take_touched().is_empty()
@@ -101,7 +103,8 @@ fn small_files_cannot_ask_for_huge_allocations() {
 fn a_heap_of_triangles_on_one_point_cannot_stall_tangent_making() {
     let zeros = |shape: &str| json!({"componentType": 5126, "type": shape, "count": 90_000});
     let mut file = File::triangle();
-    let (texture, uvs) = (file.texture([0; 4]), file.push("accessors", zeros("VEC2")));
+    let texture = file.texture([0; 4]);
+    let uvs = file.push("accessors", zeros("VEC2"));
     file.set("/accessors/0", zeros("VEC3")).set_primitive("attributes/TEXCOORD_0", uvs);
     file.material(json!({"normalTexture": {"index": texture}})).assert_refused("tangents");
 }
