@@ -114,7 +114,7 @@ pub fn table_scene(
         followed.and_then(|name| table.objects.iter().find(|object| name.strip_prefix("tracks/") == Some(&object.id)))
     {
         target = object.rows[0].position;
-        distance = distance / 3.0;
+        distance /= 3.0;
     }
     let camera = Node::new()
         .camera(Camera::new().fov(FOV).controls(Controls::Map))

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use image::imageops::crop_imm;
 use image::{Rgb, Rgb32FImage, Rgba, RgbaImage};
 use serde_json::json;
