@@ -1,4 +1,4 @@
-//! The colours of a table's objects, and the legend that explains them.
+//! Chooses the colours of a table's objects, and builds the legend that explains them.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -13,40 +13,28 @@ use crate::{Error, Result};
 
 /// The share of the numbers that lie beyond each end of the scale, so that one wild value does not flatten the rest.
 const OUTLIERS: f64 = 0.02;
+/// The most entries that a legend lists.
 const MOST_ENTRIES: usize = 10;
+/// The number of entries in the legend of a numeric scale.
 const SCALE_STEPS: usize = 5;
+/// The sRGB colour of a row whose cell is empty.
 const UNKNOWN: u32 = 0x909090;
-/// As CSS has them.
-const NAMED: [(&str, u32); 14] = [
-    ("red", 0xff0000),
-    ("green", 0x008000),
-    ("blue", 0x0000ff),
-    ("yellow", 0xffff00),
-    ("orange", 0xffa500),
-    ("purple", 0x800080),
-    ("pink", 0xffc0cb),
-    ("brown", 0xa52a2a),
-    ("cyan", 0x00ffff),
-    ("magenta", 0xff00ff),
-    ("white", 0xffffff),
-    ("gray", 0x808080),
-    ("grey", 0x808080),
-    ("black", 0x000000),
-];
 
-/// A row's cell in the column of colours: a number, or else a text, which is a NaN with the text's index inside.
+/// A row's cell in the `color_by` column, in 32 bits. It holds a number as a float, or the index of a text as the
+/// payload of a NaN.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ColorCell(u32);
 
 impl ColorCell {
     pub const MISSING: Self = Self(u32::MAX);
+    /// The bits of the NaN that stands for the text with index 0.
     const TEXTS: u32 = 0x7fc0_0000;
 
     pub fn of_number(number: f64) -> Self {
         if (number as f32).is_finite() { Self((number as f32).to_bits()) } else { Self::MISSING }
     }
 
-    /// Adds a new text to `texts`.
+    /// Returns the cell for a text, and adds the text to `texts` if it is new.
     pub fn of_text(text: &str, texts: &mut HashMap<String, u32>) -> Result<Self> {
         if !texts.contains_key(text) {
             Error::check_count(texts.len() + 1, TABLE_OBJECTS, "different texts to colour by")?;
@@ -64,18 +52,20 @@ impl ColorCell {
     }
 }
 
+/// The rule that gives each of a table's rows its colour.
 #[derive(Default)]
 pub struct Coloring {
     is_by_id: bool,
-    /// When colours go by speed, the metres beyond which a step is a jump and has none.
-    speed_steps: Option<f64>,
-    /// By each text's index.
-    of_texts: Vec<Color>,
+    /// If rows are coloured by speed, this is the longest step that has a speed, in metres. A longer step is a jump.
+    speed_max_step: Option<f64>,
+    /// The colour of each text, by its index.
+    text_colors: Vec<Color>,
+    /// The numbers at the two ends of the colour scale, if the column has numbers.
     range: Option<[f32; 2]>,
     pub legend: Option<Legend>,
 }
 
-/// Numbers by their values, so that 2 comes before 10.
+/// Compares two texts, and orders numbers by their values, so that 2 comes before 10.
 pub fn in_natural_order(a: &str, b: &str) -> Ordering {
     let value = |text: &str| text.parse().unwrap_or(f64::INFINITY);
     value(a).total_cmp(&value(b)).then(a.cmp(b))
@@ -85,21 +75,25 @@ fn converted(color: colorous::Color) -> Color {
     Color::hex(u32::from_be_bytes([0, color.r, color.g, color.b]))
 }
 
-fn of_palette(index: usize) -> Color {
+fn palette_color(index: usize) -> Color {
     converted(colorous::TABLEAU10[index % colorous::TABLEAU10.len()])
 }
 
-/// A team called "red" must not be blue.
-fn as_typed(text: &str) -> Option<Color> {
-    let named = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-    named.map(|&(_, rgb)| Color::hex(rgb)).or_else(|| text.parse().ok())
+/// Parses `#rrggbb`, `#rrggbbaa` or a CSS colour name, so that a team called "red" is not drawn blue.
+fn parse_color(text: &str) -> Option<Color> {
+    if !text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return text.parse().ok();
+    }
+    let named = color::parse_color(text).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
+    // CSS's `transparent` would hide the object, so it counts as ordinary text.
+    (named.a == u8::MAX).then(|| Color::hex(u32::from_be_bytes([0, named.r, named.g, named.b])))
 }
 
-fn of_scale(share: f32) -> Color {
+fn scale_color(share: f32) -> Color {
     converted(colorous::VIRIDIS.eval_continuous(share.into()))
 }
 
-fn listing(title: &str, entries: impl ExactSizeIterator<Item = (Color, String)>) -> Option<Legend> {
+fn legend_of(title: &str, entries: impl ExactSizeIterator<Item = (Color, String)>) -> Option<Legend> {
     Some(Legend {
         title: title.to_owned(),
         omitted: entries.len().saturating_sub(MOST_ENTRIES),
@@ -120,10 +114,11 @@ impl Coloring {
                     Some(_) => "object".to_owned(),
                     None => Vec::from_iter(layout.id.iter().copied().map(name)).join(", "),
                 };
-                let entries = objects.iter().enumerate().map(|(index, object)| (of_palette(index), object.id.clone()));
+                let entries =
+                    objects.iter().enumerate().map(|(index, object)| (palette_color(index), object.id.clone()));
                 return Self {
                     is_by_id: true,
-                    legend: listing(&title, entries).filter(|_| !title.is_empty()),
+                    legend: if title.is_empty() { None } else { legend_of(&title, entries) },
                     ..Self::default()
                 };
             }
@@ -138,14 +133,14 @@ impl Coloring {
         };
         let mut sorted = Vec::from_iter(&log.texts);
         sorted.sort_by(|a, b| in_natural_order(a.0, b.0));
-        let mut of_texts = vec![Color::WHITE; sorted.len()];
+        let mut text_colors = vec![Color::WHITE; sorted.len()];
         for (rank, &(text, &index)) in sorted.iter().enumerate() {
-            of_texts[index as usize] = as_typed(text).unwrap_or_else(|| of_palette(rank));
+            text_colors[index as usize] = parse_color(text).unwrap_or_else(|| palette_color(rank));
         }
-        // A sample may have missed a column's few numbers.
         let numbers_of = |cells: &mut dyn Iterator<Item = ColorCell>| {
             Vec::from_iter(cells.filter_map(|cell| cell.number().map(f64::from)))
         };
+        // The sampled cells may miss a column's few numbers, and then every cell is searched.
         let range = scale_ends(numbers_of(&mut cells.into_iter()))
             .or_else(|| scale_ends(numbers_of(&mut log.extras.iter().map(|extra| extra.color))));
         let legend = match range {
@@ -153,44 +148,50 @@ impl Coloring {
                 let steps = if high > low { SCALE_STEPS } else { 1 };
                 let decimals = (2.0 - (high - low).max(1e-6).log10().floor()).clamp(0.0, 6.0) as usize;
                 let shares = (0..steps).rev().map(|step| step as f32 / (SCALE_STEPS - 1) as f32);
-                listing(
+                legend_of(
                     &title,
-                    shares.map(|share| (of_scale(share), format!("{:.decimals$}", low + (high - low) * share))),
+                    shares.map(|share| (scale_color(share), format!("{:.decimals$}", low + (high - low) * share))),
                 )
             }
-            None => listing(&title, sorted.iter().map(|&(text, &index)| (of_texts[index as usize], text.clone()))),
+            None => legend_of(&title, sorted.iter().map(|&(text, &index)| (text_colors[index as usize], text.clone()))),
         };
         Self {
             is_by_id: false,
-            speed_steps: matches!(plan.color, ColorBy::Speed).then_some(max_step),
-            of_texts,
+            speed_max_step: matches!(plan.color, ColorBy::Speed).then_some(max_step),
+            text_colors,
             range,
             legend,
         }
     }
 
-    /// An object's first colour, and each row's if they are not all that.
+    /// Returns an object's first colour, and the colour of each row. The list is empty if all rows have the same
+    /// colour.
     pub fn of(&self, index: usize, rows: &[RawRow], log: &Log) -> (Option<Color>, Vec<PackedColor>) {
-        if self.is_by_id || self.legend.is_none() {
-            return (self.is_by_id.then(|| of_palette(index)), Vec::new());
+        if self.is_by_id {
+            return (Some(palette_color(index)), Vec::new());
         }
-        let cells = match self.speed_steps {
+        if self.legend.is_none() {
+            return (None, Vec::new());
+        }
+        let cells = match self.speed_max_step {
             Some(max_step) => speeds(rows, max_step),
             None => rows.iter().map(|row| log.extras[row.extra as usize].color).collect(),
         };
         let color = |cell: &ColorCell| match (cell.number().zip(self.range), cell.text()) {
             (Some((number, [low, high])), _) => {
-                of_scale(if high > low { ((number - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 })
+                scale_color(if high > low { ((number - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 })
             }
-            (_, Some(index)) => self.of_texts[index],
+            (_, Some(index)) => self.text_colors[index],
             _ => Color::hex(UNKNOWN),
         };
         let varies = cells.iter().any(|cell| *cell != cells[0]);
-        (Some(color(&cells[0])), cells.iter().filter(|_| varies).map(|cell| color(cell).packed()).collect())
+        let row_colors = if varies { cells.iter().map(|cell| color(cell).packed()).collect() } else { Vec::new() };
+        (Some(color(&cells[0])), row_colors)
     }
 }
 
-/// The numbers at the two ends of the scale. Where nearly all are alike, the few others are what there is to show.
+/// Returns the numbers at the two ends of the scale, leaving out the outliers. If nearly all numbers are equal, the
+/// outliers are kept, since they are all that there is to show.
 fn scale_ends(numbers: Vec<f64>) -> Option<[f32; 2]> {
     let ends = |share: f64| {
         let negated = numbers.iter().map(|number| -number).collect();
@@ -200,11 +201,12 @@ fn scale_ends(numbers: Vec<f64>) -> Option<[f32; 2]> {
 }
 
 fn speed([from, to]: [&RawRow; 2], max_step: f64) -> ColorCell {
-    let metres = from.place.distance(to.place);
+    let metres = from.position.distance(to.position);
     if metres > max_step { ColorCell::MISSING } else { ColorCell::of_number(metres / from.seconds_until(to)) }
 }
 
-/// Each row has the speed of the step after it. The last, and one before a jump, keep that of the step before.
+/// Returns each row's speed, which is that of the step after it. The last row, and a row before a jump, keep the speed
+/// of the step before.
 fn speeds(rows: &[RawRow], max_step: f64) -> Vec<ColorCell> {
     let mut known = ColorCell::MISSING;
     let of_steps = rows.array_windows().map(|step| speed(step.each_ref(), max_step)).chain([ColorCell::MISSING]);

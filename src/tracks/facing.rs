@@ -1,4 +1,5 @@
-//! Which way each row faces. The way that objects travel settles what a quaternion's axes or an angle's zero mean.
+//! Decides the rotation of each row. What a quaternion's axes or an angle's zero mean is inferred from the direction in
+//! which objects travel.
 
 use std::f32::consts::{PI, TAU};
 
@@ -11,29 +12,28 @@ use super::source::Tally;
 use crate::keys::{Axis, Choice, Tracks};
 use crate::scene::facing;
 
-/// A reading agrees with the travel if the mean cosine between the two is above this.
+/// An interpretation agrees with the direction of travel if the mean cosine between the two is above this.
 const AGREEMENT: f32 = 0.7;
-/// The sine of the steepest way that an object tilts to follow. On a steeper one it stays level, as a drone does.
+/// The sine of the steepest slope that an object tilts to follow. On a steeper one it stays level, as a drone does.
 const STEEPEST_TILT: f32 = 0.5;
-/// With less than this share of a step on the level, an object keeps its heading.
+/// If less than this share of a step is horizontal, an object keeps its heading.
 const LEAST_LEVEL_SHARE: f32 = 0.25;
 
+/// The source of a table's rotations.
 pub enum Facing {
-    /// Nothing is logged, so an object faces the way that it goes.
+    /// The table has no rotations, so an object faces its direction of travel.
     Travel,
-    /// The body's axes that point ahead and up.
-    Quaternion {
-        world_from_frame: Mat3,
-        forward: Vec3,
-        up: Vec3,
-    },
+    /// The table has quaternions. `forward` and `up` are the body's axes that point ahead and up.
+    Quaternion { world_from_frame: Mat3, forward: Vec3, up: Vec3 },
+    /// The table has one angle about the vertical.
     Angle(AngleReading),
 }
 
+/// An interpretation of a column of angles.
 #[derive(Clone, Copy, PartialEq)]
 pub struct AngleReading {
     convention: Convention,
-    /// The radians in a stored unit.
+    /// The size of the column's unit, in radians.
     radians: f32,
 }
 
@@ -45,14 +45,14 @@ impl AngleReading {
 }
 
 impl Facing {
-    /// The rotation that a row logs, which turns +Z to face ahead.
+    /// Returns the rotation that a row records, converted so that +Z faces ahead.
     pub fn logged(&self, extra: Option<&Extra>) -> Option<Quat> {
-        let turn = extra.map(|extra| extra.turn).filter(|turn| turn.is_finite())?;
+        let rotation = extra.map(|extra| extra.rotation).filter(|rotation| rotation.is_finite())?;
         match *self {
             Self::Travel => None,
-            Self::Angle(reading) => Some(reading.rotation(turn.x)),
+            Self::Angle(reading) => Some(reading.rotation(rotation.x)),
             Self::Quaternion { world_from_frame, forward, up } => {
-                let rotation = Quat::from_vec4(turn.try_normalize()?);
+                let rotation = Quat::from_vec4(rotation.try_normalize()?);
                 Some(facing(world_from_frame * (rotation * forward), world_from_frame * (rotation * up)))
             }
         }
@@ -60,11 +60,11 @@ impl Facing {
 }
 
 /// Converts east, north and up to the world's axes, in which north is −Z.
-pub fn in_world(level: DVec3) -> DVec3 {
-    DVec3::new(level.x, level.z, -level.y)
+pub fn in_world(enu: DVec3) -> DVec3 {
+    DVec3::new(enu.x, enu.z, -enu.y)
 }
 
-/// The way to face on a step, given the way faced before it.
+/// Returns the direction to face on a step, given the direction that was faced before it.
 pub fn along(step: Vec3, before: Vec3) -> Vec3 {
     let Some(direction) = step.try_normalize() else { return before };
     let level = direction.with_y(0.0);
@@ -75,19 +75,21 @@ pub fn along(step: Vec3, before: Vec3) -> Vec3 {
     }
 }
 
-/// The rotation with no roll that turns +Z to a unit vector which is not vertical.
+/// Returns the rotation with no roll that turns +Z to a unit vector which is not vertical.
 ///
-/// It equals `facing(way, Vec3::Y)`, but builds no matrix, since it runs for nearly every row of a table.
-pub fn upright(way: Vec3) -> Quat {
-    let level = way.with_y(0.0).length();
-    // The sine and cosine of half an angle are as its sine is to one more than its cosine.
-    let [sine, cosine] = if way.z >= 0.0 { [way.x, level + way.z] } else { [level - way.z, way.x] };
+/// The result equals `facing(direction, Vec3::Y)`. This version builds no matrix, since it runs for nearly every row of
+/// a table.
+pub fn upright(direction: Vec3) -> Quat {
+    let level = direction.with_y(0.0).length();
+    // The half-angle formula tan(θ/2) = sin θ / (1 + cos θ) gives each quaternion with no trigonometry.
+    let [sine, cosine] =
+        if direction.z >= 0.0 { [direction.x, level + direction.z] } else { [level - direction.z, direction.x] };
     let yaw = Quat::from_xyzw(0.0, sine, 0.0, cosine);
-    let pitch = Quat::from_xyzw(-way.y, 0.0, 0.0, 1.0 + level);
+    let pitch = Quat::from_xyzw(-direction.y, 0.0, 0.0, 1.0 + level);
     (yaw * pitch).normalize()
 }
 
-/// The log has been laid flat.
+/// Decides how to interpret a table's rotations. The positions must already be in metres.
 pub fn settle(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
     if plan.layouts.iter().any(|layout| layout.quaternion.is_some()) {
         return settle_body_axes(log, plan, keys);
@@ -95,12 +97,13 @@ pub fn settle(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
     plan.angle.as_ref().and_then(|angle| settle_angle(log, angle)).map_or(Facing::Travel, Facing::Angle)
 }
 
-/// Each sampled step that goes somewhere on the level: its direction in the world, and what its first row logs.
+/// Returns the world direction of each sampled step that is roughly horizontal, with the rotation that its first row
+/// records.
 fn travels(log: &Log) -> Vec<(Vec3, &Extra)> {
     let steps = sampled_steps(&log.objects).into_iter().filter_map(|[from, to]| {
-        let direction = in_world(to.place - from.place).try_normalize()?.as_vec3();
+        let direction = in_world(to.position - from.position).try_normalize()?.as_vec3();
         let extra = log.extras.get(from.extra as usize)?;
-        (direction.y.abs() <= STEEPEST_TILT && extra.turn.is_finite()).then_some((direction, extra))
+        (direction.y.abs() <= STEEPEST_TILT && extra.rotation.is_finite()).then_some((direction, extra))
     });
     steps.collect()
 }
@@ -110,20 +113,21 @@ fn mean(values: impl ExactSizeIterator<Item = f32>) -> f32 {
     values.sum::<f32>() / count
 }
 
+/// Finds the body axes that point ahead and up, for a table of quaternions.
 fn settle_body_axes(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
-    let columns = plan.level_from_frame.to_cols_array_2d().map(|column| in_world(column.into()).as_vec3().to_array());
+    let columns = plan.enu_from_frame.to_cols_array_2d().map(|column| in_world(column.into()).as_vec3().to_array());
     let world_from_frame = Mat3::from_cols_array_2d(&columns);
     let points =
-        |extra: &Extra, axis: Vec3| world_from_frame * (Quat::from_vec4(extra.turn.normalize_or_zero()) * axis);
+        |extra: &Extra, axis: Vec3| world_from_frame * (Quat::from_vec4(extra.rotation.normalize_or_zero()) * axis);
     let travels = travels(log);
     let agreement =
         |axis: &Axis| mean(travels.iter().map(|(direction, extra)| points(extra, axis.vector()).dot(*direction)));
     let guess = Axis::VALUES.iter().copied().find(|axis| agreement(axis) > AGREEMENT).unwrap_or(Axis::X);
     let forward = keys.forward.get().copied().unwrap_or(guess);
 
-    // The table's own up serves, unless another axis of the body is clearly the one that points up.
+    // The body's up is the table's own, unless another of its axes clearly points up more.
     let logged = Vec::from_iter(
-        log.extras.iter().step_by(log.extras.len().div_ceil(2000).max(1)).filter(|extra| extra.turn.is_finite()),
+        log.extras.iter().step_by(log.extras.len().div_ceil(2000).max(1)).filter(|extra| extra.rotation.is_finite()),
     );
     let table_up = world_from_frame.transpose() * Vec3::Y;
     let uprightness =
@@ -136,30 +140,32 @@ fn settle_body_axes(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
     Facing::Quaternion { world_from_frame, forward: forward.vector(), up }
 }
 
+/// Finds the convention and unit of a column of angles. Returns `None` if a doubtful column disagrees with the travel.
 fn settle_angle(log: &mut Log, angle: &Angle) -> Option<AngleReading> {
     empty_unknown_angles(log);
     let degree = 1.0_f32.to_radians();
-    let is_within_a_turn = log.extras.iter().all(|extra| extra.turn.x.is_nan() || extra.turn.x.abs() <= TAU + 0.01);
+    let is_within_a_turn =
+        log.extras.iter().all(|extra| extra.rotation.x.is_nan() || extra.rotation.x.abs() <= TAU + 0.01);
     let seems_radians = angle.unit.is_none() && angle.convention == Convention::Yaw && is_within_a_turn;
     let named = AngleReading { convention: angle.convention, radians: if seems_radians { 1.0 } else { degree } };
 
     let travels = travels(log);
     let agreement = |reading: AngleReading| {
         mean(travels.iter().map(|(direction, extra)| {
-            (reading.rotation(extra.turn.x) * Vec3::Z).dot(direction.with_y(0.0).normalize())
+            (reading.rotation(extra.rotation.x) * Vec3::Z).dot(direction.with_y(0.0).normalize())
         }))
     };
     let named_agreement = agreement(named);
     let readings = [Convention::Heading, Convention::Yaw]
         .into_iter()
         .flat_map(|convention| [degree, 1.0].map(|radians| AngleReading { convention, radians }));
-    // A ship may drift at an angle, so only a plain disagreement overrules the name.
+    // A ship may drift at an angle, so only a clear disagreement overrules the column's name.
     let may_change_convention = angle.guess.is_some() && named_agreement < AGREEMENT;
-    let is_open = |reading: &AngleReading| {
+    let is_allowed = |reading: &AngleReading| {
         (reading.convention == named.convention || may_change_convention)
             && (reading.radians == named.radians || angle.unit.is_none())
     };
-    let rivals = readings.filter(is_open).map(|reading| (reading, agreement(reading)));
+    let rivals = readings.filter(is_allowed).map(|reading| (reading, agreement(reading)));
     let clearly_better = rivals.filter(|&(_, own)| own > AGREEMENT && 3.0 * (1.0 - own) + 0.03 < 1.0 - named_agreement);
     let best = clearly_better.reduce(|best, rival| if rival.1 > best.1 + 0.01 { rival } else { best });
     let (reading, agreement) = best.unwrap_or((named, named_agreement));
@@ -175,28 +181,31 @@ fn settle_angle(log: &mut Log, angle: &Angle) -> Option<AngleReading> {
     Some(reading)
 }
 
-/// AIS writes 511 for an unknown heading, and phones write −1. An angle that counts whole turns has many such values.
+/// Clears the angles that stand for an unknown heading: AIS writes 511, and phones write −1. If there are over two
+/// distinct such values, the angle counts whole turns and is left alone.
 fn empty_unknown_angles(log: &mut Log) {
-    let angles = || log.extras.iter().map(|extra| extra.turn.x);
+    let angles = || log.extras.iter().map(|extra| extra.rotation.x);
     let is_compass =
         angles().all(|angle| angle == -1.0 || angle.is_nan() || angle >= 0.0) && angles().any(|angle| angle > TAU);
     let is_odd = |angle: f32| angle.abs() > 360.0 || (is_compass && angle == -1.0);
     let mut odd = Vec::new();
     for angle in angles().filter(|&angle| is_odd(angle)) {
-        odd.extend(Some(angle).filter(|angle| !odd.contains(angle)));
+        if !odd.contains(&angle) {
+            odd.push(angle);
+        }
         if odd.len() > 2 {
             return;
         }
     }
+    let Some(&value) = odd.first() else { return };
     let mut unknown = Tally::default();
-    for row in log.objects.iter().flat_map(|object| &object.rows).filter(|_| !odd.is_empty()) {
-        let turn = &mut log.extras[row.extra as usize].turn;
-        if is_odd(turn.x) {
-            *turn = glam::Vec4::NAN;
-            unknown.add(row.source.into());
+    for row in log.objects.iter().flat_map(|object| &object.rows) {
+        let rotation = &mut log.extras[row.extra as usize].rotation;
+        if is_odd(rotation.x) {
+            *rotation = glam::Vec4::NAN;
+            unknown.add(row.record_index.into());
         }
     }
-    let value = odd.first().copied().unwrap_or_default();
     log.warn_of(unknown, &format!("took the heading of ROWS as unknown, since it is {value}"));
 }
 
@@ -205,10 +214,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_upright_rotation_faces_its_way_and_has_no_roll() {
-        for way in [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::new(-0.48, 0.6, -0.64), Vec3::new(0.48, -0.6, 0.64)] {
-            assert!((upright(way) * Vec3::Z).abs_diff_eq(way, 1e-6));
-            assert!((upright(way) * Vec3::X).y.abs() < 1e-6 && (upright(way) * Vec3::Y).y > 0.0);
+    fn an_upright_rotation_faces_its_direction_and_has_no_roll() {
+        for direction in [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::new(-0.48, 0.6, -0.64), Vec3::new(0.48, -0.6, 0.64)] {
+            assert!((upright(direction) * Vec3::Z).abs_diff_eq(direction, 1e-6));
+            assert!((upright(direction) * Vec3::X).y.abs() < 1e-6 && (upright(direction) * Vec3::Y).y > 0.0);
+            assert!(upright(direction).dot(facing(direction, Vec3::Y)).abs() > 1.0 - 1e-6);
         }
     }
 }

@@ -1,11 +1,11 @@
-//! Reads every row, and deals them out to their objects.
+//! Reads every row of a table, and groups the rows by object.
 
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec4};
 
 use super::colors::ColorCell;
-use super::columns::{NumberColumn, Sample, Stamp, Unreadable, is_missing};
+use super::columns::{NumberColumn, ParsedTime, Sample, Unreadable, is_missing};
 use super::log::{Extra, Log, Runs};
 use super::midnight::Midnight;
 use super::report::Notes;
@@ -18,23 +18,28 @@ use crate::scene::{Cells, Nanos};
 use crate::terminal::printable;
 use crate::{Error, Result};
 
-/// The metres that a coordinate may reach.
-const FURTHEST: f64 = 1e9;
-/// This many rows wait to join their objects. Each goes to its own page of memory, and a tight loop overlaps the misses.
+/// The greatest magnitude of a coordinate, in metres.
+const MOST_METRES: f64 = 1e9;
+/// The number of rows that are buffered before they join their objects. Each goes to a different page of memory, and a
+/// tight loop overlaps the cache misses.
 const WAITING_ROWS: usize = 8192;
-/// AIS gives this longitude and latitude for "not available".
+/// The longitude and latitude that AIS writes for "not available".
 const NOT_AVAILABLE: [f64; 2] = [181.0, 91.0];
 const OTHER_ANGLE_UNITS: &str =
     "; if it is not in degrees, write its unit after its name, as in `lat [e7]` or `lat [semicircles]`";
 
+/// Reads the whole table by its plan, and warns of the rows that were left out.
 pub fn all(source: &Source<'_>, sample: &Sample, plan: &Plan, notes: Notes) -> Result<Log> {
     let mut gatherer = Gatherer::new(sample, plan, notes);
     let columns = plan.columns();
     let unvisited = source.read(Some(&columns), &mut |record| gatherer.add(record, &columns).map(|()| true))?;
-    gatherer.deal_waiting_rows();
+    gatherer.flush_waiting_rows();
     let Gatherer { mut log, incomplete, off_the_globe, first_off_the_globe, nameless, cut_off, entries, .. } = gatherer;
-    if let Some((line, error)) = first_off_the_globe.filter(|_| off_the_globe.count > entries as u64) {
-        return Err(error.at(source.place(&log.header, line)));
+    // If most rows are off the globe, the unit is wrong, and not the receiver.
+    if off_the_globe.count > entries as u64
+        && let Some((line, error)) = first_off_the_globe
+    {
+        return Err(error.at(source.location(&log.header, line)));
     }
     let cut_off = cut_off.or(unvisited.cut_off).map_or(Tally::default(), |line| Tally { count: 1, first: line });
     log.notes.warn_of(incomplete, "left out ROWS with no position or time");
@@ -47,36 +52,45 @@ pub fn all(source: &Source<'_>, sample: &Sample, plan: &Plan, notes: Notes) -> R
     Ok(log)
 }
 
+/// The state of reading all rows.
 struct Gatherer<'a> {
     sample: &'a Sample,
     plan: &'a Plan,
     log: Log,
     roster: Roster,
-    /// Each row has its object's index beside it.
+    /// The buffered rows, each with its object's index.
     waiting: Vec<(usize, RawRow)>,
     /// The time of each object's last row so far.
     last_times: Vec<Option<Nanos>>,
     midnight: Option<Midnight>,
     has_extras: bool,
+    /// The number of the file's records that have been read.
     records: u32,
-    /// The rows of objects so far, of which a wide table has several in a record.
+    /// The number of objects' rows so far. A record of a wide table holds several.
     entries: usize,
     /// The fewest cells that a record has had.
     narrowest: usize,
+    /// The records with no position or no time.
     incomplete: Tally,
+    /// The records with an empty id.
     nameless: Tally,
+    /// The records whose latitude or longitude is out of range.
     off_the_globe: Tally,
     first_off_the_globe: Option<(u64, Error)>,
+    /// The line of a last record that is cut off.
     cut_off: Option<u64>,
+    /// A buffer for the text of a time that has several columns.
     joined: String,
 }
 
 impl<'a> Gatherer<'a> {
     fn new(sample: &'a Sample, plan: &'a Plan, notes: Notes) -> Self {
         let mut cells = Cells::named(sample.header.names.clone());
-        // Of a file with columns apart, only the sample has every one.
-        for row in (0..sample.rows()).filter(|_| sample.header.is_columnar) {
-            cells.push((0..sample.names.len()).map(|column| sample.cell(row, column)));
+        // From a columnar file only the sample reads every column, so the inspector's cells come from the sample.
+        if sample.header.is_columnar {
+            for row in 0..sample.rows() {
+                cells.push((0..sample.names.len()).map(|column| sample.cell(row, column)));
+            }
         }
         let log = Log {
             header: sample.header.clone(),
@@ -90,7 +104,7 @@ impl<'a> Gatherer<'a> {
             segments: Runs::default(),
             notes,
         };
-        let is_turned = plan.layouts.iter().any(|layout| layout.quaternion.is_some() || layout.angle.is_some());
+        let has_rotations = plan.layouts.iter().any(|layout| layout.quaternion.is_some() || layout.angle.is_some());
         Self {
             sample,
             plan,
@@ -99,7 +113,7 @@ impl<'a> Gatherer<'a> {
             waiting: Vec::with_capacity(WAITING_ROWS),
             last_times: Vec::new(),
             midnight: Midnight::new(sample, &plan.time),
-            has_extras: is_turned || matches!(plan.color, ColorBy::Column(_)),
+            has_extras: has_rotations || matches!(plan.color, ColorBy::Column(_)),
             records: 0,
             entries: 0,
             narrowest: usize::MAX,
@@ -112,38 +126,38 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// `columns` are all that the plan reads.
+    /// Adds a record's rows to their objects. `columns` lists every column that the plan reads.
     fn add(&mut self, record: &Record<'_>, columns: &[usize]) -> Result<()> {
         if record.is_unterminated && self.is_cut_off(record, columns) {
             self.cut_off = Some(record.number);
             return Ok(());
         }
-        let source = self.records;
-        Error::check_count(source as usize + 1, TABLE_ROWS, "rows")?;
+        let record_index = self.records;
+        Error::check_count(record_index as usize + 1, TABLE_ROWS, "rows")?;
         self.records += 1;
         self.narrowest = self.narrowest.min(record.row.len());
-        self.log.line_shifts.push(source, record.number as i64 - i64::from(source));
-        self.log.segments.push(source, record.segment);
+        self.log.line_shifts.push(record_index, record.number as i64 - i64::from(record_index));
+        self.log.segments.push(record_index, record.segment);
         if let Row::Texts(cells) = record.row {
             self.log.cells.push(cells.iter());
         }
 
-        let mut stamp = None;
+        let mut parsed = None;
         let mut is_accounted_for = false;
         for (index, layout) in self.plan.layouts.iter().enumerate() {
-            let place = layout
-                .place(|column| record.row.cell(column))
+            let position = layout
+                .read_position(|column| record.row.cell(column))
                 .map_err(|(column, fault)| record.fault(column, &fault))?;
-            if place.x.is_nan() || place.y.is_nan() {
+            if position.x.is_nan() || position.y.is_nan() {
                 continue;
             }
-            if stamp.is_none() {
-                stamp = self.read_time(record)?;
+            if parsed.is_none() {
+                parsed = self.read_time(record)?;
             }
-            let Some(stamp) = stamp else { break };
+            let Some(parsed) = parsed else { break };
             is_accounted_for = true;
-            if self.is_in_range(record, index, place)? {
-                self.add_row(record, index, stamp, place, source)?;
+            if self.is_in_range(record, index, position)? {
+                self.add_row(record, index, parsed, position, record_index)?;
             }
         }
         if !is_accounted_for {
@@ -152,7 +166,8 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    /// A last line with no end is cut off if it lacks cells that all others have, or decimals that they all have.
+    /// Returns whether a last line with no line break is cut off. It is if it lacks cells or decimals that all other
+    /// lines have, or if it ends in part of a time.
     fn is_cut_off(&self, record: &Record<'_>, columns: &[usize]) -> bool {
         let last = record.row.len() - 1;
         let cell = record.row.cell(last).to_string();
@@ -170,45 +185,56 @@ impl<'a> Gatherer<'a> {
         record.row.len() < self.narrowest || is_short || is_part_of_time
     }
 
-    fn read_time(&mut self, record: &Record<'_>) -> Result<Option<Stamp>> {
+    fn read_time(&mut self, record: &Record<'_>) -> Result<Option<ParsedTime>> {
         let time = &self.plan.time;
         let cell = time.cell(|column| record.row.cell(column), &mut self.joined);
         time.read(cell).map_err(|fault| record.fault_in(time.columns[0], cell, &fault))
     }
 
-    /// A place off the globe is how some receivers say that they have no fix. One beyond all reach is an error.
-    fn is_in_range(&mut self, record: &Record<'_>, layout: usize, place: DVec3) -> Result<bool> {
-        let limits =
-            if self.plan.space == Space::Degrees { DVec3::new(360.0, 90.0, FURTHEST) } else { DVec3::splat(FURTHEST) };
-        let Some(axis) = (0..3).find(|&axis| place[axis].abs() > limits[axis]) else { return Ok(true) };
-        let position = &self.plan.layouts[layout].position;
-        let column = position.across.get(axis).or(position.up.as_ref()).map_or(0, |column| column.index);
-        let advice = if limits[axis] == FURTHEST { "" } else { OTHER_ANGLE_UNITS };
+    /// Returns whether a position is usable. One off the globe is how some receivers report having no fix, and is
+    /// skipped. One beyond `MOST_METRES` is an error.
+    fn is_in_range(&mut self, record: &Record<'_>, layout: usize, position: DVec3) -> Result<bool> {
+        let limits = if self.plan.space == Space::Degrees {
+            DVec3::new(360.0, 90.0, MOST_METRES)
+        } else {
+            DVec3::splat(MOST_METRES)
+        };
+        let Some(axis) = (0..3).find(|&axis| position[axis].abs() > limits[axis]) else { return Ok(true) };
+        let coordinates = &self.plan.layouts[layout].position;
+        let column = coordinates.across.get(axis).or(coordinates.up.as_ref()).map_or(0, |column| column.index);
+        let advice = if limits[axis] == MOST_METRES { "" } else { OTHER_ANGLE_UNITS };
         let error = || record.fault(column, &Unreadable::Not(format!("within ±{}{advice}", limits[axis])));
-        if limits[axis] == FURTHEST {
+        if limits[axis] == MOST_METRES {
             return Err(error());
         }
         self.off_the_globe.add(record.number);
-        if self.first_off_the_globe.is_none() && [place.x, place.y] != NOT_AVAILABLE {
+        if self.first_off_the_globe.is_none() && [position.x, position.y] != NOT_AVAILABLE {
             self.first_off_the_globe = Some((record.number, error()));
         }
         Ok(false)
     }
 
-    fn add_row(&mut self, record: &Record<'_>, layout: usize, stamp: Stamp, place: DVec3, source: u32) -> Result<()> {
+    fn add_row(
+        &mut self,
+        record: &Record<'_>,
+        layout: usize,
+        parsed: ParsedTime,
+        position: DVec3,
+        record_index: u32,
+    ) -> Result<()> {
         Error::check_count(self.entries + 1, TABLE_ROWS, "rows")?;
         self.entries += 1;
-        self.log.offsets.push(source, stamp.offset);
+        self.log.offsets.push(record_index, parsed.offset);
         let extra = self.log.extras.len() as u32;
         if self.has_extras {
             let extra = self.read_extra(record, layout)?;
             self.log.extras.push(extra);
         }
         let index = self.roster.find(record.row, self.plan, layout, &mut self.log)?;
-        let time = self.time_in_order(index, stamp);
-        self.waiting.push((index, RawRow { time, place, source, extra }));
+        let time = self.time_in_order(index, parsed);
+        self.waiting.push((index, RawRow { time, position, record_index, extra }));
         if self.waiting.len() == WAITING_ROWS {
-            self.deal_waiting_rows();
+            self.flush_waiting_rows();
         }
         let object = &mut self.log.objects[index];
         if object.id.is_empty() {
@@ -223,21 +249,21 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    /// Settles a time that could be on more than one day, or in an hour that repeats, by its object's row before.
-    fn time_in_order(&mut self, object: usize, stamp: Stamp) -> Nanos {
+    /// Resolves a time that could be on more than one day, or in an hour that repeats, from its object's previous row.
+    fn time_in_order(&mut self, object: usize, parsed: ParsedTime) -> Nanos {
         self.last_times.resize(self.log.objects.len(), None);
         let last = self.last_times[object];
-        let is_in_repeated_hour = last.is_some_and(|last| stamp.time < last && last <= stamp.time + stamp.repeat);
+        let is_in_repeated_hour = last.is_some_and(|last| parsed.time < last && last <= parsed.time + parsed.repeat);
         let time = match &mut self.midnight {
-            Some(midnight) => midnight.dated(stamp.time, last),
-            None if is_in_repeated_hour => stamp.time + stamp.repeat,
-            None => stamp.time,
+            Some(midnight) => midnight.dated(parsed.time, last),
+            None if is_in_repeated_hour => parsed.time + parsed.repeat,
+            None => parsed.time,
         };
         self.last_times[object] = Some(time);
         time
     }
 
-    fn deal_waiting_rows(&mut self) {
+    fn flush_waiting_rows(&mut self) {
         for (object, row) in self.waiting.drain(..) {
             self.log.objects[object].rows.push(row);
         }
@@ -251,20 +277,22 @@ impl<'a> Gatherer<'a> {
                 .map_err(|fault| record.fault(column.index, &fault))
         };
         let layout = &self.plan.layouts[layout];
-        let turn = match (&layout.quaternion, &layout.angle) {
+        let rotation = match (&layout.quaternion, &layout.angle) {
             (Some([x, y, z, w]), _) => Vec4::new(read(x)?, read(y)?, read(z)?, read(w)?),
             (None, Some(angle)) => Vec4::splat(read(angle)?),
             (None, None) => Vec4::NAN,
         };
-        let ColorBy::Column(column) = &self.plan.color else { return Ok(Extra { turn, color: ColorCell::MISSING }) };
+        let ColorBy::Column(column) = &self.plan.color else {
+            return Ok(Extra { rotation, color: ColorCell::MISSING });
+        };
         let cell = record.row.cell(column.index);
         let color = match (column.read(cell), cell) {
             (Ok(number), _) => ColorCell::of_number(number),
-            (Err(Unreadable::EitherMark), _) => return Err(record.fault(column.index, &Unreadable::EitherMark)),
+            (Err(Unreadable::AmbiguousMark), _) => return Err(record.fault(column.index, &Unreadable::AmbiguousMark)),
             (Err(_), Cell::Text(text)) => ColorCell::of_text(text, &mut self.log.texts)?,
             (Err(_), typed) => ColorCell::of_text(&typed.to_string(), &mut self.log.texts)?,
         };
-        Ok(Extra { turn, color })
+        Ok(Extra { rotation, color })
     }
 }
 

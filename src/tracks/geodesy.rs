@@ -1,4 +1,4 @@
-//! Latitude and longitude as metres on a level map.
+//! Projects latitude and longitude to metres on a flat map.
 
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -9,13 +9,14 @@ use super::rows::{Object, Space};
 use crate::keys::Tracks;
 use crate::{Error, Result};
 
-/// WGS 84.
+/// The equatorial radius of the WGS 84 ellipsoid, in metres.
 const RADIUS: f64 = 6_378_137.0;
 const FLATTENING: f64 = 1.0 / 298.257_223_563;
 const ECCENTRICITY_SQUARED: f64 = FLATTENING * (2.0 - FLATTENING);
 
-/// Turns a log's degrees into metres east and north of an origin, and gives that origin's latitude and longitude.
-pub fn lay_flat(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<DVec2>> {
+/// Converts a log's degrees to metres east and north of an origin, and returns that origin's latitude and longitude. A
+/// log in metres is left alone.
+pub fn project(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<DVec2>> {
     if plan.space == Space::Metres {
         return Ok(None);
     }
@@ -28,22 +29,26 @@ pub fn lay_flat(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<DVec
     };
     let map = Projection::about(origin.x, origin.y);
     let rows = log.objects.par_iter_mut().flat_map(|object| &mut object.rows);
-    rows.for_each(|row| row.place = map.place(row.place.y, row.place.x).extend(row.place.z));
+    rows.for_each(|row| row.position = map.project(row.position.y, row.position.x).extend(row.position.z));
     Ok(Some(origin))
 }
 
-/// Longitudes are counted both ways round, and the narrower range does not straddle its own seam.
+/// Returns the latitude and longitude of the middle of all rows. Longitudes are measured both from −180° and from 0°,
+/// and the narrower range is used, since it does not straddle its own seam.
 fn middle(objects: &[Object]) -> DVec2 {
     let signed = |longitude: f64| (longitude + 180.0).rem_euclid(360.0) - 180.0;
-    let places = objects.iter().flat_map(|object| &object.rows).map(|row| row.place);
-    let both_ways = places.map(|place| DVec3::new(signed(place.x), place.x.rem_euclid(360.0), place.y));
-    let [low, high] = both_ways.fold([DVec3::MAX, DVec3::MIN], |[low, high], place| [low.min(place), high.max(place)]);
+    let positions = objects.iter().flat_map(|object| &object.rows).map(|row| row.position);
+    let both_ranges =
+        positions.map(|position| DVec3::new(signed(position.x), position.x.rem_euclid(360.0), position.y));
+    let [low, high] =
+        both_ranges.fold([DVec3::MAX, DVec3::MIN], |[low, high], position| [low.min(position), high.max(position)]);
     let middle = low.midpoint(high);
     let extent = high - low;
     DVec2::new(middle.z, if extent.x <= extent.y + 1e-9 { middle.x } else { signed(middle.y) })
 }
 
-/// The plane that touches the ellipsoid at an origin. Each point keeps its bearing and its distance over the ground from there.
+/// An azimuthal equidistant projection onto the plane that touches the ellipsoid at an origin. Each point keeps its
+/// bearing and its distance over the ground from the origin.
 struct Projection {
     center: DVec3,
     east: DVec3,
@@ -53,13 +58,14 @@ struct Projection {
 
 impl Projection {
     fn about(latitude: f64, longitude: f64) -> Self {
-        let (up, (sin, cos)) = (vertical(latitude, longitude), longitude.to_radians().sin_cos());
+        let up = vertical(latitude, longitude);
+        let (sin, cos) = longitude.to_radians().sin_cos();
         let east = DVec3::new(-sin, cos, 0.0);
         Self { center: surface(up), east, north: up.cross(east), up }
     }
 
-    /// Metres east and north.
-    fn place(&self, latitude: f64, longitude: f64) -> DVec2 {
+    /// Returns a point's metres east and north of the origin.
+    fn project(&self, latitude: f64, longitude: f64) -> DVec2 {
         let chord = surface(vertical(latitude, longitude)) - self.center;
         let level = DVec2::new(chord.dot(self.east), chord.dot(self.north));
         let arc = RADIUS * level.length().atan2(RADIUS + chord.dot(self.up));
@@ -67,13 +73,14 @@ impl Projection {
     }
 }
 
+/// Returns the ellipsoid's unit normal, in Earth-centred axes.
 fn vertical(latitude: f64, longitude: f64) -> DVec3 {
     let [(sin_latitude, cos_latitude), (sin, cos)] =
         [latitude, longitude].map(|degrees| degrees.to_radians().sin_cos());
     DVec3::new(cos_latitude * cos, cos_latitude * sin, sin_latitude)
 }
 
-/// The point whose vertical this is, from the Earth's centre.
+/// Returns the point of the ellipsoid that has this normal, relative to the Earth's centre.
 fn surface(up: DVec3) -> DVec3 {
     up * DVec3::new(1.0, 1.0, 1.0 - ECCENTRICITY_SQUARED) * RADIUS / (1.0 - ECCENTRICITY_SQUARED * up.z * up.z).sqrt()
 }

@@ -1,4 +1,4 @@
-//! A whole table between its file and its trajectories.
+//! The form that a table has after it is read and before it becomes trajectories.
 
 use std::collections::HashMap;
 
@@ -11,45 +11,50 @@ use super::rows::{Object, RawRow};
 use super::source::{Header, Tally};
 use crate::scene::Cells;
 
+/// A whole table, with its rows grouped by object.
 pub struct Log {
     pub header: Header,
     pub objects: Vec<Object>,
+    /// The rotation and colour of each row, if the table has either. `RawRow::extra` is an index into it.
     pub extras: Vec<Extra>,
-    /// The index of each text in the column of colours.
+    /// The index of each distinct text in the `color_by` column.
     pub texts: HashMap<String, u32>,
+    /// The name of each period.
     pub periods: Vec<String>,
+    /// The text of the file's cells, which is kept for inspection.
     pub cells: Cells,
-    /// Each row's line, less its place among the rows.
+    /// Each record's line number, minus its index among the records.
     pub line_shifts: Runs<i64>,
+    /// Each record's offset from UTC.
     pub offsets: Runs<Option<Offset>>,
+    /// Each record's segment.
     pub segments: Runs<u32>,
     pub notes: Notes,
 }
 
-/// What only some tables have in a row.
+/// The values of a row that only some tables have.
 #[derive(Clone, Copy)]
 pub struct Extra {
     /// A quaternion, or an angle in `x`. An empty cell is NaN.
-    pub turn: Vec4,
+    pub rotation: Vec4,
     pub color: ColorCell,
 }
 
-/// A value for each of a file's rows, kept only where it changes.
+/// A value for each of a file's records, run-length encoded.
 #[derive(Default)]
 pub struct Runs<T>(Vec<(u32, T)>);
 
 impl<T: Copy + Default + PartialEq> Runs<T> {
     #[inline]
-    pub fn push(&mut self, source: u32, value: T) {
+    pub fn push(&mut self, record_index: u32, value: T) {
         if self.0.last().is_none_or(|&(_, last)| last != value) {
-            self.0.push((source, value));
+            self.0.push((record_index, value));
         }
     }
 
-    pub fn at(&self, source: u32) -> T {
-        self.0[..self.0.partition_point(|&(start, _)| start <= source)]
-            .last()
-            .map_or_else(T::default, |&(_, value)| value)
+    pub fn at(&self, record_index: u32) -> T {
+        let runs_before = self.0.partition_point(|&(start, _)| start <= record_index);
+        self.0[..runs_before].last().map_or_else(T::default, |&(_, value)| value)
     }
 
     pub fn varies(&self) -> bool {
@@ -58,21 +63,22 @@ impl<T: Copy + Default + PartialEq> Runs<T> {
 }
 
 impl Log {
-    pub fn line_of(&self, source: u64) -> u64 {
-        source.saturating_add_signed(self.line_shifts.at(source as u32))
+    /// Returns the line number of a record.
+    pub fn line_of(&self, record_index: u64) -> u64 {
+        record_index.saturating_add_signed(self.line_shifts.at(record_index as u32))
     }
 
-    /// Warns of some rows, which are tallied by their `source`. `text` has `ROWS` where their count goes.
+    /// Warns of some rows, which are tallied by their record index. `text` has `ROWS` where their count goes.
     pub fn warn_of(&mut self, rows: Tally, text: &str) {
         let first = self.line_of(rows.first);
         self.notes.warn_of(Tally { first, ..rows }, text);
     }
 
-    /// Leaves out some rows, with a warning. An object with none left goes too.
+    /// Removes some rows, with a warning. An object with no rows left is removed too.
     pub fn leave_out(&mut self, is_left_out: impl Fn(&RawRow) -> bool, why: &str) {
         let mut tally = Tally::default();
         for object in &mut self.objects {
-            object.rows.extract_if(.., |row| is_left_out(row)).for_each(|row| tally.add(row.source.into()));
+            object.rows.extract_if(.., |row| is_left_out(row)).for_each(|row| tally.add(row.record_index.into()));
         }
         self.objects.retain(|object| !object.rows.is_empty());
         self.warn_of(tally, &format!("left out ROWS {why}"));

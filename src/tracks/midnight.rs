@@ -1,4 +1,4 @@
-//! Gives a day to each time of day, so that a log goes on past midnight.
+//! Assigns a day to each time of day, so that a log continues past midnight.
 
 use std::ops::RangeInclusive;
 
@@ -6,18 +6,19 @@ use super::columns::{Sample, TimeColumn, TimeReader};
 use super::source::Cell;
 use crate::scene::{DAY, Nanos, TimeKind};
 
-/// Follows a file's times of day in the order written.
+/// Tracks the day while a file's times of day are read in the order written.
 pub struct Midnight {
-    /// When the clock starts again: after a day, or for minutes and seconds after an hour.
+    /// The period after which the clock starts again. It is a day, or an hour for minutes and seconds.
     cycle: Nanos,
-    /// This is −1 for a file that goes from its end to its start. The times below are multiplied by it.
+    /// The factor that is −1 for a file that runs backward in time, and otherwise 1. The times in `seen` are multiplied
+    /// by it.
     direction: Nanos,
-    /// The time of the row before, and the span of all so far.
+    /// The time of the previous row, and the range of all times so far.
     seen: Option<(Nanos, RangeInclusive<Nanos>)>,
 }
 
 impl Midnight {
-    /// `None` if the times have dates, or if the rows are in no order from which a day could be told.
+    /// Returns `None` if the times have dates, or if the rows are too disordered for the day to be inferred.
     pub fn new(sample: &Sample, time: &TimeColumn) -> Option<Self> {
         if time.reader.kind(None) != TimeKind::TimeOfDay {
             return None;
@@ -25,9 +26,9 @@ impl Midnight {
         let cycle = if time.reader == TimeReader::Minutes { DAY / 24 } else { DAY };
         let mut joined = String::new();
         let read = |row| time.read(time.cell(|column| Cell::Text(sample.cell(row, column)), &mut joined)).ok()?;
-        let times = Vec::from_iter((0..sample.rows()).filter_map(read).map(|stamp| stamp.time));
+        let times = Vec::from_iter((0..sample.rows()).filter_map(read).map(|parsed| parsed.time));
         let latest = *times.iter().max()?;
-        // A match's clock goes back to 0 without having come near the hour.
+        // The clock of a sports match resets to 0 without coming near the hour, and that is not a wrap.
         if latest >= cycle || (cycle < DAY && latest < cycle - cycle / 60) {
             return None;
         }
@@ -42,7 +43,7 @@ impl Midnight {
         })
     }
 
-    /// The time with its day. `own_last` is that of the same object's row before.
+    /// Returns a time of day with its day added. `own_last` is the time of the same object's previous row.
     pub fn dated(&mut self, of_day: Nanos, own_last: Option<Nanos>) -> Nanos {
         if of_day >= self.cycle {
             return of_day;
@@ -59,7 +60,8 @@ impl Midnight {
         self.direction * dated
     }
 
-    /// A time that falls back by over half a cycle is in the next one.
+    /// Returns the occurrence of `time` that follows `last`. A time that falls back by over half a cycle is in the next
+    /// cycle.
     fn after(&self, last: Nanos, time: Nanos) -> Nanos {
         let ahead = (time - last).rem_euclid(self.cycle);
         let has_fallen = time.rem_euclid(self.cycle) < last.rem_euclid(self.cycle);
@@ -67,7 +69,8 @@ impl Midnight {
         last + ahead - if is_behind { self.cycle } else { 0 }
     }
 
-    /// In a file that goes object by object, a new one starts again within the times so far.
+    /// Returns the time of an object's first row. In a file that goes object by object, it falls within the times seen
+    /// so far.
     fn of_new_object(&self, time: Nanos, last: Nanos, span: &RangeInclusive<Nanos>) -> Nanos {
         let onward = self.after(last, time);
         let start = span.start() - self.slack();
@@ -75,7 +78,7 @@ impl Midnight {
         if (onward - last).abs() > self.slack() && earliest <= *span.end() { earliest } else { onward }
     }
 
-    /// Rows may be this far out of order.
+    /// Returns how far out of order a row may be without starting a new cycle.
     fn slack(&self) -> Nanos {
         self.cycle / 24
     }

@@ -1,4 +1,4 @@
-//! Tables of timed positions, read in steps. Each step adds what it assumed or left out to one report.
+//! Reads tables of timed positions, in steps. Each step adds what it assumed or left out to one report.
 //!
 //! | step | from | to |
 //! |---|---|---|
@@ -6,8 +6,9 @@
 //! | `columns` | a sample of those rows | columns with a type, a unit and a decimal mark |
 //! | `roles` | columns | a plan, which says which is the time, the position and the id |
 //! | `gather` | every row | each object's rows |
-//! | `repair` | those | rows in order, one for each time, with no strays |
-//! | `plausibility` and `facing` | the motion | the units and axes that it bears out |
+//! | `repair` | each object's rows | rows in order, one for each time, with no strays |
+//! | `geodesy` | degrees | metres |
+//! | `plausibility` and `facing` | the motion | the units and axes that agree with it |
 //! | `trajectories` | rows | the `Table` that is played |
 
 mod colors;
@@ -39,6 +40,7 @@ use crate::keys::Tracks;
 use crate::scene::Table;
 use crate::{Error, Result};
 
+/// Reads the table that a node's `tracks` key names.
 pub fn read(files: &Files, keys: &Tracks) -> Result<Table> {
     let path = keys.file.get().ok_or_else(|| Error::bad_value("it needs a `file`"))?;
     let table = read_in_steps(&Source { files, path }, keys);
@@ -54,7 +56,7 @@ fn read_in_steps(source: &Source<'_>, keys: &Tracks) -> Result<Table> {
     let mut log = gather::all(source, &sample, &plan, notes)?;
     drop(sample);
     let max_step = repair::all(&mut log, &plan, keys).map_err(in_file)?;
-    let origin = geodesy::lay_flat(&mut log, &plan, keys).map_err(in_file)?;
+    let origin = geodesy::project(&mut log, &plan, keys).map_err(in_file)?;
     plausibility::check(&mut log, &plan).map_err(in_file)?;
     let facing = facing::settle(&mut log, &plan, keys);
     trajectories::table_of(log, &plan, keys, &trajectories::Findings { max_step, origin, facing }).map_err(in_file)

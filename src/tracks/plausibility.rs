@@ -1,4 +1,4 @@
-//! Tests the units that nothing states against the speeds and heights that they give.
+//! Checks assumed units against the speeds and heights that they imply.
 
 use super::log::Log;
 use super::report::{rounded, seconds};
@@ -8,17 +8,22 @@ use crate::keys::{Choice, Unit};
 use crate::scene::{Nanos, SECOND};
 use crate::{Error, Result};
 
-/// The metres a second of what orbits the Earth, with a margin, and of the fastest airliner.
+/// The speed of a satellite with a margin, in metres a second.
 const ORBITAL_SPEED: f64 = 12_000.0;
+/// The speed of the fastest airliner, in metres a second.
 const AIRLINER_SPEED: f64 = 350.0;
-/// A clock that counts from its machine's start gives no date after this one, in 1990, unless it has run for long.
+/// The start of 1990. A clock that counts from its machine's start does not reach it, so a later time is probably a
+/// real date.
 const FIRST_LIKELY_DATE: Nanos = 631_152_000 * SECOND;
-/// No aeroplane in service flies higher in metres than the first of these, and none higher in feet than the second.
+/// The altitudes that an aeroplane can have only in feet. None in service flies above the start in metres, or above the
+/// end in feet.
 const ONLY_FEET: std::ops::Range<f64> = 16_000.0..70_000.0;
-/// A balloon is slower than this and a rocket faster, and both do fly that high.
+/// The speeds of an aeroplane, in metres a second. Balloons and rockets do fly that high in metres, but are slower or
+/// faster.
 const AEROPLANE_SPEEDS: std::ops::Range<f64> = 60.0..700.0;
 
-/// The log has been laid flat.
+/// Decides the unit of altitude, and refuses an assumed unit of time that gives impossible speeds. The positions must
+/// already be in metres.
 pub fn check(log: &mut Log, plan: &Plan) -> Result<()> {
     settle_altitude_unit(log, plan);
     let speeds = moving_speeds(&log.objects);
@@ -33,7 +38,7 @@ pub fn check(log: &mut Log, plan: &Plan) -> Result<()> {
         |why: String| Err(Error::bad_value(format!("nothing states the unit of its times, and {why}; {advice}")));
 
     if let Certainty::MayBeDays { is_likely } = plan.time_certainty {
-        // On the globe, an ordinary speed shows that they are seconds.
+        // On the globe, an ordinary speed shows that the times are seconds.
         let are_seconds =
             plan.space == Space::Degrees && usual > 0.0 && !is_faster_than(AIRLINER_SPEED) && step >= 0.05;
         if (is_likely && !are_seconds) || is_faster_than(AIRLINER_SPEED) {
@@ -41,7 +46,7 @@ pub fn check(log: &mut Log, plan: &Plan) -> Result<()> {
         }
     }
     if plan.time_certainty != Certainty::Stated {
-        // What is tracked over years may well creep, so a likely date has the benefit of the doubt.
+        // Something that is tracked over years may really creep, so a likely date allows a lower speed.
         let slowest = if log.objects[0].rows[0].time >= FIRST_LIKELY_DATE { 1e-4 } else { 0.01 };
         let creeps = step >= 5.0 && quantile(speeds, 0.9).is_some_and(|speed| speed < slowest);
         if creeps || is_faster_than(ORBITAL_SPEED) {
@@ -60,20 +65,21 @@ pub fn check(log: &mut Log, plan: &Plan) -> Result<()> {
     Ok(())
 }
 
+/// Converts altitudes with no stated unit from feet, if only an aeroplane in feet could have them.
 fn settle_altitude_unit(log: &mut Log, plan: &Plan) {
     if !plan.layouts.iter().all(|layout| layout.position.is_up_unit_assumed) {
         return;
     }
     let steps = sampled_steps(&log.objects);
-    let top = quantile(steps.iter().map(|[from, _]| from.place.z).collect(), 0.98).unwrap_or(0.0);
-    let high_steps = steps.iter().filter(|[from, _]| from.place.z >= ONLY_FEET.start);
+    let top = quantile(steps.iter().map(|[from, _]| from.position.z).collect(), 0.98).unwrap_or(0.0);
+    let high_steps = steps.iter().filter(|[from, _]| from.position.z >= ONLY_FEET.start);
     let ground_speeds =
-        high_steps.map(|[from, to]| from.place.truncate().distance(to.place.truncate()) / from.seconds_until(to));
+        high_steps.map(|[from, to]| from.position.truncate().distance(to.position.truncate()) / from.seconds_until(to));
     let are_feet = ONLY_FEET.contains(&top)
         && quantile(ground_speeds.collect(), 0.5).is_some_and(|speed| AEROPLANE_SPEEDS.contains(&speed));
     log.notes.guess("altitude_unit", if are_feet { "ft" } else { "m" });
     if are_feet {
-        log.objects.iter_mut().flat_map(|object| &mut object.rows).for_each(|row| row.place.z *= Unit::Ft.metres());
+        log.objects.iter_mut().flat_map(|object| &mut object.rows).for_each(|row| row.position.z *= Unit::Ft.metres());
         let reason = format!("its altitudes have no unit, and reach {}, so they are read as feet", rounded(top));
         log.notes.warn(format_args!("{reason}; for metres, give --track altitude_unit=m"));
     }

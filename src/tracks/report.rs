@@ -1,4 +1,4 @@
-//! Gathers what was assumed and what was left out, and words it.
+//! Collects what was assumed and what was left out, and words the report.
 
 use std::time::Duration;
 
@@ -8,19 +8,21 @@ use crate::keys::Decimal;
 use crate::scene::TableReport;
 use crate::terminal::printable;
 
+/// The guesses and warnings that the steps of reading a table have made so far.
 pub struct Notes {
+    /// The file's name, as messages show it.
     name: String,
-    /// What comes before a row's number in a warning.
+    /// The text that comes before a row's number in a warning.
     before_number: String,
     guesses: Vec<String>,
     warnings: Vec<String>,
-    /// The other decimal mark, if the file's numbers would read as well with it.
+    /// The other decimal mark, if the file's numbers could equally be read with it.
     pub rival_decimal: Option<Decimal>,
 }
 
 impl Notes {
     pub fn new(source: &Source<'_>, header: &Header) -> Self {
-        let before_number = source.place(header, 0).trim_end_matches('0').to_owned();
+        let before_number = source.location(header, 0).trim_end_matches('0').to_owned();
         let mut notes =
             Self { name: source.name(), before_number, guesses: Vec::new(), warnings: Vec::new(), rival_decimal: None };
         if header.lacks_first_name {
@@ -29,7 +31,7 @@ impl Notes {
         notes
     }
 
-    /// Only the first guess of a key is kept, since each object of a wide table makes its own.
+    /// Records a guess. Only the first guess of a key is kept, since each object of a wide table makes its own.
     pub fn guess(&mut self, key: &str, value: &str) {
         if !self.has_guessed(key) {
             self.guesses.push(format!("{key}={value}"));
@@ -44,7 +46,7 @@ impl Notes {
         self.warnings.push(format!("{}: {}", self.name, printable(warning)));
     }
 
-    /// Warns of some rows, which are tallied by their lines. `text` has `ROWS` where their count goes.
+    /// Warns of some rows, which are tallied by their line numbers. `text` has `ROWS` where their count goes.
     pub fn warn_of(&mut self, Tally { count, first }: Tally, text: &str) {
         if count > 0 {
             let which = if count == 1 { "" } else { " (this is the first)" };
@@ -53,9 +55,9 @@ impl Notes {
         }
     }
 
-    /// `extent` is the metres to the east, to the north and up.
+    /// Builds the report. `extent` is the table's size to the east, to the north and up, in metres.
     pub fn report(&self, objects: &[Object], length: Duration, extent: [f64; 3]) -> TableReport {
-        // Rounding leaves a hair's breadth where there is none.
+        // A side that is tiny beside the others is only rounding error, and is shown as zero.
         let least = 1e-4 * extent.into_iter().fold(0.0, f64::max);
         let extent = extent.map(|side| if side < least { 0.0 } else { side });
         let [east, north, up] = extent.map(metres);
@@ -75,7 +77,7 @@ fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
 }
 
-/// To three figures, or to a whole number.
+/// Formats a number to three significant figures, or as a whole number if it is larger.
 pub fn rounded(value: f64) -> String {
     let decimals = if value.is_normal() { (2.0 - value.abs().log10().floor()).clamp(0.0, 12.0) as usize } else { 0 };
     let text = format!("{value:.decimals$}");
@@ -86,6 +88,7 @@ fn metres(length: f64) -> String {
     in_largest_unit(length, &[(1000.0, "km"), (1.0, "m"), (0.001, "mm")], "m")
 }
 
+/// Formats a duration in seconds, in the largest unit that fits.
 pub fn seconds(length: f64) -> String {
     in_largest_unit(length, &[(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min")], "s")
 }

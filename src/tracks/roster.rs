@@ -1,4 +1,4 @@
-//! Finds the object that a row is of, and names each new one.
+//! Finds the object that a row belongs to, and names each new object.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -13,7 +13,7 @@ use super::source::{Cell, Row};
 use crate::limits::{NAME_BYTES, TABLE_OBJECTS};
 use crate::{Error, Result};
 
-/// Each object has its own entry in each period, and its id may be spelt in several ways.
+/// The most keys in a roster. Each object has its own key in each period, and its id may be spelt in several ways.
 const MOST_KEYS: usize = 8 * TABLE_OBJECTS;
 
 /// A layout's index, with a row's id and period as the file spells them.
@@ -32,24 +32,27 @@ impl Key<'_> {
     }
 }
 
+/// The map from a row's id and period to its object.
 #[derive(Default)]
 pub struct Roster {
-    /// The text of a key that has several cells.
+    /// A buffer for the text of a key that has several cells.
     joined: String,
-    /// Each key so far, with its object, in the order of their first rows.
+    /// Each key so far with its object's index, in the order of their first rows.
     keys: Vec<(Key<'static>, usize)>,
-    /// The place of each key in `keys`.
-    places: HashMap<Key<'static>, usize>,
-    last_place: usize,
-    /// Each object by its name and its period.
+    /// The index of each key in `keys`.
+    key_indices: HashMap<Key<'static>, usize>,
+    /// The index in `keys` of the previous row's key.
+    last_index: usize,
+    /// Each object's index, by its name and its period.
     objects: HashMap<(String, usize), usize>,
     /// The layout that each name belongs to.
     owners: HashMap<String, usize>,
+    /// Each period's index, by its name.
     periods: HashMap<String, usize>,
 }
 
 impl Roster {
-    /// Gives the object's place in the log, to which it adds a new one.
+    /// Returns the index in the log of a row's object, and adds the object if it is new.
     #[inline]
     pub fn find(&mut self, row: Row<'_>, plan: &Plan, layout: usize, log: &mut Log) -> Result<usize> {
         let columns = || plan.layouts[layout].id.iter().chain(plan.period.as_ref().map(|period| &period.column));
@@ -64,25 +67,28 @@ impl Roster {
                 Key::Text(layout, self.joined.as_str().into())
             }
         };
-        // Most files go object by object, or through the objects in turn, and then nothing is looked up.
-        let is_it = |&place: &usize| self.keys.get(place).is_some_and(|(known, _)| *known == key);
-        let near = [self.last_place + 1, self.last_place].into_iter().find(is_it);
-        let places: &HashMap<Key<'_>, usize> = &self.places;
-        self.last_place = match near.or_else(|| places.get(&key).copied()) {
-            Some(place) => place,
+        // Most files go object by object, or through the objects in turn, so trying the next key and the same key saves
+        // a hash lookup.
+        let is_match = |&index: &usize| self.keys.get(index).is_some_and(|(known, _)| *known == key);
+        let near = [self.last_index + 1, self.last_index].into_iter().find(is_match);
+        let key_indices: &HashMap<Key<'_>, usize> = &self.key_indices;
+        self.last_index = match near.or_else(|| key_indices.get(&key).copied()) {
+            Some(index) => index,
             None => {
                 let key = key.into_owned();
                 self.enrol(key, row, plan, layout, log)?
             }
         };
-        Ok(self.keys[self.last_place].1)
+        Ok(self.keys[self.last_index].1)
     }
 
+    /// Adds a new key, and its object if that is new too. Returns the key's index.
     #[cold]
     fn enrol(&mut self, key: Key<'static>, row: Row<'_>, plan: &Plan, layout: usize, log: &mut Log) -> Result<usize> {
         Error::check_count(self.keys.len() + 1, MOST_KEYS, "objects in all periods")?;
         let mut id = name_of(row, &plan.layouts[layout]);
-        // A vehicle and a person may both be called `0`.
+        // Two layouts may use the same id, such as a vehicle and a person both called `0`, so the later one gets a
+        // prefix.
         if *self.owners.entry(id.clone()).or_insert(layout) != layout {
             id = format!("{} {id}", plan.layouts[layout].name.as_deref().unwrap_or_default());
             self.owners.insert(id.clone(), layout);
@@ -103,16 +109,20 @@ impl Roster {
             log.objects.push(Object { id: id.clone(), period, ..Object::default() });
             log.objects.len() - 1
         });
-        self.places.insert(key.clone(), self.keys.len());
+        self.key_indices.insert(key.clone(), self.keys.len());
         self.keys.push((key, object));
         Ok(self.keys.len() - 1)
     }
 }
 
-/// The cells of the id and the layout's name, with spaces between. Texts that differ only in normalisation are one.
+/// Returns an object's name, which is the cells of its id and its layout's name, joined by spaces and normalised to
+/// Unicode's form C.
 fn name_of(row: Row<'_>, layout: &Layout) -> String {
     let cells = layout.id.iter().map(|&column| row.cell(column).to_string());
-    let parts = Vec::from_iter(cells.chain(layout.name.clone().filter(|_| !layout.has_own_id)));
+    let mut parts = Vec::from_iter(cells);
+    if !layout.has_own_id {
+        parts.extend(layout.name.clone());
+    }
     if parts.is_empty() {
         return "1".to_owned();
     }

@@ -1,21 +1,23 @@
-//! A row as it is kept while a table is read, and measures of many rows that a few wrong ones cannot sway.
+//! The form of a row while a table is read, and statistics of many rows that a few wrong ones cannot sway.
 
 use glam::DVec3;
 
 use crate::scene::{Nanos, SECOND};
 
-/// About this many rows or steps stand for all of a table's.
+/// The rough number of rows or steps that are sampled to stand for a whole table.
 const SAMPLED: usize = 50_000;
 const METRES_IN_A_DEGREE: f64 = 111_320.0;
 
+/// One object's position at one time.
 #[derive(Clone, Copy, Debug)]
 pub struct RawRow {
     pub time: Nanos,
-    /// East, north and up, in a `Space`. A missing height is NaN until it is filled.
-    pub place: DVec3,
-    /// The index of the file's row that it was read from.
-    pub source: u32,
-    /// The index of its rotation and colour in `Log::extras`, if the table has either.
+    /// The position to the east, to the north and up, in the table's `Space`. A missing height is NaN until it is
+    /// filled.
+    pub position: DVec3,
+    /// The index of the file's record that the row was read from.
+    pub record_index: u32,
+    /// The index of the row's rotation and colour in `Log::extras`, if the table has either.
     pub extra: u32,
 }
 
@@ -25,6 +27,7 @@ impl RawRow {
     }
 }
 
+/// One moving thing, and its rows.
 #[derive(Default)]
 pub struct Object {
     pub id: String,
@@ -35,7 +38,7 @@ pub struct Object {
     pub label: Option<(Nanos, String)>,
 }
 
-/// What a row's first two coordinates are in. A height is always in metres.
+/// The unit of a row's first two coordinates. A height is always in metres.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Space {
     Metres,
@@ -43,10 +46,11 @@ pub enum Space {
 }
 
 impl Space {
-    /// Gives the metres between two rows. This is rough over long ways on the globe, which is enough to compare steps by.
+    /// Returns the metres between two rows. It is approximate over long distances on the globe, but good enough to
+    /// compare steps.
     #[inline]
     pub fn distance(self, from: &RawRow, to: &RawRow) -> f64 {
-        self.between(from.place, to.place)
+        self.between(from.position, to.position)
     }
 
     #[inline]
@@ -64,26 +68,26 @@ impl Space {
     }
 }
 
-/// The value that a share of the values lie below.
+/// Returns the value below which this share of the values lie.
 pub fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
     let rank = (values.len().checked_sub(1)? as f64 * share) as usize;
     Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
-/// The corners of a box that leaves out a share of the rows at each end of each axis.
+/// Returns the corners of a box that leaves out the share `margin` of the rows at each end of each axis.
 pub fn bulk_bounds<'a>(rows: impl Iterator<Item = &'a RawRow> + Clone, margin: f64) -> [DVec3; 2] {
-    // Both ends are counted from the outside, so that few rows leave the same number out of each.
+    // Both ends are counted from the outside, so that even with few rows each end leaves out the same number.
     let outermost = |axis: usize, sign: f64| {
-        let values = rows.clone().map(|row| sign * row.place[axis]).filter(|value| !value.is_nan());
+        let values = rows.clone().map(|row| sign * row.position[axis]).filter(|value| !value.is_nan());
         sign * quantile(values.collect(), 1.0 - margin).unwrap_or(0.0)
     };
     [-1.0, 1.0].map(|sign| [0, 1, 2].map(|axis| outermost(axis, sign)).into())
 }
 
-/// The metres across most of some rows.
+/// Returns the diagonal of the box around most of the rows, in metres.
 pub fn bulk_extent<'a>(rows: impl Iterator<Item = &'a RawRow> + Clone, space: Space) -> f64 {
     let [low, high] = bulk_bounds(rows, 0.05);
-    // Each half of the way is measured apart, since the whole could go the short way round the globe.
+    // Half of the diagonal is measured and doubled, since the whole could go the short way round the globe.
     2.0 * space.between(low, low.midpoint(high))
 }
 
@@ -91,27 +95,28 @@ pub fn row_count(objects: &[Object]) -> usize {
     objects.iter().map(|object| object.rows.len()).sum()
 }
 
-/// Rows that are spread evenly over all objects.
+/// Returns a sample of rows that is spread evenly over all objects.
 pub fn sampled_rows(objects: &[Object]) -> Vec<&RawRow> {
     let stride = row_count(objects).div_ceil(SAMPLED) | 1;
     objects.iter().flat_map(|object| &object.rows).step_by(stride).collect()
 }
 
-/// Pairs of consecutive rows that are spread evenly over all objects.
+/// Returns a sample of pairs of consecutive rows that is spread evenly over all objects.
 pub fn sampled_steps(objects: &[Object]) -> Vec<[&RawRow; 2]> {
     let stride = row_count(objects).div_ceil(SAMPLED) | 1;
     objects.iter().flat_map(|object| object.rows.array_windows()).step_by(stride).map(|step| step.each_ref()).collect()
 }
 
-/// The median time from a row to its object's next, among those that differ.
+/// Returns the median time from a row to its object's next, ignoring rows that share a time.
 pub fn usual_step(objects: &[Object]) -> Option<Nanos> {
     let steps = sampled_steps(objects).into_iter().map(|[from, to]| to.time.saturating_sub(from.time));
     quantile(steps.filter(|&step| step > 0).map(|step| step as f64).collect(), 0.5).map(|step| step as Nanos)
 }
 
-/// The metres a second of each sampled step that moves, in a log that has been laid flat.
+/// Returns the speed of each sampled step that moves, in metres a second. The positions must already be in metres.
 pub fn moving_speeds(objects: &[Object]) -> Vec<f64> {
-    let speeds =
-        sampled_steps(objects).into_iter().map(|[from, to]| from.place.distance(to.place) / from.seconds_until(to));
+    let speeds = sampled_steps(objects)
+        .into_iter()
+        .map(|[from, to]| from.position.distance(to.position) / from.seconds_until(to));
     speeds.filter(|speed| speed.is_normal()).collect()
 }

@@ -1,21 +1,22 @@
-//! What it means that rows share a time: they are repeats, or a coarse clock's, or those of several objects.
+//! Decides why rows share a time: they are repeats, or the clock is coarse, or they belong to several objects.
 
 use super::rows::{RawRow, Space};
 
+/// Counts of the rows that share their time with another.
 #[derive(Clone, Copy, Default)]
-pub struct Sharing {
+pub struct SharedTimes {
     rows: usize,
-    /// Rows with the time and the place of the row before.
+    /// The number of rows with the same time and position as the row before.
     pub repeats: usize,
-    /// Rows with the time of the row before, and another place.
+    /// The number of rows with the same time as the row before, and another position.
     pub collisions: usize,
-    /// The times that have collisions and are followed by another time.
+    /// The number of times that have collisions and are followed by another time.
     shared_times: usize,
-    /// Those of them whose rows lead on to the next time's first row, as one object's would.
+    /// The number of those times whose rows lead on to the next time's first row, as one object's rows would.
     leading_on: usize,
 }
 
-impl Sharing {
+impl SharedTimes {
     /// Counts the shared times in one object's rows, which must be sorted by time and then by their order in the file.
     pub fn of(rows: &[RawRow], space: Space) -> Self {
         let mut sharing = Self { rows: rows.len(), ..Self::default() };
@@ -27,8 +28,11 @@ impl Sharing {
             let collisions = steps.clone().count();
             sharing.collisions += collisions;
             sharing.repeats += group.len() - 1 - collisions;
-            if let Some(next) = rows.get(end).filter(|_| collisions > 0) {
-                // In a crowd the next time starts again with the first object, which is nearer than the last.
+            if collisions > 0
+                && let Some(next) = rows.get(end)
+            {
+                // With several objects, the next time starts again with the first object, so its row is nearer to the
+                // first row than to the last.
                 let onward = space.distance(last, next);
                 let is_even = steps.sum::<f64>() <= 3.0 * onward * collisions as f64;
                 sharing.shared_times += 1;
@@ -48,13 +52,13 @@ impl Sharing {
         }
     }
 
-    /// Whether the rows come faster than the clock shows.
+    /// Returns whether one object's rows come faster than its clock's resolution.
     pub fn is_coarse(&self) -> bool {
-        let is_telling = self.shared_times >= 2 || self.collisions >= 10;
-        is_telling && self.collisions * 20 >= self.rows && self.leading_on * 2 > self.shared_times
+        let has_evidence = self.shared_times >= 2 || self.collisions >= 10;
+        has_evidence && self.collisions * 20 >= self.rows && self.leading_on * 2 > self.shared_times
     }
 
-    /// Whether the rows must be of more objects than one.
+    /// Returns whether the rows must belong to more than one object.
     pub fn is_crowd(&self) -> bool {
         self.collisions >= 2 && self.collisions * 4 >= self.rows - self.repeats && !self.is_coarse()
     }

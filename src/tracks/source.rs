@@ -1,4 +1,4 @@
-//! A table's file as rows of cells, whatever its format.
+//! The types that present a table's file as rows of cells, whatever its format.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,33 +13,36 @@ use crate::scene::Nanos;
 use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result};
 
-/// What a file says of its columns.
+/// What a file says about its columns.
 #[derive(Clone, Debug, Default)]
 pub struct Header {
-    /// This is empty in a file with no header.
+    /// The names of the columns. The list is empty in a file with no header.
     pub names: Vec<String>,
+    /// The cells of the row of units, if there is one.
     pub units: Vec<String>,
-    /// All that stands above the rows.
+    /// All the text above the first row.
     pub preamble: String,
     /// The byte between two cells of delimited text.
     pub separator: Option<u8>,
     /// Whether the header was a cell short, so that its first name was taken to be missing.
     pub lacks_first_name: bool,
-    /// What a row's number counts, in a file that has no lines to count.
+    /// The word for what a record's number counts, such as "row", in a file that has no lines to count.
     pub counted: Option<&'static str>,
-    /// Whether the file stores its columns apart, so that only those that are wanted are read.
+    /// Whether the file stores each column separately, so that only the wanted ones are read.
     pub is_columnar: bool,
-    /// The columns of the id and the time, in a format that says which they are.
+    /// The column of the id, in a format that says which it is.
     pub id: Option<usize>,
+    /// The column of the time, in a format that says which it is.
     pub time: Option<usize>,
-    /// The zone of each column of instants that has one.
+    /// The time zone of each column of instants that has one.
     pub zones: BTreeMap<usize, TimeZone>,
 }
 
-/// The cells of a column that cannot be decoded, while roles are guessed. It is an error only if it is then chosen.
+/// The text that a sample shows for each cell of a column that cannot be decoded. The column is an error only if it is
+/// then given a role.
 pub const DAMAGED: &str = "(damaged 0)";
 
-/// Only Parquet has cells of any type but text.
+/// The value of one cell. Only Parquet has cells of any type but text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell<'a> {
     Text(&'a str),
@@ -66,6 +69,7 @@ impl fmt::Display for Cell<'_> {
     }
 }
 
+/// The cells of one record.
 #[derive(Clone, Copy)]
 pub enum Row<'a> {
     Texts(&'a StringRecord),
@@ -80,7 +84,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// Text is trimmed, and a cell past the row's end is empty.
+    /// Returns a cell, with any text trimmed. A cell past the row's end is empty.
     #[inline]
     pub fn cell(self, column: usize) -> Cell<'a> {
         let cell = match self {
@@ -94,15 +98,16 @@ impl<'a> Row<'a> {
     }
 }
 
+/// One row of the file, with where it stands.
 pub struct Record<'a> {
-    /// In JSON the header can gain columns from one record to the next.
+    /// The file's header. In JSON it can gain columns from one record to the next.
     pub header: &'a Header,
     pub row: Row<'a>,
-    /// The line on which it starts.
+    /// The line on which the record starts, or its number if `Header::counted` is set.
     pub number: u64,
-    /// Rows of one object glide only within a segment, such as GPX's `trkseg`.
+    /// The segment that the record is in, such as a GPX `trkseg`. An object is interpolated only within a segment.
     pub segment: u32,
-    /// Whether the file ends in it with no line break, so that it may be cut off.
+    /// Whether the file ends in this record with no line break, so that it may be cut off.
     pub is_unterminated: bool,
 }
 
@@ -112,14 +117,14 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Takes a record, and says whether to go on.
+/// A function that takes a record, and returns whether to continue.
 pub type Visit<'a> = &'a mut dyn FnMut(&Record<'_>) -> Result<bool>;
 
-/// Some rows that have one thing in common, for a warning to count.
+/// A count of rows that have one thing in common, for a warning.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     pub count: u64,
-    /// The least of their numbers.
+    /// The number of the first of these rows.
     pub first: u64,
 }
 
@@ -134,15 +139,16 @@ impl Tally {
     }
 }
 
-/// What a format's reader did not pass on.
+/// The rows that a format's reader did not pass on.
 #[derive(Default)]
 pub struct Unvisited {
     /// The line of a last row that is not whole.
     pub cut_off: Option<u64>,
-    /// The points of GPX routes that stand beside tracks.
+    /// The points of GPX routes that were ignored because the file also has tracks.
     pub planned: Tally,
 }
 
+/// A table's file, which can be read more than once.
 pub struct Source<'a> {
     pub files: &'a Files,
     pub path: &'a Path,
@@ -153,23 +159,26 @@ impl Source<'_> {
         if self.path == "-" { "standard input".to_owned() } else { printable(self.path.display()) }
     }
 
-    pub fn place(&self, header: &Header, number: u64) -> String {
+    /// Returns the file's name and a record's number, for a message.
+    pub fn location(&self, header: &Header, number: u64) -> String {
         match header.counted {
             Some(what) => format!("{}: {what} {number}", self.name()),
             None => format!("{}:{number}", self.name()),
         }
     }
 
-    /// A fault of the whole file.
+    /// Returns an error about the whole file.
     pub fn fault(&self, cause: impl fmt::Display) -> Error {
         Error::new(ErrorKind::File, format!("{:.300}", cause.to_string())).at(self.name())
     }
 
+    /// Returns an error at a line.
     pub fn fault_at(&self, line: u64, cause: impl fmt::Display) -> Error {
         self.fault_in(&Header::default(), line, cause)
     }
 
+    /// Returns an error at a record, whose number counts whatever the header says.
     pub fn fault_in(&self, header: &Header, number: u64, cause: impl fmt::Display) -> Error {
-        Error::new(ErrorKind::File, format!("{:.300}", cause.to_string())).at(self.place(header, number))
+        Error::new(ErrorKind::File, format!("{:.300}", cause.to_string())).at(self.location(header, number))
     }
 }

@@ -1,4 +1,4 @@
-//! From each object's rows to its way through the world.
+//! Builds the `Table` that is played, with a trajectory for each object.
 
 use std::time::Duration;
 
@@ -16,12 +16,14 @@ use crate::scene::{Calendar, Nanos, Row, SECOND, Table, Trajectory};
 use crate::world::NEAR;
 use crate::{Error, Result, limits};
 
-/// Steps that make a gap, unless `max_gap` is given.
+/// A step that lasts this many times an object's median step is a gap, unless `max_gap` is given.
 const GAP: Nanos = 10;
 
 /// What the earlier steps found out about the whole table.
 pub struct Findings {
+    /// The length beyond which a step is a jump, in metres.
     pub max_step: Option<f64>,
+    /// The latitude and longitude of the map's origin, if the table is in degrees.
     pub origin: Option<DVec2>,
     pub facing: Facing,
 }
@@ -39,6 +41,7 @@ pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -
         return Err(Error::bad_value(format!("its times span over 30 years; {advice}")));
     }
 
+    // A table that lies far from the origin is stored relative to its middle, so that 32-bit floats keep its precision.
     let [low, high] = bounds(&objects);
     let middle = low.midpoint(high).round().as_vec3();
     let is_far =
@@ -48,13 +51,20 @@ pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -
     let extent = high - low;
     let report = log.notes.report(&objects, Duration::from_nanos(length as u64), [extent.x, extent.z, extent.y]);
 
-    let maker =
-        Maker { log: &log, plan, keys, findings, coloring: &coloring, start: earliest.time, offset: offset.as_dvec3() };
-    let made = objects.into_par_iter().enumerate().map(|(index, object)| maker.trajectory(index, object));
+    let builder = TrajectoryBuilder {
+        log: &log,
+        plan,
+        keys,
+        findings,
+        coloring: &coloring,
+        start: earliest.time,
+        offset: offset.as_dvec3(),
+    };
+    let made = objects.into_par_iter().enumerate().map(|(index, object)| builder.trajectory(index, object));
     let (objects, steps): (Vec<_>, Vec<_>) = made.unzip();
     let step = median(steps.into_iter().flatten().collect()).unwrap_or(SECOND);
     let zone = log.header.zones.get(&plan.time.columns[0]).zip(Timestamp::from_nanosecond(earliest.time.into()).ok());
-    let utc_offset = log.offsets.at(earliest.source).or(zone.map(|(zone, instant)| zone.to_offset(instant)));
+    let utc_offset = log.offsets.at(earliest.record_index).or(zone.map(|(zone, instant)| zone.to_offset(instant)));
     Ok(Table {
         objects,
         calendar: Calendar {
@@ -75,11 +85,11 @@ pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -
     })
 }
 
-/// The corners of a box about all rows, in the world.
+/// Returns the corners of the box around all rows, in world axes.
 fn bounds(objects: &[Object]) -> [DVec3; 2] {
     let empty = || [DVec3::MAX, DVec3::MIN];
     let joined = |[low, high]: [DVec3; 2], other: [DVec3; 2]| [low.min(other[0]), high.max(other[1])];
-    let of_object = |object: &Object| object.rows.iter().map(|row| [in_world(row.place); 2]).fold(empty(), joined);
+    let of_object = |object: &Object| object.rows.iter().map(|row| [in_world(row.position); 2]).fold(empty(), joined);
     objects.par_iter().map(of_object).reduce(empty, joined)
 }
 
@@ -88,7 +98,8 @@ fn median(mut values: Vec<Nanos>) -> Option<Nanos> {
     Some(*values.select_nth_unstable(middle).1)
 }
 
-struct Maker<'a> {
+/// What every trajectory of a table is built from.
+struct TrajectoryBuilder<'a> {
     log: &'a Log,
     plan: &'a Plan,
     keys: &'a Tracks,
@@ -98,14 +109,19 @@ struct Maker<'a> {
     offset: DVec3,
 }
 
-impl Maker<'_> {
-    /// Makes an object's trajectory, and gives the median time between its rows beside it.
+impl TrajectoryBuilder<'_> {
+    /// Builds an object's trajectory. Also returns the median time between its rows.
     fn trajectory(&self, index: usize, object: Object) -> (Trajectory, Option<Nanos>) {
         let step = median(object.rows.array_windows().map(|[from, to]| to.time - from.time).collect());
         let given_gap = self.keys.max_gap.get().map(|seconds| (seconds * SECOND as f64).round() as Nanos);
         let (color, colors) = self.coloring.of(index, &object.rows, self.log);
         let row = |row: &RawRow| {
-            Row::new(row.time - self.start, (in_world(row.place) - self.offset).as_vec3(), Quat::IDENTITY, row.source)
+            Row::new(
+                row.time - self.start,
+                (in_world(row.position) - self.offset).as_vec3(),
+                Quat::IDENTITY,
+                row.record_index,
+            )
         };
         let mut trajectory = Trajectory {
             label: if matches!(self.plan.label, LabelBy::Id) {
@@ -122,14 +138,14 @@ impl Maker<'_> {
             color,
             colors,
         };
-        self.turn_rows(&mut trajectory, &object.rows);
+        self.set_rotations(&mut trajectory, &object.rows);
         // Collecting from the raw rows reuses their memory, which the allocator would not hand to another thread.
         trajectory.rows = object.rows.into_iter().zip(&trajectory.rows).map(|(_, &row)| row).collect();
         trajectory.rows.shrink_to_fit();
         (trajectory, step)
     }
 
-    /// The rows that start a new segment.
+    /// Returns the indices of the rows that start a new segment.
     fn breaks(&self, rows: &[RawRow]) -> Vec<u32> {
         let segments = &self.log.segments;
         if !segments.varies() {
@@ -137,28 +153,28 @@ impl Maker<'_> {
         }
         let steps = (1..).zip(rows.array_windows());
         steps
-            .filter(|(_, [from, to])| segments.at(from.source) != segments.at(to.source))
+            .filter(|(_, [from, to])| segments.at(from.record_index) != segments.at(to.record_index))
             .map(|(index, _)| index)
             .collect()
     }
 
-    /// A row with no logged rotation faces the way that it goes on. One that stands still keeps the way that it came,
-    /// or else the way that it will go.
-    fn turn_rows(&self, trajectory: &mut Trajectory, rows: &[RawRow]) {
+    /// Sets each row's rotation. A row with no recorded rotation faces its next step. If it stands still, it keeps the
+    /// direction that it came from, or else takes the direction in which it will first move.
+    fn set_rotations(&self, trajectory: &mut Trajectory, rows: &[RawRow]) {
         let step = |trajectory: &Trajectory, index: usize| {
             if trajectory.glides_to(index + 1) {
-                in_world(rows[index + 1].place - rows[index].place).as_vec3()
+                in_world(rows[index + 1].position - rows[index].position).as_vec3()
             } else {
                 Vec3::ZERO
             }
         };
-        let mut ways = (0..rows.len()).map(|index| along(step(trajectory, index), Vec3::NAN));
-        let mut way = ways.find(|way| way.is_finite()).unwrap_or(Vec3::Z);
-        let mut own_rotation = upright(way);
+        let mut directions = (0..rows.len()).map(|index| along(step(trajectory, index), Vec3::NAN));
+        let mut direction = directions.find(|direction| direction.is_finite()).unwrap_or(Vec3::Z);
+        let mut own_rotation = upright(direction);
         for (index, row) in rows.iter().enumerate() {
-            let next_way = along(step(trajectory, index), way);
-            if std::mem::replace(&mut way, next_way) != next_way {
-                own_rotation = upright(way);
+            let next_direction = along(step(trajectory, index), direction);
+            if std::mem::replace(&mut direction, next_direction) != next_direction {
+                own_rotation = upright(direction);
             }
             let logged = self.findings.facing.logged(self.log.extras.get(row.extra as usize));
             trajectory.rows[index].set_rotation(logged.unwrap_or(own_rotation));

@@ -1,11 +1,12 @@
-//! Finds the format of a column of dates, by ruling out each that some cell does not fit.
+//! Finds the format of a column of dates, by ruling out each format that some cell does not fit.
 
 use super::times::TimeReader;
 use crate::terminal::quoted;
 use crate::{Error, Result};
 
-/// After this many cells that no format fits, the column is left for the reading to report.
+/// The search stops after this many cells that no format fits. Reading the rows then reports the first of them.
 const MOST_MISFITS: usize = 20;
+/// The orders of a numeric date. Each is also tried with `.` and `-` in place of `/`.
 const NUMERIC_DATES: [&str; 5] = ["%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"];
 const OTHER_DATES: [&str; 17] = [
     "%d %b %Y",
@@ -26,6 +27,7 @@ const OTHER_DATES: [&str; 17] = [
     "%y%m%d",
     "%d%m%y",
 ];
+/// The formats of a time of day, each of which is tried after each format of a date.
 const TIMES: [&str; 9] = [
     "%H:%M:%S%.f",
     "%H:%M:%S%.f%:z",
@@ -37,6 +39,7 @@ const TIMES: [&str; 9] = [
     "%I:%M %p",
     "%H%M%S%.f",
 ];
+/// The formats that are not a date followed by a time.
 const WHOLE_PATTERNS: [&str; 8] = [
     "%H:%M:%S%.f %d-%b-%Y",
     "%I:%M:%S%.f %p",
@@ -48,17 +51,18 @@ const WHOLE_PATTERNS: [&str; 8] = [
     "%Y %m %d",
 ];
 
-/// The ways to read dates that have fitted every cell so far.
+/// The date formats that have fitted every cell so far.
 pub struct DateFormats {
     readers: Vec<TimeReader>,
-    /// The first cell that two of them read differently.
+    /// The first cell that two of the formats read differently.
     ambiguous: Option<String>,
     misfits: usize,
 }
 
 impl DateFormats {
     pub fn all() -> Self {
-        let numeric = ["/", ".", "-"].into_iter().flat_map(|mark| NUMERIC_DATES.map(|date| date.replace('/', mark)));
+        let numeric =
+            ["/", ".", "-"].into_iter().flat_map(|separator| NUMERIC_DATES.map(|date| date.replace('/', separator)));
         let mut patterns = Vec::from(WHOLE_PATTERNS.map(String::from));
         for date in numeric.chain(OTHER_DATES.map(String::from)) {
             patterns
@@ -75,7 +79,7 @@ impl DateFormats {
 
     /// Rules out each format that does not fit this cell. Returns true while more cells are needed to choose one.
     pub fn narrow(&mut self, cell: &str) -> bool {
-        let read = Vec::from_iter(self.readers.iter().map(|reader| reader.read_text(cell).map(|stamp| stamp.time)));
+        let read = Vec::from_iter(self.readers.iter().map(|reader| reader.read_text(cell).map(|parsed| parsed.time)));
         let Some(first) = read.iter().flatten().next() else {
             self.misfits += 1;
             return self.misfits < MOST_MISFITS;
@@ -88,6 +92,7 @@ impl DateFormats {
         self.readers.len() > 1 && self.readers[0] != TimeReader::Iso
     }
 
+    /// Returns the first format that is left, or an error if two of those that are left read some cell differently.
     pub fn choose(self) -> Result<TimeReader> {
         let rival = self.ambiguous.as_ref().and_then(|cell| {
             let read = |reader: &TimeReader| reader.read_text(cell);

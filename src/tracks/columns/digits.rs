@@ -1,27 +1,29 @@
-//! How people write a number: its sign, its decimal mark, its thousands and what follows it.
+//! Parses numbers as people write them, with a sign, a decimal mark, thousands separators and a suffix.
 
 use crate::keys::Decimal;
 
-/// Besides points and commas, these stand between thousands.
-const GROUPERS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’', '_'];
+/// The thousands separators other than the point and the comma.
+const THOUSANDS_SEPARATORS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’', '_'];
 const MINUSES: [char; 3] = ['-', '−', '–'];
 
-/// A cell, cut into the parts of a number.
-pub struct Written<'a> {
+/// A cell, split into the parts of a number.
+pub struct WrittenNumber<'a> {
     pub is_negative: bool,
-    /// The digits with their marks and any exponent.
+    /// The digits, with their separators, decimal mark and exponent.
     digits: &'a str,
-    /// A unit, or the letter of a hemisphere.
+    /// A unit or the letter of a hemisphere, or an empty text.
     pub suffix: &'a str,
 }
 
-/// What a number shows of its file's decimal mark.
+/// What one number reveals about its file's decimal mark.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Clue {
+    /// The number has no point or comma.
     None,
+    /// The number can only be read with this decimal mark.
     Is(Decimal),
-    /// It has this mark before three digits, as `1,250` has.
-    Either(Decimal),
+    /// The number has this mark before three digits, as `1,250` has, so the mark may be either kind.
+    Ambiguous(Decimal),
 }
 
 impl Decimal {
@@ -34,7 +36,8 @@ impl Decimal {
     }
 }
 
-impl<'a> Written<'a> {
+impl<'a> WrittenNumber<'a> {
+    /// Splits a cell into the parts of a number, or returns `None` if it does not start like one.
     pub fn of(cell: &'a str) -> Option<Self> {
         // Spreadsheets write `="12"` and `'12` to keep a number as text.
         let cell = cell.trim_start_matches(['=', '\'', '"']).trim_end_matches('"');
@@ -46,9 +49,10 @@ impl<'a> Written<'a> {
         if !rest.trim_start_matches(['.', ',']).starts_with(|letter: char| letter.is_ascii_digit()) {
             return None;
         }
-        let mantissa =
-            rest.find(|letter: char| !letter.is_ascii_digit() && !".,".contains(letter) && !GROUPERS.contains(&letter));
-        let mantissa = rest[..mantissa.unwrap_or(rest.len())].trim_end_matches(GROUPERS).len();
+        let mantissa = rest.find(|letter: char| {
+            !letter.is_ascii_digit() && !".,".contains(letter) && !THOUSANDS_SEPARATORS.contains(&letter)
+        });
+        let mantissa = rest[..mantissa.unwrap_or(rest.len())].trim_end_matches(THOUSANDS_SEPARATORS).len();
         let exponent =
             rest[mantissa..].strip_prefix(['e', 'E']).map(|after| after.strip_prefix(['+', '-']).unwrap_or(after));
         let after_exponent = exponent.filter(|digits| digits.starts_with(|letter: char| letter.is_ascii_digit()));
@@ -77,7 +81,7 @@ impl<'a> Written<'a> {
             && is_group(whole)
             && !whole.starts_with('0')
         {
-            Clue::Either(mark)
+            Clue::Ambiguous(mark)
         } else {
             Clue::Is(mark)
         }
@@ -87,13 +91,14 @@ impl<'a> Written<'a> {
         self.digits.ends_with('0')
     }
 
-    /// The number as Rust writes it, given its decimal mark. `None` if its thousands are not grouped as thousands are.
+    /// Returns the number in Rust's syntax, given its decimal mark. Returns `None` if its digits are not grouped as
+    /// thousands are.
     pub fn plain(&self, decimal: Decimal) -> Option<String> {
         let (whole, rest) =
             self.digits.split_at(self.digits.find([decimal.mark(), 'e', 'E']).unwrap_or(self.digits.len()));
         let mut groups = whole.split(|letter: char| !letter.is_ascii_digit());
         let first = groups.next()?;
-        // India has groups of two before the last.
+        // The Indian system has groups of two digits before the last group.
         let is_grouped = groups.next_back().is_none_or(|last| {
             (1..=3).contains(&first.len()) && last.len() == 3 && groups.all(|group| (2..=3).contains(&group.len()))
         });
@@ -103,50 +108,53 @@ impl<'a> Written<'a> {
         is_grouped.then_some(plain)
     }
 
-    /// Gives the value by the decimal mark that the number itself suggests, so `1,250` gives 1.25.
+    /// Returns the value with the decimal mark that the number itself suggests, so `1,250` is 1.25.
     pub fn likely_value(&self) -> Option<f64> {
         let decimal = match self.clue() {
             Clue::None => Decimal::Point,
-            Clue::Is(mark) | Clue::Either(mark) => mark,
+            Clue::Is(mark) | Clue::Ambiguous(mark) => mark,
         };
         self.plain(decimal)?.parse().ok()
     }
 }
 
-/// Whether a cell is a number in some style, with nothing after it but a unit or a hemisphere.
+/// Returns whether a cell is a number in any style, followed by nothing but a unit or a hemisphere.
 pub fn is_number(cell: &str) -> bool {
     let is_suffix = |suffix: &str| ["", "N", "S", "E", "W"].contains(&suffix) || super::units::is_unit(suffix);
-    Written::of(cell)
+    WrittenNumber::of(cell)
         .is_some_and(|written| is_suffix(written.suffix) && written.likely_value().is_some_and(f64::is_finite))
 }
 
-/// The clues of a column, or of a whole file.
+/// The evidence for a decimal mark in a column, or in a whole file.
 #[derive(Clone, Copy, Default)]
 pub struct Clues {
+    /// How many numbers certainly have a decimal point.
     points: usize,
+    /// How many numbers certainly have a decimal comma.
     commas: usize,
-    /// The mark of the numbers that could be read either way.
+    /// The mark in the numbers that could be read either way.
     pub either: Option<Decimal>,
-    /// Whether one of those ends in a zero, which a writer that drops `.000` from `800.000` would have dropped too.
+    /// Whether one of the ambiguous numbers ends in a zero. A writer that shortens `800.000` to `800` would have
+    /// dropped that zero too, if it were a decimal.
     has_padded: bool,
-    /// Whether it has a whole number from 1 to 999, which needs no mark between thousands.
+    /// Whether there is a whole number from 1 to 999, which needs no thousands separator.
     pub has_small_whole: bool,
 }
 
 impl Clues {
-    /// More than this many change nothing.
+    /// The number of certain clues after which no more cells are read.
     const ENOUGH: usize = 100;
 
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
         let mut clues = Self::default();
         for cell in cells {
-            let Some(written) = Written::of(cell) else { continue };
+            let Some(written) = WrittenNumber::of(cell) else { continue };
             match written.clue() {
                 Clue::None => clues.has_small_whole |= written.digits.len() <= 3 && written.digits != "0",
                 _ if !is_number(cell) => {}
                 Clue::Is(Decimal::Point) => clues.points += 1,
                 Clue::Is(Decimal::Comma) => clues.commas += 1,
-                Clue::Either(mark) => {
+                Clue::Ambiguous(mark) => {
                     clues.either = Some(mark);
                     clues.has_padded |= written.ends_in_zero();
                 }
@@ -159,19 +167,20 @@ impl Clues {
     }
 
     pub fn merged(self, other: Self) -> Self {
-        // Padding tells only within a column, so the column that it tells most in speaks for the file.
-        let telling = if self.either.is_none() || (other.has_padded && other.has_small_whole) { other } else { self };
-        Self { points: self.points + other.points, commas: self.commas + other.commas, ..telling }
+        // Padding is evidence only within one column, so the file takes it from the column where it is strongest.
+        let strongest = if self.either.is_none() || (other.has_padded && other.has_small_whole) { other } else { self };
+        Self { points: self.points + other.points, commas: self.commas + other.commas, ..strongest }
     }
 
     pub fn is_empty(self) -> bool {
         self.points + self.commas == 0
     }
 
-    /// The mark that nearly all clues agree on.
+    /// Returns the decimal mark that nearly all clues agree on.
     pub fn decimal(self) -> Option<Decimal> {
         if self.is_empty() {
-            return self.either.filter(|_| self.has_padded && self.has_small_whole).map(Decimal::other);
+            let separates_thousands = self.has_padded && self.has_small_whole;
+            return if separates_thousands { self.either.map(Decimal::other) } else { None };
         }
         let by_count = [(Decimal::Point, self.points, self.commas), (Decimal::Comma, self.commas, self.points)];
         by_count.into_iter().find(|&(_, own, other)| own >= 10 * other).map(|(mark, ..)| mark)

@@ -1,4 +1,4 @@
-//! From cells to typed columns. A column's type, unit and decimal mark are settled once, from a sample of its rows.
+//! Turns cells into typed columns. A column's type, unit and decimal mark are decided once, from a sample of its rows.
 
 mod dates;
 mod digits;
@@ -14,6 +14,6 @@ pub use digits::is_number;
 pub use name::{Name, is_among};
 pub use numbers::{NumberColumn, Unreadable, hemisphere_sign, is_missing};
 pub use sample::Sample;
-pub use times::{Stamp, TimeColumn, TimeReader};
+pub use times::{ParsedTime, TimeColumn, TimeReader};
 pub use units::{Quantity, names_a_unit};
 pub use zones::zone_named;

@@ -1,27 +1,27 @@
-//! What a column's name says.
+//! Splits a column's name into words, and finds its unit.
 
 use super::units::{Quantity, is_remark, is_unit};
 
-/// A name in lower-case words.
+/// A column's name, as lower-case words.
 #[derive(Clone, Debug, Default)]
 pub struct Name {
     /// The words before any bracket.
     pub words: Vec<String>,
-    /// The words of its cell in a row of units, and those in its brackets.
+    /// The words of the column's cell in a row of units, and the words in the name's brackets.
     pub note: Vec<String>,
 }
 
-/// `list` has a space between its words.
+/// Returns whether a word is in a space-separated list.
 pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// Gives the value of the first entry whose list of spellings has the word.
-pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
-    table.iter().find(|(list, _)| is_among(word, list)).map(|&(_, value)| value)
+/// Returns the value of the first entry whose space-separated spellings include the word.
+pub fn look_up<T: Copy>(entries: &[(&str, T)], word: &str) -> Option<T> {
+    entries.iter().find(|(list, _)| is_among(word, list)).map(|&(_, value)| value)
 }
 
-/// The words of a text in lower case. A degree sign and a percent sign are words too.
+/// Splits a text into lower-case words. A degree sign and a percent sign each count as a word.
 pub fn tokens(text: &str) -> Vec<String> {
     let spaced = text.to_lowercase().replace(['°', 'º'], " ° ").replace('%', " % ");
     let words = spaced.split(|letter: char| !letter.is_alphanumeric() && !"°%".contains(letter));
@@ -29,12 +29,15 @@ pub fn tokens(text: &str) -> Vec<String> {
 }
 
 impl Name {
-    /// `unit` is its cell in a row of units.
+    /// Parses a column's name. `unit` is the column's cell in a row of units, or is empty.
     pub fn new(name: &str, unit: &str) -> Self {
         let (name, bracketed) = name.split_once(['[', '(']).unwrap_or((name, ""));
         let mut spaced = String::new();
         for (before, letter) in [' '].into_iter().chain(name.chars()).zip(name.chars()) {
-            spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+            // A change from lower case to upper case starts a word, as in `trackId`.
+            if before.is_lowercase() && letter.is_uppercase() {
+                spaced.push(' ');
+            }
             spaced.push(letter);
         }
         let mut words = tokens(spaced.trim_start_matches('%'));
@@ -50,17 +53,19 @@ impl Name {
         Self { words, note }
     }
 
-    /// The words before any unit, as one. A last `d` may be `down`, and stays.
+    /// Returns the words before any unit, joined without spaces. A `d` is kept, since it may mean down and not days.
     pub fn joined(&self) -> String {
         let unit = self.words.iter().skip(1).position(|word| is_unit(word) && word != "d");
         self.words[..unit.map_or(self.words.len(), |index| index + 1)].concat()
     }
 
+    /// Returns whether any of the name's words is in a space-separated list.
     pub fn has(&self, list: &str) -> bool {
         self.words.iter().any(|word| is_among(word, list))
     }
 
-    /// The size of the unit that it states. The error is a note that must be a unit, and is not known as one.
+    /// Returns the size of the unit that the name states. If its note must be a unit but is not a known one, the error
+    /// is that note.
     pub fn unit(&self, quantity: Quantity) -> Result<Option<f64>, String> {
         // A name such as `seconds` is all unit.
         let own_words = if quantity == Quantity::Time && self.words.len() == 1 {

@@ -1,6 +1,6 @@
-//! How a column's cells become numbers.
+//! Reads a column's cells as numbers.
 
-use super::digits::{Clue, Written};
+use super::digits::{Clue, WrittenNumber};
 use super::name::tokens;
 use super::units::{Quantity, is_remark};
 use crate::keys::Decimal;
@@ -10,6 +10,7 @@ const MISSING: [&str; 16] = [
     "nan", "-nan", "na", "n/a", "#n/a", "<na>", "nat", "null", "(null)", "nil", "none", "-", "--", "—", "\\n", "ground",
 ];
 
+/// Returns whether a cell is empty, or holds a word that stands for no value.
 pub fn is_missing(cell: &str) -> bool {
     cell.is_empty()
         || (cell.len() <= 6
@@ -17,12 +18,13 @@ pub fn is_missing(cell: &str) -> bool {
             && MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)))
 }
 
-/// Why a cell gives no value.
+/// The reason that a cell cannot be read.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unreadable {
-    /// It is not what the column should hold, which this describes.
+    /// The cell is not what the column should hold, which the text describes.
     Not(String),
-    EitherMark,
+    /// The number's point or comma may be a decimal mark or a thousands separator.
+    AmbiguousMark,
     UnknownUnit,
 }
 
@@ -30,7 +32,7 @@ impl Unreadable {
     pub fn explained(&self, cell: &str) -> String {
         match self {
             Self::Not(expected) => format!("`{cell:.80}` is not {expected}"),
-            Self::EitherMark => format!(
+            Self::AmbiguousMark => format!(
                 "`{cell:.80}` may have a decimal mark or a mark of thousands, and no other number settles which; \
                  give --track decimal=point or --track decimal=comma"
             ),
@@ -39,20 +41,22 @@ impl Unreadable {
     }
 }
 
+/// The reader of one column of numbers.
 #[derive(Clone, Copy, Debug)]
 pub struct NumberColumn {
     pub index: usize,
-    /// The mark by which a number such as `1,250` is read. With none, such a number is an error.
+    /// The decimal mark with which an ambiguous number such as `1,250` is read. If it is `None`, such a number is an
+    /// error.
     pub decimal: Option<Decimal>,
     pub quantity: Quantity,
-    /// The size of the unit of a number that has none of its own.
+    /// The size of the unit of a cell that does not state its own.
     pub unit: f64,
-    /// This is −1 for a column that is negated.
+    /// The factor that negates the column if it is −1. Otherwise it is 1.
     pub sign: f64,
 }
 
 impl NumberColumn {
-    /// An empty cell gives NaN.
+    /// Returns a cell's value in the base unit of the quantity. An empty cell is NaN.
     #[inline]
     pub fn read(&self, cell: Cell<'_>) -> Result<f64, Unreadable> {
         let bare = match cell {
@@ -70,6 +74,7 @@ impl NumberColumn {
         Ok(self.sign * self.unit * bare)
     }
 
+    /// Returns whether Rust's own parser would read any point in this text correctly, which allows a fast path.
     pub(super) fn is_as_rust_writes(&self, text: &str) -> bool {
         self.decimal == Some(Decimal::Point) || !text.contains('.')
     }
@@ -87,13 +92,13 @@ impl NumberColumn {
         Ok(plain.parse::<f64>().map_err(|_| not_a_number())? * unit)
     }
 
-    /// A cell's number as Rust writes it, and the size of its unit. That size is negative for south and west.
+    /// Returns a cell's number in Rust's syntax, and the size of its unit. That size is negative for south and west.
     pub(super) fn parts(&self, text: &str) -> Result<(String, f64), Unreadable> {
-        let written = Written::of(text).ok_or_else(not_a_number)?;
+        let written = WrittenNumber::of(text).ok_or_else(not_a_number)?;
         let decimal = match written.clue() {
             Clue::None => Decimal::Point,
             Clue::Is(mark) => mark,
-            Clue::Either(_) => self.decimal.ok_or(Unreadable::EitherMark)?,
+            Clue::Ambiguous(_) => self.decimal.ok_or(Unreadable::AmbiguousMark)?,
         };
         let plain = written.plain(decimal).ok_or_else(not_a_number)?;
         if written.suffix.is_empty() {
@@ -101,8 +106,9 @@ impl NumberColumn {
         }
         let words = tokens(written.suffix);
         let is_angle = self.quantity == Quantity::Angle;
-        let sign = words.last().and_then(|word| hemisphere_sign(word)).filter(|_| is_angle);
-        let unit = self.quantity.unit_among(&words[..words.len().min(1)]).or(sign.map(|_| self.unit));
+        let sign = if is_angle { words.last().and_then(|word| hemisphere_sign(word)) } else { None };
+        let own_unit = self.quantity.unit_among(&words[..words.len().min(1)]);
+        let unit = if sign.is_some() { own_unit.or(Some(self.unit)) } else { own_unit };
         match unit {
             Some(unit) if words.iter().skip(1).all(|word| is_remark(word) && word.parse::<u64>().is_err()) => {
                 Ok((plain, unit * sign.unwrap_or(1.0)))
@@ -117,6 +123,7 @@ fn not_a_number() -> Unreadable {
     Unreadable::Not("a number".to_owned())
 }
 
+/// Returns 1 for north or east, and −1 for south or west.
 pub fn hemisphere_sign(word: &str) -> Option<f64> {
     let is_any = |words: [&str; 4]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     [(["n", "north", "e", "east"], 1.0), (["s", "south", "w", "west"], -1.0)]

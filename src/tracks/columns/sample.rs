@@ -1,9 +1,9 @@
-//! A table's first rows as text, and the questions that guessing asks of them.
+//! Holds a table's first rows as text, and answers the questions that guessing asks about them.
 
 use std::cell::OnceCell;
 use std::fmt::Write;
 
-use super::digits::{Clues, Written, is_number};
+use super::digits::{Clues, WrittenNumber, is_number};
 use super::name::{Name, tokens};
 use super::numbers::{NumberColumn, is_missing};
 use super::units::Quantity;
@@ -11,26 +11,29 @@ use crate::Result;
 use crate::keys::Decimal;
 use crate::tracks::source::{Cell, DAMAGED, Header, Source};
 
-/// Enough for each object of a large crowd to come twice.
+/// The most rows in a sample. It is enough for each object of the largest table to appear twice.
 const SAMPLE_ROWS: usize = 2 * crate::limits::TABLE_OBJECTS;
 const SAMPLE_BYTES: usize = 32 << 20;
-/// This many cells that are not empty show what a column holds.
+/// The number of non-empty cells that decide what a column holds.
 const CELLS_TRIED: usize = 100;
 
+/// The first rows of a table, from which its columns' types and roles are guessed.
 #[derive(Default)]
 pub struct Sample {
     pub header: Header,
     pub names: Vec<Name>,
-    /// Whether it has every row of the table.
+    /// Whether the sample has every row of the table.
     pub is_whole: bool,
+    /// The text of all cells, joined.
     text: String,
-    /// Where each cell ends in `text`, row after row.
+    /// The offset in `text` at which each cell ends, row after row.
     cell_ends: Vec<u32>,
-    /// Where each row ends in `cell_ends`.
+    /// The index in `cell_ends` at which each row ends.
     row_ends: Vec<u32>,
+    /// Each column's evidence for a decimal mark, gathered when it is first needed.
     clues: Vec<OnceCell<Clues>>,
     file_clues: OnceCell<Clues>,
-    /// The mark that a key gives.
+    /// The decimal mark that the `decimal` key gives.
     given_decimal: Option<Decimal>,
 }
 
@@ -86,27 +89,30 @@ impl Sample {
         &self.text[end_before(&self.cell_ends, index)..self.cell_ends[index] as usize]
     }
 
-    /// The cells of a column that are not empty.
+    /// Returns the non-empty cells of a column.
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         (0..self.rows()).map(move |row| self.cell(row, column)).filter(|cell| !is_missing(cell))
     }
 
-    /// Its numbers as they are written, whatever their unit. One that could be read either way is taken to have decimals.
+    /// Returns a column's numbers, ignoring the column's unit. An ambiguous point or comma is read as a decimal mark.
     pub fn numbers(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
         let reader = self.plain_column(column);
-        self.cells(column).filter_map(move |cell| {
-            reader.read(Cell::Text(cell)).ok().or_else(|| is_number(cell).then(|| Written::of(cell)?.likely_value())?)
+        self.cells(column).filter_map(move |cell| match reader.read(Cell::Text(cell)) {
+            Ok(number) => Some(number),
+            Err(_) if is_number(cell) => WrittenNumber::of(cell)?.likely_value(),
+            Err(_) => None,
         })
     }
 
-    /// Whether most of its first cells are numbers, or degrees and minutes.
+    /// Returns whether most of a column's first cells are numbers, or degrees and minutes.
     pub fn is_numeric(&self, column: usize) -> bool {
         let tried = self.cells(column).take(CELLS_TRIED);
-        2 * tried.clone().filter(|cell| is_number(cell) || cell.contains('°') || *cell == DAMAGED).count()
-            > tried.count()
+        let numbers = tried.clone().filter(|cell| is_number(cell) || cell.contains('°') || *cell == DAMAGED).count();
+        2 * numbers > tried.count()
     }
 
-    /// An id such as `3e1234` reads as infinite, and has none.
+    /// Returns whether a numeric column has a number with a fraction. An id such as `3e1234` reads as infinite, which
+    /// has none.
     pub fn has_fractions(&self, column: usize) -> bool {
         self.is_numeric(column) && self.numbers(column).any(|number| number.fract().abs() > 0.0)
     }
@@ -116,23 +122,25 @@ impl Sample {
         self.cells(column).any(|cell| Some(cell) != first)
     }
 
-    /// A reader of a column's numbers as they stand.
+    /// Returns a reader of a column's numbers that applies no unit or sign.
     pub fn plain_column(&self, index: usize) -> NumberColumn {
         NumberColumn { index, decimal: self.decimal(index), quantity: Quantity::Plain, unit: 1.0, sign: 1.0 }
     }
 
-    /// The size of the unit that a column's name states, or else its first cell. The error is an unknown unit.
+    /// Returns the size of the unit that a column's name states, or else that its first cell states. The error is an
+    /// unknown unit.
     pub fn stated_unit(&self, column: usize, quantity: Quantity) -> Result<Option<f64>, String> {
-        let suffix = self.cells(column).next().and_then(Written::of).map_or("", |written| written.suffix);
+        let suffix = self.cells(column).next().and_then(WrittenNumber::of).map_or("", |written| written.suffix);
         Ok(self.names[column].unit(quantity)?.or(quantity.unit_among(&tokens(suffix))))
     }
 
-    /// Whether the decimal mark changes what one of a column's numbers is.
+    /// Returns whether the choice of decimal mark changes any of a column's numbers.
     pub fn depends_on_decimal(&self, column: usize) -> bool {
         self.clues(column).either.is_some()
     }
 
-    /// Whether only the separator speaks for a column's decimal mark, where a spreadsheet could have meant thousands.
+    /// Returns whether a column's decimal mark is guessed from the separator alone, in a file where a spreadsheet could
+    /// have meant thousands.
     pub fn is_decimal_assumed(&self, column: usize) -> bool {
         let has_clue = self.clues(column).decimal().or(self.file_clues().decimal()).is_some();
         let is_from_spreadsheet = self.header.separator.is_some_and(|separator| b"\t;|".contains(&separator));
@@ -143,7 +151,8 @@ impl Sample {
         *self.clues[column].get_or_init(|| Clues::of(self.cells(column)))
     }
 
-    /// The key decides, or else the column's own numbers, or else the file's, or else its separator.
+    /// Returns a column's decimal mark. The key decides, or else the column's own numbers, or else the file's numbers,
+    /// or else the file's separator.
     fn decimal(&self, column: usize) -> Option<Decimal> {
         if let Some(given) = self.given_decimal {
             return Some(given);
@@ -156,7 +165,7 @@ impl Sample {
         if !file.is_empty() {
             return file.decimal();
         }
-        // A file that has commas between its cells, or types of its own, does not group thousands by points.
+        // A comma-separated file, or one in a typed format, does not group thousands with points.
         let has_points = [None, Some(b',')].contains(&self.header.separator);
         match own.either {
             None | Some(Decimal::Point) if has_points && file.either != Some(Decimal::Comma) => Some(Decimal::Point),

@@ -33,27 +33,28 @@ const ANGLES: [(&str, f64); 5] = [
     ("rad rads radian radians", 180.0 / std::f64::consts::PI),
     ("semicircle semicircles", 180.0 / 2_147_483_648.0),
 ];
-/// Words in a name's brackets that are no unit, or that stand for a unit with no size in metres.
+/// Words in a name's brackets that are not units, or that stand for a unit with no size in metres.
 const REMARKS: &str = "\
     above abs absolute agl amsl asl baro barometric calibrated center centre centroid corrected dd decimal down e east \
     easting elapsed ellipsoid ellipsoidal enu epoch epsg est estimated filtered float fused geoid geometric global gmt \
     gnss gps ground hae int level local mag magnetic mean msl n ned north northing posix pressure raw rel relative s sea \
     sim smoothed south takeoff time true unix up utc utm w west wgs wgs84 world au na none px pixel pixels percent unit units %";
 
+/// What a column measures, which decides the units that it may have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Quantity {
-    /// In metres.
+    /// A length, read in metres.
     Length,
-    /// In degrees.
+    /// An angle, read in degrees.
     Angle,
-    /// In nanoseconds.
+    /// A time, read in nanoseconds.
     Time,
-    /// A number that is taken as it stands.
+    /// A number with no unit.
     Plain,
 }
 
 impl Quantity {
-    /// The size of the first unit of this quantity that some words name.
+    /// Returns the size of the first unit of this quantity that the words name.
     pub fn unit_among(self, words: &[String]) -> Option<f64> {
         match self {
             Self::Length => length_among(words).map(Unit::metres),
@@ -67,7 +68,7 @@ impl Quantity {
 }
 
 pub fn length_among(words: &[String]) -> Option<Unit> {
-    // In `height in feet`, the first is no unit.
+    // In `height in feet`, the word `in` is not inches. It counts as a unit only as the last word.
     let meant = words.iter().enumerate().filter(|&(index, word)| word != "in" || index + 1 == words.len());
     meant.map(|(_, word)| word).find_map(|word| look_up(&LENGTHS, word))
 }
@@ -84,6 +85,7 @@ pub fn names_a_unit(text: &str) -> bool {
     tokens(text).iter().any(|word| is_unit(word))
 }
 
+/// Returns whether a word in a name's brackets may be ignored.
 pub fn is_remark(word: &str) -> bool {
     is_among(word, REMARKS) || word.bytes().all(|byte| byte.is_ascii_digit())
 }

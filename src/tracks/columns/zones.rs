@@ -1,11 +1,11 @@
-//! The names of time zones.
+//! Parses the names of time zones.
 
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::{Offset, TimeZone};
 
 use super::name::look_up;
 
-/// The abbreviations that mostly mean one thing, with their minutes east of Greenwich.
+/// The abbreviations that usually have one meaning, with their offsets from UTC in minutes.
 const ABBREVIATIONS: [(&str, i32); 21] = [
     ("UTC GMT UT Z WET", 0),
     ("CET MEZ BST WEST WAT", 60),
@@ -30,22 +30,27 @@ const ABBREVIATIONS: [(&str, i32); 21] = [
     ("HST", -600),
 ];
 
-/// Takes a name such as `America/Denver` or `CEST`, or an offset such as `+02:00` or `GMT-7`.
+/// Parses a name such as `America/Denver` or `CEST`, or an offset such as `+02:00` or `GMT-7`.
 pub fn zone_named(name: &str) -> Option<TimeZone> {
     if let Some(minutes) = look_up(&ABBREVIATIONS, name) {
         return Offset::from_seconds(60 * minutes).ok().map(TimeZone::fixed);
     }
     let offset = name.trim_start_matches("UTC").trim_start_matches("GMT");
-    if let (true, Ok(hours)) = (offset.len() == 2, offset.parse()) {
+    if offset.len() == 2
+        && let Ok(hours) = offset.parse()
+    {
         return Offset::from_hours(hours).ok().map(TimeZone::fixed);
     }
     let is_zone = offset.starts_with(['+', '-']) || name.contains('/');
-    is_zone.then(|| DateTimeParser::new().parse_time_zone(offset).ok())?
+    if is_zone { DateTimeParser::new().parse_time_zone(offset).ok() } else { None }
 }
 
 /// Splits a date from the name of a zone at its end, as in `09:30 America/Denver` and `09:30[Europe/Oslo]`.
 pub fn split_zone(cell: &str) -> Option<(&str, TimeZone)> {
     let (date, name) = cell.rsplit_once([' ', '[', '('])?;
-    let name = Some(name.trim_end_matches([']', ')'])).filter(|name| name.starts_with(char::is_alphabetic))?;
+    let name = name.trim_end_matches([']', ')']);
+    if !name.starts_with(char::is_alphabetic) {
+        return None;
+    }
     Some((date.trim_end(), zone_named(name)?))
 }

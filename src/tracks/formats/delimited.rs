@@ -1,4 +1,4 @@
-//! The rows of text that has a row a line.
+//! Reads delimited text, such as CSV, which has one row a line.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -12,11 +12,12 @@ use crate::files::not_text;
 use crate::limits::TABLE_ROW_BYTES;
 use crate::tracks::source::{Record, Row, Source, Unvisited, Visit};
 
-/// This is put after the file. The cell that it turns up in shows how the file ended.
+/// A sentinel that is appended to the file. The cell in which it turns up shows how the file ended.
 const END: char = '\u{4}';
-/// The parser takes more than the row that it is on.
+/// The most bytes that are read for one row. The parser reads a buffer ahead of the row that it is on.
 const READ_LIMIT: u64 = TABLE_ROW_BYTES + BUFFER_BYTES as u64;
 
+/// Visits each row. `head` is the start of the file, and `whole` is all of it.
 pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>) -> Result<Unvisited> {
     let has_no_rows = head.trim().lines().count() <= 1;
     let heading = heading::find(head)
@@ -66,7 +67,7 @@ pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>)
                 );
             }
         }
-        // A quote that opens on the last line has taken in that line's end.
+        // A quote that opens on the last line has swallowed that line's end.
         if raw.as_slice().ends_with(&ending) {
             return Ok(Unvisited { cut_off: Some(line), ..Unvisited::default() });
         }
@@ -91,7 +92,8 @@ pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>)
     }
 }
 
-/// Files that were joined repeat their heading, with its byte-order mark.
+/// Returns whether a line is blank, a comment or a repeat of the header. Concatenated files repeat their header, with
+/// its byte-order mark.
 fn is_no_row(cells: &StringRecord, names: &[String], Heading { header, width, .. }: &Heading) -> bool {
     let repeats = |line: &[String]| {
         let line = line.iter().skip(header.lacks_first_name.into());
@@ -101,7 +103,7 @@ fn is_no_row(cells: &StringRecord, names: &[String], Heading { header, width, ..
     is_blank || is_comment(cells, *width) || repeats(names) || repeats(&header.units)
 }
 
-/// Finds a cell that has swallowed the rows after it, and gives how many lines into the record it starts.
+/// Finds a quoted cell that has swallowed the rows after it, and returns how many lines into the record it starts.
 fn open_quote(record: &StringRecord, heading: &Heading, is_never_closed: bool) -> Option<u64> {
     let is_row = |line: &str| {
         let cells = split(line, heading.separator);

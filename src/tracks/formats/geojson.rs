@@ -1,4 +1,4 @@
-//! The rows of a GeoJSON feature: one for a point, and one for each vertex of a line that has times.
+//! Reads a GeoJSON feature as rows: one for a point, and one for each vertex of a line that has times.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use super::json::Rows;
 use crate::Result;
 use crate::tracks::source::{Source, Visit};
 
-/// Where a line's list of times may be. The last is OGC Moving Features' own geometry.
+/// The JSON pointers at which a line's list of times may be. The last is in OGC Moving Features' own geometry.
 const TIME_LISTS: [&str; 6] = [
     "/properties/coordTimes",
     "/properties/coordinateProperties/times",
@@ -15,7 +15,7 @@ const TIME_LISTS: [&str; 6] = [
     "/properties/timestamps",
     "/temporalGeometry/datetimes",
 ];
-/// A third coordinate above this is a time since 1970, and no height.
+/// A third coordinate above this is a time since 1970, and not a height.
 const HIGHEST: f64 = 1e8;
 
 pub fn is_feature(item: &Value) -> bool {
@@ -39,7 +39,7 @@ pub fn visit_feature(
         rows.set("id", &feature["id"]);
     }
     for (key, value) in properties.as_object().into_iter().flatten() {
-        // A list has a value for each vertex, and would make a column of each.
+        // A list is skipped, because it has a value for each vertex and would make a column of each.
         if !value.is_array() && key != "coordinateProperties" {
             rows.flatten(value, &mut key.clone());
         }
@@ -51,7 +51,7 @@ pub fn visit_feature(
         Some("MultiLineString") => items(coordinates),
         // Any other shape is a row with no position, and is counted as one.
         kind => {
-            set_place(rows, if kind == Some("Point") { items(coordinates) } else { &[] });
+            set_position(rows, if kind == Some("Point") { items(coordinates) } else { &[] });
             let time = coordinates.get(3).filter(|time| time.is_number());
             rows.header.time = time.map(|time| rows.set("time", time)).or(rows.header.time);
             return rows.visit(line, visit);
@@ -75,12 +75,14 @@ pub fn visit_feature(
     for vertices in lines {
         rows.segment += 1;
         for vertex in items(vertices) {
-            let (place, time) = match (&mut times, items(vertex)) {
-                (Some(times), place) => (place, times.next()),
-                (None, [place @ .., time]) if place.len() >= 3 || time.as_f64() > Some(HIGHEST) => (place, Some(time)),
-                (None, place) => (place, None),
+            let (position, time) = match (&mut times, items(vertex)) {
+                (Some(times), position) => (position, times.next()),
+                (None, [position @ .., time]) if position.len() >= 3 || time.as_f64() > Some(HIGHEST) => {
+                    (position, Some(time))
+                }
+                (None, position) => (position, None),
             };
-            set_place(rows, place);
+            set_position(rows, position);
             let column = rows.set("time", time.unwrap_or(&Value::Null));
             rows.header.time = time.map(|_| column).or(rows.header.time);
             if !rows.visit(line, visit)? {
@@ -91,11 +93,11 @@ pub fn visit_feature(
     Ok(true)
 }
 
-fn set_place(rows: &mut Rows, place: &[Value]) {
-    rows.set("longitude", place.first().unwrap_or(&Value::Null));
-    rows.set("latitude", place.get(1).unwrap_or(&Value::Null));
-    // Without a height of its own, a position leaves any property of that name alone.
-    if let Some(height) = place.get(2) {
+fn set_position(rows: &mut Rows, position: &[Value]) {
+    rows.set("longitude", position.first().unwrap_or(&Value::Null));
+    rows.set("latitude", position.get(1).unwrap_or(&Value::Null));
+    // A position with no height leaves any property named `altitude` alone.
+    if let Some(height) = position.get(2) {
         rows.set("altitude", height);
     }
 }

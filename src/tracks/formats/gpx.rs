@@ -1,4 +1,4 @@
-//! The points of a GPX file's tracks. A file with no track gives its routes, or else its waypoints.
+//! Reads the points of a GPX file's tracks. If a file has no track, its routes are read, or else its waypoints.
 
 use std::collections::HashMap;
 use std::io::{BufReader, Read};
@@ -33,23 +33,24 @@ pub fn read(source: &Source<'_>, visit: Visit<'_>) -> Result<Unvisited> {
     Ok(unvisited)
 }
 
-/// One pass over the file, for one kind of point.
+/// The state of one pass over the file, which looks for one kind of point.
 #[derive(Default)]
 struct Walk {
     point_name: &'static str,
     cells: [String; 5],
     depth: usize,
-    /// The depths of the open track or route, and of the open point.
+    /// The depth of the open track or route.
     track: Option<usize>,
+    /// The depth of the open point.
     point: Option<usize>,
-    /// The cell that text goes to.
+    /// The index of the cell to which text is added.
     open_cell: Option<usize>,
     line: u64,
     point_line: u64,
     points: u64,
     tracks: u32,
     segment: u32,
-    /// Whether the open track's name has been made its own.
+    /// Whether the open track has been given a unique name.
     is_named: bool,
     /// How many tracks have had each name.
     namesakes: HashMap<String, u32>,
@@ -140,7 +141,7 @@ impl Walk {
         }
     }
 
-    /// Says whether the element that ends is a point.
+    /// Closes an element, and returns whether it was a point.
     fn close(&mut self) -> bool {
         let depth = self.depth;
         self.depth = depth.saturating_sub(1);
@@ -158,7 +159,8 @@ impl Walk {
         visit(&Record { segment: self.segment, ..Record::new(header, Row::Texts(&cells), self.point_line) })
     }
 
-    /// A track with no name goes by its number, and the second of one name has a 2 after it.
+    /// Gives the open track a unique name. A track with no name takes its number, and the second track of one name gets
+    /// a 2 after it.
     fn name_track(&mut self) -> Result<()> {
         Error::check_count(self.namesakes.len(), TABLE_OBJECTS, "objects")?;
         let own = self.cells[ID].trim();

@@ -1,4 +1,5 @@
-//! JSON items as rows: in a list, one after another, or in a list inside an object. Nested keys are joined by dots.
+//! Reads JSON items as rows. The items may be in a list, one after another, or in a list inside an object. Nested keys
+//! are joined by dots.
 
 use std::collections::HashMap;
 use std::fmt::{self, Write};
@@ -15,11 +16,11 @@ use crate::limits::TABLE_COLUMNS;
 use crate::tracks::source::{Header, Record, Row, Source, Unvisited, Visit};
 
 const FEED_KEYS: [&str; 5] = ["spawn", "set", "put", "arrays", "materials"];
-/// Of several lists of objects in a wrapper, one with such a key holds the rows.
+/// If a wrapper object has several lists of objects, the one with such a key holds the rows.
 const LIST_KEYS: [&str; 9] =
     ["features", "data", "rows", "records", "items", "results", "locations", "points", "positions"];
 
-/// The row that is being filled, and the columns so far.
+/// The row that is being filled, and the columns that have been seen so far.
 #[derive(Default)]
 pub struct Rows {
     pub header: Header,
@@ -53,7 +54,7 @@ impl Rows {
     pub fn set(&mut self, name: &str, scalar: &Value) -> usize {
         let column = match self.columns.get(name) {
             Some(&column) => column,
-            // One too many is enough for the row to be refused.
+            // No more columns are added once there is one too many, which is enough for the row to be refused.
             None if self.cells.len() > TABLE_COLUMNS => return 0,
             None => {
                 self.columns.insert(name.to_owned(), self.cells.len());
@@ -113,7 +114,8 @@ pub fn read(source: &Source<'_>, head: &[u8], whole: impl Read, visit: Visit<'_>
             Some(_) => {}
         }
         let is_whole = scanner.take_value().map_err(|error| fault(&error))?;
-        // A bracket that is missing from a line in the middle would take in all later lines.
+        // A line in the middle that lacks a bracket swallows all later lines. That is an error, and not a file that is
+        // cut off.
         let swallows_lines = || scanner.value.windows(2).any(|pair| pair == b"\n{");
         if !is_whole && scanner.value.starts_with(b"{") && !swallows_lines() {
             return Ok(cut_off);
@@ -143,7 +145,7 @@ fn parse(bytes: &[u8]) -> Result<Value, String> {
     })
 }
 
-/// Goes to the first item, and says whether that is in a list.
+/// Moves the scanner to the first item, and returns whether the items are in a list.
 fn enter_list(scanner: &mut Scanner<impl BufRead>, list_key: Option<&str>) -> io::Result<bool> {
     if let Some(list_key) = list_key {
         scanner.skip(b'{')?;
@@ -154,12 +156,15 @@ fn enter_list(scanner: &mut Scanner<impl BufRead>, list_key: Option<&str>) -> io
     scanner.skip(b'[')
 }
 
-/// What a file's first value is.
+/// The kind of JSON file, judging by its first value.
 enum Outline {
+    /// A list of rows, or one row after another.
     Rows,
     /// An object that holds the rows under this key.
     Wrapper(String),
+    /// A feed, which is not a table.
     Feed,
+    /// An object with a list or an object for each column, which is not read.
     ByColumn,
 }
 
@@ -178,7 +183,7 @@ fn outline(head: &[u8]) -> io::Result<Outline> {
         match start[..] {
             [b'{' | b'[', ..] if FEED_KEYS.contains(&key.as_str()) => return Ok(Outline::Feed),
             [b'[', b'{', ..] => lists.push(key),
-            // A column that is longer than the head hides those after it.
+            // A column that is longer than the head hides those after it, so it counts as enough columns by itself.
             [b'[', ..] | [b'{', b'"', b'0'..=b'9'] => columns += if is_whole { 1 } else { 3 },
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! Cuts JSON into values without parsing it, so that a table of any size is read an item at a time.
+//! Splits JSON into values without parsing it, so that a table of any size is read an item at a time.
 
 use std::io::{self, BufRead};
 
@@ -12,7 +12,7 @@ pub struct Scanner<R> {
     pub value: Vec<u8>,
 }
 
-/// How far into a value a scan has come.
+/// The state of a scan through one value.
 #[derive(Default)]
 struct Nesting {
     depth: usize,
@@ -21,14 +21,14 @@ struct Nesting {
 }
 
 impl Nesting {
-    /// Gives how many of these bytes belong to the value, if it ends among them.
+    /// Returns how many of these bytes belong to the value, if it ends among them.
     fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
         for (index, &byte) in bytes.iter().enumerate() {
             match byte {
                 _ if self.is_escaped => self.is_escaped = false,
                 b'\\' if self.is_in_string => self.is_escaped = true,
                 b'"' => self.is_in_string = !self.is_in_string,
-                // No string holds a line break, so this one is broken, and its parser will say so.
+                // No valid string holds a line break, so the value ends here and its parser will report it.
                 b'\n' if self.is_in_string => return Some(index + 1),
                 _ if self.is_in_string => {}
                 b'{' | b'[' => self.depth += 1,
@@ -49,7 +49,7 @@ impl<R: BufRead> Scanner<R> {
         Self { stream, line: 1, value: Vec::new() }
     }
 
-    /// The next byte that is not white space, a comma or a record separator. It is `None` at the end.
+    /// Returns the next byte that is not white space, a comma or a record separator, or `None` at the end.
     pub fn peek(&mut self) -> io::Result<Option<u8>> {
         loop {
             let next = self.stream.fill_buf()?.first().copied();
@@ -61,14 +61,14 @@ impl<R: BufRead> Scanner<R> {
         }
     }
 
-    /// Passes a mark if it comes next, and says whether it did.
-    pub fn skip(&mut self, mark: u8) -> io::Result<bool> {
-        let is_next = self.peek()? == Some(mark);
+    /// Consumes a byte if it comes next, and returns whether it did.
+    pub fn skip(&mut self, expected: u8) -> io::Result<bool> {
+        let is_next = self.peek()? == Some(expected);
         self.stream.consume(is_next.into());
         Ok(is_next)
     }
 
-    /// Takes the next value into `value`, and says whether it was whole.
+    /// Reads the next value into `value`, and returns whether it was whole.
     pub fn take_value(&mut self) -> io::Result<bool> {
         self.peek()?;
         self.value.clear();
@@ -90,9 +90,9 @@ impl<R: BufRead> Scanner<R> {
         }
     }
 
-    /// Takes an object's next key and its colon. It gives `None` where there is no key.
+    /// Reads an object's next key and its colon. Returns `None` if no key comes next.
     pub fn take_key(&mut self) -> io::Result<Option<String>> {
         let has_key = self.peek()? == Some(b'"') && self.take_value()? && self.skip(b':')?;
-        Ok(serde_json::from_slice(&self.value).ok().filter(|_| has_key))
+        Ok(if has_key { serde_json::from_slice(&self.value).ok() } else { None })
     }
 }

@@ -1,4 +1,4 @@
-//! From a table's bytes to rows of cells: unpacks the file, and hands it to the reader of its format.
+//! Turns a table's bytes into rows of cells. It decompresses the file, and hands it to the reader of its format.
 
 #[cfg(feature = "parquet")]
 mod arrow_schema;
@@ -22,27 +22,23 @@ use crate::files::decoded;
 use crate::limits::{TABLE_BYTES, TABLE_COLUMNS};
 use crate::{Error, Result};
 
-/// Enough to hold a title, comments, a header and some rows.
+/// The size of a file's head, from which its format is detected. It is enough for a title, comments, a header and some
+/// rows.
 const HEAD_BYTES: u64 = 256 << 10;
 const BUFFER_BYTES: usize = 64 << 10;
 const GZIP: &[u8] = &[0x1f, 0x8b];
 const PARQUET: &[u8] = b"PAR1";
 
 impl Source<'_> {
-    /// Goes through the rows from the first. With `wanted`, a format that stores columns apart reads only those.
+    /// Visits the rows from the first. If `wanted` lists columns, a columnar format reads only those.
     pub fn read(&self, wanted: Option<&[usize]>, visit: Visit<'_>) -> Result<Unvisited> {
         let visit: Visit<'_> = &mut |record| {
             let visited = Error::check_count(record.row.len(), TABLE_COLUMNS, "columns").and_then(|()| visit(record));
-            visited.map_err(|error| error.at(self.place(record.header, record.number)))
+            visited.map_err(|error| error.at(self.location(record.header, record.number)))
         };
         let mut start = Vec::new();
-        self.files
-            .open(self.path)?
-            .into_stream()
-            .0
-            .take(4)
-            .read_to_end(&mut start)
-            .map_err(|error| self.fault(error))?;
+        let (file, _) = self.files.open(self.path)?.into_stream();
+        file.take(4).read_to_end(&mut start).map_err(|error| self.fault(error))?;
         if start == PARQUET {
             return self.read_parquet(wanted, visit).map(|()| Unvisited::default());
         }
@@ -55,15 +51,15 @@ impl Source<'_> {
         }
         let head_text = String::from_utf8_lossy(&head);
         let whole = Cursor::new(&head).chain(text);
-        let mut marks = head_text.chars().filter(|letter| !letter.is_whitespace());
-        match (marks.next(), marks.next()) {
+        let mut characters = head_text.chars().filter(|letter| !letter.is_whitespace());
+        match (characters.next(), characters.next()) {
             (Some('['), Some('{' | '[' | ']')) | (Some('{' | '\u{1e}'), _) => json::read(self, &head, whole, visit),
             (Some('<'), _) => gpx::read(self, visit),
             _ => delimited::read(self, &head_text, whole, visit),
         }
     }
 
-    /// The file from its start, unpacked and as UTF-8.
+    /// Opens the file from its start, decompressed and decoded to UTF-8.
     fn text(&self) -> Result<impl Read> {
         let (file, length) = self.files.open(self.path)?.into_stream();
         let file = Metered::new(file, move |bytes| {
@@ -90,16 +86,16 @@ impl Source<'_> {
     }
 }
 
-/// A stream that tells how many bytes it has given, after each read.
+/// A stream that reports the total bytes that it has yielded, after each read.
 struct Metered<R, F> {
     stream: R,
     bytes: u64,
-    tell: F,
+    on_progress: F,
 }
 
 impl<R, F: FnMut(u64) -> io::Result<()>> Metered<R, F> {
-    fn new(stream: R, tell: F) -> Self {
-        Self { stream, bytes: 0, tell }
+    fn new(stream: R, on_progress: F) -> Self {
+        Self { stream, bytes: 0, on_progress }
     }
 }
 
@@ -107,6 +103,6 @@ impl<R: Read, F: FnMut(u64) -> io::Result<()>> Read for Metered<R, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stream.read(buffer)?;
         self.bytes += count as u64;
-        (self.tell)(self.bytes).map(|()| count)
+        (self.on_progress)(self.bytes).map(|()| count)
     }
 }

@@ -1,4 +1,4 @@
-//! Parquet files, read a batch of rows at a time. A struct's fields are columns such as `position.x`.
+//! Reads Parquet files, a batch of rows at a time. A struct's fields become columns such as `position.x`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -14,7 +14,7 @@ use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::arrow_schema::{self, Extra};
+use super::arrow_schema::{self, ArrowType};
 use crate::files::Opened;
 use crate::limits::{TABLE_COLUMNS, TABLE_ROWS};
 use crate::scene::Nanos;
@@ -22,25 +22,27 @@ use crate::tracks::columns::zone_named;
 use crate::tracks::source::{Cell, DAMAGED, Header, Record, Row, Source, Visit};
 use crate::{Error, Result};
 
-/// The cells that are decoded at once, in all columns together.
+/// The number of cells that are decoded at once, in all columns together.
 const BATCH_CELLS: usize = 16 << 10;
 
 type Outcome<T> = Result<T, ParquetError>;
 
-/// What a column's stored values mean.
+/// How a column's stored values are converted to cells.
 #[derive(Clone, Copy)]
-enum Meaning {
+enum Conversion {
     Plain,
     Unsigned,
-    /// The stored integer is divided by this.
+    /// A decimal, whose stored integer is divided by this.
     Decimal(f64),
-    /// The nanoseconds in a unit.
+    /// A timestamp, whose unit has this many nanoseconds.
     Instant(Nanos),
+    /// A time of day, whose unit has this many nanoseconds.
     TimeOfDay(Nanos),
     Date,
     Half,
 }
 
+/// A decoded cell that owns its text.
 enum Value {
     Plain(Cell<'static>),
     Bytes(ByteArray),
@@ -62,7 +64,7 @@ pub fn read(source: &Source<'_>, wanted: Option<&[usize]>, visit: Visit<'_>) -> 
     Error::check_count(total.max(rows_of(metadata.num_rows())), TABLE_ROWS, "rows")
         .map_err(|error| error.at(source.name()))?;
 
-    // Lists and maps have no one cell a row, and are left out.
+    // Lists and maps do not have one cell a row, so they are left out.
     let columns = Vec::from_iter(
         metadata.schema_descr().columns().iter().enumerate().filter(|(_, column)| column.max_rep_level() == 0),
     );
@@ -82,7 +84,9 @@ pub fn read(source: &Source<'_>, wanted: Option<&[usize]>, visit: Visit<'_>) -> 
                 .zip(&chosen)
                 .filter_map(|(batch, &index)| Some((index, batch.advance(count).err()?)));
             let faults = Vec::from_iter(faults);
-            if let Some((index, error)) = faults.first().filter(|_| wanted.is_some() || faults.len() == chosen.len()) {
+            // While the sample is read, a damaged column matters only if every column is damaged.
+            let is_fatal = wanted.is_some() || faults.len() == chosen.len();
+            if is_fatal && let Some((index, error)) = faults.first() {
                 return Err(
                     source.fault(format_args!("column `{:.80}` cannot be read ({error})", header.names[*index]))
                 );
@@ -101,20 +105,20 @@ pub fn read(source: &Source<'_>, wanted: Option<&[usize]>, visit: Visit<'_>) -> 
     Ok(())
 }
 
-/// The decoders panic on some damaged pages.
+/// Runs a decoder and turns a panic into an error, because the decoders panic on some damaged pages.
 fn guarded<T>(decode: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(ParquetError::General("a page is damaged".into())))
 }
 
 fn header_of<'a>(metadata: &FileMetaData, columns: impl Iterator<Item = &'a ColumnDescriptor>) -> Header {
     let stored = metadata.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "ARROW:schema");
-    let extras = arrow_schema::extras(stored.and_then(|entry| entry.value.as_deref()).unwrap_or_default());
+    let arrow_types = arrow_schema::arrow_types(stored.and_then(|entry| entry.value.as_deref()).unwrap_or_default());
     let mut header = Header { counted: Some("row"), is_columnar: true, ..Header::default() };
     for (index, column) in columns.enumerate() {
         let name = column.path().string();
-        let (unit, zone) = match extras.get(&name) {
-            Some(Extra::Duration(unit)) => (*unit, None),
-            Some(Extra::Zone(zone)) => ("", zone_named(zone)),
+        let (unit, zone) = match arrow_types.get(&name) {
+            Some(ArrowType::Duration(unit)) => (*unit, None),
+            Some(ArrowType::Zone(zone)) => ("", zone_named(zone)),
             None => ("", None),
         };
         let is_utc =
@@ -126,7 +130,7 @@ fn header_of<'a>(metadata: &FileMetaData, columns: impl Iterator<Item = &'a Colu
     header
 }
 
-impl Meaning {
+impl Conversion {
     fn of(column: &ColumnDescriptor) -> Self {
         let nanos = |unit: &TimeUnit| match unit {
             TimeUnit::MILLIS => 1_000_000,
@@ -188,10 +192,10 @@ impl Meaning {
     }
 }
 
-/// One column of a row group, and its values for the rows in hand.
+/// One column of a row group, with its values for the current batch of rows.
 struct Batch {
     reader: Result<ColumnReader, String>,
-    meaning: Meaning,
+    conversion: Conversion,
     /// The definition level of a value that is not null.
     full_level: i16,
     values: Vec<Value>,
@@ -200,23 +204,24 @@ struct Batch {
 impl Batch {
     fn open(group: &dyn RowGroupReader, leaf: usize, column: &ColumnDescriptor) -> Self {
         let reader = guarded(|| group.get_column_reader(leaf)).map_err(|error| error.to_string());
-        Self { reader, meaning: Meaning::of(column), full_level: column.max_def_level(), values: Vec::new() }
+        Self { reader, conversion: Conversion::of(column), full_level: column.max_def_level(), values: Vec::new() }
     }
 
+    /// Decodes the next rows. After an error the column stays unreadable.
     fn advance(&mut self, rows: usize) -> Result<(), String> {
         self.values.clear();
-        let meaning = self.meaning;
+        let conversion = self.conversion;
         let into = Destination { values: &mut self.values, rows, full_level: self.full_level };
         let reader = self.reader.as_mut().map_err(|error| error.clone())?;
         let decoded = guarded(|| match reader {
             ColumnReader::BoolColumnReader(reader) => {
-                into.fill(reader, |is_so| Value::Plain(Cell::Text(if is_so { "true" } else { "false" })))
+                into.fill(reader, |is_true| Value::Plain(Cell::Text(if is_true { "true" } else { "false" })))
             }
             ColumnReader::Int32ColumnReader(reader) => {
-                into.fill(reader, |stored| meaning.of_integer(stored.into(), stored.cast_unsigned().into()))
+                into.fill(reader, |stored| conversion.of_integer(stored.into(), stored.cast_unsigned().into()))
             }
             ColumnReader::Int64ColumnReader(reader) => {
-                into.fill(reader, |stored| meaning.of_integer(stored, stored.cast_unsigned()))
+                into.fill(reader, |stored| conversion.of_integer(stored, stored.cast_unsigned()))
             }
             ColumnReader::Int96ColumnReader(reader) => {
                 into.fill(reader, |stored| Value::Plain(Cell::Instant(stored.to_nanos())))
@@ -225,9 +230,9 @@ impl Batch {
                 into.fill(reader, |stored| Value::Plain(Cell::Float(stored.into())))
             }
             ColumnReader::DoubleColumnReader(reader) => into.fill(reader, |stored| Value::Plain(Cell::Float(stored))),
-            ColumnReader::ByteArrayColumnReader(reader) => into.fill(reader, |stored| meaning.of_bytes(stored)),
+            ColumnReader::ByteArrayColumnReader(reader) => into.fill(reader, |stored| conversion.of_bytes(stored)),
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-                into.fill(reader, |stored| meaning.of_bytes(stored.into()))
+                into.fill(reader, |stored| conversion.of_bytes(stored.into()))
             }
         });
         decoded.map_err(|error| {
@@ -247,6 +252,7 @@ impl Batch {
     }
 }
 
+/// The list that a batch of one column is decoded into.
 struct Destination<'a> {
     values: &'a mut Vec<Value>,
     rows: usize,

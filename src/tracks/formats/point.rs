@@ -1,18 +1,20 @@
-//! A position that is written in one cell, which is read as two more columns after the last.
+//! Reads a position that is written in one cell as two more columns after the last.
 
 use csv::StringRecord;
 
 use crate::tracks::columns::Name;
 use crate::tracks::source::Header;
 
+/// A column whose cells each hold two coordinates.
 pub struct Point {
     column: usize,
-    /// How many columns the file itself has.
+    /// The number of columns that the file itself has.
     pub file_columns: usize,
 }
 
 impl Point {
-    /// Looks for `POINT (x y)`, and for a flight log's `latitude,longitude`. It adds their names to the header.
+    /// Looks for a column of `POINT (x y)`, or of a flight log's `latitude,longitude`, and adds the two new names to
+    /// the header.
     pub fn find(header: &mut Header, rows: &[StringRecord]) -> Option<Self> {
         let has_word = |name: &String, list: &str| Name::new(name, "").has(list);
         let has_altitude = header.names.iter().any(|name| has_word(name, "altitude"));
@@ -40,7 +42,8 @@ impl Point {
     }
 }
 
-/// What is no pair stays in one of the two, and is reported there as no number.
+/// Splits a cell into its two coordinates. A cell that is not a pair is kept whole, so that it is reported as not being
+/// a number.
 fn halves(cell: &str) -> [&str; 2] {
     let pair = cell.trim_start_matches("POINT").trim_matches([' ', '(', ')']).trim_start_matches("EMPTY");
     pair.split_once([',', ' ']).unwrap_or((pair, pair)).into()

@@ -1,4 +1,4 @@
-//! Formats that are known but not read, and how to convert each.
+//! Recognises formats that are not read, and says how to convert each.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use crate::terminal::quoted;
 pub const NOT_A_TABLE: &str =
     "it is not a scene (.toml), a model (.gltf, .glb) or a table of times and positions; a script takes --script";
 
-/// How a file starts, what it then is, and the way to convert it. `FILE` stands for its name.
+/// Each format's magic number, its description, and advice on converting it. `FILE` stands for the file's name.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"\xd0\xcf\x11\xe0", "an Excel workbook", SAVE_AS_CSV),
     (b"#ROSBAG", "a ROS bag", "export a topic with `rostopic echo -p -b FILE /TOPIC > log.csv`"),
@@ -24,14 +24,14 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 const SAVE_AS_CSV: &str = "save the sheet as CSV";
 const UNPACK: &str = "unpack it first";
 
-/// What a file is and what to do with it, if its first bytes show that it is no table that can be read.
+/// Returns what a file is and what to do with it, if its first bytes show that it is not a readable table.
 pub fn advice(head: &[u8], path: &Path) -> Option<String> {
-    let Some((format, way)) = identify(head) else {
+    let Some((format, conversion)) = identify(head) else {
         // A logger that loses power may leave zeros at the end of good text.
         let is_binary = head.split(|&byte| byte == 0).skip(1).any(|rest| !rest.is_empty());
         return is_binary.then(|| format!("it has zero bytes, which text does not, so {NOT_A_TABLE}"));
     };
-    Some(format!("it is {format}, which inbetween does not read; {}", way.replace("FILE", &quoted(path))))
+    Some(format!("it is {format}, which inbetween does not read; {}", conversion.replace("FILE", &quoted(path))))
 }
 
 fn identify(head: &[u8]) -> Option<(&'static str, String)> {
@@ -42,7 +42,7 @@ fn identify(head: &[u8]) -> Option<(&'static str, String)> {
     let is_xml = start.trim_ascii_start().starts_with(b"<");
     let is_zip = start.starts_with(b"PK\x03\x04");
     Some(match SIGNATURES.iter().find(|(signature, ..)| start.starts_with(signature)) {
-        Some(&(_, format, way)) => (format, way.to_owned()),
+        Some(&(_, format, conversion)) => (format, conversion.to_owned()),
         None if is_zip && has(".kml") => {
             ("a KMZ archive of KML", "unzip it, and convert its KML to GPX with gpsbabel".into())
         }
@@ -63,7 +63,7 @@ fn identify(head: &[u8]) -> Option<(&'static str, String)> {
     })
 }
 
-/// A sentence starts as `$GPRMC,` does.
+/// Returns whether a line starts like `$GPRMC,`.
 fn is_nmea_sentence(line: &[u8]) -> bool {
     matches!(line, [b'$', b'G' | b'P' | b'B', name @ .., ] if name.get(4) == Some(&b',') && name[..4].iter().all(u8::is_ascii_uppercase))
 }

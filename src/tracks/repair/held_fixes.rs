@@ -4,12 +4,12 @@ use crate::tracks::log::Log;
 use crate::tracks::rows::{RawRow, quantile};
 use crate::tracks::source::Tally;
 
-/// A receiver gets a fix at least this often, so what stays for more seconds is really standing still.
+/// The longest time between a receiver's fixes, in seconds. A position that is held for longer is a real stop.
 const LONGEST_HOLD: f64 = 2.5;
-/// Fewer fixes than this show no rhythm.
+/// The fewest fixes in which a regular rate can be seen.
 const FEWEST_FIXES: usize = 6;
 
-/// The rows are in degrees, in order, and one for each time.
+/// Interpolates each repeated fix toward the next. The rows must be in degrees, in order, and one for each time.
 pub fn spread(log: &mut Log) {
     let mut moved = Tally::default();
     for object in &mut log.objects {
@@ -19,7 +19,7 @@ pub fn spread(log: &mut Log) {
 }
 
 fn spread_one(rows: &mut [RawRow], moved: &mut Tally) {
-    let is_fix = |&index: &usize| index == 0 || rows[index].place.truncate() != rows[index - 1].place.truncate();
+    let is_fix = |&index: &usize| index == 0 || rows[index].position.truncate() != rows[index - 1].position.truncate();
     let fixes = Vec::from_iter((0..rows.len()).filter(is_fix));
     let holds = fixes.array_windows().filter(|[fix, next]| next - fix > 1).count();
     if fixes.len() < FEWEST_FIXES || holds * 4 < fixes.len() * 3 {
@@ -30,16 +30,16 @@ fn spread_one(rows: &mut [RawRow], moved: &mut Tally) {
     for &[fix, next] in fixes.array_windows() {
         let [from, to] = [rows[fix], rows[next]];
         let wait = from.seconds_until(&to);
-        let crosses_date_line = (to.place.x - from.place.x).abs() > 180.0;
+        let crosses_date_line = (to.position.x - from.position.x).abs() > 180.0;
         if wait > 1.5 * usual_wait || crosses_date_line {
             continue;
         }
-        // A height from a barometer has a value of its own in each row.
-        let holds_height = rows[fix..next].iter().all(|row| row.place.z == from.place.z);
+        // A height from a barometer has its own value in each row, which is kept.
+        let holds_height = rows[fix..next].iter().all(|row| row.position.z == from.position.z);
         for row in &mut rows[fix + 1..next] {
-            let place = from.place.lerp(to.place, from.seconds_until(row) / wait);
-            row.place = if holds_height { place } else { place.with_z(row.place.z) };
-            moved.add(row.source.into());
+            let position = from.position.lerp(to.position, from.seconds_until(row) / wait);
+            row.position = if holds_height { position } else { position.with_z(row.position.z) };
+            moved.add(row.record_index.into());
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Puts each object's rows in order, with one for each time and none that cannot be true.
+//! Puts each object's rows in order, with one row for each time and no impossible rows.
 
 mod held_fixes;
 mod periods;
 mod shared_times;
-mod stray_places;
+mod stray_positions;
 mod stray_times;
 mod wrapping;
 
@@ -16,13 +16,13 @@ use super::source::Tally;
 use crate::keys::{Strays, Tracks};
 use crate::{Error, Result};
 
-const HOW_TO_PART: &str = "give --track id=COLUMN, with commas between several, or --track period=COLUMN";
+const HOW_TO_SPLIT: &str = "give --track id=COLUMN, with commas between several, or --track period=COLUMN";
 
-/// Gives the metres beyond which a step is a jump, if there is such a length.
+/// Runs every repair. Returns the length in metres beyond which a step is a jump, if there is one.
 pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
     let skips_strays = keys.or_default().strays() == Strays::Skip;
     if skips_strays {
-        stray_places::leave_out_zeros(log, plan.space);
+        stray_positions::leave_out_zeros(log, plan.space);
     }
     if log.objects.is_empty() {
         return Err(Error::bad_value("no row has both a position and a time"));
@@ -39,7 +39,7 @@ pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
     let max_step =
         keys.max_step.get().map(|&metres| metres.into()).or_else(|| wrapping::guess_max_step(log, plan.space));
     if skips_strays {
-        stray_places::leave_out_lone_rows(log, plan.space, max_step.is_some());
+        stray_positions::leave_out_lone_rows(log, plan.space, max_step.is_some());
     }
     Ok(max_step)
 }
@@ -48,23 +48,24 @@ pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
 fn put_in_order(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<()> {
     let of_each = log.objects.par_iter_mut().map(|object| {
         let restarts = sort(&mut object.rows, plan.space);
-        let mut height = object.rows.iter().map(|row| row.place.z).find(|height| !height.is_nan()).unwrap_or(0.0);
+        let mut height = object.rows.iter().map(|row| row.position.z).find(|height| !height.is_nan()).unwrap_or(0.0);
         for row in &mut object.rows {
-            height = if row.place.z.is_nan() { height } else { row.place.z };
-            row.place = plan.level_from_table * row.place.with_z(height);
+            height = if row.position.z.is_nan() { height } else { row.position.z };
+            row.position = plan.enu_from_table * row.position.with_z(height);
         }
         restarts
     });
     let interleaved = of_each.reduce(Tally::default, Tally::merged);
     if keys.id.is_keep() && interleaved.count * 4 > row_count(&log.objects) as u64 {
         let line = log.line_of(interleaved.first);
-        return Err(Error::bad_value(format!("time starts again at line {line}, in another place; {HOW_TO_PART}")));
+        return Err(Error::bad_value(format!("time starts again at line {line}, in another place; {HOW_TO_SPLIT}")));
     }
     log.warn_of(interleaved, "put ROWS among earlier ones, since time starts again here");
     Ok(())
 }
 
-/// Gives the rows after the first step back in time, if sorting turned smooth stretches into a zigzag.
+/// Sorts rows by time. If that turns smooth runs of rows into a zigzag, returns the rows after the first step back in
+/// time.
 fn sort(rows: &mut [RawRow], space: Space) -> Tally {
     let steps_back = |rows: &[RawRow]| rows.array_windows().filter(|[from, to]| to.time < from.time).count();
     let length = |rows: &[RawRow]| rows.array_windows().map(|[from, to]| space.distance(from, to)).sum::<f64>();
@@ -75,11 +76,15 @@ fn sort(rows: &mut [RawRow], space: Space) -> Tally {
     if rows.array_windows().filter(|[from, to]| to.time > from.time).count() < steps_back(rows) {
         rows.reverse();
     }
-    let restart =
-        rows.array_windows().position(|[from, to]| to.time < from.time).filter(|_| steps_back(rows) * 10 <= rows.len());
-    let after =
-        restart.map(|last| Tally { count: (rows.len() - last - 1) as u64, first: rows[last + 1].source.into() });
-    let length_as_written = if after.is_some() { length(rows) } else { 0.0 };
+    // A few steps back are restarts of the clock, whereas many are a file in no order.
+    let has_few_restarts = steps_back(rows) * 10 <= rows.len();
+    let first_step_back = rows.array_windows().position(|[from, to]| to.time < from.time);
+    let (Some(last), true) = (first_step_back, has_few_restarts) else {
+        rows.sort_by_key(|row| row.time);
+        return Tally::default();
+    };
+    let after_restart = Tally { count: (rows.len() - last - 1) as u64, first: rows[last + 1].record_index.into() };
+    let length_as_written = length(rows);
     rows.sort_by_key(|row| row.time);
-    after.filter(|_| length(rows) > 3.0 * length_as_written).unwrap_or_default()
+    if length(rows) > 3.0 * length_as_written { after_restart } else { Tally::default() }
 }

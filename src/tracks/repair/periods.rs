@@ -1,4 +1,4 @@
-//! Plays periods one after another, where time starts again in each.
+//! Joins periods, such as the halves of a match, in each of which time starts again.
 
 use std::collections::HashMap;
 
@@ -7,15 +7,18 @@ use crate::tracks::log::Log;
 use crate::tracks::roles::Plan;
 use crate::tracks::rows::{Object, usual_step};
 
-/// Makes one object of each id's periods. A period that would overlap the one before starts a step after its end.
+/// Joins each id's periods into one object. A period that would overlap the previous one starts a step after its end.
 pub fn join(log: &mut Log, plan: &Plan) {
-    let Some(period) = plan.period.as_ref().filter(|_| log.periods.len() > 1) else { return };
+    let Some(period) = &plan.period else { return };
+    if log.periods.len() <= 1 {
+        return;
+    }
     let mut spans = vec![None; log.periods.len()];
     for Object { period, rows, .. } in &log.objects {
         let [start, end] = spans[*period].unwrap_or([Nanos::MAX, Nanos::MIN]);
         spans[*period] = Some([start.min(rows[0].time), end.max(rows[rows.len() - 1].time)]);
     }
-    // Periods with numbers go by those, and others in the order of the file.
+    // Numbered periods are ordered by number, and others keep the order of the file.
     let number = |index: usize| log.periods[index].parse().unwrap_or(f64::INFINITY);
     let mut order = Vec::from_iter(0..log.periods.len());
     order.sort_by(|&a, &b| number(a).total_cmp(&number(b)));
@@ -23,26 +26,30 @@ pub fn join(log: &mut Log, plan: &Plan) {
     let step = usual_step(&log.objects).unwrap_or(SECOND);
     let mut shifts = vec![0; log.periods.len()];
     let mut ranks = vec![0; log.periods.len()];
-    let mut last_end = None;
+    let mut last_end: Option<Nanos> = None;
     for (rank, &index) in order.iter().enumerate() {
         let Some([start, end]) = spans[index] else { continue };
         ranks[index] = rank;
-        shifts[index] = last_end
-            .filter(|&last_end| start <= last_end)
-            .map_or(0, |last_end: Nanos| last_end.saturating_sub(start).saturating_add(step));
+        if let Some(last_end) = last_end
+            && start <= last_end
+        {
+            shifts[index] = last_end.saturating_sub(start).saturating_add(step);
+        }
         last_end = Some(end.saturating_add(shifts[index]));
     }
-    if let Some(guess) = period.guess.as_ref().filter(|_| shifts.iter().any(|&shift| shift != 0)) {
+    if let Some(guess) = &period.guess
+        && shifts.iter().any(|&shift| shift != 0)
+    {
         log.notes.guess("period", guess);
     }
 
     let mut parts = std::mem::take(&mut log.objects);
     parts.sort_by_key(|part| ranks[part.period]);
-    let mut places = HashMap::new();
+    let mut object_indices = HashMap::new();
     for mut part in parts {
         part.rows.iter_mut().for_each(|row| row.time = row.time.saturating_add(shifts[part.period]));
-        let place = *places.entry(part.id.clone()).or_insert(log.objects.len());
-        match log.objects.get_mut(place) {
+        let object_index = *object_indices.entry(part.id.clone()).or_insert(log.objects.len());
+        match log.objects.get_mut(object_index) {
             Some(whole) => {
                 whole.rows.append(&mut part.rows);
                 whole.label = whole.label.take().or(part.label);

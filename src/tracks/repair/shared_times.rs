@@ -1,19 +1,24 @@
-//! Leaves each object one row for each time.
+//! Leaves each object with one row for each time.
 
 use rayon::prelude::*;
 
-use super::HOW_TO_PART;
+use super::HOW_TO_SPLIT;
 use crate::keys::Tracks;
 use crate::scene::{Nanos, SECOND};
 use crate::tracks::log::Log;
 use crate::tracks::rows::{RawRow, Space, quantile};
-use crate::tracks::sharing::Sharing;
+use crate::tracks::sharing::SharedTimes;
 use crate::tracks::source::Tally;
 use crate::{Error, Result};
 
+/// Spreads out rows that share a coarse time, and otherwise keeps the last row of each time. Refuses rows that must
+/// belong to several objects.
 pub fn settle(log: &mut Log, space: Space, keys: &Tracks) -> Result<()> {
-    let sharing =
-        log.objects.par_iter().map(|object| Sharing::of(&object.rows, space)).reduce(Sharing::default, Sharing::merged);
+    let sharing = log
+        .objects
+        .par_iter()
+        .map(|object| SharedTimes::of(&object.rows, space))
+        .reduce(SharedTimes::default, SharedTimes::merged);
     if sharing.repeats + sharing.collisions == 0 {
         return Ok(());
     }
@@ -29,11 +34,12 @@ pub fn settle(log: &mut Log, space: Space, keys: &Tracks) -> Result<()> {
     for object in &mut log.objects {
         object.rows.dedup_by(|later, kept| {
             let is_shared = later.time == kept.time;
-            if is_shared && later.source > kept.source {
+            if is_shared && later.record_index > kept.record_index {
                 std::mem::swap(later, kept);
             }
             if is_shared {
-                if later.place == kept.place { &mut repeated } else { &mut replaced }.add(later.source.into());
+                let tally = if later.position == kept.position { &mut repeated } else { &mut replaced };
+                tally.add(later.record_index.into());
             }
             is_shared
         });
@@ -41,7 +47,9 @@ pub fn settle(log: &mut Log, space: Space, keys: &Tracks) -> Result<()> {
     if sharing.is_crowd() && keys.id.is_keep() {
         let line = log.line_of(replaced.first);
         let doubt = format!("{} rows, from line {line}, share their time with a row in another place", replaced.count);
-        return Err(Error::bad_value(format!("{doubt}; {HOW_TO_PART}. With id=none the last row of each time counts")));
+        return Err(Error::bad_value(format!(
+            "{doubt}; {HOW_TO_SPLIT}. With id=none the last row of each time counts"
+        )));
     }
     log.warn_of(spread, "spread ROWS evenly over the coarse times that they share");
     log.warn_of(replaced, "replaced ROWS by a later one with the same id and time");
@@ -49,7 +57,7 @@ pub fn settle(log: &mut Log, space: Space, keys: &Tracks) -> Result<()> {
     Ok(())
 }
 
-/// The usual time from one reading of the clock to the next.
+/// Returns the clock's resolution, which is the median step between distinct times.
 fn resolution(log: &Log) -> Nanos {
     let steps = log
         .objects
@@ -59,16 +67,16 @@ fn resolution(log: &Log) -> Nanos {
     quantile(steps.filter(|&step| step > 0).map(|step| step as f64).collect(), 0.5).map_or(SECOND, |step| step as Nanos)
 }
 
-/// The first row of each time stays where it is.
+/// Spreads the rows that share a time evenly over one step of the clock. The first row of each time keeps it.
 fn spread_evenly(rows: &mut [RawRow], resolution: Nanos, spread: &mut Tally) {
     let mut next_time = Nanos::MAX;
     for group in rows.chunk_by_mut(|a, b| a.time == b.time).rev() {
         let start = group[0].time;
         let length = i128::from(resolution.min(next_time.saturating_sub(start)));
         let count = group.len() as i128;
-        for (place, row) in (0..).zip(group).skip(1) {
-            row.time = start + (length * place / count) as Nanos;
-            spread.add(row.source.into());
+        for (index, row) in (0..).zip(group).skip(1) {
+            row.time = start + (length * index / count) as Nanos;
+            spread.add(row.record_index.into());
         }
         next_time = start;
     }

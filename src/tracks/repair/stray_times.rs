@@ -1,4 +1,4 @@
-//! Leaves out rows whose clock had not been set, and lone ones that are ages from all others.
+//! Leaves out rows whose clock had not been set, and lone rows that are very far in time from all others.
 
 use crate::scene::{DAY, Nanos, TimeKind};
 use crate::tracks::log::Log;
@@ -6,14 +6,14 @@ use crate::tracks::roles::Plan;
 use crate::tracks::rows::{Object, usual_step};
 
 const YEAR: f64 = 365.25 * DAY as f64;
-/// The years since 1970 in which a clock that was never set finds itself: from before 1981, in 2000, and from 2079.
+/// The years since 1970 that a clock shows if it was never set: before 1981, the start of 2000, and from 2079.
 const UNSET_YEARS: [std::ops::Range<f64>; 3] = [f64::MIN..11.0, 29.99..30.1, 109.0..f64::MAX];
-/// A log with fewer rows beside a suspect keeps them all.
+/// The fewest other rows that a log needs for a suspect row to be left out.
 const FEWEST_ROWS: usize = 5;
-/// Both ends of a log may have strays, and from more than one age.
+/// The most groups of strays that are removed. Both ends of a log may have strays, from more than one era.
 const MOST_ROUNDS: usize = 8;
 
-/// A stretch of time with rows all through it.
+/// A range of time with no long gap between its rows.
 #[derive(Clone, Copy)]
 struct Cluster {
     start: Nanos,
@@ -21,6 +21,7 @@ struct Cluster {
     rows: usize,
 }
 
+/// Repeatedly splits the log at its widest gap, and drops the smaller side if that is stray.
 pub fn leave_out(log: &mut Log, plan: &Plan) {
     let all = clusters(&log.objects);
     let has_dates = matches!(plan.time.reader.kind(None), TimeKind::Date(_));
@@ -43,9 +44,9 @@ pub fn leave_out(log: &mut Log, plan: &Plan) {
 
 fn clusters(objects: &[Object]) -> Vec<Cluster> {
     let widest_step = usual_step(objects).unwrap_or(0).saturating_mul(100);
-    let stretches =
+    let runs =
         objects.iter().flat_map(|object| object.rows.chunk_by(|a, b| b.time.saturating_sub(a.time) <= widest_step));
-    let mut clusters = Vec::from_iter(stretches.map(|rows| Cluster {
+    let mut clusters = Vec::from_iter(runs.map(|rows| Cluster {
         start: rows[0].time,
         end: rows[rows.len() - 1].time,
         rows: rows.len(),
@@ -65,9 +66,9 @@ fn rows_in(clusters: &[Cluster]) -> usize {
     clusters.iter().map(|cluster| cluster.rows).sum()
 }
 
-/// `gap` is the time between the few and the many.
+/// Returns whether the few rows on one side of a gap are strays. `gap` is its length in nanoseconds.
 fn is_stray(few: &[Cluster], many: &[Cluster], gap: f64, has_dates: bool) -> bool {
-    // The span of the many leaves out their own outermost rows, which may be strays of the next round.
+    // The span of the many excludes their own outermost rows, which may be the strays of the next round.
     let margin = rows_in(many) / 10;
     let past_margin = |passed: &mut usize, cluster: &Cluster| {
         *passed += cluster.rows;

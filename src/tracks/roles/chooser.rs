@@ -1,4 +1,5 @@
-//! Settles each key: as it is given, or else by a guess, which is spelt as a user would give it and read the same way.
+//! Resolves each key to columns. A key that is not given is guessed, and the guess is spelt as a user would give it and
+//! then read like a given key.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -13,32 +14,33 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub is_negated: bool,
-    /// Each column, with what a `*` matched in its name.
-    pub members: Vec<(Option<String>, usize)>,
+    /// Each column's index, with the text that a `*` matched in its name.
+    pub columns: Vec<(Option<String>, usize)>,
 }
 
 impl Selection {
     /// Selects columns that serve every object, and are not negated.
     pub fn plain(columns: impl IntoIterator<Item = usize>) -> Self {
-        Self { is_negated: false, members: columns.into_iter().map(|column| (None, column)).collect() }
+        Self { is_negated: false, columns: columns.into_iter().map(|column| (None, column)).collect() }
     }
 
     pub fn first(&self) -> Option<usize> {
-        self.members.first().map(|&(_, column)| column)
+        self.columns.first().map(|&(_, column)| column)
     }
 
-    /// The columns of one object of a wide table. A column that was named with no `*` serves every object.
+    /// Returns the columns of one object of a wide table. A column that was named with no `*` serves every object.
     pub fn of(&self, object: Option<&str>) -> impl Iterator<Item = usize> {
         let is_its = move |own: &Option<String>| own.is_none() || own.as_deref() == object;
-        self.members.iter().filter(move |(own, _)| is_its(own)).map(|&(_, column)| column)
+        self.columns.iter().filter(move |(own, _)| is_its(own)).map(|&(_, column)| column)
     }
 }
 
+/// Assigns roles to columns. Each of the other files in `roles` adds the methods for one role.
 pub struct Chooser<'a> {
     pub sample: &'a Sample,
     pub keys: &'a Tracks,
     pub notes: &'a mut Notes,
-    /// Whether each column has a role already, or is empty.
+    /// Whether each column already has a role, or is empty.
     is_taken: Vec<bool>,
 }
 
@@ -55,10 +57,12 @@ impl<'a> Chooser<'a> {
         chooser
     }
 
+    /// Records that these columns have a role, so that no later guess takes them.
     pub fn take(&mut self, selection: &Selection) {
-        selection.members.iter().for_each(|&(_, column)| self.is_taken[column] = true);
+        selection.columns.iter().for_each(|&(_, column)| self.is_taken[column] = true);
     }
 
+    /// Returns the columns that have no role yet.
     pub fn free(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.is_taken.len()).filter(|&column| !self.is_taken[column])
     }
@@ -67,7 +71,7 @@ impl<'a> Chooser<'a> {
         &self.sample.names[column]
     }
 
-    /// The free column whose whole name comes first in a list.
+    /// Returns the free column that fits and whose whole name comes earliest in a space-separated list.
     pub fn called(&self, list: &str, fits: impl Fn(usize) -> bool) -> Option<usize> {
         let names = Vec::from_iter(self.free().map(|column| (column, self.name(column).joined())));
         list.split(' ')
@@ -75,11 +79,12 @@ impl<'a> Chooser<'a> {
             .map(|&(column, _)| column)
     }
 
-    /// The free column with the word that comes first in a list.
+    /// Returns the free column that fits and whose name has the earliest word of a space-separated list.
     pub fn with_word(&self, list: &str, fits: impl Fn(usize) -> bool) -> Option<usize> {
         list.split(' ').find_map(|word| self.free().find(|&column| self.name(column).has(word) && fits(column)))
     }
 
+    /// Returns a column by its whole name, or else by a word of its name.
     pub fn named(&self, list: &str, fits: impl Fn(usize) -> bool) -> Option<usize> {
         self.called(list, &fits).or_else(|| self.with_word(list, &fits))
     }
@@ -88,7 +93,7 @@ impl<'a> Chooser<'a> {
         is_among(&self.name(column).joined(), list)
     }
 
-    /// What a key names, or else what `guess` spells.
+    /// Returns the columns that a key names, and takes them. If the key is not given, `guess` supplies its text.
     pub fn settle(
         &mut self,
         key: &str,
@@ -108,7 +113,8 @@ impl<'a> Chooser<'a> {
         Ok(selection)
     }
 
-    /// A name is first taken whole, so one that has a minus, a comma or a star needs no escape.
+    /// Parses a key's text as columns. The text is first tried as a whole name, so a name with a minus, a comma or a
+    /// star needs no escape.
     pub fn select(&self, column: &Column) -> Result<Selection> {
         let unknown = match self.find(column) {
             _ if column.is("none") => return Ok(Selection::default()),
@@ -120,26 +126,26 @@ impl<'a> Chooser<'a> {
             let parts: Result<Vec<_>> = text.split(',').map(|part| self.select(&part.trim().into())).collect();
             return Ok(Selection {
                 is_negated: false,
-                members: parts?.into_iter().flat_map(|part| part.members).collect(),
+                columns: parts?.into_iter().flat_map(|part| part.columns).collect(),
             });
         }
         if let Some(rest) = text.strip_prefix('-').filter(|rest| !rest.starts_with('-')) {
             return Ok(Selection { is_negated: true, ..self.select(&rest.into())? });
         }
-        let members = Vec::from_iter(
+        let columns = Vec::from_iter(
             wide::matches(self.sample, &text).into_iter().map(|(object, column)| (Some(object), column)),
         );
-        if members.is_empty() { Err(unknown) } else { Ok(Selection { is_negated: false, members }) }
+        if columns.is_empty() { Err(unknown) } else { Ok(Selection { is_negated: false, columns }) }
     }
 
-    /// One column, by its name or its number.
+    /// Finds one column by its name, or by its number counted from 1.
     pub fn find(&self, column: &Column) -> Result<usize> {
         let names = &self.sample.header.names;
         let text = column.to_string();
         let folded = |name: &str| name.nfc().collect::<String>().to_lowercase();
         let by_name = || {
-            let bare = Some(Name::new(&text, "").joined())
-                .filter(|bare| !bare.is_empty() && !text.contains(['*', ',']) && !text.starts_with('-'));
+            let is_pattern = text.contains(['*', ',']) || text.starts_with('-');
+            let bare = Some(Name::new(&text, "").joined()).filter(|bare| !bare.is_empty() && !is_pattern);
             let exact = names.iter().position(|name| *name == text);
             let alike = || names.iter().position(|name| folded(name) == folded(&text));
             exact.or_else(alike).or_else(|| self.sample.names.iter().position(|name| Some(name.joined()) == bare))
@@ -156,7 +162,8 @@ impl<'a> Chooser<'a> {
         })
     }
 
-    /// A column's name, or its number where the name would be read as something else.
+    /// Returns how a key would spell a column: by its name, or by its number if the name would be read as something
+    /// else.
     pub fn spelt(&self, column: usize) -> String {
         let is_plain = |name: &&String| {
             let is_value = name.parse::<toml::Value>().is_ok() || name.eq_ignore_ascii_case("none");
@@ -172,7 +179,7 @@ impl<'a> Chooser<'a> {
         Vec::from_iter(columns.into_iter().map(|column| self.spelt(column))).join(",")
     }
 
-    /// The size of the unit that a column states. `remedy` says what to do about an unknown one.
+    /// Returns the size of the unit that a column states. If the unit is unknown, the error ends with `remedy`.
     pub fn stated_unit(&self, column: usize, quantity: Quantity, remedy: &str) -> Result<Option<f64>> {
         self.sample.stated_unit(column, quantity).map_err(|unit| {
             Error::bad_value(format!(
@@ -182,12 +189,13 @@ impl<'a> Chooser<'a> {
         })
     }
 
+    /// Returns the reader of a column of numbers, and reports any guess of its decimal mark.
     pub fn number_column(&mut self, index: usize, quantity: Quantity, unit: f64, is_negated: bool) -> NumberColumn {
         let plain = self.sample.plain_column(index);
-        let is_told = self.keys.decimal.is_keep() && self.sample.depends_on_decimal(index);
+        let is_guessed = self.keys.decimal.is_keep() && self.sample.depends_on_decimal(index);
         let is_assumed = self.sample.is_decimal_assumed(index);
-        // A decimal point goes without saying, unless it is in doubt.
-        if let Some(decimal) = plain.decimal.filter(|&mark| is_told && (is_assumed || mark == Decimal::Comma)) {
+        // A decimal point is the default, so it is reported only if it is in doubt.
+        if let Some(decimal) = plain.decimal.filter(|&mark| is_guessed && (is_assumed || mark == Decimal::Comma)) {
             if is_assumed && !self.notes.has_guessed("decimal") {
                 let number = self.sample.cells(index).find(|cell| cell.contains(['.', ','])).unwrap_or_default();
                 let doubt = format!("`{number:.40}` is read with a decimal {}", decimal.word());
@@ -202,10 +210,12 @@ impl<'a> Chooser<'a> {
         NumberColumn { quantity, unit, sign: if is_negated { -1.0 } else { 1.0 }, ..plain }
     }
 
+    /// Returns the error for a role that no column clearly has.
     pub fn missing(&self, what: &str, flags: &str) -> Error {
         Error::bad_value(format!("no column is plainly {what} ({}); give {flags}", self.listed()))
     }
 
+    /// Describes the table's columns, for an error message.
     fn listed(&self) -> String {
         let names = printable(self.sample.header.names.join(", "));
         match names.char_indices().nth(200) {

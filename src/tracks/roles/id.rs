@@ -1,4 +1,5 @@
-//! Which columns say what object a row is of. Names propose, and the right choice makes each object's motion continuous.
+//! Guesses which columns identify a row's object. Names suggest candidates, and the right choice makes each object's
+//! motion continuous.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,64 +11,69 @@ use super::chooser::Chooser;
 use super::names::{ID_WORDS, LABEL, NOT_ID, OBJECT};
 use crate::tracks::columns::is_among;
 use crate::tracks::rows::{RawRow, Space, bulk_extent, quantile};
-use crate::tracks::sharing::Sharing;
+use crate::tracks::sharing::SharedTimes;
 
-/// Pairs are tried among this many columns, those with the fewest values.
+/// The number of columns among which pairs are tried. They are the columns with the fewest distinct values.
 const MOST_PAIRED: usize = 8;
 
-/// How surely a name is that of an id, from the surest.
+/// How strongly a column's name suggests an id, from the strongest to the weakest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Proposal {
+    /// The name is `id` or `identifier`.
     Id,
-    /// The number is the rank of the name in its list, where 0 is the likeliest.
+    /// The name is a kind of object. The number is its rank, where 0 is the likeliest.
     Object(usize),
+    /// The name may be an id or only a label. The number is its rank.
     Label(usize),
     None,
 }
 
-/// The sampled rows split into objects by some columns.
+/// The sampled rows, split into objects by the values of some columns.
 #[derive(Clone)]
 struct Split {
     columns: Vec<usize>,
-    /// Each row's object.
+    /// The index of each row's object.
     objects: Vec<u32>,
+    /// The number of objects.
     count: usize,
-    /// The rows by object, and then by time.
+    /// The indices of the rows, sorted by object and then by time.
     order: Vec<u32>,
-    sharing: Sharing,
-    /// The mean distance from a row to its object's next.
+    sharing: SharedTimes,
+    /// The mean distance from a row to its object's next row.
     mean_step: f64,
 }
 
+/// A search for the columns that best split the sampled rows into objects.
 pub struct IdSearch<'a> {
     chooser: &'a Chooser<'a>,
     /// The sampled rows, sorted by period and then by time.
     rows: Vec<RawRow>,
     period: Option<usize>,
     space: Space,
-    /// No step counts as longer than this, so that one stray row decides nothing.
+    /// The length to which a step is clamped, so that one stray row decides nothing.
     longest_step: f64,
 }
 
 impl<'a> IdSearch<'a> {
-    /// Each row's `source` is its place in the sample.
+    /// Starts a search. Each row's `record_index` must be its index in the sample.
     pub fn new(chooser: &'a Chooser<'a>, mut rows: Vec<RawRow>, period: Option<usize>, space: Space) -> Self {
         if rows.first().map(|row| row.time) > rows.last().map(|row| row.time) {
             rows.reverse();
         }
-        let period_of = |row: &RawRow| period.map(|column| chooser.sample.cell(row.source as usize, column));
+        let period_of = |row: &RawRow| period.map(|column| chooser.sample.cell(row.record_index as usize, column));
         rows.sort_by(|a, b| (period_of(a), a.time).cmp(&(period_of(b), b.time)));
         let longest_step = bulk_extent(rows.iter(), space);
         Self { chooser, rows, period, space, longest_step: if longest_step > 0.0 { longest_step } else { f64::MAX } }
     }
 
+    /// Returns the columns of the id, or none if the table has one object.
     pub fn best(&self) -> Vec<usize> {
         let sample = self.chooser.sample;
         let whole = self.split(Vec::new());
         let distinct_rows = self.rows.len() - whole.sharing.repeats;
         let candidates =
             self.chooser.free().filter(|&column| !sample.has_fractions(column)).map(|column| self.split(vec![column]));
-        // A column that differs in nearly every row numbers the rows.
+        // A column that differs in nearly every row is a row number, and not an id.
         let has_paths = |split: &Split| {
             split.count == 1
                 || (split.count < distinct_rows && (distinct_rows < 10 || split.count * 10 <= distinct_rows * 9))
@@ -85,7 +91,7 @@ impl<'a> IdSearch<'a> {
         self.refined(named, &singles).map_or_else(|| named.columns.clone(), |better| better.columns)
     }
 
-    /// A split that does clearly better than the one that the names propose.
+    /// Returns a split that is clearly better than the one that the names suggest, if there is one.
     fn refined(&self, named: &Split, singles: &[Split]) -> Option<Split> {
         let others =
             Vec::from_iter(singles.iter().filter(|single| single.count > 1 && single.columns != named.columns));
@@ -94,11 +100,15 @@ impl<'a> IdSearch<'a> {
         for &single in &others {
             let together = self.joined(named, single);
             let is_enough = together.count == single.count;
-            options.extend((is_enough || is_weak).then(|| single.clone()));
-            options.extend((!is_enough).then_some(together));
+            if is_enough || is_weak {
+                options.push(single.clone());
+            }
+            if !is_enough {
+                options.push(together);
+            }
             options.retain(|option| self.improves(named, option));
         }
-        // A column of noise can part a crowd too, but its objects then leap about.
+        // A column of noise can also separate rows that share a time, but its objects then leap about.
         let is_convincing = |option: &Split| !option.sharing.is_crowd() && 2.0 * option.mean_step <= named.mean_step;
         if named.sharing.is_crowd() && !options.iter().any(is_convincing) {
             let mut fewest = others;
@@ -109,7 +119,7 @@ impl<'a> IdSearch<'a> {
                 options.extend(pairs.filter(|pair| self.improves(named, pair)));
             }
         }
-        // A column that only says where a row is makes objects that never move.
+        // A column that only depends on a row's position makes objects that never move.
         if options.iter().any(|option| option.mean_step > 0.0) {
             options.retain(|option| option.mean_step > 0.0);
         }
@@ -118,14 +128,17 @@ impl<'a> IdSearch<'a> {
         options.into_iter().min_by_key(|option| (option.sharing.is_crowd(), option.count, option.columns.len()))
     }
 
+    /// Returns whether a split separates rows that shared a time, or makes the motion much smoother.
     fn improves(&self, before: &Split, after: &Split) -> bool {
         if after.count * 3 > self.rows.len() * 2 {
             return false;
         }
         let is_smoother = after.mean_step <= 0.8 * before.mean_step;
-        let parts_rows = before.sharing.collisions > 0 && after.sharing.collisions * 10 <= before.sharing.collisions;
-        let parts_crowd = before.sharing.is_crowd() && (parts_rows || (is_smoother && after.sharing.is_coarse()));
-        // Objects that report in turn share no time, but taken as one they zigzag.
+        let separates_rows =
+            before.sharing.collisions > 0 && after.sharing.collisions * 10 <= before.sharing.collisions;
+        let separates_crowd =
+            before.sharing.is_crowd() && (separates_rows || (is_smoother && after.sharing.is_coarse()));
+        // Objects that report in turn share no time, but they zigzag if they are taken as one.
         let zigzags = || {
             let seams = self.seams(before, after).count();
             after.mean_step > 0.0
@@ -133,10 +146,10 @@ impl<'a> IdSearch<'a> {
                 && seams * 5 >= self.rows.len()
                 && seams >= 2 * after.count
         };
-        parts_crowd || (parts_rows && is_smoother) || zigzags()
+        separates_crowd || (separates_rows && is_smoother) || zigzags()
     }
 
-    /// The steps within an object of `coarse` that join two objects of `fine`.
+    /// Returns the steps within an object of `coarse` that cross between two objects of `fine`.
     fn seams<'b>(&'b self, coarse: &'b Split, fine: &'b Split) -> impl Iterator<Item = [&'b RawRow; 2]> {
         let is_same = |split: &Split, [a, b]: [usize; 2]| split.objects[a] == split.objects[b];
         let steps = coarse.order.array_windows::<2>().map(|pair| pair.map(|index| index as usize));
@@ -145,7 +158,8 @@ impl<'a> IdSearch<'a> {
             .map(|step| step.map(|index| &self.rows[index]))
     }
 
-    /// Whether the motion goes on as usual wherever a column's value changes, so that the column parts nothing.
+    /// Returns whether the motion continues as usual wherever a column's value changes, so that the column separates no
+    /// objects.
     fn is_seamless(&self, whole: &Split, split: &Split) -> bool {
         let measures = |[a, b]: [&RawRow; 2]| [b.time.saturating_sub(a.time) as f64, self.space.distance(a, b)];
         let steps = Vec::from_iter(self.rows.array_windows::<2>().map(|[a, b]| measures([a, b])));
@@ -161,12 +175,12 @@ impl<'a> IdSearch<'a> {
         let joined = name.joined();
         let stem = ID_WORDS.split(' ').find_map(|word| joined.strip_suffix(word));
         let stem = stem.filter(|_| !name.words.last().is_some_and(|word| is_among(word, NOT_ID)));
-        let place_in = |list: &str, is_it: &dyn Fn(&str) -> bool| list.split(' ').position(is_it);
-        let as_object = place_in(OBJECT, &|word| word == stem.unwrap_or(&joined)).filter(|_| !is_among(&joined, LABEL));
+        let rank_in = |list: &str, matches: &dyn Fn(&str) -> bool| list.split(' ').position(matches);
+        let as_object = rank_in(OBJECT, &|word| word == stem.unwrap_or(&joined)).filter(|_| !is_among(&joined, LABEL));
         let as_label = || {
-            place_in(OBJECT, &|word| name.has(word))
+            rank_in(OBJECT, &|word| name.has(word))
                 .or(stem.map(|_| 100))
-                .or_else(|| Some(200 + place_in(LABEL, &|word| name.has(word))?))
+                .or_else(|| Some(200 + rank_in(LABEL, &|word| name.has(word))?))
         };
         match stem {
             Some("") => Proposal::Id,
@@ -174,12 +188,15 @@ impl<'a> IdSearch<'a> {
         }
     }
 
+    /// Splits the rows by one column, or into one object if `columns` is empty.
     fn split(&self, columns: Vec<usize>) -> Split {
-        let cell = |row: &RawRow| columns.first().map(|&column| self.chooser.sample.cell(row.source as usize, column));
+        let cell =
+            |row: &RawRow| columns.first().map(|&column| self.chooser.sample.cell(row.record_index as usize, column));
         let objects = numbered(self.rows.iter().map(|row| cell(row).map(normalised)));
         self.measured(columns, objects)
     }
 
+    /// Splits the rows by the columns of two splits together.
     fn joined(&self, first: &Split, second: &Split) -> Split {
         if first.columns.is_empty() {
             return second.clone();
@@ -189,20 +206,21 @@ impl<'a> IdSearch<'a> {
         self.measured(columns, numbered(first.objects.iter().zip(&second.objects)))
     }
 
+    /// Builds a split from each row's object, and measures its motion.
     fn measured(&self, columns: Vec<usize>, objects: Vec<u32>) -> Split {
         let mut order = Vec::from_iter(0..self.rows.len() as u32);
         order.sort_by_key(|&index| objects[index as usize]);
         let period = |index: u32| {
-            self.period.map(|column| self.chooser.sample.cell(self.rows[index as usize].source as usize, column))
+            self.period.map(|column| self.chooser.sample.cell(self.rows[index as usize].record_index as usize, column))
         };
-        let mut sharing = Sharing::default();
+        let mut sharing = SharedTimes::default();
         let mut length = 0.0;
         let mut steps = 0_u32;
         let mut path = Vec::new();
         for indices in order.chunk_by(|&a, &b| objects[a as usize] == objects[b as usize] && period(a) == period(b)) {
             path.clear();
             path.extend(indices.iter().map(|&index| self.rows[index as usize]));
-            sharing = sharing.merged(Sharing::of(&path, self.space));
+            sharing = sharing.merged(SharedTimes::of(&path, self.space));
             length += path.array_windows().map(|[a, b]| self.space.distance(a, b).min(self.longest_step)).sum::<f64>();
             steps += path.len() as u32 - 1;
         }
@@ -211,7 +229,7 @@ impl<'a> IdSearch<'a> {
     }
 }
 
-/// Gives each value the number of its first appearance among the distinct ones.
+/// Numbers the distinct values in order of first appearance, and returns each value's number.
 fn numbered<T: Eq + Hash>(values: impl Iterator<Item = T>) -> Vec<u32> {
     let mut numbers = HashMap::new();
     let number = |value| {
@@ -221,7 +239,7 @@ fn numbered<T: Eq + Hash>(values: impl Iterator<Item = T>) -> Vec<u32> {
     values.map(number).collect()
 }
 
-/// Texts that differ only in Unicode normalisation name one object.
+/// Returns a text in Unicode normalisation form C, so that equivalent texts name one object.
 fn normalised(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }

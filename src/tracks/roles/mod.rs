@@ -1,4 +1,4 @@
-//! From columns to roles: as the keys say, or else as the names propose and the first rows bear out.
+//! Assigns a role to each column: as the keys say, or else as the names suggest and the first rows confirm.
 
 mod chooser;
 mod id;
@@ -27,21 +27,21 @@ use crate::keys::{Tracks, Up};
 use crate::terminal::quoted;
 use crate::{Error, Result};
 
-/// A column that is guessed to be the period has no more values than this.
+/// The most distinct values in a column that is guessed to be the period.
 const MOST_PERIODS: usize = 32;
 
-/// How to read every row. Columns count from 0.
+/// The plan for reading every row. Columns count from 0.
 pub struct Plan {
     pub time: TimeColumn,
     pub time_certainty: Certainty,
     pub period: Option<Period>,
-    /// A wide table has one for each object in a row, and any other table has one.
+    /// The layout of each object in a row. Only a wide table has more than one.
     pub layouts: Vec<Layout>,
     pub space: Space,
-    /// From the table's x, y and z to east, north and up.
-    pub level_from_table: DMat3,
-    /// From the axes that its quaternions are given in to east, north and up.
-    pub level_from_frame: DMat3,
+    /// The matrix from the table's x, y and z to east, north and up.
+    pub enu_from_table: DMat3,
+    /// The matrix from the frame of the table's quaternions to east, north and up.
+    pub enu_from_frame: DMat3,
     pub angle: Option<Angle>,
     pub color: ColorBy,
     pub label: LabelBy,
@@ -49,19 +49,20 @@ pub struct Plan {
 
 /// The columns of one object in a row.
 pub struct Layout {
-    /// What the `*` of a wide table's keys stands for.
+    /// The text that the `*` of a wide table's keys matches for this object.
     pub name: Option<String>,
     pub id: Vec<usize>,
-    /// Whether `id` is this layout's alone, so that it needs no `name` beside it.
+    /// Whether the `id` columns belong to this layout alone, so that the object's name need not include `name`.
     pub has_own_id: bool,
     pub position: Coordinates,
     pub quaternion: Option<[NumberColumn; 4]>,
     pub angle: Option<NumberColumn>,
 }
 
+/// The column that says which period a row is in.
 pub struct Period {
     pub column: usize,
-    /// How the guess spells the column, unless a key gave it.
+    /// The spelling of the column if it was guessed, or `None` if a key gave it.
     pub guess: Option<String>,
 }
 
@@ -85,8 +86,8 @@ impl Plan {
         chooser.take(&Selection::plain(time.columns.iter().copied()));
         let period = chooser.period()?;
         let is_guessing = [&keys.x, &keys.y, &keys.latitude, &keys.longitude].iter().all(|key| key.is_keep());
-        let patterns = (is_guessing && !chooser.has_plain_position()).then(|| wide::propose(sample)).flatten();
-        // With an id of its own, a row is of one object, and its other positions may be goals or corners.
+        let patterns = if is_guessing && !chooser.has_plain_position() { wide::propose(sample) } else { None };
+        // If a row has an id of its own, it is of one object, and its other positions may be goals or corners.
         let has_id = keys.id.get().map_or(chooser.has_plain_id(), |id| !id.is("none") && !id.to_string().contains('*'));
         let wide = patterns.as_ref().filter(|patterns| patterns.id.is_some() || !has_id);
 
@@ -109,16 +110,15 @@ impl Plan {
         }
         let angle = chooser.angle(position.is_geodetic, quaternion.is_none() && !is_wide)?;
         let is_y_up = keys.or_default().up() == Up::Y && !position.is_geodetic;
-        let level_from_table =
-            if is_y_up { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
+        let enu_from_table = if is_y_up { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY };
         let mut plan = Self {
             time,
             time_certainty,
             period,
             layouts: chooser.layouts(&position, quaternion.as_ref(), angle.as_ref())?,
             space: if position.is_geodetic { Space::Degrees } else { Space::Metres },
-            level_from_table,
-            level_from_frame: level_from_table * chooser.axes_from_frame(&position),
+            enu_from_table,
+            enu_from_frame: enu_from_table * chooser.axes_from_frame(&position),
             angle,
             color: ColorBy::None,
             label: LabelBy::None,
@@ -131,28 +131,29 @@ impl Plan {
         })?;
         for layout in &mut plan.layouts {
             layout.id = id.of(layout.name.as_deref()).collect();
-            layout.has_own_id = id.members.iter().any(|(object, _)| object.is_some() && *object == layout.name);
+            layout.has_own_id = id.columns.iter().any(|(object, _)| object.is_some() && *object == layout.name);
         }
         plan.color = chooser.color(&id)?;
         plan.label = chooser.label(&id)?;
         Ok(plan)
     }
 
+    /// Returns the spelling of the id columns that best fit the sample.
     fn guess_id(&self, chooser: &Chooser<'_>) -> String {
         let sample = chooser.sample;
         let mut joined = String::new();
         let rows = (0..sample.rows()).filter_map(|row| {
             let cell = |column| Cell::Text(sample.cell(row, column));
             let time = self.time.read(self.time.cell(cell, &mut joined)).ok()??.time;
-            let place = self.layouts[0].place(cell).ok()?;
-            place.truncate().is_finite().then_some(RawRow { time, place, source: row as u32, extra: 0 })
+            let position = self.layouts[0].read_position(cell).ok()?;
+            position.truncate().is_finite().then_some(RawRow { time, position, record_index: row as u32, extra: 0 })
         });
         let period = self.period.as_ref().map(|period| period.column);
         let columns = IdSearch::new(chooser, rows.collect(), period, self.space).best();
         if columns.is_empty() { "none".to_owned() } else { chooser.spelt_together(columns) }
     }
 
-    /// Every column that is read.
+    /// Returns every column that the plan reads.
     pub fn columns(&self) -> Vec<usize> {
         let mut columns = self.time.columns.clone();
         for Layout { id, position, quaternion, angle, .. } in &self.layouts {
@@ -172,27 +173,27 @@ impl Plan {
 }
 
 impl Layout {
-    /// The position in the table's own axes, with NaN for an empty cell. The error has the column at fault.
+    /// Reads the position in the table's own axes, with NaN for an empty cell. The error includes the column at fault.
     #[inline]
-    pub fn place<'a>(&self, cell: impl Fn(usize) -> Cell<'a>) -> Result<DVec3, (usize, Unreadable)> {
+    pub fn read_position<'a>(&self, cell: impl Fn(usize) -> Cell<'a>) -> Result<DVec3, (usize, Unreadable)> {
         let read = |column: &NumberColumn| column.read(cell(column.index)).map_err(|fault| (column.index, fault));
         let Coordinates { across: [x, y], hemispheres, up, .. } = &self.position;
-        let mut place = DVec3::new(read(x)?, read(y)?, up.as_ref().map_or(Ok(0.0), read)?);
+        let mut position = DVec3::new(read(x)?, read(y)?, up.as_ref().map_or(Ok(0.0), read)?);
         for (axis, column) in hemispheres.iter().enumerate().filter_map(|(axis, column)| Some((axis, (*column)?))) {
             if let Cell::Text(letter) = cell(column)
                 && !is_missing(letter)
-                && place[axis] > 0.0
+                && position[axis] > 0.0
             {
-                place[axis] *=
+                position[axis] *=
                     hemisphere_sign(letter).ok_or_else(|| (column, Unreadable::Not("N, S, E or W".to_owned())))?;
             }
         }
-        Ok(place)
+        Ok(position)
     }
 }
 
 impl Chooser<'_> {
-    /// A column that is only guessed counts later, if its times turn out to overlap.
+    /// Chooses the column of periods. A guessed one has an effect only if its periods' times turn out to overlap.
     fn period(&mut self) -> Result<Option<Period>> {
         if self.keys.period.get().is_some() {
             return Ok(self
@@ -210,7 +211,7 @@ impl Chooser<'_> {
         Ok(Some(Period { column, guess: Some(self.spelt(column)) }))
     }
 
-    /// Whether a column is called an id, and has objects that come more than once.
+    /// Returns whether a column is named like an id, and has values that repeat.
     fn has_plain_id(&self) -> bool {
         let comes_again = |column| {
             let cells = self.sample.cells(column);
@@ -221,6 +222,7 @@ impl Chooser<'_> {
         self.called(&format!("id{with_id}"), comes_again).is_some()
     }
 
+    /// Returns a layout for each object that has both horizontal coordinates.
     fn layouts(
         &mut self,
         position: &Position,
@@ -228,7 +230,7 @@ impl Chooser<'_> {
         angle: Option<&Angle>,
     ) -> Result<Vec<Layout>> {
         let mut layouts = Vec::new();
-        for (name, _) in &position.axes[0].members {
+        for (name, _) in &position.axes[0].columns {
             let object = name.as_deref();
             let Some(coordinates) = self.coordinates(position, object)? else { continue };
             let parts = quaternion.and_then(|parts| {
@@ -260,7 +262,7 @@ impl Chooser<'_> {
         let Some(column) = self.keys.color_by.get() else { return Ok(ColorBy::Id) };
         match self.find(column) {
             _ if column.is("none") => Ok(ColorBy::None),
-            Ok(found) if id.members == [(None, found)] => Ok(ColorBy::Id),
+            Ok(found) if id.columns == [(None, found)] => Ok(ColorBy::Id),
             Ok(found) => Ok(ColorBy::Column(self.sample.plain_column(found))),
             Err(_) if column.is("speed") => Ok(ColorBy::Speed),
             Err(_) if column.is("id") => Ok(ColorBy::Id),
@@ -272,7 +274,7 @@ impl Chooser<'_> {
         let Some(column) = self.keys.label_by.get() else { return Ok(LabelBy::None) };
         match self.find(column) {
             _ if column.is("none") => Ok(LabelBy::None),
-            Ok(found) if id.members == [(None, found)] => Ok(LabelBy::Id),
+            Ok(found) if id.columns == [(None, found)] => Ok(LabelBy::Id),
             Ok(found) => Ok(LabelBy::Column(found)),
             Err(_) if column.is("id") => Ok(LabelBy::Id),
             Err(error) => Err(error.in_key("label_by")),

@@ -1,4 +1,4 @@
-//! Which columns say how an object is turned: a quaternion, or one angle.
+//! Chooses the columns of an object's rotation, which is a quaternion or one angle.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -10,33 +10,33 @@ use crate::tracks::columns::{NumberColumn, Quantity, is_among};
 use crate::tracks::source::Cell;
 use crate::{Error, Result};
 
-/// The first so many rows show whether four columns are a quaternion.
+/// The number of rows that decide whether four columns are a quaternion.
 const ROWS_TRIED: usize = 200;
 
-/// The way that an angle is measured.
+/// The zero and the direction of an angle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Convention {
-    /// Clockwise from north.
+    /// The angle runs clockwise from north.
     Heading,
-    /// Anticlockwise from east.
+    /// The angle runs anticlockwise from east.
     Yaw,
 }
 
-/// A column of angles, whose meaning the way that objects travel may still have to settle.
+/// A column of angles. Its convention and unit may still have to be inferred from the direction of travel.
 pub struct Angle {
     pub selection: Selection,
     /// The convention that the key, or else the column's name, implies.
     pub convention: Convention,
-    /// How the guess spells the column. `None` if a key gave it, which also fixes its convention.
+    /// The spelling of the column if it was guessed. It is `None` if a key gave it, which also fixes its convention.
     pub guess: Option<String>,
-    /// The degrees in its unit, if anything states that.
+    /// The size of its unit in degrees, if anything states that.
     pub unit: Option<f64>,
-    /// Whether its name could mean something else, so that it counts only if it agrees with the way of travel.
+    /// Whether the column could be something else, so that it is used only if it agrees with the direction of travel.
     pub needs_proof: bool,
 }
 
 impl Chooser<'_> {
-    /// The columns of a quaternion, in the order x, y, z, w.
+    /// Chooses the columns of a quaternion, in the order x, y, z, w.
     pub fn quaternion(&mut self, time: usize) -> Result<Option<[Selection; 4]>> {
         let columns = match self.keys.rotation.get().map(Vec::as_slice) {
             Some([none]) if none.is("none") => return Ok(None),
@@ -66,7 +66,7 @@ impl Chooser<'_> {
         Some([x, y, z, w])
     }
 
-    /// Four columns in a row whose values have unit length, with no header or with names such as `q0`.
+    /// Finds four adjacent columns whose values have unit length, in a file with no header or with names such as `q0`.
     fn unnamed_quaternion(&self, time: usize) -> Option<[usize; 4]> {
         let is_part = |column: usize| match self.name(column).words.first() {
             Some(word) => is_among(word.trim_end_matches(char::is_numeric), QUATERNION),
@@ -74,7 +74,7 @@ impl Chooser<'_> {
         };
         let parts = Vec::from_iter(self.free().filter(|&column| is_part(column)));
         let mut fours = Vec::from_iter(parts.array_windows::<4>().copied().filter(|four| four[3] == four[0] + 3));
-        // A time and three coordinates mostly come first.
+        // A time and three coordinates usually come first, so the four columns after those are tried first.
         fours.sort_by_key(|four| four[0] != time + 4);
         let [a, b, c, d] = fours.into_iter().find(|&four| {
             let lengths = Vec::from_iter(self.quaternions(four).map(DQuat::length));
@@ -83,7 +83,7 @@ impl Chooser<'_> {
         })?;
         let is_from_0 = self.name(a).words.iter().chain(&self.name(a).note).any(|word| word.ends_with('0'));
         let [usual, other] = if is_from_0 { [[b, c, d, a], [a, b, c, d]] } else { [[a, b, c, d], [b, c, d, a]] };
-        // Most things stay the right way up, and the wrong order turns them over.
+        // Most things stay upright, and the wrong order of components turns them over.
         let uprightness = |order| {
             let ups = Vec::from_iter(self.quaternions(order).map(|rotation| (rotation.normalize() * DVec3::Z).z));
             ups.iter().sum::<f64>() / ups.len() as f64
@@ -91,6 +91,7 @@ impl Chooser<'_> {
         Some(if uprightness(usual) < 0.0 && uprightness(other) > 0.8 { other } else { usual })
     }
 
+    /// Reads four columns of the first rows as quaternions. An unreadable cell makes one that is far from unit length.
     fn quaternions(&self, columns: [usize; 4]) -> impl Iterator<Item = DQuat> {
         let readers = columns.map(|column| self.sample.plain_column(column));
         let rows = (0..self.sample.rows().min(ROWS_TRIED)).map(move |row| {
@@ -101,13 +102,14 @@ impl Chooser<'_> {
         rows.filter(|rotation| !rotation.is_nan())
     }
 
-    /// `may_guess` is false where a quaternion or a wide table leaves no room for a guess.
+    /// Chooses the column of a heading or a yaw. `may_guess` is false if the table has a quaternion or is wide.
     pub fn angle(&mut self, is_geodetic: bool, may_guess: bool) -> Result<Option<Angle>> {
         let given = [("heading", &self.keys.heading, Convention::Heading), ("yaw", &self.keys.yaw, Convention::Yaw)];
         let (selection, convention, guess) = match given.into_iter().find(|(_, key, _)| key.get().is_some()) {
             Some((key, given, convention)) => (self.settle(key, given, |_| None)?, convention, None),
+            None if !may_guess => return Ok(None),
             None => {
-                let Some((column, convention)) = self.guess_angle(is_geodetic).filter(|_| may_guess) else {
+                let Some((column, convention)) = self.guess_angle(is_geodetic) else {
                     return Ok(None);
                 };
                 (Selection::plain([column]), convention, Some(self.spelt(column)))
@@ -139,7 +141,7 @@ impl Chooser<'_> {
         };
         let is_sure = |column: usize| is_angle(column) && !self.name(column).has(DOUBTFUL_ANGLE);
         let heading = self.named(HEADING, is_sure).map(|column| (column, Convention::Heading));
-        // What flies by latitude and longitude counts its yaw from north.
+        // An aircraft that logs latitude and longitude measures its yaw from north.
         let yaw_convention = if is_geodetic { Convention::Heading } else { Convention::Yaw };
         heading
             .or_else(|| Some((self.named(YAW, is_angle)?, yaw_convention)))
@@ -151,7 +153,7 @@ impl Chooser<'_> {
         Some(self.number_column(column, Quantity::Angle, angle.unit.unwrap_or(1.0), angle.selection.is_negated))
     }
 
-    /// From the axes that a quaternion is given in, to the table's x, y and z after any negation.
+    /// Returns the matrix from a quaternion's frame to the table's x, y and z, after any negation.
     pub fn axes_from_frame(&self, position: &Position) -> DMat3 {
         let signs = DVec3::from(position.axes.each_ref().map(|axis| if axis.is_negated { -1.0 } else { 1.0 }));
         let x = position.axes[0].first();

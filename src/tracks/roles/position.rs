@@ -1,4 +1,4 @@
-//! Which columns are the position, and in what units.
+//! Chooses the columns of the position, and their units.
 
 use super::chooser::{Chooser, Selection};
 use super::names::{
@@ -11,18 +11,18 @@ use crate::tracks::columns::{NumberColumn, Quantity, hemisphere_sign, is_among};
 
 /// The columns of every object's position.
 pub struct Position {
-    /// Longitude, latitude and altitude; or x, y and z. The last may be empty.
+    /// The columns of longitude, latitude and altitude, or of x, y and z. The last may be empty.
     pub axes: [Selection; 3],
     pub is_geodetic: bool,
 }
 
 impl Chooser<'_> {
-    /// Whether some column is plainly the position, and belongs to no one object.
+    /// Returns whether a column has the bare name of a coordinate, with no object's name in it.
     pub fn has_plain_position(&self) -> bool {
         [LONGITUDE, AXES[0]].iter().any(|list| self.called(list, |_| true).is_some())
     }
 
-    /// `quaternion` is the first column of the rotation.
+    /// Chooses the columns of the position. `quaternion` is the first column of the rotation.
     pub fn position(&mut self, wide: Option<&Patterns>, quaternion: Option<usize>) -> Result<Position> {
         let keys = self.keys;
         let (guesses, is_geodetic) = match wide {
@@ -39,20 +39,21 @@ impl Chooser<'_> {
             [self.settle("x", &keys.x, |_| x_guess)?, self.settle("y", &keys.y, |_| y_guess)?]
         };
         let [x, y] = across;
-        let Some(y_column) = y.first().filter(|_| x.first().is_some()) else {
+        let (Some(_), Some(y_column)) = (x.first(), y.first()) else {
             return Err(self.missing("the position", "--track x=COLUMN --track y=COLUMN, or latitude and longitude"));
         };
         let key = if keys.z.is_keep() && is_geodetic { "altitude" } else { "z" };
         let given = if keys.z.is_keep() { &keys.altitude } else { &keys.z };
         let up = self.settle(key, given, |chooser| match wide {
             Some(patterns) => patterns.up.clone(),
-            None if y.members[0].0.is_some() => None,
+            None if y.columns[0].0.is_some() => None,
             None => chooser.guess_up(is_geodetic, y_column, quaternion),
         })?;
         Ok(Position { axes: [x, y, up], is_geodetic })
     }
 
-    /// A column that is called by an axis's own name is taken whatever it holds, so that a bad one is an error.
+    /// Finds the column of one coordinate. A column with the axis's own name is taken whatever it holds, so that a bad
+    /// one is an error.
     fn coordinate(&self, list: &str) -> Option<usize> {
         let is_position = |column| {
             let name = self.name(column);
@@ -73,14 +74,14 @@ impl Chooser<'_> {
         self.coordinate(AXES[axis]).or_else(|| self.called(&numbered, |_| true))
     }
 
-    /// The spellings of the two columns across, and whether they are degrees.
+    /// Guesses the two horizontal columns. Returns their spellings, and whether they are in degrees.
     fn guess_across(&self, quaternion: Option<usize>) -> Result<([Option<String>; 2], bool)> {
         let Self { keys, sample, .. } = *self;
         let is_planar = keys.x.get().or(keys.y.get()).is_some();
         let degrees = [LONGITUDE, LATITUDE].map(|list| self.coordinate(list));
         if keys.latitude.get().or(keys.longitude.get()).is_some() || (!is_planar && degrees.iter().all(Option::is_some))
         {
-            // A name such as `lon [°W]` counts the other way.
+            // A name such as `lon [°W]` counts in the opposite direction, so it is negated.
             let spelt = |column: usize| {
                 let is_reversed = self.name(column).note.iter().any(|word| is_among(word, "w west s south"));
                 format!("{}{}", if is_reversed { "-" } else { "" }, self.spelt(column))
@@ -90,8 +91,8 @@ impl Chooser<'_> {
         let mut unnamed = self.unnamed_coordinates(quaternion);
         let mut axes = [0, 1].map(|axis| self.axis(axis).or_else(|| unnamed.next()));
         let may_be_degrees = |[longitude, latitude]: [Option<usize>; 2]| {
-            let columns = longitude.zip(latitude).filter(|_| !is_planar && keys.unit.is_keep());
-            columns.is_some_and(|columns| self.are_degrees(columns.into()))
+            let (Some(longitude), Some(latitude)) = (longitude, latitude) else { return false };
+            !is_planar && keys.unit.is_keep() && self.are_degrees([longitude, latitude])
         };
         // With no header, either column could be the latitude. One whose values pass 90° must be the longitude.
         let is_longitude_first = may_be_degrees(axes);
@@ -105,9 +106,10 @@ impl Chooser<'_> {
         Ok((axes.map(|column| column.map(|column| self.spelt(column))), is_longitude_first || is_latitude_first))
     }
 
-    /// Small numbers that lie close together far from zero are a place on Earth, and not a robot in a corner.
+    /// Returns whether two columns look like longitude and latitude. Small numbers that lie close together far from
+    /// zero are a place on Earth, and not a robot in a corner.
     fn are_degrees(&self, columns: [usize; 2]) -> bool {
-        // The outermost are left out, since a receiver with no fix writes zeros.
+        // The outermost values are ignored, since a receiver with no fix writes zeros.
         let [x, y] = columns.map(|column| {
             let mut numbers = Vec::from_iter(self.sample.numbers(column).filter(|&number| number != 0.0));
             let margin = numbers.len() / 40;
@@ -126,13 +128,16 @@ impl Chooser<'_> {
         fits && (has_unit(Quantity::Angle) || (!has_unit(Quantity::Length) && extent < 2.0 && is_far && is_fine()))
     }
 
+    /// Guesses the column of the height, and returns its spelling.
     fn guess_up(&self, is_geodetic: bool, y_column: usize, quaternion: Option<usize>) -> Option<String> {
         if !self.sample.has_header() {
-            let height = self.unnamed_height(y_column, quaternion).filter(|_| !is_geodetic);
-            return height.map(|column| self.spelt(column));
+            if is_geodetic {
+                return None;
+            }
+            return self.unnamed_height(y_column, quaternion).map(|column| self.spelt(column));
         }
         let up = if is_geodetic { self.coordinate(ALTITUDE) } else { self.axis(2) };
-        // In a game's log, `down` is a count beside x and y.
+        // Beside x and y, `down` is a count in a football game. It is an axis only beside north and east.
         let is_north = is_geodetic || !self.name(y_column).has("y");
         let down = || {
             self.named(DOWN, |column| {
@@ -144,7 +149,7 @@ impl Chooser<'_> {
         up.map(|column| self.spelt(column)).or_else(|| down().map(|column| format!("-{}", self.spelt(column))))
     }
 
-    /// The readers of one object's position. `None` if it lacks an axis.
+    /// Returns the readers of one object's position, or `None` if the object lacks a horizontal axis.
     pub fn coordinates(&mut self, position: &Position, object: Option<&str>) -> Result<Option<Coordinates>> {
         let keys = self.keys;
         let [Some(x), Some(y), up] = position.axes.each_ref().map(|axis| axis.of(object).next()) else {
@@ -165,7 +170,8 @@ impl Chooser<'_> {
         }
         let across = [(0, x), (1, y)]
             .map(|(axis, column)| self.number_column(column, quantity, units[axis], position.axes[axis].is_negated));
-        let hemispheres = [x, y].map(|column| self.hemisphere_beside(column).filter(|_| position.is_geodetic));
+        let hemispheres = [x, y].map(|column| self.hemisphere_beside(column));
+        let hemispheres = if position.is_geodetic { hemispheres } else { [None; 2] };
         let mut coordinates = Coordinates { across, hemispheres, up: None, is_up_unit_assumed: false };
         let Some(up) = up else { return Ok(Some(coordinates)) };
 
@@ -184,7 +190,7 @@ impl Chooser<'_> {
         Ok(Some(coordinates))
     }
 
-    /// The metres in the unit that a key gives, or else in the one that the column states.
+    /// Returns the size in metres of the unit that a key gives, or else of the one that the column states.
     fn length_unit(&self, column: usize, key: &str, given: &Patch<Unit>) -> Result<Option<f64>> {
         match given.get() {
             Some(unit) => Ok(Some(unit.metres())),
@@ -198,7 +204,7 @@ impl Chooser<'_> {
         }
     }
 
-    /// The column of letters that gives a latitude or a longitude its sign.
+    /// Finds and takes the column of letters that gives a latitude or a longitude its sign.
     fn hemisphere_beside(&mut self, degrees: usize) -> Option<usize> {
         let is_latitude = self.name(degrees).has(LATITUDE);
         let letters = if is_latitude { ['n', 's', 'N', 'S'] } else { ['e', 'w', 'E', 'W'] };
@@ -220,12 +226,13 @@ impl Chooser<'_> {
     }
 }
 
-/// How one object's position is read.
+/// The readers of one object's position.
 pub struct Coordinates {
+    /// The two horizontal coordinates.
     pub across: [NumberColumn; 2],
-    /// The columns of letters that give those two their signs.
+    /// The columns of letters that give the horizontal coordinates their signs.
     pub hemispheres: [Option<usize>; 2],
     pub up: Option<NumberColumn>,
-    /// Whether nothing says that its altitude is in metres.
+    /// Whether the altitude is only assumed to be in metres.
     pub is_up_unit_assumed: bool,
 }

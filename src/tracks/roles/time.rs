@@ -1,4 +1,4 @@
-//! Which column is the time, and how it is read.
+//! Chooses the column of the time, and its format.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -11,24 +11,25 @@ use crate::tracks::columns::{DateFormats, Quantity, TimeColumn, TimeReader, is_m
 use crate::tracks::source::{Cell, Source};
 use crate::{Error, Result};
 
-/// A time of more seconds than this is a date from 1973 on, counted from 1970.
+/// A time of more seconds than this is taken as a date since 1970. It falls in 1973.
 const EPOCH_SECONDS: f64 = 1e8;
-/// The seconds since 1970 of the years from 2001 to 2039.
+/// The years from 2001 to 2039, in seconds since 1970.
 const RECENT_SECONDS: Range<f64> = 1e9..2.2e9;
-/// A spreadsheet's numbers for the days from 1970 to 2100, and for those from 2009 to 2036.
+/// A spreadsheet's numbers for the days from 1970 to 2100.
 const DAY_NUMBERS: Range<f64> = 25_569.0..73_051.0;
+/// A spreadsheet's numbers for the days from 2009 to 2036.
 const RECENT_DAY_NUMBERS: Range<f64> = 40_000.0..50_000.0;
-/// Dates that are written as one number, by their count of digits.
+/// The formats of dates that are written as one number, by their count of digits.
 const COMPACT_DATES: [(usize, &str); 4] =
     [(8, "%Y%m%d"), (10, "%Y%m%d%H"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S%.f")];
-/// The first so many cells show what a column of numbers is.
+/// The number of cells that decide what a column of numbers is.
 const CELLS_TRIED: usize = 2000;
 
-/// How sure the unit of a time is.
+/// How certain the unit of a time is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Certainty {
     Stated,
-    /// Nothing states it, so the speeds that it gives must bear it out.
+    /// Nothing states the unit, so it must give plausible speeds.
     Assumed,
     /// The numbers could also be a spreadsheet's days.
     MayBeDays {
@@ -37,6 +38,7 @@ pub enum Certainty {
 }
 
 impl Chooser<'_> {
+    /// Chooses the columns of the time, and their reader.
     pub fn time(&mut self, source: &Source<'_>) -> Result<(TimeColumn, Certainty)> {
         let selection = self.settle("time", &self.keys.time, Self::guess_time)?;
         let mut columns = Vec::from_iter(selection.of(None));
@@ -90,7 +92,7 @@ impl Chooser<'_> {
             return Some(self.spelt_together(parts));
         }
         let time = (sample.header.time)
-            .or(frames.filter(|_| self.keys.rate.get().is_some()))
+            .or(if self.keys.rate.get().is_some() { frames } else { None })
             .or_else(|| self.named(TIME, varies))
             .or_else(|| self.named(TIME, |_| true))
             .or(frames)
@@ -103,7 +105,7 @@ impl Chooser<'_> {
         Some(self.spelt_together(self.date_beside(time).into_iter().chain([time]).chain(nanos)))
     }
 
-    /// The column of dates that goes with a column of times of day.
+    /// Finds the column of dates that goes with a column of times of day.
     fn date_beside(&self, time: usize) -> Option<usize> {
         let reads = |reader: TimeReader, column| {
             self.sample.cells(column).next().and_then(|cell| reader.read_text(cell)).is_some()
@@ -117,7 +119,7 @@ impl Chooser<'_> {
             .time_format
             .get()
             .is_none_or(|pattern| ["%d", "%e", "%F", "%D", "%j"].iter().any(|day| pattern.contains(day)));
-        // A `day` of one or two digits is no whole date.
+        // A `day` of one or two digits is not a whole date.
         let is_date = |column| {
             self.sample
                 .cells(column)
@@ -128,10 +130,11 @@ impl Chooser<'_> {
             self.free()
                 .find(|&column| column + 1 == time && !self.sample.is_numeric(column) && reads(TimeReader::Iso, column))
         };
-        (is_of_day && wants_date).then(|| self.named(DATE, is_date).or_else(before))?
+        if is_of_day && wants_date { self.named(DATE, is_date).or_else(before) } else { None }
     }
 
-    /// Whether a column has numbers such as `083015`. Other numbers soon have a 60 or more in their last two digits.
+    /// Returns whether a column has times of day such as `083015`. Other numbers soon have 60 or more in their last two
+    /// digits.
     fn are_hours_minutes_seconds(&self, column: usize) -> bool {
         let reader = TimeReader::Pattern("%H%M%S%.f".into());
         let cells = self.sample.cells(column).take(CELLS_TRIED);
@@ -148,6 +151,7 @@ impl Chooser<'_> {
                 || has_date())
     }
 
+    /// Chooses the reader of a time that is a number: frames, a compact date, or a count of some unit.
     fn read_numbers(&mut self, time: &mut TimeColumn, certainty: &mut Certainty) -> Result<TimeReader> {
         let column = time.number.index;
         if let Some(rate) = self.frame_rate(column)? {
@@ -155,19 +159,20 @@ impl Chooser<'_> {
             return Ok(TimeReader::Frames(rate));
         }
         let given = self.keys.time_unit.get().map(|unit| unit.nanos() as f64);
-        let stated = given.map_or_else(
-            || self.stated_unit(column, Quantity::Time, "give --track time_unit=UNIT"),
-            |unit| Ok(Some(unit)),
-        );
-        let is_free = given.is_none() && !stated.as_ref().is_ok_and(|unit| unit.is_some_and(|unit| unit != DAY as f64));
-        if let Some(pattern) = is_free.then(|| self.compact_pattern(column)).flatten() {
+        let stated = match given {
+            Some(unit) => Ok(Some(unit)),
+            None => self.stated_unit(column, Quantity::Time, "give --track time_unit=UNIT"),
+        };
+        let may_be_compact =
+            given.is_none() && !stated.as_ref().is_ok_and(|unit| unit.is_some_and(|unit| unit != DAY as f64));
+        if may_be_compact && let Some(pattern) = self.compact_pattern(column) {
             return Ok(TimeReader::Pattern(pattern.to_owned()));
         }
 
         let mut numbers =
             Vec::from_iter(self.sample.numbers(column).take(CELLS_TRIED).filter(|number| number.is_finite()));
         numbers.sort_by(f64::total_cmp);
-        // The median, since a clock that has not been set yet writes small numbers first.
+        // The median is used, since a clock that has not been set yet writes small numbers first.
         let usual = numbers.get(numbers.len() / 2).copied().unwrap_or(0.0);
         let is_like_days = DAY_NUMBERS.contains(&usual);
         let stated = stated?.or((is_like_days && self.name(column).has("date datetime")).then_some(DAY as f64));
@@ -192,7 +197,7 @@ impl Chooser<'_> {
         Ok(TimeReader::Number { zero })
     }
 
-    /// Frames a second, if the column counts frames.
+    /// Returns the frames a second, if the column counts frames.
     fn frame_rate(&mut self, column: usize) -> Result<Option<f64>> {
         let counts_frames = self.is_called(column, FRAME);
         if self.keys.rate.get().is_some() || self.keys.time_unit.get().is_some() {
@@ -200,7 +205,8 @@ impl Chooser<'_> {
         }
         let may_count_frames =
             counts_frames || (self.name(column).words.is_empty() && !self.sample.has_fractions(column));
-        match stated_rate(&self.sample.header.preamble).filter(|_| may_count_frames) {
+        let rate = if may_count_frames { stated_rate(&self.sample.header.preamble) } else { None };
+        match rate {
             Some(rate) => {
                 self.notes.guess("rate", &rate.to_string());
                 Ok(Some(rate))
@@ -212,7 +218,8 @@ impl Chooser<'_> {
         }
     }
 
-    /// The pattern of numbers such as `20260601`, if all are dates from 1970 to 2099, or else all times of day.
+    /// Returns the pattern of numbers such as `20260601`, if all are dates from 1970 to 2099, or if all are times of
+    /// day.
     fn compact_pattern(&self, column: usize) -> Option<&'static str> {
         let fits = |&(digits, pattern): &(usize, &str)| {
             let reader = TimeReader::Pattern(pattern.into());
@@ -227,16 +234,19 @@ impl Chooser<'_> {
         date.or_else(|| self.are_hours_minutes_seconds(column).then_some("%H%M%S%.f"))
     }
 
-    /// Reads past the sample for as long as two formats both fit.
+    /// Chooses the format of a time that is text. It reads past the sample for as long as two formats both fit.
     fn read_dates(&self, source: &Source<'_>, time: &TimeColumn) -> Result<TimeReader> {
         let mut formats = DateFormats::all();
-        let mut narrow =
-            |cell: Cell<'_>| !matches!(cell, Cell::Text(text) if !is_missing(text) && !formats.narrow(text));
+        // This returns whether more cells are needed.
+        let mut narrow = |cell: Cell<'_>| match cell {
+            Cell::Text(text) if !is_missing(text) => formats.narrow(text),
+            _ => true,
+        };
         let mut joined = String::new();
-        let is_open = (0..self.sample.rows())
+        let is_undecided = (0..self.sample.rows())
             .all(|row| narrow(time.cell(|column| Cell::Text(self.sample.cell(row, column)), &mut joined)));
-        if is_open && !self.sample.is_whole {
-            // A fault of the file is left for the reading to report.
+        if is_undecided && !self.sample.is_whole {
+            // An error in the file is ignored here, since reading the rows will report it.
             _ = source.read(Some(&time.columns), &mut |record| {
                 Ok(narrow(time.cell(|column| record.row.cell(column), &mut joined)))
             });

@@ -1,17 +1,17 @@
-//! The position in a file with no header, where only the values and their order say what a column is.
+//! Guesses the position in a file with no header, where only the values and their order show what a column is.
 
 use std::collections::HashSet;
 use std::f64::consts::{PI, TAU};
 
 use super::chooser::Chooser;
 
-/// The first so many numbers show what a column holds.
+/// The number of values that decide what a column holds.
 const NUMBERS_TRIED: usize = 5000;
-/// Nothing that is logged on a plane is this many metres above it, so such a column is a map's coordinate.
+/// The greatest plausible height, in metres. A column with greater values is a map coordinate.
 const HIGHEST: f64 = 1e5;
 
 impl Chooser<'_> {
-    /// The columns that may be coordinates, in order. `quaternion` is the first column of the rotation.
+    /// Returns the columns that may be coordinates, in order. `quaternion` is the first column of the rotation.
     pub fn unnamed_coordinates(&self, quaternion: Option<usize>) -> impl Iterator<Item = usize> {
         let sample = self.sample;
         let numeric = Vec::from_iter(self.free().filter(|&column| !sample.has_header() && sample.is_numeric(column)));
@@ -22,7 +22,8 @@ impl Chooser<'_> {
         };
         let is_candidate = |&column: &usize| is_last(column) || sample.has_fractions(column);
         let mut candidates = Vec::from_iter(numeric.iter().copied().filter(is_candidate));
-        // Two measurements in whole numbers before them, such as millimetres, have as good a claim.
+        // If two earlier columns of whole numbers are measurements, such as millimetres, the choice is ambiguous and
+        // none is made.
         let before = &numeric[..numeric.partition_point(|column| Some(column) < candidates.first())];
         if before.array_windows().any(|&[x, y]| self.is_measurement(x) && self.is_measurement(y)) {
             candidates.clear();
@@ -30,7 +31,7 @@ impl Chooser<'_> {
         candidates.into_iter()
     }
 
-    /// The column after y, unless its values show it to be something else.
+    /// Returns the column after y as the height, unless its values show it to be something else.
     pub fn unnamed_height(&self, y_column: usize, quaternion: Option<usize>) -> Option<usize> {
         let column = self.free().find(|&column| column == y_column + 1)?;
         if quaternion == Some(column + 1) {
@@ -46,7 +47,7 @@ impl Chooser<'_> {
         (self.sample.has_fractions(column) && !is_angle && !is_on_a_map).then_some(column)
     }
 
-    /// Whether whole numbers take many values, and do not count frames or objects.
+    /// Returns whether a column of whole numbers takes many values, and does not count frames or objects.
     fn is_measurement(&self, column: usize) -> bool {
         let numbers = Vec::from_iter(self.sample.numbers(column).take(NUMBERS_TRIED).map(|number| number as i64));
         let counting = numbers.array_windows().filter(|[from, to]| (0..=1).contains(&to.saturating_sub(*from))).count();

@@ -1,11 +1,11 @@
-//! Wide tables, in which each object has columns of its own, such as `ball_x` and `ball_y`.
+//! Recognises wide tables, in which each object has columns of its own, such as `ball_x` and `ball_y`.
 
 use std::collections::{BTreeMap, HashSet};
 
 use super::names::{NOT_POSITION, POSITION, is_landmark};
 use crate::tracks::columns::{Name, Sample, names_a_unit};
 
-/// What may stand for the two axes in a name, and for the height beside them.
+/// The words that may stand for the two horizontal axes in a name, and for the height beside them.
 struct AxisWords {
     across: [&'static str; 2],
     up: &'static [&'static str],
@@ -20,10 +20,10 @@ const AXIS_WORDS: [AxisWords; 5] = [
     AxisWords { across: ["long", "lat"], up: HEIGHTS, is_geodetic: true },
     AxisWords { across: ["x", "y"], up: &["z"], is_geodetic: false },
 ];
-/// The forms of a name, with `@` for the axis.
+/// The forms of a name, with `@` for the axis and `*` for the object.
 const FORMS: [&str; 10] = ["*_@", "*.@", "* @", "*-@", "@_*", "@.*", "@ *", "@-*", "@*", "*@"];
 
-/// The keys that read a table as wide.
+/// The values of the keys that read a table as wide.
 pub struct Patterns {
     pub across: [String; 2],
     pub up: Option<String>,
@@ -31,7 +31,7 @@ pub struct Patterns {
     pub is_geodetic: bool,
 }
 
-/// Gives the patterns under which two objects or more each have both axes.
+/// Returns the first patterns under which two or more objects each have both horizontal axes.
 pub fn propose(sample: &Sample) -> Option<Patterns> {
     let objects =
         |pattern: &str| HashSet::<String>::from_iter(matches(sample, pattern).into_iter().map(|(object, _)| object));
@@ -49,16 +49,16 @@ pub fn propose(sample: &Sample) -> Option<Patterns> {
     })
 }
 
-/// The columns that a pattern with one `*` matches in any letter case, each with what the `*` stands for.
+/// Returns the columns that a pattern with one `*` matches in any letter case, each with the text that the `*` matched.
 ///
-/// Velocities and the like are left out, and so are all others where some names say that they are positions.
+/// Velocities and the like are left out. If some names say that they are positions, all other names are left out too.
 pub fn matches(sample: &Sample, pattern: &str) -> Vec<(String, usize)> {
     let Some((before, after)) = pattern.split_once('*') else { return Vec::new() };
     let matched = |name: &str| {
         let (start, rest) = name.split_at_checked(before.len())?;
         let (object, end) = rest.split_at_checked(rest.len().checked_sub(after.len())?)?;
-        (start.eq_ignore_ascii_case(before) && end.eq_ignore_ascii_case(after) && !object.is_empty())
-            .then(|| object.to_owned())
+        let fits = start.eq_ignore_ascii_case(before) && end.eq_ignore_ascii_case(after) && !object.is_empty();
+        if fits { Some(object.to_owned()) } else { None }
     };
     let mut found = BTreeMap::new();
     for (column, name) in sample.header.names.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Tables in the shapes that loggers and public datasets give them. All values are invented.
+//! Tests tables in the shapes that loggers and public datasets write. All values are invented.
 
 use super::*;
 
@@ -12,7 +12,7 @@ fn longitude(row: i32) -> String {
     format!("{:.5}", 116.3 + f64::from(row) * 2e-4 + 1e-5)
 }
 
-/// A drive of 30 rows, each of which `line` writes from its time, latitude and longitude.
+/// Returns a drive of 30 rows, each of which `line` writes from its time, latitude and longitude.
 fn drive(header: &str, line: impl Fn(i32, String, String) -> String) -> String {
     table_text(header, 30, |row| line(START + row, latitude(row), longitude(row)))
 }

@@ -1,4 +1,4 @@
-//! Random trajectories, written in random dialects, come back as they were, unless the file can be read in two ways.
+//! Writes random trajectories in random dialects. Each must be read back as it was, unless the file is ambiguous.
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
@@ -7,10 +7,10 @@ use proptest::test_runner::TestRunner;
 
 use super::*;
 
-/// Half a minute before a midnight in June 2026, since 1970.
+/// Half a minute before a midnight in June 2026, in seconds since 1970.
 const START: i64 = 1_781_395_170;
 
-/// Each object's first place and its velocity, in centimetres, with a row for each step.
+/// Straight trajectories with a row for each step. Each object has a first position and a velocity, in centimetres.
 #[derive(Debug)]
 struct Paths {
     objects: Vec<([i64; 2], [i64; 2])>,
@@ -20,7 +20,7 @@ struct Paths {
     is_staggered: bool,
 }
 
-/// Each choice is an index, taken round the list that it chooses from.
+/// A style of writing a table. Each number is an index, modulo the length of the list that it chooses from.
 #[derive(Debug)]
 struct Dialect([usize; 9]);
 
@@ -29,7 +29,7 @@ impl Dialect {
         options[self.0[choice] % options.len()]
     }
 
-    /// The decimal mark, and the mark between thousands.
+    /// Returns the decimal mark and the thousands separator.
     fn marks(&self) -> (&'static str, &'static str) {
         let marks = self.pick(0, &[(".", ""), (".", ""), (",", ""), (".", ","), (",", "."), (",", " "), (".", "'")]);
         // Nobody groups thousands with points in JSON or between commas, where `1.250` can only be a fraction.
@@ -37,7 +37,8 @@ impl Dialect {
         if has_decimal_points && marks.1 == "." { (".", ",") } else { marks }
     }
 
-    /// Whole centimetres with a point or a comma between their thousands read as fractions just as well.
+    /// Returns whether the numbers are whole centimetres with a point or a comma between thousands, which also read as
+    /// fractions.
     fn is_ambiguous(&self) -> bool {
         self.unit().0 == "_cm" && [".", ","].contains(&self.marks().1)
     }
@@ -166,8 +167,12 @@ fn random_trajectories_in_random_dialects_come_back_or_name_their_doubt() {
         let table = outcome.unwrap();
         let seen = table.objects.iter().flat_map(|object| object.rows.iter().map(move |row| (object, row)));
         let seen = Vec::from_iter(seen.map(|(object, row)| {
-            let place = (row.position.as_dvec3() + table.offset.as_dvec3()) * 100.0;
-            (object.id[1..].parse().unwrap_or(9), row.time / SECOND, [place.x.round() as i64, -place.z.round() as i64])
+            let position = (row.position.as_dvec3() + table.offset.as_dvec3()) * 100.0;
+            (
+                object.id[1..].parse().unwrap_or(9),
+                row.time / SECOND,
+                [position.x.round() as i64, -position.z.round() as i64],
+            )
         }));
         assert!(seen == written, "{:?} for\n{}", table.report, crate::files::text_of(&file).unwrap());
     }

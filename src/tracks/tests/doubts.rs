@@ -1,4 +1,4 @@
-//! Where two readings both stand, the error names the flag that settles it.
+//! Tests that the error for an ambiguous table names the flag that decides it.
 
 use super::*;
 

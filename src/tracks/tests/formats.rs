@@ -1,4 +1,4 @@
-//! Each format's own ways of going wrong.
+//! Tests the quirks and faults of each format.
 
 use super::*;
 
@@ -72,19 +72,20 @@ fn each_gpx_track_is_an_object_a_segment_is_a_gap_and_a_route_counts_only_alone(
 
 #[test]
 fn geojson_has_timed_points_trips_and_lines_with_lists_of_times() {
-    let places = ["4, 52", "4.001, 52", "4.002, 52.001"];
+    let positions = ["4, 52", "4.001, 52", "4.002, 52.001"];
     let dates = ["40", "45", "50"].map(|second| format!("\"2025-06-15T15:06:{second}Z\""));
     let feature = |properties: &str, kind: &str, coordinates: &str| {
         let geometry = format!(r#"{{"type": "{kind}", "coordinates": [{coordinates}]}}"#);
         format!(r#"{{"type": "Feature", "properties": {{"id": "van"{properties}}}, "geometry": {geometry}}}"#)
     };
-    let line =
-        |end: &dyn Fn(usize) -> String| [0, 1, 2].map(|index| format!("[{}{}]", places[index], end(index))).join(",");
+    let line = |end: &dyn Fn(usize) -> String| {
+        [0, 1, 2].map(|index| format!("[{}{}]", positions[index], end(index))).join(",")
+    };
     let bare = line(&|_| String::new());
     let times = dates.join(",");
-    let ways = [
+    let variants = [
         [0, 1, 2]
-            .map(|index| feature(&format!(", \"timestamp\": {}", dates[index]), "Point", places[index]))
+            .map(|index| feature(&format!(", \"timestamp\": {}", dates[index]), "Point", positions[index]))
             .join(",\n"),
         feature("", "LineString", &line(&|index| format!(", 0, {}", 1_750_000_000 + 5 * index))),
         feature("", "LineString", &line(&|index| format!(", {}", 1_750_000_000_000 + 5000 * index))),
@@ -95,7 +96,7 @@ fn geojson_has_timed_points_trips_and_lines_with_lists_of_times() {
             r#"{{"id": "van", "temporalGeometry": {{"type": "MovingPoint", "datetimes": [{times}], "coordinates": [{bare}]}}}}"#
         ),
     ];
-    for features in ways {
+    for features in variants {
         reads_as(format!(r#"{{"type": "FeatureCollection", "bbox": [4, 52, 5, 53], "features": [{features}]}}"#), WALK);
         reads_as(features, WALK);
     }

@@ -1,4 +1,4 @@
-//! What is read from tables as people save them.
+//! Tests what is read from tables as people save them.
 
 mod devices;
 mod dialects;
@@ -28,13 +28,13 @@ fn read(bytes: impl Into<Vec<u8>>, flags: &[&str]) -> Result<Table> {
     super::read(&files, &assigned_tracks(&Vec::from_iter(flags.iter().map(|flag| flag.to_string())))?.file("t.csv"))
 }
 
-/// Each row's id, milliseconds, and millimetres in the world.
+/// Returns each row's id, its time in milliseconds, and its world position in millimetres.
 fn rows(table: &Table) -> Vec<(&str, i64, [i32; 3])> {
     let rows = table.objects.iter().flat_map(|object| object.rows.iter().map(move |row| (&*object.id, row)));
     rows.map(|(id, row)| (id, row.time / 1_000_000, (row.position * 1e3).round().as_ivec3().into())).collect()
 }
 
-/// Checks that a table puts its objects where a plain twin does, and that its printed guess reads it alike.
+/// Asserts that a table puts its objects where a plain twin does, and that its printed guesses read it alike.
 #[track_caller]
 fn reads_as(text: impl AsRef<[u8]>, twin: &str) -> Table {
     let table = read(text.as_ref(), &[]).unwrap();
@@ -44,7 +44,7 @@ fn reads_as(text: impl AsRef<[u8]>, twin: &str) -> Table {
     table
 }
 
-/// Checks that there is one warning, with these parts.
+/// Asserts that there is one warning, and that it contains these parts.
 #[track_caller]
 fn warns(table: &Table, parts: &[&str]) {
     let warnings = table.report.warnings();
@@ -54,11 +54,12 @@ fn warns(table: &Table, parts: &[&str]) {
     );
 }
 
-/// A header, and a line for each number below `count`.
+/// Returns a table's text, which is a header and a line for each number below `count`.
 fn table_text(header: &str, count: i32, line: impl Fn(i32) -> String) -> String {
     String::from_iter([header.to_owned()].into_iter().chain((0..count).map(line)).map(|line| line + "\n"))
 }
 
+/// Asserts that a table is refused with a short message that contains these parts.
 #[track_caller]
 fn refused(text: impl AsRef<[u8]>, flags: &[&str], parts: &[&str]) {
     let message = read(text.as_ref(), flags).unwrap_err().to_string();
@@ -70,7 +71,7 @@ const CLEAN: &str = "id,time,x,y\n7,0,1.5,2.25\n7,0.5,2.5,2.25\n10,0,-1,0\n10,2,
 
 #[test]
 fn one_table_saved_in_many_ways_reads_alike() -> Result<()> {
-    let due = [
+    let expected = [
         ("7", 0, [1500, 0, -2250]),
         ("7", 500, [2500, 0, -2250]),
         ("10", 0, [-1000, 0, 0]),
@@ -83,7 +84,7 @@ fn one_table_saved_in_many_ways_reads_alike() -> Result<()> {
         [(7, 0.0, 1.5, 2.25), (7, 0.5, 2.5, 2.25), (10, 0.0, -1.0, 0.0), (10, 2.0, -1.0, 4.0)].map(|(id, t, x, y)| {
             format!(r#"{{"agent": {id}, "t": {t}, "position": {{"x": {x}, "y": {y}}}, "velocity": {{"x": 9}}}}"#)
         });
-    let ways = [
+    let variants = [
         CLEAN.to_owned(),
         CLEAN.replace(',', ";").replace('.', ","),
         CLEAN.replace(',', "\t").replace('.', ","),
@@ -112,11 +113,15 @@ fn one_table_saved_in_many_ways_reads_alike() -> Result<()> {
         objects.join("\n"),
         format!("[\n{}\n]", objects.join(",\n")),
     ];
-    for text in ways {
+    for text in variants {
         let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
         packed.write_all(text.as_bytes()).unwrap();
         for bytes in [text.clone().into_bytes(), packed.finish().unwrap()] {
-            assert_eq!(rows(&read(bytes, &[]).unwrap_or_else(|error| panic!("{error} for {text}"))), due, "{text}");
+            assert_eq!(
+                rows(&read(bytes, &[]).unwrap_or_else(|error| panic!("{error} for {text}"))),
+                expected,
+                "{text}"
+            );
         }
     }
     Ok(())
@@ -153,9 +158,11 @@ fn degrees_become_metres_on_the_ellipsoid_and_cross_the_180th_meridian() -> Resu
         <trkpt lat="59.999" lon="179.999"><ele>5</ele><time>2020-01-01T00:00:00Z</time></trkpt>
         <trkpt lat="60.001" lon="-179.999"><time>2020-01-01T00:00:09Z</time></trkpt></trkseg></trk></gpx>"#;
     let table = read(gpx, &[])?;
-    let (object, due) = (&table.objects[0], [Vec3::new(-55.8, 5.0, 111.412), Vec3::new(55.8, 5.0, -111.412)]);
+    let object = &table.objects[0];
+    let expected = [Vec3::new(-55.8, 5.0, 111.412), Vec3::new(55.8, 5.0, -111.412)];
     assert!(
-        object.id == "A & B" && object.rows.iter().zip(due).all(|(row, due)| row.position.distance(due) < 0.01),
+        object.id == "A & B"
+            && object.rows.iter().zip(expected).all(|(row, expected)| row.position.distance(expected) < 0.01),
         "{object:?}"
     );
     let named_x = read("t,X,Y\n0,10.0001,60\n1,10.0011,60\n", &["origin=60,10.0001"])?;

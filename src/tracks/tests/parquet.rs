@@ -1,4 +1,4 @@
-//! Parquet's own types, and files that lie.
+//! Tests Parquet's own types, and damaged files.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use ::parquet::schema::parser::parse_message_type;
 
 use super::*;
 
-/// One row group. Each column's cells are given as text, and an empty one is null.
+/// Writes a file of one row group. Each column's cells are given as text, and an empty cell is null.
 pub fn file(fields: &str, columns: &[Vec<String>], properties: WriterProperties) -> Vec<u8> {
     let schema = Arc::new(parse_message_type(&format!("message log {{ {fields} }}")).unwrap());
     let mut writer = SerializedFileWriter::new(Vec::new(), schema, properties.into()).unwrap();

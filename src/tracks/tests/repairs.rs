@@ -1,8 +1,8 @@
-//! Rows that are left out, replaced or respaced, and rows that must not be.
+//! Tests which rows are left out, replaced or respaced, and which must not be.
 
 use super::*;
 
-/// A walk to the east at about a metre a second. `odd` may replace a row's latitude and longitude.
+/// Returns a walk to the east at about a metre a second. `odd` may replace a row's latitude and longitude.
 fn walk(odd: impl Fn(i32) -> Option<&'static str>) -> String {
     table_text("time,lat,lon", 40, |t| {
         format!("{},{}", 1_750_000_000 + 5 * t, odd(t).map_or(format!("50,8.{:05}", 7 * t), String::from))
@@ -23,10 +23,10 @@ fn keeps_all(text: &str) {
 #[test]
 fn rows_with_no_fix_and_lone_spikes_are_left_out_with_their_count_and_first_line() {
     let clean = walk(|_| None);
-    for (place, left_out) in
+    for (position, left_out) in
         [("91,181", &[7][..]), ("0,0", &[0, 1, 2, 3, 20]), ("50.005,8", &[7, 9, 30]), ("54,11", &[0, 20, 21, 39])]
     {
-        let text = walk(|t| left_out.contains(&(t as usize)).then_some(place));
+        let text = walk(|t| left_out.contains(&(t as usize)).then_some(position));
         let table = reads_as(&text, &without_rows(&clean, left_out));
         warns(&table, &[&format!("t.csv:{}: left out {} row", left_out[0] + 2, left_out.len())]);
     }

@@ -1,10 +1,10 @@
-//! Which columns are chosen, and in what units.
+//! Tests which columns are chosen, and in what units.
 
 use glam::Quat;
 
 use super::*;
 
-/// Checks the way that a table's first object faces at its first row, and the way that its top points.
+/// Asserts the forward and up directions of a table's first object at its first row.
 #[track_caller]
 fn assert_faces(text: &str, flags: &[&str], [ahead, up]: [Vec3; 2]) {
     let rotation = read(text, flags).unwrap().objects[0].rows[0].pose().rotation;
@@ -53,7 +53,7 @@ fn thousands_are_told_from_decimals_by_the_whole_file() {
 
 #[test]
 fn times_in_many_spellings_are_the_same_times() {
-    let ways = [
+    let variants = [
         ["202606010858", "202606010859", "202606010900"],
         ["20260601085800", "20260601085900", "20260601090000"],
         ["23:59:00", "00:00:00", "00:01:00"],
@@ -71,7 +71,7 @@ fn times_in_many_spellings_are_the_same_times() {
         ("secs,nsecs", ["1750000000,500", "1750000060,500", "1750000120,500"]),
         ("date", ["46174.25", "46174.2506944444445", "46174.251388888889"]),
     ];
-    for (names, times) in ways.map(|times| ("time", times)).into_iter().chain(in_parts) {
+    for (names, times) in variants.map(|times| ("time", times)).into_iter().chain(in_parts) {
         let text = table_text(&format!("{names},x,y"), 3, |row| format!("{},{},0", times[row as usize], 50 * row));
         reads_as(text, "t,x,y\n0,0,0\n60,50,0\n120,100,0\n");
     }
@@ -98,20 +98,20 @@ fn each_object_of_a_file_that_goes_object_by_object_passes_midnight_for_itself()
 
 #[test]
 fn the_id_is_what_makes_motion_continuous() {
-    let place = |row: i32| format!("{},{}", 30 * (row % 4) + row / 4, 7 * (row % 4));
+    let position = |row: i32| format!("{},{}", 30 * (row % 4) + row / 4, 7 * (row % 4));
     let team = |row: i32| ["home", "away"][(row % 4 / 2) as usize];
-    let twin = table_text("t,id,x,y", 80, |row| format!("{},{} {},{}", row / 4, team(row), row % 2, place(row)));
+    let twin = table_text("t,id,x,y", 80, |row| format!("{},{} {},{}", row / 4, team(row), row % 2, position(row)));
     for names in ["t,team,player,x,y,sats", "t,a,b,x,y,c"] {
         reads_as(
-            table_text(names, 80, |row| format!("{},{},{},{},{}", row / 4, team(row), row % 2, place(row), row % 7)),
+            table_text(names, 80, |row| format!("{},{},{},{},{}", row / 4, team(row), row % 2, position(row), row % 7)),
             &twin,
         );
     }
-    // These report in turn, so no two share a time.
-    let twin = table_text("t,id,x,y", 80, |row| format!("{row},{},{}", row % 4, place(row)));
+    // These objects report in turn, so no two share a time.
+    let twin = table_text("t,id,x,y", 80, |row| format!("{row},{},{}", row % 4, position(row)));
     reads_as(
         table_text("t,vehicle_type,status,craft,x,y", 80, |row| {
-            format!("{row},boat,{},{},{}", row / 30, row % 4, place(row))
+            format!("{row},boat,{},{},{}", row / 30, row % 4, position(row))
         }),
         &twin,
     );
@@ -184,6 +184,19 @@ fn a_drone_that_climbs_stays_level_and_keeps_its_heading() {
     let table = read("t,x,y,z\n0,0,0,0\n1,0.01,-0.01,2\n2,2,0,2\n3,2.5,0,3\n4,2.5,0.01,9\n5,2.5,0,20\n", &[]).unwrap();
     for row in &table.objects[0].rows {
         assert!((row.pose().rotation * Vec3::Z).distance(Vec3::X) < 0.01, "{row:?}");
+    }
+}
+
+#[test]
+fn a_css_name_shows_as_that_colour_and_other_text_by_the_palette() {
+    let color_of =
+        |text: &str| read(format!("t,x,y,team\n0,0,0,{text}\n"), &["color_by=team"]).unwrap().objects[0].color;
+    // The values are those of CSS Color 4.
+    for (name, rgb) in [("red", 0xff0000), ("Green", 0x008000), ("grey", 0x808080), ("NAVY", 0x000080)] {
+        assert_eq!(color_of(name), Some(crate::Color::hex(rgb)), "{name}");
+    }
+    for text in ["transparent", "rgb", "#f00"] {
+        assert_eq!(color_of(text), color_of("home"), "{text}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Leaves out rows at 0, 0, and lone ones that their object could not have reached and come back from.
+//! Leaves out rows at 0, 0, and lone rows that their object could not have reached and returned from.
 
 use std::ops::Range;
 
@@ -9,37 +9,40 @@ use crate::tracks::log::Log;
 use crate::tracks::rows::{RawRow, Space, bulk_extent, quantile, sampled_rows};
 use crate::tracks::source::Tally;
 
-/// An object with fewer steps shows too little of its own pace, and keeps its rows.
+/// The fewest steps from which an object's usual pace is judged. An object with fewer keeps its rows.
 const FEWEST_STEPS: usize = 6;
-/// A leap is this many times as long and as fast as three quarters of its object's steps.
+/// A leap is a step that is this many times as long and as fast as the upper quartile of its object's steps.
 const LEAP: f64 = 10.0;
-/// On the globe, metres a second that ordinary things can reach, and that next to nothing can.
+/// A speed that ordinary things can reach on the globe, in metres a second. A slower step is never a leap.
 const ORDINARY_SPEED: f64 = 25.0;
+/// A speed that almost nothing reaches on the globe, in metres a second.
 const IMPOSSIBLE_SPEED: f64 = 400.0;
-/// At an impossible speed, this many rows together still count as lone.
+/// The most consecutive rows that count as one stray, if they are reached at an impossible speed.
 const LONGEST_RUN: usize = 3;
 
-/// A receiver with no fix writes zeros. They are a place like any other if the log comes near there.
+/// Leaves out rows at 0, 0, which a receiver with no fix writes. They are kept if the log comes near there.
 pub fn leave_out_zeros(log: &mut Log, space: Space) {
-    let places = || log.objects.par_iter().flat_map_iter(|object| &object.rows).map(|row| row.place.truncate());
-    let zeros = places().filter(|&place| place == DVec2::ZERO).count();
+    let positions = || log.objects.par_iter().flat_map_iter(|object| &object.rows).map(|row| row.position.truncate());
+    let zeros = positions().filter(|&position| position == DVec2::ZERO).count();
     if zeros == 0 {
         return;
     }
-    let others = || places().filter(|&place| place != DVec2::ZERO);
+    let others = || positions().filter(|&position| position != DVec2::ZERO);
     let Some(nearest) = others().map(DVec2::length).reduce_with(f64::min) else { return };
     let extent = || (others().reduce(|| DVec2::MIN, DVec2::max) - others().reduce(|| DVec2::MAX, DVec2::min)).length();
     let is_far = match space {
         Space::Degrees => nearest > 1.0,
-        // Something may well stand at the origin while another thing circles it from afar, or waits there.
+        // In metres, something may really stand at the origin while another thing circles it from afar, so the test is
+        // stricter.
         Space::Metres => nearest > 1000.0 && nearest > 10.0 * extent() && others().count() > zeros.max(FEWEST_STEPS),
     };
     if is_far {
-        log.leave_out(|row| row.place.truncate() == DVec2::ZERO, "at 0, 0, as a receiver with no fix writes");
+        log.leave_out(|row| row.position.truncate() == DVec2::ZERO, "at 0, 0, as a receiver with no fix writes");
     }
 }
 
-/// In a table that `has_jumps`, a step across it is no leap.
+/// Leaves out lone rows that are reached by a leap. If the table `has_jumps`, a step across the whole table is not a
+/// leap.
 pub fn leave_out_lone_rows(log: &mut Log, space: Space, has_jumps: bool) {
     let extent = bulk_extent(sampled_rows(&log.objects).into_iter(), space);
     let of_each = log.objects.par_iter_mut().map(|object| {
@@ -52,7 +55,7 @@ pub fn leave_out_lone_rows(log: &mut Log, space: Space, has_jumps: bool) {
         if !strays.is_empty() {
             let mut indices = 0..;
             let is_stray = |_: &mut RawRow| indices.next().is_some_and(|index| strays.binary_search(&index).is_ok());
-            object.rows.extract_if(.., is_stray).for_each(|row| tally.add(row.source.into()));
+            object.rows.extract_if(.., is_stray).for_each(|row| tally.add(row.record_index.into()));
         }
         tally
     });
@@ -63,13 +66,13 @@ pub fn leave_out_lone_rows(log: &mut Log, space: Space, has_jumps: bool) {
     );
 }
 
-/// What one object's steps are like.
+/// The limits of one object's ordinary steps.
 struct Pace {
     space: Space,
-    /// A step that is both longer and faster than these is a leap.
+    /// A step is a leap if it is longer than `longest` metres and faster than `fastest` metres a second.
     longest: f64,
     fastest: f64,
-    /// The metres across most of the table.
+    /// The size of most of the table, in metres.
     extent: f64,
 }
 
@@ -82,9 +85,9 @@ impl Pace {
                 .filter(|&(metres, _)| metres > 0.0),
         );
         if moving.len() < FEWEST_STEPS {
-            // What stands still on the globe has no pace of its own to go by.
-            let is_telling = space == Space::Degrees && rows.len() > FEWEST_STEPS;
-            return is_telling.then_some(Self { space, longest: 0.0, fastest: IMPOSSIBLE_SPEED, extent });
+            // An object that stands still on the globe has no pace of its own, so only an impossible speed is a leap.
+            let can_judge = space == Space::Degrees && rows.len() > FEWEST_STEPS;
+            return can_judge.then_some(Self { space, longest: 0.0, fastest: IMPOSSIBLE_SPEED, extent });
         }
         let longest = LEAP * quantile(moving.iter().map(|&(metres, _)| metres).collect(), 0.75)?;
         let fastest = LEAP * quantile(moving.iter().map(|(metres, seconds)| metres / seconds).collect(), 0.75)?;
@@ -102,7 +105,7 @@ impl Pace {
         metres > self.longest && metres > self.fastest * from.seconds_until(to)
     }
 
-    /// Whether a leap is beyond belief even with no way back to show it wrong.
+    /// Returns whether a leap is too great to believe, even with no leap back to show that it is wrong.
     fn is_impossible(&self, from: &RawRow, to: &RawRow) -> bool {
         let metres = self.space.distance(from, to);
         let least =
@@ -110,7 +113,7 @@ impl Pace {
         self.is_leap(from, to) && metres > least
     }
 
-    /// The indices of the strays, in order.
+    /// Returns the indices of the stray rows, in order.
     fn strays(&self, rows: &[RawRow]) -> Vec<usize> {
         let good = self.without_stray_ends(rows);
         let mut strays = Vec::from_iter(0..good.start);
@@ -119,10 +122,10 @@ impl Pace {
         while index < good.end {
             let is_leap = self.is_leap(&rows[index - 1], &rows[index]);
             // A leap after a leap is something that really moves fast.
-            let back = (is_leap && !was_leap).then(|| self.way_back(&rows[index - 1..good.end])).flatten();
-            strays.extend(index..index + back.unwrap_or(0));
-            was_leap = is_leap && back.is_none();
-            index += back.unwrap_or(0) + 1;
+            let run = if is_leap && !was_leap { self.rows_until_return(&rows[index - 1..good.end]) } else { None };
+            strays.extend(index..index + run.unwrap_or(0));
+            was_leap = is_leap && run.is_none();
+            index += run.unwrap_or(0) + 1;
         }
         strays.extend(good.end..rows.len());
         strays
@@ -132,9 +135,10 @@ impl Pace {
         if self.space == Space::Degrees { LONGEST_RUN } else { 1 }
     }
 
+    /// Returns the range of rows that is left once any strays at the start and the end are removed.
     fn without_stray_ends(&self, rows: &[RawRow]) -> Range<usize> {
         let runs = 1..=self.longest_run().min((rows.len() - FEWEST_STEPS).max(1));
-        // The rows next to the strays must be at peace with each other, or the strays may be those.
+        // The rows next to the suspects must have no leaps among them, or else they may be the strays themselves.
         let is_edge = |leap: usize, inner: Range<usize>| {
             let is_calm = rows[inner].array_windows().all(|[from, to]| !self.is_leap(from, to));
             self.is_impossible(&rows[leap - 1], &rows[leap]) && is_calm
@@ -148,13 +152,13 @@ impl Pace {
         start.unwrap_or(0)..end.unwrap_or(last)
     }
 
-    /// Whether any of the other rows is near a suspect, which is then a place that its object really visits.
+    /// Returns whether several other rows are near a suspect row, in which case its object really visits that position.
     fn comes_back(&self, suspect: &RawRow, others: &[RawRow]) -> bool {
         others.iter().filter(|other| self.space.distance(suspect, other) <= self.longest).count() > LONGEST_RUN
     }
 
-    /// `rows` starts with a leap. Gives how many rows come before a leap back to where that began.
-    fn way_back(&self, rows: &[RawRow]) -> Option<usize> {
+    /// Returns how many rows lie between a leap and a leap back to where it began. `rows` must start with the leap.
+    fn rows_until_return(&self, rows: &[RawRow]) -> Option<usize> {
         let [start, first, ..] = rows else { return None };
         (1..=self.longest_run().min(rows.len() - 2)).find(|&run| {
             let [last, end] = [&rows[run], &rows[run + 1]];
