@@ -8,7 +8,7 @@ use super::lighting::Lighting;
 use super::targets;
 use crate::render::constants::SKY_DIRECTIONS;
 use crate::render::gpu::{Attachment, Context};
-use crate::render::plan::{BouncePlan, FramePlan, MaterialKey};
+use crate::render::plan::{BouncePlan, FramePlan, Phase};
 
 /// A row of tiles for each cascade. It is clear where nothing was drawn.
 pub fn encode(
@@ -17,7 +17,7 @@ pub fn encode(
     geometry: &Geometry<'_>,
     lighting: &Lighting,
 ) -> Option<wgpu::TextureView> {
-    let BouncePlan { views, side, solids, sheets } = plan.bounce()?;
+    let BouncePlan { views, side } = plan.bounce()?;
     let columns = SKY_DIRECTIONS as u32;
     let size = UVec2::new(columns, views.len() as u32 / columns) * *side;
     let (image, depth_buffer) =
@@ -31,10 +31,7 @@ pub fn encode(
         let corner = UVec2::new(index % columns, index / columns) * *side;
         pass.set_viewport(corner.x as f32, corner.y as f32, *side as f32, *side as f32, 0.0, 1.0);
         pass.set_scissor_rect(corner.x, corner.y, *side, *side);
-        for (draws, double_sided) in [(solids, false), (sheets, true)] {
-            let key = |material, geometry| key(MaterialKey { double_sided, ..material }, geometry);
-            geometry.draw_culled(cx, &mut pass, (view, draws), Some(&lights.group), key);
-        }
+        geometry.draw(cx, &mut pass, Phase::Bounce, view, Some(&lights.group), key);
     }
     Some(image)
 }

@@ -288,7 +288,7 @@ fn test_visibility(
         Keeps::Occluders => (KEEPS_OCCLUDERS, deformed),
         Keeps::Unoccluded(pyramid) => (KEEPS_UNOCCLUDED, pyramid),
     };
-    let camera = &plan.camera.view.view;
+    let camera = &plan.camera.view;
     let pixels = 0.5 * camera.size / camera.half_extent;
     for (split_header, (range, receivers)) in (words + SIDES..).step_by(SPLIT_HEADER).zip(passes) {
         let bindings = VisibilityBindings {

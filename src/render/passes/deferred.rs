@@ -8,7 +8,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
 };
-use crate::render::plan::{Draw, FramePlan, GeometryKey, MaterialKey, Route, View};
+use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -86,22 +86,24 @@ fn depth_buffer(cx: &mut Context, plan: &FramePlan) -> wgpu::TextureView {
     cx.scratch.target(&targets::DEPTH_BUFFER, plan.size)
 }
 
-pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, draws: &[Draw]) -> GBuffer {
+pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> GBuffer {
     let (surfaces, depths) =
         (cx.scratch.target(&targets::SURFACES, plan.size), cx.scratch.target(&targets::DEPTHS, plan.size));
     let (targets, depth_buffer) = ([&surfaces, &depths].map(Attachment::cleared), depth_buffer(cx, plan));
     let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&depth_buffer)));
-    geometry.draw_culled(cx, &mut pass, (&plan.camera.view, draws), None, GBufferKey);
+    geometry.draw(cx, &mut pass, Phase::GBuffer, &plan.camera, None, GBufferKey);
     GBuffer { surfaces, depths }
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
     let (hdr_color, depth_buffer) = (cx.scratch.target(&targets::HDR_COLOR, plan.size), depth_buffer(cx, plan));
     let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, ambient_occlusion: None };
-    let Some(draws) = &plan.gbuffer else { return opaque };
-    let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry, draws);
+    if !plan.has_gbuffer {
+        return opaque;
+    }
+    let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry);
 
-    let view = &cx.uploads.uniform(&plan.camera.view.view);
+    let view = &cx.uploads.uniform(&plan.camera.view);
     opaque.ambient_occlusion =
         plan.has_ambient_occlusion.then(|| occlusion::encode(cx, plan, view, &surfaces, &depths));
     let (target, depth) = (Attachment::cleared(&opaque.hdr_color), Attachment::kept(&opaque.depth_buffer));

@@ -6,7 +6,7 @@ use super::geometry::Geometry;
 use super::lighting::{Lighting, Screen};
 use super::{outline, strokes, targets};
 use crate::render::gpu::{Attachment, Context};
-use crate::render::plan::FramePlan;
+use crate::render::plan::{FramePlan, Phase};
 
 /// Linear and premultiplied.
 pub fn encode(
@@ -20,13 +20,7 @@ pub fn encode(
     let depth = Attachment::kept(&opaque.depth_buffer);
     let mut pass = cx.commands.render_pass("as typed", &[Attachment::cleared(&layer)], Some(depth));
     let lights = lighting.group(cx, lighting.switches, Screen::Nothing);
-    geometry.draw_sorted(
-        cx,
-        &mut pass,
-        (&plan.camera.view.view, &plan.as_typed),
-        &lights.group,
-        ForwardKey::under(&lights),
-    );
+    geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), ForwardKey::under(&lights));
     drop(pass);
     // Before lines are in the depth buffer, or one that crossed a silhouette would be outlined.
     outline::encode(cx, plan, geometry, Attachment::kept(&layer), depth);

@@ -12,7 +12,7 @@ use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCRE
 use crate::render::gpu::{
     self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader, Variants,
 };
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Route, SortedDraw, View};
+use crate::render::plan::{CulledView, FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
 use crate::render::resources::MapBindings;
 use crate::scene::Topology;
 
@@ -94,33 +94,26 @@ pub fn encode(
     opaque: &Opaque,
     reflection: Option<&wgpu::TextureView>,
 ) {
-    let (camera, has_glass) = (&plan.camera, plan.behind_glass.is_some());
+    let &FramePlan { ref camera, has_glass, .. } = plan;
     let under_water = opaque.gbuffer.as_ref().filter(|_| !plan.waters.visible.is_empty());
     let begin = |cx: &mut Context, target: &wgpu::TextureView, clears: bool, is_last: bool| {
         let depth = Attachment::new(&opaque.depth_buffer, clears).discarded_if(is_last && !plan.has_display_layer());
         cx.commands.render_pass("forward", &[Attachment::new(target, clears)], Some(depth))
     };
-    let draw_sorted =
-        |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, water_side, draws: &[SortedDraw]| {
-            let view = View { water_side, ..camera.view.view };
-            geometry.draw_sorted(cx, pass, (&view, draws), &lights.group, ForwardKey::under(lights));
-        };
+    let draw = |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, phase, water_side| {
+        let view = CulledView { view: View { water_side, ..camera.view }, ..*camera };
+        geometry.draw(cx, pass, phase, &view, Some(&lights.group), ForwardKey::under(lights));
+    };
 
     let lights = lighting.group(cx, lighting.switches, opaque.screen());
     let mut pass = begin(cx, &opaque.hdr_color, opaque.gbuffer.is_none(), under_water.is_none() && !has_glass);
-    geometry.draw_culled(
-        cx,
-        &mut pass,
-        (&camera.view, &camera.opaque),
-        Some(&lights.group),
-        ForwardKey::under(&lights),
-    );
+    geometry.draw(cx, &mut pass, Phase::Forward, camera, Some(&lights.group), ForwardKey::under(&lights));
     if plan.atmosphere.background == Background::Sky {
-        sky::draw(cx, &mut pass, &camera.view.view, &lighting.environment, &lights);
+        sky::draw(cx, &mut pass, &camera.view, &lighting.environment, &lights);
     }
 
     if let Some(gbuffer) = under_water {
-        draw_sorted(cx, &mut pass, &lights, BEHIND_WATER, &plan.behind_water);
+        draw(cx, &mut pass, &lights, Phase::BehindWater, BEHIND_WATER);
         drop(pass);
         let backdrop = copy_picture(cx, plan, opaque, 1);
         pass = begin(cx, &opaque.hdr_color, false, !has_glass);
@@ -133,20 +126,20 @@ pub fn encode(
         );
     }
 
-    let Some(behind_glass) = &plan.behind_glass else {
-        return draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, &camera.sorted);
-    };
+    if !has_glass {
+        return draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
+    }
     drop(pass);
     let backdrop =
         copy_picture(cx, plan, opaque, opaque.hdr_color.texture().size().max_mips(wgpu::TextureDimension::D2));
     // Glass hides what is drawn behind it, so blended objects go into its backdrop as well.
     let mut pass = begin(cx, &gpu::level(backdrop.texture(), 0), false, false);
-    draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, behind_glass);
+    draw(cx, &mut pass, &lights, Phase::BehindGlass, BEFORE_WATER);
     drop(pass);
     gpu::make_mipmaps(cx, backdrop.texture());
     let lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop));
     let mut pass = begin(cx, &opaque.hdr_color, false, true);
-    draw_sorted(cx, &mut pass, &lights, BEFORE_WATER, &camera.sorted);
+    draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
 }
 
 fn copy_picture(cx: &mut Context, plan: &FramePlan, opaque: &Opaque, levels: u32) -> wgpu::TextureView {

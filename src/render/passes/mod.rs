@@ -8,6 +8,7 @@ mod cull;
 mod deferred;
 mod display_layer;
 mod draw_kind;
+mod draws;
 mod environment;
 mod forward;
 mod frame;

@@ -37,10 +37,12 @@ impl Variants for PyramidKey {
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Keeps {
-    let Some(draws) = plan.gbuffer.as_ref().filter(|_| plan.has_occlusion_culling) else { return Keeps::All };
+    if !plan.has_occlusion_culling || !plan.has_gbuffer {
+        return Keeps::All;
+    }
     let occluders = cull::encode(cx, plan, scene, poses, &Keeps::Occluders);
     let geometry = Geometry::new(cx, plan, scene, poses.clone(), occluders, None);
-    let depths = &deferred::draw_gbuffer(cx, plan, &geometry, draws).depths;
+    let depths = &deferred::draw_gbuffer(cx, plan, &geometry).depths;
 
     let tiles = plan.size.to_array().map(|side| side.div_ceil(PYRAMID_TILE) as usize);
     let levels = tiles[0].max(tiles[1]).ilog2() as usize + 1;

@@ -7,7 +7,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
 };
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey};
+use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase};
 use crate::render::resources::MapBindings;
 use crate::scene::{MapKind, StyleRow, Topology};
 use crate::shader_struct::shader_struct;
@@ -92,7 +92,7 @@ pub fn encode(
     let [mask, edges, rows] = &[&targets::OUTLINE_MASK, &targets::OUTLINE_EDGES, &targets::OUTLINE_ROWS]
         .map(|target| cx.scratch.target(target, plan.size));
     let mut pass = cx.commands.render_pass("outline mask", &[Attachment::cleared(mask)], Some(depth));
-    geometry.draw_culled(cx, &mut pass, (&outlines.view, &outlines.draws), None, MaskKey);
+    geometry.draw(cx, &mut pass, Phase::Outline, &outlines.view, None, MaskKey);
     drop(pass);
 
     let pixels_per_point = plan.pixels_per_point();

@@ -5,7 +5,7 @@ use super::geometry::Geometry;
 use super::lighting::{Lighting, Screen};
 use super::targets;
 use crate::render::gpu::{Attachment, Context};
-use crate::render::plan::{CameraPlan, FramePlan};
+use crate::render::plan::{FramePlan, Phase};
 
 /// Everything above the water, shaded forward. It is clear where the sky would be.
 pub fn encode(
@@ -14,17 +14,15 @@ pub fn encode(
     geometry: &Geometry<'_>,
     lighting: &Lighting,
 ) -> Option<wgpu::TextureView> {
-    let CameraPlan { view, opaque, sorted } = plan.reflection.as_ref()?;
+    let view = plan.reflection.as_ref()?;
     let size = view.view.size.as_uvec2();
     let (image, depth_buffer) =
         (cx.scratch.target(&targets::REFLECTION, size), cx.scratch.target(&targets::REFLECTION_DEPTH, size));
     let lights =
         lighting.group(cx, lighting.switches.simplified(plan.settings.reflection_scale > 0.25), Screen::Nothing);
-    let key = ForwardKey::under(&lights);
 
     let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
     let mut pass = cx.commands.render_pass("reflection", &[Attachment::cleared(&image)], Some(depth));
-    geometry.draw_culled(cx, &mut pass, (view, opaque), Some(&lights.group), key);
-    geometry.draw_sorted(cx, &mut pass, (&view.view, sorted), &lights.group, key);
+    geometry.draw(cx, &mut pass, Phase::Reflection, view, Some(&lights.group), ForwardKey::under(&lights));
     Some(image)
 }

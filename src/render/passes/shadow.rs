@@ -8,7 +8,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Target,
     Variants,
 };
-use crate::render::plan::{CasterDraw, FramePlan, GeometryKey, MaterialKey, Route};
+use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase, Route, ShadowView};
 use crate::render::resources::{MapBindings, POSITION_BUFFERS};
 use crate::scene::{MapKind, Topology};
 
@@ -110,21 +110,21 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
     let is_pancaked = plan.shadows.is_pancaked;
     let atlas = cx.scratch.target(atlas_target(is_pancaked), plan.shadows.atlas_size);
     let mut pass = cx.commands.render_pass("shadow", &[], Some(Attachment::cleared(&atlas)));
-    for (tile, view) in &plan.shadows.views {
+    for ShadowView { tile, view, has_slope_bias } in &plan.shadows.views {
         let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
         pass.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
         pass.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
         // Both faces cast, and a lamp may be inside a mesh.
         let is_sun = view.view.perspective == 0.0;
-        let key = |&CasterDraw { cut_out, deformed, culls_back_faces, .. }: &CasterDraw| ShadowKey {
-            cut_out,
-            deformed,
-            fades: plan.abilities.features.fades,
-            culls_backs: is_sun && culls_back_faces,
+        let key = |material: MaterialKey, geometry: GeometryKey| ShadowKey {
+            cut_out: if material.is_solid() { None } else { Some(material) },
+            deformed: geometry.deformed,
+            fades: geometry.fades,
+            culls_backs: is_sun && !material.double_sided,
             is_pancaked,
-            is_biased: plan.sky.is_none() || tile.corner.y < plan.shadows.sky_tiles.top,
+            is_biased: *has_slope_bias,
         };
-        geometry.draw_casters(cx, &mut pass, (view, &plan.casters), key);
+        geometry.draw(cx, &mut pass, Phase::Shadow, view, None, key);
     }
     Some(atlas)
 }

@@ -74,7 +74,7 @@ pub fn encode(
         ..Stroking::default()
     };
     let group = cx.binder.group(&StrokeBindings {
-        view: &cx.uploads.uniform(&plan.camera.view.view),
+        view: &cx.uploads.uniform(&plan.camera.view),
         stroking: &cx.uploads.uniform(&stroking),
         strokes: &tables.strokes.rows.buffer,
         transforms: &geometry.poses.transforms,

@@ -110,7 +110,7 @@ pub fn draw(
     lighting: &Lighting,
     pictures: Pictures<'_>,
 ) {
-    let (Pictures { backdrop, depths, mut reflection }, camera) = (pictures, &plan.camera.view.view);
+    let (Pictures { backdrop, depths, mut reflection }, camera) = (pictures, &plan.camera.view);
     let wave_groups = plan.settings.water_waves.div_ceil(4);
     // A lamp shows on water by its glints, and those need fine ripples.
     let switches = if wave_groups > 2 { lighting.switches } else { lighting.switches.simplified(false) };

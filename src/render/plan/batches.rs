@@ -90,6 +90,8 @@ pub struct Batch {
     pub caster_range: InstanceRange,
     /// Among a list's indirect draws, of which it has one for each level.
     pub first_draw: usize,
+    /// The batch's position among all batches when they are sorted by key.
+    pub rank: u32,
     joining: Vec<Instance>,
     leaving: Vec<Instance>,
 }
@@ -269,6 +271,7 @@ impl Batches {
                 range: InstanceRange::default(),
                 caster_range: InstanceRange::default(),
                 first_draw: 0,
+                rank: 0,
                 joining: Vec::new(),
                 leaving: Vec::new(),
             });
@@ -332,6 +335,9 @@ impl Batches {
         self.by_key = self.list.iter().enumerate().map(|(index, batch)| (batch.key.clone(), index)).collect();
         self.draw_order = (0..self.list.len()).collect();
         self.draw_order.sort_by_key(|&index| &self.list[index].key);
+        for (rank, &index) in (0..).zip(&self.draw_order) {
+            self.list[index].rank = rank;
+        }
         self.changed.clear();
         self.changed.insert_run(0..self.list.len() as u32);
         self.changed_groups.clear();

@@ -1,54 +1,47 @@
-//! Everything that the passes of one shot are told.
+//! The plan of one shot: its views, lights and draws, worked out once for all the passes.
 
 use std::sync::Arc;
 
 use glam::UVec2;
 
 use super::batch_key::{Abilities, MaterialKey, Route};
-use super::batches::Instance;
+use super::batches::Batches;
 use super::culling::{CullPlan, CulledView, Receivers};
-use super::draws::{self, CasterDraw, Draw};
+use super::draw_list::{DrawList, Phase};
 use super::index::SceneIndex;
-use super::lights::SunLight;
+use super::lights::{CastingLamp, SunLight};
 use super::particles::ParticlePlan;
-use super::shadows::{CastingLamp, ShadowPlan, ShadowSources};
+use super::shadows::{ShadowPlan, ShadowSources};
 use super::sky_light::{BouncePlan, SkyPlan};
 use super::slices;
-use super::sorted::{SortedDraw, SortedItem, runs, sort};
+use super::sorted;
 use super::views::View;
 use super::waters::Waters;
 use crate::playback::Playback;
-use crate::render::constants::SORTED_WATERS;
 use crate::render::frame::{Frame, Shot, Show};
 use crate::render::sample::Sample;
 use crate::scene::{Atmosphere, Moment, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint};
 
-/// What has an outline.
+/// What the outline pass needs.
 pub struct OutlinePlan {
+    /// The camera's view, culled to the instances that have an outline.
     pub view: CulledView,
-    pub draws: Vec<Draw>,
-    /// In points.
+    /// The width of the widest outline, in points.
     pub widest: f32,
 }
 
-/// A view that is shaded forward.
-pub struct CameraPlan {
-    pub view: CulledView,
-    pub opaque: Vec<Draw>,
-    pub sorted: Vec<SortedDraw>,
-}
-
+/// Everything that the passes of one shot need to know, as plain data.
 pub struct FramePlan {
     pub moment: Moment,
     pub viewpoint: Viewpoint,
     pub settings: Settings,
     pub show: Show,
     pub sample: Option<Sample>,
-    /// With supersampling.
+    /// The size of the render targets, in pixels, with supersampling included.
     pub size: UVec2,
-    /// A factor on all light as it enters the shaders, which keeps it within half floats.
+    /// A factor that scales all light as it enters the shaders, which keeps it within the range of half floats.
     pub exposure: f32,
-    /// The most ancestors that a node has.
+    /// The most ancestors that any node has.
     pub tree_depth: u32,
     pub abilities: Abilities,
 
@@ -57,68 +50,74 @@ pub struct FramePlan {
     pub suns: Vec<SunLight>,
     pub has_casting_lamps: bool,
     pub waters: Waters,
-    pub culling: CullPlan,
+    pub particles: ParticlePlan,
 
+    pub camera: CulledView,
+    /// The camera's mirror image in the largest water, if that water reflects the scene.
+    pub reflection: Option<CulledView>,
+    pub outlines: Option<OutlinePlan>,
     pub sky: Option<SkyPlan>,
     pub shadows: ShadowPlan,
-    pub casters: Vec<CasterDraw>,
-    pub reflection: Option<CameraPlan>,
-    /// `None` if nothing is lit from the G-buffer and nothing else reads it.
-    pub gbuffer: Option<Vec<Draw>>,
+    pub culling: CullPlan,
+    pub draws: DrawList,
+
+    /// Whether the G-buffer is drawn, either to be lit or because another pass reads it.
+    pub has_gbuffer: bool,
+    /// Whether any material is lit from the G-buffer.
     pub has_deferred: bool,
     pub has_ambient_occlusion: bool,
     pub has_occlusion_culling: bool,
-    pub camera: CameraPlan,
-    /// What may reach behind a water. It is drawn on both sides of the surface, and cut there.
-    pub behind_water: Vec<SortedDraw>,
-    /// What glass shows of other transparent things, if there is any glass in view.
-    pub behind_glass: Option<Vec<SortedDraw>>,
-    /// The instances of all sorted draws.
-    pub sorted_instances: Vec<Instance>,
-    pub particles: ParticlePlan,
-
-    /// What is see-through and shows as typed. Like strokes and outlines, it goes over the tone-mapped picture.
-    pub as_typed: Vec<SortedDraw>,
+    /// Whether a transmissive object is in view, which needs a copy of the picture behind it.
+    pub has_glass: bool,
+    /// Whether any material that is not blended bypasses tone mapping.
     pub has_opaque_as_typed: bool,
+    /// Whether there are lines or trails to draw.
     pub has_strokes: bool,
-    pub outlines: Option<OutlinePlan>,
 }
 
 impl FramePlan {
     pub fn new(playback: &Playback, index: &SceneIndex, frame: &Frame, shot: &Shot, abilities: Abilities) -> Self {
-        let Abilities { can_clamp_depth, features, .. } = abilities;
-        let (&Shot { moment, viewpoint }, settings, batches) = (shot, frame.settings, &index.batches);
-        let (size, exposure) = (UVec2::from(frame.size) * settings.supersample, settings.exposure.exp2());
-
-        let (steady, sample) = (View::of_camera(&viewpoint, size), frame.kind.sample());
-        let eye = sample.map_or(steady, |sample| steady.sampled(sample, viewpoint.focus));
-        let waters = Waters::in_sight(playback, moment, &eye);
-        let has_water = !waters.visible.is_empty();
-        // Samples would resolve what a level of detail leaves out.
-        let lod_error = if abilities.can_draw_levels && sample.is_none() { settings.lod_error } else { 0.0 };
-        let mut culling = CullPlan::new(batches, lod_error);
-        let camera = culling.add_camera(eye);
-        let reflected = waters.reflected_view(&eye, settings.reflection_scale).map(|view| culling.add_camera(view));
-        let widest = playback.summary.widest_outline.max(playback.styles.hovered_outline());
-        let outlines = (features.outlines && widest > 0.0).then(|| OutlinePlan {
-            view: culling.add_outlined(eye),
-            draws: draws::culled(batches, |batch| batch.key.geometry.topology == Topology::Triangles),
-            widest,
-        });
-
+        let &Shot { moment, viewpoint } = shot;
+        let &Frame { settings, show, .. } = frame;
+        let sample = frame.kind.sample();
+        let Abilities { can_clamp_depth, can_draw_levels, features, .. } = abilities;
+        let batches = &index.batches;
         let has = |wanted: fn(MaterialKey) -> bool| batches.occupied().any(|(_, batch)| wanted(batch.key.material));
+        let size = UVec2::from(frame.size) * settings.supersample;
+        let exposure = settings.exposure.exp2();
+
+        // Shadows follow the steady view, so that they are the same for every sample's jittered one.
+        let steady_view = View::of_camera(&viewpoint, size);
+        let view = sample.map_or(steady_view, |sample| steady_view.sampled(sample, viewpoint.focus));
+        let waters = Waters::in_sight(playback, moment, &view);
+        let particles = if features.particles { ParticlePlan::new(playback, shot, &view) } else { Default::default() };
+
+        // Many samples would resolve the detail that a coarser level leaves out.
+        let lod_error = if can_draw_levels && sample.is_none() { settings.lod_error } else { 0.0 };
+        let mut culling = CullPlan::new(batches, lod_error);
+        let camera = culling.add_camera(view);
+        let reflection = waters.reflected_view(&view, settings.reflection_scale).map(|view| culling.add_camera(view));
+        let widest = playback.summary.widest_outline.max(playback.styles.hovered_outline());
+        let has_outlines = features.outlines && widest > 0.0;
+        let outlines = has_outlines.then(|| OutlinePlan { view: culling.add_outlined(view), widest });
+
         let suns = SunLight::all(playback, &index.lights, shot, exposure, sample);
-        let lamps = index.lights.casting_lamps.iter().filter(|_| settings.lamp_shadows);
-        let lamps: Vec<_> =
-            lamps.filter_map(|&slot| CastingLamp::new(playback, slot, shot, exposure, sample)).collect();
+        let lamps = if settings.lamp_shadows {
+            CastingLamp::all(playback, &index.lights, shot, exposure, sample)
+        } else {
+            Vec::new()
+        };
         let has_shadows = settings.shadow_cascades > 0 && has(|material| material.route != Route::Sorted);
-        let sky = sample.filter(|_| has_shadows && has(|material| !material.unlit));
-        let sky =
-            sky.and_then(|sample| SkyPlan::new((playback, batches), shot, &steady, (&settings, sample), &mut culling));
+        let sky = match sample {
+            Some(sample) if has_shadows && has(|material| !material.unlit) => {
+                SkyPlan::new(playback, shot, &steady_view, &settings, sample, &mut culling)
+            }
+            _ => None,
+        };
         let sources = ShadowSources {
             settings: &settings,
-            camera: &steady,
-            reach: slices::reach(&settings, &viewpoint),
+            camera: &steady_view,
+            distance: slices::shadow_distance(&settings, &viewpoint),
             sky: sky.as_ref(),
             suns: &suns,
             lamps: &lamps,
@@ -126,54 +125,30 @@ impl FramePlan {
         };
         let shadows = if has_shadows { ShadowPlan::new(&sources, &mut culling) } else { ShadowPlan::default() };
 
-        let has_deferred = has(|material| material.route == Route::Deferred);
-        // One cascade about a whole model is as fine as the screen.
+        // Particles may receive a shadow anywhere. A picture of the atlas is easier to read with the ground in it.
+        let are_receivers_bounded = particles.groups.is_empty() && show != Show::Shadow;
+        let has_bounce = sky.as_ref().is_some_and(|sky| sky.bounce.is_some());
+        culling.receivers = Receivers {
+            corners: if are_receivers_bounded { waters.corners() } else { Receivers::ANYWHERE },
+            other_camera: if has_bounce { None } else { Some(u32::from(reflection.is_some())) },
+        };
+
+        // One cascade of the sky around a whole model is as fine as the screen, so ambient occlusion would add nothing.
         let is_sky_fine = sky.as_ref().is_some_and(|sky| sky.cascades.len() == 1 && playback.summary.is_model);
         let has_ambient_occlusion = settings.ambient_occlusion
             && !is_sky_fine
             && has(|material| material.route != Route::Sorted && !material.unlit);
-        // Whatever reads the G-buffer must find the opaque forward surfaces in it too.
-        let is_read = has_ambient_occlusion || has_water || frame.show != Show::Final;
-        let gbuffer =
-            (has_deferred || is_read).then(|| draws::opaque(batches, |route| is_read || route == Route::Deferred));
-
-        // A sample's view is skewed, and a line can show through the face that it lies just behind.
+        // The depth pyramid cannot serve a sample's skewed view, nor a line that shows through the face just before it.
         let has_occlusion_culling = settings.occlusion_culling
             && sample.is_none()
             && batches.occupied().all(|(_, batch)| batch.key.geometry.topology == Topology::Triangles);
 
-        let particles = if features.particles { ParticlePlan::new(playback, shot, &eye) } else { Default::default() };
-        // A picture of the atlas is easier to read with the ground in it.
-        let is_bounded = particles.groups.is_empty() && frame.show != Show::Shadow;
-        culling.receivers = Receivers {
-            corners: if is_bounded { waters.corners() } else { Receivers::ANYWHERE },
-            other_camera: sky.as_ref().is_none_or(|sky| sky.bounce.is_none()).then_some(reflected.is_some().into()),
-        };
-        let sort = |view: &View| sort(playback, batches, &particles.groups, shot, view, lod_error);
-        let (mut sorted, mut instances) = (sort(&eye), Vec::new());
-        let as_typed: Vec<_> =
-            sorted.extract_if(.., |instance| instance.material.as_typed && instance.material.is_blended()).collect();
-        let as_typed = runs(&as_typed, &mut instances);
-        let reflection = reflected.map(|view| CameraPlan {
-            view,
-            opaque: draws::opaque(batches, |_| true),
-            sorted: runs(&sort(&view.view), &mut instances),
-        });
-        let opaque = draws::opaque(batches, |route| route == Route::Forward);
-        let camera = CameraPlan { view: camera, opaque, sorted: runs(&sorted, &mut instances) };
-        let behind_water =
-            runs(sorted.iter().filter(|instance| may_be_behind(instance, &waters, &eye)), &mut instances);
-        let has_glass = sorted.iter().any(|instance| instance.material.transmission);
-        let behind_glass =
-            has_glass.then(|| runs(sorted.iter().filter(|instance| !instance.material.transmission), &mut instances));
-
-        Self {
+        let mut plan = Self {
             moment,
             viewpoint,
             settings,
-            show: frame.show,
+            show,
             sample,
-            sky,
             size,
             exposure,
             tree_depth: playback.summary.depth,
@@ -183,27 +158,73 @@ impl FramePlan {
             suns,
             has_casting_lamps: !lamps.is_empty(),
             waters,
-            culling,
-            casters: if shadows.views.is_empty() { Vec::new() } else { draws::casters(batches) },
-            shadows,
+            particles,
+            camera,
             reflection,
-            gbuffer,
-            has_deferred,
+            outlines,
+            sky,
+            shadows,
+            culling,
+            draws: DrawList::default(),
+            has_gbuffer: false,
+            has_deferred: has(|material| material.route == Route::Deferred),
             has_ambient_occlusion,
             has_occlusion_culling,
-            camera,
-            behind_water,
-            behind_glass,
-            sorted_instances: instances,
-            particles,
-            as_typed,
+            has_glass: false,
             has_opaque_as_typed: has(|material| material.as_typed && !material.is_blended()),
             has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
-            outlines,
+        };
+        plan.add_culled_draws(playback, batches);
+        plan.add_sorted_draws(playback, batches, shot);
+        plan.draws.sort();
+        plan
+    }
+
+    /// Adds the indirect draws, whose instances the GPU culls, and sets `has_gbuffer`.
+    fn add_culled_draws(&mut self, playback: &Playback, batches: &Batches) {
+        if !self.shadows.views.is_empty() {
+            self.draws.add_casters(batches);
+        }
+        if let Some(sky) = self.sky.as_ref().filter(|sky| sky.bounce.is_some()) {
+            self.draws.add_bounce(batches, |batch| sky.is_seen_from_outside(batch, playback, self.moment));
+        }
+        if self.reflection.is_some() {
+            self.draws.add_opaque(Phase::Reflection, batches, |_| true);
+        }
+        // A pass that reads the G-buffer must find the opaque forward surfaces in it too.
+        let is_gbuffer_read = self.has_ambient_occlusion || !self.waters.visible.is_empty() || self.show != Show::Final;
+        self.has_gbuffer = self.has_deferred || is_gbuffer_read;
+        if self.has_gbuffer {
+            self.draws.add_opaque(Phase::GBuffer, batches, |route| is_gbuffer_read || route == Route::Deferred);
+        }
+        self.draws.add_opaque(Phase::Forward, batches, |route| route == Route::Forward);
+        if self.outlines.is_some() {
+            self.draws.add_batches(Phase::Outline, batches, |batch| batch.key.geometry.topology == Topology::Triangles);
         }
     }
 
-    /// With supersampling.
+    /// Adds the draws of transparent objects, which the CPU culls and sorts, and sets `has_glass`.
+    fn add_sorted_draws(&mut self, playback: &Playback, batches: &Batches, shot: &Shot) {
+        let sort = |view| sorted::sort(playback, batches, &self.particles.groups, shot, view, self.culling.lod_error);
+        if let Some(reflection) = &self.reflection {
+            self.draws.add_sorted(Phase::Reflection, &sort(&reflection.view));
+        }
+        let camera = &self.camera.view;
+        let mut objects = sort(camera);
+        let as_typed: Vec<_> =
+            objects.extract_if(.., |object| object.material.as_typed && object.material.is_blended()).collect();
+
+        let behind_water = objects.iter().filter(|object| self.waters.may_hide(object.bounds, camera));
+        self.draws.add_sorted(Phase::BehindWater, behind_water);
+        self.has_glass = objects.iter().any(|object| object.material.transmission);
+        if self.has_glass {
+            self.draws.add_sorted(Phase::BehindGlass, objects.iter().filter(|object| !object.material.transmission));
+        }
+        self.draws.add_sorted(Phase::Transparent, &objects);
+        self.draws.add_sorted(Phase::AsTyped, &as_typed);
+    }
+
+    /// Returns the pixels of the render targets in one point, with supersampling included.
     pub fn pixels_per_point(&self) -> f32 {
         self.size.y as f32 / PICTURE_POINTS
     }
@@ -212,12 +233,8 @@ impl FramePlan {
         self.sky.as_ref()?.bounce.as_ref()
     }
 
+    /// Returns whether anything is drawn over the tone-mapped picture with the scene's depth.
     pub fn has_display_layer(&self) -> bool {
-        !self.as_typed.is_empty() || self.has_strokes || self.outlines.is_some()
+        !self.draws.phase(Phase::AsTyped).is_empty() || self.has_strokes || self.outlines.is_some()
     }
-}
-
-fn may_be_behind(instance: &SortedItem, waters: &Waters, camera: &View) -> bool {
-    let mut levels = waters.visible.iter().take(SORTED_WATERS).map(|plane| plane.center.y);
-    levels.any(|level| (instance.bounds.center.y - level) * (camera.eye.y - level).signum() < instance.bounds.radius)
 }

@@ -7,16 +7,19 @@ use glam::{Mat3, Vec3};
 use crate::id::Slot;
 use crate::keys::LightKind;
 use crate::playback::Playback;
-use crate::render::constants::SUNS;
+use crate::render::constants::{FAINTEST_LUX, SUNS};
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
-use crate::scene::facing;
+use crate::scene::{LightState, Sphere, facing};
 
 /// High, to the left of and behind a camera on +Z.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.35, 0.75, 0.56);
 
 /// Radians across.
 const REAL_SUN: f32 = 0.0093;
+
+/// The widest cone, in degrees from its axis, whose shadow fits one tile. A wider spot takes a cube of six.
+const WIDEST_SPOT: f32 = 62.0;
 
 /// A scene's lights by kind. A lamp is a point or a spot light.
 #[derive(Default)]
@@ -86,5 +89,45 @@ impl SunLight {
             ..sun(own.toward, own.lux, ambient, true, own.angular_diameter.max(REAL_SUN))
         });
         nodes.chain(default).chain(of_panorama).take(SUNS).collect()
+    }
+}
+
+/// A point or spot light that casts shadows, at the displayed moment.
+pub struct CastingLamp {
+    pub node: Slot,
+    pub light: LightState,
+    /// The sphere that the lamp's light reaches, or `None` if the lamp is hidden or dark.
+    pub bounds: Option<Sphere>,
+    /// The axis of a spot's cone.
+    pub direction: Vec3,
+}
+
+impl CastingLamp {
+    /// Returns every lamp that casts shadows. A sample moves each to a point of its own within the lamp's diameter.
+    pub fn all(
+        playback: &Playback,
+        lights: &LightIndex,
+        shot: &Shot,
+        exposure: f32,
+        sample: Option<Sample>,
+    ) -> Vec<Self> {
+        let offset = sample.map_or(Vec3::ZERO, Sample::in_light);
+        let lamps = lights.casting_lamps.iter().filter_map(|&slot| {
+            let node = playback.slot(slot)?;
+            let light = playback.lights.get(&slot)?.at(shot.moment);
+            let world_from_lamp = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
+            let center = Vec3::from(world_from_lamp.translation) + offset * light.diameter;
+            let brightest = light.color.max_element() * light.intensity;
+            let radius = light.range.unwrap_or((brightest * exposure / FAINTEST_LUX).sqrt());
+            let shines = playback.is_shown(node) && brightest * radius > 0.0;
+            let bounds = shines.then_some(Sphere { center, radius });
+            Some(Self { node: slot, light, bounds, direction: -Vec3::from(world_from_lamp.z_axis) })
+        });
+        lamps.collect()
+    }
+
+    /// Returns how many tiles the lamp's shadow takes: one for a narrow spot, and otherwise the six faces of a cube.
+    pub fn face_count(&self) -> usize {
+        if self.light.kind == LightKind::Spot && self.light.cone <= WIDEST_SPOT.to_radians() { 1 } else { 6 }
     }
 }

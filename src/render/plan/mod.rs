@@ -1,10 +1,11 @@
 //! A frame as plain data: its views, shadow tiles, waters and draws in order. Nothing here touches a GPU.
 
 mod activity;
+mod atlas;
 mod batch_key;
 mod batches;
 mod culling;
-mod draws;
+mod draw_list;
 mod frame_plan;
 mod index;
 mod lights;
@@ -24,13 +25,12 @@ pub use batch_key::{
 };
 pub use batches::{Batch, Batches, InstanceRange};
 pub use culling::{CullView, CulledView};
-pub use draws::{CasterDraw, Draw};
-pub use frame_plan::{CameraPlan, FramePlan};
+pub use draw_list::{DrawList, Instances, Phase};
+pub use frame_plan::FramePlan;
 pub use index::SceneIndex;
 pub use lights::SunLight;
 pub use overlay::{Fill, Overlay, Quad, captions, clock};
 pub use particles::PlannedRun;
-pub use shadows::{CASCADE_DEPTH, Cascade, LampShadow, ShadowTile};
+pub use shadows::{CASCADE_DEPTH, Cascade, LampShadow, ShadowTile, ShadowView};
 pub use sky_light::{BouncePlan, SkySample};
-pub use sorted::{Instanced, SortedDraw};
 pub use views::View;

@@ -1,29 +1,25 @@
-//! Which views the lights draw, and where in the one atlas each goes.
+//! Chooses the views that lights draw their shadow maps from, and gives each a tile of the shadow atlas.
 
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3};
 
+use super::atlas::{AtlasAllocator, Tile, TileGrid, TileSize};
 use super::culling::{Coverage, CullPlan, CulledView};
-use super::lights::SunLight;
-use super::sky_light::{SKY_DEPTH, SkyPlan, SkyTiles, sky_depth};
+use super::lights::{CastingLamp, SunLight};
+use super::sky_light::{SKY_DEPTH, SkyPlan, sky_depth};
 use super::slices;
 use super::views::View;
-use crate::id::Slot;
-use crate::keys::LightKind;
-use crate::limits;
-use crate::playback::Playback;
-use crate::render::constants::{CASCADE_BLEND, CASCADES, FAINTEST_LUX, LAMP_TILES, SKY_DIRECTIONS, SKY_MARGIN};
-use crate::render::frame::Shot;
-use crate::render::sample::Sample;
-use crate::scene::{LightState, Settings, Sphere, facing};
+use crate::render::constants::{CASCADE_BLEND, CASCADES, LAMP_TILES, SKY_DIRECTIONS, SKY_MARGIN};
+use crate::scene::{Settings, Sphere, facing};
 use crate::shader_struct::{padded, shader_struct};
 
-/// How many times its own width a cascade reaches towards the sun, for tall casters out of view.
+/// How far a cascade reaches towards the sun, in multiples of its width, so that tall casters out of view count.
 pub const CASCADE_DEPTH: f32 = 128.0;
-/// Texels left about a tile for the filter and the lift off the surface.
-const MARGIN: f32 = 7.0;
-/// The sky has many views, and each matters little.
-const WIDEST_SKY_CELL: u32 = 2048;
-const WIDEST_SPOT: f32 = 62.0;
+/// The border of a tile, in texels, which leaves room for the filter and the normal-offset bias.
+const BORDER: f32 = 7.0;
+/// The most of `shadow_size` that the sky's tiles follow. The sky has many views, and each matters little.
+const LARGEST_SKY_SHADOW_SIZE: u32 = 2048;
+/// The directions of a cube map's faces, in the order that `lamp_shadow` in `shadows.wgsl` expects.
+const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
 shader_struct! {
     pub struct Cascade {
@@ -52,77 +48,36 @@ shader_struct! {
     }
 }
 
-/// A square of the atlas.
-#[derive(Clone, Copy, Debug)]
-pub struct Tile {
-    pub corner: UVec2,
-    pub side: u32,
+/// A view from a light, and the tile that its depth is drawn into.
+pub struct ShadowView {
+    pub tile: Tile,
+    pub view: CulledView,
+    /// Whether depth is drawn with a slope-scaled bias, which a wide filter needs. The sky's tiles are not filtered.
+    pub has_slope_bias: bool,
 }
 
-impl Tile {
-    fn center(self) -> Vec2 {
-        self.corner.as_vec2() + self.side as f32 / 2.0
-    }
-
-    /// How much wider a view must be than what it has to cover.
-    fn padding(self) -> f32 {
-        self.side as f32 / (self.side as f32 - 2.0 * MARGIN)
-    }
-
-    /// Square `index` of those that this one splits into, `across` to a row.
-    fn split(self, across: u32, index: u32) -> Self {
-        let side = self.side / across;
-        Self { corner: self.corner + UVec2::new(index % across, index / across) * side, side }
-    }
-}
-
+/// The shadow maps of one shot, and what the shaders need to read them.
 #[derive(Default)]
 pub struct ShadowPlan {
     pub atlas_size: UVec2,
-    /// Casters between a cascade and the sun are pressed flat against its near plane. Depth then has
-    /// so short a way to go that 16 bits hold it, which halves the atlas. A lamp's depth needs 32.
+    /// Whether casters between a cascade and the sun are clamped to its near plane, which is called pancaking. The
+    /// depth range is then short enough for 16 bits, which halves the atlas's memory. A lamp's depth needs 32 bits.
     pub is_pancaked: bool,
-    pub views: Vec<(Tile, CulledView)>,
-    /// For each sun.
+    pub views: Vec<ShadowView>,
+    /// The cascades of each sun. One that is not drawn has a radius of zero.
     pub cascades: Vec<[Cascade; CASCADES]>,
+    /// The lamps that have tiles, each with its range of `lamp_tiles`.
     pub lamps: Vec<LampShadow>,
     pub lamp_tiles: Vec<ShadowTile>,
-    pub sky_tiles: SkyTiles,
+    pub sky_tiles: TileGrid,
 }
 
-/// A point or spot light that casts, at the displayed moment.
-pub struct CastingLamp {
-    node: Slot,
-    light: LightState,
-    /// `None` if it is hidden or dark.
-    reach: Option<Sphere>,
-    direction: Vec3,
-}
-
-impl CastingLamp {
-    pub fn new(playback: &Playback, slot: Slot, shot: &Shot, exposure: f32, sample: Option<Sample>) -> Option<Self> {
-        let (node, light) = (playback.slot(slot)?, playback.lights.get(&slot)?.at(shot.moment));
-        let world_from_lamp = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
-        let brightest = light.color.max_element() * light.intensity;
-        let radius = light.range.unwrap_or((brightest * exposure / FAINTEST_LUX).sqrt());
-        let shines = playback.is_shown(node) && brightest * radius > 0.0;
-        let center =
-            Vec3::from(world_from_lamp.translation) + sample.map_or(Vec3::ZERO, Sample::in_light) * light.diameter;
-        let reach = shines.then_some(Sphere { center, radius });
-        Some(Self { node: slot, light, reach, direction: -Vec3::from(world_from_lamp.z_axis) })
-    }
-
-    fn faces(&self) -> usize {
-        if self.light.kind == LightKind::Spot && self.light.cone <= WIDEST_SPOT.to_radians() { 1 } else { 6 }
-    }
-}
-
-/// All that the shadows of a shot follow from.
+/// The inputs from which a shot's shadows are planned.
 pub struct ShadowSources<'a> {
     pub settings: &'a Settings,
     pub camera: &'a View,
-    /// How far the sun's shadows go.
-    pub reach: f32,
+    /// The distance from the camera at which the suns' shadows end, in metres.
+    pub distance: f32,
     pub sky: Option<&'a SkyPlan>,
     pub suns: &'a [SunLight],
     pub lamps: &'a [CastingLamp],
@@ -130,49 +85,53 @@ pub struct ShadowSources<'a> {
 }
 
 impl ShadowPlan {
+    /// Plans every shadow view, and adds each to `culling`.
     pub fn new(sources: &ShadowSources<'_>, culling: &mut CullPlan) -> Self {
-        let (&ShadowSources { settings, camera, reach, sky, suns, lamps, .. }, mut plan) = (sources, Self::default());
-        // The layout follows the scene's lights and not the view, so no shadow changes as the camera turns.
-        let lamp_tiles = lamps.iter().map(CastingLamp::faces).sum::<usize>().min(LAMP_TILES) as u32;
-        plan.is_pancaked = lamp_tiles == 0 && sources.can_clamp_depth;
-        let tiles_across: u32 = if lamp_tiles <= 8 { 2 } else { 4 };
-        let sun_cells = suns.iter().filter(|sun| sun.shadows).count() as u32 * settings.shadow_cascades;
-        let cells = sun_cells + lamp_tiles.div_ceil(tiles_across.pow(2));
-        let columns = (cells as f32).sqrt().ceil().max(1.0) as u32;
-        let sky_cascades = sky.map_or(0, |sky| sky.cascades.len() as u32);
-        // Two rows of four if there is one cascade, and else a row for each.
-        let per_row = if sky_cascades == 1 { 4 } else { 8 };
-        let sky_rows = (sky_cascades * SKY_DIRECTIONS as u32).div_ceil(per_row);
-        let sky_side = 2 * settings.shadow_size.min(WIDEST_SKY_CELL) / per_row;
-        let side = settings.shadow_size.min((limits::TEXTURE_SIDE - sky_rows * sky_side) / columns) & !1;
-        let cell = |index: u32| Tile { corner: UVec2::ZERO, side: side * columns }.split(columns, index);
-        plan.atlas_size = UVec2::new(columns, cells.div_ceil(columns)) * side;
+        let &ShadowSources { settings, camera, distance, sky, suns, lamps, can_clamp_depth } = sources;
 
+        // The atlas is sized by the scene's lights and not by the view, so no shadow changes as the camera turns.
+        let sun_tile_count = suns.iter().filter(|sun| sun.shadows).count() as u32 * settings.shadow_cascades;
+        let lamp_tile_count = lamps.iter().map(CastingLamp::face_count).sum::<usize>().min(LAMP_TILES) as u32;
+        let lamp_tile_size = TileSize::halved(if lamp_tile_count <= 8 { 1 } else { 2 });
+        let cell_count = sun_tile_count + lamp_tile_count.div_ceil(lamp_tile_size.per_cell());
+
+        // A lone cascade of the sky has tiles that are twice as wide.
+        let sky_cascades = sky.map_or(0, |sky| sky.cascades.len() as u32);
+        let sky_columns = if sky_cascades == 1 { 4 } else { 8 };
+        let sky_rows = (sky_cascades * SKY_DIRECTIONS as u32).div_ceil(sky_columns);
+        let sky_side = 2 * settings.shadow_size.min(LARGEST_SKY_SHADOW_SIZE) / sky_columns;
+
+        let mut atlas = AtlasAllocator::new(cell_count, settings.shadow_size, sky_rows * sky_side);
+        let mut plan = Self { is_pancaked: lamp_tile_count == 0 && can_clamp_depth, ..Self::default() };
         if let Some(sky) = sky {
-            plan.sky_tiles = SkyTiles { top: plan.atlas_size.y, side: sky_side, per_row };
-            plan.atlas_size =
-                UVec2::new(plan.atlas_size.x.max(per_row * sky_side), plan.atlas_size.y + sky_rows * sky_side);
+            plan.sky_tiles = atlas.allocate_rows(sky_side, sky_columns, sky_rows);
             plan.add_sky(sky, culling);
         }
-        let slices =
-            slices::of_view(camera, reach, settings.shadow_cascades, sky.is_some_and(|sky| sky.bounce.is_some()));
-        let mut sun_tiles = (0..sun_cells).map(cell);
-        for sun in suns {
-            let drawn = slices.iter().filter(|_| sun.shadows && sun.lux != Vec3::ZERO).zip(sun_tiles.by_ref());
-            let mut finer = None;
-            let cascades = padded(drawn.filter_map(|(&slice, tile)| {
-                finer = plan.add_cascade(sun, slice, finer, tile, culling);
-                finer
-            }));
-            plan.cascades.push(cascades);
-        }
-        let per_cell = tiles_across.pow(2);
-        let tiles =
-            (0..lamp_tiles).map(|index| cell(sun_cells + index / per_cell).split(tiles_across, index % per_cell));
-        plan.add_lamps(lamps, camera, &tiles.collect::<Vec<_>>(), culling);
+        let has_bounce = sky.is_some_and(|sky| sky.bounce.is_some());
+        let slices = slices::of_view(camera, distance, settings.shadow_cascades, has_bounce);
+        // A dark sun's tiles are allocated too, so that the lamps' tiles stay put when it lights up.
+        let sun_tiles: Vec<_> = (0..sun_tile_count).filter_map(|_| atlas.allocate(TileSize::CELL)).collect();
+        plan.add_suns(suns, &slices, &sun_tiles, culling);
+        plan.add_lamps(lamps, camera, lamp_tile_size, &mut atlas, culling);
+        plan.atlas_size = atlas.size();
         plan
     }
 
+    /// Gives each sun that casts and shines a cascade for each slice of the camera's view.
+    fn add_suns(&mut self, suns: &[SunLight], slices: &[Sphere], tiles: &[Tile], culling: &mut CullPlan) {
+        let mut tiles = tiles.iter();
+        for sun in suns {
+            let slices = if sun.shadows && sun.lux != Vec3::ZERO { slices } else { &[] };
+            let mut finer = None;
+            let cascades = padded(slices.iter().zip(tiles.by_ref()).filter_map(|(&slice, &tile)| {
+                finer = self.add_cascade(sun, slice, finer, tile, culling);
+                finer
+            }));
+            self.cascades.push(cascades);
+        }
+    }
+
+    /// Adds the cascade that covers `slice`, just outside the `finer` one. Returns `None` if culling has no room.
     fn add_cascade(
         &mut self,
         sun: &SunLight,
@@ -182,87 +141,123 @@ impl ShadowPlan {
         culling: &mut CullPlan,
     ) -> Option<Cascade> {
         let radius = slice.radius / (1.0 - CASCADE_BLEND);
-        let half_width = radius * tile.padding();
-        let (texel, reach) = (2.0 * half_width / tile.side as f32, 2.0 * radius * CASCADE_DEPTH);
-        let depth = if self.is_pancaked { 2.0 * half_width } else { reach };
-        // A sphere keeps its size as the camera turns, and moving it by whole texels keeps edges still.
+        let half_width = radius * border_factor(tile);
+        let texel = 2.0 * half_width / tile.side as f32;
+        let caster_depth = 2.0 * radius * CASCADE_DEPTH;
+        let drawn_depth = if self.is_pancaked { 2.0 * half_width } else { caster_depth };
+
+        // A sphere keeps its size as the camera turns, and snapping it to whole texels keeps shadow edges still.
         let center = (sun.axes.transpose() * slice.center / texel).round() * texel;
-        let [view, reaching] = [depth, reach].map(|depth| {
+        let view_with_depth = |depth: f32| {
             View::orthographic(sun.axes * center, sun.axes, Vec2::splat(half_width), radius - depth..radius)
-        });
+        };
+        let unblended_part =
+            |finer: Cascade| Sphere { center: sun.axes * finer.center, radius: finer.radius * (1.0 - CASCADE_BLEND) };
         let coverage = Coverage {
             outer: Sphere { center: sun.axes * center, radius },
-            inner: finer
-                .map(|finer| Sphere { center: sun.axes * finer.center, radius: finer.radius * (1.0 - CASCADE_BLEND) }),
-            sun: Some((sun.axes.z_axis, 2.0 * MARGIN * texel)),
+            inner: finer.map(unblended_part),
+            sun: Some((sun.axes.z_axis, 2.0 * BORDER * texel)),
         };
-        self.views.push((tile, culling.add_light(view, reaching.frustum(), tile.side, coverage)?));
-        let atlas_per_metre = Vec2::new(1.0, -1.0) / texel;
+        let frustum = view_with_depth(caster_depth).frustum();
+        let view = culling.add_light(view_with_depth(drawn_depth), frustum, tile.side, coverage)?;
+        self.views.push(ShadowView { tile, view, has_slope_bias: true });
         Some(Cascade {
             center,
             radius,
-            atlas_center: tile.center(),
-            atlas_per_metre,
+            atlas_center: center_of(tile),
+            atlas_per_metre: Vec2::new(1.0, -1.0) / texel,
             texel,
-            depth_per_metre: depth.recip(),
+            depth_per_metre: drawn_depth.recip(),
             _padding: [0; 2],
         })
     }
 
+    /// Adds a view for each of the sky's directions in each of its cascades.
     fn add_sky(&mut self, sky: &SkyPlan, culling: &mut CullPlan) {
-        let SkyTiles { top, side, per_row } = self.sky_tiles;
         for (index, (Sphere { center, radius }, axes)) in (0..).zip(sky.tiles()) {
             let half_width = radius * SKY_MARGIN;
-            let [view, reaching] = [sky_depth(self.is_pancaked), SKY_DEPTH].map(|depth| {
-                View::orthographic(center, axes, Vec2::splat(half_width), half_width - depth * radius..half_width)
-            });
-            let tile = Tile { corner: UVec2::new(index % per_row * side, top + index / per_row * side), side };
+            let view_with_depth = |radii: f32| {
+                View::orthographic(center, axes, Vec2::splat(half_width), half_width - radii * radius..half_width)
+            };
+            let tile = self.sky_tiles.tile(index);
+            let drawn = view_with_depth(sky_depth(self.is_pancaked));
+            let frustum = view_with_depth(SKY_DEPTH).frustum();
             let coverage = Coverage { outer: Sphere { center, radius }, inner: None, sun: None };
-            self.views.extend(culling.add_light(view, reaching.frustum(), side, coverage).map(|view| (tile, view)));
-        }
-    }
-
-    /// Gives tiles to the lamps in sight, nearest first, until there are no more.
-    fn add_lamps(&mut self, lamps: &[CastingLamp], camera: &View, mut tiles: &[Tile], culling: &mut CullPlan) {
-        let frustum = camera.frustum();
-        let in_sight =
-            lamps.iter().filter_map(|lamp| Some((lamp, lamp.reach.filter(|&reach| frustum.touches(reach))?)));
-        let mut in_sight: Vec<_> = in_sight.collect();
-        in_sight.sort_by(|(_, a), (_, b)| camera.eye.distance(a.center).total_cmp(&camera.eye.distance(b.center)));
-
-        for (lamp, reach) in in_sight {
-            let count = lamp.faces();
-            let Some((own, rest)) = tiles.split_at_checked(count).filter(|_| count <= culling.room()) else { continue };
-            tiles = rest;
-            self.lamps.push(LampShadow {
-                node: lamp.node,
-                first_tile: self.lamp_tiles.len() as u32,
-                tile_count: count as u32,
-                _padding: 0,
-            });
-            let cube = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
-            for (&tile, face) in own.iter().zip(cube) {
-                let (forward, tangent) =
-                    if count == 1 { (lamp.direction, lamp.light.cone.tan().max(1e-3)) } else { (face, 1.0) };
-                self.add_face(reach, forward, tangent, tile, culling);
+            if let Some(view) = culling.add_light(drawn, frustum, tile.side, coverage) {
+                self.views.push(ShadowView { tile, view, has_slope_bias: false });
             }
         }
     }
 
-    fn add_face(&mut self, reach: Sphere, forward: Vec3, tangent: f32, tile: Tile, culling: &mut CullPlan) {
-        let (half_width, half_side) = (tangent * tile.padding(), tile.side as f32 / 2.0);
+    /// Gives tiles to the lamps in sight, nearest first. A lamp gets a tile for every one of its faces, or none.
+    fn add_lamps(
+        &mut self,
+        lamps: &[CastingLamp],
+        camera: &View,
+        tile_size: TileSize,
+        atlas: &mut AtlasAllocator,
+        culling: &mut CullPlan,
+    ) {
+        let frustum = camera.frustum();
+        let shining = lamps.iter().filter_map(|lamp| Some((lamp, lamp.bounds?)));
+        let mut in_sight: Vec<_> = shining.filter(|&(_, bounds)| frustum.touches(bounds)).collect();
+        in_sight.sort_by(|(_, a), (_, b)| camera.eye.distance(a.center).total_cmp(&camera.eye.distance(b.center)));
+
+        for (lamp, bounds) in in_sight {
+            let face_count = lamp.face_count();
+            let first_tile = self.lamp_tiles.len();
+            let room = (LAMP_TILES - first_tile).min(atlas.room(tile_size) as usize).min(culling.room());
+            if face_count > room {
+                continue;
+            }
+            self.lamps.push(LampShadow {
+                node: lamp.node,
+                first_tile: first_tile as u32,
+                tile_count: face_count as u32,
+                _padding: 0,
+            });
+            let tiles = (0..face_count).filter_map(|_| atlas.allocate(tile_size));
+            for (tile, cube_face) in tiles.zip(CUBE_FACES) {
+                if face_count == 1 {
+                    self.add_face(bounds, lamp.direction, lamp.light.cone.tan().max(1e-3), tile, culling);
+                } else {
+                    self.add_face(bounds, cube_face, 1.0, tile, culling);
+                }
+            }
+        }
+    }
+
+    /// Adds one perspective view from the centre of a lamp's `bounds`. `tangent` is that of half its field of view.
+    fn add_face(&mut self, bounds: Sphere, forward: Vec3, tangent: f32, tile: Tile, culling: &mut CullPlan) {
+        let half_width = tangent * border_factor(tile);
         let axes = Mat3::from_quat(facing(-forward, Vec3::Y));
-        let view = View::perspective(reach.center, axes, Vec2::splat(half_width), (reach.radius / 200.0).min(0.05));
+        let near = (bounds.radius / 200.0).min(0.05);
+        let view = View::perspective(bounds.center, axes, Vec2::splat(half_width), near);
+
+        // The projection has no far plane, but nothing beyond the lamp's range needs to be drawn.
         let mut frustum = view.frustum();
-        frustum.0[5] = axes.z_axis.extend(reach.radius - axes.z_axis.dot(reach.center));
-        let coverage = Coverage { outer: reach, inner: None, sun: None };
-        self.views.extend(culling.add_light(view, frustum, tile.side, coverage).map(|view| (tile, view)));
-        let atlas_from_clip =
-            Mat4::from_translation(tile.center().extend(0.0)) * Mat4::from_scale(Vec3::new(half_side, -half_side, 1.0));
+        frustum.0[5] = axes.z_axis.extend(bounds.radius - axes.z_axis.dot(bounds.center));
+        let coverage = Coverage { outer: bounds, inner: None, sun: None };
+        if let Some(view) = culling.add_light(view, frustum, tile.side, coverage) {
+            self.views.push(ShadowView { tile, view, has_slope_bias: true });
+        }
+
+        let half_side = tile.side as f32 / 2.0;
+        let atlas_from_clip = Mat4::from_translation(center_of(tile).extend(0.0))
+            * Mat4::from_scale(Vec3::new(half_side, -half_side, 1.0));
         self.lamp_tiles.push(ShadowTile {
             atlas_from_lamp: atlas_from_clip * view.clip_from_eye,
             texel: half_width / half_side,
             _padding: [0; 3],
         });
     }
+}
+
+fn center_of(tile: Tile) -> Vec2 {
+    tile.corner.as_vec2() + tile.side as f32 / 2.0
+}
+
+/// Returns the factor by which a view must be wider than what it covers, to leave the tile its border.
+fn border_factor(tile: Tile) -> f32 {
+    tile.side as f32 / (tile.side as f32 - 2.0 * BORDER)
 }

@@ -4,16 +4,16 @@ use std::f32::consts::PI;
 
 use glam::{Mat3, UVec2, Vec2, Vec3, Vec4};
 
-use super::batches::{Batch, Batches};
+use super::atlas::TileGrid;
+use super::batches::Batch;
 use super::culling::{CullPlan, CulledView};
-use super::draws::{self, Draw};
 use super::slices;
 use super::views::View;
 use crate::playback::Playback;
 use crate::render::constants::{CASCADES, SKY_CASCADES, SKY_DIRECTIONS, SKY_MARGIN};
 use crate::render::frame::Shot;
 use crate::render::sample::Sample;
-use crate::scene::{Settings, Sphere, facing};
+use crate::scene::{Moment, Settings, Sphere, facing};
 use crate::shader_struct::{padded, shader_struct};
 
 /// How many times its own radius a view reaches towards the sky.
@@ -54,14 +54,6 @@ shader_struct! {
     }
 }
 
-/// Where the sky's tiles lie in the shadow atlas: in rows below all others.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct SkyTiles {
-    pub top: u32,
-    pub side: u32,
-    pub per_row: u32,
-}
-
 pub struct SkyPlan {
     pub directions: [SkyDirection; SKY_DIRECTIONS],
     /// Finest first.
@@ -76,18 +68,16 @@ pub struct BouncePlan {
     /// Every direction of one cascade, and then of the next.
     pub views: Vec<CulledView>,
     pub side: u32,
-    /// What is seen only by its front faces, and what by both.
-    pub solids: Vec<Draw>,
-    pub sheets: Vec<Draw>,
 }
 
 impl SkyPlan {
     /// Call it when the cameras are in the `culling`, and no lights are. It is `None` if there is nothing to do, or no room.
     pub fn new(
-        (playback, batches): (&Playback, &Batches),
+        playback: &Playback,
         shot: &Shot,
         camera: &View,
-        (settings, sample): (&Settings, Sample),
+        settings: &Settings,
+        sample: Sample,
         culling: &mut CullPlan,
     ) -> Option<Self> {
         let light = playback.atmosphere.at(shot.moment).ambient * settings.exposure.exp2();
@@ -98,7 +88,7 @@ impl SkyPlan {
             return None;
         }
         let (panorama, mut cascades) = (playback.panorama.as_deref(), Vec::new());
-        let slices = slices::of_view(camera, slices::reach(settings, &shot.viewpoint), count as u32, true);
+        let slices = slices::of_view(camera, slices::shadow_distance(settings, &shot.viewpoint), count as u32, true);
         // One model is all that there is, and often fits one cascade.
         let whole = playback.summary.subject.filter(|_| playback.summary.is_model && !playback.summary.has_logic);
         for slice in slices {
@@ -127,7 +117,7 @@ impl SkyPlan {
             }
         });
         let mut plan = Self { directions, cascades, bounce: None, sample, camera: camera.eye };
-        plan.bounce = settings.bounce.then(|| plan.plan_bounce(playback, batches, shot, culling));
+        plan.bounce = settings.bounce.then(|| plan.plan_bounce(culling));
         (!plan.cascades.is_empty()).then_some(plan)
     }
 
@@ -137,7 +127,7 @@ impl SkyPlan {
         self.cascades.iter().flat_map(move |&cascade| axes.map(|axes| (cascade, axes)))
     }
 
-    fn plan_bounce(&self, playback: &Playback, batches: &Batches, shot: &Shot, culling: &mut CullPlan) -> BouncePlan {
+    fn plan_bounce(&self, culling: &mut CullPlan) -> BouncePlan {
         let side = BOUNCE_SIDES[usize::from(self.cascades.len() > 1)];
         // It looks towards the sky and keeps the farthest face, which is the inner side of what casts the shadow.
         let views = self.tiles().map(|(Sphere { center, radius }, axes)| {
@@ -148,27 +138,28 @@ impl SkyPlan {
                 View::orthographic(center - axes.z_axis * half_width, looking_out, Vec2::splat(half_width), depths);
             culling.add_camera(View { size: UVec2::splat(side).as_vec2(), first_slice: radius / 64.0, ..view })
         });
-        let holds_camera = |batch: &Batch| {
-            let mut nodes =
-                batch.instances.iter().take(MOST_SHELLS).filter_map(|instance| playback.slot(instance.slot));
-            nodes.any(|node| {
-                let camera = playback.world_from_node(node, shot.moment, None).inverse().transform_point3(self.camera);
-                (camera.cmpgt(batch.mesh.corners[0]) & camera.cmplt(batch.mesh.corners[1])).all()
-            })
-        };
-        let is_solid = |batch: &Batch| batch.mesh.encloses && !holds_camera(batch);
-        let [solids, sheets] = [true, false]
-            .map(|wanted| draws::culled(batches, |batch| batch.key.casts_shadows() && is_solid(batch) == wanted));
-        BouncePlan { views: views.collect(), side, solids, sheets }
+        BouncePlan { views: views.collect(), side }
     }
 
-    pub fn block(&self, tiles: SkyTiles, is_pancaked: bool) -> SkySample {
+    /// Returns whether a batch's mesh encloses a volume that the camera is not in. The bounce views then need only
+    /// its front faces.
+    pub fn is_seen_from_outside(&self, batch: &Batch, playback: &Playback, moment: Moment) -> bool {
+        let [low, high] = batch.mesh.corners;
+        let holds_camera = |node| {
+            let camera = playback.world_from_node(node, moment, None).inverse().transform_point3(self.camera);
+            (camera.cmpgt(low) & camera.cmplt(high)).all()
+        };
+        let mut nodes = batch.instances.iter().take(MOST_SHELLS).filter_map(|instance| playback.slot(instance.slot));
+        batch.mesh.encloses && !nodes.any(holds_camera)
+    }
+
+    pub fn block(&self, tiles: TileGrid, is_pancaked: bool) -> SkySample {
         SkySample {
             directions: self.directions,
             cascades: padded(self.cascades.iter().map(|cascade| cascade.center.extend(cascade.radius))),
             camera: self.camera,
             _padding_0: 0,
-            atlas_top: tiles.top as f32,
+            atlas_top: tiles.corner.y as f32,
             tile_side: tiles.side as f32,
             tiles_per_row: tiles.per_row,
             depth_per_radius: sky_depth(is_pancaked).recip(),

@@ -4,7 +4,7 @@ use super::views::View;
 use crate::scene::{Settings, Sphere, Viewpoint};
 
 /// How far shadows go. A reach that follows the zoom goes in steps, so that they do not crawl with it.
-pub fn reach(settings: &Settings, viewpoint: &Viewpoint) -> f32 {
+pub fn shadow_distance(settings: &Settings, viewpoint: &Viewpoint) -> f32 {
     let stepped = || 100.0 * (((viewpoint.shadow_reach / 100.0).log2() * 2.0).ceil() / 2.0).exp2();
     settings.shadow_distance.unwrap_or_else(stepped)
 }

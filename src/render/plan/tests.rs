@@ -1,9 +1,11 @@
 //! Plans, with no adapter.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use glam::Vec3;
 
+use super::draw_list::DrawCommand;
 use super::*;
 use crate::playback::tests::Fixture;
 use crate::playback::tests::random::RandomLogic;
@@ -77,7 +79,25 @@ fn coloured(number: u32) -> Material {
 
 /// Into the G-buffer, and into each shadow view.
 fn draws(plan: &FramePlan) -> [usize; 2] {
-    [plan.gbuffer.as_ref().map_or(0, Vec::len), plan.casters.len()]
+    [Phase::GBuffer, Phase::Shadow].map(|phase| plan.draws.phase(phase).len())
+}
+
+/// Returns the index of the batch that each command of a phase draws.
+fn batches_of(plan: &FramePlan, phase: Phase) -> Vec<usize> {
+    let batch = |command: &DrawCommand| match command.instances {
+        Instances::Visible { batch, .. } | Instances::Casters { batch } | Instances::Sorted { batch, .. } => batch,
+        Instances::Particles { .. } => panic!("particles have no batch"),
+    };
+    plan.draws.phase(phase).iter().map(batch).collect()
+}
+
+/// Returns the range of sorted instances that each command of a phase draws.
+fn ranges_of(plan: &FramePlan, phase: Phase) -> Vec<Range<u32>> {
+    let range = |command: &DrawCommand| match &command.instances {
+        Instances::Sorted { range, .. } => range.clone(),
+        other => panic!("{other:?} are not sorted"),
+    };
+    plan.draws.phase(phase).iter().map(range).collect()
 }
 
 #[test]
@@ -101,10 +121,24 @@ fn draws_are_sorted_by_pipeline_then_textures_then_mesh() {
         .cubes(12, |number| Material::new().texture((number % 3).to_string()).double_sided(number.is_multiple_of(2)));
     let sphere = |number: u32| Node::new().mesh(Shape::Sphere).material(number.to_string());
     let plan = planner.tick(|world| (0..12).try_for_each(|number| world.spawn(&sphere(number)).map(drop)));
-    let keys: Vec<_> = plan.gbuffer.unwrap().iter().map(|draw| &planner.index.batches.list[draw.batch].key).collect();
+    let keys: Vec<_> =
+        batches_of(&plan, Phase::GBuffer).into_iter().map(|batch| &planner.index.batches.list[batch].key).collect();
     let pipelines = keys.chunk_by(|a, b| a.material == b.material).count();
     let texture_sets = keys.chunk_by(|a, b| (a.material, &a.textures) == (b.material, &b.textures)).count();
     assert_eq!([pipelines, texture_sets, keys.len()], [2, 2 * 3, 2 * 3 * 2]);
+}
+
+#[test]
+fn solid_casters_come_before_cut_outs_and_a_reflection_draws_its_opaque_things_first() {
+    let mut planner = Planner::new();
+    planner.cubes(3, |number| Material::new().alpha([Alpha::Blend, Alpha::Mask, Alpha::Opaque][number as usize]));
+    let water = Node::new().water(Water::new().size([20.0; 2])).position([0.0, -1.0, 0.0]);
+    let plan = planner.tick(|world| world.spawn(&water).map(drop));
+    let alpha = |batch: usize| planner.index.batches.list[batch].key.material.alpha;
+    let alphas = |phase| Vec::from_iter(batches_of(&plan, phase).into_iter().map(alpha));
+    assert_eq!(alphas(Phase::Shadow), [Alpha::Opaque, Alpha::Mask]);
+    assert_eq!(alphas(Phase::Reflection), [Alpha::Opaque, Alpha::Mask, Alpha::Blend]);
+    assert_eq!(alphas(Phase::Transparent), [Alpha::Blend]);
 }
 
 #[test]
@@ -120,12 +154,9 @@ fn a_mirrored_node_adds_one_draw_for_as_long_as_it_is_there() {
 fn transparent_things_go_back_to_front_and_break_a_draw_only_where_their_state_differs() {
     let alpha = |number| if number == 500 { Alpha::Add } else { Alpha::Blend };
     let plan = Planner::new().cubes(2000, |number| coloured(number).alpha(alpha(number)));
-    assert_eq!(
-        Vec::from_iter(plan.camera.sorted.iter().map(|draw| draw.instances.clone())),
-        [0..1499, 1499..1500, 1500..2000]
-    );
-    assert!(plan.sorted_instances.is_sorted_by(|farther, nearer| farther.slot > nearer.slot));
-    assert!(plan.shadows.views.is_empty() && plan.gbuffer.is_none());
+    assert_eq!(ranges_of(&plan, Phase::Transparent), [0..1499, 1499..1500, 1500..2000]);
+    assert!(plan.draws.sorted_instances.is_sorted_by(|farther, nearer| farther.slot > nearer.slot));
+    assert!(plan.shadows.views.is_empty() && !plan.has_gbuffer);
 }
 
 #[test]
@@ -136,8 +167,9 @@ fn the_nearest_lamps_get_tiles_that_do_not_overlap_and_the_rest_none() {
     let plan = planner.tick(|world| (0..7).try_for_each(|z| world.spawn(&lamp(z)).map(drop)));
     let (of_sun, of_lamps) = plan.shadows.views.split_at(4);
     assert_eq!(of_lamps.len(), LAMP_TILES / 6 * 6);
-    assert_eq!(Vec::from_iter(of_lamps.chunks(6).map(|faces| faces[0].1.view.eye.z)), [6.0, 5.0, 4.0, 3.0, 2.0]);
-    let tiles: Vec<_> = of_sun.iter().chain(of_lamps).map(|(tile, _)| (tile.corner, tile.corner + tile.side)).collect();
+    assert_eq!(Vec::from_iter(of_lamps.chunks(6).map(|faces| faces[0].view.view.eye.z)), [6.0, 5.0, 4.0, 3.0, 2.0]);
+    let tiles: Vec<_> =
+        of_sun.iter().chain(of_lamps).map(|ShadowView { tile, .. }| (tile.corner, tile.corner + tile.side)).collect();
     for (number, &(low, high)) in tiles.iter().enumerate() {
         assert!(high.cmple(plan.shadows.atlas_size).all());
         assert!(tiles[..number].iter().all(|other| !(low.cmplt(other.1) & other.0.cmplt(high)).all()));
@@ -155,8 +187,8 @@ fn the_largest_water_in_sight_reflects_and_what_dips_into_one_is_drawn_on_both_s
         waters.iter().try_for_each(|water| world.spawn(water).map(drop))
     });
     assert_eq!(Vec::from_iter(plan.waters.visible.iter().map(|water| water.center.y)), [-1.0, 0.0]);
-    assert_eq!(plan.reflection.unwrap().view.view.eye, Vec3::new(0.0, -4.0, 30.0));
-    assert_eq!([&plan.behind_water, &plan.camera.sorted].map(|draws| draws[0].instances.len()), [1, 2]);
+    assert_eq!(plan.reflection.unwrap().view.eye, Vec3::new(0.0, -4.0, 30.0));
+    assert_eq!([Phase::BehindWater, Phase::Transparent].map(|phase| ranges_of(&plan, phase)[0].len()), [1, 2]);
 }
 
 #[test]

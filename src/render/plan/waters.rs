@@ -5,6 +5,7 @@ use glam::{UVec2, Vec3};
 use super::culling::Receivers;
 use super::views::View;
 use crate::playback::Playback;
+use crate::render::constants::SORTED_WATERS;
 use crate::scene::{Moment, Sphere, WaterPlane};
 
 pub struct Waters {
@@ -33,6 +34,15 @@ impl Waters {
         self.visible.iter().fold(Receivers::NONE, |[low, high], plane| {
             let extent = Vec3::splat(plane.half_size.length()).with_y(plane.body.wave_height);
             [low.min(plane.center - extent), high.max(plane.center + extent)]
+        })
+    }
+
+    /// Returns whether any part of `bounds` may lie on the far side of a water's plane from the camera.
+    pub fn may_hide(&self, bounds: Sphere, camera: &View) -> bool {
+        self.visible.iter().take(SORTED_WATERS).any(|plane| {
+            let level = plane.center.y;
+            let height_toward_camera = (bounds.center.y - level) * (camera.eye.y - level).signum();
+            height_toward_camera < bounds.radius
         })
     }
 

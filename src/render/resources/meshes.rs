@@ -26,6 +26,10 @@ pub enum Indices {
 }
 
 impl Indices {
+    pub fn of_winding(mirrored: bool) -> Self {
+        if mirrored { Self::Mirrored } else { Self::Plain }
+    }
+
     pub fn of_caster(batch: &Batch) -> Self {
         if batch.key.is_solid_caster() { Self::Welded } else { Self::Plain }
     }

@@ -1,0 +1,284 @@
+//! The draw list: every draw of a mesh or of particles in one shot, for every view and phase, as one type of command.
+
+use std::ops::Range;
+
+use super::batch_key::{GeometryKey, MaterialKey, Route};
+use super::batches::{Batch, Batches, Instance};
+use super::sorted::{SortedContent, SortedObject};
+use crate::id::MaterialId;
+
+/// A sorted draw is not split for a change in level of detail until it has this many instances.
+const FEWEST_AT_A_LEVEL: usize = 64;
+
+/// A part of the frame that draws meshes. A phase that has several views draws the same commands in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// The shadow casters, which are drawn into each tile of the shadow atlas.
+    Shadow,
+    /// The same casters with their lighting, which are drawn into each view of bounced light.
+    Bounce,
+    /// Everything that a water reflects, both opaque and transparent.
+    Reflection,
+    /// The opaque surfaces that go into the G-buffer.
+    GBuffer,
+    /// The opaque surfaces that are shaded forward.
+    Forward,
+    /// The transparent objects that may reach behind a water. They are drawn on both sides of it, and cut there.
+    BehindWater,
+    /// The transparent objects that go into the backdrop which glass refracts.
+    BehindGlass,
+    /// The transparent objects in the camera's view, other than those of `AsTyped`.
+    Transparent,
+    /// The transparent objects that bypass tone mapping, and so go into the display layer.
+    AsTyped,
+    /// The meshes that may have an outline, which are drawn into the outline mask.
+    Outline,
+}
+
+/// The order of a command in the list. Commands are drawn from the lowest key to the highest.
+///
+/// ```text
+///                 |   8   | 1 | 1 | 1 | 1 |          32          | 1 |   bits, after 19 that are unused
+///                 +-------+---+---+---+---+----------------------+---+
+/// opaque          | phase | 0 | 0 | 0 | 0 | batch rank           | m |
+/// bounce          | phase | 0 | b | 0 | 0 | batch rank           | m |
+/// solid caster    | phase | 0 | 0 | d | f | batch index          | 0 |
+/// cut-out caster  | phase | 0 | 1 | 0 | 0 | batch rank           | 0 |
+/// transparent     | phase | 1 | 0 | 0 | 0 | back-to-front order  | 0 |
+///                 +-------+---+---+---+---+----------------------+---+
+///                         |<--- bucket -->|
+///
+/// m: mirrored    b: draws both faces    d: deformed    f: draws front faces only
+/// ```
+///
+/// A batch's rank orders it by pipeline, then by textures, then by mesh, which minimises state changes. Solid casters
+/// ignore their materials, so `d` and `f` alone choose their pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey(u64);
+
+impl SortKey {
+    const PHASE_SHIFT: u32 = 37;
+    const BUCKET_SHIFT: u32 = 33;
+
+    // These are the bits of the bucket.
+    const TRANSPARENT: u64 = 0b1000;
+    const BOTH_FACES: u64 = 0b0100;
+    const CUT_OUT: u64 = 0b0100;
+    const DEFORMED: u64 = 0b0010;
+    const FRONT_FACES: u64 = 0b0001;
+
+    fn new(phase: Phase, bucket: u64, order: u32, mirrored: bool) -> Self {
+        let phase = (phase as u64) << Self::PHASE_SHIFT;
+        Self(phase | bucket << Self::BUCKET_SHIFT | u64::from(order) << 1 | u64::from(mirrored))
+    }
+
+    fn phase(self) -> u64 {
+        self.0 >> Self::PHASE_SHIFT
+    }
+}
+
+/// The instances that a command draws. `batch` is an index into `Batches::list`, and `mirrored` selects the instances
+/// that have a negative scale, which need the other winding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Instances {
+    /// The instances of a batch that the cull pass finds in the view. The draw is indirect.
+    Visible { batch: usize, mirrored: bool },
+    /// The instances in a batch's `caster_range` that the cull pass finds in a light's view. The draw is indirect.
+    Casters { batch: usize },
+    /// A range of `DrawList::sorted_instances`, at one level of detail.
+    Sorted { batch: usize, mirrored: bool, level: usize, range: Range<u32> },
+    /// A range of the frame's particles.
+    Particles { material: MaterialId, range: Range<u32> },
+}
+
+/// How a command's pipeline departs from the one that its material asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    Unchanged,
+    /// The command writes only the depth of a blended mesh's nearly opaque parts, which then hide its far side.
+    DepthPrepass,
+    /// The command culls back faces, even if its material is double-sided.
+    FrontFaces,
+    /// The command culls no faces.
+    BothFaces,
+}
+
+/// One draw call.
+#[derive(Clone, Debug)]
+pub struct DrawCommand {
+    key: SortKey,
+    pub instances: Instances,
+    pub variant: Variant,
+}
+
+impl DrawCommand {
+    /// Returns the keys that select this command's pipeline, before the scene's features are applied to them.
+    pub fn pipeline_keys(&self, batches: &Batches) -> (MaterialKey, GeometryKey) {
+        let (material, geometry) = match self.instances {
+            Instances::Visible { batch, .. } | Instances::Casters { batch } | Instances::Sorted { batch, .. } => {
+                let key = &batches.list[batch].key;
+                (key.material, key.geometry)
+            }
+            Instances::Particles { material, .. } => (batches.states[material as usize].key, GeometryKey::PARTICLES),
+        };
+        let material = match self.variant {
+            Variant::Unchanged => material,
+            Variant::DepthPrepass => material.for_depth(),
+            Variant::FrontFaces => MaterialKey { double_sided: false, ..material },
+            Variant::BothFaces => MaterialKey { double_sided: true, ..material },
+        };
+        (material, geometry)
+    }
+}
+
+/// The commands of one shot. Add each phase's commands in any order, call `sort`, and then read them with `phase`.
+#[derive(Default)]
+pub struct DrawList {
+    commands: Vec<DrawCommand>,
+    /// The instances that `Instances::Sorted` commands refer to. The CPU has culled them and put them in order.
+    pub sorted_instances: Vec<Instance>,
+}
+
+impl DrawList {
+    /// Returns the commands of a phase, in the order in which to draw them.
+    pub fn phase(&self, phase: Phase) -> &[DrawCommand] {
+        let start = self.commands.partition_point(|command| command.key.phase() < phase as u64);
+        let end = self.commands.partition_point(|command| command.key.phase() <= phase as u64);
+        &self.commands[start..end]
+    }
+
+    pub fn sort(&mut self) {
+        // Most phases are added in order, and the stable sort takes linear time over such runs.
+        self.commands.sort_by_key(|command| command.key);
+    }
+
+    /// Adds an indirect draw for each batch that is `wanted`.
+    pub fn add_batches(&mut self, phase: Phase, batches: &Batches, wanted: impl Fn(&Batch) -> bool) {
+        for (index, batch) in batches.occupied() {
+            if wanted(batch) {
+                self.add_batch(phase, 0, index, batch, Variant::Unchanged);
+            }
+        }
+    }
+
+    /// Adds an indirect draw for each opaque batch whose route is `wanted`.
+    pub fn add_opaque(&mut self, phase: Phase, batches: &Batches, wanted: impl Fn(Route) -> bool) {
+        self.add_batches(phase, batches, |batch| {
+            batch.key.material.route != Route::Sorted && wanted(batch.key.material.route)
+        });
+    }
+
+    /// Adds the bounce phase. A batch that `is_solid` shows only its front faces, and any other shows both.
+    pub fn add_bounce(&mut self, batches: &Batches, is_solid: impl Fn(&Batch) -> bool) {
+        for (index, batch) in batches.occupied().filter(|(_, batch)| batch.key.casts_shadows()) {
+            if is_solid(batch) {
+                self.add_batch(Phase::Bounce, 0, index, batch, Variant::FrontFaces);
+            } else {
+                self.add_batch(Phase::Bounce, SortKey::BOTH_FACES, index, batch, Variant::BothFaces);
+            }
+        }
+    }
+
+    /// Adds a batch's indirect draw, and a second one if any of its instances may be mirrored.
+    fn add_batch(&mut self, phase: Phase, bucket: u64, index: usize, batch: &Batch, variant: Variant) {
+        let command = |mirrored| DrawCommand {
+            key: SortKey::new(phase, bucket, batch.rank, mirrored),
+            instances: Instances::Visible { batch: index, mirrored },
+            variant,
+        };
+        self.commands.push(command(false));
+        if batch.may_be_mirrored {
+            self.commands.push(command(true));
+        }
+    }
+
+    /// Adds the shadow phase, with one indirect draw for each run of batches that share a `caster_range`.
+    pub fn add_casters(&mut self, batches: &Batches) {
+        let mut index = 0;
+        for run in batches.list.chunk_by(|a, b| a.caster_range.first_instance == b.caster_range.first_instance) {
+            if run[0].key.casts_shadows() && run.iter().any(|batch| !batch.instances.is_empty()) {
+                self.commands.push(caster_command(index, run));
+            }
+            index += run.len();
+        }
+    }
+
+    /// Adds transparent objects, which must come from back to front. Neighbours that agree on all state share a draw.
+    pub fn add_sorted<'a>(&mut self, phase: Phase, objects: impl IntoIterator<Item = &'a SortedObject>) {
+        for object in objects {
+            let instances = match object.content {
+                SortedContent::Mesh { batch, mirrored, level, instance } => {
+                    let index = self.sorted_instances.len() as u32;
+                    self.sorted_instances.push(instance);
+                    Instances::Sorted { batch, mirrored, level, range: index..index + 1 }
+                }
+                SortedContent::Particles { material, ref range } => {
+                    Instances::Particles { material, range: range.clone() }
+                }
+            };
+            if object.needs_depth_prepass {
+                self.push_sorted(phase, instances.clone(), Variant::DepthPrepass);
+            }
+            if !self.extend_last(phase, &instances) {
+                self.push_sorted(phase, instances, Variant::Unchanged);
+            }
+        }
+    }
+
+    fn push_sorted(&mut self, phase: Phase, instances: Instances, variant: Variant) {
+        let key = SortKey::new(phase, SortKey::TRANSPARENT, self.commands.len() as u32, false);
+        self.commands.push(DrawCommand { key, instances, variant });
+    }
+
+    /// Appends `next` to the last command if one draw call can cover both, and returns whether it did.
+    fn extend_last(&mut self, phase: Phase, next: &Instances) -> bool {
+        let Some(last) = self.commands.last_mut() else { return false };
+        if last.key.phase() != phase as u64 || last.variant != Variant::Unchanged {
+            return false;
+        }
+        match (&mut last.instances, next) {
+            (
+                Instances::Sorted { batch, mirrored, level, range },
+                Instances::Sorted { batch: next_batch, mirrored: next_mirrored, level: next_level, range: next_range },
+            ) if batch == next_batch
+                && mirrored == next_mirrored
+                && (level == next_level || range.len() < FEWEST_AT_A_LEVEL) =>
+            {
+                range.end = next_range.end;
+                *level = (*level).min(*next_level);
+                true
+            }
+            (
+                Instances::Particles { material, range },
+                Instances::Particles { material: next_material, range: next_range },
+            ) if material == next_material && range.end == next_range.start => {
+                range.end = next_range.end;
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Returns the shadow command for a run of batches that share a draw. `index` is the index of the first.
+fn caster_command(index: usize, run: &[Batch]) -> DrawCommand {
+    let first = &run[0];
+    let command = |bucket, order, variant| DrawCommand {
+        key: SortKey::new(Phase::Shadow, bucket, order, false),
+        instances: Instances::Casters { batch: index },
+        variant,
+    };
+    if !first.key.is_solid_caster() {
+        return command(SortKey::CUT_OUT, first.rank, Variant::BothFaces);
+    }
+    if first.key.geometry.deformed {
+        return command(SortKey::DEFORMED, index as u32, Variant::BothFaces);
+    }
+    // A closed mesh's back faces all lie behind its front faces. Mirrored instances share this draw, though, and
+    // their winding is reversed.
+    if first.mesh.is_closed && !run.iter().any(|batch| batch.may_be_mirrored) {
+        command(SortKey::FRONT_FACES, index as u32, Variant::FrontFaces)
+    } else {
+        command(0, index as u32, Variant::BothFaces)
+    }
+}
