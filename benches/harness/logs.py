@@ -54,7 +54,7 @@ def tables(bench: Bench) -> Report:
     targets = [
         ("peak memory with 10 million rows", "under 1 GiB", f"{cell(fast.peak_mib)} MiB"),
         ("a seek in them", "under 100 ms", f"{cell(seek_ms)} ms"),
-        ("own CPU over a still scene's, at speed 1", "2× or less", ratio(real_time.own_cpu_ms, still.own_cpu_ms)),
+        ("own CPU over a still scene's, at speed 1", "1.3× or less", ratio(real_time.own_cpu_ms, still.own_cpu_ms)),
         ("the same, played in a minute", "2× or less", ratio(fast.own_cpu_ms, still.own_cpu_ms)),
     ]
     return Report(f"A table of {OBJECTS:,} objects", ["figure", "measured"], rows, targets)

@@ -1,6 +1,7 @@
 // Samples keyframes.
 
 #import math
+#import quaternions
 #import store
 #import time
 
@@ -9,14 +10,6 @@ var<storage> layers: array<ClipLayer>;
 
 fn covers(layer: ClipLayer, rank: u32) -> bool {
     return rank >= layer.first_rank && rank < layer.end_rank;
-}
-
-fn slerp(start: vec4f, end: vec4f, t: f32) -> vec4f {
-    let cosine = dot(start, end);
-    let angle = acos(min(abs(cosine), 1.0));
-    // Nearly equal rotations would weigh zero against zero; a straight line is as good there.
-    let weights = select(sin(vec2(1.0 - t, t) * angle), vec2(1.0 - t, t), abs(cosine) > 0.9999);
-    return normalize(start * weights.x + select(end, -end, cosine < 0.0) * weights.y);
 }
 
 fn layer_weight(layer: ClipLayer, now: Instant) -> f32 {

@@ -1,14 +1,15 @@
-// Each node's pose at the displayed moment, in its parent's space.
+// Blends poses. One invocation samples one selected node's movement and clips at the displayed moment, and writes its
+// transform in its parent's space.
 
 #import clips
 #import math
 #import nodes
+#import quaternions
 #import selection
 #import store
 #import time
 
 override has_players = true;
-override has_billboards = true;
 override has_waypoints = true;
 
 struct Pose {
@@ -32,7 +33,7 @@ fn unpack(pose: PackedPose) -> Pose {
     return Pose(vector(pose.position), rotation, vector(pose.scale));
 }
 
-// Written so that equal ends give exactly that value, however large.
+// This avoids `mix`, so that equal ends give exactly that value, however large it is.
 fn mix_poses(start: Pose, end: Pose, t: f32) -> Pose {
     return Pose(
         start.position + (end.position - start.position) * t,
@@ -41,6 +42,7 @@ fn mix_poses(start: Pose, end: Pose, t: f32) -> Pose {
     );
 }
 
+// Applies a turn in the node's own space. The turn is an axis scaled by its angle in radians.
 fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
     let half_angle = 0.5 * length(turn);
     // GPUs promise an accurate sine only from -π to π.
@@ -52,8 +54,8 @@ fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
     );
 }
 
-// Each waypoint has in w the share of the tick at which it is reached.
-fn along(first: u32, end: u32, t: f32) -> vec3f {
+// Returns the position on a range of waypoints. Each waypoint's w is the fraction of the tick at which it is reached.
+fn along_waypoints(first: u32, end: u32, t: f32) -> vec3f {
     var low = first + 1u;
     var high = end - 1u;
     while low < high {
@@ -65,31 +67,28 @@ fn along(first: u32, end: u32, t: f32) -> vec3f {
         }
     }
     let before = waypoints[low - 1u];
-    let way = waypoints[low] - before;
-    return before.xyz + way.xyz * saturate((t - before.w) / max(way.w, 1e-20));
+    let segment = waypoints[low] - before;
+    return before.xyz + segment.xyz * saturate((t - before.w) / max(segment.w, 1e-20));
 }
 
-fn moved(movement: Movement) -> Pose {
+// Samples a movement at the displayed moment, as `Movement::pose_at` does.
+fn sample_movement(movement: Movement) -> Pose {
     let end = unpack(movement.end);
-    if movement.bend[0] == IS_TIMED {
-        let elapsed = seconds_between(Instant(movement.tick, movement.bend[1]), resolve.now);
-        let pose = mix_poses(unpack(movement.start), end, saturate(elapsed / movement.bend[2]));
-        return Pose(pose.position, normalize(pose.rotation), pose.scale);
-    }
-    if movement.tick != resolve.approaching_tick {
+    if (movement.tick_and_flag & TICK_BITS) != (resolve.approaching_tick & TICK_BITS) {
         return end;
     }
     let t = resolve.blend;
     let turn = vector(movement.turn);
     let pose = mix_poses(unpack(movement.start), Pose(end.position, turned(end.rotation, -turn), end.scale), t);
-    let bend = vector(movement.bend);
-    var position = pose.position + bend * (0.5 * t * (t - 1.0));
-    if has_waypoints && bend.x == HAS_WAYPOINTS {
-        position = along(u32(bend.y), u32(bend.z), t);
+    let curve = vec3(movement.curve_data[0], movement.curve_data[1], movement.curve_data[2]);
+    var position = pose.position + bitcast<vec3f>(curve) * (0.5 * t * (t - 1.0));
+    if has_waypoints && (movement.tick_and_flag & FOLLOWS_WAYPOINTS) != 0u {
+        position = along_waypoints(curve.x, curve.y, t);
     }
     return Pose(position, normalize(turned(pose.rotation, turn * t)), pose.scale);
 }
 
+// Blends the layers of a model's clips over a node's rest pose, as `Player::pose` does.
 fn animated(node: NodeRow, rest: Pose) -> Pose {
     let player = players[node.player];
     let rank = store[player.ranks + node.index_in_model];
@@ -117,48 +116,17 @@ fn animated(node: NodeRow, rest: Pose) -> Pose {
     return pose;
 }
 
-fn rotate(q: vec4f, v: vec3f) -> vec3f {
-    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
-}
-
-fn matrix_of(pose: Pose) -> Affine {
-    let axes = mat3x3f(
-        rotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0)),
-        rotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0)),
-        rotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z)),
-    );
-    return affine(axes, pose.position);
-}
-
-fn in_parent(slot: u32) -> Transform {
-    let node = nodes[slot];
-    var pose = moved(movements[slot]);
-    if has_players && node.player != NONE {
-        pose = animated(node, pose);
-    }
-    return Transform(matrix_of(pose), node.parent, node.flags, NONE, 0u);
-}
-
-fn facing_camera(world_from_node: Affine) -> Affine {
-    let axes = axes_of(world_from_node);
-    let handedness = select(1.0, -1.0, determinant(axes) < 0.0);
-    let scale = vec3(length(axes[0]) * handedness, length(axes[1]), length(axes[2]));
-    return matrix_of(Pose(origin_of(world_from_node), resolve.camera_rotation, scale));
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let slot = selected_slot(id.x);
     if slot == NONE {
         return;
     }
-    var transform = in_parent(slot);
-    // A billboard's rotation is in the world, so it goes all the way to the world on its own.
-    if has_billboards && (transform.flags & BILLBOARD) != 0u {
-        while transform.ancestor != NONE {
-            transform = composed_with(transform, in_parent(transform.ancestor));
-        }
-        transform.matrix = facing_camera(transform.matrix);
+    let node = nodes[slot];
+    var pose = sample_movement(movements[slot]);
+    if has_players && node.player != NONE {
+        pose = animated(node, pose);
     }
-    transforms[slot] = transform;
+    let matrix = affine(scaled_axes(pose.rotation, pose.scale), pose.position);
+    transforms[slot] = Transform(matrix, node.parent, node.flags, NONE, 0u);
 }

@@ -1,4 +1,5 @@
-// The matrix that each joint of each skinned copy moves its vertices by.
+// Computes skinning matrices. One invocation multiplies one joint's world transform by its inverse bind matrix, for one
+// copy of a model.
 
 #import math
 #import nodes

@@ -1,5 +1,5 @@
-// One round of pointer jumping: each transform takes in those of its next few ancestors, so a tree
-// of depth d needs log(d) rounds and no sorting by level.
+// Composes the tree by pointer jumping. One invocation concatenates one selected node's transform with those of its next
+// HOPS ancestors, so a tree of depth d needs log(d) rounds and no sorting by level.
 
 #import nodes
 #import selection

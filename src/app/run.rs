@@ -10,7 +10,7 @@ use crate::files::Files;
 use crate::keys::Render;
 use crate::load::WindowKeys;
 use crate::logic::{Arrivals, Sources};
-use crate::playback::{History, Playback};
+use crate::playback::Playback;
 use crate::render::{Frame, FrameKind, Shot};
 use crate::scene::{Quality, Settings};
 use crate::view::CameraControl;
@@ -25,7 +25,6 @@ pub struct Run {
     pub ticker: Ticker,
     pub files: Files,
     pub playback: Playback,
-    history: History,
     /// Zero until the scene has loaded.
     pub tick_rate: f64,
     /// Of a live feed.
@@ -49,8 +48,7 @@ impl Run {
             assigned_render: sources.assigned_render()?,
             ticker: Ticker::spawn(sources, files.clone(), logic, ending)?,
             files,
-            playback: Playback::new(),
-            history: History::new(history),
+            playback: Playback::with_history(history),
             tick_rate: 0.0,
             arrivals: None,
             feed_length: None,
@@ -93,11 +91,11 @@ impl Run {
 
     /// Goes to a time, as far as the ticks so far and the history allow.
     pub fn go_to(&mut self, time: Duration) {
-        self.history.go_to(&mut self.playback, time);
+        self.playback.seek(time);
     }
 
     pub fn earliest(&self) -> Duration {
-        self.history.earliest(&self.playback)
+        self.playback.earliest()
     }
 
     /// Whether starting again would come to the same moments, and do nothing else.
@@ -151,7 +149,7 @@ impl Run {
                         each(changes.time, cost);
                     }
                     self.has_quit = changes.summary.has_quit;
-                    self.history.push(&mut self.playback, *changes)?;
+                    self.playback.push(*changes)?;
                 }
                 Report::Ended(outcome) => {
                     self.ended = true;

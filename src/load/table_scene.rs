@@ -153,7 +153,7 @@ fn routes(table: &Table) -> impl Iterator<Item = Node> {
     let objects = if table.objects.len() <= MOST_ROUTES { &table.objects[..] } else { &[] };
     let stride = objects.iter().map(|object| object.rows.len()).sum::<usize>().div_ceil(ROUTE_POINTS).max(1);
     let color = Color::hex(0xc0ccdc).with_alpha((0.5 / objects.len() as f32).clamp(0.006, 0.12));
-    let segments = objects.iter().flat_map(|object| object.stretches());
+    let segments = objects.iter().flat_map(|object| object.unbroken_runs());
     segments.filter(|rows| rows.len() > 1).take(2 * MOST_ROUTES).filter_map(move |rows| {
         let points = Vec::from_iter(rows.iter().step_by(stride).chain(rows.last()).map(|row| row.position));
         if points.iter().all(|point| *point == points[0]) {

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
 use super::Playback;
 use crate::id::{MaterialId, NodeId};
 use crate::scene::{
-    Blend, Focus, Lens, Moment, Movement, NodeState, PanelLook, Pose, Posed, Sphere, Summary, Sweep, Viewpoint,
-    WaterPlane,
+    Blend, Focus, Lens, Moment, NodeState, PanelLook, Pose, Posed, Sphere, Summary, Sweep, Viewpoint, WaterPlane,
 };
 
 #[derive(Clone, Copy)]
@@ -72,23 +71,20 @@ impl Posed for Displayed<'_> {
     }
 
     fn own_pose(&self, node: &NodeState) -> Pose {
-        let (slot, Playback { movements, waypoints, tracks, .. }) = (node.id.slot(), self.playback);
-        let movement = &movements[slot];
-        match movement.is_timed().then(|| tracks.own_pose(slot)).flatten() {
-            Some(own) => own,
-            None => movement.pose_at(self.moment, waypoints),
-        }
+        self.playback.movements[node.id.slot()].pose_at(self.moment, &self.playback.waypoints)
     }
 
     fn sweep(&self, node: &NodeState) -> Sweep {
         let movement = &self.playback.movements[node.id.slot()];
-        if movement.is_timed() {
-            return Sweep::along(&Movement { bend: Vec3::ZERO, ..*movement }, &[]);
+        let own = if movement.is_playing(self.moment) {
+            Sweep::along(movement, &self.playback.waypoints)
+        } else {
+            Sweep::resting(&movement.end.into())
+        };
+        match self.playback.tracks.row(node.id.slot()) {
+            Some(track) => own.carried_by(track),
+            None => own,
         }
-        if movement.tick == self.moment.approaching() {
-            return Sweep::along(movement, &self.playback.waypoints);
-        }
-        Sweep::resting(&movement.end.into())
     }
 
     fn lens(&self, node: &NodeState) -> Option<Lens> {

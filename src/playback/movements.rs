@@ -1,7 +1,7 @@
-//! Each slot's movement. Where a tick moves a crowd, they are read from that tick's own list and never copied.
+//! Each slot's movement, in pages. A page that one tick rewrites whole is read from that tick's list and not copied.
 
 use std::collections::BTreeMap;
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, Range};
 use std::sync::Arc;
 
 use crate::id::Slot;
@@ -13,20 +13,20 @@ const PAGE_ROWS: usize = 1024;
 #[derive(Clone)]
 enum Page {
     Own(Vec<Movement>),
-    /// From this row of `list`.
+    /// The page's movements are in `PagedMovements::list`, starting at this index.
     Shared(usize),
 }
 
 #[derive(Clone, Default)]
-pub struct MovementTable {
+pub struct PagedMovements {
     pages: Vec<Page>,
     len: usize,
-    /// Only one is kept, so that pages cannot hold many in memory.
+    /// The tick's list that shared pages point into. Only one is kept, so that pages cannot keep many lists alive.
     list: Option<Arc<Recycled<Movement>>>,
 }
 
-/// The list counts as the table's own, since the live playback gives it up at the next tick and so does not share it.
-impl Weigh for MovementTable {
+/// The list counts as a snapshot's own memory, since the live playback gives it up at the next tick.
+impl Weigh for PagedMovements {
     fn weigh(&self, weigher: &mut Weigher<'_>) {
         let Self { pages, len: _, list } = self;
         pages.weigh(weigher);
@@ -45,17 +45,18 @@ impl Weigh for Page {
     }
 }
 
-impl MovementTable {
+impl PagedMovements {
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Grows to `len` rows, and takes in some movements. Other new rows rest at the origin.
+    /// Grows to `len` rows, and writes some movements. Any other new row rests at the origin.
     pub fn set(&mut self, movements: &Movements, len: usize) {
         let first_new_page = self.len / PAGE_ROWS;
         self.len = self.len.max(len);
         self.pages.resize(self.len.div_ceil(PAGE_ROWS), Page::Own(Vec::new()));
-        let (mut shared, mut first) = (BTreeMap::new(), 0);
+        let mut shared = BTreeMap::new();
+        let mut first = 0;
         for run in &movements.runs {
             for (page, rows) in by_page(run.start as usize..run.end as usize) {
                 let next = first + rows.len();
@@ -67,7 +68,7 @@ impl MovementTable {
                 first = next;
             }
         }
-        // Pages of the old list are copied only when another list takes its place.
+        // Pages that point into the old list are copied only when another list replaces it.
         let first_due = if shared.is_empty() { first_new_page } else { 0 };
         for page in first_due..self.pages.len() {
             match shared.get(&page) {
@@ -82,7 +83,7 @@ impl MovementTable {
         }
     }
 
-    /// Some rows, in as many pieces as it takes.
+    /// Returns a range of rows, as one slice for each page that it touches.
     pub fn pieces(&self, rows: Range<usize>) -> impl Iterator<Item = &[Movement]> {
         by_page(rows).map(|(page, rows)| &self.page(page)[rows])
     }
@@ -94,6 +95,7 @@ impl MovementTable {
         }
     }
 
+    /// Returns a page for writing. A shared page is copied first.
     fn own_page(&mut self, page: usize) -> &mut Vec<Movement> {
         if let Page::Shared(_) = self.pages[page] {
             self.pages[page] = Page::Own(self.page(page).to_vec());
@@ -104,7 +106,7 @@ impl MovementTable {
     }
 }
 
-/// Each page that some rows lie in, and where in it.
+/// Splits a range of rows into the pages that it touches, each with the range of rows within that page.
 fn by_page(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
     (rows.start / PAGE_ROWS..rows.end.div_ceil(PAGE_ROWS)).map(move |page| {
         let first = page * PAGE_ROWS;
@@ -112,17 +114,11 @@ fn by_page(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
     })
 }
 
-impl Index<Slot> for MovementTable {
+impl Index<Slot> for PagedMovements {
     type Output = Movement;
 
     fn index(&self, slot: Slot) -> &Movement {
         &self.page(slot as usize / PAGE_ROWS)[slot as usize % PAGE_ROWS]
-    }
-}
-
-impl IndexMut<Slot> for MovementTable {
-    fn index_mut(&mut self, slot: Slot) -> &mut Movement {
-        &mut self.own_page(slot as usize / PAGE_ROWS)[slot as usize % PAGE_ROWS]
     }
 }
 
@@ -135,18 +131,18 @@ mod tests {
     #[test]
     fn it_reads_as_a_plain_list_would_and_gives_each_tick_s_memory_back() {
         let (recycler, recycled) = mpsc::sync_channel(8);
-        let (mut table, mut expected) = (MovementTable::default(), vec![0; 5000]);
-        table.set(&Movements::default(), 1500);
+        let mut paged = PagedMovements::default();
+        let mut expected = vec![0; 5000];
+        paged.set(&Movements::default(), 1500);
         for (tick, runs) in (1..).zip([[0..3, 7..5000], [1024..3072, 4999..5000], [0..2048, 2050..2051], [1..2, 4..5]])
         {
             let mut list = Recycled::new(Vec::new(), Some(recycler.clone()));
             for slot in runs.clone().into_iter().flatten() {
                 expected[slot as usize] = 10 * slot + tick;
-                list.push(Movement { tick: 10 * slot + tick, ..table[0] });
+                list.push(Movement { tick_and_flag: 10 * slot + tick, ..paged[0] });
             }
-            table.set(&Movements { runs: runs.into(), list: Arc::new(list) }, 5000);
-            (table[1100 * tick].tick, expected[1100 * tick as usize]) = (9, 9);
-            assert_eq!(table.pieces(0..5000).flatten().map(|row| row.tick).collect::<Vec<_>>(), expected);
+            paged.set(&Movements { runs: runs.into(), list: Arc::new(list) }, 5000);
+            assert_eq!(paged.pieces(0..5000).flatten().map(|row| row.tick_and_flag).collect::<Vec<_>>(), expected);
         }
         assert_eq!(recycled.try_iter().count(), 3, "all but the last that has whole pages");
     }

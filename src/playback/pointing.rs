@@ -53,7 +53,9 @@ impl Playback {
                 None => index.touch_slot(slot),
             }
         }
-        self.movements_since(seen).indices().into_iter().for_each(|slot| index.touch_slot(slot));
+        for moved in [self.movements_since(seen), self.tracks_since(seen)] {
+            moved.indices().into_iter().for_each(|slot| index.touch_slot(slot));
+        }
         search(index, &scene)
     }
 }

@@ -1,6 +1,6 @@
-//! Each node's style on its way to the next tick.
+//! Each node's style as it blends to the next tick, with the pointer's hover and a table's tints on top.
 
-use super::log::ChangeLog;
+use super::change_log::ChangeLog;
 use crate::color::PackedColor;
 use crate::id::Slot;
 use crate::keys::Hover;
@@ -9,31 +9,42 @@ use crate::weight::weigh_fields;
 
 #[derive(Clone, Default)]
 pub struct Styles {
-    /// By slot, up to the last node that has had a style.
+    /// The styles, indexed by slot up to the last slot that has had one.
     pub rows: Vec<StyleRow>,
     pub(super) log: ChangeLog,
-    /// The row that shows a hover, and what it holds without that.
-    hovered: Option<(Slot, Hover, StyleRow)>,
+    hovered: Option<Hovered>,
 }
 
 weigh_fields!(Styles { heap: [rows, log], inline: [hovered] });
 
+/// The one row that has a hover applied to it.
+#[derive(Clone)]
+struct Hovered {
+    slot: Slot,
+    hover: Hover,
+    /// The row as it would be without the hover.
+    plain_row: StyleRow,
+}
+
 impl Styles {
-    /// Tints and glows set off. Flashes and outlines wait for the tick.
-    pub(super) fn begin_blend(&mut self, changes: &[Restyle], tick: u64) {
+    /// Starts tints and glows on their way to a tick. Flashes and outlines wait for `reach`.
+    pub(super) fn begin_blend(&mut self, restyles: &[Restyle], tick: u64) {
         self.hover(None);
-        for &Restyle { slot, style, .. } in changes.iter().filter(|change| change.blends) {
+        for &Restyle { slot, style, .. } in restyles.iter().filter(|restyle| restyle.blends) {
             let row = self.row(slot);
             if row.end.shade != style.shade {
-                (row.start, row.end.shade, row.tick) = (row.end.shade, style.shade, tick as u32);
+                row.start = row.end.shade;
+                row.end.shade = style.shade;
+                row.tick = tick as u32;
                 self.log.add(slot);
             }
         }
     }
 
-    pub(super) fn reach(&mut self, changes: &[Restyle]) {
+    /// Applies the styles of the tick that has just been reached.
+    pub(super) fn reach(&mut self, restyles: &[Restyle]) {
         self.hover(None);
-        for &Restyle { slot, style, .. } in changes {
+        for &Restyle { slot, style, .. } in restyles {
             let row = self.row(slot);
             if row.end != style {
                 *row = StyleRow { start: style.shade, end: style, ..StyleRow::default() };
@@ -42,58 +53,72 @@ impl Styles {
         }
     }
 
-    /// Gives a row a tint at once.
+    /// Gives a node a tint at once, with no blend.
     pub(super) fn set_tint(&mut self, slot: Slot, tint: PackedColor) {
-        if self.hovered.as_ref().is_some_and(|hovered| hovered.0 == slot) {
+        if self.hovered.as_ref().is_some_and(|hovered| hovered.slot == slot) {
             self.hover(None);
         }
         let row = self.row(slot);
-        row.start.set_tint(Some(tint));
-        row.end.shade.set_tint(Some(tint));
-        self.log.add(slot);
+        if row.start.own_tint() != Some(tint) || row.end.shade.own_tint() != Some(tint) {
+            row.start.set_tint(Some(tint));
+            row.end.shade.set_tint(Some(tint));
+            self.log.add(slot);
+        }
     }
 
-    pub(super) fn forget(&mut self, slot: Slot) {
+    /// Clears the style of a despawned node, so that the next node in its slot does not inherit it.
+    pub(super) fn remove(&mut self, slot: Slot) {
         if (slot as usize) < self.rows.len() {
             self.reach(&[Restyle { slot, style: Style::default(), blends: false }]);
         }
     }
 
-    /// Shows a hover in one row, in place of any other.
-    pub(super) fn hover(&mut self, hovered: Option<(Slot, Hover)>) {
-        if self.hovered.as_ref().map(|(slot, hover, _)| (slot, hover))
-            == hovered.as_ref().map(|(slot, hover)| (slot, hover))
-        {
+    /// Applies a hover to one row, or to none, and takes it off the row that had it.
+    pub(super) fn hover(&mut self, wanted: Option<(Slot, Hover)>) {
+        let current = self.hovered.as_ref().map(|hovered| (hovered.slot, &hovered.hover));
+        if current == wanted.as_ref().map(|(slot, hover)| (*slot, hover)) {
             return;
         }
-        if let Some((slot, _, own)) = self.hovered.take() {
-            *self.row(slot) = own;
+        if let Some(Hovered { slot, plain_row, .. }) = self.hovered.take() {
+            *self.row(slot) = plain_row;
             self.log.add(slot);
         }
-        if let Some((slot, hover)) = hovered {
-            let own = *self.row(slot);
-            let start = Style { shade: own.start, ..own.end }.hovered(&hover).shade;
-            *self.row(slot) = StyleRow { start, end: own.end.hovered(&hover), ..own };
+        if let Some((slot, hover)) = wanted {
+            let plain_row = *self.row(slot);
+            let start = Style { shade: plain_row.start, ..plain_row.end }.hovered(&hover).shade;
+            *self.row(slot) = StyleRow { start, end: plain_row.end.hovered(&hover), ..plain_row };
             self.log.add(slot);
-            self.hovered = Some((slot, hover, own));
+            self.hovered = Some(Hovered { slot, hover, plain_row });
         }
     }
 
-    /// In points, or zero.
+    /// Returns the width of the hovered node's outline in points, or zero.
     pub fn hovered_outline(&self) -> f32 {
-        self.hovered.as_ref().map_or(0.0, |&(slot, ..)| self.rows[slot as usize].end.outline_width)
+        self.hovered.as_ref().map_or(0.0, |hovered| self.rows[hovered.slot as usize].end.outline_width)
     }
 
-    /// Whatever its hover, which would otherwise come and go with each frame.
+    /// Returns whether a node's style blends or flashes between the tick `reached` and the next.
+    pub(super) fn is_changing(&self, slot: Slot, reached: Moment) -> bool {
+        let Some(row) = self.rows.get(slot as usize) else { return false };
+        row.tick == reached.approaching() || row.end.flashes_after(reached.time)
+    }
+
+    /// Returns whether a node's own tint is fully transparent, or `None` if it has no tint of its own. The hover is
+    /// ignored, since a hover that made its node unpickable would come and go with each frame.
     pub(super) fn own_tint_is_clear(&self, slot: Slot, moment: Moment) -> Option<bool> {
-        let unhovered = self.hovered.as_ref().filter(|hovered| hovered.0 == slot).map(|(.., own)| own);
-        let row = unhovered.or(self.rows.get(slot as usize))?;
+        let row = match &self.hovered {
+            Some(hovered) if hovered.slot == slot => &hovered.plain_row,
+            _ => self.rows.get(slot as usize)?,
+        };
         let is_clear = |shade: Shade| shade.own_tint().map(|tint| tint[3] == 0);
-        let (start, end) = (is_clear(row.start), is_clear(row.end.shade));
-        match moment.blend {
-            _ if row.tick != moment.approaching() || start == end => end,
-            0.0 => start,
-            _ => Some(false),
+        let at_start = is_clear(row.start);
+        let at_end = is_clear(row.end.shade);
+        if row.tick != moment.approaching() || at_start == at_end {
+            at_end
+        } else if moment.blend == 0.0 {
+            at_start
+        } else {
+            Some(false)
         }
     }
 

@@ -49,6 +49,7 @@ constants! {
     BILLBOARD: u32 = 4;
     MAY_BE_MIRRORED: u32 = 8;
     OUTLINED: u32 = 16;
+    TRACKED: u32 = 32;
     OUTLINE_SHIFT: u32 = 8;
     OWNS_TINT: u32 = scene::OWNS_TINT as u32;
     OWNS_GLOW: u32 = scene::OWNS_GLOW as u32;
@@ -62,8 +63,8 @@ constants! {
     /// Ancestors that a round of composing takes in. Each round multiplies the depth covered by one more than this.
     HOPS: u32 = 4;
 
-    HAS_WAYPOINTS: f32 = scene::HAS_WAYPOINTS;
-    IS_TIMED: f32 = scene::IS_TIMED;
+    FOLLOWS_WAYPOINTS: u32 = scene::FOLLOWS_WAYPOINTS;
+    TICK_BITS: u32 = scene::TICK_BITS;
     POSITION: u32 = Property::Position as u32;
     ROTATION: u32 = Property::Rotation as u32;
     SCALE: u32 = Property::Scale as u32;

@@ -39,7 +39,7 @@ pub use emitter::{Emitter, ParticleKind, ParticleRun};
 pub use material::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
-pub use movement::{HAS_WAYPOINTS, IS_TIMED, Movement, Way};
+pub use movement::{Curve, FOLLOWS_WAYPOINTS, Movement, TICK_BITS, Waypoints};
 pub use node::{Extras, Member, NodeState, Part, Rig};
 pub use orbit::{MOST_ZOOM, Orbit};
 pub use panel::{PICTURE_POINTS, PanelLook, PanelState, TEXT_PADDING};
@@ -53,7 +53,9 @@ pub use settings::{Quality, Settings};
 pub use sphere::Sphere;
 pub use stroke::{LineState, Polyline, TrailState};
 pub use style::{OWNS_GLOW, OWNS_TINT, Restyle, Shade, Style, StyleRow};
-pub use table::{Calendar, Cells, DAY, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, Tracked, Trajectory};
+pub use table::{
+    Calendar, Cells, DAY, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, TrackRow, Tracked, Trajectory,
+};
 pub use text::{Font, Fonts, Glyph, TextLayout};
 pub use viewpoint::{CameraPose, View, Viewpoint, aspect_of};
 

@@ -1,20 +1,20 @@
-//! One node's way from a tick to the next, in the form that the GPU reads too.
+//! How one node moves from a tick to the next, in the form that the GPU reads too.
 
 use std::ops::Range;
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::{Instant, Moment, Pose};
+use super::{Moment, Pose};
 use crate::shader_struct::shader_struct;
 use crate::weight::weigh_inline;
 
-/// As the X of a `bend`, which no position's second difference can be.
-pub const HAS_WAYPOINTS: f32 = f32::MAX;
-/// Likewise, for a movement that goes by the time and not by a tick.
-pub const IS_TIMED: f32 = 1e38;
+/// The bit of `Movement::tick_and_flag` that says that its curve is `Curve::Waypoints`.
+pub const FOLLOWS_WAYPOINTS: u32 = 1 << 31;
+/// The bits of `Movement::tick_and_flag` that hold the number of its tick, which wraps.
+pub const TICK_BITS: u32 = !FOLLOWS_WAYPOINTS;
 
 shader_struct! {
-    /// A pose without a quaternion's padding, so that a million movements fit one storage binding.
+    /// A pose without the padding that a quaternion's alignment would add.
     pub struct PackedPose {
         pub position: Vec3 as [f32; 3],
         pub rotation: [f32; 4],
@@ -35,103 +35,139 @@ impl From<PackedPose> for Pose {
 }
 
 shader_struct! {
-    /// It plays only on the way to its own tick and rests at its end ever after, so a node that stops
-    /// needs no message.
+    /// A node's motion in its parent's space during one tick.
+    ///
+    /// A movement plays only on the way to its own tick, and rests at its end ever after, so a node that stops needs no
+    /// message. It takes 108 bytes. With one more word, the movements of `limits::NODES` would not fit one storage binding.
     pub struct Movement {
+        /// The pose at the tick before.
         pub start: PackedPose,
-        /// With the turn in it.
+        /// The pose at the tick, with `turn` already applied.
         pub end: PackedPose,
-        /// An axis in the node's space, as long as the angle in radians. It is drawn the whole way round.
+        /// A rotation that is drawn at its full angle, however large: an axis in the node's space, scaled by the radians.
         pub turn: Vec3 as [f32; 3],
-        /// The second difference of the last three positions; zero for a straight line. Or else `HAS_WAYPOINTS`,
-        /// and the first and the end of its rows in the tick's table of those.
-        pub bend: Vec3 as [f32; 3],
-        pub tick: u32,
+        /// The packed data of its `Curve`. Use `curve` to read it.
+        pub curve_data: [u32; 3],
+        /// The number of its tick in `TICK_BITS`, and the flag `FOLLOWS_WAYPOINTS`.
+        pub tick_and_flag: u32,
     }
 }
 
 weigh_inline!(Movement);
 
+/// The shape of a movement between its start position and its end position.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Curve {
+    /// A parabola, whose `bend` is the second difference of the last three positions. Zero makes a straight line.
+    Parabola { bend: Vec3 },
+    /// A polyline through this range of `Changes::waypoints`. The range means nothing outside the movement's own tick.
+    Waypoints(Range<usize>),
+}
+
 impl Movement {
+    /// Makes a movement that holds one pose.
     pub fn resting(pose: PackedPose) -> Self {
         Self { start: pose, end: pose, ..Self::default() }
     }
 
-    /// A piece of a track. The whole seconds of its start take the tick's place, and the rest of its time the bend's.
-    pub fn timed([start, end]: [Pose; 2], since: Instant, seconds: f32) -> Self {
-        let bend = Vec3::new(IS_TIMED, since.fraction, seconds);
-        Self { start: start.into(), end: end.into(), turn: Vec3::ZERO, bend, tick: since.seconds }
+    /// Makes a movement that leaves a pose on the way to a tick. Its end is yet to be changed.
+    pub fn leaving(pose: PackedPose, tick: u64) -> Self {
+        Self { tick_and_flag: tick as u32 & TICK_BITS, ..Self::resting(pose) }
     }
 
-    pub fn is_timed(&self) -> bool {
-        self.bend.x == IS_TIMED
+    /// Returns whether the moment is on the way to this movement's tick.
+    pub fn is_playing(&self, moment: Moment) -> bool {
+        self.tick_and_flag & TICK_BITS == moment.approaching() & TICK_BITS
     }
 
-    /// Adds the points of its way to the tick's `waypoints`, each with the share of the tick at which it is reached.
+    pub fn curve(&self) -> Curve {
+        if self.tick_and_flag & FOLLOWS_WAYPOINTS == 0 {
+            return Curve::Parabola { bend: self.curve_data.map(f32::from_bits).into() };
+        }
+        let [first, end, _] = self.curve_data;
+        Curve::Waypoints(first as usize..end as usize)
+    }
+
+    pub fn set_curve(&mut self, curve: Curve) {
+        match curve {
+            Curve::Parabola { bend } => {
+                self.curve_data = bend.to_array().map(f32::to_bits);
+                self.tick_and_flag &= TICK_BITS;
+            }
+            Curve::Waypoints(range) => {
+                self.curve_data = [range.start as u32, range.end as u32, 0];
+                self.tick_and_flag |= FOLLOWS_WAYPOINTS;
+            }
+        }
+    }
+
+    pub fn is_straight(&self) -> bool {
+        self.curve() == Curve::Parabola { bend: Vec3::ZERO }
+    }
+
+    pub fn changes_position(&self) -> bool {
+        self.start.position != self.end.position || !self.is_straight()
+    }
+
+    /// Makes the movement pass through the points `via` at an even speed, and appends its route to the tick's `waypoints`.
     pub fn pass_through(&mut self, via: &[Vec3], waypoints: &mut Vec<Vec4>) {
-        let way = Way::new(self.start.position, via, self.end.position);
         let first = waypoints.len();
-        waypoints.extend(way.0);
-        self.bend = Vec3::new(HAS_WAYPOINTS, first as f32, waypoints.len() as f32);
+        waypoints.extend(Waypoints::new(self.start.position, via, self.end.position).0);
+        self.set_curve(Curve::Waypoints(first..waypoints.len()));
     }
 
-    /// Its rows in the table, which only its own tick's has.
-    pub fn waypoints(&self) -> Option<Range<usize>> {
-        (self.bend.x == HAS_WAYPOINTS).then_some(self.bend.y as usize..self.bend.z as usize)
-    }
-
+    /// Samples the movement, as `blend.wgsl` does. `waypoints` are those of the tick that the moment is approaching.
     pub fn pose_at(&self, moment: Moment, waypoints: &[Vec4]) -> Pose {
         let end = Pose::from(self.end);
-        if self.tick != moment.approaching() {
+        if !self.is_playing(moment) {
             return end;
         }
         let t = moment.blend;
         let unturned = Pose { rotation: end.rotation * Quat::from_scaled_axis(-self.turn), ..end };
         let pose = Pose::from(self.start).mix(&unturned, t);
-        Pose {
-            position: match self.waypoints().and_then(|rows| waypoints.get(rows)) {
-                Some(way) => along(way, t),
-                None => pose.position + self.bend * (0.5 * t * (t - 1.0)),
-            },
-            rotation: pose.rotation * Quat::from_scaled_axis(self.turn * t),
-            scale: pose.scale,
-        }
+        let position = match self.curve() {
+            Curve::Parabola { bend } => pose.position + bend * (0.5 * t * (t - 1.0)),
+            Curve::Waypoints(range) => waypoints.get(range).map_or(pose.position, |points| position_along(points, t)),
+        };
+        Pose { position, rotation: pose.rotation * Quat::from_scaled_axis(self.turn * t), scale: pose.scale }
     }
 }
 
-/// Two points or more, each with the share of the whole length at which it lies.
+/// A polyline of two points or more. Each point's `w` is the fraction of the whole length at which it lies.
 #[derive(Debug)]
-pub struct Way(Vec<Vec4>);
+pub struct Waypoints(Vec<Vec4>);
 
-impl Way {
+impl Waypoints {
     pub fn new(start: Vec3, via: &[Vec3], end: Vec3) -> Self {
-        let points = [start].into_iter().chain(via.iter().copied()).chain([end]);
-        let mut way: Vec<_> = points.map(|point| point.extend(0.0)).collect();
-        for index in 1..way.len() {
-            way[index].w = way[index - 1].w + way[index].truncate().distance(way[index - 1].truncate());
+        let positions = [start].into_iter().chain(via.iter().copied()).chain([end]);
+        let mut points: Vec<_> = positions.map(|position| position.extend(0.0)).collect();
+        for index in 1..points.len() {
+            points[index].w = points[index - 1].w + points[index].truncate().distance(points[index - 1].truncate());
         }
-        let length = way[way.len() - 1].w.max(f32::MIN_POSITIVE);
-        way.iter_mut().for_each(|point| point.w /= length);
-        Self(way)
+        let length = points[points.len() - 1].w.max(f32::MIN_POSITIVE);
+        points.iter_mut().for_each(|point| point.w /= length);
+        Self(points)
     }
 
     pub fn shifted(self, offset: Vec3) -> Self {
         Self(self.0.into_iter().map(|point| point + offset.extend(0.0)).collect())
     }
 
-    pub fn at(&self, share: f32) -> Vec3 {
-        along(&self.0, share)
+    /// Returns the position at a fraction of the whole length.
+    pub fn at(&self, fraction: f32) -> Vec3 {
+        position_along(&self.0, fraction)
     }
 
-    /// The corners that lie strictly between two shares.
-    pub fn between(&self, shares: Range<f32>) -> Vec<Vec3> {
-        let later = &self.0[self.0.partition_point(|point| point.w <= shares.start)..];
-        later.iter().take_while(|point| point.w < shares.end).map(|point| point.truncate()).collect()
+    /// Returns the points that lie strictly between two fractions of the whole length.
+    pub fn between(&self, fractions: Range<f32>) -> Vec<Vec3> {
+        let later = &self.0[self.0.partition_point(|point| point.w <= fractions.start)..];
+        later.iter().take_while(|point| point.w < fractions.end).map(|point| point.truncate()).collect()
     }
 }
 
-fn along(way: &[Vec4], share: f32) -> Vec3 {
-    let next = way.partition_point(|point| point.w <= share).clamp(1, way.len() - 1);
-    let (from, to) = (way[next - 1], way[next]);
-    if share >= to.w { to.truncate() } else { from.lerp(to, (share - from.w) / (to.w - from.w)).truncate() }
+fn position_along(points: &[Vec4], fraction: f32) -> Vec3 {
+    let next = points.partition_point(|point| point.w <= fraction).clamp(1, points.len() - 1);
+    let from = points[next - 1];
+    let to = points[next];
+    if fraction >= to.w { to.truncate() } else { from.lerp(to, (fraction - from.w) / (to.w - from.w)).truncate() }
 }

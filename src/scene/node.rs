@@ -137,7 +137,7 @@ impl NodeState {
 
     /// Whatever its ancestors are. A table's object shows only while it has rows.
     pub fn is_visible_at(&self, time: Duration) -> bool {
-        self.visible && self.tracked().is_none_or(|tracked| tracked.piece(time).is_shown)
+        self.visible && self.tracked().is_none_or(|tracked| tracked.interval(time).is_shown)
     }
 
     pub fn rig(&self) -> Option<&Arc<Rig>> {

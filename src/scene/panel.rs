@@ -109,7 +109,7 @@ impl PanelState {
     }
 
     pub fn text_bytes(&self) -> usize {
-        self.text.as_ref().map_or(0, |text| text.bytes())
+        self.text.as_ref().map_or(0, |text| text.text().len())
     }
 }
 

@@ -7,7 +7,7 @@ use super::steps::PoseChange;
 use crate::color::Color;
 use crate::id::NodeId;
 use crate::keys::{Node, Patch};
-use crate::scene::Way;
+use crate::scene::Waypoints;
 use crate::{Error, Result, limits};
 
 /// One key on its way. It is kept for a tick after it arrives, in case that tick sets the key again.
@@ -32,7 +32,7 @@ impl<T> Glide<T> {
 
 #[derive(Default)]
 pub(super) struct Glides {
-    position: Option<Glide<Way>>,
+    position: Option<Glide<Waypoints>>,
     rotation: Option<Glide<[Quat; 2]>>,
     scale: Option<Glide<[Vec3; 2]>>,
     tint: Option<Glide<[Vec4; 2]>>,
@@ -114,7 +114,7 @@ impl World {
         let old_tint =
             stretch(&old.tint, tick).map_or_else(|| self.tint(id).0, |(way, share, _)| between(way, share, Vec4::lerp));
         let new = Glides {
-            position: to.position.map(|end| Glide { way: Way::new(position, via, end), first_tick, ticks }),
+            position: to.position.map(|end| Glide { way: Waypoints::new(position, via, end), first_tick, ticks }),
             rotation: to.rotation.map(|end| Glide { way: [rotation, end], first_tick, ticks }),
             scale: to.scale.map(|end| Glide { way: [scale, end], first_tick, ticks }),
             tint: tint.map(|end| Glide { way: [old_tint, end.0], first_tick, ticks }),

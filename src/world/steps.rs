@@ -189,7 +189,7 @@ impl World {
         if steps.get(entry.step as usize).is_none_or(|step| step.id != id) {
             entry.step = steps.len() as u32;
             steps.push(Step { id, motion: entry.motion, jumped: [false; 3], has_moved: false, may_flip: false });
-            movements.push(Movement { tick: self.clock.tick as u32, ..Movement::resting(entry.pose.into()) });
+            movements.push(Movement::leaving(entry.pose.into(), self.clock.tick));
         }
         (&mut entry.pose, Some((&mut steps[entry.step as usize], &mut movements[entry.step as usize])))
     }

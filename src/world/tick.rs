@@ -9,7 +9,7 @@ use super::pending::{Displacement, Step};
 use super::{Entry, TickClock, World};
 use crate::keys::Motion;
 use crate::scene::morton_code;
-use crate::scene::{Changes, Movement, Movements, Recycled, Sphere, Style, Summary};
+use crate::scene::{Changes, Curve, Movement, Movements, Recycled, Sphere, Style, Summary};
 
 /// The side of a node's `cell`, in metres. They repeat after 4 km.
 const CELL: f32 = 2.0;
@@ -172,9 +172,10 @@ impl World {
         if let Some(via) = self.pending.vias.remove(&step.id) {
             movement.pass_through(&via, &mut changes.waypoints);
         } else if step.motion == Motion::Curved {
-            movement.bend = self.bend(step, movement.end.position - movement.start.position);
+            let bend = self.bend(step, movement.end.position - movement.start.position);
+            movement.set_curve(Curve::Parabola { bend });
         }
-        let is_still = movement.turn == Vec3::ZERO && movement.end == movement.start && movement.bend == Vec3::ZERO;
+        let is_still = movement.turn == Vec3::ZERO && movement.end == movement.start && movement.is_straight();
         let shows = !is_still && step.motion != Motion::Stepped;
         if shows {
             changes.movements.add_slot(step.id.slot());
@@ -182,7 +183,7 @@ impl World {
         shows
     }
 
-    /// As in `Movement::bend`.
+    /// Returns the `bend` of a `Curve::Parabola`.
     fn bend(&mut self, step: &Step, offset: Vec3) -> Vec3 {
         let tick = self.clock.tick;
         let last = self.last_displacements.get(&step.id).filter(|last| last.tick + 1 == tick);

@@ -6,7 +6,7 @@ use super::{OnlyTheArm, arm, at_x, named};
 use crate::files::Files;
 use crate::keys::{Material, Node, Particles};
 use crate::load::Library;
-use crate::playback::{History, Playback};
+use crate::playback::Playback;
 use crate::scene::Image;
 use crate::world::World;
 
@@ -16,21 +16,21 @@ fn it_keeps_to_its_budget_and_stops_at_the_oldest() {
     const BUDGET: usize = 1 << 20;
     let mut world = World::new(Box::new(OnlyTheArm(arm::model().into())));
     let nodes = Vec::from_iter((0..NODES).map(|index| world.spawn(&named(&index.to_string())).unwrap()));
-    let (mut history, mut playback) = (History::new(BUDGET), Playback::new());
-    history.push(&mut playback, world.finish_tick()).unwrap();
+    let mut playback = Playback::with_history(BUDGET);
+    playback.push(world.finish_tick()).unwrap();
     for tick in 1..=400 {
         world.begin_tick(Duration::from_secs(tick));
         nodes.iter().for_each(|&node| world.set(node, &at_x(tick as f32)).unwrap());
-        history.push(&mut playback, world.finish_tick()).unwrap();
-        history.go_to(&mut playback, Duration::from_secs(tick));
+        playback.push(world.finish_tick()).unwrap();
+        playback.seek(Duration::from_secs(tick));
     }
     // A tick's movements alone take 108 bytes each.
-    let (oldest, most) = (history.earliest(&playback).as_secs_f32(), (BUDGET / (108 * NODES)) as f32);
+    let (oldest, most) = (playback.earliest().as_secs_f32(), (BUDGET / (108 * NODES)) as f32);
     assert!((most / 3.0..=most).contains(&(400.0 - oldest)), "{oldest}");
     for (seconds, due) in
         [(399.5, 399.5), (0.0, oldest), (398.25, 398.25), (oldest + 0.5, oldest + 0.5), (500.0, 400.0)]
     {
-        history.go_to(&mut playback, Duration::from_secs_f32(seconds));
+        playback.seek(Duration::from_secs_f32(seconds));
         assert_eq!(
             playback.world_from_node(playback.node(nodes[7]).unwrap(), playback.moment(), None).translation.x,
             due
@@ -41,17 +41,16 @@ fn it_keeps_to_its_budget_and_stops_at_the_oldest() {
 /// How many of 200 ticks a history keeps.
 fn ticks_kept(budget: usize, mut change: impl FnMut(&mut World, u64)) -> u64 {
     let mut world = World::new(Box::new(Library::new(Files::disk())));
-    let mut history = History::new(budget);
-    let mut playback = Playback::new();
+    let mut playback = Playback::with_history(budget);
     for tick in 0..=200 {
         if tick > 0 {
             world.begin_tick(Duration::from_millis(100 * tick));
         }
         change(&mut world, tick);
-        history.push(&mut playback, world.finish_tick()).unwrap();
-        history.go_to(&mut playback, Duration::MAX);
+        playback.push(world.finish_tick()).unwrap();
+        playback.seek(Duration::MAX);
     }
-    200 - history.earliest(&playback).as_millis() as u64 / 100
+    200 - playback.earliest().as_millis() as u64 / 100
 }
 
 fn show_new_texture(world: &mut World, side: u32) {

@@ -1,4 +1,4 @@
-//! What the playback shows of what logic did, with no files and no GPU.
+//! Tests of what the playback shows of what logic did. They need no disk and no GPU.
 
 mod arm;
 mod clips;
@@ -6,6 +6,8 @@ mod glides;
 mod history;
 mod motion;
 pub mod random;
+mod rewinding;
+mod tracks;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +17,9 @@ use glam::{Affine3A, Vec3};
 
 use super::Playback;
 use crate::Result;
+use crate::files::Files;
 use crate::keys::{Geometry, Node, Shape};
+use crate::load::Library;
 use crate::scene::{
     AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Moment, NodeState, Panorama,
     Relief,
@@ -26,20 +30,31 @@ use crate::world::World;
 pub struct Fixture {
     pub world: World,
     pub playback: Playback,
-    /// The one that reads of the playback see.
+    /// The moment that was last shown.
     pub moment: Moment,
     tick_length: Duration,
 }
 
 impl Fixture {
-    /// Shows tick 0, of ten a second.
+    /// Shows tick 0 of a world that has these nodes and ticks ten times a second.
     pub fn of(nodes: &[Node]) -> Self {
         Self::ticking_every(100, nodes)
     }
 
     pub fn ticking_every(milliseconds: u64, nodes: &[Node]) -> Self {
+        Self::new(Box::new(OnlyTheArm(Arc::new(arm::model()))), milliseconds, Playback::new(), nodes)
+    }
+
+    /// Shows tick 0 of a world in which `t.csv` is this table. The playback keeps `history` bytes of its past.
+    pub fn with_table(table: &str, history: usize, nodes: &[Node]) -> Self {
+        let mut files = Files::disk();
+        files.add(Path::new("t.csv"), table.into());
+        Self::new(Box::new(Library::new(files)), 100, Playback::with_history(history), nodes)
+    }
+
+    fn new(assets: Box<dyn Assets>, milliseconds: u64, mut playback: Playback, nodes: &[Node]) -> Self {
         let tick_length = Duration::from_millis(milliseconds);
-        let (mut world, mut playback) = (World::new(Box::new(OnlyTheArm(Arc::new(arm::model())))), Playback::default());
+        let mut world = World::new(assets);
         world.set_dt(tick_length.as_secs_f64());
         world.spawn_all(nodes).unwrap();
         playback.push(world.finish_tick()).unwrap();
@@ -62,14 +77,14 @@ impl Fixture {
         self.tick(|world| world.set(name, &keys));
     }
 
-    /// Shows a moment, counted in ticks. Nothing is said in those that are yet to be made.
+    /// Shows a moment, counted in ticks. Any ticks that it lacks are made with no logic.
     pub fn show(&mut self, ticks: f64) -> &mut Self {
         while (self.world.tick() as f64) < ticks {
             self.tick(|_| Ok(()));
         }
         let time = self.tick_length.mul_f64(ticks);
-        assert!(time >= self.moment.time, "a playback only goes forward");
-        self.playback.advance_to(time);
+        assert!(time >= self.playback.earliest(), "the playback cannot go back so far");
+        self.playback.seek(time);
         self.moment = self.playback.moment();
         self
     }
@@ -102,14 +117,14 @@ fn assert_near(shown: Vec3, due: impl Into<Vec3>) {
     assert!(shown.distance(due) < 1e-3, "{shown} is not {due}");
 }
 
-/// Equal to a part in a thousand of their size, or of one.
+/// Returns whether two transforms agree to a thousandth of their size, or to 0.001 if they are small.
 pub fn alike(a: Affine3A, b: Affine3A) -> bool {
     let size = |numbers: &[f32]| numbers.iter().fold(1.0, |size, number| number.abs().max(size));
     a.matrix3.abs_diff_eq(b.matrix3, 1e-3 * size(&b.matrix3.to_cols_array()))
         && a.translation.abs_diff_eq(b.translation, 1e-3 * size(&b.to_cols_array()))
 }
 
-/// Gives the arm for any model, and its sleeve for any shape.
+/// Assets that return the arm for any model and its sleeve for any shape.
 struct OnlyTheArm(Arc<Model>);
 
 impl Assets for OnlyTheArm {

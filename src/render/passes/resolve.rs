@@ -1,4 +1,14 @@
-//! Brings the scene to the displayed moment: blends poses, styles and materials, samples clips, and composes the tree.
+//! Brings the scene to the displayed moment, in compute passes.
+//!
+//! | shader | writes |
+//! |---|---|
+//! | `materials` | the factors of the materials that are blending |
+//! | `blend` | each node's local transform, from its movement and its clips |
+//! | `tracks` | the local transform of each object of a table, carried along its track |
+//! | `billboards` | the world transform of each billboard |
+//! | `compose` | each node's world transform |
+//! | `styles` | each node's inherited tint, glow and outline |
+//! | `bones`, `weights` | skinning matrices and morph weights |
 
 use glam::Vec4;
 use wgpu::BufferUsages;
@@ -11,12 +21,12 @@ use crate::render::plan::FramePlan;
 use crate::render::resources::{
     BoneSource, ClipLayer, ClipPlayer, MaterialRow, NodeRow, Scene, Transform, WeightSource,
 };
-use crate::scene::{Factors, Instant, Movement, StyleRow};
+use crate::scene::{Factors, Instant, Movement, StyleRow, TrackRow};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// The displayed moment, as `blend.wgsl` reads it.
     struct Resolve {
-        camera_rotation: Vec4,
         approaching_tick: u32,
         blend: f32,
         _padding_0: [u32; 2],
@@ -24,6 +34,7 @@ shader_struct! {
         _padding_1: [u32; 2],
     }
 
+    /// The displayed moment and the number of style rows, as `styles.wgsl` reads them.
     struct Styling {
         style_count: u32,
         approaching_tick: u32,
@@ -38,16 +49,18 @@ shader_struct! {
         blend: f32,
     }
 
-    struct Weighing {
+    /// The displayed time and the number of morph weights, as `weights.wgsl` reads them.
+    struct WeightSampling {
         weight_count: u32,
         _padding_0: [u32; 3],
         now: Instant,
         _padding_1: [u32; 2],
     }
 
+    /// Which nodes a pass works on.
     struct Selection {
         count: u32,
-        /// If not, they are the slots from zero.
+        /// This is 1 if their slots are in the `selected` buffer, and 0 if they are the first `count` slots.
         is_listed: u32,
     }
 }
@@ -64,6 +77,22 @@ bindings! {
         layers: Storage<ClipLayer>,
         store: Storage,
         transforms: WritableStorage<Transform>,
+    }
+
+    struct TrackBindings for COMPUTE {
+        now: Uniform<Instant>,
+        selection: Uniform<Selection>,
+        selected: Storage,
+        tracks: Storage<TrackRow>,
+        transforms: WritableStorage<Transform>,
+    }
+
+    struct BillboardBindings for COMPUTE {
+        camera_rotation: Uniform,
+        selection: Uniform<Selection>,
+        selected: Storage,
+        partial: Storage<Transform>,
+        composed: WritableStorage<Transform>,
     }
 
     struct ComposeBindings for COMPUTE {
@@ -91,7 +120,7 @@ bindings! {
     }
 
     struct WeightBindings for COMPUTE {
-        weighing: Uniform<Weighing>,
+        sampling: Uniform<WeightSampling>,
         sources: Storage<WeightSource>,
         players: Storage<ClipPlayer>,
         layers: Storage<ClipLayer>,
@@ -107,6 +136,8 @@ bindings! {
 }
 
 static BLEND: Shader = Shader { path: "resolve/blend", groups: &[BlendBindings::LAYOUT] };
+static TRACKS: Shader = Shader { path: "resolve/tracks", groups: &[TrackBindings::LAYOUT] };
+static BILLBOARDS: Shader = Shader { path: "resolve/billboards", groups: &[BillboardBindings::LAYOUT] };
 static COMPOSE: Shader = Shader { path: "resolve/compose", groups: &[ComposeBindings::LAYOUT] };
 static STYLES: Shader = Shader { path: "resolve/styles", groups: &[StyleBindings::LAYOUT] };
 static BONES: Shader = Shader { path: "resolve/bones", groups: &[BoneBindings::LAYOUT] };
@@ -114,7 +145,9 @@ static WEIGHTS: Shader = Shader { path: "resolve/weights", groups: &[WeightBindi
 static MATERIALS: Shader = Shader { path: "resolve/materials", groups: &[MaterialBindings::LAYOUT] };
 
 pub enum ResolveKey {
-    Blend { has_players: bool, has_billboards: bool, has_waypoints: bool },
+    Blend { has_players: bool, has_waypoints: bool },
+    Tracks,
+    Billboards,
     Compose,
     Styles,
     Bones,
@@ -125,22 +158,22 @@ pub enum ResolveKey {
 impl PipelineKey for ResolveKey {
     fn describe(&self) -> PipelineDescriptor {
         match *self {
-            Self::Blend { has_players, has_billboards, has_waypoints } => PipelineDescriptor {
-                specialization: vec![
-                    ("has_players", has_players.into()),
-                    ("has_billboards", has_billboards.into()),
-                    ("has_waypoints", has_waypoints.into()),
-                ],
+            Self::Blend { has_players, has_waypoints } => PipelineDescriptor {
+                specialization: vec![("has_players", has_players.into()), ("has_waypoints", has_waypoints.into())],
                 ..PipelineDescriptor::compute(&BLEND)
             },
+            Self::Tracks => PipelineDescriptor::compute(&TRACKS),
+            Self::Billboards => PipelineDescriptor::compute(&BILLBOARDS),
             Self::Compose => PipelineDescriptor::compute(&COMPOSE),
             Self::Styles => PipelineDescriptor::compute(&STYLES),
             Self::Bones => PipelineDescriptor::compute(&BONES),
             Self::Weights => PipelineDescriptor::compute(&WEIGHTS),
             Self::Materials => {
-                let [factors, row] =
-                    [size_of::<Factors>(), size_of::<MaterialRow>()].map(|bytes| (bytes / size_of::<Vec4>()) as u32);
-                let constants = vec![("factor_vectors", factors), ("row_vectors", row)];
+                let in_vectors = |bytes: usize| (bytes / size_of::<Vec4>()) as u32;
+                let constants = vec![
+                    ("factor_vectors", in_vectors(size_of::<Factors>())),
+                    ("row_vectors", in_vectors(size_of::<MaterialRow>())),
+                ];
                 PipelineDescriptor { constants, ..PipelineDescriptor::compute(&MATERIALS) }
             }
         }
@@ -149,8 +182,9 @@ impl PipelineKey for ResolveKey {
 
 impl Variants for ResolveKey {
     fn variants(setup: &Setup) -> Vec<Self> {
-        let blend = Self::Blend { has_players: true, has_billboards: true, has_waypoints: true };
-        let mut keys = vec![blend, Self::Compose, Self::Bones, Self::Weights, Self::Materials];
+        let blend = Self::Blend { has_players: true, has_waypoints: true };
+        let mut keys =
+            vec![blend, Self::Tracks, Self::Billboards, Self::Compose, Self::Bones, Self::Weights, Self::Materials];
         if setup.features.styles {
             keys.push(Self::Styles);
         }
@@ -158,16 +192,16 @@ impl Variants for ResolveKey {
     }
 }
 
-/// The displayed moment, on the GPU.
+/// The buffers that hold the scene's poses at the displayed moment.
 #[derive(Clone)]
 pub struct Poses {
-    /// By slot.
+    /// Each node's world transform, indexed by slot.
     pub transforms: wgpu::Buffer,
     pub bones: wgpu::Buffer,
     pub weights: wgpu::Buffer,
 }
 
-/// The nodes to work on.
+/// The nodes that this frame poses again, as the two bindings of `lib/selection.wgsl`.
 #[derive(Clone, Copy)]
 struct Selected<'a> {
     selection: &'a Uniform,
@@ -178,32 +212,59 @@ struct Selected<'a> {
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
     blend_materials(cx, plan, scene);
     let poses = &scene.tables.poses;
-    let (count, is_listed) = (poses.listed_count.unwrap_or(scene.tables.nodes.len()), poses.listed_count.is_some());
+    let count = poses.listed_count.unwrap_or(scene.tables.nodes.len());
+    let is_listed = poses.listed_count.is_some();
     let nodes = Selected {
         selection: &cx.uploads.uniform(&Selection { count: count as u32, is_listed: is_listed.into() }),
         selected: &poses.listed.buffer,
         count,
     };
-    // Each round goes from one buffer to the other, and the last ends in the one that lasts.
     let transforms = poses.transforms.buffer.clone();
-    let rounds = plan.tree_depth.checked_ilog(HOPS + 1).map_or(0, |log| log as usize + 1);
-    let spare = (rounds > 0)
-        .then(|| cx.scratch.buffer::<Transform>("partial transforms", scene.tables.nodes.len(), BufferUsages::STORAGE));
-    let buffers = [&transforms, spare.as_ref().unwrap_or(&transforms)];
-    blend_poses(cx, plan, scene, nodes, buffers[rounds % 2]);
-    for left in (0..rounds).rev() {
-        let (partial, composed) = (buffers[(left + 1) % 2], buffers[left % 2]);
-        let bindings = ComposeBindings { selection: nodes.selection, selected: nodes.selected, partial, composed };
-        cx.dispatch(&ResolveKey::Compose, &bindings, [count, 1]);
-    }
+    pose_nodes(cx, plan, scene, nodes, &transforms);
     if plan.abilities.features.styles {
         inherit_styles(cx, plan, scene, nodes, &transforms);
     }
     Poses { bones: bones(cx, scene, &transforms), weights: weights(cx, plan, scene), transforms }
 }
 
+/// Writes the world transforms of the selected nodes into `transforms`.
+fn pose_nodes(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, nodes: Selected<'_>, transforms: &wgpu::Buffer) {
+    let Selected { selection, selected, count } = nodes;
+    let tables = scene.tables;
+    let compose_rounds = plan.tree_depth.checked_ilog(HOPS + 1).map_or(0, |log| log as usize + 1);
+    // These passes ping-pong between two buffers, and the last one must write to `transforms`.
+    let swaps = compose_rounds + usize::from(tables.has_billboards);
+    let spare = match swaps {
+        0 => transforms.clone(),
+        _ => cx.scratch.buffer::<Transform>("partial transforms", tables.nodes.len(), BufferUsages::STORAGE),
+    };
+    let mut partial = transforms;
+    let mut composed = &spare;
+    if swaps % 2 == 1 {
+        std::mem::swap(&mut partial, &mut composed);
+    }
+
+    blend_poses(cx, plan, scene, nodes, partial);
+    if tables.has_tracks {
+        let now = &cx.uploads.uniform(&Instant::from(plan.moment.time));
+        let bindings = TrackBindings { now, selection, selected, tracks: &tables.tracks.buffer, transforms: partial };
+        cx.dispatch(&ResolveKey::Tracks, &bindings, [count, 1]);
+    }
+    if tables.has_billboards {
+        let camera_rotation = &cx.uploads.uniform(&Vec4::from(plan.viewpoint.rotation));
+        let bindings = BillboardBindings { camera_rotation, selection, selected, partial, composed };
+        cx.dispatch(&ResolveKey::Billboards, &bindings, [count, 1]);
+        std::mem::swap(&mut partial, &mut composed);
+    }
+    for _ in 0..compose_rounds {
+        cx.dispatch(&ResolveKey::Compose, &ComposeBindings { selection, selected, partial, composed }, [count, 1]);
+        std::mem::swap(&mut partial, &mut composed);
+    }
+}
+
 fn blend_materials(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) {
-    let (materials, count) = (&scene.tables.materials, scene.tables.materials.blend_count());
+    let materials = &scene.tables.materials;
+    let count = materials.blend_count();
     let bindings = MaterialBindings {
         blending: &cx.uploads.uniform(&MaterialBlending { blend_count: count as u32, blend: plan.moment.blend }),
         blends: &materials.blends.buffer,
@@ -214,14 +275,13 @@ fn blend_materials(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) {
 
 fn blend_poses(
     cx: &mut Context,
-    FramePlan { moment, viewpoint, .. }: &FramePlan,
+    FramePlan { moment, .. }: &FramePlan,
     Scene { tables, assets, .. }: Scene<'_>,
     Selected { selection, selected, count }: Selected<'_>,
     transforms: &wgpu::Buffer,
 ) {
     let bindings = BlendBindings {
         resolve: &cx.uploads.uniform(&Resolve {
-            camera_rotation: viewpoint.rotation.into(),
             approaching_tick: moment.approaching(),
             blend: moment.blend,
             now: moment.time.into(),
@@ -237,11 +297,7 @@ fn blend_poses(
         store: &assets.store.table.buffer,
         transforms,
     };
-    let key = ResolveKey::Blend {
-        has_players: tables.rigs.players.len() > 0,
-        has_billboards: tables.has_billboards,
-        has_waypoints: tables.has_waypoints,
-    };
+    let key = ResolveKey::Blend { has_players: tables.rigs.players.len() > 0, has_waypoints: tables.has_waypoints };
     cx.dispatch(&key, &bindings, [count, 1]);
 }
 
@@ -259,11 +315,13 @@ fn inherit_styles(
         now: plan.moment.time.into(),
         ..Styling::default()
     });
-    let (nodes, styles) = (tables.nodes.buffer(), &tables.styles.buffer);
+    let nodes = tables.nodes.buffer();
+    let styles = &tables.styles.buffer;
     let bindings = StyleBindings { styling, selection, selected, nodes, styles, transforms };
     cx.dispatch(&ResolveKey::Styles, &bindings, [count, 1]);
 }
 
+/// Returns a buffer with the skinning matrix of every joint of every copy of a model.
 fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: &wgpu::Buffer) -> wgpu::Buffer {
     let sources = &tables.rigs.bones;
     let bones = cx.scratch.buffer::<[Vec4; 3]>("bones", sources.len(), BufferUsages::STORAGE);
@@ -278,12 +336,14 @@ fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: 
     bones
 }
 
+/// Returns a buffer with every morph weight of every copy of a model.
 fn weights(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> wgpu::Buffer {
     let sources = &tables.rigs.weights;
     let weights = cx.scratch.buffer::<f32>("weights", sources.len(), BufferUsages::STORAGE);
-    let weighing = Weighing { now: plan.moment.time.into(), weight_count: sources.len() as u32, ..Weighing::default() };
+    let weight_count = sources.len() as u32;
+    let sampling = WeightSampling { now: plan.moment.time.into(), weight_count, ..WeightSampling::default() };
     let bindings = WeightBindings {
-        weighing: &cx.uploads.uniform(&weighing),
+        sampling: &cx.uploads.uniform(&sampling),
         sources: sources.buffer(),
         players: tables.rigs.players.buffer(),
         layers: tables.rigs.layers.buffer(),

@@ -1,4 +1,4 @@
-//! Which nodes a frame has to pose again: those that move or have changed, and no others.
+//! Finds the nodes that a frame has to pose again: those that are moving or have changed, and their relatives.
 
 use std::collections::BTreeSet;
 
@@ -8,39 +8,45 @@ use crate::playback::{Playback, Version};
 use crate::render::constants::INSTANCES_PER_GROUP;
 use crate::scene::DirtySet;
 
-/// Fewer are culled as quickly one by one.
+/// A scene with fewer instances than this is culled as quickly one by one as by groups.
 const FEWEST_GROUPED_INSTANCES: usize = 2048;
 
-/// What a resolve pass works on.
+/// The nodes and the groups of instances that a resolve pass works on.
 #[derive(Debug, Default, PartialEq)]
 pub struct Work {
-    /// In rising order, or `None` for all.
+    /// The slots to pose, in rising order, or `None` for all of them.
     pub slots: Option<Vec<Slot>>,
-    /// The groups of instances to bound again, or `None` in a scene too small to cull by groups.
+    /// The groups whose bounds to compute again, or `None` in a scene that is too small to cull by groups.
     pub groups: Option<Vec<u32>>,
 }
 
+/// What is kept from frame to frame to find each frame's `Work`.
+///
+/// A *source* is a node that has changed or was moving. The work is the sources, their descendants and their ancestors.
 #[derive(Default)]
 pub struct Activity {
-    /// By slot, up to the last that has had one.
+    /// Each node's parent, indexed by slot up to the last slot that has had a parent.
     parents: Vec<Option<Slot>>,
-    /// Parents and their children.
-    families: BTreeSet<(Slot, Slot)>,
-    /// Since the last pass.
+    /// Every edge of the tree, as a parent and its child.
+    edges: BTreeSet<(Slot, Slot)>,
+    /// The slots that have changed since the last pass.
     changed: DirtySet,
-    has_new_families: bool,
-    /// Those that may differ between two moments of `tick`, or `None` if that is most.
+    /// Whether any node's parent has changed since the last pass.
+    has_new_edges: bool,
+    /// The sorted slots that may differ between two moments of `tick`, or `None` if most nodes may.
     moving: Option<Vec<Slot>>,
     tick: u64,
+    /// Whether the last pass inherited styles.
     has_styles: bool,
-    /// What `work` was made for, if not for all.
+    /// The sources that `work` was made from, or `None` if it was made for all nodes.
     sources: Option<Vec<Slot>>,
     work: Work,
-    /// Whether `work` has only what moves.
+    /// Whether `work` covers only what is moving, so that it also serves the next frame if nothing changes.
     is_settled: bool,
 }
 
 impl Activity {
+    /// Notes what has changed in the playback since the version `seen`.
     pub fn update(&mut self, playback: &Playback, seen: Version) {
         if seen == playback.version() {
             return;
@@ -49,20 +55,25 @@ impl Activity {
         for slot in nodes.indices() {
             self.set_parent(slot, playback.slot(slot).and_then(|node| node.parent).map(|parent| parent.slot()));
         }
-        for changed in [nodes, playback.movements_since(seen), playback.styles_since(seen)] {
+        for changed in [nodes, playback.movements_since(seen), playback.tracks_since(seen), playback.styles_since(seen)]
+        {
             self.changed.insert_all(&changed);
         }
     }
 
     fn set_parent(&mut self, slot: Slot, parent: Option<Slot>) {
         let old = self.parent(slot);
-        if old != parent {
-            self.parents.resize(self.parents.len().max(slot as usize + 1), None);
-            (self.parents[slot as usize], self.has_new_families) = (parent, true);
-            if let Some(old) = old {
-                self.families.remove(&(old, slot));
-            }
-            self.families.extend(parent.map(|parent| (parent, slot)));
+        if old == parent {
+            return;
+        }
+        self.parents.resize(self.parents.len().max(slot as usize + 1), None);
+        self.parents[slot as usize] = parent;
+        self.has_new_edges = true;
+        if let Some(old) = old {
+            self.edges.remove(&(old, slot));
+        }
+        if let Some(parent) = parent {
+            self.edges.insert((parent, slot));
         }
     }
 
@@ -70,79 +81,109 @@ impl Activity {
         *self.parents.get(slot as usize)?
     }
 
-    /// The work of the next pass, at any moment of the playback's tick, unless it is the same as that of the last.
+    /// Returns the work of the next resolve pass, or `None` if it is the same as that of the last one. The work serves
+    /// any moment of the playback's current tick.
     pub fn next(&mut self, playback: &Playback, batches: &mut Batches, has_styles: bool) -> Option<&Work> {
-        let (mut regrouped, tick) = (batches.take_changed_groups(), playback.moment().tick);
-        if std::mem::replace(&mut self.has_styles, has_styles) != has_styles {
+        let regrouped = batches.take_changed_groups();
+        let tick = playback.moment().tick;
+        if self.has_styles != has_styles {
+            self.has_styles = has_styles;
             self.changed.insert_run(0..playback.nodes.len() as Slot);
         }
-        if self.is_settled && self.changed.is_empty() && regrouped.is_empty() && self.tick == tick {
+        let has_new_edges = std::mem::take(&mut self.has_new_edges);
+        let may_keep_work = self.is_settled && regrouped.is_empty() && !has_new_edges;
+        if may_keep_work && self.tick == tick && self.changed_nodes_keep_moving(playback) {
+            self.changed.clear();
             return None;
         }
-        let (was_settled, sources) = (self.is_settled, self.take_sources(playback));
+        let sources = self.take_sources(playback);
         self.is_settled = sources.as_ref().map(Vec::len) == self.moving.as_ref().map(Vec::len);
         self.tick = tick;
-        let is_same = !std::mem::take(&mut self.has_new_families) && sources == self.sources;
-        if is_same && was_settled && regrouped.is_empty() {
+        if may_keep_work && sources == self.sources {
             return None;
         }
         let slots = sources.as_ref().and_then(|sources| self.with_relatives(sources, playback.nodes.len() / 2));
-        let group_count = batches.instance_capacity / INSTANCES_PER_GROUP as usize;
-        let groups = (batches.instance_capacity >= FEWEST_GROUPED_INSTANCES).then(|| {
-            let Some(slots) = slots.as_ref().filter(|slots| slots.len() <= group_count) else {
-                return (0..group_count as u32).collect();
-            };
-            if self.work.groups.is_none() {
-                regrouped.insert_run(0..group_count as u32);
-            }
-            self.is_settled &= regrouped.is_empty();
-            slots
-                .iter()
-                .flat_map(|&slot| batches.instance_indices_of(slot))
-                .for_each(|index| regrouped.insert(index / INSTANCES_PER_GROUP));
-            regrouped.indices()
-        });
-        (self.sources, self.work) = (sources, Work { slots, groups });
+        let groups = self.stale_groups(batches, slots.as_deref(), regrouped);
+        self.sources = sources;
+        self.work = Work { slots, groups };
         Some(&self.work)
     }
 
-    /// The nodes that have changed or were moving, or `None` for all. It notes which of them move from now on.
+    /// Returns whether every changed node was moving already and still is, as when a table's object passes a row. Then
+    /// the frame need not look at the other moving nodes.
+    fn changed_nodes_keep_moving(&self, playback: &Playback) -> bool {
+        let Some(moving) = &self.moving else { return self.changed.is_empty() };
+        let keeps_moving = |&slot: &Slot| moving.binary_search(&slot).is_ok() && playback.is_moving(slot);
+        self.changed.indices().iter().all(keeps_moving)
+    }
+
+    /// Returns the sources, or `None` if most nodes are moving. It also notes which nodes move from now on.
     fn take_sources(&mut self, playback: &Playback) -> Option<Vec<Slot>> {
-        let (mut sources, count) = (std::mem::take(&mut self.changed), playback.nodes.len());
-        if playback.moved_by_last_tick() > count / 2 {
+        let mut sources = std::mem::take(&mut self.changed);
+        let slot_count = playback.nodes.len();
+        if playback.moving_count() > slot_count / 2 {
             self.moving = None;
             return None;
         }
         match &self.moving {
             Some(moving) => moving.iter().for_each(|&slot| sources.insert(slot)),
-            None => sources.insert_run(0..count as Slot),
+            None => sources.insert_run(0..slot_count as Slot),
         }
         let sources = sources.indices();
         self.moving = Some(sources.iter().copied().filter(|&slot| playback.is_moving(slot)).collect());
         Some(sources)
     }
 
-    /// With all below them, which follow, and all above, which composing reads. `None` if that is more than `most`.
+    /// Returns the sources with their descendants, which move with them, and their ancestors, which composing reads.
+    /// Returns `None` if the sources and their descendants number more than `most`.
     fn with_relatives(&self, sources: &[Slot], most: usize) -> Option<Vec<Slot>> {
-        let (mut found, mut count, mut unvisited) = (DirtySet::default(), 0, Vec::new());
-        for &source in sources.iter().take_while(|_| sources.len() <= most) {
-            unvisited.push(source);
-            while let Some(slot) = unvisited.pop().filter(|_| count <= most) {
-                if found.insert_new(slot) {
-                    count += 1;
-                    unvisited.extend(self.families.range((slot, 0)..=(slot, Slot::MAX)).map(|&(_, child)| child));
-                }
-            }
-        }
-        if count.max(sources.len()) > most {
+        if sources.len() > most {
             return None;
         }
+        let mut found = DirtySet::default();
+        let mut count = 0;
+        let mut unvisited = sources.to_vec();
+        while let Some(slot) = unvisited.pop() {
+            if !found.insert_new(slot) {
+                continue;
+            }
+            count += 1;
+            if count > most {
+                return None;
+            }
+            unvisited.extend(self.edges.range((slot, 0)..=(slot, Slot::MAX)).map(|&(_, child)| child));
+        }
         for &source in sources {
-            let mut above = self.parent(source);
-            while let Some(slot) = above.filter(|&slot| found.insert_new(slot)) {
-                above = self.parent(slot);
+            let mut ancestor = self.parent(source);
+            while let Some(slot) = ancestor
+                && found.insert_new(slot)
+            {
+                ancestor = self.parent(slot);
             }
         }
         Some(found.indices())
+    }
+
+    /// Returns the groups that hold an instance of one of the `slots`, with those that were `regrouped`, whose
+    /// instances have changed. Returns `None` if the scene is not culled by groups.
+    fn stale_groups(&mut self, batches: &Batches, slots: Option<&[Slot]>, regrouped: DirtySet) -> Option<Vec<u32>> {
+        if batches.instance_capacity < FEWEST_GROUPED_INSTANCES {
+            return None;
+        }
+        let group_count = batches.instance_capacity as u32 / INSTANCES_PER_GROUP;
+        let slots = match slots {
+            Some(slots) if slots.len() <= group_count as usize => slots,
+            // With more nodes than groups, looking each one up would cost more than it saves.
+            _ => return Some((0..group_count).collect()),
+        };
+        let mut stale = regrouped;
+        if self.work.groups.is_none() {
+            stale.insert_run(0..group_count);
+        }
+        self.is_settled &= stale.is_empty();
+        for index in slots.iter().flat_map(|&slot| batches.instance_indices_of(slot)) {
+            stale.insert(index / INSTANCES_PER_GROUP);
+        }
+        Some(stale.indices())
     }
 }

@@ -1,4 +1,5 @@
-//! Where the nodes and the groups of instances are, which lasts from frame to frame, and which of them to work out afresh.
+//! The nodes' world transforms and the bounds of groups of instances. Both last from frame to frame, and each frame
+//! lists those that it must compute again.
 
 use glam::{Vec3, Vec4};
 
@@ -11,47 +12,54 @@ use crate::render::plan::SceneIndex;
 use crate::shader_struct::{AffineRows, shader_struct};
 
 shader_struct! {
-    /// A node in the space of an ancestor. Once that is NONE, the space is the world.
+    /// A node's transform into the space of its `ancestor`. Once that is `NONE`, the space is the world.
     pub struct Transform {
         pub matrix: [Vec4; 3] as AffineRows,
         ancestor: u32,
-        /// The node's own, except that VISIBLE covers every node up to the ancestor. With OUTLINED, the bits
-        /// from OUTLINE_SHIFT up are the slot of the node whose outline it has.
+        /// The node's flags. `VISIBLE` is set only if every node up to the ancestor is visible. With `OUTLINED`, the bits
+        /// from `OUTLINE_SHIFT` up are the slot of the node whose outline it inherits.
         pub flags: u32,
-        /// White and dark, until the style pass packs them.
+        /// The packed tint, which is white until the style pass writes it.
         tint: u32,
+        /// The packed glow, which is black until the style pass writes it.
         glow: u32,
     }
 
-    /// A sphere and a box with one centre, which each hold the thing.
+    /// A bounding sphere and an axis-aligned bounding box that share their centre.
     pub struct Bounds {
         center: Vec3,
         radius: f32,
+        /// The box's half size.
         extent: Vec3,
-        /// The most by which its mesh is enlarged.
+        /// The largest factor by which the transform enlarges the mesh.
         scale: f32,
     }
 
+    /// `INSTANCES_PER_GROUP` consecutive instances, which are culled together.
     pub struct Group {
         bounds: Bounds,
-        /// A bit for each instance.
+        /// This has a bit for each instance that is visible.
         shown: u32,
+        /// This has a bit for each instance that casts shadows.
         casting: u32,
-        /// The word of a list that has its visibility, or NONE if its instances differ in level or in list.
+        /// The index of the word that holds the group's visibility bits in a draw list. It is `NONE` if the instances
+        /// differ in their list or have levels of detail.
         word: u32,
         _padding: u32,
     }
 }
 
 pub struct PoseTables {
-    /// By slot.
+    /// Each node's world transform, indexed by slot.
     pub transforms: RowBuffer<Transform>,
+    /// The slots that this frame poses again.
     pub listed: RowBuffer<Slot>,
-    /// `None` for all the nodes.
+    /// The length of `listed`, or `None` if every node is posed.
     pub listed_count: Option<usize>,
     pub groups: RowBuffer<Group>,
+    /// The indices of the groups whose bounds this frame computes again.
     pub stale_groups: RowBuffer<u32>,
-    /// `None` if instances are not culled by groups.
+    /// The length of `stale_groups`, or `None` if instances are not culled by groups.
     pub stale_group_count: Option<usize>,
 }
 
@@ -67,7 +75,8 @@ impl PoseTables {
         }
     }
 
-    /// Comes once before each resolve pass. `has_styles` is whether that one inherits them.
+    /// Uploads the lists of nodes and groups for the next resolve pass. Call it once before each such pass. `has_styles`
+    /// says whether that pass inherits styles.
     pub fn select(
         &mut self,
         cx: &mut Context,

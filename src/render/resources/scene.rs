@@ -13,10 +13,10 @@ use super::rigs::Rigs;
 use super::strokes::Strokes;
 use crate::Result;
 use crate::playback::{PathPoint, Playback, Version};
-use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, VISIBLE};
+use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, TRACKED, VISIBLE};
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::{Batches, SceneIndex};
-use crate::scene::{Movement, NodeState, StyleRow};
+use crate::scene::{Movement, NodeState, StyleRow, TrackRow};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
@@ -42,6 +42,7 @@ pub struct Scene<'a> {
 pub struct GpuScene {
     pub movements: RowBuffer<Movement>,
     pub waypoints: RowBuffer<Vec4>,
+    pub tracks: RowBuffer<TrackRow>,
     pub nodes: EditableRowBuffer<NodeRow>,
     pub poses: PoseTables,
     pub styles: RowBuffer<StyleRow>,
@@ -54,6 +55,7 @@ pub struct GpuScene {
     pub lamps: Lamps,
     pub has_billboards: bool,
     pub has_waypoints: bool,
+    pub has_tracks: bool,
     seen: Version,
 }
 
@@ -62,6 +64,7 @@ impl GpuScene {
         Self {
             movements: RowBuffer::new(device, "movements"),
             waypoints: RowBuffer::new(device, "points of `via`"),
+            tracks: RowBuffer::new(device, "tracks"),
             nodes: EditableRowBuffer::new(device, "nodes"),
             poses: PoseTables::new(device),
             styles: RowBuffer::new(device, "tints"),
@@ -74,6 +77,7 @@ impl GpuScene {
             lamps: Lamps::new(device),
             has_billboards: false,
             has_waypoints: false,
+            has_tracks: false,
             seen: Version::default(),
         }
     }
@@ -98,6 +102,8 @@ impl GpuScene {
             self.waypoints.write(cx, 0, &playback.waypoints)?;
             self.has_waypoints |= !playback.waypoints.is_empty();
         }
+        self.tracks.update(cx, &playback.tracks.rows, &playback.tracks_since(seen))?;
+        self.has_tracks = !playback.tracks.rows.is_empty();
         self.styles.update(cx, &playback.styles.rows, &playback.styles_since(seen))?;
         self.style_count = playback.styles.rows.len();
         self.path_points.update(cx, &playback.paths.rings.points, &playback.path_points_since(seen))?;
@@ -152,6 +158,7 @@ impl GpuScene {
             flags: flag(node.is_visible_at(playback.time()), VISIBLE)
                 | flag(node.cast_shadows, CASTS_SHADOWS)
                 | flag(node.billboard, BILLBOARD)
+                | flag(node.tracked().is_some(), TRACKED)
                 | flag(node.may_be_mirrored, MAY_BE_MIRRORED),
             player,
             index_in_model: node.member.map_or(0, |member| member.index),

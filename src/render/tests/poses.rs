@@ -1,8 +1,8 @@
 //! The resolve pass against the playback, which works the same poses out one at a time.
 
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
-use crate::keys::{Animation, Node};
+use crate::keys::{Animation, Node, Spin, Tracks, Up};
 use crate::playback::tests::random::RandomLogic;
 use crate::playback::tests::{Fixture, alike};
 use crate::render::constants::VISIBLE;
@@ -87,6 +87,47 @@ fn on_random_trees_the_gpu_places_nodes_where_the_playback_does() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn the_gpu_blends_a_tracked_nodes_own_movement_and_carries_its_billboard() {
+    // The object goes along +X at 2 m/s, so its track turns it by 90° about Y.
+    let table = "id,t,x,y,z\na,0,0,0,0\na,1,2,0,0\na,2,4,0,0\n";
+    let tracks = Tracks::new().file("t.csv").id("id").time("t").x("x").y("y").z("z").up(Up::Y);
+    let each = Node::new().spin(Spin::new().degrees_per_second(90.0)).velocity([0.0, 3.0, 0.0]);
+    let mut fixture = Fixture::with_table(table, 0, &[Node::new().name("log").tracks(tracks).each(each)]);
+    let object = fixture.world.find("log/a").unwrap();
+    fixture.tick(|world| {
+        let sign = world.spawn(&Node::new().parent(object).position([1.0, 0.0, 0.0]).billboard(true))?;
+        world.spawn(&Node::new().parent(sign).position([0.0, 1.0, 0.0]))
+    });
+    let mut resolver = Resolver::new();
+    let viewpoint = Viewpoint::new(Vec3::Z, Quat::from_rotation_x(0.5), Lens::Perspective { fov: 45.0 });
+    for ticks in [0.25, 0.5, 1.75, 9.9, 10.3, 10.6, 19.5] {
+        let transforms = resolver.transforms(fixture.show(ticks), &viewpoint);
+        let seconds = ticks as f32 / 10.0;
+        let rotation = Quat::from_rotation_y((90.0 + 90.0 * seconds).to_radians());
+        let due = Affine3A::from_rotation_translation(rotation, Vec3::new(2.0, 3.0, 0.0) * seconds);
+        let [x, y, z] = transforms[object.slot() as usize].matrix;
+        let shown = Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose());
+        assert!(alike(shown, due), "{shown} at {ticks}");
+        assert_agree(&transforms, &fixture, &viewpoint, "a track");
+    }
+}
+
+#[test]
+fn the_gpu_follows_a_few_objects_that_start_pass_rows_and_stop_among_many_nodes_at_rest() {
+    let rows = (0..6).flat_map(|id| (0..4).map(move |row| (id, f64::from(3 * id + 7 * row) / 100.0, row * row)));
+    let table = String::from_iter(rows.map(|(id, time, x)| format!("{id},{time},{x},{id},0\n")));
+    let tracks = Tracks::new().file("t.csv").id("id").time("t").x("x").y("y").z("z");
+    let nodes = [Node::new().name("log").tracks(tracks), Node::new().name("rest").copies(40)];
+    let mut fixture = Fixture::with_table(&format!("id,t,x,y,z\n{table}"), 0, &nodes);
+    let mut resolver = Resolver::new();
+    let viewpoint = Viewpoint::new(Vec3::Z, Quat::IDENTITY, Lens::Perspective { fov: 45.0 });
+    for frame in 0..40 {
+        let transforms = resolver.transforms(fixture.show(0.11 * f64::from(frame)), &viewpoint);
+        assert_agree(&transforms, &fixture, &viewpoint, "staggered rows");
     }
 }
 

@@ -241,7 +241,7 @@ fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot
     if let Some(parent) = node.parent.and_then(|parent| scene.node(parent)) {
         sweep = known_sweep(scene, parent, known).then(&sweep);
     }
-    if node.billboard { sweep.turned_any_way() } else { sweep }
+    if node.billboard { sweep.with_any_rotation() } else { sweep }
 }
 
 fn known_sweep(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Sweep {

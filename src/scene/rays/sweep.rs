@@ -1,75 +1,101 @@
-//! Bounds on a transform that changes, so that one box holds a node for a whole tick or a whole clip.
+//! Conservative bounds on a transform that changes, so that one box holds a node for a whole tick or a whole clip.
 
-use glam::{Affine3A, Mat3A, Vec4};
+use glam::{Affine3A, Mat3A, Quat, Vec4};
 
-use crate::scene::{ClipExtent, Movement, Pose, Sphere};
+use crate::scene::{ClipExtent, Curve, Movement, Pose, Sphere, TrackRow};
 
-/// Every transform that it stands for takes a point p to within `slide + swing × |p|` of where `matrix` does.
+/// A set of transforms. Each takes a point p to within `position_error + linear_error × |p|` of where `matrix` does.
 #[derive(Clone, Copy)]
 pub struct Sweep {
     matrix: Affine3A,
-    slide: f32,
-    swing: f32,
-    /// The most that any of them lengthens a vector by, and the most that `matrix` does.
-    stretch: f32,
-    matrix_stretch: f32,
+    position_error: f32,
+    linear_error: f32,
+    /// The largest factor by which any transform of the set lengthens a vector.
+    max_scale: f32,
+    /// The largest factor by which `matrix` lengthens a vector.
+    matrix_scale: f32,
 }
 
 impl Sweep {
+    /// Makes the set that has one pose.
     pub fn resting(pose: &Pose) -> Self {
-        let stretch = pose.scale.abs().max_element();
-        Self { matrix: pose.matrix(), slide: 0.0, swing: 0.0, stretch, matrix_stretch: stretch }
+        let max_scale = pose.scale.abs().max_element();
+        Self { matrix: pose.matrix(), position_error: 0.0, linear_error: 0.0, max_scale, matrix_scale: max_scale }
     }
 
-    /// `waypoints` are those of the movement's own tick, or none.
+    /// Makes the set of all poses of a movement. `waypoints` are those of the movement's own tick.
     pub fn along(movement: &Movement, waypoints: &[Vec4]) -> Self {
-        let (start, end) = (Pose::from(movement.start), Pose::from(movement.end));
-        let slide = match movement.waypoints() {
-            Some(rows) => {
-                let way = waypoints.get(rows).unwrap_or_default().iter();
-                way.map(|point| point.truncate().distance(end.position)).fold(0.0, f32::max)
+        let start = Pose::from(movement.start);
+        let end = Pose::from(movement.end);
+        let position_error = match movement.curve() {
+            Curve::Parabola { bend } => start.position.distance(end.position) + bend.length() / 8.0,
+            Curve::Waypoints(range) => {
+                let points = waypoints.get(range).unwrap_or_default();
+                points.iter().map(|point| point.truncate().distance(end.position)).fold(0.0, f32::max)
             }
-            None => start.position.distance(end.position) + movement.bend.length() / 8.0,
         };
-        // The angle between unit quaternions a chord apart is under 2.3 chords. A turn is taken out and put back.
-        let apart = |sign: f32| (Vec4::from(start.rotation) - sign * Vec4::from(end.rotation)).length();
-        let angle = 2.3 * apart(1.0).min(apart(-1.0)) + 2.0 * movement.turn.length();
-        let stretch = start.scale.abs().max(end.scale.abs()).max_element();
-        let swing = (start.scale - end.scale).abs().max_element() + stretch * angle.min(2.0);
-        Self { slide, swing, stretch, ..Self::resting(&end) }
+        // The turn counts twice, since blending takes it out of the end pose and then puts it back.
+        let angle = angle_bound(start.rotation.into(), end.rotation.into()) + 2.0 * movement.turn.length();
+        let max_scale = start.scale.abs().max(end.scale.abs()).max_element();
+        let linear_error = (start.scale - end.scale).abs().max_element() + max_scale * angle.min(2.0);
+        Self { position_error, linear_error, max_scale, ..Self::resting(&end) }
     }
 
-    /// The same, or anything that clips make of it.
-    pub(super) fn with_clips(self, extent: ClipExtent) -> Self {
-        let (slide, stretch) =
-            (extent.offset.max(self.matrix.translation.length() + self.slide), self.stretch.max(extent.scale));
-        Self { matrix: Affine3A::ZERO, slide, swing: stretch, stretch, matrix_stretch: 0.0 }
-    }
-
-    /// The same, turned any way about its origin.
-    pub(super) fn turned_any_way(self) -> Self {
+    /// Composes a node's own set with every pose of its track's current interval, as `Tracked::carried` does.
+    pub fn carried_by(self, track: &TrackRow) -> Self {
+        let mut matrix = self.matrix;
+        matrix.matrix3 = Mat3A::from_quat(Quat::from_vec4(track.end_rotation)) * matrix.matrix3;
+        matrix.translation += track.end_position.to_vec3a();
+        let angle = angle_bound(track.start_rotation, track.end_rotation);
         Self {
-            matrix: Affine3A { matrix3: Mat3A::ZERO, ..self.matrix },
-            swing: self.stretch,
-            matrix_stretch: 0.0,
+            matrix,
+            position_error: self.position_error + track.start_position.distance(track.end_position),
+            linear_error: self.linear_error + self.max_scale * angle.min(2.0),
             ..self
         }
     }
 
-    pub(super) fn then(&self, child: &Self) -> Self {
-        let (stretch, matrix_stretch) = (self.stretch * child.stretch, self.matrix_stretch * child.matrix_stretch);
+    /// Widens the set by every pose that its model's clips can give the node.
+    pub(super) fn with_clips(self, extent: ClipExtent) -> Self {
+        let position_error = extent.offset.max(self.matrix.translation.length() + self.position_error);
+        let max_scale = self.max_scale.max(extent.scale);
+        Self { matrix: Affine3A::ZERO, position_error, linear_error: max_scale, max_scale, matrix_scale: 0.0 }
+    }
+
+    /// Widens the set by every rotation about the node's origin, as a billboard needs.
+    pub(super) fn with_any_rotation(self) -> Self {
         Self {
-            matrix: self.matrix * child.matrix,
-            slide: self.slide + self.swing * child.matrix.translation.length() + self.stretch * child.slide,
-            swing: (self.swing * child.matrix_stretch + self.stretch * child.swing).min(stretch + matrix_stretch),
-            stretch,
-            matrix_stretch,
+            matrix: Affine3A { matrix3: Mat3A::ZERO, ..self.matrix },
+            linear_error: self.max_scale,
+            matrix_scale: 0.0,
+            ..self
         }
     }
 
-    /// About all the places that a sphere is taken to.
+    /// Composes a parent's set with its child's.
+    pub(super) fn then(&self, child: &Self) -> Self {
+        let max_scale = self.max_scale * child.max_scale;
+        let matrix_scale = self.matrix_scale * child.matrix_scale;
+        let linear_error = self.linear_error * child.matrix_scale + self.max_scale * child.linear_error;
+        Self {
+            matrix: self.matrix * child.matrix,
+            position_error: self.position_error
+                + self.linear_error * child.matrix.translation.length()
+                + self.max_scale * child.position_error,
+            linear_error: linear_error.min(max_scale + matrix_scale),
+            max_scale,
+            matrix_scale,
+        }
+    }
+
+    /// Returns a sphere that holds this sphere under every transform of the set.
     pub(super) fn cover(&self, Sphere { center, radius }: Sphere) -> Sphere {
-        let radius = self.stretch * radius + self.slide + self.swing * center.length();
+        let radius = self.max_scale * radius + self.position_error + self.linear_error * center.length();
         Sphere { center: self.matrix.transform_point3(center), radius }
     }
+}
+
+/// Returns an upper bound on the radians between two rotations, which is 2.3 times the chord between their quaternions.
+fn angle_bound(a: Vec4, b: Vec4) -> f32 {
+    2.3 * (a - b).length().min((a + b).length())
 }

@@ -2,17 +2,15 @@
 
 mod calendar;
 mod report;
+mod tracked;
 mod trajectory;
-
-use std::sync::Arc;
-use std::time::Duration;
 
 use glam::{DVec2, Vec3};
 
 pub use self::calendar::{Calendar, DAY, Nanos, SECOND, TimeKind};
 pub use self::report::TableReport;
-pub use self::trajectory::{Piece, Row, Trajectory};
-use super::Pose;
+pub use self::tracked::{TrackRow, Tracked};
+pub use self::trajectory::{Interval, Row, Trajectory};
 use crate::color::Color;
 use crate::weight::weigh_fields;
 
@@ -83,41 +81,5 @@ impl Cells {
         let (end, start) =
             (*self.ends.get(index as usize)?, index.checked_sub(1).map_or(0, |last| self.ends[last as usize]));
         Some(self.names.iter().zip(self.text[start as usize..end as usize].split_terminator(Self::SEPARATOR)))
-    }
-}
-
-/// What makes a node one of a table's objects.
-#[derive(Clone, Debug)]
-pub struct Tracked {
-    pub table: Arc<Table>,
-    pub index: u32,
-    /// The world time of the table's earliest row.
-    pub delay: Nanos,
-}
-
-weigh_fields!(Tracked { heap: [table], inline: [index, delay] });
-
-impl Tracked {
-    pub fn trajectory(&self) -> &Trajectory {
-        &self.table.objects[self.index as usize]
-    }
-
-    pub fn table_time(&self, world_time: Duration) -> Nanos {
-        Calendar::nanos(world_time) - self.delay
-    }
-
-    pub fn piece(&self, time: Duration) -> Piece {
-        self.trajectory().piece(self.table_time(time))
-    }
-
-    pub fn pose(&self, own: Pose, time: Duration) -> Pose {
-        let piece = self.piece(time);
-        let [start, end] = piece.ends.map(|place| Self::carried(own, place));
-        start.mix(&end, piece.share(self.table_time(time)))
-    }
-
-    /// A node's `own` position is an offset, and its rotation turns a model that does not face +Z.
-    pub fn carried(own: Pose, place: Pose) -> Pose {
-        Pose { position: place.position + own.position, rotation: place.rotation * own.rotation, scale: own.scale }
     }
 }

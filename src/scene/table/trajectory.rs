@@ -1,4 +1,4 @@
-//! One object's rows, and where it is between them.
+//! One object's rows, and its pose between them.
 
 use std::ops::Range;
 
@@ -9,16 +9,20 @@ use crate::color::{Color, PackedColor};
 use crate::scene::Pose;
 use crate::weight::{weigh_fields, weigh_inline};
 
-/// An object that faces the way it goes takes this part of each step to turn.
-const TURNING: Nanos = 5;
+/// An object that faces its direction of travel turns during the first of this many parts of each step.
+const STEP_PARTS: Nanos = 5;
+/// A search that starts from a guess walks this many rows before it falls back on a binary search.
+const MOST_ROWS_WALKED: usize = 12;
 
+/// One logged pose of an object.
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
-    /// Since the table's earliest row.
+    /// The time since the table's earliest row.
     pub time: Nanos,
     pub position: Vec3,
-    /// Its place among the file's rows.
+    /// The index of the file's row that this was read from.
     pub source: u32,
+    /// A quaternion, as signed normalised integers.
     rotation: [i16; 4],
 }
 
@@ -43,20 +47,23 @@ fn packed(rotation: Quat) -> [i16; 4] {
     (Vec4::from(rotation) * 32767.0).round().as_i16vec4().into()
 }
 
+/// All rows of one object. A step is the time from one row to the next.
 #[derive(Debug)]
 pub struct Trajectory {
     pub id: String,
-    /// At least one, in rising time.
+    /// The rows, in order of time. There is at least one.
     pub rows: Vec<Row>,
+    /// The object is hidden during a step that lasts longer than this.
     pub max_gap: Nanos,
-    /// The metres beyond which a step is a jump.
+    /// A step of more metres than this is a jump and not a glide.
     pub max_step: f32,
-    /// The rows that have a gap before them however short the time, in order.
+    /// The sorted indices of the rows that have a gap before them, however short their step.
     pub breaks: Vec<u32>,
-    /// Whether each row's rotation is that of the step after it, and not one that was logged.
+    /// Whether each row's rotation is the direction of the step after it, and not a logged one.
     pub faces_its_way: bool,
+    /// The tint of the first row.
     pub color: Option<Color>,
-    /// One for each row, unless they are all alike.
+    /// The tint of each row. The list is empty if they are all alike.
     pub colors: Vec<PackedColor>,
     pub label: Option<String>,
 }
@@ -66,41 +73,47 @@ weigh_fields!(Trajectory {
     inline: [max_gap, max_step, faces_its_way, color]
 });
 
-/// A stretch of time over which an object moves and turns evenly.
+/// A span of a table's time during which an object moves and turns at a constant rate.
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct Interval {
     pub span: Range<Nanos>,
+    /// The poses at the start and at the end of the span.
     pub ends: [Pose; 2],
-    /// The latest so far, or else the first.
+    /// The index of the current row: the latest one so far, or the first if none has come yet.
     pub row: usize,
     pub is_shown: bool,
 }
 
-impl Piece {
-    pub fn share(&self, time: Nanos) -> f32 {
-        if self.is_shown {
-            ((time - self.span.start) as f64 / (self.span.end - self.span.start) as f64) as f32
-        } else {
-            0.0
+impl Interval {
+    pub fn pose_at(&self, time: Nanos) -> Pose {
+        let [start, end] = self.ends;
+        // A hidden object is at rest, and its span may be endless.
+        if !self.is_shown {
+            return start;
         }
+        let fraction = (time - self.span.start) as f64 / (self.span.end - self.span.start) as f64;
+        start.mix(&end, fraction as f32)
     }
 }
 
 impl Trajectory {
-    /// Whether it shows all the time from the row before to this one.
+    /// Returns whether the object shows during the whole step that ends at this row.
     fn shows_until(&self, row: usize) -> bool {
-        let is_soon = row > 0 && self.rows.get(row).is_some_and(|to| to.time - self.rows[row - 1].time <= self.max_gap);
+        if row == 0 || row >= self.rows.len() {
+            return false;
+        }
+        let is_soon = self.rows[row].time - self.rows[row - 1].time <= self.max_gap;
         is_soon && self.breaks.binary_search(&(row as u32)).is_err()
     }
 
-    /// Whether it moves to this row from the one before.
+    /// Returns whether the object moves smoothly to this row from the one before.
     pub fn glides_to(&self, row: usize) -> bool {
         self.shows_until(row)
             && self.rows[row].position.distance_squared(self.rows[row - 1].position) <= self.max_step * self.max_step
     }
 
-    /// The runs of rows that it glides through.
-    pub fn stretches(&self) -> impl Iterator<Item = &[Row]> {
+    /// Splits the rows at every gap and every jump.
+    pub fn unbroken_runs(&self) -> impl Iterator<Item = &[Row]> {
         let mut row = 0;
         self.rows.chunk_by(move |_, _| {
             row += 1;
@@ -108,44 +121,80 @@ impl Trajectory {
         })
     }
 
-    /// How many rows have come by a time.
-    pub fn reached(&self, time: Nanos) -> usize {
+    /// Counts the rows up to and including a time.
+    fn rows_reached(&self, time: Nanos) -> usize {
         self.rows.partition_point(|row| row.time <= time)
     }
 
-    pub fn piece(&self, time: Nanos) -> Piece {
-        let next = self.reached(time);
-        let (row, until) = (next.saturating_sub(1), self.rows.get(next).map_or(Nanos::MAX, |next| next.time));
-        let (since, from) = (self.rows[row].time, self.rows[row].pose());
-        let (span, ends, is_shown) = match next {
-            0 => (Nanos::MIN..until, [from; 2], false),
-            _ if self.glides_to(next) => {
-                let (span, ends) = self.part_of_step(row, time);
-                (span, ends, true)
+    /// Counts the rows up to and including a time, starting from a guess. In a large table each probe of a binary
+    /// search is a cache miss, so a good guess saves most of the cost.
+    pub fn rows_reached_near(&self, time: Nanos, guess: usize) -> usize {
+        let mut count = guess.min(self.rows.len());
+        for _ in 0..MOST_ROWS_WALKED {
+            if self.rows.get(count).is_some_and(|next| next.time <= time) {
+                count += 1;
+            } else if count > 0 && self.rows[count - 1].time > time {
+                count -= 1;
+            } else {
+                return count;
             }
-            // Before a jump it waits where it is.
-            _ if self.shows_until(next) => (since..until, [from; 2], true),
-            _ if time == since => (since..since + 1, [from; 2], true),
-            _ => (since + 1..until, [from; 2], false),
-        };
-        Piece { span, ends, row, is_shown }
+        }
+        self.rows_reached(time)
     }
 
-    fn part_of_step(&self, row: usize, time: Nanos) -> (Range<Nanos>, [Pose; 2]) {
-        let ([start, end], [from, to]) =
-            ([row, row + 1].map(|row| self.rows[row].time), [row, row + 1].map(|row| self.rows[row].pose()));
-        if !self.faces_its_way {
-            return (start..end, [from, to]);
+    /// Returns the interval that contains a time.
+    pub fn interval(&self, time: Nanos) -> Interval {
+        self.interval_before(self.rows_reached(time), time)
+    }
+
+    /// Returns the interval that contains a time. It is quickest when that interval is near the row `guess`.
+    pub fn interval_near(&self, time: Nanos, guess: usize) -> Interval {
+        self.interval_before(self.rows_reached_near(time, guess), time)
+    }
+
+    /// Returns the interval that contains a time, where `next` is the index of the first row after that time.
+    fn interval_before(&self, next: usize, time: Nanos) -> Interval {
+        let row = next.saturating_sub(1);
+        if self.glides_to(next) {
+            return self.gliding_interval(row, time);
         }
-        let (to, turned_at) = (Pose { position: to.position, ..from }, start + (end - start) / TURNING);
-        if !self.glides_to(row) || self.rows[row - 1].rotation == self.rows[row].rotation {
-            return (start..end, [from, to]);
-        }
-        let turned = Pose { position: from.position.lerp(to.position, 1.0 / TURNING as f32), ..from };
-        if time < turned_at {
-            (start..turned_at, [Pose { position: from.position, ..self.rows[row - 1].pose() }, turned])
+        let since = self.rows[row].time;
+        let until = self.rows.get(next).map_or(Nanos::MAX, |next| next.time);
+        let at_rest = |span, is_shown| Interval { span, ends: [self.rows[row].pose(); 2], row, is_shown };
+        if next == 0 {
+            at_rest(Nanos::MIN..until, false)
+        } else if self.shows_until(next) {
+            // Before a jump, the object waits where it is.
+            at_rest(since..until, true)
+        } else if time == since {
+            // Before a gap, the object shows only at the very time of its row.
+            at_rest(since..since + 1, true)
         } else {
-            (turned_at..end, [turned, to])
+            at_rest(since + 1..until, false)
+        }
+    }
+
+    /// Returns the interval that contains a time during the glide from this row to the next. A step that starts with a
+    /// change of direction has two intervals: one in which the object turns, and one in which it goes straight on.
+    fn gliding_interval(&self, row: usize, time: Nanos) -> Interval {
+        let gliding = |span, ends| Interval { span, ends, row, is_shown: true };
+        let start = self.rows[row].time;
+        let end = self.rows[row + 1].time;
+        let from = self.rows[row].pose();
+        if !self.faces_its_way {
+            return gliding(start..end, [from, self.rows[row + 1].pose()]);
+        }
+        let to = Pose { position: self.rows[row + 1].position, ..from };
+        if !self.glides_to(row) || self.rows[row - 1].rotation == self.rows[row].rotation {
+            return gliding(start..end, [from, to]);
+        }
+        let turn_end = start + (end - start) / STEP_PARTS;
+        let turned = Pose { position: from.position.lerp(to.position, 1.0 / STEP_PARTS as f32), ..from };
+        if time < turn_end {
+            let unturned = Pose { position: from.position, ..self.rows[row - 1].pose() };
+            gliding(start..turn_end, [unturned, turned])
+        } else {
+            gliding(turn_end..end, [turned, to])
         }
     }
 }

@@ -62,8 +62,8 @@ impl TextLayout {
         (self.font.id, &*self.text, self.most_width, self.alignment) == (font.id, text, most_width, alignment(align))
     }
 
-    pub fn bytes(&self) -> usize {
-        self.text.len()
+    pub fn text(&self) -> &str {
+        &self.text
     }
 }
 

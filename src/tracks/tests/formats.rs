@@ -63,7 +63,7 @@ fn each_gpx_track_is_an_object_a_segment_is_a_gap_and_a_route_counts_only_alone(
     assert_eq!(Vec::from_iter(table.objects.iter().map(|object| &*object.id)), ["Ride", "Ride 2"]);
     assert_eq!(table.length, 4 * SECOND);
     assert_eq!(
-        [1, 3, 5, 7].map(|halves| table.objects[1].piece(halves * SECOND / 2).is_shown),
+        [1, 3, 5, 7].map(|halves| table.objects[1].interval(halves * SECOND / 2).is_shown),
         [true, true, false, true]
     );
     warns(&table, &["t.csv:4", "3 rows", "route"]);

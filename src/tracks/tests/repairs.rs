@@ -96,8 +96,8 @@ fn in_a_world_that_wraps_an_object_waits_and_then_jumps() {
     });
     keeps_all(&text);
     let table = read(text, &[]).unwrap();
-    let piece = table.objects[0].piece(19 * SECOND + SECOND / 2);
-    assert_eq!((piece.is_shown, piece.ends.map(|end| end.position.x)), (true, [19.0; 2]));
+    let interval = table.objects[0].interval(19 * SECOND + SECOND / 2);
+    assert_eq!((interval.is_shown, interval.ends.map(|end| end.position.x)), (true, [19.0; 2]));
     assert!(table.objects[0].glides_to(19) && table.objects[0].glides_to(21));
     assert!(!read(CLEAN, &["max_step=2"]).unwrap().objects[1].glides_to(1));
 }

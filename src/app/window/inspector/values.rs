@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
     Grid::new("values").num_columns(2).show(ui, |ui| {
         row(ui, "name", label(node));
         if let Some(tracked) = node.tracked() {
-            let source = tracked.trajectory().rows[tracked.piece(moment.time).row].source;
+            let source = tracked.trajectory().rows[tracked.interval(moment.time).row].source;
             row(ui, "row", (source + 1).to_string());
             for (name, cell) in tracked.table.cells.row(source).into_iter().flatten() {
                 row(ui, &format!("{name:.24}"), format!("{cell:.60}"));
@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
         }
         row(ui, "position", triple(own_origin + pose.position.as_dvec3()));
         let movement = &playback.movements[slot];
-        if movement.tick == moment.approaching() && !movement.is_timed() {
+        if movement.is_playing(moment) {
             row(ui, "from", triple(own_origin + movement.start.position.as_dvec3()));
             row(ui, "to", triple(own_origin + movement.end.position.as_dvec3()));
             row(ui, "turn", format!("{:.1}°", movement.turn.length().to_degrees()));

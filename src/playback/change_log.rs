@@ -1,4 +1,4 @@
-//! What has changed in a playback, kept so that any number of readers can each catch up.
+//! A log of the rows of a list that have changed, from which any number of readers can each catch up.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,29 +6,16 @@ use std::ops::Range;
 use crate::scene::DirtySet;
 use crate::weight::weigh_fields;
 
-/// Runs that are kept even for a table with fewer rows.
+/// A log may keep this many runs even if its list has fewer rows.
 const FEWEST_KEPT: usize = 1024;
 
-/// How much of a playback a reader has seen. The default is none of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Version {
-    pub movements: u64,
-    pub nodes: u64,
-    pub materials: u64,
-    pub styles: u64,
-    pub path_points: u64,
-    pub lights: u64,
-    /// Of lines, trails and the paths that those follow.
-    pub strokes: u64,
-}
-
-/// The rows of one table that have changed, oldest first.
+/// The runs of consecutive rows that have changed in one list, oldest first. A version is a count of runs.
 #[derive(Clone, Debug, Default)]
 pub struct ChangeLog {
     runs: VecDeque<Range<u32>>,
-    /// How many older runs have been forgotten.
+    /// The number of older runs that have been dropped.
     forgotten: u64,
-    /// How many runs there were at the last `seal`.
+    /// The version at the last `seal`. A reader may have seen the runs up to it, so they must not grow.
     sealed: u64,
 }
 
@@ -54,8 +41,8 @@ impl ChangeLog {
         }
     }
 
-    /// Ends a round of changes, after which readers may look. A reader that is more runs behind than the
-    /// table has `rows` does as well to take all of it, so no more are kept.
+    /// Ends a round of changes, after which readers may look. The log keeps no more runs than the list has
+    /// `rows`, since a reader that is further behind might as well read the whole list.
     pub fn seal(&mut self, rows: usize) {
         let excess = self.runs.len().saturating_sub(rows.max(FEWEST_KEPT));
         self.runs.drain(..excess);
@@ -63,13 +50,13 @@ impl ChangeLog {
         self.sealed = self.version();
     }
 
-    /// Has every reader take the whole table, for when its rows have moved.
+    /// Makes every reader read the whole list again. Call it when the rows have moved.
     pub fn forget_all(&mut self) {
         self.forgotten = self.version() + 1;
         self.runs.clear();
     }
 
-    /// Those of the table's `rows` that have changed since a version.
+    /// Returns the rows that have changed since a version. `rows` is the length of the list.
     pub fn since(&self, version: u64, rows: usize) -> DirtySet {
         let mut changed = DirtySet::default();
         match version.checked_sub(self.forgotten) {

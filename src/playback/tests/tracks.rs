@@ -1,0 +1,97 @@
+//! Tests of a table's objects: how they compose with their own movements, and which of them a frame touches.
+
+use std::fmt::Write;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{Fixture, alike, assert_near, named};
+use crate::color::Color;
+use crate::keys::{Node, Shape, Spin, Tracks, Up};
+use crate::scene::{Lens, Ray, Viewpoint};
+
+/// One object goes along +Z at 2 m/s, so its track does not turn it.
+const ALONG_Z: &str = "id,t,x,y,z\na,0,0,0,0\na,1,0,0,2\na,2,0,0,4\n";
+
+fn keys() -> Tracks {
+    Tracks::new().file("t.csv").id("id").time("t").x("x").y("y").z("z").up(Up::Y)
+}
+
+fn fixture(table: &str, keys: Tracks, each: Node) -> Fixture {
+    Fixture::with_table(table, 1 << 24, &[named("log").tracks(keys).each(each.mesh(Shape::Cube))])
+}
+
+fn trail(fixture: &Fixture, name: &str) -> Vec<Vec3> {
+    let paths = &fixture.playback.paths;
+    let ring = paths.by_slot[&fixture.node(name).unwrap().id.slot()].ring;
+    (0..ring.count).map(|index| paths.rings.get(&ring, index).position).collect()
+}
+
+#[test]
+fn the_spin_and_velocity_of_each_blend_between_ticks_on_top_of_the_track() {
+    let each = Node::new().spin(Spin::new().degrees_per_second(90.0)).velocity([3.0, 0.0, 0.0]);
+    let mut fixture = fixture(ALONG_Z, keys(), each);
+    for ticks in [0.0, 0.25, 0.5, 1.0, 9.75, 10.5, 19.9, 3.3] {
+        let seconds = ticks as f32 / 10.0;
+        let rotation = Quat::from_rotation_y((90.0 * seconds).to_radians());
+        let due = Affine3A::from_rotation_translation(rotation, Vec3::new(3.0, 0.0, 2.0) * seconds);
+        let shown = fixture.show(ticks).matrix("log/a");
+        assert!(alike(shown, due), "{shown} at {ticks}");
+    }
+}
+
+#[test]
+fn a_trail_follows_its_objects_own_velocity_and_its_parent_between_ticks() {
+    let mut fixture = fixture(ALONG_Z, keys().trail(8.0), Node::new().velocity([3.0, 0.0, 0.0]));
+    assert_near(trail(fixture.show(0.25), "log/a")[1], [0.075, 0.0, 2.0]);
+    assert_near(trail(fixture.show(0.75), "log/a")[1], [0.225, 0.0, 2.0]);
+    fixture.set("log/a", Node::new().velocity(Vec3::ZERO));
+    fixture.set("log", Node::new().position([0.0, 8.0, 0.0]));
+    assert_near(trail(fixture.show(2.0), "log/a")[1], [0.6, 0.0, 2.0]);
+    assert_near(trail(fixture.show(2.5), "log/a")[1], [0.6, 4.0, 2.0]);
+}
+
+#[test]
+fn a_ray_meets_an_object_that_both_its_track_and_its_velocity_move() {
+    let mut fixture = fixture(ALONG_Z, keys(), Node::new().velocity([50.0, 0.0, 0.0]));
+    let viewpoint = Viewpoint::new(Vec3::Y, Quat::IDENTITY, Lens::Perspective { fov: 45.0 });
+    for ticks in [0.1, 0.9, 5.5, 12.2, 2.1] {
+        let above = Vec3::new(50.0, 0.0, 2.0) * ticks as f32 / 10.0 + 5.0 * Vec3::Y;
+        let hit = fixture.show(ticks).playback.cast(&Ray::new(above, Vec3::NEG_Y), &viewpoint);
+        assert_near(hit.expect("the ray meets the cube").position, above.with_y(0.5));
+    }
+}
+
+#[test]
+fn a_frame_changes_only_the_objects_that_pass_a_row_in_either_direction() {
+    // Object n has a row at n hundredths past each second.
+    let mut table = String::from("id,t,x,y,z\n");
+    for object in 0..100 {
+        for second in 0..4 {
+            writeln!(table, "{object},{second}.{object:02},{object},0,{second}").unwrap();
+        }
+    }
+    let mut fixture = fixture(&table, keys(), Node::new());
+    fixture.show(20.15);
+    for (ticks, objects) in [(20.19, 0..0), (20.45, 2..5), (23.05, 5..31), (23.01, 0..0), (23.15, 31..32)] {
+        let seen = fixture.playback.version();
+        let playback = &fixture.show(ticks).playback;
+        let name = |slot| playback.slot(slot).unwrap().name.as_deref().unwrap().to_owned();
+        let changed = Vec::from_iter(playback.tracks_since(seen).indices().into_iter().map(name));
+        assert_eq!(changed, Vec::from_iter(objects.map(|object| format!("log/{object}"))), "at {ticks}");
+        assert!(playback.movements_since(seen).is_empty() && playback.nodes_since(seen).is_empty());
+    }
+    let seen = fixture.playback.version();
+    assert_eq!(fixture.show(23.05).playback.tracks_since(seen).count(), 1);
+}
+
+#[test]
+fn a_rows_tint_outlasts_a_tick_that_restyles_its_object() {
+    let table = "id,t,x,y,z,c\na,0,0,0,0,#ff0000\na,1,0,0,2,#00ff00\na,2,0,0,4,#0000ff\n";
+    let mut fixture = fixture(table, keys().color_by("c"), Node::new());
+    fixture.show(12.0).set("log/a", Node::new().glow(Color::WHITE));
+    for ticks in [12.5, 13.0, 14.0] {
+        let slot = fixture.show(ticks).node("log/a").unwrap().id.slot();
+        let row = fixture.playback.styles.rows[slot as usize];
+        assert_eq!([row.start.tint, row.end.shade.tint], [Color::hex(0x00ff00).packed(); 2], "at {ticks}");
+    }
+}

@@ -1,0 +1,97 @@
+//! The track component, which makes a node one of a table's objects, and its row on the GPU.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::{Vec3, Vec4};
+
+use super::{Calendar, Interval, Nanos, SECOND, Table, Trajectory};
+use crate::scene::{Instant, Pose};
+use crate::shader_struct::shader_struct;
+use crate::weight::{weigh_fields, weigh_inline};
+
+/// The component of a node that follows one trajectory of a table. It goes by the clock, and not by ticks.
+#[derive(Clone, Debug)]
+pub struct Tracked {
+    pub table: Arc<Table>,
+    /// The index of the node's trajectory in `Table::objects`.
+    pub index: u32,
+    /// The world time of the table's earliest row.
+    pub delay: Nanos,
+}
+
+weigh_fields!(Tracked { heap: [table], inline: [index, delay] });
+
+impl Tracked {
+    pub fn trajectory(&self) -> &Trajectory {
+        &self.table.objects[self.index as usize]
+    }
+
+    /// Converts a world time to the time since the table's earliest row.
+    pub fn table_time(&self, world_time: Duration) -> Nanos {
+        Calendar::nanos(world_time) - self.delay
+    }
+
+    /// Returns the interval of the trajectory that contains a world time.
+    pub fn interval(&self, time: Duration) -> Interval {
+        self.trajectory().interval(self.table_time(time))
+    }
+
+    /// Returns the node's pose in its parent's space at a world time. `own` is the pose that its keys give it then.
+    pub fn pose(&self, own: Pose, time: Duration) -> Pose {
+        Self::carried(own, self.interval(time).pose_at(self.table_time(time)))
+    }
+
+    /// Composes a node's `own` pose with a pose on its track. Its own position is an offset in the parent's space, and
+    /// its own rotation turns a model that does not face +Z. `tracks.wgsl` does the same.
+    pub fn carried(own: Pose, on_track: Pose) -> Pose {
+        Pose {
+            position: on_track.position + own.position,
+            rotation: on_track.rotation * own.rotation,
+            scale: own.scale,
+        }
+    }
+}
+
+shader_struct! {
+    /// The current interval of one track, in the form that the GPU reads too.
+    pub struct TrackRow {
+        pub start_rotation: Vec4,
+        pub end_rotation: Vec4,
+        pub start_position: Vec3,
+        /// The length of the interval.
+        pub seconds: f32,
+        pub end_position: Vec3,
+        _padding_0: u32,
+        /// The world time at which the interval starts.
+        pub start_time: Instant,
+        _padding_1: [u32; 2],
+    }
+}
+
+weigh_inline!(TrackRow);
+
+impl TrackRow {
+    /// Makes the row that moves between two poses during a `span` of world time.
+    pub fn new([start, end]: [Pose; 2], span: Range<Nanos>) -> Self {
+        let mut row = Self {
+            start_rotation: start.rotation.into(),
+            end_rotation: end.rotation.into(),
+            start_position: start.position,
+            end_position: end.position,
+            seconds: 1.0,
+            ..Self::default()
+        };
+        // A row at rest holds no times, so an object that stays put through many intervals uploads nothing.
+        if row.is_moving() {
+            row.start_time = Instant::from_nanos(span.start);
+            row.seconds = (span.end.saturating_sub(span.start) as f64 / SECOND as f64) as f32;
+        }
+        row
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.start_position != self.end_position || self.start_rotation != self.end_rotation
+    }
+}
