@@ -8,6 +8,7 @@ use codespan_reporting::files::{self, Files, SimpleFile};
 use codespan_reporting::term::{self, Chars, Config};
 
 use crate::Error;
+use crate::error::Place;
 
 /// The most bytes of a line that are shown on each side of where the error starts.
 const CONTEXT: usize = 80;
@@ -22,15 +23,10 @@ pub fn point_at(error: Error, path: &Path, text: &str, span: Range<usize>) -> Er
         return error.at(path.display());
     };
     let excerpt = excerpt(text, start, span.len(), location.line_number).unwrap_or_default();
-    error.reworded(format!("{error}{excerpt}")).at(format!(
-        "{}:{}:{}",
-        path.display(),
-        location.line_number,
-        location.column_number
-    ))
+    error.with_note(excerpt).at(Place::of_column(path, location.line_number as u64, location.column_number as u64))
 }
 
-/// Returns the line that holds the byte `start` and its underline, each after a line break.
+/// Returns the line that holds the byte `start` and its underline.
 fn excerpt(text: &str, start: usize, length: usize, line_number: usize) -> Result<String, files::Error> {
     // The line is clipped, since a generated scene may be one line of many megabytes.
     let before = text[..start].rsplit('\n').next().unwrap_or_default();
@@ -43,7 +39,8 @@ fn excerpt(text: &str, start: usize, length: usize, line_number: usize) -> Resul
     let diagnostic = Diagnostic::error().with_label(Label::primary((), underlined));
     let config = Config { chars: Chars::ascii(), ..Config::default() };
     let report = term::emit_into_string(&config, &line, &diagnostic)?;
-    Ok(report.trim_end().lines().skip(HEADER_LINES).flat_map(|line| ["\n ", line]).collect())
+    let lines = report.trim_end().lines().skip(HEADER_LINES).map(|line| format!(" {line}"));
+    Ok(Vec::from_iter(lines).join("\n"))
 }
 
 /// One line of a file, which `codespan-reporting` reads as a whole file that starts at this line number.

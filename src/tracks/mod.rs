@@ -49,7 +49,7 @@ pub fn read(files: &Files, keys: &Tracks) -> Result<Table> {
 }
 
 fn read_in_steps(source: &Source<'_>, keys: &Tracks) -> Result<Table> {
-    let in_file = |error: Error| error.at(source.name());
+    let in_file = |error: Error| error.at(source.file());
     let sample = Sample::of(source, keys.decimal.get().copied())?;
     let mut notes = Notes::new(source, &sample.header);
     let plan = Plan::new(source, &sample, keys, &mut notes).map_err(in_file)?;

@@ -22,7 +22,7 @@ pub struct Notes {
 
 impl Notes {
     pub fn new(source: &Source<'_>, header: &Header) -> Self {
-        let before_number = source.location(header, 0).trim_end_matches('0').to_owned();
+        let before_number = source.location(header, 0).to_string().trim_end_matches('0').to_owned();
         let mut notes =
             Self { name: source.name(), before_number, guesses: Vec::new(), warnings: Vec::new(), rival_decimal: None };
         if header.lacks_first_name {

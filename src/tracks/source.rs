@@ -8,6 +8,7 @@ use csv::StringRecord;
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
+use crate::error::Place;
 use crate::files::Files;
 use crate::scene::Nanos;
 use crate::terminal::printable;
@@ -159,17 +160,22 @@ impl Source<'_> {
         if self.path == "-" { "standard input".to_owned() } else { printable(self.path.display()) }
     }
 
+    /// Returns the place of the whole file, for an error.
+    pub fn file(&self) -> Place {
+        Path::new(&self.name()).into()
+    }
+
     /// Returns the file's name and a record's number, for a message.
-    pub fn location(&self, header: &Header, number: u64) -> String {
+    pub fn location(&self, header: &Header, number: u64) -> Place {
         match header.counted {
-            Some(what) => format!("{}: {what} {number}", self.name()),
-            None => format!("{}:{number}", self.name()),
+            Some(noun) => Place::Record { path: self.name().into(), noun, number },
+            None => Place::of_line(self.name(), number),
         }
     }
 
     /// Returns an error about the whole file.
     pub fn fault(&self, cause: impl fmt::Display) -> Error {
-        Error::new(ErrorKind::File, format!("{:.300}", cause.to_string())).at(self.name())
+        Error::new(ErrorKind::File, format!("{:.300}", cause.to_string())).at(self.file())
     }
 
     /// Returns an error at a line.

@@ -69,7 +69,7 @@ impl Budget {
     /// Ends the script where it stands.
     pub fn stop(&self, lua: &Lua, cause: &str) {
         self.overrun
-            .get_or_init(|| faults::with_traceback(lua, &faults::here(lua, Error::new(ErrorKind::Limit, cause))));
+            .get_or_init(|| faults::with_traceback(lua, faults::here(lua, Error::new(ErrorKind::Limit, cause))));
     }
 
     pub fn step(&self, lua: &Lua) -> Result<()> {

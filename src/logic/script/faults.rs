@@ -1,32 +1,36 @@
-//! Giving a script's errors their file, line and traceback.
+//! Gives a script's errors their file, line and traceback.
 
 use std::path::Path;
 
 use mlua::{Function, Lua, Value};
 
+use crate::error::Place;
 use crate::{Error, ErrorKind, limits};
 
+/// The most calls that a traceback lists.
 const TRACEBACK_FRAMES: usize = 12;
+/// The bytes that are kept at each end of a very long message.
 const MESSAGE_END_BYTES: usize = 500;
-/// What Luau raises when an allocation is refused.
+/// The message that Luau raises when an allocation is refused.
 pub const NO_MEMORY: &str = "not enough memory";
 
+/// One call on the script's stack.
 struct Frame {
     file: String,
-    line: usize,
+    line: u64,
     function: Option<String>,
 }
 
-/// The script's own calls, innermost first.
+/// Returns the calls that are in the script's own files, innermost first.
 fn frames(lua: &Lua) -> impl Iterator<Item = Frame> {
     let frame = |call: &mlua::debug::Debug| {
         let file = call.source().source?.strip_prefix('@')?.to_owned();
-        Some(Frame { file, line: call.current_line()?, function: call.names().name.map(String::from) })
+        Some(Frame { file, line: call.current_line()? as u64, function: call.names().name.map(String::from) })
     };
     (0..).map_while(move |level| lua.inspect_stack(level, frame)).flatten()
 }
 
-/// The file that the script is running a line of.
+/// Returns the file of the line that the script is running.
 pub fn running_file(lua: &Lua) -> Option<String> {
     frames(lua).next().map(|frame| frame.file)
 }
@@ -38,61 +42,76 @@ pub fn out_of_memory() -> String {
 /// Places an error at the line that the script is running.
 pub fn here(lua: &Lua, error: Error) -> Error {
     match frames(lua).next() {
-        Some(Frame { file, line, .. }) => error.at(format_args!("{file}:{line}")),
+        Some(Frame { file, line, .. }) => error.at(Place::of_line(file, line)),
         None => error,
     }
 }
 
-pub fn with_traceback(lua: &Lua, error: &Error) -> Error {
+pub fn with_traceback(lua: &Lua, error: Error) -> Error {
     let mut frames = frames(lua);
-    let mut text = format!("{error}\nstack traceback:");
+    let mut text = "stack traceback:".to_owned();
     for Frame { file, line, function } in frames.by_ref().take(TRACEBACK_FRAMES) {
         let function = function.map_or_else(String::new, |name| format!(" in function `{name}`"));
         text += &format!("\n  {file}:{line}{function}");
     }
-    error.reworded(text + if frames.next().is_some() { "\n  …" } else { "" })
+    if frames.next().is_some() {
+        text += "\n  …";
+    }
+    error.with_note(text)
 }
 
-/// The handler of errors that the script does not catch. It runs before the stack unwinds.
+/// Makes the handler for errors that the script does not catch. The handler runs before the stack unwinds.
 pub fn traced(lua: &Lua) -> mlua::Result<Function> {
     lua.create_function(|lua, fault: Value| {
-        let error = own(&fault).cloned().unwrap_or_else(|| {
-            let message = describe(&fault);
-            if message == NO_MEMORY {
-                here(lua, Error::new(ErrorKind::Limit, out_of_memory()))
-            } else if frames(lua).next().is_some_and(|frame| message.starts_with(&format!("{}:", frame.file))) {
-                Error::new(ErrorKind::Logic, message)
-            } else {
-                here(lua, Error::new(ErrorKind::Logic, message))
-            }
-        });
-        Ok(Value::Error(Box::new(mlua::Error::external(with_traceback(lua, &error)))))
+        let error = own(&fault).cloned().unwrap_or_else(|| raised_by_luau(lua, &describe(&fault)));
+        Ok(Value::Error(Box::new(mlua::Error::external(with_traceback(lua, error)))))
     })
 }
 
-/// The error behind a failed compilation or call.
+/// Makes an error from a message that the script or Luau itself has just raised.
+fn raised_by_luau(lua: &Lua, message: &str) -> Error {
+    if message == NO_MEMORY {
+        return here(lua, Error::new(ErrorKind::Limit, out_of_memory()));
+    }
+    let placed = running_file(lua).and_then(|file| placed_by_prefix(message, &file));
+    placed.unwrap_or_else(|| here(lua, Error::new(ErrorKind::Logic, message)))
+}
+
+/// Makes an error from a message that starts with `file` and a line, as Luau's `game.luau:3: …` does.
+fn placed_by_prefix(message: &str, file: &str) -> Option<Error> {
+    let (line, cause) = message.strip_prefix(file)?.strip_prefix(':')?.split_once(": ")?;
+    Some(Error::new(ErrorKind::Logic, cause).at(Place::of_line(file, line.parse().ok()?)))
+}
+
+/// Returns the error behind a failed compilation or call of the file at `path`.
 pub fn located(fault: &mlua::Error, path: &Path) -> Error {
-    match (fault.downcast_ref::<Error>(), fault) {
-        (Some(error), _) => error.clone(),
-        (None, mlua::Error::SyntaxError { message, .. }) => Error::new(ErrorKind::Logic, message),
-        (None, mlua::Error::RuntimeError(message)) => Error::new(ErrorKind::Logic, message).at(path.display()),
-        (None, other) => Error::new(ErrorKind::Logic, other).at(path.display()),
+    if let Some(error) = fault.downcast_ref::<Error>() {
+        return error.clone();
+    }
+    match fault {
+        mlua::Error::SyntaxError { message, .. } => placed_by_prefix(message, &path.to_string_lossy())
+            .unwrap_or_else(|| Error::new(ErrorKind::Logic, message).at(path)),
+        mlua::Error::RuntimeError(message) => Error::new(ErrorKind::Logic, message).at(path),
+        other => Error::new(ErrorKind::Logic, other).at(path),
     }
 }
 
-/// Words for any value that was raised, found without running more of the script.
+/// Returns a message for any value that was raised. It calls no `__tostring`, which would run more of the script.
 pub fn describe(fault: &Value) -> String {
-    match (own(fault), fault) {
-        (Some(error), _) => error.to_string(),
-        (None, Value::String(message)) => abridged(message.to_string_lossy()),
-        (None, Value::Error(error)) => error.to_string(),
-        (None, Value::Integer(number)) => number.to_string(),
-        (None, Value::Number(number)) => number.to_string(),
-        (None, other) => format!("an error was raised with a {} for its message", other.type_name()),
+    if let Some(error) = own(fault) {
+        return error.to_string();
+    }
+    match fault {
+        Value::String(message) => abridged(message.to_string_lossy()),
+        Value::Error(error) => error.to_string(),
+        Value::Integer(number) => number.to_string(),
+        Value::Number(number) => number.to_string(),
+        other => format!("an error was raised with a {} for its message", other.type_name()),
     }
 }
 
-/// Keeps both ends, since each coroutine that a message passes through puts its place in front.
+/// Cuts the middle out of a long message. The cause is at the end, because each coroutine that a message passes through
+/// puts its own place in front.
 fn abridged(mut message: String) -> String {
     if message.len() > 2 * MESSAGE_END_BYTES {
         let end = message.floor_char_boundary(message.len() - MESSAGE_END_BYTES);
@@ -101,11 +120,12 @@ fn abridged(mut message: String) -> String {
     message
 }
 
+/// Returns this crate's error inside a raised value, if a call on the world raised it.
 fn own(fault: &Value) -> Option<&Error> {
     fault.as_error()?.chain().find_map(|cause| cause.downcast_ref())
 }
 
-/// Within a call on the world, Luau itself fails only for want of memory.
+/// Converts a failure of Luau itself inside a call on the world. That happens only when memory runs out.
 pub fn internal(fault: mlua::Error) -> Error {
     Error::new(ErrorKind::Logic, fault)
 }

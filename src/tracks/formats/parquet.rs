@@ -62,13 +62,13 @@ pub fn read(source: &Source<'_>, wanted: Option<&[usize]>, visit: Visit<'_>) -> 
     let groups = file.metadata().row_groups().iter().map(|group| rows_of(group.num_rows()));
     let total = groups.clone().fold(0, usize::saturating_add);
     Error::check_count(total.max(rows_of(metadata.num_rows())), TABLE_ROWS, "rows")
-        .map_err(|error| error.at(source.name()))?;
+        .map_err(|error| error.at(source.file()))?;
 
     // Lists and maps do not have one cell a row, so they are left out.
     let columns = Vec::from_iter(
         metadata.schema_descr().columns().iter().enumerate().filter(|(_, column)| column.max_rep_level() == 0),
     );
-    Error::check_count(columns.len(), TABLE_COLUMNS, "columns").map_err(|error| error.at(source.name()))?;
+    Error::check_count(columns.len(), TABLE_COLUMNS, "columns").map_err(|error| error.at(source.file()))?;
     let header = header_of(metadata, columns.iter().map(|(_, column)| &***column));
     let chosen = Vec::from_iter((0..columns.len()).filter(|index| wanted.is_none_or(|wanted| wanted.contains(index))));
     let batch_rows = (BATCH_CELLS / chosen.len().max(1)).max(16);
