@@ -68,7 +68,7 @@ pub use keys::{
     Material, Motion, Node, NodeRef, Numbers, Outline, Panel, Particles, Rotation, Scale, Shape, Spin, Strays, Terrain,
     Text, TimeUnit, Tracks, Trail, Unit, Up, Water,
 };
-pub use logic::{Button, Click, Drag, Input, Logic, Simulation};
+pub use logic::{Button, Click, Drag, Input, Logic, Simulation, SimulationBuilder};
 pub use playback::Playback;
 pub use render::Renderer;
 pub use scene::{Changes, Hit, Image, Pointer, Pose, Quality, TableReport, View};

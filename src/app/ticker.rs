@@ -151,11 +151,9 @@ impl Shared {
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
         let mut simulation = Simulation::load(sources, files)?;
         table_reports::print_new(simulation.world());
-        let mut logic = UntilStopped(self);
-        let mut changes = simulation.tick_with(&Input::new(), &mut logic)?;
+        let changes = self.tick(&mut simulation, &Input::new())?;
         table_reports::print_new(simulation.world());
-        let is_final = self.logic.is_none() && simulation.needs_no_ticks();
-        changes.summary.is_final = is_final;
+        let mut is_final = changes.summary.is_final;
         if self.logic.is_none() && !simulation.has_own_logic() {
             simulation.check_follow()?;
         }
@@ -184,7 +182,7 @@ impl Shared {
             if asked.is_some() {
                 simulation.send_input(&self.take_input())?;
             }
-            let fed = simulation.feed().map_or(Ok(false), |feed| feed.has_next())?;
+            let fed = simulation.has_more_feed()?;
             if !fed && ending == Ending::WithFeed && last_input.is_none() {
                 break;
             }
@@ -197,11 +195,17 @@ impl Shared {
             }
             let (input, start) =
                 asked.map_or_else(|| (self.take_input(), Instant::now()), |asked| (Input::new(), asked));
-            let changes = simulation.tick_with(&input, &mut logic)?;
+            let changes = self.tick(&mut simulation, &input)?;
+            is_final = changes.summary.is_final;
             self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
             table_reports::print_new(simulation.world());
         }
         simulation.finish()
+    }
+
+    /// Makes the next tick, with the Rust logic if there is any.
+    fn tick(&self, simulation: &mut Simulation, input: &Input) -> Result<Changes> {
+        if self.logic.is_some() { simulation.tick_with(input, &mut UntilStopped(self)) } else { simulation.tick(input) }
     }
 
     fn take_input(&self) -> Input {

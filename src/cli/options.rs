@@ -39,6 +39,7 @@ impl Flags {
             variant: self.variant,
             script: self.script,
             feed: self.feed,
+            feed_files: Default::default(),
             live: self.live,
             feed_starts_at_0: self.feed_start == 0,
             feed_end: self.feed_end.map(Into::into),

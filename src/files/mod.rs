@@ -1,7 +1,7 @@
 //! Reads files and decodes their text. Every input file is read through `Files`, which records it for the watcher and
 //! for the output guard.
 
-mod not_finite;
+pub mod json;
 mod text;
 
 use std::borrow::Cow;
@@ -17,7 +17,6 @@ use crate::lock::lock;
 use crate::output::Guard;
 use crate::{Error, ErrorKind, Result, limits};
 
-pub use not_finite::{is_not_finite, replace_not_finite};
 pub use text::{Decoded, decoded, not_text, text_of};
 
 /// The path and contents of each file that is compiled into the binary.

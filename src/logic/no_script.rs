@@ -9,7 +9,7 @@ use crate::files::Files;
 use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
-/// Like a real script it cannot leave its thread, so that turning the feature on breaks no program.
+/// A script that cannot exist. Like a real one it is not `Send`, so that turning the feature on breaks no program.
 pub struct Script(PhantomData<Rc<()>>, std::convert::Infallible);
 
 impl Script {
@@ -19,6 +19,10 @@ impl Script {
     }
 
     pub(super) fn mute(&self) {
+        match self.1 {}
+    }
+
+    pub(super) fn has_tick(&self) -> bool {
         match self.1 {}
     }
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::input::{InputWriter, Replay, TickCamera};
 use super::survey::survey;
-use super::{Feed, Input, Logic, Script, Sources};
+use super::{Feed, Input, Logic, Script, SimulationBuilder, Sources};
 use crate::files::Files;
-use crate::keys::{Render, check_range};
+use crate::keys::Render;
 use crate::load::{Library, WindowKeys};
 use crate::scene::{Changes, Orbit, Posed};
 use crate::time::Cadence;
@@ -62,13 +62,17 @@ enum State {
 impl Simulation {
     /// An empty world that ticks this many times a second, from 0.1 to 1000.
     pub fn new(tick_rate: f64) -> Result<Self> {
-        check_range(tick_rate, limits::TICK_RATE).map_err(|error| error.in_key("tick_rate"))?;
-        Self::load(&Sources { tick_rate: Some(tick_rate), ..Sources::default() }, &Files::disk())
+        Self::builder().tick_rate(tick_rate).build()
     }
 
     /// A scene file (`.toml`) with its script and its tick rate, or a model (`.gltf`, `.glb`) or a table at ten ticks a second.
     pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
-        Self::load(&Sources { file: Some(path.into()), ..Sources::default() }, &Files::disk())
+        Self::builder().file(path).build()
+    }
+
+    /// Starts to describe a simulation with more than a file, such as a feed, a script or a seed.
+    pub fn builder() -> SimulationBuilder {
+        SimulationBuilder::default()
     }
 
     pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
@@ -88,9 +92,8 @@ impl Simulation {
         let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
         let replay = sources.input.as_deref().map(Replay::open).transpose()?;
         let writer = sources.input_out.as_ref().map(InputWriter::new);
-        let feed = sources.feed.as_deref().map(|path| Feed::open(path, sources.feed_rules())).transpose()?;
+        let feed = sources.open_feed()?;
         let feed = if sources.live { feed.map(Feed::live).transpose()? } else { feed };
-        let feed = if sources.is_repeat { feed.map(Feed::without_warnings) } else { feed };
         if let Some(script) = script.as_ref().filter(|_| sources.is_repeat) {
             script.mute();
         }
@@ -134,13 +137,25 @@ impl Simulation {
         self.world.summary().has_quit
     }
 
-    /// Makes the next tick. The first call makes tick 0, which is the scene as loaded and reads no input.
-    /// After an error, every later call fails too.
-    pub fn tick(&mut self, input: &Input) -> Result<Changes> {
-        self.tick_with(input, &mut |_: &mut World, _: &Input| Ok(()))
+    /// Returns whether the feed has a line still to come. With a pipe, it waits for that line or for the end.
+    /// Ticks can go on after the last line.
+    pub fn has_more_feed(&mut self) -> Result<bool> {
+        self.feed.as_mut().map_or(Ok(false), Feed::has_next)
     }
 
-    /// As [`tick`](Self::tick), and runs `logic` last in it: its `init` in tick 0, and its `tick` in any other.
+    /// Makes the next tick. The first call makes tick 0, which is the scene as loaded and reads no input.
+    /// After an error, every later call fails too.
+    ///
+    /// Tables move by the clock and need no ticks. If the world has one, and nothing else can change it any more, this
+    /// tick is final: the [`horizon`](crate::Playback::horizon) of a playback that takes it is `Duration::MAX`.
+    pub fn tick(&mut self, input: &Input) -> Result<Changes> {
+        let mut changes = self.tick_with(input, &mut |_: &mut World, _: &Input| Ok(()))?;
+        changes.summary.is_final = self.is_still();
+        Ok(changes)
+    }
+
+    /// Makes the next tick as [`tick`](Self::tick) does, and runs `logic` last in it: its `init` in tick 0, and its
+    /// `tick` in any other. Logic can change anything at any time, so such a tick is never final.
     pub fn tick_with(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
         let mut hovered = None;
         match std::mem::replace(&mut self.state, State::Failed) {
@@ -189,9 +204,10 @@ impl Simulation {
         self.script.is_some() || self.writer.is_some()
     }
 
-    /// Whether it has only tables to move anything, which need no ticks. Rust logic may still.
-    pub(crate) fn needs_no_ticks(&self) -> bool {
-        !self.has_own_logic() && self.replay.is_none() && self.writer.is_none() && self.world.needs_no_ticks()
+    /// Returns whether no later tick can change anything, unless it runs Rust logic.
+    fn is_still(&self) -> bool {
+        let has_input_files = self.replay.is_some() || self.writer.is_some();
+        !self.has_own_logic() && !has_input_files && !self.has_quit() && self.world.needs_no_ticks()
     }
 
     pub(crate) fn has_own_logic(&self) -> bool {
@@ -240,7 +256,7 @@ impl Simulation {
     }
 
     fn run_init(&mut self, logic: &mut (impl Logic + ?Sized)) -> Result<()> {
-        if let Some(feed) = self.feed.as_mut().filter(|feed| feed.starts_at_0()) {
+        if let Some(feed) = self.feed.as_mut().filter(|feed| feed.starts_at_0) {
             self.writer.as_mut().map_or(Ok(()), InputWriter::write_tick_0)?;
             feed.tick(&mut self.world)?;
         }
@@ -249,6 +265,8 @@ impl Simulation {
             input.look(self.tick_camera.view(&self.world, Orbit::default()));
             script.init(&mut self.world, &input)?;
         }
+        // A script with no `tick` has done all that it ever will.
+        self.script.take_if(|script| !script.has_tick());
         self.world.set_folder(Path::new(""));
         logic.init(&mut self.world)?;
         self.writer.as_mut().map_or(Ok(()), InputWriter::begin)

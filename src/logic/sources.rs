@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::{Feed, FeedRules, InputOut, demo};
+use super::feed::{FeedFiles, LineRules};
+use super::{Feed, InputOut, demo};
 use crate::files::{Files, has_extension, is_model};
 use crate::keys::{Background, Environment, Patch, Render};
 use crate::load::{SaveMode, Saves, SceneFile, assigned_tracks, table_scene};
@@ -23,6 +24,8 @@ pub struct Sources {
     pub variant: Option<String>,
     pub script: Option<PathBuf>,
     pub feed: Option<PathBuf>,
+    /// The feed file as it was last read, which all clones of these sources share.
+    pub feed_files: FeedFiles,
     pub live: bool,
     /// Whether a feed's first line is part of tick 0.
     pub feed_starts_at_0: bool,
@@ -90,23 +93,26 @@ impl Sources {
         aspect_of(self.size.unwrap_or(DEFAULT_SIZE))
     }
 
-    pub(super) fn feed_rules(&self) -> FeedRules {
-        FeedRules {
+    /// Opens the feed, if there is one, to be read from its first line.
+    pub(super) fn open_feed(&self) -> Result<Option<Feed>> {
+        let Some(path) = &self.feed else { return Ok(None) };
+        let rules = LineRules {
             first_tick: (!self.feed_starts_at_0).into(),
             answers_input: self.input_out.is_some(),
-            is_strict: self.is_strict,
             end: self.feed_end.clone(),
-        }
+        };
+        let mut feed = Feed::open(path, rules, &self.feed_files)?;
+        feed.is_strict = self.is_strict;
+        feed.warns = !self.is_repeat;
+        Ok(Some(feed))
     }
 
     /// The last tick of an input file, or else of a feed in a regular file. It reads all of the file.
     pub fn last_tick(&self) -> Option<u64> {
         match &self.input {
             Some(path) => super::input::Replay::open(path).ok().map(|replay| replay.last_tick),
-            None => Feed::open(self.feed.as_deref().filter(|path| !is_piped(path))?, self.feed_rules())
-                .ok()?
-                .ticks()
-                .ok()?,
+            None if self.has_piped_feed() => None,
+            None => self.open_feed().ok()??.ticks().ok()?,
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Affine3A;
 
-use super::{Feed, Sources};
+use super::Sources;
 use crate::Result;
 use crate::files::Files;
 use crate::id::NodeId;
@@ -31,13 +31,13 @@ pub fn survey(world: &mut World, sources: &Sources, files: &Files, cadence: Cade
 }
 
 fn run(world: &mut World, sources: &Sources, files: &Files, cadence: Cadence, spheres: &mut Vec<Sphere>) -> Result<()> {
-    let Some(path) = &sources.feed else { return Ok(()) };
-    let mut feed = Feed::open(path, sources.feed_rules())?.without_warnings();
+    let Some(mut feed) = sources.open_feed()? else { return Ok(()) };
+    feed.warns = false;
     let mut scene = sources.read_scene(files, world.assets())?;
     sources.override_keys(&mut scene)?;
     world.set_dt(cadence.dt());
     scene.populate(world)?;
-    if feed.starts_at_0() {
+    if feed.starts_at_0 {
         feed.tick(world)?;
     }
     let (mut first, mut work, mut due) = (None, 0, 0);

@@ -137,8 +137,10 @@ impl Playback {
     }
 
     /// Returns the time of the newest tick that has been pushed, which is as far as the playback can go.
+    /// After a [final](crate::Simulation::tick) tick, the horizon is `Duration::MAX`.
     pub fn horizon(&self) -> Duration {
         match self.ahead.back() {
+            Some(newest) if newest.summary.is_final => Duration::MAX,
             Some(newest) => newest.time,
             None if self.summary.is_final => Duration::MAX,
             None => self.reached.time,

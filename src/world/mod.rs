@@ -27,6 +27,8 @@ mod set;
 mod steps;
 mod strokes;
 mod styles;
+#[cfg(test)]
+mod tests;
 mod tick;
 mod tracks;
 mod visibility;

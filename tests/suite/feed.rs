@@ -50,7 +50,7 @@ fn check_reads_a_piped_feed_to_its_end() {
     write!(viewer.stdin.take().unwrap(), "{STEPS}\n{{\"set\": {{\"box\": {{\"scale\": NaN}}}}}}").unwrap();
     let output = viewer.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert!(stderr(&output).contains("<stdin>:5: set.box: NaN is not a finite number"), "{}", stderr(&output));
+    assert!(stderr(&output).contains("<stdin>:5: set.box.scale: NaN is not a finite number"), "{}", stderr(&output));
 }
 
 #[test]
@@ -140,7 +140,9 @@ fn a_pose_that_is_not_finite_is_skipped_with_one_warning_except_under_check() {
     ]);
     assert_eq!(red_xs(&project, "--feed feed.jsonl"), [0.0, 1.0, 1.0, 3.0].map(Some));
     assert_eq!(stderr(&project.run("scene.toml --feed feed.jsonl --headless --fps 5")).lines().count(), 1);
-    assert!(project.fails(1, "scene.toml --feed feed.jsonl --check").contains("feed.jsonl:1: set.ball: NaN"));
+    assert!(
+        project.fails(1, "scene.toml --feed feed.jsonl --check").contains("feed.jsonl:1: set.ball.rotation.1: NaN")
+    );
     let project = project.with_feed(&[r#"{"set": {"ball": {"velocity": [NaN, 0, 0]}}}"#]);
     assert!(project.fails(1, "scene.toml --feed feed.jsonl --headless").contains("NaN is not a finite number"));
     let project = project.with_feed(&[r#"{"set": {"ball": {"position": [NaN, 0, 0]}, "infinite_loop": {}}}"#]);

@@ -1,278 +1,112 @@
-//! What one line says, and applying it.
-//!
-//! A line's keys apply in a fixed order whatever the order written, so the line is first cut into
-//! entries that borrow its text. Each is then parsed and applied in turn, and none pile up.
+//! Turns lines of text into a feed's lines, each with the tick that it makes.
 
-use std::borrow::Cow;
-use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
-use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use glam::Vec3;
-use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use super::outline::Outline;
+use super::target::Target;
+use crate::error::Place;
+use crate::logic::lines::TextLine;
+use crate::{Error, ErrorKind, Result};
 
-use super::not_finite;
-use crate::keys::{Arrays, Environment, Material, Node, NodeRef, Patch, check_range, table};
-use crate::logic::json::parse;
-use crate::scene::AssetKind;
-use crate::world::World;
-use crate::{Error, Result, limits};
+/// The rules for numbering a feed's lines and for ending it, as flags set them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LineRules {
+    /// The tick of the first line, unless that line states its own: 0 or 1.
+    pub first_tick: u64,
+    /// Whether each line answers a line of `--input-out`, so that no tick can be skipped.
+    pub answers_input: bool,
+    /// The line with which the writer says that the feed is whole.
+    pub end: Option<Arc<str>>,
+}
 
-table! {
-    /// One line of a feed, which says what changed in one tick. Its keys apply in the order listed.
-    pub struct FeedLine {
-        /// The tick that the line makes, if not the next. Ticks between are empty.
-        tick: u32 => 0..=limits::LINE_TICKS,
-        /// Materials to add or change, by name.
-        materials: BTreeMap<String, Patch<Material>>,
-        /// Keys of the environment to change.
-        environment: Environment,
-        /// Nodes that appear at the tick's time.
-        spawn: Vec<Node>,
-        /// As `set`, but a name that is new is spawned.
-        put: BTreeMap<String, Node>,
-        /// Keys to change on the way to the tick, by the node's name.
-        set: BTreeMap<String, Node>,
-        /// A value for each copy, by the name of a node with `copies`.
-        arrays: BTreeMap<String, Arrays>,
-        /// Turns that are drawn the whole way round, by the node's name.
-        turn: BTreeMap<String, Turn>,
-        /// New parents, or null for none, by the node's name. The pose in the world is kept.
-        reparent: BTreeMap<String, Patch<NodeRef>>,
-        /// Poses to jump to at the tick's time, by the node's name.
-        teleport: BTreeMap<String, Node>,
-        /// Nodes that go at the tick's time, with their children.
-        despawn: Vec<NodeRef>,
-        /// The camera to cut to.
-        camera: NodeRef,
+/// One line of a feed, ready to be applied.
+pub struct Line {
+    /// The tick that the line makes.
+    pub tick: u64,
+    pub source: TextLine,
+    /// A line that is not JSON still takes up a tick, and its error waits for that tick.
+    pub(super) outline: Result<Outline>,
+}
+
+impl Line {
+    pub fn apply(&self, target: &mut Target<'_>) -> Result<()> {
+        self.outline.as_ref().map_err(Error::clone)?.apply(&self.source.text, target)
+    }
+
+    /// Returns the bytes of memory that the line takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.source.text.capacity() + self.outline.as_ref().map_or(0, Outline::heap_bytes)
     }
 }
 
-table! {
-    /// A turn of any size.
-    pub struct Turn {
-        /// In the node's own space.
-        axis: Vec3 = Vec3::Y,
-        /// Counter-clockwise, seen from the tip of the axis.
-        degrees: f32,
-    }
+/// A source of lines. A line is in an `Arc` so that the readers of one file can share it.
+pub type Lines = Box<dyn Iterator<Item = Result<Arc<Line>>> + Send>;
+
+/// Scans each of `texts` and gives it its tick. Errors call the feed `name`. Nothing follows an error.
+pub fn numbered(
+    texts: impl Iterator<Item = Result<TextLine>> + Send + 'static,
+    name: &Path,
+    rules: LineRules,
+) -> Lines {
+    Box::new(Numbering { texts, name: name.to_owned(), next_tick: rules.first_tick, rules, has_ended: false })
 }
 
-/// A `FeedLine` whose entries are not yet parsed.
-#[derive(Default)]
-struct Sections<'a> {
-    tick: Option<&'a RawValue>,
-    materials: ByName<'a>,
-    environment: Option<&'a RawValue>,
-    spawn: Vec<&'a RawValue>,
-    put: ByName<'a>,
-    set: ByName<'a>,
-    /// Parsed at once, since a second pass over megabytes would cost more than keeping them does.
-    arrays: BTreeMap<String, Arrays>,
-    turn: ByName<'a>,
-    reparent: ByName<'a>,
-    teleport: ByName<'a>,
-    despawn: Vec<&'a RawValue>,
-    camera: Option<&'a RawValue>,
+struct Numbering<I> {
+    texts: I,
+    name: PathBuf,
+    rules: LineRules,
+    /// The tick after that of the last line.
+    next_tick: u64,
+    has_ended: bool,
 }
 
-/// In the order written.
-type ByName<'a> = Vec<(Name<'a>, &'a RawValue)>;
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// The line's `tick`, if it has one. Any other fault is left for when it is applied.
-pub fn stated_tick(text: &str) -> Result<Option<u64>> {
-    // Few lines have one, and others are not worth reading twice.
-    if !text.contains("\"tick\"") {
-        return Ok(None);
-    }
-    let tick_in = |text: &str| serde_json::from_str::<Sections>(text).map(|line| line.tick.map(RawValue::to_owned));
-    let Ok(Some(tick)) = tick_in(text).or_else(|_| tick_in(&not_finite::as_numbers(text))) else { return Ok(None) };
-    let tick = parse::<Patch<u32>>(tick.get())?.get().copied();
-    tick.map(|tick| check_range(tick, 0..=limits::LINE_TICKS).map(|()| tick.into())).transpose()
-}
-
-/// Says whether it skipped a pose that is not finite, which it does unless it `is_strict`.
-pub fn apply(text: &str, world: &mut World, is_strict: bool) -> Result<bool> {
-    let skipped = Cell::new(false);
-    let apply = |sections: Sections<'_>, world: &mut World| apply_sections(&sections, world, is_strict, &skipped);
-    match parse(text) {
-        Ok(sections) => apply(sections, world)?,
-        Err(fault) if is_strict => return Err(fault),
-        Err(_) => {
-            let finite = not_finite::as_numbers(text);
-            let applied = parse(&finite).and_then(|sections| apply(sections, world));
-            applied.map_err(|error| not_finite::as_written(error, &finite))?;
-        }
-    }
-    Ok(skipped.get())
-}
-
-fn apply_sections(sections: &Sections<'_>, world: &mut World, is_strict: bool, skipped: &Cell<bool>) -> Result<()> {
-    let note = |has_skipped: bool| skipped.set(skipped.get() || has_skipped);
-    let usable = |mut keys: Node| {
-        note(!is_strict && not_finite::skip_pose(&mut keys));
-        keys
-    };
-    world.check_room(files_of(sections))?;
-    each("materials", &sections.materials, |name, keys| world.patch_material(name, &keys))?;
-    one("environment", sections.environment, |keys| world.set_environment(&keys))?;
-    spawn(&sections.spawn, world, usable).map_err(|error| error.in_key("spawn"))?;
-    each("put", &sections.put, |name, keys| {
-        let is_unplaced = not_finite::lacks_position(&keys);
-        if let Some(new) = world.put(name, usable(keys))?.filter(|_| is_unplaced) {
-            world.hide_until_placed(new);
-        }
-        Ok(())
-    })?;
-    each("set", &sections.set, |name, keys| world.set(name, &usable(keys)))?;
-    for (name, arrays) in &sections.arrays {
-        let applied = world.apply_arrays(&name.as_str().into(), arrays, is_strict);
-        note(applied.map_err(|error| error.in_key(format_args!("{name:.80}")).in_key("arrays"))?);
-    }
-    each("turn", &sections.turn, |name, turn: Turn| {
-        let degrees = turn.degrees.get().ok_or_else(|| Error::bad_value("a turn needs `degrees`"))?;
-        world.turn(name, turn.or_default().axis(), *degrees)
-    })?;
-    each("reparent", &sections.reparent, |name, parent: Option<NodeRef>| world.move_under(name, parent))?;
-    each("teleport", &sections.teleport, |name, keys| world.teleport(name, &usable(keys)))?;
-    for (index, name) in sections.despawn.iter().enumerate() {
-        let despawned = parse::<NodeRef>(name.get()).and_then(|name| world.despawn(name));
-        despawned.map_err(|error| error.in_key(index).in_key("despawn"))?;
-    }
-    one("camera", sections.camera, |camera: NodeRef| world.cut_to(camera))
-}
-
-/// The textures and models that a line's materials and new nodes name.
-fn files_of(sections: &Sections<'_>) -> impl Iterator<Item = (AssetKind, PathBuf)> {
-    let path = |keys: &RawValue, key: &str| {
-        // Most have none, and are not worth reading twice.
-        let text = Some(keys.get()).filter(|text| text.contains(key))?;
-        serde_json::from_str(serde_json::from_str::<HashMap<&str, &RawValue>>(text).ok()?.get(key)?.get()).ok()
-    };
-    let textures =
-        sections.materials.iter().filter_map(move |(_, keys)| Some((AssetKind::Image, path(keys, "texture")?)));
-    let nodes = sections.spawn.iter().chain(sections.put.iter().map(|(_, keys)| keys));
-    textures.chain(nodes.filter_map(move |keys| Some((AssetKind::Model, path(keys, "model")?))))
-}
-
-fn one<'a, T: Deserialize<'a>>(
-    key: &str,
-    value: Option<&'a RawValue>,
-    apply: impl FnOnce(T) -> Result<()>,
-) -> Result<()> {
-    value.map_or(Ok(()), |value| parse(value.get()).and_then(apply)).map_err(|error| error.in_key(key))
-}
-
-fn each<'a, T: Deserialize<'a>>(
-    key: &str,
-    entries: &ByName<'a>,
-    mut apply: impl FnMut(&str, T) -> Result<()>,
-) -> Result<()> {
-    entries.iter().try_for_each(|(Name(name), value)| {
-        let applied = parse(value.get()).and_then(|value| apply(name, value));
-        applied.map_err(|error| error.in_key(format_args!("{name:.80}")).in_key(key))
-    })
-}
-
-fn spawn(nodes: &[&RawValue], world: &mut World, usable: impl Fn(Node) -> Node) -> Result<()> {
-    let mut parsed = Ok(());
-    let mut is_unplaced = Vec::new();
-    let nodes = nodes
-        .iter()
-        .enumerate()
-        .map_while(|(index, node)| parse::<Node>(node.get()).map_err(|error| parsed = Err(error.in_key(index))).ok())
-        .inspect(|keys| is_unplaced.push(not_finite::lacks_position(keys)));
-    let spawned = world.spawn_all(nodes.map(usable));
-    for (_, new) in parsed.and(spawned)?.into_iter().filter(|&(index, _)| is_unplaced[index]) {
-        world.hide_until_placed(new);
-    }
-    Ok(())
-}
-
-impl<'de> Deserialize<'de> for Sections<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Sections<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object such as {\"set\": {…}}")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key_seed(FeedLine::KEYS)? {
-            match key {
-                "tick" => self.tick = map.next_value()?,
-                "materials" => map.next_value_seed(Entries::Named(&mut self.materials))?,
-                "environment" => self.environment = map.next_value()?,
-                "spawn" => map.next_value_seed(Entries::Listed(&mut self.spawn))?,
-                "set" => map.next_value_seed(Entries::Named(&mut self.set))?,
-                "put" => map.next_value_seed(Entries::Named(&mut self.put))?,
-                "arrays" => self.arrays.extend(map.next_value::<Option<BTreeMap<_, _>>>()?.unwrap_or_default()),
-                "turn" => map.next_value_seed(Entries::Named(&mut self.turn))?,
-                "reparent" => map.next_value_seed(Entries::Named(&mut self.reparent))?,
-                "teleport" => map.next_value_seed(Entries::Named(&mut self.teleport))?,
-                "despawn" => map.next_value_seed(Entries::Listed(&mut self.despawn))?,
-                _ => self.camera = map.next_value()?,
+impl<I: Iterator<Item = Result<TextLine>>> Numbering<I> {
+    fn read(&mut self) -> Result<Option<Arc<Line>>> {
+        let Some(source) = self.texts.next().transpose()? else {
+            if self.rules.end.is_none() {
+                return Ok(None);
             }
+            let cause = "the feed was cut off before the line that --feed-end gives";
+            return Err(Error::new(ErrorKind::File, cause).at(self.name.as_path()));
+        };
+        if self.rules.end.as_ref().is_some_and(|end| source.text == end.trim_end()) {
+            return Ok(None);
         }
-        Ok(self)
+        let outline = Outline::scan(&source.text);
+        let stated = outline.as_ref().map_or(Ok(None), |outline| outline.tick(&source.text));
+        let tick = stated
+            .and_then(|stated| self.checked(stated.unwrap_or(self.next_tick)))
+            .map_err(|error| error.in_key("tick").at(Place::of_line(&self.name, source.number)))?;
+        self.next_tick = tick + 1;
+        Ok(Some(Arc::new(Line { tick, source, outline })))
+    }
+
+    /// Returns `tick` if the next line may make it.
+    fn checked(&self, tick: u64) -> Result<u64> {
+        let next = self.next_tick;
+        let cause = if tick == 0 && next == 1 && self.rules.first_tick == 1 {
+            "tick 0 is the scene as loaded, unless --feed-start is 0".to_owned()
+        } else if tick < next {
+            format!("{tick} does not come after {}", next - 1)
+        } else if tick > next && self.rules.answers_input {
+            format!("with --input-out no tick can be skipped, and {next} is next")
+        } else {
+            return Ok(tick);
+        };
+        Err(Error::bad_value(cause))
     }
 }
 
-/// Adds an object's or a list's entries to those so far. `null`, which many languages write for an
-/// empty one, adds none.
-enum Entries<'to, 'de> {
-    Named(&'to mut ByName<'de>),
-    Listed(&'to mut Vec<&'de RawValue>),
-}
+impl<I: Iterator<Item = Result<TextLine>>> Iterator for Numbering<I> {
+    type Item = Result<Arc<Line>>;
 
-impl<'de> DeserializeSeed<'de> for Entries<'_, 'de> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Entries<'_, 'de> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if matches!(self, Self::Named(_)) { "an object with names for keys" } else { "a list" })
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Self::Named(entries) = self else { return Err(de::Error::invalid_type(de::Unexpected::Map, &self)) };
-        gather(entries, || map.next_entry())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        let Self::Listed(entries) = self else { return Err(de::Error::invalid_type(de::Unexpected::Seq, &self)) };
-        gather(entries, || list.next_element())
-    }
-}
-
-fn gather<T, E: de::Error>(entries: &mut Vec<T>, mut next: impl FnMut() -> Result<Option<T>, E>) -> Result<(), E> {
-    while let Some(entry) = next()? {
-        if entries.len() == limits::NODES {
-            return Err(E::custom(format_args!("a key may have {} entries at most", limits::NODES)));
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.has_ended {
+            return None;
         }
-        entries.push(entry);
+        let line = self.read().transpose();
+        self.has_ended = !matches!(line, Some(Ok(_)));
+        line
     }
-    Ok(())
 }

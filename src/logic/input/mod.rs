@@ -5,8 +5,8 @@ mod line;
 mod mouse;
 mod out;
 mod replay;
-#[cfg(all(test, feature = "script"))]
-mod replay_tests;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::collections::BTreeSet;
@@ -173,49 +173,5 @@ impl PartialEq for Input {
         let Self { held, pressed, clicks, pointer, drags, wheel, text, view: _ } = self;
         (held, pressed, clicks, pointer) == (&other.held, &other.pressed, &other.clicks, &other.pointer)
             && (drags, wheel, text) == (&other.drags, &other.wheel, &other.text)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn state(input: &Input) -> (bool, bool) {
-        (input.pressed("KeyW"), input.down("KeyW"))
-    }
-
-    #[test]
-    fn a_tap_from_120_to_140_ms_is_seen_once() {
-        let mut queue = Input::default();
-        let mut seen = Vec::new();
-        for millisecond in 1..=400 {
-            match millisecond {
-                120 => queue.press("KeyW"),
-                140 => queue.release("KeyW"),
-                100 | 200 | 300 | 400 => seen.push(state(&queue.take())),
-                _ => {}
-            }
-        }
-        assert_eq!(seen, [(false, false), (true, true), (false, false), (false, false)]);
-    }
-
-    #[test]
-    fn a_held_key_is_pressed_once_and_let_go_with_the_focus() {
-        let mut queue = Input::default();
-        queue.press("KeyW");
-        assert_eq!(state(&queue.take()), (true, true));
-        queue.press("KeyW");
-        assert_eq!(state(&queue.take()), (false, true));
-        queue.release_all();
-        assert_eq!(state(&queue.take()), (false, false));
-    }
-
-    #[test]
-    fn clicks_reach_only_the_first_tick_of_a_catch_up() {
-        let mut queue = Input::default();
-        let clicks = [Button::Left, Button::Right].map(|button| Click::new(button, None, None));
-        clicks.into_iter().for_each(|click| queue.click(click));
-        assert_eq!(queue.take().clicks(), clicks);
-        assert_eq!(queue.take().clicks(), []);
     }
 }

@@ -7,9 +7,11 @@ use glam::{Vec2, Vec3};
 
 use super::line::{DragKeys, InputKeys, KeyCode, NodeKey, ViewKeys};
 use super::{Click, Drag, Input, TickCamera};
+use crate::error::Place;
+use crate::files::json;
 use crate::id::NodeId;
 use crate::keys::{Patch, Value};
-use crate::logic::json::{Lines, parse};
+use crate::logic::lines::{TextLines, dialect};
 use crate::output::is_piped;
 use crate::scene::{Orbit, Pointer, Rect, Replayed, View, nodes_within};
 use crate::world::World;
@@ -65,17 +67,17 @@ impl Replay {
 
 struct Entries {
     path: PathBuf,
-    lines: Lines<File>,
+    lines: TextLines<File>,
     last_tick: Option<u64>,
 }
 
 impl Entries {
     fn open(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), lines: Lines::open(path)?, last_tick: None })
+        Ok(Self { path: path.to_owned(), lines: TextLines::open(path)?, last_tick: None })
     }
 
     fn read(&mut self, text: &str, line: u64) -> Result<Entry> {
-        let keys: InputKeys = parse(text)?;
+        let keys: InputKeys = json::parse(text, dialect(true))?;
         keys.check()?;
         keys.view.get().map_or(Ok(()), check_view).map_err(|error| error.in_key("view"))?;
         let tick = keys.tick.get().map_or(self.last_tick.unwrap_or(0) + 1, |&tick| tick.into());
@@ -86,7 +88,7 @@ impl Entries {
     }
 
     fn locate(&self, error: Error, line: u64) -> Error {
-        error.at(format_args!("{}:{line}", self.path.display()))
+        error.at(Place::of_line(&self.path, line))
     }
 }
 

@@ -3,14 +3,9 @@
 mod api;
 mod budget;
 mod faults;
-#[cfg(test)]
-mod file_tests;
 mod host;
 mod input;
-mod module_paths;
 mod modules;
-#[cfg(test)]
-mod ray_tests;
 mod saves;
 #[cfg(test)]
 mod tests;
@@ -33,16 +28,17 @@ use crate::terminal::{printable_lines, warn_once};
 use crate::world::World;
 use crate::{Result, limits};
 
-/// Globals that run other code, or tell of the collector's timing.
+/// The globals that scripts may not have, because they run other code or reveal the garbage collector's timing.
 const WITHHELD: [&str; 5] = ["loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"];
 
+/// A compiled script, with its own Luau state.
 pub struct Script {
     path: PathBuf,
     lua: Lua,
     host: Rc<Host>,
-    /// The file's top level.
+    /// The top level of the script's main file.
     main: Function,
-    /// Calls a function, and gives its error a place and a traceback.
+    /// A Luau function that calls another, and gives any error a place and a traceback.
     protected: Function,
     world: api::WorldTable,
 }
@@ -56,18 +52,20 @@ impl Script {
 
     fn compile(files: &Files, path: &Path, source: &str, seed: u64) -> mlua::Result<Self> {
         let lua = Lua::new_with(StdLib::ALL_SAFE ^ StdLib::OS, LuaOptions::new())?;
-        let world = RefCell::new(World::new(Box::new(Library::new(Files::disk()))));
-        let host = Rc::new(Host { world, input: RefCell::default(), budget: Budget::new(), is_muted: false.into() });
+        let stand_in = RefCell::new(World::new(Box::new(Library::new(Files::disk()))));
+        let host =
+            Rc::new(Host { world: stand_in, input: RefCell::default(), budget: Budget::new(), is_muted: false.into() });
         host::enforce_budget(&lua, &host)?;
         let world = api::install(&lua, &host)?;
         for name in WITHHELD {
             lua.globals().raw_remove(name)?;
         }
+        lua.globals().raw_set("require", modules::require_function(&lua, &host, files, path)?)?;
 
         let write = host::function(&lua, &host, |host, _, line: LuaString| {
             host.budget.charge(budget::PRINT_STEPS);
             if !host.is_muted.get() {
-                // A script has no use for the news that nobody is listening.
+                // A closed standard error is no reason to stop the script.
                 _ = writeln!(std::io::stderr(), "{}", printable_lines(&line.to_string_lossy()));
             }
             Ok(())
@@ -75,15 +73,14 @@ impl Script {
         // Luau's seeds have 32 bits.
         let seed = (seed ^ (seed >> 32)) as i32;
         let prelude = lua.load(include_str!("prelude.luau")).set_name("=prelude");
-        let find_module = modules::finder(&lua, &host, files, path)?;
-        let protected = prelude.call((seed, write, host::caught(&lua, &host)?, faults::traced(&lua)?, find_module))?;
+        let protected = prelude.call((seed, write, host::caught(&lua, &host)?, faults::traced(&lua)?))?;
         lua.sandbox(true)?;
 
         let main = modules::chunk(&lua, path, source).into_function()?;
         Ok(Self { path: path.to_owned(), lua, host, main, protected, world })
     }
 
-    /// Has `print` write nothing from now on.
+    /// Makes `print` write nothing from now on.
     pub(super) fn mute(&self) {
         self.host.is_muted.set(true);
     }
@@ -92,17 +89,23 @@ impl Script {
     pub(super) fn init(&mut self, world: &mut World, input: &Input) -> Result<()> {
         self.with_world(world, input, |script| {
             script.call(&script.main, ())?;
-            if !script.call_global("init")? && !script.lua.globals().contains_key("tick")? {
+            if !script.call_global("init")? && !script.has_tick() {
                 warn_once(format!("{}: the script has no global function `init` or `tick`", script.path.display()));
             }
             Ok(())
         })
     }
 
+    /// Returns whether the script has a global `tick`. One that has none after `init` can never run again.
+    pub(super) fn has_tick(&self) -> bool {
+        !matches!(self.lua.globals().raw_get("tick"), Ok(Value::Nil))
+    }
+
     pub(super) fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
         self.with_world(world, input, |script| script.call_global("tick").map(drop))
     }
 
+    /// Lends the world and the input to the script while `run` runs, with a fresh budget.
     fn with_world(&self, world: &mut World, input: &Input, run: impl FnOnce(&Self) -> mlua::Result<()>) -> Result<()> {
         world.set_folder(self.path.parent().unwrap_or(Path::new("")));
         self.host.budget.renew(world.tick());
@@ -117,9 +120,9 @@ impl Script {
         outcome.map_err(|fault| faults::located(&fault, &self.path))
     }
 
-    /// Calls `init` or `tick`, and says whether the script has it.
+    /// Calls `init` or `tick`, and returns whether the script has that function.
     fn call_global(&self, name: &str) -> mlua::Result<bool> {
-        match self.lua.globals().get(name)? {
+        match self.lua.globals().raw_get(name)? {
             Value::Nil => Ok(false),
             Value::Function(function) => self.call(&function, self.world.table()).map(|()| true),
             _ => Err(mlua::Error::runtime(format!("the global `{name}` must be a function"))),

@@ -1,5 +1,5 @@
 -- Adjusts Luau's library before the sandbox freezes it.
-local seed, write, caught, traced, find_module = ...
+local seed, write, caught, traced = ...
 local plain_pcall, plain_xpcall, plain_resume = pcall, xpcall, coroutine.resume
 
 math.randomseed(seed)
@@ -12,8 +12,8 @@ function print(...)
   write(table.concat(words, "\t"))
 end
 
--- Whatever catches an error passes it through `caught`, which makes the world's errors strings
--- like Luau's own, and makes running out of memory final.
+-- Every function that catches an error passes it through `caught`. That turns the world's errors
+-- into strings, as Luau's own are, and stops a script that has run out of memory.
 local function outcome(ok, ...)
   if ok then
     return ok, ...
@@ -35,16 +35,7 @@ function coroutine.resume(...)
   return outcome(plain_resume(...))
 end
 
-local results = {}
-
-function require(name)
-  local module = find_module(name)
-  if not results[module] then
-    results[module] = { (module()) }
-  end
-  return results[module][1]
-end
-
+-- The host calls the script through this function, which adds a place and a traceback to an error.
 return function(action, ...)
   return plain_xpcall(action, traced, ...)
 end

@@ -11,7 +11,8 @@ use serde_json::Value;
 use super::json_scanner::Scanner;
 use super::{BUFFER_BYTES, geojson};
 use crate::Result;
-use crate::files::{not_text, replace_not_finite};
+use crate::files::json::{self, Dialect};
+use crate::files::not_text;
 use crate::limits::TABLE_COLUMNS;
 use crate::tracks::source::{Header, Record, Row, Source, Unvisited, Visit};
 
@@ -137,12 +138,9 @@ pub fn read(source: &Source<'_>, head: &[u8], whole: impl Read, visit: Visit<'_>
 
 fn parse(bytes: &[u8]) -> Result<Value, String> {
     let text = str::from_utf8(bytes).map_err(|_| not_text("the item"))?;
-    // Python writes a missing number as `NaN`.
-    let item = serde_json::from_str(text).or_else(|_| serde_json::from_str(&replace_not_finite(text, "null")));
-    item.map_err(|error: serde_json::Error| {
-        let message = error.to_string();
-        format!("the item that starts here is not JSON: {}", message.split(" at line ").next().unwrap_or_default())
-    })
+    // Python writes a missing number as `NaN`, which a `Value` holds as null.
+    let dialect = Dialect { accepts_not_finite: true, cut_off_message: "not JSON: it has no end" };
+    json::parse(text, dialect).map_err(|error| format!("in the item that starts here: {error}"))
 }
 
 /// Moves the scanner to the first item, and returns whether the items are in a list.

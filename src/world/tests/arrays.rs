@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::harness::{Harness, assert_says};
 use crate::Result;
+use crate::logic::tests::harness::{Harness, assert_says};
 
 const PAIR: &str = "node = [{ name = 'p', copies = 2, each = { mesh = 'cube', position = [0, 4, 0] } }]";
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 
-use super::harness::{Harness, assert_says};
+use crate::logic::tests::harness::{Harness, assert_says};
 use crate::scene::NodeState;
 use crate::{Color, Geometry, Input, Line, Node, Panel, Particles, Playback, Result, Simulation, Trail, World, limits};
 

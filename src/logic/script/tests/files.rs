@@ -1,4 +1,4 @@
-//! `require`, `save` and `load`.
+//! Tests of `require`, `save` and `load`.
 
 use std::fs;
 
@@ -6,13 +6,14 @@ use tempfile::TempDir;
 
 use crate::Result;
 use crate::files::Files;
-use crate::logic::harness::assert_says;
+use crate::logic::tests::harness::assert_says;
 use crate::logic::{Input, Simulation, Sources};
 
+/// A folder of scripts, and the record of which files were read from it.
 struct Game(TempDir, Files);
 
 impl Game {
-    /// The main script is to be in `game`.
+    /// Writes these files. The main script is `game/main.luau`.
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         for (name, text) in [("game/main.luau", "")].iter().chain(files) {
@@ -22,6 +23,7 @@ impl Game {
         Self(folder, Files::disk())
     }
 
+    /// Runs a main script whose `init` has this body.
     fn init(&self, body: &str) -> Result<()> {
         let script = self.0.path().join("game/main.luau");
         fs::write(&script, format!("function init(world) {body} end")).unwrap();
@@ -35,11 +37,14 @@ impl Game {
 fn a_module_runs_once_is_found_from_its_caller_and_is_watched() -> Result<()> {
     let game = Game::with(&[
         ("game/map.luau", "leak = 1 return { size = 3 }"),
-        ("game/lib/init.luau", "return require('@self/deep.lua')"),
+        ("game/lib/init.luau", "return require('@self/deep')"),
         ("game/lib/deep.lua", "return require('../map')"),
         ("game/quiet.luau", ""),
     ]);
-    game.init("assert(require('./lib') == require('map') and require('./map.luau').size == 3 and not leak and not require('./quiet'))")?;
+    game.init(
+        "assert(require('./lib') == require('./map') and require('./lib/../map').size == 3)
+        assert(not leak and require('./quiet') == true)",
+    )?;
     assert!(game.1.take_touched().keys().any(|path| path.ends_with("deep.lua")));
     Ok(())
 }
@@ -55,12 +60,38 @@ fn an_init_file_stands_for_its_folder_and_aliases_come_from_luaurc() -> Result<(
     ]);
     game.init("assert(require('./lib') == 'innerouterinner')")?;
     assert_says(game.init("require('@out/x')"), &["not in or under"]);
-    assert_says(game.init("require('@nothing/x')"), &["alias `nothing`"]);
+    assert_says(game.init("require('@nothing/x')"), &["main.luau:1", "alias `nothing`"]);
     Ok(())
 }
 
 #[test]
-fn a_name_that_luau_reads_otherwise_is_told_what_to_write() {
+fn a_name_starts_from_its_own_file_inside_pcall_and_coroutines_too() -> Result<()> {
+    let user = "local _, protected = pcall(require, './util')
+        return protected .. coroutine.wrap(function() return require('./util') end)()";
+    let game = Game::with(&[
+        ("game/util.luau", "return 'outer'"),
+        ("game/lib/util.luau", "return 'inner'"),
+        ("game/lib/user.luau", user),
+    ]);
+    game.init(
+        "assert(not pcall(require, '@nothing') and not pcall(require, './absent'))
+        assert(coroutine.wrap(function() return require('./lib/user') end)() == 'innerinner')",
+    )
+}
+
+#[test]
+fn a_luaurc_is_only_ever_read_as_json_and_only_inside_the_folder() {
+    let as_program = "return { luau = { aliases = { tools = './' } } }";
+    let game = Game::with(&[("game/.luaurc", as_program), ("game/util.luau", "")]);
+    assert_says(game.init("require('@tools/util')"), &[".luaurc: expected value"]);
+    let game = Game::with(&[(".luaurc", r#"{"aliases": {"tools": "./game"}}"#), ("game/util.luau", "")]);
+    assert_says(game.init("require('@tools/util')"), &["alias `tools`"]);
+    let game = Game::with(&[("game/.luaurc", r#"{"aliases": {"a": "@b", "b": "@a"}}"#)]);
+    assert_says(game.init("require('@a/util')"), &["main.luau:1", "cycle"]);
+}
+
+#[test]
+fn a_name_that_breaks_luaus_rules_is_refused() {
     let game = Game::with(&[
         ("game/down/init.luau", "return require('./part')"),
         ("game/down/part.luau", ""),
@@ -69,8 +100,10 @@ fn a_name_that_luau_reads_otherwise_is_told_what_to_write() {
         ("game/twice.luau", ""),
         ("game/twice/init.luau", ""),
     ]);
-    assert_says(game.init("require('./down')"), &["init.luau:1", "write `@self/part`"]);
-    assert_says(game.init("require('./up')"), &["init.luau:1", "write `./map`"]);
+    assert_says(game.init("require('./down')"), &["init.luau:1", "no file", "part.luau"]);
+    assert_says(game.init("require('./up')"), &["init.luau:1", "not in or under"]);
+    assert_says(game.init("require('map')"), &["main.luau:1", "./, ../, or @"]);
+    assert_says(game.init("require('./down/init')"), &["the name of its folder"]);
     assert_says(game.init("require('./twice')"), &["twice.luau or", "rename one"]);
 }
 
@@ -91,8 +124,11 @@ fn faults_in_modules_name_their_files() {
 #[test]
 fn neither_require_nor_saves_reach_outside_their_folders() {
     let game = Game::with(&[("x.luau", "return 1"), ("game/x.json", "{}"), ("game/saves/a.json", "{}")]);
-    let absolute = format!("require({:?})", game.0.path().join("x"));
-    for call in ["require('../x')", "require('./a/../../x')", &absolute] {
+    let absolute = game.0.path().join("x");
+    assert_says(game.init(&format!("require({absolute:?})")), &["./, ../, or @"]);
+    let aliases = serde_json::json!({ "aliases": { "absolute": absolute } });
+    fs::write(game.0.path().join("game/.luaurc"), aliases.to_string()).unwrap();
+    for call in ["require('../x')", "require('./a/../../x')", "require('../../x')", "require('@absolute')"] {
         assert_says(game.init(call), &["not in or under"]);
     }
     for call in ["world:save('../x', {})", "world:load('../x')", r"world:save('a\\b', {})", "world:load('')"] {

@@ -1,7 +1,7 @@
 //! Rays and searches, against arithmetic.
 
 use crate::Result;
-use crate::logic::harness::{Harness, assert_says};
+use crate::logic::tests::harness::{Harness, assert_says};
 
 fn check(scene: &str, body: &str) -> Result<()> {
     let script = format!(

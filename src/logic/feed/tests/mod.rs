@@ -1,15 +1,12 @@
-use std::io::{self, Read, Write};
-use std::sync::mpsc::channel;
+//! Tests of what a feed's lines do to the world.
+
+mod damage;
+mod reading;
 
 use glam::Vec3;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use super::*;
-use crate::limits;
-use crate::logic::Input;
-use crate::logic::harness::{Harness, assert_says};
-use crate::scene::Posed;
+use crate::Result;
+use crate::logic::tests::harness::{Harness, assert_says};
 
 const SCENE: &str = r#"
 node = [
@@ -23,15 +20,6 @@ node = [
 
 fn fed(feed: impl AsRef<[u8]>) -> Harness {
     Harness::of(SCENE, feed, "").unwrap()
-}
-
-fn piped(reader: impl Read + Send + 'static) -> Feed {
-    Feed::new("pipe", None, FeedRules { first_tick: 1, ..FeedRules::default() }, Lines::new("pipe", reader))
-}
-
-fn next_text(feed: &mut Feed) -> Option<String> {
-    feed.has_next().unwrap();
-    feed.ahead.take().map(|line| line.line.text)
 }
 
 #[test]
@@ -127,9 +115,9 @@ fn an_untidy_file_reads_like_a_clean_one_and_keeps_its_line_numbers() -> Result<
 #[test]
 fn a_bad_line_gives_its_place_and_cause_and_none_of_it_is_shown() -> Result<()> {
     let cases = [
-        (r#""set": {"near": {"position": [1, 2"#, "set.near: the line is cut off"),
-        (r#""set": {"near": {"position": [NaN, 0, 0]}}}"#, "set.near: NaN is not a finite number"),
-        (r#""set": {"near": {"scale": -Infinity}}}"#, "set.near: Infinity is not a finite number"),
+        (r#""set": {"near": {"position": [1, 2"#, "set.near.position: the line is cut off"),
+        (r#""set": {"near": {"position": [NaN, 0, 0]}}}"#, "set.near.position.0: NaN is not a finite number"),
+        (r#""set": {"near": {"scale": -Infinity}}}"#, "set.near.scale: Infinity is not a finite number"),
         (r#""set": {"near": {"scale": nan}}}"#, "nan is not a finite number"),
         (r#""set": {"near": {"scale": 1e999}}}"#, "set.near.scale: too large to be a finite number"),
         (r#""set": {"near": {"position": [1e39, 0, 0]}}}"#, "set.near.position: inf is not a finite number"),
@@ -170,124 +158,9 @@ fn another_encoding_is_named() {
 }
 
 #[test]
-fn what_is_no_feed_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    assert_says(
-        Feed::open(folder.path(), FeedRules { first_tick: 1, ..FeedRules::default() }),
-        &["a folder is not a feed"],
-    );
-    assert_says(
-        Feed::open(&folder.path().join("absent.jsonl"), FeedRules { first_tick: 1, ..FeedRules::default() }),
-        &["absent.jsonl: "],
-    );
-    assert_says(piped(io::repeat(b'x')).has_next(), &["pipe:1: a line may have 256 MiB at most"]);
-}
-
-#[test]
 fn paths_start_from_the_feed() -> Result<()> {
     let mut run = fed(r#"{"materials": {"dotted": {"texture": "a dot.png"}}}"#);
     image::RgbaImage::new(1, 1).save(run.folder().join("a dot.png")).unwrap();
     assert_eq!(run.show(1.0)?.playback.materials[1].from.maps.len(), 1);
     Ok(())
-}
-
-#[test]
-fn a_pipe_is_read_no_further_than_its_next_line() {
-    let (reader, mut writer) = io::pipe().unwrap();
-    let mut feed = piped(reader);
-    writer.write_all(b"one\ntw").unwrap();
-    assert_eq!(next_text(&mut feed).as_deref(), Some("one"));
-    writer.write_all(b"o").unwrap();
-    drop(writer);
-    assert_eq!(next_text(&mut feed).as_deref(), Some("two"));
-    assert_eq!((next_text(&mut feed), feed.ticks().unwrap()), (None, None));
-}
-
-#[test]
-fn a_live_feed_counts_lines_before_any_tick_takes_them_and_drops_none() {
-    let mut feed = piped(&b"1\n\n2\n3\n4\n5"[..]).live().unwrap();
-    let arrivals = feed.arrivals.clone().unwrap();
-    while !arrivals.ended() {
-        std::thread::yield_now();
-    }
-    assert_eq!(arrivals.lines(), 5);
-    assert_eq!(std::iter::from_fn(|| next_text(&mut feed)).collect::<String>(), "12345");
-}
-
-#[test]
-fn a_live_feed_holds_a_runaway_writer_back() {
-    let (note, noted) = channel();
-    let endless = (1..).map(move |number| {
-        note.send(number).unwrap();
-        Ok(Entry { tick: number, line: Line { number, text: String::with_capacity(limits::LIVE_FEED_BYTES / 4) } })
-    });
-    let (mut lines, _) = live::read_ahead(endless).unwrap();
-    assert_eq!(lines.nth(1).unwrap().unwrap().line.number, 2);
-    drop(lines);
-    // The two that were taken, and four that fill the buffer. The notes end when the reader does.
-    assert!(noted.iter().count() <= 6);
-}
-
-const EVERY_KEY: &str = concat!(
-    r##"{"materials": {"red": {"color": "#ff0000", "flipbook": {"columns": 2}}}, "environment": {"fog": {"density": 0.1}},"##,
-    r#""spawn": [{"name": "é", "parent": "near", "mesh": "quad", "material": "red", "scale": [1, -1, 0], "motion": "curved"}],"#,
-    r#""set": {"ball": {"rotation": [0, 0, 0, 1], "spin": {"degrees_per_second": 9}}, "lamp": {"light": {"cone": 20}}},"#,
-    r#""turn": {"near": {"axis": [0, 1, 0], "degrees": 720}}, "reparent": {"near": "far", "lamp": "ball"},"#,
-    r#""teleport": {"far": {"position": [1, 2, 3], "scale": 2}}, "despawn": ["first"], "camera": "second"}"#,
-    "\n",
-    r#"{"set": {"é": {"look_at": [1, 1, 1], "water": {"size": [3, 4]}}}, "reparent": {"near": null}, "despawn": ["ball"]}"#,
-);
-
-#[test]
-fn the_feed_that_is_mutated_is_valid() -> Result<()> {
-    assert!(fed(EVERY_KEY).show(2.0)?.node("é").unwrap().water().is_some());
-    Ok(())
-}
-
-fn survives(feed: &[u8]) -> Result<(), TestCaseError> {
-    let mut run = fed(feed);
-    for tick in 1..=3 {
-        if let Err(error) = run.tick(&Input::default()) {
-            prop_assert!(error.to_string().contains("feed.jsonl:"), "{error}");
-            break;
-        }
-        run.show(f64::from(tick) - 0.5).unwrap();
-        let mut poses =
-            run.playback.nodes.iter().flatten().map(|node| run.playback.at(run.moment, None).local_pose(node));
-        prop_assert!(poses.all(|pose| pose.matrix().is_finite()));
-    }
-    Ok(())
-}
-
-const ODD_VALUES: &[&str] = &[
-    "null", "true", "0", "-1", "1e12", "1e-40", "1e300", "[]", "{}", "\"\"", "\"near\"", "\"far\"", "\"ball\"",
-    "\"a/b\"",
-];
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn damaged_bytes_give_a_placed_error_or_a_finite_world(
-        edits in prop::collection::vec((0..EVERY_KEY.len(), 0..3_usize, any::<Option<u8>>()), 1..4),
-    ) {
-        let mut feed = EVERY_KEY.as_bytes().to_vec();
-        for (at, cut, byte) in edits {
-            feed.splice(at.min(feed.len())..(at + cut).min(feed.len()), byte);
-        }
-        survives(&feed)?;
-    }
-
-    #[test]
-    fn odd_values_give_a_placed_error_or_a_finite_world(
-        edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(ODD_VALUES)), 1..4),
-    ) {
-        let mut tokens: Vec<_> = EVERY_KEY.split_inclusive([':', ',', '[', ']', '{', '}']).map(String::from).collect();
-        let values: Vec<_> = (0..tokens.len()).filter(|&at| tokens[at].len() > 1 && tokens[at].ends_with([',', ']', '}'])).collect();
-        for (index, value) in edits {
-            let token = &mut tokens[*index.get(&values)];
-            token.replace_range(..token.len() - 1, value);
-        }
-        survives(tokens.concat().as_bytes())?;
-    }
 }

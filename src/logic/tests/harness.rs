@@ -7,9 +7,9 @@ use std::time::Duration;
 use glam::{Affine3A, Vec3};
 use tempfile::TempDir;
 
-use super::{Input, Simulation, Sources};
 use crate::Result;
 use crate::files::Files;
+use crate::logic::{Input, Simulation, Sources};
 use crate::playback::Playback;
 use crate::scene::{Moment, NodeState};
 

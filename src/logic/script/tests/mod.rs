@@ -1,9 +1,11 @@
 //! Scripts check what they read with `assert`, and the tests check what would be drawn.
 
+mod files;
+
 use glam::Vec3;
 
 use super::*;
-use crate::logic::harness::{Harness, assert_says};
+use crate::logic::tests::harness::{Harness, assert_says};
 use crate::logic::{Button, Click, Input};
 
 const SCENE: &str = r#"

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 
 use super::harness::Harness;
-use super::{Button, Click, Input, demo};
 use crate::Result;
 use crate::files::Files;
+use crate::logic::{Button, Click, Input, demo};
 use crate::scene::NodeState;
 use crate::scene::Posed;
 

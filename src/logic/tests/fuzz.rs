@@ -4,14 +4,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use super::{Input, Simulation, Sources};
 use crate::Result;
 use crate::files::Files;
+use crate::logic::{Input, Simulation, Sources};
 use crate::playback::Playback;
 
 const PIECES: &[&str] = &[
@@ -76,7 +77,7 @@ fn play(sources: &Sources, files: &Files) -> Result<()> {
     let (mut simulation, mut playback) = (Simulation::load(sources, files)?, Playback::new());
     for _ in 0..=5 {
         playback.push(simulation.tick(&Input::new())?)?;
-        playback.advance_to(playback.horizon().mul_f64(0.95));
+        playback.advance_to(Duration::from_secs_f64(0.95 * simulation.world().time()));
         playback.pick([8.0, 8.0], [16, 16]);
     }
     Ok(())

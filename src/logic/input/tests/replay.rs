@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::Result;
 use crate::files::Files;
-use crate::logic::harness::assert_says;
+use crate::logic::tests::harness::assert_says;
 use crate::logic::{Simulation, Sources};
 
 /// Ten points to the metre, with the origin at (640, 360).
@@ -31,7 +31,7 @@ impl Player {
             file: file("scene.toml", SCENE),
             script: file("script.luau", &format!("function tick(world) local input = world.input {script} end")),
             input: lines.and_then(|lines| file("input.jsonl", lines)),
-            input_out: Some(super::InputOut::new(folder.path().join("out.jsonl"), Default::default())),
+            input_out: Some(InputOut::new(folder.path().join("out.jsonl"), Default::default())),
             ..Sources::default()
         };
         let mut simulation = Simulation::load(&sources, &Files::disk())?;
