@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::path::PathBuf;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, Visitor};
@@ -23,6 +24,14 @@ pub trait Value: Clone {
     fn merge(&mut self, later: &Self) {
         self.clone_from(later);
     }
+
+    /// Returns whether the value is a path, or has one among its keys.
+    fn has_path(&self) -> bool {
+        false
+    }
+
+    /// Calls `visit` on every path in the value. A key holds a path by being declared as a `PathBuf`.
+    fn visit_paths(&mut self, _visit: &mut dyn FnMut(&mut PathBuf)) {}
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,14 +74,32 @@ impl<T> Patch<T> {
         (!self.is_keep()).then(|| self.or(default))
     }
 
-    /// What `current` becomes.
-    pub fn merged_over(&self, current: Option<&T>) -> Option<T>
+    /// Applies the patch to a stored value, which is `None` where the key is not set.
+    pub fn merge_into(&self, stored: &mut Option<T>)
     where
         T: Value,
     {
-        let mut merged = Self::if_some(current.cloned());
-        merged.merge(self);
-        merged.get().cloned()
+        match (self, stored.as_mut()) {
+            (Self::Keep, _) => {}
+            (Self::Remove, _) => *stored = None,
+            (Self::Set(later), Some(value)) => value.merge(later),
+            (Self::Set(later), None) => *stored = Some(later.clone()),
+        }
+    }
+
+    /// Returns whether the key has a value once the patch is applied.
+    pub fn is_present_after(&self, was_present: bool) -> bool {
+        self.get().is_some() || (self.is_keep() && was_present)
+    }
+
+    /// Turns a patch that keeps the key into one that removes it.
+    pub fn or_removed(self) -> Self {
+        if self.is_keep() { Self::Remove } else { self }
+    }
+
+    /// Runs `convert` on the value, if the patch sets one. An error is placed in `key`.
+    pub fn try_map<U>(&self, key: &str, convert: impl FnOnce(&T) -> Result<U>) -> Result<Option<U>> {
+        self.get().map(convert).transpose().map_err(|error| error.in_key(key))
     }
 }
 
@@ -88,6 +115,14 @@ impl<T: Value> Value for Box<T> {
 
     fn merge(&mut self, later: &Self) {
         T::merge(self, later);
+    }
+
+    fn has_path(&self) -> bool {
+        T::has_path(self)
+    }
+
+    fn visit_paths(&mut self, visit: &mut dyn FnMut(&mut PathBuf)) {
+        T::visit_paths(self, visit);
     }
 }
 
@@ -105,6 +140,16 @@ impl<T: Value> Value for Patch<T> {
             (_, Self::Keep) => {}
             (Self::Set(value), Self::Set(later)) => value.merge(later),
             (earlier, later) => earlier.clone_from(later),
+        }
+    }
+
+    fn has_path(&self) -> bool {
+        self.get().is_some_and(T::has_path)
+    }
+
+    fn visit_paths(&mut self, visit: &mut dyn FnMut(&mut PathBuf)) {
+        if let Self::Set(value) = self {
+            value.visit_paths(visit);
         }
     }
 }

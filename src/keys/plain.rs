@@ -36,6 +36,14 @@ impl Value for PathBuf {
     fn form() -> Form {
         Form::Text
     }
+
+    fn has_path(&self) -> bool {
+        true
+    }
+
+    fn visit_paths(&mut self, visit: &mut dyn FnMut(&mut PathBuf)) {
+        visit(self);
+    }
 }
 
 impl Value for String {
@@ -129,5 +137,13 @@ impl<T: Value> Value for BTreeMap<String, T> {
         for (name, table) in later {
             self.entry(name.clone()).and_modify(|earlier| earlier.merge(table)).or_insert_with(|| table.clone());
         }
+    }
+
+    fn has_path(&self) -> bool {
+        self.values().any(T::has_path)
+    }
+
+    fn visit_paths(&mut self, visit: &mut dyn FnMut(&mut PathBuf)) {
+        self.values_mut().for_each(|keys| keys.visit_paths(visit));
     }
 }

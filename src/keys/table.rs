@@ -184,6 +184,14 @@ macro_rules! table {
                 )*
                 $($crate::keys::Value::merge(&mut self.$field, &later.$field);)*
             }
+
+            fn has_path(&self) -> bool {
+                false $(|| $crate::keys::Value::has_path(&self.$field))*
+            }
+
+            fn visit_paths(&mut self, visit: &mut dyn FnMut(&mut std::path::PathBuf)) {
+                $($crate::keys::Value::visit_paths(&mut self.$field, visit);)*
+            }
         }
 
         impl<'de> serde::Deserialize<'de> for $name {

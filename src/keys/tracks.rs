@@ -86,6 +86,20 @@ table! {
     either rate or time_unit;
 }
 
+impl Tracks {
+    /// Returns only the keys that decide what is read from the file. The others say how the objects are shown.
+    pub(crate) fn for_reading(&self) -> Self {
+        let Self { trail, size, clock, legend, .. } = Self::new();
+        Self { trail, size, clock, legend, ..self.clone() }
+    }
+
+    /// Returns only the keys that decide which objects there are and how they move.
+    pub(crate) fn for_motion(&self) -> Self {
+        let Self { color_by, label_by, .. } = Self::new();
+        Self { color_by, label_by, ..self.for_reading() }
+    }
+}
+
 /// A table's column, by its name or by its number from 1. Several have commas between them.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(transparent)]

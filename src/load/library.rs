@@ -49,8 +49,10 @@ pub struct Library {
     /// a draw.
     geometries: HashMap<u64, (Geometry, Weak<Leased<Mesh>>)>,
     hasher: RandomState,
-    /// The table that was read last, with the keys that affect reading it.
-    table: Option<(Tracks, Lease<Table>)>,
+    /// Each table that may still be in use, with the keys that it was read by.
+    tables: Vec<(Tracks, Weak<Leased<Table>>)>,
+    /// The table that was read last is kept alive, since a scene is fitted to a table before a world asks for it.
+    last_table: Option<Lease<Table>>,
     /// The terrains in use. Logic can ask for endless sizes and seeds, so unused ones are not kept.
     grounds: HashMap<GroundKey, Weak<Ground>>,
 }
@@ -80,7 +82,8 @@ impl Library {
             shaders: Cache::new(),
             geometries: HashMap::new(),
             hasher: RandomState::new(),
-            table: None,
+            tables: Vec::new(),
+            last_table: None,
             grounds: HashMap::new(),
         }
     }
@@ -232,21 +235,20 @@ impl Assets for Library {
     }
 
     fn table(&mut self, keys: &Tracks) -> Result<Lease<Table>> {
-        // These keys do not affect reading, so they are cleared before the keys are compared.
-        let Tracks { trail, size, clock, legend, .. } = Tracks::new();
-        let keys = Tracks { trail, size, clock, legend, ..keys.clone() };
-        if let Some((known, lease)) = &self.table
-            && *known == keys
+        let keys = keys.for_reading();
+        if let Some(lease) = self.tables.iter().find(|(known, _)| *known == keys).and_then(|(_, table)| table.upgrade())
         {
-            return Ok(Arc::clone(lease));
+            return Ok(lease);
         }
-        // The old table is dropped first, so that it does not count against the new one.
-        self.table = None;
+        // The last table is let go first, so that it does not count against the new one unless a world has it.
+        self.last_table = None;
+        self.tables.retain(|(_, table)| table.strong_count() > 0);
         let table = crate::tracks::read(&self.files, &keys)?;
         let bytes = table.heap_bytes();
         self.make_room(bytes)?;
         let lease = self.memory.admit(Leased(Arc::new(table)), bytes);
-        self.table = Some((keys, Arc::clone(&lease)));
+        self.tables.push((keys, Arc::downgrade(&lease)));
+        self.last_table = Some(Arc::clone(&lease));
         Ok(lease)
     }
 
@@ -286,8 +288,8 @@ impl Assets for Library {
         self.files.add(&path, bytes);
         // The file's identity is now its normalised path, so the cached identities are stale.
         self.identities.clear();
-        self.table = None;
         let path = plain(&path);
+        self.tables.retain(|(keys, _)| keys.file.get().is_none_or(|file| plain(file) != path));
         self.models.loaded.remove(&path);
         self.images.loaded.remove(&path);
         self.added_images.remove(&path);

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use glam::{Quat, Vec3};
 
+use super::World;
+use super::lookup::describe;
 use super::steps::PoseChange;
-use super::{World, describe};
 use crate::color::packed_from_srgb;
 use crate::id::NodeId;
 use crate::keys::{Array, Arrays, NodeRef, Patch, Rotation, Value};
 use crate::{Error, Result, limits};
 
-/// Arrays whose lengths and numbers have been checked. One that was not given is empty.
+/// Arrays whose lengths and numbers have been checked. An array that was not given is empty.
 struct Columns<'a> {
     position: Floats<'a>,
     rotation: Floats<'a>,
@@ -20,9 +21,11 @@ struct Columns<'a> {
     visible: Cow<'a, [u8]>,
 }
 
+/// An array of numbers, with a row for each copy.
 #[derive(Default)]
 struct Floats<'a> {
     numbers: Cow<'a, [f32]>,
+    /// How many numbers a row has.
     width: usize,
     all_are_finite: bool,
 }
@@ -33,21 +36,24 @@ impl World {
         self.apply_arrays(&node.into(), arrays, true).map(drop)
     }
 
-    /// Says whether it skipped a part of a pose that is not finite, which it does unless it `is_strict`.
+    /// Sets the copies, and returns whether it skipped any position, rotation or scale that is not finite. With
+    /// `is_strict` such a value is an error instead.
     pub(crate) fn apply_arrays(&mut self, node: &NodeRef, arrays: &Arrays, is_strict: bool) -> Result<bool> {
         let id = self.resolve(node)?;
-        let Some(group) = self.groups.get_mut(&id).filter(|group| group.tracks.is_none()) else {
+        let Some(group) = self.components.groups.copies_mut(id) else {
             return Err(Error::bad_value(format!("{} has no `copies`", describe(&self.nodes[id].state))));
         };
         let columns = Columns::checked(arrays, group.members.len(), is_strict)?;
-        let max_step = group.max_step;
+        let max_step = group.settings.max_step;
         let members = std::mem::take(&mut group.members);
         for (index, &member) in members.iter().enumerate() {
             if self.contains(member) {
                 self.set_copy(member, &columns, index, max_step);
             }
         }
-        self.groups.entry(id).or_default().members = members;
+        if let Some(group) = self.components.groups.copies_mut(id) {
+            group.members = members;
+        }
         Ok([&columns.position, &columns.rotation, &columns.scale].iter().any(|floats| floats.skips_any()))
     }
 
@@ -55,12 +61,12 @@ impl World {
         let pose = PoseChange {
             position: columns.position.row(index).map(|row| Vec3::from_slice(row) - self.origin_of(id)),
             rotation: columns.rotation.row(index).map(|row| Quat::from_slice(row).normalize()),
-            scale: columns
-                .scale
-                .row(index)
-                .map(|row| if let [all] = *row { Vec3::splat(all) } else { Vec3::from_slice(row) }),
+            scale: columns.scale.row(index).map(|row| match *row {
+                [factor] => Vec3::splat(factor),
+                _ => Vec3::from_slice(row),
+            }),
         };
-        // A hidden copy's last position may be that of something else.
+        // A new copy has no position to stay at, and a hidden one may last have stood for something else.
         let lacks_position = pose.position.is_none() && columns.position.skips_any();
         if lacks_position && (self.nodes[id].just_spawned || !self.nodes[id].state.visible) {
             self.hide_until_placed(id);
@@ -68,7 +74,7 @@ impl World {
         self.jump_if_far(id, pose.position, max_step);
         self.change_pose(id, pose);
         let tint = columns.tint.as_chunks().0.get(index).copied().map(packed_from_srgb);
-        if tint.is_some() && tint != self.styles.own_tint(id) {
+        if tint.is_some() && tint != self.components.styles.own_tint(id) {
             self.restyle(id, |style| style.shade.set_tint(tint));
         }
         if let Some(&byte) = columns.visible.get(index) {
@@ -90,7 +96,9 @@ impl<'a> Columns<'a> {
         let floats = |array, widths| Floats::checked(array, copies, widths, is_strict);
         Ok(Self {
             position: column("position", &arrays.position, |array| floats(array, &[3]))?,
-            rotation: column("rotation", &arrays.rotation, |array| floats(array, &[4])?.of_quaternions(copies))?,
+            rotation: column("rotation", &arrays.rotation, |array| {
+                floats(array, &[4])?.checked_as_quaternions(copies)
+            })?,
             scale: column("scale", &arrays.scale, |array| floats(array, &[1, 3]))?,
             tint: column("tint", &arrays.tint, |array| array.bytes(copies, 4))?,
             visible: column("visible", &arrays.visible, |array| array.bytes(copies, 1))?,
@@ -101,7 +109,7 @@ impl<'a> Columns<'a> {
 impl<'a> Floats<'a> {
     fn checked(array: &'a Array, copies: usize, widths: &[usize], is_strict: bool) -> Result<Self> {
         let numbers = array.floats(copies, widths)?;
-        // With no early exit, this is done several numbers at a time.
+        // The fold has no early exit, so the compiler can vectorise it.
         let all_are_finite = numbers.iter().fold(true, |all, number| all & (number.abs() <= limits::MAGNITUDE));
         if !all_are_finite {
             let mut checked = numbers.iter().enumerate().filter(|(_, number)| is_strict || number.is_finite());
@@ -110,17 +118,20 @@ impl<'a> Floats<'a> {
         Ok(Self { width: numbers.len() / copies.max(1), numbers, all_are_finite })
     }
 
-    fn of_quaternions(self, copies: usize) -> Result<Self> {
+    /// Refuses a row that is not a rotation.
+    fn checked_as_quaternions(self, copies: usize) -> Result<Self> {
         for (index, row) in (0..copies).filter_map(|index| Some((index, self.row(index)?))) {
             Rotation::from(Quat::from_slice(row)).check().map_err(|error| error.in_key(4 * index))?;
         }
         Ok(self)
     }
 
+    /// Returns whether any row is skipped for a number that is not finite.
     fn skips_any(&self) -> bool {
         self.width > 0 && !self.all_are_finite
     }
 
+    /// Returns one copy's numbers, unless the array was not given or one of them is not finite.
     fn row(&self, index: usize) -> Option<&[f32]> {
         let row = &self.numbers[index * self.width..][..self.width];
         (!row.is_empty() && (self.all_are_finite || row.iter().all(|number| number.is_finite()))).then_some(row)

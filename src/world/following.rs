@@ -24,7 +24,7 @@ impl World {
         };
         let place = |id| self.world_from_node(id).translation.into();
         let (latest, camera) =
-            (place(node), self.summary.camera.or(self.cameras.first()).filter(|&id| self.contains(id)));
+            (place(node), self.summary.camera.or(self.components.cameras.first()).filter(|&id| self.contains(id)));
         let first = Followed { node, first: latest, latest, camera: camera.map(|id| (id, place(id))) };
         // Until something is drawn, the origin may yet move.
         self.summary.followed =

@@ -80,7 +80,7 @@ impl World {
     }
 
     fn has_step(&self, entry: &Entry) -> bool {
-        self.pending.steps.get(entry.step as usize).is_some_and(|step| step.id == entry.state.id)
+        self.pending.steps.get(entry.step_index as usize).is_some_and(|step| step.id == entry.state.id)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the world keeps of each node, by its handle.
 
 use std::ops::{Index, IndexMut};
+use std::time::Duration;
 
 use slotmap::{DefaultKey, SlotMap};
 
@@ -8,33 +9,78 @@ use crate::id::{MaterialId, NodeId};
 use crate::keys::{Motion, Shape};
 use crate::scene::{NodeState, Pose};
 
+/// One node as the world holds it. Only `state` and the pose reach the playback.
 pub(super) struct Entry {
     pub state: NodeState,
+    /// The pose in the parent's space, as this tick has left it so far.
     pub pose: Pose,
     pub children: Vec<NodeId>,
-    pub place_in_parent: u32,
+    /// The node's index in its parent's `children`.
+    pub index_in_parent: u32,
+    /// The number of ancestors.
     pub depth: u32,
     pub motion: Motion,
     pub shape: Option<Shape>,
     pub material: Option<MaterialId>,
-    /// Its index in `Pending::steps`, if the step there is its own. Nothing resets it, which saves
-    /// the end of a tick a second pass over the nodes.
-    pub step: u32,
-    /// Likewise in `World::behaviours`.
-    pub behaviour: u32,
-    /// And in `Styles::changed`.
-    pub restyle: u32,
+    // The next three indices are never reset, which saves a second pass over the nodes at the end of each tick.
+    // So an index is valid only if the item that it points to names this node.
+    /// The index of the node's step in `Pending::steps`.
+    pub step_index: u32,
+    /// The index of the node's behaviour in the list that `Behaviours` holds.
+    pub behaviour_index: u32,
+    /// The index of the node's change of style in the list that `Styles` holds for this tick.
+    pub restyle_index: u32,
+    /// Whether the node is in `Pending::edited`.
     pub edited: bool,
+    /// Whether the node was spawned in this tick.
     pub just_spawned: bool,
-    /// It keeps its slot to the end of the tick, since it is drawn on the way there.
+    /// Whether the node was despawned in this tick. It keeps its slot until the tick ends, since it is still drawn.
     pub despawned: bool,
 }
 
-/// Keeps the slot map's own key type out of the public handle.
+impl Entry {
+    /// Makes a top-level node with no keys, which is spawned at `time`.
+    pub fn new(id: NodeId, pose: Pose, time: Duration) -> Self {
+        let state = NodeState {
+            id,
+            name: None,
+            parent: None,
+            visible: true,
+            cast_shadows: true,
+            billboard: false,
+            pickable: true,
+            may_be_mirrored: pose.scale.min_element() < 0.0,
+            cell: 0,
+            parts: None,
+            material_since: time.as_nanos() as u64,
+            member: None,
+            extras: None,
+        };
+        Self {
+            state,
+            pose,
+            children: Vec::new(),
+            index_in_parent: 0,
+            depth: 0,
+            motion: Motion::Linear,
+            shape: None,
+            material: None,
+            step_index: 0,
+            behaviour_index: 0,
+            restyle_index: 0,
+            edited: false,
+            just_spawned: true,
+            despawned: false,
+        }
+    }
+}
+
+/// All the nodes. This wrapper keeps the slot map's key type out of the public `NodeId`.
 #[derive(Default)]
 pub(super) struct Nodes(SlotMap<DefaultKey, Entry>);
 
 impl Nodes {
+    /// Returns the number of slots in use, which includes the nodes that this tick has despawned.
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -43,12 +89,13 @@ impl Nodes {
         self.0.get(id.0)
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.0.values()
+    /// Returns the nodes that have not been despawned.
+    pub fn living(&self) -> impl Iterator<Item = &Entry> {
+        self.0.values().filter(|entry| !entry.despawned)
     }
 
-    pub fn insert(&mut self, entry: impl FnOnce(NodeId) -> Entry) -> NodeId {
-        NodeId(self.0.insert_with_key(|key| entry(NodeId(key))))
+    pub fn insert(&mut self, make_entry: impl FnOnce(NodeId) -> Entry) -> NodeId {
+        NodeId(self.0.insert_with_key(|key| make_entry(NodeId(key))))
     }
 
     pub fn remove(&mut self, id: NodeId) -> Option<Entry> {

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::World;
-use super::steps::PoseChange;
+use super::steps::{PoseChange, PoseParts};
 use crate::id::NodeId;
 use crate::keys::Node;
 use crate::scene::Posed;
@@ -42,19 +42,19 @@ impl World {
         }
         let tops = Vec::from_iter(self.nodes().filter(|&id| self.nodes[id].state.parent.is_none()));
         // Moving the origin gives no node a position.
-        let unplaced = std::mem::take(&mut self.unplaced);
+        let unplaced = std::mem::take(&mut self.components.visibility.awaiting_position);
         for id in tops {
             let rounded = self.nodes[id].pose.position;
             let exact: DVec3 =
                 exact.get(&id).copied().filter(|exact| exact.as_vec3() == rounded).unwrap_or(rounded.into());
             // Logic sees no jump, so what is gliding goes on.
-            let glides = self.glides.remove(&id);
-            self.jump(id, [true, false, false]);
-            self.glides.extend(glides.map(|glides| (id, glides.shifted(-origin))));
+            let glides = self.components.pose.glides.remove(&id);
+            self.jump(id, PoseParts::POSITION);
+            self.components.pose.glides.extend(glides.map(|glides| (id, glides.shifted(-origin))));
             let position = Some((exact - origin.as_dvec3()).as_vec3());
             self.change_pose(id, PoseChange { position, ..PoseChange::default() });
         }
-        self.unplaced = unplaced;
+        self.components.visibility.awaiting_position = unplaced;
         self.summary.origin = origin;
     }
 
@@ -64,8 +64,12 @@ impl World {
         let posed = self.posed(None);
         let drawn = posed.nodes().filter(|node| node.parts.is_some() || node.line().is_some());
         let mut points = Vec::from_iter(drawn.map(|node| posed.origin(node)));
-        if let Some(eye) =
-            self.summary.camera.or(self.cameras.first()).and_then(|id| posed.node(id)).map(|node| posed.origin(node))
+        if let Some(eye) = self
+            .summary
+            .camera
+            .or(self.components.cameras.first())
+            .and_then(|id| posed.node(id))
+            .map(|node| posed.origin(node))
         {
             points.retain(|point| point.distance(eye) < eye.length() / 8.0);
             points.sort_by(|a, b| a.distance_squared(eye).total_cmp(&b.distance_squared(eye)));

@@ -1,43 +1,75 @@
-//! What a tick has touched so far.
+//! What a tick has touched so far. The end of the tick turns this into its `Changes`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use glam::Vec3;
 
+use super::steps::PoseParts;
 use crate::id::NodeId;
 use crate::keys::Motion;
-use crate::scene::{EnvironmentState, Movement};
+use crate::scene::{EnvironmentState, Movement, Recycled};
 
-/// Nodes at rest are in none of these lists.
+/// Nodes at rest are in none of these lists, so they cost a tick nothing.
 #[derive(Default)]
 pub(super) struct Pending {
     pub steps: Vec<Step>,
-    /// One for each step. Its end is where the node is seen to arrive, before any jump.
+    /// The movement of each step, at the same index. A movement ends where the node is seen to arrive, before any jump.
     pub movements: Vec<Movement>,
-    /// The points that a step passes through.
-    pub vias: BTreeMap<NodeId, Vec<Vec3>>,
-    pub via_points: usize,
+    pub movement_recycler: Recycler<Movement>,
+    /// The points that a node's step passes through.
+    pub waypoints: BTreeMap<NodeId, Vec<Vec3>>,
+    /// The nodes whose `NodeState` has changed.
     pub edited: Vec<NodeId>,
-    /// Nodes that left a parent, with that parent. They are still drawn under it on the way to the tick.
+    /// The nodes that left a parent, each with that parent. They are still drawn under it on the way to the tick.
     pub detached: Vec<(NodeId, NodeId)>,
     pub despawned: Vec<NodeId>,
     pub environment: Option<EnvironmentState>,
+    /// How each node with curved motion last moved. This outlasts the tick, since the next one continues the curve.
+    pub last_displacements: HashMap<NodeId, Displacement>,
 }
 
-/// A node's way to this tick so far, apart from its `Movement`.
+/// A step is the change of one node's pose within one tick. This is what the world knows of it besides its `Movement`.
 pub(super) struct Step {
     pub id: NodeId,
     pub motion: Motion,
-    /// Position, rotation and scale. Once one has jumped, later writes move only where it lands.
-    pub jumped: [bool; 3],
-    /// Whether its position or rotation ends elsewhere than it starts, and whether its scale changes sign.
+    /// The parts of the pose that have jumped. Later writes to such a part move only where it lands.
+    pub jumped: PoseParts,
+    /// Whether the position or the rotation ends elsewhere than it starts.
     pub has_moved: bool,
-    pub may_flip: bool,
+    /// Whether the scale changes sign along any axis.
+    pub flips: bool,
 }
 
-/// How a curved node's position changed in one tick.
+/// How the position of a node with curved motion changed in one tick.
 pub(super) struct Displacement {
     pub tick: u64,
     pub offset: Vec3,
+    /// How much `offset` differs from that of the tick before.
     pub bend: Vec3,
+}
+
+/// Lends lists to the playback and gets their memory back, so that a steady tick allocates nothing large.
+pub(super) struct Recycler<T> {
+    sender: SyncSender<Vec<T>>,
+    receiver: Receiver<Vec<T>>,
+}
+
+impl<T> Default for Recycler<T> {
+    fn default() -> Self {
+        let (sender, receiver) = sync_channel(1);
+        Self { sender, receiver }
+    }
+}
+
+impl<T> Recycler<T> {
+    /// Returns an empty list, with the memory of an earlier one if that has come back.
+    pub fn spare_list(&self) -> Vec<T> {
+        self.receiver.try_recv().unwrap_or_default()
+    }
+
+    /// Wraps a list so that its memory comes back when its last holder drops it.
+    pub fn lend(&self, list: Vec<T>) -> Recycled<T> {
+        Recycled::new(list, Some(self.sender.clone()))
+    }
 }

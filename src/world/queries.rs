@@ -14,22 +14,20 @@ use crate::scene::{
 use crate::{Error, Result};
 
 impl World {
-    /// The first thing that a ray meets within `distance` metres, which may be infinite. Like a click it meets the
-    /// front faces of what is visible and pickable, and gives a model's root.
+    /// Returns the first thing that a ray meets within `distance` metres, which may be infinite. Like a click, a ray
+    /// meets the front faces of what is visible and pickable. A hit on a model names the model's root.
     pub fn raycast(&self, from: impl Into<Vec3>, direction: impl Into<Vec3>, distance: f32) -> Result<Option<Hit>> {
-        let (from, direction) = (from.into(), direction.into());
+        let from = from.into();
         from.check().map_err(|error| error.in_key("from"))?;
-        let unit = direction
-            .check()
-            .and(direction.as_dvec3().try_normalize().ok_or_else(|| Error::bad_value("it cannot be zero")));
-        let ray = Ray::new(from - self.summary.origin, unit.map_err(|error| error.in_key("direction"))?.as_vec3());
+        let direction = unit_direction(direction.into()).map_err(|error| error.in_key("direction"))?;
+        let ray = Ray::new(from - self.summary.origin, direction);
         check_length(distance).map_err(|error| error.in_key("distance"))?;
         let hit = self.search(None, |index, posed| index.cast(posed, &ray, distance));
         Ok(hit.map(|hit| Hit { position: hit.position + self.summary.origin, ..hit }))
     }
 
-    /// The nodes whose origins are within `radius` metres of a point, nearest first. Those inside models and those
-    /// with a `hud` are left out.
+    /// Returns the nodes whose origins are within `radius` metres of a point, nearest first. Nodes inside models and
+    /// nodes with a `hud` are left out.
     pub fn near(&self, point: impl Into<Vec3>, radius: f32) -> Result<Vec<NodeId>> {
         let point = point.into();
         point.check().map_err(|error| error.in_key("point"))?;
@@ -37,47 +35,57 @@ impl World {
         Ok(self.search(None, |index, posed| index.near(posed, point - self.summary.origin, radius)))
     }
 
-    /// Of the camera that is looked through. Until tick 0 has settled that, it is the first.
+    /// Returns the pose of the camera that is looked through. During tick 0 that is the first camera so far.
     pub(crate) fn camera_pose(&self) -> Option<CameraPose> {
-        let first = self.cameras.first().filter(|_| self.clock.tick == 0);
+        let first = self.components.cameras.first().filter(|_| self.clock.tick == 0);
         self.posed(None).camera_pose(self.summary.camera.or(first)?)
     }
 
-    /// What a picture of the world would have at a place, in points.
+    /// Returns what the pointer would be on at `screen`, in points, in a picture of the world at this tick.
     pub(crate) fn pointer_at(&self, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {
         self.search(Some(viewpoint), |index, posed| Pointer::on(posed, index, viewpoint, screen, aspect))
     }
 
+    /// Returns the world in the form that rays and framing read. Billboards face `viewpoint`, if there is one.
     pub(crate) fn posed<'a>(&'a self, viewpoint: Option<&'a Viewpoint>) -> AtTick<'a> {
         AtTick { world: self, viewpoint, time: self.clock.time }
     }
 
-    /// What a camera must frame.
+    /// Returns the sphere that an automatic view must frame, which holds every pose of the clips that are playing.
     pub(super) fn subject(&self) -> Option<Sphere> {
         bounds_through_clips(|later| AtTick { time: self.clock.time + later, ..self.posed(None) })
     }
 
-    /// Notes that a node may have come, gone, moved or changed its shape.
-    pub(super) fn touch(&mut self, id: NodeId) {
-        if let Some(index) = self.index.get_mut() {
+    /// Tells the spatial index that a node may have come, gone, moved or changed its shape.
+    pub(super) fn invalidate_bounds(&mut self, id: NodeId) {
+        if let Some(index) = self.spatial_index.get_mut() {
             index.touch(id);
         }
     }
 
     fn search<T>(&self, viewpoint: Option<&Viewpoint>, search: impl FnOnce(&mut SpatialIndex, &AtTick<'_>) -> T) -> T {
-        let (mut index, posed) = (self.index.borrow_mut(), self.posed(viewpoint));
+        let posed = self.posed(viewpoint);
+        let mut index = self.spatial_index.borrow_mut();
         search(index.get_or_insert_with(|| SpatialIndex::of(&posed)), &posed)
     }
+}
+
+fn unit_direction(direction: Vec3) -> Result<Vec3> {
+    direction.check()?;
+    // The square of a very short direction would be zero in 32 bits.
+    let unit = direction.as_dvec3().try_normalize().ok_or_else(|| Error::bad_value("it cannot be zero"))?;
+    Ok(unit.as_vec3())
 }
 
 fn check_length(metres: f32) -> Result<()> {
     if metres >= 0.0 { Ok(()) } else { Err(Error::bad_value(format!("{metres} is not a length from 0 up"))) }
 }
 
+/// The world's nodes, posed as this tick has left them so far.
 pub struct AtTick<'a> {
     world: &'a World,
     viewpoint: Option<&'a Viewpoint>,
-    /// For clips and tracks.
+    /// The time at which clips and tracks are sampled.
     time: Duration,
 }
 
@@ -87,11 +95,11 @@ impl Posed for AtTick<'_> {
     }
 
     fn nodes(&self) -> impl Iterator<Item = &NodeState> {
-        self.world.nodes.entries().filter(|entry| !entry.despawned).map(|entry| &entry.state)
+        self.world.nodes.living().map(|entry| &entry.state)
     }
 
     fn huds(&self) -> impl Iterator<Item = &NodeState> {
-        self.world.panels.huds().filter_map(|id| self.node(id))
+        self.world.components.panels.huds().filter_map(|id| self.node(id))
     }
 
     fn time(&self) -> Duration {
@@ -132,7 +140,7 @@ impl Posed for AtTick<'_> {
     }
 
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool> {
-        self.world.styles.own_tint(node.id).map(|tint| tint[3] == 0)
+        self.world.components.styles.own_tint(node.id).map(|tint| tint[3] == 0)
     }
 
     fn is_double_sided(&self, material: MaterialId) -> bool {

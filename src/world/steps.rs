@@ -1,16 +1,16 @@
-//! How poses change within a tick: what blends, what turns and what jumps.
+//! How a node's pose changes within a tick: which parts blend, how far it turns and which parts jump.
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 use super::World;
 use super::pending::{Pending, Step};
+use super::quota::Quota;
 use crate::id::NodeId;
-use crate::keys::{Motion, Node, NodeRef, Rotation, Scale, Value};
-use crate::scene::{Movement, Pose, facing};
-use crate::world::behaviour::unit_axis;
+use crate::keys::{Motion, NodeRef, Value};
+use crate::scene::{Movement, Pose};
 use crate::{Error, Result};
 
-/// The parts of a pose that are set.
+/// New values for some parts of a pose.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct PoseChange {
     pub position: Option<Vec3>,
@@ -18,18 +18,29 @@ pub(super) struct PoseChange {
     pub scale: Option<Vec3>,
 }
 
-impl Movement {
-    fn add_turn(&mut self, turn: Vec3) {
-        // Turns about one axis add up. Of two about different axes the larger is drawn in full,
-        // and the other goes the short way.
-        let parallel =
-            self.turn.cross(turn).length_squared() <= 1e-10 * self.turn.length_squared() * turn.length_squared();
-        if parallel {
-            self.turn += turn;
-        } else if turn.length_squared() > self.turn.length_squared() {
-            self.turn = turn;
-        }
+/// A choice among the three parts of a pose.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct PoseParts {
+    pub position: bool,
+    pub rotation: bool,
+    pub scale: bool,
+}
+
+impl PoseParts {
+    pub const NONE: Self = Self { position: false, rotation: false, scale: false };
+    pub const POSITION: Self = Self { position: true, ..Self::NONE };
+    pub const ALL: Self = Self { position: true, rotation: true, scale: true };
+
+    pub fn any(self) -> bool {
+        self != Self::NONE
     }
+}
+
+/// What a write to a pose does to its movement's `turn`, which is the rotation that is drawn at its full angle.
+enum TurnChange {
+    Keep,
+    Cancel,
+    Add(Vec3),
 }
 
 impl World {
@@ -38,166 +49,148 @@ impl World {
         let id = self.resolve(&node.into())?;
         let axis = unit_axis(axis.into())?;
         degrees.check().map_err(|error| error.in_key("degrees"))?;
-        self.stop_turning_glide(id);
+        self.end_rotation_glide(id);
         self.rotate(id, axis, f64::from(degrees));
         Ok(())
     }
 
-    /// Jumps a node to a `position`, `rotation` (or `look_at`) and `scale` at this tick's time.
-    /// It takes no other keys.
-    pub fn teleport(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
-        let id = self.resolve(&node.into())?;
-        let Node { position, rotation, scale, look_at, .. } = keys.clone();
-        let pose = Node { position, rotation, scale, look_at, ..Node::new() };
-        pose.check()?;
-        if pose != *keys {
-            return Err(Error::bad_value("a teleport takes only `position`, `rotation`, `look_at` and `scale`"));
-        }
-        let turns = !keys.rotation.is_keep() || keys.look_at.get().is_some();
-        self.jump(id, [!keys.position.is_keep(), turns, !keys.scale.is_keep()]);
-        self.note_exact_position(id, keys);
-        self.note_target(id, keys);
-        self.change_pose(id, self.pose_change(id, keys));
-        Ok(())
-    }
-
-    pub(super) fn pose_change(&self, id: NodeId, keys: &Node) -> PoseChange {
-        let origin = self.origin_of(id).as_dvec3();
-        let position = keys.position.change(DVec3::ZERO).map(|position| (position - origin).as_vec3());
-        let scale = keys.scale.change(Scale(Vec3::ONE)).map(|scale| scale.0);
-        let aim = keys.look_at.get().map(|&target| {
-            let entry = &self.nodes[id];
-            let toward = self.way_to(id, keys, target);
-            let looks_back = entry.state.camera().is_some() || entry.state.light().is_some();
-            match toward.try_normalize() {
-                Some(toward) => facing(if looks_back { -toward } else { toward }, Vec3::Y),
-                None => entry.pose.rotation,
-            }
-        });
-        PoseChange { position, rotation: aim.or(keys.rotation.change(Rotation::default()).map(Rotation::quat)), scale }
-    }
-
-    /// From where the keys leave a node. It is in 64 bits, since the origin may be yet to choose.
-    fn way_to(&self, id: NodeId, keys: &Node, target: DVec3) -> Vec3 {
-        let own = || self.nodes[id].pose.position.as_dvec3() + self.origin_of(id).as_dvec3();
-        (target - keys.position.change(DVec3::ZERO).unwrap_or_else(own)).as_vec3()
-    }
-
-    /// A camera remembers how far off its `look_at` is, to focus on and to go round.
-    pub(super) fn note_target(&mut self, id: NodeId, keys: &Node) {
-        if let Some(&target) = keys.look_at.get().filter(|_| self.nodes[id].state.camera().is_some()) {
-            self.extras(id).target_distance =
-                Some(self.way_to(id, keys, target).length()).filter(|metres| metres.is_normal());
-        }
-    }
-
-    pub(super) fn change_pose(&mut self, id: NodeId, PoseChange { position, rotation, scale }: PoseChange) {
+    /// Gives parts of a node's pose new values. They blend on the way to the tick, unless they have jumped.
+    pub(super) fn change_pose(&mut self, id: NodeId, change: PoseChange) {
+        let PoseChange { position, rotation, scale } = change;
         if scale.is_some_and(|scale| scale.min_element() < 0.0) {
             self.allow_mirroring(id);
         }
         if position.is_some() {
             self.note_placed(id);
-        }
-        if position.is_some() && !self.pending.vias.is_empty() && !self.has_jumped(id) {
-            self.pending.vias.remove(&id);
+            // The waypoints of an earlier `set` in this tick led to another position.
+            if !self.pending.waypoints.is_empty() && !self.has_jumped(id) {
+                self.pending.waypoints.remove(&id);
+            }
         }
         if position.is_some() || rotation.is_some() || scale.is_some() {
-            self.write_pose(id, |pose, turn| {
+            self.write_pose(id, |pose| {
                 pose.position = position.unwrap_or(pose.position);
+                pose.rotation = rotation.unwrap_or(pose.rotation);
                 pose.scale = scale.unwrap_or(pose.scale);
-                if let Some(rotation) = rotation {
-                    pose.rotation = rotation;
-                    *turn = Turn::Cancel;
-                }
+                if rotation.is_some() { TurnChange::Cancel } else { TurnChange::Keep }
             });
         }
     }
 
+    /// Turns a node about a unit axis in its own space.
     pub(super) fn rotate(&mut self, id: NodeId, axis: Vec3, degrees: f64) {
+        // A quaternion repeats after two turns, and a smaller angle keeps more of its digits in 32 bits.
         let within_two_turns = if degrees.abs() < 720.0 { degrees } else { degrees % 720.0 };
         let rotation = Quat::from_axis_angle(axis, within_two_turns.to_radians() as f32);
-        self.write_pose(id, |pose, turn| {
+        self.write_pose(id, |pose| {
             pose.rotation = (pose.rotation * rotation).normalize();
-            *turn = Turn::Add(axis * degrees.to_radians() as f32);
+            TurnChange::Add(axis * degrees.to_radians() as f32)
         });
     }
 
-    pub(super) fn shift(&mut self, id: NodeId, moved: impl FnOnce(Vec3) -> Vec3) {
-        self.write_pose(id, |pose, _| pose.position = moved(pose.position));
+    /// Moves a node to the position that `moved` makes of its present one.
+    pub(super) fn translate(&mut self, id: NodeId, moved: impl FnOnce(Vec3) -> Vec3) {
+        self.write_pose(id, |pose| {
+            pose.position = moved(pose.position);
+            TurnChange::Keep
+        });
     }
 
-    pub(super) fn set_motion(&mut self, id: NodeId, motion: Motion) {
-        self.nodes[id].motion = motion;
-        if self.nodes[id].state.extras.is_some() {
-            self.extras(id).is_stepped = motion == Motion::Stepped;
+    /// Has the node's step in this tick pass through these points.
+    pub(super) fn set_waypoints(&mut self, id: NodeId, points: Vec<Vec3>) {
+        if points.is_empty() || self.has_jumped(id) {
+            return;
         }
+        // A `set` has reserved its points, but many glides may together pass the limit. Their nodes then cut corners.
+        let total = self.usage[Quota::ViaPoints] + points.len();
+        if Quota::ViaPoints.check(total).is_ok() {
+            self.usage[Quota::ViaPoints] = total;
+            self.pending.waypoints.insert(id, points);
+        }
+    }
+
+    pub(super) fn set_step_motion(&mut self, id: NodeId, motion: Motion) {
         if let (_, Some((step, _))) = self.pose_and_step(id) {
             step.motion = motion;
         }
-        if let Some(restyle) = self.styles.changed_of(&self.nodes[id]) {
-            restyle.blends = !self.nodes[id].just_spawned && motion != Motion::Stepped;
-        }
     }
 
-    pub(super) fn jump(&mut self, id: NodeId, parts: [bool; 3]) {
-        self.glides.remove(&id);
+    /// Makes these parts of a node's pose jump at the tick's time to whatever is written next. Its glides end.
+    pub(super) fn jump(&mut self, id: NodeId, parts: PoseParts) {
+        self.components.pose.glides.remove(&id);
         if let (_, Some((step, _))) = self.pose_and_step(id) {
-            step.jumped = std::array::from_fn(|part| step.jumped[part] || parts[part]);
+            step.jumped.position |= parts.position;
+            step.jumped.rotation |= parts.rotation;
+            step.jumped.scale |= parts.scale;
         }
     }
 
-    /// Whether it is new in this tick, or has jumped in it.
+    /// Returns whether the node is new in this tick, or any part of its pose has jumped in it.
     pub(super) fn has_jumped(&self, id: NodeId) -> bool {
         let entry = &self.nodes[id];
-        let step = self.pending.steps.get(entry.step as usize).filter(|step| step.id == id);
-        entry.just_spawned || step.is_some_and(|step| step.jumped != [false; 3])
+        let step = self.pending.steps.get(entry.step_index as usize).filter(|step| step.id == id);
+        entry.just_spawned || step.is_some_and(|step| step.jumped.any())
     }
 
-    /// Changes a pose, and with it the movement's end for whatever has not jumped.
-    fn write_pose(&mut self, id: NodeId, write: impl FnOnce(&mut Pose, &mut Turn)) {
-        self.touch(id);
+    /// Changes a pose, and with it the end of the node's movement for each part that has not jumped.
+    fn write_pose(&mut self, id: NodeId, write: impl FnOnce(&mut Pose) -> TurnChange) {
+        self.invalidate_bounds(id);
         let (pose, step) = self.pose_and_step(id);
-        let mut turn = Turn::Keep;
-        write(pose, &mut turn);
+        let turn_change = write(pose);
         let Some((step, movement)) = step else { return };
-        let [position, rotation, scale] = step.jumped;
-        if !position {
+        if !step.jumped.position {
             movement.end.position = pose.position;
         }
-        if !scale {
+        if !step.jumped.scale {
             movement.end.scale = pose.scale;
         }
-        if !rotation {
+        if !step.jumped.rotation {
             movement.end.rotation = pose.rotation.to_array();
-            match turn {
-                Turn::Keep => {}
-                Turn::Cancel => movement.turn = Vec3::ZERO,
-                Turn::Add(turn) => movement.add_turn(turn),
+            match turn_change {
+                TurnChange::Keep => {}
+                TurnChange::Cancel => movement.turn = Vec3::ZERO,
+                TurnChange::Add(turn) => movement.turn = combined_turn(movement.turn, turn),
             }
         }
         step.has_moved =
             movement.end.position != movement.start.position || movement.end.rotation != movement.start.rotation;
-        step.may_flip = (movement.start.scale * movement.end.scale).min_element() < 0.0;
+        step.flips = (movement.start.scale * movement.end.scale).min_element() < 0.0;
     }
 
-    /// A new node has no step: it was nowhere before.
+    /// Returns a node's pose and its step in this tick, which is begun if it has none yet. A node that is new in this
+    /// tick gets no step, since it has no earlier pose to move from.
     fn pose_and_step(&mut self, id: NodeId) -> (&mut Pose, Option<(&mut Step, &mut Movement)>) {
-        let (entry, Pending { steps, movements, .. }) = (&mut self.nodes[id], &mut self.pending);
+        let entry = &mut self.nodes[id];
         if entry.just_spawned {
             return (&mut entry.pose, None);
         }
-        if steps.get(entry.step as usize).is_none_or(|step| step.id != id) {
-            entry.step = steps.len() as u32;
-            steps.push(Step { id, motion: entry.motion, jumped: [false; 3], has_moved: false, may_flip: false });
+        let Pending { steps, movements, .. } = &mut self.pending;
+        if steps.get(entry.step_index as usize).is_none_or(|step| step.id != id) {
+            entry.step_index = steps.len() as u32;
+            steps.push(Step { id, motion: entry.motion, jumped: PoseParts::NONE, has_moved: false, flips: false });
             movements.push(Movement::leaving(entry.pose.into(), self.clock.tick));
         }
-        (&mut entry.pose, Some((&mut steps[entry.step as usize], &mut movements[entry.step as usize])))
+        let index = entry.step_index as usize;
+        (&mut entry.pose, Some((&mut steps[index], &mut movements[index])))
     }
 }
 
-/// What a write does to the step's declared turn.
-enum Turn {
-    Keep,
-    Cancel,
-    Add(Vec3),
+/// Combines two turns of one tick, each an axis times an angle. Turns about one axis add up. Of two turns about
+/// different axes the larger is drawn in full, and the other goes the short way round.
+fn combined_turn(earlier: Vec3, later: Vec3) -> Vec3 {
+    let are_parallel =
+        earlier.cross(later).length_squared() <= 1e-10 * earlier.length_squared() * later.length_squared();
+    if are_parallel {
+        earlier + later
+    } else if later.length_squared() > earlier.length_squared() {
+        later
+    } else {
+        earlier
+    }
+}
+
+/// Normalises an axis that a user gave, and refuses one that has no direction.
+pub(super) fn unit_axis(axis: Vec3) -> Result<Vec3> {
+    axis.check().map_err(|error| error.in_key("axis"))?;
+    axis.try_normalize().ok_or_else(|| Error::bad_value("an axis cannot be zero").in_key("axis"))
 }

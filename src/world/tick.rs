@@ -1,4 +1,4 @@
-//! The start and the end of a tick.
+//! The start of a tick, and its end, which turns all that the tick touched into `Changes`.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,16 +6,16 @@ use std::time::Duration;
 use glam::{BVec3, Vec3, Vec3Swizzles};
 
 use super::pending::{Displacement, Step};
+use super::quota::Quota;
 use super::{Entry, TickClock, World};
 use crate::keys::Motion;
-use crate::scene::morton_code;
-use crate::scene::{Changes, Curve, Movement, Movements, Recycled, Sphere, Style, Summary};
+use crate::scene::{Changes, Curve, Movement, Movements, Recycled, Sphere, Style, Summary, morton_code};
 
-/// The side of a node's `cell`, in metres. They repeat after 4 km.
-const CELL: f32 = 2.0;
+/// The side of the grid cell that a node's `cell` numbers, in metres. The numbers repeat after 4 km.
+const CELL_SIDE: f32 = 2.0;
 
 impl World {
-    /// Sets the step that logic reads, in seconds: before tick 0, and whenever the rate changes.
+    /// Sets the length of a tick that logic reads, in seconds. Call it before tick 0, and whenever the rate changes.
     pub(crate) fn set_dt(&mut self, dt: f64) {
         self.clock.dt = dt;
     }
@@ -23,23 +23,23 @@ impl World {
     /// Starts the next tick, which is the world at `time`.
     pub(crate) fn begin_tick(&mut self, time: Duration) {
         self.clock = TickClock { tick: self.clock.tick + 1, time, previous_time: self.clock.time, ..self.clock };
-        self.pending.movements = self.spare.1.try_recv().unwrap_or_default();
-        self.styles.changed = self.spare_styles.1.try_recv().unwrap_or_default();
-        self.touch_tracked();
+        self.pending.movements = self.pending.movement_recycler.spare_list();
+        self.components.styles.begin_tick();
+        self.invalidate_tracked_bounds();
     }
 
     /// Ends the tick. Its cost follows what was touched, not the size of the world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
         self.despawn_expired();
-        let has_drawn = self.has_drawn();
-        let opens = has_drawn && !self.summary.has_drawn;
-        if opens {
+        let is_first_picture = !self.summary.has_drawn && self.has_drawn();
+        if is_first_picture {
             self.choose_origin();
         }
         self.update_followed();
         self.inherit_mirroring_from_old_parents();
         self.measure_new_nodes();
         self.widen_view();
+
         let mut changes = Changes {
             world: self.id,
             tick: self.clock.tick,
@@ -48,7 +48,7 @@ impl World {
             waypoints: Vec::new(),
             replayed: None,
             teleports: Vec::new(),
-            styles: Recycled::new(Vec::new(), Some(self.spare_styles.0.clone())),
+            styles: Recycled::default(),
             nodes: Vec::with_capacity(self.pending.edited.len()),
             materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
             environment: self.pending.environment.take(),
@@ -57,21 +57,112 @@ impl World {
             render: None,
             summary: Summary::default(),
         };
-        let (mut steps, mut movements) =
-            (std::mem::take(&mut self.pending.steps), std::mem::take(&mut self.pending.movements));
-        let (mut each, mut jumps) = (steps.drain(..), Vec::new());
-        movements.retain_mut(|movement| {
-            each.next().is_some_and(|step| self.finish_step(&step, movement, &mut changes, &mut jumps))
-        });
-        drop(each);
-        (self.pending.steps, self.pending.via_points) = (steps, 0);
-        changes.movements.list = Arc::new(Recycled::new(movements, Some(self.spare.0.clone())));
+        let mut jumps = Vec::new();
+        self.send_steps(&mut changes, &mut jumps);
+        self.send_edited_nodes(&mut changes, &mut jumps);
+        // A crowd that has just appeared may be about to move, so its long list is worth having back.
+        let is_crowd = jumps.len() > changes.movements.list.len();
+        changes.jumps.list =
+            Arc::new(if is_crowd { self.pending.movement_recycler.lend(jumps) } else { Recycled::new(jumps, None) });
+        self.free_despawned_nodes(&mut changes);
+        changes.styles = self.components.styles.take_restyles();
 
+        self.warn_of_unused_materials();
+        self.models.reclaim(&mut self.materials, &mut self.usage);
+        self.materials.reclaim();
+        self.update_active_camera(is_first_picture, &changes.teleports);
+        self.update_default_sun();
+        self.summary.has_drawn |= is_first_picture;
+        self.summary.widest_outline = self.components.styles.widest_outline();
+        if is_first_picture && (self.summary.camera.is_none() || self.summary.is_model) {
+            self.summary.subject = self.subject();
+        }
+        Changes { summary: self.summary, ..changes }
+    }
+
+    /// Moves the tick's movements into `changes`, leaving out those that show nothing.
+    fn send_steps(&mut self, changes: &mut Changes, jumps: &mut Vec<Movement>) {
+        let mut steps = std::mem::take(&mut self.pending.steps);
+        let mut movements = std::mem::take(&mut self.pending.movements);
+        let mut unsent = steps.iter();
+        movements
+            .retain_mut(|movement| unsent.next().is_some_and(|step| self.send_step(step, movement, changes, jumps)));
+        changes.movements.list = Arc::new(self.pending.movement_recycler.lend(movements));
+        // The list keeps its memory for the next tick.
+        steps.clear();
+        self.pending.steps = steps;
+        self.usage[Quota::ViaPoints] = 0;
+    }
+
+    /// Finishes one node's movement, and adds its jump if it has one. Returns whether the movement shows anything.
+    #[inline]
+    fn send_step(
+        &mut self,
+        step: &Step,
+        movement: &mut Movement,
+        changes: &mut Changes,
+        jumps: &mut Vec<Movement>,
+    ) -> bool {
+        let slot = step.id.slot();
+        let has_jumped = step.jumped.any();
+        // Most steps are plain moves, and this decides them without reading the movement back from memory.
+        let is_plain_move = step.has_moved && !step.flips && step.motion == Motion::Linear && !has_jumped;
+        if is_plain_move && self.pending.waypoints.is_empty() {
+            changes.movements.add_slot(slot);
+            return true;
+        }
+        // A scale that changes sign flips at the tick, and does not shrink through nothing.
+        let flips = (movement.start.scale * movement.end.scale).cmplt(Vec3::ZERO);
+        movement.end.scale = Vec3::select(flips, -movement.end.scale, movement.end.scale);
+        if step.motion == Motion::Stepped || has_jumped || flips.any() {
+            changes.jumps.add_slot(slot);
+            jumps.push(Movement::resting(self.nodes[step.id].pose.into()));
+        }
+        if has_jumped {
+            changes.teleports.push(slot);
+        }
+        if let Some(via) = self.pending.waypoints.remove(&step.id) {
+            movement.pass_through(&via, &mut changes.waypoints);
+        } else if step.motion == Motion::Curved {
+            let bend = self.bend(step, movement.end.position - movement.start.position);
+            movement.set_curve(Curve::Parabola { bend });
+        }
+        let is_still = movement.turn == Vec3::ZERO && movement.end == movement.start && movement.is_straight();
+        let shows = !is_still && step.motion != Motion::Stepped;
+        if shows {
+            changes.movements.add_slot(slot);
+        }
+        shows
+    }
+
+    /// Returns the `bend` of the parabola of a node with curved motion that moves by `offset` in this tick. The bend is how
+    /// much that differs from the last tick's offset, which puts the node on a parabola through three positions.
+    fn bend(&mut self, step: &Step, offset: Vec3) -> Vec3 {
+        let tick = self.clock.tick;
+        let last = self.pending.last_displacements.get(&step.id).filter(|last| last.tick + 1 == tick);
+        // A node that stands still stays still, however fast it came, unless its curve predicted that.
+        // A throw straight up can be at one height on both sides of its top.
+        let predicts_no_offset = |last: &&Displacement| (last.offset + last.bend).length() < 0.01 * last.bend.length();
+        let last = last.filter(|last| offset != Vec3::ZERO || predicts_no_offset(last));
+        let bend = last.map_or(Vec3::ZERO, |last| offset - last.offset);
+        // A parabola turns back within the tick where its bend is over twice its offset. Along each axis it may do so
+        // only if the last tick bent much as this one does.
+        let is_like_last = last.map_or(BVec3::FALSE, |last| (bend - last.bend).abs().cmple(0.5 * last.bend.abs()));
+        let shown = Vec3::select(is_like_last, bend, bend.clamp(-2.0 * offset.abs(), 2.0 * offset.abs()));
+        if !step.jumped.any() && (offset != Vec3::ZERO || last.is_some()) {
+            self.pending.last_displacements.insert(step.id, Displacement { tick, offset, bend });
+        }
+        shown
+    }
+
+    /// Copies the state of each edited node into `changes`. A new node's first pose is sent as a jump.
+    fn send_edited_nodes(&mut self, changes: &mut Changes, jumps: &mut Vec<Movement>) {
         for id in self.pending.edited.drain(..) {
             let entry = &mut self.nodes[id];
             entry.edited = false;
+            // The playback never hears of a node that came and went within one tick.
             if entry.just_spawned && entry.despawned {
-                if let Some(restyle) = self.styles.changed_of(entry) {
+                if let Some(restyle) = self.components.styles.restyle_of(entry) {
                     restyle.style = Style::default();
                 }
                 continue;
@@ -82,139 +173,57 @@ impl World {
             }
             changes.nodes.push(entry.state.clone());
         }
-        // A crowd that has just appeared may be about to move, and will need a list as long.
-        let recycler = (jumps.len() > changes.movements.list.len()).then(|| self.spare.0.clone());
-        changes.jumps.list = Arc::new(Recycled::new(jumps, recycler));
-        for id in self.pending.despawned.drain(..) {
-            self.last_displacements.remove(&id);
-            self.styles.forget(id);
-            changes.despawned.extend(self.nodes.remove(id).filter(|entry| !entry.just_spawned).map(|_| id));
-        }
-        *changes.styles = std::mem::take(&mut self.styles.changed);
-        self.warn_of_unused_materials();
-        self.models.reclaim(&mut self.materials);
-        self.materials.reclaim();
-        self.update_summary(has_drawn);
-        let camera = self.summary.camera;
-        let has_jumped = camera.is_some_and(|camera| changes.teleports.contains(&camera.slot()));
-        if std::mem::replace(&mut self.shown_camera, camera) != camera || has_jumped || (opens && camera.is_none()) {
-            self.summary.last_cut = self.clock.time;
-        }
-        if opens && (self.summary.camera.is_none() || self.summary.is_model) {
-            self.summary.subject = self.subject();
-        }
-        Changes { summary: self.summary, ..changes }
     }
 
+    fn free_despawned_nodes(&mut self, changes: &mut Changes) {
+        for id in self.pending.despawned.drain(..) {
+            self.pending.last_displacements.remove(&id);
+            self.components.styles.clear_slot(id);
+            let was_sent = self.nodes.remove(id).is_some_and(|entry| !entry.just_spawned);
+            if was_sent {
+                changes.despawned.push(id);
+            }
+        }
+    }
+
+    /// Gives each new node that has a mesh its `cell`, and widens the range of the meshes' radii in the world.
     fn measure_new_nodes(&mut self) {
         let (mut smallest, mut largest) = self.summary.radii.unwrap_or((f32::INFINITY, 0.0));
         for &id in &self.pending.edited {
-            let bounds = self.nodes[id].state.parts().iter().map(|part| part.mesh.bounds);
-            let bounds =
-                bounds.filter(|_| self.nodes[id].just_spawned).reduce(|a, b| Sphere::enclosing(&[a, b]).unwrap_or(a));
+            if !self.nodes[id].just_spawned {
+                continue;
+            }
+            let part_bounds = self.nodes[id].state.parts().iter().map(|part| part.mesh.bounds);
+            let bounds = part_bounds.reduce(|a, b| Sphere::enclosing(&[a, b]).unwrap_or(a));
             let Some(Sphere { mut center, mut radius }) = bounds else { continue };
             for Entry { pose, .. } in self.lineage(id) {
                 center = pose.position + pose.rotation * (pose.scale * center);
                 radius *= pose.scale.abs().max_element();
             }
-            self.nodes[id].state.cell = morton_code((center / CELL).floor().as_i64vec3().as_u64vec3().xzy()) as u32;
+            let grid_position = (center / CELL_SIDE).floor().as_i64vec3().as_u64vec3();
+            self.nodes[id].state.cell = morton_code(grid_position.xzy()) as u32;
             if radius.is_normal() {
-                (smallest, largest) = (smallest.min(radius), largest.max(radius));
+                smallest = smallest.min(radius);
+                largest = largest.max(radius);
             }
         }
         self.summary.radii = (largest > 0.0).then_some((smallest, largest));
     }
 
+    /// Allows mirroring for each node that left a parent that may be mirrored. It is drawn under that parent until the
+    /// tick's time.
     fn inherit_mirroring_from_old_parents(&mut self) {
         let mut detached = std::mem::take(&mut self.pending.detached);
-        // One node may have left another that left a third, in either order.
+        // One node may have left another that left a third, in either order, so this repeats until nothing changes.
         loop {
-            let heirs = detached.extract_if(.., |(_, parent)| self.nodes[*parent].state.may_be_mirrored);
-            let heirs: Vec<_> = heirs.collect();
-            if heirs.is_empty() {
+            let is_mirrored = |&mut (_, parent): &mut _| self.nodes[parent].state.may_be_mirrored;
+            let inheriting = Vec::from_iter(detached.extract_if(.., is_mirrored));
+            if inheriting.is_empty() {
                 return;
             }
-            for (id, _) in heirs {
+            for (id, _) in inheriting {
                 self.allow_mirroring(id);
             }
         }
-    }
-
-    /// Says whether the movement has anything to show.
-    #[inline]
-    fn finish_step(
-        &mut self,
-        step: &Step,
-        movement: &mut Movement,
-        changes: &mut Changes,
-        jumps: &mut Vec<Movement>,
-    ) -> bool {
-        // The usual case, which need not read the movement back from memory.
-        if step.has_moved
-            && !step.may_flip
-            && step.motion == Motion::Linear
-            && step.jumped == [false; 3]
-            && self.pending.vias.is_empty()
-        {
-            changes.movements.add_slot(step.id.slot());
-            return true;
-        }
-        // A scale that changes sign flips at the tick, and does not shrink through nothing.
-        let flips = (movement.start.scale * movement.end.scale).cmplt(Vec3::ZERO);
-        movement.end.scale = Vec3::select(flips, -movement.end.scale, movement.end.scale);
-        if step.motion == Motion::Stepped || step.jumped != [false; 3] || flips.any() {
-            changes.jumps.add_slot(step.id.slot());
-            jumps.push(Movement::resting(self.nodes[step.id].pose.into()));
-        }
-        if step.jumped != [false; 3] {
-            changes.teleports.push(step.id.slot());
-        }
-        if let Some(via) = self.pending.vias.remove(&step.id) {
-            movement.pass_through(&via, &mut changes.waypoints);
-        } else if step.motion == Motion::Curved {
-            let bend = self.bend(step, movement.end.position - movement.start.position);
-            movement.set_curve(Curve::Parabola { bend });
-        }
-        let is_still = movement.turn == Vec3::ZERO && movement.end == movement.start && movement.is_straight();
-        let shows = !is_still && step.motion != Motion::Stepped;
-        if shows {
-            changes.movements.add_slot(step.id.slot());
-        }
-        shows
-    }
-
-    /// Returns the `bend` of a `Curve::Parabola`.
-    fn bend(&mut self, step: &Step, offset: Vec3) -> Vec3 {
-        let tick = self.clock.tick;
-        let last = self.last_displacements.get(&step.id).filter(|last| last.tick + 1 == tick);
-        // A node that stands still stays still, however fast it came, unless its curve foretold that:
-        // a throw straight up can be at one height on both sides of its top.
-        let foretold = |last: &&Displacement| (last.offset + last.bend).length() < 0.01 * last.bend.length();
-        let last = last.filter(|last| offset != Vec3::ZERO || foretold(last));
-        let bend = last.map_or(Vec3::ZERO, |last| offset - last.offset);
-        // A parabola turns back within the tick where its bend is over twice its offset. Along each axis it may do so
-        // only if the last tick bent much as this one does.
-        let was_foretold = last.map_or(BVec3::FALSE, |last| (bend - last.bend).abs().cmple(0.5 * last.bend.abs()));
-        let shown = Vec3::select(was_foretold, bend, bend.clamp(-2.0 * offset.abs(), 2.0 * offset.abs()));
-        if step.jumped == [false; 3] && (offset != Vec3::ZERO || last.is_some()) {
-            self.last_displacements.insert(step.id, Displacement { tick, offset, bend });
-        }
-        shown
-    }
-
-    /// Keeps the camera a living one, and makes the choices that the first drawn tick settles.
-    fn update_summary(&mut self, has_drawn: bool) {
-        let summary = &mut self.summary;
-        let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
-        if !summary.camera.is_some_and(is_camera) && (summary.camera.is_some() || !self.is_framed) {
-            summary.camera = self.cameras.first();
-        }
-        if !summary.has_drawn {
-            summary.has_drawn = has_drawn;
-            self.is_framed = has_drawn && summary.camera.is_none();
-            self.wants_sun = self.lights == 0 && self.environment.hdr.get().is_none();
-        }
-        summary.widest_outline = self.styles.widest_outline();
-        summary.default_sun = self.wants_sun && self.environment.or_default().default_sun();
     }
 }

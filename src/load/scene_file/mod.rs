@@ -288,17 +288,10 @@ fn assigned(key: &str, value: &str) -> Result<Scene> {
 }
 
 fn with_absolute_paths(mut keys: Scene) -> Result<Scene> {
-    let mut paths = vec![&mut keys.script];
-    if let Patch::Set(environment) = &mut keys.environment {
-        paths.push(&mut environment.hdr);
-    }
-    if let Patch::Set(materials) = &mut keys.materials {
-        paths.extend(materials.values_mut().flat_map(|material| [&mut material.texture, &mut material.shader]));
-    }
-    for path in paths {
-        if let Patch::Set(path) = path {
-            *path = std::path::absolute(&path).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
-        }
-    }
-    Ok(keys)
+    let mut failure = None;
+    keys.visit_paths(&mut |path| match std::path::absolute(&path) {
+        Ok(absolute) => *path = absolute,
+        Err(error) => failure = Some(Error::caused_by(ErrorKind::File, error)),
+    });
+    failure.map_or(Ok(keys), Err)
 }

@@ -1,4 +1,4 @@
-//! The row of each material in a world, for as long as anything uses it.
+//! Gives each material in a world an id, for as long as anything uses it. The id is its row on the GPU.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -8,49 +8,52 @@ use crate::keys::{Material, Shape};
 use crate::scene::{Image, Lease, MaterialInstance, Part};
 use crate::{Error, ErrorKind, Result, limits};
 
-/// What a shape with no `material` is drawn with.
+/// The material of a node that has a shape and no `material`.
 pub(super) const PLAIN: MaterialId = 0;
 
-pub(super) struct MaterialTable {
+pub(super) struct MaterialRegistry {
+    /// The id and the keys so far of each material that has a name.
     pub named: HashMap<String, (MaterialId, Material)>,
+    /// The parts that all nodes of one shape and one material share.
     pub shape_parts: HashMap<(Shape, Option<MaterialId>), Arc<[Part]>>,
+    /// The materials that this tick will send to the playback.
     pub changed: BTreeMap<MaterialId, MaterialInstance>,
+    /// The names that came in this tick, including those of materials inside models.
+    pub new_names: Vec<String>,
     rows: Vec<Row>,
-    for_particles: Option<MaterialId>,
-    /// Rows that lost their last user in this tick, and may be drawn on the way to it.
+    default_for_particles: Option<MaterialId>,
+    /// The ids that lost their last user in this tick. They may still be drawn on the way to it.
     leaving: Vec<MaterialId>,
     free: Vec<MaterialId>,
-    /// Names that came in this tick, those inside models too.
-    pub new_names: Vec<String>,
-    /// In this tick. With a limit of their own, the rows number twice the limit at most.
-    added: usize,
+    /// How many materials this tick has added. That is limited too, so there are at most twice the limit of rows.
+    added_this_tick: usize,
 }
 
 #[derive(Default)]
 struct Row {
-    /// Its name or its model, and each node that has it.
+    /// The material's name or model counts as one user, and so does each node and emission that has it.
     users: u32,
     texture: Option<Lease<Image>>,
     double_sided: bool,
 }
 
-impl Default for MaterialTable {
+impl Default for MaterialRegistry {
     fn default() -> Self {
         Self {
             named: HashMap::new(),
             shape_parts: HashMap::new(),
             changed: BTreeMap::from([(PLAIN, plain())]),
+            new_names: Vec::new(),
             rows: vec![Row::default()],
-            for_particles: None,
+            default_for_particles: None,
             leaving: Vec::new(),
             free: Vec::new(),
-            new_names: Vec::new(),
-            added: 0,
+            added_this_tick: 0,
         }
     }
 }
 
-impl MaterialTable {
+impl MaterialRegistry {
     pub fn find(&self, name: &str) -> Result<MaterialId> {
         let known = self.named.keys().map(String::as_str);
         self.named.get(name).map(|(id, _)| *id).ok_or_else(|| Error::unknown("material", name, known))
@@ -60,19 +63,20 @@ impl MaterialTable {
         self.rows[id as usize].double_sided
     }
 
-    /// Whether it has a user besides its name.
+    /// Returns false only for a named material that has no user besides its name.
     pub fn is_used(&self, name: &str) -> bool {
         self.named.get(name).is_none_or(|&(id, _)| self.rows[id as usize].users > 1)
     }
 
-    /// Rows for new materials, each with one user.
+    /// Returns ids for new materials, each with one user.
     pub fn allocate(&mut self, count: usize) -> Result<Vec<MaterialId>> {
+        // The plain material's row does not count against the limit.
         let in_use = self.rows.len() - 1 - self.free.len() - self.leaving.len();
         limits::check(in_use + count, limits::MATERIALS, "materials")?;
-        if self.added + count > limits::MATERIALS {
+        if self.added_this_tick + count > limits::MATERIALS {
             return Err(Error::new(ErrorKind::Limit, format!("a tick adds {} materials at most", limits::MATERIALS)));
         }
-        self.added += count;
+        self.added_this_tick += count;
         let allocate_one = |_| {
             let id = self.free.pop().unwrap_or(self.rows.len() as MaterialId);
             self.rows.resize_with(self.rows.len().max(id as usize + 1), Row::default);
@@ -82,48 +86,52 @@ impl MaterialTable {
         Ok((0..count).map(allocate_one).collect())
     }
 
-    /// What particles with no `material` are drawn with.
-    pub fn for_particles(&mut self) -> Result<MaterialId> {
-        if let Some(id) = self.for_particles {
+    /// Returns the material of particles that have no `material`. It is added at first use.
+    pub fn default_for_particles(&mut self) -> Result<MaterialId> {
+        if let Some(id) = self.default_for_particles {
             return Ok(id);
         }
         let id = self.allocate(1)?[0];
         self.set(id, MaterialInstance::for_particles(), None);
-        Ok(*self.for_particles.insert(id))
+        self.default_for_particles = Some(id);
+        Ok(id)
     }
 
     pub fn set(&mut self, id: MaterialId, material: MaterialInstance, texture: Option<Lease<Image>>) {
         self.rows[id as usize].double_sided = material.double_sided;
-        self.changed.insert(id, material);
         self.rows[id as usize].texture = texture;
+        self.changed.insert(id, material);
     }
 
-    /// One user goes from `old` to `new`.
-    pub fn move_user(&mut self, old: Option<MaterialId>, new: Option<MaterialId>) {
-        if let Some(new) = new {
-            self.rows[new as usize].users += 1;
+    /// Counts one more user of a material. A node with no material passes `None`.
+    pub fn add_user(&mut self, material: Option<MaterialId>) {
+        if let Some(id) = material {
+            self.rows[id as usize].users += 1;
         }
-        if let Some(old) = old {
-            let row = &mut self.rows[old as usize];
-            row.users -= 1;
-            if row.users == 0 {
-                row.texture = None;
-                self.leaving.push(old);
-            }
+    }
+
+    /// Counts one user fewer. A material with no user left is freed when the tick ends.
+    pub fn remove_user(&mut self, material: Option<MaterialId>) {
+        let Some(id) = material else { return };
+        let row = &mut self.rows[id as usize];
+        row.users -= 1;
+        if row.users == 0 {
+            row.texture = None;
+            self.leaving.push(id);
         }
     }
 
     pub fn remove(&mut self, name: &str) {
         let id = self.named.remove(name).map(|(id, _)| id);
-        self.move_user(id, None);
+        self.remove_user(id);
     }
 
-    /// Frees the rows that have no user, and has the next tick take their textures from the playback.
-    /// Call it between ticks, when no node is on its way out of one.
+    /// Frees the ids that have no user. The next tick sends the plain material for each, so that the playback lets go
+    /// of its textures. Call this between ticks, when nothing is drawn with them any more.
     pub fn reclaim(&mut self) {
         self.changed.extend(self.leaving.iter().map(|&id| (id, plain())));
         self.free.append(&mut self.leaving);
-        self.added = 0;
+        self.added_this_tick = 0;
     }
 }
 

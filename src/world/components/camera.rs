@@ -1,0 +1,102 @@
+//! The `camera` key, and which camera is looked through.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Component;
+use crate::id::{NodeId, Slot};
+use crate::keys::{Node, NodeRef};
+use crate::world::World;
+use crate::world::lookup::describe;
+use crate::world::request::Request;
+use crate::{Error, Result};
+
+/// The cameras outside models. Until logic cuts to another, the picture is taken through the oldest.
+#[derive(Default)]
+pub struct Cameras {
+    /// The keys are ranks, which count up in the order that nodes became cameras.
+    by_rank: BTreeMap<u64, NodeId>,
+    ranks: HashMap<NodeId, u64>,
+    /// Whether the first picture had no camera. The view is then automatic, and only a cut gives it a camera.
+    opened_without_camera: bool,
+    /// The camera that was looked through when the last tick ended.
+    last_active: Option<NodeId>,
+}
+
+impl Cameras {
+    pub fn first(&self) -> Option<NodeId> {
+        self.by_rank.values().next().copied()
+    }
+
+    fn push(&mut self, id: NodeId) {
+        let rank = self.by_rank.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.by_rank.insert(rank, id);
+        self.ranks.insert(id, rank);
+    }
+
+    fn forget(&mut self, id: NodeId) {
+        if let Some(rank) = self.ranks.remove(&id) {
+            self.by_rank.remove(&rank);
+        }
+    }
+}
+
+impl Component for Cameras {
+    type Change = ();
+
+    fn is_named_in(keys: &Node) -> bool {
+        !keys.camera.is_keep()
+    }
+
+    fn prepare(_: &mut World, _: &mut Request<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn commit(world: &mut World, id: NodeId, keys: &Node, (): &()) {
+        let was_camera = world.nodes[id].state.camera().is_some();
+        keys.camera.merge_into(&mut world.edit_extras(id).camera);
+        let state = &world.nodes[id].state;
+        if state.camera().is_none() {
+            world.components.cameras.forget(id);
+        } else if !was_camera && state.member.is_none() {
+            world.components.cameras.push(id);
+        }
+    }
+
+    fn remove(world: &mut World, id: NodeId) {
+        if world.nodes[id].state.camera().is_some() {
+            world.components.cameras.forget(id);
+        }
+    }
+}
+
+impl World {
+    /// Looks through another camera from this tick's time on.
+    pub fn cut_to(&mut self, camera: impl Into<NodeRef>) -> Result<()> {
+        let state = &self.entry(camera)?.state;
+        if state.camera().is_none() {
+            return Err(Error::bad_value(format!("{} has no `camera`", describe(state))));
+        }
+        self.summary.camera = Some(state.id);
+        Ok(())
+    }
+
+    /// Settles at the end of a tick which camera is looked through, and notes the time of a cut.
+    /// `is_first_picture` says that this is the first tick with anything to draw.
+    pub(in crate::world) fn update_active_camera(&mut self, is_first_picture: bool, teleports: &[Slot]) {
+        let cameras = &mut self.components.cameras;
+        let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
+        let active = match self.summary.camera {
+            Some(id) if is_camera(id) => Some(id),
+            None if cameras.opened_without_camera => None,
+            _ => cameras.first(),
+        };
+        let starts_automatic_view = is_first_picture && active.is_none();
+        cameras.opened_without_camera |= starts_automatic_view;
+        let was_teleported = active.is_some_and(|camera| teleports.contains(&camera.slot()));
+        if active != cameras.last_active || was_teleported || starts_automatic_view {
+            self.summary.last_cut = self.clock.time;
+        }
+        cameras.last_active = active;
+        self.summary.camera = active;
+    }
+}

@@ -1,0 +1,380 @@
+//! Groups, whose children are made for them from the keys in `each`. The `copies` key makes a number of children, and
+//! the `tracks` key makes one for each object of a table.
+//!
+//! The children that a group made are its members. Logic may despawn a member or move it elsewhere, and may attach
+//! other nodes to the group.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::name::{duplicate_name, rename};
+use super::tracks::{LoadedTracks, TracksChange};
+use super::{Component, Prepared, usage_of};
+use crate::id::NodeId;
+use crate::keys::{Node, Patch, Value};
+use crate::world::World;
+use crate::world::graph::check_depth;
+use crate::world::request::Request;
+use crate::world::steps::PoseParts;
+use crate::{Error, Result};
+
+/// The groups, by the node that has `copies` or `tracks`.
+#[derive(Default)]
+pub struct Groups(pub(super) BTreeMap<NodeId, Group>);
+
+impl Groups {
+    pub fn contains(&self, id: NodeId) -> bool {
+        self.0.contains_key(&id)
+    }
+
+    /// Returns the node's group, if it has `copies`.
+    pub fn copies_mut(&mut self, id: NodeId) -> Option<&mut Group> {
+        self.0.get_mut(&id).filter(|group| group.settings.tracks.is_none())
+    }
+}
+
+#[derive(Default)]
+pub struct Group {
+    pub settings: GroupSettings,
+    /// The members, in the order of their indices. One that logic has despawned keeps its entry.
+    pub members: Vec<NodeId>,
+    pub(super) legend: Option<NodeId>,
+}
+
+/// What a group's keys say.
+#[derive(Clone, Default)]
+pub struct GroupSettings {
+    /// All that `each` has been given so far, merged.
+    pub(super) each: Node,
+    /// The group's table. Without one, the members are copies.
+    pub(super) tracks: Option<LoadedTracks>,
+    /// The distance in metres beyond which a copy jumps to a new position.
+    pub max_step: Option<f32>,
+}
+
+impl GroupSettings {
+    fn member_name(&self, group_name: &str, index: usize) -> String {
+        match &self.tracks {
+            Some(tracks) => format!("{group_name}/{}", tracks.table.0.objects[index].id),
+            None => format!("{group_name}/{index}"),
+        }
+    }
+}
+
+/// All that one `set` or `spawn` does to a group's members.
+pub struct GroupChange {
+    /// The new settings, or `None` if the node stops being a group.
+    settings: Option<GroupSettings>,
+    /// The members before this index stay, and the rest are despawned.
+    kept_count: usize,
+    /// The keys that the members that stay are set to, and each one's prepared change.
+    kept_keys: Node,
+    kept_changes: Vec<(NodeId, Prepared)>,
+    new_members: Option<NewMembers>,
+    tracks: Option<TracksChange>,
+}
+
+/// The members to spawn. They all take the same keys, which are prepared once.
+struct NewMembers {
+    count: usize,
+    keys: Node,
+    prepared: Prepared,
+}
+
+impl Component for Groups {
+    /// This is `None` for a node that is no group, before or after.
+    type Change = Option<Box<GroupChange>>;
+
+    fn is_named_in(keys: &Node) -> bool {
+        // A group's `name` is part of its members' names, and a group cannot have a `model`.
+        has_group_keys(keys) || !keys.name.is_keep() || keys.model.get().is_some()
+    }
+
+    fn prepare(world: &mut World, request: &mut Request<'_>) -> Result<Self::Change> {
+        let id = request.node.filter(|&id| world.components.groups.contains(id));
+        if id.is_none() && !has_group_keys(request.keys) {
+            return Ok(None);
+        }
+        // The group is taken out meanwhile, so that it can be read while the world prepares its members.
+        let before = id.and_then(|id| world.components.groups.0.remove_entry(&id));
+        let change = prepare_group(world, request, before.as_ref().map(|(_, group)| group));
+        world.components.groups.0.extend(before);
+        Ok(Some(Box::new(change?)))
+    }
+
+    fn commit(world: &mut World, id: NodeId, keys: &Node, change: &Self::Change) {
+        let Some(change) = change else { return };
+        let mut group = world.components.groups.0.remove(&id).unwrap_or_default();
+        for member in group.members.drain(change.kept_count..) {
+            if world.contains(member) {
+                world.remove(member);
+            }
+        }
+        world.despawn_legend(&group);
+        let Some(settings) = &change.settings else { return };
+        let table_before = group.settings.tracks.take();
+        group.settings = settings.clone();
+
+        for (member, prepared) in &change.kept_changes {
+            // A member that logic attached inside another's model is despawned if that model is replaced.
+            if world.contains(*member) {
+                world.commit(*member, &change.kept_keys, prepared);
+            }
+        }
+        if !keys.name.is_keep() {
+            name_members(world, id, &group, 0..change.kept_count);
+        }
+        if let Some(new) = &change.new_members {
+            for _ in 0..new.count {
+                let member = world.insert_at_zero();
+                world.set_parent(member, Some(id));
+                world.commit(member, &new.keys, &new.prepared);
+                group.members.push(member);
+            }
+            name_members(world, id, &group, change.kept_count..group.members.len());
+        }
+        if let Some(tracks) = &change.tracks {
+            tracks.commit(world, id, &group, table_before.as_ref());
+        }
+        world.spawn_legend_of(id, &mut group);
+        world.components.groups.0.insert(id, group);
+        if change.tracks.is_some() {
+            world.update_table_clock();
+        }
+    }
+
+    fn remove(world: &mut World, id: NodeId) {
+        world.components.groups.0.remove(&id);
+    }
+}
+
+fn has_group_keys(keys: &Node) -> bool {
+    !(keys.copies.is_keep() && keys.tracks.is_keep() && keys.each.is_keep() && keys.max_step.is_keep())
+}
+
+fn prepare_group(world: &mut World, request: &mut Request<'_>, before: Option<&Group>) -> Result<GroupChange> {
+    let keys = request.keys;
+    let old_members = before.map_or(&[][..], |group| &group.members);
+    let old_settings = before.map(|group| &group.settings);
+    let settings = prepare_settings(world, request, old_settings)?;
+
+    let old_tracks = old_settings.and_then(|settings| settings.tracks.as_ref());
+    let new_tracks = settings.as_ref().and_then(|settings| settings.tracks.as_ref());
+    let (count_key, count) = match new_tracks {
+        Some(tracks) => ("tracks", tracks.table.0.objects.len()),
+        None if settings.is_none() => ("copies", 0),
+        None => ("copies", keys.copies.get().map_or(old_members.len(), |&count| count as usize)),
+    };
+    let kept_count = match (old_tracks, new_tracks) {
+        (None, None) => count.min(old_members.len()),
+        (Some(old), Some(new)) if new.has_same_objects(old) => count,
+        _ => 0,
+    };
+    let (kept, dropped) = old_members.split_at(kept_count);
+    let despawned = reserve_despawning(world, request, dropped);
+    check_group_survives(world, request, kept, &despawned)?;
+    let mut change = GroupChange {
+        settings: None,
+        kept_count,
+        kept_keys: Node::new(),
+        kept_changes: Vec::new(),
+        new_members: None,
+        tracks: None,
+    };
+    let Some(settings) = settings else { return Ok(change) };
+
+    let new_count = count - kept_count;
+    request.reserved.reserve_nodes(world, new_count).map_err(|error| error.in_key(count_key))?;
+    check_member_names(world, request, &settings, kept, count, &despawned)?;
+
+    change.kept_keys = keys.each.get().map(|each| (**each).clone()).unwrap_or_default();
+    let mut new_keys = settings.each.clone();
+    if let Some(tracks) = &settings.tracks {
+        new_keys = tracks.member_keys(&settings.each);
+        if let Some(old_settings) = old_settings {
+            change.kept_keys = tracks.keys_for_kept_members(&settings.each, old_settings, &change.kept_keys);
+        }
+    }
+    let in_each = |error: Error| error.in_key("each");
+    if change.kept_keys != Node::new() {
+        for &member in kept.iter().filter(|member| !despawned.contains(member)) {
+            if world.contains(member) {
+                let prepared = prepare_member(world, request, Some(member), 1, &change.kept_keys).map_err(in_each)?;
+                change.kept_changes.push((member, prepared));
+            }
+        }
+    }
+    if new_count > 0 {
+        let prepared = prepare_member(world, request, None, new_count, &new_keys).map_err(in_each)?;
+        change.new_members = Some(NewMembers { count: new_count, keys: new_keys, prepared });
+    }
+    if let Some(tracks) = &settings.tracks {
+        change.tracks = Some(TracksChange::prepare(world, request, tracks, &settings.each, old_tracks, kept)?);
+    }
+    change.settings = Some(settings);
+    Ok(change)
+}
+
+/// Checks that the keys go together, loads any table, and returns the group's settings once the keys are merged in.
+fn prepare_settings(
+    world: &mut World,
+    request: &Request<'_>,
+    before: Option<&GroupSettings>,
+) -> Result<Option<GroupSettings>> {
+    let keys = request.keys;
+    let has_copies = keys.copies.is_present_after(before.is_some_and(|before| before.tracks.is_none()));
+    let has_tracks = keys.tracks.is_present_after(before.is_some_and(|before| before.tracks.is_some()));
+    let has_model = keys.model.is_present_after(request.state(world).is_some_and(|state| state.rig().is_some()));
+    if u8::from(has_copies) + u8::from(has_tracks) + u8::from(has_model) > 1 {
+        let cause = "a node has one of `model`, `copies` and `tracks` at most; for many of a model, give it to `each`";
+        return Err(Error::bad_value(cause));
+    }
+    if keys.max_step.get().is_some() && !has_copies {
+        return Err(Error::bad_value("it belongs beside `copies`, or inside `tracks`").in_key("max_step"));
+    }
+    if !has_copies && !has_tracks {
+        if keys.each.get().is_some() {
+            return Err(Error::bad_value("it belongs beside `copies` or `tracks`").in_key("each"));
+        }
+        return Ok(None);
+    }
+
+    let mut settings = before.cloned().unwrap_or_default();
+    keys.max_step.merge_into(&mut settings.max_step);
+    match &keys.each {
+        Patch::Keep => {}
+        Patch::Remove => settings.each = Node::new(),
+        Patch::Set(each) => {
+            check_each(each).map_err(|error| error.in_key("each"))?;
+            // `via` and `over` move the members that there are now. Later members appear where those are going.
+            settings.each.merge(&Node { via: Patch::Keep, over: Patch::Keep, ..(**each).clone() });
+        }
+    }
+    if has_copies {
+        settings.tracks = None;
+    } else if let Some(tracks) = keys.tracks.get() {
+        let loaded = LoadedTracks::load(world, settings.tracks.as_ref(), tracks, keys.each.get().map(Box::as_ref));
+        settings.tracks = Some(loaded.map_err(|error| error.in_key("tracks"))?);
+    }
+    Ok(Some(settings))
+}
+
+/// Refuses the keys that a group decides for its members.
+fn check_each(each: &Node) -> Result<()> {
+    let keys = [
+        ("name", each.name.is_keep()),
+        ("parent", each.parent.is_keep()),
+        ("copies", each.copies.is_keep()),
+        ("tracks", each.tracks.is_keep()),
+        ("max_step", each.max_step.is_keep()),
+        ("each", each.each.is_keep()),
+    ];
+    match keys.into_iter().find(|(_, is_absent)| !is_absent) {
+        Some((key, _)) => Err(Error::bad_value("the children of a group cannot be given this").in_key(key)),
+        None => Ok(()),
+    }
+}
+
+/// Returns the nodes that will be despawned with these members. The new members may have their room and their names.
+fn reserve_despawning(world: &World, request: &mut Request<'_>, members: &[NodeId]) -> HashSet<NodeId> {
+    let mut despawned = HashSet::new();
+    for &member in members.iter().filter(|&&member| world.contains(member)) {
+        for id in world.subtree(member) {
+            if despawned.insert(id) {
+                request.reserved.freed += usage_of(&world.nodes[id].state);
+            }
+        }
+    }
+    despawned
+}
+
+/// Refuses a change that could despawn the group itself. Logic may have moved a member out of its group, and then
+/// put the group under that member or inside its model.
+fn check_group_survives(
+    world: &World,
+    group: &Request<'_>,
+    kept: &[NodeId],
+    despawned: &HashSet<NodeId>,
+) -> Result<()> {
+    let new_parent = group.keys.parent.get().map(|parent| world.resolve(parent)).transpose()?;
+    let replaces_models = group.keys.each.get().is_some_and(|each| !each.model.is_keep());
+    let is_at_risk = |id: NodeId| despawned.contains(&id) || (replaces_models && kept.contains(&id));
+    let mut ancestors = group.node.into_iter().chain(new_parent).flat_map(|id| world.lineage(id));
+    if ancestors.any(|entry| is_at_risk(entry.state.id)) {
+        return Err(Error::bad_value("the group is under one of its own children, so this could despawn it too"));
+    }
+    Ok(())
+}
+
+/// Refuses a member's name that another node has. That can be a member that logic moved out of an earlier group.
+fn check_member_names(
+    world: &World,
+    group: &Request<'_>,
+    settings: &GroupSettings,
+    kept: &[NodeId],
+    count: usize,
+    despawned: &HashSet<NodeId>,
+) -> Result<()> {
+    let (group_name, first_to_name) = match &group.keys.name {
+        Patch::Keep => (group.state(world).and_then(|state| state.name.as_deref()), kept.len()),
+        name => (name.get().map(String::as_str), 0),
+    };
+    let Some(group_name) = group_name else { return Ok(()) };
+    for index in first_to_name..count {
+        let name = settings.member_name(group_name, index);
+        let is_another_node = |owner: &NodeId| kept.get(index) != Some(owner) && !despawned.contains(owner);
+        if world.components.names.get(&name).as_ref().is_some_and(is_another_node) {
+            return Err(duplicate_name(&name));
+        }
+    }
+    Ok(())
+}
+
+/// Prepares keys for one member that stays, or for `count` new ones if `member` is `None`.
+pub(super) fn prepare_member(
+    world: &mut World,
+    group: &mut Request<'_>,
+    member: Option<NodeId>,
+    count: usize,
+    keys: &Node,
+) -> Result<Prepared> {
+    let depth = match member.zip(group.node) {
+        // The same `set` may move the group deeper, and its members with it.
+        Some((member, id)) => world.nodes[member].depth + group.depth.saturating_sub(world.nodes[id].depth),
+        None => {
+            check_depth(group.depth + 1)?;
+            group.depth + 1
+        }
+    };
+    world.prepare(&mut Request { node: member, keys, count, depth, reserved: group.reserved })
+}
+
+/// Names some of a group's members after the group. The members of a group with no name have none.
+fn name_members(world: &mut World, id: NodeId, group: &Group, indices: Range<usize>) {
+    let group_name = world.nodes[id].state.name.clone();
+    for index in indices {
+        let member = group.members[index];
+        if world.contains(member) {
+            let name = group_name.as_ref().map(|group_name| group.settings.member_name(group_name, index));
+            rename(world, member, name.as_deref());
+        }
+    }
+}
+
+impl World {
+    /// Call this before a node is set to a position. It jumps there if that is further away than `max_step`.
+    pub(in crate::world) fn jump_if_far(&mut self, id: NodeId, position: Option<Vec3>, max_step: Option<f32>) {
+        if let Some((position, max_step)) = position.zip(max_step)
+            && position.distance(self.nodes[id].pose.position) > max_step
+        {
+            self.jump(id, PoseParts::POSITION);
+        }
+    }
+
+    /// Returns the `max_step` of the group that a node is under.
+    pub(super) fn max_step_of(&self, id: NodeId) -> Option<f32> {
+        self.components.groups.0.get(&self.nodes[id].state.parent?)?.settings.max_step
+    }
+}

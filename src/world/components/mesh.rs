@@ -1,0 +1,173 @@
+//! The `mesh`, `geometry` and `terrain` keys. A node has one of the three at most, and a new one displaces the others.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Component;
+use crate::id::NodeId;
+use crate::keys::{Geometry, Node, Terrain, Value};
+use crate::scene::{Ground, Lease, Mesh, NodeState, Part, Relief};
+use crate::world::World;
+use crate::world::lookup::describe;
+use crate::world::material_registry::PLAIN;
+use crate::world::model_registry::PartsKey;
+use crate::world::quota::{Quota, Usage};
+use crate::world::request::Request;
+use crate::{Error, Result};
+
+/// The nodes that have a terrain or a geometry. A built-in shape is in the node's `Entry`, since most nodes have one.
+#[derive(Default)]
+pub struct Meshes {
+    terrains: BTreeMap<NodeId, LoadedTerrain>,
+    geometries: BTreeMap<NodeId, LoadedGeometry>,
+}
+
+/// A terrain's keys so far, and the ground that they make.
+#[derive(Clone)]
+struct LoadedTerrain {
+    keys: Terrain,
+    ground: Arc<Ground>,
+}
+
+/// A geometry's keys so far, and the mesh that they make.
+#[derive(Clone)]
+struct LoadedGeometry {
+    keys: Geometry,
+    mesh: Lease<Mesh>,
+}
+
+pub struct MeshChange {
+    terrain: Option<Box<LoadedTerrain>>,
+    geometry: Option<Box<LoadedGeometry>>,
+}
+
+impl Component for Meshes {
+    type Change = MeshChange;
+
+    fn is_named_in(keys: &Node) -> bool {
+        !(keys.mesh.is_keep() && keys.terrain.is_keep() && keys.geometry.is_keep())
+    }
+
+    fn prepare(world: &mut World, request: &mut Request<'_>) -> Result<MeshChange> {
+        let keys = request.keys;
+        if !gives_mesh(keys) {
+            return Ok(MeshChange { terrain: None, geometry: None });
+        }
+        let state = request.state(world);
+        if let Some(state) = state.filter(|state| state.member.is_some()) {
+            return Err(Error::bad_value(format!("{} is inside a model and keeps its own mesh", describe(state))));
+        }
+        let parts_before = state.map_or(0, |state| state.parts().len());
+        let terrain = keys.terrain.try_map("terrain", |keys| load_terrain(world, request.node, keys))?;
+        let geometry = keys.geometry.try_map("geometry", |keys| load_geometry(world, request.node, keys))?;
+        let parts_after = terrain.as_ref().map_or(1, |terrain| terrain.ground.plain.len());
+        request.reserve(world, Quota::Primitives, parts_before, parts_after)?;
+        Ok(MeshChange { terrain: terrain.map(Box::new), geometry: geometry.map(Box::new) })
+    }
+
+    fn commit(world: &mut World, id: NodeId, keys: &Node, change: &MeshChange) {
+        let displaces_others = gives_mesh(keys);
+        let meshes = &mut world.components.meshes;
+        if displaces_others || !keys.mesh.is_keep() {
+            world.nodes[id].shape = keys.mesh.get().copied();
+        }
+        if let Some(terrain) = &change.terrain {
+            meshes.terrains.insert(id, (**terrain).clone());
+        } else if displaces_others || !keys.terrain.is_keep() {
+            meshes.terrains.remove(&id);
+        }
+        if let Some(geometry) = &change.geometry {
+            meshes.geometries.insert(id, (**geometry).clone());
+        } else if displaces_others || !keys.geometry.is_keep() {
+            meshes.geometries.remove(&id);
+        }
+        world.update_parts(id);
+    }
+
+    fn remove(world: &mut World, id: NodeId) {
+        world.components.meshes.terrains.remove(&id);
+        world.components.meshes.geometries.remove(&id);
+    }
+
+    fn measure(state: &NodeState, usage: &mut Usage) {
+        usage[Quota::Primitives] += state.parts().len();
+    }
+}
+
+fn gives_mesh(keys: &Node) -> bool {
+    keys.mesh.get().is_some() || keys.terrain.get().is_some() || keys.geometry.get().is_some()
+}
+
+fn load_geometry(world: &mut World, node: Option<NodeId>, keys: &Geometry) -> Result<LoadedGeometry> {
+    let position_count = |keys: &Geometry| keys.positions.get().map(|positions| positions.values.len());
+    let before = node.and_then(|id| world.components.meshes.geometries.get(&id)).map(|before| &before.keys);
+    // Lists that the keys leave out are kept, unless the number of positions has changed, so that they cannot fit.
+    let before = before.filter(|before| keys.positions.is_keep() || position_count(before) == position_count(keys));
+    let mut merged = before.cloned().unwrap_or_default();
+    merged.merge(keys);
+    Ok(LoadedGeometry { mesh: world.assets.geometry(&merged)?, keys: merged })
+}
+
+fn load_terrain(world: &mut World, node: Option<NodeId>, keys: &Terrain) -> Result<LoadedTerrain> {
+    let before = node.and_then(|id| world.components.meshes.terrains.get(&id));
+    let mut merged = before.map(|before| before.keys.clone()).unwrap_or_default();
+    merged.merge(keys);
+    if let Some(unchanged) = before.filter(|before| before.keys == merged) {
+        return Ok(unchanged.clone());
+    }
+    let size = merged.or_default().size();
+    if size.x <= 0.0 || size.y < 0.0 || size.z <= 0.0 {
+        return Err(Error::bad_value("its sides must be above zero, and its height not below").in_key("size"));
+    }
+    let ground = match merged.heightmap.get() {
+        Some(path) => {
+            world.assets.ground(size, Relief::Heightmap(path)).map_err(|error| error.flattened().in_key("heightmap"))?
+        }
+        None => world.assets.ground(size, Relief::Seed(merged.or_default().seed()))?,
+    };
+    Ok(LoadedTerrain { keys: merged, ground })
+}
+
+impl World {
+    /// Returns the height of the highest terrain at a point. Terrains may be moved, scaled and turned about Y.
+    pub fn height(&self, x: f32, z: f32) -> Option<f32> {
+        let origin = self.summary.origin;
+        let heights = self.components.meshes.terrains.iter().filter_map(|(&id, terrain)| {
+            let world_from_ground = self.world_from_node(id);
+            let in_world = Vec3::new(x - origin.x, world_from_ground.translation.y, z - origin.z);
+            let in_ground = world_from_ground.inverse().transform_point3(in_world);
+            let height = terrain.ground.height(in_ground.x, in_ground.z)?;
+            Some(world_from_ground.transform_point3(in_ground.with_y(height)).y)
+        });
+        heights.reduce(f32::max).map(|height| height + origin.y)
+    }
+
+    /// Works out a node's parts again, after its shape, geometry, terrain, material or model's variant has changed.
+    pub(super) fn update_parts(&mut self, id: NodeId) {
+        let entry = &self.nodes[id];
+        let material = entry.material;
+        let meshes = &self.components.meshes;
+        let part_of = |mesh| Part { mesh, material: material.unwrap_or(PLAIN) };
+        let parts = if let Some(member) = entry.state.member {
+            let root = &self.nodes[member.root].state;
+            root.rig().and_then(|rig| {
+                let mesh = rig.model.nodes[member.index as usize].mesh?;
+                self.models.parts(&rig.model, PartsKey { mesh, variant: root.variant(), material })
+            })
+        } else if let Some(shape) = entry.shape {
+            let shared = self.materials.shape_parts.entry((shape, material));
+            Some(Arc::clone(shared.or_insert_with(|| Arc::from([part_of(self.assets.shape(shape))]))))
+        } else if let Some(LoadedGeometry { mesh, .. }) = meshes.geometries.get(&id) {
+            let has_triangles = !mesh.0.indices.is_empty();
+            has_triangles.then(|| Arc::from([part_of(Arc::clone(&mesh.0))]))
+        } else if let Some(LoadedTerrain { ground, .. }) = meshes.terrains.get(&id) {
+            let tiles = if material.is_some() { &ground.plain } else { &ground.colored };
+            Some(tiles.iter().cloned().map(part_of).collect())
+        } else {
+            None
+        };
+        self.edit(id).parts = parts;
+    }
+}

@@ -1,0 +1,300 @@
+//! The `tracks` key, which makes a node a group with one member for each object of a table.
+//!
+//! `group.rs` spawns and sets the members. This file decides what they look like, and ties each to its object.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::Vec3;
+
+use super::Prepared;
+use super::group::{Group, GroupSettings, prepare_member};
+use super::trail::has_path;
+use crate::Result;
+use crate::color::Color;
+use crate::id::NodeId;
+use crate::keys::{Geometry, Line, Node, Panel, Patch, Shape, Tracks, Trail, Value};
+use crate::scene::{Calendar, Lease, Nanos, Table, TableReport, TableTimes, Tracked, Trajectory};
+use crate::world::World;
+use crate::world::quota::Quota;
+use crate::world::request::Request;
+use crate::world::steps::PoseParts;
+
+/// With more objects than this, each is too small to be worth a ball's triangles, and its marker is a cube.
+const MOST_BALLS: usize = 1000;
+
+/// A node's `tracks` keys so far, and the table that was read by them.
+#[derive(Clone)]
+pub(super) struct LoadedTracks {
+    pub keys: Tracks,
+    pub table: Lease<Table>,
+}
+
+impl LoadedTracks {
+    /// Merges `keys` over the earlier ones and gets the table. `each` is what the same `set` gives the members.
+    pub fn load(world: &mut World, before: Option<&Self>, keys: &Tracks, each: Option<&Node>) -> Result<Self> {
+        let mut merged = before.map(|before| before.keys.clone()).unwrap_or_default();
+        merged.merge(keys);
+        // A tint for every member would otherwise be hidden by the default colouring, which is by id.
+        if merged.color_by.is_keep() && each.is_some_and(|each| each.tint.get().is_some()) {
+            merged = merged.color_by("none");
+        }
+        Ok(Self { table: world.assets.table(&merged)?, keys: merged })
+    }
+
+    /// Returns whether the data is as before, so that the members can stay. Colours and labels may differ.
+    pub fn has_same_objects(&self, before: &Self) -> bool {
+        let ids = |tracks: &Self| Vec::from_iter(tracks.table.0.objects.iter().map(|object| object.id.clone()));
+        self.has_same_table(before) || (self.keys.for_motion() == before.keys.for_motion() && ids(self) == ids(before))
+    }
+
+    fn has_same_table(&self, before: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &before.table)
+    }
+
+    /// Returns whether a column labels the objects. Each member's label is then prepared apart from its other keys.
+    fn has_labels(&self) -> bool {
+        self.table.0.objects.iter().any(|object| object.label.is_some())
+    }
+
+    /// Returns the keys that every new member is spawned with.
+    pub fn member_keys(&self, each: &Node) -> Node {
+        let mut keys = if has_own_mesh(each) { Node::new() } else { marker(&self.table.0) };
+        if let Some(&size) = self.keys.size.get() {
+            keys = keys.scale(size);
+        }
+        if let Some(&seconds) = self.keys.trail.get().filter(|&&seconds| seconds > 0.0) {
+            keys = keys.trail(Trail::new().seconds(seconds));
+        }
+        keys.merge(each);
+        if self.has_labels() {
+            keys.label = Patch::Keep;
+        }
+        keys
+    }
+
+    /// Returns the keys that bring the members that stay up to date. `each` is the group's merged `each`, and `given`
+    /// is the part of it that this `set` gives.
+    pub fn keys_for_kept_members(&self, each: &Node, before: &GroupSettings, given: &Node) -> Node {
+        let Some(tracks_before) = &before.tracks else { return given.clone() };
+        let fresh = self.member_keys(each);
+        let mut keys = Node::new();
+        if has_own_mesh(given) && !has_own_mesh(&before.each) {
+            keys.mesh = Patch::Remove;
+            keys.geometry = Patch::Remove;
+            keys.line = if each.line.is_keep() { Patch::Remove } else { Patch::Keep };
+        }
+        if self.keys.size != tracks_before.keys.size {
+            keys.scale = fresh.scale.or_removed();
+        }
+        if self.keys.trail != tracks_before.keys.trail {
+            keys.trail = fresh.trail.or_removed();
+        }
+        keys.merge(given);
+        if self.relabels(Some(tracks_before)) {
+            keys.label = Patch::Keep;
+        }
+        keys
+    }
+
+    /// Returns whether the members' labels must be set from this table. `before` is the table of members that stay.
+    fn relabels(&self, before: Option<&Self>) -> bool {
+        match before {
+            Some(before) => !self.has_same_table(before) && (self.has_labels() || before.has_labels()),
+            None => self.has_labels(),
+        }
+    }
+}
+
+/// What a `set` or `spawn` does to a table's members besides the keys that they all share.
+pub(super) struct TracksChange {
+    /// Whether the members' tints are to be set from the table.
+    recolors: bool,
+    /// The keys of each object's label and their prepared change, by the object's index.
+    labels: Vec<(usize, Node, Prepared)>,
+}
+
+impl TracksChange {
+    /// `kept` is the members that stay, which is all of them or none.
+    pub fn prepare(
+        world: &mut World,
+        request: &mut Request<'_>,
+        tracks: &LoadedTracks,
+        each: &Node,
+        before: Option<&LoadedTracks>,
+        kept: &[NodeId],
+    ) -> Result<Self> {
+        let before = before.filter(|_| !kept.is_empty());
+        let recolors = before.is_none_or(|before| before.keys.color_by != tracks.keys.color_by);
+        let mut labels = Vec::new();
+        if tracks.relabels(before) {
+            for (index, object) in tracks.table.0.objects.iter().enumerate() {
+                let member = kept.get(index).copied();
+                if member.is_none_or(|member| world.contains(member)) {
+                    let keys = Node { label: label_of(object, each), ..Node::new() };
+                    let prepared = prepare_member(world, request, member, 1, &keys);
+                    labels.push((index, keys, prepared.map_err(|error| error.in_key("each"))?));
+                }
+            }
+        }
+        Ok(Self { recolors, labels })
+    }
+
+    /// Ties the members, which are in place by now, to the objects of the group's table.
+    pub fn commit(&self, world: &mut World, id: NodeId, group: &Group, before: Option<&LoadedTracks>) {
+        let Some(tracks) = &group.settings.tracks else { return };
+        if before.is_some_and(|before| tracks.has_same_table(before)) {
+            return;
+        }
+        let table = &tracks.table.0;
+        world.add_table_offset(id, table.offset - before.map_or(Vec3::ZERO, |before| before.table.0.offset));
+        let delay = world.add_table_times(table);
+        for ((index, object), &member) in (0..).zip(&table.objects).zip(&group.members) {
+            if !world.contains(member) {
+                continue;
+            }
+            world.edit_extras(member).tracked = Some(Box::new(Tracked { table: Arc::clone(table), index, delay }));
+            let tint = object.color.or(group.settings.each.tint.get().copied());
+            if self.recolors && tint.map(Color::packed) != world.components.styles.own_tint(member) {
+                world.set_tint(member, tint);
+            }
+        }
+        for (index, keys, prepared) in &self.labels {
+            if world.contains(group.members[*index]) {
+                world.commit(group.members[*index], keys, prepared);
+            }
+        }
+    }
+}
+
+fn has_own_mesh(each: &Node) -> bool {
+    !(each.mesh.is_keep() && each.model.is_keep() && each.geometry.is_keep() && each.terrain.is_keep())
+}
+
+/// Returns the look of an object that has no mesh of its own. Its dot stays visible from any distance.
+fn marker(table: &Table) -> Node {
+    let is_few = table.objects.len() <= MOST_BALLS;
+    let dot = Node::new().line(Line::new().points([0.0; 3]).width(if is_few { 9.0 } else { 3.0 }));
+    if table.has_rotations { dot.geometry(dart()) } else { dot.mesh(if is_few { Shape::Sphere } else { Shape::Cube }) }
+}
+
+/// Returns a dart that points along +Z and has a ridge on top, so that all of its rotation shows.
+fn dart() -> Geometry {
+    let corners = [0.0, 0.0, 0.9, 0.55, -0.1, -0.6, -0.55, -0.1, -0.6, 0.0, 0.35, -0.35];
+    Geometry::new().positions(corners).indices([0.0, 1.0, 3.0, 0.0, 3.0, 2.0, 0.0, 2.0, 1.0, 1.0, 2.0, 3.0])
+}
+
+/// Returns an object's `label` key. Its text is the table's, and its look is that of any label in `each`.
+fn label_of(object: &Trajectory, each: &Node) -> Patch<Box<Panel>> {
+    let mut label = match each.label.get() {
+        Some(label) => (**label).clone(),
+        None if object.label.is_some() => default_label(),
+        None => return Patch::Remove,
+    };
+    label.text = match &object.label {
+        Some(text) => Patch::Set(text.as_str().into()),
+        None => label.text.or_removed(),
+    };
+    Patch::Set(Box::new(label))
+}
+
+fn default_label() -> Panel {
+    Panel::new().font_size(14.0).offset([0.0, -20.0]).background(Color::BLACK.with_alpha(0.5)).declutter(true)
+}
+
+impl World {
+    /// Returns how each table in the world was read: what was guessed, what was found and what was left out.
+    pub fn table_reports(&self) -> impl Iterator<Item = &TableReport> {
+        self.loaded_tracks().map(|tracks| &tracks.table.0.report)
+    }
+
+    fn loaded_tracks(&self) -> impl Iterator<Item = &LoadedTracks> {
+        // This is asked after every tick, and a world that has never had a table may still have many groups of copies.
+        let groups = self.summary.tables.iter().flat_map(|_| self.components.groups.0.values());
+        groups.filter_map(|group| group.settings.tracks.as_ref())
+    }
+
+    /// Returns the living members of all tables.
+    fn tracked_nodes(&self) -> Vec<NodeId> {
+        let groups = self.components.groups.0.values().filter(|group| group.settings.tracks.is_some());
+        groups.flat_map(|group| &group.members).copied().filter(|&member| self.contains(member)).collect()
+    }
+
+    /// Moves a group by the offset that was taken off its table's positions, which puts the objects back in place.
+    fn add_table_offset(&mut self, id: NodeId, offset: Vec3) {
+        if offset == Vec3::ZERO {
+            return;
+        }
+        let pose = self.nodes[id].pose;
+        let position = pose.position.as_dvec3() + self.origin_of(id).as_dvec3();
+        let moved = position + pose.matrix().transform_vector3(offset).as_dvec3();
+        self.jump(id, PoseParts::POSITION);
+        self.set_pose(id, &Node { position: Patch::Set(moved), ..Node::new() }, &[]);
+    }
+
+    /// Puts a table on the world's calendar, and returns the world time of its earliest row.
+    ///
+    /// Tables with the same kind of time share one calendar. It starts at the earliest row of the tables that the scene
+    /// opens with. A table with another kind of time starts at world time zero.
+    fn add_table_times(&mut self, table: &Table) -> Nanos {
+        let own = TableTimes { calendar: table.calendar, end: Duration::ZERO, step: table.step, shows_clock: false };
+        let mut times = self.summary.tables.unwrap_or(own);
+        let longest_delay = Calendar::nanos(Duration::MAX) / 2;
+        let mut delay = 0;
+        if std::mem::discriminant(&times.calendar.kind) == std::mem::discriminant(&table.calendar.kind) {
+            delay = table.calendar.start.saturating_sub(times.calendar.start).clamp(-longest_delay, longest_delay);
+        }
+        if delay < 0 && self.clock.tick == 0 {
+            // This table is the earliest so far, so the calendar starts with it and the others are delayed.
+            for member in self.tracked_nodes() {
+                if let Some(tracked) = &mut self.edit_extras(member).tracked {
+                    tracked.delay = (tracked.delay - delay).min(longest_delay);
+                }
+            }
+            times.calendar.start = table.calendar.start;
+            times.end += Duration::from_nanos(delay.unsigned_abs());
+            delay = 0;
+        }
+        times.end = times.end.max(Duration::from_nanos((delay + table.length).max(0) as u64));
+        self.summary.tables = Some(times);
+        delay
+    }
+
+    /// Shows the clock if any table's `clock` key asks for it.
+    pub(super) fn update_table_clock(&mut self) {
+        let shows_clock = self.loaded_tracks().any(|tracks| tracks.keys.or_default().clock());
+        if let Some(times) = &mut self.summary.tables {
+            times.shows_clock = shows_clock;
+        }
+    }
+
+    pub(super) fn despawn_legend(&mut self, group: &Group) {
+        if let Some(legend) = group.legend.filter(|&legend| self.contains(legend)) {
+            self.remove(legend);
+        }
+    }
+
+    pub(super) fn spawn_legend_of(&mut self, id: NodeId, group: &mut Group) {
+        let tracks = group.settings.tracks.as_ref().filter(|tracks| tracks.keys.or_default().legend());
+        group.legend = tracks.and_then(|tracks| self.spawn_legend(id, tracks.table.0.legend.as_ref()?).ok());
+    }
+
+    /// Tells the spatial index that a new tick's time has moved the tables' objects.
+    pub(in crate::world) fn invalidate_tracked_bounds(&mut self) {
+        if self.spatial_index.get_mut().is_some() {
+            for member in self.tracked_nodes() {
+                self.invalidate_bounds(member);
+            }
+        }
+    }
+
+    /// Returns whether the world has tables and nothing else that a tick would move. The path of a node that is not a
+    /// table's object is sampled tick by tick, so it needs ticks.
+    pub(crate) fn needs_no_ticks(&self) -> bool {
+        let components = &self.components;
+        let is_still =
+            components.behaviours.is_empty() && components.pose.glides.is_empty() && components.lifetimes.is_empty();
+        let tracked_paths = || self.tracked_nodes().into_iter().filter(|&id| has_path(&self.nodes[id].state)).count();
+        self.summary.tables.is_some() && is_still && self.usage[Quota::Paths] == tracked_paths()
+    }
+}

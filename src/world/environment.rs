@@ -1,0 +1,42 @@
+//! The environment's keys, and whether the scene gets the default sun.
+
+use std::sync::Arc;
+
+use super::World;
+use super::quota::Quota;
+use crate::Result;
+use crate::keys::{Environment, Value};
+use crate::scene::{EnvironmentState, Lease, Panorama};
+
+/// What the world remembers of its environment.
+#[derive(Default)]
+pub(super) struct Surroundings {
+    keys: Environment,
+    panorama: Option<Lease<Panorama>>,
+    /// Whether the first picture had a light or a panorama. Later lights do not change it, so the sun never pops.
+    opened_with_light: bool,
+}
+
+impl World {
+    /// Changes the environment's keys. Ambient light, fog and colours blend on the way to this tick.
+    pub fn set_environment(&mut self, keys: &Environment) -> Result<()> {
+        keys.check()?;
+        let mut merged = self.surroundings.keys.clone();
+        merged.merge(&self.with_paths_in_folder(keys));
+        let lease = merged.hdr.get().map(|path| self.assets.panorama(path)).transpose();
+        self.surroundings.panorama = lease.map_err(|error| error.flattened().in_key("hdr"))?;
+        let panorama = self.surroundings.panorama.as_ref().map(|lease| Arc::clone(&lease.0));
+        self.pending.environment = Some(EnvironmentState { atmosphere: (&merged).into(), panorama });
+        self.surroundings.keys = merged;
+        Ok(())
+    }
+
+    /// Decides at the end of a tick whether the default sun shines.
+    pub(super) fn update_default_sun(&mut self) {
+        let surroundings = &mut self.surroundings;
+        if !self.summary.has_drawn {
+            surroundings.opened_with_light = self.usage[Quota::Lights] > 0 || surroundings.panorama.is_some();
+        }
+        self.summary.default_sun = !surroundings.opened_with_light && surroundings.keys.or_default().default_sun();
+    }
+}
