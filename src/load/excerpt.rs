@@ -33,14 +33,25 @@ fn excerpt(text: &str, start: usize, length: usize, line_number: usize) -> Resul
     let before = &before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..];
     let after = text[start..].lines().next().unwrap_or_default();
     let after = &after[..after.floor_char_boundary(CONTEXT)];
-    let line = Line { number: line_number, text: &text[start - before.len()..start + after.len()] };
+    let (culprit, rest) = after.split_at(after.ceil_char_boundary(length.max(1)));
+    let culprit = with_visible_start(culprit);
+    let line = Line { number: line_number, text: &format!("{before}{culprit}{rest}") };
 
-    let underlined = before.len()..before.len() + after.floor_char_boundary(length);
+    let underlined = before.len()..before.len() + culprit.len();
     let diagnostic = Diagnostic::error().with_label(Label::primary((), underlined));
     let config = Config { chars: Chars::ascii(), ..Config::default() };
     let report = term::emit_into_string(&config, &line, &diagnostic)?;
     let lines = report.trim_end().lines().skip(HEADER_LINES).map(|line| format!(" {line}"));
     Ok(Vec::from_iter(lines).join("\n"))
+}
+
+/// Escapes a text's first character if it is invisible, such as a byte-order mark, so that it can be underlined.
+fn with_visible_start(text: &str) -> String {
+    let mut characters = text.chars();
+    match characters.next() {
+        Some(first) if !first.is_ascii_graphic() => format!("{}{}", first.escape_debug(), characters.as_str()),
+        _ => text.to_owned(),
+    }
 }
 
 /// One line of a file, which `codespan-reporting` reads as a whole file that starts at this line number.

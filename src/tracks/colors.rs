@@ -84,7 +84,9 @@ fn parse_color(text: &str) -> Option<Color> {
     if !text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return text.parse().ok();
     }
-    let named = color::parse_color(text).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
+    // The crate knows only the spelling `gray`, and CSS has both.
+    let name = text.to_ascii_lowercase().replace("grey", "gray");
+    let named = color::parse_color(&name).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
     // CSS's `transparent` would hide the object, so it counts as ordinary text.
     (named.a == u8::MAX).then(|| Color::hex(u32::from_be_bytes([0, named.r, named.g, named.b])))
 }

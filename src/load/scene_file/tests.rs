@@ -108,6 +108,12 @@ fn the_underline_allows_for_characters_that_are_two_columns_wide() {
 }
 
 #[test]
+fn an_invisible_character_at_fault_is_spelt_out() {
+    let message = refusal("[[node]]\n\u{feff} = 1");
+    assert!(message.ends_with(" 2 | \\u{feff} = 1\n   | ^^^^^^^^"), "{message}");
+}
+
+#[test]
 fn every_kind_of_fault_is_placed() {
     let cases = [
         ("\ntick_rate = 0", "2:13", "outside 0.1 to 1000"),
