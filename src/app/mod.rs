@@ -4,6 +4,7 @@ mod capture;
 mod interrupt;
 mod options;
 mod run;
+mod run_end;
 mod shutdown;
 pub mod signals;
 mod stats;
@@ -18,6 +19,7 @@ pub use options::*;
 use crate::logic::Sources;
 use crate::{Logic, Result};
 use run::Run;
+use run_end::RunEnd;
 use shutdown::Shutdown;
 use stats::Stats;
 use ticker::{Ending, SharedLogic};
@@ -42,7 +44,7 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
 
 /// A feed's lines can name what earlier ones or the script spawned, so they are checked by running them.
 fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
-    let mut run = Run::start(sources, logic, Ending::WithFeed, 0)?;
+    let mut run = Run::start(sources, logic, Ending::WithLastLine, 0)?;
     run.seek(Duration::MAX, stats)?;
     stats.nodes = run.playback.node_count();
     // Without an input file nothing was played, so an older play stays.

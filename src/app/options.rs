@@ -5,18 +5,21 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Stats;
+use crate::Result;
 use crate::files::has_extension;
-use crate::keys::{Render, Tonemap, check_range, words};
+use crate::keys::{Render, Tonemap};
 use crate::logic::{InputOut, Sources};
 use crate::render::Show;
-use crate::scene::{Quality, Settings, TableTimes};
-use crate::{Error, Result, limits};
+use crate::scene::{Quality, Settings};
+use crate::view::{Interpolation, Pace};
 
 #[derive(Clone, Debug)]
 pub struct Options {
     pub mode: Mode,
     pub sources: Sources,
     pub pace: Pace,
+    /// The memory for going back in time, in bytes.
+    pub history: usize,
     pub picture: PictureOptions,
     pub size: [u32; 2],
     pub stats: Option<PathBuf>,
@@ -108,53 +111,6 @@ pub enum Length {
     Whole,
 }
 
-#[derive(Clone, Debug)]
-pub struct Pace {
-    /// Of the first frame.
-    pub at: Option<Start>,
-    pub speed: Option<f64>,
-    /// A longer frame counts as this long. A window has a default, and listed frame times have none.
-    pub max_stall: Option<Duration>,
-    /// Bytes for going back.
-    pub history: usize,
-    /// Seconds of the recording, or of a window at its first speed, in which the camera goes round once.
-    pub turntable: Option<f64>,
-}
-
-impl Pace {
-    /// Of the turntable, by a world time. In a world that stands still it goes by the `real` seconds.
-    pub fn turns(&self, time: Duration, speed: f64, real: f64) -> f64 {
-        self.turntable
-            .map_or(0.0, |seconds| if speed == 0.0 { real } else { time.as_secs_f64() / speed.abs() } / seconds)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Start {
-    Seconds(f64),
-    /// A date or a time of day, in a table's own time.
-    Own(String),
-}
-
-impl Start {
-    pub fn parse(text: &str) -> Result<Self> {
-        match text.trim().parse() {
-            Ok(seconds) => check_range(seconds, 0.0..=limits::SECONDS).map(|()| Self::Seconds(seconds)),
-            Err(_) if text.contains(':') || text.matches('-').count() == 2 => Ok(Self::Own(text.trim().to_owned())),
-            Err(_) => Err(Error::bad_value("expected a number of seconds, or a table's own time such as 14:00")),
-        }
-    }
-
-    /// As a world time.
-    pub fn seconds(&self, tables: Option<TableTimes>) -> Result<f64> {
-        match (self, tables) {
-            (Self::Seconds(seconds), _) => Ok(*seconds),
-            (Self::Own(text), Some(tables)) => tables.calendar.find(text).map(|time| time.as_secs_f64()),
-            (Self::Own(_), None) => Err(Error::bad_value("only a scene with a table has dates; give seconds")),
-        }
-    }
-}
-
 /// What flags, and later the inspector, say of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PictureOptions {
@@ -180,15 +136,6 @@ impl PictureOptions {
         }
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Interpolation {
-    On,
-    Off,
-    Compare,
-}
-
-words!(Interpolation { On = "on", Off = "off", Compare = "compare" });
 
 #[cfg(test)]
 mod tests {

@@ -5,21 +5,19 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::ticker::{Ending, Report, SharedLogic, Ticker};
-use super::{Interpolation, Pace, PictureOptions, Stats, interrupt};
+use super::{PictureOptions, RunEnd, Stats, interrupt};
+use crate::Result;
 use crate::files::Files;
 use crate::keys::Render;
 use crate::load::WindowKeys;
 use crate::logic::{Arrivals, Sources};
 use crate::playback::Playback;
-use crate::render::{Frame, FrameKind, Shot};
+use crate::render::Frame;
 use crate::scene::{Quality, Settings};
-use crate::view::CameraControl;
-use crate::{Error, ErrorKind, Result};
+use crate::view::{Director, FilmMoment, Pace, TimeMap};
 
 /// How long a wait for ticks goes without looking for Ctrl-C.
 const POLL: Duration = Duration::from_millis(50);
-/// A table given as FILE that lasts longer than the first plays in the second.
-const LONG_TABLE: [f64; 2] = [300.0, 60.0];
 
 pub struct Run {
     pub ticker: Ticker,
@@ -29,7 +27,8 @@ pub struct Run {
     pub tick_rate: f64,
     /// Of a live feed.
     pub arrivals: Option<Arrivals>,
-    pub feed_length: Option<Duration>,
+    /// The time of the feed's last line, once the ticks have gone past it.
+    pub feed_end: Option<Duration>,
     /// Whether there will be no more ticks.
     pub ended: bool,
     /// Whether logic has made the newest tick the last.
@@ -51,7 +50,7 @@ impl Run {
             playback: Playback::with_history(history),
             tick_rate: 0.0,
             arrivals: None,
-            feed_length: None,
+            feed_end: None,
             ended: false,
             has_quit: false,
             window: WindowKeys::default(),
@@ -107,28 +106,9 @@ impl Run {
         crate::time::nearest(tick as f64 / self.tick_rate)
     }
 
-    /// The time of the last line of its input file or feed file, or else of its tables' last row. It may read a long file.
-    pub fn length(&self, sources: &Sources) -> Option<Duration> {
-        let of_lines = sources.last_tick().map(|tick| self.time_of(tick));
-        of_lines.or(self.playback.summary.tables.map(|tables| tables.end))
-    }
-
-    /// The world time of the first frame, and the speed. It must have loaded.
-    pub fn start_and_speed(&self, pace: &Pace, sources: &Sources) -> Result<(f64, f64)> {
-        let tables = self.playback.summary.tables;
-        let long = tables
-            .map(|tables| tables.end.as_secs_f64())
-            .filter(|&length| sources.is_table() && length > LONG_TABLE[0]);
-        let speed = pace.speed.or(long.map(|length| length / LONG_TABLE[1])).unwrap_or(1.0);
-        let at = match &pace.at {
-            Some(at) => at.seconds(tables).map_err(|error| Error::new(ErrorKind::Usage, error).at("--at"))?,
-            None if speed < 0.0 => self.length(sources).unwrap_or_default().as_secs_f64(),
-            None => 0.0,
-        };
-        if let Some(tables) = tables.filter(|tables| sources.is_table() && at > tables.end.as_secs_f64()) {
-            log::warn!("the table ends at {}, before --at", tables.calendar.text(tables.end));
-        }
-        Ok((at, speed))
+    /// Makes the map from film time to world time that the flags ask for. The run must have loaded.
+    pub fn time_map(&self, pace: &Pace, sources: &Sources, end: &RunEnd) -> Result<TimeMap> {
+        TimeMap::new(pace, self.playback.summary.tables, sources.is_table(), || end.wait(self))
     }
 
     /// Takes the ticks that are ready, and tells the time and cost of each after tick 0.
@@ -143,7 +123,7 @@ impl Run {
                     (self.tick_rate, self.arrivals, self.window, self.reads_input) =
                         (tick_rate, arrivals, window, reads_input);
                 }
-                Report::FeedLength(length) => self.feed_length = Some(length),
+                Report::FeedEnded(time) => self.feed_end = Some(time),
                 Report::Tick { changes, cost } => {
                     if changes.tick > 0 {
                         each(changes.time, cost);
@@ -160,23 +140,17 @@ impl Run {
         Ok(())
     }
 
-    /// What to draw for the present moment.
+    /// Makes the frame that shows the playback's present moment.
     pub fn frame(
         &self,
-        camera: &mut CameraControl,
+        director: &mut Director,
+        at: FilmMoment,
         picture: &PictureOptions,
         preset: Quality,
         size: [u32; 2],
     ) -> Frame {
-        let playback = &self.playback;
-        let mut shot = |moment| Shot { moment, viewpoint: camera.viewpoint(playback, moment, size) };
-        let (shot, left) = match picture.interpolation {
-            Interpolation::On => (shot(playback.moment()), None),
-            Interpolation::Off => (shot(playback.reached()), None),
-            Interpolation::Compare => (shot(playback.moment()), Some(shot(playback.reached()))),
-        };
-        let settings = self.settings(picture, preset);
-        Frame { size, shot, left, selection: None, settings, show: picture.show, kind: FrameKind::Single }
+        let frame = director.frame(&self.playback, at, picture.interpolation, size, self.settings(picture, preset));
+        Frame { show: picture.show, ..frame }
     }
 
     pub fn settings(&self, picture: &PictureOptions, preset: Quality) -> Settings {

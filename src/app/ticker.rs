@@ -29,8 +29,8 @@ pub enum Report {
         window: WindowKeys,
         reads_input: bool,
     },
-    /// The time of the last tick of an input file, or else of a feed: in advance where it is wanted and can be told, or else when it has ended.
-    FeedLength(Duration),
+    /// The feed has run out of lines. This is the time of its last tick.
+    FeedEnded(Duration),
     Tick {
         changes: Box<Changes>,
         cost: Duration,
@@ -43,7 +43,7 @@ pub enum Report {
 pub enum Ending {
     Never,
     /// After the last line of the input file or else the feed, or after tick 0 if there is neither.
-    WithFeed,
+    WithLastLine,
 }
 
 /// A game's Rust logic, which each restart of the scene takes over from the last.
@@ -161,11 +161,6 @@ impl Shared {
         let (window, reads_input) = (simulation.window(), simulation.reads_input() || self.logic.is_some());
         let arrivals = simulation.feed().and_then(|feed| feed.arrivals.clone());
         self.report(Report::Loaded { tick_rate: cadence.rate(), arrivals, window, reads_input });
-        if ending == Ending::WithFeed
-            && let Some(ticks) = last_input.or_else(|| simulation.feed()?.ticks().ok()?)
-        {
-            self.report(Report::FeedLength(cadence.time_of(ticks)));
-        }
         self.report(Report::Tick { changes: changes.into(), cost: Duration::ZERO });
 
         let mut has_lines = simulation.feed().is_some();
@@ -173,7 +168,7 @@ impl Shared {
             if !self.await_request() {
                 return Ok(());
             }
-            if ending == Ending::WithFeed && last_input == Some(simulation.world().tick()) {
+            if ending == Ending::WithLastLine && last_input == Some(simulation.world().tick()) {
                 break;
             }
             // A server's time is the tick's own. Any other wait for a line is no part of its cost, and input that
@@ -183,12 +178,12 @@ impl Shared {
                 simulation.send_input(&self.take_input())?;
             }
             let fed = simulation.has_more_feed()?;
-            if !fed && ending == Ending::WithFeed && last_input.is_none() {
+            if !fed && ending == Ending::WithLastLine && last_input.is_none() {
                 break;
             }
             if std::mem::replace(&mut has_lines, fed) && !fed {
-                let length = lock(&self.state).made;
-                self.report(Report::FeedLength(length));
+                let last_line = lock(&self.state).made;
+                self.report(Report::FeedEnded(last_line));
             }
             if let Some(rate) = lock(&self.state).new_rate.take() {
                 simulation.set_tick_rate(rate);
@@ -229,7 +224,7 @@ impl Shared {
                 state.backlog += EMPTY_TICK + changes.count();
             }
             Report::Ended(_) => state.stopped = true,
-            Report::Loaded { .. } | Report::FeedLength(_) => {}
+            Report::Loaded { .. } | Report::FeedEnded(_) => {}
         }
         state.reports.push(report);
         if state.stopped || !state.has_work() {

@@ -12,11 +12,11 @@ use super::help;
 use super::schema::Schema;
 use super::values::{frame_range, one_of, point, size, within};
 use crate::Result;
-use crate::app::{Interpolation, Start};
 use crate::keys::{Background, Tonemap};
 use crate::limits::{EXPOSURE, FOV, FPS, SAMPLES, SECONDS, SPEED, TICK_RATE};
 use crate::render::Show;
 use crate::scene::Quality;
+use crate::view::{Interpolation, Start};
 
 const OPEN: &str = "Open a model or a log";
 const LOGIC: &str = "Run logic";

@@ -4,15 +4,16 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::flags::Flags;
-use crate::app::{Capture, Format, Length, Mode, Options, Pace, PictureOptions, Target, WindowOptions};
+use crate::app::{Capture, Format, Length, Mode, Options, PictureOptions, Target, WindowOptions};
 use crate::files::{Files, has_extension};
 use crate::limits::GIF_FPS;
 use crate::load::SaveMode;
 use crate::logic::{DEFAULT_SIZE, InputOut, Sources};
 use crate::output::{Guard, is_stream};
+use crate::scene::CameraOverride;
 use crate::terminal::printable;
 use crate::time::nearest;
-use crate::view::CameraOverride;
+use crate::view::Pace;
 use crate::{Error, ErrorKind, Result};
 
 /// A recording with one of these suffixes is meant to be a file, in a format that is not written.
@@ -84,9 +85,9 @@ impl Flags {
                 at: self.at,
                 speed: self.speed,
                 max_stall: self.max_stall.map(nearest),
-                history: (self.history * f64::from(1 << 20)) as usize,
                 turntable: self.turntable,
             },
+            history: (self.history * f64::from(1 << 20)) as usize,
             picture: PictureOptions {
                 interpolation: self.interpolation,
                 show: self.show,
@@ -167,10 +168,7 @@ impl Flags {
             (Some(path), _) => Length::Listed(path.clone()),
             (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
             (_, Some(frames)) => Length::Frames(frames),
-            _ if let Some(seconds) = self.turntable.filter(|_| self.speed == Some(0.0)) => {
-                Length::Frames(((seconds * fps).round() as u64).max(1))
-            }
-            _ if self.speed == Some(0.0) => {
+            _ if self.speed == Some(0.0) && self.turntable.is_none() => {
                 return Err(usage("at --speed 0 a recording never ends; give a --duration"));
             }
             _ => Length::Whole,

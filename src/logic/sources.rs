@@ -9,8 +9,7 @@ use crate::files::{Files, has_extension, is_model};
 use crate::keys::{Background, Environment, Patch, Render};
 use crate::load::{SaveMode, Saves, SceneFile, assigned_tracks, table_scene};
 use crate::output::{Guard, is_piped};
-use crate::scene::{Assets, aspect_of};
-use crate::view::CameraOverride;
+use crate::scene::{Assets, CameraOverride, aspect_of};
 use crate::{Error, ErrorKind, Result};
 
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];

@@ -3,9 +3,7 @@
 use super::sample::Sample;
 use crate::keys::words;
 use crate::limits::TEXTURE_SIDE;
-use crate::playback::Playback;
-use crate::scene::{Moment, Quality, Rect, Settings, Viewpoint};
-use crate::view::CameraControl;
+use crate::scene::{Moment, Rect, Settings, Viewpoint};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
@@ -21,11 +19,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The displayed moment, through the scene's own camera or one that frames it, with its own `[render]` keys.
-    pub fn of(playback: &Playback, size: [u32; 2], quality: Quality) -> Self {
-        let moment = playback.moment();
-        let shot = Shot { moment, viewpoint: CameraControl::default().viewpoint(playback, moment, size) };
-        let settings = Settings::default().with_quality(quality).with_keys(&playback.render);
+    /// Makes a frame that shows the finished picture of one shot.
+    pub fn new(size: [u32; 2], shot: Shot, settings: Settings) -> Self {
         Self { size, shot, left: None, selection: None, settings, show: Show::Final, kind: FrameKind::Single }
     }
 

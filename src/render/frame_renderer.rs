@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 use super::frame::{Frame, FrameKind, Show};
 use super::gpu::{Attachment, Context, Counts, FrameOutcome, Gpu, Pipelines, StageTimes};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
-use super::plan::{Abilities, FramePlan, Overlay, SceneIndex, captions, clock};
+use super::plan::{Abilities, Annotations, FramePlan, Overlay, SceneIndex, captions};
 use super::resources::{GpuAssets, GpuScene, Scene};
 use super::warmup::Warmup;
 use crate::id::AssetId;
@@ -133,6 +133,7 @@ impl FrameRenderer {
         &mut self,
         playback: &Playback,
         frame: &Frame,
+        annotations: &Annotations,
         target: &wgpu::TextureView,
         missing: Missing,
     ) -> Result<Drawn> {
@@ -156,7 +157,8 @@ impl FrameRenderer {
         };
         let mut encoded = Ok(());
         if let Some(features) = drawable {
-            encoded = self.encode(playback, frame, Abilities { features, ..abilities }, &mut scene, target);
+            encoded =
+                self.encode(playback, frame, annotations, Abilities { features, ..abilities }, &mut scene, target);
         }
         // A frame that only shows the mean uses few targets, and the next picture's samples will want the rest again.
         let outcome = self.cx.finish_frame(frame.kind.draws_scene());
@@ -260,6 +262,7 @@ impl FrameRenderer {
         &mut self,
         playback: &Playback,
         frame: &Frame,
+        annotations: &Annotations,
         abilities: Abilities,
         scene: &mut SceneCache,
         target: &wgpu::TextureView,
@@ -313,8 +316,7 @@ impl FrameRenderer {
         cx.commands.begin_stage("overlay");
         for (shot, columns) in shots.filter(|_| frame.show == Show::Final) {
             let scene = playback.at(shot.moment, Some(&shot.viewpoint));
-            let clock = clock(&scene)?;
-            let overlay = Overlay::new(&scene, playback.hovered(), clock.as_ref(), frame);
+            let overlay = Overlay::new(&scene, playback.hovered(), annotations, frame);
             passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
         }
         if frame.left.is_some() {

@@ -4,12 +4,12 @@ use std::fmt;
 
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use super::frame::{Frame, FrameKind};
+use super::frame::Frame;
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
 use super::gpu::{Canvas, Gpu, Swapchain, Window};
-use super::sample::Sample;
+use super::plan::Annotations;
 use crate::playback::Playback;
-use crate::scene::{Image, Quality, check_size};
+use crate::scene::{Image, Quality};
 use crate::{Error, ErrorKind, Result};
 
 /// Devices or surfaces lost in a row, with no frame between them, before giving up.
@@ -76,32 +76,6 @@ impl Renderer {
         self.quality = quality;
     }
 
-    /// Draws an image of this width and height, each from 1 to 8,192. It waits for all that the picture needs.
-    /// Its `samples` are all of the displayed moment, whatever the `shutter`.
-    pub fn render(&mut self, playback: &Playback, size: [u32; 2]) -> Result<Image> {
-        check_size(size)?;
-        let frame = Frame::of(playback, size, self.quality);
-        let count = frame.settings.sample_count();
-        for sample in Sample::all(count).filter(|_| count > 1) {
-            self.draw_image(playback, &Frame { kind: FrameKind::Sample(sample), ..frame })?;
-            self.frames()?.gpu().wait()?;
-        }
-        self.draw_image(playback, &Frame { kind: FrameKind::showing(count), ..frame })?;
-        self.read_image()
-    }
-
-    /// Draws to the window, whose inside is this many pixels wide and high. It never waits for a shader to
-    /// compile: the window is black at the start until [`progress`](Self::progress) is 1, and later an object of a
-    /// new kind is left out for a few frames. It draws nothing to a hidden window, and gets over a lost device.
-    pub fn present(&mut self, playback: &Playback, size: [u32; 2]) -> Result<()> {
-        let quality = self.quality;
-        let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
-            let size = [target.texture().width(), target.texture().height()];
-            frames.draw(playback, &Frame::of(playback, size, quality).within_limits(), target, Missing::Skip)
-        };
-        self.present_with(size, draw).map(drop)
-    }
-
     /// The share of the pipelines asked for so far that are built, from 0 to 1. While it is under 1, presenting
     /// again may show more, even of a still scene.
     pub fn progress(&self) -> f32 {
@@ -118,11 +92,16 @@ impl Renderer {
     }
 
     /// Submits a frame to the canvas.
-    pub(crate) fn draw_image(&mut self, playback: &Playback, frame: &Frame) -> Result<Drawn> {
+    pub(crate) fn draw_image(
+        &mut self,
+        playback: &Playback,
+        frame: &Frame,
+        annotations: &Annotations,
+    ) -> Result<Drawn> {
         let Device { frames, canvas, .. } = self.device()?;
         let kept = canvas.take().filter(|canvas| canvas.size() == frame.size);
         let canvas = canvas.insert(kept.unwrap_or_else(|| Canvas::new(frames.gpu(), frame.size, frames.format())));
-        frames.draw(playback, frame, &canvas.view, Missing::Wait)
+        frames.draw(playback, frame, annotations, &canvas.view, Missing::Wait)
     }
 
     /// Waits for the last frame that `draw_image` submitted.

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use glam::{Vec3, Vec4};
 
-use super::{Calendar, EnvironmentState, MaterialInstance, Movement, Nanos, NodeState, Orbit, Restyle, Sphere, Style};
+use super::{
+    Calendar, EnvironmentState, Followed, MaterialInstance, Movement, Nanos, NodeState, Orbit, Restyle, Sphere, Style,
+};
 use crate::id::{AssetId, MaterialId, NodeId, Slot};
 use crate::keys::Render;
 use crate::weight::{Weigh, Weigher, weigh_fields};
@@ -180,17 +182,6 @@ pub struct TableTimes {
     /// From one row to the next, most often.
     pub step: Nanos,
     pub shows_clock: bool,
-}
-
-/// The node that `--follow` names.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Followed {
-    pub node: NodeId,
-    /// Where it was at its first tick, and at its latest.
-    pub first: Vec3,
-    pub latest: Vec3,
-    /// The scene's camera, and where that was at the first.
-    pub camera: Option<(NodeId, Vec3)>,
 }
 
 /// What a world has used so far, of the things that need pipelines of their own. Others pay nothing for them.

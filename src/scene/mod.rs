@@ -2,6 +2,7 @@
 
 mod assets;
 mod blend;
+mod camera;
 mod changes;
 mod clip;
 mod components;
@@ -13,7 +14,6 @@ mod mesh;
 mod model;
 mod movement;
 mod node;
-mod orbit;
 mod panel;
 mod panorama;
 mod player;
@@ -27,11 +27,11 @@ mod stroke;
 mod style;
 mod table;
 mod text;
-mod viewpoint;
 
 pub use assets::{AssetKind, Assets, Ground, Lease, Leased, Relief};
 pub use blend::{Blend, Instant, Interpolated, Moment};
-pub use changes::{Changes, Features, Followed, Movements, Recycled, Replayed, Summary, TableTimes};
+pub use camera::{CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, Orbit, View, Viewpoint, aspect_of};
+pub use changes::{Changes, Features, Movements, Recycled, Replayed, Summary, TableTimes};
 pub use clip::{Channel, Clip, Easing, Property};
 pub use components::{Atmosphere, EnvironmentState, Focus, Lens, LightState, WaterBody};
 pub use dirty::DirtySet;
@@ -41,7 +41,6 @@ pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
 pub use movement::{Curve, FOLLOWS_WAYPOINTS, Movement, TICK_BITS, Waypoints};
 pub use node::{Extras, Member, NodeState, Part, Rig};
-pub use orbit::{MOST_ZOOM, Orbit};
 pub use panel::{PICTURE_POINTS, PanelLook, PanelState, TEXT_PADDING};
 pub use panorama::{HalfImage, Importance, Panorama, PanoramaGrid, PanoramaSun, luminance, on_sphere};
 pub use player::{Layer, Player};
@@ -57,6 +56,5 @@ pub use table::{
     Calendar, Cells, DAY, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, TrackRow, Tracked, Trajectory,
 };
 pub use text::{Font, Fonts, Glyph, TextLayout};
-pub use viewpoint::{CameraPose, View, Viewpoint, aspect_of};
 
 pub use self::image::{Blocks, Image, check_size};

@@ -2,18 +2,18 @@
 
 mod cadence;
 mod clock;
+mod frame_times;
 mod lead;
 mod live;
 mod nearest;
 mod smoother;
 #[cfg(test)]
 mod tests;
-mod timeline;
 
 pub use cadence::Cadence;
 pub use clock::Clock;
+pub use frame_times::FrameTimes;
 pub use lead::Lead;
 pub use live::LiveBuffer;
 pub use nearest::nearest;
 pub use smoother::Smoother;
-pub use timeline::Timeline;

@@ -7,7 +7,7 @@ use crate::playback::{Playback, in_points};
 use crate::scene::{Hit, Pointer, View, Viewpoint, aspect_of};
 
 impl Playback {
-    /// What of the scene is displayed at a pixel, counted from the top left, in a picture of this size.
+    /// Returns the node that is displayed at a pixel, counted from the top left, in a picture of this size.
     pub fn pick(&self, pixel: impl Into<Vec2>, size: [u32; 2]) -> Option<Hit> {
         let viewpoint = own_viewpoint(self, size);
         let ray = viewpoint.ray(in_points(pixel.into(), size), aspect_of(size));
@@ -24,13 +24,13 @@ impl Playback {
         pointer
     }
 
-    /// The camera that a picture of this size is drawn with, for [`Input::look`](crate::Input::look).
+    /// Returns the camera that a picture of this size is drawn with, for [`Input::look`](crate::Input::look).
     pub fn view(&self, size: [u32; 2]) -> View {
         View::new(&own_viewpoint(self, size), aspect_of(size), None, self.summary.origin)
     }
 }
 
 /// Returns the viewpoint at the displayed moment, with no flags and no mouse.
-fn own_viewpoint(playback: &Playback, size: [u32; 2]) -> Viewpoint {
-    CameraControl::default().viewpoint(playback, playback.moment(), size)
+pub(super) fn own_viewpoint(playback: &Playback, size: [u32; 2]) -> Viewpoint {
+    CameraControl::default().viewpoint(playback, playback.moment(), size, 0.0)
 }

@@ -22,12 +22,17 @@ impl World {
         else {
             return;
         };
-        let place = |id| self.world_from_node(id).translation.into();
-        let (latest, camera) =
-            (place(node), self.summary.camera.or(self.components.cameras.first()).filter(|&id| self.contains(id)));
-        let first = Followed { node, first: latest, latest, camera: camera.map(|id| (id, place(id))) };
-        // Until something is drawn, the origin may yet move.
-        self.summary.followed =
-            Some(Followed { node, latest, ..before.filter(|_| self.summary.has_drawn).unwrap_or(first) });
+        let scene = self.posed(None);
+        // Until something is drawn, the world's origin may yet move, so the offset is measured again.
+        self.summary.followed = if let Some(mut followed) = before
+            && self.summary.has_drawn
+        {
+            followed.node = node;
+            followed.update(&scene);
+            Some(followed)
+        } else {
+            let camera = self.summary.camera.or(self.components.cameras.first()).filter(|&id| self.contains(id));
+            Followed::at_offset(node, camera, &scene)
+        };
     }
 }

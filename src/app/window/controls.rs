@@ -17,6 +17,7 @@ use crate::limits::SPEED;
 use crate::logic::{Button, Click, Input};
 use crate::playback::in_points;
 use crate::scene::Image;
+use crate::view::annotate;
 
 /// Doublings of the distance for a notch of the wheel, and the pixels of a touchpad that make a notch.
 const ZOOM_RATE: f32 = 0.2;
@@ -96,9 +97,9 @@ impl Viewer<'_> {
     fn point(&mut self, position: Vec2) {
         let drag = self.mouse.move_to(position, self.window.scale_factor() as f32);
         match drag {
-            Some((Gesture::Orbit, from)) => self.session.camera.orbit((position - from) / self.size[1] as f32),
+            Some((Gesture::Orbit, from)) => self.session.director.camera.orbit((position - from) / self.size[1] as f32),
             Some((Gesture::Pan, from)) => {
-                self.session.camera.pan(in_points(from, self.size), in_points(position, self.size))
+                self.session.director.camera.pan(in_points(from, self.size), in_points(position, self.size))
             }
             _ => {}
         }
@@ -117,7 +118,7 @@ impl Viewer<'_> {
     }
 
     fn zoom(&mut self, doublings: f32) {
-        self.session.camera.zoom(doublings);
+        self.session.director.camera.zoom(doublings);
         self.stale = true;
     }
 
@@ -151,7 +152,7 @@ impl Viewer<'_> {
     }
 
     fn press(&mut self, button: Button) {
-        let (pointer, camera) = (self.session.pick(self.mouse.position, self.size), &self.session.camera);
+        let (pointer, camera) = (self.session.pick(self.mouse.position, self.size), &self.session.director.camera);
         let gesture = match (button, camera.is_map()) {
             _ if pointer.is_on_hud() || !camera.is_movable() => Gesture::Plain,
             (Button::Left, true) => Gesture::Select,
@@ -173,7 +174,7 @@ impl Viewer<'_> {
                 self.inspector.announce(format!("Interpolation: {name}"));
             }
             Shortcut::Show => self.inspector.announce(format!("Showing: {}", cycle(&mut picture.show))),
-            Shortcut::ResetView => self.session.camera.reset(),
+            Shortcut::ResetView => self.session.director.camera.reset(),
             Shortcut::Pause => self.session.toggle_pause(),
             Shortcut::Step | Shortcut::StepBack => self.session.step(shortcut == Shortcut::StepBack),
             Shortcut::Start => self.session.go_to(std::time::Duration::ZERO),
@@ -220,8 +221,10 @@ impl Viewer<'_> {
     pub(super) fn image(&mut self) -> Result<Image> {
         let frame = self.session.frame(self.size);
         let (playback, refined) = (&self.session.run.playback, self.refinement.follow(&self.session, &frame));
+        let annotations = annotate(playback, &frame)?;
         loop {
-            self.renderer.draw_image(playback, &refined.map_or(frame, |refined| self.refinement.next(refined)))?;
+            let next = refined.map_or(frame, |refined| self.refinement.next(refined));
+            self.renderer.draw_image(playback, &next, &annotations)?;
             if self.refinement.due().is_none() {
                 break;
             }

@@ -20,7 +20,7 @@ impl Session {
             return None;
         }
         let pointer = pixel.map(|pixel| self.pick_in(frame, pixel));
-        let view = self.camera.view(&frame.shot.viewpoint, aspect_of(frame.size));
+        let view = self.director.camera.view(&frame.shot.viewpoint, aspect_of(frame.size));
         self.run.playback.hover(pointer.and_then(|pointer| pointer.node));
         self.run.ticker.input(|input| {
             input.point(pointer);

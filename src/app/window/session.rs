@@ -1,27 +1,23 @@
 //! What a window shows and how it runs, apart from the window itself.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::watch::Watch;
-use crate::app::{Ending, Options, Pace, PictureOptions, Run, SharedLogic, Stats};
+use crate::app::{Ending, Options, PictureOptions, Run, RunEnd, SharedLogic, Stats};
 use crate::files::Stamp;
 use crate::logic::Sources;
 use crate::output::is_piped;
 use crate::render::Frame;
 use crate::scene::{Quality, Settings};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
-use crate::view::CameraControl;
+use crate::view::{Director, FilmMoment, Pace};
 use crate::{Error, ErrorKind, Result};
-
-/// A longer frame counts as this long, unless `--max-stall` is given.
-const MAX_STALL: Duration = Duration::from_secs(1);
 
 pub struct Session {
     pub run: Run,
     pub clock: Clock,
-    pub camera: CameraControl,
+    pub director: Director,
     pub picture: PictureOptions,
     /// The quality that the scene's own keys and the flags start from.
     pub preset: Quality,
@@ -31,13 +27,13 @@ pub struct Session {
     pub tick_cost: Duration,
     pub sources: Sources,
     pub is_looped: bool,
-    /// Of an input file or a feed file, once it has been counted.
-    pub(super) last_tick: Arc<OnceLock<u64>>,
+    pub(super) run_end: RunEnd,
     pace: Pace,
+    /// The memory for going back in time, in bytes.
+    history: usize,
     logic: Option<SharedLogic>,
     /// The world time at which each run starts.
     start: Duration,
-    first_speed: f64,
     /// A run that is loading, or has failed to. It takes over once it has a picture.
     successor: Option<Successor>,
     watch: Watch,
@@ -54,30 +50,31 @@ struct Successor {
 impl Session {
     /// Waits for the first picture's ticks, so that a fault at start-up is an error and not a message.
     pub fn load(options: &Options, paused: bool, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<Self> {
-        let mut run = Run::start(&options.sources, logic.clone(), Ending::Never, options.pace.history)?;
+        let mut run = Run::start(&options.sources, logic.clone(), Ending::Never, options.history)?;
         run.seek(Duration::ZERO, stats)?;
-        let (at, speed) = run.start_and_speed(&options.pace, &options.sources)?;
-        let start = nearest(at);
+        let run_end = RunEnd::counting(&options.sources);
+        let time_map = run.time_map(&options.pace, &options.sources, &run_end)?;
+        let start = time_map.start();
         run.seek(start, stats)?;
-        let mut clock = Clock::new(speed, paused, options.pace.max_stall.unwrap_or(MAX_STALL));
+        let mut clock = time_map.window_clock(paused);
         clock.restart(start.min(run.playback.horizon()), run.playback.horizon());
         let watch = Watch::new();
         watch.add(run.files.take_touched());
         Ok(Self {
             run,
             clock,
-            camera: CameraControl::new(options.sources.camera_override),
+            director: Director::new(time_map, options.sources.camera_override),
             picture: options.picture,
             preset: Quality::High,
             failure: None,
             tick_cost: Duration::ZERO,
             sources: options.sources.clone(),
             is_looped: false,
-            last_tick: count_ticks(&options.sources),
+            run_end,
+            history: options.history,
             pace: options.pace.clone(),
             logic,
             start,
-            first_speed: speed,
             successor: None,
             watch,
             lead: Lead::default(),
@@ -144,9 +141,9 @@ impl Session {
         (self.run, self.failure) = (successor.run, None);
         self.clock.restart(successor.start.min(self.run.playback.horizon()), self.run.playback.horizon());
         if !successor.keeps_view {
-            self.camera.reset();
-            self.clock.speed = self.run.start_and_speed(&self.pace, &self.sources)?.1;
-            self.first_speed = self.clock.speed;
+            let time_map = self.run.time_map(&self.pace, &self.sources, &self.run_end)?;
+            self.clock.speed = time_map.speed();
+            self.director = Director::new(time_map, self.sources.camera_override);
         }
         Ok(true)
     }
@@ -169,7 +166,7 @@ impl Session {
                 "the scene cannot restart, since a piped feed cannot be read again",
             ));
         }
-        self.last_tick = count_ticks(&self.sources);
+        self.run_end = RunEnd::counting(&self.sources);
         self.restart(self.start, self.successor.as_ref().is_none_or(|next| next.keeps_view))
     }
 
@@ -193,7 +190,9 @@ impl Session {
             ..Sources::default()
         };
         self.watch = Watch::new();
-        (self.last_tick, self.start, self.pace.at) = (Arc::default(), Duration::ZERO, None);
+        self.run_end = RunEnd::new(&self.sources);
+        self.start = Duration::ZERO;
+        self.pace.at = None;
         self.restart(self.start, false)
     }
 
@@ -225,7 +224,7 @@ impl Session {
 
     fn restart(&mut self, start: Duration, keeps_view: bool) -> Result<()> {
         self.successor.as_ref().map_or(&self.run, |next| &next.run).ticker.stop();
-        let run = Run::start(&self.sources, self.logic.clone(), Ending::Never, self.pace.history)?;
+        let run = Run::start(&self.sources, self.logic.clone(), Ending::Never, self.history)?;
         run.ticker.request(start);
         self.successor = Some(Successor { run, start, keeps_view });
         Ok(())
@@ -242,8 +241,9 @@ impl Session {
     }
 
     pub fn frame(&mut self, size: [u32; 2]) -> Frame {
-        self.camera.turns = self.pace.turns(self.run.playback.time(), self.first_speed, 0.0);
-        self.run.frame(&mut self.camera, &self.picture, self.preset, size).within_limits()
+        // A window draws nothing new while its world stands still, so only the world time counts.
+        let at = FilmMoment { film_time: 0.0, world_time: self.run.playback.time() };
+        self.run.frame(&mut self.director, at, &self.picture, self.preset, size).within_limits()
     }
 
     /// For a paused picture: a capture's, if they give a number of samples, and else those of film.
@@ -257,18 +257,4 @@ impl Session {
     pub fn is_over(&self) -> bool {
         self.run.has_quit && self.successor.is_none() && self.run.playback.time() >= self.run.playback.horizon()
     }
-}
-
-/// On a thread, since the file may be long.
-fn count_ticks(sources: &Sources) -> Arc<OnceLock<u64>> {
-    let last_tick = Arc::new(OnceLock::new());
-    if sources.feed.is_some() || sources.input.is_some() {
-        let (sources, counted) = (sources.clone(), Arc::clone(&last_tick));
-        _ = std::thread::Builder::new().name("count".into()).spawn(move || {
-            if let Some(tick) = sources.last_tick() {
-                _ = counted.set(tick);
-            }
-        });
-    }
-    last_tick
 }

@@ -13,8 +13,7 @@ impl Session {
     }
 
     fn stated_end(&self) -> Option<Duration> {
-        let of_file = self.last_tick.get().map(|&tick| self.run.time_of(tick));
-        of_file.or(self.run.feed_length).or(self.run.playback.summary.tables.map(|tables| tables.end))
+        self.run_end.known(&self.run)
     }
 
     /// A table given as FILE has nothing after its last row, and nothing has anything before its start.

@@ -20,6 +20,7 @@ use crate::app::{Options, Stats, WindowOptions, interrupt};
 use crate::playback::in_points;
 use crate::render::{Counts, Drawn, Frame, FrameRenderer, Missing, Renderer};
 use crate::scene::{Pointer, Rect};
+use crate::view::annotate;
 use crate::{Error, ErrorKind, Result};
 
 pub struct Viewer<'a> {
@@ -217,6 +218,12 @@ impl<'a> Viewer<'a> {
     }
 }
 
+/// Draws a frame with its legend and clock, and waits for no pipeline.
+fn draw(frames: &mut FrameRenderer, session: &Session, frame: &Frame, target: &wgpu::TextureView) -> Result<Drawn> {
+    let playback = &session.run.playback;
+    frames.draw(playback, frame, &annotate(playback, frame)?, target, Missing::Skip)
+}
+
 /// `None` if the picture is not being refined, or cannot be yet.
 fn draw_refined(
     frames: &mut FrameRenderer,
@@ -228,7 +235,7 @@ fn draw_refined(
     let refined = refinement.follow(session, frame).filter(|_| refinement.has_settled())?;
     let requested = frames.pipelines().requested();
     let is_idle = frames.pipelines().built() == requested;
-    let drawn = is_idle.then(|| frames.draw(&session.run.playback, &refinement.next(refined), target, Missing::Skip));
+    let drawn = is_idle.then(|| draw(frames, session, &refinement.next(refined), target));
     let drawn = drawn.and_then(Result::ok).filter(|drawn| drawn.is_complete && drawn.pipelines_requested == requested);
     if drawn.is_none() {
         refinement.start_again();
@@ -244,7 +251,7 @@ fn draw_scene(
     target: &wgpu::TextureView,
     is_first: bool,
 ) -> Result<Drawn> {
-    match frames.draw(&session.run.playback, frame, target, Missing::Skip) {
+    match draw(frames, session, frame, target) {
         Err(error) if !is_first && error.kind() != ErrorKind::Gpu => {
             session.fail(error);
             Ok(Drawn { counts: Some(Counts::default()), is_complete: true, ..Drawn::default() })
@@ -265,7 +272,7 @@ fn draw_inspector(
         return false;
     }
     let controls = |session: &Session| {
-        (session.picture, session.clock.is_running(), session.clock.time(), session.camera.followed())
+        (session.picture, session.clock.is_running(), session.clock.time(), session.director.camera.followed())
     };
     let before = controls(session);
     gui.draw(window, target, |ui| inspector.show(ui, session)) || controls(session) != before

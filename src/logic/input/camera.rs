@@ -1,36 +1,40 @@
 //! The view that logic reads where no window gives it one.
 
-use crate::scene::{CameraPose, Orbit, View};
-use crate::view::{CameraControl, CameraOverride};
+use crate::scene::{CameraOverride, CameraPose, CameraSetup, Orbit, View};
 use crate::world::World;
 
-/// The camera at the time of the world's newest tick, so the same at any frame rate.
+/// The camera at the time of the world's newest tick, which is the same at any frame rate.
 pub struct TickCamera {
-    control: CameraControl,
+    overrides: CameraOverride,
     aspect: f32,
-    /// The picture stays where the last camera was.
-    last: Option<CameraPose>,
+    /// The pose of the scene's last camera. The picture stays there when that camera is gone.
+    last_pose: Option<CameraPose>,
+    /// The yaw of the last orbit, from which the next one takes the shorter way round.
+    last_yaw: f32,
 }
 
 impl TickCamera {
     pub fn new(overrides: CameraOverride, aspect: f32) -> Self {
-        Self { control: CameraControl::new(overrides), aspect, last: None }
+        Self { overrides, aspect, last_pose: None, last_yaw: 0.0 }
     }
 
+    /// Returns the view after the mouse has made this orbit.
     pub fn view(&mut self, world: &World, orbit: Orbit) -> View {
-        let pose = self.pose(world);
-        let viewpoint = self.control.viewpoint_of(pose, &world.posed(None), self.aspect, Some(orbit));
-        self.control.view(&viewpoint, self.aspect)
+        self.last_yaw = orbit.yaw;
+        CameraSetup::new(&world.posed(None), self.pose(world), self.overrides, self.aspect).view(orbit)
     }
 
-    /// What the mouse must have done to give a view.
+    /// Returns what the mouse must have done to give a view.
     pub fn orbit_giving(&mut self, world: &World, view: &View) -> Orbit {
-        let pose = self.pose(world);
-        self.control.orbit_giving(view, pose, &world.posed(None))
+        let scene = world.posed(None);
+        let setup = CameraSetup::new(&scene, self.pose(world), self.overrides, view.aspect());
+        let orbit = setup.orbit_giving(view, self.last_yaw);
+        self.last_yaw = orbit.yaw;
+        orbit
     }
 
     fn pose(&mut self, world: &World) -> Option<CameraPose> {
-        self.last = world.camera_pose().or(self.last.take());
-        self.last.clone()
+        self.last_pose = world.camera_pose().or(self.last_pose.take());
+        self.last_pose.clone()
     }
 }

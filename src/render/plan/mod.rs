@@ -29,7 +29,7 @@ pub use draw_list::{DrawList, Instances, Phase};
 pub use frame_plan::FramePlan;
 pub use index::SceneIndex;
 pub use lights::SunLight;
-pub use overlay::{Fill, Overlay, Quad, captions, clock};
+pub use overlay::{Annotation, Annotations, Fill, Overlay, Quad, captions};
 pub use particles::PlannedRun;
 pub use shadows::{CASCADE_DEPTH, Cascade, LampShadow, ShadowTile, ShadowView};
 pub use sky_light::{BouncePlan, SkySample};

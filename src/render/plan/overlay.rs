@@ -14,6 +14,21 @@ use crate::scene::{
     aspect_of,
 };
 
+/// The boxes that the view writes on a picture, such as a legend or a clock. Each list is in drawing order.
+#[derive(Default)]
+pub struct Annotations {
+    /// These cover the scene's labels, and the scene's HUD covers them.
+    pub under_hud: Vec<Annotation>,
+    pub over_hud: Vec<Annotation>,
+}
+
+/// A box that belongs to no node.
+pub struct Annotation {
+    pub panel: PanelState,
+    /// The box's rectangle in the picture, in points.
+    pub rect: Rect,
+}
+
 pub enum Fill<'a> {
     /// Premultiplied, as is a glyph's colour.
     Solid(Vec4),
@@ -42,13 +57,14 @@ impl<'a> Overlay<'a> {
     pub fn new(
         scene: &'a Displayed<'a>,
         hovered: Option<&NodeState>,
-        clock: Option<&'a PanelState>,
+        annotations: &'a Annotations,
         frame: &Frame,
     ) -> Self {
         let (mut overlay, aspect) = (Self::empty(frame.size), aspect_of(frame.size));
         for label in scene.placed_labels(aspect) {
             overlay.add_panel(label.state, &label.look, label.rect, false);
         }
+        overlay.add_annotations(&annotations.under_hud);
         for hud in scene.placed_huds(aspect) {
             let hover = hovered.filter(|hovered| hovered.id == hud.node.id).and_then(NodeState::hover);
             overlay.add_panel(hud.state, &hover.map_or(hud.look, |hover| hud.look.hovered(hover)), hud.rect, true);
@@ -56,15 +72,18 @@ impl<'a> Overlay<'a> {
                 overlay.add_border(hud.rect, style.outline_width, Color::unpacked(style.outline_color));
             }
         }
-        if let Some(clock) = clock {
-            let min = Vec2::splat(16.0);
-            overlay.add_panel(clock, &clock.look, Rect { min, max: min + clock.look.size }, true);
-        }
+        overlay.add_annotations(&annotations.over_hud);
         if let Some(selection) = frame.selection {
             overlay.add(overlay.in_pixels(selection), Fill::Solid(Color::WHITE.with_alpha(0.15).premultiplied()));
             overlay.add_border(selection, 1.5, Color::WHITE);
         }
         overlay
+    }
+
+    fn add_annotations(&mut self, annotations: &'a [Annotation]) {
+        for Annotation { panel, rect } in annotations {
+            self.add_panel(panel, &panel.look, *rect, true);
+        }
     }
 
     fn in_pixels(&self, points: Rect) -> Rect {
@@ -129,13 +148,6 @@ impl<'a> Overlay<'a> {
             self.quads.push(Quad { rect, fill });
         }
     }
-}
-
-/// A table's own time, if it asks for that.
-pub fn clock(scene: &Displayed<'_>) -> Result<Option<PanelState>> {
-    let Some(tables) = scene.summary().tables.filter(|tables| tables.shows_clock) else { return Ok(None) };
-    let keys = Panel::new().text(tables.calendar.text(scene.time())).font_size(24.0).size([0.0, 40.0]);
-    own_panel(&keys.background(Color::BLACK.with_alpha(0.6))).map(Some)
 }
 
 /// For the halves of a comparison. They have a least size in pixels, to be read in a small picture.

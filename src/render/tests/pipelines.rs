@@ -41,7 +41,10 @@ impl Bench {
 
     fn draw(&mut self, quality: Quality, show: Show, missing: Missing) -> (Drawn, Image) {
         let frame = Frame { show, ..Frame::of(&self.playback, SIZE, quality) };
-        (self.frames.draw(&self.playback, &frame, &self.canvas.view, missing).unwrap(), self.canvas.read().unwrap())
+        (
+            self.frames.draw(&self.playback, &frame, &Default::default(), &self.canvas.view, missing).unwrap(),
+            self.canvas.read().unwrap(),
+        )
     }
 
     /// Draws as a window does, until nothing is left to build.
@@ -158,7 +161,13 @@ fn a_frame_that_lacks_a_dispatch_or_a_bake_shows_nothing_and_a_later_one_is_whol
 
         let mut fresh = FrameRenderer::new(bench.frames.gpu(), Canvas::FORMAT);
         fresh
-            .draw(&bench.playback, &Frame::of(&bench.playback, SIZE, Quality::Low), &bench.canvas.view, Missing::Wait)
+            .draw(
+                &bench.playback,
+                &Frame::of(&bench.playback, SIZE, Quality::Low),
+                &Default::default(),
+                &bench.canvas.view,
+                Missing::Wait,
+            )
             .unwrap();
         assert!(after.pixels() != before.pixels() && after.pixels() == bench.canvas.read().unwrap().pixels(), "{path}");
     }

@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, RichText, ScrollArea, Slider, Ui};
 
 use super::session::Session;
-use crate::app::Interpolation;
 use crate::keys::Choice;
 use crate::limits::TICK_RATE;
 use crate::render::Show;
 use crate::scene::Quality;
+use crate::view::Interpolation;
 use meters::Meters;
 use timeline::Timeline;
 use tree::Tree;
@@ -51,7 +51,7 @@ impl Inspector {
 
     /// Whether the timeline shows, with the panel or without it.
     pub fn has_controls(&self, session: &Session) -> bool {
-        self.open || self.wants_timeline || (session.run.playback.summary.tables.is_some() && !session.run.reads_input)
+        self.open || self.wants_timeline || session.run.playback.summary.tables.is_some()
     }
 
     /// Shows a line for a few seconds.

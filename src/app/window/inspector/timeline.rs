@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use egui::{Color32, DragValue, Rect, Sense, TextEdit, Ui, pos2, vec2};
 
-use crate::app::Start;
 use crate::app::window::session::Session;
 use crate::limits::SPEED;
 use crate::time::nearest;
+use crate::view::Start;
 
 const BAR_HEIGHT: f32 = 16.0;
 

@@ -5,13 +5,13 @@ use glam::{DVec3, EulerRot, Vec3};
 
 use super::tree::label;
 use super::widgets::row;
-use crate::app::Run;
 use crate::app::window::session::Session;
 use crate::id::NodeId;
 use crate::scene::{Lens, Posed};
 
 pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
-    let Session { run: Run { playback, .. }, camera, .. } = session;
+    let playback = &session.run.playback;
+    let camera = &mut session.director.camera;
     let Some(node) = selected.and_then(|id| playback.node(id)) else {
         ui.weak("Click a node, here or in the picture.");
         return;
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
     ui.separator();
     let mut is_followed = camera.followed() == Some(node.id);
     if ui.toggle_value(&mut is_followed, "follow").changed() {
-        camera.follow(is_followed.then_some(node.id));
+        if is_followed { camera.follow(node.id, playback) } else { camera.stop_following() }
     }
     let origin = playback.summary.origin.as_dvec3();
     let own_origin = if node.parent.is_none() { origin } else { DVec3::ZERO };

@@ -9,9 +9,10 @@ use glam::{Vec2, Vec3};
 use tempfile::TempDir;
 
 use super::*;
-use crate::app::{Interpolation, Mode, Pace, PictureOptions, Start};
+use crate::app::{Mode, PictureOptions};
 use crate::logic::Sources;
 use crate::render::Show;
+use crate::view::{Interpolation, Pace, Start};
 use crate::{Input, Logic, World};
 
 const SIZE: [u32; 2] = [200, 100];
@@ -35,8 +36,8 @@ pub fn options(sources: Sources, at: f64) -> Options {
         exposure: None,
         samples: None,
     };
-    let pace = Pace { at: Some(Start::Seconds(at)), speed: None, max_stall: None, history: 1 << 20, turntable: None };
-    Options { mode: Mode::Window(WINDOW), sources, pace, picture, size: SIZE, stats: None }
+    let pace = Pace { at: Some(Start::Seconds(at)), ..Pace::default() };
+    Options { mode: Mode::Window(WINDOW), sources, pace, history: 1 << 20, picture, size: SIZE, stats: None }
 }
 
 /// Paused at `at` seconds into a scene, which may use the model `morphed.gltf`.
@@ -135,8 +136,8 @@ fn an_orbit_camera_follows_its_parent_and_the_mouse_between_ticks() {
     let moved = |orbit| {
         let (mut session, _folder) = session(&scene(orbit), 0.05, None);
         session.frame(SIZE);
-        session.camera.orbit(Vec2::new(-std::f32::consts::FRAC_PI_8, 0.0));
-        session.camera.zoom(1.0);
+        session.director.camera.orbit(Vec2::new(-std::f32::consts::FRAC_PI_8, 0.0));
+        session.director.camera.zoom(1.0);
         let viewpoint = session.frame(SIZE).shot.viewpoint;
         [viewpoint.position, viewpoint.rotation * Vec3::NEG_Z].map(|vector| (vector * 1e3).round() / 1e3)
     };
@@ -175,7 +176,7 @@ fn steps_add_up_while_the_scene_runs_again_to_a_time_that_history_has_lost() {
     let file = folder.path().join("scene.toml");
     std::fs::write(&file, "node = [{ mesh = 'cube', velocity = [1, 0, 0] }]").unwrap();
     let mut options = options(Sources { file: Some(file), ..Sources::default() }, 1.0);
-    options.pace.history = 0;
+    options.history = 0;
     let mut session = Session::load(&options, true, None, &mut Stats::default()).unwrap();
     for is_back in [true, true, true, false] {
         session.step(is_back);
@@ -186,4 +187,41 @@ fn steps_add_up_while_the_scene_runs_again_to_a_time_that_history_has_lost() {
         session.update(Duration::ZERO, &mut Stats::default());
     }
     assert_eq!(session.clock.time(), Duration::from_millis(800));
+}
+
+#[test]
+fn a_table_has_its_timeline_even_with_a_script() {
+    let folder = TempDir::new().unwrap();
+    let table = folder.path().join("log.csv");
+    let script = folder.path().join("script.luau");
+    std::fs::write(&table, "time,x,y\n0,0,0\n1,1,0\n2,2,0\n").unwrap();
+    for text in ["function init(world) end", "function tick(world) end"] {
+        std::fs::write(&script, text).unwrap();
+        let sources = Sources { file: Some(table.clone()), script: Some(script.clone()), ..Sources::default() };
+        let session = Session::load(&options(sources, 0.0), true, None, &mut Stats::default()).unwrap();
+        assert!(inspector::Inspector::default().has_controls(&session), "{text}");
+        assert_eq!(session.end(), Duration::from_secs(2));
+    }
+    let (without_table, _folder) = session(FRONT, 0.0, None);
+    assert!(!inspector::Inspector::default().has_controls(&without_table));
+}
+
+#[test]
+fn a_chosen_node_stays_in_the_middle_and_the_view_stays_where_following_ends() {
+    let scene = "node = [
+        { camera = { controls = 'orbit' }, position = [0, 0, 8] },
+        { name = 'hero', position = [1, 0, 0], velocity = [10, 0, 0] },
+    ]";
+    let (mut session, _folder) = session(scene, 0.0, None);
+    let eye_at = |session: &mut Session, milliseconds| {
+        session.run.seek(Duration::from_millis(milliseconds), &mut Stats::default()).unwrap();
+        (session.frame(SIZE).shot.viewpoint.position * 1e3).round() / 1e3
+    };
+    let playback = &session.run.playback;
+    let scene = playback.at(playback.moment(), None);
+    let hero = crate::scene::Posed::nodes(&scene).find(|node| node.name.is_some()).unwrap().id;
+    session.director.camera.follow(hero, playback);
+    assert_eq!(eye_at(&mut session, 250), Vec3::new(3.5, 0.0, 8.0));
+    session.director.camera.stop_following();
+    assert_eq!(eye_at(&mut session, 500), Vec3::new(3.5, 0.0, 8.0));
 }

@@ -1,28 +1,10 @@
-//! Where the picture is taken from.
-
-use std::sync::Arc;
+//! The camera that a picture is taken with: as the renderer takes it, and as logic reads it.
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::{Focus, Lens, Orbit, Ray, Rect, facing};
+use super::Orbit;
 use crate::keys::DEFAULT_FOV;
-use crate::weight::weigh_fields;
-
-/// A camera before the user has moved it.
-#[derive(Clone, Debug)]
-pub struct CameraPose {
-    pub name: Option<Arc<str>>,
-    pub position: Vec3,
-    pub rotation: Quat,
-    pub lens: Lens,
-    pub focus: Focus,
-    /// What the mouse orbits it about, if it may.
-    pub pivot: Option<Vec3>,
-    /// Whether the mouse pans it over the level ground that its pivot is on.
-    pub is_map: bool,
-}
-
-weigh_fields!(CameraPose { heap: [name], inline: [position, rotation, lens, focus, pivot, is_map] });
+use crate::scene::{Focus, Lens, Ray, Rect, facing};
 
 /// A camera at the displayed moment. It looks along −Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,19 +13,19 @@ pub struct Viewpoint {
     pub rotation: Quat,
     pub lens: Lens,
     pub focus: Focus,
-    /// Metres to the nearest thing drawn.
+    /// The distance to the near plane, in metres.
     pub near: f32,
-    /// How far the sun's shadows go, unless the settings say.
+    /// The range of the sun's shadows in metres, unless the settings give one.
     pub shadow_reach: f32,
 }
 
 impl Viewpoint {
-    /// A viewpoint for a scene on the human scale.
+    /// Makes a viewpoint whose near plane and shadow range suit a scene on the human scale.
     pub fn new(position: Vec3, rotation: Quat, lens: Lens) -> Self {
         Self { position, rotation, lens, focus: Focus::DEFAULT, near: 0.01, shadow_reach: 100.0 }
     }
 
-    /// Half the view's width and height: at one metre in perspective, and anywhere without.
+    /// Returns half the view's width and height. For a perspective lens they are measured one metre ahead.
     pub fn half_extent(&self, aspect: f32) -> Vec2 {
         Vec2::new(aspect, 1.0)
             * match self.lens {
@@ -52,7 +34,7 @@ impl Viewpoint {
             }
     }
 
-    /// The ray through a place in the picture, in points.
+    /// Returns the ray through a position in the picture, which is given in points.
     pub fn ray(&self, screen: Vec2, aspect: f32) -> Ray {
         let across = (screen / Rect::picture(aspect).max - 0.5) * Vec2::new(2.0, -2.0) * self.half_extent(aspect);
         match self.lens {
@@ -63,12 +45,13 @@ impl Viewpoint {
         }
     }
 
-    /// Where a point in front of the camera appears, in points, and how many metres ahead it is.
+    /// Returns where a world position appears, in points, and its depth in metres. It is `None` behind the camera.
     pub fn project(&self, point: Vec3, aspect: f32) -> Option<(Vec2, f32)> {
         let local = self.rotation.inverse() * (point - self.position);
         let spread = if matches!(self.lens, Lens::Perspective { .. }) { -local.z } else { 1.0 };
         let across = local.truncate() / (self.half_extent(aspect) * spread);
-        (local.z < 0.0).then(|| ((across * Vec2::new(0.5, -0.5) + 0.5) * Rect::picture(aspect).max, -local.z))
+        let screen = (across * Vec2::new(0.5, -0.5) + 0.5) * Rect::picture(aspect).max;
+        (local.z < 0.0).then_some((screen, -local.z))
     }
 }
 
@@ -76,7 +59,7 @@ impl Viewpoint {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct View {
-    /// Where it is, in the world.
+    /// The camera's position in the world.
     pub eye: Vec3,
     /// A unit vector into the middle of the picture.
     pub forward: Vec3,
@@ -84,11 +67,11 @@ pub struct View {
     pub up: Vec3,
     /// The picture's width and height in points. The height is 720.
     pub size: Vec2,
-    /// The vertical field of view in degrees, unless it is orthographic.
+    /// The vertical field of view in degrees, unless the camera is orthographic.
     pub fov: Option<f32>,
-    /// Metres from top to bottom, if it is orthographic.
+    /// The height of the view in metres, if the camera is orthographic.
     pub ortho_height: Option<f32>,
-    /// Of a camera that the mouse moves.
+    /// What the mouse has done to the camera, if the mouse can move it.
     pub(crate) orbit: Option<Orbit>,
 }
 
@@ -110,6 +93,7 @@ impl View {
         }
     }
 
+    /// Converts the view to the coordinates of a world that has this origin.
     pub(crate) fn viewpoint(&self, origin: Vec3) -> Viewpoint {
         let perspective = Lens::Perspective { fov: self.fov.unwrap_or(DEFAULT_FOV) };
         let lens = self.ortho_height.map_or(perspective, |height| Lens::Orthographic { height });
@@ -121,7 +105,7 @@ impl View {
     }
 }
 
-/// Its width over its height.
+/// Returns a picture's width divided by its height.
 pub fn aspect_of([width, height]: [u32; 2]) -> f32 {
     width as f32 / height as f32
 }

@@ -3,19 +3,24 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::Blend;
 use crate::Result;
 use crate::keys::{Form, Key, TableForm, Value, check_range};
+use crate::scene::Blend;
 
+/// The most times that the mouse can double or halve the distance to the pivot.
 pub const MOST_ZOOM: f32 = 12.0;
 
+/// A turn, a zoom and a pan about a camera's pivot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Orbit {
+    /// The turn about the vertical, in radians.
     pub yaw: f32,
+    /// The turn upwards, in radians.
     pub pitch: f32,
-    /// Doublings of the distance.
+    /// How many times the distance to the pivot has doubled.
     pub zoom: f32,
+    /// How far the pivot has moved, in metres.
     pub pan: Vec3,
 }
 
@@ -46,9 +51,8 @@ impl Value for Orbit {
     }
 
     fn check(&self) -> Result<()> {
-        Vec3::new(self.yaw, self.pitch, 0.0)
-            .check()
-            .and(check_range(self.zoom, -MOST_ZOOM..=MOST_ZOOM))
-            .and(self.pan.check())
+        Vec3::new(self.yaw, self.pitch, 0.0).check()?;
+        check_range(self.zoom, -MOST_ZOOM..=MOST_ZOOM)?;
+        self.pan.check()
     }
 }

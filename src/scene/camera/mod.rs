@@ -1,0 +1,13 @@
+//! The arithmetic of cameras, with no state. The view draws through it, and logic reads the same camera at its ticks.
+
+mod following;
+mod orbit;
+mod pose;
+mod setup;
+mod viewpoint;
+
+pub use following::Followed;
+pub use orbit::{MOST_ZOOM, Orbit};
+pub use pose::CameraPose;
+pub use setup::{CameraOverride, CameraSetup};
+pub use viewpoint::{View, Viewpoint, aspect_of};

@@ -1,0 +1,117 @@
+//! A camera's position, direction and lens, and the ways to aim and move it.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+use std::sync::Arc;
+
+use glam::{Quat, Vec2, Vec3};
+
+use super::{Orbit, Viewpoint};
+use crate::scene::{Focus, Lens, Sphere, facing};
+use crate::weight::weigh_fields;
+
+/// The direction from a framed subject to its camera: 30° round from +Z, and 20° up.
+const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
+/// A framing camera stands this many times further off than it must.
+const MARGIN: f32 = 1.05;
+/// The greatest elevation of an orbit, in radians. At a right angle the camera would turn over.
+const STEEPEST: f32 = FRAC_PI_2 - 0.01;
+/// The least elevation of a map camera above the ground, in radians.
+const LOWEST: f32 = 0.1;
+
+/// A camera in the world.
+#[derive(Clone, Debug)]
+pub struct CameraPose {
+    /// The name of the camera's node, if it has a named one.
+    pub name: Option<Arc<str>>,
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub lens: Lens,
+    pub focus: Focus,
+    /// The point that the mouse orbits the camera about. It is `None` if the mouse cannot move the camera.
+    pub pivot: Option<Vec3>,
+    /// Whether the mouse pans the camera over the level ground that its pivot is on.
+    pub is_map: bool,
+}
+
+weigh_fields!(CameraPose { heap: [name], inline: [position, rotation, lens, focus, pivot, is_map] });
+
+impl CameraPose {
+    /// Makes a camera that looks at a target, which is also its pivot.
+    pub fn aimed(position: Vec3, target: Vec3, lens: Lens) -> Self {
+        Self {
+            name: None,
+            position,
+            rotation: facing(position - target, Vec3::Y),
+            lens,
+            focus: Focus::DEFAULT,
+            pivot: Some(target),
+            is_map: false,
+        }
+    }
+
+    /// Makes a camera that is as near as it can be with all of the subject in the picture.
+    pub fn framing(subject: Sphere, fov: f32, aspect: f32) -> Self {
+        let half_angle = ((fov.to_radians() / 2.0).tan() * aspect.min(1.0)).atan();
+        let distance = MARGIN * subject.radius / half_angle.sin();
+        Self::aimed(subject.center + THREE_QUARTERS * distance, subject.center, Lens::Perspective { fov })
+    }
+
+    /// Returns the point that lies this many metres straight ahead.
+    pub fn ahead(&self, distance: f32) -> Vec3 {
+        self.position + self.rotation * Vec3::NEG_Z * distance
+    }
+
+    /// Moves the camera and its pivot together.
+    pub fn shifted(self, shift: Vec3) -> Self {
+        Self { position: self.position + shift, pivot: self.pivot.map(|pivot| pivot + shift), ..self }
+    }
+
+    /// Carries the camera round the vertical through its target, counter-clockwise as seen from above.
+    pub fn turned(self, turns: f64) -> Self {
+        if turns.fract() == 0.0 {
+            return self;
+        }
+        let target = self.pivot.unwrap_or(self.ahead(self.focus.target));
+        let turn = Quat::from_rotation_y(turns.fract() as f32 * TAU);
+        Self { position: target + turn * (self.position - target), rotation: turn * self.rotation, ..self }
+    }
+
+    /// Limits an orbit's pitch, so that the camera neither turns over nor goes under a map's ground.
+    pub fn limit(&self, orbit: Orbit) -> Orbit {
+        let elevation = (self.rotation * Vec3::Z).y.clamp(-1.0, 1.0).asin();
+        let lowest = if self.is_map { LOWEST } else { -STEEPEST };
+        let pitch = orbit.pitch.clamp((lowest - elevation).min(0.0), (STEEPEST - elevation).max(0.0));
+        Orbit { pitch, ..orbit }
+    }
+
+    /// Applies what the mouse has done. A camera with no pivot stays as it is.
+    pub fn orbited(self, Orbit { yaw, pitch, zoom, pan }: Orbit) -> Self {
+        let Some(pivot) = self.pivot else { return self };
+        let turn = Quat::from_rotation_y(yaw) * Quat::from_scaled_axis(self.rotation * Vec3::X * -pitch);
+        let lens = match self.lens {
+            Lens::Perspective { .. } => self.lens,
+            Lens::Orthographic { height } => Lens::Orthographic { height: height * zoom.exp2() },
+        };
+        let distance_factor = match self.lens {
+            Lens::Perspective { .. } => zoom.exp2(),
+            // Moving in would only clip, but moving out keeps a wider view clear of the ground.
+            Lens::Orthographic { .. } => zoom.max(0.0).exp2(),
+        };
+        let position = pivot + pan + turn * (self.position - pivot) * distance_factor;
+        Self { position, rotation: turn * self.rotation, lens, pivot: Some(pivot + pan), ..self }
+    }
+
+    /// Returns the pan that keeps the scene under a pointer which is dragged between two positions, in points.
+    /// What stays under it is a map's ground, or else the plane through the pivot that faces the camera.
+    pub fn pan_for_drag(&self, drag: [Vec2; 2], aspect: f32) -> Vec3 {
+        let Some(pivot) = self.pivot else { return Vec3::ZERO };
+        let viewpoint = Viewpoint::new(self.position, self.rotation, self.lens);
+        let normal = if self.is_map { Vec3::Y } else { self.rotation * Vec3::Z };
+        let [from, to] = drag.map(|screen| {
+            let ray = viewpoint.ray(screen, aspect);
+            // Near the horizon the ground is too far away to be dragged, so the ray's slope has a lower limit.
+            ray.at((ray.origin - pivot).dot(normal) / (-ray.direction.dot(normal)).max(LOWEST))
+        });
+        (from - to).reject_from_normalized(normal)
+    }
+}

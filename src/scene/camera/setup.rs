@@ -1,0 +1,129 @@
+//! The one order in which a camera is placed: the scene or the flags, following, the mouse, and the turntable.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{DVec3, EulerRot, Vec3};
+
+use super::{CameraPose, Followed, MOST_ZOOM, Orbit, View, Viewpoint};
+use crate::keys::DEFAULT_FOV;
+use crate::scene::{Lens, Posed, Sphere};
+
+const DEFAULT_LENS: Lens = Lens::Perspective { fov: DEFAULT_FOV };
+/// A camera frames this sphere while the scene has nothing to draw.
+const EMPTY_SUBJECT: Sphere = Sphere { center: Vec3::ZERO, radius: 1.0 };
+
+/// The flags that place the camera. They take priority over the scene's own camera.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CameraOverride {
+    pub eye: Option<DVec3>,
+    pub target: Option<DVec3>,
+    pub fov: Option<f32>,
+}
+
+/// All that places the camera in a scene at one instant, apart from the mouse.
+pub struct CameraSetup<'a, P> {
+    scene: &'a P,
+    /// The scene's own camera.
+    camera: Option<CameraPose>,
+    overrides: CameraOverride,
+    aspect: f32,
+    /// The sphere to frame if neither the scene nor the flags place the camera.
+    pub subject: Option<Sphere>,
+    pub followed: Option<Followed>,
+    /// How many times a turntable has carried the camera round.
+    pub turns: f64,
+}
+
+impl<'a, P: Posed> CameraSetup<'a, P> {
+    /// Makes a setup that frames and follows what the world says.
+    pub fn new(scene: &'a P, camera: Option<CameraPose>, overrides: CameraOverride, aspect: f32) -> Self {
+        let subject = current_subject(scene);
+        Self { scene, camera, overrides, aspect, subject, followed: scene.summary().followed, turns: 0.0 }
+    }
+
+    /// Returns the camera that the flags give, or else the scene's own, or else one that frames the subject.
+    pub fn own_pose(&self) -> CameraPose {
+        let CameraOverride { eye, target, fov } = self.overrides;
+        let origin = self.scene.summary().origin.as_dvec3();
+        let [eye, target] = [eye, target].map(|point| point.map(|point| (point - origin).as_vec3()));
+        let pose = match (eye, &self.camera) {
+            (Some(Vec3::ZERO), _) => CameraPose::aimed(Vec3::ZERO, Vec3::NEG_Z, DEFAULT_LENS),
+            (Some(eye), _) => CameraPose::aimed(eye, Vec3::ZERO, DEFAULT_LENS),
+            (None, Some(camera)) => camera.clone(),
+            (None, None) => {
+                CameraPose::framing(self.subject.unwrap_or(EMPTY_SUBJECT), fov.unwrap_or(DEFAULT_FOV), self.aspect)
+            }
+        };
+        let lens = fov.map_or(pose.lens, |fov| Lens::Perspective { fov });
+        match target {
+            Some(target) => CameraPose { focus: pose.focus, ..CameraPose::aimed(pose.position, target, lens) },
+            None => CameraPose { lens, ..pose },
+        }
+    }
+
+    /// Returns the camera after following, which is the pose that the mouse's orbit starts from.
+    pub fn rest_pose(&self) -> CameraPose {
+        let pose = self.own_pose();
+        let Some(followed) = self.followed else { return pose };
+        let camera_node = if self.overrides.eye.is_none() { self.scene.summary().camera } else { None };
+        followed.carry(pose, camera_node, self.scene)
+    }
+
+    /// Applies the mouse's orbit and the turntable to the rest pose.
+    pub fn final_pose(&self, rest: CameraPose, orbit: Orbit) -> CameraPose {
+        let orbit = rest.limit(orbit);
+        rest.orbited(orbit).turned(self.turns)
+    }
+
+    /// Gives a final pose the near plane and the shadow range that suit the scene.
+    pub fn viewpoint(&self, pose: &CameraPose) -> Viewpoint {
+        let summary = self.scene.summary();
+        let is_framed = self.camera.is_none() && self.overrides.eye.is_none();
+        let subject = if summary.is_model || is_framed { current_subject(self.scene) } else { None };
+        let mut viewpoint = Viewpoint { focus: pose.focus, ..Viewpoint::new(pose.position, pose.rotation, pose.lens) };
+
+        let target = pose.pivot.or(subject.map(|subject| subject.center));
+        let distance = target.map_or(0.0, |target| target.distance(pose.position));
+        if distance > 0.0 {
+            viewpoint.near = (distance / 100.0).min(0.1);
+        } else if let Some((smallest, largest)) = summary.radii {
+            // GL loses depth precision as the near plane comes closer, so one speck in a large scene must not pull it in.
+            viewpoint.near = viewpoint.near.min((smallest / 4.0).max(largest / 1e4));
+        }
+        if let Some(subject) = subject {
+            viewpoint.shadow_reach = subject.center.distance(pose.position) + 3.0 * subject.radius;
+        }
+        viewpoint
+    }
+
+    /// Returns the view that logic reads, after the mouse has made this orbit.
+    pub fn view(&self, orbit: Orbit) -> View {
+        let rest = self.rest_pose();
+        let limited = rest.pivot.is_some().then(|| rest.limit(orbit));
+        let viewpoint = self.viewpoint(&self.final_pose(rest, orbit));
+        View::new(&viewpoint, self.aspect, limited, self.scene.summary().origin)
+    }
+
+    /// Returns the orbit that gives a view. Of the yaws that do, it takes the nearest to `last_yaw`.
+    pub fn orbit_giving(&self, view: &View, last_yaw: f32) -> Orbit {
+        let wanted = view.viewpoint(self.scene.summary().origin);
+        let rest = self.final_pose(self.rest_pose(), Orbit::default());
+        let (wanted_yaw, wanted_pitch, _) = wanted.rotation.to_euler(EulerRot::YXZ);
+        let (rest_yaw, rest_pitch, _) = rest.rotation.to_euler(EulerRot::YXZ);
+        let zoom = match (wanted.lens, rest.lens) {
+            (Lens::Orthographic { height }, Lens::Orthographic { height: at_rest }) => (height / at_rest).log2(),
+            _ => 0.0,
+        };
+        let turned = Orbit {
+            yaw: last_yaw + (wanted_yaw - rest_yaw - last_yaw + PI).rem_euclid(TAU) - PI,
+            pitch: rest_pitch - wanted_pitch,
+            zoom: zoom.clamp(-MOST_ZOOM, MOST_ZOOM),
+            pan: Vec3::ZERO,
+        };
+        Orbit { pan: wanted.position - self.final_pose(self.rest_pose(), turned).position, ..turned }
+    }
+}
+
+fn current_subject(scene: &impl Posed) -> Option<Sphere> {
+    scene.widened_subject().or(scene.summary().subject)
+}

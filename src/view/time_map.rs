@@ -1,0 +1,205 @@
+//! The map from film time to world time. `--at`, `--speed`, `--frame-times` and `--turntable` all go through it.
+//!
+//! Film time is the seconds since the first frame: a recording's own, or the real ones of a window.
+
+use std::time::Duration;
+
+use super::Start;
+use crate::scene::TableTimes;
+use crate::time::{Clock, FrameTimes, nearest};
+use crate::{Error, ErrorKind, Result};
+
+/// A table that is opened by itself is sped up if it lasts longer than this many seconds.
+const LONG_TABLE_SECONDS: f64 = 300.0;
+/// A table that is sped up plays in this many seconds.
+const SPED_UP_SECONDS: f64 = 60.0;
+/// In a window a longer frame counts as this long, unless `--max-stall` is given.
+const WINDOW_MAX_STALL: Duration = Duration::from_secs(1);
+
+/// The flags that say how time passes, as the user gave them.
+#[derive(Clone, Debug, Default)]
+pub struct Pace {
+    /// The time of the first frame.
+    pub at: Option<Start>,
+    /// The world seconds that pass in a second of film.
+    pub speed: Option<f64>,
+    /// A longer frame counts as this long.
+    pub max_stall: Option<Duration>,
+    /// The seconds of film in which the camera goes round once.
+    pub turntable: Option<f64>,
+}
+
+/// Gives the world time, and the turntable's angle, at any film time.
+#[derive(Clone, Debug)]
+pub struct TimeMap {
+    /// The world time at the start of the film, in seconds.
+    start: f64,
+    speed: f64,
+    /// The film's segments, in order. The first starts at film time 0, and the last has no end.
+    segments: Vec<Segment>,
+    max_stall: Option<Duration>,
+    turntable: Option<f64>,
+}
+
+/// A part of the film that plays in one direction.
+#[derive(Clone, Copy, Debug)]
+struct Segment {
+    film_start: f64,
+    /// The film seconds before this segment that played forwards, less those that played backwards.
+    net_seconds: f64,
+    is_reversed: bool,
+}
+
+impl TimeMap {
+    /// Fills in what the flags leave out. `is_table` says that the scene is a table opened by itself.
+    /// `end` gives the time at which the run ends. It may be slow, so only a film that starts there calls it.
+    pub fn new(
+        pace: &Pace,
+        tables: Option<TableTimes>,
+        is_table: bool,
+        end: impl FnOnce() -> Option<Duration>,
+    ) -> Result<Self> {
+        let own_table = if is_table { tables } else { None };
+        let table_seconds = own_table.map_or(0.0, |table| table.end.as_secs_f64());
+        let default_speed = if table_seconds > LONG_TABLE_SECONDS { table_seconds / SPED_UP_SECONDS } else { 1.0 };
+        let speed = pace.speed.unwrap_or(default_speed);
+        let start = match &pace.at {
+            Some(at) => at.seconds(tables).map_err(|error| Error::new(ErrorKind::Usage, error).at("--at"))?,
+            None if speed < 0.0 => end().unwrap_or_default().as_secs_f64(),
+            None => 0.0,
+        };
+        if let Some(table) = own_table
+            && start > table_seconds
+        {
+            log::warn!("the table ends at {}, before --at", table.calendar.text(table.end));
+        }
+        let segments = vec![Segment { film_start: 0.0, net_seconds: 0.0, is_reversed: false }];
+        Ok(Self { start, speed, segments, max_stall: pace.max_stall, turntable: pace.turntable })
+    }
+
+    /// Takes the milliseconds from each frame to the next, and returns those frames' film times. The film plays
+    /// backwards during a negative gap. `default_fps` serves if the gaps add up to nothing.
+    pub fn list_frames(&mut self, gaps: &[f64], default_fps: f64) -> FrameTimes {
+        let longest = self.max_stall.map_or(f64::INFINITY, |stall| stall.as_secs_f64() * 1e3);
+        // The sums are kept in milliseconds, in which the usual gaps add up with no rounding.
+        let mut film_ms = 0.0;
+        let mut net_ms = 0.0;
+        self.segments.clear();
+        for &gap in gaps.iter().chain(&[0.0]) {
+            self.segments.push(Segment {
+                film_start: film_ms / 1e3,
+                net_seconds: net_ms / 1e3,
+                is_reversed: gap < 0.0,
+            });
+            let length = gap.abs().min(longest);
+            film_ms += length;
+            net_ms += length.copysign(gap);
+        }
+        FrameTimes::listed(self.segments.iter().map(|segment| segment.film_start).collect(), default_fps)
+    }
+
+    /// Returns the world seconds that pass in a second of film. The speed is negative if time goes back.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// Returns the world time that the film starts at.
+    pub fn start(&self) -> Duration {
+        nearest(self.start)
+    }
+
+    /// Returns the world time that is shown at a film time.
+    pub fn world_time(&self, film_time: f64) -> Duration {
+        let started = self.segments.partition_point(|segment| segment.film_start <= film_time);
+        let segment = self.segments[started.saturating_sub(1)];
+        let played = film_time - segment.film_start;
+        let net_seconds = segment.net_seconds + if segment.is_reversed { -played } else { played };
+        nearest(self.start + self.speed * net_seconds)
+    }
+
+    /// Returns the film time at which a film that keeps its first direction reaches a world time.
+    pub fn film_time_of(&self, world_time: Duration) -> f64 {
+        (world_time.as_secs_f64() - self.start) / self.speed
+    }
+
+    /// Returns the film seconds in which the turntable goes round once, if there is one.
+    pub fn turntable(&self) -> Option<f64> {
+        self.turntable
+    }
+
+    /// Returns how many turns the turntable has made. It goes by the world time, so that a seek or a shutter moves it
+    /// too. Only in a world that stands still does it go by the film time.
+    pub fn turns(&self, world_time: Duration, film_time: f64) -> f64 {
+        let Some(period) = self.turntable else { return 0.0 };
+        let seconds = if self.speed == 0.0 { film_time } else { world_time.as_secs_f64() / self.speed.abs() };
+        seconds / period
+    }
+
+    /// Makes the clock by which a window plays this map. The user can then pause it, move it and change its speed.
+    pub fn window_clock(&self, paused: bool) -> Clock {
+        Clock::new(self.speed, paused, self.max_stall.unwrap_or(WINDOW_MAX_STALL))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::Cadence;
+
+    fn ms(milliseconds: u64) -> Duration {
+        Duration::from_millis(milliseconds)
+    }
+
+    /// Makes the map of a run that has no table and ends after ten seconds.
+    fn map_of(pace: Pace) -> TimeMap {
+        TimeMap::new(&pace, None, false, || Some(ms(10_000))).unwrap()
+    }
+
+    #[test]
+    fn ticks_and_frames_agree_after_a_week() {
+        let week = 7 * 86_400;
+        let map = map_of(Pace::default());
+        for (rate, fps) in [(10, 60), (30, 30), (7, 21), (1000, 1000)] {
+            let cadence = Cadence::new(rate as f64);
+            let frames = FrameTimes::even(fps as f64);
+            assert_eq!(cadence.time_of(week * rate), Duration::from_secs(week));
+            for tick in (0..100).chain(week * rate..week * rate + 100) {
+                assert_eq!(cadence.time_of(tick), map.world_time(frames.film_time(tick * (fps / rate))));
+            }
+        }
+        assert_eq!(Cadence::new(1000.0 / 600.0).time_of(1_000_001), ms(600_000_600));
+    }
+
+    #[test]
+    fn listed_frames_follow_speed_and_the_stall_limit() {
+        let at = Some(Start::Seconds(1.0));
+        let mut map = map_of(Pace { at, speed: Some(2.0), max_stall: Some(ms(250)), turntable: None });
+        let frames = map.list_frames(&[10.0, 5000.0, 0.0, 40.0], 60.0);
+        let times = [0, 1, 2, 3, 4].map(|frame| map.world_time(frames.film_time(frame)));
+        assert_eq!(times, [1000, 1020, 1520, 1520, 1600].map(ms));
+        assert!((frames.fps() - 4.0 / 0.3).abs() < 1e-9);
+    }
+
+    #[test]
+    fn the_film_plays_backwards_all_through_a_negative_gap() {
+        let mut map = map_of(Pace::default());
+        map.list_frames(&[1000.0, -500.0, 250.0], 60.0);
+        let times = [0.5, 1.0, 1.25, 1.5, 1.75].map(|film_time| map.world_time(film_time));
+        assert_eq!(times, [500, 1000, 750, 500, 750].map(ms));
+    }
+
+    #[test]
+    fn a_negative_speed_starts_at_the_end() {
+        let map = map_of(Pace { speed: Some(-2.0), ..Pace::default() });
+        assert_eq!([map.start(), map.world_time(1.0)], [10_000, 8000].map(ms));
+        assert_eq!(map.film_time_of(Duration::ZERO), 5.0);
+    }
+
+    #[test]
+    fn the_turntable_takes_its_seconds_of_film_at_any_speed() {
+        for speed in [0.0, 0.5, 1.0, 8.0] {
+            let map = map_of(Pace { speed: Some(speed), turntable: Some(4.0), ..Pace::default() });
+            assert_eq!(map.turns(map.world_time(1.0), 1.0), 0.25);
+        }
+    }
+}
