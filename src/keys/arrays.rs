@@ -6,10 +6,10 @@ use std::fmt;
 use glam::{Quat, Vec3};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Form, Value, table};
+use super::{Form, Value, key_set};
 use crate::{Error, Result, limits};
 
-table! {
+key_set! {
     /// Values for all the `copies` of a node, in their order.
     ///
     /// ```
@@ -21,15 +21,15 @@ table! {
     /// }
     /// ```
     pub struct Arrays {
-        /// Three numbers a copy.
+        /// The positions, with three numbers for each copy.
         position: Array,
-        /// A quaternion a copy, in the order x, y, z, w.
+        /// The rotations, with a quaternion for each copy in the order x, y, z, w.
         rotation: Array,
-        /// One number a copy, or three.
+        /// The scales, with one number or three for each copy.
         scale: Array,
-        /// Four sRGB bytes a copy: red, green, blue and alpha.
+        /// The tints, with four sRGB bytes for each copy: red, green, blue and alpha.
         tint: Array,
-        /// A byte a copy, which is 0 to hide it.
+        /// A byte for each copy, which is 0 to hide it.
         visible: Array,
     }
 }
@@ -46,7 +46,7 @@ enum Items {
 }
 
 impl Array {
-    /// For `copies` that take one of the `widths` each.
+    /// Returns the array as floats. It must have a row for each of the `copies`, of one of the allowed `widths`.
     pub(crate) fn floats(&self, copies: usize, widths: &[usize]) -> Result<Cow<'_, [f32]>> {
         match &self.0 {
             Items::Numbers(numbers) => {
@@ -59,6 +59,7 @@ impl Array {
         }
     }
 
+    /// Returns the array as bytes. It must have a row of `width` for each of the `copies`.
     pub(crate) fn bytes(&self, copies: usize, width: usize) -> Result<Cow<'_, [u8]>> {
         match &self.0 {
             Items::Bytes(bytes) => check_length(bytes.len(), "bytes", copies, &[width], 1).map(|()| bytes.into()),
@@ -108,7 +109,7 @@ impl From<&[u8]> for Array {
     }
 }
 
-/// What its items may be depends on its key, so the world checks them.
+/// What an array's items may be depends on its key, so the world checks them.
 impl Value for Array {
     fn form() -> Form {
         Form::Bytes.or(Form::Number.or(Form::Flag).or(Form::numbers(3)).or(Form::Number.list()).list())
@@ -155,7 +156,7 @@ impl<'de> Visitor<'de> for ArrayReader {
     }
 }
 
-/// Adds an item's numbers to those so far, so that a list of vectors serves as a flat one.
+/// Appends an item's numbers to a flat list, so that a list of vectors serves as a flat one.
 struct Flattened<'a>(&'a mut Vec<f32>);
 
 impl<'de> DeserializeSeed<'de> for Flattened<'_> {

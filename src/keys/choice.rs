@@ -5,13 +5,15 @@ use std::marker::PhantomData;
 
 use serde::de::{self, Visitor};
 
+/// An enum that is written as one word from a short list.
 pub trait Choice: Copy + 'static {
     const WORDS: &[&str];
-    /// In the order of `WORDS`.
+    /// The values, in the order of `WORDS`.
     const VALUES: &[Self];
 
     fn word(self) -> &'static str;
 
+    /// Returns each word with its value.
     fn named() -> impl Iterator<Item = (&'static str, Self)> {
         Self::VALUES.iter().map(|&value| (value.word(), value))
     }
@@ -21,6 +23,7 @@ pub trait Choice: Copy + 'static {
     }
 }
 
+/// Reads a [`Choice`] from its word, in any letter case.
 pub struct ChoiceReader<T>(pub PhantomData<T>);
 
 impl<T: Choice> Visitor<'_> for ChoiceReader<T> {
@@ -35,7 +38,7 @@ impl<T: Choice> Visitor<'_> for ChoiceReader<T> {
     }
 }
 
-/// Gives an enum's variants their words, for a flag to take.
+/// Implements [`Choice`] for an existing enum, so that a command-line flag can take it.
 macro_rules! words {
     ($name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
         impl $crate::keys::Choice for $name {

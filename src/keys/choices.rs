@@ -6,10 +6,10 @@ choices! {
     /// Which of a table's axes points up.
     #[derive(Default)]
     Up {
-        /// Its x, y and z are the world's x, z and −y.
+        /// The world's x, y and z are the table's x, z and −y.
         #[default]
         Z = "z",
-        /// They are the world's own.
+        /// The table's axes are the world's own.
         Y = "y",
     }
 
@@ -43,7 +43,7 @@ choices! {
 
     /// A unit of time.
     TimeUnit {
-        /// Days. From 25569 on they are a spreadsheet's dates.
+        /// Days. Numbers from 25569 up are read as a spreadsheet's dates.
         D = "d",
         /// Hours.
         H = "h",
@@ -93,9 +93,9 @@ choices! {
 
     /// What becomes of rows that cannot be true.
     Strays {
-        /// They are left out, with a warning.
+        /// Such rows are left out, with a warning.
         Skip = "skip",
-        /// They are shown as they are.
+        /// Such rows are shown as they are.
         Keep = "keep",
     }
 
@@ -107,9 +107,9 @@ choices! {
         Cube = "cube",
         /// A ball.
         Sphere = "sphere",
-        /// Along Y, with both caps.
+        /// A cylinder along Y, with both caps.
         Cylinder = "cylinder",
-        /// Along Y, with its tip up.
+        /// A cone along Y, with its tip up.
         Cone = "cone",
         /// A square that faces +Z.
         Quad = "quad",
@@ -120,12 +120,12 @@ choices! {
     /// How a node travels between ticks.
     #[derive(Default)]
     Motion {
-        /// In a straight line.
+        /// The node moves in a straight line.
         #[default]
         Linear = "linear",
-        /// Not at all: it holds, and jumps at the tick.
+        /// The node holds still, and jumps at the tick.
         Stepped = "stepped",
-        /// Along the parabola through its last three positions.
+        /// The node moves along the parabola through its last three positions.
         Curved = "curved",
     }
 
@@ -134,7 +134,7 @@ choices! {
     LightKind {
         /// Parallel rays along −Z, in lux.
         Directional = "directional",
-        /// In all directions, in candela.
+        /// Rays in all directions, in candela.
         #[default]
         Point = "point",
         /// A cone about −Z, in candela.
@@ -144,43 +144,43 @@ choices! {
     /// What a material's alpha does.
     #[derive(Default)]
     Alpha {
-        /// Nothing.
+        /// Alpha is ignored.
         #[default]
         Opaque = "opaque",
-        /// Cuts out where it is below one half.
+        /// The surface is cut out where alpha is below one half.
         Mask = "mask",
-        /// Covers that much of what is behind.
+        /// Alpha is the share of what is behind that the surface covers.
         Blend = "blend",
-        /// Scales light that is added to what is behind.
+        /// Alpha scales the surface's light, which is added to what is behind.
         Add = "add",
     }
 
     /// How a texture is read between its pixels.
     #[derive(Default)]
     Filter {
-        /// Smoothly.
+        /// Neighbouring pixels are blended.
         #[default]
         Linear = "linear",
-        /// As hard squares.
+        /// Each pixel is a hard square.
         Nearest = "nearest",
     }
 
     /// What a flipbook does after its last frame.
     #[derive(Default)]
     FlipbookMode {
-        /// Starts again.
+        /// The flipbook starts again.
         #[default]
         Loop = "loop",
-        /// Holds it.
+        /// The flipbook holds its last frame.
         Once = "once",
-        /// Runs back to the first.
+        /// The flipbook runs back to its first frame.
         PingPong = "ping-pong",
     }
 
-    /// What the mouse does to a camera, unseen by logic.
+    /// What the mouse does to a camera. Logic does not see these moves.
     #[derive(Default)]
     Controls {
-        /// A left drag orbits it about its parent's origin, other drags pan, and the wheel zooms.
+        /// A left drag orbits the camera about its parent's origin, other drags pan, and the wheel zooms.
         #[default]
         Orbit = "orbit",
         /// A right drag pans over the ground, a middle drag turns, the wheel zooms, and a left drag selects.
@@ -190,16 +190,16 @@ choices! {
     /// Which side of its box a text keeps to.
     #[derive(Default)]
     Align {
-        /// The left.
+        /// The text keeps to the left.
         Left = "left",
-        /// Neither.
+        /// The text is centred.
         #[default]
         Center = "center",
-        /// The right.
+        /// The text keeps to the right.
         Right = "right",
     }
 
-    /// A corner of a rectangle, the middle of a side, or the middle of it all.
+    /// A corner of a rectangle, the middle of a side, or the centre.
     #[derive(Default)]
     Anchor {
         /// The top left corner.
@@ -231,7 +231,7 @@ choices! {
         Neutral = "neutral",
         /// Stephen Hill's fit of ACES, on the input divided by 0.6.
         Aces = "aces",
-        /// A clamp.
+        /// Light is clamped to the screen's range.
         None = "none",
     }
 }

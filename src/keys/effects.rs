@@ -1,47 +1,47 @@
-//! The tables of keys for what a node shows besides a mesh or a model. A point is 1/720 of the picture's height.
+//! The keys for what a node shows besides a mesh or a model. A point is 1/720 of the picture's height.
 
 use std::path::PathBuf;
 
 use glam::{Vec2, Vec3};
 
-use super::{Align, Anchor, Colors, Numbers, Text, table};
+use super::{Align, Anchor, Colors, Numbers, Text, key_set};
 use crate::color::Color;
 use crate::limits::{OUTLINE_WIDTH, PARTICLES, PATH_SECONDS, SCREEN_POINTS};
 
-table! {
+key_set! {
     /// A glow that dies away evenly. Each `set` of it starts it again.
     pub struct Flash {
-        /// At its start.
+        /// The colour at the start of the flash.
         color: Color = Color::WHITE,
-        /// How long it lasts.
+        /// How long the flash lasts.
         seconds: f32 = 0.2 => 1e-3..=1e6,
     }
 }
 
-table! {
+key_set! {
     /// A border round a silhouette.
     pub struct Outline {
-        /// It comes out as typed.
+        /// The outline's colour, which shows exactly as typed.
         color: Color = Color::WHITE,
-        /// In points.
+        /// The outline's width, in points.
         width: f32 = 3.0 => 0.0..=OUTLINE_WIDTH,
     }
 }
 
-table! {
+key_set! {
     /// How a node looks while the pointer is on it, or on a descendant with no `hover` of its own.
     pub struct Hover {
-        /// In place of its own. It multiplies the colours of a `hud`.
+        /// A tint in place of the node's own. It multiplies the colours of a `hud`.
         tint: Color,
-        /// In place of its own. It adds to the background of a `hud`.
+        /// A glow in place of the node's own. It adds to the background of a `hud`.
         glow: Color,
-        /// In place of its own. It is a border round a `hud`.
+        /// An outline in place of the node's own. On a `hud` it is a border round the box.
         outline: Outline,
     }
 }
 
-table! {
-    /// A box on the picture: a `label` or a `hud`. A text alone stands for one.
+key_set! {
+    /// A box on the picture: a `label` or a `hud`. A text by itself is short for a box with that `text`.
     ///
     /// ```
     /// use inbetween::{Anchor, Node, Panel};
@@ -53,19 +53,19 @@ table! {
         text: Text,
         /// A TTF or OTF file. The built-in font covers Latin, Greek and Cyrillic.
         font: PathBuf,
-        /// In points.
+        /// The size of the text, in points.
         font_size: f32 = 18.0 => 0.1..=SCREEN_POINTS,
         /// The side that the text keeps to.
         align: Align = Align::Center,
-        /// Of the text and the bar.
+        /// The colour of the text and the bar.
         color: Color = Color::WHITE,
-        /// Behind them; none by default.
+        /// The colour behind the text and the bar. By default there is none.
         background: Color,
         /// A picture that fills the box.
         image: PathBuf,
-        /// Width and height in points. A side of 0 fits the text.
+        /// The width and height, in points. A side of 0 fits the text.
         size: Vec2 = Vec2::ZERO,
-        /// Points to the right and down.
+        /// How far the box is moved to the right and down, in points.
         offset: Vec2 = Vec2::ZERO,
         /// The share of the box that is filled with `color`, from the left.
         bar: f32 => 0.0..=1.0,
@@ -90,75 +90,75 @@ impl From<String> for Panel {
     }
 }
 
-table! {
+key_set! {
     /// A line of even width on the screen.
     pub struct Line {
-        /// Three numbers each, in the node's space.
+        /// The line's points, with three numbers each, in the node's space.
         points: Numbers,
-        /// The node's tint by default.
+        /// The line's colour. By default it is the node's tint.
         color: Color,
-        /// In points.
+        /// The line's width, in points.
         width: f32 = 2.0 => 0.0..=1000.0,
         /// Joins the last point to the first.
         closed: bool = false,
     }
 }
 
-table! {
+key_set! {
     /// A line through where a node has been in the world. A teleport breaks it.
     pub struct Trail {
-        /// How far back it goes.
+        /// How far back in time the trail goes.
         seconds: f32 = 1.0 => 0.0..=PATH_SECONDS,
-        /// The node's tint by default.
+        /// The trail's colour. By default it is the node's tint.
         color: Color,
-        /// In points.
+        /// The trail's width, in points.
         width: f32 = 2.0 => 0.0..=1000.0,
-        /// Whether it fades to nothing at its end.
+        /// Whether the trail fades to nothing at its end.
         fade: bool = true,
     }
 }
 
-table! {
+key_set! {
     /// Particles that leave along a node's +Y, and then stay in the world.
     pub struct Particles {
-        /// How many leave in a second.
+        /// How many particles leave in a second.
         rate: f64 = 0.0 => 0.0..=1e9,
-        /// How many leave at once, at this tick's time.
+        /// How many particles leave at once, at this tick's time.
         burst: u32 = 0 => 0..=PARTICLES as u32,
-        /// Seconds that each lasts.
+        /// How long each particle lasts, in seconds.
         life: f64 = 1.0 => 1e-3..=f64::from(PATH_SECONDS),
-        /// Metres a second.
+        /// The speed that particles leave at, in metres a second.
         speed: f32 = 1.0,
-        /// Degrees from +Y that they may leave at.
+        /// The widest angle from +Y that particles leave at, in degrees.
         spread: f32 = 30.0 => 0.0..=180.0,
-        /// Metres a second squared, in the world.
+        /// The particles' acceleration in the world, in metres a second squared.
         gravity: Vec3 = Vec3::ZERO,
-        /// Metres across: one size, or a list to pass through over a life; 0.1 by default.
+        /// A particle's width in metres, or a list of widths that it passes through in its life. By default it is 0.1.
         size: Numbers,
-        /// One colour, or a list likewise; white by default.
+        /// A particle's colour, or a list of colours that it passes through in its life. By default it is white.
         color: Colors,
-        /// The name of a material. By default they are soft unlit discs.
+        /// The name of a material. By default particles are soft unlit discs.
         material: String,
     }
 }
 
-table! {
-    /// Triangles, counter-clockwise from the front.
+key_set! {
+    /// A mesh of triangles. Seen from the front, each triangle's corners go counter-clockwise.
     ///
     /// ```
     /// use inbetween::Geometry;
     /// let triangle = Geometry::new().positions([0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
     /// ```
     pub struct Geometry {
-        /// Three numbers a vertex.
+        /// The vertices' positions, with three numbers for each.
         positions: Numbers,
-        /// Three vertices a triangle, counted from 0. By default each three positions are one.
+        /// Three vertex numbers for each triangle, counted from 0. By default every three positions make a triangle.
         indices: Numbers,
-        /// Three numbers a vertex. By default triangles are flat.
+        /// The vertices' normals, with three numbers for each. By default triangles are flat.
         normals: Numbers,
-        /// Two numbers a vertex, from a texture's top left.
+        /// The vertices' texture coordinates, with two numbers for each, from a texture's top left.
         uvs: Numbers,
-        /// One for each vertex.
+        /// A colour for each vertex.
         colors: Colors,
     }
 }

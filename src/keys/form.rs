@@ -18,19 +18,21 @@ pub enum Form {
     Hex,
     /// One of these words in any letter case, each with what it means.
     Choice(Vec<(&'static str, &'static str)>),
-    /// One of these names exactly.
+    /// One of these names, in exactly this letter case.
     Name(Vec<&'static str>),
     /// A node's name, or in a script the node itself.
     Node,
     /// Base64, or in a script a buffer.
     Bytes,
-    /// Of this length, or of any.
+    /// A list of the given length, or of any length if that is `None`.
     List(Box<Form>, Option<usize>),
-    /// A table whose keys are the user's own names.
+    /// Values under names that the user chooses, as a scene's materials are.
     Named(Box<Form>),
-    /// A function, since a node's keys hold a node's keys.
-    Table(fn() -> TableForm),
+    /// A key set. It is behind a function, since a node's `each` makes the form of `Node` contain itself.
+    KeySet(fn() -> KeySetForm),
+    /// A value that may also be `null` in a feed or `false` in a script, which removes its key.
     Removable(Box<Form>),
+    /// Any one of these forms.
     Either(Vec<Form>),
 }
 
@@ -49,21 +51,23 @@ impl Form {
     }
 }
 
-pub struct TableForm {
+/// The description of one key set, such as `Node`.
+pub struct KeySetForm {
     pub name: &'static str,
-    /// The lines of its doc comment.
+    /// The lines of the key set's doc comment.
     pub comment: &'static [&'static str],
     pub keys: Vec<Key>,
     /// Pairs of keys that cannot both be set.
     pub rivals: &'static [[&'static str; 2]],
 }
 
-impl TableForm {
+impl KeySetForm {
     pub fn description(&self) -> String {
         first_paragraph(self.comment)
     }
 }
 
+/// The description of one key.
 pub struct Key {
     pub name: &'static str,
     comment: &'static [&'static str],
@@ -85,7 +89,7 @@ impl Key {
         Self { range: Some([range.start(), range.end()].map(T::written)), ..self }
     }
 
-    /// With the range and the default, since editors show nothing else.
+    /// Returns the key's description with its range and its default, since editors show only the description.
     pub fn description(&self) -> String {
         let range = self.range.as_ref().map(|[low, high]| format!(" Range: {low} to {high}."));
         let default = self.default.as_ref().map(|default| format!(" Default: {default}."));
@@ -97,7 +101,7 @@ fn first_paragraph(comment: &[&str]) -> String {
     Vec::from_iter(comment.iter().map(|line| line.trim()).take_while(|line| !line.is_empty())).join(" ")
 }
 
-/// A default or a bound, as a file would have it.
+/// A value that can be a key's default or a bound of its range, and so must be spelt in a schema.
 pub trait Written {
     fn written(&self) -> Json;
 }
@@ -121,7 +125,7 @@ impl Written for f64 {
 }
 
 impl Written for f32 {
-    /// By its shortest digits, so that 0.2 does not become 0.20000000298.
+    /// Writes the number by its shortest digits, so that 0.2 does not become 0.20000000298.
     fn written(&self) -> Json {
         self.to_string().parse().unwrap_or(f64::from(*self)).written()
     }

@@ -15,12 +15,12 @@ use crate::{Error, Result, limits};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Numbers {
     pub(crate) values: Arc<[f32]>,
-    /// Of the rows that it was written in, or 1.
+    /// The length of the rows that the list was written in, or 1 if it was written flat.
     width: usize,
 }
 
 impl Numbers {
-    /// In rows of `N`, however it was written.
+    /// Returns the numbers in rows of `N`. They may have been written flat, or in rows of that length.
     pub(crate) fn rows<const N: usize>(&self) -> Result<&[[f32; N]]> {
         match self.values.as_chunks() {
             _ if self.width > 1 && self.width != N => {
@@ -31,7 +31,7 @@ impl Numbers {
         }
     }
 
-    /// As a flat list that is no longer than `most`.
+    /// Returns the numbers as a flat list, and refuses more than `most` of them.
     pub(crate) fn at_most(&self, most: usize) -> Result<&[f32]> {
         Error::check_count(self.values.len(), most, "numbers").map(|()| &self.values[..])
     }
@@ -43,6 +43,7 @@ impl From<f32> for Numbers {
     }
 }
 
+/// Implements `From` for a slice, a `Vec` and an array of each item type, given the conversion of the slice.
 macro_rules! from_lists {
     ($($list:ident of $item:ty = |$items:ident| $value:expr;)*) => {$(
         impl From<&[$item]> for $list {
@@ -96,12 +97,12 @@ pub struct Colors(ColorList);
 #[derive(Clone, Debug, PartialEq)]
 enum ColorList {
     Each(Arc<[Color]>),
-    /// Channels, whose number to a colour is known only once it is known how many colours are due.
+    /// A flat list of channels. Whether a colour has three or four is known only once the number of colours is.
     Flat(Arc<[f32]>),
 }
 
 impl Colors {
-    /// A flat list of channels is taken for `flat_count` colours.
+    /// Returns the colours. A flat list of channels must hold exactly `flat_count` of them.
     pub(crate) fn resolve(&self, flat_count: usize) -> Result<Arc<[Color]>> {
         let channels = match &self.0 {
             ColorList::Each(colors) => return Ok(Arc::clone(colors)),
@@ -109,7 +110,8 @@ impl Colors {
             ColorList::Flat(channels) => channels,
         };
         let Some(width) = [3, 4].into_iter().find(|width| width * flat_count == channels.len()) else {
-            let (given, [rgb, rgba]) = (channels.len(), [3, 4].map(|width| width * flat_count));
+            let given = channels.len();
+            let [rgb, rgba] = [3, 4].map(|width| width * flat_count);
             return Err(Error::bad_value(format!("it has {given} numbers, and needs {rgb}, or {rgba} with alpha")));
         };
         let color = |c: &[f32]| Color::srgb(c[0], c[1], c[2]).with_alpha(c.get(3).copied().unwrap_or(1.0));
@@ -144,7 +146,7 @@ impl<'de> Deserialize<'de> for Colors {
     }
 }
 
-/// Gives numbers, or else colours.
+/// Reads a list as numbers or as colours. Of the pair that it returns, at least one is empty.
 struct ListReader {
     takes_colors: bool,
 }
@@ -190,7 +192,9 @@ impl<'de> Visitor<'de> for ListReader {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let (mut values, mut colors, mut width) = (Vec::new(), Vec::new(), None);
+        let mut values = Vec::new();
+        let mut colors = Vec::new();
+        let mut width = None;
         let expected = if self.takes_colors { "a colour" } else { "a number, or a list of them" };
         while let Some(item) = list.next_element_seed(Expecting { expected, shortest: 2 })? {
             let before = values.len();

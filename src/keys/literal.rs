@@ -18,7 +18,7 @@ pub(super) enum Literal {
 }
 
 impl Literal {
-    /// Reads any form, and lets `accept` say what it means or that it is not `expected`.
+    /// Reads any form and passes it to `accept`. If that returns `None`, the error says what was `expected`.
     pub fn read<'de, D: Deserializer<'de>, T>(
         deserializer: D,
         expected: &'static str,
@@ -28,6 +28,7 @@ impl Literal {
         value.unwrap_or_else(|| Err(Error::bad_value(format!("expected {expected}")))).map_err(de::Error::custom)
     }
 
+    /// Returns the colour that the literal spells, or `None` if no colour has this form.
     pub fn color(self) -> Option<Result<Color>> {
         match self {
             Self::Text(text) => Some(text.parse()),
@@ -38,9 +39,10 @@ impl Literal {
     }
 }
 
+/// Reads a [`Literal`]. `expected` describes the wanted value for an error message.
 pub(super) struct Expecting {
     pub expected: &'static str,
-    /// Of a list.
+    /// The fewest numbers that a list may have, which is two or three.
     pub shortest: usize,
 }
 
@@ -76,7 +78,8 @@ impl<'de> Visitor<'de> for Expecting {
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Literal, A::Error> {
-        let (mut numbers, mut length) = (Vec4::ZERO, 0);
+        let mut numbers = Vec4::ZERO;
+        let mut length = 0;
         while let Some(number) = list.next_element::<f64>()? {
             numbers[length.min(3)] = number as f32;
             length += 1;

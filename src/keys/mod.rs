@@ -1,16 +1,22 @@
 //! The keys that Rust, scene files, feeds and scripts all describe a scene with.
+//!
+//! Each key is declared once, in a `key_set!`. What the world does with a node's key is in `world/components/`.
 
 mod arrays;
 mod choice;
 mod choices;
 mod effects;
+mod environment;
 mod form;
+mod key_set;
 mod lists;
 mod literal;
+mod material;
+mod node;
+mod objects;
 mod patch;
 mod plain;
-mod table;
-mod tables;
+mod render;
 mod tracks;
 mod values;
 mod wording;
@@ -20,14 +26,18 @@ pub use choice::{Choice, ChoiceReader};
 pub(crate) use choice::{choices, words};
 pub use choices::*;
 pub use effects::{Flash, Geometry, Hover, Line, Outline, Panel, Particles, Trail};
-pub use form::{Form, Key, TableForm, Written};
+pub use environment::{Environment, Fog};
+pub use form::{Form, Key, KeySetForm, Written};
+pub(crate) use key_set::key_set;
+pub use key_set::{KnownKey, OrDefault};
 pub use lists::{Colors, Numbers};
+pub use material::{Flipbook, Material};
+pub use node::Node;
+pub(crate) use objects::DEFAULT_FOV;
+pub use objects::{Animation, Camera, Light, Spin, Terrain, Water};
 pub use patch::{Patch, Value};
 pub use plain::check_range;
-pub(crate) use table::table;
-pub use table::{KnownKey, OrDefault};
-pub use tables::{Animation, Camera, Environment, Flipbook, Fog, Light, Material, Node, Spin, Terrain, Water};
-pub(crate) use tables::{DEFAULT_FOV, Render};
+pub(crate) use render::Render;
 pub(crate) use tracks::ColumnKey;
 pub use tracks::{Column, Tracks};
 pub use values::{Background, NodeRef, Rotation, Scale, Text};

@@ -1,4 +1,4 @@
-//! A key that may be absent, removed or set.
+//! The values of keys, and the patches that keep, remove or set them.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -10,9 +10,9 @@ use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, Visitor};
 use super::Form;
 use crate::Result;
 
-/// What a key can hold.
+/// A type that a key can hold.
 pub trait Value: Clone {
-    /// The ways in which it can be written.
+    /// Returns the ways in which a value of this type can be written.
     fn form() -> Form;
 
     /// Refuses a value that no scene may hold.
@@ -20,7 +20,7 @@ pub trait Value: Clone {
         Ok(())
     }
 
-    /// Takes in a later value: tables merge, and everything else is replaced.
+    /// Takes in a later value. Key sets merge key by key, and everything else is replaced.
     fn merge(&mut self, later: &Self) {
         self.clone_from(later);
     }
@@ -34,20 +34,24 @@ pub trait Value: Clone {
     fn visit_paths(&mut self, _visit: &mut dyn FnMut(&mut PathBuf)) {}
 }
 
+/// What a change says about one key.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Patch<T> {
+    /// The key is not mentioned, so it stays as it is.
     #[default]
     Keep,
-    /// Back to the default: `null` in a feed, `false` in a script.
+    /// The key goes back to its default. A feed writes this as `null`, and a script as `false`.
     Remove,
     Set(T),
 }
 
 impl<T> Patch<T> {
+    /// Returns a patch that sets the value if there is one, and otherwise keeps the key.
     pub fn if_some(value: Option<T>) -> Self {
         value.map_or(Self::Keep, Self::Set)
     }
 
+    /// Returns the value that the patch sets.
     pub fn get(&self) -> Option<&T> {
         match self {
             Self::Set(value) => Some(value),
@@ -59,6 +63,7 @@ impl<T> Patch<T> {
         matches!(self, Self::Keep)
     }
 
+    /// Returns the value that the patch sets, or else `default`.
     pub fn or(&self, default: T) -> T
     where
         T: Copy,
@@ -66,7 +71,7 @@ impl<T> Patch<T> {
         self.get().copied().unwrap_or(default)
     }
 
-    /// The key's new value, unless it is left alone.
+    /// Returns the key's new value, which is `default` if the key is removed, or `None` if the key is kept.
     pub fn change(&self, default: T) -> Option<T>
     where
         T: Copy,
@@ -103,7 +108,7 @@ impl<T> Patch<T> {
     }
 }
 
-/// Keeps a node's table of keys small, since most nodes have few of them.
+/// Large values are boxed to keep `Node` small, since most nodes set few keys.
 impl<T: Value> Value for Box<T> {
     fn form() -> Form {
         T::form()
@@ -160,6 +165,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Patch<T> {
     }
 }
 
+/// Reads a patch, which may be the mark that removes a key.
 struct Removable<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for Removable<T> {
@@ -183,6 +189,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Removable<T> {
     }
 }
 
+/// Reads the value that a patch sets, by handing whatever was written to the value's own reader.
 struct PatchVisitor<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> PatchVisitor<T> {

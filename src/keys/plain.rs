@@ -123,19 +123,19 @@ impl<T: Value> Value for Vec<T> {
     }
 }
 
-/// Tables by name, such as a scene's materials.
+/// Key sets under the user's own names, such as a scene's materials.
 impl<T: Value> Value for BTreeMap<String, T> {
     fn form() -> Form {
         Form::Named(Box::new(T::form()))
     }
 
     fn check(&self) -> Result<()> {
-        self.iter().try_for_each(|(name, table)| table.check().map_err(|error| error.in_key(name)))
+        self.iter().try_for_each(|(name, keys)| keys.check().map_err(|error| error.in_key(name)))
     }
 
     fn merge(&mut self, later: &Self) {
-        for (name, table) in later {
-            self.entry(name.clone()).and_modify(|earlier| earlier.merge(table)).or_insert_with(|| table.clone());
+        for (name, keys) in later {
+            self.entry(name.clone()).and_modify(|earlier| earlier.merge(keys)).or_insert_with(|| keys.clone());
         }
     }
 

@@ -6,71 +6,77 @@ use std::path::PathBuf;
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::{AngleUnit, Axis, Decimal, Form, Strays, TimeUnit, Unit, Up, Value, table};
+use super::{AngleUnit, Axis, Decimal, Form, Strays, TimeUnit, Unit, Up, Value, key_set};
 use crate::limits::{MAGNITUDE, PATH_SECONDS};
 
-table! {
+key_set! {
     /// A table of timed positions. Columns that are not named are guessed.
     pub struct Tracks {
-        /// Delimited text, Parquet, JSON, JSON Lines, GeoJSON or GPX, gzipped or not.
+        /// The file to read: delimited text, Parquet, JSON, JSON Lines, GeoJSON or GPX, gzipped or not.
         file: PathBuf,
-        /// Which object a row is of: one column or several, or `"none"` for one object.
+        /// The column or columns that say which object a row belongs to, or `"none"` for one object.
         id: Column,
-        /// Seconds, epoch seconds to nanoseconds, dates, or frames.
+        /// The column of times, which may hold seconds, epoch seconds to nanoseconds, dates, or frames.
         time: Column,
-        /// A column whose values play one after another, where time starts again in each.
+        /// A column of periods, such as the halves of a match. Time starts again in each, and they play one after
+        /// another.
         period: Column,
-        /// East, by default. A leading `-` negates a column, and a `*` reads a wide table.
+        /// The column of x, which is east by default. A leading `-` negates a column, and a `*` reads a wide table.
         x: Column,
-        /// North, by default.
+        /// The column of y, which is north by default.
         y: Column,
-        /// Up, by default; `"none"` keeps it on the ground.
+        /// The column of z, which is up by default. `"none"` keeps objects on the ground.
         z: Column,
-        /// Degrees north, in WGS 84.
+        /// The column of degrees north, in WGS 84.
         latitude: Column,
-        /// Degrees east.
+        /// The column of degrees east, in WGS 84.
         longitude: Column,
-        /// Height; `"none"` keeps it on the ground.
+        /// The column of heights. `"none"` keeps objects on the ground.
         altitude: Column,
         /// The four columns of a quaternion, in the order x, y, z, w.
         rotation: Vec<Column>,
-        /// Degrees clockwise from north. With neither this nor `rotation`, +Z faces the way it goes.
+        /// The column of degrees clockwise from north. With neither this nor `rotation`, an object's +Z faces the way
+        /// that it moves.
         heading: Column,
-        /// In place of `heading`: an angle anticlockwise from +x.
+        /// A column of angles anticlockwise from +x, in place of `heading`.
         yaw: Column,
-        /// Of `heading` or `yaw`; from the header, or else from the way that objects travel.
+        /// The unit of `heading` or `yaw`. By default it comes from the header, or else from the way that objects
+        /// travel.
         angle_unit: AngleUnit,
-        /// The body axis of `rotation` that points ahead; from the way that objects travel, or else x.
+        /// The body axis of `rotation` that points ahead. By default it comes from the way that objects travel, or else
+        /// is x.
         forward: Axis,
-        /// Of a `time` that is a number; from the header, or else from its size.
+        /// The unit of a `time` that is a number. By default it comes from the header, or else from the numbers' size.
         time_unit: TimeUnit,
         /// The decimal mark, for a file whose numbers leave it open.
         decimal: Decimal,
-        /// `time` counts frames, this many a second.
+        /// Says that `time` counts frames, this many a second.
         rate: f64 => 1e-6..=1e9,
         /// A strftime pattern for `time`.
         time_format: String,
         /// The table's axis that points up.
         up: Up = Up::Z,
-        /// Of x, y and z; from the header, or else metres.
+        /// The unit of x, y and z. By default it comes from the header, or else is metres.
         unit: Unit,
-        /// Of `altitude` or `z`; from the header, or else as the others.
+        /// The unit of `altitude` or `z`. By default it comes from the header, or else is that of x and y.
         altitude_unit: Unit,
-        /// The latitude and longitude at the node; the middle of the data by default.
+        /// The latitude and longitude at the node. By default it is the middle of the data.
         origin: Vec<f64>,
-        /// Seconds. Over a longer gap an object is hidden. Ten times its median step by default.
+        /// The longest gap between an object's rows that it stays visible through, in seconds. By default it is ten
+        /// times the object's median step.
         max_gap: f64 => 0.0..=1e9,
-        /// Metres. A longer step between rows is a jump and not a glide, as at the edge of a world that wraps.
+        /// The longest step between rows that an object glides, in metres. A longer one is a jump, as at the edge of a
+        /// world that wraps.
         max_step: f32 => 0.0..=MAGNITUDE,
         /// What becomes of lone rows that are impossibly far from their neighbours in place or time.
         strays: Strays = Strays::Skip,
-        /// A column, `"speed"` or `"none"`, which sets the tint; the id by default.
+        /// What sets each object's tint: a column, `"speed"` or `"none"`. By default it is the id.
         color_by: Column,
         /// A column whose first value labels each object.
         label_by: Column,
-        /// Seconds of trail behind each object.
+        /// The length of the trail behind each object, in seconds.
         trail: f32 => 0.0..=PATH_SECONDS,
-        /// Metres across each object.
+        /// The width of each object, in metres.
         size: f32 => 0.0..=MAGNITUDE,
         /// Shows the table's own time.
         clock: bool = false,

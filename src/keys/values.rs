@@ -146,7 +146,7 @@ impl From<String> for Text {
     }
 }
 
-/// To twelve figures, so that 24 × 1.1 shows as 26.4.
+/// Spells a number for a label. It is rounded to twelve figures, so that 24 × 1.1 shows as 26.4.
 pub fn numeral(number: f64) -> Text {
     format!("{number:.11e}").parse().unwrap_or(number).to_string().into()
 }
@@ -161,7 +161,7 @@ impl Value for Text {
     }
 }
 
-/// A score or a damage needs no quotes.
+/// A text may be written as a number, so that a script can show a score without converting it.
 impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(TextReader)
@@ -198,10 +198,10 @@ impl Visitor<'_> for TextReader {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Background {
-    /// The panorama if there is one, and otherwise the sky that follows the sun.
+    /// The background is the panorama if there is one, and otherwise the sky that follows the sun.
     #[default]
     Sky,
-    /// Zero alpha in a PNG.
+    /// The background has zero alpha in a PNG.
     Transparent,
     /// A colour that comes out as given, whatever the exposure and tone mapping.
     Color(Color),

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::gather_tables;
-use crate::keys::{Form, Key, TableForm};
+use crate::keys::{Form, Key, KeySetForm};
 
 /// Of the files that the schema is for. Only JSON has `null`, which removes a key.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ pub fn document(root: &Form, syntax: Syntax) -> String {
     format!("{document:#}\n")
 }
 
-fn table_schema(table: &TableForm, syntax: Syntax) -> Json {
+fn table_schema(table: &KeySetForm, syntax: Syntax) -> Json {
     let keys = Map::from_iter(table.keys.iter().map(|key| (key.name.to_owned(), key_schema(key, syntax))));
     let mut schema = json!({ "description": table.description(), "type": "object", "properties": keys, "additionalProperties": false });
     if syntax == Syntax::Toml && !table.rivals.is_empty() {
@@ -69,7 +69,7 @@ fn form_schema(form: &Form) -> Json {
             json!({ "type": "array", "items": form_schema(item), "minItems": length, "maxItems": length })
         }
         Form::Named(item) => json!({ "type": "object", "additionalProperties": form_schema(item) }),
-        Form::Table(table) => json!({ "$ref": format!("#/definitions/{}", table().name) }),
+        Form::KeySet(table) => json!({ "$ref": format!("#/definitions/{}", table().name) }),
         Form::Removable(form) => or_null(form_schema(form)),
         Form::Either(forms) => json!({ "anyOf": Json::from_iter(forms.iter().map(form_schema)) }),
     }

@@ -1,7 +1,7 @@
 //! Luau's type definitions: the tables of keys, and then the script API that takes them.
 
 use super::gather_tables;
-use crate::keys::{Arrays, Environment, Form, Key, Material, Node, TableForm, Value};
+use crate::keys::{Arrays, Environment, Form, Key, KeySetForm, Material, Node, Value};
 use crate::logic::{KeyCode, SCRIPT_TYPES};
 
 pub fn definitions() -> String {
@@ -16,7 +16,7 @@ pub fn definitions() -> String {
     )
 }
 
-fn table_type(table: &TableForm) -> String {
+fn table_type(table: &KeySetForm) -> String {
     let keys = String::from_iter(table.keys.iter().map(field));
     format!("\n--- {}\nexport type {}Keys = {{\n{keys}}}\n", table.description(), table.name)
 }
@@ -47,7 +47,7 @@ fn types(form: &Form) -> Vec<String> {
         // A `{ vector }` is no `{ vector | number }` to Luau, so each kind of item has a list of its own.
         Form::List(item, _) => types(item).iter().map(|item| format!("{{ {item} }}")).collect(),
         Form::Named(item) => vec![format!("{{ [string]: {} }}", types(item).join(" | "))],
-        Form::Table(table) => vec![format!("{}Keys", table().name)],
+        Form::KeySet(table) => vec![format!("{}Keys", table().name)],
         Form::Removable(form) => [types(form), named(&["false"])].concat(),
         Form::Either(forms) => forms.iter().flat_map(types).collect(),
     };

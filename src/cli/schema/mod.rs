@@ -4,7 +4,7 @@ mod json;
 mod luau;
 
 use self::json::Syntax;
-use crate::keys::{Form, TableForm, Value, words};
+use crate::keys::{Form, KeySetForm, Value, words};
 use crate::load::SceneFile;
 use crate::logic::{FeedLine, InputKeys};
 
@@ -30,9 +30,9 @@ impl Schema {
 }
 
 /// Adds each table that `form` leads to, once, outermost first.
-fn gather_tables(form: &Form, tables: &mut Vec<fn() -> TableForm>) {
+fn gather_tables(form: &Form, tables: &mut Vec<fn() -> KeySetForm>) {
     match form {
-        Form::Table(table) if tables.iter().all(|known| known().name != table().name) => {
+        Form::KeySet(table) if tables.iter().all(|known| known().name != table().name) => {
             tables.push(*table);
             table().keys.iter().for_each(|key| gather_tables(&key.form, tables));
         }

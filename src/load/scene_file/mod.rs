@@ -14,14 +14,14 @@ use serde::{Deserialize, Deserializer};
 
 use self::source::Source;
 use crate::files::Files;
-use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, table};
+use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, key_set};
 use crate::scene::{AssetKind, Assets};
 use crate::world::World;
 use crate::{Error, ErrorKind, Result, limits};
 
 const VERSION: u32 = 1;
 
-table! {
+key_set! {
     /// A scene for inbetween. Units are metres, seconds and degrees, and +Y is up.
     struct Scene {
         /// The version of the scene format.

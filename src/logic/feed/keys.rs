@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::entries::{Entries, Layout, Section};
 use super::target::Target;
-use crate::keys::{Arrays, Environment, Material, Node, NodeRef, Patch, table};
+use crate::keys::{Arrays, Environment, Material, Node, NodeRef, Patch, key_set};
 use crate::{Error, Result, limits};
 
 /// One key of a line.
@@ -23,7 +23,7 @@ macro_rules! line_keys {
         #[doc = $doc:literal]
         $name:ident: $type:ident $(<$($parameter:ty),*>)? $(=> $range:expr)?, $apply:expr;
     )*) => {
-        table! {
+        key_set! {
             /// One line of a feed, which says what changed in one tick. Its keys apply in the order listed.
             pub struct FeedLine {
                 $(#[doc = $doc] $name: $type $(<$($parameter),*>)? $(=> $range)?,)*
@@ -89,7 +89,7 @@ pub fn index_of(name: &str) -> Result<usize> {
     Ok(LINE_KEYS.iter().take_while(|key| key.name != name).count())
 }
 
-table! {
+key_set! {
     /// A turn of any size.
     pub struct Turn {
         /// The axis, in the node's own space.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::Button;
 use crate::id::NodeId;
-use crate::keys::{Form, Value, table};
+use crate::keys::{Form, Value, key_set};
 use crate::limits::{FOV, LINE_TICKS, MAGNITUDE};
 use crate::logic::key_codes;
 use crate::scene::Orbit;
@@ -18,7 +18,7 @@ macro_rules! written_tables {
     ($(#[doc = $doc:literal] $name:ident {
         $(#[doc = $key_doc:literal] $field:ident: $type:ident $(<$item:ty>)? $(= $default:expr)? $(=> $range:expr)?,)*
     })*) => {$(
-        table! {
+        key_set! {
             #[doc = $doc]
             pub struct $name { $(#[doc = $key_doc] $field: $type $(<$item>)? $(= $default)? $(=> $range)?,)* }
         }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::keys::{Form, Key, TableForm, Value, check_range};
+use crate::keys::{Form, Key, KeySetForm, Value, check_range};
 use crate::scene::Blend;
 
 /// The most times that the mouse can double or halve the distance to the pivot.
@@ -37,7 +37,7 @@ impl Blend for Orbit {
 
 impl Value for Orbit {
     fn form() -> Form {
-        Form::Table(|| TableForm {
+        Form::KeySet(|| KeySetForm {
             name: "Orbit",
             comment: &["What the mouse has done to a camera."],
             keys: vec![

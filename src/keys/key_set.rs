@@ -1,4 +1,4 @@
-//! The macro that declares a table of keys.
+//! The macro that declares a key set: a struct, such as `Node`, whose fields are keys that may each be left out.
 
 use std::fmt;
 
@@ -6,10 +6,10 @@ use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
 use crate::{Error, Result};
 
-/// Reads a table's keys, and gives the declared default of one that is not set.
+/// A view of a key set with a method for each key that has a default. The method returns that if the key is not set.
 pub struct OrDefault<'a, T>(pub &'a T);
 
-/// Reads one of the listed keys, and answers any other with the nearest.
+/// Reads the name of one of the listed keys. Any other name is an error that suggests the nearest.
 #[derive(Clone, Copy)]
 pub struct KnownKey(pub &'static [&'static str]);
 
@@ -51,13 +51,19 @@ impl Visitor<'_> for KnownKey {
     }
 }
 
-/// Declares a table of keys once for Rust, scene files, feeds, scripts and editors: its builder methods, its reading,
-/// its defaults, its range checks, its merging and its schema.
+/// Declares a key set once for Rust, scene files, feeds, scripts and editors. From the declaration come the builder
+/// methods, the reader, the defaults, the range checks, the merging, the list of paths and the schema.
 ///
-/// `key as "spelling"` renames a key, `= value` gives it a default and `=> range` bounds it. `shorthand` names the key
-/// that a bare string stands for, and `numeral` the one that a bare number does. Of two keys in `either`, a later one
-/// displaces the other.
-macro_rules! table {
+/// | syntax | meaning |
+/// |---|---|
+/// | `key: Type` | declares a key; a `PathBuf` is a path, which is made relative to the file that gave it |
+/// | `key as "spelling": Type` | spells the key differently in files |
+/// | `key: Type = value` | gives the key a default |
+/// | `key: Type => range` | refuses a value outside the range |
+/// | `shorthand key;` | lets a bare string stand for a set with only this key |
+/// | `numeral key;` | lets a bare number stand for a set with only this key |
+/// | `either one or other;` | refuses both keys at once, and lets a later one displace the other |
+macro_rules! key_set {
     (@key $field:ident) => { stringify!($field) };
     (@key $field:ident $spelling:literal) => { $spelling };
     (@bare $field:ident $form:expr) => { $form };
@@ -65,7 +71,7 @@ macro_rules! table {
     (@argument u32) => { u32 };
     (@argument f32) => { f32 };
     (@argument f64) => { f64 };
-    // Files give positions in 64 bits, and Rust in 32.
+    // A position is stored in 64 bits, but its builder method takes the `Vec3` that the rest of the API uses.
     (@argument DVec3) => { impl Into<glam::Vec3> };
     (@argument Box<$type:ty>) => { impl Into<$type> };
     (@argument $type:ty) => { impl Into<$type> };
@@ -91,12 +97,12 @@ macro_rules! table {
             $(pub(crate) $field: $crate::keys::Patch<$type $(<$($parameter),*>)?>,)*
         }
 
-        #[allow(dead_code, reason = "a private table is read from text, and need not be built by hand")]
+        #[allow(dead_code, reason = "a private key set is read from text, and need not be built by hand")]
         impl $name {
             const KEYS: $crate::keys::KnownKey =
-                $crate::keys::KnownKey(&[$($crate::keys::table!(@key $field $($spelling)?)),*]);
+                $crate::keys::KnownKey(&[$($crate::keys::key_set!(@key $field $($spelling)?)),*]);
 
-            /// A table that sets no key.
+            /// Returns a change that sets no key.
             pub fn new() -> Self {
                 Self::default()
             }
@@ -107,13 +113,14 @@ macro_rules! table {
                 #[must_use]
                 pub fn $field(
                     mut self,
-                    value: $crate::keys::table!(@argument $type $(<$($parameter),*>)?),
+                    value: $crate::keys::key_set!(@argument $type $(<$($parameter),*>)?),
                 ) -> Self {
-                    self.$field = $crate::keys::Patch::Set($crate::keys::table!(@stored value $type));
+                    self.$field = $crate::keys::Patch::Set($crate::keys::key_set!(@stored value $type));
                     self
                 }
             )*
 
+            /// Returns how many keys are set or removed.
             pub(crate) fn changed_key_count(&self) -> usize {
                 0 $(+ usize::from(!self.$field.is_keep()))*
             }
@@ -125,14 +132,14 @@ macro_rules! table {
             /// Removes the key that files spell `key`, which puts its default back.
             pub fn without(mut self, key: &str) -> $crate::Result<Self> {
                 let key = Self::KEYS.find(key)?;
-                $(if key == $crate::keys::table!(@key $field $($spelling)?) {
+                $(if key == $crate::keys::key_set!(@key $field $($spelling)?) {
                     self.$field = $crate::keys::Patch::Remove;
                 })*
                 Ok(self)
             }
         }
 
-        #[allow(dead_code, reason = "some defaults only describe, as an unmoved pose does")]
+        #[allow(dead_code, reason = "some defaults are declared only for the schema")]
         impl $crate::keys::OrDefault<'_, $name> {
             $($(pub fn $field(&self) -> $type {
                 self.0.$field.or($default)
@@ -141,13 +148,13 @@ macro_rules! table {
 
         impl $crate::keys::Value for $name {
             fn form() -> $crate::keys::Form {
-                use $crate::keys::{Form, Key, TableForm};
-                Form::Table(|| TableForm {
+                use $crate::keys::{Form, Key, KeySetForm};
+                Form::KeySet(|| KeySetForm {
                     name: stringify!($name),
                     comment: &[$($doc),*],
                     keys: vec![$(
                         Key::new(
-                            $crate::keys::table!(@key $field $($spelling)?),
+                            $crate::keys::key_set!(@key $field $($spelling)?),
                             &[$($field_doc),+],
                             <$type $(<$($parameter),*>)? as $crate::keys::Value>::form(),
                         )
@@ -156,15 +163,15 @@ macro_rules! table {
                     ),*],
                     rivals: &[$([stringify!($one), stringify!($other)]),*],
                 })
-                $(.or($crate::keys::table!(@bare $short Form::Text)))?
-                $(.or($crate::keys::table!(@bare $numeral Form::Number)))?
+                $(.or($crate::keys::key_set!(@bare $short Form::Text)))?
+                $(.or($crate::keys::key_set!(@bare $numeral Form::Number)))?
             }
 
             fn check(&self) -> $crate::Result<()> {
                 $(if let Some(value) = self.$field.get() {
                     $crate::keys::Value::check(value)
                         $(.and_then(|()| $crate::keys::check_range(*value, $range)))?
-                        .map_err(|error| error.in_key($crate::keys::table!(@key $field $($spelling)?)))?;
+                        .map_err(|error| error.in_key($crate::keys::key_set!(@key $field $($spelling)?)))?;
                 })*
                 $(if self.$one.get().is_some() && self.$other.get().is_some() {
                     let cause = concat!("give `", stringify!($one), "` or `", stringify!($other), "`, not both");
@@ -223,13 +230,13 @@ macro_rules! table {
                     })?
 
                     fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<$name, A::Error> {
-                        let mut table = $name::new();
+                        let mut keys = $name::new();
                         while let Some(key) = map.next_key_seed($name::KEYS)? {
-                            $(if key == $crate::keys::table!(@key $field $($spelling)?) {
-                                table.$field = map.next_value()?;
+                            $(if key == $crate::keys::key_set!(@key $field $($spelling)?) {
+                                keys.$field = map.next_value()?;
                             })*
                         }
-                        Ok(table)
+                        Ok(keys)
                     }
                 }
 
@@ -238,4 +245,4 @@ macro_rules! table {
         }
     };
 }
-pub(crate) use table;
+pub(crate) use key_set;
