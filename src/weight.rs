@@ -1,4 +1,4 @@
-//! How much memory a value keeps alive.
+//! Measures the memory that a value keeps alive, which is called its weight.
 //!
 //! `weigh_fields!` must name every field of a type, and a field that is called inline must own no memory. So a new
 //! field does not compile until it is weighed.
@@ -16,11 +16,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The two reference counts that an `Arc` keeps beside its value.
 const ARC_BYTES: usize = 2 * size_of::<usize>();
 
+/// A value whose heap memory can be measured.
 pub trait Weigh {
-    /// Puts on the weigher all that the value points to. Its own size is counted by whatever holds it.
+    /// Adds all the memory that the value points to. The value's own size is counted by whatever holds it.
     fn weigh(&self, weigher: &mut Weigher<'_>);
 
-    /// The bytes of main memory that the value points to, with each shared part counted once.
+    /// Returns the bytes of main memory that the value points to, with each shared part counted once.
     fn heap_bytes(&self) -> usize {
         let mut ledger = Ledger::default();
         ledger.admit(self);
@@ -33,26 +34,27 @@ pub trait Weigh {
 pub struct Ledger {
     counts_gpu_copies: bool,
     bytes: usize,
-    /// Each shared value by its address, which stays its own for as long as an admitted value holds it.
+    /// The shared values, by address. No address can be reused while an admitted value holds it.
     shared: FxHashMap<usize, Shared>,
 }
 
+/// The value inside an `Arc`, and how many receipts hold it.
 struct Shared {
     holders: usize,
     receipt: Receipt,
 }
 
-/// What one value added to a ledger.
+/// The record of what one value added to a ledger, by which it is released again.
 #[derive(Default)]
 pub struct Receipt {
     /// The bytes that no other value can share.
     pub own_bytes: usize,
-    /// The address of each shared value that it holds.
+    /// The address of each shared value that the value holds.
     addresses: Vec<usize>,
 }
 
 impl Ledger {
-    /// A ledger that also counts the copy that the GPU keeps of each mesh and image that is alive.
+    /// Makes a ledger that also counts the GPU's copy of each mesh and image that is alive.
     pub fn with_gpu_copies() -> Self {
         Self { counts_gpu_copies: true, ..Self::default() }
     }
@@ -76,6 +78,7 @@ impl Ledger {
         receipt
     }
 
+    /// Takes a value's weight off the ledger, and that of each shared value that nothing else holds.
     pub fn release(&mut self, receipt: Receipt) {
         self.bytes -= receipt.own_bytes;
         for address in receipt.addresses {
@@ -89,7 +92,7 @@ impl Ledger {
         }
     }
 
-    /// The bytes of all the shared values that a receipt's value holds, at any depth.
+    /// Returns the bytes of all the shared values that a receipt's value holds, at any depth.
     pub fn shared_bytes(&self, receipt: &Receipt) -> usize {
         let mut seen = FxHashSet::default();
         let mut unvisited = vec![receipt];
@@ -105,7 +108,7 @@ impl Ledger {
     }
 }
 
-/// Gathers the weight of one value.
+/// Adds up the weight of one value.
 pub struct Weigher<'a> {
     ledger: &'a mut Ledger,
     receipt: Receipt,
@@ -125,6 +128,7 @@ impl Weigher<'_> {
         }
     }
 
+    /// Adds an allocation with room for `capacity` items, and whatever the `items` point to.
     fn add_items<'a, T: Weigh + 'a>(&mut self, capacity: usize, items: impl IntoIterator<Item = &'a T>) {
         self.add(capacity * size_of::<T>());
         if needs_drop::<T>() {
@@ -183,6 +187,7 @@ macro_rules! weigh_inline {
 }
 pub(super) use weigh_inline;
 
+/// Fails to compile for a type that may own memory.
 pub(super) fn assert_inline<T>(_: &T) {
     const { assert!(!needs_drop::<T>(), "this type may own memory, so it must be weighed") }
 }
@@ -260,7 +265,7 @@ impl<T: Weigh> Weigh for VecDeque<T> {
     }
 }
 
-/// A B-tree's nodes may be only half full.
+/// A B-tree's nodes may be only half full, so each item counts twice.
 impl<T: Weigh> Weigh for BTreeSet<T> {
     fn weigh(&self, weigher: &mut Weigher<'_>) {
         weigher.add_items(2 * self.len(), self);

@@ -1,4 +1,4 @@
-//! The playback at a moment, for whatever reads poses.
+//! The playback at one moment, as a scene that can be posed on the CPU.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use crate::scene::{
     Blend, Focus, Lens, Moment, NodeState, PanelLook, Pose, Posed, Sphere, Summary, Sweep, Viewpoint, WaterPlane,
 };
 
+/// A playback, a moment of its current tick, and the viewpoint that billboards face.
 #[derive(Clone, Copy)]
 pub struct Displayed<'a> {
     pub(super) playback: &'a Playback,
@@ -22,6 +23,7 @@ impl Playback {
         Displayed { playback: self, moment, viewpoint }
     }
 
+    /// Returns whether a node and all of its ancestors are visible at the displayed moment.
     pub(crate) fn is_shown(&self, node: &NodeState) -> bool {
         self.at(self.moment, None).is_shown(node)
     }
@@ -30,7 +32,7 @@ impl Playback {
         self.at(moment, viewpoint).world_from_node(node)
     }
 
-    /// The waters that are shown.
+    /// Returns the surface of each water that is shown.
     pub(crate) fn water_planes(&self, moment: Moment) -> impl Iterator<Item = WaterPlane> {
         self.waters.iter().filter_map(move |(&slot, body)| {
             let node = self.slot(slot).filter(|node| self.is_shown(node))?;

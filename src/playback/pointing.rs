@@ -1,4 +1,4 @@
-//! The pointer on the displayed picture: what it is on, and that node's `hover`.
+//! Finds what the pointer is on in the displayed picture, and shows that node's `hover`.
 
 use glam::Vec2;
 
@@ -15,17 +15,18 @@ impl Playback {
         Some(Hit { position: hit.position + self.summary.origin, ..hit })
     }
 
+    /// Finds what is at the point `screen` of a picture, which is measured in points.
     pub(crate) fn pointer_at(&self, moment: Moment, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {
         self.search(moment, viewpoint, |index, scene| Pointer::on(scene, index, viewpoint, screen, aspect))
     }
 
-    /// Says which node the pointer is on.
+    /// Sets the node that the pointer is on, and shows its hover.
     pub(crate) fn hover(&mut self, pointed_at: Option<NodeId>) {
         self.pointed_at = pointed_at;
         self.show_hover();
     }
 
-    /// The nearest node with a `hover`, from the one under the pointer up.
+    /// Returns the node under the pointer if it has a `hover`, or else its nearest ancestor that has one.
     pub(crate) fn hovered(&self) -> Option<&NodeState> {
         let pointed_at = self.node(self.pointed_at?)?;
         std::iter::successors(Some(pointed_at), |node| self.node(node.parent?)).find(|node| node.hover().is_some())
@@ -37,13 +38,15 @@ impl Playback {
         self.styles.log.seal(self.styles.rows.len());
     }
 
+    /// Brings the spatial index up to date, and runs a search in it.
     fn search<T>(
         &self,
         moment: Moment,
         viewpoint: &Viewpoint,
         search: impl FnOnce(&mut SpatialIndex, &Displayed<'_>) -> T,
     ) -> T {
-        let (scene, now) = (self.at(moment, Some(viewpoint)), self.version());
+        let scene = self.at(moment, Some(viewpoint));
+        let now = self.version();
         let mut index = lock(&self.index);
         let (index, seen) = index.get_or_insert_with(|| (SpatialIndex::of(&scene), now));
         let seen: Version = std::mem::replace(seen, now);
@@ -60,6 +63,7 @@ impl Playback {
     }
 }
 
+/// Converts a position in pixels to points, in a picture of this size.
 pub fn in_points(pixel: Vec2, [_, height]: [u32; 2]) -> Vec2 {
     pixel * PICTURE_POINTS / height as f32
 }

@@ -1,4 +1,4 @@
-//! What the world asks for when a key names a file or a shape, and when logic saves or loads.
+//! The interface through which the world gets the files and shapes that keys name, and through which logic saves and loads.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,25 +10,27 @@ use crate::Result;
 use crate::keys::{Geometry, Shape, Tracks};
 use crate::weight::weigh_fields;
 
-/// An asset counts against the limit on memory while the world has a lease on it. Drawing keeps only the
-/// asset inside, so what logic may load never depends on how far the picture has got.
+/// The world's hold on an asset. An asset counts against the memory limit while the world has a lease on it. The
+/// drawing side keeps only the asset inside, so what logic may load never depends on how far the picture has got.
 pub type Lease<T> = Arc<Leased<T>>;
 
+/// The asset inside a `Lease`.
 #[derive(Debug)]
 pub struct Leased<T>(pub Arc<T>);
 
+/// The kinds of file whose size can be measured before they are loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AssetKind {
     Model,
     Image,
 }
 
-/// Asking twice for one shape or file gives the same asset.
+/// The source of the world's assets. Asking twice for one shape or file returns the same asset.
 pub trait Assets: Send {
     fn shape(&mut self, shape: Shape) -> Arc<Mesh>;
     fn geometry(&mut self, keys: &Geometry) -> Result<Lease<Mesh>>;
     fn font(&mut self, path: &Path) -> Result<Lease<Font>>;
-    /// A font for a letter that a text's own font lacks.
+    /// Finds a font for a letter that a text's own font lacks.
     fn fallback_font(&self, letter: char) -> Option<Arc<Font>>;
     fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>>;
     fn model(&mut self, path: &Path) -> Result<Lease<Model>>;
@@ -40,38 +42,39 @@ pub trait Assets: Send {
     /// Other faults are left for whatever loads each file.
     fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()>;
     fn write_save(&mut self, name: &str, json: &[u8]) -> Result<()>;
-    /// The file's path and its text, if there is one.
+    /// Returns the path and the text of a save, if it exists.
     fn read_save(&self, name: &str) -> Result<Option<(PathBuf, String)>>;
-    /// From now on `path` names these bytes, and no file on the disk.
+    /// Makes `path` name these bytes from now on, in place of any file on the disk.
     fn add_file(&mut self, path: PathBuf, bytes: Vec<u8>);
+    /// Makes `path` name this image from now on, in place of any file on the disk.
     fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()>;
 }
 
-/// Where a terrain's heights come from.
+/// The source of a terrain's heights.
 #[derive(Clone, Copy, Debug)]
 pub enum Relief<'a> {
     Heightmap(&'a Path),
     Seed(u32),
 }
 
-/// A terrain, centred in X and Z.
+/// A terrain's heights and meshes. It is centred on its node in X and Z.
 #[derive(Debug)]
 pub struct Ground {
     pub size: Vec3,
-    /// Samples along X and along Z, at least two each.
+    /// The number of height samples along X and along Z. Each is at least two.
     pub samples: [usize; 2],
-    /// Metres, row by row from −Z. A cell splits along its diagonal from (+X, −Z) to (−X, +Z).
+    /// The heights in metres, row by row from −Z. Each cell is split along its diagonal from (+X, −Z) to (−X, +Z).
     pub heights: Vec<f32>,
-    /// For drawing with a material. It is in tiles, so that each is culled and has its level of detail apart.
+    /// The tiles that are drawn when the node has a material. Each tile is culled and picks its level of detail alone.
     pub plain: Vec<Arc<Mesh>>,
-    /// The same triangles, coloured by height and slope.
+    /// The tiles that are drawn when the node has no material. Their vertices are coloured by height and slope.
     pub colored: Vec<Arc<Mesh>>,
 }
 
 weigh_fields!(Ground { heap: [heights, plain, colored], inline: [size, samples] });
 
 impl Ground {
-    /// The height of the drawn triangles over a point in the terrain's own space.
+    /// Returns the height of the drawn triangles at a point in the terrain's own space, or `None` outside the terrain.
     pub fn height(&self, x: f32, z: f32) -> Option<f32> {
         let across = Vec2::new(x / self.size.x, z / self.size.z) + 0.5;
         if !(across.cmpge(Vec2::ZERO) & across.cmple(Vec2::ONE)).all() {

@@ -12,13 +12,13 @@ use crate::weight::{Weigh, Weigher};
 pub struct Moment {
     /// The last tick reached.
     pub tick: u64,
-    /// How far on the way to the next tick, from 0 up to but not including 1.
+    /// The fraction of the way to the next tick, from 0 up to but not including 1.
     pub blend: f32,
     pub time: Duration,
 }
 
 impl Moment {
-    /// The tick whose movement is playing, cut to the width that movements carry.
+    /// Returns the number of the next tick, wrapped to the 32 bits that rows on the GPU hold.
     pub fn approaching(&self) -> u32 {
         (self.tick + 1) as u32
     }
@@ -33,7 +33,7 @@ shader_struct! {
 }
 
 impl Instant {
-    /// It may be before time 0, since differences wrap.
+    /// Converts a time in nanoseconds. It may be negative, since `seconds` and its differences wrap.
     pub fn from_nanos(nanos: i64) -> Self {
         Self {
             seconds: nanos.div_euclid(1_000_000_000) as u32,
@@ -52,8 +52,9 @@ impl From<Duration> for Instant {
     }
 }
 
+/// A value that can be interpolated between two ticks.
 pub trait Blend: Copy {
-    /// Continuous parts go `amount` of the way to `to`; discrete parts stay as they are.
+    /// Moves the value's continuous parts `amount` of the way to `to`. Its discrete parts stay as they are.
     fn blend(&self, to: &Self, amount: f32) -> Self;
 }
 
@@ -69,7 +70,7 @@ impl Blend for Vec3 {
     }
 }
 
-/// A value as of the last tick reached, and where the next tick takes it.
+/// A value as of the last tick reached, and its value at the next tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Interpolated<T> {
     pub from: T,

@@ -1,21 +1,23 @@
-//! Keyframes, and sampling them as the glTF 2.0 specification's appendix C says.
+//! Animation clips, which are sampled as appendix C of the glTF 2.0 specification says.
 
 use glam::{Quat, Vec3, Vec4};
 
 use super::Pose;
 use crate::weight::weigh_fields;
 
+/// One named animation of a model.
 #[derive(Debug)]
 pub struct Clip {
     pub name: String,
-    /// Seconds from zero to the last key of any channel.
+    /// The time of the last keyframe of any channel, in seconds.
     pub duration: f32,
-    /// Sorted by node and property, with at most one for each pair.
+    /// The channels, sorted by node and property. Each pair of those has at most one.
     pub channels: Vec<Channel>,
 }
 
 weigh_fields!(Clip { heap: [name, channels], inline: [duration] });
 
+/// The part of a node that a channel animates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Property {
     Position,
@@ -24,22 +26,25 @@ pub enum Property {
     Weights,
 }
 
+/// How a channel is interpolated between its keyframes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Easing {
     Step,
     Linear,
-    /// Each key holds an in-tangent, a value and an out-tangent.
+    /// A Hermite spline, in which each keyframe holds an in-tangent, a value and an out-tangent.
     Cubic,
 }
 
+/// The keyframes of one property of one node.
 #[derive(Debug)]
 pub struct Channel {
+    /// The node's index in its model.
     pub node: usize,
     pub property: Property,
     pub easing: Easing,
-    /// Not empty, and never decreasing.
+    /// The keyframes' times in seconds. There is at least one, and they never decrease.
     pub times: Vec<f32>,
-    /// Numbers in one value: 3, 4, or the node's count of morph weights.
+    /// The number of floats in one value: 3, 4, or the node's count of morph weights.
     pub width: usize,
     pub values: Vec<f32>,
 }
@@ -52,7 +57,7 @@ impl Clip {
         found.ok().map(|index| &self.channels[index])
     }
 
-    /// A node's pose at `time`, taking from `rest` what the clip leaves alone.
+    /// Samples a node's pose at `time`. Any property that the clip does not animate comes from `rest`.
     pub fn pose(&self, node: usize, time: f32, rest: Pose) -> Pose {
         let vector = |property: Property, rest: Vec3| {
             self.channel(node, property).map_or(rest, |channel| channel.sample(time, 0).truncate())
@@ -65,20 +70,22 @@ impl Clip {
         }
     }
 
+    /// Samples the weight of a node's morph `target` at `time`, or returns `rest` if the clip does not animate it.
     pub fn weight(&self, node: usize, target: usize, time: f32, rest: f32) -> f32 {
         self.channel(node, Property::Weights).map_or(rest, |channel| channel.sample(time, target).x)
     }
 }
 
 impl Channel {
-    /// Up to four numbers of the value at `time`, from number `first` on.
+    /// Samples up to four floats of the value at `time`, starting with the float at index `first`.
     fn sample(&self, time: f32, first: usize) -> Vec4 {
         let read = |element: usize| {
             let numbers = &self.values[element * self.width..][first..self.width];
             Vec4::from_array(std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(0.0)))
         };
         let reached = self.times.partition_point(|&key| key <= time);
-        let (before, after) = (reached.saturating_sub(1), reached.min(self.times.len() - 1));
+        let before = reached.saturating_sub(1);
+        let after = reached.min(self.times.len() - 1);
         let span = self.times[after] - self.times[before];
         let t = if span > 0.0 { (time - self.times[before]) / span } else { 0.0 };
         match self.easing {

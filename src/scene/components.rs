@@ -10,18 +10,21 @@ use crate::color::Color;
 use crate::keys::{Background, Camera, Environment, Fog, Light, LightKind, Water};
 use crate::weight::weigh_fields;
 
+/// A light with every default filled in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LightState {
     pub kind: LightKind,
     pub color: Vec3,
     pub intensity: f32,
     pub range: Option<f32>,
-    /// Half-angles in radians.
+    /// A spot light's outer half-angle, in radians.
     pub cone: f32,
+    /// The half-angle at which a spot light starts to fade, in radians.
     pub inner_cone: f32,
     pub shadows: bool,
-    /// In metres, and in radians.
+    /// The diameter of a point or spot light, in metres.
     pub diameter: f32,
+    /// The angular diameter of a directional light, in radians.
     pub angular_diameter: f32,
 }
 
@@ -59,11 +62,12 @@ impl Blend for LightState {
     }
 }
 
+/// A camera's projection.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lens {
-    /// The vertical field of view, in degrees.
+    /// `fov` is the vertical field of view, in degrees.
     Perspective { fov: f32 },
-    /// Metres from top to bottom.
+    /// `height` is the metres from the top of the picture to its bottom.
     Orthographic { height: f32 },
 }
 
@@ -90,12 +94,14 @@ impl Blend for Lens {
     }
 }
 
-/// What a camera is aimed at and what it has sharp, in metres.
+/// A camera's target and its depth of field. All lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Focus {
-    /// To the point of its last `look_at`.
+    /// The distance to the point of the camera's last `look_at`.
     pub target: f32,
+    /// The distance at which things are sharp.
     pub distance: f32,
+    /// The diameter of the lens. Zero keeps everything sharp.
     pub aperture: f32,
 }
 
@@ -118,6 +124,7 @@ impl Blend for Focus {
     }
 }
 
+/// A water with every default filled in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WaterBody {
     pub size: Vec2,
@@ -157,7 +164,7 @@ pub struct Atmosphere {
 }
 
 impl Atmosphere {
-    /// Linear, with straight alpha, and clear unless the background is a colour.
+    /// Returns the background's linear colour with straight alpha. It is transparent unless the background is a colour.
     pub fn background_color(&self) -> Vec4 {
         if let Background::Color(color) = self.background { color.0 } else { Vec4::ZERO }
     }
@@ -183,8 +190,8 @@ impl Default for Atmosphere {
 
 impl Blend for Atmosphere {
     fn blend(&self, to: &Self, amount: f32) -> Self {
-        // Fog that is not there has no colour to blend from or to.
-        let tint = match (self.fog_density > 0.0, to.fog_density > 0.0) {
+        // Fog of zero density has no colour, so fog that appears or clears keeps the colour of its other end.
+        let color_amount = match (self.fog_density > 0.0, to.fog_density > 0.0) {
             (true, true) => amount,
             (true, false) => 0.0,
             (false, _) => 1.0,
@@ -196,13 +203,13 @@ impl Blend for Atmosphere {
         Self {
             background,
             ambient: self.ambient.blend(&to.ambient, amount),
-            fog_color: self.fog_color.blend(&to.fog_color, tint),
+            fog_color: self.fog_color.blend(&to.fog_color, color_amount),
             fog_density: self.fog_density.blend(&to.fog_density, amount),
         }
     }
 }
 
-/// The environment, as a tick leaves it.
+/// The environment at the end of a tick.
 #[derive(Clone, Debug, Default)]
 pub struct EnvironmentState {
     pub atmosphere: Atmosphere,

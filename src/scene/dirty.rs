@@ -1,13 +1,12 @@
-//! A set of the rows of a table that have changed.
+//! A bit set for the rows of a list that have changed.
 
-use std::iter::successors;
 use std::ops::Range;
 
-/// Indices, each held once however many ticks touch it. Its costs follow what it holds, not how high that goes.
+/// A set of indices. Listing or clearing it costs in proportion to how many it holds, and not to the largest of them.
 #[derive(Debug, Default)]
 pub struct DirtySet {
     bits: Vec<u64>,
-    /// The words of `bits` that are not zero.
+    /// The indices of the words of `bits` that are not zero, in no order.
     words: Vec<u32>,
 }
 
@@ -16,7 +15,7 @@ impl DirtySet {
         self.insert_run(index..index + 1);
     }
 
-    /// Says whether it was not there before.
+    /// Inserts an index, and returns whether it was absent.
     pub fn insert_new(&mut self, index: u32) -> bool {
         let is_new = self.bits.get(index as usize / 64).is_none_or(|word| word >> (index % 64) & 1 == 0);
         self.insert(index);
@@ -26,7 +25,8 @@ impl DirtySet {
     pub fn insert_run(&mut self, mut run: Range<u32>) {
         self.bits.resize(self.bits.len().max(run.end.div_ceil(64) as usize), 0);
         while !run.is_empty() {
-            let (word, first) = (run.start / 64, run.start % 64);
+            let word = run.start / 64;
+            let first = run.start % 64;
             let count = (run.end - run.start).min(64 - first);
             if self.bits[word as usize] == 0 {
                 self.words.push(word);
@@ -39,7 +39,9 @@ impl DirtySet {
     pub fn insert_all(&mut self, other: &Self) {
         self.bits.resize(self.bits.len().max(other.bits.len()), 0);
         for &word in &other.words {
-            self.words.extend((self.bits[word as usize] == 0).then_some(word));
+            if self.bits[word as usize] == 0 {
+                self.words.push(word);
+            }
             self.bits[word as usize] |= other.bits[word as usize];
         }
     }
@@ -52,24 +54,28 @@ impl DirtySet {
         self.words.iter().map(|&word| self.bits[word as usize].count_ones() as usize).sum()
     }
 
-    /// In rising order.
+    /// Returns the indices in rising order.
     pub fn indices(&self) -> Vec<u32> {
         let mut words = self.words.clone();
         words.sort_unstable();
-        let in_word = |word: u32| {
-            let rests =
-                successors(Some(self.bits[word as usize]), |bits| Some(bits & (bits - 1)).filter(|&rest| rest != 0));
-            rests.map(move |bits| word * 64 + bits.trailing_zeros())
-        };
-        words.into_iter().flat_map(in_word).collect()
+        let mut indices = Vec::with_capacity(self.count());
+        for word in words {
+            let mut bits = self.bits[word as usize];
+            while bits != 0 {
+                indices.push(word * 64 + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
+        }
+        indices
     }
 
-    /// From the lowest index to just past the highest.
+    /// Returns the smallest range that contains every index.
     pub fn span(&self) -> Range<usize> {
         let words = self.words.iter().map(|&word| word as usize);
-        words.clone().min().zip(words.max()).map_or(0..0, |(low, high)| {
-            low * 64 + self.bits[low].trailing_zeros() as usize..high * 64 + self.bits[high].ilog2() as usize + 1
-        })
+        let (Some(first_word), Some(last_word)) = (words.clone().min(), words.max()) else { return 0..0 };
+        let first = first_word * 64 + self.bits[first_word].trailing_zeros() as usize;
+        let last = last_word * 64 + self.bits[last_word].ilog2() as usize;
+        first..last + 1
     }
 
     pub fn clear(&mut self) {

@@ -14,23 +14,26 @@ use crate::{Error, ErrorKind, Result, limits};
 #[derive(Clone)]
 pub struct Image {
     pub(crate) id: AssetId,
-    /// A model's map may take them as linear.
+    /// The pixels. A model's data maps, such as a normal map, read them as linear and not as sRGB.
     pub(crate) pixels: RgbaImage,
-    /// In place of `pixels`, in a texture that never leaves the crate.
+    /// The compressed data that replaces `pixels`. An image that has it is never handed to a user of the library.
     pub(crate) blocks: Option<Box<Blocks>>,
 }
 
 weigh_fields!(Image { uploaded: [pixels, blocks], inline: [id] });
 
 impl Image {
-    /// A picture of this width and height, each from 1 to 8,192.
+    /// Makes a picture of this width and height, each from 1 to 8,192.
     pub fn new(size: [u32; 2], pixels: impl Into<Vec<u8>>) -> Result<Self> {
         check_size(size)?;
-        let ([width, height], pixels) = (size, pixels.into());
-        let (given, due) = (pixels.len(), 4 * width as usize * height as usize);
-        let pixels = RgbaImage::from_raw(width, height, pixels).filter(|_| given == due);
-        let ragged = || Error::bad_value(format!("a picture of {width}x{height} has {due} bytes, not {given}"));
-        pixels.map(Self::from_rgba).ok_or_else(ragged)
+        let [width, height] = size;
+        let pixels = pixels.into();
+        let given = pixels.len();
+        let due = 4 * width as usize * height as usize;
+        match RgbaImage::from_raw(width, height, pixels) {
+            Some(pixels) if given == due => Ok(Self::from_rgba(pixels)),
+            _ => Err(Error::bad_value(format!("a picture of {width}x{height} has {due} bytes, not {given}"))),
+        }
     }
 
     pub(crate) fn from_rgba(pixels: RgbaImage) -> Self {
@@ -41,17 +44,17 @@ impl Image {
         Self { blocks: Some(Box::new(blocks)), ..Self::from_rgba(RgbaImage::default()) }
     }
 
-    /// Its width and height in pixels.
+    /// Returns the picture's width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.blocks.as_ref().map_or(self.pixels.dimensions().into(), |blocks| blocks.size)
     }
 
-    /// Its bytes, row after row.
+    /// Returns the picture's bytes, row after row.
     pub fn pixels(&self) -> &[u8] {
         &self.pixels
     }
 
-    /// The contents of a PNG file of it.
+    /// Encodes the picture as the contents of a PNG file.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let mut png = Cursor::new(Vec::new());
         self.pixels.write_to(&mut png, ImageFormat::Png).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
@@ -65,6 +68,7 @@ impl fmt::Debug for Image {
     }
 }
 
+/// Refuses a size that is empty or larger than a texture can be.
 pub fn check_size([width, height]: [u32; 2]) -> Result<()> {
     if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
         let cause =
@@ -78,17 +82,17 @@ pub fn check_size([width, height]: [u32; 2]) -> Result<()> {
 #[derive(Clone)]
 pub struct Blocks {
     pub size: [u32; 2],
-    /// Of BC7, finest first.
+    /// The BC7 blocks of each mip level, starting with the largest.
     pub levels: Vec<Vec<u8>>,
     pub has_alpha: bool,
-    /// The KTX2 file that they were made from.
+    /// The KTX2 file that the blocks were transcoded from.
     pub file: Vec<u8>,
 }
 
 weigh_fields!(Blocks { heap: [levels, file], inline: [size, has_alpha] });
 
 impl Blocks {
-    /// The finest level at four bytes a pixel, for an adapter that has no use for BC7.
+    /// Decodes the largest mip level to RGBA, for an adapter that cannot sample BC7.
     pub fn unpacked(&self) -> Vec<u8> {
         let basis = Transcoder::new(&self.file);
         let pixels = basis.and_then(|basis| basis.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));

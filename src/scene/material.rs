@@ -12,19 +12,20 @@ use crate::shader_struct::shader_struct;
 use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
+/// A material as the renderer uses it, whether it came from keys or from a model.
 #[derive(Clone, Debug, Default)]
 pub struct MaterialInstance {
     pub factors: Factors,
-    /// At most one of each kind.
+    /// The material's textures. There is at most one of each kind.
     pub maps: Vec<Map>,
     pub alpha: Alpha,
     pub unlit: bool,
     pub double_sided: bool,
     pub flipbook: Option<FlipbookFrames>,
-    /// Unlit, and passed over by exposure, fog and tone mapping.
+    /// Whether the colour shows exactly as it was typed: unlit, and untouched by exposure, fog and tone mapping.
     pub as_typed: bool,
     pub shader: Option<Arc<MaterialShader>>,
-    /// Metres that the shader may move a vertex.
+    /// The most metres that the shader may move a vertex.
     pub reach: f32,
 }
 
@@ -33,14 +34,14 @@ weigh_fields!(MaterialInstance {
     inline: [factors, alpha, unlit, double_sided, flipbook, as_typed, reach]
 });
 
-/// A user's `displace` and `paint`, checked.
+/// A user's shader, with a `displace` function, a `paint` function or both. It has been validated.
 #[derive(Debug)]
 pub struct MaterialShader {
-    /// Of its source, so that a restart keeps the pipelines of a shader that has not changed.
+    /// The hash of the source, by which a restart keeps the pipelines of a shader that has not changed.
     pub hash: u64,
-    /// The user's file, for errors that only the device finds.
+    /// The user's file, which is named in errors that only the device finds.
     pub path: PathBuf,
-    /// WGSL that takes the place of `shaders/lib/hooks.wgsl`.
+    /// The WGSL that replaces `shaders/lib/hooks.wgsl`.
     pub source: Arc<str>,
     pub displaces: bool,
     pub paints: bool,
@@ -49,10 +50,11 @@ pub struct MaterialShader {
 weigh_fields!(MaterialShader { heap: [path, source], inline: [hash, displaces, paints] });
 
 impl MaterialInstance {
-    /// Without its flipbook and its shader.
+    /// Makes a material from its keys. The caller adds any flipbook and shader.
     pub fn from_keys(keys: &Material, image: Option<Arc<Image>>) -> Self {
-        let (alpha, filter) = (keys.or_default().alpha(), keys.or_default().filter());
-        // A sprite's far edge must not bleed into its near one.
+        let alpha = keys.or_default().alpha();
+        let filter = keys.or_default().filter();
+        // A sprite is clamped, so that filtering does not bleed one edge into the opposite one.
         let wrap = if alpha == Alpha::Opaque && keys.flipbook.get().is_none() { Wrap::Repeat } else { Wrap::Clamp };
         let sampling = Sampling { wrap: [wrap; 2], magnify: filter, minify: filter, ..Sampling::default() };
         let map = image.map(|image| Map {
@@ -84,7 +86,7 @@ impl MaterialInstance {
         }
     }
 
-    /// What particles are drawn with unless they name a material: a disc with a soft edge.
+    /// Makes the default material of particles, which is a disc with a soft edge.
     pub fn for_particles() -> Self {
         let disc = image::RgbaImage::from_fn(64, 64, |x, y| {
             let radius = (x as f32 - 31.5).hypot(y as f32 - 31.5) / 32.0;
@@ -99,7 +101,7 @@ shader_struct! {
     /// A material's numbers, with glTF's meanings and defaults. All of them blend between ticks.
     pub struct Factors {
         pub color: Vec4 = Vec4::ONE,
-        /// With its strength multiplied in.
+        /// The emissive colour, multiplied by its strength.
         pub emissive: Vec3,
         pub alpha_cutoff: f32 = 0.5,
         pub metallic: f32 = 1.0,
@@ -110,7 +112,7 @@ shader_struct! {
         pub specular: f32 = 1.0,
         pub sheen_color: Vec3,
         pub sheen_roughness: f32,
-        /// Per metre inside the volume, for Beer's law: `-ln(color) / distance`.
+        /// The volume's absorption per metre for Beer's law, which is `-ln(color) / distance`.
         pub absorption: Vec3,
         pub thickness: f32,
         pub clearcoat: f32,
@@ -120,13 +122,14 @@ shader_struct! {
         pub ior: f32 = 1.5,
         pub iridescence: f32,
         pub film_ior: f32 = 1.3,
-        /// Nanometres, where the thickness map is 0 and where it is 1.
+        /// The iridescent film's thickness where its map is 0, in nanometres.
         pub thinnest_film: f32 = 100.0,
+        /// The iridescent film's thickness where its map is 1, in nanometres.
         pub thickest_film: f32 = 400.0,
         pub anisotropy: f32,
-        /// Radians from the tangent towards the bitangent.
+        /// The direction of anisotropy, in radians from the tangent towards the bitangent.
         pub anisotropy_rotation: f32,
-        /// 20 over the Abbe number.
+        /// The strength of dispersion, which is 20 divided by the Abbe number.
         pub dispersion: f32,
         pub params: [f32; limits::SHADER_PARAMS] as [Vec4; limits::SHADER_PARAMS / 4],
     }
@@ -144,7 +147,7 @@ impl Blend for Factors {
     }
 }
 
-/// What a texture is for, most visible first. Channels are as in glTF.
+/// The purpose of a texture, with the most visible kinds first. Each uses its channels as glTF does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MapKind {
     Color,
@@ -164,40 +167,43 @@ pub enum MapKind {
     Iridescence,
     FilmThickness,
     Anisotropy,
-    /// Its alpha multiplies one minus the roughness.
+    /// This map's alpha multiplies the glossiness, which is one minus the roughness.
     Glossiness,
 }
 
 impl MapKind {
     pub const COUNT: usize = Self::Glossiness as usize + 1;
 
-    /// Those that read alpha alone count as sRGB so as to share their colour map's texture.
+    /// Returns whether the map is decoded as sRGB. A kind that reads only alpha counts as sRGB, so that it can share a
+    /// texture with its colour map.
     pub fn is_srgb(self) -> bool {
         use MapKind::*;
         matches!(self, Color | Emissive | SheenColor | SpecularColor | Specular | SheenRoughness | Glossiness)
     }
 }
 
+/// One texture of a material, and how it is sampled.
 #[derive(Clone, Debug)]
 pub struct Map {
     pub kind: MapKind,
     pub image: Arc<Image>,
     pub sampling: Sampling,
-    /// 0 or 1.
+    /// The mesh's set of texture coordinates to use, which is 0 or 1.
     pub uv_set: u32,
     pub uv_transform: Affine2,
 }
 
 weigh_fields!(Map { heap: [image], inline: [kind, sampling, uv_set, uv_transform] });
 
+/// The settings of a texture sampler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sampling {
     pub wrap: [Wrap; 2],
     pub magnify: Filter,
     pub minify: Filter,
-    /// `None` reads the full-size image at every distance.
+    /// The filter between mip levels. `None` reads the full-size image at every distance.
     pub mipmap: Option<Filter>,
-    /// Where the filters are all linear.
+    /// Whether to filter anisotropically. It applies only if all the filters are linear.
     pub is_anisotropic: bool,
 }
 
@@ -220,26 +226,28 @@ pub enum Wrap {
     Clamp,
 }
 
-/// A flipbook's grid and pace.
+/// A flipbook's grid of frames and its timing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FlipbookFrames {
     pub columns: u32,
     pub rows: u32,
     pub count: u32,
+    /// How long each frame shows.
     pub each: Duration,
     pub mode: FlipbookMode,
 }
 
 impl FlipbookFrames {
-    /// A world time in frames, as wrapping whole frames and 2⁻³² parts of one. The difference of
-    /// two readings is exact, however old the world.
+    /// Converts a world time to frames in 32.32 fixed point, with a whole part that wraps. The difference between two
+    /// results is exact, however old the world is.
     pub fn clock(&self, time: Duration) -> [u32; 2] {
         let fixed_point = (time.as_nanos() << 32) / self.each.as_nanos();
         [(fixed_point >> 32) as u32, fixed_point as u32]
     }
 
     pub fn from_keys(keys: &Flipbook) -> Result<Self> {
-        let (columns, rows) = (keys.or_default().columns(), keys.or_default().rows());
+        let columns = keys.or_default().columns();
+        let rows = keys.or_default().rows();
         let count = keys.frames.or(columns * rows);
         if count > columns * rows {
             return Err(Error::bad_value(format!("{count} frames do not fit {columns} columns by {rows} rows"))

@@ -10,12 +10,12 @@ use super::{Sphere, TriangleTree};
 use crate::id::AssetId;
 use crate::weight::weigh_fields;
 
-/// Of a vertex against a face.
+/// The convexity check tests each vertex against each face, and is skipped if that would take more tests than this.
 const MOST_CONVEXITY_TESTS: usize = 2_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topology {
-    /// Counter-clockwise from the front.
+    /// A triangle's corners run counter-clockwise when it is seen from the front.
     #[default]
     Triangles,
     Lines,
@@ -31,38 +31,38 @@ pub struct Mesh {
     pub indices: Vec<u32>,
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
-    /// As in glTF: the bitangent is `cross(normal, tangent.xyz) * tangent.w`.
+    /// The tangents. As in glTF, the bitangent is `cross(normal, tangent.xyz) * tangent.w`.
     pub tangents: Vec<Vec4>,
-    /// Two sets, with the origin at an image's top left.
+    /// The two sets of texture coordinates, whose origin is an image's top left.
     pub uvs: [Vec<Vec2>; 2],
-    /// Linear, with straight alpha, 0 to 1.
+    /// The vertex colours, which are linear, from 0 to 1, and have straight alpha.
     pub colors: Vec<Vec4>,
-    /// Indices into the joints of whichever skin the mesh is drawn with.
+    /// Each vertex's four joints, as indices into whichever skin the mesh is drawn with.
     pub joints: Vec<[u16; 4]>,
-    /// Each sums to one.
+    /// The weights of each vertex's four joints, which sum to one.
     pub weights: Vec<Vec4>,
     pub morphs: Vec<Morph>,
-    /// Ever coarser stand-ins for `indices`, fewer than [`Level::MOST`].
+    /// The levels of detail that can replace `indices`, each coarser than the last. There are fewer than [`Level::MOST`].
     pub levels: Vec<Level>,
-    /// Covers `positions`, before any skin or morph.
+    /// The bounding sphere of `positions`, before any skinning or morphing.
     pub bounds: Sphere,
-    /// About the vertices that each joint moves, if there are any.
+    /// The bounding sphere of the vertices that each joint moves, or `None` for a joint that moves none.
     pub joint_bounds: Vec<Option<Sphere>>,
-    /// The longest offset of each morph.
+    /// The length of the longest offset of each morph target.
     pub morph_reaches: Vec<f32>,
-    /// For each vertex, the first that has its position. Passes that read nothing else share those.
+    /// For each vertex, the index of the first vertex with the same position. Passes that read only positions use these.
     pub welded: Vec<u32>,
-    /// Whether its back faces are all hidden behind front ones.
+    /// Whether the mesh is watertight, so that its back faces are all hidden behind front faces.
     pub is_closed: bool,
-    /// Whether it lies in one plane, so that no part of it can hide another.
+    /// Whether the mesh lies in one plane, so that no part of it can hide another.
     pub is_flat: bool,
-    /// Whether it is closed and no front face can hide another. It is false of a mesh too large to ask quickly.
+    /// Whether the mesh is closed and no front face can hide another. This is false for a mesh too large to check quickly.
     pub is_convex: bool,
-    /// Whether it goes most of the way round some volume, so that what is outside sees its front faces.
+    /// Whether the mesh surrounds most of some volume, so that a viewer outside sees its front faces.
     pub encloses: bool,
-    /// Of the box about `positions`: the least and the greatest.
+    /// The minimum and the maximum corner of the bounding box of `positions`.
     pub corners: [Vec3; 2],
-    /// Made when a ray first comes near.
+    /// The tree for ray casts, which is built when a ray first comes near.
     pub triangle_tree: OnceLock<TriangleTree>,
 }
 
@@ -76,18 +76,18 @@ weigh_fields!(Mesh {
 #[derive(Clone, Debug)]
 pub struct Level {
     pub indices: Vec<u32>,
-    /// How far it strays from the whole mesh, in the mesh's own units. It is no less than that of the level before.
+    /// The level's greatest distance from the full mesh, in the mesh's own units. It never falls from level to level.
     pub error: f32,
 }
 
 weigh_fields!(Level { heap: [indices], inline: [error] });
 
 impl Level {
-    /// For one mesh, counting the whole mesh as level 0.
+    /// The most levels that one mesh has, counting the full mesh as level 0.
     pub const MOST: usize = 8;
 }
 
-/// Offsets for each vertex at full weight. An empty list is all zeros.
+/// A morph target, with each vertex's offsets at full weight. An empty list stands for all zeros.
 #[derive(Clone, Debug, Default)]
 pub struct Morph {
     pub positions: Vec<Vec3>,
@@ -98,7 +98,7 @@ pub struct Morph {
 weigh_fields!(Morph { heap: [positions, normals, tangents] });
 
 impl Mesh {
-    /// With a new identity.
+    /// Makes an empty mesh with a new id.
     pub fn empty() -> Self {
         Self {
             id: AssetId::unique(),
@@ -126,7 +126,7 @@ impl Mesh {
         }
     }
 
-    /// Works out `bounds` and all that follows it. A loader ends with this, so that no frame has to.
+    /// Computes `bounds` and the other derived fields. Every loader ends with this call, so that no frame has to make it.
     pub fn finished(self) -> Self {
         let reach = |morph: &Morph| morph.positions.iter().map(|offset| offset.length()).fold(0.0, f32::max);
         let welded = weld(&self.positions);
@@ -134,14 +134,14 @@ impl Mesh {
         let is_closed = self.topology == Topology::Triangles && is_closed(&self.indices, &welded);
         let tolerance = 1e-4 * bounds.radius;
         let is_flat = self.planes().take(1).all(|plane| self.heights(plane).all(|height| height.abs() <= tolerance));
+        let is_behind_all_faces = || self.planes().all(|plane| self.heights(plane).all(|height| height <= tolerance));
+        let convexity_tests = self.indices.len() / 3 * self.positions.len();
         Self {
             bounds,
             is_flat,
             encloses: self.areas().sum::<Vec3>().length() < 0.4 * self.areas().map(Vec3::length).sum::<f32>(),
             corners: [Vec3::min, Vec3::max].map(|pick| self.positions.iter().copied().reduce(pick).unwrap_or_default()),
-            is_convex: is_closed
-                && self.indices.len() / 3 * self.positions.len() <= MOST_CONVEXITY_TESTS
-                && self.planes().all(|plane| self.heights(plane).all(|height| height <= tolerance)),
+            is_convex: is_closed && convexity_tests <= MOST_CONVEXITY_TESTS && is_behind_all_faces(),
             joint_bounds: self.bound_joints(),
             morph_reaches: self.morphs.iter().map(reach).collect(),
             is_closed,
@@ -150,23 +150,24 @@ impl Mesh {
         }
     }
 
+    /// Returns whether the mesh is skinned or has morph targets.
     pub fn is_deformed(&self) -> bool {
         !self.joint_bounds.is_empty() || !self.morphs.is_empty()
     }
 
-    /// How many of position, normal and tangent the morph targets need room for.
+    /// Returns how many vectors each morph target takes for a vertex: 1 for a position, 2 with a normal, 3 with a tangent.
     pub fn vectors_per_morph(&self) -> usize {
         let vectors =
             |morph: &Morph| if morph.tangents.is_empty() { 2 - usize::from(morph.normals.is_empty()) } else { 3 };
         self.morphs.iter().map(vectors).max().unwrap_or(0)
     }
 
-    /// A corner and the normal of each triangle that has one.
+    /// Returns the plane of each triangle that is not degenerate, as a corner and a unit normal.
     fn planes(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
         self.triangles().filter_map(|[a, b, c]| Some((a, (b - a).cross(c - a).try_normalize()?)))
     }
 
-    /// Twice each triangle's area, along its normal. Over a closed mesh they cancel.
+    /// Returns each triangle's normal, scaled by twice its area. Over a closed mesh these sum to zero.
     fn areas(&self) -> impl Iterator<Item = Vec3> {
         self.triangles().map(|[a, b, c]| (b - a).cross(c - a))
     }
@@ -175,6 +176,7 @@ impl Mesh {
         self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|at| self.positions[at as usize]))
     }
 
+    /// Returns each vertex's signed distance from a plane.
     fn heights(&self, (origin, normal): (Vec3, Vec3)) -> impl Iterator<Item = f32> {
         self.positions.iter().map(move |&point| (point - origin).dot(normal))
     }
@@ -192,6 +194,7 @@ impl Mesh {
     }
 }
 
+/// Returns, for each vertex, the index of the first vertex with the same position.
 fn weld(positions: &[Vec3]) -> Vec<u32> {
     let mut first_at = HashMap::new();
     // Adding zero makes −0 and +0 one position.
@@ -201,7 +204,7 @@ fn weld(positions: &[Vec3]) -> Vec<u32> {
     (0..).zip(positions).map(first).collect()
 }
 
-/// A closed mesh runs along each edge once each way, so the edges' hashes cancel.
+/// Returns whether a mesh is watertight. Such a mesh has each edge once in each direction, so the edges' hashes cancel.
 fn is_closed(indices: &[u32], welded: &[u32]) -> bool {
     let hash = |edge: (u32, u32)| BuildHasherDefault::<DefaultHasher>::new().hash_one(edge);
     let triangles = indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|vertex| welded[vertex as usize]));

@@ -11,11 +11,11 @@ use crate::id::AssetId;
 use crate::keys::{Camera, Light};
 use crate::weight::{weigh_fields, weigh_inline};
 
-/// Every index in a model is in range.
+/// A model, as its file describes it. Every index in it is in range. The `OnceLock`s cache the methods of the same names.
 #[derive(Debug)]
 pub struct Model {
     pub id: AssetId,
-    /// Parents come before their children.
+    /// The model's nodes, with parents before their children.
     pub nodes: Vec<ModelNode>,
     pub meshes: Vec<Vec<Primitive>>,
     pub materials: Vec<MaterialInstance>,
@@ -47,7 +47,7 @@ weigh_fields!(Model {
 });
 
 impl Model {
-    /// With a new identity.
+    /// Makes an empty model with a new id.
     pub fn empty() -> Self {
         Self {
             id: AssetId::unique(),
@@ -65,19 +65,19 @@ impl Model {
         }
     }
 
-    /// The first node with this name.
+    /// Returns the index of the first node with this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         let last_first =
             self.nodes.iter().enumerate().rev().filter_map(|(index, node)| Some((node.name.clone()?, index)));
         self.nodes_by_name.get_or_init(|| last_first.collect()).get(name).copied()
     }
 
-    /// Those of every variant.
+    /// Returns all primitives, including those of every variant.
     pub fn primitives(&self) -> impl Iterator<Item = &Primitive> {
         self.meshes.iter().flatten().flat_map(|own| std::iter::once(own).chain(own.variants.values()))
     }
 
-    /// That a copy draws.
+    /// Counts the primitives that one copy of the model draws.
     pub fn primitive_count(&self) -> usize {
         self.nodes.iter().filter_map(|node| node.mesh).map(|mesh| self.meshes[mesh].len()).sum()
     }
@@ -90,7 +90,7 @@ impl Model {
         self.nodes.iter().map(|node| node.weights.len()).sum()
     }
 
-    /// What its keyframes, bind matrices and morph targets take on the GPU.
+    /// Returns the bytes that the model's keyframes, bind matrices and morph targets take on the GPU.
     pub fn animation_bytes(&self) -> usize {
         let channel = |channel: &Channel| 3 + channel.times.len() + channel.values.len();
         let clips =
@@ -102,15 +102,17 @@ impl Model {
         size_of::<f32>() * (12 * self.joint_count() + self.nodes.len() + clips.chain(meshes).sum::<usize>())
     }
 
-    /// For each node, the places of it and all under it in a walk that goes depth first. Its own is the first.
+    /// Returns the range of ranks in each node's subtree, which starts with the node's own. A node's rank is its index in
+    /// a depth-first walk of the model.
     pub fn subtree_ranks(&self) -> &[Range<u32>] {
         self.subtree_ranks.get_or_init(|| {
             let mut sizes = vec![1; self.nodes.len()];
             for (index, parent) in self.nodes.iter().enumerate().rev().filter_map(|(i, node)| Some((i, node.parent?))) {
                 sizes[parent] += sizes[index];
             }
-            // Each range grows as its children take their places.
-            let (mut ranks, mut after_roots) = (Vec::<Range<u32>>::new(), 0);
+            // Each node's range grows as its children are ranked.
+            let mut ranks = Vec::<Range<u32>>::new();
+            let mut after_roots = 0;
             for (node, size) in self.nodes.iter().zip(sizes) {
                 let next = node.parent.map_or(&mut after_roots, |parent| &mut ranks[parent].end);
                 let rank = std::mem::replace(next, *next + size);
@@ -120,14 +122,14 @@ impl Model {
         })
     }
 
-    /// For each node.
+    /// Returns each node's `ClipExtent`.
     pub fn clip_extents(&self) -> &[ClipExtent] {
         self.clip_extents.get_or_init(|| {
             let mut extents = vec![ClipExtent::default(); self.nodes.len()];
             for (clip, channel) in
                 self.clips.iter().flat_map(|clip| clip.channels.iter().map(move |channel| (clip, channel)))
             {
-                // A spline's tangents are among its values, and each moves it by 4/27 of itself a second at most.
+                // A spline can overshoot. Its two tangents are among the values, and each adds at most 4/27 of itself a second.
                 let slack = if channel.easing == Easing::Cubic { 1.0 + 0.3 * clip.duration } else { 1.0 };
                 let greatest =
                     |most: f32| channel.values.iter().fold(most, |most, value| most.max(slack * value.abs()));
@@ -147,7 +149,7 @@ impl Model {
         })
     }
 
-    /// The nodes that some clip could give a negative scale. It is worked out once for all copies.
+    /// Returns the nodes that some clip could give a negative scale.
     pub fn mirrored_by_clips(&self) -> &BTreeSet<usize> {
         self.mirrored_by_clips.get_or_init(|| {
             let channels = self.clips.iter().flat_map(|clip| &clip.channels);
@@ -159,7 +161,7 @@ impl Model {
     }
 }
 
-/// The most that any clip makes of a node's distance from its parent, its scale and its morph weights.
+/// Upper bounds over all clips on a node's distance from its parent, on its scale and on its morph weights.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ClipExtent {
     pub offset: f32,
@@ -169,15 +171,16 @@ pub struct ClipExtent {
 
 weigh_inline!(ClipExtent);
 
+/// One node of a model. Its indices point into the `Model`'s lists.
 #[derive(Clone, Debug)]
 pub struct ModelNode {
     pub name: Option<Arc<str>>,
     pub parent: Option<usize>,
     pub pose: Pose,
     pub mesh: Option<usize>,
-    /// With a skin, the joints alone place each primitive that has `joints`.
+    /// The node's skin. A skinned primitive is placed by its joints alone, and ignores the node's own transform.
     pub skin: Option<usize>,
-    /// At rest, one for each morph target of the mesh. Each primitive has that many, or none.
+    /// The rest weight of each morph target of the mesh. Each primitive has this many targets, or none.
     pub weights: Vec<f32>,
     pub light: Option<Light>,
     pub camera: Option<Camera>,
@@ -185,11 +188,12 @@ pub struct ModelNode {
 
 weigh_fields!(ModelNode { heap: [name, weights], inline: [parent, pose, mesh, skin, light, camera] });
 
+/// A mesh and the index of its material in the model.
 #[derive(Clone, Debug)]
 pub struct Primitive {
     pub mesh: Arc<Mesh>,
     pub material: usize,
-    /// What takes its place in some of the model's variants.
+    /// The primitives that replace this one, by the index of the model's variant.
     pub variants: BTreeMap<usize, Primitive>,
 }
 
@@ -205,6 +209,7 @@ weigh_fields!(Skin { heap: [joints] });
 #[derive(Debug)]
 pub struct Joint {
     pub node: usize,
+    /// The inverse bind matrix.
     pub joint_from_mesh: Affine3A,
 }
 

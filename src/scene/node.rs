@@ -1,4 +1,4 @@
-//! What the world and the playback both know of a node, apart from its pose.
+//! The state of a node that the world and the playback share, apart from its pose and its style.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use crate::id::{MaterialId, NodeId};
 use crate::keys::{Camera, Hover, Light, Trail, Water};
 use crate::weight::{weigh_fields, weigh_inline};
 
-/// One draw's worth of a node.
+/// One mesh that a node draws, and its material.
 #[derive(Clone, Debug)]
 pub struct Part {
     pub mesh: Arc<Mesh>,
@@ -17,6 +17,7 @@ pub struct Part {
 
 weigh_fields!(Part { heap: [mesh], inline: [material] });
 
+/// A node, as `Changes` carries it from the world to the playback.
 #[derive(Clone, Debug)]
 pub struct NodeState {
     pub id: NodeId,
@@ -26,13 +27,14 @@ pub struct NodeState {
     pub cast_shadows: bool,
     pub billboard: bool,
     pub pickable: bool,
-    /// Whether it or an ancestor has had a negative scale, or has a clip that could give it one.
+    /// Whether the node or an ancestor has had a negative scale, or has a clip that could give it one.
     pub may_be_mirrored: bool,
-    /// Where it appeared, along a curve on which neighbours are near each other.
+    /// The Morton code of the position at which the node was spawned. Instances are sorted by it.
     pub cell: u32,
-    /// Shared by all nodes that look the same.
+    /// The meshes that the node draws. Nodes that look the same share one list.
     pub parts: Option<Arc<[Part]>>,
-    /// When it appeared or took its material, which is when a flipbook starts. In nanoseconds, which take half the room.
+    /// The world time at which the node was spawned or took its material, which is when a flipbook starts. It is in
+    /// nanoseconds, since a `Duration` would take twice the room.
     pub material_since: u64,
     pub member: Option<Member>,
     pub extras: Option<Box<Extras>>,
@@ -43,27 +45,28 @@ weigh_fields!(NodeState {
     inline: [id, parent, visible, cast_shadows, billboard, pickable, may_be_mirrored, cell, material_since, member]
 });
 
-/// Says which node of which model's copy a node is.
+/// Identifies a node that was spawned as part of a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Member {
-    /// The node with the `model` key.
+    /// The node that has the `model` key.
     pub root: NodeId,
+    /// The node's index in `Model::nodes`.
     pub index: u32,
 }
 
-/// What few nodes have.
+/// The components that few nodes have. They are boxed to keep `NodeState` small.
 #[derive(Clone, Debug, Default)]
 pub struct Extras {
-    /// Whether these hold until the tick, and do not blend.
+    /// Whether the components hold their values until the tick, and do not blend.
     pub is_stepped: bool,
     pub light: Option<Light>,
     pub camera: Option<Camera>,
-    /// Metres from a camera to the point of its last `look_at`.
+    /// The metres from a camera to the point of its last `look_at`.
     pub target_distance: Option<f32>,
     pub water: Option<Water>,
     pub rig: Option<Arc<Rig>>,
     pub player: Player,
-    /// Of its model.
+    /// The index of the chosen variant of the node's model.
     pub variant: Option<usize>,
     pub hover: Option<Box<Hover>>,
     pub label: Option<Arc<PanelState>>,
@@ -80,11 +83,11 @@ weigh_fields!(Extras {
     inline: [is_stepped, light, camera, target_distance, water, variant]
 });
 
-/// One copy of a model.
+/// One spawned copy of a model.
 #[derive(Debug)]
 pub struct Rig {
     pub model: Arc<Model>,
-    /// The copy of each of the model's nodes.
+    /// The world's node for each of the model's nodes.
     pub nodes: Vec<NodeId>,
 }
 
@@ -135,7 +138,7 @@ impl NodeState {
         self.extras.as_ref()?.tracked.as_deref()
     }
 
-    /// Whatever its ancestors are. A table's object shows only while it has rows.
+    /// Returns whether the node itself is visible, ignoring its ancestors. A table's object shows only while it has rows.
     pub fn is_visible_at(&self, time: Duration) -> bool {
         self.visible && self.tracked().is_none_or(|tracked| tracked.interval(time).is_shown)
     }
@@ -156,12 +159,12 @@ impl NodeState {
         self.parts.as_deref().unwrap_or_default()
     }
 
-    /// Whether a click can give it: as itself, or as the root of a model.
+    /// Returns whether a click can name this node. A click on any part of a model names the model's root.
     pub fn can_be_hit(&self) -> bool {
         self.member.is_none() && (self.parts.is_some() || self.rig().is_some() || self.water().is_some())
     }
 
-    /// Where this root's clips put one of its model's nodes.
+    /// Returns the pose that this root's clips give one of its model's nodes at a time.
     pub fn posed(&self, member: Member, rest: Pose, time: Duration) -> Pose {
         let playing = self.rig().zip(self.player());
         playing.map_or(rest, |(rig, player)| player.pose(&rig.model, member.index as usize, time, rest))

@@ -10,29 +10,29 @@ use crate::keys::{Hover, Panel};
 use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
-/// Points in the picture's height.
+/// The height of every picture, in points.
 pub const PICTURE_POINTS: f32 = 720.0;
-/// Ems between a box's sides and its text.
+/// The space between a panel's sides and its text, in ems.
 pub const TEXT_PADDING: f32 = 0.2;
 
-/// The part of a box that blends.
+/// The values of a panel that blend between ticks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PanelLook {
-    /// Both are premultiplied, so that a colour that is not there has no part in a blend.
+    /// The colour of the text and the bar. Both colours are premultiplied, so a transparent one adds nothing to a blend.
     pub color: Vec4,
     pub background: Vec4,
     pub size: Vec2,
-    /// Which sides fit the text, and so change with it at the tick.
+    /// Whether the width and the height are fitted to the text. A fitted side does not blend, and changes with the text.
     fits: BVec2,
     pub offset: Vec2,
     pub bar: Option<f32>,
 }
 
 impl PanelLook {
-    /// The same under the pointer.
+    /// Returns the look with a hover applied.
     pub fn hovered(self, hover: &Hover) -> Self {
-        let (tint, glow) =
-            (hover.tint.or(Color::WHITE).premultiplied(), hover.glow.or(Color::BLACK).premultiplied().truncate());
+        let tint = hover.tint.or(Color::WHITE).premultiplied();
+        let glow = hover.glow.or(Color::BLACK).premultiplied().truncate();
         let background = self.background * tint;
         let lit = (background.truncate() + glow).min(glam::Vec3::ONE);
         Self { color: self.color * tint, background: lit.extend(background.w.max(lit.max_element())), ..self }
@@ -52,15 +52,16 @@ impl Blend for PanelLook {
     }
 }
 
+/// A label or a HUD box, ready to draw.
 #[derive(Clone, Debug)]
 pub struct PanelState {
-    /// Later boxes cover earlier ones.
+    /// A panel covers those with a lower order.
     pub order: u64,
     pub look: PanelLook,
     pub text: Option<Arc<TextLayout>>,
     pub font_size: f32,
     pub image: Option<Arc<Image>>,
-    /// As shares of a width and a height.
+    /// The point at which a HUD box is aligned with its parent, as fractions of the width and the height.
     pub anchor: Vec2,
     pub declutter: bool,
 }
@@ -68,7 +69,7 @@ pub struct PanelState {
 weigh_fields!(PanelState { heap: [text, image], inline: [order, look, font_size, anchor, declutter] });
 
 impl PanelState {
-    /// It keeps the text's layout from `before` if that still holds.
+    /// Makes a panel from its keys. It reuses the text layout of `before` if the text, font, width and alignment are equal.
     pub fn new(
         keys: &Panel,
         fonts: Fonts<'_>,
@@ -76,19 +77,23 @@ impl PanelState {
         order: u64,
         before: Option<&Self>,
     ) -> Result<Self> {
-        let (size, font_size) = (keys.or_default().size(), keys.or_default().font_size());
+        let size = keys.or_default().size();
+        let font_size = keys.or_default().font_size();
         if size.min_element() < 0.0 || size.max_element() > limits::SCREEN_POINTS {
             let cause = format!("its sides go from 0 to {} points", limits::SCREEN_POINTS);
             return Err(Error::bad_value(cause).in_key("size"));
         }
         let width = if size.x > 0.0 { size.x / font_size - 2.0 * TEXT_PADDING } else { f32::INFINITY };
-        let text = keys.text.get().filter(|text| !text.0.is_empty()).map(|text| {
-            let (text, align) = (&text.0, keys.or_default().align());
-            let kept =
-                before.and_then(|before| before.text.clone()).filter(|old| old.is_of(fonts.own, text, width, align));
-            kept.map_or_else(|| TextLayout::new(fonts, text, width, align).map(Arc::new), Ok)
-        });
-        let text = text.transpose().map_err(|error| error.in_key("font"))?;
+        let align = keys.or_default().align();
+        let text = match keys.text.get() {
+            Some(text) if !text.0.is_empty() => match before.and_then(|before| before.text.as_ref()) {
+                Some(old) if old.is_of(fonts.own, &text.0, width, align) => Some(Arc::clone(old)),
+                _ => {
+                    Some(Arc::new(TextLayout::new(fonts, &text.0, width, align).map_err(|error| error.in_key("font"))?))
+                }
+            },
+            _ => None,
+        };
         let fitted = match (&text, &image) {
             (Some(text), _) => (text.size + Vec2::new(2.0 * TEXT_PADDING, 0.0)) * font_size,
             (None, Some(image)) => image_size(image, size),
@@ -113,7 +118,7 @@ impl PanelState {
     }
 }
 
-/// In its own proportions if a side is `given`, and otherwise at a point a pixel.
+/// Returns the size of a panel's image. It keeps its proportions if a side is `given`, and else has one point per pixel.
 fn image_size(image: &Image, given: Vec2) -> Vec2 {
     let own = glam::UVec2::from(image.size()).as_vec2();
     if given == Vec2::ZERO { own } else { own * (given / own).max_element() }

@@ -8,12 +8,13 @@ use half::f16;
 use crate::id::AssetId;
 use crate::weight::{weigh_fields, weigh_inline};
 
+/// An HDR environment map, prepared for drawing and for lighting.
 #[derive(Debug)]
 pub struct Panorama {
     pub id: AssetId,
-    /// The background.
+    /// The image that is drawn as the background.
     pub shown: HalfImage,
-    /// The same without its suns, and divided by `lighting_scale` so that nothing overflows.
+    /// The image that lights the scene. Its suns are taken out, and it is divided by `lighting_scale` to fit half floats.
     pub lighting: HalfImage,
     pub lighting_scale: f32,
     pub suns: Vec<PanoramaSun>,
@@ -22,7 +23,7 @@ pub struct Panorama {
 
 weigh_fields!(Panorama { heap: [shown, lighting, suns, importance], inline: [id, lighting_scale] });
 
-/// Finite, non-negative linear radiance as the GPU holds it, so that a frame has only to copy it.
+/// An image of finite, non-negative linear radiance. It is in the GPU's format, so that a frame only has to copy it.
 #[derive(Debug)]
 pub struct HalfImage {
     pub size: [u32; 2],
@@ -31,20 +32,22 @@ pub struct HalfImage {
 
 weigh_fields!(HalfImage { heap: [texels], inline: [size] });
 
+/// A small bright region of a panorama, which has been turned into a directional light.
 #[derive(Clone, Copy, Debug)]
 pub struct PanoramaSun {
     pub toward: Vec3,
     pub lux: Vec3,
-    /// In radians.
+    /// The sun's angular diameter, in radians.
     pub angular_diameter: f32,
 }
 
 weigh_inline!(PanoramaSun);
 
-/// Where each texel of a panorama lies, as `panorama_uv` in `sky.wgsl` has it.
+/// The direction of each texel of a panorama. It is the inverse of `panorama_uv` in `sky.wgsl`.
 pub struct PanoramaGrid {
-    /// The cosine and sine of each column's longitude, and of each row's angle from straight up.
+    /// The cosine and sine of each column's longitude.
     columns: Vec<Vec2>,
+    /// The cosine and sine of each row's angle from straight up.
     rows: Vec<Vec2>,
 }
 
@@ -57,31 +60,34 @@ impl PanoramaGrid {
     }
 
     pub fn direction(&self, x: u32, y: u32) -> Vec3 {
-        let (column, row) = (self.columns[x as usize], self.rows[y as usize]);
+        let column = self.columns[x as usize];
+        let row = self.rows[y as usize];
         Vec3::new(column.x * row.y, row.x, column.y * row.y)
     }
 
-    /// Of one texel in a row.
+    /// Returns the solid angle of one texel in row `y`.
     pub fn solid_angle(&self, y: u32) -> f32 {
         TAU / self.columns.len() as f32 * 2.0 * self.rows[y as usize].y * self.rows[0].y
     }
 }
 
-/// A panorama without its suns, in cells, to choose directions by their light.
+/// A distribution for importance sampling, over a coarse grid of a panorama without its suns.
 #[derive(Debug)]
 pub struct Importance {
     radiances: Vec<Vec3>,
-    /// The chance of each row and those above it, and in each row of each cell and those left of it.
+    /// The cumulative distribution of the rows.
     rows: Vec<f32>,
+    /// The cumulative distribution of the cells within each row.
     cells: Vec<f32>,
 }
 
 weigh_fields!(Importance { heap: [radiances, rows, cells] });
 
 impl Importance {
-    /// Half of the directions are spread evenly, since what hides a dark part of the sky may be bright.
+    /// Builds the distribution. Half of it is uniform, since a surface that hides a dark part of the sky may be bright.
     pub fn new(size: [u32; 2], radiances: Vec<Vec3>) -> Self {
-        let (grid, width) = (PanoramaGrid::new(size), size[0] as usize);
+        let grid = PanoramaGrid::new(size);
+        let width = size[0] as usize;
         let solid_angle = |index: usize| grid.solid_angle((index / width) as u32);
         let total: f32 = radiances.iter().enumerate().map(|(index, &own)| luminance(own) * solid_angle(index)).sum();
         let mean = (total / (4.0 * PI)).max(1e-20);
@@ -92,24 +98,23 @@ impl Importance {
         Self { radiances, rows, cells: chances.chunks(width).flat_map(cumulative).collect() }
     }
 
-    /// For a point of the unit square: a direction, its chance for each steradian, and its radiance.
+    /// Maps a point of the unit square to a direction, its probability density per steradian, and its radiance.
     pub fn sample(&self, point: Vec2) -> (Vec3, f32, Vec3) {
         let width = self.cells.len() / self.rows.len();
         let (y, down, row_chance) = invert(&self.rows, point.x);
         let (x, across, cell_chance) = invert(&self.cells[y * width..][..width], point.y);
-        // As shares of the sphere's area.
+        // The row's edges are taken as fractions of the sphere's area, so that directions are uniform within a cell.
         let [top, bottom] = [y, y + 1].map(|edge| (1.0 - (PI * edge as f32 / self.rows.len() as f32).cos()) / 2.0);
         let direction = on_sphere(Vec2::new(top + (bottom - top) * down, (x as f32 + across) / width as f32));
-        (
-            direction,
-            row_chance * cell_chance * width as f32 / (4.0 * PI * (bottom - top)),
-            self.radiances[y * width + x],
-        )
+        let density = row_chance * cell_chance * width as f32 / (4.0 * PI * (bottom - top));
+        (direction, density, self.radiances[y * width + x])
     }
 }
 
+/// Returns the cumulative distribution of some weights, which ends at one.
 fn cumulative(chances: &[f32]) -> Vec<f32> {
-    let (total, mut sum) = (chances.iter().sum::<f32>(), 0.0);
+    let total: f32 = chances.iter().sum();
+    let mut sum = 0.0;
     let add = |chance: &f32| {
         sum += chance;
         sum / total
@@ -117,7 +122,8 @@ fn cumulative(chances: &[f32]) -> Vec<f32> {
     chances.iter().map(add).collect()
 }
 
-/// Which entry a share falls in, how far into that, and the entry's own chance.
+/// Inverts a cumulative distribution. Returns the entry that `share` falls in, the fraction of the way through that entry,
+/// and the entry's probability.
 fn invert(cumulative: &[f32], share: f32) -> (usize, f32, f32) {
     let index = cumulative.partition_point(|&sum| sum <= share).min(cumulative.len() - 1);
     let before = index.checked_sub(1).map_or(0.0, |before| cumulative[before]);
@@ -125,14 +131,16 @@ fn invert(cumulative: &[f32], share: f32) -> (usize, f32, f32) {
     (index, ((share - before) / chance).min(1.0), chance)
 }
 
-/// Keeps areas: x goes from straight up to straight down, and y round as a panorama's columns do.
+/// Maps the unit square to the sphere, preserving area. X runs from straight up to straight down, and y runs round as a
+/// panorama's columns do.
 pub fn on_sphere(point: Vec2) -> Vec3 {
-    let (height, around) = (1.0 - 2.0 * point.x, Vec2::from_angle(TAU * point.y - PI));
+    let height = 1.0 - 2.0 * point.x;
+    let around = Vec2::from_angle(TAU * point.y - PI);
     let across = around * (1.0 - height * height).max(0.0).sqrt();
     Vec3::new(across.x, height, across.y)
 }
 
-/// Of linear light with the primaries of Rec. 709.
+/// Returns the luminance of linear light that has the primaries of Rec. 709.
 pub fn luminance(light: Vec3) -> f32 {
     light.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }

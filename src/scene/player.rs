@@ -7,35 +7,38 @@ use crate::keys::Animation;
 use crate::weight::{weigh_fields, weigh_inline};
 use crate::{Error, Result, limits};
 
-/// A layer goes once later ones leave it less than this share of the pose.
+/// A layer is dropped once later layers leave it less than this fraction of the pose.
 const FAINTEST: f32 = 1e-4;
 
-/// Added to a clip's phase, so that rounding never leaves a moment just short of the key that it is on.
+/// This is added to a clip's phase, so that rounding never leaves a moment just short of the keyframe that it is on.
 const PHASE_NUDGE: f64 = 2e-6;
 
-/// Clips, each fading in over the blend of those before it: the whole model's from the oldest on, and then each
-/// part's likewise, outer parts first.
+/// The clips that one copy of a model plays, as a stack of layers. Each layer fades in over the blend of those before it.
+///
+/// A layer plays on the whole model or on a *part*, which is the subtree of one node.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Player {
+    /// The whole model's layers, and then each part's, with outer parts first. Within each of those the oldest is first.
     pub layers: Vec<Layer>,
 }
 
 weigh_fields!(Player { heap: [layers] });
 
+/// One clip that is playing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layer {
-    /// The node of the model on whose subtree it plays, unless it plays on all.
+    /// The index of the node at the top of the layer's part, or `None` for the whole model.
     pub part: Option<usize>,
-    /// `None` is what lies beneath its part, which for the whole model is the rest pose.
+    /// The index of the clip. `None` fades back to the pose beneath the part, which for the whole model is the rest pose.
     pub clip: Option<usize>,
     pub looped: bool,
-    /// The fraction of the clip played by `since`.
+    /// The fraction of the clip that has played by the time `since`.
     pub phase: f64,
     pub since: Duration,
-    /// Clip lengths a second.
+    /// The speed, in lengths of the clip per second.
     pub rate: f64,
     pub fade_start: Duration,
-    /// Seconds; `None` is in full from the beginning of time.
+    /// The seconds that the layer takes to fade in. With `None`, it has its full weight at all times.
     pub fade: Option<f32>,
 }
 
@@ -57,7 +60,8 @@ impl Layer {
 }
 
 impl Player {
-    /// The player with `animation`, or else what lies beneath, taking over on `part` at `start`.
+    /// Returns a player in which `animation` takes over on `part` at the time `start`. With no animation, the part fades
+    /// back to the pose beneath it.
     pub fn playing(
         &self,
         model: &Model,
@@ -69,24 +73,28 @@ impl Player {
         let keys = animation.unwrap_or(&rest);
         let clip = animation.map(|keys| find_clip(model, keys)).transpose()?;
         let per_second = clip.map_or(0.0, |clip| lengths_per_second(&model.clips[clip]));
-        let (looped, rate) = (keys.or_default().looped(), f64::from(keys.or_default().speed()) * per_second);
+        let looped = keys.or_default().looped();
+        let rate = f64::from(keys.or_default().speed()) * per_second;
 
         // A clip that was named earlier in this tick has not begun, and never will.
         let mut layers: Vec<_> =
             self.of_part(part).iter().copied().filter(|layer| layer.weight_at(start) > 0.0).collect();
-        if let Some(current) = layers.last_mut().filter(|current| current.clip == clip && !keys.or_default().restart())
+        if let Some(current) = layers.last_mut()
+            && current.clip == clip
+            && !keys.or_default().restart()
         {
-            if (current.looped, current.rate) != (looped, rate) {
+            if current.looped != looped || current.rate != rate {
                 *current = Layer { looped, rate, phase: current.phase_at(start), since: start, ..*current };
             }
             return Ok(self.with_part(part, layers));
         }
-        let mut left = 1.0;
-        let hidden = layers.iter().rposition(|layer| {
-            left *= 1.0 - layer.weight_at(start);
-            left < FAINTEST
+        let mut weight_left = 1.0;
+        let newest_opaque = layers.iter().rposition(|layer| {
+            weight_left *= 1.0 - layer.weight_at(start);
+            weight_left < FAINTEST
         });
-        layers.drain(..hidden.unwrap_or(0).max((layers.len() + 1).saturating_sub(limits::CLIP_LAYERS)));
+        let over_limit = (layers.len() + 1).saturating_sub(limits::CLIP_LAYERS);
+        layers.drain(..newest_opaque.unwrap_or(0).max(over_limit));
         let phase = match keys.offset.get() {
             Some(&offset) => f64::from(offset) * per_second + PHASE_NUDGE,
             None if rate < 0.0 && !looped => 1.0,
@@ -106,30 +114,32 @@ impl Player {
         Ok(self.with_part(part, layers))
     }
 
+    /// Returns the layers that play on a part.
     fn of_part(&self, part: Option<usize>) -> &[Layer] {
-        let [start, end] = [false, true]
-            .map(|past| self.layers.partition_point(|layer| layer.part < part || (past && layer.part == part)));
+        let start = self.layers.partition_point(|layer| layer.part < part);
+        let end = self.layers.partition_point(|layer| layer.part <= part);
         &self.layers[start..end]
     }
 
+    /// Returns a player in which `layers` replace those of a part.
     pub fn with_part(&self, part: Option<usize>, layers: impl IntoIterator<Item = Layer>) -> Self {
         let mut layers: Vec<_> = self.layers.iter().copied().filter(|layer| layer.part != part).chain(layers).collect();
         layers.sort_by_key(|layer| layer.part);
         Self { layers }
     }
 
-    /// Each layer, with whether it is the first of its part.
+    /// Returns each layer, with whether it is the first of its part.
     pub fn in_order(&self) -> impl Iterator<Item = (&Layer, bool)> {
         let parts = self.layers.chunk_by(|a, b| a.part == b.part);
         parts.flat_map(|layers| layers.iter().enumerate().map(|(index, layer)| (layer, index == 0)))
     }
 
-    /// The same with a part's newest clip in full at once, for a model that nobody has seen yet.
+    /// Returns a player in which a part's newest clip has its full weight at once, as suits a model that is not yet shown.
     pub fn without_fade(&self, part: Option<usize>) -> Self {
         self.with_part(part, self.of_part(part).last().map(|layer| Layer { fade: None, ..*layer }))
     }
 
-    /// Goes on with the newest clip in another model, if that has one of the same name.
+    /// Returns a player that continues the newest clip in another model, if that model has a clip of the same name.
     pub fn carried_over(&self, from: &Model, to: &Model) -> Self {
         let carried = self.of_part(None).last().and_then(|layer| {
             let old = &from.clips[layer.clip?];
@@ -149,6 +159,7 @@ impl Player {
         self.blend(model, node, time, rest, |clip, seconds| clip.weight(node, target, seconds, rest), f32::blend)
     }
 
+    /// Blends the layers that cover a node over its `rest` value. `sample` reads a clip at a time in seconds.
     fn blend<T: Copy>(
         &self,
         model: &Model,
@@ -159,9 +170,12 @@ impl Player {
         mix: fn(&T, &T, f32) -> T,
     ) -> T {
         let covers = |part: usize| model.subtree_ranks()[part].contains(&model.subtree_ranks()[node].start);
-        let (mut value, mut beneath) = (rest, rest);
+        let mut value = rest;
+        let mut beneath = rest;
         for (layer, starts_part) in self.in_order().filter(|(layer, _)| layer.part.is_none_or(covers)) {
-            beneath = if starts_part { value } else { beneath };
+            if starts_part {
+                beneath = value;
+            }
             let clip = layer.clip.map(|clip| &model.clips[clip]);
             let sampled = clip.map_or(beneath, |clip| sample(clip, layer.phase_at(time) as f32 * clip.duration));
             value = mix(&value, &sampled, layer.weight_at(time));

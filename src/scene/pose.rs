@@ -1,23 +1,23 @@
-//! A node's place in its parent's space.
+//! A node's position, rotation and scale in its parent's space.
 
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
-/// Scale, then rotation, then position.
+/// A node's transform in its parent's space. It applies the scale, then the rotation, and then the position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// Metres from the parent's origin.
+    /// The offset from the parent's origin, in metres.
     pub position: Vec3,
-    /// A unit quaternion.
+    /// The rotation, as a unit quaternion.
     pub rotation: Quat,
-    /// A factor along each axis; a negative one mirrors.
+    /// The scale factor along each axis. A negative factor mirrors.
     pub scale: Vec3,
 }
 
 impl Pose {
     pub(crate) const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
-    /// The nearest pose to a matrix: shear is lost, and a flattened matrix has no rotation.
+    /// Returns the nearest pose to a matrix. Any shear is lost, and a matrix with a zero axis gets no rotation.
     pub(crate) fn from_matrix(matrix: Affine3A) -> Self {
         let axes = Mat3::from(matrix.matrix3);
         let mut scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
@@ -29,8 +29,8 @@ impl Pose {
         Self { position: matrix.translation.into(), rotation, scale }
     }
 
-    /// The same pose in another space. Unless that stretches or mirrors it, the scale keeps its signs
-    /// and a flattened pose its rotation, neither of which a matrix holds.
+    /// Converts the pose to another space. If that change is a similarity with no mirroring, the scale keeps its signs and
+    /// a pose of zero scale keeps its rotation. A round trip through a matrix would lose both.
     pub(crate) fn transformed(&self, new_from_old: Affine3A) -> Self {
         let Self { rotation, scale, .. } = Self::from_matrix(new_from_old);
         let factor = scale.y;
@@ -49,7 +49,7 @@ impl Pose {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
 
-    /// The pose `amount` of the way to `other`, turning the short way.
+    /// Returns the pose `amount` of the way to `other`. The rotation takes the shorter arc.
     pub(crate) fn mix(&self, other: &Self, amount: f32) -> Self {
         Self {
             position: self.position.lerp(other.position, amount),
@@ -59,10 +59,10 @@ impl Pose {
     }
 }
 
-/// The rotation that points +Z along `forward`, with +Y as near to `up` as it can be.
+/// Returns the rotation that points +Z along `forward`, with +Y as near to `up` as it can be.
 pub fn facing(forward: Vec3, up: Vec3) -> Quat {
     let z = forward.normalize_or(Vec3::Z);
-    // Along `up` itself every roll is as good; this one is the limit of tilting from +Z.
+    // If `forward` is parallel to `up`, any roll would do. The one chosen is the limit of tilting there from +Z.
     let x = up.cross(z).try_normalize().unwrap_or_else(|| Vec3::X.reject_from_normalized(z).normalize_or(Vec3::Z));
     Quat::from_mat3(&Mat3::from_cols(x, z.cross(x), z)).normalize()
 }

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::PICTURE_POINTS;
 
-/// From the picture's top left.
+/// An axis-aligned rectangle, measured to the right and down from the picture's top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {
     pub min: Vec2,
@@ -12,11 +12,12 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// All of a picture, in points.
+    /// Returns the whole of a picture with this aspect ratio, in points.
     pub fn picture(aspect: f32) -> Self {
         Self { min: Vec2::ZERO, max: Vec2::new(aspect, 1.0) * PICTURE_POINTS }
     }
 
+    /// Returns the rectangle that has these opposite corners.
     pub fn between(a: Vec2, b: Vec2) -> Self {
         Self { min: a.min(b), max: a.max(b) }
     }

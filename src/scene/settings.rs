@@ -6,44 +6,45 @@ use crate::keys::{Render, Tonemap, words};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// One hard shadow cascade, and no anti-aliasing, bloom or ambient occlusion.
+    /// This has one hard shadow cascade, and no anti-aliasing, bloom or ambient occlusion.
     Low,
-    /// Smaller shadows than `High` has, and no ambient occlusion.
+    /// This has smaller shadow maps than `High`, and no ambient occlusion.
     Medium,
-    /// Every key at its default.
+    /// This has every key at its default.
     High,
-    /// `High` with bounced light, 32 samples and a shutter of a half, for an image.
+    /// This adds bounced light, 32 samples and a shutter of a half to `High`. It is meant for images.
     Film,
 }
 
 words!(Quality { Low = "low", Medium = "medium", High = "high", Film = "film" });
 
+/// The `[render]` keys with every default filled in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub tonemap: Tonemap,
-    /// In stops.
+    /// The exposure, in stops.
     pub exposure: f32,
     pub antialias: bool,
     pub supersample: u32,
     pub ambient_occlusion: bool,
     pub bloom: bool,
-    /// Zero turns all shadows off.
+    /// The number of cascades of a directional light's shadow. Zero turns all shadows off.
     pub shadow_cascades: u32,
     pub shadow_size: u32,
-    /// `None` leaves it to the viewpoint.
+    /// The metres from the camera at which cascades end. With `None`, the viewpoint decides.
     pub shadow_distance: Option<f32>,
     pub soft_shadows: bool,
-    /// Whether point and spot lights may cast.
+    /// Whether point and spot lights may cast shadows.
     pub lamp_shadows: bool,
-    /// The size of the water's reflection against the picture's. Zero reflects the sky alone.
+    /// The resolution of the water's reflection, as a fraction of the picture's. Zero reflects only the sky.
     pub reflection_scale: f32,
     pub water_waves: u32,
-    /// The pixels by which a level of detail may move a silhouette.
+    /// The most pixels by which a level of detail may move a silhouette.
     pub lod_error: f32,
     pub occlusion_culling: bool,
-    /// `None` leaves it to `sample_count`.
+    /// The samples in a frame. With `None`, `sample_count` decides.
     pub samples: Option<u32>,
-    /// The share of a frame's time that its samples are spread over.
+    /// The fraction of a frame's time that its samples are spread over.
     pub shutter: f32,
     pub bounce: bool,
 }
@@ -99,11 +100,12 @@ impl Settings {
         }
     }
 
-    /// Light cannot bounce in one.
+    /// Returns the samples in a frame. Bounced light needs several, so it raises the default.
     pub fn sample_count(&self) -> u32 {
         self.samples.unwrap_or(if self.bounce { 16 } else { 1 })
     }
 
+    /// Returns the settings with each key that is set applied on top.
     pub fn with_keys(self, keys: &Render) -> Self {
         Self {
             tonemap: keys.tonemap.or(self.tonemap),

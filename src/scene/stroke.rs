@@ -9,7 +9,7 @@ use crate::keys::{Line, Numbers, Trail};
 use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
-/// Points, of which no two in a row are the same.
+/// The points of a line. No two consecutive points are equal.
 #[derive(Debug)]
 pub struct Polyline {
     pub points: Vec<Vec3>,
@@ -27,10 +27,11 @@ impl Polyline {
     }
 }
 
+/// A node's `line` with every default filled in.
 #[derive(Clone, Debug)]
 pub struct LineState {
     pub polyline: Arc<Polyline>,
-    /// `None` takes the tint.
+    /// The line's colour. With `None`, it has the node's tint.
     pub color: Option<Color>,
     pub width: f32,
     pub closed: bool,
@@ -40,15 +41,20 @@ weigh_fields!(LineState { heap: [polyline], inline: [color, width, closed] });
 
 impl LineState {
     pub fn new(keys: &Line, polyline: Arc<Polyline>) -> Self {
-        let (color, width) = (keys.color.get().copied(), keys.or_default().width());
-        Self { polyline, color, width, closed: keys.or_default().closed() }
+        Self {
+            polyline,
+            color: keys.color.get().copied(),
+            width: keys.or_default().width(),
+            closed: keys.or_default().closed(),
+        }
     }
 }
 
+/// A node's `trail` with every default filled in.
 #[derive(Clone, Copy, Debug)]
 pub struct TrailState {
     pub seconds: f32,
-    /// `None` takes the tint.
+    /// The trail's colour. With `None`, it has the node's tint.
     pub color: Option<Color>,
     pub width: f32,
     pub fades: bool,
@@ -56,7 +62,11 @@ pub struct TrailState {
 
 impl From<&Trail> for TrailState {
     fn from(keys: &Trail) -> Self {
-        let (color, width) = (keys.color.get().copied(), keys.or_default().width());
-        Self { seconds: keys.or_default().seconds(), color, width, fades: keys.or_default().fade() }
+        Self {
+            seconds: keys.or_default().seconds(),
+            color: keys.color.get().copied(),
+            width: keys.or_default().width(),
+            fades: keys.or_default().fade(),
+        }
     }
 }

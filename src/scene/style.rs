@@ -8,23 +8,24 @@ use crate::keys::{Hover, Node, Outline, Patch};
 use crate::shader_struct::shader_struct;
 use crate::weight::weigh_inline;
 
-/// Bits of `Shade::owns`.
+/// The bit of `Shade::owns` that says that the node has a tint of its own.
 pub const OWNS_TINT: u16 = 1;
+/// The bit of `Shade::owns` that says that the node has a glow of its own.
 pub const OWNS_GLOW: u16 = 2;
 
 shader_struct! {
-    /// The part of a style that blends.
+    /// A node's tint and glow, which are the part of its style that blends between ticks.
     pub struct Shade {
         pub tint: PackedColor,
         /// A shader reads it as a colour that has `owns` in place of an alpha.
         pub glow: [u16; 3] as PackedColor,
-        /// Which of the two the node has of its own, and does not inherit.
+        /// The bits `OWNS_TINT` and `OWNS_GLOW`. The node inherits whichever of the two it does not own.
         pub owns: u16 as (),
     }
 }
 
 shader_struct! {
-    /// All zeros is a node with none of it.
+    /// A node's tint, glow, flash and outline. A style of all zeros has none of them.
     pub struct Style {
         pub shade: Shade,
         pub flash_color: PackedColor,
@@ -36,7 +37,7 @@ shader_struct! {
 }
 
 shader_struct! {
-    /// Like a `Movement`, it blends only on the way to its own tick.
+    /// A node's style on its way to a tick. Like a `Movement`, it blends only on the way to its own tick.
     pub struct StyleRow {
         pub start: Shade,
         pub end: Style,
@@ -47,12 +48,12 @@ shader_struct! {
 
 weigh_inline!(StyleRow);
 
-/// What a tick makes of one node's style.
+/// The new style that a tick gives one node.
 #[derive(Clone, Copy, Debug)]
 pub struct Restyle {
     pub slot: crate::id::Slot,
     pub style: Style,
-    /// False for a node that is new or stepped.
+    /// Whether the tint and the glow blend. They do not for a node that is new or stepped.
     pub blends: bool,
 }
 
@@ -73,22 +74,24 @@ impl Shade {
         (self.owns & OWNS_TINT != 0).then_some(self.tint)
     }
 
+    /// Returns whether the node's own tint is less than opaque.
     pub fn fades(&self) -> bool {
         self.own_tint().is_some_and(|tint| tint[3] < u16::MAX)
     }
 }
 
 impl Style {
-    /// Whether a flash shows at any time from this one on.
+    /// Returns whether a flash shows at this time or later.
     pub fn flashes_after(&self, time: Duration) -> bool {
         self.flash_seconds > 0.0 && Instant::from(time).seconds_since(self.flash_start) < self.flash_seconds
     }
 
+    /// Returns whether the keys have anything for `merge` to apply.
     pub fn is_in(keys: &Node) -> bool {
         !(keys.glow.is_keep() && keys.flash.is_keep() && keys.outline.is_keep())
     }
 
-    /// The same under the pointer.
+    /// Returns the style with a hover applied.
     pub fn hovered(mut self, hover: &Hover) -> Self {
         if let Some(tint) = hover.tint.get() {
             self.shade.set_tint(Some(tint.packed()));
@@ -102,7 +105,7 @@ impl Style {
         self
     }
 
-    /// Takes in the keys of a tick at `time`, but for the tint, which may glide with the pose.
+    /// Applies the keys of a tick at `time`. The tint is left to the caller, since it may glide along with the pose.
     pub fn merge(&mut self, keys: &Node, time: Duration) {
         if !keys.glow.is_keep() {
             self.shade.set_glow(keys.glow.get().copied());
@@ -121,9 +124,13 @@ impl Style {
         }
         match &keys.outline {
             Patch::Keep => {}
-            Patch::Remove => (self.outline_color, self.outline_width) = Default::default(),
+            Patch::Remove => {
+                self.outline_color = PackedColor::default();
+                self.outline_width = 0.0;
+            }
             Patch::Set(outline) => {
-                self.merge_outline(outline, (self.outline_color, self.outline_width) == Default::default())
+                let is_new = self.outline_color == PackedColor::default() && self.outline_width == 0.0;
+                self.merge_outline(outline, is_new);
             }
         }
     }
@@ -136,11 +143,12 @@ impl Style {
     }
 }
 
-/// A colour's alpha weakens the light that it stands for.
+/// Packs a colour as emitted light, which its alpha weakens.
 fn light_of(color: Color) -> PackedColor {
     Color(color.premultiplied()).packed()
 }
 
+/// Returns a key's new value, or `None` if it stays. In a flash or an outline that `is_new`, an absent key has its default.
 fn changed<T: Copy>(key: &Patch<T>, default: T, is_new: bool) -> Option<T> {
     key.change(default).or(is_new.then_some(default))
 }

@@ -35,7 +35,7 @@ pub fn model() -> Model {
     }
 }
 
-/// Three vertices at the hand, bound to the shoulder, to both joints evenly, and to the elbow.
+/// Makes three vertices at the hand. They are bound to the shoulder, to both joints evenly, and to the elbow.
 fn sleeve() -> Mesh {
     let mesh = Mesh {
         indices: vec![0, 1, 2],
@@ -49,7 +49,7 @@ fn sleeve() -> Mesh {
     mesh.finished()
 }
 
-/// Each lasts a second.
+/// Makes the arm's clips, each of which lasts a second.
 pub fn clips() -> Vec<Clip> {
     let channel = |node, property, easing, width, values: Vec<f32>| {
         let keys = values.len() / width / if easing == Easing::Cubic { 3 } else { 1 };
@@ -65,7 +65,7 @@ pub fn clips() -> Vec<Clip> {
     let clips = [
         ("step", vec![along_x(Easing::Step, &[0.0, 4.0, 8.0])]),
         ("linear", vec![along_x(Easing::Linear, &[0.0, 10.0])]),
-        // In-tangent, value and out-tangent of 8t³ at 0, ½ and 1.
+        // These are the in-tangent, value and out-tangent of 8t³ at 0, ½ and 1.
         ("cubic", vec![along_x(Easing::Cubic, &[0.0, 0.0, 0.0, 6.0, 1.0, 6.0, 24.0, 8.0, 24.0])]),
         ("zigzag", vec![along_x(Easing::Linear, &zigzag)]),
         ("aside", vec![along_x(Easing::Linear, &[-4.0, -4.0])]),

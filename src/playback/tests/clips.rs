@@ -1,4 +1,4 @@
-//! Poses of the arm, worked out by hand.
+//! Tests of clips, against poses of the arm that follow from arithmetic.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -15,7 +15,7 @@ fn arm(animation: Animation) -> Node {
     named("arm").model("arm.glb").animation(animation)
 }
 
-/// Each pair is a moment in ticks, and where along X the clips have the shoulder then.
+/// Checks the shoulder's position. Each pair is a moment in ticks and the X that is due then.
 #[track_caller]
 fn assert_shoulder(fixture: &mut Fixture, due: &[(f64, f32)]) {
     for &(ticks, x) in due {
@@ -64,7 +64,7 @@ fn a_morph_comes_before_the_skin() {
 fn a_clip_starts_with_the_movement_of_its_tick_and_fades_in() {
     let mut fixture = Fixture::of(&[arm(clip("aside"))]);
     fixture.set("arm", Node::new().animation(clip("linear")));
-    // −4 (1 − w) + 10 t w, where w = t / 0.2.
+    // The shoulder is at −4 (1 − w) + 10 t w, where w = t / 0.2.
     assert_shoulder(&mut fixture, &[(0.0, -4.0), (0.5, -2.875), (1.0, -1.5), (2.0, 2.0), (3.0, 3.0)]);
 }
 

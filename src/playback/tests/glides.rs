@@ -1,4 +1,4 @@
-//! `via`, `over`, and curves that must not overshoot.
+//! Tests of `via`, of `over`, and of curves that must not overshoot.
 
 use super::{Fixture, assert_near, at_x, named};
 use crate::keys::{Motion, Node};

@@ -1,4 +1,4 @@
-//! What a history keeps, and what it gives back.
+//! Tests of how many ticks a history keeps within its budget.
 
 use std::time::Duration;
 
@@ -25,7 +25,8 @@ fn it_keeps_to_its_budget_and_stops_at_the_oldest() {
         playback.seek(Duration::from_secs(tick));
     }
     // A tick's movements alone take 108 bytes each.
-    let (oldest, most) = (playback.earliest().as_secs_f32(), (BUDGET / (108 * NODES)) as f32);
+    let oldest = playback.earliest().as_secs_f32();
+    let most = (BUDGET / (108 * NODES)) as f32;
     assert!((most / 3.0..=most).contains(&(400.0 - oldest)), "{oldest}");
     for (seconds, due) in
         [(399.5, 399.5), (0.0, oldest), (398.25, 398.25), (oldest + 0.5, oldest + 0.5), (500.0, 400.0)]
@@ -38,7 +39,7 @@ fn it_keeps_to_its_budget_and_stops_at_the_oldest() {
     }
 }
 
-/// How many of 200 ticks a history keeps.
+/// Runs 200 ticks, and returns how many of them a history keeps.
 fn ticks_kept(budget: usize, mut change: impl FnMut(&mut World, u64)) -> u64 {
     let mut world = World::new(Box::new(Library::new(Files::disk())));
     let mut playback = Playback::with_history(budget);
@@ -60,7 +61,7 @@ fn show_new_texture(world: &mut World, side: u32) {
 
 #[test]
 fn a_new_texture_each_tick_is_weighed_with_its_copy_on_the_gpu() {
-    // Each takes 256 KiB, and four thirds of that on the GPU, so 8 MiB holds 13.7 beside the one that is shown.
+    // Each texture takes 256 KiB, and four thirds of that on the GPU, so 8 MiB holds 13.7 beside the one that is shown.
     let kept = ticks_kept(8 << 20, |world, _| show_new_texture(world, 256));
     assert!((7..=14).contains(&kept), "{kept}");
 }

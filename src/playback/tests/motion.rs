@@ -1,4 +1,4 @@
-//! What glides, what holds and what jumps between two ticks.
+//! Tests of what blends, what holds and what jumps between two ticks.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -89,7 +89,7 @@ fn a_curved_throw_at_600_ms_ticks_stays_on_its_parabola() {
 
 #[test]
 fn a_throw_straight_up_rounds_a_top_that_lies_between_two_equal_heights() {
-    // 15t − 5t², which peaks at 1.5 s.
+    // The height is 15t − 5t², which peaks at 1.5 s.
     let mut fixture = Fixture::ticking_every(600, &[named("ball").motion(Motion::Curved)]);
     for y in [7.2, 10.8, 10.8, 7.2] {
         fixture.set("ball", Node::new().position([0.0, y, 0.0]));
@@ -142,7 +142,7 @@ fn all_that_is_drawn_under_a_negative_scale_knows_of_it_and_nothing_else_does() 
     let under = |name: &str, parent: &str| named(name).parent(parent);
     let nodes = [named("card"), under("left", "card"), under("gone", "left"), under("kept", "card"), named("other")];
     let mut fixture = Fixture::of(&nodes);
-    // Both are still under the card on the way to this tick.
+    // `gone` and `left` are still under the card on the way to this tick.
     fixture.tick(|world| {
         world.despawn("gone")?;
         world.unparent("left")?;
@@ -168,8 +168,9 @@ fn lights_lenses_materials_and_atmosphere_blend_while_all_else_holds() {
     });
     let Fixture { playback, moment, .. } = fixture.show(1.5);
     let (&slot, lamp) = playback.lights.first_key_value().unwrap();
-    let (lamp, atmosphere, paint) =
-        (lamp.at(*moment), playback.atmosphere.at(*moment), playback.materials.last().unwrap());
+    let lamp = lamp.at(*moment);
+    let atmosphere = playback.atmosphere.at(*moment);
+    let paint = playback.materials.last().unwrap();
     assert_near(Vec3::new(lamp.intensity, lamp.range.unwrap(), lamp.cone.to_degrees()), [5.0, 3.0, 30.0]);
     assert_near(lamp.color, [0.5, 0.0, 0.0]);
     assert_eq!(playback.lenses[&slot].at(*moment), Lens::Perspective { fov: 45.0 });

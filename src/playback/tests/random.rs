@@ -1,4 +1,4 @@
-//! Seeded sequences of every operation, on trees of every shape.
+//! Tests with seeded sequences of every operation, on trees of every shape.
 
 use std::collections::HashMap;
 
@@ -22,7 +22,7 @@ impl RandomLogic {
         Self { state: seed, nodes: Vec::new() }
     }
 
-    /// From 0 up to 1, by Knuth's MMIX generator.
+    /// Returns a number from 0 up to 1, by Knuth's MMIX generator.
     pub fn fraction(&mut self) -> f32 {
         self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.state >> 40) as f32 / (1 << 24) as f32
@@ -44,7 +44,7 @@ impl RandomLogic {
         Quat::from_scaled_axis(3.0 * self.vector())
     }
 
-    /// Scales are uneven and often negative, but near one in size, so that a long chain keeps its digits.
+    /// Returns a random pose. Scales are uneven and often negative, but near one in size, so a long chain stays precise.
     fn pose(&mut self) -> Node {
         let scale = (1.0 + 0.1 * self.vector()) * (self.vector() + 0.6).signum();
         let keys = Node::new().position(self.vector());
@@ -64,9 +64,12 @@ impl RandomLogic {
         self.nodes.get(index).map(|(node, _)| *node)
     }
 
-    /// A node, a joint of its model if it has one, or the top of the tree.
+    /// Chooses a parent: a node, a joint of that node's model if it has one, or `None` for the top of the tree.
     fn parent(&mut self, world: &World) -> Option<NodeId> {
-        let node = self.node(world).filter(|_| !self.one_in(5))?;
+        let node = self.node(world)?;
+        if self.one_in(5) {
+            return None;
+        }
         Some(hand_of(world, node).unwrap_or(node))
     }
 
@@ -99,7 +102,9 @@ impl RandomLogic {
 
     /// Does something that happens at the tick's time.
     pub fn jump(&mut self, world: &mut World) -> Result<()> {
-        let (Some(node), parent) = (self.node(world), self.parent(world)) else { return Ok(()) };
+        let node = self.node(world);
+        let parent = self.parent(world);
+        let Some(node) = node else { return Ok(()) };
         let outcome = match (self.below(6), parent) {
             (0, _) => world.despawn(node),
             (1, Some(parent)) => world.set(node, &Node::new().parent(parent)),
@@ -121,7 +126,8 @@ fn hand_of(world: &World, node: NodeId) -> Option<NodeId> {
 #[test]
 fn on_a_ticks_time_the_playback_is_the_world_whatever_the_order_of_operations() {
     for seed in 0..100 {
-        let (mut fixture, mut random) = (Fixture::of(&[]), RandomLogic::new(seed));
+        let mut fixture = Fixture::of(&[]);
+        let mut random = RandomLogic::new(seed);
         for tick in 1..=20 {
             fixture.tick(|world| {
                 (0..12).try_for_each(|_| if random.one_in(4) { random.jump(world) } else { random.step(world) })
@@ -144,7 +150,8 @@ fn on_a_ticks_time_the_playback_is_the_world_whatever_the_order_of_operations() 
 #[test]
 fn a_node_leaves_from_where_it_was_and_arrives_where_it_was_heading() {
     for seed in 0..100 {
-        let (mut fixture, mut random) = (Fixture::of(&[]), RandomLogic::new(seed));
+        let mut fixture = Fixture::of(&[]);
+        let mut random = RandomLogic::new(seed);
         for tick in 1..=20 {
             let before = random.poses(&fixture.world);
             let headings = fixture.tick(|world| {

@@ -1,4 +1,4 @@
-//! An exposure for a model that brings its own lights. Blender exports a lamp at tens of thousands of candela.
+//! Chooses an exposure for a model that brings its own lights. Blender exports a lamp at tens of thousands of candela.
 
 use std::f32::consts::PI;
 
@@ -8,30 +8,35 @@ use super::{Posed, posed_vertices};
 use crate::keys::LightKind;
 use crate::scene::{LightState, Topology};
 
+/// The number of surface points at which the light is measured.
 const POINTS: usize = 2048;
-/// Beyond this many, only some of the primitives are visited.
+/// In a scene with more triangles than this, only some of the primitives are visited.
 const TRIANGLES_WORTH_VISITING: usize = 4_000_000;
-/// Of the lit surface, the share that may be brighter than the exposure is chosen for.
+/// The fraction of the lit surface that may be brighter than the level that the exposure is chosen for.
 const HIGHLIGHTS: f32 = 0.04;
-/// What a white surface shows. Up to the first, tone mapping copes; beyond it, exposure brings it to the second.
+/// Tone mapping copes with a white surface of up to this radiance.
 const TOO_BRIGHT: f32 = 3.0;
+/// The exposure brings a white surface that is too bright down to this radiance.
 const WELL_LIT: f32 = 0.8;
 
-/// In stops, if the scene's lights would burn it out.
+/// Returns an exposure in stops, if the scene's lights would overexpose it.
 pub fn exposure(scene: &impl Posed) -> Option<f32> {
     let lights = scene.nodes().filter_map(|node| Some((LightState::from(node.light()?), scene.world_from_node(node))));
-    let lights = Some(Vec::from_iter(lights)).filter(|lights| !lights.is_empty())?;
+    let lights = Vec::from_iter(lights);
+    if lights.is_empty() {
+        return None;
+    }
     let lux = |(point, normal)| lights.iter().map(|(light, pose)| illuminance(light, pose, point, normal)).sum::<f32>();
     let mut lit = Vec::from_iter(surface_points(scene).into_iter().map(lux).filter(|lux| lux.is_normal()));
     lit.sort_by(|a, b| b.total_cmp(a));
     let white = lit.get((HIGHLIGHTS * lit.len() as f32) as usize)? / PI;
-    (white > TOO_BRIGHT).then(|| (WELL_LIT / white).log2())
+    if white > TOO_BRIGHT { Some((WELL_LIT / white).log2()) } else { None }
 }
 
-/// On whichever side faces the light, and with no shadows.
+/// Returns the lux that a light casts on whichever side of a surface faces it, ignoring shadows.
 fn illuminance(light: &LightState, world_from_light: &Affine3A, point: Vec3, normal: Vec3) -> f32 {
-    let (back, strength) =
-        (Vec3::from(world_from_light.z_axis).normalize_or_zero(), light.color.max_element() * light.intensity);
+    let back = Vec3::from(world_from_light.z_axis).normalize_or_zero();
+    let strength = light.color.max_element() * light.intensity;
     let (toward, distance) = (Vec3::from(world_from_light.translation) - point).normalize_and_length();
     match light.kind {
         LightKind::Directional => strength * normal.dot(back).abs(),
@@ -43,7 +48,7 @@ fn illuminance(light: &LightState, world_from_light: &Affine3A, point: Vec3, nor
     }
 }
 
-/// Points that are spread evenly by area, with their normals.
+/// Returns points that are spread evenly by area over the scene's triangles, with their normals.
 fn surface_points(scene: &impl Posed) -> Vec<(Vec3, Vec3)> {
     let parts = || {
         let all = scene.nodes().flat_map(|node| node.parts().iter().map(move |part| (node, &part.mesh)));
@@ -59,13 +64,15 @@ fn surface_points(scene: &impl Posed) -> Vec<(Vec3, Vec3)> {
             }
         }
     };
-    let (mut total, mut passed, mut points) = (0.0, 0.0, Vec::new());
+    let mut total = 0.0;
     visit(&mut |_, [u, v]| total += f64::from(u.cross(v).length()));
+    let mut passed = 0.0;
+    let mut points = Vec::new();
     visit(&mut |corner, [u, v]| {
         let (normal, area) = u.cross(v).normalize_and_length();
         passed += f64::from(area);
         while points.len() < POINTS && (points.len() as f64 + 0.5) * total < passed * POINTS as f64 {
-            // Roberts's R2 sequence, folded into the triangle.
+            // The point comes from Roberts's R2 sequence, folded from the unit square into the triangle.
             let at = (Vec2::new(0.754_877_7, 0.569_840_3) * points.len() as f32).fract();
             let at = if at.element_sum() > 1.0 { 1.0 - at } else { at };
             points.push((corner + u * at.x + v * at.y, normal));

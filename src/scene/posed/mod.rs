@@ -1,7 +1,8 @@
-//! A scene at one instant: the world at its tick, or the playback at a moment. Rays, the pointer, the camera and
-//! framing read either alike, so logic with no window finds what a window would have shown it.
+//! A scene at one instant, which is either the world at its tick or the playback at a moment. Rays, the pointer, the
+//! camera and framing read both through one trait, so logic with no window finds what a window would have shown.
 //!
-//! Poses come by walking ancestors. The resolve pass does the same for all nodes at once, and tests hold it against this.
+//! A world transform is found by walking a node's ancestors. The resolve pass computes the same for all nodes at once,
+//! and tests compare the two.
 
 mod framing;
 mod hud;
@@ -23,51 +24,58 @@ use super::{CameraPose, Focus, Lens, NodeState, PanelLook, Pose, Sphere, Summary
 use crate::id::{MaterialId, NodeId};
 use crate::keys::Controls;
 
+/// A scene whose nodes can be posed on the CPU.
 pub trait Posed: Sized {
     fn node(&self, id: NodeId) -> Option<&NodeState>;
-    /// By slot.
+    /// Returns all nodes, in the order of their slots.
     fn nodes(&self) -> impl Iterator<Item = &NodeState>;
+    /// Returns the nodes that have a `hud`.
     fn huds(&self) -> impl Iterator<Item = &NodeState>;
     fn time(&self) -> Duration;
     fn summary(&self) -> &Summary;
-    /// What a view that has begun to widen frames at this instant.
+    /// Returns the sphere that the view frames at this instant, if it has begun to widen.
     fn widened_subject(&self) -> Option<Sphere>;
-    /// What billboards turn to, if they do.
+    /// Returns the viewpoint that billboards face. With `None`, they keep their own rotation.
     fn viewpoint(&self) -> Option<&Viewpoint>;
-    /// Before any clip or track.
+    /// Returns a node's pose in its parent's space, before any clip or track is applied.
     fn own_pose(&self, node: &NodeState) -> Pose;
-    /// All that `own_pose` can be until the node is next said to have changed.
+    /// Returns bounds on a node's own pose, carried by any track, which hold until the node is next reported as changed.
     fn sweep(&self, node: &NodeState) -> Sweep;
     fn lens(&self, node: &NodeState) -> Option<Lens>;
     fn focus(&self, node: &NodeState) -> Option<Focus>;
     fn hud_look(&self, node: &NodeState) -> Option<PanelLook>;
-    /// `None` if it has no tint of its own.
+    /// Returns whether a node's own tint is fully transparent, or `None` if it has no tint of its own.
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool>;
     fn is_double_sided(&self, material: MaterialId) -> bool;
 
-    /// The node itself, then its parent, and so on up.
+    /// Returns the node itself, then its parent, and so on up to the top of the tree.
     fn lineage<'a>(&'a self, node: &'a NodeState) -> impl Iterator<Item = &'a NodeState> {
         std::iter::successors(Some(node), |node| self.node(node.parent?))
     }
 
+    /// Returns whether a node and all of its ancestors are visible.
     fn is_shown(&self, node: &NodeState) -> bool {
         self.lineage(node).all(|node| node.is_visible_at(self.time()))
     }
 
+    /// Returns whether a ray can hit a node. It must be shown and pickable, and its inherited tint must not be transparent.
     fn is_pickable(&self, node: &NodeState) -> bool {
         self.lineage(node).all(|node| node.pickable && node.is_visible_at(self.time()))
             && self.lineage(node).find_map(|node| self.own_tint_is_clear(node)) != Some(true)
     }
 
+    /// Returns a node's pose in its parent's space, with any track and clips applied.
     fn local_pose(&self, node: &NodeState) -> Pose {
         let own = self.own_pose(node);
         let own = node.tracked().map_or(own, |tracked| tracked.pose(own, self.time()));
         node.member.and_then(|member| Some(self.node(member.root)?.posed(member, own, self.time()))).unwrap_or(own)
     }
 
-    /// The nearest billboard in the lineage turns as the viewpoint does, and takes its subtree along.
+    /// Returns a node's world transform. The nearest billboard in its lineage takes the viewpoint's rotation, and carries
+    /// its subtree along.
     fn world_from_node(&self, node: &NodeState) -> Affine3A {
-        let (mut matrix, mut billboard_from_node) = (Affine3A::IDENTITY, None);
+        let mut matrix = Affine3A::IDENTITY;
+        let mut billboard_from_node = None;
         for node in self.lineage(node) {
             if node.billboard && self.viewpoint().is_some() && billboard_from_node.is_none() {
                 billboard_from_node = Some(std::mem::take(&mut matrix));
@@ -75,12 +83,14 @@ pub trait Posed: Sized {
             matrix = self.local_pose(node).matrix() * matrix;
         }
         let Some((billboard_from_node, viewpoint)) = billboard_from_node.zip(self.viewpoint()) else { return matrix };
-        let (axes, position) = (matrix.matrix3, matrix.translation.into());
+        let axes = matrix.matrix3;
+        let position = matrix.translation.into();
         let scale =
             Vec3::new(axes.x_axis.length().copysign(axes.determinant()), axes.y_axis.length(), axes.z_axis.length());
         Pose { position, rotation: viewpoint.rotation, scale }.matrix() * billboard_from_node
     }
 
+    /// Returns the world position of a node's origin.
     fn origin(&self, node: &NodeState) -> Vec3 {
         self.world_from_node(node).translation.into()
     }
@@ -110,12 +120,12 @@ pub trait Posed: Sized {
         })
     }
 
-    /// In stops, if its own lights would burn it out.
+    /// Returns an exposure in stops, if the scene's own lights would overexpose it.
     fn metered_exposure(&self) -> Option<f32> {
         metering::exposure(self)
     }
 
-    /// The HUD's boxes that show in a picture of this shape, from the bottom up.
+    /// Lays out the visible HUD boxes for a picture of this aspect ratio, and returns them in drawing order.
     fn placed_huds(&self, aspect: f32) -> Vec<PlacedPanel<'_>> {
         hud::place(self, aspect)
     }

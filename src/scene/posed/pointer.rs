@@ -1,4 +1,4 @@
-//! What lies at a place in the picture, or within a rectangle of it.
+//! Finds what lies at a point of the picture, or within a rectangle of it.
 
 use glam::{Vec2, Vec3};
 
@@ -10,16 +10,16 @@ use crate::scene::{Rect, SpatialIndex, Viewpoint};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pointer {
-    /// In points from the picture's top left. The picture is 720 points high.
+    /// The pointer's position, in points from the picture's top left. The picture is 720 points high.
     pub screen: Vec2,
     /// The topmost `hud` there, or else the nearest pickable node or its model's root.
     pub node: Option<NodeId>,
-    /// The point on it, in the world. A `hud` has none.
+    /// The point on that node, in the world. A `hud` has none.
     pub position: Option<Vec3>,
 }
 
 impl Pointer {
-    /// The pointer at this place in the picture, on this node at this point in the world.
+    /// Makes a pointer that is at `screen` in the picture, and on `node` at `position` in the world.
     pub fn new(screen: impl Into<Vec2>, node: Option<NodeId>, position: Option<Vec3>) -> Self {
         Self { screen: screen.into(), node, position }
     }
@@ -28,6 +28,7 @@ impl Pointer {
         self.node.is_some() && self.position.is_none()
     }
 
+    /// Finds what is at the point `screen` in a picture of the scene.
     pub(crate) fn on(
         scene: &impl Posed,
         index: &mut SpatialIndex,
@@ -44,7 +45,7 @@ impl Pointer {
     }
 }
 
-/// The nodes that a click could give, of those whose origins appear within a rectangle.
+/// Returns the nodes that a click could name and whose origins appear within a rectangle of the picture.
 pub fn nodes_within(scene: &impl Posed, viewpoint: &Viewpoint, rect: Rect, aspect: f32) -> Vec<NodeId> {
     let is_within = |origin: Vec3| viewpoint.project(origin, aspect).is_some_and(|(point, _)| rect.contains(point));
     let nodes =

@@ -1,4 +1,4 @@
-//! Morphs and skins on the CPU.
+//! Morphing and skinning on the CPU, for rays and for framing.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use super::Posed;
 use crate::scene::{Mesh, NodeState};
 
-/// What each joint moves a mesh's vertices to the world by, if the node skins it.
+/// Returns each joint's skinning matrix, from the mesh's space to the world, or `None` if the node does not skin the mesh.
 pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Affine3A>> {
     let member = node.member.filter(|_| !mesh.joints.is_empty())?;
     let rig = scene.node(member.root)?.rig()?;
@@ -18,7 +18,8 @@ pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Af
     Some(bones.collect())
 }
 
-/// A mesh's vertices as the node shows them, and the matrix that takes them to the world. A rigid mesh lends its own.
+/// Returns a mesh's vertices after morphing and skinning, and the matrix that takes them to the world. The vertices of a
+/// rigid mesh are borrowed.
 pub fn posed_vertices<'a>(scene: &impl Posed, node: &NodeState, mesh: &'a Mesh) -> (Cow<'a, [Vec3]>, Affine3A) {
     let mut vertices = Cow::from(&mesh.positions);
     let root = node.member.and_then(|member| Some((scene.node(member.root)?, member.index as usize)));

@@ -1,16 +1,17 @@
-//! A bounding volume hierarchy with no pointers: each box holds eight neighbours of the level below.
-//! It is as good as the order of its leaves, and a change to one costs a box on each level.
+//! An implicit bounding volume hierarchy, in which each box bounds eight consecutive boxes of the level below.
+//! Its quality depends on the order of its leaves. Changing one leaf refits one box on each level.
 
 use glam::{U64Vec3, Vec3};
 
 use super::ray::Aabb;
 use crate::weight::weigh_fields;
 
+/// The number of children of a box.
 const WIDTH: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Bvh {
-    /// From the leaves up to a level of `WIDTH` boxes at most.
+    /// The levels, from the leaves up to a top level of at most `WIDTH` boxes.
     levels: Vec<Vec<Aabb>>,
 }
 
@@ -33,7 +34,7 @@ impl Bvh {
         self.levels.swap_remove(0)
     }
 
-    /// Gives some leaves new boxes.
+    /// Gives some leaves new boxes, and refits the boxes above them.
     pub fn refit(&mut self, changes: &[(u32, Aabb)]) {
         for &(leaf, aabb) in changes {
             self.levels[0][leaf as usize] = aabb;
@@ -51,34 +52,36 @@ impl Bvh {
         }
     }
 
-    /// Visits the leaves whose `gap` is within a limit, roughly nearest first. Each visit gives the limit from then on.
-    /// Says how many boxes it looked at.
+    /// Visits the leaves that are within a `limit` of distance, roughly nearest first. `gap` measures the distance to a
+    /// box, or rejects it. Each visit returns the limit from then on. Returns the number of boxes that were tested.
     pub fn search(
         &self,
         gap: impl Fn(&Aabb) -> Option<f32>,
         mut limit: f32,
         mut visit: impl FnMut(usize) -> f32,
     ) -> usize {
-        // A gap, and a box's level and index. The leaves are level 0, and the root is one above the top.
-        let (mut stack, mut looked_at) = (Vec::with_capacity(4 * WIDTH), 0);
+        // Each entry is a box's distance, level and index. The leaves are level 0, and the root is one above the top.
+        let mut stack = Vec::with_capacity(4 * WIDTH);
+        let mut tested = 0;
         stack.push((0.0, self.levels.len(), 0));
         while let Some((nearest, above, index)) = stack.pop() {
             match above.checked_sub(1) {
                 _ if nearest > limit => {}
                 None => limit = visit(index),
                 Some(level) => {
-                    let (before, children) = (stack.len(), (index * WIDTH..).zip(&self.levels[level][index * WIDTH..]));
+                    let before = stack.len();
+                    let children = (index * WIDTH..).zip(&self.levels[level][index * WIDTH..]);
                     stack.extend(children.take(WIDTH).filter_map(|(child, aabb)| Some((gap(aabb)?, level, child))));
                     stack[before..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-                    looked_at += WIDTH;
+                    tested += WIDTH;
                 }
             }
         }
-        looked_at
+        tested
     }
 }
 
-/// The indices of points along Morton's curve, on which neighbours are near each other. Those that are not finite come last.
+/// Returns the indices of the points in Morton order, which keeps near points together. Points that are not finite are last.
 pub fn spatial_order(points: impl Iterator<Item = Vec3> + Clone) -> Vec<u32> {
     const BITS: u32 = 21;
     let all: Aabb = points.clone().filter(|point| point.is_finite()).map(Aabb::at).collect();
@@ -92,7 +95,7 @@ pub fn spatial_order(points: impl Iterator<Item = Vec3> + Clone) -> Vec<u32> {
     codes.into_iter().map(|(_, index)| index).collect()
 }
 
-/// Interleaves the lowest 21 bits of each, from X up.
+/// Interleaves the lowest 21 bits of each coordinate, with X in the lowest bit.
 pub fn morton_code(mut bits: U64Vec3) -> u64 {
     let masks = [
         0x1f_0000_0000_ffff,

@@ -1,4 +1,4 @@
-//! A box about each node, in a hierarchy that takes in only what has changed since it was last searched.
+//! A hierarchy of the nodes' bounding boxes. Before each search it refits only the nodes that have changed.
 
 use std::collections::HashMap;
 
@@ -10,24 +10,25 @@ use super::{Sweep, mesh};
 use crate::id::{NodeId, Slot};
 use crate::scene::{DirtySet, Mesh, NodeState, Posed, Sphere, Topology, WaterBody, WaterPlane};
 
-/// Sorting costs about as much for each leaf as looking at this many boxes. It is done again once searches among
-/// nodes that have moved have cost that much, so it never takes more time than they do.
-const LOOKS_PER_SORT: usize = 32;
+/// Sorting the leaves costs about as much for each leaf as testing this many boxes. Once nodes have moved, the leaves are
+/// sorted again when searches have cost that much, so sorting never takes more time than searching does.
+const TESTS_PER_SORTED_LEAF: usize = 32;
 
-/// What a ray meets.
+/// The first thing that a ray hits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
     /// The nearest visible and pickable node, or its model's root.
     pub node: NodeId,
-    /// The point on it, in the world.
+    /// The point on that node, in the world.
     pub position: Vec3,
     /// The surface's unit normal there, on the ray's side.
     pub normal: Vec3,
-    /// Metres from the start of the ray.
+    /// The distance from the start of the ray, in metres.
     pub distance: f32,
 }
 
+/// What the index knows of one slot.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     id: NodeId,
@@ -36,37 +37,39 @@ struct Entry {
     has_had_children: bool,
 }
 
+/// The index behind ray casts and proximity searches. Its owner calls `touch` for each node that changes.
 pub struct SpatialIndex {
-    /// By slot. Each has a leaf.
+    /// The entries, indexed by slot. Every slot has a leaf, even an empty one.
     entries: Vec<Entry>,
-    /// By leaf.
+    /// The slot of each leaf.
     slots: Vec<Slot>,
     bvh: Bvh,
-    /// Some may have left since.
+    /// Each parent's children. A list may still hold nodes that have since left that parent.
     children: HashMap<Slot, Vec<Slot>>,
+    /// The slots whose boxes must be computed again.
     stale: DirtySet,
-    /// Since the last sort.
+    /// Whether any box has changed since the last sort.
     has_moved: bool,
-    looks: usize,
+    /// The number of boxes that searches have tested since the last sort.
+    tests: usize,
 }
 
 impl SpatialIndex {
     pub fn of(scene: &impl Posed) -> Self {
-        let (entries, slots, bvh) = (Vec::new(), Vec::new(), Bvh::new(Vec::new()));
         let mut index = Self {
-            entries,
-            slots,
-            bvh,
+            entries: Vec::new(),
+            slots: Vec::new(),
+            bvh: Bvh::new(Vec::new()),
             children: HashMap::new(),
             stale: DirtySet::default(),
             has_moved: false,
-            looks: 0,
+            tests: 0,
         };
         scene.nodes().for_each(|node| index.touch(node.id));
         index
     }
 
-    /// Notes that a node may have come, gone, moved or changed its shape.
+    /// Notes that a node may have been spawned, despawned, moved or reshaped.
     pub fn touch(&mut self, id: NodeId) {
         while self.entries.len() <= id.slot() as usize {
             self.slots.push(self.entries.len() as Slot);
@@ -76,14 +79,14 @@ impl SpatialIndex {
         self.stale.insert(id.slot());
     }
 
-    /// The same for whichever node it last knew in a slot.
+    /// Notes that the node which the index last saw in a slot may have been despawned, moved or reshaped.
     pub fn touch_slot(&mut self, slot: Slot) {
         if (slot as usize) < self.entries.len() {
             self.stale.insert(slot);
         }
     }
 
-    /// Of two at one distance, the one in the lower slot.
+    /// Returns the nearest hit within `limit`. Of two hits at one distance, the node in the lower slot wins.
     pub fn cast(&mut self, scene: &impl Posed, ray: &Ray, limit: f32) -> Option<Hit> {
         self.catch_up(scene);
         let mut nearest = None::<(f32, Vec3, &NodeState)>;
@@ -95,7 +98,7 @@ impl SpatialIndex {
             nearest = met.into_iter().chain(nearest).min_by_key(rank);
             nearest.map_or(limit, |(distance, ..)| distance)
         };
-        self.looks += self.bvh.search(|aabb| ray.enters(aabb), limit, visit);
+        self.tests += self.bvh.search(|aabb| ray.enters(aabb), limit, visit);
         let (distance, normal, node) = nearest?;
         Some(Hit {
             node: node.member.map_or(node.id, |member| member.root),
@@ -105,7 +108,7 @@ impl SpatialIndex {
         })
     }
 
-    /// Nearest first, and then by slot.
+    /// Returns the nodes whose origins are within `radius` of a point, sorted by distance and then by slot.
     pub fn near(&mut self, scene: &impl Posed, point: Vec3, radius: f32) -> Vec<NodeId> {
         self.catch_up(scene);
         let mut found = Vec::new();
@@ -115,7 +118,7 @@ impl SpatialIndex {
                 .extend(node.map(|node| (scene.origin(node).distance(point), node.id)).filter(|near| near.0 <= radius));
             radius
         };
-        self.looks += self.bvh.search(|aabb| Some(aabb.distance_to(point)).filter(|&gap| gap <= radius), radius, visit);
+        self.tests += self.bvh.search(|aabb| Some(aabb.distance_to(point)).filter(|&gap| gap <= radius), radius, visit);
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.slot().cmp(&b.1.slot())));
         found.into_iter().map(|(_, id)| id).collect()
     }
@@ -124,11 +127,13 @@ impl SpatialIndex {
         scene.node(self.entries[self.slots[leaf] as usize].id)
     }
 
+    /// Adds leaves for new slots, refits the stale boxes, and sorts the leaves if that has become worth its cost.
     fn catch_up(&mut self, scene: &impl Posed) {
-        let (known, count) = (self.bvh.leaves().len(), self.slots.len());
+        let known = self.bvh.leaves().len();
+        let count = self.slots.len();
         if known < count {
             let mut leaves = std::mem::replace(&mut self.bvh, Bvh::new(Vec::new())).into_leaves();
-            // With some to spare, or each new node would rebuild the levels.
+            // Without spare leaves, each new node would rebuild the levels.
             let room = count + count / 16;
             self.entries.extend((count..room).map(|leaf| Entry { leaf: leaf as u32, ..Entry::default() }));
             self.slots.extend(count as Slot..room as Slot);
@@ -138,33 +143,41 @@ impl SpatialIndex {
         let changes = self.new_boxes(scene);
         self.bvh.refit(&changes);
         self.has_moved |= !changes.is_empty();
-        if self.has_moved && (count > 2 * known || self.looks > LOOKS_PER_SORT * count) {
+        if self.has_moved && (count > 2 * known || self.tests > TESTS_PER_SORTED_LEAF * count) {
             self.sort();
         }
     }
 
-    /// Of the stale nodes and all that move with them, where they differ from the old.
+    /// Computes the boxes of the stale nodes and of all that move with them. Returns the leaves whose boxes have changed.
     fn new_boxes(&mut self, scene: &impl Posed) -> Vec<(u32, Aabb)> {
-        let (mut waiting, mut sweeps, mut changes) = (self.stale.indices(), HashMap::new(), Vec::new());
+        let mut sweeps = HashMap::new();
+        let mut changes = Vec::new();
+        let mut waiting = self.stale.indices();
         waiting.reverse();
         while let Some(slot) = waiting.pop() {
             let entry = self.entries[slot as usize];
             let node = scene.node(entry.id);
             let parent = node.and_then(|node| node.parent);
             self.entries[slot as usize].parent = parent;
-            if let Some(parent) = parent.filter(|_| parent != entry.parent) {
+            if parent != entry.parent
+                && let Some(parent) = parent
+            {
                 self.entries[parent.slot() as usize].has_had_children = true;
                 self.children.entry(parent.slot()).or_default().push(slot);
             }
-            // A skin follows joints anywhere in its model.
+            // A skin may follow joints anywhere in its model, so a change to one of a model's nodes makes all of them stale.
             let root = node.and_then(|node| node.member).map(|member| member.root.slot());
             waiting.extend(root.filter(|&root| self.stale.insert_new(root)));
-            if let Some(children) = entry.has_had_children.then(|| self.children.get_mut(&slot)).flatten() {
+            if entry.has_had_children
+                && let Some(children) = self.children.get_mut(&slot)
+            {
                 children.retain(|&child| self.entries[child as usize].parent == Some(entry.id));
                 waiting.extend(children.iter().filter(|&&child| self.stale.insert_new(child)));
             }
             let aabb = node.map_or(Aabb::EMPTY, |node| box_of(scene, node, &mut sweeps));
-            changes.extend((aabb != self.bvh.leaves()[entry.leaf as usize]).then_some((entry.leaf, aabb)));
+            if aabb != self.bvh.leaves()[entry.leaf as usize] {
+                changes.push((entry.leaf, aabb));
+            }
         }
         self.stale.clear();
         changes
@@ -177,38 +190,46 @@ impl SpatialIndex {
         for (leaf, &slot) in (0..).zip(&self.slots) {
             self.entries[slot as usize].leaf = leaf;
         }
-        (self.has_moved, self.looks) = (false, 0);
+        self.has_moved = false;
+        self.tests = 0;
     }
 }
 
+/// Returns the distance and the normal at which a ray first hits a node's water or meshes, within `limit`.
 fn meet(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
     if !scene.is_pickable(node) {
         return None;
     }
-    // Its waves do not count.
-    let water =
-        node.water().and_then(|keys| WaterPlane::new(keys.into(), scene.world_from_node(node))).and_then(|plane| {
-            let distance = (plane.center.y - ray.origin.y) / ray.direction.y;
-            ((0.0..=limit).contains(&distance) && plane.spans(ray.at(distance)))
-                .then(|| (distance, Vec3::Y * -ray.direction.y.signum()))
-        });
+    let water = meet_water(scene, node, ray, limit);
     let parts = node.parts().iter().filter(|part| part.mesh.topology == Topology::Triangles);
     parts.filter_map(|part| mesh::meet(scene, node, part, ray, limit)).chain(water).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-/// It holds the node's origin and all that the node draws. `known` keeps the sweeps of ancestors and joints.
+/// Intersects a ray with a node's water, which is taken to be flat.
+fn meet_water(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+    let plane = WaterPlane::new(node.water()?.into(), scene.world_from_node(node))?;
+    let distance = (plane.center.y - ray.origin.y) / ray.direction.y;
+    if !(0.0..=limit).contains(&distance) || !plane.spans(ray.at(distance)) {
+        return None;
+    }
+    Some((distance, Vec3::Y * -ray.direction.y.signum()))
+}
+
+/// Returns a box that holds the node's origin and all that it draws. `known` caches the sweeps of ancestors and joints.
 fn box_of(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Aabb {
     let sweep = sweep_in_world(scene, node, known);
     let water = node.water().map_or(0.0, |keys| WaterBody::from(keys).size.length() / 2.0);
     let mut aabb = Aabb::from(sweep.cover(Sphere { center: Vec3::ZERO, radius: water }));
     for part in node.parts() {
-        let deformed = part.mesh.is_deformed().then(|| deformed_box(scene, node, &sweep, &part.mesh, known)).flatten();
+        let deformed =
+            if part.mesh.is_deformed() { deformed_box(scene, node, &sweep, &part.mesh, known) } else { None };
         aabb = aabb.union(deformed.unwrap_or_else(|| sweep.cover(part.mesh.bounds).into()));
     }
     let aabb = aabb.padded(1e-3);
     if aabb.min.is_nan() || aabb.max.is_nan() { Aabb::EMPTY } else { aabb }
 }
 
+/// Returns a box that holds a skinned or morphed mesh in every pose, or `None` if the node is not part of a model.
 fn deformed_box(
     scene: &impl Posed,
     node: &NodeState,
@@ -221,8 +242,9 @@ fn deformed_box(
         rig.model.nodes[index].weights.iter().map(|rest| rest.abs().max(rig.model.clip_extents()[index].weight));
     let reach: f32 = mesh.morph_reaches.iter().zip(weights).map(|(reach, weight)| reach * weight).sum();
     let morphed = |sphere: Sphere| Sphere { radius: sphere.radius + reach, ..sphere };
-    let Some(skin) = rig.model.nodes[index].skin.filter(|_| !mesh.joints.is_empty()) else {
-        return Some(own.cover(morphed(mesh.bounds)).into());
+    let skin = match rig.model.nodes[index].skin {
+        Some(skin) if !mesh.joints.is_empty() => skin,
+        _ => return Some(own.cover(morphed(mesh.bounds)).into()),
     };
     let joints = rig.model.skins[skin].joints.iter().zip(&mesh.joint_bounds).filter_map(|(joint, bounds)| {
         let sphere = morphed((*bounds)?).transformed(joint.joint_from_mesh);
@@ -231,6 +253,7 @@ fn deformed_box(
     Some(joints.collect())
 }
 
+/// Returns bounds on a node's world transform, with its clips, its ancestors and any billboard rotation included.
 fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Sweep {
     let mut sweep = scene.sweep(node);
     let root = node.member.and_then(|member| Some((scene.node(member.root)?, member.index as usize)));
@@ -244,6 +267,7 @@ fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot
     if node.billboard { sweep.with_any_rotation() } else { sweep }
 }
 
+/// Returns `sweep_in_world` through the cache `known`.
 fn known_sweep(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Sweep {
     known.get(&node.id.slot()).copied().unwrap_or_else(|| {
         let sweep = sweep_in_world(scene, node, known);

@@ -1,4 +1,4 @@
-//! Where a ray meets one mesh of one node.
+//! Intersects a ray with one mesh of one node.
 
 use glam::{Affine3A, Vec3};
 
@@ -6,9 +6,10 @@ use super::ray::{Aabb, Crossing, Ray};
 use super::triangles::{TriangleTree, corners};
 use crate::scene::{Mesh, NodeState, Part, Posed, bones, posed_vertices};
 
-/// The distance to the nearest face within `limit` that is drawn, and the normal there, on the ray's side.
+/// Returns the distance to the nearest face within `limit` that is not culled, and the normal there on the ray's side.
 pub fn meet(scene: &impl Posed, node: &NodeState, part: &Part, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
-    let (mesh, double_sided) = (&part.mesh, scene.is_double_sided(part.material));
+    let mesh = &part.mesh;
+    let double_sided = scene.is_double_sided(part.material);
     let world_from_mesh = scene.world_from_node(node);
     let (distance, normal) = if mesh.is_deformed() || !world_from_mesh.matrix3.determinant().is_normal() {
         meet_posed(scene, node, mesh, ray, |front| {
@@ -17,9 +18,11 @@ pub fn meet(scene: &impl Posed, node: &NodeState, part: &Part, ray: &Ray, limit:
     } else {
         meet_rigid(mesh, world_from_mesh, ray, limit, |front| double_sided || front)?
     };
-    (distance <= limit).then(|| (distance, normal.normalize_or(-ray.direction)))
+    if distance <= limit { Some((distance, normal.normalize_or(-ray.direction))) } else { None }
 }
 
+/// Takes the ray into the mesh's space and searches its triangle tree. `is_drawn` is told whether a face is seen
+/// counter-clockwise, and says whether it counts.
 fn meet_rigid(
     mesh: &Mesh,
     world_from_mesh: Affine3A,
@@ -47,7 +50,7 @@ fn meet_rigid(
     Some((distance, inverse.transpose() * if is_counter_clockwise { normal } else { -normal }))
 }
 
-/// For a mesh that no inverse takes the ray to: a deformed one, or one that is scaled flat.
+/// Tests every triangle in world space. This serves a deformed mesh, and one whose transform has no inverse.
 fn meet_posed(
     scene: &impl Posed,
     node: &NodeState,
@@ -56,7 +59,9 @@ fn meet_posed(
     is_drawn: impl Fn(bool) -> bool,
 ) -> Option<(f32, Vec3)> {
     // A skinned vertex is an average of points in its joints' spheres, so their box holds it.
-    if let Some(bones) = bones(scene, node, mesh).filter(|_| mesh.morphs.is_empty()) {
+    if mesh.morphs.is_empty()
+        && let Some(bones) = bones(scene, node, mesh)
+    {
         let spheres =
             mesh.joint_bounds.iter().zip(bones).filter_map(|(bounds, bone)| Some((*bounds)?.transformed(bone)));
         ray.enters(&spheres.map(Aabb::from).collect::<Aabb>().padded(1e-3))?;
@@ -71,6 +76,7 @@ fn meet_posed(
     Some((crossing.distance, if crossing.is_counter_clockwise { normal } else { -normal }))
 }
 
+/// Returns the nearest crossing of a face that is drawn. A tie goes to the triangle with the lower index.
 fn first(crossings: impl Iterator<Item = (Crossing, u32)>, is_drawn: impl Fn(bool) -> bool) -> Option<(Crossing, u32)> {
     let drawn = crossings.filter(|(crossing, _)| is_drawn(crossing.is_counter_clockwise));
     drawn.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance).then(a.1.cmp(&b.1)))

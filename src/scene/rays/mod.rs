@@ -1,4 +1,4 @@
-//! Finding what a ray meets or a sphere holds, without looking at every node or every triangle.
+//! Finds what a ray hits or a sphere holds, without testing every node or every triangle.
 
 mod bvh;
 mod index;

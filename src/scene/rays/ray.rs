@@ -1,4 +1,4 @@
-//! A ray, and the boxes and triangles that it meets.
+//! A ray, and its intersections with boxes and triangles.
 
 use glam::{Vec2, Vec3};
 
@@ -8,12 +8,13 @@ use crate::weight::weigh_inline;
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
     pub origin: Vec3,
-    /// Distances are in lengths of this.
+    /// The direction. Distances along the ray are measured in multiples of its length.
     pub direction: Vec3,
-    /// Finite, so that a box's side that the ray runs along makes no NaN.
+    /// The reciprocal of `direction`. It is clamped, so that a ray that runs along a box's side makes no NaN.
     inverse: Vec3,
 }
 
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     pub min: Vec3,
@@ -26,7 +27,7 @@ weigh_inline!(Aabb);
 #[derive(Clone, Copy)]
 pub struct Crossing {
     pub distance: f32,
-    /// The weights of its second and third corners.
+    /// The barycentric weights of the triangle's second and third corners.
     pub weights: Vec2,
     pub is_counter_clockwise: bool,
 }
@@ -40,19 +41,25 @@ impl Ray {
         self.origin + self.direction * distance
     }
 
+    /// Returns the distance at which the ray enters a box, which is zero if it starts inside.
     pub(super) fn enters(&self, aabb: &Aabb) -> Option<f32> {
-        let (low, high) = ((aabb.min - self.origin) * self.inverse, (aabb.max - self.origin) * self.inverse);
-        let (entry, exit) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+        let to_min = (aabb.min - self.origin) * self.inverse;
+        let to_max = (aabb.max - self.origin) * self.inverse;
+        let entry = to_min.min(to_max).max_element().max(0.0);
+        let exit = to_min.max(to_max).min_element();
         // The factor keeps rounding from losing a flat box (Ize 2013, "Robust BVH Ray Traversal").
         (entry <= exit * 1.00001 && !aabb.is_empty()).then_some(entry)
     }
 
-    /// Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+    /// Intersects the ray with a triangle, by Möller and Trumbore's "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
     pub(super) fn crosses(&self, [a, b, c]: [Vec3; 3]) -> Option<Crossing> {
         // Rounding must not let a ray slip between two triangles that share an edge.
         const OVERLAP: f32 = 1e-4;
-        let (ab, ac, from_a) = (b - a, c - a, self.origin - a);
-        let (p, q) = (self.direction.cross(ac), from_a.cross(ab));
+        let ab = b - a;
+        let ac = c - a;
+        let from_a = self.origin - a;
+        let p = self.direction.cross(ac);
+        let q = from_a.cross(ab);
         let determinant = ab.dot(p);
         let [u, v, distance] = [from_a.dot(p), self.direction.dot(q), ac.dot(q)].map(|value| value / determinant);
         let inside = u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP;
@@ -76,10 +83,10 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Wider by `share` of its size and a few roundings of its place, so that a ray along one of its sides is inside.
-    pub fn padded(self, share: f32) -> Self {
-        let margin =
-            share * (self.max - self.min).max_element() + 4.0 * f32::EPSILON * self.min.abs().max(self.max.abs());
+    /// Grows the box by a fraction of its size and by a few rounding errors, so that a ray along one of its sides is inside.
+    pub fn padded(self, fraction: f32) -> Self {
+        let rounding = 4.0 * f32::EPSILON * self.min.abs().max(self.max.abs());
+        let margin = fraction * (self.max - self.min).max_element() + rounding;
         Self { min: self.min - margin, max: self.max + margin }
     }
 

@@ -7,14 +7,14 @@ use super::ray::Aabb;
 use crate::weight::weigh_fields;
 
 const TRIANGLES_PER_LEAF: usize = 4;
-/// For each point, on average. Only a heap of triangles that all overlap needs more.
+/// `farthest` gives up after visiting this many leaves a point, on average. Only a heap of overlapping triangles needs more.
 const MOST_LEAVES_VISITED: usize = 64;
 
-/// Every call takes the indices and positions that it was made from.
+/// A bounding volume hierarchy over a mesh's triangles. Its methods must get the indices and positions that it was built from.
 #[derive(Clone, Debug)]
 pub struct TriangleTree {
     pub(super) bvh: Bvh,
-    /// In the order of the leaves.
+    /// The triangles' indices, in the order of the leaves.
     triangles: Vec<u32>,
 }
 
@@ -30,29 +30,34 @@ impl TriangleTree {
         Self { bvh: Bvh::new(leaves.collect()), triangles }
     }
 
+    /// Returns the indices of the triangles in a leaf.
     pub(super) fn leaf(&self, leaf: usize) -> impl Iterator<Item = u32> {
         self.triangles[leaf * TRIANGLES_PER_LEAF..].iter().take(TRIANGLES_PER_LEAF).copied()
     }
 
-    /// How far from the triangles the farthest of `points` is, or `least` if that is more.
-    /// It is quickest when neighbours follow each other, and gives up on a search that would take long.
+    /// Returns the greatest distance from any of `points` to the triangles, or `least` if that is greater. Returns `None`
+    /// if the search would take too long. It is quickest when consecutive points are near each other.
     pub fn farthest(&self, indices: &[u32], positions: &[Vec3], points: &[Vec3], least: f32) -> Option<f32> {
-        let (mut farthest, mut last_leaf, mut visits_left) = (least, 0, MOST_LEAVES_VISITED * (points.len() + 64));
+        let mut farthest = least;
+        let mut last_leaf = 0;
+        let mut visits_left = MOST_LEAVES_VISITED * (points.len() + 64);
         for &point in points {
             let to_leaf = |leaf: usize| {
                 let distances = self.leaf(leaf).map(|triangle| distance(point, corners(indices, positions, triangle)));
                 distances.fold(f32::INFINITY, f32::min)
             };
-            let (mut nearest, mut visits) = (to_leaf(last_leaf), 0);
+            let mut nearest = to_leaf(last_leaf);
+            let mut visits = 0;
             if nearest > farthest {
                 let limit = nearest;
                 let visit = |leaf: usize| {
                     let distance = to_leaf(leaf);
                     visits += 1;
                     if distance < nearest {
-                        (nearest, last_leaf) = (distance, leaf);
+                        nearest = distance;
+                        last_leaf = leaf;
                     }
-                    // Once it is within the farthest so far, how near it is does not matter.
+                    // A point that is nearer than the farthest so far cannot change the result, so its search ends.
                     if nearest <= farthest { -1.0 } else { nearest }
                 };
                 self.bvh.search(|aabb| Some(aabb.distance_to(point)), limit, visit);
@@ -64,12 +69,15 @@ impl TriangleTree {
     }
 }
 
+/// Returns a vertex attribute at each corner of a triangle.
 pub(super) fn corners(indices: &[u32], values: &[Vec3], triangle: u32) -> [Vec3; 3] {
     indices.as_chunks::<3>().0[triangle as usize].map(|vertex| values[vertex as usize])
 }
 
+/// Returns the distance from a point to a triangle.
 fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    let normal = (b - a).cross(c - a);
+    let edges = [(a, b), (b, c), (c, a)];
     if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
         return (point - a).dot(normal).abs() / normal.length();
     }
@@ -86,7 +94,8 @@ mod tests {
 
     #[test]
     fn a_point_is_measured_to_a_face_an_edge_or_a_corner() {
-        let (indices, positions) = ([0, 1, 2], [Vec3::ZERO, Vec3::X * 4.0, Vec3::Y * 4.0]);
+        let indices = [0, 1, 2];
+        let positions = [Vec3::ZERO, Vec3::X * 4.0, Vec3::Y * 4.0];
         let tree = TriangleTree::new(&indices, &positions);
         let cases =
             [([1.0, 1.0, -2.0], 2.0), ([2.0, -3.0, 4.0], 5.0), ([-3.0, -4.0, 0.0], 5.0), ([2.0, 2.0, 0.0], 0.0)];

@@ -1,4 +1,4 @@
-//! World time in a table's own terms, and back.
+//! Converts between world time and a table's own time, such as a date or a frame number.
 
 use std::time::Duration;
 
@@ -9,35 +9,39 @@ use jiff::tz::Offset;
 
 use crate::{Error, Result};
 
+/// A signed time in nanoseconds.
 pub type Nanos = i64;
 pub const SECOND: Nanos = 1_000_000_000;
 pub const DAY: Nanos = 86_400 * SECOND;
 
+/// How world time maps to a table's own time, and how that is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calendar {
     /// The table's own time at world time 0.
     pub start: Nanos,
     pub kind: TimeKind,
-    /// Whether its clock shows parts of a second.
+    /// Whether the clock shows hundredths of a second.
     pub is_fine: bool,
 }
 
+/// What a table's times count.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TimeKind {
-    /// Since 1970. With no offset of its own it is taken as UTC.
+    /// The times count from 1970. If the table has no UTC offset, they are taken as UTC.
     Date(Option<Offset>),
     TimeOfDay,
     Seconds,
-    /// This many a second.
+    /// The times were frame numbers, at this many frames a second.
     Frames(f64),
 }
 
 impl Calendar {
-    /// Far enough inside the range of `Nanos` for sums not to leave it.
+    /// Converts a time, and clamps it far enough inside the range of `Nanos` that sums cannot overflow.
     pub fn nanos(time: Duration) -> Nanos {
         time.as_nanos().min(Nanos::MAX as u128 / 4) as Nanos
     }
 
+    /// Writes a world time as the table's own time, for the clock.
     pub fn text(&self, time: Duration) -> String {
         let own = self.start.saturating_add(Self::nanos(time));
         let civil = |offset: Offset, pattern: &str| {
@@ -52,14 +56,14 @@ impl Calendar {
             TimeKind::Date(Some(offset)) => format!("{} UTC{offset}", civil(offset, "%Y-%m-%d %H:%M:%S")),
             TimeKind::TimeOfDay => civil(Offset::UTC, "%H:%M:%S"),
             TimeKind::Seconds => seconds,
-            // The nudge is for a frame's own time, which was rounded to a nanosecond.
+            // A frame's own time was rounded to a nanosecond, so a small margin keeps it from showing as the frame before.
             TimeKind::Frames(rate) => {
                 format!("frame {}, {seconds}", (own as f64 / SECOND as f64 * rate + 1e-4).floor())
             }
         }
     }
 
-    /// The world time of a date, or of the first such time of day.
+    /// Returns the world time of a date, or of the first occurrence of a time of day.
     pub fn find(&self, text: &str) -> Result<Duration> {
         let offset = match self.kind {
             TimeKind::Date(offset) => offset.unwrap_or(Offset::UTC),
@@ -75,25 +79,30 @@ impl Calendar {
                 ));
             }
         };
-        // A clock that shows whole seconds reads the same a little before the first row.
-        let early = || Error::bad_value(format!("the table starts later, at {}", self.text(Duration::ZERO)));
-        (since_start > -SECOND).then(|| Duration::from_nanos(since_start.max(0) as u64)).ok_or_else(early)
+        // A time that is copied from a clock with whole seconds may be up to a second before the first row.
+        if since_start <= -SECOND {
+            return Err(Error::bad_value(format!("the table starts later, at {}", self.text(Duration::ZERO))));
+        }
+        Ok(Duration::from_nanos(since_start.max(0) as u64))
     }
 
-    /// Reads ISO 8601, and gives the offset too if it has one of its own.
+    /// Parses an ISO 8601 date. Returns the time since 1970, and the text's own UTC offset if it has one.
     pub fn date(text: &str, otherwise: Offset) -> Option<(Nanos, Option<Offset>)> {
         let (bare, named) = text.strip_suffix(" UTC").map_or((text, None), |bare| (bare, Some(Offset::UTC)));
         let pieces = Pieces::parse(bare).ok()?;
-        let (civil, offset) =
-            (pieces.date().to_datetime(pieces.time().unwrap_or_default()), pieces.to_numeric_offset().or(named));
-        Some((offset.unwrap_or(otherwise).to_timestamp(civil).ok()?.as_nanosecond().try_into().ok()?, offset))
+        let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+        let offset = pieces.to_numeric_offset().or(named);
+        let timestamp = offset.unwrap_or(otherwise).to_timestamp(civil).ok()?;
+        Some((timestamp.as_nanosecond().try_into().ok()?, offset))
     }
 
+    /// Parses a time such as `9:30` or `14:00:05.5`, and returns the time since midnight.
     pub fn time_of_day(text: &str) -> Option<Nanos> {
-        if text.find(':') == Some(1) {
-            return Self::time_of_day(&format!("0{text}"));
-        }
-        let time: Time = Some(text).filter(|text| text.find(':') == Some(2))?.parse().ok()?;
+        let time: Time = match text.find(':')? {
+            1 => format!("0{text}").parse().ok()?,
+            2 => text.parse().ok()?,
+            _ => return None,
+        };
         Some(Time::midnight().duration_until(time).as_nanos() as Nanos)
     }
 }

@@ -14,21 +14,23 @@ pub use self::trajectory::{Interval, Row, Trajectory};
 use crate::color::Color;
 use crate::weight::weigh_fields;
 
+/// A user's table of data, as one trajectory for each of its objects.
 #[derive(Debug)]
 pub struct Table {
-    /// In the order of their ids.
+    /// The objects, in the order of their ids.
     pub objects: Vec<Trajectory>,
     pub calendar: Calendar,
-    /// From the earliest row to the latest.
+    /// The time from the earliest row to the latest.
     pub length: Nanos,
     /// The median time from one row of an object to its next.
     pub step: Nanos,
-    /// Taken off every position of a table that lies far from its own origin.
+    /// The offset that has been subtracted from every position, in a table that lies far from its own origin.
     pub offset: Vec3,
-    /// The corners of a box about all positions.
+    /// The minimum and the maximum corner of the bounding box of all positions.
     pub bounds: [Vec3; 2],
-    /// The latitude and longitude at the origin, of a table that has those.
+    /// The latitude and longitude of the origin, if the table's positions were in degrees.
     pub place: Option<DVec2>,
+    /// Whether the rotations were logged, and not derived from the direction of travel.
     pub has_rotations: bool,
     pub is_y_up: bool,
     pub legend: Option<Legend>,
@@ -41,21 +43,24 @@ weigh_fields!(Table {
     inline: [calendar, length, step, offset, bounds, place, has_rotations, is_y_up]
 });
 
+/// The meaning of a table's colours.
 #[derive(Debug)]
 pub struct Legend {
     pub title: String,
     pub entries: Vec<(Color, String)>,
-    /// How many more there are than it lists.
+    /// The number of further entries that are not listed.
     pub omitted: usize,
 }
 
 weigh_fields!(Legend { heap: [title, entries], inline: [omitted] });
 
-/// The text of as many of the file's first rows as are worth keeping, for a user to look at.
+/// The text of the file's first rows, up to a limit in bytes. The inspector shows it.
 #[derive(Debug, Default)]
 pub struct Cells {
     names: Vec<String>,
+    /// All cells, each followed by `SEPARATOR`.
     text: String,
+    /// The offset in `text` at which each row ends.
     ends: Vec<u32>,
 }
 
@@ -76,10 +81,10 @@ impl Cells {
         }
     }
 
-    /// Each column's name, and its cell.
+    /// Returns each column's name with its cell in one row, or `None` if that row was not kept.
     pub fn row(&self, index: u32) -> Option<impl Iterator<Item = (&String, &str)>> {
-        let (end, start) =
-            (*self.ends.get(index as usize)?, index.checked_sub(1).map_or(0, |last| self.ends[last as usize]));
+        let end = *self.ends.get(index as usize)?;
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
         Some(self.names.iter().zip(self.text[start as usize..end as usize].split_terminator(Self::SEPARATOR)))
     }
 }

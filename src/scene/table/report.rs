@@ -14,22 +14,23 @@ pub struct TableReport {
 weigh_fields!(TableReport { heap: [file, guesses, summary, warnings] });
 
 impl TableReport {
-    /// The name of the table's file.
+    /// Returns the name of the table's file.
     pub fn file(&self) -> &str {
         &self.file
     }
 
-    /// Each key of [`Tracks`](crate::Tracks) that was guessed, as `key=value`. Giving them all reads the table alike.
+    /// Returns each key of [`Tracks`](crate::Tracks) that was guessed, as `key=value`. With all of them given, the table
+    /// is read the same way.
     pub fn guesses(&self) -> &[String] {
         &self.guesses
     }
 
-    /// One line with the objects, the rows, the length in time, the extent and the usual speed.
+    /// Returns one line that states the objects, the rows, the length in time, the extent and the usual speed.
     pub fn summary(&self) -> &str {
         &self.summary
     }
 
-    /// A line for each kind of row that was left out, replaced or respaced, with their count and the first one's place.
+    /// Returns a line for each kind of row that was left out, replaced or respaced, with their count and where the first is.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

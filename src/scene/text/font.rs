@@ -1,4 +1,4 @@
-//! A font, and what has been worked out from it so far.
+//! A font, which shapes text and caches its shaping plans and glyph outlines.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -20,7 +20,7 @@ use crate::{Error, ErrorKind, Result};
 pub struct Font {
     pub id: AssetId,
     file_bytes: usize,
-    /// From the top of a line to its baseline.
+    /// The distance from the top of a line to its baseline.
     pub ascent: f32,
     pub line_height: f32,
     scaler: ScalerFont,
@@ -33,22 +33,22 @@ struct Cache {
     glyphs: HashMap<u32, Option<Arc<Glyph>>>,
 }
 
-/// A glyph as shaping leaves it.
+/// One glyph of a shaped run.
 pub struct Shaped {
-    /// `None` for a blank.
+    /// The outline, or `None` for a blank such as a space.
     pub glyph: Option<Arc<Glyph>>,
-    /// Whether it is the font's stand-in for a letter that it lacks.
+    /// Whether this is the font's `.notdef` glyph, which stands in for a letter that the font lacks.
     is_missing: bool,
-    /// The byte at which its characters start.
+    /// The byte of the paragraph at which the glyph's characters start.
     pub cluster: usize,
-    /// Odd where it is read from the right (UAX #9).
+    /// The bidirectional embedding level (UAX #9), which is odd in right-to-left text.
     pub level: Level,
     pub advance: f32,
     pub offset: Vec2,
 }
 
 impl Font {
-    /// `index` chooses one font of a collection, and is 0 for a file that holds one.
+    /// Parses a font file. `index` chooses one font of a collection, and is 0 for a file that holds one.
     pub fn new(file: impl Into<Blob>, index: u32) -> Result<Self> {
         let file: Blob = file.into();
         let file_bytes = file.len();
@@ -60,24 +60,25 @@ impl Font {
         let line =
             line.map(|line| line.map(|units| units.to_f64() as f32 / em)).filter(|[top, bottom, _]| top > bottom);
         let [top, bottom, gap] = line.unwrap_or([0.9, -0.3, 0.0]);
-        let (ascent, line_height) = (top + gap.max(0.0) / 2.0, top - bottom + gap.max(0.0));
+        let ascent = top + gap.max(0.0) / 2.0;
+        let line_height = top - bottom + gap.max(0.0);
         Ok(Self { id: AssetId::unique(), file_bytes, ascent, line_height, scaler, cache: Mutex::default() })
     }
 
-    /// DejaVu Sans.
+    /// Returns the built-in font, which is DejaVu Sans.
     pub fn built_in() -> Result<Arc<Self>> {
         static FONT: LazyLock<Result<Arc<Font>>> =
             LazyLock::new(|| Font::new(dejavu::sans::regular(), 0).map(Arc::new));
         FONT.clone()
     }
 
-    /// Whether text with this letter gets no empty box. Shaping makes up some that the font lacks, such as spaces.
+    /// Returns whether the font can show a letter without `.notdef`. Shaping synthesises some unmapped ones, such as spaces.
     pub(super) fn has(&self, letter: char) -> bool {
         let is_mapped = self.scaler.font().charmap().map_unicode(letter).is_some_and(|glyph| glyph.to_u32() != 0);
         is_mapped || self.shape_alone(letter).is_ok_and(|shaped| shaped.iter().all(|glyph| !glyph.is_missing))
     }
 
-    /// Whether it has an outline for this letter. A font of coloured pictures has none.
+    /// Returns whether the font has an outline for a letter. A font of colour bitmaps has none.
     pub fn draws(&self, letter: char) -> bool {
         let is_drawn = |shaped: Vec<Shaped>| shaped.iter().any(|glyph| glyph.glyph.is_some());
         self.has(letter) && self.shape_alone(letter).is_ok_and(is_drawn)
@@ -87,14 +88,16 @@ impl Font {
         self.shape(letter.encode_utf8(&mut [0; 4]), 0, Level::ltr())
     }
 
-    /// The glyphs of a run of one direction and one script, which starts at byte `start` of its paragraph.
-    /// They are in the order that they are read.
+    /// Shapes a run of one direction and one script, which starts at byte `start` of its paragraph. The glyphs are
+    /// returned in reading order.
     pub(super) fn shape(&self, text: &str, start: usize, level: Level) -> Result<Vec<Shaped>> {
-        let (font, mut buffer) = (self.scaler.font(), Buffer::new());
+        let font = self.scaler.font();
+        let mut buffer = Buffer::new();
         buffer.push_str(text);
         buffer.set_direction(if level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight });
         buffer.guess_segment_properties();
-        let (direction, script) = (buffer.direction(), buffer.script());
+        let direction = buffer.direction();
+        let script = buffer.script();
         let Cache { plans, glyphs } = &mut *lock(&self.cache);
         let plan =
             plans.entry((direction, script)).or_insert_with(|| ShapePlan::new(font, direction, script, None, &[]));
@@ -123,7 +126,7 @@ impl Font {
     }
 }
 
-/// Its cache is left out. The glyphs that a text uses are weighed with that text.
+/// A font's cache is not weighed. The glyphs that a text uses are weighed with that text.
 impl Weigh for Font {
     fn weigh(&self, weigher: &mut Weigher<'_>) {
         weigher.add(self.file_bytes);

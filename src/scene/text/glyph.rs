@@ -1,4 +1,4 @@
-//! A glyph's outline, as the curves from which a shader works out how much of a pixel it covers.
+//! A glyph's outline, as the curves from which a shader computes each pixel's coverage.
 
 use glam::Vec2;
 use kurbo::{BezPath, ParamCurve, ParamCurveExtrema, PathSeg, Point, QuadBez, Shape};
@@ -7,22 +7,23 @@ use skrifa::{DrawMemory, GlyphId, PathSink, ScalerFont};
 use crate::weight::weigh_fields;
 use crate::{Error, ErrorKind, Result, limits};
 
-/// Ems by which a cubic's quadratics may miss it: a tenth of a pixel where an em is a thousand.
+/// The most ems by which quadratics may differ from the cubic that they replace. It is 0.1 pixels at 1,000 pixels an em.
 const TOLERANCE: f64 = 1e-4;
 
 #[derive(Debug)]
 pub struct Glyph {
-    /// Of its box, from its origin on the baseline.
+    /// The top left of the glyph's bounding box, relative to its origin on the baseline.
     pub corner: Vec2,
     pub size: Vec2,
-    /// Quadratics that never turn back along either axis, in shares of the box, sorted by their tops.
+    /// The outline, as quadratic Béziers that are monotonic along both axes, sorted by their tops. Their points are
+    /// 16-bit fractions of the bounding box.
     pub curves: Vec<[[u16; 2]; 3]>,
 }
 
 weigh_fields!(Glyph { heap: [curves], inline: [corner, size] });
 
 impl Glyph {
-    /// `None` for a blank.
+    /// Reads a glyph's outline from a font. Returns `None` for a blank glyph.
     pub(super) fn read(font: &ScalerFont, number: u32) -> Result<Option<Self>> {
         let mut pen = Pen { path: BezPath::new(), em: f64::from(font.font().units_per_em()) };
         let Some(outline) = font.outline(GlyphId::new(number)) else { return Ok(None) };
@@ -41,14 +42,15 @@ impl Glyph {
             .segments()
             .flat_map(quadratics)
             .flat_map(|curve| curve.extrema_ranges().into_iter().map(move |range| curve.subsegment(range)));
-        // A level curve covers nothing.
+        // A horizontal curve adds nothing to any pixel's coverage.
         let curves = pieces.map(|curve| [curve.p0, curve.p1, curve.p2].map(packed)).filter(|[a, _, b]| a[1] != b[1]);
         let mut curves: Vec<_> = curves.take(limits::GLYPH_CURVES + 1).collect();
         if curves.len() > limits::GLYPH_CURVES {
             return Err(damaged(format!("it has over {} curves", limits::GLYPH_CURVES)));
         }
         curves.sort_by_key(|[start, _, end]| start[1].min(end[1]));
-        let [corner, size] = [(bounds.x0, bounds.y0), bounds.size().into()].map(|(x, y)| Vec2::new(x as f32, y as f32));
+        let corner = Vec2::new(bounds.x0 as f32, bounds.y0 as f32);
+        let size = Vec2::new(bounds.width() as f32, bounds.height() as f32);
         Ok(Some(Self { corner, size, curves }))
     }
 }
@@ -61,8 +63,10 @@ fn quadratics(segment: PathSeg) -> Vec<QuadBez> {
     }
 }
 
+/// Collects an outline, and converts it from font units with Y up to ems with Y down.
 struct Pen {
     path: BezPath,
+    /// The font units in an em.
     em: f64,
 }
 

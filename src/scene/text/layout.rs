@@ -12,14 +12,15 @@ use crate::Result;
 use crate::keys::Align;
 use crate::weight::weigh_fields;
 
+/// A text that has been shaped, wrapped and aligned.
 #[derive(Debug)]
 pub struct TextLayout {
     pub font: Arc<Font>,
-    /// Each with the place of its origin, from the top left.
+    /// Each glyph, with the position of its origin from the text's top left.
     pub glyphs: Vec<(Arc<Glyph>, Vec2)>,
     /// The longest line's width, and the height of all lines.
     pub size: Vec2,
-    /// The share of any spare width that goes on the left.
+    /// The fraction of any spare width that goes on the left.
     pub alignment: f32,
     text: Arc<str>,
     most_width: f32,
@@ -58,8 +59,12 @@ impl TextLayout {
         Ok(Self { font: Arc::clone(font), glyphs, size, alignment, text: Arc::clone(text), most_width })
     }
 
+    /// Returns whether this layout was made from the same font, text, width and alignment.
     pub fn is_of(&self, font: &Font, text: &str, most_width: f32, align: Align) -> bool {
-        (self.font.id, &*self.text, self.most_width, self.alignment) == (font.id, text, most_width, alignment(align))
+        self.font.id == font.id
+            && *self.text == *text
+            && self.most_width == most_width
+            && self.alignment == alignment(align)
     }
 
     pub fn text(&self) -> &str {
@@ -71,11 +76,14 @@ fn alignment(align: Align) -> f32 {
     f32::from(align as u8) / 2.0
 }
 
-/// The glyphs of each line. It breaks where Unicode allows (UAX #14), and inside a word that fits no line.
+/// Returns the range of glyphs on each line. Lines break where Unicode allows (UAX #14), or inside a word that fits no line.
 fn wrap(text: &str, glyphs: &[Shaped], most_width: f32) -> Vec<Range<usize>> {
     let breaks: Vec<_> = unicode_linebreak::linebreaks(text).map(|(byte, _)| byte).collect();
     let is_space = |glyph: &Shaped| text.get(glyph.cluster..).is_some_and(|rest| rest.starts_with(' '));
-    let (mut lines, mut start, mut last_break, mut width) = (Vec::new(), 0, 0, 0.0);
+    let mut lines = Vec::new();
+    let mut start = 0;
+    let mut last_break = 0;
+    let mut width = 0.0;
     for (index, glyph) in glyphs.iter().enumerate() {
         let starts_cluster = index > start && glyph.cluster != glyphs[index - 1].cluster;
         if starts_cluster && breaks.binary_search(&glyph.cluster).is_ok() {
@@ -98,7 +106,7 @@ fn wrap(text: &str, glyphs: &[Shaped], most_width: f32) -> Vec<Range<usize>> {
 mod tests {
     use super::*;
 
-    /// From DejaVu Sans's `hmtx` and `hhea` tables, which count 2,048 to the em.
+    // These metrics come from DejaVu Sans's `hmtx` and `hhea` tables, which have 2,048 units to the em.
     const DIGIT: f32 = 1303.0 / 2048.0;
     const SPACE: f32 = 651.0 / 2048.0;
     const LINE: f32 = (1901.0 + 483.0) / 2048.0;

@@ -1,4 +1,4 @@
-//! From a text and a font to outlines in their places. Lengths are in ems, to the right and down.
+//! Shapes a text and lays it out as positioned glyph outlines. Lengths are in ems, to the right and down.
 
 mod font;
 mod glyph;

@@ -15,11 +15,12 @@ pub struct Fonts<'a> {
     pub fallback: &'a dyn Fn(char) -> Option<Arc<Font>>,
 }
 
+/// A range of a paragraph that has one direction, one script and one font.
 pub struct Run {
     pub bytes: Range<usize>,
     pub level: Level,
     pub font: Arc<Font>,
-    /// `None` while it has only what all scripts share, such as spaces and digits.
+    /// The run's script. It is `None` while the run has only characters that all scripts share, such as spaces and digits.
     script: Option<Script>,
 }
 
@@ -46,7 +47,7 @@ pub fn split(paragraph: &str, fonts: Fonts<'_>) -> Vec<Run> {
 }
 
 impl Fonts<'_> {
-    /// A mark or a joiner stays in the font of the letter before it, so that the two are shaped together.
+    /// Chooses a letter's font. A combining mark or a joiner prefers the `previous` font, to be shaped with its base letter.
     fn choose(self, letter: char, script: Script, previous: Option<&Arc<Font>>) -> Arc<Font> {
         let preferred =
             if script == Script::INHERITED { [previous, Some(self.own)] } else { [Some(self.own), previous] };
