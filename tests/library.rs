@@ -3,6 +3,9 @@
 #[path = "compat/additions/api.rs"]
 #[rustfmt::skip]
 mod additions;
+#[path = "compat/additions/history.rs"]
+#[rustfmt::skip]
+mod history_additions;
 
 use std::error::Error as _;
 use std::time::Duration;
@@ -108,6 +111,31 @@ fn two_renderers_draw_one_playback_between_ticks_and_picking_agrees() -> Result<
     // Another playback takes the place of the first, and an empty one is no error.
     assert_eq!(lit_columns(&early.render(&started()?.1, SIZE)?), Vec::from_iter(35..45));
     assert_eq!(early.render(&Playback::new(), [3, 2])?.size(), [3, 2]);
+    Ok(())
+}
+
+#[test]
+fn a_playback_with_a_history_draws_earlier_times_and_one_without_stays_at_its_last_tick() -> Result<()> {
+    let mut renderer = renderer()?;
+    // The hero walks ten pixels in each tick of 100 ms.
+    for (history, shown_ms) in [(1 << 20, [250, 70, 0, 170]), (0, [250, 200, 200, 200])] {
+        let mut simulation = Simulation::new(10.0)?;
+        let mut playback = Playback::with_history(history);
+        let mut input = Input::new();
+        input.press("KeyD");
+        for _ in 0..=3 {
+            playback.push(simulation.tick_with(&input.take(), &mut Game::default())?)?;
+        }
+        for (asked, shown) in [250, 70, 0, 170].into_iter().zip(shown_ms) {
+            playback.seek(Duration::from_millis(asked));
+            assert_eq!(playback.time(), Duration::from_millis(shown));
+            let left = 35 + shown as usize / 10;
+            assert_eq!(lit_columns(&renderer.render(&playback, SIZE)?), Vec::from_iter(left..left + 10));
+        }
+        assert_eq!(playback.earliest(), Duration::from_millis(if history > 0 { 0 } else { 200 }));
+        playback.advance_to(Duration::ZERO);
+        assert_eq!(playback.time(), Duration::from_millis(shown_ms[3] / 100 * 100));
+    }
     Ok(())
 }
 

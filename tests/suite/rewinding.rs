@@ -1,5 +1,6 @@
 //! Tests going back in time.
 
+use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -7,43 +8,80 @@ use crate::measure::*;
 use crate::outputs::{COUNTER, QUICK, SCENE, read, start_piped};
 use crate::support::{Project, repository, stderr};
 
-/// A script whose every tick spawns, moves, teleports, restyles and despawns nodes at random.
-const CHAOS: &str = "
-local nodes = {}
-local function anywhere() return vector.create(math.random() * 12 - 6, math.random() * 8 - 4, 0) end
-function tick(world)
-  local kinds = {
-    { mesh = 'cube', trail = { seconds = 0.4, width = 20 }, spin = { degrees_per_second = 400 } },
-    { model = 'gull.glb', animation = 'flap', scale = 2 },
-    { particles = { rate = 60, burst = 9, speed = 5, size = 0.4, life = 0.5 } },
-    { mesh = 'sphere', label = { text = world.tick, font_size = 90 }, lifetime = 0.3, motion = 'curved' },
-  }
-  local new = world:spawn(kinds[world.tick % 4 + 1])
-  new.position = anywhere()
-  table.insert(nodes, new)
-  for _, node in nodes do
-    local action = if world:find(node) then math.random(8) else 0
-    if action == 1 then node:despawn()
-    elseif action == 2 then node:teleport{ position = anywhere() }
-    elseif action == 3 then node:set{ tint = { math.random(), math.random(), 1 }, flash = {} }
-    elseif action > 3 then node:set{ position = anywhere(), via = { anywhere() } } end
-  end
-end";
+/// The kinds of node that a generated script spawns, as Luau keys.
+const KINDS: [&str; 4] = [
+    "mesh = 'cube', trail = { seconds = 0.4, width = 20 }, spin = { degrees_per_second = 400 }",
+    "model = 'gull.glb', animation = 'flap', scale = 2",
+    "particles = { rate = 60, burst = 9, speed = 5, size = 0.4, life = 0.5 }",
+    "mesh = 'sphere', label = { text = world.tick, font_size = 90 }, lifetime = 0.3, motion = 'curved'",
+];
+const FRAMES: i32 = 20;
+const FRAME_MS: i32 = 75;
+/// This many ticks cover all the frames.
+const TICKS: usize = 15;
+
+/// Generates a Luau vector that is in the camera's view.
+fn any_point() -> impl Strategy<Value = String> {
+    (-6.0..6.0_f32, -4.0..4.0_f32).prop_map(|(x, y)| format!("vector.create({x}, {y}, 0)"))
+}
+
+/// Generates a Luau statement that changes one of the six newest nodes, if that is still alive.
+fn any_change() -> impl Strategy<Value = String> {
+    let call = prop_oneof![
+        1 => Just("despawn()".to_owned()),
+        1 => any_point().prop_map(|point| format!("teleport{{ position = {point} }}")),
+        1 => (0..0xff_ffff).prop_map(|tint| format!("set{{ tint = '#{tint:06x}', flash = {{}} }}")),
+        5 => (any_point(), any_point()).prop_map(|(end, via)| format!("set{{ position = {end}, via = {{ {via} }} }}")),
+    ];
+    (0..6, call).prop_map(|(age, call)| {
+        format!("node = nodes[#nodes - {age}] if node and world:find(node) then node:{call} end")
+    })
+}
+
+/// Generates a script in which each tick spawns a node, and then moves, teleports, restyles or despawns some.
+fn any_script() -> impl Strategy<Value = String> {
+    let any_tick = (any_point(), vec(any_change(), 2..7));
+    (Just(KINDS).prop_shuffle(), vec(any_tick, TICKS)).prop_map(|(kinds, ticks)| {
+        let mut script = String::from("local nodes = {}\nfunction tick(world)\nlocal node\n");
+        for (tick, (point, changes)) in (1..).zip(ticks) {
+            let spawn =
+                format!("table.insert(nodes, world:spawn{{ {}, position = {point} }})", kinds[tick % kinds.len()]);
+            script += &format!("if world.tick == {tick} then\n{spawn}\n{}\nend\n", changes.join("\n"));
+        }
+        script + "end"
+    })
+}
+
+/// Generates a table of one object, whose rows come at uneven times.
+fn any_table() -> impl Strategy<Value = String> {
+    btree_map(0..FRAMES * FRAME_MS, (-6.0..6.0_f32, -4.0..4.0_f32), 4..9).prop_map(|rows| {
+        let lines = rows.iter().map(|(&ms, (x, y))| format!("{},{x},{y},at {ms}\n", f64::from(ms) / 1000.0));
+        format!("t,x,y,note\n{}", String::from_iter(lines))
+    })
+}
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() })]
 
+    /// The playback's own tests try many more cases, with no pictures.
     #[test]
-    fn frames_in_any_order_equal_those_drawn_going_forward(seed: u16, order in Just(Vec::from_iter(0..20_i32)).prop_shuffle()) {
-        let tracks = "{ tracks = { file = 't.csv', up = 'y', trail = 0.5, color_by = 'speed' } }";
+    fn frames_in_any_order_equal_those_drawn_going_forward(
+        script in any_script(),
+        table in any_table(),
+        order in Just(Vec::from_iter(0..FRAMES)).prop_shuffle(),
+    ) {
+        let tracks = "{ tracks = { file = 't.csv', id = 'none', up = 'y', trail = 0.5, color_by = 'speed', label_by = 'note' } }";
+        let frame_times = order.windows(2).map(|pair| format!("{}\n", (pair[1] - pair[0]) * FRAME_MS));
         let project = darkroom("", &[FRONT, tracks, "{ light = { kind = 'directional' } }"])
-            .with("t.csv", "t,x,y\n0.2,0,0\n0.3,3,1\n0.7,-2,3\n1.1,-4,-3")
-            .with("chaos.luau", CHAOS)
+            .with("t.csv", table)
+            .with("chaos.luau", script)
             .with("gull.glb", std::fs::read(repository("assets/harbour/gull.glb")).unwrap())
-            .with("times.txt", String::from_iter(order.windows(2).map(|pair| format!("{}\n", (pair[1] - pair[0]) * 75))));
-        let flags = format!("scene.toml --script chaos.luau --seed {seed}");
+            .with("times.txt", String::from_iter(frame_times));
+        let flags = "scene.toml --script chaos.luau";
         let forward = project.record(&format!("{flags} --fps 10 --speed 0.75 --duration 2"));
-        let shuffled = project.record(&format!("{flags} --frame-times times.txt --at {}", f64::from(order[0]) * 0.075));
+        let start = f64::from(order[0] * FRAME_MS) / 1000.0;
+        let shuffled = project.record(&format!("{flags} --frame-times times.txt --at {start}"));
+        prop_assert_eq!(shuffled.len(), order.len());
         for (frame, index) in shuffled.iter().zip(order) {
             prop_assert!(*frame == forward[index as usize], "frame {index} differs");
         }
