@@ -1,4 +1,7 @@
-//! Finds what each view sees, and writes the instance lists and indirect draws for it.
+//! Culls every instance against every view on the GPU, and writes each view's instances and indirect draws.
+//!
+//! `cull.wgsl` sets a visibility bit for each instance that a view needs, at the level of detail that it needs.
+//! `compact.wgsl` then packs the instances whose bits are set. `lib/lists.wgsl` draws the layout of the buffers.
 
 use glam::{UVec2, Vec3};
 use wgpu::BufferUsages;
@@ -12,57 +15,64 @@ use crate::render::constants::{
 use crate::render::gpu::{
     Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Uniform, Variants, bindings,
 };
-use crate::render::plan::{CullView, FramePlan};
+use crate::render::plan::{CullView, FramePlan, SunSweep};
 use crate::render::resources::{BatchRow, Bounds, Group, InstanceRow, NodeRow, Scene, Transform};
 use crate::shader_struct::shader_struct;
 
-/// Of the box about the things that can receive a shadow.
-const SIDES: usize = 6;
-/// The size of a dispatch, and the count of the groups that it is for.
-const SPLIT_HEADER: usize = 4;
+/// The number of words in the box around the shadow receivers.
+const RECEIVER_BOX_WORDS: usize = 6;
+/// The number of words in a split header: the three of an indirect dispatch, and the count of split groups.
+const SPLIT_HEADER_WORDS: usize = 4;
 
 shader_struct! {
+    /// The sizes of the buffers that all the culling shaders share.
     struct Culling {
         instance_capacity: u32,
-        /// Deformed meshes have the first places.
+        /// How many entries at the start of the instance buffer belong to skinned or morphing meshes.
         deformed_capacity: u32,
         batch_count: u32,
-        /// These three are of one list: its draws, the words of its bits, and those with its counts.
+        /// The number of indirect draws in one list.
         draw_count: u32,
+        /// The number of words of visibility bits in one list.
         word_count: u32,
+        /// The number of words that one list takes in `visibility`: its bits, and then a count for each run of words.
         words_per_list: u32,
-        /// A run is two to this many words.
+        /// The base-2 logarithm of the number of words in a run.
         run_shift: u32,
-        /// If there are two, the second is of mirrored instances.
+        /// The number of lists that a camera has. If it is 2, the second is for mirrored instances.
         lists_per_camera: u32,
         first_light_list: u32,
-        /// The groups in which something has changed.
+        /// The number of groups whose bounds must be computed again.
         stale_count: u32,
     }
 
+    /// The parameters of one dispatch of `cull.wgsl`, which tests the views from `first_view` up to `end_view`.
     struct CullPass {
         toward_sun: Vec3,
-        /// The most metres from a receiver at which its shadow is read.
+        /// The greatest distance from a receiver at which a sun's shadow map is read, in metres.
         margin: f32,
-        /// A box about the receivers that are not instances.
+        /// The lowest corner of a box around the receivers that are not instances. `high` is its highest corner.
         low: Vec3,
         first_view: u32,
         high: Vec3,
         end_view: u32,
-        /// Where the box about the others is, after the lists of `visibility`: its highs, and then its lows negated.
-        first_side: u32,
-        /// All that reads a shadow is seen by view 0 or by this one. NONE if there are more.
+        /// The address in `visibility` of a box around the visible instances: its highest corner, and then its lowest
+        /// corner negated.
+        receiver_box: u32,
+        /// The index of a view that, together with view 0, sees every receiver. It is `NONE` if more views do.
         other_camera: u32,
-        /// Where in `visibility` the groups that a view cuts through are counted, after the size of a dispatch for their instances.
+        /// The address in `visibility` of this dispatch's split header. A split group is one whose instances must be
+        /// tested one by one.
         split_header: u32,
-        /// Where they are listed, in any order.
+        /// The address in `visibility` at which the split groups are listed, in any order.
         first_split: u32,
-        /// Of view 0, in pixels a metre: at a depth of one metre in perspective, and anywhere without.
+        /// View 0's right axis, scaled to pixels per view unit. `down` is its downward axis, scaled in the same way.
         right: Vec3,
-        /// KEEPS_ALL, KEEPS_OCCLUDERS or KEEPS_UNOCCLUDED.
+        /// What occlusion culling keeps in view 0: `KEEPS_ALL`, `KEEPS_OCCLUDERS` or `KEEPS_UNOCCLUDED`.
         keeps: u32,
         down: Vec3,
         _padding_0: u32,
+        /// The size of view 0, in pixels.
         size: UVec2,
         _padding_1: [u32; 2],
     }
@@ -120,20 +130,20 @@ static GROUPS: Shader = Shader { path: "resolve/groups", groups: &[GroupBindings
 static VISIBILITY: Shader = Shader { path: "resolve/cull", groups: &[VisibilityBindings::LAYOUT] };
 static COMPACT: Shader = Shader { path: "resolve/compact", groups: &[CompactBindings::LAYOUT] };
 
-/// What a pass has to do with the box about the things that can receive a shadow.
+/// What a dispatch does with the box around the shadow receivers. Cameras write it, and then lights read it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ReceiverAccess {
     Ignores,
-    Notes,
+    Writes,
     Reads,
 }
 
-/// Of the things in the camera's view.
+/// Which of the instances in the camera's frustum are kept, for occlusion culling.
 pub enum Keeps {
     All,
-    /// Those that are large on screen. No other view is culled.
+    /// Only the instances that are large on screen are kept. The other views' lists are left empty.
     Occluders,
-    /// Those that this depth pyramid does not hide.
+    /// Only the instances that this depth pyramid does not hide are kept.
     Unoccluded(wgpu::Buffer),
 }
 
@@ -151,7 +161,7 @@ impl PipelineKey for CullKey {
             Self::Groups => PipelineDescriptor::compute(&GROUPS),
             Self::Visibility { receivers, unit, has_deformed, has_occlusion_culling } => PipelineDescriptor {
                 constants: vec![
-                    ("notes_receivers", (receivers == ReceiverAccess::Notes).into()),
+                    ("writes_receivers", (receivers == ReceiverAccess::Writes).into()),
                     ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
                     ("cull_unit", unit),
                 ],
@@ -169,7 +179,7 @@ impl PipelineKey for CullKey {
 impl Variants for CullKey {
     fn variants(_: &Setup) -> Vec<Self> {
         let mut keys = vec![Self::Deformed, Self::Groups, Self::Compact];
-        for receivers in [ReceiverAccess::Ignores, ReceiverAccess::Notes, ReceiverAccess::Reads] {
+        for receivers in [ReceiverAccess::Ignores, ReceiverAccess::Writes, ReceiverAccess::Reads] {
             for unit in [CULL_INSTANCE, CULL_GROUP, CULL_SPLIT_INSTANCE] {
                 keys.push(Self::Visibility { receivers, unit, has_deformed: true, has_occlusion_culling: true });
             }
@@ -178,17 +188,23 @@ impl Variants for CullKey {
     }
 }
 
-/// For each list, an instance for each place and a draw for each level of each batch.
+/// The output of culling. Each buffer holds one list after another.
 pub struct VisibleInstances {
+    /// The node's slot of each visible instance, packed to the front of its draw's range.
     pub slots: wgpu::Buffer,
+    /// The material of each visible instance, in the same order as `slots`.
     pub materials: wgpu::Buffer,
+    /// The indirect draws, one for each level of detail of each batch.
     pub draws: wgpu::Buffer,
 }
 
+/// Culls the plan's views, and returns their lists.
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses, keeps: &Keeps) -> VisibleInstances {
-    let (batches, lists) = (scene.batches, plan.culling.lists as usize);
+    let batches = scene.batches;
+    let lists = plan.culling.lists as usize;
     let words = batches.bits_per_list.div_ceil(u32::BITS as usize);
-    // Counting the marks before a word takes a step for each run, and for each word of the last.
+    // Counting the bits before a word takes a step for each whole run and for each word left over, so runs of about the
+    // square root of the total are best.
     let run_shift = words.max(1).ilog2() / 2;
     let words_per_list = words + words.div_ceil(1 << run_shift);
     let culling = &cx.uploads.uniform(&Culling {
@@ -224,8 +240,10 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
     VisibleInstances { slots, materials, draws }
 }
 
+/// Returns the world bounds of each skinned or morphing instance.
 fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &Uniform) -> wgpu::Buffer {
-    let (tables, count) = (scene.tables, scene.batches.deformed_capacity);
+    let tables = scene.tables;
+    let count = scene.batches.deformed_capacity;
     let deformed = cx.scratch.buffer::<Bounds>("deformed bounds", count, BufferUsages::STORAGE);
     let bindings = DeformedBindings {
         culling,
@@ -242,6 +260,7 @@ fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &U
     deformed
 }
 
+/// Updates the bounds of each culling group in which something has changed.
 fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses, culling: &Uniform) {
     let Some(count) = tables.poses.stale_group_count else { return };
     let bindings = GroupBindings {
@@ -255,7 +274,8 @@ fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses
     cx.dispatch(&CullKey::Groups, &bindings, [count, 1]);
 }
 
-/// Gives `words` of visibility, with the receivers' box and the split groups after them.
+/// Returns the visibility buffer. The lists take its first `words` words. The receivers' box, two split headers and the
+/// split groups follow.
 fn test_visibility(
     cx: &mut Context,
     plan: &FramePlan,
@@ -265,32 +285,36 @@ fn test_visibility(
     culling: &Uniform,
     words: usize,
 ) -> wgpu::Buffer {
-    let (tables, count, cameras) = (scene.tables, plan.culling.views.len(), plan.culling.cameras);
+    let tables = scene.tables;
+    let view_count = plan.culling.views.len();
+    let cameras = plan.culling.cameras;
     let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
     let groups = scene.batches.instance_capacity / INSTANCES_PER_GROUP as usize;
-    let first_split = words + SIDES + 2 * SPLIT_HEADER;
+    let first_split = words + RECEIVER_BOX_WORDS + 2 * SPLIT_HEADER_WORDS;
     let visibility = cx.scratch.buffer::<u32>("visibility bits", first_split + groups, BufferUsages::STORAGE);
     cx.commands.encoder.clear_buffer(&visibility, 0, None);
     let deformed = &bound_deformed(cx, scene, poses, culling);
     bound_groups(cx, scene, poses, culling);
 
-    // Lights wait for a pass of their own only if a sun is to read what the cameras note.
+    // The lights need a second dispatch only if a sun is to read the receivers' box that the cameras write.
     let passes = match plan.culling.sun {
         _ if matches!(keeps, Keeps::Occluders) => vec![(0..1, ReceiverAccess::Ignores)],
-        Some(_) => vec![(0..cameras, ReceiverAccess::Notes), (cameras..count, ReceiverAccess::Reads)],
-        None => vec![(0..count, ReceiverAccess::Ignores)],
+        Some(_) => vec![(0..cameras, ReceiverAccess::Writes), (cameras..view_count, ReceiverAccess::Reads)],
+        None => vec![(0..view_count, ReceiverAccess::Ignores)],
     };
-    let ((toward_sun, margin), [low, high]) = (plan.culling.sun.unwrap_or_default(), plan.culling.receivers.corners);
-    let (has_groups, has_deformed) = (tables.poses.stale_group_count.is_some(), scene.batches.deformed_capacity > 0);
+    let SunSweep { toward_sun, margin } = plan.culling.sun.unwrap_or_default();
+    let [low, high] = plan.culling.receivers.corners;
+    let has_groups = tables.poses.stale_group_count.is_some();
+    let has_deformed = scene.batches.deformed_capacity > 0;
     let (keeps, pyramid) = match keeps {
-        // Any buffer will do for a pyramid that is not read.
+        // The shader needs some buffer bound as the pyramid, even when it reads none.
         Keeps::All => (KEEPS_ALL, deformed),
         Keeps::Occluders => (KEEPS_OCCLUDERS, deformed),
         Keeps::Unoccluded(pyramid) => (KEEPS_UNOCCLUDED, pyramid),
     };
     let camera = &plan.camera.view;
-    let pixels = 0.5 * camera.size / camera.half_extent;
-    for (split_header, (range, receivers)) in (words + SIDES..).step_by(SPLIT_HEADER).zip(passes) {
+    let pixels_per_unit = 0.5 * camera.size / camera.half_extent;
+    for (split_header, (range, receivers)) in (words + RECEIVER_BOX_WORDS..).step_by(SPLIT_HEADER_WORDS).zip(passes) {
         let bindings = VisibilityBindings {
             culling,
             views,
@@ -301,13 +325,13 @@ fn test_visibility(
                 first_view: range.start as u32,
                 high,
                 end_view: range.end as u32,
-                first_side: words as u32,
+                receiver_box: words as u32,
                 other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
                 split_header: split_header as u32,
                 first_split: first_split as u32,
-                right: camera.right * pixels.x,
+                right: camera.right * pixels_per_unit.x,
                 keeps,
-                down: -camera.up * pixels.y,
+                down: -camera.up * pixels_per_unit.y,
                 size: plan.size,
                 ..CullPass::default()
             }),

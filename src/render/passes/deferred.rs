@@ -1,4 +1,5 @@
-//! Opaque and cut-out surfaces into a G-buffer, then ambient occlusion, then light once a pixel.
+//! The deferred stage. It draws opaque and cut-out surfaces into a G-buffer, computes ambient occlusion, and then
+//! lights each pixel once.
 
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
@@ -23,6 +24,7 @@ bindings! {
 static GBUFFER: Shader = Shader { path: "gbuffer", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT] };
 static LIGHT: Shader = Shader { path: "deferred", groups: &[DeferredBindings::LAYOUT, LightingBindings::LAYOUT] };
 
+/// The pipeline that draws a material on a mesh into the G-buffer.
 #[derive(PartialEq, Eq)]
 pub struct GBufferKey(MaterialKey, GeometryKey);
 
@@ -34,6 +36,7 @@ impl PipelineKey for GBufferKey {
     }
 }
 
+/// The full-screen pipeline that lights the G-buffer.
 pub struct LightKey(LightSwitches);
 
 impl PipelineKey for LightKey {
@@ -61,22 +64,23 @@ impl Variants<DrawKind> for GBufferKey {
 }
 
 pub struct GBuffer {
+    /// Each pixel's surface, packed as `lib/surface.wgsl` describes.
     pub surfaces: wgpu::TextureView,
-    /// In metres.
+    /// Each pixel's depth in metres, as the bits of a float. It is zero where nothing was drawn.
     pub depths: wgpu::TextureView,
 }
 
-/// The picture so far, for the forward stage to carry on with.
+/// The result of the deferred stage, which the forward stage draws over.
 pub struct Opaque {
     pub hdr_color: wgpu::TextureView,
     pub depth_buffer: wgpu::TextureView,
-    /// `None` if the stage had nothing to do, and then the picture and depth buffer are yet to be cleared.
+    /// The G-buffer. It is `None` if the stage had nothing to do, and then neither the colour nor the depth is cleared.
     pub gbuffer: Option<GBuffer>,
     pub ambient_occlusion: Option<wgpu::TextureView>,
 }
 
 impl Opaque {
-    /// What later passes over opaque surfaces read.
+    /// Returns the screen texture that opaque surfaces read when they are lit.
     pub fn screen(&self) -> Screen<'_> {
         self.ambient_occlusion.as_ref().map_or(Screen::Nothing, Screen::Occlusion)
     }
@@ -86,17 +90,20 @@ fn depth_buffer(cx: &mut Context, plan: &FramePlan) -> wgpu::TextureView {
     cx.scratch.target(&targets::DEPTH_BUFFER, plan.size)
 }
 
+/// Clears the G-buffer and the depth buffer, and draws the camera's view into them.
 pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> GBuffer {
-    let (surfaces, depths) =
-        (cx.scratch.target(&targets::SURFACES, plan.size), cx.scratch.target(&targets::DEPTHS, plan.size));
-    let (targets, depth_buffer) = ([&surfaces, &depths].map(Attachment::cleared), depth_buffer(cx, plan));
+    let surfaces = cx.scratch.target(&targets::SURFACES, plan.size);
+    let depths = cx.scratch.target(&targets::DEPTHS, plan.size);
+    let depth_buffer = depth_buffer(cx, plan);
+    let targets = [&surfaces, &depths].map(Attachment::cleared);
     let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&depth_buffer)));
     geometry.draw(cx, &mut pass, Phase::GBuffer, &plan.camera, None, GBufferKey);
     GBuffer { surfaces, depths }
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
-    let (hdr_color, depth_buffer) = (cx.scratch.target(&targets::HDR_COLOR, plan.size), depth_buffer(cx, plan));
+    let hdr_color = cx.scratch.target(&targets::HDR_COLOR, plan.size);
+    let depth_buffer = depth_buffer(cx, plan);
     let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, ambient_occlusion: None };
     if !plan.has_gbuffer {
         return opaque;
@@ -104,14 +111,16 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, light
     let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry);
 
     let view = &cx.uploads.uniform(&plan.camera.view);
-    opaque.ambient_occlusion =
-        plan.has_ambient_occlusion.then(|| occlusion::encode(cx, plan, view, &surfaces, &depths));
-    let (target, depth) = (Attachment::cleared(&opaque.hdr_color), Attachment::kept(&opaque.depth_buffer));
+    if plan.has_ambient_occlusion {
+        opaque.ambient_occlusion = Some(occlusion::encode(cx, plan, view, &surfaces, &depths));
+    }
+    let target = Attachment::cleared(&opaque.hdr_color);
+    let depth = Attachment::kept(&opaque.depth_buffer);
     let mut pass = cx.commands.render_pass("lighting", &[target], Some(depth));
     if plan.has_deferred {
-        let own = cx.binder.group(&DeferredBindings { view, surfaces: &surfaces, depths: &depths });
+        let gbuffer_group = cx.binder.group(&DeferredBindings { view, surfaces: &surfaces, depths: &depths });
         let lights = lighting.group(cx, lighting.switches, opaque.screen());
-        cx.draw_fullscreen(&mut pass, &LightKey(lights.switches), &[&own, &lights.group]);
+        cx.draw_fullscreen(&mut pass, &LightKey(lights.switches), &[&gbuffer_group, &lights.group]);
     }
     Opaque { gbuffer: Some(GBuffer { surfaces, depths }), ..opaque }
 }

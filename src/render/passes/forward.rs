@@ -1,4 +1,5 @@
-//! What the G-buffer cannot hold: unlit and layered surfaces, the sky, water, and all that is see-through.
+//! The forward stage, which draws what the G-buffer cannot hold: unlit and layered surfaces, the sky, water, and
+//! transparent objects.
 
 use wgpu::RenderPass;
 
@@ -27,6 +28,7 @@ pub struct ForwardKey {
 }
 
 impl ForwardKey {
+    /// Returns the function that makes the key for a material and a mesh under these lights.
     pub fn under(lights: &LightingGroup) -> impl Fn(MaterialKey, GeometryKey) -> Self + Copy {
         |material, geometry| Self { material, geometry, switches: lights.switches }
     }
@@ -53,14 +55,16 @@ impl PipelineKey for ForwardKey {
         ];
         let mut pipeline = mesh_pipeline(&SHADER, material, geometry, &[HDR], |raster| {
             if material.depth_only {
-                (raster.blended, raster.fragment) = (true, Some("nearly_opaque_depth"));
+                raster.blended = true;
+                raster.fragment = Some("nearly_opaque_depth");
             } else if material.is_blended() {
-                (raster.blended, raster.depth) = (true, Some((DEPTH, DepthTest::Read)));
+                raster.blended = true;
+                raster.depth = Some((DEPTH, DepthTest::Read));
             }
         });
         pipeline.constants.extend(features.map(|(name, is_on)| (name, u32::from(is_on))));
 
-        // What a material does not read is no reason for another pipeline.
+        // A material that does not read the screen texture uses one pipeline, whatever that texture holds.
         let reads_screen = match switches.screen {
             SCREEN_OCCLUSION => material.route != Route::Sorted,
             SCREEN_BACKDROP => material.transmission,
@@ -85,7 +89,8 @@ impl Variants<DrawKind> for ForwardKey {
     }
 }
 
-/// Water and glass each need a copy of the picture behind them, so each ends a pass.
+/// Draws the forward stage over the deferred stage's picture. Water and glass each need a copy of the picture behind
+/// them, so each of them starts a new render pass.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -95,7 +100,7 @@ pub fn encode(
     reflection: Option<&wgpu::TextureView>,
 ) {
     let &FramePlan { ref camera, has_glass, .. } = plan;
-    let under_water = opaque.gbuffer.as_ref().filter(|_| !plan.waters.visible.is_empty());
+    let has_water = !plan.waters.visible.is_empty();
     let begin = |cx: &mut Context, target: &wgpu::TextureView, clears: bool, is_last: bool| {
         let depth = Attachment::new(&opaque.depth_buffer, clears).discarded_if(is_last && !plan.has_display_layer());
         cx.commands.render_pass("forward", &[Attachment::new(target, clears)], Some(depth))
@@ -106,32 +111,27 @@ pub fn encode(
     };
 
     let lights = lighting.group(cx, lighting.switches, opaque.screen());
-    let mut pass = begin(cx, &opaque.hdr_color, opaque.gbuffer.is_none(), under_water.is_none() && !has_glass);
+    let mut pass = begin(cx, &opaque.hdr_color, opaque.gbuffer.is_none(), !has_water && !has_glass);
     geometry.draw(cx, &mut pass, Phase::Forward, camera, Some(&lights.group), ForwardKey::under(&lights));
     if plan.atmosphere.background == Background::Sky {
         sky::draw(cx, &mut pass, &camera.view, &lighting.environment, &lights);
     }
 
-    if let Some(gbuffer) = under_water {
+    if has_water && let Some(gbuffer) = &opaque.gbuffer {
         draw(cx, &mut pass, &lights, Phase::BehindWater, BEHIND_WATER);
         drop(pass);
         let backdrop = copy_picture(cx, plan, opaque, 1);
         pass = begin(cx, &opaque.hdr_color, false, !has_glass);
-        water::draw(
-            cx,
-            &mut pass,
-            plan,
-            lighting,
-            water::Pictures { backdrop: &backdrop, depths: &gbuffer.depths, reflection },
-        );
+        let pictures = water::Pictures { backdrop: &backdrop, depths: &gbuffer.depths, reflection };
+        water::draw(cx, &mut pass, plan, lighting, pictures);
     }
 
     if !has_glass {
         return draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
     }
     drop(pass);
-    let backdrop =
-        copy_picture(cx, plan, opaque, opaque.hdr_color.texture().size().max_mips(wgpu::TextureDimension::D2));
+    let levels = opaque.hdr_color.texture().size().max_mips(wgpu::TextureDimension::D2);
+    let backdrop = copy_picture(cx, plan, opaque, levels);
     // Glass hides what is drawn behind it, so blended objects go into its backdrop as well.
     let mut pass = begin(cx, &gpu::level(backdrop.texture(), 0), false, false);
     draw(cx, &mut pass, &lights, Phase::BehindGlass, BEFORE_WATER);
@@ -142,9 +142,10 @@ pub fn encode(
     draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
 }
 
+/// Copies the picture so far into the first level of a texture that has `levels` mipmap levels.
 fn copy_picture(cx: &mut Context, plan: &FramePlan, opaque: &Opaque, levels: u32) -> wgpu::TextureView {
-    let (hdr_color, backdrop) =
-        (opaque.hdr_color.texture(), cx.scratch.target_with_levels(&targets::BACKDROP, plan.size, levels));
+    let hdr_color = opaque.hdr_color.texture();
+    let backdrop = cx.scratch.target_with_levels(&targets::BACKDROP, plan.size, levels);
     cx.commands.encoder.copy_texture_to_texture(
         hdr_color.as_image_copy(),
         backdrop.texture().as_image_copy(),

@@ -13,7 +13,7 @@ use crate::render::resources::{
 use crate::scene::Topology;
 
 bindings! {
-    /// The first group of every shader that imports `geometry`. One that imports `maps` has those second.
+    /// The first bind group of every shader that imports `geometry`. A shader that imports `maps` has those second.
     pub struct GeometryBindings for VERTEX_FRAGMENT {
         view: Uniform<View>,
         transforms: Storage<Transform>,
@@ -25,10 +25,11 @@ bindings! {
     }
 }
 
-/// Seconds after which the time that a material's shader sees starts again, so that it stays precise.
+/// The period, in seconds, after which the time that a material's shader sees wraps to zero, to stay precise.
 const TIME_WRAP: u128 = 3600;
 
-/// Draws through `geometry.wgsl`, `maps.wgsl` and the shader's `main`.
+/// Describes a pipeline that draws a material on a mesh, with a vertex shader from `geometry.wgsl` and the `main` of
+/// `shader`. `adjust` may change the raster state, which starts as that of an opaque surface.
 pub fn mesh_pipeline(
     shader: &'static Shader,
     material: MaterialKey,
@@ -38,13 +39,14 @@ pub fn mesh_pipeline(
 ) -> PipelineDescriptor {
     let mut raster = raster_state(geometry, material.double_sided, targets);
     adjust(&mut raster);
+    // The shader gets the texture slot of each kind of map as four bits, eight to a word.
     let slot_word =
         |word: usize| material.slots.iter().skip(8 * word).take(8).rfold(0, |bits, &slot| bits << 4 | u32::from(slot));
     let constants = vec![
         ("is_cut_out", (material.alpha == Alpha::Mask).into()),
         ("has_flipbook", (material.flipbook && geometry.topology == Topology::Triangles).into()),
         ("has_shader", material.shader.is_some().into()),
-        // A blended surface fades by its alpha.
+        // A blended surface fades by its alpha, and needs no dither.
         ("has_fades", (geometry.fades && !material.is_blended()).into()),
         ("transforms_uvs", material.transforms_uvs.into()),
         ("is_premultiplied", material.premultiplied.into()),
@@ -59,7 +61,7 @@ pub fn mesh_pipeline(
     PipelineDescriptor { shader, hooks: material.shader, constants, specialization, raster: Some(raster) }
 }
 
-/// Draws solid geometry through `geometry.wgsl` and the shader's `main`.
+/// Returns the raster state of an opaque surface that writes depth, with the vertex shader for its kind of geometry.
 pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[TextureFormat]) -> RasterState {
     let topology = match geometry.topology {
         _ if geometry.particles => wgpu::PrimitiveTopology::TriangleStrip,
@@ -67,7 +69,7 @@ pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[Textur
         Topology::Lines => wgpu::PrimitiveTopology::LineList,
         Topology::Points => wgpu::PrimitiveTopology::PointList,
     };
-    let cull_mode = (!double_sided).then_some(wgpu::Face::Back);
+    let cull_mode = if double_sided { None } else { Some(wgpu::Face::Back) };
     let (vertex, buffers) = match geometry {
         GeometryKey { particles: true, .. } => ("particle", PARTICLE_BUFFERS),
         GeometryKey { deformed: true, .. } => ("deformed", DEFORMED_BUFFERS),

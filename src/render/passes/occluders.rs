@@ -1,6 +1,7 @@
-//! The first pass of occlusion culling: draws what is large on screen, and makes a depth pyramid of it.
+//! The first pass of occlusion culling, which draws the instances that are large on screen and builds a depth pyramid.
 //!
-//! The occluders depend on the moment alone. They are drawn again with the rest, so depth ties fall as they would have.
+//! The occluders depend on the moment alone, and not on the last frame. They are drawn again with everything else, so
+//! ties in depth resolve as they would without occlusion culling.
 
 use wgpu::BufferUsages;
 
@@ -36,6 +37,7 @@ impl Variants for PyramidKey {
     }
 }
 
+/// Returns what the main cull pass should keep in the camera's view.
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Keeps {
     if !plan.has_occlusion_culling || !plan.has_gbuffer {
         return Keeps::All;

@@ -1,4 +1,4 @@
-//! The scene as the largest water reflects it.
+//! The reflection pass, which draws the scene as the largest water mirrors it.
 
 use super::forward::ForwardKey;
 use super::geometry::Geometry;
@@ -7,7 +7,7 @@ use super::targets;
 use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{FramePlan, Phase};
 
-/// Everything above the water, shaded forward. It is clear where the sky would be.
+/// Draws everything above the water with forward shading, and returns the image. It is clear where the sky shows.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -16,10 +16,11 @@ pub fn encode(
 ) -> Option<wgpu::TextureView> {
     let view = plan.reflection.as_ref()?;
     let size = view.view.size.as_uvec2();
-    let (image, depth_buffer) =
-        (cx.scratch.target(&targets::REFLECTION, size), cx.scratch.target(&targets::REFLECTION_DEPTH, size));
-    let lights =
-        lighting.group(cx, lighting.switches.simplified(plan.settings.reflection_scale > 0.25), Screen::Nothing);
+    let image = cx.scratch.target(&targets::REFLECTION, size);
+    let depth_buffer = cx.scratch.target(&targets::REFLECTION_DEPTH, size);
+    // A small reflection is too blurred for the light of lamps to show.
+    let keeps_lamps = plan.settings.reflection_scale > 0.25;
+    let lights = lighting.group(cx, lighting.switches.simplified(keeps_lamps), Screen::Nothing);
 
     let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
     let mut pass = cx.commands.render_pass("reflection", &[Attachment::cleared(&image)], Some(depth));

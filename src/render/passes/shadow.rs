@@ -1,4 +1,4 @@
-//! Depth from each casting light, all in one pass over one atlas.
+//! The shadow pass, which draws depth from every casting light into the tiles of one atlas.
 
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline, raster_state};
@@ -17,13 +17,15 @@ static CUT_OUT: Shader = Shader { path: "shadow_cut_out", groups: &[GeometryBind
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ShadowKey {
+    /// The material, if it can change the shadow by alpha testing or by its own shader.
     cut_out: Option<MaterialKey>,
     deformed: bool,
+    /// Whether the shader dithers away fragments by the alpha of the node's tint.
     fades: bool,
-    culls_backs: bool,
+    culls_back_faces: bool,
     is_pancaked: bool,
-    /// A slope bias keeps a surface from shadowing itself under a wide filter. The sky's tiles have none.
-    is_biased: bool,
+    /// Whether depth has a slope-scaled bias, which keeps a surface from shadowing itself under a wide filter.
+    has_slope_bias: bool,
 }
 
 impl PipelineKey for ShadowKey {
@@ -31,8 +33,8 @@ impl PipelineKey for ShadowKey {
         let geometry =
             GeometryKey { deformed: self.deformed, styled: self.fades, fades: self.fades, ..GeometryKey::RIGID };
         let as_caster = |raster: &mut RasterState| {
-            (raster.depth, raster.slope_bias) =
-                (Some((atlas_target(self.is_pancaked).format, DepthTest::Write)), self.is_biased.into());
+            raster.depth = Some((atlas_target(self.is_pancaked).format, DepthTest::Write));
+            raster.slope_bias = self.has_slope_bias.into();
             raster.primitive.unclipped_depth = self.is_pancaked;
         };
         if let Some(material) = self.cut_out {
@@ -40,17 +42,20 @@ impl PipelineKey for ShadowKey {
             let may_discard = self.fades || material.paints || material.alpha == Alpha::Mask;
             let adjust = |raster: &mut RasterState| {
                 as_caster(raster);
-                raster.fragment = raster.fragment.filter(|_| may_discard);
+                if !may_discard {
+                    raster.fragment = None;
+                }
             };
             return mesh_pipeline(&CUT_OUT, material, geometry, &[], adjust).general();
         }
-        let mut raster = raster_state(geometry, !self.culls_backs, &[]);
+        let mut raster = raster_state(geometry, !self.culls_back_faces, &[]);
         as_caster(&mut raster);
         if !self.fades {
             raster.fragment = None;
         }
         if !self.fades && !self.deformed {
-            (raster.vertex, raster.buffers) = ("rigid_position", POSITION_BUFFERS);
+            raster.vertex = "rigid_position";
+            raster.buffers = POSITION_BUFFERS;
         }
         let constants = vec![("has_styles", self.fades.into()), ("has_fades", self.fades.into())];
         PipelineDescriptor { constants, ..PipelineDescriptor::render(&SOLID, raster) }
@@ -70,8 +75,9 @@ impl Variants for ShadowKey {
     fn variants(setup: &Setup) -> Vec<Self> {
         let mut keys = Vec::new();
         for fades in [false, true].into_iter().filter(|&fades| !fades || setup.features.fades) {
-            for (deformed, culls_backs) in [(false, true), (false, false), (true, false)] {
-                let key = Self { cut_out: None, deformed, fades, culls_backs, is_pancaked: false, is_biased: true };
+            for (deformed, culls_back_faces) in [(false, true), (false, false), (true, false)] {
+                let key =
+                    Self { cut_out: None, deformed, fades, culls_back_faces, is_pancaked: false, has_slope_bias: true };
                 keys.extend(key.in_every_atlas(setup.can_clamp_depth));
             }
         }
@@ -90,9 +96,9 @@ impl Variants<DrawKind> for ShadowKey {
             cut_out: Some(material),
             deformed: geometry.deformed,
             fades: geometry.fades,
-            culls_backs: false,
+            culls_back_faces: false,
             is_pancaked: false,
-            is_biased: true,
+            has_slope_bias: true,
         };
         key.in_every_atlas(abilities.can_clamp_depth).collect()
     }
@@ -102,7 +108,7 @@ fn atlas_target(is_pancaked: bool) -> &'static Target {
     if is_pancaked { &targets::SHADOW_ATLAS_16 } else { &targets::SHADOW_ATLAS }
 }
 
-/// Gives the atlas, if anything is drawn to it.
+/// Draws the shadow atlas and returns it, or returns `None` if there are no shadow views.
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Option<wgpu::TextureView> {
     if plan.shadows.views.is_empty() {
         return None;
@@ -111,18 +117,19 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
     let atlas = cx.scratch.target(atlas_target(is_pancaked), plan.shadows.atlas_size);
     let mut pass = cx.commands.render_pass("shadow", &[], Some(Attachment::cleared(&atlas)));
     for ShadowView { tile, view, has_slope_bias } in &plan.shadows.views {
-        let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
+        let corner = tile.corner.as_vec2();
+        let side = tile.side as f32;
         pass.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
         pass.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
-        // Both faces cast, and a lamp may be inside a mesh.
+        // A lamp may be inside a closed mesh, where only back faces can block it. So only suns cull those.
         let is_sun = view.view.perspective == 0.0;
         let key = |material: MaterialKey, geometry: GeometryKey| ShadowKey {
             cut_out: if material.is_solid() { None } else { Some(material) },
             deformed: geometry.deformed,
             fades: geometry.fades,
-            culls_backs: is_sun && !material.double_sided,
+            culls_back_faces: is_sun && !material.double_sided,
             is_pancaked,
-            is_biased: *has_slope_bias,
+            has_slope_bias: *has_slope_bias,
         };
         geometry.draw(cx, &mut pass, Phase::Shadow, view, None, key);
     }

@@ -1,4 +1,4 @@
-//! What two primitives must have in common to share a draw.
+//! The keys that say what two primitives must have in common to share a pipeline, and to share a draw call.
 
 use std::sync::Arc;
 
@@ -11,35 +11,41 @@ use crate::scene::{Factors, Features, Map, MapKind, MaterialInstance, Mesh, Samp
 
 const NO_SLOTS: [u8; MapKind::COUNT] = [NO_SLOT as u8; MapKind::COUNT];
 
-/// What a frame can be drawn with.
+/// What the adapter, the built pipelines and the settings allow a frame to use.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {
+    /// Whether the adapter can clamp depth instead of clipping at the near plane.
     pub can_clamp_depth: bool,
+    /// Whether an indirect draw can name a first instance, which levels of detail need.
     pub can_draw_levels: bool,
-    /// Those of the scene's whose pipelines are built.
+    /// The scene's features whose pipelines are built.
     pub features: Features,
+    /// The number of samples along a pixel's side.
     pub supersample: u32,
 }
 
-/// Steps that a cut-out's cutoff is rounded to for its mipmaps. Each that is used is a copy of the texture.
+/// The number of steps to which a cut-out's alpha cutoff is rounded for its mipmaps. Each step that is in use takes its
+/// own copy of the texture.
 pub const CUTOFF_STEPS: f32 = 16.0;
 
-/// Which pass draws a material.
+/// The pass that draws a material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Route {
+    /// The material is opaque or cut out, and is lit from the G-buffer.
     Deferred,
-    /// Opaque, but unlit or with more to it than the G-buffer holds.
+    /// The material is opaque or cut out, but it is unlit or has more parameters than the G-buffer holds.
     Forward,
-    /// Shows what is behind it, so it is drawn back to front.
+    /// The material shows what is behind it, so it is shaded forward from back to front.
     Sorted,
 }
 
-/// All of a material that its pipelines depend on. Its factors are not part of it.
+/// Everything about a material that its pipelines depend on. Its colours and other factors are not part of the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MaterialKey {
     pub route: Route,
     pub alpha: Alpha,
     pub unlit: bool,
+    /// Whether the material is unlit and also bypasses exposure, fog and tone mapping.
     pub as_typed: bool,
     pub clearcoat: bool,
     pub sheen: bool,
@@ -49,37 +55,43 @@ pub struct MaterialKey {
     pub dispersion: bool,
     pub flipbook: bool,
     pub double_sided: bool,
-    /// For each kind of map: its texture slot, or `NO_SLOT`.
+    /// The texture slot of each kind of map, or `NO_SLOT`.
     pub slots: [u8; MapKind::COUNT],
-    /// Whether its colour map is premultiplied, and whether that one's mipmaps hold what a cut-out covers.
+    /// Whether the colour map holds premultiplied alpha.
     pub premultiplied: bool,
+    /// Whether the colour map's mipmaps hold the share of texels that pass the cutoff, in place of mean alpha.
     pub holds_coverage: bool,
-    /// Whether any map reads other coordinates than the first set as they are.
+    /// Whether any map reads the second set of texture coordinates, or transforms them.
     pub transforms_uvs: bool,
-    /// The hash of its own shader.
+    /// The hash of the material's own shader, if it has one.
     pub shader: Option<u64>,
-    /// Whether that has a `paint`, which may discard.
+    /// Whether the material's shader has a `paint` function, which may discard.
     pub paints: bool,
-    /// Whether it draws only the depth of its nearly opaque parts. It is false in a batch's own key.
+    /// Whether only the depth of the nearly opaque parts is drawn. This is false in a batch's own key.
     pub depth_only: bool,
 }
 
-/// All of a mesh and its instances that its pipelines depend on.
+/// Everything about a mesh and its instances that its pipelines depend on.
+///
+/// The last three fields follow the whole scene. They are off in a batch's own key, so that they split no batch, and
+/// `with` sets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GeometryKey {
+    /// Whether the mesh has a skin or morph targets.
     pub deformed: bool,
     pub topology: Topology,
-    /// Squares that face the view, in place of a mesh.
+    /// Whether the instances are particles, which are squares that face the view and have no mesh.
     pub particles: bool,
-    /// These three follow the whole scene, so they split no batch, and are off in a batch's own key.
+    /// Whether the shader reads each node's tint and glow.
     pub styled: bool,
+    /// Whether the shader dithers away fragments by the alpha of the node's tint.
     pub fades: bool,
-    /// As in `RasterState`. It lets lines and points show whole on the faces that they lie on.
+    /// The slope-scaled depth bias, in samples. It pushes faces back, so that lines and points on them show whole.
     pub slope_bias: u8,
 }
 
 impl GeometryKey {
-    /// What shapes, terrain and most models are.
+    /// The key of shapes, terrain and most models.
     pub const RIGID: Self = Self {
         deformed: false,
         topology: Topology::Triangles,
@@ -94,6 +106,7 @@ impl GeometryKey {
         Self { deformed: mesh.is_deformed(), topology: mesh.topology, ..Self::RIGID }
     }
 
+    /// Returns this key with the fields that follow the whole scene set.
     pub fn with(self, Abilities { features, supersample, .. }: Abilities) -> Self {
         let is_biased = features.wires && self.topology == Topology::Triangles && !self.particles;
         let slope_bias = if is_biased { supersample as u8 / 2 + 1 } else { 0 };
@@ -101,14 +114,15 @@ impl GeometryKey {
     }
 }
 
-/// How an image is held on the GPU.
+/// How an image is stored on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Encoding {
     Linear,
     Srgb,
-    /// In sRGB, so that a clear texel adds no colour.
+    /// The image is sRGB with premultiplied alpha, so that a clear texel adds no colour when it is filtered.
     Premultiplied,
-    /// The same, and its mipmaps hold the share of texels whose alpha reaches this many `CUTOFF_STEPS`.
+    /// The image is premultiplied, and its mipmaps hold the share of texels whose alpha reaches a cutoff. The number is
+    /// that cutoff, out of `CUTOFF_STEPS`.
     CutOut(u8),
 }
 
@@ -126,7 +140,7 @@ impl Encoding {
     }
 }
 
-/// One image, read in one way.
+/// One image, with one encoding and one sampler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TextureKey {
     pub image: AssetId,
@@ -134,32 +148,36 @@ pub struct TextureKey {
     pub sampling: Sampling,
 }
 
-/// By slot.
+/// A material's textures, by texture slot.
 pub type TextureSet = Arc<[TextureKey]>;
 
-/// What must be bound to draw a material. Materials that agree on it share their draws.
+/// The pipeline and the bindings that a material needs. Materials whose states are equal share their draws.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MaterialState {
     pub key: MaterialKey,
     pub textures: TextureSet,
-    /// The bits of the metres that its shader may move a vertex.
+    /// The distance in metres that the material's shader may move a vertex, as the bits of an `f32`.
     pub reach: u32,
 }
 
 impl MaterialState {
     pub fn of(material: &MaterialInstance) -> Self {
-        let (factors, plain, lit) = (&material.factors, Factors::default(), !material.unlit);
+        let factors = &material.factors;
+        let plain = Factors::default();
+        let lit = !material.unlit;
         let clearcoat = lit && factors.clearcoat > 0.0;
         let sheen = lit && factors.sheen_color.max_element() > 0.0;
         let iridescence = lit && factors.iridescence > 0.0;
         let transmission = lit && factors.transmission > 0.0;
         let anisotropy = lit && factors.anisotropy > 0.0;
-        let own_fresnel = (factors.ior, factors.specular, factors.specular_color)
-            != (plain.ior, plain.specular, plain.specular_color)
+        // The G-buffer has no room for reflectance, so the deferred pass assumes the default.
+        let has_custom_fresnel = factors.ior != plain.ior
+            || factors.specular != plain.specular
+            || factors.specular_color != plain.specular_color
             || material.maps.iter().any(|map| matches!(map.kind, MapKind::Specular | MapKind::SpecularColor));
         let route = if transmission || matches!(material.alpha, Alpha::Blend | Alpha::Add) {
             Route::Sorted
-        } else if material.unlit || clearcoat || sheen || iridescence || anisotropy || own_fresnel {
+        } else if material.unlit || clearcoat || sheen || iridescence || anisotropy || has_custom_fresnel {
             Route::Forward
         } else {
             Route::Deferred
@@ -196,7 +214,7 @@ impl MaterialKey {
         matches!(self.alpha, Alpha::Blend | Alpha::Add)
     }
 
-    /// Whether it covers just what its mesh does.
+    /// Returns whether the material covers exactly the pixels that its mesh does.
     pub fn is_solid(self) -> bool {
         self.alpha == Alpha::Opaque && self.shader.is_none()
     }
@@ -205,13 +223,14 @@ impl MaterialKey {
         Self { slots: NO_SLOTS, transforms_uvs: false, flipbook: false, ..self }
     }
 
-    /// The same with no map of a later kind than `last`, for a pass that reads none of those.
+    /// Returns this key without the kinds of map after `last`, for a pass that reads none of them.
     pub fn with_maps_up_to(mut self, last: MapKind) -> Self {
         self.slots[last as usize + 1..].fill(NO_SLOT as u8);
         self
     }
 
-    /// For the depth that lets a blended mesh hide its own far side, which no lighting bears on.
+    /// Returns the key of a blended mesh's depth prepass. That pass does no lighting, so the lighting fields are
+    /// cleared.
     pub fn for_depth(self) -> Self {
         let unlayered = Self { clearcoat: false, sheen: false, iridescence: false, anisotropy: false, ..self };
         Self { depth_only: true, unlit: true, as_typed: false, transmission: false, dispersion: false, ..unlayered }
@@ -219,13 +238,14 @@ impl MaterialKey {
     }
 }
 
-/// Maps that read one texture in one way share a slot.
+/// Returns a material's textures, and the slot of each kind of map. Maps with the same `TextureKey` share a slot.
 fn assign_slots(material: &MaterialInstance) -> (TextureSet, [u8; MapKind::COUNT]) {
     let mut maps: Vec<_> = material.maps.iter().collect();
     maps.sort_by_key(|map| map.kind);
-    let (mut textures, mut slots) = (Vec::new(), NO_SLOTS);
+    let mut textures = Vec::new();
+    let mut slots = NO_SLOTS;
     for map in maps {
-        // Some drivers spread even a read at a given level, which would reach into a flipbook's next cell.
+        // Some drivers filter anisotropically even at an explicit level, which would read a flipbook's next cell.
         let sampling = Sampling { is_anisotropic: material.flipbook.is_none(), ..map.sampling };
         let texture = TextureKey { image: map.image.id, encoding: Encoding::of(map, material), sampling };
         let slot = textures.iter().position(|other| *other == texture).unwrap_or(textures.len());
@@ -233,20 +253,22 @@ fn assign_slots(material: &MaterialInstance) -> (TextureSet, [u8; MapKind::COUNT
             log::warn!("a material has over {TEXTURE_SLOTS} different textures; its {:?} map is left out", map.kind);
             continue;
         }
-        textures.extend((slot == textures.len()).then_some(texture));
+        if slot == textures.len() {
+            textures.push(texture);
+        }
         slots[map.kind as usize] = slot as u8;
     }
     (textures.into(), slots)
 }
 
-/// Draws are sorted by this: by pipeline, then textures, then mesh.
+/// The identity of a batch. The order of the fields is the order of the draws: by pipeline, then textures, then mesh.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BatchKey {
     pub material: MaterialKey,
     pub geometry: GeometryKey,
     pub textures: TextureSet,
     pub mesh: AssetId,
-    /// As in `MaterialState`.
+    /// The distance in metres that the material's shader may move a vertex, as the bits of an `f32`.
     pub reach: u32,
 }
 
@@ -255,7 +277,7 @@ impl BatchKey {
         self.material.route != Route::Sorted && self.geometry.topology == Topology::Triangles
     }
 
-    /// Whether its shadow is its mesh's alone, whatever the material.
+    /// Returns whether the batch casts a shadow that depends on its mesh alone, and not on its material.
     pub fn is_solid_caster(&self) -> bool {
         self.casts_shadows() && self.material.is_solid()
     }

@@ -1,4 +1,7 @@
-//! The views that the cull pass tests instances against, and the list of instances that each of them gets.
+//! The views that the cull pass tests instances against.
+//!
+//! Each view gets a **list**, in which the cull pass leaves the visible instances and their indirect draws. If any
+//! instance may be mirrored, a camera gets a second list for those.
 
 use glam::{Vec3, Vec4};
 
@@ -9,77 +12,96 @@ use crate::render::constants::{CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, OUTLINE
 use crate::scene::Sphere;
 use crate::shader_struct::shader_struct;
 
-/// The five words of an indexed indirect draw.
+/// The size of an indexed indirect draw's arguments, which are five words.
 const DRAW_BYTES: usize = 20;
-/// A sphere that touches nothing.
+/// A sphere, as its centre and radius, that touches nothing.
 const NOWHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, -1e30);
+/// The `margin` of a view whose casters are not tested against the receivers.
+const NO_SWEEP: f32 = -1.0;
 
 shader_struct! {
+    /// A view as `cull.wgsl` reads it.
     pub struct CullView {
-        /// Facing inwards.
+        /// The planes of the frustum, which face inwards.
         planes: [Vec4; 6],
         eye: Vec3,
-        /// The metres that a level may stray: at a depth of one metre in perspective, and anywhere without.
+        /// The error that a level of detail may have, in metres. In perspective it holds at a depth of one metre.
         tolerance: f32,
         forward: Vec3,
-        /// In perspective, the distance to a corner of the view at that depth. Zero without.
+        /// The distance to a corner of the view at a depth of one metre, or zero for an orthographic view.
         corner: f32,
-        /// Spheres, with the radius in w: where a light's view is read, and where a finer one is read in its place.
+        /// The sphere within which a light's view is read, with its radius in `w`.
         outer: Vec4,
+        /// The sphere within which a finer cascade is read instead, with its radius in `w`.
         inner: Vec4,
         list: u32,
         mirrored_list: u32,
+        /// The flags that a node must have to be drawn in this view.
         required_flags: u32,
-        /// As the pass's, for this view alone. Negative keeps every caster.
+        /// This cascade's `SunSweep::margin`. If it is negative, casters are not tested against the receivers.
         margin: f32,
     }
 }
 
-/// A view, and where the cull pass leaves its instances.
+/// A view, and the lists in which the cull pass leaves its instances.
 #[derive(Clone, Copy, Debug)]
 pub struct CulledView {
     pub view: View,
     pub list: u32,
-    /// For instances with a negative scale, which are drawn with the other winding.
+    /// The list for instances with a negative scale, which are drawn with the other winding.
     pub mirrored_list: u32,
 }
 
-/// What reads the suns' shadows, besides the instances that the GPU finds in view.
+/// What the CPU knows about the surfaces that receive a sun's shadow. The cull pass adds the instances in view.
 #[derive(Clone, Copy, Debug)]
 pub struct Receivers {
-    /// A box about them: the least and the greatest.
+    /// The lowest and highest corners of a box around the receivers that are not instances, such as waters.
     pub corners: [Vec3; 2],
-    /// All that reads a shadow is seen by the first camera or by this one. `None` if there are more.
+    /// The index of a view that, together with view 0, sees every receiver. It is `None` if more views do.
     pub other_camera: Option<u32>,
 }
 
 impl Receivers {
+    /// The corners of a box that holds everything.
     pub const ANYWHERE: [Vec3; 2] = [Vec3::splat(-1e20), Vec3::splat(1e20)];
+    /// The corners of an empty box.
     pub const NONE: [Vec3; 2] = [Self::ANYWHERE[1], Self::ANYWHERE[0]];
 }
 
-/// Where a light's view is read.
+/// How to sweep a sun's casters towards the receivers, to find those whose shadows can be seen.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SunSweep {
+    pub toward_sun: Vec3,
+    /// The distance from a receiver within which its shadow map is read, in metres. It covers the filter and the bias.
+    pub margin: f32,
+}
+
+/// The part of the world in which a light's view is read.
 #[derive(Clone, Copy, Debug)]
 pub struct Coverage {
     pub outer: Sphere,
-    /// Where a finer view is read in its place.
+    /// The sphere within which a finer cascade is read instead.
     pub inner: Option<Sphere>,
-    /// For a cascade: the way to its sun, and the metres from a receiver within which its shadow is read.
-    pub sun: Option<(Vec3, f32)>,
+    /// The sweep, if the view is a sun's cascade.
+    pub sun: Option<SunSweep>,
 }
 
+/// The views of one shot, and the lists that they have been given.
 pub struct CullPlan {
-    /// Cameras, and then lights.
+    /// The cameras' views, followed by the lights'.
     pub views: Vec<CullView>,
+    /// The number of views that are cameras.
     pub cameras: usize,
-    /// 2 if a camera has a list for mirrored instances too, and otherwise 1.
+    /// The number of lists that a camera has: 2 if any instance may be mirrored, and otherwise 1.
     pub lists_per_camera: u32,
+    /// The number of lists that have been given out.
     pub lists: u32,
-    /// The way to the one sun whose casters are held against the receivers, and its cascades' widest margin.
-    pub sun: Option<(Vec3, f32)>,
+    /// The sweep of the first sun, with the widest margin of its cascades. No other sun's casters are swept.
+    pub sun: Option<SunSweep>,
     pub receivers: Receivers,
-    /// The pixels by which a level of detail may move a silhouette.
+    /// The distance by which a level of detail may move a silhouette, in pixels.
     pub lod_error: f32,
+    /// The number of lists that fit in the buffers.
     most_lists: usize,
 }
 
@@ -98,17 +120,17 @@ impl CullPlan {
         }
     }
 
-    /// How many more views a light may add.
+    /// Returns how many more views lights may add.
     pub fn room(&self) -> usize {
         self.most_lists.saturating_sub(self.lists as usize)
     }
 
-    /// Cameras come before lights, and there is always room for them.
+    /// Adds a camera's view. Cameras must be added before lights, and there is always room for them.
     pub fn add_camera(&mut self, view: View) -> CulledView {
         self.add_camera_that_sees(view, VISIBLE)
     }
 
-    /// A camera that sees only what has an outline.
+    /// Adds a camera that sees only the instances that have an outline.
     pub fn add_outlined(&mut self, view: View) -> CulledView {
         self.add_camera_that_sees(view, VISIBLE | OUTLINED)
     }
@@ -116,43 +138,58 @@ impl CullPlan {
     fn add_camera_that_sees(&mut self, view: View, required_flags: u32) -> CulledView {
         let view = View { first_cluster: self.cameras as u32 * CLUSTER_COUNT, ..view };
         self.cameras += 1;
-        let own = CullView { required_flags, ..CullView::new(&view, view.frustum(), self.lod_error * view.pixel()) };
-        self.add(view, own, self.lists_per_camera)
+        let cull_view =
+            CullView { required_flags, ..CullView::new(&view, view.frustum(), self.lod_error * view.pixel()) };
+        self.add(view, cull_view, self.lists_per_camera)
     }
 
-    /// `side` is its texels across. Both faces cast shadows, so a light needs no list for mirrored instances.
+    /// Adds a light's view, whose tile is `side` texels wide, or returns `None` if there is no room. Both faces of a
+    /// triangle cast shadows, so a light needs no list for mirrored instances.
     pub fn add_light(&mut self, view: View, frustum: Frustum, side: u32, coverage: Coverage) -> Option<CulledView> {
         if self.room() == 0 {
             return None;
         }
         // A shadow's bias hides an error of one texel, and no more.
         let tolerance = self.lod_error.min(1.0) * 2.0 * view.half_extent.y / side as f32;
-        let sun = coverage.sun.filter(|&(toward, _)| self.sun.is_none_or(|(first, _)| first == toward));
-        if let Some((toward, margin)) = sun {
-            self.sun = Some((toward, self.sun.map_or(margin, |(_, widest)| widest.max(margin))));
+        let mut margin = NO_SWEEP;
+        if let Some(sweep) = coverage.sun {
+            let first = self.sun.get_or_insert(sweep);
+            if first.toward_sun == sweep.toward_sun {
+                first.margin = first.margin.max(sweep.margin);
+                margin = sweep.margin;
+            }
         }
         let packed = |sphere: Sphere| sphere.center.extend(sphere.radius);
-        let own = CullView {
+        let cull_view = CullView {
             outer: packed(coverage.outer),
             inner: coverage.inner.map_or(NOWHERE, packed),
             required_flags: VISIBLE | CASTS_SHADOWS,
-            margin: sun.map_or(-1.0, |(_, margin)| margin),
+            margin,
             ..CullView::new(&view, frustum, tolerance)
         };
-        Some(self.add(view, own, 1))
+        Some(self.add(view, cull_view, 1))
     }
 
-    fn add(&mut self, view: View, own: CullView, lists: u32) -> CulledView {
-        let (list, mirrored_list) = (self.lists, self.lists + lists - 1);
+    fn add(&mut self, view: View, cull_view: CullView, lists: u32) -> CulledView {
+        let list = self.lists;
+        let mirrored_list = list + lists - 1;
         self.lists += lists;
-        self.views.push(CullView { list, mirrored_list, ..own });
+        self.views.push(CullView { list, mirrored_list, ..cull_view });
         CulledView { view, list, mirrored_list }
     }
 }
 
 impl CullView {
     fn new(view: &View, frustum: Frustum, tolerance: f32) -> Self {
-        let (eye, forward, corner) = (view.eye, view.forward, view.perspective * view.corner());
-        Self { planes: frustum.0, eye, tolerance, forward, corner, outer: NOWHERE, margin: -1.0, ..Self::default() }
+        Self {
+            planes: frustum.0,
+            eye: view.eye,
+            tolerance,
+            forward: view.forward,
+            corner: view.perspective * view.corner(),
+            outer: NOWHERE,
+            margin: NO_SWEEP,
+            ..Self::default()
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::batch::{Batch, Instance};
 use super::batch_key::{GeometryKey, MaterialKey, Route};
-use super::batches::{Batch, Batches, Instance};
+use super::batches::Batches;
 use super::sorted::{SortedContent, SortedObject};
 use crate::id::MaterialId;
 

@@ -1,4 +1,4 @@
-//! What planning keeps of a playback from frame to frame, so that no frame has to look at every node.
+//! What planning remembers about a playback between frames, so that no frame has to visit every node.
 
 use std::collections::BTreeSet;
 
@@ -9,39 +9,54 @@ use super::lights::LightIndex;
 use crate::Result;
 use crate::playback::{Playback, Version};
 
+/// The nodes of one playback, sorted into batches, lights and those that move.
 #[derive(Default)]
 pub struct SceneIndex {
     pub batches: Batches,
     pub activity: Activity,
     pub lights: LightIndex,
+    /// The playback's version at the last update.
     seen: Version,
     known_keys: BTreeSet<(MaterialKey, GeometryKey)>,
 }
 
 impl SceneIndex {
-    /// Catches up with the playback, and gives each kind of draw that it has not had before. A material that
-    /// nothing has yet counts too, on the usual kind of mesh.
+    /// Catches up with the playback, and returns the kinds of draw that have not appeared before, so that their
+    /// pipelines can be requested. A material that no node uses yet counts as if it were on a rigid mesh.
     pub fn update(&mut self, playback: &Playback) -> Result<Vec<(MaterialKey, GeometryKey)>> {
-        let (seen, now) = (self.seen, playback.version());
-        self.seen = now;
+        let now = playback.version();
+        let seen = std::mem::replace(&mut self.seen, now);
         if seen.lights != now.lights {
             self.lights = LightIndex::new(playback);
         }
         self.activity.update(playback, seen);
         let has_new_batches = self.batches.update(playback, seen)?;
-        let batches = if has_new_batches { &self.batches.list[..] } else { &[] };
-        let in_use = batches.iter().map(|batch| (batch.key.material, batch.key.geometry));
-        let materials = playback.materials_since(seen).indices();
-        let expected = materials.into_iter().map(|id| (self.batches.states[id as usize].key, GeometryKey::RIGID));
-        let emitters =
-            playback.emitters.iter().take_while(|_| (seen.nodes, seen.materials) != (now.nodes, now.materials));
-        let emissions = emitters.filter_map(|&slot| playback.slot(slot)?.emitter()?.emissions.last());
-        let emitted =
-            emissions.map(|last| (self.batches.states[last.kind.material as usize].key, GeometryKey::PARTICLES));
-        Ok(in_use.chain(expected).chain(emitted).filter(|keys| self.known_keys.insert(*keys)).collect())
+
+        let mut new_keys = Vec::new();
+        let mut add = |material: MaterialKey, geometry: GeometryKey| {
+            if self.known_keys.insert((material, geometry)) {
+                new_keys.push((material, geometry));
+            }
+        };
+        if has_new_batches {
+            for batch in &self.batches.list {
+                add(batch.key.material, batch.key.geometry);
+            }
+        }
+        for id in playback.materials_since(seen).indices() {
+            add(self.batches.states[id as usize].key, GeometryKey::RIGID);
+        }
+        if seen.nodes != now.nodes || seen.materials != now.materials {
+            for emission in
+                playback.emitters.iter().filter_map(|&slot| playback.slot(slot)?.emitter()?.emissions.last())
+            {
+                add(self.batches.states[emission.kind.material as usize].key, GeometryKey::PARTICLES);
+            }
+        }
+        Ok(new_keys)
     }
 
-    /// Every kind of draw that `update` has given.
+    /// Returns every kind of draw that `update` has returned so far.
     pub fn known_keys(&self) -> Vec<(MaterialKey, GeometryKey)> {
         self.known_keys.iter().copied().collect()
     }

@@ -1,4 +1,4 @@
-//! The few lights that a frame works out on the CPU, since views depend on them.
+//! The lights that are posed on the CPU, because shadow views depend on them. The GPU poses all other lights.
 
 use std::f32::consts::PI;
 
@@ -12,16 +12,16 @@ use crate::render::frame::Shot;
 use crate::render::sample::Sample;
 use crate::scene::{LightState, Sphere, facing};
 
-/// High, to the left of and behind a camera on +Z.
+/// The direction towards the default sun: high up, to the left of and behind a camera on +Z.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.35, 0.75, 0.56);
 
-/// Radians across.
-const REAL_SUN: f32 = 0.0093;
+/// The angular diameter of the real sun, in radians.
+const REAL_SUN_DIAMETER: f32 = 0.0093;
 
 /// The widest cone, in degrees from its axis, whose shadow fits one tile. A wider spot takes a cube of six.
 const WIDEST_SPOT: f32 = 62.0;
 
-/// A scene's lights by kind. A lamp is a point or a spot light.
+/// The slots of a scene's lights, by kind. A sun is a directional light, and a lamp is a point or spot light.
 #[derive(Default)]
 pub struct LightIndex {
     pub suns: Vec<Slot>,
@@ -31,27 +31,36 @@ pub struct LightIndex {
 
 impl LightIndex {
     pub fn new(playback: &Playback) -> Self {
-        let light = |slot: &Slot| playback.lights[slot].from;
-        let (suns, lamps): (_, Vec<Slot>) =
-            playback.lights.keys().partition(|slot| light(slot).kind == LightKind::Directional);
-        Self { casting_lamps: lamps.iter().copied().filter(|slot| light(slot).shadows).collect(), suns, lamps }
+        let mut index = Self::default();
+        for (&slot, light) in &playback.lights {
+            if light.from.kind == LightKind::Directional {
+                index.suns.push(slot);
+                continue;
+            }
+            index.lamps.push(slot);
+            if light.from.shadows {
+                index.casting_lamps.push(slot);
+            }
+        }
+        index
     }
 }
 
 /// A directional light at the displayed moment.
 pub struct SunLight {
-    /// +Z points at the sun. The roll is not the node's, which would turn the shadow's texels.
+    /// The sun's axes, with +Z pointing at it. They ignore the node's roll, which would rotate the shadow's texels.
     pub axes: Mat3,
-    /// A sample's `axes` point at some part of its disc.
+    /// The direction to the middle of the sun's disc. In a sample, `axes` point at some other part of the disc.
     pub toward_middle: Vec3,
-    /// Exposed.
+    /// The illuminance, with exposure applied.
     pub lux: Vec3,
-    /// The same without its colour, which the sky makes for itself.
+    /// The illuminance without the light's colour. The sky uses this, since it works out its own colours.
     pub white_lux: f32,
     pub shadows: bool,
 }
 
 impl SunLight {
+    /// Returns up to `SUNS` suns that are shown: first the nodes', then the default sun, and then the panorama's.
     pub fn all(
         playback: &Playback,
         lights: &LightIndex,
@@ -64,7 +73,8 @@ impl SunLight {
             let axes = Mat3::from_quat(facing(toward, Vec3::Y));
             let on_disc = |sample: Sample| {
                 let across = sample.in_light().truncate() * 2.0 * (angular_diameter / 2.0).sin();
-                Mat3::from_quat(facing(axes * across.extend((1.0 - across.length_squared()).max(0.0).sqrt()), Vec3::Y))
+                let along = (1.0 - across.length_squared()).max(0.0).sqrt();
+                Mat3::from_quat(facing(axes * across.extend(along), Vec3::Y))
             };
             Self {
                 axes: sample.map_or(axes, on_disc),
@@ -80,13 +90,13 @@ impl SunLight {
             let toward = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint)).z_axis.into();
             Some(sun(toward, light.color, light.intensity, light.shadows, light.angular_diameter))
         });
-        let default = playback.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true, REAL_SUN));
-        // They are part of the panorama's light, and the sky takes nothing from them.
+        let default = playback.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true, REAL_SUN_DIAMETER));
+        // A panorama's suns are part of its light, so `ambient` scales them and they do not light the simulated sky.
         let ambient = playback.atmosphere.at(shot.moment).ambient;
         let of_panorama = playback.panorama.iter().flat_map(|panorama| &panorama.suns);
-        let of_panorama = of_panorama.map(|own| Self {
+        let of_panorama = of_panorama.map(|source| Self {
             white_lux: 0.0,
-            ..sun(own.toward, own.lux, ambient, true, own.angular_diameter.max(REAL_SUN))
+            ..sun(source.toward, source.lux, ambient, true, source.angular_diameter.max(REAL_SUN_DIAMETER))
         });
         nodes.chain(default).chain(of_panorama).take(SUNS).collect()
     }

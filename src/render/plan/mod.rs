@@ -1,7 +1,8 @@
-//! A frame as plain data: its views, shadow tiles, waters and draws in order. Nothing here touches a GPU.
+//! Plans a frame as plain data: its views, shadow tiles, waters and draw list. Nothing here touches a GPU.
 
 mod activity;
 mod atlas;
+mod batch;
 mod batch_key;
 mod batches;
 mod culling;
@@ -20,11 +21,12 @@ mod tests;
 mod views;
 mod waters;
 
+pub use batch::{Batch, InstanceRange};
 pub use batch_key::{
     Abilities, CUTOFF_STEPS, Encoding, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
 };
-pub use batches::{Batch, Batches, InstanceRange};
-pub use culling::{CullView, CulledView};
+pub use batches::Batches;
+pub use culling::{CullView, CulledView, SunSweep};
 pub use draw_list::{DrawList, Instances, Phase};
 pub use frame_plan::FramePlan;
 pub use index::SceneIndex;

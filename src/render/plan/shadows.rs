@@ -3,7 +3,7 @@
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3};
 
 use super::atlas::{AtlasAllocator, Tile, TileGrid, TileSize};
-use super::culling::{Coverage, CullPlan, CulledView};
+use super::culling::{Coverage, CullPlan, CulledView, SunSweep};
 use super::lights::{CastingLamp, SunLight};
 use super::sky_light::{SKY_DEPTH, SkyPlan, sky_depth};
 use super::slices;
@@ -22,24 +22,32 @@ const LARGEST_SKY_SHADOW_SIZE: u32 = 2048;
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
 shader_struct! {
+    /// One cascade of a sun's shadow, as the lighting shaders read it.
     pub struct Cascade {
-        /// In the sun's axes. A cascade is chosen by its sphere, so every view agrees on it.
+        /// The centre of the cascade's sphere, in the sun's axes. A point takes the finest cascade whose sphere holds
+        /// it, so every camera makes the same choice.
         center: Vec3,
         radius: f32,
+        /// The centre of the cascade's tile, in texels.
         atlas_center: Vec2,
+        /// The texels of the atlas for each metre along the sun's X and Y axes.
         atlas_per_metre: Vec2,
+        /// The width of a texel, in metres.
         texel: f32,
         depth_per_metre: f32,
         _padding: [u32; 2],
     }
 
+    /// One face of a lamp's shadow, as the lighting shaders read it.
     pub struct ShadowTile {
+        /// The projection from a position relative to the lamp to texels of the atlas and depth.
         atlas_from_lamp: Mat4,
-        /// At one metre from the lamp.
+        /// The width of a texel at one metre from the lamp, in metres.
         texel: f32,
         _padding: [u32; 3],
     }
 
+    /// The range of `ShadowTile`s that belongs to the lamp on a node.
     pub struct LampShadow {
         node: u32,
         first_tile: u32,
@@ -156,7 +164,7 @@ impl ShadowPlan {
         let coverage = Coverage {
             outer: Sphere { center: sun.axes * center, radius },
             inner: finer.map(unblended_part),
-            sun: Some((sun.axes.z_axis, 2.0 * BORDER * texel)),
+            sun: Some(SunSweep { toward_sun: sun.axes.z_axis, margin: 2.0 * BORDER * texel }),
         };
         let frustum = view_with_depth(caster_depth).frustum();
         let view = culling.add_light(view_with_depth(drawn_depth), frustum, tile.side, coverage)?;

@@ -1,11 +1,12 @@
-//! A sample's share of the sky: a few directions, each with views for its shadows and for the light of what casts those.
+//! Plans the sky's light for one sample of a film frame. The sample takes a few directions of the sky. Each gets shadow
+//! views, and with `bounce` also lit views of whatever casts those shadows.
 
 use std::f32::consts::PI;
 
 use glam::{Mat3, UVec2, Vec2, Vec3, Vec4};
 
 use super::atlas::TileGrid;
-use super::batches::Batch;
+use super::batch::Batch;
 use super::culling::{CullPlan, CulledView};
 use super::slices;
 use super::views::View;
@@ -16,62 +17,72 @@ use crate::render::sample::Sample;
 use crate::scene::{Moment, Settings, Sphere, facing};
 use crate::shader_struct::{padded, shader_struct};
 
-/// How many times its own radius a view reaches towards the sky.
+/// How far a view reaches towards the sky, in multiples of its cascade's radius.
 pub const SKY_DEPTH: f32 = 256.0;
-/// Texels along a side of a view of bounced light, if there is one cascade and if there are more.
+/// The side of a bounce view in texels, first when there is one cascade and then when there are more.
 const BOUNCE_SIDES: [u32; 2] = [256, 128];
-/// Meshes of a batch that are asked whether the camera is inside them.
-const MOST_SHELLS: usize = 64;
+/// The most instances of a batch that are tested for whether the camera is inside them.
+const MOST_ENCLOSURE_TESTS: usize = 64;
 
 shader_struct! {
+    /// One direction of the sky, with the axes of its views.
     pub struct SkyDirection {
         pub right: Vec3,
         _padding_0: u32,
         pub up: Vec3,
         _padding_1: u32,
         pub toward: Vec3,
-        /// The share of the sphere that it stands for, in steradians.
+        /// The solid angle that the direction stands for, in steradians.
         solid_angle: f32,
-        /// A panorama's.
+        /// The panorama's exposed radiance in this direction. With no panorama it is zero, and the shader reads the
+        /// sky.
         radiance: Vec3,
         _padding_2: u32,
     }
 
+    /// What the lighting shaders need to know about one sample's directions and their tiles.
     pub struct SkySample {
         directions: [SkyDirection; SKY_DIRECTIONS],
-        /// Spheres, finest first. Those that are not drawn have no radius.
+        /// The cascades' spheres, finest first, with the radius in `w`. One that is not drawn has a radius of zero.
         cascades: [Vec4; SKY_CASCADES],
+        /// The camera's position.
         camera: Vec3,
         _padding_0: u32,
+        /// The row of the shadow atlas at which the sky's tiles start.
         atlas_top: f32,
         tile_side: f32,
         tiles_per_row: u32,
+        /// The change in a tile's stored depth over one radius of its cascade.
         depth_per_radius: f32,
-        /// The least roughness whose lobe the frame's directions are enough for.
+        /// The lowest roughness whose specular lobe the frame has enough directions to resolve.
         smoothest: f32,
+        /// The sample's number within its frame.
         index: u32,
         _padding: [u32; 2],
     }
 }
 
+/// The directions and cascades of one sample.
 pub struct SkyPlan {
     pub directions: [SkyDirection; SKY_DIRECTIONS],
-    /// Finest first.
+    /// The cascades' spheres, finest first.
     pub cascades: Vec<Sphere>,
     pub bounce: Option<BouncePlan>,
     sample: Sample,
     camera: Vec3,
 }
 
-/// What the things that hide the sky show to those that they shade.
+/// The lit views of the surfaces that hide the sky. Their light is what bounces onto the surfaces that they shade.
 pub struct BouncePlan {
-    /// Every direction of one cascade, and then of the next.
+    /// The views of every direction in the first cascade, then of every direction in the next, and so on.
     pub views: Vec<CulledView>,
+    /// The side of each view, in texels.
     pub side: u32,
 }
 
 impl SkyPlan {
-    /// Call it when the cameras are in the `culling`, and no lights are. It is `None` if there is nothing to do, or no room.
+    /// Plans a sample's sky, or returns `None` if there is no light to sample or `culling` has no room. The bounce
+    /// views are cameras, so call this before any light is added to `culling`.
     pub fn new(
         playback: &Playback,
         shot: &Shot,
@@ -81,28 +92,18 @@ impl SkyPlan {
         culling: &mut CullPlan,
     ) -> Option<Self> {
         let light = playback.atmosphere.at(shot.moment).ambient * settings.exposure.exp2();
-        let lists = SKY_DIRECTIONS * (1 + usize::from(settings.bounce) * culling.lists_per_camera as usize);
-        // The first sun's cascades come first.
-        let count = (culling.room().saturating_sub(CASCADES) / lists).min(SKY_CASCADES);
+        let lists_per_cascade = SKY_DIRECTIONS * (1 + usize::from(settings.bounce) * culling.lists_per_camera as usize);
+        // The first sun's cascades matter more than the sky's, so they keep their lists.
+        let count = (culling.room().saturating_sub(CASCADES) / lists_per_cascade).min(SKY_CASCADES);
         if count == 0 || (light == 0.0 && !settings.bounce) {
             return None;
         }
-        let (panorama, mut cascades) = (playback.panorama.as_deref(), Vec::new());
-        let slices = slices::of_view(camera, slices::shadow_distance(settings, &shot.viewpoint), count as u32, true);
-        // One model is all that there is, and often fits one cascade.
-        let whole = playback.summary.subject.filter(|_| playback.summary.is_model && !playback.summary.has_logic);
-        for slice in slices {
-            match whole {
-                Some(whole) if whole.radius < 2.0 * slice.radius => {
-                    cascades.push(whole);
-                    break;
-                }
-                Some(whole) if whole.center.distance(camera.eye) > 1.5 * whole.radius => {}
-                _ => cascades.push(slice),
-            }
+        let cascades = cascades(playback, camera, slices::shadow_distance(settings, &shot.viewpoint), count as u32);
+        if cascades.is_empty() {
+            return None;
         }
         let directions = sample.in_sky().map(|point| {
-            let (toward, density, radiance) = match panorama {
+            let (toward, density, radiance) = match &playback.panorama {
                 Some(panorama) => panorama.importance.sample(point),
                 None => (crate::scene::on_sphere(point), 0.25 / PI, Vec3::ZERO),
             };
@@ -117,22 +118,24 @@ impl SkyPlan {
             }
         });
         let mut plan = Self { directions, cascades, bounce: None, sample, camera: camera.eye };
-        plan.bounce = settings.bounce.then(|| plan.plan_bounce(culling));
-        (!plan.cascades.is_empty()).then_some(plan)
+        if settings.bounce {
+            plan.bounce = Some(plan.plan_bounce(culling));
+        }
+        Some(plan)
     }
 
-    /// Each cascade with each direction's axes, in the order of their tiles.
+    /// Returns each cascade paired with each direction's axes, in the order of their tiles.
     pub fn tiles(&self) -> impl Iterator<Item = (Sphere, Mat3)> {
-        let axes = self.directions.map(|own| Mat3::from_cols(own.right, own.up, own.toward));
+        let axes = self.directions.map(|direction| Mat3::from_cols(direction.right, direction.up, direction.toward));
         self.cascades.iter().flat_map(move |&cascade| axes.map(|axes| (cascade, axes)))
     }
 
     fn plan_bounce(&self, culling: &mut CullPlan) -> BouncePlan {
         let side = BOUNCE_SIDES[usize::from(self.cascades.len() > 1)];
-        // It looks towards the sky and keeps the farthest face, which is the inner side of what casts the shadow.
+        // A view looks towards the sky and keeps the farthest face, which is the underside of what casts the shadow.
         let views = self.tiles().map(|(Sphere { center, radius }, axes)| {
-            let (half_width, looking_out) =
-                (radius * SKY_MARGIN, Mat3::from_cols(-axes.x_axis, axes.y_axis, -axes.z_axis));
+            let half_width = radius * SKY_MARGIN;
+            let looking_out = Mat3::from_cols(-axes.x_axis, axes.y_axis, -axes.z_axis);
             let depths = SKY_DEPTH * radius..0.0;
             let view =
                 View::orthographic(center - axes.z_axis * half_width, looking_out, Vec2::splat(half_width), depths);
@@ -149,10 +152,12 @@ impl SkyPlan {
             let camera = playback.world_from_node(node, moment, None).inverse().transform_point3(self.camera);
             (camera.cmpgt(low) & camera.cmplt(high)).all()
         };
-        let mut nodes = batch.instances.iter().take(MOST_SHELLS).filter_map(|instance| playback.slot(instance.slot));
+        let mut nodes =
+            batch.instances.iter().take(MOST_ENCLOSURE_TESTS).filter_map(|instance| playback.slot(instance.slot));
         batch.mesh.encloses && !nodes.any(holds_camera)
     }
 
+    /// Returns the sky's part of the lighting uniform.
     pub fn block(&self, tiles: TileGrid, is_pancaked: bool) -> SkySample {
         SkySample {
             directions: self.directions,
@@ -163,7 +168,7 @@ impl SkyPlan {
             tile_side: tiles.side as f32,
             tiles_per_row: tiles.per_row,
             depth_per_radius: sky_depth(is_pancaked).recip(),
-            // A lobe of this roughness takes in a few tens of the frame's directions.
+            // A lobe of this roughness covers a few tens of the frame's directions.
             smoothest: 1.9 / ((SKY_DIRECTIONS as u32 * self.sample.count) as f32).powf(0.25),
             index: self.sample.index,
             _padding: [0; 2],
@@ -171,7 +176,31 @@ impl SkyPlan {
     }
 }
 
-/// Of a shadow view, in radii.
+/// Returns the spheres of up to `count` cascades, finest first, that cover `distance` metres of the camera's view.
+fn cascades(playback: &Playback, camera: &View, distance: f32, count: u32) -> Vec<Sphere> {
+    let slices = slices::of_view(camera, distance, count, true);
+    let summary = &playback.summary;
+    let model = match summary.subject {
+        Some(model) if summary.is_model && !summary.has_logic => model,
+        _ => return slices,
+    };
+
+    // Nothing exists outside the model, so the last cascade is its own sphere. Finer ones help only from nearby.
+    let is_camera_far = model.center.distance(camera.eye) > 1.5 * model.radius;
+    let mut cascades = Vec::new();
+    for slice in slices {
+        if model.radius < 2.0 * slice.radius {
+            cascades.push(model);
+            break;
+        }
+        if !is_camera_far {
+            cascades.push(slice);
+        }
+    }
+    cascades
+}
+
+/// Returns the depth range of one of the sky's shadow views, in multiples of its cascade's radius.
 pub fn sky_depth(is_pancaked: bool) -> f32 {
     if is_pancaked { 2.0 * SKY_MARGIN } else { SKY_DEPTH }
 }

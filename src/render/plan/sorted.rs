@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::batch::{Batch, Instance};
 use super::batch_key::{GeometryKey, MaterialKey, Route};
-use super::batches::{Batch, Batches, Instance};
+use super::batches::Batches;
 use super::particles::ParticleGroup;
 use super::views::View;
 use crate::id::{AssetId, MaterialId, Slot};

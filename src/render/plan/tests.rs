@@ -1,4 +1,4 @@
-//! Plans, with no adapter.
+//! Tests of frame plans, which need no adapter.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use crate::{
     World,
 };
 
-/// A world under the default sun, seen from (0, 2, 30).
+/// A world under the default sun, with a camera at (0, 2, 30).
 struct Planner {
     simulation: Simulation,
     playback: Playback,
@@ -35,6 +35,7 @@ impl Planner {
         planner
     }
 
+    /// Runs one tick of `logic`, and returns the plan of the frame at its end.
     fn tick(&mut self, mut logic: impl FnMut(&mut World) -> Result<()> + Send) -> FramePlan {
         let changes = self.simulation.tick_with(&Input::new(), &mut |world: &mut World, _: &Input| logic(world));
         self.playback.push(changes.unwrap()).unwrap();
@@ -77,8 +78,8 @@ fn coloured(number: u32) -> Material {
     Material::new().color(Color::hex(number)).roughness(1.0 / (1 + number) as f32)
 }
 
-/// Into the G-buffer, and into each shadow view.
-fn draws(plan: &FramePlan) -> [usize; 2] {
+/// Returns the number of draws into the G-buffer, and the number into each shadow view.
+fn draw_counts(plan: &FramePlan) -> [usize; 2] {
     [Phase::GBuffer, Phase::Shadow].map(|phase| plan.draws.phase(phase).len())
 }
 
@@ -103,7 +104,7 @@ fn ranges_of(plan: &FramePlan, phase: Phase) -> Vec<Range<u32>> {
 #[test]
 fn materials_that_differ_only_in_their_factors_share_a_draw() {
     let plan = Planner::new().cubes(1000, coloured);
-    assert_eq!((draws(&plan), plan.shadows.views.len()), ([1, 1], 4));
+    assert_eq!((draw_counts(&plan), plan.shadows.views.len()), ([1, 1], 4));
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn a_shadow_view_ignores_all_materials_but_cut_outs() {
     let textured = |number: u32| Material::new().texture(number.to_string()).unlit(number.is_multiple_of(2));
     let plan =
         Planner::new().cubes(50, |number| textured(number).alpha(if number < 3 { Alpha::Mask } else { Alpha::Opaque }));
-    assert_eq!(draws(&plan), [50, 1 + 3]);
+    assert_eq!(draw_counts(&plan), [50, 1 + 3]);
 }
 
 #[test]
@@ -144,9 +145,9 @@ fn solid_casters_come_before_cut_outs_and_a_reflection_draws_its_opaque_things_f
 #[test]
 fn a_mirrored_node_adds_one_draw_for_as_long_as_it_is_there() {
     let mut planner = Planner::new();
-    let before = draws(&planner.cubes(20, |number| Material::new().texture(number.to_string())));
-    let mirrored = draws(&planner.tick(|world| world.set("7", &Node::new().scale([-1.0, 1.0, 1.0]))));
-    let despawned = draws(&planner.tick(|world| world.despawn("7")));
+    let before = draw_counts(&planner.cubes(20, |number| Material::new().texture(number.to_string())));
+    let mirrored = draw_counts(&planner.tick(|world| world.set("7", &Node::new().scale([-1.0, 1.0, 1.0]))));
+    let despawned = draw_counts(&planner.tick(|world| world.despawn("7")));
     assert_eq!([before, mirrored, despawned], [[20, 1], [21, 1], [19, 1]]);
 }
 
@@ -203,7 +204,7 @@ fn a_material_that_changes_its_state_takes_its_nodes_along_and_empty_batches_do_
             }
             Ok(())
         });
-        assert_eq!(draws(&plan), [100, 1]);
+        assert_eq!(draw_counts(&plan), [100, 1]);
         assert!(planner.index.batches.list.len() <= 100 + 256);
     }
 }

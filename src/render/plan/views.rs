@@ -1,4 +1,4 @@
-//! The views of a frame: what each sees, and how it projects that.
+//! The views of a frame: where each one is, what it sees, and how it projects that.
 
 use std::ops::Range;
 
@@ -9,88 +9,99 @@ use crate::scene::{Focus, Lens, Sphere, Viewpoint};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// A camera, or a light's view of the scene, as shaders read it.
+    ///
+    /// Several fields are in **view units**. In perspective those are metres at a depth of one metre, and in an
+    /// orthographic view they are metres at any depth.
     pub struct View {
-        /// Takes positions relative to `eye`, which keeps it precise far from the origin.
+        /// The projection of a position relative to `eye`. Subtracting `eye` first keeps it precise far from the
+        /// origin.
         pub clip_from_eye: Mat4,
         pub eye: Vec3,
-        /// 1 in perspective and 0 without.
+        /// 1 for a perspective view, and 0 for an orthographic one.
         pub perspective: f32,
         pub right: Vec3,
-        /// Which transparent fragments to keep: 1 those behind water, -1 the others, 0 all.
+        /// Which transparent fragments to keep: `BEHIND_WATER`, `BEFORE_WATER`, or 0 for all.
         pub water_side: f32,
         pub up: Vec3,
+        /// The index of this camera's first light cluster.
         pub first_cluster: u32,
         pub forward: Vec3,
-        /// The depth at which the first slice of clusters ends.
+        /// The depth at which the first slice of light clusters ends, in metres.
         pub first_slice: f32,
-        /// Half the width and height: at one metre in perspective, and anywhere without.
+        /// Half the width and height of the view, in view units.
         pub half_extent: Vec2,
+        /// The size of the viewport, in pixels.
         pub size: Vec2,
-        /// For a material's shader.
+        /// The time that a material's shader sees, in seconds.
         pub time: f32,
-        /// For lines and points: the samples along a pixel's side, and by how many this draw is shifted.
+        /// The number of samples along the side of one pixel of the final picture.
         pub supersample: f32,
+        /// The offset by which this draw of lines or points is shifted, in samples.
         pub wire_offset: Vec2,
-        /// For one of many samples: where the middle of the view is, as `half_extent` measures; how far patterns
-        /// over the pixels are moved on, from 0 to 1; and how many levels coarser textures are read.
+        /// The offset of the view's middle, in view units. It jitters each sample of a film frame.
         pub shift: Vec2,
+        /// The phase of dither patterns, from 0 to 1. It differs for each sample of a film frame.
         pub dither: f32,
+        /// The number of mipmap levels to add when a material's textures are read.
         pub mip_bias: f32,
     }
 }
 
 impl View {
-    /// A camera's view, with reversed depth and no far plane in perspective.
+    /// Returns a camera's view. Its depth is reversed, and in perspective it has no far plane.
     pub fn of_camera(viewpoint: &Viewpoint, size: UVec2) -> Self {
         let half_extent = viewpoint.half_extent(size.x as f32 / size.y as f32);
         let axes = Mat3::from_quat(viewpoint.rotation);
         let view = match viewpoint.lens {
             Lens::Perspective { .. } => Self::perspective(viewpoint.position, axes, half_extent, viewpoint.near),
             Lens::Orthographic { height } => {
-                Self::orthographic(viewpoint.position, axes, half_extent, 0.0..orthographic_reach(height))
+                Self::orthographic(viewpoint.position, axes, half_extent, 0.0..orthographic_far(height))
             }
         };
-        // The slices of clusters then reach a few times as far as the shadows do.
+        // With this first slice, the light clusters reach a few times as far as the shadows do.
         Self { size: size.as_vec2(), first_slice: viewpoint.shadow_reach / 500.0, ..view }
     }
 
-    /// From a point of the lens, through a point of each pixel. What is in focus stays where it was.
+    /// Returns this view for one sample: from a point on the lens, through a point in each pixel. The plane that is in
+    /// focus does not move.
     pub fn sampled(self, sample: Sample, focus: Focus) -> Self {
         let on_lens = sample.on_lens() * focus.aperture * self.perspective;
         let shift = sample.in_pixel() * 2.0 * self.half_extent / self.size - on_lens / focus.distance;
         let eye = self.eye + self.right * on_lens.x + self.up * on_lens.y;
-        // The samples filter over the pixel, and a texture's own filter would do so again.
+        // The samples already filter over the pixel, so textures are read a level finer to avoid filtering twice.
         let view = Self { eye, shift, dither: sample.dither(), mip_bias: -1.0, ..self };
-        view.projecting(self.clip_from_eye.row(2), self.clip_from_eye.row(3))
+        view.with_projection(self.clip_from_eye.row(2), self.clip_from_eye.row(3))
     }
 
-    /// `axes` are right, up and back.
+    /// Returns a perspective view with no far plane. The columns of `axes` point right, up and back.
     pub fn perspective(eye: Vec3, axes: Mat3, half_extent: Vec2, near: f32) -> Self {
-        let view = Self::placed(eye, axes, half_extent);
-        Self { perspective: 1.0, ..view.projecting(Vec4::W * near, view.forward.extend(0.0)) }
+        let view = Self::unprojected(eye, axes, half_extent);
+        Self { perspective: 1.0, ..view.with_projection(Vec4::W * near, view.forward.extend(0.0)) }
     }
 
+    /// Returns an orthographic view, whose near and far planes are at the start and end of `depths`.
     pub fn orthographic(eye: Vec3, axes: Mat3, half_extent: Vec2, depths: Range<f32>) -> Self {
-        Self::placed(eye, axes, half_extent)
-            .projecting(axes.z_axis.extend(depths.end) / (depths.end - depths.start), Vec4::W)
+        Self::unprojected(eye, axes, half_extent)
+            .with_projection(axes.z_axis.extend(depths.end) / (depths.end - depths.start), Vec4::W)
     }
 
-    fn placed(eye: Vec3, axes: Mat3, half_extent: Vec2) -> Self {
+    fn unprojected(eye: Vec3, axes: Mat3, half_extent: Vec2) -> Self {
         Self { eye, right: axes.x_axis, up: axes.y_axis, forward: -axes.z_axis, half_extent, ..Self::default() }
     }
 
-    /// Sets the projection from its last two rows.
-    fn projecting(self, z: Vec4, w: Vec4) -> Self {
+    /// Returns this view with its projection set. `z` and `w` are the last two rows of the matrix.
+    fn with_projection(self, z: Vec4, w: Vec4) -> Self {
         let x = (self.right.extend(0.0) - self.shift.x * w) / self.half_extent.x;
         let y = (self.up.extend(0.0) - self.shift.y * w) / self.half_extent.y;
         Self { clip_from_eye: Mat4::from_cols(x, y, z, w).transpose(), ..self }
     }
 
-    /// The view that a level water reflects. It is flipped left to right, so that faces keep their winding:
-    /// a thing's image falls on the pixel opposite the one where the camera sees it.
+    /// Returns this view mirrored in a water at height `level`. It is also flipped left to right, so that faces keep
+    /// their winding. A pixel's reflection is therefore read from the opposite column.
     ///
-    /// The near plane is the water itself, as in Lengyel 2005, "Oblique View Frustum Depth
-    /// Projection and Clipping", so nothing below it shows and no shader has to discard.
+    /// The near plane is the water itself, as in Lengyel 2005, "Oblique View Frustum Depth Projection and Clipping". So
+    /// nothing below the water shows, and no shader has to discard.
     pub fn reflected(self, level: f32, size: UVec2) -> Self {
         let flip = Vec3::new(1.0, -1.0, 1.0);
         let eye = self.eye.with_y(2.0 * level - self.eye.y);
@@ -104,33 +115,34 @@ impl View {
             ..self
         };
         let height = Vec3::Y.extend(eye.y - level);
-        // Depth falls with height over w, which must not take it past zero anywhere in view.
+        // The stored depth is `1 - height / (w * greatest)`, which must not fall below zero anywhere in view.
         let (w, greatest) = if self.perspective > 0.0 {
             (view.forward.extend(0.0), self.corner())
         } else {
-            (Vec4::W, orthographic_reach(2.0 * self.half_extent.y))
+            (Vec4::W, orthographic_far(2.0 * self.half_extent.y))
         };
-        view.projecting(w - height / greatest, w)
+        view.with_projection(w - height / greatest, w)
     }
 
+    /// Returns how far a point is ahead of the eye, in metres.
     pub fn depth_of(&self, point: Vec3) -> f32 {
         (point - self.eye).dot(self.forward)
     }
 
-    /// A pixel's height, as `half_extent` measures.
+    /// Returns the height of a pixel, in view units.
     pub fn pixel(&self) -> f32 {
         2.0 * self.half_extent.y / self.size.y
     }
 
-    /// In perspective, the distance to a corner of the view at a depth of one metre.
+    /// Returns the distance to a corner of a perspective view at a depth of one metre.
     pub fn corner(&self) -> f32 {
         self.half_extent.extend(1.0).length()
     }
 
-    /// The metres that any part of a sphere may move without its image moving by more than a pixel.
+    /// Returns how many metres any part of a sphere may move without its image moving by more than a pixel.
     pub fn tolerance(&self, sphere: Sphere) -> f32 {
         let depth = (self.depth_of(sphere.center) - sphere.radius).max(0.0);
-        // Away from the middle, a projection stretches things.
+        // A perspective projection magnifies what is away from the middle of the view.
         let slant = ((sphere.center.distance(self.eye) + sphere.radius) / depth).min(self.corner());
         self.pixel() * if self.perspective > 0.0 { depth / slant } else { 1.0 }
     }
@@ -145,12 +157,13 @@ impl View {
     }
 }
 
-/// Far enough for any scene that the view's height suits, and still finer than a pixel in depth.
-fn orthographic_reach(height: f32) -> f32 {
+/// Returns the far plane's distance for an orthographic view of this height. It is far enough for any scene that the
+/// height suits, and near enough for depth to be finer than a pixel.
+fn orthographic_far(height: f32) -> f32 {
     (height * 200.0).max(2000.0)
 }
 
-/// Planes that face inwards, with the far one last.
+/// Six planes in world space that face inwards. The far plane is the last.
 #[derive(Clone, Copy)]
 pub struct Frustum(pub [Vec4; 6]);
 

@@ -1,4 +1,4 @@
-//! Which waters a shot sees, and which of them reflects the scene.
+//! Finds which waters a shot sees, and which of them reflects the scene.
 
 use glam::{UVec2, Vec3};
 
@@ -9,9 +9,9 @@ use crate::render::constants::SORTED_WATERS;
 use crate::scene::{Moment, Sphere, WaterPlane};
 
 pub struct Waters {
-    /// Largest first. That one gets the reflection.
+    /// The waters in view, largest first. Only the first reflects the scene.
     pub visible: Vec<WaterPlane>,
-    /// The water that the camera is in.
+    /// The water that the camera is under, if any.
     pub overhead: Option<WaterPlane>,
 }
 
@@ -29,7 +29,7 @@ impl Waters {
         Self { visible, overhead }
     }
 
-    /// Of a box about those in sight.
+    /// Returns the lowest and highest corners of a box around the waters in view.
     pub fn corners(&self) -> [Vec3; 2] {
         self.visible.iter().fold(Receivers::NONE, |[low, high], plane| {
             let extent = Vec3::splat(plane.half_size.length()).with_y(plane.body.wave_height);
@@ -46,10 +46,11 @@ impl Waters {
         })
     }
 
-    /// `scale` is its size against the camera's.
+    /// Returns the view that the largest water reflects, at `scale` times the camera's resolution. There is none from
+    /// below the water.
     pub fn reflected_view(&self, camera: &View, scale: f32) -> Option<View> {
         let level = self.visible.first()?.center.y;
         let size = (camera.size * scale).ceil().as_uvec2().max(UVec2::ONE);
-        (scale > 0.0 && camera.eye.y > level).then(|| camera.reflected(level, size))
+        if scale > 0.0 && camera.eye.y > level { Some(camera.reflected(level, size)) } else { None }
     }
 }
