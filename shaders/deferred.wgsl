@@ -1,4 +1,4 @@
-// Lights the G-buffer.
+// The deferred lighting pass, which shades the G-buffer with one full-screen triangle.
 
 #import ambient
 #import screen
@@ -9,12 +9,14 @@
 var surfaces: texture_2d<u32>;
 var depths: texture_2d<u32>;
 
+// The view ray through a pixel. A surface lies at `start + per_metre_of_depth * depth`.
 struct PixelRay {
     @builtin(position) pixel: vec4f,
     @location(0) start: vec3f,
     @location(1) per_metre_of_depth: vec3f,
 }
 
+// One invocation is one corner of the full-screen triangle.
 @vertex
 fn cast_rays(@builtin(vertex_index) corner: u32) -> PixelRay {
     let point = screen_corner(corner);
@@ -22,13 +24,14 @@ fn cast_rays(@builtin(vertex_index) corner: u32) -> PixelRay {
     return PixelRay(point.pixel, view.eye + across * (1.0 - view.perspective), view.forward + across * view.perspective);
 }
 
+// One invocation lights one pixel that a surface covers.
 @fragment
 fn main(ray: PixelRay) -> @location(0) vec4f {
     let texel = vec2i(ray.pixel.xy);
     let surface = unpack_surface(textureLoad(surfaces, texel, 0));
     let depth = stored_depth(depths, texel);
     let view_ray = ViewRay(ray.start + ray.per_metre_of_depth * depth, ray.per_metre_of_depth * depth, depth);
-    // Every material with another index of refraction than 1.5 is drawn forward.
+    // The reflectance is that of an index of refraction of 1.5. A material with any other is drawn forward.
     let shading = prepare(surface, ray.pixel.xy, view_ray, Fresnel(vec3(0.04), 1.0, surface.color));
     return vec4(fogged(shade(shading, surface), view_ray), 1.0);
 }

@@ -1,4 +1,5 @@
-// Surfaces that the G-buffer cannot hold: unlit, layered and transparent ones, and all in a reflection.
+// Forward shading, for the surfaces that the G-buffer cannot hold: unlit, layered and transparent ones. It also shades
+// every surface in a reflection or a bounce view.
 
 #import ambient
 #import brdf
@@ -13,6 +14,7 @@
 #import view
 
 override is_unlit: bool;
+// Whether the colour bypasses exposure, fog and tone mapping.
 override is_as_typed: bool;
 override is_blended: bool;
 override is_added: bool;
@@ -20,7 +22,7 @@ override has_iridescence: bool;
 override has_transmission: bool;
 override has_dispersion: bool;
 
-// The f0 for which Schlick's curve has this reflectance at this angle.
+// Returns the reflectance at normal incidence for which Schlick's approximation has this reflectance at this angle.
 fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
     let grazing = min(pow5(1.0 - cosine), 0.99);
     return saturate((reflectance - grazing) / (1.0 - grazing));
@@ -30,6 +32,7 @@ fn view_ray_of(fragment: Interpolants) -> ViewRay {
     return ViewRay(fragment.position, fragment.ray, fragment.depth);
 }
 
+// Prepares a fragment's shading, with the material's specular, iridescence, anisotropy, sheen and clearcoat.
 fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
     let factors = materials[material_of(fragment)].factors;
     let specular = factors.specular * sample_map(SPECULAR_MAP, fragment).a;
@@ -51,7 +54,7 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
         let turn = vec2(cos(factors.anisotropy_rotation), sin(factors.anisotropy_rotation));
         let bitangent = cross(unit(fragment.normal), fragment.tangent.xyz) * fragment.tangent.w;
         let along = mat2x3f(fragment.tangent.xyz, bitangent) * (mat2x2f(turn, vec2(-turn.y, turn.x)) * mapped);
-        // A mesh with no texture coordinates has no tangents, and then the grain goes round the vertical.
+        // A mesh with no texture coordinates has no tangents, and then the grain runs around the vertical axis.
         let grain = along + 1e-4 * cross(vec3(1e-3, 1.0, 0.0), s.normal);
         s.grain = unit(grain - s.normal * dot(grain, s.normal));
         s.anisotropy = factors.anisotropy * texel.b;
@@ -71,15 +74,17 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
     return s;
 }
 
-// The picture behind, read where the refracted ray leaves the volume and blurred by roughness.
+// Returns the light from behind a transmissive surface. The backdrop is read where the refracted ray leaves the volume,
+// and is blurred by roughness.
 fn refracted(s: Shading, ior: f32, thickness: f32) -> vec3f {
     let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(ior, 1.0)));
-    // With an index of one nothing bends, however rough the surface.
+    // With an index of refraction of one, no ray bends, however rough the surface is.
     let blur = s.roughness * saturate(2.0 * ior - 2.0);
     var behind = vec4(0.0);
-    // Glass in a reflection has no picture behind it, and shows the surroundings.
+    // Glass in a reflection has no backdrop, so it shows only the environment.
     if s.switches.screen == SCREEN_BACKDROP {
-        // The shared sampler does not mix levels, since a software rasteriser would then do so for every texture.
+        // Two levels are mixed here because the shared sampler does not mix them. If it did, a software rasteriser
+        // would pay for that on every texture.
         let uv = uv_of(s.position + ray * thickness);
         let level = blur * log2(view.size.y);
         let sharper = textureSampleLevel(screen, smooth_sampler, uv, floor(level));
@@ -90,12 +95,13 @@ fn refracted(s: Shading, ior: f32, thickness: f32) -> vec3f {
     return behind.rgb + beyond * saturate(1.0 - behind.a);
 }
 
+// Returns the light that passes through the volume, after dispersion and absorption.
 fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
     let factors = materials[material_of(fragment)].factors;
     let thickness = factors.thickness * sample_map(THICKNESS_MAP, fragment).g * fragment.local_and_scale.w;
     var light = refracted(s, factors.ior, thickness);
     if has_dispersion {
-        // Blue's index is above red's by (n - 1) over the Abbe number.
+        // Blue's index of refraction exceeds red's by (n - 1) divided by the Abbe number, which is 20 / dispersion.
         let half_spread = (factors.ior - 1.0) * factors.dispersion / 40.0;
         light.r = refracted(s, factors.ior - half_spread, thickness).r;
         light.b = refracted(s, factors.ior + half_spread, thickness).b;
@@ -103,6 +109,7 @@ fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
     return light * exp(-factors.absorption * thickness);
 }
 
+// Returns whether the ray from the eye to a fragment passes through a water's surface.
 fn is_behind_water(fragment: Interpolants) -> bool {
     let position = fragment.position;
     let ray = fragment.ray;
@@ -117,11 +124,13 @@ fn is_behind_water(fragment: Interpolants) -> bool {
     return false;
 }
 
+// Returns whether a transparent fragment belongs to the draw for the other side of the water.
 fn is_on_other_side(fragment: Interpolants) -> bool {
     return is_sorted && view.water_side == select(BEHIND_WATER, BEFORE_WATER, is_behind_water(fragment));
 }
 
-// Drawn ahead of a blended mesh. It leaves the colour as it is.
+// One invocation is one fragment of a blended mesh's depth prepass. It keeps the depth only where the surface is nearly
+// opaque, and leaves the colour unchanged.
 @fragment
 fn nearly_opaque_depth(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     if painted(fragment, front).alpha * tint_of(fragment).a < NEARLY_OPAQUE || is_on_other_side(fragment) {
@@ -130,32 +139,33 @@ fn nearly_opaque_depth(fragment: Interpolants, @builtin(front_facing) front: boo
     return vec4(0.0);
 }
 
-// Premultiplied.
+// One invocation shades one fragment, and returns its colour with premultiplied alpha.
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let own = painted(fragment, front);
-    let surface = own.surface;
-    let alpha = own.alpha * tint_of(fragment).a;
+    let textured = painted(fragment, front);
+    let surface = textured.surface;
+    let alpha = textured.alpha * tint_of(fragment).a;
     var light = (surface.color + surface.emissive) * lighting.sky.exposure;
     if !is_unlit {
         var s = layered(fragment, front, surface);
-        var passed = vec3(0.0);
+        var transmission = vec3(0.0);
         if has_transmission {
             let share = materials[material_of(fragment)].factors.transmission * sample_map(TRANSMISSION_MAP, fragment).r;
-            passed = s.diffuse * share * transmitted(s, fragment) * through_sheen(s) * through_clearcoat(s);
+            transmission = s.diffuse * share * transmitted(s, fragment) * through_sheen(s) * through_clearcoat(s);
             s.diffuse *= 1.0 - share;
         }
-        light = passed + shade(s, surface);
+        light = transmission + shade(s, surface);
     }
-    if is_cut_away(own.alpha, fragment) || is_left_out(fragment) || is_on_other_side(fragment) {
+    if is_cut_away(textured.alpha, fragment) || is_left_out(fragment) || is_on_other_side(fragment) {
         discard;
     }
     if is_as_typed {
         let color = saturate(surface.color + surface.emissive);
-        return select(vec4(color, AS_TYPED_ALPHA), vec4(color, f32(is_blended)) * saturate(alpha), is_blended || is_added);
+        let transparent = vec4(color, f32(is_blended)) * saturate(alpha);
+        return select(vec4(color, AS_TYPED_ALPHA), transparent, is_blended || is_added);
     }
     if is_added {
-        // The fog's own light is in the picture already.
+        // The fog's own light is already in the picture, so only its attenuation applies.
         return vec4((fogged(light, view_ray_of(fragment)) - fogged(vec3(0.0), view_ray_of(fragment))) * alpha, 0.0);
     }
     return vec4(fogged(light, view_ray_of(fragment)), 1.0) * select(1.0, saturate(alpha), is_blended);

@@ -1,4 +1,4 @@
-// Opaque and cut-out surfaces, stored to be lit once a pixel.
+// Draws opaque and cut-out surfaces into the G-buffer, so that each pixel is lit only once.
 
 #import geometry
 #import maps
@@ -6,15 +6,17 @@
 
 struct GBuffer {
     @location(0) surface: vec4u,
-    // In metres, with zero for nothing. Unlike the depth buffer it can be read while that is attached.
+    // The bits of the depth in metres, or zero for no surface. Unlike the depth buffer, this can be read by a pass that
+    // also tests depth.
     @location(1) depth: u32,
 }
 
+// One invocation evaluates the material of one fragment, and packs it.
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> GBuffer {
-    let own = painted(fragment, front);
-    if is_cut_away(own.alpha, fragment) || is_left_out(fragment) {
+    let textured = painted(fragment, front);
+    if is_cut_away(textured.alpha, fragment) || is_left_out(fragment) {
         discard;
     }
-    return GBuffer(pack_surface(own.surface), bitcast<u32>(fragment.depth));
+    return GBuffer(pack_surface(textured.surface), bitcast<u32>(fragment.depth));
 }

@@ -1,15 +1,15 @@
-// Depth from a light, of a mesh whose material cannot change its shadow.
+// Draws a solid caster's depth into the shadow atlas. A solid caster's material cannot change its shadow.
 
 #import geometry
 #import view
 
-// The common case, which needs nothing of a vertex but where it is.
+// One invocation is one vertex of one rigid instance. This is the common case, and it reads only the position.
 @vertex
 fn rigid_position(@location(0) slot: u32, @location(1) position: vec3f) -> @builtin(position) vec4f {
     return clip_position(vec4(position, 1.0) * transforms[slot].matrix);
 }
 
-// Only once some node fades.
+// One invocation is one texel of a caster. A pipeline has this stage only in a scene where some node fades.
 @fragment
 fn main(fragment: Interpolants) {
     if is_faded(fragment) {

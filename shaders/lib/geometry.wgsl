@@ -1,4 +1,4 @@
-// The vertex stage of every mesh, and the group that every pass over the scene starts with.
+// The vertex shaders for meshes and particles, and the first bind group of every pass that draws them.
 
 #import color
 #import hooks
@@ -9,8 +9,11 @@
 #import view
 #import wires
 
+// Whether nodes' tints, glows and outlines are read.
 override has_styles = true;
+// Whether fragments are dithered away by the alpha of the node's tint.
 override has_fades = false;
+// Whether the material has a shader of its own.
 override has_shader = false;
 
 var<storage> transforms: array<Transform>;
@@ -18,6 +21,7 @@ var<storage> nodes: array<NodeRow>;
 var<storage> bones: array<Affine>;
 var<storage> weights: array<f32>;
 
+// One vertex of one instance. `slot` and `material` belong to the instance.
 struct MeshVertex {
     @location(0) slot: u32,
     @location(1) position: vec3f,
@@ -31,27 +35,28 @@ struct MeshVertex {
 struct Deformation {
     @location(7) joints: vec4u,
     @location(8) weights: vec4f,
-    // In `store`: this vertex's offsets, one morph after another.
+    // The address in `store` of this vertex's offsets, one morph after another.
     @location(9) morphs: u32,
-    // How many morphs, and the numbers in each: 3 for position, 6 with normal, 9 with tangent.
+    // The number of morphs, and the words in each: 3 for a position, 6 with a normal, or 9 with a tangent too.
     @location(10) morph_shape: vec2u,
 }
 
-// A software rasteriser pays for each location at each vertex, used or not, so small things share one.
+// A software rasteriser pays for each location at each vertex, used or not, so small values share one.
 struct Interpolants {
-    // The forward pass draws again over the depth that the G-buffer pass left.
+    // The position is invariant because the forward pass draws again over the depth that the G-buffer pass left.
     @builtin(position) @invariant pixel: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
-    // A flipbook's cell, or where a line starts.
+    // A flipbook's cell for a triangle, or the world position of a line's first vertex.
     @location(5) @interpolate(flat) cell_or_start: vec4f,
+    // The position in the mesh's space, and the instance's mean scale.
     @location(6) local_and_scale: vec4f,
     @location(7) depth: f32,
     @location(8) ray: vec3f,
-    // Its material, and the tint, glow and flags of its `Transform`.
+    // The instance's material, and then the tint, glow and flags of its `Transform`.
     @location(9) @interpolate(flat) instance: vec4u,
 }
 
@@ -67,27 +72,29 @@ fn glow_of(fragment: Interpolants) -> vec3f {
     return select(vec3(0.0), unpack_glow(fragment.instance.z), has_styles);
 }
 
-// The slot of the node whose outline it has.
+// Returns the slot of the node whose outline this fragment has.
 fn outline_of(fragment: Interpolants) -> u32 {
     return fragment.instance.w >> OUTLINE_SHIFT;
 }
 
-// A share of pixels, spread by Bayer's 8 by 8 matrix.
+// Returns whether a fading tint dithers this fragment away. The pattern is Bayer's 8 by 8 matrix.
 fn is_faded(fragment: Interpolants) -> bool {
     let cell = vec2u(fragment.pixel.xy) & vec2(7u);
     let bits = vec2(cell.x ^ cell.y, cell.y);
     let apart = ((bits & vec2(1u)) << vec2(4u)) | ((bits & vec2(2u)) << vec2(1u)) | (bits >> vec2(2u));
-    return has_fades && tint_of(fragment).a * 64.0 < f32((2u * apart.x + apart.y + u32(64.0 * view.dither)) % 64u) + 0.5;
+    let threshold = (2u * apart.x + apart.y + u32(64.0 * view.dither)) % 64u;
+    return has_fades && tint_of(fragment).a * 64.0 < f32(threshold) + 0.5;
 }
 
-// Whether a fragment is left out, whatever its material.
+// Returns whether a fragment is discarded whatever its material is.
 fn is_left_out(fragment: Interpolants) -> bool {
     return is_faded(fragment) || is_redundant_wire_offset(fragment.position, fragment.cell_or_start.xyz);
 }
 
+// Transforms a vertex to world and clip space, and applies the material's own displacement.
 fn transform_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     let axes = axes_of(world_from_mesh);
-    // The inverse transpose up to a factor, which is still there when an axis is scaled to zero.
+    // The cofactor matrix is the inverse transpose up to a factor, and still exists when an axis is scaled to zero.
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
 
@@ -113,6 +120,7 @@ fn transform_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants
     return out;
 }
 
+// Transforms a vertex, and adds its node's flipbook cell and style.
 fn transform_node_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     var out = transform_vertex(vertex, world_from_mesh);
     if has_flipbook {
@@ -126,11 +134,13 @@ fn transform_node_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpo
     return out;
 }
 
+// One invocation is one vertex of one instance of a mesh that has no skin and no morphs.
 @vertex
 fn rigid(vertex: MeshVertex) -> Interpolants {
     return transform_node_vertex(vertex, transforms[vertex.slot].matrix);
 }
 
+// One invocation is one vertex of one instance. It applies the morph targets, and then the skin.
 @vertex
 fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
     let node = nodes[rest.slot];
@@ -149,7 +159,7 @@ fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
     let total = dot(deformation.weights, vec4(1.0));
     if node.first_bone != NONE && total > 0.0 {
         let joints = node.first_bone + deformation.joints;
-        // Rounding leaves the sum a little off one, which far from the origin is a long way.
+        // Quantised weights do not sum to exactly one, and far from the origin that error would be a long distance.
         let share = deformation.weights / total;
         world_from_mesh = bones[joints.x] * share.x + bones[joints.y] * share.y
             + bones[joints.z] * share.z + bones[joints.w] * share.w;
@@ -157,7 +167,7 @@ fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
     return transform_node_vertex(vertex, world_from_mesh);
 }
 
-// A square that is parallel to the screen, as a strip.
+// One invocation is one corner of one particle, which is a triangle strip that is parallel to the screen.
 @vertex
 fn particle(
     @builtin(vertex_index) corner: u32,
@@ -168,7 +178,8 @@ fn particle(
     let uv = vec2f(vec2(corner >> 1u, corner & 1u));
     let local = vec3(uv.x - 0.5, 0.5 - uv.y, 0.0);
     let vertex = MeshVertex(0u, local, material_and_frames.x, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0), uv.xyxy, vec4(1.0));
-    var out = transform_vertex(vertex, affine(mat3x3f(view.right, view.up, -view.forward) * center_and_size.w, center_and_size.xyz));
+    let axes = mat3x3f(view.right, view.up, -view.forward) * center_and_size.w;
+    var out = transform_vertex(vertex, affine(axes, center_and_size.xyz));
     out.instance.y = pack_tint(color);
     if has_flipbook {
         out.cell_or_start = flipbook_cell(materials[vertex.material].flipbook, material_and_frames.y);

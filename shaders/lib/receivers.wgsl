@@ -1,11 +1,13 @@
-// Which of a sun's casters can shade something that is seen, after Bittner et al. 2011, "Shadow Caster Culling for
-// Efficient Shadow Mapping". A caster is swept away from the sun, and each test cuts down the span of metres over
-// which it may matter. A span whose start is past its end is empty.
+// Finds the casters whose shadow from a sun can fall on something in view, after Bittner et al. 2011, "Shadow Caster
+// Culling for Efficient Shadow Mapping".
+//
+// A caster is swept away from the sun. A span is the interval of that sweep, in metres, over which the caster may shade
+// a receiver, and each test narrows it. A span whose start is past its end is empty.
 
 #import bounds
 #import math
 
-// Where `room - t * closing` is not negative, for four planes at once.
+// Narrows a span to the distances `t` at which `room - t * closing` is not negative, for four planes at once.
 fn clipped(span: vec2f, room: vec4f, closing: vec4f) -> vec2f {
     let rate = select(closing, vec4(1e-9), abs(closing) < vec4(1e-9));
     let t = clamp(room, vec4(-1e20), vec4(1e20)) / rate;
@@ -14,15 +16,18 @@ fn clipped(span: vec2f, room: vec4f, closing: vec4f) -> vec2f {
     return vec2(max(max3(starts.xyz), max(starts.w, span.x)), min(-max3(-ends.xyz), min(ends.w, span.y)));
 }
 
+// Returns the span over which a caster, grown by `margin`, overlaps the box from `low` to `high`.
 fn span_in_box(caster: Bounds, toward_sun: vec3f, low: vec3f, high: vec3f, margin: f32) -> vec2f {
     let extent = caster.extent + margin;
     let above_low = clipped(vec2(0.0, 3e38), vec4(caster.center + extent - low, 1e20), vec4(toward_sun, 0.0));
     let span = clipped(above_low, vec4(high - caster.center + extent, 1e20), vec4(-toward_sun, 0.0));
-    // So a level ground, which would fill every cascade, is left out.
+    // A caster that lies below every receiver shades none. This leaves out a flat ground, which would fill every
+    // cascade.
     let is_under_all = toward_sun.y > 0.0 && caster.center.y + caster.extent.y <= low.y;
     return select(span, vec2(1.0, 0.0), is_under_all);
 }
 
+// Narrows a span to where the swept sphere touches a frustum.
 fn span_in_frustum(span: vec2f, sphere: vec4f, toward_sun: vec3f, planes: array<vec4f, 6>) -> vec2f {
     let center = vec4(sphere.xyz, 1.0);
     let sides = mat4x4f(planes[0], planes[1], planes[2], planes[3]);
@@ -31,7 +36,8 @@ fn span_in_frustum(span: vec2f, sphere: vec4f, toward_sun: vec3f, planes: array<
     return clipped(within_sides, center * ends + sphere.w, vec4(toward_sun, 0.0) * ends);
 }
 
-// Whether the span reaches into a cascade's sphere, and not only where a finer cascade is read in its place.
+// Returns whether, within the span, the swept sphere touches the part of a cascade that is read: inside its `outer`
+// sphere, and not wholly inside the `inner` one, where a finer cascade is read instead.
 fn reaches_shell(span: vec2f, sphere: vec4f, toward_sun: vec3f, outer: vec4f, inner: vec4f) -> bool {
     let offset = sphere.xyz - outer.xyz;
     let nearest = dot(offset, toward_sun);

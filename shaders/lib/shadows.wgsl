@@ -1,20 +1,22 @@
-// How much of a light reaches a point.
+// Reads the shadow atlas, to find the share of a light that reaches a point.
 
 #import lamps
 #import lights
 #import math
 
+// Returns one bilinear depth comparison at a position in the atlas, which is given in texels.
 fn compare(texel: vec2f, depth: f32) -> f32 {
     return textureSampleCompareLevel(shadow_atlas, shadow_sampler, texel / vec2f(textureDimensions(shadow_atlas)), depth);
 }
 
+// Returns the weighted sum of three comparisons in one row.
 fn compare_row(columns: vec3f, weights: vec3f, row: f32, depth: f32) -> f32 {
     let lit = vec3(compare(vec2(columns.x, row), depth), compare(vec2(columns.y, row), depth), compare(vec2(columns.z, row), depth));
     return dot(lit, weights);
 }
 
-// A tent five texels wide from nine bilinear comparisons, each placed between two texels by their
-// weights. Castaño 2013, "Shadow Mapping Summary".
+// Returns the lit share at a position in the atlas. A soft shadow uses a tent filter five texels wide. That takes nine
+// bilinear comparisons, each placed between two texels by their weights, as in Castaño 2013, "Shadow Mapping Summary".
 fn filtered_shadow(texel: vec2f, depth: f32, is_soft: bool) -> f32 {
     if !is_soft {
         return compare(texel, depth);
@@ -35,20 +37,23 @@ fn filtered_shadow(texel: vec2f, depth: f32, is_soft: bool) -> f32 {
     return dot(rows, transpose(weights)[1]) / 144.0;
 }
 
-// In texels: off the surface by as much as its slope rises across the filter, which clears acne
-// without opening a gap at contact as a bias along the light would.
-fn lift(normal: vec3f, toward_light: vec3f, is_soft: bool) -> vec3f {
+// Returns the normal-offset bias, in texels. It moves a receiver off its surface by as much as the surface's slope
+// rises across the filter. That removes shadow acne without the gap at contact that a bias along the light would open.
+fn normal_offset(normal: vec3f, toward_light: vec3f, is_soft: bool) -> vec3f {
     let filter_radius = select(1.0, 2.5, is_soft);
     let sine = sqrt(saturate(1.0 - square(dot(normal, toward_light))));
     return normal * (sine * (filter_radius + 0.5)) + toward_light * 0.75;
 }
 
+// The two finest cascades that hold a point. One that is missing has a radius of zero.
 struct CascadeChoice {
     finest: Cascade,
     next: Cascade,
+    // The weight of `finest`, which falls to zero at the edge of its sphere.
     share: f32,
 }
 
+// Makes `cascade` the finest choice if it holds the point. Call it for each cascade from the coarsest to the finest.
 fn prefer(choice: CascadeChoice, cascade: Cascade, point: vec3f) -> CascadeChoice {
     let inside = cascade.radius - distance(point, cascade.center);
     if inside <= 0.0 {
@@ -57,10 +62,11 @@ fn prefer(choice: CascadeChoice, cascade: Cascade, point: vec3f) -> CascadeChoic
     return CascadeChoice(cascade, choice.finest, min(inside / (CASCADE_BLEND * cascade.radius), 1.0));
 }
 
+// Returns the share of a sun's light that reaches a point.
 fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_soft: bool) -> f32 {
     let axes = mat3x3f(sun.right, sun.up, sun.toward);
     let point = position * axes;
-    let offset = lift(normal, sun.toward, is_soft) * axes;
+    let offset = normal_offset(normal, sun.toward, is_soft) * axes;
     var choice: CascadeChoice;
     if cascade_count > 3u { choice = prefer(choice, sun.cascades[3], point); }
     if cascade_count > 2u { choice = prefer(choice, sun.cascades[2], point); }
@@ -70,27 +76,29 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_s
     var lit = 1.0;
     var cascade = choice.finest;
     var share = choice.share;
-    for (var left = 1.0; cascade.radius > 0.0; ) {
+    // The loop runs a second time only where the finest cascade blends into the next.
+    for (var remaining = 1.0; cascade.radius > 0.0; ) {
         let local = point - cascade.center + offset * cascade.texel;
         let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
         lit -= share * (1.0 - filtered_shadow(cascade.atlas_center + local.xy * cascade.atlas_per_metre, depth, is_soft));
-        left -= share;
-        if cascade_count == 1u || left <= 0.0 || choice.next.radius == 0.0 {
+        remaining -= share;
+        if cascade_count == 1u || remaining <= 0.0 || choice.next.radius == 0.0 {
             break;
         }
         cascade = choice.next;
-        share = left;
+        share = remaining;
     }
     return lit;
 }
 
+// Returns the share of a lamp's light that reaches a point. The lamp must have tiles.
 fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f, is_soft: bool) -> f32 {
     let away = position - lamp.position;
-    let lifted = away + lift(normal, -unit(away), is_soft) * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
-    // The faces of a cube go +X, -X, +Y, -Y, +Z, -Z.
-    let size = abs(lifted);
+    let biased = away + normal_offset(normal, -unit(away), is_soft) * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
+    // The faces of a cube are in the order +X, -X, +Y, -Y, +Z, -Z.
+    let size = abs(biased);
     let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
-    let face = select(0u, 2u * axis + u32(lifted[axis] < 0.0), lamp.tile_count > 1u);
-    let projected = lighting.shadow_tiles[lamp.first_tile + face].atlas_from_lamp * vec4(lifted, 1.0);
+    let face = select(0u, 2u * axis + u32(biased[axis] < 0.0), lamp.tile_count > 1u);
+    let projected = lighting.shadow_tiles[lamp.first_tile + face].atlas_from_lamp * vec4(biased, 1.0);
     return filtered_shadow(projected.xy / projected.w, projected.z / projected.w, is_soft);
 }

@@ -1,4 +1,4 @@
-// The data that is uploaded once, and read by address.
+// Reads the store, which holds data that is uploaded once. An address is the index of a 32-bit word.
 
 var<storage> store: array<u32>;
 

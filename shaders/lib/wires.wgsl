@@ -1,4 +1,5 @@
-// A model's lines and points are one pixel of the picture wide. With supersampling each is drawn several times, shifted.
+// Wires are a model's lines and points, which are one pixel of the final picture wide. The rasteriser makes them one
+// sample wide, so with supersampling each is drawn several times, at different values of `view.wire_offset`.
 
 #import math
 #import view
@@ -6,11 +7,13 @@
 override is_lines = false;
 override is_points = false;
 
+// Returns the clip position of a wire's vertex, shifted by this draw's offset.
 fn wire_position(position: vec3f) -> vec4f {
-    // Half a pixel nearer, to show on a face that has no slope to be pushed back by.
+    // The vertex moves half a pixel towards the eye, so that it shows on a face that has no slope for a bias to act on.
     let pixel = 2.0 * view.half_extent.y * abs(spread(depth_of(position))) * view.supersample / view.size.y;
     let clip = clip_position(position - unit(ray_to(position)) * 0.5 * pixel);
     var shift = view.wire_offset;
+    // A point is snapped to the middle of its pixel, so that its samples fill exactly that pixel.
     if is_points {
         let sample = (clip.xy / max(clip.w, 1e-9) * 0.5 + 0.5) * view.size;
         shift += (floor(sample / view.supersample) + 0.5) * view.supersample - sample;
@@ -18,7 +21,8 @@ fn wire_position(position: vec3f) -> vec4f {
     return vec4(clip.xy + shift * 2.0 / view.size * clip.w, clip.zw);
 }
 
-// A line is drawn shifted along both axes, and keeps the draws along the one that it runs across.
+// Returns whether a line's fragment comes from a draw that the line does not need. A line is drawn shifted along both
+// axes, and keeps only the shifts that go across it.
 fn is_redundant_wire_offset(position: vec3f, start: vec3f) -> bool {
     let here = clip_position(position);
     let along = view.clip_from_eye * vec4(position - start, 0.0);

@@ -1,4 +1,5 @@
-// Sets a bit for each light that reaches each cluster of a view. Bits never overflow as lists do.
+// Assigns lamps to the clusters of one camera. Each cluster has a bit for each lamp, so unlike a list it cannot
+// overflow.
 
 #import lamps
 #import view
@@ -7,6 +8,7 @@ var<uniform> lamp_count: u32;
 var<storage> lamps: array<PlacedLamp>;
 var<storage, read_write> clusters: array<u32>;
 
+// Returns the depth at which a slice of clusters ends, in metres.
 fn slice_end(slice: f32) -> f32 {
     return view.first_slice * exp2(slice / SLICES_PER_OCTAVE);
 }
@@ -15,6 +17,8 @@ fn in_view_axes(v: vec3f) -> vec3f {
     return v * mat3x3f(view.right, view.up, view.forward);
 }
 
+// Returns whether a sphere lies wholly outside a spot's cone. `toward` goes from the lamp to the sphere's centre, in
+// the view's axes.
 fn outside_cone(lamp: PlacedLamp, toward: vec3f, radius: f32) -> bool {
     let cosine = -lamp.cone_offset / max(lamp.cone_scale, 1e-9);
     let along = dot(toward, in_view_axes(lamp.direction));
@@ -22,6 +26,7 @@ fn outside_cone(lamp: PlacedLamp, toward: vec3f, radius: f32) -> bool {
     return lamp.cone_scale > 0.0 && cosine * aside - sqrt(max(1.0 - cosine * cosine, 0.0)) * along > radius;
 }
 
+// One invocation tests cluster `id.x` against the 32 lamps of word `id.y`.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let cell = vec3(id.x % CLUSTERS.x, id.x / CLUSTERS.x % CLUSTERS.y, id.x / (CLUSTERS.x * CLUSTERS.y));
@@ -34,7 +39,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let last = across_view(vec2f(cell.xy + vec2(1u, 0u)) / vec2f(CLUSTERS.xy));
     let low = vec3(min(first * spread(near), first * spread(far)), near);
     let high = vec3(max(last * spread(near), last * spread(far)), far);
-    // The box is loose about a slanted cluster, so its side planes are tested as well.
+    // A box is a loose fit around a slanted cluster, so the cluster's side planes are tested as well.
     let slants = inverseSqrt(1.0 + vec4(first * first, last * last) * view.perspective);
 
     let word = id.y;

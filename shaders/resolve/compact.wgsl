@@ -1,5 +1,5 @@
-// Packs each draw's marked instances to the front of its places, by level and then in their order, and writes
-// a draw for each level.
+// Stream compaction, which is the last step of culling. It packs each draw's visible instances to the front of its
+// range, sorted by level of detail and then by instance index, and writes an indirect draw for each level.
 
 #import lists
 #import store
@@ -17,10 +17,12 @@ var<storage, read_write> slots: array<u32>;
 var<storage, read_write> materials: array<u32>;
 var<storage, read_write> draws: array<IndirectDraw>;
 
+// Returns the number of set bits that come before `bit` in its word.
 fn count_before_in_word(list: u32, bit: u32) -> u32 {
     return countOneBits(visibility[word_address(list, bit / 32u)] & ((1u << (bit % 32u)) - 1u));
 }
 
+// Returns the number of set bits from `first` up to `end`. It uses a run's count wherever it can skip the whole run.
 fn count_between(list: u32, first: u32, end: u32) -> u32 {
     let run = 1u << culling.run_shift;
     var count = count_before_in_word(list, end) - count_before_in_word(list, first);
@@ -34,45 +36,53 @@ fn count_between(list: u32, first: u32, end: u32) -> u32 {
     return count;
 }
 
+// Writes out the instances whose visibility bits are set in one word.
 fn pack_word(list: u32, word: u32) {
     var remaining = visibility[word_address(list, word)];
-    // One level of one draw at a time.
+    // A word can span several draws and levels. Each iteration handles one level of one draw.
     while remaining != 0u {
         let first = word * 32u + firstTrailingBit(remaining);
         let range = range_in(list, batches[batch_of(first, true)]);
         let level_start = first - (first - range.first_bit) % range.capacity;
-        let own = remaining & (NONE >> (32u - min(level_start + range.capacity - word * 32u, 32u)));
-        var output = list * culling.instance_capacity + range.first_instance + count_between(list, range.first_bit, first);
-        for (var rest = own; rest != 0u; rest &= rest - 1u) {
+        let level_end_in_word = min(level_start + range.capacity - word * 32u, 32u);
+        let level_bits = remaining & (NONE >> (32u - level_end_in_word));
+        let packed_before = count_between(list, range.first_bit, first);
+        var output = list * culling.instance_capacity + range.first_instance + packed_before;
+        for (var rest = level_bits; rest != 0u; rest &= rest - 1u) {
             let instance = instances[range.first_instance + word * 32u + firstTrailingBit(rest) - level_start];
             slots[output] = instance.slot;
             materials[output] = instance.material;
             output++;
         }
-        remaining ^= own;
+        remaining ^= level_bits;
     }
 }
 
+// Writes a batch's indirect draws, one for each level of detail.
 fn write_draws(list: u32, index: u32) {
     let batch = batches[index];
     let range = range_in(list, batch);
-    // Of batches that share a draw, the first has it.
+    // When batches share a shadow draw, only the first of them writes it.
     if range.first_instance != batch.range.first_instance {
         return;
     }
-    let of_camera = select(batch.first_index, batch.first_mirrored_index, list % culling.lists_per_camera == 1u);
-    let first_index = select(of_camera, batch.first_caster_index, list >= culling.first_light_list);
+    let is_mirrored = list % culling.lists_per_camera == 1u;
+    let camera_index = select(batch.first_index, batch.first_mirrored_index, is_mirrored);
+    let first_index = select(camera_index, batch.first_caster_index, list >= culling.first_light_list);
     var level_offset = 0u;
     for (var level = 0u; level < batch.level_count; level++) {
         let first_bit = range.first_bit + level * range.capacity;
         let count = count_between(list, first_bit, first_bit + range.capacity);
         let start = store[batch.level_starts + level];
         let index_count = store[batch.level_starts + level + 1u] - start;
-        draws[list * culling.draw_count + batch.first_draw + level] = IndirectDraw(index_count, count, first_index + start, batch.base_vertex, level_offset);
+        let draw = IndirectDraw(index_count, count, first_index + start, batch.base_vertex, level_offset);
+        draws[list * culling.draw_count + batch.first_draw + level] = draw;
         level_offset += count;
     }
 }
 
+// One invocation works on list `id.y`. It packs word `id.x` of the visibility bits, and writes the draws of batch
+// `id.x`.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < culling.word_count {

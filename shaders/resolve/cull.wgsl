@@ -1,5 +1,8 @@
-// Marks the instances that each view needs, at the level of detail that it needs. Marking is the same in any order,
-// unlike appending. Cameras go first and note a box about what they see, for a sun's cascades to read.
+// Frustum, occlusion and shadow-caster culling. It sets a visibility bit for each instance that a view needs, at the
+// level of detail that the view needs. Unlike appending to a list, setting bits gives the same result in any order.
+//
+// Cameras are culled first, and grow a box around the instances that they see. A sun's cascades then keep only the
+// casters whose shadows can reach that box.
 
 #import bounds
 #import nodes
@@ -7,16 +10,18 @@
 #import receivers
 #import tuning
 
-// A thing is an occluder if it is this share of the picture across.
+// An instance is an occluder if it spans this share of the picture's height.
 const LEAST_OCCLUDER = 0.1;
-// More than a depth buffer can mistake, GL's included.
+// The factor by which an instance must be behind the pyramid. It exceeds any depth buffer's error, even GL's.
 const DEPTH_SLACK = 1.01;
 
 override has_deformed = true;
 override has_occlusion_culling = true;
-// What a thread has: CULL_INSTANCE, CULL_GROUP or CULL_SPLIT_INSTANCE.
+// What one invocation tests: CULL_INSTANCE, CULL_GROUP or CULL_SPLIT_INSTANCE.
 override cull_unit: u32;
-override notes_receivers: bool;
+// Whether this dispatch grows the receivers' box.
+override writes_receivers: bool;
+// Whether this dispatch tests casters against the receivers' box.
 override reads_receivers: bool;
 
 var<uniform> views: array<CullView, MOST_VIEWS>;
@@ -27,44 +32,48 @@ var<storage> groups: array<Group>;
 var<storage> pyramid: array<u32>;
 var<storage, read_write> visibility: array<atomic<u32>>;
 
-// A float as bits that are in the same order, and all above zero.
-fn ordered(value: vec3f) -> vec3u {
+// Maps floats to integers that are in the same order and above zero, so that `atomicMax` can act on a cleared buffer.
+fn ordered_bits(value: vec3f) -> vec3u {
     let bits = bitcast<vec3u>(value);
     return select(bits | vec3(0x80000000u), ~bits, bits >= vec3(0x80000000u));
 }
 
-fn noted_sides(first: u32) -> vec3u {
+fn load_corner_bits(first: u32) -> vec3u {
     return vec3(atomicLoad(&visibility[first]), atomicLoad(&visibility[first + 1u]), atomicLoad(&visibility[first + 2u]));
 }
 
-fn raise_sides(first: u32, to: vec3f) {
-    let bits = ordered(to);
-    // Few instances set a record, and the rest need not queue to write.
-    let is_record = bits > noted_sides(first);
+// Raises each coordinate of the corner at the address `first` to at least that of `to`.
+fn raise_corner(first: u32, to: vec3f) {
+    let bits = ordered_bits(to);
+    // Few instances grow the box, so testing first spares the rest a contended write.
+    let is_higher = bits > load_corner_bits(first);
     for (var axis = 0u; axis < 3u; axis++) {
-        if is_record[axis] {
+        if is_higher[axis] {
             atomicMax(&visibility[first + axis], bits[axis]);
         }
     }
 }
 
-fn note_receiver(bounds: Bounds) {
-    raise_sides(cull_pass.first_side, bounds.center + bounds.extent);
-    raise_sides(cull_pass.first_side + 3u, bounds.extent - bounds.center);
+// Grows the receivers' box to hold `bounds`.
+fn add_receiver(bounds: Bounds) {
+    raise_corner(cull_pass.receiver_box, bounds.center + bounds.extent);
+    raise_corner(cull_pass.receiver_box + 3u, bounds.extent - bounds.center);
 }
 
-fn sides(first: u32, least: vec3f) -> vec3f {
-    let bits = max(noted_sides(first), ordered(least));
+// Returns the corner at the address `first`, with each coordinate raised to at least that of `least`.
+fn load_corner(first: u32, least: vec3f) -> vec3f {
+    let bits = max(load_corner_bits(first), ordered_bits(least));
     return bitcast<vec3f>(select(~bits, bits & vec3(0x7fffffffu), bits >= vec3(0x80000000u)));
 }
 
-// The metres from a caster over which its shadow may fall on something that is seen.
+// Returns the interval of distances from a caster, in metres, over which its shadow may fall on something in view.
 fn shadow_span(caster: Bounds) -> vec2f {
     if !reads_receivers {
         return vec2(0.0);
     }
-    let low = -sides(cull_pass.first_side + 3u, -cull_pass.low);
-    let span = span_in_box(caster, cull_pass.toward_sun, low, sides(cull_pass.first_side, cull_pass.high), cull_pass.margin);
+    let low = -load_corner(cull_pass.receiver_box + 3u, -cull_pass.low);
+    let high = load_corner(cull_pass.receiver_box, cull_pass.high);
+    let span = span_in_box(caster, cull_pass.toward_sun, low, high, cull_pass.margin);
     let sphere = vec4(caster.center, caster.radius + cull_pass.margin);
     let first = span_in_frustum(span, sphere, cull_pass.toward_sun, views[0].planes);
     let other = span_in_frustum(span, sphere, cull_pass.toward_sun, views[cull_pass.other_camera % MOST_VIEWS].planes);
@@ -73,22 +82,25 @@ fn shadow_span(caster: Bounds) -> vec2f {
     return select(seen, span, cull_pass.other_camera == NONE);
 }
 
-// With a negative radius, it says whether the view needs all that is in the sphere.
-fn needs(view: CullView, bounds: Bounds, span: vec2f) -> bool {
+// Returns whether a view needs anything within `bounds`. If the radius is negated, it returns whether the view needs
+// everything within them.
+fn is_needed_by(view: CullView, bounds: Bounds, span: vec2f) -> bool {
     let center = vec4(bounds.center, 1.0);
     let extent = vec4(bounds.extent, 0.0);
     let p = view.planes;
     let to_sides = min(vec4(bounds.radius), extent * mat4x4f(abs(p[0]), abs(p[1]), abs(p[2]), abs(p[3])));
-    let is_inside = all(center * mat4x4f(p[0], p[1], p[2], p[3]) >= -to_sides) && all(center * mat2x4f(p[4], p[5]) >= vec2(-bounds.radius));
+    let is_inside = all(center * mat4x4f(p[0], p[1], p[2], p[3]) >= -to_sides)
+        && all(center * mat2x4f(p[4], p[5]) >= vec2(-bounds.radius));
     if !reads_receivers {
         return is_inside;
     }
     let sphere = vec4(bounds.center, bounds.radius + view.margin);
-    return is_inside && (view.margin < 0.0 || reaches_shell(span, sphere, cull_pass.toward_sun, view.outer, view.inner));
+    return is_inside
+        && (view.margin < 0.0 || reaches_shell(span, sphere, cull_pass.toward_sun, view.outer, view.inner));
 }
 
-// Whether occlusion culling leaves a thing in view 0.
-fn is_kept(bounds: Bounds) -> bool {
+// Returns whether occlusion culling keeps these bounds in view 0.
+fn survives_occlusion(bounds: Bounds) -> bool {
     if !has_occlusion_culling || cull_pass.keeps == KEEPS_ALL {
         return true;
     }
@@ -108,34 +120,37 @@ fn is_kept(bounds: Bounds) -> bool {
     }
     let first = vec2u(clamp(low - 1.0, vec2(0.0), size - 1.0)) / PYRAMID_TILE;
     let last = vec2u(clamp(high + 1.0, vec2(0.0), size - 1.0)) / PYRAMID_TILE;
-    // On this level it covers five cells a side at most.
+    // At this level the bounds cover at most five cells along each side.
     let level = firstLeadingBit(max(last.x - first.x, last.y - first.y) | 2u) - 1u;
     var farthest = 0u;
     for (var y = first.y >> level; y <= last.y >> level; y++) {
         for (var x = first.x >> level; x <= last.x >> level; x++) {
-            farthest = max(farthest, pyramid[pyramid_address(cull_pass.size, level, vec2(x, y) << vec2(level))]);
+            let tile = vec2(x, y) << vec2(level);
+            farthest = max(farthest, pyramid[pyramid_address(cull_pass.size, level, tile)]);
         }
     }
-    // A pyramid is all zero until its pipeline is built.
+    // A pyramid that nothing was written to is all zero, and hides nothing.
     return farthest == 0u || nearest <= bitcast<f32>(farthest) * DEPTH_SLACK;
 }
 
-// The metres that any part of a thing may move without its image moving by more than the view allows.
+// Returns how many metres any point within `bounds` may move without its image moving by more than the view allows.
 fn tolerance(view: CullView, bounds: Bounds) -> f32 {
     let offset = bounds.center - view.eye;
     let ahead = dot(offset, view.forward) - min(bounds.radius, dot(abs(view.forward), bounds.extent));
     let gap = length(max(abs(offset) - bounds.extent, vec3(0.0)));
     let depth = max(max(ahead, gap / max(view.corner, 1.0)), 1e-20);
-    // Away from the middle, a projection stretches things.
+    // A perspective projection magnifies what is away from the middle of the view.
     let slant = clamp((length(offset) + bounds.radius) / depth, 1.0, max(view.corner, 1.0));
     return view.tolerance * select(1.0, depth / slant, view.corner > 0.0);
 }
 
+// Sets bits in one word of a list, and adds them to their run's count. None of them may be set already.
 fn set_visible(list: u32, word: u32, bits: u32) {
     atomicOr(&visibility[word_address(list, word)], bits);
     atomicAdd(&visibility[run_address(list, word)], countOneBits(bits));
 }
 
+// Tests one instance against each view of this dispatch.
 fn cull_instance(index: u32) {
     let slot = instances[index].slot;
     if slot == NONE {
@@ -149,29 +164,33 @@ fn cull_instance(index: u32) {
     }
     let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
     let span = shadow_span(bounds);
-    let of_camera = tolerance(views[0], bounds);
-    let is_in_first = cull_pass.first_view > 0u || is_kept(bounds);
+    let camera_tolerance = tolerance(views[0], bounds);
+    let passes_occlusion = cull_pass.first_view > 0u || survives_occlusion(bounds);
     var is_seen = false;
     for (var i = cull_pass.first_view; i < per_lane(cull_pass.end_view, bounds.radius); i++) {
         let view = views[i];
-        if (transform.flags & view.required_flags) == view.required_flags && (i > 0u || is_in_first) && needs(view, bounds, span) {
+        let has_flags = (transform.flags & view.required_flags) == view.required_flags;
+        if has_flags && (i > 0u || passes_occlusion) && is_needed_by(view, bounds, span) {
             is_seen = true;
-            // A caster that is finer than what the camera draws would shade that.
+            // A caster may be no finer than the mesh that the camera draws for it, or it would shadow that mesh.
             let is_receiver = distance(bounds.center, view.outer.xyz) <= view.outer.w + bounds.radius;
-            let allowed = vec4(max(tolerance(view, bounds), select(0.0, of_camera, is_receiver)) / max(bounds.scale, 1e-20));
+            let allowed_metres = max(tolerance(view, bounds), select(0.0, camera_tolerance, is_receiver));
+            let allowed = vec4(allowed_metres / max(bounds.scale, 1e-20));
             let level = dot(vec4u(batch.errors[0] < allowed) + vec4u(batch.errors[1] < allowed), vec4(1u));
             let list = select(view.list, view.mirrored_list, mirrored);
             let range = range_in(list, batch);
-            let bit = range.first_bit + min(level, batch.level_count - 1u) * range.capacity + index - range.first_instance;
+            let level_start = range.first_bit + min(level, batch.level_count - 1u) * range.capacity;
+            let bit = level_start + index - range.first_instance;
             set_visible(list, bit / 32u, 1u << (bit % 32u));
         }
     }
-    if notes_receivers && is_seen {
-        note_receiver(bounds);
+    if writes_receivers && is_seen {
+        add_receiver(bounds);
     }
 }
 
-// Marks a group at once if each view needs all or none of it. Otherwise it says that the group is split.
+// Sets a whole group's bits at once, if each view needs either all of the group or none of it. Otherwise it returns
+// true: the group is split, and its instances must be tested one by one.
 fn cull_group(index: u32) -> bool {
     if INSTANCES_PER_GROUP * index < culling.deformed_capacity {
         return true;
@@ -185,23 +204,29 @@ fn cull_group(index: u32) -> bool {
     var is_needed = false;
     var is_split = false;
     for (var i = cull_pass.first_view; i < end_view; i++) {
-        if needs(views[i], group.bounds, span) {
+        if is_needed_by(views[i], group.bounds, span) {
             is_needed = true;
-            is_split = is_split || (i == 0u && tests_occlusion) || group.word == NONE || (views[i].required_flags & OUTLINED) != 0u || !needs(views[i], core, core_span);
+            is_split = is_split
+                || (i == 0u && tests_occlusion)
+                || group.word == NONE
+                || (views[i].required_flags & OUTLINED) != 0u
+                || !is_needed_by(views[i], core, core_span);
         }
     }
     for (var i = cull_pass.first_view; i < select(0u, end_view, is_needed && !is_split); i++) {
-        if needs(views[i], group.bounds, span) {
-            set_visible(views[i].list, group.word, select(group.shown, group.casting, (views[i].required_flags & CASTS_SHADOWS) != 0u));
+        if is_needed_by(views[i], group.bounds, span) {
+            let is_light = (views[i].required_flags & CASTS_SHADOWS) != 0u;
+            set_visible(views[i].list, group.word, select(group.shown, group.casting, is_light));
         }
     }
-    if notes_receivers && is_needed && !is_split {
-        note_receiver(group.bounds);
+    if writes_receivers && is_needed && !is_split {
+        add_receiver(group.bounds);
     }
     return is_split;
 }
 
-fn list_split(group: u32) {
+// Adds a group to the list of split groups, and grows the indirect dispatch that tests their instances.
+fn append_split_group(group: u32) {
     let index = atomicAdd(&visibility[cull_pass.split_header + 3u], 1u);
     atomicStore(&visibility[cull_pass.first_split + index], group);
     atomicMax(&visibility[cull_pass.split_header], index * INSTANCES_PER_GROUP / WORKGROUP + 1u);
@@ -209,15 +234,17 @@ fn list_split(group: u32) {
     atomicStore(&visibility[cull_pass.split_header + 2u], 1u);
 }
 
+// One invocation tests one instance, one group, or one instance of a split group, as `cull_unit` says.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if cull_unit == CULL_GROUP {
         if id.x < culling.instance_capacity / INSTANCES_PER_GROUP && cull_group(id.x) {
-            list_split(id.x);
+            append_split_group(id.x);
         }
     } else if cull_unit == CULL_SPLIT_INSTANCE {
         if id.x / INSTANCES_PER_GROUP < atomicLoad(&visibility[cull_pass.split_header + 3u]) {
-            cull_instance(INSTANCES_PER_GROUP * atomicLoad(&visibility[cull_pass.first_split + id.x / INSTANCES_PER_GROUP]) + id.x % INSTANCES_PER_GROUP);
+            let group = atomicLoad(&visibility[cull_pass.first_split + id.x / INSTANCES_PER_GROUP]);
+            cull_instance(INSTANCES_PER_GROUP * group + id.x % INSTANCES_PER_GROUP);
         }
     } else if id.x < culling.instance_capacity {
         cull_instance(id.x);

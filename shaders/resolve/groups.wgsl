@@ -1,22 +1,28 @@
-// Bounds each group in which something has changed. The others keep what they had.
+// Computes the bounds of each culling group in which something has changed. A group is INSTANCES_PER_GROUP consecutive
+// entries of the instance buffer. The other groups keep their bounds from earlier frames.
 
 #import bounds
 #import nodes
 
+// The indices of the groups to update.
 var<storage> stale: array<u32>;
 var<storage> transforms: array<Transform>;
 var<storage, read_write> groups: array<Group>;
 
+// One invocation bounds one stale group.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= culling.stale_count {
         return;
     }
     let first = INSTANCES_PER_GROUP * stale[id.x];
-    var index = batch_of(first, false);
-    let range = batches[index].range;
+    var batch = batch_of(first, false);
+    let range = batches[batch].range;
     let bit = range.first_bit + first - range.first_instance;
-    var is_uniform = batches[index].level_count == 1u && bit % 32u == 0u && first + INSTANCES_PER_GROUP <= range.first_instance + range.capacity;
+    // The group can be culled as a whole only if all its bits fall in one word of one list.
+    var fills_one_word = batches[batch].level_count == 1u
+        && bit % 32u == 0u
+        && first + INSTANCES_PER_GROUP <= range.first_instance + range.capacity;
     var group = Group();
     var low = vec3(3e38);
     var high = vec3(-3e38);
@@ -25,19 +31,20 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if slot == NONE || (transforms[slot].flags & VISIBLE) == 0u {
             continue;
         }
-        while first + offset >= batches[index].range.first_instance + batches[index].range.capacity {
-            index++;
+        while first + offset >= batches[batch].range.first_instance + batches[batch].range.capacity {
+            batch++;
         }
         let transform = transforms[slot];
-        let bounds = rigid_bounds(batches[index], transform.matrix);
-        // Written so that an instance that is nowhere leaves its neighbours' box alone.
+        let bounds = rigid_bounds(batches[batch], transform.matrix);
+        // This test fails for NaN too, so an instance with no finite position cannot spoil its neighbours' box.
         if all(abs(bounds.center) + bounds.extent < vec3(1e18)) {
             low = min(low, bounds.center - bounds.extent);
             high = max(high, bounds.center + bounds.extent);
             group.shown |= 1u << offset;
             group.casting |= u32((transform.flags & CASTS_SHADOWS) != 0u) << offset;
         }
-        is_uniform = is_uniform && (transform.flags & MAY_BE_MIRRORED) == 0u;
+        fills_one_word = fills_one_word && (transform.flags & MAY_BE_MIRRORED) == 0u;
     }
-    groups[first / INSTANCES_PER_GROUP] = Group(bounds_between(low, high, 1.0), group.shown, group.casting, select(NONE, bit / 32u, is_uniform));
+    let word = select(NONE, bit / 32u, fills_one_word);
+    groups[first / INSTANCES_PER_GROUP] = Group(bounds_between(low, high, 1.0), group.shown, group.casting, word);
 }

@@ -1,4 +1,4 @@
-// Puts each point and spot light where its node is, with its values blended.
+// Computes each point and spot light at the displayed moment, from its node's transform and its blended values.
 
 #import lamps
 #import math
@@ -10,6 +10,7 @@ var<storage> sources: array<LampSource>;
 var<storage> transforms: array<Transform>;
 var<storage, read_write> lamps: array<PlacedLamp>;
 
+// One invocation computes one lamp, and looks up its tiles in the shadow atlas.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= placing.lamp_count {
@@ -29,6 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if (transform.flags & VISIBLE) == 0u || max3(lamp.intensity) <= 0.0 {
         lamp.range = 0.0;
     }
+    // With a scale of zero and an offset of one, a point light has no angular falloff.
     lamp.cone_offset = 1.0;
     if source.is_spot != 0u {
         let outer = cos(mix(start.cone, end.cone, t));

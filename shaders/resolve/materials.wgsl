@@ -1,14 +1,16 @@
-// Blends the factors of each material that this tick changes, into its row of the table.
+// Blends the factors of each material that this tick changes, and writes them into the material's row.
 
-// Every factor is a float that blends alike, so both tables are read as vectors.
+// Every factor is a float that blends linearly, so both buffers are read as plain vectors. These are the numbers of
+// vectors in `Factors` and in a `MaterialRow`.
 override factor_vectors: u32;
 override row_vectors: u32;
 
 var<uniform> blending: MaterialBlending;
-// For each: the factors at the start, those at the end, and a vector that starts with the material's number.
+// Each entry holds the factors at the tick's start, those at its end, and a vector that starts with the material's id.
 var<storage> blends: array<vec4u>;
 var<storage, read_write> materials: array<vec4f>;
 
+// One invocation blends one material.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= blending.blend_count {

@@ -1,4 +1,5 @@
-// Each living particle, from its number, its age, and where its emitter was when it left.
+// Computes each living particle from its number, its age, and where its emitter was when it was emitted. A particle
+// keeps no state between frames.
 
 #import math
 #import paths
@@ -7,13 +8,14 @@
 #import time
 #import tuning
 
-// Rounding in an age must not put a burst just before the teleport that it came with.
+// The tolerance on an age. Without it, rounding could emit a burst from just before the teleport that it came with.
 const AGE_SLACK = 1e-5;
 
 var<uniform> emitting: Emitting;
 var<storage> spans: array<ParticleSpan>;
 var<storage, read_write> particles: array<ParticleInstance>;
 
+// Returns the span that holds a particle, by binary search.
 fn span_of(instance: u32) -> ParticleSpan {
     var low = 0u;
     var high = per_lane(emitting.span_count, f32(i32(instance))) - 1u;
@@ -28,11 +30,12 @@ fn span_of(instance: u32) -> ParticleSpan {
     return spans[low];
 }
 
+// Returns the emitter's +Y axis at a point of its path.
 fn up_of(point: PathPoint) -> vec3f {
     return vec3(unpack2x16snorm(point.up.x), unpack2x16snorm(point.up.y).x);
 }
 
-// The emitter's position and its +Y.
+// Returns the emitter's position and its +Y axis as they were `age` seconds ago.
 fn emitter_at(path: Ring, age: f32) -> mat2x3f {
     var low = 0u;
     var high = max(path.count, 1u) - 1u;
@@ -46,11 +49,13 @@ fn emitter_at(path: Ring, age: f32) -> mat2x3f {
     }
     let before = path_point(path, low);
     let after = path_point(path, min(low + 1u, path.count - 1u));
-    let t = saturate((seconds_between(before.time, emitting.now) - age) / max(seconds_between(before.time, after.time), 1e-9));
+    let since_before = seconds_between(before.time, emitting.now) - age;
+    let t = saturate(since_before / max(seconds_between(before.time, after.time), 1e-9));
     return mat2x3f(before.position + (after.position - before.position) * t, unit(mix(up_of(before), up_of(after), t)));
 }
 
-// Evenly over the cap about an axis. The basis is from Duff et al. 2017, "Building an Orthonormal Basis, Revisited".
+// Returns a direction that is uniformly distributed within a cone around `axis`. The basis is from Duff et al. 2017,
+// "Building an Orthonormal Basis, Revisited".
 fn within_cone(axis: vec3f, least_cosine: f32, random: vec2f) -> vec3f {
     let cosine = mix(1.0, least_cosine, random.x);
     let across = on_hemisphere(cosine, random.y).xy;
@@ -61,12 +66,13 @@ fn within_cone(axis: vec3f, least_cosine: f32, random: vec2f) -> vec3f {
     return tangent * across.x + vec3(b, side + axis.y * axis.y * a, -axis.y) * across.y + axis * cosine;
 }
 
-// The two stops about a share of a life, and how far it is from the first to the second.
-fn stops_about(count: u32, share: f32) -> vec3f {
-    let place = share * f32(count - 1u);
-    return vec3(floor(place), min(floor(place) + 1.0, f32(count - 1u)), fract(place));
+// Returns the indices of the two gradient stops around a share of a particle's life, and the blend between them.
+fn stops_around(count: u32, share: f32) -> vec3f {
+    let position = share * f32(count - 1u);
+    return vec3(floor(position), min(floor(position) + 1.0, f32(count - 1u)), fract(position));
 }
 
+// One invocation computes one particle, and writes it as an instance for the vertex shader.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= emitting.particle_count {
@@ -85,10 +91,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let share = saturate(age / gravity_life.w);
     let sizes = span.kind + 8u;
     let colors = sizes + store[span.kind + 6u];
-    let of_size = stops_about(store[span.kind + 6u], share);
-    let of_color = stops_about(store[span.kind + 7u], share);
-    let size = mix(stored(sizes + u32(of_size.x)), stored(sizes + u32(of_size.y)), of_size.z);
-    let color = mix(stored4(colors + 4u * u32(of_color.x)), stored4(colors + 4u * u32(of_color.y)), of_color.z);
+    let size_stops = stops_around(store[span.kind + 6u], share);
+    let color_stops = stops_around(store[span.kind + 7u], share);
+    let size = mix(stored(sizes + u32(size_stops.x)), stored(sizes + u32(size_stops.y)), size_stops.z);
+    let color_before = stored4(colors + 4u * u32(color_stops.x));
+    let color_after = stored4(colors + 4u * u32(color_stops.y));
+    let color = mix(color_before, color_after, color_stops.z);
     let packed = vec2(pack2x16unorm(color.rg), pack2x16unorm(color.ba));
-    particles[id.x] = ParticleInstance(position, size, packed, span.material, u32((age + AGE_SLACK) * span.frames_per_second));
+    let frames = u32((age + AGE_SLACK) * span.frames_per_second);
+    particles[id.x] = ParticleInstance(position, size, packed, span.material, frames);
 }

@@ -1,4 +1,4 @@
-//! Meshes, textures and models on the GPU, by identity. They outlive any one playback.
+//! The meshes, textures and models on the GPU. They are found by identity, and outlive any one playback.
 
 use super::meshes::Meshes;
 use super::models::Models;
@@ -10,6 +10,7 @@ pub struct GpuAssets {
     pub meshes: Meshes,
     pub textures: Textures,
     pub models: Models,
+    /// The store of keyframes, morph targets and other data that meshes, models and materials read by address.
     pub store: Store,
     pub shapes: Shapes,
 }
@@ -25,7 +26,7 @@ impl GpuAssets {
         }
     }
 
-    /// Frees all that nothing on the CPU could ask for again.
+    /// Frees every asset that the CPU has dropped, since nothing can ask for it again.
     pub fn free_unused(&mut self) {
         self.meshes.free_unused(&mut self.store);
         self.textures.free_unused();

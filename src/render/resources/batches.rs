@@ -1,4 +1,4 @@
-//! The batches and their instances, as the cull pass reads them.
+//! Uploads the batches and their instances, in the form that the cull pass reads.
 
 use glam::Vec3;
 
@@ -13,34 +13,40 @@ use crate::scene::Level;
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// A batch as the culling shaders read it.
     pub struct BatchRow {
+        /// The centre of the mesh's bounding sphere and box, in the mesh's space.
         center: Vec3,
         radius: f32,
-        /// Half the sides of the mesh's box.
+        /// Half the size of the mesh's bounding box.
         extent: Vec3,
-        /// Metres that its material may move a vertex.
+        /// The distance that the material's shader may move a vertex, in metres.
         reach: f32,
-        /// Of levels 1 and up. Those that it lacks are huge.
+        /// The error of each level of detail from 1 up. A level that the mesh lacks has `f32::MAX`.
         errors: [f32; Level::MOST] as [glam::Vec4; Level::MOST / 4],
         range: InstanceRange,
-        /// With all the batches that share its draw in a shadow pass.
+        /// The range that covers all the batches which share this one's draw in a shadow view.
         caster_range: InstanceRange,
         level_count: u32,
+        /// The index of the batch's first indirect draw within a list.
         first_draw: u32,
         base_vertex: u32,
+        /// Where the mesh starts in the index buffer. The next two fields are for its other kinds of `Indices`.
         first_index: u32,
         first_mirrored_index: u32,
         first_caster_index: u32,
         joint_count: u32,
         morph_count: u32,
-        /// In `store`: a sphere about the vertices of each joint, and then the longest offset of each morph.
+        /// The address in `store` of a sphere around the vertices of each joint. The longest offset of each morph
+        /// follows.
         joint_spheres: u32,
-        /// In `store`: where each level's indices start among the mesh's, and where the last's end.
+        /// The address in `store` of the mesh's `GpuMesh::level_starts`.
         level_starts: u32,
     }
 
+    /// One entry of the instance buffer.
     pub struct InstanceRow {
-        /// NONE at a spare place.
+        /// The node's slot, or `NONE` for a spare entry.
         slot: Slot,
         material: MaterialId,
     }
@@ -50,7 +56,7 @@ const VACANT: InstanceRow = InstanceRow { slot: NONE, material: 0 };
 
 pub struct BatchTables {
     pub rows: EditableRowBuffer<BatchRow>,
-    /// By place.
+    /// The instance buffer, in which each batch has an `InstanceRange`.
     pub instances: RowBuffer<InstanceRow>,
 }
 
@@ -62,7 +68,7 @@ impl BatchTables {
         }
     }
 
-    /// Uploads the `changed` batches, and their meshes if those are new.
+    /// Uploads the `changed` batches, whose indices must be in rising order, and any of their meshes that are new.
     pub fn update(
         &mut self,
         cx: &mut Context,
@@ -77,8 +83,10 @@ impl BatchTables {
             }
             self.rows.set(index, row(batch, assets));
         }
+        // Adjacent batches have adjacent ranges, so their instances go up in one write.
         for neighbours in changed.chunk_by(|a, b| a + 1 == *b) {
-            let (first, end) = (neighbours[0] as usize, neighbours[0] as usize + neighbours.len());
+            let first = neighbours[0] as usize;
+            let end = first + neighbours.len();
             let first_instance = batches.list[first].range.first_instance as usize;
             let mut instances = Vec::new();
             for batch in &batches.list[first..end] {
@@ -100,7 +108,8 @@ impl BatchTables {
 }
 
 fn row(batch: &Batch, assets: &GpuAssets) -> BatchRow {
-    let (center, [low, high]) = (batch.mesh.bounds.center, batch.mesh.corners);
+    let center = batch.mesh.bounds.center;
+    let [low, high] = batch.mesh.corners;
     let row = BatchRow {
         center,
         radius: batch.mesh.bounds.radius,

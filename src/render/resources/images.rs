@@ -1,4 +1,4 @@
-//! An image's way to the GPU, with its mipmaps.
+//! Uploads an image as a texture, and makes its mipmaps.
 
 use glam::UVec2;
 use wgpu::TextureFormat;
@@ -34,24 +34,28 @@ impl Variants for PremultiplyKey {
     }
 }
 
+/// Uploads an 8-bit or compressed image, and converts it to `encoding`.
 pub fn upload_image(cx: &mut Context, image: &Image, encoding: Encoding) -> wgpu::TextureView {
     let size = UVec2::from(image.size());
     let format = |plain: TextureFormat| if encoding == Encoding::Linear { plain } else { plain.add_srgb_suffix() };
-    let is_straight =
-        encoding < Encoding::Premultiplied || image.blocks.as_ref().is_some_and(|blocks| !blocks.has_alpha);
-    let straight = match &image.blocks {
+    // An image that still has to be premultiplied gets its mipmaps after that step.
+    let is_final = encoding < Encoding::Premultiplied || image.blocks.as_ref().is_some_and(|blocks| !blocks.has_alpha);
+    let uploaded = match &image.blocks {
         Some(blocks) if cx.gpu.keeps_textures_compressed() => {
             let format = format(TextureFormat::Bc7RgbaUnorm);
             let texture = gpu::texture(&cx.gpu.device, "image", size, format, blocks.levels.len() as u32);
-            (0..).zip(&blocks.levels).for_each(|(level, blocks)| cx.uploads.write_texture(&texture, level, blocks));
+            for (level, blocks) in (0..).zip(&blocks.levels) {
+                cx.uploads.write_texture(&texture, level, blocks);
+            }
             texture.create_view(&Default::default())
         }
-        Some(blocks) => upload(cx, size, format(TextureFormat::Rgba8Unorm), &blocks.unpacked(), is_straight),
-        None => upload(cx, size, format(TextureFormat::Rgba8Unorm), image.pixels(), is_straight),
+        Some(blocks) => upload(cx, size, format(TextureFormat::Rgba8Unorm), &blocks.unpacked(), is_final),
+        None => upload(cx, size, format(TextureFormat::Rgba8Unorm), image.pixels(), is_final),
     };
-    if is_straight { straight } else { premultiplied(cx, &straight, size, encoding) }
+    if is_final { uploaded } else { premultiplied(cx, &uploaded, size, encoding) }
 }
 
+/// Uploads an image of half floats.
 pub fn upload_halves(cx: &mut Context, image: &HalfImage) -> wgpu::TextureView {
     upload(cx, image.size.into(), HDR, bytemuck::cast_slice(&image.texels), true)
 }
@@ -63,6 +67,7 @@ fn upload(cx: &mut Context, size: UVec2, format: TextureFormat, texels: &[u8], h
     texture.create_view(&Default::default())
 }
 
+/// Returns a copy of `source` with premultiplied alpha. A cut-out's mipmaps hold the share of texels that pass.
 fn premultiplied(cx: &mut Context, source: &wgpu::TextureView, size: UVec2, encoding: Encoding) -> wgpu::TextureView {
     let texture = gpu::texture(&cx.gpu.device, "image", size, SRGB, all_levels(size));
     let fill_finest = |cx: &mut Context, cutoff: f32| {
@@ -73,12 +78,14 @@ fn premultiplied(cx: &mut Context, source: &wgpu::TextureView, size: UVec2, enco
     fill_finest(cx, cutoff);
     gpu::make_mipmaps(cx, &texture);
     if cutoff > 0.0 {
-        // Seen from near, its edge lies between texels.
+        // The mipmaps were made from thresholded alpha. The finest level gets its own alpha back, so that up close the
+        // cut-out's edge can lie between texels.
         fill_finest(cx, 0.0);
     }
     texture.create_view(&Default::default())
 }
 
+/// Returns the number of levels in a full chain of mipmaps.
 fn all_levels(size: UVec2) -> u32 {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }.max_mips(wgpu::TextureDimension::D2)
 }

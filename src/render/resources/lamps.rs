@@ -1,4 +1,4 @@
-//! The point and spot lights, each with where its values start and end in this tick.
+//! Uploads the point and spot lights, each with its values at the start and at the end of the tick.
 
 use glam::Vec3;
 
@@ -11,16 +11,18 @@ use crate::scene::{Blend, LightState};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// The values of a lamp that blend over a tick.
     struct LampValues {
         color: Vec3,
         intensity: f32,
-        /// Negative where none is given.
+        /// The lamp's range in metres, or a negative number if it has none.
         range: f32,
         cone: f32,
         inner_cone: f32,
         diameter: f32,
     }
 
+    /// A lamp as `resolve/lamps.wgsl` reads it.
     pub struct LampSource {
         start: LampValues,
         end: LampValues,
@@ -46,6 +48,7 @@ impl Lamps {
         Self { sources: RowBuffer::new(device, "lights"), count: 0 }
     }
 
+    /// Replaces all the lamps with those in these slots.
     pub fn update(&mut self, cx: &mut Context, playback: &Playback, lamps: &[Slot]) -> Result<()> {
         let sources = lamps.iter().map(|&node| {
             let light = playback.lights[&node];

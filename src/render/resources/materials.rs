@@ -1,4 +1,4 @@
-//! The one table of all materials, and the list of those that are blending in this tick.
+//! Uploads a row for every material, and the list of the materials whose factors blend during this tick.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -11,28 +11,32 @@ use crate::playback::Playback;
 use crate::render::constants::{NONE, UV_TRANSFORM_WORDS};
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::MaterialState;
-use crate::scene::{Factors, FlipbookFrames, Map, MapKind};
+use crate::scene::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// A flipbook's layout and clock.
     struct FlipbookGrid {
-        /// Whole frames, then 2^-32 parts of one.
+        /// The number of frames since time zero: the whole part, and then the fraction in units of 2^-32.
         clock: [u32; 2] as glam::UVec2,
+        /// The number of columns and of rows.
         cells: [u32; 2] as glam::UVec2,
+        /// The number of frames.
         count: u32,
         mode: u32,
     }
 
+    /// A material as shaders read it.
     pub struct MaterialRow {
         factors: Factors,
         flipbook: FlipbookGrid,
-        /// In `store`, by kind of map.
+        /// The address in `store` of the texture transform of each kind of map, or `NONE`.
         uv_transforms: u32,
         _padding: u32,
     }
 }
 
-/// `materials.wgsl` reads it as plain vectors.
+/// A material's factors at the start and at the end of the tick. `materials.wgsl` reads it as plain vectors.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct MaterialBlend {
@@ -45,6 +49,7 @@ pub struct MaterialBlend {
 pub struct Materials {
     pub rows: EditableRowBuffer<MaterialRow>,
     pub blends: RowBuffer<MaterialBlend>,
+    /// The materials whose factors differ between the start and the end of the tick.
     blending: BTreeSet<MaterialId>,
     flipbooks: BTreeMap<MaterialId, FlipbookFrames>,
 }
@@ -63,7 +68,7 @@ impl Materials {
         self.blending.len()
     }
 
-    /// Takes in the `changed` materials, and gives those whose flipbooks have changed.
+    /// Updates the rows of the `changed` materials, and returns those whose flipbooks have changed.
     pub fn update(
         &mut self,
         cx: &mut Context,
@@ -74,25 +79,28 @@ impl Materials {
     ) -> Result<BTreeSet<MaterialId>> {
         let mut new_flipbooks = BTreeSet::new();
         for &id in changed {
-            let (material, state) = (&playback.materials[id as usize], &states[id as usize]);
-            let (factors, maps, flipbook) = (material.from.factors, &material.from.maps, material.from.flipbook);
+            let material = &playback.materials[id as usize];
+            let state = &states[id as usize];
+            let MaterialInstance { factors, ref maps, flipbook, .. } = material.from;
             assets.textures.upload(cx, &state.textures, maps);
             let uv_transforms =
                 if state.key.transforms_uvs { assets.store.intern(cx, uv_transforms(maps))? } else { NONE };
-            // Even if it is the same as before, for the GPU may have blended it since.
+            // The row is uploaded even if it looks unchanged, because the GPU may have blended its own copy.
             *self.rows.edit(id) =
                 MaterialRow { factors, flipbook: flipbook.map(grid).unwrap_or_default(), uv_transforms, _padding: 0 };
 
             if material.to == factors {
-                self.blending.remove(&id)
+                self.blending.remove(&id);
             } else {
-                self.blending.insert(id)
-            };
+                self.blending.insert(id);
+            }
             let old = match flipbook {
                 Some(flipbook) => self.flipbooks.insert(id, flipbook),
                 None => self.flipbooks.remove(&id),
             };
-            new_flipbooks.extend((old != flipbook).then_some(id));
+            if old != flipbook {
+                new_flipbooks.insert(id);
+            }
         }
         if !changed.is_empty() {
             let blends = self.blending.iter().map(|&id| {
@@ -104,7 +112,7 @@ impl Materials {
         Ok(new_flipbooks)
     }
 
-    /// Uploads the rows, with the flipbooks' clocks set. Those take more bits than a shader has.
+    /// Uploads the changed rows. It first sets the flipbooks' clocks, which need more precision than a shader has.
     pub fn flush(&mut self, cx: &mut Context, time: Duration) -> Result<()> {
         for (&id, frames) in &self.flipbooks {
             self.rows.edit(id).flipbook.clock = frames.clock(time);
@@ -117,7 +125,7 @@ fn grid(FlipbookFrames { columns, rows, count, mode, .. }: FlipbookFrames) -> Fl
     FlipbookGrid { clock: [0; 2], cells: [columns, rows], count, mode: mode as u32 }
 }
 
-/// By kind of map.
+/// Returns the texture transform and the set of coordinates for each kind of map.
 fn uv_transforms(maps: &[Map]) -> Words {
     let mut transforms = [[0.0; UV_TRANSFORM_WORDS]; MapKind::COUNT];
     for map in maps {

@@ -1,4 +1,4 @@
-//! Meshes, in buffers that they share.
+//! Uploads meshes into vertex and index buffers that they share, so that most draws need no new binding.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -15,13 +15,13 @@ use crate::render::gpu::{Allocation, Context, Pool};
 use crate::render::plan::Batch;
 use crate::scene::{Mesh, Sphere, Topology};
 
-/// The ways in which a mesh's primitives are listed.
+/// The copies of a mesh's indices that a draw can choose from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Indices {
     Plain,
-    /// Wound the other way, for a negative scale. So winding is no part of any pipeline.
+    /// The triangles are wound the other way, for a negative scale. This keeps winding out of the pipelines.
     Mirrored,
-    /// With one vertex for each position, for passes that read nothing else.
+    /// Vertices that share a position are merged, for passes that read only positions.
     Welded,
 }
 
@@ -30,30 +30,33 @@ impl Indices {
         if mirrored { Self::Mirrored } else { Self::Plain }
     }
 
+    /// Returns the indices that a batch's shadow is drawn with.
     pub fn of_caster(batch: &Batch) -> Self {
         if batch.key.is_solid_caster() { Self::Welded } else { Self::Plain }
     }
 }
 
+/// Where one mesh lies in the shared buffers.
 pub struct GpuMesh {
-    /// Where each level's indices start among the mesh's, and where the last's end.
+    /// The offset of each level of detail within the mesh's indices, followed by the end of the last level.
     pub level_starts: Vec<u32>,
     pub joint_count: u32,
     pub morph_count: u32,
-    /// In the store: a sphere for each joint, the reach of each morph, the morphs' offsets, and then `level_starts`.
+    /// The mesh's addresses in the store. They hold a sphere for each joint, the longest offset of each morph, the
+    /// morphs' offsets, and then `level_starts`.
     pub stored: Range<u32>,
-    /// Dead once nothing on the CPU could ask for this mesh again.
+    /// The mesh on the CPU. Once that is dropped, nothing can ask for this one again.
     source: Weak<Mesh>,
     is_deformed: bool,
     vertices: Allocation,
     plain: Allocation,
-    /// Made when first needed.
+    /// The mirrored indices, which are made when they are first needed.
     mirrored: Option<Allocation>,
-    /// `None` where welding changes nothing, or the mesh is never drawn by its positions alone.
+    /// The welded indices. They are `None` if the mesh is deformed, or if welding would merge no vertices.
     welded: Option<Allocation>,
 }
 
-/// Which of the shared buffers hold a mesh. Most meshes agree on it.
+/// Which of the shared buffers hold a mesh. Most meshes have the same binding.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct MeshBinding {
     is_deformed: bool,
@@ -70,13 +73,18 @@ impl GpuMesh {
         self.indices(indices).range.start
     }
 
+    /// Returns the range of the index buffer that draws one level of detail.
     pub fn level(&self, indices: Indices, level: usize) -> Range<u32> {
-        self.first_index(indices) + self.level_starts[level]..self.first_index(indices) + self.level_starts[level + 1]
+        let first = self.first_index(indices);
+        first + self.level_starts[level]..first + self.level_starts[level + 1]
     }
 
     pub fn binding(&self, indices: Indices) -> MeshBinding {
-        let (vertex_slab, index_slab) = (self.vertices.slab, self.indices(indices).slab);
-        MeshBinding { is_deformed: self.is_deformed, vertex_slab, index_slab }
+        MeshBinding {
+            is_deformed: self.is_deformed,
+            vertex_slab: self.vertices.slab,
+            index_slab: self.indices(indices).slab,
+        }
     }
 
     fn indices(&self, indices: Indices) -> &Allocation {
@@ -90,7 +98,7 @@ impl GpuMesh {
 
 pub struct Meshes {
     meshes: HashMap<AssetId, GpuMesh>,
-    /// Of rigid meshes, and of deformed ones.
+    /// The vertices of rigid meshes, and those of deformed meshes.
     vertices: [Pool; 2],
     indices: Pool,
 }
@@ -117,7 +125,7 @@ impl Meshes {
         }
     }
 
-    /// Uploads what is missing of a mesh.
+    /// Uploads a mesh if it is new, and its `mirrored` indices if those are wanted and missing.
     pub fn upload(&mut self, cx: &mut Context, store: &mut Store, mesh: &Arc<Mesh>, mirrored: bool) -> Result<()> {
         let mut uploaded = match self.meshes.remove(&mesh.id) {
             Some(uploaded) => uploaded,
@@ -135,19 +143,21 @@ impl Meshes {
     fn upload_new(&mut self, cx: &mut Context, store: &mut Store, mesh: &Arc<Mesh>) -> Result<GpuMesh> {
         let (mut words, morphs, morph_words) = stored_words(mesh);
         let mut level_starts = vec![0];
-        levels(mesh).for_each(|indices| level_starts.push(level_starts[level_starts.len() - 1] + indices.len() as u32));
+        let mut end = 0;
+        for indices in levels(mesh) {
+            end += indices.len() as u32;
+            level_starts.push(end);
+        }
         words.push(&level_starts);
         let stored = store.insert(cx, &words)?;
-        let (is_deformed, each_vertex) = (mesh.is_deformed(), 0..mesh.positions.len());
+
+        let is_deformed = mesh.is_deformed();
+        let each_vertex = 0..mesh.positions.len();
         let pool = &mut self.vertices[usize::from(is_deformed)];
         let vertices = pool.allocate(&cx.gpu.device, each_vertex.len());
         pool.write(cx, &vertices, 0, &mesh.positions);
-        pool.write(
-            cx,
-            &vertices,
-            1,
-            &each_vertex.clone().map(|vertex| Attributes::of(mesh, vertex)).collect::<Vec<_>>(),
-        );
+        let attributes = each_vertex.clone().map(|vertex| Attributes::of(mesh, vertex));
+        pool.write(cx, &vertices, 1, &attributes.collect::<Vec<_>>());
         if is_deformed {
             let deformations =
                 each_vertex.map(|vertex| Deformation::of(mesh, vertex, stored.start + morphs, morph_words));
@@ -186,19 +196,21 @@ impl Meshes {
     }
 }
 
-/// The indices of each level, the whole mesh first.
+/// Returns the indices of each level of detail, finest first.
 fn levels(mesh: &Mesh) -> impl Iterator<Item = &[u32]> {
     [&mesh.indices].into_iter().chain(mesh.levels.iter().map(|level| &level.indices)).map(Vec::as_slice)
 }
 
-/// A mesh's part of the store, where the morphs' offsets start in that, and the words of each.
+/// Returns a mesh's data for the store, the offset in it at which the morphs start, and the number of words that one
+/// morph of one vertex takes.
 fn stored_words(mesh: &Mesh) -> (Words, u32, usize) {
     let mut words = Words::default();
     // A joint that moves no vertex has a negative radius.
     let packed = |bounds: &Option<Sphere>| bounds.map_or(Vec4::NEG_ONE, |sphere| sphere.center.extend(sphere.radius));
     words.push(&mesh.joint_bounds.iter().map(packed).collect::<Vec<_>>());
     words.push(&mesh.morph_reaches);
-    let (vectors, morphs) = (mesh.vectors_per_morph(), words.end());
+    let vectors = mesh.vectors_per_morph();
+    let morphs = words.end();
     for vertex in 0..mesh.positions.len() {
         for morph in &mesh.morphs {
             let offsets = [&morph.positions, &morph.normals, &morph.tangents].map(|of| at(of, vertex, Vec3::ZERO));

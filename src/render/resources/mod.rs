@@ -1,4 +1,4 @@
-//! The GPU's copy of a scene. It takes in what ticks changed, and next to nothing in a frame between them.
+//! The GPU's copy of a scene. It uploads what each tick changes, and almost nothing for a frame between ticks.
 
 mod assets;
 mod batches;

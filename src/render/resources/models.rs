@@ -1,4 +1,4 @@
-//! What all copies of a model share: its keyframes and its inverse bind matrices.
+//! Uploads what all copies of a model share: its keyframes and its inverse bind matrices.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -14,19 +14,20 @@ use crate::render::constants::{CHANNELS_PER_NODE, NONE};
 use crate::render::gpu::Context;
 use crate::scene::{Clip, Model};
 
-/// The rows of an affine matrix.
+/// The number of words in an inverse bind matrix, which is stored as three rows.
 pub const BIND_WORDS: u32 = 12;
 
+/// Where one model's data lies in the store, and how each copy's rows of bones and weights are laid out.
 pub struct GpuModel {
-    /// In the store. It starts with the inverse bind matrices of all skins, one after another.
+    /// The model's addresses in the store. They start with the inverse bind matrices of all skins, one after another.
     pub stored: Range<u32>,
-    /// The address of each clip's table of channels.
+    /// The address of each clip's directory of channels.
     pub clips: Vec<u32>,
-    /// The address of each node's rank.
+    /// The address of the nodes' ranks. A node's rank is its position in a depth-first walk of the model.
     pub ranks: u32,
-    /// Where each skin's bones start in a copy's rows, and where the last one's end.
+    /// The offset of each skin within a copy's bones, followed by the number of bones.
     pub skins: Vec<u32>,
-    /// The same for each node's morph weights.
+    /// The offset of each node within a copy's morph weights, followed by the number of weights.
     pub weights: Vec<u32>,
     source: Weak<Model>,
 }
@@ -39,6 +40,7 @@ impl Models {
         self.0.get(&id)
     }
 
+    /// Uploads a model if it is new, and returns its layout.
     pub fn upload(&mut self, cx: &mut Context, store: &mut Store, model: &Arc<Model>) -> Result<&GpuModel> {
         let entry = match self.0.entry(model.id) {
             Entry::Occupied(entry) => return Ok(entry.into_mut()),
@@ -68,25 +70,27 @@ impl Models {
     }
 }
 
-/// Gives the offset of the clip's table, which has each channel's offset from the table.
+/// Appends a clip, and returns the offset of its directory. For each property of each node, the directory holds the
+/// channel's offset from the directory, or `NONE`.
 fn push_clip(words: &mut Words, clip: &Clip, nodes: usize) -> u32 {
-    let table = words.push(&vec![NONE; CHANNELS_PER_NODE as usize * nodes]);
+    let directory = words.push(&vec![NONE; CHANNELS_PER_NODE as usize * nodes]);
     for channel in &clip.channels {
         let offset = words.push(&[channel.times.len() as u32, channel.easing as u32, channel.width as u32]);
-        words.set(
-            table + (CHANNELS_PER_NODE as usize * channel.node + channel.property as usize) as u32,
-            offset - table,
-        );
+        let entry = CHANNELS_PER_NODE as usize * channel.node + channel.property as usize;
+        words.set(directory + entry as u32, offset - directory);
         words.push(&channel.times);
         words.push(&channel.values);
     }
-    table
+    directory
 }
 
+/// Returns zero, followed by the sum of the counts up to and including each one.
 fn running_totals(counts: impl Iterator<Item = usize>) -> Vec<u32> {
-    let totals = counts.scan(0_u32, |total, count| {
-        *total = total.saturating_add(count as u32);
-        Some(*total)
-    });
-    std::iter::once(0).chain(totals).collect()
+    let mut totals = vec![0];
+    let mut total = 0_u32;
+    for count in counts {
+        total = total.saturating_add(count as u32);
+        totals.push(total);
+    }
+    totals
 }

@@ -1,4 +1,5 @@
-//! Copies of animated, skinned and morphing models: what each plays, and its rows of bones and weights.
+//! Uploads the rig of each copy of an animated, skinned or morphing model: the clips that it plays, and its rows of
+//! bones and morph weights.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,47 +16,59 @@ use crate::{Error, ErrorKind, Result, limits};
 const MOST_ROWS: u32 = limits::WORLD_JOINTS as u32;
 
 shader_struct! {
+    /// One clip that a model is playing or fading between.
     pub struct ClipLayer {
-        /// In `store`: four channels for each node of the model, as offsets from here. NONE is what lies beneath
-        /// its part: the rest pose, or what the model's own clips make of it.
+        /// The address in `store` of the clip's directory of channels. If it is `NONE`, the layer shows what lies
+        /// beneath its part of the model: the rest pose, or the pose from the clips that play on the whole model.
         channels: u32,
         duration: f32,
         looped: u32,
+        /// The share of the clip that had played at the time `since`.
         phase: f32,
         since: Instant,
+        /// The speed, in lengths of the clip each second.
         rate: f32,
-        /// The rate's fractional part in units of 2^-32, which wraps as the phase does.
+        /// The fractional part of `rate` in units of 2^-32. Its product with whole seconds wraps just as the phase
+        /// does.
         wrapping_rate: u32,
         fade_start: Instant,
-        /// Negative for a layer that is in full from the start.
+        /// The duration of the fade-in in seconds, or a negative number if the layer has its full weight from the
+        /// start.
         fade: f32,
-        /// The first and the end of the ranks of the nodes that it plays on.
+        /// The layer plays on the nodes whose ranks lie from this up to `end_rank`.
         first_rank: u32,
         end_rank: u32,
+        /// 1 if this is the first layer of its part of the model, and otherwise 0.
         starts_part: u32,
     }
 
+    /// The layers of one copy of a model.
     pub struct ClipPlayer {
         first_layer: u32,
         layer_count: u32,
-        /// In `store`: each node's place in a walk of its model, in which a subtree is one stretch.
+        /// The address in `store` of the model's ranks. The nodes of any subtree have consecutive ranks.
         ranks: u32,
     }
 
+    /// The inputs from which one bone's matrix is computed.
     pub struct BoneSource {
+        /// The slot of the joint's node.
         joint: u32,
-        /// In `store`: the rows of the inverse bind matrix.
+        /// The address in `store` of the inverse bind matrix.
         joint_from_mesh: u32,
     }
 
+    /// The inputs from which one morph weight is computed.
     pub struct WeightSource {
         player: u32,
         index_in_model: u32,
         morph: u32,
+        /// The weight when no clip sets it.
         rest: f32,
     }
 }
 
+/// The rows that one copy of a model holds in each buffer.
 struct RigRows {
     rig: Arc<Rig>,
     player: Rows,
@@ -91,7 +104,7 @@ impl Rigs {
         }
     }
 
-    /// Follows a slot whose node changed, came or went.
+    /// Updates the rig of a slot whose node was spawned, changed or despawned.
     pub fn update(
         &mut self,
         cx: &mut Context,
@@ -104,7 +117,7 @@ impl Rigs {
         if self.rigs.get(&slot).is_some_and(is_stale)
             && let Some(old) = self.rigs.remove(&slot)
         {
-            // Free rows are still sampled, and must not look their channels up in the player's next model.
+            // The GPU still samples freed rows, and they must not look their channels up in the player's next model.
             for row in (0..old.weights.count).map(|row| old.weights.first + row) {
                 self.weights.set(row, WeightSource { player: NONE, ..WeightSource::default() });
             }
@@ -119,7 +132,10 @@ impl Rigs {
             let rows = self.add(rig, layout)?;
             self.rigs.insert(slot, rows);
         }
-        let Some(rows) = self.rigs.get_mut(&slot).filter(|_| !rig.model.clips.is_empty()) else { return Ok(()) };
+        if rig.model.clips.is_empty() {
+            return Ok(());
+        }
+        let Some(rows) = self.rigs.get_mut(&slot) else { return Ok(()) };
         let layer_count = player.layers.len() as u32;
         if layer_count > rows.layers.count {
             let more = self.free_layers.allocate(layer_count.next_power_of_two())?;
@@ -128,11 +144,12 @@ impl Rigs {
         for (index, (layer, starts_part)) in (0..).zip(player.in_order()) {
             self.layers.set(rows.layers.first + index, layer_row(layer, starts_part, &rig.model, layout));
         }
-        self.players
-            .set(rows.player.first, ClipPlayer { first_layer: rows.layers.first, layer_count, ranks: layout.ranks });
+        let player_row = ClipPlayer { first_layer: rows.layers.first, layer_count, ranks: layout.ranks };
+        self.players.set(rows.player.first, player_row);
         Ok(())
     }
 
+    /// Allocates the rows of a new rig, and fills in its bones and weights.
     fn add(&mut self, rig: &Arc<Rig>, layout: &GpuModel) -> Result<RigRows> {
         let model = &rig.model;
         let player = self.free_players.allocate(u32::from(!model.clips.is_empty()))?;
@@ -147,21 +164,22 @@ impl Rigs {
         }
         for ((index_in_model, node), first) in (0..).zip(&model.nodes).zip(&layout.weights) {
             for (morph, &rest) in (0..).zip(&node.weights) {
-                self.weights.set(
-                    weights.first + first + morph,
-                    WeightSource { player: player.first, index_in_model, morph, rest },
-                );
+                let source = WeightSource { player: player.first, index_in_model, morph, rest };
+                self.weights.set(weights.first + first + morph, source);
             }
         }
         Ok(RigRows { rig: Arc::clone(rig), player, layers: Rows { first: NONE, count: 0 }, bones, weights })
     }
 
-    /// The player, first bone and first weight of a node inside a model.
+    /// Returns the player, the first bone and the first morph weight of a node inside a model.
     pub fn rows_of(&self, models: &Models, member: Member) -> Option<(u32, u32, u32)> {
         let rows = self.rigs.get(&member.root.slot())?;
-        let (layout, index) = (models.get(rows.rig.model.id)?, member.index as usize);
-        let skin = rows.rig.model.nodes[index].skin.filter(|_| rows.bones.count > 0);
-        let first_bone = skin.map_or(NONE, |skin| rows.bones.first + layout.skins[skin]);
+        let layout = models.get(rows.rig.model.id)?;
+        let index = member.index as usize;
+        let first_bone = match rows.rig.model.nodes[index].skin {
+            Some(skin) if rows.bones.count > 0 => rows.bones.first + layout.skins[skin],
+            _ => NONE,
+        };
         Some((rows.player.first, first_bone, rows.weights.first.saturating_add(layout.weights[index])))
     }
 
@@ -191,15 +209,15 @@ fn layer_row(layer: &Layer, starts_part: bool, model: &Model, layout: &GpuModel)
     }
 }
 
-/// A stretch of a table. An empty one starts at `NONE`.
+/// A range of rows in one of the buffers. An empty range starts at `NONE`.
 #[derive(Clone, Copy)]
 struct Rows {
     first: u32,
     count: u32,
 }
 
-/// Hands out stretches of a table. Copies of a model all want one length, so matching lengths
-/// exactly keeps memory flat.
+/// An allocator of `Rows`. It reuses a freed range only for a request of the same length. That keeps memory flat,
+/// because all copies of a model ask for the same lengths.
 #[derive(Default)]
 struct FreeRows {
     end: u32,

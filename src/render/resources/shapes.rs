@@ -1,4 +1,4 @@
-//! The points of lines, the curves of glyphs and the kinds of particles, in a store of their own.
+//! Uploads the points of lines, the curves of glyphs and the kinds of particles, into a store of their own.
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -10,9 +10,10 @@ use crate::Result;
 use crate::render::gpu::Context;
 use crate::scene::{Glyph, ParticleKind, Polyline};
 
-/// Words that may come in before it is worth looking for unused ones.
+/// The fewest words that are uploaded between two searches for unused ones.
 const FEWEST_TO_SWEEP: usize = 1 << 16;
 
+/// A value that can be written to the store, in the layout that its shader reads.
 pub trait Stored: Any + Send + Sync {
     fn write(&self, words: &mut Words);
 }
@@ -41,9 +42,10 @@ impl Stored for ParticleKind {
 
 pub struct Shapes {
     pub store: Store,
-    /// By where each is in memory, which the weak reference keeps from being used again.
+    /// The addresses of each value, by the value's address in memory. The weak reference keeps that address from being
+    /// reused.
     stored: HashMap<usize, (Weak<dyn Any + Send + Sync>, Range<u32>)>,
-    /// What the last sweep kept, less what has come in since.
+    /// How many more words may be uploaded before the next sweep.
     words_until_sweep: usize,
 }
 
@@ -53,11 +55,12 @@ impl Shapes {
         Self { store, stored: HashMap::new(), words_until_sweep: FEWEST_TO_SWEEP }
     }
 
+    /// Returns a value's address in the store, if it has been uploaded.
     pub fn address<T: Stored>(&self, source: &Arc<T>) -> Option<u32> {
         self.stored.get(&Arc::as_ptr(source).addr()).map(|(_, addresses)| addresses.start)
     }
 
-    /// Gives its address.
+    /// Uploads a value if it is new, and returns its address in the store.
     pub fn upload<T: Stored>(&mut self, cx: &mut Context, source: &Arc<T>) -> Result<u32> {
         if let Some(address) = self.address(source) {
             return Ok(address);
@@ -73,12 +76,15 @@ impl Shapes {
         Ok(addresses.start)
     }
 
+    /// Frees the values that the CPU has dropped.
     fn sweep(&mut self) {
         let unused = self.stored.extract_if(|_, (source, _)| source.strong_count() == 0);
         let mut unused: Vec<_> = unused.map(|(_, (_, addresses))| addresses).collect();
-        // In order, neighbours merge as they come.
+        // When ranges are freed in order, each merges with the last, which keeps the free list short.
         unused.sort_unstable_by_key(|addresses| addresses.start);
-        unused.into_iter().for_each(|addresses| self.store.remove(addresses));
+        for addresses in unused {
+            self.store.remove(addresses);
+        }
         let kept: usize = self.stored.values().map(|(_, addresses)| addresses.len()).sum();
         self.words_until_sweep = (kept / 2).max(FEWEST_TO_SWEEP);
     }

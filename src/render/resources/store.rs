@@ -1,4 +1,4 @@
-//! Data that is uploaded once and read by address, such as keyframes, morphs and glyphs.
+//! A buffer of words for data that is uploaded once and read by address, such as keyframes, morphs and glyphs.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,12 +10,12 @@ use crate::Result;
 use crate::render::constants::STORAGE_LIMIT;
 use crate::render::gpu::{Context, RowBuffer};
 
-/// Data for the store, laid out before its address is known.
+/// Data for the store, which is laid out before its address is known.
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Words(Vec<u32>);
 
 impl Words {
-    /// Adds values, and gives their offset from the start.
+    /// Appends values, and returns the offset at which they start.
     pub fn push<T: Pod>(&mut self, values: &[T]) -> u32 {
         let offset = self.end();
         self.0.extend_from_slice(bytemuck::cast_slice(values));
@@ -31,6 +31,7 @@ impl Words {
     }
 }
 
+/// A storage buffer with an allocator. An address is the index of a 32-bit word.
 pub struct Store {
     pub table: RowBuffer<u32>,
     allocator: RangeAllocator<u32>,
@@ -43,7 +44,7 @@ impl Store {
         Self { table: RowBuffer::new(device, label), allocator, interned: HashMap::new() }
     }
 
-    /// Gives the words' addresses.
+    /// Uploads the words, and returns their addresses.
     pub fn insert(&mut self, cx: &mut Context, words: &Words) -> Result<Range<u32>> {
         if words.0.is_empty() {
             return Ok(0..0);
@@ -59,7 +60,7 @@ impl Store {
         }
     }
 
-    /// The address of a few words that stay for good, and are held once however often they are given.
+    /// Returns the address of a few words that are never freed. Equal words are stored only once.
     pub fn intern(&mut self, cx: &mut Context, words: Words) -> Result<u32> {
         if let Some(&address) = self.interned.get(&words) {
             return Ok(address);

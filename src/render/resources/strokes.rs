@@ -1,4 +1,4 @@
-//! The table of lines and trails, which one draw goes through segment by segment.
+//! Uploads the strokes, which are lines and trails. One draw call covers the segments of all of them.
 
 use super::shapes::Shapes;
 use crate::Result;
@@ -11,13 +11,17 @@ use crate::scene::{LineState, TrailState};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// A line or a trail, as `strokes.wgsl` reads it.
     pub struct Stroke {
-        /// A line has only `first_row`, which is where its points are in `store`, and `count`.
+        /// A trail's ring of path points. A line uses only `count`, and `first_row` as the address of its points in
+        /// `store`.
         points: Ring,
         color: PackedColor,
         node: Slot,
+        /// The index of the stroke's first segment among those of all strokes.
         first_segment: u32,
         width: f32,
+        /// The age at which a trail ends.
         seconds: f32,
         flags: u32,
         _padding: u32,
@@ -26,21 +30,24 @@ shader_struct! {
 
 impl Stroke {
     fn new(node: Slot, points: Ring, color: Option<Color>, width: f32, flags: u32) -> Self {
-        let (color, flags) = color.map_or(([0; 4], flags | TAKES_TINT), |color| (color.packed(), flags));
+        let flags = if color.is_some() { flags } else { flags | TAKES_TINT };
+        let color = color.map_or([0; 4], |color| color.packed());
         Self { points, color, node, width, seconds: 1.0, flags, ..Self::default() }
     }
 
-    /// A trail's last one ends at its node.
+    /// Returns the number of segments. A trail has one after its newest point, which ends at its node.
     fn segments(&self) -> u32 {
-        self.points.count - u32::from(self.flags & (IS_TRAIL | CLOSED) == 0)
+        if self.flags & (IS_TRAIL | CLOSED) == 0 { self.points.count - 1 } else { self.points.count }
     }
 }
 
 pub struct Strokes {
-    /// Lines, and then trails.
+    /// The lines, followed by the trails.
     pub rows: RowBuffer<Stroke>,
     pub count: u32,
+    /// The number of segments that belong to lines.
     pub line_segments: u32,
+    /// The number of segments of lines and trails together.
     pub segments: u32,
 }
 
@@ -49,19 +56,16 @@ impl Strokes {
         Self { rows: RowBuffer::new(device, "lines and trails"), count: 0, line_segments: 0, segments: 0 }
     }
 
+    /// Replaces all the strokes with the playback's.
     pub fn update(&mut self, cx: &mut Context, shapes: &mut Shapes, playback: &Playback) -> Result<()> {
         let mut rows = Vec::new();
         for (slot, line) in playback.lines.iter().filter_map(|&slot| Some((slot, playback.slot(slot)?.line()?))) {
             let &LineState { ref polyline, color, width, closed } = line;
             if let count @ 1.. = polyline.points.len() as u32 {
                 let points = Ring { first_row: shapes.upload(cx, polyline)?, capacity: 1, start: 0, count };
-                rows.push(Stroke::new(
-                    slot,
-                    points,
-                    color,
-                    width,
-                    if (closed && count > 2) || count == 1 { CLOSED } else { 0 },
-                ));
+                // A lone point is closed, so that it has one segment and shows as a dot.
+                let is_closed = (closed && count > 2) || count == 1;
+                rows.push(Stroke::new(slot, points, color, width, if is_closed { CLOSED } else { 0 }));
             }
         }
         self.line_segments = rows.iter().map(Stroke::segments).sum();
@@ -70,7 +74,8 @@ impl Strokes {
             let stroke = Stroke::new(slot, path.ring, color, width, IS_TRAIL | if fades { FADES } else { 0 });
             (seconds > 0.0).then_some(Stroke { seconds, ..stroke })
         }));
-        (self.count, self.segments) = (rows.len() as u32, 0);
+        self.count = rows.len() as u32;
+        self.segments = 0;
         for row in &mut rows {
             row.first_segment = self.segments;
             self.segments += row.segments();

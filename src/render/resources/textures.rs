@@ -1,4 +1,4 @@
-//! The textures that are in use, with their samplers, and the bind group for each set of them.
+//! Uploads the textures that are in use, and keeps their samplers and a bind group for each material's set of them.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -13,7 +13,7 @@ use crate::render::gpu::{Bindings, Context, Gpu, Kind, Layout, Resource};
 use crate::render::plan::{Encoding, TextureKey, TextureSet};
 use crate::scene::{Image, Map, Sampling, Wrap};
 
-/// A material's textures, by slot.
+/// A material's textures and samplers, by texture slot.
 pub struct MapBindings([(wgpu::TextureView, wgpu::Sampler); TEXTURE_SLOTS]);
 
 macro_rules! slots {
@@ -43,11 +43,12 @@ pub struct Textures {
 }
 
 impl Textures {
+    /// Returns the bind group for a set of textures, if the set has been uploaded.
     pub fn group(&self, set: &TextureSet) -> Option<&wgpu::BindGroup> {
         self.groups.get(set)
     }
 
-    /// Uploads what is missing of the set that a material's `maps` make.
+    /// Uploads the textures of `set` that are new, and makes its bind group. `maps` supplies the images.
     pub fn upload(&mut self, cx: &mut Context, set: &TextureSet, maps: &[Map]) {
         if self.groups.contains_key(set) {
             return;
@@ -62,7 +63,7 @@ impl Textures {
         self.groups.insert(Arc::clone(set), cx.binder.group(&MapBindings(slots)));
     }
 
-    /// For an image that is no material's. It is premultiplied.
+    /// Uploads an image that belongs to no material, such as a HUD's, with premultiplied alpha.
     pub fn upload_picture(&mut self, cx: &mut Context, image: &Arc<Image>) -> (wgpu::TextureView, wgpu::Sampler) {
         if !self.images.contains_key(&(image.id, Encoding::Premultiplied)) {
             self.free_unused();
@@ -79,7 +80,7 @@ impl Textures {
     ) -> (wgpu::TextureView, wgpu::Sampler) {
         let (_, view) = self.images.entry((key.image, key.encoding)).or_insert_with(|| {
             let view = upload_image(cx, image, key.encoding);
-            // Each mipmap is a pass, and Metal loses the device with some two thousand of those unsent.
+            // Each mipmap takes a render pass, and Metal loses the device once about two thousand are unsubmitted.
             cx.submit();
             (Arc::downgrade(image), view)
         });
@@ -87,6 +88,7 @@ impl Textures {
         (view.clone(), sampler.clone())
     }
 
+    /// Frees the textures whose images the CPU has dropped, and the bind groups that hold them.
     pub fn free_unused(&mut self) {
         let count = self.images.len();
         self.images.retain(|_, (image, _)| image.strong_count() > 0);
@@ -114,7 +116,7 @@ pub fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
         } else {
             MipmapFilterMode::Nearest
         },
-        // Vulkan's way to say "no mipmaps" while still telling shrinking from magnifying.
+        // This is how Vulkan turns mipmaps off while it still tells minification from magnification.
         lod_max_clamp: if sampling.mipmap.is_some() { 32.0 } else { 0.25 },
         anisotropy_clamp: if is_smooth { gpu.tuning.anisotropy } else { 1 },
         ..Default::default()

@@ -1,4 +1,4 @@
-//! A vertex as the GPU holds it, and the layouts that read it.
+//! The vertex formats on the GPU, and the buffer layouts that pipelines read them with.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
@@ -9,6 +9,7 @@ use crate::id::{MaterialId, Slot};
 use crate::render::gpu::VertexBuffers;
 use crate::scene::Mesh;
 
+/// The attributes of a vertex other than its position.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Attributes {
@@ -18,12 +19,15 @@ pub struct Attributes {
     color: [u16; 4],
 }
 
+/// The attributes that a vertex of a skinned or morphing mesh has as well.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Deformation {
     joints: [u16; 4],
     weights: [u16; 4],
+    /// The address in the store of this vertex's morph offsets.
     morphs: u32,
+    /// The number of morphs, and the number of words in each.
     morph_shape: [u16; 2],
 }
 
@@ -34,8 +38,8 @@ const fn stream<T>(
     Some(VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
 }
 
-/// An instance is a node's slot and a material's row. A solid's shadow needs only the slot and the
-/// positions, so those come first and have buffers to themselves.
+/// The vertex buffers of a deformed mesh. An instance's attributes are its node's slot and its material's id. A solid
+/// caster's shadow needs only the slot and the positions, so those come first and have their own buffers.
 pub const DEFORMED_BUFFERS: VertexBuffers = &[
     stream::<Slot>(VertexStepMode::Instance, &vertex_attr_array![0 => Uint32]),
     stream::<Vec3>(VertexStepMode::Vertex, &vertex_attr_array![1 => Float32x3]),
@@ -51,13 +55,13 @@ pub const DEFORMED_BUFFERS: VertexBuffers = &[
 ];
 pub const RIGID_BUFFERS: VertexBuffers = DEFORMED_BUFFERS.split_at(4).0;
 pub const POSITION_BUFFERS: VertexBuffers = DEFORMED_BUFFERS.split_at(2).0;
-/// What `resolve/particles.wgsl` writes.
+/// The vertex buffer of particles, which `resolve/particles.wgsl` writes.
 pub const PARTICLE_BUFFERS: VertexBuffers = &[stream::<[Vec4; 2]>(
     VertexStepMode::Instance,
     &vertex_attr_array![0 => Float32x4, 1 => Unorm16x4, 2 => Uint32x2],
 )];
 
-// Where each of those is bound.
+// These are the indices at which the buffers of `DEFORMED_BUFFERS` are bound.
 pub const SLOT_BUFFER: u32 = 0;
 pub const MATERIAL_BUFFER: u32 = 2;
 pub const MESH_BUFFERS: [u32; 3] = [1, 3, 4];
@@ -75,7 +79,8 @@ impl Attributes {
 }
 
 impl Deformation {
-    /// The mesh's morph offsets start at `morphs` in the store, with `morph_words` for each morph of each vertex.
+    /// Returns one vertex's deformation. The mesh's morph offsets start at the address `morphs` in the store, and each
+    /// morph of each vertex takes `morph_words`.
     pub fn of(mesh: &Mesh, vertex: usize, morphs: u32, morph_words: usize) -> Self {
         Self {
             joints: at(&mesh.joints, vertex, [0; 4]),
@@ -86,6 +91,7 @@ impl Deformation {
     }
 }
 
+/// Returns a vertex's value of an attribute, or `absent` if the mesh lacks the attribute.
 pub fn at<T: Copy>(attribute: &[T], vertex: usize, absent: T) -> T {
     attribute.get(vertex).copied().unwrap_or(absent)
 }
