@@ -21,7 +21,8 @@ struct PixelRay {
 fn cast_rays(@builtin(vertex_index) corner: u32) -> PixelRay {
     let point = screen_corner(corner);
     let across = mat2x3f(view.right, view.up) * across_view(point.uv);
-    return PixelRay(point.pixel, view.eye + across * (1.0 - view.perspective), view.forward + across * view.perspective);
+    let start = view.eye + across * (1.0 - view.perspective);
+    return PixelRay(point.pixel, start, view.forward + across * view.perspective);
 }
 
 // One invocation lights one pixel that a surface covers.

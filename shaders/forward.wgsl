@@ -44,8 +44,10 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
         let thickness = mix(factors.thinnest_film, factors.thickest_film, sample_map(FILM_THICKNESS_MAP, fragment).g);
         let share = factors.iridescence * sample_map(IRIDESCENCE_MAP, fragment).r * f32(thickness > 0.0);
         let cosine = saturate(dot(surface.normal, -unit(fragment.ray)));
-        dielectric = mix(dielectric, f0_giving(thin_film(dielectric, factors.film_ior, thickness, cosine), cosine), share);
-        metal = mix(metal, f0_giving(thin_film(metal, factors.film_ior, thickness, cosine), cosine), share);
+        let film_on_dielectric = thin_film(dielectric, factors.film_ior, thickness, cosine);
+        let film_on_metal = thin_film(metal, factors.film_ior, thickness, cosine);
+        dielectric = mix(dielectric, f0_giving(film_on_dielectric, cosine), share);
+        metal = mix(metal, f0_giving(film_on_metal, cosine), share);
     }
     var s = prepare(surface, fragment.pixel.xy, view_ray_of(fragment), Fresnel(dielectric, specular, metal));
     if has_anisotropy {
@@ -150,7 +152,8 @@ fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location
         var s = layered(fragment, front, surface);
         var transmission = vec3(0.0);
         if has_transmission {
-            let share = materials[material_of(fragment)].factors.transmission * sample_map(TRANSMISSION_MAP, fragment).r;
+            let factor = materials[material_of(fragment)].factors.transmission;
+            let share = factor * sample_map(TRANSMISSION_MAP, fragment).r;
             transmission = s.diffuse * share * transmitted(s, fragment) * through_sheen(s) * through_clearcoat(s);
             s.diffuse *= 1.0 - share;
         }

@@ -177,7 +177,9 @@ fn particle(
 ) -> Interpolants {
     let uv = vec2f(vec2(corner >> 1u, corner & 1u));
     let local = vec3(uv.x - 0.5, 0.5 - uv.y, 0.0);
-    let vertex = MeshVertex(0u, local, material_and_frames.x, vec3(0.0, 0.0, 1.0), vec4(1.0, 0.0, 0.0, 1.0), uv.xyxy, vec4(1.0));
+    let normal = vec3(0.0, 0.0, 1.0);
+    let tangent = vec4(1.0, 0.0, 0.0, 1.0);
+    let vertex = MeshVertex(0u, local, material_and_frames.x, normal, tangent, uv.xyxy, vec4(1.0));
     let axes = mat3x3f(view.right, view.up, -view.forward) * center_and_size.w;
     var out = transform_vertex(vertex, affine(axes, center_and_size.xyz));
     out.instance.y = pack_tint(color);

@@ -39,8 +39,8 @@ fn batch_of(index: u32, is_bit: bool) -> u32 {
 // Returns the range that a batch's draw covers in a list. In a light's list, several batches can share one range.
 fn range_in(list: u32, batch: BatchRow) -> InstanceRange {
     let own_range = vec3(batch.range.first_instance, batch.range.capacity, batch.range.first_bit);
-    let caster_range = vec3(batch.caster_range.first_instance, batch.caster_range.capacity, batch.caster_range.first_bit);
-    let chosen = select(own_range, caster_range, list >= culling.first_light_list);
+    let casters = vec3(batch.caster_range.first_instance, batch.caster_range.capacity, batch.caster_range.first_bit);
+    let chosen = select(own_range, casters, list >= culling.first_light_list);
     return InstanceRange(chosen.x, chosen.y, chosen.z);
 }
 

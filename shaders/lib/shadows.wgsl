@@ -6,12 +6,17 @@
 
 // Returns one bilinear depth comparison at a position in the atlas, which is given in texels.
 fn compare(texel: vec2f, depth: f32) -> f32 {
-    return textureSampleCompareLevel(shadow_atlas, shadow_sampler, texel / vec2f(textureDimensions(shadow_atlas)), depth);
+    let uv = texel / vec2f(textureDimensions(shadow_atlas));
+    return textureSampleCompareLevel(shadow_atlas, shadow_sampler, uv, depth);
 }
 
 // Returns the weighted sum of three comparisons in one row.
 fn compare_row(columns: vec3f, weights: vec3f, row: f32, depth: f32) -> f32 {
-    let lit = vec3(compare(vec2(columns.x, row), depth), compare(vec2(columns.y, row), depth), compare(vec2(columns.z, row), depth));
+    let lit = vec3(
+        compare(vec2(columns.x, row), depth),
+        compare(vec2(columns.y, row), depth),
+        compare(vec2(columns.z, row), depth),
+    );
     return dot(lit, weights);
 }
 
@@ -80,7 +85,8 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_s
     for (var remaining = 1.0; cascade.radius > 0.0; ) {
         let local = point - cascade.center + offset * cascade.texel;
         let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
-        lit -= share * (1.0 - filtered_shadow(cascade.atlas_center + local.xy * cascade.atlas_per_metre, depth, is_soft));
+        let texel = cascade.atlas_center + local.xy * cascade.atlas_per_metre;
+        lit -= share * (1.0 - filtered_shadow(texel, depth, is_soft));
         remaining -= share;
         if cascade_count == 1u || remaining <= 0.0 || choice.next.radius == 0.0 {
             break;
@@ -94,7 +100,8 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_s
 // Returns the share of a lamp's light that reaches a point. The lamp must have tiles.
 fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f, is_soft: bool) -> f32 {
     let away = position - lamp.position;
-    let biased = away + normal_offset(normal, -unit(away), is_soft) * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
+    let offset = normal_offset(normal, -unit(away), is_soft);
+    let biased = away + offset * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
     // The faces of a cube are in the order +X, -X, +Y, -Y, +Z, -Z.
     let size = abs(biased);
     let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));

@@ -39,7 +39,11 @@ fn ordered_bits(value: vec3f) -> vec3u {
 }
 
 fn load_corner_bits(first: u32) -> vec3u {
-    return vec3(atomicLoad(&visibility[first]), atomicLoad(&visibility[first + 1u]), atomicLoad(&visibility[first + 2u]));
+    return vec3(
+        atomicLoad(&visibility[first]),
+        atomicLoad(&visibility[first + 1u]),
+        atomicLoad(&visibility[first + 2u]),
+    );
 }
 
 // Raises each coordinate of the corner at the address `first` to at least that of `to`.

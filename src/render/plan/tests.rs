@@ -214,7 +214,9 @@ fn an_index_that_follows_random_ticks_equals_one_that_is_made_afresh() {
     let instances = |index: &SceneIndex| {
         Vec::from_iter(index.batches.occupied().map(|(_, of)| (of.key.clone(), of.instances.clone())))
     };
-    let (mut fixture, mut random, mut index) = (Fixture::of(&[]), RandomLogic::new(1), SceneIndex::default());
+    let mut fixture = Fixture::of(&[]);
+    let mut random = RandomLogic::new(1);
+    let mut index = SceneIndex::default();
     for tick in 1..200 {
         fixture.tick(|world| {
             world.set_material(["a", "b"][tick % 2], &Material::new().unlit(random.fraction() < 0.3))?;

@@ -1,4 +1,4 @@
-//! The tables that follow one playback.
+//! The GPU's buffers that mirror one playback.
 
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use super::poses::PoseTables;
 use super::rigs::Rigs;
 use super::strokes::Strokes;
 use crate::Result;
+use crate::id::Slot;
 use crate::playback::{PathPoint, Playback, Version};
 use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, TRACKED, VISIBLE};
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
@@ -20,18 +21,25 @@ use crate::scene::{Movement, NodeState, StyleRow, TrackRow};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// The part of a node that shaders read and that does not blend. An index that does not apply is `NONE`.
     pub struct NodeRow {
+        /// The parent's slot.
         parent: u32,
         flags: u32,
+        /// The row of the `ClipPlayer` that animates the node's model.
         player: u32,
+        /// The node's index among the nodes of its model.
         index_in_model: u32,
+        /// The row of the first bone of the node's skin.
         first_bone: u32,
+        /// The row of the node's first morph weight.
         first_weight: u32,
+        /// The reading of the flipbook's clock when the node took its material.
         flipbook_start: [u32; 2] as glam::UVec2,
     }
 }
 
-/// All of a scene that a pass reads.
+/// Everything about a scene that a pass reads, other than the plan.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub batches: &'a Batches,
@@ -39,6 +47,7 @@ pub struct Scene<'a> {
     pub assets: &'a GpuAssets,
 }
 
+/// The buffers that mirror one playback. A different playback needs a new `GpuScene`, but keeps the `GpuAssets`.
 pub struct GpuScene {
     pub movements: RowBuffer<Movement>,
     pub waypoints: RowBuffer<Vec4>,
@@ -53,9 +62,12 @@ pub struct GpuScene {
     pub materials: Materials,
     pub batches: BatchTables,
     pub lamps: Lamps,
+    /// Whether any node has ever been a billboard.
     pub has_billboards: bool,
+    /// Whether any movement has ever had waypoints.
     pub has_waypoints: bool,
     pub has_tracks: bool,
+    /// The playback's version at the last update.
     seen: Version,
 }
 
@@ -82,7 +94,7 @@ impl GpuScene {
         }
     }
 
-    /// Uploads what has changed since the last call. The index must have caught up with the playback.
+    /// Uploads what has changed since the last call. `index` must have caught up with the playback.
     pub fn update(
         &mut self,
         cx: &mut Context,
@@ -90,13 +102,15 @@ impl GpuScene {
         playback: &Playback,
         index: &mut SceneIndex,
     ) -> Result<()> {
-        let (seen, now) = (self.seen, playback.version());
-        self.seen = now;
-        let (materials, batches) = (playback.materials_since(seen).indices(), index.batches.take_changed());
+        let now = playback.version();
+        let seen = std::mem::replace(&mut self.seen, now);
+        let materials = playback.materials_since(seen).indices();
+        let batches = index.batches.take_changed();
         if !materials.is_empty() || !batches.is_empty() {
             assets.free_unused();
         }
-        let (movements, moved) = (&playback.movements, playback.movements_since(seen));
+        let movements = &playback.movements;
+        let moved = playback.movements_since(seen);
         self.movements.update_from(cx, movements.len(), &moved, |rows| movements.pieces(rows))?;
         if seen.movements != now.movements {
             self.waypoints.write(cx, 0, &playback.waypoints)?;
@@ -118,27 +132,33 @@ impl GpuScene {
         let mut nodes = playback.nodes_since(seen);
         let new_flipbooks = self.materials.update(cx, assets, playback, &index.batches.states, &materials)?;
         if !new_flipbooks.is_empty() {
-            // A node's row has the reading of its flipbook's clock at which it started.
-            let instances = index
-                .batches
-                .list
-                .iter()
-                .filter(|batch| batch.key.material.flipbook)
-                .flat_map(|batch| &batch.instances);
-            for instance in instances.filter(|instance| new_flipbooks.contains(&instance.material)) {
-                nodes.insert(instance.slot);
+            // A node's row holds the reading of its flipbook's clock when it started, so a new flipbook outdates it.
+            for batch in index.batches.list.iter().filter(|batch| batch.key.material.flipbook) {
+                for instance in batch.instances.iter().filter(|instance| new_flipbooks.contains(&instance.material)) {
+                    nodes.insert(instance.slot);
+                }
             }
         }
-        let slots = nodes.indices();
-        // A model's nodes point into its root's rig, so rigs come first.
-        for &slot in &slots {
+        self.update_nodes(cx, assets, playback, &nodes.indices())
+    }
+
+    /// Uploads the rows, rigs and kinds of particle of the nodes in these slots.
+    fn update_nodes(
+        &mut self,
+        cx: &mut Context,
+        assets: &mut GpuAssets,
+        playback: &Playback,
+        slots: &[Slot],
+    ) -> Result<()> {
+        // The rows of a model's nodes point into the rig of its root, so all rigs are updated first.
+        for &slot in slots {
             let node = playback.slot(slot);
             self.rigs.update(cx, assets, slot, node)?;
             for emission in node.and_then(NodeState::emitter).into_iter().flat_map(|emitter| &emitter.emissions) {
                 assets.shapes.upload(cx, &emission.kind)?;
             }
         }
-        for &slot in &slots {
+        for &slot in slots {
             let node = playback.slot(slot);
             self.has_billboards |= node.is_some_and(|node| node.billboard);
             let vacant = NodeRow { parent: NONE, player: NONE, ..NodeRow::default() };

@@ -54,10 +54,12 @@ impl Textures {
             return;
         }
         let slots = std::array::from_fn(|slot| {
-            let used = set.get(slot).and_then(|key| Some((key, maps.iter().find(|map| map.image.id == key.image)?)));
-            match used {
-                Some((key, map)) => self.upload_one(cx, key, &map.image),
-                None => (cx.defaults.texture.clone(), cx.defaults.sampler.clone()),
+            if let Some(key) = set.get(slot)
+                && let Some(map) = maps.iter().find(|map| map.image.id == key.image)
+            {
+                self.upload_one(cx, key, &map.image)
+            } else {
+                (cx.defaults.texture.clone(), cx.defaults.sampler.clone())
             }
         });
         self.groups.insert(Arc::clone(set), cx.binder.group(&MapBindings(slots)));
