@@ -7,7 +7,7 @@ use skrifa::{FontRef, MetadataProvider};
 
 use crate::scene::Font;
 
-/// The system's fonts are listed only once a letter needs them.
+/// The system's fonts, which are listed only once a character needs them.
 static SYSTEM: LazyLock<SystemFonts> = LazyLock::new(SystemFonts::list);
 
 struct SystemFonts {

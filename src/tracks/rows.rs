@@ -31,7 +31,7 @@ impl RawRow {
 #[derive(Default)]
 pub struct Object {
     pub id: String,
-    /// The index of its period in `Log::periods`. Until `repair` joins the periods, an id has one object in each.
+    /// The index of the object's period in `Log::periods`. Until `repair` joins the periods, an id has one object in each.
     pub period: usize,
     pub rows: Vec<RawRow>,
     /// The label of its earliest row that has one.

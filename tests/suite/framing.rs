@@ -100,7 +100,7 @@ fn a_camera_node_sees_a_cube_from_three_sides_away_at_any_scale() {
             "node = [{{ mesh = 'cube', scale = {side:?} }}, {{ camera = {{ fov = 90 }}, position = [0, 0, {distance:?}] }}]"
         );
         let picture = Project::with_scene(&scene).screenshot("scene.toml --size 100x100 --background transparent");
-        // Its face is 2.5 sides away, where the picture is 5 sides high.
+        // The cube's face is 2.5 sides away, where the picture is 5 sides high.
         assert_eq!(picture.pixels().filter(|pixel| pixel[3] > 127).count(), 20 * 20, "{side}");
     }
 }

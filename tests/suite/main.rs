@@ -5,6 +5,8 @@ mod back_ends;
 mod billboards;
 mod capture;
 mod cli;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod draws;
 mod examples;
 mod far;

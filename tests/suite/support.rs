@@ -10,7 +10,7 @@ use image::RgbaImage;
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// Pictures are this small unless a test's flags say otherwise.
+/// The size of a picture, unless a test's flags give another.
 pub const SIZE: &str = "160x120";
 
 /// A temporary working directory.
@@ -21,7 +21,7 @@ impl Project {
         Self(TempDir::new().unwrap())
     }
 
-    /// A project that holds `scene.toml`.
+    /// Returns a project that holds `scene.toml`.
     pub fn with_scene(scene: &str) -> Self {
         Self::new().with("scene.toml", scene)
     }

@@ -1,16 +1,12 @@
 //! Tests a real window on a virtual screen of its own, with a mouse and keyboard that `xdotool` drives.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::fs;
+use std::io::Write;
+use std::process::Command;
 
-use image::RgbaImage;
-
+use crate::desktop::Desktop;
 use crate::support::{Project, centroid, succeed};
 
-/// The longest that a test waits for a condition to come true. It is generous, to allow for a busy machine.
-const DEADLINE: Duration = Duration::from_secs(120);
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 const ERROR_BANNER: [u8; 3] = [120, 20, 20];
@@ -46,122 +42,6 @@ end
 
 fn field() -> Project {
     Project::with_scene(FIELD).with("walk.lua", WALK)
-}
-
-/// A process that does not outlive its test.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
-/// The program, running in a window on its own X server.
-struct Desktop {
-    project: Project,
-    program: Running,
-    window: String,
-    display: String,
-    server: Running,
-}
-
-impl Desktop {
-    fn open(project: Project, flags: &str) -> Self {
-        let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -screen 0 800x600x24 -noreset -nolisten tcp".split(' ')).stdout(Stdio::piped());
-        let mut server = Running(server.stderr(Stdio::null()).spawn().expect("Xvfb runs"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let display = format!(":{number}");
-
-        let mut command = project.command(&format!("--size 400x300 --fps 20 --stats stats.json {flags}"));
-        command.env("DISPLAY", &display).env("RUST_LOG", "inbetween=warn,inbetween::frames=debug");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(project.path("log.txt")).unwrap());
-        let program = Running(command.spawn().unwrap());
-        let mut desktop = Self { project, program, window: String::new(), display, server };
-        desktop.until_logged("frame 0");
-        desktop
-    }
-
-    /// Opens the window and gives it the keyboard focus.
-    fn focused(project: Project, flags: &str) -> Self {
-        let mut desktop = Self::open(project, flags);
-        desktop.window = desktop.xdotool("search --name inbetween");
-        desktop.xdotool("windowfocus --sync WINDOW");
-        desktop
-    }
-
-    fn xdotool(&self, words: &str) -> String {
-        let words = words.replace("WINDOW", &self.window);
-        let output = succeed(Command::new("xdotool").env("DISPLAY", &self.display).args(words.split(' ')));
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
-    }
-
-    fn screen(&self) -> RgbaImage {
-        let mut ffmpeg = Command::new("ffmpeg");
-        ffmpeg.args(["-f", "x11grab", "-draw_mouse", "0", "-video_size", "800x600", "-i", &self.display]);
-        let grabbed = succeed(ffmpeg.args("-frames:v 1 -f rawvideo -pix_fmt rgba -".split(' ')));
-        RgbaImage::from_raw(800, 600, grabbed.stdout).unwrap()
-    }
-
-    fn log(&self) -> String {
-        fs::read_to_string(self.project.path("log.txt")).unwrap()
-    }
-
-    fn count(&self, text: &str) -> usize {
-        self.log().matches(text).count()
-    }
-
-    /// Polls until a condition holds. `what` names the condition in the message of a failure.
-    #[track_caller]
-    fn until(&mut self, what: &str, condition: impl Fn(&Self) -> bool) {
-        let start = Instant::now();
-        loop {
-            let ended = self.program.0.try_wait().unwrap();
-            if condition(self) {
-                return;
-            }
-            assert!(ended.is_none() && start.elapsed() < DEADLINE, "never saw {what} ({ended:?}):\n{}", self.log());
-            std::thread::sleep(Duration::from_millis(50));
-        }
-    }
-
-    #[track_caller]
-    fn until_logged(&mut self, text: &str) {
-        self.until(text, |desktop| desktop.count(text) > 0);
-    }
-
-    /// Waits until a text has been logged `more` further times.
-    #[track_caller]
-    fn until_more(&mut self, text: &str, more: usize) {
-        let before = self.count(text);
-        self.until(text, |desktop| desktop.count(text) >= before + more);
-    }
-
-    #[track_caller]
-    fn until_titled(&mut self, text: &str) {
-        self.until(text, |desktop| desktop.xdotool("getwindowname WINDOW").ends_with(text));
-    }
-
-    #[track_caller]
-    fn until_seen(&mut self, color: [u8; 3], [x, y]: [f64; 2]) {
-        let near = |seen: [f64; 2]| (seen[0] - x).hypot(seen[1] - y) < 1.5;
-        self.until(&format!("{color:?} at {x}, {y}"), |desktop| centroid(&desktop.screen(), color).is_some_and(near));
-    }
-
-    /// Waits for a clean exit, and returns what `--stats` reported.
-    #[track_caller]
-    fn closed(mut self) -> serde_json::Value {
-        self.until("the exit", |desktop| desktop.project.path("stats.json").exists());
-        assert!(self.program.0.wait().unwrap().success(), "{}", self.log());
-        serde_json::from_slice(&fs::read(self.project.path("stats.json")).unwrap()).unwrap()
-    }
-
-    #[track_caller]
-    fn quit(self) -> serde_json::Value {
-        self.xdotool("key Escape");
-        self.closed()
-    }
 }
 
 #[test]

@@ -37,7 +37,7 @@ impl Reader<'_> {
         animations.indices().map(clip).collect()
     }
 
-    /// Converts a glTF channel, usually to one of ours. A node that is not kept gets none, and morph weights get
+    /// Converts a glTF channel, usually to one `Channel`. A node that is not kept gets none, and morph weights get
     /// one for each instance of the mesh.
     fn channels(
         &self,

@@ -222,8 +222,9 @@ fn rounded(nanos: f64) -> Option<Nanos> {
 fn exact_nanos(plain: &str, unit: Nanos) -> Option<Nanos> {
     let (whole, fraction) = plain.split_once('.').unwrap_or((plain, ""));
     let has_plain_fraction = fraction.bytes().all(|digit| digit.is_ascii_digit());
-    let (Ok(whole), true) = (whole.parse::<Nanos>(), has_plain_fraction) else {
-        return of_float(plain.parse().ok()?, unit);
+    let whole = match whole.parse::<Nanos>() {
+        Ok(whole) if has_plain_fraction => whole,
+        _ => return of_float(plain.parse().ok()?, unit),
     };
     let share = fraction.bytes().rev().fold(0.0, |share, digit| (share + f64::from(digit - b'0')) / 10.0);
     let sign = if plain.starts_with('-') { -1 } else { 1 };

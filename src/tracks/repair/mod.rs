@@ -79,7 +79,8 @@ fn sort(rows: &mut [RawRow], space: Space) -> Tally {
     // A few steps back are restarts of the clock, whereas many are a file in no order.
     let has_few_restarts = steps_back(rows) * 10 <= rows.len();
     let first_step_back = rows.array_windows().position(|[from, to]| to.time < from.time);
-    let (Some(last), true) = (first_step_back, has_few_restarts) else {
+    let first_restart = if has_few_restarts { first_step_back } else { None };
+    let Some(last) = first_restart else {
         rows.sort_by_key(|row| row.time);
         return Tally::default();
     };

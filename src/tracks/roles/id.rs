@@ -173,18 +173,24 @@ impl<'a> IdSearch<'a> {
     fn proposal(&self, column: usize) -> Proposal {
         let name = self.chooser.name(column);
         let joined = name.joined();
-        let stem = ID_WORDS.split(' ').find_map(|word| joined.strip_suffix(word));
-        let stem = stem.filter(|_| !name.words.last().is_some_and(|word| is_among(word, NOT_ID)));
-        let rank_in = |list: &str, matches: &dyn Fn(&str) -> bool| list.split(' ').position(matches);
-        let as_object = rank_in(OBJECT, &|word| word == stem.unwrap_or(&joined)).filter(|_| !is_among(&joined, LABEL));
-        let as_label = || {
-            rank_in(OBJECT, &|word| name.has(word))
-                .or(stem.map(|_| 100))
-                .or_else(|| Some(200 + rank_in(LABEL, &|word| name.has(word))?))
-        };
-        match stem {
-            Some("") => Proposal::Id,
-            _ => as_object.map(Proposal::Object).or_else(|| as_label().map(Proposal::Label)).unwrap_or(Proposal::None),
+        let only_ends_like_id = name.words.last().is_some_and(|word| is_among(word, NOT_ID));
+        // The stem is what stands before the `id` of a name such as `vehicle_id`.
+        let stem =
+            if only_ends_like_id { None } else { ID_WORDS.split(' ').find_map(|word| joined.strip_suffix(word)) };
+        if stem == Some("") {
+            return Proposal::Id;
+        }
+        if !is_among(&joined, LABEL)
+            && let Some(rank) = OBJECT.split(' ').position(|word| word == stem.unwrap_or(&joined))
+        {
+            return Proposal::Object(rank);
+        }
+        // A name with an object's word ranks first among labels, then any other `…id`, and then a label's word.
+        let rank_in = |list: &str| list.split(' ').position(|word| name.has(word));
+        match rank_in(OBJECT) {
+            Some(rank) => Proposal::Label(rank),
+            None if stem.is_some() => Proposal::Label(100),
+            None => rank_in(LABEL).map_or(Proposal::None, |rank| Proposal::Label(200 + rank)),
         }
     }
 
