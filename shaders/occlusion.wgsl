@@ -1,16 +1,19 @@
-// Ambient occlusion at half size, from the horizons in the depth image.
-// Jimenez et al. 2016, "Practical Realtime Strategies for Accurate Indirect Occlusion", with the
-// sectors of Therrien et al. 2023, "Screen Space Indirect Lighting with Visibility Bitmask".
+// Screen-space ambient occlusion, from the horizons in the G-buffer's depths. It follows Jimenez et al. 2016,
+// "Practical Realtime Strategies for Accurate Indirect Occlusion", with the sectors of Therrien et al. 2023, "Screen
+// Space Indirect Lighting with Visibility Bitmask".
 
 #import math
 #import screen
 #import surface
 #import view
 
+// Each pixel searches this many slices of its hemisphere, in this many steps to each side.
 const SLICES = 2u;
 const STEPS = 10u;
-// Both as parts of the view's height at the pixel's depth, so that any scale of scene looks alike.
+// Whether to search only nearby, because the sky's shadow maps cover the rest.
 override is_near = false;
+// The radius of the search, and the thickness that an occluder is taken to have. Both are fractions of the view's
+// height at the pixel's depth, so that a scene of any scale looks alike.
 override reach = select(0.25, 0.03, is_near);
 override thickness = select(0.1, 0.02, is_near);
 
@@ -26,21 +29,21 @@ fn normal_of(texel: vec2i) -> vec3f {
     return unpack_surface(textureLoad(surfaces, texel, 0)).normal;
 }
 
-// The cosine-weighted measure of a slice from the view direction out to an angle, with its sign.
+// Returns the signed, cosine-weighted measure of a slice, from the view direction out to each of two angles.
 fn arc(angle: vec2f, normal_angle: f32) -> vec2f {
     let clamped = clamp(angle, vec2(normal_angle - 0.5 * PI), vec2(normal_angle + 0.5 * PI));
     return sign(clamped) * 0.25 * (cos(normal_angle) - cos(2.0 * clamped - normal_angle) + 2.0 * clamped * sin(normal_angle));
 }
 
-// The bits from `span.x` up to `span.y`, both from 0 to 1.
+// Returns a mask of the sectors from `span.x` up to `span.y`, which both go from 0 to 1.
 fn sectors(span: vec2f) -> u32 {
     let ends = vec2u(round(saturate(span) * 32.0));
     let below = select((vec2(1u) << ends) - 1u, vec2(NONE), ends == vec2(32u));
     return below.x ^ below.y;
 }
 
-// Gives the mean of the blocked directions, and their share of the hemisphere. Each pixel of a
-// 4 by 4 block looks another way, and `smoothed` averages them.
+// One invocation is one pixel at half size. It returns the mean of the blocked directions in xyz, and their share of
+// the hemisphere in w. Each pixel of a 4 by 4 block turns its slices differently, and `smoothed` averages them.
 @fragment
 fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     let cell = vec2u(point.pixel.xy);
@@ -54,7 +57,7 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     let stagger = fract(f32(reverseBits(order) >> 28u) / 16.0 + view.dither);
     let view_height = 2.0 * view.half_extent.y * spread(depth);
     let normal = normal_of(texel);
-    // Off the surface by a pixel, or its own rounded neighbours would count as horizon.
+    // The search starts about a pixel off the surface, or the surface's own rounded depths would count as a horizon.
     let center = position_of(texel, depth) + normal * (1.5 * view_height / view.size.y);
     let toward_eye = -unit(ray_to(center));
 
@@ -93,7 +96,8 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     return sum / total;
 }
 
-// Back to full size, averaging only over what lies in the pixel's own plane.
+// One invocation is one pixel at full size. It averages the 4 by 4 nearest results of `horizons`, weighted by how close
+// each lies to the pixel's own plane.
 @fragment
 fn smoothed(point: ScreenPoint) -> @location(0) vec4f {
     let texel = vec2i(point.pixel.xy);

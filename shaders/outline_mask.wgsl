@@ -1,14 +1,14 @@
-// Which outline each pixel lies inside, where that node can be seen.
+// Draws the mask that outlines grow from. One invocation is one visible fragment of an outlined mesh.
 
 #import geometry
 #import maps
 
 override is_blended: bool;
 
-// The outline's node plus one, and the bits of the depth in metres.
+// Returns the slot of the outline's node plus one, and the bits of the depth in metres.
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec2u {
-    // A sprite's shape is its texture's, however clear the material is as a whole.
+    // A sprite's shape is that of its texture, however transparent the material is as a whole.
     let is_outside = is_blended && sample_color_map(fragment).a < 0.5;
     if is_cut_away(painted(fragment, front).alpha, fragment) || is_outside {
         discard;

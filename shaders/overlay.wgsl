@@ -1,5 +1,5 @@
-// Labels and the HUD: rectangles that are filled, or show a picture or a glyph. A glyph's cover of a pixel is
-// integrated from its curves, so it is as sharp at any size and place.
+// Draws labels and the HUD, as rectangles that are filled or that show an image or a glyph. A glyph's coverage of a
+// pixel is integrated from its curves, so it is equally sharp at any size and position.
 
 #import color
 #import display
@@ -11,13 +11,15 @@ var image_sampler: sampler;
 
 struct QuadPoint {
     @builtin(position) pixel: vec4f,
+    // The rectangle's least and greatest corner, in pixels.
     @location(0) @interpolate(flat) rect: vec4f,
-    // In sRGB.
+    // The colour in sRGB, with straight alpha.
     @location(1) @interpolate(flat) color: vec4f,
-    // Where a glyph's curves are in `store`, and how many. A filled rectangle has none.
+    // The address of a glyph's curves in `store`, and their number. A filled rectangle has none.
     @location(2) @interpolate(flat) curves: vec2u,
 }
 
+// One invocation is one corner of one rectangle. The corner moves out to a whole pixel, so that edges can be smoothed.
 @vertex
 fn corner(
     @builtin(vertex_index) index: u32,
@@ -31,7 +33,7 @@ fn corner(
     return QuadPoint(clip, rect, vec4(srgb_from_linear(color.rgb), color.a), curves);
 }
 
-// Where along a quadratic that never turns back it passes 0 and 1, or comes nearest to that, earlier first.
+// Returns the two parameters, lesser first, at which a monotonic quadratic passes 0 and 1 or comes nearest to them.
 fn crossings(start: f32, control: f32, end: f32) -> vec2f {
     let rises = clamp(vec2(0.0, 1.0), vec2(min(start, end)), vec2(max(start, end))) - start;
     let slope = control - start;
@@ -41,7 +43,7 @@ fn crossings(start: f32, control: f32, end: f32) -> vec2f {
     return vec2(min(t.x, t.y), max(t.x, t.y));
 }
 
-// The signed area of the unit square that lies to the right of a curve.
+// Returns the signed area of the unit square that lies to the right of a quadratic curve.
 fn area_right_of(start: vec2f, control: vec2f, end: vec2f) -> f32 {
     let in_row = crossings(start.y, control.y, end.y);
     let in_square = clamp(crossings(start.x, control.x, end.x), in_row.xx, in_row.yy);
@@ -51,11 +53,12 @@ fn area_right_of(start: vec2f, control: vec2f, end: vec2f) -> f32 {
     let x = saturate(start.x + (slope.x + bend.x * t) * t);
     let y = saturate(start.y + (slope.y + bend.y * t) * t);
     let under_chords = dot(y.yzw - y.xyz, 1.0 - 0.5 * (x.yzw + x.xyz));
-    // Archimedes' area between a parabola and its chord.
+    // The last term is Archimedes' area between a parabola and its chord.
     let span = t.z - t.y;
     return under_chords - (slope.x * bend.y - slope.y * bend.x) * span * span * span / 6.0;
 }
 
+// Returns the share of a pixel that a glyph covers. `corner` and `size` give the glyph's box, relative to the pixel.
 fn glyph_cover(corner: vec2f, size: vec2f, curves: vec2u) -> f32 {
     var area = 0.0;
     for (var address = curves.x; address < curves.x + 3u * curves.y; address += 3u) {
@@ -72,11 +75,13 @@ fn glyph_cover(corner: vec2f, size: vec2f, curves: vec2u) -> f32 {
     return saturate(abs(area));
 }
 
+// Returns the share of the pixel that the rectangle covers.
 fn rect_cover(point: QuadPoint) -> f32 {
     let inside = saturate(point.rect - floor(point.pixel.xyxy));
     return (inside.z - inside.x) * (inside.w - inside.y);
 }
 
+// One invocation is one pixel of a glyph or of a filled rectangle.
 @fragment
 fn filled(point: QuadPoint) -> @location(0) vec4f {
     let of_glyph = glyph_cover(point.rect.xy - floor(point.pixel.xy), point.rect.zw - point.rect.xy, point.curves);
@@ -84,6 +89,7 @@ fn filled(point: QuadPoint) -> @location(0) vec4f {
     return for_target(vec4(point.color.rgb, 1.0)) * point.color.a * cover;
 }
 
+// One invocation is one pixel of an image.
 @fragment
 fn pictured(point: QuadPoint) -> @location(0) vec4f {
     let uv = (point.pixel.xy - point.rect.xy) / (point.rect.zw - point.rect.xy);

@@ -1,8 +1,9 @@
-// Multiplies a texture's colours by its alpha, so that a clear texel adds no colour to a filtered one.
+// Multiplies a texture's colours by its alpha, so that a transparent texel adds no colour when it is filtered. One
+// invocation is one texel.
 
 #import screen
 
-// Above zero, it makes each texel clear or opaque, so that mipmaps hold the share that a cut-out covers.
+// A cutoff above zero makes each texel transparent or opaque, so that mipmaps hold the coverage of a cut-out.
 var<uniform> cutoff: f32;
 var source: texture_2d<f32>;
 

@@ -1,4 +1,5 @@
-// Lines and trails. Each segment is a rectangle on the screen, in which a pixel measures its distance to the segment.
+// Draws lines and trails, which are both called strokes. Each segment is a rectangle on the screen, in which a pixel
+// measures its distance to the segment.
 
 #import color
 #import math
@@ -9,24 +10,25 @@
 #import tuning
 #import view
 
-// Segments are cut this many pictures from the middle, which keeps their ends' pixels precise.
+// Segments are clipped at this many times the viewport's extent, which keeps their ends precise in pixels.
 const GUARD_BAND = 4.0;
-// A stroke is brought nearer by this many points and its width, so that one that lies on a surface is whole.
-const LIFT = 4.0;
-// In pixels: a shorter segment has no direction to trust.
+// A stroke's depth is biased towards the camera by this many points and its width, so that a surface does not cut it.
+const DEPTH_BIAS = 4.0;
+// A segment shorter than this many pixels has no direction that can be trusted.
 const SHORTEST = 0.01;
 
 var<uniform> stroking: Stroking;
 var<storage> strokes: array<Stroke>;
 var<storage> transforms: array<Transform>;
 
-// Each end is a position in the world, and in w how old it is.
+// Each end is a world position with its age in seconds in w, or after projection the result of `on_screen`.
 struct Segment {
     start: vec4f,
     end: vec4f,
     exists: bool,
 }
 
+// Returns the stroke that owns this segment index, by binary search.
 fn stroke_of(segment: u32) -> Stroke {
     var low = 0u;
     var high = per_lane(stroking.stroke_count, f32(i32(segment))) - 1u;
@@ -41,6 +43,8 @@ fn stroke_of(segment: u32) -> Stroke {
     return strokes[low];
 }
 
+// Returns a line's segment in world space. The index wraps round, and the segment exists there only if the line is
+// closed.
 fn line_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
     let count = i32(stroke.points.count);
     let ends = stroke.points.first_row + 3u * vec2u((vec2(index, index + 1) + count) % count);
@@ -49,7 +53,8 @@ fn line_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment 
     return Segment(vec4(start, 0.0), vec4(vec4(stored3(ends.y), 1.0) * world_from_node, 0.0), exists);
 }
 
-// A path runs on to the next tick, so a trail leaves it for the node itself.
+// Returns a trail's segment in world space, cut where it is too old. A path has points up to the next tick, so the last
+// segment ends at the node itself.
 fn trail_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
     let first = path_point(stroke.points, u32(index));
     let second = path_point(stroke.points, u32(index + 1));
@@ -62,20 +67,22 @@ fn trail_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment
     return Segment(start + (end - start) * too_old, end, is_in_path && start.w >= 0.0 && end.w < stroke.seconds);
 }
 
+// Returns how far a clip-space point is inside the near plane and each side of the guard band.
 fn distances_inside(clip: vec4f) -> array<f32, 5> {
     let band = GUARD_BAND * clip.w;
     return array(clip.w - clip.z, band - clip.x, band + clip.x, band - clip.y, band + clip.y);
 }
 
-// A pixel, a value for the depth buffer, and an age.
-fn on_screen(clip: vec4f, age: f32, lift: f32) -> vec4f {
-    let share = 2.0 * lift * view.half_extent.y / view.size.y;
+// Returns a point's pixel in xy, its value for the depth buffer in z, and its age in w. `bias` is in pixels.
+fn on_screen(clip: vec4f, age: f32, bias: f32) -> vec4f {
+    let share = 2.0 * bias * view.half_extent.y / view.size.y;
     let orthographic = clip.z - share * (view.clip_from_eye * vec4(view.forward, 0.0)).z;
     let depth = select(orthographic, clip.z / (clip.w * (1.0 - min(share, 0.5))), view.perspective > 0.0);
     return vec4((clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * view.size, min(depth, 1.0), age);
 }
 
-// With its ends on the screen, cut as in Liang and Barsky 1984, "A New Concept and Method for Line Clipping".
+// Returns a segment with its ends on the screen, clipped as in Liang and Barsky 1984, "A New Concept and Method for
+// Line Clipping".
 fn projected(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
     var segment: Segment;
     if (stroke.flags & IS_TRAIL) != 0u {
@@ -87,19 +94,20 @@ fn projected(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
     let end = clip_position(segment.end.xyz);
     let of_start = distances_inside(start);
     let of_end = distances_inside(end);
-    // The shares that are cut off each end.
+    // `cut` holds the fraction of the segment that is cut off each end.
     var cut = vec2(0.0);
     for (var plane = 0; plane < 5; plane++) {
         let inside = vec2(of_start[plane], of_end[plane]);
         cut = max(cut, -inside / max(inside.yx - inside, vec2(1e-20)));
     }
-    let lift = (LIFT + stroke.width) * stroking.pixels_per_point + 1.0;
-    let first = on_screen(start + (end - start) * cut.x, mix(segment.start.w, segment.end.w, cut.x), lift);
-    let second = on_screen(end + (start - end) * cut.y, mix(segment.end.w, segment.start.w, cut.y), lift);
+    let bias = (DEPTH_BIAS + stroke.width) * stroking.pixels_per_point + 1.0;
+    let first = on_screen(start + (end - start) * cut.x, mix(segment.start.w, segment.end.w, cut.x), bias);
+    let second = on_screen(end + (start - end) * cut.y, mix(segment.end.w, segment.start.w, cut.y), bias);
     return Segment(first, second, segment.exists && cut.x + cut.y < 1.0);
 }
 
-// The far end of the segment that goes on from a joint, or else the joint itself. It passes over one of no length.
+// Returns the far end of the segment that continues from a joint, or the joint itself if there is none. It skips one
+// segment of no length.
 fn beyond(stroke: Stroke, world_from_node: Affine, index: i32, step: i32, joint: vec2f) -> vec2f {
     var far = joint;
     for (var other = index + step; abs(other - index) <= 2 && all(far == joint); other += step) {
@@ -115,35 +123,38 @@ fn beyond(stroke: Stroke, world_from_node: Affine, index: i32, step: i32, joint:
 
 struct StrokePoint {
     @builtin(position) @invariant pixel: vec4f,
+    // The segment's start and end, in pixels.
     @location(0) @interpolate(flat) ends: vec4f,
-    // The far ends of the segments before and after it.
+    // The far ends of the segments before and after this one.
     @location(1) @interpolate(flat) neighbours: vec4f,
     @location(2) @interpolate(flat) color: vec4f,
-    // Half the width, and what is left of the alpha at each end.
+    // Half the width in pixels, and the factor on alpha at each end.
     @location(3) @interpolate(flat) radius_and_fades: vec3f,
 }
 
+// One invocation is one of the six vertices of a segment's rectangle. A hidden segment is put outside the viewport.
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     let stroke = stroke_of(vertex / VERTICES_PER_SEGMENT);
     let index = i32(vertex / VERTICES_PER_SEGMENT - stroke.first_segment);
     let transform = transforms[stroke.node];
     let segment = projected(stroke, transform.matrix, index);
-    let way = segment.end.xy - segment.start.xy;
+    let delta = segment.end.xy - segment.start.xy;
     var out: StrokePoint;
     let is_dot = (stroke.flags & IS_TRAIL) == 0u && stroke.points.count == 1u;
-    if !segment.exists || (transform.flags & VISIBLE) == 0u || !(is_dot || length(way) >= SHORTEST) {
+    if !segment.exists || (transform.flags & VISIBLE) == 0u || !(is_dot || length(delta) >= SHORTEST) {
         out.pixel = vec4(2.0, 2.0, 0.0, 1.0);
         return out;
     }
     let radius = 0.5 * stroke.width * stroking.pixels_per_point;
-    let along = normalize(select(way, vec2(1.0, 0.0), is_dot)) * (radius + 1.0);
-    // Two triangles: a bit for each corner says whether it is at the end, and on the left.
+    let along = normalize(select(delta, vec2(1.0, 0.0), is_dot)) * (radius + 1.0);
+    // The rectangle is two triangles. One mask has a bit for each corner at the end, and one for each corner on the
+    // left.
     let sides = vec2f((vec2(0x32u, 0x2cu) >> vec2(vertex % VERTICES_PER_SEGMENT)) & vec2(1u)) * 2.0 - 1.0;
     let anchor = select(segment.start, segment.end, sides.x > 0.0);
     let pixel = anchor.xy + along * sides.x + vec2(along.y, -along.x) * sides.y;
     // Depth keeps its slope past the ends, unless that is too steep to trust.
-    let depth = anchor.z + (segment.end.z - segment.start.z) * sides.x * min((radius + 1.0) / max(length(way), SHORTEST), 1.0);
+    let depth = anchor.z + (segment.end.z - segment.start.z) * sides.x * min((radius + 1.0) / max(length(delta), SHORTEST), 1.0);
     out.pixel = vec4((pixel / view.size - 0.5) * vec2(2.0, -2.0), saturate(depth), 1.0);
     out.ends = vec4(segment.start.xy, select(segment.end.xy, segment.start.xy, is_dot));
     out.neighbours = vec4(
@@ -157,17 +168,19 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
 }
 
 fn distance_to_segment(point: vec2f, start: vec2f, end: vec2f) -> f32 {
-    let way = end - start;
-    return distance(point, start + way * saturate(dot(point - start, way) / dot(way, way)));
+    let delta = end - start;
+    return distance(point, start + delta * saturate(dot(point - start, delta) / dot(delta, delta)));
 }
 
-// A pixel that two segments cover is drawn by one, or a see-through stroke would have a dot at each joint.
-// Positive past the line that halves their angle, unless the pixel is further from the other.
-fn claim_of_neighbour(point: vec2f, joint: vec2f, own_far: vec2f, other_far: vec2f, own_distance: f32) -> f32 {
-    let is_as_near = any(other_far != joint) && distance_to_segment(point, joint, other_far) <= own_distance + SHORTEST;
-    return select(-1.0, dot(point - joint, normalize(other_far - joint) - normalize(own_far - joint)), is_as_near);
+// Returns a positive number if the neighbouring segment is the one to draw this pixel: the pixel is past the bisector
+// of their angle, and no further from the neighbour. If both drew it, a transparent stroke would have a dot at each
+// joint.
+fn claim_of_neighbour(point: vec2f, joint: vec2f, this_far: vec2f, other_far: vec2f, this_distance: f32) -> f32 {
+    let is_as_near = any(other_far != joint) && distance_to_segment(point, joint, other_far) <= this_distance + SHORTEST;
+    return select(-1.0, dot(point - joint, normalize(other_far - joint) - normalize(this_far - joint)), is_as_near);
 }
 
+// Returns the stroke's alpha at the pixel, with its edges antialiased.
 fn covered(point: StrokePoint) -> f32 {
     let pixel = point.pixel.xy;
     let start = point.ends.xy;
@@ -195,7 +208,8 @@ fn covered(point: StrokePoint) -> f32 {
     return across * saturate(within_ends.x + within_ends.y - 1.0) * fade * point.color.a;
 }
 
-// Lets a line hide those behind it, whichever is drawn first.
+// One invocation is one pixel of a line. It writes depth where the line is opaque, so that a line hides those behind it
+// whichever is drawn first.
 @fragment
 fn solid_depth(point: StrokePoint) {
     if covered(point) < 0.99 {
@@ -203,6 +217,7 @@ fn solid_depth(point: StrokePoint) {
     }
 }
 
+// One invocation is one pixel of a segment's rectangle. It returns premultiplied colour.
 @fragment
 fn main(point: StrokePoint) -> @location(0) vec4f {
     return vec4(point.color.rgb, 1.0) * covered(point);

@@ -1,5 +1,5 @@
-// Adds bloom, fits the light to the screen, lays it between the background and the display layer,
-// and averages supersamples.
+// Adds bloom, tone maps the scene, and composites it between the background colour and the display layer. One
+// invocation is one pixel of the output, which averages all of that pixel's supersamples.
 
 #import color
 #import display
@@ -20,7 +20,7 @@ var display_layer: texture_2d<f32>;
 var bloom: texture_2d<f32>;
 var smooth_sampler: sampler;
 
-// By the equations of the Khronos PBR Neutral specification.
+// Applies the Khronos PBR Neutral curve, by the equations of its specification.
 fn neutral(light: vec3f) -> vec3f {
     let fresnel = 0.04;
     let knee = 0.8 - fresnel;
@@ -31,7 +31,7 @@ fn neutral(light: vec3f) -> vec3f {
     return mix(vec3(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
 }
 
-// Stephen Hill's fit of the ACES reference and output transforms. The matrices are written by rows.
+// Applies Stephen Hill's fit of the ACES reference and output transforms. The matrices are written by rows.
 fn aces(light: vec3f) -> vec3f {
     let v = light / 0.6 * mat3x3f(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
     let fitted = (v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.4329510) + 0.238081);
@@ -46,15 +46,16 @@ fn tone_mapped(light: vec3f, curve: u32) -> vec3f {
     }
 }
 
-// Premultiplied. The background goes on after the curve, so that it comes out as it was typed.
+// Returns one sample's final linear colour, premultiplied. The background is added after the curve, so that it comes
+// out as it was typed.
 fn composite(texel: vec2i, glow: vec3f, curve: u32, has_layer: bool) -> vec4f {
     let background = tonemapping.background;
     let drawn = textureLoad(hdr_color, texel, 0);
     let light = clamp(drawn.rgb + glow, vec3(0.0), vec3(BRIGHTEST));
-    // Added light covers nothing, yet needs some alpha to be seen at all.
+    // Additive light covers nothing, yet it needs some alpha to be seen over a transparent background.
     let cover = saturate(max(drawn.a, max3(light)));
     let behind = background.a * (1.0 - saturate(drawn.a));
-    // Something see-through in front has brought the alpha back towards 1.
+    // The share is under 1 where something transparent in front has brought the alpha back towards 1.
     let as_typed = as_typed_share(drawn.a);
     let color = saturate(drawn.rgb) * as_typed
         + tone_mapped(light / max(cover, 1e-6), curve) * cover * (1.0 - as_typed)
@@ -84,7 +85,8 @@ fn main(point: ScreenPoint) -> @location(0) vec4f {
         }
     }
     let alpha = sum.a / f32(supersample * supersample);
-    // Under half a step either way: it breaks up bands, and leaves a colour that eight bits can hold as it is.
+    // The dither is under half a step either way. It breaks up bands, and does not change a colour that eight bits can
+    // hold.
     let dither = (hash(pixel) - 0.5) * 0.8 / 255.0;
     return for_target(vec4(srgb_from_linear(saturate(sum.rgb / max(sum.a, 1e-6))) + dither, 1.0) * alpha);
 }

@@ -1,4 +1,4 @@
-// A water surface: Gerstner swell that moves the vertices, and ripples that only tilt the normal.
+// Draws a water's surface. A swell of Gerstner waves moves the vertices, and finer ripples only tilt the normal.
 
 #import lights
 #import math
@@ -16,37 +16,39 @@ const CHOP = 0.8;
 
 var<uniform> water: WaterBlock;
 var depths: texture_2d<u32>;
-// Flipped left to right.
+// The reflected scene, which is flipped left to right.
 var reflection: texture_2d<f32>;
 
 struct WaterPoint {
     @builtin(position) pixel: vec4f,
     @location(0) position: vec3f,
-    // Where this drop would be in still water.
+    // The XZ position that this point would have in still water.
     @location(1) rest: vec2f,
     @location(2) ray: vec3f,
     @location(3) depth: f32,
 }
 
+// Returns the phase of four waves at a point, from -π to π, where a GPU's sine is accurate.
 fn angles(waves: Waves, at: vec2f) -> vec4f {
     let angle = waves.along_x * at.x + waves.along_z * at.y + waves.phase;
     return angle - TAU * round(angle / TAU);
 }
 
-// One for waves that samples this far apart can follow, down to zero for those that would alias.
+// Returns a weight for each wave: one if samples this far apart can follow it, falling to zero if it would alias.
 fn resolved(waves: Waves, spacing: f32) -> vec4f {
     return saturate(1.6 - 0.7 * waves.wavenumber * spacing);
 }
 
-// Each instance is one row of the grid, as a strip.
+// One invocation is one vertex of the grid, and one instance is one row of it as a triangle strip. Cells grow
+// exponentially away from `water.focus`.
 @vertex
 fn surface_point(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) -> WaterPoint {
     let across = (vec2f(vec2(index / 2u, row + index % 2u)) * 2.0 - water.grid_cells) / water.grid_cells;
     let growth = log(1.0 + (water.half_size - water.focus * sign(across)) / water.fineness);
-    let stretch = exp(abs(across) * growth) * water.fineness;
-    let local = water.focus + sign(across) * (stretch - water.fineness);
+    let grown = exp(abs(across) * growth) * water.fineness;
+    let local = water.focus + sign(across) * (grown - water.fineness);
     let rest = water.center.xz + water.x_axis * local.x + water.z_axis * local.y;
-    let spacing = stretch * growth * 2.0 / water.grid_cells;
+    let spacing = grown * growth * 2.0 / water.grid_cells;
 
     let swell = water.waves[0];
     let angle = angles(swell, rest);
@@ -57,14 +59,16 @@ fn surface_point(@builtin(vertex_index) index: u32, @builtin(instance_index) row
     return WaterPoint(clip_position(position), position, rest, ray_to(position), depth_of(position));
 }
 
+// The sum of the waves so far, at one point.
 struct Ripples {
     slope: vec2f,
-    // Of the slopes too fine to draw, which show as roughness.
+    // The variance of the slopes that are too fine to draw, which shows as roughness.
     variance: f32,
-    // Drifts with the waves; it bends finer ones out of line, so that their sum never repeats.
+    // An offset that drifts with the waves. It bends finer waves out of line, so that their sum never repeats.
     warp: vec2f,
 }
 
+// Adds four waves to a sum. `footprint` is the pixel's size in metres, and `gust` scales the waves' height.
 fn with_waves(sum: Ripples, waves: Waves, at: vec2f, footprint: f32, gust: f32) -> Ripples {
     let angle = angles(waves, at + sum.warp);
     let kept = resolved(waves, footprint);
@@ -78,6 +82,7 @@ fn with_waves(sum: Ripples, waves: Waves, at: vec2f, footprint: f32, gust: f32) 
     );
 }
 
+// Returns value noise from 0 to 1.
 fn noise(at: vec2f) -> f32 {
     let cell = vec2i(floor(at));
     let t = smoothstep(vec2(0.0), vec2(1.0), fract(at));
@@ -86,7 +91,7 @@ fn noise(at: vec2f) -> f32 {
 }
 
 fn ripples(at: vec2f, footprint: f32, wave_groups: u32) -> Ripples {
-    // Wind comes in patches some waves across.
+    // Wind comes in patches that are several waves across.
     let patches = noise(at * water.waves[0].wavenumber.x * 0.045);
     let gust = 0.55 + 0.9 * patches;
     var sum = Ripples(vec2(0.0), 0.0, vec2(patches, -patches) * 5.0 / water.waves[0].wavenumber.x);
@@ -99,12 +104,13 @@ fn ripples(at: vec2f, footprint: f32, wave_groups: u32) -> Ripples {
     return sum;
 }
 
-// The opaque point at a pixel; very far where there is none.
+// Returns the world position of the opaque surface at a pixel, or a very distant point if there is none.
 fn bed_at(texel: vec2i) -> vec3f {
     let depth = stored_depth(depths, texel);
     return position_at((vec2f(texel) + 0.5) / view.size, select(depth, 1e7, depth <= 0.0));
 }
 
+// Returns the share of the surface that foam covers, which rises as the water gets shallower.
 fn foam_cover(depth_below: f32, at: vec2f, warp: vec2f, footprint: f32) -> f32 {
     let shore = 1.0 - saturate(depth_below / max(0.9 * water.foam, 1e-6));
     let grain = mix(noise((at + warp) * 2.6), 0.5, saturate(footprint * 2.6));
@@ -112,6 +118,7 @@ fn foam_cover(depth_below: f32, at: vec2f, warp: vec2f, footprint: f32) -> f32 {
     return smoothstep(0.5, 0.72, shore * (0.55 + 0.3 * surf) + 0.4 * grain * sqrt(shore)) * saturate(4.0 * water.foam);
 }
 
+// One invocation is one pixel of the surface, seen from above or from below.
 @fragment
 fn main(point: WaterPoint) -> @location(0) vec4f {
     let position = point.position;
@@ -123,7 +130,7 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let tilt = vec3(-waves.slope.x, 0.0, -waves.slope.y);
     let normal = normalize(tilt + vec3(0.0, 1.0, 0.0)) * side;
 
-    // The ripples shift what is behind by more the deeper it lies, but never onto something dry.
+    // Refraction shifts the pixel that is read, by more the deeper the bed lies, but never onto something dry.
     let straight = vec2i(point.pixel.xy);
     let straight_bed = bed_at(straight);
     let shift = tilt * min(distance(straight_bed, position), 2.0) * 0.6;
@@ -159,10 +166,10 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
         fresnel = mix(WATER_F0, 1.0, pow5(1.0 - leaving));
         reflected = lighting.fog_color * 1.5;
     }
-    let own = direct_light(s) + s.diffuse * irradiance(vec3(0.0, 1.0, 0.0)) + reflected * fresnel;
+    let surface_light = direct_light(s) + s.diffuse * irradiance(vec3(0.0, 1.0, 0.0)) + reflected * fresnel;
 
-    // What shows through has its fog on it already.
+    // The backdrop has been fogged already, so the fog's own light is taken out of it.
     let through = clear * (1.0 - fresnel) * (1.0 - foam);
     let seen = behind.rgb + lighting.background.rgb * lighting.background.a * saturate(1.0 - behind.a);
-    return vec4(fogged(own, view_ray) + (seen - fogged(vec3(0.0), view_ray)) * through, 1.0);
+    return vec4(fogged(surface_light, view_ray) + (seen - fogged(vec3(0.0), view_ray)) * through, 1.0);
 }

@@ -1,4 +1,4 @@
-// Light from the sky or panorama, less what things block, and with what they give in its place.
+// Ambient light: that of the sky or panorama, less what occluders block, plus what they bounce back.
 
 #import lights
 #import math
@@ -6,18 +6,19 @@
 #import sky_light
 #import surface
 
-// Whether the surface is see-through, so that the occlusion at its pixel is of something else.
+// Whether the surface is transparent, so that the ambient occlusion at its pixel belongs to something else.
 override is_sorted = false;
 
-// A rough lobe leans from the mirror direction towards the normal.
+// Returns the dominant direction of the specular lobe. A rough lobe leans from the mirror direction towards the normal.
 // Lagarde and de Rousiers 2014, "Moving Frostbite to Physically Based Rendering".
 fn lobe_direction(normal: vec3f, toward_eye: vec3f, roughness: f32) -> vec3f {
     let alpha = min(roughness * roughness, 1.0);
     return unit(mix(normal, reflect(-toward_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)));
 }
 
-// Grooves reflect from all along their cross-section, so the normal leans to face the eye in that plane.
-// McAuley 2015, "Rendering the World of Far Cry 4", with the weight that KHR_materials_anisotropy gives.
+// Returns the normal for an anisotropic reflection. Grooves reflect from all along their cross-section, so the normal
+// leans to face the eye in that plane. McAuley 2015, "Rendering the World of Far Cry 4", with the weight of
+// KHR_materials_anisotropy.
 fn bent_normal(s: Shading) -> vec3f {
     if !has_anisotropy {
         return s.normal;
@@ -27,13 +28,14 @@ fn bent_normal(s: Shading) -> vec3f {
     return unit(mix(facing, s.normal, square(square(1.0 - s.anisotropy * (1.0 - s.roughness)))));
 }
 
-// What blocks light also reflects it. Taking the blocker to be like the surface itself, the bounces
-// are a geometric series, and a white surface loses nothing.
+// Returns a visibility that is raised by the light that occluders reflect. They are taken to have the surface's own
+// albedo, so the bounces are a geometric series, and a white surface loses nothing.
 fn with_bounces(visible: vec3f, albedo: vec3f) -> vec3f {
     return saturate(visible / max(1.0 - albedo * (1.0 - visible), vec3(1e-4)));
 }
 
-// A narrow lobe that faces the eye escapes where a wide one would not (Lagarde and de Rousiers).
+// Returns the specular occlusion for an ambient visibility. A narrow lobe that faces the eye escapes where a wide one
+// would not (Lagarde and de Rousiers).
 fn lobe_visibility(s: Shading, visible: f32) -> f32 {
     return saturate(pow(s.n_dot_v + visible, exp2(-16.0 * square(s.roughness) - 1.0)) - 1.0 + visible);
 }
@@ -42,18 +44,18 @@ fn lobe_visibility(s: Shading, visible: f32) -> f32 {
 struct Incoming {
     diffuse: vec3f,
     specular: vec3f,
-    // For a clear coat: the share of the sky that it has, and the light that it has in place of the rest.
+    // These two serve a clearcoat: the share of the sky that is open, and the bounced light that replaces the rest.
     open: f32,
     bounced: vec3f,
 }
 
-// From one picture: the screen tells what blocks the sky.
+// Returns the ambient light for a frame of one sample, in which screen-space occlusion estimates what blocks the sky.
 fn estimated_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     let diffuse_light = irradiance(s.normal);
     var visible = vec3(baked_occlusion);
     var lobe_visible = lobe_visibility(s, baked_occlusion);
     if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
-        // The mean of the blocked directions, and their share of the hemisphere.
+        // The texel has the mean of the blocked directions in xyz, and their share of the hemisphere in w.
         let blocked = textureLoad(screen, vec2i(s.pixel), 0);
         let toward_blocker = unit(blocked.xyz);
         let focus = saturate(length(blocked.xyz) / max(blocked.w, 1e-4));
@@ -72,7 +74,8 @@ fn estimated_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     return Incoming(diffuse_light * with_bounces(visible, albedo), specular_light, lobe_visible, vec3(0.0));
 }
 
-// As one of many samples: views from the sky tell.
+// Returns the ambient light for one of many samples, in which shadow maps from the sky's directions show what blocks
+// it.
 fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     let albedo = s.diffuse + s.specular_albedo;
     let whole = irradiance(s.normal);
@@ -87,7 +90,7 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
         // A few directions cannot tell a deep corner from a closed room, but in one of those the camera has no sky either.
         // There the series stops at what walls commonly reflect, or white ones would fill it from one texel's leak.
         let outdoors = open_at_camera();
-        // Its own blockers are taken to be as light as itself, of whatever hue.
+        // A bouncing surface's own blockers are taken to be as light as it is, and grey.
         let lightness = min(dot(albedo, vec3(1.0 / 3.0)), select(0.6, 1.0, outdoors > 0.0));
         let share = with_bounces(vec3(max(open, 0.01 * outdoors)), vec3(lightness));
         return Incoming(whole * share, blurred * share, open, vec3(0.0));
@@ -101,7 +104,8 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     let unshadowed = mix(reflected, sums[1].sky + blurred * (1.0 - sums[1].weight), is_wide);
     let specular_light = arriving(sums[1], unshadowed, unseen, mix(1.0, trusted, is_wide));
 
-    // The screen and a baked map know of blockers that are too near for the views. They may be the same ones.
+    // Screen-space and baked occlusion catch blockers that are too near for the shadow maps. All three may have found
+    // the same blockers, so only what exceeds the shadow maps' share is applied.
     var near = 1.0;
     if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
         near = min(baked_occlusion, 1.0 - textureLoad(screen, vec2i(s.pixel), 0).w);
@@ -110,6 +114,7 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     return Incoming(diffuse_light * left, specular_light * left, min(open, near), sums[0].bounced);
 }
 
+// Returns the ambient light that a surface reflects towards the eye, over all its layers.
 fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
     let lobe = lobe_direction(bent_normal(s), s.toward_eye, s.roughness);
     var incoming: Incoming;
@@ -119,7 +124,8 @@ fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
         incoming = sampled_light(s, lobe, baked_occlusion);
     }
     let albedo = s.diffuse + s.specular_albedo;
-    // Samples give what `reflectance` does. One picture has too narrow a lobe for light that has bounced between facets.
+    // Samples converge to what `reflectance` returns. In a frame of one sample the lobe is too narrow for light that
+    // has bounced between microfacets, so that part takes the diffuse light.
     let in_lobe = select(s.specular_albedo, s.single_albedo, sky_light == SKY_ESTIMATED);
     var light = ((albedo - in_lobe) * incoming.diffuse + in_lobe * incoming.specular) * through_sheen(s);
     if has_sheen {
@@ -133,7 +139,7 @@ fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
     return light;
 }
 
-// All the light that leaves a surface.
+// Returns all the light that leaves a surface towards the eye: emitted, direct and ambient.
 fn shade(s: Shading, surface: Surface) -> vec3f {
     let emitted = surface.emissive * lighting.sky.exposure * through_clearcoat(s);
     return emitted + direct_light(s) + ambient_light(s, surface.occlusion);

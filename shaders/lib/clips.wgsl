@@ -1,4 +1,4 @@
-// Samples keyframes.
+// Samples the keyframes of animation clips.
 
 #import math
 #import quaternions
@@ -8,14 +8,18 @@
 var<storage> players: array<ClipPlayer>;
 var<storage> layers: array<ClipLayer>;
 
+// Returns whether a layer plays on the node of this rank, which is the node's index in a depth-first walk of its model.
 fn covers(layer: ClipLayer, rank: u32) -> bool {
     return rank >= layer.first_rank && rank < layer.end_rank;
 }
 
+// Returns how far a layer has faded in, from 0 to 1.
 fn layer_weight(layer: ClipLayer, now: Instant) -> f32 {
     return select(saturate(seconds_between(layer.fade_start, now) / max(layer.fade, 1e-12)), 1.0, layer.fade < 0.0);
 }
 
+// Returns a layer's time in its clip. Whole seconds advance a loop in wrapping integers, so that it stays exact for
+// ever.
 fn seconds_into_clip(layer: ClipLayer, now: Instant) -> f32 {
     let whole = f32((now.seconds - layer.since.seconds) * layer.wrapping_rate) / 4294967296.0;
     let looping = fract(layer.phase + whole + (now.fraction - layer.since.fraction) * layer.rate);
@@ -23,8 +27,11 @@ fn seconds_into_clip(layer: ClipLayer, now: Instant) -> f32 {
     return select(once, looping, layer.looped != 0u) * layer.duration;
 }
 
-// Four numbers of a property from number `first` on, by appendix C of the glTF 2.0 specification.
-// A channel is its key count, easing and width, then the times, then the values.
+// Returns four components of a node's property, from component `first` on, by appendix C of the glTF 2.0 specification.
+// It returns `rest` if the clip has no channel for the property.
+//
+// In `store`, a channel is its key count, its easing and the components of a value, then the times, and then the
+// values.
 fn sample_clip(layer: ClipLayer, node: u32, property: u32, first: u32, time: f32, rest: vec4f) -> vec4f {
     let offset = store[layer.channels + CHANNELS_PER_NODE * node + property];
     if offset == NONE {

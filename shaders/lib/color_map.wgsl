@@ -1,21 +1,25 @@
-// Reading a colour map from far away: a flipbook's cells stay apart, and a cut-out keeps its cover.
+// Minifies a colour map so that a flipbook's cells stay apart and a cut-out keeps its coverage.
 
 #import color
 
+// The texture coordinates and the mip level of one read.
 struct LevelPoint {
     uv: vec2f,
     level: f32,
 }
 
+// Returns the mip level that the hardware would choose for these gradients, in a texture of this many texels.
 fn mip_level(gradients: mat2x2f, texels: vec2f) -> f32 {
     return log2(max(max(length(gradients[0] * texels), length(gradients[1] * texels)), 1e-6));
 }
 
-// `cell` is its column and row, and how many there are of each. `size` is the whole sheet's.
+// Returns a read that stays inside one cell of a flipbook. `cell` has the cell's column and row in xy, and the numbers
+// of columns and rows in zw. `size` is that of the whole sheet in texels.
 fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> LevelPoint {
     let cells = max(vec2u(cell.zw), vec2(1u));
     let texels = vec2f(size) / cell.zw;
-    // Up to this level no texel lies in two cells. Beyond it, the filter and the mipmaps' own reach two texels.
+    // Up to the level `aligned`, no texel lies in two cells. Beyond it, this filter and that of the mipmaps reach two
+    // texels.
     let halvings = firstTrailingBit(size / cells);
     let aligned = select(-1.0, f32(min(halvings.x, halvings.y)), all(size % cells == vec2(0u)));
     let coarsest = max(max(aligned, f32(firstLeadingBit(max(min(size.x / cells.x, size.y / cells.y), 1u))) - 3.0), 0.0);
@@ -24,8 +28,9 @@ fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> Level
     return LevelPoint((cell.xy + clamp(uv, margin, 1.0 - margin)) / cell.zw, level);
 }
 
-// Beyond the first level, `sharp` has the share of texels that are kept, and so many of the pixels are.
-// Wyman and McGuire 2017, "Hashed Alpha Testing", with Roberts's R2 sequence for the hash.
+// Returns a cut-out's colour and alpha. Beyond level 0, the alpha of `sharp` is the share of texels that pass the
+// cutoff, and that share of pixels is kept. Wyman and McGuire 2017, "Hashed Alpha Testing", with Roberts's R2 sequence
+// for the hash.
 fn cut_out(filtered: vec4f, sharp: vec4f, level: f32, pixel: vec2f, dither: f32) -> vec4f {
     let threshold = fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)) + dither);
     // An anisotropic filter may have missed all that the sharp texel holds.

@@ -1,10 +1,11 @@
-// From light to the numbers that a screen takes.
+// Writes sRGB values to the final target, whichever format that has.
 
 #import color
 
-// Whether the target would encode what it is given a second time.
+// Whether the target has an sRGB format, and so would encode its input a second time.
 override target_is_srgb: bool;
 
+// Returns the output that makes the target store `encoded`.
 fn for_target(encoded: vec4f) -> vec4f {
     if !target_is_srgb {
         return encoded;

@@ -1,8 +1,10 @@
-// What a material's own shader sees, and what stands in for a function that it leaves out.
-// `load/shader.rs` makes a file like this one from each such shader.
+// The types that a material's own shader sees, and the default for a function that it leaves out.
+//
+// `load/shader.rs` makes a file like this one from each such shader. It finds the items here by their first words, so
+// put no comment above one.
 
 struct Vertex {
-    // In the world, as is the normal.
+    // The position and the normal are in world space, and `local` is the position in the mesh.
     position: vec3f,
     normal: vec3f,
     local: vec3f,

@@ -1,7 +1,7 @@
-// Point and spot lights, and the grid of clusters that says which of them reach where.
+// The grid of clusters, which records the lamps that reach each part of a view. A lamp is a point or a spot light.
 
 const CLUSTERS = vec3(CLUSTER_COLUMNS, CLUSTER_ROWS, CLUSTER_SLICES);
-// 24 slices then span a factor of 2^11 in depth; the last has no end.
+// With two slices to an octave, 24 slices span a factor of 2^11 in depth. The last slice has no far end.
 const SLICES_PER_OCTAVE = 2.0;
 
 fn cluster_index(cell: vec3u) -> u32 {

@@ -1,10 +1,10 @@
-// The group that every lit pass shares, and the light that arrives from the surroundings.
+// The bind group that every lit pass shares, and the functions that read the prefiltered environment and the fog.
 
 #import lamps
 #import math
 #import sky
 
-// A `PlacedLamp` in half as many loads, which are most of what a lamp costs a software rasteriser.
+// The bytes of a `PlacedLamp`, read in half as many loads. Loads are most of what a lamp costs a software rasteriser.
 struct LampVectors {
     position_range: vec4f,
     intensity_cone_scale: vec4f,
@@ -14,12 +14,15 @@ struct LampVectors {
 
 var<uniform> lighting: LightingBlock;
 var<storage> lamps: array<LampVectors>;
+// For each cluster, one bit for each lamp that reaches it.
 var<storage> clusters: array<u32>;
 var shadow_atlas: texture_depth_2d;
 var shadow_sampler: sampler_comparison;
+// The prefiltered tiles, and the split-sum lookup texture in the bottom right corner.
 var environment: texture_2d<f32>;
+// The tiles of bounced light, when this frame is a sample that has them.
 var bounce: texture_2d<f32>;
-// Ambient occlusion while opaque surfaces are drawn, and after that the picture so far.
+// This holds ambient occlusion while opaque surfaces are drawn, and after that a copy of the picture so far.
 var screen: texture_2d<f32>;
 var smooth_sampler: sampler;
 
@@ -37,18 +40,20 @@ fn lamp_at(index: u32) -> PlacedLamp {
     );
 }
 
+// Samples one prefiltered tile. `across` is a direction in octahedral coordinates.
 fn environment_tile(tile: u32, across: vec2f) -> vec3f {
-    let place = sky_tile(tile, lighting.sky.tile_side);
-    let texel = vec2(place.x, 0.0) + 0.5 + (across * 0.5 + 0.5) * (place.y - 1.0);
+    let left_and_side = sky_tile(tile, lighting.sky.tile_side);
+    let texel = vec2(left_and_side.x, 0.0) + 0.5 + (across * 0.5 + 0.5) * (left_and_side.y - 1.0);
     return textureSampleLevel(environment, smooth_sampler, texel / vec2f(textureDimensions(environment)), 0.0).rgb
         * lighting.ambient;
 }
 
-// Over π, so that it is what a white matte surface shows.
+// Returns the irradiance over π, which is the radiance of a white matte surface.
 fn irradiance(normal: vec3f) -> vec3f {
     return environment_tile(IRRADIANCE_TILE, octahedral_from_direction(normal));
 }
 
+// Returns the environment's radiance about a direction, prefiltered for this roughness.
 fn blurred_radiance(direction: vec3f, roughness: f32) -> vec3f {
     let across = octahedral_from_direction(direction);
     let step = roughness * f32(ROUGHEST_TILE);
@@ -56,17 +61,19 @@ fn blurred_radiance(direction: vec3f, roughness: f32) -> vec3f {
     return mix(environment_tile(tile, across), environment_tile(tile + 1u, across), step - f32(tile));
 }
 
+// Returns the split-sum factors of f0 and f90 for GGX in x and y, and the albedo of sheen in z.
 fn lobe_albedos(n_dot_v: f32, roughness: f32) -> vec3f {
-    // The table lies in the bottom right corner.
-    let from_corner = (1.0 - saturate(vec2(n_dot_v, roughness))) * f32(ALBEDO_TABLE_SIDE - 1u) + 0.5;
+    // The lookup texture lies in the bottom right corner.
+    let from_corner = (1.0 - saturate(vec2(n_dot_v, roughness))) * f32(ALBEDO_LUT_SIDE - 1u) + 0.5;
     return textureSampleLevel(environment, smooth_sampler, 1.0 - from_corner / vec2f(textureDimensions(environment)), 0.0).rgb;
 }
 
+// Returns the share of light that passes through this many metres of fog.
 fn fog_passes(distance: f32) -> f32 {
     return exp(-lighting.fog_density * distance);
 }
 
-// Fog is a layer to the sky, so that the horizon melts into it and the zenith stays clear.
+// Applies fog to the sky. There the fog is a level layer, so that the horizon fades into it and the zenith stays clear.
 fn fogged_sky(radiance: vec3f, direction: vec3f) -> vec3f {
     return mix(lighting.fog_color, radiance, fog_passes(lighting.fog_height / max(direction.y, 1e-4)));
 }

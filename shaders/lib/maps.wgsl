@@ -1,4 +1,7 @@
-// From a material, its textures and a fragment to the surface that lighting sees.
+// Evaluates a material and its textures at a fragment, to get the surface that lighting sees.
+//
+// There are more kinds of map than GL has texture slots. So each pipeline is told which slot holds each kind, and the
+// compiler drops the other reads.
 //
 // There are more kinds of map than GL has slots, so each pipeline is told which slot a kind is in,
 // and the compiler drops the rest.
@@ -13,13 +16,14 @@
 #import surface
 #import view
 
-// Four bits for each kind of map: its slot, or NO_SLOT.
+// These three words have four bits for each kind of map, which hold its slot or NO_SLOT.
 override slots_0: u32;
 override slots_1: u32;
 override slots_2: u32;
 override transforms_uvs: bool;
 override is_cut_out: bool;
 override is_premultiplied: bool;
+// Whether the colour map's mipmaps hold a cut-out's coverage in their alpha.
 override holds_coverage: bool;
 
 var texture_0: texture_2d<f32>;
@@ -47,18 +51,20 @@ var sampler_10: sampler;
 var texture_11: texture_2d<f32>;
 var sampler_11: sampler;
 
+// Returns the texture slot of a kind of map, or NO_SLOT.
 fn slot_of(map: u32) -> u32 {
     return (select(select(slots_0, slots_1, map >= 8u), slots_2, map >= 16u) >> (map % 8u * 4u)) & 15u;
 }
 
-// Where a map is read, and how that changes from one pixel to the next across and down.
+// The texture coordinates at which a map is read, and their derivatives across and down the screen.
 struct MapPoint {
     uv: vec2f,
     gradients: mat2x2f,
 }
 
 fn sample_texture(map: texture_2d<f32>, map_sampler: sampler, at: MapPoint) -> vec4f {
-    // A pixel that only helps with derivatives may read nothing from a buffer, and then has no transform.
+    // A helper invocation may read zeros from a buffer, and so lack the UV transform. Implicit derivatives would then
+    // be wrong.
     if transforms_uvs {
         return textureSampleGrad(map, map_sampler, at.uv, at.gradients[0] * exp2(view.mip_bias), at.gradients[1] * exp2(view.mip_bias));
     }
@@ -83,6 +89,7 @@ fn sample_slot(slot: u32, at: MapPoint) -> vec4f {
     }
 }
 
+// Returns a map's coordinates from the UV set and the transform that its material names.
 fn transformed_point(map: u32, fragment: Interpolants) -> MapPoint {
     let address = materials[material_of(fragment)].uv_transforms + map * UV_TRANSFORM_WORDS;
     let columns = stored4(address);
@@ -103,11 +110,12 @@ fn point_of(map: u32, fragment: Interpolants) -> MapPoint {
     return MapPoint(fragment.uvs.xy, mat2x2f(dpdx(fragment.uvs.xy), dpdy(fragment.uvs.xy)));
 }
 
+// Samples a kind of map. A map that the material does not have is white.
 fn sample_map(map: u32, fragment: Interpolants) -> vec4f {
     return sample_slot(slot_of(map), point_of(map, fragment));
 }
 
-// With straight alpha. It is always in the first slot.
+// Samples the colour map, which is always in slot 0, and returns straight alpha.
 fn sample_color_map(fragment: Interpolants) -> vec4f {
     if slot_of(COLOR_MAP) == NO_SLOT {
         return vec4(1.0);
@@ -123,17 +131,20 @@ fn sample_color_map(fragment: Interpolants) -> vec4f {
         texel = sample_texture(texture_0, sampler_0, at);
     }
     if holds_coverage {
-        // A little sharper than the colour, which keeps an edge that can be made out within a pixel.
+        // Coverage is read a little sharper than the colour, which keeps an edge within a pixel where it can be made
+        // out.
         let level = max(floor(read.level - 0.5), 0.0);
         return cut_out(texel, textureSampleLevel(texture_0, sampler_0, read.uv, level), level, fragment.pixel.xy, view.dither);
     }
     return select(texel, straight(texel), is_premultiplied);
 }
 
+// Returns whether a fragment fails a cut-out's alpha test.
 fn is_cut_away(alpha: f32, fragment: Interpolants) -> bool {
     return is_cut_out && alpha < materials[material_of(fragment)].factors.alpha_cutoff;
 }
 
+// Returns the world normal with a normal map applied, and reversed on a back face.
 fn mapped_normal(map: u32, strength: f32, fragment: Interpolants, front: bool) -> vec3f {
     var normal = fragment.normal;
     if slot_of(map) != NO_SLOT {
@@ -145,16 +156,17 @@ fn mapped_normal(map: u32, strength: f32, fragment: Interpolants, front: bool) -
 
 struct Painted {
     surface: Surface,
-    // The material's, without the tint's.
+    // The material's alpha, without that of the node's tint.
     alpha: f32,
 }
 
-// The material's factors and maps, then its shader, and then the node's style.
+// Returns a fragment's surface. The material's factors and maps come first, then its own shader, and then the node's
+// style.
 fn painted(fragment: Interpolants, front: bool) -> Painted {
     let factors = materials[material_of(fragment)].factors;
     let packed = sample_map(METALLIC_ROUGHNESS_MAP, fragment);
     let glossiness = (1.0 - factors.roughness) * sample_map(GLOSSINESS_MAP, fragment).a;
-    var own = Paint(
+    var result = Paint(
         factors.color * fragment.color * sample_color_map(fragment),
         factors.emissive * sample_map(EMISSIVE_MAP, fragment).rgb,
         factors.metallic * packed.b,
@@ -165,11 +177,14 @@ fn painted(fragment: Interpolants, front: bool) -> Painted {
     if has_shader {
         let normal = unit(select(-fragment.normal, fragment.normal, front));
         let local = fragment.local_and_scale.xyz;
-        own = paint(Fragment(fragment.position, normal, local, fragment.uvs.xy, view.time, factors.params), own);
-        let light = clamp(own.emissive, vec3(0.0), vec3(BRIGHTEST));
-        own = Paint(clamp(own.color, vec4(0.0), vec4(BRIGHTEST)), light, saturate(own.metallic), own.roughness, unit(own.normal));
+        result = paint(Fragment(fragment.position, normal, local, fragment.uvs.xy, view.time, factors.params), result);
+        // A user's shader may return anything, so its values are brought into range.
+        let light = clamp(result.emissive, vec3(0.0), vec3(BRIGHTEST));
+        let color = clamp(result.color, vec4(0.0), vec4(BRIGHTEST));
+        result = Paint(color, light, saturate(result.metallic), result.roughness, unit(result.normal));
     }
-    own.color *= vec4(tint_of(fragment).rgb, 1.0);
-    own.emissive += glow_of(fragment);
-    return Painted(Surface(own.color.rgb, occlusion, own.normal, own.roughness, own.emissive, own.metallic), own.color.a);
+    result.color *= vec4(tint_of(fragment).rgb, 1.0);
+    result.emissive += glow_of(fragment);
+    let surface = Surface(result.color.rgb, occlusion, result.normal, result.roughness, result.emissive, result.metallic);
+    return Painted(surface, result.color.a);
 }

@@ -1,9 +1,12 @@
+// Small mathematical helpers: affine matrices, octahedral directions and a hash.
+
 const PI = 3.14159265;
 const TAU = 6.28318531;
 
-// An affine matrix as its three rows, so that `vec4(point, 1.0) * rows` transforms a point.
+// An affine matrix is held as its three rows, so that `vec4(point, 1.0) * rows` transforms a point.
 alias Affine = mat3x4f;
 
+// Returns the matrix that applies `inner` and then `outer`.
 fn concatenate(outer: Affine, inner: Affine) -> Affine {
     let rows = mat4x4f(inner[0], inner[1], inner[2], vec4(0.0, 0.0, 0.0, 1.0));
     return Affine(rows * outer[0], rows * outer[1], rows * outer[2]);
@@ -21,12 +24,12 @@ fn affine(axes: mat3x3f, origin: vec3f) -> Affine {
     return transpose(mat4x3f(axes[0], axes[1], axes[2], origin));
 }
 
-// Zero stays zero, so a node scaled to nothing makes no NaN.
+// Normalises a vector. Zero stays zero, so a node that is scaled to nothing makes no NaN.
 fn unit(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-37));
 }
 
-// A GPU's division is not exact, and n / n may come out above 1.
+// Returns `part / whole`, clamped to one. A GPU's division is not exact, so n / n may come out above that.
 fn share_of(part: vec2f, whole: f32) -> vec2f {
     return saturate(part / whole);
 }
@@ -43,8 +46,8 @@ fn pow5(x: f32) -> f32 {
     return square(square(x)) * x;
 }
 
-// A direction as a point of the square from -1 to 1, with +Y in the middle.
-// Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
+// Maps a direction to the square from -1 to 1, with +Y in the middle. Cigolle et al. 2014, "A Survey of Efficient
+// Representations for Independent Unit Vectors".
 fn octahedral_from_direction(direction: vec3f) -> vec2f {
     let on_face = direction / max(dot(abs(direction), vec3(1.0)), 1e-20);
     return select(on_face.xz, folded(on_face.xz), on_face.y < 0.0);
@@ -56,11 +59,12 @@ fn direction_from_octahedral(point: vec2f) -> vec3f {
     return normalize(vec3(across.x, y, across.y));
 }
 
+// Mirrors a point across the edge of the octahedron's upper half.
 fn folded(point: vec2f) -> vec2f {
     return (1.0 - abs(point.yx)) * select(vec2(-1.0), vec2(1.0), point >= vec2(0.0));
 }
 
-// Zero to one, evenly, with no pattern to see.
+// Returns a pseudo-random number from zero to one for a pair of integers.
 fn hash(cell: vec2i) -> f32 {
     var bits = u32(cell.x) * 0x9e3779b1u ^ u32(cell.y) * 0x85ebca77u;
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;

@@ -1,10 +1,10 @@
-// The nodes that a frame resolves. The rest keep the transforms that they had.
+// The set of nodes that a frame poses again. All other nodes keep their transforms.
 
 var<uniform> selection: Selection;
 var<storage> selected: array<u32>;
 
-// NONE for a thread with nothing to do.
-fn selected_slot(thread: u32) -> u32 {
-    let slot = select(thread, selected[thread * selection.is_listed], selection.is_listed != 0u);
-    return select(NONE, slot, thread < selection.count);
+// Returns the slot of an invocation's node, or NONE if the invocation has nothing to do.
+fn selected_slot(invocation: u32) -> u32 {
+    let slot = select(invocation, selected[invocation * selection.is_listed], selection.is_listed != 0u);
+    return select(NONE, slot, invocation < selection.count);
 }

@@ -1,12 +1,12 @@
-// What lies in each direction: a panorama, or an atmosphere lit by the sun.
+// The radiance of the surroundings by direction, from a panorama or from an atmosphere that the sun lights.
 
 #import math
 
-// Optical depths straight up, for red, green and blue.
+// These are the optical depths straight up, for red, green and blue.
 const AIR = vec3(0.046, 0.108, 0.265);
 const HAZE = 0.018;
 const OZONE = vec3(0.016, 0.036, 0.002);
-// Light scattered more than once, and a sky that holds its own beside sunlit white.
+// This factor stands in for multiple scattering, and keeps the sky bright beside a sunlit white surface.
 const SKY_GAIN = 3.4;
 const NIGHT = vec3(0.004, 0.007, 0.017);
 const GROUND_ALBEDO = vec3(0.13, 0.15, 0.17);
@@ -15,26 +15,27 @@ const GROUND_ALBEDO = vec3(0.13, 0.15, 0.17);
 const ROUGHEST_TILE = 6u;
 const IRRADIANCE_TILE = 7u;
 
-// A tile's left edge and side, in texels. The first three halve in size, and the rest are alike.
+// Returns a tile's left edge and its side, in texels. The side halves three times, and the later tiles are all alike.
 fn sky_tile(tile: u32, first_side: u32) -> vec2f {
     let halvings = min(tile, 3u);
     let side = first_side >> halvings;
     return vec2f(vec2(2u * (first_side - side) + (tile - halvings) * side, side));
 }
 
+// Returns the equirectangular texture coordinates of a direction.
 fn panorama_uv(direction: vec3f) -> vec2f {
     // atan2(0, 0) is undefined, and at a pole any longitude will do.
     let x = select(direction.x, 1e-9, direction.x == 0.0);
     return vec2(atan2(direction.z, x) / TAU + 0.5, acos(clamp(direction.y, -1.0, 1.0)) / PI);
 }
 
-// How many atmospheres' worth of air the sun shines through.
+// Returns the air mass towards the sun, as a multiple of that straight up.
 fn sun_air_mass(sky: Sky) -> f32 {
     return 1.0 / (max(sky.toward_sun.y, 0.0) + 0.055);
 }
 
-// Single scattering in closed form, for air of one density: what the ray scatters in is what it
-// would take out, lit by sunlight that has reddened on its way there.
+// Returns the sky's radiance, by single scattering in closed form for air of one density. A ray scatters in as much as
+// it would scatter out, and is lit by sunlight that the air has reddened.
 fn atmosphere(sky: Sky, direction: vec3f) -> vec3f {
     let rise = max(direction.y, 0.0);
     let cosine = dot(direction, sky.toward_sun);

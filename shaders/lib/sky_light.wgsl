@@ -1,4 +1,8 @@
-// One sample of the light from all round: the sky where a few directions are open, and what blocks them where they are not.
+// The ambient light of one sample of a film frame. It tests a few directions against shadow maps, and takes the sky's
+// light where a direction is open and the blocker's light where it is not.
+//
+// The sky's light with no shadows is known, and serves as a control variate: the directions only estimate the
+// difference from it. An open surface is then exact, and so is one among things as bright as the sky.
 //
 // The sky with no shadows is known, so the directions need only tell how it differs: a control variate. An open
 // surface is then exact, and so is one among things as bright as the sky.
@@ -9,28 +13,30 @@
 #import shading
 
 const LOBE_RAYS = 4u;
-// Texels off the surface: a little over half a diagonal. A bias towards the sky would let it in at every corner.
-const LIFT = 0.9;
+// The normal-offset bias in texels, which is a little over half a diagonal. A bias towards the sky would let light in
+// at every corner.
+const NORMAL_OFFSET = 0.9;
 
-// A point among the sky's tiles.
+// A point in one of the sky's cascades.
 struct SkyPoint {
-    // NONE beyond them all, where nothing is shadowed.
+    // The cascade's index, or NONE for a point beyond them all, where nothing is shadowed.
     cascade: u32,
-    // From its middle, in radii.
+    // The offset from the cascade's centre, in radii.
     local: vec3f,
 }
 
-// Sums over the directions, each by its weight in one lobe.
+// Sums over the sample's directions, each weighted by one lobe.
 struct Gathered {
     weight: f32,
     sky: vec3f,
     open_sky: vec3f,
     bounced: vec3f,
-    // The weights of those that are open, and of those whose blocker has been seen.
+    // The total weight of the open directions, and that of the blocked ones whose blocker a bounce view has drawn.
     open: f32,
     known: f32,
 }
 
+// Finds the finest cascade that holds a position, and applies the normal-offset bias.
 fn sky_point(position: vec3f, normal: vec3f) -> SkyPoint {
     // Each sample changes cascades at another distance, which blends them.
     let edge = 1.0 - CASCADE_BLEND * fract(0.618034 * f32(lighting.sky_sample.index));
@@ -39,26 +45,26 @@ fn sky_point(position: vec3f, normal: vec3f) -> SkyPoint {
         let cascade = lighting.sky_sample.cascades[after - 1u];
         let local = (position - cascade.xyz) / max(cascade.w, 1e-20);
         if cascade.w > 0.0 && length(local) < select(edge, SKY_MARGIN, point.cascade == NONE) {
-            point = SkyPoint(after - 1u, local + normal * 2.0 * LIFT / lighting.sky_sample.tile_side);
+            point = SkyPoint(after - 1u, local + normal * 2.0 * NORMAL_OFFSET / lighting.sky_sample.tile_side);
         }
     }
     return point;
 }
 
-// In a direction's axes.
+// Returns 1 if the sky is open in a direction, and 0 if not. `local` is the point in that direction's axes.
 fn is_open(point: SkyPoint, direction: u32, local: vec3f) -> f32 {
     let side = lighting.sky_sample.tile_side;
     let tile = min(point.cascade, SKY_CASCADES) * SKY_DIRECTIONS + direction;
     let per_row = lighting.sky_sample.tiles_per_row;
     let corner = vec2f(vec2(tile % per_row, tile / per_row)) * side + vec2(0.0, lighting.sky_sample.atlas_top);
-    // One texel alone, since the samples do the filtering.
+    // Only one texel is read, because the many samples do the filtering.
     let texel = clamp(floor((local.xy * vec2(0.5, -0.5) / SKY_MARGIN + 0.5) * side), vec2(0.0), vec2(side - 1.0)) + 0.5;
     let depth = (local.z + SKY_MARGIN + 0.1 / side) * lighting.sky_sample.depth_per_radius;
     let open = textureSampleCompareLevel(shadow_atlas, shadow_sampler, (corner + texel) / vec2f(textureDimensions(shadow_atlas)), depth);
     return select(open, 1.0, point.cascade == NONE);
 }
 
-// Premultiplied by the share of it that was seen.
+// Returns the light of whatever blocks a direction, premultiplied by the share of the texel that was drawn.
 fn blocker_light(point: SkyPoint, direction: u32, local: vec3f) -> vec4f {
     let size = vec2f(textureDimensions(bounce));
     let side = size.x / f32(SKY_DIRECTIONS);
@@ -67,6 +73,7 @@ fn blocker_light(point: SkyPoint, direction: u32, local: vec3f) -> vec4f {
     return clamp(seen, vec4(0.0), vec4(BRIGHTEST)) / max(seen.a, 1.0);
 }
 
+// Adds one direction to the sums.
 fn with_direction(sums: Gathered, weight: f32, sky: vec3f, open: f32, blocker: vec4f) -> Gathered {
     let known = weight * (1.0 - open) * f32(blocker.a > 0.0);
     return Gathered(
@@ -79,7 +86,7 @@ fn with_direction(sums: Gathered, weight: f32, sky: vec3f, open: f32, blocker: v
     );
 }
 
-// For the diffuse lobe, and for the specular one, which sees `reflected` when nothing is in its way.
+// Returns the sums for the diffuse lobe and for the specular lobe. `reflected` is the specular light with no shadows.
 fn gather(s: Shading, reflected: vec3f) -> array<Gathered, 2> {
     // A lobe that is narrower than the directions can find is shadowed as a wider one is.
     let roughness = min(max(s.roughness, lighting.sky_sample.smoothest), 1.0);
@@ -108,14 +115,14 @@ fn gather(s: Shading, reflected: vec3f) -> array<Gathered, 2> {
     return array(diffuse, glossy);
 }
 
-// The share of the sky's light that arrives.
+// Returns the share of the sky's light that arrives.
 fn open_share(sums: Gathered) -> f32 {
     // With next to no weight, and so next to no light, the directions count alike.
     let least = 1e-12;
     return (dot(sums.open_sky, vec3(1.0)) + least * (sums.open + 1e-6)) / (dot(sums.sky, vec3(1.0)) + least * (sums.weight + 1e-6));
 }
 
-// The share of the directions in which the camera itself has sky.
+// Returns the share of the directions in which the sky is open from the camera itself.
 fn open_at_camera() -> f32 {
     let point = sky_point(lighting.sky_sample.camera, vec3(0.0));
     var open = 0.0;
@@ -126,8 +133,10 @@ fn open_at_camera() -> f32 {
     return open / f32(SKY_DIRECTIONS);
 }
 
-// `whole` is the lobe's light with no shadows, and `unseen` the light of a blocker that no view has. Where all is
-// blocked, the directions' error over the sky would leak in, so there it is `trusted` less.
+// Returns the light that arrives in a lobe. `whole` is the lobe's light with no shadows, and `unseen` is the light of a
+// blocker that no bounce view has drawn.
+//
+// Where every direction is blocked, the control variate's correction would leak light in. `trusted` is lower there.
 fn arriving(sums: Gathered, whole: vec3f, unseen: vec3f, trusted: f32) -> vec3f {
     let blocked = sums.weight - sums.open;
     let bounced = sums.bounced + unseen * (blocked - sums.known);
@@ -135,7 +144,8 @@ fn arriving(sums: Gathered, whole: vec3f, unseen: vec3f, trusted: f32) -> vec3f 
     return sums.open_sky + bounced + error;
 }
 
-// The specular lobe's own shape, as it differs from the round one that the sky was blurred with.
+// Returns the sky's reflection in the lobe's true shape. A few rays correct `blurred`, which was prefiltered with a
+// round lobe.
 fn reflected_by_rays(s: Shading, blurred: vec3f) -> vec3f {
     let tangent = select(unit(s.toward_eye - s.normal * dot(s.normal, s.toward_eye) + 1e-5 * s.normal.yzx * vec3(1.0, -1.0, 1.0)), s.grain, has_anisotropy);
     let axes = mat3x3f(tangent, cross(s.normal, tangent), s.normal);
@@ -144,8 +154,8 @@ fn reflected_by_rays(s: Shading, blurred: vec3f) -> vec3f {
     let alphas = max(vec2(mix(alpha, 1.0, square(s.anisotropy)), alpha), vec2(1e-4));
     var sum = vec3(0.0);
     for (var i = 0u; i < LOBE_RAYS; i++) {
-        let half_way = sample_visible_normal(toward_eye, alphas, lattice(lighting.sky_sample.index * LOBE_RAYS + i));
-        let toward_light = reflect(-toward_eye, half_way);
+        let half_vector = sample_visible_normal(toward_eye, alphas, lattice(lighting.sky_sample.index * LOBE_RAYS + i));
+        let toward_light = reflect(-toward_eye, half_vector);
         let weight = unshadowed_share(toward_eye, toward_light, alphas);
         // Each ray stands for about a tenth of the lobe's width.
         sum += (blurred_radiance(axes * toward_light, 0.3 * s.roughness) - blurred) * weight;

@@ -1,4 +1,4 @@
-// Each node's own tint, glow, flash and outline.
+// The buffer of styles by slot. A style is a node's own tint, glow, flash and outline.
 
 #import time
 

@@ -1,4 +1,4 @@
-// A metallic-roughness surface, and how it fits the G-buffer's one 128-bit texel.
+// A metallic-roughness surface, and its packing into the G-buffer's 128-bit texel.
 
 #import math
 
@@ -30,7 +30,7 @@ fn unpack_surface(texel: vec4u) -> Surface {
     return Surface(tint.rgb * tint.rgb, tint.a, normal, finish.z, emissive, finish.w);
 }
 
-// Metres ahead of the camera, or zero where nothing was drawn.
+// Returns the G-buffer's depth in metres ahead of the camera, or zero where nothing was drawn.
 fn stored_depth(image: texture_2d<u32>, texel: vec2i) -> f32 {
     return bitcast<f32>(textureLoad(image, texel, 0).r);
 }

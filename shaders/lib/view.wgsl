@@ -1,4 +1,4 @@
-// A camera, or a light's own view of the scene.
+// Converts between world positions, clip space and the screen, for the view of a camera or of a light.
 
 var<uniform> view: View;
 
@@ -6,20 +6,22 @@ fn clip_position(position: vec3f) -> vec4f {
     return view.clip_from_eye * vec4(position - view.eye, 1.0);
 }
 
-// Metres ahead of the camera, which is what "depth" means in every shader.
+// Returns the metres ahead of the camera, which is what "depth" means in every shader.
 fn depth_of(position: vec3f) -> f32 {
     return dot(position - view.eye, view.forward);
 }
 
-// How much wider the view is at a depth than `half_extent` says.
+// Returns how many times wider than `half_extent` the view is at a depth.
 fn spread(depth: f32) -> f32 {
     return mix(1.0, depth, view.perspective);
 }
 
+// Returns a screen point's offset from the view's axis, in the units of `half_extent`.
 fn across_view(uv: vec2f) -> vec2f {
     return vec2(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0) * view.half_extent + view.shift;
 }
 
+// Returns the world position at a screen point and a depth.
 fn position_at(uv: vec2f, depth: f32) -> vec3f {
     let across = across_view(uv) * spread(depth);
     return view.eye + view.right * across.x + view.up * across.y + view.forward * depth;
@@ -30,12 +32,12 @@ fn uv_of(position: vec3f) -> vec2f {
     return clip.xy / max(clip.w, 1e-9) * vec2(0.5, -0.5) + 0.5;
 }
 
-// From the start of the ray that sees a position to the position itself.
+// Returns the vector from the start of the view ray through a position to that position.
 fn ray_to(position: vec3f) -> vec3f {
     return mix(view.forward * depth_of(position), position - view.eye, view.perspective);
 }
 
-// A point as the camera sees it. All of it is linear, so a vertex shader can work it out.
+// A point as the camera sees it. Every member is linear in the position, so a vertex shader can work it out.
 struct ViewRay {
     position: vec3f,
     ray: vec3f,

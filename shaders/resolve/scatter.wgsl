@@ -5,7 +5,7 @@
 var<uniform> scatter: Scatter;
 // The rows' indices, and then the rows.
 var<storage> changes: array<u32>;
-var<storage, read_write> table: array<u32>;
+var<storage, read_write> row_buffer: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -15,6 +15,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let source = scatter.rows + id.x * scatter.words_per_row;
     let destination = changes[id.x] * scatter.words_per_row;
     for (var word = 0u; word < per_lane(scatter.words_per_row, f32(i32(id.x))); word++) {
-        table[destination + word] = changes[source + word];
+        row_buffer[destination + word] = changes[source + word];
     }
 }

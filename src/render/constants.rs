@@ -1,4 +1,5 @@
-//! The constants that Rust and the shaders share. Each is declared here alone, and every shader starts with them.
+//! The constants that Rust and the shaders share. Each is declared only here, and every shader's source starts with
+//! them.
 
 use crate::keys::{FlipbookMode, Tonemap};
 use crate::limits;
@@ -10,6 +11,7 @@ macro_rules! constants {
     ($($(#[$doc:meta])* $name:ident: $type:ident = $value:expr;)*) => {
         $($(#[$doc])* pub const $name: $type = $value;)*
 
+        /// Returns the WGSL that declares every constant.
         pub fn in_wgsl() -> String {
             [$(format!("const {}: {} = {:?};\n", stringify!($name), constants!(@wgsl $type), $name)),*].concat()
         }
@@ -19,48 +21,55 @@ macro_rules! constants {
 constants! {
     /// The index that stands for nothing.
     NONE: u32 = u32::MAX;
+    /// The number of invocations in a workgroup of every compute shader.
     WORKGROUP: u32 = 64;
+    /// The most light that a shader writes, which keeps it within a half float.
     BRIGHTEST: f32 = limits::BRIGHTEST;
     /// The number of neighbouring instances that are culled together. Their visibility bits fill one word.
     INSTANCES_PER_GROUP: u32 = u32::BITS;
+    /// A stroke's segment is a rectangle of two triangles.
     VERTICES_PER_SEGMENT: u32 = 6;
     /// A node has a channel for each `Property`, or `NONE`.
     CHANNELS_PER_NODE: u32 = 4;
 
-    // What a thread of the cull pass has: an instance, a group, or an instance of a group that a view cuts through.
+    // These say what one invocation of the cull pass tests: an instance, a group, or an instance of a group that a view
+    // cuts through.
     CULL_INSTANCE: u32 = 0;
     CULL_GROUP: u32 = 1;
     CULL_SPLIT_INSTANCE: u32 = 2;
 
-    // What the cull pass keeps of the things in the camera's view.
+    // These say which of the instances in the camera's view the cull pass keeps.
     KEEPS_ALL: u32 = 0;
     KEEPS_OCCLUDERS: u32 = 1;
     KEEPS_UNOCCLUDED: u32 = 2;
-    /// Pixels along a cell of the depth pyramid's first level.
+    /// The side of a cell in the depth pyramid's first level, in pixels.
     PYRAMID_TILE: u32 = 8;
 
-    // Values of `View::water_side`.
+    // These are the values of `View::water_side`.
     BEHIND_WATER: f32 = 1.0;
     BEFORE_WATER: f32 = -1.0;
 
-    // A node's flags.
+    // These are the bits of a node's flags.
     VISIBLE: u32 = 1;
     CASTS_SHADOWS: u32 = 2;
     BILLBOARD: u32 = 4;
     MAY_BE_MIRRORED: u32 = 8;
     OUTLINED: u32 = 16;
     TRACKED: u32 = 32;
+    /// In a transform with `OUTLINED`, the bits from this one up hold the slot of the node whose outline it has.
     OUTLINE_SHIFT: u32 = 8;
+    /// This constant and the next are the bits of `Shade::owns`.
     OWNS_TINT: u32 = scene::OWNS_TINT as u32;
     OWNS_GLOW: u32 = scene::OWNS_GLOW as u32;
 
-    // A stroke's flags.
+    // These are the bits of a stroke's flags.
     IS_TRAIL: u32 = 1;
     CLOSED: u32 = 2;
     FADES: u32 = 4;
     TAKES_TINT: u32 = 8;
 
-    /// Ancestors that a round of composing takes in. Each round multiplies the depth covered by one more than this.
+    /// The number of ancestors that one round of composing takes in. Each round multiplies the depth that is covered by
+    /// `HOPS + 1`.
     HOPS: u32 = 4;
 
     FOLLOWS_WAYPOINTS: u32 = scene::FOLLOWS_WAYPOINTS;
@@ -72,47 +81,51 @@ constants! {
     STEP: u32 = Easing::Step as u32;
     CUBIC: u32 = Easing::Cubic as u32;
 
+    /// The most views that a shot culls for, over all its cameras and lights.
     MOST_VIEWS: usize = 128;
 
     SUNS: usize = limits::SUNS;
     CASCADES: usize = 4;
-    /// The outer part of a cascade's sphere, over which the next one takes over.
+    /// The outer fraction of a cascade's radius, over which it blends into the next cascade.
     CASCADE_BLEND: f32 = 0.12;
-    /// The budget for spot and point lights. A spot takes one tile, and a point light or a wide spot six.
+    /// The number of shadow tiles for spot and point lights. A spot takes one, and a point light or a wide spot takes
+    /// six.
     LAMP_TILES: usize = 32;
-    /// Where a light with no range is taken to end: on white it would show as two steps above black.
+    /// The illuminance at which a light with no range is taken to end. On white it would show as two steps above black.
     FAINTEST_LUX: f32 = 0.002;
     CLUSTER_COLUMNS: u32 = 16;
     CLUSTER_ROWS: u32 = 9;
     CLUSTER_SLICES: u32 = 24;
-    ALBEDO_TABLE_SIDE: u32 = 32;
+    /// The side of the split-sum lookup texture, in texels.
+    ALBEDO_LUT_SIDE: u32 = 32;
 
-    /// Of the odd numbers whose lattice of eight points is even, the one whose larger ones are most so.
+    /// The generator of the samples' rank-1 lattice. Among the odd numbers that spread eight points evenly, it spreads
+    /// larger sets the best.
     LATTICE_GENERATOR: u32 = 3675;
-    /// In each sample.
+    /// The number of directions in the sky that each sample tests.
     SKY_DIRECTIONS: usize = 16;
     SKY_CASCADES: usize = 3;
-    /// How much wider than its cascade a view from the sky is.
+    /// The width of a view from the sky, as a multiple of its cascade's width.
     SKY_MARGIN: f32 = 1.02;
 
-    // How a pass has the sky's light: estimated from the screen, with shadows, with what has bounced as well, or as
-    // the views of that have it.
+    // These say how a pass gets the sky's light: estimated from the screen, from shadow maps, from shadow maps with
+    // bounced light, or as the views that draw the bounced light get it.
     SKY_ESTIMATED: u32 = 0;
     SKY_SHADOWED: u32 = 1;
     SKY_BOUNCED: u32 = 2;
     SKY_FOR_BOUNCE: u32 = 3;
 
-    // What the lighting group's `screen` texture holds.
+    // These say what the lighting group's `screen` texture holds.
     SCREEN_NOTHING: u32 = 0;
     SCREEN_OCCLUSION: u32 = 1;
     SCREEN_BACKDROP: u32 = 2;
 
-    /// Waters that transparent objects are sorted against.
+    /// The most waters that transparent objects are sorted against.
     SORTED_WATERS: usize = 4;
-    /// Of four waves each.
+    /// The most groups of waves on a water. Each group has four.
     WAVE_GROUPS: usize = 6;
 
-    /// In place of a texture slot, for a map that a material does not have.
+    /// The texture slot of a map that a material does not have.
     NO_SLOT: u32 = 15;
     COLOR_MAP: u32 = MapKind::Color as u32;
     METALLIC_ROUGHNESS_MAP: u32 = MapKind::MetallicRoughness as u32;
@@ -132,21 +145,21 @@ constants! {
     FILM_THICKNESS_MAP: u32 = MapKind::FilmThickness as u32;
     ANISOTROPY_MAP: u32 = MapKind::Anisotropy as u32;
     GLOSSINESS_MAP: u32 = MapKind::Glossiness as u32;
-    /// A map's two axes, its offset, and which set of coordinates it reads.
+    /// The words of one map's UV transform: its two axes, its offset, and the index of the UV set that it reads.
     UV_TRANSFORM_WORDS: usize = 7;
     FLIPBOOK_ONCE: u32 = FlipbookMode::Once as u32;
     FLIPBOOK_PING_PONG: u32 = FlipbookMode::PingPong as u32;
 
     /// From this alpha up, a blended surface hides its own far side.
     NEARLY_OPAQUE: f32 = 0.895;
-    /// An alpha beyond opaque, which marks a pixel that tone mapping leaves alone.
+    /// An alpha above 1, which tells tone mapping to leave a pixel's colour as it is.
     AS_TYPED_ALPHA: f32 = 2.0;
     NEUTRAL: u32 = Tonemap::Neutral as u32;
     ACES: u32 = Tonemap::Aces as u32;
 }
 
 pub const CLUSTER_COUNT: u32 = CLUSTER_COLUMNS * CLUSTER_ROWS * CLUSTER_SLICES;
-/// GL has 16 texture slots for a whole pipeline, and lighting takes four.
+/// The most textures of one material. GL has 16 texture slots for a whole pipeline, and lighting takes four.
 pub const TEXTURE_SLOTS: usize = 12;
-/// The most that one storage binding holds under WebGPU's default limits.
+/// The most bytes that one storage binding holds under WebGPU's default limits.
 pub const STORAGE_LIMIT: usize = 128 << 20;

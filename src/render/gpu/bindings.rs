@@ -1,4 +1,4 @@
-//! Bind groups, declared by the names that the shaders know their resources by.
+//! Bind group layouts, which name each resource as the shaders do.
 
 use glam::UVec2;
 use wgpu::{BindingResource, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
@@ -7,36 +7,39 @@ use super::scratch::{self, DEPTH, HDR};
 use super::uploads::Uniform;
 use crate::shader_struct::WgslType;
 
+/// The type of one binding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Uniform,
     Storage,
     WritableStorage,
-    /// For a sampler.
+    /// A float texture that a sampler may filter.
     Texture,
-    /// For `textureLoad` alone. GL can load from a depth texture only when it is bound like this.
+    /// A float texture that is read only with `textureLoad`. GL can load from a depth texture only if it is bound as
+    /// this.
     Texels,
+    /// An unsigned integer texture, which is read with `textureLoad`.
     IntegerTexels,
     DepthTexture,
     Sampler,
     ComparisonSampler,
 }
 
-/// What a group holds. A resource's place in the list is its binding number, which no shader spells out.
+/// The layout of a bind group. A resource's index in `entries` is its binding number, which no shader spells out.
 #[derive(Debug)]
 pub struct Layout {
     pub name: &'static str,
     pub stages: ShaderStages,
     pub entries: &'static [(&'static str, Kind)],
-    /// The types that its buffers hold, which a shader with this layout has declared for it.
+    /// The types that the group's buffers hold. A shader with this layout receives their WGSL declarations.
     pub types: &'static [&'static WgslType],
 }
 
-/// The resources for one group. `bindings!` implements it.
+/// The resources of one bind group. The `bindings!` macro implements this trait.
 pub trait Bindings {
     const LAYOUT: &'static Layout;
 
-    /// In the layout's order.
+    /// Returns the resources in the order of the layout's entries.
     fn resources(&self) -> Vec<BindingResource<'_>>;
 }
 
@@ -85,6 +88,7 @@ macro_rules! bindings {
 }
 pub(crate) use bindings;
 
+/// Anything that can be bound.
 pub trait Resource {
     fn as_resource(&self) -> BindingResource<'_>;
 }
@@ -134,11 +138,11 @@ impl Kind {
 }
 
 impl Layout {
-    /// wgpu takes layouts with equal entries for one and the same.
+    /// Creates the layout on a device. wgpu treats layouts with equal entries as one, so this may be called many times.
     pub fn create(&self, device: &wgpu::Device) -> wgpu::BindGroupLayout {
         let entries = (0..).zip(self.entries).map(|(binding, (_, kind))| {
             let ty = kind.binding_type();
-            // No vertex shader reads a texture.
+            // No vertex shader reads a texture, so textures and samplers are hidden from that stage.
             let hidden =
                 if matches!(ty, BindingType::Buffer { .. }) { ShaderStages::NONE } else { ShaderStages::VERTEX };
             wgpu::BindGroupLayoutEntry { binding, visibility: self.stages - hidden, ty, count: None }
@@ -151,12 +155,13 @@ impl Layout {
 /// Resources that any pass may bind.
 #[derive(Clone)]
 pub struct Defaults {
-    /// Clear, for a binding that a pipeline has but need not read.
+    /// One transparent texel, for a binding that a pipeline has but need not read.
     pub texture: wgpu::TextureView,
+    /// One texel of depth, which stands in for a missing shadow atlas.
     pub depth: wgpu::TextureView,
-    /// Bilinear, and clamped to the edge.
+    /// A bilinear sampler that clamps to the edge.
     pub sampler: wgpu::Sampler,
-    /// The same, comparing depths.
+    /// A bilinear sampler that compares depths, for shadows.
     pub comparison: wgpu::Sampler,
 }
 
@@ -165,13 +170,13 @@ impl Defaults {
         let texel =
             |format| scratch::texture(device, "default", UVec2::ONE, format, 1).create_view(&Default::default());
         let linear = wgpu::FilterMode::Linear;
-        let smooth = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
+        let bilinear = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
         let compare = Some(wgpu::CompareFunction::GreaterEqual);
         Self {
             texture: texel(HDR),
             depth: texel(DEPTH),
-            sampler: device.create_sampler(&smooth),
-            comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare, ..smooth }),
+            sampler: device.create_sampler(&bilinear),
+            comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare, ..bilinear }),
         }
     }
 }

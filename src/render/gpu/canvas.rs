@@ -1,4 +1,4 @@
-//! A texture to draw on without a window, and its way back to memory.
+//! A texture to draw to without a window, which can be read back as an image.
 
 use image::RgbaImage;
 
@@ -14,7 +14,7 @@ pub struct Canvas {
 impl Canvas {
     pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-    /// `format` has four 8-bit channels, in either order.
+    /// Creates a canvas. `format` has four 8-bit channels, as RGBA or BGRA.
     pub fn new(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> Self {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("canvas"),
@@ -33,7 +33,7 @@ impl Canvas {
         [self.view.texture().width(), self.view.texture().height()]
     }
 
-    /// Waits for what was drawn, and gives it with straight alpha.
+    /// Waits for everything that was drawn, and returns the image with straight alpha.
     pub fn read(&self) -> Result<Image> {
         let texture = self.view.texture();
         let stride = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -60,6 +60,7 @@ impl Canvas {
     }
 }
 
+/// Converts one pixel from premultiplied to straight alpha.
 fn unmultiply([color @ .., alpha]: &mut [u8; 4]) {
     if let alpha @ 1..255 = u32::from(*alpha) {
         *color = color.map(|channel| ((u32::from(channel) * 255 + alpha / 2) / alpha).min(255) as u8);

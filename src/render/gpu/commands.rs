@@ -1,4 +1,4 @@
-//! The command encoder, the passes that it opens, and the count of what they cost.
+//! The command encoder, the passes that it opens, and counters of their cost.
 
 use std::ops::Range;
 use std::time::Instant;
@@ -9,38 +9,42 @@ use super::device::Gpu;
 use super::timer::Timer;
 use crate::Result;
 
-/// What one frame asked of the GPU.
+/// The work that one frame gave the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub draw_calls: u32,
     pub pipeline_changes: u32,
-    /// Of the set of textures. Materials that share one differ by nothing that is bound.
+    /// The number of times that another set of textures was bound. Materials that share a set need no change.
     pub material_changes: u32,
     pub upload_bytes: u64,
-    /// When the frame's passes went to the queue. A driver may block a later submission until they are done.
+    /// The time at which the frame's passes went to the queue. A driver may block a later submission until they are
+    /// done.
     pub submitted: Option<Instant>,
 }
 
-/// What is needed to count a shot's triangles afterwards, since only the GPU knows how many it has culled.
+/// A record of a shot's draws, from which its triangles are counted afterwards. Only the GPU knows how many it culled.
 #[derive(Default)]
 pub struct Triangles {
+    /// The triangles of the draws whose counts the CPU knows.
     pub direct: u64,
+    /// The buffer of indirect draw arguments that the cull pass wrote.
     pub draws: Option<wgpu::Buffer>,
-    /// Of `draws`.
+    /// The ranges of `draws` that were issued.
     pub issued: Vec<Range<usize>>,
 }
 
 impl Triangles {
+    /// Waits for the GPU, and returns the total number of triangles.
     pub fn read(&self, gpu: &Gpu) -> Result<u64> {
         let Some(draws) = &self.draws else { return Ok(self.direct) };
         let draws = gpu.read::<DrawIndexedIndirectArgs>(draws)?;
         let issued = self.issued.iter().flat_map(|range| &draws[range.clone()]);
-        Ok(self.direct
-            + issued.map(|draw| u64::from(draw.index_count / 3) * u64::from(draw.instance_count)).sum::<u64>())
+        let indirect: u64 = issued.map(|draw| u64::from(draw.index_count / 3) * u64::from(draw.instance_count)).sum();
+        Ok(self.direct + indirect)
     }
 }
 
-/// A pass's target, what it starts from, and whether anything reads it afterwards.
+/// A target of a render pass, with its load and store operations.
 #[derive(Clone, Copy)]
 pub struct Attachment<'a> {
     view: &'a wgpu::TextureView,
@@ -49,11 +53,12 @@ pub struct Attachment<'a> {
 }
 
 impl<'a> Attachment<'a> {
-    /// To zero: black, transparent and infinitely far.
+    /// Clears the target to zero, which is transparent black for colour and infinitely far for depth.
     pub fn cleared(view: &'a wgpu::TextureView) -> Self {
         Self::new(view, true)
     }
 
+    /// Keeps what the target holds.
     pub fn kept(view: &'a wgpu::TextureView) -> Self {
         Self::new(view, false)
     }
@@ -62,7 +67,7 @@ impl<'a> Attachment<'a> {
         Self { view, clears, store: wgpu::StoreOp::Store }
     }
 
-    /// For a target's last use, which spares a tiled GPU writing it out.
+    /// Discards the result if this is the target's last use, which spares a tiled GPU writing it to memory.
     pub fn discarded_if(self, is_last: bool) -> Self {
         Self { store: if is_last { wgpu::StoreOp::Discard } else { self.store }, ..self }
     }
@@ -73,6 +78,7 @@ impl<'a> Attachment<'a> {
     }
 }
 
+/// The command encoder of the current submission, with the frame's timer and counters.
 pub struct Commands {
     pub encoder: wgpu::CommandEncoder,
     pub timer: Timer,
@@ -86,7 +92,7 @@ impl Commands {
         Self { encoder, timer: Timer::new(), counts: Counts::default(), triangles: Triangles::default() }
     }
 
-    /// Later passes count towards this stage's time.
+    /// Starts a stage. The passes that follow count towards its time.
     pub fn begin_stage(&mut self, stage: &'static str) {
         self.timer.stage = Some(stage);
     }
@@ -100,7 +106,7 @@ impl Commands {
         self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
     }
 
-    /// Nothing else can be encoded until it is dropped.
+    /// Begins a render pass. Nothing else can be encoded until the pass is dropped.
     pub fn render_pass(
         &mut self,
         label: &str,
@@ -108,8 +114,12 @@ impl Commands {
         depth: Option<Attachment<'_>>,
     ) -> wgpu::RenderPass<'static> {
         let colors = colors.iter().map(|&color| {
-            let (view, ops) = (color.view, color.operations());
-            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+            Some(wgpu::RenderPassColorAttachment {
+                view: color.view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: color.operations(),
+            })
         });
         let depth_stencil_attachment = depth.map(|depth| wgpu::RenderPassDepthStencilAttachment {
             view: depth.view,

@@ -1,11 +1,11 @@
-//! A pipeline as plain data, and building it.
+//! Describes a pipeline as plain data, and builds it from that.
 
 use wgpu::TextureFormat;
 
 use super::shader::Shader;
 use crate::scene::Features;
 
-/// Names one pipeline. Each pass has its own type of key, which holds all that its pipelines differ by.
+/// Identifies one pipeline. Each pass has its own type of key, which holds everything that its pipelines differ by.
 pub trait PipelineKey {
     fn describe(&self) -> PipelineDescriptor;
 }
@@ -30,49 +30,54 @@ pub struct Setup {
     pub has_samples: bool,
 }
 
-/// Values for a shader's `override`s.
+/// The names and values of a shader's `override` constants.
 pub type Overrides = Vec<(&'static str, u32)>;
 pub type VertexBuffers = &'static [Option<wgpu::VertexBufferLayout<'static>>];
 
+/// Everything that is needed to build a pipeline. Equal descriptors share one pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PipelineDescriptor {
     pub shader: &'static Shader,
-    /// The hash of a material's own shader.
+    /// The hash of a material's own shader, which replaces `lib/hooks.wgsl`.
     pub hooks: Option<u64>,
+    /// The constants that change what the pipeline does.
     pub constants: Overrides,
-    /// Constants that only make it faster. Without them it is the general pipeline, which draws the same.
+    /// The constants that only make the pipeline faster. Without them it is the general pipeline, which draws the same.
     pub specialization: Overrides,
-    /// `None` for a compute pipeline.
+    /// The state of a render pipeline, or `None` for a compute pipeline.
     pub raster: Option<RasterState>,
 }
 
+/// The entry points and fixed-function state of a render pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RasterState {
+    /// The name of the vertex entry point.
     pub vertex: &'static str,
     pub buffers: VertexBuffers,
     pub primitive: wgpu::PrimitiveState,
     pub depth: Option<(TextureFormat, DepthTest)>,
-    /// Pushes a face back by what its depth changes over this many pixels.
+    /// The slope-scaled depth bias: a face is pushed back by the change in its depth over this many pixels.
     pub slope_bias: u8,
+    /// The name of the fragment entry point, or `None` for a pipeline that writes only depth.
     pub fragment: Option<&'static str>,
     pub targets: Vec<TextureFormat>,
-    /// Lays premultiplied colour over the target, in place of replacing it.
+    /// Whether the output is blended over the target as premultiplied colour. Otherwise it replaces the target.
     pub blended: bool,
 }
 
-/// Depth is reversed: nearer is greater, and nothing is zero.
+/// How a pipeline uses the depth buffer. Depth is reversed: nearer is greater, and an empty pixel is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DepthTest {
-    /// Keeps what is as near as anything so far, and records it.
+    /// Passes a fragment that is at least as near as the buffer, and writes its depth.
     Write,
-    /// The same, without recording it.
+    /// Passes a fragment that is at least as near as the buffer, and writes no depth.
     Read,
-    /// Keeps a screen triangle's pixels where something was drawn.
+    /// Passes the pixels of a full-screen triangle at which something has been drawn.
     Covered,
 }
 
 impl RasterState {
-    /// Runs a fragment shader on every pixel of the viewport.
+    /// Returns the state that runs a fragment shader on every pixel of the viewport.
     pub fn fullscreen(fragment: &'static str, target: TextureFormat) -> Self {
         Self {
             vertex: "cover_screen",
@@ -96,10 +101,12 @@ impl PipelineDescriptor {
         Self { raster: Some(raster), ..Self::compute(shader) }
     }
 
+    /// Returns the same pipeline without its specialisation.
     pub fn general(&self) -> Self {
         Self { specialization: Vec::new(), ..self.clone() }
     }
 
+    /// Returns all the constants, in the form that wgpu takes.
     pub fn overrides(&self) -> Vec<(&'static str, f64)> {
         self.constants.iter().chain(&self.specialization).map(|&(name, value)| (name, f64::from(value))).collect()
     }
@@ -109,7 +116,8 @@ impl PipelineDescriptor {
         let bind_group_layouts = &groups.iter().map(Some).collect::<Vec<_>>();
         let layout =
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
-        let (label, constants) = (Some(self.shader.path), &self.overrides());
+        let label = Some(self.shader.path);
+        let constants = &self.overrides();
         let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let Some(raster) = &self.raster else {
             return Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

@@ -1,4 +1,4 @@
-//! The device, and what it has to say for itself.
+//! Opens the graphics device, reports what it can do, and collects its errors.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -13,15 +13,17 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub tuning: Tuning,
+    /// The reason why the device was lost, once it has been.
     lost: Arc<OnceLock<String>>,
+    /// The first error that the device reported.
     fault: Arc<OnceLock<Error>>,
 }
 
 impl Gpu {
-    /// An instance that `WGPU_BACKEND` and its kin apply to.
+    /// Creates a wgpu instance that obeys `WGPU_BACKEND` and wgpu's other environment variables.
     pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-        // Only the cull pass writes indirect arguments, and checking them costs a pass of its own.
-        // The drivers' debug layers are for asking for, with `WGPU_VALIDATION=1`.
+        // Only the cull pass writes indirect arguments, and validating them would cost a pass of its own. The drivers'
+        // debug layers stay off too, unless `WGPU_VALIDATION=1` asks for them.
         descriptor.flags = wgpu::InstanceFlags::empty();
         wgpu::Instance::new(descriptor.with_env())
     }
@@ -31,6 +33,7 @@ impl Gpu {
         Self::new(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
     }
 
+    /// Opens a device on the fastest adapter that can draw to the surface, if one is given.
     pub fn new(instance: &wgpu::Instance, compatible_surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
@@ -58,7 +61,8 @@ impl Gpu {
         })?;
 
         let gpu = Self { adapter, device, queue, tuning, lost: Arc::default(), fault: Arc::default() };
-        let (lost, fault) = (Arc::clone(&gpu.lost), Arc::clone(&gpu.fault));
+        let lost = Arc::clone(&gpu.lost);
+        let fault = Arc::clone(&gpu.fault);
         gpu.device.set_device_lost_callback(move |reason, why| _ = lost.set(format!("{reason:?} {why}")));
         gpu.device.on_uncaptured_error(Arc::new(move |error| {
             _ = fault.set(Error::new(ErrorKind::Gpu, format!("the graphics device failed: {error}")));
@@ -76,7 +80,7 @@ impl Gpu {
         is_software(&self.adapter)
     }
 
-    /// Whether a shadow pass can press casters flat against its near plane.
+    /// Whether depth can be clamped, which lets a shadow pass pancake casters onto its near plane.
     pub fn can_clamp_depth(&self) -> bool {
         self.device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL)
     }
@@ -86,7 +90,7 @@ impl Gpu {
         self.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)
     }
 
-    /// Waits for all that is submitted, and gives a buffer's contents.
+    /// Waits for all submitted work, and returns a buffer's contents.
     pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
         let size = buffer.size() - buffer.size() % size_of::<T>() as u64;
         self.read_back(
@@ -96,7 +100,7 @@ impl Gpu {
         )
     }
 
-    /// Has `copy` fill a buffer of this size, waits for it, and gives what `read` makes of the bytes.
+    /// Has `copy` fill a buffer of `size` bytes, waits for the GPU, and returns what `read` makes of the bytes.
     pub fn read_back<T>(
         &self,
         size: u64,
@@ -118,20 +122,22 @@ impl Gpu {
         Ok(read(&bytes))
     }
 
+    /// Whether block-compressed textures are uploaded as they are. Otherwise they are unpacked first.
     pub fn keeps_textures_compressed(&self) -> bool {
         self.tuning.compresses && self.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC)
     }
 
+    /// Whether both handles are of one device.
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.lost, &other.lost)
     }
 
-    /// A lost device never comes back: open another, and give the same playback to a new renderer.
+    /// Whether the device was lost. It never comes back: open another, and give the same playback to a new renderer.
     pub fn is_lost(&self) -> bool {
         self.lost.get().is_some()
     }
 
-    /// The loss of the device, or the first error that it reported.
+    /// Returns an error if the device was lost or has reported one.
     pub fn check(&self) -> Result<()> {
         match (self.lost.get(), self.fault.get()) {
             (Some(why), _) => Err(Error::new(ErrorKind::Gpu, format!("the graphics device was lost: {why}"))),
@@ -140,7 +146,8 @@ impl Gpu {
         }
     }
 
-    /// Runs `compile`, and has `check` name a user's shader file for any error that the device finds in it.
+    /// Runs `compile`. If the device finds an error meanwhile, `check` reports it as a fault in the user's shader
+    /// `file`.
     pub fn blame<T>(&self, file: &Path, compile: impl FnOnce() -> T) -> T {
         let outer = self.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let inner = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
@@ -155,7 +162,9 @@ impl Gpu {
     /// Blocks until all submitted work is done.
     pub fn wait(&self) -> Result<()> {
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.check().and(polled.map(drop).map_err(|error| Error::caused_by(ErrorKind::Gpu, error)))
+        // The device's own report says more than a failed poll does, so it comes first.
+        self.check()?;
+        polled.map(drop).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))
     }
 }
 

@@ -1,4 +1,4 @@
-//! wgpu's plumbing, spelled out once.
+//! The layer over wgpu that every pass uses: the device, bindings, pipelines, uploads and scratch memory.
 
 mod binder;
 mod bindings;

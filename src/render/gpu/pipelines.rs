@@ -1,4 +1,4 @@
-//! Every pipeline that has been asked for. A worker builds them, and only a capture waits for one.
+//! The cache of every pipeline that has been requested. Worker threads build them, and only a capture waits for one.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -11,17 +11,20 @@ use crate::scene::MaterialShader;
 use crate::{Error, ErrorKind, Result};
 
 const MOST_THREADS: usize = 4;
-/// How long building goes on between two frames, where it cannot go on beside them.
+/// The time spent on building between two frames, on a back end that cannot build during them.
 const BETWEEN_FRAMES: Duration = Duration::from_millis(4);
 
 pub struct Pipelines {
-    /// Whether a draw waits for its pipeline. Otherwise it takes the general one, or is left out.
+    /// Whether `get` blocks until a pipeline is built. Otherwise it returns the general pipeline, or nothing.
     pub waits: bool,
     worker: Worker,
     gpu: Gpu,
+    /// The compiled modules, by the shader's path and the hash of a material's own shader. Pipelines share them.
     modules: HashMap<(&'static str, Option<u64>), Arc<OnceLock<wgpu::ShaderModule>>>,
+    /// The materials' own shaders, by their hashes.
     hooks: HashMap<u64, Arc<MaterialShader>>,
     tasks: HashMap<PipelineDescriptor, Task<Pipeline>>,
+    /// Whether a pipeline that a frame needed will never be built, because the compiler panicked.
     has_failed: bool,
 }
 
@@ -41,20 +44,22 @@ impl Pipelines {
         }
     }
 
+    /// Returns the number of pipelines that have been requested.
     pub fn requested(&self) -> u64 {
         self.worker.jobs_given()
     }
 
+    /// Returns the number of requested pipelines that are finished.
     pub fn built(&self) -> u64 {
         self.worker.jobs_done()
     }
 
-    /// Lets descriptors name a material's own shader by its hash.
+    /// Registers a material's own shader, so that descriptors can name it by its hash.
     pub fn add_hooks(&mut self, shader: &Arc<MaterialShader>) {
         self.hooks.entry(shader.hash).or_insert_with(|| Arc::clone(shader));
     }
 
-    /// Has a pipeline built, unless it has been asked for already.
+    /// Queues a pipeline for building, unless it has been requested already.
     pub fn request(&mut self, descriptor: &PipelineDescriptor) {
         if self.tasks.contains_key(descriptor) {
             return;
@@ -69,7 +74,8 @@ impl Pipelines {
         self.tasks.insert(descriptor.clone(), task);
     }
 
-    /// The pipeline to draw with for now, if there is one.
+    /// Returns the pipeline to use now, and requests it if it is new. Until a specialised pipeline is built, the
+    /// general one stands in for it.
     pub fn get(&mut self, mut descriptor: PipelineDescriptor) -> Option<Pipeline> {
         if !self.gpu.tuning.specializes {
             descriptor.specialization.clear();
@@ -81,8 +87,8 @@ impl Pipelines {
         }
     }
 
-    /// Returns a pipeline like `get`, for a caller that cannot do without it. If it is missing because the compiler
-    /// panicked, it will never come, and `check` reports that.
+    /// Returns a pipeline to a caller that cannot do without it. If the pipeline is missing after the compiler has
+    /// panicked, it may never come, and `check` reports that.
     pub fn get_required(&mut self, descriptor: PipelineDescriptor) -> Option<Pipeline> {
         let pipeline = self.get(descriptor);
         self.has_failed |= pipeline.is_none() && self.worker.has_panicked();
@@ -100,13 +106,13 @@ impl Pipelines {
         pipeline
     }
 
-    /// Has the worker run a job that builds a pipeline.
+    /// Queues a job that builds pipelines by other means, such as those of SMAA.
     pub fn spawn<T: Send + 'static>(&mut self, job: impl FnOnce(&Gpu) -> T + Send + 'static) -> Task<T> {
         let gpu = self.gpu.clone();
         self.worker.spawn(move || job(&gpu))
     }
 
-    /// What a job gave, if it is done or draws wait.
+    /// Returns a job's result. If the job is not done, this blocks or returns `None`, as `waits` says.
     pub fn result<'a, T>(&mut self, task: &'a mut Task<T>) -> Option<&'a mut T> {
         if !self.waits {
             return task.poll();
@@ -116,17 +122,18 @@ impl Pipelines {
         result
     }
 
-    /// Builds a few where there is no thread to do it.
+    /// Builds pipelines on this thread for a few milliseconds, if there is no worker thread to do it.
     pub fn build_between_frames(&self) {
         let start = Instant::now();
         while !self.worker.has_threads() && self.worker.run_next() && start.elapsed() < BETWEEN_FRAMES {}
     }
 
+    /// Returns an error if a pipeline that a frame needed could not be built.
     pub fn check(&self) -> Result<()> {
         if self.has_failed { Err(Error::new(ErrorKind::Gpu, "the shader compiler panicked")) } else { Ok(()) }
     }
 
-    /// Builds no more until the function that it gives is called.
+    /// Stops building until the returned function is called.
     #[cfg(test)]
     pub fn pause(&self) -> impl FnOnce() + Send + use<> {
         self.worker.pause()

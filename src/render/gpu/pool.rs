@@ -8,25 +8,32 @@ use range_alloc::RangeAllocator;
 use super::context::Context;
 use super::scratch;
 
-/// Each slab is as large as all before it together, within these bytes, unless one mesh needs more.
+/// The least and the most bytes of a slab. Between them, a new slab is as large as all others together. A mesh that
+/// needs more gets a slab of its own size.
 const SLAB_BYTES: Range<usize> = 256 << 10..32 << 20;
 
-/// The same stretch of each of one slab's buffers.
+/// A range of elements, which is the same in each buffer of one slab.
 #[derive(Clone, Debug)]
 pub struct Allocation {
     pub slab: usize,
     pub range: Range<u32>,
 }
 
+/// One buffer for each of the pool's strides, and the free ranges that they share. A vacant slab has no buffers.
 struct Slab {
     buffers: Vec<wgpu::Buffer>,
     allocator: RangeAllocator<u32>,
 }
 
+/// Allocates ranges of elements from a few large buffers, so that draws of different meshes seldom bind another.
+///
+/// - An allocation never moves, and its slab never grows, so both stay valid until `free`.
+/// - A freed range is reused by the first later allocation that fits it.
+/// - A slab that becomes empty gives its memory back, and the next new slab takes its index.
 pub struct Pool {
     label: &'static str,
     usage: wgpu::BufferUsages,
-    /// The bytes of an element in each buffer.
+    /// The size in bytes of one element in each of a slab's buffers.
     strides: &'static [usize],
     slabs: Vec<Slab>,
 }
@@ -40,6 +47,7 @@ impl Pool {
         &self.slabs[slab].buffers
     }
 
+    /// Allocates `count` elements from the first slab that has room, or else from a new slab.
     pub fn allocate(&mut self, device: &wgpu::Device, count: usize) -> Allocation {
         let count = count.max(1) as u32;
         for (slab, Slab { allocator, .. }) in self.slabs.iter_mut().enumerate() {
@@ -61,12 +69,12 @@ impl Pool {
         self.allocate(device, count as usize)
     }
 
+    /// Fills an allocation in the slab's buffer of index `buffer`.
     pub fn write<T: Pod>(&self, cx: &mut Context, allocation: &Allocation, buffer: usize, values: &[T]) {
         let offset = u64::from(allocation.range.start) * self.strides[buffer] as u64;
         cx.uploads.write(&self.slabs[allocation.slab].buffers[buffer], offset, values);
     }
 
-    /// A slab that is left empty gives its memory back, and keeps its number for the next.
     pub fn free(&mut self, Allocation { slab, range }: Allocation) {
         let slab = &mut self.slabs[slab];
         slab.allocator.free_range(range);

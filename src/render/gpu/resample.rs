@@ -1,4 +1,4 @@
-//! One picture from another of a different size: mipmaps, and the steps of bloom.
+//! Filters one texture into another of a different size, for mipmaps and for the steps of bloom.
 
 use wgpu::TextureFormat;
 
@@ -18,13 +18,16 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "resample", groups: &[ResampleBindings::LAYOUT] };
 
+/// The filters of `resample.wgsl`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Resample {
+    /// Averages four texels into one.
     Halve,
-    /// Halves, and keeps only light beyond white.
+    /// Halves the size, and keeps only the light beyond white.
     Excess,
+    /// Blurs into the next smaller level of bloom.
     BlurDown,
-    /// Laid over what the target holds.
+    /// Blurs into the next larger level of bloom, and blends over what that holds.
     BlurUp,
 }
 
@@ -53,13 +56,15 @@ impl Variants for ResampleKey {
     }
 }
 
+/// Filters `source` into a target that every frame redraws.
 pub fn resample(cx: &mut Context, filter: Resample, source: &wgpu::TextureView, target: &wgpu::TextureView) {
-    let (key, smooth_sampler) = (ResampleKey(filter, target.texture().format()), &cx.defaults.sampler.clone());
+    let key = ResampleKey(filter, target.texture().format());
+    let smooth_sampler = &cx.defaults.sampler.clone();
     let target = Attachment::new(target, filter != Resample::BlurUp);
     cx.fullscreen_pass(target, &key, &ResampleBindings { source, smooth_sampler });
 }
 
-/// Fills every level of a texture from its first.
+/// Fills every mip level of a texture from level 0.
 pub fn make_mipmaps(cx: &mut Context, texture: &wgpu::Texture) {
     let key = ResampleKey(Resample::Halve, texture.format());
     let smooth_sampler = &cx.defaults.sampler.clone();

@@ -1,4 +1,4 @@
-//! Storage buffers that last, grow, and take in only what changed.
+//! Storage buffers of rows, which last from frame to frame, grow as needed, and upload only the rows that changed.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -16,9 +16,11 @@ use crate::scene::DirtySet;
 use crate::shader_struct::shader_struct;
 use crate::{Error, ErrorKind, Result};
 
+/// The most rows that are staged before the amount of staging memory is checked again.
 const PIECE_ROWS: usize = 1 << 14;
 
 shader_struct! {
+    /// The uniforms of `resolve/scatter.wgsl`.
     struct Scatter {
         rows: u32,
         words_per_row: u32,
@@ -29,7 +31,7 @@ bindings! {
     struct ScatterBindings for COMPUTE {
         scatter: Uniform<Scatter>,
         changes: Storage,
-        table: WritableStorage,
+        row_buffer: WritableStorage,
     }
 }
 
@@ -49,8 +51,9 @@ impl Variants for ScatterKey {
     }
 }
 
+/// An array of `T` in a storage buffer. Growing replaces `buffer`, so read that field only after the last write.
 pub struct RowBuffer<T> {
-    /// What the rows are, as a user would call them.
+    /// What the rows are, in a user's words. An error message uses it.
     label: &'static str,
     pub buffer: wgpu::Buffer,
     rows: PhantomData<T>,
@@ -61,15 +64,17 @@ impl<T: Pod> RowBuffer<T> {
         Self { label, buffer: scratch::buffer(device, label, 0, BufferUsages::STORAGE), rows: PhantomData }
     }
 
+    /// Returns the error for more rows than one binding can hold.
     pub fn out_of_room(&self) -> Error {
-        let (label, mebibytes) = (self.label, STORAGE_LIMIT >> 20);
+        let label = self.label;
+        let mebibytes = STORAGE_LIMIT >> 20;
         Error::new(
             ErrorKind::Limit,
             format!("the scene's {label} need more than the {mebibytes} MiB that a GPU binding holds"),
         )
     }
 
-    /// Makes room for `rows`, keeping those that are there.
+    /// Makes room for this many rows, and keeps those that are there.
     pub fn reserve(&mut self, cx: &mut Context, rows: usize) -> Result<()> {
         let size = (rows * size_of::<T>()) as u64;
         if size > STORAGE_LIMIT as u64 {
@@ -84,19 +89,22 @@ impl<T: Pod> RowBuffer<T> {
         Ok(())
     }
 
+    /// Uploads `rows`, starting at the index `first`.
     pub fn write(&mut self, cx: &mut Context, first: usize, rows: &[T]) -> Result<()> {
         self.reserve(cx, first + rows.len())?;
         cx.stream(&self.buffer, first * size_of::<T>(), rows);
         Ok(())
     }
 
-    /// Uploads the changed ones of `all`.
+    /// Uploads the rows of `all` whose indices are in `changed`.
     pub fn update(&mut self, cx: &mut Context, all: &[T], changed: &DirtySet) -> Result<()> {
         self.update_from(cx, all.len(), changed, |rows| all[rows].chunks(PIECE_ROWS))
     }
 
-    /// Uploads the changed ones of `count` rows: as one stretch if they lie close, else to be scattered by the GPU.
-    /// `pieces` gives any stretch of them. It may submit, so it comes before a frame's passes.
+    /// Uploads the `changed` rows out of `count`. `pieces` returns the rows of any range, as one or more slices.
+    ///
+    /// Rows that lie close together go up as one range. Others are packed, and a compute pass scatters them. This may
+    /// submit, so call it before a frame's passes.
     pub fn update_from<I: Iterator<Item: AsRef<[T]>>>(
         &mut self,
         cx: &mut Context,
@@ -106,7 +114,8 @@ impl<T: Pod> RowBuffer<T> {
     ) -> Result<()> {
         self.reserve(cx, count)?;
         let span = changed.span();
-        if 2 * span.len() <= 3 * changed.count() {
+        let is_dense = 2 * span.len() <= 3 * changed.count();
+        if is_dense {
             let mut first = span.start;
             for piece in pieces(span) {
                 cx.stream(&self.buffer, first * size_of::<T>(), piece.as_ref());
@@ -115,7 +124,8 @@ impl<T: Pod> RowBuffer<T> {
             }
             return Ok(());
         }
-        let (indices, mut rows) = (&changed.indices()[..], Vec::with_capacity(changed.count()));
+        let indices = &changed.indices()[..];
+        let mut rows = Vec::with_capacity(changed.count());
         for &index in indices {
             pieces(index as usize..index as usize + 1).for_each(|piece| rows.extend_from_slice(piece.as_ref()));
         }
@@ -125,47 +135,48 @@ impl<T: Pod> RowBuffer<T> {
         cx.stream(changes, size_of_val(indices), &rows);
         let scatter =
             &cx.uploads.uniform(&Scatter { rows: rows.len() as u32, words_per_row: size_of::<T>() as u32 / 4 });
-        cx.dispatch(&ScatterKey, &ScatterBindings { scatter, changes, table: &self.buffer }, [rows.len(), 1]);
+        cx.dispatch(&ScatterKey, &ScatterBindings { scatter, changes, row_buffer: &self.buffer }, [rows.len(), 1]);
         Ok(())
     }
 }
 
-/// A table with its rows on the CPU as well, to be changed one at a time.
+/// A `RowBuffer` with a copy of its rows on the CPU, where they can be changed one at a time.
 pub struct EditableRowBuffer<T> {
-    table: RowBuffer<T>,
+    uploaded: RowBuffer<T>,
     rows: Vec<T>,
     changed: DirtySet,
 }
 
 impl<T: Pod> EditableRowBuffer<T> {
     pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
-        Self { table: RowBuffer::new(device, label), rows: Vec::new(), changed: DirtySet::default() }
+        Self { uploaded: RowBuffer::new(device, label), rows: Vec::new(), changed: DirtySet::default() }
     }
 
     pub fn buffer(&self) -> &wgpu::Buffer {
-        &self.table.buffer
+        &self.uploaded.buffer
     }
 
     pub fn len(&self) -> usize {
         self.rows.len()
     }
 
-    /// A row that the next flush uploads.
+    /// Returns a row to change, which the next `flush` uploads. An index past the end adds zeroed rows.
     pub fn edit(&mut self, index: u32) -> &mut T {
         self.rows.resize(self.rows.len().max(index as usize + 1), T::zeroed());
         self.changed.insert(index);
         &mut self.rows[index as usize]
     }
 
-    /// Uploads nothing if the row is the same already.
+    /// Sets a row. The next `flush` uploads it only if it differs from before.
     pub fn set(&mut self, index: u32, row: T) {
         if self.rows.get(index as usize).map(bytemuck::bytes_of) != Some(bytemuck::bytes_of(&row)) {
             *self.edit(index) = row;
         }
     }
 
+    /// Uploads the rows that have changed since the last call.
     pub fn flush(&mut self, cx: &mut Context) -> Result<()> {
-        self.table.update(cx, &self.rows, &self.changed)?;
+        self.uploaded.update(cx, &self.rows, &self.changed)?;
         self.changed.clear();
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! Targets and buffers that a frame fills afresh. What a frame does not ask for is freed, so an
-//! effect that is off holds no memory.
+//! Render targets and buffers that each frame fills afresh. Whatever a frame does not ask for is freed, so an effect
+//! that is off holds no memory.
 
 use std::collections::HashMap;
 
@@ -11,9 +11,10 @@ use crate::render::constants::STORAGE_LIMIT;
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
-/// No shader struct in an array is larger, and a binding must hold at least one.
+/// The least size of a buffer in bytes. A binding must hold at least one element, and no struct in an array is larger.
 const SMALLEST_BUFFER: u64 = 256;
 
+/// Creates a 2D texture with every usage that its format allows here.
 pub fn texture(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat, levels: u32) -> wgpu::Texture {
     let usage = match format {
         _ if format.is_depth_stencil_format() => TextureUsages::RENDER_ATTACHMENT,
@@ -32,10 +33,12 @@ pub fn texture(device: &wgpu::Device, label: &str, size: UVec2, format: TextureF
     })
 }
 
+/// Returns a view of one mip level.
 pub fn level(texture: &wgpu::Texture, base_mip_level: u32) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() })
 }
 
+/// Creates a buffer of at least `size` bytes, which can also be copied to and from.
 pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
@@ -45,7 +48,7 @@ pub fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages
     })
 }
 
-/// The size for a buffer that has outgrown one. What grows slowly gets room to spare, so that it seldom needs another.
+/// Returns the new size for a buffer that is too small. It adds an eighth, so that slow growth seldom needs another.
 pub fn grown(old: u64, needed: u64) -> u64 {
     (old + old / 8).min(STORAGE_LIMIT as u64).max(needed)
 }
@@ -75,9 +78,15 @@ impl Address {
 
 struct Entry<T> {
     value: T,
+    /// Whether the value was asked for since the last call of `free_unused`.
     is_used: bool,
 }
 
+/// A pool of the textures and buffers that frames ask for.
+///
+/// - A handle gets the same texture for as long as each frame asks for it at the same size.
+/// - A handle gets the same buffer until it asks for more than that holds. The contents are then lost.
+/// - Nothing is cleared, so a frame must write before it reads.
 pub struct Scratch {
     device: wgpu::Device,
     targets: HashMap<(Address, UVec2, u32), Entry<wgpu::TextureView>>,
@@ -104,7 +113,7 @@ impl Scratch {
         entry.value.clone()
     }
 
-    /// With room for `count` of `T`.
+    /// Returns a buffer with room for at least `count` elements.
     pub fn buffer<T>(&mut self, label: &'static str, count: usize, usage: BufferUsages) -> wgpu::Buffer {
         let size = (count * size_of::<T>()) as u64;
         let old = self.buffers.remove(label).map(|entry| entry.value);
@@ -114,6 +123,7 @@ impl Scratch {
         value
     }
 
+    /// Frees everything that was not asked for since the last call.
     pub fn free_unused(&mut self) {
         self.targets.retain(|_, entry| std::mem::take(&mut entry.is_used));
         self.buffers.retain(|_, entry| std::mem::take(&mut entry.is_used));

@@ -1,4 +1,8 @@
-//! From the files in `shaders/` to WGSL that wgpu takes.
+//! Assembles the WGSL that wgpu compiles from the files in `shaders/`.
+//!
+//! The source starts with the shared constants, and with the structs that the shader's bindings name. A line `#import
+//! name` brings in `lib/name.wgsl`, once. A `var` at the start of a line gets its group and binding from the layout
+//! that has its name. An import or a name that is not found is left for the compiler to report.
 //!
 //! A line `#import name` brings in `lib/name.wgsl`, once. A `var` at the start of a line gets its group and
 //! binding from the layout that has its name. What is not found is left for the compiler to point at.
@@ -16,8 +20,9 @@ macro_rules! files {
     };
 }
 
+/// The path and the text of every shader file.
 pub const FILES: &[(&str, &str)] = files![
-    "accumulate" "albedo_table" "deferred" "environment" "forward" "gbuffer" "inspect" "occlusion" "outline"
+    "accumulate" "albedo_lut" "deferred" "environment" "forward" "gbuffer" "inspect" "occlusion" "outline"
     "outline_mask" "overlay" "premultiply" "resample" "shadow" "shadow_cut_out" "sky" "strokes" "tonemap" "water"
     "resolve/billboards" "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose" "resolve/cull"
     "resolve/deformed" "resolve/depth_pyramid" "resolve/groups" "resolve/lamps" "resolve/materials" "resolve/particles"
@@ -28,7 +33,7 @@ pub const FILES: &[(&str, &str)] = files![
     "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/time" "lib/tuning" "lib/view" "lib/wires"
 ];
 
-/// A file, and the layout of every pipeline that is made from it.
+/// A shader file, and the bind group layouts of every pipeline that is made from it.
 #[derive(Debug)]
 pub struct Shader {
     pub path: &'static str,
@@ -50,13 +55,17 @@ impl std::hash::Hash for Shader {
 }
 
 impl Shader {
-    /// `hooks` is a material's own shader, which takes the place of `lib/hooks.wgsl`.
+    /// Returns the shader's whole source. `hooks` is a material's own shader, which replaces `lib/hooks.wgsl`.
     pub fn source(&self, tuning: Tuning, hooks: Option<&str>) -> String {
-        let library = |name: &str| hooks.filter(|_| name == "hooks").or_else(|| file(&format!("lib/{name}")));
+        let library = |name: &str| match hooks {
+            Some(hooks) if name == "hooks" => Some(hooks),
+            _ => file(&format!("lib/{name}")),
+        };
         let mut source = constants::in_wgsl();
         _ = writeln!(source, "const HIDES_UNIFORM_BRANCHES = {};", tuning.hides_uniform_branches);
         source.extend(self.structs().iter().map(|wgsl| wgsl.declaration()));
-        let (mut files, mut next) = (Vec::from_iter(file(self.path)), 0);
+        let mut files = Vec::from_iter(file(self.path));
+        let mut next = 0;
         while let Some(&text) = files.get(next) {
             next += 1;
             for line in text.lines() {
@@ -79,9 +88,10 @@ impl Shader {
         structs
     }
 
-    /// The attributes for a line that declares a resource.
+    /// Returns the `@group` and `@binding` attributes for a line that declares a resource.
     fn binding_of(&self, line: &str) -> Option<String> {
-        let name = line.strip_prefix("var")?.split_once(':')?.0.rsplit(' ').next()?;
+        let (before_type, _) = line.strip_prefix("var")?.split_once(':')?;
+        let name = before_type.rsplit(' ').next()?;
         self.groups.iter().enumerate().find_map(|(group, layout)| {
             let binding = layout.entries.iter().position(|(entry, _)| *entry == name)?;
             Some(format!("@group({group}) @binding({binding}) "))

@@ -1,4 +1,4 @@
-//! A window's surface, and the textures that it gives to draw on.
+//! A window's surface, which provides the textures that frames are drawn to.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use super::device::Gpu;
 use crate::limits::TEXTURE_SIDE;
 use crate::{Error, ErrorKind, Result};
 
-/// Best first. The renderer encodes sRGB itself, so that it can dither.
+/// The surface formats, best first. Those without sRGB come first, because the renderer encodes sRGB itself to dither.
 const FORMATS: [TextureFormat; 4] = [
     TextureFormat::Bgra8Unorm,
     TextureFormat::Rgba8Unorm,
@@ -18,10 +18,10 @@ const FORMATS: [TextureFormat; 4] = [
     TextureFormat::Rgba8UnormSrgb,
 ];
 
-/// After this many failures in a row, the device itself may be unable to draw to the window.
+/// The number of surface failures in a row after which the device is taken to be unable to draw to the window.
 const MOST_FAILURES: u32 = 20;
 
-/// The caller's window, of whatever library.
+/// The caller's window, from any windowing library.
 #[derive(Clone)]
 pub struct Window {
     handles: Arc<dyn wgpu::DisplayAndWindowHandle>,
@@ -46,24 +46,25 @@ impl fmt::Debug for Window {
     }
 }
 
+/// A surface that is configured again when the window's size changes, and created again when it is lost.
 pub struct Swapchain {
     instance: wgpu::Instance,
     window: Window,
-    /// `None` after a failure, until the next frame makes another.
+    /// The surface is `None` after a failure, until the next frame creates another.
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    /// The failures since the last texture was acquired.
+    /// The number of failures since a texture was last acquired.
     failures: u32,
-    /// What the next frame gets in place of a texture, where a test provokes a fault.
+    /// A fault that a test has provoked, which the next frame gets in place of a texture.
     pub fault: Option<CurrentSurfaceTexture>,
 }
 
 impl Swapchain {
-    /// With a device that can draw to it.
+    /// Creates a surface for the window, and opens a device that can draw to it.
     pub fn open(window: &Window) -> Result<(Self, Gpu)> {
         let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())));
-        // With no driver there is no surface either, and the missing adapter is the news.
+        // With no driver the surface fails too, but the missing adapter is the more useful error.
         let surface = instance.create_surface(Arc::clone(&window.handles));
         let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
         let surface = surface.map_err(|error| Error::caused_by(ErrorKind::Window, error))?;
@@ -88,8 +89,8 @@ impl Swapchain {
         self.config.format
     }
 
-    /// The next texture to draw on, if there is one for now. Sizing the surface here and not on
-    /// each event makes a storm of resizes cost one.
+    /// Returns the next texture to draw to, or `None` if there is none for now. The surface is resized here and not at
+    /// each event, so that many resizes between two frames cost only one.
     pub fn acquire(&mut self, gpu: &Gpu, size: [u32; 2]) -> Option<SurfaceTexture> {
         let size = size.map(|side| side.min(TEXTURE_SIDE));
         if size.contains(&0) {
@@ -108,7 +109,7 @@ impl Swapchain {
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
             CurrentSurfaceTexture::Outdated => self.is_configured = false,
             CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                // Only the surface goes. The device and its pipelines serve the next one.
+                // Only the surface is dropped. The device and its pipelines serve the next one.
                 self.surface = None;
                 self.is_configured = false;
                 self.failures += 1;
@@ -124,7 +125,7 @@ impl Swapchain {
         let Some(surface) = &self.surface else { return CurrentSurfaceTexture::Lost };
         if !self.is_configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
-            // The window can change again meanwhile, and that is no fault of the device's.
+            // The window can change again meanwhile. The error scope keeps that from counting as a fault of the device.
             let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(&gpu.device, &self.config);
             if let Some(error) = pollster::block_on(scope.pop()) {
@@ -140,7 +141,7 @@ impl Swapchain {
         self.fault.take().unwrap_or_else(|| surface.get_current_texture())
     }
 
-    /// Asks for a texture in a format that no surface has, and says whether that failed.
+    /// Asks for a texture in a format that no surface has, and returns whether that failed.
     #[cfg(all(test, target_os = "linux"))]
     pub fn fail_to_configure(&mut self, gpu: &Gpu) -> bool {
         let format = std::mem::replace(&mut self.config.format, TextureFormat::R8Uint);

@@ -1,4 +1,6 @@
-//! How long each stage takes on the GPU, read back whenever it is ready.
+//! Measures how long each stage takes on the GPU, and reads the times back without waiting.
+//!
+//! Each pass writes a timestamp when it ends, because Apple's GPUs can write one only at the start or end of a pass.
 //!
 //! Each pass notes when it ends, since Apple's GPUs can write a timestamp nowhere but at a pass's ends.
 
@@ -7,19 +9,21 @@ use std::sync::mpsc;
 use super::device::Gpu;
 use super::scratch;
 
-/// Enough for two shots with every effect. Any later passes go untimed.
+/// The most timestamps in a frame, which is enough for two shots with every effect. Any later passes go untimed.
 const MOST_TIMESTAMPS: u32 = 192;
 
-/// Milliseconds for each stage that ran in one frame.
+/// The name and the milliseconds of each stage that ran in one frame.
 pub type StageTimes = Vec<(&'static str, f64)>;
 
 pub struct Timer {
-    /// The stage that passes count towards. Those of none are not timed.
+    /// The stage that new passes count towards. While it is `None`, passes are not timed.
     pub stage: Option<&'static str>,
-    /// `None` while timing is off, or if the adapter has no timestamps.
+    /// The query set and the buffer that it resolves to. It is `None` if timing is off, or the adapter has no
+    /// timestamps.
     queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     /// The stage of each pass of this frame.
     passes: Vec<&'static str>,
+    /// The channel by which the GPU's callbacks hand over the times of finished frames.
     finished: (mpsc::Sender<StageTimes>, mpsc::Receiver<StageTimes>),
 }
 
@@ -30,53 +34,70 @@ impl Timer {
 
     pub fn set_enabled(&mut self, device: &wgpu::Device, enabled: bool) {
         let create = || {
-            let (ty, usage) = (wgpu::QueryType::Timestamp, wgpu::BufferUsages::QUERY_RESOLVE);
+            let ty = wgpu::QueryType::Timestamp;
+            let usage = wgpu::BufferUsages::QUERY_RESOLVE;
             let queries =
                 device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count: MOST_TIMESTAMPS });
             (queries, scratch::buffer(device, "timestamps", u64::from(MOST_TIMESTAMPS) * 8, usage))
         };
-        let enabled = enabled && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        self.queries = enabled.then(|| self.queries.take().unwrap_or_else(create));
+        if enabled && device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            self.queries.get_or_insert_with(create);
+        } else {
+            self.queries = None;
+        }
     }
 
-    /// Where the next pass notes its start, if it is the frame's first, and its end.
+    /// Returns the query set, and the indices at which the next pass writes its start and its end. Only a frame's first
+    /// pass writes its start.
     pub fn next_pass(&mut self) -> Option<(&wgpu::QuerySet, Option<u32>, Option<u32>)> {
-        let ((queries, _), end) = (self.queries.as_ref()?, self.passes.len() as u32 + 1);
-        self.passes.push(self.stage.filter(|_| end < MOST_TIMESTAMPS)?);
+        let (queries, _) = self.queries.as_ref()?;
+        let end = self.passes.len() as u32 + 1;
+        if end >= MOST_TIMESTAMPS {
+            return None;
+        }
+        self.passes.push(self.stage?);
         Some((queries, (end == 1).then_some(0), Some(end)))
     }
 
-    /// Asks for the frame's timestamps, once `encoder` has been submitted and is done.
+    /// Ends a frame. Its times reach `collect` once `encoder` has been submitted and the GPU has finished it.
     pub fn finish(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
         let passes = std::mem::take(&mut self.passes);
         self.stage = None;
-        let Some((queries, resolved)) = self.queries.as_ref().filter(|_| !passes.is_empty()) else { return };
-        let (count, usage) = (passes.len() as u32 + 1, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        let Some((queries, resolved)) = &self.queries else { return };
+        if passes.is_empty() {
+            return;
+        }
+        let count = passes.len() as u32 + 1;
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let size = u64::from(count) * 8;
         let readable =
             gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
         encoder.resolve_query_set(queries, 0..count, resolved, 0);
         encoder.copy_buffer_to_buffer(resolved, 0, &readable, 0, size);
 
-        let (sender, buffer) = (self.finished.0.clone(), readable.clone());
+        let sender = self.finished.0.clone();
+        let buffer = readable.clone();
         let milliseconds_per_count = f64::from(gpu.queue.get_timestamp_period()) / 1e6;
         encoder.map_buffer_on_submit(&readable, wgpu::MapMode::Read, .., move |mapped| {
-            let Some(bytes) = mapped.ok().and_then(|()| buffer.get_mapped_range(..).ok()) else { return };
-            // The renderer may be gone by now.
+            let Ok(()) = mapped else { return };
+            let Ok(bytes) = buffer.get_mapped_range(..) else { return };
+            // The renderer may have been dropped by now, and then nobody wants the times.
             _ = sender.send(stage_times(&passes, &bytemuck::pod_collect_to_vec(&bytes), milliseconds_per_count));
         });
     }
 
-    /// The times of each frame that the GPU has finished since the last call.
+    /// Returns the times of each frame that the GPU has finished since the last call.
     pub fn collect(&self) -> Vec<StageTimes> {
         self.finished.1.try_iter().collect()
     }
 }
 
-/// `timestamps` are the first pass's start and then each pass's end. A GPU may overlap passes, or skip an
-/// empty one, so a pass counts for as long as it outlasts all before it.
+/// Sums the passes' times by stage. `timestamps` are the first pass's start and then each pass's end.
+///
+/// A GPU may overlap passes or skip an empty one, so a pass counts only for as long as it outlasts all before it.
 fn stage_times(passes: &[&'static str], timestamps: &[u64], milliseconds_per_count: f64) -> StageTimes {
-    let (mut times, mut latest) = (StageTimes::new(), timestamps[0]);
+    let mut times = StageTimes::new();
+    let mut latest = timestamps[0];
     for (&stage, &end) in passes.iter().zip(&timestamps[1..]) {
         let time = end.saturating_sub(latest) as f64 * milliseconds_per_count;
         latest = latest.max(end);

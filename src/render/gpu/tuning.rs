@@ -1,5 +1,5 @@
-//! The choices in which a GPU and a software rasteriser want different things. None changes what is drawn
-//! by more than rounding and texture filtering do. `docs/performance.md` has what each is worth.
+//! The choices in which a GPU and a software rasteriser differ. None of them changes a picture by more than rounding
+//! and texture filtering do. `docs/performance.md` gives what each is worth.
 
 use std::ffi::OsStr;
 
@@ -7,14 +7,15 @@ use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tuning {
-    /// Whether pipelines are built again with the moment's lights and the settings as constants.
-    /// A software rasteriser runs both sides of every branch, and a GPU skips one for nothing.
+    /// Whether each pipeline is also built with the numbers of lights and the settings as constants. A software
+    /// rasteriser runs both sides of every branch, whereas a GPU skips one side at no cost.
     pub specializes: bool,
-    /// A software rasteriser pays for each sample many times over.
+    /// The most anisotropy of texture filtering. Each extra texture sample is slow on a software rasteriser.
     pub anisotropy: u16,
-    /// Whether compressed textures stay so. A software rasteriser unpacks a block for each texel that it reads.
+    /// Whether compressed textures stay compressed. A software rasteriser unpacks a block for each texel that it reads.
     pub compresses: bool,
-    /// The bytes of a large upload that may wait in staging memory. A GPU would stand idle while the program waited.
+    /// The most bytes of a large upload that may wait in staging memory. A GPU has no limit, because it would stand
+    /// idle while the program waited for the memory.
     pub most_staged: usize,
     /// Whether shaders hide from the driver that a branch is uniform. Mesa 22's software Vulkan compiles a
     /// shader again at each draw otherwise, so this follows the adapter even where the rest are overridden.
@@ -38,11 +39,11 @@ impl Tuning {
         hides_uniform_branches: true,
     };
 
-    /// `chosen` is the value of the environment variable.
+    /// Returns the tuning for an adapter, unless `chosen`, the value of the environment variable, names another.
     pub fn new(is_software: bool, chosen: Option<&OsStr>) -> Result<Self> {
-        let own = if is_software { Self::SOFTWARE } else { Self::GPU };
+        let of_adapter = if is_software { Self::SOFTWARE } else { Self::GPU };
         let tuning = match chosen {
-            None => own,
+            None => of_adapter,
             Some(name) if name == "gpu" => Self::GPU,
             Some(name) if name == "software" => Self::SOFTWARE,
             Some(name) => {
@@ -50,7 +51,7 @@ impl Tuning {
                 return Err(Error::new(ErrorKind::BadValue, cause).at(Self::VARIABLE));
             }
         };
-        Ok(Self { hides_uniform_branches: own.hides_uniform_branches, ..tuning })
+        Ok(Self { hides_uniform_branches: of_adapter.hides_uniform_branches, ..tuning })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The ways from memory to the GPU.
+//! Uploads data to the GPU: through the queue, through a staging belt, or as a frame's uniforms.
 
 use bytemuck::Pod;
 use wgpu::util::StagingBelt;
@@ -6,12 +6,12 @@ use wgpu::util::StagingBelt;
 use super::device::Gpu;
 use super::scratch;
 
-/// Room for every view and every water at once, many times over.
+/// The size of the uniform buffer, which holds the uniforms of every view and every water many times over.
 const UNIFORM_BYTES: u64 = 256 << 10;
 const UNIFORM_ALIGNMENT: usize = 256;
 const BELT_CHUNK: usize = 1 << 20;
 
-/// A value in the uniform buffer. It lasts until the next submission.
+/// A value in the uniform buffer. It is valid until the next submission.
 #[derive(Clone, Debug)]
 pub struct Uniform {
     pub(super) buffer: wgpu::Buffer,
@@ -20,13 +20,14 @@ pub struct Uniform {
 }
 
 pub struct Uploads {
-    /// Since the last frame ended.
+    /// The bytes uploaded since the last frame ended.
     pub bytes: u64,
-    /// Those streamed since the last submission.
+    /// The bytes streamed since the last submission.
     pub staged: usize,
     queue: wgpu::Queue,
     belt: StagingBelt,
     uniform_buffer: wgpu::Buffer,
+    /// The uniforms of the next submission, which `flush` uploads in one piece.
     uniforms: Vec<u8>,
 }
 
@@ -42,7 +43,7 @@ impl Uploads {
         }
     }
 
-    /// It lands before all commands of the next submission, so those all see a buffer's last write.
+    /// Writes to a buffer ahead of all commands of the next submission, so those all see the buffer's last write.
     pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
         if !values.is_empty() {
             self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(values));
@@ -50,7 +51,7 @@ impl Uploads {
         }
     }
 
-    /// Fills one level of a texture.
+    /// Fills one mip level of a texture.
     pub fn write_texture(&mut self, texture: &wgpu::Texture, mip_level: u32, texels: &[u8]) {
         let size = texture.size().mip_level_size(mip_level, texture.dimension()).physical_size(texture.format());
         let rows = size.height / texture.format().block_dimensions().1;
@@ -65,8 +66,9 @@ impl Uploads {
         self.bytes += texels.len() as u64;
     }
 
-    /// As `write`, but in order with the commands and through memory that is used again: for a large
-    /// tick, fresh pages would cost several times the copy. No pass may be open.
+    /// Writes to a buffer in order with the encoder's commands. No pass may be open.
+    ///
+    /// The staging memory is reused, because for a large tick fresh pages would cost several times the copy.
     pub fn stream<T: Pod>(&mut self, encoder: &mut wgpu::CommandEncoder, to: &wgpu::Buffer, offset: u64, values: &[T]) {
         let pieces = bytemuck::cast_slice::<T, u8>(values).chunks(BELT_CHUNK);
         for (offset, piece) in (offset..).step_by(BELT_CHUNK).zip(pieces) {
@@ -78,11 +80,12 @@ impl Uploads {
         self.staged += size_of_val(values);
     }
 
+    /// Adds a value to the uniforms of the next submission.
     pub fn uniform<T: Pod>(&mut self, value: &T) -> Uniform {
         self.uniform_array(std::slice::from_ref(value), 1)
     }
 
-    /// An array of `capacity` elements, of which only those given are uploaded.
+    /// Adds a uniform array of `capacity` elements, of which only `values` are uploaded.
     pub fn uniform_array<T: Pod>(&mut self, values: &[T], capacity: usize) -> Uniform {
         let offset = self.uniforms.len().next_multiple_of(UNIFORM_ALIGNMENT);
         self.uniforms.resize(offset, 0);
@@ -91,9 +94,10 @@ impl Uploads {
         Uniform { buffer: self.uniform_buffer.clone(), offset: offset as u64, size: size as u64 }
     }
 
-    /// Call it just before `encoder` is submitted.
+    /// Uploads the uniforms and closes the staging belt. Call this just before `encoder` is submitted.
     pub fn flush(&mut self, encoder: &wgpu::CommandEncoder) {
-        let (uniforms, buffer) = (std::mem::take(&mut self.uniforms), self.uniform_buffer.clone());
+        let uniforms = std::mem::take(&mut self.uniforms);
+        let buffer = self.uniform_buffer.clone();
         self.write(&buffer, 0, &uniforms);
         self.staged = 0;
         self.belt.finish_and_recall_on_submit(encoder);

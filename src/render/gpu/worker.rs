@@ -1,4 +1,4 @@
-//! Threads that run slow jobs away from the frame, in the order asked unless one is waited for.
+//! Threads that run slow jobs away from the frame. Jobs run in the order given, but one that is waited for goes first.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, sync_channel};
@@ -9,7 +9,7 @@ use crate::lock::lock;
 
 type Job = Box<dyn FnOnce() + Send>;
 
-/// With no threads, jobs run only in `run_next` and `wait`.
+/// A queue of jobs and the threads that serve it. With no threads, jobs run only inside `run_next` and `wait`.
 pub struct Worker {
     queue: Arc<Queue>,
     threads: Vec<JoinHandle<()>>,
@@ -24,6 +24,7 @@ struct Queue {
 
 #[derive(Default)]
 struct State {
+    /// The jobs that have not started, each with the number of its task.
     jobs: VecDeque<(u64, Job)>,
     jobs_done: u64,
     has_panicked: bool,
@@ -31,7 +32,7 @@ struct State {
     is_closed: bool,
 }
 
-/// What a job gives, once it has run.
+/// The handle of a job, which holds its result once it has run.
 pub struct Task<T> {
     number: u64,
     receiver: Receiver<T>,
@@ -39,6 +40,7 @@ pub struct Task<T> {
 }
 
 impl<T> Task<T> {
+    /// Returns the result if the job is done, and never blocks.
     pub fn poll(&mut self) -> Option<&mut T> {
         self.result = self.result.take().or_else(|| self.receiver.try_recv().ok());
         self.result.as_mut()
@@ -64,7 +66,7 @@ impl Worker {
         self.jobs_given
     }
 
-    /// The tasks of all these have their results.
+    /// Returns the number of jobs that have ended. The task of each has its result by then.
     pub fn jobs_done(&self) -> u64 {
         self.queue.lock().jobs_done
     }
@@ -76,18 +78,18 @@ impl Worker {
     pub fn spawn<T: Send + 'static>(&mut self, job: impl FnOnce() -> T + Send + 'static) -> Task<T> {
         let (sender, receiver) = sync_channel(1);
         self.jobs_given += 1;
-        // Its task may be dropped before it is done.
+        // The task may be dropped before its job is done, and then nobody wants the result.
         self.queue.lock().jobs.push_back((self.jobs_given, Box::new(move || _ = sender.send(job()))));
         self.queue.changed.notify_one();
         Task { number: self.jobs_given, receiver, result: None }
     }
 
-    /// Lets a task go before all others, and waits for it. It gives nothing only if the job panicked.
+    /// Moves a task to the front of the queue, and waits for it. Returns `None` only if the job panicked.
     pub fn wait<'a, T>(&self, task: &'a mut Task<T>) -> Option<&'a mut T> {
         if task.poll().is_none() {
             let mut state = self.queue.lock();
-            if let Some(place) = state.jobs.iter().position(|(number, _)| *number == task.number) {
-                state.jobs.make_contiguous()[..=place].rotate_right(1);
+            if let Some(position) = state.jobs.iter().position(|(number, _)| *number == task.number) {
+                state.jobs.make_contiguous()[..=position].rotate_right(1);
             }
             drop(state);
             if !self.has_threads() {
@@ -98,14 +100,14 @@ impl Worker {
         task.result.as_mut()
     }
 
-    /// Runs a job on the calling thread, and says whether there was one.
+    /// Runs the next job on the calling thread, and returns whether there was one.
     pub fn run_next(&self) -> bool {
         let Some((_, job)) = self.queue.lock().jobs.pop_front() else { return false };
         self.queue.run(job);
         true
     }
 
-    /// Starts no job on a thread until the function that it gives is called.
+    /// Starts no job on a worker thread until the returned function is called.
     #[cfg(test)]
     pub fn pause(&self) -> impl FnOnce() + Send + use<> {
         let queue = Arc::clone(&self.queue);
@@ -117,13 +119,13 @@ impl Worker {
     }
 }
 
-/// A driver may crash if the program ends while it compiles, so the jobs in hand are finished.
+/// A driver may crash if the program ends while it compiles, so the jobs that have started are finished.
 impl Drop for Worker {
     fn drop(&mut self) {
         self.queue.lock().is_closed = true;
         self.queue.changed.notify_all();
         for thread in self.threads.drain(..) {
-            // A job that panicked has said so already.
+            // A job that panicked has printed its message already.
             _ = thread.join();
         }
     }
@@ -163,22 +165,24 @@ mod tests {
 
     #[test]
     fn a_task_that_is_waited_for_goes_first_and_the_rest_keep_their_order() {
-        let (mut worker, (tell, told)) = (Worker::new("test", 0), channel());
+        let mut worker = Worker::new("test", 0);
+        let (sender, receiver) = channel();
         let mut tasks = [1, 2, 3].map(|number| {
-            let tell = tell.clone();
-            worker.spawn(move || tell.send(number).map(|()| 10 * number).unwrap())
+            let sender = sender.clone();
+            worker.spawn(move || sender.send(number).map(|()| 10 * number).unwrap())
         });
         assert_eq!(worker.wait(&mut tasks[2]), Some(&mut 30));
         assert_eq!(tasks[0].poll(), None);
         while worker.run_next() {}
         assert_eq!(tasks[0].poll(), Some(&mut 10));
-        assert_eq!(told.try_iter().collect::<Vec<_>>(), [3, 1, 2]);
+        assert_eq!(receiver.try_iter().collect::<Vec<_>>(), [3, 1, 2]);
     }
 
     #[test]
     fn a_job_that_panics_holds_up_no_other() {
         let mut worker = Worker::new("test", 1);
-        let (mut failed, mut next) = (worker.spawn(|| -> u8 { panic!("as the test intends") }), worker.spawn(|| 7));
+        let mut failed = worker.spawn(|| -> u8 { panic!("as the test intends") });
+        let mut next = worker.spawn(|| 7);
         assert_eq!([worker.wait(&mut failed), worker.wait(&mut next)], [None, Some(&mut 7)]);
         assert!(worker.has_panicked());
     }

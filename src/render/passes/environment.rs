@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec3};
 
 use crate::id::AssetId;
-use crate::render::constants::ALBEDO_TABLE_SIDE;
+use crate::render::constants::ALBEDO_LUT_SIDE;
 use crate::render::gpu::{
     self, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants, bindings,
 };
@@ -40,17 +40,17 @@ bindings! {
 }
 
 static PREFILTER: Shader = Shader { path: "environment", groups: &[PrefilterBindings::LAYOUT] };
-static ALBEDO_TABLE: Shader = Shader { path: "albedo_table", groups: &[<()>::LAYOUT] };
+static ALBEDO_LUT: Shader = Shader { path: "albedo_lut", groups: &[<()>::LAYOUT] };
 
 pub enum EnvironmentKey {
     Prefilter { has_panorama: bool },
-    AlbedoTable,
+    AlbedoLut,
 }
 
 impl PipelineKey for EnvironmentKey {
     fn describe(&self) -> PipelineDescriptor {
         let raster = RasterState::fullscreen("main", HDR);
-        let Self::Prefilter { has_panorama } = *self else { return PipelineDescriptor::render(&ALBEDO_TABLE, raster) };
+        let Self::Prefilter { has_panorama } = *self else { return PipelineDescriptor::render(&ALBEDO_LUT, raster) };
         let constants = vec![("has_panorama", has_panorama.into()), ("most_samples", detail(has_panorama).1)];
         PipelineDescriptor { constants, ..PipelineDescriptor::render(&PREFILTER, raster) }
     }
@@ -58,7 +58,7 @@ impl PipelineKey for EnvironmentKey {
 
 impl Variants for EnvironmentKey {
     fn variants(_: &Setup) -> Vec<Self> {
-        vec![Self::Prefilter { has_panorama: false }, Self::Prefilter { has_panorama: true }, Self::AlbedoTable]
+        vec![Self::Prefilter { has_panorama: false }, Self::Prefilter { has_panorama: true }, Self::AlbedoLut]
     }
 }
 
@@ -71,7 +71,7 @@ pub struct EnvironmentMaps {
     pub panorama_sampler: wgpu::Sampler,
     /// With the albedo table in its bottom right corner, which spares a texture slot.
     pub prefiltered: wgpu::TextureView,
-    albedo_table: wgpu::TextureView,
+    albedo_lut: wgpu::TextureView,
 }
 
 #[derive(Default)]
@@ -95,7 +95,7 @@ impl EnvironmentCache {
             let sky = &cx.uploads.uniform(&sky);
             let bindings = PrefilterBindings { sky, panorama, panorama_sampler: &maps.panorama_sampler };
             cx.bake(&maps.prefiltered, &EnvironmentKey::Prefilter { has_panorama }, &bindings);
-            let (table, whole) = (maps.albedo_table.texture(), maps.prefiltered.texture());
+            let (table, whole) = (maps.albedo_lut.texture(), maps.prefiltered.texture());
             let origin = wgpu::Origin3d { x: whole.width() - table.width(), y: whole.height() - table.height(), z: 0 };
             let corner = wgpu::TexelCopyTextureInfo { origin, ..whole.as_image_copy() };
             cx.commands.encoder.copy_texture_to_texture(table.as_image_copy(), corner, table.size());
@@ -119,14 +119,7 @@ fn create(cx: &mut Context, source: Option<&Panorama>, sky: Sky) -> EnvironmentM
     let texture = |label, size| gpu::texture(&cx.gpu.device, label, size, HDR, 1).create_view(&Default::default());
     // Tiles of 1, ½ and ¼ of the side, and five of ⅛.
     let prefiltered = texture("environment", UVec2::new(sky.tile_side * 19 / 8, sky.tile_side));
-    let albedo_table = texture("albedo table", UVec2::splat(ALBEDO_TABLE_SIDE));
-    cx.bake(&albedo_table, &EnvironmentKey::AlbedoTable, &());
-    EnvironmentMaps {
-        sky,
-        source: source.map(|source| source.id),
-        panorama,
-        panorama_sampler,
-        prefiltered,
-        albedo_table,
-    }
+    let albedo_lut = texture("albedo LUT", UVec2::splat(ALBEDO_LUT_SIDE));
+    cx.bake(&albedo_lut, &EnvironmentKey::AlbedoLut, &());
+    EnvironmentMaps { sky, source: source.map(|source| source.id), panorama, panorama_sampler, prefiltered, albedo_lut }
 }

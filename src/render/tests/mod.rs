@@ -1,4 +1,4 @@
-//! Holds the shaders against the Rust that fills them, and the GPU's work against the CPU's.
+//! Tests the shaders against the Rust that fills them, and the GPU's results against the CPU's.
 
 mod pipelines;
 mod poses;

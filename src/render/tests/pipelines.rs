@@ -1,4 +1,4 @@
-//! What a window's frames and a capture's do while the pipeline worker is held back.
+//! Tests what a window's frames and a capture's do while the pipeline worker is paused.
 
 use std::time::Duration;
 
@@ -23,7 +23,8 @@ impl Bench {
     fn new(tuning: &str) -> Self {
         let mut gpu = Gpu::headless().unwrap();
         gpu.tuning = Tuning::new(gpu.is_software(), Some(tuning.as_ref())).unwrap();
-        let (frames, canvas) = (FrameRenderer::new(&gpu, Canvas::FORMAT), Canvas::new(&gpu, SIZE, Canvas::FORMAT));
+        let frames = FrameRenderer::new(&gpu, Canvas::FORMAT);
+        let canvas = Canvas::new(&gpu, SIZE, Canvas::FORMAT);
         let mut bench = Self { simulation: Simulation::new(10.0).unwrap(), playback: Playback::new(), frames, canvas };
         bench.tick(|_| Ok(()));
         bench.tick(|world| {
@@ -41,10 +42,8 @@ impl Bench {
 
     fn draw(&mut self, quality: Quality, show: Show, missing: Missing) -> (Drawn, Image) {
         let frame = Frame { show, ..Frame::of(&self.playback, SIZE, quality) };
-        (
-            self.frames.draw(&self.playback, &frame, &Default::default(), &self.canvas.view, missing).unwrap(),
-            self.canvas.read().unwrap(),
-        )
+        let drawn = self.frames.draw(&self.playback, &frame, &Default::default(), &self.canvas.view, missing).unwrap();
+        (drawn, self.canvas.read().unwrap())
     }
 
     /// Draws as a window does, until nothing is left to build.
@@ -80,7 +79,7 @@ fn an_object_waits_for_its_pipeline_and_the_rest_of_the_frame_does_not() {
     let resume = bench.frames.pipelines().pause();
     bench.spawn_red_glow();
     let (drawn, during) = bench.draw(Quality::Low, Show::Final, Missing::Skip);
-    // One is for its colour, and one for the depth of a mesh that could hide itself.
+    // One new pipeline draws its colour, and one draws the depth of a mesh that could hide itself.
     assert!(!drawn.is_complete && drawn.pipelines_after_start == 2 && during.pixels() == before.pixels());
     resume();
     bench.settle();

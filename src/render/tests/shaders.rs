@@ -1,4 +1,4 @@
-//! Every shader and every pipeline, checked with no adapter.
+//! Checks every shader and every pipeline, with no adapter.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Ro
 use crate::scene::{Features, MaterialInstance, Topology};
 use crate::shader_struct::WgslType;
 
-/// The frame's own pipelines, and those of materials that between them have every feature.
+/// The shared pipelines, and those of a few materials that between them have every feature.
 static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
     let plain = MaterialState::of(&MaterialInstance::default()).key;
     let slots = std::array::from_fn(|kind| kind as u8 % 12);
@@ -44,7 +44,7 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
     pipelines
 });
 
-/// As a GPU gets them, by path.
+/// Each shader and its parsed module, by path, with the tuning of a GPU.
 static MODULES: LazyLock<BTreeMap<&str, (&Shader, Module)>> = LazyLock::new(|| {
     let shaders: BTreeMap<_, _> = PIPELINES.iter().map(|pipeline| (pipeline.shader.path, pipeline.shader)).collect();
     shaders.into_iter().map(|(path, shader)| (path, (shader, parse(shader)))).collect()
@@ -72,7 +72,7 @@ fn every_shared_struct_is_laid_out_in_wgsl_as_in_rust() {
     }
 }
 
-/// Holds the offsets and the size that rustc gives a struct against those that naga gives its generated WGSL.
+/// Compares the offsets and the size that rustc gives a struct with those that naga gives its generated WGSL.
 fn assert_layout(module: &Module, wgsl: &WgslType) {
     let &WgslType::Struct { name, size, fields } = wgsl else { panic!("{wgsl:?} is not a struct") };
     let (handle, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
@@ -129,7 +129,9 @@ fn every_shader_declares_just_the_resources_of_its_layout() {
     }
 }
 
-/// The size and the alignment that GLSL gives a type. Checks on the way that each offset and stride is as in WGSL.
+/// Returns the size and the alignment that GLSL gives a type, and asserts that each offset and stride is as in WGSL.
+///
+/// `least` is the least alignment of an array or a struct: 16 under std140, and 1 under std430.
 ///
 /// `least` is the least alignment of an array or a struct: 16 under std140, and 1 under std430.
 fn glsl_layout(module: &Module, ty: naga::Handle<naga::Type>, least: u32) -> (u32, u32) {
@@ -180,7 +182,8 @@ fn every_buffer_is_laid_out_in_glsl_as_in_wgsl() {
 #[test]
 fn every_pipeline_translates_for_vulkan_directx_metal_and_gl() {
     for pipeline in PIPELINES.iter() {
-        let (path, module) = (pipeline.shader.path, &MODULES[pipeline.shader.path].1);
+        let path = pipeline.shader.path;
+        let module = &MODULES[pipeline.shader.path].1;
         let info = validate(path, module);
         let entries = match &pipeline.raster {
             None => vec![(ShaderStage::Compute, "main")],
@@ -198,7 +201,7 @@ fn every_pipeline_translates_for_vulkan_directx_metal_and_gl() {
     }
 }
 
-/// To the oldest version of each language that wgpu asks for.
+/// Translates an entry point to the oldest version of each language that wgpu asks for.
 fn translate(
     module: &Module,
     info: &ModuleInfo,
