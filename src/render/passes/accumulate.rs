@@ -1,4 +1,4 @@
-//! The sum of a frame's samples in linear light, and their mean.
+//! Sums a picture's samples in linear light, and takes their mean.
 
 use glam::UVec2;
 use wgpu::TextureFormat;
@@ -11,7 +11,7 @@ use crate::render::gpu::{
 };
 use crate::render::plan::FramePlan;
 
-/// The bits of 32-bit floats, which not every adapter can draw to or blend.
+/// The format of a sum. It holds the bits of 32-bit floats, because not every adapter can draw to those or blend them.
 const SUMS: TextureFormat = TextureFormat::Rgba32Uint;
 
 bindings! {
@@ -56,23 +56,27 @@ impl Variants for AccumulateKey {
     }
 }
 
+/// The running sums of one shot's samples: one of the scene, and one of the display layer.
 pub struct Sums {
     size: UVec2,
+    /// The number of samples that have been added.
     count: u32,
-    /// Each is one clear texel until something is added to it.
+    /// The scene's sum. Both sums are one transparent texel until something is added to them.
     scene: wgpu::TextureView,
     layer: wgpu::TextureView,
+    /// Whether any sample so far has had something that shows as typed.
     has_layer: bool,
-    /// What the next sum is drawn to, since none can be read and written at once.
+    /// The texture that the next sum is drawn to, because a pass cannot read and write the same one.
     spare: wgpu::TextureView,
 }
 
 impl Sums {
     pub fn new(cx: &Context, size: UVec2) -> Self {
-        let nothing = sums(cx, UVec2::ONE);
+        let nothing = create_sum(cx, UVec2::ONE);
         Self { size, count: 0, scene: nothing.clone(), layer: nothing.clone(), has_layer: false, spare: nothing }
     }
 
+    /// Adds one sample to the sums.
     pub(super) fn add(&mut self, cx: &mut Context, plan: &FramePlan, picture: &Picture) {
         self.has_layer |= picture.display_layer.is_some() || plan.has_opaque_as_typed;
         self.scene = self.added(cx, AccumulateKey::AddScene, picture, self.scene.clone());
@@ -82,6 +86,7 @@ impl Sums {
         self.count += 1;
     }
 
+    /// Draws the `old` sum plus the picture to another texture, and returns that. `old` becomes the spare.
     fn added(
         &mut self,
         cx: &mut Context,
@@ -90,12 +95,15 @@ impl Sums {
         old: wgpu::TextureView,
     ) -> wgpu::TextureView {
         let spare = std::mem::replace(&mut self.spare, old);
-        let fits = UVec2::new(spare.texture().width(), spare.texture().height()) == self.size && self.count > 1;
-        let target = if fits { spare } else { sums(cx, self.size) };
+        // The first samples' spares are the empty texel, which the other sum may still be reading.
+        let spare_size = UVec2::new(spare.texture().width(), spare.texture().height());
+        let fits = spare_size == self.size && self.count > 1;
+        let target = if fits { spare } else { create_sum(cx, self.size) };
         self.draw(cx, key, Some(picture), &target);
         target
     }
 
+    /// Returns the mean of the samples so far.
     pub(super) fn mean(&self, cx: &mut Context) -> Picture {
         let mut mean = |handle, key| {
             let target = cx.scratch.target(handle, self.size);
@@ -103,10 +111,8 @@ impl Sums {
             target
         };
         let hdr_color = mean(&targets::HDR_COLOR, AccumulateKey::SceneMean);
-        Picture {
-            hdr_color,
-            display_layer: self.has_layer.then(|| mean(&targets::DISPLAY_LAYER, AccumulateKey::LayerMean)),
-        }
+        let display_layer = self.has_layer.then(|| mean(&targets::DISPLAY_LAYER, AccumulateKey::LayerMean));
+        Picture { hdr_color, display_layer }
     }
 
     fn draw(&self, cx: &mut Context, key: AccumulateKey, picture: Option<&Picture>, target: &wgpu::TextureView) {
@@ -122,6 +128,6 @@ impl Sums {
     }
 }
 
-fn sums(cx: &Context, size: UVec2) -> wgpu::TextureView {
+fn create_sum(cx: &Context, size: UVec2) -> wgpu::TextureView {
     gpu::texture(&cx.gpu.device, "sums", size, SUMS, 1).create_view(&Default::default())
 }

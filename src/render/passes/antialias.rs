@@ -1,4 +1,4 @@
-//! SMAA, by the `smaa` crate, which brings its own pipelines and targets.
+//! Antialiases the picture with the `smaa` crate, which has its own pipelines and targets.
 
 use smaa::{SmaaFrame, SmaaMode, SmaaTarget};
 
@@ -6,8 +6,9 @@ use crate::render::gpu::{Gpu, Pipelines, Task};
 
 pub struct Antialiasing {
     format: wgpu::TextureFormat,
+    /// The job that builds SMAA's pipelines, once they have been requested.
     task: Option<Task<SmaaTarget>>,
-    /// Of its targets. They are one pixel while it is off.
+    /// The size of SMAA's targets. They shrink to one pixel while it is off.
     size: [u32; 2],
 }
 
@@ -16,14 +17,15 @@ impl Antialiasing {
         Self { format, task: None, size: [1; 2] }
     }
 
-    /// Has its pipelines built, unless they have been asked for already.
+    /// Queues SMAA's pipelines for building, unless they have been requested already.
     pub fn request(&mut self, pipelines: &mut Pipelines) {
         let format = self.format;
         let create = move |gpu: &Gpu| SmaaTarget::new(&gpu.device, &gpu.queue, 1, 1, format, SmaaMode::Smaa1X);
         self.task.get_or_insert_with(|| pipelines.spawn(create));
     }
 
-    /// A view to draw to in place of `target`. Resolving it smooths what was submitted into `target`.
+    /// Returns a view to draw to in place of `target`, or `None` if SMAA is off or not built yet. Resolving the view
+    /// smooths what has been submitted to it into `target`.
     pub fn begin<'a>(
         &'a mut self,
         gpu: &'a Gpu,

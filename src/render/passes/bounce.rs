@@ -1,4 +1,4 @@
-//! The light of what hides the sky, from each of a sample's directions.
+//! Draws the light that bounces off whatever blocks the sky, along each of a sample's directions.
 
 use glam::UVec2;
 
@@ -10,7 +10,8 @@ use crate::render::constants::SKY_DIRECTIONS;
 use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{BouncePlan, FramePlan, Phase};
 
-/// A row of tiles for each cascade. It is clear where nothing was drawn.
+/// Returns a texture with a row of tiles for each cascade and a column for each direction, or `None` if the frame has
+/// no bounced light. A texel is transparent where nothing was drawn.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -20,8 +21,8 @@ pub fn encode(
     let BouncePlan { views, side } = plan.bounce()?;
     let columns = SKY_DIRECTIONS as u32;
     let size = UVec2::new(columns, views.len() as u32 / columns) * *side;
-    let (image, depth_buffer) =
-        (cx.scratch.target(&targets::BOUNCE, size), cx.scratch.target(&targets::BOUNCE_DEPTH, size));
+    let image = cx.scratch.target(&targets::BOUNCE, size);
+    let depth_buffer = cx.scratch.target(&targets::BOUNCE_DEPTH, size);
     let lights = lighting.group_for_bounce(cx);
     let key = ForwardKey::under(&lights);
 

@@ -1,4 +1,4 @@
-//! Places the point and spot lights, and notes which of them reach each cluster of each camera.
+//! Poses the point and spot lights, and finds which of them reach each cluster of each camera.
 
 use glam::Vec3;
 use wgpu::BufferUsages;
@@ -12,27 +12,33 @@ use crate::render::sample::Sample;
 use crate::shader_struct::{padded, shader_struct};
 
 shader_struct! {
+    /// The uniforms of `resolve/lamps.wgsl`.
     struct Placing {
+        /// The fraction of the way from the last tick to the next.
         blend: f32,
         exposure: f32,
         lamp_count: u32,
+        /// The number of `casters` that are in use.
         caster_count: u32,
-        /// Where in a lamp this sample's light comes from, in diameters.
+        /// The point within a lamp from which this sample's light comes, in diameters from its centre.
         offset: Vec3,
         _padding: u32,
+        /// The shadow tiles of each lamp that has any.
         casters: [LampShadow; LAMP_TILES],
     }
 
+    /// A point or spot light in world space, at the displayed moment.
     pub struct PlacedLamp {
         position: Vec3,
+        /// The distance in metres at which the light ends. It is zero for a lamp that is hidden or dark.
         range: f32,
-        /// Candela, exposed.
+        /// The intensity in candela, times the exposure.
         intensity: Vec3,
         /// The spot's falloff is `cosine * cone_scale + cone_offset`, as in KHR_lights_punctual.
         cone_scale: f32,
         direction: Vec3,
         cone_offset: f32,
-        /// Its first tile in the shadow atlas, or NONE.
+        /// The index of the lamp's first shadow tile, or `NONE` if it has no shadow.
         first_tile: u32,
         tile_count: u32,
         _padding: [u32; 2],
@@ -78,15 +84,18 @@ impl Variants for LampKey {
     }
 }
 
+/// The lamps of one shot, as the lit passes read them.
 pub struct PlacedLamps {
     pub lamps: wgpu::Buffer,
-    /// For each cluster, a bit for each lamp.
+    /// The bit mask of each cluster, with one bit for each lamp.
     pub clusters: wgpu::Buffer,
+    /// The number of words in a cluster's mask, which is zero if there are no lamps.
     pub words: u32,
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> PlacedLamps {
-    let (sources, count) = (&scene.tables.lamps.sources.buffer, scene.tables.lamps.count);
+    let sources = &scene.tables.lamps.sources.buffer;
+    let count = scene.tables.lamps.count;
     let words = count.div_ceil(u32::BITS as usize);
     let lamps = cx.scratch.buffer::<PlacedLamp>("lamps", count, BufferUsages::STORAGE);
     let clusters = cx.scratch.buffer::<u32>(

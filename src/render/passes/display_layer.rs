@@ -1,4 +1,5 @@
-//! What the scene can hide, and yet shows in its colours as typed. Tone mapping lays it over the picture.
+//! Draws the display layer: whatever the scene can hide, but which shows in its colour as typed. The tone mapping pass
+//! lays it over the picture.
 
 use super::deferred::Opaque;
 use super::forward::ForwardKey;
@@ -8,7 +9,7 @@ use super::{outline, strokes, targets};
 use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{FramePlan, Phase};
 
-/// Linear and premultiplied.
+/// Returns the layer in linear, premultiplied colour, or `None` if it would be empty.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -16,13 +17,16 @@ pub fn encode(
     lighting: &Lighting,
     opaque: &Opaque,
 ) -> Option<wgpu::TextureView> {
-    let layer = plan.has_display_layer().then(|| cx.scratch.target(&targets::DISPLAY_LAYER, plan.size))?;
+    if !plan.has_display_layer() {
+        return None;
+    }
+    let layer = cx.scratch.target(&targets::DISPLAY_LAYER, plan.size);
     let depth = Attachment::kept(&opaque.depth_buffer);
     let mut pass = cx.commands.render_pass("as typed", &[Attachment::cleared(&layer)], Some(depth));
     let lights = lighting.group(cx, lighting.switches, Screen::Nothing);
     geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), ForwardKey::under(&lights));
     drop(pass);
-    // Before lines are in the depth buffer, or one that crossed a silhouette would be outlined.
+    // Outlines come before lines are in the depth buffer, or a line that crossed a silhouette would be outlined.
     outline::encode(cx, plan, geometry, Attachment::kept(&layer), depth);
     if plan.has_strokes {
         strokes::encode(cx, plan, geometry, Attachment::kept(&layer), depth);

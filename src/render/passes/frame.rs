@@ -15,7 +15,7 @@ use crate::render::gpu::Context;
 use crate::render::plan::FramePlan;
 use crate::render::resources::Scene;
 
-/// Encodes one shot, into the `sums` if it is a sample. A pass with nothing to do encodes nothing.
+/// Encodes one shot to `output`, or adds it to `sums` if it is a sample. A pass with nothing to do encodes nothing.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -62,7 +62,7 @@ pub fn encode(
     }
 }
 
-/// Shows the samples so far.
+/// Encodes the mean of the samples so far to `output`.
 pub fn encode_mean(cx: &mut Context, plan: &FramePlan, sums: &Sums, output: &Output<'_>) {
     cx.commands.begin_stage("post");
     let picture = sums.mean(cx);

@@ -1,4 +1,4 @@
-//! Shows one stage's own output. It is black if the stage had nothing to do.
+//! Shows one stage's output in place of the picture, for `--show`. It is black if the stage had nothing to do.
 
 use wgpu::TextureFormat;
 
@@ -57,7 +57,7 @@ pub fn encode(
         Show::Shadow => (atlas, 2.0 * if plan.shadows.is_pancaked { 1.0 } else { CASCADE_DEPTH }),
         Show::Reflection => (reflection, 0.0),
     };
-    let (depth_scale, image) =
-        (&cx.uploads.uniform::<f32>(&depth_scale), &image.unwrap_or(&cx.defaults.texture).clone());
+    let depth_scale = &cx.uploads.uniform::<f32>(&depth_scale);
+    let image = &image.unwrap_or(&cx.defaults.texture).clone();
     output.fill(cx, &InspectKey(plan.show, output.format()), &InspectBindings { depth_scale, surfaces, depths, image });
 }

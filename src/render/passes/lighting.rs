@@ -1,4 +1,4 @@
-//! All the light in a shot, as the one bind group that every lit pass shares.
+//! Gathers all the light of a shot into the one bind group that every lit pass shares.
 
 use std::f32::consts::PI;
 use std::mem::offset_of;
@@ -16,10 +16,11 @@ use crate::render::plan::{Cascade, FramePlan, ShadowTile, SkySample, SunLight};
 use crate::scene::WaterPlane;
 use crate::shader_struct::{padded, shader_struct};
 
-/// Metres of fog between the camera and the zenith.
+/// The metres of fog between the camera and the zenith.
 const FOG_HEIGHT: f32 = 25.0;
 
 shader_struct! {
+    /// A directional light. `toward` points at it, and with `right` and `up` makes the axes of its shadow maps.
     struct Sun {
         toward: Vec3,
         _padding_0: u32,
@@ -27,45 +28,53 @@ shader_struct! {
         _padding_1: u32,
         up: Vec3,
         _padding_2: u32,
+        /// The illuminance times the exposure.
         lux: Vec3,
         _padding_3: u32,
-        /// Finest first; those that are not drawn have no radius.
+        /// The cascades, finest first. One that is not drawn has a radius of zero.
         cascades: [Cascade; CASCADES],
     }
 
-    /// Where a water lies: `(xz - center) * to_unit` is within ±1 over it.
+    /// The rectangle of a water. Over it, `xz - center` has a dot product within ±1 with each `to_unit` axis.
     struct WaterBounds {
         to_unit_x: Vec2,
         to_unit_z: Vec2,
         center: Vec2,
+        /// The height of the still surface.
         level: f32,
         _padding: u32,
     }
 
-    /// Which parts of the shading a pass needs. A general pipeline reads them, and a specialised one has them built in.
+    /// Says which parts of the shading a pass needs. A general pipeline reads these as uniforms, and a specialised one
+    /// has them as constants.
     pub struct LightSwitches {
         sun_count: u32,
         cascade_count: u32,
         has_lamps: u32,
         has_lamp_shadows: u32,
         soft_shadows: u32,
+        /// One of the `SCREEN_` constants.
         pub screen: u32,
+        /// One of the `SKY_` constants that say how a pass gets the sky's light.
         sky_light: u32,
         has_sampled_panorama: u32,
     }
 
-    /// One block, because Mesa 22's Vulkan rasteriser crashes on a stage that branches on a fourth.
+    /// All the uniforms of lighting. They are one block, because Mesa 22's software Vulkan crashes on a stage that
+    /// branches on its fourth.
     struct LightingBlock {
         suns: [Sun; SUNS],
         waters: [WaterBounds; SORTED_WATERS],
         sky: Sky,
         fog_color: Vec3,
         fog_density: f32,
-        /// Its colour and alpha, for glass and water to show where nothing else is behind them.
+        /// The background's colour and alpha, which glass and water show where nothing else is behind them.
         background: Vec4,
-        /// How far up the fog goes, for rays that leave the scene.
+        /// The metres of fog above the camera, for rays that leave the scene.
         fog_height: f32,
+        /// The factor on the prefiltered environment.
         ambient: f32,
+        /// The number of words in a cluster's bit mask.
         cluster_words: u32,
         water_count: u32,
         switches: LightSwitches,
@@ -98,17 +107,19 @@ impl LightSwitches {
         sky_lights.into_iter().map(|sky_light| Self { sky_light, ..Self::default() }).collect()
     }
 
-    /// Hard shadows from suns alone, and perhaps no lamps, for where more would not show.
+    /// Returns cheaper switches, for where more would not show: only suns cast shadows, and those are hard.
     pub fn simplified(self, keeps_lamps: bool) -> Self {
         Self { soft_shadows: 0, has_lamp_shadows: 0, has_lamps: self.has_lamps & u32::from(keeps_lamps), ..self }
     }
 
-    /// No general pipeline has these, since they would slow a frame that plays.
+    /// Returns the constants that only samples need. No general pipeline has them, because they would slow a frame that
+    /// plays.
     pub fn constants(self) -> Overrides {
         let of_samples = [("sky_light", self.sky_light), ("has_sampled_panorama", self.has_sampled_panorama)];
         of_samples.into_iter().filter(|(_, value)| *value != 0).collect()
     }
 
+    /// Returns the constants of a specialised pipeline.
     pub fn specialization(self) -> Overrides {
         vec![
             ("fixed_sun_count", self.sun_count),
@@ -121,29 +132,31 @@ impl LightSwitches {
     }
 }
 
-/// The picture that a lit pass reads beside its own.
+/// The screen-sized texture that a lit pass reads.
 #[derive(Clone, Copy)]
 pub enum Screen<'a> {
     Nothing,
     Occlusion(&'a wgpu::TextureView),
-    /// What is behind water or glass.
+    /// A copy of what is behind water or glass.
     Backdrop(&'a wgpu::TextureView),
 }
 
-/// The group for one pass, and the switches that are in it.
+/// The bind group for one pass, and the switches that it holds.
 pub struct LightingGroup {
     pub group: wgpu::BindGroup,
     pub switches: LightSwitches,
 }
 
+/// The light of one shot, from which each lit pass gets its bind group.
 pub struct Lighting {
+    /// The shadow atlas, if anything casts a shadow.
     pub atlas: Option<wgpu::TextureView>,
     pub environment: EnvironmentMaps,
     pub bounce: Option<wgpu::TextureView>,
-    /// All that the shot has.
+    /// The switches with everything on that the shot has. A pass may simplify them.
     pub switches: LightSwitches,
     block: LightingBlock,
-    /// Of the block, without the shadow tiles that are not in use.
+    /// The number of the block's bytes to upload, which leaves out the shadow tiles that are not in use.
     used_bytes: usize,
     lamps: PlacedLamps,
 }
@@ -155,9 +168,14 @@ impl Lighting {
         lamps: PlacedLamps,
         environment: EnvironmentMaps,
     ) -> Self {
-        // These follow the scene and not the view, so that looking about specialises nothing anew.
+        // The switches follow the scene and not the view, so that turning the camera needs no new specialised pipeline.
         let casts = plan.shadows.atlas_size.x > 0;
         let suns_cast = casts && plan.suns.iter().any(|sun| sun.shadows);
+        let sky_light = match &plan.sky {
+            None => SKY_ESTIMATED,
+            Some(sky) if sky.bounce.is_some() => SKY_BOUNCED,
+            Some(_) => SKY_SHADOWED,
+        };
         let switches = LightSwitches {
             sun_count: plan.suns.len() as u32,
             cascade_count: if suns_cast { plan.settings.shadow_cascades } else { 0 },
@@ -165,10 +183,7 @@ impl Lighting {
             has_lamp_shadows: (casts && plan.has_casting_lamps).into(),
             soft_shadows: plan.settings.soft_shadows.into(),
             screen: SCREEN_NOTHING,
-            sky_light: plan
-                .sky
-                .as_ref()
-                .map_or(SKY_ESTIMATED, |sky| if sky.bounce.is_some() { SKY_BOUNCED } else { SKY_SHADOWED }),
+            sky_light,
             has_sampled_panorama: (plan.sky.is_some() && plan.panorama.is_some()).into(),
         };
         let block = block(plan, environment.sky, lamps.words);
@@ -177,11 +192,12 @@ impl Lighting {
         Self { atlas, environment, bounce: None, switches, block, used_bytes, lamps }
     }
 
+    /// Returns the bind group for a pass with these switches.
     pub fn group(&self, cx: &mut Context, switches: LightSwitches, screen: Screen<'_>) -> LightingGroup {
         self.group_of(cx, &self.block, switches, screen)
     }
 
-    /// Its views start far from what they light, so fog has no place in them.
+    /// Returns the bind group for the bounce pass. Its views start far from what they light, so it has no fog.
     pub fn group_for_bounce(&self, cx: &mut Context) -> LightingGroup {
         let switches = LightSwitches { sky_light: SKY_FOR_BOUNCE, soft_shadows: 0, ..self.switches };
         self.group_of(cx, &LightingBlock { fog_density: 0.0, ..self.block }, switches, Screen::Nothing)
@@ -216,6 +232,7 @@ impl Lighting {
     }
 }
 
+/// Fills the uniforms for a shot, all but the switches.
 fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
     let FramePlan { atmosphere, suns, shadows, waters, exposure, .. } = plan;
     let sun_block = |(index, sun): (usize, &SunLight)| Sun {
@@ -226,8 +243,8 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
         cascades: shadows.cascades.get(index).copied().unwrap_or_default(),
         ..Sun::default()
     };
-    // A panorama is prefiltered once, without the exposure.
-    let panorama = plan.panorama.as_ref().map(|_| atmosphere.ambient * exposure);
+    // A panorama is prefiltered once, without the exposure, so the exposure is multiplied in here.
+    let panorama_ambient = plan.panorama.is_some().then_some(atmosphere.ambient * exposure);
     let block = LightingBlock {
         suns: padded(suns.iter().enumerate().map(sun_block)),
         waters: padded(waters.visible.iter().map(WaterBounds::from)),
@@ -236,7 +253,7 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
         fog_density: atmosphere.fog_density,
         background: atmosphere.background_color(),
         fog_height: FOG_HEIGHT,
-        ambient: panorama.unwrap_or(atmosphere.ambient),
+        ambient: panorama_ambient.unwrap_or(atmosphere.ambient),
         cluster_words,
         water_count: waters.visible.len().min(SORTED_WATERS) as u32,
         switches: LightSwitches::default(),
@@ -247,7 +264,7 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
     // Under water the water is the fog, lit by what falls on its surface.
     let falling = |sun: &SunLight| sun.lux * sun.axes.z_axis.y.max(0.0) + 0.2 * sun.white_lux * atmosphere.ambient;
     LightingBlock {
-        fog_color: water.body.color * (suns.iter().map(falling).sum::<Vec3>() / PI + panorama.unwrap_or(0.0)),
+        fog_color: water.body.color * (suns.iter().map(falling).sum::<Vec3>() / PI + panorama_ambient.unwrap_or(0.0)),
         fog_density: 0.5 / water.body.clarity,
         fog_height: water.center.y - plan.viewpoint.position.y,
         ..block
@@ -256,7 +273,8 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
 
 impl From<&WaterPlane> for WaterBounds {
     fn from(plane: &WaterPlane) -> Self {
-        let (to_unit_x, to_unit_z) = (plane.axes[0] / plane.half_size.x, plane.axes[1] / plane.half_size.y);
+        let to_unit_x = plane.axes[0] / plane.half_size.x;
+        let to_unit_z = plane.axes[1] / plane.half_size.y;
         Self { to_unit_x, to_unit_z, center: plane.center.xz(), level: plane.center.y, _padding: 0 }
     }
 }

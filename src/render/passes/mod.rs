@@ -1,4 +1,4 @@
-//! A file for each pass, with its bindings, its pipeline keys and an `encode` function.
+//! Each pass has a file here, with its bindings, its pipeline keys and an `encode` function.
 
 mod accumulate;
 mod antialias;

@@ -1,4 +1,4 @@
-//! Ambient occlusion, from the G-buffer.
+//! Computes screen-space ambient occlusion from the G-buffer.
 
 use super::targets;
 use crate::render::gpu::{
@@ -19,10 +19,9 @@ bindings! {
 static SHADER: Shader = Shader { path: "occlusion", groups: &[OcclusionBindings::LAYOUT] };
 
 pub enum OcclusionKey {
-    /// Beside the sky's own shadows it looks only at what is too near for those.
-    Horizons {
-        is_near: bool,
-    },
+    /// Searches for horizons at half size. With `is_near` it searches only what is too near for the sky's shadow maps.
+    Horizons { is_near: bool },
+    /// Filters the result up to full size.
     Smooth,
 }
 
@@ -46,6 +45,7 @@ impl Variants for OcclusionKey {
     }
 }
 
+/// Returns a texture with the mean blocked direction in RGB, and the blocked share of the hemisphere in alpha.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -53,8 +53,8 @@ pub fn encode(
     surfaces: &wgpu::TextureView,
     depths: &wgpu::TextureView,
 ) -> wgpu::TextureView {
-    let (noisy, unread) =
-        (cx.scratch.target(&targets::NOISY_OCCLUSION, (plan.size + 1) / 2), cx.defaults.texture.clone());
+    let noisy = cx.scratch.target(&targets::NOISY_OCCLUSION, (plan.size + 1) / 2);
+    let unread = cx.defaults.texture.clone();
     let smooth = cx.scratch.target(&targets::OCCLUSION, plan.size);
     let bindings = |noisy| OcclusionBindings { view, surfaces, depths, noisy };
     cx.fullscreen_pass(

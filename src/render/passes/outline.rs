@@ -1,4 +1,4 @@
-//! Outlines: a mask of what has one, and then its edges grown outwards.
+//! Draws outlines: first a mask of the nodes that have one, and then its edges, grown outwards.
 
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
@@ -13,9 +13,10 @@ use crate::scene::{MapKind, StyleRow, Topology};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// The uniforms of `outline.wgsl`.
     struct Outlining {
         pixels_per_point: f32,
-        /// Pixels of the widest outline.
+        /// The width of the widest outline, in pixels.
         reach: u32,
     }
 }
@@ -38,7 +39,7 @@ pub struct MaskKey(MaterialKey, GeometryKey);
 impl PipelineKey for MaskKey {
     fn describe(&self) -> PipelineDescriptor {
         let Self(material, geometry) = *self;
-        // Solid materials then share a pipeline, whatever their maps.
+        // A solid material's maps cannot change its silhouette. Without them, all such materials share a pipeline.
         let material =
             if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
         let geometry = GeometryKey { fades: false, ..geometry };
@@ -50,6 +51,7 @@ impl PipelineKey for MaskKey {
     }
 }
 
+/// The three full-screen steps, in their order.
 pub enum GrowKey {
     Edges,
     Rows,
@@ -81,6 +83,7 @@ impl Variants<DrawKind> for MaskKey {
     }
 }
 
+/// Draws the outlines over the display `layer`. `depth` is the scene's depth buffer, which hides parts of the mask.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,

@@ -1,4 +1,4 @@
-//! Labels and the HUD, over the finished picture.
+//! Draws labels and the HUD over the finished picture.
 
 use std::ops::Range;
 
@@ -14,11 +14,15 @@ use crate::render::gpu::{
 use crate::render::plan::{Fill, Overlay, Quad};
 use crate::render::resources::GpuAssets;
 
+/// One rectangle, as `overlay.wgsl` reads it from the instance buffer.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct QuadInstance {
+    /// The least and the greatest corner, in pixels.
     rect: [Vec2; 2],
+    /// The linear colour, with straight alpha.
     color: PackedColor,
+    /// The address of a glyph's curves in the store, and their number.
     curves: [u32; 2],
 }
 
@@ -48,7 +52,9 @@ impl PipelineKey for OverlayKey {
     fn describe(&self) -> PipelineDescriptor {
         let mut pipeline = display_pipeline(&SHADER, if self.has_image { "pictured" } else { "filled" }, self.format);
         if let Some(raster) = &mut pipeline.raster {
-            (raster.vertex, raster.buffers, raster.blended) = ("corner", BUFFERS, true);
+            raster.vertex = "corner";
+            raster.buffers = BUFFERS;
+            raster.blended = true;
             raster.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
         }
         pipeline
@@ -61,18 +67,19 @@ impl Variants for OverlayKey {
     }
 }
 
-/// Quads in a row that show one image, or none.
+/// Consecutive quads that show the same image or none, and so share a draw.
 struct Run {
     image: Option<(wgpu::TextureView, wgpu::Sampler)>,
     instances: Range<u32>,
 }
 
-/// It uploads the glyphs and images that have not been shown before.
+/// Draws the overlay, after uploading any glyphs and images that have not been shown before.
 pub fn encode(cx: &mut Context, overlay: &Overlay<'_>, assets: &mut GpuAssets, output: &Output<'_>) -> Result<()> {
     if overlay.quads.is_empty() {
         return Ok(());
     }
-    let (mut instances, mut runs) = (Vec::with_capacity(overlay.quads.len()), Vec::<Run>::new());
+    let mut instances = Vec::with_capacity(overlay.quads.len());
+    let mut runs = Vec::<Run>::new();
     for (index, Quad { rect, fill }) in (0..).zip(&overlay.quads) {
         let (color, curves, image) = match *fill {
             Fill::Solid(color) => (color, [0; 2], None),
@@ -91,8 +98,8 @@ pub fn encode(cx: &mut Context, overlay: &Overlay<'_>, assets: &mut GpuAssets, o
 
     let texture = output.view.texture();
     let picture_size = &cx.uploads.uniform(&Vec2::new(texture.width() as f32, texture.height() as f32));
-    let (store, blank) =
-        (&assets.shapes.store.table.buffer, (cx.defaults.texture.clone(), cx.defaults.sampler.clone()));
+    let store = &assets.shapes.store.table.buffer;
+    let blank = (cx.defaults.texture.clone(), cx.defaults.sampler.clone());
     let mut pass = output.begin(cx, Attachment::kept(output.view));
     pass.set_vertex_buffer(0, buffer.slice(..));
     for Run { image, instances } in runs {

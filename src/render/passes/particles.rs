@@ -1,4 +1,4 @@
-//! Works each living particle out, for the forward pass to draw.
+//! Computes the position, size and colour of each living particle, for the forward pass to draw.
 
 use glam::Vec3;
 use wgpu::BufferUsages;
@@ -12,6 +12,7 @@ use crate::scene::Instant;
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// The uniforms of `resolve/particles.wgsl`.
     struct Emitting {
         particle_count: u32,
         span_count: u32,
@@ -20,26 +21,30 @@ shader_struct! {
         _padding_1: [u32; 2],
     }
 
-    /// Particles of one kind that are evenly spaced in age.
+    /// A run of particles of one kind, which are evenly spaced in age.
     struct ParticleSpan {
+        /// The emitter's past positions.
         path: Ring,
         first_instance: u32,
+        /// The first particle's number among all of its emitter's, which seeds its random direction.
         first_number: u32,
         oldest_age: f32,
         age_step: f32,
         seed: u32,
-        /// In `store`: gravity, life, speed, the spread's cosine, the counts of sizes and of colours, and then those.
+        /// The address in `store` of the particles' kind: gravity, life, speed, the cosine of the spread, the numbers
+        /// of sizes and of colours, and then the sizes and the colours.
         kind: u32,
         material: u32,
         frames_per_second: f32,
     }
 
+    /// One particle, which the forward pass reads as an instance.
     struct ParticleInstance {
         position: Vec3,
         size: f32,
         color: PackedColor,
         material: u32,
-        /// Of its flipbook, since it left.
+        /// The number of flipbook frames that have passed since the particle was emitted.
         frames: u32,
     }
 }
@@ -70,9 +75,12 @@ impl Variants for ParticleKey {
     }
 }
 
-/// Gives their instances, if there are any.
+/// Returns the buffer of instances, or `None` if no particle is alive.
 pub fn encode(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> Option<wgpu::Buffer> {
-    let particle_count = Some(plan.particles.count).filter(|&count| count > 0)?;
+    let particle_count = plan.particles.count;
+    if particle_count == 0 {
+        return None;
+    }
     let span = |&PlannedRun { run, first_instance, ref kind, seed, path, frames_per_second }: &PlannedRun| {
         Some(ParticleSpan {
             path,

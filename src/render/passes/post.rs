@@ -1,4 +1,4 @@
-//! From light to pixels: bloom and tone mapping.
+//! Turns linear light into the output's pixels, with bloom and tone mapping.
 
 use glam::{UVec2, Vec4};
 use wgpu::TextureFormat;
@@ -11,13 +11,15 @@ use crate::render::gpu::{
 use crate::render::plan::FramePlan;
 use crate::shader_struct::shader_struct;
 
-/// Bloom spreads until a level is about this many texels high, so it looks alike at any size.
+/// Bloom halves its levels until one is about this many texels high, so that it looks alike at any size of picture.
 const COARSEST_BLOOM: u32 = 12;
 
 shader_struct! {
+    /// The uniforms of `tonemap.wgsl`.
     struct Tonemapping {
-        /// Linear, with straight alpha.
+        /// The linear background colour, with straight alpha.
         background: Vec4,
+        /// The discriminant of a `Tonemap`.
         curve: u32,
         supersample: u32,
         has_bloom: u32,
@@ -58,7 +60,7 @@ impl Variants for TonemapKey {
     }
 }
 
-/// In linear light.
+/// A shot before tone mapping, in linear light.
 pub struct Picture {
     pub hdr_color: wgpu::TextureView,
     pub display_layer: Option<wgpu::TextureView>,
@@ -88,9 +90,14 @@ pub(super) fn encode(
     output.fill(cx, &TonemapKey(tonemapping, output.format()), &bindings);
 }
 
+/// Returns the bloom of a picture, at half its size.
 fn bloom(cx: &mut Context, hdr_color: &wgpu::TextureView, size: UVec2) -> wgpu::TextureView {
-    let sizes = std::iter::successors(Some(size / 2), |size| (size.y >= 2 * COARSEST_BLOOM).then(|| size / 2));
-    let mut levels: Vec<_> = sizes.map(|size| cx.scratch.target(&targets::BLOOM, size)).collect();
+    let mut size = size / 2;
+    let mut levels = vec![cx.scratch.target(&targets::BLOOM, size)];
+    while size.y >= 2 * COARSEST_BLOOM {
+        size /= 2;
+        levels.push(cx.scratch.target(&targets::BLOOM, size));
+    }
     resample(cx, Resample::Excess, hdr_color, &levels[0]);
     for pair in levels.windows(2) {
         resample(cx, Resample::BlurDown, &pair[0], &pair[1]);

@@ -1,4 +1,4 @@
-//! The sky or the panorama, wherever nothing opaque was drawn.
+//! Draws the sky or the panorama wherever nothing opaque was drawn.
 
 use super::environment::EnvironmentMaps;
 use super::lighting::{LightingBindings, LightingGroup};
@@ -44,7 +44,7 @@ pub fn draw(
     lights: &LightingGroup,
 ) {
     let view = &cx.uploads.uniform(view);
-    let own =
+    let group =
         cx.binder.group(&SkyBindings { view, panorama: &maps.panorama, panorama_sampler: &maps.panorama_sampler });
-    cx.draw_fullscreen(pass, &SkyKey { has_panorama: maps.source.is_some() }, &[&own, &lights.group]);
+    cx.draw_fullscreen(pass, &SkyKey { has_panorama: maps.source.is_some() }, &[&group, &lights.group]);
 }

@@ -1,4 +1,4 @@
-//! Lines and trails, all in one draw.
+//! Draws all lines and trails together, as one list of segments.
 
 use super::geometry::Geometry;
 use crate::playback::PathPoint;
@@ -13,6 +13,7 @@ use crate::scene::Instant;
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
+    /// The uniforms of `strokes.wgsl`.
     struct Stroking {
         pixels_per_point: f32,
         stroke_count: u32,
@@ -36,6 +37,7 @@ bindings! {
 static SHADER: Shader = Shader { path: "strokes", groups: &[StrokeBindings::LAYOUT] };
 
 pub enum StrokeKey {
+    /// Writes the depth of lines, so that they hide each other in any order.
     Depth,
     Color,
 }
@@ -58,7 +60,7 @@ impl Variants for StrokeKey {
     }
 }
 
-/// Trails fade, and so hide nothing.
+/// Draws the strokes over the display `layer`. Only lines write depth, because trails fade and so hide nothing.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -66,7 +68,8 @@ pub fn encode(
     layer: Attachment<'_>,
     depth: Attachment<'_>,
 ) {
-    let (tables, now) = (geometry.scene.tables, plan.moment.time.into());
+    let tables = geometry.scene.tables;
+    let now = plan.moment.time.into();
     let stroking = Stroking {
         now,
         pixels_per_point: plan.pixels_per_point(),

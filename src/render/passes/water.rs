@@ -1,4 +1,4 @@
-//! The surface of each water.
+//! Draws the surface of each water.
 
 use std::f64::consts::TAU;
 use std::time::Duration;
@@ -15,22 +15,22 @@ use crate::render::plan::{FramePlan, View};
 use crate::scene::{WaterBody, WaterPlane};
 use crate::shader_struct::shader_struct;
 
-/// Cells along each side of the grid, for each group of waves.
+/// The number of cells along each side of the grid, for each group of waves.
 const CELLS_PER_GROUP: u32 = 24;
 const GRAVITY: f64 = 9.81;
-/// Each wave's length against the longest's, its share of the height, and its heading in radians.
-/// No two lengths have a simple ratio, so the sum does not repeat.
+/// For each wave of the swell: its length as a fraction of the longest's, its share of the height, and its heading in
+/// radians. No two lengths have a simple ratio, so the sum does not repeat.
 const SWELL: [(f32, f32, f32); 4] =
     [(1.0, 0.42, 0.35), (0.677, 0.27, -0.41), (0.463, 0.19, 1.13), (0.311, 0.12, -0.07)];
-/// The longest and the shortest ripple, against the longest wave.
+/// The lengths of the longest and the shortest ripple, as fractions of the longest wave's.
 const RIPPLE_LENGTHS: (f32, f32) = (0.23, 0.011);
-/// Spreads headings so that no two ripples line up.
+/// Multiples of the golden ratio spread the ripples' headings, so that no two line up.
 const GOLDEN_RATIO: f32 = 1.618_034;
 
 shader_struct! {
-    /// Four waves side by side.
+    /// Four waves, with one in each component of the vectors.
     struct Waves {
-        /// Radians a metre.
+        /// The X component of the wave vector, in radians a metre. `along_z` is its Z component.
         along_x: Vec4,
         along_z: Vec4,
         wavenumber: Vec4,
@@ -38,21 +38,23 @@ shader_struct! {
         phase: Vec4,
     }
 
+    /// The uniforms of one water.
     struct WaterBlock {
-        /// The swell, then ever finer ripples.
+        /// The first group is the swell, and the rest are ever finer ripples.
         waves: [Waves; WAVE_GROUPS],
         center: Vec3,
         clarity: f32,
         color: Vec3,
         foam: f32,
-        /// Unit vectors along the rectangle's sides, in the XZ plane.
+        /// This and `z_axis` are unit vectors along the rectangle's sides, in the XZ plane.
         x_axis: Vec2,
         z_axis: Vec2,
         half_size: Vec2,
-        /// The point of the rectangle nearest the eye, about which the grid is finest.
+        /// The point of the rectangle that is nearest the eye, about which the grid is finest.
         focus: Vec2,
         /// The distance from the focus over which cells double in size.
         fineness: f32,
+        /// The number of cells along each side of the grid.
         grid_cells: f32,
         wave_groups: u32,
         _padding: u32,
@@ -96,7 +98,7 @@ impl Variants for WaterKey {
     }
 }
 
-/// What a water's surface shows.
+/// The textures that a water's surface refracts and reflects.
 pub struct Pictures<'a> {
     pub backdrop: &'a wgpu::TextureView,
     pub depths: &'a wgpu::TextureView,
@@ -110,7 +112,8 @@ pub fn draw(
     lighting: &Lighting,
     pictures: Pictures<'_>,
 ) {
-    let (Pictures { backdrop, depths, mut reflection }, camera) = (pictures, &plan.camera.view);
+    let Pictures { backdrop, depths, mut reflection } = pictures;
+    let camera = &plan.camera.view;
     let wave_groups = plan.settings.water_waves.div_ceil(4);
     // A lamp shows on water by its glints, and those need fine ripples.
     let switches = if wave_groups > 2 { lighting.switches } else { lighting.switches.simplified(false) };
@@ -119,9 +122,10 @@ pub fn draw(
         return;
     }
     pass.set_bind_group(1, &lights.group, &[]);
-    let (view, cells) = (&cx.uploads.uniform(camera), CELLS_PER_GROUP * wave_groups);
+    let view = &cx.uploads.uniform(camera);
+    let cells = CELLS_PER_GROUP * wave_groups;
     for plane in &plan.waters.visible {
-        // The first takes the reflection. The default texture is clear, which leaves the rest the sky.
+        // Only the first water gets the reflection. The others get a transparent texture, and so reflect the sky.
         let reflection = reflection.take().unwrap_or(&cx.defaults.texture);
         let water = &cx.uploads.uniform(&block(plane, camera, plan.moment.time, wave_groups));
         pass.set_bind_group(0, &cx.binder.group(&WaterBindings { view, water, depths, reflection }), &[]);
@@ -138,9 +142,13 @@ fn block(plane: &WaterPlane, camera: &View, time: Duration, groups: u32) -> Wate
     WaterBlock {
         waves: std::array::from_fn(|group| {
             let waves: [_; 4] = std::array::from_fn(|lane| wave(&body, 4 * group + lane, 4 * groups as usize, time));
-            let [along_x, along_z, wavenumber, amplitude, phase] =
-                std::array::from_fn(|field| waves.map(|wave| wave[field]).into());
-            Waves { along_x, along_z, wavenumber, amplitude, phase }
+            Waves {
+                along_x: waves.map(|wave| wave.along.x).into(),
+                along_z: waves.map(|wave| wave.along.y).into(),
+                wavenumber: waves.map(|wave| wave.wavenumber).into(),
+                amplitude: waves.map(|wave| wave.amplitude).into(),
+                phase: waves.map(|wave| wave.phase).into(),
+            }
         }),
         center,
         clarity: body.clarity,
@@ -157,21 +165,35 @@ fn block(plane: &WaterPlane, camera: &View, time: Duration, groups: u32) -> Wate
     }
 }
 
-/// One wave of `count`, as the fields of `Waves`.
-fn wave(body: &WaterBody, index: usize, count: usize, time: Duration) -> [f32; 5] {
-    let (length, amplitude, heading) = SWELL.get(index).map_or_else(
-        || {
+/// One sine wave on a water.
+#[derive(Clone, Copy)]
+struct Wave {
+    /// The wave vector in the XZ plane, in radians a metre.
+    along: Vec2,
+    wavenumber: f32,
+    amplitude: f32,
+    phase: f32,
+}
+
+/// Returns the wave of this index, out of `count` in all.
+fn wave(body: &WaterBody, index: usize, count: usize, time: Duration) -> Wave {
+    let (length, amplitude, heading) = match SWELL.get(index) {
+        Some(&(length, share, heading)) => (length, share * body.wave_height / 2.0, heading),
+        None => {
             // However many ripples there are, they span the same lengths and are as steep in all.
-            let (ripples, ripple) = ((count - SWELL.len()).max(1) as f32, (index - SWELL.len()) as f32);
+            let ripples = (count - SWELL.len()).max(1) as f32;
+            let ripple = (index - SWELL.len()) as f32;
             let length = RIPPLE_LENGTHS.0 * (RIPPLE_LENGTHS.1 / RIPPLE_LENGTHS.0).powf(ripple / (ripples + 2.0));
             let steepness = (6.0 * body.wave_height / body.wave_length).min(0.22) / ripples.sqrt();
-            (length, steepness * length * body.wave_length / TAU as f32, 4.4 * (ripple * GOLDEN_RATIO).fract() - 1.9)
-        },
-        |&(length, share, heading)| (length, share * body.wave_height / 2.0, heading),
-    );
+            let amplitude = steepness * length * body.wave_length / TAU as f32;
+            let heading = 4.4 * (ripple * GOLDEN_RATIO).fract() - 1.9;
+            (length, amplitude, heading)
+        }
+    };
     let wavenumber = TAU / f64::from(length * body.wave_length);
-    // Deep-water dispersion. The phase wraps here, in double precision, so that an old world's waves stay even.
+    // The speed follows deep-water dispersion. The phase wraps here, in double precision, so that waves stay smooth in
+    // a world that has run for long.
     let phase = (index as f64 * 2.4 - (GRAVITY * wavenumber).sqrt() * time.as_secs_f64()).rem_euclid(TAU);
     let along = Vec2::from_angle(heading) * wavenumber as f32;
-    [along.x, along.y, wavenumber as f32, amplitude, phase as f32]
+    Wave { along, wavenumber: wavenumber as f32, amplitude, phase: phase as f32 }
 }

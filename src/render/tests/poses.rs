@@ -1,4 +1,4 @@
-//! The resolve pass against the playback, which works the same poses out one at a time.
+//! Tests the resolve pass against the playback, which works out the same poses one at a time on the CPU.
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
@@ -13,7 +13,7 @@ use crate::render::resources::{GpuAssets, GpuScene, Scene, Transform};
 use crate::render::{Frame, Gpu, Shot};
 use crate::scene::{Lens, Quality, Viewpoint};
 
-/// The start of a frame, and no more.
+/// Runs a frame as far as its resolve pass.
 struct Resolver {
     cx: Context,
     assets: GpuAssets,
@@ -24,21 +24,23 @@ struct Resolver {
 impl Resolver {
     fn new() -> Self {
         let gpu = Gpu::headless().unwrap();
-        let (assets, tables) = (GpuAssets::new(&gpu.device), GpuScene::new(&gpu.device));
+        let assets = GpuAssets::new(&gpu.device);
+        let tables = GpuScene::new(&gpu.device);
         Self { cx: Context::new(&gpu), assets, index: SceneIndex::default(), tables }
     }
 
     fn forget_scene(&mut self) {
-        (self.index, self.tables) = (SceneIndex::default(), GpuScene::new(&self.cx.gpu.device));
+        self.index = SceneIndex::default();
+        self.tables = GpuScene::new(&self.cx.gpu.device);
     }
 
-    /// Takes in the playback's changes as a frame does, and reads back every slot's transform.
+    /// Uploads the playback's changes as a frame does, and reads back the transform of every slot.
     fn transforms(&mut self, Fixture { playback, moment, .. }: &Fixture, viewpoint: &Viewpoint) -> Vec<Transform> {
         let Self { cx, assets, index, tables } = self;
         index.update(playback).unwrap();
         tables.update(cx, assets, playback, index).unwrap();
-        let (frame, shot) =
-            (Frame::of(playback, [1, 1], Quality::Low), Shot { moment: *moment, viewpoint: *viewpoint });
+        let frame = Frame::of(playback, [1, 1], Quality::Low);
+        let shot = Shot { moment: *moment, viewpoint: *viewpoint };
         let plan = FramePlan::new(playback, index, &frame, &shot, Abilities::default());
         tables.poses.select(cx, playback, index, false).unwrap();
         let poses = resolve::encode(cx, &plan, Scene { batches: &index.batches, tables, assets });
@@ -68,7 +70,8 @@ fn on_random_trees_the_gpu_places_nodes_where_the_playback_does() {
     let mut resolver = Resolver::new();
     // Composing takes one more round at each power of five.
     for (seed, depth) in (0..).zip([0, 1, 4, 5, 24, 25, 124, 125, 200]) {
-        let (mut fixture, mut random) = (Fixture::of(&[]), RandomLogic::new(seed));
+        let mut fixture = Fixture::of(&[]);
+        let mut random = RandomLogic::new(seed);
         resolver.forget_scene();
         fixture.tick(|world| (0..=depth).try_fold(None, |parent, _| random.spawn_under(world, parent).map(Some)));
         for tick in 1..16 {
@@ -145,7 +148,8 @@ fn clips_are_as_exact_after_a_week() {
 
 #[test]
 fn despawned_models_give_their_rows_back() {
-    let (mut fixture, mut resolver) = (Fixture::of(&[]), Resolver::new());
+    let mut fixture = Fixture::of(&[]);
+    let mut resolver = Resolver::new();
     let viewpoint = Viewpoint::new(Vec3::Z, Default::default(), Lens::Perspective { fov: 45.0 });
     let arm = Node::new().model("arm.glb").animation(Animation::new().clip("stretch"));
     let mut arms = Vec::new();
