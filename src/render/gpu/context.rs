@@ -17,10 +17,13 @@ use super::commands::{Attachment, Commands, Counts};
 use super::descriptor::{Pipeline, PipelineDescriptor, PipelineKey};
 use super::device::Gpu;
 use super::pipelines::Pipelines;
-use super::scratch::Scratch;
+use super::scratch::{Scratch, ScratchBuffer};
 use super::uploads::Uploads;
 use crate::Result;
 use crate::render::constants::WORKGROUP;
+
+static DISPATCH_ARGUMENTS: ScratchBuffer<DispatchIndirectArgs> =
+    ScratchBuffer::new("dispatch", wgpu::BufferUsages::INDIRECT);
 
 pub struct Context {
     /// This field comes first, so that the worker threads stop before anything else is dropped.
@@ -91,7 +94,7 @@ impl Context {
         word: usize,
     ) {
         // The counts are copied out, because a dispatch may not write to the buffer that holds its own arguments.
-        let arguments = self.scratch.buffer::<DispatchIndirectArgs>("dispatch", 1, wgpu::BufferUsages::INDIRECT);
+        let arguments = self.scratch.buffer(&DISPATCH_ARGUMENTS, 1);
         let offset = (word * size_of::<u32>()) as u64;
         self.commands.encoder.copy_buffer_to_buffer(
             sizes,

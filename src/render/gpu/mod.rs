@@ -32,7 +32,7 @@ pub use pipelines::Pipelines;
 pub use pool::{Allocation, Pool};
 pub use resample::{Resample, ResampleKey, make_mipmaps, resample};
 pub use row_buffer::{EditableRowBuffer, RowBuffer, ScatterKey};
-pub use scratch::{DEPTH, HDR, Target, level, texture};
+pub use scratch::{DEPTH, HDR, ScratchBuffer, Target, level, texture};
 pub use shader::Shader;
 pub use swapchain::{Swapchain, Window};
 pub use timer::StageTimes;

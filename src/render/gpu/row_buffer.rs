@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 use super::bindings::{Bindings, bindings};
 use super::context::Context;
 use super::descriptor::{PipelineDescriptor, PipelineKey, Setup, Variants};
-use super::scratch;
+use super::scratch::{self, ScratchBuffer};
 use super::shader::Shader;
 use crate::render::constants::STORAGE_LIMIT;
 use crate::scene::DirtySet;
@@ -36,6 +36,8 @@ bindings! {
 }
 
 static SCATTER: Shader = Shader { path: "resolve/scatter", groups: &[ScatterBindings::LAYOUT] };
+
+static CHANGED_ROWS: ScratchBuffer<u8> = ScratchBuffer::storage("changed rows");
 
 pub struct ScatterKey;
 
@@ -130,7 +132,7 @@ impl<T: Pod> RowBuffer<T> {
             pieces(index as usize..index as usize + 1).for_each(|piece| rows.extend_from_slice(piece.as_ref()));
         }
         let size = size_of_val(indices) + size_of_val(rows.as_slice());
-        let changes = &cx.scratch.buffer::<u8>("changed rows", size, BufferUsages::STORAGE);
+        let changes = &cx.scratch.buffer(&CHANGED_ROWS, size);
         cx.stream(changes, 0, indices);
         cx.stream(changes, size_of_val(indices), &rows);
         let scatter =

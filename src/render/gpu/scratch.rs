@@ -2,6 +2,7 @@
 //! that is off holds no memory.
 
 use std::collections::HashMap;
+use std::marker::PhantomData;
 
 use glam::UVec2;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
@@ -66,6 +67,25 @@ impl Target {
     }
 }
 
+/// The handle of a buffer of `T` that each frame fills afresh. Declare it as a `static`.
+pub struct ScratchBuffer<T> {
+    /// The name that a graphics debugger shows.
+    label: &'static str,
+    usage: BufferUsages,
+    elements: PhantomData<T>,
+}
+
+impl<T> ScratchBuffer<T> {
+    pub const fn new(label: &'static str, usage: BufferUsages) -> Self {
+        Self { label, usage, elements: PhantomData }
+    }
+
+    /// Returns the handle of a buffer that is used only as a storage binding.
+    pub const fn storage(label: &'static str) -> Self {
+        Self::new(label, BufferUsages::STORAGE)
+    }
+}
+
 /// The identity of a handle, which is the address of its `static`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Address(usize);
@@ -90,7 +110,7 @@ struct Entry<T> {
 pub struct Scratch {
     device: wgpu::Device,
     targets: HashMap<(Address, UVec2, u32), Entry<wgpu::TextureView>>,
-    buffers: HashMap<&'static str, Entry<wgpu::Buffer>>,
+    buffers: HashMap<Address, Entry<wgpu::Buffer>>,
 }
 
 impl Scratch {
@@ -114,12 +134,16 @@ impl Scratch {
     }
 
     /// Returns a buffer with room for at least `count` elements.
-    pub fn buffer<T>(&mut self, label: &'static str, count: usize, usage: BufferUsages) -> wgpu::Buffer {
-        let size = (count * size_of::<T>()) as u64;
-        let old = self.buffers.remove(label).map(|entry| entry.value);
-        let larger = grown(old.as_ref().map_or(0, wgpu::Buffer::size), size);
-        let value = old.filter(|old| old.size() >= size).unwrap_or_else(|| buffer(&self.device, label, larger, usage));
-        self.buffers.insert(label, Entry { value: value.clone(), is_used: true });
+    pub fn buffer<T>(&mut self, handle: &'static ScratchBuffer<T>, count: usize) -> wgpu::Buffer {
+        let needed = (count * size_of::<T>()) as u64;
+        let value = match self.buffers.remove(&Address::of(handle)) {
+            Some(old) if old.value.size() >= needed => old.value,
+            old => {
+                let old_size = old.map_or(0, |old| old.value.size());
+                buffer(&self.device, handle.label, grown(old_size, needed), handle.usage)
+            }
+        };
+        self.buffers.insert(Address::of(handle), Entry { value: value.clone(), is_used: true });
         value
     }
 

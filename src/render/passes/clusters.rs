@@ -1,11 +1,12 @@
 //! Poses the point and spot lights, and finds which of them reach each cluster of each camera.
 
 use glam::Vec3;
-use wgpu::BufferUsages;
 
 use super::resolve::Poses;
 use crate::render::constants::{CLUSTER_COUNT, LAMP_TILES};
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, bindings};
+use crate::render::gpu::{
+    Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants, bindings,
+};
 use crate::render::plan::{FramePlan, LampShadow, View};
 use crate::render::resources::{LampSource, Scene, Transform};
 use crate::render::sample::Sample;
@@ -64,6 +65,9 @@ bindings! {
 static LAMPS: Shader = Shader { path: "resolve/lamps", groups: &[LampBindings::LAYOUT] };
 static CLUSTERS: Shader = Shader { path: "resolve/clusters", groups: &[ClusterBindings::LAYOUT] };
 
+static PLACED_LAMPS: ScratchBuffer<PlacedLamp> = ScratchBuffer::storage("lamps");
+static CLUSTER_MASKS: ScratchBuffer<u32> = ScratchBuffer::storage("clusters");
+
 pub enum LampKey {
     Place,
     Assign,
@@ -97,12 +101,8 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
     let sources = &scene.tables.lamps.sources.buffer;
     let count = scene.tables.lamps.count;
     let words = count.div_ceil(u32::BITS as usize);
-    let lamps = cx.scratch.buffer::<PlacedLamp>("lamps", count, BufferUsages::STORAGE);
-    let clusters = cx.scratch.buffer::<u32>(
-        "clusters",
-        plan.culling.cameras * CLUSTER_COUNT as usize * words,
-        BufferUsages::STORAGE,
-    );
+    let lamps = cx.scratch.buffer(&PLACED_LAMPS, count);
+    let clusters = cx.scratch.buffer(&CLUSTER_MASKS, plan.culling.cameras * CLUSTER_COUNT as usize * words);
     if count > 0 {
         let placing = &cx.uploads.uniform(&Placing {
             blend: plan.moment.blend,

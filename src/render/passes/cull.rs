@@ -13,7 +13,7 @@ use crate::render::constants::{
     MOST_VIEWS, NONE,
 };
 use crate::render::gpu::{
-    Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Uniform, Variants, bindings,
+    Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Uniform, Variants, bindings,
 };
 use crate::render::plan::{CullView, FramePlan, SunSweep};
 use crate::render::resources::{BatchRow, Bounds, Group, InstanceRow, NodeRow, Scene, Transform};
@@ -130,6 +130,15 @@ static GROUPS: Shader = Shader { path: "resolve/groups", groups: &[GroupBindings
 static VISIBILITY: Shader = Shader { path: "resolve/cull", groups: &[VisibilityBindings::LAYOUT] };
 static COMPACT: Shader = Shader { path: "resolve/compact", groups: &[CompactBindings::LAYOUT] };
 
+static CULLED_SLOTS: ScratchBuffer<u32> =
+    ScratchBuffer::new("culled slots", BufferUsages::STORAGE.union(BufferUsages::VERTEX));
+static CULLED_MATERIALS: ScratchBuffer<u32> =
+    ScratchBuffer::new("culled materials", BufferUsages::STORAGE.union(BufferUsages::VERTEX));
+static DRAWS: ScratchBuffer<DrawIndexedIndirectArgs> =
+    ScratchBuffer::new("draws", BufferUsages::STORAGE.union(BufferUsages::INDIRECT));
+static DEFORMED_BOUNDS: ScratchBuffer<Bounds> = ScratchBuffer::storage("deformed bounds");
+static VISIBILITY_BITS: ScratchBuffer<u32> = ScratchBuffer::storage("visibility bits");
+
 /// What a dispatch does with the box around the shadow receivers. Cameras write it, and then lights read it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ReceiverAccess {
@@ -221,11 +230,9 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
     });
     let visibility = &test_visibility(cx, plan, scene, poses, keeps, culling, lists * words_per_list);
 
-    let as_instances = BufferUsages::STORAGE | BufferUsages::VERTEX;
-    let [slots, materials] = ["culled slots", "culled materials"]
-        .map(|label| cx.scratch.buffer::<u32>(label, lists * batches.instance_capacity, as_instances));
-    let as_draws = BufferUsages::STORAGE | BufferUsages::INDIRECT;
-    let draws = cx.scratch.buffer::<DrawIndexedIndirectArgs>("draws", lists * batches.draw_count, as_draws);
+    let [slots, materials] =
+        [&CULLED_SLOTS, &CULLED_MATERIALS].map(|handle| cx.scratch.buffer(handle, lists * batches.instance_capacity));
+    let draws = cx.scratch.buffer(&DRAWS, lists * batches.draw_count);
     let bindings = CompactBindings {
         culling,
         batches: scene.tables.batches.rows.buffer(),
@@ -244,7 +251,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
 fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &Uniform) -> wgpu::Buffer {
     let tables = scene.tables;
     let count = scene.batches.deformed_capacity;
-    let deformed = cx.scratch.buffer::<Bounds>("deformed bounds", count, BufferUsages::STORAGE);
+    let deformed = cx.scratch.buffer(&DEFORMED_BOUNDS, count);
     let bindings = DeformedBindings {
         culling,
         batches: tables.batches.rows.buffer(),
@@ -291,7 +298,7 @@ fn test_visibility(
     let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
     let groups = scene.batches.instance_capacity / INSTANCES_PER_GROUP as usize;
     let first_split = words + RECEIVER_BOX_WORDS + 2 * SPLIT_HEADER_WORDS;
-    let visibility = cx.scratch.buffer::<u32>("visibility bits", first_split + groups, BufferUsages::STORAGE);
+    let visibility = cx.scratch.buffer(&VISIBILITY_BITS, first_split + groups);
     cx.commands.encoder.clear_buffer(&visibility, 0, None);
     let deformed = &bound_deformed(cx, scene, poses, culling);
     bound_groups(cx, scene, poses, culling);

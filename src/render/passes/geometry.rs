@@ -5,7 +5,9 @@ use wgpu::{BufferUsages, TextureFormat};
 use super::cull::VisibleInstances;
 use super::resolve::Poses;
 use crate::keys::Alpha;
-use crate::render::gpu::{Context, DEPTH, DepthTest, PipelineDescriptor, RasterState, Shader, Triangles, bindings};
+use crate::render::gpu::{
+    Context, DEPTH, DepthTest, PipelineDescriptor, RasterState, ScratchBuffer, Shader, Triangles, bindings,
+};
 use crate::render::plan::{Abilities, DrawList, FramePlan, GeometryKey, MaterialKey, View};
 use crate::render::resources::{
     DEFORMED_BUFFERS, MaterialRow, NodeRow, PARTICLE_BUFFERS, RIGID_BUFFERS, Scene, Transform,
@@ -27,6 +29,9 @@ bindings! {
 
 /// The period, in seconds, after which the time that a material's shader sees wraps to zero, to stay precise.
 const TIME_WRAP: u128 = 3600;
+
+static SORTED_SLOTS: ScratchBuffer<u32> = ScratchBuffer::new("sorted slots", BufferUsages::VERTEX);
+static SORTED_MATERIALS: ScratchBuffer<u32> = ScratchBuffer::new("sorted materials", BufferUsages::VERTEX);
 
 /// Describes a pipeline that draws a material on a mesh, with a vertex shader from `geometry.wgsl` and the `main` of
 /// `shader`. `adjust` may change the raster state, which starts as that of an opaque surface.
@@ -117,13 +122,13 @@ impl<'a> Geometry<'a> {
         particles: Option<wgpu::Buffer>,
     ) -> Self {
         let sorted = &plan.draws.sorted_instances;
-        let mut upload = |label, values: Vec<u32>| {
-            let buffer = cx.scratch.buffer::<u32>(label, values.len(), BufferUsages::VERTEX);
+        let mut upload = |handle, values: Vec<u32>| {
+            let buffer = cx.scratch.buffer(handle, values.len());
             cx.uploads.write(&buffer, 0, &values);
             buffer
         };
-        let sorted_slots = upload("sorted slots", sorted.iter().map(|instance| instance.slot).collect());
-        let sorted_materials = upload("sorted materials", sorted.iter().map(|instance| instance.material).collect());
+        let sorted_slots = upload(&SORTED_SLOTS, sorted.iter().map(|instance| instance.slot).collect());
+        let sorted_materials = upload(&SORTED_MATERIALS, sorted.iter().map(|instance| instance.material).collect());
         cx.commands.triangles = Triangles { draws: Some(visible.draws.clone()), ..Triangles::default() };
         let wrapped_nanos = plan.moment.time.as_nanos() % (TIME_WRAP * 1_000_000_000);
         Self {

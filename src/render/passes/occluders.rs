@@ -3,14 +3,14 @@
 //! The occluders depend on the moment alone, and not on the last frame. They are drawn again with everything else, so
 //! ties in depth resolve as they would without occlusion culling.
 
-use wgpu::BufferUsages;
-
 use super::cull::{self, Keeps};
 use super::deferred;
 use super::geometry::Geometry;
 use super::resolve::Poses;
 use crate::render::constants::PYRAMID_TILE;
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, bindings};
+use crate::render::gpu::{
+    Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants, bindings,
+};
 use crate::render::plan::FramePlan;
 use crate::render::resources::Scene;
 
@@ -22,6 +22,8 @@ bindings! {
 }
 
 static SHADER: Shader = Shader { path: "resolve/depth_pyramid", groups: &[PyramidBindings::LAYOUT] };
+
+static DEPTH_PYRAMID: ScratchBuffer<u32> = ScratchBuffer::storage("depth pyramid");
 
 pub struct PyramidKey;
 
@@ -48,7 +50,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
 
     let tiles = plan.size.to_array().map(|side| side.div_ceil(PYRAMID_TILE) as usize);
     let levels = tiles[0].max(tiles[1]).ilog2() as usize + 1;
-    let pyramid = cx.scratch.buffer::<u32>("depth pyramid", levels * tiles[0] * tiles[1], BufferUsages::STORAGE);
+    let pyramid = cx.scratch.buffer(&DEPTH_PYRAMID, levels * tiles[0] * tiles[1]);
     cx.commands.encoder.clear_buffer(&pyramid, 0, None);
     cx.dispatch(&PyramidKey, &PyramidBindings { depths, pyramid: &pyramid }, tiles);
     Keeps::Unoccluded(pyramid)

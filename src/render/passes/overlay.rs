@@ -9,7 +9,8 @@ use super::output::{Output, display_pipeline};
 use crate::Result;
 use crate::color::{PackedColor, unorm16};
 use crate::render::gpu::{
-    Attachment, Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, VertexBuffers, bindings,
+    Attachment, Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants,
+    VertexBuffers, bindings,
 };
 use crate::render::plan::{Fill, Overlay, Quad};
 use crate::render::resources::GpuAssets;
@@ -42,6 +43,8 @@ bindings! {
 }
 
 static SHADER: Shader = Shader { path: "overlay", groups: &[OverlayBindings::LAYOUT] };
+
+static QUADS: ScratchBuffer<QuadInstance> = ScratchBuffer::new("overlay", BufferUsages::VERTEX);
 
 pub struct OverlayKey {
     has_image: bool,
@@ -93,7 +96,7 @@ pub fn encode(cx: &mut Context, overlay: &Overlay<'_>, assets: &mut GpuAssets, o
             _ => runs.push(Run { image, instances: index..index + 1 }),
         }
     }
-    let buffer = cx.scratch.buffer::<QuadInstance>("overlay", instances.len(), BufferUsages::VERTEX);
+    let buffer = cx.scratch.buffer(&QUADS, instances.len());
     cx.stream(&buffer, 0, &instances);
 
     let texture = output.view.texture();

@@ -5,7 +5,9 @@ use wgpu::BufferUsages;
 
 use crate::color::PackedColor;
 use crate::playback::{PathPoint, Ring};
-use crate::render::gpu::{Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Variants, bindings};
+use crate::render::gpu::{
+    Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants, bindings,
+};
 use crate::render::plan::{FramePlan, PlannedRun};
 use crate::render::resources::Scene;
 use crate::scene::Instant;
@@ -61,6 +63,10 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "resolve/particles", groups: &[ParticleBindings::LAYOUT] };
 
+static PARTICLE_SPANS: ScratchBuffer<ParticleSpan> = ScratchBuffer::storage("particle spans");
+static PARTICLES: ScratchBuffer<ParticleInstance> =
+    ScratchBuffer::new("particles", BufferUsages::STORAGE.union(BufferUsages::VERTEX));
+
 pub struct ParticleKey;
 
 impl PipelineKey for ParticleKey {
@@ -95,10 +101,9 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: 
         })
     };
     let rows: Vec<_> = plan.particles.runs.iter().map(span).collect::<Option<_>>()?;
-    let spans = &cx.scratch.buffer::<ParticleSpan>("particle spans", rows.len(), BufferUsages::STORAGE);
+    let spans = &cx.scratch.buffer(&PARTICLE_SPANS, rows.len());
     cx.stream(spans, 0, &rows);
-    let usage = BufferUsages::STORAGE | BufferUsages::VERTEX;
-    let particles = cx.scratch.buffer::<ParticleInstance>("particles", particle_count as usize, usage);
+    let particles = cx.scratch.buffer(&PARTICLES, particle_count as usize);
     let emitting =
         Emitting { now: plan.moment.time.into(), particle_count, span_count: rows.len() as u32, ..Emitting::default() };
     let bindings = ParticleBindings {

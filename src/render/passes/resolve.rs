@@ -11,11 +11,10 @@
 //! | `bones`, `weights` | skinning matrices and morph weights |
 
 use glam::Vec4;
-use wgpu::BufferUsages;
 
 use crate::render::constants::HOPS;
 use crate::render::gpu::{
-    Bindings, Context, PipelineDescriptor, PipelineKey, Setup, Shader, Uniform, Variants, bindings,
+    Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Uniform, Variants, bindings,
 };
 use crate::render::plan::FramePlan;
 use crate::render::resources::{
@@ -144,6 +143,10 @@ static BONES: Shader = Shader { path: "resolve/bones", groups: &[BoneBindings::L
 static WEIGHTS: Shader = Shader { path: "resolve/weights", groups: &[WeightBindings::LAYOUT] };
 static MATERIALS: Shader = Shader { path: "resolve/materials", groups: &[MaterialBindings::LAYOUT] };
 
+static PARTIAL_TRANSFORMS: ScratchBuffer<Transform> = ScratchBuffer::storage("partial transforms");
+static BONE_MATRICES: ScratchBuffer<[Vec4; 3]> = ScratchBuffer::storage("bones");
+static MORPH_WEIGHTS: ScratchBuffer<f32> = ScratchBuffer::storage("weights");
+
 pub enum ResolveKey {
     Blend { has_players: bool, has_waypoints: bool },
     Tracks,
@@ -236,7 +239,7 @@ fn pose_nodes(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, nodes: Selec
     let swaps = compose_rounds + usize::from(tables.has_billboards);
     let spare = match swaps {
         0 => transforms.clone(),
-        _ => cx.scratch.buffer::<Transform>("partial transforms", tables.nodes.len(), BufferUsages::STORAGE),
+        _ => cx.scratch.buffer(&PARTIAL_TRANSFORMS, tables.nodes.len()),
     };
     let mut partial = transforms;
     let mut composed = &spare;
@@ -324,7 +327,7 @@ fn inherit_styles(
 /// Returns a buffer with the skinning matrix of every joint of every copy of a model.
 fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: &wgpu::Buffer) -> wgpu::Buffer {
     let sources = &tables.rigs.bones;
-    let bones = cx.scratch.buffer::<[Vec4; 3]>("bones", sources.len(), BufferUsages::STORAGE);
+    let bones = cx.scratch.buffer(&BONE_MATRICES, sources.len());
     let bindings = BoneBindings {
         bone_count: &cx.uploads.uniform(&(sources.len() as u32)),
         sources: sources.buffer(),
@@ -339,7 +342,7 @@ fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: 
 /// Returns a buffer with every morph weight of every copy of a model.
 fn weights(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> wgpu::Buffer {
     let sources = &tables.rigs.weights;
-    let weights = cx.scratch.buffer::<f32>("weights", sources.len(), BufferUsages::STORAGE);
+    let weights = cx.scratch.buffer(&MORPH_WEIGHTS, sources.len());
     let weight_count = sources.len() as u32;
     let sampling = WeightSampling { now: plan.moment.time.into(), weight_count, ..WeightSampling::default() };
     let bindings = WeightBindings {
