@@ -1,17 +1,22 @@
-//! What a renderer is asked to draw.
+//! The description of a frame that a renderer is asked to draw.
+
+use std::ops::Range;
 
 use super::sample::Sample;
 use crate::keys::words;
 use crate::limits::TEXTURE_SIDE;
 use crate::scene::{Moment, Rect, Settings, Viewpoint};
 
+/// Everything that a frame depends on, besides the playback and the view's annotations.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
+    /// The width and height of the target, in pixels.
     pub size: [u32; 2],
     pub shot: Shot,
-    /// Replaces the left half of the picture, and has the halves labelled "off" and "on".
+    /// A second shot for a comparison. It replaces the left half of the picture, and the halves are labelled "off" and
+    /// "on".
     pub left: Option<Shot>,
-    /// A selection box, in points.
+    /// The selection box that the mouse is dragging, in points.
     pub selection: Option<Rect>,
     pub settings: Settings,
     pub show: Show,
@@ -24,12 +29,21 @@ impl Frame {
         Self { size, shot, left: None, selection: None, settings, show: Show::Final, kind: FrameKind::Single }
     }
 
-    /// How many samples make a picture that is not being played.
+    /// Returns each shot from left to right, with the columns of pixels that it fills.
+    pub fn shots(&self) -> impl Iterator<Item = (&Shot, Range<u32>)> {
+        let [width, _] = self.size;
+        let seam = if self.left.is_some() { width / 2 } else { 0 };
+        let left = self.left.as_ref().map(|left| (left, 0..seam));
+        left.into_iter().chain([(&self.shot, seam..width)])
+    }
+
+    /// Returns the number of samples in a picture that is not being played. A stage's own output has only one.
     pub fn sample_count(settings: &Settings, show: Show) -> u32 {
         if show == Show::Final { settings.sample_count() } else { 1 }
     }
 
-    /// A window can be dragged to any size, and had better lose samples than its picture.
+    /// Lowers `supersample` until the frame fits a texture. A window can be dragged to any size, and must keep its
+    /// picture.
     pub fn within_limits(mut self) -> Self {
         let most = TEXTURE_SIDE / self.size[0].max(self.size[1]).max(1);
         self.settings.supersample = self.settings.supersample.min(most);
@@ -73,14 +87,14 @@ impl FrameKind {
     }
 }
 
-/// One moment from one place.
+/// One moment of the scene, seen from one viewpoint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shot {
     pub moment: Moment,
     pub viewpoint: Viewpoint,
 }
 
-/// The finished picture, or one stage's own output.
+/// What a frame shows: the finished picture, or the output of one stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Show {
     #[default]

@@ -257,7 +257,7 @@ impl FrameRenderer {
         scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
     }
 
-    /// Encodes the uploads, each shot, SMAA and the overlay.
+    /// Encodes a whole frame: the uploads, the shots and the overlay.
     fn encode(
         &mut self,
         playback: &Playback,
@@ -268,20 +268,33 @@ impl FrameRenderer {
         target: &wgpu::TextureView,
     ) -> Result<()> {
         self.upload(playback, scene)?;
+        self.encode_shots(playback, frame, abilities, scene, target)?;
+        if matches!(frame.kind, FrameKind::Sample(_)) {
+            return Ok(());
+        }
+        self.encode_overlay(playback, frame, annotations, target)
+    }
+
+    /// Plans and encodes each shot, and then SMAA over them all.
+    fn encode_shots(
+        &mut self,
+        playback: &Playback,
+        frame: &Frame,
+        abilities: Abilities,
+        scene: &mut SceneCache,
+        target: &wgpu::TextureView,
+    ) -> Result<()> {
         let cx = &mut self.cx;
         let gpu = cx.gpu.clone();
         let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, uses_smaa(frame, &scene.index), target);
 
-        let [width, _] = frame.size;
-        let seam = if frame.left.is_some() { width / 2 } else { 0 };
-        let shots = frame.left.iter().map(|left| (left, 0..seam)).chain([(&frame.shot, seam..width)]);
         let is_sampled = frame.kind != FrameKind::Single;
         let starts_picture = !is_sampled || frame.kind.sample().is_some_and(|sample| sample.index == 0);
         if starts_picture && !self.sums.is_empty() {
             self.sums.clear();
             cx.binder.clear();
         }
-        for (side, (shot, columns)) in shots.clone().enumerate() {
+        for (side, (shot, columns)) in frame.shots().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
             scene.tables.materials.flush(cx, shot.moment.time)?;
             if frame.kind.draws_scene() {
@@ -298,7 +311,7 @@ impl FrameRenderer {
             if frame.kind.shows_mean() {
                 passes::encode_mean(cx, &plan, &self.sums[side], &output);
             }
-            if output.columns.end < width {
+            if output.columns.end < frame.size[0] {
                 // The other half of a comparison writes the same buffers, so this half must be submitted first.
                 cx.submit();
             }
@@ -310,18 +323,29 @@ impl FrameRenderer {
             // SMAA's passes take no timestamps, so an empty pass notes when they have ended.
             cx.commands.compute_pass("after SMAA");
         }
-        if matches!(frame.kind, FrameKind::Sample(_)) {
-            return Ok(());
-        }
+        Ok(())
+    }
+
+    /// Draws each shot's labels and HUD, and the captions of a comparison.
+    fn encode_overlay(
+        &mut self,
+        playback: &Playback,
+        frame: &Frame,
+        annotations: &Annotations,
+        target: &wgpu::TextureView,
+    ) -> Result<()> {
+        let cx = &mut self.cx;
         cx.commands.begin_stage("overlay");
-        for (shot, columns) in shots.filter(|_| frame.show == Show::Final) {
-            let scene = playback.at(shot.moment, Some(&shot.viewpoint));
-            let overlay = Overlay::new(&scene, playback.hovered(), annotations, frame);
-            passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
+        if frame.show == Show::Final {
+            for (shot, columns) in frame.shots() {
+                let scene = playback.at(shot.moment, Some(&shot.viewpoint));
+                let overlay = Overlay::new(&scene, playback.hovered(), annotations, frame);
+                passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
+            }
         }
         if frame.left.is_some() {
             let captions = captions(frame.size)?;
-            let whole = Output { view: target, columns: 0..width };
+            let whole = Output { view: target, columns: 0..frame.size[0] };
             passes::overlay::encode(cx, &Overlay::of_comparison(&captions, frame.size), &mut self.assets, &whole)?;
         }
         Ok(())

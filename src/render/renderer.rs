@@ -1,4 +1,4 @@
-//! The public renderer: a device, the window or image that it draws to, and starting again after a loss.
+//! The public renderer, which owns a device and the window or image that it draws to, and recovers from their loss.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ use crate::playback::Playback;
 use crate::scene::{Image, Quality};
 use crate::{Error, ErrorKind, Result};
 
-/// Devices or surfaces lost in a row, with no frame between them, before giving up.
+/// The renderer gives up after losing its device or surface this many times with no frame in between.
 const MOST_LOSSES: u32 = 5;
 
 /// Draws a [`Playback`] at its displayed moment, to an image or to a window of yours. It has no clock and
@@ -24,35 +24,40 @@ const MOST_LOSSES: u32 = 5;
 /// ```
 /// use inbetween::{Input, Playback, Renderer, Simulation};
 ///
-/// let (mut simulation, mut playback) = (Simulation::open("assets/cube.toml")?, Playback::new());
+/// let mut simulation = Simulation::open("assets/cube.toml")?;
+/// let mut playback = Playback::new();
 /// playback.push(simulation.tick(&Input::new())?)?;
 /// let image = Renderer::new()?.render(&playback, [64, 36])?;
 /// assert_eq!(image.pixels().len(), 64 * 36 * 4);
 /// # Ok::<(), inbetween::Error>(())
 /// ```
 pub struct Renderer {
-    /// `None` between a loss and the next frame. The playback has all that a new one needs.
+    /// The device is `None` between its loss and the next frame. The playback has everything that a new one needs.
     device: Option<Device>,
     window: Option<Window>,
     quality: Quality,
+    /// The number of losses since a frame was last presented.
     losses: u32,
 }
 
-/// All that is lost together.
+/// Everything that is lost together with the graphics device.
 struct Device {
     frames: FrameRenderer,
     swapchain: Option<Swapchain>,
-    /// What the last image was drawn to.
+    /// The texture that the last image was drawn to.
     canvas: Option<Canvas>,
 }
 
 impl Renderer {
-    /// A renderer for images, on the best adapter that there is.
+    /// Creates a renderer for images, on the best adapter that there is.
     pub fn new() -> Result<Self> {
         Ok(Self { device: Some(Device::open(None)?), window: None, quality: Quality::High, losses: 0 })
     }
 
-    /// A renderer that can also [`present`](Self::present) to a window, in step with the screen's refresh.
+    /// Creates a renderer that can also [`present`](Self::present) to a window, in step with the screen's refresh.
+    ///
+    /// The window is any that has the handles of `raw-window-handle` 0.6, such as winit's in an `Arc`. Call this on the
+    /// main thread, and drop the renderer before the event loop ends.
     ///
     /// The window is any with handles of `raw-window-handle` 0.6, such as winit's in an `Arc`. Call this on the
     /// main thread, and drop the renderer before the event loop ends.
@@ -76,7 +81,7 @@ impl Renderer {
         self.quality = quality;
     }
 
-    /// The share of the pipelines asked for so far that are built, from 0 to 1. While it is under 1, presenting
+    /// Returns the share of the pipelines requested so far that are built, from 0 to 1. While it is under 1, presenting
     /// again may show more, even of a still scene.
     pub fn progress(&self) -> f32 {
         let pipelines = self.device.as_ref().map(|device| device.frames.pipelines());
@@ -91,7 +96,7 @@ impl Renderer {
         Ok(&mut self.device()?.frames)
     }
 
-    /// Submits a frame to the canvas.
+    /// Submits a frame to the canvas, after waiting for every pipeline that it needs.
     pub(crate) fn draw_image(
         &mut self,
         playback: &Playback,
@@ -104,15 +109,16 @@ impl Renderer {
         frames.draw(playback, frame, annotations, &canvas.view, Missing::Wait)
     }
 
-    /// Waits for the last frame that `draw_image` submitted.
+    /// Waits for the last frame that `draw_image` submitted, and returns its image.
     pub(crate) fn read_image(&mut self) -> Result<Image> {
         let canvas = self.device.as_ref().and_then(|device| device.canvas.as_ref());
         canvas.ok_or_else(|| Error::new(ErrorKind::Gpu, "no image has been drawn"))?.read()
     }
 
-    /// As `present`, with the hook that `App` needs: `draw` fills the window's next texture, so that it
-    /// can read the clock once that has come, and lay its inspector over the picture. It is not called, or its
-    /// frame is not shown, if this gives `None`.
+    /// Acquires the window's next texture, has `draw` fill it, and presents it. `App` uses this to read its clock after
+    /// the wait for the texture, and to lay its inspector over the picture.
+    ///
+    /// Returns `None` if no frame was shown, because there was no texture to draw to or the device was lost.
     pub(crate) fn present_with<T>(
         &mut self,
         size: [u32; 2],
@@ -121,10 +127,13 @@ impl Renderer {
         let device = self.device()?;
         let outcome = device.present(size, draw);
         if !device.is_lost() {
-            self.losses = if matches!(outcome, Ok(Some(_))) { 0 } else { self.losses };
+            if matches!(outcome, Ok(Some(_))) {
+                self.losses = 0;
+            }
             return outcome;
         }
-        (self.device, self.losses) = (None, self.losses + 1);
+        self.device = None;
+        self.losses += 1;
         if self.losses >= MOST_LOSSES {
             return Err(Error::new(ErrorKind::Gpu, "the graphics device or the window's surface keeps being lost"));
         }
@@ -143,10 +152,15 @@ impl Renderer {
         device.swapchain.as_mut().unwrap().fail_to_configure(device.frames.gpu())
     }
 
+    /// Returns the device, after opening a new one if it was lost.
     fn device(&mut self) -> Result<&mut Device> {
-        // The old one goes first, for a window can have only one surface.
+        // A lost device is dropped first, because a window can have only one surface.
         let kept = self.device.take().filter(|device| !device.is_lost());
-        Ok(self.device.insert(kept.map_or_else(|| Device::open(self.window.as_ref()), Ok)?))
+        let device = match kept {
+            Some(device) => device,
+            None => Device::open(self.window.as_ref())?,
+        };
+        Ok(self.device.insert(device))
     }
 }
 
