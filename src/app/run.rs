@@ -128,7 +128,7 @@ impl Run {
                     if changes.tick > 0 {
                         each(changes.time, cost);
                     }
-                    self.has_quit = changes.summary.has_quit;
+                    self.has_quit = changes.summary.logic.has_quit;
                     self.playback.push(*changes)?;
                 }
                 Report::Ended(outcome) => {

@@ -153,7 +153,7 @@ impl Shared {
         table_reports::print_new(simulation.world());
         let changes = self.tick(&mut simulation, &Input::new())?;
         table_reports::print_new(simulation.world());
-        let mut is_final = changes.summary.is_final;
+        let mut is_final = changes.summary.logic.is_final;
         if self.logic.is_none() && !simulation.has_own_logic() {
             simulation.check_follow()?;
         }
@@ -191,7 +191,7 @@ impl Shared {
             let (input, start) =
                 asked.map_or_else(|| (self.take_input(), Instant::now()), |asked| (Input::new(), asked));
             let changes = self.tick(&mut simulation, &input)?;
-            is_final = changes.summary.is_final;
+            is_final = changes.summary.logic.is_final;
             self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
             table_reports::print_new(simulation.world());
         }

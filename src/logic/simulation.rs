@@ -134,7 +134,7 @@ impl Simulation {
 
     /// Whether logic has called [`World::quit`], so that no tick may follow.
     pub fn has_quit(&self) -> bool {
-        self.world.summary().has_quit
+        self.world.summary().logic.has_quit
     }
 
     /// Returns whether the feed has a line still to come. With a pipe, it waits for that line or for the end.
@@ -150,7 +150,7 @@ impl Simulation {
     /// tick is final: the [`horizon`](crate::Playback::horizon) of a playback that takes it is `Duration::MAX`.
     pub fn tick(&mut self, input: &Input) -> Result<Changes> {
         let mut changes = self.tick_with(input, &mut |_: &mut World, _: &Input| Ok(()))?;
-        changes.summary.is_final = self.is_still();
+        changes.summary.logic.is_final = self.is_still();
         Ok(changes)
     }
 
@@ -178,11 +178,11 @@ impl Simulation {
         self.state = State::Running;
         let mut changes = self.world.finish_tick();
         changes.render = self.render.take().map(|render| self.with_exposure(render));
-        if let Some((sources, files)) = self.survey.take_if(|_| changes.summary.has_drawn)
-            && changes.summary.camera.is_none()
+        if let Some((sources, files)) = self.survey.take_if(|_| changes.summary.framing.has_drawn)
+            && changes.summary.camera.node.is_none()
         {
             let spheres = survey(&mut self.world, &sources, &files, self.cadence);
-            changes.summary.subject = self.world.widen_subject(spheres);
+            changes.summary.framing.subject = self.world.widen_subject(spheres);
         }
         changes.replayed = self.replay.as_mut().map(|replay| replay.shown(hovered, &self.world, &mut self.tick_camera));
         Ok(changes)
@@ -249,7 +249,8 @@ impl Simulation {
 
     /// A model that is opened by itself has no scene file to suit the exposure to its lights.
     fn with_exposure(&self, render: Render) -> Render {
-        let metered = self.world.summary().is_model.then(|| self.world.posed(None).metered_exposure()).flatten();
+        let metered =
+            self.world.summary().framing.is_model.then(|| self.world.posed(None).metered_exposure()).flatten();
         let Some(stops) = metered.map(|stops| stops.max(*limits::EXPOSURE.start())) else { return render };
         log::info!("the model's lights suit --exposure {stops:.1}");
         render.exposure(stops)
@@ -306,7 +307,8 @@ impl Simulation {
         let is_to_come = |name: &str| self.feed.is_some() && !self.world.has_drawn() && self.world.find(name).is_none();
         let Some(name) = self.camera.take_if(|name| !is_to_come(name)) else { return Ok(()) };
         let in_model = format!("model/{name}");
-        let name = if self.world.summary().is_model && self.world.find(&in_model).is_some() { in_model } else { name };
+        let name =
+            if self.world.summary().framing.is_model && self.world.find(&in_model).is_some() { in_model } else { name };
         self.world.cut_to(name).map_err(|error| error.at("--camera"))
     }
 }

@@ -44,7 +44,7 @@ fn run(world: &mut World, sources: &Sources, files: &Files, cadence: Cadence, sp
     loop {
         work += TICK_WORK + world.finish_tick().count();
         let is_last = work > MOST_WORK || !feed.has_next().unwrap_or(false);
-        if world.summary().has_drawn && (work >= due || is_last) {
+        if world.summary().framing.has_drawn && (work >= due || is_last) {
             let poses = drawn_poses(&world.posed(None));
             // Measuring costs as much as there are nodes, so a large scene in which little changes is measured seldom.
             due = work + poses.len() / 4;

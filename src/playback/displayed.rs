@@ -7,7 +7,8 @@ use glam::Affine3A;
 use super::Playback;
 use crate::id::{MaterialId, NodeId};
 use crate::scene::{
-    Blend, Focus, Lens, Moment, NodeState, PanelLook, Pose, Posed, Sphere, Summary, Sweep, Viewpoint, WaterPlane,
+    Blend, Focus, Framing, Lens, Moment, NodeState, PanelLook, Pose, Posed, Sphere, Summary, Sweep, Viewpoint,
+    WaterPlane,
 };
 
 /// A playback, a moment of its current tick, and the viewpoint that billboards face.
@@ -63,7 +64,7 @@ impl Posed for Displayed<'_> {
     }
 
     fn widened_subject(&self) -> Option<Sphere> {
-        let Summary { subject, widened, .. } = self.playback.summary;
+        let Framing { subject, widened, .. } = self.playback.summary.framing;
         let blended = |to: Sphere| Some(widened.or(subject)?.blend(&to, self.moment.blend));
         self.playback.next_widened.and_then(blended).or(widened)
     }

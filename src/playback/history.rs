@@ -63,7 +63,7 @@ impl History {
         if changes.tick == 0 {
             playback.queue_tick(changes)?;
             // A world with no later tick can be posed at any time, so it needs no snapshot.
-            if !playback.summary.is_final {
+            if !playback.summary.logic.is_final {
                 self.take_snapshot(playback);
             }
             return Ok(());

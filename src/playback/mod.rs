@@ -90,7 +90,7 @@ pub struct Playback {
     light_version: u64,
     line_version: u64,
     pub(crate) summary: Summary,
-    /// The `Summary::widened` of the tick that is being blended to.
+    /// The `Framing::widened` of the tick that is being blended to.
     next_widened: Option<Sphere>,
     pub(crate) render: Render,
     /// The nodes, indexed by slot.
@@ -140,9 +140,9 @@ impl Playback {
     /// After a [final](crate::Simulation::tick) tick, the horizon is `Duration::MAX`.
     pub fn horizon(&self) -> Duration {
         match self.ahead.back() {
-            Some(newest) if newest.summary.is_final => Duration::MAX,
+            Some(newest) if newest.summary.logic.is_final => Duration::MAX,
             Some(newest) => newest.time,
-            None if self.summary.is_final => Duration::MAX,
+            None if self.summary.logic.is_final => Duration::MAX,
             None => self.reached.time,
         }
     }
@@ -177,13 +177,13 @@ impl Playback {
 
     /// Returns the moment that is shown with interpolation off. That is the last tick reached, unless no more will come.
     pub(crate) fn reached(&self) -> Moment {
-        if self.summary.is_final { self.moment } else { self.reached }
+        if self.summary.logic.is_final { self.moment } else { self.reached }
     }
 
     /// Returns the time of the last camera cut up to `time`, as far as the pushed ticks tell.
     pub(crate) fn last_cut_by(&self, time: Duration) -> Duration {
         let last = self.ahead.iter().take_while(|changes| changes.time <= time).last();
-        last.map_or(&self.summary, |changes| &changes.summary).last_cut
+        last.map_or(&self.summary, |changes| &changes.summary).camera.last_cut
     }
 
     /// Returns the number of the newest tick that has been pushed.
@@ -197,7 +197,7 @@ impl Playback {
 
     /// Estimates how many nodes are moving. A node with both a movement and a track counts twice.
     pub(crate) fn moving_count(&self) -> usize {
-        let moved_by_tick = if self.summary.is_final { 0 } else { self.movement_count };
+        let moved_by_tick = if self.summary.logic.is_final { 0 } else { self.movement_count };
         moved_by_tick + self.tracks.moving_count()
     }
 
@@ -217,7 +217,7 @@ impl Playback {
     }
 
     fn camera_pose(&self, moment: Moment) -> Option<CameraPose> {
-        self.at(moment, None).camera_pose(self.summary.camera?)
+        self.at(moment, None).camera_pose(self.summary.camera.node?)
     }
 
     /// Returns whichever node occupies a slot.

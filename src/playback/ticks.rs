@@ -57,7 +57,7 @@ impl Playback {
             };
             self.reach(&next, nodes);
         }
-        if self.summary.is_final { Moment { time, ..self.reached } } else { self.reached }
+        if self.summary.logic.is_final { Moment { time, ..self.reached } } else { self.reached }
     }
 
     /// Returns the moment of a time that lies between the last tick reached and the `next` one.
@@ -93,8 +93,8 @@ impl Playback {
         self.styles.begin_blend(&changes.styles, changes.tick);
         self.tracks.note_restyles(&changes.styles);
         self.note_movements_of_tracks(&changes.movements);
-        self.next_widened = changes.summary.widened;
-        self.summary.features = changes.summary.features;
+        self.next_widened = changes.summary.framing.widened;
+        self.summary.drawing.features = changes.summary.drawing.features;
         self.extend_paths(changes.time);
     }
 
@@ -102,7 +102,7 @@ impl Playback {
     /// `nodes` stands in for `changes.nodes`.
     fn reach(&mut self, changes: &Changes, nodes: Vec<NodeState>) {
         // The camera's final pose is taken here, so that it does not depend on which frames happened to be drawn.
-        if self.summary.camera.is_some() && changes.summary.camera.is_none() {
+        if self.summary.camera.node.is_some() && changes.summary.camera.node.is_none() {
             let just_before = self.moment_before(changes, changes.time - Duration::from_nanos(1));
             self.last_camera = self.camera_pose(just_before);
         }

@@ -144,7 +144,7 @@ impl FrameRenderer {
         let abilities = Abilities {
             can_clamp_depth: self.cx.gpu.can_clamp_depth(),
             can_draw_levels: self.cx.gpu.can_draw_levels(),
-            features: playback.summary.features,
+            features: playback.summary.drawing.features,
             supersample: frame.settings.supersample,
         };
         self.index_and_request(playback, &mut scene, abilities, missing)?;

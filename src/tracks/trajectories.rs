@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glam::{BVec3, DVec2, DVec3, Quat, Vec3};
+use glam::{DVec2, DVec3, Quat, Vec3};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -12,8 +12,7 @@ use super::log::Log;
 use super::roles::{LabelBy, Plan};
 use super::rows::{Object, RawRow, Space};
 use crate::keys::{Tracks, Up};
-use crate::scene::{Calendar, Nanos, Row, SECOND, Table, Trajectory};
-use crate::world::NEAR;
+use crate::scene::{Calendar, Nanos, Row, SECOND, Table, Trajectory, far_offset};
 use crate::{Error, Result, limits};
 
 /// A step that lasts this many times an object's median step is a gap, unless `max_gap` is given.
@@ -43,10 +42,8 @@ pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -
 
     // A table that lies far from the origin is stored relative to its middle, so that 32-bit floats keep its precision.
     let [low, high] = bounds(&objects);
-    let middle = low.midpoint(high).round().as_vec3();
-    let is_far =
-        middle.abs().cmpgt((high - low).as_vec3().max(Vec3::splat(NEAR))) & BVec3::splat(findings.origin.is_none());
-    let offset = Vec3::select(is_far, middle, Vec3::ZERO);
+    // Degrees have been projected about an origin, so they need no offset.
+    let offset = if findings.origin.is_none() { far_offset(low.midpoint(high), high - low) } else { Vec3::ZERO };
     let coloring = Coloring::new(plan, &log, &objects, findings.max_step);
     let extent = high - low;
     let report = log.notes.report(&objects, Duration::from_nanos(length as u64), [extent.x, extent.z, extent.y]);

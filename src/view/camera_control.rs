@@ -18,7 +18,7 @@ const ORBIT_RATE: f32 = 4.0;
 #[derive(Debug, Default)]
 pub struct CameraControl {
     overrides: CameraOverride,
-    framing: Framing,
+    subject: FramedSubject,
     /// The node that the user has chosen to keep in the middle. It takes priority over `--follow`.
     chosen: Option<Followed>,
     orbit: Orbit,
@@ -29,9 +29,9 @@ pub struct CameraControl {
 
 /// What a camera that nobody placed is framing.
 #[derive(Debug, Default)]
-struct Framing {
+struct FramedSubject {
     /// The first subject that the scene had. It is kept, so that a reload does not move the view.
-    subject: Option<Sphere>,
+    first: Option<Sphere>,
     /// A wider subject that replaces it. This stays as it is once the user has zoomed or panned.
     widened: Option<Sphere>,
     /// The world's origin, which both spheres are measured from.
@@ -113,7 +113,7 @@ impl CameraControl {
         let user_has_reframed = replayed.is_none() && (self.orbit.zoom != 0.0 || self.orbit.pan != Vec3::ZERO);
 
         let mut setup = CameraSetup::new(&scene, playback.camera(moment), self.overrides, aspect);
-        setup.subject = self.framing.update(&scene, user_has_reframed);
+        setup.subject = self.subject.update(&scene, user_has_reframed);
         setup.turns = turns;
         if let Some(chosen) = &mut self.chosen {
             chosen.update(&scene);
@@ -139,21 +139,21 @@ impl CameraControl {
 
     /// Describes the last picture's viewpoint for logic to read.
     pub fn view(&self, viewpoint: &Viewpoint, aspect: f32) -> View {
-        View::new(viewpoint, aspect, self.is_movable().then_some(self.orbit), self.framing.origin)
+        View::new(viewpoint, aspect, self.is_movable().then_some(self.orbit), self.subject.origin)
     }
 }
 
-impl Framing {
+impl FramedSubject {
     /// Returns the sphere to frame in this scene. A view that the user has reframed widens no further.
     fn update(&mut self, scene: &impl Posed, user_has_reframed: bool) -> Option<Sphere> {
         let summary = scene.summary();
-        if self.subject.is_none() || self.origin != summary.origin {
-            self.subject = summary.subject;
+        if self.first.is_none() || self.origin != summary.origin {
+            self.first = summary.framing.subject;
             self.origin = summary.origin;
         }
         if !user_has_reframed {
             self.widened = scene.widened_subject();
         }
-        self.widened.or(self.subject)
+        self.widened.or(self.first)
     }
 }

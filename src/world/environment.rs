@@ -34,9 +34,10 @@ impl World {
     /// Decides at the end of a tick whether the default sun shines.
     pub(super) fn update_default_sun(&mut self) {
         let surroundings = &mut self.surroundings;
-        if !self.summary.has_drawn {
+        if !self.summary.framing.has_drawn {
             surroundings.opened_with_light = self.usage[Quota::Lights] > 0 || surroundings.panorama.is_some();
         }
-        self.summary.default_sun = !surroundings.opened_with_light && surroundings.keys.or_default().default_sun();
+        self.summary.drawing.default_sun =
+            !surroundings.opened_with_light && surroundings.keys.or_default().default_sun();
     }
 }

@@ -123,7 +123,7 @@ impl World {
         for descendant in self.subtree(id) {
             let entry = &mut self.nodes[descendant];
             entry.depth = entry.depth - old_depth + depth;
-            self.summary.depth = self.summary.depth.max(entry.depth);
+            self.summary.drawing.tree_depth = self.summary.drawing.tree_depth.max(entry.depth);
         }
         if parent.is_some_and(|parent| self.nodes[parent].state.may_be_mirrored) {
             self.allow_mirroring(id);

@@ -26,19 +26,17 @@ mod tests;
 mod tick;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use glam::DVec3;
-
 use self::components::Components;
 use self::environment::Surroundings;
+use self::following::Following;
 use self::framing::Widening;
 use self::material_registry::MaterialRegistry;
 use self::model_registry::ModelRegistry;
 use self::nodes::{Entry, Nodes};
-pub use self::origin::NEAR;
+use self::origin::OriginChoice;
 use self::pending::Pending;
 use self::quota::Usage;
 use crate::Result;
@@ -66,11 +64,9 @@ pub struct World {
     surroundings: Surroundings,
     /// The index is built at the first ray or search, so a world that has none pays nothing for it.
     spatial_index: RefCell<Option<SpatialIndex>>,
-    /// The 64-bit positions that far top-level nodes were given. They are kept until the origin is chosen.
-    exact_positions: HashMap<NodeId, DVec3>,
-    follow: Option<String>,
-    keeps_in_sight: bool,
-    widening: Option<Widening>,
+    origin: OriginChoice,
+    following: Following,
+    widening: Widening,
     summary: Summary,
     pending: Pending,
 }
@@ -100,10 +96,9 @@ impl World {
             models: ModelRegistry::default(),
             surroundings: Surroundings::default(),
             spatial_index: RefCell::new(None),
-            exact_positions: HashMap::new(),
-            follow: None,
-            keeps_in_sight: false,
-            widening: None,
+            origin: OriginChoice::default(),
+            following: Following::default(),
+            widening: Widening::default(),
             summary: Summary::default(),
             pending: Pending::default(),
         }
@@ -149,7 +144,7 @@ impl World {
 
     /// Makes this tick the last. The program ends once it has been shown.
     pub fn quit(&mut self) {
-        self.summary.has_quit = true;
+        self.summary.logic.has_quit = true;
     }
 
     pub(crate) fn summary(&self) -> &Summary {
@@ -166,11 +161,11 @@ impl World {
     }
 
     pub(crate) fn note_logic(&mut self) {
-        self.summary.has_logic = true;
+        self.summary.logic.has_feed_or_script = true;
     }
 
     pub(crate) fn set_is_model(&mut self, is_model: bool) {
-        self.summary.is_model = is_model;
+        self.summary.framing.is_model = is_model;
     }
 
     /// Returns whether there has been anything to draw, in this tick or an earlier one.
@@ -181,7 +176,7 @@ impl World {
                 state.parts.is_some() || state.water().is_some() || state.line().is_some() || state.emitter().is_some();
             has_geometry && self.lineage(state.id).all(|entry| entry.state.visible)
         };
-        self.summary.has_drawn || (!self.pending.edited.is_empty() && self.nodes.living().any(is_drawn))
+        self.summary.framing.has_drawn || (!self.pending.edited.is_empty() && self.nodes.living().any(is_drawn))
     }
 
     /// Returns the node's state for changing, and notes that this tick must send it to the playback.

@@ -38,7 +38,7 @@ impl World {
     /// Returns the pose of the camera that is looked through. During tick 0 that is the first camera so far.
     pub(crate) fn camera_pose(&self) -> Option<CameraPose> {
         let first = self.components.cameras.first().filter(|_| self.clock.tick == 0);
-        self.posed(None).camera_pose(self.summary.camera.or(first)?)
+        self.posed(None).camera_pose(self.summary.camera.node.or(first)?)
     }
 
     /// Returns what the pointer would be on at `screen`, in points, in a picture of the world at this tick.
@@ -111,7 +111,7 @@ impl Posed for AtTick<'_> {
     }
 
     fn widened_subject(&self) -> Option<Sphere> {
-        self.world.summary.widened
+        self.world.summary.framing.widened
     }
 
     fn viewpoint(&self) -> Option<&Viewpoint> {

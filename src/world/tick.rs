@@ -31,7 +31,7 @@ impl World {
     /// Ends the tick. Its cost follows what was touched, not the size of the world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
         self.despawn_expired();
-        let is_first_picture = !self.summary.has_drawn && self.has_drawn();
+        let is_first_picture = !self.summary.framing.has_drawn && self.has_drawn();
         if is_first_picture {
             self.choose_origin();
         }
@@ -72,10 +72,10 @@ impl World {
         self.materials.reclaim();
         self.update_active_camera(is_first_picture, &changes.teleports);
         self.update_default_sun();
-        self.summary.has_drawn |= is_first_picture;
-        self.summary.widest_outline = self.components.styles.widest_outline();
-        if is_first_picture && (self.summary.camera.is_none() || self.summary.is_model) {
-            self.summary.subject = self.subject();
+        self.summary.framing.has_drawn |= is_first_picture;
+        self.summary.drawing.widest_outline = self.components.styles.widest_outline();
+        if is_first_picture && (self.summary.camera.node.is_none() || self.summary.framing.is_model) {
+            self.summary.framing.subject = self.subject();
         }
         Changes { summary: self.summary, ..changes }
     }
@@ -188,7 +188,7 @@ impl World {
 
     /// Gives each new node that has a mesh its `cell`, and widens the range of the meshes' radii in the world.
     fn measure_new_nodes(&mut self) {
-        let (mut smallest, mut largest) = self.summary.radii.unwrap_or((f32::INFINITY, 0.0));
+        let (mut smallest, mut largest) = self.summary.framing.radii.unwrap_or((f32::INFINITY, 0.0));
         for &id in &self.pending.edited {
             if !self.nodes[id].just_spawned {
                 continue;
@@ -207,7 +207,7 @@ impl World {
                 largest = largest.max(radius);
             }
         }
-        self.summary.radii = (largest > 0.0).then_some((smallest, largest));
+        self.summary.framing.radii = (largest > 0.0).then_some((smallest, largest));
     }
 
     /// Allows mirroring for each node that left a parent that may be mirrored. It is drawn under that parent until the

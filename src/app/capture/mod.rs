@@ -91,7 +91,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         stats.add_frame(host_time, start.elapsed(), &drawn);
         stats.add_stages(&renderer.frames()?.stage_times());
         stats.nodes = nodes;
-        has_followed |= run.playback.summary.followed.is_some();
+        has_followed |= run.playback.summary.camera.followed.is_some();
         if let Some(sink) = &mut sink {
             sink.add(renderer.read_image()?, schedule.frame_times.film_time(index + 1))?;
         }

@@ -11,7 +11,7 @@ use crate::scene::{Pointer, Rect, aspect_of, nodes_within};
 impl Session {
     /// Picking needs an index of the scene, which is not kept up for one that has no use for it.
     pub fn follows_pointer(&self) -> bool {
-        self.sources.input.is_none() && (self.run.reads_input || self.run.playback.summary.has_hovers)
+        self.sources.input.is_none() && (self.run.reads_input || self.run.playback.summary.logic.has_hovers)
     }
 
     /// Shows hover in a frame that is about to be drawn, and tells logic what that frame has.

@@ -54,12 +54,12 @@ impl Session {
     /// Pauses, and goes to the next tick or the one before. Where tables run with no ticks, their rows serve.
     pub fn step(&mut self, is_back: bool) {
         let summary = self.run.playback.summary;
-        if !is_back && !summary.is_final && !self.clock.is_in_the_past() && !self.is_rewinding() {
+        if !is_back && !summary.logic.is_final && !self.clock.is_in_the_past() && !self.is_rewinding() {
             return self.clock.step();
         }
         let length = summary
             .tables
-            .filter(|_| summary.is_final)
+            .filter(|_| summary.logic.is_final)
             .map_or(self.run.tick_rate.recip(), |tables| tables.step as f64 / 1e9);
         // A step's own time was rounded to a nanosecond.
         let steps = (self.destination().as_secs_f64() + if is_back { -1e-9 } else { 1e-9 }) / length;

@@ -188,7 +188,7 @@ fn sun_and_framing_are_decided_once_at_the_first_tick_with_anything_to_draw() {
         fixture.tick(|world| world.spawn(first));
         fixture.tick(|world| world.spawn(second));
         let summary = fixture.show(2.0).playback.summary;
-        assert_eq!([summary.default_sun, summary.camera.is_none()], [chosen_for_it; 2]);
+        assert_eq!([summary.drawing.default_sun, summary.camera.node.is_none()], [chosen_for_it; 2]);
     }
 }
 
@@ -197,8 +197,8 @@ fn a_scene_that_lost_its_camera_takes_the_next_to_come() {
     let mut fixture = Fixture::of(&[Node::new().mesh(Shape::Cube), named("first").camera(Camera::new())]);
     fixture.tick(|world| world.despawn("first"));
     let second = fixture.tick(|world| world.spawn(&Node::new().camera(Camera::new())));
-    assert_eq!(fixture.show(1.9).playback.summary.camera, None);
-    assert_eq!(fixture.show(2.0).playback.summary.camera, Some(second));
+    assert_eq!(fixture.show(1.9).playback.summary.camera.node, None);
+    assert_eq!(fixture.show(2.0).playback.summary.camera.node, Some(second));
 }
 
 #[test]
@@ -213,9 +213,9 @@ fn a_tick_in_which_nothing_moves_sends_nothing() {
 #[test]
 fn what_is_hidden_decides_neither_sun_nor_framing() {
     let mut fixture = Fixture::of(&[named("pool").visible(false), at_x(50.0).mesh(Shape::Cube).parent("pool")]);
-    assert!(!fixture.playback.summary.has_drawn);
+    assert!(!fixture.playback.summary.framing.has_drawn);
     fixture.set("pool", Node::new().visible(true));
-    let subject = fixture.show(1.0).playback.summary.subject.unwrap();
+    let subject = fixture.show(1.0).playback.summary.framing.subject.unwrap();
     assert!(subject.center.distance(Vec3::X * 50.0) < 3.0, "{subject:?}");
 }
 
@@ -229,7 +229,7 @@ fn the_default_sun_follows_its_key() {
             }
             world.set_environment(&crate::Environment::new().default_sun(wanted))
         });
-        assert_eq!(fixture.show(f64::from(tick)).playback.summary.default_sun, wanted);
+        assert_eq!(fixture.show(f64::from(tick)).playback.summary.drawing.default_sun, wanted);
     }
 }
 

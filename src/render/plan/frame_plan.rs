@@ -97,7 +97,7 @@ impl FramePlan {
         let mut culling = CullPlan::new(batches, lod_error);
         let camera = culling.add_camera(view);
         let reflection = waters.reflected_view(&view, settings.reflection_scale).map(|view| culling.add_camera(view));
-        let widest = playback.summary.widest_outline.max(playback.styles.hovered_outline());
+        let widest = playback.summary.drawing.widest_outline.max(playback.styles.hovered_outline());
         let has_outlines = features.outlines && widest > 0.0;
         let outlines = has_outlines.then(|| OutlinePlan { view: culling.add_outlined(view), widest });
 
@@ -134,7 +134,7 @@ impl FramePlan {
         };
 
         // One cascade of the sky around a whole model is as fine as the screen, so ambient occlusion would add nothing.
-        let is_sky_fine = sky.as_ref().is_some_and(|sky| sky.cascades.len() == 1 && playback.summary.is_model);
+        let is_sky_fine = sky.as_ref().is_some_and(|sky| sky.cascades.len() == 1 && playback.summary.framing.is_model);
         let has_ambient_occlusion = settings.ambient_occlusion
             && !is_sky_fine
             && has(|material| material.route != Route::Sorted && !material.unlit);
@@ -151,7 +151,7 @@ impl FramePlan {
             sample,
             size,
             exposure,
-            tree_depth: playback.summary.depth,
+            tree_depth: playback.summary.drawing.tree_depth,
             abilities,
             atmosphere: playback.atmosphere.at(moment),
             panorama: playback.panorama.clone(),

@@ -90,7 +90,8 @@ impl SunLight {
             let toward = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint)).z_axis.into();
             Some(sun(toward, light.color, light.intensity, light.shadows, light.angular_diameter))
         });
-        let default = playback.summary.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true, REAL_SUN_DIAMETER));
+        let default =
+            playback.summary.drawing.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true, REAL_SUN_DIAMETER));
         // A panorama's suns are part of its light, so `ambient` scales them and they do not light the simulated sky.
         let ambient = playback.atmosphere.at(shot.moment).ambient;
         let of_panorama = playback.panorama.iter().flat_map(|panorama| &panorama.suns);

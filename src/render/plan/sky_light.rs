@@ -180,8 +180,8 @@ impl SkyPlan {
 fn cascades(playback: &Playback, camera: &View, distance: f32, count: u32) -> Vec<Sphere> {
     let slices = slices::of_view(camera, distance, count, true);
     let summary = &playback.summary;
-    let model = match summary.subject {
-        Some(model) if summary.is_model && !summary.has_logic => model,
+    let model = match summary.framing.subject {
+        Some(model) if summary.framing.is_model && !summary.logic.has_feed_or_script => model,
         _ => return slices,
     };
 

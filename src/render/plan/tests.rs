@@ -50,7 +50,7 @@ impl Planner {
             Abilities {
                 can_clamp_depth: true,
                 can_draw_levels: true,
-                features: self.playback.summary.features,
+                features: self.playback.summary.drawing.features,
                 supersample: 1,
             },
         )

@@ -38,7 +38,7 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
     /// Makes a setup that frames and follows what the world says.
     pub fn new(scene: &'a P, camera: Option<CameraPose>, overrides: CameraOverride, aspect: f32) -> Self {
         let subject = current_subject(scene);
-        Self { scene, camera, overrides, aspect, subject, followed: scene.summary().followed, turns: 0.0 }
+        Self { scene, camera, overrides, aspect, subject, followed: scene.summary().camera.followed, turns: 0.0 }
     }
 
     /// Returns the camera that the flags give, or else the scene's own, or else one that frames the subject.
@@ -65,7 +65,7 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
     pub fn rest_pose(&self) -> CameraPose {
         let pose = self.own_pose();
         let Some(followed) = self.followed else { return pose };
-        let camera_node = if self.overrides.eye.is_none() { self.scene.summary().camera } else { None };
+        let camera_node = if self.overrides.eye.is_none() { self.scene.summary().camera.node } else { None };
         followed.carry(pose, camera_node, self.scene)
     }
 
@@ -79,14 +79,14 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
     pub fn viewpoint(&self, pose: &CameraPose) -> Viewpoint {
         let summary = self.scene.summary();
         let is_framed = self.camera.is_none() && self.overrides.eye.is_none();
-        let subject = if summary.is_model || is_framed { current_subject(self.scene) } else { None };
+        let subject = if summary.framing.is_model || is_framed { current_subject(self.scene) } else { None };
         let mut viewpoint = Viewpoint { focus: pose.focus, ..Viewpoint::new(pose.position, pose.rotation, pose.lens) };
 
         let target = pose.pivot.or(subject.map(|subject| subject.center));
         let distance = target.map_or(0.0, |target| target.distance(pose.position));
         if distance > 0.0 {
             viewpoint.near = (distance / 100.0).min(0.1);
-        } else if let Some((smallest, largest)) = summary.radii {
+        } else if let Some((smallest, largest)) = summary.framing.radii {
             // GL loses depth precision as the near plane comes closer, so one speck in a large scene must not pull it in.
             viewpoint.near = viewpoint.near.min((smallest / 4.0).max(largest / 1e4));
         }
@@ -125,5 +125,5 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
 }
 
 fn current_subject(scene: &impl Posed) -> Option<Sphere> {
-    scene.widened_subject().or(scene.summary().subject)
+    scene.widened_subject().or(scene.summary().framing.subject)
 }

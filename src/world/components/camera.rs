@@ -76,7 +76,7 @@ impl World {
         if state.camera().is_none() {
             return Err(Error::bad_value(format!("{} has no `camera`", describe(state))));
         }
-        self.summary.camera = Some(state.id);
+        self.summary.camera.node = Some(state.id);
         Ok(())
     }
 
@@ -85,7 +85,7 @@ impl World {
     pub(in crate::world) fn update_active_camera(&mut self, is_first_picture: bool, teleports: &[Slot]) {
         let cameras = &mut self.components.cameras;
         let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
-        let active = match self.summary.camera {
+        let active = match self.summary.camera.node {
             Some(id) if is_camera(id) => Some(id),
             None if cameras.opened_without_camera => None,
             _ => cameras.first(),
@@ -94,9 +94,9 @@ impl World {
         cameras.opened_without_camera |= starts_automatic_view;
         let was_teleported = active.is_some_and(|camera| teleports.contains(&camera.slot()));
         if active != cameras.last_active || was_teleported || starts_automatic_view {
-            self.summary.last_cut = self.clock.time;
+            self.summary.camera.last_cut = self.clock.time;
         }
         cameras.last_active = active;
-        self.summary.camera = active;
+        self.summary.camera.node = active;
     }
 }

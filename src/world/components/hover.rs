@@ -30,8 +30,8 @@ impl Component for HoverKey {
         keys.hover.merge_into(&mut world.edit_extras(id).hover);
         if let Some(hover) = world.nodes[id].state.hover() {
             // The pointer can arrive between ticks, so the pipelines for its look are asked for now.
-            world.summary.features.add_style(&Style::default().hovered(hover));
-            world.summary.has_hovers = true;
+            world.summary.drawing.features.add_style(&Style::default().hovered(hover));
+            world.summary.logic.has_hovers = true;
         }
     }
 }

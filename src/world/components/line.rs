@@ -39,7 +39,7 @@ impl Component for Lines {
         world.edit_extras(id).line = line.as_ref().map(|line| Arc::clone(&line.state));
         if let Some(line) = line {
             world.components.lines.keys.insert(id, line.keys.clone());
-            world.summary.features.strokes = true;
+            world.summary.drawing.features.strokes = true;
         } else {
             world.components.lines.keys.remove(&id);
         }

@@ -193,7 +193,8 @@ fn despawn_model(world: &mut World, root: NodeId) {
 
 fn spawn_model(world: &mut World, root: NodeId, model: &Arc<Model>) {
     world.models.add_instance(model, &mut world.usage);
-    world.summary.features.wires |= model.primitives().any(|primitive| primitive.mesh.topology != Topology::Triangles);
+    world.summary.drawing.features.wires |=
+        model.primitives().any(|primitive| primitive.mesh.topology != Topology::Triangles);
     let material = world.nodes[root].material;
     let cast_shadows = world.nodes[root].state.cast_shadows;
     let mut nodes: Vec<NodeId> = Vec::with_capacity(model.nodes.len());

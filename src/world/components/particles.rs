@@ -61,7 +61,7 @@ impl Component for Emitters {
         world.edit_extras(id).emitter = Some(Arc::clone(&new.emitter));
         world.usage[Quota::Particles] += new.most_alive;
         world.components.emitters.loaded.insert(id, new);
-        world.summary.features.particles = true;
+        world.summary.drawing.features.particles = true;
     }
 
     fn remove(world: &mut World, id: NodeId) {

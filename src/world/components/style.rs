@@ -90,7 +90,7 @@ impl World {
     pub(in crate::world) fn restyle(&mut self, id: NodeId, change: impl FnOnce(&mut Style)) {
         let styles = &mut self.components.styles;
         let style = *styles.change(id, change);
-        self.summary.features.add_style(&style);
+        self.summary.drawing.features.add_style(&style);
         let entry = &mut self.nodes[id];
         match styles.restyle_of(entry) {
             Some(restyle) => restyle.style = style,

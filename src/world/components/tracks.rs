@@ -18,7 +18,6 @@ use crate::scene::{Calendar, Lease, Nanos, Table, TableReport, TableTimes, Track
 use crate::world::World;
 use crate::world::quota::Quota;
 use crate::world::request::Request;
-use crate::world::steps::PoseParts;
 
 /// With more objects than this, each is too small to be worth a ball's triangles, and its marker is a cube.
 const MOST_BALLS: usize = 1000;
@@ -147,7 +146,7 @@ impl TracksChange {
             return;
         }
         let table = &tracks.table.0;
-        world.add_table_offset(id, table.offset - before.map_or(Vec3::ZERO, |before| before.table.0.offset));
+        world.carry_offset(id, table.offset - before.map_or(Vec3::ZERO, |before| before.table.0.offset));
         let delay = world.add_table_times(table);
         for ((index, object), &member) in (0..).zip(&table.objects).zip(&group.members) {
             if !world.contains(member) {
@@ -218,18 +217,6 @@ impl World {
     fn tracked_nodes(&self) -> Vec<NodeId> {
         let groups = self.components.groups.0.values().filter(|group| group.settings.tracks.is_some());
         groups.flat_map(|group| &group.members).copied().filter(|&member| self.contains(member)).collect()
-    }
-
-    /// Moves a group by the offset that was taken off its table's positions, which puts the objects back in place.
-    fn add_table_offset(&mut self, id: NodeId, offset: Vec3) {
-        if offset == Vec3::ZERO {
-            return;
-        }
-        let pose = self.nodes[id].pose;
-        let position = pose.position.as_dvec3() + self.origin_of(id).as_dvec3();
-        let moved = position + pose.matrix().transform_vector3(offset).as_dvec3();
-        self.jump(id, PoseParts::POSITION);
-        self.set_pose(id, &Node { position: Patch::Set(moved), ..Node::new() }, &[]);
     }
 
     /// Puts a table on the world's calendar, and returns the world time of its earliest row.

@@ -32,7 +32,7 @@ impl Component for Trails {
 
     fn commit(world: &mut World, id: NodeId, keys: &Node, (): &()) {
         keys.trail.merge_into(&mut world.edit_extras(id).trail);
-        world.summary.features.strokes |= keys.trail.get().is_some();
+        world.summary.drawing.features.strokes |= keys.trail.get().is_some();
     }
 
     fn measure(state: &NodeState, usage: &mut Usage) {

@@ -61,10 +61,10 @@ fn a_node_glides_and_then_vanishes_or_jumps() -> Result<()> {
     ));
     run.show(0.9)?.assert_at("ball", [9.0, 0.0, 0.0]);
     run.assert_at("near", [0.9, 0.0, 0.0]);
-    assert_eq!(run.playback.summary.camera, run.node("first").map(|node| node.id));
+    assert_eq!(run.playback.summary.camera.node, run.node("first").map(|node| node.id));
     run.show(1.0)?.assert_at("near", [500.0, 0.0, 0.0]);
     assert!(run.node("ball").is_none());
-    assert_eq!(run.playback.summary.camera, run.node("second").map(|node| node.id));
+    assert_eq!(run.playback.summary.camera.node, run.node("second").map(|node| node.id));
     Ok(())
 }
 

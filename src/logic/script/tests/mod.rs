@@ -124,7 +124,7 @@ fn a_node_or_its_name_serves_and_nodes_are_keys() -> Result<()> {
     run.assert_at("a", [101.0, 0.0, 0.0]);
     run.assert_at("b", Vec3::ZERO);
     run.assert_at("cube", Vec3::ZERO);
-    assert_eq!(run.playback.summary.camera, run.node("second").map(|node| node.id));
+    assert_eq!(run.playback.summary.camera.node, run.node("second").map(|node| node.id));
     Ok(())
 }
 

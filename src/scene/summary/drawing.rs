@@ -1,0 +1,51 @@
+//! What the renderer must know of the whole world, so that it need not visit every node to find out.
+
+use crate::scene::Style;
+
+/// The world's demands on the renderer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct DrawingNeeds {
+    pub features: Features,
+    /// Whether the default sun shines, as it does in a scene that opens with no light.
+    pub default_sun: bool,
+    /// The most ancestors that any node has had.
+    pub tree_depth: u32,
+    /// The width of the widest outline, in points. It is zero while there is none.
+    pub widest_outline: f32,
+}
+
+/// The effects that a world has used so far. Each needs its own pipelines, which are built only for a world that uses it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    /// Whether a node has had a tint, a glow, a flash or an outline.
+    pub styles: bool,
+    /// Whether a node has had a tint that makes it partly transparent.
+    pub fades: bool,
+    pub outlines: bool,
+    /// Whether a node has had a line or a trail.
+    pub strokes: bool,
+    pub particles: bool,
+    /// Whether a model has had lines or points.
+    pub wires: bool,
+}
+
+impl Features {
+    /// Adds the features that a style uses.
+    pub fn add_style(&mut self, style: &Style) {
+        self.styles = true;
+        self.fades |= style.shade.fades();
+        self.outlines |= style.outline_width > 0.0;
+    }
+
+    /// Returns the features that are in both sets.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            styles: self.styles && other.styles,
+            fades: self.fades && other.fades,
+            outlines: self.outlines && other.outlines,
+            strokes: self.strokes && other.strokes,
+            particles: self.particles && other.particles,
+            wires: self.wires && other.wires,
+        }
+    }
+}
