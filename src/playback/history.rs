@@ -202,7 +202,7 @@ impl Playback {
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, replayed_orbit,
             last_camera, movement_log, node_log, material_log, light_version, line_version, summary, next_widened,
             render, nodes, movements, waypoints, materials, lights, lenses, focuses, waters, labels, huds, lines,
-            emitters, paths, tracks, styles, atmosphere, panorama
+            emitters, paths, tracks, styles, atmosphere, panorama, legends
         }
     }
 }
@@ -212,7 +212,7 @@ weigh_fields! {
     Playback {
         heap: [
             ahead, last_camera, movement_log, node_log, material_log, nodes, movements, waypoints, materials, lights,
-            lenses, focuses, waters, labels, huds, lines, emitters, paths, tracks, styles, panorama
+            lenses, focuses, waters, labels, huds, lines, emitters, paths, tracks, styles, panorama, legends
         ],
         inline: [
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, replayed_orbit,

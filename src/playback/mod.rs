@@ -38,7 +38,7 @@ use crate::id::{AssetId, NodeId, Slot};
 use crate::keys::Render;
 use crate::scene::{
     Atmosphere, CameraPose, Changes, Factors, Focus, Interpolated, Lens, LightState, MaterialInstance, Moment,
-    NodeState, Orbit, PanelLook, Panorama, Posed, SpatialIndex, Sphere, Summary, WaterBody,
+    NodeState, Orbit, PanelLook, Panorama, Posed, ShownLegend, SpatialIndex, Sphere, Summary, WaterBody,
 };
 use crate::weight::weigh_fields;
 
@@ -113,6 +113,8 @@ pub struct Playback {
     pub(crate) styles: Styles,
     pub(crate) atmosphere: Interpolated<Atmosphere>,
     pub(crate) panorama: Option<Arc<Panorama>>,
+    /// The tables' legends, which the view lays out.
+    pub(crate) legends: Vec<ShownLegend>,
 }
 
 impl Playback {

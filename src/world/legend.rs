@@ -1,42 +1,53 @@
-//! A table's legend, as boxes on the HUD.
+//! Which tables' legends are shown. The view lays them out.
+
+use std::sync::Arc;
 
 use super::World;
-use crate::Result;
-use crate::color::Color;
 use crate::id::NodeId;
-use crate::keys::{Anchor, Node, Panel};
-use crate::scene::Legend;
+use crate::scene::{Font, Fonts, ShownLegend, Table};
 
-/// In points.
-const ROW: f32 = 22.0;
-const MARGIN: f32 = 10.0;
-const FONT_SIZE: f32 = 15.0;
-const LONGEST_TEXT: usize = 24;
+/// The legends that are shown.
+#[derive(Default)]
+pub(super) struct Legends {
+    /// Each legend with the table that it explains, oldest first.
+    shown: Vec<(ShownLegend, Arc<Table>)>,
+    /// Whether this tick has changed the list.
+    has_changed: bool,
+}
+
+impl Legends {
+    /// Stops showing a node's legend, if it has one.
+    pub fn hide(&mut self, id: NodeId) {
+        let count_before = self.shown.len();
+        self.shown.retain(|(legend, _)| legend.node != id);
+        self.has_changed |= self.shown.len() != count_before;
+    }
+
+    /// Returns the whole list at the end of a tick that has changed it.
+    pub fn take_changed(&mut self) -> Option<Vec<ShownLegend>> {
+        if !std::mem::take(&mut self.has_changed) {
+            return None;
+        }
+        Some(self.shown.iter().map(|(legend, _)| legend.clone()).collect())
+    }
+}
 
 impl World {
-    pub(super) fn spawn_legend(&mut self, parent: NodeId, legend: &Legend) -> Result<NodeId> {
-        let more = (legend.omitted > 0).then(|| (None, format!("and {} more", legend.omitted)));
-        let entries = legend.entries.iter().map(|(color, text)| (Some(*color), text.clone()));
-        let rows = [(None, legend.title.clone())].into_iter().chain(entries).chain(more);
-        let sheet =
-            Panel::new().anchor(Anchor::TopRight).offset([-16.0, 16.0]).background(Color::BLACK.with_alpha(0.6));
-        let root = self.spawn(&Node::new().parent(parent).hud(sheet).pickable(false))?;
-        let (mut width, mut top) = (0.0_f32, MARGIN);
-        for (color, text) in rows {
-            let left = MARGIN + color.map_or(0.0, |_| ROW);
-            let words = Panel::new()
-                .text(format!("{text:.LONGEST_TEXT$}"))
-                .font_size(FONT_SIZE)
-                .size([0.0, ROW])
-                .offset([left, top]);
-            let words = self.spawn(&Node::new().parent(root).hud(words))?;
-            width = width.max(left + self.nodes[words].state.hud().map_or(0.0, |hud| hud.look.size.x));
-            if let Some(color) = color {
-                let swatch = Panel::new().size([14.0; 2]).offset([MARGIN + 3.0, top + 4.0]).background(color);
-                self.spawn(&Node::new().parent(root).hud(swatch))?;
-            }
-            top += ROW;
+    /// Shows the legend of a node's table, in place of any that the node had.
+    pub(super) fn show_legend(&mut self, id: NodeId, table: &Arc<Table>) {
+        if self.legends.shown.iter().any(|(legend, shown)| legend.node == id && Arc::ptr_eq(shown, table)) {
+            return;
         }
-        self.set(root, &Node::new().hud(Panel::new().size([width + MARGIN, top + MARGIN]))).map(|()| root)
+        self.legends.hide(id);
+        let Some(legend) = &table.legend else { return };
+        let fallback = |letter| self.assets.fallback_font(letter);
+        match Font::built_in().and_then(|own| ShownLegend::new(id, legend, Fonts { own: &own, fallback: &fallback })) {
+            Ok(legend) => {
+                self.legends.shown.push((legend, Arc::clone(table)));
+                self.legends.has_changed = true;
+            }
+            // A damaged font of the system's is no reason to refuse the table.
+            Err(error) => log::warn!("cannot show the legend: {error}"),
+        }
     }
 }

@@ -33,6 +33,7 @@ use self::components::Components;
 use self::environment::Surroundings;
 use self::following::Following;
 use self::framing::Widening;
+use self::legend::Legends;
 use self::material_registry::MaterialRegistry;
 use self::model_registry::ModelRegistry;
 use self::nodes::{Entry, Nodes};
@@ -67,6 +68,7 @@ pub struct World {
     origin: OriginChoice,
     following: Following,
     widening: Widening,
+    legends: Legends,
     summary: Summary,
     pending: Pending,
 }
@@ -99,6 +101,7 @@ impl World {
             origin: OriginChoice::default(),
             following: Following::default(),
             widening: Widening::default(),
+            legends: Legends::default(),
             summary: Summary::default(),
             pending: Pending::default(),
         }

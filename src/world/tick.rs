@@ -52,6 +52,7 @@ impl World {
             nodes: Vec::with_capacity(self.pending.edited.len()),
             materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
             environment: self.pending.environment.take(),
+            legends: self.legends.take_changed(),
             movements: Movements::default(),
             despawned: Vec::new(),
             render: None,

@@ -40,7 +40,6 @@ pub struct Group {
     pub settings: GroupSettings,
     /// The members, in the order of their indices. One that logic has despawned keeps its entry.
     pub members: Vec<NodeId>,
-    pub(super) legend: Option<NodeId>,
 }
 
 /// What a group's keys say.
@@ -112,7 +111,7 @@ impl Component for Groups {
                 world.remove(member);
             }
         }
-        world.despawn_legend(&group);
+        world.update_legend(id, change.settings.as_ref().and_then(|settings| settings.tracks.as_ref()));
         let Some(settings) = &change.settings else { return };
         let table_before = group.settings.tracks.take();
         group.settings = settings.clone();
@@ -138,7 +137,6 @@ impl Component for Groups {
         if let Some(tracks) = &change.tracks {
             tracks.commit(world, id, &group, table_before.as_ref());
         }
-        world.spawn_legend_of(id, &mut group);
         world.components.groups.0.insert(id, group);
         if change.tracks.is_some() {
             world.update_table_clock();
@@ -146,7 +144,9 @@ impl Component for Groups {
     }
 
     fn remove(world: &mut World, id: NodeId) {
-        world.components.groups.0.remove(&id);
+        if world.components.groups.0.remove(&id).is_some() {
+            world.legends.hide(id);
+        }
     }
 }
 

@@ -255,15 +255,12 @@ impl World {
         }
     }
 
-    pub(super) fn despawn_legend(&mut self, group: &Group) {
-        if let Some(legend) = group.legend.filter(|&legend| self.contains(legend)) {
-            self.remove(legend);
+    /// Shows the legend of a group's table if its `legend` key asks for that, and otherwise hides it.
+    pub(super) fn update_legend(&mut self, id: NodeId, tracks: Option<&LoadedTracks>) {
+        match tracks {
+            Some(tracks) if tracks.keys.or_default().legend() => self.show_legend(id, &tracks.table.0),
+            _ => self.legends.hide(id),
         }
-    }
-
-    pub(super) fn spawn_legend_of(&mut self, id: NodeId, group: &mut Group) {
-        let tracks = group.settings.tracks.as_ref().filter(|tracks| tracks.keys.or_default().legend());
-        group.legend = tracks.and_then(|tracks| self.spawn_legend(id, tracks.table.0.legend.as_ref()?).ok());
     }
 
     /// Tells the spatial index that a new tick's time has moved the tables' objects.
