@@ -1,4 +1,4 @@
-//! Ctrl-C, as an error that unwinds the work in hand like any other.
+//! Turns Ctrl-C into an error that unwinds the work in hand like any other.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -6,11 +6,12 @@ use crate::{Error, ErrorKind, Result};
 
 static ASKED: AtomicBool = AtomicBool::new(false);
 
-/// Asks the program to stop at the next frame, and says whether it had been asked already.
+/// Asks the program to stop at the next frame, and returns whether it had been asked already.
 pub fn ask() -> bool {
     ASKED.swap(true, Ordering::Relaxed)
 }
 
+/// Fails if the program has been asked to stop.
 pub fn check() -> Result<()> {
     if ASKED.load(Ordering::Relaxed) { Err(Error::new(ErrorKind::Interrupted, "interrupted")) } else { Ok(()) }
 }

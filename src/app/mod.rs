@@ -24,6 +24,7 @@ use shutdown::Shutdown;
 use stats::Stats;
 use ticker::{Ending, SharedLogic};
 
+/// Does all that the options ask for, and then shuts down.
 pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
     options.check_outputs()?;
     let mut stats = Stats::default();
@@ -42,11 +43,12 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
     shutdown.run(outcome, &stats)
 }
 
-/// A feed's lines can name what earlier ones or the script spawned, so they are checked by running them.
+/// Runs `--check`. A feed's lines can name what earlier lines or the script spawned, so they are checked by running
+/// them.
 fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let mut run = Run::start(sources, logic, Ending::WithLastLine, 0)?;
     run.seek(Duration::MAX, stats)?;
     stats.nodes = run.playback.node_count();
-    // Without an input file nothing was played, so an older play stays.
+    // Without an input file nothing was played, so `--input-out` must not replace an older play.
     if sources.input.is_some() { sources.note_start() } else { Ok(()) }
 }

@@ -21,7 +21,9 @@ pub struct Options {
     /// The memory for going back in time, in bytes.
     pub history: usize,
     pub picture: PictureOptions,
+    /// The picture's width and height, in pixels.
     pub size: [u32; 2],
+    /// The path that `--stats` writes to.
     pub stats: Option<PathBuf>,
 }
 
@@ -36,7 +38,9 @@ impl Options {
             if let Length::Listed(frame_times) = length {
                 guard.note_input(frame_times);
             }
-            target.as_ref().map_or(Ok(()), |target| guard.check_is_no_input(&target.path))?;
+            if let Some(target) = target {
+                guard.check_is_no_input(&target.path)?;
+            }
         }
         input_out.as_ref().map_or(Ok(()), InputOut::check)?;
         self.stats.as_ref().map_or(Ok(()), |path| Stats::check_path(path, guard))
@@ -56,12 +60,14 @@ pub struct WindowOptions {
     pub vsync: bool,
     pub paused: bool,
     pub fps_cap: Option<f64>,
+    /// The real time after which the window closes.
     pub duration: Option<Duration>,
+    /// Whether `--size` was left out.
     pub has_default_size: bool,
 }
 
 impl WindowOptions {
-    /// In pixels, on a screen with `scale` of them to a point. The default size grows by whole factors only,
+    /// Returns the window's first size in pixels, for a screen's scale factor. The default size grows by whole factors,
     /// so that it still fits a small screen at 150%.
     pub fn first_size(self, size: [u32; 2], scale: f64) -> [u32; 2] {
         let factor = if self.has_default_size { (scale as u32).clamp(1, 4) } else { 1 };
@@ -69,13 +75,14 @@ impl WindowOptions {
     }
 }
 
+/// The options of a screenshot, a recording or a headless run.
 #[derive(Clone, Debug)]
 pub struct Capture {
-    /// Without one, frames are drawn and not kept.
+    /// Where the frames are written. Without a target they are drawn and not kept.
     pub target: Option<Target>,
     pub fps: f64,
     pub length: Length,
-    /// Of a folder, the only frames to write.
+    /// The only frames to write, for a recording to a folder that is made in parts.
     pub part: Option<Range<u64>>,
 }
 
@@ -86,7 +93,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// The name decides the format.
+    /// Makes the target of `--record`, whose format follows from the path's extension.
     pub fn recording(path: PathBuf) -> Self {
         let known = [("gif", Format::Gif), ("mp4", Format::Mp4)];
         let format = known.into_iter().find(|(extension, _)| has_extension(&path, extension));
@@ -102,16 +109,17 @@ pub enum Format {
     Mp4,
 }
 
+/// How many frames a capture has.
 #[derive(Clone, Debug)]
 pub enum Length {
     Frames(u64),
-    /// A file of frame times.
+    /// The file of `--frame-times` at this path lists the frames.
     Listed(PathBuf),
-    /// To the end of the input file, the feed or the tables; or back to the start.
+    /// The capture goes on to the run's end, or back to its start, or once round a turntable.
     Whole,
 }
 
-/// What flags, and later the inspector, say of the picture.
+/// The picture settings that the flags give, and that the inspector may change later.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PictureOptions {
     pub interpolation: Interpolation,
@@ -123,7 +131,8 @@ pub struct PictureOptions {
 }
 
 impl PictureOptions {
-    /// Each layer overrides those before it: the preset, the scene file, `--quality`, `--set`, and other flags.
+    /// Merges the settings. Each of these overrides those before it: the preset, the scene file, `--quality`, `--set`,
+    /// and other flags.
     pub fn settings(&self, preset: Quality, in_file: &Render, assigned: &Render) -> Settings {
         let settings = Settings::default().with_quality(preset).with_keys(in_file);
         let settings = self.quality.map_or(settings, |quality| settings.with_quality(quality)).with_keys(assigned);

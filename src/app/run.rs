@@ -16,16 +16,17 @@ use crate::render::Frame;
 use crate::scene::{Quality, Settings};
 use crate::view::{Director, FilmMoment, Pace, TimeMap};
 
-/// How long a wait for ticks goes without looking for Ctrl-C.
+/// A wait for ticks checks for Ctrl-C at this interval.
 const POLL: Duration = Duration::from_millis(50);
 
+/// The drawing thread's side of a run. It asks the ticker for ticks, and gives them to the playback.
 pub struct Run {
     pub ticker: Ticker,
     pub files: Files,
     pub playback: Playback,
-    /// Zero until the scene has loaded.
+    /// The ticks in a second. It is zero until the scene has loaded.
     pub tick_rate: f64,
-    /// Of a live feed.
+    /// How many lines have arrived, if the feed is live.
     pub arrivals: Option<Arrivals>,
     /// The time of the feed's last line, once the ticks have gone past it.
     pub feed_end: Option<Duration>,
@@ -40,7 +41,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// Starts to load, on the tick thread.
+    /// Starts to load the scene on the tick thread. `history` is the memory for going back, in bytes.
     pub fn start(sources: &Sources, logic: Option<SharedLogic>, ending: Ending, history: usize) -> Result<Self> {
         let (sources, files) = sources.for_next_run(logic.is_some());
         Ok(Self {
@@ -58,19 +59,20 @@ impl Run {
         })
     }
 
-    /// Whether the ticks so far reach `time`, or are all that logic wanted.
+    /// Returns whether the ticks so far reach `time`, or are all that logic wanted.
     pub fn covers(&self, time: Duration) -> bool {
         self.playback.newest_tick().is_some() && (self.playback.horizon() >= time || (self.has_quit && self.ended))
     }
 
-    /// Waits until the ticks reach `time` or end, and goes there. Gives the time spent waiting.
+    /// Waits until the ticks reach `time` or end, and goes there. Returns the time spent waiting.
     pub fn seek(&mut self, time: Duration, stats: &mut Stats) -> Result<Duration> {
         self.seek_with_ticks(time, time, stats)
     }
 
     /// Goes to `shown`, and waits for the ticks up to a later `time` too.
     pub fn seek_with_ticks(&mut self, shown: Duration, time: Duration, stats: &mut Stats) -> Result<Duration> {
-        let (mut waited, mut reading) = (Duration::ZERO, None);
+        let mut waited = Duration::ZERO;
+        let mut reading = None;
         while !self.covers(time) && !self.ended {
             interrupt::check()?;
             let start = Instant::now();
@@ -81,7 +83,7 @@ impl Run {
             if let percent @ 1.. = self.files.percent_read() {
                 reading.get_or_insert_with(reading_bar).set_position(percent.into());
             }
-            // As they come, so that a long way takes no more memory than a short one.
+            // Ticks are applied as they come, so that a long seek takes no more memory than a short one.
             self.go_to(shown);
         }
         self.go_to(shown);
@@ -93,15 +95,17 @@ impl Run {
         self.playback.seek(time);
     }
 
+    /// Returns the earliest time that the history can go back to.
     pub fn earliest(&self) -> Duration {
         self.playback.earliest()
     }
 
-    /// Whether starting again would come to the same moments, and do nothing else.
+    /// Returns whether starting again would give the same moments, with no side effects.
     pub fn can_repeat(&self, sources: &Sources) -> bool {
         !self.reads_input && !sources.has_piped_feed()
     }
 
+    /// Returns the world time of a tick, at the present tick rate.
     pub fn time_of(&self, tick: u64) -> Duration {
         crate::time::nearest(tick as f64 / self.tick_rate)
     }
@@ -111,7 +115,7 @@ impl Run {
         TimeMap::new(pace, self.playback.summary.tables, sources.is_table(), || end.wait(self))
     }
 
-    /// Takes the ticks that are ready, and tells the time and cost of each after tick 0.
+    /// Takes the ticks that are ready. It calls `each` with the time and the cost of every tick after tick 0.
     pub fn poll(&mut self, each: impl FnMut(Duration, Duration)) -> Result<()> {
         self.receive(self.ticker.collect(Duration::ZERO), each)
     }
@@ -120,8 +124,10 @@ impl Run {
         for report in reports {
             match report {
                 Report::Loaded { tick_rate, arrivals, window, reads_input } => {
-                    (self.tick_rate, self.arrivals, self.window, self.reads_input) =
-                        (tick_rate, arrivals, window, reads_input);
+                    self.tick_rate = tick_rate;
+                    self.arrivals = arrivals;
+                    self.window = window;
+                    self.reads_input = reads_input;
                 }
                 Report::FeedEnded(time) => self.feed_end = Some(time),
                 Report::Tick { changes, cost } => {
@@ -153,12 +159,13 @@ impl Run {
         Frame { show: picture.show, ..frame }
     }
 
+    /// Merges a quality preset, the scene's `[render]` keys and the flags.
     pub fn settings(&self, picture: &PictureOptions, preset: Quality) -> Settings {
         picture.settings(preset, &self.playback.render, &self.assigned_render)
     }
 }
 
-/// It shows only on a terminal.
+/// Makes the bar for reading a long table. It is drawn only if standard error is a terminal.
 fn reading_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("reading the table {wide_bar} {pos}%")
         .unwrap_or_else(|_| ProgressStyle::default_bar());

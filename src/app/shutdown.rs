@@ -9,6 +9,7 @@ use crate::Result;
 use crate::logic::InputOut;
 use crate::output::Guard;
 
+/// All that must be finished before the process exits.
 pub struct Shutdown {
     pub logic: Option<SharedLogic>,
     pub input_out: Option<InputOut>,
@@ -27,7 +28,9 @@ impl Shutdown {
         }
         // Ctrl-C is one way to end a run that is being measured.
         let is_measured = outcome.is_ok() || (interrupt::check().is_err() && stats.frames > 0);
-        if let Some(path) = self.stats_path.take().filter(|_| is_measured) {
+        if let Some(path) = self.stats_path.take()
+            && is_measured
+        {
             stats.write(&path, &self.guard)?;
         }
         outcome.and(interrupt::check())

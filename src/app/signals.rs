@@ -1,4 +1,4 @@
-//! Ending on Ctrl-C and its kin: cleanly if that is quick, and otherwise at once.
+//! Ends the program on Ctrl-C, SIGTERM or SIGHUP: cleanly if that is quick, and otherwise at once.
 
 use std::time::Duration;
 
@@ -6,12 +6,12 @@ use super::{capture, interrupt};
 use crate::output::remove_all_hidden;
 use crate::terminal::print_failure;
 
-/// How long the work in hand gets to unwind.
+/// The work in hand gets this long to unwind.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// A signal that was ignored at the start, as under `nohup`, stays ignored.
+/// Installs the handlers. A signal that was ignored at the start, as under `nohup`, stays ignored.
 pub fn install() {
-    // It fails where Ctrl-C is ignored, or the game has a handler of its own.
+    // Setting the handler fails where Ctrl-C is ignored, or the game has a handler of its own.
     _ = ctrlc::try_set_handler(stop);
     #[cfg(unix)]
     if let Err(error) = install_unix() {
@@ -38,13 +38,15 @@ fn install_unix() -> std::io::Result<()> {
     std::thread::Builder::new().name("signals".into()).spawn(listen).map(drop)
 }
 
-/// Asking the system needs `unsafe`. A child ignores what its parent does, so a shell that outlives the signal tells.
+/// Returns whether this process ignores a signal. Asking the system needs `unsafe`. A child inherits the ignored
+/// signals, so this starts a shell and sees whether it survives the signal.
 #[cfg(unix)]
 fn is_ignored(signal: &str) -> bool {
     let shell = std::process::Command::new("/bin/sh").args(["-c", "kill -s $0 $$", signal]).output();
     shell.is_ok_and(|shell| shell.status.success())
 }
 
+/// Asks the program to stop, and exits by force after a second signal or the grace period.
 fn stop() {
     let is_second = interrupt::ask();
     // A write to an ffmpeg that is stuck would never return.
@@ -61,7 +63,7 @@ fn stop() {
 fn exit() {
     remove_all_hidden(|| {
         print_failure("interrupted");
-        // With no exit handlers, since a driver's may hang or crash while its threads are at work.
+        // Exit handlers are skipped, since a driver's may hang or crash while its threads are at work.
         signal_hook::low_level::exit(1);
     });
 }

@@ -12,9 +12,10 @@ use crate::files::Files;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::render::Drawn;
 
-/// No file of figures is nearly this long.
+/// A longer file is not read, since no file that `--stats` wrote is nearly this long.
 const MOST_BYTES: u64 = 1 << 20;
 
+/// The fields are the keys of the JSON object, which `docs/cli.md` describes.
 #[derive(Debug, Default, Serialize)]
 pub struct Stats {
     pub adapter: Option<String>,
@@ -36,6 +37,7 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// Counts a frame that took `whole`, of which the drawing thread worked for `host`.
     pub fn add_frame(&mut self, host: Duration, whole: Duration, drawn: &Drawn) {
         let Some(counts) = drawn.counts else { return };
         self.frames += 1;
@@ -54,6 +56,7 @@ impl Stats {
         self.tick_ms.add(milliseconds(cost));
     }
 
+    /// Adds the GPU's milliseconds for each stage of some frames.
     pub fn add_stages(&mut self, frames: &[Vec<(&'static str, f64)>]) {
         frames.iter().flatten().for_each(|&(stage, time)| self.gpu_ms.entry(stage).or_default().add(time));
     }
@@ -67,7 +70,7 @@ impl Stats {
         })
     }
 
-    /// `-` is standard output.
+    /// Writes the figures as one line of JSON. The path `-` is standard output.
     pub fn write(&self, path: &Path, guard: &Guard) -> Result<()> {
         let json = serde_json::to_string(self).map_err(cannot_write(path))? + "\n";
         if path == "-" {
@@ -83,10 +86,10 @@ pub fn milliseconds(duration: Duration) -> f64 {
     duration.as_secs_f64() * 1e3
 }
 
-/// A histogram of values from zero up, whose size does not grow with their number.
+/// A histogram of values that are not negative. Its size does not grow with their number.
 #[derive(Debug, Default)]
 struct Spread {
-    /// The count and the greatest of the values that agree to a part in a thousand.
+    /// A bucket holds the count and the greatest of the values that agree to a part in a thousand.
     buckets: BTreeMap<u32, (u64, f64)>,
     count: u64,
     sum: f64,
@@ -94,7 +97,7 @@ struct Spread {
 
 impl Spread {
     fn add(&mut self, value: f64) {
-        // Positive floats sort as their bits do, and this keeps ten of the mantissa's.
+        // Positive floats sort as their bits do, and the shift keeps ten bits of the mantissa.
         let (count, greatest) = self.buckets.entry((value as f32).to_bits() >> 13).or_default();
         *count += 1;
         *greatest = greatest.max(value);
@@ -102,14 +105,17 @@ impl Spread {
         self.sum += value;
     }
 
-    /// By nearest rank.
+    /// Returns a percentile, by the nearest-rank method.
     fn percentile(&self, percent: u64) -> f64 {
-        let (rank, mut seen) = ((self.count * percent).div_ceil(100), 0);
-        let bucket = self.buckets.values().find(|(count, _)| {
+        let rank = (self.count * percent).div_ceil(100);
+        let mut seen = 0;
+        for &(count, greatest) in self.buckets.values() {
             seen += count;
-            seen >= rank
-        });
-        bucket.map_or(0.0, |(_, greatest)| *greatest)
+            if seen >= rank {
+                return greatest;
+            }
+        }
+        0.0
     }
 }
 

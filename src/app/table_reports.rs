@@ -22,9 +22,9 @@ pub fn print_new(world: &World) {
 
 fn print(report: &TableReport) {
     let flags = Vec::from_iter(report.guesses().iter().map(|guess| format!("--track {}", quoted(guess))));
-    let guess = (!flags.is_empty()).then(|| format!("read as {}", flags.join(" ")));
+    let guess = if flags.is_empty() { None } else { Some(format!("read as {}", flags.join(" "))) };
     for line in guess.as_deref().into_iter().chain([report.summary()]) {
-        // Nobody may be listening.
+        // Standard error may be closed, which is no reason to stop.
         _ = writeln!(std::io::stderr(), "{}: {}", report.file(), printable(line));
     }
     for warning in report.warnings() {

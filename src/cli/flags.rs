@@ -209,7 +209,8 @@ pub struct Flags {
 }
 
 impl Flags {
-    /// Neither list may contradict itself. Where they contradict each other, the command line wins.
+    /// Parses a game's built-in flags and its command line. Neither list may contradict itself.
+    /// Where they contradict each other, the command line wins.
     pub fn read(built_in: &[OsString], command_line: &[OsString]) -> Result<Self, clap::Error> {
         let strict = Self::command().no_binary_name(true).bin_name("inbetween");
         for words in [command_line, built_in] {

@@ -1,4 +1,4 @@
-//! What `--help` and `-h` say round the flags.
+//! The text that `--help` and `-h` print around the flags.
 
 use clap::Command;
 
@@ -16,6 +16,7 @@ Examples:
 {usage-heading} {usage}
 ";
 const WINDOW: &str = "In a window, F1 opens the inspector and Escape quits.";
+/// The flags that `-h` lists, each with a short description.
 const COMMONEST: [(&str, &str); 7] = [
     ("size", "The picture's size in pixels"),
     ("quality", "low, medium, high or film"),
@@ -26,11 +27,12 @@ const COMMONEST: [(&str, &str); 7] = [
     ("check", "Find faults, with no window"),
 ];
 
+/// Returns clap's template for `--help`.
 pub fn full_template() -> String {
     format!("{EXAMPLES}\n{{all-args}}\n\n{WINDOW}")
 }
 
-/// It fits 80 columns by 24 lines.
+/// Returns the text of `-h`, which fits 80 columns by 24 lines.
 pub fn brief(command: Command) -> String {
     let command = command.mut_args(|flag| match COMMONEST.iter().find(|(name, _)| flag.get_id() == name) {
         Some((_, help)) if flag.get_action().takes_values() => flag.help(help).hide_possible_values(true),

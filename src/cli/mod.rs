@@ -1,4 +1,4 @@
-//! The way in: flags from the command line or from code, and the exit status.
+//! The program's entry point: flags from the command line or from code, and the exit status.
 
 mod flags;
 mod help;
@@ -43,28 +43,29 @@ pub struct App {
 }
 
 impl App {
-    /// A program that pays no attention to its command line.
+    /// Makes a program that ignores its command line.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// A program that takes flags, and a scene or model, from its command line.
+    /// Makes a program that takes flags, and a scene or model, from its command line.
     pub fn from_args() -> Self {
         Self { command_line: std::env::args_os().skip(1).collect(), ..Self::default() }
     }
 
-    /// Adds flags, written as on the command line. Where that has the same flag or a contrary one, it wins.
+    /// Adds flags, written as on the command line. If the command line has the same flag or a contrary one, the command
+    /// line wins.
     pub fn flags(mut self, flags: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.flags.extend(flags.into_iter().map(Into::into));
         self
     }
 
-    /// The scene or model to start from, unless the flags name one.
+    /// Sets the scene or model to start from, unless the flags name one.
     pub fn scene(self, path: impl Into<PathBuf>) -> Self {
         Self { scene: Some(path.into()), ..self }
     }
 
-    /// Runs in every tick, after any feed and script. Without a scene it starts in an empty world.
+    /// Sets the logic that runs in every tick, after any feed and script. Without a scene it starts in an empty world.
     pub fn logic(self, logic: impl Logic + 'static) -> Self {
         Self { logic: Some(Box::new(logic)), ..self }
     }
@@ -95,7 +96,7 @@ impl App {
     /// Runs as the whole of a `main`: it also logs by `RUST_LOG`, ends cleanly on Ctrl-C and prints
     /// any error. The status is 0, 2 for bad flags, and 1 for any other failure.
     pub fn main(self) -> ExitCode {
-        // It fails only where the game has set up its own.
+        // Setting up the logger fails only if the game has set up its own.
         let _ = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("inbetween=warn")).try_init();
         app::signals::install();
         let Err(error) = self.run() else { return ExitCode::SUCCESS };
@@ -108,6 +109,7 @@ fn print(text: &str) -> Result<()> {
     printed(io::stdout().write_all(text.as_bytes()))
 }
 
+/// Turns a failed write to standard output into an error.
 fn printed(outcome: io::Result<()>) -> Result<()> {
     outcome.map_err(|error| Error::caused_by(ErrorKind::File, error).at("standard output"))
 }

@@ -1,4 +1,4 @@
-//! What a set of flags asks a run to do.
+//! Turns flags into the options of a run, and refuses those that make no sense together.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ const OTHER_FORMATS: [&str; 13] =
     ["apng", "avi", "avif", "jpeg", "jpg", "m4v", "mkv", "mov", "mpg", "png", "webm", "webp", "wmv"];
 
 impl Flags {
-    /// `scene` serves where the flags name no file.
+    /// Checks the flags and groups them. `scene` is the file to open if the flags name none.
     pub fn into_options(self, scene: Option<PathBuf>) -> Result<Options> {
         let mode = self.mode()?;
         if self.eye.is_some() && self.eye == self.target {
@@ -77,7 +77,6 @@ impl Flags {
         if self.frame_times.is_some() && matches!(mode, Mode::Window(_)) {
             log::warn!("--frame-times does nothing in a window; add --record or --headless");
         }
-        let (tonemap, exposure) = (self.tonemap, self.exposure);
         Ok(Options {
             mode,
             sources,
@@ -92,8 +91,8 @@ impl Flags {
                 interpolation: self.interpolation,
                 show: self.show,
                 quality: self.quality,
-                tonemap,
-                exposure,
+                tonemap: self.tonemap,
+                exposure: self.exposure,
                 samples: self.samples,
             },
             size: self.size.unwrap_or(DEFAULT_SIZE),
@@ -112,6 +111,7 @@ impl Flags {
         Ok(())
     }
 
+    /// Decides between a check, a capture and a window.
     fn mode(&self) -> Result<Mode> {
         let recorded = self.record.clone().map(Target::recording);
         let gif = recorded.as_ref().is_some_and(|target| target.format == Format::Gif);
@@ -153,6 +153,7 @@ impl Flags {
         }))
     }
 
+    /// Makes the options of `--record`, or of `--headless` if there is no target.
     fn recording(&self, target: Option<Target>, fps: f64) -> Result<Capture> {
         if let Some(Target { format: Format::Folder, path }) = &target
             && path.extension().is_some()

@@ -1,4 +1,4 @@
-//! `--new`: a small project that runs, with help for an editor.
+//! Implements `--new`, which writes a small project that runs, with help for an editor.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -19,6 +19,7 @@ enum Kind {
 words!(Kind { Game = "game", Simulation = "simulation" });
 
 impl Kind {
+    /// Returns the project's files, each as a path and a text.
     fn files(self) -> Vec<(&'static str, String)> {
         macro_rules! template {
             ($path:literal) => {
@@ -44,6 +45,7 @@ impl Kind {
         files
     }
 
+    /// Returns the command that runs the project.
     fn command(self) -> &'static str {
         match self {
             Self::Game => "inbetween scene.toml",
@@ -52,7 +54,7 @@ impl Kind {
     }
 }
 
-/// Gives what to tell the user.
+/// Writes a project into a folder, and returns the message to print.
 pub fn create(kind: &str, folder: &Path) -> Result<String> {
     let unknown = || Error::new(ErrorKind::Usage, format!("--new makes a `game` or a `simulation`, not `{kind:.80}`"));
     let kind = Kind::find(kind).ok_or_else(unknown)?;
@@ -72,7 +74,7 @@ pub fn create(kind: &str, folder: &Path) -> Result<String> {
     Ok(format!("Wrote a {} in {}. In that folder, run:\n\n    {}\n", kind.word(), quoted(folder), kind.command()))
 }
 
-/// No file takes its name until all have been written.
+/// Writes each file as a draft, so that none takes its name until all have been written.
 fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
     let mut drafts = Vec::new();
     for (path, text) in files {

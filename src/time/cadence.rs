@@ -7,6 +7,7 @@ use super::nearest;
 /// Gives each tick's time from its number, since a sum of rounded steps would drift.
 #[derive(Clone, Copy, Debug)]
 pub struct Cadence {
+    /// The ticks in a second.
     rate: f64,
     /// The tick at which the rate last changed, and its time.
     origin: (u64, Duration),
@@ -22,11 +23,12 @@ impl Cadence {
         self.rate
     }
 
-    /// The length of a tick in seconds.
+    /// Returns the length of a tick in seconds.
     pub fn dt(&self) -> f64 {
         self.rate.recip()
     }
 
+    /// Returns the world time of a tick, which must not be before the last change of rate.
     pub fn time_of(&self, tick: u64) -> Duration {
         let (first, start) = self.origin;
         start + nearest((tick - first) as f64 / self.rate)

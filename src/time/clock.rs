@@ -11,27 +11,37 @@ use super::nearest;
 /// world, and the picture never rushes to catch up.
 #[derive(Clone, Debug)]
 pub struct Clock {
-    /// World seconds a real second. A negative one goes back.
+    /// The world seconds that pass in a real second. Time goes back if the speed is negative.
     pub speed: f64,
     pub paused: bool,
+    /// A longer frame counts as this long.
     max_stall: Duration,
     time: Duration,
     /// The times of the ticks that are made but not reached.
     ahead: VecDeque<Duration>,
-    /// Single steps asked for and not yet taken.
+    /// The number of single steps that have been asked for and not yet taken.
     steps: u32,
     /// The newest tick's time.
     horizon: Duration,
-    /// The latest time that it has been at.
+    /// The latest time that the clock has shown.
     furthest: Duration,
-    /// Where it is going as fast as the ticks come.
+    /// The time that a seek is going to, as fast as the ticks come.
     target: Option<Duration>,
 }
 
 impl Clock {
     pub fn new(speed: f64, paused: bool, max_stall: Duration) -> Self {
-        let [time, horizon, furthest] = [Duration::ZERO; 3];
-        Self { speed, paused, max_stall, time, ahead: VecDeque::new(), steps: 0, horizon, furthest, target: None }
+        Self {
+            speed,
+            paused,
+            max_stall,
+            time: Duration::ZERO,
+            ahead: VecDeque::new(),
+            steps: 0,
+            horizon: Duration::ZERO,
+            furthest: Duration::ZERO,
+            target: None,
+        }
     }
 
     /// Starts over at `time`, in a world whose newest tick is at `horizon`.
@@ -52,6 +62,7 @@ impl Clock {
         }
     }
 
+    /// Returns whether the clock has gone back from a later time.
     pub fn is_in_the_past(&self) -> bool {
         self.time < self.furthest
     }
@@ -62,7 +73,8 @@ impl Clock {
 
     /// Goes to a time: at once if the ticks reach it, and otherwise as they come.
     pub fn seek(&mut self, time: Duration) {
-        (self.target, self.steps) = (Some(time), 0);
+        self.target = Some(time);
+        self.steps = 0;
         self.advance(Duration::ZERO);
     }
 
@@ -72,26 +84,31 @@ impl Clock {
         self.steps += 1;
     }
 
-    /// Whether time would pass, given the ticks.
+    /// Returns whether time would pass if the ticks were there.
     pub fn is_running(&self) -> bool {
         self.steps > 0 || self.target.is_some() || (!self.paused && self.speed != 0.0)
     }
 
+    /// Lets this much real time pass.
     pub fn advance(&mut self, elapsed: Duration) {
         if let Some(target) = self.target {
-            (self.time, self.target) = (target.min(self.horizon), (target > self.horizon).then_some(target));
+            self.time = target.min(self.horizon);
+            if self.time == target {
+                self.target = None;
+            }
         } else if self.paused {
             let steps = self.ahead.len().min(self.steps as usize);
             self.time = self.ahead.drain(..steps).next_back().unwrap_or(self.time);
             self.steps -= steps as u32;
         } else {
-            (self.time, self.steps) = (self.after(elapsed.min(self.max_stall)).min(self.horizon), 0);
+            self.time = self.after(elapsed.min(self.max_stall)).min(self.horizon);
+            self.steps = 0;
         }
         self.ahead.drain(..self.ahead.partition_point(|&tick| tick <= self.time));
         self.furthest = self.furthest.max(self.time);
     }
 
-    /// How far the ticks must reach for the clock to run freely for another `lead` of real time.
+    /// Returns the time that the ticks must reach for the clock to run freely for another `lead` of real time.
     pub fn wanted(&self, lead: Duration) -> Duration {
         match (self.paused, self.steps) {
             _ if let Some(target) = self.target => target,
@@ -101,8 +118,9 @@ impl Clock {
         }
     }
 
+    /// Returns the world time after this much more real time, at the present speed.
     fn after(&self, real: Duration) -> Duration {
-        let way = nearest(real.as_secs_f64() * self.speed.abs());
-        if self.speed < 0.0 { self.time.saturating_sub(way) } else { self.time.saturating_add(way) }
+        let change = nearest(real.as_secs_f64() * self.speed.abs());
+        if self.speed < 0.0 { self.time.saturating_sub(change) } else { self.time.saturating_add(change) }
     }
 }

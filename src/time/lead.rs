@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
-/// For waking the tick thread, and for the error in both estimates.
+/// This much is added for waking the tick thread.
 const SLACK: Duration = Duration::from_millis(2);
+/// The estimates of a tick's cost and a frame's length are multiplied by this, since either may be low.
 const SAFETY: f64 = 1.25;
 /// A longer frame or tick is a stall. Planning for another would delay input long after it.
 const LONGEST: Duration = Duration::from_secs(1);
 
+/// Estimates how long before it is needed a tick must start.
+///
 /// A tick is needed once the picture leaves the tick before it. Starting it sooner than it has to
 /// would read input early, so the lead is no more than recent ticks and frames call for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,12 +24,12 @@ impl Lead {
         self.tick.note(cost);
     }
 
-    /// Ticks are ordered once a frame, so one may start a whole frame after it became due.
+    /// Notes a frame's length. Ticks are requested once a frame, so one may start a whole frame after it became due.
     pub fn note_frame(&mut self, interval: Duration) {
         self.frame.note(interval);
     }
 
-    /// In real time.
+    /// Returns the lead, in real time.
     pub fn get(&self) -> Duration {
         (self.tick.0 + self.frame.0).mul_f64(SAFETY) + SLACK
     }

@@ -1,4 +1,4 @@
-//! Seconds as a duration.
+//! Converts seconds to a duration.
 
 use std::time::Duration;
 

@@ -6,9 +6,9 @@ use super::nearest;
 
 /// The share of the debt that each frame repays.
 const REPAYMENT: f64 = 0.01;
-/// In refreshes. Any more is repaid at once, so a wrong refresh rate only turns smoothing off.
+/// The greatest debt, in refreshes. Any more is repaid at once, so a wrong refresh rate only turns smoothing off.
 const MOST_DEBT: f64 = 2.0;
-/// In refreshes: how far from a whole number of them a slow frame can be and still count as that number.
+/// A slow frame that is within this share of a whole number of refreshes counts as that number.
 const TOLERANCE: f64 = 0.3;
 
 /// Frames reach the screen whole refreshes apart, however unevenly the program wakes to draw them.
@@ -17,7 +17,7 @@ const TOLERANCE: f64 = 0.3;
 #[derive(Clone, Copy, Debug)]
 pub struct Smoother {
     refresh_rate: f64,
-    /// In refreshes.
+    /// The measured time less the smoothed time so far, in refreshes.
     debt: f64,
 }
 
@@ -26,6 +26,7 @@ impl Smoother {
         Self { refresh_rate, debt: 0.0 }
     }
 
+    /// Returns the time to count for a frame that was measured to take this long.
     pub fn smooth(&mut self, measured: Duration) -> Duration {
         let measured = measured.as_secs_f64() * self.refresh_rate;
         let whole = measured.round().max(1.0);

@@ -9,7 +9,7 @@ fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
 }
 
-/// Repeatable noise from −1 to 1.
+/// Returns repeatable noise from −1 to 1.
 fn noise(index: u64) -> f64 {
     let mixed = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let mixed = (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -53,7 +53,7 @@ impl Loop {
         }
     }
 
-    /// Gives the world seconds shown.
+    /// Runs one frame, and returns the world seconds that it shows.
     fn frame(&mut self, elapsed: Duration) -> f64 {
         self.now += elapsed;
         while let Some(end) = self.busy_until.take_if(|end| *end <= self.now) {
@@ -70,7 +70,7 @@ impl Loop {
         self.clock.time().as_secs_f64()
     }
 
-    /// How far the world moves in each frame, once settled.
+    /// Returns the world seconds that pass in each frame, once the loop has settled.
     fn strides(&mut self, frame: Duration, count: usize) -> Vec<f64> {
         let shown: Vec<f64> = (0..=60 + count).map(|_| self.frame(frame)).collect();
         shown[60..].windows(2).map(|pair| pair[1] - pair[0]).collect()
@@ -177,9 +177,11 @@ fn a_missed_refresh_counts_double_and_a_wrong_rate_passes_through() {
     }
 }
 
-/// The world seconds shown in each 60 Hz frame, where line n of a 10 Hz feed comes at `arrival(n)`.
+/// Returns the world seconds shown in each 60 Hz frame, where line n of a 10 Hz feed comes at `arrival(n)`.
 fn follow(arrival: impl Fn(u64) -> f64, frames: u32) -> Vec<f64> {
-    let (mut clock, mut buffer, mut lines) = (Clock::new(1.0, false, SECOND), LiveBuffer::default(), 0);
+    let mut clock = Clock::new(1.0, false, SECOND);
+    let mut buffer = LiveBuffer::default();
+    let mut lines = 0;
     let show = |frame| {
         while arrival(lines + 1) <= f64::from(frame) / 60.0 {
             lines += 1;

@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use crate::lock::lock;
 
-/// For a signal's handler to reach.
+/// The processes that are running, so that a signal handler can kill them.
 static RUNNING: Mutex<Vec<Weak<Mutex<Child>>>> = Mutex::new(Vec::new());
 
-/// Dropping it kills the process.
+/// A running `ffmpeg`. Dropping this value kills the process.
 pub struct Ffmpeg {
     child: Arc<Mutex<Child>>,
     input: Option<ChildStdin>,
-    /// A file, since a pipe that nobody reads would fill and stop it.
+    /// The process's standard error. It is a file, since a pipe that nobody reads would fill and block ffmpeg.
     complaints: File,
 }
 
@@ -26,28 +26,31 @@ impl Ffmpeg {
         let mut command = Command::new("ffmpeg");
         command.args(["-loglevel", "error"]).args(arguments);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?);
-        // It would heed the terminal's signals even where this program ignores them.
+        // In this program's process group, ffmpeg would heed the terminal's signals even where this program ignores
+        // them.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
 
         let mut running = lock(&RUNNING);
         let mut child = command.spawn()?;
-        let (input, child) = (child.stdin.take(), Arc::new(Mutex::new(child)));
+        let input = child.stdin.take();
+        let child = Arc::new(Mutex::new(child));
         running.retain(|child| child.strong_count() > 0);
         running.push(Arc::downgrade(&child));
         Ok(Self { child, input, complaints })
     }
 
+    /// Writes bytes to the process's standard input.
     pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         let sent = self.input.as_mut().map_or(Ok(()), |pipe| pipe.write_all(bytes));
         // What ffmpeg says explains more than a broken pipe does.
         sent.or_else(|_| self.wait().and(Err(io::Error::other("ffmpeg stopped early"))))
     }
 
-    /// Closes its input and waits for it to end.
+    /// Closes the process's input, and waits for the process to end.
     pub fn wait(&mut self) -> io::Result<()> {
         self.input = None;
-        // By polling, so that it can be killed meanwhile.
+        // Polling leaves the lock free, so that a signal handler can kill the process meanwhile.
         let status = loop {
             if let Some(status) = lock(&self.child).try_wait()? {
                 break status;
@@ -72,13 +75,14 @@ impl Drop for Ffmpeg {
     }
 }
 
+/// Kills every `ffmpeg` that this program has started.
 pub fn kill_ffmpeg() {
     for child in lock(&RUNNING).iter().filter_map(Weak::upgrade) {
         kill(&child);
     }
 }
 
-/// It does nothing to one that has ended by itself.
+/// Kills a process and waits for it. A process that has already ended is left alone.
 fn kill(child: &Mutex<Child>) {
     let mut child = lock(child);
     _ = child.kill().and_then(|()| child.wait());

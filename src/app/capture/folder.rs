@@ -11,12 +11,12 @@ use crate::output::{Guard, Hidden, cannot_write};
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
-/// Frames that may be missing in a row from an old recording.
+/// An old recording may lack this many frames in a row, and the files after the gap still count as its frames.
 const WIDEST_GAP: u64 = 100;
 /// A recording whose length is not known yet is expected to need every five-digit name.
 const EXPECTED_FRAMES: u64 = 100_000;
 
-/// A folder that is locked for as long as this lives.
+/// A folder that is locked against other recordings for as long as this value lives.
 struct LockedFolder {
     path: PathBuf,
     guard: Guard,
@@ -35,6 +35,7 @@ impl LockedFolder {
         Ok(Self { path: path.to_owned(), guard: guard.clone(), _lock: lock })
     }
 
+    /// Fails if any of these frame numbers has a file that inbetween did not write.
     fn check_replaceable(&self, numbers: impl IntoIterator<Item = u64>) -> Result<()> {
         numbers.into_iter().try_for_each(|number| {
             self.guard.check_holds_only(&frame_path(&self.path, number), "a frame that inbetween wrote", has_mark)
@@ -46,7 +47,7 @@ impl LockedFolder {
         save_png(picture, &frame_path(&self.path, number), &self.guard)
     }
 
-    /// The numbers of the files that are named like frames, in order.
+    /// Returns the numbers of the files that are named like frames, in order.
     fn numbers(&self) -> Result<Vec<u64>> {
         let mut numbers = Vec::new();
         for entry in fs::read_dir(&self.path).map_err(cannot_write(&self.path))? {
@@ -58,7 +59,7 @@ impl LockedFolder {
         Ok(numbers)
     }
 
-    /// The numbers of the files that a whole recording of this many frames replaces or removes.
+    /// Returns the numbers of the files that a whole recording of this many frames replaces or removes.
     fn old_frames(&self, frames: u64) -> Result<Vec<u64>> {
         let mut next = frames;
         let mut numbers = self.numbers()?;
@@ -74,13 +75,13 @@ impl LockedFolder {
     }
 }
 
-/// The folder itself is locked, so that no file is added to it.
+/// Opens the folder itself for locking, so that no lock file is added to it.
 #[cfg(unix)]
 fn file_to_lock(folder: &Path) -> io::Result<File> {
     File::open(folder)
 }
 
-/// Windows cannot lock a folder, so a temporary file that is named after its path stands in.
+/// Opens a temporary file that is named after the folder's path, since Windows cannot lock a folder.
 #[cfg(not(unix))]
 fn file_to_lock(folder: &Path) -> io::Result<File> {
     let mut checksum = flate2::Crc::new();
@@ -89,9 +90,10 @@ fn file_to_lock(folder: &Path) -> io::Result<File> {
     File::options().create(true).truncate(false).read(true).write(true).open(path)
 }
 
-/// Some frames of a folder, which other parts may be writing to as well.
+/// A recording of some of a folder's frames. Other parts may be writing to the folder at the same time.
 pub struct Part {
     folder: LockedFolder,
+    /// The number of the next frame to write.
     next: u64,
 }
 
@@ -117,7 +119,7 @@ impl Sink for Part {
 
 /// A whole recording, which has its folder to itself.
 pub struct Whole {
-    /// Where there is an old recording, new frames wait here until all are made.
+    /// If the folder has an old recording, the new frames wait in this hidden folder until all are made.
     waiting: Option<Hidden>,
     folder: LockedFolder,
     frames: u64,
@@ -129,12 +131,16 @@ impl Whole {
         let old_frames = folder.old_frames(frames_due.unwrap_or(EXPECTED_FRAMES))?;
         let has_old_frames = !old_frames.is_empty();
         folder.check_replaceable(old_frames)?;
-        let waiting = has_old_frames.then(|| Hidden::create(path, |path| fs::create_dir(path)));
-        let waiting = waiting.transpose().map_err(cannot_write(path))?.map(|(hidden, ())| hidden);
+        let mut waiting = None;
+        if has_old_frames {
+            let (hidden, ()) = Hidden::create(path, |path| fs::create_dir(path)).map_err(cannot_write(path))?;
+            waiting = Some(hidden);
+        }
         Ok(Self { waiting, folder, frames: 0 })
     }
 
-    /// If one frame cannot be moved, the others go back, so that the new recording stays whole.
+    /// Moves the waiting frames into the folder. If one cannot be moved, the others go back, so that the new recording
+    /// stays whole.
     fn move_in(&self, waiting: &Path) -> io::Result<()> {
         let path = &self.folder.path;
         for number in 0..self.frames {

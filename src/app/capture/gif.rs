@@ -13,14 +13,14 @@ use crate::Result;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::scene::Image;
 
-/// Players stretch a shorter delay to a tenth of a second.
+/// The shortest delay of a frame, in centiseconds. Players lengthen a shorter one to a tenth of a second.
 const SHORTEST_DELAY: u64 = 2;
 
 /// Each frame holds only the pixels that changed, with a palette of its own for them. So what
 /// stands still does not flicker, and what moves gets all the colours.
 pub struct Gif {
     encoder: Encoder<BufWriter<File>>,
-    /// The last frame and its picture. How it is disposed of depends on the next.
+    /// The last frame and its picture. It is not written yet, since its disposal method depends on the next frame.
     held: Option<(Frame<'static>, RgbaImage)>,
     /// The sum of the delays so far, in centiseconds.
     length: u64,
@@ -36,7 +36,7 @@ impl Gif {
         Ok(Self { encoder, held: None, length: 0, draft })
     }
 
-    /// Writes the held frame, and gives its picture if that stays on the screen.
+    /// Writes the held frame, and returns its picture if that stays on the screen.
     fn release(&mut self, dispose: DisposalMethod) -> Result<Option<RgbaImage>> {
         let Some((frame, picture)) = self.held.take() else { return Ok(None) };
         self.encoder.write_frame(&Frame { dispose, ..frame }).map_err(cannot_write(self.draft.name()))?;
@@ -72,11 +72,12 @@ fn is_solid(pixel: &Rgba<u8>) -> bool {
     pixel[3] >= 128
 }
 
-/// A picture with holes needs a clean screen.
+/// Returns how to dispose of the frame before a picture. A picture with transparent pixels needs a cleared screen.
 fn disposal_before(picture: &RgbaImage) -> DisposalMethod {
     if picture.pixels().all(is_solid) { DisposalMethod::Keep } else { DisposalMethod::Background }
 }
 
+/// Makes a frame of the pixels that differ from the picture beneath. All others are transparent.
 fn changes(picture: &RgbaImage, beneath: Option<&RgbaImage>) -> Frame<'static> {
     let painted = picture.enumerate_pixels().map(|(x, y, pixel)| {
         let unchanged = beneath.is_some_and(|beneath| beneath.get_pixel(x, y) == pixel);

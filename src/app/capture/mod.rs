@@ -1,4 +1,4 @@
-//! Drawing without a window: every frame waits for its ticks, and the wall clock only measures.
+//! Draws without a window. Every frame waits for its ticks, and the wall clock only measures.
 
 mod exposure;
 mod ffmpeg;
@@ -125,7 +125,7 @@ fn warn_of_ended_feed(run: &Run, first_frame: Duration) {
     }
 }
 
-/// `frames` is the length of the whole recording, if that is known.
+/// Opens the file or folder to write to. `frames` is the length of the whole recording, if that is known.
 fn open(
     Target { format, path }: &Target,
     part: Option<&Range<u64>>,
@@ -145,7 +145,7 @@ fn open(
     })
 }
 
-/// It shows only on a terminal.
+/// Makes a bar that counts samples. It is drawn only if standard error is a terminal.
 fn progress_bar(samples: Option<u64>) -> ProgressBar {
     let (bar, template) = match samples {
         Some(1) => return ProgressBar::hidden(),

@@ -11,19 +11,19 @@ use crate::output::{Draft, Guard, cannot_write};
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
-/// Best first: in software, then the system's own, then each GPU maker's.
+/// The H.264 encoders to try, best first: those in software, then the system's own, then each GPU maker's.
 const ENCODERS: [&str; 7] =
     ["libx264", "libopenh264", "h264_videotoolbox", "h264_mf", "h264_nvenc", "h264_amf", "h264_qsv"];
-/// Players want even sides and 4:2:0, and guess the colour space unless it is stated. Newer versions of
-/// ffmpeg take that from the frames and older ones from the options, so both have it.
+/// The options for colour. Players want even sides and 4:2:0, and guess the colour space unless it is stated. Newer
+/// versions of ffmpeg take that from the frames and older ones from the options, so both have it.
 const COLOR: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
                      setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv \
                      -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
-/// For an encoder that has no constant quality.
+/// The bit rate for an encoder that has no constant-quality mode.
 const BITS_PER_PIXEL: f64 = 0.25;
 
 pub struct Mp4 {
-    /// First, so that it has stopped before its file is removed.
+    /// This field comes first, so that ffmpeg has stopped before the draft's file is removed.
     ffmpeg: Ffmpeg,
     draft: Draft,
 }
@@ -38,7 +38,7 @@ impl Mp4 {
         Ok(Self { ffmpeg: Ffmpeg::spawn(arguments).map_err(cannot_write(path))?, draft })
     }
 
-    /// Ctrl-C kills ffmpeg, which then seems to have failed.
+    /// Returns the error to report. Ctrl-C kills ffmpeg, which then only seems to have failed.
     fn failure(&self, error: io::Error) -> Error {
         interrupt::check().err().unwrap_or_else(|| cannot_write(self.draft.name())(error))
     }
@@ -55,9 +55,11 @@ impl Sink for Mp4 {
     }
 }
 
-/// Each gets a frame to encode, since ffmpeg also lists encoders for hardware that is not there.
+/// Returns the first encoder that can encode a trial frame. The trial is needed, since ffmpeg also lists encoders for
+/// hardware that is not there.
 fn working_encoder(size: [u32; 2], fps: f64) -> Result<&'static str> {
-    let (black, mut first_failure) = (vec![0; 4 * size[0] as usize * size[1] as usize], None);
+    let black = vec![0; 4 * size[0] as usize * size[1] as usize];
+    let mut first_failure = None;
     for encoder in ENCODERS {
         let trial = options(encoder, size, fps) + " -f null -";
         let mut ffmpeg =
@@ -73,12 +75,14 @@ fn working_encoder(size: [u32; 2], fps: f64) -> Result<&'static str> {
     Err(advised(format!("ffmpeg has no H.264 encoder that works. With {}, {failure}", ENCODERS[0])))
 }
 
+/// Makes an error that also says how to get a working ffmpeg.
 fn advised(cause: String) -> Error {
     let advice = "Install ffmpeg with libx264 (on Debian and Ubuntu, `sudo apt install ffmpeg`), \
                   or record a .gif or a folder";
     Error::new(ErrorKind::File, format!("{cause}\n{advice}"))
 }
 
+/// Returns ffmpeg's options for reading raw frames from a pipe and encoding them.
 fn options(encoder: &str, [width, height]: [u32; 2], fps: f64) -> String {
     let bit_rate = (BITS_PER_PIXEL * f64::from(width * height) * fps).clamp(1e6, 2e8).round();
     let quality = if encoder == "libx264" { "-crf 18".to_owned() } else { format!("-b:v {bit_rate}") };

@@ -35,17 +35,18 @@ impl Palette {
         Self { colors: colors.collect(), indices: members.collect() }
     }
 
-    /// Of one of the colours that the palette was fitted to.
+    /// Returns the palette entry for a colour, which must be one of those that the palette was fitted to.
     pub fn index(&self, color: Rgb) -> u8 {
         self.indices[&color]
     }
 }
 
+/// The colours that one entry of the palette stands for.
 struct Group {
-    /// Distinct colours, and how many pixels have each.
+    /// The distinct colours, each with the number of pixels that have it.
     members: Vec<(Rgb, f64)>,
     mean: DVec3,
-    /// Squared, summed over the pixels, for each channel.
+    /// Each channel's squared distance from the mean, summed over the pixels.
     error: DVec3,
 }
 
@@ -58,6 +59,7 @@ impl Group {
         Self { members, mean, error }
     }
 
+    /// Splits the group at its mean, along the channel with the most error.
     fn split(self) -> [Self; 2] {
         let channel = self.error.max_position();
         let halves = self.members.into_iter().partition(|(color, _)| f64::from(color[channel]) <= self.mean[channel]);

@@ -9,23 +9,25 @@ use crate::Result;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::scene::Image;
 
-/// The bytes of a PNG's signature and its header chunk, after which the mark comes.
+/// The length of a PNG's signature and header chunk. The mark comes right after them.
 const HEADER_BYTES: usize = 33;
 /// The type of an empty, private chunk. Its last letter is a capital, so an editor that changes the picture drops it.
 const MARK_TYPE: &[u8; 4] = b"inBW";
 
+/// Writes a picture as a PNG that has the mark.
 pub fn save_png(picture: &Image, path: &Path, guard: &Guard) -> Result<()> {
     let mut png = picture.to_png().map_err(cannot_write(path))?;
     png.splice(HEADER_BYTES..HEADER_BYTES, mark());
     Draft::of(path, &png, guard)?.commit()
 }
 
+/// Returns whether a file is a PNG that inbetween wrote.
 pub fn has_mark(path: &Path) -> bool {
     let mut start = [0; HEADER_BYTES + 12];
     File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start.ends_with(&mark())
 }
 
-/// The whole chunk: its length, its type and its checksum.
+/// Returns the mark as a whole chunk: its length, its type and its checksum.
 fn mark() -> Vec<u8> {
     let mut checksum = flate2::Crc::new();
     checksum.update(MARK_TYPE);

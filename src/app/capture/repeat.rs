@@ -1,4 +1,4 @@
-//! Going back further than history reaches, by running the same ticks again.
+//! Lets a capture go back further than history reaches, by running the same ticks again.
 
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ pub struct Runs {
     sources: Sources,
     logic: Option<SharedLogic>,
     ending: Ending,
+    /// The memory for going back, in bytes.
     history: usize,
     has_repeated: bool,
 }
@@ -29,14 +30,16 @@ impl Runs {
         Run::start(&self.sources, self.logic.clone(), self.ending, self.history)
     }
 
-    /// Gives a new run in place of one whose history is too short. `latest` gives the latest time still to be shown.
+    /// Returns a new run in place of one whose history is too short. `latest` returns the latest time still to be
+    /// shown.
     pub fn repeat(&mut self, mut run: Run, latest: impl FnOnce() -> Duration, stats: &mut Stats) -> Result<Run> {
         if let Some(obstacle) = self.obstacle() {
             let oldest = run.earliest().as_secs_f64();
             let cause = format!("history goes back only to {oldest} s, and {obstacle}; give a larger --history");
             return Err(Error::new(ErrorKind::Limit, cause));
         }
-        if !std::mem::replace(&mut self.has_repeated, true) {
+        if !self.has_repeated {
+            self.has_repeated = true;
             // No repeat saves or prints, so the first run must make every tick that will be needed.
             run.seek(latest(), stats)?;
         }
@@ -44,10 +47,11 @@ impl Runs {
         Run::start(&self.sources.for_repeat(), None, self.ending, self.history)
     }
 
+    /// Returns the reason why the run cannot be repeated, if there is one.
     fn obstacle(&self) -> Option<&'static str> {
         if self.sources.has_piped_feed() {
             return Some("a piped feed cannot be read again");
         }
-        self.logic.as_ref().map(|_| "Rust logic may not make the same ticks again")
+        self.logic.is_some().then_some("Rust logic may not make the same ticks again")
     }
 }

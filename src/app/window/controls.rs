@@ -19,17 +19,23 @@ use crate::playback::in_points;
 use crate::scene::Image;
 use crate::view::annotate;
 
-/// Doublings of the distance for a notch of the wheel, and the pixels of a touchpad that make a notch.
+/// A notch of the wheel zooms by this power of two.
 const ZOOM_RATE: f32 = 0.2;
+/// Scrolling this many pixels on a touchpad counts as a notch of the wheel.
 const NOTCH_PIXELS: f32 = 50.0;
-/// Logical pixels from the bottom within which the pointer brings up a feed's timeline.
+/// The pointer brings up a feed's timeline when it is within this many logical pixels of the bottom edge.
 const TIMELINE_REACH: f32 = 30.0;
+/// The lowest speed that the keys can set.
 const SLOWEST: f64 = 1.0 / 1024.0;
 
 impl Viewer<'_> {
+    /// Passes an input event to the inspector, a shortcut, the camera or logic.
     pub(super) fn control(&mut self, event: WindowEvent) {
-        let (mut typing, mut on_panel) = (false, false);
-        if let Some(gui) = self.gui.as_mut().filter(|_| self.inspector.has_controls(&self.session)) {
+        let mut typing = false;
+        let mut on_panel = false;
+        if let Some(gui) = &mut self.gui
+            && self.inspector.has_controls(&self.session)
+        {
             typing = gui.is_typing();
             on_panel = self.inspector.covers(self.mouse.position);
             gui.offer(&self.window, &event);
@@ -67,17 +73,25 @@ impl Viewer<'_> {
         }
     }
 
+    /// Handles a key. `typing` says that a field of the inspector has the cursor.
     fn key(&mut self, event: &KeyEvent, typing: bool) {
         let down = event.state.is_pressed();
-        // AltGr, which types, is Ctrl and Alt on Windows.
+        // Windows reports AltGr as Ctrl and Alt together, and AltGr does type text.
         let is_command = self.modifiers.super_key() || (self.modifiers.control_key() && !self.modifiers.alt_key());
-        if let Some(text) = event.text.as_ref().filter(|_| down && !typing && !is_command) {
+        if down
+            && !typing
+            && !is_command
+            && let Some(text) = &event.text
+        {
             self.type_text(text);
         }
         let PhysicalKey::Code(code) = event.physical_key else { return };
-        let is_logics =
-            |shortcut: &Shortcut| *shortcut == Shortcut::Quit && self.session.run.window.gives_escape_to_logic;
-        match keys::shortcut(code, !self.session.run.reads_input && !typing).filter(|shortcut| !is_logics(shortcut)) {
+        let has_timeline_keys = !self.session.run.reads_input && !typing;
+        let shortcut = match keys::shortcut(code, has_timeline_keys) {
+            Some(Shortcut::Quit) if self.session.run.window.gives_escape_to_logic => None,
+            shortcut => shortcut,
+        };
+        match shortcut {
             Some(Shortcut::Quit) if typing => {}
             Some(shortcut) if down && (!event.repeat || matches!(shortcut, Shortcut::Step | Shortcut::StepBack)) => {
                 self.perform(shortcut)
@@ -89,11 +103,13 @@ impl Viewer<'_> {
         }
     }
 
+    /// Gives logic typed text. Of the control characters, only newline and backspace pass.
     fn type_text(&self, text: &str) {
         let text = text.replace('\r', "\n").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\u{8}'), "");
         self.session.run.ticker.input(|input| input.type_text(&text));
     }
 
+    /// Handles the pointer's move to a position, in pixels.
     fn point(&mut self, position: Vec2) {
         let drag = self.mouse.move_to(position, self.window.scale_factor() as f32);
         match drag {
@@ -105,7 +121,8 @@ impl Viewer<'_> {
         }
         let is_low = position.y > self.size[1] as f32 - TIMELINE_REACH * self.window.scale_factor() as f32;
         if is_low && drag.is_none() && !self.session.run.reads_input && self.session.sources.feed.is_some() {
-            (self.inspector.wants_timeline, self.stale) = (true, true);
+            self.inspector.wants_timeline = true;
+            self.stale = true;
         }
         self.stale |= drag.is_some() || self.session.follows_pointer();
     }
@@ -137,8 +154,8 @@ impl Viewer<'_> {
             Some(Press { click, is_drag: false, .. }) => {
                 self.inspector.tree.select(click.node);
                 let is_a_row = click.node.and_then(|id| self.session.run.playback.node(id)?.tracked()).is_some();
-                (self.inspector.open, self.stale) =
-                    (self.inspector.open || (is_a_row && !self.session.run.reads_input), true);
+                self.inspector.open |= is_a_row && !self.session.run.reads_input;
+                self.stale = true;
                 self.session.run.ticker.input(|input| input.click(click));
             }
             Some(Press { gesture: Gesture::Select | Gesture::Plain, start, .. }) => {
@@ -151,8 +168,10 @@ impl Viewer<'_> {
         self.session.run.ticker.input(|input| input.release(button.key()));
     }
 
+    /// Notes what is under the pointer as a button goes down, and decides what a drag would do.
     fn press(&mut self, button: Button) {
-        let (pointer, camera) = (self.session.pick(self.mouse.position, self.size), &self.session.director.camera);
+        let pointer = self.session.pick(self.mouse.position, self.size);
+        let camera = &self.session.director.camera;
         let gesture = match (button, camera.is_map()) {
             _ if pointer.is_on_hud() || !camera.is_movable() => Gesture::Plain,
             (Button::Left, true) => Gesture::Select,
@@ -163,10 +182,11 @@ impl Viewer<'_> {
     }
 
     pub(super) fn perform(&mut self, shortcut: Shortcut) {
-        // The time up to now passes under the old rules.
+        // The time up to now must pass at the old speed, before the shortcut changes it.
         self.update();
         self.stale = true;
-        let (clock, picture) = (&mut self.session.clock, &mut self.session.picture);
+        let clock = &mut self.session.clock;
+        let picture = &mut self.session.picture;
         match shortcut {
             Shortcut::Inspector => self.inspector.toggle(),
             Shortcut::Interpolation => {
@@ -199,7 +219,7 @@ impl Viewer<'_> {
         }
     }
 
-    /// Tells of something that could not be done, and carries on.
+    /// Logs an error and shows it in the window, which stays open.
     fn report(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
             log::warn!("{error}");
@@ -208,7 +228,7 @@ impl Viewer<'_> {
         }
     }
 
-    /// To the first free name in the working directory.
+    /// Saves the picture under the first free name in the working directory.
     fn save_screenshot(&mut self) -> Result<()> {
         let mut names = (1..u32::MAX).map(|number| PathBuf::from(format!("inbetween-{number:03}.png")));
         let Some(path) = names.find(|path| !path.exists()) else { return Ok(()) };
@@ -217,10 +237,11 @@ impl Viewer<'_> {
         Ok(())
     }
 
-    /// The displayed moment, without the inspector. A paused one is refined to the end first.
+    /// Draws the displayed moment to an image, without the inspector. A paused picture is refined to the end first.
     pub(super) fn image(&mut self) -> Result<Image> {
         let frame = self.session.frame(self.size);
-        let (playback, refined) = (&self.session.run.playback, self.refinement.follow(&self.session, &frame));
+        let playback = &self.session.run.playback;
+        let refined = self.refinement.follow(&self.session, &frame);
         let annotations = annotate(playback, &frame)?;
         loop {
             let next = refined.map_or(frame, |refined| self.refinement.next(refined));
@@ -234,7 +255,7 @@ impl Viewer<'_> {
     }
 }
 
-/// Moves on to the next choice, and gives its name.
+/// Moves on to the next choice, and returns its name.
 fn cycle<T: Choice>(value: &mut T) -> &'static str {
     let later = T::VALUES.iter().skip_while(|choice| choice.word() != value.word()).nth(1);
     *value = *later.unwrap_or(&T::VALUES[0]);

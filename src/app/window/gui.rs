@@ -7,6 +7,7 @@ use winit::window::Window;
 
 use crate::render::Gpu;
 
+/// The state of egui, and its renderer for one device.
 pub struct Gui {
     gpu: Gpu,
     state: egui_winit::State,
@@ -19,9 +20,9 @@ impl Gui {
         context.set_theme(egui::Theme::Dark);
         context.set_fonts(fonts());
         context.all_styles_mut(|style| {
-            // What fades in needs frames, and a paused window draws none.
+            // An animation needs frames, and a paused window draws none.
             style.animation_time = 0.0;
-            // Tight enough for the inspector to be of use in a window 600 points high.
+            // The layout is tight, so that the inspector is of use in a window 600 points high.
             style.text_styles.values_mut().for_each(|font| font.size = 12.0);
             style.spacing.item_spacing = vec2(6.0, 2.0);
             style.spacing.button_padding = vec2(5.0, 0.0);
@@ -35,6 +36,7 @@ impl Gui {
         }
     }
 
+    /// Returns whether this renderer was made for that device.
     pub fn is_on(&self, gpu: &Gpu) -> bool {
         self.gpu.is_same(gpu)
     }
@@ -43,17 +45,18 @@ impl Gui {
         self.state.egui_ctx().text_edit_focused()
     }
 
-    /// Keys are the game's unless a field has the cursor.
+    /// Passes an event to egui. Keys belong to the game, unless a field has the cursor.
     pub fn offer(&mut self, window: &Window, event: &WindowEvent) {
         if self.is_typing() || !matches!(event, WindowEvent::KeyboardInput { .. }) {
             _ = self.state.on_window_event(window, event);
         }
     }
 
-    /// Says whether it needs another frame to settle.
+    /// Draws `contents` over the target. Returns whether egui needs another frame to settle.
     pub fn draw(&mut self, window: &Window, target: &wgpu::TextureView, contents: impl FnMut(&mut egui::Ui)) -> bool {
-        let (context, Gpu { device, queue, .. }) = (self.state.egui_ctx().clone(), &self.gpu);
-        // It hears of no events while the inspector is closed.
+        let context = self.state.egui_ctx().clone();
+        let Gpu { device, queue, .. } = &self.gpu;
+        // egui gets no events while the inspector is closed, so it may have missed a change of focus.
         self.state.egui_input_mut().focused = window.has_focus();
         let mut output = context.run_ui(self.state.take_egui_input(window), contents);
         self.state.handle_platform_output(window, output.platform_output);
@@ -80,7 +83,7 @@ impl Gui {
     }
 }
 
-/// One small font serves for everything, and its figures do not shift as they change.
+/// Returns one small monospaced font for everything, so that figures do not shift as they change.
 fn fonts() -> FontDefinitions {
     let font = FontData::from_static(epaint_default_fonts::HACK_REGULAR);
     let families = [FontFamily::Proportional, FontFamily::Monospace].map(|family| (family, vec!["Hack".to_owned()]));

@@ -36,7 +36,7 @@ pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 12] = [
     (KeyCode::Escape, Shortcut::Quit, "quit"),
 ];
 
-/// For a scene with no logic that could want them.
+/// These shortcuts apply only in a scene that has no logic to read the keys.
 pub const TIMELINE_SHORTCUTS: [(KeyCode, Shortcut, &str); 7] = [
     (KeyCode::Space, Shortcut::Pause, "pause or resume"),
     (KeyCode::ArrowLeft, Shortcut::StepBack, "step back"),
@@ -55,7 +55,7 @@ pub fn shortcut(code: KeyCode, has_timeline_keys: bool) -> Option<Shortcut> {
     all(has_timeline_keys).find(|(key, ..)| *key == code).map(|(_, shortcut, _)| *shortcut)
 }
 
-/// The key's W3C code name. winit uses those, but for swapping "Meta" and "Super".
+/// Returns the key's W3C code name. winit uses the same names, except that it swaps "Meta" and "Super".
 pub fn name(code: KeyCode) -> String {
     match code {
         KeyCode::SuperLeft => "MetaLeft".into(),

@@ -31,6 +31,7 @@ use crate::{Error, ErrorKind, Result};
 use session::Session;
 use viewer::Viewer;
 
+/// Loads the scene, opens a window, and runs until that closes.
 pub fn run(
     options: &Options,
     window: WindowOptions,
@@ -59,6 +60,7 @@ pub fn run(
     handler.outcome.and(ran)
 }
 
+/// Returns a command that draws the same file with no window.
 fn screenshot_command(file: Option<&Path>) -> String {
     match file {
         None => "inbetween --screenshot out.png".to_owned(),
@@ -69,8 +71,8 @@ fn screenshot_command(file: Option<&Path>) -> String {
     }
 }
 
-/// While a window is dragged or resized, Windows runs a loop of its own. That passes on redraws and user events,
-/// but never says that it is about to wait, and heeds no timeout.
+/// Wakes the event loop from a thread. While a window is dragged or resized, Windows runs a loop of its own.
+/// That loop passes on redraws and user events, but never calls `about_to_wait`, and heeds no timeout.
 fn keep_waking(event_loop: EventLoopProxy<()>) {
     _ = std::thread::Builder::new().name("wake".into()).spawn(move || {
         while event_loop.send_event(()).is_ok() {
@@ -79,7 +81,7 @@ fn keep_waking(event_loop: EventLoopProxy<()>) {
     });
 }
 
-/// winit allows a window only once its loop runs, so the session waits here until then.
+/// Receives winit's events. winit allows a window only once its loop runs, so the session waits here until then.
 struct Handler<'a> {
     options: &'a Options,
     window: WindowOptions,
@@ -97,6 +99,7 @@ impl Handler<'_> {
         }
     }
 
+    /// Ends the loop if this is the first error.
     fn exit_on(&mut self, outcome: Result<()>, event_loop: &ActiveEventLoop) {
         if outcome.is_err() && self.outcome.is_ok() {
             self.outcome = outcome;
@@ -119,7 +122,7 @@ impl ApplicationHandler for Handler<'_> {
         let is_redraw = event == WindowEvent::RedrawRequested;
         let outcome = self.viewer.as_mut().map_or(Ok(()), |viewer| viewer.handle(event));
         self.exit_on(outcome, event_loop);
-        // Each frame asks for the next, so that they go on in a loop that is not winit's.
+        // Each frame asks for the next, so that frames go on while Windows runs its own loop.
         if is_redraw {
             self.schedule(event_loop);
         }
@@ -133,7 +136,7 @@ impl ApplicationHandler for Handler<'_> {
         self.schedule(event_loop);
     }
 
-    /// The surface has to go while the connection to the display is still open. And after Cmd-Q, macOS ends
+    /// Shuts down here, since the surface has to go while the display is still connected. Also, after Cmd-Q macOS ends
     /// the process as soon as this returns.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(stats) = self.viewer.take().map(Viewer::close) {

@@ -4,12 +4,12 @@ use glam::Vec2;
 
 use crate::logic::{Button, Click};
 
-/// Logical pixels that a hand may shake during a click.
+/// The pointer may move this many logical pixels during a click before that becomes a drag.
 const SLOP: f32 = 4.0;
 
 #[derive(Debug, Default)]
 pub struct Mouse {
-    /// In physical pixels.
+    /// The pointer's position, in physical pixels.
     pub position: Vec2,
     pub is_inside: bool,
     presses: Vec<Press>,
@@ -20,15 +20,16 @@ pub struct Mouse {
 pub enum Gesture {
     Orbit,
     Pan,
-    /// It draws a box, and goes to logic.
+    /// The drag draws a selection box, and is given to logic.
     Select,
-    /// It goes to logic.
+    /// The drag is only given to logic.
     Plain,
 }
 
+/// A button that is held down.
 #[derive(Clone, Copy, Debug)]
 pub struct Press {
-    /// Picked as the button went down, since that is the picture that the user aimed at.
+    /// What was under the pointer as the button went down, since that is the picture that the user aimed at.
     pub click: Click,
     pub gesture: Gesture,
     pub start: Vec2,
@@ -41,27 +42,31 @@ impl Mouse {
         self.presses.push(Press { click, gesture, start: self.position, is_drag: false });
     }
 
-    /// If the move is part of a drag, gives what that does and where this part of it began.
+    /// Moves the pointer. During a drag it returns the gesture, and the position that this step of it began at.
     pub fn move_to(&mut self, position: Vec2, scale: f32) -> Option<(Gesture, Vec2)> {
-        let (last, mut drag) = (std::mem::replace(&mut self.position, position), None);
+        let last = std::mem::replace(&mut self.position, position);
+        let mut drag = None;
         self.is_inside = true;
         for press in &mut self.presses {
             let from = if press.is_drag { last } else { press.start };
             press.is_drag |= press.start.distance(position) > SLOP * scale;
-            drag = press.is_drag.then_some((press.gesture, from)).or(drag);
+            if press.is_drag {
+                drag = Some((press.gesture, from));
+            }
         }
         drag
     }
 
     pub fn release(&mut self, button: Button) -> Option<Press> {
-        Some(self.presses.remove(self.presses.iter().position(|press| press.click.button == button)?))
+        let index = self.presses.iter().position(|press| press.click.button == button)?;
+        Some(self.presses.remove(index))
     }
 
     pub fn cancel(&mut self) {
         self.presses.clear();
     }
 
-    /// Two corners of the box that is being dragged out.
+    /// Returns two opposite corners of the box that is being dragged out.
     pub fn selection(&self) -> Option<[Vec2; 2]> {
         let press = self.presses.iter().find(|press| press.is_drag && press.gesture == Gesture::Select)?;
         Some([press.start, self.position])

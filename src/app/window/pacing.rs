@@ -5,19 +5,20 @@ use std::time::{Duration, Instant};
 use crate::app::WindowOptions;
 use crate::time::{Smoother, nearest};
 
-/// How often a window that is not drawing sees to ticks, saved files and Ctrl-C.
+/// A window that is not drawing checks for ticks, saved files and Ctrl-C at this interval.
 pub const POLL: Duration = Duration::from_millis(50);
 /// A window that has not drawn for this long is out of sight, whether or not the system says so.
 const UNSEEN: Duration = Duration::from_secs(1);
-/// Wayland names a window's screen only after its first frame, and sends no event for that or for a move.
+/// The interval between checks of the refresh rate. Wayland names a window's screen only after its first frame, and
+/// sends no event for that or for a move.
 const SCREEN_CHECK: Duration = Duration::from_millis(250);
 
 pub struct Pacing {
     options: WindowOptions,
-    /// With the refresh rate that it is for, in millihertz.
+    /// The screen's refresh rate in millihertz, and the smoother that was made for that rate.
     smoother: Option<(u32, Smoother)>,
     next_screen_check: Instant,
-    /// What `--duration` counts from.
+    /// The instant that `--duration` counts from.
     started: Instant,
     /// When the clock was last given the time.
     updated: Instant,
@@ -53,24 +54,25 @@ impl Pacing {
         }
     }
 
-    /// Whether to tell the system of each frame. Wayland then holds the next one back until the screen refreshes.
+    /// Returns whether to notify the system of each frame. Wayland then holds the next one back until the screen
+    /// refreshes.
     pub fn announces_frames(&self) -> bool {
         self.options.vsync
     }
 
-    /// The time since the last call, for between frames.
+    /// Returns the real time since the clock was last given any.
     pub fn elapsed(&mut self) -> Duration {
         let now = Instant::now();
         now - std::mem::replace(&mut self.updated, now)
     }
 
-    /// The same for a frame, in whole refreshes of the screen where that is known.
+    /// Returns the elapsed time for a frame, smoothed to whole refreshes of the screen if its rate is known.
     pub fn frame_time(&mut self) -> Duration {
         let measured = self.elapsed();
         self.smoother.as_mut().map_or(measured, |(_, smoother)| smoother.smooth(measured))
     }
 
-    /// Notes the end of a frame that was asked for at `asked`, and gives its length.
+    /// Notes the end of a frame that was asked for at `asked`, and returns its length.
     pub fn end_frame(&mut self, asked: Instant) -> Duration {
         self.drawn = Instant::now();
         if let Some(fps) = self.options.fps_cap {
@@ -79,16 +81,18 @@ impl Pacing {
         self.drawn - asked
     }
 
-    /// For when the surface had no texture to draw on.
+    /// Delays the next frame, because the surface had no texture to draw on.
     pub fn skip_frame(&mut self) {
         self.next_frame = Instant::now() + POLL;
     }
 
     /// Makes the end of the last frame the start of the run, for the world and for `--duration`.
     pub fn restart(&mut self) {
-        (self.started, self.updated) = (self.drawn, self.drawn);
+        self.started = self.drawn;
+        self.updated = self.drawn;
     }
 
+    /// Returns when a window that is not drawing must next wake.
     pub fn next_poll(&self) -> Instant {
         self.updated.max(self.drawn) + POLL
     }
@@ -97,7 +101,7 @@ impl Pacing {
         self.drawn.elapsed() >= UNSEEN
     }
 
-    /// When `--duration` runs out.
+    /// Returns when `--duration` runs out.
     pub fn end(&self) -> Option<Instant> {
         self.options.duration.map(|duration| self.started + duration)
     }

@@ -9,12 +9,13 @@ use crate::render::{Frame, Shot};
 use crate::scene::{Pointer, Rect, aspect_of, nodes_within};
 
 impl Session {
-    /// Picking needs an index of the scene, which is not kept up for one that has no use for it.
+    /// Returns whether each frame picks under the pointer. That needs a spatial index, so it is done only for logic or
+    /// hover.
     pub fn follows_pointer(&self) -> bool {
         self.sources.input.is_none() && (self.run.reads_input || self.run.playback.summary.logic.has_hovers)
     }
 
-    /// Shows hover in a frame that is about to be drawn, and tells logic what that frame has.
+    /// Shows hover in a frame that is about to be drawn, and gives logic that frame's pointer and view.
     pub fn point(&mut self, pixel: Option<Vec2>, frame: &Frame) -> Option<Pointer> {
         if !self.follows_pointer() {
             return None;
@@ -29,21 +30,25 @@ impl Session {
         pointer
     }
 
+    /// Returns what is displayed at a pixel.
     pub fn pick(&mut self, pixel: Vec2, size: [u32; 2]) -> Pointer {
         let frame = self.frame(size);
         self.pick_in(&frame, pixel)
     }
 
-    /// From one pixel to another.
+    /// Describes a drag between two pixels for logic, with the nodes inside its box.
     pub fn drag(&mut self, button: Button, pixels: [Vec2; 2], size: [u32; 2]) -> Drag {
-        let (Shot { moment, viewpoint }, [from, to]) =
-            (self.frame(size).shot, pixels.map(|pixel| in_points(pixel, size)));
+        let Shot { moment, viewpoint } = self.frame(size).shot;
+        let [from, to] = pixels.map(|pixel| in_points(pixel, size));
         let scene = self.run.playback.at(moment, Some(&viewpoint));
         Drag::new(button, from, to, nodes_within(&scene, &viewpoint, Rect::between(from, to), aspect_of(size)))
     }
 
     fn pick_in(&self, frame: &Frame, pixel: Vec2) -> Pointer {
-        let shot = frame.left.filter(|_| pixel.x < frame.size[0] as f32 / 2.0).unwrap_or(frame.shot);
+        let shot = match frame.left {
+            Some(left) if pixel.x < frame.size[0] as f32 / 2.0 => left,
+            _ => frame.shot,
+        };
         self.run.playback.pointer_at(shot.moment, &shot.viewpoint, in_points(pixel, frame.size), aspect_of(frame.size))
     }
 }

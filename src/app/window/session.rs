@@ -23,9 +23,10 @@ pub struct Session {
     pub preset: Quality,
     /// Why logic has stopped. The picture stays up under it.
     pub failure: Option<Error>,
-    /// Of the newest tick.
+    /// The time that the newest tick took to make.
     pub tick_cost: Duration,
     pub sources: Sources,
+    /// Whether playing starts again at the timeline's end.
     pub is_looped: bool,
     pub(super) run_end: RunEnd,
     pace: Pace,
@@ -41,14 +42,17 @@ pub struct Session {
     live: LiveBuffer,
 }
 
+/// A run that is to replace the present one, after a reload, a new file or a rewind past the history.
 struct Successor {
     run: Run,
+    /// The world time at which it takes over.
     start: Duration,
+    /// Whether the camera and the speed stay as they are. They do not for a new file.
     keeps_view: bool,
 }
 
 impl Session {
-    /// Waits for the first picture's ticks, so that a fault at start-up is an error and not a message.
+    /// Loads the scene and waits for the first picture's ticks, so that a fault at start-up ends the program.
     pub fn load(options: &Options, paused: bool, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<Self> {
         let mut run = Run::start(&options.sources, logic.clone(), Ending::Never, options.history)?;
         run.seek(Duration::ZERO, stats)?;
@@ -82,12 +86,12 @@ impl Session {
         })
     }
 
-    /// Whether each frame may differ from the last.
+    /// Returns whether each frame may differ from the last.
     pub fn is_moving(&self) -> bool {
         self.clock.is_running() && self.failure.is_none()
     }
 
-    /// Lets real time pass and requests the ticks that fall due. It never waits for one. Says whether
+    /// Lets real time pass and requests the ticks that fall due. It never waits for one. Returns whether
     /// there is something new to draw.
     pub fn update(&mut self, elapsed: Duration, stats: &mut Stats) -> bool {
         self.watch.add(self.successor.as_ref().map_or(&self.run, |next| &next.run).files.take_touched());
@@ -113,32 +117,35 @@ impl Session {
         }
         self.lead.note_frame(paced);
         self.run.ticker.request(self.clock.wanted(self.lead.get()));
-        let news = outcome.unwrap_or_else(|error| {
+        let has_changed = outcome.unwrap_or_else(|error| {
             self.fail(error);
             true
         });
-        news || self.clock.time() != before
+        has_changed || self.clock.time() != before
     }
 
+    /// Returns how much real time to count. To keep up with a live feed, it is a little more or less than `elapsed`.
     fn paced(&mut self, elapsed: Duration) -> Duration {
         let Run { playback, arrivals, tick_rate, .. } = &self.run;
-        let Some(arrivals) = arrivals.as_ref().filter(|arrivals| !arrivals.ended() && !self.clock.is_in_the_past())
-        else {
+        let Some(arrivals) = arrivals else { return elapsed };
+        if arrivals.ended() || self.clock.is_in_the_past() {
             return elapsed;
-        };
-        let (lines, dt) = (arrivals.lines(), tick_rate.recip());
+        }
+        let lines = arrivals.lines();
+        let dt = tick_rate.recip();
         let unmade = nearest(lines.saturating_sub(playback.newest_tick().unwrap_or(0)) as f64 * dt);
         self.live.pace(elapsed, lines, playback.horizon() + unmade - self.clock.time(), nearest(dt))
     }
 
-    /// Says whether it has taken over.
+    /// Takes the successor's ticks, and lets it take over once it has a picture. Returns whether it took over.
     fn poll_successor(&mut self, stats: &mut Stats) -> Result<bool> {
         if let Some(Successor { run, start, .. }) = &mut self.successor {
             run.poll(|_, cost| stats.add_tick(cost))?;
             run.go_to(*start);
         }
         let Some(successor) = self.successor.take_if(|next| next.run.covers(next.start)) else { return Ok(false) };
-        (self.run, self.failure) = (successor.run, None);
+        self.run = successor.run;
+        self.failure = None;
         self.clock.restart(successor.start.min(self.run.playback.horizon()), self.run.playback.horizon());
         if !successor.keeps_view {
             let time_map = self.run.time_map(&self.pace, &self.sources, &self.run_end)?;
@@ -148,11 +155,12 @@ impl Session {
         Ok(true)
     }
 
+    /// Shows an error over the picture, until a restart succeeds.
     pub fn fail(&mut self, error: Error) {
         if self.failure.as_ref().is_none_or(|shown| shown.to_string() != error.to_string()) {
             log::error!("{error}");
         }
-        // Not before now: a simulation may be adding to the file as it plays.
+        // The feed is watched only after a failure, since a simulation may be adding to the file as it plays.
         let feed = self.sources.feed.iter().filter(|feed| !is_piped(feed));
         self.watch.add(feed.map(|feed| (feed.clone(), Stamp::of(feed))));
         self.failure = Some(error);
@@ -196,19 +204,23 @@ impl Session {
         self.restart(self.start, false)
     }
 
-    /// Whether it is running again to a time that its history has lost.
+    /// Returns whether the scene is running again, to reach a time that its history has lost.
     pub(super) fn is_rewinding(&self) -> bool {
         self.successor.as_ref().is_some_and(|next| next.keeps_view)
             && self.run.can_repeat(&self.sources)
             && self.failure.is_none()
     }
 
-    /// The displayed time, or the one that it is running again to. The clock waits at the old time until then.
+    /// Returns the displayed time, or the time that a rewind is going to. The clock stays at the old time meanwhile.
     pub(super) fn destination(&self) -> Duration {
-        self.successor.as_ref().filter(|_| self.is_rewinding()).map_or(self.clock.time(), |next| next.start)
+        match &self.successor {
+            Some(next) if self.is_rewinding() => next.start,
+            _ => self.clock.time(),
+        }
     }
 
-    /// Goes to a time. Before its history, it runs again from the start if that gives the same, and else stops at the oldest.
+    /// Goes to a time. For a time before the history, the scene runs again from its start if that gives the same ticks.
+    /// Otherwise the clock stops at the oldest time that is kept.
     pub fn go_to(&mut self, time: Duration) {
         let is_lost = time < self.run.earliest() && self.run.can_repeat(&self.sources);
         match &mut self.successor {
@@ -222,6 +234,7 @@ impl Session {
         self.clock.seek(time.max(self.run.earliest()));
     }
 
+    /// Starts a successor, and stops the ticks of the run before it.
     fn restart(&mut self, start: Duration, keeps_view: bool) -> Result<()> {
         self.successor.as_ref().map_or(&self.run, |next| &next.run).ticker.stop();
         let run = Run::start(&self.sources, self.logic.clone(), Ending::Never, self.history)?;
@@ -240,20 +253,22 @@ impl Session {
         self.run.go_to(self.clock.time());
     }
 
+    /// Makes the frame that shows the playback's moment.
     pub fn frame(&mut self, size: [u32; 2]) -> Frame {
         // A window draws nothing new while its world stands still, so only the world time counts.
         let at = FilmMoment { film_time: 0.0, world_time: self.run.playback.time() };
         self.run.frame(&mut self.director, at, &self.picture, self.preset, size).within_limits()
     }
 
-    /// For a paused picture: a capture's, if they give a number of samples, and else those of film.
+    /// Returns the settings for a paused picture. They are a capture's if those give a number of samples, and otherwise
+    /// film quality's.
     pub fn refined_settings(&self) -> Settings {
         let of_capture = self.run.settings(&self.picture, Quality::High);
         let of_film = || self.run.settings(&PictureOptions { quality: None, ..self.picture }, Quality::Film);
         if of_capture.samples.is_some() { of_capture } else { of_film() }
     }
 
-    /// Whether logic has quit, and the playback has come to that tick.
+    /// Returns whether logic has quit, and the playback has come to that tick.
     pub fn is_over(&self) -> bool {
         self.run.has_quit && self.successor.is_none() && self.run.playback.time() >= self.run.playback.horizon()
     }

@@ -7,12 +7,13 @@ use winit::window::Window;
 use super::session::Session;
 use crate::app::Stats;
 
+/// The rates in the title are measured over this period.
 const PERIOD: Duration = Duration::from_secs(1);
 
 pub struct Title {
-    /// When the current count began, and the frames and ticks before it.
+    /// When the current period began, and the numbers of frames and ticks before it.
     since: (Instant, u64, u64),
-    /// Frames and ticks a second.
+    /// The frames a second and the ticks a second, in the last period.
     rates: [f64; 2],
     text: String,
 }

@@ -1,4 +1,4 @@
-//! Moving along the timeline: its ends, steps, and playing either way.
+//! Moves a session along its timeline: to its ends, by steps, and by playing in either direction.
 
 use std::time::Duration;
 
@@ -6,19 +6,23 @@ use super::session::Session;
 use crate::time::nearest;
 
 impl Session {
-    /// Where what is known ends: a file's last line or row, or else the newest moment that there has been.
+    /// Returns the timeline's right end. It is the run's end or a live feed's newest line, or the latest time shown if
+    /// that is later.
     pub fn end(&self) -> Duration {
         let live = self.run.arrivals.as_ref().map(|arrivals| self.run.time_of(arrivals.lines()));
         self.stated_end().or(live).unwrap_or_default().max(self.clock.furthest())
     }
 
+    /// Returns the run's end, if it has one that is known.
     fn stated_end(&self) -> Option<Duration> {
         self.run_end.known(&self.run)
     }
 
-    /// A table given as FILE has nothing after its last row, and nothing has anything before its start.
+    /// Loops or pauses when playing reaches an end. Going forwards, only a table given as FILE pauses, since any other
+    /// scene may go on moving.
     pub(super) fn stop_at_the_ends(&mut self) {
-        let (time, is_reversed) = (self.clock.time(), self.clock.speed < 0.0);
+        let time = self.clock.time();
+        let is_reversed = self.clock.speed < 0.0;
         if self.clock.paused {
             return;
         }
@@ -33,35 +37,39 @@ impl Session {
             (_, true) if is_reversed && time <= first => self.go_to(self.end()),
             (_, false) if is_reversed && time <= first => {
                 self.go_to(first);
-                (self.clock.paused, self.clock.speed) = (true, -self.clock.speed);
+                self.clock.paused = true;
+                self.clock.speed = -self.clock.speed;
             }
             _ if time < self.run.earliest() => self.go_to(time),
             _ => {}
         }
     }
 
+    /// Plays in one direction. A table that is at its end starts again.
     pub fn play(&mut self, is_reversed: bool) {
         if !is_reversed && self.sources.is_table() && Some(self.clock.time()) >= self.stated_end() {
             self.go_to(Duration::ZERO);
         }
-        (self.clock.paused, self.clock.speed) = (false, self.clock.speed.abs() * if is_reversed { -1.0 } else { 1.0 });
+        self.clock.paused = false;
+        self.clock.speed = self.clock.speed.abs() * if is_reversed { -1.0 } else { 1.0 };
     }
 
     pub fn toggle_pause(&mut self) {
         if self.clock.paused { self.play(self.clock.speed < 0.0) } else { self.clock.paused = true }
     }
 
-    /// Pauses, and goes to the next tick or the one before. Where tables run with no ticks, their rows serve.
+    /// Pauses, and goes to the next tick or the one before. Where tables run with no ticks, a step is their usual time
+    /// between rows.
     pub fn step(&mut self, is_back: bool) {
         let summary = self.run.playback.summary;
         if !is_back && !summary.logic.is_final && !self.clock.is_in_the_past() && !self.is_rewinding() {
             return self.clock.step();
         }
-        let length = summary
-            .tables
-            .filter(|_| summary.logic.is_final)
-            .map_or(self.run.tick_rate.recip(), |tables| tables.step as f64 / 1e9);
-        // A step's own time was rounded to a nanosecond.
+        let length = match summary.tables {
+            Some(tables) if summary.logic.is_final => tables.step as f64 / 1e9,
+            _ => self.run.tick_rate.recip(),
+        };
+        // The last step's time was rounded to a nanosecond, so without this margin the same step could be taken again.
         let steps = (self.destination().as_secs_f64() + if is_back { -1e-9 } else { 1e-9 }) / length;
         self.clock.paused = true;
         self.go_to(nearest(if is_back { steps.ceil() - 1.0 } else { steps.floor() + 1.0 } * length));

@@ -24,16 +24,16 @@ use crate::view::annotate;
 use crate::{Error, ErrorKind, Result};
 
 pub struct Viewer<'a> {
-    /// Made with the first frame on each device.
+    /// The inspector's renderer, which is made with the first frame on each device.
     pub gui: Option<Gui>,
     pub renderer: Renderer,
     pub window: Arc<Window>,
-    /// Of the picture on the screen, in pixels.
+    /// The size of the picture on the screen, in pixels.
     pub size: [u32; 2],
     pub session: Session,
     pub inspector: Inspector,
     pub mouse: Mouse,
-    /// As in the last frame, if the scene follows it.
+    /// What the pointer was on in the last frame, if the scene has a use for that.
     pub pointer: Option<Pointer>,
     pub modifiers: ModifiersState,
     pub stats: &'a mut Stats,
@@ -45,6 +45,7 @@ pub struct Viewer<'a> {
     pacing: Pacing,
     has_stats_file: bool,
     occluded: bool,
+    /// Whether typed text went to logic at the last check.
     logic_takes_text: bool,
 }
 
@@ -68,7 +69,7 @@ impl<'a> Viewer<'a> {
         session.preset = renderer.quality();
         stats.adapter = Some(renderer.frames()?.gpu().name());
         let mut inspector = Inspector::default();
-        // A game that names its window has a picture of its own to show.
+        // A game that names its window is a finished product, so its picture gets no hint.
         if session.run.window.title.is_none() {
             inspector.announce("F1: inspector and keys");
         }
@@ -98,7 +99,10 @@ impl<'a> Viewer<'a> {
         match event {
             WindowEvent::RedrawRequested if !self.closing => return self.redraw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.closing = true,
-            WindowEvent::Occluded(occluded) => (self.occluded, self.stale) = (occluded, true),
+            WindowEvent::Occluded(occluded) => {
+                self.occluded = occluded;
+                self.stale = true;
+            }
             WindowEvent::Resized(_) | WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
                 self.stale = true;
             }
@@ -107,7 +111,7 @@ impl<'a> Viewer<'a> {
         Ok(())
     }
 
-    /// Gives the figures back, with the one that takes a wait for the GPU.
+    /// Closes the window and returns the figures. The triangles are counted only now, since that waits for the GPU.
     pub fn close(mut self) -> &'a mut Stats {
         if self.has_stats_file {
             self.stats.triangles = self.renderer.frames().and_then(|frames| frames.count_triangles()).unwrap_or(0);
@@ -115,7 +119,8 @@ impl<'a> Viewer<'a> {
         self.stats
     }
 
-    /// Asks for a frame if one is due, and says when to wake at the latest. None means to close.
+    /// Asks for a frame if one is due, and returns the latest time to wake at. `None` means that the window should
+    /// close.
     pub fn schedule(&mut self) -> Option<Instant> {
         let now = Instant::now();
         if now >= self.pacing.next_poll() {
@@ -127,12 +132,12 @@ impl<'a> Viewer<'a> {
         self.title.refresh(&self.window, &self.session, self.stats);
         self.allow_input_methods();
         self.stats.nodes = self.session.run.playback.node_count();
-        let end = self.pacing.end().filter(|_| !self.is_starting());
+        let end = if self.is_starting() { None } else { self.pacing.end() };
         let is_over = self.session.is_over() && !self.is_starting();
         if self.closing || is_over || interrupt::check().is_err() || end.is_some_and(|end| now >= end) {
             return None;
         }
-        let sample = self.refinement.due().filter(|_| !self.occluded);
+        let sample = if self.occluded { None } else { self.refinement.due() };
         let wanted = (self.stale || self.session.is_moving() || sample.is_some_and(|due| due <= now)) && !self.occluded;
         if wanted && now >= self.pacing.next_frame {
             self.window.request_redraw();
@@ -141,12 +146,13 @@ impl<'a> Viewer<'a> {
         [Some(self.pacing.next_poll()), frame, end, sample.filter(|&due| due > now)].into_iter().flatten().min()
     }
 
-    /// The inspector turns them off when its field loses the cursor.
+    /// Turns input methods on whenever logic starts to take text. egui turns them off when its field loses the cursor.
     fn allow_input_methods(&mut self) {
         let takes_text = self.session.run.reads_input && !self.gui.as_ref().is_some_and(Gui::is_typing);
-        if !std::mem::replace(&mut self.logic_takes_text, takes_text) && takes_text {
+        if takes_text && !self.logic_takes_text {
             self.window.set_ime_allowed(true);
         }
+        self.logic_takes_text = takes_text;
     }
 
     /// Gives the clock the time since it last had any.
@@ -157,13 +163,15 @@ impl<'a> Viewer<'a> {
         }
     }
 
-    /// The world waits for its first picture, unless nobody can see the window.
+    /// Returns whether world time is held for the first picture. It is not held if nobody can see the window.
     fn is_starting(&self) -> bool {
         self.stats.frames == 0 && !self.pacing.is_unseen()
     }
 
+    /// Gets the screen's next texture, which may wait. Only then does it read the clock, and draw that moment.
     fn redraw(&mut self) -> Result<()> {
-        let (asked, is_first) = (Instant::now(), self.stats.frames == 0);
+        let asked = Instant::now();
+        let is_first = self.stats.frames == 0;
         let Self { renderer, gui, window, session, inspector, mouse, stats, pacing, refinement, .. } = self;
         pacing.follow_screen(asked, || window.current_monitor()?.refresh_rate_millihertz());
         let tick_before = session.run.playback.moment().tick;
@@ -224,7 +232,7 @@ fn draw(frames: &mut FrameRenderer, session: &Session, frame: &Frame, target: &w
     frames.draw(playback, frame, &annotate(playback, frame)?, target, Missing::Skip)
 }
 
-/// `None` if the picture is not being refined, or cannot be yet.
+/// Draws the next sample of a paused picture. Returns `None` if the picture is not being refined, or cannot be yet.
 fn draw_refined(
     frames: &mut FrameRenderer,
     session: &Session,
@@ -232,18 +240,25 @@ fn draw_refined(
     frame: &Frame,
     target: &wgpu::TextureView,
 ) -> Option<Drawn> {
-    let refined = refinement.follow(session, frame).filter(|_| refinement.has_settled())?;
-    let requested = frames.pipelines().requested();
-    let is_idle = frames.pipelines().built() == requested;
-    let drawn = is_idle.then(|| draw(frames, session, &refinement.next(refined), target));
-    let drawn = drawn.and_then(Result::ok).filter(|drawn| drawn.is_complete && drawn.pipelines_requested == requested);
-    if drawn.is_none() {
-        refinement.start_again();
+    let refined = refinement.follow(session, frame)?;
+    if !refinement.has_settled() {
+        return None;
     }
-    drawn
+    // A sample counts only if all its pipelines were built, both those known before and any that it asked for.
+    let requested = frames.pipelines().requested();
+    if frames.pipelines().built() == requested
+        && let Ok(drawn) = draw(frames, session, &refinement.next(refined), target)
+        && drawn.is_complete
+        && drawn.pipelines_requested == requested
+    {
+        return Some(drawn);
+    }
+    refinement.start_again();
+    None
 }
 
-/// After the first frame, a scene that cannot be drawn stops its logic and leaves the window open.
+/// Draws an ordinary frame. After the first one, a scene that cannot be drawn stops its logic and leaves the window
+/// open.
 fn draw_scene(
     frames: &mut FrameRenderer,
     session: &mut Session,
@@ -260,7 +275,7 @@ fn draw_scene(
     }
 }
 
-/// Says whether it needs another frame.
+/// Draws the inspector over the picture. Returns whether another frame is needed.
 fn draw_inspector(
     gui: &mut Gui,
     window: &Window,

@@ -12,9 +12,10 @@ use crate::files::Stamp;
 
 /// A save is several writes, and is over when there has been none for this long.
 const SETTLING: Duration = Duration::from_millis(100);
-/// With very many files it rests this many times as long as a look at all of them takes.
+/// With very many files, the thread sleeps for this many times as long as it takes to check them all.
 const REST: u32 = 20;
 
+/// A handle to the thread that polls the files.
 pub struct Watch {
     added: Sender<(PathBuf, Stamp)>,
     saves: Receiver<()>,
@@ -22,42 +23,46 @@ pub struct Watch {
 
 impl Watch {
     pub fn new() -> Self {
-        let ((added, to_add), (saved, saves)) = (channel(), channel());
+        let (added, to_add) = channel();
+        let (saved, saves) = channel();
         if let Err(error) = std::thread::Builder::new().name("watch".into()).spawn(move || poll(&to_add, &saved)) {
             log::warn!("no live reload: {error}");
         }
         Self { added, saves }
     }
 
-    /// Each file as it was when read. It need not exist, and may have been added before.
+    /// Watches files, each with its state when it was read. A file need not exist, and may have been added before.
     pub fn add(&self, files: impl IntoIterator<Item = (PathBuf, Stamp)>) {
         for file in files {
             _ = self.added.send(file);
         }
     }
 
-    /// True once for each save.
+    /// Returns whether a file has been saved since the last call.
     pub fn has_changed(&self) -> bool {
         self.saves.try_iter().count() > 0
     }
 }
 
-/// Ends with its `Watch`.
+/// Polls the files until the `Watch` is dropped.
 fn poll(to_add: &Receiver<(PathBuf, Stamp)>, saved: &Sender<()>) {
-    let (mut files, mut was_written) = (HashMap::new(), false);
+    let mut files = HashMap::new();
+    let mut was_written = false;
     loop {
         match to_add.try_recv() {
             Ok((path, stamp)) => _ = files.entry(path).or_insert(stamp),
             Err(TryRecvError::Disconnected) => return,
             Err(TryRecvError::Empty) => {
-                let (start, mut is_written) = (Instant::now(), false);
+                let start = Instant::now();
+                let mut is_written = false;
                 for (path, known) in &mut files {
                     let stamp = Stamp::of(path);
                     is_written |= std::mem::replace(known, stamp) != stamp;
                 }
-                if std::mem::replace(&mut was_written, is_written) && !is_written {
+                if was_written && !is_written {
                     _ = saved.send(());
                 }
+                was_written = is_written;
                 std::thread::sleep(SETTLING.max(start.elapsed() * REST));
             }
         }

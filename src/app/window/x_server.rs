@@ -15,7 +15,8 @@ pub fn exit_when_lost() {
     let Ok((connection, _)) = x11rb::connect(None) else { return };
     let connection = Arc::new(connection);
 
-    let (asked, usual_hook) = (Arc::clone(&connection), std::panic::take_hook());
+    let asked = Arc::clone(&connection);
+    let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !asked.get_input_focus().is_ok_and(|request| request.reply().is_ok()) {
             exit();

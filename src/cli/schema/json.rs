@@ -1,17 +1,18 @@
-//! JSON Schema, draft 7, which is the newest that every editor reads.
+//! Writes the keys as JSON Schema, draft 7, which is the newest that every editor reads.
 
 use serde_json::{Map, Value as Json, json};
 
 use super::gather_tables;
 use crate::keys::{Form, Key, KeySetForm};
 
-/// Of the files that the schema is for. Only JSON has `null`, which removes a key.
+/// The syntax of the files that a schema describes. Only JSON has `null`, which removes a key.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Syntax {
     Toml,
     Json,
 }
 
+/// Returns the schema of a whole file whose top level has this form.
 pub fn document(root: &Form, syntax: Syntax) -> String {
     let mut tables = Vec::new();
     gather_tables(root, &mut tables);
@@ -35,7 +36,7 @@ fn table_schema(table: &KeySetForm, syntax: Syntax) -> Json {
 fn key_schema(key: &Key, syntax: Syntax) -> Json {
     let mut schema = match (form_schema(&key.form), syntax) {
         (schema, Syntax::Json) => or_null(schema),
-        // What stands beside a reference is ignored.
+        // Draft 7 ignores the siblings of a `$ref`, so the description needs a wrapper.
         (schema, Syntax::Toml) if schema.get("$ref").is_some() => json!({ "allOf": [schema] }),
         (schema, Syntax::Toml) => schema,
     };
@@ -44,7 +45,8 @@ fn key_schema(key: &Key, syntax: Syntax) -> Json {
         schema["default"] = default.clone();
     }
     if let Some([low, high]) = key.range.clone() {
-        (schema["minimum"], schema["maximum"]) = (low, high);
+        schema["minimum"] = low;
+        schema["maximum"] = high;
     }
     schema
 }
@@ -75,6 +77,7 @@ fn form_schema(form: &Form) -> Json {
     }
 }
 
+/// Makes a schema accept `null` too.
 fn or_null(mut schema: Json) -> Json {
     if let Some(kind) = schema.get_mut("type") {
         *kind = json!([kind.take(), "null"]);
@@ -83,7 +86,7 @@ fn or_null(mut schema: Json) -> Json {
     json!({ "anyOf": [schema, { "type": "null" }] })
 }
 
-/// A schema's patterns take no flags.
+/// Returns a pattern that matches a word in any letter case, since a schema's patterns take no flags.
 fn in_any_case(word: &str) -> String {
     let either = |letter: char| match letter {
         'a'..='z' => format!("[{letter}{}]", letter.to_ascii_uppercase()),

@@ -1,4 +1,4 @@
-//! Luau's type definitions: the tables of keys, and then the script API that takes them.
+//! Writes Luau's type definitions: the script API, and the tables of keys that it takes.
 
 use super::gather_tables;
 use crate::keys::{Arrays, Environment, Form, Key, KeySetForm, Material, Node, Value};
@@ -32,7 +32,7 @@ fn field(key: &Key) -> String {
     format!("  --- {}\n  {}: {}{removal} | nil,\n", key.description(), key.name, types.join(" | "))
 }
 
-/// The members of a union.
+/// Returns the Luau types that a form accepts, as the members of a union.
 fn types(form: &Form) -> Vec<String> {
     let named = |names: &[&str]| Vec::from_iter(names.iter().copied().map(String::from));
     let mut types = match form {

@@ -1,4 +1,4 @@
-//! `--schema`: the keys, as editors take them.
+//! Implements `--schema`, which describes the keys to an editor.
 
 mod json;
 mod luau;

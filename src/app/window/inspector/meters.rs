@@ -10,6 +10,7 @@ use crate::app::stats::milliseconds;
 use crate::app::window::session::Session;
 use crate::render::Counts;
 
+/// The graph shows this many frames.
 const FRAMES: usize = 120;
 const GRAPH_HEIGHT: f32 = 36.0;
 const FRAME_COLOR: Color32 = Color32::from_rgb(90, 150, 210);
@@ -19,7 +20,9 @@ const TICK_COLOR: Color32 = Color32::from_rgb(245, 175, 60);
 pub struct Meters {
     /// The milliseconds of each frame, and whether it reached a tick.
     frames: VecDeque<(f32, bool)>,
+    /// The counts of the newest frame.
     counts: Counts,
+    /// The GPU's milliseconds for each stage of the newest frame that has them.
     stages: Vec<(&'static str, f64)>,
 }
 
@@ -59,17 +62,19 @@ impl Meters {
         });
     }
 
-    /// A bar for each frame, newest on the right, with a mark under each that reached a tick.
+    /// Draws a bar for each frame, newest on the right, with a mark under each that reached a tick.
     fn graph(&self, ui: &mut Ui) {
         const MARK: f32 = 5.0;
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), GRAPH_HEIGHT), Sense::hover());
         let area = response.rect;
         painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
         let times = self.frames.iter().map(|(time, _)| *time);
-        let (worst, mean) = (times.clone().fold(0.0, f32::max), times.sum::<f32>() / self.frames.len().max(1) as f32);
-        // One stall should not flatten the rest.
+        let worst = times.clone().fold(0.0, f32::max);
+        let mean = times.sum::<f32>() / self.frames.len().max(1) as f32;
+        // The scale follows the mean, so that one stall does not flatten the other bars.
         let ceiling = (2.5 * mean).max(20.0);
-        let (width, floor) = (area.width() / FRAMES as f32, area.bottom() - MARK);
+        let width = area.width() / FRAMES as f32;
+        let floor = area.bottom() - MARK;
         for (age, &(time, ticked)) in self.frames.iter().rev().enumerate() {
             let right = area.right() - age as f32 * width;
             let bar = |top, bottom| Rect::from_min_max(pos2(right - width, top), pos2(right, bottom));

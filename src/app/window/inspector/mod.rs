@@ -1,4 +1,4 @@
-//! All that is written over the picture: the inspector's panel, notices and errors.
+//! The window's own interface over the picture: the inspector's panel, notices and errors.
 
 mod meters;
 mod timeline;
@@ -29,27 +29,32 @@ pub struct Inspector {
     pub open: bool,
     pub meters: Meters,
     pub tree: Tree,
-    /// While the window waits for its first pipelines: how many are built, and of how many.
+    /// The numbers of pipelines built and requested, while the window waits for its first ones.
     pub progress: Option<[u64; 2]>,
+    /// Whether the pointer has brought up the timeline of a feed.
     pub wants_timeline: bool,
     timeline: Timeline,
-    /// The panel's left edge and the timeline's top, in pixels, of those that are shown.
-    edge: f32,
+    /// The panel's left edge in pixels, while the panel is open.
+    panel_left: f32,
+    /// The timeline's top edge in pixels, while the timeline is shown.
     timeline_top: Option<f32>,
-    /// And when it was first drawn.
+    /// A line of text to show for a while, and the time when it was first drawn.
     notice: Option<(String, Option<Instant>)>,
 }
 
 impl Inspector {
     pub fn toggle(&mut self) {
-        (self.open, self.notice, self.timeline_top) = (!self.open, None, None);
+        self.open = !self.open;
+        self.notice = None;
+        self.timeline_top = None;
     }
 
+    /// Returns whether the panel or the timeline is at this pixel.
     pub fn covers(&self, pixel: glam::Vec2) -> bool {
-        (self.open && pixel.x >= self.edge) || self.timeline_top.is_some_and(|top| pixel.y >= top)
+        (self.open && pixel.x >= self.panel_left) || self.timeline_top.is_some_and(|top| pixel.y >= top)
     }
 
-    /// Whether the timeline shows, with the panel or without it.
+    /// Returns whether the timeline shows, with the panel or without it.
     pub fn has_controls(&self, session: &Session) -> bool {
         self.open || self.wants_timeline || session.run.playback.summary.tables.is_some()
     }
@@ -59,7 +64,7 @@ impl Inspector {
         self.notice = Some((text.into(), None));
     }
 
-    /// While it has not, egui does not run at all.
+    /// Returns whether there is anything to draw. While there is not, egui does not run at all.
     pub fn has_something_to_show(&mut self, session: &Session) -> bool {
         self.notice.take_if(|(_, shown)| shown.is_some_and(|shown| shown.elapsed() > NOTICE_TIME));
         self.has_controls(session) || self.progress.is_some() || self.notice.is_some() || session.failure.is_some()
@@ -72,17 +77,12 @@ impl Inspector {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, session));
             });
             free.max.x = panel.response.rect.min.x;
-            self.edge = (free.max.x - ui.style().interaction.resize_grab_radius_side) * ui.pixels_per_point();
+            self.panel_left = (free.max.x - ui.style().interaction.resize_grab_radius_side) * ui.pixels_per_point();
         }
         self.timeline_top = None;
         if self.has_controls(session) {
-            free.max.y = Panel::bottom("timeline")
-                .resizable(false)
-                .show(ui, |ui| self.timeline.show(ui, session))
-                .response
-                .rect
-                .min
-                .y;
+            let panel = Panel::bottom("timeline").resizable(false).show(ui, |ui| self.timeline.show(ui, session));
+            free.max.y = panel.response.rect.min.y;
             self.timeline_top = Some(free.max.y * ui.pixels_per_point());
         }
         if let Some(error) = &session.failure {
@@ -101,7 +101,7 @@ impl Inspector {
     fn sections(&mut self, ui: &mut Ui, session: &mut Session) {
         let section = |title| CollapsingHeader::new(RichText::new(title).strong()).default_open(true);
         section("Time").show_unindented(ui, |ui| time(ui, session));
-        // A table's rows matter more to whoever opens one.
+        // For a table these sections start closed, to leave room for the selected object's row.
         let is_open = !session.sources.is_table();
         section("Cost").default_open(is_open).show_unindented(ui, |ui| self.meters.show(ui, session));
         section("Picture").default_open(is_open).show_unindented(ui, |ui| picture(ui, session));
@@ -113,16 +113,17 @@ impl Inspector {
     }
 }
 
-/// Painted directly, so that it takes no clicks and needs no second frame to find its size.
+/// Draws a text on a coloured box. The box is painted directly, so that it takes no clicks and needs no second frame to
+/// find its size.
 fn banner(ui: &Ui, within: egui::Rect, corner: Align2, fill: Color32, text: RichText) {
     const PADDING: f32 = 8.0;
     let room = within.shrink(2.0 * PADDING);
     let text = egui::WidgetText::from(text.color(Color32::WHITE));
     let galley = text.into_galley(ui, Some(egui::TextWrapMode::Wrap), room.width().max(1.0), egui::TextStyle::Body);
-    let place = corner.align_size_within_rect(galley.size(), room);
+    let rect = corner.align_size_within_rect(galley.size(), room);
     let painter = ui.ctx().layer_painter(egui::LayerId::background());
-    painter.add(Frame::new().fill(fill).corner_radius(4.0).paint(place.expand(PADDING)));
-    painter.galley(place.min, galley, Color32::WHITE);
+    painter.add(Frame::new().fill(fill).corner_radius(4.0).paint(rect.expand(PADDING)));
+    painter.galley(rect.min, galley, Color32::WHITE);
 }
 
 fn time(ui: &mut Ui, session: &mut Session) {

@@ -13,11 +13,19 @@ const BAR_HEIGHT: f32 = 16.0;
 
 #[derive(Default)]
 pub struct Timeline {
-    /// What is typed to go to, and why it will not do.
+    /// The text in the "go to" field.
     wanted: String,
+    /// Why that text is not a time.
     fault: Option<String>,
-    /// While the bar is held: where it ended, since a run that goes on would slide it, and whether it was paused.
-    held: Option<(Duration, bool)>,
+    drag: Option<Drag>,
+}
+
+/// The state at the start of a drag along the bar.
+#[derive(Clone, Copy)]
+struct Drag {
+    /// The time at the bar's right end. It is fixed during the drag, since a run that goes on would slide the bar.
+    end: Duration,
+    was_paused: bool,
 }
 
 impl Timeline {
@@ -26,36 +34,41 @@ impl Timeline {
         ui.horizontal_wrapped(|ui| {
             buttons(ui, session);
             self.field(ui, session);
-            let (time, tables) = (session.clock.time(), session.run.playback.summary.tables);
-            let seconds = || format!("{:.2} of {:.2} s", time.as_secs_f64(), session.end().as_secs_f64());
-            ui.label(
-                self.fault.clone().unwrap_or_else(|| tables.map_or_else(seconds, |tables| tables.calendar.text(time))),
-            );
+            let time = session.clock.time();
+            ui.label(match (&self.fault, session.run.playback.summary.tables) {
+                (Some(fault), _) => fault.clone(),
+                (None, Some(tables)) => tables.calendar.text(time),
+                (None, None) => format!("{:.2} of {:.2} s", time.as_secs_f64(), session.end().as_secs_f64()),
+            });
         });
     }
 
     fn bar(&mut self, ui: &mut Ui, session: &mut Session) {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), BAR_HEIGHT), Sense::click_and_drag());
-        let (end, was_paused) = self.held.unwrap_or((session.end(), session.clock.paused));
+        let Drag { end, was_paused } =
+            self.drag.unwrap_or(Drag { end: session.end(), was_paused: session.clock.paused });
         if let Some(pointer) = response.interact_pointer_pos() {
-            (self.held, session.clock.paused) = (Some((end, was_paused)), true);
+            self.drag = Some(Drag { end, was_paused });
+            session.clock.paused = true;
             let time = end.mul_f64(((pointer.x - rect.min.x) / rect.width().max(1.0)).clamp(0.0, 1.0).into());
             if time != session.clock.time() {
                 session.go_to(time);
             }
         }
-        if !response.is_pointer_button_down_on() && self.held.take().is_some() {
+        if !response.is_pointer_button_down_on() && self.drag.take().is_some() {
             session.clock.paused = was_paused;
         }
         let x = |time: Duration| rect.min.x + rect.width() * (time.div_duration_f32(end)).min(1.0);
         let part = |from: f32, to: f32| Rect::from_x_y_ranges(from..=to, rect.center().y - 2.5..=rect.center().y + 2.5);
         let first = if session.run.can_repeat(&session.sources) { rect.min.x } else { x(session.run.earliest()) };
-        let (painter, now) = (ui.painter(), x(session.clock.time()));
+        let now = x(session.clock.time());
+        let painter = ui.painter();
         painter.rect_filled(part(rect.min.x, rect.max.x), 2.0, Color32::from_gray(60));
         painter.rect_filled(part(first.min(now), now), 2.0, Color32::from_rgb(90, 160, 230));
         painter.circle_filled(pos2(now, rect.center().y), 6.0, Color32::WHITE);
     }
 
+    /// Shows the "go to" field, and goes to its time on Enter.
     fn field(&mut self, ui: &mut Ui, session: &mut Session) {
         let field = ui.add(TextEdit::singleline(&mut self.wanted).hint_text("go to").desired_width(90.0));
         if field.changed() {
@@ -74,7 +87,8 @@ impl Timeline {
 }
 
 fn buttons(ui: &mut Ui, session: &mut Session) {
-    let (is_paused, is_reversed) = (session.clock.paused, session.clock.speed < 0.0);
+    let is_paused = session.clock.paused;
+    let is_reversed = session.clock.speed < 0.0;
     let mut button = |text: &str, is_on: bool, help: &str| {
         ui.add(egui::Button::new(text).selected(is_on)).on_hover_text(help).clicked()
     };

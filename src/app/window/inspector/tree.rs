@@ -34,7 +34,8 @@ struct Row {
 
 impl Tree {
     pub fn select(&mut self, node: Option<NodeId>) {
-        (self.selected, self.reveal) = (node, true);
+        self.selected = node;
+        self.reveal = true;
     }
 
     pub fn selected(&self) -> Option<NodeId> {
@@ -46,14 +47,16 @@ impl Tree {
         if ui.add(TextEdit::singleline(&mut self.search).hint_text(hint).desired_width(f32::INFINITY)).changed() {
             self.listed = None;
         }
-        let revealed = self.selected.filter(|_| std::mem::take(&mut self.reveal)).and_then(|id| playback.node(id));
+        let must_reveal = std::mem::take(&mut self.reveal);
+        let revealed = if must_reveal { self.selected.and_then(|id| playback.node(id)) } else { None };
         if let Some(node) = revealed {
             self.expanded
                 .extend(playback.at(playback.moment(), None).lineage(node).skip(1).map(|ancestor| ancestor.id));
             self.listed = None;
         }
         let version = Some((playback.id, playback.version().nodes));
-        if std::mem::replace(&mut self.listed, version) != version {
+        if self.listed != version {
+            self.listed = version;
             self.expanded.retain(|&id| playback.node(id).is_some());
             self.rows =
                 if self.search.is_empty() { unfolded(playback, &self.expanded) } else { found(playback, &self.search) };
@@ -88,11 +91,12 @@ impl Tree {
     }
 }
 
+/// Returns the text that stands for a node: its name, or else its slot.
 pub fn label(node: &NodeState) -> String {
     node.name.as_ref().map_or_else(|| format!("node {}", node.id.slot()), |name| name.replace(char::is_control, " "))
 }
 
-/// The roots, each followed by its descendants as far as they are expanded.
+/// Lists the roots, each followed by its descendants as far as they are expanded.
 fn unfolded(playback: &Playback, expanded: &HashSet<NodeId>) -> Vec<Row> {
     let mut is_parent = vec![false; playback.nodes.len()];
     let mut children = HashMap::<Option<NodeId>, Vec<NodeId>>::new();
@@ -105,7 +109,8 @@ fn unfolded(playback: &Playback, expanded: &HashSet<NodeId>) -> Vec<Row> {
         }
     }
     let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |&id| (id, depth));
-    let (mut rows, mut stack) = (Vec::new(), Vec::from_iter(below(None, 0)));
+    let mut rows = Vec::new();
+    let mut stack = Vec::from_iter(below(None, 0));
     while let Some((id, depth)) = stack.pop() {
         let has_children = is_parent[id.slot() as usize];
         rows.push(Row { id, depth, has_children });
@@ -116,6 +121,7 @@ fn unfolded(playback: &Playback, expanded: &HashSet<NodeId>) -> Vec<Row> {
     rows
 }
 
+/// Lists the nodes whose names contain the search text, in any letter case.
 fn found(playback: &Playback, search: &str) -> Vec<Row> {
     let search = search.to_lowercase();
     let matches = |node: &&NodeState| node.name.as_ref().is_some_and(|name| name.to_lowercase().contains(&search));

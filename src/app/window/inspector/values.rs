@@ -17,7 +17,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
         return;
     };
     let moment = playback.moment();
-    let (slot, pose) = (node.id.slot(), playback.at(moment, None).local_pose(node));
+    let slot = node.id.slot();
+    let pose = playback.at(moment, None).local_pose(node);
     let (y, x, z) = pose.rotation.to_euler(EulerRot::YXZ);
     ui.separator();
     let mut is_followed = camera.followed() == Some(node.id);
@@ -73,6 +74,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
     });
 }
 
+/// Formats a vector as three numbers.
 fn triple(vector: impl Into<DVec3>) -> String {
     // Adding zero turns −0 into 0.
     let DVec3 { x, y, z } = vector.into() + 0.0;

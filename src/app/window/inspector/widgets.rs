@@ -4,7 +4,7 @@ use egui::{Color32, Ui};
 
 pub const ERROR_FILL: Color32 = Color32::from_rgb(120, 20, 20);
 
-/// A row of a two-column grid.
+/// Adds a row to a two-column grid.
 pub fn row(ui: &mut Ui, name: &str, value: impl Into<String>) {
     ui.weak(name);
     ui.add(egui::Label::new(value.into()).truncate());

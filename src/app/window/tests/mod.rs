@@ -24,7 +24,7 @@ pub const WINDOW: WindowOptions = WindowOptions {
     duration: None,
     has_default_size: false,
 };
-/// Ten pixels to the metre, about the origin.
+/// This camera looks at the origin, and shows ten pixels to the metre.
 const FRONT: &str = "[[node]]\ncamera = { ortho_height = 10 }\nposition = [0, 0, 20]\n";
 
 pub fn options(sources: Sources, at: f64) -> Options {
@@ -40,7 +40,7 @@ pub fn options(sources: Sources, at: f64) -> Options {
     Options { mode: Mode::Window(WINDOW), sources, pace, history: 1 << 20, picture, size: SIZE, stats: None }
 }
 
-/// Paused at `at` seconds into a scene, which may use the model `morphed.gltf`.
+/// Makes a session that is paused `at` seconds into a scene. The scene may use the model `morphed.gltf`.
 pub fn session(scene: &str, at: f64, logic: Option<Box<dyn Logic>>) -> (Session, TempDir) {
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("scene.toml");
@@ -50,7 +50,7 @@ pub fn session(scene: &str, at: f64, logic: Option<Box<dyn Logic>>) -> (Session,
     (Session::load(&options, true, logic.map(SharedLogic::new), &mut Stats::default()).unwrap(), folder)
 }
 
-/// A triangle about the origin, which its morph takes 5 m along X.
+/// Returns the glTF of a triangle about the origin, which its morph takes 5 m along X.
 fn morphed_triangle() -> String {
     let floats = [[-1.0_f32, -1.0, 0.0, 1.0, -1.0, 0.0, 0.0, 1.0, 0.0], [5.0, 0.0, 0.0, 5.0, 0.0, 0.0, 5.0, 0.0, 0.0]];
     let data = base64_simd::STANDARD.encode_to_string(bytemuck::bytes_of(&floats));
@@ -68,7 +68,7 @@ fn morphed_triangle() -> String {
     model.to_string()
 }
 
-/// The name and the point, to the centimetre, under a point of the picture given in metres from its middle.
+/// Picks at a position in metres from the picture's middle. Returns the node's name and the point, to the centimetre.
 fn hit(session: &mut Session, x: f32, y: f32) -> Option<(String, [f32; 3])> {
     let click = session.pick(Vec2::new(100.0 + 10.0 * x, 50.0 - 10.0 * y), SIZE);
     let name = session.run.playback.node(click.node?)?.name.as_deref()?.to_owned();
@@ -147,13 +147,15 @@ fn an_orbit_camera_follows_its_parent_and_the_mouse_between_ticks() {
 
 #[test]
 fn frames_go_on_while_a_tick_is_stuck_and_a_tap_reaches_one_tick() {
-    let ((release, released), (tell, told)) = (channel::<()>(), channel());
+    let (release, released) = channel::<()>();
+    let (tell, told) = channel();
     let logic = move |_: &mut World, input: &Input| {
         tell.send(input.pressed("Space")).unwrap();
         _ = released.recv();
         Ok(())
     };
-    let ((mut session, _folder), mut stats) = (session(FRONT, 0.0, Some(Box::new(logic))), Stats::default());
+    let (mut session, _folder) = session(FRONT, 0.0, Some(Box::new(logic)));
+    let mut stats = Stats::default();
     session.clock.paused = false;
     session.update(Duration::from_millis(16), &mut stats);
     assert!(!told.recv().unwrap());

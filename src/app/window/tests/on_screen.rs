@@ -9,13 +9,13 @@ use winit::platform::x11::EventLoopBuilderExtX11;
 use super::*;
 use crate::Image;
 
-/// Runs a window, and calls `after_frame` each time that it has tried to present, until that says it is done.
+/// Runs a window, and calls `after_frame` each time that it has tried to present, until that returns true.
 struct Driver<'a, F> {
     handler: Handler<'a>,
     after_frame: F,
-    /// Called once the window is open, before any frame.
+    /// This is called once the window is open, before any frame.
     on_open: &'a mut dyn FnMut(&mut Viewer<'_>),
-    /// As Windows is while the window is dragged.
+    /// Whether `about_to_wait` is withheld, as Windows does while the window is dragged.
     is_modal: bool,
 }
 
@@ -26,7 +26,7 @@ impl<F: FnMut(&mut Viewer<'_>) -> bool> ApplicationHandler for Driver<'_, F> {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
-        // The end of the window before this one is still to be told.
+        // Events of the previous test's window may still arrive.
         if self.handler.viewer.as_ref().is_none_or(|viewer| viewer.window.id() != window) {
             return;
         }
@@ -52,7 +52,7 @@ impl<F: FnMut(&mut Viewer<'_>) -> bool> ApplicationHandler for Driver<'_, F> {
     }
 }
 
-/// Gives the figures that were written by the time that the loop had exited.
+/// Runs a session in a window, and returns the `--stats` that were written by the time that the loop had exited.
 fn drive(
     event_loop: &mut EventLoop<()>,
     session: Session,
@@ -67,8 +67,9 @@ fn drive(
         stats_path: Some(folder.path().join("stats.json")),
         guard: Default::default(),
     };
-    let (options, mut stats) = (options(Sources::default(), 0.0), Stats::default());
-    // Ends a test that would otherwise hang.
+    let options = options(Sources::default(), 0.0);
+    let mut stats = Stats::default();
+    // The duration ends a test that would otherwise hang.
     let window =
         WindowOptions { duration: Some(Duration::from_secs(120)), fps_cap: is_modal.then_some(30.0), ..WINDOW };
     let waiting = Some((session, &mut stats));
@@ -98,7 +99,8 @@ fn the_picture_is_the_same_after_the_device_is_destroyed(event_loop: &mut EventL
 
 fn the_start_shows_progress_and_takes_input_while_no_pipeline_is_built(event_loop: &mut EventLoop<()>) {
     let (session, _folder) = session(FRONT, 0.0, None);
-    let ((keep, kept), mut shown) = (channel(), 0);
+    let (keep, kept) = channel();
+    let mut shown = 0;
     let on_open = |viewer: &mut Viewer<'_>| keep.send(viewer.renderer.frames().unwrap().pipelines().pause()).unwrap();
     let after_frame = |viewer: &mut Viewer<'_>| {
         shown += 1;
@@ -127,7 +129,9 @@ fn frames_and_input_go_on_while_an_object_waits_for_its_pipeline(event_loop: &mu
     };
     let (mut session, _folder) = session(FRONT, 0.0, Some(Box::new(logic)));
     session.clock.paused = false;
-    let (mut resume, mut frames_with_cube, mut has_heard) = (None, 0, false);
+    let mut resume = None;
+    let mut frames_with_cube = 0;
+    let mut has_heard = false;
     let after_frame = |viewer: &mut Viewer<'_>| {
         if viewer.stats.frames > 0 && resume.is_none() {
             resume = Some(viewer.renderer.frames().unwrap().pipelines().pause());
@@ -148,13 +152,15 @@ fn frames_go_on_after_each_fault_of_the_surface(event_loop: &mut EventLoop<()>) 
     use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Timeout};
 
     let (session, _folder) = session(FRONT, 0.0, None);
-    let (mut faults, mut frames) = (vec![Lost, Outdated, Timeout, Occluded], 0);
+    let mut faults = vec![Lost, Outdated, Timeout, Occluded];
+    let mut frames = 0;
     let after_frame = |viewer: &mut Viewer<'_>| {
         viewer.stale = true;
         if viewer.stats.frames == std::mem::replace(&mut frames, viewer.stats.frames) {
             return false;
         }
-        let (renderer, size) = (&mut viewer.renderer, viewer.size);
+        let renderer = &mut viewer.renderer;
+        let size = viewer.size;
         let gpu = renderer.frames().unwrap().gpu().clone();
         let never = |_: &mut _, _: &_| -> Result<()> { panic!("there is nothing to draw on") };
         assert!([[0, 0], [0, 9]].iter().all(|&size| renderer.present_with(size, never).unwrap().is_none()));
@@ -176,7 +182,7 @@ fn ticks_and_frames_go_on_in_a_loop_that_never_says_it_will_wait(event_loop: &mu
     assert!(drive(event_loop, session, true, |_| {}, after_frame)["ticks"].as_u64().unwrap() >= 5);
 }
 
-/// One test, since a process can make only one event loop.
+/// These cases share one test, since a process can make only one event loop.
 #[test]
 #[ignore = "needs a display"]
 fn the_window_outlasts_faults_of_its_device_surface_compiler_and_loop() {

@@ -1,4 +1,4 @@
-//! The decisions that follow one system's ways, and the watch on files.
+//! Tests of the decisions that depend on the operating system, and of the watch on files.
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -19,9 +19,10 @@ fn the_default_size_is_in_whole_points_and_a_given_one_in_pixels() {
 #[test]
 fn smoothing_starts_when_the_screen_becomes_known_and_never_without_vsync() {
     for vsync in [true, false] {
-        let (mut pacing, start) = (Pacing::new(WindowOptions { vsync, ..WINDOW }), Instant::now());
+        let mut pacing = Pacing::new(WindowOptions { vsync, ..WINDOW });
+        let start = Instant::now();
         pacing.follow_screen(start, || None);
-        // A refresh every 1,000 s, which no test takes.
+        // This screen refreshes every 1,000 s, so a smoothed frame is far longer than any real one.
         pacing.follow_screen(start + Duration::from_secs(1), || Some(1));
         assert_eq!([pacing.frame_time() > Duration::from_secs(900), pacing.announces_frames()], [vsync; 2]);
     }
@@ -30,7 +31,8 @@ fn smoothing_starts_when_the_screen_becomes_known_and_never_without_vsync() {
 #[test]
 fn a_file_is_watched_through_the_loss_of_its_folders() {
     let root = tempfile::tempdir().unwrap();
-    let (build, file) = (root.path().join("build"), root.path().join("build/scenes/a.toml"));
+    let build = root.path().join("build");
+    let file = build.join("scenes/a.toml");
     let save = |text: &str| fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(&file, text)).unwrap();
     save("1");
     let watch = Watch::new();
