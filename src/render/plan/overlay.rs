@@ -1,4 +1,5 @@
-//! Labels, the HUD, a selection box and a comparison's captions, as rectangles in pixels.
+//! Lays out the overlay as rectangles in pixels: labels, the HUD, annotations, a selection box and a comparison's
+//! captions.
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ pub struct Annotation {
     pub rect: Rect,
 }
 
+/// What a rectangle is filled with. Colours have premultiplied alpha.
 pub enum Fill<'a> {
     /// Premultiplied, as is a glyph's colour.
     Solid(Vec4),
@@ -36,13 +38,15 @@ pub enum Fill<'a> {
     Image(&'a Arc<Image>),
 }
 
+/// One filled rectangle, in pixels.
 pub struct Quad<'a> {
     pub rect: Rect,
     pub fill: Fill<'a>,
 }
 
-/// From the bottom up.
+/// Everything that is drawn over the finished picture.
 pub struct Overlay<'a> {
+    /// The rectangles, in the order in which they are drawn.
     pub quads: Vec<Quad<'a>>,
     picture: Rect,
     pixels_per_point: f32,
@@ -54,21 +58,25 @@ impl<'a> Overlay<'a> {
         Self { quads: Vec::new(), picture: Rect { min: Vec2::ZERO, max }, pixels_per_point: max.y / PICTURE_POINTS }
     }
 
+    /// Lays out a shot's overlay. `hovered` is the node under the pointer.
     pub fn new(
         scene: &'a Displayed<'a>,
         hovered: Option<&NodeState>,
         annotations: &'a Annotations,
         frame: &Frame,
     ) -> Self {
-        let (mut overlay, aspect) = (Self::empty(frame.size), aspect_of(frame.size));
+        let mut overlay = Self::empty(frame.size);
+        let aspect = aspect_of(frame.size);
         for label in scene.placed_labels(aspect) {
             overlay.add_panel(label.state, &label.look, label.rect, false);
         }
         overlay.add_annotations(&annotations.under_hud);
         for hud in scene.placed_huds(aspect) {
             let hover = hovered.filter(|hovered| hovered.id == hud.node.id).and_then(NodeState::hover);
-            overlay.add_panel(hud.state, &hover.map_or(hud.look, |hover| hud.look.hovered(hover)), hud.rect, true);
-            if let Some(style) = hover.map(|hover| Style::default().hovered(hover)) {
+            let look = hover.map_or(hud.look, |hover| hud.look.hovered(hover));
+            overlay.add_panel(hud.state, &look, hud.rect, true);
+            if let Some(hover) = hover {
+                let style = Style::default().hovered(hover);
                 overlay.add_border(hud.rect, style.outline_width, Color::unpacked(style.outline_color));
             }
         }
@@ -90,11 +98,14 @@ impl<'a> Overlay<'a> {
         Rect { min: points.min * self.pixels_per_point, max: points.max * self.pixels_per_point }
     }
 
-    /// Just outside a rectangle.
+    /// Adds a border just outside a rectangle. The rectangle and the `width` are in points.
     fn add_border(&mut self, points: Rect, width: f32, color: Color) {
-        let (Rect { min, max }, width) = (self.in_pixels(points), (width * self.pixels_per_point).ceil());
-        let (min, max) = (min.round(), max.round());
-        let (outer_min, outer_max) = (min - width, max + width);
+        let inner = self.in_pixels(points);
+        let width = (width * self.pixels_per_point).ceil();
+        let min = inner.min.round();
+        let max = inner.max.round();
+        let outer_min = min - width;
+        let outer_max = max + width;
         for (from, to) in [
             (outer_min, outer_max.with_y(min.y)),
             (outer_min.with_y(max.y), outer_max),
@@ -105,9 +116,10 @@ impl<'a> Overlay<'a> {
         }
     }
 
-    /// A word on each side of the picture's middle, and a line between them.
+    /// Lays out the overlay of a comparison: a line down the middle of the picture, and a caption on each side of it.
     pub fn of_comparison(captions: &'a [PanelState; 2], size: [u32; 2]) -> Self {
-        let (mut overlay, seam) = (Self::empty(size), (size[0] / 2) as f32);
+        let mut overlay = Self::empty(size);
+        let seam = (size[0] / 2) as f32;
         let line = Rect { min: Vec2::new(seam - 1.0, 0.0), max: Vec2::new(seam + 1.0, size[1] as f32) };
         overlay.add(line, Fill::Solid(captions[0].look.background));
         for (caption, side) in captions.iter().zip([-1.0, 1.0]) {
@@ -118,10 +130,11 @@ impl<'a> Overlay<'a> {
         overlay
     }
 
-    /// What `snaps` has its edges and its baseline on whole pixels, which is sharper but would not move as smoothly.
+    /// Adds a panel's background, image, bar and text. If it `snaps`, its edges and its baseline are rounded to whole
+    /// pixels, which is sharper but moves less smoothly.
     fn add_panel(&mut self, state: &'a PanelState, look: &PanelLook, points: Rect, snaps: bool) {
         let exact = self.in_pixels(points);
-        // Rounding could leave nothing of a hairline.
+        // A side that is under a pixel long is not rounded, since that could leave nothing of it.
         let rounds = exact.size().cmpge(Vec2::ONE) & glam::BVec2::splat(snaps);
         let [min, max] = [exact.min, exact.max].map(|corner| Vec2::select(rounds, corner.round(), corner));
         self.add(Rect { min, max }, Fill::Solid(look.background));
@@ -133,7 +146,8 @@ impl<'a> Overlay<'a> {
         }
         let Some(text) = &state.text else { return };
         let em = state.font_size * self.pixels_per_point;
-        let (padding, spare) = (Vec2::new(TEXT_PADDING * em, 0.0), exact.size() - text.size * em);
+        let padding = Vec2::new(TEXT_PADDING * em, 0.0);
+        let spare = exact.size() - text.size * em;
         let corner = exact.min + padding + (spare - 2.0 * padding) * Vec2::new(text.alignment, 0.5);
         for (glyph, origin) in &text.glyphs {
             let origin = corner + origin * em;
@@ -142,6 +156,7 @@ impl<'a> Overlay<'a> {
         }
     }
 
+    /// Adds a rectangle, unless it would not show.
     fn add(&mut self, rect: Rect, fill: Fill<'a>) {
         let is_clear = matches!(fill, Fill::Solid(color) | Fill::Glyph(_, color) if color.w <= 0.0);
         if !is_clear && rect.size().min_element() > 0.0 && rect.overlaps(&self.picture) {
@@ -150,15 +165,16 @@ impl<'a> Overlay<'a> {
     }
 }
 
-/// For the halves of a comparison. They have a least size in pixels, to be read in a small picture.
+/// Returns the captions for the two halves of a comparison. They are at least 14 pixels high, so that they can be read
+/// in a small picture.
 pub fn captions([_, height]: [u32; 2]) -> Result<[PanelState; 2]> {
     let font_size = (14.0 * PICTURE_POINTS / height as f32).max(32.0);
     let keys = Panel::new().font_size(font_size).background(Color::BLACK.with_alpha(0.7));
-    let caption = |word: &str| own_panel(&keys.clone().text(word));
+    let caption = |word: &str| built_in_panel(&keys.clone().text(word));
     Ok([caption("off")?, caption("on")?])
 }
 
-/// The built-in font has every letter of the renderer's own words.
-fn own_panel(keys: &Panel) -> Result<PanelState> {
+/// Returns a panel in the built-in font, which has every letter that the captions need.
+fn built_in_panel(keys: &Panel) -> Result<PanelState> {
     PanelState::new(keys, Fonts { own: &Font::built_in()?, fallback: &|_| None }, None, 0, None)
 }
