@@ -49,7 +49,7 @@ pub enum Missing {
 struct SceneCache {
     playback: Option<AssetId>,
     index: SceneIndex,
-    tables: GpuScene,
+    buffers: GpuScene,
     /// The features whose pipelines have been requested, for every kind of draw in the index.
     requested_features: Features,
     /// The playback's version when its materials were last searched for shaders of their own.
@@ -61,7 +61,7 @@ impl SceneCache {
         Self {
             playback: playback.id,
             index: SceneIndex::default(),
-            tables: GpuScene::new(&gpu.device),
+            buffers: GpuScene::new(&gpu.device),
             requested_features: Features::default(),
             hooks_seen: Version::default(),
         }
@@ -246,7 +246,7 @@ impl FrameRenderer {
 
     /// Uploads what has changed in the playback.
     fn upload(&mut self, playback: &Playback, scene: &mut SceneCache) -> Result<()> {
-        if scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index).is_ok() {
+        if scene.buffers.update(&mut self.cx, &mut self.assets, playback, &mut scene.index).is_ok() {
             return Ok(());
         }
         // The world's limits leave room for all that is in use, so idle assets and gaps are what has filled a buffer.
@@ -254,7 +254,7 @@ impl FrameRenderer {
         self.assets = GpuAssets::new(&self.cx.gpu.device);
         *scene = SceneCache::new(&self.cx.gpu, playback);
         scene.index.update(playback)?;
-        scene.tables.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
+        scene.buffers.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
     }
 
     /// Encodes a whole frame: the uploads, the shots and the overlay.
@@ -296,11 +296,11 @@ impl FrameRenderer {
         }
         for (side, (shot, columns)) in frame.shots().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
-            scene.tables.materials.flush(cx, shot.moment.time)?;
+            scene.buffers.materials.flush(cx, shot.moment.time)?;
             if frame.kind.draws_scene() {
-                scene.tables.poses.select(cx, playback, &mut scene.index, abilities.features.styles)?;
+                scene.buffers.poses.select(cx, playback, &mut scene.index, abilities.features.styles)?;
             }
-            let inputs = Scene { batches: &scene.index.batches, tables: &scene.tables, assets: &self.assets };
+            let inputs = Scene { batches: &scene.index.batches, buffers: &scene.buffers, assets: &self.assets };
             let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };
             if is_sampled && self.sums.len() == side {
                 self.sums.push(Sums::new(cx, plan.size));

@@ -98,8 +98,8 @@ pub struct PlacedLamps {
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> PlacedLamps {
-    let sources = &scene.tables.lamps.sources.buffer;
-    let count = scene.tables.lamps.count;
+    let sources = &scene.buffers.lamps.sources.buffer;
+    let count = scene.buffers.lamps.count;
     let words = count.div_ceil(u32::BITS as usize);
     let lamps = cx.scratch.buffer(&PLACED_LAMPS, count);
     let clusters = cx.scratch.buffer(&CLUSTER_MASKS, plan.culling.cameras * CLUSTER_COUNT as usize * words);

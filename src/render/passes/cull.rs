@@ -226,7 +226,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
         run_shift,
         lists_per_camera: plan.culling.lists_per_camera,
         first_light_list: plan.culling.cameras as u32 * plan.culling.lists_per_camera,
-        stale_count: scene.tables.poses.stale_group_count.unwrap_or(0) as u32,
+        stale_count: scene.buffers.poses.stale_group_count.unwrap_or(0) as u32,
     });
     let visibility = &test_visibility(cx, plan, scene, poses, keeps, culling, lists * words_per_list);
 
@@ -235,10 +235,10 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
     let draws = cx.scratch.buffer(&DRAWS, lists * batches.draw_count);
     let bindings = CompactBindings {
         culling,
-        batches: scene.tables.batches.rows.buffer(),
-        instances: &scene.tables.batches.instances.buffer,
+        batches: scene.buffers.batches.rows.buffer(),
+        instances: &scene.buffers.batches.instances.buffer,
         visibility,
-        store: &scene.assets.store.table.buffer,
+        store: scene.assets.store.buffer(),
         slots: &slots,
         materials: &materials,
         draws: &draws,
@@ -249,18 +249,18 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
 
 /// Returns the world bounds of each skinned or morphing instance.
 fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &Uniform) -> wgpu::Buffer {
-    let tables = scene.tables;
+    let buffers = scene.buffers;
     let count = scene.batches.deformed_capacity;
     let deformed = cx.scratch.buffer(&DEFORMED_BOUNDS, count);
     let bindings = DeformedBindings {
         culling,
-        batches: tables.batches.rows.buffer(),
-        instances: &tables.batches.instances.buffer,
+        batches: buffers.batches.rows.buffer(),
+        instances: &buffers.batches.instances.buffer,
         transforms: &poses.transforms,
-        nodes: tables.nodes.buffer(),
+        nodes: buffers.nodes.buffer(),
         bones: &poses.bones,
         weights: &poses.weights,
-        store: &scene.assets.store.table.buffer,
+        store: scene.assets.store.buffer(),
         deformed: &deformed,
     };
     cx.dispatch(&CullKey::Deformed, &bindings, [count, 1]);
@@ -268,15 +268,15 @@ fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &U
 }
 
 /// Updates the bounds of each culling group in which something has changed.
-fn bound_groups(cx: &mut Context, Scene { tables, .. }: Scene<'_>, poses: &Poses, culling: &Uniform) {
-    let Some(count) = tables.poses.stale_group_count else { return };
+fn bound_groups(cx: &mut Context, Scene { buffers, .. }: Scene<'_>, poses: &Poses, culling: &Uniform) {
+    let Some(count) = buffers.poses.stale_group_count else { return };
     let bindings = GroupBindings {
         culling,
-        batches: tables.batches.rows.buffer(),
-        instances: &tables.batches.instances.buffer,
-        stale: &tables.poses.stale_groups.buffer,
+        batches: buffers.batches.rows.buffer(),
+        instances: &buffers.batches.instances.buffer,
+        stale: &buffers.poses.stale_groups.buffer,
         transforms: &poses.transforms,
-        groups: &tables.poses.groups.buffer,
+        groups: &buffers.poses.groups.buffer,
     };
     cx.dispatch(&CullKey::Groups, &bindings, [count, 1]);
 }
@@ -292,7 +292,7 @@ fn test_visibility(
     culling: &Uniform,
     words: usize,
 ) -> wgpu::Buffer {
-    let tables = scene.tables;
+    let buffers = scene.buffers;
     let view_count = plan.culling.views.len();
     let cameras = plan.culling.cameras;
     let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
@@ -311,7 +311,7 @@ fn test_visibility(
     };
     let SunSweep { toward_sun, margin } = plan.culling.sun.unwrap_or_default();
     let [low, high] = plan.culling.receivers.corners;
-    let has_groups = tables.poses.stale_group_count.is_some();
+    let has_groups = buffers.poses.stale_group_count.is_some();
     let has_deformed = scene.batches.deformed_capacity > 0;
     let (keeps, pyramid) = match keeps {
         // The shader needs some buffer bound as the pyramid, even when it reads none.
@@ -342,11 +342,11 @@ fn test_visibility(
                 size: plan.size,
                 ..CullPass::default()
             }),
-            batches: tables.batches.rows.buffer(),
-            instances: &tables.batches.instances.buffer,
+            batches: buffers.batches.rows.buffer(),
+            instances: &buffers.batches.instances.buffer,
             transforms: &poses.transforms,
             deformed,
-            groups: &tables.poses.groups.buffer,
+            groups: &buffers.poses.groups.buffer,
             pyramid,
             visibility: &visibility,
         };

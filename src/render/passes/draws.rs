@@ -158,11 +158,11 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
         let group = self.cx.binder.group(&GeometryBindings {
             view: &self.cx.uploads.uniform(&view),
             transforms: &poses.transforms,
-            nodes: scene.tables.nodes.buffer(),
+            nodes: scene.buffers.nodes.buffer(),
             bones: &poses.bones,
             weights: &poses.weights,
-            store: &scene.assets.store.table.buffer,
-            materials: scene.tables.materials.rows.buffer(),
+            store: scene.assets.store.buffer(),
+            materials: scene.buffers.materials.rows.buffer(),
         });
         self.pass.set_bind_group(GEOMETRY_GROUP, &group, &[]);
         self.groups.push((wire_offset, group));

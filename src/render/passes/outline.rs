@@ -101,7 +101,7 @@ pub fn encode(
     let pixels_per_point = plan.pixels_per_point();
     let reach = (outlines.widest * pixels_per_point).ceil() as u32;
     let outlining = &cx.uploads.uniform(&Outlining { pixels_per_point, reach });
-    let bindings = |seeds| OutlineBindings { outlining, styles: &geometry.scene.tables.styles.buffer, mask, seeds };
+    let bindings = |seeds| OutlineBindings { outlining, styles: &geometry.scene.buffers.styles.buffer, mask, seeds };
     cx.fullscreen_pass(Attachment::cleared(edges), &GrowKey::Edges, &bindings(mask));
     cx.fullscreen_pass(Attachment::cleared(rows), &GrowKey::Rows, &bindings(edges));
     cx.fullscreen_pass(layer, &GrowKey::Columns, &bindings(rows));

@@ -101,7 +101,7 @@ pub fn encode(cx: &mut Context, overlay: &Overlay<'_>, assets: &mut GpuAssets, o
 
     let texture = output.view.texture();
     let picture_size = &cx.uploads.uniform(&Vec2::new(texture.width() as f32, texture.height() as f32));
-    let store = &assets.shapes.store.table.buffer;
+    let store = assets.shapes.store.buffer();
     let blank = (cx.defaults.texture.clone(), cx.defaults.sampler.clone());
     let mut pass = output.begin(cx, Attachment::kept(output.view));
     pass.set_vertex_buffer(0, buffer.slice(..));

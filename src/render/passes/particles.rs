@@ -82,7 +82,7 @@ impl Variants for ParticleKey {
 }
 
 /// Returns the buffer of instances, or `None` if no particle is alive.
-pub fn encode(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> Option<wgpu::Buffer> {
+pub fn encode(cx: &mut Context, plan: &FramePlan, Scene { buffers, assets, .. }: Scene<'_>) -> Option<wgpu::Buffer> {
     let particle_count = plan.particles.count;
     if particle_count == 0 {
         return None;
@@ -109,8 +109,8 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: 
     let bindings = ParticleBindings {
         emitting: &cx.uploads.uniform(&emitting),
         spans,
-        path_points: &tables.path_points.buffer,
-        store: &assets.shapes.store.table.buffer,
+        path_points: &buffers.path_points.buffer,
+        store: assets.shapes.store.buffer(),
         particles: &particles,
     };
     cx.dispatch(&ParticleKey, &bindings, [particle_count as usize, 1]);

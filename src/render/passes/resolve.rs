@@ -214,8 +214,8 @@ struct Selected<'a> {
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
     blend_materials(cx, plan, scene);
-    let poses = &scene.tables.poses;
-    let count = poses.listed_count.unwrap_or(scene.tables.nodes.len());
+    let poses = &scene.buffers.poses;
+    let count = poses.listed_count.unwrap_or(scene.buffers.nodes.len());
     let is_listed = poses.listed_count.is_some();
     let nodes = Selected {
         selection: &cx.uploads.uniform(&Selection { count: count as u32, is_listed: is_listed.into() }),
@@ -233,13 +233,13 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
 /// Writes the world transforms of the selected nodes into `transforms`.
 fn pose_nodes(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, nodes: Selected<'_>, transforms: &wgpu::Buffer) {
     let Selected { selection, selected, count } = nodes;
-    let tables = scene.tables;
+    let buffers = scene.buffers;
     let compose_rounds = plan.tree_depth.checked_ilog(HOPS + 1).map_or(0, |log| log as usize + 1);
     // These passes ping-pong between two buffers, and the last one must write to `transforms`.
-    let swaps = compose_rounds + usize::from(tables.has_billboards);
+    let swaps = compose_rounds + usize::from(buffers.has_billboards);
     let spare = match swaps {
         0 => transforms.clone(),
-        _ => cx.scratch.buffer(&PARTIAL_TRANSFORMS, tables.nodes.len()),
+        _ => cx.scratch.buffer(&PARTIAL_TRANSFORMS, buffers.nodes.len()),
     };
     let mut partial = transforms;
     let mut composed = &spare;
@@ -248,12 +248,12 @@ fn pose_nodes(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, nodes: Selec
     }
 
     blend_poses(cx, plan, scene, nodes, partial);
-    if tables.has_tracks {
+    if buffers.has_tracks {
         let now = &cx.uploads.uniform(&Instant::from(plan.moment.time));
-        let bindings = TrackBindings { now, selection, selected, tracks: &tables.tracks.buffer, transforms: partial };
+        let bindings = TrackBindings { now, selection, selected, tracks: &buffers.tracks.buffer, transforms: partial };
         cx.dispatch(&ResolveKey::Tracks, &bindings, [count, 1]);
     }
-    if tables.has_billboards {
+    if buffers.has_billboards {
         let camera_rotation = &cx.uploads.uniform(&Vec4::from(plan.viewpoint.rotation));
         let bindings = BillboardBindings { camera_rotation, selection, selected, partial, composed };
         cx.dispatch(&ResolveKey::Billboards, &bindings, [count, 1]);
@@ -266,7 +266,7 @@ fn pose_nodes(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, nodes: Selec
 }
 
 fn blend_materials(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) {
-    let materials = &scene.tables.materials;
+    let materials = &scene.buffers.materials;
     let count = materials.blend_count();
     let bindings = MaterialBindings {
         blending: &cx.uploads.uniform(&MaterialBlending { blend_count: count as u32, blend: plan.moment.blend }),
@@ -279,7 +279,7 @@ fn blend_materials(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) {
 fn blend_poses(
     cx: &mut Context,
     FramePlan { moment, .. }: &FramePlan,
-    Scene { tables, assets, .. }: Scene<'_>,
+    Scene { buffers, assets, .. }: Scene<'_>,
     Selected { selection, selected, count }: Selected<'_>,
     transforms: &wgpu::Buffer,
 ) {
@@ -292,47 +292,47 @@ fn blend_poses(
         }),
         selection,
         selected,
-        nodes: tables.nodes.buffer(),
-        movements: &tables.movements.buffer,
-        waypoints: &tables.waypoints.buffer,
-        players: tables.rigs.players.buffer(),
-        layers: tables.rigs.layers.buffer(),
-        store: &assets.store.table.buffer,
+        nodes: buffers.nodes.buffer(),
+        movements: &buffers.movements.buffer,
+        waypoints: &buffers.waypoints.buffer,
+        players: buffers.rigs.players.buffer(),
+        layers: buffers.rigs.layers.buffer(),
+        store: assets.store.buffer(),
         transforms,
     };
-    let key = ResolveKey::Blend { has_players: tables.rigs.players.len() > 0, has_waypoints: tables.has_waypoints };
+    let key = ResolveKey::Blend { has_players: buffers.rigs.players.len() > 0, has_waypoints: buffers.has_waypoints };
     cx.dispatch(&key, &bindings, [count, 1]);
 }
 
 fn inherit_styles(
     cx: &mut Context,
     plan: &FramePlan,
-    Scene { tables, .. }: Scene<'_>,
+    Scene { buffers, .. }: Scene<'_>,
     Selected { selection, selected, count }: Selected<'_>,
     transforms: &wgpu::Buffer,
 ) {
     let styling = &cx.uploads.uniform(&Styling {
-        style_count: tables.style_count as u32,
+        style_count: buffers.style_count as u32,
         approaching_tick: plan.moment.approaching(),
         blend: plan.moment.blend,
         now: plan.moment.time.into(),
         ..Styling::default()
     });
-    let nodes = tables.nodes.buffer();
-    let styles = &tables.styles.buffer;
+    let nodes = buffers.nodes.buffer();
+    let styles = &buffers.styles.buffer;
     let bindings = StyleBindings { styling, selection, selected, nodes, styles, transforms };
     cx.dispatch(&ResolveKey::Styles, &bindings, [count, 1]);
 }
 
 /// Returns a buffer with the skinning matrix of every joint of every copy of a model.
-fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: &wgpu::Buffer) -> wgpu::Buffer {
-    let sources = &tables.rigs.bones;
+fn bones(cx: &mut Context, Scene { buffers, assets, .. }: Scene<'_>, transforms: &wgpu::Buffer) -> wgpu::Buffer {
+    let sources = &buffers.rigs.bones;
     let bones = cx.scratch.buffer(&BONE_MATRICES, sources.len());
     let bindings = BoneBindings {
         bone_count: &cx.uploads.uniform(&(sources.len() as u32)),
         sources: sources.buffer(),
         transforms,
-        store: &assets.store.table.buffer,
+        store: assets.store.buffer(),
         bones: &bones,
     };
     cx.dispatch(&ResolveKey::Bones, &bindings, [sources.len(), 1]);
@@ -340,17 +340,17 @@ fn bones(cx: &mut Context, Scene { tables, assets, .. }: Scene<'_>, transforms: 
 }
 
 /// Returns a buffer with every morph weight of every copy of a model.
-fn weights(cx: &mut Context, plan: &FramePlan, Scene { tables, assets, .. }: Scene<'_>) -> wgpu::Buffer {
-    let sources = &tables.rigs.weights;
+fn weights(cx: &mut Context, plan: &FramePlan, Scene { buffers, assets, .. }: Scene<'_>) -> wgpu::Buffer {
+    let sources = &buffers.rigs.weights;
     let weights = cx.scratch.buffer(&MORPH_WEIGHTS, sources.len());
     let weight_count = sources.len() as u32;
     let sampling = WeightSampling { now: plan.moment.time.into(), weight_count, ..WeightSampling::default() };
     let bindings = WeightBindings {
         sampling: &cx.uploads.uniform(&sampling),
         sources: sources.buffer(),
-        players: tables.rigs.players.buffer(),
-        layers: tables.rigs.layers.buffer(),
-        store: &assets.store.table.buffer,
+        players: buffers.rigs.players.buffer(),
+        layers: buffers.rigs.layers.buffer(),
+        store: assets.store.buffer(),
         weights: &weights,
     };
     cx.dispatch(&ResolveKey::Weights, &bindings, [sources.len(), 1]);

@@ -68,25 +68,25 @@ pub fn encode(
     layer: Attachment<'_>,
     depth: Attachment<'_>,
 ) {
-    let tables = geometry.scene.tables;
+    let buffers = geometry.scene.buffers;
     let now = plan.moment.time.into();
     let stroking = Stroking {
         now,
         pixels_per_point: plan.pixels_per_point(),
-        stroke_count: tables.strokes.count,
+        stroke_count: buffers.strokes.count,
         ..Stroking::default()
     };
     let group = cx.binder.group(&StrokeBindings {
         view: &cx.uploads.uniform(&plan.camera.view),
         stroking: &cx.uploads.uniform(&stroking),
-        strokes: &tables.strokes.rows.buffer,
+        strokes: &buffers.strokes.rows.buffer,
         transforms: &geometry.poses.transforms,
-        path_points: &tables.path_points.buffer,
-        store: &geometry.scene.assets.shapes.store.table.buffer,
+        path_points: &buffers.path_points.buffer,
+        store: geometry.scene.assets.shapes.store.buffer(),
     });
     let passes = [
-        (StrokeKey::Depth, &[][..], tables.strokes.line_segments),
-        (StrokeKey::Color, &[layer], tables.strokes.segments),
+        (StrokeKey::Depth, &[][..], buffers.strokes.line_segments),
+        (StrokeKey::Color, &[layer], buffers.strokes.segments),
     ];
     for (key, targets, segments) in passes.into_iter().filter(|&(.., segments)| segments > 0) {
         let mut pass = cx.commands.render_pass("strokes", targets, Some(depth));

@@ -54,13 +54,13 @@ shader_struct! {
 
 const VACANT: InstanceRow = InstanceRow { slot: NONE, material: 0 };
 
-pub struct BatchTables {
+pub struct BatchBuffers {
     pub rows: EditableRowBuffer<BatchRow>,
     /// The instance buffer, in which each batch has an `InstanceRange`.
     pub instances: RowBuffer<InstanceRow>,
 }
 
-impl BatchTables {
+impl BatchBuffers {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             rows: EditableRowBuffer::new(device, "pairs of mesh and material"),

@@ -49,7 +49,7 @@ shader_struct! {
     }
 }
 
-pub struct PoseTables {
+pub struct PoseBuffers {
     /// Each node's world transform, indexed by slot.
     pub transforms: RowBuffer<Transform>,
     /// The slots that this frame poses again.
@@ -63,7 +63,7 @@ pub struct PoseTables {
     pub stale_group_count: Option<usize>,
 }
 
-impl PoseTables {
+impl PoseBuffers {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             transforms: RowBuffer::new(device, "transforms"),

@@ -5,10 +5,10 @@ use std::time::Duration;
 use glam::Vec4;
 
 use super::assets::GpuAssets;
-use super::batches::BatchTables;
+use super::batches::BatchBuffers;
 use super::lamps::Lamps;
 use super::materials::Materials;
-use super::poses::PoseTables;
+use super::poses::PoseBuffers;
 use super::rigs::Rigs;
 use super::strokes::Strokes;
 use crate::Result;
@@ -43,7 +43,7 @@ shader_struct! {
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub batches: &'a Batches,
-    pub tables: &'a GpuScene,
+    pub buffers: &'a GpuScene,
     pub assets: &'a GpuAssets,
 }
 
@@ -53,14 +53,14 @@ pub struct GpuScene {
     pub waypoints: RowBuffer<Vec4>,
     pub tracks: RowBuffer<TrackRow>,
     pub nodes: EditableRowBuffer<NodeRow>,
-    pub poses: PoseTables,
+    pub poses: PoseBuffers,
     pub styles: RowBuffer<StyleRow>,
     pub style_count: usize,
     pub path_points: RowBuffer<PathPoint>,
     pub strokes: Strokes,
     pub rigs: Rigs,
     pub materials: Materials,
-    pub batches: BatchTables,
+    pub batches: BatchBuffers,
     pub lamps: Lamps,
     /// Whether any node has ever been a billboard.
     pub has_billboards: bool,
@@ -78,14 +78,14 @@ impl GpuScene {
             waypoints: RowBuffer::new(device, "points of `via`"),
             tracks: RowBuffer::new(device, "tracks"),
             nodes: EditableRowBuffer::new(device, "nodes"),
-            poses: PoseTables::new(device),
+            poses: PoseBuffers::new(device),
             styles: RowBuffer::new(device, "tints"),
             style_count: 0,
             path_points: RowBuffer::new(device, "trails"),
             strokes: Strokes::new(device),
             rigs: Rigs::new(device),
             materials: Materials::new(device),
-            batches: BatchTables::new(device),
+            batches: BatchBuffers::new(device),
             lamps: Lamps::new(device),
             has_billboards: false,
             has_waypoints: false,

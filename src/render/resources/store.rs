@@ -33,7 +33,7 @@ impl Words {
 
 /// A storage buffer with an allocator. An address is the index of a 32-bit word.
 pub struct Store {
-    pub table: RowBuffer<u32>,
+    words: RowBuffer<u32>,
     allocator: RangeAllocator<u32>,
     interned: HashMap<Words, u32>,
 }
@@ -41,7 +41,11 @@ pub struct Store {
 impl Store {
     pub fn new(device: &wgpu::Device, label: &'static str) -> Self {
         let allocator = RangeAllocator::new(0..(STORAGE_LIMIT / size_of::<u32>()) as u32);
-        Self { table: RowBuffer::new(device, label), allocator, interned: HashMap::new() }
+        Self { words: RowBuffer::new(device, label), allocator, interned: HashMap::new() }
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.words.buffer
     }
 
     /// Uploads the words, and returns their addresses.
@@ -49,8 +53,8 @@ impl Store {
         if words.0.is_empty() {
             return Ok(0..0);
         }
-        let addresses = self.allocator.allocate_range(words.end()).map_err(|_| self.table.out_of_room())?;
-        self.table.write(cx, addresses.start as usize, &words.0)?;
+        let addresses = self.allocator.allocate_range(words.end()).map_err(|_| self.words.out_of_room())?;
+        self.words.write(cx, addresses.start as usize, &words.0)?;
         Ok(addresses)
     }
 

@@ -18,32 +18,32 @@ struct Resolver {
     cx: Context,
     assets: GpuAssets,
     index: SceneIndex,
-    tables: GpuScene,
+    buffers: GpuScene,
 }
 
 impl Resolver {
     fn new() -> Self {
         let gpu = Gpu::headless().unwrap();
         let assets = GpuAssets::new(&gpu.device);
-        let tables = GpuScene::new(&gpu.device);
-        Self { cx: Context::new(&gpu), assets, index: SceneIndex::default(), tables }
+        let buffers = GpuScene::new(&gpu.device);
+        Self { cx: Context::new(&gpu), assets, index: SceneIndex::default(), buffers }
     }
 
     fn forget_scene(&mut self) {
         self.index = SceneIndex::default();
-        self.tables = GpuScene::new(&self.cx.gpu.device);
+        self.buffers = GpuScene::new(&self.cx.gpu.device);
     }
 
     /// Uploads the playback's changes as a frame does, and reads back the transform of every slot.
     fn transforms(&mut self, Fixture { playback, moment, .. }: &Fixture, viewpoint: &Viewpoint) -> Vec<Transform> {
-        let Self { cx, assets, index, tables } = self;
+        let Self { cx, assets, index, buffers } = self;
         index.update(playback).unwrap();
-        tables.update(cx, assets, playback, index).unwrap();
+        buffers.update(cx, assets, playback, index).unwrap();
         let frame = Frame::of(playback, [1, 1], Quality::Low);
         let shot = Shot { moment: *moment, viewpoint: *viewpoint };
         let plan = FramePlan::new(playback, index, &frame, &shot, Abilities::default());
-        tables.poses.select(cx, playback, index, false).unwrap();
-        let poses = resolve::encode(cx, &plan, Scene { batches: &index.batches, tables, assets });
+        buffers.poses.select(cx, playback, index, false).unwrap();
+        let poses = resolve::encode(cx, &plan, Scene { batches: &index.batches, buffers, assets });
         cx.submit();
         cx.gpu.read(&poses.transforms).unwrap()
     }
@@ -162,7 +162,7 @@ fn despawned_models_give_their_rows_back() {
         assert_agree(&transforms, &fixture, &viewpoint, "reused rows");
     }
     // Two generations overlap, and an arm is five nodes, two bones, one weight and one player.
-    let tables = &resolver.tables;
-    let rows = [tables.nodes.len(), tables.rigs.bones.len(), tables.rigs.weights.len(), tables.rigs.players.len()];
+    let buffers = &resolver.buffers;
+    let rows = [buffers.nodes.len(), buffers.rigs.bones.len(), buffers.rigs.weights.len(), buffers.rigs.players.len()];
     assert!(rows.iter().zip([5, 2, 1, 1]).all(|(&rows, each)| rows <= 20 * each + 1), "{rows:?}");
 }
