@@ -60,6 +60,7 @@ impl Visitor<'_> for KnownKey {
 /// | `key as "spelling": Type` | spells the key differently in files |
 /// | `key: Type = value` | gives the key a default |
 /// | `key: Type => range` | refuses a value outside the range |
+/// | `measure key as Kind;` | has the file that a path names measured before any file is decoded; see `AssetKind` |
 /// | `shorthand key;` | lets a bare string stand for a set with only this key |
 /// | `numeral key;` | lets a bare number stand for a set with only this key |
 /// | `either one or other;` | refuses both keys at once, and lets a later one displace the other |
@@ -87,6 +88,7 @@ macro_rules! key_set {
                     $(= $default:expr)? $(=> $range:expr)?,
             )*
         }
+        $(measure $measured:ident as $kind:ident;)*
         $(shorthand $short:ident;)?
         $(numeral $numeral:ident;)?
         $(either $one:ident or $other:ident;)*
@@ -101,6 +103,17 @@ macro_rules! key_set {
         impl $name {
             const KEYS: $crate::keys::KnownKey =
                 $crate::keys::KnownKey(&[$($crate::keys::key_set!(@key $field $($spelling)?)),*]);
+
+            /// The keys whose files are measured ahead, for a search of text that has not been parsed yet.
+            pub(crate) const MEASURED_KEYS: &[(&str, $crate::keys::AssetKind)] =
+                &[$((stringify!($measured), $crate::keys::AssetKind::$kind)),*];
+
+            /// Returns the files that the measured keys name.
+            pub(crate) fn measured_files(&self) -> Vec<($crate::keys::AssetKind, std::path::PathBuf)> {
+                std::iter::empty()
+                    $(.chain(self.$measured.get().map(|path| ($crate::keys::AssetKind::$kind, path.clone()))))*
+                    .collect()
+            }
 
             /// Returns a change that sets no key.
             pub fn new() -> Self {

@@ -40,6 +40,7 @@ key_set! {
         /// The furthest that the shader's `displace` may move a vertex, in metres.
         reach: f32 = 1.0 => 0.0..=MAGNITUDE,
     }
+    measure texture as Image;
 }
 
 key_set! {

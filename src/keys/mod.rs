@@ -3,6 +3,7 @@
 //! Each key is declared once, in a `key_set!`. What the world does with a node's key is in `world/components/`.
 
 mod arrays;
+mod asset_kind;
 mod choice;
 mod choices;
 mod effects;
@@ -22,6 +23,7 @@ mod values;
 mod wording;
 
 pub use arrays::{Array, Arrays};
+pub use asset_kind::AssetKind;
 pub use choice::{Choice, ChoiceReader};
 pub(crate) use choice::{choices, words};
 pub use choices::*;

@@ -107,6 +107,7 @@ key_set! {
         /// least one. Only `set` takes it.
         over: f64 => 0.0..=SECONDS,
     }
+    measure model as Model;
     either rotation or look_at;
     either mesh or terrain;
     either mesh or geometry;

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::{Font, Image, MaterialShader, Mesh, Model, Panorama, Table};
 use crate::Result;
-use crate::keys::{Geometry, Shape, Tracks};
+use crate::keys::{AssetKind, Geometry, Shape, Tracks};
 use crate::weight::weigh_fields;
 
 /// The world's hold on an asset. An asset counts against the memory limit while the world has a lease on it. The
@@ -17,13 +17,6 @@ pub type Lease<T> = Arc<Leased<T>>;
 /// The asset inside a `Lease`.
 #[derive(Debug)]
 pub struct Leased<T>(pub Arc<T>);
-
-/// The kinds of file whose size can be measured before they are loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum AssetKind {
-    Model,
-    Image,
-}
 
 /// The source of the world's assets. Asking twice for one shape or file returns the same asset.
 pub trait Assets: Send {

@@ -32,7 +32,7 @@ mod summary;
 mod table;
 mod text;
 
-pub use assets::{AssetKind, Assets, Ground, Lease, Leased, Relief};
+pub use assets::{Assets, Ground, Lease, Leased, Relief};
 pub use blend::{Blend, Instant, Interpolated, Moment};
 pub use camera::{CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, Orbit, View, Viewpoint, aspect_of};
 pub use changes::{Changes, Movements, Replayed};

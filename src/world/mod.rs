@@ -42,8 +42,8 @@ use self::pending::Pending;
 use self::quota::Usage;
 use crate::Result;
 use crate::id::{AssetId, NodeId};
-use crate::keys::Motion;
-use crate::scene::{AssetKind, Assets, Extras, Image, NodeState, SpatialIndex, Summary};
+use crate::keys::{AssetKind, Motion};
+use crate::scene::{Assets, Extras, Image, NodeState, SpatialIndex, Summary};
 
 /// The scene, for logic to read and change. Reads reflect earlier writes in the same tick.
 ///

@@ -14,10 +14,8 @@ use super::cache::Cache;
 use super::memory::{Measured, MemoryBudget};
 use super::{SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
 use crate::files::{Files, has_extension, plain};
-use crate::keys::{Geometry, Shape, Tracks};
-use crate::scene::{
-    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table,
-};
+use crate::keys::{AssetKind, Geometry, Shape, Tracks};
+use crate::scene::{Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table};
 use crate::terminal::printable;
 use crate::weight::Weigh;
 use crate::{ErrorKind, Result, limits};

@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer};
 use self::source::Source;
 use crate::files::Files;
 use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, key_set};
-use crate::scene::{AssetKind, Assets};
+use crate::scene::Assets;
 use crate::world::World;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -238,8 +238,7 @@ impl SceneFile {
 
         if let Some(source) = &source {
             let materials = keys.materials.get().into_iter().flat_map(BTreeMap::values);
-            let textures = materials.filter_map(|material| Some((AssetKind::Image, material.texture.get()?.clone())));
-            let files = textures.chain(source.models().map(|path| (AssetKind::Model, path)));
+            let files = materials.flat_map(Material::measured_files).chain(source.measured_files());
             world.check_room(files).map_err(|error| error.at(source.path.display()))?;
         }
         for (name, material) in keys.materials.get().into_iter().flatten() {

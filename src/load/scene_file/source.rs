@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
-use crate::keys::in_plain_words;
+use crate::keys::{AssetKind, Node, in_plain_words};
 use crate::load::excerpt::point_at;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -26,8 +26,8 @@ pub struct Source {
     text: String,
     head: Piece,
     batches: Vec<Piece>,
-    /// The span of each distinct value of a `model` key.
-    models: Vec<Range<usize>>,
+    /// The span of each distinct value of a node key whose file is measured ahead.
+    measured: Vec<(AssetKind, Range<usize>)>,
 }
 
 /// Byte ranges of the text that together form a TOML document.
@@ -65,7 +65,7 @@ impl Piece {
 
 impl Source {
     pub fn new(path: PathBuf, text: String) -> Result<Self> {
-        let mut source = Self { path, text, head: Piece::default(), batches: Vec::new(), models: Vec::new() };
+        let mut source = Self { path, text, head: Piece::default(), batches: Vec::new(), measured: Vec::new() };
         match source.split() {
             Ok(()) => Ok(source),
             Err((cause, offset)) => Err(source.point(Error::new(ErrorKind::Limit, cause), offset..offset)),
@@ -79,7 +79,8 @@ impl Source {
         let mut seen = HashSet::new();
         for statement in statements(&self.text) {
             let start = statement.span.start;
-            self.models.extend(statement.models.into_iter().filter(|span| seen.insert(&self.text[span.clone()])));
+            let is_new = |(_, span): &(_, Range<usize>)| seen.insert(&self.text[span.clone()]);
+            self.measured.extend(statement.measured.into_iter().filter(is_new));
             match statement.header {
                 Some(Header::NewNode) => {
                     if nodes % NODES_IN_A_BATCH == 0 {
@@ -108,9 +109,12 @@ impl Source {
         Ok(())
     }
 
-    /// Returns the paths of the models that nodes name, without parsing any node.
-    pub fn models(&self) -> impl Iterator<Item = PathBuf> {
-        self.models.iter().filter_map(|span| self.text[span.clone()].parse::<toml::Value>().ok()?.try_into().ok())
+    /// Returns the files that nodes name and that are measured ahead, without parsing any node.
+    pub fn measured_files(&self) -> impl Iterator<Item = (AssetKind, PathBuf)> {
+        self.measured.iter().filter_map(|(kind, span)| {
+            let value = self.text[span.clone()].parse::<toml::Value>().ok()?;
+            Some((*kind, value.try_into().ok()?))
+        })
     }
 
     /// Parses everything except the `[[node]]` tables.
@@ -179,8 +183,8 @@ struct Statement {
     span: Range<usize>,
     header: Option<Header>,
     tokens: usize,
-    /// The spans of the values of any `model` keys.
-    models: Vec<Range<usize>>,
+    /// The spans of the values of any keys whose files are measured ahead.
+    measured: Vec<(AssetKind, Range<usize>)>,
 }
 
 /// The kind of table header that a statement is.
@@ -203,7 +207,7 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
         let mut depth = 0_usize;
         let mut tokens = 0;
         let mut opening = [""; 4];
-        let mut models = Vec::new();
+        let mut measured = Vec::new();
         let mut last_two = [""; 2];
         for token in lexer.by_ref() {
             end = token.span().end();
@@ -220,8 +224,8 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
             if let Some(slot) = opening.get_mut(tokens) {
                 *slot = word;
             }
-            if last_two == ["model", "="] {
-                models.push(token.span().start()..end);
+            if let Some(&(_, kind)) = Node::MEASURED_KEYS.iter().find(|(key, _)| last_two == [*key, "="]) {
+                measured.push((kind, token.span().start()..end));
             }
             last_two = [last_two[1], word];
             tokens += 1;
@@ -232,6 +236,6 @@ fn statements(text: &str) -> impl Iterator<Item = Statement> {
             ["[", ..] => Some(Header::Other),
             _ => None,
         };
-        (end > start).then_some(Statement { span: start..end, header, tokens: tokens + 1, models })
+        (end > start).then_some(Statement { span: start..end, header, tokens: tokens + 1, measured })
     })
 }

@@ -10,9 +10,8 @@ use super::entries::{Entries, EntryStart, Layout, in_name};
 use super::keys::{LINE_KEYS, index_of};
 use super::target::Target;
 use crate::files::json::Reader;
-use crate::keys::{Patch, check_range};
+use crate::keys::{AssetKind, Material, Node, Patch, check_range};
 use crate::logic::lines::dialect;
-use crate::scene::AssetKind;
 use crate::{Error, Result, limits};
 
 /// Where the entries of one line start. They are sorted by key, and within a key they are in the order written.
@@ -76,15 +75,15 @@ impl Outline {
     /// memory is refused before any of them is loaded.
     fn files(&self, text: &str) -> Result<Vec<(AssetKind, PathBuf)>> {
         let mut files = Vec::new();
-        for (line_key, path_key, kind) in [
-            ("materials", "texture", AssetKind::Image),
-            ("spawn", "model", AssetKind::Model),
-            ("put", "model", AssetKind::Model),
-        ] {
-            let entries = self.entries(text, index_of(line_key)?, false);
-            // Most lines name no file, and one search of the text costs far less than a look into each entry.
-            if !entries.is_empty() && text.contains(path_key) {
-                files.extend(entries.paths(path_key).map(|path| (kind, path)));
+        for (line_key, measured_keys) in
+            [("materials", Material::MEASURED_KEYS), ("spawn", Node::MEASURED_KEYS), ("put", Node::MEASURED_KEYS)]
+        {
+            for &(path_key, kind) in measured_keys {
+                let entries = self.entries(text, index_of(line_key)?, false);
+                // Most lines name no file, and one search of the text costs far less than a look into each entry.
+                if !entries.is_empty() && text.contains(path_key) {
+                    files.extend(entries.paths(path_key).map(|path| (kind, path)));
+                }
             }
         }
         Ok(files)

@@ -18,11 +18,10 @@ use glam::{Affine3A, Vec3};
 use super::Playback;
 use crate::Result;
 use crate::files::Files;
-use crate::keys::{Geometry, Node, Shape};
+use crate::keys::{AssetKind, Geometry, Node, Shape};
 use crate::load::Library;
 use crate::scene::{
-    AssetKind, Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Moment, NodeState, Panorama,
-    Relief,
+    Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Moment, NodeState, Panorama, Relief,
 };
 use crate::world::World;
 
