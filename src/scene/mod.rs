@@ -45,7 +45,7 @@ pub use material::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance, Mate
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
 pub use movement::{Curve, FOLLOWS_WAYPOINTS, Movement, TICK_BITS, Waypoints};
-pub use node::{Extras, Member, NodeState, Part, Rig};
+pub use node::{Extras, ModelNodeRef, NodeState, Part, Rig};
 pub use origin::{far_offset, is_far};
 pub use panel::{PICTURE_POINTS, PanelLook, PanelState, TEXT_PADDING};
 pub use panorama::{HalfImage, Importance, Panorama, PanoramaGrid, PanoramaSun, luminance, on_sphere};

@@ -36,18 +36,19 @@ pub struct NodeState {
     /// The world time at which the node was spawned or took its material, which is when a flipbook starts. It is in
     /// nanoseconds, since a `Duration` would take twice the room.
     pub material_since: u64,
-    pub member: Option<Member>,
+    /// This is set if the node was spawned as part of a model.
+    pub in_model: Option<ModelNodeRef>,
     pub extras: Option<Box<Extras>>,
 }
 
 weigh_fields!(NodeState {
     heap: [name, parts, extras],
-    inline: [id, parent, visible, cast_shadows, billboard, pickable, may_be_mirrored, cell, material_since, member]
+    inline: [id, parent, visible, cast_shadows, billboard, pickable, may_be_mirrored, cell, material_since, in_model]
 });
 
 /// Identifies a node that was spawned as part of a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Member {
+pub struct ModelNodeRef {
     /// The node that has the `model` key.
     pub root: NodeId,
     /// The node's index in `Model::nodes`.
@@ -161,12 +162,12 @@ impl NodeState {
 
     /// Returns whether a click can name this node. A click on any part of a model names the model's root.
     pub fn can_be_hit(&self) -> bool {
-        self.member.is_none() && (self.parts.is_some() || self.rig().is_some() || self.water().is_some())
+        self.in_model.is_none() && (self.parts.is_some() || self.rig().is_some() || self.water().is_some())
     }
 
     /// Returns the pose that this root's clips give one of its model's nodes at a time.
-    pub fn posed(&self, member: Member, rest: Pose, time: Duration) -> Pose {
+    pub fn posed(&self, in_model: ModelNodeRef, rest: Pose, time: Duration) -> Pose {
         let playing = self.rig().zip(self.player());
-        playing.map_or(rest, |(rig, player)| player.pose(&rig.model, member.index as usize, time, rest))
+        playing.map_or(rest, |(rig, player)| player.pose(&rig.model, in_model.index as usize, time, rest))
     }
 }

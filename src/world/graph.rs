@@ -72,7 +72,7 @@ impl World {
     /// Refuses a node that is inside a model. `action` finishes the sentence "so it cannot be …".
     pub(super) fn check_outside_model(&self, id: NodeId, action: &str) -> Result<()> {
         let state = &self.nodes[id].state;
-        if state.member.is_some() {
+        if state.in_model.is_some() {
             return Err(Error::bad_value(format!("{} is inside a model, so it cannot be {action}", describe(state))));
         }
         Ok(())

@@ -53,7 +53,7 @@ impl Entry {
             cell: 0,
             parts: None,
             material_since: time.as_nanos() as u64,
-            member: None,
+            in_model: None,
             extras: None,
         };
         Self {

@@ -9,7 +9,7 @@ use super::models::{BIND_WORDS, GpuModel, Models};
 use crate::id::Slot;
 use crate::render::constants::NONE;
 use crate::render::gpu::{Context, EditableRowBuffer};
-use crate::scene::{Instant, Layer, Member, Model, NodeState, Rig};
+use crate::scene::{Instant, Layer, Model, ModelNodeRef, NodeState, Rig};
 use crate::shader_struct::shader_struct;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -172,10 +172,10 @@ impl Rigs {
     }
 
     /// Returns the player, the first bone and the first morph weight of a node inside a model.
-    pub fn rows_of(&self, models: &Models, member: Member) -> Option<(u32, u32, u32)> {
-        let rows = self.rigs.get(&member.root.slot())?;
+    pub fn rows_of(&self, models: &Models, in_model: ModelNodeRef) -> Option<(u32, u32, u32)> {
+        let rows = self.rigs.get(&in_model.root.slot())?;
         let layout = models.get(rows.rig.model.id)?;
-        let index = member.index as usize;
+        let index = in_model.index as usize;
         let first_bone = match rows.rig.model.nodes[index].skin {
             Some(skin) if rows.bones.count > 0 => rows.bones.first + layout.skins[skin],
             _ => NONE,

@@ -171,7 +171,7 @@ impl GpuScene {
     fn node_row(&self, assets: &GpuAssets, playback: &Playback, node: &NodeState) -> NodeRow {
         let flag = |set: bool, flag: u32| if set { flag } else { 0 };
         let flipbook = node.parts().first().and_then(|part| playback.materials[part.material as usize].from.flipbook);
-        let rows = node.member.and_then(|member| self.rigs.rows_of(&assets.models, member));
+        let rows = node.in_model.and_then(|in_model| self.rigs.rows_of(&assets.models, in_model));
         let (player, first_bone, first_weight) = rows.unwrap_or((NONE, NONE, NONE));
         NodeRow {
             parent: node.parent.map_or(NONE, |parent| parent.slot()),
@@ -181,7 +181,7 @@ impl GpuScene {
                 | flag(node.tracked().is_some(), TRACKED)
                 | flag(node.may_be_mirrored, MAY_BE_MIRRORED),
             player,
-            index_in_model: node.member.map_or(0, |member| member.index),
+            index_in_model: node.in_model.map_or(0, |in_model| in_model.index),
             first_bone,
             first_weight,
             flipbook_start: flipbook.map_or([0; 2], |frames| frames.clock(Duration::from_nanos(node.material_since))),

@@ -68,7 +68,8 @@ pub trait Posed: Sized {
     fn local_pose(&self, node: &NodeState) -> Pose {
         let own = self.own_pose(node);
         let own = node.tracked().map_or(own, |tracked| tracked.pose(own, self.time()));
-        node.member.and_then(|member| Some(self.node(member.root)?.posed(member, own, self.time()))).unwrap_or(own)
+        let Some(in_model) = node.in_model else { return own };
+        self.node(in_model.root).map_or(own, |root| root.posed(in_model, own, self.time()))
     }
 
     /// Returns a node's world transform. The nearest billboard in its lineage takes the viewpoint's rotation, and carries

@@ -9,9 +9,12 @@ use crate::scene::{Mesh, NodeState};
 
 /// Returns each joint's skinning matrix, from the mesh's space to the world, or `None` if the node does not skin the mesh.
 pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Affine3A>> {
-    let member = node.member.filter(|_| !mesh.joints.is_empty())?;
-    let rig = scene.node(member.root)?.rig()?;
-    let bones = rig.model.skins[rig.model.nodes[member.index as usize].skin?].joints.iter().map(|joint| {
+    if mesh.joints.is_empty() {
+        return None;
+    }
+    let in_model = node.in_model?;
+    let rig = scene.node(in_model.root)?.rig()?;
+    let bones = rig.model.skins[rig.model.nodes[in_model.index as usize].skin?].joints.iter().map(|joint| {
         let world_from_joint = scene.node(rig.nodes[joint.node]).map(|node| scene.world_from_node(node));
         world_from_joint.unwrap_or_default() * joint.joint_from_mesh
     });
@@ -22,7 +25,7 @@ pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Af
 /// rigid mesh are borrowed.
 pub fn posed_vertices<'a>(scene: &impl Posed, node: &NodeState, mesh: &'a Mesh) -> (Cow<'a, [Vec3]>, Affine3A) {
     let mut vertices = Cow::from(&mesh.positions);
-    let root = node.member.and_then(|member| Some((scene.node(member.root)?, member.index as usize)));
+    let root = node.in_model.and_then(|in_model| Some((scene.node(in_model.root)?, in_model.index as usize)));
     if let Some((rig, player, index)) = root.and_then(|(root, index)| Some((root.rig()?, root.player()?, index))) {
         for (target, morph) in mesh.morphs.iter().enumerate() {
             let weight = player.morph_weight(&rig.model, index, target, scene.time());

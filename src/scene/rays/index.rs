@@ -101,7 +101,7 @@ impl SpatialIndex {
         self.tests += self.bvh.search(|aabb| ray.enters(aabb), limit, visit);
         let (distance, normal, node) = nearest?;
         Some(Hit {
-            node: node.member.map_or(node.id, |member| member.root),
+            node: node.in_model.map_or(node.id, |in_model| in_model.root),
             position: ray.at(distance),
             normal,
             distance,
@@ -113,7 +113,7 @@ impl SpatialIndex {
         self.catch_up(scene);
         let mut found = Vec::new();
         let visit = |leaf: usize| {
-            let node = self.node_of(scene, leaf).filter(|node| node.member.is_none() && node.hud().is_none());
+            let node = self.node_of(scene, leaf).filter(|node| node.in_model.is_none() && node.hud().is_none());
             found
                 .extend(node.map(|node| (scene.origin(node).distance(point), node.id)).filter(|near| near.0 <= radius));
             radius
@@ -166,7 +166,7 @@ impl SpatialIndex {
                 self.children.entry(parent.slot()).or_default().push(slot);
             }
             // A skin may follow joints anywhere in its model, so a change to one of a model's nodes makes all of them stale.
-            let root = node.and_then(|node| node.member).map(|member| member.root.slot());
+            let root = node.and_then(|node| node.in_model).map(|in_model| in_model.root.slot());
             waiting.extend(root.filter(|&root| self.stale.insert_new(root)));
             if entry.has_had_children
                 && let Some(children) = self.children.get_mut(&slot)
@@ -237,7 +237,8 @@ fn deformed_box(
     mesh: &Mesh,
     known: &mut HashMap<Slot, Sweep>,
 ) -> Option<Aabb> {
-    let (rig, index) = node.member.and_then(|member| Some((scene.node(member.root)?.rig()?, member.index as usize)))?;
+    let (rig, index) =
+        node.in_model.and_then(|in_model| Some((scene.node(in_model.root)?.rig()?, in_model.index as usize)))?;
     let weights =
         rig.model.nodes[index].weights.iter().map(|rest| rest.abs().max(rig.model.clip_extents()[index].weight));
     let reach: f32 = mesh.morph_reaches.iter().zip(weights).map(|(reach, weight)| reach * weight).sum();
@@ -256,7 +257,7 @@ fn deformed_box(
 /// Returns bounds on a node's world transform, with its clips, its ancestors and any billboard rotation included.
 fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Sweep {
     let mut sweep = scene.sweep(node);
-    let root = node.member.and_then(|member| Some((scene.node(member.root)?, member.index as usize)));
+    let root = node.in_model.and_then(|in_model| Some((scene.node(in_model.root)?, in_model.index as usize)));
     if let Some((root, index)) = root.filter(|(root, _)| root.player().is_some_and(|player| !player.layers.is_empty()))
     {
         sweep = root.rig().map_or(sweep, |rig| sweep.with_clips(rig.model.clip_extents()[index]));

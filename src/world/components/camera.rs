@@ -57,7 +57,7 @@ impl Component for Cameras {
         let state = &world.nodes[id].state;
         if state.camera().is_none() {
             world.components.cameras.forget(id);
-        } else if !was_camera && state.member.is_none() {
+        } else if !was_camera && state.in_model.is_none() {
             world.components.cameras.push(id);
         }
     }

@@ -56,7 +56,7 @@ impl Component for Meshes {
             return Ok(MeshChange { terrain: None, geometry: None });
         }
         let state = request.state(world);
-        if let Some(state) = state.filter(|state| state.member.is_some()) {
+        if let Some(state) = state.filter(|state| state.in_model.is_some()) {
             return Err(Error::bad_value(format!("{} is inside a model and keeps its own mesh", describe(state))));
         }
         let parts_before = state.map_or(0, |state| state.parts().len());
@@ -150,10 +150,10 @@ impl World {
         let material = entry.material;
         let meshes = &self.components.meshes;
         let part_of = |mesh| Part { mesh, material: material.unwrap_or(PLAIN) };
-        let parts = if let Some(member) = entry.state.member {
-            let root = &self.nodes[member.root].state;
+        let parts = if let Some(in_model) = entry.state.in_model {
+            let root = &self.nodes[in_model.root].state;
             root.rig().and_then(|rig| {
-                let mesh = rig.model.nodes[member.index as usize].mesh?;
+                let mesh = rig.model.nodes[in_model.index as usize].mesh?;
                 self.models.parts(&rig.model, PartsKey { mesh, variant: root.variant(), material })
             })
         } else if let Some(shape) = entry.shape {

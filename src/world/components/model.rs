@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Component;
 use crate::id::NodeId;
 use crate::keys::{Node, Patch};
-use crate::scene::{Member, Model, NodeState, Player, Rig, Topology};
+use crate::scene::{Model, ModelNodeRef, NodeState, Player, Rig, Topology};
 use crate::world::World;
 use crate::world::graph::check_depth;
 use crate::world::quota::Quota;
@@ -51,7 +51,7 @@ impl Component for ModelKeys {
             set_variant(world, id, change.variant.get().copied());
         }
         if let Some(player) = &change.player {
-            let root = world.nodes[id].state.member.map_or(id, |member| member.root);
+            let root = world.nodes[id].state.in_model.map_or(id, |in_model| in_model.root);
             world.edit_extras(root).player = player.clone();
         }
     }
@@ -108,9 +108,9 @@ fn model_after<'a>(root: Option<&'a NodeState>, new_model: &'a Patch<Arc<Model>>
 /// `animation` on one of those changes the root's player.
 fn prepare_player(world: &World, request: &Request<'_>, new_model: &Patch<Arc<Model>>) -> Result<Option<Player>> {
     let state = request.state(world);
-    let member = state.and_then(|state| state.member);
-    let root = member.map(|member| &world.nodes[member.root].state).or(state);
-    let subtree = member.map(|member| member.index as usize);
+    let in_model = state.and_then(|state| state.in_model);
+    let root = in_model.map(|in_model| &world.nodes[in_model.root].state).or(state);
+    let subtree = in_model.map(|in_model| in_model.index as usize);
     let old_player = root.and_then(NodeState::player);
     let animation = &request.keys.animation;
 
@@ -205,7 +205,7 @@ fn spawn_model(world: &mut World, root: NodeId, model: &Arc<Model>) {
         entry.material = material;
         entry.state.cast_shadows = cast_shadows;
         entry.state.name.clone_from(&node.name);
-        entry.state.member = Some(Member { root, index });
+        entry.state.in_model = Some(ModelNodeRef { root, index });
         world.attach(id, Some(node.parent.map_or(root, |parent| nodes[parent])));
         nodes.push(id);
     }
@@ -229,6 +229,6 @@ fn spawn_model(world: &mut World, root: NodeId, model: &Arc<Model>) {
 impl World {
     /// Returns the node and the nodes of the same model below it, which its `material` and `cast_shadows` cover.
     pub(super) fn with_model_nodes(&self, id: NodeId) -> Vec<NodeId> {
-        self.subtree_where(id, |entry| entry.state.member.is_some())
+        self.subtree_where(id, |entry| entry.state.in_model.is_some())
     }
 }

@@ -43,7 +43,7 @@ impl Component for Names {
     fn remove(world: &mut World, id: NodeId) {
         let state = &world.nodes[id].state;
         if let Some(name) = &state.name
-            && state.member.is_none()
+            && state.in_model.is_none()
         {
             world.components.names.0.remove(name);
         }
