@@ -192,7 +192,7 @@ pub(super) fn assert_inline<T>(_: &T) {
     const { assert!(!needs_drop::<T>(), "this type may own memory, so it must be weighed") }
 }
 
-weigh_inline!(u8, u16, u32, usize, f16, f32, Vec2, Vec3, Vec4, Affine3A, Range<u32>, Range<i64>);
+weigh_inline!(char, u8, u16, u32, usize, f16, f32, Vec2, Vec3, Vec4, Affine3A, Range<u32>, Range<i64>);
 
 impl Weigh for str {
     fn weigh(&self, _: &mut Weigher<'_>) {}

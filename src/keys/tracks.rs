@@ -72,7 +72,7 @@ key_set! {
         strays: Strays = Strays::Skip,
         /// What sets each object's tint: a column, `"speed"` or `"none"`. By default it is the id.
         color_by: Column,
-        /// A column whose first value labels each object.
+        /// A column whose value in an object's current row labels that object.
         label_by: Column,
         /// The length of the trail behind each object, in seconds.
         trail: f32 => 0.0..=PATH_SECONDS,

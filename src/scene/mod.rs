@@ -61,7 +61,8 @@ pub use stroke::{LineState, Polyline, TrailState};
 pub use style::{OWNS_GLOW, OWNS_TINT, Restyle, Shade, Style, StyleRow};
 pub use summary::{Features, Framing, Summary, TableTimes};
 pub use table::{
-    Calendar, Cells, DAY, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, TrackRow, Tracked, Trajectory,
+    Calendar, Cells, DAY, LabelFonts, Labels, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, TrackRow,
+    Tracked, Trajectory,
 };
 pub use text::{Font, Fonts, Glyph, TextLayout};
 

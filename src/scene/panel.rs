@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{BVec2, Vec2, Vec4};
 
-use super::{Blend, Fonts, Image, TextLayout};
+use super::{Blend, Font, Fonts, Image, TextLayout};
 use crate::color::Color;
 use crate::keys::{Hover, Panel};
 use crate::weight::weigh_fields;
@@ -29,6 +29,11 @@ pub struct PanelLook {
 }
 
 impl PanelLook {
+    /// Returns the look with each side that is fitted to its text taken from `size`.
+    pub fn fitted_to(self, size: Vec2) -> Self {
+        Self { size: Vec2::select(self.fits, size, self.size), ..self }
+    }
+
     /// Returns the look with a hover applied.
     pub fn hovered(self, hover: &Hover) -> Self {
         let tint = hover.tint.or(Color::WHITE).premultiplied();
@@ -95,7 +100,7 @@ impl PanelState {
             _ => None,
         };
         let fitted = match (&text, &image) {
-            (Some(text), _) => (text.size + Vec2::new(2.0 * TEXT_PADDING, 0.0)) * font_size,
+            (Some(text), _) => padded_size(text, font_size),
             (None, Some(image)) => image_size(image, size),
             (None, None) => Vec2::ZERO,
         };
@@ -113,9 +118,22 @@ impl PanelState {
         Ok(Self { order, look, text, font_size, image, anchor, declutter: keys.or_default().declutter() })
     }
 
+    /// Returns the panel with another text in place of its own. `fallback` finds fonts for letters that its font lacks.
+    pub fn with_text(&self, text: &str, fallback: &dyn Fn(char) -> Option<Arc<Font>>) -> Result<Self> {
+        let Some(own) = &self.text else { return Ok(self.clone()) };
+        let layout = own.with_text(text, fallback)?;
+        let look = self.look.fitted_to(padded_size(&layout, self.font_size));
+        Ok(Self { look, text: Some(Arc::new(layout)), ..self.clone() })
+    }
+
     pub fn text_bytes(&self) -> usize {
         self.text.as_ref().map_or(0, |text| text.text().len())
     }
+}
+
+/// Returns the size of a panel that fits a text.
+fn padded_size(text: &TextLayout, font_size: f32) -> Vec2 {
+    (text.size + Vec2::new(2.0 * TEXT_PADDING, 0.0)) * font_size
 }
 
 /// Returns the size of a panel's image. It keeps its proportions if a side is `given`, and else has one point per pixel.

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec4};
 
 use super::colors::ColorCell;
 use super::columns::{NumberColumn, ParsedTime, Sample, Unreadable, is_missing};
+use super::labels::LabelColumn;
 use super::log::{Extra, Log, Runs};
 use super::midnight::Midnight;
 use super::report::Notes;
@@ -97,6 +98,7 @@ impl<'a> Gatherer<'a> {
             objects: Vec::new(),
             extras: Vec::new(),
             texts: HashMap::new(),
+            labels: LabelColumn::default(),
             periods: Vec::new(),
             cells,
             line_shifts: Runs::default(),
@@ -236,15 +238,11 @@ impl<'a> Gatherer<'a> {
         if self.waiting.len() == WAITING_ROWS {
             self.flush_waiting_rows();
         }
-        let object = &mut self.log.objects[index];
-        if object.id.is_empty() {
+        if self.log.objects[index].id.is_empty() {
             self.nameless.add(record.number);
         }
-        if let LabelBy::Column(column) = self.plan.label
-            && object.label.as_ref().is_none_or(|(since, _)| time <= *since)
-        {
-            let text = format!("{:.200}", record.row.cell(column).to_string());
-            object.label = Some((time, text)).filter(|(_, text)| !is_missing(text)).or(object.label.take());
+        if let LabelBy::Column(column) = self.plan.label {
+            self.log.labels.add(record_index, index, record.row.cell(column));
         }
         Ok(())
     }

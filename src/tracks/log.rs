@@ -6,6 +6,7 @@ use glam::Vec4;
 use jiff::tz::Offset;
 
 use super::colors::ColorCell;
+use super::labels::LabelColumn;
 use super::report::Notes;
 use super::rows::{Object, RawRow};
 use super::source::{Header, Tally};
@@ -19,6 +20,7 @@ pub struct Log {
     pub extras: Vec<Extra>,
     /// The index of each distinct text in the `color_by` column.
     pub texts: HashMap<String, u32>,
+    pub labels: LabelColumn,
     /// The name of each period.
     pub periods: Vec<String>,
     /// The text of the file's cells, which is kept for inspection.

@@ -17,6 +17,7 @@ mod facing;
 mod formats;
 mod gather;
 mod geodesy;
+mod labels;
 mod log;
 mod midnight;
 mod plausibility;

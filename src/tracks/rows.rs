@@ -34,8 +34,6 @@ pub struct Object {
     /// The index of the object's period in `Log::periods`. Until `repair` joins the periods, an id has one object in each.
     pub period: usize,
     pub rows: Vec<RawRow>,
-    /// The label of its earliest row that has one.
-    pub label: Option<(Nanos, String)>,
 }
 
 /// The unit of a row's first two coordinates. A height is always in metres.

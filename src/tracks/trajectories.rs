@@ -12,7 +12,7 @@ use super::log::Log;
 use super::roles::{LabelBy, Plan};
 use super::rows::{Object, RawRow, Space};
 use crate::keys::{Tracks, Up};
-use crate::scene::{Calendar, Nanos, Row, SECOND, Table, Trajectory, far_offset};
+use crate::scene::{Calendar, Labels, Nanos, Row, SECOND, Table, Trajectory, far_offset};
 use crate::{Error, Result, limits};
 
 /// A step that lasts this many times an object's median step is a gap, unless `max_gap` is given.
@@ -121,10 +121,10 @@ impl TrajectoryBuilder<'_> {
             )
         };
         let mut trajectory = Trajectory {
-            label: if matches!(self.plan.label, LabelBy::Id) {
-                Some(object.id.clone())
-            } else {
-                object.label.map(|(_, text)| text)
+            labels: match self.plan.label {
+                LabelBy::None => Labels::default(),
+                LabelBy::Id => Labels::from_iter([object.id.as_str()]),
+                LabelBy::Column(_) => self.log.labels.of(&object.rows),
             },
             id: object.id,
             rows: object.rows.iter().map(row).collect(),

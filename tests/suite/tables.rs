@@ -77,6 +77,21 @@ fn an_object_shows_from_its_first_row_to_its_last_and_does_not_glide_over_a_gap(
 }
 
 #[test]
+fn a_label_is_drawn_with_its_current_rows_text() {
+    let labelled = |[first, second]: [&str; 2]| {
+        tracked(
+            &format!("t,x,y,flight\n0,0,0,{first}\n1,1,0,{second}\n2,2,0,{second}"),
+            "id = 'none', label_by = 'flight'",
+            "mesh = 'cube', label = { font_size = 90 }",
+        )
+    };
+    let frames = labelled(["KLM1234", "Å7"]).record("scene.toml --fps 1 --at 1.5 --speed -1 --duration 2");
+    assert!(frames[0] == labelled(["Å7"; 2]).screenshot("scene.toml --at 1.5"));
+    assert!(frames[1] == labelled(["KLM1234"; 2]).screenshot("scene.toml --at 0.5"));
+    assert!(frames[1] != labelled(["Å7"; 2]).screenshot("scene.toml --at 0.5"));
+}
+
+#[test]
 fn degrees_are_metres_across_the_180th_meridian() {
     // On the equator, 0.00004° is 4.453 m east and 4.423 m north.
     let project = cubes(

@@ -6,7 +6,8 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::{Fixture, alike, assert_near, named};
 use crate::color::Color;
-use crate::keys::{Node, Shape, Spin, Tracks, Up};
+use crate::keys::{Node, Panel, Shape, Spin, Tracks, Up};
+use crate::limits;
 use crate::scene::{Lens, Ray, Viewpoint};
 
 /// One object goes along +Z at 2 m/s, so its track does not turn it.
@@ -24,6 +25,65 @@ fn trail(fixture: &Fixture, name: &str) -> Vec<Vec3> {
     let paths = &fixture.playback.paths;
     let ring = paths.by_slot[&fixture.node(name).unwrap().id.slot()].ring;
     (0..ring.count).map(|index| paths.rings.get(&ring, index).position).collect()
+}
+
+/// Returns the text and the width of each label that a camera far out on +Z sees.
+fn labels(fixture: &Fixture) -> Vec<(String, f32)> {
+    let viewpoint = Viewpoint::new(100.0 * Vec3::Z, Quat::IDENTITY, Lens::Perspective { fov: 45.0 });
+    let scene = fixture.playback.at(fixture.moment, Some(&viewpoint));
+    let placed = scene.placed_labels(1.0).into_iter();
+    placed.map(|label| (label.state.text.as_ref().unwrap().text().to_owned(), label.rect.size().x)).collect()
+}
+
+fn label_texts(fixture: &Fixture) -> Vec<String> {
+    labels(fixture).into_iter().map(|(text, _)| text).collect()
+}
+
+#[test]
+fn a_label_shows_the_current_rows_value_in_any_order_of_times_and_of_rows() {
+    let table = "id,t,x,y,z,flight\na,3,0,0,3,4444\nb,0,20,0,0,7\na,0,0,0,0,1\na,1,0,0,1,22\na,2,0,0,2,\nb,4,20,0,0,7\na,4,0,0,4,1\n";
+    let mut fixture = fixture(table, keys().label_by("flight"), Node::new());
+    let cases: [(f64, &[&str]); 8] = [
+        (0.0, &["1", "7"]),
+        (9.99, &["1", "7"]),
+        (10.0, &["22", "7"]),
+        (35.0, &["4444", "7"]),
+        (25.0, &["7"]),
+        (15.0, &["22", "7"]),
+        (40.0, &["1", "7"]),
+        (5.0, &["1", "7"]),
+    ];
+    for (ticks, due) in cases {
+        assert_eq!(label_texts(fixture.show(ticks)), due, "at {ticks}");
+    }
+    // A digit of DejaVu Sans is 1303 of 2048 units wide. The font size is 14, and each side has 0.2 ems of padding.
+    let width = labels(fixture.show(15.0))[0].1;
+    assert!((width - 14.0 * (2.0 * 1303.0 / 2048.0 + 0.4)).abs() < 1e-3, "{width}");
+}
+
+#[test]
+fn a_label_follows_its_rows_through_a_new_look_until_logic_gives_it_a_text() {
+    let table = "id,t,x,y,z,state\na,0,0,0,0,parked\na,1,0,0,1,taxi\na,2,0,0,2,air\na,3,0,0,3,air\n";
+    let mut fixture = fixture(table, keys().label_by("state"), Node::new());
+    fixture.set("log/a", Node::new().label(Panel::new().font_size(30.0)));
+    assert_eq!(label_texts(fixture.show(15.0)), ["taxi"]);
+    fixture.set("log/a", Node::new().label("parked"));
+    assert_eq!(label_texts(fixture.show(25.0)), ["parked"]);
+    fixture.set("log", Node::new().tracks(Tracks::new().label_by("z")));
+    assert_eq!(label_texts(fixture.show(27.0)), ["2"]);
+}
+
+#[test]
+fn a_column_with_more_text_than_a_world_may_hold_labels_every_row() {
+    let rows = limits::WORLD_TEXT_BYTES / 200 + 100;
+    let mut table = String::from("id,t,x,y,z,note\n");
+    for row in 0..rows {
+        writeln!(table, "a,{},0,0,0,{row:x<250}", row as f64 / 1000.0).unwrap();
+    }
+    let mut fixture = fixture(&table, keys().label_by("note"), Node::new());
+    for row in [10_000, 17] {
+        assert_eq!(label_texts(fixture.show((f64::from(row) + 0.5) / 100.0)), [format!("{row:x<200}")]);
+    }
 }
 
 #[test]

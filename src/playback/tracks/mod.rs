@@ -3,11 +3,14 @@
 //! An object's `TrackRow` holds the one interval of its trajectory that contains the time, and the GPU interpolates
 //! within it. A frame therefore touches only the objects that enter another interval.
 
+mod row_labels;
 mod schedule;
 mod trails;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use self::row_labels::RowLabel;
 use self::schedule::{ALWAYS, Schedule};
 use self::trails::Trails;
 use super::Playback;
@@ -40,9 +43,11 @@ struct Object {
     /// The index of its current row in its trajectory.
     row: usize,
     is_shown: bool,
+    /// The label of the current row, which is laid out when a frame first shows it.
+    label: OnceLock<Box<RowLabel>>,
 }
 
-weigh_fields!(Object { heap: [tracked], inline: [row, is_shown] });
+weigh_fields!(Object { heap: [tracked, label], inline: [row, is_shown] });
 
 impl Tracks {
     /// Follows a slot whose node has been spawned, changed or despawned.
@@ -56,7 +61,8 @@ impl Tracks {
             self.objects.resize(index + 1, None);
             self.rows.resize(index + 1, TrackRow::default());
         }
-        self.objects[index] = tracked.map(|tracked| Object { tracked: tracked.clone(), row: 0, is_shown: false });
+        self.objects[index] =
+            tracked.map(|tracked| Object { tracked: tracked.clone(), row: 0, is_shown: false, label: OnceLock::new() });
         match node {
             Some(node) if tracked.is_some() => {
                 self.schedule.expire(slot);
@@ -129,6 +135,9 @@ impl Playback {
             self.styles.set_tint(slot, tint);
         }
         object.row = interval.row;
+        if object.label.get().is_some_and(|label| !label.rows.contains(&interval.row)) {
+            object.label.take();
+        }
         if object.is_shown != interval.is_shown {
             object.is_shown = interval.is_shown;
             self.node_log.add(slot);

@@ -64,6 +64,12 @@ pub trait Posed: Sized {
             && self.lineage(node).find_map(|node| self.own_tint_is_clear(node)) != Some(true)
     }
 
+    /// Returns the root of the model that a node is part of, and the node's index in that model.
+    fn model_root(&self, node: &NodeState) -> Option<(&NodeState, usize)> {
+        let in_model = node.in_model?;
+        Some((self.node(in_model.root)?, in_model.index as usize))
+    }
+
     /// Returns a node's pose in its parent's space, with any track and clips applied.
     fn local_pose(&self, node: &NodeState) -> Pose {
         let own = self.own_pose(node);

@@ -12,9 +12,10 @@ pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Af
     if mesh.joints.is_empty() {
         return None;
     }
-    let in_model = node.in_model?;
-    let rig = scene.node(in_model.root)?.rig()?;
-    let bones = rig.model.skins[rig.model.nodes[in_model.index as usize].skin?].joints.iter().map(|joint| {
+    let (root, index) = scene.model_root(node)?;
+    let rig = root.rig()?;
+    let skin = &rig.model.skins[rig.model.nodes[index].skin?];
+    let bones = skin.joints.iter().map(|joint| {
         let world_from_joint = scene.node(rig.nodes[joint.node]).map(|node| scene.world_from_node(node));
         world_from_joint.unwrap_or_default() * joint.joint_from_mesh
     });
@@ -25,8 +26,10 @@ pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Af
 /// rigid mesh are borrowed.
 pub fn posed_vertices<'a>(scene: &impl Posed, node: &NodeState, mesh: &'a Mesh) -> (Cow<'a, [Vec3]>, Affine3A) {
     let mut vertices = Cow::from(&mesh.positions);
-    let root = node.in_model.and_then(|in_model| Some((scene.node(in_model.root)?, in_model.index as usize)));
-    if let Some((rig, player, index)) = root.and_then(|(root, index)| Some((root.rig()?, root.player()?, index))) {
+    if let Some((root, index)) = scene.model_root(node)
+        && let Some(rig) = root.rig()
+        && let Some(player) = root.player()
+    {
         for (target, morph) in mesh.morphs.iter().enumerate() {
             let weight = player.morph_weight(&rig.model, index, target, scene.time());
             vertices.to_mut().iter_mut().zip(&morph.positions).for_each(|(vertex, offset)| *vertex += offset * weight);

@@ -237,8 +237,8 @@ fn deformed_box(
     mesh: &Mesh,
     known: &mut HashMap<Slot, Sweep>,
 ) -> Option<Aabb> {
-    let (rig, index) =
-        node.in_model.and_then(|in_model| Some((scene.node(in_model.root)?.rig()?, in_model.index as usize)))?;
+    let (root, index) = scene.model_root(node)?;
+    let rig = root.rig()?;
     let weights =
         rig.model.nodes[index].weights.iter().map(|rest| rest.abs().max(rig.model.clip_extents()[index].weight));
     let reach: f32 = mesh.morph_reaches.iter().zip(weights).map(|(reach, weight)| reach * weight).sum();
@@ -257,10 +257,11 @@ fn deformed_box(
 /// Returns bounds on a node's world transform, with its clips, its ancestors and any billboard rotation included.
 fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Sweep {
     let mut sweep = scene.sweep(node);
-    let root = node.in_model.and_then(|in_model| Some((scene.node(in_model.root)?, in_model.index as usize)));
-    if let Some((root, index)) = root.filter(|(root, _)| root.player().is_some_and(|player| !player.layers.is_empty()))
+    if let Some((root, index)) = scene.model_root(node)
+        && let Some(rig) = root.rig()
+        && root.player().is_some_and(|player| !player.layers.is_empty())
     {
-        sweep = root.rig().map_or(sweep, |rig| sweep.with_clips(rig.model.clip_extents()[index]));
+        sweep = sweep.with_clips(rig.model.clip_extents()[index]);
     }
     if let Some(parent) = node.parent.and_then(|parent| scene.node(parent)) {
         sweep = known_sweep(scene, parent, known).then(&sweep);

@@ -1,6 +1,7 @@
 //! A table of timed positions, as it is kept once it has been read.
 
 mod calendar;
+mod labels;
 mod report;
 mod tracked;
 mod trajectory;
@@ -8,6 +9,7 @@ mod trajectory;
 use glam::{DVec2, Vec3};
 
 pub use self::calendar::{Calendar, DAY, Nanos, SECOND, TimeKind};
+pub use self::labels::{LabelFonts, Labels};
 pub use self::report::TableReport;
 pub use self::tracked::{TrackRow, Tracked};
 pub use self::trajectory::{Interval, Row, Trajectory};

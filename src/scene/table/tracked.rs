@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use glam::{Vec3, Vec4};
 
-use super::{Calendar, Interval, Nanos, SECOND, Table, Trajectory};
+use super::{Calendar, Interval, LabelFonts, Nanos, SECOND, Table, Trajectory};
 use crate::scene::{Instant, Pose};
 use crate::shader_struct::shader_struct;
 use crate::weight::{weigh_fields, weigh_inline};
@@ -19,9 +19,12 @@ pub struct Tracked {
     pub index: u32,
     /// The world time of the table's earliest row.
     pub delay: Nanos,
+    /// This is set while the text of the node's label changes with its rows. The label itself then holds the longest of
+    /// those texts, which counts against the limit on text.
+    pub label_fonts: Option<Arc<LabelFonts>>,
 }
 
-weigh_fields!(Tracked { heap: [table], inline: [index, delay] });
+weigh_fields!(Tracked { heap: [table, label_fonts], inline: [index, delay] });
 
 impl Tracked {
     pub fn trajectory(&self) -> &Trajectory {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{I16Vec4, Quat, Vec3, Vec4};
 
-use super::Nanos;
+use super::{Labels, Nanos};
 use crate::color::{Color, PackedColor};
 use crate::scene::Pose;
 use crate::weight::{weigh_fields, weigh_inline};
@@ -65,11 +65,11 @@ pub struct Trajectory {
     pub color: Option<Color>,
     /// The tint of each row. The list is empty if they are all alike.
     pub colors: Vec<PackedColor>,
-    pub label: Option<String>,
+    pub labels: Labels,
 }
 
 weigh_fields!(Trajectory {
-    heap: [id, rows, breaks, colors, label],
+    heap: [id, rows, breaks, colors, labels],
     inline: [max_gap, max_step, faces_its_way, color]
 });
 

@@ -30,8 +30,16 @@ weigh_fields!(TextLayout { heap: [font, glyphs, text], inline: [size, alignment,
 
 impl TextLayout {
     pub fn new(fonts: Fonts<'_>, text: &Arc<str>, most_width: f32, align: Align) -> Result<Self> {
+        Self::with_alignment(fonts, text, most_width, alignment(align))
+    }
+
+    /// Lays out another text with this one's font, width and alignment.
+    pub fn with_text(&self, text: &str, fallback: &dyn Fn(char) -> Option<Arc<Font>>) -> Result<Self> {
+        Self::with_alignment(Fonts { own: &self.font, fallback }, &text.into(), self.most_width, self.alignment)
+    }
+
+    fn with_alignment(fonts: Fonts<'_>, text: &Arc<str>, most_width: f32, alignment: f32) -> Result<Self> {
         let font = fonts.own;
-        let alignment = alignment(align);
         let mut glyphs = Vec::new();
         let mut size = Vec2::ZERO;
         for paragraph in text.lines() {

@@ -50,10 +50,7 @@ pub fn join(log: &mut Log, plan: &Plan) {
         part.rows.iter_mut().for_each(|row| row.time = row.time.saturating_add(shifts[part.period]));
         let object_index = *object_indices.entry(part.id.clone()).or_insert(log.objects.len());
         match log.objects.get_mut(object_index) {
-            Some(whole) => {
-                whole.rows.append(&mut part.rows);
-                whole.label = whole.label.take().or(part.label);
-            }
+            Some(whole) => whole.rows.append(&mut part.rows),
             None => log.objects.push(part),
         }
     }

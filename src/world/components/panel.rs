@@ -92,6 +92,11 @@ impl Component for Panels {
                 commit_panel(world, id, role, prepared.as_deref());
             }
         }
+        // A table's object stops showing its rows' labels once its label is removed or given a text.
+        let keeps_text = keys.label.is_keep() || keys.label.get().is_some_and(|label| label.text.is_keep());
+        if !keeps_text && let Some(tracked) = &mut world.edit_extras(id).tracked {
+            tracked.label_fonts = None;
+        }
     }
 
     fn remove(world: &mut World, id: NodeId) {

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::color::Color;
 use crate::id::NodeId;
 use crate::keys::{Geometry, Line, Node, Panel, Patch, Shape, Tracks, Trail, Value};
-use crate::scene::{Calendar, Lease, Nanos, Table, TableReport, TableTimes, Tracked, Trajectory};
+use crate::scene::{Calendar, LabelFonts, Lease, Nanos, Table, TableReport, TableTimes, Tracked, Trajectory};
 use crate::world::World;
 use crate::world::quota::Quota;
 use crate::world::request::Request;
@@ -53,7 +53,7 @@ impl LoadedTracks {
 
     /// Returns whether a column labels the objects. Each member's label is then prepared apart from its other keys.
     fn has_labels(&self) -> bool {
-        self.table.0.objects.iter().any(|object| object.label.is_some())
+        self.table.0.objects.iter().any(|object| !object.labels.is_empty())
     }
 
     /// Returns the keys that every new member is spawned with.
@@ -152,15 +152,28 @@ impl TracksChange {
             if !world.contains(member) {
                 continue;
             }
-            world.edit_extras(member).tracked = Some(Box::new(Tracked { table: Arc::clone(table), index, delay }));
+            world.edit_extras(member).tracked =
+                Some(Box::new(Tracked { table: Arc::clone(table), index, delay, label_fonts: None }));
             let tint = object.color.or(group.settings.each.tint.get().copied());
             if self.recolors && tint.map(Color::packed) != world.components.styles.own_tint(member) {
                 world.set_tint(member, tint);
             }
         }
+        let mut label_fonts = None;
         for (index, keys, prepared) in &self.labels {
-            if world.contains(group.members[*index]) {
-                world.commit(group.members[*index], keys, prepared);
+            let member = group.members[*index];
+            if !world.contains(member) {
+                continue;
+            }
+            world.commit(member, keys, prepared);
+            if table.objects[*index].labels.varies()
+                && let Some(text) = world.nodes[member].state.label().and_then(|label| label.text.as_ref())
+            {
+                let find_fonts = || LabelFonts::new(table, &text.font, |letter| world.assets.fallback_font(letter));
+                let fonts = Arc::clone(label_fonts.get_or_insert_with(|| Arc::new(find_fonts())));
+                if let Some(tracked) = &mut world.edit_extras(member).tracked {
+                    tracked.label_fonts = Some(fonts);
+                }
             }
         }
     }
@@ -183,15 +196,16 @@ fn dart() -> Geometry {
     Geometry::new().positions(corners).indices([0.0, 1.0, 3.0, 0.0, 3.0, 2.0, 0.0, 2.0, 1.0, 1.0, 2.0, 3.0])
 }
 
-/// Returns an object's `label` key. Its text is the table's, and its look is that of any label in `each`.
+/// Returns an object's `label` key. Its look is that of any label in `each`, and its text is the object's longest. The
+/// playback shows the current row's text in place of that.
 fn label_of(object: &Trajectory, each: &Node) -> Patch<Box<Panel>> {
     let mut label = match each.label.get() {
         Some(label) => (**label).clone(),
-        None if object.label.is_some() => default_label(),
+        None if !object.labels.is_empty() => default_label(),
         None => return Patch::Remove,
     };
-    label.text = match &object.label {
-        Some(text) => Patch::Set(text.as_str().into()),
+    label.text = match object.labels.longest() {
+        Some(text) => Patch::Set(text.into()),
         None => label.text.or_removed(),
     };
     Patch::Set(Box::new(label))
