@@ -84,10 +84,14 @@ impl Posed for Displayed<'_> {
         } else {
             Sweep::resting(&movement.end.into())
         };
-        match self.playback.tracks.row(node.id.slot()) {
+        match self.playback.tracks.interval(node.id.slot()) {
             Some(track) => own.carried_by(track),
             None => own,
         }
+    }
+
+    fn nearby_row(&self, node: &NodeState) -> Option<usize> {
+        self.playback.tracks.current_row(node.id.slot())
     }
 
     fn lens(&self, node: &NodeState) -> Option<Lens> {

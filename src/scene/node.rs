@@ -141,7 +141,7 @@ impl NodeState {
 
     /// Returns whether the node itself is visible, ignoring its ancestors. A table's object shows only while it has rows.
     pub fn is_visible_at(&self, time: Duration) -> bool {
-        self.visible && self.tracked().is_none_or(|tracked| tracked.interval(time).is_shown)
+        self.visible && self.tracked().is_none_or(|tracked| tracked.is_shown(time, None))
     }
 
     pub fn rig(&self) -> Option<&Arc<Rig>> {

@@ -124,7 +124,7 @@ impl Posed for AtTick<'_> {
 
     fn sweep(&self, node: &NodeState) -> Sweep {
         let own = self.own_pose(node);
-        Sweep::resting(&node.tracked().map_or(own, |tracked| tracked.pose(own, self.time())))
+        Sweep::resting(&node.tracked().map_or(own, |tracked| tracked.pose(own, self.time(), None)))
     }
 
     fn lens(&self, node: &NodeState) -> Option<Lens> {

@@ -99,7 +99,8 @@ fn act(world: &mut World, nodes: &mut Vec<NodeId>, action: &Action) -> Result<()
 fn run(table: &str, ticks: &[Vec<Action>], history: usize) -> Playback {
     let columns = Tracks::new().file("t.csv").id("id").time("t").x("x").y("y").z("z").up(Up::Y).strays(Strays::Keep);
     let keys = columns.max_gap(0.4).trail(0.3).color_by("state").label_by("state");
-    let mut fixture = Fixture::with_table(table, history, &[named("log").tracks(keys)]);
+    let mut fixture =
+        Fixture::with_table(table, history, &[named("log").tracks(keys).each(Node::new().mesh(Shape::Cube))]);
     let mut nodes = Vec::from_iter(fixture.playback.nodes.iter().flatten().map(|node| node.id));
     for actions in ticks {
         fixture.tick(|world| actions.iter().try_for_each(|action| act(world, &mut nodes, action)));
@@ -115,7 +116,7 @@ fn describe(playback: &Playback) -> Vec<String> {
         let slot = node.id.slot();
         let pose = playback.world_from_node(node, moment, None);
         facts.push(format!("{slot}: {pose:?}, shown: {}", playback.is_shown(node)));
-        facts.push(format!("{slot}: {:?}", playback.tracks.row(slot)));
+        facts.push(format!("{slot}: {:?}", playback.tracks.interval(slot)));
         facts.push(format!("{slot}: {:?}", playback.lights.get(&slot).map(|light| light.at(moment))));
         facts.push(format!("{slot}: {:?}", node.emitter()));
         let style = playback.styles.rows.get(slot as usize).copied().unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Tests of a table's objects: how they compose with their own movements, and which of them a frame touches.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -71,6 +72,20 @@ fn a_label_follows_its_rows_through_a_new_look_until_logic_gives_it_a_text() {
     assert_eq!(label_texts(fixture.show(25.0)), ["parked"]);
     fixture.set("log", Node::new().tracks(Tracks::new().label_by("z")));
     assert_eq!(label_texts(fixture.show(27.0)), ["2"]);
+}
+
+#[test]
+#[ignore = "needs a system font with Devanagari"]
+fn a_rows_label_takes_the_letters_that_its_font_lacks_from_the_systems_fonts() {
+    let first_glyph = |later: &str| {
+        let table = format!("id,t,x,y,z,note\na,0,0,0,0,क\na,1,0,0,1,{later}\n");
+        let fixture = fixture(&table, keys().label_by("note"), Node::new());
+        let viewpoint = Viewpoint::new(100.0 * Vec3::Z, Quat::IDENTITY, Lens::Perspective { fov: 45.0 });
+        let scene = fixture.playback.at(fixture.moment, Some(&viewpoint));
+        Arc::clone(&scene.placed_labels(1.0)[0].state.text.as_ref().unwrap().glyphs[0].0)
+    };
+    // A label that never changes is shaped by the world.
+    assert!(Arc::ptr_eq(&first_glyph("a longer text"), &first_glyph("क")));
 }
 
 #[test]

@@ -85,9 +85,14 @@ impl Tracks {
     }
 
     /// Returns the current interval of the node in a slot, if it has a track.
-    pub(super) fn row(&self, slot: Slot) -> Option<&TrackRow> {
+    pub(super) fn interval(&self, slot: Slot) -> Option<&TrackRow> {
         self.object(slot)?;
         Some(&self.rows[slot as usize])
+    }
+
+    /// Returns the index of the table's row that the node in a slot is at, if it has a track.
+    pub(super) fn current_row(&self, slot: Slot) -> Option<usize> {
+        Some(self.object(slot)?.row)
     }
 
     pub(super) fn is_moving(&self, slot: Slot) -> bool {

@@ -4,6 +4,7 @@
 //! A world transform is found by walking a node's ancestors. The resolve pass computes the same for all nodes at once,
 //! and tests compare the two.
 
+mod camera;
 mod framing;
 mod hud;
 mod metering;
@@ -13,7 +14,7 @@ mod water;
 
 use std::time::Duration;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 
 pub use self::framing::bounds_through_clips;
 pub use self::hud::PlacedPanel;
@@ -22,7 +23,6 @@ pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
 use super::{CameraPose, Focus, Lens, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint};
 use crate::id::{MaterialId, NodeId};
-use crate::keys::Controls;
 
 /// A scene whose nodes can be posed on the CPU.
 pub trait Posed: Sized {
@@ -48,19 +48,29 @@ pub trait Posed: Sized {
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool>;
     fn is_double_sided(&self, material: MaterialId) -> bool;
 
+    /// Returns the index of a row that a table's object is at or near, if the scene knows one. It saves a binary search.
+    fn nearby_row(&self, _node: &NodeState) -> Option<usize> {
+        None
+    }
+
     /// Returns the node itself, then its parent, and so on up to the top of the tree.
     fn lineage<'a>(&'a self, node: &'a NodeState) -> impl Iterator<Item = &'a NodeState> {
         std::iter::successors(Some(node), |node| self.node(node.parent?))
     }
 
+    /// Returns whether a node itself is visible, ignoring its ancestors. A table's object shows only while it has rows.
+    fn is_visible(&self, node: &NodeState) -> bool {
+        node.visible && node.tracked().is_none_or(|tracked| tracked.is_shown(self.time(), self.nearby_row(node)))
+    }
+
     /// Returns whether a node and all of its ancestors are visible.
     fn is_shown(&self, node: &NodeState) -> bool {
-        self.lineage(node).all(|node| node.is_visible_at(self.time()))
+        self.lineage(node).all(|node| self.is_visible(node))
     }
 
     /// Returns whether a ray can hit a node. It must be shown and pickable, and its inherited tint must not be transparent.
     fn is_pickable(&self, node: &NodeState) -> bool {
-        self.lineage(node).all(|node| node.pickable && node.is_visible_at(self.time()))
+        self.lineage(node).all(|node| node.pickable && self.is_visible(node))
             && self.lineage(node).find_map(|node| self.own_tint_is_clear(node)) != Some(true)
     }
 
@@ -73,7 +83,7 @@ pub trait Posed: Sized {
     /// Returns a node's pose in its parent's space, with any track and clips applied.
     fn local_pose(&self, node: &NodeState) -> Pose {
         let own = self.own_pose(node);
-        let own = node.tracked().map_or(own, |tracked| tracked.pose(own, self.time()));
+        let own = node.tracked().map_or(own, |tracked| tracked.pose(own, self.time(), self.nearby_row(node)));
         let Some(in_model) = node.in_model else { return own };
         self.node(in_model.root).map_or(own, |root| root.posed(in_model, own, self.time()))
     }
@@ -102,29 +112,9 @@ pub trait Posed: Sized {
         self.world_from_node(node).translation.into()
     }
 
+    /// Returns the world pose and the lens of a node's camera, or `None` if it has none.
     fn camera_pose(&self, id: NodeId) -> Option<CameraPose> {
-        let node = self.node(id)?;
-        let (keys, position) = (node.camera()?, self.origin(node));
-        // Scale is ignored, so the rotations compose by themselves.
-        let rotation = self.lineage(node).fold(Quat::IDENTITY, |below, node| self.local_pose(node).rotation * below);
-        let controls = keys.controls.get().copied().or(keys.or_default().orbit().then_some(Controls::Orbit));
-        let pivot = controls.map(|controls| {
-            let base = self.lineage(node).nth(1).map_or(Vec3::ZERO, |parent| self.origin(parent));
-            let forward = rotation * Vec3::NEG_Z;
-            let to_ground = (base.y - position.y) / forward.y;
-            let looks_at_ground = controls == Controls::Map && forward.y < -0.01 && to_ground > 0.0;
-            if looks_at_ground { position + forward * to_ground } else { base }
-        });
-        let is_map = controls == Some(Controls::Map);
-        Some(CameraPose {
-            name: node.name.clone(),
-            position,
-            rotation,
-            lens: self.lens(node)?,
-            focus: self.focus(node)?,
-            pivot,
-            is_map,
-        })
+        camera::pose(self, self.node(id)?)
     }
 
     /// Returns an exposure in stops, if the scene's own lights would overexpose it.

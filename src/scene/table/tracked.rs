@@ -36,14 +36,22 @@ impl Tracked {
         Calendar::nanos(world_time) - self.delay
     }
 
-    /// Returns the interval of the trajectory that contains a world time.
-    pub fn interval(&self, time: Duration) -> Interval {
-        self.trajectory().interval(self.table_time(time))
+    /// Returns the interval of the trajectory that contains a world time. A `nearby_row` only makes the search quicker.
+    pub fn interval(&self, time: Duration, nearby_row: Option<usize>) -> Interval {
+        match nearby_row {
+            Some(row) => self.trajectory().interval_near(self.table_time(time), row),
+            None => self.trajectory().interval(self.table_time(time)),
+        }
+    }
+
+    /// Returns whether the object shows at a world time. It does not before its first row, after its last, or in a gap.
+    pub fn is_shown(&self, time: Duration, nearby_row: Option<usize>) -> bool {
+        self.interval(time, nearby_row).is_shown
     }
 
     /// Returns the node's pose in its parent's space at a world time. `own` is the pose that its keys give it then.
-    pub fn pose(&self, own: Pose, time: Duration) -> Pose {
-        Self::carried(own, self.interval(time).pose_at(self.table_time(time)))
+    pub fn pose(&self, own: Pose, time: Duration, nearby_row: Option<usize>) -> Pose {
+        Self::carried(own, self.interval(time, nearby_row).pose_at(self.table_time(time)))
     }
 
     /// Composes a node's `own` pose with a pose on its track. Its own position is an offset in the parent's space, and

@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
     Grid::new("values").num_columns(2).show(ui, |ui| {
         row(ui, "name", label(node));
         if let Some(tracked) = node.tracked() {
-            let source = tracked.trajectory().rows[tracked.interval(moment.time).row].source;
+            let source = tracked.trajectory().rows[tracked.interval(moment.time, None).row].source;
             row(ui, "row", (source + 1).to_string());
             for (name, cell) in tracked.table.cells.row(source).into_iter().flatten() {
                 row(ui, &format!("{name:.24}"), format!("{cell:.60}"));
