@@ -10,7 +10,8 @@ import sys
 import inbetween
 import numpy as np
 
-EDGE, PASTURE = 20, 6
+EDGE = 20  # Metres from the field's centre to its edge.
+PASTURE = 6  # The pasture's radius in metres.
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
 
 random = np.random.default_rng(1)

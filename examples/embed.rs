@@ -1,4 +1,4 @@
-//! The renderer inside a program that has its own window and loop. The arrow keys roll a ball, and
+//! Uses the renderer inside a program that has its own window and loop. The arrow keys roll a ball, and
 //! a click drops a crate.
 //!
 //!     cargo run --release --example embed
@@ -39,10 +39,12 @@ impl Logic for Game {
 }
 
 struct Program {
+    /// The window and its renderer, from when the event loop starts until the window closes.
     screen: Option<(Renderer, Arc<Window>)>,
     simulation: Simulation,
     playback: Playback,
     input: Input,
+    /// The mouse's position in pixels.
     cursor: Vec2,
     last_frame: Instant,
 }
@@ -98,8 +100,13 @@ impl ApplicationHandler for Program {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (simulation, playback, input) = (Simulation::new(10.0)?, Playback::new(), Input::new());
-    let mut program =
-        Program { screen: None, simulation, playback, input, cursor: Vec2::ZERO, last_frame: Instant::now() };
+    let mut program = Program {
+        screen: None,
+        simulation: Simulation::new(10.0)?,
+        playback: Playback::new(),
+        input: Input::new(),
+        cursor: Vec2::ZERO,
+        last_frame: Instant::now(),
+    };
     Ok(EventLoop::new()?.run_app(&mut program)?)
 }

@@ -11,7 +11,10 @@ import os
 import random
 import sys
 
-BIRDS, DT, SPEED, SIGHT = 80, 0.1, 7.0, 5.0
+BIRDS = 80
+DT = 0.1  # Seconds in a tick.
+SPEED = 7.0  # Metres a second.
+SIGHT = 5.0  # Metres within which a bird heeds another.
 
 
 def steered(position, velocity, flock, goal):

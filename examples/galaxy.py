@@ -9,13 +9,14 @@ import sys
 import inbetween
 import numpy as np
 
-STARS, STEP = 100_000, 0.1
+STARS = 100_000
+STEP = 0.1  # Seconds in a tick.
 
 random = np.random.default_rng(1)
 radius = 1 + random.gamma(2.2, 5, STARS).clip(max=45)
 arm = np.pi * random.integers(2, size=STARS) - 2.6 * np.log(radius) + random.normal(0, 0.38, STARS)
 xyz = np.column_stack([radius * np.cos(arm), radius * np.sin(arm), random.normal(0, 1, STARS) * 6 / (4 + radius)])
-# At one speed whatever the radius, as in a real galaxy.
+# Stars circle at one speed whatever their radius, as in a real galaxy.
 velocity = 3 * np.column_stack([-np.sin(arm), np.cos(arm), np.zeros(STARS)])
 
 record = sys.argv[1] if len(sys.argv) > 1 else None

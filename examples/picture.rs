@@ -1,4 +1,4 @@
-//! A picture with no window: a cube with a texture made in memory, a quarter of a second into its turn.
+//! Draws a picture with no window: a cube with a texture made in memory, a quarter of a second into its turn.
 //!
 //!     cargo run --release --example picture -- cube.png
 
@@ -25,7 +25,8 @@ impl Logic for Turntable {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (mut simulation, mut playback) = (Simulation::new(10.0)?, Playback::new());
+    let mut simulation = Simulation::new(10.0)?;
+    let mut playback = Playback::new();
     let time = Duration::from_millis(250);
     while playback.horizon() <= time {
         playback.push(simulation.tick_with(&Input::new(), &mut Turntable)?)?;

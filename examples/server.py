@@ -28,7 +28,10 @@ OPENING: Line = {
 
 class Game:
     def __init__(self) -> None:
-        self.pawn, self.goal, self.coin, self.score = [0, 0, 0], [0, 0, 0], [2, 0, -2], 0
+        self.pawn = [0, 0, 0]
+        self.goal = [0, 0, 0]
+        self.coin = [2, 0, -2]
+        self.score = 0
 
     def tick(self, read: Line) -> Line:
         if read["tick"] == 1:
@@ -41,7 +44,8 @@ class Game:
         self.pawn = [at + (goal > at) - (goal < at) for at, goal in zip(self.pawn, self.goal, strict=True)]
         answer: Line = {"set": {"pawn": {"position": self.pawn}}}
         if self.pawn == self.coin:
-            self.coin, self.score = [random.randint(-EDGE, EDGE), 0, random.randint(-EDGE, EDGE)], self.score + 1
+            self.coin = [random.randint(-EDGE, EDGE), 0, random.randint(-EDGE, EDGE)]
+            self.score += 1
             answer["set"]["score"] = {"hud": {"text": f"Coins: {self.score}"}}
             answer["teleport"] = {"coin": {"position": self.coin}}
         return answer

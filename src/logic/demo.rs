@@ -1,4 +1,4 @@
-//! The demo, compiled in so that the binary runs from any folder.
+//! The demo's files, which are compiled in so that the binary runs from any folder.
 
 macro_rules! assets {
     ($($path:literal),* $(,)?) => {
@@ -9,7 +9,7 @@ macro_rules! assets {
 /// The scene's path in [`FILES`].
 pub const SCENE: &str = "harbour.toml";
 
-/// All that the demo reads, by its path in `assets/`.
+/// Every file that the demo reads, by its path in `assets/`.
 pub const FILES: &[(&str, &[u8])] = assets![
     "harbour.toml",
     "harbour.luau",

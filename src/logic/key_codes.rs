@@ -1,4 +1,4 @@
-//! The names of keys, so that a misspelt one is an error rather than a key that is never down.
+//! Lists the names of the keyboard's keys, so that a misspelt one is an error and not a key that is never down.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -30,6 +30,7 @@ pub fn all() -> impl Iterator<Item = &'static str> {
     CODES.iter().map(String::as_str)
 }
 
+/// Returns `key` if it is a key code, and otherwise an error that suggests one.
 pub fn known(key: &str) -> Result<&str> {
     if CODES.contains(key) {
         return Ok(key);

@@ -1,4 +1,4 @@
-//! Logic written in Rust.
+//! The trait for logic that is written in Rust.
 
 use super::Input;
 use crate::Result;
@@ -6,7 +6,7 @@ use crate::world::World;
 
 /// Game logic in Rust. A closure that takes the world and the input is one too.
 ///
-/// It runs last in a tick, after the behaviours, the feed and the script. Its relative paths start
+/// Rust logic runs last in a tick, after the behaviours, the feed and the script. Its relative paths start
 /// from the working directory.
 ///
 /// ```

@@ -13,7 +13,8 @@ use crate::scene::Orbit;
 use crate::world::World;
 use crate::{Error, Result};
 
-/// Tables that are written too. A key that is kept is left out, and one that is removed is `null`.
+/// Declares tables of keys that can be written as well as read. A key that is not set is left out, and one that is
+/// removed is written as `null`.
 macro_rules! written_tables {
     ($(#[doc = $doc:literal] $name:ident {
         $(#[doc = $key_doc:literal] $field:ident: $type:ident $(<$item:ty>)? $(= $default:expr)? $(=> $range:expr)?,)*
@@ -38,75 +39,76 @@ macro_rules! written_tables {
 written_tables! {
     /// One line of input, which is what one tick reads. Screen positions are points from the top left, 720 to the height.
     InputKeys {
-        /// The tick that reads it; by default the one after the line before.
+        /// The tick that reads the line. By default it is the tick after the previous line's.
         tick: u32 => 0..=LINE_TICKS,
-        /// Keys and buttons that are held, by their W3C code names.
+        /// The keys and buttons that are held, by their W3C code names.
         down: Vec<KeyCode>,
-        /// Those that went down since the last tick.
+        /// The keys and buttons that went down since the last tick.
         pressed: Vec<KeyCode>,
-        /// Oldest first.
+        /// The clicks since the last tick, oldest first.
         clicks: Vec<ClickKeys>,
-        /// None outside the window.
+        /// The pointer. It is left out while the mouse is outside the window.
         pointer: PointerKeys,
-        /// Those that ended, and that the camera did not use.
+        /// The drags that ended, and that the camera did not use.
         drags: Vec<DragKeys>,
-        /// Notches turned away from the user.
+        /// The notches that the wheel was turned away from the user.
         wheel: f32 = 0.0,
-        /// What was typed.
+        /// The text that was typed.
         text: Typed,
-        /// The camera as last displayed; the scene's by default.
+        /// The camera as last displayed. By default it is the scene's camera.
         view: ViewKeys,
     }
     /// A click. Given only `screen`, it hits what is there.
     ClickKeys {
-        /// Which button.
+        /// The button that was clicked.
         button: Button = Button::Left,
-        /// Where on the picture.
+        /// The position of the click on the picture.
         screen: Vec2,
-        /// What it hit; null for a miss.
+        /// The node that was hit, or null for a miss.
         node: NodeKey,
-        /// Where in the world.
+        /// The point that was hit, in the world.
         position: Vec3,
     }
     /// The pointer. Given only `screen`, it is on what is there.
     PointerKeys {
-        /// Where on the picture.
+        /// The position of the pointer on the picture.
         screen: Vec2,
-        /// What it is on; null for nothing.
+        /// The node under the pointer, or null for none.
         node: NodeKey,
-        /// Where in the world.
+        /// The point under the pointer, in the world.
         position: Vec3,
     }
     /// A move of the pointer with a button held.
     DragKeys {
-        /// Which button.
+        /// The button that was held.
         button: Button = Button::Left,
-        /// Where on the picture it began.
+        /// The position on the picture where the drag began.
         from: Vec2,
-        /// Where it ended.
+        /// The position on the picture where the drag ended.
         to: Vec2,
-        /// What it selected; by default the nodes in its rectangle.
+        /// The nodes that were selected. By default they are those in the drag's rectangle.
         nodes: Vec<NodeKey>,
     }
     /// A camera as displayed.
     ViewKeys {
-        /// Its place in the world.
+        /// The camera's position in the world.
         eye: Vec3,
-        /// The way that it looks.
+        /// The direction that the camera looks in.
         forward: Vec3,
-        /// The way to the top of the picture.
+        /// The direction to the top of the picture.
         up: Vec3,
-        /// Of the picture, in points.
+        /// The size of the picture, in points.
         size: Vec2,
         /// The vertical field of view in degrees.
         fov: f32 => FOV,
-        /// In place of `fov`: metres from top to bottom.
+        /// The metres from top to bottom of an orthographic camera's picture, in place of `fov`.
         ortho_height: f32 => f32::MIN_POSITIVE..=MAGNITUDE,
-        /// What the mouse has done to it.
+        /// How far the mouse has turned, panned and zoomed the camera.
         mouse: Orbit,
     }
 }
 
+/// The W3C code name of a key, or the name of a mouse button.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct KeyCode(pub String);
@@ -121,7 +123,7 @@ impl Value for KeyCode {
     }
 }
 
-/// Unlike a name, it may be as long as its line.
+/// Typed text. A `String` key has the length limit of a name, but this may be as long as its line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Typed(pub String);
@@ -132,7 +134,8 @@ impl Value for Typed {
     }
 }
 
-/// Handles come out the same in every run of the same input, so one can stand for a node with no name.
+/// A node in a line of input. One with no name is written as its handle's bits, which are the same in every run of the
+/// same input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a node's name or number")]
 pub enum NodeKey {
@@ -148,7 +151,7 @@ impl Value for NodeKey {
 
 impl NodeKey {
     pub fn of(node: NodeId, world: &World) -> Self {
-        // A name inside a model is not the world's.
+        // A node inside a model has its name from the model's file, and that name alone does not find it.
         let name = world.name(node).ok().flatten().filter(|name| world.find(name) == Some(node));
         name.map_or(Self::Number(node.to_bits()), |name| Self::Name(name.to_owned()))
     }
@@ -156,9 +159,13 @@ impl NodeKey {
     pub fn find(&self, world: &World) -> Result<NodeId> {
         match *self {
             Self::Name(ref name) => world.resolve(&name.into()),
-            Self::Number(bits) => Some(NodeId::from_bits(bits))
-                .filter(|&node| node.to_bits() == bits && world.contains(node))
-                .ok_or_else(|| Error::bad_value(format!("no node has the number {bits}"))),
+            Self::Number(bits) => {
+                let node = NodeId::from_bits(bits);
+                if node.to_bits() != bits || !world.contains(node) {
+                    return Err(Error::bad_value(format!("no node has the number {bits}")));
+                }
+                Ok(node)
+            }
         }
     }
 }

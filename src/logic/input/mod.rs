@@ -1,4 +1,4 @@
-//! What the keyboard and the mouse did, gathered between ticks and handed to one.
+//! Gathers what the keyboard and the mouse do between ticks, and reads and writes it as files of input.
 
 mod camera;
 mod line;
@@ -38,7 +38,9 @@ use crate::world::World;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Input {
+    /// The keys that are down now.
     held: BTreeSet<String>,
+    /// The keys that went down since the last tick, even if they have come up again.
     pressed: BTreeSet<String>,
     clicks: Vec<Click>,
     pointer: Option<Pointer>,
@@ -49,17 +51,17 @@ pub struct Input {
 }
 
 impl Input {
-    /// No key is down, and nothing has happened.
+    /// Makes an input in which no key is down and nothing has happened.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Whether the key is held, or was tapped since the last tick.
+    /// Returns whether the key is held, or was tapped since the last tick.
     pub fn down(&self, key: &str) -> bool {
         self.held.contains(key) || self.pressed(key)
     }
 
-    /// Whether the key went down since the last tick.
+    /// Returns whether the key went down since the last tick.
     pub fn pressed(&self, key: &str) -> bool {
         static WARNED: Once = Once::new();
         if !WARNED.is_completed()
@@ -70,50 +72,50 @@ impl Input {
         self.pressed.contains(key)
     }
 
-    /// The clicks since the last tick, oldest first. A drag is not a click.
+    /// Returns the clicks since the last tick, oldest first. A drag is not a click.
     pub fn clicks(&self) -> &[Click] {
         &self.clicks
     }
 
-    /// Where the pointer was last displayed, unless it is outside the window.
+    /// Returns where the pointer was last displayed, unless it is outside the window.
     pub fn pointer(&self) -> Option<Pointer> {
         self.pointer
     }
 
-    /// The drags that ended since the last tick and that the camera did not use, oldest first.
+    /// Returns the drags that ended since the last tick and that the camera did not use, oldest first.
     pub fn drags(&self) -> &[Drag] {
         &self.drags
     }
 
-    /// Notches that the wheel was turned since the last tick. Away from the user is positive.
+    /// Returns the notches that the wheel was turned since the last tick. Away from the user is positive.
     pub fn wheel(&self) -> f32 {
         self.wheel
     }
 
-    /// What was typed since the last tick, in order. Backspace is `'\u{8}'`, and Enter is `'\n'`.
+    /// Returns what was typed since the last tick, in order. Backspace is `'\u{8}'`, and Enter is `'\n'`.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The camera as last displayed. Logic always has one: where none was given, it is that of the tick before.
-    /// Equality ignores it.
+    /// Returns the camera as last displayed. Logic always has a view: if none was given, it gets the scene's camera at
+    /// the tick before. Comparing two inputs ignores their views.
     pub fn view(&self) -> Option<View> {
         self.view
     }
 
-    /// Puts a key down. One that is down already is repeating, which is no new press.
+    /// Puts a key down. A key that is down already is auto-repeating, and that is not a new press.
     pub fn press(&mut self, key: &str) {
         if self.held.insert(key.to_owned()) {
             self.pressed.insert(key.to_owned());
         }
     }
 
-    /// Lets a key go.
+    /// Releases a key.
     pub fn release(&mut self, key: &str) {
         self.held.remove(key);
     }
 
-    /// Lets every key go, as a window must when it loses the focus and so will not hear of releases.
+    /// Releases every key. A window must do this when it loses the focus, because it then gets no key events.
     pub fn release_all(&mut self) {
         self.held.clear();
     }
@@ -143,7 +145,7 @@ impl Input {
         self.text.push_str(text);
     }
 
-    /// Says which camera is displayed.
+    /// Sets the camera that is displayed.
     pub fn look(&mut self, view: View) {
         self.view = Some(view);
     }
@@ -155,7 +157,8 @@ impl Input {
         std::mem::replace(self, Self { held, pointer: self.pointer, view: self.view, ..Self::default() })
     }
 
-    /// The picture lags the world, so a click can land on a node that logic has despawned.
+    /// Returns a copy without the nodes that are no longer in the world. The picture lags the world, so a click can land
+    /// on a node that logic has despawned.
     pub(crate) fn within(&self, world: &World) -> Self {
         let mut input = self.clone();
         let clicked = input.clicks.iter_mut().map(|click| &mut click.node);
@@ -167,11 +170,16 @@ impl Input {
     }
 }
 
-/// Logic with no window is always given a view, and that alone is nothing that the user did.
+/// Equality ignores the view. Logic is always given one, so a view alone is nothing that the user did.
 impl PartialEq for Input {
     fn eq(&self, other: &Self) -> bool {
         let Self { held, pressed, clicks, pointer, drags, wheel, text, view: _ } = self;
-        (held, pressed, clicks, pointer) == (&other.held, &other.pressed, &other.clicks, &other.pointer)
-            && (drags, wheel, text) == (&other.drags, &other.wheel, &other.text)
+        *held == other.held
+            && *pressed == other.pressed
+            && *clicks == other.clicks
+            && *pointer == other.pointer
+            && *drags == other.drags
+            && *wheel == other.wheel
+            && *text == other.text
     }
 }

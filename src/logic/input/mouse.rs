@@ -1,4 +1,4 @@
-//! Buttons, clicks and drags.
+//! The mouse's buttons, clicks and drags.
 
 use glam::{Vec2, Vec3};
 use serde::Serialize;
@@ -11,23 +11,24 @@ use crate::scene::Pointer;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Click {
-    /// Which button was clicked.
+    /// The button that was clicked.
     pub button: Button,
-    /// The `hud` hit, or else the nearest pickable node or its model's root. `None` on a miss, or once it is despawned.
+    /// The `hud` that was hit, or else the nearest pickable node or its model's root. This is `None` on a miss, and once
+    /// the node is despawned.
     pub node: Option<NodeId>,
-    /// The point hit, in the world. `None` on a miss, and on a `hud`.
+    /// The point that was hit, in the world. This is `None` on a miss, and on a `hud`.
     pub position: Option<Vec3>,
-    /// In points from the picture's top left, if it is known.
+    /// The position of the click in points from the picture's top left, if it is known.
     pub screen: Option<Vec2>,
 }
 
 impl Click {
-    /// A click on this node at this point in the world. A miss has neither.
+    /// Makes a click on this node at this point in the world. A miss has neither.
     pub fn new(button: Button, node: Option<NodeId>, position: Option<Vec3>) -> Self {
         Self { button, node, position, screen: None }
     }
 
-    /// A click on what the pointer is on.
+    /// Makes a click on what the pointer is on.
     pub fn at(button: Button, pointer: Pointer) -> Self {
         Self { button, node: pointer.node, position: pointer.position, screen: Some(pointer.screen) }
     }
@@ -37,18 +38,18 @@ impl Click {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Drag {
-    /// Which button was held.
+    /// The button that was held.
     pub button: Button,
-    /// Where it began, in points from the picture's top left.
+    /// The position where the drag began, in points from the picture's top left.
     pub from: Vec2,
-    /// Where it ended.
+    /// The position where the drag ended, in points from the picture's top left.
     pub to: Vec2,
-    /// The pickable nodes whose displayed origins lay in the rectangle between those.
+    /// The pickable nodes whose displayed origins lay in the rectangle between `from` and `to`.
     pub nodes: Vec<NodeId>,
 }
 
 impl Drag {
-    /// A drag across these nodes.
+    /// Makes a drag across these nodes.
     pub fn new(button: Button, from: impl Into<Vec2>, to: impl Into<Vec2>, nodes: Vec<NodeId>) -> Self {
         Self { button, from: from.into(), to: to.into(), nodes }
     }
@@ -69,7 +70,7 @@ choices! {
 }
 
 impl Button {
-    /// Its name among the keys.
+    /// Returns the button's key code, which `Input::down` takes.
     pub(crate) fn key(self) -> &'static str {
         match self {
             Self::Left => "MouseLeft",

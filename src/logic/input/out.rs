@@ -1,4 +1,6 @@
-//! Where the lines of `--input-out` go: to a stream as they come, or to a file without losing an older play.
+//! Sends the lines of `--input-out` to a stream as they come, or to a file without losing an older play.
+//!
+//! A *play* is the input of one run. A window starts a new run whenever its scene restarts.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -10,11 +12,12 @@ use crate::Result;
 use crate::lock::lock;
 use crate::output::{Draft, Guard, cannot_write, free_name, is_stream};
 
-/// One run's handle on the destination. All runs of a scene share what lies behind it.
+/// One run's handle on the destination of `--input-out`. The handles of all runs share one `PlayFile`.
 #[derive(Clone, Debug)]
 pub struct InputOut {
     path: PathBuf,
     guard: Guard,
+    /// The number of the run that has this handle.
     run: u64,
     play: Arc<Mutex<PlayFile>>,
 }
@@ -22,10 +25,10 @@ pub struct InputOut {
 /// The state of a destination that is a regular file.
 #[derive(Debug, Default)]
 struct PlayFile {
-    /// Only the newest run may write. An older one can still be in its last tick.
+    /// The number of the only run that may write. An older run can still be in its last tick.
     newest_run: u64,
     file: Option<File>,
-    /// The newest run's lines wait here while an older play has the path.
+    /// The hidden file that takes the newest run's lines while an older play is still at the path.
     draft: Option<Draft>,
     /// Whether the newest run has finished a tick that read input.
     has_ticked: bool,
@@ -45,14 +48,14 @@ impl InputOut {
         self.guard.check_holds_only(&self.path, "a file of input", |path| Replay::open(path).is_ok())
     }
 
-    /// Ends the play of every earlier handle.
+    /// Returns the handle for a new run, and stops all earlier handles from writing.
     pub fn for_next_run(&self) -> Self {
         let mut play = lock(&self.play);
         play.end_run();
         Self { run: play.newest_run, ..self.clone() }
     }
 
-    /// Lets a new play replace an old one, now or once it has a tick.
+    /// Notes that the program has started. A new play may now replace an old one, as soon as it has a tick.
     pub fn note_start(&self) -> Result<()> {
         let mut play = lock(&self.play);
         play.has_started = true;
@@ -72,7 +75,7 @@ impl InputOut {
         if is_stream(&self.path) { Sink::Stream(self.path.clone(), None) } else { Sink::File(self.clone()) }
     }
 
-    /// Does nothing once a later run has begun.
+    /// Calls `act` on the shared file, unless a later run has begun.
     fn with_play(&self, act: impl FnOnce(&mut PlayFile) -> Result<()>) -> Result<()> {
         let mut play = lock(&self.play);
         if play.newest_run == self.run { act(&mut play) } else { Ok(()) }
@@ -88,7 +91,10 @@ impl PlayFile {
     }
 
     fn write(&mut self, bytes: &[u8], path: &Path, guard: &Guard) -> Result<()> {
-        let file = self.file.take().map_or_else(|| self.open(path, guard), Ok)?;
+        let file = match self.file.take() {
+            Some(file) => file,
+            None => self.open(path, guard)?,
+        };
         self.file.insert(file).write_all(bytes).map_err(cannot_write(path))
     }
 
@@ -104,9 +110,13 @@ impl PlayFile {
         File::create(path).map_err(cannot_write(path))
     }
 
-    /// The file stays open through the rename, so later lines are at the path at once, and a crash keeps them.
+    /// Renames the draft into place once the program has started and the run has ticked. An earlier play of this same
+    /// program moves to a numbered name. The file stays open, so later lines reach the path at once and survive a crash.
     fn publish_if_due(&mut self) -> Result<()> {
-        let Some(draft) = self.draft.take_if(|_| self.has_started && self.has_ticked) else { return Ok(()) };
+        if !self.has_started || !self.has_ticked {
+            return Ok(());
+        }
+        let Some(draft) = self.draft.take() else { return Ok(()) };
         if std::mem::replace(&mut self.holds_own_play, true) && draft.target().exists() {
             fs::rename(draft.target(), free_name(draft.target(), "-")).map_err(cannot_write(draft.name()))?;
         }
@@ -114,14 +124,15 @@ impl PlayFile {
     }
 }
 
+/// The destination of one run's lines.
 pub(super) enum Sink {
-    /// It is opened for its first line, since opening a named pipe waits for its reader.
+    /// A pipe or a device. It is not opened until the first line, because opening a named pipe waits for its reader.
     Stream(PathBuf, Option<Box<dyn Write>>),
     File(InputOut),
 }
 
 impl Sink {
-    /// Opens a file, so that a place that cannot be written is found at the start.
+    /// Opens the destination if it is a file, so that a path that cannot be written is an error at the start.
     pub fn begin(&mut self) -> Result<()> {
         if let Self::File(_) = self { self.send(b"") } else { Ok(()) }
     }
@@ -130,6 +141,7 @@ impl Sink {
         match self {
             Self::File(out) => out.with_play(|play| play.write(bytes, &out.path, &out.guard)),
             Self::Stream(path, stream) => match send_to_stream(path, stream, bytes) {
+                // The run goes on after its reader has gone, and drops its lines.
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                     *stream = Some(Box::new(io::sink()));
                     Ok(())

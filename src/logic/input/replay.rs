@@ -1,4 +1,4 @@
-//! `--input`: a file in place of the keyboard and the mouse.
+//! Plays a file of input in place of the keyboard and the mouse, for `--input`.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -17,34 +17,39 @@ use crate::scene::{Orbit, Pointer, Rect, Replayed, View, nodes_within};
 use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
+/// A file of input that is being played.
 pub struct Replay {
     entries: Entries,
     /// The first line whose tick has not been made.
     ahead: Option<Entry>,
+    /// The tick of the file's last line.
     pub last_tick: u64,
-    /// It lasts through lines that have no view.
+    /// What the mouse has done to the camera. Lines that have no `view` leave it as it is.
     orbit: Orbit,
 }
 
+/// One line of the file.
 struct Entry {
     tick: u64,
+    /// The number of the line, for errors.
     line: u64,
     keys: InputKeys,
 }
 
 impl Replay {
-    /// Reads it all once, for its length and so that a bad line is found before a long run.
+    /// Opens a file. It is first read to the end, to find its length and to report a bad line before a long run.
     pub fn open(path: &Path) -> Result<Self> {
         if is_piped(path) || path.is_dir() {
             return Err(Error::new(ErrorKind::File, "--input takes a regular file").at(path.display()));
         }
         let last_tick = Entries::open(path)?.try_fold(0, |_, entry| entry.map(|entry| entry.tick))?;
         let mut entries = Entries::open(path)?;
+        // Tick 0 reads no input, though `--input-out` may have written a line for it.
         let ahead = entries.find(|entry| !matches!(entry, Ok(Entry { tick: 0, .. }))).transpose()?;
         Ok(Self { entries, ahead, last_tick, orbit: Orbit::default() })
     }
 
-    /// The input of the tick after the world's newest.
+    /// Returns the input of the tick after the world's newest.
     pub fn next(&mut self, world: &World, camera: &mut TickCamera) -> Result<Input> {
         let view = camera.view(world, self.orbit);
         let Some(entry) = self.ahead.take_if(|entry| entry.tick == world.tick() + 1) else {
@@ -54,7 +59,8 @@ impl Replay {
         input_of(&entry.keys, world, view).map_err(|error| self.entries.locate(error, entry.line))
     }
 
-    /// What the picture needs with the world's newest tick. The view at its time is the one that the next tick reads.
+    /// Returns the hover and the mouse's camera to show at the world's newest tick. The camera comes from the next
+    /// tick's line, because a tick reads the view that was displayed just before it.
     pub fn shown(&mut self, hovered: Option<NodeId>, world: &World, camera: &mut TickCamera) -> Replayed {
         let next = self.ahead.as_ref().filter(|entry| entry.tick == world.tick() + 1);
         if let Some(keys) = next.and_then(|entry| entry.keys.view.get()) {
@@ -65,9 +71,11 @@ impl Replay {
     }
 }
 
+/// An iterator over the lines of a file, which checks each.
 struct Entries {
     path: PathBuf,
     lines: TextLines<File>,
+    /// The tick of the line that was read last.
     last_tick: Option<u64>,
 }
 
@@ -105,18 +113,27 @@ fn check_view(keys: &ViewKeys) -> Result<()> {
     if keys.size.or(Vec2::ONE).min_element() < 1e-3 {
         return Err(Error::bad_value("both sides must be above 0").in_key("size"));
     }
-    let zero = [("forward", &keys.forward), ("up", &keys.up)]
-        .into_iter()
-        .find(|(_, axis)| axis.or(Vec3::X).try_normalize().is_none());
-    zero.map_or(Ok(()), |(key, _)| Err(Error::bad_value("it cannot be zero").in_key(key)))
+    for (key, direction) in [("forward", &keys.forward), ("up", &keys.up)] {
+        if direction.or(Vec3::X).try_normalize().is_none() {
+            return Err(Error::bad_value("it cannot be zero").in_key(key));
+        }
+    }
+    Ok(())
 }
 
-/// Keys that are left out are as in `own`.
+/// Returns the view that a line gives. Keys that the line leaves out come from the scene's `own` view.
 fn view_of(keys: &ViewKeys, own: View) -> View {
-    let lens = (keys.fov.get().copied(), keys.ortho_height.get().copied());
-    let (fov, ortho_height) = if lens == (None, None) { (own.fov, own.ortho_height) } else { lens };
-    let (eye, forward, up) = (keys.eye.or(own.eye), keys.forward.or(own.forward), keys.up.or(own.up));
-    View { eye, forward, up, size: keys.size.or(own.size), fov, ortho_height, orbit: own.orbit }
+    let mut view = own;
+    view.eye = keys.eye.or(own.eye);
+    view.forward = keys.forward.or(own.forward);
+    view.up = keys.up.or(own.up);
+    view.size = keys.size.or(own.size);
+    // Either key replaces the whole lens, because a camera is perspective or orthographic and not both.
+    if keys.fov.get().is_some() || keys.ortho_height.get().is_some() {
+        view.fov = keys.fov.get().copied();
+        view.ortho_height = keys.ortho_height.get().copied();
+    }
+    view
 }
 
 fn input_of(keys: &InputKeys, world: &World, own: View) -> Result<Input> {
@@ -138,11 +155,13 @@ fn input_of(keys: &InputKeys, world: &World, own: View) -> Result<Input> {
     })
 }
 
+/// Converts each item of the list under `key`, and adds the key and the index to any error.
 fn each<K, T>(key: &str, list: &Patch<Vec<K>>, read: impl Fn(&K) -> Result<T>) -> Result<Vec<T>> {
     let items = list.get().into_iter().flatten().enumerate();
     items.map(|(index, item)| read(item).map_err(|error| error.in_key(index).in_key(key))).collect()
 }
 
+/// Returns the pointer that these keys describe. Given only `screen`, it picks what is there.
 fn pointer_of(
     screen: &Patch<Vec2>,
     node: &Patch<NodeKey>,
@@ -157,6 +176,7 @@ fn pointer_of(
     Ok(Pointer { screen: screen.or(view.size / 2.0), node, position: position.get().copied() })
 }
 
+/// Returns the drag that these keys describe. Given no `nodes`, it selects those in its rectangle.
 fn drag_of(keys: &DragKeys, world: &World, view: &View) -> Result<Drag> {
     let (&from, &to) =
         keys.from.get().zip(keys.to.get()).ok_or_else(|| Error::bad_value("a drag needs `from` and `to`"))?;

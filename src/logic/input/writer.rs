@@ -1,4 +1,4 @@
-//! `--input-out`: a line for each tick, with what it reads.
+//! Writes the input of each tick as a line of JSON, for `--input-out`.
 
 use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys};
 use super::out::Sink;
@@ -9,6 +9,7 @@ use crate::scene::View;
 use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
+/// Writes the input of one run.
 pub struct InputWriter(Sink);
 
 impl InputWriter {
@@ -16,22 +17,22 @@ impl InputWriter {
         Self(out.sink())
     }
 
-    /// Call this once the scene has loaded.
+    /// Opens the destination. Call this once the scene has loaded.
     pub fn begin(&mut self) -> Result<()> {
         self.0.begin()
     }
 
-    /// Call this once a tick that read input has run.
+    /// Notes that a tick which read input has run without a fault.
     pub fn note_tick(&self) -> Result<()> {
         self.0.note_tick()
     }
 
-    /// For a feed that starts at tick 0, which reads no input.
+    /// Writes an empty line for tick 0, which reads no input. A feed that starts at tick 0 answers it.
     pub fn write_tick_0(&mut self) -> Result<()> {
         self.0.send(b"{\"tick\":0}\n")
     }
 
-    /// For the tick after the world's newest.
+    /// Writes the input of the tick after the world's newest.
     pub fn write(&mut self, input: &Input, world: &World) -> Result<()> {
         let mut line =
             serde_json::to_vec(&keys_of(input, world)).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
@@ -41,7 +42,7 @@ impl InputWriter {
 }
 
 fn keys_of(input: &Input, world: &World) -> InputKeys {
-    // A miss says so, or it would be picked when it is played.
+    // A miss is written as `null`. If the key were left out, a replay would pick a node at that position.
     let node = |node: Option<NodeId>| node.map_or(Patch::Remove, |node| Patch::Set(NodeKey::of(node, world)));
     let clicks = input.clicks.iter().map(|click| ClickKeys {
         button: Patch::Set(click.button),
@@ -64,8 +65,8 @@ fn keys_of(input: &Input, world: &World) -> InputKeys {
             position: Patch::if_some(pointer.position),
         })),
         drags: if_any(drags),
-        wheel: Patch::if_some((input.wheel != 0.0).then_some(input.wheel)),
-        text: Patch::if_some((!input.text.is_empty()).then(|| Typed(input.text.clone()))),
+        wheel: if input.wheel == 0.0 { Patch::Keep } else { Patch::Set(input.wheel) },
+        text: if input.text.is_empty() { Patch::Keep } else { Patch::Set(Typed(input.text.clone())) },
         view: Patch::if_some(input.view.map(|View { eye, forward, up, size, fov, ortho_height, orbit }| ViewKeys {
             fov: Patch::if_some(fov),
             ortho_height: Patch::if_some(ortho_height),
@@ -75,6 +76,8 @@ fn keys_of(input: &Input, world: &World) -> InputKeys {
     }
 }
 
+/// Returns a key that holds the items, or that is left out if there are none.
 fn if_any<T>(items: impl Iterator<Item = T>) -> Patch<Vec<T>> {
-    Patch::if_some(Some(Vec::from_iter(items)).filter(|items| !items.is_empty()))
+    let items = Vec::from_iter(items);
+    if items.is_empty() { Patch::Keep } else { Patch::Set(items) }
 }

@@ -7,10 +7,10 @@ export type Button = "left" | "right" | "middle"
 export type Node = {
   name: string?,
   parent: Node?,
-  --- In no set order.
+  --- Its children, in no set order.
   children: { Node },
   world_position: vector,
-  --- In the parent's space.
+  --- Its position in its parent's space.
   position: vector,
   --- Degrees about X, Y and Z, applied Z, then X, then Y.
   rotation: vector,
@@ -30,7 +30,7 @@ export type Node = {
   despawn: (self: Node) -> (),
 }
 
---- Places on the screen are points from the top left, 720 to the picture's height.
+--- Positions on the screen are points from the top left, 720 to the picture's height.
 export type Pointer = { screen: vector, node: Node?, position: vector? }
 export type Click = { button: Button, screen: vector?, node: Node?, position: vector? }
 export type Drag = { button: Button, from: vector, to: vector, nodes: { Node } }
@@ -39,13 +39,13 @@ export type Hit = { node: Node, position: vector, normal: vector, distance: numb
 
 --- What the user has done since the last tick.
 export type Input = {
-  --- Oldest first.
+  --- The clicks, oldest first.
   clicks: { Click },
-  --- As last displayed, or nil outside the window.
+  --- The pointer as last displayed, or nil outside the window.
   pointer: Pointer?,
-  --- Those that ended, and that the camera did not use.
+  --- The drags that ended, and that the camera did not use.
   drags: { Drag },
-  --- Notches turned away from the user.
+  --- The notches that the wheel was turned away from the user.
   wheel: number,
   --- What was typed, with "\b" for Backspace and "\n" for Enter.
   text: string,
@@ -69,25 +69,25 @@ export type WorldKeys = {
 export type World = {
   --- This tick's number.
   tick: number,
-  --- Its time in seconds.
+  --- This tick's time in seconds.
   time: number,
   --- A tick's length in seconds.
   dt: number,
   input: Input,
-  --- The node, or nil if there is none. The type leaves nil out, so that a name that you know needs no cast.
+  --- Returns the node, or nil if there is none. The type leaves nil out, so that a name that you know needs no cast.
   find: (self: World, name: Node | string) -> Node,
   --- Adds a node, which appears at this tick's time.
   spawn: (self: World, keys: NodeKeys) -> Node,
   set: (self: World, keys: WorldKeys) -> (),
-  --- Of the highest terrain there.
+  --- Returns the height of the highest terrain at a point, or nil.
   height: (self: World, x: number, z: number) -> number?,
-  --- The first thing that a ray meets.
+  --- Returns the first thing that a ray meets, or nil.
   raycast: (self: World, from: Vector, direction: Vector, distance: number?) -> Hit?,
-  --- The nodes whose origins are within the radius, nearest first.
+  --- Returns the nodes whose origins are within the radius, nearest first.
   near: (self: World, point: Vector, radius: number) -> { Node },
   --- Writes a table as `NAME.json` in the folder of saves.
   save: (self: World, name: string, state: any) -> (),
-  --- The saved table, or nil.
+  --- Returns the saved table, or nil.
   load: (self: World, name: string) -> any,
   --- Ends the program once this tick is shown.
   quit: (self: World) -> (),

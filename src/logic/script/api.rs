@@ -1,4 +1,4 @@
-//! The members of `world`, of `world.input` and of a node.
+//! Defines the members that a script sees on `world`, on `world.input` and on a node.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,17 +15,19 @@ use crate::logic::{Input, key_codes};
 use crate::world::World;
 use crate::{Error, Result};
 
-/// For editors. A test holds it against the members below.
+/// The Luau type definitions of this API, for editors. A test checks that they list exactly the members below.
 pub const SCRIPT_TYPES: &str = include_str!("api.d.luau");
 
 const WORLD_FIELDS: &[&str] = &["tick", "time", "dt", "input"];
 const INPUT_FIELDS: &[&str] = &["clicks", "pointer", "drags", "wheel", "text", "view"];
 const NODE_FIELDS: &[&str] =
     &["name", "parent", "children", "world_position", "position", "rotation", "scale", "visible"];
+/// The keys that `world:set` takes.
 const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera"]);
 
-/// What a node's methods take: the value before the colon, and up to two more.
+/// The arguments of a node's method: the value before the colon, and up to two more.
 type Arguments = (Value, Value, Value);
+/// The body of a node's method, which is given the node and the two arguments after the colon.
 type NodeMethod = fn(&mut World, NodeId, &Value, &Value) -> Result<()>;
 
 const NODE_METHODS: [(&str, NodeMethod); 6] = [
@@ -40,7 +42,7 @@ const NODE_METHODS: [(&str, NodeMethod); 6] = [
     ("despawn", |world, node, _, _| world.despawn(world.resolve(&node.into())?)),
 ];
 
-/// The value that `init` and `tick` are given: one table for the script's whole life.
+/// The `world` that `init` and `tick` are given. It is the same table for the script's whole life.
 pub struct WorldTable {
     world: Table,
     input: Table,
@@ -51,13 +53,14 @@ impl WorldTable {
         &self.world
     }
 
-    /// Writes the members that change from tick to tick, so that reading them costs no call.
+    /// Writes the members that change from tick to tick, so that a script reads them without calling Rust.
     pub fn refresh(&self, lua: &Lua, world: &World, input: &Input) -> mlua::Result<()> {
         overwrite(&self.input, input::members(lua, input)?)?;
         overwrite(&self.world, [("tick", world.tick() as f64), ("time", world.time()), ("dt", world.dt())])
     }
 }
 
+/// Sets members of a table, and leaves the table read-only to the script.
 fn overwrite<const N: usize>(table: &Table, members: [(&str, impl IntoLua); N]) -> mlua::Result<()> {
     table.set_readonly(false);
     let written = members.into_iter().try_for_each(|(name, value)| table.raw_set(name, value));
@@ -65,6 +68,7 @@ fn overwrite<const N: usize>(table: &Table, members: [(&str, impl IntoLua); N]) 
     written
 }
 
+/// Gives nodes their members, and makes the `world` table.
 pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
     install_nodes(lua, host)?;
     let input = object(lua, host, "world.input", INPUT_FIELDS, INPUT_METHODS)?;
@@ -73,6 +77,7 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
     Ok(WorldTable { world, input })
 }
 
+/// The body of a method of `world` or `world.input`, which is given the three arguments after the colon.
 type Method = fn(&Host, &Lua, &[Value; 3]) -> Result<Value>;
 
 const INPUT_METHODS: &[(&str, Method)] = &[("down", down), ("pressed", pressed)];
@@ -93,7 +98,7 @@ const WORLD_METHODS: &[(&str, Method)] = &[
     }),
 ];
 
-/// A table of methods, which answers a misspelt member with the nearest.
+/// Makes a table of methods that errors call `owner`. Reading a misspelt member raises an error that suggests the nearest.
 fn object(
     lua: &Lua,
     host: &Rc<Host>,
@@ -113,15 +118,19 @@ fn object(
         table.raw_set(name, function(lua, host, call)?)?;
     }
     let missing = function(lua, host, move |_, _, (_, member): (Value, Value)| -> Result<()> {
-        let (member, known) =
-            (read::<String>(&member)?, fields.iter().copied().chain(methods.iter().map(|(name, _)| *name)));
-        // A field can be nil, as the pointer is outside the window.
-        if fields.contains(&&*member) { Ok(()) } else { Err(Error::unknown("member", &member, known).in_key(owner)) }
+        let member = read::<String>(&member)?;
+        // A known field comes here when it is nil, as `pointer` is while the mouse is outside the window.
+        if fields.contains(&&*member) {
+            return Ok(());
+        }
+        let known = fields.iter().copied().chain(methods.iter().map(|(name, _)| *name));
+        Err(Error::unknown("member", &member, known).in_key(owner))
     })?;
     table.set_metatable(Some(metatable(lua, [("__index", missing)])?))?;
     Ok(table)
 }
 
+/// Makes a metatable that a script can neither read nor change.
 fn metatable<const N: usize>(lua: &Lua, events: [(&str, Function); N]) -> mlua::Result<Table> {
     let table = lua.create_table_from(events)?;
     overwrite(&table, [("__metatable", false)])?;
@@ -132,6 +141,7 @@ fn needs_colon(owner: &str, method: &str) -> Error {
     Error::bad_value(format!("call it with a colon: `{owner}:{method}(…)`"))
 }
 
+/// Reads an argument, and gives any error the argument's name as its key.
 fn named<T: serde::de::DeserializeOwned>(name: &str, value: &Value) -> Result<T> {
     read(value).map_err(|error| error.in_key(name))
 }
@@ -184,9 +194,12 @@ fn raycast(host: &Host, lua: &Lua, [from, direction, distance]: &[Value; 3]) -> 
     let hit =
         host.world.borrow().raycast(named::<Vec3>("from", from)?, named::<Vec3>("direction", direction)?, distance)?;
     let Some(hit) = hit else { return Ok(Value::Nil) };
-    let ([position, normal], distance) =
-        ([hit.position, hit.normal].map(from_vec3), Value::Number(hit.distance.into()));
-    let fields = [("node", from_node(hit.node)), ("position", position), ("normal", normal), ("distance", distance)];
+    let fields = [
+        ("node", from_node(hit.node)),
+        ("position", from_vec3(hit.position)),
+        ("normal", from_vec3(hit.normal)),
+        ("distance", Value::Number(hit.distance.into())),
+    ];
     input::record(lua, fields).map_err(faults::internal)
 }
 
@@ -208,6 +221,7 @@ fn pressed(host: &Host, _: &Lua, [key, ..]: &[Value; 3]) -> Result<Value> {
     Ok(Value::Boolean(host.input.borrow().pressed(key_codes::known(&read::<String>(key)?)?)))
 }
 
+/// Sets the metatable of light userdata, which is the Luau type that nodes have.
 fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = lua.create_table()?;
     for (name, method) in NODE_METHODS {
@@ -238,6 +252,7 @@ fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     Ok(())
 }
 
+/// Reads a field of a node, as in `node.position`.
 fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value> {
     let node = node_or_name(node)?;
     Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
@@ -264,8 +279,9 @@ fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value
     })
 }
 
+/// Assigns to a field of a node, as in `node.position = …`.
 fn assign(world: &mut World, node: &Value, member: &Value, value: &Value) -> Result<()> {
-    // Filled in place: the table is large, and this is the call that scripts make most.
+    // The builder methods would move this large struct about, and scripts make this call more than any other.
     let mut keys = Node::new();
     match member.as_string().map(LuaString::as_bytes).as_deref() {
         Some(b"position") => keys.position = Patch::Set(named("position", value)?),
@@ -277,6 +293,7 @@ fn assign(world: &mut World, node: &Value, member: &Value, value: &Value) -> Res
     world.set(node_or_name(node)?, &keys)
 }
 
+/// Returns the error for assigning to `member`, which says what to write in its place.
 fn unassignable(member: &str) -> Error {
     match Node::new().without(member) {
         Ok(_) => Error::bad_value(format!("`{member}` cannot be assigned; write `node:set{{ {member} = … }}`")),

@@ -1,4 +1,4 @@
-//! What a script's calls act on, and what they cost it.
+//! The state that a script's calls into Rust act on, and the wrapper that charges for those calls.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -11,23 +11,26 @@ use crate::logic::Input;
 use crate::world::World;
 use crate::{Result, limits};
 
+/// The state that all of a script's Rust functions share.
 pub struct Host {
-    /// The real world while the script runs, and an empty stand-in otherwise.
+    /// This is the real world while the script runs, and an empty stand-in otherwise.
     pub world: RefCell<World>,
     pub input: RefCell<Input>,
     pub budget: Budget,
+    /// Whether `print` writes nothing.
     pub is_muted: Cell<bool>,
 }
 
+/// Makes Luau charge the budget at every interrupt.
 pub fn enforce_budget(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
-    // Steps watch the stated limit. This one refuses a single allocation that would leap far past it.
+    // Each step checks the documented limit. This higher one refuses a single allocation that would go far past it.
     lua.set_memory_limit(3 * limits::SCRIPT_MEMORY_BYTES)?;
     let host = Rc::clone(host);
     lua.set_interrupt(move |lua| host.budget.step(lua).map(|()| VmState::Continue).map_err(mlua::Error::external));
     Ok(())
 }
 
-/// A function for scripts, which costs steps and whose errors name the line that called it.
+/// Makes a function for scripts to call. A call costs steps, and its error names the line that made it.
 pub fn function<A: FromLuaMulti, R: IntoLuaMulti>(
     lua: &Lua,
     host: &Rc<Host>,
@@ -40,7 +43,7 @@ pub fn function<A: FromLuaMulti, R: IntoLuaMulti>(
     })
 }
 
-/// What a script is given for an error that it catches.
+/// Makes the function that the prelude passes every caught error through, before the script sees it.
 pub fn caught(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Function> {
     function(lua, host, |host, lua, fault: Value| {
         // Raising an error unwinds the native stack, which takes as long as printing a line.

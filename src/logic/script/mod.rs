@@ -1,4 +1,4 @@
-//! Luau scripts, in a sandbox.
+//! Runs Luau scripts in a sandbox.
 
 mod api;
 mod budget;
@@ -44,7 +44,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// Compiles a script. None of it runs before `init`.
+    /// Compiles a script. None of it runs before `init` is called.
     pub fn new(files: &Files, path: &Path, seed: u64) -> Result<Self> {
         let source = files.text(path, limits::SCRIPT_BYTES)?;
         Self::compile(files, path, &source, seed).map_err(|fault| faults::located(&fault, path))
@@ -70,7 +70,7 @@ impl Script {
             }
             Ok(())
         })?;
-        // Luau's seeds have 32 bits.
+        // Luau's seed has 32 bits, so both halves of ours are folded into it.
         let seed = (seed ^ (seed >> 32)) as i32;
         let prelude = lua.load(include_str!("prelude.luau")).set_name("=prelude");
         let protected = prelude.call((seed, write, host::caught(&lua, &host)?, faults::traced(&lua)?))?;
@@ -85,7 +85,7 @@ impl Script {
         self.host.is_muted.set(true);
     }
 
-    /// Runs the file's top level, and then its `init`.
+    /// Runs the main file's top level, and then its `init`.
     pub(super) fn init(&mut self, world: &mut World, input: &Input) -> Result<()> {
         self.with_world(world, input, |script| {
             script.call(&script.main, ())?;

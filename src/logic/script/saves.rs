@@ -1,4 +1,4 @@
-//! Luau tables as the JSON of a save, and back.
+//! Converts Luau tables to the JSON of a save, and back.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ use crate::limits::{SAVE_BYTES, SAVE_DEPTH};
 use crate::world::World;
 use crate::{Error, Result};
 
-/// The one key of an object that stands for a vector.
+/// A vector is saved as an object that has only this key.
 const VECTOR: &str = "$vector";
 
 pub fn save(world: &mut World, name: &str, value: &Value) -> Result<()> {
@@ -29,6 +29,7 @@ pub fn load(lua: &Lua, world: &World, name: &str) -> Result<Value> {
     from_json(lua, &json).map_err(faults::internal)
 }
 
+/// The JSON of a save, which has been checked to be a table that `save` could have written.
 #[derive(serde::Deserialize)]
 #[serde(try_from = "Json")]
 struct Loaded(Json);
@@ -69,11 +70,13 @@ fn table_from<'a>(lua: &Lua, mut entries: impl Iterator<Item = (impl IntoLua, &'
     Ok(Value::Table(table))
 }
 
+/// A Luau value on its way to JSON.
 #[derive(Clone, Copy)]
 struct Saved<'a> {
     value: &'a Value,
+    /// The number of tables that the value is inside.
     depth: usize,
-    /// At least this many have been written. Tables that share tables can be small and yet never end as text.
+    /// A lower bound on the bytes written so far. Tables that share tables can be small in memory, yet huge as text.
     bytes: &'a Cell<u64>,
 }
 
@@ -105,19 +108,21 @@ impl Serialize for Saved<'_> {
 
 impl Saved<'_> {
     fn table<S: Serializer>(&self, table: &Table, serializer: S) -> Result<S::Ok, S::Error> {
-        let (mut named, mut listed) = (BTreeMap::new(), BTreeMap::new());
-        let odd = || S::Error::custom("a saved table is a list with no gaps, or has only strings for keys");
+        // The keys are sorted, so that the same table always gives the same file.
+        let mut named = BTreeMap::new();
+        let mut listed = BTreeMap::new();
+        let bad_keys = || S::Error::custom("a saved table is a list with no gaps, or has only strings for keys");
         for pair in table.pairs::<Value, Value>() {
             match pair.map_err(S::Error::custom)? {
-                (Value::String(key), value) => named.insert(key.to_str().map_err(|_| odd())?.to_owned(), value),
+                (Value::String(key), value) => named.insert(key.to_str().map_err(|_| bad_keys())?.to_owned(), value),
                 (Value::Integer(index), value) => listed.insert(index, value),
-                _ => return Err(odd()),
+                _ => return Err(bad_keys()),
             };
         }
         let inner = |value| Saved { value, depth: self.depth + 1, bytes: self.bytes };
         if !listed.is_empty() {
             let is_list = named.is_empty() && listed.keys().copied().eq(1..=listed.len() as i64);
-            return if is_list { serializer.collect_seq(listed.values().map(inner)) } else { Err(odd()) };
+            return if is_list { serializer.collect_seq(listed.values().map(inner)) } else { Err(bad_keys()) };
         }
         let mut map = serializer.serialize_map(None)?;
         for (key, value) in &named {

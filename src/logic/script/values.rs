@@ -1,4 +1,4 @@
-//! Luau values as keys, and the world's values as Luau's.
+//! Reads Luau values as keys, and converts the world's values to Luau's.
 
 use std::fmt;
 
@@ -12,11 +12,11 @@ use crate::id::NodeId;
 use crate::keys::{Node, NodeRef, Patch, in_plain_words};
 use crate::{Error, Result};
 
-/// No keys go this deep, but `each` would follow a table that holds itself for ever.
+/// The deepest nesting of tables that is read. No real keys go this deep, but a table could hold itself as its `each`.
 const DEEPEST: u32 = 12;
 
-/// A node is its handle's bits, as light userdata. So it costs no memory, equals itself however it
-/// was come by, and puts a table that it keys in the same order on every run.
+/// Converts a node to light userdata that holds its handle's bits. Such a value allocates nothing, and equals any other
+/// for the same node. A table with nodes for keys also iterates in the same order on every run.
 pub fn from_node(node: NodeId) -> Value {
     Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(node.to_bits() as usize)))
 }
@@ -37,27 +37,29 @@ pub fn from_vec3(vector: Vec3) -> Value {
     Value::Vector(Vector::new(vector.x, vector.y, vector.z))
 }
 
-/// Degrees about X, Y and Z that give this rotation. Of those that do, it picks the smallest, so
-/// that angles mostly read back as they were written.
+/// Returns Euler angles for a rotation, in degrees about X, Y and Z. Two sets of angles give any rotation. This picks
+/// the smaller, so that angles mostly read back as they were written.
 pub fn angles(rotation: Quat) -> Vec3 {
     let (y, x, z) = rotation.as_dquat().normalize().to_euler(EulerRot::YXZ);
-    // Rounding takes off the noise of a 32-bit quaternion.
+    // This rounds off the noise of a 32-bit quaternion, and wraps the angle to above −180 and up to 180.
     let tidy = |degrees: f64| 180.0 - (180.0 - (degrees * 1e4).round() / 1e4).rem_euclid(360.0);
     let first = DVec3::new(x, y, z).map(f64::to_degrees);
     if tidy(first.x).abs() == 90.0 {
-        // Y and Z now turn about one axis.
+        // In gimbal lock, Y and Z turn about the same axis, so all of the turn is given to Y.
         return DVec3::new(first.x, first.y - first.z * first.x.signum(), 0.0).map(tidy).as_vec3();
     }
-    let [first, second] = [first, DVec3::new(-first.x, first.y, first.z) + 180.0].map(|angles| angles.map(tidy));
-    (if second.abs().element_sum() < first.abs().element_sum() { second } else { first }).as_vec3()
+    let second = (DVec3::new(-first.x, first.y, first.z) + 180.0).map(tidy);
+    let first = first.map(tidy);
+    let smaller = if second.abs().element_sum() < first.abs().element_sum() { second } else { first };
+    smaller.as_vec3()
 }
 
-/// Reads a value as a file's would be read.
+/// Reads a Luau value with the same `Deserialize` code that reads scene files and feeds.
 pub fn read<T: DeserializeOwned>(value: &Value) -> Result<T> {
     T::deserialize(Reader { value, without_parent: false, depth: 0 }).map_err(|Fault(error)| error)
 }
 
-/// Reads a node's keys, whose `parent` may be a node.
+/// Reads a node's keys. Their `parent` may be a node as well as a name.
 pub fn node_keys(value: &Value) -> Result<Node> {
     let parent = value.as_table().map(|table| table.raw_get("parent")).transpose().map_err(faults::internal)?;
     let parent = parent.as_ref().and_then(as_node);
@@ -69,7 +71,7 @@ pub fn node_keys(value: &Value) -> Result<Node> {
     Ok(keys)
 }
 
-/// What a value is, in a script's words.
+/// Names the type of a value, for an error message.
 pub fn kind(value: &Value) -> &'static str {
     match value {
         Value::Nil => "nil",
@@ -84,6 +86,7 @@ pub fn kind(value: &Value) -> &'static str {
     }
 }
 
+/// An [`Error`] that serde can make.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 struct Fault(Error);
@@ -100,9 +103,12 @@ impl From<mlua::Error> for Fault {
     }
 }
 
+/// Gives one Luau value to serde.
 struct Reader<'a> {
     value: &'a Value,
+    /// Whether to pass over the key `parent`, because it holds a node and serde has no way to carry one.
     without_parent: bool,
+    /// The number of tables that the value is inside.
     depth: u32,
 }
 
@@ -138,6 +144,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
+    /// A Luau table cannot hold nil, so `false` is how a script removes a key. `Patch` decides which it means.
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         if matches!(self.value, Value::Boolean(false)) { visitor.visit_bool(false) } else { visitor.visit_some(self) }
     }
@@ -152,8 +159,10 @@ fn utf8(text: &LuaString) -> Result<mlua::BorrowedStr, Fault> {
     text.to_str().map_err(|_| de::Error::custom("the string is not UTF-8 text"))
 }
 
+/// Gives the items of a Luau list to serde.
 struct Items<'a> {
     table: &'a Table,
+    /// The index of the next item. Luau counts from 1.
     next: usize,
     depth: u32,
 }
@@ -171,9 +180,11 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
     }
 }
 
+/// Gives the keys and values of a Luau table to serde.
 struct Pairs<'a> {
     pairs: mlua::table::TablePairs<'a, Value, Value>,
     without_parent: bool,
+    /// The pair whose key has been read, and whose value is next.
     pair: Option<(Value, Value)>,
     depth: u32,
 }
@@ -193,12 +204,8 @@ impl<'de> de::MapAccess<'de> for Pairs<'_> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         let (key, value) = &self.pair.take().unwrap_or_default();
         seed.deserialize(Reader { value, without_parent: false, depth: self.depth }).map_err(|Fault(error)| {
-            Fault(
-                error.in_key(format_args!(
-                    "{:.80}",
-                    key.as_string().map(LuaString::to_string_lossy).unwrap_or_default()
-                )),
-            )
+            let key = key.as_string().map(LuaString::to_string_lossy).unwrap_or_default();
+            Fault(error.in_key(format_args!("{key:.80}")))
         })
     }
 }

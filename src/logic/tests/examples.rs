@@ -20,7 +20,7 @@ fn open(scene: &Path) -> Result<Harness> {
     Harness::open(Files::disk(), scene, None, 0)
 }
 
-/// The text of a page's fenced blocks in one of the languages.
+/// Returns the text of a page's fenced blocks in one of the languages.
 fn listings(page: &str, languages: &[&str]) -> Vec<String> {
     let text = fs::read_to_string(in_repository(page)).unwrap();
     let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
@@ -123,7 +123,8 @@ fn each_step_of_the_tutorial_runs_and_the_last_is_the_game() -> Result<()> {
 fn the_demo_is_all_built_in_and_comes_round_through_night_to_its_first_light() -> Result<()> {
     let mut run = Harness::open(Files::built_in(demo::FILES), Path::new(demo::SCENE), None, 0)?;
     let toward_sun = |run: &Harness| run.matrix("sun").transform_vector3(Vec3::Z);
-    let (first_light, nodes) = (toward_sun(&run), run.playback.node_count());
+    let first_light = toward_sun(&run);
+    let nodes = run.playback.node_count();
     let triangles: usize =
         run.playback.nodes.iter().flatten().flat_map(NodeState::parts).map(|part| part.mesh.indices.len() / 3).sum();
     assert!(triangles < 25_000, "{triangles} triangles are too many for a software rasteriser");

@@ -1,4 +1,4 @@
-//! Files that use every key, changed at random. Each plays or is refused, and none panics.
+//! Changes files that use every key at random. Each result must play or be refused, and none may panic.
 //!
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer search.
 
@@ -15,6 +15,7 @@ use crate::files::Files;
 use crate::logic::{Input, Simulation, Sources};
 use crate::playback::Playback;
 
+/// The texts that are put in place of a value.
 const PIECES: &[&str] = &[
     "",
     "0",
@@ -46,6 +47,7 @@ const PIECES: &[&str] = &[
     "<",
     ",",
 ];
+/// A sample of each text format of tables.
 const TABLES: [&str; 3] = [
     "# ferries\ntime;name;lat;lon;alt [ft]\n2026-06-01T08:00:00+02:00;Auk;58,9;10,7;3\n2026-06-01T08:00:09+02:00;Auk;58,8;10,7;4\n",
     r#"[{"id": "a", "t": 0, "position": {"x": 1, "y": 2}}, {"id": "a", "t": 0.3, "position": {"x": 2, "y": 2}}]"#,
@@ -59,7 +61,7 @@ fn edits() -> impl Strategy<Value = Edits> {
     prop::collection::vec((any::<Index>(), select(PIECES)), 1..3)
 }
 
-/// Replaces whole values, since most other changes are only bad syntax.
+/// Returns the text with some values replaced. It replaces whole values, because most other changes are only bad syntax.
 fn changed(text: &str, edits: &Edits) -> String {
     let mut parts = Vec::from_iter(
         text.split_inclusive([':', '=', ',', ';', '[', ']', '{', '}', '<', '>', '\n']).map(String::from),
@@ -74,7 +76,8 @@ fn changed(text: &str, edits: &Edits) -> String {
 }
 
 fn play(sources: &Sources, files: &Files) -> Result<()> {
-    let (mut simulation, mut playback) = (Simulation::load(sources, files)?, Playback::new());
+    let mut simulation = Simulation::load(sources, files)?;
+    let mut playback = Playback::new();
     for _ in 0..=5 {
         playback.push(simulation.tick(&Input::new())?)?;
         playback.advance_to(Duration::from_secs_f64(0.95 * simulation.world().time()));
@@ -83,10 +86,10 @@ fn play(sources: &Sources, files: &Files) -> Result<()> {
     Ok(())
 }
 
-/// The stored scene, feed and input, with one of them changed.
+/// Plays the stored scene, feed and input, with `edits` made to the file called `name`.
 fn play_stored(name: &str, edits: &Edits) -> Result<()> {
-    let (stored, folder) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compat/additions"), tempfile::tempdir().unwrap());
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compat/additions");
+    let folder = tempfile::tempdir().unwrap();
     let [scene, feed, input] = ["scene.toml", "feed.jsonl", "input.jsonl"].map(|file| {
         let text = fs::read_to_string(stored.join(file)).unwrap().replace("script = ", "# ");
         fs::write(folder.path().join(file), if file == name { changed(&text, edits) } else { text }).unwrap();
@@ -106,6 +109,7 @@ fn play_table(text: String) -> Result<()> {
     play(&Sources { file: Some(folder.path().join("table")), ..Sources::default() }, &Files::disk())
 }
 
+/// Checks that the outcome is a success, or an error that names `file`.
 fn names(file: &str, outcome: Result<()>) -> Result<(), TestCaseError> {
     let message = outcome.err().map(|error| error.to_string());
     prop_assert!(message.as_ref().is_none_or(|message| message.contains(file)), "{message:?}");

@@ -13,11 +13,13 @@ use crate::logic::{Input, Simulation, Sources};
 use crate::playback::Playback;
 use crate::scene::{Moment, NodeState};
 
+/// A simulation and its playback.
 pub struct Harness {
     pub simulation: Simulation,
     pub playback: Playback,
-    /// The one that reads of the playback see.
+    /// The moment that was shown last, at which positions are read.
     pub moment: Moment,
+    /// The number of the newest tick.
     ticks: u32,
     dt: Duration,
     folder: Option<TempDir>,
@@ -38,9 +40,11 @@ impl Harness {
 
     pub fn open(files: Files, scene: &Path, feed: Option<PathBuf>, seed: u64) -> Result<Self> {
         let sources = Sources { file: Some(scene.into()), feed, seed, is_strict: true, ..Sources::default() };
-        let (mut simulation, mut playback) = (Simulation::load(&sources, &files)?, Playback::new());
+        let mut simulation = Simulation::load(&sources, &files)?;
+        let mut playback = Playback::new();
         playback.push(simulation.tick(&Input::new())?)?;
-        let (moment, dt) = (playback.moment(), Duration::from_secs_f64(simulation.cadence().dt()));
+        let moment = playback.moment();
+        let dt = Duration::from_secs_f64(simulation.cadence().dt());
         Ok(Self { simulation, playback, moment, ticks: 0, dt, folder: None })
     }
 
@@ -53,7 +57,7 @@ impl Harness {
         self.playback.push(self.simulation.tick(input)?)
     }
 
-    /// Shows a moment, counted in ticks, after making those that it needs with no input.
+    /// Shows a moment, which is counted in ticks. Any ticks that it needs are made with no input.
     pub fn show(&mut self, ticks: f64) -> Result<&mut Self> {
         while f64::from(self.ticks) < ticks {
             self.tick(&Input::default())?;
@@ -85,11 +89,13 @@ impl Harness {
 
     #[track_caller]
     pub fn assert_at(&self, name: &str, due: impl Into<Vec3>) {
-        let (shown, due) = (self.position(name), due.into());
+        let shown = self.position(name);
+        let due = due.into();
         assert!(shown.distance(due) < 1e-3, "`{name}` is at {shown}, not {due}");
     }
 }
 
+/// Asserts that the outcome is an error whose message has all of `parts`.
 #[track_caller]
 pub fn assert_says<T>(outcome: Result<T>, parts: &[&str]) {
     let message = outcome.err().unwrap_or_else(|| panic!("no error where {parts:?} was due")).to_string();

@@ -1,4 +1,4 @@
-//! `copies`, `arrays` and `put`, from feeds and scripts.
+//! Tests of `copies`, `arrays` and `put`, from feeds and scripts.
 
 use glam::Vec3;
 

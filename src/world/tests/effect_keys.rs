@@ -1,4 +1,4 @@
-//! The keys for labels, lines, particles and the like, as each kind of logic gives them.
+//! Tests the keys for labels, lines, particles and the like, as each kind of logic gives them.
 
 use std::time::Duration;
 
@@ -8,9 +8,11 @@ use crate::logic::tests::harness::{Harness, assert_says};
 use crate::scene::NodeState;
 use crate::{Color, Geometry, Input, Line, Node, Panel, Particles, Playback, Result, Simulation, Trail, World, limits};
 
-/// What the playback has of a node, without the numbers that tell assets apart.
+/// Describes a node's effects as the playback has them, without the ids of their assets.
 fn described(node: &NodeState) -> String {
-    let (label, hud, emitter) = (node.label().unwrap(), node.hud().unwrap(), node.emitter().unwrap());
+    let label = node.label().unwrap();
+    let hud = node.hud().unwrap();
+    let emitter = node.emitter().unwrap();
     let mesh = &node.parts()[0].mesh;
     let looks = (label.look, hud.look, node.line(), node.trail(), emitter);
     format!("{looks:?} {:?}", (&mesh.positions, &mesh.colors, &mesh.indices))
@@ -38,7 +40,8 @@ fn a_scene_file_a_feed_a_script_and_rust_give_one_node() -> Result<()> {
         .trail(Trail::new().seconds(2.0))
         .particles(Particles::new().rate(3.0).size([1.0, 2.0]).color(red))
         .geometry(Geometry::new().positions([Vec3::ZERO, Vec3::X, Vec3::Y]).indices([0, 1, 2]).colors([red; 3]));
-    let (mut simulation, mut playback) = (Simulation::new(10.0)?, Playback::new());
+    let mut simulation = Simulation::new(10.0)?;
+    let mut playback = Playback::new();
     playback.push(simulation.tick(&Input::new())?)?;
     playback
         .push(simulation.tick_with(&Input::new(), &mut |world: &mut World, _: &Input| world.spawn(&keys).map(drop))?)?;
@@ -115,7 +118,7 @@ fn a_rate_that_changes_every_tick_gives_its_integral_and_dead_particles_give_the
     let time = run.show(20.0)?.moment.time;
     let runs = run.node("a").unwrap().emitter().unwrap().emissions.iter().flat_map(|emission| emission.alive_at(time));
     let numbers: Vec<_> = runs.flat_map(|run| run.first..run.first + run.count).collect();
-    // The sum of 1 to 19, a tenth of a second each, and the first leaves at once.
+    // Rates of 1 to 19 for a tenth of a second each give 19 particles, and one more leaves at the very start.
     assert_eq!(numbers, Vec::from_iter(0..=19));
     Ok(())
 }

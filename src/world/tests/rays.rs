@@ -1,8 +1,9 @@
-//! Rays and searches, against arithmetic.
+//! Tests a script's rays and searches against arithmetic.
 
 use crate::Result;
 use crate::logic::tests::harness::{Harness, assert_says};
 
+/// Runs one tick of a script with this body, which may call `hits` to check what a ray met.
 fn check(scene: &str, body: &str) -> Result<()> {
     let script = format!(
         "local v = vector.create

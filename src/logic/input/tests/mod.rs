@@ -6,6 +6,7 @@ mod replay;
 
 use super::*;
 
+/// Returns whether W was pressed, and whether it is down.
 fn state(input: &Input) -> (bool, bool) {
     (input.pressed("KeyW"), input.down("KeyW"))
 }

@@ -1,4 +1,4 @@
-//! Input written to a file, and played from one.
+//! Tests of writing input to a file, and of playing it from one.
 
 use std::fs;
 
@@ -12,7 +12,7 @@ use crate::files::Files;
 use crate::logic::tests::harness::assert_says;
 use crate::logic::{Simulation, Sources};
 
-/// Ten points to the metre, with the origin at (640, 360).
+/// A scene that is seen at ten points to the metre, with its origin at (640, 360).
 const SCENE: &str = "node = [
     { name = 'eye', camera = { ortho_height = 72 }, position = [0, 0, 20], velocity = [0, 0, 10] },
     { name = 'crate', mesh = 'cube', scale = 4, position = [10, 0, 0] },
@@ -20,7 +20,11 @@ const SCENE: &str = "node = [
     { name = 'button', hud = { size = [100, 40] } },
 ]";
 
-struct Player(TempDir, Simulation);
+/// A simulation that writes its input out, and may read it from a file.
+struct Player {
+    folder: TempDir,
+    simulation: Simulation,
+}
 
 impl Player {
     fn new(lines: Option<&str>, script: &str) -> Result<Self> {
@@ -36,12 +40,13 @@ impl Player {
         };
         let mut simulation = Simulation::load(&sources, &Files::disk())?;
         simulation.tick(&Input::new())?;
-        Ok(Self(folder, simulation))
+        Ok(Self { folder, simulation })
     }
 
+    /// Makes a tick, and returns the input that its logic read.
     fn read(&mut self, given: &Input) -> Result<Input> {
         let mut seen = Input::new();
-        self.1.tick_with(given, &mut |_: &mut World, input: &Input| {
+        self.simulation.tick_with(given, &mut |_: &mut World, input: &Input| {
             seen = input.clone();
             Ok(())
         })?;
@@ -49,7 +54,7 @@ impl Player {
     }
 
     fn written(&self) -> String {
-        fs::read_to_string(self.0.path().join("out.jsonl")).unwrap()
+        fs::read_to_string(self.folder.path().join("out.jsonl")).unwrap()
     }
 }
 
@@ -65,8 +70,9 @@ fn all_that_a_tick_read_is_written_and_plays_back_alike() -> Result<()> {
         else
             assert(input.text == '' and input.wheel == 0 and #input.drags == 0 and not input:pressed('MouseLeft'))
         end"#;
-    let (mut live, mut events) = (Player::new(None, script)?, Input::new());
-    let nodes = [10.0, -10.0].map(|x| live.1.world().near([x, 0.0, 0.0], 1.0).unwrap()[0]);
+    let mut live = Player::new(None, script)?;
+    let mut events = Input::new();
+    let nodes = [10.0, -10.0].map(|x| live.simulation.world().near([x, 0.0, 0.0], 1.0).unwrap()[0]);
     events.press("MouseLeft");
     events.point(Some(Pointer::new([740.0, 360.0], Some(nodes[0]), Some(Vec3::new(10.1, 0.0, 2.0)))));
     events.click(Click::at(Button::Left, Pointer::new([740.0, 360.0], None, None)));
@@ -94,7 +100,7 @@ fn a_file_written_by_hand_is_picked_and_may_skip_ticks() -> Result<()> {
         {\"tick\": 3, \"pointer\": {\"screen\": [740, 360]}, \"drags\": [{\"from\": [800, 400], \"to\": [600, 300]}]}\n\
         {\"pressed\": [\"KeyW\"]}";
     let mut player = Player::new(Some(lines), "assert((input.pointer ~= nil) == (world.tick == 3))")?;
-    let [boxed, button] = ["crate", "button"].map(|name| player.1.world().find(name));
+    let [boxed, button] = ["crate", "button"].map(|name| player.simulation.world().find(name));
     let seen = [(); 5].map(|()| player.read(&Input::new()).unwrap());
     assert_eq!(Vec::from_iter(seen[0].clicks().iter().map(|click| click.node)), [boxed, button, None]);
     assert!(seen[0].clicks()[0].position.unwrap().distance(Vec3::new(11.0, 1.0, 2.0)) < 1e-3);
@@ -129,7 +135,7 @@ fn a_bad_line_is_named_by_its_number() {
 #[test]
 fn no_tick_follows_a_quit() -> Result<()> {
     let mut player = Player::new(None, "if world.tick == 2 then world:quit() end")?;
-    assert_eq!([(); 2].map(|()| player.read(&Input::new()).is_ok() && player.1.has_quit()), [false, true]);
+    assert_eq!([(); 2].map(|()| player.read(&Input::new()).is_ok() && player.simulation.has_quit()), [false, true]);
     assert_says(player.read(&Input::new()), &["has quit"]);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Scripts check what they read with `assert`, and the tests check what would be drawn.
+//! Tests of the script API and the sandbox. Scripts check what they read with `assert`, and the tests check what would be drawn.
 
 mod files;
 
@@ -16,7 +16,7 @@ node = [
     { name = "second", camera = {} },
 ]"#;
 
-/// A script whose `tick` has this body, which starts on line 2.
+/// Starts a script whose `tick` has this body. The body starts on line 2.
 fn ticking(body: &str) -> Result<Harness> {
     Harness::of(SCENE, "", &format!("function tick(world) local cube = world:find('cube')\n{body}\nend"))
 }
@@ -96,7 +96,8 @@ fn any_rotation_survives_being_read_and_written() {
     let steps = [-180.0, -135.0, -90.0, -89.999, -30.0, 0.0, 1e-3, 45.0, 89.99, 90.0, 170.0];
     let quat = |angles: [f32; 3]| crate::Rotation::from(angles).quat();
     for angles in steps.into_iter().flat_map(|x| steps.into_iter().flat_map(move |y| steps.map(|z| [x, y, z]))) {
-        let (written, again) = (quat(angles), quat(values::angles(quat(angles)).into()));
+        let written = quat(angles);
+        let again = quat(values::angles(written).into());
         assert!((written - again).length().min((written + again).length()) < 1e-5, "{angles:?}");
     }
 }
