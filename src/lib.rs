@@ -18,7 +18,7 @@
 //! ```
 //!
 //! A program with a loop of its own uses the three parts that `App` is made of. A [`Simulation`] makes
-//! ticks, a [`Playback`] blends their [`Changes`], and a [`Renderer`] draws that to an image or a window.
+//! ticks, a [`Playback`] blends their [`Changes`], and a [`Renderer`] draws the playback to an image or a window.
 //!
 //! | cargo feature | adds |
 //! |---|---|

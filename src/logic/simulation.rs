@@ -1,4 +1,4 @@
-//! A world and all that changes it, run in order.
+//! Runs the steps of a tick in order: behaviours, the feed, the script and Rust logic.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::world::World;
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A world, and the ticks that change it. It needs no GPU, thread or clock, so logic can be tested with it.
-/// It stays on the thread that made it; the [`Changes`] that it gives can go to any.
+/// A simulation stays on the thread that made it, but the [`Changes`] that it returns can go to any thread.
 ///
 /// ```
 /// use inbetween::{Input, Node, Simulation, Vec3, World};
@@ -24,7 +24,8 @@ use crate::{Error, ErrorKind, Result, limits};
 ///     let height = if input.pressed("Space") { 1.0 } else { 0.0 };
 ///     world.spawn(&Node::new().name("hero").position([0.0, height, 0.0])).map(drop)
 /// };
-/// let (mut simulation, mut input) = (Simulation::new(10.0)?, Input::new());
+/// let mut simulation = Simulation::new(10.0)?;
+/// let mut input = Input::new();
 /// simulation.tick(&input)?;
 /// input.press("Space");
 /// simulation.tick_with(&input, &mut jump)?;
@@ -37,22 +38,25 @@ pub struct Simulation {
     state: State,
     feed: Option<Feed>,
     script: Option<Script>,
-    /// The scene file's keys, until tick 0 takes them.
+    /// The scene file's `[render]` keys, until tick 0 hands them over.
     render: Option<Render>,
     window: WindowKeys,
     tick_camera: TickCamera,
+    /// The file that `--input` names.
     replay: Option<Replay>,
+    /// The destination that `--input-out` names.
     writer: Option<InputWriter>,
-    /// The next tick's, once it has been settled and written.
+    /// The next tick's input, if `send_input` has given it ahead of time.
     input: Option<Input>,
-    /// What `--camera` names, until it is found.
+    /// The name that `--camera` gives, until the cut to that camera is made.
     camera: Option<String>,
-    /// What to read the feed ahead from, until the first tick with anything to draw has settled the camera.
+    /// What the survey needs to build its own world. The first tick with anything to draw takes it.
     survey: Option<(Sources, Files)>,
 }
 
 #[derive(Clone, Copy)]
 enum State {
+    /// Tick 0 has not been made.
     Loaded,
     Running,
     /// A tick that fails leaves the world half changed, so it must be the last.
@@ -60,12 +64,13 @@ enum State {
 }
 
 impl Simulation {
-    /// An empty world that ticks this many times a second, from 0.1 to 1000.
+    /// Makes an empty world that ticks this many times a second, from 0.1 to 1000.
     pub fn new(tick_rate: f64) -> Result<Self> {
         Self::builder().tick_rate(tick_rate).build()
     }
 
-    /// A scene file (`.toml`) with its script and its tick rate, or a model (`.gltf`, `.glb`) or a table at ten ticks a second.
+    /// Opens a scene file (`.toml`), with its script and its tick rate. It also opens a model (`.gltf`, `.glb`) or a
+    /// table, at ten ticks a second.
     pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
         Self::builder().file(path).build()
     }
@@ -75,6 +80,7 @@ impl Simulation {
         SimulationBuilder::default()
     }
 
+    /// Reads the sources and populates the world. No logic runs until the first tick.
     pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
         let mut own_files = files.clone();
         own_files.is_strict = sources.is_strict;
@@ -94,7 +100,9 @@ impl Simulation {
         let writer = sources.input_out.as_ref().map(InputWriter::new);
         let feed = sources.open_feed()?;
         let feed = if sources.live { feed.map(Feed::live).transpose()? } else { feed };
-        if let Some(script) = script.as_ref().filter(|_| sources.is_repeat) {
+        if let Some(script) = &script
+            && sources.is_repeat
+        {
             script.mute();
         }
         let tick_camera = TickCamera::new(sources.camera_override, sources.aspect());
@@ -108,12 +116,12 @@ impl Simulation {
             world.keep_in_sight();
         }
         world.set_is_model(sources.is_model());
-        let (window, camera, state) = (scene.window(), sources.camera.clone(), State::Loaded);
+        let window = scene.window();
         scene.populate(&mut world)?;
         Ok(Self {
             world,
             cadence,
-            state,
+            state: State::Loaded,
             feed,
             script,
             render,
@@ -122,17 +130,17 @@ impl Simulation {
             replay,
             writer,
             input: None,
-            camera,
+            camera: sources.camera.clone(),
             survey: sources.surveys_feed().then(|| (sources.clone(), files.clone())),
         })
     }
 
-    /// The world as the last tick left it.
+    /// Returns the world as the last tick left it.
     pub fn world(&self) -> &World {
         &self.world
     }
 
-    /// Whether logic has called [`World::quit`], so that no tick may follow.
+    /// Returns whether logic has called [`World::quit`], so that no tick may follow.
     pub fn has_quit(&self) -> bool {
         self.world.summary().logic.has_quit
     }
@@ -150,7 +158,9 @@ impl Simulation {
     /// tick is final: the [`horizon`](crate::Playback::horizon) of a playback that takes it is `Duration::MAX`.
     pub fn tick(&mut self, input: &Input) -> Result<Changes> {
         let mut changes = self.tick_with(input, &mut |_: &mut World, _: &Input| Ok(()))?;
-        changes.summary.logic.is_final = self.is_still();
+        // The test may look at every object of a table, and only a tick that changes something can alter its answer.
+        let has_changed = changes.tick == 0 || changes.count() > 0 || !changes.despawned.is_empty();
+        changes.summary.logic.is_final = has_changed && self.is_still();
         Ok(changes)
     }
 
@@ -158,6 +168,7 @@ impl Simulation {
     /// `tick` in any other. Logic can change anything at any time, so such a tick is never final.
     pub fn tick_with(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
         let mut hovered = None;
+        // The state is `Failed` while the tick runs, so that any early return or panic leaves it so.
         match std::mem::replace(&mut self.state, State::Failed) {
             State::Loaded => self.run_init(logic)?,
             State::Running if self.has_quit() => {
@@ -165,7 +176,10 @@ impl Simulation {
                 return Err(Error::new(ErrorKind::Logic, "logic has quit, so no other tick can follow"));
             }
             State::Running => {
-                let input = self.input.take().map_or_else(|| self.settle(input), Ok)?;
+                let input = match self.input.take() {
+                    Some(sent) => sent,
+                    None => self.resolve_input(input)?,
+                };
                 hovered = input.pointer().and_then(|pointer| pointer.node);
                 self.run_tick(&input, logic)?;
                 self.writer.as_ref().map_or(Ok(()), InputWriter::note_tick)?;
@@ -178,7 +192,8 @@ impl Simulation {
         self.state = State::Running;
         let mut changes = self.world.finish_tick();
         changes.render = self.render.take().map(|render| self.with_exposure(render));
-        if let Some((sources, files)) = self.survey.take_if(|_| changes.summary.framing.has_drawn)
+        if changes.summary.framing.has_drawn
+            && let Some((sources, files)) = self.survey.take()
             && changes.summary.camera.node.is_none()
         {
             let spheres = survey(&mut self.world, &sources, &files, self.cadence);
@@ -188,18 +203,18 @@ impl Simulation {
         Ok(changes)
     }
 
-    /// Whether the feed's next line may be an answer to the next tick's input.
+    /// Returns whether the feed's next line may be an answer to the next tick's input.
     pub(crate) fn has_server(&self) -> bool {
         self.writer.is_some() && self.feed.as_ref().is_some_and(Feed::is_piped)
     }
 
-    /// Gives the next tick its input ahead of time, which writes it out.
+    /// Gives the next tick its input ahead of time, and writes it out so that a server can answer it.
     pub(crate) fn send_input(&mut self, input: &Input) -> Result<()> {
-        self.input = Some(self.settle(input)?);
+        self.input = Some(self.resolve_input(input)?);
         Ok(())
     }
 
-    /// Whether anything but Rust logic looks at input.
+    /// Returns whether anything but Rust logic reads input. After tick 0, a script with no `tick` does not count.
     pub(crate) fn reads_input(&self) -> bool {
         self.script.is_some() || self.writer.is_some()
     }
@@ -210,6 +225,7 @@ impl Simulation {
         !self.has_own_logic() && !has_input_files && !self.has_quit() && self.world.needs_no_ticks()
     }
 
+    /// Returns whether a feed or a script may still change the world.
     pub(crate) fn has_own_logic(&self) -> bool {
         self.feed.is_some() || self.script.is_some()
     }
@@ -219,7 +235,7 @@ impl Simulation {
         self.world.unfound_follow().map_or(Ok(()), |error| Err(error.at("--follow")))
     }
 
-    /// Of an input file.
+    /// Returns the last tick of the input file, if there is one.
     pub(crate) fn last_input_tick(&self) -> Option<u64> {
         self.replay.as_ref().map(|replay| replay.last_tick)
     }
@@ -232,7 +248,7 @@ impl Simulation {
         self.cadence
     }
 
-    /// Applies from the next tick on.
+    /// Sets the ticks in a second, from the next tick on.
     pub(crate) fn set_tick_rate(&mut self, rate: f64) {
         self.cadence.set_rate(rate, self.world.tick());
     }
@@ -241,23 +257,28 @@ impl Simulation {
         self.feed.as_mut()
     }
 
-    /// For when there will be no more ticks: fails if the camera that `--camera` names never came.
+    /// Ends the simulation. It fails if a node that `--camera` or `--follow` names never appeared.
     pub(crate) fn finish(self) -> Result<()> {
         self.check_follow()?;
         self.camera.map_or(Ok(()), |name| Err(Error::unknown("camera", &name, []).at("--camera")))
     }
 
-    /// A model that is opened by itself has no scene file to suit the exposure to its lights.
+    /// Sets the exposure to suit the lights of a model that was opened by itself, which has no scene file to do so.
     fn with_exposure(&self, render: Render) -> Render {
-        let metered =
-            self.world.summary().framing.is_model.then(|| self.world.posed(None).metered_exposure()).flatten();
-        let Some(stops) = metered.map(|stops| stops.max(*limits::EXPOSURE.start())) else { return render };
+        if !self.world.summary().framing.is_model {
+            return render;
+        }
+        let Some(metered) = self.world.posed(None).metered_exposure() else { return render };
+        let stops = metered.max(*limits::EXPOSURE.start());
         log::info!("the model's lights suit --exposure {stops:.1}");
         render.exposure(stops)
     }
 
+    /// Runs the logic of tick 0.
     fn run_init(&mut self, logic: &mut (impl Logic + ?Sized)) -> Result<()> {
-        if let Some(feed) = self.feed.as_mut().filter(|feed| feed.starts_at_0) {
+        if let Some(feed) = &mut self.feed
+            && feed.starts_at_0
+        {
             self.writer.as_mut().map_or(Ok(()), InputWriter::write_tick_0)?;
             feed.tick(&mut self.world)?;
         }
@@ -273,8 +294,9 @@ impl Simulation {
         self.writer.as_mut().map_or(Ok(()), InputWriter::begin)
     }
 
-    /// What the next tick reads: a file's line in place of what was given, and always with a view.
-    fn settle(&mut self, given: &Input) -> Result<Input> {
+    /// Returns the input that the next tick reads, and writes it out. An input file takes the place of what was `given`.
+    /// The result always has a view.
+    fn resolve_input(&mut self, given: &Input) -> Result<Input> {
         let mut input = match &mut self.replay {
             Some(replay) => replay.next(&self.world, &mut self.tick_camera)?,
             None => given.within(&self.world),
@@ -286,7 +308,7 @@ impl Simulation {
         Ok(input)
     }
 
-    /// It waits for the feed's line.
+    /// Runs the logic of any tick after tick 0. It waits for the feed's line.
     fn run_tick(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<()> {
         let world = &mut self.world;
         world.set_dt(self.cadence.dt());
@@ -302,8 +324,9 @@ impl Simulation {
         logic.tick(world, &input.within(world))
     }
 
+    /// Cuts to the camera that `--camera` names, as soon as that camera should exist.
     fn cut_to_named_camera(&mut self) -> Result<()> {
-        // A feed brings its camera along with the first things that it has to show.
+        // A feed may spawn its camera as late as the first tick with anything to draw.
         let is_to_come = |name: &str| self.feed.is_some() && !self.world.has_drawn() && self.world.find(name).is_none();
         let Some(name) = self.camera.take_if(|name| !is_to_come(name)) else { return Ok(()) };
         let in_model = format!("model/{name}");

@@ -12,12 +12,15 @@ use crate::output::{Guard, is_piped};
 use crate::scene::{Assets, CameraOverride, aspect_of};
 use crate::{Error, ErrorKind, Result};
 
+/// The picture's size in pixels, where `--size` does not give it.
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
+/// All that a simulation is made from. A field with no comment holds the flag of the same name.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
+    /// The scene file, model or table.
     pub file: Option<PathBuf>,
-    /// Kept, since finding out may read the file.
+    /// Whether `file` is a model. The answer is cached, because finding it may read the file.
     pub file_is_model: OnceLock<bool>,
     pub animation: Option<String>,
     pub variant: Option<String>,
@@ -32,7 +35,7 @@ pub struct Sources {
     pub feed_end: Option<Arc<str>>,
     /// Whether an earlier run has made the same ticks, and has printed and written all that they do.
     pub is_repeat: bool,
-    /// Whether the run is only to find faults.
+    /// Whether the run is only to find faults, so that what would be skipped with a warning is an error.
     pub is_strict: bool,
     /// Each `KEY=VALUE` of `--track`.
     pub tracks: Vec<String>,
@@ -40,12 +43,14 @@ pub struct Sources {
     pub input: Option<PathBuf>,
     pub input_out: Option<InputOut>,
     pub saves: Option<PathBuf>,
+    /// Whether saves go to the disk or stay in memory.
     pub save_mode: SaveMode,
+    /// The record of the files that the run reads, which no output may replace.
     pub guard: Guard,
     pub seed: u64,
     pub tick_rate: Option<f64>,
     pub camera: Option<String>,
-    /// With `size`, it makes the view that logic reads without a window.
+    /// The values of `--eye`, `--target` and `--fov`. With `size`, they give the view that logic reads without a window.
     pub camera_override: CameraOverride,
     pub size: Option<[u32; 2]>,
     pub environment: Option<PathBuf>,
@@ -59,17 +64,18 @@ impl Sources {
         *self.file_is_model.get_or_init(|| self.file.as_deref().is_some_and(is_model))
     }
 
+    /// Returns whether `file` is a table of data, which any file is that is not a model or a scene.
     pub fn is_table(&self) -> bool {
         !self.is_model() && self.file.as_ref().is_some_and(|file| !has_extension(file, "toml"))
     }
 
-    /// Whether a camera that frames the scene should keep all that the feed moves in sight.
+    /// Returns whether a camera that frames the scene should keep all that the feed moves in sight.
     pub(super) fn frames_feed(&self) -> bool {
         let is_aimed = self.camera.is_some() || self.camera_override.eye.is_some() || self.follow.is_some();
         !is_aimed && self.feed.is_some()
     }
 
-    /// Whether the feed is read ahead for that, so that the first picture frames all of the run.
+    /// Returns whether the feed is read ahead, so that the first picture frames all of the run.
     pub(super) fn surveys_feed(&self) -> bool {
         self.frames_feed() && !self.is_strict && !self.has_piped_feed()
     }
@@ -78,12 +84,12 @@ impl Sources {
         self.feed.as_deref().is_some_and(is_piped)
     }
 
-    /// The sources of a run that makes the same ticks again, and leaves no other trace.
+    /// Returns the sources of a run that makes the same ticks again, and leaves no other trace.
     pub fn for_repeat(&self) -> Self {
         Self { is_repeat: true, input_out: None, save_mode: self.save_mode.for_repeat(), ..self.clone() }
     }
 
-    /// Call this once nothing can stop the run from starting. Until then `--input-out` replaces no older play.
+    /// Notes that nothing can stop the run from starting any more. Until then, `--input-out` replaces no older play.
     pub fn note_start(&self) -> Result<()> {
         self.input_out.as_ref().map_or(Ok(()), InputOut::note_start)
     }
@@ -106,7 +112,7 @@ impl Sources {
         Ok(Some(feed))
     }
 
-    /// The last tick of an input file, or else of a feed in a regular file. It reads all of the file.
+    /// Returns the last tick of the input file, or else of a feed in a regular file. It may read all of that file.
     pub fn last_tick(&self) -> Option<u64> {
         match &self.input {
             Some(path) => super::input::Replay::open(path).ok().map(|replay| replay.last_tick),
@@ -115,7 +121,7 @@ impl Sources {
         }
     }
 
-    /// The sources and the files of a run that is about to start. The demo runs when nothing else would.
+    /// Returns the sources and the files of a run that is about to start. If there is nothing to run, they are the demo's.
     pub fn for_next_run(&self, has_logic: bool) -> (Self, Files) {
         let mut sources = Self { input_out: self.input_out.as_ref().map(InputOut::for_next_run), ..self.clone() };
         let mut files = Files::disk();
@@ -127,7 +133,7 @@ impl Sources {
         (sources, files)
     }
 
-    /// The `[render]` keys that `--set` gives. They rank above `--quality`, and the file's own below it.
+    /// Returns the `[render]` keys that `--set` gives. They override `--quality`, which overrides the scene file's own.
     pub fn assigned_render(&self) -> Result<Render> {
         let mut assigned = SceneFile::default();
         self.assignments.iter().try_for_each(|assignment| assigned.set(assignment))?;
@@ -140,6 +146,7 @@ impl Sources {
         Saves::new(folder, self.save_mode.clone(), self.guard.clone())
     }
 
+    /// Reads `file` as a scene. A model or a table is given a scene that shows it.
     pub(super) fn read_scene(&self, files: &Files, library: &mut dyn Assets) -> Result<SceneFile> {
         match &self.file {
             None => Ok(SceneFile::default()),
@@ -161,6 +168,7 @@ impl Sources {
         }
     }
 
+    /// Applies `--set`, `--environment` and `--background` to a scene.
     pub(super) fn override_keys(&self, scene: &mut SceneFile) -> Result<()> {
         self.assignments.iter().try_for_each(|assignment| scene.set(assignment))?;
         let hdr = Patch::if_some(self.environment.clone());

@@ -13,23 +13,26 @@ use crate::scene::{Posed, Sphere};
 use crate::time::Cadence;
 use crate::world::World;
 
-/// Changes after which the rest of the run is left out, since the first frame waits for this.
+/// The number of changes after which the survey stops, because the first frame waits for it.
 const MOST_WORK: usize = 5_000_000;
-/// What a tick weighs by itself, in changes.
+/// The cost of an empty tick, counted in changes.
 const TICK_WORK: usize = 8;
 
-/// Spheres about what moves or comes after the first tick with anything to draw.
+/// Returns bounding spheres, in `world`'s coordinates, of all that moves or appears after the first tick with anything
+/// to draw.
 pub fn survey(world: &mut World, sources: &Sources, files: &Files, cadence: Cadence) -> Vec<Sphere> {
-    let (mut ahead, mut spheres) = (World::new(Box::new(Library::new(files.clone()))), Vec::new());
-    // So each file is read once.
+    let mut ahead = World::new(Box::new(Library::new(files.clone())));
+    let mut spheres = Vec::new();
+    // The survey borrows the real world's assets, so that each file is loaded once.
     ahead.swap_assets(world);
-    // The real run reports a fault when it gets there. A script may make up for what is missing here.
+    // An error only ends the survey. The real run reports it, unless its script supplies what the feed lacks here.
     _ = run(&mut ahead, sources, files, cadence, &mut spheres);
     ahead.swap_assets(world);
     let shift = ahead.summary().origin - world.summary().origin;
     spheres.into_iter().map(|sphere| Sphere { center: sphere.center + shift, ..sphere }).collect()
 }
 
+/// Plays the scene and the feed in `world`, with no script, and adds a sphere for each tick that it measures.
 fn run(world: &mut World, sources: &Sources, files: &Files, cadence: Cadence, spheres: &mut Vec<Sphere>) -> Result<()> {
     let Some(mut feed) = sources.open_feed()? else { return Ok(()) };
     feed.warns = false;
@@ -40,16 +43,20 @@ fn run(world: &mut World, sources: &Sources, files: &Files, cadence: Cadence, sp
     if feed.starts_at_0 {
         feed.tick(world)?;
     }
-    let (mut first, mut work, mut due) = (None, 0, 0);
+    let mut first_poses = None;
+    let mut work = 0;
+    let mut next_measurement = 0;
     loop {
         work += TICK_WORK + world.finish_tick().count();
         let is_last = work > MOST_WORK || !feed.has_next().unwrap_or(false);
-        if world.summary().framing.has_drawn && (work >= due || is_last) {
+        if world.summary().framing.has_drawn && (work >= next_measurement || is_last) {
             let poses = drawn_poses(&world.posed(None));
-            // Measuring costs as much as there are nodes, so a large scene in which little changes is measured seldom.
-            due = work + poses.len() / 4;
-            spheres.extend(first.as_ref().and_then(|first| about_moved(&world.posed(None), &poses, first)));
-            first.get_or_insert_with(|| HashMap::from_iter(poses));
+            // Measuring visits every node, so a large scene in which little changes is measured seldom.
+            next_measurement = work + poses.len() / 4;
+            match &first_poses {
+                Some(first_poses) => spheres.extend(bounds_of_moved(&world.posed(None), &poses, first_poses)),
+                None => first_poses = Some(HashMap::from_iter(poses)),
+            }
         }
         if is_last {
             return Ok(());
@@ -60,12 +67,18 @@ fn run(world: &mut World, sources: &Sources, files: &Files, cadence: Cadence, sp
     }
 }
 
+/// Returns the world transform of each visible node that has a mesh.
 fn drawn_poses(scene: &impl Posed) -> Vec<(NodeId, Affine3A)> {
     let drawn = scene.nodes().filter(|node| node.parts.is_some() && scene.is_shown(node));
     drawn.map(|node| (node.id, scene.world_from_node(node))).collect()
 }
 
-fn about_moved(scene: &impl Posed, poses: &[(NodeId, Affine3A)], first: &HashMap<NodeId, Affine3A>) -> Option<Sphere> {
+/// Returns a sphere that bounds the nodes whose `poses` are new, or differ from the `first`.
+fn bounds_of_moved(
+    scene: &impl Posed,
+    poses: &[(NodeId, Affine3A)],
+    first: &HashMap<NodeId, Affine3A>,
+) -> Option<Sphere> {
     let moved = poses.iter().filter(|(id, pose)| first.get(id) != Some(pose));
     let parts = moved.filter_map(|&(id, pose)| Some((scene.node(id)?.parts(), pose)));
     let spheres = parts.flat_map(|(parts, pose)| parts.iter().map(move |part| part.mesh.bounds.transformed(pose)));

@@ -18,7 +18,7 @@ fn ticks_to_seek(script: &str, has_rust_logic: bool) -> Result<u64> {
     fs::write(&log_path, LOG).unwrap();
     fs::write(&script_path, script).unwrap();
     let mut simulation = Simulation::builder().file(log_path).script(script_path).build()?;
-    let mut playback = Playback::new();
+    let mut playback = Playback::with_history(64 << 20);
     let time = Duration::from_secs(90);
     while playback.horizon() < time {
         let changes = if has_rust_logic {
@@ -30,12 +30,14 @@ fn ticks_to_seek(script: &str, has_rust_logic: bool) -> Result<u64> {
     }
 
     let mut boat_at = |time| {
-        playback.advance_to(time);
+        playback.seek(time);
         let boat = playback.nodes.iter().flatten().find(|node| node.name.as_deref() == Some("tracks/boat")).unwrap();
         Vec3::from(playback.world_from_node(boat, playback.moment(), None).translation)
     };
-    let earlier = boat_at(Duration::from_secs(60));
-    assert!((boat_at(time) - earlier).distance(Vec3::X * 30.0) < 1e-3);
+    let start = boat_at(Duration::ZERO);
+    for seconds in [90, 60, 1, 90] {
+        assert!((boat_at(Duration::from_secs(seconds)) - start).distance(Vec3::X * seconds as f32) < 1e-3);
+    }
     Ok(simulation.world().tick())
 }
 
@@ -49,6 +51,8 @@ fn a_script_with_no_tick_costs_a_table_no_ticks() -> Result<()> {
 fn ticks_end_with_the_last_thing_that_needs_them() -> Result<()> {
     let passing_title = TITLE.replace("hud =", "lifetime = 2, hud =");
     assert_eq!(ticks_to_seek(&passing_title, false)?, 20);
+    let glides = "function init(world) world:spawn{}:set{ position = { 5, 0, 0 }, over = 3 } end";
+    assert_eq!(ticks_to_seek(glides, false)?, 30);
     Ok(())
 }
 
