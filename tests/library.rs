@@ -1,4 +1,4 @@
-//! The core as a program with its own loop uses it. It passes with no cargo feature too.
+//! Uses the public types as a program with its own loop would. These tests also pass with no cargo feature.
 
 #[path = "compat/additions/api.rs"]
 #[rustfmt::skip]
@@ -6,21 +6,26 @@ mod additions;
 #[path = "compat/additions/history.rs"]
 #[rustfmt::skip]
 mod history_additions;
+#[path = "compat/additions/sources.rs"]
+#[rustfmt::skip]
+mod source_additions;
 
 use std::error::Error as _;
+use std::fs;
 use std::time::Duration;
 
 use inbetween::{
     Button, Camera, Changes, Click, Color, Environment, Error, ErrorKind, Filter, Image, Input, Logic, Material, Node,
-    NodeId, Playback, Quality, Renderer, Result, Shape, Simulation, Vec3, World,
+    NodeId, Playback, Quality, Render, Renderer, Result, Shape, Simulation, Tonemap, Vec3, World,
 };
 
-/// At ten pixels a metre, about the origin.
+/// The picture's size. The game's camera sees ten pixels to the metre, with the origin in the middle.
 const SIZE: [u32; 2] = [80, 40];
 
-/// Walks a metre a tick while D is down, and takes what is clicked.
+/// A game whose hero walks a metre a tick while D is down. It despawns any node that is clicked.
 #[derive(Default)]
 struct Game {
+    /// The names of the nodes that were clicked.
     taken: Vec<String>,
 }
 
@@ -45,13 +50,15 @@ impl Logic for Game {
     }
 }
 
-/// The game at tick 0.
+/// Returns the game at tick 0.
 fn started() -> Result<(Simulation, Playback)> {
-    let (mut simulation, mut playback) = (Simulation::new(10.0)?, Playback::new());
+    let mut simulation = Simulation::new(10.0)?;
+    let mut playback = Playback::new();
     playback.push(simulation.tick_with(&Input::new(), &mut Game::default())?)?;
     Ok((simulation, playback))
 }
 
+/// Makes one tick with this logic.
 fn once(simulation: &mut Simulation, mut logic: impl FnMut(&mut World) -> Result<()> + Send) -> Result<Changes> {
     simulation.tick_with(&Input::new(), &mut |world: &mut World, _: &Input| logic(world))
 }
@@ -60,7 +67,7 @@ fn pixel(image: &Image, x: usize, y: usize) -> &[u8] {
     &image.pixels()[4 * (y * image.size()[0] as usize + x)..][..4]
 }
 
-/// The columns of the middle row that are not black.
+/// Returns the columns of the middle row that are not black.
 fn lit_columns(image: &Image) -> Vec<usize> {
     (0..SIZE[0] as usize).filter(|&x| pixel(image, x, 20)[..3].iter().any(|&level| level > 127)).collect()
 }
@@ -73,7 +80,9 @@ fn renderer() -> Result<Renderer> {
 
 #[test]
 fn logic_is_tested_with_input_that_the_test_builds() -> Result<()> {
-    let ((mut simulation, _), mut game, mut input) = (started()?, Game::default(), Input::new());
+    let (mut simulation, _) = started()?;
+    let mut game = Game::default();
+    let mut input = Input::new();
     input.press("KeyD");
     for _ in 0..3 {
         simulation.tick_with(&input.take(), &mut game)?;
@@ -93,8 +102,10 @@ fn logic_is_tested_with_input_that_the_test_builds() -> Result<()> {
 
 #[test]
 fn two_renderers_draw_one_playback_between_ticks_and_picking_agrees() -> Result<()> {
-    let ((mut simulation, mut playback), mut input) = (started()?, Input::new());
-    let (mut early, mut late) = (renderer()?, renderer()?);
+    let (mut simulation, mut playback) = started()?;
+    let mut input = Input::new();
+    let mut early = renderer()?;
+    let mut late = renderer()?;
     assert_eq!(lit_columns(&early.render(&playback, SIZE)?), Vec::from_iter(35..45));
     input.press("KeyD");
     for _ in 0..2 {
@@ -141,7 +152,8 @@ fn a_playback_with_a_history_draws_earlier_times_and_one_without_stays_at_its_la
 
 #[test]
 fn textures_and_models_come_from_memory() -> Result<()> {
-    let ((mut simulation, mut playback), mut renderer) = (started()?, renderer()?);
+    let (mut simulation, mut playback) = started()?;
+    let mut renderer = renderer()?;
     let [red, green] = [[255, 0, 0, 255], [0, 255, 0, 255]];
     let strongest = |image: &Image, x| (0..3).max_by_key(|&channel| pixel(image, x, 20)[channel]);
     for (left, right, as_file) in [(red, green, true), (green, red, false), (red, green, true)] {
@@ -174,7 +186,8 @@ fn misuse_is_an_error_that_names_the_cause() -> Result<()> {
     let says = |outcome: Result<()>, text: &str| {
         assert!(outcome.as_ref().unwrap_err().to_string().contains(text), "{outcome:?}")
     };
-    let ((mut simulation, mut playback), (mut other, _)) = (started()?, started()?);
+    let (mut simulation, mut playback) = started()?;
+    let (mut other, _) = started()?;
     says(playback.push(other.tick(&Input::new())?), "another simulation");
     simulation.tick(&Input::new())?;
     says(playback.push(simulation.tick(&Input::new())?), "tick 1 next, not tick 2");
@@ -197,7 +210,7 @@ fn misuse_is_an_error_that_names_the_cause() -> Result<()> {
 fn an_error_has_the_systems_as_its_source_through_every_layer() -> Result<()> {
     let kind = |error: Error| error.source()?.downcast_ref().map(std::io::Error::kind);
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("scene.toml"), "materials.a.texture = 'missing.png'").unwrap();
+    fs::write(folder.path().join("scene.toml"), "materials.a.texture = 'missing.png'").unwrap();
     for file in ["missing.toml", "scene.toml"] {
         assert_eq!(kind(Simulation::open(folder.path().join(file)).unwrap_err()), Some(std::io::ErrorKind::NotFound));
     }
@@ -221,7 +234,8 @@ fn a_scenes_script_runs_or_names_the_feature_that_it_needs() {
 #[test]
 fn changes_and_what_draws_them_can_go_to_another_thread() {
     let (mut simulation, mut playback) = started().unwrap();
-    let (changes, mut renderer) = (simulation.tick(&Input::new()).unwrap(), renderer().unwrap());
+    let changes = simulation.tick(&Input::new()).unwrap();
+    let mut renderer = renderer().unwrap();
     let drawn = std::thread::spawn(move || playback.push(changes).and_then(|()| renderer.render(&playback, SIZE)));
     assert_eq!(lit_columns(&drawn.join().unwrap().unwrap()), Vec::from_iter(35..45));
 }
@@ -233,4 +247,109 @@ fn a_table_gives_its_report_to_the_caller() -> Result<()> {
     assert!(report.guesses().contains(&"id=ferry".to_owned()) && report.warnings().is_empty());
     assert!(report.file().ends_with("ferries.csv") && report.summary().starts_with("5 objects"));
     Ok(())
+}
+
+#[test]
+fn a_table_needs_no_tick_after_the_first() -> Result<()> {
+    let mut simulation = Simulation::open("assets/ferries.csv")?;
+    let mut playback = Playback::new();
+    let time = Duration::from_secs(600);
+    while playback.horizon() <= time {
+        playback.push(simulation.tick(&Input::new())?)?;
+    }
+    playback.advance_to(time);
+    assert_eq!(simulation.world().tick(), 0);
+    assert_eq!(playback.time(), time);
+    Ok(())
+}
+
+#[test]
+fn a_feed_makes_ticks_until_it_ends() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let feed = folder.path().join("feed.jsonl");
+    let lines = [r#"{"spawn": [{"name": "box"}]}"#, r#"{"tick": 4, "set": {"box": {"position": [3, 0, 0]}}}"#];
+    fs::write(&feed, lines.join("\n")).unwrap();
+    let mut simulation = Simulation::builder().feed(feed).tick_rate(2.0).build()?;
+    while simulation.has_more_feed()? {
+        simulation.tick(&Input::new())?;
+    }
+    assert_eq!(simulation.world().time(), 2.0);
+    assert_eq!(simulation.world().world_position("box")?, Vec3::X * 3.0);
+    assert!(!Simulation::new(10.0)?.has_more_feed()?);
+    Ok(())
+}
+
+#[cfg(feature = "script")]
+#[test]
+fn a_seed_settles_a_scripts_random_numbers() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("script.luau");
+    fs::write(&script, "function init(world) world:spawn{ name = 'a', position = { math.random(), 0, 0 } } end")
+        .unwrap();
+    let position_with = |seed| {
+        let mut simulation = Simulation::builder().script(&script).seed(seed).build()?;
+        simulation.tick(&Input::new())?;
+        simulation.world().world_position("a")
+    };
+    assert_eq!(position_with(1)?, position_with(1)?);
+    assert_ne!(position_with(1)?, position_with(2)?);
+    Ok(())
+}
+
+#[test]
+fn render_keys_override_the_scene_files_until_they_are_replaced() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = folder.path().join("scene.toml");
+    fs::write(&scene, "render = { exposure = -1, tonemap = 'none' }").unwrap();
+    let mut playback = Playback::new();
+    playback.push(Simulation::open(scene)?.tick_with(&Input::new(), &mut Game::default())?)?;
+    let mut renderer = renderer()?;
+    let assert_level = |renderer: &mut Renderer, expected: u8| {
+        let level = pixel(&renderer.render(&playback, SIZE).unwrap(), 40, 20)[0];
+        assert!(level.abs_diff(expected) <= 1, "{level} is not {expected}");
+    };
+    // In sRGB, a half of white is 188 and a quarter is 137.
+    assert_level(&mut renderer, 188);
+    renderer.set_render(&Render::new().exposure(-2.0))?;
+    assert_level(&mut renderer, 137);
+    let refused = renderer.set_render(&Render::new().exposure(0.0).supersample(9)).unwrap_err();
+    assert_eq!(refused.key(), ["supersample"]);
+    assert_level(&mut renderer, 137);
+    renderer.set_render(&Render::new().tonemap(Tonemap::None))?;
+    assert_level(&mut renderer, 188);
+    Ok(())
+}
+
+#[test]
+fn an_error_gives_its_file_line_column_and_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut cases = vec![
+        ("range.toml", "\n[[node]]\nlight.cone = 99", Some(3), Some(14), "node.0.light.cone"),
+        ("texture.toml", "materials.a.texture = 'absent.png'", Some(1), Some(23), "materials.a.texture"),
+        ("syntax.toml", "\ntitle = ?", Some(2), Some(9), ""),
+        ("feed.jsonl", "{}\n\n{\"spawn\": [{\"mesh\": 7}]}", Some(3), None, "spawn.0.mesh"),
+        ("table.csv", "time,x,y\n0,0,0\n1,1,0\n2,2,0\n3,abc,0", Some(5), None, ""),
+        ("model.glb", "not a model", None, None, ""),
+    ];
+    if cfg!(feature = "script") {
+        cases.extend([
+            ("syntax.luau", "\nlocal = 1", Some(2), None, ""),
+            ("raises.luau", "\n\nerror('no')", Some(3), None, ""),
+            ("key.luau", "function init(world)\nworld:spawn{ mesh = 7 } end", Some(2), None, "mesh"),
+        ]);
+    }
+    for (name, text, line, column, key) in cases {
+        let path = folder.path().join(name);
+        fs::write(&path, text).unwrap();
+        let builder = match name.rsplit('.').next() {
+            Some("jsonl") => Simulation::builder().feed(&path),
+            Some("luau") => Simulation::builder().script(&path),
+            _ => Simulation::builder().file(&path),
+        };
+        let play = |mut simulation: Simulation| (0..3).try_for_each(|_| simulation.tick(&Input::new()).map(drop));
+        let error = builder.build().and_then(play).unwrap_err();
+        assert_eq!((error.file(), error.line(), error.column()), (Some(path.as_path()), line, column), "{error}");
+        assert_eq!(error.key().join("."), key, "{error}");
+    }
+    assert_eq!(Simulation::new(0.0).unwrap_err().file(), None);
 }

@@ -39,7 +39,7 @@ pub(crate) use objects::DEFAULT_FOV;
 pub use objects::{Animation, Camera, Light, Spin, Terrain, Water};
 pub use patch::{Patch, Value};
 pub use plain::check_range;
-pub(crate) use render::Render;
+pub use render::Render;
 pub(crate) use tracks::ColumnKey;
 pub use tracks::{Column, Tracks};
 pub use values::{Background, NodeRef, Rotation, Scale, Text};

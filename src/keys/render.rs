@@ -5,7 +5,7 @@ use crate::limits::{EXPOSURE, SAMPLES, TEXTURE_SIDE};
 
 key_set! {
     /// How the picture is made. The defaults are those of high quality.
-    pub(crate) struct Render {
+    pub struct Render {
         /// How light is fitted to the screen.
         tonemap: Tonemap = Tonemap::Neutral,
         /// The exposure in stops. Each stop doubles the light.

@@ -36,6 +36,10 @@ pub struct Simulation {
     world: World,
     cadence: Cadence,
     state: State,
+    /// The last tick that changed a node or ran Rust logic.
+    last_busy_tick: u64,
+    /// Whether no later tick can change anything without Rust logic, as of the last test.
+    is_still: bool,
     feed: Option<Feed>,
     script: Option<Script>,
     /// The scene file's `[render]` keys, until tick 0 hands them over.
@@ -122,6 +126,8 @@ impl Simulation {
             world,
             cadence,
             state: State::Loaded,
+            last_busy_tick: 0,
+            is_still: false,
             feed,
             script,
             render,
@@ -157,16 +163,28 @@ impl Simulation {
     /// Tables move by the clock and need no ticks. If the world has one, and nothing else can change it any more, this
     /// tick is final: the [`horizon`](crate::Playback::horizon) of a playback that takes it is `Duration::MAX`.
     pub fn tick(&mut self, input: &Input) -> Result<Changes> {
-        let mut changes = self.tick_with(input, &mut |_: &mut World, _: &Input| Ok(()))?;
-        // The test may look at every object of a table, and only a tick that changes something can alter its answer.
-        let has_changed = changes.tick == 0 || changes.count() > 0 || !changes.despawned.is_empty();
-        changes.summary.logic.is_final = has_changed && self.is_still();
+        let mut changes = self.make_tick(input, &mut |_: &mut World, _: &Input| Ok(()))?;
+        if changes.count() > 0 || !changes.despawned.is_empty() {
+            self.last_busy_tick = changes.tick;
+        }
+        // The test may look at every object of a table, so it is made only when its answer may have changed. That
+        // includes the tick after a change, when a glide that has arrived is forgotten.
+        if changes.tick <= self.last_busy_tick + 1 {
+            self.is_still = self.needs_no_ticks();
+        }
+        changes.summary.logic.is_final = self.is_still;
         Ok(changes)
     }
 
     /// Makes the next tick as [`tick`](Self::tick) does, and runs `logic` last in it: its `init` in tick 0, and its
     /// `tick` in any other. Logic can change anything at any time, so such a tick is never final.
     pub fn tick_with(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
+        let changes = self.make_tick(input, logic)?;
+        self.last_busy_tick = changes.tick;
+        Ok(changes)
+    }
+
+    fn make_tick(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
         let mut hovered = None;
         // The state is `Failed` while the tick runs, so that any early return or panic leaves it so.
         match std::mem::replace(&mut self.state, State::Failed) {
@@ -220,7 +238,7 @@ impl Simulation {
     }
 
     /// Returns whether no later tick can change anything, unless it runs Rust logic.
-    fn is_still(&self) -> bool {
+    fn needs_no_ticks(&self) -> bool {
         let has_input_files = self.replay.is_some() || self.writer.is_some();
         !self.has_own_logic() && !has_input_files && !self.has_quit() && self.world.needs_no_ticks()
     }

@@ -8,6 +8,7 @@ use super::frame::Frame;
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
 use super::gpu::{Canvas, Gpu, Swapchain, Window};
 use super::plan::Annotations;
+use crate::keys::{Render, Value};
 use crate::playback::Playback;
 use crate::scene::{Image, Quality};
 use crate::{Error, ErrorKind, Result};
@@ -36,6 +37,8 @@ pub struct Renderer {
     device: Option<Device>,
     window: Option<Window>,
     quality: Quality,
+    /// The `[render]` keys that override the preset and the scene file's.
+    overrides: Render,
     /// The number of losses since a frame was last presented.
     losses: u32,
 }
@@ -51,7 +54,13 @@ struct Device {
 impl Renderer {
     /// Creates a renderer for images, on the best adapter that there is.
     pub fn new() -> Result<Self> {
-        Ok(Self { device: Some(Device::open(None)?), window: None, quality: Quality::High, losses: 0 })
+        Ok(Self {
+            device: Some(Device::open(None)?),
+            window: None,
+            quality: Quality::High,
+            overrides: Render::new(),
+            losses: 0,
+        })
     }
 
     /// Creates a renderer that can also [`present`](Self::present) to a window, in step with the screen's refresh.
@@ -72,13 +81,25 @@ impl Renderer {
         let window = Window::new(window, vsync);
         let device = Device::open(Some(&window))?;
         let quality = if device.frames.gpu().is_software() { Quality::Low } else { Quality::High };
-        Ok(Self { device: Some(device), window: Some(window), quality, losses: 0 })
+        Ok(Self { device: Some(device), window: Some(window), quality, overrides: Render::new(), losses: 0 })
     }
 
     /// Sets the preset that a scene file's `[render]` keys start from. It is `High` at first, or `Low` for a
     /// window on a software adapter.
     pub fn set_quality(&mut self, quality: Quality) {
         self.quality = quality;
+    }
+
+    /// Sets `[render]` keys that override both the preset and the scene file's, as the program's `--set` does. They
+    /// replace those of any earlier call. If a key is out of range, it fails and changes nothing.
+    pub fn set_render(&mut self, keys: &Render) -> Result<()> {
+        keys.check()?;
+        self.overrides.clone_from(keys);
+        Ok(())
+    }
+
+    pub(crate) fn overrides(&self) -> &Render {
+        &self.overrides
     }
 
     /// Returns the share of the pipelines requested so far that are built, from 0 to 1. While it is under 1, presenting

@@ -46,7 +46,7 @@ pub fn read(files: &Files, keys: &Tracks) -> Result<Table> {
     let path = keys.file.get().ok_or_else(|| Error::bad_value("it needs a `file`"))?;
     let table = read_in_steps(&Source { files, path }, keys);
     files.set_percent_read(0);
-    table.map_err(Error::flattened)
+    table
 }
 
 fn read_in_steps(source: &Source<'_>, keys: &Tracks) -> Result<Table> {

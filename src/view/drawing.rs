@@ -3,6 +3,7 @@
 use super::annotate;
 use super::picking::own_viewpoint;
 use crate::Result;
+use crate::keys::Render;
 use crate::playback::Playback;
 use crate::render::{Frame, FrameKind, FrameRenderer, Missing, Renderer, Sample, Shot};
 use crate::scene::{Image, Quality, Settings, check_size};
@@ -12,7 +13,7 @@ impl Renderer {
     /// Its `samples` are all of the displayed moment, whatever the `shutter`.
     pub fn render(&mut self, playback: &Playback, size: [u32; 2]) -> Result<Image> {
         check_size(size)?;
-        let frame = Frame::of(playback, size, self.quality());
+        let frame = Frame::of(playback, size, self.quality()).with_keys(self.overrides());
         let annotations = annotate(playback, &frame)?;
         let count = frame.settings.sample_count();
         for sample in Sample::all(count).filter(|_| count > 1) {
@@ -28,9 +29,10 @@ impl Renderer {
     /// new kind is left out for a few frames. It draws nothing to a hidden window, and gets over a lost device.
     pub fn present(&mut self, playback: &Playback, size: [u32; 2]) -> Result<()> {
         let quality = self.quality();
+        let overrides = self.overrides().clone();
         let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
             let size = [target.texture().width(), target.texture().height()];
-            let frame = Frame::of(playback, size, quality).within_limits();
+            let frame = Frame::of(playback, size, quality).with_keys(&overrides).within_limits();
             frames.draw(playback, &frame, &annotate(playback, &frame)?, target, Missing::Skip)
         };
         self.present_with(size, draw).map(drop)
@@ -42,5 +44,10 @@ impl Frame {
     pub fn of(playback: &Playback, size: [u32; 2], quality: Quality) -> Self {
         let shot = Shot { moment: playback.moment(), viewpoint: own_viewpoint(playback, size) };
         Self::new(size, shot, Settings::default().with_quality(quality).with_keys(&playback.render))
+    }
+
+    /// Returns the frame with these `[render]` keys on top of its settings.
+    fn with_keys(self, keys: &Render) -> Self {
+        Self { settings: self.settings.with_keys(keys), ..self }
     }
 }

@@ -218,3 +218,14 @@ fn an_object_or_a_copy_that_steps_further_than_max_step_jumps() {
         frames.iter().zip([4.0, 4.5, 5.0, 5.0, -5.0, -4.5]).for_each(|(frame, x)| assert_at(frame, RED, [x, 0.0]));
     }
 }
+
+#[test]
+fn a_title_from_a_script_with_no_tick_costs_no_ticks() {
+    let title = "function init(world) world:spawn{ hud = 'The morning ferries' } end\n";
+    let project = cubes("id,t,x,y,color\na,0,0,0,red\na,100,1,0,red\n")
+        .with("title.luau", title)
+        .with("ticking.luau", format!("{title}function tick() end"));
+    let ticks =
+        |script| project.stats(&format!("scene.toml --script {script} --at 20 --duration 1 --fps 1"))["ticks"].clone();
+    assert_eq!(["title.luau", "ticking.luau"].map(ticks), [0, 200]);
+}

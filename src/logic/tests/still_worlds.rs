@@ -52,7 +52,8 @@ fn ticks_end_with_the_last_thing_that_needs_them() -> Result<()> {
     let passing_title = TITLE.replace("hud =", "lifetime = 2, hud =");
     assert_eq!(ticks_to_seek(&passing_title, false)?, 20);
     let glides = "function init(world) world:spawn{}:set{ position = { 5, 0, 0 }, over = 3 } end";
-    assert_eq!(ticks_to_seek(glides, false)?, 30);
+    // The glide arrives in tick 30, and tick 31 finds nothing left to move.
+    assert_eq!(ticks_to_seek(glides, false)?, 31);
     Ok(())
 }
 

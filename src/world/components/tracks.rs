@@ -10,7 +10,6 @@ use glam::Vec3;
 use super::Prepared;
 use super::group::{Group, GroupSettings, prepare_member};
 use super::trail::has_path;
-use crate::Result;
 use crate::color::Color;
 use crate::id::NodeId;
 use crate::keys::{Geometry, Line, Node, Panel, Patch, Shape, Tracks, Trail, Value};
@@ -18,6 +17,7 @@ use crate::scene::{Calendar, LabelFonts, Lease, Nanos, Table, TableReport, Table
 use crate::world::World;
 use crate::world::quota::Quota;
 use crate::world::request::Request;
+use crate::{Error, Result};
 
 /// With more objects than this, each is too small to be worth a ball's triangles, and its marker is a cube.
 const MOST_BALLS: usize = 1000;
@@ -38,7 +38,7 @@ impl LoadedTracks {
         if merged.color_by.is_keep() && each.is_some_and(|each| each.tint.get().is_some()) {
             merged = merged.color_by("none");
         }
-        Ok(Self { table: world.assets.table(&merged)?, keys: merged })
+        Ok(Self { table: world.assets.table(&merged).map_err(Error::flattened)?, keys: merged })
     }
 
     /// Returns whether the data is as before, so that the members can stay. Colours and labels may differ.
