@@ -33,7 +33,8 @@ use crate::world::World;
 /// ```
 /// let mut events = inbetween::Input::new();
 /// events.press("KeyW");
-/// let (first, second) = (events.take(), events.take());
+/// let first = events.take();
+/// let second = events.take();
 /// assert!(first.pressed("KeyW") && !second.pressed("KeyW") && second.down("KeyW"));
 /// ```
 #[derive(Clone, Debug, Default)]

@@ -178,8 +178,9 @@ fn pointer_of(
 
 /// Returns the drag that these keys describe. Given no `nodes`, it selects those in its rectangle.
 fn drag_of(keys: &DragKeys, world: &World, view: &View) -> Result<Drag> {
-    let (&from, &to) =
-        keys.from.get().zip(keys.to.get()).ok_or_else(|| Error::bad_value("a drag needs `from` and `to`"))?;
+    let (Some(&from), Some(&to)) = (keys.from.get(), keys.to.get()) else {
+        return Err(Error::bad_value("a drag needs `from` and `to`"));
+    };
     let viewpoint = view.viewpoint(world.summary().origin);
     let nodes = match keys.nodes {
         Patch::Keep => nodes_within(&world.posed(Some(&viewpoint)), &viewpoint, Rect::between(from, to), view.aspect()),

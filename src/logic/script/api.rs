@@ -98,7 +98,8 @@ const WORLD_METHODS: &[(&str, Method)] = &[
     }),
 ];
 
-/// Makes a table of methods that errors call `owner`. Reading a misspelt member raises an error that suggests the nearest.
+/// Makes a table of methods that errors call `owner`. Reading a misspelt member raises an error that suggests the
+/// nearest.
 fn object(
     lua: &Lua,
     host: &Rc<Host>,

@@ -1,7 +1,7 @@
 //! The sandbox's side of `require`.
 //!
-//! Luau interprets a module's name, with its `./`, `../` and aliases, as steps from the requiring file. `Modules` follows
-//! those steps, and loads the file that they end at. That file must lie in or under the main script's folder.
+//! Luau interprets a module's name, with its `./`, `../` and aliases, as steps from the requiring file. `Modules`
+//! follows those steps, and loads the file that they end at. That file must lie in or under the main script's folder.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};

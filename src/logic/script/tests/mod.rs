@@ -1,4 +1,5 @@
-//! Tests of the script API and the sandbox. Scripts check what they read with `assert`, and the tests check what would be drawn.
+//! Tests of the script API and the sandbox. Scripts check what they read with `assert`, and the tests check what would
+//! be drawn.
 
 mod files;
 
