@@ -15,16 +15,16 @@ use crate::{Error, ErrorKind, Result};
 
 /// The thread waits while this many changes lie uncollected, so that catching up takes bounded memory.
 const MOST_BACKLOG: usize = 200_000;
-/// What a tick in which nothing happens weighs, in changes.
+/// A tick in which nothing happens counts as this many changes.
 const EMPTY_TICK: usize = 4;
-/// As much as a main thread has, which is what Rust logic will expect.
+/// The thread's stack is as large as a main thread's, which is what Rust logic will expect.
 const STACK_BYTES: usize = 8 << 20;
 
-/// What the thread has to say, in this order.
+/// A message from the tick thread. `Loaded` comes first, and `Ended` last.
 pub enum Report {
     Loaded {
         tick_rate: f64,
-        /// Of a live feed.
+        /// How many lines have arrived, if the feed is live.
         arrivals: Option<Arrivals>,
         window: WindowKeys,
         reads_input: bool,
@@ -35,14 +35,15 @@ pub enum Report {
         changes: Box<Changes>,
         cost: Duration,
     },
-    /// The last report.
+    /// There will be no more ticks, and this is the run's outcome.
     Ended(Result<()>),
 }
 
+/// When the thread stops making ticks, if logic has not quit before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Never,
-    /// After the last line of the input file or else the feed, or after tick 0 if there is neither.
+    /// It stops after the last line of the input file or else the feed, or after tick 0 if there is neither.
     WithLastLine,
 }
 
@@ -55,31 +56,38 @@ impl SharedLogic {
         Self(Arc::new(Mutex::new(Some(logic))))
     }
 
-    /// Waits for a running tick and drops the logic, which a thread that outlives the program never would.
+    /// Waits for a running tick, and drops the logic. The tick thread may outlive `main`, and would then never drop it.
     pub fn retire(self) {
         lock(&self.0).take();
     }
 }
 
-/// Dropping it stops the thread, without waiting for one that a slow tick or a silent feed has blocked.
+/// The handle of the tick thread. Dropping it stops the thread, but does not wait for a slow tick or a silent feed.
 pub struct Ticker(Arc<Shared>);
 
+/// What the two threads share.
 #[derive(Default)]
 struct Shared {
     state: Mutex<State>,
+    /// The tick thread waits on this for more work.
     requested: Condvar,
+    /// The drawing thread waits on this for reports.
     reported: Condvar,
     logic: Option<SharedLogic>,
 }
 
 #[derive(Default)]
 struct State {
+    /// The time that the ticks should reach.
     wanted: Duration,
     /// The time of the newest tick.
     made: Duration,
+    /// A tick rate that is to apply from the next tick.
     new_rate: Option<f64>,
+    /// The input that has come since the last tick started.
     input: Input,
     reports: Vec<Report>,
+    /// The number of changes in `reports`.
     backlog: usize,
     stopped: bool,
 }
@@ -96,8 +104,8 @@ impl Ticker {
         let shared = Arc::clone(&ticker.0);
         let work = move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| shared.work(&sources, &files, ending)));
-            shared
-                .report(Report::Ended(outcome.unwrap_or_else(|_| Err(Error::new(ErrorKind::Logic, "logic panicked")))));
+            let outcome = outcome.unwrap_or_else(|_| Err(Error::new(ErrorKind::Logic, "logic panicked")));
+            shared.report(Report::Ended(outcome));
         };
         let thread = std::thread::Builder::new().name("tick".into()).stack_size(STACK_BYTES).spawn(work);
         thread.map(|_| ticker).map_err(|error| Error::new(ErrorKind::Logic, format!("cannot start a thread: {error}")))
@@ -112,7 +120,7 @@ impl Ticker {
         }
     }
 
-    /// Takes the reports so far. With `timeout` it first waits that long for the ticks requested.
+    /// Takes the reports so far. It first waits for the requested ticks, for up to `timeout`.
     pub fn collect(&self, timeout: Duration) -> Vec<Report> {
         let mut state = lock(&self.0.state);
         if !timeout.is_zero() && !state.stopped && (state.reports.is_empty() || state.has_work()) {
@@ -124,12 +132,12 @@ impl Ticker {
         std::mem::take(&mut state.reports)
     }
 
-    /// Applies from the next tick to start.
+    /// Changes the tick rate, from the next tick that starts.
     pub fn set_rate(&self, rate: f64) {
         lock(&self.0.state).new_rate = Some(rate);
     }
 
-    /// Input waits here until a tick starts, so each tick gets the latest.
+    /// Adds to the next tick's input. Input waits here until that tick starts, so each tick gets the latest.
     pub fn input(&self, add: impl FnOnce(&mut Input)) {
         add(&mut lock(&self.0.state).input);
     }
@@ -148,6 +156,7 @@ impl Drop for Ticker {
 }
 
 impl Shared {
+    /// The body of the tick thread. It loads the scene, and then makes a tick whenever one is wanted.
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
         let mut simulation = Simulation::load(sources, files)?;
         table_reports::print_new(simulation.world());
@@ -157,10 +166,12 @@ impl Shared {
         if self.logic.is_none() && !simulation.has_own_logic() {
             simulation.check_follow()?;
         }
-        let (cadence, last_input) = (simulation.cadence(), simulation.last_input_tick());
-        let (window, reads_input) = (simulation.window(), simulation.reads_input() || self.logic.is_some());
+        let tick_rate = simulation.cadence().rate();
+        let last_input = simulation.last_input_tick();
+        let window = simulation.window();
+        let reads_input = simulation.reads_input() || self.logic.is_some();
         let arrivals = simulation.feed().and_then(|feed| feed.arrivals.clone());
-        self.report(Report::Loaded { tick_rate: cadence.rate(), arrivals, window, reads_input });
+        self.report(Report::Loaded { tick_rate, arrivals, window, reads_input });
         self.report(Report::Tick { changes: changes.into(), cost: Duration::ZERO });
 
         let mut has_lines = simulation.feed().is_some();
@@ -171,8 +182,8 @@ impl Shared {
             if ending == Ending::WithLastLine && last_input == Some(simulation.world().tick()) {
                 break;
             }
-            // A server's time is the tick's own. Any other wait for a line is no part of its cost, and input that
-            // comes meanwhile is in time.
+            // A server answers this tick's input with a line, so waiting for it counts as the tick's cost. Waiting for
+            // any other feed does not count, and the input that comes meanwhile is still in time for the tick.
             let asked = simulation.has_server().then(Instant::now);
             if asked.is_some() {
                 simulation.send_input(&self.take_input())?;
@@ -181,15 +192,16 @@ impl Shared {
             if !fed && ending == Ending::WithLastLine && last_input.is_none() {
                 break;
             }
-            if std::mem::replace(&mut has_lines, fed) && !fed {
+            if has_lines && !fed {
+                has_lines = false;
                 let last_line = lock(&self.state).made;
                 self.report(Report::FeedEnded(last_line));
             }
             if let Some(rate) = lock(&self.state).new_rate.take() {
                 simulation.set_tick_rate(rate);
             }
-            let (input, start) =
-                asked.map_or_else(|| (self.take_input(), Instant::now()), |asked| (Input::new(), asked));
+            let input = if asked.is_some() { Input::new() } else { self.take_input() };
+            let start = asked.unwrap_or_else(Instant::now);
             let changes = self.tick(&mut simulation, &input)?;
             is_final = changes.summary.logic.is_final;
             self.report(Report::Tick { changes: changes.into(), cost: start.elapsed() });
@@ -207,7 +219,7 @@ impl Shared {
         lock(&self.state).input.take()
     }
 
-    /// False once stopped.
+    /// Waits until a tick is wanted. Returns false if the ticker has been stopped.
     fn await_request(&self) -> bool {
         let state = self.requested.wait_while(lock(&self.state), |state| !state.stopped && !state.has_work());
         !state.unwrap_or_else(PoisonError::into_inner).stopped
@@ -233,16 +245,19 @@ impl Shared {
     }
 }
 
-/// The user's Rust logic, for as long as this run has it.
+/// Calls the user's Rust logic, until this run is stopped and the next one takes the logic over.
 struct UntilStopped<'a>(&'a Shared);
 
 impl UntilStopped<'_> {
     fn run(&self, step: impl FnOnce(&mut dyn Logic) -> Result<()>) -> Result<()> {
         let Some(SharedLogic(logic)) = &self.0.logic else { return Ok(()) };
-        // Asked while holding the logic, so that no tick of this run follows the `init` of the next.
+        // `stopped` is read while the logic is locked, so that no tick of this run follows the `init` of the next.
         let mut logic = lock(logic);
         let stopped = lock(&self.0.state).stopped;
-        logic.as_mut().filter(|_| !stopped).map_or(Ok(()), |logic| step(logic.as_mut()))
+        match logic.as_mut() {
+            Some(logic) if !stopped => step(logic.as_mut()),
+            _ => Ok(()),
+        }
     }
 }
 
