@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-# Keys, at any depth, that hold a point or a direction; and those that hold many.
+# These keys hold a point or a direction, at any depth.
 VECTORS = {"position", "look_at", "velocity", "axis", "gravity"}
+# These keys hold a list of points or directions.
 LISTS_OF_VECTORS = {"via", "points", "positions", "normals"}
 
 
 def numbers(value: ArrayLike, argument: str, fill: float = np.nan) -> NDArray[Any]:
-    """What is masked becomes `fill`, since the number under a mask means nothing."""
+    """Returns an array of real numbers. A masked value becomes `fill`, since the number under it means nothing."""
     try:
         array = np.asarray(value)
         if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
@@ -36,10 +37,10 @@ class Axes:
         self._order, self._signs = ((0, 2, 1), (1, 1, -1)) if up == "z" else ((0, 1, 2), (1, 1, 1))
 
     def vectors(self, rows: NDArray[Any], dtype: DTypeLike = "<f4") -> NDArray[Any]:
-        """A new array. A missing third column is zero, and a fourth, a quaternion's w, is kept."""
+        """Returns the rows in the renderer's axes. A missing third column is zero, and a quaternion's w is kept."""
         turned = np.empty((len(rows), max(3, rows.shape[1])), dtype)
         turned[:, 3:] = rows[:, 3:]
-        # Column by column, NumPy's inner loop is the long one.
+        # Going column by column makes NumPy's inner loop the long one.
         for column, (source, sign) in enumerate(zip(self._order, self._signs, strict=True)):
             turned[:, column] = rows[:, source] if source < rows.shape[1] else 0
             if sign < 0:
@@ -56,11 +57,11 @@ class Axes:
         return list(self.vectors(array[None], np.float64)[0].tolist())
 
     def back(self, vector: list[float]) -> list[float]:
-        """From the renderer's coordinates."""
+        """Turns a vector from the renderer's coordinates into the caller's."""
         return [self._signs[place] * vector[place] for place in map(self._order.index, range(3))]
 
     def keys(self, keys: dict[str, Any]) -> dict[str, Any]:
-        """A copy, which later changes to the caller's arrays do not reach."""
+        """Returns a copy of the keys in the renderer's axes, which later changes to the caller's arrays do not reach."""
         return {key: self._value(key, value) for key, value in keys.items()}
 
     def _value(self, key: str, value: Any) -> Any:

@@ -17,7 +17,7 @@ NOT_A_NUMBER = (144, 144, 144, 255)
 
 
 def _viridis() -> NDArray[np.uint32]:
-    """Its 256 colours and then `NOT_A_NUMBER`, each as one word, which is the quickest to look up."""
+    """Returns viridis's 256 colours and then `NOT_A_NUMBER`, each as one word, which is quick to look up."""
     stops = np.frombuffer(bytes.fromhex(STOPS), np.uint8).reshape(-1, 3)
     colors = np.full((257, 4), NOT_A_NUMBER, np.uint8)
     for channel in range(3):
@@ -29,14 +29,14 @@ VIRIDIS = _viridis()
 
 
 class Coloring:
-    """Of one set of points."""
+    """Turns the `color` argument of one set of points into tints."""
 
     def __init__(self) -> None:
         # The least and the greatest value so far. A range for each step would make colours flicker.
         self._seen = (math.inf, -math.inf)
 
     def read(self, color: Any, count: int, limits: tuple[float, float] | None) -> str | NDArray[np.uint8]:
-        """One colour as text, or a row for each point."""
+        """Returns one colour as text, or a row for each point."""
         if isinstance(color, str):
             return color
         if count and isinstance(color, list | tuple) and all(isinstance(item, str) for item in color):

@@ -33,7 +33,7 @@ class Closed(SystemExit):
 
 
 def find_program() -> Path:
-    """The one built in the checkout that this package is in, or the wheel's, or the one on the path."""
+    """Returns the program that is built in this package's checkout, or else the wheel's, or the one on the path."""
     built = [Path(__file__).resolve().parents[2] / "target" / profile / PROGRAM for profile in ("release", "debug")]
     installed = [
         Path(str(file.locate()))
@@ -146,7 +146,7 @@ if sys.platform != "win32":
 
 
 def as_flags(keywords: dict[str, Any]) -> list[str]:
-    """Each value is joined to its flag, so that no text can be taken for another flag."""
+    """Turns keywords into flags. Each value is joined to its flag, so that no text can be taken for another flag."""
     flags = []
     for keyword, value in keywords.items():
         flag = "--" + keyword.replace("_", "-")
@@ -160,7 +160,7 @@ def as_flags(keywords: dict[str, Any]) -> list[str]:
 
 
 def _spellings(value: Any, separator: str) -> list[str]:
-    """One for each time that the flag is given."""
+    """Returns the value as text, once for each time that its flag is to be given."""
     if isinstance(value, dict):
         return [f"{key}={json.dumps(item, ensure_ascii=False, default=os.fspath)}" for key, item in value.items()]
     if isinstance(value, str) or not isinstance(value, Iterable):

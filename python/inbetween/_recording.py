@@ -1,4 +1,4 @@
-"""Telling the user of a recording: its progress, and in a notebook the result."""
+"""Shows a recording's progress, and in a notebook the result."""
 
 import html
 import mimetypes
@@ -15,7 +15,7 @@ MOST_EMBEDDED_BYTES = 20 << 20
 
 
 def _notebook() -> Any:
-    """IPython, if a notebook's kernel is running it."""
+    """Returns the IPython module, if a notebook's kernel is running it."""
     ipython = sys.modules.get("IPython")
     return ipython if ipython and hasattr(ipython.get_ipython(), "kernel") else None
 

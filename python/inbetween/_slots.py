@@ -21,7 +21,7 @@ class Slots:
     reused: NDArray[np.intp]
 
     def rows(self) -> tuple[NDArray[Any], NDArray[np.intp]]:
-        """Each row's id and copy. Without ids, a row's number is its id."""
+        """Returns each row's id and copy. Without ids, a row's number is its id."""
         copies = np.arange(self.count) if self.of_rows is None else self.of_rows
         return copies if self.ids is None else self.ids, copies
 
@@ -30,7 +30,7 @@ class Slots:
         return next(iter(ids[copies == copy].tolist()), None)
 
     def then(self, count: int, ids: NDArray[Any] | None) -> "Slots":
-        """The next tick's. A newcomer gets only a copy that was hidden all the way there, so it is not seen to glide."""
+        """Returns the next tick's slots. A newcomer gets only a copy that is hidden, so it is not seen to glide."""
         if ids is None and self.ids is None:
             return Slots(count, None, None, NONE)
         if ids is not None and self.ids is not None and np.array_equal(ids, self.ids):

@@ -81,7 +81,7 @@ class Viewer:
         """Shows a marker for each row. What is left out stays as it was.
 
         Args:
-            name: Of this set of points.
+            name: The name of this set of points.
             positions: Rows of two numbers or three.
             color: One colour; rows of three or four, as bytes or as floats from 0 to 1; or a number a row, for viridis.
             size: The width in metres: one number, a number a row, or three a row.
@@ -219,7 +219,7 @@ class Viewer:
         return self._recording._repr_html_() if self._recording and not self._is_open else None
 
     def _at_exit(self) -> None:
-        """For a viewer that was never closed. Python sets `last_value` when it ends on an exception."""
+        """Ends a viewer that was never closed. Python sets `last_value` when it ends on an exception."""
         if hasattr(sys, "last_value"):
             self._stop()
         self.close()
@@ -237,7 +237,7 @@ class Viewer:
         self._await_input()
 
     def _await_input(self) -> dict[str, Any]:
-        """The coming tick's. The program writes it only if it took the last one, so this is where errors show."""
+        """Returns the coming tick's input. The program writes it only if it took the last tick, so errors show here."""
         if self._process.is_disowned:
             raise Error("a viewer can be used only by the process that made it, and this one was forked from that")
         if self._input is None and self._is_open:
@@ -253,7 +253,7 @@ class Viewer:
         return self._input
 
     def _in_own_terms(self, read: dict[str, Any]) -> dict[str, Any]:
-        """With no member left out, in the caller's coordinates, and with the id of a point that is pointed at."""
+        """Returns the input with every member, in the caller's axes, and with the id of any point that is hit."""
         seen: dict[str, Any] = {"down": [], "pressed": [], "text": "", "clicks": [], "drags": [], "wheel": 0}
         seen |= {"pointer": None, "view": None} | read
         for hit in filter(None, [*seen["clicks"], seen["pointer"]]):

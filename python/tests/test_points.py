@@ -7,6 +7,7 @@ import pytest
 from conftest import DARKROOM, FLAT, at, darkroom, frames, place
 from inbetween._axes import Axes
 from inbetween._colors import Coloring
+from inbetween._points import Points
 from inbetween._slots import EMPTY
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -171,3 +172,11 @@ def test_a_point_that_wraps_round_jumps():
             view.points("p", [[x, 0]], color=RED, size=1, max_step=3, **FLAT)
             view.tick()
     assert [place(frame, RED) for frame in frames()] == [at(x, 0) for x in (4, 4.5, 5, 5, -5, -4.5)]
+
+
+def test_only_what_the_caller_gave_is_sent():
+    points = Points(Axes("y"))
+    points.update([[500_000.25, 0], [500_001, 0]], None, None, None, None, None, {})
+    keys, arrays = points.take()
+    assert keys == {"copies": 2, "markers": True}
+    assert {key: rows.tolist() for key, rows in arrays.items()} == {"position": [[500_000.25, 0, 0], [500_001, 0, 0]]}

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{Form, Value, key_set};
@@ -21,7 +21,7 @@ key_set! {
     /// }
     /// ```
     pub struct Arrays {
-        /// The positions, with three numbers for each copy.
+        /// The positions, with three numbers for each copy. As bytes they are floats of 32 bits or 64.
         position: Array,
         /// The rotations, with a quaternion for each copy in the order x, y, z, w.
         rotation: Array,
@@ -46,6 +46,14 @@ enum Items {
 }
 
 impl Array {
+    /// Returns the array's positions if it is bytes that hold three 64-bit floats for each of the `copies`.
+    pub(crate) fn wide_positions(&self, copies: usize) -> Option<impl Iterator<Item = DVec3> + Clone> {
+        let Items::Bytes(bytes) = &self.0 else { return None };
+        let (rows, _) = bytes.as_chunks().0.as_chunks::<3>();
+        let positions = rows.iter().map(|row| DVec3::from(row.map(f64::from_le_bytes)));
+        (bytes.len() == copies * size_of::<DVec3>()).then_some(positions)
+    }
+
     /// Returns the array as floats. It must have a row for each of the `copies`, of one of the allowed `widths`.
     pub(crate) fn floats(&self, copies: usize, widths: &[usize]) -> Result<Cow<'_, [f32]>> {
         match &self.0 {

@@ -97,6 +97,9 @@ key_set! {
         /// The longest step that a copy glides in one tick, in metres. A copy that is set further away jumps. It goes
         /// beside `copies`.
         max_step: f32 => 0.0..=MAGNITUDE,
+        /// Whether copies that have no shape get a default one, with a size that suits the first positions in `arrays`.
+        /// It goes beside `copies`.
+        markers: bool = false,
         /// The keys of every child that `copies` or `tracks` makes.
         each: Box<Node>,
         /// The time from this tick until the node despawns, in seconds. It is rounded up to a whole tick.

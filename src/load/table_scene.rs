@@ -10,7 +10,7 @@ use crate::keys::{
     in_plain_words, numeral,
 };
 use crate::load::SceneFile;
-use crate::scene::{Assets, SECOND, Table};
+use crate::scene::{Assets, Markers, SECOND, Table};
 use crate::{Error, ErrorKind, Result};
 
 /// The direction from the camera's target to the camera, which is south of it and 50° up.
@@ -75,9 +75,7 @@ pub fn table_scene(
     let [low, high] = table.bounds;
     let longest_side = (high - low).max_element();
     let extent = if longest_side > 1e-6 { longest_side } else { 1.0 };
-    let fewest_markers_across = if table.objects.len() < 5 { 25.0 } else { 70.0 };
-    let markers_across = (2.0 * (table.objects.len() as f32).sqrt()).max(fewest_markers_across);
-    let size = given.size.or(extent / markers_across);
+    let size = given.size.or(Markers { count: table.objects.len() }.width_in_table(extent));
     let mut keys = Tracks::new().clock(true).legend(true).size(size).trail(fitting_trail(table, extent));
     keys.merge(&given);
 

@@ -10,6 +10,7 @@ mod dirty;
 mod emitter;
 mod image;
 mod legend;
+mod markers;
 mod material;
 mod mesh;
 mod model;
@@ -41,6 +42,7 @@ pub use components::{Atmosphere, EnvironmentState, Focus, Lens, LightState, Wate
 pub use dirty::DirtySet;
 pub use emitter::{Emitter, ParticleKind, ParticleRun};
 pub use legend::{LegendRow, ShownLegend};
+pub use markers::Markers;
 pub use material::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};

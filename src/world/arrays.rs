@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use glam::{Quat, Vec3};
 
 use super::World;
+use super::fitting::Bounds;
 use super::lookup::describe;
 use super::steps::PoseChange;
 use crate::color::packed_from_srgb;
@@ -43,7 +44,21 @@ impl World {
         let Some(group) = self.components.groups.copies_mut(id) else {
             return Err(Error::bad_value(format!("{} has no `copies`", describe(&self.nodes[id].state))));
         };
-        let columns = Columns::checked(arrays, group.members.len(), is_strict)?;
+        let count = group.members.len();
+        let offset_before = group.fit.offset;
+        let wide = arrays.position.get().and_then(|array| array.wide_positions(count));
+        let offset = offset_before.or_else(|| Some(Bounds::of(wide?)?.far_offset()));
+        let columns = Columns::checked(arrays, count, offset.unwrap_or_default(), is_strict)?;
+        self.fit_markers(id, columns.scale.width > 0, || columns.visible_bounds(count))?;
+        if offset_before.is_none() {
+            self.carry_offset(id, offset.unwrap_or_default());
+        }
+
+        let Some(group) = self.components.groups.copies_mut(id) else { return Ok(false) };
+        // Once a copy has a position, a later offset would move the group from under it.
+        if offset.is_some() || columns.position.has_any_row(count) {
+            group.fit.offset = Some(offset.unwrap_or_default());
+        }
         let max_step = group.settings.max_step;
         let members = std::mem::take(&mut group.members);
         for (index, &member) in members.iter().enumerate() {
@@ -85,7 +100,14 @@ impl World {
 }
 
 impl<'a> Columns<'a> {
-    fn checked(arrays: &'a Arrays, copies: usize, is_strict: bool) -> Result<Self> {
+    /// Returns the bounds of the positions that these arrays give to copies that they do not hide.
+    fn visible_bounds(&self, copies: usize) -> Option<Bounds> {
+        let visible = (0..copies).filter(|&index| self.visible.get(index) != Some(&0));
+        Bounds::of(visible.filter_map(|index| self.position.row(index)).map(|row| Vec3::from_slice(row).as_dvec3()))
+    }
+
+    /// Checks the arrays, and takes `offset` off the positions.
+    fn checked(arrays: &'a Arrays, copies: usize, offset: Vec3, is_strict: bool) -> Result<Self> {
         fn column<'a, T: Default>(
             key: &str,
             array: &'a Patch<Array>,
@@ -93,9 +115,10 @@ impl<'a> Columns<'a> {
         ) -> Result<T> {
             array.get().map_or_else(|| Ok(T::default()), read).map_err(|error| error.in_key(key))
         }
-        let floats = |array, widths| Floats::checked(array, copies, widths, is_strict);
+        let floats = |array: &'a Array, widths| Floats::checked(array.floats(copies, widths)?, copies, is_strict);
+        let positions = |array| Floats::checked(positions_less(offset, array, copies)?, copies, is_strict);
         Ok(Self {
-            position: column("position", &arrays.position, |array| floats(array, &[3]))?,
+            position: column("position", &arrays.position, positions)?,
             rotation: column("rotation", &arrays.rotation, |array| {
                 floats(array, &[4])?.checked_as_quaternions(copies)
             })?,
@@ -106,9 +129,22 @@ impl<'a> Columns<'a> {
     }
 }
 
+/// Returns an array's positions in 32 bits, with an offset taken off them.
+fn positions_less(offset: Vec3, array: &Array, copies: usize) -> Result<Cow<'_, [f32]>> {
+    if let Some(wide) = array.wide_positions(copies) {
+        return Ok(wide.flat_map(|position| (position - offset.as_dvec3()).as_vec3().to_array()).collect());
+    }
+    let mut numbers = array.floats(copies, &[3])?;
+    if offset != Vec3::ZERO {
+        for row in numbers.to_mut().as_chunks_mut::<3>().0 {
+            *row = (Vec3::from(*row) - offset).to_array();
+        }
+    }
+    Ok(numbers)
+}
+
 impl<'a> Floats<'a> {
-    fn checked(array: &'a Array, copies: usize, widths: &[usize], is_strict: bool) -> Result<Self> {
-        let numbers = array.floats(copies, widths)?;
+    fn checked(numbers: Cow<'a, [f32]>, copies: usize, is_strict: bool) -> Result<Self> {
         // The fold has no early exit, so the compiler can vectorise it.
         let all_are_finite = numbers.iter().fold(true, |all, number| all & (number.abs() <= limits::MAGNITUDE));
         if !all_are_finite {
@@ -124,6 +160,10 @@ impl<'a> Floats<'a> {
             Rotation::from(Quat::from_slice(row)).check().map_err(|error| error.in_key(4 * index))?;
         }
         Ok(self)
+    }
+
+    fn has_any_row(&self, copies: usize) -> bool {
+        self.width > 0 && (0..copies).any(|index| self.row(index).is_some())
     }
 
     /// Returns whether any row is skipped for a number that is not finite.

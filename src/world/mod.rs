@@ -3,6 +3,7 @@
 mod arrays;
 mod components;
 mod environment;
+mod fitting;
 mod following;
 mod framing;
 mod glides;

@@ -73,6 +73,14 @@ fn files_with_every_key_added_since_keep_their_meaning() {
 }
 
 #[test]
+fn markers_and_positions_in_64_bits_keep_their_meaning() {
+    let files = ["tests/compat/markers/feed.jsonl", "tests/compat/markers/scene.toml"].map(repository);
+    let project = Project::new();
+    let output = succeed(project.command("--check --feed").args(files));
+    assert!(stderr(&output).contains("the markers fit"), "{}", stderr(&output));
+}
+
+#[test]
 fn the_keys_for_reading_tables_keep_their_meaning() {
     let project = Project::new().with("input.jsonl", "{\"tick\": 2}");
     let output =

@@ -15,6 +15,7 @@ use super::{Component, Prepared, usage_of};
 use crate::id::NodeId;
 use crate::keys::{Node, Patch, Value};
 use crate::world::World;
+use crate::world::fitting::Fit;
 use crate::world::graph::check_depth;
 use crate::world::request::Request;
 use crate::world::steps::PoseParts;
@@ -40,17 +41,21 @@ pub struct Group {
     pub settings: GroupSettings,
     /// The members, in the order of their indices. One that logic has despawned keeps its entry.
     pub members: Vec<NodeId>,
+    /// What has been chosen from the positions that arrays gave the copies.
+    pub fit: Fit,
 }
 
 /// What a group's keys say.
 #[derive(Clone, Default)]
 pub struct GroupSettings {
     /// All that `each` has been given so far, merged.
-    pub(super) each: Node,
+    pub each: Node,
     /// The group's table. Without one, the members are copies.
     pub(super) tracks: Option<LoadedTracks>,
     /// The distance in metres beyond which a copy jumps to a new position.
     pub max_step: Option<f32>,
+    /// Whether copies that have no shape get a marker.
+    pub markers: Option<bool>,
 }
 
 impl GroupSettings {
@@ -151,7 +156,11 @@ impl Component for Groups {
 }
 
 fn has_group_keys(keys: &Node) -> bool {
-    !(keys.copies.is_keep() && keys.tracks.is_keep() && keys.each.is_keep() && keys.max_step.is_keep())
+    !(keys.copies.is_keep()
+        && keys.tracks.is_keep()
+        && keys.each.is_keep()
+        && keys.max_step.is_keep()
+        && keys.markers.is_keep())
 }
 
 fn prepare_group(world: &mut World, request: &mut Request<'_>, before: Option<&Group>) -> Result<GroupChange> {
@@ -234,6 +243,9 @@ fn prepare_settings(
     if keys.max_step.get().is_some() && !has_copies {
         return Err(Error::bad_value("it belongs beside `copies`, or inside `tracks`").in_key("max_step"));
     }
+    if keys.markers.get().is_some() && !has_copies {
+        return Err(Error::bad_value("it belongs beside `copies`").in_key("markers"));
+    }
     if !has_copies && !has_tracks {
         if keys.each.get().is_some() {
             return Err(Error::bad_value("it belongs beside `copies` or `tracks`").in_key("each"));
@@ -243,6 +255,7 @@ fn prepare_settings(
 
     let mut settings = before.cloned().unwrap_or_default();
     keys.max_step.merge_into(&mut settings.max_step);
+    keys.markers.merge_into(&mut settings.markers);
     match &keys.each {
         Patch::Keep => {}
         Patch::Remove => settings.each = Node::new(),
@@ -269,6 +282,7 @@ fn check_each(each: &Node) -> Result<()> {
         ("copies", each.copies.is_keep()),
         ("tracks", each.tracks.is_keep()),
         ("max_step", each.max_step.is_keep()),
+        ("markers", each.markers.is_keep()),
         ("each", each.each.is_keep()),
     ];
     match keys.into_iter().find(|(_, is_absent)| !is_absent) {

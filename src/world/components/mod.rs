@@ -28,6 +28,7 @@ mod trail;
 mod visibility;
 mod water;
 
+pub(super) use self::tracks::has_own_mesh;
 use super::World;
 use super::quota::Usage;
 use super::request::Request;

@@ -12,15 +12,12 @@ use super::group::{Group, GroupSettings, prepare_member};
 use super::trail::has_path;
 use crate::color::Color;
 use crate::id::NodeId;
-use crate::keys::{Geometry, Line, Node, Panel, Patch, Shape, Tracks, Trail, Value};
-use crate::scene::{Calendar, LabelFonts, Lease, Nanos, Table, TableReport, TableTimes, Tracked, Trajectory};
+use crate::keys::{Geometry, Line, Node, Panel, Patch, Tracks, Trail, Value};
+use crate::scene::{Calendar, LabelFonts, Lease, Markers, Nanos, Table, TableReport, TableTimes, Tracked, Trajectory};
 use crate::world::World;
 use crate::world::quota::Quota;
 use crate::world::request::Request;
 use crate::{Error, Result};
-
-/// With more objects than this, each is too small to be worth a ball's triangles, and its marker is a cube.
-const MOST_BALLS: usize = 1000;
 
 /// A node's `tracks` keys so far, and the table that was read by them.
 #[derive(Clone)]
@@ -179,15 +176,15 @@ impl TracksChange {
     }
 }
 
-fn has_own_mesh(each: &Node) -> bool {
+pub(in crate::world) fn has_own_mesh(each: &Node) -> bool {
     !(each.mesh.is_keep() && each.model.is_keep() && each.geometry.is_keep() && each.terrain.is_keep())
 }
 
 /// Returns the look of an object that has no mesh of its own. Its dot stays visible from any distance.
 fn marker(table: &Table) -> Node {
-    let is_few = table.objects.len() <= MOST_BALLS;
-    let dot = Node::new().line(Line::new().points([0.0; 3]).width(if is_few { 9.0 } else { 3.0 }));
-    if table.has_rotations { dot.geometry(dart()) } else { dot.mesh(if is_few { Shape::Sphere } else { Shape::Cube }) }
+    let markers = Markers { count: table.objects.len() };
+    let dot = Node::new().line(Line::new().points([0.0; 3]).width(if markers.are_few() { 9.0 } else { 3.0 }));
+    if table.has_rotations { dot.geometry(dart()) } else { dot.mesh(markers.shape()) }
 }
 
 /// Returns a dart that points along +Z and has a ridge on top, so that all of its rotation shows.

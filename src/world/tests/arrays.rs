@@ -85,3 +85,54 @@ fn a_node_has_one_kind_of_children() {
     assert_says(Harness::of("node = [{ copies = 1, each.copies = 1 }]", "", ""), &["each.copies"]);
     assert_says(Harness::of("node = [{ copies = 1200000 }]", "", ""), &["copies", "1200000 nodes at most"]);
 }
+
+/// Returns the width of a copy along X.
+fn width_of(run: &Harness, name: &str) -> f32 {
+    run.matrix(name).transform_vector3(Vec3::X).length()
+}
+
+#[test]
+fn markers_get_a_shape_and_a_width_that_suits_their_first_positions() -> Result<()> {
+    let feed = r#"{"arrays": {"p": {"position": [0, 0, 0, 80, 0, 0]}}}
+        {"arrays": {"p": {"position": [0, 0, 0, 800, 0, 0]}}}"#;
+    for (keys, parts, width) in [
+        ("markers = true", 1, 80.0 / 40.0),
+        ("markers = true, each.scale = 3", 1, 3.0),
+        ("markers = true, each.mesh = 'cone'", 1, 1.0),
+        ("markers = false", 0, 1.0),
+    ] {
+        let mut run = Harness::of(&format!("node = [{{ name = 'p', copies = 2, {keys} }}]"), feed, "")?;
+        run.show(2.0)?;
+        assert_eq!((run.node("p/1").unwrap().parts().len(), width_of(&run, "p/1")), (parts, width), "{keys}");
+    }
+    assert_says(Harness::of("node = [{ markers = true }]", "", ""), &["markers", "beside `copies`"]);
+    Ok(())
+}
+
+#[test]
+fn markers_that_start_in_one_place_grow_as_they_spread_until_they_are_given_a_size() -> Result<()> {
+    let feed = r#"{"arrays": {"p": {"position": [1, 0, 0, 1, 0, 0]}}}
+        {"arrays": {"p": {"position": [0, 0, 0, 40, 0, 0]}}}
+        {"set": {"p": {"each": {"scale": 0.5}}}, "arrays": {"p": {"position": [0, 0, 0, 400, 0, 0]}}}"#;
+    let mut run = Harness::of("node = [{ name = 'p', copies = 2, markers = true }]", feed, "")?;
+    for (tick, width) in [(1.0, 0.2), (2.0, 1.0), (3.0, 0.5)] {
+        run.show(tick)?;
+        assert_eq!(width_of(&run, "p/0"), width);
+    }
+    Ok(())
+}
+
+#[test]
+fn far_positions_in_64_bits_keep_their_precision() -> Result<()> {
+    let line = |xs: [f64; 2]| {
+        let bytes = Vec::from_iter(xs.into_iter().flat_map(|x| [x, 2.0, 0.0]).flat_map(f64::to_le_bytes));
+        let position = base64_simd::STANDARD.encode_to_string(bytes);
+        serde_json::json!({ "arrays": { "p": { "position": position } } }).to_string() + "\n"
+    };
+    // At nine million metres, 32 bits have a step of one metre.
+    let feed = line([f64::NAN; 2]) + &line([9e6 - 0.25, 9e6 + 0.25]) + &line([9e6, 9e6 + 0.125]);
+    let mut run = Harness::of("node = [{ name = 'p', copies = 2, markers = true }]", feed, "")?;
+    run.show(3.0)?.assert_at("p/1", [0.125, 2.0, 0.0]);
+    assert_eq!(run.playback.summary.origin, Vec3::new(9e6, 0.0, 0.0));
+    Ok(())
+}

@@ -41,6 +41,7 @@ fn samples() -> Map<String, Json> {
         "tracks": [{ "file": "ships.csv" }, { "legend": true, "size": 3 }, { "label_by": "flag" }, { "id": "nothing" }],
         "copies": [0, 3, 70],
         "max_step": [1],
+        "markers": [true],
         "each": [{ "mesh": "cube" }, { "name": "child" }],
     });
     let looks = json!({

@@ -1,0 +1,119 @@
+//! What is chosen for a node's `copies` from the first positions that arrays give them: an offset for positions that
+//! lie far from zero, and the shape and size of `markers`.
+
+use glam::{DVec3, Vec3};
+
+use super::World;
+use super::components::has_own_mesh;
+use crate::Result;
+use crate::id::NodeId;
+use crate::keys::{Node, Shape};
+use crate::limits::MAGNITUDE;
+use crate::scene::{Markers, far_offset};
+
+/// The width of markers that are all in one place, in metres. Their spread then says nothing of the width to use.
+const GUESSED_WIDTH: f32 = 0.2;
+/// A guessed width grows in steps of at least this factor, since each step sets every marker.
+const GROWTH: f32 = 1.1;
+
+/// The choices that have been made for one group of copies.
+#[derive(Clone, Copy, Default)]
+pub struct Fit {
+    /// The offset that is taken off the positions in arrays. It is `None` until one has had a position.
+    pub offset: Option<Vec3>,
+    markers: MarkerFit,
+}
+
+#[derive(Clone, Copy, Default)]
+enum MarkerFit {
+    /// The markers have had no position yet.
+    #[default]
+    Waiting,
+    /// The first positions were all in one place, so the width follows the markers' spread from then on.
+    Growing {
+        shape: Shape,
+        width: f32,
+    },
+    Settled,
+}
+
+/// The box around some positions.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    low: DVec3,
+    high: DVec3,
+}
+
+impl Bounds {
+    /// Measures the positions that a world can hold. Returns `None` if there is no such position.
+    pub fn of(positions: impl Iterator<Item = DVec3>) -> Option<Self> {
+        let usable = positions.filter(|position| position.abs().cmple(DVec3::splat(MAGNITUDE.into())).all());
+        let points = usable.map(|position| Self { low: position, high: position });
+        points.reduce(|a, b| Self { low: a.low.min(b.low), high: a.high.max(b.high) })
+    }
+
+    pub fn far_offset(self) -> Vec3 {
+        far_offset(self.low.midpoint(self.high), self.high - self.low)
+    }
+
+    fn longest_side(self) -> f32 {
+        (self.high - self.low).max_element() as f32
+    }
+}
+
+impl World {
+    /// Gives a group's `markers` whatever shape and size they lack, before arrays are applied to them. `measure` gives
+    /// the bounds of the positions in those arrays, and `has_scales` says that they also hold a size for each copy.
+    pub(super) fn fit_markers(
+        &mut self,
+        id: NodeId,
+        has_scales: bool,
+        measure: impl FnOnce() -> Option<Bounds>,
+    ) -> Result<()> {
+        let Some(group) = self.components.groups.copies_mut(id) else { return Ok(()) };
+        if group.settings.markers != Some(true) {
+            return Ok(());
+        }
+        let each = &group.settings.each;
+        let markers = Markers { count: group.members.len() };
+        let suited_width = || measure().map(|bounds| markers.width_of_copies(bounds.longest_side()));
+        let (fit, keys) = match group.fit.markers {
+            MarkerFit::Settled => return Ok(()),
+            MarkerFit::Waiting if has_own_mesh(each) => (MarkerFit::Settled, None),
+            MarkerFit::Waiting => {
+                let Some(width) = suited_width() else { return Ok(()) };
+                let shape = markers.shape();
+                let keys = Node::new().mesh(shape);
+                if each.scale.get().is_some() || has_scales {
+                    (MarkerFit::Settled, Some(keys))
+                } else if width > 0.0 {
+                    (MarkerFit::Settled, Some(keys.scale(width)))
+                } else {
+                    (MarkerFit::Growing { shape, width: GUESSED_WIDTH }, Some(keys.scale(GUESSED_WIDTH)))
+                }
+            }
+            MarkerFit::Growing { shape, width } if has_scales || !is_marker(each, shape, width) => {
+                (MarkerFit::Settled, None)
+            }
+            MarkerFit::Growing { shape, width } => match suited_width() {
+                Some(suited) if suited > GROWTH * width => {
+                    (MarkerFit::Growing { shape, width: suited }, Some(Node::new().scale(suited)))
+                }
+                _ => return Ok(()),
+            },
+        };
+        if let Some(keys) = keys {
+            self.set(id, &Node::new().each(keys))?;
+        }
+        if let Some(group) = self.components.groups.copies_mut(id) {
+            group.fit.markers = fit;
+        }
+        Ok(())
+    }
+}
+
+/// Returns whether `each` still has the shape and the width that were chosen for it, and none of logic's own.
+fn is_marker(each: &Node, shape: Shape, width: f32) -> bool {
+    let chosen = Node::new().mesh(shape).scale(width);
+    each.mesh == chosen.mesh && each.scale == chosen.scale && each.model.is_keep()
+}
