@@ -168,7 +168,7 @@ pub struct Flags {
     /// A capture's frame rate, or a window's cap [default: 60, a GIF 25, no cap]
     #[arg(long, help_heading = RECORD, value_name = "N", value_parser = within(FPS))]
     pub fps: Option<f64>,
-    /// Of a recording to a folder, write only frames A to B - 1, and touch no others
+    /// When recording to a folder, write only frames A to B - 1, and touch no others
     #[arg(long, help_heading = RECORD, value_name = "A..B", value_parser = frame_range)]
     pub frames: Option<Range<u64>>,
     /// Uneven frames for a capture: each line is the milliseconds to the next frame
@@ -236,7 +236,8 @@ mod tests {
             [("--tick-rate 5", "--tick-ms 100"), ("--eye 1,1,1", "--camera a"), ("--paused", "--headless")]
         {
             for (built_in, given) in [(one, other), (other, one)] {
-                let (both, alone) = (Flags::read(&words(built_in), &words(given)), Flags::read(&[], &words(given)));
+                let both = Flags::read(&words(built_in), &words(given));
+                let alone = Flags::read(&[], &words(given));
                 assert_eq!(format!("{:?}", both.unwrap()), format!("{:?}", alone.unwrap()));
             }
             assert!(Flags::read(&[], &words(&format!("{one} {other}"))).is_err());

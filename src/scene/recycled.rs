@@ -27,7 +27,9 @@ impl<T> Default for Recycled<T> {
 impl<T> Drop for Recycled<T> {
     fn drop(&mut self) {
         self.list.clear();
-        if let Some(recycler) = self.recycler.as_ref().filter(|_| self.list.capacity() > 0) {
+        if self.list.capacity() > 0
+            && let Some(recycler) = &self.recycler
+        {
             // The world may have a spare list already, or be gone.
             _ = recycler.try_send(std::mem::take(&mut self.list));
         }

@@ -11,6 +11,8 @@ const MOST_DEBT: f64 = 2.0;
 /// A slow frame that is within this share of a whole number of refreshes counts as that number.
 const TOLERANCE: f64 = 0.3;
 
+/// Turns measured frame times into whole numbers of refreshes.
+///
 /// Frames reach the screen whole refreshes apart, however unevenly the program wakes to draw them.
 /// So this counts refreshes, and keeps the difference from the measured time as a debt to repay
 /// too slowly to see.

@@ -16,9 +16,11 @@ impl Renderer {
         let frame = Frame::of(playback, size, self.quality()).with_keys(self.overrides());
         let annotations = annotate(playback, &frame)?;
         let count = frame.settings.sample_count();
-        for sample in Sample::all(count).filter(|_| count > 1) {
-            self.draw_image(playback, &Frame { kind: FrameKind::Sample(sample), ..frame }, &annotations)?;
-            self.frames()?.gpu().wait()?;
+        if count > 1 {
+            for sample in Sample::all(count) {
+                self.draw_image(playback, &Frame { kind: FrameKind::Sample(sample), ..frame }, &annotations)?;
+                self.frames()?.gpu().wait()?;
+            }
         }
         self.draw_image(playback, &Frame { kind: FrameKind::showing(count), ..frame }, &annotations)?;
         self.read_image()

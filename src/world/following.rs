@@ -19,7 +19,7 @@ impl World {
     /// Returns an error if there is a name to follow, and no node has had it.
     pub(crate) fn unfound_follow(&self) -> Option<Error> {
         let name = self.following.name.as_ref()?;
-        self.summary.camera.followed.is_none().then(|| self.unknown_node(name))
+        if self.summary.camera.followed.is_none() { Some(self.unknown_node(name)) } else { None }
     }
 
     /// Records where the followed node is. Call it at the end of a tick, while the despawned nodes are still there.

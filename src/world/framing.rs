@@ -85,7 +85,7 @@ impl World {
     fn untouched_space(&self, parent: Option<NodeId>) -> Option<Affine3A> {
         let Some(parent) = parent else { return Some(Affine3A::IDENTITY) };
         let is_at_rest = |entry: &Entry| entry.state.visible && !entry.edited && !self.has_step(entry);
-        self.lineage(parent).all(is_at_rest).then(|| self.world_from_node(parent))
+        if self.lineage(parent).all(is_at_rest) { Some(self.world_from_node(parent)) } else { None }
     }
 
     /// Returns whether this tick has changed a node's pose.
@@ -116,7 +116,8 @@ fn grown(seen: Sphere, other: Sphere) -> Sphere {
     Sphere { center: seen.center.lerp(other.center, (radius - seen.radius) / distance), radius }
 }
 
-/// Moves a sphere a share of the way to one that encloses it. The radius changes by ratios, so that the zoom looks even.
+/// Moves a sphere a share of the way to one that encloses it. The radius changes by ratios, so that the zoom looks
+/// even.
 fn approach(from: Sphere, to: Sphere, share: f32) -> Sphere {
     let radius = from.radius * (to.radius / from.radius).powf(share);
     let amount = (radius - from.radius) / (to.radius - from.radius);

@@ -87,7 +87,8 @@ impl World {
         self.summary.origin = origin;
     }
 
-    /// Returns the positions of the drawn nodes that are nearest to the camera, or of all of them if there is no camera.
+    /// Returns the positions of the drawn nodes that are nearest to the camera, or of all of them if there is no
+    /// camera.
     /// It returns none if the camera stands far off from them all, since it then cannot see any rounding.
     fn points_in_focus(&self) -> Vec<Vec3> {
         let posed = self.posed(None);

@@ -16,6 +16,8 @@ use crate::scene::Image;
 /// The shortest delay of a frame, in centiseconds. Players lengthen a shorter one to a tenth of a second.
 const SHORTEST_DELAY: u64 = 2;
 
+/// A GIF that is being written.
+///
 /// Each frame holds only the pixels that changed, with a palette of its own for them. So what
 /// stands still does not flicker, and what moves gets all the colours.
 pub struct Gif {

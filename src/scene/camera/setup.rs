@@ -87,7 +87,8 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
         if distance > 0.0 {
             viewpoint.near = (distance / 100.0).min(0.1);
         } else if let Some((smallest, largest)) = summary.framing.radii {
-            // GL loses depth precision as the near plane comes closer, so one speck in a large scene must not pull it in.
+            // GL loses depth precision as the near plane comes closer, so one speck in a large scene must not pull it
+            // in.
             viewpoint.near = viewpoint.near.min((smallest / 4.0).max(largest / 1e4));
         }
         if let Some(subject) = subject {
@@ -99,7 +100,7 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
     /// Returns the view that logic reads, after the mouse has made this orbit.
     pub fn view(&self, orbit: Orbit) -> View {
         let rest = self.rest_pose();
-        let limited = rest.pivot.is_some().then(|| rest.limit(orbit));
+        let limited = rest.pivot.is_some().then_some(rest.limit(orbit));
         let viewpoint = self.viewpoint(&self.final_pose(rest, orbit));
         View::new(&viewpoint, self.aspect, limited, self.scene.summary().origin)
     }

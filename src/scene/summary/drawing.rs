@@ -14,7 +14,8 @@ pub struct DrawingNeeds {
     pub widest_outline: f32,
 }
 
-/// The effects that a world has used so far. Each needs its own pipelines, which are built only for a world that uses it.
+/// The effects that a world has used so far. Each needs its own pipelines, which are built only for a world that uses
+/// it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features {
     /// Whether a node has had a tint, a glow, a flash or an outline.
