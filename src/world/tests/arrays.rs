@@ -130,7 +130,7 @@ fn far_positions_in_64_bits_keep_their_precision() -> Result<()> {
         serde_json::json!({ "arrays": { "p": { "position": position } } }).to_string() + "\n"
     };
     // At nine million metres, 32 bits have a step of one metre.
-    let feed = line([f64::NAN; 2]) + &line([9e6 - 0.25, 9e6 + 0.25]) + &line([9e6, 9e6 + 0.125]);
+    let feed = "{}\n".to_owned() + &line([9e6 - 0.25, 9e6 + 0.25]) + &line([9e6, 9e6 + 0.125]);
     let mut run = Harness::of("node = [{ name = 'p', copies = 2, markers = true }]", feed, "")?;
     run.show(3.0)?.assert_at("p/1", [0.125, 2.0, 0.0]);
     assert_eq!(run.playback.summary.origin, Vec3::new(9e6, 0.0, 0.0));
