@@ -29,7 +29,7 @@ pub struct Files {
     /// The files that logic supplied from memory, by their normalised paths.
     added: HashMap<PathBuf, Arc<Vec<u8>>>,
     /// Each path that was asked of the disk, with the file's version at that time.
-    touched: Arc<Mutex<BTreeMap<PathBuf, Stamp>>>,
+    touched: Arc<Mutex<BTreeMap<PathBuf, FileVersion>>>,
     /// How much of the table that is being loaded has been read, in percent.
     percent_read: Arc<AtomicU32>,
     /// Whether a missing file is an error even if the rest of the scene could be drawn without it.
@@ -51,7 +51,7 @@ impl Files {
 
     /// Adds a file in memory, which hides any file on the disk with the same path.
     pub fn add(&mut self, path: &Path, bytes: Vec<u8>) {
-        self.added.insert(plain(path), Arc::new(bytes));
+        self.added.insert(normalized(path), Arc::new(bytes));
     }
 
     /// Adds standard input as a file called `-`. Its bytes are read once and kept, so that a scene can restart.
@@ -63,11 +63,11 @@ impl Files {
 
     /// Returns the contents of a regular file of at most `limit` bytes.
     pub fn bytes(&self, path: &Path, limit: u64) -> Result<Cow<'_, [u8]>> {
-        let read = match (self.added.get(&plain(path)), self.built_in) {
+        let read = match (self.added.get(&normalized(path)), self.built_in) {
             (Some(bytes), _) => check_length(bytes.len() as u64, limit).map(|()| Cow::Borrowed(&bytes[..])),
             (None, Some(built_in)) if path.is_relative() => look_up(built_in, path).map(Cow::Borrowed),
             _ => {
-                lock(&self.touched).entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+                lock(&self.touched).entry(path.to_owned()).or_insert_with(|| FileVersion::of(path));
                 self.guard.note_input(path);
                 read_regular(path, limit).map(Cow::Owned)
             }
@@ -80,7 +80,7 @@ impl Files {
 
     /// Opens a regular file that may be too large to read whole.
     pub fn open(&self, path: &Path) -> Result<Opened> {
-        if let Some(bytes) = self.added.get(&plain(path)) {
+        if let Some(bytes) = self.added.get(&normalized(path)) {
             return Ok(Opened::Memory(SharedBytes(Arc::clone(bytes))));
         }
         match self.bytes(path, 1 << 20) {
@@ -120,13 +120,14 @@ impl Files {
     pub fn identity(&self, path: &Path) -> PathBuf {
         let in_real_folder =
             || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        let is_in_memory = self.added.contains_key(&plain(path)) || (self.built_in.is_some() && path.is_relative());
-        if is_in_memory { plain(path) } else { in_real_folder().unwrap_or_else(|| path.to_owned()) }
+        let is_in_memory =
+            self.added.contains_key(&normalized(path)) || (self.built_in.is_some() && path.is_relative());
+        if is_in_memory { normalized(path) } else { in_real_folder().unwrap_or_else(|| path.to_owned()) }
     }
 
     /// Returns every path asked of the disk since the last call, even if reading it failed, with the file's version at
     /// that time.
-    pub fn take_touched(&self) -> BTreeMap<PathBuf, Stamp> {
+    pub fn take_touched(&self) -> BTreeMap<PathBuf, FileVersion> {
         std::mem::take(&mut lock(&self.touched))
     }
 }
@@ -184,9 +185,9 @@ fn read_standard_input() -> Result<Arc<Vec<u8>>> {
 /// Identifies a version of a file by its length and its times of creation and modification. It holds `None` for a file
 /// that does not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp(Option<(u64, [Option<SystemTime>; 2])>);
+pub struct FileVersion(Option<(u64, [Option<SystemTime>; 2])>);
 
-impl Stamp {
+impl FileVersion {
     pub fn of(path: &Path) -> Self {
         Self(fs::metadata(path).ok().map(|file| (file.len(), [file.created().ok(), file.modified().ok()])))
     }
@@ -207,21 +208,21 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Normalises a path by removing `.` and resolving `..`, without consulting the file system.
-pub fn plain(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() && plain.pop() => {}
-            name => plain.push(name),
+            Component::ParentDir if normalized.file_name().is_some() && normalized.pop() => {}
+            name => normalized.push(name),
         }
     }
-    plain
+    normalized
 }
 
 fn look_up(built_in: BuiltInFiles, path: &Path) -> io::Result<&'static [u8]> {
-    let plain = plain(path);
-    let found = built_in.iter().find(|(name, _)| Path::new(name) == plain);
+    let normalized = normalized(path);
+    let found = built_in.iter().find(|(name, _)| Path::new(name) == normalized);
     found.map(|(_, bytes)| *bytes).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is built in"))
 }
 

@@ -90,10 +90,10 @@ fn a_skin_and_an_attachment_follow_two_joints_between_slow_ticks() {
     for (frame, eighths) in frames.iter().zip(0_u8..) {
         let time = f32::from(eighths) / 8.0;
         let root = Vec2::new(-2.0 * time, -4.0);
-        assert_place(frame, RED, root + Vec2::Y);
-        assert_place(frame, GREEN, root + bent(4.0, time).midpoint(4.0 * Vec2::Y));
-        assert_place(frame, BLUE, root + bent(5.0, time));
-        assert_place(frame, YELLOW, root + bent(7.0, time));
+        assert_position(frame, RED, root + Vec2::Y);
+        assert_position(frame, GREEN, root + bent(4.0, time).midpoint(4.0 * Vec2::Y));
+        assert_position(frame, BLUE, root + bent(5.0, time));
+        assert_position(frame, YELLOW, root + bent(7.0, time));
     }
 }
 
@@ -110,10 +110,10 @@ fn copies_play_each_type_of_key_and_a_morph_side_by_side() {
     for (frame, eighths) in frames.iter().zip(0_u8..) {
         let time = f32::from(eighths) / 8.0;
         let phase = f32::from(eighths % 8) / 8.0;
-        assert_place(frame, RED, [3.0 * (2.0 * phase).floor(), 3.0]);
-        assert_place(frame, GREEN, [6.0 * phase, 1.0]);
-        assert_place(frame, BLUE, [8.0 * phase.powi(3), -1.0]);
-        assert_place(frame, YELLOW, [4.0 * time, -3.0]);
+        assert_position(frame, RED, [3.0 * (2.0 * phase).floor(), 3.0]);
+        assert_position(frame, GREEN, [6.0 * phase, 1.0]);
+        assert_position(frame, BLUE, [8.0 * phase.powi(3), -1.0]);
+        assert_position(frame, YELLOW, [4.0 * time, -3.0]);
     }
 }
 
@@ -121,7 +121,7 @@ fn copies_play_each_type_of_key_and_a_morph_side_by_side() {
 fn keys_every_25_ms_are_drawn_in_full_at_10_hz() {
     let project = with_models(&[FRONT, "{ model = 'dot.gltf', animation = 'zigzag' }"]);
     for (frame, index) in project.record("scene.toml --fps 80 --duration 0.25").iter().zip(0..) {
-        assert_place(frame, RED, [[0.0, 1.0, 2.0, 1.0][index % 4], 0.0]);
+        assert_position(frame, RED, [[0.0, 1.0, 2.0, 1.0][index % 4], 0.0]);
     }
 }
 
@@ -133,7 +133,7 @@ fn a_cross_fade_starts_with_the_movement_of_its_tick() {
     for (frame, index) in frames.iter().zip(0_u8..) {
         let since = (f32::from(index) / 20.0 - 0.1).max(0.0);
         let weight = (since / 0.4).min(1.0);
-        assert_place(frame, RED, [-4.0 * (1.0 - weight) + 6.0 * since * weight, (20.0 * since).min(2.0)]);
+        assert_position(frame, RED, [-4.0 * (1.0 - weight) + 6.0 * since * weight, (20.0 * since).min(2.0)]);
     }
 }
 
@@ -149,11 +149,11 @@ fn parts_of_one_copy_are_hidden_and_dressed_by_name() {
     let line = r#"{"set": {"left/sleeve": {"visible": true}, "right/sleeve": {"material": "green"},
         "left/hand": {"visible": false}}}"#;
     let frames = with_models(&nodes).with_feed(&[line, "{}"]).record(EACH_TICK);
-    assert_place(&frames[0], BLUE, [3.0, 2.0]);
-    assert_place(&frames[0], YELLOW, [-3.0, 1.0]);
-    assert_place(&frames[1], BLUE, [-3.0, 2.0]);
+    assert_position(&frames[0], BLUE, [3.0, 2.0]);
+    assert_position(&frames[0], YELLOW, [-3.0, 1.0]);
+    assert_position(&frames[1], BLUE, [-3.0, 2.0]);
     assert_light(&frames[1], [3.0, 2.0], [0.0, 1.0, 0.0], 0.01);
-    assert_eq!(place_of(&frames[1], YELLOW), None);
+    assert_eq!(position_of(&frames[1], YELLOW), None);
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn culling_and_shadows_follow_the_posed_mesh() {
     ];
     let picture = with_models(&nodes).screenshot(&format!("scene.toml --at 0.5 {FULL_SHADOWS}"));
     for (color, y) in [(BLUE, 3.0), (RED, -3.0)] {
-        assert_place(&picture, color, [0.0, y]);
+        assert_position(&picture, color, [0.0, y]);
         assert_light(&picture, [2.0, y], [0.0; 3], 0.02);
         assert!(light_at(&picture, [3.0, y]).x > 0.6);
     }

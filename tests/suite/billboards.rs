@@ -10,7 +10,7 @@ fn a_billboard_faces_the_camera_however_its_parent_turns() {
         "{ parent = 'hub', mesh = 'quad', material = 'red', position = [4, 0, 0], scale = 2, billboard = true }",
     ];
     for (frame, eighths) in darkroom("", &nodes).record("scene.toml --fps 20 --duration 0.3").iter().zip(0_u8..) {
-        assert_place(frame, RED, [4.0 * (45.0 * f32::from(eighths)).to_radians().cos(), 0.0]);
+        assert_position(frame, RED, [4.0 * (45.0 * f32::from(eighths)).to_radians().cos(), 0.0]);
         assert_eq!(frame.pixels().filter(|pixel| pixel[0] > 128).count(), 400);
     }
 }

@@ -124,9 +124,9 @@ fn an_mp4_of_odd_size_has_its_frames_rate_and_colours() {
 fn a_long_frame_time_counts_as_written_unless_a_stall_is_given() {
     let moving = "{ mesh = 'cube', material = 'red', velocity = [2, 0, 0] }";
     let project = darkroom("", &[FRONT, moving]).with("times.txt", "2500");
-    for (flags, due) in [("", 5.0), ("--max-stall 1", 2.0)] {
+    for (flags, expected) in [("", 5.0), ("--max-stall 1", 2.0)] {
         let frames = project.record(&format!("scene.toml --frame-times times.txt {flags}"));
-        assert_eq!(place_of(&frames[1], RED).map(|place| place.x), Some(due));
+        assert_eq!(position_of(&frames[1], RED).map(|position| position.x), Some(expected));
     }
 }
 

@@ -59,8 +59,8 @@ fn bad_values_exit_2_and_name_their_flag() {
     ];
     for (flag, values) in cases {
         for value in values.split(' ') {
-            let said = project.fails(2, &format!("--check {flag}={value}"));
-            assert!(said.contains(flag), "{flag}={value} gave: {said}");
+            let message = project.fails(2, &format!("--check {flag}={value}"));
+            assert!(message.contains(flag), "{flag}={value} gave: {message}");
         }
     }
     assert!(project.fails(2, "--tickrate 5").contains("--tick-rate"));
@@ -95,12 +95,12 @@ fn contradictions_exit_2_and_write_nothing() {
 #[test]
 fn a_flag_with_nothing_to_act_on_only_warns() {
     let project = Project::with_scene(CUBE);
-    let said = stderr(&succeed(&mut project.command("scene.toml --check --animation Walk")));
-    assert!(said.contains("--animation does nothing"), "{said}");
+    let message = stderr(&succeed(&mut project.command("scene.toml --check --animation Walk")));
+    assert!(message.contains("--animation does nothing"), "{message}");
     // These flags apply to a window, so the run goes on until it finds that the scene is missing.
     for (flags, warning) in [("--live", "--live does nothing"), ("--frame-times t", "--frame-times does nothing")] {
-        let said = project.fails(1, &format!("missing.toml {flags}"));
-        assert!(said.contains(warning) && said.contains("missing.toml"), "{said}");
+        let message = project.fails(1, &format!("missing.toml {flags}"));
+        assert!(message.contains(warning) && message.contains("missing.toml"), "{message}");
     }
 }
 
@@ -113,7 +113,7 @@ fn bad_files_exit_1_with_their_place() {
         .with("quiet.jsonl", "{}")
         .with("times.txt", "10\nsoon\n")
         .with("model.obj", "");
-    for (flags, place) in [
+    for (flags, position) in [
         ("missing.toml --check", "missing.toml"),
         ("model.obj --check", "model.obj"),
         ("typo.toml --check", "typo.toml:3"),
@@ -126,8 +126,8 @@ fn bad_files_exit_1_with_their_place() {
         ("--feed quiet.jsonl --camera nobody --check", "unknown camera `nobody`"),
         ("scene.toml --environment missing.hdr --check", "missing.hdr"),
     ] {
-        let said = project.fails(1, flags);
-        assert!(said.contains(place), "`{flags}` gave: {said}");
+        let message = project.fails(1, flags);
+        assert!(message.contains(position), "`{flags}` gave: {message}");
     }
 }
 
@@ -160,8 +160,8 @@ fn without_an_adapter_it_names_the_package() {
 #[test]
 #[cfg(target_os = "linux")]
 fn without_a_display_it_gives_the_screenshot_command() {
-    let said = Project::with_scene(CUBE).fails(1, "scene.toml");
-    assert!(said.contains("no display") && said.contains("--screenshot"), "{said}");
+    let message = Project::with_scene(CUBE).fails(1, "scene.toml");
+    assert!(message.contains("no display") && message.contains("--screenshot"), "{message}");
 }
 
 #[test]
@@ -227,8 +227,8 @@ fn errors_name_no_rust_type_and_hint_only_at_what_is_close() {
         ("size = 1", "unknown key `size`"),
     ];
     for (line, ending) in cases {
-        let said = Project::with_scene(&format!("[[node]]\n{line}")).fails(1, "scene.toml --check");
-        assert!(said.lines().any(|line| line.ends_with(ending)), "{said}");
+        let message = Project::with_scene(&format!("[[node]]\n{line}")).fails(1, "scene.toml --check");
+        assert!(message.lines().any(|line| line.ends_with(ending)), "{message}");
     }
     let project = Project::new()
         .with("feed.jsonl", r#"{"spawn": [{"scale": 1, "velocity": 2}]}"#)
@@ -237,7 +237,7 @@ fn errors_name_no_rust_type_and_hint_only_at_what_is_close() {
     for (input, expected) in
         [("--feed feed.jsonl", "a list of 3 numbers"), ("--script game.luau", "a number"), ("model.gltf", "an object")]
     {
-        let said = stderr(&project.command(&format!("{input} --check")).output().unwrap());
-        assert!(said.contains(&format!("expected {expected}")), "{said}");
+        let message = stderr(&project.command(&format!("{input} --check")).output().unwrap());
+        assert!(message.contains(&format!("expected {expected}")), "{message}");
     }
 }

@@ -67,8 +67,8 @@ fn files_with_every_key_added_since_keep_their_meaning() {
         project.write(name, std::fs::read(repository("tests/compat").join(name)).unwrap());
     }
     let flags = "additions/scene.toml --feed additions/feed.jsonl --input additions/input.jsonl --at 0.5";
-    let said = stderr(&project.run(&format!("{flags} --screenshot every-key.png")));
-    assert!(said.contains("all as it was added"), "{said}");
+    let message = stderr(&project.run(&format!("{flags} --screenshot every-key.png")));
+    assert!(message.contains("all as it was added"), "{message}");
     assert_eq!(project.picture("every-key.png").get_pixel(0, 0).0, [0x10, 0x20, 0x30, 255]);
 }
 

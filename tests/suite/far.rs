@@ -59,7 +59,7 @@ fn a_slow_move_that_starts_in_init_survives_the_choice_of_origin() {
     let script = "function init(world) world:find('a'):set{ position = { 100008, 0, 0 }, over = 0.4 } end
         function tick(world) print(world:find('a').position.x) end";
     let project = Project::with_scene("node = [{ name = 'a', mesh = 'cube', position = [1e5, 0, 0] }]");
-    let said =
+    let message =
         project.with("a.luau", script).with("f", "{}\n".repeat(4)).run("scene.toml --script a.luau --feed f --check");
-    assert_eq!(String::from_utf8(said.stderr).unwrap().lines().last(), Some("100008"));
+    assert_eq!(String::from_utf8(message.stderr).unwrap().lines().last(), Some("100008"));
 }

@@ -29,16 +29,16 @@ fn a_recording_draws_between_the_lines_and_lasts_to_the_last() {
 #[test]
 fn standard_input_and_a_named_pipe_read_like_a_file() {
     let project = Project::with_scene(SCENE).with("steps.jsonl", STEPS);
-    let due = project.screenshot("scene.toml --feed steps.jsonl --at 0.25");
+    let expected = project.screenshot("scene.toml --feed steps.jsonl --at 0.25");
 
     let steps = File::open(project.path("steps.jsonl")).unwrap();
     succeed(project.command("scene.toml --feed - --at 0.25 --screenshot piped.png").stdin(steps));
-    assert!(project.picture("piped.png") == due);
+    assert!(project.picture("piped.png") == expected);
 
     let pipe = project.path("pipe");
     succeed(Command::new("mkfifo").arg(&pipe));
     let writer = std::thread::spawn(move || fs::write(pipe, STEPS));
-    assert!(project.screenshot("scene.toml --feed pipe --at 0.25") == due);
+    assert!(project.screenshot("scene.toml --feed pipe --at 0.25") == expected);
     writer.join().unwrap().unwrap();
 }
 
@@ -61,20 +61,21 @@ fn arrays_blend_as_sets_do_whether_flat_or_base64() {
         let project = Project::with_scene(SCENE).with("steps.jsonl", format!("{opening}\n{body}\n"));
         project.screenshot("scene.toml --feed steps.jsonl --feed-start 0 --at 0.05")
     };
-    let due = line(
+    let expected = line(
         r##"{"set": {"p/0": {"position": [8, 0, 2], "tint": "#0000ff"}, "p/1": {"position": [0, -8, 2], "tint": "#ff0000"}}}"##,
     );
     // Half of full light is level 188.
     assert_eq!(
-        [[188, 0, 188], [255, 0, 0]].map(|color| centroid(&due, color)),
+        [[188, 0, 188], [255, 0, 0]].map(|color| centroid(&expected, color)),
         [Some([120.0, 60.0]), Some([80.0, 100.0])]
     );
     assert!(
         line(r#"{"arrays": {"p": {"position": [8, 0, 2, 0, -8, 2], "tint": [0, 0, 255, 255, 255, 0, 0, 255]}}}"#)
-            == due
+            == expected
     );
     assert!(
-        line(r#"{"arrays": {"p": {"position": "AAAAQQAAAAAAAABAAAAAAAAAAMEAAABA", "tint": "AAD///8AAP8="}}}"#) == due
+        line(r#"{"arrays": {"p": {"position": "AAAAQQAAAAAAAABAAAAAAAAAAMEAAABA", "tint": "AAD///8AAP8="}}}"#)
+            == expected
     );
 
     // A copy whose new position is not finite keeps its last one.
@@ -153,8 +154,8 @@ fn a_pose_that_is_not_finite_is_skipped_with_one_warning_except_under_check() {
 fn a_picture_from_past_a_feeds_end_warns_once() {
     let project = Project::with_scene(SCENE).with("feed.jsonl", "{}\n{}\n");
     for (at, warnings) in [(0.2, 0), (0.21, 1), (9.0, 1)] {
-        let said =
+        let message =
             stderr(&project.run(&format!("scene.toml --quality low --feed feed.jsonl --at {at} --screenshot a.png")));
-        assert_eq!(said.matches("the feed ends at 0.2 s").count(), warnings, "{said}");
+        assert_eq!(message.matches("the feed ends at 0.2 s").count(), warnings, "{message}");
     }
 }

@@ -44,10 +44,10 @@ fn a_moving_square_smears_into_a_trapezoid_under_a_sharp_label() {
         darkroom("", &[FRONT, &square_at(-2.0), label]).with_feed(&[r#"{"set": {"square": {"position": [2, 0, 0]}}}"#]);
     let picture = project.screenshot(&format!("{FIRST_TICK} --samples 256"));
     for (x, light) in middle_row(&picture) {
-        let due = (2.5 - x.abs()).clamp(0.0, 1.0) / 4.0;
-        assert!((light - due).abs() < 0.04 / 4.0, "{light} at {x}, not {due}");
+        let expected = (2.5 - x.abs()).clamp(0.0, 1.0) / 4.0;
+        assert!((light - expected).abs() < 0.04 / 4.0, "{light} at {x}, not {expected}");
     }
-    assert_place(&picture, GREEN, [2.0, 2.0]);
+    assert_position(&picture, GREEN, [2.0, 2.0]);
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn a_wheel_blurs_along_its_arc() {
         .with_feed(&[r#"{"turn": {"wheel": {"axis": [0, 0, 1], "degrees": 270}}}"#]);
     let picture = project.screenshot(&format!("{FIRST_TICK} --samples 128"));
     // At any instant the ball covers 1 m of an arc that is 6π m long.
-    for (degrees, due) in [(45.0_f32, 1.0), (135.0, 1.0), (225.0, 1.0), (315.0, 0.0)] {
-        assert_light(&picture, 4.0 * Vec2::from_angle(degrees.to_radians()), [due / (6.0 * PI); 3], 0.008);
+    for (degrees, expected) in [(45.0_f32, 1.0), (135.0, 1.0), (225.0, 1.0), (315.0, 0.0)] {
+        assert_light(&picture, 4.0 * Vec2::from_angle(degrees.to_radians()), [expected / (6.0 * PI); 3], 0.008);
     }
     assert_light(&picture, [2.0, -2.0], [0.0; 3], 0.0);
 }
@@ -72,10 +72,12 @@ fn a_teleport_leaves_two_ghosts_and_a_cut_or_the_start_leaves_none() {
     let picture = project.screenshot(&flags);
     [(-3.0, 0.75), (0.0, 0.0), (3.0, 0.25)]
         .into_iter()
-        .for_each(|(x, due)| assert_light(&picture, [x, 0.0], [due; 3], 0.01));
+        .for_each(|(x, expected)| assert_light(&picture, [x, 0.0], [expected; 3], 0.01));
     assert_light(&project.screenshot(&format!("{flags} --at 0")), [-3.0, 0.0], [1.0; 3], 0.0);
     let picture = project.with_feed(&[r#"{"camera": "other"}"#, "{}"]).screenshot(&flags);
-    [(-3.0, 0.0), (3.0, 1.0)].into_iter().for_each(|(x, due)| assert_light(&picture, [x, 0.0], [due; 3], 0.0));
+    [(-3.0, 0.0), (3.0, 1.0)]
+        .into_iter()
+        .for_each(|(x, expected)| assert_light(&picture, [x, 0.0], [expected; 3], 0.0));
 }
 
 #[test]
@@ -118,9 +120,9 @@ fn a_penumbra_is_as_wide_as_the_lights_size_makes_it() {
         for across in [-1.2, -0.5, 0.0, 0.5, 1.2] {
             // The light is the share of its disc that lies beyond the chord that the roof's edge cuts.
             let chord = f32::clamp(across, -1.0, 1.0);
-            let due = (chord.acos() - chord * (1.0 - chord * chord).sqrt()) / PI;
+            let expected = (chord.acos() - chord * (1.0 - chord * chord).sqrt()) / PI;
             let seen = light_at(&picture, [across * width / 2.0, 0.0]).x / light_at(&picture, [-3.0, 0.0]).x;
-            assert!((seen - due).abs() < 0.06, "{seen} at {across}, not {due}, under {light}");
+            assert!((seen - expected).abs() < 0.06, "{seen} at {across}, not {expected}, under {light}");
         }
     }
 }
@@ -147,14 +149,14 @@ fn a_disc_out_of_view_hides_its_share_of_the_sky_from_matte_and_glossy_floors() 
         ("matte", 3.0, 1.5, "--quality film --set render.shadow_size=1024 --tonemap none", 0.2),
         ("steel", 2.0, 2.0, "", 1.0 - within(PI / 4.0) / within(PI / 2.0)),
     ];
-    for (floor, radius, height, flags, due) in cases {
+    for (floor, radius, height, flags, expected) in cases {
         let disc = format!(
             "{{ mesh = 'cylinder', material = 'black', position = [0, {height}, 0], scale = [{0}, 0.01, {0}] }}",
             2.0 * radius
         );
         let project = under_even_sky(materials, &[camera, &GROUND.replace("matte", floor), &disc]);
         let picture = project.screenshot(&format!("{EVEN_SKY} --samples 32 --set render.shadow_size=1024 {flags}"));
-        assert_light(&picture, [0.0, 0.0], [0.75 * due; 3], 0.75 * 0.03);
+        assert_light(&picture, [0.0, 0.0], [0.75 * expected; 3], 0.75 * 0.03);
     }
 }
 
@@ -165,8 +167,8 @@ fn a_sunlit_red_wall_reddens_the_floor_beside_it_even_from_out_of_view() {
     let project = darkroom("materials.wall = { color = '#ff0000', roughness = 1 }", &[ABOVE, GROUND, wall, sun]);
     let picture = project.screenshot("scene.toml --set render.bounce=true --set render.shadow_distance=30");
     // The sun only grazes the floor, and a long wall that rises to an angle fills (1 - cos) / 2 of its view.
-    let due = (1.0 - (8.0_f32 / 2.75).atan().cos()) / 2.0;
-    assert_light(&picture, [6.0, 0.0], Vec3::X * due, 0.04);
+    let expected = (1.0 - (8.0_f32 / 2.75).atan().cos()) / 2.0;
+    assert_light(&picture, [6.0, 0.0], Vec3::X * expected, 0.04);
 }
 
 #[test]

@@ -32,7 +32,7 @@ const BOOKS: [&str; 4] = [
 ];
 
 /// Returns the cells that `BOOKS` show after this many tenths of a second. A ping-pong shows each end once.
-fn cells_due(tenths: u32) -> [u32; 3] {
+fn expected_cells(tenths: u32) -> [u32; 3] {
     [tenths % 20, tenths.min(19), 19 - (tenths % 38).abs_diff(19)]
 }
 
@@ -42,8 +42,8 @@ fn flipbooks_are_exact_at_any_frame_rate_and_tick_rate() {
     for (fps, tick_rate, first, last) in [(4, 10.0, 0, 5), (30, 0.7, 0, 4), (144, 60.0, 2, 3)] {
         let flags = format!("--fps {fps} --tick-rate {tick_rate} --at {first} --duration {}", last - first);
         let shown: Vec<_> = project.record(&format!("scene.toml --size 24x8 {flags}")).iter().map(cells).collect();
-        let due: Vec<_> = (first * fps..last * fps).map(|frame| cells_due(frame * 10 / fps)).collect();
-        assert_eq!(shown, due, "{flags}");
+        let expected: Vec<_> = (first * fps..last * fps).map(|frame| expected_cells(frame * 10 / fps)).collect();
+        assert_eq!(shown, expected, "{flags}");
     }
 }
 
@@ -60,8 +60,8 @@ fn a_flipbook_starts_when_its_node_appears_or_takes_the_material() {
 #[test]
 fn flipbooks_are_exact_after_a_week() {
     let frames = flipbooks(&BOOKS).record(&format!("{A_WEEK_ON} --size 24x8 --duration 0.5"));
-    let due: Vec<_> = (0..30).map(|frame| cells_due(6_048_000 + frame / 6)).collect();
-    assert_eq!(frames.iter().map(cells).collect::<Vec<_>>(), due);
+    let expected: Vec<_> = (0..30).map(|frame| expected_cells(6_048_000 + frame / 6)).collect();
+    assert_eq!(frames.iter().map(cells).collect::<Vec<_>>(), expected);
 }
 
 #[test]

@@ -38,11 +38,11 @@ fn parting() -> Vec<String> {
 #[test]
 fn automatic_framing_of_a_pipe_widens_smoothly_and_by_the_ticks_alone() {
     let frames = record_piped(&parting(), "--fps 20");
-    let places =
+    let positions =
         Vec::from_iter(frames[10..].iter().map(|frame| [RED, BLUE].map(|color| centroid(frame, color).unwrap()[0])));
     // When the balls are twelve metres apart, each is under 8 pixels wide, so this margin means that both are whole.
-    assert!(places.last().unwrap().iter().all(|x| (8.0..152.0).contains(x)), "{places:?}");
-    for three in places.windows(3) {
+    assert!(positions.last().unwrap().iter().all(|x| (8.0..152.0).contains(x)), "{positions:?}");
+    for three in positions.windows(3) {
         assert!((three[0][1] - 2.0 * three[1][1] + three[2][1]).abs() < 1.0, "the view jolts: {three:?}");
     }
     assert!(record_piped(&parting(), "--fps 20 --frames 61..62")[0] == frames[61]);
@@ -138,6 +138,6 @@ fn a_turntable_goes_round_the_target_once() {
         frames
             .iter()
             .zip([[4.0, 0.0], [0.0, -4.0], [-4.0, 0.0], [0.0, 4.0]])
-            .for_each(|(frame, due)| assert_place(frame, RED, due));
+            .for_each(|(frame, expected)| assert_position(frame, RED, expected));
     }
 }

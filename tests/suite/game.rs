@@ -46,8 +46,9 @@ fn a_replay_shows_hover_and_the_mouse_camera_and_lasts_as_its_file_does() {
         stage("hover.tint = '#00ff00'").with("input.jsonl", lines).record("scene.toml --input input.jsonl --fps 20");
     let hovered = Vec::from_iter(frames.iter().map(|frame| centroid(frame, GREEN).is_some()));
     assert_eq!(hovered, [false, false, false, true, true, false, false, false]);
-    let places = Vec::from_iter(frames.iter().map(|frame| centroid(frame, RED).or(centroid(frame, GREEN)).unwrap()[0]));
-    assert_eq!(places, [80.0, 80.0, 80.0, 70.0, 60.0, 60.0, 60.0, 60.0]);
+    let positions =
+        Vec::from_iter(frames.iter().map(|frame| centroid(frame, RED).or(centroid(frame, GREEN)).unwrap()[0]));
+    assert_eq!(positions, [80.0, 80.0, 80.0, 70.0, 60.0, 60.0, 60.0, 60.0]);
 }
 
 #[test]

@@ -16,8 +16,8 @@ fn geometry_draws_its_triangles_and_colours_and_takes_new_positions() {
         "{}",
     ];
     let frames = darkroom("", &nodes).with_feed(&lines).record(EACH_TICK);
-    let due = [[80, 40, 120, 60], [80, 40, 100, 60], [75, 55, 85, 65]].map(Some);
-    assert_eq!([0, 1, 2].map(|frame| bounds_of(&frames[frame], RED)), due);
+    let expected = [[80, 40, 120, 60], [80, 40, 100, 60], [75, 55, 85, 65]].map(Some);
+    assert_eq!([0, 1, 2].map(|frame| bounds_of(&frames[frame], RED)), expected);
     // The triangle has no normals, so it is flat and faces the light.
     assert_light(&frames[0], [-5.0, -3.0], [0.0, 1.0, 0.0], 0.05);
 }

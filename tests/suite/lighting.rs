@@ -13,8 +13,8 @@ const GROUND: &str = "{ mesh = 'plane', material = 'matte', scale = 40 }";
 
 /// Asserts the illuminance on a matte white surface. It is within a few percent of Lambertian, so it shows lux over π.
 #[track_caller]
-fn assert_lux(picture: &RgbaImage, place: impl Into<Vec2>, lux: f32) {
-    assert_light(picture, place, [lux / PI; 3], 0.04 * lux / PI);
+fn assert_lux(picture: &RgbaImage, position: impl Into<Vec2>, lux: f32) {
+    assert_light(picture, position, [lux / PI; 3], 0.04 * lux / PI);
 }
 
 #[test]
@@ -44,8 +44,8 @@ fn sunlight_follows_lamberts_cosine() {
     let frames = darkroom("", &[ABOVE, GROUND, sun]).with_feed(&lines).record(EACH_TICK);
     assert_eq!(frames.len(), 5);
     for (frame, degrees) in frames.iter().zip([0.0_f32, 30.0, 60.0, 75.0, 100.0]) {
-        for place in [[0.0, 0.0], [-6.3, 4.1], [5.2, -3.7]] {
-            assert_lux(frame, place, 2.5 * degrees.to_radians().cos().max(0.0));
+        for position in [[0.0, 0.0], [-6.3, 4.1], [5.2, -3.7]] {
+            assert_lux(frame, position, 2.5 * degrees.to_radians().cos().max(0.0));
         }
     }
 }
@@ -73,8 +73,8 @@ fn lamplight_follows_the_inverse_square_within_its_cone_and_range() {
 
 #[test]
 fn each_of_a_thousand_lamps_lights_its_own_patch_in_deferred_and_forward() {
-    let places = || (0..1000).map(|index| 0.4 * Vec2::new((index % 40 - 20) as f32, (index / 40 - 12) as f32) + 0.2);
-    let lamps = places().map(|Vec2 { x, y }| {
+    let positions = || (0..1000).map(|index| 0.4 * Vec2::new((index % 40 - 20) as f32, (index / 40 - 12) as f32) + 0.2);
+    let lamps = positions().map(|Vec2 { x, y }| {
         format!("{{ position = [{x}, 0.2, {}], light = {{ intensity = 0.08, range = 0.3 }} }}", -y)
     });
     let nodes: Vec<_> = [ABOVE, GROUND].map(String::from).into_iter().chain(lamps).collect();
@@ -83,7 +83,7 @@ fn each_of_a_thousand_lamps_lights_its_own_patch_in_deferred_and_forward() {
     let squared: f32 = 0.2 * 0.2 + 2.0 * 0.05 * 0.05;
     let lux = 0.08 * 0.2 / squared.powf(1.5) * (1.0 - (squared / 0.09).powi(2));
     for frame in project.record(EACH_TICK) {
-        places().for_each(|place| assert_lux(&frame, place, lux));
+        positions().for_each(|position| assert_lux(&frame, position, lux));
     }
 }
 
@@ -98,7 +98,7 @@ fn shadow_edges_stay_put_as_the_camera_slides() {
     ];
     let frames = darkroom("", &nodes).record("scene.toml --fps 10 --duration 0.6 --set render.shadow_size=128");
     let views: Vec<_> = frames.iter().zip(0..).map(|(frame, k)| crop_imm(frame, 20 - 3 * k, 0, 130, 120)).collect();
-    assert!(place_of(&frames[0], BLACK).is_some());
+    assert!(position_of(&frames[0], BLACK).is_some());
     for view in &views[1..] {
         assert_eq!(differing(&views[0].to_image(), &view.to_image(), 4), 0);
     }
@@ -115,8 +115,8 @@ fn a_sun_and_a_camera_may_both_look_straight_down() {
     let project = darkroom("", &nodes).with_feed(&[r#"{"environment": {"ambient": 1}}"#, "{}"]);
     let frames = project.record(&format!("{EACH_TICK} --set render.ambient_occlusion=true"));
     let shadow = in_perspective([0.0, 0.0, 10.0], [1.5, 0.0, 0.0]);
-    assert_place(&frames[0], BLACK, shadow);
-    assert_place(&frames[0], RED, 2.0 * shadow);
+    assert_position(&frames[0], BLACK, shadow);
+    assert_position(&frames[0], RED, 2.0 * shadow);
     assert_lux(&frames[0], [0.0, 0.0], 2.0);
     let skylight = light_at(&frames[1], shadow);
     assert!(skylight.min_element() > 0.005 && skylight.max_element() < 0.5, "{skylight}");
@@ -136,11 +136,11 @@ fn a_shadow_darkens_only_its_own_light() {
     ];
     let project = darkroom("", &nodes).with_feed(&[r#"{"despawn": ["caster"]}"#, "{}"]);
     let frames = project.record(&format!("{EACH_TICK} {FULL_SHADOWS}"));
-    for (channel, place) in [[3.0, 0.0], [-3.0, 0.0], [0.0, 3.0]].into_iter().enumerate() {
-        let mut due = light_at(&frames[1], place);
-        assert!(due.min_element() > 0.05, "{due} at {place:?}");
-        due[channel] = 0.0;
-        assert_light(&frames[0], place, due, 0.005);
+    for (channel, position) in [[3.0, 0.0], [-3.0, 0.0], [0.0, 3.0]].into_iter().enumerate() {
+        let mut expected = light_at(&frames[1], position);
+        assert!(expected.min_element() > 0.05, "{expected} at {position:?}");
+        expected[channel] = 0.0;
+        assert_light(&frames[0], position, expected, 0.005);
     }
 }
 
@@ -156,8 +156,8 @@ fn a_cut_out_casts_the_shadow_of_what_is_left() {
     let right_half = RgbaImage::from_fn(16, 16, |x, _| Rgba([255, 0, 0, if x < 8 { 0 } else { 255 }]));
     let project = darkroom(leaf, &nodes).with_image("leaf.png", right_half);
     let picture = project.screenshot(&format!("scene.toml {FULL_SHADOWS}"));
-    assert_place(&picture, RED, [-2.0, 0.0]);
-    assert_place(&picture, BLACK, [3.0, 0.0]);
+    assert_position(&picture, RED, [-2.0, 0.0]);
+    assert_position(&picture, BLACK, [3.0, 0.0]);
 }
 
 #[test]

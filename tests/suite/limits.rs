@@ -69,8 +69,8 @@ fn keyframes_are_refused_by_check_or_else_draw_and_a_despawned_model_makes_way()
     let models = [("a.gltf", 66), ("b.gltf", 66), ("c.gltf", 60)];
     let project = models.iter().fold(Project::new(), |project, (name, size)| with_keyframes(project, name, *size));
     project.write("scene.toml", "node = [{ model = 'a.gltf' }, { model = './a.gltf' }, { model = 'b.gltf' }]");
-    let said = project.fails(1, "scene.toml --check");
-    assert!(said.contains("node.2.model") && said.contains("127 MiB"), "{said}");
+    let message = project.fails(1, "scene.toml --check");
+    assert!(message.contains("node.2.model") && message.contains("127 MiB"), "{message}");
 
     let lines = [
         json!({ "spawn": [{ "name": "a", "model": "a.gltf" }, { "model": "c.gltf" }] }),
@@ -124,7 +124,7 @@ fn images_past_the_budget_are_refused_from_their_headers() {
         format!(r#"{{"spawn": [{}]}}"#, each(&|name| format!(r#"{{"model": "{name}.gltf"}}"#), ",")),
     );
     for input in ["textures.toml", "models.toml", "--feed feed.jsonl"] {
-        let said = project.fails(1, &format!("{input} --check"));
-        assert!(said.contains(input.trim_start_matches("--feed ")) && said.contains("2560 MiB"), "{said}");
+        let message = project.fails(1, &format!("{input} --check"));
+        assert!(message.contains(input.trim_start_matches("--feed ")) && message.contains("2560 MiB"), "{message}");
     }
 }

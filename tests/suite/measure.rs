@@ -55,7 +55,7 @@ pub fn red_cube() -> Project {
 /// Records ten frames a second, and returns the x of whatever is red in each frame.
 pub fn red_xs(project: &Project, flags: &str) -> Vec<Option<f32>> {
     let frames = project.record(&format!("scene.toml --fps 10 {flags}"));
-    frames.iter().map(|frame| place_of(frame, RED).map(|place| place.x)).collect()
+    frames.iter().map(|frame| position_of(frame, RED).map(|position| position.x)).collect()
 }
 
 impl Project {
@@ -97,36 +97,36 @@ pub fn linear(level: u8) -> f32 {
 }
 
 /// Returns the mean linear light of the four pixels nearest to a position.
-pub fn light_at(picture: &RgbaImage, place: impl Into<Vec2>) -> Vec3 {
-    let corner = (Vec2::new(80.0, 60.0) + place.into() * Vec2::new(10.0, -10.0)).round().as_uvec2();
+pub fn light_at(picture: &RgbaImage, position: impl Into<Vec2>) -> Vec3 {
+    let corner = (Vec2::new(80.0, 60.0) + position.into() * Vec2::new(10.0, -10.0)).round().as_uvec2();
     let pixels = (0..4).map(|index| picture.get_pixel(corner.x - index % 2, corner.y - index / 2).0);
     pixels.map(|[red, green, blue, _]| Vec3::from([red, green, blue].map(linear))).sum::<Vec3>() / 4.0
 }
 
 #[track_caller]
-pub fn assert_light(picture: &RgbaImage, place: impl Into<Vec2>, due: impl Into<Vec3>, within: f32) {
-    let place = place.into();
-    let due = due.into();
-    let seen = light_at(picture, place);
-    assert!(seen.abs_diff_eq(due, within), "at {place} the light is {seen}, not {due}");
+pub fn assert_light(picture: &RgbaImage, position: impl Into<Vec2>, expected: impl Into<Vec3>, within: f32) {
+    let position = position.into();
+    let expected = expected.into();
+    let seen = light_at(picture, position);
+    assert!(seen.abs_diff_eq(expected, within), "at {position} the light is {seen}, not {expected}");
 }
 
 /// Converts pixel coordinates to metres from the middle of the picture.
-pub fn place_of_pixel([x, y]: [f64; 2]) -> Vec2 {
+pub fn position_of_pixel([x, y]: [f64; 2]) -> Vec2 {
     Vec2::new(x as f32 - 80.0, 60.0 - y as f32) / 10.0
 }
 
 /// Returns the centroid of the pixels of a colour, in metres.
-pub fn place_of(picture: &RgbaImage, color: [u8; 3]) -> Option<Vec2> {
-    centroid(picture, color).map(place_of_pixel)
+pub fn position_of(picture: &RgbaImage, color: [u8; 3]) -> Option<Vec2> {
+    centroid(picture, color).map(position_of_pixel)
 }
 
 /// Asserts a colour's centroid to a little over half a pixel, which is as exactly as a square's edges locate it.
 #[track_caller]
-pub fn assert_place(picture: &RgbaImage, color: [u8; 3], due: impl Into<Vec2>) {
-    let seen = place_of(picture, color);
-    let due = due.into();
-    assert!(seen.is_some_and(|seen| seen.abs_diff_eq(due, 0.06)), "{color:?} is at {seen:?}, not {due}");
+pub fn assert_position(picture: &RgbaImage, color: [u8; 3], expected: impl Into<Vec2>) {
+    let seen = position_of(picture, color);
+    let expected = expected.into();
+    assert!(seen.is_some_and(|seen| seen.abs_diff_eq(expected, 0.06)), "{color:?} is at {seen:?}, not {expected}");
 }
 
 /// Returns where a point appears to a level camera at `eye` that looks along −Z with the default 45° lens.

@@ -43,14 +43,14 @@ fn swatch(material: Value, others: &[&str]) -> Project {
 
 #[test]
 fn a_nearly_opaque_blended_mesh_hides_its_far_side_and_a_clear_one_shows_it() {
-    for (alpha, due) in [(1.0, 1.0), (0.92, 0.92), (0.5, 0.75)] {
+    for (alpha, expected) in [(1.0, 1.0), (0.92, 0.92), (0.5, 0.75)] {
         let material = json!({"alphaMode": "BLEND", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, alpha], "baseColorTexture": {"index": 0}}, "extensions": {"KHR_materials_unlit": {}}});
         let halves = RgbaImage::from_fn(16, 1, |x, _| Rgba([255, 0, 0, if x < 8 { 255 } else { 0 }]));
         let project = darkroom("", &[FRONT, MODEL]).with_image("map.png", halves);
         let document = json!({"materials": [material], "textures": [{"source": 0}], "images": [{"uri": "map.png"}]});
         write(&project, &[(4, &[square(4.0, 1.0), square(4.0, 0.0)].concat())], document);
         let picture = project.screenshot("scene.toml");
-        assert_light(&picture, [-2.0, 0.0], [due, 0.0, 0.0], 0.01);
+        assert_light(&picture, [-2.0, 0.0], [expected, 0.0, 0.0], 0.01);
         assert_light(&picture, [2.0, 0.0], [0.0; 3], 0.0);
     }
 }
@@ -106,9 +106,9 @@ fn specular_glossiness_looks_like_the_same_surface_in_metal_and_roughness() {
     ];
     for (core, glossy) in pairs {
         let map = RgbaImage::from_pixel(1, 1, Rgba([255, 188, 0, 204]));
-        let [due, seen] =
+        let [expected, seen] =
             [core, glossy].map(|own| swatch(own, &lamp).with_image("map.png", map.clone()).screenshot("scene.toml"));
-        assert!(area_of(&due, 0) > 1.0 && differing(&due, &seen, 2) == 0);
+        assert!(area_of(&expected, 0) > 1.0 && differing(&expected, &seen, 2) == 0);
     }
 }
 
@@ -140,7 +140,7 @@ fn dispersion_bends_blue_more_than_red_by_snells_law() {
     for (channel, ior) in [1.3, 1.5, 1.7].into_iter().enumerate() {
         let bend = 45_f32.to_radians() - (45_f32.to_radians().sin() / ior).asin();
         let seen = crate::support::weighted_centroid(&picture, |pixel| linear(pixel[channel]).into())
-            .map(place_of_pixel)
+            .map(position_of_pixel)
             .unwrap();
         assert!((seen.x - 10.0 * bend.sin()).abs() < 0.1, "channel {channel} is at {seen}");
     }
@@ -158,10 +158,10 @@ fn a_variant_is_chosen_by_flag_or_key_for_each_copy() {
     let project = darkroom("", &[FRONT, MODEL, other]).with_feed(&lines);
     write(&project, &[(4, &square(1.0, 0.0))], document);
     for (frame, color) in project.record(EACH_TICK).iter().zip([RED, GREEN, RED]) {
-        assert_place(frame, color, [0.0, 0.0]);
-        assert_place(frame, BLUE, [4.0, 0.0]);
+        assert_position(frame, color, [0.0, 0.0]);
+        assert_position(frame, BLUE, [4.0, 0.0]);
     }
-    assert!(place_of(&project.screenshot("model.gltf --variant grass --tonemap none"), GREEN).is_some());
+    assert!(position_of(&project.screenshot("model.gltf --variant grass --tonemap none"), GREEN).is_some());
     assert!(project.fails(1, "model.gltf --check --variant lava").contains("grass, sea"));
 }
 
@@ -192,14 +192,16 @@ fn a_glb_opens_under_any_name() {
 fn a_models_own_lights_choose_the_exposure_unless_one_is_given() {
     let project = Project::new();
     let flags = "model.gltf --tonemap none --background #000000 --set environment.ambient=0 --set render.bloom=false";
-    for (kind, intensity, due) in [("point", 54_351.0, 0.8), ("directional", 683.0, 0.8), ("directional", 1.5, 0.477)] {
+    for (kind, intensity, expected) in
+        [("point", 54_351.0, 0.8), ("directional", 683.0, 0.8), ("directional", 1.5, 0.477)]
+    {
         let document = json!({
             "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0}}],
             "extensions": {"KHR_lights_punctual": {"lights": [{"type": kind, "intensity": intensity}]}},
             "nodes": [{"mesh": 0}, {"translation": [0, 0, 6], "extensions": {"KHR_lights_punctual": {"light": 0}}}],
         });
         write(&project, &[(4, &square(1.0, 0.0))], document);
-        assert_light(&project.screenshot(flags), [0.0, 0.0], [due; 3], 0.04);
+        assert_light(&project.screenshot(flags), [0.0, 0.0], [expected; 3], 0.04);
         let given = (intensity / std::f32::consts::PI).min(1.0);
         assert_light(&project.screenshot(&format!("{flags} --exposure 0")), [0.0, 0.0], [given; 3], 0.04);
     }
@@ -216,10 +218,10 @@ fn models_are_loaded_swapped_and_despawned_in_running_ticks() {
         "{}",
     ];
     let frames = with_models(&[FRONT]).with_feed(&lines).record(EACH_TICK);
-    assert_eq!([0, 4].map(|tick| place_of(&frames[tick], RED)), [None; 2]);
-    assert_place(&frames[1], BLUE, bent(5.0, 0.0));
-    assert_place(&frames[2], BLUE, bent(5.0, 0.5));
-    assert_place(&frames[3], RED, [-4.0, 0.0]);
-    assert_eq!(place_of(&frames[3], BLUE), None);
-    assert_place(&frames[5], BLUE, [2.0, 5.0]);
+    assert_eq!([0, 4].map(|tick| position_of(&frames[tick], RED)), [None; 2]);
+    assert_position(&frames[1], BLUE, bent(5.0, 0.0));
+    assert_position(&frames[2], BLUE, bent(5.0, 0.5));
+    assert_position(&frames[3], RED, [-4.0, 0.0]);
+    assert_eq!(position_of(&frames[3], BLUE), None);
+    assert_position(&frames[5], BLUE, [2.0, 5.0]);
 }

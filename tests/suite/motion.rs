@@ -12,7 +12,7 @@ const BALL: &str = "{ mesh = 'sphere', material = 'red', scale = 3, position = [
 fn assert_ball(frames: &[RgbaImage], times: impl ExactSizeIterator<Item = f32>) {
     assert_eq!(frames.len(), times.len());
     for (frame, time) in frames.iter().zip(times) {
-        let pixels_off = 10.0 * place_of(frame, RED).unwrap().distance(Vec2::new(10.0 * time - 2.0, 0.0));
+        let pixels_off = 10.0 * position_of(frame, RED).unwrap().distance(Vec2::new(10.0 * time - 2.0, 0.0));
         assert!(pixels_off < 0.3, "at {time} s the ball is {pixels_off} px off");
     }
 }
@@ -46,8 +46,8 @@ fn compare_steps_on_the_left_and_glides_on_the_right() {
     let right = "{ mesh = 'quad', material = 'green', position = [4, -3, 0], velocity = [0, 10, 0] }";
     let project = darkroom("", &[FRONT, left, right]);
     for (frame, index) in project.record("scene.toml --interpolation compare --fps 50 --duration 0.2").iter().zip(0..) {
-        assert_place(frame, RED, [-4.0, (index / 5 - 3) as f32]);
-        assert_place(frame, GREEN, [4.0, index as f32 / 5.0 - 3.0]);
+        assert_position(frame, RED, [-4.0, (index / 5 - 3) as f32]);
+        assert_position(frame, GREEN, [4.0, index as f32 / 5.0 - 3.0]);
         for x in [0, 80] {
             let half = image::imageops::crop_imm(frame, x, 0, 80, 120).to_image();
             assert!(half.pixels().any(|pixel| pixel[2] > 200), "no label from x = {x}");
@@ -68,10 +68,10 @@ fn turns_are_drawn_as_arcs_at_their_full_angle() {
     ];
     let frames = darkroom("", &nodes).record("scene.toml --fps 20 --duration 0.6");
     let polar = |radius: f32, degrees: f32| radius * Vec2::from_angle(degrees.to_radians());
-    assert_place(&frames[10], RED, polar(5.0, 90.0));
-    assert_place(&frames[11], RED, polar(5.0, 99.0));
-    assert_place(&frames[1], GREEN, polar(1.0, 45.0));
-    assert_place(&frames[1], BLUE, polar(3.0, 135.0));
+    assert_position(&frames[10], RED, polar(5.0, 90.0));
+    assert_position(&frames[11], RED, polar(5.0, 99.0));
+    assert_position(&frames[1], GREEN, polar(1.0, 45.0));
+    assert_position(&frames[1], BLUE, polar(3.0, 135.0));
 }
 
 #[test]
@@ -92,16 +92,16 @@ fn spawns_despawns_teleports_reparents_and_cuts_are_never_seen_in_between() {
     let frames = darkroom("", &nodes).with_feed(&[line, "{}"]).record("scene.toml --feed feed.jsonl --fps 100");
     assert_eq!(frames.len(), 20);
     for (frame, tenths) in frames[..10].iter().zip(0_u8..) {
-        assert_place(frame, RED, [f32::from(tenths) - 5.0, 4.0]);
-        assert_place(frame, GREEN, [f32::from(tenths) / 10.0 - 5.0, 2.0]);
-        assert_place(frame, BLUE, [3.0, 0.0]);
-        assert_eq!(place_of(frame, YELLOW), None);
+        assert_position(frame, RED, [f32::from(tenths) - 5.0, 4.0]);
+        assert_position(frame, GREEN, [f32::from(tenths) / 10.0 - 5.0, 2.0]);
+        assert_position(frame, BLUE, [3.0, 0.0]);
+        assert_eq!(position_of(frame, YELLOW), None);
     }
     for frame in &frames[10..] {
-        assert_eq!(place_of(frame, RED), None);
-        assert_place(frame, GREEN, [6.0, 1.0]);
-        assert_place(frame, BLUE, [3.0, -1.0]);
-        assert_place(frame, YELLOW, [5.0, -3.0]);
+        assert_eq!(position_of(frame, RED), None);
+        assert_position(frame, GREEN, [6.0, 1.0]);
+        assert_position(frame, BLUE, [3.0, -1.0]);
+        assert_position(frame, YELLOW, [5.0, -3.0]);
     }
 }
 
@@ -116,7 +116,7 @@ fn a_light_its_caster_and_their_shadow_are_all_halfway() {
     let line = r#"{"set": {"lamp": {"position": [1, 2, 0], "light": {"intensity": 10}},
         "caster": {"position": [1, 1, 1]}}}"#;
     let picture = darkroom("", &nodes).with_feed(&[line]).screenshot("scene.toml --feed feed.jsonl --at 0.05");
-    assert_place(&picture, RED, [0.5, -1.0]);
+    assert_position(&picture, RED, [0.5, -1.0]);
     assert_light(&picture, [0.5, 0.0], [5.0 / 4.0 / std::f32::consts::PI; 3], 0.02);
     // The shadow is twice the caster's size, so it spans x = −0.1 to 1.1.
     let is_dark = |x: f32| light_at(&picture, [x, -2.0]).x < 0.01;

@@ -52,8 +52,8 @@ fn a_recording_replaces_only_frames_that_it_wrote() {
     let before = contents();
     // The first and the last of these would replace the user's picture, and the second would delete it.
     for flags in ["--duration 0.5", "--duration 0.1", "--duration 0.5 --frames 1..3"] {
-        let said = project.fails(1, &format!("{QUICK} --at 9 --record scans {flags}"));
-        assert!(said.contains("00002.png") && said.contains("--overwrite"), "{said}");
+        let message = project.fails(1, &format!("{QUICK} --at 9 --record scans {flags}"));
+        assert!(message.contains("00002.png") && message.contains("--overwrite"), "{message}");
         assert!(contents() == before, "{flags}");
     }
     project.run(&format!("{QUICK} --record scans --duration 0.5 --frames 0..2"));
@@ -179,8 +179,9 @@ fn a_failed_capture_leaves_old_files_whole() {
     old.iter().for_each(|name| project.write(name, "old"));
     let before = (project.list(""), project.list("out"));
     for capture in ["--screenshot old.png --at 1", "--record old.gif --fps 10", "--record out --fps 10"] {
-        let said = project.fails(1, &format!("scene.toml --feed feed.jsonl --stats stats.json --overwrite {capture}"));
-        assert!(said.contains("feed.jsonl:3"), "{said}");
+        let message =
+            project.fails(1, &format!("scene.toml --feed feed.jsonl --stats stats.json --overwrite {capture}"));
+        assert!(message.contains("feed.jsonl:3"), "{message}");
     }
     assert_eq!((project.list(""), project.list("out")), before);
     assert!(old.iter().all(|name| fs::read(project.path(name)).unwrap() == b"old"));

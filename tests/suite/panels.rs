@@ -14,8 +14,8 @@ fn square(color: &str) -> String {
 }
 
 /// Returns the centroid of yellow. Each pixel is weighted by its amount of yellow, so antialiased edges keep it exact.
-fn yellow_place(picture: &RgbaImage) -> Option<Vec2> {
-    weighted_centroid(picture, |pixel| f64::from(pixel[0].min(pixel[1]))).map(place_of_pixel)
+fn yellow_position(picture: &RgbaImage) -> Option<Vec2> {
+    weighted_centroid(picture, |pixel| f64::from(pixel[0].min(pixel[1]))).map(position_of_pixel)
 }
 
 #[test]
@@ -24,10 +24,10 @@ fn a_label_follows_its_node_between_ticks_until_that_is_behind_the_camera() {
     let frames = darkroom("", &[EYE.into(), node]).record_as_screenshots_show("scene.toml");
     for (frame, picture) in (0_u8..).zip(&frames[..12]) {
         let time = f32::from(frame) / 40.0;
-        let due = in_perspective([0.0, 0.0, 10.0], [-1.0 + 3.0 * time, 1.0 - 2.0 * time, 28.0 * time]);
-        assert!(yellow_place(picture).is_some_and(|seen| seen.distance(due) < 0.02), "{frame}");
+        let expected = in_perspective([0.0, 0.0, 10.0], [-1.0 + 3.0 * time, 1.0 - 2.0 * time, 28.0 * time]);
+        assert!(yellow_position(picture).is_some_and(|seen| seen.distance(expected) < 0.02), "{frame}");
     }
-    assert_eq!(yellow_place(&frames[15]), None);
+    assert_eq!(yellow_position(&frames[15]), None);
 }
 
 #[test]
@@ -37,8 +37,8 @@ fn a_label_follows_a_bone() {
     let nodes = [FRONT, arm, "{ name = 'arm/sleeve', visible = false }", &hand];
     let frames = with_models(&nodes).record("scene.toml --tick-ms 600 --fps 4 --duration 1");
     for (frame, picture) in (0_u8..).zip(&frames) {
-        let due = bent(4.0, f32::from(frame) / 4.0) - 3.0 * Vec2::Y;
-        assert!(yellow_place(picture).is_some_and(|seen| seen.distance(due) < 0.02), "{frame}");
+        let expected = bent(4.0, f32::from(frame) / 4.0) - 3.0 * Vec2::Y;
+        assert!(yellow_position(picture).is_some_and(|seen| seen.distance(expected) < 0.02), "{frame}");
     }
 }
 
@@ -95,8 +95,8 @@ fn later_boxes_cover_earlier_ones_children_their_parents_and_an_image_fills_its_
     ];
     let halves = RgbaImage::from_fn(10, 10, |_, y| Rgba(if y < 5 { [0, 0, 255, 255] } else { [255, 255, 0, 255] }));
     let picture = darkroom("", &nodes).with_image("halves.png", halves).screenshot("scene.toml");
-    let due = [[0, 0, 30, 30], [0, 0, 20, 20], [0, 0, 10, 5], [0, 5, 10, 10]].map(Some);
-    assert_eq!([RED, GREEN, BLUE, YELLOW].map(|color| bounds_of(&picture, color)), due);
+    let expected = [[0, 0, 30, 30], [0, 0, 20, 20], [0, 0, 10, 5], [0, 5, 10, 10]].map(Some);
+    assert_eq!([RED, GREEN, BLUE, YELLOW].map(|color| bounds_of(&picture, color)), expected);
 }
 
 #[test]
@@ -109,8 +109,8 @@ fn text_covers_its_outlines_area_at_any_size_with_edges_a_pixel_wide() {
         (picture.pixels().map(|pixel| f32::from(pixel[0]) / 255.0).sum::<f32>() / (size / 6.0).powi(2), partial)
     };
     let [(small, _), (large, partial)] = [50.0, 600.0].map(|size| ink("I", size));
-    let due = 202.0 * 1493.0 / 2048_f32.powi(2);
-    assert!((small / due - 1.0).abs() < 0.01 && (large / due - 1.0).abs() < 0.002, "{small} {large}");
+    let expected = 202.0 * 1493.0 / 2048_f32.powi(2);
+    assert!((small / expected - 1.0).abs() < 0.01 && (large / expected - 1.0).abs() < 0.002, "{small} {large}");
     assert!(partial <= 2 * (11 + 74), "{partial}");
     let [(small, _), (large, _)] = [50.0, 600.0].map(|size| ink("o", size));
     assert!((small / large - 1.0).abs() < 0.01, "{small} {large}");

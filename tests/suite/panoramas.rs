@@ -43,8 +43,9 @@ fn many_small_lamps_light_a_ball_smoothly() {
     let ball = "{ mesh = 'sphere', material = 'matte', scale = 10 }";
     let picture = darkroom("", &[FRONT, ball]).with_image("sky.hdr", sky.clone()).screenshot(LIT);
     let errors = (0..25).map(|index| {
-        let place = Vec3::new((index % 5 - 2) as f32, (index / 5 - 2) as f32, 0.0) * 1.2;
-        light_at(&picture, place.truncate()).x / shown(&sky, place.with_z((25.0 - place.length_squared()).sqrt()) / 5.0)
+        let position = Vec3::new((index % 5 - 2) as f32, (index / 5 - 2) as f32, 0.0) * 1.2;
+        light_at(&picture, position.truncate()).x
+            / shown(&sky, position.with_z((25.0 - position.length_squared()).sqrt()) / 5.0)
             - 1.0
     });
     let root_mean_square = (errors.map(|error| error * error).sum::<f32>() / 25.0).sqrt();

@@ -13,10 +13,10 @@ fn a_particle_is_at_its_start_plus_vt_plus_half_gt_squared_for_its_life() {
     let frames = darkroom("", &[FRONT.into(), emitter]).record_as_screenshots_show("scene.toml");
     for (frame, picture) in (0_u8..).zip(&frames[..15]) {
         let time = f32::from(frame) / 40.0;
-        let due = Vec2::new(-4.0, 1.0) + 20.0 * 0.5_f32.sqrt() * time + Vec2::Y * (-50.0 * time * time);
-        assert_place(picture, RED, due);
+        let expected = Vec2::new(-4.0, 1.0) + 20.0 * 0.5_f32.sqrt() * time + Vec2::Y * (-50.0 * time * time);
+        assert_position(picture, RED, expected);
     }
-    assert_eq!(place_of(&frames[15], RED), None);
+    assert_eq!(position_of(&frames[15], RED), None);
 }
 
 #[test]
@@ -28,8 +28,8 @@ fn a_particle_born_between_ticks_starts_from_where_its_emitter_was_drawn() {
     ];
     let picture = darkroom("", &nodes).screenshot("scene.toml --tick-rate 2 --at 1.1");
     for number in 0..=7_u8 {
-        let place = 5.0 * Vec2::from_angle((300.0 * f32::from(number) / 7.0).to_radians());
-        assert_light(&picture, place, [1.0, 0.0, 0.0], 0.0);
+        let position = 5.0 * Vec2::from_angle((300.0 * f32::from(number) / 7.0).to_radians());
+        assert_light(&picture, position, [1.0, 0.0, 0.0], 0.0);
     }
     assert!((area_of(&picture, 0) - 8.0 * 0.36).abs() < 0.01);
 }
@@ -40,11 +40,11 @@ fn a_burst_leaves_at_its_tick_from_past_a_teleport_and_earlier_particles_keep_th
     let line = r#"{"set": {"a": {"particles": {"burst": 1, "material": "green"}}}, "teleport": {"a": {"position": [3, 0, 0]}}}"#;
     let project = darkroom("", &nodes).with_feed(&[line, r#"{"set": {"a": {"particles": {"material": "blue"}}}}"#]);
     let frames = project.record_as_screenshots_show("scene.toml --feed feed.jsonl");
-    assert_eq!(place_of(&frames[3], GREEN), None);
+    assert_eq!(position_of(&frames[3], GREEN), None);
     for frame in [4, 15] {
-        assert_place(&frames[frame], RED, [0.0, 0.0]);
-        assert_place(&frames[frame], GREEN, [3.0, 0.0]);
-        assert_eq!(place_of(&frames[frame], BLUE), None);
+        assert_position(&frames[frame], RED, [0.0, 0.0]);
+        assert_position(&frames[frame], GREEN, [3.0, 0.0]);
+        assert_eq!(position_of(&frames[frame], BLUE), None);
     }
 }
 
@@ -76,7 +76,10 @@ fn particles_fill_their_cone_evenly_and_sort_with_transparent_things_by_emitter(
     ];
     let picture = darkroom(materials, &nodes).screenshot("scene.toml --at 1");
     let bounds = bounds_of(&picture, RED).unwrap();
-    assert!(bounds.into_iter().zip([39, 19, 121, 61]).all(|(seen, due)| seen.abs_diff(due) <= 1), "{bounds:?}");
+    assert!(
+        bounds.into_iter().zip([39, 19, 121, 61]).all(|(seen, expected)| seen.abs_diff(expected) <= 1),
+        "{bounds:?}"
+    );
     assert_light(&picture, [-2.0, 2.0], [0.0, 0.0, 1.0], 0.0);
     assert!((0..10_u8).map(|step| light_at(&picture, [1.5 + 0.1 * f32::from(step), 2.0]).x).sum::<f32>() > 5.0);
 }

@@ -19,7 +19,7 @@ fn count(picture: &RgbaImage, is_counted: impl Fn([u8; 4]) -> bool) -> usize {
 fn culling_loses_nothing_as_a_large_batch_turns_over() {
     // The squares are two pixels wide and four apart. The picture holds the middle 40 by 30 of them.
     let cells = || (-24..24).flat_map(|x| (-18..18).map(move |y| (x, y)));
-    let place = |(x, y): (i32, i32)| 0.4 * Vec2::new(x as f32, y as f32) + 0.2;
+    let cell_position = |(x, y): (i32, i32)| 0.4 * Vec2::new(x as f32, y as f32) + 0.2;
     let is_filled = |(x, y): (i32, i32), tick: i32| match tick {
         0 => false,
         1 => (x + y) % 8 != 0,
@@ -31,7 +31,7 @@ fn culling_loses_nothing_as_a_large_batch_turns_over() {
     let lines = (1..=6).map(|tick| {
         let changed = |to| cells().filter(move |&cell| [is_filled(cell, tick), !is_filled(cell, tick - 1)] == [to; 2]);
         let spawn = changed(true).map(|cell| {
-            let position = place(cell).extend(0.0);
+            let position = cell_position(cell).extend(0.0);
             json!({"name": format!("{cell:?}"), "mesh": "quad", "material": "red", "scale": 0.2, "position": position})
         });
         let despawn = changed(false).map(|cell| format!("{cell:?}"));
@@ -40,8 +40,12 @@ fn culling_loses_nothing_as_a_large_batch_turns_over() {
     let frames = darkroom("", &[FRONT]).with_feed(&lines.collect::<Vec<_>>()).record(EACH_TICK);
     assert_eq!(frames.len(), 6);
     for (frame, tick) in frames.iter().zip(0..) {
-        for cell in cells().filter(|&cell| place(cell).abs().cmplt(Vec2::new(8.0, 6.0)).all()) {
-            assert_eq!(light_at(frame, place(cell)).x, f32::from(is_filled(cell, tick)), "{cell:?} at tick {tick}");
+        for cell in cells().filter(|&cell| cell_position(cell).abs().cmplt(Vec2::new(8.0, 6.0)).all()) {
+            assert_eq!(
+                light_at(frame, cell_position(cell)).x,
+                f32::from(is_filled(cell, tick)),
+                "{cell:?} at tick {tick}"
+            );
         }
     }
 }
@@ -55,8 +59,8 @@ fn culling_keeps_what_reaches_into_view_or_only_passes_through_it() {
         "{ mesh = 'quad', material = 'green', position = [-50, 0, 0], velocity = [1000, 0, 0] }",
     ];
     let picture = darkroom("", &nodes).screenshot("scene.toml --at 0.05");
-    assert_place(&picture, RED, [7.5, 4.0]);
-    assert_place(&picture, GREEN, [0.0, 0.0]);
+    assert_position(&picture, RED, [7.5, 4.0]);
+    assert_position(&picture, GREEN, [0.0, 0.0]);
 }
 
 #[test]
@@ -72,8 +76,8 @@ fn depth_tells_a_toy_apart_and_a_landscape_in_one_picture() {
     let swap = r##"{"materials": {"red": {"color": "#00ff00"}, "green": {"color": "#ff0000"}}}"##;
     let frames = darkroom("", &nodes).with_feed(&[swap, "{}"]).record(EACH_TICK);
     for (frame, [near, far]) in frames.iter().zip([[RED, GREEN], [GREEN, RED]]) {
-        assert_place(frame, near, [0.0, 0.0]);
-        assert_eq!(place_of(frame, far), None);
+        assert_position(frame, near, [0.0, 0.0]);
+        assert_eq!(position_of(frame, far), None);
     }
 }
 
@@ -89,13 +93,13 @@ fn a_shadow_falls_where_the_sun_throws_it_even_from_out_of_view() {
     ];
     let project = darkroom("", &[ABOVE, GROUND, SLANTING_SUN, caster]).with_feed(&lines);
     let frames = project.record(&format!("{EACH_TICK} {FULL_SHADOWS}"));
-    assert_place(&frames[0], BLACK, [1.0, -1.0]);
+    assert_position(&frames[0], BLACK, [1.0, -1.0]);
     // Half of the ground's light is level 160, and the caster covers 400 pixels.
     let area = count(&frames[0], |[red, ..]| red < 160);
     assert!(area.abs_diff(400) <= 40, "{area}");
-    assert_place(&frames[1], BLACK, [4.0, 2.0]);
+    assert_position(&frames[1], BLACK, [4.0, 2.0]);
     assert_eq!([2, 3].map(|tick| count(&frames[tick], |[red, ..]| red < 200)), [0, 0]);
-    assert_place(&frames[4], BLACK, [4.0, 2.0]);
+    assert_position(&frames[4], BLACK, [4.0, 2.0]);
 }
 
 #[test]
@@ -129,10 +133,10 @@ fn the_gbuffer_holds_colour_and_normal() {
     let albedo = project.screenshot("scene.toml --show albedo");
     assert_light(&albedo, [0.0, 0.0], [0xc0, 0x60, 0x30].map(linear), 0.01);
     // The normal is the gradient of x²/16 + y²/4 + z²/4 at (2, 1, √2).
-    let due = Vec3::new(2.0 / 16.0, 1.0 / 4.0, 2_f32.sqrt() / 4.0).normalize();
+    let expected = Vec3::new(2.0 / 16.0, 1.0 / 4.0, 2_f32.sqrt() / 4.0).normalize();
     let [x, y, z, _] = project.screenshot("scene.toml --show normal").get_pixel(100, 50).0;
     let normal = Vec3::from([x, y, z].map(f32::from)) / 127.5 - 1.0;
-    assert!(normal.distance(due) < 0.05, "{normal} is not {due}");
+    assert!(normal.distance(expected) < 0.05, "{normal} is not {expected}");
 }
 
 #[test]
@@ -203,7 +207,7 @@ fn faces_wind_rightly_in_every_pass_as_a_scale_flips_and_goes_to_zero() {
             assert!(seen(&flipped, -y, 0.0)[channel] > 0.1, "the mirror image of the quad at {y} m");
         }
         assert_eq!(seen(&flipped, 5.0, -2.0), Vec3::ZERO, "the shadow of the quad that faces away");
-        assert_eq!(place_of(&flipped, YELLOW), None);
+        assert_eq!(position_of(&flipped, YELLOW), None);
     }
     assert_eq!([differing(&frame(0), &frame(4), 2), differing(&frame(0), &frame(2), 2)], [0, 0]);
     assert!(seen(&frame(8), 5.0, -2.0).min_element() > 0.8 && seen(&frame(8), 1.75, 0.0) == Vec3::ZERO);

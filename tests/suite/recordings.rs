@@ -36,8 +36,8 @@ impl Recording {
     /// Closes the feed, and returns the exit status and the last line of standard error.
     fn end(mut self) -> (Option<i32>, String) {
         self.child.stdin = None;
-        let said = self.log.map(Result::unwrap).last().unwrap_or_default();
-        (self.child.wait().unwrap().code(), said)
+        let message = self.log.map(Result::unwrap).last().unwrap_or_default();
+        (self.child.wait().unwrap().code(), message)
     }
 }
 
@@ -65,8 +65,8 @@ fn a_finished_recording_that_cannot_take_its_name_is_kept_whole_under_another() 
         let recording =
             Recording::after_two_frames(project.command(&format!("scene.toml --overwrite --record {target}")));
         fs::create_dir(project.path(obstacle)).unwrap();
-        let (status, said) = recording.end();
-        assert!(status == Some(1) && said.ends_with(kept), "{said}");
+        let (status, message) = recording.end();
+        assert!(status == Some(1) && message.ends_with(kept), "{message}");
     }
     assert_eq!(project.list(""), ["film-kept-1.gif", "film-kept-2.gif", "film.gif", "out", "scene.toml"]);
     assert_eq!(gif::Decoder::new(File::open(project.path("film-kept-2.gif")).unwrap()).unwrap().into_iter().count(), 2);
@@ -128,8 +128,8 @@ fn the_first_h264_encoder_that_works_is_named_and_none_is_an_error_before_any_fr
     assert!(fs::read_to_string(project.path("calls")).unwrap().lines().last().unwrap().contains("-f mp4"));
 
     let mut command = with_ffmpeg(&project, "echo Unknown encoder >&2; exit 1", flags);
-    let said = stderr(&command.env("RUST_LOG", "inbetween::frames=debug").output().unwrap());
-    assert!(said.contains("no H.264 encoder") && !said.contains("frame 0"), "{said}");
+    let message = stderr(&command.env("RUST_LOG", "inbetween::frames=debug").output().unwrap());
+    assert!(message.contains("no H.264 encoder") && !message.contains("frame 0"), "{message}");
 }
 
 #[test]

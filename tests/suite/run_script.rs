@@ -31,15 +31,15 @@ fn run(project: &Project, arguments: &[&str]) -> (i32, String, Vec<String>) {
     let output = output.output().unwrap();
     let calls = std::fs::read_to_string(project.path("calls")).unwrap();
     let calls = calls.lines().filter_map(|call| call.split_once("recommends ").or(call.split_once(" -- ")));
-    let said = stderr(&output) + &String::from_utf8_lossy(&output.stdout);
-    (output.status.code().unwrap(), said, calls.map(|(_, arguments)| arguments.to_owned()).collect())
+    let message = stderr(&output) + &String::from_utf8_lossy(&output.stdout);
+    (output.status.code().unwrap(), message, calls.map(|(_, arguments)| arguments.to_owned()).collect())
 }
 
 #[test]
 fn a_bare_machine_gets_a_compiler_a_driver_and_a_picture() {
-    let (status, said, calls) = run(&machine(&DEBIAN), &[]);
+    let (status, message, calls) = run(&machine(&DEBIAN), &[]);
     assert_eq!(calls, ["g++ mesa-vulkan-drivers libvulkan1", "--screenshot inbetween-demo.png"]);
-    assert!(status == 0 && said.contains("no display, so the demo is in inbetween-demo.png"), "{said}");
+    assert!(status == 0 && message.contains("no display, so the demo is in inbetween-demo.png"), "{message}");
 }
 
 #[test]
@@ -49,16 +49,16 @@ fn a_real_driver_gets_no_software_one_beside_it() {
     assert_eq!(run(&vulkan, &["--record", "$(a).MP4"]).2, ["ffmpeg libvulkan1", "--record $(a).MP4"]);
     let gl = machine(&tools).with("share/glvnd/egl_vendor.d/10_nvidia.json", "");
     assert_eq!(run(&gl, &["--check"]).2, ["libegl1", "--check"]);
-    let (_, said, calls) = run(&machine(&tools), &["--check"]);
-    assert!(calls == ["--check"] && said.contains("nvidia-vulkan-icd"), "{said}");
+    let (_, message, calls) = run(&machine(&tools), &["--check"]);
+    assert!(calls == ["--check"] && message.contains("nvidia-vulkan-icd"), "{message}");
 }
 
 #[test]
 fn elsewhere_it_says_what_to_install() {
-    let (status, said, calls) = run(&machine(&["cargo"]), &[]);
+    let (status, message, calls) = run(&machine(&["cargo"]), &[]);
     assert!(
-        status == 1 && calls.is_empty() && said.contains("C++ compiler") && said.contains("Vulkan driver"),
-        "{said}"
+        status == 1 && calls.is_empty() && message.contains("C++ compiler") && message.contains("Vulkan driver"),
+        "{message}"
     );
     assert!(run(&machine(&[]), &[]).1.contains("Install Rust"));
 }

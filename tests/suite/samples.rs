@@ -40,11 +40,11 @@ fn every_sample_draws_or_is_refused_as_its_manifest_says() {
     let project = Project::new();
     let failure = |model: &PathBuf| {
         let output = project.command("--quality low --screenshot sample.png").arg(model).output().unwrap();
-        let as_due = matches!(
+        let is_as_expected = matches!(
             (is_loadable(model), output.status.code()),
             (Some(true) | None, Some(0)) | (Some(false) | None, Some(1))
         );
-        (!as_due).then(|| format!("{}: {}: {}", model.display(), output.status, stderr(&output)))
+        (!is_as_expected).then(|| format!("{}: {}: {}", model.display(), output.status, stderr(&output)))
     };
     let failures: Vec<String> = models.iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));

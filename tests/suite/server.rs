@@ -33,11 +33,11 @@ fn ticks_made(project: &Project, child: Child) -> Value {
 
 #[test]
 fn either_side_may_close_first() {
-    for (length, answers, due) in [("", 20, 20), ("--duration 3", u64::MAX, 20), ("--duration 4", 5, 30)] {
+    for (length, answers, expected) in [("", 20, 20), ("--duration 3", u64::MAX, 20), ("--duration 4", 5, 30)] {
         let project = Project::new();
         let mut child = start(&project, &format!("--feed - --input-out - {length}"));
         serve(child.stdout.take().unwrap(), child.stdin.take().unwrap(), answers);
-        assert_eq!(ticks_made(&project, child), due, "{length}");
+        assert_eq!(ticks_made(&project, child), expected, "{length}");
     }
 }
 

@@ -18,9 +18,9 @@ fn a_new_game_can_be_played_and_has_its_editors_files() {
     let script = fs::read_to_string(project.path("a/b/game.luau")).unwrap();
     let probe = "local own = tick\nfunction tick(world) own(world) print(world:find('hero').position.x) end";
     project.write("a/b/game.luau", format!("{script}{probe}"));
-    let said = stderr(&project.run("a/b/scene.toml --input input.jsonl --check"));
+    let message = stderr(&project.run("a/b/scene.toml --input input.jsonl --check"));
     // The hero has walked for half a second at six metres a second.
-    assert!((said.lines().last().unwrap().parse::<f32>().unwrap() - 3.0).abs() < 1e-3, "{said}");
+    assert!((message.lines().last().unwrap().parse::<f32>().unwrap() - 3.0).abs() < 1e-3, "{message}");
 
     let scene = fs::read_to_string(project.path("a/b/scene.toml")).unwrap();
     let schema = scene.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
@@ -81,9 +81,9 @@ fn choices_match_in_any_letter_case() {
         .with("input.jsonl", r#"{"clicks": [{"button": "RIGHT"}]}"#)
         .with("a.luau", "function tick(world) world:spawn{ mesh = 'Cone' } print(world.input.clicks[1].button) end");
     let flags = "--quality LOW --tonemap Aces --show Depth --background TRANSPARENT --set render.tonemap=NONE";
-    let said =
+    let message =
         project.run(&format!("scene.toml --feed feed.jsonl --input input.jsonl --script a.luau --check {flags}"));
-    assert_eq!(stderr(&said), "right\n");
+    assert_eq!(stderr(&message), "right\n");
     assert!(Project::with_scene("node = [{ mesh = 'cub' }]").fails(1, "scene.toml --check").contains("`cube`"));
 }
 
@@ -98,8 +98,8 @@ fn a_newcomers_slips_are_answered_with_what_to_do() {
         ("--script read.luau", "set{ hud"),
         ("--script color.luau", "`tint`"),
     ] {
-        let said = project.fails(1, &format!("{flags} --check"));
-        assert!(said.contains(advice), "{said}");
+        let message = project.fails(1, &format!("{flags} --check"));
+        assert!(message.contains(advice), "{message}");
     }
     assert!(stderr(&project.run("--check --duration 5")).contains("runs no ticks"));
 }

@@ -54,7 +54,7 @@ fn a_fault_has_the_users_own_file_line_and_column_under_check() {
         project.write("own.wgsl", format!("fn displace(at: Vertex) -> vec3f {{ return {sum}; }}"));
         assert!(project.fails(1, "scene.toml --check").contains("shader: own.wgsl"));
     }
-    for (source, due) in [
+    for (source, expected) in [
         ("// one\r\nfn displace(at: Vertex) -> vec3f {\r\n  return at.nrmal;\r\n}", "own.wgsl:3:13: invalid field"),
         ("\u{feff}fn displace(at: Vertex) -> vec3f {\n  return view.eye;\n}", "own.wgsl:2:10: no definition"),
         ("fn displace(at: Vertex) -> vec3f {\n  return at.uv;\n}", "own.wgsl:2:10: "),
@@ -74,6 +74,6 @@ fn a_fault_has_the_users_own_file_line_and_column_under_check() {
     ] {
         project.write("own.wgsl", source);
         let message = project.fails(1, "scene.toml --check");
-        assert!(message.contains(due), "{due:?} is not in: {message}");
+        assert!(message.contains(expected), "{expected:?} is not in: {message}");
     }
 }

@@ -12,8 +12,12 @@ fn a_line_is_its_width_and_length_and_a_clear_one_is_even_over_its_joints() {
     ];
     let picture = darkroom("", &nodes).screenshot("scene.toml --exposure -5");
     let square = (12.0 - 4.0 * (0.25 - std::f32::consts::PI / 16.0)) * 128.0 / 255.0;
-    for (channel, due) in [0.5 * 34_f32.sqrt(), square, 12.0 / 30.0].into_iter().enumerate() {
-        assert!((area_of(&picture, channel) / due - 1.0).abs() < 0.015, "{channel}: {}", area_of(&picture, channel));
+    for (channel, expected) in [0.5 * 34_f32.sqrt(), square, 12.0 / 30.0].into_iter().enumerate() {
+        assert!(
+            (area_of(&picture, channel) / expected - 1.0).abs() < 0.015,
+            "{channel}: {}",
+            area_of(&picture, channel)
+        );
     }
     assert!(picture.pixels().all(|pixel| linear(pixel[1]) < 0.515));
 }
@@ -58,7 +62,7 @@ fn the_nearer_of_two_lines_covers_the_other_whichever_came_first() {
         line(0.0, -2.0, "#00ff00"),
         line(3.0, -2.0, "#ff0000"),
     ];
-    assert_eq!(place_of(&darkroom("", &nodes).screenshot("scene.toml"), GREEN), None);
+    assert_eq!(position_of(&darkroom("", &nodes).screenshot("scene.toml"), GREEN), None);
 }
 
 #[test]
@@ -73,7 +77,7 @@ fn a_trail_covers_exactly_its_last_seconds_and_fades_along_them() {
         let time = f32::from(frame) / 40.0;
         let length = 30.0 * time.min(0.13);
         assert!((area_of(picture, 0) - length).abs() < 0.02, "{frame}: {}", area_of(picture, 0));
-        assert_place(picture, RED, [-7.0 + 30.0 * time - length / 2.0, 2.0]);
+        assert_position(picture, RED, [-7.0 + 30.0 * time - length / 2.0, 2.0]);
     }
     assert_light(&frames[12], [2.0 - 3.9 / 4.0, -2.0], [0.0, 0.75, 0.0], 0.02);
 }
@@ -86,8 +90,8 @@ fn a_teleport_breaks_a_trail_and_a_resting_nodes_trail_runs_out() {
         r#"{"set": {"a": {"position": [5, 0, 0]}}}"#,
     ];
     let frames = darkroom("", &nodes).with_feed(&lines).record("scene.toml --feed feed.jsonl --fps 20 --duration 0.6");
-    for (picture, due) in frames.iter().zip([0.0, 1.0, 2.0, 3.5, 5.0, 5.0, 5.0, 4.0, 3.0, 1.5, 0.0, 0.0]) {
-        assert!((area_of(picture, 0) - due).abs() < 0.02, "{} is not {due}", area_of(picture, 0));
+    for (picture, expected) in frames.iter().zip([0.0, 1.0, 2.0, 3.5, 5.0, 5.0, 5.0, 4.0, 3.0, 1.5, 0.0, 0.0]) {
+        assert!((area_of(picture, 0) - expected).abs() < 0.02, "{} is not {expected}", area_of(picture, 0));
         assert_light(picture, [1.0, 0.0], [0.0; 3], 0.0);
     }
 }
@@ -101,8 +105,8 @@ fn a_trail_follows_an_arc_between_slow_ticks() {
     ];
     let picture = darkroom("", &nodes).screenshot("scene.toml --tick-rate 1 --at 1.25");
     for degrees in (5_u8..180).step_by(17) {
-        let place = 5.0 * glam::Vec2::from_angle(f32::from(degrees).to_radians());
-        assert_light(&picture, place, [1.0, 0.0, 0.0], 0.2);
+        let position = 5.0 * glam::Vec2::from_angle(f32::from(degrees).to_radians());
+        assert_light(&picture, position, [1.0, 0.0, 0.0], 0.2);
     }
     assert!((area_of(&picture, 0) / (0.3 * 5.0 * std::f32::consts::PI) - 1.0).abs() < 0.02);
 }

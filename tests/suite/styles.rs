@@ -26,8 +26,8 @@ fn tints_and_glows_blend_in_linear_light_and_pass_to_descendants_with_none() {
     let project = darkroom("", &nodes).with_feed(&[line, r#"{"set": {"rebel": {"tint": null}}}"#]);
     let frames = project.record_as_screenshots_show("scene.toml --feed feed.jsonl");
     let halfway = [[0.5, 0.0, 0.5], [0.5, 0.0, 0.5], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.5, 0.0]];
-    for (x, due) in [-6.0, -3.0, 0.0, 3.0, 6.0].into_iter().zip(halfway) {
-        assert_light(&frames[2], [x, 0.0], due, 0.01);
+    for (x, expected) in [-6.0, -3.0, 0.0, 3.0, 6.0].into_iter().zip(halfway) {
+        assert_light(&frames[2], [x, 0.0], expected, 0.01);
     }
     assert_light(&frames[4], [3.0, 0.0], [0.0, 0.0, 1.0], 0.01);
     assert_light(&frames[6], [0.0, 0.0], [0.0, 0.5, 0.5], 0.01);
@@ -38,8 +38,8 @@ fn a_flash_starts_at_its_tick_dies_evenly_and_starts_again() {
     let nodes = [FRONT, "{ name = 'hit' }", "{ parent = 'hit', mesh = 'cube', material = 'matte' }"];
     let lines = [r##"{"set": {"hit": {"flash": {"color": "#ff0000"}}}}"##, r#"{"set": {"hit": {"flash": {}}}}"#];
     let frames = darkroom("", &nodes).with_feed(&lines).record_as_screenshots_show("scene.toml --feed feed.jsonl");
-    for (frame, due) in [(3, 0.0), (4, 1.0), (6, 0.75), (7, 0.625), (8, 1.0), (12, 0.5), (15, 0.125)] {
-        assert_light(&frames[frame], [0.0, 0.0], [due, 0.0, 0.0], 0.01);
+    for (frame, expected) in [(3, 0.0), (4, 1.0), (6, 0.75), (7, 0.625), (8, 1.0), (12, 0.5), (15, 0.125)] {
+        assert_light(&frames[frame], [0.0, 0.0], [expected, 0.0, 0.0], 0.01);
     }
 }
 
@@ -63,12 +63,12 @@ fn a_tints_alpha_is_the_share_of_pixels_covered_in_the_picture_and_in_a_shadow()
 #[track_caller]
 fn assert_outlined_by_four_pixels(picture: &RgbaImage) {
     let is_shape = |pixel: &Rgba<u8>| pixel.0[..3].iter().filter(|&&level| level > 250).count() == 1;
-    let place = |x: u32, y: u32| Vec2::new(x as f32, y as f32);
+    let position = |x: u32, y: u32| Vec2::new(x as f32, y as f32);
     let shape: Vec<_> =
-        picture.enumerate_pixels().filter(|(.., pixel)| is_shape(pixel)).map(|(x, y, _)| place(x, y)).collect();
+        picture.enumerate_pixels().filter(|(.., pixel)| is_shape(pixel)).map(|(x, y, _)| position(x, y)).collect();
     assert!(shape.len() > 50);
     for (x, y, pixel) in picture.enumerate_pixels().filter(|(.., pixel)| !is_shape(pixel)) {
-        let gap = shape.iter().map(|inside| inside.distance_squared(place(x, y))).fold(f32::MAX, f32::min).sqrt();
+        let gap = shape.iter().map(|inside| inside.distance_squared(position(x, y))).fold(f32::MAX, f32::min).sqrt();
         assert!(gap > 4.0 || pixel.0[..3] == YELLOW, "{pixel:?} at {x}, {y} is {gap} from the shape");
         assert!(gap < 5.0 || pixel.0[..3] == BLACK, "{pixel:?} at {x}, {y} is {gap} from the shape");
     }

@@ -19,9 +19,12 @@ fn cubes(table: &str) -> Project {
 }
 
 #[track_caller]
-fn assert_at(picture: &RgbaImage, color: [u8; 3], due: [f32; 2]) {
-    let seen = place_of(picture, color);
-    assert!(seen.is_some_and(|seen| seen.abs_diff_eq(due.into(), 0.04)), "{color:?} is at {seen:?}, not {due:?}");
+fn assert_at(picture: &RgbaImage, color: [u8; 3], expected: [f32; 2]) {
+    let seen = position_of(picture, color);
+    assert!(
+        seen.is_some_and(|seen| seen.abs_diff_eq(expected.into(), 0.04)),
+        "{color:?} is at {seen:?}, not {expected:?}"
+    );
 }
 
 #[test]
@@ -52,9 +55,10 @@ fn an_object_shows_from_its_first_row_to_its_last_and_does_not_glide_over_a_gap(
         "mesh = 'cube', trail = { color = '#0000ff', width = 18, fade = false }",
     )
     .record("scene.toml --fps 2 --duration 7");
-    let places =
-        Vec::from_iter(frames.iter().map(|frame| place_of(frame, RED).map(|place| (place.x * 2.0).round() / 2.0)));
-    let due = [
+    let positions = Vec::from_iter(
+        frames.iter().map(|frame| position_of(frame, RED).map(|position| (position.x * 2.0).round() / 2.0)),
+    );
+    let expected = [
         None,
         None,
         Some(0.0),
@@ -70,7 +74,7 @@ fn an_object_shows_from_its_first_row_to_its_last_and_does_not_glide_over_a_gap(
         Some(5.0),
         None,
     ];
-    assert_eq!(places, due);
+    assert_eq!(positions, expected);
     for (x, blue) in [(0.5, 1.0), (2.5, 0.0), (4.2, 1.0)] {
         assert_light(&frames[12], [x, 0.0], [0.0, 0.0, blue], 0.02);
     }
@@ -105,9 +109,10 @@ fn degrees_are_metres_across_the_180th_meridian() {
 #[test]
 fn a_heading_passes_north_and_with_none_it_faces_its_way() {
     let nose = "function init(world) world:spawn{ parent = 'log/1', mesh = 'sphere', material = 'white', tint = '#00ff00', position = { 0, 0, 4 } } end";
-    for (table, due) in [("t,x,y,heading\n0,0,0,350\n2,0,0,10", [0.0, 4.0]), ("t,x,y\n0,1,0\n2,-1,0", [-4.0, 0.0])] {
+    for (table, expected) in [("t,x,y,heading\n0,0,0,350\n2,0,0,10", [0.0, 4.0]), ("t,x,y\n0,1,0\n2,-1,0", [-4.0, 0.0])]
+    {
         let project = tracked(table, "", "mesh = 'cube'").with("nose.luau", nose);
-        assert_at(&project.screenshot("scene.toml --script nose.luau --at 1"), GREEN, due);
+        assert_at(&project.screenshot("scene.toml --script nose.luau --at 1"), GREEN, expected);
     }
 }
 
@@ -130,10 +135,13 @@ fn a_table_as_file_says_its_guess_once_and_a_long_one_plays_in_a_minute() {
     let project = Project::new();
     let output =
         succeed(project.command("--quality low --headless --fps 0.1 --stats -").arg(repository("assets/ferries.csv")));
-    let said = stderr(&output);
-    let [guess, summary] = Vec::from_iter(said.lines())[..] else { panic!("{said}") };
-    assert!(guess.contains("--track time=time --track longitude=lon --track latitude=lat --track id=ferry"), "{said}");
-    assert!(summary.contains("5 objects"), "{said}");
+    let message = stderr(&output);
+    let [guess, summary] = Vec::from_iter(message.lines())[..] else { panic!("{message}") };
+    assert!(
+        guess.contains("--track time=time --track longitude=lon --track latitude=lat --track id=ferry"),
+        "{message}"
+    );
+    assert!(summary.contains("5 objects"), "{message}");
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 6);
 }
 
@@ -180,10 +188,11 @@ fn a_table_records_backwards() {
 #[test]
 fn rows_with_no_time_or_no_fix_are_pointed_out() {
     let project = Project::new().with("t.csv", "id,time,lat,lon\na,0,51,1\na,,51,1\na,2,0,0\na,3,51,1\nb,0,51,1\n");
-    let said = String::from_utf8(project.run("t.csv --track time=time --track id=id --check").stderr).unwrap();
+    let message = String::from_utf8(project.run("t.csv --track time=time --track id=id --check").stderr).unwrap();
     assert!(
-        said.contains("t.csv:3: left out 1 row with no position") && said.contains("t.csv:4: left out 1 row at 0, 0"),
-        "{said}"
+        message.contains("t.csv:3: left out 1 row with no position")
+            && message.contains("t.csv:4: left out 1 row at 0, 0"),
+        "{message}"
     );
     assert!(project.fails(1, "t.csv --track time=time --track id=id --follow b --check").contains("`tracks/b`"));
 }
@@ -192,8 +201,8 @@ fn rows_with_no_time_or_no_fix_are_pointed_out() {
 fn a_table_comes_from_standard_input() {
     let project = Project::new().with("t.csv", "t,x,y\n0,0,0\n2,4,1\n");
     let mut command = project.command("- --at 1 --screenshot piped.png");
-    let said = stderr(&succeed(command.stdin(std::fs::File::open(project.path("t.csv")).unwrap())));
-    assert!(said.contains("standard input: 1 object, 2 rows"), "{said}");
+    let message = stderr(&succeed(command.stdin(std::fs::File::open(project.path("t.csv")).unwrap())));
+    assert!(message.contains("standard input: 1 object, 2 rows"), "{message}");
     assert!(project.picture("piped.png") == project.screenshot("t.csv --at 1"));
     project.fails(2, "- --feed - --check");
 }

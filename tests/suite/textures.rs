@@ -52,12 +52,12 @@ fn a_basis_texture_shows_alike_in_blocks_and_unpacked() {
         darkroom("materials.basis = { texture = 'quarters.ktx2', unlit = true }", &[FRONT, &card("basis", 0.0, 8.0)]);
     project.write("quarters.ktx2", std::fs::read(repository("tests/files/quarters.ktx2")).unwrap());
     let picture = project.screenshot("scene.toml");
-    for (place, due) in [
+    for (position, expected) in [
         ([-2.0, 2.0], [1.0, 0.0, 0.0]),
         ([2.0, 2.0], [0.0, 1.0, 0.0]),
         ([-2.0, -2.0], [0.0, 0.0, 1.0]),
         ([2.0, -2.0], [1.0; 3]),
     ] {
-        assert_light(&picture, place, due, 0.06);
+        assert_light(&picture, position, expected, 0.06);
     }
 }

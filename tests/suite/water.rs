@@ -54,13 +54,13 @@ fn a_mirror_image_lies_as_far_below_the_water_as_its_object_is_above() {
     ];
     let project = darkroom("", &nodes);
     let picture = project.screenshot("scene.toml");
-    let in_water = weighted_centroid(&picture, |[red, ..]| f64::from((70..200).contains(&red))).map(place_of_pixel);
-    let due = in_perspective([0.0, 3.0, 12.0], [2.0, -0.5, 0.0]);
-    assert!(in_water.is_some_and(|seen| seen.distance(due) < 0.1), "{in_water:?} is not {due}");
+    let in_water = weighted_centroid(&picture, |[red, ..]| f64::from((70..200).contains(&red))).map(position_of_pixel);
+    let expected = in_perspective([0.0, 3.0, 12.0], [2.0, -0.5, 0.0]);
+    assert!(in_water.is_some_and(|seen| seen.distance(expected) < 0.1), "{in_water:?} is not {expected}");
 
     let mirror = project.screenshot("scene.toml --show reflection");
-    assert!(place_of(&mirror, RED).is_some());
-    assert_eq!(place_of(&mirror, GREEN), None, "what is under the water has no mirror image");
+    assert!(position_of(&mirror, RED).is_some());
+    assert_eq!(position_of(&mirror, GREEN), None, "what is under the water has no mirror image");
 }
 
 #[test]

@@ -251,9 +251,9 @@ fn a_game_is_hovered_boxed_clicked_and_typed_at_and_its_input_replays_tick_for_t
     assert_eq!(desktop.count("drag"), 1);
     desktop.xdotool("key Escape");
     desktop.until("the exit", |desktop| desktop.project.path("stats.json").exists());
-    let said = |log: &str| Vec::from_iter(log.lines().filter(|line| line.starts_with("say: ")).map(String::from));
+    let message = |log: &str| Vec::from_iter(log.lines().filter(|line| line.starts_with("say: ")).map(String::from));
     let replayed = desktop.project.run("scene.toml --check --input input.jsonl");
-    assert_eq!(said(&crate::support::stderr(&replayed)), said(&desktop.log()));
+    assert_eq!(message(&crate::support::stderr(&replayed)), message(&desktop.log()));
     desktop.closed();
 }
 

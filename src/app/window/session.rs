@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::watch::Watch;
 use crate::app::{Ending, Options, PictureOptions, Run, RunEnd, SharedLogic, Stats};
-use crate::files::Stamp;
+use crate::files::FileVersion;
 use crate::logic::Sources;
 use crate::output::is_piped;
 use crate::render::Frame;
@@ -162,7 +162,7 @@ impl Session {
         }
         // The feed is watched only after a failure, since a simulation may be adding to the file as it plays.
         let feed = self.sources.feed.iter().filter(|feed| !is_piped(feed));
-        self.watch.add(feed.map(|feed| (feed.clone(), Stamp::of(feed))));
+        self.watch.add(feed.map(|feed| (feed.clone(), FileVersion::of(feed))));
         self.failure = Some(error);
     }
 

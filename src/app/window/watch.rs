@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
-use crate::files::Stamp;
+use crate::files::FileVersion;
 
 /// A save is several writes, and is over when there has been none for this long.
 const SETTLING: Duration = Duration::from_millis(100);
@@ -17,7 +17,7 @@ const REST: u32 = 20;
 
 /// A handle to the thread that polls the files.
 pub struct Watch {
-    added: Sender<(PathBuf, Stamp)>,
+    added: Sender<(PathBuf, FileVersion)>,
     saves: Receiver<()>,
 }
 
@@ -32,7 +32,7 @@ impl Watch {
     }
 
     /// Watches files, each with its state when it was read. A file need not exist, and may have been added before.
-    pub fn add(&self, files: impl IntoIterator<Item = (PathBuf, Stamp)>) {
+    pub fn add(&self, files: impl IntoIterator<Item = (PathBuf, FileVersion)>) {
         for file in files {
             _ = self.added.send(file);
         }
@@ -45,19 +45,19 @@ impl Watch {
 }
 
 /// Polls the files until the `Watch` is dropped.
-fn poll(to_add: &Receiver<(PathBuf, Stamp)>, saved: &Sender<()>) {
+fn poll(to_add: &Receiver<(PathBuf, FileVersion)>, saved: &Sender<()>) {
     let mut files = HashMap::new();
     let mut was_written = false;
     loop {
         match to_add.try_recv() {
-            Ok((path, stamp)) => _ = files.entry(path).or_insert(stamp),
+            Ok((path, version)) => _ = files.entry(path).or_insert(version),
             Err(TryRecvError::Disconnected) => return,
             Err(TryRecvError::Empty) => {
                 let start = Instant::now();
                 let mut is_written = false;
                 for (path, known) in &mut files {
-                    let stamp = Stamp::of(path);
-                    is_written |= std::mem::replace(known, stamp) != stamp;
+                    let version = FileVersion::of(path);
+                    is_written |= std::mem::replace(known, version) != version;
                 }
                 if was_written && !is_written {
                     _ = saved.send(());

@@ -13,7 +13,7 @@ use glam::Vec3;
 use super::cache::Cache;
 use super::memory::{Measured, MemoryBudget};
 use super::{SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
-use crate::files::{Files, has_extension, plain};
+use crate::files::{Files, has_extension, normalized};
 use crate::keys::{AssetKind, Geometry, Shape, Tracks};
 use crate::scene::{Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table};
 use crate::terminal::printable;
@@ -205,7 +205,7 @@ impl Assets for Library {
     }
 
     fn image(&mut self, path: &Path) -> Result<Lease<Image>> {
-        match self.added_images.get(&plain(path)) {
+        match self.added_images.get(&normalized(path)) {
             Some(image) => Ok(Arc::clone(image)),
             None => self.cached(|library| &mut library.images, path, measure_texture),
         }
@@ -226,7 +226,7 @@ impl Assets for Library {
         let mut seen = HashSet::new();
         for (kind, path) in files {
             let bytes = match kind {
-                _ if !seen.insert(self.identity(path)) || self.added_images.contains_key(&plain(path)) => 0,
+                _ if !seen.insert(self.identity(path)) || self.added_images.contains_key(&normalized(path)) => 0,
                 AssetKind::Model => self.measure_ahead(|library| &mut library.models, path, gltf::measure),
                 AssetKind::Image => self.measure_ahead(|library| &mut library.images, path, measure_texture),
             };
@@ -289,8 +289,8 @@ impl Assets for Library {
         self.files.add(&path, bytes);
         // The file's identity is now its normalised path, so the cached identities are stale.
         self.identities.clear();
-        let path = plain(&path);
-        self.tables.retain(|(keys, _)| keys.file.get().is_none_or(|file| plain(file) != path));
+        let path = normalized(&path);
+        self.tables.retain(|(keys, _)| keys.file.get().is_none_or(|file| normalized(file) != path));
         self.models.loaded.remove(&path);
         self.images.loaded.remove(&path);
         self.added_images.remove(&path);
@@ -303,7 +303,7 @@ impl Assets for Library {
     fn add_image(&mut self, path: PathBuf, image: Image) -> Result<()> {
         let bytes = image.heap_bytes();
         self.make_room(bytes).map_err(|error| error.at(path.display()))?;
-        self.added_images.insert(plain(&path), self.memory.admit(Leased(Arc::new(image)), bytes));
+        self.added_images.insert(normalized(&path), self.memory.admit(Leased(Arc::new(image)), bytes));
         Ok(())
     }
 }

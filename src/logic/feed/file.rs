@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::line::{Line, LineRules, Lines, numbered};
 use crate::Result;
-use crate::files::Stamp;
+use crate::files::FileVersion;
 use crate::lock::lock;
 use crate::logic::lines::TextLines;
 
@@ -36,7 +36,7 @@ impl FeedFiles {
         let file = Arc::new(FeedFile {
             path: path.to_owned(),
             rules: rules.clone(),
-            stamp: Stamp::of(path),
+            version: FileVersion::of(path),
             kept: Mutex::new(Kept { lines: Vec::new(), bytes: 0, rest: Some(read(path, rules)?), is_whole: false }),
             last_tick: OnceLock::new(),
         });
@@ -55,7 +55,7 @@ pub struct FeedFile {
     pub path: PathBuf,
     rules: LineRules,
     /// The file's length and times when it was opened.
-    stamp: Stamp,
+    version: FileVersion,
     kept: Mutex<Kept>,
     last_tick: OnceLock<Result<u64>>,
 }
@@ -83,7 +83,7 @@ impl FeedFile {
     }
 
     fn has_changed(&self) -> bool {
-        Stamp::of(&self.path) != self.stamp
+        FileVersion::of(&self.path) != self.version
     }
 
     /// Opens the file again, and returns its lines from the one at `index`.

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::faults;
 use super::host::{Host, function};
-use crate::files::{Files, plain};
+use crate::files::{Files, normalized};
 use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -39,7 +39,7 @@ pub fn chunk<'a>(lua: &Lua, path: &Path, source: &'a str) -> Chunk<'a> {
 /// Makes the `require` function for the script whose main file is `main`.
 pub fn require_function(lua: &Lua, host: &Rc<Host>, files: &Files, main: &Path) -> mlua::Result<Function> {
     let folder = main.parent().unwrap_or(Path::new("")).to_owned();
-    let root = plain(&std::path::absolute(folder.join("."))?);
+    let root = normalized(&std::path::absolute(folder.join("."))?);
     let main_module = module_of(&root.join(main.file_name().unwrap_or_default()));
     lua.create_require_function(Modules {
         lua: lua.weak(),
@@ -121,7 +121,7 @@ impl Require for Modules {
 
     /// Follows an alias whose path does not start with `./` or `../`. The cursor is at the folder of its `.luaurc`.
     fn jump_to_alias(&mut self, path: &str) -> Result<(), NavigateError> {
-        self.cursor = plain(&self.cursor.join(path));
+        self.cursor = normalized(&self.cursor.join(path));
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use super::WINDOW;
 use crate::app::WindowOptions;
 use crate::app::window::pacing::Pacing;
 use crate::app::window::watch::Watch;
-use crate::files::Stamp;
+use crate::files::FileVersion;
 
 #[test]
 fn the_default_size_is_in_whole_points_and_a_given_one_in_pixels() {
@@ -36,7 +36,7 @@ fn a_file_is_watched_through_the_loss_of_its_folders() {
     let save = |text: &str| fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(&file, text)).unwrap();
     save("1");
     let watch = Watch::new();
-    watch.add([(file.clone(), Stamp::of(&file))]);
+    watch.add([(file.clone(), FileVersion::of(&file))]);
     let steps: [&dyn Fn(); _] = [
         &|| fs::remove_dir_all(&build).unwrap(),
         &|| save("22"),
