@@ -17,6 +17,7 @@ mod framing;
 mod game;
 mod geometry;
 mod gltf;
+mod layers;
 mod levels;
 mod lighting;
 mod limits;
