@@ -59,9 +59,9 @@ def tables(bench: Bench) -> Report:
     targets = [
         ("peak memory with 10 million rows", "under 1 GiB", f"{cell(fast.peak_mib)} MiB"),
         ("a seek in them", "under 100 ms", f"{cell(seek_ms)} ms"),
-        ("own CPU over a still scene's, at speed 1", "1.3× or less", ratio(plain.own_cpu_ms, still.own_cpu_ms)),
-        ("the same, with the table's own [render] keys", "2× or less", ratio(real_time.own_cpu_ms, still.own_cpu_ms)),
-        ("with those keys, played in a minute", "2× or less", ratio(fast.own_cpu_ms, still.own_cpu_ms)),
+        ("own CPU over a still scene's, at speed 1", "1.3× or less", ratio(real_time.own_cpu_ms, still.own_cpu_ms)),
+        ("the same, with equal [render] keys", "1.3× or less", ratio(plain.own_cpu_ms, still.own_cpu_ms)),
+        ("with the table's own keys, played in a minute", "2× or less", ratio(fast.own_cpu_ms, still.own_cpu_ms)),
     ]
     return Report(f"A table of {OBJECTS:,} objects", ["figure", "measured"], rows, targets)
 

@@ -35,6 +35,19 @@ function coroutine.resume(...)
   return outcome(plain_resume(...))
 end
 
+-- A module may also be named by its file's relative path, as in `map` or `./map.luau`. Luau knows only `./map`.
+local plain_require = require
+
+function require(name)
+  if type(name) == "string" then
+    name = name:gsub("%.luau?$", ""):gsub("/init$", "")
+    if not (name:match("^%.%.?/") or name:match("^[@/]")) then
+      name = "./" .. name
+    end
+  end
+  return plain_require(name)
+end
+
 -- The host calls the script through this function, which adds a place and a traceback to an error.
 return function(action, ...)
   return plain_xpcall(action, traced, ...)

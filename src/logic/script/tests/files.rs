@@ -43,6 +43,7 @@ fn a_module_runs_once_is_found_from_its_caller_and_is_watched() -> Result<()> {
     ]);
     game.init(
         "assert(require('./lib') == require('./map') and require('./lib/../map').size == 3)
+        assert(require('map') == require('./map.luau') and require('lib/init.luau') == require('lib/deep.lua'))
         assert(not leak and require('./quiet') == true)",
     )?;
     assert!(game.1.take_touched().keys().any(|path| path.ends_with("deep.lua")));
@@ -102,8 +103,7 @@ fn a_name_that_breaks_luaus_rules_is_refused() {
     ]);
     assert_says(game.init("require('./down')"), &["init.luau:1", "no file", "part.luau"]);
     assert_says(game.init("require('./up')"), &["init.luau:1", "not in or under"]);
-    assert_says(game.init("require('map')"), &["main.luau:1", "./, ../, or @"]);
-    assert_says(game.init("require('./down/init')"), &["the name of its folder"]);
+    assert_says(game.init("require('./down/init/')"), &["the name of its folder"]);
     assert_says(game.init("require('./twice')"), &["twice.luau or", "rename one"]);
 }
 
