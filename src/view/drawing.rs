@@ -53,3 +53,32 @@ impl Frame {
         Self { settings: self.settings.with_keys(keys), ..self }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Color, Environment, Input, Node, Simulation, Tracks, World};
+
+    #[test]
+    fn the_public_renderer_draws_a_legend_and_a_clock() -> Result<()> {
+        let mut logic = |world: &mut World, _: &Input| {
+            world.add_file("log.csv", "time,id,x,y\n0,a,0,0\n0,b,1,0\n9,a,0,1\n9,b,1,1\n");
+            world.set_environment(&Environment::new().background(Color::WHITE))?;
+            let tracks = Tracks::new().file("log.csv").color_by("id").legend(true).clock(true).size(0.01);
+            world.spawn(&Node::new().tracks(tracks)).map(drop)
+        };
+        let mut simulation = Simulation::new(1.0)?;
+        let mut playback = Playback::new();
+        for _ in 0..2 {
+            playback.push(simulation.tick_with(&Input::new(), &mut logic)?)?;
+        }
+        playback.advance_to(playback.horizon());
+        let mut renderer = Renderer::new()?;
+        renderer.set_quality(Quality::Low);
+        let image = renderer.render(&playback, [320, 180])?;
+        // A pixel is four points wide, so each dark box starts four pixels from its corner.
+        let is_dark = |x: usize| image.pixels()[4 * (4 * 320 + x)] < 200;
+        assert_eq!([3, 4, 160, 315, 316].map(is_dark), [false, true, false, true, false]);
+        Ok(())
+    }
+}
