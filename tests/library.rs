@@ -3,6 +3,9 @@
 #[path = "compat/additions/api.rs"]
 #[rustfmt::skip]
 mod additions;
+#[path = "compat/additions/far_positions.rs"]
+#[rustfmt::skip]
+mod far_position_additions;
 #[path = "compat/additions/history.rs"]
 #[rustfmt::skip]
 mod history_additions;
