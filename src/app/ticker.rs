@@ -43,7 +43,7 @@ pub enum Report {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Never,
-    /// It stops after the last line of the input file or else the feed, or after tick 0 if there is neither.
+    /// Ticking stops after the last line of the input file or else the feed, or after tick 0 if there is neither.
     WithLastLine,
 }
 

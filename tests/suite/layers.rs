@@ -52,7 +52,7 @@ struct Module {
     file: PathBuf,
     /// The folder that holds the files of its submodules.
     folder: PathBuf,
-    /// Its path from the crate's root.
+    /// The module's path from the crate's root.
     path: Vec<String>,
 }
 

@@ -25,7 +25,8 @@ pub fn spawn(
 ) {
     let Subject::Characters(path) = &options.subject else { return };
     let (graph, clip) = AnimationGraph::from_clip(assets.load(GltfAssetLabel::Animation(0).from_asset(path.clone())));
-    let (graph, model) = (graphs.add(graph), assets.load(GltfAssetLabel::Scene(0).from_asset(path.clone())));
+    let graph = graphs.add(graph);
+    let model = assets.load(GltfAssetLabel::Scene(0).from_asset(path.clone()));
     for index in 0..options.count {
         let walk = Walk { graph: graph.clone(), clip, speed: 1.0 + index as f32 / options.count as f32 };
         let place = Transform::from_translation(MIDDLE + cell(index, options.count) * SPACING);

@@ -109,7 +109,7 @@ fn finish_frame(
         settled.0.store(0, Ordering::Relaxed);
     }
     if let Some(number) = frame.0 {
-        // In one write, because the harness stops the program at each.
+        // The line goes out in one write, because the harness stops the program at each write.
         let line = format!("frame {number}\n");
         eprint!("{line}");
     }

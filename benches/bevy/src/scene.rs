@@ -99,7 +99,8 @@ fn matte(base_color: Color) -> StandardMaterial {
 
 /// One of sixteen hues, a little darker each time round.
 fn color(index: u32) -> Color {
-    let (hue, darker) = ((index % 16) as u8, (index / 16 % 64) as u8);
+    let hue = (index % 16) as u8;
+    let darker = (index / 16 % 64) as u8;
     Color::srgb_u8(64 + 56 * (hue % 4) - darker, 64 + 56 * (hue / 4) - darker, 232 - 11 * hue - darker)
 }
 
@@ -132,7 +133,7 @@ fn spawn_shapes(
     }
 }
 
-/// Of a square grid about the origin, 1 m apart.
+/// Returns the position of one of `count` cells of a square grid about the origin. The cells are 1 m apart.
 pub fn cell(index: u32, count: u32) -> Vec3 {
     let side = f64::from(count).sqrt().ceil() as u32;
     let centred = |cell: u32| cell as f32 - (side as f32 - 1.0) / 2.0;
