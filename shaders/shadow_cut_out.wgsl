@@ -3,7 +3,8 @@
 #import geometry
 #import maps
 
-// One invocation is one texel of a caster, which it discards where the material has a hole.
+// One invocation is one texel of a caster, which is discarded if it fails the alpha test or if a fading tint dithers it
+// away.
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) {
     if is_cut_away(painted(fragment, front).alpha, fragment) || is_faded(fragment) {

@@ -47,7 +47,7 @@ pub enum Missing {
 
 /// The caches that belong to one playback, and are made again for another.
 struct SceneCache {
-    playback: Option<AssetId>,
+    playback_id: Option<AssetId>,
     index: SceneIndex,
     buffers: GpuScene,
     /// The features whose pipelines have been requested, for every kind of draw in the index.
@@ -59,7 +59,7 @@ struct SceneCache {
 impl SceneCache {
     fn new(gpu: &Gpu, playback: &Playback) -> Self {
         Self {
-            playback: playback.id,
+            playback_id: playback.id,
             index: SceneIndex::default(),
             buffers: GpuScene::new(&gpu.device),
             requested_features: Features::default(),
@@ -68,7 +68,7 @@ impl SceneCache {
     }
 }
 
-/// Draws frames on one device. It keeps only caches, none of which changes a picture.
+/// Draws frames on one device. It keeps caches that never change a picture, and the running sums of a sampled one.
 pub struct FrameRenderer {
     cx: Context,
     format: TextureFormat,
@@ -195,7 +195,7 @@ impl FrameRenderer {
     /// Takes the cache of this playback out of the renderer, or starts a new one.
     fn take_scene(&mut self, playback: &Playback) -> SceneCache {
         match self.scene.take() {
-            Some(scene) if scene.playback == playback.id => scene,
+            Some(scene) if scene.playback_id == playback.id => scene,
             _ => {
                 self.cx.binder.clear();
                 SceneCache::new(&self.cx.gpu, playback)
@@ -220,7 +220,8 @@ impl FrameRenderer {
         }
         scene.hooks_seen = playback.version();
 
-        // A frame that waits for specialised pipelines has no use for general ones, unless a window shares them.
+        // A capture waits for specialised pipelines, so it needs no general ones. They are still requested if this
+        // renderer has begun to build them ahead for a window.
         if missing == Missing::Wait && self.cx.gpu.tuning.specializes && !self.warmup.has_started() {
             return Ok(());
         }
@@ -352,7 +353,8 @@ impl FrameRenderer {
     }
 }
 
-/// More samples have smoothed the edges already. SMAA would also take a model's point for an edge, and smear it.
+/// Returns whether SMAA runs on this frame. It does not with several samples a pixel, which have smoothed the edges
+/// already. Nor does it if a model has point primitives, which SMAA would take for edges and smear.
 fn uses_smaa(frame: &Frame, index: &SceneIndex) -> bool {
     let has_one_sample = frame.kind == FrameKind::Single && frame.settings.supersample == 1;
     let has_points = index.batches.occupied().any(|(_, batch)| batch.key.geometry.topology == Topology::Points);

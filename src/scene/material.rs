@@ -54,7 +54,7 @@ impl MaterialInstance {
     pub fn from_keys(keys: &Material, image: Option<Arc<Image>>) -> Self {
         let alpha = keys.or_default().alpha();
         let filter = keys.or_default().filter();
-        // A sprite is clamped, so that filtering does not bleed one edge into the opposite one.
+        // A texture with alpha or a flipbook is clamped, so that filtering does not bleed one edge into the opposite.
         let wrap = if alpha == Alpha::Opaque && keys.flipbook.get().is_none() { Wrap::Repeat } else { Wrap::Clamp };
         let sampling = Sampling { wrap: [wrap; 2], magnify: filter, minify: filter, ..Sampling::default() };
         let map = image.map(|image| Map {

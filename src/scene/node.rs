@@ -95,6 +95,25 @@ pub struct Rig {
 weigh_fields!(Rig { heap: [model, nodes] });
 
 impl NodeState {
+    /// Makes the state of a top-level node with no keys, which is spawned with this pose at `time`.
+    pub fn new(id: NodeId, pose: Pose, time: Duration) -> Self {
+        Self {
+            id,
+            name: None,
+            parent: None,
+            visible: true,
+            cast_shadows: true,
+            billboard: false,
+            pickable: true,
+            may_be_mirrored: pose.scale.min_element() < 0.0,
+            cell: 0,
+            parts: None,
+            material_since: time.as_nanos() as u64,
+            in_model: None,
+            extras: None,
+        }
+    }
+
     pub fn light(&self) -> Option<&Light> {
         self.extras.as_ref()?.light.as_ref()
     }

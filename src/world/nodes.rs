@@ -41,23 +41,8 @@ pub(super) struct Entry {
 impl Entry {
     /// Makes a top-level node with no keys, which is spawned at `time`.
     pub fn new(id: NodeId, pose: Pose, time: Duration) -> Self {
-        let state = NodeState {
-            id,
-            name: None,
-            parent: None,
-            visible: true,
-            cast_shadows: true,
-            billboard: false,
-            pickable: true,
-            may_be_mirrored: pose.scale.min_element() < 0.0,
-            cell: 0,
-            parts: None,
-            material_since: time.as_nanos() as u64,
-            in_model: None,
-            extras: None,
-        };
         Self {
-            state,
+            state: NodeState::new(id, pose, time),
             pose,
             children: Vec::new(),
             index_in_parent: 0,

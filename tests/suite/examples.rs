@@ -73,6 +73,22 @@ fn files_with_every_key_added_since_keep_their_meaning() {
 }
 
 #[test]
+fn the_scene_in_every_stored_folder_opens() {
+    let folders = std::fs::read_dir(repository("tests/compat")).unwrap().map(|entry| entry.unwrap().path());
+    // The scene in `additions` needs a font, which its own test supplies.
+    let folders = Vec::from_iter(folders.filter(|path| path.is_dir() && !path.ends_with("additions")));
+    assert!(!folders.is_empty());
+    for folder in folders {
+        let project = Project::new();
+        let mut command = project.command("--check");
+        if folder.join("feed.jsonl").exists() {
+            command.arg("--feed").arg(folder.join("feed.jsonl"));
+        }
+        succeed(command.arg(folder.join("scene.toml")));
+    }
+}
+
+#[test]
 fn markers_and_positions_in_64_bits_keep_their_meaning() {
     let files = ["tests/compat/markers/feed.jsonl", "tests/compat/markers/scene.toml"].map(repository);
     let project = Project::new();

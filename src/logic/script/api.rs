@@ -1,4 +1,4 @@
-//! Defines the members that a script sees on `world`, on `world.input` and on a node.
+//! Defines the fields that a script sees on `world`, on `world.input` and on a node.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use crate::logic::{Input, key_codes};
 use crate::world::World;
 use crate::{Error, Result};
 
-/// The Luau type definitions of this API, for editors. A test checks that they list exactly the members below.
+/// The Luau type definitions of this API, for editors. A test checks that they list exactly the fields below.
 pub const SCRIPT_TYPES: &str = include_str!("api.d.luau");
 
 const WORLD_FIELDS: &[&str] = &["tick", "time", "dt", "input"];
@@ -53,22 +53,22 @@ impl WorldTable {
         &self.world
     }
 
-    /// Writes the members that change from tick to tick, so that a script reads them without calling Rust.
+    /// Writes the fields that change from tick to tick, so that a script reads them without calling Rust.
     pub fn refresh(&self, lua: &Lua, world: &World, input: &Input) -> mlua::Result<()> {
-        overwrite(&self.input, input::members(lua, input)?)?;
+        overwrite(&self.input, input::fields(lua, input)?)?;
         overwrite(&self.world, [("tick", world.tick() as f64), ("time", world.time()), ("dt", world.dt())])
     }
 }
 
-/// Sets members of a table, and leaves the table read-only to the script.
-fn overwrite<const N: usize>(table: &Table, members: [(&str, impl IntoLua); N]) -> mlua::Result<()> {
+/// Sets fields of a table, and leaves the table read-only to the script.
+fn overwrite<const N: usize>(table: &Table, fields: [(&str, impl IntoLua); N]) -> mlua::Result<()> {
     table.set_readonly(false);
-    let written = members.into_iter().try_for_each(|(name, value)| table.raw_set(name, value));
+    let written = fields.into_iter().try_for_each(|(name, value)| table.raw_set(name, value));
     table.set_readonly(true);
     written
 }
 
-/// Gives nodes their members, and makes the `world` table.
+/// Gives nodes their fields, and makes the `world` table.
 pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<WorldTable> {
     install_nodes(lua, host)?;
     let input = object(lua, host, "world.input", INPUT_FIELDS, INPUT_METHODS)?;
@@ -98,7 +98,7 @@ const WORLD_METHODS: &[(&str, Method)] = &[
     }),
 ];
 
-/// Makes a table of methods that errors call `owner`. Reading a misspelt member raises an error that suggests the
+/// Makes a table of methods that errors call `owner`. Reading a misspelt field raises an error that suggests the
 /// nearest.
 fn object(
     lua: &Lua,
@@ -118,14 +118,14 @@ fn object(
         };
         table.raw_set(name, function(lua, host, call)?)?;
     }
-    let missing = function(lua, host, move |_, _, (_, member): (Value, Value)| -> Result<()> {
-        let member = read::<String>(&member)?;
+    let missing = function(lua, host, move |_, _, (_, field): (Value, Value)| -> Result<()> {
+        let field = read::<String>(&field)?;
         // A known field comes here when it is nil, as `pointer` is while the mouse is outside the window.
-        if fields.contains(&&*member) {
+        if fields.contains(&&*field) {
             return Ok(());
         }
         let known = fields.iter().copied().chain(methods.iter().map(|(name, _)| *name));
-        Err(Error::unknown("member", &member, known).in_key(owner))
+        Err(Error::unknown("member", &field, known).in_key(owner))
     })?;
     table.set_metatable(Some(metatable(lua, [("__index", missing)])?))?;
     Ok(table)
@@ -232,14 +232,14 @@ fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         };
         methods.raw_set(name, function(lua, host, call)?)?;
     }
-    let index = function(lua, host, move |host, lua, (node, member): (Value, Value)| {
-        match methods.raw_get(&member).map_err(faults::internal)? {
-            Value::Nil => field(lua, &host.world.borrow(), &node, &member),
+    let index = function(lua, host, move |host, lua, (node, field): (Value, Value)| {
+        match methods.raw_get(&field).map_err(faults::internal)? {
+            Value::Nil => read_field(lua, &host.world.borrow(), &node, &field),
             method => Ok(method),
         }
     })?;
-    let new_index = function(lua, host, |host, _, (node, member, value): Arguments| {
-        assign(&mut host.world.borrow_mut(), &node, &member, &value)
+    let new_index = function(lua, host, |host, _, (node, field, value): Arguments| {
+        assign(&mut host.world.borrow_mut(), &node, &field, &value)
     })?;
     let to_string = function(lua, host, |host, _, node: Value| {
         Ok(match host.world.borrow().name(node_or_name(&node)?) {
@@ -254,9 +254,9 @@ fn install_nodes(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
 }
 
 /// Reads a field of a node, as in `node.position`.
-fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value> {
+fn read_field(lua: &Lua, world: &World, node: &Value, field: &Value) -> Result<Value> {
     let node = node_or_name(node)?;
-    Ok(match member.as_string().map(LuaString::as_bytes).as_deref() {
+    Ok(match field.as_string().map(LuaString::as_bytes).as_deref() {
         Some(b"name") => world.name(node)?.into_lua(lua).map_err(faults::internal)?,
         Some(b"parent") => world.parent(node)?.map(from_node).unwrap_or_default(),
         Some(b"children") => list_of(lua, world.children(node)?)?,
@@ -275,31 +275,31 @@ fn field(lua: &Lua, world: &World, node: &Value, member: &Value) -> Result<Value
         }
         _ => {
             let known = NODE_FIELDS.iter().copied().chain(NODE_METHODS.map(|(name, _)| name));
-            return Err(Error::unknown("member", &read::<String>(member)?, known).in_key("node"));
+            return Err(Error::unknown("member", &read::<String>(field)?, known).in_key("node"));
         }
     })
 }
 
 /// Assigns to a field of a node, as in `node.position = …`.
-fn assign(world: &mut World, node: &Value, member: &Value, value: &Value) -> Result<()> {
+fn assign(world: &mut World, node: &Value, field: &Value, value: &Value) -> Result<()> {
     // The builder methods would move this large struct about, and scripts make this call more than any other.
     let mut keys = Node::new();
-    match member.as_string().map(LuaString::as_bytes).as_deref() {
+    match field.as_string().map(LuaString::as_bytes).as_deref() {
         Some(b"position") => keys.position = Patch::Set(named("position", value)?),
         Some(b"rotation") => keys.rotation = Patch::Set(named("rotation", value)?),
         Some(b"scale") => keys.scale = Patch::Set(named("scale", value)?),
         Some(b"visible") => keys.visible = Patch::Set(named("visible", value)?),
-        _ => return Err(unassignable(&read::<String>(member)?)),
+        _ => return Err(unassignable(&read::<String>(field)?)),
     }
     world.set(node_or_name(node)?, &keys)
 }
 
-/// Returns the error for assigning to `member`, which says what to write in its place.
-fn unassignable(member: &str) -> Error {
-    match Node::new().without(member) {
-        Ok(_) => Error::bad_value(format!("`{member}` cannot be assigned; write `node:set{{ {member} = … }}`")),
-        Err(_) if NODE_FIELDS.contains(&member) => Error::bad_value(format!("`{member}` cannot be assigned")),
-        Err(_) => Error::unknown("member", member, NODE_FIELDS.iter().copied()).in_key("node"),
+/// Returns the error for assigning to `field`, which says what to write in its place.
+fn unassignable(field: &str) -> Error {
+    match Node::new().without(field) {
+        Ok(_) => Error::bad_value(format!("`{field}` cannot be assigned; write `node:set{{ {field} = … }}`")),
+        Err(_) if NODE_FIELDS.contains(&field) => Error::bad_value(format!("`{field}` cannot be assigned")),
+        Err(_) => Error::unknown("member", field, NODE_FIELDS.iter().copied()).in_key("node"),
     }
 }
 
@@ -308,7 +308,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_type_definitions_have_exactly_the_members() {
+    fn the_type_definitions_have_exactly_the_fields() {
         let declared = |name: &str| {
             let (_, body) = SCRIPT_TYPES.split_once(&format!("export type {name} = {{\n")).unwrap();
             let lines = body.lines().take_while(|line| *line != "}").filter(|line| !line.contains("---"));

@@ -9,7 +9,7 @@ use crate::keys::Choice;
 use crate::logic::Input;
 
 /// Returns the name and the value of each field.
-pub fn members(lua: &Lua, input: &Input) -> mlua::Result<[(&'static str, Value); 6]> {
+pub fn fields(lua: &Lua, input: &Input) -> mlua::Result<[(&'static str, Value); 6]> {
     let clicks = input.clicks().iter().map(|click| {
         let [screen, node, position] = pointer_fields(click.screen, click.node, click.position);
         record(lua, [("button", click.button.word().into_lua(lua)?), screen, node, position])

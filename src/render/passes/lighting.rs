@@ -258,7 +258,11 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
         water_count: waters.visible.len().min(SORTED_WATERS) as u32,
         switches: LightSwitches::default(),
         shadow_tiles: padded(shadows.lamp_tiles.iter().copied()),
-        sky_sample: plan.sky.as_ref().map(|sky| sky.block(shadows.sky_tiles, shadows.is_pancaked)).unwrap_or_default(),
+        sky_sample: plan
+            .sky
+            .as_ref()
+            .map(|sky| sky.uniform(shadows.sky_tiles, shadows.is_pancaked))
+            .unwrap_or_default(),
     };
     let Some(water) = waters.overhead else { return block };
     // Under water the water is the fog, lit by what falls on its surface.

@@ -93,7 +93,7 @@ impl SkyPlan {
     ) -> Option<Self> {
         let light = playback.atmosphere.at(shot.moment).ambient * settings.exposure.exp2();
         let lists_per_cascade = SKY_DIRECTIONS * (1 + usize::from(settings.bounce) * culling.lists_per_camera as usize);
-        // The first sun's cascades matter more than the sky's, so they keep their lists.
+        // The first sun's cascades matter more than the sky's, so culling lists are left free for them.
         let count = (culling.room().saturating_sub(CASCADES) / lists_per_cascade).min(SKY_CASCADES);
         if count == 0 || (light == 0.0 && !settings.bounce) {
             return None;
@@ -145,7 +145,7 @@ impl SkyPlan {
     }
 
     /// Returns whether a batch's mesh encloses a volume that the camera is not in. The bounce views then need only
-    /// its front faces.
+    /// its front faces. This is an estimate: it tests only the bounding boxes of the batch's first few instances.
     pub fn is_seen_from_outside(&self, batch: &Batch, playback: &Playback, moment: Moment) -> bool {
         let [low, high] = batch.mesh.corners;
         let holds_camera = |node| {
@@ -158,7 +158,7 @@ impl SkyPlan {
     }
 
     /// Returns the sky's part of the lighting uniform.
-    pub fn block(&self, tiles: TileGrid, is_pancaked: bool) -> SkySample {
+    pub fn uniform(&self, tiles: TileGrid, is_pancaked: bool) -> SkySample {
         SkySample {
             directions: self.directions,
             cascades: padded(self.cascades.iter().map(|cascade| cascade.center.extend(cascade.radius))),
@@ -185,7 +185,8 @@ fn cascades(playback: &Playback, camera: &View, distance: f32, count: u32) -> Ve
         _ => return slices,
     };
 
-    // Nothing exists outside the model, so the last cascade is its own sphere. Finer ones help only from nearby.
+    // Nothing exists outside the model, so its own sphere replaces the first slice that is over half its radius, and
+    // all later ones. The finer slices before that help only a camera that is nearby.
     let is_camera_far = model.center.distance(camera.eye) > 1.5 * model.radius;
     let mut cascades = Vec::new();
     for slice in slices {

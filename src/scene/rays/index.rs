@@ -11,7 +11,8 @@ use crate::id::{NodeId, Slot};
 use crate::scene::{DirtySet, Mesh, NodeState, Posed, Sphere, Topology, WaterBody, WaterPlane};
 
 /// Sorting the leaves costs about as much for each leaf as testing this many boxes. Once nodes have moved, the leaves are
-/// sorted again when searches have cost that much, so sorting never takes more time than searching does.
+/// sorted again when searches have cost that much, which bounds the time spent on sorting. They are also
+/// sorted whenever the number of slots has more than doubled.
 const TESTS_PER_SORTED_LEAF: usize = 32;
 
 /// The first thing that a ray hits.
@@ -94,7 +95,7 @@ impl SpatialIndex {
             let limit = nearest.map_or(limit, |(distance, ..)| distance);
             let Some(node) = self.node_of(scene, leaf) else { return limit };
             let rank = |&(distance, _, node): &(f32, Vec3, &NodeState)| (distance.abs().to_bits(), node.id.slot());
-            let met = meet(scene, node, ray, limit).map(|(distance, normal)| (distance, normal, node));
+            let met = intersect(scene, node, ray, limit).map(|(distance, normal)| (distance, normal, node));
             nearest = met.into_iter().chain(nearest).min_by_key(rank);
             nearest.map_or(limit, |(distance, ..)| distance)
         };
@@ -108,7 +109,8 @@ impl SpatialIndex {
         })
     }
 
-    /// Returns the nodes whose origins are within `radius` of a point, sorted by distance and then by slot.
+    /// Returns the nodes whose origins are within `radius` of a point, sorted by distance and then by slot. Nodes inside
+    /// models and nodes with a `hud` are left out.
     pub fn near(&mut self, scene: &impl Posed, point: Vec3, radius: f32) -> Vec<NodeId> {
         self.catch_up(scene);
         let mut found = Vec::new();
@@ -196,17 +198,20 @@ impl SpatialIndex {
 }
 
 /// Returns the distance and the normal at which a ray first hits a node's water or meshes, within `limit`.
-fn meet(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+fn intersect(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
     if !scene.is_pickable(node) {
         return None;
     }
-    let water = meet_water(scene, node, ray, limit);
+    let water = intersect_water(scene, node, ray, limit);
     let parts = node.parts().iter().filter(|part| part.mesh.topology == Topology::Triangles);
-    parts.filter_map(|part| mesh::meet(scene, node, part, ray, limit)).chain(water).min_by(|a, b| a.0.total_cmp(&b.0))
+    parts
+        .filter_map(|part| mesh::intersect(scene, node, part, ray, limit))
+        .chain(water)
+        .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// Intersects a ray with a node's water, which is taken to be flat.
-fn meet_water(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+fn intersect_water(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
     let plane = WaterPlane::new(node.water()?.into(), scene.world_from_node(node))?;
     let distance = (plane.center.y - ray.origin.y) / ray.direction.y;
     if !(0.0..=limit).contains(&distance) || !plane.spans(ray.at(distance)) {
@@ -215,7 +220,7 @@ fn meet_water(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) -> Op
     Some((distance, Vec3::Y * -ray.direction.y.signum()))
 }
 
-/// Returns a box that holds the node's origin and all that it draws. `known` caches the sweeps of ancestors and joints.
+/// Returns a box that holds the node's origin, meshes and water. `known` caches the sweeps of ancestors and joints.
 fn box_of(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Aabb {
     let sweep = sweep_in_world(scene, node, known);
     let water = node.water().map_or(0.0, |keys| WaterBody::from(keys).size.length() / 2.0);

@@ -7,23 +7,23 @@ use super::triangles::{TriangleTree, corners};
 use crate::scene::{Mesh, NodeState, Part, Posed, bones, posed_vertices};
 
 /// Returns the distance to the nearest face within `limit` that is not culled, and the normal there on the ray's side.
-pub fn meet(scene: &impl Posed, node: &NodeState, part: &Part, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+pub fn intersect(scene: &impl Posed, node: &NodeState, part: &Part, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
     let mesh = &part.mesh;
     let double_sided = scene.is_double_sided(part.material);
     let world_from_mesh = scene.world_from_node(node);
     let (distance, normal) = if mesh.is_deformed() || !world_from_mesh.matrix3.determinant().is_normal() {
-        meet_posed(scene, node, mesh, ray, |front| {
+        intersect_posed(scene, node, mesh, ray, |front| {
             double_sided || front != (world_from_mesh.matrix3.determinant() < 0.0)
         })?
     } else {
-        meet_rigid(mesh, world_from_mesh, ray, limit, |front| double_sided || front)?
+        intersect_rigid(mesh, world_from_mesh, ray, limit, |front| double_sided || front)?
     };
     if distance <= limit { Some((distance, normal.normalize_or(-ray.direction))) } else { None }
 }
 
 /// Takes the ray into the mesh's space and searches its triangle tree. `is_drawn` is told whether a face is seen
 /// counter-clockwise, and says whether it counts.
-fn meet_rigid(
+fn intersect_rigid(
     mesh: &Mesh,
     world_from_mesh: Affine3A,
     ray: &Ray,
@@ -51,7 +51,7 @@ fn meet_rigid(
 }
 
 /// Tests every triangle in world space. This serves a deformed mesh, and one whose transform has no inverse.
-fn meet_posed(
+fn intersect_posed(
     scene: &impl Posed,
     node: &NodeState,
     mesh: &Mesh,

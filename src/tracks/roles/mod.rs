@@ -59,7 +59,8 @@ pub struct Layout {
     pub angle: Option<NumberColumn>,
 }
 
-/// The column that says which period a row is in.
+/// The column that says which period a row is in. A period is a part of a log in which the clock starts again, such as
+/// the half of a match.
 pub struct Period {
     pub column: usize,
     /// The spelling of the column if it was guessed, or `None` if a key gave it.
@@ -87,7 +88,7 @@ impl Plan {
         let period = chooser.period()?;
         let is_guessing = [&keys.x, &keys.y, &keys.latitude, &keys.longitude].iter().all(|key| key.is_keep());
         let patterns = if is_guessing && !chooser.has_plain_position() { wide::propose(sample) } else { None };
-        // If a row has an id of its own, it is of one object, and its other positions may be goals or corners.
+        // With an id column, a row is one object. Its other position columns, such as a destination, are no objects.
         let has_id = keys.id.get().map_or(chooser.has_plain_id(), |id| !id.is("none") && !id.to_string().contains('*'));
         let wide = patterns.as_ref().filter(|patterns| patterns.id.is_some() || !has_id);
 
@@ -99,8 +100,8 @@ impl Plan {
         } else {
             None
         };
-        let first_part = quaternion.iter().flatten().filter_map(Selection::first).min();
-        let position = chooser.position(wide, first_part)?;
+        let first_rotation_column = quaternion.iter().flatten().filter_map(Selection::first).min();
+        let position = chooser.position(wide, first_rotation_column)?;
         if let (Some(patterns), None) = (&patterns, wide) {
             let axes = if patterns.is_geodetic { ["longitude", "latitude"] } else { ["x", "y"] };
             let [x, y] = [0, 1].map(|axis| quoted(format!("{}={}", axes[axis], patterns.across[axis])));

@@ -106,18 +106,23 @@ fn populated() -> TestWorld {
     ]))
 }
 
-/// Describes every node, and all that the tick has sent so far. Assets are left out, since their ids differ by world.
+/// Describes every node, and all that the tick has sent so far. Assets and materials are only outlined, since their
+/// ids may differ between worlds.
 fn describe(test: &TestWorld) -> Vec<String> {
     let world = &test.world;
     let nodes = world.nodes.living().map(|entry| {
-        let state = &entry.state;
-        let tree = (state.id, &state.name, state.parent, entry.pose, entry.motion, entry.edited);
-        let flags = (state.visible, state.billboard, state.pickable, state.cast_shadows, state.variant());
-        let objects = (state.light(), state.camera(), state.water(), state.trail(), state.hover(), state.line());
-        let panels = [state.label(), state.hud()].map(|panel| panel.map(|panel| (panel.order, panel.look)));
-        let seed = state.emitter().map(|emitter| emitter.seed);
+        let mut state = entry.state.clone();
+        let part_count = state.parts.take().map(|parts| parts.len());
+        let assets = state.extras.as_mut().map(|extras| {
+            let panels =
+                [extras.label.take(), extras.hud.take()].map(|panel| panel.map(|panel| (panel.order, panel.look)));
+            let model_nodes = extras.rig.take().map(|rig| rig.nodes.clone());
+            let object = extras.tracked.take().map(|tracked| (tracked.index, tracked.delay));
+            let seed = extras.emitter.take().map(|emitter| emitter.seed);
+            (panels, model_nodes, object, seed)
+        });
         let tint = world.components.styles.own_tint(state.id);
-        format!("{tree:?} {flags:?} {objects:?} {panels:?} {seed:?} {tint:?} {}", state.parts().len())
+        format!("{state:?} {part_count:?} {assets:?} {tint:?} {:?} {:?} {}", entry.pose, entry.motion, entry.edited)
     });
     let pending = &world.pending;
     let sent = format!("{:?} {:?} {:?} {:?}", pending.movements, pending.edited, pending.despawned, world.summary);
