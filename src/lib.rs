@@ -26,7 +26,8 @@
 //! | `parquet` | tables in Parquet files |
 //! | `script` | Luau |
 //!
-//! [`Vec2`], [`Vec3`] and [`Quat`] are glam 0.34's. Name them through this crate, and they will match it in every release.
+//! [`Vec2`], [`Vec3`] and [`Quat`] are glam 0.34's. Name them through this crate, and they will match it in every
+//! release.
 
 #![deny(missing_docs)]
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports, reason = "the core has parts that only `App` uses"))]

@@ -1,17 +1,18 @@
-//! The limits on what the world and the renderer hold. Input that passes one is refused.
+//! The limits on what the world and the renderer hold. Most input that exceeds a limit is refused. The rest is clamped,
+//! scaled down or left out.
 
 use crate::{Error, ErrorKind, Result};
 
 /// The most nodes in a world. A node's movement takes 108 bytes, and a storage binding holds 128 MiB.
 pub const NODES: usize = 1_200_000;
-/// The most primitives that all nodes draw together. The camera, its reflection and four cascades list them in one
-/// storage binding.
+/// The most primitives that all nodes draw together. The lists of instances for the camera, its reflection and four
+/// cascades must fit one storage binding together.
 pub const PRIMITIVES: usize = 3_900_000;
 /// The most ancestors of one node.
 pub const DEPTH: u32 = 1024;
 /// The most light nodes, of all kinds together.
 pub const LIGHTS: usize = 4096;
-/// The most directional lights that shine at once. Later ones stay dark.
+/// The most directional lights that shine at once, counting the default sun and a panorama's. Later ones stay dark.
 pub const SUNS: usize = 4;
 /// The most water nodes.
 pub const WATERS: usize = 64;
@@ -40,7 +41,7 @@ pub const FONT_BYTES: u64 = 64 << 20;
 pub const GLYPH_CURVES: usize = 4096;
 /// The greatest width of an outline, in points. The texture reads for each pixel grow with the width.
 pub const OUTLINE_WIDTH: f32 = 32.0;
-/// The greatest value of any other length on the screen, in points.
+/// The greatest font size, and the greatest width or height of a label or a HUD box, in points.
 pub const SCREEN_POINTS: f32 = 100_000.0;
 /// The most vertices in all lines together.
 pub const LINE_POINTS: usize = 4_000_000;
@@ -64,7 +65,7 @@ pub const SHADER_BYTES: u64 = 256 << 10;
 pub const SHADERS: usize = 1024;
 /// The most pixels along a side of a texture, or of a picture before supersampling is resolved.
 pub const TEXTURE_SIDE: u32 = 8192;
-/// The most light in a pixel. It is a little under the largest half float, in which the GPU stores light.
+/// The greatest radiance of a pixel. It is a little under the largest half float, in which the GPU stores light.
 pub const BRIGHTEST: f32 = 60_000.0;
 /// The most bytes in a name.
 pub const NAME_BYTES: usize = 1024;
@@ -72,7 +73,8 @@ pub const NAME_BYTES: usize = 1024;
 pub const MAGNITUDE: f32 = 1e12;
 /// The most bytes in a scene file.
 pub const SCENE_BYTES: u64 = 512 << 20;
-/// The most TOML tokens that are parsed at once. This limits all that is outside a scene's `[[node]]` tables.
+/// The most TOML tokens that are parsed at once. A scene's `[[node]]` tables are parsed in batches, and the rest of the
+/// file is parsed as one piece.
 pub const SCENE_TOKENS: usize = 5_000_000;
 /// The most bytes in an image or panorama file.
 pub const IMAGE_BYTES: u64 = 512 << 20;
@@ -102,7 +104,7 @@ pub const TABLE_BYTES: u64 = 8 << 30;
 pub const TABLE_ROW_BYTES: u64 = 1 << 20;
 /// The most bytes in a table on standard input, which is kept in memory.
 pub const PIPED_TABLE_BYTES: u64 = 1 << 30;
-/// The most bytes in one item of a JSON table, which may be a whole trip.
+/// The most bytes in one item of a JSON table or one element of a GPX file. An item may hold a whole trajectory.
 pub const TABLE_ITEM_BYTES: usize = 64 << 20;
 /// The most rows in a table. Each takes about 50 bytes while the table is read.
 pub const TABLE_ROWS: usize = 50_000_000;
@@ -152,7 +154,7 @@ pub const FPS: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;
 pub const GIF_FPS: f64 = 50.0;
 /// The highest playback speed, in world seconds a real second.
 pub const SPEED: f64 = 1e6;
-/// The most seconds in a flag, which is over three years.
+/// The most seconds that a command-line flag may give, which is over three years.
 pub const SECONDS: f64 = 1e8;
 /// The most bytes in a file of frame times.
 pub const FRAME_TIMES_BYTES: u64 = 64 << 20;

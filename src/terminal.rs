@@ -46,7 +46,7 @@ pub fn quoted(word: impl AsRef<OsStr>) -> String {
     }
 }
 
-/// Quotes a word in POSIX's `$'…'` form, which can spell any byte.
+/// Quotes a word in POSIX's `$'…'` form, whose octal escapes can express any byte.
 fn quoted_with_escapes(bytes: &[u8]) -> String {
     let mut quoted = "$'".to_owned();
     for &byte in bytes {
@@ -74,7 +74,7 @@ fn quoted_for_windows(text: &str) -> String {
     format!("\"{quoted}\"")
 }
 
-/// Logs a warning once, however often the scene restarts.
+/// Logs a warning unless this process has logged the same text before, so that a restart of the scene repeats none.
 pub fn warn_once(warning: impl Display) {
     static LOGGED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let warning = printable(warning);
@@ -90,7 +90,7 @@ pub fn print_failure(message: impl Display) {
         Ok(tag) => format!("{tag}{}\n", serde_json::Value::from(message.to_string())),
         Err(_) => format!("error: {message}\n"),
     };
-    // `eprintln!` would panic on a closed pipe.
+    // A failed write is ignored, where `eprintln!` would panic on a closed pipe.
     _ = io::stderr().write_all(line.as_bytes());
 }
 

@@ -1,7 +1,7 @@
 //! Measures the memory that a value keeps alive, which is called its weight.
 //!
-//! `weigh_fields!` must name every field of a type, and a field that is called inline must own no memory. So a new
-//! field does not compile until it is weighed.
+//! `weigh_fields!` must name every field of a type, and a field that it lists as `inline` must own no memory. So a new
+//! field does not compile until it is listed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::mem::needs_drop;
@@ -140,7 +140,7 @@ impl Weigher<'_> {
 impl<T: Weigh + ?Sized> Weigh for Arc<T> {
     fn weigh(&self, weigher: &mut Weigher<'_>) {
         let address = Arc::as_ptr(self).addr();
-        // The nodes of a crowd all hold the same mesh, and one hold is enough.
+        // An `Arc` that repeats the one before is not recorded again, since consecutive nodes often share a mesh.
         if weigher.receipt.addresses.last() == Some(&address) {
             return;
         }

@@ -1,4 +1,4 @@
-//! A log of the rows of a list that have changed, from which any number of readers can each catch up.
+//! A log of which rows (elements) of an array have changed, from which any number of readers can each catch up.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,10 +6,11 @@ use std::ops::Range;
 use crate::scene::DirtySet;
 use crate::weight::weigh_fields;
 
-/// A log may keep this many runs even if its list has fewer rows.
+/// A log may keep this many runs even if its array has fewer rows.
 const FEWEST_KEPT: usize = 1024;
 
-/// The runs of consecutive rows that have changed in one list, oldest first. A version is a count of runs.
+/// The runs of consecutive rows that have changed in one array, oldest first. A version is the number of runs that have
+/// ever been logged.
 #[derive(Clone, Debug, Default)]
 pub struct ChangeLog {
     runs: VecDeque<Range<u32>>,
@@ -41,8 +42,8 @@ impl ChangeLog {
         }
     }
 
-    /// Ends a round of changes, after which readers may look. The log keeps no more runs than the list has
-    /// `rows`, since a reader that is further behind might as well read the whole list.
+    /// Ends a round of changes, after which readers may look. `rows` is the array's length. The log keeps at most that
+    /// many runs, or `FEWEST_KEPT` if that is more, since a reader further behind might as well read the whole array.
     pub fn seal(&mut self, rows: usize) {
         let excess = self.runs.len().saturating_sub(rows.max(FEWEST_KEPT));
         self.runs.drain(..excess);
@@ -50,13 +51,14 @@ impl ChangeLog {
         self.sealed = self.version();
     }
 
-    /// Makes every reader read the whole list again. Call it when the rows have moved.
+    /// Makes every reader read the whole array again. Call it when the rows have moved.
     pub fn forget_all(&mut self) {
         self.forgotten = self.version() + 1;
         self.runs.clear();
     }
 
-    /// Returns the rows that have changed since a version. `rows` is the length of the list.
+    /// Returns the rows that have changed since a version, or all `rows` of the array if the log has forgotten that
+    /// version.
     pub fn since(&self, version: u64, rows: usize) -> DirtySet {
         let mut changed = DirtySet::default();
         match version.checked_sub(self.forgotten) {

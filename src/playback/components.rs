@@ -8,11 +8,12 @@ use crate::id::Slot;
 use crate::scene::{Blend, Interpolated, Lens, LightState, NodeState, WaterBody};
 
 impl Playback {
-    /// Starts a node's continuous values and clips on their way to its `next` state.
+    /// Starts a node's continuous values and clips on their way to its `next` state. A stepped node's values do not
+    /// blend, and the clips start only if the node keeps its model.
     pub(super) fn begin_node_blend(&mut self, next: &NodeState) {
         let slot = next.id.slot();
         let Some(Some(node)) = self.nodes.get_mut(slot as usize) else { return };
-        // A clip can turn a scale negative before the tick is reached.
+        // `may_be_mirrored` is set now and not at the tick, since a clip can turn a scale negative on the way there.
         if next.may_be_mirrored && !node.may_be_mirrored {
             node.may_be_mirrored = true;
             self.node_log.add(slot);

@@ -11,7 +11,8 @@ use crate::id::AssetId;
 use crate::scene::{Changes, Movement, NodeState};
 use crate::weight::{Ledger, Receipt, weigh_fields};
 
-/// A snapshot is taken once the ticks since the last one weigh this many times as much as it does.
+/// A snapshot is taken once the ticks since the last one weigh this many times as much as it does, or weigh a quarter
+/// of the budget.
 const TICK_BYTES_PER_SNAPSHOT_BYTE: usize = 16;
 /// A snapshot is also taken after this many ticks, which bounds the work of a seek.
 const MOST_TICKS_BETWEEN_SNAPSHOTS: u64 = 1000;
@@ -99,7 +100,8 @@ impl History {
         self.snapshots.front().map_or(playback, |snapshot| &snapshot.playback)
     }
 
-    /// Restores the last snapshot up to `time`, if the playback has passed that time or is far short of it.
+    /// Restores the last snapshot at or before `time`, if the playback has passed that time. It also does so if the
+    /// playback has not yet reached the snapshot before that one, since restoring is then quicker than replaying.
     fn restore_snapshot_if_nearer(&self, playback: &mut Playback, time: Duration) {
         let index = self.snapshots.partition_point(|snapshot| snapshot.time() <= time).saturating_sub(1);
         let Some(snapshot) = self.snapshots.get(index) else { return };
@@ -144,7 +146,7 @@ impl History {
         self.ticks.partition_point(|(changes, _)| changes.tick <= tick)
     }
 
-    /// Takes a snapshot, unless it would weigh more than half of the budget.
+    /// Takes a snapshot, unless it would weigh more than half of the budget or the playback is before `next_try`.
     fn take_snapshot(&mut self, playback: &Playback) {
         let least_bytes = playback.nodes.len() * (size_of::<NodeState>() + size_of::<Movement>());
         if least_bytes > self.budget / 2 || playback.reached.tick < self.next_try {

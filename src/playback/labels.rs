@@ -1,4 +1,4 @@
-//! Places labels on the picture, and leaves out those that would cover nearer ones.
+//! Places labels on the picture, and leaves out those with `declutter` that would overlap nearer ones.
 
 use glam::{UVec2, Vec2};
 
@@ -10,8 +10,8 @@ use crate::scene::{Interpolated, NodeState, PanelLook, PlacedPanel, Posed, Rect}
 const CELL_SIDE: f32 = 48.0;
 /// The grid has at most this many cells along each axis.
 const MOST_CELLS: u32 = 256;
-/// Before it is shaped, a row's label is taken to be at most this many times the size of its object's longest one. That
-/// is the longest in bytes, and a wide letter is nearly four times as wide as a narrow one.
+/// A label from a table's row is culled before it is shaped, as if it were this many times the size of its object's
+/// longest label. "Longest" counts bytes, and a wide letter is nearly four times as wide as a narrow one.
 const ROW_LABEL_SLACK: f32 = 4.0;
 
 /// A label that may be in sight.
@@ -59,7 +59,8 @@ impl Displayed<'_> {
         Some(Candidate { panel, center, depth, needs_row_text })
     }
 
-    /// Returns a candidate's label with the text that it shows, or `None` if it then turns out not to be in the picture.
+    /// Returns a candidate's label with the text that it shows, or `None` if it then turns out not to be in the
+    /// picture.
     fn with_shown_text<'a>(&'a self, candidate: &Candidate<'a>, picture: Rect) -> Option<PlacedPanel<'a>> {
         let panel = candidate.panel;
         if !candidate.needs_row_text {
@@ -71,7 +72,8 @@ impl Displayed<'_> {
         rect.overlaps(&picture).then_some(PlacedPanel { state, look, rect, ..panel })
     }
 
-    /// Places the labels from the nearest to the farthest. One with `declutter` is left out if it overlaps an earlier one.
+    /// Places the labels from the nearest to the farthest. One with `declutter` is left out if it overlaps an earlier
+    /// one.
     fn decluttered<'a>(&'a self, candidates: &[Candidate<'a>], picture: Rect) -> Vec<PlacedPanel<'a>> {
         let mut nearest_first = Vec::from_iter(candidates);
         nearest_first.sort_by(|a, b| a.depth.total_cmp(&b.depth).then(a.panel.state.order.cmp(&b.panel.state.order)));
@@ -79,7 +81,7 @@ impl Displayed<'_> {
         let mut kept = Vec::new();
         for candidate in nearest_first {
             let gives_way = candidate.panel.state.declutter;
-            // In a crowd, testing the centre first spares most rows' labels from being shaped.
+            // A label from a table's row is dropped unshaped if its centre is already covered, as most are in a crowd.
             if gives_way && candidate.needs_row_text && taken.overlaps(centered(candidate.center, Vec2::ZERO)) {
                 continue;
             }

@@ -82,7 +82,8 @@ pub struct Playback {
     pointed_at: Option<NodeId>,
     /// The mouse's orbit of the camera, when an input file supplies it.
     pub(crate) replayed_orbit: Option<Interpolated<Orbit>>,
-    /// The final pose of the last camera to be despawned. The view stays there while the scene has no camera.
+    /// The final pose of the camera that was active when the scene last lost its camera. The view stays there until the
+    /// scene has another.
     last_camera: Option<CameraPose>,
     movement_log: ChangeLog,
     node_log: ChangeLog,
@@ -155,7 +156,8 @@ impl Playback {
         self.history.as_ref().map_or(self.reached.time, |history| history.earliest(self))
     }
 
-    /// Goes on to a world time, or to the horizon if that comes first. It goes back no further than the last tick passed.
+    /// Goes on to a world time, or to the horizon if that comes first. It goes back no further than the last tick
+    /// passed.
     pub fn advance_to(&mut self, time: Duration) {
         self.seek(time.max(self.reached.time));
     }
@@ -177,7 +179,8 @@ impl Playback {
         self.moment
     }
 
-    /// Returns the moment that is shown with interpolation off. That is the last tick reached, unless no more will come.
+    /// Returns the moment that is shown with interpolation off. That is the last tick reached, or the displayed moment
+    /// if that tick is final.
     pub(crate) fn reached(&self) -> Moment {
         if self.summary.logic.is_final { self.moment } else { self.reached }
     }

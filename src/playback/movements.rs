@@ -25,7 +25,8 @@ pub struct PagedMovements {
     list: Option<Arc<Recycled<Movement>>>,
 }
 
-/// The list counts as a snapshot's own memory, since the live playback gives it up at the next tick.
+/// `list` counts as a snapshot's own memory and not as shared, since the live playback soon replaces it with a later
+/// tick's.
 impl Weigh for PagedMovements {
     fn weigh(&self, weigher: &mut Weigher<'_>) {
         let Self { pages, len: _, list } = self;
@@ -50,7 +51,7 @@ impl PagedMovements {
         self.len
     }
 
-    /// Grows to `len` rows, and writes some movements. Any other new row rests at the origin.
+    /// Grows to `len` slots, and writes some movements. A new slot that is given none rests at the origin.
     pub fn set(&mut self, movements: &Movements, len: usize) {
         let first_new_page = self.len / PAGE_ROWS;
         self.len = self.len.max(len);
@@ -83,7 +84,7 @@ impl PagedMovements {
         }
     }
 
-    /// Returns a range of rows, as one slice for each page that it touches.
+    /// Returns the movements of a range of slots, as one slice for each page that the range touches.
     pub fn pieces(&self, rows: Range<usize>) -> impl Iterator<Item = &[Movement]> {
         by_page(rows).map(|(page, rows)| &self.page(page)[rows])
     }
@@ -106,7 +107,7 @@ impl PagedMovements {
     }
 }
 
-/// Splits a range of rows into the pages that it touches, each with the range of rows within that page.
+/// Splits a range of slots into the pages that it touches, each with the range of indices within that page.
 fn by_page(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
     (rows.start / PAGE_ROWS..rows.end.div_ceil(PAGE_ROWS)).map(move |page| {
         let first = page * PAGE_ROWS;

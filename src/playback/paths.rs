@@ -1,7 +1,7 @@
 //! The recent world positions of each node that has a trail or particles.
 //!
-//! Points are taken tick by tick and never by frame, so a path is the same whichever frames were shown. A table's object
-//! takes its points from its rows instead, in `tracks/trails.rs`.
+//! Points are taken tick by tick and never by frame, so a path is the same whichever frames were shown. A table's
+//! object takes its points from its rows instead, in `tracks/trails.rs`.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -28,7 +28,8 @@ const MOST_SEGMENTS: f32 = 64.0;
 pub struct Paths {
     pub by_slot: BTreeMap<Slot, Path>,
     pub rings: Rings,
-    /// This counts changes to the set of paths, to their keys and to their `Ring`s, but not to the points in those.
+    /// This counts changes to the set of paths, to their nodes' keys and to their `Ring`s. `Rings::log` records which
+    /// points changed.
     pub(super) version: u64,
     /// The number of paths that belong to tables' objects.
     tracked_count: usize,
@@ -50,7 +51,7 @@ pub struct Path {
 weigh_inline!(Path);
 
 impl Paths {
-    /// Follows a slot whose node has been spawned, changed or despawned.
+    /// Adds, updates or removes a slot's path, after its node has been spawned, changed or despawned.
     pub(super) fn replace(&mut self, slot: Slot, node: Option<&NodeState>) {
         let trail_seconds = node.and_then(NodeState::trail).map(|trail| TrailState::from(trail).seconds);
         let particle_seconds = node.and_then(NodeState::emitter).map(Emitter::longest_life);
@@ -74,7 +75,8 @@ impl Paths {
         }
     }
 
-    /// Empties the trail of a node that is shown again. It may now stand for something else, as in a pool of bullets.
+    /// Empties the trail of a node that is shown again, since it may be reused for something else, as in a pool of
+    /// bullets. The path of an emitter or of a table's object is kept.
     pub(super) fn restart_trail(&mut self, slot: Slot) {
         let Some(path) = self.by_slot.get_mut(&slot) else { return };
         if !path.is_emitter && !path.is_tracked && path.ring.count > 0 {
@@ -104,7 +106,8 @@ impl Paths {
         self.version += u64::from(path.ring != before);
     }
 
-    /// Returns each path's share of the limit on all points, rounded down to a power of two.
+    /// Returns the most points that one path may keep: its share of `limits::PATH_POINTS`, clamped from 4 to
+    /// `MOST_POINTS` and rounded down to a power of two.
     pub(super) fn most_points(&self) -> u32 {
         let share = limits::PATH_POINTS / self.by_slot.len().max(1);
         1 << share.clamp(4, MOST_POINTS).ilog2()
@@ -126,7 +129,7 @@ impl Paths {
         self.repack_if_sparse();
     }
 
-    /// Closes the gaps between rings once they take over half of the rows, or the rows exceed their limit.
+    /// Closes the gaps between rings once they take well over half of `Rings::points`, or that array exceeds its limit.
     pub(super) fn repack_if_sparse(&mut self) {
         if self.rings.points.len() > (2 * self.rings.rows_in_use + MOST_POINTS).min(limits::PATH_POINTS) {
             let most = self.most_points();
@@ -137,7 +140,8 @@ impl Paths {
 }
 
 impl Path {
-    /// Appends a point. It replaces the newest one if points so close in time would not let `most` cover the whole path.
+    /// Appends a point. If the path's last points are so close in time that `most` such points might not cover its
+    /// `seconds`, the new point replaces the newest one. A point at a break neither replaces nor is replaced.
     fn push(&mut self, rings: &mut Rings, point: PathPoint, most: u32) {
         let least_spacing = 2.0 * self.seconds / most.saturating_sub(4).max(1) as f32;
         if let (Some(before), Some(newest)) = (rings.recent(&self.ring, 2), rings.recent(&self.ring, 1))
@@ -156,7 +160,8 @@ impl Path {
 }
 
 impl Playback {
-    /// Extends each path up to the next tick, which is at `time`. That tick's movements must have been set.
+    /// Extends each path that is sampled by ticks up to the next tick, which is at `time`. That tick's movements must
+    /// have been set.
     pub(super) fn extend_paths(&mut self, time: Duration) {
         let mut paths = std::mem::take(&mut self.paths);
         let now = self.reached.time.into();
@@ -188,8 +193,8 @@ impl Playback {
         self.paths = paths;
     }
 
-    /// Starts new paths, and adds a point for each node that has jumped at the tick just reached. The path breaks if the
-    /// node or one of its ancestors is among the `teleports`.
+    /// Starts new paths, and adds a point for each node that has jumped at the tick just reached. The path breaks if
+    /// the node or one of its ancestors is among the `teleports`.
     pub(super) fn add_jumps_to_paths(&mut self, teleports: &[Slot]) {
         if !self.paths.has_sampled() {
             return;

@@ -9,7 +9,8 @@ use crate::lock::lock;
 use crate::scene::{Hit, Moment, NodeState, PICTURE_POINTS, Pointer, Ray, SpatialIndex, Viewpoint};
 
 impl Playback {
-    /// Casts a ray into the scene as it is displayed from a viewpoint. The hit's position includes the world's origin.
+    /// Casts a ray into the scene as it is displayed from a viewpoint. `Summary::origin` is added back to the hit's
+    /// position.
     pub(crate) fn cast(&self, ray: &Ray, viewpoint: &Viewpoint) -> Option<Hit> {
         let hit = self.search(self.moment, viewpoint, |index, scene| index.cast(scene, ray, f32::INFINITY))?;
         Some(Hit { position: hit.position + self.summary.origin, ..hit })

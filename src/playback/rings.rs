@@ -1,4 +1,5 @@
-//! One list of past positions, in which each path has a ring buffer. A tick changes about one row of each ring.
+//! One array of past positions, in which each path has a ring buffer. A row is one element of that array. A tick
+//! usually changes about one row of each ring.
 
 use glam::{Affine3A, I16Vec3, Vec3};
 

@@ -17,17 +17,18 @@ pub struct Styles {
 
 weigh_fields!(Styles { heap: [rows, log], inline: [hovered] });
 
-/// The one row that has a hover applied to it.
+/// The node whose `StyleRow` has a hover applied to it. There is at most one.
 #[derive(Clone)]
 struct Hovered {
     slot: Slot,
     hover: Hover,
-    /// The row as it would be without the hover.
+    /// The node's `StyleRow` as it would be without the hover.
     plain_row: StyleRow,
 }
 
 impl Styles {
-    /// Starts tints and glows on their way to a tick. Flashes and outlines wait for `reach`.
+    /// Starts tints and glows on their way to a tick. Flashes, outlines and each `Restyle` that does not blend wait for
+    /// `reach`.
     pub(super) fn begin_blend(&mut self, restyles: &[Restyle], tick: u64) {
         self.hover(None);
         for &Restyle { slot, style, .. } in restyles.iter().filter(|restyle| restyle.blends) {
@@ -73,7 +74,7 @@ impl Styles {
         }
     }
 
-    /// Applies a hover to one row, or to none, and takes it off the row that had it.
+    /// Applies a hover to one slot's style, or to none, and takes it off the style that had it.
     pub(super) fn hover(&mut self, wanted: Option<(Slot, Hover)>) {
         let current = self.hovered.as_ref().map(|hovered| (hovered.slot, &hovered.hover));
         if current == wanted.as_ref().map(|(slot, hover)| (*slot, hover)) {

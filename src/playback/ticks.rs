@@ -1,4 +1,5 @@
-//! Applies each tick in two steps: `begin_blend` once the time has passed the tick before it, and `reach` at its own time.
+//! Applies each tick in two steps: `begin_blend` once the time has passed the tick before it, and `reach` at its own
+//! time.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,7 +42,8 @@ impl Playback {
             if time > self.reached.time && !self.is_blending {
                 self.begin_blend(&next);
                 if let Some(unshared) = Arc::get_mut(&mut next) {
-                    // Dropping this reference lets the list go back to the world as soon as `movements` is done with it.
+                    // Dropping this reference lets the list go back to the world as soon as `movements` is done with
+                    // it.
                     unshared.movements = Movements::default();
                 }
             }
@@ -98,8 +100,8 @@ impl Playback {
         self.extend_paths(changes.time);
     }
 
-    /// Applies what happens at a tick's own time: spawns, despawns, teleports and the values that do not blend.
-    /// `nodes` stands in for `changes.nodes`.
+    /// Applies what happens at a tick's own time: spawns, despawns, teleports and the values that do not blend. The
+    /// caller passes the tick's nodes as `nodes`, and may have moved them out of `changes`.
     fn reach(&mut self, changes: &Changes, nodes: Vec<NodeState>) {
         // The camera's final pose is taken here, so that it does not depend on which frames happened to be drawn.
         if self.summary.camera.node.is_some() && changes.summary.camera.node.is_none() {
@@ -107,7 +109,7 @@ impl Playback {
             self.last_camera = self.camera_pose(just_before);
         }
         let slot_count = nodes.iter().map(|node| node.id.slot() as usize + 1).fold(self.nodes.len(), usize::max);
-        // A slot that was filled and emptied within the tick is a new row for readers too.
+        // Every new slot is logged, even one that the tick both filled and emptied, so that readers grow their arrays.
         self.node_log.add_run(self.nodes.len() as Slot..slot_count as Slot);
         self.nodes.resize(slot_count, None);
         self.set_movements(&changes.jumps);

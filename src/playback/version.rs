@@ -36,12 +36,13 @@ impl Playback {
         self.movement_log.since(seen.movements, self.nodes.len())
     }
 
-    /// Returns the slots whose tracks have entered another interval.
+    /// Returns the slots whose `TrackRow`s have changed.
     pub(crate) fn tracks_since(&self, seen: Version) -> DirtySet {
         self.tracks.log.since(seen.tracks, self.tracks.rows.len())
     }
 
-    /// Returns the slots whose nodes have been spawned, changed or despawned.
+    /// Returns the slots whose nodes have been spawned, changed or despawned, or have been shown or hidden by their
+    /// tracks.
     pub(crate) fn nodes_since(&self, seen: Version) -> DirtySet {
         self.node_log.since(seen.nodes, self.nodes.len())
     }

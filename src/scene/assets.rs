@@ -1,4 +1,5 @@
-//! The interface through which the world gets the files and shapes that keys name, and through which logic saves and loads.
+//! The interface through which the world gets the files and shapes that keys name, and through which logic saves and
+//! loads.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,7 +19,7 @@ pub type Lease<T> = Arc<Leased<T>>;
 #[derive(Debug)]
 pub struct Leased<T>(pub Arc<T>);
 
-/// The source of the world's assets. Asking twice for one shape or file returns the same asset.
+/// The source of the world's assets. Asking again for a shape or a file that is still in use returns the same asset.
 pub trait Assets: Send {
     fn shape(&mut self, shape: Shape) -> Arc<Mesh>;
     fn geometry(&mut self, keys: &Geometry) -> Result<Lease<Mesh>>;
@@ -58,7 +59,7 @@ pub struct Ground {
     pub samples: [usize; 2],
     /// The heights in metres, row by row from −Z. Each cell is split along its diagonal from (+X, −Z) to (−X, +Z).
     pub heights: Vec<f32>,
-    /// The tiles that are drawn when the node has a material. Each tile is culled and picks its level of detail alone.
+    /// The tiles that are drawn when the node has a material. Each tile has its own culling and level of detail.
     pub plain: Vec<Arc<Mesh>>,
     /// The tiles that are drawn when the node has no material. Their vertices are coloured by height and slope.
     pub colored: Vec<Arc<Mesh>>,

@@ -18,14 +18,15 @@ pub struct Moment {
 }
 
 impl Moment {
-    /// Returns the number of the next tick, wrapped to the 32 bits that rows on the GPU hold.
+    /// Returns the number of the next tick, wrapped to the 32 bits that the GPU stores.
     pub fn approaching(&self) -> u32 {
         (self.tick + 1) as u32
     }
 }
 
 shader_struct! {
-    /// A world time in two parts, so that a shader's differences stay exact for a century.
+    /// A world time as whole seconds and a fraction, so that a shader's differences of times stay precise in an old
+    /// world.
     pub struct Instant {
         pub seconds: u32,
         pub fraction: f32,

@@ -24,7 +24,8 @@ pub struct Changes {
     pub(crate) movements: Movements,
     /// The waypoints of the movements that have a `via`.
     pub(crate) waypoints: Vec<Vec4>,
-    /// The poses that are reached by a jump: spawns, teleports, reparents and stepped nodes.
+    /// The poses that apply at once at the tick: those of spawns, teleports, reparents, stepped nodes and scales that
+    /// change sign.
     pub(crate) jumps: Movements,
     /// The slots whose jump breaks a trail.
     pub(crate) teleports: Vec<Slot>,
@@ -54,7 +55,7 @@ impl Changes {
         self.time
     }
 
-    /// Returns how many things the tick changes.
+    /// Returns the number of movements, jumps, nodes, materials and styles in the tick, as a rough measure of its size.
     pub(crate) fn count(&self) -> usize {
         self.movements.list.len() + self.jumps.list.len() + self.nodes.len() + self.materials.len() + self.styles.len()
     }

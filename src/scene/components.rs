@@ -97,7 +97,7 @@ impl Blend for Lens {
 /// A camera's target and its depth of field. All lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Focus {
-    /// The distance to the point of the camera's last `look_at`.
+    /// The distance to the point of the camera's last `look_at`, or a default if it has had none.
     pub target: f32,
     /// The distance at which things are sharp.
     pub distance: f32,

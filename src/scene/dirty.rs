@@ -1,4 +1,4 @@
-//! A bit set for the rows of a list that have changed.
+//! A bit set for the indices at which an array has changed.
 
 use std::ops::Range;
 

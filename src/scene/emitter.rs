@@ -112,7 +112,8 @@ impl Emission {
 
     /// Returns the stream's living particles at `age` seconds after the emission's start.
     fn stream_at(&self, age: f64) -> Option<ParticleRun> {
-        // Particle n leaves as the count passes n. This margin keeps one that is due exactly on a tick from being late.
+        // Particle n is emitted when the stream's running total reaches n. This margin keeps rounding from delaying one
+        // that is due exactly on a tick.
         const MARGIN: f64 = 1e-9;
         if self.rate <= 0.0 {
             return None;

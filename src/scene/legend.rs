@@ -9,7 +9,7 @@ use crate::id::NodeId;
 use crate::keys::Panel;
 use crate::weight::weigh_fields;
 
-/// A row's text is cut to this many characters.
+/// The text of each line of a legend is cut to this many characters.
 const LONGEST_TEXT: usize = 24;
 
 /// The legend of one table.

@@ -2,7 +2,7 @@
 
 use crate::keys::Shape;
 
-/// With more markers than this, each is too small to be worth a ball's triangles.
+/// With more markers than this, each is drawn as a cube, since it is too small to be worth a sphere's triangles.
 const MOST_BALLS: usize = 1000;
 
 /// A set of markers that are shown together.

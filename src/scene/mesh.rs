@@ -42,7 +42,8 @@ pub struct Mesh {
     /// The weights of each vertex's four joints, which sum to one.
     pub weights: Vec<Vec4>,
     pub morphs: Vec<Morph>,
-    /// The levels of detail that can replace `indices`, each coarser than the last. There are fewer than [`Level::MOST`].
+    /// The levels of detail that can replace `indices`, each coarser than the last. There are fewer than
+    /// [`Level::MOST`].
     pub levels: Vec<Level>,
     /// The bounding sphere of `positions`, before any skinning or morphing.
     pub bounds: Sphere,
@@ -50,13 +51,15 @@ pub struct Mesh {
     pub joint_bounds: Vec<Option<Sphere>>,
     /// The length of the longest offset of each morph target.
     pub morph_reaches: Vec<f32>,
-    /// For each vertex, the index of the first vertex with the same position. Passes that read only positions use these.
+    /// For each vertex, the index of the first vertex with the same position. Passes that read only positions use
+    /// these, unless the mesh is deformed.
     pub welded: Vec<u32>,
     /// Whether the mesh is watertight, so that its back faces are all hidden behind front faces.
     pub is_closed: bool,
     /// Whether the mesh lies in one plane, so that no part of it can hide another.
     pub is_flat: bool,
-    /// Whether the mesh is closed and no front face can hide another. This is false for a mesh too large to check quickly.
+    /// Whether the mesh is closed and no front face can hide another. This is false for a mesh too large to check
+    /// quickly.
     pub is_convex: bool,
     /// Whether the mesh surrounds most of some volume, so that a viewer outside sees its front faces.
     pub encloses: bool,
@@ -126,7 +129,8 @@ impl Mesh {
         }
     }
 
-    /// Computes `bounds` and the other derived fields. Every loader ends with this call, so that no frame has to make it.
+    /// Computes `bounds` and the other derived fields, apart from `levels` and `triangle_tree`. Loaders call it, so
+    /// that no frame has to.
     pub fn finished(self) -> Self {
         let reach = |morph: &Morph| morph.positions.iter().map(|offset| offset.length()).fold(0.0, f32::max);
         let welded = weld(&self.positions);
@@ -155,7 +159,8 @@ impl Mesh {
         !self.joint_bounds.is_empty() || !self.morphs.is_empty()
     }
 
-    /// Returns how many vectors each morph target takes for a vertex: 1 for a position, 2 with a normal, 3 with a tangent.
+    /// Returns how many vectors each morph target takes for a vertex: 1 for a position, 2 with a normal, 3 with a
+    /// tangent.
     pub fn vectors_per_morph(&self) -> usize {
         let vectors =
             |morph: &Morph| if morph.tangents.is_empty() { 2 - usize::from(morph.normals.is_empty()) } else { 3 };

@@ -11,7 +11,8 @@ use crate::id::AssetId;
 use crate::keys::{Camera, Light};
 use crate::weight::{weigh_fields, weigh_inline};
 
-/// A model, as its file describes it. Every index in it is in range. The `OnceLock`s cache the methods of the same names.
+/// A model, as its file describes it. Every index in it is in range. `nodes_by_name` is the cache of `find`, and each
+/// other `OnceLock` caches the method of the same name.
 #[derive(Debug)]
 pub struct Model {
     pub id: AssetId,
@@ -102,8 +103,8 @@ impl Model {
         size_of::<f32>() * (12 * self.joint_count() + self.nodes.len() + clips.chain(meshes).sum::<usize>())
     }
 
-    /// Returns the range of ranks in each node's subtree, which starts with the node's own. A node's rank is its index in
-    /// a depth-first walk of the model.
+    /// Returns the range of ranks in each node's subtree, which starts with the node's own. A node's rank is its index
+    /// in a depth-first walk of the model.
     pub fn subtree_ranks(&self) -> &[Range<u32>] {
         self.subtree_ranks.get_or_init(|| {
             let mut sizes = vec![1; self.nodes.len()];
@@ -129,7 +130,8 @@ impl Model {
             for (clip, channel) in
                 self.clips.iter().flat_map(|clip| clip.channels.iter().map(move |channel| (clip, channel)))
             {
-                // A spline can overshoot. Its two tangents are among the values, and each adds at most 4/27 of itself a second.
+                // `slack` allows for a spline's overshoot. The spline's two tangents are among the values, and each
+                // adds at most 4/27 of itself for each second between keyframes.
                 let slack = if channel.easing == Easing::Cubic { 1.0 + 0.3 * clip.duration } else { 1.0 };
                 let greatest =
                     |most: f32| channel.values.iter().fold(most, |most, value| most.max(slack * value.abs()));

@@ -38,13 +38,15 @@ shader_struct! {
     /// A node's motion in its parent's space during one tick.
     ///
     /// A movement plays only on the way to its own tick, and rests at its end ever after, so a node that stops needs no
-    /// message. It takes 108 bytes. With one more word, the movements of `limits::NODES` would not fit one storage binding.
+    /// message. It takes 108 bytes. With one more word, the movements of `limits::NODES` would not fit one storage
+    /// binding.
     pub struct Movement {
         /// The pose at the tick before.
         pub start: PackedPose,
         /// The pose at the tick, with `turn` already applied.
         pub end: PackedPose,
-        /// A rotation that is drawn at its full angle, however large: an axis in the node's space, scaled by the radians.
+        /// A rotation that is drawn at its full angle, however large: an axis in the node's space, scaled by the
+        /// radians.
         pub turn: Vec3 as [f32; 3],
         /// The packed data of its `Curve`. Use `curve` to read it.
         pub curve_data: [u32; 3],
@@ -58,7 +60,8 @@ weigh_inline!(Movement);
 /// The shape of a movement between its start position and its end position.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Curve {
-    /// A parabola, whose `bend` is the second difference of the last three positions. Zero makes a straight line.
+    /// A parabola, whose `bend` is the second difference of the node's last three positions, limited where the node
+    /// would turn back. Zero makes a straight line.
     Parabola { bend: Vec3 },
     /// A polyline through this range of `Changes::waypoints`. The range means nothing outside the movement's own tick.
     Waypoints(Range<usize>),
@@ -70,7 +73,8 @@ impl Movement {
         Self { start: pose, end: pose, ..Self::default() }
     }
 
-    /// Makes a movement that leaves a pose on the way to a tick. Its end is yet to be changed.
+    /// Makes a movement that starts at a pose and plays on the way to `tick`. Its end is the same pose until the caller
+    /// changes it.
     pub fn leaving(pose: PackedPose, tick: u64) -> Self {
         Self { tick_and_flag: tick as u32 & TICK_BITS, ..Self::resting(pose) }
     }
@@ -109,7 +113,8 @@ impl Movement {
         self.start.position != self.end.position || !self.is_straight()
     }
 
-    /// Makes the movement pass through the points `via` at an even speed, and appends its route to the tick's `waypoints`.
+    /// Makes the movement pass through the points `via` at an even speed, and appends its route to the tick's
+    /// `waypoints`.
     pub fn pass_through(&mut self, via: &[Vec3], waypoints: &mut Vec<Vec4>) {
         let first = waypoints.len();
         waypoints.extend(Waypoints::new(self.start.position, via, self.end.position).0);

@@ -29,7 +29,8 @@ pub struct NodeState {
     pub pickable: bool,
     /// Whether the node or an ancestor has had a negative scale, or has a clip that could give it one.
     pub may_be_mirrored: bool,
-    /// The Morton code of the position at which the node was spawned. Instances are sorted by it.
+    /// The Morton code of the grid cell in which the node's meshes were centred when it was spawned. Instances are
+    /// sorted by it.
     pub cell: u32,
     /// The meshes that the node draws. Nodes that look the same share one list.
     pub parts: Option<Arc<[Part]>>,
@@ -158,7 +159,8 @@ impl NodeState {
         self.extras.as_ref()?.tracked.as_deref()
     }
 
-    /// Returns whether the node itself is visible, ignoring its ancestors. A table's object shows only while it has rows.
+    /// Returns whether the node itself is visible, ignoring its ancestors. A table's object is also hidden before its
+    /// first row, after its last, and in a gap.
     pub fn is_visible_at(&self, time: Duration) -> bool {
         self.visible && self.tracked().is_none_or(|tracked| tracked.is_shown(time, None))
     }
@@ -179,7 +181,8 @@ impl NodeState {
         self.parts.as_deref().unwrap_or_default()
     }
 
-    /// Returns whether a click can name this node. A click on any part of a model names the model's root.
+    /// Returns whether a ray's hit can name this node, if it is visible and pickable. The node needs a mesh, a model or
+    /// water. A hit on any part of a model names the model's root.
     pub fn can_be_hit(&self) -> bool {
         self.in_model.is_none() && (self.parts.is_some() || self.rig().is_some() || self.water().is_some())
     }

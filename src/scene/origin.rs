@@ -1,7 +1,7 @@
-//! The one rule for data that lies far from zero.
+//! Decides what offset is taken off positions that lie far from zero.
 //!
-//! Positions have 32 bits once they are in the world. So an offset is taken off far ones on the way in, while they still
-//! have 64. A whole scene, a table and an array of positions each ask here what that offset is.
+//! Positions are `f32` once they are in the world. So the offset is taken off on the way in, while they are still
+//! `f64`. A whole scene, a table and an array of positions each ask here what that offset is.
 
 use glam::{DVec3, Vec3};
 

@@ -18,11 +18,13 @@ pub const TEXT_PADDING: f32 = 0.2;
 /// The values of a panel that blend between ticks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PanelLook {
-    /// The colour of the text and the bar. Both colours are premultiplied, so a transparent one adds nothing to a blend.
+    /// The colour of the text and the bar. Both colours are premultiplied, so a transparent one adds nothing to a
+    /// blend.
     pub color: Vec4,
     pub background: Vec4,
     pub size: Vec2,
-    /// Whether the width and the height are fitted to the text. A fitted side does not blend, and changes with the text.
+    /// Whether the width and the height are fitted to the text. A fitted side does not blend, and changes with the
+    /// text.
     fits: BVec2,
     pub offset: Vec2,
     pub bar: Option<f32>,
@@ -74,7 +76,8 @@ pub struct PanelState {
 weigh_fields!(PanelState { heap: [text, image], inline: [order, look, font_size, anchor, declutter] });
 
 impl PanelState {
-    /// Makes a panel from its keys. It reuses the text layout of `before` if the text, font, width and alignment are equal.
+    /// Makes a panel from its keys. It reuses the text layout of `before` if the text, font, width and alignment are
+    /// equal.
     pub fn new(
         keys: &Panel,
         fonts: Fonts<'_>,
@@ -136,7 +139,8 @@ fn padded_size(text: &TextLayout, font_size: f32) -> Vec2 {
     (text.size + Vec2::new(2.0 * TEXT_PADDING, 0.0)) * font_size
 }
 
-/// Returns the size of a panel's image. It keeps its proportions if a side is `given`, and else has one point per pixel.
+/// Returns the size of a panel's image. It keeps its proportions if a side is `given`, and else has one point per
+/// pixel.
 fn image_size(image: &Image, given: Vec2) -> Vec2 {
     let own = glam::UVec2::from(image.size()).as_vec2();
     if given == Vec2::ZERO { own } else { own * (given / own).max_element() }

@@ -14,7 +14,8 @@ pub struct Panorama {
     pub id: AssetId,
     /// The image that is drawn as the background.
     pub shown: HalfImage,
-    /// The image that lights the scene. Its suns are taken out, and it is divided by `lighting_scale` to fit half floats.
+    /// The image that lights the scene. Its suns are taken out, and it is divided by `lighting_scale` to fit half
+    /// floats.
     pub lighting: HalfImage,
     pub lighting_scale: f32,
     pub suns: Vec<PanoramaSun>,
@@ -84,7 +85,8 @@ pub struct Importance {
 weigh_fields!(Importance { heap: [radiances, rows, cells] });
 
 impl Importance {
-    /// Builds the distribution. Half of it is uniform, since a surface that hides a dark part of the sky may be bright.
+    /// Builds the distribution. Half of the probability follows the luminance, and half is uniform. The uniform half
+    /// finds bright surfaces that stand in front of a dark part of the sky.
     pub fn new(size: [u32; 2], radiances: Vec<Vec3>) -> Self {
         let grid = PanoramaGrid::new(size);
         let width = size[0] as usize;
@@ -122,8 +124,8 @@ fn cumulative(chances: &[f32]) -> Vec<f32> {
     chances.iter().map(add).collect()
 }
 
-/// Inverts a cumulative distribution. Returns the entry that `share` falls in, the fraction of the way through that entry,
-/// and the entry's probability.
+/// Inverts a cumulative distribution. Returns the entry that `share` falls in, the fraction of the way through that
+/// entry, and the entry's probability.
 fn invert(cumulative: &[f32], share: f32) -> (usize, f32, f32) {
     let index = cumulative.partition_point(|&sum| sum <= share).min(cumulative.len() - 1);
     let before = index.checked_sub(1).map_or(0.0, |before| cumulative[before]);

@@ -13,12 +13,14 @@ const FAINTEST: f32 = 1e-4;
 /// This is added to a clip's phase, so that rounding never leaves a moment just short of the keyframe that it is on.
 const PHASE_NUDGE: f64 = 2e-6;
 
-/// The clips that one copy of a model plays, as a stack of layers. Each layer fades in over the blend of those before it.
+/// The clips that one copy of a model plays, as a stack of layers. Each layer fades in over the blend of those before
+/// it.
 ///
 /// A layer plays on the whole model or on a *part*, which is the subtree of one node.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Player {
-    /// The whole model's layers, and then each part's, with outer parts first. Within each of those the oldest is first.
+    /// The whole model's layers, and then each part's, with outer parts first. Within each of those the oldest is
+    /// first.
     pub layers: Vec<Layer>,
 }
 
@@ -29,7 +31,8 @@ weigh_fields!(Player { heap: [layers] });
 pub struct Layer {
     /// The index of the node at the top of the layer's part, or `None` for the whole model.
     pub part: Option<usize>,
-    /// The index of the clip. `None` fades back to the pose beneath the part, which for the whole model is the rest pose.
+    /// The index of the clip. `None` fades back to the pose beneath the part, which for the whole model is the rest
+    /// pose.
     pub clip: Option<usize>,
     pub looped: bool,
     /// The fraction of the clip that has played by the time `since`.
@@ -60,8 +63,8 @@ impl Layer {
 }
 
 impl Player {
-    /// Returns a player in which `animation` takes over on `part` at the time `start`. With no animation, the part fades
-    /// back to the pose beneath it.
+    /// Returns a player in which `animation` takes over on `part` at the time `start`. With no animation, the part
+    /// fades back to the pose beneath it.
     pub fn playing(
         &self,
         model: &Model,
@@ -76,7 +79,7 @@ impl Player {
         let looped = keys.or_default().looped();
         let rate = f64::from(keys.or_default().speed()) * per_second;
 
-        // A clip that was named earlier in this tick has not begun, and never will.
+        // A layer that still has no weight was added earlier in this tick. It is dropped, since this call replaces it.
         let mut layers: Vec<_> =
             self.of_part(part).iter().copied().filter(|layer| layer.weight_at(start) > 0.0).collect();
         if let Some(current) = layers.last_mut()
@@ -134,12 +137,14 @@ impl Player {
         parts.flat_map(|layers| layers.iter().enumerate().map(|(index, layer)| (layer, index == 0)))
     }
 
-    /// Returns a player in which a part's newest clip has its full weight at once, as suits a model that is not yet shown.
+    /// Returns a player in which a part's newest clip has its full weight at once, as suits a model that is not yet
+    /// shown.
     pub fn without_fade(&self, part: Option<usize>) -> Self {
         self.with_part(part, self.of_part(part).last().map(|layer| Layer { fade: None, ..*layer }))
     }
 
-    /// Returns a player that continues the newest clip in another model, if that model has a clip of the same name.
+    /// Returns a player that continues the whole model's newest clip in another model, if that model has a clip of the
+    /// same name. The layers of parts are dropped.
     pub fn carried_over(&self, from: &Model, to: &Model) -> Self {
         let carried = self.of_part(None).last().and_then(|layer| {
             let old = &from.clips[layer.clip?];

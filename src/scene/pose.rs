@@ -29,8 +29,8 @@ impl Pose {
         Self { position: matrix.translation.into(), rotation, scale }
     }
 
-    /// Converts the pose to another space. If that change is a similarity with no mirroring, the scale keeps its signs and
-    /// a pose of zero scale keeps its rotation. A round trip through a matrix would lose both.
+    /// Converts the pose to another space. If that change is a similarity with no mirroring, the scale keeps its signs
+    /// and a pose of zero scale keeps its rotation. A round trip through a matrix would lose both.
     pub(crate) fn transformed(&self, new_from_old: Affine3A) -> Self {
         let Self { rotation, scale, .. } = Self::from_matrix(new_from_old);
         let factor = scale.y;

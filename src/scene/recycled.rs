@@ -5,7 +5,8 @@ use std::sync::mpsc::SyncSender;
 
 use crate::weight::{Weigh, Weigher};
 
-/// A list whose memory goes back to the world. Faulting in fresh pages would cost a large tick more than its work does.
+/// A `Vec` that sends its allocation back to the world for reuse when it is dropped. In a large tick, the page faults
+/// of a fresh allocation would cost more than the tick's own work.
 #[derive(Debug)]
 pub struct Recycled<T> {
     list: Vec<T>,
@@ -30,7 +31,7 @@ impl<T> Drop for Recycled<T> {
         if self.list.capacity() > 0
             && let Some(recycler) = &self.recycler
         {
-            // The world may have a spare list already, or be gone.
+            // A failed send is ignored, since the world may have a spare list already, or be gone.
             _ = recycler.try_send(std::mem::take(&mut self.list));
         }
     }

@@ -6,13 +6,14 @@ use crate::keys::{Render, Tonemap, words};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// This has one hard shadow cascade, and no anti-aliasing, bloom or ambient occlusion.
+    /// This lowers `Medium` to one hard shadow cascade, with no lamp shadows, anti-aliasing or bloom. Its water and its
+    /// levels of detail are coarser too.
     Low,
-    /// This has smaller shadow maps than `High`, and no ambient occlusion.
+    /// This has fewer and smaller shadow cascades than `High`, fewer waves on water, and no ambient occlusion.
     Medium,
-    /// This has every key at its default.
+    /// This has each of those keys at its default.
     High,
-    /// This adds bounced light, 32 samples and a shutter of a half to `High`. It is meant for images.
+    /// This adds bounced light, 32 samples and a shutter of half a frame to `High`. It is meant for images.
     Film,
 }
 
@@ -77,7 +78,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Sets the keys that trade picture for speed, and leaves those that depend on the scene alone.
+    /// Applies a preset to the settings that trade picture for speed. It keeps the tone map, the exposure, the shadow
+    /// distance and occlusion culling. It keeps the shutter too, unless the preset is `Film`.
     pub fn with_quality(self, quality: Quality) -> Self {
         let Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, .. } = self;
         let high = Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, ..Self::default() };

@@ -105,7 +105,8 @@ impl Style {
         self
     }
 
-    /// Applies the keys of a tick at `time`. The tint is left to the caller, since it may glide along with the pose.
+    /// Applies a node's `glow`, `flash` and `outline` keys in the tick at `time`. The tint is left to the caller, since
+    /// it may glide along with the pose.
     pub fn merge(&mut self, keys: &Node, time: Duration) {
         if !keys.glow.is_keep() {
             self.shade.set_glow(keys.glow.get().copied());
@@ -148,7 +149,8 @@ fn light_of(color: Color) -> PackedColor {
     Color(color.premultiplied()).packed()
 }
 
-/// Returns a key's new value, or `None` if it stays. In a flash or an outline that `is_new`, an absent key has its default.
+/// Returns a key's new value, or `None` if it stays. In a flash or an outline that `is_new`, an absent key has its
+/// default.
 fn changed<T: Copy>(key: &Patch<T>, default: T, is_new: bool) -> Option<T> {
     key.change(default).or(is_new.then_some(default))
 }

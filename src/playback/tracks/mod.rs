@@ -26,9 +26,9 @@ pub struct Tracks {
     pub(super) log: ChangeLog,
     /// The objects, indexed as `rows` is.
     objects: Vec<Option<Object>>,
-    /// The world times for which each slot's row, visibility and tint hold.
+    /// The world times for which each slot's `TrackRow`, visibility and tint hold.
     schedule: Schedule,
-    /// The number of rows that are moving.
+    /// The number of `TrackRow`s that are moving.
     moving_count: usize,
     trails: Trails,
 }
@@ -50,7 +50,7 @@ struct Object {
 weigh_fields!(Object { heap: [tracked, label], inline: [row, is_shown] });
 
 impl Tracks {
-    /// Follows a slot whose node has been spawned, changed or despawned.
+    /// Adds, resets or removes a slot's object, after its node has been spawned, changed or despawned.
     pub(super) fn replace(&mut self, slot: Slot, node: Option<&NodeState>) {
         let index = slot as usize;
         let tracked = node.and_then(NodeState::tracked);
@@ -72,7 +72,8 @@ impl Tracks {
         }
     }
 
-    /// Notes that a tick has written over these styles, so that each object's row must tint it again.
+    /// Notes that a tick has overwritten these styles, so that each object among them takes its tint from its table
+    /// again.
     pub(super) fn note_restyles(&mut self, restyles: &[Restyle]) {
         if self.objects.is_empty() {
             return;
@@ -146,7 +147,7 @@ impl Playback {
         if object.is_shown != interval.is_shown {
             object.is_shown = interval.is_shown;
             self.node_log.add(slot);
-            // The object may have a lamp attached, which shows and hides with it.
+            // The lights count as changed, since the object may carry a lamp that shows and hides with it.
             self.light_version += u64::from(!self.lights.is_empty());
         }
         let span = interval.span.start.saturating_add(delay)..interval.span.end.saturating_add(delay);

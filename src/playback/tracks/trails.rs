@@ -1,6 +1,6 @@
 //! Fills the path of each object that has a trail or particles from its table's rows, so that it needs no ticks.
 //!
-//! The whole path is placed by the object's parent and by its own pose at the displayed moment.
+//! All of a path's points use the parent's transform and the object's own pose as they are at the displayed moment.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,7 +15,8 @@ use crate::playback::rings::PathPoint;
 use crate::scene::{Instant, Movements, Nanos, NodeState, SECOND, Tracked, Trajectory};
 use crate::weight::weigh_fields;
 
-/// A path is filled ahead of the time, so that it needs only this many fills while its own length of time passes.
+/// A path is filled some way into the future, so that it is refilled only this many times in each span of
+/// `Path::seconds`.
 const FILLS_PER_LENGTH: Nanos = 4;
 /// All paths together keep about this many points, so that they are quick to draw.
 const POINT_BUDGET: usize = 250_000;
@@ -35,7 +36,7 @@ pub struct Trails {
 weigh_fields!(Trails { heap: [schedule, parents], inline: [most_points] });
 
 impl Trails {
-    /// Has the path of a new or changed object filled.
+    /// Marks the path of a new or changed object for filling, and starts to watch the object's parent.
     pub fn add(&mut self, node: &NodeState) {
         self.schedule.expire(node.id.slot());
         if let Some(parent) = node.parent {
@@ -45,7 +46,7 @@ impl Trails {
 }
 
 impl Tracks {
-    /// Notes that a tick has given these nodes new poses at once.
+    /// Marks for filling the path of each object that a tick has moved by a jump.
     pub(in crate::playback) fn note_jumps(&mut self, jumps: &Movements) {
         for slot in slots_below(jumps, self.objects.len()) {
             if self.object(slot).is_some() {
@@ -56,7 +57,7 @@ impl Tracks {
 }
 
 impl Playback {
-    /// Notes that these movements have begun to play.
+    /// Marks for filling the path of each object whose new movement changes that path.
     pub(in crate::playback) fn note_movements_of_tracks(&mut self, movements: &Movements) {
         if !self.paths.has_tracked() {
             return;
@@ -136,14 +137,15 @@ impl Playback {
         let last = trajectory.rows_reached_near(end - delay, object.row).min(trajectory.rows.len() - 1);
         let movement = &self.movements[slot];
         let changes_each_frame = movement.is_playing(self.moment) && self.movement_shifts_path(slot);
-        // A path that lasts for many frames must not depend on this frame's blend, even by a rounding error.
+        // A path that is kept for many frames uses the movement's end, so that not even a rounding error from this
+        // frame's blend gets into it.
         let own_pose =
             if changes_each_frame { movement.pose_at(self.moment, &self.waypoints) } else { movement.end.into() };
         points.clear();
         points.extend(thinned_rows(trajectory, first, last, most_points).map(|index| {
             let row = &trajectory.rows[index];
             let time = Instant::from_nanos(row.time + delay);
-            // Only particles read a point's orientation, which costs most of the work.
+            // The orientation costs most of the work, so it is computed only for an emitter, whose particles read it.
             let point = if path.is_emitter {
                 PathPoint::new(world_from_parent * Tracked::carried(own_pose, row.pose()).matrix(), time)
             } else {
@@ -162,13 +164,13 @@ impl Playback {
     }
 }
 
-/// Returns the slots of some movements that are less than `end`.
+/// Returns those of the movements' slots that are less than `end`.
 fn slots_below(movements: &Movements, end: usize) -> impl Iterator<Item = Slot> {
     movements.runs.iter().flat_map(move |run| run.start..run.end.min(end as Slot))
 }
 
-/// Chooses about `most` of the rows from `first` to `last`, and always those on either side of a break. The stride is a
-/// power of two, so that the same rows stay chosen as the time passes.
+/// Chooses about `most` of a trajectory's rows from `first` to `last`, and also those on either side of each gap or
+/// jump. The stride is a power of two, so that the same rows stay chosen as the time passes.
 fn thinned_rows(trajectory: &Trajectory, first: usize, last: usize, most: usize) -> impl Iterator<Item = usize> {
     let stride = (last - first).div_ceil(most - 2).next_power_of_two();
     (first..=last).filter(move |&row| {

@@ -11,7 +11,7 @@ use crate::weight::weigh_fields;
 
 /// The direction from a framed subject to its camera: 30° round from +Z, and 20° up.
 const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
-/// A framing camera stands this many times further off than it must.
+/// A camera that frames a subject stands this many times as far off as the distance at which the subject just fits.
 const MARGIN: f32 = 1.05;
 /// The greatest elevation of an orbit, in radians. At a right angle the camera would turn over.
 const STEEPEST: f32 = FRAC_PI_2 - 0.01;
@@ -49,7 +49,7 @@ impl CameraPose {
         }
     }
 
-    /// Makes a camera that is as near as it can be with all of the subject in the picture.
+    /// Makes a camera that has all of the subject in the picture, with a small margin.
     pub fn framing(subject: Sphere, fov: f32, aspect: f32) -> Self {
         let half_angle = ((fov.to_radians() / 2.0).tan() * aspect.min(1.0)).atan();
         let distance = MARGIN * subject.radius / half_angle.sin();
@@ -66,7 +66,8 @@ impl CameraPose {
         Self { position: self.position + shift, pivot: self.pivot.map(|pivot| pivot + shift), ..self }
     }
 
-    /// Carries the camera round the vertical through its target, counter-clockwise as seen from above.
+    /// Carries the camera round the vertical through its pivot, or through its focus target if it has no pivot. The
+    /// turn is counter-clockwise as seen from above.
     pub fn turned(self, turns: f64) -> Self {
         if turns.fract() == 0.0 {
             return self;
@@ -94,7 +95,8 @@ impl CameraPose {
         };
         let distance_factor = match self.lens {
             Lens::Perspective { .. } => zoom.exp2(),
-            // Moving in would only clip, but moving out keeps a wider view clear of the ground.
+            // An orthographic camera backs off as it zooms out, to keep the wider view clear of the ground. It never
+            // comes nearer than it began, since that would only clip the scene.
             Lens::Orthographic { .. } => zoom.max(0.0).exp2(),
         };
         let position = pivot + pan + turn * (self.position - pivot) * distance_factor;

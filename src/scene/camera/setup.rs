@@ -1,4 +1,4 @@
-//! The one order in which a camera is placed: the scene or the flags, following, the mouse, and the turntable.
+//! Places a camera in four steps: by the scene or the flags, by following a node, by the mouse, and by the turntable.
 
 use std::f32::consts::{PI, TAU};
 
@@ -35,7 +35,7 @@ pub struct CameraSetup<'a, P> {
 }
 
 impl<'a, P: Posed> CameraSetup<'a, P> {
-    /// Makes a setup that frames and follows what the world says.
+    /// Makes a setup that takes its subject and its followed node from the scene's `Summary`.
     pub fn new(scene: &'a P, camera: Option<CameraPose>, overrides: CameraOverride, aspect: f32) -> Self {
         let subject = current_subject(scene);
         Self { scene, camera, overrides, aspect, subject, followed: scene.summary().camera.followed, turns: 0.0 }
@@ -87,8 +87,8 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
         if distance > 0.0 {
             viewpoint.near = (distance / 100.0).min(0.1);
         } else if let Some((smallest, largest)) = summary.framing.radii {
-            // GL loses depth precision as the near plane comes closer, so one speck in a large scene must not pull it
-            // in.
+            // The largest mesh sets a floor for the near plane, so that one tiny mesh in a large scene cannot pull it
+            // close. GL loses depth precision as the near plane comes closer.
             viewpoint.near = viewpoint.near.min((smallest / 4.0).max(largest / 1e4));
         }
         if let Some(subject) = subject {

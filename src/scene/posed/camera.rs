@@ -6,7 +6,7 @@ use super::Posed;
 use crate::keys::Controls;
 use crate::scene::{CameraPose, NodeState};
 
-/// A map's camera pivots on the ground only if the Y of its unit forward vector is below this.
+/// A camera with map controls pivots on the ground only if the Y of its unit forward vector is below this.
 const LOOKS_DOWN_BELOW: f32 = -0.01;
 
 pub fn pose(scene: &impl Posed, node: &NodeState) -> Option<CameraPose> {
@@ -31,8 +31,9 @@ pub fn pose(scene: &impl Posed, node: &NodeState) -> Option<CameraPose> {
     })
 }
 
-/// Returns the point that the mouse turns a camera about, which is its parent's origin. A map's camera instead turns
-/// about the point where its line of sight meets the level plane through that origin, if it does.
+/// Returns the point that the mouse turns a camera about, which is its parent's origin. With map controls, a camera
+/// that looks down at the level plane through that origin turns about the point where its line of sight meets the
+/// plane.
 fn pivot(controls: Controls, position: Vec3, forward: Vec3, parent_origin: Vec3) -> Vec3 {
     let to_ground = (parent_origin.y - position.y) / forward.y;
     if controls == Controls::Map && forward.y < LOOKS_DOWN_BELOW && to_ground > 0.0 {

@@ -29,8 +29,8 @@ pub fn bounds_through_clips<P: Posed>(after: impl Fn(Duration) -> P) -> Option<S
     Sphere::enclosing(&Vec::from_iter(times.filter_map(|time| bounds(&after(time)))))
 }
 
-/// Returns a sphere around all that is shown at one instant.
-/// Water counts only where there is nothing else, since a sea would dwarf what floats on it.
+/// Returns a sphere around the meshes, lines and particles that are shown at one instant, and around all rows of every
+/// table. Water counts only where there is nothing else, since a sea would dwarf what floats on it.
 fn bounds(scene: &impl Posed) -> Option<Sphere> {
     let shown = || scene.nodes().filter(|node| scene.is_shown(node));
     let parts = || shown().flat_map(|node| node.parts().iter().map(move |part| (node, &part.mesh)));

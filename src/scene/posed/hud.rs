@@ -14,7 +14,8 @@ pub struct PlacedPanel<'a> {
     pub look: PanelLook,
     /// The panel's rectangle, in points.
     pub rect: Rect,
-    /// The key that draws a panel over those that it is nested in: the highest `order` among them all, and their number.
+    /// The sort key that draws a panel over those that it is nested in. It is the highest `order` of the panel and
+    /// those around it, and then its depth of nesting.
     pub rank: (u64, u32),
 }
 

@@ -33,13 +33,14 @@ pub trait Posed: Sized {
     fn huds(&self) -> impl Iterator<Item = &NodeState>;
     fn time(&self) -> Duration;
     fn summary(&self) -> &Summary;
-    /// Returns the sphere that the view frames at this instant, if it has begun to widen.
+    /// Returns `Framing::widened` as it is at this instant.
     fn widened_subject(&self) -> Option<Sphere>;
     /// Returns the viewpoint that billboards face. With `None`, they keep their own rotation.
     fn viewpoint(&self) -> Option<&Viewpoint>;
     /// Returns a node's pose in its parent's space, before any clip or track is applied.
     fn own_pose(&self, node: &NodeState) -> Pose;
-    /// Returns bounds on a node's own pose, carried by any track, which hold until the node is next reported as changed.
+    /// Returns bounds on a node's own pose composed with any track. They hold until the node is next reported to the
+    /// `SpatialIndex` as changed.
     fn sweep(&self, node: &NodeState) -> Sweep;
     fn lens(&self, node: &NodeState) -> Option<Lens>;
     fn focus(&self, node: &NodeState) -> Option<Focus>;
@@ -48,7 +49,8 @@ pub trait Posed: Sized {
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool>;
     fn is_double_sided(&self, material: MaterialId) -> bool;
 
-    /// Returns the index of a row that a table's object is at or near, if the scene knows one. It saves a binary search.
+    /// Returns the index of a row that a table's object is at or near, if the scene knows one. It saves a binary
+    /// search.
     fn nearby_row(&self, _node: &NodeState) -> Option<usize> {
         None
     }
@@ -58,7 +60,8 @@ pub trait Posed: Sized {
         std::iter::successors(Some(node), |node| self.node(node.parent?))
     }
 
-    /// Returns whether a node itself is visible, ignoring its ancestors. A table's object shows only while it has rows.
+    /// Returns whether a node itself is visible, ignoring its ancestors. A table's object is also hidden before its
+    /// first row, after its last, and in a gap.
     fn is_visible(&self, node: &NodeState) -> bool {
         node.visible && node.tracked().is_none_or(|tracked| tracked.is_shown(self.time(), self.nearby_row(node)))
     }
@@ -68,7 +71,8 @@ pub trait Posed: Sized {
         self.lineage(node).all(|node| self.is_visible(node))
     }
 
-    /// Returns whether a ray can hit a node. It must be shown and pickable, and its inherited tint must not be transparent.
+    /// Returns whether a ray can hit a node. The node and all of its ancestors must be visible and pickable, and the
+    /// tint that it owns or inherits must not be fully transparent.
     fn is_pickable(&self, node: &NodeState) -> bool {
         self.lineage(node).all(|node| node.pickable && self.is_visible(node))
             && self.lineage(node).find_map(|node| self.own_tint_is_clear(node)) != Some(true)
@@ -88,8 +92,8 @@ pub trait Posed: Sized {
         self.node(in_model.root).map_or(own, |root| root.posed(in_model, own, self.time()))
     }
 
-    /// Returns a node's world transform. The nearest billboard in its lineage takes the viewpoint's rotation, and carries
-    /// its subtree along.
+    /// Returns a node's world transform. The nearest billboard in its lineage takes the viewpoint's rotation, and
+    /// carries its subtree along.
     fn world_from_node(&self, node: &NodeState) -> Affine3A {
         let mut matrix = Affine3A::IDENTITY;
         let mut billboard_from_node = None;

@@ -12,7 +12,7 @@ use crate::scene::{Rect, SpatialIndex, Viewpoint};
 pub struct Pointer {
     /// The pointer's position, in points from the picture's top left. The picture is 720 points high.
     pub screen: Vec2,
-    /// The topmost `hud` there, or else the nearest pickable node or its model's root.
+    /// The topmost pickable `hud` there, or else the nearest pickable node or its model's root.
     pub node: Option<NodeId>,
     /// The point on that node, in the world. A `hud` has none.
     pub position: Option<Vec3>,
@@ -45,7 +45,8 @@ impl Pointer {
     }
 }
 
-/// Returns the nodes that a click could name and whose origins appear within a rectangle of the picture.
+/// Returns the pickable nodes with a mesh, a model or water whose origins appear within a rectangle of the picture. A
+/// model's own nodes are left out.
 pub fn nodes_within(scene: &impl Posed, viewpoint: &Viewpoint, rect: Rect, aspect: f32) -> Vec<NodeId> {
     let is_within = |origin: Vec3| viewpoint.project(origin, aspect).is_some_and(|(point, _)| rect.contains(point));
     let nodes =

@@ -7,7 +7,8 @@ use glam::{Affine3A, Vec3};
 use super::Posed;
 use crate::scene::{Mesh, NodeState};
 
-/// Returns each joint's skinning matrix, from the mesh's space to the world, or `None` if the node does not skin the mesh.
+/// Returns each joint's skinning matrix, from the mesh's space to the world, or `None` if the node does not skin the
+/// mesh.
 pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Affine3A>> {
     if mesh.joints.is_empty() {
         return None;
@@ -22,8 +23,8 @@ pub fn bones(scene: &impl Posed, node: &NodeState, mesh: &Mesh) -> Option<Vec<Af
     Some(bones.collect())
 }
 
-/// Returns a mesh's vertices after morphing and skinning, and the matrix that takes them to the world. The vertices of a
-/// rigid mesh are borrowed.
+/// Returns a mesh's vertices after morphing and skinning, and the matrix that takes them to the world. The vertices of
+/// a rigid mesh are borrowed.
 pub fn posed_vertices<'a>(scene: &impl Posed, node: &NodeState, mesh: &'a Mesh) -> (Cow<'a, [Vec3]>, Affine3A) {
     let mut vertices = Cow::from(&mesh.positions);
     if let Some((root, index)) = scene.model_root(node)

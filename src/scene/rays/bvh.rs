@@ -52,8 +52,8 @@ impl Bvh {
         }
     }
 
-    /// Visits the leaves that are within a `limit` of distance, roughly nearest first. `gap` measures the distance to a
-    /// box, or rejects it. Each visit returns the limit from then on. Returns the number of boxes that were tested.
+    /// Visits the leaves that are no further away than `limit`, roughly nearest first. `gap` measures the distance to a
+    /// box, or rejects it. Each call of `visit` returns the new limit. Returns the number of boxes that were tested.
     pub fn search(
         &self,
         gap: impl Fn(&Aabb) -> Option<f32>,
@@ -81,7 +81,8 @@ impl Bvh {
     }
 }
 
-/// Returns the indices of the points in Morton order, which keeps near points together. Points that are not finite are last.
+/// Returns the indices of the points in Morton order, which keeps near points together. Points that are not finite are
+/// last.
 pub fn spatial_order(points: impl Iterator<Item = Vec3> + Clone) -> Vec<u32> {
     const BITS: u32 = 21;
     let all: Aabb = points.clone().filter(|point| point.is_finite()).map(Aabb::at).collect();

@@ -135,7 +135,7 @@ impl SpatialIndex {
         let count = self.slots.len();
         if known < count {
             let mut leaves = std::mem::replace(&mut self.bvh, Bvh::new(Vec::new())).into_leaves();
-            // Without spare leaves, each new node would rebuild the levels.
+            // Some spare leaves are added, so that the levels are not rebuilt for each new node.
             let room = count + count / 16;
             self.entries.extend((count..room).map(|leaf| Entry { leaf: leaf as u32, ..Entry::default() }));
             self.slots.extend(count as Slot..room as Slot);
@@ -150,7 +150,8 @@ impl SpatialIndex {
         }
     }
 
-    /// Computes the boxes of the stale nodes and of all that move with them. Returns the leaves whose boxes have changed.
+    /// Computes the boxes of the stale nodes and of all that move with them. Returns the leaves whose boxes have
+    /// changed.
     fn new_boxes(&mut self, scene: &impl Posed) -> Vec<(u32, Aabb)> {
         let mut sweeps = HashMap::new();
         let mut changes = Vec::new();
@@ -167,7 +168,8 @@ impl SpatialIndex {
                 self.entries[parent.slot() as usize].has_had_children = true;
                 self.children.entry(parent.slot()).or_default().push(slot);
             }
-            // A skin may follow joints anywhere in its model, so a change to one of a model's nodes makes all of them stale.
+            // A skin may follow joints anywhere in its model, so a change to one of a model's nodes makes all of them
+            // stale.
             let root = node.and_then(|node| node.in_model).map(|in_model| in_model.root.slot());
             waiting.extend(root.filter(|&root| self.stale.insert_new(root)));
             if entry.has_had_children

@@ -58,7 +58,8 @@ fn intersect_posed(
     ray: &Ray,
     is_drawn: impl Fn(bool) -> bool,
 ) -> Option<(f32, Vec3)> {
-    // A skinned vertex is an average of points in its joints' spheres, so their box holds it.
+    // A ray that misses the box around the joints' spheres misses the mesh, since each skinned vertex is an average of
+    // points in those spheres.
     if mesh.morphs.is_empty()
         && let Some(bones) = bones(scene, node, mesh)
     {

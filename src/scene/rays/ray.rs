@@ -51,9 +51,11 @@ impl Ray {
         (entry <= exit * 1.00001 && !aabb.is_empty()).then_some(entry)
     }
 
-    /// Intersects the ray with a triangle, by Möller and Trumbore's "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+    /// Intersects the ray with a triangle, by Möller and Trumbore's "Fast, Minimum Storage Ray/Triangle Intersection",
+    /// 1997.
     pub(super) fn crosses(&self, [a, b, c]: [Vec3; 3]) -> Option<Crossing> {
-        // Rounding must not let a ray slip between two triangles that share an edge.
+        // Each triangle is widened by this much in barycentric units, so that no ray slips between two that share an
+        // edge.
         const OVERLAP: f32 = 1e-4;
         let ab = b - a;
         let ac = c - a;
@@ -83,7 +85,8 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Grows the box by a fraction of its size and by a few rounding errors, so that a ray along one of its sides is inside.
+    /// Grows the box by a fraction of its size and by a few rounding errors, so that a ray along one of its sides is
+    /// inside.
     pub fn padded(self, fraction: f32) -> Self {
         let rounding = 4.0 * f32::EPSILON * self.min.abs().max(self.max.abs());
         let margin = fraction * (self.max - self.min).max_element() + rounding;

@@ -7,10 +7,12 @@ use super::ray::Aabb;
 use crate::weight::weigh_fields;
 
 const TRIANGLES_PER_LEAF: usize = 4;
-/// `farthest` gives up after visiting this many leaves a point, on average. Only a heap of overlapping triangles needs more.
+/// `farthest` gives up after visiting about this many leaves for each point, on average. A mesh needs that many when
+/// its triangles overlap heavily.
 const MOST_LEAVES_VISITED: usize = 64;
 
-/// A bounding volume hierarchy over a mesh's triangles. Its methods must get the indices and positions that it was built from.
+/// A bounding volume hierarchy over a mesh's triangles. Its methods must get the indices and positions that it was
+/// built from.
 #[derive(Clone, Debug)]
 pub struct TriangleTree {
     pub(super) bvh: Bvh,
@@ -35,8 +37,8 @@ impl TriangleTree {
         self.triangles[leaf * TRIANGLES_PER_LEAF..].iter().take(TRIANGLES_PER_LEAF).copied()
     }
 
-    /// Returns the greatest distance from any of `points` to the triangles, or `least` if that is greater. Returns `None`
-    /// if the search would take too long. It is quickest when consecutive points are near each other.
+    /// Returns the greatest distance from any of `points` to the triangles, or `least` if that is greater. Returns
+    /// `None` if the search would take too long. It is quickest when consecutive points are near each other.
     pub fn farthest(&self, indices: &[u32], positions: &[Vec3], points: &[Vec3], least: f32) -> Option<f32> {
         let mut farthest = least;
         let mut last_leaf = 0;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::id::NodeId;
 use crate::scene::Followed;
 
-/// What the world says of the camera. The view adds the flags and the mouse.
+/// The world's choice of camera. The view applies the flags and the mouse on top of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ActiveCamera {
     /// The camera's node. Without one, the view frames the scene.

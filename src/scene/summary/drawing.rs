@@ -6,11 +6,13 @@ use crate::scene::Style;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DrawingNeeds {
     pub features: Features,
-    /// Whether the default sun shines, as it does in a scene that opens with no light.
+    /// Whether the default sun shines. It does in a scene that opens with no light and no panorama, unless the
+    /// `default_sun` key turns it off.
     pub default_sun: bool,
     /// The most ancestors that any node has had.
     pub tree_depth: u32,
-    /// The width of the widest outline, in points. It is zero while there is none.
+    /// An upper bound on the width of any outline, in points. It does not fall until no node has an outline, and is
+    /// then zero.
     pub widest_outline: f32,
 }
 

@@ -5,14 +5,18 @@ use crate::scene::Sphere;
 /// The world's measurements of what it shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Framing {
-    /// Whether any tick so far had something to draw. The first such tick settles the subject, the origin and the sun.
+    /// Whether any tick so far had something to draw. The first such tick decides `subject`, `Summary::origin` and
+    /// whether the scene opened with a light.
     pub has_drawn: bool,
     /// Whether the scene is one model that was opened by itself, so that there is nothing else to see.
     pub is_model: bool,
-    /// The sphere around the first picture. It is measured only for one model, or a scene that opens with no camera.
+    /// The sphere around what the first picture shows. It is measured only if `is_model` is set, or the scene opens
+    /// with no camera.
     pub subject: Option<Sphere>,
-    /// The sphere that replaces `subject` once a feed has moved something out of that.
+    /// The growing sphere that replaces `subject` once something has moved out of it, in a scene with a feed and no
+    /// camera.
     pub widened: Option<Sphere>,
-    /// The radii of the smallest and the largest mesh so far, each as it was spawned.
+    /// The smallest and the largest bounding radius of any node's meshes so far, each measured when its node was
+    /// spawned.
     pub radii: Option<(f32, f32)>,
 }

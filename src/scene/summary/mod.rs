@@ -14,7 +14,8 @@ pub use self::framing::Framing;
 pub use self::logic::LogicState;
 pub use self::tables::TableTimes;
 
-/// The world keeps one of these up to date, and the playback has that of the last tick reached.
+/// The facts about a whole world at one tick. The playback has those of the last tick reached, except that it takes
+/// `DrawingNeeds::features` as soon as the blend to a tick begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     pub camera: ActiveCamera,

@@ -11,7 +11,7 @@ pub struct TableTimes {
     pub calendar: Calendar,
     /// The world time of the latest row.
     pub end: Duration,
-    /// The usual time from one row of an object to its next.
+    /// The usual time from one row of an object to its next, in the first table that the world loaded.
     pub step: Nanos,
     /// Whether any table's `clock` key asks for the time to be shown.
     pub shows_clock: bool,

@@ -56,7 +56,8 @@ impl Calendar {
             TimeKind::Date(Some(offset)) => format!("{} UTC{offset}", civil(offset, "%Y-%m-%d %H:%M:%S")),
             TimeKind::TimeOfDay => civil(Offset::UTC, "%H:%M:%S"),
             TimeKind::Seconds => seconds,
-            // A frame's own time was rounded to a nanosecond, so a small margin keeps it from showing as the frame before.
+            // A frame's own time was rounded to a nanosecond, so a small margin keeps it from showing as the frame
+            // before.
             TimeKind::Frames(rate) => {
                 format!("frame {}, {seconds}", (own as f64 / SECOND as f64 * rate + 1e-4).floor())
             }
@@ -79,7 +80,8 @@ impl Calendar {
                 ));
             }
         };
-        // A time that is copied from a clock with whole seconds may be up to a second before the first row.
+        // A date less than a second before the first row counts as the start, since it may be copied from a clock that
+        // shows whole seconds.
         if since_start <= -SECOND {
             return Err(Error::bad_value(format!("the table starts later, at {}", self.text(Duration::ZERO))));
         }

@@ -60,7 +60,7 @@ weigh_fields!(Legend { heap: [title, entries], inline: [omitted] });
 #[derive(Debug, Default)]
 pub struct Cells {
     names: Vec<String>,
-    /// All cells, each followed by `SEPARATOR`.
+    /// The cells of the kept rows, each followed by `SEPARATOR`.
     text: String,
     /// The offset in `text` at which each row ends.
     ends: Vec<u32>,

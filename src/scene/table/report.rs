@@ -19,8 +19,8 @@ impl TableReport {
         &self.file
     }
 
-    /// Returns each key of [`Tracks`](crate::Tracks) that was guessed, as `key=value`. With all of them given, the table
-    /// is read the same way.
+    /// Returns each key of [`Tracks`](crate::Tracks) that was guessed, as `key=value`. With all of them given, the
+    /// table is read the same way.
     pub fn guesses(&self) -> &[String] {
         &self.guesses
     }
@@ -30,7 +30,8 @@ impl TableReport {
         &self.summary
     }
 
-    /// Returns a line for each kind of row that was left out, replaced or respaced, with their count and where the first is.
+    /// Returns a line for each kind of row that was left out, replaced or respaced, with their count and where the
+    /// first is.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -1,4 +1,4 @@
-//! The track component, which makes a node one of a table's objects, and its row on the GPU.
+//! The track component, which makes a node one of a table's objects, and the `TrackRow` that the GPU holds for it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -71,7 +71,7 @@ shader_struct! {
         pub start_rotation: Vec4,
         pub end_rotation: Vec4,
         pub start_position: Vec3,
-        /// The length of the interval.
+        /// The length of the interval. It is 1 for an object at rest.
         pub seconds: f32,
         pub end_position: Vec3,
         _padding_0: u32,
@@ -84,7 +84,7 @@ shader_struct! {
 weigh_inline!(TrackRow);
 
 impl TrackRow {
-    /// Makes the row that moves between two poses during a `span` of world time.
+    /// Makes the `TrackRow` that moves between two poses during a `span` of world time.
     pub fn new([start, end]: [Pose; 2], span: Range<Nanos>) -> Self {
         let mut row = Self {
             start_rotation: start.rotation.into(),
@@ -94,7 +94,7 @@ impl TrackRow {
             seconds: 1.0,
             ..Self::default()
         };
-        // A row at rest holds no times, so an object that stays put through many intervals uploads nothing.
+        // A `TrackRow` at rest holds no times, so an object that stays put through many intervals uploads nothing.
         if row.is_moving() {
             row.start_time = Instant::from_nanos(span.start);
             row.seconds = (span.end.saturating_sub(span.start) as f64 / SECOND as f64) as f32;

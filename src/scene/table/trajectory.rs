@@ -9,7 +9,7 @@ use crate::color::{Color, PackedColor};
 use crate::scene::Pose;
 use crate::weight::{weigh_fields, weigh_inline};
 
-/// An object that faces its direction of travel turns during the first of this many parts of each step.
+/// A step is divided into this many equal parts. An object that faces its direction of travel turns during the first.
 const STEP_PARTS: Nanos = 5;
 /// A search that starts from a guess walks this many rows before it falls back on a binary search.
 const MOST_ROWS_WALKED: usize = 12;
@@ -55,7 +55,7 @@ pub struct Trajectory {
     pub rows: Vec<Row>,
     /// The object is hidden during a step that lasts longer than this.
     pub max_gap: Nanos,
-    /// A step of more metres than this is a jump and not a glide.
+    /// If a step covers more metres than this, the object waits and then jumps, and does not glide.
     pub max_step: f32,
     /// The sorted indices of the rows that have a gap before them, however short their step.
     pub breaks: Vec<u32>,

@@ -72,7 +72,8 @@ impl Font {
         FONT.clone()
     }
 
-    /// Returns whether the font can show a letter without `.notdef`. Shaping synthesises some unmapped ones, such as spaces.
+    /// Returns whether the font can show a letter without `.notdef`. Shaping synthesises some unmapped ones, such as
+    /// spaces.
     pub fn has(&self, letter: char) -> bool {
         let is_mapped = self.scaler.font().charmap().map_unicode(letter).is_some_and(|glyph| glyph.to_u32() != 0);
         is_mapped || self.shape_alone(letter).is_ok_and(|shaped| shaped.iter().all(|glyph| !glyph.is_missing))

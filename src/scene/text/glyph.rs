@@ -7,7 +7,8 @@ use skrifa::{DrawMemory, GlyphId, PathSink, ScalerFont};
 use crate::weight::weigh_fields;
 use crate::{Error, ErrorKind, Result, limits};
 
-/// The most ems by which quadratics may differ from the cubic that they replace. It is 0.1 pixels at 1,000 pixels an em.
+/// The most ems by which quadratics may differ from the cubic that they replace. It is 0.1 pixels at 1,000 pixels an
+/// em.
 const TOLERANCE: f64 = 1e-4;
 
 #[derive(Debug)]

@@ -84,7 +84,8 @@ fn alignment(align: Align) -> f32 {
     f32::from(align as u8) / 2.0
 }
 
-/// Returns the range of glyphs on each line. Lines break where Unicode allows (UAX #14), or inside a word that fits no line.
+/// Returns the range of glyphs on each line. Lines break where Unicode allows (UAX #14), or inside a word that fits no
+/// line.
 fn wrap(text: &str, glyphs: &[Shaped], most_width: f32) -> Vec<Range<usize>> {
     let breaks: Vec<_> = unicode_linebreak::linebreaks(text).map(|(byte, _)| byte).collect();
     let is_space = |glyph: &Shaped| text.get(glyph.cluster..).is_some_and(|rest| rest.starts_with(' '));

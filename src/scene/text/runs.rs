@@ -20,7 +20,8 @@ pub struct Run {
     pub bytes: Range<usize>,
     pub level: Level,
     pub font: Arc<Font>,
-    /// The run's script. It is `None` while the run has only characters that all scripts share, such as spaces and digits.
+    /// The run's script. It is `None` while the run has only characters that all scripts share, such as spaces and
+    /// digits.
     script: Option<Script>,
 }
 
@@ -47,7 +48,8 @@ pub fn split(paragraph: &str, fonts: Fonts<'_>) -> Vec<Run> {
 }
 
 impl Fonts<'_> {
-    /// Chooses a letter's font. A combining mark or a joiner prefers the `previous` font, to be shaped with its base letter.
+    /// Chooses a letter's font: the text's own, or else the `previous` letter's, or else a fallback. A combining mark
+    /// or a joiner tries the `previous` font first, so that it is shaped with its base letter.
     fn choose(self, letter: char, script: Script, previous: Option<&Arc<Font>>) -> Arc<Font> {
         let preferred =
             if script == Script::INHERITED { [previous, Some(self.own)] } else { [Some(self.own), previous] };
