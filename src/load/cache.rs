@@ -11,7 +11,7 @@ use crate::weight::Weigh;
 /// The assets of one kind, keyed by `Files::identity`.
 pub struct Cache<T> {
     pub loaded: HashMap<PathBuf, Lease<T>>,
-    /// The assets whose headers have been read ahead, and which are still to be decoded.
+    /// The assets whose sizes `Library::check_room` has read before their first use, and which are still to be decoded.
     pub measured: HashMap<PathBuf, Measured<T>>,
 }
 

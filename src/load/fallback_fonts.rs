@@ -24,7 +24,7 @@ struct Face {
     font: OnceLock<Option<Arc<Font>>>,
 }
 
-/// Returns a font that draws a character. The first character that no font has gets a warning.
+/// Returns a font that draws a character, or `None` if no font does. The first such failure logs a warning.
 pub fn find(letter: char) -> Option<Arc<Font>> {
     static WARNING: Once = Once::new();
     let font = Font::built_in().ok().filter(|font| font.draws(letter)).or_else(|| SYSTEM.find(letter));

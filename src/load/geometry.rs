@@ -65,7 +65,7 @@ fn read_indices(indices: &Numbers, vertices: usize) -> Result<Vec<u32>> {
     indices.rows::<3>()?.as_flattened().iter().enumerate().map(read).collect()
 }
 
-/// Returns an optional list as one row for each vertex, or as no rows.
+/// Returns an optional list as `N` numbers for each vertex. The result is empty if the list is absent or empty.
 fn vertex_attribute<const N: usize>(list: &Patch<Numbers>, vertices: usize) -> Result<&[[f32; N]]> {
     let rows = list.get().map_or(Ok(&[][..]), Numbers::rows)?;
     check_vertices(rows.len(), vertices).map(|()| rows)

@@ -12,13 +12,14 @@ const FEWEST_TRIANGLES: usize = 64;
 const COARSEST_TRIANGLES: f32 = 12.0;
 /// The most triangles at one vertex of a mesh that gets levels. The simplifier's time grows with the square of this.
 const MOST_TRIANGLES_AT_A_VERTEX: u32 = 1024;
-/// The simplifier's weights for attributes. A change of one in an attribute counts as a move of this many triangle
-/// widths.
+/// The simplifier's weights for normals, colours and skinning. A change of one in such an attribute counts as a move of
+/// this many triangle widths.
 const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 4.0;
 const SKIN_WEIGHT: f32 = 0.5;
 
-/// Adds levels to a finished mesh. Open edges keep all their vertices, so meshes that meet there never crack apart.
+/// Adds levels to a mesh that has been through `Mesh::finished`, if `can_simplify` accepts it. Open edges keep all
+/// their vertices, so meshes that meet there never crack apart.
 pub fn with_levels(mesh: Mesh) -> Mesh {
     Mesh { levels: if can_simplify(&mesh) { levels(&mesh) } else { Vec::new() }, ..mesh }
 }
@@ -92,7 +93,8 @@ impl Attributes {
     fn of(mesh: &Mesh) -> Self {
         let skin: Vec<_> =
             mesh.joints.iter().zip(&mesh.weights).map(|(&joints, &by)| skin_signature(joints, by)).collect();
-        // A texture that slides by a triangle's worth of UV has moved by that triangle's width.
+        // A set's weight is one over its mean edge length in UV, so that a UV error of one edge counts as a move of one
+        // triangle width.
         let uv_weight = |set: usize| {
             let uv = |vertex: u32| mesh.uvs[set].get(vertex as usize).copied().unwrap_or_default();
             let edges = mesh.indices.as_chunks::<3>().0.iter().map(|&[a, b, _]| uv(a).distance(uv(b)));
@@ -145,8 +147,8 @@ impl<'a> Surface<'a> {
         Self { indices: &mesh.indices, positions, tree: TriangleTree::new(&mesh.indices, positions), corners }
     }
 
-    /// Returns the Hausdorff distance to a level, which is the farthest that either surface is from the other. It
-    /// returns `least` if that is greater.
+    /// Estimates the Hausdorff distance to a level from sampled points. That is the farthest that either surface is
+    /// from the other. It returns `least` if that is greater.
     fn distance_to(&self, level: &[u32], least: f32) -> Option<f32> {
         let positions = self.positions;
         let lost = TriangleTree::new(level, positions).farthest(level, positions, &self.corners, least)?;

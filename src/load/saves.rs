@@ -24,7 +24,7 @@ pub enum SaveMode {
     /// Saves go to the disk, and each file's original contents are kept, so that a repeat of the run can start from
     /// them.
     OnDiskWithOriginals(Arc<Mutex<Contents>>),
-    /// Saves stay in memory, and one that is not there is read from the disk.
+    /// Saves are written only to memory. A save that is not in memory is read from the disk.
     InMemory(Contents),
 }
 
@@ -95,8 +95,8 @@ impl Saves {
         Ok(json?.map(|json| (path, json)))
     }
 
-    /// Returns the path of a save. The name must be valid on every system, so that saves can be carried from one to
-    /// another.
+    /// Returns the path of a save. A name with a character that any common system forbids is refused everywhere, so
+    /// that saves can be carried from one system to another.
     fn path_of(&self, name: &str) -> Result<PathBuf> {
         let is_odd = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
         if name.is_empty() || name.len() > limits::SAVE_NAME_BYTES || name.contains(is_odd) {
@@ -118,7 +118,8 @@ fn read_file(path: &Path) -> Result<Option<String>> {
     Files::disk().text(path, limits::SAVE_BYTES).map(Some)
 }
 
-/// Refuses a save that is a link, a pipe or a device. A link could lead out of the folder, and a pipe could block for ever.
+/// Refuses a save that is a link, a pipe or a device. A link could lead out of the folder, and a pipe could block for
+/// ever.
 fn refuse_special_file(path: &Path) -> Result<()> {
     if fs::symlink_metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir()) {
         return Err(Error::new(ErrorKind::File, "a save cannot be a link or a device").at(path.display()));

@@ -59,7 +59,8 @@ fn translate(path: &Path, text: &str) -> Result<MaterialShader, Fault> {
     // The built-in types come last, so that the user's lines keep their numbers.
     let source = format!("{text}\n{}", built_in("struct "));
     let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| {
-        // Of two spans, one may be in the built-in part. If the only span is there, the user's text was cut off.
+        // The error is placed at its first span in the user's text. If all its spans are in the built-in types, the
+        // user's text ended too soon and the parser ran on into them.
         let mut spans = error.labels().map(|(span, _)| span);
         let own = error.labels().find(|(span, _)| span.to_range().is_some_and(|span| span.start < text.len()));
         match (own, spans.next()) {
@@ -93,8 +94,8 @@ fn translate(path: &Path, text: &str) -> Result<MaterialShader, Fault> {
     Ok(MaterialShader { hash, path: path.to_owned(), source: source.into(), displaces, paints })
 }
 
-/// Checks that naga can parse the WGSL that it wrote, as the device will have to. That has a bracket for each operator,
-/// and naga's parser limits nesting.
+/// Checks that naga can parse the WGSL that it wrote, as the device will have to. The writer puts brackets round every
+/// operation, so a long expression can pass the parser's limit on nesting.
 fn check_readable(written: &str) -> Result<(), Fault> {
     naga::front::wgsl::parse_str(written).map(drop).map_err(|error| {
         let advice = "if an expression is very long, split it with `let`";

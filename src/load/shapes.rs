@@ -30,7 +30,8 @@ pub fn mesh(shape: Shape) -> Mesh {
             cap(&mut mesh, Vec3::NEG_Y);
         }
         Shape::Cone => {
-            // With one row, the tip's normal would smear facets all the way down to the base.
+            // The side has three rings of cells. With one, the normals at the tip would show facets all the way down to
+            // the base.
             grid(&mut mesh, [SIDES, 3], |uv| {
                 let position = outward(uv.x) * 0.5 * uv.y + Vec3::Y * (0.5 - uv.y);
                 (position, (outward(uv.x) + Vec3::Y * 0.5).normalize())

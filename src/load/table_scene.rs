@@ -22,7 +22,8 @@ const FILL: f32 = 0.86;
 const CELLS: f32 = 10.0;
 /// The rough number of points in all routes together.
 const ROUTE_POINTS: usize = 20_000;
-/// The most objects in a table whose routes are drawn.
+/// If a table has more objects than this, no routes are drawn. A route is a faint line along an object's whole
+/// trajectory.
 const MOST_ROUTES: usize = 1000;
 /// The keys whose column may be negated.
 const COLUMN_KEYS: [&str; 9] = ["x", "y", "z", "latitude", "longitude", "altitude", "heading", "yaw", "rotation"];
@@ -79,7 +80,8 @@ pub fn table_scene(
     let mut keys = Tracks::new().clock(true).legend(true).size(size).trail(fitting_trail(table, extent));
     keys.merge(&given);
 
-    // Heights that are small beside the table's extent are taken to be above a ground at zero.
+    // The ground is at a height of zero if the lowest position is above zero by no more than the table's extent, and
+    // otherwise at the lowest position. It is then lowered by half a marker.
     let least = low.y;
     let zero = -table.offset.y;
     let level = if (zero..=zero + extent).contains(&least) { zero } else { least } - size / 2.0;
@@ -129,8 +131,9 @@ fn placed(node: Node, table: &Table, position: Vec3) -> Node {
     Node { position: Patch::Set(table.offset.as_dvec3() + position.as_dvec3()), ..node }
 }
 
-/// Returns a trail length in seconds. It is the time in which an object crosses a seventh of the table, or all of it if
-/// there are few objects, and is limited to as many rows as are quick to draw.
+/// Returns a trail length in seconds. It is the time in which an object at the mean speed crosses a seventh of the
+/// table's extent, or all of it if there are under five objects. It is limited to a third of the table's duration and
+/// to about 50,000 rows in all trails, but covers at least one step within `PATH_SECONDS`.
 fn fitting_trail(table: &Table, extent: f32) -> f32 {
     let mut metres = 0.0;
     let mut seconds = 0.0;

@@ -56,7 +56,7 @@ impl ColorCell {
 #[derive(Default)]
 pub struct Coloring {
     is_by_id: bool,
-    /// If rows are coloured by speed, this is the longest step that has a speed, in metres. A longer step is a jump.
+    /// The table's `max_step` in metres, if rows are coloured by speed. A longer step is a jump, and has no speed.
     speed_max_step: Option<f64>,
     /// The colour of each text, by its index.
     text_colors: Vec<Color>,

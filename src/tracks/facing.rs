@@ -12,7 +12,8 @@ use super::source::Tally;
 use crate::keys::{Axis, Choice, Tracks};
 use crate::scene::facing;
 
-/// An interpretation agrees with the direction of travel if the mean cosine between the two is above this.
+/// A way of reading the rotations agrees with the direction of travel if the mean cosine between the facing that it
+/// gives and that direction is above this.
 const AGREEMENT: f32 = 0.7;
 /// The sine of the steepest slope that an object tilts to follow. On a steeper one it stays level, as a drone does.
 const STEEPEST_TILT: f32 = 0.5;
@@ -64,7 +65,8 @@ pub fn in_world(enu: DVec3) -> DVec3 {
     DVec3::new(enu.x, enu.z, -enu.y)
 }
 
-/// Returns the direction to face on a step, given the direction that was faced before it.
+/// Returns the direction to face on a step, which is the move from one row to the next. `before` is the direction that
+/// was faced until then, and is kept if the step has no length.
 pub fn along(step: Vec3, before: Vec3) -> Vec3 {
     let Some(direction) = step.try_normalize() else { return before };
     let level = direction.with_y(0.0);
@@ -97,8 +99,8 @@ pub fn settle(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
     plan.angle.as_ref().and_then(|angle| settle_angle(log, angle)).map_or(Facing::Travel, Facing::Angle)
 }
 
-/// Returns the world direction of each sampled step that is roughly horizontal, with the rotation that its first row
-/// records.
+/// Returns the world direction of each sampled step that is roughly horizontal and whose first row records a rotation,
+/// with that row's `Extra`.
 fn travels(log: &Log) -> Vec<(Vec3, &Extra)> {
     let steps = sampled_steps(&log.objects).into_iter().filter_map(|[from, to]| {
         let direction = in_world(to.position - from.position).try_normalize()?.as_vec3();
@@ -125,7 +127,8 @@ fn settle_body_axes(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
     let guess = Axis::VALUES.iter().copied().find(|axis| agreement(axis) > AGREEMENT).unwrap_or(Axis::X);
     let forward = keys.forward.get().copied().unwrap_or(guess);
 
-    // The body's up is the table's own, unless another of its axes clearly points up more.
+    // Of the body's axes that are perpendicular to `forward`, the one that points up most on average is its up. The
+    // axis that is up in the table's own frame gets a bonus, so that it wins unless another is clearly better.
     let logged = Vec::from_iter(
         log.extras.iter().step_by(log.extras.len().div_ceil(2000).max(1)).filter(|extra| extra.rotation.is_finite()),
     );
@@ -140,7 +143,8 @@ fn settle_body_axes(log: &mut Log, plan: &Plan, keys: &Tracks) -> Facing {
     Facing::Quaternion { world_from_frame, forward: forward.vector(), up }
 }
 
-/// Finds the convention and unit of a column of angles. Returns `None` if a doubtful column disagrees with the travel.
+/// Finds the convention and unit of a column of angles. Returns `None` if the column `needs_proof`, and does not agree
+/// with the direction of travel.
 fn settle_angle(log: &mut Log, angle: &Angle) -> Option<AngleReading> {
     empty_unknown_angles(log);
     let degree = 1.0_f32.to_radians();
@@ -181,8 +185,9 @@ fn settle_angle(log: &mut Log, angle: &Angle) -> Option<AngleReading> {
     Some(reading)
 }
 
-/// Clears the angles that stand for an unknown heading: AIS writes 511, and phones write −1. If there are over two
-/// distinct such values, the angle counts whole turns and is left alone.
+/// Clears the angles that stand for an unknown heading. Those are angles beyond ±360, such as AIS's 511, and the −1
+/// that phones write in a column that is otherwise in compass degrees. If there are over two distinct such values, the
+/// column counts whole turns and is left alone.
 fn empty_unknown_angles(log: &mut Log) {
     let angles = || log.extras.iter().map(|extra| extra.rotation.x);
     let is_compass =

@@ -36,7 +36,8 @@ pub fn all(source: &Source<'_>, sample: &Sample, plan: &Plan, notes: Notes) -> R
     let unvisited = source.read(Some(&columns), &mut |record| gatherer.add(record, &columns).map(|()| true))?;
     gatherer.flush_waiting_rows();
     let Gatherer { mut log, incomplete, off_the_globe, first_off_the_globe, nameless, cut_off, entries, .. } = gatherer;
-    // If most rows are off the globe, the unit is wrong, and not the receiver.
+    // If most rows are out of range, the unit is probably wrong, which is an error. AIS's `NOT_AVAILABLE` rows alone do
+    // not cause it.
     if off_the_globe.count > entries as u64
         && let Some((line, error)) = first_off_the_globe
     {
@@ -67,7 +68,7 @@ struct Gatherer<'a> {
     has_extras: bool,
     /// The number of the file's records that have been read.
     records: u32,
-    /// The number of objects' rows so far. A record of a wide table holds several.
+    /// The number of rows that have been added to objects so far. A record of a wide table gives several.
     entries: usize,
     /// The fewest cells that a record has had.
     narrowest: usize,
@@ -168,8 +169,9 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    /// Returns whether a last line with no line break is cut off. It is if it lacks cells or decimals that all other
-    /// lines have, or if it ends in part of a time.
+    /// Returns whether a last line with no line break is cut off. It is if it has fewer cells than every earlier line,
+    /// if its last cell has fewer decimals than the rest of that column all have, or if it ends in part of a time. It
+    /// is not if the plan reads nothing from its last cell onward, or if under two records precede it.
     fn is_cut_off(&self, record: &Record<'_>, columns: &[usize]) -> bool {
         let last = record.row.len() - 1;
         let cell = record.row.cell(last).to_string();
@@ -193,8 +195,8 @@ impl<'a> Gatherer<'a> {
         time.read(cell).map_err(|fault| record.fault_in(time.columns[0], cell, &fault))
     }
 
-    /// Returns whether a position is usable. One off the globe is how some receivers report having no fix, and is
-    /// skipped. One beyond `MOST_METRES` is an error.
+    /// Returns whether a position is usable. A latitude or a longitude that is out of range is how some receivers
+    /// report having no fix, so it is tallied and gives false. A length beyond `MOST_METRES` is an error.
     fn is_in_range(&mut self, record: &Record<'_>, layout: usize, position: DVec3) -> Result<bool> {
         let limits = if self.plan.space == Space::Degrees {
             DVec3::new(360.0, 90.0, MOST_METRES)

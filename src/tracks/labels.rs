@@ -1,4 +1,4 @@
-//! The cells of the `label_by` column, as they are kept while a table is read.
+//! Keeps the cells of the `label_by` column while a table is read.
 
 use std::fmt::Write;
 

@@ -1,4 +1,4 @@
-//! The form that a table has after it is read and before it becomes trajectories.
+//! Defines `Log`, which holds a table after it is read and before it becomes trajectories.
 
 use std::collections::HashMap;
 
@@ -21,7 +21,7 @@ pub struct Log {
     /// The index of each distinct text in the `color_by` column.
     pub texts: HashMap<String, u32>,
     pub labels: LabelColumn,
-    /// The name of each period.
+    /// The value in the `period` column of each period, such as a half of a match.
     pub periods: Vec<String>,
     /// The text of the file's cells, which is kept for inspection.
     pub cells: Cells,
@@ -29,7 +29,7 @@ pub struct Log {
     pub line_shifts: Runs<i64>,
     /// Each record's offset from UTC.
     pub offsets: Runs<Option<Offset>>,
-    /// Each record's segment.
+    /// Each record's `Record::segment`, such as the number of its GPX `trkseg`.
     pub segments: Runs<u32>,
     pub notes: Notes,
 }

@@ -8,17 +8,18 @@ use crate::scene::{DAY, Nanos, TimeKind};
 
 /// Tracks the day while a file's times of day are read in the order written.
 pub struct Midnight {
-    /// The period after which the clock starts again. It is a day, or an hour for minutes and seconds.
+    /// The time after which the clock starts again. It is a day, or an hour for minutes and seconds.
     cycle: Nanos,
-    /// The factor that is −1 for a file that runs backward in time, and otherwise 1. The times in `seen` are multiplied
-    /// by it.
+    /// The file's direction in time, which is 1 for forward and −1 for backward. The times in `seen` are multiplied by
+    /// it.
     direction: Nanos,
     /// The time of the previous row, and the range of all times so far.
     seen: Option<(Nanos, RangeInclusive<Nanos>)>,
 }
 
 impl Midnight {
-    /// Returns `None` if the times have dates, or if the rows are too disordered for the day to be inferred.
+    /// Returns `None` if the times are not times of day, if the sample shows that the clock does not wrap, or if the
+    /// rows are too disordered for the day to be inferred.
     pub fn new(sample: &Sample, time: &TimeColumn) -> Option<Self> {
         if time.reader.kind(None) != TimeKind::TimeOfDay {
             return None;
@@ -28,7 +29,8 @@ impl Midnight {
         let read = |row| time.read(time.cell(|column| Cell::Text(sample.cell(row, column)), &mut joined)).ok()?;
         let times = Vec::from_iter((0..sample.rows()).filter_map(read).map(|parsed| parsed.time));
         let latest = *times.iter().max()?;
-        // The clock of a sports match resets to 0 without coming near the hour, and that is not a wrap.
+        // A clock that reaches a whole cycle does not wrap. Nor does one of minutes and seconds that stays under 59:00,
+        // such as a match's clock that resets for each half.
         if latest >= cycle || (cycle < DAY && latest < cycle - cycle / 60) {
             return None;
         }
@@ -60,8 +62,9 @@ impl Midnight {
         self.direction * dated
     }
 
-    /// Returns the occurrence of `time` that follows `last`. A time that falls back by over half a cycle is in the next
-    /// cycle.
+    /// Returns the occurrence of `time` that goes with a previous row at `last`. A time that falls back by over half a
+    /// cycle is in the next cycle. One that is just before the wrap, and within `slack` behind `last`, is in the
+    /// previous cycle.
     fn after(&self, last: Nanos, time: Nanos) -> Nanos {
         let ahead = (time - last).rem_euclid(self.cycle);
         let has_fallen = time.rem_euclid(self.cycle) < last.rem_euclid(self.cycle);

@@ -10,6 +10,14 @@
 //! | `geodesy` | degrees | metres |
 //! | `plausibility` and `facing` | the motion | the units and axes that agree with it |
 //! | `trajectories` | rows | the `Table` that is played |
+//!
+//! These modules use a few terms:
+//!
+//! - A *record* is one row of the file. From `gather` on, a *row* is one object's position at one time.
+//! - A *wide* table has columns for several objects in each record, so that a record gives several rows.
+//! - An object's *step* is its move from one row to the next.
+//! - A *period* is a part of a table in which time starts again, such as a half of a match.
+//! - A *stray* is a row whose position or time is impossibly far from those of the other rows.
 
 mod colors;
 mod columns;

@@ -15,15 +15,15 @@ const AIRLINER_SPEED: f64 = 350.0;
 /// The start of 1990. A clock that counts from its machine's start does not reach it, so a later time is probably a
 /// real date.
 const FIRST_LIKELY_DATE: Nanos = 631_152_000 * SECOND;
-/// The altitudes that an aeroplane can have only in feet. None in service flies above the start in metres, or above the
-/// end in feet.
+/// The altitude values that suggest feet. No aeroplane in service flies above 16,000 m, or above 70,000 ft.
 const ONLY_FEET: std::ops::Range<f64> = 16_000.0..70_000.0;
-/// The speeds of an aeroplane, in metres a second. Balloons and rockets do fly that high in metres, but are slower or
-/// faster.
+/// The speeds of an aeroplane, in metres a second. Balloons and rockets do reach `ONLY_FEET` in metres, but are slower
+/// or faster than this.
 const AEROPLANE_SPEEDS: std::ops::Range<f64> = 60.0..700.0;
 
-/// Decides the unit of altitude, and refuses an assumed unit of time that gives impossible speeds. The positions must
-/// already be in metres.
+/// Decides the unit of altitude, and refuses an assumed unit of time that gives implausible speeds or could be a
+/// spreadsheet's days. With a stated unit, an impossible speed is only a warning. The positions must already be in
+/// metres.
 pub fn check(log: &mut Log, plan: &Plan) -> Result<()> {
     settle_altitude_unit(log, plan);
     let speeds = moving_speeds(&log.objects);
@@ -38,7 +38,8 @@ pub fn check(log: &mut Log, plan: &Plan) -> Result<()> {
         |why: String| Err(Error::bad_value(format!("nothing states the unit of its times, and {why}; {advice}")));
 
     if let Certainty::MayBeDays { is_likely } = plan.time_certainty {
-        // On the globe, an ordinary speed shows that the times are seconds.
+        // If the table is in degrees, an ordinary speed and at least 0.05 s between rows show that the times are
+        // seconds.
         let are_seconds =
             plan.space == Space::Degrees && usual > 0.0 && !is_faster_than(AIRLINER_SPEED) && step >= 0.05;
         if (is_likely && !are_seconds) || is_faster_than(AIRLINER_SPEED) {
@@ -46,7 +47,8 @@ pub fn check(log: &mut Log, plan: &Plan) -> Result<()> {
         }
     }
     if plan.time_certainty != Certainty::Stated {
-        // Something that is tracked over years may really creep, so a likely date allows a lower speed.
+        // A very low speed suggests the wrong unit. But something that is tracked for years may really be that slow, so
+        // times that look like real dates get a lower threshold.
         let slowest = if log.objects[0].rows[0].time >= FIRST_LIKELY_DATE { 1e-4 } else { 0.01 };
         let creeps = step >= 5.0 && quantile(speeds, 0.9).is_some_and(|speed| speed < slowest);
         if creeps || is_faster_than(ORBITAL_SPEED) {

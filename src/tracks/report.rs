@@ -77,7 +77,7 @@ fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Formats a number to three significant figures, or as a whole number if it is larger.
+/// Formats a number to three significant figures. One with more than three digits before the point keeps them all.
 pub fn rounded(value: f64) -> String {
     let decimals = if value.is_normal() { (2.0 - value.abs().log10().floor()).clamp(0.0, 12.0) as usize } else { 0 };
     let text = format!("{value:.decimals$}");

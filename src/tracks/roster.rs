@@ -13,10 +13,11 @@ use super::source::{Cell, Row};
 use crate::limits::{NAME_BYTES, TABLE_OBJECTS};
 use crate::{Error, Result};
 
-/// The most keys in a roster. Each object has its own key in each period, and its id may be spelt in several ways.
+/// The most entries in `Roster::keys`. Each object has one in each period, and more if the file writes its id in
+/// several Unicode forms.
 const MOST_KEYS: usize = 8 * TABLE_OBJECTS;
 
-/// A layout's index, with a row's id and period as the file spells them.
+/// What a row's object is looked up by: its layout's index, and its cells of id and period as the file has them.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key<'a> {
     Integer(usize, i64),
@@ -115,8 +116,8 @@ impl Roster {
     }
 }
 
-/// Returns an object's name, which is the cells of its id and its layout's name, joined by spaces and normalised to
-/// Unicode's form C.
+/// Returns an object's name. It is the cells of its id, and then its layout's name unless the layout `has_own_id`,
+/// joined by spaces and normalised to Unicode's form C. An object with neither is named `1`.
 fn name_of(row: Row<'_>, layout: &Layout) -> String {
     let cells = layout.id.iter().map(|&column| row.cell(column).to_string());
     let mut parts = Vec::from_iter(cells);

@@ -1,4 +1,5 @@
-//! The form of a row while a table is read, and statistics of many rows that a few wrong ones cannot sway.
+//! Defines the rows and objects of a table that is being read, and statistics of them that a few wrong rows cannot
+//! sway.
 
 use glam::DVec3;
 
@@ -12,8 +13,8 @@ const METRES_IN_A_DEGREE: f64 = 111_320.0;
 #[derive(Clone, Copy, Debug)]
 pub struct RawRow {
     pub time: Nanos,
-    /// The position to the east, to the north and up, in the table's `Space`. A missing height is NaN until it is
-    /// filled.
+    /// The position, in the table's `Space` until `geodesy` converts it to metres. Until `repair` runs, it is in the
+    /// table's own axes and a missing height is NaN. After that, its axes are east, north and up.
     pub position: DVec3,
     /// The index of the file's record that the row was read from.
     pub record_index: u32,
@@ -31,7 +32,8 @@ impl RawRow {
 #[derive(Default)]
 pub struct Object {
     pub id: String,
-    /// The index of the object's period in `Log::periods`. Until `repair` joins the periods, an id has one object in each.
+    /// The index of the object's period in `Log::periods`. Until `repair` joins the periods, an id has one object in
+    /// each.
     pub period: usize,
     pub rows: Vec<RawRow>,
 }

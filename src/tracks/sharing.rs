@@ -58,7 +58,8 @@ impl SharedTimes {
         has_evidence && self.collisions * 20 >= self.rows && self.leading_on * 2 > self.shared_times
     }
 
-    /// Returns whether the rows must belong to more than one object.
+    /// Returns whether the rows are a crowd, which means that they must belong to more than one object. That is so if a
+    /// quarter of the distinct rows, and at least two, are collisions that a coarse clock does not explain.
     pub fn is_crowd(&self) -> bool {
         self.collisions >= 2 && self.collisions * 4 >= self.rows - self.repeats && !self.is_coarse()
     }

@@ -99,7 +99,7 @@ impl<'a> Row<'a> {
     }
 }
 
-/// One row of the file, with where it stands.
+/// One row of the file, with its header and its place in the file.
 pub struct Record<'a> {
     /// The file's header. In JSON it can gain columns from one record to the next.
     pub header: &'a Header,
@@ -125,7 +125,8 @@ pub type Visit<'a> = &'a mut dyn FnMut(&Record<'_>) -> Result<bool>;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     pub count: u64,
-    /// The number of the first of these rows.
+    /// The least line number or record index among these rows. `Notes::warn_of` takes the first kind, and
+    /// `Log::warn_of` the second.
     pub first: u64,
 }
 

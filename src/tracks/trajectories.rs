@@ -15,7 +15,8 @@ use crate::keys::{Tracks, Up};
 use crate::scene::{Calendar, Labels, Nanos, Row, SECOND, Table, Trajectory, far_offset};
 use crate::{Error, Result, limits};
 
-/// A step that lasts this many times an object's median step is a gap, unless `max_gap` is given.
+/// A step that lasts over this many times an object's median step is a gap, during which the object is hidden.
+/// The `max_gap` key replaces this rule.
 const GAP: Nanos = 10;
 
 /// What the earlier steps found out about the whole table.
@@ -136,7 +137,8 @@ impl TrajectoryBuilder<'_> {
             colors,
         };
         self.set_rotations(&mut trajectory, &object.rows);
-        // Collecting from the raw rows reuses their memory, which the allocator would not hand to another thread.
+        // The finished rows are copied into the raw rows' allocation, which `collect` reuses. If that memory were freed
+        // instead, the allocator would not hand it to another thread.
         trajectory.rows = object.rows.into_iter().zip(&trajectory.rows).map(|(_, &row)| row).collect();
         trajectory.rows.shrink_to_fit();
         (trajectory, step)

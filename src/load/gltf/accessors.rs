@@ -60,8 +60,8 @@ pub fn finite(number: f64) -> Result<f32> {
     Err(invalid(format!("{number:e} is not a finite number within ±{MAGNITUDE:e}")))
 }
 
-/// Converts a number that only affects shading, and replaces a bad one by zero. Exporters leave NaN normals and UVs on
-/// degenerate triangles.
+/// Converts a number such as a normal, a UV or a joint's weight, and replaces it by zero unless it is finite and in
+/// range. Exporters leave NaN normals and UVs on degenerate triangles.
 pub fn finite_or_zero(number: f64) -> Result<f32> {
     Ok(if number.abs() <= MAGNITUDE.into() { number as f32 } else { 0.0 })
 }

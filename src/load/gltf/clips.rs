@@ -37,8 +37,8 @@ impl Reader<'_> {
         animations.indices().map(clip).collect()
     }
 
-    /// Converts a glTF channel, usually to one `Channel`. A node that is not kept gets none, and morph weights get
-    /// one for each instance of the mesh.
+    /// Converts a glTF channel, usually to one `Channel`. Morph weights give one for each instance of the mesh. The
+    /// result is empty if the node is not kept, the property is unknown, or there are no keyframes or no morph targets.
     fn channels(
         &self,
         animation: &json::Animation,

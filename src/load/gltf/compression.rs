@@ -13,7 +13,7 @@ use super::document::extension;
 use super::{Reader, at_most, invalid};
 use crate::{Result, limits};
 
-/// The object of a buffer view's meshopt extension.
+/// The JSON of a buffer view's meshopt extension.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meshopt {

@@ -139,8 +139,8 @@ pub fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((&json[..json_length], binary))
 }
 
-/// Drops `extras`, which may hold anything; makes `3.0` an integer, as JSON Schema has it; and
-/// clamps numbers, so that no later sum overflows and every float is finite.
+/// Removes `extras`, which may hold anything. Turns a number such as `3.0` into an integer, since JSON Schema counts it
+/// as one. Clamps numbers to `MAGNITUDE`, so that no later sum overflows and every float is finite.
 fn sanitize(value: &mut Value) {
     match value {
         Value::Object(object) => {

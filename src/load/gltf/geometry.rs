@@ -52,7 +52,8 @@ pub fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
     }
 }
 
-/// Makes each tangent a unit vector with a sign of ±1, whatever it was.
+/// Normalises each tangent, and sets its handedness `w` to ±1. A zero tangent becomes any direction that is
+/// perpendicular to its normal.
 pub fn mend_tangents(tangents: &mut [Vec4], normals: &[Vec3]) {
     for (tangent, normal) in tangents.iter_mut().zip(normals) {
         let direction = tangent.truncate().try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
@@ -132,8 +133,8 @@ fn gather<T: Copy>(values: &mut Vec<T>, sources: &[u32], budget: &Budget) -> Res
     Ok(())
 }
 
-/// Estimates the work of generating tangents, which compares every two triangles that meet at a vertex or at equal
-/// vertices.
+/// Estimates the work of generating tangents. The generator compares every two triangles that share a vertex, and
+/// vertices with the same position and UV count as one.
 fn adjoining_pairs(mesh: &Mesh, set: usize) -> usize {
     let mut corners = vec![0_usize; mesh.positions.len()];
     mesh.indices.iter().for_each(|&index| corners[index as usize] += 1);

@@ -14,7 +14,7 @@ use crate::keys::Alpha;
 use crate::limits::{self, MAGNITUDE};
 use crate::scene::{Factors, MapKind, MaterialInstance};
 
-/// The JSON pointer to each kind of texture within a material.
+/// The JSON pointer to each kind of texture within a material. `MapKind::Glossiness` is in `GLOSSY_MAPS` instead.
 const MAPS: [(MapKind, &str); MapKind::COUNT - 1] = [
     (MapKind::Color, "/pbrMetallicRoughness/baseColorTexture"),
     (MapKind::MetallicRoughness, "/pbrMetallicRoughness/metallicRoughnessTexture"),
@@ -105,7 +105,8 @@ impl<'a> Materials<'a> {
             named.extend(GLOSSY_MAPS);
         }
         if unlit {
-            // Lines and points with no normals still glow.
+            // `KHR_materials_unlit` turns emission off. Lines and points that are unlit only for lack of normals keep
+            // it.
             let emissive = if is_unlit { Vec3::ZERO } else { factors.emissive };
             factors =
                 Factors { color: factors.color, alpha_cutoff: factors.alpha_cutoff, emissive, ..Factors::default() };
@@ -141,7 +142,8 @@ impl<'a> Materials<'a> {
 /// Chooses the two `TEXCOORD_n` that a mesh keeps for this material, and renumbers the maps' UV sets to 0 and 1.
 fn assign_uv_sets(reader: &Reader, MaterialInstance { maps, factors, .. }: &mut MaterialInstance) -> AttributeNeeds {
     let mut named: BTreeSet<u32> = maps.iter().map(|map| map.uv_set).collect();
-    // A spare set goes to `TEXCOORD_0` or `TEXCOORD_1`, which a scene's own material may read.
+    // If the maps read fewer than two sets, `TEXCOORD_0` and then `TEXCOORD_1` fill the rest, since a scene may replace
+    // the material with one that reads them.
     for usual in [0, 1] {
         if named.len() < 2 {
             named.insert(usual);
@@ -162,7 +164,7 @@ fn assign_uv_sets(reader: &Reader, MaterialInstance { maps, factors, .. }: &mut 
     AttributeNeeds { uv_sets, tangents_for }
 }
 
-/// Reads a material's factors, and clamps each to the range that its specification gives.
+/// Reads a material's factors. Those that have a range in their specification are clamped to it.
 fn factors(material: &Value) -> Result<Factors> {
     let number = |pointer: &str, default: f32, most: f32| -> Result<f32> {
         Ok(field(material, pointer)?.unwrap_or(default).clamp(0.0, most))
@@ -207,8 +209,8 @@ fn factors(material: &Value) -> Result<Factors> {
     })
 }
 
-/// Converts a specular-glossiness material. That is exactly a fully reflective dielectric, tinted by the specular
-/// colour.
+/// Converts a specular-glossiness material. It becomes a dielectric of infinite `ior`, whose reflectance is therefore
+/// the specular colour.
 fn with_glossiness(factors: Factors, material: &Value) -> Result<Factors> {
     let pointer = |key: &str| format!("{GLOSSY}/{key}Factor");
     Ok(Factors {

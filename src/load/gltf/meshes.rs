@@ -28,7 +28,8 @@ pub struct Meshes<'a> {
     pub materials: Materials<'a>,
     /// The summary of each converted mesh, by its glTF index.
     summaries: HashMap<usize, Summary>,
-    /// The geometry by the accessors that it comes from, so that primitives which differ only in material share it.
+    /// The converted geometry, keyed by its accessors and its material's `AttributeNeeds`. Primitives that differ only
+    /// in material share it if their materials need the same attributes.
     geometry: HashMap<String, Arc<Mesh>>,
 }
 
@@ -141,8 +142,8 @@ impl Reader<'_> {
         if last as usize >= count {
             return Err(invalid(format!("index {last} is past its {count} vertices")));
         }
-        // Only the range of vertices in use is read, since many primitives may each use a short range of one long
-        // accessor.
+        // Without Draco, only the range of vertices in use is read, since many primitives may each use a short range of
+        // one long accessor.
         let used = if draco.is_some() { 0..count } else { first as usize..last as usize + 1 };
         indices.iter_mut().for_each(|index| *index -= used.start as u32);
         at_most(used.len(), limits::VERTICES, "vertices")?;

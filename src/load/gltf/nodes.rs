@@ -20,7 +20,7 @@ use crate::keys::{Camera, Light, LightKind};
 use crate::limits::{self, MAGNITUDE};
 use crate::scene::{Joint, Model, ModelNode, Pose, Skin};
 
-/// The indices in the model that one of the file's nodes became.
+/// The indices in `Model::nodes` of the nodes that were made from one of the file's nodes.
 #[derive(Clone)]
 pub struct NodeIndices {
     pub node: usize,
@@ -42,7 +42,7 @@ impl Reader<'_> {
     pub(super) fn scene(&self) -> Result<(Model, Vec<Option<NodeIndices>>)> {
         let forest = self.forest()?;
         let (skins, kept) = self.skins_and_kept_nodes(&forest)?;
-        // Each primitive of a node is drawn by itself, so it counts as a node.
+        // Each primitive is a separate draw, so a node or an instance counts once for each of its primitives.
         let node_budget = Budget::new(limits::NODES, "nodes, instances and their primitives");
         let mut meshes = Meshes::default();
         let mut nodes = Vec::new();
@@ -262,7 +262,8 @@ fn bare_node(parent: Option<usize>, pose: Pose) -> ModelNode {
 
 fn pose(node: &json::Node) -> Pose {
     match &node.matrix {
-        // Some exporters write an identity matrix beside the parts that they animate.
+        // An identity matrix is ignored, since some exporters write one beside the translation, rotation and scale that
+        // they animate.
         Some(matrix) if *matrix != Mat4::IDENTITY.to_cols_array() => Pose::from_matrix(affine(matrix)),
         _ => Pose {
             position: node.translation.map_or(Vec3::ZERO, Vec3::from),

@@ -59,7 +59,8 @@ impl<'a> Textures<'a> {
         })
     }
 
-    /// Measures an image, queues it for decoding, and returns an empty placeholder for it.
+    /// Measures an image, queues it for decoding, and returns an empty placeholder for it. A missing file gives `None`
+    /// and a warning, or an error if `Files::is_strict` is set.
     fn image(&mut self, reader: &'a Reader, index: Index<json::Image>) -> Result<Option<Arc<Image>>> {
         if let Some(image) = self.images.get(&index.value()) {
             return Ok(image.clone());
@@ -82,7 +83,8 @@ impl<'a> Textures<'a> {
                 (None, Some(view)) => reader.view(view)?.to_vec(),
                 (None, None) => return Err(invalid("it has neither a `uri` nor a `bufferView`")),
             };
-            // Many images may lie in one large view, and each has a copy of it until it is decoded.
+            // Many images may name one large buffer view, and each keeps its own copy until it is decoded, so the copy
+            // counts against the budget if it is larger than the pixels.
             let copied = if uri.is_none() { bytes.len() } else { 0 };
             let (measured, warning) = images::measure_texture(bytes)?;
             if let Some(warning) = warning {

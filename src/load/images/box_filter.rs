@@ -44,8 +44,8 @@ impl BoxFilter {
     }
 }
 
-/// Makes a colour finite. Infinity becomes the largest half float, since a sun that overflowed was at least that
-/// bright, and NaN becomes zero.
+/// Makes a colour finite. Positive infinity becomes the largest half float, since a sun that overflowed was at least
+/// that bright. NaN and negative infinity become zero, and other values are clamped to `MAGNITUDE`.
 pub fn finite(color: Vec3) -> Vec3 {
     color.map(|light| match light {
         f32::INFINITY => f16::MAX.into(),

@@ -36,8 +36,8 @@ pub fn size(file: &[u8]) -> Result<(u32, u32)> {
     Ok((width, height))
 }
 
-/// Transcodes a texture to BC7 blocks if it has mipmaps and a size that a GPU accepts. Otherwise it is decoded to RGBA,
-/// since blocks cannot be resized or given mipmaps.
+/// Transcodes a texture to BC7 blocks if it has mipmaps, and its sides are multiples of 4 and within `TEXTURE_SIDE`.
+/// Otherwise it is decoded to RGBA, since blocks cannot be resized or given mipmaps.
 pub fn texture(file: Vec<u8>) -> Result<Image> {
     let is_basis =
         |basis: &Transcoder<'_>| matches!(basis.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr);

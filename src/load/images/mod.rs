@@ -1,5 +1,5 @@
-//! Reads textures, heightmaps and panoramas. A format is recognised by the file's contents, and an image is measured
-//! before it is decoded.
+//! Reads textures, heightmaps and panoramas. A format is recognised by the file's contents, except that a raw heightmap
+//! is known by its extension. An image's size is checked before its pixels are decoded.
 
 mod box_filter;
 mod heightmap;

@@ -13,7 +13,8 @@ const REACH: f32 = 0.105;
 const WIDEST: f32 = 0.044;
 /// The least share of all the panorama's light that a sun has.
 const LEAST_SHARE: f32 = 0.1;
-/// The fewest rows in which suns are looked for. With fewer, even one texel is not a small source.
+/// The least height of a panorama in which suns are looked for, in texels. Below it, even one texel covers too wide an
+/// angle to be a sun.
 const FEWEST_ROWS: u32 = 32;
 
 /// Removes the suns from a panorama's pixels, and returns them.

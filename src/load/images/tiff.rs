@@ -44,8 +44,8 @@ pub fn heightmap(file: &[u8]) -> Result<Heightmap> {
     }
     grid.fill_holes();
 
-    // An image's integer levels and fractions keep their own scale. Elevations are stretched from the lowest to the
-    // highest.
+    // Unsigned 8- and 16-bit samples with no no-data tag keep their own scale, and so do samples that all lie from 0 to
+    // 1. Anything else is an elevation model, which is stretched from its lowest cell to its highest.
     let range = match full_scale {
         Some(full_scale) if no_data.is_none() => 0.0..full_scale,
         _ if lowest >= 0.0 && highest <= 1.0 => 0.0..1.0,
@@ -63,7 +63,7 @@ fn no_data_value(reader: &mut Reader<'_>) -> Result<Option<f32>> {
 }
 
 /// Reads the first channel, with NaN where a strip or a tile is absent. Also returns the value of white, if the samples
-/// are 8- or 16-bit levels.
+/// are unsigned 8- or 16-bit integers.
 fn read_grid(reader: &mut Reader<'_>, [width, height]: [usize; 2]) -> Result<(Grid, Option<f32>)> {
     let sizes_tag = if reader.get_chunk_type() == ChunkType::Tile { Tag::TileByteCounts } else { Tag::StripByteCounts };
     let stored_bytes = reader.get_tag_u64_vec(sizes_tag).map_err(unreadable)?;

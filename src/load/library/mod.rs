@@ -36,12 +36,12 @@ pub struct Library {
     /// The bytes loaded since the last sweep for unused assets. A sweep visits every asset, so it runs only once this
     /// is large.
     admitted_bytes: usize,
-    /// The identity of each file, by its path as a key spells it.
+    /// The result of `Files::identity` for each path that has been asked for since the last sweep.
     identities: HashMap<PathBuf, PathBuf>,
     shapes: HashMap<Shape, Arc<Mesh>>,
     models: Cache<Model>,
     images: Cache<Image>,
-    /// The images that logic supplied. They cannot be read again, so they are never dropped.
+    /// The images that logic supplied. They cannot be read again, so a sweep keeps them even when they are unused.
     added_images: HashMap<PathBuf, Lease<Image>>,
     panoramas: Cache<Panorama>,
     fonts: Cache<Font>,
@@ -58,7 +58,7 @@ pub struct Library {
     grounds: HashMap<GroundKey, Weak<Ground>>,
 }
 
-/// The bits of a terrain's size, and the source of its heights.
+/// What identifies a terrain: its size as the bits of three floats, and the source of its heights.
 #[derive(PartialEq, Eq, Hash)]
 enum GroundKey {
     Heightmap([u32; 3], PathBuf),
@@ -133,8 +133,8 @@ impl Library {
         Ok(())
     }
 
-    /// Drops the unused assets of each cache that holds more than `most_bytes` of them. Returns the bytes that are then
-    /// free.
+    /// Drops the unused models, images, panoramas and fonts, from each cache that holds more than `most_bytes` of them.
+    /// Shaders are kept. Returns the bytes that are then free.
     fn forget_idle(&mut self, most_bytes: usize) -> usize {
         self.models.forget_idle(most_bytes);
         self.images.forget_idle(most_bytes);
@@ -241,7 +241,7 @@ impl Assets for Library {
         {
             return Ok(lease);
         }
-        // The last table is let go first, so that it does not count against the new one unless a world has it.
+        // The last table is released first, so that it counts against the memory limit only if a world still uses it.
         self.last_table = None;
         self.tables.retain(|(_, table)| table.strong_count() > 0);
         let table = crate::tracks::read(&self.files, &keys)?;

@@ -26,7 +26,8 @@ pub struct Source {
     text: String,
     head: Piece,
     batches: Vec<Piece>,
-    /// The span of each distinct value of a node key whose file is measured ahead.
+    /// The span of each distinct file name under one of `Node::MEASURED_KEYS`. These files' sizes are checked against
+    /// the memory limit before any of them is decoded.
     measured: Vec<(AssetKind, Range<usize>)>,
 }
 
@@ -109,7 +110,7 @@ impl Source {
         Ok(())
     }
 
-    /// Returns the files that nodes name and that are measured ahead, without parsing any node.
+    /// Returns the files that are named under `Node::MEASURED_KEYS`, without parsing any node.
     pub fn measured_files(&self) -> impl Iterator<Item = (AssetKind, PathBuf)> {
         self.measured.iter().filter_map(|(kind, span)| {
             let value = self.text[span.clone()].parse::<toml::Value>().ok()?;
@@ -183,7 +184,7 @@ struct Statement {
     span: Range<usize>,
     header: Option<Header>,
     tokens: usize,
-    /// The spans of the values of any keys whose files are measured ahead.
+    /// The spans of the values of any `Node::MEASURED_KEYS` in the statement.
     measured: Vec<(AssetKind, Range<usize>)>,
 }
 

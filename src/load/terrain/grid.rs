@@ -21,8 +21,8 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Builds the terrain. `finish` takes a tile and its vertices' fractions. It returns a plain mesh for a node with a
-    /// material, and a coloured mesh for a node without one.
+    /// Builds the terrain. `finish` takes a tile and its vertices' fractions. It returns a mesh with no vertex colours,
+    /// for a node with a material, and then one with vertex colours, for a node without.
     pub fn ground(&self, finish: impl Fn(Mesh, &[f32]) -> [Mesh; 2] + Sync) -> Ground {
         let [columns, rows] = self.cells.map(|cells| {
             let tiles = cells.div_ceil(TILE_CELLS).min(MOST_TILES);

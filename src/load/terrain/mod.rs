@@ -38,7 +38,7 @@ pub fn from_heightmap(size: Vec3, mut grey: Heightmap) -> Ground {
     Grid { size, cells: [columns - 1, rows - 1], fractions }.ground(|plain, heights| {
         let colors = heights.iter().zip(&plain.normals).map(|(&height, &normal)| color(height, normal)).collect();
         let colored = with_levels(Mesh { id: AssetId::unique(), colors, uvs: Default::default(), ..plain.clone() });
-        // UVs are linear over the ground, so the coloured mesh's levels of detail serve the plain mesh too.
+        // UVs are linear over the ground, so the coloured mesh's levels of detail also serve the uncoloured one.
         [Mesh { levels: colored.levels.clone(), ..plain }, colored]
     })
 }

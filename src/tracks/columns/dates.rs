@@ -77,7 +77,8 @@ impl DateFormats {
         }
     }
 
-    /// Rules out each format that does not fit this cell. Returns true while more cells are needed to choose one.
+    /// Rules out each format that does not fit this cell, unless none fits it. Returns true while more cells are needed
+    /// to choose one.
     pub fn narrow(&mut self, cell: &str) -> bool {
         let read = Vec::from_iter(self.readers.iter().map(|reader| reader.read_text(cell).map(|parsed| parsed.time)));
         let Some(first) = read.iter().flatten().next() else {
@@ -92,7 +93,8 @@ impl DateFormats {
         self.readers.len() > 1 && self.readers[0] != TimeReader::Iso
     }
 
-    /// Returns the first format that is left, or an error if two of those that are left read some cell differently.
+    /// Returns the first format that is left. It is an error if that format and another that is left are both patterns,
+    /// and read the `ambiguous` cell differently.
     pub fn choose(self) -> Result<TimeReader> {
         let rival = self.ambiguous.as_ref().and_then(|cell| {
             let read = |reader: &TimeReader| reader.read_text(cell);

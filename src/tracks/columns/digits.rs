@@ -22,7 +22,8 @@ pub enum Clue {
     None,
     /// The number can only be read with this decimal mark.
     Is(Decimal),
-    /// The number has this mark before three digits, as `1,250` has, so the mark may be either kind.
+    /// The number has this mark between one to three digits and three more, as `1,250` has. The mark may be a decimal
+    /// mark or a thousands separator.
     Ambiguous(Decimal),
 }
 
@@ -134,8 +135,8 @@ pub struct Clues {
     commas: usize,
     /// The mark in the numbers that could be read either way.
     pub either: Option<Decimal>,
-    /// Whether one of the ambiguous numbers ends in a zero. A writer that shortens `800.000` to `800` would have
-    /// dropped that zero too, if it were a decimal.
+    /// Whether one of the ambiguous numbers ends in a zero, as `1.250` does. With `has_small_whole`, this shows that
+    /// the mark separates thousands: a program that writes `800` for 800.000 would write `1.25` for 1.250.
     has_padded: bool,
     /// Whether there is a whole number from 1 to 999, which needs no thousands separator.
     pub has_small_whole: bool,
@@ -167,7 +168,8 @@ impl Clues {
     }
 
     pub fn merged(self, other: Self) -> Self {
-        // Padding is evidence only within one column, so the file takes it from the column where it is strongest.
+        // `has_padded` and `has_small_whole` are evidence only if one column has both, so they are taken together from
+        // one side, and not combined.
         let strongest = if self.either.is_none() || (other.has_padded && other.has_small_whole) { other } else { self };
         Self { points: self.points + other.points, commas: self.commas + other.commas, ..strongest }
     }
@@ -176,7 +178,8 @@ impl Clues {
         self.points + self.commas == 0
     }
 
-    /// Returns the decimal mark that nearly all clues agree on.
+    /// Returns the decimal mark that the certain clues favour by ten to one. With no certain clue, it returns a mark
+    /// only if the ambiguous numbers are shown to separate thousands.
     pub fn decimal(self) -> Option<Decimal> {
         if self.is_empty() {
             let separates_thousands = self.has_padded && self.has_small_whole;

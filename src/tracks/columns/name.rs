@@ -16,7 +16,7 @@ pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// Returns the value of the first entry whose space-separated spellings include the word.
+/// Returns the value of the first entry whose space-separated list includes the word.
 pub fn look_up<T: Copy>(entries: &[(&str, T)], word: &str) -> Option<T> {
     entries.iter().find(|(list, _)| is_among(word, list)).map(|&(_, value)| value)
 }
@@ -64,8 +64,9 @@ impl Name {
         self.words.iter().any(|word| is_among(word, list))
     }
 
-    /// Returns the size of the unit that the name states. If its note must be a unit but is not a known one, the error
-    /// is that note.
+    /// Returns the size of the unit that the name states. Unless the quantity is `Plain`, it is an error if `note` has
+    /// a factor before its unit, or if no unit is found and `note` has a word that `is_remark` rejects. The error is
+    /// the text of `note`.
     pub fn unit(&self, quantity: Quantity) -> Result<Option<f64>, String> {
         // A name such as `seconds` is all unit.
         let own_words = if quantity == Quantity::Time && self.words.len() == 1 {

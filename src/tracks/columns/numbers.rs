@@ -51,12 +51,12 @@ pub struct NumberColumn {
     pub quantity: Quantity,
     /// The size of the unit of a cell that does not state its own.
     pub unit: f64,
-    /// The factor that negates the column if it is −1. Otherwise it is 1.
+    /// The factor on every value, which is −1 for a negated column and otherwise 1.
     pub sign: f64,
 }
 
 impl NumberColumn {
-    /// Returns a cell's value in the base unit of the quantity. An empty cell is NaN.
+    /// Returns a cell's value in the base unit of the quantity. A cell that `is_missing` is NaN.
     #[inline]
     pub fn read(&self, cell: Cell<'_>) -> Result<f64, Unreadable> {
         let bare = match cell {
@@ -74,7 +74,8 @@ impl NumberColumn {
         Ok(self.sign * self.unit * bare)
     }
 
-    /// Returns whether Rust's own parser would read any point in this text correctly, which allows a fast path.
+    /// Returns whether the text has no point, or the column's decimal mark is the point. Rust's own parser then cannot
+    /// misread it, and is tried first as a fast path.
     pub(super) fn is_as_rust_writes(&self, text: &str) -> bool {
         self.decimal == Some(Decimal::Point) || !text.contains('.')
     }

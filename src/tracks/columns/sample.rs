@@ -89,7 +89,7 @@ impl Sample {
         &self.text[end_before(&self.cell_ends, index)..self.cell_ends[index] as usize]
     }
 
-    /// Returns the non-empty cells of a column.
+    /// Returns the cells of a column, except those that are empty or hold a word such as `NA` for no value.
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         (0..self.rows()).map(move |row| self.cell(row, column)).filter(|cell| !is_missing(cell))
     }
@@ -104,7 +104,7 @@ impl Sample {
         })
     }
 
-    /// Returns whether most of a column's first cells are numbers, or degrees and minutes.
+    /// Returns whether most of a column's first cells are numbers, angles with a degree sign, or `DAMAGED`.
     pub fn is_numeric(&self, column: usize) -> bool {
         let tried = self.cells(column).take(CELLS_TRIED);
         let numbers = tried.clone().filter(|cell| is_number(cell) || cell.contains('°') || *cell == DAMAGED).count();
@@ -139,8 +139,8 @@ impl Sample {
         self.clues(column).either.is_some()
     }
 
-    /// Returns whether a column's decimal mark is guessed from the separator alone, in a file where a spreadsheet could
-    /// have meant thousands.
+    /// Returns whether a column has ambiguous numbers that neither the `decimal` key nor any other number settles, in a
+    /// file separated by tabs, semicolons or bars. Spreadsheets write such files, and may group thousands in them.
     pub fn is_decimal_assumed(&self, column: usize) -> bool {
         let has_clue = self.clues(column).decimal().or(self.file_clues().decimal()).is_some();
         let is_from_spreadsheet = self.header.separator.is_some_and(|separator| b"\t;|".contains(&separator));
@@ -151,8 +151,8 @@ impl Sample {
         *self.clues[column].get_or_init(|| Clues::of(self.cells(column)))
     }
 
-    /// Returns a column's decimal mark. The key decides, or else the column's own numbers, or else the file's numbers,
-    /// or else the file's separator.
+    /// Returns a column's decimal mark, or `None` if the evidence conflicts or is too weak. The `decimal` key decides,
+    /// or else the column's own numbers, or else the file's numbers, or else the file's separator.
     fn decimal(&self, column: usize) -> Option<Decimal> {
         if let Some(given) = self.given_decimal {
             return Some(given);

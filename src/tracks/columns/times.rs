@@ -76,7 +76,7 @@ impl TimeColumn {
         Cell::Text(joined.trim_end())
     }
 
-    /// Reads a time cell. An empty cell is `None`.
+    /// Reads a time cell. A cell that is NaN or `is_missing` gives `None`.
     #[inline]
     pub fn read(&self, cell: Cell<'_>) -> Result<Option<ParsedTime>, Unreadable> {
         let unit = self.number.unit as Nanos;
@@ -116,7 +116,8 @@ impl TimeColumn {
 }
 
 impl TimeReader {
-    /// Reads a time that is not a plain number.
+    /// Reads a time from its text. Returns `None` if it does not fit, and always for `Number` and `Frames`, which
+    /// `TimeColumn::read` handles.
     pub fn read_text(&self, text: &str) -> Option<ParsedTime> {
         match self {
             Self::Number { .. } | Self::Frames(_) => None,

@@ -1,4 +1,4 @@
-//! The spellings of units.
+//! Recognises the words that name units of length, time and angle.
 
 use super::name::{is_among, look_up, tokens};
 use crate::keys::{TimeUnit, Unit};
@@ -54,7 +54,8 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    /// Returns the size of the first unit of this quantity that the words name.
+    /// Returns the size of a unit of this quantity that the words name. If they name several, the first word wins for a
+    /// length or a time, and the first entry of `ANGLES` for an angle.
     pub fn unit_among(self, words: &[String]) -> Option<f64> {
         match self {
             Self::Length => length_among(words).map(Unit::metres),

@@ -12,7 +12,8 @@ use crate::files::not_text;
 use crate::limits::TABLE_ROW_BYTES;
 use crate::tracks::source::{Record, Row, Source, Unvisited, Visit};
 
-/// A sentinel that is appended to the file. The cell in which it turns up shows how the file ended.
+/// A sentinel that is appended to the file, followed by a line end. It joins the last row if the file has no final line
+/// break, and the line end joins it too if a quote is left open.
 const END: char = '\u{4}';
 /// The most bytes that are read for one row. The parser reads a buffer ahead of the row that it is on.
 const READ_LIMIT: u64 = TABLE_ROW_BYTES + BUFFER_BYTES as u64;
@@ -92,8 +93,8 @@ pub fn read(source: &Source<'_>, head: &str, whole: impl Read, visit: Visit<'_>)
     }
 }
 
-/// Returns whether a line is blank, a comment or a repeat of the header. Concatenated files repeat their header, with
-/// its byte-order mark.
+/// Returns whether a line is blank, a comment, or a repeat of the names or the units. Concatenated files repeat their
+/// header, with its byte-order mark.
 fn is_no_row(cells: &StringRecord, names: &[String], Heading { header, width, .. }: &Heading) -> bool {
     let repeats = |line: &[String]| {
         let line = line.iter().skip(header.lacks_first_name.into());

@@ -1,4 +1,4 @@
-//! Reads a GeoJSON feature as rows: one for a point, and one for each vertex of a line that has times.
+//! Reads a GeoJSON feature as rows: one for a point, and one for each vertex of a line.
 
 use serde_json::Value;
 
@@ -15,7 +15,8 @@ const TIME_LISTS: [&str; 6] = [
     "/properties/timestamps",
     "/temporalGeometry/datetimes",
 ];
-/// A third coordinate above this is a time since 1970, and not a height.
+/// In a line with no list of times, a vertex's last coordinate is a time since 1970, and not a height, if it is above
+/// this.
 const HIGHEST: f64 = 1e8;
 
 pub fn is_feature(item: &Value) -> bool {
@@ -39,7 +40,7 @@ pub fn visit_feature(
         rows.set("id", &feature["id"]);
     }
     for (key, value) in properties.as_object().into_iter().flatten() {
-        // A list is skipped, because it has a value for each vertex and would make a column of each.
+        // A property that is a list is skipped. It usually has a value for each vertex, and each would become a column.
         if !value.is_array() && key != "coordinateProperties" {
             rows.flatten(value, &mut key.clone());
         }
@@ -49,7 +50,7 @@ pub fn visit_feature(
     let lines = match geometry["type"].as_str() {
         Some("LineString" | "MovingPoint" | "MultiPoint") => std::slice::from_ref(coordinates),
         Some("MultiLineString") => items(coordinates),
-        // Any other shape is a row with no position, and is counted as one.
+        // A point is one row. Any other shape is one row with no position, which is later left out with a warning.
         kind => {
             set_position(rows, if kind == Some("Point") { items(coordinates) } else { &[] });
             let time = coordinates.get(3).filter(|time| time.is_number());

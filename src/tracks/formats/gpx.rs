@@ -96,7 +96,8 @@ impl Walk {
                     }
                 }
                 Ok(Event::Eof) if self.depth == 0 => return Ok(()),
-                // A syntax error is a tag that the file ends in.
+                // The parser reports a syntax error when the file ends inside a tag, so both cases mean that the file
+                // is cut off.
                 Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) => {
                     self.unvisited.cut_off = Some(if self.point.is_some() { self.point_line } else { self.line });
                     return Ok(());

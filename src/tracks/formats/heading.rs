@@ -10,7 +10,8 @@ use crate::tracks::source::Header;
 /// The separator that stands for any run of spaces and tabs.
 pub const SPACES: u8 = b' ';
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', SPACES];
-/// The number of lines, from the end of the file's head, on which each separator is tried.
+/// The number of lines on which each separator is tried. They are the last lines of the file's head that have a digit
+/// and do not start with `# `.
 const LINES_TRIED: usize = 20;
 /// The most lines that a quoted name may run over.
 const MOST_BREAKS: usize = 64;
@@ -125,8 +126,9 @@ impl Shape {
     }
 }
 
-/// Builds the header from the lines above the rows. The names are the line with the most known names, or else the last
-/// line. Units stand just below or above it.
+/// Builds the header from the lines above the rows. The names come from a line in which over half the cells are filled.
+/// A line that is not mostly units is preferred, then the one with the most known names, and then the last. The units
+/// come from the line just below it, or else just above it.
 fn names_and_units(lines: &[Vec<String>], width: usize) -> Header {
     let has_units = |line: &&Vec<String>| line.iter().any(|cell| names_a_unit(cell));
     let is_mostly_units = |line: &[String]| line.iter().filter(|cell| is_bare_unit(cell)).count() * 2 >= line.len();
@@ -233,15 +235,16 @@ pub fn values_in(cells: &StringRecord) -> usize {
     cells.iter().filter(|cell| starts_with_digit(cell) || is_number(cell)).count()
 }
 
-/// Returns the separator that splits some rows into the most numbers, and the number of cells that most rows then have.
+/// Returns the separator that best splits some rows into three or more cells, and the number of cells that most rows
+/// then have. If none does, it returns a comma and 0.
 fn separator_of(rows: &[&str]) -> (u8, usize) {
     let tried = SEPARATORS.into_iter().filter_map(|separator| {
         let cells = Vec::from_iter(rows.iter().map(|line| split(line, separator)));
         let share = |width: &usize| cells.iter().filter(|row| row.len() == *width).count();
         let width = cells.iter().map(StringRecord::len).max_by_key(|width| (share(width), *width))?;
         let numbers = cells.iter().flatten().filter(|cell| is_number(cell)).count();
-        // Commas and spaces also occur inside numbers, where they cut more pieces than the real separator does, so they
-        // rank lower.
+        // The separator that yields the most numbers wins, except that commas and spaces rank lower. They also occur
+        // inside numbers, where they cut more pieces than the real separator does.
         let is_plausible = separator != SPACES && numbers >= rows.len();
         let rank = (is_plausible && separator != b',', is_plausible, numbers);
         (width >= 3).then_some((rank, (separator, width)))

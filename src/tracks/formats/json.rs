@@ -17,7 +17,8 @@ use crate::limits::TABLE_COLUMNS;
 use crate::tracks::source::{Header, Record, Row, Source, Unvisited, Visit};
 
 const FEED_KEYS: [&str; 5] = ["spawn", "set", "put", "arrays", "materials"];
-/// If a wrapper object has several lists of objects, the one with such a key holds the rows.
+/// If a wrapper object has several lists of objects, the rows are the first list that has one of these keys, or else
+/// the first list.
 const LIST_KEYS: [&str; 9] =
     ["features", "data", "rows", "records", "items", "results", "locations", "points", "positions"];
 
@@ -115,8 +116,8 @@ pub fn read(source: &Source<'_>, head: &[u8], whole: impl Read, visit: Visit<'_>
             Some(_) => {}
         }
         let is_whole = scanner.take_value().map_err(|error| fault(&error))?;
-        // A line in the middle that lacks a bracket swallows all later lines. That is an error, and not a file that is
-        // cut off.
+        // An unfinished object at the end means that the file is cut off. But if another item starts on a later line
+        // inside it, a bracket is missing in the middle of the file, and parsing reports that as an error.
         let swallows_lines = || scanner.value.windows(2).any(|pair| pair == b"\n{");
         if !is_whole && scanner.value.starts_with(b"{") && !swallows_lines() {
             return Ok(cut_off);

@@ -49,7 +49,8 @@ impl<R: BufRead> Scanner<R> {
         Self { stream, line: 1, value: Vec::new() }
     }
 
-    /// Returns the next byte that is not white space, a comma or a record separator, or `None` at the end.
+    /// Skips white space, commas, record separators and zero bytes. Returns the next byte without consuming it, or
+    /// `None` at the end.
     pub fn peek(&mut self) -> io::Result<Option<u8>> {
         loop {
             let next = self.stream.fill_buf()?.first().copied();

@@ -84,7 +84,8 @@ pub fn read(source: &Source<'_>, wanted: Option<&[usize]>, visit: Visit<'_>) -> 
                 .zip(&chosen)
                 .filter_map(|(batch, &index)| Some((index, batch.advance(count).err()?)));
             let faults = Vec::from_iter(faults);
-            // While the sample is read, a damaged column matters only if every column is damaged.
+            // `wanted` is `None` while the sample is read, and then a damaged column is an error only if every column
+            // is damaged. Later reads ask only for columns that have a role, so any damage is an error.
             let is_fatal = wanted.is_some() || faults.len() == chosen.len();
             if is_fatal && let Some((index, error)) = faults.first() {
                 return Err(
@@ -184,7 +185,7 @@ impl Conversion {
                 Value::Plain(Cell::Float(whole as f64 / divisor))
             }
             (_, text) if str::from_utf8(text).is_ok() => Value::Bytes(bytes),
-            // An id such as a UUID is shown in hexadecimal.
+            // Bytes that are not UTF-8, such as a UUID, are shown in hexadecimal, up to the first 32.
             (_, binary) => Value::Bytes(
                 String::from_iter(binary.iter().take(32).map(|byte| format!("{byte:02x}"))).into_bytes().into(),
             ),

@@ -1,4 +1,4 @@
-//! Reads a position that is written in one cell as two more columns after the last.
+//! Splits a position that is written in one cell into two new columns, which follow the file's own.
 
 use csv::StringRecord;
 
@@ -13,8 +13,8 @@ pub struct Point {
 }
 
 impl Point {
-    /// Looks for a column of `POINT (x y)`, or of a flight log's `latitude,longitude`, and adds the two new names to
-    /// the header.
+    /// Looks for a column of `POINT (x y)`, or of a flight log's `latitude,longitude`, unless the header already names
+    /// an x or a latitude. If it finds one, it adds the names of the two new columns to the header.
     pub fn find(header: &mut Header, rows: &[StringRecord]) -> Option<Self> {
         let has_word = |name: &String, list: &str| Name::new(name, "").has(list);
         let has_altitude = header.names.iter().any(|name| has_word(name, "altitude"));

@@ -9,7 +9,8 @@ const LONGEST_HOLD: f64 = 2.5;
 /// The fewest fixes in which a regular rate can be seen.
 const FEWEST_FIXES: usize = 6;
 
-/// Interpolates each repeated fix toward the next. The rows must be in degrees, in order, and one for each time.
+/// Interpolates each repeated fix toward the next, in objects that repeat most of their fixes at short intervals. A fix
+/// is a new position from a satellite receiver. The rows must be in degrees, in order, and one for each time.
 pub fn spread(log: &mut Log) {
     let mut moved = Tally::default();
     for object in &mut log.objects {

@@ -18,7 +18,8 @@ use crate::{Error, Result};
 
 const HOW_TO_SPLIT: &str = "give --track id=COLUMN, with commas between several, or --track period=COLUMN";
 
-/// Runs every repair. Returns the length in metres beyond which a step is a jump, if there is one.
+/// Runs the repairs that apply to this table and its keys. Returns the length in metres beyond which a step is a jump,
+/// if there is one.
 pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
     let skips_strays = keys.or_default().strays() == Strays::Skip;
     if skips_strays {
@@ -44,7 +45,8 @@ pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
     Ok(max_step)
 }
 
-/// Sorts each object's rows by time, fills missing heights, and turns the table's axes to east, north and up.
+/// Sorts each object's rows by time, fills missing heights, and turns the table's axes to east, north and up. If no
+/// `id` was given and sorting interleaves over a quarter of the rows, they are several objects, which is an error.
 fn put_in_order(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<()> {
     let of_each = log.objects.par_iter_mut().map(|object| {
         let restarts = sort(&mut object.rows, plan.space);
@@ -64,15 +66,16 @@ fn put_in_order(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<()> {
     Ok(())
 }
 
-/// Sorts rows by time. If that turns smooth runs of rows into a zigzag, returns the rows after the first step back in
-/// time.
+/// Sorts rows by time. If the clock restarts a few times and sorting more than triples the path's length, it returns a
+/// tally of the rows after the first restart. Otherwise the tally is empty.
 fn sort(rows: &mut [RawRow], space: Space) -> Tally {
     let steps_back = |rows: &[RawRow]| rows.array_windows().filter(|[from, to]| to.time < from.time).count();
     let length = |rows: &[RawRow]| rows.array_windows().map(|[from, to]| space.distance(from, to)).sum::<f64>();
     if steps_back(rows) == 0 {
         return Tally::default();
     }
-    // Rows that share a time must stay in the order of their motion.
+    // Rows that mostly run backward in time are reversed first, so that the stable sort leaves those that share a time
+    // in the order of their motion.
     if rows.array_windows().filter(|[from, to]| to.time > from.time).count() < steps_back(rows) {
         rows.reverse();
     }

@@ -11,8 +11,8 @@ use crate::tracks::sharing::SharedTimes;
 use crate::tracks::source::Tally;
 use crate::{Error, Result};
 
-/// Spreads out rows that share a coarse time, and otherwise keeps the last row of each time. Refuses rows that must
-/// belong to several objects.
+/// Spreads out rows that share a time if the clock is coarse, and otherwise keeps the last row of each time. Rows that
+/// must belong to several objects are an error, unless the `id` key is given.
 pub fn settle(log: &mut Log, space: Space, keys: &Tracks) -> Result<()> {
     let sharing = log
         .objects

@@ -9,15 +9,18 @@ use crate::tracks::log::Log;
 use crate::tracks::rows::{RawRow, Space, bulk_extent, quantile, sampled_rows};
 use crate::tracks::source::Tally;
 
-/// The fewest steps from which an object's usual pace is judged. An object with fewer keeps its rows.
+/// The fewest moving steps from which an object's usual pace is judged. With fewer, an object in metres keeps all its
+/// rows, and one in degrees is judged by `IMPOSSIBLE_SPEED` if it has more rows than this.
 const FEWEST_STEPS: usize = 6;
-/// A leap is a step that is this many times as long and as fast as the upper quartile of its object's steps.
+/// A leap is a step that is over this many times as long and as fast as the upper quartile of its object's moving
+/// steps.
 const LEAP: f64 = 10.0;
-/// A speed that ordinary things can reach on the globe, in metres a second. A slower step is never a leap.
+/// A speed that ordinary things can reach, in metres a second. In a table in degrees, a slower step is never a leap.
 const ORDINARY_SPEED: f64 = 25.0;
 /// A speed that almost nothing reaches on the globe, in metres a second.
 const IMPOSSIBLE_SPEED: f64 = 400.0;
-/// The most consecutive rows that count as one stray, if they are reached at an impossible speed.
+/// The most consecutive rows that count as one stray, if they are reached at an impossible speed. In a table in metres,
+/// a stray is always one row.
 const LONGEST_RUN: usize = 3;
 
 /// Leaves out rows at 0, 0, which a receiver with no fix writes. They are kept if the log comes near there.
@@ -41,8 +44,9 @@ pub fn leave_out_zeros(log: &mut Log, space: Space) {
     }
 }
 
-/// Leaves out lone rows that are reached by a leap. If the table `has_jumps`, a step across the whole table is not a
-/// leap.
+/// Leaves out rows that are reached by a leap and left by a leap back, and rows at an object's start or end that are
+/// impossibly far from the rest. `has_jumps` says that the table has a `max_step`, and then a step of up to twice the
+/// table's extent is not a leap.
 pub fn leave_out_lone_rows(log: &mut Log, space: Space, has_jumps: bool) {
     let extent = bulk_extent(sampled_rows(&log.objects).into_iter(), space);
     let of_each = log.objects.par_iter_mut().map(|object| {
@@ -121,7 +125,7 @@ impl Pace {
         let mut index = good.start + 1;
         while index < good.end {
             let is_leap = self.is_leap(&rows[index - 1], &rows[index]);
-            // A leap after a leap is something that really moves fast.
+            // A leap that follows a leap with no return shows that the object really moves fast, so it starts no stray.
             let run = if is_leap && !was_leap { self.rows_until_return(&rows[index - 1..good.end]) } else { None };
             strays.extend(index..index + run.unwrap_or(0));
             was_leap = is_leap && run.is_none();

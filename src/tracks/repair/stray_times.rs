@@ -68,7 +68,8 @@ fn rows_in(clusters: &[Cluster]) -> usize {
 
 /// Returns whether the few rows on one side of a gap are strays. `gap` is its length in nanoseconds.
 fn is_stray(few: &[Cluster], many: &[Cluster], gap: f64, has_dates: bool) -> bool {
-    // The span of the many excludes their own outermost rows, which may be the strays of the next round.
+    // `span` leaves out the clusters that hold only the outer tenth of `many`'s rows at each end, since they may be the
+    // strays of the next round.
     let margin = rows_in(many) / 10;
     let past_margin = |passed: &mut usize, cluster: &Cluster| {
         *passed += cluster.rows;

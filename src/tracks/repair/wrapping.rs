@@ -4,7 +4,8 @@ use crate::tracks::log::Log;
 use crate::tracks::report::rounded;
 use crate::tracks::rows::{Space, bulk_bounds, quantile, sampled_rows, sampled_steps};
 
-/// Returns half the width of the narrowest axis that wraps, if any does.
+/// Returns half the width of the narrowest axis that wraps, if any does, and reports it as a guess of `max_step`. A
+/// table in degrees is not tested.
 pub fn guess_max_step(log: &mut Log, space: Space) -> Option<f64> {
     if space == Space::Degrees {
         return None;
@@ -17,7 +18,8 @@ pub fn guess_max_step(log: &mut Log, space: Space) -> Option<f64> {
     )?;
     let wraps = |&axis: &usize| {
         let width = high[axis] - low[axis];
-        // A few rows at one wrong position would also look like an edge, but with no rows between the edges.
+        // An axis does not wrap if it is only a few steps wide, or if its middle half has almost no rows. A few rows at
+        // one wrong position would otherwise look like a far edge.
         let is_inside = |value: f64| (value - low[axis].midpoint(high[axis])).abs() < width / 4.0;
         if width < 5.0 * usual || rows.iter().filter(|row| is_inside(row.position[axis])).count() * 20 < rows.len() {
             return false;

@@ -1,5 +1,5 @@
-//! Resolves each key to columns. A key that is not given is guessed, and the guess is spelt as a user would give it and
-//! then read like a given key.
+//! Resolves each key to columns. A key that is not given is guessed. The guess is the text that a user would give for
+//! that key, and is then read like a given key.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -19,7 +19,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Selects columns that serve every object, and are not negated.
+    /// Selects columns that no `*` matched, so that they serve every object, and does not negate them.
     pub fn plain(columns: impl IntoIterator<Item = usize>) -> Self {
         Self { is_negated: false, columns: columns.into_iter().map(|column| (None, column)).collect() }
     }
@@ -162,8 +162,8 @@ impl<'a> Chooser<'a> {
         })
     }
 
-    /// Returns how a key would spell a column: by its name, or by its number if the name would be read as something
-    /// else.
+    /// Returns the text by which a key would name a column. That is its name, or its number if it has no name or the
+    /// name would be read as something else.
     pub fn spelt(&self, column: usize) -> String {
         let is_plain = |name: &&String| {
             let is_value = name.parse::<toml::Value>().is_ok() || name.eq_ignore_ascii_case("none");
@@ -194,7 +194,8 @@ impl<'a> Chooser<'a> {
         let plain = self.sample.plain_column(index);
         let is_guessed = self.keys.decimal.is_keep() && self.sample.depends_on_decimal(index);
         let is_assumed = self.sample.is_decimal_assumed(index);
-        // A decimal point is the default, so it is reported only if it is in doubt.
+        // A guessed decimal comma is always reported. A point is the default, so it is reported only if no number in
+        // the file confirms it and a spreadsheet could have meant thousands.
         if let Some(decimal) = plain.decimal.filter(|&mark| is_guessed && (is_assumed || mark == Decimal::Comma)) {
             if is_assumed && !self.notes.has_guessed("decimal") {
                 let number = self.sample.cells(index).find(|cell| cell.contains(['.', ','])).unwrap_or_default();

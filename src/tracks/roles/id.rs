@@ -119,7 +119,8 @@ impl<'a> IdSearch<'a> {
                 options.extend(pairs.filter(|pair| self.improves(named, pair)));
             }
         }
-        // A column that only depends on a row's position makes objects that never move.
+        // A column that only depends on a row's position makes objects that never move, so such splits are dropped if
+        // any other is left.
         if options.iter().any(|option| option.mean_step > 0.0) {
             options.retain(|option| option.mean_step > 0.0);
         }
@@ -128,7 +129,9 @@ impl<'a> IdSearch<'a> {
         options.into_iter().min_by_key(|option| (option.sharing.is_crowd(), option.count, option.columns.len()))
     }
 
-    /// Returns whether a split separates rows that shared a time, or makes the motion much smoother.
+    /// Returns whether `after` is a clearly better split than `before`. It is if it separates a crowd, if it separates
+    /// rows that shared a time and shortens the steps, or if it removes a zigzag. It never is if its objects have under
+    /// one and a half rows each.
     fn improves(&self, before: &Split, after: &Split) -> bool {
         if after.count * 3 > self.rows.len() * 2 {
             return false;
@@ -149,7 +152,7 @@ impl<'a> IdSearch<'a> {
         separates_crowd || (separates_rows && is_smoother) || zigzags()
     }
 
-    /// Returns the steps within an object of `coarse` that cross between two objects of `fine`.
+    /// Returns the seams, which are the steps within an object of `coarse` that cross between two objects of `fine`.
     fn seams<'b>(&'b self, coarse: &'b Split, fine: &'b Split) -> impl Iterator<Item = [&'b RawRow; 2]> {
         let is_same = |split: &Split, [a, b]: [usize; 2]| split.objects[a] == split.objects[b];
         let steps = coarse.order.array_windows::<2>().map(|pair| pair.map(|index| index as usize));
@@ -158,8 +161,8 @@ impl<'a> IdSearch<'a> {
             .map(|step| step.map(|index| &self.rows[index]))
     }
 
-    /// Returns whether the motion continues as usual wherever a column's value changes, so that the column separates no
-    /// objects.
+    /// Returns whether the motion continues as usual at over three quarters of the places where a column's value
+    /// changes. Such a column only labels parts of one object's path.
     fn is_seamless(&self, whole: &Split, split: &Split) -> bool {
         let measures = |[a, b]: [&RawRow; 2]| [b.time.saturating_sub(a.time) as f64, self.space.distance(a, b)];
         let steps = Vec::from_iter(self.rows.array_windows::<2>().map(|[a, b]| measures([a, b])));
@@ -185,7 +188,8 @@ impl<'a> IdSearch<'a> {
         {
             return Proposal::Object(rank);
         }
-        // A name with an object's word ranks first among labels, then any other `…id`, and then a label's word.
+        // Among labels, a name with a word of `OBJECT` ranks first, then any other name that ends in `id`, and then a
+        // name with a word of `LABEL`.
         let rank_in = |list: &str| list.split(' ').position(|word| name.has(word));
         match rank_in(OBJECT) {
             Some(rank) => Proposal::Label(rank),

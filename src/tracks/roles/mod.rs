@@ -63,7 +63,7 @@ pub struct Layout {
 /// the half of a match.
 pub struct Period {
     pub column: usize,
-    /// The spelling of the column if it was guessed, or `None` if a key gave it.
+    /// The text by which a key would name the column, if it was guessed. It is `None` if a key gave it.
     pub guess: Option<String>,
 }
 
@@ -139,7 +139,7 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Returns the spelling of the id columns that best fit the sample.
+    /// Returns the value for the `id` key that best fits the sample, which is `none` for a table of one object.
     fn guess_id(&self, chooser: &Chooser<'_>) -> String {
         let sample = chooser.sample;
         let mut joined = String::new();
@@ -212,7 +212,8 @@ impl Chooser<'_> {
         Ok(Some(Period { column, guess: Some(self.spelt(column)) }))
     }
 
-    /// Returns whether a column is named like an id, and has values that repeat.
+    /// Returns whether a free column is named like an id, and has several values that each occur twice or more on
+    /// average.
     fn has_plain_id(&self) -> bool {
         let comes_again = |column| {
             let cells = self.sample.cells(column);

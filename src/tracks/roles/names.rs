@@ -33,7 +33,8 @@ pub const POSITION: &str = "p pos position location loc translation";
 /// Words that show that an x, y or z is not a position.
 pub const NOT_POSITION: &str = "quat quaternion orientation rot rotation vel velocity speed acc accel acceleration gyro \
     angular mag force delta std sigma cov error err accuracy min max size scale";
-/// Letters that show the same. They are listed apart, since a letter may also name an object in a wide table.
+/// Letters that show that an x, y or z is not a position, as in `v_x`. They are not in `NOT_POSITION`, since a letter
+/// may also name an object in a wide table.
 pub const NOT_POSITION_LETTERS: &str = "q v a w b d";
 /// Words in the name of a point of reference. Such a position belongs to no object, provided that it stays still.
 const LANDMARK: &str = "home ref reference origin base start end";
@@ -51,8 +52,8 @@ pub const OBJECT: &str = "individuallocal track icao24 icao mmsi hex vehicle obj
 pub const ID_WORDS: &str = "id identifier";
 /// Words that only happen to end in `id`.
 pub const NOT_ID: &str = "valid invalid grid centroid geoid ellipsoid hybrid android";
-/// Names of a column that is the id only if the motion breaks where its value changes. The same holds for a name that
-/// only contains a word of `OBJECT`.
+/// Names of a column that may be an id or only a label. It is taken as the id if splitting by it improves the motion,
+/// or if the motion breaks where its value changes. A name that only contains a word of `OBJECT` is treated alike.
 pub const LABEL: &str = "track tag callsign name feature";
 
 /// Returns whether a name suggests the time, the position or the id.

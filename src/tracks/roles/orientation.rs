@@ -27,7 +27,8 @@ pub struct Angle {
     pub selection: Selection,
     /// The convention that the key, or else the column's name, implies.
     pub convention: Convention,
-    /// The spelling of the column if it was guessed. It is `None` if a key gave it, which also fixes its convention.
+    /// The text by which a key would name the column, if it was guessed. It is `None` if a key gave it, which also
+    /// fixes its convention.
     pub guess: Option<String>,
     /// The size of its unit in degrees, if anything states that.
     pub unit: Option<f64>,
@@ -83,7 +84,8 @@ impl Chooser<'_> {
         })?;
         let is_from_0 = self.name(a).words.iter().chain(&self.name(a).note).any(|word| word.ends_with('0'));
         let [usual, other] = if is_from_0 { [[b, c, d, a], [a, b, c, d]] } else { [[a, b, c, d], [b, c, d, a]] };
-        // Most things stay upright, and the wrong order of components turns them over.
+        // The scalar part is taken as first if the names count from 0, and otherwise as last. The other order is used
+        // if the first would turn objects over and the other keeps them upright.
         let uprightness = |order| {
             let ups = Vec::from_iter(self.quaternions(order).map(|rotation| (rotation.normalize() * DVec3::Z).z));
             ups.iter().sum::<f64>() / ups.len() as f64
@@ -123,7 +125,8 @@ impl Chooser<'_> {
                 self.stated_unit(column, Quantity::Angle, "give --track angle_unit=deg or --track angle_unit=rad")?
             }
         };
-        // A logger with no compass writes zeros.
+        // A logger with no compass writes zeros, so a guessed column of zeros must also agree with the direction of
+        // travel.
         let is_unset = self.sample.numbers(column).all(|angle| angle == 0.0);
         let needs_proof = guess.is_some() && (is_unset || self.name(column).has(DOUBTFUL_ANGLE));
         Ok(Some(Angle { selection, convention, guess, unit, needs_proof }))
@@ -132,7 +135,8 @@ impl Chooser<'_> {
     fn guess_angle(&self, is_geodetic: bool) -> Option<(usize, Convention)> {
         let is_angle = |column: usize| {
             let name = self.name(column);
-            // A `track` is more often an id, unless it is an aircraft's.
+            // A column named `track` is usually an id. It counts as an aircraft's track angle only if the table is in
+            // degrees and the column has fractions.
             let is_aircrafts = || is_geodetic && self.sample.has_fractions(column);
             self.sample.is_numeric(column)
                 && !name.has(NOT_ANGLE)

@@ -52,8 +52,8 @@ impl Chooser<'_> {
         Ok(Position { axes: [x, y, up], is_geodetic })
     }
 
-    /// Finds the column of one coordinate. A column with the axis's own name is taken whatever it holds, so that a bad
-    /// one is an error.
+    /// Finds the column of one coordinate, from a list of its names. As a last resort, a column with one of those names
+    /// other than `up` is taken even if it has no numbers, so that its cells are reported as errors.
     fn coordinate(&self, list: &str) -> Option<usize> {
         let is_position = |column| {
             let name = self.name(column);
@@ -74,7 +74,7 @@ impl Chooser<'_> {
         self.coordinate(AXES[axis]).or_else(|| self.called(&numbered, |_| true))
     }
 
-    /// Guesses the two horizontal columns. Returns their spellings, and whether they are in degrees.
+    /// Guesses the two horizontal columns. Returns the values for their keys, and whether they are in degrees.
     fn guess_across(&self, quaternion: Option<usize>) -> Result<([Option<String>; 2], bool)> {
         let Self { keys, sample, .. } = *self;
         let is_planar = keys.x.get().or(keys.y.get()).is_some();
@@ -94,7 +94,8 @@ impl Chooser<'_> {
             let (Some(longitude), Some(latitude)) = (longitude, latitude) else { return false };
             !is_planar && keys.unit.is_keep() && self.are_degrees([longitude, latitude])
         };
-        // With no header, either column could be the latitude. One whose values pass 90° must be the longitude.
+        // With no header, either column could be the latitude. One whose values pass ±90° must be the longitude, and if
+        // neither does, the user must say.
         let is_longitude_first = may_be_degrees(axes);
         let is_latitude_first = !sample.has_header() && may_be_degrees([axes[1], axes[0]]);
         if is_longitude_first && is_latitude_first {
@@ -106,8 +107,9 @@ impl Chooser<'_> {
         Ok((axes.map(|column| column.map(|column| self.spelt(column))), is_longitude_first || is_latitude_first))
     }
 
-    /// Returns whether two columns look like longitude and latitude. Small numbers that lie close together far from
-    /// zero are a place on Earth, and not a robot in a corner.
+    /// Returns whether two columns look like longitude and latitude. They must be within ±180 and ±90. Unless the first
+    /// states a unit of angle, they must also state no length, have over three decimals, and lie close together far
+    /// from zero, which positions in metres rarely do.
     fn are_degrees(&self, columns: [usize; 2]) -> bool {
         // The outermost values are ignored, since a receiver with no fix writes zeros.
         let [x, y] = columns.map(|column| {
@@ -128,7 +130,7 @@ impl Chooser<'_> {
         fits && (has_unit(Quantity::Angle) || (!has_unit(Quantity::Length) && extent < 2.0 && is_far && is_fine()))
     }
 
-    /// Guesses the column of the height, and returns its spelling.
+    /// Guesses the column of the height, and returns the value for its key. A depth is negated.
     fn guess_up(&self, is_geodetic: bool, y_column: usize, quaternion: Option<usize>) -> Option<String> {
         if !self.sample.has_header() {
             if is_geodetic {

@@ -19,7 +19,7 @@ const RECENT_SECONDS: Range<f64> = 1e9..2.2e9;
 const DAY_NUMBERS: Range<f64> = 25_569.0..73_051.0;
 /// A spreadsheet's numbers for the days from 2009 to 2036.
 const RECENT_DAY_NUMBERS: Range<f64> = 40_000.0..50_000.0;
-/// The formats of dates that are written as one number, by their count of digits.
+/// The formats of dates that are written as one number, by their count of digits before any point.
 const COMPACT_DATES: [(usize, &str); 4] =
     [(8, "%Y%m%d"), (10, "%Y%m%d%H"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S%.f")];
 /// The number of cells that decide what a column of numbers is.
@@ -133,8 +133,9 @@ impl Chooser<'_> {
         if is_of_day && wants_date { self.named(DATE, is_date).or_else(before) } else { None }
     }
 
-    /// Returns whether a column has times of day such as `083015`. Other numbers soon have 60 or more in their last two
-    /// digits.
+    /// Returns whether a column has times of day such as `083015`. Its first cells must all be valid times of six
+    /// digits. To rule out other numbers, one must start with 0, or the minutes and seconds must vary, or the table
+    /// must have a date.
     fn are_hours_minutes_seconds(&self, column: usize) -> bool {
         let reader = TimeReader::Pattern("%H%M%S%.f".into());
         let cells = self.sample.cells(column).take(CELLS_TRIED);

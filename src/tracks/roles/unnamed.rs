@@ -7,7 +7,8 @@ use super::chooser::Chooser;
 
 /// The number of values that decide what a column holds.
 const NUMBERS_TRIED: usize = 5000;
-/// The greatest plausible height, in metres. A column with greater values is a map coordinate.
+/// The greatest plausible height, in metres. A column that stays above it is taken as a map coordinate, unless y
+/// reaches it too.
 const HIGHEST: f64 = 1e5;
 
 impl Chooser<'_> {
@@ -15,7 +16,8 @@ impl Chooser<'_> {
     pub fn unnamed_coordinates(&self, quaternion: Option<usize>) -> impl Iterator<Item = usize> {
         let sample = self.sample;
         let numeric = Vec::from_iter(self.free().filter(|&column| !sample.has_header() && sample.is_numeric(column)));
-        // The three columns before a quaternion are its position, and otherwise the last two are.
+        // A column with fractions may always be a coordinate. One of whole numbers may be only if it is among the three
+        // before a quaternion, or among the last two free columns if there is no quaternion.
         let is_last = |column: usize| match quaternion {
             Some(first) => (first.saturating_sub(3)..first).contains(&column),
             None => self.free().filter(|&later| later > column).nth(1).is_none(),

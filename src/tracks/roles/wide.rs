@@ -31,7 +31,8 @@ pub struct Patterns {
     pub is_geodetic: bool,
 }
 
-/// Returns the first patterns under which two or more objects each have both horizontal axes.
+/// Returns the first patterns under which two or more objects each have both horizontal axes. Fixed points of reference
+/// do not count as objects.
 pub fn propose(sample: &Sample) -> Option<Patterns> {
     let objects =
         |pattern: &str| HashSet::<String>::from_iter(matches(sample, pattern).into_iter().map(|(object, _)| object));
