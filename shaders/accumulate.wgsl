@@ -1,7 +1,8 @@
 // Adds up a picture's samples, and takes their mean. In every entry point, one invocation is one pixel.
 //
-// There are two sums. The layer's has all that shows in its colour as typed. The scene's has the lit picture, weighted
-// by the share of the pixel that the layer leaves uncovered.
+// There are two sums. The layer's sum holds all that skips tone mapping, and so shows in its colour "as typed": the
+// display layer (outlines, lines and trails) and surfaces marked by AS_TYPED_ALPHA. The scene's sum holds the lit
+// picture, weighted by the share of the pixel that those leave uncovered.
 
 #import color
 #import screen
@@ -24,7 +25,8 @@ fn sum_of(sums: texture_2d<u32>, point: ScreenPoint) -> vec4f {
     return bitcast<vec4f>(textureLoad(sums, texel_in(textureDimensions(sums), point), 0));
 }
 
-// Returns this sample's light. It can be negative, where the sample takes away more of the sky than the others do.
+// Returns this sample's light. It can be negative, because a sample may subtract too much blocked sky light, which the
+// other samples then make up for.
 fn drawn_at(point: ScreenPoint) -> vec4f {
     return clamp(textureLoad(hdr_color, vec2u(point.pixel.xy), 0), vec4(-BRIGHTEST), vec4(BRIGHTEST));
 }

@@ -1,5 +1,6 @@
-// Forward shading, for the surfaces that the G-buffer cannot hold: unlit, layered and transparent ones. It also shades
-// every surface in a reflection or a bounce view.
+// Forward shading, for the surfaces that the G-buffer cannot hold: unlit ones, transparent ones, and those with a layer
+// such as clearcoat or sheen. It also shades every mesh in a water's reflection, and in the bounce views, which draw
+// the surfaces that bounce the sky's light.
 
 #import ambient
 #import brdf
@@ -76,11 +77,11 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
     return s;
 }
 
-// Returns the light from behind a transmissive surface. The backdrop is read where the refracted ray leaves the volume,
-// and is blurred by roughness.
+// Returns the light from behind a transmissive surface. The backdrop, which is a copy of the picture so far, is read
+// where the refracted ray leaves the volume, and is blurred by roughness.
 fn refracted(s: Shading, ior: f32, thickness: f32) -> vec3f {
     let ray = unit(refract(-s.toward_eye, s.normal, 1.0 / max(ior, 1.0)));
-    // With an index of refraction of one, no ray bends, however rough the surface is.
+    // The blur falls to zero as the index of refraction nears one, where no ray bends however rough the surface is.
     let blur = s.roughness * saturate(2.0 * ior - 2.0);
     var behind = vec4(0.0);
     // Glass in a reflection has no backdrop, so it shows only the environment.
@@ -126,7 +127,8 @@ fn is_behind_water(fragment: Interpolants) -> bool {
     return false;
 }
 
-// Returns whether a transparent fragment belongs to the draw for the other side of the water.
+// Returns whether this draw must skip a transparent fragment. Transparent objects can be drawn twice: once for what
+// lies behind water, and once for what lies in front of it.
 fn is_on_other_side(fragment: Interpolants) -> bool {
     return is_sorted && view.water_side == select(BEHIND_WATER, BEFORE_WATER, is_behind_water(fragment));
 }

@@ -66,8 +66,8 @@ fn along_rows(point: ScreenPoint) -> @location(0) vec2u {
     return best;
 }
 
-// Finds the best of the rows' seeds, and returns its outline's colour, premultiplied by how much of the pixel it
-// covers.
+// Searches the pixel's column for the seed of another node whose outline reaches furthest past the pixel. It returns
+// that outline's colour, premultiplied by how much of the pixel it covers, unless an outlined node in front hides it.
 @fragment
 fn along_columns(point: ScreenPoint) -> @location(0) vec4f {
     let texel = vec2i(point.pixel.xy);

@@ -8,7 +8,8 @@ override is_blended: bool;
 // Returns the slot of the outline's node plus one, and the bits of the depth in metres.
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec2u {
-    // A sprite's shape is that of its texture, however transparent the material is as a whole.
+    // A blended surface's silhouette is where its colour map is at least half opaque, however transparent the material
+    // is as a whole.
     let is_outside = is_blended && sample_color_map(fragment).a < 0.5;
     if is_cut_away(painted(fragment, front).alpha, fragment) || is_outside {
         discard;

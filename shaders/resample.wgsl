@@ -31,7 +31,8 @@ fn halve(point: ScreenPoint) -> @location(0) vec4f {
 // Keeps only the light beyond white, so that a picture within the screen's range does not bloom.
 @fragment
 fn excess(point: ScreenPoint) -> @location(0) vec4f {
-    // Added light can overflow a half float, and one NaN here would spread over the whole picture.
+    // The light is clamped, because additive blending can overflow a half float, and one NaN here would spread over the
+    // whole picture.
     let light = min(tap(point.uv, vec2(0.0)).rgb, vec3(BRIGHTEST));
     let peak = max(max3(light), 1.0);
     return vec4(light * (min(square(peak - 1.0) / peak, BRIGHTEST_GLOW) / peak), 0.0);
@@ -43,8 +44,8 @@ fn blur_down(point: ScreenPoint) -> @location(0) vec4f {
     return (4.0 * tap(point.uv, vec2(0.0)) + corners(point.uv, 1.0)) / 8.0;
 }
 
-// Blurs into the next larger level. The result is blended over that, so the glow falls off with distance and keeps its
-// energy.
+// Blurs into the next larger level. The result is alpha-blended over what that level holds, so the glow falls off with
+// distance and keeps its energy.
 @fragment
 fn blur_up(point: ScreenPoint) -> @location(0) vec4f {
     return vec4(corners(point.uv, 0.6).rgb / 4.0, 1.0) * 0.65;

@@ -1,9 +1,10 @@
-// Draws a solid caster's depth into the shadow atlas. A solid caster's material cannot change its shadow.
+// Draws into the shadow atlas the depth of a caster whose material cannot change its shadow.
 
 #import geometry
 #import view
 
-// One invocation is one vertex of one rigid instance. This is the common case, and it reads only the position.
+// One invocation is one vertex of one rigid instance, in a pipeline without fading. This is the common case, and it
+// reads no vertex attribute but the position.
 @vertex
 fn rigid_position(@location(0) slot: u32, @location(1) position: vec3f) -> @builtin(position) vec4f {
     return clip_position(vec4(position, 1.0) * transforms[slot].matrix);

@@ -12,7 +12,8 @@
 
 // Segments are clipped at this many times the viewport's extent, which keeps their ends precise in pixels.
 const GUARD_BAND = 4.0;
-// A stroke's depth is biased towards the camera by this many points and its width, so that a surface does not cut it.
+// A stroke's depth is biased towards the camera by this many points plus its width, so that a surface does not cut it.
+// A point is 1/720 of the picture's height.
 const DEPTH_BIAS = 4.0;
 // A segment shorter than this many pixels has no direction that can be trusted.
 const SHORTEST = 0.01;
@@ -43,8 +44,8 @@ fn stroke_of(segment: u32) -> Stroke {
     return strokes[low];
 }
 
-// Returns a line's segment in world space. The index wraps round, and the segment exists there only if the line is
-// closed.
+// Returns a line's segment in world space. An index beyond either end wraps round, and such a segment exists only if
+// the line is closed.
 fn line_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
     let count = i32(stroke.points.count);
     let ends = stroke.points.first_row + 3u * vec2u((vec2(index, index + 1) + count) % count);
@@ -73,7 +74,8 @@ fn distances_inside(clip: vec4f) -> array<f32, 5> {
     return array(clip.w - clip.z, band - clip.x, band + clip.x, band - clip.y, band + clip.y);
 }
 
-// Returns a point's pixel in xy, its value for the depth buffer in z, and its age in w. `bias` is in pixels.
+// Projects a clip-space position. It returns the pixel in xy, the value for the depth buffer in z, and the age in w.
+// `bias` is in pixels.
 fn on_screen(clip: vec4f, age: f32, bias: f32) -> vec4f {
     let share = 2.0 * bias * view.half_extent.y / view.size.y;
     let orthographic = clip.z - share * (view.clip_from_eye * vec4(view.forward, 0.0)).z;
@@ -148,8 +150,8 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     }
     let radius = 0.5 * stroke.width * stroking.pixels_per_point;
     let along = normalize(select(delta, vec2(1.0, 0.0), is_dot)) * (radius + 1.0);
-    // The rectangle is two triangles. One mask has a bit for each corner at the end, and one for each corner on the
-    // left.
+    // The rectangle is two triangles. The first mask has a bit set for each vertex at the segment's end, and the second
+    // for each vertex on its left side.
     let sides = vec2f((vec2(0x32u, 0x2cu) >> vec2(vertex % VERTICES_PER_SEGMENT)) & vec2(1u)) * 2.0 - 1.0;
     let anchor = select(segment.start, segment.end, sides.x > 0.0);
     let pixel = anchor.xy + along * sides.x + vec2(along.y, -along.x) * sides.y;

@@ -46,8 +46,8 @@ fn tone_mapped(light: vec3f, curve: u32) -> vec3f {
     }
 }
 
-// Returns one sample's final linear colour, premultiplied. The background is added after the curve, so that it comes
-// out as it was typed.
+// Returns one supersample's final linear colour, premultiplied. The background is added after the tone curve, so that
+// it comes out as it was typed.
 fn composite(texel: vec2i, glow: vec3f, curve: u32, has_layer: bool) -> vec4f {
     let background = tonemapping.background;
     let drawn = textureLoad(hdr_color, texel, 0);
@@ -55,7 +55,8 @@ fn composite(texel: vec2i, glow: vec3f, curve: u32, has_layer: bool) -> vec4f {
     // Additive light covers nothing, yet it needs some alpha to be seen over a transparent background.
     let cover = saturate(max(drawn.a, max3(light)));
     let behind = background.a * (1.0 - saturate(drawn.a));
-    // The share is under 1 where something transparent in front has brought the alpha back towards 1.
+    // This share of the pixel skips tone mapping. It is between 0 and 1 where something transparent lies in front of a
+    // surface that shows as typed.
     let as_typed = as_typed_share(drawn.a);
     let color = saturate(drawn.rgb) * as_typed
         + tone_mapped(light / max(cover, 1e-6), curve) * cover * (1.0 - as_typed)

@@ -53,7 +53,8 @@ fn surface_point(@builtin(vertex_index) index: u32, @builtin(instance_index) row
     let swell = water.waves[0];
     let angle = angles(swell, rest);
     let amplitude = swell.amplitude * resolved(swell, max(spacing.x, spacing.y));
-    // Crests that leaned further than this would loop over, and the rim stays on its rectangle.
+    // The sideways shift is capped, since crests that leaned further would loop over. Vertices on the rim do not shift
+    // sideways, so that the water keeps its rectangle.
     let lean = min(CHOP * amplitude, 0.2 / swell.wavenumber) * cos(angle) / swell.wavenumber * f32(all(abs(across) < vec2(0.999)));
     let position = vec3(rest.x + dot(lean, swell.along_x), water.center.y + dot(amplitude, sin(angle)), rest.y + dot(lean, swell.along_z));
     return WaterPoint(clip_position(position), position, rest, ray_to(position), depth_of(position));
@@ -141,13 +142,14 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let bed = select(straight_bed, bent_bed, is_wet);
     let behind = textureLoad(screen, select(straight, bent, is_wet), 0);
 
-    // Light goes down to the bed and comes back to the eye, and loses the colours that the water lacks first.
+    // Light is absorbed on its way down to the bed and back to the eye. The channels that are weakest in the water's
+    // colour fade fastest.
     let path = select(0.0, 0.5 * (distance(bed, position) + abs(position.y - bed.y)), from_above) / water.clarity;
     let clear = exp(-path * (2.2 - 1.2 * sqrt(water.color / max(max3(water.color), 1e-4))));
     let foam = foam_cover(abs(position.y - straight_bed.y), point.rest, waves.warp, footprint) * f32(from_above);
     let body = mix(water.color * (1.0 - exp(-path)), vec3(0.85), foam);
     let roughness = mix(sqrt(sqrt(0.0001 + 2.0 * waves.variance)), 0.8, foam);
-    // Foam is heaped, so some of it always faces the sun.
+    // Foam's normal leans towards the first sun, because foam is heaped and some of it always faces the light.
     let lit_normal = normalize(normal + 0.7 * foam * lighting.suns[0].toward);
     let surface = Surface(body, 1.0, lit_normal, roughness, vec3(0.0), 0.0);
     let s = prepare(surface, point.pixel.xy, view_ray, Fresnel(vec3(WATER_F0), 1.0, body));

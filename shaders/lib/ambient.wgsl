@@ -44,7 +44,8 @@ fn lobe_visibility(s: Shading, visible: f32) -> f32 {
 struct Incoming {
     diffuse: vec3f,
     specular: vec3f,
-    // These two serve a clearcoat: the share of the sky that is open, and the bounced light that replaces the rest.
+    // Only a clearcoat reads these two: the share of the sky that is open, and the bounced light that replaces the
+    // rest.
     open: f32,
     bounced: vec3f,
 }
@@ -87,10 +88,11 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     let sums = gather(s, reflected);
     let open = open_share(sums[0]);
     if sky_light == SKY_FOR_BOUNCE {
-        // A few directions cannot tell a deep corner from a closed room, but in one of those the camera has no sky either.
-        // There the series stops at what walls commonly reflect, or white ones would fill it from one texel's leak.
+        // A few directions cannot tell a deep corner outdoors from a closed room, so the camera's own view of the sky
+        // decides. If the camera sees none, the albedo is capped at that of a common wall. Otherwise the bounces off
+        // white walls would light the whole room from a leak in one shadow texel.
         let outdoors = open_at_camera();
-        // A bouncing surface's own blockers are taken to be as light as it is, and grey.
+        // Whatever blocks this surface's sky is taken to be grey, with the mean of this surface's albedo.
         let lightness = min(dot(albedo, vec3(1.0 / 3.0)), select(0.6, 1.0, outdoors > 0.0));
         let share = with_bounces(vec3(max(open, 0.01 * outdoors)), vec3(lightness));
         return Incoming(whole * share, blurred * share, open, vec3(0.0));
@@ -99,13 +101,15 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     let unseen = whole * albedo * with_bounces(vec3(open), albedo) * bounces;
     let trusted = saturate(4.0 * sums[0].open / max(sums[0].weight, 1e-6));
     let diffuse_light = arriving(sums[0], whole, unseen, trusted);
-    // The directions follow the light, so for a wide lobe they do better than its own rays.
+    // A wide lobe takes its unshadowed light from the sample's sky directions, and a narrow one from its own rays. The
+    // sky directions are denser where the sky is bright, so they give a wide lobe less noise.
     let is_wide = saturate(4.0 * (s.roughness / lighting.sky_sample.smoothest - 1.0));
     let unshadowed = mix(reflected, sums[1].sky + blurred * (1.0 - sums[1].weight), is_wide);
     let specular_light = arriving(sums[1], unshadowed, unseen, mix(1.0, trusted, is_wide));
 
     // Screen-space and baked occlusion catch blockers that are too near for the shadow maps. All three may have found
-    // the same blockers, so only what exceeds the shadow maps' share is applied.
+    // the same blockers, so only what exceeds the shadow maps' share is applied. A surface that has no screen-space
+    // occlusion gets no baked occlusion either.
     var near = 1.0;
     if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
         near = min(baked_occlusion, 1.0 - textureLoad(screen, vec2i(s.pixel), 0).w);
@@ -124,8 +128,9 @@ fn ambient_light(s: Shading, baked_occlusion: f32) -> vec3f {
         incoming = sampled_light(s, lobe, baked_occlusion);
     }
     let albedo = s.diffuse + s.specular_albedo;
-    // Samples converge to what `reflectance` returns. In a frame of one sample the lobe is too narrow for light that
-    // has bounced between microfacets, so that part takes the diffuse light.
+    // Light that has bounced between microfacets leaves in a wider spread than the lobe, so a frame of one sample
+    // lights that part with the diffuse light. One of many samples keeps it in the lobe, so that their mean agrees with
+    // `reflectance`.
     let in_lobe = select(s.specular_albedo, s.single_albedo, sky_light == SKY_ESTIMATED);
     var light = ((albedo - in_lobe) * incoming.diffuse + in_lobe * incoming.specular) * through_sheen(s);
     if has_sheen {

@@ -1,4 +1,4 @@
-// Samples the keyframes of animation clips.
+// Samples the keyframes of animation clips. A layer is one clip that plays on all of a model or on a part of it.
 
 #import math
 #import quaternions

@@ -43,7 +43,7 @@ fn unpack_glow(word: u32) -> vec3f {
     return 2.0 * root * root;
 }
 
-// Returns how much of a pixel with this alpha shows in its colour as typed, with no tone mapping.
+// Returns the share of a pixel that skips tone mapping, and so shows in its colour as typed. An alpha above 1 marks it.
 fn as_typed_share(alpha: f32) -> f32 {
     return saturate((alpha - 1.0) / (AS_TYPED_ALPHA - 1.0));
 }

@@ -18,8 +18,8 @@ fn mip_level(gradients: mat2x2f, texels: vec2f) -> f32 {
 fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> LevelPoint {
     let cells = max(vec2u(cell.zw), vec2(1u));
     let texels = vec2f(size) / cell.zw;
-    // Up to the level `aligned`, no texel lies in two cells. Beyond it, this filter and that of the mipmaps reach two
-    // texels.
+    // Up to the mip level `aligned`, no texel lies in two cells, so a margin of half a texel is enough. Beyond it the
+    // margin is two texels, which covers this read's filter and the one that made the mipmaps.
     let halvings = firstTrailingBit(size / cells);
     let aligned = select(-1.0, f32(min(halvings.x, halvings.y)), all(size % cells == vec2(0u)));
     let coarsest = max(max(aligned, f32(firstLeadingBit(max(min(size.x / cells.x, size.y / cells.y), 1u))) - 3.0), 0.0);
@@ -33,7 +33,8 @@ fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> Level
 // for the hash.
 fn cut_out(filtered: vec4f, sharp: vec4f, level: f32, pixel: vec2f, dither: f32) -> vec4f {
     let threshold = fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)) + dither);
-    // An anisotropic filter may have missed all that the sharp texel holds.
+    // A little of `sharp` is added, so that there is a colour even where the anisotropic filter read only transparent
+    // texels.
     let color = straight(filtered + sharp / 64.0).rgb;
     return vec4(color, select(sharp.a, f32(sharp.a > 0.002 + 0.996 * threshold), level > 0.0));
 }

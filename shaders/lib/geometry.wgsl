@@ -86,7 +86,8 @@ fn is_faded(fragment: Interpolants) -> bool {
     return has_fades && tint_of(fragment).a * 64.0 < f32(threshold) + 0.5;
 }
 
-// Returns whether a fragment is discarded whatever its material is.
+// Returns whether a fragment is discarded for a reason other than its material: a fading tint, or a redundant draw of a
+// line.
 fn is_left_out(fragment: Interpolants) -> bool {
     return is_faded(fragment) || is_redundant_wire_offset(fragment.position, fragment.cell_or_start.xyz);
 }
@@ -159,7 +160,8 @@ fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
     let total = dot(deformation.weights, vec4(1.0));
     if node.first_bone != NONE && total > 0.0 {
         let joints = node.first_bone + deformation.joints;
-        // Quantised weights do not sum to exactly one, and far from the origin that error would be a long distance.
+        // The weights are normalised. Quantised ones do not sum to exactly one, and far from the origin that error
+        // would move a vertex a long way.
         let share = deformation.weights / total;
         world_from_mesh = bones[joints.x] * share.x + bones[joints.y] * share.y
             + bones[joints.z] * share.z + bones[joints.w] * share.w;

@@ -2,9 +2,6 @@
 //
 // There are more kinds of map than GL has texture slots. So each pipeline is told which slot holds each kind, and the
 // compiler drops the other reads.
-//
-// There are more kinds of map than GL has slots, so each pipeline is told which slot a kind is in,
-// and the compiler drops the rest.
 
 #import color
 #import color_map
@@ -63,8 +60,8 @@ struct MapPoint {
 }
 
 fn sample_texture(map: texture_2d<f32>, map_sampler: sampler, at: MapPoint) -> vec4f {
-    // A helper invocation may read zeros from a buffer, and so lack the UV transform. Implicit derivatives would then
-    // be wrong.
+    // With a UV transform, the gradients are explicit. A helper invocation may read zeros from the buffer that holds
+    // the transform, which would make implicit derivatives wrong.
     if transforms_uvs {
         return textureSampleGrad(map, map_sampler, at.uv, at.gradients[0] * exp2(view.mip_bias), at.gradients[1] * exp2(view.mip_bias));
     }
@@ -131,8 +128,8 @@ fn sample_color_map(fragment: Interpolants) -> vec4f {
         texel = sample_texture(texture_0, sampler_0, at);
     }
     if holds_coverage {
-        // Coverage is read a little sharper than the colour, which keeps an edge within a pixel where it can be made
-        // out.
+        // Coverage is read from a slightly finer mip level than the colour. That keeps a cut-out's edge about one pixel
+        // wide, wherever its shape is large enough to see.
         let level = max(floor(read.level - 0.5), 0.0);
         return cut_out(texel, textureSampleLevel(texture_0, sampler_0, read.uv, level), level, fragment.pixel.xy, view.dither);
     }

@@ -21,8 +21,8 @@ fn span_in_box(caster: Bounds, toward_sun: vec3f, low: vec3f, high: vec3f, margi
     let extent = caster.extent + margin;
     let above_low = clipped(vec2(0.0, 3e38), vec4(caster.center + extent - low, 1e20), vec4(toward_sun, 0.0));
     let span = clipped(above_low, vec4(high - caster.center + extent, 1e20), vec4(-toward_sun, 0.0));
-    // A caster that lies below every receiver shades none. This leaves out a flat ground, which would fill every
-    // cascade.
+    // While the sun is above the horizon, a caster that lies below every receiver shades none. This test leaves out a
+    // flat ground, which would fill every cascade.
     let is_under_all = toward_sun.y > 0.0 && caster.center.y + caster.extent.y <= low.y;
     return select(span, vec2(1.0, 0.0), is_under_all);
 }

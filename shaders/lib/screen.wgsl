@@ -1,4 +1,4 @@
-// The vertex stage of every full-screen pass.
+// The triangle that full-screen passes draw, and the vertex stage that most of them use for it.
 
 struct ScreenPoint {
     @builtin(position) pixel: vec4f,

@@ -67,7 +67,8 @@ struct Fresnel {
     metal: vec3f,
 }
 
-// Returns the light switches, each from its constant in a specialised pipeline or else from the uniform.
+// Returns the counts and flags that lighting branches on. Each comes from its constant in a specialised pipeline, or
+// else from the uniform.
 fn switches_at(pixel: vec2f) -> LightSwitches {
     return LightSwitches(
         fixed_or(fixed_sun_count, lighting.switches.sun_count, pixel.x),
@@ -91,8 +92,8 @@ fn prepare(surface: Surface, pixel: vec2f, view_ray: ViewRay, fresnel: Fresnel) 
     s.normal = surface.normal;
     s.toward_eye = -unit(view_ray.ray);
     s.n_dot_v = clamp(dot(s.normal, s.toward_eye), 1e-3, 1.0);
-    // A view for bounced light makes surfaces rough. A glint would be a bright texel that few directions find, and so a
-    // blotch.
+    // In a view that draws bounced light, the roughness is at least 0.6. A glint would be one bright texel that few
+    // directions find, and would show as a blotch.
     s.roughness = clamp(surface.roughness, select(0.0, 0.6, sky_light == SKY_FOR_BOUNCE), 1.0);
     s.f0 = mix(fresnel.dielectric, fresnel.metal, surface.metallic);
     s.f90 = mix(fresnel.dielectric_f90, 1.0, surface.metallic);

@@ -97,7 +97,7 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_s
     return lit;
 }
 
-// Returns the share of a lamp's light that reaches a point. The lamp must have tiles.
+// Returns the share of a lamp's light that reaches a point. The lamp must have tiles in the shadow atlas.
 fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f, is_soft: bool) -> f32 {
     let away = position - lamp.position;
     let offset = normal_offset(normal, -unit(away), is_soft);

@@ -3,9 +3,6 @@
 //
 // The sky's light with no shadows is known, and serves as a control variate: the directions only estimate the
 // difference from it. An open surface is then exact, and so is one among things as bright as the sky.
-//
-// The sky with no shadows is known, so the directions need only tell how it differs: a control variate. An open
-// surface is then exact, and so is one among things as bright as the sky.
 
 #import lights
 #import math
@@ -38,7 +35,7 @@ struct Gathered {
 
 // Finds the finest cascade that holds a position, and applies the normal-offset bias.
 fn sky_point(position: vec3f, normal: vec3f) -> SkyPoint {
-    // Each sample changes cascades at another distance, which blends them.
+    // Each sample moves the boundary between cascades a little, so that the mean of the samples blends them.
     let edge = 1.0 - CASCADE_BLEND * fract(0.618034 * f32(lighting.sky_sample.index));
     var point = SkyPoint(NONE, vec3(0.0));
     for (var after = SKY_CASCADES; after > 0u; after--) {
@@ -88,7 +85,8 @@ fn with_direction(sums: Gathered, weight: f32, sky: vec3f, open: f32, blocker: v
 
 // Returns the sums for the diffuse lobe and for the specular lobe. `reflected` is the specular light with no shadows.
 fn gather(s: Shading, reflected: vec3f) -> array<Gathered, 2> {
-    // A lobe that is narrower than the directions can find is shadowed as a wider one is.
+    // The specular lobe is widened for its shadow, if it is so narrow that it could fall between the sample's
+    // directions.
     let roughness = min(max(s.roughness, lighting.sky_sample.smoothest), 1.0);
     let widened = saturate(8.0 * (1.0 - s.roughness / roughness));
     let albedo = dot(lobe_albedos(s.n_dot_v, roughness).xy, vec2(1.0));
@@ -117,7 +115,8 @@ fn gather(s: Shading, reflected: vec3f) -> array<Gathered, 2> {
 
 // Returns the share of the sky's light that arrives.
 fn open_share(sums: Gathered) -> f32 {
-    // With next to no weight, and so next to no light, the directions count alike.
+    // Where the sky is nearly black, `least` makes this the weighted share of the directions that are open, and so
+    // avoids 0 / 0.
     let least = 1e-12;
     return (dot(sums.open_sky, vec3(1.0)) + least * (sums.open + 1e-6)) / (dot(sums.sky, vec3(1.0)) + least * (sums.weight + 1e-6));
 }
@@ -136,7 +135,8 @@ fn open_at_camera() -> f32 {
 // Returns the light that arrives in a lobe. `whole` is the lobe's light with no shadows, and `unseen` is the light of a
 // blocker that no bounce view has drawn.
 //
-// Where every direction is blocked, the control variate's correction would leak light in. `trusted` is lower there.
+// `trusted` is the weight of the control variate's correction, from 0 to 1. It should be low where nearly every
+// direction is blocked, since the correction would leak light in there.
 fn arriving(sums: Gathered, whole: vec3f, unseen: vec3f, trusted: f32) -> vec3f {
     let blocked = sums.weight - sums.open;
     let bounced = sums.bounced + unseen * (blocked - sums.known);
@@ -157,7 +157,7 @@ fn reflected_by_rays(s: Shading, blurred: vec3f) -> vec3f {
         let half_vector = sample_visible_normal(toward_eye, alphas, lattice(lighting.sky_sample.index * LOBE_RAYS + i));
         let toward_light = reflect(-toward_eye, half_vector);
         let weight = unshadowed_share(toward_eye, toward_light, alphas);
-        // Each ray stands for about a tenth of the lobe's width.
+        // Each ray reads a sky that is blurred over about a tenth of the lobe's width, which lowers the noise.
         sum += (blurred_radiance(axes * toward_light, 0.3 * s.roughness) - blurred) * weight;
     }
     return blurred + sum / (f32(LOBE_RAYS) * dot(lobe_albedos(s.n_dot_v, s.roughness).xy, vec2(1.0)));

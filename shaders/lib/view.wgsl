@@ -6,7 +6,8 @@ fn clip_position(position: vec3f) -> vec4f {
     return view.clip_from_eye * vec4(position - view.eye, 1.0);
 }
 
-// Returns the metres ahead of the camera, which is what "depth" means in every shader.
+// Returns a position's depth, which is its distance in metres along the view's forward axis. This is not the value that
+// a depth buffer holds.
 fn depth_of(position: vec3f) -> f32 {
     return dot(position - view.eye, view.forward);
 }

@@ -1,5 +1,5 @@
 // Wires are a model's lines and points, which are one pixel of the final picture wide. The rasteriser makes them one
-// sample wide, so with supersampling each is drawn several times, at different values of `view.wire_offset`.
+// supersample wide, so with supersampling each is drawn several times, at different values of `view.wire_offset`.
 
 #import math
 #import view
@@ -9,11 +9,12 @@ override is_points = false;
 
 // Returns the clip position of a wire's vertex, shifted by this draw's offset.
 fn wire_position(position: vec3f) -> vec4f {
-    // The vertex moves half a pixel towards the eye, so that it shows on a face that has no slope for a bias to act on.
+    // The vertex moves towards the eye by half a pixel's size, so that a wire shows on a face that it lies in. Faces
+    // are pushed back by their slope, but that does nothing for one that faces the camera squarely.
     let pixel = 2.0 * view.half_extent.y * abs(spread(depth_of(position))) * view.supersample / view.size.y;
     let clip = clip_position(position - unit(ray_to(position)) * 0.5 * pixel);
     var shift = view.wire_offset;
-    // A point is snapped to the middle of its pixel, so that its samples fill exactly that pixel.
+    // A point is snapped to the middle of its pixel, so that its draws fill exactly that pixel's supersamples.
     if is_points {
         let sample = (clip.xy / max(clip.w, 1e-9) * 0.5 + 0.5) * view.size;
         shift += (floor(sample / view.supersample) + 0.5) * view.supersample - sample;

@@ -33,7 +33,7 @@ fn unpack(pose: PackedPose) -> Pose {
     return Pose(vector(pose.position), rotation, vector(pose.scale));
 }
 
-// This avoids `mix`, so that equal ends give exactly that value, however large it is.
+// Interpolates between two poses. It avoids `mix`, so that equal ends give exactly that value, however large it is.
 fn mix_poses(start: Pose, end: Pose, t: f32) -> Pose {
     return Pose(
         start.position + (end.position - start.position) * t,
@@ -45,7 +45,7 @@ fn mix_poses(start: Pose, end: Pose, t: f32) -> Pose {
 // Applies a turn in the node's own space. The turn is an axis scaled by its angle in radians.
 fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
     let half_angle = 0.5 * length(turn);
-    // GPUs promise an accurate sine only from -π to π.
+    // The angle is wrapped, because GPUs promise an accurate sine only from -π to π.
     let wrapped = half_angle - TAU * round(half_angle / TAU);
     let by = vec4(unit(turn) * sin(wrapped), cos(wrapped));
     return vec4(

@@ -1,5 +1,5 @@
-// Assigns lamps to the clusters of one camera. Each cluster has a bit for each lamp, so unlike a list it cannot
-// overflow.
+// Assigns lamps to the clusters of one camera. Each cluster has a bit for every lamp, so it has room for any number of
+// them.
 
 #import lamps
 #import view

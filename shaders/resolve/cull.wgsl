@@ -1,5 +1,6 @@
 // Frustum, occlusion and shadow-caster culling. It sets a visibility bit for each instance that a view needs, at the
-// level of detail that the view needs. Unlike appending to a list, setting bits gives the same result in any order.
+// level of detail that the view needs. Setting bits gives the same result in any order, which appending to an array
+// would not. A group here is INSTANCES_PER_GROUP consecutive instances, which `groups.wgsl` has bounded together.
 //
 // Cameras are culled first, and grow a box around the instances that they see. A sun's cascades then keep only the
 // casters whose shadows can reach that box.
@@ -10,9 +11,10 @@
 #import receivers
 #import tuning
 
-// An instance is an occluder if it spans this share of the picture's height.
+// An instance is an occluder if its bounds are wider or taller on the screen than this share of the picture's height.
 const LEAST_OCCLUDER = 0.1;
-// The factor by which an instance must be behind the pyramid. It exceeds any depth buffer's error, even GL's.
+// An instance is hidden only if its nearest depth exceeds the pyramid's by this factor. The slack is more than any
+// depth buffer's error, even GL's.
 const DEPTH_SLACK = 1.01;
 
 override has_deformed = true;
@@ -176,7 +178,8 @@ fn cull_instance(index: u32) {
         let has_flags = (transform.flags & view.required_flags) == view.required_flags;
         if has_flags && (i > 0u || passes_occlusion) && is_needed_by(view, bounds, span) {
             is_seen = true;
-            // A caster may be no finer than the mesh that the camera draws for it, or it would shadow that mesh.
+            // Where a caster also receives this view's shadows, it is drawn no finer than the camera draws it. A finer
+            // mesh would cast shadows on the coarser one.
             let is_receiver = distance(bounds.center, view.outer.xyz) <= view.outer.w + bounds.radius;
             let allowed_metres = max(tolerance(view, bounds), select(0.0, camera_tolerance, is_receiver));
             let allowed = vec4(allowed_metres / max(bounds.scale, 1e-20));
@@ -194,7 +197,8 @@ fn cull_instance(index: u32) {
 }
 
 // Sets a whole group's bits at once, if each view needs either all of the group or none of it. Otherwise it returns
-// true: the group is split, and its instances must be tested one by one.
+// true: the group is split, and its instances must be tested one by one. A group is also split if it is deformed, if
+// its bits are not one word, or if a view that needs it tests occlusion or draws outlines.
 fn cull_group(index: u32) -> bool {
     if INSTANCES_PER_GROUP * index < culling.deformed_capacity {
         return true;

@@ -19,7 +19,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var batch = batch_of(first, false);
     let range = batches[batch].range;
     let bit = range.first_bit + first - range.first_instance;
-    // The group can be culled as a whole only if all its bits fall in one word of one list.
+    // The group's bits can be set at once only if they are exactly one word of one list. That needs instances of one
+    // batch, with one level of detail, of which none may be mirrored.
     var fills_one_word = batches[batch].level_count == 1u
         && bit % 32u == 0u
         && first + INSTANCES_PER_GROUP <= range.first_instance + range.capacity;

@@ -1,7 +1,7 @@
 // Blends the factors of each material that this tick changes, and writes them into the material's row.
 
-// Every factor is a float that blends linearly, so both buffers are read as plain vectors. These are the numbers of
-// vectors in `Factors` and in a `MaterialRow`.
+// Every factor is a float that blends linearly, so both buffers are read as arrays of four-component vectors. These are
+// the numbers of vectors in `Factors` and in a `MaterialRow`.
 override factor_vectors: u32;
 override row_vectors: u32;
 

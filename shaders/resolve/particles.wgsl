@@ -8,14 +8,16 @@
 #import time
 #import tuning
 
-// The tolerance on an age. Without it, rounding could emit a burst from just before the teleport that it came with.
+// The tolerance on a particle's age. When a burst and a teleport come in one tick, it keeps rounding from placing the
+// burst where the emitter was before.
 const AGE_SLACK = 1e-5;
 
 var<uniform> emitting: Emitting;
 var<storage> spans: array<ParticleSpan>;
 var<storage, read_write> particles: array<ParticleInstance>;
 
-// Returns the span that holds a particle, by binary search.
+// Returns the span that holds a particle, by binary search. A span is consecutive particles of one emitter, whose ages
+// are evenly spaced.
 fn span_of(instance: u32) -> ParticleSpan {
     var low = 0u;
     var high = per_lane(emitting.span_count, f32(i32(instance))) - 1u;

@@ -1,4 +1,5 @@
-// Copies a tick's changed rows to their places in a table.
+// Copies the changed elements of a `RowBuffer`, which are called rows, to their places in it. One invocation copies one
+// row.
 
 #import tuning
 

@@ -49,6 +49,7 @@ fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Re
     let mut run = Run::start(sources, logic, Ending::WithLastLine, 0)?;
     run.seek(Duration::MAX, stats)?;
     stats.nodes = run.playback.node_count();
-    // Without an input file nothing was played, so `--input-out` must not replace an older play.
+    // `note_start` lets `--input-out` replace its old file. A check with no input file has no input to write, so it
+    // keeps the old one.
     if sources.input.is_some() { sources.note_start() } else { Ok(()) }
 }

@@ -67,8 +67,8 @@ pub struct WindowOptions {
 }
 
 impl WindowOptions {
-    /// Returns the window's first size in pixels, for a screen's scale factor. The default size grows by whole factors,
-    /// so that it still fits a small screen at 150%.
+    /// Returns the window's first size in pixels, for a screen's scale factor. Only the default size is scaled. The
+    /// factor is rounded down, so that the window still fits a small screen at 150%.
     pub fn first_size(self, size: [u32; 2], scale: f64) -> [u32; 2] {
         let factor = if self.has_default_size { (scale as u32).clamp(1, 4) } else { 1 };
         size.map(|side| side * factor)

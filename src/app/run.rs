@@ -32,10 +32,10 @@ pub struct Run {
     pub feed_end: Option<Duration>,
     /// Whether there will be no more ticks.
     pub ended: bool,
-    /// Whether logic has made the newest tick the last.
+    /// Whether logic quit in the newest tick.
     pub has_quit: bool,
     pub window: WindowKeys,
-    /// Whether there is a script, Rust logic or `--input-out`.
+    /// Whether anything reads input: a script with a `tick` function, Rust logic or `--input-out`.
     pub reads_input: bool,
     assigned_render: Render,
 }
@@ -59,7 +59,7 @@ impl Run {
         })
     }
 
-    /// Returns whether the ticks so far reach `time`, or are all that logic wanted.
+    /// Returns whether the ticks so far reach `time`, or have ended because logic quit.
     pub fn covers(&self, time: Duration) -> bool {
         self.playback.newest_tick().is_some() && (self.playback.horizon() >= time || (self.has_quit && self.ended))
     }
@@ -100,12 +100,13 @@ impl Run {
         self.playback.earliest()
     }
 
-    /// Returns whether starting again would give the same moments, with no side effects.
+    /// Returns whether the scene can run again to make the same ticks. It cannot if anything reads input, or if its
+    /// feed is a pipe.
     pub fn can_repeat(&self, sources: &Sources) -> bool {
         !self.reads_input && !sources.has_piped_feed()
     }
 
-    /// Returns the world time of a tick, at the present tick rate.
+    /// Returns the world time that a tick would have if the present tick rate had held from the start.
     pub fn time_of(&self, tick: u64) -> Duration {
         crate::time::nearest(tick as f64 / self.tick_rate)
     }

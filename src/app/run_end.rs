@@ -8,7 +8,7 @@ use crate::logic::Sources;
 
 /// A run ends with the last line of its input file, or else of its feed, or else with the last row of its tables.
 ///
-/// The lines of a file are counted at most once, and only if somebody asks.
+/// The lines of a file are counted at most once, and only by `counting` or by a method that waits.
 #[derive(Clone)]
 pub struct RunEnd(Arc<LineCount>);
 
@@ -51,7 +51,8 @@ impl RunEnd {
         self.known(run)
     }
 
-    /// Waits for the lines to be counted, and returns the time of the last. A pipe's lines cannot be counted.
+    /// Waits for the lines to be counted, and returns the time of the last. Returns `None` if there is no file to
+    /// count, as when the feed is a pipe.
     pub fn wait_for_last_line(&self, run: &Run) -> Option<Duration> {
         self.count().map(|tick| run.time_of(tick))
     }

@@ -18,7 +18,8 @@ pub struct Shutdown {
 }
 
 impl Shutdown {
-    /// Drops the game's logic and writes `--stats`. A second call does neither.
+    /// Drops the game's logic, removes any unused draft of `--input-out`, and writes `--stats`. A second call does not
+    /// write it again.
     pub fn run(&mut self, outcome: Result<()>, stats: &Stats) -> Result<()> {
         if let Some(logic) = self.logic.take() {
             logic.retire();
@@ -26,7 +27,8 @@ impl Shutdown {
         if let Some(input_out) = &self.input_out {
             input_out.note_end();
         }
-        // Ctrl-C is one way to end a run that is being measured.
+        // A run that failed writes no figures. One that Ctrl-C ended after its first frame does, since that is one way
+        // to end a measurement.
         let is_measured = outcome.is_ok() || (interrupt::check().is_err() && stats.frames > 0);
         if let Some(path) = self.stats_path.take()
             && is_measured

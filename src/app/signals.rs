@@ -49,7 +49,7 @@ fn is_ignored(signal: &str) -> bool {
 /// Asks the program to stop, and exits by force after a second signal or the grace period.
 fn stop() {
     let is_second = interrupt::ask();
-    // A write to an ffmpeg that is stuck would never return.
+    // ffmpeg is killed at once, since a write to one that is stuck would never return.
     capture::kill_ffmpeg();
     if is_second {
         exit();

@@ -37,7 +37,8 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// Counts a frame that took `whole`, of which the drawing thread worked for `host`.
+    /// Counts a frame that took `whole`, of which the drawing thread worked for `host`. A frame that has no counts,
+    /// because it could not draw the scene yet, is ignored.
     pub fn add_frame(&mut self, host: Duration, whole: Duration, drawn: &Drawn) {
         let Some(counts) = drawn.counts else { return };
         self.frames += 1;
@@ -61,7 +62,8 @@ impl Stats {
         frames.iter().flatten().for_each(|&(stage, time)| self.gpu_ms.entry(stage).or_default().add(time));
     }
 
-    /// Refuses a path that holds anything but the figures of an earlier run.
+    /// Refuses a path that is an input. Without `--overwrite`, it also refuses a file that holds anything but the
+    /// figures of an earlier run.
     pub fn check_path(path: &Path, guard: &Guard) -> Result<()> {
         guard.check_holds_only(path, "a file that --stats wrote", |path| {
             let text = Files::disk().text(path, MOST_BYTES).unwrap_or_default();
@@ -76,7 +78,7 @@ impl Stats {
         if path == "-" {
             return std::io::stdout().write_all(json.as_bytes()).map_err(cannot_write(Path::new("standard output")));
         }
-        // Another output of this run may have taken the path since the start.
+        // The path is checked again, since another output of this run may have taken it since the start.
         Self::check_path(path, guard)?;
         Draft::of(path, json.as_bytes(), guard)?.commit()
     }

@@ -15,12 +15,12 @@ use crate::{Error, ErrorKind, Result};
 
 /// The thread waits while this many changes lie uncollected, so that catching up takes bounded memory.
 const MOST_BACKLOG: usize = 200_000;
-/// A tick in which nothing happens counts as this many changes.
+/// Each tick counts as this many changes on top of its own, so that empty ticks fill the backlog too.
 const EMPTY_TICK: usize = 4;
 /// The thread's stack is as large as a main thread's, which is what Rust logic will expect.
 const STACK_BYTES: usize = 8 << 20;
 
-/// A message from the tick thread. `Loaded` comes first, and `Ended` last.
+/// A message from the tick thread. `Loaded` comes first, unless loading or tick 0 fails. No message follows `Ended`.
 pub enum Report {
     Loaded {
         tick_rate: f64,
@@ -182,8 +182,9 @@ impl Shared {
             if ending == Ending::WithLastLine && last_input == Some(simulation.world().tick()) {
                 break;
             }
-            // A server answers this tick's input with a line, so waiting for it counts as the tick's cost. Waiting for
-            // any other feed does not count, and the input that comes meanwhile is still in time for the tick.
+            // A server is a piped feed that reads `--input-out`, and answers this tick's input with a line. So waiting
+            // for it counts as the tick's cost. Waiting for any other feed does not count, and the input that comes
+            // meanwhile is still in time for the tick.
             let asked = simulation.has_server().then(Instant::now);
             if asked.is_some() {
                 simulation.send_input(&self.take_input())?;

@@ -66,7 +66,8 @@ pub fn create(kind: &str, folder: &Path) -> Result<String> {
     let folders = files.iter().flat_map(|(path, _)| path.ancestors().skip(1));
     let new_folders = BTreeSet::from_iter(folders.filter(|folder| folder.symlink_metadata().is_err()));
     if let Err(error) = write_all(&files) {
-        // Anything that stayed would block the next try. A folder sorts before those inside it.
+        // All that was made is removed, since a file that stayed would block the next try. A folder sorts before those
+        // inside it, so folders are removed in reverse order.
         files.iter().for_each(|(path, _)| _ = fs::remove_file(path));
         new_folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
         return Err(error);

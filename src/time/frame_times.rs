@@ -14,7 +14,7 @@ impl FrameTimes {
         Self { fps, listed: Vec::new() }
     }
 
-    /// Takes each frame's film time, starting from 0. `default_fps` serves if they have no mean rate.
+    /// Makes uneven frames from their film times, which start at 0. The rate is `default_fps` if they span no time.
     pub fn listed(times: Vec<f64>, default_fps: f64) -> Self {
         let mean = times.last().map_or(0.0, |length| (times.len() - 1) as f64 / length);
         Self { fps: if mean.is_normal() { mean } else { default_fps }, listed: times }
@@ -31,7 +31,7 @@ impl FrameTimes {
         self.listed[last.min(frame as usize)] + frames_beyond as f64 / self.fps
     }
 
-    /// Returns the seconds of film from the frame before to this one.
+    /// Returns the seconds of film from the frame before to this one. For the first frame, it is the mean interval.
     pub fn interval_before(&self, frame: u64) -> f64 {
         if frame == 0 || self.listed.is_empty() {
             return self.fps.recip();

@@ -6,7 +6,8 @@ use std::time::Duration;
 const SLACK: Duration = Duration::from_millis(2);
 /// The estimates of a tick's cost and a frame's length are multiplied by this, since either may be low.
 const SAFETY: f64 = 1.25;
-/// A longer frame or tick is a stall. Planning for another would delay input long after it.
+/// A longer frame or tick counts as this long. It is a stall, and a lead that allowed for another would delay input for
+/// long after it.
 const LONGEST: Duration = Duration::from_secs(1);
 
 /// Estimates how long before it is needed a tick must start.

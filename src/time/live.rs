@@ -7,7 +7,7 @@ use std::time::Duration;
 const CUSHION: f64 = 0.1;
 /// The share of the error in the delay that is made up in a second. More would turn jitter into wobble.
 const GAIN: f64 = 1.5;
-/// The picture's speed stays within this range of its usual speed.
+/// The factor on the picture's usual speed stays within this range.
 const PACE: RangeInclusive<f64> = 0.5..=2.0;
 
 /// Keeps the picture one tick and a cushion behind a live feed, by running it a little fast or slow.
@@ -20,8 +20,8 @@ pub struct LiveBuffer {
 }
 
 impl LiveBuffer {
-    /// Returns what `elapsed` should count as. `lines` have arrived so far, the newest of them is `ahead`
-    /// of the picture, and each is a tick of `dt`.
+    /// Returns the real time that `elapsed` should count as. `lines` is the number of lines that have arrived, `ahead`
+    /// is how far the newest is ahead of the picture, and `dt` is the length of a tick.
     pub fn pace(&mut self, elapsed: Duration, lines: u64, ahead: Duration, dt: Duration) -> Duration {
         self.silence = if lines == self.lines { self.silence + elapsed } else { Duration::ZERO };
         self.lines = lines;

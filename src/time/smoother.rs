@@ -8,7 +8,7 @@ use super::nearest;
 const REPAYMENT: f64 = 0.01;
 /// The greatest debt, in refreshes. Any more is repaid at once, so a wrong refresh rate only turns smoothing off.
 const MOST_DEBT: f64 = 2.0;
-/// A slow frame that is within this share of a whole number of refreshes counts as that number.
+/// A slow frame counts as a whole number of refreshes if it is within this fraction of a refresh of that number.
 const TOLERANCE: f64 = 0.3;
 
 /// Turns measured frame times into whole numbers of refreshes.

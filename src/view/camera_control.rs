@@ -27,12 +27,13 @@ pub struct CameraControl {
     last_picture: Option<LastPicture>,
 }
 
-/// What a camera that nobody placed is framing.
+/// The sphere that the camera keeps in view, when neither the scene nor the flags place it.
 #[derive(Debug, Default)]
 struct FramedSubject {
-    /// The first subject that the scene had. It is kept, so that a reload does not move the view.
+    /// The first sphere that the scene gave. It is kept until the world's origin changes, so that a reload does not
+    /// move the view.
     first: Option<Sphere>,
-    /// A wider subject that replaces it. This stays as it is once the user has zoomed or panned.
+    /// A wider sphere that replaces `first`. It stays as it is once the user has zoomed or panned.
     widened: Option<Sphere>,
     /// The world's origin, which both spheres are measured from.
     origin: Vec3,
@@ -52,7 +53,7 @@ impl CameraControl {
         Self { overrides, ..Self::default() }
     }
 
-    /// Undoes what the mouse did, and frames the scene afresh.
+    /// Undoes what the mouse did, stops following the chosen node, and frames the scene afresh.
     pub fn reset(&mut self) {
         *self = Self::new(self.overrides);
     }
@@ -125,7 +126,8 @@ impl CameraControl {
             self.orbit = Orbit::default();
             self.orbited_camera.clone_from(&rest.name);
         }
-        // The limit is stored, so that a drag beyond it need not be undone before the camera moves back.
+        // The orbit is stored after it is clamped, so that a drag beyond a limit need not be undone before the camera
+        // moves back.
         self.orbit = rest.limit(replayed.unwrap_or(self.orbit));
         let followed_shift = match (self.chosen, rest.pivot) {
             (Some(_), Some(pivot)) => setup.own_pose().pivot.map_or(Vec3::ZERO, |own| pivot - own),

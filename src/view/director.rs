@@ -24,7 +24,8 @@ words!(Interpolation { On = "on", Off = "off", Compare = "compare" });
 pub struct FilmMoment {
     /// The seconds since the first frame.
     pub film_time: f64,
-    /// This is within the shutter for a sample, and wherever the user has moved the clock in a window.
+    /// The world time to show. It may differ from what the time map gives: a sample falls earlier, while the shutter is
+    /// open, and in a window the user can move the clock.
     pub world_time: Duration,
 }
 

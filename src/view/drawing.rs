@@ -9,8 +9,8 @@ use crate::render::{Frame, FrameKind, FrameRenderer, Missing, Renderer, Sample, 
 use crate::scene::{Image, Quality, Settings, check_size};
 
 impl Renderer {
-    /// Draws an image of this width and height, each from 1 to 8,192. It waits for all that the picture needs.
-    /// Its `samples` are all of the displayed moment, whatever the `shutter`.
+    /// Draws an image of this width and height, each from 1 to 8,192. It waits for all that the picture needs. Every
+    /// one of its `samples` shows the displayed moment, so `shutter` has no effect.
     pub fn render(&mut self, playback: &Playback, size: [u32; 2]) -> Result<Image> {
         check_size(size)?;
         let frame = Frame::of(playback, size, self.quality()).with_keys(self.overrides());
@@ -26,9 +26,9 @@ impl Renderer {
         self.read_image()
     }
 
-    /// Draws to the window, whose inside is this many pixels wide and high. It never waits for a shader to
-    /// compile: the window is black at the start until [`progress`](Self::progress) is 1, and later an object of a
-    /// new kind is left out for a few frames. It draws nothing to a hidden window, and gets over a lost device.
+    /// Draws to the window, whose inside is this many pixels wide and high. It never waits for a shader to compile: the
+    /// window is black at the start until [`progress`](Self::progress) is 1, and later an object of a new kind is left
+    /// out for a few frames. It draws nothing to a hidden window, and recovers from a lost device.
     pub fn present(&mut self, playback: &Playback, size: [u32; 2]) -> Result<()> {
         let quality = self.quality();
         let overrides = self.overrides().clone();

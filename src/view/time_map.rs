@@ -9,7 +9,7 @@ use crate::scene::TableTimes;
 use crate::time::{Clock, FrameTimes, nearest};
 use crate::{Error, ErrorKind, Result};
 
-/// A table that is opened by itself is sped up if it lasts longer than this many seconds.
+/// Without `--speed`, a table given as FILE is sped up if it lasts longer than this many seconds.
 const LONG_TABLE_SECONDS: f64 = 300.0;
 /// A table that is sped up plays in this many seconds.
 const SPED_UP_SECONDS: f64 = 60.0;
@@ -51,8 +51,8 @@ struct Segment {
 }
 
 impl TimeMap {
-    /// Fills in what the flags leave out. `is_table` says that the scene is a table opened by itself.
-    /// `end` gives the time at which the run ends. It may be slow, so only a film that starts there calls it.
+    /// Makes the map, with defaults for what the flags leave out. `is_table` says that FILE is a table. `end` gives the
+    /// time at which the run ends. It may be slow, so it is called only for a negative speed with no `--at`.
     pub fn new(
         pace: &Pace,
         tables: Option<TableTimes>,
@@ -77,8 +77,9 @@ impl TimeMap {
         Ok(Self { start, speed, segments, max_stall: pace.max_stall, turntable: pace.turntable })
     }
 
-    /// Takes the milliseconds from each frame to the next, and returns those frames' film times. The film plays
-    /// backwards during a negative gap. `default_fps` serves if the gaps add up to nothing.
+    /// Takes the milliseconds from each frame to the next, and returns those frames' film times. No gap counts for more
+    /// than `--max-stall`, and the film plays backwards during a negative one. The rate is `default_fps` if the gaps
+    /// span no time.
     pub fn list_frames(&mut self, gaps: &[f64], default_fps: f64) -> FrameTimes {
         let longest = self.max_stall.map_or(f64::INFINITY, |stall| stall.as_secs_f64() * 1e3);
         // The sums are kept in milliseconds, in which the usual gaps add up with no rounding.
@@ -128,7 +129,7 @@ impl TimeMap {
     }
 
     /// Returns how many turns the turntable has made. It goes by the world time, so that a seek or a shutter moves it
-    /// too. Only in a world that stands still does it go by the film time.
+    /// too. Only at a speed of zero does it go by the film time.
     pub fn turns(&self, world_time: Duration, film_time: f64) -> f64 {
         let Some(period) = self.turntable else { return 0.0 };
         let seconds = if self.speed == 0.0 { film_time } else { world_time.as_secs_f64() / self.speed.abs() };

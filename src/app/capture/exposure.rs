@@ -30,7 +30,8 @@ impl Exposure<'_> {
         self.schedule.world_time(&self.director.time_map, frame)
     }
 
-    /// Returns the world time at which a frame's shutter opens, unless the camera cuts after that.
+    /// Returns the world time at which a frame's shutter opens. This ignores camera cuts, for which `draw` opens it
+    /// later.
     pub fn opening(&self, frame: u64) -> Duration {
         let shutter = if self.sample_count() > 1 { self.settings.shutter } else { 0.0 };
         let world_seconds = self.director.time_map.speed().abs() * self.schedule.frame_times.interval_before(frame);
@@ -42,7 +43,8 @@ impl Exposure<'_> {
         self.schedule.is_past_end(&self.director.time_map, run, frame)
     }
 
-    /// Moves the run to a frame's opening, with all the ticks that the frame needs. Returns the time spent waiting.
+    /// Moves the run to the time when a frame's shutter opens, and waits for all the ticks that the frame needs.
+    /// Returns the time spent waiting.
     pub fn seek(&self, run: &mut Run, frame: u64, stats: &mut Stats) -> Result<Duration> {
         run.seek_with_ticks(self.opening(frame), self.world_time(frame), stats)
     }

@@ -26,8 +26,8 @@ impl Ffmpeg {
         let mut command = Command::new("ffmpeg");
         command.args(["-loglevel", "error"]).args(arguments);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?);
-        // In this program's process group, ffmpeg would heed the terminal's signals even where this program ignores
-        // them.
+        // ffmpeg gets a process group of its own. In this program's group it would heed the terminal's signals, even
+        // those that this program ignores.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
 
@@ -43,7 +43,7 @@ impl Ffmpeg {
     /// Writes bytes to the process's standard input.
     pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         let sent = self.input.as_mut().map_or(Ok(()), |pipe| pipe.write_all(bytes));
-        // What ffmpeg says explains more than a broken pipe does.
+        // If the write fails, the error is ffmpeg's own message, which explains more than a broken pipe does.
         sent.or_else(|_| self.wait().and(Err(io::Error::other("ffmpeg stopped early"))))
     }
 
@@ -60,7 +60,7 @@ impl Ffmpeg {
         let mut complaints = Vec::new();
         self.complaints.rewind()?;
         (&self.complaints).take(4096).read_to_end(&mut complaints)?;
-        // Some versions report a full disk and still exit with 0.
+        // Any message counts as a failure, since some versions of ffmpeg report a full disk and still exit with 0.
         if status.success() && complaints.is_empty() {
             return Ok(());
         }

@@ -11,7 +11,7 @@ use crate::output::{Guard, Hidden, cannot_write};
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
-/// An old recording may lack this many frames in a row, and the files after the gap still count as its frames.
+/// Numbered files still count as an old recording's frames after a gap of fewer than this many missing numbers.
 const WIDEST_GAP: u64 = 100;
 /// A recording whose length is not known yet is expected to need every five-digit name.
 const EXPECTED_FRAMES: u64 = 100_000;
@@ -35,7 +35,8 @@ impl LockedFolder {
         Ok(Self { path: path.to_owned(), guard: guard.clone(), _lock: lock })
     }
 
-    /// Fails if any of these frame numbers has a file that inbetween did not write.
+    /// Fails if any of these frame numbers has a file that must be kept: an input, or without `--overwrite` a file with
+    /// contents that inbetween did not write.
     fn check_replaceable(&self, numbers: impl IntoIterator<Item = u64>) -> Result<()> {
         numbers.into_iter().try_for_each(|number| {
             self.guard.check_holds_only(&frame_path(&self.path, number), "a frame that inbetween wrote", has_mark)
@@ -63,7 +64,8 @@ impl LockedFolder {
     fn old_frames(&self, frames: u64) -> Result<Vec<u64>> {
         let mut next = frames;
         let mut numbers = self.numbers()?;
-        // A later number is a frame only if it continues the run, so a screenshot called 90210.png stays.
+        // A number past the new recording's end is a frame only if it continues the sequence, so a screenshot called
+        // 90210.png stays.
         numbers.retain(|&number| {
             let is_frame = number < next.saturating_add(WIDEST_GAP);
             if is_frame {
@@ -168,7 +170,7 @@ impl Sink for Whole {
         let path = &self.folder.path;
         let mut old_frames = Vec::new();
         waiting.publish(&path.join("frames"), |waiting| {
-            // The user may have added pictures while it was recording.
+            // The folder is listed and checked again, since the user may have added pictures during the recording.
             old_frames = self.folder.old_frames(self.frames)?;
             self.folder.check_replaceable(old_frames.iter().copied())?;
             self.move_in(waiting).map_err(cannot_write(path))

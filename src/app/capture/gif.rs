@@ -18,8 +18,8 @@ const SHORTEST_DELAY: u64 = 2;
 
 /// A GIF that is being written.
 ///
-/// Each frame holds only the pixels that changed, with a palette of its own for them. So what
-/// stands still does not flicker, and what moves gets all the colours.
+/// A frame of an opaque picture holds only the pixels that changed, with a palette of its own for them. So what stands
+/// still does not flicker, and what moves gets all the colours. A picture with transparent pixels is written whole.
 pub struct Gif {
     encoder: Encoder<BufWriter<File>>,
     /// The last frame and its picture. It is not written yet, since its disposal method depends on the next frame.
@@ -49,7 +49,8 @@ impl Gif {
 impl Sink for Gif {
     fn add(&mut self, Image { pixels: picture, .. }: Image, until: f64) -> Result<()> {
         let delay = ((until * 100.0).round() as u64).saturating_sub(self.length);
-        // Only listed frame times come this close together, and the next frame takes over the time.
+        // A frame that is too short for a GIF is dropped, unless it is the first, and the next frame gets its time.
+        // Only `--frame-times` can put frames this close together.
         if delay < SHORTEST_DELAY && self.held.is_some() {
             return Ok(());
         }
@@ -79,7 +80,8 @@ fn disposal_before(picture: &RgbaImage) -> DisposalMethod {
     if picture.pixels().all(is_solid) { DisposalMethod::Keep } else { DisposalMethod::Background }
 }
 
-/// Makes a frame of the pixels that differ from the picture beneath. All others are transparent.
+/// Makes a frame of the pixels that are at least half opaque and differ from the picture beneath. All others are
+/// transparent.
 fn changes(picture: &RgbaImage, beneath: Option<&RgbaImage>) -> Frame<'static> {
     let painted = picture.enumerate_pixels().map(|(x, y, pixel)| {
         let unchanged = beneath.is_some_and(|beneath| beneath.get_pixel(x, y) == pixel);

@@ -1,4 +1,4 @@
-//! Draws without a window. Every frame waits for its ticks, and the wall clock only measures.
+//! Draws without a window. Every frame waits for its ticks, so the wall clock never affects a picture.
 
 mod exposure;
 mod ffmpeg;
@@ -29,7 +29,7 @@ use crate::terminal::printable;
 use crate::view::Director;
 use crate::{Error, ErrorKind, Result};
 
-/// Draws every frame of a screenshot, a recording or a headless run, and writes those that are to be kept.
+/// Draws the frames of a screenshot, a recording or a headless run, and writes them if the capture has a target.
 pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let sources = &options.sources;
     let end = RunEnd::new(sources);
@@ -78,8 +78,9 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         let (drawn, drawing_time) = exposure.draw(index, &mut run, &mut renderer, &progress)?;
         host_time += drawing_time;
         let nodes = run.playback.node_count();
-        // Only the ticks up to the next frame tell whether a feed has ended too soon for this one.
-        // Drawing this frame first lets those ticks be applied as they come, and not be held.
+        // If the capture ends with its feed or input file, only the ticks up to the next frame tell whether this frame
+        // is past the end. It is drawn before that is known, so that those ticks can be applied as they come, and need
+        // not be held in memory.
         if schedule.count.is_none() {
             let start = Instant::now();
             let waited = exposure.seek(&mut run, index + 1, stats)?;
@@ -145,7 +146,7 @@ fn open(
     })
 }
 
-/// Makes a bar that counts samples. It is drawn only if standard error is a terminal.
+/// Makes a bar that counts samples. It is hidden if there is only one, or if standard error is not a terminal.
 fn progress_bar(samples: Option<u64>) -> ProgressBar {
     let (bar, template) = match samples {
         Some(1) => return ProgressBar::hidden(),

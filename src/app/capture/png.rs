@@ -11,7 +11,8 @@ use crate::scene::Image;
 
 /// The length of a PNG's signature and header chunk. The mark comes right after them.
 const HEADER_BYTES: usize = 33;
-/// The type of an empty, private chunk. Its last letter is a capital, so an editor that changes the picture drops it.
+/// The type of the mark, which is an empty, private chunk. A capital last letter tells an editor that changes the
+/// picture to drop the chunk.
 const MARK_TYPE: &[u8; 4] = b"inBW";
 
 /// Writes a picture as a PNG that has the mark.

@@ -17,7 +17,8 @@ pub struct Runs {
 }
 
 impl Runs {
-    /// `history` is in bytes, and is `None` for a capture that only goes forward.
+    /// Prepares to start runs. `history` is the memory for going back, in bytes, or `None` for a capture that only goes
+    /// forward.
     pub fn new(sources: &Sources, logic: Option<SharedLogic>, ending: Ending, history: Option<usize>) -> Self {
         let mut sources = sources.clone();
         if history.is_some() {

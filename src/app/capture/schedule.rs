@@ -45,7 +45,8 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// Works out the frames. Listed frames that go back are entered in the time map.
+    /// Works out when the frames fall and how many there are. It also enters the gaps of `--frame-times` in the time
+    /// map.
     pub fn new(capture: &Capture, course: &Course, time_map: &mut TimeMap, run: &Run, end: &RunEnd) -> Result<Self> {
         let frame_times = match capture.length {
             Length::Listed(_) => time_map.list_frames(&course.gaps, capture.fps),
@@ -67,7 +68,8 @@ impl Schedule {
         time_map.world_time(self.frame_times.film_time(frame))
     }
 
-    /// Returns whether the run has ended before this frame, because logic has quit or the lines have run out.
+    /// Returns whether the run has ended before this frame. It has if logic has quit in a capture that only goes
+    /// forward, or if the capture has no `count` and its feed or input file has run out.
     pub fn is_past_end(&self, time_map: &TimeMap, run: &Run, frame: u64) -> bool {
         let last_tick = run.playback.horizon();
         if run.has_quit {
@@ -78,7 +80,8 @@ impl Schedule {
     }
 }
 
-/// Returns the length of a film that was given none: up to the end that it plays towards, or else one turn.
+/// Returns the seconds of a film that was given no length. It lasts until the end of the run that it plays towards. If
+/// there is no such end, it lasts for one turn of the turntable.
 fn whole_film_seconds(time_map: &TimeMap, run: &Run, end: &RunEnd) -> Result<f64> {
     let last_time = match time_map.speed() {
         0.0 => None,

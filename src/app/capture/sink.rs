@@ -3,7 +3,10 @@
 use crate::Result;
 use crate::scene::Image;
 
-/// A file or folder that pictures are written to. A sink that is dropped unfinished leaves its path as it was.
+/// A file or folder that pictures are written to.
+///
+/// A GIF, a video, or a whole recording over old frames leaves its path as it was until it is finished. The other sinks
+/// put each picture in place as it is added.
 pub trait Sink {
     /// Adds a picture, which is shown until the film time `until`, in seconds.
     fn add(&mut self, picture: Image, until: f64) -> Result<()>;

@@ -23,7 +23,7 @@ use crate::view::annotate;
 const ZOOM_RATE: f32 = 0.2;
 /// Scrolling this many pixels on a touchpad counts as a notch of the wheel.
 const NOTCH_PIXELS: f32 = 50.0;
-/// The pointer brings up a feed's timeline when it is within this many logical pixels of the bottom edge.
+/// If nothing reads input, the pointer brings up a feed's timeline within this many logical pixels of the bottom edge.
 const TIMELINE_REACH: f32 = 30.0;
 /// The lowest speed that the keys can set.
 const SLOWEST: f64 = 1.0 / 1024.0;
@@ -42,7 +42,8 @@ impl Viewer<'_> {
             self.stale = true;
         }
         match event {
-            // A key that was already held when the window got the focus was pressed for some other program.
+            // A key that was already held when the window got the focus is ignored, since it was pressed for another
+            // program.
             WindowEvent::KeyboardInput { event, is_synthetic: true, .. } if event.state.is_pressed() => {}
             WindowEvent::KeyboardInput { event, .. } => self.key(&event, typing),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
@@ -76,7 +77,7 @@ impl Viewer<'_> {
     /// Handles a key. `typing` says that a field of the inspector has the cursor.
     fn key(&mut self, event: &KeyEvent, typing: bool) {
         let down = event.state.is_pressed();
-        // Windows reports AltGr as Ctrl and Alt together, and AltGr does type text.
+        // Ctrl with Alt does not count as a command, since that is how Windows reports AltGr, which types text.
         let is_command = self.modifiers.super_key() || (self.modifiers.control_key() && !self.modifiers.alt_key());
         if down
             && !typing

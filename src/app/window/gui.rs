@@ -20,7 +20,7 @@ impl Gui {
         context.set_theme(egui::Theme::Dark);
         context.set_fonts(fonts());
         context.all_styles_mut(|style| {
-            // An animation needs frames, and a paused window draws none.
+            // Animations are off, since they need frames, and a paused window draws only when something changes.
             style.animation_time = 0.0;
             // The layout is tight, so that the inspector is of use in a window 600 points high.
             style.text_styles.values_mut().for_each(|font| font.size = 12.0);
@@ -56,7 +56,7 @@ impl Gui {
     pub fn draw(&mut self, window: &Window, target: &wgpu::TextureView, contents: impl FnMut(&mut egui::Ui)) -> bool {
         let context = self.state.egui_ctx().clone();
         let Gpu { device, queue, .. } = &self.gpu;
-        // egui gets no events while the inspector is closed, so it may have missed a change of focus.
+        // The focus is set here, since egui gets no events while the panel and the timeline are hidden.
         self.state.egui_input_mut().focused = window.has_focus();
         let mut output = context.run_ui(self.state.take_egui_input(window), contents);
         self.state.handle_platform_output(window, output.platform_output);

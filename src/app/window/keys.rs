@@ -36,7 +36,7 @@ pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 12] = [
     (KeyCode::Escape, Shortcut::Quit, "quit"),
 ];
 
-/// These shortcuts apply only in a scene that has no logic to read the keys.
+/// These shortcuts apply only if nothing in the run reads input, and no field of the inspector has the cursor.
 pub const TIMELINE_SHORTCUTS: [(KeyCode, Shortcut, &str); 7] = [
     (KeyCode::Space, Shortcut::Pause, "pause or resume"),
     (KeyCode::ArrowLeft, Shortcut::StepBack, "step back"),

@@ -99,7 +99,7 @@ impl Handler<'_> {
         }
     }
 
-    /// Ends the loop if this is the first error.
+    /// Keeps `outcome` and ends the event loop, if it is an error and there was none before.
     fn exit_on(&mut self, outcome: Result<()>, event_loop: &ActiveEventLoop) {
         if outcome.is_err() && self.outcome.is_ok() {
             self.outcome = outcome;

@@ -22,7 +22,7 @@ pub enum Gesture {
     Pan,
     /// The drag draws a selection box, and is given to logic.
     Select,
-    /// The drag is only given to logic.
+    /// The drag is given to logic, and neither moves the camera nor draws a box.
     Plain,
 }
 

@@ -42,7 +42,8 @@ impl Pacing {
         }
     }
 
-    /// Asks now and then for the refresh rate of the window's screen, in millihertz.
+    /// Under vsync, asks now and then for the refresh rate of the window's screen, in millihertz, and fits the smoother
+    /// to it.
     pub fn follow_screen(&mut self, now: Instant, refresh_rate: impl FnOnce() -> Option<u32>) {
         if !self.options.vsync || now < self.next_screen_check {
             return;
@@ -66,7 +67,8 @@ impl Pacing {
         now - std::mem::replace(&mut self.updated, now)
     }
 
-    /// Returns the elapsed time for a frame, smoothed to whole refreshes of the screen if its rate is known.
+    /// Returns the elapsed time for a frame. Under vsync it is smoothed to whole refreshes, if the screen's rate is
+    /// known.
     pub fn frame_time(&mut self) -> Duration {
         let measured = self.elapsed();
         self.smoother.as_mut().map_or(measured, |(_, smoother)| smoother.smooth(measured))

@@ -9,13 +9,14 @@ use crate::render::{Frame, Shot};
 use crate::scene::{Pointer, Rect, aspect_of, nodes_within};
 
 impl Session {
-    /// Returns whether each frame picks under the pointer. That needs a spatial index, so it is done only for logic or
-    /// hover.
+    /// Returns whether each frame picks under the pointer. That needs a spatial index, so it is done only if something
+    /// reads input or the scene uses `hover`. It is never done while an input file replaces the mouse.
     pub fn follows_pointer(&self) -> bool {
         self.sources.input.is_none() && (self.run.reads_input || self.run.playback.summary.logic.has_hovers)
     }
 
-    /// Shows hover in a frame that is about to be drawn, and gives logic that frame's pointer and view.
+    /// Shows hover in a frame that is about to be drawn, and gives logic that frame's pointer and view. It does nothing
+    /// unless `follows_pointer` is true.
     pub fn point(&mut self, pixel: Option<Vec2>, frame: &Frame) -> Option<Pointer> {
         if !self.follows_pointer() {
             return None;

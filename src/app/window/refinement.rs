@@ -1,4 +1,4 @@
-//! A paused picture gains a sample a frame, for as long as nothing changes.
+//! Refines a paused picture by adding one sample with each frame, until it has them all or something changes.
 
 use std::time::{Duration, Instant};
 

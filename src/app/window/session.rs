@@ -33,7 +33,7 @@ pub struct Session {
     /// The memory for going back in time, in bytes.
     history: usize,
     logic: Option<SharedLogic>,
-    /// The world time at which each run starts.
+    /// The world time at which the first run starts, and to which a reload goes back.
     start: Duration,
     /// A run that is loading, or has failed to. It takes over once it has a picture.
     successor: Option<Successor>,
@@ -160,7 +160,7 @@ impl Session {
         if self.failure.as_ref().is_none_or(|shown| shown.to_string() != error.to_string()) {
             log::error!("{error}");
         }
-        // The feed is watched only after a failure, since a simulation may be adding to the file as it plays.
+        // The feed's file is watched only after a failure, since another program may be adding to it as it plays.
         let feed = self.sources.feed.iter().filter(|feed| !is_piped(feed));
         self.watch.add(feed.map(|feed| (feed.clone(), FileVersion::of(feed))));
         self.failure = Some(error);
@@ -178,7 +178,8 @@ impl Session {
         self.restart(self.start, self.successor.as_ref().is_none_or(|next| next.keeps_view))
     }
 
-    /// Shows another file, without the logic and the names that went with the last.
+    /// Shows another file. It drops the flags that belonged to the last one, such as `--script`, `--feed` and
+    /// `--follow`. It fails in a program that has Rust logic.
     pub fn open(&mut self, file: PathBuf) -> Result<()> {
         if self.logic.is_some() {
             return Err(Error::new(ErrorKind::File, "this program's logic belongs to its own scene"));
@@ -204,7 +205,8 @@ impl Session {
         self.restart(self.start, false)
     }
 
-    /// Returns whether the scene is running again, to reach a time that its history has lost.
+    /// Returns whether the clock is waiting for a new run of the same scene, after a rewind past the history or a
+    /// reload. It waits only if the scene can be repeated and has not failed.
     pub(super) fn is_rewinding(&self) -> bool {
         self.successor.as_ref().is_some_and(|next| next.keeps_view)
             && self.run.can_repeat(&self.sources)
@@ -255,13 +257,14 @@ impl Session {
 
     /// Makes the frame that shows the playback's moment.
     pub fn frame(&mut self, size: [u32; 2]) -> Frame {
-        // A window draws nothing new while its world stands still, so only the world time counts.
+        // The film time is left at zero. It only moves a turntable at `--speed 0`, and at that speed a window's picture
+        // stands still.
         let at = FilmMoment { film_time: 0.0, world_time: self.run.playback.time() };
         self.run.frame(&mut self.director, at, &self.picture, self.preset, size).within_limits()
     }
 
-    /// Returns the settings for a paused picture. They are a capture's if those give a number of samples, and otherwise
-    /// film quality's.
+    /// Returns the settings for refining a paused picture. If the scene or the flags give a number of samples, they are
+    /// the settings that a capture would have. Otherwise they start from the `film` preset.
     pub fn refined_settings(&self) -> Settings {
         let of_capture = self.run.settings(&self.picture, Quality::High);
         let of_film = || self.run.settings(&PictureOptions { quality: None, ..self.picture }, Quality::Film);

@@ -45,7 +45,7 @@ impl Session {
         }
     }
 
-    /// Plays in one direction. A table that is at its end starts again.
+    /// Plays in one direction. A table given as FILE starts again if it is played forwards from its end.
     pub fn play(&mut self, is_reversed: bool) {
         if !is_reversed && self.sources.is_table() && Some(self.clock.time()) >= self.stated_end() {
             self.go_to(Duration::ZERO);
@@ -58,8 +58,8 @@ impl Session {
         if self.clock.paused { self.play(self.clock.speed < 0.0) } else { self.clock.paused = true }
     }
 
-    /// Pauses, and goes to the next tick or the one before. Where tables run with no ticks, a step is their usual time
-    /// between rows.
+    /// Pauses, and goes to the next tick or the one before. In a scene with tables whose ticks have stopped for good, a
+    /// step is the tables' usual time between rows.
     pub fn step(&mut self, is_back: bool) {
         let summary = self.run.playback.summary;
         if !is_back && !summary.logic.is_final && !self.clock.is_in_the_past() && !self.is_rewinding() {
@@ -75,7 +75,7 @@ impl Session {
         self.go_to(nearest(if is_back { steps.ceil() - 1.0 } else { steps.floor() + 1.0 } * length));
     }
 
-    /// Goes to the end, where a run that is still going plays on.
+    /// Goes to the timeline's right end. If the run has no known end, it also plays on from there.
     pub fn rejoin(&mut self) {
         self.go_to(self.end());
         if self.stated_end().is_none() {

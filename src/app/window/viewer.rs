@@ -111,7 +111,8 @@ impl<'a> Viewer<'a> {
         Ok(())
     }
 
-    /// Closes the window and returns the figures. The triangles are counted only now, since that waits for the GPU.
+    /// Closes the window and returns the figures. Triangles are counted only now, and only for `--stats`, since
+    /// counting waits for the GPU.
     pub fn close(mut self) -> &'a mut Stats {
         if self.has_stats_file {
             self.stats.triangles = self.renderer.frames().and_then(|frames| frames.count_triangles()).unwrap_or(0);
@@ -155,7 +156,7 @@ impl<'a> Viewer<'a> {
         self.logic_takes_text = takes_text;
     }
 
-    /// Gives the clock the time since it last had any.
+    /// Advances the session by the real time since its last update. Time that passes while `is_starting` is dropped.
     pub fn update(&mut self) {
         let elapsed = self.pacing.elapsed();
         if !self.is_starting() {
@@ -257,8 +258,8 @@ fn draw_refined(
     None
 }
 
-/// Draws an ordinary frame. After the first one, a scene that cannot be drawn stops its logic and leaves the window
-/// open.
+/// Draws a frame that is not being refined. After the first frame, any error but the GPU's is shown as the session's
+/// failure, and the window stays open.
 fn draw_scene(
     frames: &mut FrameRenderer,
     session: &mut Session,

@@ -25,7 +25,8 @@ fn field(key: &Key) -> String {
     let types = types(&key.form);
     let removal = match key.form {
         Form::Flag => "",
-        // Beside `false`, Luau's older solver takes a string in a nested table for a type of its own, and refuses it.
+        // A key that takes a string is typed with `boolean` in place of `false`. In a union with `false`, Luau's older
+        // solver infers a singleton type for a string in a nested table, and then refuses it.
         _ if types.iter().any(|name| name == "string") => " | boolean",
         _ => " | false",
     };
@@ -44,7 +45,8 @@ fn types(form: &Form) -> Vec<String> {
         Form::Choice(words) => words.iter().map(|(word, _)| format!("{word:?}")).collect(),
         Form::Name(names) => names.iter().map(|name| format!("{name:?}")).collect(),
         Form::List(_, Some(3)) => named(&["vector", "{ number }"]),
-        // A `{ vector }` is no `{ vector | number }` to Luau, so each kind of item has a list of its own.
+        // Luau does not accept a `{ vector }` as a `{ vector | number }`, so each type of item gets an array type of
+        // its own.
         Form::List(item, _) => types(item).iter().map(|item| format!("{{ {item} }}")).collect(),
         Form::Named(item) => vec![format!("{{ [string]: {} }}", types(item).join(" | "))],
         Form::KeySet(table) => vec![format!("{}Keys", table().name)],

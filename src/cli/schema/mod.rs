@@ -29,7 +29,7 @@ impl Schema {
     }
 }
 
-/// Adds each table that `form` leads to, once, outermost first.
+/// Adds to `tables` each key set that `form` holds at any depth, once, outermost first.
 fn gather_tables(form: &Form, tables: &mut Vec<fn() -> KeySetForm>) {
     match form {
         Form::KeySet(table) if tables.iter().all(|known| known().name != table().name) => {

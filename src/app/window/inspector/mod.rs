@@ -54,7 +54,8 @@ impl Inspector {
         (self.open && pixel.x >= self.panel_left) || self.timeline_top.is_some_and(|top| pixel.y >= top)
     }
 
-    /// Returns whether the timeline shows, with the panel or without it.
+    /// Returns whether the timeline shows. It does while the panel is open, in a scene with a table, and once the
+    /// pointer has brought it up.
     pub fn has_controls(&self, session: &Session) -> bool {
         self.open || self.wants_timeline || session.run.playback.summary.tables.is_some()
     }
@@ -101,7 +102,7 @@ impl Inspector {
     fn sections(&mut self, ui: &mut Ui, session: &mut Session) {
         let section = |title| CollapsingHeader::new(RichText::new(title).strong()).default_open(true);
         section("Time").show_unindented(ui, |ui| time(ui, session));
-        // For a table these sections start closed, to leave room for the selected object's row.
+        // For a table given as FILE, these sections start closed, to leave room for the cells of the selected object.
         let is_open = !session.sources.is_table();
         section("Cost").default_open(is_open).show_unindented(ui, |ui| self.meters.show(ui, session));
         section("Picture").default_open(is_open).show_unindented(ui, |ui| picture(ui, session));

@@ -1,4 +1,5 @@
-//! The node tree. It is listed again only when it changes, and only the rows in view are laid out.
+//! The inspector's tree of nodes. Its rows are made again only when the nodes, the search or the open branches change,
+//! and only the rows in view are laid out.
 
 use std::collections::{HashMap, HashSet};
 
