@@ -7,7 +7,7 @@ use crate::terminal::printable;
 const MOST_LISTED: usize = 12;
 
 impl Error {
-    /// Says that no `what` is called `name`, and suggests the nearest of the `known` names.
+    /// Says that no `what` is called `name`, and suggests the nearest of the `known` names if any is close.
     pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         // Edit distance takes quadratic time, so both sides are kept short. Nobody mistypes a longer name.
         let shown: String = name.chars().take(80).collect();
@@ -32,7 +32,7 @@ impl Error {
 }
 
 /// Returns the edit distance between two names, if they are close. Names are close when they differ by about one edit
-/// for each five letters, or when one is a prefix of the other.
+/// for each five letters, or when one has at least three letters and is a prefix of the other.
 fn edits_if_close(typed: &str, name: &str) -> Option<usize> {
     let lengths = [typed, name].map(|text| text.chars().count());
     let shorter = lengths[0].min(lengths[1]);

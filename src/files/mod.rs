@@ -1,5 +1,5 @@
-//! Reads files and decodes their text. Every input file is read through `Files`, which records it for the watcher and
-//! for the output guard.
+//! Reads files and decodes their text. Scenes, scripts, assets and tables are read through `Files`, which records each
+//! for the watcher and for the output guard. Feeds and `--input` files are streamed without it.
 
 pub mod json;
 mod text;
@@ -34,7 +34,7 @@ pub struct Files {
     percent_read: Arc<AtomicU32>,
     /// Whether a missing file is an error even if the rest of the scene could be drawn without it.
     pub is_strict: bool,
-    /// Records every file that is read, so that no output replaces an input.
+    /// The guard records each file that is read from the disk, so that no output replaces an input.
     pub guard: Guard,
 }
 
@@ -107,7 +107,8 @@ impl Files {
         text_of(&self.bytes(path, limit)?).map_err(|error| error.at(path.display()))
     }
 
-    /// Returns whether a regular file exists. The path is recorded, so a file that appears later counts as a change.
+    /// Returns whether a regular file exists, in memory or on the disk. A path on the disk is recorded, so a file that
+    /// appears later counts as a change.
     pub fn exists(&self, path: &Path) -> bool {
         match self.bytes(path, 0) {
             Ok(_) => true,
@@ -115,7 +116,7 @@ impl Files {
         }
     }
 
-    /// Returns one path for all the spellings of a file's path, to use as a cache key. A symbolic link keeps its own
+    /// Returns one path for all the ways of writing a file's path, to use as a cache key. A symbolic link keeps its own
     /// name, since the files that a model refers to lie beside the link.
     pub fn identity(&self, path: &Path) -> PathBuf {
         let in_real_folder =

@@ -34,8 +34,8 @@ key_set! {
     }
 }
 
-/// One of a node's [`Arrays`]. Make it from a slice of `f32`, `Vec3`, `Quat` or `u8`.
-/// Bytes that are given for floats are read four at a time, little-endian.
+/// One of a node's [`Arrays`]. Make it from a slice of `f32`, `Vec3`, `Quat` or `u8`. Bytes that are given for floats
+/// are read as little-endian floats of 32 bits. Positions may also have 64 bits, which their length shows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array(Items);
 
@@ -54,7 +54,8 @@ impl Array {
         (bytes.len() == copies * size_of::<DVec3>()).then_some(positions)
     }
 
-    /// Returns the array as floats. It must have a row for each of the `copies`, of one of the allowed `widths`.
+    /// Returns the array as floats. It must have the same count of floats for each of the `copies`, and that count must
+    /// be one of `widths`.
     pub(crate) fn floats(&self, copies: usize, widths: &[usize]) -> Result<Cow<'_, [f32]>> {
         match &self.0 {
             Items::Numbers(numbers) => {
@@ -67,7 +68,7 @@ impl Array {
         }
     }
 
-    /// Returns the array as bytes. It must have a row of `width` for each of the `copies`.
+    /// Returns the array as bytes. It must have `width` bytes for each of the `copies`.
     pub(crate) fn bytes(&self, copies: usize, width: usize) -> Result<Cow<'_, [u8]>> {
         match &self.0 {
             Items::Bytes(bytes) => check_length(bytes.len(), "bytes", copies, &[width], 1).map(|()| bytes.into()),
@@ -117,7 +118,7 @@ impl From<&[u8]> for Array {
     }
 }
 
-/// What an array's items may be depends on its key, so the world checks them.
+/// An array has no `check` of its own. The world checks its items, since what they may be depends on its key.
 impl Value for Array {
     fn form() -> Form {
         Form::Bytes.or(Form::Number.or(Form::Flag).or(Form::numbers(3)).or(Form::Number.list()).list())
@@ -155,7 +156,7 @@ impl<'de> Visitor<'de> for ArrayReader {
         Flattened(&mut numbers).visit_seq(list).map(|()| Array(Items::Numbers(numbers)))
     }
 
-    /// Luau has one value for an empty list and an empty table.
+    /// Takes an empty table as an empty list, since Luau has one value for both.
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Array, A::Error> {
         match map.next_key::<IgnoredAny>()? {
             None => Ok(Array(Items::Numbers(Vec::new()))),
@@ -164,7 +165,7 @@ impl<'de> Visitor<'de> for ArrayReader {
     }
 }
 
-/// Appends an item's numbers to a flat list, so that a list of vectors serves as a flat one.
+/// Appends an item's numbers to a flat list, so that a list of vectors reads the same as a list of their numbers.
 struct Flattened<'a>(&'a mut Vec<f32>);
 
 impl<'de> DeserializeSeed<'de> for Flattened<'_> {

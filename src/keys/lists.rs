@@ -1,4 +1,4 @@
-//! Lists of numbers and of colours, which may be written flat or in rows.
+//! Lists of numbers and of colours. They may be written flat, or as a list of short lists, which are called rows.
 
 use std::fmt;
 use std::sync::Arc;
@@ -183,7 +183,7 @@ impl<'de> Visitor<'de> for ListReader {
         Ok((Numbers::default(), vec![text.parse().map_err(E::custom)?]))
     }
 
-    /// Luau has one value for an empty list and an empty table.
+    /// Takes an empty table as an empty list, since Luau has one value for both.
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         match map.next_key::<IgnoredAny>()? {
             None => Ok(Default::default()),

@@ -20,7 +20,8 @@ pub trait Value: Clone {
         Ok(())
     }
 
-    /// Takes in a later value. Key sets merge key by key, and everything else is replaced.
+    /// Takes in a later value. Key sets merge key by key, and maps merge name by name. By default the value is
+    /// replaced.
     fn merge(&mut self, later: &Self) {
         self.clone_from(later);
     }
@@ -218,7 +219,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for PatchVisitor<T> {
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Patch<T>, E> {
-        // Many writers spell every number as a float, counts included.
+        // A whole float is passed on as an integer, since many programs write every number as a float, counts included.
         if value.fract() == 0.0 && value.abs() <= f64::from(u32::MAX) {
             return self.visit_i64(value as i64);
         }

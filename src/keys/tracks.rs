@@ -106,7 +106,7 @@ impl Tracks {
     }
 }
 
-/// A table's column, by its name or by its number from 1. Several have commas between them.
+/// A table's column, by its name or by its number from 1. To name several columns, put commas between them.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(transparent)]
 pub struct Column(pub(crate) ColumnKey);

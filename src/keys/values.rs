@@ -146,7 +146,7 @@ impl From<String> for Text {
     }
 }
 
-/// Spells a number for a label. It is rounded to twelve figures, so that 24 × 1.1 shows as 26.4.
+/// Formats a number for a label. It is rounded to twelve figures, so that 24 × 1.1 shows as 26.4.
 pub fn numeral(number: f64) -> Text {
     format!("{number:.11e}").parse().unwrap_or(number).to_string().into()
 }

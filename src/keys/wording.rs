@@ -1,7 +1,7 @@
 //! Rewords serde's error messages for someone who writes a scene and not Rust.
 
 /// Rewords a message of the form "…, expected …". Only the fixed phrases at its two ends change, so a value that it
-/// quotes stays as it is.
+/// quotes stays as it is. Any other message is returned unchanged.
 pub fn in_plain_words(message: &str) -> String {
     let Some((found, expected)) = message.rsplit_once(", expected ") else { return message.to_owned() };
     let expected = match expected.split(' ').collect::<Vec<_>>()[..] {

@@ -58,7 +58,8 @@ impl SimulationBuilder {
         if let Some(tick_rate) = self.0.tick_rate {
             check_range(tick_rate, limits::TICK_RATE).map_err(|error| error.in_key("tick_rate"))?;
         }
-        // Loading notes in its sources whether the file is a model, which may not hold at a later call.
+        // The sources are cloned, because loading caches in them whether the file is a model, and the file may change
+        // before the next `build`.
         Simulation::load(&self.0.clone(), &Files::disk())
     }
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use crate::{Error, Result};
 
-/// The `code` values of W3C UI Events, apart from those that are lettered or numbered, and the mouse's buttons.
+/// The names of the mouse's buttons, and the `code` values of W3C UI Events other than the lettered and numbered series
+/// that `CODES` generates.
 const NAMED: &str = "
     Backquote Backslash BracketLeft BracketRight Comma Equal IntlBackslash IntlRo IntlYen Minus Period Quote Semicolon
     Slash AltLeft AltRight Backspace CapsLock ContextMenu ControlLeft ControlRight Enter MetaLeft MetaRight ShiftLeft

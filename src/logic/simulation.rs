@@ -36,7 +36,7 @@ pub struct Simulation {
     world: World,
     cadence: Cadence,
     state: State,
-    /// The last tick that changed a node or ran Rust logic.
+    /// The last tick that changed a node or a material, or that ran Rust logic.
     last_busy_tick: u64,
     /// Whether no later tick can change anything without Rust logic, as of the last test.
     is_still: bool,
@@ -54,7 +54,8 @@ pub struct Simulation {
     input: Option<Input>,
     /// The name that `--camera` gives, until the cut to that camera is made.
     camera: Option<String>,
-    /// What the survey needs to build its own world. The first tick with anything to draw takes it.
+    /// What the survey, which reads a feed ahead to frame it, needs to build its own world. The first tick with
+    /// anything to draw takes it.
     survey: Option<(Sources, Files)>,
 }
 
@@ -243,7 +244,7 @@ impl Simulation {
         !self.has_own_logic() && !has_input_files && !self.has_quit() && self.world.needs_no_ticks()
     }
 
-    /// Returns whether a feed or a script may still change the world.
+    /// Returns whether the simulation has a feed, even one that has ended, or a script that may still run.
     pub(crate) fn has_own_logic(&self) -> bool {
         self.feed.is_some() || self.script.is_some()
     }
@@ -281,7 +282,8 @@ impl Simulation {
         self.camera.map_or(Ok(()), |name| Err(Error::unknown("camera", &name, []).at("--camera")))
     }
 
-    /// Sets the exposure to suit the lights of a model that was opened by itself, which has no scene file to do so.
+    /// Sets the exposure to suit the lights of a model that was opened without a scene file. Any other `render` is
+    /// returned unchanged.
     fn with_exposure(&self, render: Render) -> Render {
         if !self.world.summary().framing.is_model {
             return render;
@@ -305,7 +307,7 @@ impl Simulation {
             input.look(self.tick_camera.view(&self.world, Orbit::default()));
             script.init(&mut self.world, &input)?;
         }
-        // A script with no `tick` has done all that it ever will.
+        // A script with no `tick` is dropped, since it can never run again.
         self.script.take_if(|script| !script.has_tick());
         self.world.set_folder(Path::new(""));
         logic.init(&mut self.world)?;

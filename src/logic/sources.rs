@@ -64,7 +64,7 @@ impl Sources {
         *self.file_is_model.get_or_init(|| self.file.as_deref().is_some_and(is_model))
     }
 
-    /// Returns whether `file` is a table of data, which any file is that is not a model or a scene.
+    /// Returns whether `file` is taken as a table, which is so for any file that is not a model or a `.toml` scene.
     pub fn is_table(&self) -> bool {
         !self.is_model() && self.file.as_ref().is_some_and(|file| !has_extension(file, "toml"))
     }
@@ -89,7 +89,8 @@ impl Sources {
         Self { is_repeat: true, input_out: None, save_mode: self.save_mode.for_repeat(), ..self.clone() }
     }
 
-    /// Notes that nothing can stop the run from starting any more. Until then, `--input-out` replaces no older play.
+    /// Notes that nothing can stop the run from starting any more. Until then, `--input-out` does not replace the input
+    /// of an earlier run.
     pub fn note_start(&self) -> Result<()> {
         self.input_out.as_ref().map_or(Ok(()), InputOut::note_start)
     }

@@ -18,8 +18,8 @@ const MOST_WORK: usize = 5_000_000;
 /// The cost of an empty tick, counted in changes.
 const TICK_WORK: usize = 8;
 
-/// Returns bounding spheres, in `world`'s coordinates, of all that moves or appears after the first tick with anything
-/// to draw.
+/// Returns bounding spheres, in `world`'s coordinates, of the meshes that the feed moves or adds after the first tick
+/// with anything to draw. It skips ticks in a large scene, and stops after `MOST_WORK` changes.
 pub fn survey(world: &mut World, sources: &Sources, files: &Files, cadence: Cadence) -> Vec<Sphere> {
     let mut ahead = World::new(Box::new(Library::new(files.clone())));
     let mut spheres = Vec::new();

@@ -36,7 +36,7 @@ impl Draft {
     fn open(name: &Path, guard: &Guard) -> io::Result<(Self, File)> {
         // The path is resolved so that a symbolic link stays a link, and the file that it points at is replaced.
         let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
-        // Opening a folder fails, which tells the user before any work is done.
+        // A stream is opened directly. So is a folder, because that fails, and tells the user before any work is done.
         let (file, temporary) = if is_stream(&std::path::absolute(name)?) || target.is_dir() {
             (File::options().append(true).open(name)?, None)
         } else {
@@ -68,11 +68,11 @@ impl Draft {
         let synced = File::options().write(true).open(temporary.path()).and_then(|file| file.sync_all());
         synced.map_err(cannot_write(&self.name))?;
         if let Some(old) = fs::metadata(&self.target).ok().filter(|old| old.is_file()) {
-            // Some file systems have no permissions to set, which is no reason to lose the new file.
+            // A failure is ignored, since some file systems have no permissions to set.
             _ = fs::set_permissions(temporary.path(), old.permissions());
         }
         temporary.publish(&self.target, |path| {
-            // The run may have read the target since the draft was begun.
+            // The guard is asked again, since the run may have read the target after the draft was begun.
             self.guard.check_is_no_input(&self.name)?;
             fs::rename(path, &self.target).map_err(cannot_write(&self.name))
         })

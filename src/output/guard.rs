@@ -40,8 +40,8 @@ impl Guard {
         Ok(())
     }
 
-    /// Refuses an output that is an input, or that already holds something other than `kind`. `is_of_kind` reads the
-    /// file to decide.
+    /// Refuses an output that is an input, or that already holds something other than `kind` if `--overwrite` was not
+    /// given. `is_of_kind` reads the file to decide.
     pub fn check_holds_only(&self, output: &Path, kind: &str, is_of_kind: fn(&Path) -> bool) -> Result<()> {
         self.check_is_no_input(output)?;
         let has_contents = !is_stream(output) && fs::metadata(output).is_ok_and(|old| old.is_file() && old.len() > 0);

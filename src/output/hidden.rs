@@ -1,4 +1,5 @@
-//! The hidden files and folders that hold unfinished output. They are removed before the program ends.
+//! The hidden files and folders that hold unfinished output. They are removed before the program ends, unless they hold
+//! finished output that could not be moved.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,7 +11,7 @@ use crate::Result;
 use crate::lock::lock;
 use crate::terminal::printable;
 
-/// Every hidden path that exists, so that an exit which runs no destructors can remove them.
+/// The hidden paths that are still to be removed, so that an exit which runs no destructors can remove them.
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A hidden file or folder. Dropping it removes it from the disk, unless it has been published.

@@ -1,4 +1,5 @@
-//! Writes files without losing any. Every file that the program writes goes through a `Draft`, which a `Guard` checks.
+//! Writes files without losing any. A file that could replace another is written as a `Draft`, or into a `Hidden`
+//! folder, and is then renamed into place. A `Guard` decides what may be replaced.
 
 mod draft;
 mod guard;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 /// Returns whether the path is `-`, a pipe or a device, none of which can be read twice.
 pub fn is_piped(path: &Path) -> bool {
-    // Windows would open a pipe to describe it, and so use up its writer's one connection.
+    // A Windows pipe is recognised by its name first. Asking for its metadata would open it, and so use up its writer's
+    // one connection.
     let is_special = || fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir());
     path == "-" || (cfg!(windows) && names_a_windows_pipe(&path.to_string_lossy())) || is_special()
 }

@@ -22,7 +22,7 @@ struct Columns<'a> {
     visible: Cow<'a, [u8]>,
 }
 
-/// An array of numbers, with a row for each copy.
+/// An array of numbers. A *row* is the consecutive numbers that belong to one copy.
 #[derive(Default)]
 struct Floats<'a> {
     numbers: Cow<'a, [f32]>,
@@ -55,7 +55,8 @@ impl World {
         }
 
         let Some(group) = self.components.groups.copies_mut(id) else { return Ok(false) };
-        // Once a copy has a position, a later offset would move the group from under it.
+        // The offset is fixed, at zero if need be, once any copy has a position. Choosing one later would move the
+        // group, and so displace that copy.
         if offset.is_some() || columns.position.has_any_row(count) {
             group.fit.offset = Some(offset.unwrap_or_default());
         }
@@ -81,7 +82,8 @@ impl World {
                 _ => Vec3::from_slice(row),
             }),
         };
-        // A new copy has no position to stay at, and a hidden one may last have stood for something else.
+        // A copy whose position is skipped stays where it is, unless it is new or hidden. Then it is hidden until it
+        // gets a position, since a new copy has none yet, and a hidden one may be reused for another object.
         let lacks_position = pose.position.is_none() && columns.position.skips_any();
         if lacks_position && (self.nodes[id].just_spawned || !self.nodes[id].state.visible) {
             self.hide_until_placed(id);

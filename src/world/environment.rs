@@ -13,7 +13,8 @@ use crate::scene::{EnvironmentState, Lease, Panorama};
 pub(super) struct Surroundings {
     keys: Environment,
     panorama: Option<Lease<Panorama>>,
-    /// Whether the first picture had a light or a panorama. Later lights do not change it, so the sun never pops.
+    /// Whether the first picture had a light or a panorama. Later lights do not change it, so adding one never turns
+    /// the default sun off.
     opened_with_light: bool,
 }
 

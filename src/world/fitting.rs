@@ -11,7 +11,8 @@ use crate::keys::{Node, Shape};
 use crate::limits::MAGNITUDE;
 use crate::scene::{Markers, far_offset};
 
-/// The width of markers that are all in one place, in metres. Their spread then says nothing of the width to use.
+/// The width that markers get if their first positions are all in one place, in metres. The width usually comes from
+/// the positions' spread.
 const GUESSED_WIDTH: f32 = 0.2;
 /// A guessed width grows in steps of at least this factor, since each step sets every marker.
 const GROWTH: f32 = 1.1;
@@ -19,7 +20,7 @@ const GROWTH: f32 = 1.1;
 /// The choices that have been made for one group of copies.
 #[derive(Clone, Copy, Default)]
 pub struct Fit {
-    /// The offset that is taken off the positions in arrays. It is `None` until one has had a position.
+    /// The offset that is taken off the positions in arrays. It is `None` until an array has given a usable position.
     pub offset: Option<Vec3>,
     markers: MarkerFit,
 }

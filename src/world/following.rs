@@ -16,7 +16,7 @@ impl World {
         self.following.name = name;
     }
 
-    /// Returns an error if there is a name to follow, and no node has had it.
+    /// Returns an error if there is a name to follow, and no node has been found by it yet.
     pub(crate) fn unfound_follow(&self) -> Option<Error> {
         let name = self.following.name.as_ref()?;
         if self.summary.camera.followed.is_none() { Some(self.unknown_node(name)) } else { None }

@@ -80,8 +80,8 @@ impl World {
         seen
     }
 
-    /// Returns a parent's world matrix. It is `None` if the parent is hidden, or if its children will be visited anyway
-    /// because it or an ancestor was touched.
+    /// Returns a parent's world matrix. It is `None` if the parent or an ancestor is hidden. It is also `None` if one
+    /// of them was touched, since the children are then visited from there.
     fn untouched_space(&self, parent: Option<NodeId>) -> Option<Affine3A> {
         let Some(parent) = parent else { return Some(Affine3A::IDENTITY) };
         let is_at_rest = |entry: &Entry| entry.state.visible && !entry.edited && !self.has_step(entry);
@@ -104,7 +104,8 @@ fn drawn_spheres(entry: &Entry, world_from_node: Affine3A) -> impl Iterator<Item
 /// Grows a sphere just enough to hold another, as in Ritter's algorithm.
 fn grown(seen: Sphere, other: Sphere) -> Sphere {
     let distance = seen.center.distance(other.center);
-    // A mesh's sphere is looser than the vertices that were framed, so one whose middle is in sight counts as in sight.
+    // A mesh's sphere is looser than the vertices that were framed, so one whose middle is in sight counts as in sight,
+    // unless it is much larger than `seen`.
     let is_in_sight = distance <= seen.radius && other.radius <= HEADROOM * seen.radius;
     if is_in_sight || !(distance + other.radius).is_finite() {
         return seen;

@@ -91,7 +91,8 @@ impl World {
     pub(super) fn start_glides(&mut self, id: NodeId, to: PoseChange, via: &[Vec3], tint: Option<Color>, seconds: f64) {
         let old = self.components.pose.glides.remove(&id).unwrap_or_default();
         let tick = self.clock.tick;
-        // A node that appears or lands at this tick's time sets off from there. Any other moves in this tick already.
+        // A node that appears or lands at this tick's time sets off from there. Any other node starts to move within
+        // this tick.
         let first_tick = if self.has_jumped(id) { tick } else { tick - 1 };
         let tick_count = (seconds / self.clock.dt).round().max(1.0) as u64;
 

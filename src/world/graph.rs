@@ -45,7 +45,8 @@ impl World {
         Ok(())
     }
 
-    /// Removes a node and all under it, at this tick's time. A node that is already gone is no error.
+    /// Removes a node and all under it, at this tick's time. A node that is already gone is no error, but a node inside
+    /// a model is refused.
     pub fn despawn(&mut self, node: impl Into<NodeRef>) -> Result<()> {
         let id = match node.into().0 {
             Reference::Id(id) => Some(id).filter(|&id| self.contains(id)),

@@ -46,7 +46,7 @@ impl World {
                 self.legends.shown.push((legend, Arc::clone(table)));
                 self.legends.has_changed = true;
             }
-            // A damaged font of the system's is no reason to refuse the table.
+            // The table is shown without its legend if the text cannot be shaped, as when a system font is damaged.
             Err(error) => log::warn!("cannot show the legend: {error}"),
         }
     }

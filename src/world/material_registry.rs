@@ -1,4 +1,5 @@
-//! Gives each material in a world an id, for as long as anything uses it. The id is its row on the GPU.
+//! Gives each material in a world an id, for as long as anything uses it. The id is the material's index in the GPU's
+//! buffer of materials.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use crate::keys::{Material, Shape};
 use crate::scene::{Image, Lease, MaterialInstance, Part};
 use crate::{Error, ErrorKind, Result, limits};
 
-/// The material of a node that has a shape and no `material`.
+/// The material of a node that has a shape, a geometry or a terrain, and no `material`.
 pub(super) const PLAIN: MaterialId = 0;
 
 pub(super) struct MaterialRegistry {
@@ -25,7 +26,8 @@ pub(super) struct MaterialRegistry {
     /// The ids that lost their last user in this tick. They may still be drawn on the way to it.
     leaving: Vec<MaterialId>,
     free: Vec<MaterialId>,
-    /// How many materials this tick has added. That is limited too, so there are at most twice the limit of rows.
+    /// How many materials this tick has added. That is limited too, so that `rows` grows to about twice the limit at
+    /// most.
     added_this_tick: usize,
 }
 
@@ -70,7 +72,7 @@ impl MaterialRegistry {
 
     /// Returns ids for new materials, each with one user.
     pub fn allocate(&mut self, count: usize) -> Result<Vec<MaterialId>> {
-        // The plain material's row does not count against the limit.
+        // The `PLAIN` material does not count against the limit.
         let in_use = self.rows.len() - 1 - self.free.len() - self.leaving.len();
         limits::check(in_use + count, limits::MATERIALS, "materials")?;
         if self.added_this_tick + count > limits::MATERIALS {
@@ -126,7 +128,7 @@ impl MaterialRegistry {
         self.remove_user(id);
     }
 
-    /// Frees the ids that have no user. The next tick sends the plain material for each, so that the playback lets go
+    /// Frees the ids that have no user. The next tick sends a default material for each, so that the playback lets go
     /// of its textures. Call this between ticks, when nothing is drawn with them any more.
     pub fn reclaim(&mut self) {
         self.changed.extend(self.leaving.iter().map(|&id| (id, plain())));

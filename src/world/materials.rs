@@ -44,7 +44,8 @@ impl World {
         Ok(())
     }
 
-    /// Frees a material's name, and its room once no node has it. Nodes that have it keep its last values.
+    /// Frees a material's name at once, and its place under the limit once no node or particle has it. Nodes that have
+    /// it keep its last values.
     pub fn remove_material(&mut self, name: &str) {
         self.materials.remove(name);
     }

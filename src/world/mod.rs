@@ -52,7 +52,7 @@ use crate::scene::{Assets, Extras, Image, NodeState, SpatialIndex, Summary};
 /// [`spawn`](Self::spawn), [`reparent`](Self::reparent), [`teleport`](Self::teleport),
 /// [`despawn`](Self::despawn) and [`cut_to`](Self::cut_to) happen at its time.
 pub struct World {
-    /// This lets a playback refuse the changes of another world.
+    /// The world's identity, by which a playback refuses the changes of another world.
     id: AssetId,
     assets: Box<dyn Assets>,
     /// The folder that relative paths in keys start from.
@@ -125,7 +125,7 @@ impl World {
         self.assets.add_file(path.into(), bytes.into());
     }
 
-    /// Makes `path` name this picture, for a material's `texture` or a box's `image`. A material or a box that
+    /// Makes `path` name this picture, for the `texture` of a material or the `image` of a `label` or `hud`. One that
     /// already names the path takes the new picture when it is next set.
     pub fn add_texture(&mut self, path: impl Into<PathBuf>, image: Image) -> Result<()> {
         self.assets.add_image(path.into(), image)
@@ -172,7 +172,8 @@ impl World {
         self.summary.framing.is_model = is_model;
     }
 
-    /// Returns whether there has been anything to draw, in this tick or an earlier one.
+    /// Returns whether there has been anything to draw, in this tick or an earlier one. That means a visible mesh,
+    /// water, line or emitter. Labels, HUD boxes and trails do not count.
     pub(crate) fn has_drawn(&self) -> bool {
         let is_drawn = |entry: &Entry| {
             let state = &entry.state;

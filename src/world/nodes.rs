@@ -9,7 +9,7 @@ use crate::id::{MaterialId, NodeId};
 use crate::keys::{Motion, Shape};
 use crate::scene::{NodeState, Pose};
 
-/// One node as the world holds it. Only `state` and the pose reach the playback.
+/// One node as the world holds it. The playback gets a copy of `state`, and gets the pose as movements.
 pub(super) struct Entry {
     pub state: NodeState,
     /// The pose in the parent's space, as this tick has left it so far.

@@ -1,4 +1,5 @@
-//! Moves a scene that lies far from zero to zero, so that all after that can have 32 bits. `far_offset` is the rule.
+//! Shifts a scene that lies far from zero back towards zero, so that its positions can be stored in 32 bits.
+//! `far_offset` decides the shift.
 
 use std::collections::HashMap;
 
@@ -29,8 +30,8 @@ impl World {
         if is_shifted { self.summary.origin } else { Vec3::ZERO }
     }
 
-    /// Returns the keys to set again once a node that was spawned at the top has its parent. Taking the origin off
-    /// them has rounded them.
+    /// Returns the `position` and `look_at` to set again once a node that was spawned at the top has its parent, since
+    /// taking the origin off them has rounded them. Returns `None` if the origin is zero.
     pub(super) fn far_pose(&self, keys: &Node) -> Option<Box<Node>> {
         if self.summary.origin == Vec3::ZERO {
             return None;
@@ -88,8 +89,8 @@ impl World {
     }
 
     /// Returns the positions of the drawn nodes that are nearest to the camera, or of all of them if there is no
-    /// camera.
-    /// It returns none if the camera stands far off from them all, since it then cannot see any rounding.
+    /// camera. A node counts only if it is `CLUSTER_RATIO` times nearer to the camera than zero is, since the camera
+    /// cannot see the rounding of the others.
     fn points_in_focus(&self) -> Vec<Vec3> {
         let posed = self.posed(None);
         let drawn = posed.nodes().filter(|node| node.parts.is_some() || node.line().is_some());

@@ -10,7 +10,7 @@ use crate::id::NodeId;
 use crate::keys::Motion;
 use crate::scene::{EnvironmentState, Movement, Recycled};
 
-/// Nodes at rest are in none of these lists, so they cost a tick nothing.
+/// The changes of the current tick. A node that the tick has not touched costs it nothing here.
 #[derive(Default)]
 pub(super) struct Pending {
     pub steps: Vec<Step>,

@@ -84,7 +84,7 @@ impl World {
     pub(super) fn update_usage(&mut self, id: NodeId, change: impl FnOnce(&mut Self)) {
         let before = usage_of(&self.nodes[id].state);
         change(self);
-        // Despawning has given back all that the node took.
+        // A node that `change` despawned is skipped, since despawning has given back all that it took.
         if !self.nodes[id].despawned {
             self.usage += usage_of(&self.nodes[id].state);
             self.usage -= before;

@@ -27,7 +27,7 @@ impl World {
     }
 }
 
-/// Spells the path to a value inside a save as `.items[2].name`.
+/// Formats the path to a value inside a save as `.items[2].name`.
 fn key_path(path: &serde_path_to_error::Path) -> String {
     path.iter().map(|segment| format!(".{segment}").replace(".[", "[")).collect()
 }

@@ -14,7 +14,8 @@ impl World {
     pub fn set(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
         let id = self.resolve(&node.into())?;
         keys.check()?;
-        // Most sets give only a pose. Nothing can refuse that, so they skip the other components.
+        // Most sets give only a pose. No component can refuse a pose that has passed `check`, so these skip the two
+        // phases.
         if has_only_pose(keys) {
             self.set_pose(id, keys, &[]);
             return Ok(());
@@ -25,7 +26,8 @@ impl World {
         Ok(())
     }
 
-    /// Adds a node. It appears at this tick's time, wherever the tick leaves it.
+    /// Adds a node. It appears at this tick's time, wherever the tick leaves it. If the `name` has a `/`, no node is
+    /// added, and the keys are set on the existing node of that name, such as a part of a model.
     pub fn spawn(&mut self, keys: &Node) -> Result<NodeId> {
         if let Some(name) = name_inside_model(keys) {
             return self.set_inside_model(name, keys);
@@ -45,7 +47,8 @@ impl World {
         Ok(id)
     }
 
-    /// Sets the node with this name, or spawns it if there is none. Returns the node only if it is new.
+    /// Sets the node with this name, or spawns it if there is none and the name has no `/`. Returns the node only if it
+    /// is new.
     pub(crate) fn put(&mut self, name: &str, keys: Node) -> Result<Option<NodeId>> {
         if name.contains('/') || self.components.names.get(name).is_some() {
             return self.set(name, &keys).map(|()| None);
@@ -89,7 +92,8 @@ impl World {
         Ok(spawned)
     }
 
-    /// Handles a spawn whose name is `MODEL/PART`. That node came with its model, so the keys are set on it.
+    /// Handles a spawn whose name has a `/`, such as `MODEL/PART`. That node came with its model or its group, so the
+    /// keys are set on it.
     fn set_inside_model(&mut self, name: &str, keys: &Node) -> Result<NodeId> {
         let id = self.resolve(&name.into()).map_err(|error| {
             let cause = format!("{error} (a name with `/` stands for a node inside a model)");

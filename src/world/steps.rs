@@ -96,7 +96,7 @@ impl World {
         });
     }
 
-    /// Has the node's step in this tick pass through these points.
+    /// Makes the node's step in this tick pass through these points, unless the node is new or has jumped.
     pub(super) fn set_waypoints(&mut self, id: NodeId, points: Vec<Vec3>) {
         if points.is_empty() || self.has_jumped(id) {
             return;
@@ -115,7 +115,8 @@ impl World {
         }
     }
 
-    /// Makes these parts of a node's pose jump at the tick's time to whatever is written next. Its glides end.
+    /// Makes these parts of a node's pose jump at the tick's time to whatever is written next. All of the node's glides
+    /// end, whichever parts jump.
     pub(super) fn jump(&mut self, id: NodeId, parts: PoseParts) {
         self.components.pose.glides.remove(&id);
         if let (_, Some((step, _))) = self.pose_and_step(id) {

@@ -11,7 +11,8 @@ use super::{Entry, TickClock, World};
 use crate::keys::Motion;
 use crate::scene::{Changes, Curve, Movement, Movements, Recycled, Sphere, Style, Summary, morton_code};
 
-/// The side of the grid cell that a node's `cell` numbers, in metres. The numbers repeat after 4 km.
+/// The side of one cell of the grid that a node's `cell` is a Morton code in, in metres. The codes repeat within about
+/// 4 km.
 const CELL_SIDE: f32 = 2.0;
 
 impl World {
@@ -28,7 +29,8 @@ impl World {
         self.invalidate_tracked_bounds();
     }
 
-    /// Ends the tick. Its cost follows what was touched, not the size of the world.
+    /// Ends the tick. Once the first picture has been made, the cost follows what was touched, and not the size of the
+    /// world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
         self.despawn_expired();
         let is_first_picture = !self.summary.framing.has_drawn && self.has_drawn();
@@ -61,7 +63,8 @@ impl World {
         let mut jumps = Vec::new();
         self.send_steps(&mut changes, &mut jumps);
         self.send_edited_nodes(&mut changes, &mut jumps);
-        // A crowd that has just appeared may be about to move, so its long list is worth having back.
+        // If there are more jumps than movements, the jumps' memory is recycled too. Many nodes that have just appeared
+        // may all move in the next tick, which then needs a list that long.
         let is_crowd = jumps.len() > changes.movements.list.len();
         changes.jumps.list =
             Arc::new(if is_crowd { self.pending.movement_recycler.lend(jumps) } else { Recycled::new(jumps, None) });
@@ -106,7 +109,8 @@ impl World {
     ) -> bool {
         let slot = step.id.slot();
         let has_jumped = step.jumped.any();
-        // Most steps are plain moves, and this decides them without reading the movement back from memory.
+        // Most steps are linear moves with no jump, flip or waypoints. This test sends them without reading the
+        // movement back from memory.
         let is_plain_move = step.has_moved && !step.flips && step.motion == Motion::Linear && !has_jumped;
         if is_plain_move && self.pending.waypoints.is_empty() {
             changes.movements.add_slot(slot);
@@ -141,8 +145,8 @@ impl World {
     fn bend(&mut self, step: &Step, offset: Vec3) -> Vec3 {
         let tick = self.clock.tick;
         let last = self.pending.last_displacements.get(&step.id).filter(|last| last.tick + 1 == tick);
-        // A node that stands still stays still, however fast it came, unless its curve predicted that.
-        // A throw straight up can be at one height on both sides of its top.
+        // A node with no offset in this tick gets no bend, however fast it came, unless the last tick's curve predicted
+        // no offset. That happens to a throw straight up that is at one height on both sides of its top.
         let predicts_no_offset = |last: &&Displacement| (last.offset + last.bend).length() < 0.01 * last.bend.length();
         let last = last.filter(|last| offset != Vec3::ZERO || predicts_no_offset(last));
         let bend = last.map_or(Vec3::ZERO, |last| offset - last.offset);
@@ -187,7 +191,7 @@ impl World {
         }
     }
 
-    /// Gives each new node that has a mesh its `cell`, and widens the range of the meshes' radii in the world.
+    /// Gives each new node that has a mesh its `cell`, and widens `Framing::radii` to include its radius in the world.
     fn measure_new_nodes(&mut self) {
         let (mut smallest, mut largest) = self.summary.framing.radii.unwrap_or((f32::INFINITY, 0.0));
         for &id in &self.pending.edited {

@@ -40,7 +40,7 @@ impl std::error::Error for Fault {}
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(cause: T) -> Self {
-        // serde's name for JSON's `null` means nothing to the writer of a feed.
+        // serde calls JSON's `null` a "unit value", which means nothing to the writer of a feed.
         let cause = cause.to_string().replacen("invalid type: unit value", "invalid type: null", 1);
         Self(Error::bad_value(format_args!("{:.400}", in_plain_words(&cause))))
     }

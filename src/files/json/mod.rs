@@ -122,7 +122,8 @@ impl<'a> Reader<'a> {
         };
         match end {
             Some(end) => self.offset = end,
-            // A scalar is short. If brackets do not match, parsing tells exactly what is wrong.
+            // A scalar is simply parsed. So is a value whose brackets do not match, since parsing tells exactly what is
+            // wrong.
             None => _ = self.read::<IgnoredAny>()?,
         }
         Ok(())

@@ -119,8 +119,8 @@ impl Iterator for Cursor {
         if self.index == kept.lines.len() && kept.bytes < KEPT_BYTES {
             kept.read_line();
         }
-        // A file that is still being written may have grown since another reader found its end, and what was then its
-        // last line may have been half written.
+        // If the file has changed since a reader found its end, it is read again from its last kept line. It may have
+        // grown, and that line may have been half written.
         let has_grown = kept.is_whole && self.index + 1 >= kept.lines.len() && self.file.has_changed();
         if !has_grown && (self.index < kept.lines.len() || kept.is_whole) {
             self.index += 1;

@@ -1,4 +1,4 @@
-//! Reads a feed as fast as it is written, and counts the lines that have come.
+//! Reads a feed as fast as it is written, and records the tick of the last line that has come.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};

@@ -37,7 +37,8 @@ use crate::terminal::printable;
 use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
-/// A feed that is read as ticks ask for it, which paces the writer of a pipe.
+/// A feed that is read as ticks ask for it, which paces the writer of a pipe. After `live`, a thread reads it ahead
+/// instead.
 pub struct Feed {
     /// The path that errors call the feed by.
     name: PathBuf,
@@ -140,7 +141,8 @@ impl Feed {
 
 /// Returns the lines of a named pipe. Opening one waits for its writer, so that is left until the first line is wanted.
 fn named_pipe(path: &Path, answers_input: bool) -> impl Iterator<Item = Result<TextLine>> + Send + use<> {
-    // A server may open its two pipes in either order, so another thread opens its feed in the meantime.
+    // A feed that answers `--input-out` is opened at once, on another thread. Its writer may open the two pipes in
+    // either order, and would otherwise wait for us while we wait for it.
     let mut opener = None;
     if answers_input {
         let path = path.to_owned();

@@ -1,8 +1,8 @@
 //! Finds where each entry of a line starts, and applies the entries in the order of their keys.
 //!
 //! A line's keys apply in a fixed order, whatever the order written. Parsing all of a line first would hold up to a
-//! million large tables of keys in memory. So the line is only scanned for its brackets when it is read, and each entry
-//! is parsed once, at the moment that it is applied.
+//! million large key sets in memory. So the line is only scanned for its brackets when it is read, and each entry is
+//! parsed once, at the moment that it is applied.
 
 use std::path::PathBuf;
 
@@ -80,7 +80,8 @@ impl Outline {
         {
             for &(path_key, kind) in measured_keys {
                 let entries = self.entries(text, index_of(line_key)?, false);
-                // Most lines name no file, and one search of the text costs far less than a look into each entry.
+                // The entries are looked into only if the key's name occurs in the text. Most lines name no file, and
+                // one search costs far less.
                 if !entries.is_empty() && text.contains(path_key) {
                     files.extend(entries.paths(path_key).map(|path| (kind, path)));
                 }
@@ -99,7 +100,7 @@ impl Outline {
 
 /// Moves past the value of one key, and calls `found` with the offset of each entry in it.
 fn scan_entries(reader: &mut Reader<'_>, layout: Layout, mut found: impl FnMut(usize) -> Result<()>) -> Result<()> {
-    // Many languages write `null` for a list or a table that is empty.
+    // `null` counts as no entries, since many languages write it for an empty list or object.
     if reader.take_null() {
         return Ok(());
     }

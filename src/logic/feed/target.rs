@@ -80,7 +80,7 @@ fn lacks_position(keys: &Node) -> bool {
     keys.position.get().is_some_and(|position| !position.as_vec3().is_finite())
 }
 
-/// Removes the parts of a pose that are not finite, and returns whether there were any.
+/// Leaves the parts of a pose that are not finite out of the keys, and returns whether there were any.
 fn remove_not_finite(keys: &mut Node) -> bool {
     let position = remove_unless(&mut keys.position, |position| position.as_vec3().is_finite());
     let look_at = remove_unless(&mut keys.look_at, |point| point.as_vec3().is_finite());
@@ -93,7 +93,7 @@ fn remove_not_finite(keys: &mut Node) -> bool {
     position || look_at || rotation || scale
 }
 
-/// Unsets a key whose value is not finite, and returns whether it did.
+/// Turns a key whose value is not finite into `Patch::Keep`, and returns whether it did.
 fn remove_unless<T>(key: &mut Patch<T>, is_finite: impl Fn(&T) -> bool) -> bool {
     let is_removed = key.get().is_some_and(|value| !is_finite(value));
     if is_removed {

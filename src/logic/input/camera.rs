@@ -24,7 +24,7 @@ impl TickCamera {
         CameraSetup::new(&world.posed(None), self.pose(world), self.overrides, self.aspect).view(orbit)
     }
 
-    /// Returns what the mouse must have done to give a view.
+    /// Returns the orbit that turns the scene's camera into this view.
     pub fn orbit_giving(&mut self, world: &World, view: &View) -> Orbit {
         let scene = world.posed(None);
         let setup = CameraSetup::new(&scene, self.pose(world), self.overrides, view.aspect());

@@ -13,8 +13,8 @@ use crate::scene::Orbit;
 use crate::world::World;
 use crate::{Error, Result};
 
-/// Declares tables of keys that can be written as well as read. A key that is not set is left out, and one that is
-/// removed is written as `null`.
+/// Declares key sets that can be written as well as read. A key that is not set is left out, and one that is removed is
+/// written as `null`.
 macro_rules! written_tables {
     ($(#[doc = $doc:literal] $name:ident {
         $(#[doc = $key_doc:literal] $field:ident: $type:ident $(<$item:ty>)? $(= $default:expr)? $(=> $range:expr)?,)*
@@ -134,8 +134,8 @@ impl Value for Typed {
     }
 }
 
-/// A node in a line of input. One with no name is written as its handle's bits, which are the same in every run of the
-/// same input.
+/// A node in a line of input. One that no name finds is written as its handle's bits, which are the same in every run
+/// of the same input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a node's name or number")]
 pub enum NodeKey {

@@ -24,9 +24,9 @@ use crate::world::World;
 
 /// What the user did since the last tick. Each press and click reaches exactly one tick.
 ///
-/// Keys have their W3C code names, such as `"KeyW"`, `"Space"` and `"ArrowLeft"`, which stand for a
-/// place on the keyboard whatever its layout. The mouse's buttons are `"MouseLeft"`, `"MouseRight"` and
-/// `"MouseMiddle"`. Any other name is never down, and the first is logged as a warning.
+/// Keys have their W3C code names, such as `"KeyW"`, `"Space"` and `"ArrowLeft"`, which stand for a place on the
+/// keyboard whatever its layout. The mouse's buttons are `"MouseLeft"`, `"MouseRight"` and `"MouseMiddle"`. A window
+/// never reports any other name, and the first unknown name that logic asks about is logged as a warning.
 ///
 /// A test, or a program with a window of its own, builds one from events:
 ///
@@ -158,8 +158,8 @@ impl Input {
         std::mem::replace(self, Self { held, pointer: self.pointer, view: self.view, ..Self::default() })
     }
 
-    /// Returns a copy without the nodes that are no longer in the world. The picture lags the world, so a click can land
-    /// on a node that logic has despawned.
+    /// Returns a copy without the nodes that are no longer in the world. The picture lags the world, so a click can
+    /// land on a node that logic has despawned.
     pub(crate) fn within(&self, world: &World) -> Self {
         let mut input = self.clone();
         let clicked = input.clicks.iter_mut().map(|click| &mut click.node);

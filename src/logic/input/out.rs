@@ -43,7 +43,7 @@ impl InputOut {
         Self { path, guard, run: 0, play: Arc::default() }
     }
 
-    /// Refuses a path that holds anything but input.
+    /// Refuses a path that the run reads. Without `--overwrite`, it also refuses a file that holds anything but input.
     pub fn check(&self) -> Result<()> {
         self.guard.check_holds_only(&self.path, "a file of input", |path| Replay::open(path).is_ok())
     }
@@ -104,7 +104,8 @@ impl PlayFile {
             self.draft = Some(draft);
             return Ok(file);
         }
-        // There is nothing to lose, and a reader may have the empty file open already.
+        // A missing or empty file is written in place, with no draft. There is nothing to lose, and a reader may have
+        // the empty file open already.
         guard.check_is_no_input(path)?;
         self.holds_own_play = true;
         File::create(path).map_err(cannot_write(path))

@@ -59,8 +59,8 @@ impl Replay {
         input_of(&entry.keys, world, view).map_err(|error| self.entries.locate(error, entry.line))
     }
 
-    /// Returns the hover and the mouse's camera to show at the world's newest tick. The camera comes from the next
-    /// tick's line, because a tick reads the view that was displayed just before it.
+    /// Returns the hovered node and the camera's orbit to show at the world's newest tick. The camera comes from the
+    /// next tick's line, because a tick reads the view that was displayed just before it.
     pub fn shown(&mut self, hovered: Option<NodeId>, world: &World, camera: &mut TickCamera) -> Replayed {
         let next = self.ahead.as_ref().filter(|entry| entry.tick == world.tick() + 1);
         if let Some(keys) = next.and_then(|entry| entry.keys.view.get()) {

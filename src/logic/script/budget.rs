@@ -12,7 +12,7 @@ use mlua::Lua;
 use super::faults;
 use crate::{Error, ErrorKind, Result, limits};
 
-/// The steps charged for a call on the world or a node, which takes about as long as that many plain steps.
+/// The steps charged for a call on the world or a node, which takes about as long as that many steps of Luau code.
 pub const CALL_STEPS: u64 = 10;
 /// The steps charged for a `print`, and for catching an error.
 pub const PRINT_STEPS: u64 = 500;
@@ -24,7 +24,8 @@ const QUICK: Duration = Duration::from_millis(1);
 /// The most time that is charged between two readings. A longer gap means that a large file was loading, or that the
 /// process was suspended.
 const LONGEST_GAP: Duration = Duration::from_secs(2);
-/// The time that each spawn adds to the budget. A spawn takes ten times as long in a build that is not optimised.
+/// The time that each spawn adds to the budget. It is ten times as much in a debug build, where a spawn is that much
+/// slower.
 const SPAWN_TIME: Duration = Duration::from_micros(if cfg!(debug_assertions) { 400 } else { 40 });
 
 /// The steps and the time that a script has used in this tick.

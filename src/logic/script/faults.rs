@@ -125,7 +125,7 @@ fn own(fault: &Value) -> Option<&Error> {
     fault.as_error()?.chain().find_map(|cause| cause.downcast_ref())
 }
 
-/// Converts a failure of Luau itself inside a call on the world. That happens only when memory runs out.
+/// Converts a failure of Luau itself inside a call on the world. The usual cause is that memory has run out.
 pub fn internal(fault: mlua::Error) -> Error {
     Error::new(ErrorKind::Logic, fault)
 }

@@ -65,7 +65,7 @@ impl Script {
         let write = host::function(&lua, &host, |host, _, line: LuaString| {
             host.budget.charge(budget::PRINT_STEPS);
             if !host.is_muted.get() {
-                // A closed standard error is no reason to stop the script.
+                // A failed write is ignored, since a closed standard error is no reason to stop the script.
                 _ = writeln!(std::io::stderr(), "{}", printable_lines(&line.to_string_lossy()));
             }
             Ok(())

@@ -22,11 +22,12 @@ use crate::{Error, ErrorKind, Result, limits};
 
 /// The endings that turn a module's path into the path of its file.
 const ENDINGS: [&str; 4] = [".luau", ".lua", "/init.luau", "/init.lua"];
-/// The most aliases in one `.luaurc`. Luau follows an alias that names another by recursion, on the native stack.
+/// The most aliases in one `.luaurc`. They are limited because Luau follows a chain of aliases by recursion, on the
+/// native stack.
 const MOST_ALIASES: usize = 500;
 
-/// Wraps a module's top level in a check. It is Luau, so that an error in the module reaches the script's handler with
-/// its stack whole.
+/// Wraps a module's top level in the check for a cycle of `require`s. The wrapper is Luau, so that an error in the
+/// module reaches the script's handler with its stack whole.
 const CHECKED_MODULE: &str = "local check, module = ... return function() check() return module() end";
 
 /// Prepares a file's source for compiling. Errors and tracebacks name the chunk by the file's path.
@@ -218,7 +219,7 @@ impl Modules {
         let shown = |path: &Path| format!("{:.1000}", printable(path.display()));
         let outside = |path: &Path| format!("{} is not in or under the main script's folder", shown(path));
         let module = match self.in_folder() {
-            // A second name for one file would run that file twice.
+            // `folder/init` is refused, since a second name for one file would run that file twice.
             Some(module) if module.ends_with("init") => {
                 return Err(Error::new(ErrorKind::File, "an `init` file goes by the name of its folder"));
             }

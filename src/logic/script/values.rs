@@ -144,7 +144,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    /// A Luau table cannot hold nil, so `false` is how a script removes a key. `Patch` decides which it means.
+    /// A Luau table cannot hold nil, so `false` is how a script removes a key. `Patch` takes it as a value for a
+    /// boolean key, and as a removal for any other.
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         if matches!(self.value, Value::Boolean(false)) { visitor.visit_bool(false) } else { visitor.visit_some(self) }
     }

@@ -10,7 +10,7 @@ use crate::world::World;
 use crate::world::request::Request;
 use crate::world::steps::unit_axis;
 
-/// The nodes that have a behaviour. They are in a plain list, since each tick runs through all of them.
+/// The nodes that have a behaviour. They are in a `Vec` and not a map, since each tick runs through all of them.
 #[derive(Default)]
 pub struct Behaviours(Vec<(NodeId, Behaviour)>);
 
@@ -109,7 +109,8 @@ impl Behaviour {
 
     /// Returns where the velocity takes `position` in `dt` seconds.
     fn advance(&mut self, position: Vec3, dt: f64) -> Vec3 {
-        // A true remainder is too small to change the position. A larger one is from before something moved the node.
+        // The remainder is dropped if half of it would change the position. Rounding this position cannot have left one
+        // that large, so it dates from before something else moved the node.
         let is_remainder = (position + 0.5 * self.remainder).cmpeq(position);
         let remainder = Vec3::select(is_remainder, self.remainder, Vec3::ZERO);
         let exact = position.as_dvec3() + remainder.as_dvec3() + self.velocity.as_dvec3() * dt;

@@ -10,10 +10,11 @@ use crate::world::lookup::describe;
 use crate::world::request::Request;
 use crate::{Error, Result};
 
-/// The cameras outside models. Until logic cuts to another, the picture is taken through the oldest.
+/// The cameras outside models. Until logic cuts to another, the picture is taken through the oldest, unless the first
+/// picture had no camera.
 #[derive(Default)]
 pub struct Cameras {
-    /// The keys are ranks, which count up in the order that nodes became cameras.
+    /// The cameras by rank. Ranks count up in the order that nodes became cameras.
     by_rank: BTreeMap<u64, NodeId>,
     ranks: HashMap<NodeId, u64>,
     /// Whether the first picture had no camera. The view is then automatic, and only a cut gives it a camera.

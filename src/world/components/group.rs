@@ -21,7 +21,8 @@ use crate::world::request::Request;
 use crate::world::steps::PoseParts;
 use crate::{Error, Result};
 
-/// The groups, by the node that has `copies` or `tracks`.
+/// The groups, by the node that has `copies` or `tracks`. A group is taken out of the map while its own change is
+/// prepared or committed.
 #[derive(Default)]
 pub struct Groups(pub(super) BTreeMap<NodeId, Group>);
 
@@ -41,14 +42,14 @@ pub struct Group {
     pub settings: GroupSettings,
     /// The members, in the order of their indices. One that logic has despawned keeps its entry.
     pub members: Vec<NodeId>,
-    /// What has been chosen from the positions that arrays gave the copies.
+    /// The offset and the markers that were chosen from the first positions that arrays gave the copies.
     pub fit: Fit,
 }
 
 /// What a group's keys say.
 #[derive(Clone, Default)]
 pub struct GroupSettings {
-    /// All that `each` has been given so far, merged.
+    /// The keys that `each` has been given so far, merged, without `via` and `over`. New members are spawned with them.
     pub each: Node,
     /// The group's table. Without one, the members are copies.
     pub(super) tracks: Option<LoadedTracks>,
@@ -88,7 +89,7 @@ struct NewMembers {
 }
 
 impl Component for Groups {
-    /// This is `None` for a node that is no group, before or after.
+    /// The change is `None` if the node is not a group and the keys have none of a group's keys.
     type Change = Option<Box<GroupChange>>;
 
     fn is_named_in(keys: &Node) -> bool {
@@ -261,7 +262,8 @@ fn prepare_settings(
         Patch::Remove => settings.each = Node::new(),
         Patch::Set(each) => {
             check_each(each).map_err(|error| error.in_key("each"))?;
-            // `via` and `over` move the members that there are now. Later members appear where those are going.
+            // `via` and `over` are not stored, since they apply to the present members only. A later member is spawned
+            // at the final pose.
             settings.each.merge(&Node { via: Patch::Keep, over: Patch::Keep, ..(**each).clone() });
         }
     }
@@ -291,7 +293,7 @@ fn check_each(each: &Node) -> Result<()> {
     }
 }
 
-/// Returns the nodes that will be despawned with these members. The new members may have their room and their names.
+/// Returns these members and all under them, which will be despawned, and counts what they take of the limits as freed.
 fn reserve_despawning(world: &World, request: &mut Request<'_>, members: &[NodeId]) -> HashSet<NodeId> {
     let mut despawned = HashSet::new();
     for &member in members.iter().filter(|&&member| world.contains(member)) {
@@ -322,7 +324,8 @@ fn check_group_survives(
     Ok(())
 }
 
-/// Refuses a member's name that another node has. That can be a member that logic moved out of an earlier group.
+/// Refuses to give a member a name that another node has and will keep. That node can be a member that logic moved out
+/// of an earlier group.
 fn check_member_names(
     world: &World,
     group: &Request<'_>,
@@ -387,7 +390,7 @@ impl World {
         }
     }
 
-    /// Returns the `max_step` of the group that a node is under.
+    /// Returns the `max_step` of a node's parent, if that is a group which has one.
     pub(super) fn max_step_of(&self, id: NodeId) -> Option<f32> {
         self.components.groups.0.get(&self.nodes[id].state.parent?)?.settings.max_step
     }

@@ -29,7 +29,7 @@ impl Component for HoverKey {
     fn commit(world: &mut World, id: NodeId, keys: &Node, (): &()) {
         keys.hover.merge_into(&mut world.edit_extras(id).hover);
         if let Some(hover) = world.nodes[id].state.hover() {
-            // The pointer can arrive between ticks, so the pipelines for its look are asked for now.
+            // The pipelines for the hovered look are asked for now, since the pointer can arrive between ticks.
             world.summary.drawing.features.add_style(&Style::default().hovered(hover));
             world.summary.logic.has_hovers = true;
         }

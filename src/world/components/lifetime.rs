@@ -10,7 +10,7 @@ use crate::keys::Node;
 use crate::world::World;
 use crate::world::request::Request;
 
-/// This is taken off each lifetime, so that rounding never makes a whole number of ticks last one tick more.
+/// This slack is taken off each lifetime, so that rounding never makes a whole number of ticks last one tick more.
 const ROUNDING_SLACK: Duration = Duration::from_micros(1);
 
 /// The world time at which each node's life ends, to look up by node and to go through by time.

@@ -103,7 +103,7 @@ fn gives_mesh(keys: &Node) -> bool {
 fn load_geometry(world: &mut World, node: Option<NodeId>, keys: &Geometry) -> Result<LoadedGeometry> {
     let position_count = |keys: &Geometry| keys.positions.get().map(|positions| positions.values.len());
     let before = node.and_then(|id| world.components.meshes.geometries.get(&id)).map(|before| &before.keys);
-    // Lists that the keys leave out are kept, unless the number of positions has changed, so that they cannot fit.
+    // The earlier indices, normals, uvs and colours are kept, unless the number of positions has changed.
     let before = before.filter(|before| keys.positions.is_keep() || position_count(before) == position_count(keys));
     let mut merged = before.cloned().unwrap_or_default();
     merged.merge(keys);
@@ -131,7 +131,8 @@ fn load_terrain(world: &mut World, node: Option<NodeId>, keys: &Terrain) -> Resu
 }
 
 impl World {
-    /// Returns the height of the highest terrain at a point. Terrains may be moved, scaled and turned about Y.
+    /// Returns the height of the highest terrain at a point, or `None` if no terrain covers it. Terrains may be moved,
+    /// scaled and turned about Y.
     pub fn height(&self, x: f32, z: f32) -> Option<f32> {
         let origin = self.summary.origin;
         let heights = self.components.meshes.terrains.iter().filter_map(|(&id, terrain)| {

@@ -1,7 +1,10 @@
-//! A component is all that the world does with some of a node's keys. Each is one file in this folder.
+//! A component is all that the world does with some of a node's keys. Each has a file in this folder, and groups also
+//! have `tracks.rs`.
 //!
 //! Changing a node has two phases. First every component prepares its keys, which is where anything can be refused.
-//! Only then does every component commit, which cannot fail. So a refused change leaves the world as it was.
+//! Only then does every component commit, which cannot fail. So a refused change leaves the world as it was, apart from
+//! what it loaded. A model that it registered counts against the limits until the tick ends, and the default material
+//! of particles stays.
 
 mod behaviour;
 mod billboard;
@@ -37,12 +40,12 @@ use crate::id::NodeId;
 use crate::keys::Node;
 use crate::scene::NodeState;
 
-/// The type that implements this holds whatever the world remembers for the component, which may be nothing.
+/// The type that implements this trait holds whatever the world remembers for the component, which may be nothing.
 pub(super) trait Component: Default {
     /// What `prepare` hands to `commit`, such as a loaded file. It is `()` where the keys themselves are enough.
     type Change;
 
-    /// Returns whether any of this component's keys is set or removed. If none is, the component is skipped.
+    /// Returns whether the keys set or remove anything that this component acts on. If not, the component is skipped.
     fn is_named_in(keys: &Node) -> bool;
 
     /// Does all that can fail: checks the keys against the node, loads files and reserves room under the limits.
@@ -55,7 +58,8 @@ pub(super) trait Component: Default {
     /// Forgets a despawned node. Its `NodeState` stays as it is, since the node is drawn until the tick's time.
     fn remove(_world: &mut World, _id: NodeId) {}
 
-    /// Adds what the node takes of the world's limits through this component.
+    /// Adds what the node takes of the world's limits through this component. Particles, joints, morph weights and the
+    /// points of `via` are not measured from a node's state, but are counted where they are added.
     fn measure(_state: &NodeState, _usage: &mut Usage) {}
 }
 
@@ -97,7 +101,7 @@ macro_rules! components {
             }
         }
 
-        /// Returns what one node takes of the world's limits.
+        /// Returns what one node takes of the limits that the components `measure`.
         pub(super) fn usage_of(state: &NodeState) -> Usage {
             let mut usage = Usage::default();
             $(<$component>::measure(state, &mut usage);)*

@@ -18,7 +18,7 @@ use crate::{Error, Result};
 pub struct ModelKeys;
 
 pub struct ModelChange {
-    /// The model is kept if the key names the one that the node already has.
+    /// The change of model. It is also `Keep` if the key names the model that the node already has.
     model: Patch<Arc<Model>>,
     /// The root's new player, if that changes.
     player: Option<Player>,
@@ -104,8 +104,8 @@ fn model_after<'a>(root: Option<&'a NodeState>, new_model: &'a Patch<Arc<Model>>
     if new_model.is_keep() { model_of(root) } else { new_model.get() }
 }
 
-/// Works out what the model will play, if that changes. The root holds the player for all of the model's nodes, so an
-/// `animation` on one of those changes the root's player.
+/// Works out what the model will play, or returns `None` to leave the player as it is. The root holds the player for
+/// all of the model's nodes, so an `animation` on one of those changes the root's player.
 fn prepare_player(world: &World, request: &Request<'_>, new_model: &Patch<Arc<Model>>) -> Result<Option<Player>> {
     let state = request.state(world);
     let in_model = state.and_then(|state| state.in_model);
@@ -146,7 +146,8 @@ fn is_model_new(world: &World, root: &NodeState) -> bool {
     root.rig().and_then(|rig| rig.nodes.first()).is_none_or(|&node| world.nodes[node].just_spawned)
 }
 
-/// Finds the variant that the model will show. A new model keeps the old one's variant, if it has one of that name.
+/// Finds the variant that the model will show. If the keys leave `variant` out, a new model keeps the old one's
+/// variant, provided that it has one of that name.
 fn prepare_variant(state: Option<&NodeState>, keys: &Node, new_model: &Patch<Arc<Model>>) -> Result<Patch<usize>> {
     let model = model_after(state, new_model);
     let index_of = |name: &String| model?.variant_names.iter().position(|variant| variant == name);
@@ -180,7 +181,7 @@ fn set_variant(world: &mut World, root: NodeId, variant: Option<usize>) {
 /// Despawns the model under `root`. Nodes that were attached inside the model go with it.
 fn despawn_model(world: &mut World, root: NodeId) {
     let extras = world.edit_extras(root);
-    // The index would mean another variant, or none, in the next model.
+    // The variant is cleared, since its index would mean something else in the next model.
     extras.variant = None;
     let Some(rig) = extras.rig.take() else { return };
     world.models.remove_instance(&rig.model);

@@ -27,7 +27,7 @@ impl Component for MotionKey {
         if world.nodes[id].state.extras.is_some() {
             world.edit_extras(id).is_stepped = motion == Motion::Stepped;
         }
-        // The key also governs what this tick has already done to the node.
+        // The new motion also applies to the changes of pose and style that this tick has already made to the node.
         world.set_step_motion(id, motion);
         let entry = &world.nodes[id];
         if let Some(restyle) = world.components.styles.restyle_of(entry) {

@@ -47,7 +47,8 @@ impl Role {
 #[derive(Default)]
 pub struct Panels {
     sources: BTreeMap<(NodeId, Role), PanelSource>,
-    /// The `order` of the newest panel. A new panel covers all earlier ones.
+    /// A counter that rises whenever a panel is set. A new panel takes it as its `order`, and so sorts after all
+    /// earlier ones.
     last_order: u64,
 }
 

@@ -23,7 +23,7 @@ impl Component for Parent {
         let key = request.keys.parent.get();
         let parent = match request.node {
             Some(id) => world.checked_parent(id, key),
-            // A new node has no descendants, so it can make no cycle.
+            // A new node has no descendants, so its parent needs no check for a cycle.
             None => key.map(|parent| world.resolve(parent)).transpose(),
         };
         let parent = parent.map_err(|error| error.in_key("parent"))?;

@@ -25,8 +25,8 @@ pub struct LoadedEmitter {
     /// The emitter's keys so far. `burst` is left out, since it acts once.
     keys: Particles,
     emitter: Arc<Emitter>,
-    /// The most particles that it could have alive from then on, when that was last counted. The true number only
-    /// falls with time, so this is what the emitter takes of the limit until a recount.
+    /// An upper bound on the emitter's living particles, as of its last change or recount. The bound stays true as time
+    /// passes, so it is what the emitter takes of the limit.
     most_alive: usize,
 }
 
@@ -95,7 +95,8 @@ fn prepare_emitter(world: &mut World, request: &mut Request<'_>, keys: &Particle
     Ok(Box::new(LoadedEmitter { keys: merged, emitter: Arc::new(emitter), most_alive }))
 }
 
-/// Returns the material that the keys name, or else the one that the node's particles have now, or else the default.
+/// Returns the material that the keys name. If they leave `material` out, it is the one that the node's particles have
+/// now. If they remove it, or the node has no particles, it is the default.
 fn particle_material(world: &mut World, request: &Request<'_>, keys: &Particles) -> Result<MaterialId> {
     let latest = request.state(world).and_then(NodeState::emitter).and_then(|emitter| emitter.emissions.last());
     match (&keys.material, latest) {

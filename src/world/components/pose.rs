@@ -18,7 +18,7 @@ use crate::{Error, Result, limits};
 
 #[derive(Default)]
 pub struct PoseKeys {
-    /// The nodes that an `over` has set on their way.
+    /// The glides of each node that is still moving or fading because of an `over`.
     pub glides: BTreeMap<NodeId, Glides>,
 }
 
@@ -57,8 +57,8 @@ fn prepare_via(world: &World, request: &mut Request<'_>, via: &Numbers) -> Resul
 }
 
 impl World {
-    /// Jumps a node to a `position`, `rotation` (or `look_at`) and `scale` at this tick's time.
-    /// It takes no other keys.
+    /// Jumps a node to a `position`, `rotation` (or `look_at`) and `scale` at this tick's time. Any other key is an
+    /// error.
     pub fn teleport(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
         let id = self.resolve(&node.into())?;
         let Node { position, rotation, scale, look_at, .. } = keys.clone();
@@ -132,7 +132,7 @@ impl World {
         (target - keys.position.change(DVec3::ZERO).unwrap_or_else(current)).as_vec3()
     }
 
-    /// Has a camera remember how far away its `look_at` point is, which it focuses on and orbits about.
+    /// Records a camera's distance to its `look_at` point. That is its default distance for focusing and for orbiting.
     fn note_target_distance(&mut self, id: NodeId, keys: &Node) {
         if let Some(&target) = keys.look_at.get()
             && self.nodes[id].state.camera().is_some()

@@ -106,7 +106,7 @@ impl World {
         self.restyle(id, |style| style.shade.set_tint(tint.map(Color::packed)));
     }
 
-    /// Returns the tint that a node shows: its own, or else that of its nearest ancestor that has one.
+    /// Returns the tint that a node shows: its own, or else that of its nearest ancestor that has one, or else white.
     pub(in crate::world) fn shown_tint(&self, id: NodeId) -> Color {
         let nearest = self.lineage(id).find_map(|entry| self.components.styles.own_tint(entry.state.id));
         nearest.map_or(Color::WHITE, Color::unpacked)

@@ -31,14 +31,15 @@ impl LoadedTracks {
     pub fn load(world: &mut World, before: Option<&Self>, keys: &Tracks, each: Option<&Node>) -> Result<Self> {
         let mut merged = before.map(|before| before.keys.clone()).unwrap_or_default();
         merged.merge(keys);
-        // A tint for every member would otherwise be hidden by the default colouring, which is by id.
+        // A `tint` in `each` turns the default colouring by id off, since that colouring would replace the tint.
         if merged.color_by.is_keep() && each.is_some_and(|each| each.tint.get().is_some()) {
             merged = merged.color_by("none");
         }
         Ok(Self { table: world.assets.table(&merged).map_err(Error::flattened)?, keys: merged })
     }
 
-    /// Returns whether the data is as before, so that the members can stay. Colours and labels may differ.
+    /// Returns whether the table has the same objects as before and is read by the same keys, so that the members can
+    /// stay. Colours and labels may differ.
     pub fn has_same_objects(&self, before: &Self) -> bool {
         let ids = |tracks: &Self| Vec::from_iter(tracks.table.0.objects.iter().map(|object| object.id.clone()));
         self.has_same_table(before) || (self.keys.for_motion() == before.keys.for_motion() && ids(self) == ids(before))
@@ -111,7 +112,8 @@ pub(super) struct TracksChange {
 }
 
 impl TracksChange {
-    /// `kept` is the members that stay, which is all of them or none.
+    /// Prepares the members' labels, and decides whether their tints are set. `kept` is the members that stay, which is
+    /// all of them or none.
     pub fn prepare(
         world: &mut World,
         request: &mut Request<'_>,
@@ -180,7 +182,8 @@ pub(in crate::world) fn has_own_mesh(each: &Node) -> bool {
     !(each.mesh.is_keep() && each.model.is_keep() && each.geometry.is_keep() && each.terrain.is_keep())
 }
 
-/// Returns the look of an object that has no mesh of its own. Its dot stays visible from any distance.
+/// Returns the keys that draw an object that has no mesh of its own. They are a shape and a line of one point, which is
+/// a dot of a fixed size on the screen and so shows from any distance.
 fn marker(table: &Table) -> Node {
     let markers = Markers { count: table.objects.len() };
     let dot = Node::new().line(Line::new().points([0.0; 3]).width(if markers.are_few() { 9.0 } else { 3.0 }));
@@ -283,8 +286,8 @@ impl World {
         }
     }
 
-    /// Returns whether the world has tables and nothing else that a tick would move. The path of a node that is not a
-    /// table's object is sampled tick by tick, so it needs ticks.
+    /// Returns whether the world has had a table, and has no behaviour, glide or lifetime for a tick to run. A trail or
+    /// particles also need ticks, unless their node is a table's object.
     pub(crate) fn needs_no_ticks(&self) -> bool {
         let components = &self.components;
         let is_still =

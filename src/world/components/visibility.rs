@@ -1,4 +1,4 @@
-//! The `visible` key, and hiding a node whose first position was not a number.
+//! The `visible` key, and hiding a node that has no usable position because a feed gave one that is not finite.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use crate::world::steps::PoseParts;
 
 #[derive(Default)]
 pub struct Visibility {
-    /// The nodes that are hidden until they have a position, each with the `visible` key that it will then show by.
+    /// The nodes that are hidden until they have a position, each with the value that `visible` will then take.
     pub awaiting_position: HashMap<NodeId, bool>,
 }
 
