@@ -1,5 +1,5 @@
-//! The constants that Rust and the shaders share. Each is declared only here, and every shader's source starts with
-//! them.
+//! The renderer's constants. Rust and the shaders share those inside `constants!`: no WGSL file declares them, and
+//! every shader's source starts with them.
 
 use crate::keys::{FlipbookMode, Tonemap};
 use crate::limits;
@@ -23,17 +23,17 @@ constants! {
     NONE: u32 = u32::MAX;
     /// The number of invocations in a workgroup of every compute shader.
     WORKGROUP: u32 = 64;
-    /// The most light that a shader writes, which keeps it within a half float.
+    /// The value at which shaders clamp light, so that it fits a half float.
     BRIGHTEST: f32 = limits::BRIGHTEST;
     /// The number of neighbouring instances that are culled together. Their visibility bits fill one word.
     INSTANCES_PER_GROUP: u32 = u32::BITS;
-    /// A stroke's segment is a rectangle of two triangles.
+    /// The number of vertices in one segment of a line or trail, which is drawn as two triangles.
     VERTICES_PER_SEGMENT: u32 = 6;
-    /// A node has a channel for each `Property`, or `NONE`.
+    /// The number of entries for each node in a clip's directory of channels. There is one for each `Property`.
     CHANNELS_PER_NODE: u32 = 4;
 
-    // These say what one invocation of the cull pass tests: an instance, a group, or an instance of a group that a view
-    // cuts through.
+    // These say what one invocation of the cull pass tests: an instance, a culling group, or an instance of a group
+    // that could not be culled as a whole.
     CULL_INSTANCE: u32 = 0;
     CULL_GROUP: u32 = 1;
     CULL_SPLIT_INSTANCE: u32 = 2;
@@ -91,7 +91,8 @@ constants! {
     /// The number of shadow tiles for spot and point lights. A spot takes one, and a point light or a wide spot takes
     /// six.
     LAMP_TILES: usize = 32;
-    /// The illuminance at which a light with no range is taken to end. On white it would show as two steps above black.
+    /// The exposed illuminance at which a lamp with no range is taken to end. A white surface under it would show about
+    /// two 8-bit levels above black.
     FAINTEST_LUX: f32 = 0.002;
     CLUSTER_COLUMNS: u32 = 16;
     CLUSTER_ROWS: u32 = 9;
@@ -102,7 +103,7 @@ constants! {
     /// The generator of the samples' rank-1 lattice. Among the odd numbers that spread eight points evenly, it spreads
     /// larger sets the best.
     LATTICE_GENERATOR: u32 = 3675;
-    /// The number of directions in the sky that each sample tests.
+    /// The number of directions in the sky that each `Sample` draws shadow maps from.
     SKY_DIRECTIONS: usize = 16;
     SKY_CASCADES: usize = 3;
     /// The width of a view from the sky, as a multiple of its cascade's width.

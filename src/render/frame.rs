@@ -16,7 +16,7 @@ pub struct Frame {
     /// A second shot for a comparison. It replaces the left half of the picture, and the halves are labelled "off" and
     /// "on".
     pub left: Option<Shot>,
-    /// The selection box that the mouse is dragging, in points.
+    /// The selection box that the mouse is dragging, in points. Every picture is `PICTURE_POINTS` points high.
     pub selection: Option<Rect>,
     pub settings: Settings,
     pub show: Show,
@@ -37,7 +37,7 @@ impl Frame {
         left.into_iter().chain([(&self.shot, seam..width)])
     }
 
-    /// Returns the number of samples in a picture that is not being played. A stage's own output has only one.
+    /// Returns the number of samples in a capture's or a paused window's picture. It is 1 unless `show` is `Final`.
     pub fn sample_count(settings: &Settings, show: Show) -> u32 {
         if show == Show::Final { settings.sample_count() } else { 1 }
     }

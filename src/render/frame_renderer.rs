@@ -30,7 +30,7 @@ pub struct Drawn {
 }
 
 impl Drawn {
-    /// Returns the time at which the frame's passes went to the queue.
+    /// Returns the time at which the frame's passes went to the queue, or the present time if it drew nothing.
     pub fn submitted(&self) -> Instant {
         self.counts.and_then(|counts| counts.submitted).unwrap_or_else(Instant::now)
     }
@@ -41,7 +41,8 @@ impl Drawn {
 pub enum Missing {
     /// The frame blocks until the pipeline is built, as a capture does.
     Wait,
-    /// The frame draws with the general pipeline in place of a specialised one, or leaves the object out.
+    /// The frame uses the general pipeline in place of a specialised one. If that is missing too, the frame leaves the
+    /// draw out, or is abandoned if it cannot do without the pipeline.
     Skip,
 }
 
@@ -250,7 +251,8 @@ impl FrameRenderer {
         if scene.buffers.update(&mut self.cx, &mut self.assets, playback, &mut scene.index).is_ok() {
             return Ok(());
         }
-        // The world's limits leave room for all that is in use, so idle assets and gaps are what has filled a buffer.
+        // A buffer is full. The world's limits leave room for all that is in use, so idle assets and gaps have filled
+        // it, and uploading everything again into new buffers clears those out.
         self.cx.binder.clear();
         self.assets = GpuAssets::new(&self.cx.gpu.device);
         *scene = SceneCache::new(&self.cx.gpu, playback);
@@ -258,7 +260,7 @@ impl FrameRenderer {
         scene.buffers.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
     }
 
-    /// Encodes a whole frame: the uploads, the shots and the overlay.
+    /// Encodes a whole frame: the uploads, the shots and, unless the frame only adds a sample, the overlay.
     fn encode(
         &mut self,
         playback: &Playback,
@@ -327,7 +329,7 @@ impl FrameRenderer {
         Ok(())
     }
 
-    /// Draws each shot's labels and HUD, and the captions of a comparison.
+    /// Draws each shot's overlay if the frame shows the finished picture, and then the captions of a comparison.
     fn encode_overlay(
         &mut self,
         playback: &Playback,

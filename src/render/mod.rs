@@ -2,9 +2,6 @@
 //!
 //! `plan` works a frame out as plain data, `resources` keeps the GPU's copy of the scene, and `passes` encode the plan.
 //! `passes/frame.rs` lists the stages in order, and `frame_renderer.rs` has the steps around them.
-//!
-//! `plan` works a frame out as plain data, `resources` keeps the GPU's copy of the scene, and `passes`
-//! encode the plan. `passes/frame.rs` lists them in order.
 
 mod constants;
 mod frame;

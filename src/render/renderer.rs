@@ -67,9 +67,6 @@ impl Renderer {
     ///
     /// The window is any that has the handles of `raw-window-handle` 0.6, such as winit's in an `Arc`. Call this on the
     /// main thread, and drop the renderer before the event loop ends.
-    ///
-    /// The window is any with handles of `raw-window-handle` 0.6, such as winit's in an `Arc`. Call this on the
-    /// main thread, and drop the renderer before the event loop ends.
     pub fn for_window(window: impl HasWindowHandle + HasDisplayHandle + Send + Sync + 'static) -> Result<Self> {
         Self::with_vsync(window, true)
     }

@@ -1,6 +1,7 @@
 //! Where each sample of a picture falls: in the pixel, on the lens, on the lights and in the sky.
 //!
-//! All of that follows from the sample's index, by sequences of which any first few points are evenly spread.
+//! Each of those follows from the sample's index, through a low-discrepancy sequence. The samples so far are therefore
+//! evenly spread, however few they are.
 
 use std::f32::consts::TAU;
 

@@ -27,7 +27,7 @@ impl Warmup {
     /// Requests the general pipelines that do not depend on materials.
     pub fn request_shared(&mut self, pipelines: &mut Pipelines, format: TextureFormat, abilities: Abilities) {
         let Abilities { can_clamp_depth, features, .. } = abilities;
-        // A frame that plays has no use for the pipelines of samples, so those are built when they are first used.
+        // The pipelines for `Sample`s are left out, and are built when first used. A window needs none until it pauses.
         let setup = Setup { format, can_clamp_depth, features, has_samples: false };
         for descriptor in passes::shared_pipelines(&setup) {
             pipelines.request(&descriptor);
@@ -44,7 +44,8 @@ impl Warmup {
         }
     }
 
-    /// Notes how far building has come. `features` are the scene's, and their pipelines must have been requested.
+    /// Updates which features can be drawn. `is_all_built` says whether every requested pipeline is built. `features`
+    /// are the scene's, and their pipelines must have been requested.
     pub fn follow(&mut self, is_all_built: bool, features: Features) {
         if is_all_built {
             self.has_built_shared |= self.has_requested_shared;

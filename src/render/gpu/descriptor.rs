@@ -13,7 +13,7 @@ pub trait PipelineKey {
 /// Lists the keys of one type whose pipelines are built ahead of the first frame that needs them.
 ///
 /// `Scope` is what the list depends on: a `Setup` for a pipeline that every scene shares, or a `DrawKind` for one that
-/// draws a kind of material. `passes/registry.rs` names each type of key, and builds the general form of each variant.
+/// draws a kind of material. `passes/registry.rs` names each type of key, and lists the general form of each variant.
 pub trait Variants<Scope = Setup>: PipelineKey + Sized {
     fn variants(scope: &Scope) -> Vec<Self>;
 }
@@ -26,7 +26,7 @@ pub struct Setup {
     pub can_clamp_depth: bool,
     /// The features that the scene has used so far.
     pub features: Features,
-    /// Whether to list the pipelines that only the samples of a film frame use.
+    /// Whether to list the pipelines that only a picture of many samples uses.
     pub has_samples: bool,
 }
 

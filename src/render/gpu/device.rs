@@ -22,8 +22,8 @@ pub struct Gpu {
 impl Gpu {
     /// Creates a wgpu instance that obeys `WGPU_BACKEND` and wgpu's other environment variables.
     pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-        // Only the cull pass writes indirect arguments, and validating them would cost a pass of its own. The drivers'
-        // debug layers stay off too, unless `WGPU_VALIDATION=1` asks for them.
+        // wgpu's validation of indirect arguments is off, because it would cost a pass of its own and only the cull
+        // pass writes them. The drivers' debug layers stay off too, unless `WGPU_VALIDATION=1` asks for them.
         descriptor.flags = wgpu::InstanceFlags::empty();
         wgpu::Instance::new(descriptor.with_env())
     }
@@ -33,7 +33,8 @@ impl Gpu {
         Self::new(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
     }
 
-    /// Opens a device on the fastest adapter that can draw to the surface, if one is given.
+    /// Opens a device on an adapter that can draw to the surface, if one is given. It prefers a high-performance
+    /// adapter, unless `WGPU_POWER_PREF` says otherwise.
     pub fn new(instance: &wgpu::Instance, compatible_surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };

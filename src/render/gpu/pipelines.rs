@@ -1,4 +1,5 @@
-//! The cache of every pipeline that has been requested. Worker threads build them, and only a capture waits for one.
+//! The cache of every pipeline that has been requested. Worker threads build them, except on GL, where the drawing
+//! thread does. A frame for an image waits for a pipeline, and a frame for a window does not.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -30,7 +31,8 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        // GL has one lock on its context, so a thread that compiled would hold the frame up all the same.
+        // GL gets no worker threads. It has one lock on its context, so a thread that compiled would still block
+        // frames.
         let is_gl = gpu.adapter.get_info().backend == wgpu::Backend::Gl;
         let spare_cores = std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
         Self {

@@ -28,7 +28,7 @@ struct Slab {
 /// Allocates ranges of elements from a few large buffers, so that draws of different meshes seldom bind another.
 ///
 /// - An allocation never moves, and its slab never grows, so both stay valid until `free`.
-/// - A freed range is reused by the first later allocation that fits it.
+/// - A freed range can be reused by any later allocation that fits it.
 /// - A slab that becomes empty gives its memory back, and the next new slab takes its index.
 pub struct Pool {
     label: &'static str,

@@ -1,4 +1,5 @@
-//! Storage buffers of rows, which last from frame to frame, grow as needed, and upload only the rows that changed.
+//! Storage buffers that last from frame to frame, grow as needed, and upload only the rows that changed. A *row* is one
+//! element of the array that such a buffer holds.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -105,8 +106,9 @@ impl<T: Pod> RowBuffer<T> {
 
     /// Uploads the `changed` rows out of `count`. `pieces` returns the rows of any range, as one or more slices.
     ///
-    /// Rows that lie close together go up as one range. Others are packed, and a compute pass scatters them. This may
-    /// submit, so call it before a frame's passes.
+    /// If at least two thirds of the rows from the first changed one to the last have changed, that whole range is
+    /// uploaded. Otherwise the changed rows are packed, and a compute pass scatters them. This may submit, so call it
+    /// before a frame's passes.
     pub fn update_from<I: Iterator<Item: AsRef<[T]>>>(
         &mut self,
         cx: &mut Context,

@@ -1,5 +1,5 @@
-//! Render targets and buffers that each frame fills afresh. Whatever a frame does not ask for is freed, so an effect
-//! that is off holds no memory.
+//! Render targets and buffers that each frame fills afresh. A frame that draws the scene frees those that it did not
+//! ask for, so an effect that is off holds no memory.
 
 use std::collections::HashMap;
 use std::marker::PhantomData;
@@ -15,7 +15,8 @@ pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 /// The least size of a buffer in bytes. A binding must hold at least one element, and no struct in an array is larger.
 const SMALLEST_BUFFER: u64 = 256;
 
-/// Creates a 2D texture with every usage that its format allows here.
+/// Creates a 2D texture that shaders can read. It can be drawn to unless it is compressed, and copied to unless it
+/// holds depth.
 pub fn texture(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat, levels: u32) -> wgpu::Texture {
     let usage = match format {
         _ if format.is_depth_stencil_format() => TextureUsages::RENDER_ATTACHMENT,

@@ -1,11 +1,8 @@
 //! Assembles the WGSL that wgpu compiles from the files in `shaders/`.
 //!
-//! The source starts with the shared constants, and with the structs that the shader's bindings name. A line `#import
-//! name` brings in `lib/name.wgsl`, once. A `var` at the start of a line gets its group and binding from the layout
-//! that has its name. An import or a name that is not found is left for the compiler to report.
-//!
-//! A line `#import name` brings in `lib/name.wgsl`, once. A `var` at the start of a line gets its group and
-//! binding from the layout that has its name. What is not found is left for the compiler to point at.
+//! The source starts with the shared constants, and with the structs that the shader's bindings name. A line
+//! `#import name` brings in `lib/name.wgsl`, once. A `var` at the start of a line gets its group and binding from the
+//! layout that has its name. An import or a name that is not found is left for the compiler to report.
 
 use std::fmt::Write;
 

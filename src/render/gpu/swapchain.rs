@@ -10,7 +10,8 @@ use super::device::Gpu;
 use crate::limits::TEXTURE_SIDE;
 use crate::{Error, ErrorKind, Result};
 
-/// The surface formats, best first. Those without sRGB come first, because the renderer encodes sRGB itself to dither.
+/// The surface formats, best first. Those without sRGB come first, because the renderer dithers after encoding sRGB,
+/// and so does the encoding itself.
 const FORMATS: [TextureFormat; 4] = [
     TextureFormat::Bgra8Unorm,
     TextureFormat::Rgba8Unorm,

@@ -1,8 +1,6 @@
 //! Measures how long each stage takes on the GPU, and reads the times back without waiting.
 //!
 //! Each pass writes a timestamp when it ends, because Apple's GPUs can write one only at the start or end of a pass.
-//!
-//! Each pass notes when it ends, since Apple's GPUs can write a timestamp nowhere but at a pass's ends.
 
 use std::sync::mpsc;
 

@@ -17,8 +17,8 @@ pub struct Tuning {
     /// The most bytes of a large upload that may wait in staging memory. A GPU has no limit, because it would stand
     /// idle while the program waited for the memory.
     pub most_staged: usize,
-    /// Whether shaders hide from the driver that a branch is uniform. Mesa 22's software Vulkan compiles a
-    /// shader again at each draw otherwise, so this follows the adapter even where the rest are overridden.
+    /// Whether shaders hide from the driver that a branch is uniform. Otherwise Mesa 22's software Vulkan compiles a
+    /// shader again at each draw. This field follows the adapter even if `VARIABLE` overrides the others.
     pub hides_uniform_branches: bool,
 }
 

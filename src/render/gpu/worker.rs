@@ -1,4 +1,5 @@
-//! Threads that run slow jobs away from the frame. Jobs run in the order given, but one that is waited for goes first.
+//! Threads that run slow jobs away from the frame. Jobs start in the order given, but one that is waited for goes
+//! first.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, sync_channel};
@@ -119,7 +120,8 @@ impl Worker {
     }
 }
 
-/// A driver may crash if the program ends while it compiles, so the jobs that have started are finished.
+/// Dropping a worker waits for the jobs that have started, and discards the rest. A driver may crash if the program
+/// ends while it compiles.
 impl Drop for Worker {
     fn drop(&mut self) {
         self.queue.lock().is_closed = true;

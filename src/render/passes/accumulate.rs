@@ -64,7 +64,7 @@ pub struct Sums {
     /// The scene's sum. Both sums are one transparent texel until something is added to them.
     scene: wgpu::TextureView,
     layer: wgpu::TextureView,
-    /// Whether any sample so far has had something that shows as typed.
+    /// Whether any sample so far has had a display layer, or an opaque material that bypasses tone mapping.
     has_layer: bool,
     /// The texture that the next sum is drawn to, because a pass cannot read and write the same one.
     spare: wgpu::TextureView,
@@ -95,7 +95,8 @@ impl Sums {
         old: wgpu::TextureView,
     ) -> wgpu::TextureView {
         let spare = std::mem::replace(&mut self.spare, old);
-        // The first samples' spares are the empty texel, which the other sum may still be reading.
+        // The first two samples get new textures, because their spare may be the empty texel that the other sum still
+        // reads.
         let spare_size = UVec2::new(spare.texture().width(), spare.texture().height());
         let fits = spare_size == self.size && self.count > 1;
         let target = if fits { spare } else { create_sum(cx, self.size) };

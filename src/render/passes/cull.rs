@@ -1,7 +1,8 @@
 //! Culls every instance against every view on the GPU, and writes each view's instances and indirect draws.
 //!
 //! `cull.wgsl` sets a visibility bit for each instance that a view needs, at the level of detail that it needs.
-//! `compact.wgsl` then packs the instances whose bits are set. `lib/lists.wgsl` draws the layout of the buffers.
+//! `compact.wgsl` then packs the instances whose bits are set. A *list* is the instances that one view draws with one
+//! winding, and `lib/lists.wgsl` has a diagram of its layout.
 
 use glam::{UVec2, Vec3};
 use wgpu::BufferUsages;
@@ -59,7 +60,8 @@ shader_struct! {
         /// The address in `visibility` of a box around the visible instances: its highest corner, and then its lowest
         /// corner negated.
         receiver_box: u32,
-        /// The index of a view that, together with view 0, sees every receiver. It is `NONE` if more views do.
+        /// The index of a view that, together with view 0, sees every receiver. It is `NONE` if two views are not
+        /// enough.
         other_camera: u32,
         /// The address in `visibility` of this dispatch's split header. A split group is one whose instances must be
         /// tested one by one.

@@ -1,5 +1,6 @@
-//! Draws the display layer: whatever the scene can hide, but which shows in its colour as typed. The tone mapping pass
-//! lays it over the picture.
+//! Draws the display layer, which the tone mapping pass lays over the picture. It holds what the scene can hide but
+//! which shows *as typed*, untouched by exposure, fog and tone mapping: lines, trails, outlines, and blended materials
+//! with `tonemapped = false`.
 
 use super::deferred::Opaque;
 use super::forward::ForwardKey;
@@ -26,7 +27,7 @@ pub fn encode(
     let lights = lighting.group(cx, lighting.switches, Screen::Nothing);
     geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), ForwardKey::under(&lights));
     drop(pass);
-    // Outlines come before lines are in the depth buffer, or a line that crossed a silhouette would be outlined.
+    // Outlines are drawn before lines write their depth. Otherwise a line that crossed a silhouette would be outlined.
     outline::encode(cx, plan, geometry, Attachment::kept(&layer), depth);
     if plan.has_strokes {
         strokes::encode(cx, plan, geometry, Attachment::kept(&layer), depth);

@@ -1,4 +1,5 @@
-//! Encodes the commands of a draw list, for every pass over the scene's meshes, and sets no state twice.
+//! Encodes the commands of a draw list, for every pass over the scene's meshes. It sets a pipeline, textures or mesh
+//! buffers only when they differ from the last command's.
 
 use std::ops::Range;
 
@@ -148,7 +149,7 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
         }
     }
 
-    /// Binds the geometry group, with a view that shifts lines and points by `wire_offset` samples.
+    /// Binds the geometry group, with a view that shifts lines and points by `wire_offset` rendered pixels.
     fn set_wire_offset(&mut self, wire_offset: Vec2) {
         if let Some((_, group)) = self.groups.iter().find(|(offset, _)| *offset == wire_offset) {
             return self.pass.set_bind_group(GEOMETRY_GROUP, group, &[]);
@@ -232,10 +233,11 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
     }
 }
 
-/// Returns the offsets, in samples, at which to draw lines or points.
+/// Returns the offsets, in rendered pixels, at which to draw a mesh's lines or points.
 ///
-/// The rasteriser makes them one sample wide, so with supersampling it takes several shifted draws to fill a pixel.
-/// A point needs the whole square of offsets. A line needs a row and a column, and the shader keeps one of the two.
+/// The rasteriser makes them one rendered pixel wide, so with supersampling it takes several shifted draws to fill a
+/// pixel of the picture. A point needs the whole square of offsets. A line needs a row and a column of them, and the
+/// shader keeps whichever goes across it.
 fn wire_offsets(topology: Topology, supersample: u32) -> Vec<Vec2> {
     let steps = || (0..supersample).map(move |index| index as f32 - (supersample - 1) as f32 / 2.0);
     if topology == Topology::Points {

@@ -12,9 +12,9 @@ use crate::render::resources::{sampler, upload_halves};
 use crate::scene::{Panorama, Sampling, Wrap};
 use crate::shader_struct::shader_struct;
 
-/// The sky is smooth, and may have to be filtered in every frame.
+/// The sky is prefiltered coarsely, because it is smooth and may have to be filtered in every frame.
 const SKY_DETAIL: Detail = Detail { tile_side: 64, samples: 32 };
-/// A panorama has fine detail, and is filtered only once.
+/// A panorama is prefiltered finely, because it has fine detail and is filtered only once.
 const PANORAMA_DETAIL: Detail = Detail { tile_side: 512, samples: 1024 };
 
 /// How finely an environment is prefiltered.

@@ -27,7 +27,7 @@ bindings! {
     }
 }
 
-/// The period, in seconds, after which the time that a material's shader sees wraps to zero, to stay precise.
+/// The number of seconds after which the time that a material's shader sees wraps to zero, so that it stays precise.
 const TIME_WRAP: u128 = 3600;
 
 static SORTED_SLOTS: ScratchBuffer<u32> = ScratchBuffer::new("sorted slots", BufferUsages::VERTEX);

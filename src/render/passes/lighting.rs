@@ -45,8 +45,8 @@ shader_struct! {
         _padding: u32,
     }
 
-    /// Says which parts of the shading a pass needs. A general pipeline reads these as uniforms, and a specialised one
-    /// has them as constants.
+    /// The switches that say which parts of the shading a pass needs. The last two are always pipeline constants. A
+    /// general pipeline reads the others as uniforms, and a specialised one has them as constants.
     pub struct LightSwitches {
         sun_count: u32,
         cascade_count: u32,
@@ -61,7 +61,7 @@ shader_struct! {
     }
 
     /// All the uniforms of lighting. They are one block, because Mesa 22's software Vulkan crashes on a stage that
-    /// branches on its fourth.
+    /// branches on its fourth uniform block.
     struct LightingBlock {
         suns: [Sun; SUNS],
         waters: [WaterBounds; SORTED_WATERS],
@@ -98,7 +98,8 @@ bindings! {
 }
 
 impl LightSwitches {
-    /// Returns switches for each general pipeline of a lit pass: the usual one, and those of a film's samples.
+    /// Returns switches for each general pipeline of a lit pass: the usual one and, if `setup` has samples, one for
+    /// each way in which a sample gets the sky's light.
     pub fn variants(setup: &Setup) -> Vec<Self> {
         let mut sky_lights = vec![SKY_ESTIMATED];
         if setup.has_samples {
@@ -107,13 +108,14 @@ impl LightSwitches {
         sky_lights.into_iter().map(|sky_light| Self { sky_light, ..Self::default() }).collect()
     }
 
-    /// Returns cheaper switches, for where more would not show: only suns cast shadows, and those are hard.
+    /// Returns cheaper switches, for a pass in which the difference would not show. Only suns cast shadows, and those
+    /// are hard. Lamps give no light unless `keeps_lamps` is true.
     pub fn simplified(self, keeps_lamps: bool) -> Self {
         Self { soft_shadows: 0, has_lamp_shadows: 0, has_lamps: self.has_lamps & u32::from(keeps_lamps), ..self }
     }
 
-    /// Returns the constants that only samples need. No general pipeline has them, because they would slow a frame that
-    /// plays.
+    /// Returns the constants that only a `Sample` needs, and none for any other frame. They are never read as uniforms,
+    /// because their code would then slow every frame.
     pub fn constants(self) -> Overrides {
         let of_samples = [("sky_light", self.sky_light), ("has_sampled_panorama", self.has_sampled_panorama)];
         of_samples.into_iter().filter(|(_, value)| *value != 0).collect()
@@ -149,14 +151,15 @@ pub struct LightingGroup {
 
 /// The light of one shot, from which each lit pass gets its bind group.
 pub struct Lighting {
-    /// The shadow atlas, if anything casts a shadow.
+    /// The shadow atlas, if the shot has any shadow view.
     pub atlas: Option<wgpu::TextureView>,
     pub environment: EnvironmentMaps,
     pub bounce: Option<wgpu::TextureView>,
     /// The switches with everything on that the shot has. A pass may simplify them.
     pub switches: LightSwitches,
     block: LightingBlock,
-    /// The number of the block's bytes to upload, which leaves out the shadow tiles that are not in use.
+    /// The number of the block's bytes to upload. Unless the shot samples the sky, that ends after the last shadow tile
+    /// in use.
     used_bytes: usize,
     lamps: PlacedLamps,
 }

@@ -1,4 +1,5 @@
-//! Each pass has a file here, with its bindings, its pipeline keys and an `encode` function.
+//! The passes of a frame, and what they share. A pass's file has its bindings, its pipeline keys, and an `encode`
+//! function, or a `draw` function if it draws into another stage's render pass.
 
 mod accumulate;
 mod antialias;

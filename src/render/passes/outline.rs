@@ -39,7 +39,8 @@ pub struct MaskKey(MaterialKey, GeometryKey);
 impl PipelineKey for MaskKey {
     fn describe(&self) -> PipelineDescriptor {
         let Self(material, geometry) = *self;
-        // A solid material's maps cannot change its silhouette. Without them, all such materials share a pipeline.
+        // A solid material's maps cannot change its silhouette, so they are left out and such materials share
+        // pipelines.
         let material =
             if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
         let geometry = GeometryKey { fades: false, ..geometry };

@@ -11,7 +11,8 @@ use crate::render::gpu::{
 use crate::render::plan::FramePlan;
 use crate::shader_struct::shader_struct;
 
-/// Bloom halves its levels until one is about this many texels high, so that it looks alike at any size of picture.
+/// The least height in texels that bloom halves its levels down to. Its last level is then under twice this height at
+/// any size of picture, so that bloom looks alike at all of them.
 const COARSEST_BLOOM: u32 = 12;
 
 shader_struct! {

@@ -7,7 +7,8 @@ use super::targets;
 use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{FramePlan, Phase};
 
-/// Draws everything above the water with forward shading, and returns the image. It is clear where the sky shows.
+/// Draws the meshes and particles above the water with forward shading. Returns the image, which is transparent where
+/// the sky shows, or `None` if no water reflects the scene.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -18,7 +19,8 @@ pub fn encode(
     let size = view.view.size.as_uvec2();
     let image = cx.scratch.target(&targets::REFLECTION, size);
     let depth_buffer = cx.scratch.target(&targets::REFLECTION_DEPTH, size);
-    // A small reflection is too blurred for the light of lamps to show.
+    // A reflection at a quarter of the resolution or less leaves lamps out, because it is too blurred to show their
+    // light.
     let keeps_lamps = plan.settings.reflection_scale > 0.25;
     let lights = lighting.group(cx, lighting.switches.simplified(keeps_lamps), Screen::Nothing);
 

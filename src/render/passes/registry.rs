@@ -1,6 +1,7 @@
 //! The registry of pipeline keys. Each key lists its own variants, and this file only names the keys.
 //!
-//! A window builds these pipelines ahead of their use, and a test translates them for every back end.
+//! A window builds these pipelines ahead of their use, except those for samples. A test translates them for every back
+//! end.
 
 use super::draw_kind::DrawKind;
 use super::{
@@ -10,7 +11,8 @@ use super::{
 use crate::render::gpu::{PipelineDescriptor, ResampleKey, ScatterKey, Setup, Variants};
 use crate::render::resources::PremultiplyKey;
 
-/// Returns the general pipelines that do not depend on materials. With them, any moment can be drawn under any settings.
+/// Returns the general pipelines that do not depend on materials, for the features that `setup` has. No other moment
+/// and no change of settings needs more of them, except for samples.
 pub fn shared_pipelines(setup: &Setup) -> Vec<PipelineDescriptor> {
     let keys = [
         of::<ScatterKey, _>,

@@ -1,4 +1,5 @@
-//! Brings the scene to the displayed moment, in compute passes.
+//! Brings the scene to the displayed moment, in compute passes. Those that write transforms and styles cover only the
+//! nodes that `plan/activity.rs` selects.
 //!
 //! | shader | writes |
 //! |---|---|

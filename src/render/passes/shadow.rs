@@ -121,7 +121,8 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         let side = tile.side as f32;
         pass.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
         pass.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
-        // A lamp may be inside a closed mesh, where only back faces can block it. So only suns cull those.
+        // Only the orthographic views, which are the suns' and the sky's, cull back faces. A lamp may be inside a
+        // closed mesh, where only back faces can block it.
         let is_sun = view.view.perspective == 0.0;
         let key = |material: MaterialKey, geometry: GeometryKey| ShadowKey {
             cut_out: if material.is_solid() { None } else { Some(material) },

@@ -60,7 +60,8 @@ impl Variants for StrokeKey {
     }
 }
 
-/// Draws the strokes over the display `layer`. Only lines write depth, because trails fade and so hide nothing.
+/// Draws the strokes over the display `layer`. Lines write depth. Trails do not, because they can fade and so must not
+/// hide what is behind them.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,

@@ -10,11 +10,11 @@ pub static HDR_COLOR: Target = Target::new("HDR colour", HDR);
 pub static DEPTH_BUFFER: Target = Target::new("depth buffer", DEPTH);
 /// The G-buffer's packed surfaces.
 pub static SURFACES: Target = Target::new("surfaces", TextureFormat::Rgba32Uint);
-/// The G-buffer's linear depths, as the bits of floats. GL may not draw to a 32-bit float.
+/// The G-buffer's linear depths, as the bits of floats, because not every GL driver can draw to 32-bit floats.
 pub static DEPTHS: Target = Target::new("depths", TextureFormat::R32Uint);
 /// A copy of the picture so far, for water and glass to refract.
 pub static BACKDROP: Target = Target::new("backdrop", HDR);
-/// Everything that shows in its colour as typed, with premultiplied alpha.
+/// The display layer, with premultiplied alpha. `display_layer.rs` says what it holds.
 pub static DISPLAY_LAYER: Target = Target::new("display layer", HDR);
 /// The shadow atlas with 32 bits a texel.
 pub static SHADOW_ATLAS: Target = Target::new("shadow atlas", DEPTH);

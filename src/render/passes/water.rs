@@ -52,7 +52,7 @@ shader_struct! {
         half_size: Vec2,
         /// The point of the rectangle that is nearest the eye, about which the grid is finest.
         focus: Vec2,
-        /// The distance from the focus over which cells double in size.
+        /// The distance from the focus at which cells are twice as wide as at the focus.
         fineness: f32,
         /// The number of cells along each side of the grid.
         grid_cells: f32,
@@ -115,7 +115,8 @@ pub fn draw(
     let Pictures { backdrop, depths, mut reflection } = pictures;
     let camera = &plan.camera.view;
     let wave_groups = plan.settings.water_waves.div_ceil(4);
-    // A lamp shows on water by its glints, and those need fine ripples.
+    // Water with two groups of waves or fewer gets no light from lamps, and hard shadows. A lamp shows on water by its
+    // glints, and those need fine ripples.
     let switches = if wave_groups > 2 { lighting.switches } else { lighting.switches.simplified(false) };
     let lights = lighting.group(cx, switches, Screen::Backdrop(backdrop));
     if !cx.set_pipeline(pass, &WaterKey { switches: lights.switches, wave_groups }, &[]) {
@@ -180,7 +181,7 @@ fn wave(body: &WaterBody, index: usize, count: usize, time: Duration) -> Wave {
     let (length, amplitude, heading) = match SWELL.get(index) {
         Some(&(length, share, heading)) => (length, share * body.wave_height / 2.0, heading),
         None => {
-            // However many ripples there are, they span the same lengths and are as steep in all.
+            // However many ripples there are, they span about the same range of lengths, and their sum is as steep.
             let ripples = (count - SWELL.len()).max(1) as f32;
             let ripple = (index - SWELL.len()) as f32;
             let length = RIPPLE_LENGTHS.0 * (RIPPLE_LENGTHS.1 / RIPPLE_LENGTHS.0).powf(ripple / (ripples + 2.0));

@@ -11,7 +11,8 @@ use crate::scene::DirtySet;
 /// A scene with fewer instances than this is culled as quickly one by one as by groups.
 const FEWEST_GROUPED_INSTANCES: usize = 2048;
 
-/// The nodes and the groups of instances that a resolve pass works on.
+/// The nodes and the culling groups that a resolve pass works on. A culling group is `INSTANCES_PER_GROUP` consecutive
+/// entries of the instance buffer.
 #[derive(Debug, Default, PartialEq)]
 pub struct Work {
     /// The slots to pose, in rising order, or `None` for all of them.
@@ -36,7 +37,7 @@ pub struct Activity {
     /// The sorted slots that may differ between two moments of `tick`, or `None` if most nodes may.
     moving: Option<Vec<Slot>>,
     tick: u64,
-    /// Whether the last pass inherited styles.
+    /// Whether the last resolve pass handed styles down from nodes to their descendants.
     has_styles: bool,
     /// The sources that `work` was made from, or `None` if it was made for all nodes.
     sources: Option<Vec<Slot>>,
@@ -109,8 +110,8 @@ impl Activity {
         Some(&self.work)
     }
 
-    /// Returns whether every changed node was moving already and still is, as when a table's object passes a row. Then
-    /// the frame need not look at the other moving nodes.
+    /// Returns whether every changed node was moving already and still is, as when a table's object passes one of its
+    /// timed positions. Then the frame need not look at the other moving nodes.
     fn changed_nodes_keep_moving(&self, playback: &Playback) -> bool {
         let Some(moving) = &self.moving else { return self.changed.is_empty() };
         let keeps_moving = |&slot: &Slot| moving.binary_search(&slot).is_ok() && playback.is_moving(slot);
@@ -164,8 +165,9 @@ impl Activity {
         Some(found.indices())
     }
 
-    /// Returns the groups that hold an instance of one of the `slots`, with those that were `regrouped`, whose
-    /// instances have changed. Returns `None` if the scene is not culled by groups.
+    /// Returns the culling groups whose bounds are stale: those that hold an instance of one of the `slots`, and those
+    /// that were `regrouped`, whose instances have changed. It returns all groups if `slots` is `None` or outnumbers
+    /// them, and `None` if the scene is not culled by groups.
     fn stale_groups(&mut self, batches: &Batches, slots: Option<&[Slot]>, regrouped: DirtySet) -> Option<Vec<u32>> {
         if batches.instance_capacity < FEWEST_GROUPED_INSTANCES {
             return None;

@@ -1,4 +1,5 @@
-//! A batch: all the instances of one mesh whose materials share a pipeline and textures, and so one draw call.
+//! A batch is all the instances of one mesh whose materials share a pipeline and textures, and so can share a draw
+//! call.
 
 use std::ops::Range;
 use std::sync::{Arc, Weak};
@@ -17,7 +18,7 @@ use crate::shader_struct::shader_struct;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Instance {
     pub material: MaterialId,
-    /// Where the node appeared, along a space-filling curve. Sorting by this keeps each culling group compact.
+    /// The Morton code of the position at which the node was spawned. Sorting by this keeps each culling group compact.
     pub cell: u32,
     pub slot: Slot,
     pub may_be_mirrored: bool,
@@ -59,8 +60,8 @@ shader_struct! {
         pub first_instance: u32,
         /// The length of the range, which includes spare entries.
         pub capacity: u32,
-        /// The range's first visibility bit within a list. It has `capacity` bits for level of detail 0, then as many
-        /// for level 1, and so on.
+        /// The range's first visibility bit within each of the cull pass's lists. The range has `capacity` bits for
+        /// level of detail 0, then as many for level 1, and so on.
         pub first_bit: u32,
     }
 }
@@ -83,7 +84,8 @@ pub struct Batch {
     pub range: InstanceRange,
     /// The range that covers all the batches which share this one's draw in a shadow view. They are adjacent.
     pub caster_range: InstanceRange,
-    /// The index of the batch's first indirect draw within a list. It has one for each level of detail.
+    /// The index of the batch's first indirect draw within each of the cull pass's lists. The batch has a draw for each
+    /// level of detail.
     pub first_draw: usize,
     /// The batch's position among all batches when they are sorted by key.
     pub rank: u32,
@@ -110,8 +112,8 @@ impl Batch {
         }
     }
 
-    /// Returns the errors of the coarser levels of detail that the batch may use. It may use none if its material's
-    /// shader moves vertices, because that needs all of them.
+    /// Returns the errors of the coarser levels of detail that the batch may use. It may use none if its material has a
+    /// `reach`, because a shader that moves vertices needs every vertex of the full mesh.
     pub fn errors(&self) -> &[f32] {
         if self.key.reach == 0 { &self.mesh.errors } else { &[] }
     }
@@ -120,7 +122,8 @@ impl Batch {
         1 + self.errors().len()
     }
 
-    /// Returns the indices in the instance buffer that hold an instance. A node can have the same one several times.
+    /// Returns the indices in the instance buffer that hold this instance. There are several if its node has the same
+    /// mesh and material more than once.
     pub(super) fn indices_of(&self, instance: Instance) -> Range<u32> {
         let start = self.instances.partition_point(|&other| other < instance) as u32;
         let end = self.instances.partition_point(|&other| other <= instance) as u32;

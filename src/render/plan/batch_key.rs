@@ -20,7 +20,7 @@ pub struct Abilities {
     pub can_draw_levels: bool,
     /// The scene's features whose pipelines are built.
     pub features: Features,
-    /// The number of samples along a pixel's side.
+    /// The supersampling factor, which is the number of rendered pixels along the side of one pixel of the picture.
     pub supersample: u32,
 }
 
@@ -86,7 +86,8 @@ pub struct GeometryKey {
     pub styled: bool,
     /// Whether the shader dithers away fragments by the alpha of the node's tint.
     pub fades: bool,
-    /// The slope-scaled depth bias, in samples. It pushes faces back, so that lines and points on them show whole.
+    /// The slope-scaled depth bias, in rendered pixels. It pushes faces back, so that lines and points on them show
+    /// whole.
     pub slope_bias: u8,
 }
 
@@ -214,7 +215,8 @@ impl MaterialKey {
         matches!(self.alpha, Alpha::Blend | Alpha::Add)
     }
 
-    /// Returns whether the material covers exactly the pixels that its mesh does.
+    /// Returns whether the material is *solid*: opaque and with no shader of its own, so that it cannot change which
+    /// pixels its mesh covers.
     pub fn is_solid(self) -> bool {
         self.alpha == Alpha::Opaque && self.shader.is_none()
     }
@@ -277,7 +279,7 @@ impl BatchKey {
         self.material.route != Route::Sorted && self.geometry.topology == Topology::Triangles
     }
 
-    /// Returns whether the batch casts a shadow that depends on its mesh alone, and not on its material.
+    /// Returns whether the batch is a *solid caster*, whose shadow depends on its mesh and not on its material.
     pub fn is_solid_caster(&self) -> bool {
         self.casts_shadows() && self.material.is_solid()
     }

@@ -13,8 +13,9 @@ use crate::render::constants::{INSTANCES_PER_GROUP, STORAGE_LIMIT};
 use crate::scene::{DirtySet, Mesh, NodeState, Part};
 use crate::{Error, ErrorKind, Result};
 
-/// The most instances for which eight of the cull pass's lists fit in one storage binding. Those are the camera's and
-/// its reflection's, in both windings, and four cascades'. Outlines displace up to two of the cascades.
+/// The most instances for which eight of the cull pass's lists fit in one storage binding. The camera and its
+/// reflection take two each, one for each winding, and four cascades take the rest. If the scene has outlines, their
+/// view takes up to two of the cascades' lists.
 const MOST_INSTANCES: usize = STORAGE_LIMIT / size_of::<Slot>() / 8 - 1024;
 /// The most empty batches to keep. Keeping them means that a projectile can come and go with no new layout.
 const MOST_EMPTY_BATCHES: usize = 256;
@@ -68,7 +69,7 @@ pub struct Batches {
     /// The indices into `list`, sorted by each batch's key.
     draw_order: Vec<usize>,
     by_key: HashMap<BatchKey, usize>,
-    /// What each slot was last drawn with.
+    /// The parts of each slot's node at the last update, indexed by slot.
     drawn: Vec<SlotParts>,
     /// The batches that have instances joining or leaving.
     pending: DirtySet,

@@ -30,7 +30,7 @@ shader_struct! {
         forward: Vec3,
         /// The distance to a corner of the view at a depth of one metre, or zero for an orthographic view.
         corner: f32,
-        /// The sphere within which a light's view is read, with its radius in `w`.
+        /// The sphere within which shaders read this light's shadow map, with its radius in `w`.
         outer: Vec4,
         /// The sphere within which a finer cascade is read instead, with its radius in `w`.
         inner: Vec4,
@@ -57,7 +57,7 @@ pub struct CulledView {
 pub struct Receivers {
     /// The lowest and highest corners of a box around the receivers that are not instances, such as waters.
     pub corners: [Vec3; 2],
-    /// The index of a view that, together with view 0, sees every receiver. It is `None` if more views do.
+    /// The index of a view that, together with view 0, sees every receiver. It is `None` if two views are not enough.
     pub other_camera: Option<u32>,
 }
 
@@ -76,7 +76,7 @@ pub struct SunSweep {
     pub margin: f32,
 }
 
-/// The part of the world in which a light's view is read.
+/// The part of the world in which shaders read the shadow map of a light's view.
 #[derive(Clone, Copy, Debug)]
 pub struct Coverage {
     pub outer: Sphere,
@@ -96,7 +96,8 @@ pub struct CullPlan {
     pub lists_per_camera: u32,
     /// The number of lists that have been given out.
     pub lists: u32,
-    /// The sweep of the first sun, with the widest margin of its cascades. No other sun's casters are swept.
+    /// The sweep of the first sun that has cascades, with the widest margin among them. The casters of a sun in any
+    /// other direction are not swept.
     pub sun: Option<SunSweep>,
     pub receivers: Receivers,
     /// The distance by which a level of detail may move a silhouette, in pixels.
@@ -149,7 +150,7 @@ impl CullPlan {
         if self.room() == 0 {
             return None;
         }
-        // A shadow's bias hides an error of one texel, and no more.
+        // A caster's level of detail may be off by one texel at most, because that is all that a shadow's bias hides.
         let tolerance = self.lod_error.min(1.0) * 2.0 * view.half_extent.y / side as f32;
         let mut margin = NO_SWEEP;
         if let Some(sweep) = coverage.sun {

@@ -8,7 +8,8 @@ use super::batches::Batches;
 use super::sorted::{SortedContent, SortedObject};
 use crate::id::MaterialId;
 
-/// A sorted draw is not split for a change in level of detail until it has this many instances.
+/// A draw of transparent instances is not split for a change in level of detail until it has this many instances. Until
+/// then it takes the finest level that any of them needs.
 const FEWEST_AT_A_LEVEL: usize = 64;
 
 /// A part of the frame that draws meshes. A phase that has several views draws the same commands in each.
@@ -18,15 +19,16 @@ pub enum Phase {
     Shadow,
     /// The same casters with their lighting, which are drawn into each view of bounced light.
     Bounce,
-    /// Everything that a water reflects, both opaque and transparent.
+    /// The meshes and particles that a water reflects, both opaque and transparent.
     Reflection,
     /// The opaque surfaces that go into the G-buffer.
     GBuffer,
     /// The opaque surfaces that are shaded forward.
     Forward,
-    /// The transparent objects that may reach behind a water. They are drawn on both sides of it, and cut there.
+    /// The transparent objects that may reach beyond a water's surface. This phase draws their parts beyond it, and
+    /// `Transparent` draws the rest.
     BehindWater,
-    /// The transparent objects that go into the backdrop which glass refracts.
+    /// The transparent objects that are not transmissive, which are drawn into the backdrop that glass refracts.
     BehindGlass,
     /// The transparent objects in the camera's view, other than those of `AsTyped`.
     Transparent,
@@ -104,7 +106,7 @@ pub enum Variant {
     BothFaces,
 }
 
-/// One draw call.
+/// One draw call, which is repeated for lines and points under supersampling.
 #[derive(Clone, Debug)]
 pub struct DrawCommand {
     key: SortKey,
@@ -169,7 +171,8 @@ impl DrawList {
         });
     }
 
-    /// Adds the bounce phase. A batch that `is_solid` shows only its front faces, and any other shows both.
+    /// Adds the bounce phase, with every batch that casts shadows. Back faces are culled if `is_solid` returns true for
+    /// the batch, and otherwise drawn.
     pub fn add_bounce(&mut self, batches: &Batches, is_solid: impl Fn(&Batch) -> bool) {
         for (index, batch) in batches.occupied().filter(|(_, batch)| batch.key.casts_shadows()) {
             if is_solid(batch) {
@@ -193,7 +196,8 @@ impl DrawList {
         }
     }
 
-    /// Adds the shadow phase, with one indirect draw for each run of batches that share a `caster_range`.
+    /// Adds the shadow phase, with one indirect draw for each run of batches that share a `caster_range`, cast shadows
+    /// and have any instances.
     pub fn add_casters(&mut self, batches: &Batches) {
         let mut index = 0;
         for run in batches.list.chunk_by(|a, b| a.caster_range.first_instance == b.caster_range.first_instance) {
@@ -275,8 +279,8 @@ fn caster_command(index: usize, run: &[Batch]) -> DrawCommand {
     if first.key.geometry.deformed {
         return command(SortKey::DEFORMED, index as u32, Variant::BothFaces);
     }
-    // A closed mesh's back faces all lie behind its front faces. Mirrored instances share this draw, though, and
-    // their winding is reversed.
+    // A closed mesh's back faces all lie behind its front faces, so they can be culled. That is not done if any
+    // instance may be mirrored, because those share this draw and their winding is reversed.
     if first.mesh.is_closed && !run.iter().any(|batch| batch.may_be_mirrored) {
         command(SortKey::FRONT_FACES, index as u32, Variant::FrontFaces)
     } else {

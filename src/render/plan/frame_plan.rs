@@ -53,7 +53,7 @@ pub struct FramePlan {
     pub particles: ParticlePlan,
 
     pub camera: CulledView,
-    /// The camera's mirror image in the largest water, if that water reflects the scene.
+    /// The camera's mirror image in the largest water in view, if that water reflects the scene.
     pub reflection: Option<CulledView>,
     pub outlines: Option<OutlinePlan>,
     pub sky: Option<SkyPlan>,
@@ -71,7 +71,7 @@ pub struct FramePlan {
     pub has_glass: bool,
     /// Whether any material that is not blended bypasses tone mapping.
     pub has_opaque_as_typed: bool,
-    /// Whether there are lines or trails to draw.
+    /// Whether there may be lines or trails to draw. An emitter's path counts too, even if it has no trail.
     pub has_strokes: bool,
 }
 
@@ -86,13 +86,15 @@ impl FramePlan {
         let size = UVec2::from(frame.size) * settings.supersample;
         let exposure = settings.exposure.exp2();
 
-        // Shadows follow the steady view, so that they are the same for every sample's jittered one.
+        // Shadow views are placed from the camera's view without jitter, so that they cover the same space in every
+        // sample.
         let steady_view = View::of_camera(&viewpoint, size);
         let view = sample.map_or(steady_view, |sample| steady_view.sampled(sample, viewpoint.focus));
         let waters = Waters::in_sight(playback, moment, &view);
         let particles = if features.particles { ParticlePlan::new(playback, shot, &view) } else { Default::default() };
 
-        // Many samples would resolve the detail that a coarser level leaves out.
+        // A sample draws every mesh at its finest level of detail, because many samples would show what a coarser level
+        // leaves out.
         let lod_error = if can_draw_levels && sample.is_none() { settings.lod_error } else { 0.0 };
         let mut culling = CullPlan::new(batches, lod_error);
         let camera = culling.add_camera(view);
@@ -125,7 +127,8 @@ impl FramePlan {
         };
         let shadows = if has_shadows { ShadowPlan::new(&sources, &mut culling) } else { ShadowPlan::default() };
 
-        // Particles may receive a shadow anywhere. A picture of the atlas is easier to read with the ground in it.
+        // The receivers get no bounds if there are particles, which may be anywhere. They get none for `Show::Shadow`
+        // either, because the atlas is easier to read with the ground in it.
         let are_receivers_bounded = particles.groups.is_empty() && show != Show::Shadow;
         let has_bounce = sky.as_ref().is_some_and(|sky| sky.bounce.is_some());
         culling.receivers = Receivers {
@@ -133,12 +136,14 @@ impl FramePlan {
             other_camera: if has_bounce { None } else { Some(u32::from(reflection.is_some())) },
         };
 
-        // One cascade of the sky around a whole model is as fine as the screen, so ambient occlusion would add nothing.
+        // Ambient occlusion is off if the sky has one cascade around a model that was opened by itself. That cascade's
+        // shadows are as fine as the screen, so it would add nothing.
         let is_sky_fine = sky.as_ref().is_some_and(|sky| sky.cascades.len() == 1 && playback.summary.framing.is_model);
         let has_ambient_occlusion = settings.ambient_occlusion
             && !is_sky_fine
             && has(|material| material.route != Route::Sorted && !material.unlit);
-        // The depth pyramid cannot serve a sample's skewed view, nor a line that shows through the face just before it.
+        // Occlusion culling is off for a sample, whose skewed view the depth pyramid cannot serve. It is also off if
+        // any mesh has lines or points, since those can show through a face just in front of them.
         let has_occlusion_culling = settings.occlusion_culling
             && sample.is_none()
             && batches.occupied().all(|(_, batch)| batch.key.geometry.topology == Topology::Triangles);

@@ -1,4 +1,5 @@
-//! The lights that are posed on the CPU, because shadow views depend on them. The GPU poses all other lights.
+//! Poses the suns and the lamps that cast shadows on the CPU, because shadow views depend on them. For lighting, the
+//! GPU poses every lamp itself.
 
 use std::f32::consts::PI;
 
@@ -54,7 +55,8 @@ pub struct SunLight {
     pub toward_middle: Vec3,
     /// The illuminance, with exposure applied.
     pub lux: Vec3,
-    /// The illuminance without the light's colour. The sky uses this, since it works out its own colours.
+    /// The illuminance without the light's colour. The simulated sky uses this, since it works out its own colours. It
+    /// is zero for a panorama's sun.
     pub white_lux: f32,
     pub shadows: bool,
 }
@@ -114,7 +116,7 @@ pub struct CastingLamp {
 }
 
 impl CastingLamp {
-    /// Returns every lamp that casts shadows. A sample moves each to a point of its own within the lamp's diameter.
+    /// Returns every lamp that casts shadows. In a sample, each is moved to that sample's point within its diameter.
     pub fn all(
         playback: &Playback,
         lights: &LightIndex,

@@ -32,7 +32,6 @@ pub struct Annotation {
 
 /// What a rectangle is filled with. Colours have premultiplied alpha.
 pub enum Fill<'a> {
-    /// Premultiplied, as is a glyph's colour.
     Solid(Vec4),
     Glyph(&'a Arc<Glyph>, Vec4),
     Image(&'a Arc<Image>),
@@ -165,8 +164,8 @@ impl<'a> Overlay<'a> {
     }
 }
 
-/// Returns the captions for the two halves of a comparison. They are at least 14 pixels high, so that they can be read
-/// in a small picture.
+/// Returns the captions for the two halves of a comparison. Their font size is at least 14 pixels, so that they can be
+/// read in a small picture.
 pub fn captions([_, height]: [u32; 2]) -> Result<[PanelState; 2]> {
     let font_size = (14.0 * PICTURE_POINTS / height as f32).max(32.0);
     let keys = Panel::new().font_size(font_size).background(Color::BLACK.with_alpha(0.7));

@@ -1,4 +1,5 @@
-//! Finds the particles that are alive, as runs. The work grows with the number of emitters, and not of particles.
+//! Finds the particles that are alive, as runs of evenly spaced ages. The work grows with the number of runs, and not
+//! of particles.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -42,7 +43,8 @@ pub struct ParticlePlan {
 }
 
 impl ParticlePlan {
-    /// Numbers the particles from the camera's farthest emitter to its nearest, so that neighbours can share a draw.
+    /// Numbers the particles of the emitters that are shown, from the camera's farthest emitter to its nearest, so that
+    /// neighbours can share a draw. Any beyond `limits::PARTICLES` are left out.
     pub fn new(playback: &Playback, shot: &Shot, camera: &View) -> Self {
         let emitters = playback.emitters.iter().filter_map(|&slot| {
             let node = playback.slot(slot).filter(|node| playback.is_shown(node))?;

@@ -16,7 +16,8 @@ use crate::shader_struct::{padded, shader_struct};
 pub const CASCADE_DEPTH: f32 = 128.0;
 /// The border of a tile, in texels, which leaves room for the filter and the normal-offset bias.
 const BORDER: f32 = 7.0;
-/// The most of `shadow_size` that the sky's tiles follow. The sky has many views, and each matters little.
+/// The sky's tiles grow with `shadow_size` only up to this value, because the sky has many views and each matters
+/// little.
 const LARGEST_SKY_SHADOW_SIZE: u32 = 2048;
 /// The directions of a cube map's faces, in the order that `lamp_shadow` in `shadows.wgsl` expects.
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
@@ -69,7 +70,8 @@ pub struct ShadowView {
 pub struct ShadowPlan {
     pub atlas_size: UVec2,
     /// Whether casters between a cascade and the sun are clamped to its near plane, which is called pancaking. The
-    /// depth range is then short enough for 16 bits, which halves the atlas's memory. A lamp's depth needs 32 bits.
+    /// depth range is then short enough for 16 bits, which halves the atlas's memory. It is off if the adapter cannot
+    /// clamp depth, or if any lamp casts shadows, since a lamp's depth needs 32 bits.
     pub is_pancaked: bool,
     pub views: Vec<ShadowView>,
     /// The cascades of each sun. One that is not drawn has a radius of zero.
@@ -139,7 +141,8 @@ impl ShadowPlan {
         }
     }
 
-    /// Adds the cascade that covers `slice`, just outside the `finer` one. Returns `None` if culling has no room.
+    /// Adds the cascade that covers `slice`, or returns `None` if culling has no room. `finer` is the cascade before
+    /// it, which shaders read in preference.
     fn add_cascade(
         &mut self,
         sun: &SunLight,
@@ -180,7 +183,7 @@ impl ShadowPlan {
         })
     }
 
-    /// Adds a view for each of the sky's directions in each of its cascades.
+    /// Adds a view for each of the sky's directions in each of its cascades, while culling has room.
     fn add_sky(&mut self, sky: &SkyPlan, culling: &mut CullPlan) {
         for (index, (Sphere { center, radius }, axes)) in (0..).zip(sky.tiles()) {
             let half_width = radius * SKY_MARGIN;

@@ -1,5 +1,5 @@
-//! Plans the sky's light for one sample of a film frame. The sample takes a few directions of the sky. Each gets shadow
-//! views, and with `bounce` also lit views of whatever casts those shadows.
+//! Plans the sky's light for one `Sample` of a picture. The sample takes a few directions of the sky. Each direction
+//! gets shadow views, and with `bounce` also lit views of whatever casts those shadows.
 
 use std::f32::consts::PI;
 
@@ -54,9 +54,9 @@ shader_struct! {
         tiles_per_row: u32,
         /// The change in a tile's stored depth over one radius of its cascade.
         depth_per_radius: f32,
-        /// The lowest roughness whose specular lobe the frame has enough directions to resolve.
+        /// The lowest roughness whose specular lobe the directions of all the picture's samples can resolve.
         smoothest: f32,
-        /// The sample's number within its frame.
+        /// The sample's index among the samples of its picture.
         index: u32,
         _padding: [u32; 2],
     }
@@ -81,8 +81,8 @@ pub struct BouncePlan {
 }
 
 impl SkyPlan {
-    /// Plans a sample's sky, or returns `None` if there is no light to sample or `culling` has no room. The bounce
-    /// views are cameras, so call this before any light is added to `culling`.
+    /// Plans a sample's sky. Returns `None` if there is neither ambient light nor `bounce`, if `culling` has no room,
+    /// or if no cascade is needed. The bounce views are cameras, so call this before any light is added to `culling`.
     pub fn new(
         playback: &Playback,
         shot: &Shot,
@@ -168,7 +168,7 @@ impl SkyPlan {
             tile_side: tiles.side as f32,
             tiles_per_row: tiles.per_row,
             depth_per_radius: sky_depth(is_pancaked).recip(),
-            // A lobe of this roughness covers a few tens of the frame's directions.
+            // A lobe of this roughness covers a few tens of the picture's directions.
             smoothest: 1.9 / ((SKY_DIRECTIONS as u32 * self.sample.count) as f32).powf(0.25),
             index: self.sample.index,
             _padding: [0; 2],
@@ -176,7 +176,8 @@ impl SkyPlan {
     }
 }
 
-/// Returns the spheres of up to `count` cascades, finest first, that cover `distance` metres of the camera's view.
+/// Returns the spheres of up to `count` cascades, finest first, that cover `distance` metres of the camera's view. For
+/// a model that was opened by itself with no feed or script, they end at the model's own sphere.
 fn cascades(playback: &Playback, camera: &View, distance: f32, count: u32) -> Vec<Sphere> {
     let slices = slices::of_view(camera, distance, count, true);
     let summary = &playback.summary;

@@ -5,7 +5,8 @@ use crate::scene::{Settings, Sphere, Viewpoint};
 
 /// Returns the distance from the camera at which shadows end, in metres.
 ///
-/// The default follows the zoom. It is rounded up to steps of half an octave, so that shadows do not crawl meanwhile.
+/// The default follows the zoom. It is rounded up to steps of half an octave, so that shadows do not crawl during a
+/// zoom.
 pub fn shadow_distance(settings: &Settings, viewpoint: &Viewpoint) -> f32 {
     settings.shadow_distance.unwrap_or_else(|| {
         let octaves = (viewpoint.shadow_reach / 100.0).log2();

@@ -24,7 +24,7 @@ pub struct SortedObject {
     /// Whether the object may overlap itself and is opaque enough to hide its own far side.
     pub needs_depth_prepass: bool,
     depth: f32,
-    /// The order among objects of equal depth. It does not depend on earlier frames, as batch indices do.
+    /// The order among objects of equal depth. It uses no batch index, because those depend on earlier frames.
     tie_break: (Slot, MaterialKey, GeometryKey, MaterialId, Option<AssetId>),
 }
 
@@ -38,7 +38,7 @@ pub enum SortedContent {
 
 /// Returns the transparent objects in a view, from back to front.
 ///
-/// Each instance is posed on the CPU, which is the only cost of a frame that grows with the number of nodes.
+/// Each transparent instance that is shown is posed on the CPU, so this takes time in proportion to their number.
 pub fn sort(
     playback: &Playback,
     batches: &Batches,
@@ -90,7 +90,8 @@ pub fn sort(
     objects
 }
 
-/// Returns whether a batch is blended, and one of its instances could cover a pixel with more than one triangle.
+/// Returns whether a batch has `Alpha::Blend`, and one of its instances could cover a pixel with more than one
+/// triangle.
 fn may_overlap_itself(Batch { key, mesh, .. }: &Batch) -> bool {
     let has_one_layer = mesh.is_flat || (mesh.is_convex && !key.material.double_sided);
     key.material.alpha == Alpha::Blend

@@ -35,13 +35,13 @@ shader_struct! {
         pub size: Vec2,
         /// The time that a material's shader sees, in seconds.
         pub time: f32,
-        /// The number of samples along the side of one pixel of the final picture.
+        /// The number of rendered pixels along the side of one pixel of the final picture.
         pub supersample: f32,
-        /// The offset by which this draw of lines or points is shifted, in samples.
+        /// The offset by which this draw of a mesh's lines or points is shifted, in rendered pixels.
         pub wire_offset: Vec2,
-        /// The offset of the view's middle, in view units. It jitters each sample of a film frame.
+        /// The offset of the view's middle, in view units. It jitters each `Sample` of a picture.
         pub shift: Vec2,
-        /// The phase of dither patterns, from 0 to 1. It differs for each sample of a film frame.
+        /// The phase of dither patterns, from 0 to 1. It differs for each `Sample` of a picture.
         pub dither: f32,
         /// The number of mipmap levels to add when a material's textures are read.
         pub mip_bias: f32,

@@ -11,7 +11,7 @@ use crate::scene::{Moment, Sphere, WaterPlane};
 pub struct Waters {
     /// The waters in view, largest first. Only the first reflects the scene.
     pub visible: Vec<WaterPlane>,
-    /// The water that the camera is under, if any.
+    /// The nearest water that the camera is under, if any.
     pub overhead: Option<WaterPlane>,
 }
 
@@ -37,7 +37,8 @@ impl Waters {
         })
     }
 
-    /// Returns whether any part of `bounds` may lie on the far side of a water's plane from the camera.
+    /// Returns whether any part of `bounds` may lie on the far side of a water's plane from the camera. Only the
+    /// `SORTED_WATERS` largest waters in view count.
     pub fn may_hide(&self, bounds: Sphere, camera: &View) -> bool {
         self.visible.iter().take(SORTED_WATERS).any(|plane| {
             let level = plane.center.y;
@@ -46,8 +47,8 @@ impl Waters {
         })
     }
 
-    /// Returns the view that the largest water reflects, at `scale` times the camera's resolution. There is none from
-    /// below the water.
+    /// Returns the view that the largest water in view reflects, at `scale` times the camera's resolution. There is
+    /// none if `scale` is zero or the camera is below that water.
     pub fn reflected_view(&self, camera: &View, scale: f32) -> Option<View> {
         let level = self.visible.first()?.center.y;
         let size = (camera.size * scale).ceil().as_uvec2().max(UVec2::ONE);

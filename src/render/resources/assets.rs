@@ -26,7 +26,8 @@ impl GpuAssets {
         }
     }
 
-    /// Frees every asset that the CPU has dropped, since nothing can ask for it again.
+    /// Frees the meshes, textures and models that the CPU has dropped, since nothing can ask for them again. `Shapes`
+    /// frees its own as it uploads.
     pub fn free_unused(&mut self) {
         self.meshes.free_unused(&mut self.store);
         self.textures.free_unused();

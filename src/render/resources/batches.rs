@@ -28,7 +28,7 @@ shader_struct! {
         /// The range that covers all the batches which share this one's draw in a shadow view.
         caster_range: InstanceRange,
         level_count: u32,
-        /// The index of the batch's first indirect draw within a list.
+        /// The index of the batch's first indirect draw within each of the cull pass's lists.
         first_draw: u32,
         base_vertex: u32,
         /// Where the mesh starts in the index buffer. The next two fields are for its other kinds of `Indices`.

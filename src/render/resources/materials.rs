@@ -36,7 +36,7 @@ shader_struct! {
     }
 }
 
-/// A material's factors at the start and at the end of the tick. `materials.wgsl` reads it as plain vectors.
+/// A material's factors at the start and at the end of the tick. `materials.wgsl` reads it as an array of `vec4`s.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct MaterialBlend {

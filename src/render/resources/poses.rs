@@ -16,8 +16,8 @@ shader_struct! {
     pub struct Transform {
         pub matrix: [Vec4; 3] as AffineRows,
         ancestor: u32,
-        /// The node's flags. `VISIBLE` is set only if every node up to the ancestor is visible. With `OUTLINED`, the bits
-        /// from `OUTLINE_SHIFT` up are the slot of the node whose outline it inherits.
+        /// The node's flags. `VISIBLE` is set only if every node up to the ancestor is visible. With `OUTLINED`, the
+        /// bits from `OUTLINE_SHIFT` up are the slot of the node whose outline it inherits.
         pub flags: u32,
         /// The packed tint, which is white until the style pass writes it.
         tint: u32,
@@ -35,15 +35,16 @@ shader_struct! {
         scale: f32,
     }
 
-    /// `INSTANCES_PER_GROUP` consecutive instances, which are culled together.
+    /// A culling group, which is `INSTANCES_PER_GROUP` consecutive entries of the instance buffer.
     pub struct Group {
         bounds: Bounds,
-        /// This has a bit for each instance that is visible.
+        /// This has a bit set for each instance whose node has the `VISIBLE` flag and finite bounds.
         shown: u32,
-        /// This has a bit for each instance that casts shadows.
+        /// This has a bit set for each instance of `shown` that casts shadows.
         casting: u32,
-        /// The index of the word that holds the group's visibility bits in a draw list. It is `NONE` if the instances
-        /// differ in their list or have levels of detail.
+        /// The index of the word that holds the group's visibility bits in each of the cull pass's lists. It is `NONE`
+        /// if they do not fill exactly one word: the group spans batches, is not aligned, has levels of detail, or has
+        /// an instance that may be mirrored.
         word: u32,
         _padding: u32,
     }
@@ -75,8 +76,8 @@ impl PoseBuffers {
         }
     }
 
-    /// Uploads the lists of nodes and groups for the next resolve pass. Call it once before each such pass. `has_styles`
-    /// says whether that pass inherits styles.
+    /// Uploads the lists of nodes and culling groups for the next resolve pass. Call it once before each such pass.
+    /// `has_styles` says whether that pass hands styles down from nodes to their descendants.
     pub fn select(
         &mut self,
         cx: &mut Context,

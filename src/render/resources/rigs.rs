@@ -117,7 +117,8 @@ impl Rigs {
         if self.rigs.get(&slot).is_some_and(is_stale)
             && let Some(old) = self.rigs.remove(&slot)
         {
-            // The GPU still samples freed rows, and they must not look their channels up in the player's next model.
+            // Freed weights are detached from their player. The GPU still computes them, and would otherwise look their
+            // channels up in the next model that takes that player.
             for row in (0..old.weights.count).map(|row| old.weights.first + row) {
                 self.weights.set(row, WeightSource { player: NONE, ..WeightSource::default() });
             }

@@ -1,4 +1,4 @@
-//! Uploads the strokes, which are lines and trails. One draw call covers the segments of all of them.
+//! Uploads the strokes, which are lines and trails. They share one buffer, so that one draw call can cover them all.
 
 use super::shapes::Shapes;
 use crate::Result;
@@ -21,7 +21,7 @@ shader_struct! {
         /// The index of the stroke's first segment among those of all strokes.
         first_segment: u32,
         width: f32,
-        /// The age at which a trail ends.
+        /// The age at which a trail ends, in seconds.
         seconds: f32,
         flags: u32,
         _padding: u32,

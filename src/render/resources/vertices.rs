@@ -38,8 +38,8 @@ const fn stream<T>(
     Some(VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
 }
 
-/// The vertex buffers of a deformed mesh. An instance's attributes are its node's slot and its material's id. A solid
-/// caster's shadow needs only the slot and the positions, so those come first and have their own buffers.
+/// The vertex buffers of a deformed mesh. An instance's attributes are its node's slot and its material's id. Most
+/// shadow draws need only the slot and the positions, so those come first and have their own buffers.
 pub const DEFORMED_BUFFERS: VertexBuffers = &[
     stream::<Slot>(VertexStepMode::Instance, &vertex_attr_array![0 => Uint32]),
     stream::<Vec3>(VertexStepMode::Vertex, &vertex_attr_array![1 => Float32x3]),
