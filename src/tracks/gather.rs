@@ -148,9 +148,12 @@ impl<'a> Gatherer<'a> {
         let mut parsed = None;
         let mut is_accounted_for = false;
         for (index, layout) in self.plan.layouts.iter().enumerate() {
-            let position = layout
+            let as_written = layout
                 .read_position(|column| record.row.cell(column))
                 .map_err(|(column, fault)| record.fault(column, &fault))?;
+            // Every later step takes the axes to be east, north and up. A matrix would spread a missing cell's NaN.
+            let [x, y, z] = as_written.to_array();
+            let position = if self.plan.is_y_up { DVec3::new(x, 0.0 - z, y) } else { as_written };
             if position.x.is_nan() || position.y.is_nan() {
                 continue;
             }

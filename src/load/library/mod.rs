@@ -134,12 +134,15 @@ impl Library {
     }
 
     /// Drops the unused models, images, panoramas and fonts, from each cache that holds more than `most_bytes` of them.
-    /// Shaders are kept. Returns the bytes that are then free.
+    /// With `most_bytes` of zero, an unused table goes too. Shaders are kept. Returns the bytes that are then free.
     fn forget_idle(&mut self, most_bytes: usize) -> usize {
         self.models.forget_idle(most_bytes);
         self.images.forget_idle(most_bytes);
         self.panoramas.forget_idle(most_bytes);
         self.fonts.forget_idle(most_bytes);
+        if most_bytes == 0 {
+            self.last_table = None;
+        }
         self.geometries.retain(|_, (_, mesh)| mesh.strong_count() > 0);
         self.grounds.retain(|_, ground| ground.strong_count() > 0);
         self.identities.clear();

@@ -73,14 +73,17 @@ impl Calendar {
         };
         let since_start = match (Self::date(text, offset), Self::time_of_day(text)) {
             (Some((own, _)), _) => own.saturating_sub(self.start),
-            (_, Some(of_day)) => (of_day - Nanos::from(offset.seconds()) * SECOND - self.start % DAY).rem_euclid(DAY),
+            (_, Some(of_day)) => {
+                let ahead = (of_day - Nanos::from(offset.seconds()) * SECOND - self.start % DAY).rem_euclid(DAY);
+                if ahead > DAY - SECOND { ahead - DAY } else { ahead }
+            }
             _ => {
                 return Err(Error::bad_value(
                     "expected seconds, a time such as 14:00, or a date such as 2018-08-01T14:00:00",
                 ));
             }
         };
-        // A date less than a second before the first row counts as the start, since it may be copied from a clock that
+        // A time less than a second before the first row counts as the start, since it may be copied from a clock that
         // shows whole seconds.
         if since_start <= -SECOND {
             return Err(Error::bad_value(format!("the table starts later, at {}", self.text(Duration::ZERO))));

@@ -45,15 +45,15 @@ pub fn all(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<Option<f64>> {
     Ok(max_step)
 }
 
-/// Sorts each object's rows by time, fills missing heights, and turns the table's axes to east, north and up. If no
-/// `id` was given and sorting interleaves over a quarter of the rows, they are several objects, which is an error.
+/// Sorts each object's rows by time, and fills missing heights. If no `id` was given and sorting interleaves over a
+/// quarter of the rows, they are several objects, which is an error.
 fn put_in_order(log: &mut Log, plan: &Plan, keys: &Tracks) -> Result<()> {
     let of_each = log.objects.par_iter_mut().map(|object| {
         let restarts = sort(&mut object.rows, plan.space);
         let mut height = object.rows.iter().map(|row| row.position.z).find(|height| !height.is_nan()).unwrap_or(0.0);
         for row in &mut object.rows {
             height = if row.position.z.is_nan() { height } else { row.position.z };
-            row.position = plan.enu_from_table * row.position.with_z(height);
+            row.position.z = height;
         }
         restarts
     });

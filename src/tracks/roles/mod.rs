@@ -38,8 +38,8 @@ pub struct Plan {
     /// The layout of each object in a row. Only a wide table has more than one.
     pub layouts: Vec<Layout>,
     pub space: Space,
-    /// The matrix from the table's x, y and z to east, north and up.
-    pub enu_from_table: DMat3,
+    /// Whether the table's y is the height, so that its z points south.
+    pub is_y_up: bool,
     /// The matrix from the frame of the table's quaternions to east, north and up.
     pub enu_from_frame: DMat3,
     pub angle: Option<Angle>,
@@ -118,7 +118,7 @@ impl Plan {
             period,
             layouts: chooser.layouts(&position, quaternion.as_ref(), angle.as_ref())?,
             space: if position.is_geodetic { Space::Degrees } else { Space::Metres },
-            enu_from_table,
+            is_y_up,
             enu_from_frame: enu_from_table * chooser.axes_from_frame(&position),
             angle,
             color: ColorBy::None,

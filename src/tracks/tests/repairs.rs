@@ -36,6 +36,13 @@ fn rows_with_no_fix_and_lone_spikes_are_left_out_with_their_count_and_first_line
 }
 
 #[test]
+fn with_y_up_a_missing_y_keeps_the_height_and_a_missing_z_leaves_the_row_out() {
+    let table = read("t,x,y,z\n0,0,5,1\n1,1,,2\n2,2,6,\n3,3,7,4\n", &["up=y"]).unwrap();
+    let positions = Vec::from_iter(rows(&table).into_iter().map(|(_, _, position)| position));
+    assert_eq!(positions, [[0, 5000, 1000], [1000, 5000, 2000], [3000, 7000, 4000]]);
+}
+
+#[test]
 fn rows_from_before_the_clock_was_set_are_left_out() {
     let clean = walk(|_| None);
     for early in
@@ -100,4 +107,11 @@ fn in_a_world_that_wraps_an_object_waits_and_then_jumps() {
     assert_eq!((interval.is_shown, interval.ends.map(|end| end.position.x)), (true, [19.0; 2]));
     assert!(table.objects[0].glides_to(19) && table.objects[0].glides_to(21));
     assert!(!read(CLEAN, &["max_step=2"]).unwrap().objects[1].glides_to(1));
+}
+
+#[test]
+fn the_second_that_the_clock_first_shows_is_the_start_and_not_the_next_day() {
+    let table = read("time,x,y\n2020-01-01T14:00:00.5,0,0\n2020-01-01T14:00:09.5,1,0\n", &[]).unwrap();
+    assert_eq!(table.calendar.find("14:00:00").unwrap().as_secs_f64(), 0.0);
+    assert_eq!(table.calendar.find("14:00:02").unwrap().as_secs_f64(), 1.5);
 }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::mesh::replaces_geometry;
 use super::name::{duplicate_name, rename};
 use super::tracks::{LoadedTracks, TracksChange};
 use super::{Component, Prepared, usage_of};
@@ -118,9 +119,16 @@ impl Component for Groups {
             }
         }
         world.update_legend(id, change.settings.as_ref().and_then(|settings| settings.tracks.as_ref()));
-        let Some(settings) = &change.settings else { return };
         let table_before = group.settings.tracks.take();
+        let Some(settings) = &change.settings else {
+            if table_before.is_some() {
+                world.update_table_clock();
+            }
+            return;
+        };
         group.settings = settings.clone();
+        // The members look their group's `max_step` up as they are moved, so a copy with no members stands in for it.
+        world.components.groups.0.insert(id, Group { settings: settings.clone(), ..Group::default() });
 
         for (member, prepared) in &change.kept_changes {
             // A member that logic attached inside another's model is despawned if that model is replaced.
@@ -144,14 +152,15 @@ impl Component for Groups {
             tracks.commit(world, id, &group, table_before.as_ref());
         }
         world.components.groups.0.insert(id, group);
-        if change.tracks.is_some() {
+        if change.tracks.is_some() || table_before.is_some() {
             world.update_table_clock();
         }
     }
 
     fn remove(world: &mut World, id: NodeId) {
-        if world.components.groups.0.remove(&id).is_some() {
+        if world.components.groups.0.remove(&id).is_some_and(|group| group.settings.tracks.is_some()) {
             world.legends.hide(id);
+            world.update_table_clock();
         }
     }
 }
@@ -262,9 +271,7 @@ fn prepare_settings(
         Patch::Remove => settings.each = Node::new(),
         Patch::Set(each) => {
             check_each(each).map_err(|error| error.in_key("each"))?;
-            // `via` and `over` are not stored, since they apply to the present members only. A later member is spawned
-            // at the final pose.
-            settings.each.merge(&Node { via: Patch::Keep, over: Patch::Keep, ..(**each).clone() });
+            merge_each(&mut settings.each, each);
         }
     }
     if has_copies {
@@ -274,6 +281,21 @@ fn prepare_settings(
         settings.tracks = Some(loaded.map_err(|error| error.in_key("tracks"))?);
     }
     Ok(Some(settings))
+}
+
+/// Merges `given` into a group's stored `each` by the rules that its members follow, so that a later member is like the
+/// earlier ones.
+fn merge_each(stored: &mut Node, given: &Node) {
+    if !given.animation.is_keep() {
+        stored.animation = Patch::Keep;
+    }
+    if let (Some(before), Some(later)) = (stored.geometry.get(), given.geometry.get())
+        && replaces_geometry(before, later)
+    {
+        stored.geometry = Patch::Keep;
+    }
+    // `via` and `over` apply only to the present members. A later member is spawned at the final pose.
+    stored.merge(&Node { via: Patch::Keep, over: Patch::Keep, ..given.clone() });
 }
 
 /// Refuses the keys that a group decides for its members.

@@ -100,12 +100,16 @@ fn gives_mesh(keys: &Node) -> bool {
     keys.mesh.get().is_some() || keys.terrain.get().is_some() || keys.geometry.get().is_some()
 }
 
-fn load_geometry(world: &mut World, node: Option<NodeId>, keys: &Geometry) -> Result<LoadedGeometry> {
+/// Returns whether `later` changes the number of positions. The earlier indices, normals, uvs and colours then cannot
+/// fit, so `later` replaces the geometry whole and does not merge with it.
+pub(super) fn replaces_geometry(before: &Geometry, later: &Geometry) -> bool {
     let position_count = |keys: &Geometry| keys.positions.get().map(|positions| positions.values.len());
+    !later.positions.is_keep() && position_count(before) != position_count(later)
+}
+
+fn load_geometry(world: &mut World, node: Option<NodeId>, keys: &Geometry) -> Result<LoadedGeometry> {
     let before = node.and_then(|id| world.components.meshes.geometries.get(&id)).map(|before| &before.keys);
-    // The earlier indices, normals, uvs and colours are kept, unless the number of positions has changed.
-    let before = before.filter(|before| keys.positions.is_keep() || position_count(before) == position_count(keys));
-    let mut merged = before.cloned().unwrap_or_default();
+    let mut merged = before.filter(|before| !replaces_geometry(before, keys)).cloned().unwrap_or_default();
     merged.merge(keys);
     Ok(LoadedGeometry { mesh: world.assets.geometry(&merged)?, keys: merged })
 }

@@ -123,7 +123,8 @@ fn prepare_player(world: &World, request: &Request<'_>, new_model: &Patch<Arc<Mo
         if animation.get().is_some() {
             return Err(Error::bad_value("the node has no `model` to animate"));
         }
-        return Ok(None);
+        // A model that is removed takes its clips with it.
+        return Ok((!new_model.is_keep()).then(Player::default));
     };
 
     let has_been_shown = new_model.is_keep() && root.is_some_and(|root| !is_model_new(world, root));

@@ -5,6 +5,7 @@ mod arrays;
 #[cfg(feature = "script")]
 mod effect_keys;
 mod far_positions;
+mod groups;
 #[cfg(feature = "script")]
 mod rays;
 mod refusals;
