@@ -83,7 +83,9 @@ impl World {
     pub(in crate::world) fn set_pose(&mut self, id: NodeId, keys: &Node, via: &[Vec3]) {
         self.note_exact_position(id, keys);
         self.note_target_distance(id, keys);
-        let via = Vec::from_iter(via.iter().map(|&point| point - self.origin_of(id)));
+        // Most sets have no `via`, and a script may make tens of thousands in a tick.
+        let via =
+            if via.is_empty() { Vec::new() } else { via.iter().map(|&point| point - self.origin_of(id)).collect() };
         let pose = self.pose_change(id, keys);
         let tint = keys.tint.get().copied();
         if let Some(&seconds) = keys.over.get() {
