@@ -5,7 +5,6 @@
 //! other nodes to the group.
 
 use std::collections::{BTreeMap, HashSet};
-use std::ops::Range;
 
 use glam::Vec3;
 
@@ -22,14 +21,18 @@ use crate::world::request::Request;
 use crate::world::steps::PoseParts;
 use crate::{Error, Result};
 
-/// The groups, by the node that has `copies` or `tracks`. A group is taken out of the map while its own change is
-/// prepared or committed.
+/// The groups, by the node that has `copies` or `tracks`.
 #[derive(Default)]
 pub struct Groups(pub(super) BTreeMap<NodeId, Group>);
 
 impl Groups {
     pub fn contains(&self, id: NodeId) -> bool {
         self.0.contains_key(&id)
+    }
+
+    /// Returns the node's group, which starts empty if the node had none.
+    fn entry(&mut self, id: NodeId) -> &mut Group {
+        self.0.entry(id).or_default()
     }
 
     /// Returns the node's group, if it has `copies`.
@@ -112,23 +115,17 @@ impl Component for Groups {
 
     fn commit(world: &mut World, id: NodeId, keys: &Node, change: &Self::Change) {
         let Some(change) = change else { return };
-        let mut group = world.components.groups.0.remove(&id).unwrap_or_default();
-        for member in group.members.drain(change.kept_count..) {
+        // The list is taken out so that it can be read while the members change. The group stays, since a member looks
+        // its `max_step` up as it is moved.
+        let mut members = std::mem::take(&mut world.components.groups.entry(id).members);
+        for member in members.drain(change.kept_count..) {
             if world.contains(member) {
                 world.remove(member);
             }
         }
-        world.update_legend(id, change.settings.as_ref().and_then(|settings| settings.tracks.as_ref()));
-        let table_before = group.settings.tracks.take();
-        let Some(settings) = &change.settings else {
-            if table_before.is_some() {
-                world.update_table_clock();
-            }
-            return;
-        };
-        group.settings = settings.clone();
-        // The members look their group's `max_step` up as they are moved, so a copy with no members stands in for it.
-        world.components.groups.0.insert(id, Group { settings: settings.clone(), ..Group::default() });
+        let Some(settings) = &change.settings else { return Self::remove(world, id) };
+        let before = std::mem::replace(&mut world.components.groups.entry(id).settings, settings.clone());
+        world.update_legend(id, settings.tracks.as_ref());
 
         for (member, prepared) in &change.kept_changes {
             // A member that logic attached inside another's model is despawned if that model is replaced.
@@ -137,22 +134,22 @@ impl Component for Groups {
             }
         }
         if !keys.name.is_keep() {
-            name_members(world, id, &group, 0..change.kept_count);
+            name_members(world, id, settings, &members, 0);
         }
         if let Some(new) = &change.new_members {
             for _ in 0..new.count {
                 let member = world.insert_at_zero();
                 world.set_parent(member, Some(id));
                 world.commit(member, &new.keys, &new.prepared);
-                group.members.push(member);
+                members.push(member);
             }
-            name_members(world, id, &group, change.kept_count..group.members.len());
+            name_members(world, id, settings, &members, change.kept_count);
         }
         if let Some(tracks) = &change.tracks {
-            tracks.commit(world, id, &group, table_before.as_ref());
+            tracks.commit(world, id, settings, &members, before.tracks.as_ref());
         }
-        world.components.groups.0.insert(id, group);
-        if change.tracks.is_some() || table_before.is_some() {
+        world.components.groups.entry(id).members = members;
+        if settings.tracks.is_some() || before.tracks.is_some() {
             world.update_table_clock();
         }
     }
@@ -390,13 +387,12 @@ pub(super) fn prepare_member(
     world.prepare(&mut Request { node: member, keys, count, depth, reserved: group.reserved })
 }
 
-/// Names some of a group's members after the group. The members of a group with no name have none.
-fn name_members(world: &mut World, id: NodeId, group: &Group, indices: Range<usize>) {
+/// Names a group's members after the group, from the index `first` on. The members of a group with no name have none.
+fn name_members(world: &mut World, id: NodeId, settings: &GroupSettings, members: &[NodeId], first: usize) {
     let group_name = world.nodes[id].state.name.clone();
-    for index in indices {
-        let member = group.members[index];
+    for (index, &member) in members.iter().enumerate().skip(first) {
         if world.contains(member) {
-            let name = group_name.as_ref().map(|group_name| group.settings.member_name(group_name, index));
+            let name = group_name.as_ref().map(|group_name| settings.member_name(group_name, index));
             rename(world, member, name.as_deref());
         }
     }

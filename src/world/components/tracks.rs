@@ -8,7 +8,7 @@ use std::time::Duration;
 use glam::Vec3;
 
 use super::Prepared;
-use super::group::{Group, GroupSettings, prepare_member};
+use super::group::{GroupSettings, prepare_member};
 use super::trail::has_path;
 use crate::color::Color;
 use crate::id::NodeId;
@@ -41,8 +41,12 @@ impl LoadedTracks {
     /// Returns whether the table has the same objects as before and is read by the same keys, so that the members can
     /// stay. Colours and labels may differ.
     pub fn has_same_objects(&self, before: &Self) -> bool {
-        let ids = |tracks: &Self| Vec::from_iter(tracks.table.0.objects.iter().map(|object| object.id.clone()));
-        self.has_same_table(before) || (self.keys.for_motion() == before.keys.for_motion() && ids(self) == ids(before))
+        self.has_same_table(before)
+            || (self.keys.for_motion() == before.keys.for_motion() && self.ids().eq(before.ids()))
+    }
+
+    fn ids(&self) -> impl Iterator<Item = &String> {
+        self.table.0.objects.iter().map(|object| &object.id)
     }
 
     fn has_same_table(&self, before: &Self) -> bool {
@@ -139,28 +143,35 @@ impl TracksChange {
     }
 
     /// Ties the members, which are in place by now, to the objects of the group's table.
-    pub fn commit(&self, world: &mut World, id: NodeId, group: &Group, before: Option<&LoadedTracks>) {
-        let Some(tracks) = &group.settings.tracks else { return };
+    pub fn commit(
+        &self,
+        world: &mut World,
+        id: NodeId,
+        settings: &GroupSettings,
+        members: &[NodeId],
+        before: Option<&LoadedTracks>,
+    ) {
+        let Some(tracks) = &settings.tracks else { return };
         if before.is_some_and(|before| tracks.has_same_table(before)) {
             return;
         }
         let table = &tracks.table.0;
         world.carry_offset(id, table.offset - before.map_or(Vec3::ZERO, |before| before.table.0.offset));
         let delay = world.add_table_times(table);
-        for ((index, object), &member) in (0..).zip(&table.objects).zip(&group.members) {
+        for ((index, object), &member) in (0..).zip(&table.objects).zip(members) {
             if !world.contains(member) {
                 continue;
             }
             world.edit_extras(member).tracked =
                 Some(Box::new(Tracked { table: Arc::clone(table), index, delay, label_fonts: None }));
-            let tint = object.color.or(group.settings.each.tint.get().copied());
+            let tint = object.color.or(settings.each.tint.get().copied());
             if self.recolors && tint.map(Color::packed) != world.components.styles.own_tint(member) {
                 world.set_tint(member, tint);
             }
         }
         let mut label_fonts = None;
         for (index, keys, prepared) in &self.labels {
-            let member = group.members[*index];
+            let member = members[*index];
             if !world.contains(member) {
                 continue;
             }
