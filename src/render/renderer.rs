@@ -133,6 +133,21 @@ impl Renderer {
         canvas.ok_or_else(|| Error::new(ErrorKind::Gpu, "no image has been drawn"))?.read()
     }
 
+    /// Presents one frame to the window. `describe` makes the frame and its annotations for the size of the window's
+    /// texture, which may differ from the `size` that was asked for.
+    pub(crate) fn present_frame(
+        &mut self,
+        playback: &Playback,
+        size: [u32; 2],
+        describe: impl FnOnce([u32; 2]) -> Result<(Frame, Annotations)>,
+    ) -> Result<()> {
+        let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
+            let (frame, annotations) = describe([target.texture().width(), target.texture().height()])?;
+            frames.draw(playback, &frame, &annotations, target, Missing::Skip)
+        };
+        self.present_with(size, draw).map(drop)
+    }
+
     /// Acquires the window's next texture, has `draw` fill it, and presents it. `App` uses this to read its clock after
     /// the wait for the texture, and to lay its inspector over the picture.
     ///

@@ -5,7 +5,7 @@ use super::picking::own_viewpoint;
 use crate::Result;
 use crate::keys::Render;
 use crate::playback::Playback;
-use crate::render::{Frame, FrameKind, FrameRenderer, Missing, Renderer, Sample, Shot};
+use crate::render::{Frame, FrameKind, Renderer, Sample, Shot};
 use crate::scene::{Image, Quality, Settings, check_size};
 
 impl Renderer {
@@ -32,12 +32,10 @@ impl Renderer {
     pub fn present(&mut self, playback: &Playback, size: [u32; 2]) -> Result<()> {
         let quality = self.quality();
         let overrides = self.overrides().clone();
-        let draw = |frames: &mut FrameRenderer, target: &wgpu::TextureView| {
-            let size = [target.texture().width(), target.texture().height()];
+        self.present_frame(playback, size, |size| {
             let frame = Frame::of(playback, size, quality).with_keys(&overrides).within_limits();
-            frames.draw(playback, &frame, &annotate(playback, &frame)?, target, Missing::Skip)
-        };
-        self.present_with(size, draw).map(drop)
+            Ok((frame, annotate(playback, &frame)?))
+        })
     }
 }
 
