@@ -35,7 +35,8 @@ fn arc(angle: vec2f, normal_angle: f32) -> vec2f {
     return sign(clamped) * 0.25 * (cos(normal_angle) - cos(2.0 * clamped - normal_angle) + 2.0 * clamped * sin(normal_angle));
 }
 
-// Returns a mask of the sectors from `span.x` up to `span.y`, which both go from 0 to 1.
+// A slice's half circle is divided into 32 sectors, with a bit for each. Returns the bits of the sectors from `span.x` up
+// to `span.y`, where 0 is one end of the half circle and 1 is the other.
 fn sectors(span: vec2f) -> u32 {
     let ends = vec2u(round(saturate(span) * 32.0));
     let below = select((vec2(1u) << ends) - 1u, vec2(NONE), ends == vec2(32u));

@@ -168,8 +168,8 @@ impl Simulation {
         if changes.count() > 0 || !changes.despawned.is_empty() {
             self.last_busy_tick = changes.tick;
         }
-        // The test may look at every object of a table, so it is made only when its answer may have changed. That
-        // includes the tick after a change, when a glide that has arrived is forgotten.
+        // `needs_no_ticks` may visit every object of a table, so it is called only when its answer may have changed. That
+        // is in a tick that changes something and in the next one, which forgets the glides that have arrived.
         if changes.tick <= self.last_busy_tick + 1 {
             self.is_still = self.needs_no_ticks();
         }
