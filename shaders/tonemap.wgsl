@@ -8,6 +8,11 @@
 #import tuning
 
 const BLOOM_STRENGTH = 0.12;
+// The light that a dielectric reflects head on. PBR Neutral takes it off, so that base colours show as they were typed.
+const FRESNEL = 0.04;
+// The soft curve leaves black at this slope, and is the same as PBR Neutral from `TOE_END` up.
+const TOE_SLOPE = 0.6;
+const TOE_END = 0.12;
 
 override fixed_curve = NONE;
 override fixed_supersample = NONE;
@@ -20,15 +25,27 @@ var display_layer: texture_2d<f32>;
 var bloom: texture_2d<f32>;
 var smooth_sampler: sampler;
 
-// Applies the Khronos PBR Neutral curve, by the equations of its specification.
-fn neutral(light: vec3f) -> vec3f {
-    let fresnel = 0.04;
-    let knee = 0.8 - fresnel;
-    let darkest = min(light.r, min(light.g, light.b));
-    let color = light - select(fresnel, darkest - darkest * darkest / (4.0 * fresnel), darkest <= 2.0 * fresnel);
+// Compresses highlights towards white, as Khronos PBR Neutral does.
+fn shoulder(color: vec3f) -> vec3f {
+    let knee = 0.8 - FRESNEL;
     let peak = max(max3(color), knee);
     let new_peak = 1.0 - square(1.0 - knee) / (peak + 1.0 - 2.0 * knee);
     return mix(vec3(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
+}
+
+// Applies the Khronos PBR Neutral curve, by the equations of its specification.
+fn neutral(light: vec3f) -> vec3f {
+    let darkest = min(light.r, min(light.g, light.b));
+    return shoulder(light - select(FRESNEL, darkest - darkest * darkest / (4.0 * FRESNEL), darkest <= 2.0 * FRESNEL));
+}
+
+// Applies PBR Neutral with another toe. Neutral's toe takes the darkest channel from all three, so light of one colour
+// lowers the others. Here each channel has a toe of its own. It is a cubic Hermite curve that is nearly straight at
+// black, so that dark colours keep their hue and saturation.
+fn soft(light: vec3f) -> vec3f {
+    let t = saturate(light / TOE_END);
+    let offset = FRESNEL * t * t * (3.0 - 2.0 * t) + (1.0 - TOE_SLOPE) * TOE_END * t * (1.0 - t) * (1.0 - t);
+    return shoulder(light - offset);
 }
 
 // Applies Stephen Hill's fit of the ACES reference and output transforms. The matrices are written by rows.
@@ -40,6 +57,7 @@ fn aces(light: vec3f) -> vec3f {
 
 fn tone_mapped(light: vec3f, curve: u32) -> vec3f {
     switch curve {
+        case SOFT: { return saturate(soft(light)); }
         case NEUTRAL: { return saturate(neutral(light)); }
         case ACES: { return saturate(aces(light)); }
         default: { return saturate(light); }

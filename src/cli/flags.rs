@@ -138,7 +138,7 @@ pub struct Flags {
     /// `#rrggbb`, `sky` or `transparent` [default: sky]
     #[arg(long, help_heading = PICTURE, value_name = "COLOUR")]
     pub background: Option<Background>,
-    /// How light is fitted to the screen [default: neutral]
+    /// How light is fitted to the screen [default: soft]
     #[arg(long, help_heading = PICTURE, value_name = "CURVE", value_parser = one_of::<Tonemap>())]
     pub tonemap: Option<Tonemap>,
     /// Each stop doubles the light [default: 0, or what a model's own lights need]

@@ -227,11 +227,13 @@ choices! {
     #[derive(Default)]
     Tonemap {
         /// Khronos PBR Neutral.
-        #[default]
         Neutral = "neutral",
         /// Stephen Hill's fit of ACES, on the input divided by 0.6.
         Aces = "aces",
         /// Light is clamped to the screen's range.
         None = "none",
+        /// Khronos PBR Neutral with a gentler dark end, where more light never lowers a channel.
+        #[default]
+        Soft = "soft",
     }
 }

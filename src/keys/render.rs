@@ -7,7 +7,7 @@ key_set! {
     /// How the picture is made. The defaults are those of high quality.
     pub struct Render {
         /// How light is fitted to the screen.
-        tonemap: Tonemap = Tonemap::Neutral,
+        tonemap: Tonemap = Tonemap::Soft,
         /// The exposure in stops. Each stop doubles the light.
         exposure: f32 = 0.0 => EXPOSURE,
         /// Smooths edges with SMAA, unless `supersample` is above 1.

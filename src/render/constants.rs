@@ -155,6 +155,7 @@ constants! {
     NEARLY_OPAQUE: f32 = 0.895;
     /// An alpha above 1, which tells tone mapping to leave a pixel's colour as it is.
     AS_TYPED_ALPHA: f32 = 2.0;
+    SOFT: u32 = Tonemap::Soft as u32;
     NEUTRAL: u32 = Tonemap::Neutral as u32;
     ACES: u32 = Tonemap::Aces as u32;
 }

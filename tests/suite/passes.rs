@@ -6,6 +6,7 @@ use image::{Rgba, RgbaImage};
 use serde_json::json;
 
 use crate::measure::*;
+use crate::support::Project;
 
 const GROUND: &str = "{ mesh = 'plane', material = 'matte', scale = 30 }";
 /// A sun that throws a shadow as far along +X as the caster is high.
@@ -215,7 +216,7 @@ fn faces_wind_rightly_in_every_pass_as_a_scale_flips_and_goes_to_zero() {
 
 #[test]
 fn tone_curves_and_exposure_follow_their_formulas() {
-    // These are Khronos PBR Neutral and Hill's fit of ACES, as they act on a grey above 0.08.
+    // These are Khronos PBR Neutral and Hill's fit of ACES, as they act on a grey above 0.12.
     let neutral = |light: f32| if light < 0.8 { light - 0.04 } else { 1.0 - 0.24 * 0.24 / (light - 0.56) };
     let aces = |light: f32| {
         let v = light / 0.6;
@@ -226,12 +227,40 @@ fn tone_curves_and_exposure_follow_their_formulas() {
     let nodes =
         [FRONT, "{ mesh = 'quad', material = 'dim' }", "{ mesh = 'quad', material = 'bright', position = [2, 0, 0] }"];
     let project = darkroom(materials, &nodes);
-    let curves: [(_, &dyn Fn(f32) -> f32); 3] =
-        [("neutral", &neutral), ("aces", &aces), ("none --exposure -1", &|light| light / 2.0)];
+    let curves: [(_, &dyn Fn(f32) -> f32); 4] =
+        [("soft", &neutral), ("neutral", &neutral), ("aces", &aces), ("none --exposure -1", &|light| light / 2.0)];
     for (flags, curve) in curves {
         let picture = project.screenshot(&format!("scene.toml --tonemap {flags}"));
         assert_light(&picture, [0.0, 0.0], [curve(0.5); 3], 0.01);
         assert_light(&picture, [2.0, 0.0], [curve(1.5); 3], 0.01);
+    }
+}
+
+#[test]
+fn the_default_curve_keeps_dark_colours_and_neutral_keeps_its_own_toe() {
+    let scene = format!(
+        "materials.dusk = {{ color = '#ffbc89', unlit = true }}
+        node = [{FRONT}, {{ mesh = 'quad', material = 'dusk', scale = 4 }}]"
+    );
+    let project = Project::with_scene(&scene);
+    let light = Vec3::from([0xff, 0xbc, 0x89].map(linear)) / 32.0;
+    assert_light(&project.screenshot("scene.toml --exposure -5"), [0.0, 0.0], 0.6 * light, 0.0015);
+    let neutral = light - (light.z - 6.25 * light.z * light.z);
+    assert_light(&project.screenshot("scene.toml --exposure -5 --tonemap neutral"), [0.0, 0.0], neutral, 0.0005);
+}
+
+#[test]
+fn a_coloured_lamp_only_brightens_a_dim_floor() {
+    let picture = |color: &str| {
+        let lamp = format!("{{ light = {{ color = '{color}', intensity = 6, range = 8 }}, position = [0, 3, 0] }}");
+        let scene = format!("node = [{ABOVE}, {{ mesh = 'plane', scale = 20 }}, {lamp}]");
+        Project::with_scene(&scene).screenshot("scene.toml")
+    };
+    let unlit = picture("#000000");
+    for color in ["#ff9040", "#ff0000", "#00ff00", "#2040ff"] {
+        let lit = picture(color);
+        assert!(mean_difference(&lit, &unlit) > 3.0, "{color}");
+        assert_eq!(lit.iter().zip(unlit.iter()).filter(|(lit, unlit)| lit < unlit).count(), 0, "{color}");
     }
 }
 
