@@ -133,11 +133,13 @@ fn is_on_other_side(fragment: Interpolants) -> bool {
     return is_sorted && view.water_side == select(BEHIND_WATER, BEFORE_WATER, is_behind_water(fragment));
 }
 
-// One invocation is one fragment of a blended mesh's depth prepass. It keeps the depth only where the surface is nearly
-// opaque, and leaves the colour unchanged.
+// One invocation is one fragment of a depth prepass, which leaves the colour unchanged. A blended mesh keeps its depth
+// only where it is nearly opaque, and a fading solid wherever it is drawn.
 @fragment
-fn nearly_opaque_depth(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    if painted(fragment, front).alpha * tint_of(fragment).a < NEARLY_OPAQUE || is_on_other_side(fragment) {
+fn depth_prepass(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let alpha = painted(fragment, front).alpha;
+    let is_see_through = select(alpha * tint_of(fragment).a < NEARLY_OPAQUE, is_cut_away(alpha, fragment), blends_fades);
+    if is_see_through || is_on_other_side(fragment) {
         discard;
     }
     return vec4(0.0);
@@ -148,7 +150,8 @@ fn nearly_opaque_depth(fragment: Interpolants, @builtin(front_facing) front: boo
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let textured = painted(fragment, front);
     let surface = textured.surface;
-    let alpha = textured.alpha * tint_of(fragment).a;
+    // The material of a fading solid is opaque, whatever its own alpha is.
+    let alpha = select(textured.alpha, 1.0, blends_fades) * tint_of(fragment).a;
     var light = (surface.color + surface.emissive) * lighting.sky.exposure;
     if !is_unlit {
         var s = layered(fragment, front, surface);

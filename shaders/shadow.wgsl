@@ -10,7 +10,7 @@ fn rigid_position(@location(0) slot: u32, @location(1) position: vec3f) -> @buil
     return clip_position(vec4(position, 1.0) * transforms[slot].matrix);
 }
 
-// One invocation is one texel of a caster. A pipeline has this stage only in a scene where some node fades.
+// One invocation is one texel of a caster. A pipeline has this stage only for a draw in which an instance fades.
 @fragment
 fn main(fragment: Interpolants) {
     if is_faded(fragment) {

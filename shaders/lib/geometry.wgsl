@@ -12,7 +12,9 @@
 // Whether nodes' tints, glows and outlines are read.
 override has_styles = true;
 // Whether fragments are dithered away by the alpha of the node's tint.
-override has_fades = false;
+override dithers_fades = false;
+// Whether the pipeline blends the instances of an opaque material that a tint fades, and draws no others.
+override blends_fades = false;
 // Whether the material has a shader of its own.
 override has_shader = false;
 
@@ -83,7 +85,7 @@ fn is_faded(fragment: Interpolants) -> bool {
     let bits = vec2(cell.x ^ cell.y, cell.y);
     let apart = ((bits & vec2(1u)) << vec2(4u)) | ((bits & vec2(2u)) << vec2(1u)) | (bits >> vec2(2u));
     let threshold = (2u * apart.x + apart.y + u32(64.0 * view.dither)) % 64u;
-    return has_fades && tint_of(fragment).a * 64.0 < f32(threshold) + 0.5;
+    return dithers_fades && tint_of(fragment).a * 64.0 < f32(threshold) + 0.5;
 }
 
 // Returns whether a fragment is discarded for a reason other than its material: a fading tint, or a redundant draw of a
@@ -121,6 +123,16 @@ fn transform_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants
     return out;
 }
 
+// Returns whether this pipeline draws an instance of an opaque material whose tint has this alpha. In a view that blends
+// fades, an instance belongs to its batch's usual draw while it is opaque, and to a blended draw while it fades.
+fn draws_with_alpha(alpha: f32) -> bool {
+    let is_fading = alpha < 254.5 / 255.0;
+    if blends_fades {
+        return is_fading && alpha > 0.0;
+    }
+    return !(dithers_fades && is_fading && view.blends_fades != 0u);
+}
+
 // Transforms a vertex, and adds its node's flipbook cell and style.
 fn transform_node_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants {
     var out = transform_vertex(vertex, world_from_mesh);
@@ -131,6 +143,9 @@ fn transform_node_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpo
     if has_styles {
         let transform = transforms[vertex.slot];
         out.instance = vec4(vertex.material, transform.tint, transform.glow, transform.flags);
+        if !draws_with_alpha(unpack4x8unorm(transform.tint).a) {
+            out.pixel = OUTSIDE_VIEW;
+        }
     }
     return out;
 }

@@ -1,5 +1,8 @@
 // Converts between world positions, clip space and the screen, for the view of a camera or of a light.
 
+// A clip position that no view sees. A primitive whose vertices are all here draws nothing.
+const OUTSIDE_VIEW = vec4(2.0, 2.0, 2.0, 1.0);
+
 var<uniform> view: View;
 
 fn clip_position(position: vec3f) -> vec4f {

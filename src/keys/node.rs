@@ -67,7 +67,7 @@ key_set! {
         /// How the node travels between ticks.
         motion: Motion = Motion::Linear,
         /// A colour that multiplies the node's colours, and those of descendants with no tint of their own. Its alpha
-        /// is the share of pixels covered.
+        /// fades the node and its shadow.
         tint: Color,
         /// The light that the node gives off. Descendants with no glow of their own inherit it.
         glow: Color,

@@ -104,6 +104,15 @@ impl Styles {
         row.tick == reached.approaching() || row.end.flashes_after(reached.time)
     }
 
+    /// Returns a node's own tint and glow at the start and at the end of the tick that `moment` is in.
+    pub fn shades(&self, slot: Slot, moment: Moment) -> [Shade; 2] {
+        match self.rows.get(slot as usize) {
+            Some(row) if row.tick == moment.approaching() => [row.start, row.end.shade],
+            Some(row) => [row.end.shade; 2],
+            None => [Shade::default(); 2],
+        }
+    }
+
     /// Returns whether a node's own tint is fully transparent, or `None` if it has no tint of its own. The hover is
     /// ignored, since a hover that made its node unpickable would come and go with each frame.
     pub(super) fn own_tint_is_clear(&self, slot: Slot, moment: Moment) -> Option<bool> {

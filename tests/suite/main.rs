@@ -9,6 +9,7 @@ mod cli;
 mod desktop;
 mod draws;
 mod examples;
+mod fades;
 mod far;
 mod feed;
 mod film;

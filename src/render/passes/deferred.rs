@@ -9,7 +9,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
 };
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
+use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase, View};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -58,8 +58,8 @@ impl Variants for LightKey {
 }
 
 impl Variants<DrawKind> for GBufferKey {
-    fn variants(&DrawKind { material, geometry, .. }: &DrawKind) -> Vec<Self> {
-        if geometry.particles || material.route == Route::Sorted { Vec::new() } else { vec![Self(material, geometry)] }
+    fn variants(kind: &DrawKind) -> Vec<Self> {
+        if kind.is_sorted() { Vec::new() } else { vec![Self(kind.material, kind.geometry)] }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCRE
 use crate::render::gpu::{
     self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader, Variants,
 };
-use crate::render::plan::{CulledView, FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
+use crate::render::plan::{CulledView, Fade, FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
 use crate::render::resources::MapBindings;
 use crate::scene::Topology;
 
@@ -37,13 +37,14 @@ impl ForwardKey {
 impl PipelineKey for ForwardKey {
     fn describe(&self) -> PipelineDescriptor {
         let Self { mut material, geometry, mut switches } = *self;
-        if geometry.particles {
+        let is_fading = geometry.fade == Fade::Blended;
+        if geometry.particles || is_fading {
             material.route = Route::Sorted;
         }
         let features = [
             ("is_unlit", material.unlit),
             ("is_as_typed", material.as_typed),
-            ("is_blended", material.alpha == Alpha::Blend),
+            ("is_blended", material.alpha == Alpha::Blend || is_fading),
             ("is_added", material.alpha == Alpha::Add),
             ("is_sorted", material.route == Route::Sorted),
             ("has_clearcoat", material.clearcoat),
@@ -56,7 +57,10 @@ impl PipelineKey for ForwardKey {
         let mut pipeline = mesh_pipeline(&SHADER, material, geometry, &[HDR], |raster| {
             if material.depth_only {
                 raster.blended = true;
-                raster.fragment = Some("nearly_opaque_depth");
+                raster.fragment = Some("depth_prepass");
+            } else if is_fading {
+                // The solid writes its depth as it did while opaque, so a fade starts with the picture that it had.
+                raster.blended = true;
             } else if material.is_blended() {
                 raster.blended = true;
                 raster.depth = Some((DEPTH, DepthTest::Read));
@@ -83,8 +87,9 @@ impl PipelineKey for ForwardKey {
 impl Variants<DrawKind> for ForwardKey {
     fn variants(&DrawKind { material, geometry, .. }: &DrawKind) -> Vec<Self> {
         let key = |material| Self { material, geometry, switches: LightSwitches::default() };
-        let may_hide_itself =
+        let is_blended_mesh =
             material.alpha == Alpha::Blend && geometry.topology == Topology::Triangles && !geometry.particles;
+        let may_hide_itself = is_blended_mesh || geometry.fade == Fade::Blended;
         if may_hide_itself { vec![key(material), key(material.for_depth())] } else { vec![key(material)] }
     }
 }

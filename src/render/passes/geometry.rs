@@ -8,7 +8,7 @@ use crate::keys::Alpha;
 use crate::render::gpu::{
     Context, DEPTH, DepthTest, PipelineDescriptor, RasterState, ScratchBuffer, Shader, Triangles, bindings,
 };
-use crate::render::plan::{Abilities, DrawList, FramePlan, GeometryKey, MaterialKey, View};
+use crate::render::plan::{Abilities, DrawList, Fade, FramePlan, GeometryKey, MaterialKey, View};
 use crate::render::resources::{
     DEFORMED_BUFFERS, MaterialRow, NodeRow, PARTICLE_BUFFERS, RIGID_BUFFERS, Scene, Transform,
 };
@@ -52,7 +52,8 @@ pub fn mesh_pipeline(
         ("has_flipbook", (material.flipbook && geometry.topology == Topology::Triangles).into()),
         ("has_shader", material.shader.is_some().into()),
         // A blended surface fades by its alpha, and needs no dither.
-        ("has_fades", (geometry.fades && !material.is_blended()).into()),
+        ("dithers_fades", (geometry.fade == Fade::Dithered && !material.is_blended()).into()),
+        ("blends_fades", (geometry.fade == Fade::Blended).into()),
         ("transforms_uvs", material.transforms_uvs.into()),
         ("is_premultiplied", material.premultiplied.into()),
         ("holds_coverage", material.holds_coverage.into()),

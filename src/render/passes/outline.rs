@@ -7,7 +7,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
 };
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase};
+use crate::render::plan::{Fade, FramePlan, GeometryKey, MaterialKey, Phase};
 use crate::render::resources::MapBindings;
 use crate::scene::{MapKind, StyleRow, Topology};
 use crate::shader_struct::shader_struct;
@@ -43,7 +43,7 @@ impl PipelineKey for MaskKey {
         // pipelines.
         let material =
             if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
-        let geometry = GeometryKey { fades: false, ..geometry };
+        let geometry = GeometryKey { fade: Fade::Off, ..geometry };
         let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[targets::OUTLINE_MASK.format], |raster| {
             raster.depth = Some((DEPTH, DepthTest::Read));
         });

@@ -47,7 +47,7 @@ pub fn draw_pipelines(kind: &DrawKind) -> Vec<PipelineDescriptor> {
         of::<outline::MaskKey, _>,
         of::<deferred::GBufferKey, _>,
     ];
-    keys.iter().flat_map(|pipelines| pipelines(kind)).collect()
+    kind.with_each_fade().flat_map(|kind| keys.map(|pipelines| pipelines(&kind))).flatten().collect()
 }
 
 fn of<Key: Variants<Scope>, Scope>(scope: &Scope) -> Vec<PipelineDescriptor> {

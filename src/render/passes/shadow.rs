@@ -8,7 +8,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Target,
     Variants,
 };
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase, Route, ShadowView};
+use crate::render::plan::{Fade, FramePlan, GeometryKey, MaterialKey, Phase, ShadowView};
 use crate::render::resources::{MapBindings, POSITION_BUFFERS};
 use crate::scene::{MapKind, Topology};
 
@@ -30,8 +30,8 @@ pub struct ShadowKey {
 
 impl PipelineKey for ShadowKey {
     fn describe(&self) -> PipelineDescriptor {
-        let geometry =
-            GeometryKey { deformed: self.deformed, styled: self.fades, fades: self.fades, ..GeometryKey::RIGID };
+        let fade = if self.fades { Fade::Dithered } else { Fade::Off };
+        let geometry = GeometryKey { deformed: self.deformed, styled: self.fades, fade, ..GeometryKey::RIGID };
         let as_caster = |raster: &mut RasterState| {
             raster.depth = Some((atlas_target(self.is_pancaked).format, DepthTest::Write));
             raster.slope_bias = self.has_slope_bias.into();
@@ -57,7 +57,7 @@ impl PipelineKey for ShadowKey {
             raster.vertex = "rigid_position";
             raster.buffers = POSITION_BUFFERS;
         }
-        let constants = vec![("has_styles", self.fades.into()), ("has_fades", self.fades.into())];
+        let constants = vec![("has_styles", self.fades.into()), ("dithers_fades", self.fades.into())];
         PipelineDescriptor { constants, ..PipelineDescriptor::render(&SOLID, raster) }
     }
 }
@@ -87,15 +87,16 @@ impl Variants for ShadowKey {
 
 /// A material has shadow pipelines of its own only if it can change a shadow.
 impl Variants<DrawKind> for ShadowKey {
-    fn variants(&DrawKind { material, geometry, abilities }: &DrawKind) -> Vec<Self> {
-        let casts = material.route != Route::Sorted && geometry.topology == Topology::Triangles && !geometry.particles;
+    fn variants(kind: &DrawKind) -> Vec<Self> {
+        let &DrawKind { material, geometry, abilities } = kind;
+        let casts = !kind.is_sorted() && geometry.topology == Topology::Triangles;
         if material.is_solid() || !casts {
             return Vec::new();
         }
         let key = Self {
             cut_out: Some(material),
             deformed: geometry.deformed,
-            fades: geometry.fades,
+            fades: geometry.fade == Fade::Dithered,
             culls_back_faces: false,
             is_pancaked: false,
             has_slope_bias: true,
@@ -127,7 +128,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         let key = |material: MaterialKey, geometry: GeometryKey| ShadowKey {
             cut_out: if material.is_solid() { None } else { Some(material) },
             deformed: geometry.deformed,
-            fades: geometry.fades,
+            fades: geometry.fade == Fade::Dithered,
             culls_back_faces: is_sun && !material.double_sided,
             is_pancaked,
             has_slope_bias: *has_slope_bias,

@@ -82,6 +82,10 @@ impl Activity {
         *self.parents.get(slot as usize)?
     }
 
+    pub fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        self.edges.range((slot, 0)..=(slot, Slot::MAX)).map(|&(_, child)| child)
+    }
+
     /// Returns the work of the next resolve pass, or `None` if it is the same as that of the last one. The work serves
     /// any moment of the playback's current tick.
     pub fn next(&mut self, playback: &Playback, batches: &mut Batches, has_styles: bool) -> Option<&Work> {
@@ -152,7 +156,7 @@ impl Activity {
             if count > most {
                 return None;
             }
-            unvisited.extend(self.edges.range((slot, 0)..=(slot, Slot::MAX)).map(|&(_, child)| child));
+            unvisited.extend(self.children(slot));
         }
         for &source in sources {
             let mut ancestor = self.parent(source);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 
-use super::batch_key::BatchKey;
+use super::batch_key::{BatchKey, Fade};
 use crate::id::{MaterialId, Slot};
 use crate::scene::{Mesh, Sphere};
 use crate::shader_struct::shader_struct;
@@ -78,6 +78,8 @@ pub struct Batch {
     pub mesh: MeshInfo,
     /// The instances, sorted.
     pub instances: Vec<Instance>,
+    /// Those of the instances that a tint fades. A blended material has none, since a tint only multiplies its alpha.
+    pub fading: Vec<Instance>,
     /// Whether any instance could have a negative scale, and so need a draw with the other winding.
     pub may_be_mirrored: bool,
     /// The batch's own range of the instance buffer.
@@ -102,6 +104,7 @@ impl Batch {
             key,
             mesh,
             instances: Vec::new(),
+            fading: Vec::new(),
             may_be_mirrored: false,
             range: InstanceRange::default(),
             caster_range: InstanceRange::default(),
@@ -116,6 +119,11 @@ impl Batch {
     /// `reach`, because a shader that moves vertices needs every vertex of the full mesh.
     pub fn errors(&self) -> &[f32] {
         if self.key.reach == 0 { &self.mesh.errors } else { &[] }
+    }
+
+    /// Returns what the batch's usual draws do about tints.
+    pub fn fade(&self) -> Fade {
+        if self.fading.is_empty() { Fade::Off } else { Fade::Dithered }
     }
 
     pub fn level_count(&self) -> usize {

@@ -67,14 +67,25 @@ pub struct MaterialKey {
     pub shader: Option<u64>,
     /// Whether the material's shader has a `paint` function, which may discard.
     pub paints: bool,
-    /// Whether only the depth of the nearly opaque parts is drawn. This is false in a batch's own key.
+    /// Whether this is the key of a depth prepass. This is false in a batch's own key.
     pub depth_only: bool,
+}
+
+/// What a pipeline does with an instance of an opaque material whose tint is less than opaque.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fade {
+    /// The tint's alpha is ignored, so the pipeline needs no `discard`.
+    Off,
+    /// The instance covers a share of its pixels, by an ordered dither. A view that blends fades leaves it out.
+    Dithered,
+    /// The instance is blended, and the instances that do not fade are left out.
+    Blended,
 }
 
 /// Everything about a mesh and its instances that its pipelines depend on.
 ///
-/// The last three fields follow the whole scene. They are off in a batch's own key, so that they split no batch, and
-/// `with` sets them.
+/// The last three fields are off in a batch's own key, so that they split no batch. Each draw sets `fade`, and `with`
+/// sets the other two, which follow the whole scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GeometryKey {
     /// Whether the mesh has a skin or morph targets.
@@ -84,8 +95,7 @@ pub struct GeometryKey {
     pub particles: bool,
     /// Whether the shader reads each node's tint and glow.
     pub styled: bool,
-    /// Whether the shader dithers away fragments by the alpha of the node's tint.
-    pub fades: bool,
+    pub fade: Fade,
     /// The slope-scaled depth bias, in rendered pixels. It pushes faces back, so that lines and points on them show
     /// whole.
     pub slope_bias: u8,
@@ -98,10 +108,10 @@ impl GeometryKey {
         topology: Topology::Triangles,
         particles: false,
         styled: false,
-        fades: false,
+        fade: Fade::Off,
         slope_bias: 0,
     };
-    pub const PARTICLES: Self = Self { particles: true, styled: true, fades: true, ..Self::RIGID };
+    pub const PARTICLES: Self = Self { particles: true, styled: true, fade: Fade::Dithered, ..Self::RIGID };
 
     pub fn of(mesh: &Mesh) -> Self {
         Self { deformed: mesh.is_deformed(), topology: mesh.topology, ..Self::RIGID }
@@ -111,7 +121,9 @@ impl GeometryKey {
     pub fn with(self, Abilities { features, supersample, .. }: Abilities) -> Self {
         let is_biased = features.wires && self.topology == Topology::Triangles && !self.particles;
         let slope_bias = if is_biased { supersample as u8 / 2 + 1 } else { 0 };
-        Self { styled: self.styled || features.styles, fades: self.fades || features.fades, slope_bias, ..self }
+        // A window ignores fades until their pipelines are built.
+        let fade = if features.fades || self.particles { self.fade } else { Fade::Off };
+        Self { styled: self.styled || features.styles, fade, slope_bias, ..self }
     }
 }
 
@@ -231,8 +243,8 @@ impl MaterialKey {
         self
     }
 
-    /// Returns the key of a blended mesh's depth prepass. That pass does no lighting, so the lighting fields are
-    /// cleared.
+    /// Returns the key of a blended or fading mesh's depth prepass. That pass does no lighting, so the lighting fields
+    /// are cleared.
     pub fn for_depth(self) -> Self {
         let unlayered = Self { clearcoat: false, sheen: false, iridescence: false, anisotropy: false, ..self };
         Self { depth_only: true, unlit: true, as_typed: false, transmission: false, dispersion: false, ..unlayered }

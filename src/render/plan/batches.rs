@@ -5,8 +5,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::batch::{Batch, Instance, InstanceRange, MeshInfo};
 use super::batch_key::{BatchKey, GeometryKey, MaterialState};
+use super::fades::Fades;
 use crate::id::{AssetId, MaterialId, Slot};
 use crate::playback::{Playback, Version};
 use crate::render::constants::{INSTANCES_PER_GROUP, STORAGE_LIMIT};
@@ -79,6 +82,8 @@ pub struct Batches {
     changed: DirtySet,
     /// The culling groups whose instances have changed since the last `take_changed_groups`.
     changed_groups: DirtySet,
+    /// Whether any batch's instances have changed since the last `list_fading`.
+    has_new_instances: bool,
 }
 
 impl Batches {
@@ -133,6 +138,25 @@ impl Batches {
             self.lay_out()?;
         }
         Ok(has_new)
+    }
+
+    /// Brings each batch's `fading` up to date. `has_new_fades` says whether `fades` has changed since the last call.
+    pub fn list_fading(&mut self, fades: &Fades, has_new_fades: bool) {
+        if !std::mem::take(&mut self.has_new_instances) && !has_new_fades {
+            return;
+        }
+        self.list.iter_mut().for_each(|batch| batch.fading.clear());
+        let mut known = FxHashMap::default();
+        for slot in fades.slots() {
+            for (mesh, instance) in self.drawn[slot as usize].instances(slot) {
+                let find = || self.by_key[&self.key(instance.material, GeometryKey::of(mesh), mesh.id)];
+                let index = *known.entry((instance.material, mesh.id)).or_insert_with(find);
+                let batch = &mut self.list[index];
+                if !batch.key.material.is_blended() {
+                    batch.fading.push(instance);
+                }
+            }
+        }
     }
 
     /// Moves the instances of each material whose state has changed into the batches for its new state.
@@ -216,6 +240,7 @@ impl Batches {
             let batch = &mut self.list[index as usize];
             batch.apply_pending();
             self.needs_layout |= batch.instances.len() > batch.range.capacity as usize;
+            self.has_new_instances = true;
             self.changed.insert(index);
             self.changed_groups.insert_run(
                 batch.range.first_instance / INSTANCES_PER_GROUP..batch.range.end().div_ceil(INSTANCES_PER_GROUP),

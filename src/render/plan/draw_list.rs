@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::batch::{Batch, Instance};
-use super::batch_key::{GeometryKey, MaterialKey, Route};
+use super::batch_key::{Fade, GeometryKey, MaterialKey, Route};
 use super::batches::Batches;
 use super::sorted::{SortedContent, SortedObject};
 use crate::id::MaterialId;
@@ -98,7 +98,8 @@ pub enum Instances {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variant {
     Unchanged,
-    /// The command writes only the depth of a blended mesh's nearly opaque parts, which then hide its far side.
+    /// The command writes only depth: that of a blended mesh's nearly opaque parts, or all that of a fading solid. Those
+    /// then hide its far side.
     DepthPrepass,
     /// The command culls back faces, even if its material is double-sided.
     FrontFaces,
@@ -112,6 +113,7 @@ pub struct DrawCommand {
     key: SortKey,
     pub instances: Instances,
     pub variant: Variant,
+    pub fade: Fade,
 }
 
 impl DrawCommand {
@@ -130,7 +132,7 @@ impl DrawCommand {
             Variant::FrontFaces => MaterialKey { double_sided: false, ..material },
             Variant::BothFaces => MaterialKey { double_sided: true, ..material },
         };
-        (material, geometry)
+        (material, GeometryKey { fade: self.fade, ..geometry })
     }
 }
 
@@ -189,6 +191,7 @@ impl DrawList {
             key: SortKey::new(phase, bucket, batch.rank, mirrored),
             instances: Instances::Visible { batch: index, mirrored },
             variant,
+            fade: batch.fade(),
         };
         self.commands.push(command(false));
         if batch.may_be_mirrored {
@@ -210,38 +213,54 @@ impl DrawList {
 
     /// Adds transparent objects, which must come from back to front. Neighbours that agree on all state share a draw.
     pub fn add_sorted<'a>(&mut self, phase: Phase, objects: impl IntoIterator<Item = &'a SortedObject>) {
-        for object in objects {
-            let instances = match object.content {
-                SortedContent::Mesh { batch, mirrored, level, instance } => {
-                    let index = self.sorted_instances.len() as u32;
-                    self.sorted_instances.push(instance);
-                    Instances::Sorted { batch, mirrored, level, range: index..index + 1 }
-                }
-                SortedContent::Particles { material, ref range } => {
-                    Instances::Particles { material, range: range.clone() }
-                }
-            };
-            if object.needs_depth_prepass {
-                self.push_sorted(phase, instances.clone(), Variant::DepthPrepass);
+        let objects = Vec::from_iter(objects);
+        let mut may_join = false;
+        for parts in objects.chunk_by(|a, b| a.solid.is_some() && a.solid == b.solid) {
+            let needs_depth_prepass = parts.len() > 1 || parts[0].needs_depth_prepass;
+            if needs_depth_prepass {
+                let first_instance = self.sorted_instances.len();
+                self.add_parts(phase, parts, Variant::DepthPrepass, false);
+                // The draws of the colour list the same instances again.
+                self.sorted_instances.truncate(first_instance);
             }
-            if !self.extend_last(phase, &instances) {
-                self.push_sorted(phase, instances, Variant::Unchanged);
-            }
+            self.add_parts(phase, parts, Variant::Unchanged, may_join);
+            // Joining a draw can change its level of detail, which must stay that of its prepass.
+            may_join = !needs_depth_prepass;
         }
     }
 
-    fn push_sorted(&mut self, phase: Phase, instances: Instances, variant: Variant) {
-        let key = SortKey::new(phase, SortKey::TRANSPARENT, self.commands.len() as u32, false);
-        self.commands.push(DrawCommand { key, instances, variant });
+    /// Adds objects in order. `may_join` says whether the first may share the draw of the last command.
+    fn add_parts(&mut self, phase: Phase, parts: &[&SortedObject], variant: Variant, mut may_join: bool) {
+        for part in parts {
+            let key = SortKey::new(phase, SortKey::TRANSPARENT, self.commands.len() as u32, false);
+            let command = DrawCommand { key, instances: self.list_instances(part), variant, fade: part.fade };
+            if !(may_join && self.extend_last(&command)) {
+                self.commands.push(command);
+            }
+            may_join = true;
+        }
+    }
+
+    /// Returns the instances that draw an object, and appends a mesh's to `sorted_instances`.
+    fn list_instances(&mut self, object: &SortedObject) -> Instances {
+        match object.content {
+            SortedContent::Mesh { batch, mirrored, level, instance } => {
+                let index = self.sorted_instances.len() as u32;
+                self.sorted_instances.push(instance);
+                Instances::Sorted { batch, mirrored, level, range: index..index + 1 }
+            }
+            SortedContent::Crowd { batch, mirrored } => Instances::Visible { batch, mirrored },
+            SortedContent::Particles { material, ref range } => Instances::Particles { material, range: range.clone() },
+        }
     }
 
     /// Appends `next` to the last command if one draw call can cover both, and returns whether it did.
-    fn extend_last(&mut self, phase: Phase, next: &Instances) -> bool {
+    fn extend_last(&mut self, next: &DrawCommand) -> bool {
         let Some(last) = self.commands.last_mut() else { return false };
-        if last.key.phase() != phase as u64 || last.variant != Variant::Unchanged {
+        if last.variant != next.variant || last.fade != next.fade {
             return false;
         }
-        match (&mut last.instances, next) {
+        match (&mut last.instances, &next.instances) {
             (
                 Instances::Sorted { batch, mirrored, level, range },
                 Instances::Sorted { batch: next_batch, mirrored: next_mirrored, level: next_level, range: next_range },
@@ -272,6 +291,7 @@ fn caster_command(index: usize, run: &[Batch]) -> DrawCommand {
         key: SortKey::new(Phase::Shadow, bucket, order, false),
         instances: Instances::Casters { batch: index },
         variant,
+        fade: run.iter().map(Batch::fade).fold(Fade::Off, Fade::max),
     };
     if !first.key.is_solid_caster() {
         return command(SortKey::CUT_OUT, first.rank, Variant::BothFaces);

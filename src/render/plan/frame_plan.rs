@@ -14,7 +14,7 @@ use super::particles::ParticlePlan;
 use super::shadows::{ShadowPlan, ShadowSources};
 use super::sky_light::{BouncePlan, SkyPlan};
 use super::slices;
-use super::sorted;
+use super::sorted::Sorter;
 use super::views::View;
 use super::waters::Waters;
 use crate::playback::Playback;
@@ -86,9 +86,11 @@ impl FramePlan {
         let size = UVec2::from(frame.size) * settings.supersample;
         let exposure = settings.exposure.exp2();
 
+        // A dithered fade is a kind of aliasing, and is the cheaper choice in the same way.
+        let blends_fades = features.fades && settings.antialias;
         // Shadow views are placed from the camera's view without jitter, so that they cover the same space in every
         // sample.
-        let steady_view = View::of_camera(&viewpoint, size);
+        let steady_view = View::of_camera(&viewpoint, size).blending_fades(blends_fades);
         let view = sample.map_or(steady_view, |sample| steady_view.sampled(sample, viewpoint.focus));
         let waters = Waters::in_sight(playback, moment, &view);
         let particles = if features.particles { ParticlePlan::new(playback, shot, &view) } else { Default::default() };
@@ -180,7 +182,7 @@ impl FramePlan {
             has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
         };
         plan.add_culled_draws(playback, batches);
-        plan.add_sorted_draws(playback, batches, shot);
+        plan.add_sorted_draws(playback, index, shot);
         plan.draws.sort();
         plan
     }
@@ -209,15 +211,15 @@ impl FramePlan {
     }
 
     /// Adds the draws of transparent objects, which the CPU culls and sorts, and sets `has_glass`.
-    fn add_sorted_draws(&mut self, playback: &Playback, batches: &Batches, shot: &Shot) {
-        let sort = |view| sorted::sort(playback, batches, &self.particles.groups, shot, view, self.culling.lod_error);
+    fn add_sorted_draws(&mut self, playback: &Playback, index: &SceneIndex, shot: &Shot) {
+        let lod_error = self.culling.lod_error;
+        let sort = |view| Sorter { playback, index, shot, view, lod_error }.sort(&self.particles.groups);
         if let Some(reflection) = &self.reflection {
             self.draws.add_sorted(Phase::Reflection, &sort(&reflection.view));
         }
         let camera = &self.camera.view;
         let mut objects = sort(camera);
-        let as_typed: Vec<_> =
-            objects.extract_if(.., |object| object.material.as_typed && object.material.is_blended()).collect();
+        let as_typed: Vec<_> = objects.extract_if(.., |object| object.is_in_display_layer()).collect();
 
         let behind_water = objects.iter().filter(|object| self.waters.may_hide(object.bounds, camera));
         self.draws.add_sorted(Phase::BehindWater, behind_water);

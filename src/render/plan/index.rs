@@ -5,15 +5,17 @@ use std::collections::BTreeSet;
 use super::activity::Activity;
 use super::batch_key::{GeometryKey, MaterialKey};
 use super::batches::Batches;
+use super::fades::Fades;
 use super::lights::LightIndex;
 use crate::Result;
 use crate::playback::{Playback, Version};
 
-/// The nodes of one playback, sorted into batches, lights and those that move.
+/// The nodes of one playback, sorted into batches, lights, those that move and those that fade.
 #[derive(Default)]
 pub struct SceneIndex {
     pub batches: Batches,
     pub activity: Activity,
+    pub fades: Fades,
     pub lights: LightIndex,
     /// The playback's version at the last update.
     seen: Version,
@@ -31,6 +33,8 @@ impl SceneIndex {
         }
         self.activity.update(playback, seen);
         let has_new_batches = self.batches.update(playback, seen)?;
+        let has_new_fades = self.fades.update(playback, seen, &self.activity);
+        self.batches.list_fading(&self.fades, has_new_fades);
 
         let mut new_keys = Vec::new();
         let mut add = |material: MaterialKey, geometry: GeometryKey| {

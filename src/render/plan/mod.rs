@@ -7,6 +7,7 @@ mod batch_key;
 mod batches;
 mod culling;
 mod draw_list;
+mod fades;
 mod frame_plan;
 mod index;
 mod lights;
@@ -23,7 +24,7 @@ mod waters;
 
 pub use batch::{Batch, InstanceRange};
 pub use batch_key::{
-    Abilities, CUTOFF_STEPS, Encoding, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
+    Abilities, CUTOFF_STEPS, Encoding, Fade, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
 };
 pub use batches::Batches;
 pub use culling::{CullView, CulledView, SunSweep};

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::draw_list::DrawCommand;
 use super::*;
+use crate::keys::Patch;
 use crate::playback::tests::Fixture;
 use crate::playback::tests::random::RandomLogic;
 use crate::render::Frame;
@@ -206,6 +207,58 @@ fn a_material_that_changes_its_state_takes_its_nodes_along_and_empty_batches_do_
         });
         assert_eq!(draw_counts(&plan), [100, 1]);
         assert!(planner.index.batches.list.len() <= 100 + 256);
+    }
+}
+
+#[test]
+fn only_the_batches_that_fade_dither_and_only_until_they_stop() {
+    let mut planner = Planner::new();
+    planner.cubes(3, coloured);
+    planner.tick(|world| world.spawn(&Node::new().mesh(Shape::Sphere).parent("1")).map(drop));
+    planner.tick(|world| world.spawn(&Node::new().mesh(Shape::Cone)).map(drop));
+    let mut counts_with_alpha = |alpha: f32| {
+        let plan = planner.tick(|world| world.set("1", &Node::new().tint(Color::WHITE.with_alpha(alpha))));
+        let count = |phase, fade| plan.draws.phase(phase).iter().filter(|command| command.fade == fade).count();
+        let dithered = [Phase::GBuffer, Phase::Shadow].map(|phase| count(phase, Fade::Dithered));
+        (dithered, count(Phase::Transparent, Fade::Blended))
+    };
+    // The cube and the sphere each take a draw for their depth and another for their colour.
+    assert_eq!(counts_with_alpha(0.5), ([2, 2], 4));
+    assert_eq!(counts_with_alpha(1.0), ([0, 0], 0));
+}
+
+#[test]
+fn fades_that_follow_random_ticks_equal_those_that_are_found_afresh() {
+    let fading = |index: &SceneIndex| {
+        let owners = Vec::from_iter(index.fades.slots().map(|slot| (slot, index.fades.tint_owner(slot))));
+        (owners, Vec::from_iter(index.batches.occupied().map(|(_, batch)| batch.fading.clone())))
+    };
+    let mut fixture = Fixture::of(&[]);
+    let mut random = RandomLogic::new(2);
+    let mut index = SceneIndex::default();
+    let mut nodes = Vec::new();
+    for tick in 1..200 {
+        fixture.tick(|world| {
+            let any = |random: &mut RandomLogic, nodes: &[_]| {
+                nodes.get((random.fraction() * nodes.len() as f32) as usize).copied()
+            };
+            nodes.retain(|&node| world.contains(node));
+            let parent = any(&mut random, &nodes);
+            nodes.push(random.spawn_under(world, parent)?);
+            for tint in [Patch::Remove, Patch::Set(Color::WHITE), Patch::Set(Color::WHITE.with_alpha(0.5))] {
+                let keys = Node { tint, ..cube() };
+                any(&mut random, &nodes).map_or(Ok(()), |node| world.set(node, &keys))?;
+            }
+            if tick % 4 == 0 { random.jump(world) } else { Ok(()) }
+        });
+        for time in [tick as f64 - 0.5, tick as f64] {
+            if random.fraction() < 0.5 {
+                let playback = &fixture.show(time).playback;
+                let mut fresh = SceneIndex::default();
+                index.update(playback).and(fresh.update(playback)).unwrap();
+                assert_eq!(fading(&index), fading(&fresh), "time {time}");
+            }
+        }
     }
 }
 

@@ -45,6 +45,9 @@ shader_struct! {
         pub dither: f32,
         /// The number of mipmap levels to add when a material's textures are read.
         pub mip_bias: f32,
+        /// 1 if this view blends the instances that fade, in draws of their own, and 0 if it dithers them.
+        pub blends_fades: u32,
+        pub _padding: [u32; 3],
     }
 }
 
@@ -61,6 +64,10 @@ impl View {
         };
         // With this first slice, the light clusters reach a few times as far as the shadows do.
         Self { size: size.as_vec2(), first_slice: viewpoint.shadow_reach / 500.0, ..view }
+    }
+
+    pub fn blending_fades(self, blends_fades: bool) -> Self {
+        Self { blends_fades: blends_fades.into(), ..self }
     }
 
     /// Returns this view for one sample: from a point on the lens, through a point in each pixel. The plane that is in
