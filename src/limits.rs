@@ -18,6 +18,8 @@ pub const SUNS: usize = 4;
 pub const WATERS: usize = 64;
 /// The most materials, including those of models.
 pub const MATERIALS: usize = 65_536;
+/// The most layers of one terrain. A splat map weighs three, and the fourth takes what is left.
+pub const TERRAIN_LAYERS: usize = 4;
 /// The most joints in one skin.
 pub const JOINTS: usize = 4096;
 /// The most joints in all copies of models, and also the most morph weights. A joint takes 48 bytes of a storage

@@ -17,6 +17,8 @@ override dithers_fades = false;
 override blends_fades = false;
 // Whether the material has a shader of its own.
 override has_shader = false;
+// The number of layers, if the material is a terrain's cover.
+override layer_count = 0u;
 
 var<storage> transforms: array<Transform>;
 var<storage> nodes: array<NodeRow>;
@@ -49,10 +51,11 @@ struct Interpolants {
     @builtin(position) @invariant pixel: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
+    // The tangent and its handedness. Under a terrain's cover it is the node's X axis, and the signed length of its Z.
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
-    // A flipbook's cell for a triangle, or the world position of a line's first vertex.
+    // A flipbook's cell for a triangle, the world position of a line's first vertex, or a covered terrain's Y axis.
     @location(5) @interpolate(flat) cell_or_start: vec4f,
     // The position in the mesh's space, and the instance's mean scale.
     @location(6) local_and_scale: vec4f,
@@ -116,6 +119,10 @@ fn transform_vertex(vertex: MeshVertex, world_from_mesh: Affine) -> Interpolants
     out.ray = ray_to(out.position);
     out.depth = depth_of(out.position);
     out.tangent = vec4(unit(axes * vertex.tangent.xyz), vertex.tangent.w * handedness);
+    if layer_count > 0u {
+        out.tangent = vec4(axes[0], length(axes[2]) * handedness);
+        out.cell_or_start = vec4(axes[1], 0.0);
+    }
     out.instance = vec4(vertex.material, NONE, 0u, 0u);
     out.uvs = vertex.uvs;
     out.color = vertex.color;

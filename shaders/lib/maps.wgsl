@@ -5,12 +5,14 @@
 
 #import color
 #import color_map
+#import cover
 #import geometry
 #import hooks
 #import material
 #import math
 #import store
 #import surface
+#import tangents
 #import view
 
 // These three words have four bits for each kind of map, which hold its slot or NO_SLOT.
@@ -18,6 +20,9 @@ override slots_0: u32;
 override slots_1: u32;
 override slots_2: u32;
 override transforms_uvs: bool;
+override is_tiled: bool;
+// Whether the mesh may lack the tangents that the normal map needs.
+override derives_tangents: bool;
 override is_cut_out: bool;
 override is_premultiplied: bool;
 // Whether the colour map's mipmaps hold a cut-out's coverage in their alpha.
@@ -60,9 +65,9 @@ struct MapPoint {
 }
 
 fn sample_texture(map: texture_2d<f32>, map_sampler: sampler, at: MapPoint) -> vec4f {
-    // With a UV transform, the gradients are explicit. A helper invocation may read zeros from the buffer that holds
-    // the transform, which would make implicit derivatives wrong.
-    if transforms_uvs {
+    // With a UV transform or a tiling, the gradients are explicit. A helper invocation may read zeros from the buffer
+    // that holds those, which would make implicit derivatives wrong.
+    if transforms_uvs || is_tiled {
         return textureSampleGrad(map, map_sampler, at.uv, at.gradients[0] * exp2(view.mip_bias), at.gradients[1] * exp2(view.mip_bias));
     }
     return textureSampleBias(map, map_sampler, at.uv, view.mip_bias);
@@ -100,11 +105,27 @@ fn transformed_point(map: u32, fragment: Interpolants) -> MapPoint {
     return MapPoint(axes * uv + offset_and_set.xy, axes * gradients);
 }
 
+fn tiling_of(fragment: Interpolants) -> vec2f {
+    return select(vec2(1.0), materials[material_of(fragment)].factors.tiling, is_tiled);
+}
+
+fn tiled(at: MapPoint, tiling: vec2f) -> MapPoint {
+    return MapPoint(at.uv * tiling, mat2x2f(at.gradients[0] * tiling, at.gradients[1] * tiling));
+}
+
 fn point_of(map: u32, fragment: Interpolants) -> MapPoint {
     if transforms_uvs {
         return transformed_point(map, fragment);
     }
-    return MapPoint(fragment.uvs.xy, mat2x2f(dpdx(fragment.uvs.xy), dpdy(fragment.uvs.xy)));
+    let at = MapPoint(fragment.uvs.xy, mat2x2f(dpdx(fragment.uvs.xy), dpdy(fragment.uvs.xy)));
+    if is_tiled {
+        let tiling = tiling_of(fragment);
+        let repeated = tiled(at, tiling);
+        // A sampler would repeat a flipbook's whole sheet, so its one cell is repeated here.
+        let wraps = vec2(has_flipbook) & (tiling != vec2(1.0));
+        return MapPoint(select(repeated.uv, fract(repeated.uv), wraps), repeated.gradients);
+    }
+    return at;
 }
 
 // Samples a kind of map. A map that the material does not have is white.
@@ -141,12 +162,35 @@ fn is_cut_away(alpha: f32, fragment: Interpolants) -> bool {
     return is_cut_out && alpha < materials[material_of(fragment)].factors.alpha_cutoff;
 }
 
+fn sample_cell(sheet: texture_2d<f32>, sheet_sampler: sampler, at: MapPoint, cell: vec4f) -> vec4f {
+    let read = within_cell(at.uv, at.gradients, cell, textureDimensions(sheet));
+    return textureSampleLevel(sheet, sheet_sampler, read.uv, read.level);
+}
+
+// Samples a kind of normal map. A flipbook's is a sheet of cells, in slot 0 or else after the colour map.
+fn sample_normal_map(map: u32, fragment: Interpolants) -> vec4f {
+    if !has_flipbook {
+        return sample_map(map, fragment);
+    }
+    let at = point_of(map, fragment);
+    if slot_of(map) == 0u {
+        return sample_cell(texture_0, sampler_0, at, fragment.cell_or_start);
+    }
+    return sample_cell(texture_1, sampler_1, at, fragment.cell_or_start);
+}
+
 // Returns the world normal with a normal map applied, and reversed on a back face.
 fn mapped_normal(map: u32, strength: f32, fragment: Interpolants, front: bool) -> vec3f {
     var normal = fragment.normal;
     if slot_of(map) != NO_SLOT {
-        let bump = (sample_map(map, fragment).xyz * 2.0 - 1.0) * vec3(strength, strength, 1.0);
-        normal = mat3x3f(fragment.tangent.xyz, cross(normal, fragment.tangent.xyz) * fragment.tangent.w, normal) * bump;
+        var tangent = fragment.tangent;
+        if derives_tangents {
+            let derived = derived_tangent(fragment.position, fragment.uvs.xy, unit(normal));
+            tangent = select(tangent, derived, tangent.w == 0.0);
+        }
+        // A negative tiling mirrors the picture, and its slopes with it.
+        let bump = (sample_normal_map(map, fragment).xyz * 2.0 - 1.0) * vec3(strength * sign(tiling_of(fragment)), 1.0);
+        normal = tangent_frame(normal, tangent) * bump;
     }
     return unit(select(-normal, normal, front));
 }
@@ -170,6 +214,9 @@ fn painted(fragment: Interpolants, front: bool) -> Painted {
         select(1.0 - glossiness, factors.roughness * packed.g, slot_of(GLOSSINESS_MAP) == NO_SLOT),
         mapped_normal(NORMAL_MAP, factors.normal_scale, fragment, front),
     );
+    if layer_count > 0u {
+        result = cover_paint(fragment, front);
+    }
     let occlusion = mix(1.0, sample_map(OCCLUSION_MAP, fragment).r, factors.occlusion_strength);
     if has_shader {
         let normal = unit(select(-fragment.normal, fragment.normal, front));

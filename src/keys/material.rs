@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use glam::Vec2;
+
 use super::{Alpha, Filter, FlipbookMode, Numbers, key_set};
 use crate::color::Color;
 use crate::limits::{MAGNITUDE, TEXTURE_SIDE};
@@ -13,7 +15,11 @@ key_set! {
         color: Color = Color::WHITE,
         /// A PNG, JPEG, WebP or KTX2 file.
         texture: PathBuf,
-        /// How the texture is read between its pixels.
+        /// A picture of normals in tangent space, as in glTF: red points to its right, and green to its top.
+        normal_map: PathBuf,
+        /// How often `texture` and `normal_map` repeat, along U and along V.
+        tiling: Vec2 = Vec2::ONE,
+        /// How the textures are read between their pixels.
         filter: Filter = Filter::Linear,
         /// How metallic the surface is: 1 for bare metal, and 0 for anything else.
         metallic: f32 = 0.0 => 0.0..=1.0,
@@ -29,7 +35,7 @@ key_set! {
         alpha: Alpha = Alpha::Opaque,
         /// Draws back faces too.
         double_sided: bool = false,
-        /// Plays the texture as a grid of frames.
+        /// Plays the textures as a grid of frames.
         flipbook: Flipbook,
         /// Whether exposure and tone mapping apply. False shows an `unlit` colour exactly as typed.
         tonemapped: bool = true,
@@ -41,6 +47,7 @@ key_set! {
         reach: f32 = 1.0 => 0.0..=MAGNITUDE,
     }
     measure texture as Image;
+    measure normal_map as Image;
 }
 
 key_set! {

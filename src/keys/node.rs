@@ -53,7 +53,7 @@ key_set! {
         /// Makes the node a level water surface.
         water: Water,
         /// Makes the node a terrain.
-        terrain: Terrain,
+        terrain: Box<Terrain>,
         /// Whether the node is drawn. False hides its whole subtree.
         visible: bool = true,
         /// Whether the node casts shadows.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Vec2, Vec3};
 
-use super::{Controls, LightKind, key_set};
+use super::{Controls, Layers, LightKind, key_set};
 use crate::color::Color;
 use crate::limits::{FOV, MAGNITUDE};
 
@@ -83,6 +83,11 @@ key_set! {
         heightmap: PathBuf,
         /// Picks a generated island.
         seed: u32 = 0,
+        /// Up to four materials, each by its name or by its keys, which are tiled over the ground. Without `splat` they
+        /// go by height and slope.
+        layers: Layers,
+        /// A picture whose red, green and blue weigh the first three layers. The last layer takes what is left.
+        splat: PathBuf,
     }
     either heightmap or seed;
 }

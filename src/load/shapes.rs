@@ -22,10 +22,12 @@ pub fn mesh(shape: Shape) -> Mesh {
         Shape::Sphere => grid(&mut mesh, SPHERE_CELLS, |uv| {
             // The sine of π is not quite zero, and would leave a hole at the south pole.
             let normal = outward(uv.x) * (uv.y * PI).sin().max(0.0) + Vec3::Y * (uv.y * PI).cos();
-            (normal * 0.5, normal)
+            (normal * 0.5, normal, around(uv.x))
         }),
         Shape::Cylinder => {
-            grid(&mut mesh, [SIDES, 1], |uv| (outward(uv.x) * 0.5 + Vec3::Y * (0.5 - uv.y), outward(uv.x)));
+            grid(&mut mesh, [SIDES, 1], |uv| {
+                (outward(uv.x) * 0.5 + Vec3::Y * (0.5 - uv.y), outward(uv.x), around(uv.x))
+            });
             cap(&mut mesh, Vec3::Y);
             cap(&mut mesh, Vec3::NEG_Y);
         }
@@ -34,7 +36,7 @@ pub fn mesh(shape: Shape) -> Mesh {
             // the base.
             grid(&mut mesh, [SIDES, 3], |uv| {
                 let position = outward(uv.x) * 0.5 * uv.y + Vec3::Y * (0.5 - uv.y);
-                (position, (outward(uv.x) + Vec3::Y * 0.5).normalize())
+                (position, (outward(uv.x) + Vec3::Y * 0.5).normalize(), around(uv.x))
             });
             cap(&mut mesh, Vec3::NEG_Y);
         }
@@ -48,6 +50,11 @@ fn outward(turn: f32) -> Vec3 {
     Vec3::new(-sin, 0.0, -cos)
 }
 
+/// Returns the direction in which U runs at this fraction of a turn.
+fn around(turn: f32) -> Vec3 {
+    Vec3::Y.cross(outward(turn))
+}
+
 /// Returns the directions of a texture's right and down on a flat face that is seen from outside.
 fn image_axes(normal: Vec3) -> (Vec3, Vec3) {
     let down = if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * normal.y };
@@ -57,7 +64,7 @@ fn image_axes(normal: Vec3) -> (Vec3, Vec3) {
 /// Adds a unit square that faces along `normal`, at this distance from the origin.
 fn square(mesh: &mut Mesh, normal: Vec3, distance: f32) {
     let (right, down) = image_axes(normal);
-    grid(mesh, [1, 1], |uv| (normal * distance + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal));
+    grid(mesh, [1, 1], |uv| (normal * distance + right * (uv.x - 0.5) + down * (uv.y - 0.5), normal, right));
 }
 
 /// Adds the disc that closes one end of a cylinder or a cone.
@@ -66,23 +73,24 @@ fn cap(mesh: &mut Mesh, normal: Vec3) {
     let first = mesh.positions.len();
     grid(mesh, [SIDES, 1], |uv| {
         let radius = if normal.y > 0.0 { uv.y } else { 1.0 - uv.y };
-        ((normal + outward(uv.x) * radius) * 0.5, normal)
+        ((normal + outward(uv.x) * radius) * 0.5, normal, right)
     });
     for (uv, position) in mesh.uvs[0].iter_mut().zip(&mesh.positions).skip(first) {
         *uv = Vec2::new(position.dot(right), position.dot(down)) + 0.5;
     }
 }
 
-/// Adds a grid of cells, given the position and normal at each UV. Seen from the front, U runs
-/// right and V down. Triangles that a pole collapses are left out.
-fn grid(mesh: &mut Mesh, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -> (Vec3, Vec3)) {
+/// Adds a grid of cells, given the position, normal and tangent at each UV. Seen from the front, U runs right and V
+/// down. Triangles that a pole collapses are left out.
+fn grid(mesh: &mut Mesh, [columns, rows]: [u32; 2], surface: impl Fn(Vec2) -> (Vec3, Vec3, Vec3)) {
     let first = mesh.positions.len() as u32;
     for row in 0..=rows {
         for column in 0..=columns {
             let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
-            let (position, normal) = surface(uv);
+            let (position, normal, tangent) = surface(uv);
             mesh.positions.push(position);
             mesh.normals.push(normal);
+            mesh.tangents.push(tangent.extend(1.0));
             mesh.uvs[0].push(uv);
         }
     }
@@ -137,6 +145,19 @@ mod tests {
                 // V runs down, so what is counter-clockwise on the screen is clockwise in UV.
                 let [a, b, c] = triangle.map(|index| mesh.uvs[0][index]);
                 assert!((b - a).perp_dot(c - a) < 0.0, "{shape:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn tangents_point_the_way_that_u_runs() {
+        for shape in [Shape::Cube, Shape::Sphere, Shape::Cylinder, Shape::Cone, Shape::Quad, Shape::Plane] {
+            let mesh = mesh(shape);
+            for triangle in triangles(&mesh) {
+                let [a, b, c] = triangle.map(|index| mesh.positions[index]);
+                let [uv_a, uv_b, uv_c] = triangle.map(|index| mesh.uvs[0][index]);
+                let along_u = ((c - a) * (uv_b.y - uv_a.y) - (b - a) * (uv_c.y - uv_a.y)).normalize();
+                assert!(triangle.iter().all(|&index| mesh.tangents[index].truncate().dot(along_u) > 0.98), "{shape:?}");
             }
         }
     }

@@ -148,6 +148,9 @@ constants! {
     GLOSSINESS_MAP: u32 = MapKind::Glossiness as u32;
     /// The words of one map's UV transform: its two axes, its offset, and the index of the UV set that it reads.
     UV_TRANSFORM_WORDS: usize = 7;
+    /// The texture slot of the first terrain layer's normal map. The layers' colour maps come before it.
+    FIRST_LAYER_NORMAL_SLOT: u32 = limits::TERRAIN_LAYERS as u32;
+    SPLAT_SLOT: u32 = 2 * FIRST_LAYER_NORMAL_SLOT;
     FLIPBOOK_ONCE: u32 = FlipbookMode::Once as u32;
     FLIPBOOK_PING_PONG: u32 = FlipbookMode::PingPong as u32;
 

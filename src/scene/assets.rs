@@ -59,9 +59,9 @@ pub struct Ground {
     pub samples: [usize; 2],
     /// The heights in metres, row by row from −Z. Each cell is split along its diagonal from (+X, −Z) to (−X, +Z).
     pub heights: Vec<f32>,
-    /// The tiles that are drawn when the node has a material. Each tile has its own culling and level of detail.
+    /// The tiles that are drawn with a material or with layers. Each tile has its own culling and level of detail.
     pub plain: Vec<Arc<Mesh>>,
-    /// The tiles that are drawn when the node has no material. Their vertices are coloured by height and slope.
+    /// The tiles that are drawn with neither. Their vertices are coloured by height and slope.
     pub colored: Vec<Arc<Mesh>>,
 }
 

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::{Blend, Image};
+use crate::id::MaterialId;
 use crate::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
 use crate::shader_struct::shader_struct;
 use crate::weight::weigh_fields;
@@ -27,12 +28,37 @@ pub struct MaterialInstance {
     pub shader: Option<Arc<MaterialShader>>,
     /// The most metres that the shader may move a vertex.
     pub reach: f32,
+    /// Whether the normal map may meet a mesh that has no tangents. A model's own materials never do, since its loader
+    /// makes the tangents that they need.
+    pub derives_tangents: bool,
+    /// A terrain's layers, which take the place of this material's own factors and maps.
+    pub cover: Option<Arc<Cover>>,
 }
 
 weigh_fields!(MaterialInstance {
-    heap: [maps, shader],
-    inline: [factors, alpha, unlit, double_sided, flipbook, as_typed, reach]
+    heap: [maps, shader, cover],
+    inline: [factors, alpha, unlit, double_sided, flipbook, as_typed, reach, derives_tangents]
 });
+
+/// The materials that cover a terrain, and what weighs them.
+#[derive(Debug)]
+pub struct Cover {
+    /// The material of each layer. There is at least one, and none has a cover of its own.
+    pub layers: Vec<MaterialId>,
+    /// The splat map. Without one, the layers go by height and slope.
+    pub splat: Option<Arc<Image>>,
+    /// The terrain's `size`.
+    pub size: Vec3,
+}
+
+weigh_fields!(Cover { heap: [layers, splat], inline: [size] });
+
+impl PartialEq for Cover {
+    fn eq(&self, other: &Self) -> bool {
+        let splat_of = |cover: &Self| cover.splat.as_ref().map(|image| image.id);
+        self.layers == other.layers && splat_of(self) == splat_of(other) && self.size == other.size
+    }
+}
 
 /// A user's shader, with a `displace` function, a `paint` function or both. It has been validated.
 #[derive(Debug)]
@@ -50,20 +76,14 @@ pub struct MaterialShader {
 weigh_fields!(MaterialShader { heap: [path, source], inline: [hash, displaces, paints] });
 
 impl MaterialInstance {
-    /// Makes a material from its keys. The caller adds any flipbook and shader.
-    pub fn from_keys(keys: &Material, image: Option<Arc<Image>>) -> Self {
+    /// Makes a material from its keys and the images that they name. The caller adds any flipbook and shader.
+    pub fn from_keys(keys: &Material, images: impl IntoIterator<Item = (MapKind, Arc<Image>)>) -> Self {
         let alpha = keys.or_default().alpha();
         let filter = keys.or_default().filter();
         // A texture with alpha or a flipbook is clamped, so that filtering does not bleed one edge into the opposite.
         let wrap = if alpha == Alpha::Opaque && keys.flipbook.get().is_none() { Wrap::Repeat } else { Wrap::Clamp };
         let sampling = Sampling { wrap: [wrap; 2], magnify: filter, minify: filter, ..Sampling::default() };
-        let map = image.map(|image| Map {
-            kind: MapKind::Color,
-            image,
-            sampling,
-            uv_set: 0,
-            uv_transform: Affine2::IDENTITY,
-        });
+        let map = |(kind, image)| Map { kind, image, sampling, uv_set: 0, uv_transform: Affine2::IDENTITY };
         let mut params = [0.0; limits::SHADER_PARAMS];
         for (param, given) in params.iter_mut().zip(keys.params.get().into_iter().flat_map(|given| &*given.values)) {
             *param = *given;
@@ -75,9 +95,11 @@ impl MaterialInstance {
                 emissive: keys.or_default().emissive().rgb() * keys.or_default().emissive_strength(),
                 metallic: keys.or_default().metallic(),
                 roughness: keys.or_default().roughness(),
+                tiling: keys.or_default().tiling(),
                 ..Factors::default()
             },
-            maps: map.into_iter().collect(),
+            maps: images.into_iter().map(map).collect(),
+            derives_tangents: keys.normal_map.get().is_some(),
             alpha,
             unlit: keys.or_default().unlit(),
             double_sided: keys.or_default().double_sided(),
@@ -93,7 +115,13 @@ impl MaterialInstance {
             let inside = (2.5 * (1.0 - radius)).clamp(0.0, 1.0);
             image::Rgba([255, 255, 255, (255.0 * inside * inside * (3.0 - 2.0 * inside)).round() as u8])
         });
-        Self::from_keys(&Material::new().unlit(true).alpha(Alpha::Blend), Some(Arc::new(Image::from_rgba(disc))))
+        let keys = Material::new().unlit(true).alpha(Alpha::Blend);
+        Self::from_keys(&keys, [(MapKind::Color, Arc::new(Image::from_rgba(disc)))])
+    }
+
+    /// Returns the material's map of one kind.
+    pub fn map(&self, kind: MapKind) -> Option<&Map> {
+        self.maps.iter().find(|map| map.kind == kind)
     }
 }
 
@@ -132,6 +160,9 @@ shader_struct! {
         /// The strength of dispersion, which is 20 divided by the Abbe number.
         pub dispersion: f32,
         pub params: [f32; limits::SHADER_PARAMS] as [Vec4; limits::SHADER_PARAMS / 4],
+        /// How often the maps repeat along U and along V.
+        pub tiling: Vec2 = Vec2::ONE,
+        pub _padding: Vec2,
     }
 }
 

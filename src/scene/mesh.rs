@@ -63,6 +63,8 @@ pub struct Mesh {
     pub is_convex: bool,
     /// Whether the mesh surrounds most of some volume, so that a viewer outside sees its front faces.
     pub encloses: bool,
+    /// Whether the mesh is a tile of terrain, whose back faces are underground.
+    pub is_ground: bool,
     /// The minimum and the maximum corner of the bounding box of `positions`.
     pub corners: [Vec3; 2],
     /// The tree for ray casts, which is built when a ray first comes near.
@@ -72,7 +74,7 @@ pub struct Mesh {
 weigh_fields!(Mesh {
     heap: [joint_bounds, morph_reaches, welded, triangle_tree],
     uploaded: [indices, positions, normals, tangents, uvs, colors, joints, weights, morphs, levels],
-    inline: [id, topology, bounds, is_closed, is_flat, is_convex, encloses, corners]
+    inline: [id, topology, bounds, is_closed, is_flat, is_convex, encloses, is_ground, corners]
 });
 
 /// A level of detail: fewer triangles over the same vertices.
@@ -124,6 +126,7 @@ impl Mesh {
             is_flat: false,
             is_convex: false,
             encloses: false,
+            is_ground: false,
             corners: [Vec3::ZERO; 2],
             triangle_tree: OnceLock::new(),
         }

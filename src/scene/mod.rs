@@ -43,7 +43,7 @@ pub use dirty::DirtySet;
 pub use emitter::{Emitter, ParticleKind, ParticleRun};
 pub use legend::{LegendRow, ShownLegend};
 pub use markers::Markers;
-pub use material::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
+pub use material::{Cover, Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
 pub use movement::{Curve, FOLLOWS_WAYPOINTS, Movement, TICK_BITS, Waypoints};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::id::MaterialId;
 use crate::keys::{Material, Shape};
-use crate::scene::{Image, Lease, MaterialInstance, Part};
+use crate::scene::{Cover, Image, Lease, MaterialInstance, Part};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// The material of a node that has a shape, a geometry or a terrain, and no `material`.
@@ -23,6 +23,10 @@ pub(super) struct MaterialRegistry {
     pub new_names: Vec<String>,
     rows: Vec<Row>,
     default_for_particles: Option<MaterialId>,
+    /// The cover of each material that has one. Such a material is a user of each of its layers.
+    covers: BTreeMap<MaterialId, Arc<Cover>>,
+    /// The materials with no name that this tick added. The tick is their first user.
+    unnamed: Vec<MaterialId>,
     /// The ids that lost their last user in this tick. They may still be drawn on the way to it.
     leaving: Vec<MaterialId>,
     free: Vec<MaterialId>,
@@ -33,9 +37,9 @@ pub(super) struct MaterialRegistry {
 
 #[derive(Default)]
 struct Row {
-    /// The material's name or model counts as one user, and so does each node and emission that has it.
+    /// The material's name or model counts as one user, and so does each node, emission and cover that has it.
     users: u32,
-    texture: Option<Lease<Image>>,
+    images: Vec<Lease<Image>>,
     double_sided: bool,
 }
 
@@ -48,6 +52,8 @@ impl Default for MaterialRegistry {
             new_names: Vec::new(),
             rows: vec![Row::default()],
             default_for_particles: None,
+            covers: BTreeMap::new(),
+            unnamed: Vec::new(),
             leaving: Vec::new(),
             free: Vec::new(),
             added_this_tick: 0,
@@ -94,15 +100,41 @@ impl MaterialRegistry {
             return Ok(id);
         }
         let id = self.allocate(1)?[0];
-        self.set(id, MaterialInstance::for_particles(), None);
+        self.set(id, MaterialInstance::for_particles(), Vec::new());
         self.default_for_particles = Some(id);
         Ok(id)
     }
 
-    pub fn set(&mut self, id: MaterialId, material: MaterialInstance, texture: Option<Lease<Image>>) {
+    /// Adds a material that has no name. It is freed when the tick ends, unless something has taken it by then.
+    pub fn add_unnamed(&mut self, material: MaterialInstance, images: Vec<Lease<Image>>) -> Result<MaterialId> {
+        let id = self.allocate(1)?[0];
+        self.set(id, material, images);
+        self.unnamed.push(id);
+        Ok(id)
+    }
+
+    /// Adds the unnamed material that draws a terrain's layers.
+    pub fn add_cover(&mut self, cover: Cover, splat: Option<Lease<Image>>) -> Result<MaterialId> {
+        let cover = Arc::new(cover);
+        let id = self.add_unnamed(covered_with(&cover), Vec::from_iter(splat))?;
+        for &layer in &cover.layers {
+            self.add_user(Some(layer));
+        }
+        self.covers.insert(id, cover);
+        Ok(id)
+    }
+
+    pub fn cover(&self, id: MaterialId) -> Option<&Arc<Cover>> {
+        self.covers.get(&id)
+    }
+
+    pub fn set(&mut self, id: MaterialId, material: MaterialInstance, images: Vec<Lease<Image>>) {
         self.rows[id as usize].double_sided = material.double_sided;
-        self.rows[id as usize].texture = texture;
+        self.rows[id as usize].images = images;
         self.changed.insert(id, material);
+        // A cover is drawn with its layers' textures, so the playback must hear of it again when a layer changes.
+        let outdated = self.covers.iter().filter(|(_, cover)| cover.layers.contains(&id));
+        self.changed.extend(outdated.map(|(&id, cover)| (id, covered_with(cover))));
     }
 
     /// Counts one more user of a material. A node with no material passes `None`.
@@ -117,9 +149,13 @@ impl MaterialRegistry {
         let Some(id) = material else { return };
         let row = &mut self.rows[id as usize];
         row.users -= 1;
-        if row.users == 0 {
-            row.texture = None;
-            self.leaving.push(id);
+        if row.users > 0 {
+            return;
+        }
+        row.images.clear();
+        self.leaving.push(id);
+        if let Some(cover) = self.covers.remove(&id) {
+            cover.layers.iter().for_each(|&layer| self.remove_user(Some(layer)));
         }
     }
 
@@ -131,6 +167,9 @@ impl MaterialRegistry {
     /// Frees the ids that have no user. The next tick sends a default material for each, so that the playback lets go
     /// of its textures. Call this between ticks, when nothing is drawn with them any more.
     pub fn reclaim(&mut self) {
+        for id in std::mem::take(&mut self.unnamed) {
+            self.remove_user(Some(id));
+        }
         self.changed.extend(self.leaving.iter().map(|&id| (id, plain())));
         self.free.append(&mut self.leaving);
         self.added_this_tick = 0;
@@ -138,5 +177,9 @@ impl MaterialRegistry {
 }
 
 fn plain() -> MaterialInstance {
-    MaterialInstance::from_keys(&Material::new(), None)
+    MaterialInstance::from_keys(&Material::new(), [])
+}
+
+fn covered_with(cover: &Arc<Cover>) -> MaterialInstance {
+    MaterialInstance { cover: Some(Arc::clone(cover)), ..plain() }
 }

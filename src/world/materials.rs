@@ -5,35 +5,23 @@ use std::sync::Arc;
 
 use super::World;
 use crate::keys::{Material, Patch, Value};
-use crate::scene::{FlipbookFrames, MaterialInstance};
+use crate::scene::{FlipbookFrames, Image, Lease, MapKind, MaterialInstance};
 use crate::{Error, Result, limits};
 
 impl World {
     /// Adds a material, or changes its keys. Colours and factors blend on the way to this tick.
     pub fn set_material(&mut self, name: &str, keys: &Material) -> Result<()> {
         keys.check()?;
-        if let Some(params) = keys.params.get() {
-            params.at_most(limits::SHADER_PARAMS).map_err(|error| error.in_key("params"))?;
-        }
         let (existing_id, existing_keys) = self.materials.named.get(name).cloned().unzip();
         let mut merged = existing_keys.unwrap_or_default();
         merged.merge(&self.with_paths_in_folder(keys));
 
-        let shader = merged.shader.try_map("shader", |path| self.assets.shader(path).map_err(Error::flattened))?;
-        let shader = shader.map(|lease| Arc::clone(&lease.0));
-        let flipbook = merged.flipbook.get().map(FlipbookFrames::from_keys).transpose();
-        let flipbook = flipbook.map_err(|error| error.in_key("flipbook"))?;
-        let texture = merged.texture.try_map("texture", |path| self.assets.image(path).map_err(Error::flattened))?;
+        let (material, images) = self.load_material(&merged)?;
         let id = match existing_id {
             Some(id) => id,
             None => self.materials.allocate(1)?[0],
         };
-
-        let image = texture.as_ref().map(|lease| Arc::clone(&lease.0));
-        let displaces = shader.as_ref().is_some_and(|shader| shader.displaces);
-        let reach = if displaces { merged.or_default().reach() } else { 0.0 };
-        let material = MaterialInstance { flipbook, shader, reach, ..MaterialInstance::from_keys(&merged, image) };
-        self.materials.set(id, material, texture);
+        self.materials.set(id, material, images);
         if existing_id.is_none() {
             if keys.tonemapped == Patch::Set(false) && !merged.or_default().unlit() {
                 log::warn!("material `{}`: `tonemapped = false` needs `unlit = true`", name.escape_debug());
@@ -42,6 +30,26 @@ impl World {
         }
         self.materials.named.insert(name.to_owned(), (id, merged));
         Ok(())
+    }
+
+    /// Loads the files that a material's keys name. Returns the material, and the leases on its images.
+    pub(super) fn load_material(&mut self, keys: &Material) -> Result<(MaterialInstance, Vec<Lease<Image>>)> {
+        keys.params.try_map("params", |params| params.at_most(limits::SHADER_PARAMS).map(drop))?;
+        let shader = keys.shader.try_map("shader", |path| self.assets.shader(path).map_err(Error::flattened))?;
+        let shader = shader.map(|lease| Arc::clone(&lease.0));
+        let flipbook = keys.flipbook.try_map("flipbook", FlipbookFrames::from_keys)?;
+        let paths = [(MapKind::Color, "texture", &keys.texture), (MapKind::Normal, "normal_map", &keys.normal_map)];
+        let mut images = Vec::new();
+        let mut leases = Vec::new();
+        for (kind, key, path) in paths {
+            if let Some(lease) = path.try_map(key, |path| self.assets.image(path).map_err(Error::flattened))? {
+                images.push((kind, Arc::clone(&lease.0)));
+                leases.push(lease);
+            }
+        }
+        let displaces = shader.as_ref().is_some_and(|shader| shader.displaces);
+        let reach = if displaces { keys.or_default().reach() } else { 0.0 };
+        Ok((MaterialInstance { flipbook, shader, reach, ..MaterialInstance::from_keys(keys, images) }, leases))
     }
 
     /// Frees a material's name at once, and its place under the limit once no node or particle has it. Nodes that have

@@ -125,8 +125,8 @@ impl World {
         self.assets.add_file(path.into(), bytes.into());
     }
 
-    /// Makes `path` name this picture, for the `texture` of a material or the `image` of a `label` or `hud`. One that
-    /// already names the path takes the new picture when it is next set.
+    /// Makes `path` name this picture, for a material's `texture` or `normal_map`, a terrain's `splat`, or the `image`
+    /// of a `label` or `hud`. One that already names the path takes the new picture when it is next set.
     pub fn add_texture(&mut self, path: impl Into<PathBuf>, image: Image) -> Result<()> {
         self.assets.add_image(path.into(), image)
     }

@@ -56,7 +56,7 @@ impl ModelRegistry {
         }
         let ids = materials.allocate(model.materials.len())?;
         for (&id, material) in ids.iter().zip(&model.materials) {
-            materials.set(id, material.clone(), None);
+            materials.set(id, material.clone(), Vec::new());
         }
         for name in &model.material_names {
             if self.material_names.insert(name.clone()) {

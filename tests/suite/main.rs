@@ -25,6 +25,7 @@ mod limits;
 mod measure;
 mod models;
 mod motion;
+mod normal_maps;
 mod outputs;
 mod panels;
 mod panoramas;
@@ -46,7 +47,9 @@ mod strokes;
 mod styles;
 mod support;
 mod tables;
+mod terrain;
 mod textures;
+mod tiling;
 mod tunings;
 mod water;
 #[cfg(target_os = "linux")]

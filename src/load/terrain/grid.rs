@@ -44,6 +44,7 @@ impl Grid {
             positions: corners.clone().map(|(column, row)| self.position(column, row)).collect(),
             normals: corners.clone().map(|(column, row)| self.normal(column, row)).collect(),
             uvs: [corners.clone().map(|(column, row)| self.uv(column, row)).collect(), Vec::new()],
+            is_ground: true,
             ..Mesh::empty()
         };
         (mesh.finished(), corners.map(|(column, row)| self.fraction(column, row)).collect())

@@ -53,7 +53,7 @@ pub fn from_seed(size: Vec3, seed: u32) -> Ground {
 
 /// Gives each triangle one normal and one colour, for a low-poly look.
 fn faceted(smooth: &Mesh, heights: &[f32]) -> Mesh {
-    let mut mesh = Mesh { indices: (0..smooth.indices.len() as u32).collect(), ..Mesh::empty() };
+    let mut mesh = Mesh { indices: (0..smooth.indices.len() as u32).collect(), is_ground: true, ..Mesh::empty() };
     for (triangle, half) in smooth.indices.as_chunks::<3>().0.iter().zip([0, 1].into_iter().cycle()) {
         let [a, b, c] = triangle.map(|index| smooth.positions[index as usize]);
         let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);

@@ -24,10 +24,10 @@ pub const FILES: &[(&str, &str)] = files![
     "resolve/billboards" "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose" "resolve/cull"
     "resolve/deformed" "resolve/depth_pyramid" "resolve/groups" "resolve/lamps" "resolve/materials" "resolve/particles"
     "resolve/scatter" "resolve/styles" "resolve/tracks" "resolve/weights"
-    "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/display" "lib/geometry"
+    "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/cover" "lib/display" "lib/geometry"
     "lib/hooks" "lib/lamps" "lib/lights" "lib/lists" "lib/maps" "lib/material" "lib/math" "lib/nodes" "lib/paths"
     "lib/pyramid" "lib/quaternions" "lib/receivers" "lib/sampling" "lib/screen" "lib/selection" "lib/shading" "lib/shadows" "lib/sky"
-    "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/time" "lib/tuning" "lib/view" "lib/wires"
+    "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/tuning" "lib/view" "lib/wires"
 ];
 
 /// A shader file, and the bind group layouts of every pipeline that is made from it.

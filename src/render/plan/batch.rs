@@ -34,6 +34,7 @@ pub struct MeshInfo {
     pub is_flat: bool,
     pub is_convex: bool,
     pub encloses: bool,
+    pub is_ground: bool,
     pub corners: [Vec3; 2],
     /// The geometric error of each level of detail, from level 1 up, in the mesh's units.
     pub errors: Arc<[f32]>,
@@ -48,6 +49,7 @@ impl MeshInfo {
             is_flat: mesh.is_flat,
             is_convex: mesh.is_convex,
             encloses: mesh.encloses,
+            is_ground: mesh.is_ground,
             corners: mesh.corners,
             errors: mesh.levels.iter().map(|level| level.error).collect(),
         }

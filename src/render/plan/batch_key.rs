@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::Affine2;
+use glam::{Affine2, Vec2};
 
-use crate::id::AssetId;
+use super::cover::{self, CoverKey};
+use crate::id::{AssetId, MaterialId};
 use crate::keys::Alpha;
+use crate::playback::Playback;
 use crate::render::constants::{NO_SLOT, TEXTURE_SLOTS};
-use crate::scene::{Factors, Features, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology};
+use crate::scene::{Factors, Features, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology, Wrap};
 
 const NO_SLOTS: [u8; MapKind::COUNT] = [NO_SLOT as u8; MapKind::COUNT];
 
@@ -63,6 +65,11 @@ pub struct MaterialKey {
     pub holds_coverage: bool,
     /// Whether any map reads the second set of texture coordinates, or transforms them.
     pub transforms_uvs: bool,
+    /// Whether the texture coordinates are multiplied by the material's tiling.
+    pub tiled: bool,
+    /// Whether the shader derives tangents for the normal map where the mesh has none.
+    pub derives_tangents: bool,
+    pub cover: CoverKey,
     /// The hash of the material's own shader, if it has one.
     pub shader: Option<u64>,
     /// Whether the material's shader has a `paint` function, which may discard.
@@ -174,6 +181,15 @@ pub struct MaterialState {
 }
 
 impl MaterialState {
+    /// Returns the state that draws one of a playback's materials until the next tick.
+    pub fn in_playback(playback: &Playback, id: MaterialId) -> Self {
+        let material = &playback.materials[id as usize];
+        match &material.from.cover {
+            Some(cover) => cover::state(cover, playback),
+            None => Self::of(&material.from).with_tiling(material.from.factors.tiling, material.to.tiling),
+        }
+    }
+
     pub fn of(material: &MaterialInstance) -> Self {
         let factors = &material.factors;
         let plain = Factors::default();
@@ -214,11 +230,31 @@ impl MaterialState {
             premultiplied: color_map >= Some(Encoding::Premultiplied),
             holds_coverage: matches!(color_map, Some(Encoding::CutOut(_))),
             transforms_uvs: material.maps.iter().any(|map| map.uv_set != 0 || map.uv_transform != Affine2::IDENTITY),
+            tiled: false,
+            derives_tangents: material.derives_tangents,
+            cover: CoverKey::default(),
             shader: material.shader.as_ref().map(|shader| shader.hash),
             paints: material.shader.as_ref().is_some_and(|shader| shader.paints),
             depth_only: false,
         };
         Self { key, textures, reach: material.reach.to_bits() }
+    }
+
+    /// Returns this state for a tiling that blends from `start` to `end`. Textures repeat along each axis that is
+    /// tiled, even if they have alpha. A flipbook's do not, since the shader repeats one cell of them.
+    fn with_tiling(self, start: Vec2, end: Vec2) -> Self {
+        let is_tiled = start.cmpne(Vec2::ONE) | end.cmpne(Vec2::ONE);
+        if !is_tiled.any() {
+            return self;
+        }
+        let repeating = |mut texture: TextureKey| {
+            for axis in (0..2).filter(|&axis| is_tiled.test(axis) && !self.key.flipbook) {
+                texture.sampling.wrap[axis] = Wrap::Repeat;
+            }
+            texture
+        };
+        let textures = self.textures.iter().copied().map(repeating).collect();
+        Self { key: MaterialKey { tiled: true, ..self.key }, textures, ..self }
     }
 }
 
@@ -234,7 +270,8 @@ impl MaterialKey {
     }
 
     pub fn without_maps(self) -> Self {
-        Self { slots: NO_SLOTS, transforms_uvs: false, flipbook: false, ..self }
+        let untiled = Self { tiled: false, derives_tangents: false, cover: CoverKey::default(), ..self };
+        Self { slots: NO_SLOTS, transforms_uvs: false, flipbook: false, ..untiled }
     }
 
     /// Returns this key without the kinds of map after `last`, for a pass that reads none of them.

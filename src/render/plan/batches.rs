@@ -164,7 +164,7 @@ impl Batches {
         let mut moved = HashSet::new();
         let mut old_states = HashSet::new();
         for id in playback.materials_since(seen).indices() {
-            let state = MaterialState::of(&playback.materials[id as usize].from);
+            let state = MaterialState::in_playback(playback, id);
             match self.states.get_mut(id as usize) {
                 None => self.states.push(state),
                 Some(old) if *old == state => {}

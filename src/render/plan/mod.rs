@@ -5,6 +5,7 @@ mod atlas;
 mod batch;
 mod batch_key;
 mod batches;
+mod cover;
 mod culling;
 mod draw_list;
 mod fades;
@@ -27,6 +28,8 @@ pub use batch_key::{
     Abilities, CUTOFF_STEPS, Encoding, Fade, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
 };
 pub use batches::Batches;
+#[cfg(test)]
+pub use cover::CoverKey;
 pub use culling::{CullView, CulledView, SunSweep};
 pub use draw_list::{DrawList, Instances, Phase};
 pub use frame_plan::FramePlan;

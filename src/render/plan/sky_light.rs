@@ -144,8 +144,9 @@ impl SkyPlan {
         BouncePlan { views: views.collect(), side }
     }
 
-    /// Returns whether a batch's mesh encloses a volume that the camera is not in. The bounce views then need only
-    /// its front faces. This is an estimate: it tests only the bounding boxes of the batch's first few instances.
+    /// Returns whether a batch's mesh is terrain, or encloses a volume that the camera is not in. The bounce views then
+    /// need only its front faces. This is an estimate: it tests only the bounding boxes of the batch's first few
+    /// instances.
     pub fn is_seen_from_outside(&self, batch: &Batch, playback: &Playback, moment: Moment) -> bool {
         let [low, high] = batch.mesh.corners;
         let holds_camera = |node| {
@@ -154,7 +155,7 @@ impl SkyPlan {
         };
         let mut nodes =
             batch.instances.iter().take(MOST_ENCLOSURE_TESTS).filter_map(|instance| playback.slot(instance.slot));
-        batch.mesh.encloses && !nodes.any(holds_camera)
+        batch.mesh.is_ground || (batch.mesh.encloses && !nodes.any(holds_camera))
     }
 
     /// Returns the sky's part of the lighting uniform.

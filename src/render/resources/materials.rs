@@ -1,18 +1,22 @@
 //! Uploads a row for every material, and the list of the materials whose factors blend during this tick.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
+
+use glam::Vec3;
 
 use super::assets::GpuAssets;
 use super::store::Words;
 use crate::Result;
 use crate::id::MaterialId;
+use crate::limits::TERRAIN_LAYERS;
 use crate::playback::Playback;
 use crate::render::constants::{NONE, UV_TRANSFORM_WORDS};
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::MaterialState;
-use crate::scene::{Factors, FlipbookFrames, Map, MapKind, MaterialInstance};
-use crate::shader_struct::shader_struct;
+use crate::scene::{Cover, Factors, FlipbookFrames, Image, Map, MapKind, MaterialInstance};
+use crate::shader_struct::{padded, shader_struct};
 
 shader_struct! {
     /// A flipbook's layout and clock.
@@ -26,9 +30,18 @@ shader_struct! {
         mode: u32,
     }
 
+    /// A terrain's layers.
+    struct CoverRow {
+        /// The id of each layer's material. The shader reads a layer's factors from that row, so they blend.
+        layers: [MaterialId; TERRAIN_LAYERS] as glam::UVec4,
+        size: Vec3,
+        _padding: u32,
+    }
+
     /// A material as shaders read it.
     pub struct MaterialRow {
         factors: Factors,
+        cover: CoverRow,
         flipbook: FlipbookGrid,
         /// The address in `store` of the texture transform of each kind of map, or `NONE`.
         uv_transforms: u32,
@@ -81,13 +94,18 @@ impl Materials {
         for &id in changed {
             let material = &playback.materials[id as usize];
             let state = &states[id as usize];
-            let MaterialInstance { factors, ref maps, flipbook, .. } = material.from;
-            assets.textures.upload(cx, &state.textures, maps);
+            let MaterialInstance { factors, ref maps, flipbook, ref cover, .. } = material.from;
+            assets.textures.upload(cx, &state.textures, images_of(&material.from, playback));
             let uv_transforms =
                 if state.key.transforms_uvs { assets.store.intern(cx, uv_transforms(maps))? } else { NONE };
             // The row is uploaded even if it looks unchanged, because the GPU may have blended its own copy.
-            *self.rows.edit(id) =
-                MaterialRow { factors, flipbook: flipbook.map(grid).unwrap_or_default(), uv_transforms, _padding: 0 };
+            *self.rows.edit(id) = MaterialRow {
+                factors,
+                cover: cover.as_deref().map(cover_row).unwrap_or_default(),
+                flipbook: flipbook.map(grid).unwrap_or_default(),
+                uv_transforms,
+                _padding: 0,
+            };
 
             if material.to == factors {
                 self.blending.remove(&id);
@@ -119,6 +137,21 @@ impl Materials {
         }
         self.rows.flush(cx)
     }
+}
+
+/// Returns the images that a material is drawn with, which include those of its layers.
+fn images_of<'a>(
+    material: &'a MaterialInstance,
+    playback: &'a Playback,
+) -> impl Iterator<Item = &'a Arc<Image>> + Clone {
+    let layers = material.cover.iter().flat_map(|cover| &cover.layers);
+    let layer_maps = layers.flat_map(|&layer| &playback.materials[layer as usize].from.maps);
+    let splat = material.cover.iter().flat_map(|cover| &cover.splat);
+    material.maps.iter().chain(layer_maps).map(|map| &map.image).chain(splat)
+}
+
+fn cover_row(cover: &Cover) -> CoverRow {
+    CoverRow { layers: padded(cover.layers.iter().copied()), size: cover.size, _padding: 0 }
 }
 
 fn grid(FlipbookFrames { columns, rows, count, mode, .. }: FlipbookFrames) -> FlipbookGrid {

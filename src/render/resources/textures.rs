@@ -11,7 +11,7 @@ use crate::keys::Filter;
 use crate::render::constants::TEXTURE_SLOTS;
 use crate::render::gpu::{Bindings, Context, Gpu, Kind, Layout, Resource};
 use crate::render::plan::{Encoding, TextureKey, TextureSet};
-use crate::scene::{Image, Map, Sampling, Wrap};
+use crate::scene::{Image, Sampling, Wrap};
 
 /// A material's textures and samplers, by texture slot.
 pub struct MapBindings([(wgpu::TextureView, wgpu::Sampler); TEXTURE_SLOTS]);
@@ -48,16 +48,21 @@ impl Textures {
         self.groups.get(set)
     }
 
-    /// Uploads the textures of `set` that are new, and makes its bind group. `maps` supplies the images.
-    pub fn upload(&mut self, cx: &mut Context, set: &TextureSet, maps: &[Map]) {
+    /// Uploads the textures of `set` that are new, and makes its bind group. Its images must be among `images`.
+    pub fn upload<'a>(
+        &mut self,
+        cx: &mut Context,
+        set: &TextureSet,
+        images: impl Iterator<Item = &'a Arc<Image>> + Clone,
+    ) {
         if self.groups.contains_key(set) {
             return;
         }
         let slots = std::array::from_fn(|slot| {
             if let Some(key) = set.get(slot)
-                && let Some(map) = maps.iter().find(|map| map.image.id == key.image)
+                && let Some(image) = images.clone().find(|image| image.id == key.image)
             {
-                self.upload_one(cx, key, &map.image)
+                self.upload_one(cx, key, image)
             } else {
                 (cx.defaults.texture.clone(), cx.defaults.sampler.clone())
             }

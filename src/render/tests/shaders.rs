@@ -10,7 +10,7 @@ use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAcc
 use crate::keys::Alpha;
 use crate::render::gpu::{Canvas, FILES, Kind, Layout, PipelineDescriptor, Setup, Shader, Tuning};
 use crate::render::passes::{DrawKind, draw_pipelines, shared_pipelines};
-use crate::render::plan::{Abilities, GeometryKey, MaterialKey, MaterialState, Route};
+use crate::render::plan::{Abilities, CoverKey, GeometryKey, MaterialKey, MaterialState, Route};
 use crate::scene::{Features, MaterialInstance, Topology};
 use crate::shader_struct::WgslType;
 
@@ -22,9 +22,11 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
         MaterialKey { slots, transforms_uvs: true, flipbook: true, premultiplied: true, holds_coverage: true, ..plain };
     let layered =
         MaterialKey { clearcoat: true, sheen: true, iridescence: true, anisotropy: true, dispersion: true, ..mapped };
+    let cover = CoverKey { layer_count: 4, filled_slots: 0x1ff, unlit_layers: 1 };
     let materials = [
         (plain, false),
-        (MaterialKey { alpha: Alpha::Mask, ..mapped }, true),
+        (MaterialKey { cover, ..plain }, false),
+        (MaterialKey { alpha: Alpha::Mask, tiled: true, derives_tangents: true, ..mapped }, true),
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Blend, transmission: true, ..layered }, false),
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Add, unlit: true, ..plain }, false),
     ];

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::Component;
+use super::terrain::LoadedTerrain;
 use crate::id::NodeId;
 use crate::keys::{Geometry, Node, Terrain, Value};
-use crate::scene::{Ground, Lease, Mesh, NodeState, Part, Relief};
+use crate::scene::{Lease, Mesh, NodeState, Part};
 use crate::world::World;
 use crate::world::lookup::describe;
 use crate::world::material_registry::PLAIN;
@@ -22,13 +23,6 @@ use crate::{Error, Result};
 pub struct Meshes {
     terrains: BTreeMap<NodeId, LoadedTerrain>,
     geometries: BTreeMap<NodeId, LoadedGeometry>,
-}
-
-/// A terrain's keys so far, and the ground that they make.
-#[derive(Clone)]
-struct LoadedTerrain {
-    keys: Terrain,
-    ground: Arc<Ground>,
 }
 
 /// A geometry's keys so far, and the mesh that they make.
@@ -69,15 +63,13 @@ impl Component for Meshes {
 
     fn commit(world: &mut World, id: NodeId, keys: &Node, change: &MeshChange) {
         let displaces_others = gives_mesh(keys);
-        let meshes = &mut world.components.meshes;
         if displaces_others || !keys.mesh.is_keep() {
             world.nodes[id].shape = keys.mesh.get().copied();
         }
-        if let Some(terrain) = &change.terrain {
-            meshes.terrains.insert(id, (**terrain).clone());
-        } else if displaces_others || !keys.terrain.is_keep() {
-            meshes.terrains.remove(&id);
+        if displaces_others || !keys.terrain.is_keep() {
+            replace_terrain(world, id, change.terrain.as_deref());
         }
+        let meshes = &mut world.components.meshes;
         if let Some(geometry) = &change.geometry {
             meshes.geometries.insert(id, (**geometry).clone());
         } else if displaces_others || !keys.geometry.is_keep() {
@@ -87,7 +79,7 @@ impl Component for Meshes {
     }
 
     fn remove(world: &mut World, id: NodeId) {
-        world.components.meshes.terrains.remove(&id);
+        replace_terrain(world, id, None);
         world.components.meshes.geometries.remove(&id);
     }
 
@@ -115,23 +107,19 @@ fn load_geometry(world: &mut World, node: Option<NodeId>, keys: &Geometry) -> Re
 }
 
 fn load_terrain(world: &mut World, node: Option<NodeId>, keys: &Terrain) -> Result<LoadedTerrain> {
-    let before = node.and_then(|id| world.components.meshes.terrains.get(&id));
-    let mut merged = before.map(|before| before.keys.clone()).unwrap_or_default();
-    merged.merge(keys);
-    if let Some(unchanged) = before.filter(|before| before.keys == merged) {
-        return Ok(unchanged.clone());
-    }
-    let size = merged.or_default().size();
-    if size.x <= 0.0 || size.y < 0.0 || size.z <= 0.0 {
-        return Err(Error::bad_value("its sides must be above zero, and its height not below").in_key("size"));
-    }
-    let ground = match merged.heightmap.get() {
-        Some(path) => {
-            world.assets.ground(size, Relief::Heightmap(path)).map_err(|error| error.flattened().in_key("heightmap"))?
-        }
-        None => world.assets.ground(size, Relief::Seed(merged.or_default().seed()))?,
+    let before = node.and_then(|id| world.components.meshes.terrains.get(&id)).cloned();
+    LoadedTerrain::load(world, before.as_ref(), keys)
+}
+
+/// Gives a node a terrain, or none, and counts the node as a user of that terrain's cover.
+fn replace_terrain(world: &mut World, id: NodeId, terrain: Option<&LoadedTerrain>) {
+    let terrains = &mut world.components.meshes.terrains;
+    let old = match terrain {
+        Some(terrain) => terrains.insert(id, terrain.clone()),
+        None => terrains.remove(&id),
     };
-    Ok(LoadedTerrain { keys: merged, ground })
+    world.materials.add_user(terrain.and_then(|terrain| terrain.cover));
+    world.materials.remove_user(old.and_then(|old| old.cover));
 }
 
 impl World {
@@ -167,9 +155,10 @@ impl World {
         } else if let Some(LoadedGeometry { mesh, .. }) = meshes.geometries.get(&id) {
             let has_triangles = !mesh.0.indices.is_empty();
             has_triangles.then(|| Arc::from([part_of(Arc::clone(&mesh.0))]))
-        } else if let Some(LoadedTerrain { ground, .. }) = meshes.terrains.get(&id) {
+        } else if let Some(LoadedTerrain { ground, cover, .. }) = meshes.terrains.get(&id) {
+            let material = cover.or(material);
             let tiles = if material.is_some() { &ground.plain } else { &ground.colored };
-            Some(tiles.iter().cloned().map(part_of).collect())
+            Some(tiles.iter().cloned().map(|mesh| Part { mesh, material: material.unwrap_or(PLAIN) }).collect())
         } else {
             None
         };

@@ -1,5 +1,5 @@
-//! A component is all that the world does with some of a node's keys. Each has a file in this folder, and groups also
-//! have `tracks.rs`.
+//! A component is all that the world does with some of a node's keys. Each has a file in this folder, groups also have
+//! `tracks.rs`, and meshes also have `terrain.rs`.
 //!
 //! Changing a node has two phases. First every component prepares its keys, which is where anything can be refused.
 //! Only then does every component commit, which cannot fail. So a refused change leaves the world as it was, apart from
@@ -26,6 +26,7 @@ mod particles;
 mod pickable;
 mod pose;
 mod style;
+mod terrain;
 mod tracks;
 mod trail;
 mod visibility;

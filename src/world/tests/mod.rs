@@ -9,6 +9,7 @@ mod groups;
 #[cfg(feature = "script")]
 mod rays;
 mod refusals;
+mod terrain;
 mod tracks;
 
 use std::time::Duration;

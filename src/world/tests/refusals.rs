@@ -30,7 +30,15 @@ fn samples() -> Map<String, Json> {
     let content = json!({
         "mesh": ["cube"],
         "geometry": [{ "positions": [0, 0, 0, 1, 0, 0, 0, 1, 0] }, { "indices": [0, 1, 7] }],
-        "terrain": [{ "heightmap": "ground.r16" }, { "heightmap": "missing.png" }, { "size": [0, 1, 1] }],
+        "terrain": [
+            { "heightmap": "ground.r16" },
+            { "heightmap": "missing.png" },
+            { "size": [0, 1, 1] },
+            { "heightmap": "ground.r16", "layers": ["red", { "tiling": [2, 2] }] },
+            { "heightmap": "ground.r16", "layers": [{ "roughness": 1 }, "nothing"] },
+            { "heightmap": "ground.r16", "layers": [{ "normal_map": "missing.png" }] },
+            { "heightmap": "ground.r16", "layers": ["red"], "splat": "missing.png" },
+        ],
         "model": ["figure.gltf", "missing.gltf"],
         "material": ["red", "nothing"],
         "variant": ["Red", "nothing"],
