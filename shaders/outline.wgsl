@@ -13,7 +13,6 @@
 // A seed is one word for a pixel on an edge. Its low bits hold the outline's width in steps, and the rest hold the slot
 // of the outline's node plus one. Zero is no seed.
 const WIDTH_BITS = 11u;
-const STEPS_PER_POINT = 32.0;
 
 var<uniform> outlining: Outlining;
 // For each pixel, the slot of the outlined node that covers it plus one, and the bits of its depth.
@@ -27,7 +26,7 @@ fn load(image: texture_2d<u32>, texel: vec2i) -> vec2u {
 
 // Returns the distance in pixels from a seed's centre to the centre of the first pixel that its outline leaves clear.
 fn radius_of(seed: u32) -> f32 {
-    return f32(seed & ((1u << WIDTH_BITS) - 1u)) / STEPS_PER_POINT * outlining.pixels_per_point + 1.0;
+    return f32(seed & ((1u << WIDTH_BITS) - 1u)) / OUTLINE_STEPS_PER_POINT * outlining.pixels_per_point + 1.0;
 }
 
 // Returns whether the mask's texel `other` is empty, or shows another node behind `here`. Depths are compared by their
@@ -46,7 +45,7 @@ fn edges(point: ScreenPoint) -> @location(0) u32 {
     if here.x == 0u || !is_edge {
         return 0u;
     }
-    return (here.x << WIDTH_BITS) | u32(round(styles[here.x - 1u].end.outline_width * STEPS_PER_POINT));
+    return (here.x << WIDTH_BITS) | outline_steps_of(styles[here.x - 1u].end);
 }
 
 // Returns the seed in the pixel's row whose outline reaches furthest past the pixel, and how far to the right that is.

@@ -94,5 +94,5 @@ fn filled(point: QuadPoint) -> @location(0) vec4f {
 fn pictured(point: QuadPoint) -> @location(0) vec4f {
     let uv = (point.pixel.xy - point.rect.xy) / (point.rect.zw - point.rect.xy);
     let texel = straight(textureSample(image, image_sampler, uv));
-    return for_target(vec4(srgb_from_linear(texel.rgb), 1.0)) * texel.a * rect_cover(point);
+    return for_target(vec4(srgb_from_linear(texel.rgb), 1.0)) * texel.a * point.color.a * rect_cover(point);
 }

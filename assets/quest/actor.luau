@@ -13,7 +13,7 @@ function Actor.new(world: World, root: Node, name, look)
   self.chest = world:find(`{name} body/chest`)
   self.bar = world:spawn{
     parent = root, position = UP * look.height, visible = false,
-    label = { size = { 56, 8 }, bar = 1, color = "#68d058", background = "#601818" },
+    label = { size = { 56, 8 }, bar = 1, color = "#68d058", background = "#601818", occlude = true },
   }
   return self
 end

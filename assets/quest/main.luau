@@ -87,6 +87,8 @@ function init(world: World)
   map.build(world)
   hud.build(world)
   hero = Actor.new(world, world:find("hero"), "hero", { model = "knight", height = 1.55 })
+  -- A faint outline keeps the knight in view behind trees and walls.
+  hero.body:set{ outline = { color = "#e8f4ff70", width = 1.5, through = true } }
   start(world, {
     tick = 0, rests_until = 0, hurt_at = 0, health = play.MOST_HEALTH, tile = play.START, goal = play.START,
     bag = { sword = 0, apple = 0, coin = 0, ember = 0 }, things = things.at_the_start(),

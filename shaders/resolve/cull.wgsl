@@ -217,7 +217,7 @@ fn cull_group(index: u32) -> bool {
             is_split = is_split
                 || (i == 0u && tests_occlusion)
                 || group.word == NONE
-                || (views[i].required_flags & OUTLINED) != 0u
+                || (views[i].required_flags & (OUTLINED | OUTLINED_THROUGH)) != 0u
                 || !is_needed_by(views[i], core, core_span);
         }
     }

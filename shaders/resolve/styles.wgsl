@@ -55,8 +55,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             let remaining = 1.0 - seconds_between(row.end.flash_start, styling.now) / row.end.flash_seconds;
             flash = vec4(unpack_color(row.end.flash_color).rgb, saturate(remaining));
         }
-        if outline == 0u && row.end.outline_width > 0.0 {
-            outline = OUTLINED | (slot << OUTLINE_SHIFT);
+        if outline == 0u && outline_steps_of(row.end) > 0u {
+            outline = select(OUTLINED, OUTLINED_THROUGH, is_outlined_through(row.end)) | (slot << OUTLINE_SHIFT);
         }
     }
     transforms[node].tint = pack_tint(mix(start.tint, end.tint, styling.blend));

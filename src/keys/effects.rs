@@ -25,6 +25,8 @@ key_set! {
         color: Color = Color::WHITE,
         /// The outline's width, in points.
         width: f32 = 3.0 => 0.0..=OUTLINE_WIDTH,
+        /// Draws the outline where the scene hides the node too.
+        through: bool = false,
     }
 }
 
@@ -73,6 +75,8 @@ key_set! {
         anchor: Anchor = Anchor::TopLeft,
         /// Hides a `label` where it would cover a nearer one.
         declutter: bool = false,
+        /// Hides a `label` while the scene hides its node.
+        occlude: bool = false,
     }
     shorthand text;
     numeral text;

@@ -1,4 +1,5 @@
 //! Places labels on the picture, and leaves out those with `declutter` that would overlap nearer ones.
+//! A label with `occlude` fades as its node goes out of sight.
 
 use glam::{UVec2, Vec2};
 
@@ -33,9 +34,10 @@ impl Displayed<'_> {
         let candidates = Vec::from_iter(looks.filter_map(|(&slot, look)| self.candidate(slot, look, aspect)));
         let picture = Rect::picture(aspect);
         let mut labels = if candidates.iter().any(|candidate| candidate.panel.state.declutter) {
-            self.decluttered(&candidates, picture)
+            self.decluttered(&candidates, aspect)
         } else {
-            candidates.iter().filter_map(|candidate| self.with_shown_text(candidate, picture)).collect()
+            let labels = candidates.iter().filter_map(|candidate| self.with_shown_text(candidate, picture));
+            labels.filter_map(|label| self.unless_occluded(label, aspect)).collect()
         };
         PlacedPanel::sort(&mut labels);
         labels
@@ -72,9 +74,18 @@ impl Displayed<'_> {
         rect.overlaps(&picture).then_some(PlacedPanel { state, look, rect, ..panel })
     }
 
+    /// Returns a label with the opacity that `occlude` leaves it, or `None` if it is hidden altogether.
+    fn unless_occluded<'a>(&self, mut label: PlacedPanel<'a>, aspect: f32) -> Option<PlacedPanel<'a>> {
+        if label.state.occlude {
+            label.look.opacity = self.visibility(label.node, aspect);
+        }
+        (label.look.opacity > 0.0).then_some(label)
+    }
+
     /// Places the labels from the nearest to the farthest. One with `declutter` is left out if it overlaps an earlier
     /// one.
-    fn decluttered<'a>(&'a self, candidates: &[Candidate<'a>], picture: Rect) -> Vec<PlacedPanel<'a>> {
+    fn decluttered<'a>(&'a self, candidates: &[Candidate<'a>], aspect: f32) -> Vec<PlacedPanel<'a>> {
+        let picture = Rect::picture(aspect);
         let mut nearest_first = Vec::from_iter(candidates);
         nearest_first.sort_by(|a, b| a.depth.total_cmp(&b.depth).then(a.panel.state.order.cmp(&b.panel.state.order)));
         let mut taken = RectGrid::new(picture);
@@ -86,7 +97,9 @@ impl Displayed<'_> {
                 continue;
             }
             let Some(label) = self.with_shown_text(candidate, picture) else { continue };
-            if !(gives_way && taken.overlaps(label.rect)) {
+            if !(gives_way && taken.overlaps(label.rect))
+                && let Some(label) = self.unless_occluded(label, aspect)
+            {
                 taken.insert(label.rect);
                 kept.push(label);
             }

@@ -9,6 +9,7 @@ mod movements;
 mod paths;
 mod pointing;
 mod rings;
+mod sight;
 mod styles;
 #[cfg(test)]
 pub mod tests;

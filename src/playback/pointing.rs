@@ -40,7 +40,7 @@ impl Playback {
     }
 
     /// Brings the spatial index up to date, and runs a search in it.
-    fn search<T>(
+    pub(super) fn search<T>(
         &self,
         moment: Moment,
         viewpoint: &Viewpoint,

@@ -1,10 +1,10 @@
 //! Each node's style as it blends to the next tick, with the pointer's hover and a table's tints on top.
 
 use super::change_log::ChangeLog;
-use crate::color::PackedColor;
+use crate::color::{Color, PackedColor};
 use crate::id::Slot;
 use crate::keys::Hover;
-use crate::scene::{Moment, Restyle, Shade, Style, StyleRow};
+use crate::scene::{Blend, Moment, OutlineLayer, Restyle, Shade, Style, StyleRow};
 use crate::weight::weigh_fields;
 
 #[derive(Clone, Default)]
@@ -93,9 +93,9 @@ impl Styles {
         }
     }
 
-    /// Returns the width of the hovered node's outline in points, or zero.
-    pub fn hovered_outline(&self) -> f32 {
-        self.hovered.as_ref().map_or(0.0, |hovered| self.rows[hovered.slot as usize].end.outline_width)
+    /// Returns the width of the hovered node's outline in points if it is in this layer, or else zero.
+    pub fn hovered_outline(&self, layer: OutlineLayer) -> f32 {
+        self.hovered.as_ref().map_or(0.0, |hovered| self.rows[hovered.slot as usize].end.outline_width_in(layer))
     }
 
     /// Returns whether a node's style blends or flashes between the tick `reached` and the next.
@@ -130,6 +130,18 @@ impl Styles {
         } else {
             Some(false)
         }
+    }
+
+    /// Returns the alpha of the tint that a node shows. `lineage` has the slots of the node and of its ancestors.
+    pub(super) fn tint_alpha(&self, lineage: impl Iterator<Item = Slot>, moment: Moment) -> f32 {
+        let mut start = None;
+        let mut end = None;
+        for [own_start, own_end] in lineage.map(|slot| self.shades(slot, moment)) {
+            start = start.or(own_start.own_tint());
+            end = end.or(own_end.own_tint());
+        }
+        let alpha = |tint: Option<PackedColor>| tint.map_or(1.0, |tint| Color::unpacked(tint).0.w);
+        alpha(start).blend(&alpha(end), moment.blend)
     }
 
     fn row(&mut self, slot: Slot) -> &mut StyleRow {

@@ -56,8 +56,11 @@ constants! {
     MAY_BE_MIRRORED: u32 = 8;
     OUTLINED: u32 = 16;
     TRACKED: u32 = 32;
-    /// In a transform with `OUTLINED`, the bits from this one up hold the slot of the node whose outline it has.
+    /// A transform has this bit in place of `OUTLINED` if its outline shows through the scene.
+    OUTLINED_THROUGH: u32 = 128;
+    /// In a transform with an outline, the bits from this one up hold the slot of the node whose outline it is.
     OUTLINE_SHIFT: u32 = 8;
+    OUTLINE_STEPS_PER_POINT: f32 = scene::OUTLINE_STEPS_PER_POINT;
     /// This constant and the next are the bits of `Shade::owns`.
     OWNS_TINT: u32 = scene::OWNS_TINT as u32;
     OWNS_GLOW: u32 = scene::OWNS_GLOW as u32;

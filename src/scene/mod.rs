@@ -54,13 +54,13 @@ pub use panorama::{HalfImage, Importance, Panorama, PanoramaGrid, PanoramaSun, l
 pub use player::{Layer, Player};
 pub use pose::{Pose, facing};
 pub use posed::{PlacedPanel, Pointer, Posed, WaterPlane, bones, bounds_through_clips, nodes_within, posed_vertices};
-pub use rays::{Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order};
+pub use rays::{Aabb, Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order};
 pub use rect::Rect;
 pub use recycled::Recycled;
 pub use settings::{Quality, Settings};
 pub use sphere::Sphere;
 pub use stroke::{LineState, Polyline, TrailState};
-pub use style::{OWNS_GLOW, OWNS_TINT, Restyle, Shade, Style, StyleRow};
+pub use style::{OUTLINE_STEPS_PER_POINT, OWNS_GLOW, OWNS_TINT, OutlineLayer, Restyle, Shade, Style, StyleRow};
 pub use summary::{Features, Framing, Summary, TableTimes};
 pub use table::{
     Calendar, Cells, DAY, LabelFonts, Labels, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, TrackRow,

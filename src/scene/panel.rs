@@ -28,6 +28,8 @@ pub struct PanelLook {
     fits: BVec2,
     pub offset: Vec2,
     pub bar: Option<f32>,
+    /// A factor on the alpha of the whole panel. It is under 1 only for a label whose node is going out of sight.
+    pub opacity: f32,
 }
 
 impl PanelLook {
@@ -54,7 +56,7 @@ impl Blend for PanelLook {
             size: Vec2::select(self.fits | to.fits, self.size, self.size + (to.size - self.size) * amount),
             offset: self.offset + (to.offset - self.offset) * amount,
             bar: self.bar.map(|bar| bar.blend(&to.bar.unwrap_or(bar), amount)),
-            fits: self.fits,
+            ..*self
         }
     }
 }
@@ -71,9 +73,10 @@ pub struct PanelState {
     /// The point at which a HUD box is aligned with its parent, as fractions of the width and the height.
     pub anchor: Vec2,
     pub declutter: bool,
+    pub occlude: bool,
 }
 
-weigh_fields!(PanelState { heap: [text, image], inline: [order, look, font_size, anchor, declutter] });
+weigh_fields!(PanelState { heap: [text, image], inline: [order, look, font_size, anchor, declutter, occlude] });
 
 impl PanelState {
     /// Makes a panel from its keys. It reuses the text layout of `before` if the text, font, width and alignment are
@@ -115,10 +118,13 @@ impl PanelState {
             fits: is_unset & BVec2::splat(text.is_some()),
             offset: keys.or_default().offset(),
             bar: keys.bar.get().copied(),
+            opacity: 1.0,
         };
         let anchor = keys.or_default().anchor() as u8;
         let anchor = Vec2::new(f32::from(anchor % 3), f32::from(anchor / 3)) / 2.0;
-        Ok(Self { order, look, text, font_size, image, anchor, declutter: keys.or_default().declutter() })
+        let declutter = keys.or_default().declutter();
+        let occlude = keys.or_default().occlude();
+        Ok(Self { order, look, text, font_size, image, anchor, declutter, occlude })
     }
 
     /// Returns the panel with another text in place of its own. `fallback` finds fonts for letters that its font lacks.

@@ -12,6 +12,8 @@ use crate::weight::weigh_inline;
 pub const OWNS_TINT: u16 = 1;
 /// The bit of `Shade::owns` that says that the node has a glow of its own.
 pub const OWNS_GLOW: u16 = 2;
+/// An outline's width is held in this many steps to a point.
+pub const OUTLINE_STEPS_PER_POINT: f32 = 32.0;
 
 shader_struct! {
     /// A node's tint and glow, which are the part of its style that blends between ticks.
@@ -32,7 +34,10 @@ shader_struct! {
         pub outline_color: PackedColor,
         pub flash_start: Instant,
         pub flash_seconds: f32,
-        pub outline_width: f32,
+        /// The outline's width in steps. A shader reads it with `outline_through` in its upper half.
+        pub outline_steps: u16 as u32,
+        /// This is 1 if the outline shows through the scene, and otherwise 0.
+        pub outline_through: u16 as (),
     }
 }
 
@@ -47,6 +52,20 @@ shader_struct! {
 }
 
 weigh_inline!(StyleRow);
+
+/// Outlines are drawn in two layers. One outline can cut another only within a layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutlineLayer {
+    /// The outlines that go round what can be seen of their nodes.
+    Seen,
+    /// The outlines with `through`, which go round their nodes whatever hides them.
+    Through,
+}
+
+impl OutlineLayer {
+    /// The layers, in drawing order.
+    pub const BOTH: [Self; 2] = [Self::Seen, Self::Through];
+}
 
 /// The new style that a tick gives one node.
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +100,16 @@ impl Shade {
 }
 
 impl Style {
+    /// Returns the outline's width in points, which is zero if there is no outline.
+    pub fn outline_width(&self) -> f32 {
+        f32::from(self.outline_steps) / OUTLINE_STEPS_PER_POINT
+    }
+
+    /// Returns the outline's width in points if it is in this layer, and otherwise zero.
+    pub fn outline_width_in(&self, layer: OutlineLayer) -> f32 {
+        if self.outline_through == layer as u16 { self.outline_width() } else { 0.0 }
+    }
+
     /// Returns whether a flash shows at this time or later.
     pub fn flashes_after(&self, time: Duration) -> bool {
         self.flash_seconds > 0.0 && Instant::from(time).seconds_since(self.flash_start) < self.flash_seconds
@@ -127,10 +156,11 @@ impl Style {
             Patch::Keep => {}
             Patch::Remove => {
                 self.outline_color = PackedColor::default();
-                self.outline_width = 0.0;
+                self.outline_steps = 0;
+                self.outline_through = 0;
             }
             Patch::Set(outline) => {
-                let is_new = self.outline_color == PackedColor::default() && self.outline_width == 0.0;
+                let is_new = self.outline_color == PackedColor::default() && self.outline_steps == 0;
                 self.merge_outline(outline, is_new);
             }
         }
@@ -139,8 +169,12 @@ impl Style {
     fn merge_outline(&mut self, outline: &Outline, is_new: bool) {
         self.outline_color =
             changed(&outline.color, outline.or_default().color(), is_new).map_or(self.outline_color, Color::packed);
-        self.outline_width =
-            changed(&outline.width, outline.or_default().width(), is_new).unwrap_or(self.outline_width);
+        if let Some(width) = changed(&outline.width, outline.or_default().width(), is_new) {
+            self.outline_steps = (width * OUTLINE_STEPS_PER_POINT).round() as u16;
+        }
+        if let Some(through) = changed(&outline.through, outline.or_default().through(), is_new) {
+            self.outline_through = through.into();
+        }
     }
 }
 

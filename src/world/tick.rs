@@ -77,7 +77,7 @@ impl World {
         self.update_active_camera(is_first_picture, &changes.teleports);
         self.update_default_sun();
         self.summary.framing.has_drawn |= is_first_picture;
-        self.summary.drawing.widest_outline = self.components.styles.widest_outline();
+        self.summary.drawing.widest_outlines = self.components.styles.widest_outlines();
         if is_first_picture && (self.summary.camera.node.is_none() || self.summary.framing.is_model) {
             self.summary.framing.subject = self.subject();
         }

@@ -42,6 +42,59 @@ fn a_label_follows_a_bone() {
     }
 }
 
+/// Returns the keys of a yellow label with `occlude`.
+fn occluded(offset: [i32; 2]) -> String {
+    format!("label = {{ size = [36, 36], background = '#ffff00', occlude = true, offset = {offset:?} }}")
+}
+
+#[test]
+fn a_label_with_occlude_is_hidden_by_solid_things_in_front_and_never_by_its_own_node() {
+    let label = occluded([0, 0]);
+    let cube = format!("{{ mesh = 'cube', material = 'red', scale = 2, rotation = [20, 30, 0], {label} }}");
+    let wall = |keys: &str| format!("{{ mesh = 'quad', scale = 6, position = [0, 0, 2], {keys} }}");
+    let floor = "{ mesh = 'plane', material = 'blue', scale = 9 }";
+    let cases: [(&[&str], bool); 12] = [
+        (&[&cube], true),
+        (&[&cube, &wall("material = 'blue', pickable = false")], false),
+        (&[&cube, &wall("material = 'blue', visible = false")], true),
+        (&[&cube, &wall("material = 'blue', tint = '#ffffff00'")], true),
+        (&[&cube, &wall("material = 'sheer'")], true),
+        (&[&cube, "{ mesh = 'cube', material = 'blue', scale = [0.1, 9, 0.1], position = [0, 0, 3] }"], true),
+        (&[&cube, "{ mesh = 'quad', material = 'blue', scale = 6, position = [0, 0, 0.2] }"], true),
+        (&[&format!("{{ {label} }}"), floor], true),
+        (&[&format!("{{ position = [0, -1, 0], {label} }}"), floor], false),
+        (&[&format!("{{ name = 'a', {label} }}"), "{ parent = 'a', mesh = 'cube', material = 'red' }"], true),
+        (&["{ name = 'a', mesh = 'cube', material = 'red' }", &format!("{{ parent = 'a', {label} }}")], true),
+        // This is a place on the far side of a globe.
+        (
+            &[
+                "{ name = 'a', mesh = 'sphere', scale = 4 }",
+                &format!("{{ parent = 'a', position = [0, 0, -0.5], {label} }}"),
+            ],
+            false,
+        ),
+    ];
+    for (nodes, shows) in cases {
+        let nodes = [&["{ camera = {}, position = [0, 3, 10], look_at = [0, 0, 0] }"], nodes].concat();
+        let picture =
+            darkroom("materials.sheer = { color = '#0000ff80', alpha = 'blend' }", &nodes).screenshot("scene.toml");
+        assert_eq!(area_of(&picture, 1) > 0.0, shows, "{nodes:?}");
+        assert_eq!(picture.pixels().any(|pixel| pixel.0[..3] == YELLOW), shows, "{nodes:?}");
+    }
+}
+
+#[test]
+fn a_label_on_a_model_fades_evenly_as_a_wall_passes_and_then_gives_up_its_room() {
+    let arm = format!("{{ model = 'arm.gltf', position = [0, -3, 0], tint = '#000000', {} }}", occluded([0, 120]));
+    let wall = "{ mesh = 'quad', material = 'blue', scale = [6, 12, 1], position = [4, 0, 3], velocity = [-5, 0, 0] }";
+    let other = "{ position = [0, -5, -1], label = { size = [12, 12], background = '#ff0000', declutter = true } }";
+    let frames = with_models(&[FRONT, &arm, wall, other]).record("scene.toml --fps 150 --duration 0.4");
+    let levels = Vec::from_iter(frames.iter().map(|frame| frame.get_pixel(78, 108)[1]));
+    assert_eq!([levels[0], levels[59]], [255, 0]);
+    assert!(levels.windows(2).all(|pair| pair[1] <= pair[0] && pair[0] - pair[1] < 64), "{levels:?}");
+    assert_eq!([0, 59].map(|frame| position_of(&frames[frame], RED).is_some()), [false, true]);
+}
+
 #[test]
 fn decluttered_labels_never_overlap_and_the_nearer_stays() {
     let label = |position: [f32; 3], color: &str| {

@@ -101,6 +101,29 @@ fn an_outline_goes_round_what_can_be_seen_and_leaves_with_its_key() {
 }
 
 #[test]
+fn an_outline_with_through_goes_round_the_whole_node_behind_a_wall() {
+    let nodes = [
+        FRONT,
+        "{ name = 'a', outline = { color = '#ffff00', width = 12, through = true } }",
+        "{ parent = 'a', mesh = 'quad', material = 'red', scale = 4 }",
+        "{ mesh = 'quad', material = 'blue', scale = [12, 8, 1], position = [1, 0, 1] }",
+        // These outlines have no `through`. The first is behind the wall, and the second in front of everything.
+        "{ mesh = 'quad', material = 'red', position = [5, 0, 0], outline = { color = '#ff0000', width = 12 } }",
+        "{ mesh = 'quad', material = 'blue', position = [0, 0, 2], outline = { color = '#00ff00', width = 12 } }",
+    ];
+    let lines =
+        [r#"{"set": {"a": {"outline": {"width": 18}}}}"#, r#"{"set": {"a": {"outline": {"through": false}}}}"#, "{}"];
+    let project = darkroom("", &nodes).with_feed(&lines);
+    for flags in ["", "--set render.occlusion_culling=true --overwrite"] {
+        let frames = project.record(&format!("{EACH_TICK} {flags}"));
+        let expected = [Some([58, 38, 102, 82]), Some([57, 37, 103, 83]), None];
+        assert_eq!([0, 1, 2].map(|frame| bounds_of(&frames[frame], YELLOW)), expected);
+        assert_eq!(bounds_of(&frames[0], GREEN), Some([73, 53, 87, 67]));
+        assert_eq!(bounds_of(&frames[0], RED), None);
+    }
+}
+
+#[test]
 fn an_untonemapped_colour_is_as_typed_under_any_exposure_curve_and_fog() {
     let materials = "materials.typed = { color = '#e08020', unlit = true, tonemapped = false }
         materials.sheer = { color = '#0000ff80', unlit = true, tonemapped = false, alpha = 'blend' }";

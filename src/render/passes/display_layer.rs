@@ -28,7 +28,9 @@ pub fn encode(
     geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), ForwardKey::under(&lights));
     drop(pass);
     // Outlines are drawn before lines write their depth. Otherwise a line that crossed a silhouette would be outlined.
-    outline::encode(cx, plan, geometry, Attachment::kept(&layer), depth);
+    for outlines in &plan.outlines {
+        outline::encode(cx, plan, outlines, geometry, Attachment::kept(&layer), depth);
+    }
     if plan.has_strokes {
         strokes::encode(cx, plan, geometry, Attachment::kept(&layer), depth);
     }

@@ -7,9 +7,9 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
 };
-use crate::render::plan::{Fade, FramePlan, GeometryKey, MaterialKey, Phase};
+use crate::render::plan::{Fade, FramePlan, GeometryKey, MaterialKey, OutlinePlan, Phase};
 use crate::render::resources::MapBindings;
-use crate::scene::{MapKind, StyleRow, Topology};
+use crate::scene::{MapKind, OutlineLayer, StyleRow, Topology};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
@@ -34,18 +34,20 @@ static MASK: Shader = Shader { path: "outline_mask", groups: &[GeometryBindings:
 static GROW: Shader = Shader { path: "outline", groups: &[OutlineBindings::LAYOUT] };
 
 #[derive(PartialEq)]
-pub struct MaskKey(MaterialKey, GeometryKey);
+pub struct MaskKey(MaterialKey, GeometryKey, OutlineLayer);
 
 impl PipelineKey for MaskKey {
     fn describe(&self) -> PipelineDescriptor {
-        let Self(material, geometry) = *self;
+        let Self(material, geometry, layer) = *self;
         // A solid material's maps cannot change its silhouette, so they are left out and such materials share
         // pipelines.
         let material =
             if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
         let geometry = GeometryKey { fade: Fade::Off, ..geometry };
         let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[targets::OUTLINE_MASK.format], |raster| {
-            raster.depth = Some((DEPTH, DepthTest::Read));
+            if layer == OutlineLayer::Seen {
+                raster.depth = Some((DEPTH, DepthTest::Read));
+            }
         });
         pipeline.constants.push(("is_blended", material.is_blended().into()));
         pipeline.general()
@@ -78,25 +80,32 @@ impl Variants for GrowKey {
 
 impl Variants<DrawKind> for MaskKey {
     fn variants(&DrawKind { material, geometry, abilities }: &DrawKind) -> Vec<Self> {
-        let has_outline =
-            abilities.features.outlines && geometry.topology == Topology::Triangles && !geometry.particles;
-        if has_outline { vec![Self(material, geometry)] } else { Vec::new() }
+        if geometry.topology != Topology::Triangles || geometry.particles {
+            return Vec::new();
+        }
+        let layers = OutlineLayer::BOTH.into_iter().filter(|&layer| abilities.features.has_outlines_in(layer));
+        layers.map(|layer| Self(material, geometry, layer)).collect()
     }
 }
 
-/// Draws the outlines over the display `layer`. `depth` is the scene's depth buffer, which hides parts of the mask.
+/// Draws one layer of outlines over the display `layer`. `depth` is the scene's depth buffer, which hides parts of the
+/// mask. Outlines with `through` get an empty one, so that their nodes hide only each other.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
+    outlines: &OutlinePlan,
     geometry: &Geometry<'_>,
     layer: Attachment<'_>,
     depth: Attachment<'_>,
 ) {
-    let Some(outlines) = &plan.outlines else { return };
+    let own_depth =
+        (outlines.layer == OutlineLayer::Through).then(|| cx.scratch.target(&targets::MASK_DEPTH, plan.size));
+    let depth = own_depth.as_ref().map_or(depth, |own| Attachment::cleared(own).discarded_if(true));
     let [mask, edges, rows] = &[&targets::OUTLINE_MASK, &targets::OUTLINE_EDGES, &targets::OUTLINE_ROWS]
         .map(|target| cx.scratch.target(target, plan.size));
     let mut pass = cx.commands.render_pass("outline mask", &[Attachment::cleared(mask)], Some(depth));
-    geometry.draw(cx, &mut pass, Phase::Outline, &outlines.view, None, MaskKey);
+    let key = |material, geometry| MaskKey(material, geometry, outlines.layer);
+    geometry.draw(cx, &mut pass, Phase::Outline, &outlines.view, None, key);
     drop(pass);
 
     let pixels_per_point = plan.pixels_per_point();

@@ -87,7 +87,9 @@ pub fn encode(cx: &mut Context, overlay: &Overlay<'_>, assets: &mut GpuAssets, o
         let (color, curves, image) = match *fill {
             Fill::Solid(color) => (color, [0; 2], None),
             Fill::Glyph(glyph, color) => (color, [assets.shapes.upload(cx, glyph)?, glyph.curves.len() as u32], None),
-            Fill::Image(image) => (Vec4::ONE, [0; 2], Some(assets.textures.upload_picture(cx, image))),
+            Fill::Image(image, opacity) => {
+                (Vec4::splat(opacity), [0; 2], Some(assets.textures.upload_picture(cx, image)))
+            }
         };
         let color = unorm16((color.truncate() / color.w).extend(color.w));
         instances.push(QuadInstance { rect: [rect.min, rect.max], color, curves });

@@ -32,6 +32,8 @@ pub static NOISY_OCCLUSION: Target = Target::new("noisy occlusion", HDR);
 pub static OCCLUSION: Target = Target::new("occlusion", HDR);
 /// The outlined node that covers each pixel, and its depth.
 pub static OUTLINE_MASK: Target = Target::new("outline mask", TextureFormat::Rg32Uint);
+/// A depth buffer for a mask that the scene does not hide.
+pub static MASK_DEPTH: Target = Target::new("mask's depth", DEPTH);
 /// The pixels on the edge of an outlined node.
 pub static OUTLINE_EDGES: Target = Target::new("outline edges", TextureFormat::R32Uint);
 /// The edges after they have grown along rows.

@@ -8,8 +8,10 @@ use glam::{Vec3, Vec4};
 use super::batches::Batches;
 use super::views::{Frustum, View};
 use crate::id::Slot;
-use crate::render::constants::{CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, OUTLINED, STORAGE_LIMIT, VISIBLE};
-use crate::scene::Sphere;
+use crate::render::constants::{
+    CASTS_SHADOWS, CLUSTER_COUNT, MOST_VIEWS, OUTLINED, OUTLINED_THROUGH, STORAGE_LIMIT, VISIBLE,
+};
+use crate::scene::{OutlineLayer, Sphere};
 use crate::shader_struct::shader_struct;
 
 /// The size of an indexed indirect draw's arguments, which are five words.
@@ -131,9 +133,13 @@ impl CullPlan {
         self.add_camera_that_sees(view, VISIBLE)
     }
 
-    /// Adds a camera that sees only the instances that have an outline.
-    pub fn add_outlined(&mut self, view: View) -> CulledView {
-        self.add_camera_that_sees(view, VISIBLE | OUTLINED)
+    /// Adds a camera that sees only the instances that have an outline in this layer.
+    pub fn add_outlined(&mut self, view: View, layer: OutlineLayer) -> CulledView {
+        let flag = match layer {
+            OutlineLayer::Seen => OUTLINED,
+            OutlineLayer::Through => OUTLINED_THROUGH,
+        };
+        self.add_camera_that_sees(view, VISIBLE | flag)
     }
 
     fn add_camera_that_sees(&mut self, view: View, required_flags: u32) -> CulledView {

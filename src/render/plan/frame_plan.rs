@@ -20,14 +20,36 @@ use super::waters::Waters;
 use crate::playback::Playback;
 use crate::render::frame::{Frame, Shot, Show};
 use crate::render::sample::Sample;
-use crate::scene::{Atmosphere, Moment, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint};
+use crate::scene::{
+    Atmosphere, Features, Moment, OutlineLayer, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint,
+};
 
-/// What the outline pass needs.
+/// What the outline pass needs for one layer.
 pub struct OutlinePlan {
-    /// The camera's view, culled to the instances that have an outline.
+    pub layer: OutlineLayer,
+    /// The camera's view, culled to the instances that have an outline in the layer.
     pub view: CulledView,
     /// The width of the widest outline, in points.
     pub widest: f32,
+}
+
+impl OutlinePlan {
+    /// Plans a layer and adds its view to `culling`, unless it has no outline that can be drawn.
+    fn new(
+        playback: &Playback,
+        features: Features,
+        layer: OutlineLayer,
+        view: View,
+        culling: &mut CullPlan,
+    ) -> Option<Self> {
+        let widest =
+            playback.summary.drawing.widest_outlines[layer as usize].max(playback.styles.hovered_outline(layer));
+        (features.has_outlines_in(layer) && widest > 0.0).then(|| Self {
+            layer,
+            view: culling.add_outlined(view, layer),
+            widest,
+        })
+    }
 }
 
 /// Everything that the passes of one shot need to know, as plain data.
@@ -55,7 +77,8 @@ pub struct FramePlan {
     pub camera: CulledView,
     /// The camera's mirror image in the largest water in view, if that water reflects the scene.
     pub reflection: Option<CulledView>,
-    pub outlines: Option<OutlinePlan>,
+    /// The layers that have any outline, in drawing order.
+    pub outlines: Vec<OutlinePlan>,
     pub sky: Option<SkyPlan>,
     pub shadows: ShadowPlan,
     pub culling: CullPlan,
@@ -101,9 +124,8 @@ impl FramePlan {
         let mut culling = CullPlan::new(batches, lod_error);
         let camera = culling.add_camera(view);
         let reflection = waters.reflected_view(&view, settings.reflection_scale).map(|view| culling.add_camera(view));
-        let widest = playback.summary.drawing.widest_outline.max(playback.styles.hovered_outline());
-        let has_outlines = features.outlines && widest > 0.0;
-        let outlines = has_outlines.then(|| OutlinePlan { view: culling.add_outlined(view), widest });
+        let outlines = OutlineLayer::BOTH.map(|layer| OutlinePlan::new(playback, features, layer, view, &mut culling));
+        let outlines = Vec::from_iter(outlines.into_iter().flatten());
 
         let suns = SunLight::all(playback, &index.lights, shot, exposure, sample);
         let lamps = if settings.lamp_shadows {
@@ -205,7 +227,7 @@ impl FramePlan {
             self.draws.add_opaque(Phase::GBuffer, batches, |route| is_gbuffer_read || route == Route::Deferred);
         }
         self.draws.add_opaque(Phase::Forward, batches, |route| route == Route::Forward);
-        if self.outlines.is_some() {
+        if !self.outlines.is_empty() {
             self.draws.add_batches(Phase::Outline, batches, |batch| batch.key.geometry.topology == Topology::Triangles);
         }
     }
@@ -242,6 +264,6 @@ impl FramePlan {
 
     /// Returns whether anything is drawn over the tone-mapped picture with the scene's depth.
     pub fn has_display_layer(&self) -> bool {
-        !self.draws.phase(Phase::AsTyped).is_empty() || self.has_strokes || self.outlines.is_some()
+        !self.draws.phase(Phase::AsTyped).is_empty() || self.has_strokes || !self.outlines.is_empty()
     }
 }

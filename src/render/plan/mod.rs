@@ -32,7 +32,7 @@ pub use batches::Batches;
 pub use cover::CoverKey;
 pub use culling::{CullView, CulledView, SunSweep};
 pub use draw_list::{DrawList, Instances, Phase};
-pub use frame_plan::FramePlan;
+pub use frame_plan::{FramePlan, OutlinePlan};
 pub use index::SceneIndex;
 pub use lights::SunLight;
 pub use overlay::{Annotation, Annotations, Fill, Overlay, Quad, captions};

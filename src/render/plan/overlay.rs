@@ -34,7 +34,8 @@ pub struct Annotation {
 pub enum Fill<'a> {
     Solid(Vec4),
     Glyph(&'a Arc<Glyph>, Vec4),
-    Image(&'a Arc<Image>),
+    /// A picture, and a factor on its alpha.
+    Image(&'a Arc<Image>, f32),
 }
 
 /// One filled rectangle, in pixels.
@@ -76,7 +77,7 @@ impl<'a> Overlay<'a> {
             overlay.add_panel(hud.state, &look, hud.rect, true);
             if let Some(hover) = hover {
                 let style = Style::default().hovered(hover);
-                overlay.add_border(hud.rect, style.outline_width, Color::unpacked(style.outline_color));
+                overlay.add_border(hud.rect, style.outline_width(), Color::unpacked(style.outline_color));
             }
         }
         overlay.add_annotations(&annotations.over_hud);
@@ -136,12 +137,13 @@ impl<'a> Overlay<'a> {
         // A side that is under a pixel long is not rounded, since that could leave nothing of it.
         let rounds = exact.size().cmpge(Vec2::ONE) & glam::BVec2::splat(snaps);
         let [min, max] = [exact.min, exact.max].map(|corner| Vec2::select(rounds, corner.round(), corner));
-        self.add(Rect { min, max }, Fill::Solid(look.background));
+        self.add(Rect { min, max }, Fill::Solid(look.background * look.opacity));
         if let Some(image) = &state.image {
-            self.add(Rect { min, max }, Fill::Image(image));
+            self.add(Rect { min, max }, Fill::Image(image, look.opacity));
         }
+        let color = look.color * look.opacity;
         if let Some(bar) = look.bar {
-            self.add(Rect { min, max: max.with_x(min.x + (max.x - min.x) * bar) }, Fill::Solid(look.color));
+            self.add(Rect { min, max: max.with_x(min.x + (max.x - min.x) * bar) }, Fill::Solid(color));
         }
         let Some(text) = &state.text else { return };
         let em = state.font_size * self.pixels_per_point;
@@ -151,7 +153,7 @@ impl<'a> Overlay<'a> {
         for (glyph, origin) in &text.glyphs {
             let origin = corner + origin * em;
             let min = if snaps { origin.with_y(origin.y.round()) } else { origin } + glyph.corner * em;
-            self.add(Rect { min, max: min + glyph.size * em }, Fill::Glyph(glyph, look.color));
+            self.add(Rect { min, max: min + glyph.size * em }, Fill::Glyph(glyph, color));
         }
     }
 

@@ -16,7 +16,7 @@ shader_struct! {
     pub struct Transform {
         pub matrix: [Vec4; 3] as AffineRows,
         ancestor: u32,
-        /// The node's flags. `VISIBLE` is set only if every node up to the ancestor is visible. With `OUTLINED`, the
+        /// The node's flags. `VISIBLE` is set only if every node up to the ancestor is visible. With an outline, the
         /// bits from `OUTLINE_SHIFT` up are the slot of the node whose outline it inherits.
         pub flags: u32,
         /// The packed tint, which is white until the style pass writes it.

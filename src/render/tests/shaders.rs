@@ -30,7 +30,15 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Blend, transmission: true, ..layered }, false),
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Add, unlit: true, ..plain }, false),
     ];
-    let features = Features { styles: true, fades: true, outlines: true, strokes: true, particles: true, wires: true };
+    let features = Features {
+        styles: true,
+        fades: true,
+        outlines: true,
+        outlines_through: true,
+        strokes: true,
+        particles: true,
+        wires: true,
+    };
     let abilities = Abilities { can_clamp_depth: true, can_draw_levels: true, features, supersample: 2 };
     let mut kinds =
         Vec::from(materials.map(|(material, deformed)| (material, GeometryKey { deformed, ..GeometryKey::RIGID })));

@@ -8,7 +8,7 @@ use super::bvh::{Bvh, spatial_order};
 use super::ray::{Aabb, Ray};
 use super::{Sweep, mesh};
 use crate::id::{NodeId, Slot};
-use crate::scene::{DirtySet, Mesh, NodeState, Posed, Sphere, Topology, WaterBody, WaterPlane};
+use crate::scene::{DirtySet, Mesh, NodeState, Part, Posed, Sphere, Topology, WaterBody, WaterPlane};
 
 /// Sorting the leaves costs about as much for each leaf as testing this many boxes. Once nodes have moved, the leaves are
 /// sorted again when searches have cost that much, which bounds the time spent on sorting. They are also
@@ -107,6 +107,46 @@ impl SpatialIndex {
             normal,
             distance,
         })
+    }
+
+    /// Returns the greatest `opacity` among the meshes that a ray hits within `limit`, pickable or not. A mesh whose
+    /// opacity is zero is not tested.
+    pub fn opacity_along(
+        &mut self,
+        scene: &impl Posed,
+        ray: &Ray,
+        limit: f32,
+        opacity: impl Fn(&NodeState, &Part) -> f32,
+    ) -> f32 {
+        self.catch_up(scene);
+        let mut greatest = 0.0;
+        let visit = |leaf: usize| {
+            let Some(node) = self.node_of(scene, leaf) else { return limit };
+            for part in node.parts().iter().filter(|part| part.mesh.topology == Topology::Triangles) {
+                let own = opacity(node, part);
+                if own > greatest && mesh::intersect(scene, node, part, ray, limit).is_some() {
+                    greatest = own;
+                }
+            }
+            // A negative limit ends the search.
+            if greatest < 1.0 { limit } else { -1.0 }
+        };
+        self.tests += self.bvh.search(|aabb| ray.enters(aabb), limit, visit);
+        greatest
+    }
+
+    /// Returns a node and all of its descendants, in no fixed order.
+    pub fn subtree<'a>(&mut self, scene: &'a impl Posed, root: &'a NodeState) -> Vec<&'a NodeState> {
+        self.catch_up(scene);
+        let mut nodes = vec![root];
+        let mut visited = 0;
+        while let Some(&parent) = nodes.get(visited) {
+            let slots = self.children.get(&parent.id.slot()).into_iter().flatten();
+            let children = slots.filter_map(|&slot| scene.node(self.entries[slot as usize].id));
+            nodes.extend(children.filter(|child| child.parent == Some(parent.id)));
+            visited += 1;
+        }
+        nodes
     }
 
     /// Returns the nodes whose origins are within `radius` of a point, sorted by distance and then by slot. Nodes inside

@@ -9,6 +9,6 @@ mod triangles;
 
 pub use bvh::{morton_code, spatial_order};
 pub use index::{Hit, SpatialIndex};
-pub use ray::Ray;
+pub use ray::{Aabb, Ray};
 pub use sweep::Sweep;
 pub use triangles::TriangleTree;

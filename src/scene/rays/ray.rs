@@ -42,7 +42,7 @@ impl Ray {
     }
 
     /// Returns the distance at which the ray enters a box, which is zero if it starts inside.
-    pub(super) fn enters(&self, aabb: &Aabb) -> Option<f32> {
+    pub fn enters(&self, aabb: &Aabb) -> Option<f32> {
         let to_min = (aabb.min - self.origin) * self.inverse;
         let to_max = (aabb.max - self.origin) * self.inverse;
         let entry = to_min.min(to_max).max_element().max(0.0);

@@ -123,6 +123,9 @@ fn prepare_panel(world: &mut World, request: &mut Request<'_>, role: Role, keys:
     if role == Role::Hud && keys.or_default().declutter() {
         return Err(Error::bad_value("only a `label` can give way to others").in_key("declutter"));
     }
+    if role == Role::Hud && keys.or_default().occlude() {
+        return Err(Error::bad_value("only a `label` can be hidden by the scene").in_key("occlude"));
+    }
     let source_before = request.node.and_then(|id| world.components.panels.sources.get(&(id, role)));
     let mut merged = source_before.map(|before| before.keys.clone()).unwrap_or_default();
     merged.merge(keys);

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::color::{Color, PackedColor};
 use crate::id::NodeId;
 use crate::keys::{Motion, Node};
-use crate::scene::{Recycled, Restyle, Style};
+use crate::scene::{OutlineLayer, Recycled, Restyle, Style};
 use crate::world::World;
 use crate::world::nodes::Entry;
 use crate::world::pending::Recycler;
@@ -18,9 +18,24 @@ pub struct Styles {
     /// The changes of style in this tick, one for each node at most.
     restyles: Vec<Restyle>,
     recycler: Recycler<Restyle>,
-    outline_count: usize,
+    /// The tally of each `OutlineLayer`.
+    outlines: [OutlineTally; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct OutlineTally {
+    count: usize,
     /// The width of the widest outline since there was last no outline, in points.
-    widest_outline: f32,
+    widest: f32,
+}
+
+impl OutlineTally {
+    /// Notes that a node's outline has changed its width. A width of zero is no outline.
+    fn replace(&mut self, before: f32, after: f32) {
+        self.count -= usize::from(before > 0.0);
+        self.count += usize::from(after > 0.0);
+        self.widest = if self.count > 0 { self.widest.max(after) } else { 0.0 };
+    }
 }
 
 impl Component for Styles {
@@ -41,8 +56,8 @@ impl Component for Styles {
 }
 
 impl Styles {
-    pub fn widest_outline(&self) -> f32 {
-        self.widest_outline
+    pub fn widest_outlines(&self) -> [f32; 2] {
+        self.outlines.map(|tally| tally.widest)
     }
 
     /// Returns the node's own tint, and not one that it inherits.
@@ -76,10 +91,13 @@ impl Styles {
         let slot = id.slot() as usize;
         self.by_slot.resize(self.by_slot.len().max(slot + 1), Style::default());
         let style = &mut self.by_slot[slot];
-        self.outline_count -= usize::from(style.outline_width > 0.0);
+        let before = *style;
         change(style);
-        self.outline_count += usize::from(style.outline_width > 0.0);
-        self.widest_outline = if self.outline_count > 0 { self.widest_outline.max(style.outline_width) } else { 0.0 };
+        if before.outline_steps > 0 || style.outline_steps > 0 {
+            for (tally, layer) in self.outlines.iter_mut().zip(OutlineLayer::BOTH) {
+                tally.replace(before.outline_width_in(layer), style.outline_width_in(layer));
+            }
+        }
         style
     }
 }
