@@ -1,127 +1,27 @@
 // Draws lines and trails, which are both called strokes. Each segment is a rectangle on the screen, in which a pixel
 // measures its distance to the segment.
+//
+// A pixel that two segments of a transparent stroke both draw comes out too strong, so neighbours divide their joint
+// along its bisector. A wide stroke also overlaps segments that are not neighbours, as at a hairpin. It is therefore
+// drawn as a union: a first pass finds the one segment that owns each pixel.
 
 #import color
 #import math
 #import nodes
-#import paths
-#import store
-#import time
-#import tuning
+#import segments
 #import view
 
-// Segments are clipped at this many times the viewport's extent, which keeps their ends precise in pixels.
-const GUARD_BAND = 4.0;
-// A stroke's depth is biased towards the camera by this many points plus its width, so that a surface does not cut it.
-// A point is 1/720 of the picture's height.
-const DEPTH_BIAS = 4.0;
-// A segment shorter than this many pixels has no direction that can be trusted.
-const SHORTEST = 0.01;
+// A segment leaves a pixel to its owner unless it is more than this many of the stroke's widths in front of the owner.
+// Then something may stand between the two, and both draw.
+const UNION_DEPTH = 4.0;
 
-var<uniform> stroking: Stroking;
-var<storage> strokes: array<Stroke>;
+// Whether any stroke is drawn as a union.
+override has_unions = false;
+
 var<storage> transforms: array<Transform>;
-
-// Each end is a world position with its age in seconds in w, or after projection the result of `on_screen`.
-struct Segment {
-    start: vec4f,
-    end: vec4f,
-    exists: bool,
-}
-
-// Returns the stroke that owns this segment index, by binary search.
-fn stroke_of(segment: u32) -> Stroke {
-    var low = 0u;
-    var high = per_lane(stroking.stroke_count, f32(i32(segment))) - 1u;
-    while low < high {
-        let middle = (low + high + 1u) / 2u;
-        if strokes[middle].first_segment <= segment {
-            low = middle;
-        } else {
-            high = middle - 1u;
-        }
-    }
-    return strokes[low];
-}
-
-// Returns a line's segment in world space. An index beyond either end wraps round, and such a segment exists only if
-// the line is closed.
-fn line_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
-    let count = i32(stroke.points.count);
-    let ends = stroke.points.first_row + 3u * vec2u((vec2(index, index + 1) + count) % count);
-    let exists = (stroke.flags & CLOSED) != 0u || (index >= 0 && index < count - 1);
-    let start = vec4(stored3(ends.x), 1.0) * world_from_node;
-    return Segment(vec4(start, 0.0), vec4(vec4(stored3(ends.y), 1.0) * world_from_node, 0.0), exists);
-}
-
-// Returns a trail's segment in world space, cut where it is too old. A path has points up to the next tick, so the last
-// segment ends at the node itself.
-fn trail_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
-    let first = path_point(stroke.points, u32(index));
-    let second = path_point(stroke.points, u32(index + 1));
-    let start = vec4(first.position, seconds_between(first.time, stroking.now));
-    let next = vec4(second.position, seconds_between(second.time, stroking.now));
-    let is_head = index + 1 >= i32(stroke.points.count) || next.w < 0.0;
-    let end = select(next, vec4(origin_of(world_from_node), 0.0), is_head);
-    let is_in_path = index >= 0 && index < i32(stroke.points.count) && (is_head || second.is_break == 0u);
-    let too_old = saturate((start.w - stroke.seconds) / max(start.w - end.w, 1e-9));
-    return Segment(start + (end - start) * too_old, end, is_in_path && start.w >= 0.0 && end.w < stroke.seconds);
-}
-
-// Returns how far a clip-space point is inside the near plane and each side of the guard band.
-fn distances_inside(clip: vec4f) -> array<f32, 5> {
-    let band = GUARD_BAND * clip.w;
-    return array(clip.w - clip.z, band - clip.x, band + clip.x, band - clip.y, band + clip.y);
-}
-
-// Projects a clip-space position. It returns the pixel in xy, the value for the depth buffer in z, and the age in w.
-// `bias` is in pixels.
-fn on_screen(clip: vec4f, age: f32, bias: f32) -> vec4f {
-    let share = 2.0 * bias * view.half_extent.y / view.size.y;
-    let orthographic = clip.z - share * (view.clip_from_eye * vec4(view.forward, 0.0)).z;
-    let depth = select(orthographic, clip.z / (clip.w * (1.0 - min(share, 0.5))), view.perspective > 0.0);
-    return vec4((clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * view.size, min(depth, 1.0), age);
-}
-
-// Returns a segment with its ends on the screen, clipped as in Liang and Barsky 1984, "A New Concept and Method for
-// Line Clipping".
-fn projected(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
-    var segment: Segment;
-    if (stroke.flags & IS_TRAIL) != 0u {
-        segment = trail_segment(stroke, world_from_node, index);
-    } else {
-        segment = line_segment(stroke, world_from_node, index);
-    }
-    let start = clip_position(segment.start.xyz);
-    let end = clip_position(segment.end.xyz);
-    let of_start = distances_inside(start);
-    let of_end = distances_inside(end);
-    // `cut` holds the fraction of the segment that is cut off each end.
-    var cut = vec2(0.0);
-    for (var plane = 0; plane < 5; plane++) {
-        let inside = vec2(of_start[plane], of_end[plane]);
-        cut = max(cut, -inside / max(inside.yx - inside, vec2(1e-20)));
-    }
-    let bias = (DEPTH_BIAS + stroke.width) * stroking.pixels_per_point + 1.0;
-    let first = on_screen(start + (end - start) * cut.x, mix(segment.start.w, segment.end.w, cut.x), bias);
-    let second = on_screen(end + (start - end) * cut.y, mix(segment.end.w, segment.start.w, cut.y), bias);
-    return Segment(first, second, segment.exists && cut.x + cut.y < 1.0);
-}
-
-// Returns the far end of the segment that continues from a joint, or the joint itself if there is none. It skips one
-// segment of no length.
-fn beyond(stroke: Stroke, world_from_node: Affine, index: i32, step: i32, joint: vec2f) -> vec2f {
-    var far = joint;
-    for (var other = index + step; abs(other - index) <= 2 && all(far == joint); other += step) {
-        let segment = projected(stroke, world_from_node, other);
-        let ends = select(vec4(segment.end.xy, segment.start.xy), vec4(segment.start.xy, segment.end.xy), step > 0);
-        if !segment.exists || distance(ends.xy, joint) > 0.5 {
-            break;
-        }
-        far = select(joint, ends.zw, distance(ends.zw, joint) >= SHORTEST);
-    }
-    return far;
-}
+// For each pixel of a union, the index of the segment that owns it plus one, and the bits of the nearest depth at which
+// another segment leaves the pixel to it.
+var owners: texture_2d<u32>;
 
 struct StrokePoint {
     @builtin(position) @invariant pixel: vec4f,
@@ -132,6 +32,8 @@ struct StrokePoint {
     @location(2) @interpolate(flat) color: vec4f,
     // Half the width in pixels, and the factor on alpha at each end.
     @location(3) @interpolate(flat) radius_and_fades: vec3f,
+    // The segment's index among those of all strokes, the index of its stroke's first, and that stroke's number of them.
+    @location(4) @interpolate(flat) indices: vec3u,
 }
 
 // One invocation is one of the six vertices of a segment's rectangle. A hidden segment is put outside the viewport.
@@ -145,7 +47,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     var out: StrokePoint;
     let is_dot = (stroke.flags & IS_TRAIL) == 0u && stroke.points.count == 1u;
     if !segment.exists || (transform.flags & VISIBLE) == 0u || !(is_dot || length(delta) >= SHORTEST) {
-        out.pixel = vec4(2.0, 2.0, 0.0, 1.0);
+        out.pixel = OUTSIDE_VIEW;
         return out;
     }
     let radius = 0.5 * stroke.width * stroking.pixels_per_point;
@@ -166,6 +68,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     out.color = select(unpack_color(stroke.color), unpack_tint(transform.tint), (stroke.flags & TAKES_TINT) != 0u);
     let fades = 1.0 - vec2(segment.start.w, segment.end.w) / stroke.seconds;
     out.radius_and_fades = vec3(radius, select(vec2(1.0), fades, (stroke.flags & FADES) != 0u));
+    out.indices = vec3(vertex / VERTICES_PER_SEGMENT, stroke.first_segment, stroke.segment_count);
     return out;
 }
 
@@ -175,15 +78,20 @@ fn distance_to_segment(point: vec2f, start: vec2f, end: vec2f) -> f32 {
 }
 
 // Returns a positive number if the neighbouring segment is the one to draw this pixel: the pixel is past the bisector
-// of their angle, and no further from the neighbour. If both drew it, a transparent stroke would have a dot at each
-// joint.
-fn claim_of_neighbour(point: vec2f, joint: vec2f, this_far: vec2f, other_far: vec2f, this_distance: f32) -> f32 {
-    let is_as_near = any(other_far != joint) && distance_to_segment(point, joint, other_far) <= this_distance + SHORTEST;
-    return select(-1.0, dot(point - joint, normalize(other_far - joint) - normalize(this_far - joint)), is_as_near);
+// of their angle, and no further from the neighbour. Beside this segment, the neighbour gets only pixels that are beside
+// it too, since it may be cut off square at its far end. In a union it gets none there, as each pixel has its owner.
+fn claim_of_neighbour(point: vec2f, joint: vec2f, this_far: vec2f, other_far: vec2f, gap: f32, is_union: bool) -> f32 {
+    let this_way = normalize(this_far - joint);
+    let other_way = normalize(other_far - joint);
+    let is_past_joint = dot(point - joint, this_way) < 0.0;
+    let is_short_of_far_end = dot(other_far - point, other_way) > 0.5;
+    let is_as_near = any(other_far != joint) && distance_to_segment(point, joint, other_far) <= gap + SHORTEST;
+    let may_claim = is_as_near && (is_past_joint || (is_short_of_far_end && !is_union));
+    return select(-1.0, dot(point - joint, other_way - this_way), may_claim);
 }
 
-// Returns the stroke's alpha at the pixel, with its edges antialiased.
-fn covered(point: StrokePoint) -> f32 {
+// Returns the segment's alpha at the pixel, with its edges antialiased.
+fn covered(point: StrokePoint, is_union: bool) -> f32 {
     let pixel = point.pixel.xy;
     let start = point.ends.xy;
     let end = point.ends.zw;
@@ -194,8 +102,8 @@ fn covered(point: StrokePoint) -> f32 {
     let direction = (end - start) / whole;
     let along = dot(pixel - start, direction);
     let gap = distance_to_segment(pixel, start, end);
-    if claim_of_neighbour(pixel, start, end, point.neighbours.xy, gap) >= 0.0
-        || claim_of_neighbour(pixel, end, start, point.neighbours.zw, gap) > 0.0 {
+    if claim_of_neighbour(pixel, start, end, point.neighbours.xy, gap, is_union) >= 0.0
+        || claim_of_neighbour(pixel, end, start, point.neighbours.zw, gap, is_union) > 0.0 {
         return 0.0;
     }
     // Joints are round, and ends are square and stop at their points.
@@ -214,13 +122,42 @@ fn covered(point: StrokePoint) -> f32 {
 // whichever is drawn first.
 @fragment
 fn solid_depth(point: StrokePoint) {
-    if covered(point) < 0.99 {
+    if covered(point, true) < 0.99 {
         discard;
     }
+}
+
+struct Bid {
+    @location(0) owner: vec2u,
+    @builtin(frag_depth) rank: f32,
+}
+
+// One invocation is one segment's bid for a pixel of a union, and the depth test keeps the highest. The strongest alpha
+// wins, and then the nearest depth. Both are packed into the bits of a positive float, whose order is that of its bits.
+@fragment
+fn bid(point: StrokePoint) -> Bid {
+    let alpha = covered(point, true);
+    if alpha <= 0.0 {
+        discard;
+    }
+    let width = 2.0 * point.radius_and_fades.x;
+    let owner = vec2(point.indices.x + 1u, bitcast<u32>(nearer(point.pixel.z, UNION_DEPTH * width)));
+    // These ten bits, from 8 to 1008, keep the float normal and under one.
+    let strength = 8u + u32(round(1000.0 * alpha));
+    return Bid(owner, bitcast<f32>((strength << 20u) | (bitcast<u32>(abs(point.pixel.z)) >> 10u)));
 }
 
 // One invocation is one pixel of a segment's rectangle. It returns premultiplied colour.
 @fragment
 fn main(point: StrokePoint) -> @location(0) vec4f {
-    return vec4(point.color.rgb, 1.0) * covered(point);
+    var is_union = false;
+    var is_left_to_owner = false;
+    if has_unions {
+        let owner = textureLoad(owners, vec2i(point.pixel.xy), 0).xy;
+        // Where another stroke has won the pixel, this one has only its joints' bisectors to go by.
+        let is_own_stroke = owner.x - 1u - point.indices.y < point.indices.z;
+        is_union = is_own_stroke && point.pixel.z <= bitcast<f32>(owner.y);
+        is_left_to_owner = is_union && owner.x - 1u != point.indices.x;
+    }
+    return vec4(point.color.rgb, 1.0) * select(covered(point, is_union), 0.0, is_left_to_owner);
 }

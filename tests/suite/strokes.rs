@@ -1,5 +1,8 @@
 //! Tests lines and trails.
 
+use glam::Vec2;
+use image::RgbaImage;
+
 use crate::measure::*;
 
 #[test]
@@ -20,6 +23,60 @@ fn a_line_is_its_width_and_length_and_a_clear_one_is_even_over_its_joints() {
         );
     }
     assert!(picture.pixels().all(|pixel| linear(pixel[1]) < 0.515));
+}
+
+/// Asserts that a stroke that is 2 m wide has this much green all over its segments, and no more anywhere.
+#[track_caller]
+fn assert_even(picture: &RgbaImage, points: &[Vec2], green: f32) {
+    for (x, y, pixel) in picture.enumerate_pixels() {
+        let position = position_of_pixel([f64::from(x) + 0.5, f64::from(y) + 0.5]);
+        let is_inside = points.windows(2).any(|ends| {
+            let (direction, length) = (ends[1] - ends[0]).normalize_and_length();
+            let offset = position - ends[0];
+            (0.06..length - 0.06).contains(&offset.dot(direction)) && offset.perp_dot(direction).abs() < 0.94
+        });
+        let least = if is_inside { green - 0.01 } else { 0.0 };
+        assert!((least..green + 0.01).contains(&linear(pixel[1])), "{pixel:?} at {position} of {points:?}");
+    }
+}
+
+#[test]
+fn a_wide_line_is_even_at_a_hairpin_of_any_angle() {
+    let bends = [100.0, 150.0, 170.0, 179.0, 180.0_f32]
+        .map(|degrees| vec![Vec2::new(-6.0, 0.0), Vec2::X, Vec2::X + 3.0 * Vec2::from_angle(degrees.to_radians())]);
+    let u_turn = [[-6.0, 0.0], [0.0, 0.0], [3.0, 0.0], [3.2, 0.3], [3.0, 0.6], [1.0, 0.7], [-4.0, 1.5]].map(Vec2::from);
+    for points in bends.into_iter().chain([u_turn.into()]) {
+        let rows = Vec::from_iter(points.iter().map(|point| point.extend(0.0).to_array()));
+        for (keys, green) in
+            [("color = '#00ff0080' }", 0.5), ("}, tint = '#00ff0080'", 0.5), ("color = '#00ff00' }", 1.0)]
+        {
+            let line = format!("{{ line = {{ points = {rows:?}, width = 120, {keys} }}").replace(", }", " }");
+            assert_even(&darkroom("", &[FRONT, &line]).screenshot("scene.toml"), &points, green);
+        }
+    }
+}
+
+#[test]
+fn a_wide_trail_is_even_where_it_doubles_back() {
+    let points =
+        [[-6.0, 0.0], [-3.0, 0.0], [0.0, 0.0], [3.0, 0.0], [1.0, 0.2], [-1.0, 0.4], [-4.0, 0.9]].map(Vec2::from);
+    let lines = points[1..].iter().map(|Vec2 { x, y }| format!(r#"{{"set": {{"a": {{"position": [{x}, {y}, 0]}}}}}}"#));
+    let node = "{ name = 'a', position = [-6, 0, 0], trail = { color = '#00ff0080', width = 120, fade = false } }";
+    let project = darkroom("", &[FRONT, node]).with_feed(&Vec::from_iter(lines));
+    assert_even(&project.screenshot("scene.toml --feed feed.jsonl --at 0.6"), &points, 0.5);
+}
+
+#[test]
+fn a_faint_stretch_of_trail_shows_in_front_of_a_wall_that_hides_a_stronger_one() {
+    let nodes = [
+        FRONT,
+        "{ mesh = 'quad', material = 'blue', scale = 2 }",
+        "{ name = 'hub', spin = { degrees_per_second = 360 } }",
+        "{ parent = 'hub', position = [-5, 0, 0], trail = { color = '#00ff00', width = 30 } }",
+    ];
+    // The node passed in front of the wall 0.65 s ago, and behind it 0.15 s ago.
+    let picture = darkroom("", &nodes).screenshot("scene.toml --at 0.9");
+    assert_light(&picture, [0.0, 0.0], [0.0, 0.35, 0.65], 0.02);
 }
 
 #[test]

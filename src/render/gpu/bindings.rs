@@ -157,6 +157,8 @@ impl Layout {
 pub struct Defaults {
     /// One transparent texel, for a binding that a pipeline has but need not read.
     pub texture: wgpu::TextureView,
+    /// One texel of zero, which does the same for `IntegerTexels`.
+    pub integers: wgpu::TextureView,
     /// One texel of depth, which stands in for a missing shadow atlas.
     pub depth: wgpu::TextureView,
     /// A bilinear sampler that clamps to the edge.
@@ -174,6 +176,7 @@ impl Defaults {
         let compare = Some(wgpu::CompareFunction::GreaterEqual);
         Self {
             texture: texel(HDR),
+            integers: texel(wgpu::TextureFormat::Rg32Uint),
             depth: texel(DEPTH),
             sampler: device.create_sampler(&bilinear),
             comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare, ..bilinear }),

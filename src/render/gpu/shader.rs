@@ -26,7 +26,7 @@ pub const FILES: &[(&str, &str)] = files![
     "resolve/scatter" "resolve/styles" "resolve/tracks" "resolve/weights"
     "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/cover" "lib/display" "lib/geometry"
     "lib/hooks" "lib/lamps" "lib/lights" "lib/lists" "lib/maps" "lib/material" "lib/math" "lib/nodes" "lib/paths"
-    "lib/pyramid" "lib/quaternions" "lib/receivers" "lib/sampling" "lib/screen" "lib/selection" "lib/shading" "lib/shadows" "lib/sky"
+    "lib/pyramid" "lib/quaternions" "lib/receivers" "lib/sampling" "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky"
     "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/tuning" "lib/view" "lib/wires"
 ];
 

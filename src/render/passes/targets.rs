@@ -34,6 +34,8 @@ pub static OCCLUSION: Target = Target::new("occlusion", HDR);
 pub static OUTLINE_MASK: Target = Target::new("outline mask", TextureFormat::Rg32Uint);
 /// A depth buffer for a mask that the scene does not hide.
 pub static MASK_DEPTH: Target = Target::new("mask's depth", DEPTH);
+/// The segment that owns each pixel of the strokes that are drawn as unions.
+pub static STROKE_OWNERS: Target = Target::new("stroke owners", TextureFormat::Rg32Uint);
 /// The pixels on the edge of an outlined node.
 pub static OUTLINE_EDGES: Target = Target::new("outline edges", TextureFormat::R32Uint);
 /// The edges after they have grown along rows.

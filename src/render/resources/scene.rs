@@ -121,7 +121,7 @@ impl GpuScene {
         self.styles.update(cx, &playback.styles.rows, &playback.styles_since(seen))?;
         self.style_count = playback.styles.rows.len();
         self.path_points.update(cx, &playback.paths.rings.points, &playback.path_points_since(seen))?;
-        if seen.strokes != now.strokes {
+        if seen.strokes != now.strokes || self.strokes.has_fades != playback.summary.drawing.features.fades {
             self.strokes.update(cx, &mut assets.shapes, playback)?;
         }
         self.batches.update(cx, assets, &index.batches, &batches)?;

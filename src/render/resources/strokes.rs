@@ -1,5 +1,7 @@
 //! Uploads the strokes, which are lines and trails. They share one buffer, so that one draw call can cover them all.
 
+use std::ops::Range;
+
 use super::shapes::Shapes;
 use crate::Result;
 use crate::color::{Color, PackedColor};
@@ -9,6 +11,10 @@ use crate::render::constants::{CLOSED, FADES, IS_TRAIL, TAKES_TINT};
 use crate::render::gpu::{Context, RowBuffer};
 use crate::scene::{LineState, TrailState};
 use crate::shader_struct::shader_struct;
+
+/// A transparent stroke is drawn as a union if it is wider than this many points. That draws it twice, which a thinner
+/// one is not worth.
+const WIDEST_WITHOUT_UNION: f32 = 3.0;
 
 shader_struct! {
     /// A line or a trail, as `strokes.wgsl` reads it.
@@ -24,7 +30,7 @@ shader_struct! {
         /// The age at which a trail ends, in seconds.
         seconds: f32,
         flags: u32,
-        _padding: u32,
+        segment_count: u32,
     }
 }
 
@@ -32,28 +38,38 @@ impl Stroke {
     fn new(node: Slot, points: Ring, color: Option<Color>, width: f32, flags: u32) -> Self {
         let flags = if color.is_some() { flags } else { flags | TAKES_TINT };
         let color = color.map_or([0; 4], |color| color.packed());
-        Self { points, color, node, width, seconds: 1.0, flags, ..Self::default() }
+        // A trail has a segment after its newest point, which ends at its node.
+        let segment_count = if flags & (IS_TRAIL | CLOSED) == 0 { points.count - 1 } else { points.count };
+        Self { points, color, node, width, seconds: 1.0, flags, segment_count, first_segment: 0 }
     }
 
-    /// Returns the number of segments. A trail has one after its newest point, which ends at its node.
-    fn segments(&self) -> u32 {
-        if self.flags & (IS_TRAIL | CLOSED) == 0 { self.points.count - 1 } else { self.points.count }
+    /// Returns whether the stroke is drawn as a union, so that it is even where it overlaps itself. `has_fades` says
+    /// whether any tint may be transparent.
+    fn is_union(&self, has_fades: bool) -> bool {
+        let has_clear_color = if self.flags & TAKES_TINT == 0 { self.color[3] < u16::MAX } else { has_fades };
+        let is_transparent = has_clear_color || self.flags & FADES != 0;
+        is_transparent && self.width > WIDEST_WITHOUT_UNION && self.segment_count > 1
     }
 }
 
 pub struct Strokes {
-    /// The lines, followed by the trails.
+    /// The lines, followed by the trails. The unions of both kinds are together in the middle.
     pub rows: RowBuffer<Stroke>,
     pub count: u32,
     /// The number of segments that belong to lines.
     pub line_segments: u32,
     /// The number of segments of lines and trails together.
     pub segments: u32,
+    /// The segments of the strokes that are drawn as unions.
+    pub union_segments: Range<u32>,
+    /// The scene's `Features::fades` when the unions were chosen.
+    pub has_fades: bool,
 }
 
 impl Strokes {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { rows: RowBuffer::new(device, "lines and trails"), count: 0, line_segments: 0, segments: 0 }
+        let rows = RowBuffer::new(device, "lines and trails");
+        Self { rows, count: 0, line_segments: 0, segments: 0, union_segments: 0..0, has_fades: false }
     }
 
     /// Replaces all the strokes with the playback's.
@@ -68,18 +84,26 @@ impl Strokes {
                 rows.push(Stroke::new(slot, points, color, width, if is_closed { CLOSED } else { 0 }));
             }
         }
-        self.line_segments = rows.iter().map(Stroke::segments).sum();
+        let has_fades = playback.summary.drawing.features.fades;
+        let line_count = rows.len();
+        self.line_segments = rows.iter().map(|row| row.segment_count).sum();
         rows.extend(playback.paths.by_slot.iter().filter_map(|(&slot, path)| {
             let TrailState { seconds, color, width, fades } = playback.slot(slot)?.trail()?.into();
             let stroke = Stroke::new(slot, path.ring, color, width, IS_TRAIL | if fades { FADES } else { 0 });
             (seconds > 0.0).then_some(Stroke { seconds, ..stroke })
         }));
+        rows[..line_count].sort_by_key(|line| line.is_union(has_fades));
+        rows[line_count..].sort_by_key(|trail| !trail.is_union(has_fades));
+        self.has_fades = has_fades;
         self.count = rows.len() as u32;
         self.segments = 0;
         for row in &mut rows {
             row.first_segment = self.segments;
-            self.segments += row.segments();
+            self.segments += row.segment_count;
         }
+        let unions = || rows.iter().filter(|row| row.is_union(has_fades));
+        let first = unions().next().map_or(0, |row| row.first_segment);
+        self.union_segments = first..first + unions().map(|row| row.segment_count).sum::<u32>();
         self.rows.write(cx, 0, &rows)
     }
 }
