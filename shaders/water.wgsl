@@ -13,6 +13,7 @@ const WATER_F0 = 0.02;
 const WATER_IOR = 1.333;
 // How far the crests lean together, from 0 for sines to 1 for true circles.
 const CHOP = 0.8;
+const LACE_CELLS_PER_METRE = 3.5;
 
 var<uniform> water: WaterBlock;
 var depths: texture_2d<u32>;
@@ -111,12 +112,23 @@ fn bed_at(texel: vec2i) -> vec3f {
     return position_at((vec2f(texel) + 0.5) / view.size, select(depth, 1e7, depth <= 0.0));
 }
 
-// Returns the share of the surface that foam covers, which rises as the water gets shallower.
-fn foam_cover(depth_below: f32, at: vec2f, warp: vec2f, footprint: f32) -> f32 {
-    let shore = 1.0 - saturate(depth_below / max(0.9 * water.foam, 1e-6));
-    let grain = mix(noise((at + warp) * 2.6), 0.5, saturate(footprint * 2.6));
-    let surf = 0.5 + 0.5 * sin(shore * 11.0 + 2.0 * grain + water.waves[0].phase.x);
-    return smoothstep(0.5, 0.72, shore * (0.55 + 0.3 * surf) + 0.4 * grain * sqrt(shore)) * saturate(4.0 * water.foam);
+// Returns the share of the surface that foam covers. Foam gathers in shallow water, in patches that swell and ebb. Within
+// a patch it is a lace, whose threads lie where two noises that drift past each other are equal.
+fn foam_cover(depth_below: f32, at: vec2f, footprint: f32) -> f32 {
+    let shore = 1.0 - saturate(depth_below / max(1.2 * water.foam, 1e-6));
+    let surges = water.foam_surges;
+    let surge = dot(sin(angles(surges, at) + shore * vec4(3.0, -2.0, 5.0, 0.0)), surges.amplitude * resolved(surges, footprint));
+    let thickness = shore * saturate(0.2 + 0.5 * water.foam + surge);
+
+    let cells = at * LACE_CELLS_PER_METRE + surge;
+    let turned = mat2x2f(1.1, 0.8, -0.8, 1.1) * cells;
+    let across = noise(cells + water.foam_drift.xy) - noise(turned + water.foam_drift.zw);
+    // The threads are box filtered over the pixel. Once they are too fine to see, that leaves their mean.
+    let blur = saturate(2.0 * footprint * LACE_CELLS_PER_METRE);
+    let filter_width = mix(0.12, 0.8, blur);
+    let offset = across * saturate(2.0 - 2.0 * blur);
+    let half_width = 0.4 * thickness * sqrt(thickness);
+    return saturate((half_width - offset) / filter_width + 0.5) - saturate((-half_width - offset) / filter_width + 0.5);
 }
 
 // One invocation is one pixel of the surface, seen from above or from below.
@@ -146,7 +158,7 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     // colour fade fastest.
     let path = select(0.0, 0.5 * (distance(bed, position) + abs(position.y - bed.y)), from_above) / water.clarity;
     let clear = exp(-path * (2.2 - 1.2 * sqrt(water.color / max(max3(water.color), 1e-4))));
-    let foam = foam_cover(abs(position.y - straight_bed.y), point.rest, waves.warp, footprint) * f32(from_above);
+    let foam = foam_cover(abs(position.y - straight_bed.y), point.rest, footprint) * f32(from_above);
     let body = mix(water.color * (1.0 - exp(-path)), vec3(0.85), foam);
     let roughness = mix(sqrt(sqrt(0.0001 + 2.0 * waves.variance)), 0.8, foam);
     // Foam's normal leans towards the first sun, because foam is heaped and some of it always faces the light.

@@ -2,7 +2,7 @@
 
 use crate::measure::*;
 use crate::motion::A_WEEK_ON;
-use crate::support::weighted_centroid;
+use crate::support::{Project, weighted_centroid};
 
 #[test]
 fn deeper_water_hides_more_of_the_bed() {
@@ -76,4 +76,41 @@ fn waves_advance_evenly_after_a_week_and_stand_still_with_the_clock() {
     let mean = steps.iter().sum::<f64>() / 8.0;
     assert!(mean > 0.1 && steps.iter().all(|step| (step / mean - 1.0).abs() < 0.15), "{steps:?}");
     assert_eq!(differing(&frames[8], &frames[9], 0), 0);
+}
+
+/// Returns a project with a still, black pond whose bed slopes up to a straight shore along X, at Z = 0.
+fn shore(camera: &str) -> Project {
+    let nodes = [
+        camera,
+        "{ look_at = [0, -1, 0.5], light = { kind = 'directional', shadows = false } }",
+        "{ mesh = 'plane', material = 'mud', rotation = [10, 0, 0], scale = 200 }",
+        "{ water = { color = '#000000', wave_height = 0 } }",
+    ];
+    darkroom("materials.mud = { color = '#000000', unlit = true }", &nodes)
+}
+
+#[test]
+fn foam_on_a_still_pond_has_gaps_along_the_shore_and_moves_evenly() {
+    let frames = shore(ABOVE)
+        .with("times.txt", "50\n".repeat(8) + "3000")
+        .record(&format!("{A_WEEK_ON} --frame-times times.txt"));
+    for frame in [&frames[0], &frames[9]] {
+        let along = Vec::from_iter((0..160).map(|x| linear(frame.get_pixel(x, 62)[1])));
+        let brightest = along.iter().copied().fold(0.0, f32::max);
+        let gaps = along.iter().filter(|&&light| light < 0.25 * brightest).count();
+        assert!(brightest > 0.4 && (30..130).contains(&gaps), "{along:?}");
+        assert!(light_at(frame, [0.0, -5.0]).y < 0.01, "deep water has no foam");
+    }
+    let steps = Vec::from_iter(frames[..9].windows(2).map(|pair| mean_difference(&pair[0], &pair[1])));
+    assert!(steps.iter().all(|step| (step / steps[0] - 1.0).abs() < 0.25), "{steps:?}");
+    assert!(mean_difference(&frames[8], &frames[9]) > 8.0 * steps[0], "{steps:?}");
+}
+
+#[test]
+fn foam_that_is_too_fine_to_see_is_drawn_as_its_mean() {
+    let project = shore("{ camera.ortho_height = 48, position = [0, 10, 0], rotation = [-90, 0, 0] }");
+    let picture = project.screenshot("scene.toml");
+    let supersampled = project.screenshot("scene.toml --size 640x480 --set render.supersample=2");
+    let ratio = 16.0 * area_of(&picture, 1) / area_of(&supersampled, 1);
+    assert!((0.75..1.25).contains(&ratio), "{ratio}");
 }

@@ -26,6 +26,15 @@ const SWELL: [(f32, f32, f32); 4] =
 const RIPPLE_LENGTHS: (f32, f32) = (0.23, 0.011);
 /// Multiples of the golden ratio spread the ripples' headings, so that no two line up.
 const GOLDEN_RATIO: f32 = 1.618_034;
+/// For each surge of the foam: its length in metres, its heading in radians, and its period in seconds. Foam keeps this
+/// pace on any water, so it moves on a still pond too.
+const FOAM_SURGES: [(f32, f32, f64); 4] = [(7.3, 0.4, 9.1), (4.1, 2.2, 6.7), (2.6, 4.4, 5.3), (1.7, 5.9, 7.9)];
+/// How far each surge thickens and thins the foam, as a share of its full thickness.
+const SURGE_AMPLITUDE: f32 = 0.2;
+/// The two noises of the foam's lace drift round circles of this radius in their cells, so their offsets stay small.
+const DRIFT_RADIUS: f32 = 6.0;
+/// The seconds in which each noise goes round. They go opposite ways.
+const DRIFT_PERIODS: [f64; 2] = [71.0, -53.0];
 
 shader_struct! {
     /// Four waves, with one in each component of the vectors.
@@ -42,6 +51,10 @@ shader_struct! {
     struct WaterBlock {
         /// The first group is the swell, and the rest are ever finer ripples.
         waves: [Waves; WAVE_GROUPS],
+        /// The slow waves that gather foam into patches. They do not move the surface.
+        foam_surges: Waves,
+        /// The offsets of the two noises that make the foam's lace.
+        foam_drift: Vec4,
         center: Vec3,
         clarity: f32,
         color: Vec3,
@@ -142,15 +155,12 @@ fn block(plane: &WaterPlane, camera: &View, time: Duration, groups: u32) -> Wate
     let distance = (eye - focus).extend(camera.eye.y - center.y).length();
     WaterBlock {
         waves: std::array::from_fn(|group| {
-            let waves: [_; 4] = std::array::from_fn(|lane| wave(&body, 4 * group + lane, 4 * groups as usize, time));
-            Waves {
-                along_x: waves.map(|wave| wave.along.x).into(),
-                along_z: waves.map(|wave| wave.along.y).into(),
-                wavenumber: waves.map(|wave| wave.wavenumber).into(),
-                amplitude: waves.map(|wave| wave.amplitude).into(),
-                phase: waves.map(|wave| wave.phase).into(),
-            }
+            Waves::of(std::array::from_fn(|lane| wave(&body, 4 * group + lane, 4 * groups as usize, time)))
         }),
+        foam_surges: Waves::of(
+            FOAM_SURGES.map(|(length, heading, period)| surge(length, heading, phase_of(time, period))),
+        ),
+        foam_drift: bytemuck::cast(DRIFT_PERIODS.map(|period| DRIFT_RADIUS * Vec2::from_angle(phase_of(time, period)))),
         center,
         clarity: body.clarity,
         color: body.color,
@@ -174,6 +184,29 @@ struct Wave {
     wavenumber: f32,
     amplitude: f32,
     phase: f32,
+}
+
+impl Waves {
+    fn of(waves: [Wave; 4]) -> Self {
+        Self {
+            along_x: waves.map(|wave| wave.along.x).into(),
+            along_z: waves.map(|wave| wave.along.y).into(),
+            wavenumber: waves.map(|wave| wave.wavenumber).into(),
+            amplitude: waves.map(|wave| wave.amplitude).into(),
+            phase: waves.map(|wave| wave.phase).into(),
+        }
+    }
+}
+
+/// Returns the phase of a cycle of `period` seconds. It wraps in double precision, so it stays exact in an old world.
+fn phase_of(time: Duration, period: f64) -> f32 {
+    (TAU * (time.as_secs_f64() / period).fract()) as f32
+}
+
+/// Returns one of the foam's surges.
+fn surge(length: f32, heading: f32, phase: f32) -> Wave {
+    let wavenumber = TAU as f32 / length;
+    Wave { along: Vec2::from_angle(heading) * wavenumber, wavenumber, amplitude: SURGE_AMPLITUDE, phase }
 }
 
 /// Returns the wave of this index, out of `count` in all.
