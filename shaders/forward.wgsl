@@ -4,6 +4,7 @@
 
 #import ambient
 #import brdf
+#import filtering
 #import geometry
 #import lights
 #import maps
@@ -30,7 +31,13 @@ fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {
 }
 
 fn view_ray_of(fragment: Interpolants) -> ViewRay {
-    return ViewRay(fragment.position, fragment.ray, fragment.depth);
+    var position = fragment.position;
+    // On a triangle that is seen edge on, the position at the pixel's centre can be far outside it. The ray ends inside.
+    if is_multisampled && view.perspective > 0.0 {
+        let astray = position - view.eye - fragment.ray;
+        position -= astray * saturate(1.0 - 4.0 * pixel_size(fragment.depth) / max(length(astray), 1e-20));
+    }
+    return ViewRay(position, fragment.ray, fragment.depth);
 }
 
 // Prepares a fragment's shading, with the material's specular, iridescence, anisotropy, sheen and clearcoat.
@@ -51,6 +58,7 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
         metal = mix(metal, f0_giving(film_on_metal, cosine), share);
     }
     var s = prepare(surface, fragment.pixel.xy, view_ray_of(fragment), Fresnel(dielectric, specular, metal));
+    s.footprint = pixel_footprint(unit(select(-fragment.normal, fragment.normal, front)), s.toward_eye, s.depth);
     if has_anisotropy {
         let texel = sample_map(ANISOTROPY_MAP, fragment);
         let mapped = select(texel.rg * 2.0 - 1.0, vec2(1.0, 0.0), slot_of(ANISOTROPY_MAP) == NO_SLOT);
@@ -69,8 +77,9 @@ fn layered(fragment: Interpolants, front: bool, surface: Surface) -> Shading {
     }
     if has_clearcoat {
         s.clearcoat = factors.clearcoat * sample_map(CLEARCOAT_MAP, fragment).r;
-        s.clearcoat_roughness = saturate(factors.clearcoat_roughness * sample_map(CLEARCOAT_ROUGHNESS_MAP, fragment).g);
+        let roughness = saturate(factors.clearcoat_roughness * sample_map(CLEARCOAT_ROUGHNESS_MAP, fragment).g);
         s.clearcoat_normal = mapped_normal(CLEARCOAT_NORMAL_MAP, factors.clearcoat_normal_scale, fragment, front);
+        s.clearcoat_roughness = filtered_roughness(roughness, s.clearcoat_normal);
         let lobe = lobe_albedos(saturate(dot(s.clearcoat_normal, s.toward_eye)), s.clearcoat_roughness);
         s.clearcoat_albedo = CLEARCOAT_F0 * lobe.x + lobe.y;
     }
@@ -133,28 +142,47 @@ fn is_on_other_side(fragment: Interpolants) -> bool {
     return is_sorted && view.water_side == select(BEHIND_WATER, BEFORE_WATER, is_behind_water(fragment));
 }
 
-// One invocation is one fragment of a depth prepass, which leaves the colour unchanged. A blended mesh keeps its depth
-// only where it is nearly opaque, and a fading solid wherever it is drawn.
+// Returns whether a depth prepass keeps a fragment whose material has this alpha. A blended mesh keeps its depth only
+// where it is nearly opaque, and any other wherever it is drawn.
+fn keeps_depth(alpha: f32, fragment: Interpolants) -> bool {
+    let is_nearly_opaque = alpha * tint_of(fragment).a >= NEARLY_OPAQUE;
+    let is_solid = select(is_nearly_opaque, !is_cut_away(alpha, fragment), blends_fades || is_cut_out);
+    return is_solid && !is_on_other_side(fragment);
+}
+
+// One invocation is one fragment of a depth prepass, which leaves the colour unchanged.
 @fragment
 fn depth_prepass(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let alpha = painted(fragment, front).alpha;
-    let is_see_through = select(alpha * tint_of(fragment).a < NEARLY_OPAQUE, is_cut_away(alpha, fragment), blends_fades);
-    if is_see_through || is_on_other_side(fragment) {
+    if !keeps_depth(painted(fragment, front).alpha, fragment) {
         discard;
     }
     return vec4(0.0);
 }
 
-// One invocation shades one fragment, and returns its colour with premultiplied alpha.
+// One invocation shades one fragment.
 @fragment
 fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let textured = painted(fragment, front);
-    let surface = textured.surface;
+    return shaded_or_discarded(painted(fragment, front), fragment, front);
+}
+
+fn shaded_or_discarded(textured: Painted, fragment: Interpolants, front: bool) -> vec4f {
+    let color = shaded(textured, fragment, front);
+    if is_cut_away(textured.alpha, fragment) || is_left_out(fragment) || is_on_other_side(fragment) {
+        discard;
+    }
+    return color;
+}
+
+// Returns a fragment's colour, with premultiplied alpha.
+fn shaded(textured: Painted, fragment: Interpolants, front: bool) -> vec4f {
+    var surface = textured.surface;
+    surface.roughness = filtered_roughness(surface.roughness, surface.normal);
     // The material of a fading solid is opaque, whatever its own alpha is.
     let alpha = select(textured.alpha, 1.0, blends_fades) * tint_of(fragment).a;
     var light = (surface.color + surface.emissive) * lighting.sky.exposure;
     if !is_unlit {
         var s = layered(fragment, front, surface);
+        s.highlight_loss = 1.0 - highlight_share(textured.surface.roughness, s.roughness, max3(s.f0));
         var transmission = vec3(0.0);
         if has_transmission {
             let factor = materials[material_of(fragment)].factors.transmission;
@@ -163,9 +191,6 @@ fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> @location
             s.diffuse *= 1.0 - share;
         }
         light = transmission + shade(s, surface);
-    }
-    if is_cut_away(textured.alpha, fragment) || is_left_out(fragment) || is_on_other_side(fragment) {
-        discard;
     }
     if is_as_typed {
         let color = saturate(surface.color + surface.emissive);

@@ -3,6 +3,7 @@
 // Space Indirect Lighting with Visibility Bitmask".
 
 #import math
+#import occlusion_map
 #import screen
 #import surface
 #import view
@@ -97,27 +98,30 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     return sum / total;
 }
 
-// One invocation is one pixel at full size. It averages the 4 by 4 nearest results of `horizons`, weighted by how close
-// each lies to the pixel's own plane.
+// One invocation is one cell in the map's left half. It averages the 4 by 4 results of `horizons` from one before the
+// cell to two after it, weighted by how close each lies to the cell's own plane.
 @fragment
 fn smoothed(point: ScreenPoint) -> @location(0) vec4f {
-    let texel = vec2i(point.pixel.xy);
-    let depth = stored_depth(depths, texel);
+    let own = vec2i(point.pixel.xy);
+    let depth = stored_depth(depths, 2 * own);
     if depth <= 0.0 {
         return vec4(0.0);
     }
-    let center = position_of(texel, depth);
-    let normal = normal_of(texel);
-    let tolerance = 6.0 * view.half_extent.y * spread(depth) / view.size.y;
+    let plane = plane_at(position_of(2 * own, depth), normal_of(2 * own), depth);
     var sum = vec4(0.0);
     var total = 1e-9;
     for (var i = 0; i < 16; i++) {
-        let cell = clamp((texel - 2) / 2 + vec2(i % 4, i / 4), vec2(0), (vec2i(view.size) - 1) / 2);
-        let other_depth = stored_depth(depths, cell * 2);
-        let off_plane = dot(position_of(cell * 2, other_depth) - center, normal) / tolerance;
-        let weight = f32(other_depth > 0.0) / square(1.0 + off_plane * off_plane);
+        let cell = clamp(own - 1 + vec2(i % 4, i / 4), vec2(0), cell_count() - 1);
+        let weight = nearness(plane, cell, stored_depth(depths, 2 * cell));
         sum += textureLoad(noisy, cell, 0) * weight;
         total += weight;
     }
     return sum / total;
+}
+
+// One invocation is one cell in the map's right half.
+@fragment
+fn cell_depths(point: ScreenPoint) -> @location(0) vec4f {
+    let cell = vec2i(point.pixel.xy) - vec2(cell_count().x, 0);
+    return pack_depth(stored_depth(depths, 2 * cell));
 }

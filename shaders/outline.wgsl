@@ -19,6 +19,7 @@ var<uniform> outlining: Outlining;
 var mask: texture_2d<u32>;
 // The output of the previous entry point.
 var seeds: texture_2d<u32>;
+var coverage: texture_2d<f32>;
 
 fn load(image: texture_2d<u32>, texel: vec2i) -> vec2u {
     return textureLoad(image, clamp(texel, vec2(0), vec2i(textureDimensions(image)) - 1), 0).xy;
@@ -35,17 +36,47 @@ fn is_behind(other: vec2u, here: vec2u) -> bool {
     return other.x != here.x && (other.x == 0u || other.y > here.y);
 }
 
+// What the mask and the coverage hold for one pixel.
+struct Masked {
+    // The mask's texel, or zero if the scene hides most of it.
+    node: vec2u,
+    // The share of the pixel that outlined nodes cover.
+    share: f32,
+}
+
+fn masked_at(texel: vec2i) -> Masked {
+    let node = load(mask, texel);
+    if per_lane(outlining.has_coverage, f32(abs(texel.x))) == 0u {
+        return Masked(node, f32(node.x != 0u));
+    }
+    let share = textureLoad(coverage, clamp(texel, vec2(0), vec2i(textureDimensions(coverage)) - 1), 0).r;
+    return Masked(select(vec2(0u), node, share > 0.4), share);
+}
+
+// Returns one over the distance in pixels from the centre of `here` to the silhouette's edge, on the way to a neighbour.
+// It is zero if the silhouette goes on.
+fn edge_nearness(here: Masked, neighbor: vec2i) -> f32 {
+    let other = masked_at(neighbor);
+    let to_edge = select(0.5, here.share + other.share - 0.5, other.node.x == 0u);
+    return f32(is_behind(other.node, here.node)) / clamp(to_edge, 0.01, 1.0);
+}
+
 // Returns a seed for a pixel on the edge of a silhouette, and zero for any other.
 @fragment
 fn edges(point: ScreenPoint) -> @location(0) u32 {
     let texel = vec2i(point.pixel.xy);
-    let here = load(mask, texel);
-    let is_edge = is_behind(load(mask, texel + vec2(1, 0)), here) || is_behind(load(mask, texel - vec2(1, 0)), here)
-        || is_behind(load(mask, texel + vec2(0, 1)), here) || is_behind(load(mask, texel - vec2(0, 1)), here);
-    if here.x == 0u || !is_edge {
+    let here = masked_at(texel);
+    let sideways = max(edge_nearness(here, texel + vec2(1, 0)), edge_nearness(here, texel - vec2(1, 0)));
+    let upright = max(edge_nearness(here, texel + vec2(0, 1)), edge_nearness(here, texel - vec2(0, 1)));
+    if here.node.x == 0u || sideways + upright == 0.0 {
         return 0u;
     }
-    return (here.x << WIDTH_BITS) | outline_steps_of(styles[here.x - 1u].end);
+    // A seed stands for an edge half a pixel away. Its width makes up for one that is nearer or further, so that the
+    // outline's far side moves as smoothly as the silhouette does.
+    let further = (1.0 / length(vec2(sideways, upright)) - 0.5) * f32(outlining.has_coverage);
+    let extra = further / outlining.pixels_per_point * OUTLINE_STEPS_PER_POINT;
+    let steps = f32(outline_steps_of(styles[here.node.x - 1u].end)) + round(extra);
+    return (here.node.x << WIDTH_BITS) | u32(clamp(steps, 0.0, f32((1u << WIDTH_BITS) - 1u)));
 }
 
 // Returns the seed in the pixel's row whose outline reaches furthest past the pixel, and how far to the right that is.
@@ -70,7 +101,8 @@ fn along_rows(point: ScreenPoint) -> @location(0) vec2u {
 @fragment
 fn along_columns(point: ScreenPoint) -> @location(0) vec4f {
     let texel = vec2i(point.pixel.xy);
-    let here = load(mask, texel);
+    let masked = masked_at(texel);
+    let here = masked.node;
     let reach = i32(per_lane(outlining.reach, point.pixel.x));
     var toward_best = vec2(0);
     var most = 0.0;
@@ -84,8 +116,15 @@ fn along_columns(point: ScreenPoint) -> @location(0) vec4f {
         }
     }
     let edge = load(mask, texel + toward_best);
+    var node = edge.x;
+    var cover = saturate(most) * select(1.0, 1.0 - masked.share, here.x == 0u);
     if most <= 0.0 || !is_behind(here, edge) {
+        // A node's own outline fills the rest of a pixel that the node covers in part.
+        node = here.x;
+        cover = 1.0 - masked.share;
+    }
+    if node == 0u || cover <= 0.0 {
         discard;
     }
-    return premultiplied(unpack_color(styles[edge.x - 1u].end.outline_color)) * saturate(most);
+    return premultiplied(unpack_color(styles[node - 1u].end.outline_color)) * cover;
 }

@@ -18,9 +18,11 @@ override fixed_curve = NONE;
 override fixed_supersample = NONE;
 override fixed_has_bloom = NONE;
 override fixed_has_layer = NONE;
+override fixed_is_multisampled = NONE;
 
 var<uniform> tonemapping: Tonemapping;
 var hdr_color: texture_2d<f32>;
+var clipped_color: texture_2d<f32>;
 var display_layer: texture_2d<f32>;
 var bloom: texture_2d<f32>;
 var smooth_sampler: sampler;
@@ -64,21 +66,39 @@ fn tone_mapped(light: vec3f, curve: u32) -> vec3f {
     }
 }
 
+// Returns nearly what tone mapping each of a pixel's samples would average to. `clipped` is their mean after each is
+// clipped to white. It follows the coverage of a bright edge, and lacks only what the curve does besides clipping.
+fn tone_mapped_samples(light: vec3f, clipped: vec3f, curve: u32) -> vec3f {
+    let whole = saturate(light);
+    // This share is 1 unless some samples are past white and others are not.
+    let alike = -max3(-(clipped + 1e-6) / (whole + 1e-6));
+    return saturate(clipped + (tone_mapped(light, curve) - whole) * min(alike, 1.0));
+}
+
 // Returns one supersample's final linear colour, premultiplied. The background is added after the tone curve, so that
 // it comes out as it was typed.
-fn composite(texel: vec2i, glow: vec3f, curve: u32, has_layer: bool) -> vec4f {
+fn composite(texel: vec2i, glow: vec3f, curve: u32, has_layer: bool, is_multisampled: bool) -> vec4f {
     let background = tonemapping.background;
     let drawn = textureLoad(hdr_color, texel, 0);
+    var clipped = saturate(drawn);
+    if is_multisampled {
+        clipped = saturate(textureLoad(clipped_color, texel, 0));
+    }
     let light = clamp(drawn.rgb + glow, vec3(0.0), vec3(BRIGHTEST));
     // Additive light covers nothing, yet it needs some alpha to be seen over a transparent background.
-    let cover = saturate(max(drawn.a, max3(light)));
-    let behind = background.a * (1.0 - saturate(drawn.a));
-    // This share of the pixel skips tone mapping. It is between 0 and 1 where something transparent lies in front of a
-    // surface that shows as typed.
-    let as_typed = as_typed_share(drawn.a);
-    let color = saturate(drawn.rgb) * as_typed
-        + tone_mapped(light / max(cover, 1e-6), curve) * cover * (1.0 - as_typed)
-        + background.rgb * behind;
+    let cover = saturate(max(clipped.a, max3(clipped.rgb + glow)));
+    let behind = background.a * (1.0 - clipped.a);
+    // This share of what is drawn skips tone mapping. It is between 0 and 1 at the edge of a surface that shows as typed,
+    // and where something transparent lies in front of one.
+    let as_typed = as_typed_share(drawn.a / max(clipped.a, 1e-6));
+    let per_cover = 1.0 / max(cover, 1e-6);
+    var mapped: vec3f;
+    if is_multisampled {
+        mapped = tone_mapped_samples(light * per_cover, saturate((clipped.rgb + glow) * per_cover), curve);
+    } else {
+        mapped = tone_mapped(light * per_cover, curve);
+    }
+    let color = clipped.rgb * as_typed + mapped * cover * (1.0 - as_typed) + background.rgb * behind;
     let picture = vec4(color, cover + background.a * (1.0 - cover));
     if !has_layer {
         return picture;
@@ -93,14 +113,15 @@ fn main(point: ScreenPoint) -> @location(0) vec4f {
     let curve = fixed_or(fixed_curve, tonemapping.curve, point.pixel.x);
     let supersample = i32(fixed_or(fixed_supersample, tonemapping.supersample, point.pixel.x));
     let has_layer = fixed_or(fixed_has_layer, tonemapping.has_layer, point.pixel.x) != 0u;
+    let is_multisampled = fixed_or(fixed_is_multisampled, tonemapping.is_multisampled, point.pixel.x) != 0u;
     var glow = vec3(0.0);
     if fixed_or(fixed_has_bloom, tonemapping.has_bloom, point.pixel.x) != 0u {
         glow = textureSampleLevel(bloom, smooth_sampler, point.uv, 0.0).rgb * BLOOM_STRENGTH;
     }
-    var sum = composite(pixel * supersample, glow, curve, has_layer);
+    var sum = composite(pixel * supersample, glow, curve, has_layer, is_multisampled);
     if supersample > 1 {
         for (var i = 1; i < supersample * supersample; i++) {
-            sum += composite(pixel * supersample + vec2(i % supersample, i / supersample), glow, curve, has_layer);
+            sum += composite(pixel * supersample + vec2(i % supersample, i / supersample), glow, curve, has_layer, is_multisampled);
         }
     }
     let alpha = sum.a / f32(supersample * supersample);

@@ -1,5 +1,6 @@
 // Draws a water's surface. A swell of Gerstner waves moves the vertices, and finer ripples only tilt the normal.
 
+#import filtering
 #import lights
 #import math
 #import shading
@@ -106,10 +107,34 @@ fn ripples(at: vec2f, footprint: f32, wave_groups: u32) -> Ripples {
     return sum;
 }
 
+// Returns a pixel that shows what lies behind the water at this depth. In a multisampled picture, the water may have
+// only some samples of a pixel whose centre is on something in front. The farthest neighbour then stands in.
+fn texel_behind(own: vec2i, water_depth: f32) -> vec2i {
+    if !is_multisampled {
+        return own;
+    }
+    var texel = own;
+    var farthest = bed_depth(own);
+    if farthest < water_depth {
+        for (var side = 0; side < 4; side++) {
+            let step = select(vec2(1, 0), vec2(0, 1), side >= 2) * (side % 2 * 2 - 1);
+            let other = clamp(own + step, vec2(0), vec2i(view.size) - 1);
+            let depth = bed_depth(other);
+            texel = select(texel, other, depth > farthest);
+            farthest = max(farthest, depth);
+        }
+    }
+    return texel;
+}
+
+fn bed_depth(texel: vec2i) -> f32 {
+    let depth = stored_depth(depths, texel);
+    return select(depth, 1e7, depth <= 0.0);
+}
+
 // Returns the world position of the opaque surface at a pixel, or a very distant point if there is none.
 fn bed_at(texel: vec2i) -> vec3f {
-    let depth = stored_depth(depths, texel);
-    return position_at((vec2f(texel) + 0.5) / view.size, select(depth, 1e7, depth <= 0.0));
+    return position_at((vec2f(texel) + 0.5) / view.size, bed_depth(texel));
 }
 
 // Returns the share of the surface that foam covers. Foam gathers in shallow water, in patches that swell and ebb. Within
@@ -144,7 +169,7 @@ fn main(point: WaterPoint) -> @location(0) vec4f {
     let normal = normalize(tilt + vec3(0.0, 1.0, 0.0)) * side;
 
     // Refraction shifts the pixel that is read, by more the deeper the bed lies, but never onto something dry.
-    let straight = vec2i(point.pixel.xy);
+    let straight = texel_behind(vec2i(point.pixel.xy), point.depth);
     let straight_bed = bed_at(straight);
     let shift = tilt * min(distance(straight_bed, position), 2.0) * 0.6;
     let pixels_per_metre = 0.5 * view.size.y / (view.half_extent.y * spread(point.depth));

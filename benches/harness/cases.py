@@ -12,6 +12,7 @@ from .logs import history, tables
 from .queries import queries
 from .reading import reading
 from .report import Report, cell, ratio
+from .shimmer import shimmer
 from .town import town
 
 SMALL, MEDIUM = "320x180", "640x360"
@@ -206,6 +207,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "history": history,
     "arrays": arrays,
     "samples": samples,
+    "shimmer": shimmer,
     "skim": skim,
     "growth": growth,
     "demo": demo,

@@ -2,6 +2,7 @@
 
 #import lights
 #import math
+#import occlusion_map
 #import shading
 #import sky_light
 #import surface
@@ -40,6 +41,32 @@ fn lobe_visibility(s: Shading, visible: f32) -> f32 {
     return saturate(pow(s.n_dot_v + visible, exp2(-16.0 * square(s.roughness) - 1.0)) - 1.0 + visible);
 }
 
+// Returns the mean of the blocked directions in xyz, and their share of the hemisphere in w. It blends the four nearest
+// cells of the occlusion map that lie on the fragment's own surface, so two surfaces in one pixel each get their own.
+fn blocked_at(s: Shading) -> vec4f {
+    let plane = plane_at(s.position, s.normal, s.depth);
+    // A cell's smoothed value is centred half a cell past the cell itself.
+    let at = (floor(s.pixel) - 1.0) / 2.0;
+    let first = vec2i(floor(at));
+    // No cell's weight is quite zero, in case it is the only one on this surface.
+    let far = clamp(fract(at), vec2(0.02), vec2(0.98));
+    let near = 1.0 - far;
+    var sum = weighed_cell(plane, first, near.x * near.y);
+    sum += weighed_cell(plane, first + vec2(1, 0), far.x * near.y);
+    sum += weighed_cell(plane, first + vec2(0, 1), near.x * far.y);
+    sum += weighed_cell(plane, first + vec2(1, 1), far.x * far.y);
+    // A thing that is too thin to lie in any cell is taken to be open.
+    return sum[0] / (sum[1].x + 1e-5);
+}
+
+// Returns a cell's weighted value in the first column, and its weight in the second.
+fn weighed_cell(plane: Plane, unclamped: vec2i, share: f32) -> mat2x4f {
+    let cell = clamp(unclamped, vec2(0), cell_count() - 1);
+    let depth = unpack_depth(textureLoad(screen, cell + vec2(cell_count().x, 0), 0));
+    let weight = share * nearness(plane, cell, depth);
+    return mat2x4f(textureLoad(screen, cell, 0) * weight, vec4(weight));
+}
+
 // The mean radiance that each lobe takes in.
 struct Incoming {
     diffuse: vec3f,
@@ -56,8 +83,7 @@ fn estimated_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     var visible = vec3(baked_occlusion);
     var lobe_visible = lobe_visibility(s, baked_occlusion);
     if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
-        // The texel has the mean of the blocked directions in xyz, and their share of the hemisphere in w.
-        let blocked = textureLoad(screen, vec2i(s.pixel), 0);
+        let blocked = blocked_at(s);
         let toward_blocker = unit(blocked.xyz);
         let focus = saturate(length(blocked.xyz) / max(blocked.w, 1e-4));
         // A blocker takes away the light that is behind it, so it shadows most against a bright side.
@@ -112,7 +138,7 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     // occlusion gets no baked occlusion either.
     var near = 1.0;
     if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
-        near = min(baked_occlusion, 1.0 - textureLoad(screen, vec2i(s.pixel), 0).w);
+        near = min(baked_occlusion, 1.0 - blocked_at(s).w);
     }
     let left = with_bounces(vec3(saturate(near / select(open, 1.0, open == 0.0))), albedo * bounces);
     return Incoming(diffuse_light * left, specular_light * left, min(open, near), sums[0].bounced);

@@ -28,11 +28,15 @@ fn within_cell(uv: vec2f, gradients: mat2x2f, cell: vec4f, size: vec2u) -> Level
     return LevelPoint((cell.xy + clamp(uv, margin, 1.0 - margin)) / cell.zw, level);
 }
 
+// Returns a pixel's threshold for `cut_out`, from Roberts's R2 sequence.
+fn pixel_threshold(pixel: vec2f, phase: f32) -> f32 {
+    return fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)) + phase);
+}
+
 // Returns a cut-out's colour and alpha. Beyond level 0, the alpha of `sharp` is the share of texels that pass the
-// cutoff, and that share of pixels is kept. Wyman and McGuire 2017, "Hashed Alpha Testing", with Roberts's R2 sequence
-// for the hash.
-fn cut_out(filtered: vec4f, sharp: vec4f, level: f32, pixel: vec2f, dither: f32) -> vec4f {
-    let threshold = fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)) + dither);
+// cutoff. Thresholds are spread evenly from 0 to 1, so that share of fragments is kept. Wyman and McGuire 2017, "Hashed
+// Alpha Testing".
+fn cut_out(filtered: vec4f, sharp: vec4f, level: f32, threshold: f32) -> vec4f {
     // A little of `sharp` is added, so that there is a colour even where the anisotropic filter read only transparent
     // texels.
     let color = straight(filtered + sharp / 64.0).rgb;

@@ -49,18 +49,20 @@ struct Deformation {
 struct Interpolants {
     // The position is invariant because the forward pass draws again over the depth that the G-buffer pass left.
     @builtin(position) @invariant pixel: vec4f,
+    // A multisampled triangle may miss its pixel's centre. Values at the centroid of its samples stay within their range,
+    // but give poor derivatives. So whatever a texture or a pattern may go by is taken at the centre.
     @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
     // The tangent and its handedness. Under a terrain's cover it is the node's X axis, and the signed length of its Z.
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
-    @location(4) color: vec4f,
+    @location(4) @interpolate(perspective, centroid) color: vec4f,
     // A flipbook's cell for a triangle, the world position of a line's first vertex, or a covered terrain's Y axis.
     @location(5) @interpolate(flat) cell_or_start: vec4f,
     // The position in the mesh's space, and the instance's mean scale.
     @location(6) local_and_scale: vec4f,
-    @location(7) depth: f32,
-    @location(8) ray: vec3f,
+    @location(7) @interpolate(perspective, centroid) depth: f32,
+    @location(8) @interpolate(perspective, centroid) ray: vec3f,
     // The instance's material, and then the tint, glow and flags of its `Transform`.
     @location(9) @interpolate(flat) instance: vec4u,
 }
@@ -163,9 +165,14 @@ fn rigid(vertex: MeshVertex) -> Interpolants {
     return transform_node_vertex(vertex, transforms[vertex.slot].matrix);
 }
 
-// One invocation is one vertex of one instance. It applies the morph targets, and then the skin.
+// One invocation is one vertex of one instance of a mesh that has a skin or morphs.
 @vertex
 fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
+    return deform_vertex(rest, deformation);
+}
+
+// Applies the morph targets and then the skin, and transforms the vertex.
+fn deform_vertex(rest: MeshVertex, deformation: Deformation) -> Interpolants {
     let node = nodes[rest.slot];
     var vertex = rest;
     let stride = deformation.morph_shape.y;
@@ -191,24 +198,31 @@ fn deformed(rest: MeshVertex, deformation: Deformation) -> Interpolants {
     return transform_node_vertex(vertex, world_from_mesh);
 }
 
-// One invocation is one corner of one particle, which is a triangle strip that is parallel to the screen.
-@vertex
-fn particle(
-    @builtin(vertex_index) corner: u32,
+// One corner of one particle, which is a triangle strip that is parallel to the screen.
+struct ParticleCorner {
+    @builtin(vertex_index) index: u32,
     @location(0) center_and_size: vec4f,
     @location(1) color: vec4f,
     @location(2) material_and_frames: vec2u,
-) -> Interpolants {
-    let uv = vec2f(vec2(corner >> 1u, corner & 1u));
+}
+
+// One invocation is one corner of one particle.
+@vertex
+fn particle(corner: ParticleCorner) -> Interpolants {
+    return transform_corner(corner);
+}
+
+fn transform_corner(corner: ParticleCorner) -> Interpolants {
+    let uv = vec2f(vec2(corner.index >> 1u, corner.index & 1u));
     let local = vec3(uv.x - 0.5, 0.5 - uv.y, 0.0);
     let normal = vec3(0.0, 0.0, 1.0);
     let tangent = vec4(1.0, 0.0, 0.0, 1.0);
-    let vertex = MeshVertex(0u, local, material_and_frames.x, normal, tangent, uv.xyxy, vec4(1.0));
-    let axes = mat3x3f(view.right, view.up, -view.forward) * center_and_size.w;
-    var out = transform_vertex(vertex, affine(axes, center_and_size.xyz));
-    out.instance.y = pack_tint(color);
+    let vertex = MeshVertex(0u, local, corner.material_and_frames.x, normal, tangent, uv.xyxy, vec4(1.0));
+    let axes = mat3x3f(view.right, view.up, -view.forward) * corner.center_and_size.w;
+    var out = transform_vertex(vertex, affine(axes, corner.center_and_size.xyz));
+    out.instance.y = pack_tint(corner.color);
     if has_flipbook {
-        out.cell_or_start = flipbook_cell(materials[vertex.material].flipbook, material_and_frames.y);
+        out.cell_or_start = flipbook_cell(materials[vertex.material].flipbook, corner.material_and_frames.y);
     }
     return out;
 }

@@ -133,26 +133,38 @@ fn sample_map(map: u32, fragment: Interpolants) -> vec4f {
     return sample_slot(slot_of(map), point_of(map, fragment));
 }
 
-// Samples the colour map, which is always in slot 0, and returns straight alpha.
+// Returns the coordinates and the mip level at which the colour map is read. It is always in slot 0.
+fn color_map_point(at: MapPoint, fragment: Interpolants) -> LevelPoint {
+    let size = textureDimensions(texture_0);
+    if has_flipbook {
+        return within_cell(at.uv, at.gradients, fragment.cell_or_start, size);
+    }
+    return LevelPoint(at.uv, mip_level(at.gradients, vec2f(size)));
+}
+
+// Samples the colour map, and returns its texel as it is stored.
+fn filtered_color(at: MapPoint, fragment: Interpolants) -> vec4f {
+    if has_flipbook {
+        let read = color_map_point(at, fragment);
+        return textureSampleLevel(texture_0, sampler_0, read.uv, read.level);
+    }
+    return sample_texture(texture_0, sampler_0, at);
+}
+
+// Samples the colour map, and returns straight alpha.
 fn sample_color_map(fragment: Interpolants) -> vec4f {
     if slot_of(COLOR_MAP) == NO_SLOT {
         return vec4(1.0);
     }
     let at = point_of(COLOR_MAP, fragment);
-    let size = textureDimensions(texture_0);
-    var read = LevelPoint(at.uv, mip_level(at.gradients, vec2f(size)));
-    var texel: vec4f;
-    if has_flipbook {
-        read = within_cell(at.uv, at.gradients, fragment.cell_or_start, size);
-        texel = textureSampleLevel(texture_0, sampler_0, read.uv, read.level);
-    } else {
-        texel = sample_texture(texture_0, sampler_0, at);
-    }
+    let texel = filtered_color(at, fragment);
     if holds_coverage {
         // Coverage is read from a slightly finer mip level than the colour. That keeps a cut-out's edge about one pixel
         // wide, wherever its shape is large enough to see.
+        let read = color_map_point(at, fragment);
         let level = max(floor(read.level - 0.5), 0.0);
-        return cut_out(texel, textureSampleLevel(texture_0, sampler_0, read.uv, level), level, fragment.pixel.xy, view.dither);
+        let threshold = pixel_threshold(fragment.pixel.xy, view.dither);
+        return cut_out(texel, textureSampleLevel(texture_0, sampler_0, read.uv, level), level, threshold);
     }
     return select(texel, straight(texel), is_premultiplied);
 }
@@ -201,14 +213,18 @@ struct Painted {
     alpha: f32,
 }
 
-// Returns a fragment's surface. The material's factors and maps come first, then its own shader, and then the node's
-// style.
 fn painted(fragment: Interpolants, front: bool) -> Painted {
+    return painted_with(sample_color_map(fragment), fragment, front);
+}
+
+// Returns a fragment's surface, given its texel of the colour map. The material's factors and maps come first, then its
+// own shader, and then the node's style.
+fn painted_with(color_texel: vec4f, fragment: Interpolants, front: bool) -> Painted {
     let factors = materials[material_of(fragment)].factors;
     let packed = sample_map(METALLIC_ROUGHNESS_MAP, fragment);
     let glossiness = (1.0 - factors.roughness) * sample_map(GLOSSINESS_MAP, fragment).a;
     var result = Paint(
-        factors.color * fragment.color * sample_color_map(fragment),
+        factors.color * fragment.color * color_texel,
         factors.emissive * sample_map(EMISSIVE_MAP, fragment).rgb,
         factors.metallic * packed.b,
         select(1.0 - glossiness, factors.roughness * packed.g, slot_of(GLOSSINESS_MAP) == NO_SLOT),

@@ -1,6 +1,7 @@
 // Direct lighting of a surface, which the deferred, forward and water passes share.
 
 #import brdf
+#import filtering
 #import lamps
 #import lights
 #import math
@@ -32,8 +33,12 @@ struct Shading {
     depth: f32,
     normal: vec3f,
     toward_eye: vec3f,
+    // The pixel's footprint on the surface. It is zero unless the pass filters shadows over it.
+    footprint: mat2x3f,
     n_dot_v: f32,
     roughness: f32,
+    // The share of each light's highlight that filtering over the pixel has taken away.
+    highlight_loss: f32,
     // The diffuse albedo, which is what the specular lobe leaves.
     diffuse: vec3f,
     f0: vec3f,
@@ -137,6 +142,9 @@ fn reflectance(s: Shading, toward_light: vec3f) -> vec3f {
         let alphas = vec2(mix(alpha, 1.0, square(s.anisotropy)), alpha);
         base_lobe = anisotropic_lobe(half_vector * axes, s.toward_eye * axes, toward_light * axes, alphas);
     }
+    if is_multisampled {
+        base_lobe *= 1.0 - s.highlight_loss;
+    }
     let specular = base_lobe * schlick(s.f0, s.f90, v_dot_h);
     var light = (s.diffuse / PI + specular * s.specular_albedo / max(s.single_albedo, vec3(1e-6))) * through_sheen(s);
     if has_sheen {
@@ -155,7 +163,7 @@ fn reflectance(s: Shading, toward_light: vec3f) -> vec3f {
 fn sunlight(s: Shading, sun: Sun) -> vec3f {
     var light = sun.lux * reflectance(s, sun.toward);
     if s.switches.cascade_count > 0u && max3(light) > 0.0 {
-        light *= sun_shadow(sun, s.position, s.normal, s.switches.cascade_count, s.switches.soft_shadows != 0u);
+        light *= sun_shadow(sun, s.position, s.normal, s.footprint, s.switches.cascade_count, s.switches.soft_shadows != 0u);
     }
     return light;
 }

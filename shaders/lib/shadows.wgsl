@@ -1,5 +1,6 @@
 // Reads the shadow atlas, to find the share of a light that reaches a point.
 
+#import filtering
 #import lamps
 #import lights
 #import math
@@ -20,26 +21,76 @@ fn compare_row(columns: vec3f, weights: vec3f, row: f32, depth: f32) -> f32 {
     return dot(lit, weights);
 }
 
-// Returns the lit share at a position in the atlas. A soft shadow uses a tent filter five texels wide. That takes nine
-// bilinear comparisons, each placed between two texels by their weights, as in Castaño 2013, "Shadow Mapping Summary".
-fn filtered_shadow(texel: vec2f, depth: f32, is_soft: bool) -> f32 {
-    if !is_soft {
-        return compare(texel, depth);
-    }
+// A tent filter five texels wide, as three columns and three rows of bilinear comparisons, with the weights of each.
+struct Tent {
+    columns: vec3f,
+    rows: vec3f,
+    across: vec3f,
+    down: vec3f,
+}
+
+// Returns the tent about a position in the atlas. Each comparison is placed between two texels by their weights, as in
+// Castaño 2013, "Shadow Mapping Summary".
+fn tent_at(texel: vec2f) -> Tent {
     let corner = floor(texel + 0.5);
     let f = texel + 0.5 - corner;
     let weights = mat3x2f(4.0 - 3.0 * f, vec2(7.0), 1.0 + 3.0 * f);
     let first = corner - 2.5 + (3.0 - 2.0 * f) / weights[0];
     let middle = corner - 0.5 + (3.0 + f) / weights[1];
     let last = corner + 1.5 + f / weights[2];
-    let columns = vec3(first.x, middle.x, last.x);
-    let across = transpose(weights)[0];
+    let positions = transpose(mat3x2f(first, middle, last));
+    let shares = transpose(weights) * (1.0 / 12.0);
+    return Tent(positions[0], positions[1], shares[0], shares[1]);
+}
+
+// Returns the lit share at a position in the atlas. A soft shadow uses the tent filter.
+fn filtered_shadow(texel: vec2f, depth: f32, is_soft: bool) -> f32 {
+    if !is_soft {
+        return compare(texel, depth);
+    }
+    let tent = tent_at(texel);
     let rows = vec3(
-        compare_row(columns, across, first.y, depth),
-        compare_row(columns, across, middle.y, depth),
-        compare_row(columns, across, last.y, depth),
+        compare_row(tent.columns, tent.across, tent.rows.x, depth),
+        compare_row(tent.columns, tent.across, tent.rows.y, depth),
+        compare_row(tent.columns, tent.across, tent.rows.z, depth),
     );
-    return dot(rows, transpose(weights)[1]) / 144.0;
+    return dot(rows, tent.down);
+}
+
+// Returns the lit share of a whole pixel. `point` is a position in the atlas and a depth, and `footprint` is the pixel's
+// in the same terms. The nine comparisons are those of `filtered_shadow`, but each also goes to a part of the pixel. As
+// the pixel outgrows the tent, the tent gives way to an even grid over the pixel.
+fn shadow_over_pixel(point: vec3f, footprint: mat2x3f) -> f32 {
+    let tent = tent_at(point.xy);
+    let evenness = saturate((length(footprint[0].xy) + length(footprint[1].xy) - 2.0) / 8.0);
+    let xs = mix(tent.columns, point.xxx, evenness);
+    let ys = mix(tent.rows, point.yyy, evenness);
+    let across = mix(tent.across, vec3(1.0 / 3.0), evenness);
+    let down = mix(tent.down, vec3(1.0 / 3.0), evenness);
+    // The grid is turned, so that no two comparisons share a row or a column of the pixel.
+    let column_step = footprint * (vec2(3.0, 1.0) / 9.0);
+    let row_step = footprint * (vec2(-1.0, 3.0) / 9.0);
+    let columns = mat3x3f(
+        vec3(xs.x, 0.0, 0.0) - column_step,
+        vec3(xs.y, 0.0, 0.0),
+        vec3(xs.z, 0.0, 0.0) + column_step,
+    );
+    let rows = vec3(
+        compare_shifted(columns, across, vec3(0.0, ys.x, point.z) - row_step),
+        compare_shifted(columns, across, vec3(0.0, ys.y, point.z)),
+        compare_shifted(columns, across, vec3(0.0, ys.z, point.z) + row_step),
+    );
+    return dot(rows, down);
+}
+
+// Returns the weighted sum of the comparisons at three points, each moved by `shift`.
+fn compare_shifted(points: mat3x3f, weights: vec3f, shift: vec3f) -> f32 {
+    let lit = vec3(
+        compare(points[0].xy + shift.xy, points[0].z + shift.z),
+        compare(points[1].xy + shift.xy, points[1].z + shift.z),
+        compare(points[2].xy + shift.xy, points[2].z + shift.z),
+    );
+    return dot(lit, weights);
 }
 
 // Returns the normal-offset bias, in texels. It moves a receiver off its surface by as much as the surface's slope
@@ -67,8 +118,17 @@ fn prefer(choice: CascadeChoice, cascade: Cascade, point: vec3f) -> CascadeChoic
     return CascadeChoice(cascade, choice.finest, min(inside / (CASCADE_BLEND * cascade.radius), 1.0));
 }
 
-// Returns the share of a sun's light that reaches a point.
-fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_soft: bool) -> f32 {
+// Converts a footprint from a sun's axes to texels and depth. A very long one is shortened, so that it stays in the
+// cascade's tile.
+fn in_atlas(footprint: mat2x3f, cascade: Cascade) -> mat2x3f {
+    let size = length(footprint[0]) + length(footprint[1]);
+    let per_metre = vec3(cascade.atlas_per_metre, cascade.depth_per_metre);
+    let scale = per_metre * min(CASCADE_BLEND * cascade.radius / max(size, 1e-9), 1.0);
+    return mat2x3f(footprint[0] * scale, footprint[1] * scale);
+}
+
+// Returns the share of a sun's light that reaches a point, or in a multisampled picture a pixel's `footprint` about it.
+fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, footprint: mat2x3f, cascade_count: u32, is_soft: bool) -> f32 {
     let axes = mat3x3f(sun.right, sun.up, sun.toward);
     let point = position * axes;
     let offset = normal_offset(normal, sun.toward, is_soft) * axes;
@@ -86,7 +146,11 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, cascade_count: u32, is_s
         let local = point - cascade.center + offset * cascade.texel;
         let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
         let texel = cascade.atlas_center + local.xy * cascade.atlas_per_metre;
-        lit -= share * (1.0 - filtered_shadow(texel, depth, is_soft));
+        if is_multisampled && is_soft {
+            lit -= share * (1.0 - shadow_over_pixel(vec3(texel, depth), in_atlas(transpose(axes) * footprint, cascade)));
+        } else {
+            lit -= share * (1.0 - filtered_shadow(texel, depth, is_soft));
+        }
         remaining -= share;
         if cascade_count == 1u || remaining <= 0.0 || choice.next.radius == 0.0 {
             break;

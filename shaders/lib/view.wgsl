@@ -20,6 +20,11 @@ fn spread(depth: f32) -> f32 {
     return mix(1.0, depth, view.perspective);
 }
 
+// Returns the height of a pixel at a depth, in metres.
+fn pixel_size(depth: f32) -> f32 {
+    return 2.0 * view.half_extent.y * spread(depth) / view.size.y;
+}
+
 // Returns a screen point's offset from the view's axis, in the units of `half_extent`.
 fn across_view(uv: vec2f) -> vec2f {
     return vec2(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0) * view.half_extent + view.shift;

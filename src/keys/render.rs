@@ -10,8 +10,10 @@ key_set! {
         tonemap: Tonemap = Tonemap::Soft,
         /// The exposure in stops. Each stop doubles the light.
         exposure: f32 = 0.0 => EXPOSURE,
-        /// Smooths edges with SMAA, unless `supersample` is above 1.
+        /// Smooths edges, unless `supersample` is above 1.
         antialias: bool = true,
+        /// Whether `antialias` takes four samples a pixel, which keeps fine detail steady. Otherwise it uses SMAA.
+        multisample: bool = true,
         /// The number of samples along each side of a pixel.
         supersample: u32 = 1 => 1..=4,
         /// Darkens the light of the sky in corners.

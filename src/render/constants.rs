@@ -100,6 +100,8 @@ constants! {
     CLUSTER_COLUMNS: u32 = 16;
     CLUSTER_ROWS: u32 = 9;
     CLUSTER_SLICES: u32 = 24;
+    /// The number of samples in a pixel of a multisampled target. WebGPU promises no other.
+    MULTISAMPLES: u32 = 4;
     /// The side of the split-sum lookup texture, in texels.
     ALBEDO_LUT_SIDE: u32 = 32;
 

@@ -2,10 +2,15 @@
 
 use std::ops::Range;
 
+use super::constants::MULTISAMPLES;
 use super::sample::Sample;
 use crate::keys::words;
 use crate::limits::TEXTURE_SIDE;
-use crate::scene::{Moment, Rect, Settings, Viewpoint};
+use crate::scene::{Features, Moment, Rect, Settings, Viewpoint};
+
+/// The most pixels of a multisampled picture, which is a little more than 7680 by 4320. Its colour target then takes a
+/// gibibyte, and some drivers make no larger texture.
+const MOST_MULTISAMPLED_PIXELS: u64 = 1 << 25;
 
 /// Everything that a frame depends on, besides the playback and the view's annotations.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +45,19 @@ impl Frame {
     /// Returns the number of samples in a capture's or a paused window's picture. It is 1 unless `show` is `Final`.
     pub fn sample_count(settings: &Settings, show: Show) -> u32 {
         if show == Show::Final { settings.sample_count() } else { 1 }
+    }
+
+    /// Returns whether the settings ask for multisampling, and the picture is small enough for it.
+    pub fn asks_for_multisampling(&self) -> bool {
+        let Settings { antialias, multisample, supersample, .. } = self.settings;
+        let pixels = u64::from(self.size[0]) * u64::from(self.size[1]);
+        antialias && multisample && supersample == 1 && pixels <= MOST_MULTISAMPLED_PIXELS
+    }
+
+    /// Returns the number of samples in a pixel of the scene's targets, given the features that can be drawn.
+    pub fn multisample_count(&self, features: Features) -> u32 {
+        let is_multisampled = features.multisampling && self.kind == FrameKind::Single && self.show == Show::Final;
+        if is_multisampled { MULTISAMPLES } else { 1 }
     }
 
     /// Lowers `supersample` until the frame fits a texture. A window can be dragged to any size, and must keep its

@@ -73,6 +73,7 @@ impl SceneCache {
 pub struct FrameRenderer {
     cx: Context,
     format: TextureFormat,
+    can_multisample: bool,
     assets: GpuAssets,
     scene: Option<SceneCache>,
     environment: EnvironmentCache,
@@ -88,6 +89,7 @@ impl FrameRenderer {
         Self {
             cx: Context::new(gpu),
             format,
+            can_multisample: gpu.can_multisample(),
             assets: GpuAssets::new(&gpu.device),
             scene: None,
             environment: EnvironmentCache::default(),
@@ -142,10 +144,11 @@ impl FrameRenderer {
         self.cx.pipelines.waits = missing == Missing::Wait;
         // The cache is put back only at the end, so an error discards one that has half caught up.
         let mut scene = self.take_scene(playback);
+        let multisampling = self.can_multisample && frame.asks_for_multisampling();
         let abilities = Abilities {
             can_clamp_depth: self.cx.gpu.can_clamp_depth(),
             can_draw_levels: self.cx.gpu.can_draw_levels(),
-            features: playback.summary.drawing.features,
+            features: Features { multisampling, ..playback.summary.drawing.features },
             supersample: frame.settings.supersample,
         };
         self.index_and_request(playback, &mut scene, abilities, missing)?;
@@ -289,7 +292,8 @@ impl FrameRenderer {
     ) -> Result<()> {
         let cx = &mut self.cx;
         let gpu = cx.gpu.clone();
-        let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, uses_smaa(frame, &scene.index), target);
+        let has_smaa = uses_smaa(frame, abilities.features, &scene.index);
+        let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, has_smaa, target);
 
         let is_sampled = frame.kind != FrameKind::Single;
         let starts_picture = !is_sampled || frame.kind.sample().is_some_and(|sample| sample.index == 0);
@@ -357,8 +361,8 @@ impl FrameRenderer {
 
 /// Returns whether SMAA runs on this frame. It does not with several samples a pixel, which have smoothed the edges
 /// already. Nor does it if a model has point primitives, which SMAA would take for edges and smear.
-fn uses_smaa(frame: &Frame, index: &SceneIndex) -> bool {
-    let has_one_sample = frame.kind == FrameKind::Single && frame.settings.supersample == 1;
+fn uses_smaa(frame: &Frame, features: Features, index: &SceneIndex) -> bool {
+    let has_one_sample = frame.kind == FrameKind::Single && frame.settings.supersample == 1 && !features.multisampling;
     let has_points = index.batches.occupied().any(|(_, batch)| batch.key.geometry.topology == Topology::Points);
     frame.settings.antialias && frame.show == Show::Final && has_one_sample && !has_points
 }

@@ -71,9 +71,11 @@ pub struct MaterialShader {
     pub source: Arc<str>,
     pub displaces: bool,
     pub paints: bool,
+    /// Whether `paint` can discard a fragment.
+    pub discards: bool,
 }
 
-weigh_fields!(MaterialShader { heap: [path, source], inline: [hash, displaces, paints] });
+weigh_fields!(MaterialShader { heap: [path, source], inline: [hash, displaces, paints, discards] });
 
 impl MaterialInstance {
     /// Makes a material from its keys and the images that they name. The caller adds any flipbook and shader.

@@ -9,7 +9,8 @@ pub enum Quality {
     /// This lowers `Medium` to one hard shadow cascade, with no lamp shadows, anti-aliasing or bloom. Its water and its
     /// levels of detail are coarser too.
     Low,
-    /// This has fewer and smaller shadow cascades than `High`, fewer waves on water, and no ambient occlusion.
+    /// This has fewer and smaller shadow cascades than `High`, fewer waves on water, and no ambient occlusion. It
+    /// smooths edges with SMAA.
     Medium,
     /// This has each of those keys at its default.
     High,
@@ -26,6 +27,8 @@ pub struct Settings {
     /// The exposure, in stops.
     pub exposure: f32,
     pub antialias: bool,
+    /// Whether `antialias` multisamples. Otherwise it uses SMAA.
+    pub multisample: bool,
     pub supersample: u32,
     pub ambient_occlusion: bool,
     pub bloom: bool,
@@ -58,6 +61,7 @@ impl Default for Settings {
             tonemap: keys.tonemap(),
             exposure: keys.exposure(),
             antialias: keys.antialias(),
+            multisample: keys.multisample(),
             supersample: keys.supersample(),
             ambient_occlusion: keys.ambient_occlusion(),
             bloom: keys.bloom(),
@@ -83,7 +87,14 @@ impl Settings {
     pub fn with_quality(self, quality: Quality) -> Self {
         let Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, .. } = self;
         let high = Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, ..Self::default() };
-        let medium = Self { ambient_occlusion: false, shadow_cascades: 3, shadow_size: 1024, water_waves: 16, ..high };
+        let medium = Self {
+            multisample: false,
+            ambient_occlusion: false,
+            shadow_cascades: 3,
+            shadow_size: 1024,
+            water_waves: 16,
+            ..high
+        };
         match quality {
             Quality::Film => Self { samples: Some(32), shutter: 0.5, bounce: true, ..high },
             Quality::High => high,
@@ -113,6 +124,7 @@ impl Settings {
             tonemap: keys.tonemap.or(self.tonemap),
             exposure: keys.exposure.or(self.exposure),
             antialias: keys.antialias.or(self.antialias),
+            multisample: keys.multisample.or(self.multisample),
             supersample: keys.supersample.or(self.supersample),
             ambient_occlusion: keys.ambient_occlusion.or(self.ambient_occlusion),
             bloom: keys.bloom.or(self.bloom),

@@ -34,6 +34,10 @@ fn more_cubes_take_no_more_draws_and_nothing_is_sent_for_them_between_ticks() {
 
 /// Returns the draw calls for a block of cubes under a sun. Each cube has its own material, to which `keys` are added.
 fn cubes(count: usize, keys: &str, more_nodes: &[String]) -> Value {
+    cubes_with_flags(count, keys, more_nodes, "")
+}
+
+fn cubes_with_flags(count: usize, keys: &str, more_nodes: &[String], flags: &str) -> Value {
     let materials = (0..count).map(|index| format!("materials.m{index} = {{ color = '#{index:06x}80', {keys} }}\n"));
     let cubes = (0..count).map(|index| {
         format!(
@@ -43,7 +47,7 @@ fn cubes(count: usize, keys: &str, more_nodes: &[String]) -> Value {
     });
     let nodes: Vec<_> = cubes.chain([SLANTING_SUN.to_owned()]).chain(more_nodes.iter().cloned()).collect();
     let scene = format!("render.shadow_size = 128\n{}node = [{}]", materials.collect::<String>(), nodes.join(",\n"));
-    Project::with_scene(&scene).stats("scene.toml --fps 1 --duration 1")["draw_calls"].clone()
+    Project::with_scene(&scene).stats(&format!("scene.toml --fps 1 --duration 1 {flags}"))["draw_calls"].clone()
 }
 
 #[test]
@@ -62,10 +66,14 @@ fn two_thousand_transparent_cubes_take_as_few_draws_as_one() {
 }
 
 #[test]
-fn a_mirrored_node_adds_one_draw() {
+fn a_mirrored_node_adds_one_draw_to_each_of_the_cameras_passes() {
     let extra = |scale: i32| [format!("{{ mesh = 'cube', scale = {scale} }}")];
-    let [plain, mirrored] = [1, -1].map(|scale| cubes(100, "", &extra(scale)).as_u64().unwrap());
-    assert_eq!(mirrored, plain + 1);
+    // A multisampled picture is shaded forward, after a G-buffer for its ambient occlusion.
+    for (flags, passes) in [("--set render.multisample=false", 1), ("--set render.ambient_occlusion=false", 1), ("", 2)]
+    {
+        let [plain, mirrored] = [1, -1].map(|scale| cubes_with_flags(100, "", &extra(scale), flags).as_u64().unwrap());
+        assert_eq!(mirrored, plain + passes, "{flags}");
+    }
 }
 
 #[test]

@@ -43,6 +43,7 @@ mod script;
 mod server;
 mod set_up;
 mod shaders;
+mod shimmer;
 mod strokes;
 mod styles;
 mod support;

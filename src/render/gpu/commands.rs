@@ -50,6 +50,7 @@ pub struct Attachment<'a> {
     view: &'a wgpu::TextureView,
     clears: bool,
     store: wgpu::StoreOp,
+    resolve_target: Option<&'a wgpu::TextureView>,
 }
 
 impl<'a> Attachment<'a> {
@@ -64,7 +65,12 @@ impl<'a> Attachment<'a> {
     }
 
     pub fn new(view: &'a wgpu::TextureView, clears: bool) -> Self {
-        Self { view, clears, store: wgpu::StoreOp::Store }
+        Self { view, clears, store: wgpu::StoreOp::Store, resolve_target: None }
+    }
+
+    /// Writes the mean of each pixel's samples to `target` when the pass ends.
+    pub fn resolved_to(self, target: &'a wgpu::TextureView) -> Self {
+        Self { resolve_target: Some(target), ..self }
     }
 
     /// Discards the result if this is the target's last use, which spares a tiled GPU writing it to memory.
@@ -117,7 +123,7 @@ impl Commands {
             Some(wgpu::RenderPassColorAttachment {
                 view: color.view,
                 depth_slice: None,
-                resolve_target: None,
+                resolve_target: color.resolve_target,
                 ops: color.operations(),
             })
         });

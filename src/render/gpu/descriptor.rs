@@ -3,6 +3,7 @@
 use wgpu::TextureFormat;
 
 use super::shader::Shader;
+use crate::render::constants::MULTISAMPLES;
 use crate::scene::Features;
 
 /// Identifies one pipeline. Each pass has its own type of key, which holds everything that its pipelines differ by.
@@ -28,6 +29,12 @@ pub struct Setup {
     pub features: Features,
     /// Whether to list the pipelines that only a picture of many samples uses.
     pub has_samples: bool,
+}
+
+/// Returns each number of samples that the scene's targets can have. A reflection, a paused window and `--show` have one
+/// even while the scene is multisampled.
+pub fn sample_counts(features: Features) -> impl Iterator<Item = u32> {
+    [1].into_iter().chain(features.multisampling.then_some(MULTISAMPLES))
 }
 
 /// The names and values of a shader's `override` constants.
@@ -61,8 +68,34 @@ pub struct RasterState {
     /// The name of the fragment entry point, or `None` for a pipeline that writes only depth.
     pub fragment: Option<&'static str>,
     pub targets: Vec<TextureFormat>,
-    /// Whether the output is blended over the target as premultiplied colour. Otherwise it replaces the target.
-    pub blended: bool,
+    pub blend: Blend,
+    /// The number of samples in a pixel of the targets.
+    pub sample_count: u32,
+}
+
+/// How a pipeline's output combines with what its target holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blend {
+    Replace,
+    /// The output is premultiplied colour, which goes over the target.
+    Over,
+    /// Each channel keeps the lesser of the two values.
+    Min,
+}
+
+impl Blend {
+    fn state(self) -> Option<wgpu::BlendState> {
+        let min = wgpu::BlendComponent {
+            src_factor: wgpu::BlendFactor::One,
+            dst_factor: wgpu::BlendFactor::One,
+            operation: wgpu::BlendOperation::Min,
+        };
+        match self {
+            Self::Replace => None,
+            Self::Over => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            Self::Min => Some(wgpu::BlendState { color: min, alpha: min }),
+        }
+    }
 }
 
 /// How a pipeline uses the depth buffer. Depth is reversed: nearer is greater, and an empty pixel is zero.
@@ -72,6 +105,8 @@ pub enum DepthTest {
     Write,
     /// Passes a fragment that is at least as near as the buffer, and writes no depth.
     Read,
+    /// Passes a fragment whose depth a prepass has written.
+    Equal,
     /// Passes the pixels of a full-screen triangle at which something has been drawn.
     Covered,
 }
@@ -87,7 +122,8 @@ impl RasterState {
             slope_bias: 0,
             fragment: Some(fragment),
             targets: vec![target],
-            blended: false,
+            blend: Blend::Replace,
+            sample_count: 1,
         }
     }
 }
@@ -129,7 +165,7 @@ impl PipelineDescriptor {
                 cache: None,
             }));
         };
-        let blend = raster.blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let blend = raster.blend.state();
         let targets = raster.targets.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
         let targets = &targets.collect::<Vec<_>>();
         Pipeline::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -149,7 +185,7 @@ impl PipelineDescriptor {
             }),
             primitive: raster.primitive,
             depth_stencil: raster.depth.map(|(format, test)| depth_state(format, test, raster.slope_bias)),
-            multisample: wgpu::MultisampleState::default(),
+            multisample: wgpu::MultisampleState { count: raster.sample_count, ..Default::default() },
             multiview_mask: None,
             cache: None,
         }))
@@ -163,8 +199,11 @@ pub enum Pipeline {
 }
 
 fn depth_state(format: TextureFormat, test: DepthTest, slope_bias: u8) -> wgpu::DepthStencilState {
-    let compare =
-        if test == DepthTest::Covered { wgpu::CompareFunction::Less } else { wgpu::CompareFunction::GreaterEqual };
+    let compare = match test {
+        DepthTest::Write | DepthTest::Read => wgpu::CompareFunction::GreaterEqual,
+        DepthTest::Equal => wgpu::CompareFunction::Equal,
+        DepthTest::Covered => wgpu::CompareFunction::Less,
+    };
     wgpu::DepthStencilState {
         format,
         depth_write_enabled: Some(test == DepthTest::Write),

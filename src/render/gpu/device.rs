@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use super::scratch::HDR;
 use super::tuning::Tuning;
+use crate::render::constants::MULTISAMPLES;
 use crate::{Error, ErrorKind, Result};
 
 /// An open device. Clones share it.
@@ -89,6 +91,13 @@ impl Gpu {
     /// Whether an indirect draw can start past the first instance, as those of coarser levels of detail do.
     pub fn can_draw_levels(&self) -> bool {
         self.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)
+    }
+
+    /// Whether the scene's targets can be multisampled, and shaded at each sample. Only an old GL driver lacks either.
+    pub fn can_multisample(&self) -> bool {
+        let formats = self.adapter.get_texture_format_features(HDR).flags;
+        let downlevel = self.adapter.get_downlevel_capabilities().flags;
+        formats.sample_count_supported(MULTISAMPLES) && downlevel.contains(wgpu::DownlevelFlags::MULTISAMPLED_SHADING)
     }
 
     /// Waits for all submitted work, and returns a buffer's contents.

@@ -25,7 +25,8 @@ pub use canvas::Canvas;
 pub use commands::{Attachment, Counts, Triangles};
 pub use context::{Context, FrameOutcome};
 pub use descriptor::{
-    DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, Setup, Variants, VertexBuffers,
+    Blend, DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, Setup, Variants, VertexBuffers,
+    sample_counts,
 };
 pub use device::Gpu;
 pub use pipelines::Pipelines;

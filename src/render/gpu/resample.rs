@@ -5,7 +5,7 @@ use wgpu::TextureFormat;
 use super::bindings::{Bindings, bindings};
 use super::commands::Attachment;
 use super::context::Context;
-use super::descriptor::{PipelineDescriptor, PipelineKey, RasterState, Setup, Variants};
+use super::descriptor::{Blend, PipelineDescriptor, PipelineKey, RasterState, Setup, Variants};
 use super::scratch::{HDR, level};
 use super::shader::Shader;
 
@@ -42,8 +42,8 @@ impl PipelineKey for ResampleKey {
             Resample::BlurDown => "blur_down",
             Resample::BlurUp => "blur_up",
         };
-        let blended = filter == Resample::BlurUp;
-        PipelineDescriptor::render(&SHADER, RasterState { blended, ..RasterState::fullscreen(entry, format) })
+        let blend = if filter == Resample::BlurUp { Blend::Over } else { Blend::Replace };
+        PipelineDescriptor::render(&SHADER, RasterState { blend, ..RasterState::fullscreen(entry, format) })
     }
 }
 

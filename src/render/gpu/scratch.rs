@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use glam::UVec2;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-use crate::render::constants::STORAGE_LIMIT;
+use crate::render::constants::{MULTISAMPLES, STORAGE_LIMIT};
 
 pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -23,16 +23,26 @@ pub fn texture(device: &wgpu::Device, label: &str, size: UVec2, format: TextureF
         _ if format.is_compressed() => TextureUsages::COPY_DST,
         _ => TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
     };
+    let usage = usage | TextureUsages::TEXTURE_BINDING;
     device.create_texture(&wgpu::TextureDescriptor {
+        mip_level_count: levels,
+        usage,
+        ..attachment(label, size, format)
+    })
+}
+
+/// Describes a 2D texture that can only be drawn to.
+fn attachment(label: &str, size: UVec2, format: TextureFormat) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
         label: Some(label),
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-        mip_level_count: levels,
+        mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: usage | TextureUsages::TEXTURE_BINDING,
+        usage: TextureUsages::RENDER_ATTACHMENT,
         view_formats: &[],
-    })
+    }
 }
 
 /// Returns a view of one mip level.
@@ -60,11 +70,25 @@ pub struct Target {
     /// The name that a graphics debugger shows.
     label: &'static str,
     pub format: TextureFormat,
+    is_multisampled: bool,
 }
 
 impl Target {
     pub const fn new(label: &'static str, format: TextureFormat) -> Self {
-        Self { label, format }
+        Self { label, format, is_multisampled: false }
+    }
+
+    /// Returns the handle of a multisampled target. No shader can read one, because wgpu's GL back end cannot bind it.
+    pub const fn multisampled(label: &'static str, format: TextureFormat) -> Self {
+        Self { label, format, is_multisampled: true }
+    }
+
+    fn create(&self, device: &wgpu::Device, size: UVec2, levels: u32) -> wgpu::Texture {
+        if !self.is_multisampled {
+            return texture(device, self.label, size, self.format, levels);
+        }
+        let single = attachment(self.label, size, self.format);
+        device.create_texture(&wgpu::TextureDescriptor { sample_count: MULTISAMPLES, ..single })
     }
 }
 
@@ -127,7 +151,7 @@ impl Scratch {
     pub fn target_with_levels(&mut self, target: &'static Target, size: UVec2, levels: u32) -> wgpu::TextureView {
         let size = size.max(UVec2::ONE);
         let entry = self.targets.entry((Address::of(target), size, levels)).or_insert_with(|| {
-            let texture = texture(&self.device, target.label, size, target.format, levels);
+            let texture = target.create(&self.device, size, levels);
             Entry { value: texture.create_view(&Default::default()), is_used: true }
         });
         entry.is_used = true;

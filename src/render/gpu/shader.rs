@@ -1,8 +1,9 @@
 //! Assembles the WGSL that wgpu compiles from the files in `shaders/`.
 //!
 //! The source starts with the shared constants, and with the structs that the shader's bindings name. A line
-//! `#import name` brings in `lib/name.wgsl`, once. A `var` at the start of a line gets its group and binding from the
-//! layout that has its name. An import or a name that is not found is left for the compiler to report.
+//! `#import name` brings in `lib/name.wgsl`, or else `name.wgsl`, once. A `var` at the start of a line gets its group
+//! and binding from the layout that has its name. An import or a name that is not found is left for the compiler to
+//! report.
 
 use std::fmt::Write;
 
@@ -19,15 +20,17 @@ macro_rules! files {
 
 /// The path and the text of every shader file.
 pub const FILES: &[(&str, &str)] = files![
-    "accumulate" "albedo_lut" "deferred" "environment" "forward" "gbuffer" "inspect" "occlusion" "outline"
-    "outline_mask" "overlay" "premultiply" "resample" "shadow" "shadow_cut_out" "sky" "strokes" "tonemap" "water"
-    "resolve/billboards" "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose" "resolve/cull"
-    "resolve/deformed" "resolve/depth_pyramid" "resolve/groups" "resolve/lamps" "resolve/materials" "resolve/particles"
-    "resolve/scatter" "resolve/styles" "resolve/tracks" "resolve/weights"
-    "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/cover" "lib/display" "lib/geometry"
-    "lib/hooks" "lib/lamps" "lib/lights" "lib/lists" "lib/maps" "lib/material" "lib/math" "lib/nodes" "lib/paths"
-    "lib/pyramid" "lib/quaternions" "lib/receivers" "lib/sampling" "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky"
-    "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/tuning" "lib/view" "lib/wires"
+    "accumulate" "albedo_lut" "clip" "cut_outs" "deferred" "environment" "forward" "gbuffer" "inspect" "occlusion"
+    "outline" "outline_mask" "overlay" "premultiply" "resample" "shadow" "shadow_cut_out" "sky" "strokes" "tonemap"
+    "water"
+    "resolve/billboards" "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose"
+    "resolve/cull" "resolve/deformed" "resolve/depth_pyramid" "resolve/groups" "resolve/lamps" "resolve/materials"
+    "resolve/particles" "resolve/scatter" "resolve/styles" "resolve/tracks" "resolve/weights"
+    "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/cover" "lib/display"
+    "lib/filtering" "lib/geometry" "lib/hooks" "lib/lamps" "lib/lights" "lib/lists" "lib/maps" "lib/material" "lib/math"
+    "lib/nodes" "lib/occlusion_map" "lib/paths" "lib/pyramid" "lib/quaternions" "lib/receivers" "lib/sampling"
+    "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky" "lib/sky_light" "lib/store"
+    "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/tuning" "lib/view" "lib/wires"
 ];
 
 /// A shader file, and the bind group layouts of every pipeline that is made from it.
@@ -56,7 +59,7 @@ impl Shader {
     pub fn source(&self, tuning: Tuning, hooks: Option<&str>) -> String {
         let library = |name: &str| match hooks {
             Some(hooks) if name == "hooks" => Some(hooks),
-            _ => file(&format!("lib/{name}")),
+            _ => file(&format!("lib/{name}")).or_else(|| file(name)),
         };
         let mut source = constants::in_wgsl();
         _ = writeln!(source, "const HIDES_UNIFORM_BRANCHES = {};", tuning.hides_uniform_branches);

@@ -113,7 +113,7 @@ impl Sums {
         };
         let hdr_color = mean(&targets::HDR_COLOR, AccumulateKey::SceneMean);
         let display_layer = self.has_layer.then(|| mean(&targets::DISPLAY_LAYER, AccumulateKey::LayerMean));
-        Picture { hdr_color, display_layer }
+        Picture { hdr_color, clipped: None, display_layer }
     }
 
     fn draw(&self, cx: &mut Context, key: AccumulateKey, picture: Option<&Picture>, target: &wgpu::TextureView) {

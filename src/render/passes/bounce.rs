@@ -24,7 +24,7 @@ pub fn encode(
     let image = cx.scratch.target(&targets::BOUNCE, size);
     let depth_buffer = cx.scratch.target(&targets::BOUNCE_DEPTH, size);
     let lights = lighting.group_for_bounce(cx);
-    let key = ForwardKey::under(&lights);
+    let key = ForwardKey::under(&lights, 1);
 
     let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
     let mut pass = cx.commands.render_pass("bounce", &[Attachment::cleared(&image)], Some(depth));

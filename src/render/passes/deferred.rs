@@ -1,15 +1,17 @@
 //! The deferred stage. It draws opaque and cut-out surfaces into a G-buffer, computes ambient occlusion, and then
-//! lights each pixel once.
+//! lights each pixel once. A multisampled picture is lit by the forward stage, and has a G-buffer only for other passes
+//! to read.
 
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
+use super::scene_target::SceneTarget;
 use super::{occlusion, targets};
 use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
 };
-use crate::render::plan::{FramePlan, GeometryKey, MaterialKey, Phase, View};
+use crate::render::plan::{CulledView, FramePlan, GeometryKey, MaterialKey, Phase, View};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -72,9 +74,9 @@ pub struct GBuffer {
 
 /// The result of the deferred stage, which the forward stage draws over.
 pub struct Opaque {
-    pub hdr_color: wgpu::TextureView,
-    pub depth_buffer: wgpu::TextureView,
-    /// The G-buffer. It is `None` if the stage had nothing to do, and then neither the colour nor the depth is cleared.
+    pub target: SceneTarget,
+    /// Whether the stage has drawn into `target`. If not, the forward stage must clear it.
+    pub is_drawn: bool,
     pub gbuffer: Option<GBuffer>,
     pub ambient_occlusion: Option<wgpu::TextureView>,
 }
@@ -86,41 +88,45 @@ impl Opaque {
     }
 }
 
-fn depth_buffer(cx: &mut Context, plan: &FramePlan) -> wgpu::TextureView {
-    cx.scratch.target(&targets::DEPTH_BUFFER, plan.size)
-}
-
-/// Clears the G-buffer and the depth buffer, and draws the camera's view into them.
-pub fn draw_gbuffer(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> GBuffer {
+/// Clears the G-buffer and the depth buffer, and draws a phase into them from the camera's `view`.
+pub fn draw_gbuffer(
+    cx: &mut Context,
+    plan: &FramePlan,
+    geometry: &Geometry<'_>,
+    phase: Phase,
+    view: &CulledView,
+) -> GBuffer {
     let surfaces = cx.scratch.target(&targets::SURFACES, plan.size);
     let depths = cx.scratch.target(&targets::DEPTHS, plan.size);
-    let depth_buffer = depth_buffer(cx, plan);
+    let depth_buffer = cx.scratch.target(&targets::DEPTH_BUFFER, plan.size);
     let targets = [&surfaces, &depths].map(Attachment::cleared);
     let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&depth_buffer)));
-    geometry.draw(cx, &mut pass, Phase::GBuffer, &plan.camera, None, GBufferKey);
+    geometry.draw(cx, &mut pass, phase, view, None, GBufferKey);
     GBuffer { surfaces, depths }
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
-    let hdr_color = cx.scratch.target(&targets::HDR_COLOR, plan.size);
-    let depth_buffer = depth_buffer(cx, plan);
-    let mut opaque = Opaque { hdr_color, depth_buffer, gbuffer: None, ambient_occlusion: None };
+    let mut opaque =
+        Opaque { target: SceneTarget::new(cx, plan), is_drawn: false, gbuffer: None, ambient_occlusion: None };
     if !plan.has_gbuffer {
         return opaque;
     }
-    let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry);
+    let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry, Phase::GBuffer, &plan.camera);
 
     let view = &cx.uploads.uniform(&plan.camera.view);
     if plan.has_ambient_occlusion {
         opaque.ambient_occlusion = Some(occlusion::encode(cx, plan, view, &surfaces, &depths));
     }
-    let target = Attachment::cleared(&opaque.hdr_color);
-    let depth = Attachment::kept(&opaque.depth_buffer);
+    if plan.is_multisampled() {
+        return Opaque { gbuffer: Some(GBuffer { surfaces, depths }), ..opaque };
+    }
+    let target = Attachment::cleared(&opaque.target.color);
+    let depth = Attachment::kept(&opaque.target.depth);
     let mut pass = cx.commands.render_pass("lighting", &[target], Some(depth));
     if plan.has_deferred {
         let gbuffer_group = cx.binder.group(&DeferredBindings { view, surfaces: &surfaces, depths: &depths });
         let lights = lighting.group(cx, lighting.switches, opaque.screen());
         cx.draw_fullscreen(&mut pass, &LightKey(lights.switches), &[&gbuffer_group, &lights.group]);
     }
-    Opaque { gbuffer: Some(GBuffer { surfaces, depths }), ..opaque }
+    Opaque { is_drawn: true, gbuffer: Some(GBuffer { surfaces, depths }), ..opaque }
 }

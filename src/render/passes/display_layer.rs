@@ -22,17 +22,21 @@ pub fn encode(
         return None;
     }
     let layer = cx.scratch.target(&targets::DISPLAY_LAYER, plan.size);
-    let depth = Attachment::kept(&opaque.depth_buffer);
-    let mut pass = cx.commands.render_pass("as typed", &[Attachment::cleared(&layer)], Some(depth));
+    let target = &opaque.target;
+    let depth = Attachment::kept(&target.depth);
+    let is_last = plan.outlines.is_empty() && !plan.has_strokes;
+    let mut pass = cx.commands.render_pass("as typed", &[target.attachment(&layer, true, is_last)], Some(depth));
     let lights = lighting.group(cx, lighting.switches, Screen::Nothing);
-    geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), ForwardKey::under(&lights));
+    let key = ForwardKey::under(&lights, plan.sample_count);
+    geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), key);
     drop(pass);
     // Outlines are drawn before lines write their depth. Otherwise a line that crossed a silhouette would be outlined.
-    for outlines in &plan.outlines {
-        outline::encode(cx, plan, outlines, geometry, Attachment::kept(&layer), depth);
+    for (index, outlines) in plan.outlines.iter().enumerate() {
+        let is_last = index + 1 == plan.outlines.len() && !plan.has_strokes;
+        outline::encode(cx, plan, outlines, geometry, target.attachment(&layer, false, is_last), depth);
     }
     if plan.has_strokes {
-        strokes::encode(cx, plan, geometry, Attachment::kept(&layer), depth);
+        strokes::encode(cx, plan, geometry, target.attachment(&layer, false, true), depth);
     }
     Some(layer)
 }

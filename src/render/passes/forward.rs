@@ -1,5 +1,5 @@
 //! The forward stage, which draws what the G-buffer cannot hold: unlit and layered surfaces, the sky, water, and
-//! transparent objects.
+//! transparent objects. In a multisampled picture it draws every surface.
 
 use wgpu::RenderPass;
 
@@ -11,37 +11,43 @@ use super::{sky, targets, water};
 use crate::keys::{Alpha, Background};
 use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, Shader, Variants,
+    self, Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState,
+    Shader, Variants, sample_counts,
 };
-use crate::render::plan::{CulledView, Fade, FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
+use crate::render::plan::{Coverage, CulledView, Fade, FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
 use crate::render::resources::MapBindings;
 use crate::scene::Topology;
 
 static SHADER: Shader =
     Shader { path: "forward", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT, LightingBindings::LAYOUT] };
+static CUT_OUTS: Shader = Shader { path: "cut_outs", groups: SHADER.groups };
 
 #[derive(PartialEq)]
 pub struct ForwardKey {
     material: MaterialKey,
     geometry: GeometryKey,
     switches: LightSwitches,
+    sample_count: u32,
 }
 
 impl ForwardKey {
-    /// Returns the function that makes the key for a material and a mesh under these lights.
-    pub fn under(lights: &LightingGroup) -> impl Fn(MaterialKey, GeometryKey) -> Self + Copy {
-        |material, geometry| Self { material, geometry, switches: lights.switches }
+    /// Returns the function that makes the key for a material and a mesh under these lights, in a target with this
+    /// many samples a pixel.
+    pub fn under(lights: &LightingGroup, sample_count: u32) -> impl Fn(MaterialKey, GeometryKey) -> Self + Copy {
+        move |material, geometry| Self { material, geometry, switches: lights.switches, sample_count }
     }
 }
 
 impl PipelineKey for ForwardKey {
     fn describe(&self) -> PipelineDescriptor {
-        let Self { mut material, geometry, mut switches } = *self;
+        let Self { mut material, geometry, mut switches, sample_count } = *self;
         let is_fading = geometry.fade == Fade::Blended;
         if geometry.particles || is_fading {
             material.route = Route::Sorted;
         }
+        let coverage = if sample_count > 1 { Coverage::of(material, geometry) } else { Coverage::Rasterized };
         let features = [
+            ("is_multisampled", sample_count > 1),
             ("is_unlit", material.unlit),
             ("is_as_typed", material.as_typed),
             ("is_blended", material.alpha == Alpha::Blend || is_fading),
@@ -54,17 +60,20 @@ impl PipelineKey for ForwardKey {
             ("has_anisotropy", material.anisotropy),
             ("has_dispersion", material.dispersion),
         ];
-        let mut pipeline = mesh_pipeline(&SHADER, material, geometry, &[HDR], |raster| {
+        let shader = if coverage == Coverage::Rasterized { &SHADER } else { &CUT_OUTS };
+        let mut pipeline = mesh_pipeline(shader, material, geometry, &[HDR], |raster| {
+            raster.sample_count = sample_count;
             if material.depth_only {
-                raster.blended = true;
+                raster.blend = Blend::Over;
                 raster.fragment = Some("depth_prepass");
             } else if is_fading {
                 // The solid writes its depth as it did while opaque, so a fade starts with the picture that it had.
-                raster.blended = true;
+                raster.blend = Blend::Over;
             } else if material.is_blended() {
-                raster.blended = true;
+                raster.blend = Blend::Over;
                 raster.depth = Some((DEPTH, DepthTest::Read));
             }
+            set_coverage(raster, coverage, material, geometry);
         });
         pipeline.constants.extend(features.map(|(name, is_on)| (name, u32::from(is_on))));
 
@@ -83,14 +92,46 @@ impl PipelineKey for ForwardKey {
     }
 }
 
+/// Switches a pipeline to the entry points of `cut_outs.wgsl`, if its surface has holes that must be found at each
+/// sample.
+fn set_coverage(raster: &mut RasterState, coverage: Coverage, material: MaterialKey, geometry: GeometryKey) {
+    let vertex_for_samples = match geometry {
+        GeometryKey { particles: true, .. } => "particle_for_samples",
+        GeometryKey { deformed: true, .. } => "deformed_for_samples",
+        _ => "rigid_for_samples",
+    };
+    match (coverage, material.depth_only) {
+        (Coverage::Rasterized, _) => {}
+        (Coverage::Shaded, false) => {
+            raster.vertex = vertex_for_samples;
+            raster.fragment = Some("shade_sample");
+        }
+        (Coverage::Prepass | Coverage::Shaded, true) => {
+            raster.vertex = vertex_for_samples;
+            raster.fragment = Some("test_sample");
+        }
+        (Coverage::Prepass, false) => {
+            raster.fragment = Some("shade_tested");
+            raster.depth = Some((DEPTH, DepthTest::Equal));
+        }
+    }
+}
+
 /// Every material has a forward pipeline, because a reflection is all drawn forward.
 impl Variants<DrawKind> for ForwardKey {
-    fn variants(&DrawKind { material, geometry, .. }: &DrawKind) -> Vec<Self> {
-        let key = |material| Self { material, geometry, switches: LightSwitches::default() };
+    fn variants(&DrawKind { material, geometry, abilities }: &DrawKind) -> Vec<Self> {
         let is_blended_mesh =
             material.alpha == Alpha::Blend && geometry.topology == Topology::Triangles && !geometry.particles;
         let may_hide_itself = is_blended_mesh || geometry.fade == Fade::Blended;
-        if may_hide_itself { vec![key(material), key(material.for_depth())] } else { vec![key(material)] }
+        let mut keys = Vec::new();
+        for sample_count in sample_counts(abilities.features) {
+            let key = |material| Self { material, geometry, switches: LightSwitches::default(), sample_count };
+            keys.push(key(material));
+            if may_hide_itself || sample_count > 1 && Coverage::of(material, geometry) == Coverage::Prepass {
+                keys.push(key(material.for_depth()));
+            }
+        }
+        keys
     }
 }
 
@@ -106,27 +147,29 @@ pub fn encode(
 ) {
     let &FramePlan { ref camera, has_glass, .. } = plan;
     let has_water = !plan.waters.visible.is_empty();
-    let begin = |cx: &mut Context, target: &wgpu::TextureView, clears: bool, is_last: bool| {
-        let depth = Attachment::new(&opaque.depth_buffer, clears).discarded_if(is_last && !plan.has_display_layer());
-        cx.commands.render_pass("forward", &[Attachment::new(target, clears)], Some(depth))
+    let target = &opaque.target;
+    let begin = |cx: &mut Context, clears: bool, is_last: bool| {
+        let depth = Attachment::new(&target.depth, clears).discarded_if(is_last && !plan.has_display_layer());
+        cx.commands.render_pass("forward", &[target.attachment(&target.color, clears, is_last)], Some(depth))
     };
     let draw = |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, phase, water_side| {
         let view = CulledView { view: View { water_side, ..camera.view }, ..*camera };
-        geometry.draw(cx, pass, phase, &view, Some(&lights.group), ForwardKey::under(lights));
+        geometry.draw(cx, pass, phase, &view, Some(&lights.group), ForwardKey::under(lights, plan.sample_count));
     };
 
     let lights = lighting.group(cx, lighting.switches, opaque.screen());
-    let mut pass = begin(cx, &opaque.hdr_color, opaque.gbuffer.is_none(), !has_water && !has_glass);
-    geometry.draw(cx, &mut pass, Phase::Forward, camera, Some(&lights.group), ForwardKey::under(&lights));
+    let mut pass = begin(cx, !opaque.is_drawn, !has_water && !has_glass);
+    draw(cx, &mut pass, &lights, Phase::CutOutDepth, camera.view.water_side);
+    draw(cx, &mut pass, &lights, Phase::Forward, camera.view.water_side);
     if plan.atmosphere.background == Background::Sky {
-        sky::draw(cx, &mut pass, &camera.view, &lighting.environment, &lights);
+        sky::draw(cx, &mut pass, plan, &lighting.environment, &lights);
     }
 
     if has_water && let Some(gbuffer) = &opaque.gbuffer {
         draw(cx, &mut pass, &lights, Phase::BehindWater, BEHIND_WATER);
         drop(pass);
         let backdrop = copy_picture(cx, plan, opaque, 1);
-        pass = begin(cx, &opaque.hdr_color, false, !has_glass);
+        pass = begin(cx, false, !has_glass);
         let pictures = water::Pictures { backdrop: &backdrop, depths: &gbuffer.depths, reflection };
         water::draw(cx, &mut pass, plan, lighting, pictures);
     }
@@ -135,26 +178,25 @@ pub fn encode(
         return draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
     }
     drop(pass);
-    let levels = opaque.hdr_color.texture().size().max_mips(wgpu::TextureDimension::D2);
+    let levels = target.color.texture().size().max_mips(wgpu::TextureDimension::D2);
     let backdrop = copy_picture(cx, plan, opaque, levels);
     // Glass hides what is drawn behind it, so blended objects go into its backdrop as well.
-    let mut pass = begin(cx, &gpu::level(backdrop.texture(), 0), false, false);
-    draw(cx, &mut pass, &lights, Phase::BehindGlass, BEFORE_WATER);
+    let depth = cx.scratch.target(&targets::DEPTH_BUFFER, plan.size);
+    let first_level = gpu::level(backdrop.texture(), 0);
+    let mut pass =
+        cx.commands.render_pass("behind glass", &[Attachment::kept(&first_level)], Some(Attachment::kept(&depth)));
+    let view = CulledView { view: View { water_side: BEFORE_WATER, ..camera.view }, ..*camera };
+    geometry.draw(cx, &mut pass, Phase::BehindGlass, &view, Some(&lights.group), ForwardKey::under(&lights, 1));
     drop(pass);
     gpu::make_mipmaps(cx, backdrop.texture());
     let lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop));
-    let mut pass = begin(cx, &opaque.hdr_color, false, true);
+    let mut pass = begin(cx, false, true);
     draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
 }
 
 /// Copies the picture so far into the first level of a texture that has `levels` mipmap levels.
 fn copy_picture(cx: &mut Context, plan: &FramePlan, opaque: &Opaque, levels: u32) -> wgpu::TextureView {
-    let hdr_color = opaque.hdr_color.texture();
     let backdrop = cx.scratch.target_with_levels(&targets::BACKDROP, plan.size, levels);
-    cx.commands.encoder.copy_texture_to_texture(
-        hdr_color.as_image_copy(),
-        backdrop.texture().as_image_copy(),
-        hdr_color.size(),
-    );
+    opaque.target.copy_to(cx, backdrop.texture());
     backdrop
 }

@@ -52,10 +52,11 @@ pub fn encode(
     }
     cx.commands.begin_stage("forward");
     forward::encode(cx, plan, &geometry, &lighting, &opaque, reflection.as_ref());
+    let clipped = opaque.target.clipped_mean(cx, plan);
     let display_layer = display_layer::encode(cx, plan, &geometry, &lighting, &opaque);
 
     cx.commands.begin_stage("post");
-    let picture = Picture { hdr_color: opaque.hdr_color, display_layer };
+    let picture = Picture { hdr_color: opaque.target.color, clipped, display_layer };
     match sums {
         Some(sums) => sums.add(cx, plan, &picture),
         None => post::encode(cx, plan, &picture, output),

@@ -6,7 +6,7 @@ use super::cull::VisibleInstances;
 use super::resolve::Poses;
 use crate::keys::Alpha;
 use crate::render::gpu::{
-    Context, DEPTH, DepthTest, PipelineDescriptor, RasterState, ScratchBuffer, Shader, Triangles, bindings,
+    Blend, Context, DEPTH, DepthTest, PipelineDescriptor, RasterState, ScratchBuffer, Shader, Triangles, bindings,
 };
 use crate::render::plan::{Abilities, DrawList, Fade, FramePlan, GeometryKey, MaterialKey, View};
 use crate::render::resources::{
@@ -94,7 +94,8 @@ pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[Textur
         slope_bias: geometry.slope_bias,
         fragment: Some("main"),
         targets: targets.to_vec(),
-        blended: false,
+        blend: Blend::Replace,
+        sample_count: 1,
     }
 }
 

@@ -26,6 +26,7 @@ mod post;
 mod reflection;
 mod registry;
 pub mod resolve;
+mod scene_target;
 mod shadow;
 mod sky;
 mod strokes;

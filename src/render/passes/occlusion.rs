@@ -21,8 +21,10 @@ static SHADER: Shader = Shader { path: "occlusion", groups: &[OcclusionBindings:
 pub enum OcclusionKey {
     /// Searches for horizons at half size. With `is_near` it searches only what is too near for the sky's shadow maps.
     Horizons { is_near: bool },
-    /// Filters the result up to full size.
+    /// Smooths the result into the map's left half.
     Smooth,
+    /// Writes the depths that fill the map's right half.
+    Depths,
 }
 
 impl PipelineKey for OcclusionKey {
@@ -30,6 +32,7 @@ impl PipelineKey for OcclusionKey {
         let (entry, constants) = match *self {
             Self::Horizons { is_near } => ("horizons", vec![("is_near", is_near.into())]),
             Self::Smooth => ("smoothed", Vec::new()),
+            Self::Depths => ("cell_depths", Vec::new()),
         };
         PipelineDescriptor { constants, ..PipelineDescriptor::render(&SHADER, RasterState::fullscreen(entry, HDR)) }
     }
@@ -37,7 +40,7 @@ impl PipelineKey for OcclusionKey {
 
 impl Variants for OcclusionKey {
     fn variants(setup: &Setup) -> Vec<Self> {
-        let mut keys = vec![Self::Horizons { is_near: false }, Self::Smooth];
+        let mut keys = vec![Self::Horizons { is_near: false }, Self::Smooth, Self::Depths];
         if setup.has_samples {
             keys.push(Self::Horizons { is_near: true });
         }
@@ -45,7 +48,7 @@ impl Variants for OcclusionKey {
     }
 }
 
-/// Returns a texture with the mean blocked direction in RGB, and the blocked share of the hemisphere in alpha.
+/// Returns the map that `lib/occlusion_map.wgsl` describes.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,
@@ -53,15 +56,22 @@ pub fn encode(
     surfaces: &wgpu::TextureView,
     depths: &wgpu::TextureView,
 ) -> wgpu::TextureView {
-    let noisy = cx.scratch.target(&targets::NOISY_OCCLUSION, (plan.size + 1) / 2);
+    let cells = (plan.size + 1) / 2;
+    let noisy = cx.scratch.target(&targets::NOISY_OCCLUSION, cells);
     let unread = cx.defaults.texture.clone();
-    let smooth = cx.scratch.target(&targets::OCCLUSION, plan.size);
+    let map = cx.scratch.target(&targets::OCCLUSION, cells.with_x(2 * cells.x));
     let bindings = |noisy| OcclusionBindings { view, surfaces, depths, noisy };
     cx.fullscreen_pass(
         Attachment::cleared(&noisy),
         &OcclusionKey::Horizons { is_near: plan.sky.is_some() },
         &bindings(&unread),
     );
-    cx.fullscreen_pass(Attachment::cleared(&smooth), &OcclusionKey::Smooth, &bindings(&noisy));
-    smooth
+
+    let group = cx.binder.group(&bindings(&noisy));
+    let mut pass = cx.commands.render_pass("occlusion map", &[Attachment::cleared(&map)], None);
+    for (left, key) in [(0, OcclusionKey::Smooth), (cells.x, OcclusionKey::Depths)] {
+        pass.set_scissor_rect(left, 0, cells.x, cells.y);
+        cx.draw_fullscreen(&mut pass, &key, &[&group]);
+    }
+    map
 }

@@ -1,11 +1,15 @@
 //! Draws outlines: first a mask of the nodes that have one, and then its edges, grown outwards.
+//!
+//! The mask holds whole numbers, so it cannot be multisampled. A multisampled picture therefore also draws the nodes'
+//! coverage, which says what the scene hides of them and where in its pixel each edge lies.
 
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::targets;
+use crate::render::constants::MULTISAMPLES;
 use crate::render::gpu::{
-    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
-    Variants, bindings,
+    Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup,
+    Shader, Variants, bindings, sample_counts,
 };
 use crate::render::plan::{Fade, FramePlan, GeometryKey, MaterialKey, OutlinePlan, Phase};
 use crate::render::resources::MapBindings;
@@ -18,6 +22,8 @@ shader_struct! {
         pixels_per_point: f32,
         /// The width of the widest outline, in pixels.
         reach: u32,
+        has_coverage: u32,
+        _padding: u32,
     }
 }
 
@@ -27,6 +33,7 @@ bindings! {
         styles: Storage<StyleRow>,
         mask: IntegerTexels,
         seeds: IntegerTexels,
+        coverage: Texels,
     }
 }
 
@@ -34,18 +41,42 @@ static MASK: Shader = Shader { path: "outline_mask", groups: &[GeometryBindings:
 static GROW: Shader = Shader { path: "outline", groups: &[OutlineBindings::LAYOUT] };
 
 #[derive(PartialEq)]
-pub struct MaskKey(MaterialKey, GeometryKey, OutlineLayer);
+pub struct MaskKey(MaterialKey, GeometryKey, MaskPass);
+
+#[derive(Clone, Copy, PartialEq)]
+struct MaskPass {
+    /// Whether the pass draws the multisampled coverage in place of the mask.
+    is_coverage: bool,
+    /// Whether the scene's depth hides the nodes. Otherwise they hide only each other.
+    tests_scene: bool,
+}
+
+impl MaskPass {
+    fn mask(layer: OutlineLayer, sample_count: u32) -> Self {
+        Self { is_coverage: false, tests_scene: layer == OutlineLayer::Seen && sample_count == 1 }
+    }
+
+    fn coverage(layer: OutlineLayer) -> Self {
+        Self { is_coverage: true, tests_scene: layer == OutlineLayer::Seen }
+    }
+}
 
 impl PipelineKey for MaskKey {
     fn describe(&self) -> PipelineDescriptor {
-        let Self(material, geometry, layer) = *self;
+        let Self(material, geometry, MaskPass { is_coverage, tests_scene }) = *self;
         // A solid material's maps cannot change its silhouette, so they are left out and such materials share
         // pipelines.
         let material =
             if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
         let geometry = GeometryKey { fade: Fade::Off, ..geometry };
-        let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[targets::OUTLINE_MASK.format], |raster| {
-            if layer == OutlineLayer::Seen {
+        let target = if is_coverage { &targets::COVERAGE_SAMPLES } else { &targets::OUTLINE_MASK };
+        let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[target.format], |raster| {
+            if is_coverage {
+                raster.fragment = Some("covered");
+                raster.sample_count = MULTISAMPLES;
+                raster.depth = None;
+            }
+            if tests_scene {
                 raster.depth = Some((DEPTH, DepthTest::Read));
             }
         });
@@ -58,15 +89,20 @@ impl PipelineKey for MaskKey {
 pub enum GrowKey {
     Edges,
     Rows,
-    Columns,
+    /// This step draws into the display layer, which has this many samples a pixel.
+    Columns {
+        sample_count: u32,
+    },
 }
 
 impl PipelineKey for GrowKey {
     fn describe(&self) -> PipelineDescriptor {
-        let raster = match self {
+        let raster = match *self {
             Self::Edges => RasterState::fullscreen("edges", targets::OUTLINE_EDGES.format),
             Self::Rows => RasterState::fullscreen("along_rows", targets::OUTLINE_ROWS.format),
-            Self::Columns => RasterState { blended: true, ..RasterState::fullscreen("along_columns", HDR) },
+            Self::Columns { sample_count } => {
+                RasterState { sample_count, blend: Blend::Over, ..RasterState::fullscreen("along_columns", HDR) }
+            }
         };
         PipelineDescriptor::render(&GROW, raster)
     }
@@ -74,7 +110,11 @@ impl PipelineKey for GrowKey {
 
 impl Variants for GrowKey {
     fn variants(setup: &Setup) -> Vec<Self> {
-        if setup.features.outlines { vec![Self::Edges, Self::Rows, Self::Columns] } else { Vec::new() }
+        if !OutlineLayer::BOTH.into_iter().any(|layer| setup.features.has_outlines_in(layer)) {
+            return Vec::new();
+        }
+        let columns = sample_counts(setup.features).map(|sample_count| Self::Columns { sample_count });
+        [Self::Edges, Self::Rows].into_iter().chain(columns).collect()
     }
 }
 
@@ -84,7 +124,12 @@ impl Variants<DrawKind> for MaskKey {
             return Vec::new();
         }
         let layers = OutlineLayer::BOTH.into_iter().filter(|&layer| abilities.features.has_outlines_in(layer));
-        layers.map(|layer| Self(material, geometry, layer)).collect()
+        let mut passes = Vec::new();
+        for layer in layers {
+            passes.extend(sample_counts(abilities.features).map(|count| MaskPass::mask(layer, count)));
+            passes.extend(abilities.features.multisampling.then_some(MaskPass::coverage(layer)));
+        }
+        passes.into_iter().map(|pass| Self(material, geometry, pass)).collect()
     }
 }
 
@@ -98,21 +143,36 @@ pub fn encode(
     layer: Attachment<'_>,
     depth: Attachment<'_>,
 ) {
-    let own_depth =
-        (outlines.layer == OutlineLayer::Through).then(|| cx.scratch.target(&targets::MASK_DEPTH, plan.size));
-    let depth = own_depth.as_ref().map_or(depth, |own| Attachment::cleared(own).discarded_if(true));
+    let draw = |cx: &mut Context, mask_pass, target: Attachment<'_>, depth: Option<Attachment<'_>>| {
+        let mut pass = cx.commands.render_pass("outline mask", &[target], depth);
+        let key = |material, geometry| MaskKey(material, geometry, mask_pass);
+        geometry.draw(cx, &mut pass, Phase::Outline, &outlines.view, None, key);
+    };
     let [mask, edges, rows] = &[&targets::OUTLINE_MASK, &targets::OUTLINE_EDGES, &targets::OUTLINE_ROWS]
         .map(|target| cx.scratch.target(target, plan.size));
-    let mut pass = cx.commands.render_pass("outline mask", &[Attachment::cleared(mask)], Some(depth));
-    let key = |material, geometry| MaskKey(material, geometry, outlines.layer);
-    geometry.draw(cx, &mut pass, Phase::Outline, &outlines.view, None, key);
-    drop(pass);
+    let mask_pass = MaskPass::mask(outlines.layer, plan.sample_count);
+    let own_depth = (!mask_pass.tests_scene).then(|| cx.scratch.target(&targets::MASK_DEPTH, plan.size));
+    let mask_depth = own_depth.as_ref().map_or(depth, |own| Attachment::cleared(own).discarded_if(true));
+    draw(cx, mask_pass, Attachment::cleared(mask), Some(mask_depth));
+
+    let mut coverage = cx.defaults.texture.clone();
+    if plan.is_multisampled() {
+        coverage = cx.scratch.target(&targets::COVERAGE, plan.size);
+        let samples = cx.scratch.target(&targets::COVERAGE_SAMPLES, plan.size);
+        let coverage_pass = MaskPass::coverage(outlines.layer);
+        let target = Attachment::cleared(&samples).resolved_to(&coverage).discarded_if(true);
+        draw(cx, coverage_pass, target, coverage_pass.tests_scene.then_some(depth));
+    }
 
     let pixels_per_point = plan.pixels_per_point();
-    let reach = (outlines.widest * pixels_per_point).ceil() as u32;
-    let outlining = &cx.uploads.uniform(&Outlining { pixels_per_point, reach });
-    let bindings = |seeds| OutlineBindings { outlining, styles: &geometry.scene.buffers.styles.buffer, mask, seeds };
+    // An edge that lies past its pixel's centre reaches up to half a pixel further.
+    let past_center = if plan.is_multisampled() { 0.5 } else { 0.0 };
+    let reach = (outlines.widest * pixels_per_point + past_center).ceil() as u32;
+    let has_coverage = plan.is_multisampled().into();
+    let outlining = &cx.uploads.uniform(&Outlining { pixels_per_point, reach, has_coverage, _padding: 0 });
+    let styles = &geometry.scene.buffers.styles.buffer;
+    let bindings = |seeds| OutlineBindings { outlining, styles, mask, seeds, coverage: &coverage };
     cx.fullscreen_pass(Attachment::cleared(edges), &GrowKey::Edges, &bindings(mask));
     cx.fullscreen_pass(Attachment::cleared(rows), &GrowKey::Rows, &bindings(edges));
-    cx.fullscreen_pass(layer, &GrowKey::Columns, &bindings(rows));
+    cx.fullscreen_pass(layer, &GrowKey::Columns { sample_count: plan.sample_count }, &bindings(rows));
 }

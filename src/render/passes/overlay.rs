@@ -9,7 +9,7 @@ use super::output::{Output, display_pipeline};
 use crate::Result;
 use crate::color::{PackedColor, unorm16};
 use crate::render::gpu::{
-    Attachment, Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants,
+    Attachment, Bindings, Blend, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants,
     VertexBuffers, bindings,
 };
 use crate::render::plan::{Fill, Overlay, Quad};
@@ -57,7 +57,7 @@ impl PipelineKey for OverlayKey {
         if let Some(raster) = &mut pipeline.raster {
             raster.vertex = "corner";
             raster.buffers = BUFFERS;
-            raster.blended = true;
+            raster.blend = Blend::Over;
             raster.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
         }
         pipeline

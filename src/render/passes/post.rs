@@ -25,6 +25,8 @@ shader_struct! {
         supersample: u32,
         has_bloom: u32,
         has_layer: u32,
+        is_multisampled: u32,
+        _padding: [u32; 3],
     }
 }
 
@@ -32,6 +34,7 @@ bindings! {
     struct TonemapBindings for FRAGMENT {
         tonemapping: Uniform<Tonemapping>,
         hdr_color: Texels,
+        clipped_color: Texels,
         display_layer: Texels,
         bloom: Texture,
         smooth_sampler: Sampler,
@@ -44,12 +47,13 @@ pub struct TonemapKey(Tonemapping, TextureFormat);
 
 impl PipelineKey for TonemapKey {
     fn describe(&self) -> PipelineDescriptor {
-        let Self(Tonemapping { curve, supersample, has_bloom, has_layer, .. }, format) = *self;
+        let Self(Tonemapping { curve, supersample, has_bloom, has_layer, is_multisampled, .. }, format) = *self;
         let specialization = vec![
             ("fixed_curve", curve),
             ("fixed_supersample", supersample),
             ("fixed_has_bloom", has_bloom),
             ("fixed_has_layer", has_layer),
+            ("fixed_is_multisampled", is_multisampled),
         ];
         PipelineDescriptor { specialization, ..display_pipeline(&TONEMAP, "main", format) }
     }
@@ -64,13 +68,15 @@ impl Variants for TonemapKey {
 /// A shot before tone mapping, in linear light.
 pub struct Picture {
     pub hdr_color: wgpu::TextureView,
+    /// If the shot is multisampled, the mean of its samples after each is clipped to white.
+    pub clipped: Option<wgpu::TextureView>,
     pub display_layer: Option<wgpu::TextureView>,
 }
 
 pub(super) fn encode(
     cx: &mut Context,
     plan: &FramePlan,
-    Picture { hdr_color, display_layer }: &Picture,
+    Picture { hdr_color, clipped, display_layer }: &Picture,
     output: &Output<'_>,
 ) {
     let settings = plan.settings;
@@ -80,10 +86,13 @@ pub(super) fn encode(
         supersample: settings.supersample,
         has_bloom: settings.bloom.into(),
         has_layer: display_layer.is_some().into(),
+        is_multisampled: clipped.is_some().into(),
+        ..Tonemapping::default()
     };
     let bindings = TonemapBindings {
         tonemapping: &cx.uploads.uniform(&tonemapping),
         hdr_color,
+        clipped_color: clipped.as_ref().unwrap_or(hdr_color),
         display_layer: &display_layer.as_ref().unwrap_or(&cx.defaults.texture).clone(),
         bloom: &if settings.bloom { bloom(cx, hdr_color, plan.size) } else { cx.defaults.texture.clone() },
         smooth_sampler: &cx.defaults.sampler.clone(),

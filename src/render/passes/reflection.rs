@@ -26,6 +26,6 @@ pub fn encode(
 
     let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
     let mut pass = cx.commands.render_pass("reflection", &[Attachment::cleared(&image)], Some(depth));
-    geometry.draw(cx, &mut pass, Phase::Reflection, view, Some(&lights.group), ForwardKey::under(&lights));
+    geometry.draw(cx, &mut pass, Phase::Reflection, view, Some(&lights.group), ForwardKey::under(&lights, 1));
     Some(image)
 }

@@ -6,13 +6,13 @@
 use super::draw_kind::DrawKind;
 use super::{
     accumulate, clusters, cull, deferred, environment, forward, inspect, occluders, occlusion, outline, overlay,
-    particles, post, resolve, shadow, sky, strokes, water,
+    particles, post, resolve, scene_target, shadow, sky, strokes, water,
 };
 use crate::render::gpu::{PipelineDescriptor, ResampleKey, ScatterKey, Setup, Variants};
 use crate::render::resources::PremultiplyKey;
 
 /// Returns the general pipelines that do not depend on materials, for the features that `setup` has. No other moment
-/// and no change of settings needs more of them, except for samples.
+/// needs more of them, and no change of settings does, except to samples or to multisampling.
 pub fn shared_pipelines(setup: &Setup) -> Vec<PipelineDescriptor> {
     let keys = [
         of::<ScatterKey, _>,
@@ -29,6 +29,7 @@ pub fn shared_pipelines(setup: &Setup) -> Vec<PipelineDescriptor> {
         of::<deferred::LightKey, _>,
         of::<sky::SkyKey, _>,
         of::<water::WaterKey, _>,
+        of::<scene_target::ClipKey, _>,
         of::<outline::GrowKey, _>,
         of::<strokes::StrokeKey, _>,
         of::<accumulate::AccumulateKey, _>,

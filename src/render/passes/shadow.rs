@@ -39,7 +39,7 @@ impl PipelineKey for ShadowKey {
         };
         if let Some(material) = self.cut_out {
             let material = MaterialKey { double_sided: true, ..material.with_maps_up_to(MapKind::Color) };
-            let may_discard = self.fades || material.paints || material.alpha == Alpha::Mask;
+            let may_discard = self.fades || material.discards || material.alpha == Alpha::Mask;
             let adjust = |raster: &mut RasterState| {
                 as_caster(raster);
                 if !may_discard {

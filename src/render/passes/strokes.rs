@@ -9,8 +9,8 @@ use super::targets;
 use crate::playback::PathPoint;
 use crate::render::constants::VERTICES_PER_SEGMENT;
 use crate::render::gpu::{
-    Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
-    Variants, bindings,
+    Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup,
+    Shader, Variants, bindings, sample_counts,
 };
 use crate::render::plan::{FramePlan, View};
 use crate::render::resources::{Stroke, Strokes, Transform};
@@ -42,7 +42,11 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "strokes", groups: &[StrokeBindings::LAYOUT] };
 
-pub enum StrokeKey {
+/// A step, and the number of samples in a pixel of its targets.
+pub struct StrokeKey(Step, u32);
+
+#[derive(Clone, Copy)]
+enum Step {
     /// Finds the segment that owns each pixel of the strokes that are drawn as unions.
     Owners,
     /// Writes the depth of lines, so that they hide each other in any order.
@@ -54,23 +58,29 @@ pub enum StrokeKey {
 
 impl PipelineKey for StrokeKey {
     fn describe(&self) -> PipelineDescriptor {
-        let (fragment, test, targets) = match self {
-            Self::Owners => ("bid", DepthTest::Write, vec![targets::STROKE_OWNERS.format]),
-            Self::Depth => ("solid_depth", DepthTest::Write, vec![]),
-            Self::Color { .. } => ("main", DepthTest::Read, vec![HDR]),
+        let Self(step, sample_count) = *self;
+        let (fragment, test, targets) = match step {
+            Step::Owners => ("bid", DepthTest::Write, vec![targets::STROKE_OWNERS.format]),
+            Step::Depth => ("solid_depth", DepthTest::Write, vec![]),
+            Step::Color { .. } => ("main", DepthTest::Read, vec![HDR]),
         };
-        let blended = matches!(self, Self::Color { .. });
+        let blend = if matches!(step, Step::Color { .. }) { Blend::Over } else { Blend::Replace };
         let raster = RasterState::fullscreen(fragment, HDR);
-        let raster = RasterState { vertex: "corner", depth: Some((DEPTH, test)), targets, blended, ..raster };
-        let constants = vec![("has_unions", matches!(self, Self::Color { has_unions: true }).into())];
+        let raster =
+            RasterState { vertex: "corner", depth: Some((DEPTH, test)), targets, blend, sample_count, ..raster };
+        let constants = vec![("has_unions", matches!(step, Step::Color { has_unions: true }).into())];
         PipelineDescriptor { constants, ..PipelineDescriptor::render(&SHADER, raster) }
     }
 }
 
 impl Variants for StrokeKey {
     fn variants(setup: &Setup) -> Vec<Self> {
-        let all = [Self::Owners, Self::Depth, Self::Color { has_unions: false }, Self::Color { has_unions: true }];
-        if setup.features.strokes { all.into() } else { Vec::new() }
+        if !setup.features.strokes {
+            return Vec::new();
+        }
+        let steps = [Step::Depth, Step::Color { has_unions: false }, Step::Color { has_unions: true }];
+        let in_scene = sample_counts(setup.features).flat_map(|count| steps.map(|step| Self(step, count)));
+        in_scene.chain([Self(Step::Owners, 1)]).collect()
     }
 }
 
@@ -121,14 +131,15 @@ pub fn encode(
         let ranks = cx.scratch.target(&targets::MASK_DEPTH, plan.size);
         let ranks = Attachment::cleared(&ranks).discarded_if(true);
         let pass = cx.commands.render_pass("stroke owners", &[Attachment::cleared(&owners)], Some(ranks));
-        draw(cx, pass, StrokeKey::Owners, &no_owners, union_segments.clone());
+        draw(cx, pass, StrokeKey(Step::Owners, 1), &no_owners, union_segments.clone());
     }
     if line_segments > 0 {
         let pass = cx.commands.render_pass("strokes", &[], Some(depth));
-        draw(cx, pass, StrokeKey::Depth, &no_owners, 0..line_segments);
+        draw(cx, pass, StrokeKey(Step::Depth, plan.sample_count), &no_owners, 0..line_segments);
     }
+    // This pass is begun even with no segments, because its end resolves a multisampled layer.
+    let pass = cx.commands.render_pass("strokes", &[layer], Some(depth));
     if segments > 0 {
-        let pass = cx.commands.render_pass("strokes", &[layer], Some(depth));
-        draw(cx, pass, StrokeKey::Color { has_unions }, &owners, 0..segments);
+        draw(cx, pass, StrokeKey(Step::Color { has_unions }, plan.sample_count), &owners, 0..segments);
     }
 }

@@ -9,7 +9,7 @@ use super::lighting::{LightSwitches, Lighting, LightingBindings, Screen};
 use crate::render::constants::WAVE_GROUPS;
 use crate::render::gpu::{
     Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
-    bindings,
+    bindings, sample_counts,
 };
 use crate::render::plan::{FramePlan, View};
 use crate::scene::{WaterBody, WaterPlane};
@@ -85,10 +85,10 @@ bindings! {
 
 static SHADER: Shader = Shader { path: "water", groups: &[WaterBindings::LAYOUT, LightingBindings::LAYOUT] };
 
-#[derive(Default)]
 pub struct WaterKey {
     switches: LightSwitches,
     wave_groups: u32,
+    sample_count: u32,
 }
 
 impl PipelineKey for WaterKey {
@@ -97,17 +97,20 @@ impl PipelineKey for WaterKey {
             vertex: "surface_point",
             primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
             depth: Some((DEPTH, DepthTest::Write)),
+            sample_count: self.sample_count,
             ..RasterState::fullscreen("main", HDR)
         };
         let mut specialization = self.switches.specialization();
         specialization.push(("fixed_wave_groups", self.wave_groups));
-        PipelineDescriptor { specialization, ..PipelineDescriptor::render(&SHADER, raster) }
+        let constants = vec![("is_multisampled", (self.sample_count > 1).into())];
+        PipelineDescriptor { constants, specialization, ..PipelineDescriptor::render(&SHADER, raster) }
     }
 }
 
 impl Variants for WaterKey {
-    fn variants(_: &Setup) -> Vec<Self> {
-        vec![Self::default()]
+    fn variants(setup: &Setup) -> Vec<Self> {
+        let general = |sample_count| Self { switches: LightSwitches::default(), wave_groups: 0, sample_count };
+        sample_counts(setup.features).map(general).collect()
     }
 }
 
@@ -132,7 +135,8 @@ pub fn draw(
     // glints, and those need fine ripples.
     let switches = if wave_groups > 2 { lighting.switches } else { lighting.switches.simplified(false) };
     let lights = lighting.group(cx, switches, Screen::Backdrop(backdrop));
-    if !cx.set_pipeline(pass, &WaterKey { switches: lights.switches, wave_groups }, &[]) {
+    let key = WaterKey { switches: lights.switches, wave_groups, sample_count: plan.sample_count };
+    if !cx.set_pipeline(pass, &key, &[]) {
         return;
     }
     pass.set_bind_group(1, &lights.group, &[]);

@@ -41,6 +41,35 @@ pub enum Route {
     Sorted,
 }
 
+/// How a multisampled pass finds the samples that a surface covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// The rasteriser finds them, and the surface is shaded once a pixel.
+    Rasterized,
+    /// A depth prepass makes a cut-out's alpha test at each sample. The surface is then shaded once a pixel, for the
+    /// samples that have its depth. So foliage is shaded only where it shows.
+    Prepass,
+    /// The whole fragment shader runs at each sample. This serves the surfaces with holes that a prepass cannot: those
+    /// that are sorted, and those whose holes a user's shader makes.
+    Shaded,
+}
+
+impl Coverage {
+    pub fn of(material: MaterialKey, geometry: GeometryKey) -> Self {
+        let is_cut_out = material.alpha == Alpha::Mask;
+        let is_sorted = material.route == Route::Sorted || geometry.particles || geometry.fade == Fade::Blended;
+        if geometry.topology != Topology::Triangles {
+            Self::Rasterized
+        } else if material.discards || is_cut_out && (material.paints || is_sorted) {
+            Self::Shaded
+        } else if is_cut_out {
+            Self::Prepass
+        } else {
+            Self::Rasterized
+        }
+    }
+}
+
 /// Everything about a material that its pipelines depend on. Its colours and other factors are not part of the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MaterialKey {
@@ -72,8 +101,10 @@ pub struct MaterialKey {
     pub cover: CoverKey,
     /// The hash of the material's own shader, if it has one.
     pub shader: Option<u64>,
-    /// Whether the material's shader has a `paint` function, which may discard.
+    /// Whether the material's shader has a `paint` function, which may change its alpha.
     pub paints: bool,
+    /// Whether that function can discard a fragment.
+    pub discards: bool,
     /// Whether this is the key of a depth prepass. This is false in a batch's own key.
     pub depth_only: bool,
 }
@@ -235,6 +266,7 @@ impl MaterialState {
             cover: CoverKey::default(),
             shader: material.shader.as_ref().map(|shader| shader.hash),
             paints: material.shader.as_ref().is_some_and(|shader| shader.paints),
+            discards: material.shader.as_ref().is_some_and(|shader| shader.discards),
             depth_only: false,
         };
         Self { key, textures, reach: material.reach.to_bits() }
@@ -280,8 +312,7 @@ impl MaterialKey {
         self
     }
 
-    /// Returns the key of a blended or fading mesh's depth prepass. That pass does no lighting, so the lighting fields
-    /// are cleared.
+    /// Returns the key of a mesh's depth prepass. That pass does no lighting, so the lighting fields are cleared.
     pub fn for_depth(self) -> Self {
         let unlayered = Self { clearcoat: false, sheen: false, iridescence: false, anisotropy: false, ..self };
         Self { depth_only: true, unlit: true, as_typed: false, transmission: false, dispersion: false, ..unlayered }

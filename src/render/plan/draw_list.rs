@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::batch::{Batch, Instance};
-use super::batch_key::{Fade, GeometryKey, MaterialKey, Route};
+use super::batch_key::{Coverage, Fade, GeometryKey, MaterialKey, Route};
 use super::batches::Batches;
 use super::sorted::{SortedContent, SortedObject};
 use crate::id::MaterialId;
@@ -21,9 +21,13 @@ pub enum Phase {
     Bounce,
     /// The meshes and particles that a water reflects, both opaque and transparent.
     Reflection,
+    /// The opaque surfaces that occlusion culling draws first, of which the cull pass keeps the large ones.
+    Occluders,
     /// The opaque surfaces that go into the G-buffer.
     GBuffer,
-    /// The opaque surfaces that are shaded forward.
+    /// The depth prepass of the cut-outs in a multisampled picture.
+    CutOutDepth,
+    /// The opaque surfaces that are shaded forward. In a multisampled picture that is all of them.
     Forward,
     /// The transparent objects that may reach beyond a water's surface. This phase draws their parts beyond it, and
     /// `Transparent` draws the rest.
@@ -98,8 +102,8 @@ pub enum Instances {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variant {
     Unchanged,
-    /// The command writes only depth: that of a blended mesh's nearly opaque parts, or all that of a fading solid. Those
-    /// then hide its far side.
+    /// The command writes only depth. A blended mesh's nearly opaque parts, or all of a fading solid, then hide its far
+    /// side. A cut-out's marks the samples that pass its alpha test.
     DepthPrepass,
     /// The command culls back faces, even if its material is double-sided.
     FrontFaces,
@@ -171,6 +175,15 @@ impl DrawList {
         self.add_batches(phase, batches, |batch| {
             batch.key.material.route != Route::Sorted && wanted(batch.key.material.route)
         });
+    }
+
+    /// Adds the depth prepass of each batch that needs one when it is multisampled.
+    pub fn add_cut_out_depths(&mut self, batches: &Batches) {
+        for (index, batch) in batches.occupied() {
+            if Coverage::of(batch.key.material, batch.key.geometry) == Coverage::Prepass {
+                self.add_batch(Phase::CutOutDepth, 0, index, batch, Variant::DepthPrepass);
+            }
+        }
     }
 
     /// Adds the bounce phase, with every batch that casts shadows. Back faces are culled if `is_solid` returns true for

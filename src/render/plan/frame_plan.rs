@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::batch_key::{Abilities, MaterialKey, Route};
+use super::batch_key::{Abilities, Coverage, MaterialKey, Route};
 use super::batches::Batches;
 use super::culling::{CullPlan, CulledView, Receivers};
 use super::draw_list::{DrawList, Phase};
@@ -61,6 +61,8 @@ pub struct FramePlan {
     pub sample: Option<Sample>,
     /// The size of the render targets, in pixels, with supersampling included.
     pub size: UVec2,
+    /// The number of samples in a pixel of the scene's colour and depth. The G-buffer always has one.
+    pub sample_count: u32,
     /// A factor that scales all light as it enters the shaders, which keeps it within the range of half floats.
     pub exposure: f32,
     /// The most ancestors that any node has.
@@ -86,7 +88,7 @@ pub struct FramePlan {
 
     /// Whether the G-buffer is drawn, either to be lit or because another pass reads it.
     pub has_gbuffer: bool,
-    /// Whether any material is lit from the G-buffer.
+    /// Whether any material is lit from the G-buffer. None is in a multisampled picture, which is all shaded forward.
     pub has_deferred: bool,
     pub has_ambient_occlusion: bool,
     pub has_occlusion_culling: bool,
@@ -107,6 +109,7 @@ impl FramePlan {
         let batches = &index.batches;
         let has = |wanted: fn(MaterialKey) -> bool| batches.occupied().any(|(_, batch)| wanted(batch.key.material));
         let size = UVec2::from(frame.size) * settings.supersample;
+        let sample_count = frame.multisample_count(features);
         let exposure = settings.exposure.exp2();
 
         // A dithered fade is a kind of aliasing, and is the cheaper choice in the same way.
@@ -179,6 +182,7 @@ impl FramePlan {
             show,
             sample,
             size,
+            sample_count,
             exposure,
             tree_depth: playback.summary.drawing.tree_depth,
             abilities,
@@ -196,15 +200,15 @@ impl FramePlan {
             culling,
             draws: DrawList::default(),
             has_gbuffer: false,
-            has_deferred: has(|material| material.route == Route::Deferred),
+            has_deferred: sample_count == 1 && has(|material| material.route == Route::Deferred),
             has_ambient_occlusion,
             has_occlusion_culling,
             has_glass: false,
             has_opaque_as_typed: has(|material| material.as_typed && !material.is_blended()),
             has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
         };
-        plan.add_culled_draws(playback, batches);
         plan.add_sorted_draws(playback, index, shot);
+        plan.add_culled_draws(playback, batches);
         plan.draws.sort();
         plan
     }
@@ -221,12 +225,26 @@ impl FramePlan {
             self.draws.add_opaque(Phase::Reflection, batches, |_| true);
         }
         // A pass that reads the G-buffer must find the opaque forward surfaces in it too.
-        let is_gbuffer_read = self.has_ambient_occlusion || !self.waters.visible.is_empty() || self.show != Show::Final;
+        let is_gbuffer_read = self.has_ambient_occlusion
+            || !self.waters.visible.is_empty()
+            || self.show != Show::Final
+            || self.is_multisampled() && self.has_glass;
         self.has_gbuffer = self.has_deferred || is_gbuffer_read;
         if self.has_gbuffer {
             self.draws.add_opaque(Phase::GBuffer, batches, |route| is_gbuffer_read || route == Route::Deferred);
         }
-        self.draws.add_opaque(Phase::Forward, batches, |route| route == Route::Forward);
+        let is_multisampled = self.is_multisampled();
+        if is_multisampled {
+            self.draws.add_cut_out_depths(batches);
+        }
+        if self.has_occlusion_culling {
+            // A multisampled surface may have holes where the G-buffer has none, so such a surface occludes nothing.
+            self.draws.add_batches(Phase::Occluders, batches, |batch| {
+                let has_holes = Coverage::of(batch.key.material, batch.key.geometry) != Coverage::Rasterized;
+                batch.key.material.route != Route::Sorted && !(is_multisampled && has_holes)
+            });
+        }
+        self.draws.add_opaque(Phase::Forward, batches, |route| is_multisampled || route == Route::Forward);
         if !self.outlines.is_empty() {
             self.draws.add_batches(Phase::Outline, batches, |batch| batch.key.geometry.topology == Topology::Triangles);
         }
@@ -256,6 +274,10 @@ impl FramePlan {
     /// Returns the pixels of the render targets in one point, with supersampling included.
     pub fn pixels_per_point(&self) -> f32 {
         self.size.y as f32 / PICTURE_POINTS
+    }
+
+    pub fn is_multisampled(&self) -> bool {
+        self.sample_count > 1
     }
 
     pub fn bounce(&self) -> Option<&BouncePlan> {

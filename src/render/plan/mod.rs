@@ -25,7 +25,8 @@ mod waters;
 
 pub use batch::{Batch, InstanceRange};
 pub use batch_key::{
-    Abilities, CUTOFF_STEPS, Encoding, Fade, GeometryKey, MaterialKey, MaterialState, Route, TextureKey, TextureSet,
+    Abilities, CUTOFF_STEPS, Coverage, Encoding, Fade, GeometryKey, MaterialKey, MaterialState, Route, TextureKey,
+    TextureSet,
 };
 pub use batches::Batches;
 #[cfg(test)]

@@ -81,6 +81,12 @@ impl View {
         view.with_projection(self.clip_from_eye.row(2), self.clip_from_eye.row(3))
     }
 
+    /// Returns this view with each pixel's centre moved by an offset in pixels, to the right and up.
+    pub fn shifted(self, offset: Vec2) -> Self {
+        let view = Self { shift: self.shift + offset * self.pixel(), ..self };
+        view.with_projection(self.clip_from_eye.row(2), self.clip_from_eye.row(3))
+    }
+
     /// Returns a perspective view with no far plane. The columns of `axes` point right, up and back.
     pub fn perspective(eye: Vec3, axes: Mat3, half_extent: Vec2, near: f32) -> Self {
         let view = Self::unprojected(eye, axes, half_extent);

@@ -25,6 +25,7 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
     let cover = CoverKey { layer_count: 4, filled_slots: 0x1ff, unlit_layers: 1 };
     let materials = [
         (plain, false),
+        (MaterialKey { discards: true, ..plain }, false),
         (MaterialKey { cover, ..plain }, false),
         (MaterialKey { alpha: Alpha::Mask, tiled: true, derives_tangents: true, ..mapped }, true),
         (MaterialKey { route: Route::Sorted, alpha: Alpha::Blend, transmission: true, ..layered }, false),
@@ -38,11 +39,12 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
         strokes: true,
         particles: true,
         wires: true,
+        multisampling: true,
     };
     let abilities = Abilities { can_clamp_depth: true, can_draw_levels: true, features, supersample: 2 };
     let mut kinds =
         Vec::from(materials.map(|(material, deformed)| (material, GeometryKey { deformed, ..GeometryKey::RIGID })));
-    kinds.push((MaterialKey { shader: Some(0), ..mapped }, GeometryKey::PARTICLES));
+    kinds.push((MaterialKey { shader: Some(0), alpha: Alpha::Mask, ..mapped }, GeometryKey::PARTICLES));
     kinds.extend(
         [Topology::Lines, Topology::Points].map(|topology| (plain, GeometryKey { topology, ..GeometryKey::RIGID })),
     );

@@ -32,6 +32,8 @@ pub struct Features {
     pub particles: bool,
     /// Whether a model has had lines or points.
     pub wires: bool,
+    /// Whether the scene is multisampled. The renderer sets this one, from a frame's settings.
+    pub multisampling: bool,
 }
 
 impl Features {
@@ -57,6 +59,7 @@ impl Features {
             strokes: self.strokes && other.strokes,
             particles: self.particles && other.particles,
             wires: self.wires && other.wires,
+            multisampling: self.multisampling && other.multisampling,
         }
     }
 }
