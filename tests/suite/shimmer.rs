@@ -117,7 +117,7 @@ fn a_glint_smaller_than_a_pixel_does_not_blink() {
         "{ mesh = 'sphere', material = 'steel', position = [0, 0.05, 0] }",
         "{ light.kind = 'directional' }",
     ];
-    let project = darkroom("materials.steel = { metallic = 1, roughness = 0.15 }", &nodes);
+    let project = darkroom("materials.steel = { metallic = 1, roughness = 0.08 }", &nodes);
     let swing = |flags| {
         let areas = Vec::from_iter(drifting(&project, flags).iter().map(|frame| area_of(frame, 0)));
         areas.iter().copied().fold(f32::MIN, f32::max) / areas.iter().copied().fold(f32::MAX, f32::min)
