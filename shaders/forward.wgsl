@@ -12,6 +12,7 @@
 #import math
 #import shading
 #import surface
+#import transparency
 #import tuning
 #import view
 
@@ -20,6 +21,8 @@ override is_unlit: bool;
 override is_as_typed: bool;
 override is_blended: bool;
 override is_added: bool;
+// Whether the fragment belongs to a particle that fades as it nears a surface.
+override is_soft: bool;
 override has_iridescence: bool;
 override has_transmission: bool;
 override has_dispersion: bool;
@@ -121,27 +124,6 @@ fn transmitted(s: Shading, fragment: Interpolants) -> vec3f {
     return light * exp(-factors.absorption * thickness);
 }
 
-// Returns whether the ray from the eye to a fragment passes through a water's surface.
-fn is_behind_water(fragment: Interpolants) -> bool {
-    let position = fragment.position;
-    let ray = fragment.ray;
-    for (var i = 0u; i < per_lane(lighting.water_count, fragment.pixel.x); i++) {
-        let water = lighting.waters[i];
-        let back = (position.y - water.level) / ray.y;
-        let crossing = (position.xz - ray.xz * back - water.center) * mat2x2f(water.to_unit_x, water.to_unit_z);
-        if back > 0.0 && back < 1.0 && all(abs(crossing) <= vec2(1.0)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Returns whether this draw must skip a transparent fragment. Transparent objects can be drawn twice: once for what
-// lies behind water, and once for what lies in front of it.
-fn is_on_other_side(fragment: Interpolants) -> bool {
-    return is_sorted && view.water_side == select(BEHIND_WATER, BEFORE_WATER, is_behind_water(fragment));
-}
-
 // Returns whether a depth prepass keeps a fragment whose material has this alpha. A blended mesh keeps its depth only
 // where it is nearly opaque, and any other wherever it is drawn.
 fn keeps_depth(alpha: f32, fragment: Interpolants) -> bool {
@@ -178,7 +160,10 @@ fn shaded(textured: Painted, fragment: Interpolants, front: bool) -> vec4f {
     var surface = textured.surface;
     surface.roughness = filtered_roughness(surface.roughness, surface.normal);
     // The material of a fading solid is opaque, whatever its own alpha is.
-    let alpha = select(textured.alpha, 1.0, blends_fades) * tint_of(fragment).a;
+    var alpha = select(textured.alpha, 1.0, blends_fades) * tint_of(fragment).a;
+    if is_soft {
+        alpha *= soft_fade(fragment);
+    }
     var light = (surface.color + surface.emissive) * lighting.sky.exposure;
     if !is_unlit {
         var s = layered(fragment, front, surface);

@@ -22,7 +22,8 @@ var shadow_sampler: sampler_comparison;
 var environment: texture_2d<f32>;
 // The tiles of bounced light, when this frame is a sample that has them.
 var bounce: texture_2d<f32>;
-// This holds ambient occlusion while opaque surfaces are drawn, and after that a copy of the picture so far.
+// This holds ambient occlusion while opaque surfaces are drawn, a copy of the picture so far for water and glass, and
+// the obstacle map for other transparent things.
 var screen: texture_2d<f32>;
 var smooth_sampler: sampler;
 

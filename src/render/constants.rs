@@ -125,6 +125,9 @@ constants! {
     SCREEN_NOTHING: u32 = 0;
     SCREEN_OCCLUSION: u32 = 1;
     SCREEN_BACKDROP: u32 = 2;
+    SCREEN_OBSTACLES: u32 = 3;
+    /// This is the obstacle map too, in a draw that keeps the fragments on one side of the glass.
+    SCREEN_OBSTACLES_AND_GLASS: u32 = 4;
 
     /// The most waters that transparent objects are sorted against.
     SORTED_WATERS: usize = 4;

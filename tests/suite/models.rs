@@ -146,6 +146,60 @@ fn dispersion_bends_blue_more_than_red_by_snells_law() {
     }
 }
 
+/// Returns a project with a pane of glass that covers the left half of the picture, and lets half of all light through.
+fn behind_a_pane(nodes: &[&str]) -> Project {
+    let glass = json!({
+        "pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0, "roughnessFactor": 0},
+        "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_ior": {"ior": 1}},
+    });
+    let materials = "materials.spark = { color = '#ff000040', unlit = true, alpha = 'add' }
+        materials.veil = { color = '#00ff0080', unlit = true, alpha = 'blend' }
+        materials.shell = { color = '#0000ffe8', unlit = true, alpha = 'blend', double_sided = true }";
+    let project = darkroom(materials, &[&[FRONT, "{ model = 'model.gltf', position = [-6, 0, 0] }"], nodes].concat());
+    write(&project, &[(4, &square(6.0, 0.0))], json!({"materials": [glass]}));
+    project
+}
+
+const EACH_WAY_OF_SMOOTHING: [&str; 3] = ["", "--set render.antialias=true", "--samples 4"];
+
+#[test]
+fn a_transparent_thing_is_drawn_once_on_either_side_of_glass() {
+    let project = behind_a_pane(&[
+        "{ mesh = 'quad', material = 'spark', scale = [8, 1, 1], position = [0, 5, 1] }",
+        "{ mesh = 'quad', material = 'spark', scale = [8, 1, 1], position = [0, 3, -1] }",
+        "{ mesh = 'quad', material = 'veil', scale = [8, 1, 1], position = [0, 1, 1] }",
+        "{ position = [0, -2, 1], particles = { burst = 1, speed = 0, size = 3, material = 'spark' } }",
+        // This strip passes through the pane at x = -4, and is behind it to the right of that.
+        "{ mesh = 'quad', material = 'veil', scale = [8, 1, 1], position = [-4, -5, 0], rotation = [0, 30, 0] }",
+    ]);
+    for flags in EACH_WAY_OF_SMOOTHING {
+        let picture = project.screenshot(&format!("scene.toml {flags}"));
+        for x in [-1.0, 1.0] {
+            assert_light(&picture, [x, 5.0], [0.25, 0.0, 0.0], 0.01);
+            assert_light(&picture, [x, 3.0], [if x < 0.0 { 0.125 } else { 0.25 }, 0.0, 0.0], 0.01);
+            assert_light(&picture, [x, 1.0], [0.0, 0.5, 0.0], 0.01);
+            assert_light(&picture, [x, -2.0], [0.25, 0.0, 0.0], 0.01);
+        }
+        assert_light(&picture, [-6.0, -5.0], [0.0, 0.5, 0.0], 0.01);
+        assert_light(&picture, [-2.0, -5.0], [0.0, 0.25, 0.0], 0.01);
+    }
+}
+
+#[test]
+fn glass_in_view_leaves_what_shows_through_a_nearly_opaque_mesh() {
+    let project = behind_a_pane(&[
+        "{ mesh = 'cube', material = 'shell', scale = [8, 2, 1], position = [0, 0, 3] }",
+        "{ mesh = 'quad', material = 'veil', scale = [8, 2, 1], position = [0, 0, 1] }",
+    ]);
+    let alpha = f32::from(0xe8_u8) / 255.0;
+    for flags in EACH_WAY_OF_SMOOTHING {
+        let picture = project.screenshot(&format!("scene.toml {flags}"));
+        for x in [-2.0, 2.0] {
+            assert_light(&picture, [x, 0.0], [0.0, 0.5 * (1.0 - alpha), alpha], 0.01);
+        }
+    }
+}
+
 #[test]
 fn a_variant_is_chosen_by_flag_or_key_for_each_copy() {
     let mappings = json!({"mappings": [{"material": 1, "variants": [0]}, {"material": 2, "variants": [1]}]});

@@ -83,3 +83,41 @@ fn particles_fill_their_cone_evenly_and_sort_with_transparent_things_by_emitter(
     assert_light(&picture, [-2.0, 2.0], [0.0, 0.0, 1.0], 0.0);
     assert!((0..10_u8).map(|step| light_at(&picture, [1.5 + 0.1 * f32::from(step), 2.0]).x).sum::<f32>() > 5.0);
 }
+
+#[test]
+fn a_particle_fades_over_half_its_size_as_it_nears_a_surface() {
+    let materials = "materials.blended = { color = '#ff0000', unlit = true, alpha = 'blend' }
+        materials.added = { color = '#ff0000', unlit = true, alpha = 'add' }
+        materials.typed = { color = '#ff0000', unlit = true, alpha = 'blend', tonemapped = false }";
+    let particle = |y: i32, material: &str| {
+        format!(
+            "{{ position = [0, {y}, 0], particles = {{ burst = 1, speed = 0, size = 4, material = '{material}' }} }}"
+        )
+    };
+    // The wall passes through the particles at x = -1, and is a metre further behind them for each metre to the right.
+    let wall = "{ mesh = 'quad', material = 'blue', scale = 12, position = [-1, 0, 0], rotation = [0, 45, 0] }";
+    let nodes = [FRONT.into(), wall.into(), particle(4, "blended"), particle(0, "added"), particle(-4, "typed")];
+    let project = darkroom(materials, &nodes);
+    for flags in ["", "--set render.antialias=true", "--samples 4", "--quality low"] {
+        let picture = project.screenshot(&format!("scene.toml {flags}"));
+        for y in [4.0, 0.0, -4.0] {
+            for (x, smoothstep) in [(-0.9, 0.01), (-0.5, 0.156), (0.0, 0.5), (0.5, 0.844), (1.5, 1.0)] {
+                let red = light_at(&picture, [x, y]).x;
+                assert!((red - smoothstep).abs() < 0.02, "{flags}: {red} at {x}, {y}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_particle_fades_as_it_nears_water() {
+    let materials = "materials.veil = { color = '#ff0000', unlit = true, alpha = 'blend' }";
+    let particle = |x: i32, y: f32| {
+        format!("{{ position = [{x}, {y}, 0], particles = {{ burst = 1, speed = 0, size = 2, material = 'veil' }} }}")
+    };
+    let nodes = [ABOVE.into(), STILL_WATER.into(), particle(-4, 0.01), particle(0, 0.5), particle(4, 1.0)];
+    let picture = darkroom(materials, &nodes).screenshot("scene.toml --set render.reflection_scale=0");
+    for (x, red) in [(-4.0, 0.0), (0.0, 0.5), (4.0, 1.0)] {
+        assert_light(&picture, [x, 0.0], [red, 0.0, 0.0], 0.01);
+    }
+}

@@ -5,7 +5,7 @@
 use super::deferred::Opaque;
 use super::forward::ForwardKey;
 use super::geometry::Geometry;
-use super::lighting::{Lighting, Screen};
+use super::lighting::Lighting;
 use super::{outline, strokes, targets};
 use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{FramePlan, Phase};
@@ -26,7 +26,7 @@ pub fn encode(
     let depth = Attachment::kept(&target.depth);
     let is_last = plan.outlines.is_empty() && !plan.has_strokes;
     let mut pass = cx.commands.render_pass("as typed", &[target.attachment(&layer, true, is_last)], Some(depth));
-    let lights = lighting.group(cx, lighting.switches, Screen::Nothing);
+    let lights = lighting.group_for_transparent(cx, false);
     let key = ForwardKey::under(&lights, plan.sample_count);
     geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), key);
     drop(pass);

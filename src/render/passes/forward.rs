@@ -9,7 +9,10 @@ use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
 use super::{sky, targets, water};
 use crate::keys::{Alpha, Background};
-use crate::render::constants::{BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION};
+use crate::render::constants::{
+    BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OBSTACLES, SCREEN_OBSTACLES_AND_GLASS,
+    SCREEN_OCCLUSION,
+};
 use crate::render::gpu::{
     self, Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState,
     Shader, Variants, sample_counts,
@@ -45,12 +48,14 @@ impl PipelineKey for ForwardKey {
         if geometry.particles || is_fading {
             material.route = Route::Sorted;
         }
+        let is_soft = geometry.particles && material.is_blended();
         let coverage = if sample_count > 1 { Coverage::of(material, geometry) } else { Coverage::Rasterized };
         let features = [
             ("is_multisampled", sample_count > 1),
             ("is_unlit", material.unlit),
             ("is_as_typed", material.as_typed),
             ("is_blended", material.alpha == Alpha::Blend || is_fading),
+            ("is_soft", is_soft),
             ("is_added", material.alpha == Alpha::Add),
             ("is_sorted", material.route == Route::Sorted),
             ("has_clearcoat", material.clearcoat),
@@ -81,12 +86,16 @@ impl PipelineKey for ForwardKey {
         let reads_screen = match switches.screen {
             SCREEN_OCCLUSION => material.route != Route::Sorted,
             SCREEN_BACKDROP => material.transmission,
+            SCREEN_OBSTACLES => is_soft,
+            SCREEN_OBSTACLES_AND_GLASS => true,
             _ => false,
         };
         switches.screen = if reads_screen { switches.screen } else { SCREEN_NOTHING };
         if !material.unlit {
             pipeline.constants.extend(switches.constants());
             pipeline.specialization.extend(switches.specialization());
+        } else if material.route == Route::Sorted {
+            pipeline.specialization.push(("fixed_screen", switches.screen));
         }
         pipeline
     }
@@ -152,21 +161,22 @@ pub fn encode(
         let depth = Attachment::new(&target.depth, clears).discarded_if(is_last && !plan.has_display_layer());
         cx.commands.render_pass("forward", &[target.attachment(&target.color, clears, is_last)], Some(depth))
     };
-    let draw = |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, phase, water_side| {
-        let view = CulledView { view: View { water_side, ..camera.view }, ..*camera };
+    let draw = |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, phase, view| {
+        let view = CulledView { view, ..*camera };
         geometry.draw(cx, pass, phase, &view, Some(&lights.group), ForwardKey::under(lights, plan.sample_count));
     };
 
     let lights = lighting.group(cx, lighting.switches, opaque.screen());
     let mut pass = begin(cx, !opaque.is_drawn, !has_water && !has_glass);
-    draw(cx, &mut pass, &lights, Phase::CutOutDepth, camera.view.water_side);
-    draw(cx, &mut pass, &lights, Phase::Forward, camera.view.water_side);
+    draw(cx, &mut pass, &lights, Phase::CutOutDepth, camera.view);
+    draw(cx, &mut pass, &lights, Phase::Forward, camera.view);
     if plan.atmosphere.background == Background::Sky {
         sky::draw(cx, &mut pass, plan, &lighting.environment, &lights);
     }
 
     if has_water && let Some(gbuffer) = &opaque.gbuffer {
-        draw(cx, &mut pass, &lights, Phase::BehindWater, BEHIND_WATER);
+        let lights = lighting.group_for_transparent(cx, false);
+        draw(cx, &mut pass, &lights, Phase::BehindWater, View { water_side: BEHIND_WATER, ..camera.view });
         drop(pass);
         let backdrop = copy_picture(cx, plan, opaque, 1);
         pass = begin(cx, false, !has_glass);
@@ -174,24 +184,22 @@ pub fn encode(
         water::draw(cx, &mut pass, plan, lighting, pictures);
     }
 
+    let before_water = View { water_side: BEFORE_WATER, ..camera.view };
+    let transparent_lights =
+        if lighting.obstacles.is_some() { lighting.group_for_transparent(cx, plan.splits_at_glass()) } else { lights };
+    draw(cx, &mut pass, &transparent_lights, Phase::Transparent, before_water);
     if !has_glass {
-        return draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
+        return;
     }
     drop(pass);
     let levels = target.color.texture().size().max_mips(wgpu::TextureDimension::D2);
     let backdrop = copy_picture(cx, plan, opaque, levels);
-    // Glass hides what is drawn behind it, so blended objects go into its backdrop as well.
-    let depth = cx.scratch.target(&targets::DEPTH_BUFFER, plan.size);
-    let first_level = gpu::level(backdrop.texture(), 0);
-    let mut pass =
-        cx.commands.render_pass("behind glass", &[Attachment::kept(&first_level)], Some(Attachment::kept(&depth)));
-    let view = CulledView { view: View { water_side: BEFORE_WATER, ..camera.view }, ..*camera };
-    geometry.draw(cx, &mut pass, Phase::BehindGlass, &view, Some(&lights.group), ForwardKey::under(&lights, 1));
-    drop(pass);
     gpu::make_mipmaps(cx, backdrop.texture());
-    let lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop));
+    let glass_lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop));
     let mut pass = begin(cx, false, true);
-    draw(cx, &mut pass, &lights, Phase::Transparent, BEFORE_WATER);
+    draw(cx, &mut pass, &glass_lights, Phase::Glass, before_water);
+    // The first draw of this phase left out the fragments in front of glass, so that the backdrop would not hold them.
+    draw(cx, &mut pass, &transparent_lights, Phase::Transparent, View { is_before_glass: 1, ..before_water });
 }
 
 /// Copies the picture so far into the first level of a texture that has `levels` mipmap levels.

@@ -7,8 +7,8 @@ use super::lighting::Lighting;
 use super::output::Output;
 use super::post::Picture;
 use super::{
-    bounce, clusters, cull, deferred, display_layer, forward, inspect, occluders, particles, post, reflection, resolve,
-    shadow,
+    bounce, clusters, cull, deferred, display_layer, forward, inspect, obstacles, occluders, particles, post,
+    reflection, resolve, shadow,
 };
 use crate::render::frame::Show;
 use crate::render::gpu::Context;
@@ -51,6 +51,7 @@ pub fn encode(
         return inspect::encode(cx, plan, &opaque, lighting.atlas.as_ref(), reflection.as_ref(), output);
     }
     cx.commands.begin_stage("forward");
+    lighting.obstacles = obstacles::encode(cx, plan, &geometry, &opaque);
     forward::encode(cx, plan, &geometry, &lighting, &opaque, reflection.as_ref());
     let clipped = opaque.target.clipped_mean(cx, plan);
     let display_layer = display_layer::encode(cx, plan, &geometry, &lighting, &opaque);

@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use super::clusters::{PlacedLamp, PlacedLamps};
 use super::environment::{EnvironmentMaps, Sky};
 use crate::render::constants::{
-    CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OCCLUSION, SKY_BOUNCED, SKY_ESTIMATED,
-    SKY_FOR_BOUNCE, SKY_SHADOWED, SORTED_WATERS, SUNS,
+    CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OBSTACLES, SCREEN_OBSTACLES_AND_GLASS,
+    SCREEN_OCCLUSION, SKY_BOUNCED, SKY_ESTIMATED, SKY_FOR_BOUNCE, SKY_SHADOWED, SORTED_WATERS, SUNS,
 };
 use crate::render::gpu::{Context, Overrides, Setup, bindings};
 use crate::render::plan::{Cascade, FramePlan, ShadowTile, SkySample, SunLight};
@@ -141,6 +141,11 @@ pub enum Screen<'a> {
     Occlusion(&'a wgpu::TextureView),
     /// A copy of what is behind water or glass.
     Backdrop(&'a wgpu::TextureView),
+    /// The obstacle map. If `splits_at_glass`, a draw keeps only the fragments on one side of the glass.
+    Obstacles {
+        map: &'a wgpu::TextureView,
+        splits_at_glass: bool,
+    },
 }
 
 /// The bind group for one pass, and the switches that it holds.
@@ -155,6 +160,8 @@ pub struct Lighting {
     pub atlas: Option<wgpu::TextureView>,
     pub environment: EnvironmentMaps,
     pub bounce: Option<wgpu::TextureView>,
+    /// The obstacle map of the camera's view, if it has one.
+    pub obstacles: Option<wgpu::TextureView>,
     /// The switches with everything on that the shot has. A pass may simplify them.
     pub switches: LightSwitches,
     block: LightingBlock,
@@ -192,12 +199,18 @@ impl Lighting {
         let block = block(plan, environment.sky, lamps.words);
         let used_bytes = offset_of!(LightingBlock, shadow_tiles) + size_of_val(&plan.shadows.lamp_tiles[..]);
         let used_bytes = if plan.sky.is_some() { size_of_val(&block) } else { used_bytes };
-        Self { atlas, environment, bounce: None, switches, block, used_bytes, lamps }
+        Self { atlas, environment, bounce: None, obstacles: None, switches, block, used_bytes, lamps }
     }
 
     /// Returns the bind group for a pass with these switches.
     pub fn group(&self, cx: &mut Context, switches: LightSwitches, screen: Screen<'_>) -> LightingGroup {
         self.group_of(cx, &self.block, switches, screen)
+    }
+
+    /// Returns the bind group for the camera's transparent objects, other than the glass that has a backdrop.
+    pub fn group_for_transparent(&self, cx: &mut Context, splits_at_glass: bool) -> LightingGroup {
+        let screen = self.obstacles.as_ref().map_or(Screen::Nothing, |map| Screen::Obstacles { map, splits_at_glass });
+        self.group(cx, self.switches, screen)
     }
 
     /// Returns the bind group for the bounce pass. Its views start far from what they light, so it has no fog.
@@ -217,6 +230,8 @@ impl Lighting {
             Screen::Nothing => (SCREEN_NOTHING, &cx.defaults.texture),
             Screen::Occlusion(occlusion) => (SCREEN_OCCLUSION, occlusion),
             Screen::Backdrop(backdrop) => (SCREEN_BACKDROP, backdrop),
+            Screen::Obstacles { map, splits_at_glass: false } => (SCREEN_OBSTACLES, map),
+            Screen::Obstacles { map, splits_at_glass: true } => (SCREEN_OBSTACLES_AND_GLASS, map),
         };
         let switches = LightSwitches { screen: kind, ..switches };
         let block = LightingBlock { switches, ..*block };

@@ -16,6 +16,7 @@ mod frame;
 mod geometry;
 mod inspect;
 mod lighting;
+mod obstacles;
 mod occluders;
 mod occlusion;
 mod outline;

@@ -5,8 +5,8 @@
 
 use super::draw_kind::DrawKind;
 use super::{
-    accumulate, clusters, cull, deferred, environment, forward, inspect, occluders, occlusion, outline, overlay,
-    particles, post, resolve, scene_target, shadow, sky, strokes, water,
+    accumulate, clusters, cull, deferred, environment, forward, inspect, obstacles, occluders, occlusion, outline,
+    overlay, particles, post, resolve, scene_target, shadow, sky, strokes, water,
 };
 use crate::render::gpu::{PipelineDescriptor, ResampleKey, ScatterKey, Setup, Variants};
 use crate::render::resources::PremultiplyKey;
@@ -27,6 +27,7 @@ pub fn shared_pipelines(setup: &Setup) -> Vec<PipelineDescriptor> {
         of::<shadow::ShadowKey, _>,
         of::<occlusion::OcclusionKey, _>,
         of::<deferred::LightKey, _>,
+        of::<obstacles::OpaqueKey, _>,
         of::<sky::SkyKey, _>,
         of::<water::WaterKey, _>,
         of::<scene_target::ClipKey, _>,
@@ -47,6 +48,7 @@ pub fn draw_pipelines(kind: &DrawKind) -> Vec<PipelineDescriptor> {
         of::<shadow::ShadowKey, _>,
         of::<outline::MaskKey, _>,
         of::<deferred::GBufferKey, _>,
+        of::<obstacles::GlassKey, _>,
     ];
     kind.with_each_fade().flat_map(|kind| keys.map(|pipelines| pipelines(&kind))).flatten().collect()
 }

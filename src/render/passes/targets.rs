@@ -20,6 +20,8 @@ pub static SURFACES: Target = Target::new("surfaces", TextureFormat::Rgba32Uint)
 pub static DEPTHS: Target = Target::new("depths", TextureFormat::R32Uint);
 /// A copy of the picture so far, for water and glass to refract.
 pub static BACKDROP: Target = Target::new("backdrop", HDR);
+/// The depths of opaque surfaces and of glass, packed as `lib/obstacles.wgsl` describes.
+pub static OBSTACLES: Target = Target::new("obstacles", HDR);
 /// The display layer, with premultiplied alpha. `display_layer.rs` says what it holds.
 pub static DISPLAY_LAYER: Target = Target::new("display layer", HDR);
 /// The shadow atlas with 32 bits a texel.

@@ -30,12 +30,13 @@ pub enum Phase {
     /// The opaque surfaces that are shaded forward. In a multisampled picture that is all of them.
     Forward,
     /// The transparent objects that may reach beyond a water's surface. This phase draws their parts beyond it, and
-    /// `Transparent` draws the rest.
+    /// the next two draw the rest.
     BehindWater,
-    /// The transparent objects that are not transmissive, which are drawn into the backdrop that glass refracts.
-    BehindGlass,
-    /// The transparent objects in the camera's view, other than those of `AsTyped`.
+    /// The transparent objects in the camera's view, other than those of `Glass` and `AsTyped`. Their fragments that
+    /// are in front of glass are drawn after it, and the rest before it.
     Transparent,
+    /// The transmissive objects, which refract a copy of the picture so far.
+    Glass,
     /// The transparent objects that bypass tone mapping, and so go into the display layer.
     AsTyped,
     /// The meshes that may have an outline, which are drawn into the outline mask.

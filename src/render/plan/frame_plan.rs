@@ -94,6 +94,8 @@ pub struct FramePlan {
     pub has_occlusion_culling: bool,
     /// Whether a transmissive object is in view, which needs a copy of the picture behind it.
     pub has_glass: bool,
+    /// Whether there are particles that blend, and opaque surfaces for them to fade against.
+    pub has_soft_particles: bool,
     /// Whether any material that is not blended bypasses tone mapping.
     pub has_opaque_as_typed: bool,
     /// Whether there may be lines or trails to draw. An emitter's path counts too, even if it has no trail.
@@ -175,6 +177,10 @@ impl FramePlan {
             && sample.is_none()
             && batches.occupied().all(|(_, batch)| batch.key.geometry.topology == Topology::Triangles);
 
+        let has_soft_particles =
+            particles.groups.iter().any(|group| batches.states[group.material as usize].key.is_blended())
+                && has(|material| material.route != Route::Sorted);
+
         let mut plan = Self {
             moment,
             viewpoint,
@@ -204,6 +210,7 @@ impl FramePlan {
             has_ambient_occlusion,
             has_occlusion_culling,
             has_glass: false,
+            has_soft_particles,
             has_opaque_as_typed: has(|material| material.as_typed && !material.is_blended()),
             has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
         };
@@ -228,7 +235,7 @@ impl FramePlan {
         let is_gbuffer_read = self.has_ambient_occlusion
             || !self.waters.visible.is_empty()
             || self.show != Show::Final
-            || self.is_multisampled() && self.has_glass;
+            || self.has_soft_particles;
         self.has_gbuffer = self.has_deferred || is_gbuffer_read;
         if self.has_gbuffer {
             self.draws.add_opaque(Phase::GBuffer, batches, |route| is_gbuffer_read || route == Route::Deferred);
@@ -264,10 +271,8 @@ impl FramePlan {
         let behind_water = objects.iter().filter(|object| self.waters.may_hide(object.bounds, camera));
         self.draws.add_sorted(Phase::BehindWater, behind_water);
         self.has_glass = objects.iter().any(|object| object.material.transmission);
-        if self.has_glass {
-            self.draws.add_sorted(Phase::BehindGlass, objects.iter().filter(|object| !object.material.transmission));
-        }
-        self.draws.add_sorted(Phase::Transparent, &objects);
+        self.draws.add_sorted(Phase::Transparent, objects.iter().filter(|object| !object.material.transmission));
+        self.draws.add_sorted(Phase::Glass, objects.iter().filter(|object| object.material.transmission));
         self.draws.add_sorted(Phase::AsTyped, &as_typed);
     }
 
@@ -282,6 +287,11 @@ impl FramePlan {
 
     pub fn bounce(&self) -> Option<&BouncePlan> {
         self.sky.as_ref()?.bounce.as_ref()
+    }
+
+    /// Returns whether other transparent objects are in view with glass, and so are drawn on each side of it.
+    pub fn splits_at_glass(&self) -> bool {
+        self.has_glass && !self.draws.phase(Phase::Transparent).is_empty()
     }
 
     /// Returns whether anything is drawn over the tone-mapped picture with the scene's depth.

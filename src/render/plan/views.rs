@@ -47,7 +47,9 @@ shader_struct! {
         pub mip_bias: f32,
         /// 1 if this view blends the instances that fade, in draws of their own, and 0 if it dithers them.
         pub blends_fades: u32,
-        pub _padding: [u32; 3],
+        /// Which transparent fragments to keep where glass splits them: 1 for those in front of it, and 0 for the rest.
+        pub is_before_glass: u32,
+        pub _padding: [u32; 2],
     }
 }
 
