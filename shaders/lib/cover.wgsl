@@ -189,7 +189,7 @@ fn cover_paint(fragment: Interpolants, front: bool) -> Paint {
     );
 
     // The loop visits only the projections that have a weight, which on most ground is one. A software rasteriser runs
-    // both sides of a branch, but does leave a loop early.
+    // both sides of a branch, and finishes the turn in which a loop breaks, so the test comes at the loop's end.
     var projections = projections_onto(ground);
     let last = u32(projections[1].weight > 0.0) + u32(projections[2].weight > 0.0);
     var colors = mat4x3f();
@@ -206,10 +206,10 @@ fn cover_paint(fragment: Interpolants, front: bool) -> Paint {
         colors += mat4x3f(a.color, b.color, c.color, d.color);
         let frame = tangent_frame(ground.normal, vec4(along_surface(projection.right, ground.normal), 1.0));
         normal += frame * (a.bump + b.bump + c.bump + d.bump);
-        continuing {
-            index++;
-            break if index > last;
+        if index >= last {
+            break;
         }
+        index++;
     }
 
     let world_normal = ground.world_from_ground * select(-normal, normal, front);
