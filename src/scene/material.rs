@@ -238,6 +238,8 @@ pub struct Sampling {
     pub mipmap: Option<Filter>,
     /// Whether to filter anisotropically. It applies only if all the filters are linear.
     pub is_anisotropic: bool,
+    /// Whether the shader gives the gradients, since its coordinates may jump from one pixel to the next.
+    pub has_explicit_gradients: bool,
 }
 
 impl Default for Sampling {
@@ -248,6 +250,7 @@ impl Default for Sampling {
             minify: Filter::Linear,
             mipmap: Some(Filter::Linear),
             is_anisotropic: true,
+            has_explicit_gradients: false,
         }
     }
 }

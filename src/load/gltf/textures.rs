@@ -142,5 +142,5 @@ fn sampling(sampler: &Sampler) -> Sampling {
         _ => (Linear, Some(Linear)),
     };
     let magnify = if sampler.mag_filter == Some(Valid(MagFilter::Nearest)) { Nearest } else { Linear };
-    Sampling { wrap, magnify, minify, mipmap, is_anisotropic: true }
+    Sampling { wrap, magnify, minify, mipmap, ..Sampling::default() }
 }

@@ -260,7 +260,7 @@ impl MaterialState {
             slots,
             premultiplied: color_map >= Some(Encoding::Premultiplied),
             holds_coverage: matches!(color_map, Some(Encoding::CutOut(_))),
-            transforms_uvs: material.maps.iter().any(|map| map.uv_set != 0 || map.uv_transform != Affine2::IDENTITY),
+            transforms_uvs: transforms_uvs(material),
             tiled: false,
             derives_tangents: material.derives_tangents,
             cover: CoverKey::default(),
@@ -283,6 +283,7 @@ impl MaterialState {
             for axis in (0..2).filter(|&axis| is_tiled.test(axis) && !self.key.flipbook) {
                 texture.sampling.wrap[axis] = Wrap::Repeat;
             }
+            texture.sampling.has_explicit_gradients = true;
             texture
         };
         let textures = self.textures.iter().copied().map(repeating).collect();
@@ -320,6 +321,10 @@ impl MaterialKey {
     }
 }
 
+fn transforms_uvs(material: &MaterialInstance) -> bool {
+    material.maps.iter().any(|map| map.uv_set != 0 || map.uv_transform != Affine2::IDENTITY)
+}
+
 /// Returns a material's textures, and the slot of each kind of map. Maps with the same `TextureKey` share a slot.
 fn assign_slots(material: &MaterialInstance) -> (TextureSet, [u8; MapKind::COUNT]) {
     let mut maps: Vec<_> = material.maps.iter().collect();
@@ -328,7 +333,11 @@ fn assign_slots(material: &MaterialInstance) -> (TextureSet, [u8; MapKind::COUNT
     let mut slots = NO_SLOTS;
     for map in maps {
         // Some drivers filter anisotropically even at an explicit level, which would read a flipbook's next cell.
-        let sampling = Sampling { is_anisotropic: material.flipbook.is_none(), ..map.sampling };
+        let sampling = Sampling {
+            is_anisotropic: material.flipbook.is_none(),
+            has_explicit_gradients: transforms_uvs(material),
+            ..map.sampling
+        };
         let texture = TextureKey { image: map.image.id, encoding: Encoding::of(map, material), sampling };
         let slot = textures.iter().position(|other| *other == texture).unwrap_or(textures.len());
         if slot == TEXTURE_SLOTS {

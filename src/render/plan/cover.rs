@@ -52,7 +52,7 @@ fn textures_by_slot(cover: &Cover, layers: &[&MaterialInstance]) -> [Option<Text
     for (index, layer) in layers.iter().enumerate() {
         let repeating = |kind, encoding| {
             let map = layer.map(kind)?;
-            let sampling = Sampling { wrap: [Wrap::Repeat; 2], ..map.sampling };
+            let sampling = Sampling { wrap: [Wrap::Repeat; 2], has_explicit_gradients: true, ..map.sampling };
             Some(TextureKey { image: map.image.id, encoding, sampling })
         };
         slots[index] = repeating(MapKind::Color, Encoding::Srgb);

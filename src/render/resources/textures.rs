@@ -112,7 +112,10 @@ pub fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
         Wrap::Clamp => AddressMode::ClampToEdge,
     });
     let filter = |filter: Filter| if filter == Filter::Linear { FilterMode::Linear } else { FilterMode::Nearest };
-    let is_smooth = sampling == Sampling { wrap: sampling.wrap, ..Sampling::default() };
+    // Mesa's software drivers size their anisotropic filter by the coordinates of neighbouring pixels, even when the
+    // shader gives gradients. Where those coordinates jump, one read visits millions of texels.
+    let has_explicit_gradients = sampling.has_explicit_gradients && !gpu.is_software();
+    let is_smooth = sampling == Sampling { wrap: sampling.wrap, has_explicit_gradients, ..Sampling::default() };
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,

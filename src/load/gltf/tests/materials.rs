@@ -94,8 +94,14 @@ fn an_image_is_decoded_once_and_only_if_used() {
         read_material(&mut file, json!({"emissiveTexture": {"index": 0}, "occlusionTexture": {"index": 1}})).maps;
     assert!(Arc::ptr_eq(&maps[0].image, &maps[1].image));
     let wrap = [Wrap::Clamp, Wrap::MirroredRepeat];
-    let expected =
-        Sampling { wrap, magnify: Filter::Nearest, minify: Filter::Linear, mipmap: None, is_anisotropic: true };
+    let expected = Sampling {
+        wrap,
+        magnify: Filter::Nearest,
+        minify: Filter::Linear,
+        mipmap: None,
+        is_anisotropic: true,
+        has_explicit_gradients: false,
+    };
     assert_eq!([maps[0].sampling, maps[1].sampling], [Sampling::default(), expected]);
 }
 
