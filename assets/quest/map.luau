@@ -1,4 +1,5 @@
 -- The islands: what is on each tile, and where one can walk. A tile is a vector of whole metres.
+-- After a change to the rows, run source/build.py to make the ground again.
 local ROWS = {
   "~~~T.T~~~~~~~~~~~###T#~~~~~",
   "~~T...aT~~~~~~~~#..$..#~~~~",
@@ -18,8 +19,7 @@ local ROWS = {
   "~~~~~~~~~~~~~=~~~~~~~~~~~~~",
 }
 local SCENERY = { T = "pine", O = "oak", ["#"] = "rock", h = "hut" }
-local GROUND = { [","] = { "#d8bc84", "#d0b278" }, ["="] = { "#a87848", "#9c6c44" } }
-local GRASS = { "#84b458", "#7aac52" }
+local HOVER = { glow = "#585838" }
 
 local map = { open = {} }
 
@@ -34,18 +34,26 @@ function map.each(visit)
   end
 end
 
+-- A deck on a post. Its planks lie across the way that the bridge runs.
+local function lay_bridge(world: World, tile)
+  local runs_east = ROWS[tile.z]:sub(tile.x - 1, tile.x - 1) ~= "~"
+  world:spawn{
+    mesh = "cube", material = "planks", position = tile - vector.create(0, 0.04, 0), scale = { 1, 0.12, 1 },
+    rotation = { 0, if runs_east then 90 else 0, 0 }, hover = HOVER,
+  }
+  world:spawn{
+    mesh = "cube", position = tile - vector.create(0, 1.1, 0), scale = { 0.2, 2, 0.2 }, tint = "#94704c", pickable = false,
+  }
+end
+
+-- The terrain shows the land. Each tile of it has a clear square, which takes clicks and glows under the pointer.
 local function lay(world: World, tile, symbol)
-  local depth = if symbol == "=" then 0.12 else 0.2
-  world:spawn{
-    mesh = "cube", position = tile - vector.create(0, depth / 2, 0), scale = { 1, depth, 1 },
-    tint = (GROUND[symbol] or GRASS)[(tile.x + tile.z) % 2 + 1],
-    hover = not SCENERY[symbol] and { glow = "#585838" },
-  }
-  local width = if symbol == "=" then 0.2 else 0.999
-  world:spawn{
-    mesh = "cube", position = tile - vector.create(0, 1.1, 0), scale = { width, 2, width },
-    tint = "#94704c", pickable = false,
-  }
+  if symbol == "=" then
+    lay_bridge(world, tile)
+  else
+    local position = tile + vector.create(0, 0.01, 0)
+    world:spawn{ mesh = "plane", material = "tile", position = position, hover = not SCENERY[symbol] and HOVER }
+  end
 end
 
 function map.build(world: World)

@@ -54,6 +54,12 @@ fn on_each_effect() {
 
 #[test]
 #[ignore = "needs both Vulkan and GL"]
+fn on_a_terrain_with_layers() {
+    assert_agree(&Project::new(), &repository("assets/quest/scene.toml").display().to_string());
+}
+
+#[test]
+#[ignore = "needs both Vulkan and GL"]
 fn on_a_table() {
     assert_agree(&Project::new(), &format!("{} --at 600", repository("assets/ferries.csv").display()));
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::measure::mean_difference;
-use crate::support::{Project, stderr, succeed};
+use crate::support::{Project, repository, stderr, succeed};
 
 fn stats(project: &Project, tuning: &str, flags: &str) -> Value {
     let mut command =
@@ -22,6 +22,17 @@ fn the_demo_looks_alike_under_both_by_day_at_dusk_and_by_night() {
         let [gpu, software] = ["gpu", "software"].map(|tuning| project.picture(&format!("{tuning}/{frame}")));
         assert!(mean_difference(&gpu, &software) <= 1.5, "{frame}");
     }
+}
+
+#[test]
+fn a_terrains_layers_look_alike_under_both() {
+    let project = Project::new();
+    let [gpu, software] = ["gpu", "software"].map(|tuning| {
+        let mut command = project.command("--eye 15.5,1,15.5 --target 14.5,0,12 --quality low --screenshot out.png");
+        succeed(command.arg(repository("assets/quest/scene.toml")).env("INBETWEEN_TUNING", tuning));
+        project.picture("out.png")
+    });
+    assert!(mean_difference(&gpu, &software) <= 1.5);
 }
 
 #[test]

@@ -5,8 +5,9 @@ from math import cos, hypot, sin, sqrt, tau
 from pathlib import Path
 
 import props
-from island import island, ramp, skerry
-from kit import Mesh, Model, mix, save_png
+from island import island, skerry
+from kit import Mesh, Model, mix, ramp, save_png
+from surfaces import SURFACES
 
 FOLDER = Path(__file__).resolve().parent.parent
 
@@ -84,3 +85,5 @@ for name, make in MODELS.items():
     make().save(FOLDER / f"{name}.glb")
 save_png(FOLDER / "flame.png", 128, 64, flame)
 save_png(FOLDER / "glow.png", 32, 32, glow)
+for name in ("grass", "wheat", "rock", "sand", "paving"):
+    SURFACES[name].save(FOLDER, name)

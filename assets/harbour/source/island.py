@@ -4,7 +4,7 @@ import random
 from math import cos, dist, exp, hypot, log, sin, tau
 
 import props
-from kit import Mesh, Model, rgb, turned
+from kit import Mesh, Model, box_uv, plan_uv, ramp, rgb, split, turned
 from props import (
     BLUE,
     CORAL,
@@ -27,7 +27,9 @@ from props import (
 )
 
 QUAY = 1.3
+BEACH = 0.95
 CELL = 2.3
+FIELD = (-24.5, -3)
 # Ellipses of land (x, z, half-width, half-depth), and hills (x, z, spread, height).
 LAND = [(0, -17, 30, 16), (-23, -6, 11, 13), (22, -4, 7, 10), (23.5, 7, 5, 5)]
 HILLS = [(-20, -10, 9.5, 6), (8, -24, 6, 11), (1, -19, 13, 6.5), (21, -12, 7, 4)]
@@ -48,11 +50,6 @@ HOUSES = [
 SITES = [MILL, LIGHTHOUSE, CHAPEL, GREENHOUSE] + [house[:2] for house in HOUSES]
 
 
-def ramp(low, high, value):
-    t = min(max((value - low) / (high - low), 0), 1)
-    return t * t * (3 - 2 * t)
-
-
 def height(x, z):
     inland = 2 * log(sum(exp((1 - hypot((x - u) / a, (z - v) / b)) * min(a, b) / 2) for u, v, a, b in LAND))
     inland += 0.8 * sin(0.31 * x + 1) * cos(0.27 * z) + 0.4 * sin(0.7 * z + 0.5 * x)
@@ -70,34 +67,50 @@ def on_ground(x, z):
 
 
 def cover(a, b, c):
-    """The colour of one facet of ground."""
+    """The kind of one facet of ground, and a colour that multiplies that kind's picture."""
     u, v = ([q - p for p, q in zip(a, corner)] for corner in (b, c))
     normal = [u[i - 2] * v[i - 1] - u[i - 1] * v[i - 2] for i in range(3)]
     level, (x, y, z) = normal[1] / hypot(*normal), (sum(axis) / 3 for axis in zip(a, b, c))
     if y > -0.8 and (level < 0.66 or y > 13.5 or (y < 3.2 and dist((x, z), LIGHTHOUSE) < 7.5)):
-        return rgb(0x9C9488, random.choice((0.85, 1)))
-    if y < 0.95:
-        return rgb(0xECD8A4 if y > -2 else 0xC8C898)
-    if dist((x, z), (-24.5, -3)) < 4:
-        return rgb(0xDCC060)
-    return rgb(0x8CB850 if y + 2 * sin(0.4 * x) * cos(0.5 * z) < 5 else 0x70A848, random.choice((0.9, 1)))
+        return "rock", rgb(0xFFFFFF, random.choice((0.85, 1)))
+    if y < BEACH:
+        return ("sand", 0xFFFFFF) if y > -2 else ("sea bed", 0xC8C898)
+    if dist((x, z), FIELD) < 4:
+        return "wheat", 0xFFFFFF
+    tint = 0xFFFFFF if y + 2 * sin(0.4 * x) * cos(0.5 * z) < 5 else 0xCCE9E6
+    return "grass", rgb(tint, random.choice((0.9, 1)))
+
+
+def patches(facet):
+    """Cuts a facet along the top of the beach and the edge of the field. Yields each piece with its kind and colour."""
+    kind, color = cover(*facet)
+    beach, land = split(facet, lambda point: point[1] - BEACH)
+    field, meadow = split(land, lambda point: dist(point[::2], FIELD) - 4.2)
+    for piece, own in ((beach, "sand"), (field, "wheat"), (meadow, "grass")):
+        if piece:
+            yield (piece, kind, color) if kind in (own, "rock", "sea bed") else (piece, own, 0xFFFFFF)
 
 
 def ground():
+    """A mesh for each kind of ground."""
+
     def corner(column, row):
         return on_ground((column + random.uniform(-0.28, 0.28)) * CELL, (row + random.uniform(-0.28, 0.28)) * CELL)
 
-    mesh, grid = Mesh(), [[corner(column, row) for row in range(-22, 15)] for column in range(-22, 21)]
+    meshes = {kind: Mesh(plan_uv) for kind in ("grass", "wheat", "sand")} | {"rock": Mesh(box_uv), "sea bed": Mesh()}
+    grid = [[corner(column, row) for row in range(-22, 15)] for column in range(-22, 21)]
     for west, east in zip(grid, grid[1:]):
         for a, b, c, d in zip(west, west[1:], east[1:], east):
             for facet in ([a, b, c], [a, c, d]) if dist(a, c) < dist(b, d) else ([a, b, d], [b, c, d]):
                 if max(y for _, y, _ in facet) > -7:
-                    mesh.face(facet, cover(*facet))
-    return mesh
+                    for piece, kind, color in patches(facet):
+                        meshes[kind].face(piece, color)
+    return meshes
 
 
 def waterfront(model):
-    mesh = Mesh().box((3.5, -2, -2), (26, QUAY + 2, 6), 0xC4B8A0)
+    model.node("paving", Mesh(box_uv).box((3.5, -2, -2), (26, QUAY + 2, 6), 0xFFFFFF))
+    mesh = Mesh()
     for block in range(13):
         mesh.box((2 * block - 8.5, -2, 1), (1.94, QUAY + 2.1, 0.7), rgb(STONE, random.uniform(0.75, 1.1)))
     for plank in range(15):
@@ -173,7 +186,8 @@ def island():
     model.node("windows", built.take(LIT))
     model.node("glass", built.take(GLASS))
     model.node("village", built)
-    model.node("ground", ground())
+    for kind, mesh in ground().items():
+        model.node(kind, mesh)
 
     def wooded(x, y, z):
         return 1.25 < y < 12 and dist((x, z), (-21, -3)) > 9 and z < -3

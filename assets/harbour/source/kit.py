@@ -4,11 +4,18 @@ import json
 import random
 import struct
 import zlib
+from collections.abc import Callable, Sequence
 from math import atan2, cos, dist, hypot, radians, sin, tau
+from pathlib import Path
 
 
-def mix(a, b, amount):
+def mix(a: Sequence[float], b: Sequence[float], amount: float) -> tuple[float, ...]:
     return tuple(x + (y - x) * amount for x, y in zip(a, b))
+
+
+def ramp(low: float, high: float, value: float) -> float:
+    t = min(max((value - low) / (high - low), 0), 1)
+    return t * t * (3 - 2 * t)
 
 
 def rgb(code, shade=1.0):
@@ -28,11 +35,39 @@ def quaternion(axis, degrees):
     return [round(sin(half), 4) * (index == axis) for index in range(3)] + [round(cos(half), 4)]
 
 
+def split(points, side):
+    """Cuts a convex face where `side(point)` is zero. Returns the part below zero and the rest; either may be empty."""
+    below, above = [], []
+    for start, end in zip(points, points[1:] + points[:1]):
+        (below if side(start) < 0 else above).append(start)
+        if (side(start) < 0) != (side(end) < 0):
+            # Two faces that share this edge must cut it at exactly one point.
+            a, b = sorted((start, end))
+            crossing = mix(a, b, side(a) / (side(a) - side(b)))
+            below.append(crossing)
+            above.append(crossing)
+    return below, above
+
+
+def plan_uv(point, _corners):
+    """Texture coordinates in metres, from above."""
+    return point[0], point[2]
+
+
+def box_uv(point, corners):
+    """Texture coordinates in metres, from the axis that a face most nearly looks along. Walls have them upright."""
+    x, y, z = point
+    spans = [max(axis) - min(axis) for axis in zip(*corners)]
+    return [(z, -y), (x, z), (x, -y)][spans.index(min(spans))]
+
+
 class Mesh:
     """Convex faces, counter-clockwise from outside. Every method returns the mesh."""
 
-    def __init__(self):
+    def __init__(self, uv=None):
+        """`uv(point, corners)` gives the texture coordinates of a point on a face. By default there are none."""
         self.faces = []
+        self.uv = uv
 
     def face(self, points, color, both_sides=False):
         """`color` is 0xrrggbb, a linear RGBA tuple, or a list of those for each corner."""
@@ -139,17 +174,23 @@ class Model:
             )
             # Multiples of 1/512 are exact as floats, so equal corners merge and the bounds are true.
             keys = [
-                (tuple(round(v * 512) / 512 for v in p), tuple(round(v * 255) for v in c))
+                (
+                    tuple(round(v * 512) / 512 for v in p),
+                    tuple(round(v * 255) for v in c),
+                    mesh.uv and tuple(round(v * 512) / 512 for v in mesh.uv(p, points)),
+                )
                 for p, c in zip(points, colors)
             ]
             corners = [vertices.setdefault(key, len(vertices)) for key in keys]
             indices += [[index] for pair in zip(corners[1:], corners[2:]) for index in (corners[0], *pair)]
-        positions, colors = zip(*vertices)
+        positions, colors, uvs = zip(*vertices)
         bounds = {bound.__name__: [bound(axis) for axis in zip(*positions)] for bound in (min, max)}
         attributes = {
             "POSITION": self.accessor(positions, "f", **bounds),
             "COLOR_0": self.accessor(colors, "B", normalized=True),
         }
+        if mesh.uv:
+            attributes["TEXCOORD_0"] = self.accessor(uvs, "f")
         return self.append(
             "meshes",
             {"primitives": [{"attributes": attributes, "indices": self.accessor(indices, "H"), "material": 0}]},
@@ -188,12 +229,25 @@ class Model:
         path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
 
 
-def save_png(path, width, height, pixel):
-    """`pixel(x, y)` gives sRGB and alpha, each 0 to 1."""
+def write_png(path: Path, width: int, rows: list[bytes], bits: int, color_type: int, palette: bytes = b"") -> None:
+    """`rows` hold each row's bytes. The colour type is PNG's: 0 is grey, 2 is RGB, 3 is indexed and 6 is RGBA."""
 
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
-    rows = b"".join(b"\0" + bytes(round(v * 255) for x in range(width) for v in pixel(x, y)) for y in range(height))
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
-    path.write_bytes(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows, 9)) + chunk(b"IEND", b""))
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, len(rows), bits, color_type, 0, 0, 0))
+    header += chunk(b"PLTE", palette) if palette else b""
+    pixels = chunk(b"IDAT", zlib.compress(b"".join(b"\0" + row for row in rows), 9))
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b""))
+
+
+def save_png(path: Path, width: int, height: int, pixel: Callable[[int, int], Sequence[float]]) -> None:
+    """`pixel(x, y)` gives red, green, blue and perhaps alpha, each 0 to 1."""
+    rows = [bytes(round(v * 255) for x in range(width) for v in pixel(x, y)) for y in range(height)]
+    write_png(path, width, rows, 8, 6 if len(pixel(0, 0)) == 4 else 2)
+
+
+def save_heightmap(path: Path, width: int, height: int, fraction: Callable[[int, int], float]) -> None:
+    """`fraction(x, y)` gives a share of the full height, 0 to 1. It is rounded to 4,096 steps, to compress well."""
+    rows = [b"".join(struct.pack(">H", round(fraction(x, y) * 4095) * 16) for x in range(width)) for y in range(height)]
+    write_png(path, width, rows, 16, 0)

@@ -1,4 +1,4 @@
-"""Writes the quest's models and icons: PYTHONPATH=assets/harbour/source python3 assets/quest/source/build.py"""
+"""Writes the quest's models and pictures: PYTHONPATH=assets/harbour/source python3 assets/quest/source/build.py"""
 
 import random
 from collections.abc import Callable
@@ -7,8 +7,10 @@ from math import hypot
 from pathlib import Path
 
 import props
+from ground import save_terrain
 from kit import Mesh, Model, save_png
 from props import DARK_WOOD, IRON, NAVY, OCHRE, PLANK, RED, SKIN, STONE, WHITE, WOOD
+from surfaces import SURFACES
 
 FOLDER = Path(__file__).resolve().parent.parent / "art"
 STEEL, ROCK, EMBER = 0xC4CCD8, 0x80848C, 0xFF8020
@@ -175,3 +177,6 @@ for name, make in MODELS.items():
     make().save(FOLDER / f"{name}.glb")
 for name, layers in ICONS.items():
     save_png(FOLDER / f"{name}.png", SIDE, SIDE, partial(icon, layers))
+for name in ("grass", "soil", "rock", "sand", "planks"):
+    SURFACES[name].save(FOLDER, name)
+save_terrain(FOLDER)
