@@ -4,9 +4,10 @@
 #import view
 
 // One invocation is one vertex of one rigid instance, in a pipeline without fading. This is the common case, and it
-// reads no vertex attribute but the position.
+// reads no vertex attribute but the position. That is invariant, since a lamp's tile is kept when a fade elsewhere
+// changes its casters' pipeline.
 @vertex
-fn rigid_position(@location(0) slot: u32, @location(1) position: vec3f) -> @builtin(position) vec4f {
+fn rigid_position(@location(0) slot: u32, @location(1) position: vec3f) -> @builtin(position) @invariant vec4f {
     return clip_position(vec4(position, 1.0) * transforms[slot].matrix);
 }
 

@@ -9,7 +9,7 @@ struct LampVectors {
     position_range: vec4f,
     intensity_cone_scale: vec4f,
     direction_cone_offset: vec4f,
-    first_tile_tile_count: vec2u,
+    tiles_and_weights: vec4u,
 }
 
 var<uniform> lighting: LightingBlock;
@@ -36,8 +36,10 @@ fn lamp_at(index: u32) -> PlacedLamp {
         lamp.intensity_cone_scale.w,
         lamp.direction_cone_offset.xyz,
         lamp.direction_cone_offset.w,
-        lamp.first_tile_tile_count.x,
-        lamp.first_tile_tile_count.y,
+        lamp.tiles_and_weights.x,
+        lamp.tiles_and_weights.y,
+        bitcast<f32>(lamp.tiles_and_weights.z),
+        bitcast<f32>(lamp.tiles_and_weights.w),
     );
 }
 

@@ -164,12 +164,27 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, footprint: mat2x3f, casc
 // Returns the share of a lamp's light that reaches a point. The lamp must have tiles in the shadow atlas.
 fn lamp_shadow(lamp: PlacedLamp, position: vec3f, normal: vec3f, is_soft: bool) -> f32 {
     let away = position - lamp.position;
-    let offset = normal_offset(normal, -unit(away), is_soft);
-    let biased = away + offset * length(away) * lighting.shadow_tiles[lamp.first_tile].texel;
-    // The faces of a cube are in the order +X, -X, +Y, -Y, +Z, -Z.
-    let size = abs(biased);
-    let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
-    let face = select(0u, 2u * axis + u32(biased[axis] < 0.0), lamp.tile_count > 1u);
-    let projected = lighting.shadow_tiles[lamp.first_tile + face].atlas_from_lamp * vec4(biased, 1.0);
-    return filtered_shadow(projected.xy / projected.w, projected.z / projected.w, is_soft);
+    let offset = normal_offset(normal, -unit(away), is_soft) * length(away);
+    var lit = 1.0;
+    var first_tile = lamp.first_tile;
+    var weight = lamp.weight;
+    // The loop runs a second time only for a lamp that is changing the size of its tiles.
+    loop {
+        let biased = away + offset * lighting.shadow_tiles[first_tile].texel;
+        // The faces of a cube are in the order +X, -X, +Y, -Y, +Z, -Z.
+        let size = abs(biased);
+        let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
+        let face = select(0u, 2u * axis + u32(biased[axis] < 0.0), lamp.face_count > 1u);
+        let tile = lighting.shadow_tiles[first_tile + face];
+        let projected = tile.atlas_from_lamp * vec4(biased, 1.0);
+        // At the edge of a wide cone the bias can pass the tile's border, and the next tile may hold anything.
+        let texel = clamp(projected.xy / projected.w, tile.center - tile.limit, tile.center + tile.limit);
+        lit -= weight * (1.0 - filtered_shadow(texel, projected.z / projected.w, is_soft));
+        if first_tile != lamp.first_tile || lamp.coarse_weight == 0.0 {
+            break;
+        }
+        first_tile += lamp.face_count;
+        weight = lamp.coarse_weight;
+    }
+    return max(lit, 0.0);
 }

@@ -19,6 +19,7 @@ const DEPTH_SLACK = 1.01;
 
 override has_deformed = true;
 override has_occlusion_culling = true;
+override has_casting_lamps = true;
 // What one invocation tests: CULL_INSTANCE, CULL_GROUP or CULL_SPLIT_INSTANCE.
 override cull_unit: u32;
 // Whether this dispatch grows the receivers' box.
@@ -139,15 +140,53 @@ fn survives_occlusion(bounds: Bounds) -> bool {
     return farthest == 0u || nearest <= bitcast<f32>(farthest) * DEPTH_SLACK;
 }
 
+// Returns the distance from a point to the box of `bounds`.
+fn gap_to(point: vec3f, bounds: Bounds) -> f32 {
+    return length(max(abs(bounds.center - point) - bounds.extent, vec3(0.0)));
+}
+
 // Returns how many metres any point within `bounds` may move without its image moving by more than the view allows.
 fn tolerance(view: CullView, bounds: Bounds) -> f32 {
     let offset = bounds.center - view.eye;
     let ahead = dot(offset, view.forward) - min(bounds.radius, dot(abs(view.forward), bounds.extent));
-    let gap = length(max(abs(offset) - bounds.extent, vec3(0.0)));
+    let gap = gap_to(view.eye, bounds);
     let depth = max(max(ahead, gap / max(view.corner, 1.0)), 1e-20);
     // A perspective projection magnifies what is away from the middle of the view.
     let slant = clamp((length(offset) + bounds.radius) / depth, 1.0, max(view.corner, 1.0));
     return view.tolerance * select(1.0, depth / slant, view.corner > 0.0);
+}
+
+// Returns the least error that any of the first `count` lamps allows a caster within `bounds`, in metres.
+fn finest_for_lamps(bounds: Bounds, count: u32) -> f32 {
+    var finest = 3e38;
+    for (var i = 0u; i < count; i++) {
+        let lamp = cull_pass.lamps[i];
+        let offset = bounds.center - lamp.center;
+        let outside_cone = length(cross(offset, lamp.axis)) * lamp.edge.x - dot(offset, lamp.axis) * lamp.edge.y;
+        let gap = gap_to(lamp.center, bounds);
+        if gap <= lamp.radius && outside_cone <= bounds.radius {
+            finest = min(finest, lamp.tolerance * gap);
+        }
+    }
+    return finest;
+}
+
+// Returns the error that an instance's level of detail may have in a view, in metres.
+//
+// A caster that is finer than what the camera draws would cast shadows on it. A sun therefore draws a caster that also
+// receives its shadows no finer than the camera does. A lamp's tiles are kept as the camera moves and cannot follow it,
+// so there the camera follows the lamp.
+fn allowed_error(view: CullView, bounds: Bounds, camera_error: f32, lamp_error: f32) -> f32 {
+    let own = tolerance(view, bounds);
+    let is_receiver = distance(bounds.center, view.outer.xyz) <= view.outer.w + bounds.radius;
+    let for_sun = max(own, select(0.0, camera_error, is_receiver));
+    if !has_casting_lamps {
+        // A camera's `outer` sphere touches nothing, so this is its own error too.
+        return for_sun;
+    }
+    let for_lamp = view.tolerance * gap_to(view.eye, bounds);
+    let is_light = (view.required_flags & CASTS_SHADOWS) != 0u;
+    return select(min(own, lamp_error), select(for_sun, for_lamp, view.corner > 0.0), is_light);
 }
 
 // Sets bits in one word of a list, and adds them to their run's count. None of them may be set already.
@@ -170,7 +209,11 @@ fn cull_instance(index: u32) {
     }
     let mirrored = (transform.flags & MAY_BE_MIRRORED) != 0u && determinant(axes_of(transform.matrix)) < 0.0;
     let span = shadow_span(bounds);
-    let camera_tolerance = tolerance(views[0], bounds);
+    var lamp_error = 3e38;
+    if has_casting_lamps {
+        lamp_error = finest_for_lamps(bounds, select(0u, cull_pass.lamp_count, batch.level_count > 1u));
+    }
+    let camera_error = min(tolerance(views[0], bounds), lamp_error);
     let passes_occlusion = cull_pass.first_view > 0u || survives_occlusion(bounds);
     var is_seen = false;
     for (var i = cull_pass.first_view; i < per_lane(cull_pass.end_view, bounds.radius); i++) {
@@ -178,11 +221,7 @@ fn cull_instance(index: u32) {
         let has_flags = (transform.flags & view.required_flags) == view.required_flags;
         if has_flags && (i > 0u || passes_occlusion) && is_needed_by(view, bounds, span) {
             is_seen = true;
-            // Where a caster also receives this view's shadows, it is drawn no finer than the camera draws it. A finer
-            // mesh would cast shadows on the coarser one.
-            let is_receiver = distance(bounds.center, view.outer.xyz) <= view.outer.w + bounds.radius;
-            let allowed_metres = max(tolerance(view, bounds), select(0.0, camera_tolerance, is_receiver));
-            let allowed = vec4(allowed_metres / max(bounds.scale, 1e-20));
+            let allowed = vec4(allowed_error(view, bounds, camera_error, lamp_error) / max(bounds.scale, 1e-20));
             let level = dot(vec4u(batch.errors[0] < allowed) + vec4u(batch.errors[1] < allowed), vec4(1u));
             let list = select(view.list, view.mirrored_list, mirrored);
             let range = range_in(list, batch);

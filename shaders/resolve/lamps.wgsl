@@ -39,9 +39,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     lamp.first_tile = NONE;
     for (var i = 0u; i < per_lane(placing.caster_count, lamp.range); i++) {
-        if placing.casters[i].node == source.node {
-            lamp.first_tile = placing.casters[i].first_tile;
-            lamp.tile_count = placing.casters[i].tile_count;
+        let caster = placing.casters[i];
+        if caster.node == source.node {
+            lamp.first_tile = caster.first_tile;
+            lamp.face_count = caster.face_count;
+            lamp.weight = caster.weight;
+            lamp.coarse_weight = caster.coarse_weight;
         }
     }
     lamps[id.x] = lamp;

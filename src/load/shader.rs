@@ -91,9 +91,18 @@ fn translate(path: &Path, text: &str) -> Result<MaterialShader, Fault> {
     }
     check_readable(&source)?;
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&source);
+    let may_read_time = text.contains("time");
     // The source is naga's own writing, so it has no comment in which the word could stand.
     let discards = source.contains("discard;");
-    Ok(MaterialShader { hash, path: path.to_owned(), source: source.into(), displaces, paints, discards })
+    Ok(MaterialShader {
+        hash,
+        path: path.to_owned(),
+        source: source.into(),
+        displaces,
+        paints,
+        discards,
+        may_read_time,
+    })
 }
 
 /// Checks that naga can parse the WGSL that it wrote, as the device will have to. The writer puts brackets round every

@@ -57,6 +57,15 @@ impl Playback {
         self.styles.log.since(seen.styles, self.styles.rows.len())
     }
 
+    /// Returns the slots whose nodes, movements, `TrackRow`s or styles have changed.
+    pub(crate) fn poses_and_styles_since(&self, seen: Version) -> DirtySet {
+        let mut slots = self.nodes_since(seen);
+        for changed in [self.movements_since(seen), self.tracks_since(seen), self.styles_since(seen)] {
+            slots.insert_all(&changed);
+        }
+        slots
+    }
+
     /// Returns the indices of the path points that have changed.
     pub(crate) fn path_points_since(&self, seen: Version) -> DirtySet {
         self.paths.rings.log.since(seen.path_points, self.paths.rings.points.len())

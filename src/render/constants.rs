@@ -85,15 +85,16 @@ constants! {
     CUBIC: u32 = Easing::Cubic as u32;
 
     /// The most views that a shot culls for, over all its cameras and lights.
-    MOST_VIEWS: usize = 128;
+    MOST_VIEWS: usize = 320;
 
     SUNS: usize = limits::SUNS;
     CASCADES: usize = 4;
     /// The outer fraction of a cascade's radius, over which it blends into the next cascade.
     CASCADE_BLEND: f32 = 0.12;
-    /// The number of shadow tiles for spot and point lights. A spot takes one, and a point light or a wide spot takes
-    /// six.
-    LAMP_TILES: usize = 32;
+    /// The most faces of lamps that cast at once. A narrow spot has one face, and any other lamp has six.
+    LAMP_FACES: usize = 24 * 6;
+    /// The most tiles that lamps use at once. A face has two while it changes size.
+    LAMP_TILES: usize = 2 * LAMP_FACES;
     /// The exposed illuminance at which a lamp with no range is taken to end. A white surface under it would show about
     /// two 8-bit levels above black.
     FAINTEST_LUX: f32 = 0.002;

@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 use super::frame::{Frame, FrameKind, Show};
 use super::gpu::{Attachment, Context, Counts, FrameOutcome, Gpu, Pipelines, StageTimes};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
-use super::plan::{Abilities, Annotations, FramePlan, Overlay, SceneIndex, captions};
+use super::plan::{Abilities, Annotations, FramePlan, LampCache, Overlay, SceneIndex, captions};
 use super::resources::{GpuAssets, GpuScene, Scene};
 use super::warmup::Warmup;
 use crate::id::AssetId;
@@ -51,6 +51,7 @@ struct SceneCache {
     playback_id: Option<AssetId>,
     index: SceneIndex,
     buffers: GpuScene,
+    lamp_cache: LampCache,
     /// The features whose pipelines have been requested, for every kind of draw in the index.
     requested_features: Features,
     /// The playback's version when its materials were last searched for shaders of their own.
@@ -63,6 +64,7 @@ impl SceneCache {
             playback_id: playback.id,
             index: SceneIndex::default(),
             buffers: GpuScene::new(&gpu.device),
+            lamp_cache: LampCache::default(),
             requested_features: Features::default(),
             hooks_seen: Version::default(),
         }
@@ -171,9 +173,14 @@ impl FrameRenderer {
             self.warmup.wait_for_all();
         }
         encoded?;
+        let requested = self.cx.pipelines.requested();
+        let had_all_pipelines = missing == Missing::Wait || built_at_start == requested;
+        if drawable.is_none() || !had_all_pipelines {
+            // The frame may have left casters out of the lamps' tiles.
+            scene.lamp_cache.forget_tiles();
+        }
         self.scene = Some(scene);
 
-        let requested = self.cx.pipelines.requested();
         let counts = match outcome {
             FrameOutcome::Drawn(counts) if drawable.is_some() => {
                 self.warmup.note_frame(requested);
@@ -189,7 +196,7 @@ impl FrameRenderer {
         self.cx.pipelines.check()?;
         Ok(Drawn {
             counts,
-            is_complete: counts.is_some() && (missing == Missing::Wait || built_at_start == requested),
+            is_complete: counts.is_some() && had_all_pipelines,
             pipelines_built: self.cx.pipelines.built(),
             pipelines_requested: requested,
             pipelines_after_start: self.warmup.requested_after_start(requested),
@@ -302,7 +309,7 @@ impl FrameRenderer {
             cx.binder.clear();
         }
         for (side, (shot, columns)) in frame.shots().enumerate() {
-            let plan = FramePlan::new(playback, &scene.index, frame, shot, abilities);
+            let plan = FramePlan::new(playback, &scene.index, &mut scene.lamp_cache, frame, shot, abilities);
             scene.buffers.materials.flush(cx, shot.moment.time)?;
             if frame.kind.draws_scene() {
                 scene.buffers.poses.select(cx, playback, &mut scene.index, abilities.features.styles)?;

@@ -73,9 +73,11 @@ pub struct MaterialShader {
     pub paints: bool,
     /// Whether `paint` can discard a fragment.
     pub discards: bool,
+    /// Whether the word `time` is in the user's text. Without it, the shader gives the same result at any time.
+    pub may_read_time: bool,
 }
 
-weigh_fields!(MaterialShader { heap: [path, source], inline: [hash, displaces, paints, discards] });
+weigh_fields!(MaterialShader { heap: [path, source], inline: [hash, displaces, paints, discards, may_read_time] });
 
 impl MaterialInstance {
     /// Makes a material from its keys and the images that they name. The caller adds any flipbook and shader.

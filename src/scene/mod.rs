@@ -54,7 +54,7 @@ pub use panorama::{HalfImage, Importance, Panorama, PanoramaGrid, PanoramaSun, l
 pub use player::{Layer, Player};
 pub use pose::{Pose, facing};
 pub use posed::{PlacedPanel, Pointer, Posed, WaterPlane, bones, bounds_through_clips, nodes_within, posed_vertices};
-pub use rays::{Aabb, Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order};
+pub use rays::{Aabb, Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order, swept_box};
 pub use rect::Rect;
 pub use recycled::Recycled;
 pub use settings::{Quality, Settings};

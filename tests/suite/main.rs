@@ -18,6 +18,8 @@ mod framing;
 mod game;
 mod geometry;
 mod gltf;
+mod lamp_cache;
+mod lamp_shadows;
 mod layers;
 mod levels;
 mod lighting;

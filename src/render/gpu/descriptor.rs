@@ -109,6 +109,8 @@ pub enum DepthTest {
     Equal,
     /// Passes the pixels of a full-screen triangle at which something has been drawn.
     Covered,
+    /// Passes every fragment, and writes its depth.
+    Overwrite,
 }
 
 impl RasterState {
@@ -203,10 +205,11 @@ fn depth_state(format: TextureFormat, test: DepthTest, slope_bias: u8) -> wgpu::
         DepthTest::Write | DepthTest::Read => wgpu::CompareFunction::GreaterEqual,
         DepthTest::Equal => wgpu::CompareFunction::Equal,
         DepthTest::Covered => wgpu::CompareFunction::Less,
+        DepthTest::Overwrite => wgpu::CompareFunction::Always,
     };
     wgpu::DepthStencilState {
         format,
-        depth_write_enabled: Some(test == DepthTest::Write),
+        depth_write_enabled: Some(matches!(test, DepthTest::Write | DepthTest::Overwrite)),
         depth_compare: Some(compare),
         stencil: wgpu::StencilState::default(),
         bias: wgpu::DepthBiasState { slope_scale: 0.0 - f32::from(slope_bias), ..Default::default() },

@@ -131,7 +131,7 @@ struct Entry<T> {
 ///
 /// - A handle gets the same texture for as long as each frame asks for it at the same size.
 /// - A handle gets the same buffer until it asks for more than that holds. The contents are then lost.
-/// - Nothing is cleared, so a frame must write before it reads.
+/// - Nothing is cleared, so a frame must write before it reads, unless it knows what the frame before left there.
 pub struct Scratch {
     device: wgpu::Device,
     targets: HashMap<(Address, UVec2, u32), Entry<wgpu::TextureView>>,

@@ -20,17 +20,18 @@ macro_rules! files {
 
 /// The path and the text of every shader file.
 pub const FILES: &[(&str, &str)] = files![
-    "accumulate" "albedo_lut" "clip" "cut_outs" "deferred" "environment" "forward" "gbuffer" "glass_obstacles" "inspect" "occlusion"
-    "opaque_obstacles" "outline" "outline_mask" "overlay" "premultiply" "resample" "shadow" "shadow_cut_out" "sky" "strokes" "tonemap"
-    "water"
+    "accumulate" "albedo_lut" "clip" "cut_outs" "deferred" "environment" "forward" "gbuffer" "glass_obstacles" "inspect"
+    "occlusion" "opaque_obstacles" "outline" "outline_mask" "overlay" "premultiply" "resample" "shadow" "shadow_clear"
+    "shadow_cut_out" "sky" "strokes" "tonemap" "water"
     "resolve/billboards" "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose"
     "resolve/cull" "resolve/deformed" "resolve/depth_pyramid" "resolve/groups" "resolve/lamps" "resolve/materials"
     "resolve/particles" "resolve/scatter" "resolve/styles" "resolve/tracks" "resolve/weights"
     "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/cover" "lib/display"
     "lib/filtering" "lib/geometry" "lib/hooks" "lib/lamps" "lib/lights" "lib/lists" "lib/maps" "lib/material" "lib/math"
-    "lib/nodes" "lib/obstacles" "lib/occlusion_map" "lib/paths" "lib/pyramid" "lib/quaternions" "lib/receivers" "lib/sampling"
-    "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky" "lib/sky_light" "lib/store"
-    "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/transparency" "lib/tuning" "lib/view" "lib/wires"
+    "lib/nodes" "lib/obstacles" "lib/occlusion_map" "lib/paths" "lib/pyramid" "lib/quaternions" "lib/receivers"
+    "lib/sampling" "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky" "lib/sky_light"
+    "lib/store" "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/transparency" "lib/tuning" "lib/view"
+    "lib/wires"
 ];
 
 /// A shader file, and the bind group layouts of every pipeline that is made from it.

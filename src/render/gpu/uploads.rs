@@ -7,7 +7,7 @@ use super::device::Gpu;
 use super::scratch;
 
 /// The size of the uniform buffer, which holds the uniforms of every view and every water many times over.
-const UNIFORM_BYTES: u64 = 256 << 10;
+const UNIFORM_BYTES: u64 = 1 << 20;
 const UNIFORM_ALIGNMENT: usize = 256;
 const BELT_CHUNK: usize = 1 << 20;
 
@@ -83,6 +83,11 @@ impl Uploads {
     /// Adds a value to the uniforms of the next submission.
     pub fn uniform<T: Pod>(&mut self, value: &T) -> Uniform {
         self.uniform_array(std::slice::from_ref(value), 1)
+    }
+
+    /// Adds a struct that ends in an array, and uploads only its first `used_bytes`.
+    pub fn uniform_prefix<T: Pod>(&mut self, value: &T, used_bytes: usize) -> Uniform {
+        self.uniform_array(&bytemuck::bytes_of(value)[..used_bytes], size_of::<T>())
     }
 
     /// Adds a uniform array of `capacity` elements, of which only `values` are uploaded.

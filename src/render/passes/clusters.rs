@@ -1,9 +1,11 @@
 //! Poses the point and spot lights, and finds which of them reach each cluster of each camera.
 
+use std::mem::offset_of;
+
 use glam::Vec3;
 
 use super::resolve::Poses;
-use crate::render::constants::{CLUSTER_COUNT, LAMP_TILES};
+use crate::render::constants::{CLUSTER_COUNT, LAMP_FACES};
 use crate::render::gpu::{
     Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants, bindings,
 };
@@ -24,8 +26,8 @@ shader_struct! {
         /// The point within a lamp from which this sample's light comes, in diameters from its centre.
         offset: Vec3,
         _padding: u32,
-        /// The shadow tiles of each lamp that has any.
-        casters: [LampShadow; LAMP_TILES],
+        /// The shadow of each lamp that has one.
+        casters: [LampShadow; LAMP_FACES],
     }
 
     /// A point or spot light in world space, at the displayed moment.
@@ -41,8 +43,11 @@ shader_struct! {
         cone_offset: f32,
         /// The index of the lamp's first shadow tile, or `NONE` if it has no shadow.
         first_tile: u32,
-        tile_count: u32,
-        _padding: [u32; 2],
+        face_count: u32,
+        /// The share of the light that a shadow in the first `face_count` tiles takes away.
+        weight: f32,
+        /// The same for the next `face_count` tiles, which are smaller. If it is zero, the lamp has no such tiles.
+        coarse_weight: f32,
     }
 }
 
@@ -104,15 +109,17 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
     let lamps = cx.scratch.buffer(&PLACED_LAMPS, count);
     let clusters = cx.scratch.buffer(&CLUSTER_MASKS, plan.culling.cameras * CLUSTER_COUNT as usize * words);
     if count > 0 {
-        let placing = &cx.uploads.uniform(&Placing {
+        let casters = &plan.shadows.lamps.shadows[..];
+        let placing = Placing {
             blend: plan.moment.blend,
             exposure: plan.exposure,
             lamp_count: count as u32,
-            caster_count: plan.shadows.lamps.len() as u32,
+            caster_count: casters.len() as u32,
             offset: plan.sample.map_or(Vec3::ZERO, Sample::in_light),
             _padding: 0,
-            casters: padded(plan.shadows.lamps.iter().copied()),
-        });
+            casters: padded(casters.iter().copied()),
+        };
+        let placing = &cx.uploads.uniform_prefix(&placing, offset_of!(Placing, casters) + size_of_val(casters));
         cx.dispatch(
             &LampKey::Place,
             &LampBindings { placing, sources, transforms: &poses.transforms, lamps: &lamps },

@@ -4,6 +4,8 @@
 //! `compact.wgsl` then packs the instances whose bits are set. A *list* is the instances that one view draws with one
 //! winding, and `lib/lists.wgsl` has a diagram of its layout.
 
+use std::mem::offset_of;
+
 use glam::{UVec2, Vec3};
 use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
@@ -11,14 +13,14 @@ use wgpu::util::DrawIndexedIndirectArgs;
 use super::resolve::Poses;
 use crate::render::constants::{
     CULL_GROUP, CULL_INSTANCE, CULL_SPLIT_INSTANCE, INSTANCES_PER_GROUP, KEEPS_ALL, KEEPS_OCCLUDERS, KEEPS_UNOCCLUDED,
-    MOST_VIEWS, NONE,
+    LAMP_FACES, MOST_VIEWS, NONE,
 };
 use crate::render::gpu::{
     Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Uniform, Variants, bindings,
 };
-use crate::render::plan::{CullView, FramePlan, SunSweep};
+use crate::render::plan::{CullView, FramePlan, LampCone, SunSweep};
 use crate::render::resources::{BatchRow, Bounds, Group, InstanceRow, NodeRow, Scene, Transform};
-use crate::shader_struct::shader_struct;
+use crate::shader_struct::{padded, shader_struct};
 
 /// The number of words in the box around the shadow receivers.
 const RECEIVER_BOX_WORDS: usize = 6;
@@ -73,10 +75,12 @@ shader_struct! {
         /// What occlusion culling keeps in view 0: `KEEPS_ALL`, `KEEPS_OCCLUDERS` or `KEEPS_UNOCCLUDED`.
         keeps: u32,
         down: Vec3,
-        _padding_0: u32,
+        /// The number of `lamps` that are in use.
+        lamp_count: u32,
         /// The size of view 0, in pixels.
         size: UVec2,
-        _padding_1: [u32; 2],
+        _padding: [u32; 2],
+        lamps: [LampCone; LAMP_FACES],
     }
 }
 
@@ -161,7 +165,13 @@ pub enum Keeps {
 pub enum CullKey {
     Deformed,
     Groups,
-    Visibility { receivers: ReceiverAccess, unit: u32, has_deformed: bool, has_occlusion_culling: bool },
+    Visibility {
+        receivers: ReceiverAccess,
+        unit: u32,
+        has_deformed: bool,
+        has_occlusion_culling: bool,
+        has_casting_lamps: bool,
+    },
     Compact,
 }
 
@@ -170,18 +180,21 @@ impl PipelineKey for CullKey {
         match *self {
             Self::Deformed => PipelineDescriptor::compute(&DEFORMED),
             Self::Groups => PipelineDescriptor::compute(&GROUPS),
-            Self::Visibility { receivers, unit, has_deformed, has_occlusion_culling } => PipelineDescriptor {
-                constants: vec![
-                    ("writes_receivers", (receivers == ReceiverAccess::Writes).into()),
-                    ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
-                    ("cull_unit", unit),
-                ],
-                specialization: vec![
-                    ("has_deformed", has_deformed.into()),
-                    ("has_occlusion_culling", has_occlusion_culling.into()),
-                ],
-                ..PipelineDescriptor::compute(&VISIBILITY)
-            },
+            Self::Visibility { receivers, unit, has_deformed, has_occlusion_culling, has_casting_lamps } => {
+                PipelineDescriptor {
+                    constants: vec![
+                        ("writes_receivers", (receivers == ReceiverAccess::Writes).into()),
+                        ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
+                        ("cull_unit", unit),
+                    ],
+                    specialization: vec![
+                        ("has_deformed", has_deformed.into()),
+                        ("has_occlusion_culling", has_occlusion_culling.into()),
+                        ("has_casting_lamps", has_casting_lamps.into()),
+                    ],
+                    ..PipelineDescriptor::compute(&VISIBILITY)
+                }
+            }
             Self::Compact => PipelineDescriptor::compute(&COMPACT),
         }
     }
@@ -192,7 +205,13 @@ impl Variants for CullKey {
         let mut keys = vec![Self::Deformed, Self::Groups, Self::Compact];
         for receivers in [ReceiverAccess::Ignores, ReceiverAccess::Writes, ReceiverAccess::Reads] {
             for unit in [CULL_INSTANCE, CULL_GROUP, CULL_SPLIT_INSTANCE] {
-                keys.push(Self::Visibility { receivers, unit, has_deformed: true, has_occlusion_culling: true });
+                keys.push(Self::Visibility {
+                    receivers,
+                    unit,
+                    has_deformed: true,
+                    has_occlusion_culling: true,
+                    has_casting_lamps: true,
+                });
             }
         }
         keys
@@ -315,35 +334,40 @@ fn test_visibility(
     let [low, high] = plan.culling.receivers.corners;
     let has_groups = buffers.poses.stale_group_count.is_some();
     let has_deformed = scene.batches.deformed_capacity > 0;
+    let has_casting_lamps = plan.has_casting_lamps;
     let (keeps, pyramid) = match keeps {
         // The shader needs some buffer bound as the pyramid, even when it reads none.
         Keeps::All => (KEEPS_ALL, deformed),
         Keeps::Occluders => (KEEPS_OCCLUDERS, deformed),
         Keeps::Unoccluded(pyramid) => (KEEPS_UNOCCLUDED, pyramid),
     };
+    let lamps = &plan.culling.lamps[..];
     let camera = &plan.camera.view;
     let pixels_per_unit = 0.5 * camera.size / camera.half_extent;
     for (split_header, (range, receivers)) in (words + RECEIVER_BOX_WORDS..).step_by(SPLIT_HEADER_WORDS).zip(passes) {
+        let cull_pass = CullPass {
+            toward_sun,
+            margin,
+            low,
+            first_view: range.start as u32,
+            high,
+            end_view: range.end as u32,
+            receiver_box: words as u32,
+            other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
+            split_header: split_header as u32,
+            first_split: first_split as u32,
+            right: camera.right * pixels_per_unit.x,
+            keeps,
+            down: -camera.up * pixels_per_unit.y,
+            size: plan.size,
+            lamp_count: lamps.len() as u32,
+            _padding: [0; 2],
+            lamps: padded(lamps.iter().copied()),
+        };
         let bindings = VisibilityBindings {
             culling,
             views,
-            cull_pass: &cx.uploads.uniform(&CullPass {
-                toward_sun,
-                margin,
-                low,
-                first_view: range.start as u32,
-                high,
-                end_view: range.end as u32,
-                receiver_box: words as u32,
-                other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
-                split_header: split_header as u32,
-                first_split: first_split as u32,
-                right: camera.right * pixels_per_unit.x,
-                keeps,
-                down: -camera.up * pixels_per_unit.y,
-                size: plan.size,
-                ..CullPass::default()
-            }),
+            cull_pass: &cx.uploads.uniform_prefix(&cull_pass, offset_of!(CullPass, lamps) + size_of_val(lamps)),
             batches: buffers.batches.rows.buffer(),
             instances: &buffers.batches.instances.buffer,
             transforms: &poses.transforms,
@@ -353,7 +377,8 @@ fn test_visibility(
             visibility: &visibility,
         };
         let has_occlusion_culling = plan.has_occlusion_culling && range.start == 0;
-        let key = |unit| CullKey::Visibility { receivers, unit, has_deformed, has_occlusion_culling };
+        let key =
+            |unit| CullKey::Visibility { receivers, unit, has_deformed, has_occlusion_culling, has_casting_lamps };
         if has_groups {
             cx.dispatch(&key(CULL_GROUP), &bindings, [groups, 1]);
             cx.dispatch_indirect(&key(CULL_SPLIT_INSTANCE), &bindings, &visibility, split_header);

@@ -12,7 +12,7 @@ use crate::render::constants::{
     SCREEN_OCCLUSION, SKY_BOUNCED, SKY_ESTIMATED, SKY_FOR_BOUNCE, SKY_SHADOWED, SORTED_WATERS, SUNS,
 };
 use crate::render::gpu::{Context, Overrides, Setup, bindings};
-use crate::render::plan::{Cascade, FramePlan, ShadowTile, SkySample, SunLight};
+use crate::render::plan::{Cascade, FramePlan, LampFace, ShadowTile, SkySample, SunLight};
 use crate::scene::WaterPlane;
 use crate::shader_struct::{padded, shader_struct};
 
@@ -78,8 +78,8 @@ shader_struct! {
         cluster_words: u32,
         water_count: u32,
         switches: LightSwitches,
-        shadow_tiles: [ShadowTile; LAMP_TILES],
         sky_sample: SkySample,
+        shadow_tiles: [ShadowTile; LAMP_TILES],
     }
 }
 
@@ -156,7 +156,7 @@ pub struct LightingGroup {
 
 /// The light of one shot, from which each lit pass gets its bind group.
 pub struct Lighting {
-    /// The shadow atlas, if the shot has any shadow view.
+    /// The shadow atlas, if any light in sight casts a shadow.
     pub atlas: Option<wgpu::TextureView>,
     pub environment: EnvironmentMaps,
     pub bounce: Option<wgpu::TextureView>,
@@ -165,8 +165,7 @@ pub struct Lighting {
     /// The switches with everything on that the shot has. A pass may simplify them.
     pub switches: LightSwitches,
     block: LightingBlock,
-    /// The number of the block's bytes to upload. Unless the shot samples the sky, that ends after the last shadow tile
-    /// in use.
+    /// The number of the block's bytes to upload, which leaves out what the shot does not use at the end.
     used_bytes: usize,
     lamps: PlacedLamps,
 }
@@ -197,8 +196,10 @@ impl Lighting {
             has_sampled_panorama: (plan.sky.is_some() && plan.panorama.is_some()).into(),
         };
         let block = block(plan, environment.sky, lamps.words);
-        let used_bytes = offset_of!(LightingBlock, shadow_tiles) + size_of_val(&plan.shadows.lamp_tiles[..]);
-        let used_bytes = if plan.sky.is_some() { size_of_val(&block) } else { used_bytes };
+        let used_bytes = match plan.shadows.lamps.faces.len() {
+            0 if plan.sky.is_none() => offset_of!(LightingBlock, sky_sample),
+            tile_count => offset_of!(LightingBlock, shadow_tiles) + tile_count * size_of::<ShadowTile>(),
+        };
         Self { atlas, environment, bounce: None, obstacles: None, switches, block, used_bytes, lamps }
     }
 
@@ -236,7 +237,7 @@ impl Lighting {
         let switches = LightSwitches { screen: kind, ..switches };
         let block = LightingBlock { switches, ..*block };
         let group = cx.binder.group(&LightingBindings {
-            lighting: &cx.uploads.uniform_array(&bytemuck::bytes_of(&block)[..self.used_bytes], size_of_val(&block)),
+            lighting: &cx.uploads.uniform_prefix(&block, self.used_bytes),
             lamps: &self.lamps.lamps,
             clusters: &self.lamps.clusters,
             shadow_atlas: self.atlas.as_ref().unwrap_or(&cx.defaults.depth),
@@ -275,7 +276,7 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
         cluster_words,
         water_count: waters.visible.len().min(SORTED_WATERS) as u32,
         switches: LightSwitches::default(),
-        shadow_tiles: padded(shadows.lamp_tiles.iter().copied()),
+        shadow_tiles: padded(shadows.lamps.faces.iter().map(LampFace::for_shaders)),
         sky_sample: plan
             .sky
             .as_ref()

@@ -25,6 +25,7 @@ pub fn shared_pipelines(setup: &Setup) -> Vec<PipelineDescriptor> {
         of::<environment::EnvironmentKey, _>,
         of::<particles::ParticleKey, _>,
         of::<shadow::ShadowKey, _>,
+        of::<shadow::ClearKey, _>,
         of::<occlusion::OcclusionKey, _>,
         of::<deferred::LightKey, _>,
         of::<obstacles::OpaqueKey, _>,

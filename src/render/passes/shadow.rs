@@ -1,17 +1,28 @@
-//! The shadow pass, which draws depth from every casting light into the tiles of one atlas.
+//! The shadow pass, which draws depth from every casting light into the tiles of one atlas. The atlas lasts from frame
+//! to frame, and `plan/lamp_cache.rs` says which of the lamps' tiles need not be drawn again.
+
+use glam::Vec4;
 
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline, raster_state};
 use super::targets;
 use crate::keys::Alpha;
+use crate::render::constants::MOST_VIEWS;
 use crate::render::gpu::{
     Attachment, Bindings, Context, DepthTest, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Target,
-    Variants,
+    Variants, bindings,
 };
-use crate::render::plan::{Fade, FramePlan, GeometryKey, MaterialKey, Phase, ShadowView};
+use crate::render::plan::{Fade, FramePlan, GeometryKey, MaterialKey, Phase, ShadowPlan, ShadowView};
 use crate::render::resources::{MapBindings, POSITION_BUFFERS};
 use crate::scene::{MapKind, Topology};
 
+bindings! {
+    struct ClearBindings for VERTEX_FRAGMENT {
+        tiles: Uniform,
+    }
+}
+
+static CLEAR: Shader = Shader { path: "shadow_clear", groups: &[ClearBindings::LAYOUT] };
 static SOLID: Shader = Shader { path: "shadow", groups: &[GeometryBindings::LAYOUT] };
 static CUT_OUT: Shader = Shader { path: "shadow_cut_out", groups: &[GeometryBindings::LAYOUT, MapBindings::LAYOUT] };
 
@@ -105,19 +116,48 @@ impl Variants<DrawKind> for ShadowKey {
     }
 }
 
+/// The pipeline that clears some tiles of an atlas in which others are kept.
+pub struct ClearKey;
+
+impl PipelineKey for ClearKey {
+    fn describe(&self) -> PipelineDescriptor {
+        let raster = RasterState {
+            vertex: "tile_corner",
+            buffers: &[],
+            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+            depth: Some((targets::SHADOW_ATLAS.format, DepthTest::Overwrite)),
+            fragment: None,
+            ..raster_state(GeometryKey::RIGID, true, &[])
+        };
+        PipelineDescriptor::render(&CLEAR, raster)
+    }
+}
+
+impl Variants for ClearKey {
+    fn variants(_: &Setup) -> Vec<Self> {
+        vec![Self]
+    }
+}
+
 fn atlas_target(is_pancaked: bool) -> &'static Target {
     if is_pancaked { &targets::SHADOW_ATLAS_16 } else { &targets::SHADOW_ATLAS }
 }
 
-/// Draws the shadow atlas and returns it, or returns `None` if there are no shadow views.
+/// Draws the shadow atlas and returns it, or returns `None` if no light in sight casts a shadow.
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Option<wgpu::TextureView> {
-    if plan.shadows.views.is_empty() {
+    let &ShadowPlan { ref views, keeps_tiles, is_pancaked, atlas_size, .. } = &plan.shadows;
+    if views.is_empty() && !keeps_tiles {
         return None;
     }
-    let is_pancaked = plan.shadows.is_pancaked;
-    let atlas = cx.scratch.target(atlas_target(is_pancaked), plan.shadows.atlas_size);
-    let mut pass = cx.commands.render_pass("shadow", &[], Some(Attachment::cleared(&atlas)));
-    for ShadowView { tile, view, has_slope_bias } in &plan.shadows.views {
+    let atlas = cx.scratch.target(atlas_target(is_pancaked), atlas_size);
+    if views.is_empty() {
+        return Some(atlas);
+    }
+    let mut pass = cx.commands.render_pass("shadow", &[], Some(Attachment::new(&atlas, !keeps_tiles)));
+    if keeps_tiles {
+        clear_tiles(cx, &mut pass, &plan.shadows);
+    }
+    for ShadowView { tile, view, has_slope_bias } in views {
         let corner = tile.corner.as_vec2();
         let side = tile.side as f32;
         pass.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
@@ -136,4 +176,18 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         geometry.draw(cx, &mut pass, Phase::Shadow, view, None, key);
     }
     Some(atlas)
+}
+
+/// Clears the tiles of all the views that are about to be drawn, in one draw call.
+fn clear_tiles(cx: &mut Context, pass: &mut wgpu::RenderPass<'_>, shadows: &ShadowPlan) {
+    let corners = |ShadowView { tile, .. }: &ShadowView| {
+        let [low, high] = [tile.corner, tile.corner + tile.side].map(|at| at.as_vec2() / shadows.atlas_size.as_vec2());
+        Vec4::new(low.x, low.y, high.x, high.y)
+    };
+    let tiles: Vec<_> = shadows.views.iter().map(corners).collect();
+    let group = cx.binder.group(&ClearBindings { tiles: &cx.uploads.uniform_array(&tiles, MOST_VIEWS) });
+    if cx.set_pipeline(pass, &ClearKey, &[&group]) {
+        pass.draw(0..4, 0..tiles.len() as u32);
+        cx.commands.counts.draw_calls += 1;
+    }
 }

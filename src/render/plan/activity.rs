@@ -52,14 +52,15 @@ impl Activity {
         if seen == playback.version() {
             return;
         }
-        let nodes = playback.nodes_since(seen);
-        for slot in nodes.indices() {
+        for slot in playback.nodes_since(seen).indices() {
             self.set_parent(slot, playback.slot(slot).and_then(|node| node.parent).map(|parent| parent.slot()));
         }
-        for changed in [nodes, playback.movements_since(seen), playback.tracks_since(seen), playback.styles_since(seen)]
-        {
-            self.changed.insert_all(&changed);
-        }
+        self.changed.insert_all(&playback.poses_and_styles_since(seen));
+    }
+
+    /// Returns the slots that were moving at the last resolve pass, or `None` if any may have been.
+    pub fn moving(&self) -> Option<&[Slot]> {
+        self.moving.as_deref()
     }
 
     fn set_parent(&mut self, slot: Slot, parent: Option<Slot>) {
@@ -139,9 +140,8 @@ impl Activity {
         Some(sources)
     }
 
-    /// Returns the sources with their descendants, which move with them, and their ancestors, which composing reads.
-    /// Returns `None` if the sources and their descendants number more than `most`.
-    fn with_relatives(&self, sources: &[Slot], most: usize) -> Option<Vec<Slot>> {
+    /// Returns the sources with their descendants, which move with them, or `None` if they number more than `most`.
+    pub fn with_descendants(&self, sources: &[Slot], most: usize) -> Option<DirtySet> {
         if sources.len() > most {
             return None;
         }
@@ -158,6 +158,12 @@ impl Activity {
             }
             unvisited.extend(self.children(slot));
         }
+        Some(found)
+    }
+
+    /// Adds the sources' ancestors, which composing reads, to what `with_descendants` returns.
+    fn with_relatives(&self, sources: &[Slot], most: usize) -> Option<Vec<Slot>> {
+        let mut found = self.with_descendants(sources, most)?;
         for &source in sources {
             let mut ancestor = self.parent(source);
             while let Some(slot) = ancestor

@@ -1,8 +1,8 @@
 //! The allocator for the shadow atlas, from which cascades, lamps and the sky all take their tiles.
 //!
-//! The top of the atlas is a grid of equal square **cells**. The first request for a size of tile claims a cell and
-//! divides it evenly, and later requests for that size fill the cell before they claim another. Rows of tiles of any
-//! side can be added below the cells.
+//! The top of the atlas is a grid of equal square **cells**. Each cell is a quadtree, whose tiles are handed out in
+//! Z order, so requests that come from the largest to the smallest leave no gap. Rows of tiles of any side can be added
+//! below the cells.
 //!
 //! ```text
 //! +---------+---------+
@@ -20,9 +20,12 @@
 //! No two tiles overlap, and every tile lies within `size`. Nothing is ever freed: each shot has a new allocator, so
 //! a tile depends only on the requests before it.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use crate::limits::TEXTURE_SIDE;
+
+/// The border of a tile, in texels, which leaves room for the filter and the normal-offset bias.
+pub const BORDER: f32 = 7.0;
 
 /// A square of the atlas, in texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,22 +34,33 @@ pub struct Tile {
     pub side: u32,
 }
 
+impl Tile {
+    pub fn center(self) -> Vec2 {
+        self.corner.as_vec2() + self.side as f32 / 2.0
+    }
+
+    /// Returns the factor by which a view must be wider than what it covers, to leave the tile its border.
+    pub fn border_factor(self) -> f32 {
+        self.side as f32 / (self.side as f32 - 2.0 * BORDER)
+    }
+}
+
 /// The size of a tile, as the number of times that a cell's side is halved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TileSize(usize);
+pub struct TileSize(u32);
 
 impl TileSize {
-    const COUNT: usize = 5;
+    pub const MOST_HALVINGS: u32 = 4;
     pub const CELL: Self = Self(0);
 
     /// Returns the size whose side is a cell's halved this many times, or the smallest size if that is too many.
-    pub fn halved(times: usize) -> Self {
-        Self(times.min(Self::COUNT - 1))
+    pub fn halved(times: u32) -> Self {
+        Self(times.min(Self::MOST_HALVINGS))
     }
 
-    /// Returns how many tiles of this size a cell holds.
-    pub fn per_cell(self) -> u32 {
-        1 << (2 * self.0)
+    /// Returns a tile's area, as a number of the smallest tiles.
+    pub fn area(self) -> u32 {
+        1 << (2 * (Self::MOST_HALVINGS - self.0))
     }
 }
 
@@ -65,35 +79,30 @@ impl TileGrid {
     }
 }
 
-/// The cell that tiles of one size are being taken from.
-#[derive(Clone, Copy, Default)]
-struct OpenCell {
-    tiles: TileGrid,
-    free: u32,
-}
-
 pub struct AtlasAllocator {
     size: UVec2,
     cells: TileGrid,
     cell_count: u32,
-    claimed_cells: u32,
-    /// The open cell of each `TileSize`.
-    open: [OpenCell; TileSize::COUNT],
+    /// The area that has been handed out or skipped, in the units of `TileSize::area`.
+    used_area: u32,
 }
 
 impl AtlasAllocator {
     /// Lays out `cell_count` cells in a grid that is about square. Their side is `wanted_side`, or less if the largest
     /// texture could not otherwise hold them and `rows_height` more texels for `allocate_rows`.
     pub fn new(cell_count: u32, wanted_side: u32, rows_height: u32) -> Self {
-        let columns = (cell_count as f32).sqrt().ceil().max(1.0) as u32;
         // An even side puts a cascade's centre on a corner between texels.
-        let side = wanted_side.min((TEXTURE_SIDE - rows_height) / columns) & !1;
+        let side_with = |columns: u32| wanted_side.min((TEXTURE_SIDE - rows_height) / columns) & !1;
+        let cells_with = |columns: u32| cell_count.next_multiple_of(columns);
+        let square = (cell_count as f32).sqrt().ceil().max(1.0) as u32;
+        let side = side_with(square);
+        let is_wider_better = side_with(square + 1) == side && cells_with(square + 1) < cells_with(square);
+        let columns = square + u32::from(is_wider_better);
         Self {
             size: UVec2::new(columns, cell_count.div_ceil(columns)) * side,
             cells: TileGrid { corner: UVec2::ZERO, side, per_row: columns },
             cell_count,
-            claimed_cells: 0,
-            open: Default::default(),
+            used_area: 0,
         }
     }
 
@@ -102,25 +111,19 @@ impl AtlasAllocator {
         self.size
     }
 
-    /// Returns how many more tiles of one size can be allocated.
-    pub fn room(&self, size: TileSize) -> u32 {
-        self.open[size.0].free + (self.cell_count - self.claimed_cells) * size.per_cell()
-    }
-
     /// Returns a free tile, or `None` if there is no room for one of this size.
     pub fn allocate(&mut self, size: TileSize) -> Option<Tile> {
-        if self.room(size) == 0 {
+        let start = self.used_area.next_multiple_of(size.area());
+        let cell = start / TileSize::CELL.area();
+        if cell >= self.cell_count {
             return None;
         }
-        let open = &mut self.open[size.0];
-        if open.free == 0 {
-            let cell = self.cells.tile(self.claimed_cells);
-            self.claimed_cells += 1;
-            open.tiles = TileGrid { corner: cell.corner, side: cell.side >> size.0, per_row: 1 << size.0 };
-            open.free = size.per_cell();
+        self.used_area = start + size.area();
+        let mut tile = self.cells.tile(cell);
+        for halvings in 1..=size.0 {
+            let quarters = TileGrid { corner: tile.corner, side: tile.side / 2, per_row: 2 };
+            tile = quarters.tile(start / TileSize(halvings).area() % 4);
         }
-        let tile = open.tiles.tile(size.per_cell() - open.free);
-        open.free -= 1;
         Some(tile)
     }
 
@@ -142,15 +145,17 @@ mod tests {
         let mut atlas = AtlasAllocator::new(7, 256, 2 * 100);
         let rows = atlas.allocate_rows(100, 8, 2);
         let mut tiles: Vec<_> = (0..16).map(|index| rows.tile(index)).collect();
-        for halvings in [2, 0, 1, 2, 3, 1].into_iter().cycle().take(6 * 64) {
-            let size = TileSize::halved(halvings);
-            let room = atlas.room(size);
-            let tile = atlas.allocate(size);
-            assert_eq!(tile.map(|tile| tile.side), (room > 0).then_some(256 >> halvings));
-            tiles.extend(tile);
+        // These take 2, 1¾, 2 3/16, 1 3/64 and 1/64 cells.
+        for (halvings, count) in (0..).zip([2, 7, 35, 67, 4]) {
+            for _ in 0..count {
+                let tile = atlas.allocate(TileSize::halved(halvings)).unwrap();
+                assert_eq!(tile.side, 256 >> halvings);
+                tiles.push(tile);
+            }
         }
-        // Seven cells take three columns and three rows.
-        assert_eq!(atlas.size(), UVec2::new(8 * 100, 3 * 256 + 2 * 100));
+        assert_eq!(atlas.allocate(TileSize::halved(4)), None);
+        // Seven cells take four columns and two rows.
+        assert_eq!(atlas.size(), UVec2::new(4 * 256, 2 * 256 + 2 * 100));
         let area: u32 = tiles.iter().map(|tile| tile.side * tile.side).sum();
         assert_eq!(area, 7 * 256 * 256 + 16 * 100 * 100);
         let starts_before_end = |a: &Tile, b: &Tile| a.corner.cmplt(b.corner + b.side).all();
@@ -160,6 +165,13 @@ mod tests {
                 !tiles[..index].iter().any(|other| starts_before_end(tile, other) && starts_before_end(other, tile))
             );
         }
+    }
+
+    #[test]
+    fn a_grid_is_wider_than_a_square_if_that_leaves_fewer_cells_empty() {
+        let size = |cell_count, side| AtlasAllocator::new(cell_count, side, 0).size() / side;
+        assert_eq!([size(3, 2048), size(4, 2048), size(8, 2048)], [(3, 1), (2, 2), (4, 2)].map(UVec2::from));
+        assert_eq!(size(8, 2500), UVec2::new(3, 3), "four columns would not fit");
     }
 
     #[test]

@@ -3,9 +3,10 @@
 //! Each view gets a **list**, in which the cull pass leaves the visible instances and their indirect draws. If any
 //! instance may be mirrored, a camera gets a second list for those.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::batches::Batches;
+use super::lamp_shadows::LampFace;
 use super::views::{Frustum, View};
 use crate::id::Slot;
 use crate::render::constants::{
@@ -27,7 +28,8 @@ shader_struct! {
         /// The planes of the frustum, which face inwards.
         planes: [Vec4; 6],
         eye: Vec3,
-        /// The error that a level of detail may have, in metres. In perspective it holds at a depth of one metre.
+        /// The error that a level of detail may have, in metres. In perspective it holds at a depth of one metre,
+        /// and for a lamp at a distance of one metre.
         tolerance: f32,
         forward: Vec3,
         /// The distance to a corner of the view at a depth of one metre, or zero for an orthographic view.
@@ -42,6 +44,20 @@ shader_struct! {
         required_flags: u32,
         /// This cascade's `SunSweep::margin`. If it is negative, casters are not tested against the receivers.
         margin: f32,
+    }
+
+    /// The space in which a lamp's shadow falls. No camera draws a mesh there more coarsely than the lamp does, because
+    /// the finer mesh would cast shadows on the coarser one.
+    pub struct LampCone {
+        pub center: Vec3,
+        pub radius: f32,
+        /// The axis of a narrow spot, or zero for a lamp whose shadow falls all round it.
+        pub axis: Vec3,
+        /// The `CullView::tolerance` of the lamp's largest tiles.
+        pub tolerance: f32,
+        /// The cosine and the sine of the angle from the axis to the edge of the cone.
+        pub edge: Vec2,
+        pub _padding: [u32; 2],
     }
 }
 
@@ -102,6 +118,8 @@ pub struct CullPlan {
     /// other direction are not swept.
     pub sun: Option<SunSweep>,
     pub receivers: Receivers,
+    /// Every lamp that has a shadow, whether or not this shot draws it.
+    pub lamps: Vec<LampCone>,
     /// The distance by which a level of detail may move a silhouette, in pixels.
     pub lod_error: f32,
     /// The number of lists that fit in the buffers.
@@ -118,6 +136,7 @@ impl CullPlan {
             lists: 0,
             sun: None,
             receivers: Receivers { corners: Receivers::ANYWHERE, other_camera: None },
+            lamps: Vec::new(),
             lod_error,
             most_lists: (STORAGE_LIMIT / list_bytes.max(1)).min(MOST_VIEWS),
         }
@@ -150,14 +169,13 @@ impl CullPlan {
         self.add(view, cull_view, self.lists_per_camera)
     }
 
-    /// Adds a light's view, whose tile is `side` texels wide, or returns `None` if there is no room. Both faces of a
-    /// triangle cast shadows, so a light needs no list for mirrored instances.
+    /// Adds a view from a sun or the sky, whose tile is `side` texels wide, or returns `None` if there is no room. Both
+    /// faces of a triangle cast shadows, so a light needs no list for mirrored instances.
     pub fn add_light(&mut self, view: View, frustum: Frustum, side: u32, coverage: Coverage) -> Option<CulledView> {
         if self.room() == 0 {
             return None;
         }
-        // A caster's level of detail may be off by one texel at most, because that is all that a shadow's bias hides.
-        let tolerance = self.lod_error.min(1.0) * 2.0 * view.half_extent.y / side as f32;
+        let tolerance = self.caster_tolerance(&view, side);
         let mut margin = NO_SWEEP;
         if let Some(sweep) = coverage.sun {
             let first = self.sun.get_or_insert(sweep);
@@ -175,6 +193,28 @@ impl CullPlan {
             ..CullView::new(&view, frustum, tolerance)
         };
         Some(self.add(view, cull_view, 1))
+    }
+
+    /// Adds the view of a lamp's face. The caller must have made sure that there is room.
+    pub fn add_lamp(&mut self, face: &LampFace) -> CulledView {
+        let view = face.view();
+        // The projection has no far plane, but nothing beyond the lamp's range needs to be drawn.
+        let mut frustum = view.frustum();
+        frustum.0[5] = (-view.forward).extend(face.bounds.radius + view.forward.dot(view.eye));
+        let cull_view = CullView::new(&view, frustum, self.lamp_tolerance(face));
+        self.add(view, CullView { required_flags: VISIBLE | CASTS_SHADOWS, ..cull_view }, 1)
+    }
+
+    /// Returns a face's `CullView::tolerance`. It allows for the corners, which a perspective projection magnifies.
+    pub fn lamp_tolerance(&self, face: &LampFace) -> f32 {
+        let view = face.view();
+        self.caster_tolerance(&view, face.tile.side) / view.corner()
+    }
+
+    /// Returns the error that a caster's level of detail may have, in view units. It is one texel at most, because that
+    /// is all that a shadow's bias hides.
+    fn caster_tolerance(&self, view: &View, side: u32) -> f32 {
+        self.lod_error.min(1.0) * 2.0 * view.half_extent.y / side as f32
     }
 
     fn add(&mut self, view: View, cull_view: CullView, lists: u32) -> CulledView {

@@ -9,6 +9,7 @@ use super::batches::Batches;
 use super::culling::{CullPlan, CulledView, Receivers};
 use super::draw_list::{DrawList, Phase};
 use super::index::SceneIndex;
+use super::lamp_cache::{Conditions, LampCache};
 use super::lights::{CastingLamp, SunLight};
 use super::particles::ParticlePlan;
 use super::shadows::{ShadowPlan, ShadowSources};
@@ -103,7 +104,15 @@ pub struct FramePlan {
 }
 
 impl FramePlan {
-    pub fn new(playback: &Playback, index: &SceneIndex, frame: &Frame, shot: &Shot, abilities: Abilities) -> Self {
+    /// Plans a shot. If the frame draws the scene, `lamp_cache` takes it that the plan will be encoded.
+    pub fn new(
+        playback: &Playback,
+        index: &SceneIndex,
+        lamp_cache: &mut LampCache,
+        frame: &Frame,
+        shot: &Shot,
+        abilities: Abilities,
+    ) -> Self {
         let &Shot { moment, viewpoint } = shot;
         let &Frame { settings, show, .. } = frame;
         let sample = frame.kind.sample();
@@ -154,7 +163,16 @@ impl FramePlan {
             lamps: &lamps,
             can_clamp_depth,
         };
-        let shadows = if has_shadows { ShadowPlan::new(&sources, &mut culling) } else { ShadowPlan::default() };
+        let mut shadows = if has_shadows { ShadowPlan::new(&sources, &mut culling) } else { ShadowPlan::default() };
+        if show == Show::Shadow {
+            // This shows the whole atlas, so no tile that has fallen out of use may be left in it.
+            lamp_cache.forget_tiles();
+        }
+        if frame.kind.draws_scene() {
+            let conditions = Conditions { atlas_size: shadows.atlas_size, lod_error, features };
+            let stale_faces = lamp_cache.stale_faces(&shadows.lamps.faces, conditions, playback, index);
+            shadows.add_lamp_views(&stale_faces, &mut culling);
+        }
 
         // The receivers get no bounds if there are particles, which may be anywhere. They get none for `Show::Shadow`
         // either, because the atlas is easier to read with the ground in it.

@@ -22,6 +22,9 @@ const REAL_SUN_DIAMETER: f32 = 0.0093;
 /// The widest cone, in degrees from its axis, whose shadow fits one tile. A wider spot takes a cube of six.
 const WIDEST_SPOT: f32 = 62.0;
 
+/// The directions of a cube map's faces, in the order that `lamp_shadow` in `shadows.wgsl` expects.
+const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+
 /// The slots of a scene's lights, by kind. A sun is a directional light, and a lamp is a point or spot light.
 #[derive(Default)]
 pub struct LightIndex {
@@ -109,6 +112,8 @@ impl SunLight {
 pub struct CastingLamp {
     pub node: Slot,
     pub light: LightState,
+    /// The intensity of the light's brightest channel, with exposure applied.
+    pub candela: f32,
     /// The sphere that the lamp's light reaches, or `None` if the lamp is hidden or dark.
     pub bounds: Option<Sphere>,
     /// The axis of a spot's cone.
@@ -131,16 +136,27 @@ impl CastingLamp {
             let world_from_lamp = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
             let center = Vec3::from(world_from_lamp.translation) + offset * light.diameter;
             let brightest = light.color.max_element() * light.intensity;
-            let radius = light.range.unwrap_or((brightest * exposure / FAINTEST_LUX).sqrt());
+            let candela = brightest * exposure;
+            let radius = light.range.unwrap_or((candela / FAINTEST_LUX).sqrt());
             let shines = playback.is_shown(node) && brightest * radius > 0.0;
             let bounds = shines.then_some(Sphere { center, radius });
-            Some(Self { node: slot, light, bounds, direction: -Vec3::from(world_from_lamp.z_axis) })
+            Some(Self { node: slot, light, candela, bounds, direction: -Vec3::from(world_from_lamp.z_axis) })
         });
         lamps.collect()
     }
 
-    /// Returns how many tiles the lamp's shadow takes: one for a narrow spot, and otherwise the six faces of a cube.
-    pub fn face_count(&self) -> usize {
-        if self.light.kind == LightKind::Spot && self.light.cone <= WIDEST_SPOT.to_radians() { 1 } else { 6 }
+    /// Returns whether the lamp is a spot whose shadow fits one view. Any other lamp takes the six faces of a cube.
+    pub fn is_narrow(&self) -> bool {
+        self.light.kind == LightKind::Spot && self.light.cone <= WIDEST_SPOT.to_radians()
+    }
+
+    /// Returns the direction of each face of the lamp's shadow.
+    pub fn faces(&self) -> &[Vec3] {
+        if self.is_narrow() { std::slice::from_ref(&self.direction) } else { &CUBE_FACES }
+    }
+
+    /// Returns the tangent of half a face's field of view.
+    pub fn tangent(&self) -> f32 {
+        if self.is_narrow() { self.light.cone.tan().max(1e-3) } else { 1.0 }
     }
 }

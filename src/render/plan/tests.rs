@@ -11,7 +11,6 @@ use crate::keys::Patch;
 use crate::playback::tests::Fixture;
 use crate::playback::tests::random::RandomLogic;
 use crate::render::Frame;
-use crate::render::constants::LAMP_TILES;
 use crate::{
     Alpha, Camera, Color, Image, Input, Light, Material, Node, Playback, Quality, Result, Shape, Simulation, Water,
     World,
@@ -22,6 +21,7 @@ struct Planner {
     simulation: Simulation,
     playback: Playback,
     index: SceneIndex,
+    lamp_cache: LampCache,
 }
 
 impl Planner {
@@ -30,6 +30,7 @@ impl Planner {
             simulation: Simulation::new(10.0).unwrap(),
             playback: Playback::new(),
             index: SceneIndex::default(),
+            lamp_cache: LampCache::default(),
         };
         planner.tick(|_| Ok(()));
         planner.tick(|world| world.spawn(&Node::new().camera(Camera::new()).position([0.0, 2.0, 30.0])).map(drop));
@@ -46,6 +47,7 @@ impl Planner {
         FramePlan::new(
             &self.playback,
             &self.index,
+            &mut self.lamp_cache,
             &frame,
             &frame.shot,
             Abilities {
@@ -165,13 +167,23 @@ fn transparent_things_go_back_to_front_and_break_a_draw_only_where_their_state_d
 fn the_nearest_lamps_get_tiles_that_do_not_overlap_and_the_rest_none() {
     let mut planner = Planner::new();
     planner.cubes(1, coloured);
-    let lamp = |z: u8| Node::new().light(Light::new().shadows(true).range(3.0)).position([0.0, 2.0, f32::from(z)]);
-    let plan = planner.tick(|world| (0..7).try_for_each(|z| world.spawn(&lamp(z)).map(drop)));
-    let (of_sun, of_lamps) = plan.shadows.views.split_at(4);
-    assert_eq!(of_lamps.len(), LAMP_TILES / 6 * 6);
-    assert_eq!(Vec::from_iter(of_lamps.chunks(6).map(|faces| faces[0].view.view.eye.z)), [6.0, 5.0, 4.0, 3.0, 2.0]);
+    // Each lamp is a quarter farther from the camera than the one before.
+    let z = |rank: i32| 30.0 - 0.5 * 1.25_f32.powi(rank);
+    let lamp = |rank| Node::new().light(Light::new().shadows(true).range(3.0)).position([0.0, 2.0, z(rank)]);
+    let plan = planner.tick(|world| (0..30).try_for_each(|rank| world.spawn(&lamp(rank)).map(drop)));
+    let mut eyes = Vec::from_iter(plan.shadows.views[4..].iter().map(|view| view.view.view.eye.z));
+    eyes.dedup();
+    assert_eq!(eyes, Vec::from_iter((0..24).map(z)));
+
+    let strengths = Vec::from_iter(plan.shadows.lamps.shadows.iter().map(|lamp| lamp.weight + lamp.coarse_weight));
+    assert!(strengths[..16].iter().all(|strength| (strength - 1.0).abs() < 1e-6), "{strengths:?}");
+    assert!(strengths[15..].is_sorted_by(|a, b| a > b) && strengths[23] > 0.0, "{strengths:?}");
+
+    let faces = &plan.shadows.lamps.faces;
+    assert_eq!([faces[0].tile.side, faces[faces.len() - 1].tile.side], [512, 128]);
+    assert_eq!(plan.shadows.atlas_size.element_product(), (4 + 4) * 2048 * 2048);
     let tiles: Vec<_> =
-        of_sun.iter().chain(of_lamps).map(|ShadowView { tile, .. }| (tile.corner, tile.corner + tile.side)).collect();
+        plan.shadows.views.iter().map(|ShadowView { tile, .. }| (tile.corner, tile.corner + tile.side)).collect();
     for (number, &(low, high)) in tiles.iter().enumerate() {
         assert!(high.cmple(plan.shadows.atlas_size).all());
         assert!(tiles[..number].iter().all(|other| !(low.cmplt(other.1) & other.0.cmplt(high)).all()));

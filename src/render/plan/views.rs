@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use crate::render::sample::Sample;
-use crate::scene::{Focus, Lens, Sphere, Viewpoint};
+use crate::scene::{Aabb, Focus, Lens, Sphere, Viewpoint};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
@@ -185,5 +185,16 @@ pub struct Frustum(pub [Vec4; 6]);
 impl Frustum {
     pub fn touches(&self, sphere: Sphere) -> bool {
         self.0.iter().all(|plane| plane.dot(sphere.center.extend(1.0)) >= -sphere.radius)
+    }
+
+    /// Returns whether a box lies wholly outside one of the planes.
+    pub fn excludes(&self, aabb: &Aabb) -> bool {
+        let innermost_corner = |plane: &Vec4| Vec3::select(plane.truncate().cmpgt(Vec3::ZERO), aabb.max, aabb.min);
+        self.0.iter().any(|plane| plane.dot(innermost_corner(plane).extend(1.0)) < 0.0)
+    }
+
+    /// Returns how far a point is outside the plane that it is farthest outside, or zero if it is inside them all.
+    pub fn distance_to(&self, point: Vec3) -> f32 {
+        self.0.iter().map(|plane| -plane.dot(point.extend(1.0))).fold(0.0, f32::max)
     }
 }

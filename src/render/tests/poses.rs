@@ -8,7 +8,7 @@ use crate::playback::tests::{Fixture, alike};
 use crate::render::constants::VISIBLE;
 use crate::render::gpu::Context;
 use crate::render::passes::resolve;
-use crate::render::plan::{Abilities, FramePlan, SceneIndex};
+use crate::render::plan::{Abilities, FramePlan, LampCache, SceneIndex};
 use crate::render::resources::{GpuAssets, GpuScene, Scene, Transform};
 use crate::render::{Frame, Gpu, Shot};
 use crate::scene::{Lens, Quality, Viewpoint};
@@ -41,7 +41,7 @@ impl Resolver {
         buffers.update(cx, assets, playback, index).unwrap();
         let frame = Frame::of(playback, [1, 1], Quality::Low);
         let shot = Shot { moment: *moment, viewpoint: *viewpoint };
-        let plan = FramePlan::new(playback, index, &frame, &shot, Abilities::default());
+        let plan = FramePlan::new(playback, index, &mut LampCache::default(), &frame, &shot, Abilities::default());
         buffers.poses.select(cx, playback, index, false).unwrap();
         let poses = resolve::encode(cx, &plan, Scene { batches: &index.batches, buffers, assets });
         cx.submit();

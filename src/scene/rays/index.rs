@@ -218,7 +218,7 @@ impl SpatialIndex {
                 children.retain(|&child| self.entries[child as usize].parent == Some(entry.id));
                 waiting.extend(children.iter().filter(|&&child| self.stale.insert_new(child)));
             }
-            let aabb = node.map_or(Aabb::EMPTY, |node| box_of(scene, node, &mut sweeps));
+            let aabb = node.map_or(Aabb::EMPTY, |node| swept_box(scene, node, &mut sweeps));
             if aabb != self.bvh.leaves()[entry.leaf as usize] {
                 changes.push((entry.leaf, aabb));
             }
@@ -262,8 +262,9 @@ fn intersect_water(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) 
     Some((distance, Vec3::Y * -ray.direction.y.signum()))
 }
 
-/// Returns a box that holds the node's origin, meshes and water. `known` caches the sweeps of ancestors and joints.
-fn box_of(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Aabb {
+/// Returns a box that holds the node's origin, meshes and water for as long as `Posed::sweep` holds. `known` caches the
+/// sweeps of ancestors and joints.
+pub fn swept_box(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Aabb {
     let sweep = sweep_in_world(scene, node, known);
     let water = node.water().map_or(0.0, |keys| WaterBody::from(keys).size.length() / 2.0);
     let mut aabb = Aabb::from(sweep.cover(Sphere { center: Vec3::ZERO, radius: water }));
