@@ -119,11 +119,14 @@ fn prefer(choice: CascadeChoice, cascade: Cascade, point: vec3f) -> CascadeChoic
 }
 
 // Converts a footprint from a sun's axes to texels and depth. A very long one is shortened, so that it stays in the
-// cascade's tile.
-fn in_atlas(footprint: mat2x3f, cascade: Cascade) -> mat2x3f {
+// cascade's tile: the next tile may hold what a lamp drew long ago. `local` is the position from the cascade's centre.
+fn in_atlas(footprint: mat2x3f, local: vec2f, cascade: Cascade) -> mat2x3f {
     let size = length(footprint[0]) + length(footprint[1]);
     let per_metre = vec3(cascade.atlas_per_metre, cascade.depth_per_metre);
-    let scale = per_metre * min(CASCADE_BLEND * cascade.radius / max(size, 1e-9), 1.0);
+    // No comparison lies farther from the position than half of `size`.
+    let to_edge = cascade.radius - max(abs(local.x), abs(local.y));
+    let longest = clamp(2.0 * to_edge, 0.0, CASCADE_BLEND * cascade.radius);
+    let scale = per_metre * min(longest / max(size, 1e-9), 1.0);
     return mat2x3f(footprint[0] * scale, footprint[1] * scale);
 }
 
@@ -147,7 +150,8 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, footprint: mat2x3f, casc
         let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
         let texel = cascade.atlas_center + local.xy * cascade.atlas_per_metre;
         if is_multisampled && is_soft {
-            lit -= share * (1.0 - shadow_over_pixel(vec3(texel, depth), in_atlas(transpose(axes) * footprint, cascade)));
+            let in_texels = in_atlas(transpose(axes) * footprint, local.xy, cascade);
+            lit -= share * (1.0 - shadow_over_pixel(vec3(texel, depth), in_texels));
         } else {
             lit -= share * (1.0 - filtered_shadow(texel, depth, is_soft));
         }
