@@ -22,10 +22,10 @@ override is_as_typed: bool;
 override is_blended: bool;
 override is_added: bool;
 // Whether the fragment belongs to a particle that fades as it nears a surface.
-override is_soft: bool;
-override has_iridescence: bool;
-override has_transmission: bool;
-override has_dispersion: bool;
+override is_soft = false;
+override has_iridescence = false;
+override has_transmission = false;
+override has_dispersion = false;
 
 // Returns the reflectance at normal incidence for which Schlick's approximation has this reflectance at this angle.
 fn f0_giving(reflectance: vec3f, cosine: f32) -> vec3f {

@@ -18,5 +18,5 @@ fn main(fragment: Interpolants, @builtin(front_facing) front: bool) -> GBuffer {
     if is_cut_away(textured.alpha, fragment) || is_left_out(fragment) {
         discard;
     }
-    return GBuffer(pack_surface(textured.surface), bitcast<u32>(fragment.depth));
+    return GBuffer(pack_surface(textured.surface), pack_stored_depth(fragment.depth, (fragment.instance.w & SKINNED) != 0u));
 }

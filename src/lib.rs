@@ -65,9 +65,9 @@ pub use glam::{Quat, Vec2, Vec3};
 pub use id::NodeId;
 pub use keys::{
     Align, Alpha, Anchor, AngleUnit, Animation, Array, Arrays, Axis, Background, Camera, Colors, Column, Controls,
-    Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Layer, Layers, Light, LightKind,
-    Line, Material, Motion, Node, NodeRef, Numbers, Outline, Panel, Particles, Render, Rotation, Scale, Shape, Spin,
-    Strays, Terrain, Text, TimeUnit, Tonemap, Tracks, Trail, Unit, Up, Water,
+    Decal, Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Layer, Layers, Light,
+    LightKind, Line, Material, Motion, Node, NodeRef, Numbers, Outline, Panel, Particles, Render, Rotation, Scale,
+    Shape, Spin, Strays, Terrain, Text, TimeUnit, Tonemap, Tracks, Trail, Unit, Up, Water,
 };
 pub use logic::{Button, Click, Drag, Input, Logic, Simulation, SimulationBuilder};
 pub use playback::Playback;

@@ -16,6 +16,8 @@ pub const LIGHTS: usize = 4096;
 pub const SUNS: usize = 4;
 /// The most water nodes.
 pub const WATERS: usize = 64;
+/// The most nodes with a decal.
+pub const DECALS: usize = 100_000;
 /// The most materials, including those of models.
 pub const MATERIALS: usize = 65_536;
 /// The most layers of one terrain. A splat map weighs three, and the fourth takes what is left.

@@ -63,8 +63,7 @@ local function click(world: World, clicked: Click)
     state.target = target
   elseif clicked.position then
     state.goal, state.target = map.tile_at(clicked.position), nil
-    local ring = { { -0.4, 0, -0.4 }, { 0.4, 0, -0.4 }, { 0.4, 0, 0.4 }, { -0.4, 0, 0.4 } }
-    world:spawn{ position = state.goal, line = { points = ring, closed = true, color = "#fff0a0", width = 3 }, lifetime = 1.2 }
+    world:spawn{ position = state.goal, decal = { material = "marker", size = { 0.9, 0.2, 0.9 } }, lifetime = 1.2 }
   end
 end
 

@@ -142,6 +142,7 @@ MANUAL = {
     "scene.node": (rows, "scene.md#`[[node]]`"),
     "scene.node.animation": (rows, "models.md#Animation", "`animation`"),
     "scene.node.camera": (rows, "scene.md#`camera`"),
+    "scene.node.decal": (rows, "effects.md#Decals", "`decal`"),
     "scene.node.flash": (braces, "effects.md#Tint, glow and flash", "flash"),
     "scene.node.geometry": (rows, "effects.md#Geometry", "`geometry`"),
     "scene.node.hover": (braces, "input.md#What the pointer is on", "hover"),

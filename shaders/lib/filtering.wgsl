@@ -6,6 +6,8 @@
 #import view
 
 override is_multisampled = false;
+// Whether neighbouring invocations shade the same surface, so that their normals can be compared.
+override has_normal_derivatives = true;
 
 // The variance of the pixel's filter, in square pixels, and the most that it may add to a squared GGX alpha.
 const PIXEL_VARIANCE = 0.16;
@@ -16,7 +18,7 @@ const LOWEST_ANGLE = 0.1;
 // Returns a roughness that is widened by the spread of the normals within the pixel. Tokuyoshi and Kaplanyan 2019,
 // "Improved Geometric Specular Antialiasing".
 fn filtered_roughness(roughness: f32, normal: vec3f) -> f32 {
-    if !is_multisampled {
+    if !is_multisampled || !has_normal_derivatives {
         return roughness;
     }
     let across = dpdx(normal);

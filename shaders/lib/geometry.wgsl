@@ -195,7 +195,9 @@ fn deform_vertex(rest: MeshVertex, deformation: Deformation) -> Interpolants {
         world_from_mesh = bones[joints.x] * share.x + bones[joints.y] * share.y
             + bones[joints.z] * share.z + bones[joints.w] * share.w;
     }
-    return transform_node_vertex(vertex, world_from_mesh);
+    var out = transform_node_vertex(vertex, world_from_mesh);
+    out.instance.w |= select(0u, SKINNED, node.first_bone != NONE);
+    return out;
 }
 
 // One corner of one particle, which is a triangle strip that is parallel to the screen.

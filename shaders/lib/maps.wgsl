@@ -10,6 +10,7 @@
 #import hooks
 #import material
 #import math
+#import mesh_maps
 #import store
 #import surface
 #import tangents
@@ -48,10 +49,6 @@ var texture_8: texture_2d<f32>;
 var sampler_8: sampler;
 var texture_9: texture_2d<f32>;
 var sampler_9: sampler;
-var texture_10: texture_2d<f32>;
-var sampler_10: sampler;
-var texture_11: texture_2d<f32>;
-var sampler_11: sampler;
 
 // Returns the texture slot of a kind of map, or NO_SLOT.
 fn slot_of(map: u32) -> u32 {
@@ -85,9 +82,7 @@ fn sample_slot(slot: u32, at: MapPoint) -> vec4f {
         case 7u: { return sample_texture(texture_7, sampler_7, at); }
         case 8u: { return sample_texture(texture_8, sampler_8, at); }
         case 9u: { return sample_texture(texture_9, sampler_9, at); }
-        case 10u: { return sample_texture(texture_10, sampler_10, at); }
-        case 11u: { return sample_texture(texture_11, sampler_11, at); }
-        default: { return vec4(1.0); }
+        default: { return sample_last_slots(slot, at); }
     }
 }
 
@@ -117,7 +112,7 @@ fn point_of(map: u32, fragment: Interpolants) -> MapPoint {
     if transforms_uvs {
         return transformed_point(map, fragment);
     }
-    let at = MapPoint(fragment.uvs.xy, mat2x2f(dpdx(fragment.uvs.xy), dpdy(fragment.uvs.xy)));
+    let at = MapPoint(fragment.uvs.xy, uv_gradients(fragment));
     if is_tiled {
         let tiling = tiling_of(fragment);
         let repeated = tiled(at, tiling);

@@ -30,6 +30,15 @@ fn unpack_surface(texel: vec4u) -> Surface {
     return Surface(tint.rgb * tint.rgb, tint.a, normal, finish.z, emissive, finish.w);
 }
 
+// Packs a depth in metres. Its lowest bit says whether the mesh is skinned, which no reader of the depth can notice.
+fn pack_stored_depth(depth: f32, is_skinned: bool) -> u32 {
+    return (bitcast<u32>(depth) & ~1u) | u32(is_skinned);
+}
+
+fn is_skinned(image: texture_2d<u32>, texel: vec2i) -> bool {
+    return (textureLoad(image, texel, 0).r & 1u) != 0u;
+}
+
 // Returns the G-buffer's depth in metres ahead of the camera, or zero where nothing was drawn.
 fn stored_depth(image: texture_2d<u32>, texel: vec2i) -> f32 {
     return bitcast<f32>(textureLoad(image, texel, 0).r);

@@ -25,6 +25,12 @@ fn pixel_size(depth: f32) -> f32 {
     return 2.0 * view.half_extent.y * spread(depth) / view.size.y;
 }
 
+// Returns the value that a camera's depth buffer holds for a depth in metres.
+fn buffer_depth(depth: f32) -> f32 {
+    let clip = view.clip_from_eye * vec4(view.forward * depth, 1.0);
+    return saturate(clip.z / max(clip.w, 1e-20));
+}
+
 // Returns a screen point's offset from the view's axis, in the units of `half_extent`.
 fn across_view(uv: vec2f) -> vec2f {
     return vec2(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0) * view.half_extent + view.shift;

@@ -147,6 +147,21 @@ key_set! {
 }
 
 key_set! {
+    /// A material that is laid along a node's −Y onto the opaque surfaces within a box.
+    ///
+    /// ```
+    /// use inbetween::{Decal, Node};
+    /// let scorch = Node::new().decal(Decal::new().material("soot").size([2.0, 1.0, 2.0]));
+    /// ```
+    pub struct Decal {
+        /// The name of a material. Its texture lies as it would on a `plane`. By default the decal is white.
+        material: String,
+        /// The size of the box, which is centred on the node, in the node's space.
+        size: Vec3 = Vec3::ONE,
+    }
+}
+
+key_set! {
     /// A mesh of triangles. Seen from the front, each triangle's corners go counter-clockwise.
     ///
     /// ```

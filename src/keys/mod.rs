@@ -28,7 +28,7 @@ pub use asset_kind::AssetKind;
 pub use choice::{Choice, ChoiceReader};
 pub(crate) use choice::{choices, words};
 pub use choices::*;
-pub use effects::{Flash, Geometry, Hover, Line, Outline, Panel, Particles, Trail};
+pub use effects::{Decal, Flash, Geometry, Hover, Line, Outline, Panel, Particles, Trail};
 pub use environment::{Environment, Fog};
 pub use form::{Form, Key, KeySetForm, Written};
 pub(crate) use key_set::key_set;

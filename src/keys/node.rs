@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use glam::{DVec3, Vec3};
 
 use super::{
-    Animation, Camera, Flash, Geometry, Hover, Light, Line, Motion, NodeRef, Numbers, Outline, Panel, Particles, Patch,
-    Rotation, Scale, Shape, Spin, Terrain, Tracks, Trail, Water, key_set,
+    Animation, Camera, Decal, Flash, Geometry, Hover, Light, Line, Motion, NodeRef, Numbers, Outline, Panel, Particles,
+    Patch, Rotation, Scale, Shape, Spin, Terrain, Tracks, Trail, Water, key_set,
 };
 use crate::color::Color;
 use crate::limits::{MAGNITUDE, NODES, SECONDS};
@@ -89,6 +89,8 @@ key_set! {
         trail: Box<Trail>,
         /// Makes the node give off particles.
         particles: Box<Particles>,
+        /// A material that is laid along the node's −Y onto the opaque surfaces within a box.
+        decal: Box<Decal>,
         /// Makes a child for every object in a table of timed positions, named `NAME/ID`.
         tracks: Box<Tracks>,
         /// Makes this many children, named `NAME/0`, `NAME/1` and so on. A later count adds or removes children at the

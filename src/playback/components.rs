@@ -25,6 +25,7 @@ impl Playback {
             blend_to(&mut self.lenses, slot, next.camera().map(Lens::from));
             blend_to(&mut self.focuses, slot, next.focus());
             blend_to(&mut self.waters, slot, next.water().map(WaterBody::from));
+            blend_to(&mut self.decals, slot, next.decal());
             blend_to(&mut self.labels, slot, next.label().map(|label| label.look));
             blend_to(&mut self.huds, slot, next.hud().map(|hud| hud.look));
         }
@@ -54,6 +55,7 @@ impl Playback {
         rest_at(&mut self.lenses, slot, node.and_then(NodeState::camera).map(Lens::from));
         rest_at(&mut self.focuses, slot, node.and_then(NodeState::focus));
         rest_at(&mut self.waters, slot, node.and_then(NodeState::water).map(WaterBody::from));
+        rest_at(&mut self.decals, slot, node.and_then(NodeState::decal));
         rest_at(&mut self.labels, slot, node.and_then(NodeState::label).map(|label| label.look));
         rest_at(&mut self.huds, slot, node.and_then(NodeState::hud).map(|hud| hud.look));
         let line_changed = include_if(&mut self.lines, slot, node.and_then(NodeState::line).is_some());

@@ -203,7 +203,7 @@ impl Playback {
         cloned! {
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, replayed_orbit,
             last_camera, movement_log, node_log, material_log, light_version, line_version, summary, next_widened,
-            render, nodes, movements, waypoints, materials, lights, lenses, focuses, waters, labels, huds, lines,
+            render, nodes, movements, waypoints, materials, lights, lenses, focuses, waters, decals, labels, huds, lines,
             emitters, paths, tracks, styles, atmosphere, panorama, legends
         }
     }
@@ -214,7 +214,7 @@ weigh_fields! {
     Playback {
         heap: [
             ahead, last_camera, movement_log, node_log, material_log, nodes, movements, waypoints, materials, lights,
-            lenses, focuses, waters, labels, huds, lines, emitters, paths, tracks, styles, panorama, legends
+            lenses, focuses, waters, decals, labels, huds, lines, emitters, paths, tracks, styles, panorama, legends
         ],
         inline: [
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, replayed_orbit,

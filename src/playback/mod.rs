@@ -38,8 +38,8 @@ use crate::Result;
 use crate::id::{AssetId, NodeId, Slot};
 use crate::keys::Render;
 use crate::scene::{
-    Atmosphere, CameraPose, Changes, Factors, Focus, Interpolated, Lens, LightState, MaterialInstance, Moment,
-    NodeState, Orbit, PanelLook, Panorama, Posed, ShownLegend, SpatialIndex, Sphere, Summary, WaterBody,
+    Atmosphere, CameraPose, Changes, DecalState, Factors, Focus, Interpolated, Lens, LightState, MaterialInstance,
+    Moment, NodeState, Orbit, PanelLook, Panorama, Posed, ShownLegend, SpatialIndex, Sphere, Summary, WaterBody,
 };
 use crate::weight::weigh_fields;
 
@@ -106,6 +106,7 @@ pub struct Playback {
     pub(crate) lenses: BTreeMap<Slot, Interpolated<Lens>>,
     focuses: BTreeMap<Slot, Interpolated<Focus>>,
     pub(crate) waters: BTreeMap<Slot, Interpolated<WaterBody>>,
+    pub(crate) decals: BTreeMap<Slot, Interpolated<DecalState>>,
     labels: BTreeMap<Slot, Interpolated<PanelLook>>,
     huds: BTreeMap<Slot, Interpolated<PanelLook>>,
     pub(crate) lines: BTreeSet<Slot>,

@@ -56,6 +56,8 @@ constants! {
     MAY_BE_MIRRORED: u32 = 8;
     OUTLINED: u32 = 16;
     TRACKED: u32 = 32;
+    /// Only the vertex shader of deformed meshes sets this bit.
+    SKINNED: u32 = 64;
     /// A transform has this bit in place of `OUTLINED` if its outline shows through the scene.
     OUTLINED_THROUGH: u32 = 128;
     /// In a transform with an outline, the bits from this one up hold the slot of the node whose outline it is.
@@ -175,5 +177,7 @@ constants! {
 pub const CLUSTER_COUNT: u32 = CLUSTER_COLUMNS * CLUSTER_ROWS * CLUSTER_SLICES;
 /// The most textures of one material. GL has 16 texture slots for a whole pipeline, and lighting takes four.
 pub const TEXTURE_SLOTS: usize = 12;
+/// The most textures of a decal's material. The G-buffer takes the other two slots.
+pub const DECAL_TEXTURE_SLOTS: usize = TEXTURE_SLOTS - 2;
 /// The most bytes that one storage binding holds under WebGPU's default limits.
 pub const STORAGE_LIMIT: usize = 128 << 20;

@@ -6,6 +6,7 @@ mod camera;
 mod changes;
 mod clip;
 mod components;
+mod decal;
 mod dirty;
 mod emitter;
 mod image;
@@ -39,6 +40,7 @@ pub use camera::{CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, O
 pub use changes::{Changes, Movements, Replayed};
 pub use clip::{Channel, Clip, Easing, Property};
 pub use components::{Atmosphere, EnvironmentState, Focus, Lens, LightState, WaterBody};
+pub use decal::DecalState;
 pub use dirty::DirtySet;
 pub use emitter::{Emitter, ParticleKind, ParticleRun};
 pub use legend::{LegendRow, ShownLegend};

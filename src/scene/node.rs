@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Emitter, Focus, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
+use super::{DecalState, Emitter, Focus, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
 use crate::id::{MaterialId, NodeId};
 use crate::keys::{Camera, Hover, Light, Trail, Water};
 use crate::weight::{weigh_fields, weigh_inline};
@@ -76,12 +76,13 @@ pub struct Extras {
     pub line: Option<Arc<LineState>>,
     pub trail: Option<Box<Trail>>,
     pub emitter: Option<Arc<Emitter>>,
+    pub decal: Option<Box<DecalState>>,
     pub tracked: Option<Box<Tracked>>,
 }
 
-weigh_inline!(Hover, Trail);
+weigh_inline!(Hover, Trail, DecalState);
 weigh_fields!(Extras {
-    heap: [rig, player, hover, label, hud, line, trail, emitter, tracked],
+    heap: [rig, player, hover, label, hud, line, trail, emitter, decal, tracked],
     inline: [is_stepped, light, camera, target_distance, water, variant]
 });
 
@@ -153,6 +154,10 @@ impl NodeState {
 
     pub fn emitter(&self) -> Option<&Emitter> {
         self.extras.as_ref()?.emitter.as_deref()
+    }
+
+    pub fn decal(&self) -> Option<DecalState> {
+        self.extras.as_ref()?.decal.as_deref().copied()
     }
 
     pub fn tracked(&self) -> Option<&Tracked> {

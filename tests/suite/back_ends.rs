@@ -44,7 +44,7 @@ fn on_the_demo() {
 #[test]
 #[ignore = "needs both Vulkan and GL"]
 fn on_each_effect() {
-    for effect in ["geometry", "hud", "label", "line", "outline", "particles", "shader", "tint"] {
+    for effect in ["decal", "geometry", "hud", "label", "line", "outline", "particles", "shader", "tint"] {
         assert_agree(
             &Project::new(),
             &format!("{} --at 1.25", repository(&format!("assets/effects/{effect}.toml")).display()),

@@ -6,6 +6,7 @@ mod billboards;
 mod capture;
 mod cli;
 #[cfg(target_os = "linux")]
+mod decals;
 mod desktop;
 mod draws;
 mod examples;

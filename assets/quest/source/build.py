@@ -155,6 +155,10 @@ ICONS: dict[str, list[Layer]] = {
         (EMBER, lambda x, y: abs(x) + abs(y - 0.15) * (0.6 if y < 0.15 else 0.95) - 0.6),
         (0xFFE070, lambda x, y: abs(x) + abs(y - 0.2) * 0.7 - 0.26),
     ],
+    "marker": [
+        (0x40301C, lambda x, y: min(abs(hypot(x, y) - 0.76) - 0.17, hypot(x, y) - 0.24)),
+        (0xFFF0A0, lambda x, y: min(abs(hypot(x, y) - 0.76) - 0.11, hypot(x, y) - 0.18)),
+    ],
     "sword": [
         (DARK_WOOD, lambda x, y: max(abs(x + y) - 0.12, abs(y - x - 1.05) - 0.4)),
         (STEEL, lambda x, y: max(abs(x + y) - 0.2, y - x - 0.7, abs(x + y) + x - y - 1.6)),

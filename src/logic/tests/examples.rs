@@ -70,7 +70,7 @@ fn the_listings_of_effects_run() -> Result<()> {
     {
         fs::write(folder.path().join(name), text).unwrap();
     }
-    assert_eq!(open(&folder.path().join("a.toml"))?.show(20.0)?.playback.node_count(), 4 + 8);
+    assert_eq!(open(&folder.path().join("a.toml"))?.show(20.0)?.playback.node_count(), 6 + 8);
     Ok(())
 }
 

@@ -79,6 +79,9 @@ pub enum Blend {
     Replace,
     /// The output is premultiplied colour, which goes over the target.
     Over,
+    /// The colour goes over the target, and the alphas add up. On an opaque surface, the sum marks the output's share of
+    /// the pixel as one that shows as typed.
+    OverAddingAlpha,
     /// Each channel keeps the lesser of the two values.
     Min,
 }
@@ -90,9 +93,11 @@ impl Blend {
             dst_factor: wgpu::BlendFactor::One,
             operation: wgpu::BlendOperation::Min,
         };
+        let add = wgpu::BlendComponent { operation: wgpu::BlendOperation::Add, ..min };
         match self {
             Self::Replace => None,
             Self::Over => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            Self::OverAddingAlpha => Some(wgpu::BlendState { color: wgpu::BlendComponent::OVER, alpha: add }),
             Self::Min => Some(wgpu::BlendState { color: min, alpha: min }),
         }
     }
@@ -107,7 +112,8 @@ pub enum DepthTest {
     Read,
     /// Passes a fragment whose depth a prepass has written.
     Equal,
-    /// Passes the pixels of a full-screen triangle at which something has been drawn.
+    /// Passes a fragment that is farther than the buffer. For a full-screen triangle, that is wherever something has
+    /// been drawn.
     Covered,
     /// Passes every fragment, and writes its depth.
     Overwrite,

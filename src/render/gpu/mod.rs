@@ -19,6 +19,7 @@ mod tuning;
 mod uploads;
 mod worker;
 
+pub use binder::Binder;
 pub(super) use bindings::bindings;
 pub use bindings::{Bindings, Kind, Layout, Resource};
 pub use canvas::Canvas;

@@ -4,6 +4,8 @@
 //! `#import name` brings in `lib/name.wgsl`, or else `name.wgsl`, once. A `var` at the start of a line gets its group
 //! and binding from the layout that has its name. An import or a name that is not found is left for the compiler to
 //! report.
+//!
+//! A file with the line `#provides name` takes the place of `lib/name.wgsl`, which is then never brought in.
 
 use std::fmt::Write;
 
@@ -20,18 +22,18 @@ macro_rules! files {
 
 /// The path and the text of every shader file.
 pub const FILES: &[(&str, &str)] = files![
-    "accumulate" "albedo_lut" "clip" "cut_outs" "deferred" "environment" "forward" "gbuffer" "glass_obstacles" "inspect"
-    "occlusion" "opaque_obstacles" "outline" "outline_mask" "overlay" "premultiply" "resample" "shadow" "shadow_clear"
-    "shadow_cut_out" "sky" "strokes" "tonemap" "water"
+    "accumulate" "albedo_lut" "clip" "cut_outs" "decal" "deferred" "environment" "forward" "gbuffer" "glass_obstacles"
+    "inspect" "occlusion" "opaque_obstacles" "outline" "outline_mask" "overlay" "premultiply" "resample" "shadow"
+    "shadow_clear" "shadow_cut_out" "sky" "strokes" "tonemap" "water"
     "resolve/billboards" "resolve/blend" "resolve/bones" "resolve/clusters" "resolve/compact" "resolve/compose"
     "resolve/cull" "resolve/deformed" "resolve/depth_pyramid" "resolve/groups" "resolve/lamps" "resolve/materials"
     "resolve/particles" "resolve/scatter" "resolve/styles" "resolve/tracks" "resolve/weights"
     "lib/ambient" "lib/bounds" "lib/brdf" "lib/clips" "lib/color" "lib/color_map" "lib/cover" "lib/display"
     "lib/filtering" "lib/geometry" "lib/hooks" "lib/lamps" "lib/lights" "lib/lists" "lib/maps" "lib/material" "lib/math"
-    "lib/nodes" "lib/obstacles" "lib/occlusion_map" "lib/paths" "lib/pyramid" "lib/quaternions" "lib/receivers"
-    "lib/sampling" "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky" "lib/sky_light"
-    "lib/store" "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/transparency" "lib/tuning" "lib/view"
-    "lib/wires"
+    "lib/mesh_maps" "lib/nodes" "lib/obstacles" "lib/occlusion_map" "lib/paths" "lib/pyramid" "lib/quaternions"
+    "lib/receivers" "lib/sampling" "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky"
+    "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/transparency" "lib/tuning"
+    "lib/view" "lib/visible_surface" "lib/wires"
 ];
 
 /// A shader file, and the bind group layouts of every pipeline that is made from it.
@@ -66,12 +68,17 @@ impl Shader {
         _ = writeln!(source, "const HIDES_UNIFORM_BRANCHES = {};", tuning.hides_uniform_branches);
         source.extend(self.structs().iter().map(|wgsl| wgsl.declaration()));
         let mut files = Vec::from_iter(file(self.path));
+        let mut provided = Vec::new();
         let mut next = 0;
         while let Some(&text) = files.get(next) {
             next += 1;
             for line in text.lines() {
+                if let Some(name) = line.strip_prefix("#provides ") {
+                    provided.extend(library(name));
+                    continue;
+                }
                 match line.strip_prefix("#import ").and_then(library) {
-                    Some(imported) if files.contains(&imported) => {}
+                    Some(imported) if files.contains(&imported) || provided.contains(&imported) => {}
                     Some(imported) => files.push(imported),
                     None => _ = writeln!(source, "{}{line}", self.binding_of(line).unwrap_or_default()),
                 }

@@ -71,6 +71,9 @@ impl Geometry<'_> {
                         encoder.draw_particles(range);
                     }
                 }
+                Instances::Decals { material, ref range } => {
+                    encoder.draw_decals(&batches.states[material as usize].textures, range);
+                }
             }
         }
     }
@@ -216,6 +219,16 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
         self.pass.set_vertex_buffer(SLOT_BUFFER, particles.slice(..));
         self.has_sorted_instances_bound = false;
         self.issue(Topology::Triangles, |pass| pass.draw(0..4, instances.clone()));
+    }
+
+    /// Draws a range of the frame's decals with these textures, each as a box that is one strip of 14 vertices.
+    fn draw_decals(&mut self, textures: &TextureSet, instances: &Range<u32>) {
+        let Some(decals) = &self.geometry.decals else { return };
+        let Some(maps) = self.geometry.scene.assets.textures.decal_group(&mut self.cx.binder, textures) else { return };
+        self.pass.set_bind_group(MAPS_GROUP, &maps, &[]);
+        self.cx.commands.counts.material_changes += 1;
+        self.pass.set_vertex_buffer(SLOT_BUFFER, decals.slice(..));
+        self.issue(Topology::Triangles, |pass| pass.draw(0..14, instances.clone()));
     }
 
     /// Issues a draw call: once for triangles, and once at each wire offset for lines and points.

@@ -7,7 +7,7 @@ use super::deferred::Opaque;
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::lighting::{LightSwitches, Lighting, LightingBindings, LightingGroup, Screen};
-use super::{sky, targets, water};
+use super::{decals, sky, targets, water};
 use crate::keys::{Alpha, Background};
 use crate::render::constants::{
     BEFORE_WATER, BEHIND_WATER, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OBSTACLES, SCREEN_OBSTACLES_AND_GLASS,
@@ -170,6 +170,9 @@ pub fn encode(
     let mut pass = begin(cx, !opaque.is_drawn, !has_water && !has_glass);
     draw(cx, &mut pass, &lights, Phase::CutOutDepth, camera.view);
     draw(cx, &mut pass, &lights, Phase::Forward, camera.view);
+    if let Some(gbuffer) = &opaque.gbuffer {
+        decals::draw(cx, &mut pass, plan, geometry, &lights, gbuffer);
+    }
     if plan.atmosphere.background == Background::Sky {
         sky::draw(cx, &mut pass, plan, &lighting.environment, &lights);
     }

@@ -8,9 +8,9 @@ use crate::keys::Alpha;
 use crate::render::gpu::{
     Blend, Context, DEPTH, DepthTest, PipelineDescriptor, RasterState, ScratchBuffer, Shader, Triangles, bindings,
 };
-use crate::render::plan::{Abilities, DrawList, Fade, FramePlan, GeometryKey, MaterialKey, View};
+use crate::render::plan::{Abilities, DecalInstance, DrawList, Fade, FramePlan, GeometryKey, MaterialKey, View};
 use crate::render::resources::{
-    DEFORMED_BUFFERS, MaterialRow, NodeRow, PARTICLE_BUFFERS, RIGID_BUFFERS, Scene, Transform,
+    DECAL_BUFFERS, DEFORMED_BUFFERS, MaterialRow, NodeRow, PARTICLE_BUFFERS, RIGID_BUFFERS, Scene, Transform,
 };
 use crate::scene::Topology;
 
@@ -32,6 +32,7 @@ const TIME_WRAP: u128 = 3600;
 
 static SORTED_SLOTS: ScratchBuffer<u32> = ScratchBuffer::new("sorted slots", BufferUsages::VERTEX);
 static SORTED_MATERIALS: ScratchBuffer<u32> = ScratchBuffer::new("sorted materials", BufferUsages::VERTEX);
+static DECALS: ScratchBuffer<DecalInstance> = ScratchBuffer::new("decals", BufferUsages::VERTEX);
 
 /// Describes a pipeline that draws a material on a mesh, with a vertex shader from `geometry.wgsl` and the `main` of
 /// `shader`. `adjust` may change the raster state, which starts as that of an opaque surface.
@@ -75,7 +76,7 @@ pub fn mesh_pipeline(
 /// Returns the raster state of an opaque surface that writes depth, with the vertex shader for its kind of geometry.
 pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[TextureFormat]) -> RasterState {
     let topology = match geometry.topology {
-        _ if geometry.particles => wgpu::PrimitiveTopology::TriangleStrip,
+        _ if geometry.particles || geometry.decals => wgpu::PrimitiveTopology::TriangleStrip,
         Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
         Topology::Lines => wgpu::PrimitiveTopology::LineList,
         Topology::Points => wgpu::PrimitiveTopology::PointList,
@@ -83,6 +84,7 @@ pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[Textur
     let cull_mode = if double_sided { None } else { Some(wgpu::Face::Back) };
     let (vertex, buffers) = match geometry {
         GeometryKey { particles: true, .. } => ("particle", PARTICLE_BUFFERS),
+        GeometryKey { decals: true, .. } => ("box_corner", DECAL_BUFFERS),
         GeometryKey { deformed: true, .. } => ("deformed", DEFORMED_BUFFERS),
         _ => ("rigid", RIGID_BUFFERS),
     };
@@ -111,6 +113,8 @@ pub struct Geometry<'a> {
     pub sorted_materials: wgpu::Buffer,
     /// The instances that the particle pass has written, if any particle is alive.
     pub particles: Option<wgpu::Buffer>,
+    /// The draw list's decals, if it has any.
+    pub decals: Option<wgpu::Buffer>,
     pub abilities: Abilities,
     /// Whether the cull pass may have chosen any level of detail but the finest.
     pub has_levels: bool,
@@ -119,7 +123,7 @@ pub struct Geometry<'a> {
 }
 
 impl<'a> Geometry<'a> {
-    /// Gathers the results of the compute passes, and uploads the plan's sorted instances.
+    /// Gathers the results of the compute passes, and uploads the plan's sorted instances and decals.
     pub fn new(
         cx: &mut Context,
         plan: &'a FramePlan,
@@ -136,6 +140,11 @@ impl<'a> Geometry<'a> {
         };
         let sorted_slots = upload(&SORTED_SLOTS, sorted.iter().map(|instance| instance.slot).collect());
         let sorted_materials = upload(&SORTED_MATERIALS, sorted.iter().map(|instance| instance.material).collect());
+        let decals = (!plan.draws.decals.is_empty()).then(|| {
+            let buffer = cx.scratch.buffer(&DECALS, plan.draws.decals.len());
+            cx.uploads.write(&buffer, 0, &plan.draws.decals);
+            buffer
+        });
         cx.commands.triangles = Triangles { draws: Some(visible.draws.clone()), ..Triangles::default() };
         let wrapped_nanos = plan.moment.time.as_nanos() % (TIME_WRAP * 1_000_000_000);
         Self {
@@ -146,6 +155,7 @@ impl<'a> Geometry<'a> {
             sorted_slots,
             sorted_materials,
             particles,
+            decals,
             abilities: plan.abilities,
             has_levels: plan.culling.lod_error > 0.0,
             time: (wrapped_nanos as f64 / 1e9) as f32,

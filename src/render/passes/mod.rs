@@ -6,6 +6,7 @@ mod antialias;
 mod bounce;
 mod clusters;
 mod cull;
+mod decals;
 mod deferred;
 mod display_layer;
 mod draw_kind;

@@ -5,8 +5,8 @@
 
 use super::draw_kind::DrawKind;
 use super::{
-    accumulate, clusters, cull, deferred, environment, forward, inspect, obstacles, occluders, occlusion, outline,
-    overlay, particles, post, resolve, scene_target, shadow, sky, strokes, water,
+    accumulate, clusters, cull, decals, deferred, environment, forward, inspect, obstacles, occluders, occlusion,
+    outline, overlay, particles, post, resolve, scene_target, shadow, sky, strokes, water,
 };
 use crate::render::gpu::{PipelineDescriptor, ResampleKey, ScatterKey, Setup, Variants};
 use crate::render::resources::PremultiplyKey;
@@ -44,6 +44,9 @@ pub fn shared_pipelines(setup: &Setup) -> Vec<PipelineDescriptor> {
 
 /// Returns the general pipelines that one kind of draw needs, over all passes.
 pub fn draw_pipelines(kind: &DrawKind) -> Vec<PipelineDescriptor> {
+    if kind.geometry.decals {
+        return of::<decals::DecalKey, _>(kind);
+    }
     let keys = [
         of::<forward::ForwardKey, _>,
         of::<shadow::ShadowKey, _>,

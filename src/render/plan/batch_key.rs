@@ -131,6 +131,8 @@ pub struct GeometryKey {
     pub topology: Topology,
     /// Whether the instances are particles, which are squares that face the view and have no mesh.
     pub particles: bool,
+    /// Whether the instances are the boxes of decals, which have no mesh either.
+    pub decals: bool,
     /// Whether the shader reads each node's tint and glow.
     pub styled: bool,
     pub fade: Fade,
@@ -145,11 +147,13 @@ impl GeometryKey {
         deformed: false,
         topology: Topology::Triangles,
         particles: false,
+        decals: false,
         styled: false,
         fade: Fade::Off,
         slope_bias: 0,
     };
     pub const PARTICLES: Self = Self { particles: true, styled: true, fade: Fade::Dithered, ..Self::RIGID };
+    pub const DECALS: Self = Self { decals: true, ..Self::RIGID };
 
     pub fn of(mesh: &Mesh) -> Self {
         Self { deformed: mesh.is_deformed(), topology: mesh.topology, ..Self::RIGID }
@@ -157,7 +161,7 @@ impl GeometryKey {
 
     /// Returns this key with the fields that follow the whole scene set.
     pub fn with(self, Abilities { features, supersample, .. }: Abilities) -> Self {
-        let is_biased = features.wires && self.topology == Topology::Triangles && !self.particles;
+        let is_biased = features.wires && self.topology == Topology::Triangles && !self.particles && !self.decals;
         let slope_bias = if is_biased { supersample as u8 / 2 + 1 } else { 0 };
         // A window ignores fades until their pipelines are built.
         let fade = if features.fades || self.particles { self.fade } else { Fade::Off };

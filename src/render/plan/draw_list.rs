@@ -1,10 +1,12 @@
-//! The draw list: every draw of a mesh or of particles in one shot, for every view and phase, as one type of command.
+//! The draw list: every draw of a mesh, of particles or of decals in one shot, for every view and phase, as one type of
+//! command.
 
 use std::ops::Range;
 
 use super::batch::{Batch, Instance};
 use super::batch_key::{Coverage, Fade, GeometryKey, MaterialKey, Route};
 use super::batches::Batches;
+use super::decals::DecalInstance;
 use super::sorted::{SortedContent, SortedObject};
 use crate::id::MaterialId;
 
@@ -29,6 +31,8 @@ pub enum Phase {
     CutOutDepth,
     /// The opaque surfaces that are shaded forward. In a multisampled picture that is all of them.
     Forward,
+    /// The decals, which are blended over the opaque surfaces in their order.
+    Decals,
     /// The transparent objects that may reach beyond a water's surface. This phase draws their parts beyond it, and
     /// the next two draw the rest.
     BehindWater,
@@ -97,6 +101,8 @@ pub enum Instances {
     Sorted { batch: usize, mirrored: bool, level: usize, range: Range<u32> },
     /// A range of the frame's particles.
     Particles { material: MaterialId, range: Range<u32> },
+    /// A range of `DrawList::decals`, whose materials all have the state of this one.
+    Decals { material: MaterialId, range: Range<u32> },
 }
 
 /// How a command's pipeline departs from the one that its material asks for.
@@ -130,6 +136,7 @@ impl DrawCommand {
                 (key.material, key.geometry)
             }
             Instances::Particles { material, .. } => (batches.states[material as usize].key, GeometryKey::PARTICLES),
+            Instances::Decals { material, .. } => (batches.states[material as usize].key, GeometryKey::DECALS),
         };
         let material = match self.variant {
             Variant::Unchanged => material,
@@ -147,6 +154,8 @@ pub struct DrawList {
     commands: Vec<DrawCommand>,
     /// The instances that `Instances::Sorted` commands refer to. The CPU has culled them and put them in order.
     pub sorted_instances: Vec<Instance>,
+    /// The decals in view, from the earliest to the latest.
+    pub decals: Vec<DecalInstance>,
 }
 
 impl DrawList {
@@ -223,6 +232,23 @@ impl DrawList {
             }
             index += run.len();
         }
+    }
+
+    /// Adds the decal phase. Neighbours whose materials have one state share a draw.
+    pub fn add_decals(&mut self, batches: &Batches, decals: Vec<DecalInstance>) {
+        let state = |decal: &DecalInstance| &batches.states[decal.material as usize];
+        let mut start = 0;
+        for run in decals.chunk_by(|a, b| state(a) == state(b)) {
+            let end = start + run.len() as u32;
+            self.commands.push(DrawCommand {
+                key: SortKey::new(Phase::Decals, SortKey::TRANSPARENT, start, false),
+                instances: Instances::Decals { material: run[0].material, range: start..end },
+                variant: Variant::Unchanged,
+                fade: Fade::Off,
+            });
+            start = end;
+        }
+        self.decals = decals;
     }
 
     /// Adds transparent objects, which must come from back to front. Neighbours that agree on all state share a draw.

@@ -7,6 +7,7 @@ use glam::UVec2;
 use super::batch_key::{Abilities, Coverage, MaterialKey, Route};
 use super::batches::Batches;
 use super::culling::{CullPlan, CulledView, Receivers};
+use super::decals;
 use super::draw_list::{DrawList, Phase};
 use super::index::SceneIndex;
 use super::lamp_cache::{Conditions, LampCache};
@@ -97,7 +98,7 @@ pub struct FramePlan {
     pub has_glass: bool,
     /// Whether there are particles that blend, and opaque surfaces for them to fade against.
     pub has_soft_particles: bool,
-    /// Whether any material that is not blended bypasses tone mapping.
+    /// Whether any decal in view, or any material that is not blended, bypasses tone mapping.
     pub has_opaque_as_typed: bool,
     /// Whether there may be lines or trails to draw. An emitter's path counts too, even if it has no trail.
     pub has_strokes: bool,
@@ -233,6 +234,7 @@ impl FramePlan {
             has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
         };
         plan.add_sorted_draws(playback, index, shot);
+        plan.add_decals(playback, batches, shot);
         plan.add_culled_draws(playback, batches);
         plan.draws.sort();
         plan
@@ -251,6 +253,7 @@ impl FramePlan {
         }
         // A pass that reads the G-buffer must find the opaque forward surfaces in it too.
         let is_gbuffer_read = self.has_ambient_occlusion
+            || !self.draws.decals.is_empty()
             || !self.waters.visible.is_empty()
             || self.show != Show::Final
             || self.has_soft_particles;
@@ -273,6 +276,13 @@ impl FramePlan {
         if !self.outlines.is_empty() {
             self.draws.add_batches(Phase::Outline, batches, |batch| batch.key.geometry.topology == Topology::Triangles);
         }
+    }
+
+    /// Adds the draws of the decals in the camera's view.
+    fn add_decals(&mut self, playback: &Playback, batches: &Batches, shot: &Shot) {
+        let decals = decals::in_sight(playback, shot, &self.camera.view);
+        self.has_opaque_as_typed |= decals.iter().any(|decal| batches.states[decal.material as usize].key.as_typed);
+        self.draws.add_decals(batches, decals);
     }
 
     /// Adds the draws of transparent objects, which the CPU culls and sorts, and sets `has_glass`.

@@ -56,6 +56,9 @@ impl SceneIndex {
             {
                 add(self.batches.states[emission.kind.material as usize].key, GeometryKey::PARTICLES);
             }
+            for decal in playback.decals.values() {
+                add(self.batches.states[decal.from.material as usize].key, GeometryKey::DECALS);
+            }
         }
         Ok(new_keys)
     }

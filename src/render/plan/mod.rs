@@ -8,6 +8,7 @@ mod batches;
 mod caster_changes;
 mod cover;
 mod culling;
+mod decals;
 mod draw_list;
 mod fades;
 mod frame_plan;
@@ -37,6 +38,7 @@ pub use batches::Batches;
 #[cfg(test)]
 pub use cover::CoverKey;
 pub use culling::{CullView, CulledView, LampCone, SunSweep};
+pub use decals::DecalInstance;
 pub use draw_list::{DrawList, Instances, Phase};
 pub use frame_plan::{FramePlan, OutlinePlan};
 pub use index::SceneIndex;

@@ -90,7 +90,7 @@ fn draw_counts(plan: &FramePlan) -> [usize; 2] {
 fn batches_of(plan: &FramePlan, phase: Phase) -> Vec<usize> {
     let batch = |command: &DrawCommand| match command.instances {
         Instances::Visible { batch, .. } | Instances::Casters { batch } | Instances::Sorted { batch, .. } => batch,
-        Instances::Particles { .. } => panic!("particles have no batch"),
+        Instances::Particles { .. } | Instances::Decals { .. } => panic!("particles and decals have no batch"),
     };
     plan.draws.phase(phase).iter().map(batch).collect()
 }

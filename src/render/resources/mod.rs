@@ -26,5 +26,7 @@ pub use poses::{Bounds, Group, Transform};
 pub use rigs::{BoneSource, ClipLayer, ClipPlayer, WeightSource};
 pub use scene::{GpuScene, NodeRow, Scene};
 pub use strokes::{Stroke, Strokes};
-pub use textures::{MapBindings, sampler};
-pub use vertices::{DEFORMED_BUFFERS, MATERIAL_BUFFER, PARTICLE_BUFFERS, POSITION_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER};
+pub use textures::{DecalMapBindings, MapBindings, sampler};
+pub use vertices::{
+    DECAL_BUFFERS, DEFORMED_BUFFERS, MATERIAL_BUFFER, PARTICLE_BUFFERS, POSITION_BUFFERS, RIGID_BUFFERS, SLOT_BUFFER,
+};

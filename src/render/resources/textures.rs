@@ -8,8 +8,8 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 use super::images::upload_image;
 use crate::id::AssetId;
 use crate::keys::Filter;
-use crate::render::constants::TEXTURE_SLOTS;
-use crate::render::gpu::{Bindings, Context, Gpu, Kind, Layout, Resource};
+use crate::render::constants::{DECAL_TEXTURE_SLOTS, TEXTURE_SLOTS};
+use crate::render::gpu::{Binder, Bindings, Context, Gpu, Kind, Layout, Resource};
 use crate::render::plan::{Encoding, TextureKey, TextureSet};
 use crate::scene::{Image, Sampling, Wrap};
 
@@ -31,21 +31,45 @@ impl Bindings for MapBindings {
     };
 
     fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {
-        self.0.iter().flat_map(|(texture, sampler)| [texture.as_resource(), sampler.as_resource()]).collect()
+        resources_of(&self.0)
     }
+}
+
+/// The texture slots that a decal has, which are the first of a material's.
+pub struct DecalMapBindings([(wgpu::TextureView, wgpu::Sampler); DECAL_TEXTURE_SLOTS]);
+
+impl Bindings for DecalMapBindings {
+    const LAYOUT: &'static Layout = &Layout {
+        name: "DecalMapBindings",
+        entries: MapBindings::LAYOUT.entries.split_at(2 * DECAL_TEXTURE_SLOTS).0,
+        ..*MapBindings::LAYOUT
+    };
+
+    fn resources(&self) -> Vec<wgpu::BindingResource<'_>> {
+        resources_of(&self.0)
+    }
+}
+
+fn resources_of(slots: &[(wgpu::TextureView, wgpu::Sampler)]) -> Vec<wgpu::BindingResource<'_>> {
+    slots.iter().flat_map(|(texture, sampler)| [texture.as_resource(), sampler.as_resource()]).collect()
 }
 
 #[derive(Default)]
 pub struct Textures {
     images: HashMap<(AssetId, Encoding), (Weak<Image>, wgpu::TextureView)>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
-    groups: HashMap<TextureSet, wgpu::BindGroup>,
+    groups: HashMap<TextureSet, (wgpu::BindGroup, DecalMapBindings)>,
 }
 
 impl Textures {
     /// Returns the bind group for a set of textures, if the set has been uploaded.
     pub fn group(&self, set: &TextureSet) -> Option<&wgpu::BindGroup> {
-        self.groups.get(set)
+        self.groups.get(set).map(|(group, _)| group)
+    }
+
+    /// Returns the bind group with which a decal reads a set of textures, if the set has been uploaded.
+    pub fn decal_group(&self, binder: &mut Binder, set: &TextureSet) -> Option<wgpu::BindGroup> {
+        self.groups.get(set).map(|(_, maps)| binder.group(maps))
     }
 
     /// Uploads the textures of `set` that are new, and makes its bind group. Its images must be among `images`.
@@ -58,16 +82,21 @@ impl Textures {
         if self.groups.contains_key(set) {
             return;
         }
-        let slots = std::array::from_fn(|slot| {
-            if let Some(key) = set.get(slot)
+        let mut upload_slot = |cx: &mut Context, slot: usize, may_be_anisotropic: bool| {
+            if let Some(&(mut key)) = set.get(slot)
                 && let Some(image) = images.clone().find(|image| image.id == key.image)
             {
-                self.upload_one(cx, key, image)
+                key.sampling.is_anisotropic &= may_be_anisotropic;
+                self.upload_one(cx, &key, image)
             } else {
                 (cx.defaults.texture.clone(), cx.defaults.sampler.clone())
             }
-        });
-        self.groups.insert(Arc::clone(set), cx.binder.group(&MapBindings(slots)));
+        };
+        let maps = MapBindings(std::array::from_fn(|slot| upload_slot(cx, slot, true)));
+        // The anisotropic filter of Mesa's software drivers ignores explicit gradients, on which a decal depends.
+        let follows_gradients = !cx.gpu.is_software();
+        let decal_maps = DecalMapBindings(std::array::from_fn(|slot| upload_slot(cx, slot, follows_gradients)));
+        self.groups.insert(Arc::clone(set), (cx.binder.group(&maps), decal_maps));
     }
 
     /// Uploads an image that belongs to no material, such as a HUD's, with premultiplied alpha.

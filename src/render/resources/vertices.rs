@@ -7,6 +7,7 @@ use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 use crate::color::unorm16;
 use crate::id::{MaterialId, Slot};
 use crate::render::gpu::VertexBuffers;
+use crate::render::plan::DecalInstance;
 use crate::scene::Mesh;
 
 /// The attributes of a vertex other than its position.
@@ -59,6 +60,10 @@ pub const POSITION_BUFFERS: VertexBuffers = DEFORMED_BUFFERS.split_at(2).0;
 pub const PARTICLE_BUFFERS: VertexBuffers = &[stream::<[Vec4; 2]>(
     VertexStepMode::Instance,
     &vertex_attr_array![0 => Float32x4, 1 => Unorm16x4, 2 => Uint32x2],
+)];
+pub const DECAL_BUFFERS: VertexBuffers = &[stream::<DecalInstance>(
+    VertexStepMode::Instance,
+    &vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Uint32, 3 => Uint32x2],
 )];
 
 // These are the indices at which the buffers of `DEFORMED_BUFFERS` are bound.

@@ -45,6 +45,7 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
     let mut kinds =
         Vec::from(materials.map(|(material, deformed)| (material, GeometryKey { deformed, ..GeometryKey::RIGID })));
     kinds.push((MaterialKey { shader: Some(0), alpha: Alpha::Mask, ..mapped }, GeometryKey::PARTICLES));
+    kinds.push((MaterialKey { alpha: Alpha::Mask, flipbook: true, ..plain }, GeometryKey::DECALS));
     kinds.extend(
         [Topology::Lines, Topology::Points].map(|topology| (plain, GeometryKey { topology, ..GeometryKey::RIGID })),
     );
@@ -119,7 +120,8 @@ fn every_file_imports_all_that_it_uses_and_every_shader_has_a_pipeline() {
 #[test]
 fn every_shader_declares_just_the_resources_of_its_layout() {
     for (path, (shader, module)) in MODULES.iter() {
-        let declared = module.global_variables.iter().map(|(_, variable)| {
+        let resources = module.global_variables.iter().filter(|(_, variable)| variable.space != AddressSpace::Private);
+        let declared = resources.map(|(_, variable)| {
             let kind = match (variable.space, &module.types[variable.ty].inner) {
                 (AddressSpace::Uniform, _) => Kind::Uniform,
                 (AddressSpace::Storage { access: StorageAccess::LOAD }, _) => Kind::Storage,

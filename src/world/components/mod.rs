@@ -10,6 +10,7 @@ mod behaviour;
 mod billboard;
 mod camera;
 mod cast_shadows;
+mod decal;
 mod group;
 mod hover;
 mod lifetime;
@@ -134,6 +135,7 @@ components! {
     lines: line::Lines,
     trails: trail::Trails,
     emitters: particles::Emitters,
+    decals: decal::Decals,
     lifetimes: lifetime::Lifetimes,
     model: model::ModelKeys,
     behaviours: behaviour::Behaviours,

@@ -65,6 +65,7 @@ fn samples() -> Map<String, Json> {
         "label": ["a", { "occlude": true }, { "font_size": 30 }, { "font": "missing.ttf" }, { "anchor": "top" }],
         "hud": ["b", { "declutter": true }, { "occlude": true }, { "size": [-1, 0] }],
         "line": [{ "points": [0, 0, 0, 1, 1, 1] }, { "width": 5 }],
+        "decal": [{ "material": "red" }, { "size": [2, 1, 2] }, { "material": "nothing" }, { "size": [1, -1, 1] }],
         "trail": [{ "seconds": 2 }],
         "particles": [{ "rate": 10 }, { "material": "nothing" }, { "burst": limits::PARTICLES / 2 + 1 }],
     });
@@ -166,7 +167,7 @@ proptest! {
 
         let mut measured = Usage::default();
         tried.world.nodes.living().for_each(|entry| measured += usage_of(&entry.state));
-        for quota in [Quota::Primitives, Quota::Lights, Quota::Waters, Quota::Panels, Quota::TextBytes, Quota::Paths] {
+        for quota in [Quota::Primitives, Quota::Lights, Quota::Waters, Quota::Decals, Quota::Panels, Quota::TextBytes, Quota::Paths] {
             prop_assert_eq!(tried.world.usage[quota], measured[quota]);
         }
     }
