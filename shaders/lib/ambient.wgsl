@@ -134,11 +134,10 @@ fn sampled_light(s: Shading, lobe: vec3f, baked_occlusion: f32) -> Incoming {
     let specular_light = arriving(sums[1], unshadowed, unseen, mix(1.0, trusted, is_wide));
 
     // Screen-space and baked occlusion catch blockers that are too near for the shadow maps. All three may have found
-    // the same blockers, so only what exceeds the shadow maps' share is applied. A surface that has no screen-space
-    // occlusion gets no baked occlusion either.
-    var near = 1.0;
+    // the same blockers, so only what exceeds the shadow maps' share is applied.
+    var near = baked_occlusion;
     if !is_sorted && s.switches.screen == SCREEN_OCCLUSION {
-        near = min(baked_occlusion, 1.0 - blocked_at(s).w);
+        near = min(near, 1.0 - blocked_at(s).w);
     }
     let left = with_bounces(vec3(saturate(near / select(open, 1.0, open == 0.0))), albedo * bounces);
     return Incoming(diffuse_light * left, specular_light * left, min(open, near), sums[0].bounced);

@@ -4,8 +4,10 @@
 use std::f32::consts::PI;
 
 use glam::{Vec2, Vec3};
-use image::{Rgb, Rgb32FImage, RgbaImage};
+use image::{Rgb, Rgb32FImage, Rgba, RgbaImage};
+use serde_json::json;
 
+use crate::gltf::Accessors;
 use crate::measure::*;
 use crate::support::Project;
 
@@ -169,6 +171,30 @@ fn a_sunlit_red_wall_reddens_the_floor_beside_it_even_from_out_of_view() {
     // The sun only grazes the floor, and a long wall that rises to an angle fills (1 - cos) / 2 of its view.
     let expected = (1.0 - (8.0_f32 / 2.75).atan().cos()) / 2.0;
     assert_light(&picture, [6.0, 0.0], Vec3::X * expected, 0.04);
+}
+
+#[test]
+fn baked_occlusion_darkens_a_picture_of_many_samples_without_screen_space_occlusion() {
+    let project = under_even_sky("", &[FRONT, "{ model = 'card.gltf', scale = 10 }"]);
+    let [open, half] = [255, 128].map(|occlusion| {
+        let mut data = Accessors::default();
+        let attributes = json!({"POSITION": data.square(0.0), "TEXCOORD_0": data.floats(&[[0.5; 2]; 6])});
+        // A dark surface bounces next to nothing back into its own creases.
+        let dark = json!({"baseColorFactor": [0.1, 0.1, 0.1, 1], "metallicFactor": 0});
+        let document = json!({
+            "scenes": [{"nodes": [0]}],
+            "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"material": 0, "attributes": attributes}]}],
+            "materials": [{"pbrMetallicRoughness": dark, "occlusionTexture": {"index": 0}}],
+            "textures": [{"source": 0}],
+            "images": [{"uri": "occlusion.png"}],
+        });
+        data.write(&project, "card", document);
+        let texels = RgbaImage::from_pixel(2, 2, Rgba([occlusion; 4]));
+        texels.save(project.path("occlusion.png")).unwrap();
+        linear(project.screenshot(&format!("{EVEN_SKY} --samples 4"))[(80, 60)][1])
+    });
+    assert!((half / open - 0.5).abs() < 0.05, "{half} of {open}");
 }
 
 #[test]
