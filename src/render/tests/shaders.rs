@@ -207,10 +207,13 @@ fn every_pipeline_translates_for_vulkan_directx_metal_and_gl() {
             }
         };
         let overrides = pipeline.overrides().into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        // Only a driver that can shade at each sample gets multisampled pipelines, and OpenGL ES can from 3.2.
+        let is_multisampled = pipeline.raster.as_ref().is_some_and(|raster| raster.sample_count > 1);
+        let gl = glsl::Version::new_gles(if is_multisampled { 320 } else { 310 });
         for entry in entries {
             let processed = pipeline_constants::process_overrides(module, &info, Some(entry), &overrides);
             let (module, info) = processed.unwrap_or_else(|error| panic!("{path} {entry:?}: {error:?}"));
-            translate(&module, &info, entry).unwrap_or_else(|error| panic!("{path} {entry:?}: {error:?}"));
+            translate(&module, &info, entry, gl).unwrap_or_else(|error| panic!("{path} {entry:?}: {error:?}"));
         }
     }
 }
@@ -220,6 +223,7 @@ fn translate(
     module: &Module,
     info: &ModuleInfo,
     (shader_stage, entry): (ShaderStage, &str),
+    gl: glsl::Version,
 ) -> Result<(), Box<dyn std::error::Error>> {
     let mut text = String::new();
     spv::write_vec(module, info, &spv::Options::default(), None)?;
@@ -232,7 +236,7 @@ fn translate(
     let (_, written) = msl::write_string(module, info, &options, &Default::default())?;
     written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
 
-    let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
+    let options = glsl::Options { version: gl, ..Default::default() };
     let entry = glsl::PipelineOptions { shader_stage, entry_point: entry.to_owned(), multiview: None };
     glsl::Writer::new(&mut text, module, info, &options, &entry, Default::default())?.write()?;
     Ok(())
