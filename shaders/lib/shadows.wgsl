@@ -150,7 +150,7 @@ fn sun_shadow(sun: Sun, position: vec3f, normal: vec3f, footprint: mat2x3f, casc
         let depth = (local.z + cascade.radius) * cascade.depth_per_metre;
         let texel = cascade.atlas_center + local.xy * cascade.atlas_per_metre;
         if is_multisampled && is_soft {
-            let in_texels = in_atlas(transpose(axes) * footprint, local.xy, cascade);
+            let in_texels = in_atlas(transpose(axes) * footprint * sun.footprint_share, local.xy, cascade);
             lit -= share * (1.0 - shadow_over_pixel(vec3(texel, depth), in_texels));
         } else {
             lit -= share * (1.0 - filtered_shadow(texel, depth, is_soft));

@@ -30,7 +30,8 @@ shader_struct! {
         _padding_2: u32,
         /// The illuminance times the exposure.
         lux: Vec3,
-        _padding_3: u32,
+        /// The share of a pixel's footprint that a multisampled picture filters the shadow over.
+        footprint_share: f32,
         /// The cascades, finest first. One that is not drawn has a radius of zero.
         cascades: [Cascade; CASCADES],
     }
@@ -259,6 +260,8 @@ fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
         right: sun.axes.x_axis,
         up: sun.axes.y_axis,
         lux: sun.lux,
+        // Only the plain filter, whose texels are neighbours, averages a dither out.
+        footprint_share: if plan.has_dithered_shadows { 0.0 } else { 1.0 },
         cascades: shadows.cascades.get(index).copied().unwrap_or_default(),
         ..Sun::default()
     };

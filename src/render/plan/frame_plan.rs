@@ -23,7 +23,7 @@ use crate::playback::Playback;
 use crate::render::frame::{Frame, Shot, Show};
 use crate::render::sample::Sample;
 use crate::scene::{
-    Atmosphere, Features, Moment, OutlineLayer, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint,
+    Atmosphere, Features, Moment, NodeState, OutlineLayer, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint,
 };
 
 /// What the outline pass needs for one layer.
@@ -75,6 +75,8 @@ pub struct FramePlan {
     pub panorama: Option<Arc<Panorama>>,
     pub suns: Vec<SunLight>,
     pub has_casting_lamps: bool,
+    /// Whether a tint fades any node that casts shadows.
+    pub has_dithered_shadows: bool,
     pub waters: Waters,
     pub particles: ParticlePlan,
 
@@ -200,6 +202,7 @@ impl FramePlan {
             particles.groups.iter().any(|group| batches.states[group.material as usize].key.is_blended())
                 && has(|material| material.route != Route::Sorted);
 
+        let casts = |node: &NodeState| node.cast_shadows && node.parts.is_some();
         let mut plan = Self {
             moment,
             viewpoint,
@@ -215,6 +218,7 @@ impl FramePlan {
             panorama: playback.panorama.clone(),
             suns,
             has_casting_lamps: !lamps.is_empty(),
+            has_dithered_shadows: index.fades.slots().filter_map(|slot| playback.slot(slot)).any(casts),
             waters,
             particles,
             camera,
