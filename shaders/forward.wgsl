@@ -16,6 +16,11 @@
 #import tuning
 #import view
 
+// A figure's ground is lit as if it had this albedo, which decides only how much light bounces in its creases.
+const MAP_ALBEDO = 0.25;
+// With no light at all it keeps this share of its colour, so that a map can be read in a shadow.
+const GROUND_IN_THE_DARK = 0.15;
+
 override is_unlit: bool;
 // Whether the colour bypasses exposure, fog and tone mapping.
 override is_as_typed: bool;
@@ -155,8 +160,25 @@ fn shaded_or_discarded(textured: Painted, fragment: Interpolants, front: bool) -
     return color;
 }
 
+// Returns the colour of a figure's ground. Its light is measured against that on open, level ground, which therefore shows
+// its own colour exactly.
+fn ground_color(own: Surface, fragment: Interpolants) -> vec3f {
+    let matte = Surface(vec3(MAP_ALBEDO), 1.0, own.normal, 1.0, vec3(0.0), 0.0);
+    var s = prepare(matte, fragment.pixel.xy, view_ray_of(fragment), Fresnel(vec3(0.0), 0.0, vec3(0.0)));
+    s.footprint = pixel_footprint(own.normal, s.toward_eye, s.depth);
+    var on_level = irradiance(vec3(0.0, 1.0, 0.0));
+    for (var i = 0u; i < s.switches.sun_count; i++) {
+        on_level += lighting.suns[i].lux * saturate(lighting.suns[i].toward.y) / PI;
+    }
+    let share = (dot(shade(s, matte), vec3(1.0 / MAP_ALBEDO)) + 1e-6) / (dot(on_level, vec3(1.0)) + 1e-6);
+    return saturate(fogged(own.color * mix(GROUND_IN_THE_DARK, 1.0, share), view_ray_of(fragment)));
+}
+
 // Returns a fragment's colour, with premultiplied alpha.
 fn shaded(textured: Painted, fragment: Interpolants, front: bool) -> vec4f {
+    if is_ground {
+        return vec4(ground_color(textured.surface, fragment), AS_TYPED_ALPHA);
+    }
     var surface = textured.surface;
     surface.roughness = filtered_roughness(surface.roughness, surface.normal);
     // The material of a fading solid is opaque, whatever its own alpha is.

@@ -14,11 +14,11 @@
 // A segment leaves a pixel to its owner unless it is more than this many of the stroke's widths in front of the owner.
 // Then something may stand between the two, and both draw.
 const UNION_DEPTH = 4.0;
+const DROP_LINE_ALPHA = 0.45;
 
 // Whether any stroke is drawn as a union.
 override has_unions = false;
 
-var<storage> transforms: array<Transform>;
 // For each pixel of a union, the index of the segment that owns it plus one, and the bits of the nearest depth at which
 // another segment leaves the pixel to it.
 var owners: texture_2d<u32>;
@@ -45,7 +45,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     let segment = projected(stroke, transform.matrix, index);
     let delta = segment.end.xy - segment.start.xy;
     var out: StrokePoint;
-    let is_dot = (stroke.flags & IS_TRAIL) == 0u && stroke.points.count == 1u;
+    let is_dot = (stroke.flags & (IS_TRAIL | DROPS)) == 0u && stroke.points.count == 1u;
     if !segment.exists || (transform.flags & VISIBLE) == 0u || !(is_dot || length(delta) >= SHORTEST) {
         out.pixel = OUTSIDE_VIEW;
         return out;
@@ -66,6 +66,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
         beyond(stroke, transform.matrix, index, 1, segment.end.xy),
     );
     out.color = select(unpack_color(stroke.color), unpack_tint(transform.tint), (stroke.flags & TAKES_TINT) != 0u);
+    out.color.a *= select(1.0, DROP_LINE_ALPHA, (stroke.flags & DROPS) != 0u);
     let fades = 1.0 - vec2(segment.start.w, segment.end.w) / stroke.seconds;
     out.radius_and_fades = vec3(radius, select(vec2(1.0), fades, (stroke.flags & FADES) != 0u));
     out.indices = vec3(vertex / VERTICES_PER_SEGMENT, stroke.first_segment, stroke.segment_count);

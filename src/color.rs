@@ -41,6 +41,18 @@ impl Color {
         Self(self.0.with_w(alpha))
     }
 
+    /// Parses `#rrggbb`, `#rrggbbaa` or a CSS colour name.
+    pub(crate) fn from_css(text: &str) -> Option<Self> {
+        if !text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return text.parse().ok();
+        }
+        // The crate knows only the spelling `gray`, and CSS has both.
+        let name = text.to_ascii_lowercase().replace("grey", "gray");
+        let named = color::parse_color(&name).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
+        // CSS's `transparent` would hide an object, so it counts as no colour.
+        (named.a == u8::MAX).then(|| Self::hex(u32::from_be_bytes([0, named.r, named.g, named.b])))
+    }
+
     pub(crate) fn rgb(self) -> Vec3 {
         self.0.truncate()
     }

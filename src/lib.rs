@@ -64,15 +64,16 @@ pub use error::{Error, ErrorKind, Result};
 pub use glam::{Quat, Vec2, Vec3};
 pub use id::NodeId;
 pub use keys::{
-    Align, Alpha, Anchor, AngleUnit, Animation, Array, Arrays, Axis, Background, Camera, Colors, Column, Controls,
-    Decal, Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Layer, Layers, Light,
-    LightKind, Line, Material, Motion, Node, NodeRef, Numbers, Outline, Panel, Particles, Render, Rotation, Scale,
-    Shape, Spin, Strays, Terrain, Text, TimeUnit, Tonemap, Tracks, Trail, Unit, Up, Water,
+    Align, Alpha, Anchor, AngleUnit, Animation, Array, Arrays, Axis, Background, Camera, ColorBar, Colors, Column,
+    Controls, Decal, Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Layer, Layers,
+    Light, LightKind, Line, MapSource, Material, Motion, Node, NodeRef, Numbers, Outline, Palette, Panel, Particles,
+    Render, Rotation, RowTest, Scale, Several, Shape, Spin, Strays, Terrain, Text, TimeUnit, Tonemap, Tracks, Trail,
+    Unit, Up, Water,
 };
 pub use logic::{Button, Click, Drag, Input, Logic, Simulation, SimulationBuilder};
 pub use playback::Playback;
 pub use render::Renderer;
-pub use scene::{Changes, Hit, Image, Pointer, Pose, Quality, TableReport, View};
+pub use scene::{CellValue, Changes, Hit, Image, Pointer, Pose, Quality, TableReport, View};
 pub use world::World;
 
 /// Runs the manual's Rust as tests.

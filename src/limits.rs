@@ -170,3 +170,17 @@ pub fn check(count: usize, limit: usize, what: &str) -> Result<()> {
     }
     Ok(())
 }
+/// The most tests in a `where`, layers in a `map`, and tables that are opened together.
+pub const LISTED: usize = 256;
+/// The most colours in a palette.
+pub const PALETTE_COLORS: usize = 4096;
+/// The most bytes in the file of a map's tile.
+pub const TILE_BYTES: u64 = 8 << 20;
+/// The most pixels along a side of a map's tile.
+pub const TILE_SIDE: u32 = 2048;
+/// The most bytes in a map's GeoJSON file.
+pub const GEOJSON_BYTES: usize = 256 << 20;
+/// The most charts of a `plot`.
+pub const PLOTS: usize = 4;
+/// The most bytes in one of the files that a saved run holds. In base64 it must fit one line.
+pub const SAVED_FILE_BYTES: u64 = 128 << 20;

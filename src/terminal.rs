@@ -35,6 +35,44 @@ fn escaped(text: &str, kept: &[char]) -> String {
     escaped
 }
 
+/// Returns a text in which every part of a URL that may be a key is replaced by a star for each byte. Those parts are a name
+/// and a password, the values of the query, and any long part of the path that has a digit.
+pub fn without_secrets(text: &str) -> String {
+    let mut pieces = text.split("://");
+    let mut shown = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_end = |letter: char| letter.is_whitespace() || "\"'`".contains(letter);
+        let (url, after) = piece.split_at(piece.find(is_end).unwrap_or(piece.len()));
+        shown.extend(["://", &url_without_secrets(url), after]);
+    }
+    shown
+}
+
+/// Hides the secrets of a URL whose scheme has been taken off.
+fn url_without_secrets(url: &str) -> String {
+    /// No word of an ordinary path is this long and has a digit too.
+    const SHORTEST_KEY: usize = 16;
+    let stars = |secret: &str| "*".repeat(secret.len());
+    let (address, query) = url.split_once('?').map_or((url, None), |(address, query)| (address, Some(query)));
+    let (login, address) = address.rsplit_once('@').filter(|(login, _)| !login.contains('{')).unwrap_or(("", address));
+    let mut shown = if login.is_empty() { String::new() } else { stars(login) + "@" };
+    for (index, part) in address.split_inclusive('/').enumerate() {
+        let word = part.trim_end_matches('/');
+        let is_key = index > 0 && word.len() >= SHORTEST_KEY && word.contains(char::is_numeric) && !word.contains('{');
+        shown += &if is_key { stars(word) + &part[word.len()..] } else { part.to_owned() };
+    }
+    for (index, pair) in query.into_iter().flat_map(|query| query.split('&')).enumerate() {
+        let (name, value) = pair.split_at(pair.find('=').map_or(0, |sign| sign + 1));
+        let is_placeholder = value.starts_with('{') && value.ends_with('}');
+        shown.extend([
+            if index == 0 { "?" } else { "&" },
+            name,
+            &if is_placeholder { value.into() } else { stars(value) },
+        ]);
+    }
+    shown
+}
+
 /// Quotes a word of a command that the user may paste, so that the shell passes it on unchanged.
 pub fn quoted(word: impl AsRef<OsStr>) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || "_-./=:+,".contains(letter);
@@ -106,6 +144,17 @@ mod tests {
             assert!(!command.contains(char::is_control), "{command:?}");
             let output = std::process::Command::new("bash").args(["-c", &command]).output().unwrap();
             assert_eq!(String::from_utf8(output.stdout).unwrap(), word);
+        }
+    }
+
+    #[test]
+    fn a_key_is_hidden_wherever_a_url_holds_it() {
+        for (text, shown) in [
+            ("https://a.org/{z}/{x}/{y}@2x.png", "https://a.org/{z}/{x}/{y}@2x.png"),
+            ("`http://a.org/t?z={z}&key=abc` is bad", "`http://a.org/t?z={z}&key=***` is bad"),
+            ("http://me:pw@a.org/0123456789abcdef/{z}?k", "http://*****@a.org/****************/{z}?*"),
+        ] {
+            assert_eq!(without_secrets(text), shown);
         }
     }
 

@@ -9,6 +9,7 @@ from .bench import TICK_RATE, Bench, Run
 from .effects import effects
 from .growth import growth
 from .logs import history, tables
+from .maps import filtering, maps
 from .queries import queries
 from .reading import reading
 from .report import Report, cell, ratio
@@ -205,6 +206,8 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "reading": reading,
     "tables": tables,
     "history": history,
+    "maps": maps,
+    "filter": filtering,
     "arrays": arrays,
     "samples": samples,
     "shimmer": shimmer,

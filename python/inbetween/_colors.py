@@ -14,6 +14,8 @@ STOPS = (
     "1f978b 21a585 2eb37c 46c06f 65cb5e 89d548 b0dd2f d8e219 fde725"
 )
 NOT_A_NUMBER = (144, 144, 144, 255)
+# No key takes a number of a greater magnitude.
+MOST_IN_A_LEGEND = 1e12
 
 
 def _viridis() -> NDArray[np.uint32]:
@@ -34,9 +36,12 @@ class Coloring:
     def __init__(self) -> None:
         # The least and the greatest value so far. A range for each step would make colours flicker.
         self._seen = (math.inf, -math.inf)
+        # The numbers at the ends of viridis, while the colours stand for numbers.
+        self.range: tuple[float, float] | None = None
 
     def read(self, color: Any, count: int, limits: tuple[float, float] | None) -> str | NDArray[np.uint8]:
         """Returns one colour as text, or a row for each point."""
+        self.range = None
         if isinstance(color, str):
             return color
         if count and isinstance(color, list | tuple) and all(isinstance(item, str) for item in color):
@@ -57,6 +62,7 @@ class Coloring:
         known = values if is_finite.all() else values[is_finite]
         self._seen = (float(known.min(initial=self._seen[0])), float(known.max(initial=self._seen[1])))
         low, high = self._seen if limits is None else limits
+        self.range = (float(low), float(high)) if max(abs(low), abs(high)) <= MOST_IN_A_LEGEND else None
         with np.errstate(invalid="ignore"):
             levels = (values - low) * (255 / (high - low)) + 0.5 if high != low else np.full(len(values), 128.0)
             np.clip(levels, 0, 255, out=levels)

@@ -32,6 +32,10 @@ class Points:
         self._position_type: str | None = None
         self.sent = State()
         self._next = self.sent
+        # The caller's choices of `face`, `ground` and `legend`.
+        self._choices: dict[str, Any] = {}
+        # The keys that those came to in the last tick.
+        self._sent_keys: dict[str, Any] = {}
 
     def update(
         self,
@@ -73,13 +77,29 @@ class Points:
         each = self.sent.each | each
         self._next = State(slots, {key: value for key, value in each.items() if key not in columns}, columns)
 
-    def take(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        """Returns the keys and the arrays to send in this tick, and notes that they are sent."""
+    def choose(self, **choices: bool | str | None) -> None:
+        self._choices |= {key: value for key, value in choices.items() if value is not None}
+
+    def take(self, is_alone: bool) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """Returns the keys and the arrays to send in this tick, and notes that they are sent.
+
+        Points that are alone in their first tick get a ground and a legend, unless the caller has chosen.
+        """
+        self._choices = {"ground": is_alone, "legend": is_alone} | self._choices
         before, self.sent = self.sent, self._next
         keys: dict[str, Any] = {"copies": self.sent.slots.count, "markers": True}
         if changed := {key: value for key, value in self.sent.each.items() if before.each.get(key, self) != value}:
             keys["each"] = changed
+        chosen = {key: bool(self._choices.get(key)) or None for key in ("face", "ground")} | {"legend": self._legend()}
+        keys |= {key: value for key, value in chosen.items() if value != self._sent_keys.get(key)}
+        self._sent_keys = chosen
         return keys, self.sent.columns
+
+    def _legend(self) -> dict[str, Any] | None:
+        choice = self._choices["legend"]
+        if not choice or self._coloring.range is None:
+            return None
+        return {"title": choice if isinstance(choice, str) else "", "range": self._coloring.range}
 
     def _sizes(self, sizes: NDArray[Any], count: int) -> float | NDArray[Any]:
         if sizes.shape == ():

@@ -1,4 +1,4 @@
-"""The `inbetween` program, with a feed on its standard input and each tick's input on its output."""
+"""The `inbetween` program, with a feed or a table on its standard input and each tick's input on its output."""
 
 import json
 import os
@@ -55,10 +55,9 @@ class Process:
         # The program puts this before its error. No driver's message and no script's `print` can have it.
         self._error_tag = secrets.token_hex(16)
         environment = os.environ | {"INBETWEEN_ERROR_TAG": self._error_tag}
-        arguments = [command[0], *PIPES, *command[1:]]
         try:
             self._child = subprocess.Popen(
-                arguments, stdin=pipe, stdout=pipe, stderr=pipe, creationflags=group, env=environment
+                command, stdin=pipe, stdout=pipe, stderr=pipe, creationflags=group, env=environment
             )
         except OSError as cause:
             raise Error(f"cannot start {command[0]}: {cause.strerror}") from None
@@ -108,11 +107,23 @@ class Process:
     def finish(self) -> None:
         """Says that the run is whole, and waits for the recording to be written or the window to be closed."""
         self.write([f"{END}\n".encode()])
+        self._wait()
+
+    def _wait(self) -> None:
         self._close_pipes()
         status = self._child.wait()
         self._listener.join()
         if status != 0:
             raise Error(self._error or f"inbetween ended with status {status}")
+
+    def show_table(self, table: bytes) -> None:
+        """Gives the program a table, and prints what it writes, such as a scene, until it ends."""
+        self.write([table])
+        with suppress(OSError):
+            self._feed.close()
+        for line in self._input:
+            print(line.decode(errors="replace"), end="")
+        self._wait()
 
     def stop(self) -> None:
         """Has the program give up, which removes any half-written file."""

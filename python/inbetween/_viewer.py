@@ -14,7 +14,7 @@ from ._axes import Axes, numbers, wrong_shape
 from ._colors import rgba
 from ._line import Line
 from ._points import Points
-from ._process import Closed, Error, Process, as_flags, find_program
+from ._process import PIPES, Closed, Error, Process, as_flags, find_program
 from ._recording import Recording
 
 ROW_SHAPES: dict[str, list[tuple[int, ...]]] = {
@@ -24,6 +24,8 @@ ROW_SHAPES: dict[str, list[tuple[int, ...]]] = {
     "tint": [(3,), (4,)],
     "visible": [()],
 }
+# A node with one of these keys may be a ground of the caller's own, or a view that one would be in the way of.
+SCENERY = {"mesh", "model", "geometry", "terrain", "water", "camera", "tracks"}
 
 
 class Viewer:
@@ -33,10 +35,11 @@ class Viewer:
     `None` removes one.
 
     Args:
-        scene: A scene file or a model to start from.
+        scene: A scene file, a model or a table to start from.
         up: Your axis that points up.
         binary: The program to run, in place of the packaged one.
         **flags: Any flag of the program, such as `tick_rate=20`, `record="run.mp4"` or `size="640x360"`.
+            `save="run.feed"` keeps the run in one file, which `inbetween run.feed` plays.
     """
 
     def __init__(
@@ -51,7 +54,7 @@ class Viewer:
         for key in ("eye", "target"):
             if not isinstance(flags.get(key), str | None):
                 flags[key] = self._axes.vector(flags[key], key)
-        command = [os.fspath(binary or find_program()), *as_flags(flags)]
+        command = [os.fspath(binary or find_program()), *PIPES, *as_flags(flags)]
         self._process = Process(command if scene is None else [*command, "--", os.fspath(scene)])
         written = flags.get("record") or flags.get("screenshot")
         self._recording = Recording(Path(written)) if written else None
@@ -60,6 +63,8 @@ class Viewer:
         self._updated: dict[str, Points] = {}
         self._input: dict[str, Any] | None = None
         self._ticks = 0
+        # Points get a ground and a legend only if nothing else sets the scene.
+        self._has_scenery = scene is not None
         self._is_open = True
         atexit.register(self._at_exit)
         self._await_input()
@@ -76,6 +81,9 @@ class Viewer:
         rotation: ArrayLike | None = None,
         color_range: tuple[float, float] | None = None,
         max_step: float | None = None,
+        face: bool | None = None,
+        ground: bool | None = None,
+        legend: bool | str | None = None,
         **each: Any,
     ) -> None:
         """Shows a marker for each row. What is left out stays as it was.
@@ -90,12 +98,16 @@ class Viewer:
             rotation: A quaternion for each row, in the order x, y, z, w.
             color_range: The numbers at the ends of viridis. By default, the least and the greatest so far.
             max_step: Metres. A marker that moves further in one tick jumps, as at the edge of a world that wraps.
+            face: Whether each marker turns the way that it moves.
+            ground: Whether the points stand over a gridded ground. By default they do if there is no other scenery.
+            legend: Whether a bar shows what numbers the colours stand for, or that bar's title. By default, as `ground`.
             **each: Node keys for every marker, such as `mesh="cone"` or `model="fish.glb"`.
         """
         if trail is not None:
             each["trail"] = trail if isinstance(trail, dict) else {"seconds": trail} if trail else None
         points = self._points.get(name) or Points(self._axes)
         points.update(positions, color, color_range, size, rotation, ids, each)
+        points.choose(face=face, ground=ground, legend=legend)
         self._points[name] = self._updated[name] = points
         self._say(put={name: {} if max_step is None else {"max_step": max_step}})
 
@@ -180,9 +192,11 @@ class Viewer:
         """
         seen = self._in_own_terms(self._await_input())
         line, self._line, self._input = self._line, Line(), None
+        nodes = [*line.sections.get("put", {}).values(), *line.sections.get("spawn", [])]
+        self._has_scenery |= any(SCENERY & keys.keys() for keys in nodes)
         while self._updated:
             name, points = self._updated.popitem()
-            keys, line.arrays[name] = points.take()
+            keys, line.arrays[name] = points.take(is_alone=not self._has_scenery)
             line.merge({"put": {name: keys}})
         for name in line.sections.get("despawn", []):
             self._points.pop(name, None)

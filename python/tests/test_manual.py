@@ -18,7 +18,7 @@ STAND_INS = {
     "model.glb": "assets/quest/art/coin.glb",
     "shield.glb": "assets/quest/art/coin.glb",
     "ferries.csv": "assets/ferries.csv",
-}
+} | {f"{name}.png": f"assets/harbour/{name}.png" for name in ("sand", "grass", "rock", "rock_normal")}
 # Later flags win, so each command is read whole and then drawn small and short, with no window.
 PROGRAM = f"""#!/bin/sh
 small="--size 32x18 --quality low --fps 10 --duration 0.2"

@@ -177,6 +177,6 @@ def test_a_point_that_wraps_round_jumps():
 def test_only_what_the_caller_gave_is_sent():
     points = Points(Axes("y"))
     points.update([[500_000.25, 0], [500_001, 0]], None, None, None, None, None, {})
-    keys, arrays = points.take()
+    keys, arrays = points.take(is_alone=False)
     assert keys == {"copies": 2, "markers": True}
     assert {key: rows.tolist() for key, rows in arrays.items()} == {"position": [[500_000.25, 0, 0], [500_001, 0, 0]]}

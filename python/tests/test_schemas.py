@@ -147,6 +147,7 @@ MANUAL = {
     "scene.node.geometry": (rows, "effects.md#Geometry", "`geometry`"),
     "scene.node.hover": (braces, "input.md#What the pointer is on", "hover"),
     "scene.node.label": (rows, "effects.md#Labels and the HUD", "key of a box"),
+    "scene.node.legend": (braces, "scene.md#`[[node]]`", "legend"),
     "scene.node.light": (rows, "scene.md#`light`"),
     "scene.node.line": (rows, "effects.md#Lines and trails", "`line`"),
     "scene.node.outline": (braces, "effects.md#Outline", "outline"),

@@ -22,6 +22,8 @@ override slots_1: u32;
 override slots_2: u32;
 override transforms_uvs: bool;
 override is_tiled: bool;
+// Whether the material is a figure's ground, whose colour map has a level of a map in each mipmap.
+override is_ground: bool;
 // Whether the mesh may lack the tangents that the normal map needs.
 override derives_tangents: bool;
 override is_cut_out: bool;
@@ -137,8 +139,25 @@ fn color_map_point(at: MapPoint, fragment: Interpolants) -> LevelPoint {
     return LevelPoint(at.uv, mip_level(at.gradients, vec2f(size)));
 }
 
+// Samples the picture of a patch of a map. Each of its mipmaps is another drawing, with its own lettering, so one shows
+// alone for most of an octave and then fades into the next. Two reads share the pixel's longer side.
+fn sample_patch(at: MapPoint) -> vec4f {
+    let texels = at.gradients * f32(textureDimensions(texture_0).x);
+    let lengths = vec2(length(texels[0]), length(texels[1]));
+    let longer = max(lengths.x, lengths.y);
+    let size = max(max(sqrt(abs(determinant(texels))), 0.5 * longer), 1e-6);
+    let exact = max(log2(size), 0.0);
+    let level = floor(exact) + smoothstep(0.5 - MAP_LEVEL_FADE, 0.5 + MAP_LEVEL_FADE, fract(exact));
+    let spread = select(at.gradients[1], at.gradients[0], lengths.x > lengths.y) * 0.5 * saturate(1.0 - size / max(longer, size));
+    let first = textureSampleLevel(texture_0, sampler_0, at.uv - spread, level);
+    return 0.5 * (first + textureSampleLevel(texture_0, sampler_0, at.uv + spread, level));
+}
+
 // Samples the colour map, and returns its texel as it is stored.
 fn filtered_color(at: MapPoint, fragment: Interpolants) -> vec4f {
+    if is_ground {
+        return sample_patch(at);
+    }
     if has_flipbook {
         let read = color_map_point(at, fragment);
         return textureSampleLevel(texture_0, sampler_0, read.uv, read.level);

@@ -17,6 +17,7 @@ const SHORTEST = 0.01;
 
 var<uniform> stroking: Stroking;
 var<storage> strokes: array<Stroke>;
+var<storage> transforms: array<Transform>;
 
 // Each end is a world position with its age in seconds in w, or after projection the result of `on_screen`.
 struct Segment {
@@ -46,8 +47,20 @@ fn line_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment 
     let count = i32(stroke.points.count);
     let ends = stroke.points.first_row + 3u * vec2u((vec2(index, index + 1) + count) % count);
     let exists = (stroke.flags & CLOSED) != 0u || (index >= 0 && index < count - 1);
-    let start = vec4(stored3(ends.x), 1.0) * world_from_node;
-    return Segment(vec4(start, 0.0), vec4(vec4(stored3(ends.y), 1.0) * world_from_node, 0.0), exists);
+    let axes = axes_of(world_from_node);
+    let scale = max(vec3(length(axes[0]), length(axes[1]), length(axes[2])), vec3(1e-20));
+    let factor = select(vec3(1.0), 1.0 / scale, (stroke.flags & UNSCALED) != 0u);
+    let start = vec4(stored3(ends.x) * factor, 1.0) * world_from_node;
+    return Segment(vec4(start, 0.0), vec4(vec4(stored3(ends.y) * factor, 1.0) * world_from_node, 0.0), exists);
+}
+
+// Returns a drop line's only segment in world space, from its node down to the level of its point.
+fn drop_segment(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
+    let world_from_group = transforms[stroke.group].matrix;
+    let up = unit(axes_of(world_from_group)[1]);
+    let top = origin_of(world_from_node);
+    let height = dot(top - vec4(stored3(stroke.points.first_row), 1.0) * world_from_group, up);
+    return Segment(vec4(top, 0.0), vec4(top - up * height, 0.0), index == 0);
 }
 
 // Returns a trail's segment in world space, cut where it is too old. A path has points up to the next tick, so the last
@@ -89,6 +102,8 @@ fn projected(stroke: Stroke, world_from_node: Affine, index: i32) -> Segment {
     var segment: Segment;
     if (stroke.flags & IS_TRAIL) != 0u {
         segment = trail_segment(stroke, world_from_node, index);
+    } else if (stroke.flags & DROPS) != 0u {
+        segment = drop_segment(stroke, world_from_node, index);
     } else {
         segment = line_segment(stroke, world_from_node, index);
     }

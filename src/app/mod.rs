@@ -32,6 +32,7 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
     let mut shutdown = Shutdown {
         logic: logic.clone(),
         input_out: options.sources.input_out.clone(),
+        save: options.sources.save.clone(),
         stats_path: options.stats.clone(),
         guard: options.sources.guard.clone(),
     };

@@ -113,7 +113,8 @@ impl Run {
 
     /// Makes the map from film time to world time that the flags ask for. The run must have loaded.
     pub fn time_map(&self, pace: &Pace, sources: &Sources, end: &RunEnd) -> Result<TimeMap> {
-        TimeMap::new(pace, self.playback.summary.tables, sources.is_table(), || end.wait(self))
+        let idle = sources.is_table().then(|| self.playback.idle_spans());
+        TimeMap::new(pace, self.playback.summary.tables, idle, || end.wait(self))
     }
 
     /// Takes the ticks that are ready. It calls `each` with the time and the cost of every tick after tick 0.

@@ -7,6 +7,7 @@ use super::Run;
 use crate::logic::Sources;
 
 /// A run ends with the last line of its input file, or else of its feed, or else with the last row of its tables.
+/// A table given as FILE is played to its end, even if its feed ends sooner.
 ///
 /// The lines of a file are counted at most once, and only by `counting` or by a method that waits.
 #[derive(Clone)]
@@ -42,7 +43,13 @@ impl RunEnd {
     pub fn known(&self, run: &Run) -> Option<Duration> {
         let of_file = self.0.last_tick.get().copied().flatten().map(|tick| run.time_of(tick));
         let of_tables = run.playback.summary.tables.map(|tables| tables.end);
-        of_file.or(run.feed_end).or(of_tables)
+        of_file.or(run.feed_end).max(self.least(run)).or(of_tables)
+    }
+
+    /// Returns the time before which no feed ends the run.
+    pub fn least(&self, run: &Run) -> Option<Duration> {
+        let sources = &self.0.sources;
+        run.playback.summary.tables.map(|tables| tables.end).filter(|_| sources.is_table() && sources.input.is_none())
     }
 
     /// Waits for the lines to be counted, and then returns the end.
@@ -54,7 +61,7 @@ impl RunEnd {
     /// Waits for the lines to be counted, and returns the time of the last. Returns `None` if there is no file to
     /// count, as when the feed is a pipe.
     pub fn wait_for_last_line(&self, run: &Run) -> Option<Duration> {
-        self.count().map(|tick| run.time_of(tick))
+        self.count().map(|tick| run.time_of(tick).max(self.least(run).unwrap_or_default()))
     }
 
     fn count(&self) -> Option<u64> {

@@ -1,9 +1,10 @@
 //! Prints how each table was read.
 
 use std::io::Write;
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
 use crate::lock::lock;
+use crate::logic::Sources;
 use crate::scene::TableReport;
 use crate::terminal::{printable, quoted};
 use crate::world::World;
@@ -17,6 +18,15 @@ pub fn print_new(world: &World) {
             print(report);
             printed.push(report.clone());
         }
+    }
+}
+
+/// Says once how to get a map, if FILE is a table of latitudes and longitudes that has none.
+pub fn hint_at_maps(world: &World, sources: &Sources) {
+    static HINT: Once = Once::new();
+    if sources.is_table() && world.lacks_a_map() {
+        let hint = "for a map under it, give --map with tiles, such as 'tiles/{z}/{x}/{y}.png' or a server's URL";
+        HINT.call_once(|| _ = writeln!(std::io::stderr(), "{hint}"));
     }
 }
 

@@ -160,8 +160,10 @@ impl Shared {
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
         let mut simulation = Simulation::load(sources, files)?;
         table_reports::print_new(simulation.world());
+        table_reports::hint_at_maps(simulation.world(), sources);
         let changes = self.tick(&mut simulation, &Input::new())?;
         table_reports::print_new(simulation.world());
+        log::debug!(target: "inbetween::frames", "tick 0 is made");
         let mut is_final = changes.summary.logic.is_final;
         if self.logic.is_none() && !simulation.has_own_logic() {
             simulation.check_follow()?;
@@ -190,13 +192,19 @@ impl Shared {
                 simulation.send_input(&self.take_input())?;
             }
             let fed = simulation.has_more_feed()?;
-            if !fed && ending == Ending::WithLastLine && last_input.is_none() {
+            let last_line = lock(&self.state).made;
+            // A table given as FILE is played to its end, even if its feed ends sooner.
+            let tables = simulation.world().summary().tables.filter(|_| sources.is_table());
+            let has_rows_left = tables.is_some_and(|tables| last_line < tables.end);
+            if !fed && ending == Ending::WithLastLine && last_input.is_none() && !has_rows_left {
                 break;
             }
             if has_lines && !fed {
                 has_lines = false;
-                let last_line = lock(&self.state).made;
                 self.report(Report::FeedEnded(last_line));
+                if has_rows_left {
+                    simulation.drop_feed();
+                }
             }
             if let Some(rate) = lock(&self.state).new_rate.take() {
                 simulation.set_tick_rate(rate);

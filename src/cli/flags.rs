@@ -3,17 +3,19 @@
 use std::ffi::OsString;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 use glam::DVec3;
 
-use super::help;
 use super::schema::Schema;
 use super::values::{frame_range, one_of, point, size, within};
+use super::{help, saved_flags};
 use crate::Result;
 use crate::keys::{Background, Tonemap};
 use crate::limits::{EXPOSURE, FOV, FPS, SAMPLES, SECONDS, SPEED, TICK_RATE};
+use crate::logic::{SavedFlags, SavedRun};
 use crate::render::Show;
 use crate::scene::Quality;
 use crate::view::{Interpolation, Start};
@@ -33,8 +35,14 @@ const SET_UP: &str = "Set up";
 #[command(disable_help_flag = true, disable_version_flag = true, help_template = help::full_template())]
 #[command(mut_args = |flag| if flag.get_action().takes_values() { flag.ignore_case(true) } else { flag })]
 pub struct Flags {
-    /// A scene (.toml), a model (.gltf, .glb, .vrm) or a table of timed positions, which is `-` for standard input. With no FILE, script or feed, the demo runs
-    pub file: Option<PathBuf>,
+    /// A scene (.toml), a model (.gltf, .glb, .vrm), a saved run (.feed), or one or more tables of timed positions, where `-` is standard input. With no FILE, script or feed, the demo runs
+    pub file: Vec<PathBuf>,
+    /// The flags that were given and that a saved run keeps.
+    #[arg(skip)]
+    pub kept: SavedFlags,
+    /// The saved run that FILE names, whose flags have been taken in.
+    #[arg(skip)]
+    pub saved_run: Option<Arc<SavedRun>>,
 
     /// The clip that a model given as FILE plays, or `none` for its rest pose [default: the first]
     #[arg(long, help_heading = OPEN, value_name = "NAME")]
@@ -45,6 +53,12 @@ pub struct Flags {
     /// How a table given as FILE is read and shown, such as id=callsign; repeatable
     #[arg(long, help_heading = OPEN, value_name = "KEY=VALUE")]
     pub track: Vec<String>,
+    /// Lay this under a table: tiles as a URL or a path with {z}, {x} and {y}, a picture, or GeoJSON; repeatable
+    #[arg(long, help_heading = OPEN, value_name = "SOURCE")]
+    pub map: Vec<String>,
+    /// Print a scene file that draws what these tables and flags would
+    #[arg(long, help_heading = OPEN)]
+    pub print_scene: bool,
 
     /// A Luau script, in place of the scene's
     #[arg(long, help_heading = LOGIC, value_name = "FILE")]
@@ -126,6 +140,9 @@ pub struct Flags {
     /// The picture's size in pixels [default: 1280x720]
     #[arg(long, help_heading = PICTURE, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
+    /// A heading on the picture
+    #[arg(long, help_heading = PICTURE, value_name = "TEXT", allow_hyphen_values = true)]
+    pub title: Option<String>,
     /// A preset for the scene's render keys [default: high; low in a window on a software adapter]
     #[arg(long, help_heading = PICTURE, value_name = "PRESET", value_parser = one_of::<Quality>())]
     pub quality: Option<Quality>,
@@ -165,6 +182,9 @@ pub struct Flags {
     /// Save a .gif, an .mp4 (through ffmpeg), or else a folder of 00000.png, 00001.png, ...
     #[arg(long, help_heading = RECORD, value_name = "PATH", conflicts_with = "headless")]
     pub record: Option<PathBuf>,
+    /// Also keep the feed, its settings and its files in one file, which plays as FILE
+    #[arg(long, help_heading = RECORD, value_name = "FILE.feed")]
+    pub save: Option<PathBuf>,
     /// A capture's frame rate, or a window's cap [default: 60, a GIF 25, no cap]
     #[arg(long, help_heading = RECORD, value_name = "N", value_parser = within(FPS))]
     pub fps: Option<f64>,
@@ -174,7 +194,7 @@ pub struct Flags {
     /// Uneven frames for a capture: each line is the milliseconds to the next frame
     #[arg(long, help_heading = RECORD, value_name = "FILE", conflicts_with_all = ["fps", "duration"])]
     pub frame_times: Option<PathBuf>,
-    /// Let a folder of frames, --stats or --input-out replace files that inbetween did not write
+    /// Let a folder of frames, --stats, --save or --input-out replace files that inbetween did not write
     #[arg(long, help_heading = RECORD)]
     pub overwrite: bool,
 
@@ -213,15 +233,17 @@ impl Flags {
     /// Where they contradict each other, the command line wins.
     pub fn read(built_in: &[OsString], command_line: &[OsString]) -> Result<Self, clap::Error> {
         let strict = Self::command().no_binary_name(true).bin_name("inbetween");
-        for words in [command_line, built_in] {
-            strict.clone().try_get_matches_from(words)?;
-        }
+        let given = Self::from_arg_matches(&strict.clone().try_get_matches_from(command_line)?)?;
+        strict.clone().try_get_matches_from(built_in)?;
         let yielding = strict.clone().mut_args(|flag| {
             let rivals: Vec<_> =
                 strict.get_arg_conflicts_with(&flag).iter().map(|rival| rival.get_id().clone()).collect();
             flag.overrides_with_all(rivals)
         });
-        Self::from_arg_matches(&yielding.try_get_matches_from(built_in.iter().chain(command_line))?)
+        let matches = yielding.try_get_matches_from(built_in.iter().chain(command_line))?;
+        let flags = Self::from_arg_matches(&matches)?;
+        let file = if given.file.is_empty() { flags.file } else { given.file };
+        Ok(Self { file, kept: saved_flags::given_in(&matches), ..flags })
     }
 }
 

@@ -4,6 +4,7 @@ mod flags;
 mod help;
 mod options;
 mod project;
+mod saved_flags;
 mod schema;
 mod values;
 
@@ -84,7 +85,12 @@ impl App {
             Ok(Flags { new: Some(ref words), .. }) if let [.., kind, folder] = &words[..] => {
                 print(&project::create(&kind.to_string_lossy(), folder)?)
             }
-            Ok(flags) => app::run(flags.into_options(self.scene)?, self.logic),
+            Ok(flags) if flags.print_scene => print(&flags.printed_scene()?),
+            Ok(flags) => {
+                let over_saved =
+                    |saved: Vec<OsString>| Flags::read(&[saved, self.flags.clone()].concat(), &self.command_line);
+                app::run(flags.with_saved_run(over_saved)?.into_options(self.scene)?, self.logic)
+            }
             Err(error) if error.use_stderr() => {
                 let text = error.to_string();
                 Err(Error::new(ErrorKind::Usage, text.trim_start_matches("error: ").trim_end()))

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use super::flags::Flags;
 use crate::app::{Capture, Format, Length, Mode, Options, PictureOptions, Target, WindowOptions};
-use crate::files::{Files, has_extension};
+use crate::files::{Files, has_extension, is_model};
 use crate::limits::GIF_FPS;
 use crate::load::SaveMode;
-use crate::logic::{DEFAULT_SIZE, InputOut, Sources};
+use crate::logic::{DEFAULT_SIZE, InputOut, RunSaver, Sources};
 use crate::output::{Guard, is_stream};
 use crate::scene::CameraOverride;
 use crate::terminal::printable;
@@ -27,14 +27,24 @@ impl Flags {
         if self.eye.is_some() && self.eye == self.target {
             return Err(usage("--eye is at the point that it looks at; give another --target"));
         }
-        if [&self.file, &self.feed].iter().all(|path| path.as_deref().is_some_and(|path| path == "-")) {
+        if self.file.iter().any(|path| path == "-") && self.feed.as_ref().is_some_and(|path| path == "-") {
             return Err(usage("the table and the feed cannot both come from standard input"));
         }
         self.check_outputs_differ()?;
         let guard = Guard::new(self.overwrite);
-        let is_live_play = matches!(mode, Mode::Window(_)) && self.input.is_none();
+        let is_live_play = matches!(mode, Mode::Window(_)) && self.input.is_none() && self.saved_run.is_none();
+        let is_table =
+            |path: &&PathBuf| !is_model(path) && !has_extension(path, "toml") && !has_extension(path, "feed");
+        if let Some(other) = self.file.iter().find(|path| !is_table(path)).filter(|_| self.file.len() > 1) {
+            return Err(usage("only tables can be opened together, and this is none").at(other.display()));
+        }
+        let save = self.saver(&guard)?;
+        let maps = self.map.iter().map(|source| format!("map={}", toml::Value::from(source.as_str())));
+        let tracks = self.track.into_iter().chain(maps).collect();
+        let mut files = self.file.into_iter();
         let sources = Sources {
-            file: self.file.or(scene),
+            file: files.next().or(scene),
+            more_tables: files.collect(),
             file_is_model: Default::default(),
             animation: self.animation,
             variant: self.variant,
@@ -46,7 +56,11 @@ impl Flags {
             feed_end: self.feed_end.map(Into::into),
             is_repeat: false,
             is_strict: self.check,
-            tracks: self.track,
+            tracks,
+            exploration: None,
+            title: self.title,
+            saved_run: self.saved_run,
+            save,
             follow: self.follow,
             input: self.input,
             input_out: self.input_out.map(|path| InputOut::new(path, guard.clone())),
@@ -69,7 +83,7 @@ impl Flags {
             log::warn!("--variant does nothing without a model as FILE; in a scene, give the node a `variant`");
         }
         if !sources.tracks.is_empty() && !sources.is_table() {
-            log::warn!("--track does nothing without a table as FILE; in a scene, give the node `tracks`");
+            log::warn!("--track and --map do nothing without a table as FILE; in a scene, give the node `tracks`");
         }
         if sources.live && sources.feed.is_none() {
             log::warn!("--live does nothing without a --feed");
@@ -100,8 +114,21 @@ impl Flags {
         })
     }
 
+    fn saver(&self, guard: &Guard) -> Result<Option<RunSaver>> {
+        let Some(path) = &self.save else { return Ok(None) };
+        let feed = self.feed.as_ref().ok_or_else(|| usage("--save keeps a feed; give one with --feed"))?;
+        if !has_extension(path, "feed") {
+            return Err(usage("--save writes a saved run; name a .feed file"));
+        }
+        if self.file.iter().any(|path| path == "-") {
+            return Err(usage("--save cannot keep a table from standard input; name a file"));
+        }
+        guard.note_input(feed);
+        RunSaver::new(path.clone(), self.file.clone(), self.kept.clone(), feed, guard.clone()).map(Some)
+    }
+
     fn check_outputs_differ(&self) -> Result<()> {
-        let outputs = [&self.screenshot, &self.record, &self.stats, &self.input_out];
+        let outputs = [&self.screenshot, &self.record, &self.stats, &self.input_out, &self.save];
         let mut seen = HashSet::new();
         for path in outputs.into_iter().flatten().filter(|path| !is_stream(path)) {
             if !seen.insert(Files::disk().identity(path)) {

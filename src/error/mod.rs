@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use self::place::Place;
-use crate::terminal::{printable, printable_lines};
+use crate::terminal::{printable, printable_lines, without_secrets};
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -168,12 +168,12 @@ impl fmt::Debug for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(place) = &self.0.place {
-            write!(f, "{}: ", printable(place))?;
+            write!(f, "{}: ", without_secrets(&printable(place)))?;
         }
         if !self.0.key.is_empty() {
             write!(f, "{}: ", printable(self.0.key.join(".")))?;
         }
-        f.write_str(&printable_lines(&self.0.cause))
+        f.write_str(&without_secrets(&printable_lines(&self.0.cause)))
     }
 }
 

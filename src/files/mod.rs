@@ -5,7 +5,7 @@ pub mod json;
 mod text;
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Component, Path, PathBuf};
@@ -36,6 +36,10 @@ pub struct Files {
     pub is_strict: bool,
     /// The guard records each file that is read from the disk, so that no output replaces an input.
     pub guard: Guard,
+    /// Whether the run is being saved, or is a saved one.
+    pub is_of_saved_run: bool,
+    /// Every path that has been asked of the disk, if the run is being saved.
+    pub record: Option<Arc<Mutex<BTreeSet<PathBuf>>>>,
 }
 
 impl Files {
@@ -51,7 +55,16 @@ impl Files {
 
     /// Adds a file in memory, which hides any file on the disk with the same path.
     pub fn add(&mut self, path: &Path, bytes: Vec<u8>) {
-        self.added.insert(normalized(path), Arc::new(bytes));
+        self.add_shared(path, Arc::new(bytes));
+    }
+
+    pub fn add_shared(&mut self, path: &Path, bytes: Arc<Vec<u8>>) {
+        self.added.insert(normalized(path), bytes);
+    }
+
+    /// Adds the files that another has in memory.
+    pub fn add_all_of(&mut self, other: &Self) {
+        self.added.extend(other.added.clone());
     }
 
     /// Adds standard input as a file called `-`. Its bytes are read once and kept, so that a scene can restart.
@@ -69,6 +82,9 @@ impl Files {
             _ => {
                 lock(&self.touched).entry(path.to_owned()).or_insert_with(|| FileVersion::of(path));
                 self.guard.note_input(path);
+                if let Some(record) = &self.record {
+                    lock(record).insert(normalized(path));
+                }
                 read_regular(path, limit).map(Cow::Owned)
             }
         };

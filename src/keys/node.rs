@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use glam::{DVec3, Vec3};
 
 use super::{
-    Animation, Camera, Decal, Flash, Geometry, Hover, Light, Line, Motion, NodeRef, Numbers, Outline, Panel, Particles,
-    Patch, Rotation, Scale, Shape, Spin, Terrain, Tracks, Trail, Water, key_set,
+    Animation, Camera, ColorBar, Decal, Flash, Geometry, Hover, Light, Line, Motion, NodeRef, Numbers, Outline, Panel,
+    Particles, Patch, Rotation, Scale, Shape, Spin, Terrain, Tracks, Trail, Water, key_set,
 };
 use crate::color::Color;
 use crate::limits::{MAGNITUDE, NODES, SECONDS};
@@ -99,9 +99,15 @@ key_set! {
         /// The longest step that a copy glides in one tick, in metres. A copy that is set further away jumps. It goes
         /// beside `copies`.
         max_step: f32 => 0.0..=MAGNITUDE,
-        /// Whether copies that have no shape get a default one, with a size that suits the first positions in `arrays`.
-        /// It goes beside `copies`.
+        /// Beside `copies`, gives those that have no shape a default one, with a size that suits the first positions in
+        /// `arrays`. Beside `tracks`, gives objects with no `size` one that suits the data and the picture.
         markers: bool = false,
+        /// Turns each copy's +Z the way that `arrays` move it. It goes beside `copies`.
+        face: bool = false,
+        /// Shows a gridded ground just under the positions in `arrays`. It goes beside `copies`.
+        ground: bool = false,
+        /// Shows what the copies' colours mean. It goes beside `copies`.
+        legend: Box<ColorBar>,
         /// The keys of every child that `copies` or `tracks` makes.
         each: Box<Node>,
         /// The time from this tick until the node despawns, in seconds. It is rounded up to a whole tick.

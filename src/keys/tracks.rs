@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::{AngleUnit, Axis, Decimal, Form, Strays, TimeUnit, Unit, Up, Value, key_set};
+use super::{
+    AngleUnit, Axis, Decimal, Form, MapSource, Palette, RowTest, Several, Strays, TimeUnit, Unit, Up, Value, key_set,
+};
 use crate::limits::{MAGNITUDE, PATH_SECONDS};
 
 key_set! {
@@ -60,6 +62,8 @@ key_set! {
         unit: Unit,
         /// The unit of `altitude` or `z`. By default it comes from the header, or else is that of x and y.
         altitude_unit: Unit,
+        /// Two numbers that x and y are multiplied by, as for a table in percent of a pitch.
+        stretch: Vec<f64>,
         /// The latitude and longitude at the node. By default it is the middle of the data.
         origin: Vec<f64>,
         /// The longest gap between an object's rows that it stays visible through, in seconds. By default it is ten
@@ -70,18 +74,44 @@ key_set! {
         max_step: f32 => 0.0..=MAGNITUDE,
         /// What becomes of lone rows that are impossibly far from their neighbours in place or time.
         strays: Strays = Strays::Skip,
+        /// A test that a row must pass to be shown, such as `team=home` or `altitude>3000`, or a list of them.
+        filter as "where": Several<RowTest>,
+        /// Starts every object at time 0.
+        align: bool = false,
         /// What sets each object's tint: a column, `"speed"` or `"none"`. By default it is the id.
         color_by: Column,
         /// A column whose value in an object's current row labels that object.
         label_by: Column,
+        /// The numbers at the palette's two ends. By default they are the 2nd and the 98th percentile.
+        color_range: Vec<f64>,
+        /// The colours of `color_by`: a name such as `"turbo"`, or a list of colours.
+        palette: Palette,
+        /// A column or `"speed"`, or a list of them, to chart against time.
+        plot: Several<Column>,
         /// The length of the trail behind each object, in seconds.
         trail: f32 => 0.0..=PATH_SECONDS,
-        /// The width of each object, in metres.
+        /// The width of each object, in metres. By default a marker keeps a size that suits the picture.
         size: f32 => 0.0..=MAGNITUDE,
         /// Shows the table's own time.
         clock: bool = false,
         /// Shows what the colours mean.
         legend: bool = false,
+        /// The font file of the labels, the legend and the clock.
+        font: PathBuf,
+        /// Shows a gridded ground just under the data.
+        ground: bool = false,
+        /// Shows each object's whole way, as a faint line.
+        routes: bool = false,
+        /// Shows each object's three body axes, this many metres long.
+        axes: f32 => 0.0..=MAGNITUDE,
+        /// What lies on the ground, from bottom to top: templates of tiles, pictures and GeoJSON files.
+        map: Several<MapSource>,
+        /// The west, south, east and north of a picture in `map`, in degrees or in the table's own x and y.
+        map_bounds: Vec<f64>,
+        /// A line of text for the picture's corner, which says whose map it is.
+        map_credit: String,
+        /// A template of Terrarium tiles, whose heights the map lies on.
+        relief: MapSource,
     }
     either x or longitude;
     either y or latitude;
@@ -93,16 +123,46 @@ key_set! {
 }
 
 impl Tracks {
-    /// Returns only the keys that decide what is read from the file. The others say how the objects are shown.
-    pub(crate) fn for_reading(&self) -> Self {
-        let Self { trail, size, clock, legend, .. } = Self::new();
-        Self { trail, size, clock, legend, ..self.clone() }
+    /// Returns only the keys that decide the table that is played. The others say what is drawn with it.
+    pub(crate) fn for_table(&self) -> Self {
+        let Self { trail, size, clock, legend, font, ground, routes, axes, map, map_bounds, map_credit, .. } =
+            Self::new();
+        Self { trail, size, clock, legend, font, ground, routes, axes, map, map_bounds, map_credit, ..self.clone() }
     }
 
     /// Returns only the keys that decide which objects there are and how they move.
     pub(crate) fn for_motion(&self) -> Self {
-        let Self { color_by, label_by, .. } = Self::new();
-        Self { color_by, label_by, ..self.for_reading() }
+        let Self { color_by, label_by, color_range, palette, plot, .. } = Self::new();
+        Self { color_by, label_by, color_range, palette, plot, ..self.for_table() }
+    }
+
+    /// Returns only the keys that decide how the file is read.
+    pub(crate) fn for_reading(&self) -> Self {
+        let Self { filter, align, relief, .. } = Self::new();
+        Self { filter, align, relief, ..self.for_motion() }
+    }
+
+    /// Returns only the keys that choose the objects' colours.
+    pub(crate) fn for_colors(&self) -> Self {
+        let Self { color_by, color_range, palette, .. } = self.clone();
+        Self { color_by, color_range, palette, ..Self::new() }
+    }
+
+    /// Returns every source of the map, with that of the relief last.
+    pub(crate) fn map_sources(&self) -> impl Iterator<Item = &MapSource> {
+        self.map.items().iter().chain(self.relief.get())
+    }
+}
+
+key_set! {
+    /// A legend for numbers, as a bar of colours.
+    pub struct ColorBar {
+        /// What the numbers are, with their unit.
+        title: String,
+        /// The numbers at the bar's two ends.
+        range: Vec<f64>,
+        /// The bar's colours. By default they are viridis.
+        palette: Palette,
     }
 }
 

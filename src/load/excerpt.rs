@@ -9,6 +9,7 @@ use codespan_reporting::term::{self, Chars, Config};
 
 use crate::Error;
 use crate::error::Place;
+use crate::terminal::without_secrets;
 
 /// The most bytes of a line that are shown on each side of where the error starts.
 const CONTEXT: usize = 80;
@@ -28,8 +29,12 @@ pub fn point_at(error: Error, path: &Path, text: &str, span: Range<usize>) -> Er
 
 /// Returns the line that holds the byte `start` and its underline.
 fn excerpt(text: &str, start: usize, length: usize, line_number: usize) -> Result<String, files::Error> {
+    let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+    // A key is hidden before the line is clipped, which could cut off the start of its URL.
+    let text = without_secrets(text[line_start..].split('\n').next().unwrap_or_default());
+    let start = start - line_start;
     // The line is clipped, since a generated scene may be one line of many megabytes.
-    let before = text[..start].rsplit('\n').next().unwrap_or_default();
+    let before = &text[..start];
     let before = &before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..];
     let after = text[start..].lines().next().unwrap_or_default();
     let after = &after[..after.floor_char_boundary(CONTEXT)];

@@ -8,6 +8,8 @@ mod gltf;
 mod images;
 mod levels;
 mod library;
+#[cfg_attr(not(feature = "maps"), path = "no_map.rs")]
+mod map;
 mod memory;
 mod saves;
 mod scene_file;
@@ -16,7 +18,7 @@ mod shapes;
 mod table_scene;
 mod terrain;
 
-pub use library::Library;
+pub use library::{Library, SharedTables};
 pub use saves::{SaveMode, Saves};
 pub use scene_file::{SceneFile, WindowKeys};
-pub use table_scene::{assigned_tracks, table_scene};
+pub use table_scene::{FirstView, TITLE_NAME, TableScene, assigned_keys, printed, title_node, tracks_of};

@@ -7,6 +7,7 @@ mod input;
 mod key_codes;
 mod lines;
 mod rust;
+mod saved_run;
 #[cfg_attr(not(feature = "script"), path = "no_script.rs")]
 mod script;
 mod simulation;
@@ -19,6 +20,7 @@ pub use builder::SimulationBuilder;
 pub use feed::{Arrivals, Feed, FeedLine};
 pub use input::{Button, Click, Drag, Input, InputKeys, InputOut, KeyCode};
 pub use rust::Logic;
+pub use saved_run::{RunSaver, SavedFlags, SavedRun};
 #[cfg(feature = "script")]
 pub use script::SCRIPT_TYPES;
 use script::Script;

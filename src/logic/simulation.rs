@@ -8,10 +8,10 @@ use super::survey::survey;
 use super::{Feed, Input, Logic, Script, SimulationBuilder, Sources};
 use crate::files::Files;
 use crate::keys::Render;
-use crate::load::{Library, WindowKeys};
+use crate::load::{TITLE_NAME, WindowKeys};
 use crate::scene::{Changes, Orbit, Posed};
 use crate::time::Cadence;
-use crate::world::World;
+use crate::world::{Author, World};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// A world, and the ticks that change it. It needs no GPU, thread or clock, so logic can be tested with it.
@@ -87,13 +87,7 @@ impl Simulation {
 
     /// Reads the sources and populates the world. No logic runs until the first tick.
     pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
-        let mut own_files = files.clone();
-        own_files.is_strict = sources.is_strict;
-        if sources.file.as_deref().is_some_and(|file| file == "-") {
-            own_files.add_standard_input()?;
-        }
-        let mut library = Library::new(own_files);
-        library.saves = sources.open_saves();
+        let mut library = sources.library(files)?;
         let mut scene = sources.read_scene(files, &mut library)?;
         let render = Some(scene.render());
         sources.override_keys(&mut scene)?;
@@ -123,6 +117,15 @@ impl Simulation {
         world.set_is_model(sources.is_model());
         let window = scene.window();
         scene.populate(&mut world)?;
+        if let Some(keys) = sources.title_keys() {
+            let title = keys.try_into().map_err(|error| Error::caused_by(ErrorKind::Usage, error));
+            let earlier = world.find(TITLE_NAME).filter(|&node| world.has_hud(node));
+            let show = |title| match earlier {
+                Some(node) => world.set(node, &title),
+                None => world.spawn(&title).map(drop),
+            };
+            title.and_then(show).map_err(|error| error.at("--title"))?;
+        }
         Ok(Self {
             world,
             cadence,
@@ -222,6 +225,15 @@ impl Simulation {
         Ok(changes)
     }
 
+    /// Lets go of a feed that has ended, and of the program that wrote it, so that the world may come to rest.
+    pub(crate) fn drop_feed(&mut self) {
+        if self.has_server() {
+            self.writer = None;
+        }
+        self.feed = None;
+        self.last_busy_tick = self.world.tick();
+    }
+
     /// Returns whether the feed's next line may be an answer to the next tick's input.
     pub(crate) fn has_server(&self) -> bool {
         self.writer.is_some() && self.feed.as_ref().is_some_and(Feed::is_piped)
@@ -309,7 +321,7 @@ impl Simulation {
         }
         // A script with no `tick` is dropped, since it can never run again.
         self.script.take_if(|script| !script.has_tick());
-        self.world.set_folder(Path::new(""));
+        self.world.take_keys_from(Author::User, Path::new(""));
         logic.init(&mut self.world)?;
         self.writer.as_mut().map_or(Ok(()), InputWriter::begin)
     }
@@ -340,7 +352,7 @@ impl Simulation {
         if let Some(script) = &mut self.script {
             script.tick(world, &input.within(world))?;
         }
-        world.set_folder(Path::new(""));
+        world.take_keys_from(Author::User, Path::new(""));
         logic.tick(world, &input.within(world))
     }
 

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::feed::{FeedFiles, LineRules};
-use super::{Feed, InputOut, demo};
+use super::{Feed, InputOut, RunSaver, SavedRun, demo};
 use crate::files::{Files, has_extension, is_model};
 use crate::keys::{Background, Environment, Patch, Render};
-use crate::load::{SaveMode, Saves, SceneFile, assigned_tracks, table_scene};
+use crate::load::{
+    FirstView, Library, SaveMode, Saves, SceneFile, SharedTables, TableScene, assigned_keys, printed, title_node,
+};
 use crate::output::{Guard, is_piped};
 use crate::scene::{Assets, CameraOverride, aspect_of};
 use crate::{Error, ErrorKind, Result};
@@ -20,6 +22,8 @@ pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 pub struct Sources {
     /// The scene file, model or table.
     pub file: Option<PathBuf>,
+    /// The tables that are shown together with `file`.
+    pub more_tables: Vec<PathBuf>,
     /// Whether `file` is a model. The answer is cached, because finding it may read the file.
     pub file_is_model: OnceLock<bool>,
     pub animation: Option<String>,
@@ -37,8 +41,14 @@ pub struct Sources {
     pub is_repeat: bool,
     /// Whether the run is only to find faults, so that what would be skipped with a warning is an error.
     pub is_strict: bool,
-    /// Each `KEY=VALUE` of `--track`.
+    /// Each `KEY=VALUE` of `--track`, with each `--map` as one too.
     pub tracks: Vec<String>,
+    /// What a window's runs of the same tables share, so that a new filter is quick and keeps the view.
+    pub exploration: Option<(SharedTables, FirstView)>,
+    pub title: Option<String>,
+    /// The saved run that is played, which has the feed and the files.
+    pub saved_run: Option<Arc<SavedRun>>,
+    pub save: Option<RunSaver>,
     pub follow: Option<String>,
     pub input: Option<PathBuf>,
     pub input_out: Option<InputOut>,
@@ -77,7 +87,9 @@ impl Sources {
 
     /// Returns whether the feed is read ahead, so that the first picture frames all of the run.
     pub(super) fn surveys_feed(&self) -> bool {
-        self.frames_feed() && !self.is_strict && !self.has_piped_feed()
+        // A saved run widens its view as it goes if the live run did.
+        let was_piped = self.saved_run.as_ref().is_some_and(|run| run.was_piped());
+        self.frames_feed() && !self.is_strict && !self.has_piped_feed() && !was_piped
     }
 
     pub fn has_piped_feed(&self) -> bool {
@@ -86,7 +98,7 @@ impl Sources {
 
     /// Returns the sources of a run that makes the same ticks again, and leaves no other trace.
     pub fn for_repeat(&self) -> Self {
-        Self { is_repeat: true, input_out: None, save_mode: self.save_mode.for_repeat(), ..self.clone() }
+        Self { is_repeat: true, input_out: None, save: None, save_mode: self.save_mode.for_repeat(), ..self.clone() }
     }
 
     /// Notes that nothing can stop the run from starting any more. Until then, `--input-out` does not replace the input
@@ -106,10 +118,15 @@ impl Sources {
             first_tick: (!self.feed_starts_at_0).into(),
             answers_input: self.input_out.is_some(),
             end: self.feed_end.clone(),
+            saved_head: self.saved_run.as_ref().map(|run| run.head_lines()),
         };
         let mut feed = Feed::open(path, rules, &self.feed_files)?;
         feed.is_strict = self.is_strict;
         feed.warns = !self.is_repeat;
+        feed.saver.clone_from(&self.save);
+        if let Some(run) = &self.saved_run {
+            feed.folder = run.feed_folder().to_owned();
+        }
         Ok(Some(feed))
     }
 
@@ -131,6 +148,12 @@ impl Sources {
             files = Files::built_in(demo::FILES);
         }
         files.guard = self.guard.clone();
+        if let Some(run) = &self.saved_run {
+            run.add_files_to(&mut files);
+        }
+        if let Some(saver) = &self.save {
+            saver.record_files_of(&mut files);
+        }
         (sources, files)
     }
 
@@ -141,7 +164,7 @@ impl Sources {
         Ok(assigned.render())
     }
 
-    pub(super) fn open_saves(&self) -> Saves {
+    fn open_saves(&self) -> Saves {
         let beside = self.file.as_deref().or(self.script.as_deref()).and_then(Path::parent);
         let folder = self.saves.clone().unwrap_or_else(|| beside.unwrap_or(Path::new("")).join("saves"));
         Saves::new(folder, self.save_mode.clone(), self.guard.clone())
@@ -163,10 +186,46 @@ impl Sources {
                 Err(Error::new(ErrorKind::File, "this is a folder; name a file in it, such as scene.toml")
                     .at(path.display()))
             }
-            Some(path) => {
-                table_scene(library, path, &assigned_tracks(&self.tracks)?, self.aspect(), self.follow.as_deref())
-            }
+            Some(_) => SceneFile::of(self.table_scene(library)?),
         }
+    }
+
+    fn table_scene(&self, library: &mut dyn Assets) -> Result<toml::Table> {
+        let scene = TableScene {
+            files: self.file.iter().chain(&self.more_tables).map(PathBuf::as_path).collect(),
+            keys: assigned_keys(&self.tracks)?,
+            aspect: self.aspect(),
+            followed: self.follow.as_deref(),
+            has_title: self.title.is_some(),
+            first_view: self.exploration.as_ref().map(|(_, view)| view.clone()).unwrap_or_default(),
+        };
+        scene.build(library)
+    }
+
+    /// Returns the keys of the node that `--title` adds.
+    pub(super) fn title_keys(&self) -> Option<toml::Table> {
+        self.title.as_deref().map(|text| title_node(text, self.aspect()))
+    }
+
+    /// Returns the library that a run loads its assets through.
+    pub(super) fn library(&self, files: &Files) -> Result<Library> {
+        let mut own_files = files.clone();
+        own_files.is_strict = self.is_strict;
+        if self.file.iter().chain(&self.more_tables).any(|file| file == "-") {
+            own_files.add_standard_input()?;
+        }
+        let mut library = Library::new(own_files);
+        library.saves = self.open_saves();
+        if let Some((tables, _)) = &self.exploration {
+            library.share_tables(tables.clone());
+        }
+        Ok(library)
+    }
+
+    /// Returns the scene that the tables are shown in, as a file. `assignments` are in the form of `--set`.
+    pub fn printed_scene(&self, assignments: &[String]) -> Result<String> {
+        let mut library = self.library(&Files::disk())?;
+        printed(self.table_scene(&mut library)?, self.title_keys(), assignments, self.camera_override)
     }
 
     /// Applies `--set`, `--environment` and `--background` to a scene.

@@ -42,6 +42,8 @@ impl Playback {
         if has_extras(node.as_ref()) || has_extras(self.slot(slot)) {
             self.replace_components(slot, node.as_ref());
         }
+        // A figure's guides must not pass to the next node in a despawned member's slot.
+        self.line_version += u64::from(node.is_none() && !self.figures.is_empty());
         self.node_count += usize::from(node.is_some());
         let old = std::mem::replace(&mut self.nodes[slot as usize], node);
         self.node_count -= usize::from(old.is_some());
@@ -59,7 +61,8 @@ impl Playback {
         rest_at(&mut self.labels, slot, node.and_then(NodeState::label).map(|label| label.look));
         rest_at(&mut self.huds, slot, node.and_then(NodeState::hud).map(|hud| hud.look));
         let line_changed = include_if(&mut self.lines, slot, node.and_then(NodeState::line).is_some());
-        self.line_version += u64::from(line_changed);
+        let figure_changed = include_if(&mut self.figures, slot, node.and_then(NodeState::figure).is_some());
+        self.line_version += u64::from(line_changed || figure_changed);
         include_if(&mut self.emitters, slot, node.and_then(NodeState::emitter).is_some());
         self.paths.replace(slot, node);
         let was_hidden = self.slot(slot).is_some_and(|old| !old.visible);

@@ -201,10 +201,10 @@ impl Playback {
             };
         }
         cloned! {
-            id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, replayed_orbit,
+            id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, selected, replayed_orbit,
             last_camera, movement_log, node_log, material_log, light_version, line_version, summary, next_widened,
             render, nodes, movements, waypoints, materials, lights, lenses, focuses, waters, decals, labels, huds, lines,
-            emitters, paths, tracks, styles, atmosphere, panorama, legends
+            emitters, paths, tracks, styles, atmosphere, panorama, figures
         }
     }
 }
@@ -214,10 +214,10 @@ weigh_fields! {
     Playback {
         heap: [
             ahead, last_camera, movement_log, node_log, material_log, nodes, movements, waypoints, materials, lights,
-            lenses, focuses, waters, decals, labels, huds, lines, emitters, paths, tracks, styles, panorama, legends
+            lenses, focuses, waters, decals, labels, huds, lines, emitters, paths, tracks, styles, panorama, figures
         ],
         inline: [
-            id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, replayed_orbit,
+            id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, selected, replayed_orbit,
             light_version, line_version, summary, next_widened, render, atmosphere
         ],
         ignored: [history, index]

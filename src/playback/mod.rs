@@ -38,8 +38,8 @@ use crate::Result;
 use crate::id::{AssetId, NodeId, Slot};
 use crate::keys::Render;
 use crate::scene::{
-    Atmosphere, CameraPose, Changes, DecalState, Factors, Focus, Interpolated, Lens, LightState, MaterialInstance,
-    Moment, NodeState, Orbit, PanelLook, Panorama, Posed, ShownLegend, SpatialIndex, Sphere, Summary, WaterBody,
+    Atmosphere, CameraPose, Changes, DecalState, Factors, Features, Figure, Focus, Interpolated, Lens, LightState,
+    MaterialInstance, Moment, NodeState, Orbit, PanelLook, Panorama, Posed, SpatialIndex, Sphere, Summary, WaterBody,
 };
 use crate::weight::weigh_fields;
 
@@ -81,6 +81,8 @@ pub struct Playback {
     index: Mutex<Option<(SpatialIndex, Version)>>,
     /// The node under the pointer.
     pointed_at: Option<NodeId>,
+    /// The node that the viewer has selected, which is outlined.
+    selected: Option<NodeId>,
     /// The mouse's orbit of the camera, when an input file supplies it.
     pub(crate) replayed_orbit: Option<Interpolated<Orbit>>,
     /// The final pose of the camera that was active when the scene last lost its camera. The view stays there until the
@@ -111,13 +113,13 @@ pub struct Playback {
     huds: BTreeMap<Slot, Interpolated<PanelLook>>,
     pub(crate) lines: BTreeSet<Slot>,
     pub(crate) emitters: BTreeSet<Slot>,
+    /// The nodes that have a figure.
+    figures: BTreeSet<Slot>,
     pub(crate) paths: Paths,
     pub(crate) tracks: Tracks,
     pub(crate) styles: Styles,
     pub(crate) atmosphere: Interpolated<Atmosphere>,
     pub(crate) panorama: Option<Arc<Panorama>>,
-    /// The tables' legends, which the view lays out.
-    pub(crate) legends: Vec<ShownLegend>,
 }
 
 impl Playback {
@@ -213,7 +215,7 @@ impl Playback {
         let Some(node) = self.slot(slot) else { return false };
         self.movements[slot].is_playing(self.reached)
             || self.tracks.is_moving(slot)
-            || node.billboard
+            || node.follows_camera()
             || node.player().is_some_and(|player| !player.layers.is_empty())
             || self.styles.is_changing(slot, self.reached)
     }
@@ -225,6 +227,22 @@ impl Playback {
 
     fn camera_pose(&self, moment: Moment) -> Option<CameraPose> {
         self.at(moment, None).camera_pose(self.summary.camera.node?)
+    }
+
+    /// Returns the effects that the picture needs, which are the world's and that of a selection.
+    pub(crate) fn features(&self) -> Features {
+        let of_world = self.summary.drawing.features;
+        if self.selected.is_some() { Features { styles: true, outlines: true, ..of_world } } else { of_world }
+    }
+
+    /// Returns whether any node has a line, a path or a figure.
+    pub(crate) fn may_have_strokes(&self) -> bool {
+        !(self.lines.is_empty() && self.paths.by_slot.is_empty() && self.figures.is_empty())
+    }
+
+    /// Returns each figure with its node, whether or not that is shown.
+    pub(crate) fn figures(&self) -> impl Iterator<Item = (&NodeState, &Figure)> + Clone {
+        self.figures.iter().filter_map(|&slot| self.slot(slot)).filter_map(|node| Some((node, node.figure()?)))
     }
 
     /// Returns whichever node occupies a slot.

@@ -4,7 +4,9 @@ use glam::Vec2;
 
 use super::displayed::Displayed;
 use super::{Playback, Version};
+use crate::color::Color;
 use crate::id::NodeId;
+use crate::keys::{Hover, Outline};
 use crate::lock::lock;
 use crate::scene::{Hit, Moment, NodeState, PICTURE_POINTS, Pointer, Ray, SpatialIndex, Viewpoint};
 
@@ -27,6 +29,13 @@ impl Playback {
         self.show_hover();
     }
 
+    /// Outlines a node as the selected one.
+    pub(crate) fn select(&mut self, node: Option<NodeId>) {
+        if std::mem::replace(&mut self.selected, node) != node {
+            self.show_hover();
+        }
+    }
+
     /// Returns the node under the pointer if it has a `hover`, or else its nearest ancestor that has one.
     pub(crate) fn hovered(&self) -> Option<&NodeState> {
         let pointed_at = self.node(self.pointed_at?)?;
@@ -35,7 +44,10 @@ impl Playback {
 
     pub(super) fn show_hover(&mut self) {
         let hovered = self.hovered().and_then(|node| Some((node.id.slot(), node.hover()?.clone())));
-        self.styles.hover(hovered);
+        // A selection shows as a hover does, and gives way to one.
+        let outlined = |node: &NodeState| (node.id.slot(), Hover::new().outline(Outline::new().color(Color::WHITE)));
+        let selected = self.selected.and_then(|id| self.node(id)).map(outlined);
+        self.styles.hover(hovered.or(selected));
         self.styles.log.seal(self.styles.rows.len());
     }
 

@@ -129,9 +129,6 @@ impl Playback {
             self.atmosphere = Interpolated::resting(environment.atmosphere);
             self.panorama.clone_from(&environment.panorama);
         }
-        if let Some(legends) = &changes.legends {
-            self.legends.clone_from(legends);
-        }
         self.replayed_orbit = changes.replayed.map(|replayed| Interpolated::resting(replayed.orbit));
         if let Some(render) = &changes.render {
             self.render.clone_from(render);

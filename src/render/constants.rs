@@ -62,6 +62,8 @@ constants! {
     OUTLINED_THROUGH: u32 = 128;
     /// In a transform with an outline, the bits from this one up hold the slot of the node whose outline it is.
     OUTLINE_SHIFT: u32 = 8;
+    /// `billboards.wgsl` clears this bit, before an outline needs it.
+    FITS_SCREEN: u32 = 256;
     OUTLINE_STEPS_PER_POINT: f32 = scene::OUTLINE_STEPS_PER_POINT;
     /// This constant and the next are the bits of `Shade::owns`.
     OWNS_TINT: u32 = scene::OWNS_TINT as u32;
@@ -72,6 +74,8 @@ constants! {
     CLOSED: u32 = 2;
     FADES: u32 = 4;
     TAKES_TINT: u32 = 8;
+    UNSCALED: u32 = 16;
+    DROPS: u32 = 32;
 
     /// The number of ancestors that one round of composing takes in. Each round multiplies the depth that is covered by
     /// `HOPS + 1`.
@@ -169,6 +173,7 @@ constants! {
     NEARLY_OPAQUE: f32 = 0.895;
     /// An alpha above 1, which tells tone mapping to leave a pixel's colour as it is.
     AS_TYPED_ALPHA: f32 = 2.0;
+    MAP_LEVEL_FADE: f32 = scene::MAP_LEVEL_FADE;
     SOFT: u32 = Tonemap::Soft as u32;
     NEUTRAL: u32 = Tonemap::Neutral as u32;
     ACES: u32 = Tonemap::Aces as u32;

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use glam::Vec2;
+
 use super::constants::MULTISAMPLES;
 use super::sample::Sample;
+use crate::id::NodeId;
 use crate::keys::words;
 use crate::limits::TEXTURE_SIDE;
 use crate::scene::{Features, Moment, Rect, Settings, Viewpoint};
@@ -23,6 +26,10 @@ pub struct Frame {
     pub left: Option<Shot>,
     /// The selection box that the mouse is dragging, in points. Every picture is `PICTURE_POINTS` points high.
     pub selection: Option<Rect>,
+    /// The node that the camera follows, which charts show.
+    pub followed: Option<NodeId>,
+    /// The points along the right edge and along the bottom that a window's own panels cover.
+    pub covered: Vec2,
     pub settings: Settings,
     pub show: Show,
     pub kind: FrameKind,
@@ -31,7 +38,17 @@ pub struct Frame {
 impl Frame {
     /// Makes a frame that shows the finished picture of one shot.
     pub fn new(size: [u32; 2], shot: Shot, settings: Settings) -> Self {
-        Self { size, shot, left: None, selection: None, settings, show: Show::Final, kind: FrameKind::Single }
+        Self {
+            size,
+            shot,
+            left: None,
+            selection: None,
+            followed: None,
+            covered: Vec2::ZERO,
+            settings,
+            show: Show::Final,
+            kind: FrameKind::Single,
+        }
     }
 
     /// Returns each shot from left to right, with the columns of pixels that it fills.

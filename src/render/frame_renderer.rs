@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 use super::frame::{Frame, FrameKind, Show};
 use super::gpu::{Attachment, Context, Counts, FrameOutcome, Gpu, Pipelines, StageTimes};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
-use super::plan::{Abilities, Annotations, FramePlan, LampCache, Overlay, SceneIndex, captions};
+use super::plan::{Abilities, Annotations, FramePlan, Grounds, LampCache, Overlay, SceneIndex, captions};
 use super::resources::{GpuAssets, GpuScene, Scene};
 use super::warmup::Warmup;
 use crate::id::AssetId;
@@ -21,7 +21,7 @@ pub struct Drawn {
     /// The frame's cost. It is `None` if a window is waiting for pipelines that it cannot draw without, and then the
     /// target is only cleared.
     pub counts: Option<Counts>,
-    /// Whether every pipeline was built, so that drawing the same frame again would add nothing.
+    /// Whether every pipeline was built and every tile of a map had come, so that drawing the same frame again would add nothing.
     pub is_complete: bool,
     pub pipelines_built: u64,
     pub pipelines_requested: u64,
@@ -150,9 +150,13 @@ impl FrameRenderer {
         let abilities = Abilities {
             can_clamp_depth: self.cx.gpu.can_clamp_depth(),
             can_draw_levels: self.cx.gpu.can_draw_levels(),
-            features: Features { multisampling, ..playback.summary.drawing.features },
+            features: Features { multisampling, ..playback.features() },
             supersample: frame.settings.supersample,
         };
+        let grounds = Grounds::in_sight(playback, frame, missing == Missing::Wait)?;
+        if scene.index.batches.follow_patches(grounds.patches) {
+            scene.lamp_cache.forget_tiles();
+        }
         self.index_and_request(playback, &mut scene, abilities, missing)?;
         let built_at_start = self.cx.pipelines.built();
         self.warmup.follow(built_at_start == self.cx.pipelines.requested(), abilities.features);
@@ -196,7 +200,7 @@ impl FrameRenderer {
         self.cx.pipelines.check()?;
         Ok(Drawn {
             counts,
-            is_complete: counts.is_some() && had_all_pipelines,
+            is_complete: counts.is_some() && had_all_pipelines && grounds.are_final,
             pipelines_built: self.cx.pipelines.built(),
             pipelines_requested: requested,
             pipelines_after_start: self.warmup.requested_after_start(requested),
@@ -265,7 +269,9 @@ impl FrameRenderer {
         // it, and uploading everything again into new buffers clears those out.
         self.cx.binder.clear();
         self.assets = GpuAssets::new(&self.cx.gpu.device);
+        let patches = scene.index.batches.take_patches();
         *scene = SceneCache::new(&self.cx.gpu, playback);
+        scene.index.batches.follow_patches(patches);
         scene.index.update(playback)?;
         scene.buffers.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
     }

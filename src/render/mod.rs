@@ -19,6 +19,6 @@ mod warmup;
 pub use frame::{Frame, FrameKind, Shot, Show};
 pub use frame_renderer::{Drawn, FrameRenderer, Missing};
 pub use gpu::{Counts, Gpu};
-pub use plan::{Annotation, Annotations};
+pub use plan::{Annotation, Annotations, Ink};
 pub use renderer::Renderer;
 pub use sample::Sample;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{Font, Image, MaterialShader, Mesh, Model, Panorama, Table};
+use super::{Font, Image, MapSheet, MaterialShader, Mesh, Model, Panorama, Table};
 use crate::Result;
 use crate::keys::{AssetKind, Geometry, Shape, Tracks};
 use crate::weight::weigh_fields;
@@ -31,6 +31,8 @@ pub trait Assets: Send {
     fn image(&mut self, path: &Path) -> Result<Lease<Image>>;
     fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>>;
     fn table(&mut self, keys: &Tracks) -> Result<Lease<Table>>;
+    /// Loads the layers that a table's `map` and `relief` keys name.
+    fn map(&mut self, keys: &Tracks, table: &Table) -> Result<Arc<dyn MapSheet>>;
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>>;
     /// Refuses files that are about to be used together and cannot all fit, before any image is decoded.
     /// Other faults are left for whatever loads each file.

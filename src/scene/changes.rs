@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use glam::Vec4;
 
-use super::{EnvironmentState, MaterialInstance, Movement, NodeState, Orbit, Recycled, Restyle, ShownLegend, Summary};
+use super::{EnvironmentState, MaterialInstance, Movement, NodeState, Orbit, Recycled, Restyle, Summary};
 use crate::id::{AssetId, MaterialId, NodeId, Slot};
 use crate::keys::Render;
 use crate::weight::weigh_fields;
@@ -36,8 +36,6 @@ pub struct Changes {
     /// The materials that are new or changed, in order of their ids.
     pub(crate) materials: Vec<(MaterialId, MaterialInstance)>,
     pub(crate) environment: Option<EnvironmentState>,
-    /// All the legends that are shown from this tick on, if they have changed.
-    pub(crate) legends: Option<Vec<ShownLegend>>,
     /// The scene file's `[render]` keys, which come with tick 0.
     pub(crate) render: Option<Render>,
     pub(crate) replayed: Option<Replayed>,
@@ -45,7 +43,7 @@ pub struct Changes {
 }
 
 weigh_fields!(Changes {
-    heap: [movements, waypoints, jumps, teleports, styles, nodes, despawned, materials, environment, legends],
+    heap: [movements, waypoints, jumps, teleports, styles, nodes, despawned, materials, environment],
     inline: [world, tick, time, render, replayed, summary]
 });
 

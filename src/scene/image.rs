@@ -18,9 +18,11 @@ pub struct Image {
     pub(crate) pixels: RgbaImage,
     /// The compressed data that replaces `pixels`. An image that has it is never handed to a user of the library.
     pub(crate) blocks: Option<Box<Blocks>>,
+    /// The mipmaps from level 1 on, if they are not simply `pixels` made smaller. Only a map's patch has them.
+    pub(crate) mipmaps: Vec<RgbaImage>,
 }
 
-weigh_fields!(Image { uploaded: [pixels, blocks], inline: [id] });
+weigh_fields!(Image { uploaded: [pixels, blocks, mipmaps], inline: [id] });
 
 impl Image {
     /// Makes a picture of this width and height, each from 1 to 8,192.
@@ -37,7 +39,7 @@ impl Image {
     }
 
     pub(crate) fn from_rgba(pixels: RgbaImage) -> Self {
-        Self { id: AssetId::unique(), pixels, blocks: None }
+        Self { id: AssetId::unique(), pixels, blocks: None, mipmaps: Vec::new() }
     }
 
     pub(crate) fn from_blocks(blocks: Blocks) -> Self {

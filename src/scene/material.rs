@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{Blend, Image};
+use super::{Blend, GroundKind, Image};
 use crate::id::MaterialId;
 use crate::keys::{Alpha, Filter, Flipbook, FlipbookMode, Material};
 use crate::shader_struct::shader_struct;
@@ -33,11 +33,12 @@ pub struct MaterialInstance {
     pub derives_tangents: bool,
     /// A terrain's layers, which take the place of this material's own factors and maps.
     pub cover: Option<Arc<Cover>>,
+    pub ground: Option<GroundKind>,
 }
 
 weigh_fields!(MaterialInstance {
     heap: [maps, shader, cover],
-    inline: [factors, alpha, unlit, double_sided, flipbook, as_typed, reach, derives_tangents]
+    inline: [factors, alpha, unlit, double_sided, flipbook, as_typed, reach, derives_tangents, ground]
 });
 
 /// The materials that cover a terrain, and what weighs them.
@@ -121,6 +122,13 @@ impl MaterialInstance {
         });
         let keys = Material::new().unlit(true).alpha(Alpha::Blend);
         Self::from_keys(&keys, [(MapKind::Color, Arc::new(Image::from_rgba(disc)))])
+    }
+
+    /// Makes the material of a patch of a figure's ground.
+    pub fn for_ground(kind: GroundKind, image: Option<Arc<Image>>) -> Self {
+        let sampling = Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() };
+        let map = |image| Map { kind: MapKind::Color, image, sampling, uv_set: 0, uv_transform: Affine2::IDENTITY };
+        Self { maps: image.into_iter().map(map).collect(), as_typed: true, ground: Some(kind), ..Self::default() }
     }
 
     /// Returns the material's map of one kind.

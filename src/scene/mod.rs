@@ -9,8 +9,9 @@ mod components;
 mod decal;
 mod dirty;
 mod emitter;
+mod figure;
+mod heading;
 mod image;
-mod legend;
 mod markers;
 mod material;
 mod mesh;
@@ -23,6 +24,7 @@ mod panorama;
 mod player;
 mod pose;
 mod posed;
+mod projection;
 mod rays;
 mod rect;
 mod recycled;
@@ -36,15 +38,21 @@ mod text;
 
 pub use assets::{Assets, Ground, Lease, Leased, Relief};
 pub use blend::{Blend, Instant, Interpolated, Moment};
-pub use camera::{CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, Orbit, View, Viewpoint, aspect_of};
+pub use camera::{
+    CameraOverride, CameraPose, CameraSetup, FROM_THE_SOUTH, Followed, MOST_ZOOM, Orbit, View, Viewpoint, aspect_of,
+};
 pub use changes::{Changes, Movements, Replayed};
 pub use clip::{Channel, Clip, Easing, Property};
 pub use components::{Atmosphere, EnvironmentState, Focus, Lens, LightState, WaterBody};
 pub use decal::DecalState;
 pub use dirty::DirtySet;
 pub use emitter::{Emitter, ParticleKind, ParticleRun};
-pub use legend::{LegendRow, ShownLegend};
-pub use markers::Markers;
+pub use figure::{
+    BACKDROP_ALPHA, CHART_HEIGHT, Figure, Floor, Grid, GridLine, GroundKind, GroundView, MAP_LEVEL_FADE, MapSheet,
+    Patch, Patches, ShownLegend, Surface, round_values, shaped,
+};
+pub use heading::{STEEPEST_TILT, along, upright};
+pub use markers::{MARKER_POINTS, Markers};
 pub use material::{Cover, Factors, FlipbookFrames, Map, MapKind, MaterialInstance, MaterialShader, Sampling, Wrap};
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
@@ -56,17 +64,18 @@ pub use panorama::{HalfImage, Importance, Panorama, PanoramaGrid, PanoramaSun, l
 pub use player::{Layer, Player};
 pub use pose::{Pose, facing};
 pub use posed::{PlacedPanel, Pointer, Posed, WaterPlane, bones, bounds_through_clips, nodes_within, posed_vertices};
+pub use projection::{EARTH_RADIUS, Projection};
 pub use rays::{Aabb, Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order, swept_box};
 pub use rect::Rect;
 pub use recycled::Recycled;
 pub use settings::{Quality, Settings};
 pub use sphere::Sphere;
-pub use stroke::{LineState, Polyline, TrailState};
+pub use stroke::{LineKind, LineState, Polyline, TrailState};
 pub use style::{OUTLINE_STEPS_PER_POINT, OWNS_GLOW, OWNS_TINT, OutlineLayer, Restyle, Shade, Style, StyleRow};
 pub use summary::{Features, Framing, Summary, TableTimes};
 pub use table::{
-    Calendar, Cells, DAY, LabelFonts, Labels, Legend, Nanos, Row, SECOND, Table, TableReport, TimeKind, TrackRow,
-    Tracked, Trajectory,
+    Calendar, CellValue, DAY, LabelFonts, Labels, Legend, Nanos, Records, Row, SECOND, Series, Table, TableReport,
+    TimeKind, TrackRow, Tracked, Trajectory, spans_between,
 };
 pub use text::{Font, Fonts, Glyph, TextLayout};
 

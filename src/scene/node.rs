@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{DecalState, Emitter, Focus, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
+use super::{DecalState, Emitter, Figure, Focus, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
 use crate::id::{MaterialId, NodeId};
 use crate::keys::{Camera, Hover, Light, Trail, Water};
 use crate::weight::{weigh_fields, weigh_inline};
@@ -26,6 +26,8 @@ pub struct NodeState {
     pub visible: bool,
     pub cast_shadows: bool,
     pub billboard: bool,
+    /// Whether the node shrinks where it would be wider than `MARKER_POINTS` on the screen.
+    pub fits_screen: bool,
     pub pickable: bool,
     /// Whether the node or an ancestor has had a negative scale, or has a clip that could give it one.
     pub may_be_mirrored: bool,
@@ -44,7 +46,19 @@ pub struct NodeState {
 
 weigh_fields!(NodeState {
     heap: [name, parts, extras],
-    inline: [id, parent, visible, cast_shadows, billboard, pickable, may_be_mirrored, cell, material_since, in_model]
+    inline: [
+        id,
+        parent,
+        visible,
+        cast_shadows,
+        billboard,
+        fits_screen,
+        pickable,
+        may_be_mirrored,
+        cell,
+        material_since,
+        in_model
+    ]
 });
 
 /// Identifies a node that was spawned as part of a model.
@@ -78,11 +92,12 @@ pub struct Extras {
     pub emitter: Option<Arc<Emitter>>,
     pub decal: Option<Box<DecalState>>,
     pub tracked: Option<Box<Tracked>>,
+    pub figure: Option<Arc<Figure>>,
 }
 
 weigh_inline!(Hover, Trail, DecalState);
 weigh_fields!(Extras {
-    heap: [rig, player, hover, label, hud, line, trail, emitter, decal, tracked],
+    heap: [rig, player, hover, label, hud, line, trail, emitter, decal, tracked, figure],
     inline: [is_stepped, light, camera, target_distance, water, variant]
 });
 
@@ -106,6 +121,7 @@ impl NodeState {
             visible: true,
             cast_shadows: true,
             billboard: false,
+            fits_screen: false,
             pickable: true,
             may_be_mirrored: pose.scale.min_element() < 0.0,
             cell: 0,
@@ -162,6 +178,15 @@ impl NodeState {
 
     pub fn tracked(&self) -> Option<&Tracked> {
         self.extras.as_ref()?.tracked.as_deref()
+    }
+
+    pub fn figure(&self) -> Option<&Figure> {
+        self.extras.as_ref()?.figure.as_deref()
+    }
+
+    /// Returns whether the node's world transform depends on where it is seen from.
+    pub fn follows_camera(&self) -> bool {
+        self.billboard || self.fits_screen
     }
 
     /// Returns whether the node itself is visible, ignoring its ancestors. A table's object is also hidden before its

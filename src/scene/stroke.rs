@@ -27,6 +27,18 @@ impl Polyline {
     }
 }
 
+/// How a line's points are placed by its node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LineKind {
+    /// The points are in the node's space.
+    Local,
+    /// The points turn and move with the node, but take none of its scale.
+    Unscaled,
+    /// The line goes from the node straight down to a level, which is that of its one point in the space of the node's
+    /// group.
+    Drop,
+}
+
 /// A node's `line` with every default filled in.
 #[derive(Clone, Debug)]
 pub struct LineState {
@@ -35,9 +47,10 @@ pub struct LineState {
     pub color: Option<Color>,
     pub width: f32,
     pub closed: bool,
+    pub kind: LineKind,
 }
 
-weigh_fields!(LineState { heap: [polyline], inline: [color, width, closed] });
+weigh_fields!(LineState { heap: [polyline], inline: [color, width, closed, kind] });
 
 impl LineState {
     pub fn new(keys: &Line, polyline: Arc<Polyline>) -> Self {
@@ -46,7 +59,14 @@ impl LineState {
             color: keys.color.get().copied(),
             width: keys.or_default().width(),
             closed: keys.or_default().closed(),
+            kind: LineKind::Local,
         }
+    }
+
+    /// Makes an open line that no key describes.
+    pub fn through(mut points: Vec<Vec3>, kind: LineKind, color: Option<Color>, width: f32) -> Self {
+        points.dedup();
+        Self { polyline: Arc::new(Polyline { points }), color, width, closed: false, kind }
     }
 }
 

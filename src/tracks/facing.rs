@@ -10,15 +10,11 @@ use super::roles::{Angle, Convention, Plan};
 use super::rows::sampled_steps;
 use super::source::Tally;
 use crate::keys::{Axis, Choice, Tracks};
-use crate::scene::facing;
+use crate::scene::{STEEPEST_TILT, facing};
 
 /// A way of reading the rotations agrees with the direction of travel if the mean cosine between the facing that it
 /// gives and that direction is above this.
 const AGREEMENT: f32 = 0.7;
-/// The sine of the steepest slope that an object tilts to follow. On a steeper one it stays level, as a drone does.
-const STEEPEST_TILT: f32 = 0.5;
-/// If less than this share of a step is horizontal, an object keeps its heading.
-const LEAST_LEVEL_SHARE: f32 = 0.25;
 
 /// The source of a table's rotations.
 pub enum Facing {
@@ -46,6 +42,15 @@ impl AngleReading {
 }
 
 impl Facing {
+    /// Returns the x, y and z axes of an object's body, in the space of a node whose +Z is ahead. With no quaternions
+    /// they point ahead, to the left and up.
+    pub fn body_axes(&self) -> [Vec3; 3] {
+        match *self {
+            Self::Quaternion { forward, up, .. } => Vec3::AXES.map(|axis| facing(forward, up).inverse() * axis),
+            Self::Travel | Self::Angle(_) => [Vec3::Z, Vec3::X, Vec3::Y],
+        }
+    }
+
     /// Returns the rotation that a row records, converted so that +Z faces ahead.
     pub fn logged(&self, extra: Option<&Extra>) -> Option<Quat> {
         let rotation = extra.map(|extra| extra.rotation).filter(|rotation| rotation.is_finite())?;
@@ -63,32 +68,6 @@ impl Facing {
 /// Converts east, north and up to the world's axes, in which north is −Z.
 pub fn in_world(enu: DVec3) -> DVec3 {
     DVec3::new(enu.x, enu.z, -enu.y)
-}
-
-/// Returns the direction to face on a step, which is the move from one row to the next. `before` is the direction that
-/// was faced until then, and is kept if the step has no length.
-pub fn along(step: Vec3, before: Vec3) -> Vec3 {
-    let Some(direction) = step.try_normalize() else { return before };
-    let level = direction.with_y(0.0);
-    match direction.y.abs() {
-        ..=STEEPEST_TILT => direction,
-        _ if level.length() < LEAST_LEVEL_SHARE => before.with_y(0.0).normalize(),
-        _ => level.normalize(),
-    }
-}
-
-/// Returns the rotation with no roll that turns +Z to a unit vector which is not vertical.
-///
-/// The result equals `facing(direction, Vec3::Y)`. This version builds no matrix, since it runs for nearly every row of
-/// a table.
-pub fn upright(direction: Vec3) -> Quat {
-    let level = direction.with_y(0.0).length();
-    // The half-angle formula tan(θ/2) = sin θ / (1 + cos θ) gives each quaternion with no trigonometry.
-    let [sine, cosine] =
-        if direction.z >= 0.0 { [direction.x, level + direction.z] } else { [level - direction.z, direction.x] };
-    let yaw = Quat::from_xyzw(0.0, sine, 0.0, cosine);
-    let pitch = Quat::from_xyzw(-direction.y, 0.0, 0.0, 1.0 + level);
-    (yaw * pitch).normalize()
 }
 
 /// Decides how to interpret a table's rotations. The positions must already be in metres.
@@ -212,18 +191,4 @@ fn empty_unknown_angles(log: &mut Log) {
         }
     }
     log.warn_of(unknown, &format!("took the heading of ROWS as unknown, since it is {value}"));
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_upright_rotation_faces_its_direction_and_has_no_roll() {
-        for direction in [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::new(-0.48, 0.6, -0.64), Vec3::new(0.48, -0.6, 0.64)] {
-            assert!((upright(direction) * Vec3::Z).abs_diff_eq(direction, 1e-6));
-            assert!((upright(direction) * Vec3::X).y.abs() < 1e-6 && (upright(direction) * Vec3::Y).y > 0.0);
-            assert!(upright(direction).dot(facing(direction, Vec3::Y)).abs() > 1.0 - 1e-6);
-        }
-    }
 }

@@ -1,22 +1,18 @@
 //! Reads every row of a table, and groups the rows by object.
 
-use std::collections::HashMap;
-
 use glam::{DVec3, Vec4};
 
-use super::colors::ColorCell;
+use super::cells::Cells;
 use super::columns::{NumberColumn, ParsedTime, Sample, Unreadable, is_missing};
-use super::labels::LabelColumn;
 use super::log::{Extra, Log, Runs};
 use super::midnight::Midnight;
 use super::report::Notes;
-use super::roles::{ColorBy, LabelBy, Plan};
+use super::roles::Plan;
 use super::roster::Roster;
 use super::rows::{RawRow, Space};
-use super::source::{Cell, Record, Row, Source, Tally};
+use super::source::{Cell, Record, Source, Tally};
 use crate::limits::TABLE_ROWS;
-use crate::scene::{Cells, Nanos};
-use crate::terminal::printable;
+use crate::scene::Nanos;
 use crate::{Error, Result};
 
 /// The greatest magnitude of a coordinate, in metres.
@@ -26,6 +22,8 @@ const MOST_METRES: f64 = 1e9;
 const WAITING_ROWS: usize = 8192;
 /// The longitude and latitude that AIS writes for "not available".
 const NOT_AVAILABLE: [f64; 2] = [181.0, 91.0];
+/// A table whose cells take no more than this keeps them, so that another filter or colour does not read the file again.
+const KEPT_CELL_BYTES: usize = 192 << 20;
 const OTHER_ANGLE_UNITS: &str =
     "; if it is not in degrees, write its unit after its name, as in `lat [e7]` or `lat [semicircles]`";
 
@@ -65,9 +63,7 @@ struct Gatherer<'a> {
     /// The time of each object's last row so far.
     last_times: Vec<Option<Nanos>>,
     midnight: Option<Midnight>,
-    has_extras: bool,
-    /// The number of the file's records that have been read.
-    records: u32,
+    has_rotations: bool,
     /// The number of rows that have been added to objects so far. A record of a wide table gives several.
     entries: usize,
     /// The fewest cells that a record has had.
@@ -87,21 +83,14 @@ struct Gatherer<'a> {
 
 impl<'a> Gatherer<'a> {
     fn new(sample: &'a Sample, plan: &'a Plan, notes: Notes) -> Self {
-        let mut cells = Cells::named(sample.header.names.clone());
-        // From a columnar file only the sample reads every column, so the inspector's cells come from the sample.
-        if sample.header.is_columnar {
-            for row in 0..sample.rows() {
-                cells.push((0..sample.names.len()).map(|column| sample.cell(row, column)));
-            }
-        }
         let log = Log {
             header: sample.header.clone(),
             objects: Vec::new(),
             extras: Vec::new(),
-            texts: HashMap::new(),
-            labels: LabelColumn::default(),
             periods: Vec::new(),
-            cells,
+            record_count: 0,
+            // Only the columns in use are read from a columnar file.
+            cells: (!sample.header.is_columnar).then(Cells::default),
             line_shifts: Runs::default(),
             offsets: Runs::default(),
             segments: Runs::default(),
@@ -116,8 +105,7 @@ impl<'a> Gatherer<'a> {
             waiting: Vec::with_capacity(WAITING_ROWS),
             last_times: Vec::new(),
             midnight: Midnight::new(sample, &plan.time),
-            has_extras: has_rotations || matches!(plan.color, ColorBy::Column(_)),
-            records: 0,
+            has_rotations,
             entries: 0,
             narrowest: usize::MAX,
             incomplete: Tally::default(),
@@ -135,15 +123,16 @@ impl<'a> Gatherer<'a> {
             self.cut_off = Some(record.number);
             return Ok(());
         }
-        let record_index = self.records;
+        let record_index = self.log.record_count;
         Error::check_count(record_index as usize + 1, TABLE_ROWS, "rows")?;
-        self.records += 1;
+        self.log.record_count += 1;
         self.narrowest = self.narrowest.min(record.row.len());
         self.log.line_shifts.push(record_index, record.number as i64 - i64::from(record_index));
         self.log.segments.push(record_index, record.segment);
-        if let Row::Texts(cells) = record.row {
-            self.log.cells.push(cells.iter());
+        if let Some(cells) = &mut self.log.cells {
+            cells.push(record.row);
         }
+        self.log.cells.take_if(|cells| cells.bytes() > KEPT_CELL_BYTES);
 
         let mut parsed = None;
         let mut is_accounted_for = false;
@@ -178,14 +167,14 @@ impl<'a> Gatherer<'a> {
     fn is_cut_off(&self, record: &Record<'_>, columns: &[usize]) -> bool {
         let last = record.row.len() - 1;
         let cell = record.row.cell(last).to_string();
-        if self.records < 2 || columns.iter().all(|&column| column < last) {
+        if self.log.record_count < 2 || columns.iter().all(|&column| column < last) {
             return false;
         }
         let decimals = |cell: &str| cell.rsplit_once(['.', ',']).map_or(0, |(_, fraction)| fraction.len());
-        let others = self.sample.cells(last).take(1000.min(self.records as usize));
+        let others = self.sample.cells(last).take(1000.min(self.log.record_count as usize));
         let usual =
             others.clone().map(decimals).max().filter(|&most| others.clone().all(|other| decimals(other) == most));
-        let is_short = self.records >= 5 && !is_missing(&cell) && Some(decimals(&cell)) < usual;
+        let is_short = self.log.record_count >= 5 && !is_missing(&cell) && Some(decimals(&cell)) < usual;
         let is_part_of_time = self.plan.time.columns == [last]
             && self.plan.time.read(Cell::Text(&cell)).is_err()
             && cell.starts_with(char::is_numeric);
@@ -233,7 +222,7 @@ impl<'a> Gatherer<'a> {
         self.entries += 1;
         self.log.offsets.push(record_index, parsed.offset);
         let extra = self.log.extras.len() as u32;
-        if self.has_extras {
+        if self.has_rotations {
             let extra = self.read_extra(record, layout)?;
             self.log.extras.push(extra);
         }
@@ -245,9 +234,6 @@ impl<'a> Gatherer<'a> {
         }
         if self.log.objects[index].id.is_empty() {
             self.nameless.add(record.number);
-        }
-        if let LabelBy::Column(column) = self.plan.label {
-            self.log.labels.add(record_index, index, record.row.cell(column));
         }
         Ok(())
     }
@@ -272,7 +258,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    fn read_extra(&mut self, record: &Record<'_>, layout: usize) -> Result<Extra> {
+    fn read_extra(&self, record: &Record<'_>, layout: usize) -> Result<Extra> {
         let read = |column: &NumberColumn| {
             column
                 .read(record.row.cell(column.index))
@@ -285,17 +271,7 @@ impl<'a> Gatherer<'a> {
             (None, Some(angle)) => Vec4::splat(read(angle)?),
             (None, None) => Vec4::NAN,
         };
-        let ColorBy::Column(column) = &self.plan.color else {
-            return Ok(Extra { rotation, color: ColorCell::MISSING });
-        };
-        let cell = record.row.cell(column.index);
-        let color = match (column.read(cell), cell) {
-            (Ok(number), _) => ColorCell::of_number(number),
-            (Err(Unreadable::AmbiguousMark), _) => return Err(record.fault(column.index, &Unreadable::AmbiguousMark)),
-            (Err(_), Cell::Text(text)) => ColorCell::of_text(text, &mut self.log.texts)?,
-            (Err(_), typed) => ColorCell::of_text(&typed.to_string(), &mut self.log.texts)?,
-        };
-        Ok(Extra { rotation, color })
+        Ok(Extra { rotation })
     }
 }
 
@@ -305,7 +281,6 @@ impl Record<'_> {
     }
 
     fn fault_in(&self, column: usize, cell: Cell<'_>, fault: &Unreadable) -> Error {
-        let name = self.header.names.get(column).map(|name| format!(" ({name:.80})")).unwrap_or_default();
-        Error::bad_value(printable(format_args!("column {}{name}: {}", column + 1, fault.explained(&cell.to_string()))))
+        self.header.fault_in(column, fault.explained(&cell.to_string()))
     }
 }

@@ -1,30 +1,25 @@
 //! Defines `Log`, which holds a table after it is read and before it becomes trajectories.
 
-use std::collections::HashMap;
-
 use glam::Vec4;
 use jiff::tz::Offset;
 
-use super::colors::ColorCell;
-use super::labels::LabelColumn;
+use super::cells::Cells;
 use super::report::Notes;
 use super::rows::{Object, RawRow};
 use super::source::{Header, Tally};
-use crate::scene::Cells;
 
 /// A whole table, with its rows grouped by object.
 pub struct Log {
     pub header: Header,
     pub objects: Vec<Object>,
-    /// The rotation and colour of each row, if the table has either. `RawRow::extra` is an index into it.
+    /// The rotation of each row, if the table has any. `RawRow::extra` is an index into it.
     pub extras: Vec<Extra>,
-    /// The index of each distinct text in the `color_by` column.
-    pub texts: HashMap<String, u32>,
-    pub labels: LabelColumn,
     /// The value in the `period` column of each period, such as a half of a match.
     pub periods: Vec<String>,
-    /// The text of the file's cells, which is kept for inspection.
-    pub cells: Cells,
+    /// The number of the file's records.
+    pub record_count: u32,
+    /// The text of every record, unless there is too much of it.
+    pub cells: Option<Cells>,
     /// Each record's line number, minus its index among the records.
     pub line_shifts: Runs<i64>,
     /// Each record's offset from UTC.
@@ -39,7 +34,6 @@ pub struct Log {
 pub struct Extra {
     /// A quaternion, or an angle in `x`. An empty cell is NaN.
     pub rotation: Vec4,
-    pub color: ColorCell,
 }
 
 /// A value for each of a file's records, run-length encoded.

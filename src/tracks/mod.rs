@@ -9,7 +9,8 @@
 //! | `repair` | each object's rows | rows in order, one for each time, with no strays |
 //! | `geodesy` | degrees | metres |
 //! | `plausibility` and `facing` | the motion | the units and axes that agree with it |
-//! | `trajectories` | rows | the `Table` that is played |
+//! | `trajectories` | rows | a `Reading`, which has every object's trajectory |
+//! | `show` | a `Reading` | the `Table` that is played, with its filter, colours and labels |
 //!
 //! These modules use a few terms:
 //!
@@ -19,54 +20,62 @@
 //! - A *period* is a part of a table in which time starts again, such as a half of a match.
 //! - A *stray* is a row whose position or time is impossibly far from those of the other rows.
 
-mod colors;
+mod cells;
 mod columns;
 mod facing;
 mod formats;
 mod gather;
 mod geodesy;
-mod labels;
 mod log;
 mod midnight;
 mod plausibility;
+mod reading;
+mod records;
 mod repair;
 mod report;
 mod roles;
 mod roster;
 mod rows;
 mod sharing;
+mod show;
 mod source;
 #[cfg(test)]
 mod tests;
 mod trajectories;
 
+use std::sync::Arc;
+
 use self::columns::Sample;
+pub use self::reading::Reading;
+use self::records::FileRecords;
 use self::report::Notes;
 use self::roles::Plan;
+pub use self::show::Heights;
 use self::source::Source;
 use crate::files::Files;
 use crate::keys::Tracks;
-use crate::scene::Table;
 use crate::{Error, Result};
 
 /// Reads the table that a node's `tracks` key names.
-pub fn read(files: &Files, keys: &Tracks) -> Result<Table> {
+pub fn read(files: &Files, keys: &Tracks) -> Result<Reading> {
     let path = keys.file.get().ok_or_else(|| Error::bad_value("it needs a `file`"))?;
-    let table = read_in_steps(&Source { files, path }, keys);
+    let reading = read_in_steps(&Source { files, path }, keys);
     files.set_percent_read(0);
-    table
+    reading
 }
 
-fn read_in_steps(source: &Source<'_>, keys: &Tracks) -> Result<Table> {
+fn read_in_steps(source: &Source<'_>, keys: &Tracks) -> Result<Reading> {
     let in_file = |error: Error| error.at(source.file());
     let sample = Sample::of(source, keys.decimal.get().copied())?;
     let mut notes = Notes::new(source, &sample.header);
     let plan = Plan::new(source, &sample, keys, &mut notes).map_err(in_file)?;
     let mut log = gather::all(source, &sample, &plan, notes)?;
-    drop(sample);
     let max_step = repair::all(&mut log, &plan, keys).map_err(in_file)?;
     let origin = geodesy::project(&mut log, &plan, keys).map_err(in_file)?;
     plausibility::check(&mut log, &plan).map_err(in_file)?;
     let facing = facing::settle(&mut log, &plan, keys);
-    trajectories::table_of(log, &plan, keys, &trajectories::Findings { max_step, origin, facing }).map_err(in_file)
+    let records = Arc::new(FileRecords::new(source, sample, &mut log));
+    let findings = trajectories::Findings { max_step, origin, facing };
+    let whole = trajectories::table_of(log, &plan, keys, &findings, records.clone()).map_err(in_file)?;
+    Ok(Reading::new(whole, records, &plan, keys))
 }

@@ -1,6 +1,8 @@
 //! Defines the rows and objects of a table that is being read, and statistics of them that a few wrong rows cannot
 //! sway.
 
+use std::cmp::Ordering;
+
 use glam::DVec3;
 
 use crate::scene::{Nanos, SECOND};
@@ -18,7 +20,7 @@ pub struct RawRow {
     pub position: DVec3,
     /// The index of the file's record that the row was read from.
     pub record_index: u32,
-    /// The index of the row's rotation and colour in `Log::extras`, if the table has either.
+    /// The index of the row's rotation in `Log::extras`, if the table has any.
     pub extra: u32,
 }
 
@@ -66,6 +68,12 @@ impl Space {
         }
         offset.length()
     }
+}
+
+/// Compares two texts, and orders numbers by their values, so that 2 comes before 10.
+pub fn in_natural_order(a: &str, b: &str) -> Ordering {
+    let value = |text: &str| text.parse().unwrap_or(f64::INFINITY);
+    value(a).total_cmp(&value(b)).then(a.cmp(b))
 }
 
 /// Returns the value below which this share of the values lie.

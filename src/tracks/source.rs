@@ -39,6 +39,14 @@ pub struct Header {
     pub zones: BTreeMap<usize, TimeZone>,
 }
 
+impl Header {
+    /// Returns the error for a cell of a column.
+    pub fn fault_in(&self, column: usize, cause: impl fmt::Display) -> Error {
+        let name = self.names.get(column).map(|name| format!(" ({name:.80})")).unwrap_or_default();
+        Error::bad_value(printable(format_args!("column {}{name}: {cause}", column + 1)))
+    }
+}
+
 /// The text that a sample shows for each cell of a column that cannot be decoded. The column is an error only if it is
 /// then given a role.
 pub const DAMAGED: &str = "(damaged 0)";

@@ -1,18 +1,20 @@
-//! Builds the `Table` that is played, with a trajectory for each object.
+//! Builds a `Table` of all the rows, with a trajectory for each object.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{DVec2, DVec3, Quat, Vec3};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::colors::{Coloring, in_natural_order};
-use super::facing::{Facing, along, in_world, upright};
+use super::facing::{Facing, in_world};
 use super::log::Log;
-use super::roles::{LabelBy, Plan};
-use super::rows::{Object, RawRow, Space};
+use super::roles::Plan;
+use super::rows::{Object, RawRow, Space, in_natural_order};
 use crate::keys::{Tracks, Up};
-use crate::scene::{Calendar, Labels, Nanos, Row, SECOND, Table, Trajectory, far_offset};
+use crate::scene::{
+    Calendar, Labels, Nanos, Projection, Records, Row, SECOND, Table, Trajectory, along, far_offset, upright,
+};
 use crate::{Error, Result, limits};
 
 /// A step that lasts over this many times an object's median step is a gap, during which the object is hidden.
@@ -28,7 +30,13 @@ pub struct Findings {
     pub facing: Facing,
 }
 
-pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -> Result<Table> {
+pub fn table_of(
+    mut log: Log,
+    plan: &Plan,
+    keys: &Tracks,
+    findings: &Findings,
+    records: Arc<dyn Records>,
+) -> Result<Table> {
     let mut objects = std::mem::take(&mut log.objects);
     objects.sort_by(|a, b| in_natural_order(&a.id, &b.id));
     let earliest = objects.iter().map(|object| object.rows[0]).min_by_key(|row| row.time);
@@ -45,24 +53,26 @@ pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -
     let [low, high] = bounds(&objects);
     // Degrees have been projected about an origin, so they need no offset.
     let offset = if findings.origin.is_none() { far_offset(low.midpoint(high), high - low) } else { Vec3::ZERO };
-    let coloring = Coloring::new(plan, &log, &objects, findings.max_step);
     let extent = high - low;
     let report = log.notes.report(&objects, Duration::from_nanos(length as u64), [extent.x, extent.z, extent.y]);
 
     let builder = TrajectoryBuilder {
         log: &log,
-        plan,
         keys,
         findings,
-        coloring: &coloring,
+        projection: findings.origin.map(Projection::about),
         start: earliest.time,
         offset: offset.as_dvec3(),
     };
-    let made = objects.into_par_iter().enumerate().map(|(index, object)| builder.trajectory(index, object));
+    let made = objects.into_par_iter().map(|object| builder.trajectory(object));
     let (objects, steps): (Vec<_>, Vec<_>) = made.unzip();
     let step = median(steps.into_iter().flatten().collect()).unwrap_or(SECOND);
     let zone = log.header.zones.get(&plan.time.columns[0]).zip(Timestamp::from_nanosecond(earliest.time.into()).ok());
     let utc_offset = log.offsets.at(earliest.record_index).or(zone.map(|(zone, instant)| zone.to_offset(instant)));
+    let bounds = [low, high].map(|corner| (corner - offset.as_dvec3()).as_vec3());
+    let is_y_up = keys.or_default().up() == Up::Y && plan.space == Space::Metres;
+    let position = &plan.layouts[0].position;
+    let [east, north] = position.across.map(|column| column.unit * column.sign);
     Ok(Table {
         objects,
         calendar: Calendar {
@@ -73,12 +83,20 @@ pub fn table_of(mut log: Log, plan: &Plan, keys: &Tracks, findings: &Findings) -
         length,
         step,
         offset,
-        bounds: [low, high].map(|corner| (corner - offset.as_dvec3()).as_vec3()),
+        idle: Vec::new(),
+        bounds,
+        file_bounds: bounds,
         place: findings.origin,
+        // With y up, the level axes are the table's x and z, and z points south.
+        own_units: DVec2::new(east, position.up.filter(|_| is_y_up).map_or(north, |z| -z.unit * z.sign)),
         has_rotations: !matches!(findings.facing, Facing::Travel),
-        is_y_up: keys.or_default().up() == Up::Y && plan.space == Space::Metres,
-        legend: coloring.legend,
-        cells: log.cells,
+        body_axes: findings.facing.body_axes(),
+        is_y_up,
+        has_heights: low.y != 0.0 || high.y != 0.0,
+        relief_level: None,
+        legend: None,
+        plots: Vec::new(),
+        records,
         report,
     })
 }
@@ -99,20 +117,18 @@ fn median(mut values: Vec<Nanos>) -> Option<Nanos> {
 /// What every trajectory of a table is built from.
 struct TrajectoryBuilder<'a> {
     log: &'a Log,
-    plan: &'a Plan,
     keys: &'a Tracks,
     findings: &'a Findings,
-    coloring: &'a Coloring,
+    projection: Option<Projection>,
     start: Nanos,
     offset: DVec3,
 }
 
 impl TrajectoryBuilder<'_> {
     /// Builds an object's trajectory. Also returns the median time between its rows.
-    fn trajectory(&self, index: usize, object: Object) -> (Trajectory, Option<Nanos>) {
+    fn trajectory(&self, object: Object) -> (Trajectory, Option<Nanos>) {
         let step = median(object.rows.array_windows().map(|[from, to]| to.time - from.time).collect());
         let given_gap = self.keys.max_gap.get().map(|seconds| (seconds * SECOND as f64).round() as Nanos);
-        let (color, colors) = self.coloring.of(index, &object.rows, self.log);
         let row = |row: &RawRow| {
             Row::new(
                 row.time - self.start,
@@ -122,25 +138,23 @@ impl TrajectoryBuilder<'_> {
             )
         };
         let mut trajectory = Trajectory {
-            labels: match self.plan.label {
-                LabelBy::None => Labels::default(),
-                LabelBy::Id => Labels::from_iter([object.id.as_str()]),
-                LabelBy::Column(_) => self.log.labels.of(&object.rows),
-            },
             id: object.id,
-            rows: object.rows.iter().map(row).collect(),
+            rows: Arc::new(object.rows.iter().map(row).collect()),
             max_gap: given_gap.unwrap_or(step.unwrap_or(0).saturating_mul(GAP)),
             max_step: self.findings.max_step.map_or(f32::INFINITY, |metres| metres as f32),
             breaks: self.breaks(&object.rows),
             faces_its_way: matches!(self.findings.facing, Facing::Travel),
-            color,
-            colors,
+            color: None,
+            colors: Vec::new(),
+            labels: Labels::default(),
+            plotted: Vec::new(),
         };
         self.set_rotations(&mut trajectory, &object.rows);
         // The finished rows are copied into the raw rows' allocation, which `collect` reuses. If that memory were freed
         // instead, the allocator would not hand it to another thread.
-        trajectory.rows = object.rows.into_iter().zip(&trajectory.rows).map(|(_, &row)| row).collect();
-        trajectory.rows.shrink_to_fit();
+        let mut rows: Vec<_> = object.rows.into_iter().zip(&*trajectory.rows).map(|(_, &row)| row).collect();
+        rows.shrink_to_fit();
+        trajectory.rows = Arc::new(rows);
         (trajectory, step)
     }
 
@@ -176,7 +190,10 @@ impl TrajectoryBuilder<'_> {
                 own_rotation = upright(direction);
             }
             let logged = self.findings.facing.logged(self.log.extras.get(row.extra as usize));
-            trajectory.rows[index].set_rotation(logged.unwrap_or(own_rotation));
+            // A logged rotation is measured from true north, which is the map's north only on the origin's meridian.
+            let to_map = |map: Projection| Quat::from_rotation_y(map.convergence(row.position.truncate()) as f32);
+            let on_map = logged.map(|logged| self.projection.map_or(logged, |map| to_map(map) * logged));
+            Arc::make_mut(&mut trajectory.rows)[index].set_rotation(on_map.unwrap_or(own_rotation));
         }
     }
 }

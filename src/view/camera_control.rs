@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use crate::id::NodeId;
 use crate::playback::Playback;
 use crate::scene::{
-    CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, Moment, Orbit, Posed, Sphere, View, Viewpoint,
+    CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, Moment, Orbit, Posed, Rect, Sphere, View, Viewpoint,
     aspect_of,
 };
 
@@ -92,6 +92,17 @@ impl CameraControl {
     pub fn pan(&mut self, from: Vec2, to: Vec2) {
         if let Some(last) = &self.last_picture {
             self.orbit.pan += last.pose.pan_for_drag([from, to], last.aspect);
+        }
+    }
+
+    /// Slides the view so that a point of the world is no further right than `limit`, in points.
+    pub fn keep_left_of(&mut self, point: Vec3, limit: f32) {
+        let Some(LastPicture { pose, aspect, .. }) = &self.last_picture else { return };
+        let shown = Viewpoint::new(pose.position, pose.rotation, pose.lens).project(point, *aspect);
+        if let Some((screen, _)) =
+            shown.filter(|(screen, _)| screen.x > limit && Rect::picture(*aspect).contains(*screen))
+        {
+            self.pan(screen, screen.with_x(limit));
         }
     }
 

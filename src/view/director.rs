@@ -58,6 +58,7 @@ impl Director {
         if interpolation == Interpolation::Compare {
             frame.left = Some(shot_of(playback.reached()));
         }
+        frame.followed = self.camera.followed().or(playback.summary.camera.followed.map(|followed| followed.node));
         frame
     }
 }

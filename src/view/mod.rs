@@ -8,6 +8,7 @@ mod camera_control;
 mod director;
 mod drawing;
 mod picking;
+mod skips;
 mod start;
 mod time_map;
 

@@ -1,11 +1,14 @@
-//! The map from film time to world time. `--at`, `--speed`, `--frame-times` and `--turntable` all go through it.
+//! The map from film time to world time. `--at`, `--speed`, `--frame-times`, `--turntable` and skipped idle time
+//! all go through it.
 //!
 //! Film time is the seconds since the first frame: a recording's own, or the real ones of a window.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use super::Start;
-use crate::scene::TableTimes;
+use super::skips::Skips;
+use crate::scene::{Nanos, TableTimes};
 use crate::time::{Clock, FrameTimes, nearest};
 use crate::{Error, ErrorKind, Result};
 
@@ -37,6 +40,7 @@ pub struct TimeMap {
     speed: f64,
     /// The film's segments, in order. The first starts at film time 0, and the last has no end.
     segments: Vec<Segment>,
+    skips: Skips,
     max_stall: Option<Duration>,
     turntable: Option<f64>,
 }
@@ -51,18 +55,20 @@ struct Segment {
 }
 
 impl TimeMap {
-    /// Makes the map, with defaults for what the flags leave out. `is_table` says that FILE is a table. `end` gives the
-    /// time at which the run ends. It may be slow, so it is called only for a negative speed with no `--at`.
+    /// Makes the map, with defaults for what the flags leave out. If FILE is a table, `idle` has the spans in which
+    /// nothing of it shows. `end` gives the time at which the run ends. It may be slow, so it is called only for a negative speed with no `--at`.
     pub fn new(
         pace: &Pace,
         tables: Option<TableTimes>,
-        is_table: bool,
+        idle: Option<Vec<Range<Nanos>>>,
         end: impl FnOnce() -> Option<Duration>,
     ) -> Result<Self> {
-        let own_table = if is_table { tables } else { None };
+        let own_table = tables.filter(|_| idle.is_some());
         let table_seconds = own_table.map_or(0.0, |table| table.end.as_secs_f64());
-        let default_speed = if table_seconds > LONG_TABLE_SECONDS { table_seconds / SPED_UP_SECONDS } else { 1.0 };
-        let speed = pace.speed.unwrap_or(default_speed);
+        let speed_for = |seconds: f64| if seconds > LONG_TABLE_SECONDS { seconds / SPED_UP_SECONDS } else { 1.0 };
+        let skippable = idle.filter(|_| pace.speed.is_none()).unwrap_or_default();
+        let skips = Skips::new(&skippable, table_seconds, speed_for);
+        let speed = pace.speed.unwrap_or(speed_for(skips.played_time(table_seconds)));
         let start = match &pace.at {
             Some(at) => at.seconds(tables).map_err(|error| Error::new(ErrorKind::Usage, error).at("--at"))?,
             None if speed < 0.0 => end().unwrap_or_default().as_secs_f64(),
@@ -74,7 +80,7 @@ impl TimeMap {
             log::warn!("the table ends at {}, before --at", table.calendar.text(table.end));
         }
         let segments = vec![Segment { film_start: 0.0, net_seconds: 0.0, is_reversed: false }];
-        Ok(Self { start, speed, segments, max_stall: pace.max_stall, turntable: pace.turntable })
+        Ok(Self { start, speed, segments, skips, max_stall: pace.max_stall, turntable: pace.turntable })
     }
 
     /// Takes the milliseconds from each frame to the next, and returns those frames' film times. No gap counts for more
@@ -115,12 +121,21 @@ impl TimeMap {
         let segment = self.segments[started.saturating_sub(1)];
         let played = film_time - segment.film_start;
         let net_seconds = segment.net_seconds + if segment.is_reversed { -played } else { played };
-        nearest(self.start + self.speed * net_seconds)
+        // The first frame shows `--at`, even in a stretch that is passed over.
+        if net_seconds == 0.0 {
+            return self.start();
+        }
+        nearest(self.skips.world_time(self.skips.played_time(self.start) + self.speed * net_seconds))
+    }
+
+    /// Returns where a clock that has run into a stretch that is passed over comes out of it.
+    pub fn past_skip(&self, time: Duration, is_reversed: bool) -> Option<Duration> {
+        self.skips.around(time.as_secs_f64()).map(|span| nearest(if is_reversed { span.start } else { span.end }))
     }
 
     /// Returns the film time at which a film that keeps its first direction reaches a world time.
     pub fn film_time_of(&self, world_time: Duration) -> f64 {
-        (world_time.as_secs_f64() - self.start) / self.speed
+        (self.skips.played_time(world_time.as_secs_f64()) - self.skips.played_time(self.start)) / self.speed
     }
 
     /// Returns the film seconds in which the turntable goes round once, if there is one.
@@ -132,7 +147,8 @@ impl TimeMap {
     /// too. Only at a speed of zero does it go by the film time.
     pub fn turns(&self, world_time: Duration, film_time: f64) -> f64 {
         let Some(period) = self.turntable else { return 0.0 };
-        let seconds = if self.speed == 0.0 { film_time } else { world_time.as_secs_f64() / self.speed.abs() };
+        let played = self.skips.played_time(world_time.as_secs_f64());
+        let seconds = if self.speed == 0.0 { film_time } else { played / self.speed.abs() };
         seconds / period
     }
 
@@ -153,7 +169,7 @@ mod tests {
 
     /// Makes the map of a run that has no table and ends after ten seconds.
     fn map_of(pace: Pace) -> TimeMap {
-        TimeMap::new(&pace, None, false, || Some(ms(10_000))).unwrap()
+        TimeMap::new(&pace, None, None, || Some(ms(10_000))).unwrap()
     }
 
     #[test]

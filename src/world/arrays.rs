@@ -11,6 +11,7 @@ use super::steps::PoseChange;
 use crate::color::packed_from_srgb;
 use crate::id::NodeId;
 use crate::keys::{Array, Arrays, NodeRef, Patch, Rotation, Value};
+use crate::scene::{along, upright};
 use crate::{Error, Result, limits};
 
 /// Arrays whose lengths and numbers have been checked. An array that was not given is empty.
@@ -50,6 +51,7 @@ impl World {
         let offset = offset_before.or_else(|| Some(Bounds::of(wide?)?.far_offset()));
         let columns = Columns::checked(arrays, count, offset.unwrap_or_default(), is_strict)?;
         self.fit_markers(id, columns.scale.width > 0, || columns.visible_bounds(count))?;
+        self.fit_ground(id, || columns.visible_bounds(count));
         if offset_before.is_none() {
             self.carry_offset(id, offset.unwrap_or_default());
         }
@@ -61,10 +63,11 @@ impl World {
             group.fit.offset = Some(offset.unwrap_or_default());
         }
         let max_step = group.settings.max_step;
+        let faces = group.settings.face == Some(true);
         let members = std::mem::take(&mut group.members);
         for (index, &member) in members.iter().enumerate() {
             if self.contains(member) {
-                self.set_copy(member, &columns, index, max_step);
+                self.set_copy(member, &columns, index, max_step, faces);
             }
         }
         if let Some(group) = self.components.groups.copies_mut(id) {
@@ -73,8 +76,8 @@ impl World {
         Ok([&columns.position, &columns.rotation, &columns.scale].iter().any(|floats| floats.skips_any()))
     }
 
-    fn set_copy(&mut self, id: NodeId, columns: &Columns<'_>, index: usize, max_step: Option<f32>) {
-        let pose = PoseChange {
+    fn set_copy(&mut self, id: NodeId, columns: &Columns<'_>, index: usize, max_step: Option<f32>, faces: bool) {
+        let mut pose = PoseChange {
             position: columns.position.row(index).map(|row| Vec3::from_slice(row) - self.origin_of(id)),
             rotation: columns.rotation.row(index).map(|row| Quat::from_slice(row).normalize()),
             scale: columns.scale.row(index).map(|row| match *row {
@@ -88,6 +91,9 @@ impl World {
         if lacks_position && (self.nodes[id].just_spawned || !self.nodes[id].state.visible) {
             self.hide_until_placed(id);
         }
+        if faces && pose.rotation.is_none() {
+            pose.rotation = pose.position.and_then(|position| self.facing_step(id, position, max_step));
+        }
         self.jump_if_far(id, pose.position, max_step);
         self.change_pose(id, pose);
         let tint = columns.tint.as_chunks().0.get(index).copied().map(packed_from_srgb);
@@ -98,6 +104,15 @@ impl World {
             self.set_visible(id, byte != 0);
         }
         self.end_glides(id, &pose, tint.is_some());
+    }
+
+    /// Returns the rotation in which a copy faces its step to a position, unless it stays, jumps or appears there.
+    fn facing_step(&self, id: NodeId, position: Vec3, max_step: Option<f32>) -> Option<Quat> {
+        let copy = &self.nodes[id];
+        let step = position - copy.pose.position;
+        let glides = !copy.just_spawned && copy.state.visible && max_step.is_none_or(|most| step.length() <= most);
+        let direction = along(step, copy.pose.rotation * Vec3::Z);
+        (glides && step != Vec3::ZERO && direction.is_finite()).then(|| upright(direction))
     }
 }
 

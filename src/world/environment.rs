@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::World;
 use super::quota::Quota;
 use crate::Result;
+use crate::color::Color;
 use crate::keys::{Environment, Value};
 use crate::scene::{EnvironmentState, Lease, Panorama};
 
@@ -30,6 +31,15 @@ impl World {
         self.pending.environment = Some(EnvironmentState { atmosphere: (&merged).into(), panorama });
         self.surroundings.keys = merged;
         Ok(())
+    }
+
+    /// Gives the picture this background, unless the scene has chosen one or has a panorama.
+    pub(super) fn suggest_background(&mut self, color: Color) {
+        let keys = &mut self.surroundings.keys;
+        if keys.background.is_keep() && keys.hdr.get().is_none() {
+            keys.merge(&Environment::new().background(color));
+            self.pending.environment = Some(EnvironmentState { atmosphere: (&*keys).into(), panorama: None });
+        }
     }
 
     /// Decides at the end of a tick whether the default sun shines.

@@ -1,5 +1,5 @@
 //! What is chosen for a node's `copies` from the first positions that arrays give them: an offset for positions that
-//! lie far from zero, and the shape and size of `markers`.
+//! lie far from zero, the shape and size of `markers`, and the place of a `ground`.
 
 use glam::{DVec3, Vec3};
 
@@ -16,6 +16,8 @@ use crate::scene::{Markers, far_offset};
 const GUESSED_WIDTH: f32 = 0.2;
 /// A guessed width grows in steps of at least this factor, since each step sets every marker.
 const GROWTH: f32 = 1.1;
+/// A ground that a copy has sunk through goes lower than that by this share of the copies' height.
+const GROUND_HEADROOM: f32 = 0.25;
 
 /// The choices that have been made for one group of copies.
 #[derive(Clone, Copy, Default)]
@@ -23,6 +25,8 @@ pub struct Fit {
     /// The offset that is taken off the positions in arrays. It is `None` until an array has given a usable position.
     pub offset: Option<Vec3>,
     markers: MarkerFit,
+    /// The box that the ground lies under. It is `None` until an array has given a usable position.
+    pub ground_bounds: Option<[Vec3; 2]>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -32,7 +36,6 @@ enum MarkerFit {
     Waiting,
     /// The first positions were all in one place, so the width follows the markers' spread from then on.
     Growing {
-        shape: Shape,
         width: f32,
     },
     Settled,
@@ -77,28 +80,25 @@ impl World {
         }
         let each = &group.settings.each;
         let markers = Markers { count: group.members.len() };
+        let shape = markers.keys(group.settings.face == Some(true));
         let suited_width = || measure().map(|bounds| markers.width_of_copies(bounds.longest_side()));
         let (fit, keys) = match group.fit.markers {
             MarkerFit::Settled => return Ok(()),
             MarkerFit::Waiting if has_own_mesh(each) => (MarkerFit::Settled, None),
             MarkerFit::Waiting => {
                 let Some(width) = suited_width() else { return Ok(()) };
-                let shape = markers.shape();
-                let keys = Node::new().mesh(shape);
                 if each.scale.get().is_some() || has_scales {
-                    (MarkerFit::Settled, Some(keys))
+                    (MarkerFit::Settled, Some(shape))
                 } else if width > 0.0 {
-                    (MarkerFit::Settled, Some(keys.scale(width)))
+                    (MarkerFit::Settled, Some(shape.scale(width)))
                 } else {
-                    (MarkerFit::Growing { shape, width: GUESSED_WIDTH }, Some(keys.scale(GUESSED_WIDTH)))
+                    (MarkerFit::Growing { width: GUESSED_WIDTH }, Some(shape.scale(GUESSED_WIDTH)))
                 }
             }
-            MarkerFit::Growing { shape, width } if has_scales || !is_marker(each, shape, width) => {
-                (MarkerFit::Settled, None)
-            }
-            MarkerFit::Growing { shape, width } => match suited_width() {
+            MarkerFit::Growing { width } if has_scales || !is_marker(each, &shape, width) => (MarkerFit::Settled, None),
+            MarkerFit::Growing { width } => match suited_width() {
                 Some(suited) if suited > GROWTH * width => {
-                    (MarkerFit::Growing { shape, width: suited }, Some(Node::new().scale(suited)))
+                    (MarkerFit::Growing { width: suited }, Some(Node::new().scale(suited)))
                 }
                 _ => return Ok(()),
             },
@@ -111,10 +111,31 @@ impl World {
         }
         Ok(())
     }
+
+    /// Keeps a group's `ground` under the positions in its arrays, whose bounds `measure` gives. Each move of the
+    /// ground is a jump, so it moves seldom and far.
+    pub(super) fn fit_ground(&mut self, id: NodeId, measure: impl FnOnce() -> Option<Bounds>) {
+        let group = self.components.groups.copies_mut(id).filter(|group| group.settings.ground == Some(true));
+        let Some((group, bounds)) = group.and_then(|group| Some((group, measure()?))) else { return };
+        let [low, high] = [bounds.low, bounds.high].map(DVec3::as_vec3);
+        let fitted = match group.fit.ground_bounds {
+            None => [low, high],
+            Some([old_low, old_high]) => {
+                let margin = (old_high - old_low).max_element();
+                let has_left = low.cmplt(old_low - margin).any() || high.cmpgt(old_high + margin).any();
+                let [low, high] = [low.min(old_low), high.max(old_high)];
+                let level = if low.y < old_low.y { low.y - GROUND_HEADROOM * (high.y - low.y) } else { old_low.y };
+                if has_left { [low.with_y(level), high] } else { [old_low.with_y(level), old_high] }
+            }
+        };
+        self.has_stale_figures |= group.fit.ground_bounds.replace(fitted) != Some(fitted);
+    }
 }
 
-/// Returns whether `each` still has the shape and the width that were chosen for it, and none of logic's own.
-fn is_marker(each: &Node, shape: Shape, width: f32) -> bool {
-    let chosen = Node::new().mesh(shape).scale(width);
-    each.mesh == chosen.mesh && each.scale == chosen.scale && each.model.is_keep()
+/// Returns whether `each` still has a marker's `shape` and the width that was chosen for it, and none of logic's own.
+fn is_marker(each: &Node, shape: &Node, width: f32) -> bool {
+    // The count may have passed that at which balls give way to cubes.
+    let is_plain_shape = matches!(each.mesh.get(), Some(Shape::Sphere | Shape::Cube));
+    let has_shape = each.geometry == shape.geometry && is_plain_shape == shape.geometry.is_keep();
+    has_shape && each.scale == Node::new().scale(width).scale && each.model.is_keep()
 }

@@ -3,12 +3,12 @@
 mod arrays;
 mod components;
 mod environment;
+mod figures;
 mod fitting;
 mod following;
 mod framing;
 mod glides;
 mod graph;
-mod legend;
 mod lookup;
 mod material_registry;
 mod materials;
@@ -34,7 +34,6 @@ use self::components::Components;
 use self::environment::Surroundings;
 use self::following::Following;
 use self::framing::Widening;
-use self::legend::Legends;
 use self::material_registry::MaterialRegistry;
 use self::model_registry::ModelRegistry;
 use self::nodes::{Entry, Nodes};
@@ -57,6 +56,7 @@ pub struct World {
     assets: Box<dyn Assets>,
     /// The folder that relative paths in keys start from.
     folder: PathBuf,
+    author: Author,
     clock: TickClock,
     nodes: Nodes,
     components: Components,
@@ -69,9 +69,19 @@ pub struct World {
     origin: OriginChoice,
     following: Following,
     widening: Widening,
-    legends: Legends,
+    /// Whether this tick has changed anything that a group's figure is made from.
+    has_stale_figures: bool,
     summary: Summary,
     pending: Pending,
+}
+
+/// Who gives the world its keys.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Author {
+    /// The keys come from flags, a scene file or Rust.
+    User,
+    /// The keys come from a script or a feed, which may name no URL.
+    Logic,
 }
 
 /// Which tick the world is in.
@@ -91,6 +101,7 @@ impl World {
             id: AssetId::unique(),
             assets,
             folder: PathBuf::new(),
+            author: Author::User,
             clock: TickClock::default(),
             nodes: Nodes::default(),
             components: Components::default(),
@@ -102,14 +113,15 @@ impl World {
             origin: OriginChoice::default(),
             following: Following::default(),
             widening: Widening::default(),
-            legends: Legends::default(),
+            has_stale_figures: false,
             summary: Summary::default(),
             pending: Pending::default(),
         }
     }
 
-    /// Makes relative paths in keys start from this folder, until the next call.
-    pub(crate) fn set_folder(&mut self, folder: &Path) {
+    /// Says who gives the keys until the next call, and the folder that their relative paths start from.
+    pub(crate) fn take_keys_from(&mut self, author: Author, folder: &Path) {
+        self.author = author;
         folder.clone_into(&mut self.folder);
     }
 

@@ -33,6 +33,7 @@ impl World {
     /// world.
     pub(crate) fn finish_tick(&mut self) -> Changes {
         self.despawn_expired();
+        self.update_figures();
         let is_first_picture = !self.summary.framing.has_drawn && self.has_drawn();
         if is_first_picture {
             self.choose_origin();
@@ -54,7 +55,6 @@ impl World {
             nodes: Vec::with_capacity(self.pending.edited.len()),
             materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
             environment: self.pending.environment.take(),
-            legends: self.legends.take_changed(),
             movements: Movements::default(),
             despawned: Vec::new(),
             render: None,

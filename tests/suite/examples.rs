@@ -75,8 +75,9 @@ fn files_with_every_key_added_since_keep_their_meaning() {
 #[test]
 fn the_scene_in_every_stored_folder_opens() {
     let folders = std::fs::read_dir(repository("tests/compat")).unwrap().map(|entry| entry.unwrap().path());
-    // The scene in `additions` needs a font, which its own test supplies.
-    let folders = Vec::from_iter(folders.filter(|path| path.is_dir() && !path.ends_with("additions")));
+    // The scenes in these folders need a font, which their own tests supply.
+    let needs_a_font = |path: &std::path::Path| path.ends_with("additions") || path.ends_with("showing");
+    let folders = Vec::from_iter(folders.filter(|path| path.is_dir() && !needs_a_font(path)));
     assert!(!folders.is_empty());
     for folder in folders {
         let project = Project::new();
@@ -102,4 +103,23 @@ fn the_keys_for_reading_tables_keep_their_meaning() {
     let output =
         succeed(project.command("--check --input input.jsonl").arg(repository("tests/compat/reading/scene.toml")));
     assert!(stderr(&output).contains("all as it was read"), "{}", stderr(&output));
+}
+
+#[test]
+fn the_keys_for_showing_tables_keep_their_meaning() {
+    let project = Project::new().with("additions/font.ttf", dejavu::sans::regular());
+    let names = "scene.toml script.luau feed.jsonl table.csv walk.csv shapes.geojson heights/0/0/0.png ../white.png";
+    for name in names.split(' ').map(|name| format!("showing/{name}")) {
+        project.write(&name, std::fs::read(repository("tests/compat").join(&name)).unwrap());
+    }
+    let said = stderr(&project.run("showing/scene.toml --feed showing/feed.jsonl --at 0.2 --screenshot shown.png"));
+    assert!(said.contains("all as it was shown"), "{said}");
+}
+
+#[test]
+fn a_saved_run_of_version_1_plays_whole() {
+    let project = Project::new().with("run.feed", include_bytes!("../compat/run.feed"));
+    // It has two ticks a second, in which a red cube goes 2 m to the right, at ten pixels a metre.
+    let middle = crate::support::centroid(&project.screenshot("run.feed --at 0.75"), [255, 0, 0]);
+    assert_eq!(middle, Some([110.0, 60.0]));
 }

@@ -5,14 +5,15 @@ mod back_ends;
 mod billboards;
 mod capture;
 mod cli;
-#[cfg(target_os = "linux")]
 mod decals;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod draws;
 mod examples;
 mod fades;
 mod far;
 mod feed;
+mod figures;
 mod film;
 mod flipbooks;
 mod framing;
@@ -25,6 +26,7 @@ mod layers;
 mod levels;
 mod lighting;
 mod limits;
+mod maps;
 mod measure;
 mod models;
 mod motion;
@@ -41,6 +43,7 @@ mod rewinding;
 #[cfg(target_os = "linux")]
 mod run_script;
 mod samples;
+mod saved_runs;
 mod script;
 #[cfg(unix)]
 mod server;
@@ -53,6 +56,8 @@ mod support;
 mod tables;
 mod terrain;
 mod textures;
+#[cfg(target_os = "linux")]
+mod tile_servers;
 mod tiling;
 mod tunings;
 mod water;

@@ -136,19 +136,19 @@ fn a_table_as_file_says_its_guess_once_and_a_long_one_plays_in_a_minute() {
     let output =
         succeed(project.command("--quality low --headless --fps 0.1 --stats -").arg(repository("assets/ferries.csv")));
     let message = stderr(&output);
-    let [guess, summary] = Vec::from_iter(message.lines())[..] else { panic!("{message}") };
+    let [guess, summary, hint] = Vec::from_iter(message.lines())[..] else { panic!("{message}") };
     assert!(
         guess.contains("--track time=time --track longitude=lon --track latitude=lat --track id=ferry"),
         "{message}"
     );
-    assert!(summary.contains("5 objects"), "{message}");
+    assert!(summary.contains("5 objects") && hint.contains("--map"), "{message}");
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["frames"], 6);
 }
 
 #[test]
 fn a_marker_too_small_to_see_leaves_a_dot() {
     let project = Project::new().with("t.csv", "t,x,y,c\n0,0,0,#ff0000\n9,9000,9000,#ff0000");
-    let picture = project.screenshot("t.csv --size 480x360 --track color_by=c --track size=0.01 --track legend=false");
+    let picture = project.screenshot("t.csv --size 480x360 --track color_by=c --track size=0.01 --track routes=false");
     let [left, top, right, bottom] = bounds_of(&picture, RED).unwrap();
     // Nine points are four and a half pixels.
     assert!((4..=5).contains(&(right - left)) && (4..=5).contains(&(bottom - top)) && left < 240 && top > 180);

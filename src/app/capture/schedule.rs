@@ -42,6 +42,8 @@ pub struct Schedule {
     /// The number of frames if nothing goes wrong. It is `None` only if they go on until a pipe runs out.
     pub expected_count: Option<u64>,
     goes_back: bool,
+    /// The end of a table given as FILE, which a feed that ends sooner does not cut short.
+    table_end: Option<Duration>,
 }
 
 impl Schedule {
@@ -60,7 +62,7 @@ impl Schedule {
         };
         let until_last_line = || Some(frame_times.count_in(time_map.film_time_of(end.wait_for_last_line(run)?)));
         let expected_count = count.or_else(until_last_line);
-        Ok(Self { frame_times, count, expected_count, goes_back: course.goes_back })
+        Ok(Self { frame_times, count, expected_count, goes_back: course.goes_back, table_end: end.least(run) })
     }
 
     /// Returns the world time that a frame shows.
@@ -76,7 +78,8 @@ impl Schedule {
             // The first frame that reaches the last tick is still drawn.
             return frame > 0 && !self.goes_back && self.world_time(time_map, frame - 1) >= last_tick;
         }
-        self.count.is_none() && run.ended && frame >= self.frame_times.count_in(time_map.film_time_of(last_tick))
+        let end = self.table_end.zip(run.feed_end).map_or(last_tick, |(table, feed)| table.max(feed));
+        self.count.is_none() && run.ended && frame >= self.frame_times.count_in(time_map.film_time_of(end))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 use winit::event::{Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Fullscreen;
 
 use super::keys::{self, Shortcut};
@@ -87,6 +87,9 @@ impl Viewer<'_> {
             self.type_text(text);
         }
         let PhysicalKey::Code(code) = event.physical_key else { return };
+        if down && is_command && code == KeyCode::KeyF && self.session.can_explore() {
+            self.inspector.rows.wants_cursor = true;
+        }
         let has_timeline_keys = !self.session.run.reads_input && !typing;
         let shortcut = match keys::shortcut(code, has_timeline_keys) {
             Some(Shortcut::Quit) if self.session.run.window.gives_escape_to_logic => None,

@@ -1,6 +1,7 @@
 //! The window's event loop.
 
 mod controls;
+mod exploring;
 mod gui;
 mod inspector;
 mod keys;

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::session::Session;
+use crate::id::NodeId;
 use crate::logic::{Button, Drag};
 use crate::playback::in_points;
 use crate::render::{Frame, Shot};
@@ -29,6 +30,23 @@ impl Session {
             input.look(view);
         });
         pointer
+    }
+
+    /// Outlines the inspector's selected node. If that has just been selected or covered, the view slides until it is
+    /// clear of the panel, which covers this many points at the right.
+    pub fn show_selected(&mut self, selected: Option<NodeId>, covered: f32, size: [u32; 2]) {
+        /// The points between the node and the panel.
+        const CLEARANCE: f32 = 80.0;
+        let playback = &mut self.run.playback;
+        playback.select(selected);
+        let uncovered = selected.filter(|_| covered > 0.0);
+        if std::mem::replace(&mut self.uncovered, uncovered) != uncovered
+            && let Some(node) = uncovered.and_then(|id| playback.node(id))
+        {
+            let free = Rect::picture(aspect_of(size)).max.x - covered;
+            let position = playback.world_from_node(node, playback.moment(), None).translation;
+            self.director.camera.keep_left_of(position.into(), (free - CLEARANCE).max(free / 2.0));
+        }
     }
 
     /// Returns what is displayed at a pixel.

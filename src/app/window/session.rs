@@ -6,10 +6,11 @@ use std::time::Duration;
 use super::watch::Watch;
 use crate::app::{Ending, Options, PictureOptions, Run, RunEnd, SharedLogic, Stats};
 use crate::files::FileVersion;
+use crate::id::NodeId;
 use crate::logic::Sources;
 use crate::output::is_piped;
 use crate::render::Frame;
-use crate::scene::{Quality, Settings};
+use crate::scene::{Calendar, Quality, Settings};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
 use crate::view::{Director, FilmMoment, Pace};
 use crate::{Error, ErrorKind, Result};
@@ -23,12 +24,16 @@ pub struct Session {
     pub preset: Quality,
     /// Why logic has stopped. The picture stays up under it.
     pub failure: Option<Error>,
+    /// Why the last filter or colour was refused. The scene plays on as it was.
+    pub refusal: Option<Error>,
     /// The time that the newest tick took to make.
     pub tick_cost: Duration,
     pub sources: Sources,
     /// Whether playing starts again at the timeline's end.
     pub is_looped: bool,
     pub(super) run_end: RunEnd,
+    /// The selected node that the view has been slid for.
+    pub(super) uncovered: Option<NodeId>,
     pace: Pace,
     /// The memory for going back in time, in bytes.
     history: usize,
@@ -47,14 +52,24 @@ struct Successor {
     run: Run,
     /// The world time at which it takes over.
     start: Duration,
-    /// Whether the camera and the speed stay as they are. They do not for a new file.
-    keeps_view: bool,
+    change: Change,
+}
+
+/// How a successor differs from the run before it.
+#[derive(Clone, PartialEq)]
+enum Change {
+    /// It runs the same files, so the camera and the speed stay as they are.
+    Restart,
+    NewFile,
+    /// It shows the same tables with these `--track` keys, from the same moment of their own time.
+    TableKeys(Vec<String>),
 }
 
 impl Session {
     /// Loads the scene and waits for the first picture's ticks, so that a fault at start-up ends the program.
     pub fn load(options: &Options, paused: bool, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<Self> {
-        let mut run = Run::start(&options.sources, logic.clone(), Ending::Never, options.history)?;
+        let sources = Sources { exploration: Some(Default::default()), ..options.sources.clone() };
+        let mut run = Run::start(&sources, logic.clone(), Ending::Never, options.history)?;
         run.seek(Duration::ZERO, stats)?;
         let run_end = RunEnd::counting(&options.sources);
         let time_map = run.time_map(&options.pace, &options.sources, &run_end)?;
@@ -71,10 +86,12 @@ impl Session {
             picture: options.picture,
             preset: Quality::High,
             failure: None,
+            refusal: None,
             tick_cost: Duration::ZERO,
-            sources: options.sources.clone(),
+            sources,
             is_looped: false,
             run_end,
+            uncovered: None,
             history: options.history,
             pace: options.pace.clone(),
             logic,
@@ -113,6 +130,7 @@ impl Session {
         let paced = self.paced(elapsed);
         if !self.is_rewinding() {
             self.clock.advance(paced);
+            self.pass_over_idle_time();
             self.stop_at_the_ends();
         }
         self.lead.note_frame(paced);
@@ -139,20 +157,54 @@ impl Session {
 
     /// Takes the successor's ticks, and lets it take over once it has a picture. Returns whether it took over.
     fn poll_successor(&mut self, stats: &mut Stats) -> Result<bool> {
-        if let Some(Successor { run, start, .. }) = &mut self.successor {
-            run.poll(|_, cost| stats.add_tick(cost))?;
+        let shown =
+            self.run.playback.summary.tables.map(|tables| tables.calendar.start + Calendar::nanos(self.clock.time()));
+        if let Some(Successor { run, start, change }) = &mut self.successor {
+            let polled = run.poll(|_, cost| stats.add_tick(cost));
+            if !matches!(change, Change::TableKeys(_)) {
+                polled?;
+            } else if let Err(error) = polled {
+                self.refusal = Some(error);
+                self.successor = None;
+                return Ok(true);
+            } else if let Some((shown, tables)) = shown.zip(run.playback.summary.tables) {
+                *start =
+                    Duration::from_nanos(shown.saturating_sub(tables.calendar.start).max(0) as u64).min(tables.end);
+                run.ticker.request(*start);
+            }
             run.go_to(*start);
         }
         let Some(successor) = self.successor.take_if(|next| next.run.covers(next.start)) else { return Ok(false) };
         self.run = successor.run;
         self.failure = None;
         self.clock.restart(successor.start.min(self.run.playback.horizon()), self.run.playback.horizon());
-        if !successor.keeps_view {
-            let time_map = self.run.time_map(&self.pace, &self.sources, &self.run_end)?;
-            self.clock.speed = time_map.speed();
-            self.director = Director::new(time_map, self.sources.camera_override);
+        match successor.change {
+            Change::Restart => {}
+            Change::NewFile => {
+                let time_map = self.run.time_map(&self.pace, &self.sources, &self.run_end)?;
+                self.clock.speed = time_map.speed();
+                self.director = Director::new(time_map, self.sources.camera_override);
+            }
+            Change::TableKeys(keys) => {
+                log::debug!(target: "inbetween::frames", "the new table is ready");
+                self.sources.tracks = keys;
+                let pace = Pace { at: None, ..self.pace.clone() };
+                self.director.time_map = self.run.time_map(&pace, &self.sources, &self.run_end)?;
+                self.director.camera.stop_following();
+            }
         }
         Ok(true)
+    }
+
+    /// Starts a run that shows the tables with other `--track` keys. The present one plays on until that has a picture.
+    pub(super) fn show_tables_with(&mut self, keys: Vec<String>) {
+        log::debug!(target: "inbetween::frames", "a new table is asked for");
+        let sources = Sources { tracks: keys.clone(), ..self.sources.clone() };
+        match Run::start(&sources, None, Ending::Never, self.history) {
+            Ok(run) => self.successor = Some(Successor { run, start: Duration::MAX, change: Change::TableKeys(keys) }),
+            Err(error) => self.fail(error),
+        }
+        self.refusal = None;
     }
 
     /// Shows an error over the picture, until a restart succeeds.
@@ -175,7 +227,9 @@ impl Session {
             ));
         }
         self.run_end = RunEnd::counting(&self.sources);
-        self.restart(self.start, self.successor.as_ref().is_none_or(|next| next.keeps_view))
+        self.sources.exploration = Some(Default::default());
+        let is_new_file = self.successor.as_ref().is_some_and(|next| next.change == Change::NewFile);
+        self.restart(self.start, if is_new_file { Change::NewFile } else { Change::Restart })
     }
 
     /// Shows another file. It drops the flags that belonged to the last one, such as `--script`, `--feed` and
@@ -196,19 +250,20 @@ impl Session {
             background,
             assignments,
             guard,
+            exploration: Some(Default::default()),
             ..Sources::default()
         };
         self.watch = Watch::new();
         self.run_end = RunEnd::new(&self.sources);
         self.start = Duration::ZERO;
         self.pace.at = None;
-        self.restart(self.start, false)
+        self.restart(self.start, Change::NewFile)
     }
 
     /// Returns whether the clock is waiting for a new run of the same scene, after a rewind past the history or a
     /// reload. It waits only if the scene can be repeated and has not failed.
     pub(super) fn is_rewinding(&self) -> bool {
-        self.successor.as_ref().is_some_and(|next| next.keeps_view)
+        self.successor.as_ref().is_some_and(|next| next.change == Change::Restart)
             && self.run.can_repeat(&self.sources)
             && self.failure.is_none()
     }
@@ -226,22 +281,25 @@ impl Session {
     pub fn go_to(&mut self, time: Duration) {
         let is_lost = time < self.run.earliest() && self.run.can_repeat(&self.sources);
         match &mut self.successor {
+            Some(Successor { change: Change::TableKeys(_), .. }) => {}
             Some(next) if next.run.earliest() <= time => {
                 next.start = time;
                 next.run.ticker.request(time);
             }
-            next if is_lost || next.is_some() => self.restart(time, true).unwrap_or_else(|error| self.fail(error)),
+            next if is_lost || next.is_some() => {
+                self.restart(time, Change::Restart).unwrap_or_else(|error| self.fail(error))
+            }
             _ => {}
         }
         self.clock.seek(time.max(self.run.earliest()));
     }
 
     /// Starts a successor, and stops the ticks of the run before it.
-    fn restart(&mut self, start: Duration, keeps_view: bool) -> Result<()> {
+    fn restart(&mut self, start: Duration, change: Change) -> Result<()> {
         self.successor.as_ref().map_or(&self.run, |next| &next.run).ticker.stop();
         let run = Run::start(&self.sources, self.logic.clone(), Ending::Never, self.history)?;
         run.ticker.request(start);
-        self.successor = Some(Successor { run, start, keeps_view });
+        self.successor = Some(Successor { run, start, change });
         Ok(())
     }
 

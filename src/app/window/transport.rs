@@ -18,6 +18,16 @@ impl Session {
         self.run_end.known(&self.run)
     }
 
+    /// Leaps to the far end of a long stretch in which nothing shows, once playing has run into it.
+    pub(super) fn pass_over_idle_time(&mut self) {
+        if self.clock.is_running()
+            && !self.clock.paused
+            && let Some(time) = self.director.time_map.past_skip(self.clock.time(), self.clock.speed < 0.0)
+        {
+            self.go_to(time);
+        }
+    }
+
     /// Loops or pauses when playing reaches an end. Going forwards, only a table given as FILE pauses, since any other
     /// scene may go on moving.
     pub(super) fn stop_at_the_ends(&mut self) {

@@ -183,8 +183,10 @@ impl<'a> Viewer<'a> {
             self.size = [target.texture().width(), target.texture().height()];
             frames.set_timing(self.has_stats_file || inspector.open);
             let corners = mouse.selection().map(|pixels| pixels.map(|pixel| in_points(pixel, self.size)));
-            let frame =
-                Frame { selection: corners.map(|[from, to]| Rect::between(from, to)), ..session.frame(self.size) };
+            let selection = corners.map(|[from, to]| Rect::between(from, to));
+            let covered = in_points(inspector.covered(self.size), self.size);
+            session.show_selected(inspector.tree.selected().filter(|_| inspector.open), covered.x, self.size);
+            let frame = Frame { selection, covered, ..session.frame(self.size) };
             let is_on_picture = mouse.is_inside && !inspector.covers(mouse.position);
             self.pointer = session.point(is_on_picture.then_some(mouse.position), &frame);
             let drawn = match draw_refined(frames, session, refinement, &frame, target) {

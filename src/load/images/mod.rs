@@ -35,6 +35,22 @@ pub fn measure_texture(file: Vec<u8>) -> Result<(Measured<Image>, Option<String>
     Ok((Measured { bytes: 4 * kept_width as usize * kept_height as usize, decode: Box::new(decode) }, warning))
 }
 
+/// Decodes a picture or a tile of a map, whose sides may be at most `most`.
+#[cfg(feature = "maps")]
+pub fn picture(bytes: &[u8], most: [u32; 2]) -> Result<image::RgbaImage> {
+    use ImageFormat::{Jpeg, Png, Tiff, WebP};
+    let Ok(format @ (Png | Jpeg | WebP | Tiff)) = image::guess_format(bytes) else {
+        return Err(Error::new(ErrorKind::File, "not a PNG, JPEG, WebP or TIFF image"));
+    };
+    // The decoder fills the rest of a JPEG that is cut off with grey.
+    if format == Jpeg && memchr::memmem::rfind(bytes, &[0xff, 0xd9]) < memchr::memmem::rfind(bytes, &[0xff, 0xda]) {
+        return Err(Error::new(ErrorKind::File, "the JPEG image is cut off"));
+    }
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(unreadable)?;
+    check_size(decoder.dimensions(), most)?;
+    DynamicImage::from_decoder(decoder).map(DynamicImage::into_rgba8).map_err(unreadable)
+}
+
 /// Converts a decoded image to a texture, scaled down if it is too large.
 fn texture(image: DynamicImage) -> Image {
     let [width, height] = fitted((image.width(), image.height()), TEXTURE_SIDE);

@@ -1,5 +1,6 @@
 //! Loads each asset once, however many nodes use it.
 
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -10,12 +11,16 @@ use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 
+pub use self::tables::SharedTables;
+use self::tables::Tables;
 use super::cache::Cache;
 use super::memory::{Measured, MemoryBudget};
 use super::{SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
 use crate::files::{Files, has_extension, normalized};
 use crate::keys::{AssetKind, Geometry, Shape, Tracks};
-use crate::scene::{Assets, Font, Ground, Image, Lease, Leased, MaterialShader, Mesh, Model, Panorama, Relief, Table};
+use crate::scene::{
+    Assets, Font, Ground, Image, Lease, Leased, MapSheet, MaterialShader, Mesh, Model, Panorama, Relief, Table,
+};
 use crate::terminal::printable;
 use crate::weight::Weigh;
 use crate::{ErrorKind, Result, limits};
@@ -50,10 +55,7 @@ pub struct Library {
     /// a draw.
     geometries: HashMap<u64, (Geometry, Weak<Leased<Mesh>>)>,
     hasher: RandomState,
-    /// Each table that may still be in use, with the keys that it was read by.
-    tables: Vec<(Tracks, Weak<Leased<Table>>)>,
-    /// The table that was read last is kept alive, since a scene is fitted to a table before a world asks for it.
-    last_table: Option<Lease<Table>>,
+    tables: Tables,
     /// The terrains in use. Logic can ask for endless sizes and seeds, so unused ones are not kept.
     grounds: HashMap<GroundKey, Weak<Ground>>,
 }
@@ -83,10 +85,14 @@ impl Library {
             shaders: Cache::new(),
             geometries: HashMap::new(),
             hasher: RandomState::new(),
-            tables: Vec::new(),
-            last_table: None,
+            tables: Tables::default(),
             grounds: HashMap::new(),
         }
+    }
+
+    /// Takes tables from those that other runs have read, and adds to them.
+    pub fn share_tables(&mut self, shared: SharedTables) {
+        self.tables.shared = shared;
     }
 
     fn identity(&mut self, path: &Path) -> PathBuf {
@@ -141,7 +147,7 @@ impl Library {
         self.panoramas.forget_idle(most_bytes);
         self.fonts.forget_idle(most_bytes);
         if most_bytes == 0 {
-            self.last_table = None;
+            self.tables.forget_idle();
         }
         self.geometries.retain(|_, (_, mesh)| mesh.strong_count() > 0);
         self.grounds.retain(|_, ground| ground.strong_count() > 0);
@@ -239,21 +245,11 @@ impl Assets for Library {
     }
 
     fn table(&mut self, keys: &Tracks) -> Result<Lease<Table>> {
-        let keys = keys.for_reading();
-        if let Some(lease) = self.tables.iter().find(|(known, _)| *known == keys).and_then(|(_, table)| table.upgrade())
-        {
-            return Ok(lease);
-        }
-        // The last table is released first, so that it counts against the memory limit only if a world still uses it.
-        self.last_table = None;
-        self.tables.retain(|(_, table)| table.strong_count() > 0);
-        let table = crate::tracks::read(&self.files, &keys)?;
-        let bytes = table.heap_bytes();
-        self.make_room(bytes)?;
-        let lease = self.memory.admit(Leased(Arc::new(table)), bytes);
-        self.tables.push((keys, Arc::downgrade(&lease)));
-        self.last_table = Some(Arc::clone(&lease));
-        Ok(lease)
+        self.load_table(keys)
+    }
+
+    fn map(&mut self, keys: &Tracks, table: &Table) -> Result<Arc<dyn MapSheet>> {
+        self.load_map(keys, table)
     }
 
     fn ground(&mut self, size: Vec3, relief: Relief<'_>) -> Result<Arc<Ground>> {
@@ -293,7 +289,7 @@ impl Assets for Library {
         // The file's identity is now its normalised path, so the cached identities are stale.
         self.identities.clear();
         let path = normalized(&path);
-        self.tables.retain(|(keys, _)| keys.file.get().is_none_or(|file| normalized(file) != path));
+        self.tables.forget_file(&path);
         self.models.loaded.remove(&path);
         self.images.loaded.remove(&path);
         self.added_images.remove(&path);

@@ -61,7 +61,7 @@ fn an_unused_table_gives_up_its_room() {
     library.add_file("log.csv".into(), b"t,x,y\n0,0,0\n1,1,0\n".into());
     library.add_file("a.png".into(), Image::new([5, 5], vec![0; 100]).unwrap().to_png().unwrap());
     let keys = Tracks::new().file("log.csv");
-    let table_bytes = crate::tracks::read(&library.files, &keys).unwrap().heap_bytes();
+    let table_bytes = crate::tracks::read(&library.files, &keys).unwrap().show(&keys, None).unwrap().heap_bytes();
     // The table and the image of 100 bytes do not fit together.
     library.memory = MemoryBudget::new(table_bytes + 50);
     let table = library.table(&keys).unwrap();

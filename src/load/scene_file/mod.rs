@@ -16,7 +16,7 @@ use self::source::Source;
 use crate::files::Files;
 use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, key_set};
 use crate::scene::Assets;
-use crate::world::World;
+use crate::world::{Author, World};
 use crate::{Error, ErrorKind, Result, limits};
 
 const VERSION: u32 = 1;
@@ -163,17 +163,10 @@ impl SceneFile {
     }
 
     /// Returns a scene that is built in code.
-    pub(super) fn of(
-        nodes: Vec<Node>,
-        materials: impl IntoIterator<Item = (&'static str, Material)>,
-        environment: Environment,
-        render: Render,
-    ) -> Self {
-        let materials = BTreeMap::from_iter(materials.into_iter().map(|(name, keys)| (name.to_owned(), keys)));
-        Self {
-            keys: Scene::new().node(Nodes(nodes)).materials(materials).environment(environment).render(render),
-            ..Self::default()
-        }
+    pub fn of(keys: toml::Table) -> Result<Self> {
+        let keys =
+            keys.try_into().map_err(|error: toml::de::Error| Error::bad_value(in_plain_words(error.message())))?;
+        Ok(Self { keys, ..Self::default() })
     }
 
     /// Returns the description of a scene's keys, from which the schema is made.
@@ -225,7 +218,7 @@ impl SceneFile {
 
     /// Adds the scene's materials, environment and nodes to a world.
     pub fn populate(self, world: &mut World) -> Result<()> {
-        world.set_folder(self.folder());
+        world.take_keys_from(Author::User, self.folder());
         let Self { mut keys, source, overridden } = self;
         let locate = |error: Error| {
             let key = error.key().join(".") + ".";
@@ -274,16 +267,28 @@ fn assigned(key: &str, value: &str) -> Result<Scene> {
     if key.split('.').next() == Some("node") {
         return Err(Error::bad_value("only keys outside nodes can be set"));
     }
-    // A shell strips quotes, so what is not a TOML value is a string.
-    let value = value.parse().unwrap_or_else(|_| toml::Value::from(value));
-    let keys: Scene = toml::from_str(&format!("{key} = {value}"))
-        .map_err(|error| Error::bad_value(in_plain_words(error.message())))?;
+    let keys: Scene = parsed_assignment(key, value)?;
     if keys == Scene::new() || !keys.node.is_keep() {
         return Err(Error::bad_value("expected a key outside nodes, such as `render.bloom`"));
     }
     Versioned { version: keys.version.clone() }.check()?;
     keys.check()?;
     with_absolute_paths(keys)
+}
+
+fn parsed_assignment<T: serde::de::DeserializeOwned>(key: &str, value: &str) -> Result<T> {
+    // A shell strips quotes, so what is not a TOML value is a string.
+    let value = value.parse().unwrap_or_else(|_| toml::Value::from(value));
+    toml::from_str(&format!("{key} = {value}")).map_err(|error| Error::bad_value(in_plain_words(error.message())))
+}
+
+/// Returns one `--set` assignment as TOML, and the paths among its values.
+pub(super) fn assigned_paths(assignment: &str) -> Result<(toml::Table, Vec<PathBuf>)> {
+    SceneFile::default().set(assignment)?;
+    let (key, value) = assignment.split_once('=').unwrap_or_default();
+    let mut paths = Vec::new();
+    parsed_assignment::<Scene>(key.trim(), value.trim())?.visit_paths(&mut |path| paths.push(path.clone()));
+    Ok((parsed_assignment(key.trim(), value.trim())?, paths))
 }
 
 fn with_absolute_paths(mut keys: Scene) -> Result<Scene> {

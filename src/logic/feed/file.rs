@@ -13,6 +13,7 @@ use super::line::{Line, LineRules, Lines, numbered};
 use crate::Result;
 use crate::files::FileVersion;
 use crate::lock::lock;
+use crate::logic::SavedRun;
 use crate::logic::lines::TextLines;
 
 /// The memory that the shared lines of a file may take.
@@ -96,7 +97,10 @@ impl FeedFile {
 }
 
 fn read(path: &Path, rules: &LineRules) -> Result<Lines> {
-    Ok(numbered(TextLines::open(path)?, path, rules.clone()))
+    Ok(match rules.saved_head {
+        Some(head) => numbered(SavedRun::lines(path)?.skip(head), path, rules.clone()),
+        None => numbered(TextLines::open(path)?, path, rules.clone()),
+    })
 }
 
 /// One reader's position in a file.

@@ -18,6 +18,8 @@ pub struct LineRules {
     pub answers_input: bool,
     /// The line with which the writer says that the feed is whole.
     pub end: Option<Arc<str>>,
+    /// The number of lines before the feed, if its file is a saved run.
+    pub saved_head: Option<usize>,
 }
 
 /// One line of a feed, ready to be applied.

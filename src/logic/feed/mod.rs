@@ -30,11 +30,12 @@ pub use self::line::LineRules;
 use self::line::{Line, Lines, numbered};
 pub use self::live::Arrivals;
 use self::target::Target;
+use super::RunSaver;
 use super::lines::{TextLine, TextLines};
 use crate::error::Place;
 use crate::output::is_piped;
 use crate::terminal::printable;
-use crate::world::World;
+use crate::world::{Author, World};
 use crate::{Error, ErrorKind, Result};
 
 /// A feed that is read as ticks ask for it, which paces the writer of a pipe. After `live`, a thread reads it ahead
@@ -44,6 +45,10 @@ pub struct Feed {
     name: PathBuf,
     /// The feed's file, unless it comes from a pipe.
     file: Option<Arc<FeedFile>>,
+    /// The folder that the feed's paths are relative to.
+    pub folder: PathBuf,
+    /// The saved run that each line is added to.
+    pub saver: Option<RunSaver>,
     lines: Lines,
     /// The next line, once `has_next` has read it.
     ahead: Option<Arc<Line>>,
@@ -73,7 +78,7 @@ impl Feed {
         }
         let file = files.open(path, &rules)?;
         let feed = Self::new(path, file.lines(), rules.first_tick);
-        Ok(Self { file: Some(file), ..feed })
+        Ok(Self { file: Some(file), folder: path.parent().unwrap_or(path).to_owned(), ..feed })
     }
 
     fn piped(name: &Path, texts: impl Iterator<Item = Result<TextLine>> + Send + 'static, rules: LineRules) -> Self {
@@ -85,6 +90,8 @@ impl Feed {
         Self {
             name: name.to_owned(),
             file: None,
+            folder: PathBuf::new(),
+            saver: None,
             lines,
             ahead: None,
             has_ended: false,
@@ -115,6 +122,8 @@ impl Feed {
         if self.ahead.is_none() && !self.has_ended {
             self.ahead = self.lines.next().transpose()?;
             self.has_ended = self.ahead.is_none();
+            // A window may stay open for long after its feed has ended, so the run is saved now.
+            self.saver.as_ref().filter(|_| self.has_ended).map_or(Ok(()), RunSaver::finish)?;
         }
         Ok(!self.has_ended)
     }
@@ -123,11 +132,11 @@ impl Feed {
     pub(super) fn tick(&mut self, world: &mut World) -> Result<()> {
         self.has_next()?;
         let Some(line) = self.ahead.take_if(|line| line.tick == world.tick()) else { return Ok(()) };
-        let folder = self.file.as_ref().and_then(|file| file.path.parent());
-        world.set_folder(folder.unwrap_or(Path::new("")));
+        world.take_keys_from(Author::Logic, &self.folder);
         let place = || Place::of_line(&self.name, line.source.number);
         let mut target = Target { world, is_strict: self.is_strict, has_skipped: false };
         line.apply(&mut target).map_err(|error| error.at(place()))?;
+        self.saver.as_ref().map_or(Ok(()), |saver| saver.add_line(line.tick, &line.source.text))?;
         if target.has_skipped && self.warns {
             log::warn!(
                 "{}: a position, rotation or scale is not a finite number (NaN); it and any others are skipped",

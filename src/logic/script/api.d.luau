@@ -10,6 +10,8 @@ export type Node = {
   --- Its children, in no set order.
   children: { Node },
   world_position: vector,
+  --- The current row of a table's object, by column name. Any other node has none.
+  row: { [string]: any }?,
   --- Its position in its parent's space.
   position: vector,
   --- Degrees about X, Y and Z, applied Z, then X, then Y.

@@ -13,7 +13,7 @@ use crate::id::NodeId;
 use crate::keys::{KnownKey, Material, Node, Patch};
 use crate::logic::{Input, key_codes};
 use crate::world::World;
-use crate::{Error, Result};
+use crate::{CellValue, Error, Result};
 
 /// The Luau type definitions of this API, for editors. A test checks that they list exactly the fields below.
 pub const SCRIPT_TYPES: &str = include_str!("api.d.luau");
@@ -21,7 +21,7 @@ pub const SCRIPT_TYPES: &str = include_str!("api.d.luau");
 const WORLD_FIELDS: &[&str] = &["tick", "time", "dt", "input"];
 const INPUT_FIELDS: &[&str] = &["clicks", "pointer", "drags", "wheel", "text", "view"];
 const NODE_FIELDS: &[&str] =
-    &["name", "parent", "children", "world_position", "position", "rotation", "scale", "visible"];
+    &["name", "parent", "children", "world_position", "row", "position", "rotation", "scale", "visible"];
 /// The keys that `world:set` takes.
 const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera"]);
 
@@ -214,6 +214,19 @@ fn list_of(lua: &Lua, nodes: Vec<NodeId>) -> Result<Value> {
     lua.create_sequence_from(nodes.into_iter().map(from_node)).map(Value::Table).map_err(faults::internal)
 }
 
+/// Returns a table's row as its cells by column name. An empty cell is left out, and so reads as nil.
+fn row_of(lua: &Lua, cells: Vec<(String, CellValue)>) -> mlua::Result<Value> {
+    let row = lua.create_table()?;
+    for (name, cell) in cells {
+        match cell {
+            CellValue::Empty => {}
+            CellValue::Number(number) => row.raw_set(name, number)?,
+            CellValue::Text(text) => row.raw_set(name, text)?,
+        }
+    }
+    Ok(Value::Table(row))
+}
+
 fn down(host: &Host, _: &Lua, [key, ..]: &[Value; 3]) -> Result<Value> {
     Ok(Value::Boolean(host.input.borrow().down(key_codes::known(&read::<String>(key)?)?)))
 }
@@ -265,6 +278,9 @@ fn read_field(lua: &Lua, world: &World, node: &Value, field: &Value) -> Result<V
         Some(b"rotation") => from_vec3(angles(world.pose(node)?.rotation)),
         Some(b"scale") => from_vec3(world.pose(node)?.scale),
         Some(b"visible") => Value::Boolean(world.is_visible(node)?),
+        Some(b"row") => {
+            world.row(node)?.map_or(Ok(Value::Nil), |cells| row_of(lua, cells).map_err(faults::internal))?
+        }
         Some(key)
             if let Ok(key) = str::from_utf8(key)
                 && Node::new().without(key).is_ok() =>

@@ -25,7 +25,7 @@ use super::Input;
 use crate::files::Files;
 use crate::load::Library;
 use crate::terminal::{printable_lines, warn_once};
-use crate::world::World;
+use crate::world::{Author, World};
 use crate::{Result, limits};
 
 /// The globals that scripts may not have, because they run other code or reveal the garbage collector's timing.
@@ -107,7 +107,7 @@ impl Script {
 
     /// Lends the world and the input to the script while `run` runs, with a fresh budget.
     fn with_world(&self, world: &mut World, input: &Input, run: impl FnOnce(&Self) -> mlua::Result<()>) -> Result<()> {
-        world.set_folder(self.path.parent().unwrap_or(Path::new("")));
+        world.take_keys_from(Author::Logic, self.path.parent().unwrap_or(Path::new("")));
         self.host.budget.renew(world.tick());
         self.host.input.borrow_mut().clone_from(input);
         let outcome = self.world.refresh(&self.lua, world, input).and_then(|()| {

@@ -159,6 +159,10 @@ impl Assets for OnlyTheArm {
         panic!("asked for {path:?}")
     }
 
+    fn map(&mut self, keys: &crate::keys::Tracks, _: &crate::scene::Table) -> Result<Arc<dyn crate::scene::MapSheet>> {
+        panic!("asked for {keys:?}")
+    }
+
     fn table(&mut self, keys: &crate::keys::Tracks) -> Result<Lease<crate::scene::Table>> {
         panic!("asked for {keys:?}")
     }

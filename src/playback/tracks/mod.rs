@@ -16,7 +16,7 @@ use self::trails::Trails;
 use super::Playback;
 use super::change_log::ChangeLog;
 use crate::id::Slot;
-use crate::scene::{Calendar, Nanos, NodeState, Restyle, TrackRow, Tracked};
+use crate::scene::{Calendar, Nanos, NodeState, Restyle, TrackRow, Tracked, spans_between};
 use crate::weight::weigh_fields;
 
 #[derive(Clone, Default)]
@@ -119,6 +119,18 @@ impl Tracks {
 }
 
 impl Playback {
+    /// Returns the spans of world time in which no object of any table shows, up to the last row, in order.
+    pub(crate) fn idle_spans(&self) -> Vec<Range<Nanos>> {
+        let firsts =
+            self.tracks.objects.iter().flatten().map(|object| &object.tracked).filter(|first| first.index == 0);
+        let shown = firsts.flat_map(|Tracked { table, delay, .. }| {
+            let starts = [0].into_iter().chain(table.idle.iter().map(|idle| idle.end));
+            let ends = table.idle.iter().map(|idle| idle.start).chain([table.length]);
+            starts.zip(ends).map(move |(start, end)| start + delay..end + delay)
+        });
+        spans_between(shown.collect())
+    }
+
     /// Brings every object and its trail to the displayed time.
     pub(super) fn update_tracks(&mut self) {
         if self.tracks.objects.is_empty() {

@@ -56,6 +56,7 @@ pub fn mesh_pipeline(
         ("dithers_fades", (geometry.fade == Fade::Dithered && !material.is_blended()).into()),
         ("blends_fades", (geometry.fade == Fade::Blended).into()),
         ("transforms_uvs", material.transforms_uvs.into()),
+        ("is_ground", material.ground.is_some().into()),
         ("is_tiled", material.tiled.into()),
         ("derives_tangents", material.derives_tangents.into()),
         ("layer_count", material.cover.layer_count.into()),

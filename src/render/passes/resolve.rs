@@ -6,12 +6,12 @@
 //! | `materials` | the factors of the materials that are blending |
 //! | `blend` | each node's local transform, from its movement and its clips |
 //! | `tracks` | the local transform of each object of a table, carried along its track |
-//! | `billboards` | the world transform of each billboard |
+//! | `billboards` | the world transform of each billboard, and of each marker that fits the screen |
 //! | `compose` | each node's world transform |
 //! | `styles` | each node's inherited tint, glow and outline |
 //! | `bones`, `weights` | skinning matrices and morph weights |
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use crate::render::constants::HOPS;
 use crate::render::gpu::{
@@ -21,7 +21,7 @@ use crate::render::plan::FramePlan;
 use crate::render::resources::{
     BoneSource, ClipLayer, ClipPlayer, MaterialRow, NodeRow, Scene, Transform, WeightSource,
 };
-use crate::scene::{Factors, Instant, Movement, StyleRow, TrackRow};
+use crate::scene::{Factors, Instant, MARKER_POINTS, Movement, StyleRow, TrackRow, Viewpoint};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
@@ -65,6 +65,33 @@ shader_struct! {
     }
 }
 
+shader_struct! {
+    /// The camera, as the nodes that follow it need it.
+    struct FacedCamera {
+        rotation: Vec4,
+        eye: Vec3,
+        /// The most metres that a marker at the eye may be wide.
+        marker_width: f32,
+        /// How much that width grows with each metre from the eye.
+        marker_spread: f32,
+        _padding_0: u32,
+        _padding_1: [u32; 2],
+    }
+}
+
+impl FacedCamera {
+    fn of(viewpoint: &Viewpoint) -> Self {
+        let [at_eye, a_metre_off] = [0.0, 1.0].map(|depth| MARKER_POINTS * viewpoint.point_size(depth));
+        Self {
+            rotation: viewpoint.rotation.into(),
+            eye: viewpoint.position,
+            marker_width: at_eye,
+            marker_spread: a_metre_off - at_eye,
+            ..Self::default()
+        }
+    }
+}
+
 bindings! {
     struct BlendBindings for COMPUTE {
         resolve: Uniform<Resolve>,
@@ -88,7 +115,7 @@ bindings! {
     }
 
     struct BillboardBindings for COMPUTE {
-        camera_rotation: Uniform,
+        camera: Uniform<FacedCamera>,
         selection: Uniform<Selection>,
         selected: Storage,
         partial: Storage<Transform>,
@@ -255,8 +282,8 @@ fn pose_nodes(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, nodes: Selec
         cx.dispatch(&ResolveKey::Tracks, &bindings, [count, 1]);
     }
     if buffers.has_billboards {
-        let camera_rotation = &cx.uploads.uniform(&Vec4::from(plan.viewpoint.rotation));
-        let bindings = BillboardBindings { camera_rotation, selection, selected, partial, composed };
+        let camera = &cx.uploads.uniform(&FacedCamera::of(&plan.viewpoint));
+        let bindings = BillboardBindings { camera, selection, selected, partial, composed };
         cx.dispatch(&ResolveKey::Billboards, &bindings, [count, 1]);
         std::mem::swap(&mut partial, &mut composed);
     }

@@ -9,7 +9,7 @@ use crate::id::{AssetId, MaterialId};
 use crate::keys::Alpha;
 use crate::playback::Playback;
 use crate::render::constants::{NO_SLOT, TEXTURE_SLOTS};
-use crate::scene::{Factors, Features, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology, Wrap};
+use crate::scene::{Factors, Features, GroundKind, Map, MapKind, MaterialInstance, Mesh, Sampling, Topology, Wrap};
 
 const NO_SLOTS: [u8; MapKind::COUNT] = [NO_SLOT as u8; MapKind::COUNT];
 
@@ -76,8 +76,9 @@ pub struct MaterialKey {
     pub route: Route,
     pub alpha: Alpha,
     pub unlit: bool,
-    /// Whether the material is unlit and also bypasses exposure, fog and tone mapping.
+    /// Whether the material bypasses exposure and tone mapping. It is then unlit and takes no fog, or is a ground.
     pub as_typed: bool,
+    pub ground: Option<GroundKind>,
     pub clearcoat: bool,
     pub sheen: bool,
     pub iridescence: bool,
@@ -241,7 +242,14 @@ impl MaterialState {
             || material.maps.iter().any(|map| matches!(map.kind, MapKind::Specular | MapKind::SpecularColor));
         let route = if transmission || matches!(material.alpha, Alpha::Blend | Alpha::Add) {
             Route::Sorted
-        } else if material.unlit || clearcoat || sheen || iridescence || anisotropy || has_custom_fresnel {
+        } else if material.unlit
+            || material.as_typed
+            || clearcoat
+            || sheen
+            || iridescence
+            || anisotropy
+            || has_custom_fresnel
+        {
             Route::Forward
         } else {
             Route::Deferred
@@ -253,6 +261,7 @@ impl MaterialState {
             alpha: material.alpha,
             unlit: material.unlit,
             as_typed: material.as_typed,
+            ground: material.ground,
             clearcoat,
             sheen,
             iridescence,
@@ -338,7 +347,7 @@ fn assign_slots(material: &MaterialInstance) -> (TextureSet, [u8; MapKind::COUNT
     for map in maps {
         // Some drivers filter anisotropically even at an explicit level, which would read a flipbook's next cell.
         let sampling = Sampling {
-            is_anisotropic: material.flipbook.is_none(),
+            is_anisotropic: material.flipbook.is_none() && material.ground.is_none(),
             has_explicit_gradients: transforms_uvs(material),
             ..map.sampling
         };
@@ -369,7 +378,8 @@ pub struct BatchKey {
 
 impl BatchKey {
     pub fn casts_shadows(&self) -> bool {
-        self.material.route != Route::Sorted && self.geometry.topology == Topology::Triangles
+        let is_level_ground = self.material.ground == Some(GroundKind::Level);
+        self.material.route != Route::Sorted && self.geometry.topology == Topology::Triangles && !is_level_ground
     }
 
     /// Returns whether the batch is a *solid caster*, whose shadow depends on its mesh and not on its material.

@@ -1,19 +1,20 @@
 //! Groups every primitive of every node into batches, and lays them out in the GPU's instance buffer.
 //!
-//! The batches change only when a tick does something to a node or a material, and never between ticks.
+//! The batches change only when a tick does something to a node or a material, or when a view needs other patches of
+//! ground.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Instance, InstanceRange, MeshInfo};
-use super::batch_key::{BatchKey, GeometryKey, MaterialState};
+use super::batch_key::{BatchKey, GeometryKey, MaterialState, TextureSet};
 use super::fades::Fades;
 use crate::id::{AssetId, MaterialId, Slot};
 use crate::playback::{Playback, Version};
 use crate::render::constants::{INSTANCES_PER_GROUP, STORAGE_LIMIT};
-use crate::scene::{DirtySet, Mesh, NodeState, Part};
+use crate::scene::{DirtySet, Mesh, NodeState, Part, Patch};
 use crate::{Error, ErrorKind, Result};
 
 /// The most instances for which eight of the cull pass's lists fit in one storage binding. The camera and its
@@ -54,6 +55,19 @@ impl SlotParts {
     }
 }
 
+/// A patch of a figure's ground, which is the only instance of its batch.
+struct DrawnPatch {
+    patch: Arc<Patch>,
+    key: BatchKey,
+}
+
+impl DrawnPatch {
+    /// Returns the instance of a patch of this node. It takes its factors from the plain material, which is the first.
+    fn instance(slot: Slot) -> Instance {
+        Instance { material: 0, cell: 0, slot, may_be_mirrored: false }
+    }
+}
+
 /// Every batch in the scene.
 #[derive(Default)]
 pub struct Batches {
@@ -74,10 +88,14 @@ pub struct Batches {
     by_key: HashMap<BatchKey, usize>,
     /// The parts of each slot's node at the last update, indexed by slot.
     drawn: Vec<SlotParts>,
+    /// The patches at the last update, by the slots of their nodes and their meshes.
+    patches: BTreeMap<(Slot, AssetId), DrawnPatch>,
     /// The batches that have instances joining or leaving.
     pending: DirtySet,
     /// Whether a batch is new or has outgrown its range.
     needs_layout: bool,
+    /// Whether a batch has been added since the last `update`.
+    has_new_batches: bool,
     /// The batches that have changed since the last `take_changed`.
     changed: DirtySet,
     /// The culling groups whose instances have changed since the last `take_changed_groups`.
@@ -117,15 +135,51 @@ impl Batches {
     /// Returns the indices in the instance buffer of all a node's instances.
     pub fn instance_indices_of(&self, slot: Slot) -> impl Iterator<Item = u32> {
         let instances = self.drawn.get(slot as usize).into_iter().flat_map(move |drawn| drawn.instances(slot));
-        instances.flat_map(|(mesh, instance)| {
-            let key = self.key(instance.material, GeometryKey::of(mesh), mesh.id);
+        let of_parts =
+            instances.map(|(mesh, instance)| (self.key(instance.material, GeometryKey::of(mesh), mesh.id), instance));
+        let patches = self.patches.iter().take_while(move |((owner, _), _)| *owner <= slot);
+        let own_patches = patches.filter(move |((owner, _), _)| *owner == slot);
+        let of_patches = own_patches.map(move |(_, drawn)| (drawn.key.clone(), DrawnPatch::instance(slot)));
+        of_parts.chain(of_patches).flat_map(|(key, instance)| {
             self.by_key.get(&key).map_or(0..0, |&index| self.list[index].indices_of(instance))
         })
     }
 
+    /// Returns each patch of ground that is drawn, with its textures.
+    pub fn patches(&self) -> impl Iterator<Item = (&Patch, &TextureSet)> {
+        self.patches.values().map(|drawn| (&*drawn.patch, &drawn.key.textures))
+    }
+
+    /// Gives up the patches, for another `Batches` to follow in place of this one.
+    pub fn take_patches(&mut self) -> Vec<(Slot, Arc<Patch>)> {
+        std::mem::take(&mut self.patches).into_iter().map(|((slot, _), drawn)| (slot, drawn.patch)).collect()
+    }
+
+    /// Queues the changes that make these the patches that are drawn. Returns whether there are any.
+    pub fn follow_patches(&mut self, wanted: Vec<(Slot, Arc<Patch>)>) -> bool {
+        let mut unwanted = std::mem::take(&mut self.patches);
+        let mut has_new = false;
+        for (slot, patch) in wanted {
+            let place = (slot, patch.mesh.id);
+            let drawn = unwanted.remove(&place).unwrap_or_else(|| {
+                has_new = true;
+                let MaterialState { key: material, textures, reach } = MaterialState::of(&patch.material);
+                let key = BatchKey { material, geometry: GeometryKey::RIGID, textures, mesh: patch.mesh.id, reach };
+                let index = self.find_or_add_key(key.clone(), &MeshInfo::of(&patch.mesh));
+                self.list[index].joining.push(DrawnPatch::instance(slot));
+                DrawnPatch { patch, key }
+            });
+            self.patches.insert(place, drawn);
+        }
+        for (&(slot, _), drawn) in &unwanted {
+            let index = self.find_or_add_key(drawn.key.clone(), &MeshInfo::of(&drawn.patch.mesh));
+            self.list[index].leaving.push(DrawnPatch::instance(slot));
+        }
+        has_new || !unwanted.is_empty()
+    }
+
     /// Applies what has changed in the playback since `seen`, and returns whether any batch is new.
     pub fn update(&mut self, playback: &Playback, seen: Version) -> Result<bool> {
-        let count = self.list.len();
         self.follow_materials(playback, seen);
         self.apply_pending();
         let mut known = HashMap::new();
@@ -133,7 +187,7 @@ impl Batches {
             self.follow_node(slot, playback.slot(slot), &mut known);
         }
         self.apply_pending();
-        let has_new = self.list.len() > count;
+        let has_new = std::mem::take(&mut self.has_new_batches);
         if std::mem::take(&mut self.needs_layout) || self.instance_capacity > self.capacity_bound() {
             self.lay_out()?;
         }
@@ -225,8 +279,13 @@ impl Batches {
     /// Returns the index of the batch for a material and a mesh, which it creates if there is none. The batch is listed
     /// as pending, because the caller is about to change it.
     fn find_or_add(&mut self, material: MaterialId, geometry: GeometryKey, mesh: AssetId, info: &MeshInfo) -> usize {
-        let index = *self.by_key.entry(self.key(material, geometry, mesh)).or_insert_with_key(|key| {
+        self.find_or_add_key(self.key(material, geometry, mesh), info)
+    }
+
+    fn find_or_add_key(&mut self, key: BatchKey, info: &MeshInfo) -> usize {
+        let index = *self.by_key.entry(key).or_insert_with_key(|key| {
             self.needs_layout = true;
+            self.has_new_batches = true;
             self.list.push(Batch::new(key.clone(), info.clone()));
             self.list.len() - 1
         });

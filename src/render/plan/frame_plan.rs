@@ -235,7 +235,7 @@ impl FramePlan {
             has_glass: false,
             has_soft_particles,
             has_opaque_as_typed: has(|material| material.as_typed && !material.is_blended()),
-            has_strokes: features.strokes && (!playback.lines.is_empty() || !playback.paths.by_slot.is_empty()),
+            has_strokes: features.strokes && playback.may_have_strokes(),
         };
         plan.add_sorted_draws(playback, index, shot);
         plan.add_decals(playback, batches, shot);

@@ -23,11 +23,19 @@ pub struct Annotations {
     pub over_hud: Vec<Annotation>,
 }
 
-/// A box that belongs to no node.
+/// Something on the picture that belongs to no node.
 pub struct Annotation {
-    pub panel: PanelState,
-    /// The box's rectangle in the picture, in points.
+    pub ink: Ink,
+    /// The rectangle in the picture, in points.
     pub rect: Rect,
+    /// Whether its edges are rounded to whole pixels, which is sharper but moves less smoothly.
+    pub snaps: bool,
+}
+
+/// What an annotation shows.
+pub enum Ink {
+    Panel(PanelState),
+    Solid(Color),
 }
 
 /// What a rectangle is filled with. Colours have premultiplied alpha.
@@ -89,9 +97,21 @@ impl<'a> Overlay<'a> {
     }
 
     fn add_annotations(&mut self, annotations: &'a [Annotation]) {
-        for Annotation { panel, rect } in annotations {
-            self.add_panel(panel, &panel.look, *rect, true);
+        for &Annotation { ref ink, rect, snaps } in annotations {
+            match ink {
+                Ink::Panel(panel) => self.add_panel(panel, &panel.look, rect, snaps),
+                Ink::Solid(color) => self.add(self.snapped(rect, snaps), Fill::Solid(color.premultiplied())),
+            }
         }
+    }
+
+    /// Converts a rectangle to pixels, and rounds its edges if it `snaps`.
+    fn snapped(&self, points: Rect, snaps: bool) -> Rect {
+        let exact = self.in_pixels(points);
+        // A side that is under a pixel long is not rounded, since that could leave nothing of it.
+        let rounds = exact.size().cmpge(Vec2::ONE) & glam::BVec2::splat(snaps);
+        let [min, max] = [exact.min, exact.max].map(|corner| Vec2::select(rounds, corner.round(), corner));
+        Rect { min, max }
     }
 
     fn in_pixels(&self, points: Rect) -> Rect {
@@ -134,9 +154,7 @@ impl<'a> Overlay<'a> {
     /// pixels, which is sharper but moves less smoothly.
     fn add_panel(&mut self, state: &'a PanelState, look: &PanelLook, points: Rect, snaps: bool) {
         let exact = self.in_pixels(points);
-        // A side that is under a pixel long is not rounded, since that could leave nothing of it.
-        let rounds = exact.size().cmpge(Vec2::ONE) & glam::BVec2::splat(snaps);
-        let [min, max] = [exact.min, exact.max].map(|corner| Vec2::select(rounds, corner.round(), corner));
+        let Rect { min, max } = self.snapped(points, snaps);
         self.add(Rect { min, max }, Fill::Solid(look.background * look.opacity));
         if let Some(image) = &state.image {
             self.add(Rect { min, max }, Fill::Image(image, look.opacity));

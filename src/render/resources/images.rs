@@ -50,6 +50,14 @@ pub fn upload_image(cx: &mut Context, image: &Image, encoding: Encoding) -> wgpu
             texture.create_view(&Default::default())
         }
         Some(blocks) => upload(cx, size, format(TextureFormat::Rgba8Unorm), &blocks.unpacked(), is_final),
+        None if !image.mipmaps.is_empty() => {
+            let levels = 1 + image.mipmaps.len() as u32;
+            let texture = gpu::texture(&cx.gpu.device, "image", size, format(TextureFormat::Rgba8Unorm), levels);
+            for (level, pixels) in (0..).zip([&image.pixels].into_iter().chain(&image.mipmaps)) {
+                cx.uploads.write_texture(&texture, level, pixels);
+            }
+            texture.create_view(&Default::default())
+        }
         None => upload(cx, size, format(TextureFormat::Rgba8Unorm), image.pixels(), is_final),
     };
     if is_final { uploaded } else { premultiplied(cx, &uploaded, size, encoding) }

@@ -14,7 +14,7 @@ use super::strokes::Strokes;
 use crate::Result;
 use crate::id::Slot;
 use crate::playback::{PathPoint, Playback, Version};
-use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, MAY_BE_MIRRORED, NONE, TRACKED, VISIBLE};
+use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, FITS_SCREEN, MAY_BE_MIRRORED, NONE, TRACKED, VISIBLE};
 use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
 use crate::render::plan::{Batches, SceneIndex};
 use crate::scene::{Movement, NodeState, StyleRow, TrackRow};
@@ -62,7 +62,7 @@ pub struct GpuScene {
     pub materials: Materials,
     pub batches: BatchBuffers,
     pub lamps: Lamps,
-    /// Whether any node has ever been a billboard.
+    /// Whether any node has ever been a billboard, or fitted the screen.
     pub has_billboards: bool,
     /// Whether any movement has ever had waypoints.
     pub has_waypoints: bool,
@@ -125,6 +125,13 @@ impl GpuScene {
             self.strokes.update(cx, &mut assets.shapes, playback)?;
         }
         self.batches.update(cx, assets, &index.batches, &batches)?;
+        if !batches.is_empty() {
+            let maps = index.batches.patches().flat_map(|(patch, _)| &patch.material.maps);
+            assets.textures.follow_patches(maps.map(|map| map.image.id).collect());
+            for (patch, textures) in index.batches.patches() {
+                assets.textures.upload(cx, textures, patch.material.maps.iter().map(|map| &map.image));
+            }
+        }
         if seen.lights != now.lights {
             self.lamps.update(cx, playback, &index.lights.lamps)?;
         }
@@ -160,7 +167,7 @@ impl GpuScene {
         }
         for &slot in slots {
             let node = playback.slot(slot);
-            self.has_billboards |= node.is_some_and(|node| node.billboard);
+            self.has_billboards |= node.is_some_and(NodeState::follows_camera);
             let vacant = NodeRow { parent: NONE, player: NONE, ..NodeRow::default() };
             self.nodes.set(slot, node.map_or(vacant, |node| self.node_row(assets, playback, node)));
         }
@@ -178,6 +185,7 @@ impl GpuScene {
             flags: flag(node.is_visible_at(playback.time()), VISIBLE)
                 | flag(node.cast_shadows, CASTS_SHADOWS)
                 | flag(node.billboard, BILLBOARD)
+                | flag(node.fits_screen, FITS_SCREEN)
                 | flag(node.tracked().is_some(), TRACKED)
                 | flag(node.may_be_mirrored, MAY_BE_MIRRORED),
             player,

@@ -7,9 +7,9 @@ use crate::Result;
 use crate::color::{Color, PackedColor};
 use crate::id::Slot;
 use crate::playback::{Playback, Ring};
-use crate::render::constants::{CLOSED, FADES, IS_TRAIL, TAKES_TINT};
+use crate::render::constants::{CLOSED, DROPS, FADES, IS_TRAIL, TAKES_TINT, UNSCALED};
 use crate::render::gpu::{Context, RowBuffer};
-use crate::scene::{LineState, TrailState};
+use crate::scene::{LineKind, LineState, TrailState};
 use crate::shader_struct::shader_struct;
 
 /// A transparent stroke is drawn as a union if it is wider than this many points. That draws it twice, which a thinner
@@ -24,6 +24,8 @@ shader_struct! {
         points: Ring,
         color: PackedColor,
         node: Slot,
+        /// The node in whose space a drop line's point is.
+        group: Slot,
         /// The index of the stroke's first segment among those of all strokes.
         first_segment: u32,
         width: f32,
@@ -31,6 +33,7 @@ shader_struct! {
         seconds: f32,
         flags: u32,
         segment_count: u32,
+        _padding: u32,
     }
 }
 
@@ -40,7 +43,22 @@ impl Stroke {
         let color = color.map_or([0; 4], |color| color.packed());
         // A trail has a segment after its newest point, which ends at its node.
         let segment_count = if flags & (IS_TRAIL | CLOSED) == 0 { points.count - 1 } else { points.count };
-        Self { points, color, node, width, seconds: 1.0, flags, segment_count, first_segment: 0 }
+        Self { points, color, node, group: node, width, seconds: 1.0, flags, segment_count, ..Self::default() }
+    }
+
+    /// Uploads a line's points, and returns its stroke unless it has none.
+    fn of_line(cx: &mut Context, shapes: &mut Shapes, node: Slot, line: &LineState) -> Result<Option<Self>> {
+        let &LineState { ref polyline, color, width, closed, kind } = line;
+        let count @ 1.. = polyline.points.len() as u32 else { return Ok(None) };
+        let points = Ring { first_row: shapes.upload(cx, polyline)?, capacity: 1, start: 0, count };
+        // A lone point is closed, so that it has one segment: a dot, or a drop line.
+        let is_closed = (closed && count > 2) || count == 1;
+        let placing = match kind {
+            LineKind::Local => 0,
+            LineKind::Unscaled => UNSCALED,
+            LineKind::Drop => DROPS,
+        };
+        Ok(Some(Self::new(node, points, color, width, placing | if is_closed { CLOSED } else { 0 })))
     }
 
     /// Returns whether the stroke is drawn as a union, so that it is even where it overlaps itself. `has_fades` says
@@ -76,12 +94,17 @@ impl Strokes {
     pub fn update(&mut self, cx: &mut Context, shapes: &mut Shapes, playback: &Playback) -> Result<()> {
         let mut rows = Vec::new();
         for (slot, line) in playback.lines.iter().filter_map(|&slot| Some((slot, playback.slot(slot)?.line()?))) {
-            let &LineState { ref polyline, color, width, closed } = line;
-            if let count @ 1.. = polyline.points.len() as u32 {
-                let points = Ring { first_row: shapes.upload(cx, polyline)?, capacity: 1, start: 0, count };
-                // A lone point is closed, so that it has one segment and shows as a dot.
-                let is_closed = (closed && count > 2) || count == 1;
-                rows.push(Stroke::new(slot, points, color, width, if is_closed { CLOSED } else { 0 }));
+            rows.extend(Stroke::of_line(cx, shapes, slot, line)?);
+        }
+        for (group, figure) in playback.figures() {
+            let slot = group.id.slot();
+            for line in &figure.lines {
+                rows.extend(Stroke::of_line(cx, shapes, slot, line)?);
+            }
+            for guide in &figure.guides {
+                let Some(stroke) = Stroke::of_line(cx, shapes, slot, guide)? else { continue };
+                let members = figure.guided.iter().filter(|&&member| playback.node(member).is_some());
+                rows.extend(members.map(|member| Stroke { node: member.slot(), ..stroke }));
             }
         }
         let has_fades = playback.summary.drawing.features.fades;

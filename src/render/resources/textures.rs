@@ -1,6 +1,6 @@
 //! Uploads the textures that are in use, and keeps their samplers and a bind group for each material's set of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
@@ -59,6 +59,8 @@ pub struct Textures {
     images: HashMap<(AssetId, Encoding), (Weak<Image>, wgpu::TextureView)>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
     groups: HashMap<TextureSet, (wgpu::BindGroup, DecalMapBindings)>,
+    /// The images of the patches of ground that are drawn.
+    of_patches: HashSet<AssetId>,
 }
 
 impl Textures {
@@ -124,10 +126,22 @@ impl Textures {
         (view.clone(), sampler.clone())
     }
 
-    /// Frees the textures whose images the CPU has dropped, and the bind groups that hold them.
+    /// Frees the textures of the patches that are no longer drawn. A map keeps more images than it draws at once.
+    pub fn follow_patches(&mut self, drawn: HashSet<AssetId>) {
+        let gone = &self.of_patches - &drawn;
+        self.free_where(|id, _| gone.contains(&id));
+        self.of_patches = drawn;
+    }
+
+    /// Frees the textures whose images the CPU has dropped.
     pub fn free_unused(&mut self) {
+        self.free_where(|_, image| image.strong_count() == 0);
+    }
+
+    /// Frees some textures, and the bind groups that hold them.
+    fn free_where(&mut self, is_unused: impl Fn(AssetId, &Weak<Image>) -> bool) {
         let count = self.images.len();
-        self.images.retain(|_, (image, _)| image.strong_count() > 0);
+        self.images.retain(|&(id, _), (image, _)| !is_unused(id, image));
         if self.images.len() < count {
             self.groups.retain(|set, _| set.iter().all(|key| self.images.contains_key(&(key.image, key.encoding))));
         }

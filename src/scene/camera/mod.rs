@@ -8,6 +8,6 @@ mod viewpoint;
 
 pub use following::Followed;
 pub use orbit::{MOST_ZOOM, Orbit};
-pub use pose::CameraPose;
+pub use pose::{CameraPose, FROM_THE_SOUTH};
 pub use setup::{CameraOverride, CameraSetup};
 pub use viewpoint::{View, Viewpoint, aspect_of};

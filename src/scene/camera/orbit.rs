@@ -8,7 +8,7 @@ use crate::keys::{Form, Key, KeySetForm, Value, check_range};
 use crate::scene::Blend;
 
 /// The most times that the mouse can double or halve the distance to the pivot.
-pub const MOST_ZOOM: f32 = 12.0;
+pub const MOST_ZOOM: f32 = 20.0;
 
 /// A turn, a zoom and a pan about a camera's pivot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -11,6 +11,8 @@ use crate::weight::weigh_fields;
 
 /// The direction from a framed subject to its camera: 30° round from +Z, and 20° up.
 const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
+/// The direction from data on a ground to its camera, which is south of it and 50° up.
+pub const FROM_THE_SOUTH: Vec3 = Vec3::new(0.0, 0.766_044, 0.642_788);
 /// A camera that frames a subject stands this many times as far off as the distance at which the subject just fits.
 const MARGIN: f32 = 1.05;
 /// The greatest elevation of an orbit, in radians. At a right angle the camera would turn over.
@@ -54,6 +56,13 @@ impl CameraPose {
         let half_angle = ((fov.to_radians() / 2.0).tan() * aspect.min(1.0)).atan();
         let distance = MARGIN * subject.radius / half_angle.sin();
         Self::aimed(subject.center + THREE_QUARTERS * distance, subject.center, Lens::Perspective { fov })
+    }
+
+    /// Makes a camera that frames the subject as a map does, from above and from the south.
+    pub fn over(subject: Sphere, fov: f32, aspect: f32) -> Self {
+        let Self { position, lens, .. } = Self::framing(subject, fov, aspect);
+        let position = subject.center + FROM_THE_SOUTH * position.distance(subject.center);
+        Self::aimed(position, subject.center, lens)
     }
 
     /// Returns the point that lies this many metres straight ahead.

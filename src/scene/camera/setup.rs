@@ -51,7 +51,9 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
             (Some(eye), _) => CameraPose::aimed(eye, Vec3::ZERO, DEFAULT_LENS),
             (None, Some(camera)) => camera.clone(),
             (None, None) => {
-                CameraPose::framing(self.subject.unwrap_or(EMPTY_SUBJECT), fov.unwrap_or(DEFAULT_FOV), self.aspect)
+                let framing =
+                    if self.scene.summary().framing.has_ground { CameraPose::over } else { CameraPose::framing };
+                framing(self.subject.unwrap_or(EMPTY_SUBJECT), fov.unwrap_or(DEFAULT_FOV), self.aspect)
             }
         };
         let lens = fov.map_or(pose.lens, |fov| Lens::Perspective { fov });
@@ -85,7 +87,9 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
         let target = pose.pivot.or(subject.map(|subject| subject.center));
         let distance = target.map_or(0.0, |target| target.distance(pose.position));
         if distance > 0.0 {
-            viewpoint.near = (distance / 100.0).min(0.1);
+            // Nothing comes between a map's camera and its pivot, however many kilometres apart they are.
+            let is_over_map = pose.is_map && summary.framing.has_ground;
+            viewpoint.near = (distance / 100.0).min(if is_over_map { f32::INFINITY } else { 0.1 });
         } else if let Some((smallest, largest)) = summary.framing.radii {
             // The largest mesh sets a floor for the near plane, so that one tiny mesh in a large scene cannot pull it
             // close. GL loses depth precision as the near plane comes closer.
@@ -93,6 +97,8 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
         }
         if let Some(subject) = subject {
             viewpoint.shadow_reach = subject.center.distance(pose.position) + 3.0 * subject.radius;
+        } else if summary.framing.has_ground && distance > 0.0 {
+            viewpoint.shadow_reach = 2.0 * distance;
         }
         viewpoint
     }

@@ -4,7 +4,7 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::Orbit;
 use crate::keys::DEFAULT_FOV;
-use crate::scene::{Focus, Lens, Ray, Rect, facing};
+use crate::scene::{Focus, Lens, PICTURE_POINTS, Ray, Rect, facing};
 
 /// A camera at the displayed moment. It looks along −Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,12 @@ impl Viewpoint {
                 Lens::Perspective { fov } => (fov.to_radians() / 2.0).tan(),
                 Lens::Orthographic { height } => height / 2.0,
             }
+    }
+
+    /// Returns the metres that one point of the picture spans at a depth.
+    pub fn point_size(&self, depth: f32) -> f32 {
+        let spread = if matches!(self.lens, Lens::Perspective { .. }) { depth } else { 1.0 };
+        2.0 * self.half_extent(1.0).y * spread / PICTURE_POINTS
     }
 
     /// Returns the ray through a position in the picture, which is given in points.

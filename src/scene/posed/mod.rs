@@ -21,7 +21,7 @@ pub use self::hud::PlacedPanel;
 pub use self::pointer::{Pointer, nodes_within};
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
-use super::{CameraPose, Focus, Lens, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint};
+use super::{CameraPose, Focus, Lens, MARKER_POINTS, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint};
 use crate::id::{MaterialId, NodeId};
 
 /// A scene whose nodes can be posed on the CPU.
@@ -92,23 +92,30 @@ pub trait Posed: Sized {
         self.node(in_model.root).map_or(own, |root| root.posed(in_model, own, self.time()))
     }
 
-    /// Returns a node's world transform. The nearest billboard in its lineage takes the viewpoint's rotation, and
-    /// carries its subtree along.
+    /// Returns a node's world transform. The nearest node in its lineage that follows the camera is turned or shrunk
+    /// for the viewpoint, and carries its subtree along.
     fn world_from_node(&self, node: &NodeState) -> Affine3A {
         let mut matrix = Affine3A::IDENTITY;
-        let mut billboard_from_node = None;
+        let mut follower = None;
         for node in self.lineage(node) {
-            if node.billboard && self.viewpoint().is_some() && billboard_from_node.is_none() {
-                billboard_from_node = Some(std::mem::take(&mut matrix));
+            if node.follows_camera() && self.viewpoint().is_some() && follower.is_none() {
+                follower = Some((node, std::mem::take(&mut matrix)));
             }
             matrix = self.local_pose(node).matrix() * matrix;
         }
-        let Some((billboard_from_node, viewpoint)) = billboard_from_node.zip(self.viewpoint()) else { return matrix };
+        let Some(((follower, follower_from_node), viewpoint)) = follower.zip(self.viewpoint()) else { return matrix };
         let axes = matrix.matrix3;
         let position = matrix.translation.into();
         let scale =
             Vec3::new(axes.x_axis.length().copysign(axes.determinant()), axes.y_axis.length(), axes.z_axis.length());
-        Pose { position, rotation: viewpoint.rotation, scale }.matrix() * billboard_from_node
+        if follower.billboard {
+            matrix = Pose { position, rotation: viewpoint.rotation, scale }.matrix();
+        }
+        if follower.fits_screen {
+            let widest = MARKER_POINTS * viewpoint.point_size(position.distance(viewpoint.position));
+            matrix.matrix3 *= (widest / scale.abs().max_element()).min(1.0);
+        }
+        matrix * follower_from_node
     }
 
     /// Returns the world position of a node's origin.

@@ -314,7 +314,7 @@ fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot
     if let Some(parent) = node.parent.and_then(|parent| scene.node(parent)) {
         sweep = known_sweep(scene, parent, known).then(&sweep);
     }
-    if node.billboard { sweep.with_any_rotation() } else { sweep }
+    if node.follows_camera() { sweep.with_any_rotation() } else { sweep }
 }
 
 /// Returns `sweep_in_world` through the cache `known`.

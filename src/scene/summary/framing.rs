@@ -10,6 +10,8 @@ pub struct Framing {
     pub has_drawn: bool,
     /// Whether the scene is one model that was opened by itself, so that there is nothing else to see.
     pub is_model: bool,
+    /// Whether a figure has had a ground. The view then looks down on it, and may be of any scale.
+    pub has_ground: bool,
     /// The sphere around what the first picture shows. It is measured only if `is_model` is set, or the scene opens
     /// with no camera.
     pub subject: Option<Sphere>,

@@ -13,6 +13,4 @@ pub struct TableTimes {
     pub end: Duration,
     /// The usual time from one row of an object to its next, in the first table that the world loaded.
     pub step: Nanos,
-    /// Whether any table's `clock` key asks for the time to be shown.
-    pub shows_clock: bool,
 }

@@ -64,13 +64,30 @@ impl Calendar {
         }
     }
 
+    /// Writes a world time briefly, for the axis of a chart that spans this long. A short span is in seconds. Otherwise
+    /// the offset from UTC is left out, and so is the date within a day.
+    pub fn short_text(&self, time: Duration, span: Nanos) -> String {
+        if span < 600 * SECOND {
+            return format!("{} s", (time.as_secs_f64() * 100.0).round() / 100.0);
+        }
+        let text = self.text(time);
+        let without_offset = text.split(" UTC").next().unwrap_or_default();
+        let drops_date = matches!(self.kind, TimeKind::Date(_)) && span < DAY;
+        without_offset.split_once(' ').filter(|_| drops_date).map_or(without_offset, |(_, rest)| rest).to_owned()
+    }
+
+    /// Returns the offset from UTC in which dates and times of day are written. It fails if the times are neither.
+    pub fn utc_offset(&self) -> Result<Offset> {
+        match self.kind {
+            TimeKind::Date(offset) => Ok(offset.unwrap_or(Offset::UTC)),
+            TimeKind::TimeOfDay => Ok(Offset::UTC),
+            _ => Err(Error::bad_value("the table's times are not dates; give seconds")),
+        }
+    }
+
     /// Returns the world time of a date, or of the first occurrence of a time of day.
     pub fn find(&self, text: &str) -> Result<Duration> {
-        let offset = match self.kind {
-            TimeKind::Date(offset) => offset.unwrap_or(Offset::UTC),
-            TimeKind::TimeOfDay => Offset::UTC,
-            _ => return Err(Error::bad_value("the table's times are not dates; give seconds")),
-        };
+        let offset = self.utc_offset()?;
         let since_start = match (Self::date(text, offset), Self::time_of_day(text)) {
             (Some((own, _)), _) => own.saturating_sub(self.start),
             (_, Some(of_day)) => {

@@ -9,7 +9,7 @@ use crate::scene::Font;
 use crate::weight::{weigh_fields, weigh_inline};
 
 /// One object's label at each of its rows, run-length encoded. An empty text means that the row has no label.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Labels {
     /// The texts of all runs, end to end.
     text: String,
@@ -59,8 +59,12 @@ impl Labels {
 
     /// Returns the label with the most bytes, or `None` if no row has a label.
     pub fn longest(&self) -> Option<&str> {
-        let texts = (0..self.runs.len()).map(|run| self.text_of(run));
-        texts.filter(|text| !text.is_empty()).max_by_key(|text| text.len())
+        self.texts().filter(|text| !text.is_empty()).max_by_key(|text| text.len())
+    }
+
+    /// Returns the label of each run of rows.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.runs.len()).map(|run| self.text_of(run))
     }
 
     /// Returns a row's label, and the range of rows around it that have the same one.

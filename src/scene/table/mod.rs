@@ -2,91 +2,95 @@
 
 mod calendar;
 mod labels;
+mod legend;
+mod plot;
+mod records;
 mod report;
 mod tracked;
 mod trajectory;
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
 
 pub use self::calendar::{Calendar, DAY, Nanos, SECOND, TimeKind};
 pub use self::labels::{LabelFonts, Labels};
+pub use self::legend::Legend;
+pub use self::plot::Series;
+pub use self::records::{CellValue, Records};
 pub use self::report::TableReport;
 pub use self::tracked::{TrackRow, Tracked};
 pub use self::trajectory::{Interval, Row, Trajectory};
-use crate::color::Color;
 use crate::weight::weigh_fields;
 
 /// A user's table of data, as one trajectory for each of its objects.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table {
-    /// The objects, in the order of their ids.
+    /// The objects, in the order of their ids. There is at least one.
     pub objects: Vec<Trajectory>,
     pub calendar: Calendar,
     /// The time from the earliest row to the latest.
     pub length: Nanos,
     /// The median time from one row of an object to its next.
     pub step: Nanos,
+    /// The spans of time between the earliest row and the latest in which no object shows, in order.
+    pub idle: Vec<Range<Nanos>>,
     /// The offset that has been subtracted from every position, in a table that lies far from its own origin.
     pub offset: Vec3,
     /// The minimum and the maximum corner of the bounding box of all positions.
     pub bounds: [Vec3; 2],
+    /// The same corners for the whole file, with the rows that `where` leaves out.
+    pub file_bounds: [Vec3; 2],
     /// The latitude and longitude of the origin, if the table's positions were in degrees.
     pub place: Option<DVec2>,
+    /// The metres east and north that one of the file's own units stands for along each level axis.
+    pub own_units: DVec2,
     /// Whether the rotations were logged, and not derived from the direction of travel.
     pub has_rotations: bool,
+    /// The x, y and z axes of an object's body, in its node's space.
+    pub body_axes: [Vec3; 3],
     pub is_y_up: bool,
+    /// Whether any row has a height other than zero.
+    pub has_heights: bool,
+    /// The level of the relief's tiles that objects were laid on, if any were.
+    pub relief_level: Option<u8>,
     pub legend: Option<Legend>,
-    pub cells: Cells,
+    /// The title of each chart of `plot`.
+    pub plots: Vec<String>,
+    pub records: Arc<dyn Records>,
     pub report: TableReport,
 }
 
 weigh_fields!(Table {
-    heap: [objects, legend, cells, report],
-    inline: [calendar, length, step, offset, bounds, place, has_rotations, is_y_up]
+    heap: [objects, idle, legend, plots, records, report],
+    inline: [
+        calendar,
+        length,
+        step,
+        offset,
+        bounds,
+        file_bounds,
+        place,
+        own_units,
+        has_rotations,
+        body_axes,
+        is_y_up,
+        has_heights,
+        relief_level
+    ]
 });
 
-/// The meaning of a table's colours.
-#[derive(Debug)]
-pub struct Legend {
-    pub title: String,
-    pub entries: Vec<(Color, String)>,
-    /// The number of further entries that are not listed.
-    pub omitted: usize,
-}
-
-weigh_fields!(Legend { heap: [title, entries], inline: [omitted] });
-
-/// The text of the file's first rows, up to a limit in bytes. The inspector shows it.
-#[derive(Debug, Default)]
-pub struct Cells {
-    names: Vec<String>,
-    /// The cells of the kept rows, each followed by `SEPARATOR`.
-    text: String,
-    /// The offset in `text` at which each row ends.
-    ends: Vec<u32>,
-}
-
-weigh_fields!(Cells { heap: [names, text, ends] });
-
-impl Cells {
-    const MOST_BYTES: usize = 32 << 20;
-    const SEPARATOR: char = '\u{1f}';
-
-    pub fn named(names: Vec<String>) -> Self {
-        Self { names, ..Self::default() }
-    }
-
-    pub fn push<'a>(&mut self, row: impl Iterator<Item = &'a str>) {
-        if self.text.len() < Self::MOST_BYTES {
-            row.for_each(|cell| self.text.extend([cell, Self::SEPARATOR.encode_utf8(&mut [0; 4])]));
-            self.ends.push(self.text.len() as u32);
+/// Returns the spans from time zero on that none of these covers, up to the last, in order.
+pub fn spans_between(mut covered: Vec<Range<Nanos>>) -> Vec<Range<Nanos>> {
+    covered.sort_unstable_by_key(|span| span.start);
+    let mut between = Vec::new();
+    let mut reached = 0;
+    for span in covered {
+        if span.start > reached {
+            between.push(reached..span.start);
         }
+        reached = reached.max(span.end);
     }
-
-    /// Returns each column's name with its cell in one row, or `None` if that row was not kept.
-    pub fn row(&self, index: u32) -> Option<impl Iterator<Item = (&String, &str)>> {
-        let end = *self.ends.get(index as usize)?;
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
-        Some(self.names.iter().zip(self.text[start as usize..end as usize].split_terminator(Self::SEPARATOR)))
-    }
+    between
 }

@@ -1,10 +1,11 @@
 //! One object's rows, and its pose between them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{I16Vec4, Quat, Vec3, Vec4};
 
-use super::{Labels, Nanos};
+use super::{Labels, Nanos, Series};
 use crate::color::{Color, PackedColor};
 use crate::scene::Pose;
 use crate::weight::{weigh_fields, weigh_inline};
@@ -48,11 +49,11 @@ fn packed(rotation: Quat) -> [i16; 4] {
 }
 
 /// All rows of one object. A step is the time from one row to the next.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Trajectory {
     pub id: String,
-    /// The rows, in order of time. There is at least one.
-    pub rows: Vec<Row>,
+    /// The rows, in order of time. There is at least one. Tables that show one file in different ways share them.
+    pub rows: Arc<Vec<Row>>,
     /// The object is hidden during a step that lasts longer than this.
     pub max_gap: Nanos,
     /// If a step covers more metres than this, the object waits and then jumps, and does not glide.
@@ -66,10 +67,12 @@ pub struct Trajectory {
     /// The tint of each row. The list is empty if they are all alike.
     pub colors: Vec<PackedColor>,
     pub labels: Labels,
+    /// The object's numbers in each chart of `plot`.
+    pub plotted: Vec<Series>,
 }
 
 weigh_fields!(Trajectory {
-    heap: [id, rows, breaks, colors, labels],
+    heap: [id, rows, breaks, colors, labels, plotted],
     inline: [max_gap, max_step, faces_its_way, color]
 });
 
@@ -98,7 +101,7 @@ impl Interval {
 
 impl Trajectory {
     /// Returns whether the object shows during the whole step that ends at this row.
-    fn shows_until(&self, row: usize) -> bool {
+    pub fn shows_until(&self, row: usize) -> bool {
         if row == 0 || row >= self.rows.len() {
             return false;
         }

@@ -29,6 +29,11 @@ pub struct TextLayout {
 weigh_fields!(TextLayout { heap: [font, glyphs, text], inline: [size, alignment, most_width] });
 
 impl TextLayout {
+    /// Returns the text that was laid out.
+    pub fn source(&self) -> &str {
+        &self.text
+    }
+
     pub fn new(fonts: Fonts<'_>, text: &Arc<str>, most_width: f32, align: Align) -> Result<Self> {
         Self::with_alignment(fonts, text, most_width, alignment(align))
     }

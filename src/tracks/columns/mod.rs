@@ -2,6 +2,7 @@
 
 mod dates;
 mod digits;
+mod lookup;
 mod name;
 mod numbers;
 mod sample;

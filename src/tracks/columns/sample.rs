@@ -1,7 +1,7 @@
 //! Holds a table's first rows as text, and answers the questions that guessing asks about them.
 
-use std::cell::OnceCell;
 use std::fmt::Write;
+use std::sync::OnceLock;
 
 use super::digits::{Clues, WrittenNumber, is_number};
 use super::name::{Name, tokens};
@@ -31,8 +31,9 @@ pub struct Sample {
     /// The index in `cell_ends` at which each row ends.
     row_ends: Vec<u32>,
     /// Each column's evidence for a decimal mark, gathered when it is first needed.
-    clues: Vec<OnceCell<Clues>>,
-    file_clues: OnceCell<Clues>,
+    clues: Vec<OnceLock<Clues>>,
+    file_clues: OnceLock<Clues>,
+    are_numeric: Vec<OnceLock<bool>>,
     /// The decimal mark that the `decimal` key gives.
     given_decimal: Option<Decimal>,
 }
@@ -68,12 +69,18 @@ impl Sample {
         let text = |list: &[String], column: usize| list.get(column).cloned().unwrap_or_default();
         sample.names =
             (0..width.max(names.len())).map(|column| Name::new(&text(names, column), &text(units, column))).collect();
-        sample.clues = vec![OnceCell::new(); sample.names.len()];
+        sample.clues = vec![OnceLock::new(); sample.names.len()];
+        sample.are_numeric = vec![OnceLock::new(); sample.names.len()];
         Ok(sample)
     }
 
     pub fn rows(&self) -> usize {
         self.row_ends.len()
+    }
+
+    /// Returns about how much memory the sample takes.
+    pub fn bytes(&self) -> usize {
+        self.text.capacity() + size_of::<u32>() * (self.cell_ends.capacity() + self.row_ends.capacity())
     }
 
     pub fn has_header(&self) -> bool {
@@ -106,9 +113,12 @@ impl Sample {
 
     /// Returns whether most of a column's first cells are numbers, angles with a degree sign, or `DAMAGED`.
     pub fn is_numeric(&self, column: usize) -> bool {
-        let tried = self.cells(column).take(CELLS_TRIED);
-        let numbers = tried.clone().filter(|cell| is_number(cell) || cell.contains('°') || *cell == DAMAGED).count();
-        2 * numbers > tried.count()
+        *self.are_numeric[column].get_or_init(|| {
+            let tried = self.cells(column).take(CELLS_TRIED);
+            let numbers =
+                tried.clone().filter(|cell| is_number(cell) || cell.contains('°') || *cell == DAMAGED).count();
+            2 * numbers > tried.count()
+        })
     }
 
     /// Returns whether a numeric column has a number with a fraction. An id such as `3e1234` reads as infinite, which

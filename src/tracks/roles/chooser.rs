@@ -1,14 +1,12 @@
 //! Resolves each key to columns. A key that is not given is guessed. The guess is the text that a user would give for
 //! that key, and is then read like a given key.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::wide;
-use crate::keys::{Choice, Column, ColumnKey, Decimal, Patch, Tracks};
+use crate::keys::{Choice, Column, Decimal, Patch, Tracks};
 use crate::terminal::printable;
 use crate::tracks::columns::{Name, NumberColumn, Quantity, Sample, is_among};
 use crate::tracks::report::Notes;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// The columns that a key names.
 #[derive(Clone, Debug, Default)]
@@ -116,7 +114,7 @@ impl<'a> Chooser<'a> {
     /// Parses a key's text as columns. The text is first tried as a whole name, so a name with a minus, a comma or a
     /// star needs no escape.
     pub fn select(&self, column: &Column) -> Result<Selection> {
-        let unknown = match self.find(column) {
+        let unknown = match self.sample.find(column) {
             _ if column.is("none") => return Ok(Selection::default()),
             Ok(found) => return Ok(Selection::plain([found])),
             Err(unknown) => unknown,
@@ -138,30 +136,6 @@ impl<'a> Chooser<'a> {
         if columns.is_empty() { Err(unknown) } else { Ok(Selection { is_negated: false, columns }) }
     }
 
-    /// Finds one column by its name, or by its number counted from 1.
-    pub fn find(&self, column: &Column) -> Result<usize> {
-        let names = &self.sample.header.names;
-        let text = column.to_string();
-        let folded = |name: &str| name.nfc().collect::<String>().to_lowercase();
-        let by_name = || {
-            let is_pattern = text.contains(['*', ',']) || text.starts_with('-');
-            let bare = Some(Name::new(&text, "").joined()).filter(|bare| !bare.is_empty() && !is_pattern);
-            let exact = names.iter().position(|name| *name == text);
-            let alike = || names.iter().position(|name| folded(name) == folded(&text));
-            exact.or_else(alike).or_else(|| self.sample.names.iter().position(|name| Some(name.joined()) == bare))
-        };
-        let by_number = text
-            .parse::<usize>()
-            .ok()
-            .filter(|number| (1..=self.sample.names.len()).contains(number))
-            .map(|number| number - 1);
-        let found = if matches!(column.0, ColumnKey::Number(_)) { by_number } else { by_name().or(by_number) };
-        found.ok_or_else(|| {
-            let unknown = Error::unknown("column", &text, names.iter().map(String::as_str));
-            Error::new(ErrorKind::UnknownName, format!("{unknown} ({})", self.listed()))
-        })
-    }
-
     /// Returns the text by which a key would name a column. That is its name, or its number if it has no name or the
     /// name would be read as something else.
     pub fn spelt(&self, column: usize) -> String {
@@ -170,7 +144,7 @@ impl<'a> Chooser<'a> {
             !name.is_empty()
                 && !is_value
                 && !name.contains(',')
-                && self.find(&name.as_str().into()).ok() == Some(column)
+                && self.sample.find(&name.as_str().into()).ok() == Some(column)
         };
         self.sample.header.names.get(column).filter(is_plain).cloned().unwrap_or_else(|| (column + 1).to_string())
     }
@@ -213,16 +187,6 @@ impl<'a> Chooser<'a> {
 
     /// Returns the error for a role that no column clearly has.
     pub fn missing(&self, what: &str, flags: &str) -> Error {
-        Error::bad_value(format!("no column is plainly {what} ({}); give {flags}", self.listed()))
-    }
-
-    /// Describes the table's columns, for an error message.
-    fn listed(&self) -> String {
-        let names = printable(self.sample.header.names.join(", "));
-        match names.char_indices().nth(200) {
-            _ if !self.sample.has_header() => format!("it has no header, and columns 1 to {}", self.sample.names.len()),
-            Some((cut, _)) => format!("its {} columns are {}…", self.sample.names.len(), &names[..cut]),
-            None => format!("its columns are {names}"),
-        }
+        Error::bad_value(format!("no column is plainly {what} ({}); give {flags}", self.sample.listed()))
     }
 }

@@ -43,8 +43,6 @@ pub struct Plan {
     /// The matrix from the frame of the table's quaternions to east, north and up.
     pub enu_from_frame: DMat3,
     pub angle: Option<Angle>,
-    pub color: ColorBy,
-    pub label: LabelBy,
 }
 
 /// The columns of one object in a row.
@@ -65,19 +63,6 @@ pub struct Period {
     pub column: usize,
     /// The text by which a key would name the column, if it was guessed. It is `None` if a key gave it.
     pub guess: Option<String>,
-}
-
-pub enum ColorBy {
-    None,
-    Id,
-    Speed,
-    Column(NumberColumn),
-}
-
-pub enum LabelBy {
-    None,
-    Id,
-    Column(usize),
 }
 
 impl Plan {
@@ -121,8 +106,6 @@ impl Plan {
             is_y_up,
             enu_from_frame: enu_from_table * chooser.axes_from_frame(&position),
             angle,
-            color: ColorBy::None,
-            label: LabelBy::None,
         };
         let id = chooser.settle("id", &keys.id, |chooser| match (wide, sample.header.id) {
             (Some(patterns), _) => patterns.id.clone(),
@@ -134,8 +117,6 @@ impl Plan {
             layout.id = id.of(layout.name.as_deref()).collect();
             layout.has_own_id = id.columns.iter().any(|(object, _)| object.is_some() && *object == layout.name);
         }
-        plan.color = chooser.color(&id)?;
-        plan.label = chooser.label(&id)?;
         Ok(plan)
     }
 
@@ -163,12 +144,6 @@ impl Plan {
             columns.extend(id);
         }
         columns.extend(self.period.as_ref().map(|period| period.column));
-        if let LabelBy::Column(label) = self.label {
-            columns.push(label);
-        }
-        if let ColorBy::Column(color) = &self.color {
-            columns.push(color.index);
-        }
         columns
     }
 }
@@ -258,28 +233,5 @@ impl Chooser<'_> {
             ));
         }
         Ok(layouts)
-    }
-
-    fn color(&self, id: &Selection) -> Result<ColorBy> {
-        let Some(column) = self.keys.color_by.get() else { return Ok(ColorBy::Id) };
-        match self.find(column) {
-            _ if column.is("none") => Ok(ColorBy::None),
-            Ok(found) if id.columns == [(None, found)] => Ok(ColorBy::Id),
-            Ok(found) => Ok(ColorBy::Column(self.sample.plain_column(found))),
-            Err(_) if column.is("speed") => Ok(ColorBy::Speed),
-            Err(_) if column.is("id") => Ok(ColorBy::Id),
-            Err(error) => Err(error.in_key("color_by")),
-        }
-    }
-
-    fn label(&self, id: &Selection) -> Result<LabelBy> {
-        let Some(column) = self.keys.label_by.get() else { return Ok(LabelBy::None) };
-        match self.find(column) {
-            _ if column.is("none") => Ok(LabelBy::None),
-            Ok(found) if id.columns == [(None, found)] => Ok(LabelBy::Id),
-            Ok(found) => Ok(LabelBy::Column(found)),
-            Err(_) if column.is("id") => Ok(LabelBy::Id),
-            Err(error) => Err(error.in_key("label_by")),
-        }
     }
 }

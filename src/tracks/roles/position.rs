@@ -5,9 +5,9 @@ use super::names::{
     ALTITUDE, AXES, DOWN, HEMISPHERE, LATITUDE, LONGITUDE, NOT_POSITION, NOT_POSITION_LETTERS, is_landmark,
 };
 use super::wide::Patterns;
-use crate::Result;
 use crate::keys::{Choice, Patch, Unit};
 use crate::tracks::columns::{NumberColumn, Quantity, hemisphere_sign, is_among};
+use crate::{Error, Result};
 
 /// The columns of every object's position.
 pub struct Position {
@@ -170,8 +170,14 @@ impl Chooser<'_> {
         if !position.is_geodetic && keys.unit.is_keep() && units[0] == units[1] {
             self.guess_length_unit("unit", units[0]);
         }
-        let across = [(0, x), (1, y)]
-            .map(|(axis, column)| self.number_column(column, quantity, units[axis], position.axes[axis].is_negated));
+        let stretch = match keys.stretch.get().map(Vec::as_slice) {
+            None => [1.0; 2],
+            Some(&[x, y]) if x > 0.0 && y > 0.0 && !position.is_geodetic => [x, y],
+            Some(_) => return Err(Error::bad_value("`stretch` is two numbers above 0, for a table of x and y")),
+        };
+        let across = [(0, x), (1, y)].map(|(axis, column)| {
+            self.number_column(column, quantity, units[axis] * stretch[axis], position.axes[axis].is_negated)
+        });
         let hemispheres = [x, y].map(|column| self.hemisphere_beside(column));
         let hemispheres = if position.is_geodetic { hemispheres } else { [None; 2] };
         let mut coordinates = Coordinates { across, hemispheres, up: None, is_up_unit_assumed: false };

@@ -8,6 +8,7 @@ mod formats;
 mod parquet;
 mod repairs;
 mod roles;
+mod showing;
 
 use std::io::Write;
 use std::path::Path;
@@ -19,13 +20,14 @@ use proptest::test_runner::RngSeed;
 
 use crate::Result;
 use crate::files::Files;
-use crate::load::assigned_tracks;
+use crate::load::{assigned_keys, tracks_of};
 use crate::scene::{SECOND, Table};
 
 fn read(bytes: impl Into<Vec<u8>>, flags: &[&str]) -> Result<Table> {
     let mut files = Files::disk();
     files.add(Path::new("t.csv"), bytes.into());
-    super::read(&files, &assigned_tracks(&Vec::from_iter(flags.iter().map(|flag| flag.to_string())))?.file("t.csv"))
+    let keys = tracks_of(&assigned_keys(&Vec::from_iter(flags.iter().map(|flag| flag.to_string())))?)?.file("t.csv");
+    super::read(&files, &keys)?.show(&keys, None)
 }
 
 /// Returns each row's id, its time in milliseconds, and its world position in millimetres.
@@ -210,7 +212,7 @@ proptest! {
             text.splice(at..=at, pieces[piece].bytes());
         }
         if let Ok(table) = read(text, &[["color_by=speed", "color_by=x", "rate=1e-6", "latitude=3"][flag]]) {
-            prop_assert!(table.objects.iter().flat_map(|object| &object.rows).all(|row| row.position.is_finite() && row.time >= 0));
+            prop_assert!(table.objects.iter().flat_map(|object| &*object.rows).all(|row| row.position.is_finite() && row.time >= 0));
         }
     }
 }

@@ -64,7 +64,8 @@ fn timestamps_dictionaries_nulls_structs_and_decimals_read_under_each_compressio
             reads_as(file(FIELDS, &columns(), WriterProperties::builder().set_compression(compression).build()), CLEAN);
         warns(&table, &["t.csv: row 4: left out 1 row"]);
         assert_eq!(table.calendar.text(Duration::ZERO), "2025-06-15 15:06:40.00 UTC");
-        assert_eq!(table.cells.row(0).unwrap().last(), Some((&"note".to_owned(), "spare")));
+        assert_eq!(table.records.names().last().unwrap(), "note");
+        assert_eq!(table.records.texts(0).unwrap().last(), Some(&"spare"));
     }
 }
 
@@ -124,7 +125,7 @@ proptest! {
         let mut bytes = file(FIELDS, &columns(), WriterProperties::default());
         changes.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
         if let Ok(table) = read(bytes, &[]) {
-            prop_assert!(table.objects.iter().flat_map(|object| &object.rows).all(|row| row.position.is_finite()));
+            prop_assert!(table.objects.iter().flat_map(|object| &*object.rows).all(|row| row.position.is_finite()));
         }
     }
 }

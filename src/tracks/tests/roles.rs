@@ -182,7 +182,7 @@ fn a_body_faces_its_way_of_travel_whatever_its_axes_and_angles_mean() {
 #[test]
 fn a_drone_that_climbs_stays_level_and_keeps_its_heading() {
     let table = read("t,x,y,z\n0,0,0,0\n1,0.01,-0.01,2\n2,2,0,2\n3,2.5,0,3\n4,2.5,0.01,9\n5,2.5,0,20\n", &[]).unwrap();
-    for row in &table.objects[0].rows {
+    for row in &*table.objects[0].rows {
         assert!((row.pose().rotation * Vec3::Z).distance(Vec3::X) < 0.01, "{row:?}");
     }
 }

@@ -4,10 +4,11 @@
 //! The children that a group made are its members. Logic may despawn a member or move it elsewhere, and may attach
 //! other nodes to the group.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use glam::Vec3;
 
+pub use super::group_state::{Group, GroupSettings, Groups};
 use super::mesh::replaces_geometry;
 use super::name::{duplicate_name, rename};
 use super::tracks::{LoadedTracks, TracksChange};
@@ -15,62 +16,10 @@ use super::{Component, Prepared, usage_of};
 use crate::id::NodeId;
 use crate::keys::{Node, Patch, Value};
 use crate::world::World;
-use crate::world::fitting::Fit;
 use crate::world::graph::check_depth;
 use crate::world::request::Request;
 use crate::world::steps::PoseParts;
 use crate::{Error, Result};
-
-/// The groups, by the node that has `copies` or `tracks`.
-#[derive(Default)]
-pub struct Groups(pub(super) BTreeMap<NodeId, Group>);
-
-impl Groups {
-    pub fn contains(&self, id: NodeId) -> bool {
-        self.0.contains_key(&id)
-    }
-
-    /// Returns the node's group, which starts empty if the node had none.
-    fn entry(&mut self, id: NodeId) -> &mut Group {
-        self.0.entry(id).or_default()
-    }
-
-    /// Returns the node's group, if it has `copies`.
-    pub fn copies_mut(&mut self, id: NodeId) -> Option<&mut Group> {
-        self.0.get_mut(&id).filter(|group| group.settings.tracks.is_none())
-    }
-}
-
-#[derive(Default)]
-pub struct Group {
-    pub settings: GroupSettings,
-    /// The members, in the order of their indices. One that logic has despawned keeps its entry.
-    pub members: Vec<NodeId>,
-    /// The offset and the markers that were chosen from the first positions that arrays gave the copies.
-    pub fit: Fit,
-}
-
-/// What a group's keys say.
-#[derive(Clone, Default)]
-pub struct GroupSettings {
-    /// The keys that `each` has been given so far, merged, without `via` and `over`. New members are spawned with them.
-    pub each: Node,
-    /// The group's table. Without one, the members are copies.
-    pub(super) tracks: Option<LoadedTracks>,
-    /// The distance in metres beyond which a copy jumps to a new position.
-    pub max_step: Option<f32>,
-    /// Whether copies that have no shape get a marker.
-    pub markers: Option<bool>,
-}
-
-impl GroupSettings {
-    fn member_name(&self, group_name: &str, index: usize) -> String {
-        match &self.tracks {
-            Some(tracks) => format!("{group_name}/{}", tracks.table.0.objects[index].id),
-            None => format!("{group_name}/{index}"),
-        }
-    }
-}
 
 /// All that one `set` or `spawn` does to a group's members.
 pub struct GroupChange {
@@ -123,9 +72,17 @@ impl Component for Groups {
                 world.remove(member);
             }
         }
-        let Some(settings) = &change.settings else { return Self::remove(world, id) };
+        let Some(settings) = &change.settings else {
+            world.set_figure(id, None);
+            return Self::remove(world, id);
+        };
         let before = std::mem::replace(&mut world.components.groups.entry(id).settings, settings.clone());
-        world.update_legend(id, settings.tracks.as_ref());
+        // A feed may repeat a group's keys in every tick, which leaves its figure as it is.
+        let is_alike = change.new_members.is_none()
+            && keys.tracks.is_keep()
+            && (keys.each.is_keep() || settings.tracks.is_none())
+            && (before.ground, before.markers, &before.legend) == (settings.ground, settings.markers, &settings.legend);
+        world.has_stale_figures |= !is_alike && (settings.has_figure() || before.has_figure());
 
         for (member, prepared) in &change.kept_changes {
             // A member that logic attached inside another's model is despawned if that model is replaced.
@@ -149,15 +106,11 @@ impl Component for Groups {
             tracks.commit(world, id, settings, &members, before.tracks.as_ref());
         }
         world.components.groups.entry(id).members = members;
-        if settings.tracks.is_some() || before.tracks.is_some() {
-            world.update_table_clock();
-        }
     }
 
     fn remove(world: &mut World, id: NodeId) {
-        if world.components.groups.0.remove(&id).is_some_and(|group| group.settings.tracks.is_some()) {
-            world.legends.hide(id);
-            world.update_table_clock();
+        if world.components.groups.0.remove(&id).is_some_and(|group| group.settings.has_figure()) {
+            world.has_stale_figures = true;
         }
     }
 }
@@ -167,7 +120,10 @@ fn has_group_keys(keys: &Node) -> bool {
         && keys.tracks.is_keep()
         && keys.each.is_keep()
         && keys.max_step.is_keep()
-        && keys.markers.is_keep())
+        && keys.markers.is_keep()
+        && keys.face.is_keep()
+        && keys.ground.is_keep()
+        && keys.legend.is_keep())
 }
 
 fn prepare_group(world: &mut World, request: &mut Request<'_>, before: Option<&Group>) -> Result<GroupChange> {
@@ -247,22 +203,30 @@ fn prepare_settings(
         let cause = "a node has one of `model`, `copies` and `tracks` at most; for many of a model, give it to `each`";
         return Err(Error::bad_value(cause));
     }
-    if keys.max_step.get().is_some() && !has_copies {
-        return Err(Error::bad_value("it belongs beside `copies`, or inside `tracks`").in_key("max_step"));
-    }
-    if keys.markers.get().is_some() && !has_copies {
-        return Err(Error::bad_value("it belongs beside `copies`").in_key("markers"));
+    let of_copies = [
+        ("max_step", keys.max_step.get().is_some(), "`copies`, or inside `tracks`"),
+        ("ground", keys.ground.get().is_some(), "`copies`, or inside `tracks`"),
+        ("legend", keys.legend.get().is_some(), "`copies`, or inside `tracks`"),
+        ("face", keys.face.get().is_some(), "`copies`"),
+        ("markers", keys.markers.get().is_some() && !has_tracks, "`copies` or `tracks`"),
+        ("each", keys.each.get().is_some() && !has_tracks, "`copies` or `tracks`"),
+    ];
+    if let Some((key, _, place)) = of_copies.into_iter().find(|&(_, is_given, _)| is_given && !has_copies) {
+        return Err(Error::bad_value(format!("it belongs beside {place}")).in_key(key));
     }
     if !has_copies && !has_tracks {
-        if keys.each.get().is_some() {
-            return Err(Error::bad_value("it belongs beside `copies` or `tracks`").in_key("each"));
-        }
         return Ok(None);
     }
 
     let mut settings = before.cloned().unwrap_or_default();
     keys.max_step.merge_into(&mut settings.max_step);
     keys.markers.merge_into(&mut settings.markers);
+    keys.face.merge_into(&mut settings.face);
+    keys.ground.merge_into(&mut settings.ground);
+    keys.legend.merge_into(&mut settings.legend);
+    if settings.legend.as_ref().is_some_and(|legend| legend.range.get().is_none_or(|range| range.len() != 2)) {
+        return Err(Error::bad_value("it needs a `range` of two numbers").in_key("legend"));
+    }
     match &keys.each {
         Patch::Keep => {}
         Patch::Remove => settings.each = Node::new(),
@@ -276,6 +240,9 @@ fn prepare_settings(
     } else if let Some(tracks) = keys.tracks.get() {
         let loaded = LoadedTracks::load(world, settings.tracks.as_ref(), tracks, keys.each.get().map(Box::as_ref));
         settings.tracks = Some(loaded.map_err(|error| error.in_key("tracks"))?);
+    }
+    if let Some(tracks) = &mut settings.tracks {
+        tracks.fits_markers = settings.markers == Some(true);
     }
     Ok(Some(settings))
 }
@@ -304,6 +271,9 @@ fn check_each(each: &Node) -> Result<()> {
         ("tracks", each.tracks.is_keep()),
         ("max_step", each.max_step.is_keep()),
         ("markers", each.markers.is_keep()),
+        ("face", each.face.is_keep()),
+        ("ground", each.ground.is_keep()),
+        ("legend", each.legend.is_keep()),
         ("each", each.each.is_keep()),
     ];
     match keys.into_iter().find(|(_, is_absent)| !is_absent) {

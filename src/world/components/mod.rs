@@ -12,6 +12,7 @@ mod camera;
 mod cast_shadows;
 mod decal;
 mod group;
+mod group_state;
 mod hover;
 mod lifetime;
 mod light;
@@ -33,6 +34,7 @@ mod trail;
 mod visibility;
 mod water;
 
+pub(super) use self::group::Group;
 pub(super) use self::tracks::has_own_mesh;
 use super::World;
 use super::quota::Usage;

@@ -12,30 +12,54 @@ use super::group::{GroupSettings, prepare_member};
 use super::trail::has_path;
 use crate::color::Color;
 use crate::id::NodeId;
-use crate::keys::{Geometry, Line, Node, Panel, Patch, Tracks, Trail, Value};
-use crate::scene::{Calendar, LabelFonts, Lease, Markers, Nanos, Table, TableReport, TableTimes, Tracked, Trajectory};
-use crate::world::World;
+use crate::keys::{Line, MapSource, Node, NodeRef, Panel, Patch, Tracks, Trail, Value};
+use crate::scene::{
+    BACKDROP_ALPHA, Calendar, CellValue, Font, LabelFonts, Lease, MapSheet, Markers, Nanos, Table, TableReport,
+    TableTimes, Tracked, Trajectory,
+};
 use crate::world::quota::Quota;
 use crate::world::request::Request;
+use crate::world::{Author, World};
 use crate::{Error, Result};
 
-/// A node's `tracks` keys so far, and the table that was read by them.
+/// A node's `tracks` keys so far, and what was read by them.
 #[derive(Clone)]
-pub(super) struct LoadedTracks {
+pub struct LoadedTracks {
     pub keys: Tracks,
     pub table: Lease<Table>,
+    pub map: Option<Arc<dyn MapSheet>>,
+    pub font: Option<Lease<Font>>,
+    /// Whether the node's `markers` key asks for a size that suits the data.
+    pub fits_markers: bool,
 }
 
 impl LoadedTracks {
     /// Merges `keys` over the earlier ones and gets the table. `each` is what the same `set` gives the members.
     pub fn load(world: &mut World, before: Option<&Self>, keys: &Tracks, each: Option<&Node>) -> Result<Self> {
+        if world.author == Author::Logic && keys.map_sources().any(MapSource::is_url) {
+            return Err(Error::bad_value(
+                "a script or a feed cannot name a URL; give it in the scene file or in a flag",
+            ));
+        }
         let mut merged = before.map(|before| before.keys.clone()).unwrap_or_default();
         merged.merge(keys);
         // A `tint` in `each` turns the default colouring by id off, since that colouring would replace the tint.
         if merged.color_by.is_keep() && each.is_some_and(|each| each.tint.get().is_some()) {
             merged = merged.color_by("none");
         }
-        Ok(Self { table: world.assets.table(&merged).map_err(Error::flattened)?, keys: merged })
+        let table = world.assets.table(&merged).map_err(Error::flattened)?;
+        let has_map = merged.map_sources().next().is_some();
+        let map = has_map.then(|| world.assets.map(&merged, &table.0)).transpose()?;
+        let font = merged.font.try_map("font", |path| world.assets.font(path).map_err(Error::flattened))?;
+        Ok(Self { keys: merged, table, map, font, fits_markers: false })
+    }
+
+    /// Returns the width that the group gives its members, if it gives one.
+    fn size(&self) -> Option<f32> {
+        let Table { bounds: [low, high], objects, .. } = &*self.table.0;
+        let extent = Some((high - low).max_element()).filter(|&extent| extent > 1e-6).unwrap_or(1.0);
+        let fitted = self.fits_markers.then(|| Markers { count: objects.len() }.width_in_table(extent));
+        self.keys.size.get().copied().or(fitted)
     }
 
     /// Returns whether the table has the same objects as before and is read by the same keys, so that the members can
@@ -61,7 +85,7 @@ impl LoadedTracks {
     /// Returns the keys that every new member is spawned with.
     pub fn member_keys(&self, each: &Node) -> Node {
         let mut keys = if has_own_mesh(each) { Node::new() } else { marker(&self.table.0) };
-        if let Some(&size) = self.keys.size.get() {
+        if let Some(size) = self.size() {
             keys = keys.scale(size);
         }
         if let Some(&seconds) = self.keys.trail.get().filter(|&&seconds| seconds > 0.0) {
@@ -85,7 +109,7 @@ impl LoadedTracks {
             keys.geometry = Patch::Remove;
             keys.line = if each.line.is_keep() { Patch::Remove } else { Patch::Keep };
         }
-        if self.keys.size != tracks_before.keys.size {
+        if self.size() != tracks_before.size() {
             keys.scale = fresh.scale.or_removed();
         }
         if self.keys.trail != tracks_before.keys.trail {
@@ -101,6 +125,7 @@ impl LoadedTracks {
     /// Returns whether the members' labels must be set from this table. `before` is the table of members that stay.
     fn relabels(&self, before: Option<&Self>) -> bool {
         match before {
+            Some(before) if self.keys.font != before.keys.font => self.has_labels() || before.has_labels(),
             Some(before) => !self.has_same_table(before) && (self.has_labels() || before.has_labels()),
             None => self.has_labels(),
         }
@@ -127,13 +152,13 @@ impl TracksChange {
         kept: &[NodeId],
     ) -> Result<Self> {
         let before = before.filter(|_| !kept.is_empty());
-        let recolors = before.is_none_or(|before| before.keys.color_by != tracks.keys.color_by);
+        let recolors = before.is_none_or(|before| before.keys.for_colors() != tracks.keys.for_colors());
         let mut labels = Vec::new();
         if tracks.relabels(before) {
             for (index, object) in tracks.table.0.objects.iter().enumerate() {
                 let member = kept.get(index).copied();
                 if member.is_none_or(|member| world.contains(member)) {
-                    let keys = Node { label: label_of(object, each), ..Node::new() };
+                    let keys = Node { label: label_of(object, each, &tracks.keys), ..Node::new() };
                     let prepared = prepare_member(world, request, member, 1, &keys);
                     labels.push((index, keys, prepared.map_err(|error| error.in_key("each"))?));
                 }
@@ -152,7 +177,7 @@ impl TracksChange {
         before: Option<&LoadedTracks>,
     ) {
         let Some(tracks) = &settings.tracks else { return };
-        if before.is_some_and(|before| tracks.has_same_table(before)) {
+        if before.is_some_and(|before| tracks.has_same_table(before)) && self.labels.is_empty() {
             return;
         }
         let table = &tracks.table.0;
@@ -197,24 +222,21 @@ pub(in crate::world) fn has_own_mesh(each: &Node) -> bool {
 /// a dot of a fixed size on the screen and so shows from any distance.
 fn marker(table: &Table) -> Node {
     let markers = Markers { count: table.objects.len() };
-    let dot = Node::new().line(Line::new().points([0.0; 3]).width(if markers.are_few() { 9.0 } else { 3.0 }));
-    if table.has_rotations { dot.geometry(dart()) } else { dot.mesh(markers.shape()) }
-}
-
-/// Returns a dart that points along +Z and has a ridge on top, so that all of its rotation shows.
-fn dart() -> Geometry {
-    let corners = [0.0, 0.0, 0.9, 0.55, -0.1, -0.6, -0.55, -0.1, -0.6, 0.0, 0.35, -0.35];
-    Geometry::new().positions(corners).indices([0.0, 1.0, 3.0, 0.0, 3.0, 2.0, 0.0, 2.0, 1.0, 1.0, 2.0, 3.0])
+    let dot = Line::new().points([0.0; 3]).width(if markers.are_few() { 9.0 } else { 3.0 });
+    markers.keys(table.has_rotations).line(dot)
 }
 
 /// Returns an object's `label` key. Its look is that of any label in `each`, and its text is the object's longest. The
 /// playback shows the current row's text in place of that.
-fn label_of(object: &Trajectory, each: &Node) -> Patch<Box<Panel>> {
+fn label_of(object: &Trajectory, each: &Node, keys: &Tracks) -> Patch<Box<Panel>> {
     let mut label = match each.label.get() {
         Some(label) => (**label).clone(),
         None if !object.labels.is_empty() => default_label(),
         None => return Patch::Remove,
     };
+    if label.font.is_keep() {
+        label.font = keys.font.clone();
+    }
     label.text = match object.labels.longest() {
         Some(text) => Patch::Set(text.into()),
         None => label.text.or_removed(),
@@ -223,13 +245,29 @@ fn label_of(object: &Trajectory, each: &Node) -> Patch<Box<Panel>> {
 }
 
 fn default_label() -> Panel {
-    Panel::new().font_size(14.0).offset([0.0, -20.0]).background(Color::BLACK.with_alpha(0.5)).declutter(true)
+    let background = Color::BLACK.with_alpha(BACKDROP_ALPHA);
+    Panel::new().font_size(14.0).offset([0.0, -24.0]).background(background).declutter(true)
 }
 
 impl World {
     /// Returns how each table in the world was read: what was guessed, what was found and what was left out.
     pub fn table_reports(&self) -> impl Iterator<Item = &TableReport> {
         self.loaded_tracks().map(|tracks| &tracks.table.0.report)
+    }
+
+    /// Returns the cells of the row that a table's object is at in this tick, each with its column's name. It is `None`
+    /// for any other node. Before its first row an object is at that row, and after its last at that one.
+    pub fn row(&self, node: impl Into<NodeRef>) -> Result<Option<Vec<(String, CellValue)>>> {
+        let Some(tracked) = self.nodes[self.resolve(&node.into())?].state.tracked() else { return Ok(None) };
+        let row = &tracked.trajectory().rows[tracked.interval(self.clock.time, None).row];
+        let records = &tracked.table.records;
+        Ok(Some(records.names().into_iter().zip(records.cells(row.source)?).collect()))
+    }
+
+    /// Returns whether some table is in degrees, and none has a map.
+    pub(crate) fn lacks_a_map(&self) -> bool {
+        self.loaded_tracks().any(|tracks| tracks.table.0.place.is_some())
+            && self.loaded_tracks().all(|tracks| tracks.map.is_none())
     }
 
     fn loaded_tracks(&self) -> impl Iterator<Item = &LoadedTracks> {
@@ -249,7 +287,7 @@ impl World {
     /// Tables with the same kind of time share one calendar. It starts at the earliest row of the tables that the scene
     /// opens with. A table with another kind of time starts at world time zero.
     fn add_table_times(&mut self, table: &Table) -> Nanos {
-        let own = TableTimes { calendar: table.calendar, end: Duration::ZERO, step: table.step, shows_clock: false };
+        let own = TableTimes { calendar: table.calendar, end: Duration::ZERO, step: table.step };
         let mut times = self.summary.tables.unwrap_or(own);
         let longest_delay = Calendar::nanos(Duration::MAX) / 2;
         let mut delay = 0;
@@ -270,22 +308,6 @@ impl World {
         times.end = times.end.max(Duration::from_nanos((delay + table.length).max(0) as u64));
         self.summary.tables = Some(times);
         delay
-    }
-
-    /// Shows the clock if any table's `clock` key asks for it.
-    pub(super) fn update_table_clock(&mut self) {
-        let shows_clock = self.loaded_tracks().any(|tracks| tracks.keys.or_default().clock());
-        if let Some(times) = &mut self.summary.tables {
-            times.shows_clock = shows_clock;
-        }
-    }
-
-    /// Shows the legend of a group's table if its `legend` key asks for that, and otherwise hides it.
-    pub(super) fn update_legend(&mut self, id: NodeId, tracks: Option<&LoadedTracks>) {
-        match tracks {
-            Some(tracks) if tracks.keys.or_default().legend() => self.show_legend(id, &tracks.table.0),
-            _ => self.legends.hide(id),
-        }
     }
 
     /// Tells the spatial index that a new tick's time has moved the tables' objects.

@@ -50,6 +50,9 @@ fn samples() -> Map<String, Json> {
         "copies": [0, 3, 70],
         "max_step": [1],
         "markers": [true],
+        "face": [true],
+        "ground": [true],
+        "legend": [{"range": [0, 1]}, {"palette": "nonesuch"}],
         "each": [{ "mesh": "cube" }, { "name": "child" }],
     });
     let looks = json!({

@@ -81,12 +81,16 @@ fn a_change_of_data_respawns_the_objects() {
 #[test]
 fn the_clock_goes_with_the_last_table_that_asks_for_it() {
     let mut test = fleet_with_a_flag();
-    let shows_clock = |test: &TestWorld| test.world.summary.tables.unwrap().shows_clock;
+    let shows_clock = |test: &TestWorld| {
+        test.world.nodes.living().any(|entry| entry.state.figure().is_some_and(|figure| figure.shows_clock))
+    };
     for name in ["fleet", "other"] {
         test.set(name, json!({ "tracks": { "clock": true } })).unwrap();
     }
     test.set("other", json!({ "tracks": null })).unwrap();
+    test.next_tick();
     assert!(shows_clock(&test));
     test.world.despawn("fleet").unwrap();
+    test.next_tick();
     assert!(!shows_clock(&test));
 }

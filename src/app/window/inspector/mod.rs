@@ -1,6 +1,7 @@
 //! The window's own interface over the picture: the inspector's panel, notices and errors.
 
 mod meters;
+mod rows;
 mod timeline;
 mod tree;
 mod values;
@@ -9,6 +10,7 @@ mod widgets;
 use std::time::{Duration, Instant};
 
 use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, RichText, ScrollArea, Slider, Ui};
+use glam::{UVec2, Vec2};
 
 use super::session::Session;
 use crate::keys::Choice;
@@ -17,6 +19,7 @@ use crate::render::Show;
 use crate::scene::Quality;
 use crate::view::Interpolation;
 use meters::Meters;
+use rows::RowControls;
 use timeline::Timeline;
 use tree::Tree;
 use widgets::{ERROR_FILL, row};
@@ -34,6 +37,7 @@ pub struct Inspector {
     /// Whether the pointer has brought up the timeline of a feed.
     pub wants_timeline: bool,
     timeline: Timeline,
+    pub rows: RowControls,
     /// The panel's left edge in pixels, while the panel is open.
     panel_left: f32,
     /// The timeline's top edge in pixels, while the timeline is shown.
@@ -50,8 +54,15 @@ impl Inspector {
     }
 
     /// Returns whether the panel or the timeline is at this pixel.
-    pub fn covers(&self, pixel: glam::Vec2) -> bool {
+    pub fn covers(&self, pixel: Vec2) -> bool {
         (self.open && pixel.x >= self.panel_left) || self.timeline_top.is_some_and(|top| pixel.y >= top)
+    }
+
+    /// Returns the pixels along the right edge and along the bottom of a picture that the panel and the timeline cover.
+    pub fn covered(&self, size: [u32; 2]) -> Vec2 {
+        let size = UVec2::from(size).as_vec2();
+        let right = if self.open && self.panel_left > 0.0 { self.panel_left } else { size.x };
+        (size - Vec2::new(right, self.timeline_top.unwrap_or(size.y))).max(Vec2::ZERO)
     }
 
     /// Returns whether the timeline shows. It does while the panel is open, in a scene with a table, and once the
@@ -82,7 +93,14 @@ impl Inspector {
         }
         self.timeline_top = None;
         if self.has_controls(session) {
-            let panel = Panel::bottom("timeline").resizable(false).show(ui, |ui| self.timeline.show(ui, session));
+            let panel = Panel::bottom("timeline").resizable(false).show(ui, |ui| {
+                self.timeline.show(ui, session, |ui, session| {
+                    if session.can_explore() && self.rows.show(ui, session) {
+                        // The new run's nodes are other nodes.
+                        self.tree.select(None);
+                    }
+                });
+            });
             free.max.y = panel.response.rect.min.y;
             self.timeline_top = Some(free.max.y * ui.pixels_per_point());
         }
@@ -93,6 +111,8 @@ impl Inspector {
         if let Some([built, all]) = self.progress {
             let text = RichText::new(format!("Compiling shaders: {built} of {all}"));
             banner(ui, free, Align2::CENTER_CENTER, Color32::from_gray(40), text);
+        } else if let Some(refusal) = &session.refusal {
+            banner(ui, free, Align2::LEFT_BOTTOM, ERROR_FILL, RichText::new(format!("{:.300}", refusal.to_string())));
         } else if let Some((text, shown)) = &mut self.notice {
             shown.get_or_insert_with(Instant::now);
             banner(ui, free, Align2::LEFT_BOTTOM, Color32::from_black_alpha(190), RichText::new(&*text));

@@ -29,11 +29,13 @@ struct Drag {
 }
 
 impl Timeline {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    /// Shows the bar and the buttons. `more` adds other controls among them.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, more: impl FnOnce(&mut Ui, &mut Session)) {
         self.bar(ui, session);
         ui.horizontal_wrapped(|ui| {
             buttons(ui, session);
             self.field(ui, session);
+            more(ui, session);
             let time = session.clock.time();
             ui.label(match (&self.fault, session.run.playback.summary.tables) {
                 (Some(fault), _) => fault.clone(),

@@ -122,10 +122,15 @@ fn unfolded(playback: &Playback, expanded: &HashSet<NodeId>) -> Vec<Row> {
     rows
 }
 
-/// Lists the nodes whose names contain the search text, in any letter case.
+/// Lists the nodes whose names or labels contain the search text, in any letter case.
 fn found(playback: &Playback, search: &str) -> Vec<Row> {
     let search = search.to_lowercase();
-    let matches = |node: &&NodeState| node.name.as_ref().is_some_and(|name| name.to_lowercase().contains(&search));
+    let has_it = |text: &str| text.to_lowercase().contains(&search);
+    let matches = |node: &&NodeState| {
+        let own_label = node.label().and_then(|label| label.text.as_ref()).map(|layout| layout.source());
+        let mut row_labels = node.tracked().into_iter().flat_map(|tracked| tracked.trajectory().labels.texts());
+        node.name.as_deref().into_iter().chain(own_label).any(has_it) || row_labels.any(has_it)
+    };
     playback
         .nodes
         .iter()

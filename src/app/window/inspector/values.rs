@@ -32,7 +32,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, selected: Option<NodeId>) {
         if let Some(tracked) = node.tracked() {
             let source = tracked.trajectory().rows[tracked.interval(moment.time, None).row].source;
             row(ui, "row", (source + 1).to_string());
-            for (name, cell) in tracked.table.cells.row(source).into_iter().flatten() {
+            let records = &tracked.table.records;
+            for (name, cell) in records.names().iter().zip(records.texts(source).unwrap_or_default()) {
                 row(ui, &format!("{name:.24}"), format!("{cell:.60}"));
             }
         }

@@ -209,6 +209,34 @@ fn a_table_has_its_timeline_even_with_a_script() {
 }
 
 #[test]
+fn a_new_filter_keeps_the_moment_and_the_view_and_a_bad_one_keeps_the_table() -> Result<()> {
+    let folder = TempDir::new().unwrap();
+    let table = folder.path().join("log.csv");
+    std::fs::write(&table, "id,time,x,y\na,0,0,0\na,9,90,0\nb,2,0,1\nb,9,7,1\n").unwrap();
+    let stats = &mut Stats::default();
+    let sources = Sources { file: Some(table), ..Sources::default() };
+    let mut session = Session::load(&options(sources, 5.0), true, None, stats)?;
+    let eye = session.frame(SIZE).shot.viewpoint.position;
+    let objects =
+        |session: &Session| session.run.playback.nodes.iter().flatten().filter_map(|node| node.tracked()).count();
+
+    session.set_filter("id!=a and x<50");
+    while objects(&session) == 2 && session.refusal.is_none() && session.failure.is_none() {
+        session.update(Duration::ZERO, stats);
+    }
+    // The table now starts at b's first row, which is at 2 s.
+    assert_eq!(session.clock.time(), Duration::from_secs(3));
+    assert_eq!(session.frame(SIZE).shot.viewpoint.position, eye);
+
+    session.set_filter("id=nobody");
+    while session.refusal.is_none() && session.failure.is_none() {
+        session.update(Duration::ZERO, stats);
+    }
+    assert!(objects(&session) == 1 && session.failure.is_none() && session.filter_text() == "id!=a and x<50");
+    Ok(())
+}
+
+#[test]
 fn a_chosen_node_stays_in_the_middle_and_the_view_stays_where_following_ends() {
     let scene = "node = [
         { camera = { controls = 'orbit' }, position = [0, 0, 8] },

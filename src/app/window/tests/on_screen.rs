@@ -64,6 +64,7 @@ fn drive(
     let shutdown = &mut Shutdown {
         logic: None,
         input_out: None,
+        save: None,
         stats_path: Some(folder.path().join("stats.json")),
         guard: Default::default(),
     };

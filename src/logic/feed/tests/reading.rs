@@ -13,7 +13,7 @@ use crate::logic::lines::{TextLine, TextLines};
 use crate::logic::tests::harness::assert_says;
 use crate::{Result, limits};
 
-const RULES: LineRules = LineRules { first_tick: 1, answers_input: false, end: None };
+const RULES: LineRules = LineRules { saved_head: None, first_tick: 1, answers_input: false, end: None };
 
 fn piped(reader: impl Read + Send + 'static) -> Feed {
     let name = Path::new("pipe");

@@ -1,18 +1,48 @@
-//! Keeps the cells of the `label_by` column while a table is read.
+//! Gives each row the text of its cell in the `label_by` column.
 
 use std::fmt::Write;
 
-use super::columns::is_missing;
-use super::rows::RawRow;
-use super::source::Cell;
-use crate::scene::Labels;
+use rayon::prelude::*;
+
+use crate::keys::Column;
+use crate::scene::{Labels, Row, Table};
+use crate::tracks::Reading;
+use crate::tracks::columns::is_missing;
+use crate::tracks::reading::Field;
+use crate::tracks::source::Cell;
+use crate::{Error, Result};
 
 /// A label is cut to this many characters.
 const MOST_CHARACTERS: usize = 200;
 
+pub fn apply(reading: &Reading, table: &mut Table, name: Option<&Column>) -> Result<()> {
+    let Some(name) = name.filter(|name| !name.is("none")) else { return Ok(()) };
+    let column = match reading.field(name)? {
+        Field::Column(column) => column,
+        Field::Speed => return Err(Error::bad_value("the table has no column of speeds")),
+        Field::Id => {
+            table.objects.iter_mut().for_each(|object| object.labels = Labels::from_iter([object.id.as_str()]));
+            return Ok(());
+        }
+    };
+    let mut owners = vec![None; reading.records.count as usize];
+    for (index, object) in (0_u32..).zip(&table.objects) {
+        object.rows.iter().for_each(|row| owners[row.source as usize] = Some(index));
+    }
+    let mut labels = LabelColumn::default();
+    reading.records.visit(column, |record, cell| {
+        if let Some(object) = owners[record as usize] {
+            labels.add(record, object as usize, cell);
+        }
+        Ok(())
+    })?;
+    table.objects.par_iter_mut().for_each(|object| object.labels = labels.of(&object.rows));
+    Ok(())
+}
+
 /// The label of each record. A text that repeats its object's previous one is stored once.
 #[derive(Default)]
-pub struct LabelColumn {
+struct LabelColumn {
     /// The stored texts, end to end.
     text: String,
     /// The offset in `text` at which each stored text ends.
@@ -25,11 +55,7 @@ pub struct LabelColumn {
 
 impl LabelColumn {
     /// Keeps the cell of a record that has become a row of an object. Records must come in order.
-    pub fn add(&mut self, record_index: u32, object: usize, cell: Cell<'_>) {
-        // In a wide table, several objects share one record.
-        if (record_index as usize) < self.of_records.len() {
-            return;
-        }
+    fn add(&mut self, record_index: u32, object: usize, cell: Cell<'_>) {
         let start = self.text.len();
         _ = write!(self.text, "{cell}");
         if is_missing(&self.text[start..]) {
@@ -53,8 +79,8 @@ impl LabelColumn {
     }
 
     /// Returns the labels of an object's rows.
-    pub fn of(&self, rows: &[RawRow]) -> Labels {
-        rows.iter().map(|row| self.text_at(self.of_records[row.record_index as usize])).collect()
+    fn of(&self, rows: &[Row]) -> Labels {
+        rows.iter().map(|row| self.text_at(self.of_records[row.source as usize])).collect()
     }
 
     fn text_at(&self, index: u32) -> &str {
