@@ -90,7 +90,7 @@ constants! {
     STEP: u32 = Easing::Step as u32;
     CUBIC: u32 = Easing::Cubic as u32;
 
-    /// The most views that a shot culls for, over all its cameras and lights.
+    /// The most views that a vantage culls for, over all its cameras and lights.
     MOST_VIEWS: usize = 320;
 
     SUNS: usize = limits::SUNS;

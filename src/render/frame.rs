@@ -20,10 +20,10 @@ const MOST_MULTISAMPLED_PIXELS: u64 = 1 << 25;
 pub struct Frame {
     /// The width and height of the target, in pixels.
     pub size: [u32; 2],
-    pub shot: Shot,
-    /// A second shot for a comparison. It replaces the left half of the picture, and the halves are labelled "off" and
+    pub vantage: Vantage,
+    /// A second vantage for a comparison. It replaces the left half of the picture, and the halves are labelled "off" and
     /// "on".
-    pub left: Option<Shot>,
+    pub left: Option<Vantage>,
     /// The selection box that the mouse is dragging, in points. Every picture is `PICTURE_POINTS` points high.
     pub selection: Option<Rect>,
     /// The node that the camera follows, which charts show.
@@ -36,11 +36,11 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Makes a frame that shows the finished picture of one shot.
-    pub fn new(size: [u32; 2], shot: Shot, settings: Settings) -> Self {
+    /// Makes a frame that shows the finished picture of one vantage.
+    pub fn new(size: [u32; 2], vantage: Vantage, settings: Settings) -> Self {
         Self {
             size,
-            shot,
+            vantage,
             left: None,
             selection: None,
             followed: None,
@@ -51,12 +51,12 @@ impl Frame {
         }
     }
 
-    /// Returns each shot from left to right, with the columns of pixels that it fills.
-    pub fn shots(&self) -> impl Iterator<Item = (&Shot, Range<u32>)> {
+    /// Returns each vantage from left to right, with the columns of pixels that it fills.
+    pub fn vantages(&self) -> impl Iterator<Item = (&Vantage, Range<u32>)> {
         let [width, _] = self.size;
         let seam = if self.left.is_some() { width / 2 } else { 0 };
         let left = self.left.as_ref().map(|left| (left, 0..seam));
-        left.into_iter().chain([(&self.shot, seam..width)])
+        left.into_iter().chain([(&self.vantage, seam..width)])
     }
 
     /// Returns the number of samples in a capture's or a paused window's picture. It is 1 unless `show` is `Final`.
@@ -124,7 +124,7 @@ impl FrameKind {
 
 /// One moment of the scene, seen from one viewpoint.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shot {
+pub struct Vantage {
     pub moment: Moment,
     pub viewpoint: Viewpoint,
 }

@@ -1,4 +1,4 @@
-//! Draws frames on one device: catches up with the playback, plans each shot, and encodes it.
+//! Draws frames on one device: catches up with the playback, plans each vantage, and encodes it.
 
 use std::time::Instant;
 
@@ -79,7 +79,7 @@ pub struct FrameRenderer {
     assets: GpuAssets,
     scene: Option<SceneCache>,
     environment: EnvironmentCache,
-    /// The sums of the samples so far, one for each shot.
+    /// The sums of the samples so far, one for each vantage.
     sums: Vec<Sums>,
     antialiasing: Antialiasing,
     warmup: Warmup,
@@ -128,7 +128,7 @@ impl FrameRenderer {
         self.cx.commands.timer.collect()
     }
 
-    /// Waits for the GPU, and returns the number of mesh triangles that the last shot drew over all its passes.
+    /// Waits for the GPU, and returns the number of mesh triangles that the last vantage drew over all its passes.
     pub fn count_triangles(&self) -> Result<u64> {
         self.cx.commands.triangles.read(&self.cx.gpu)
     }
@@ -276,7 +276,7 @@ impl FrameRenderer {
         scene.buffers.update(&mut self.cx, &mut self.assets, playback, &mut scene.index)
     }
 
-    /// Encodes a whole frame: the uploads, the shots and, unless the frame only adds a sample, the overlay.
+    /// Encodes a whole frame: the uploads, the vantages and, unless the frame only adds a sample, the overlay.
     fn encode(
         &mut self,
         playback: &Playback,
@@ -287,15 +287,15 @@ impl FrameRenderer {
         target: &wgpu::TextureView,
     ) -> Result<()> {
         self.upload(playback, scene)?;
-        self.encode_shots(playback, frame, abilities, scene, target)?;
+        self.encode_vantages(playback, frame, abilities, scene, target)?;
         if matches!(frame.kind, FrameKind::Sample(_)) {
             return Ok(());
         }
         self.encode_overlay(playback, frame, annotations, target)
     }
 
-    /// Plans and encodes each shot, and then SMAA over them all.
-    fn encode_shots(
+    /// Plans and encodes each vantage, and then SMAA over them all.
+    fn encode_vantages(
         &mut self,
         playback: &Playback,
         frame: &Frame,
@@ -314,9 +314,9 @@ impl FrameRenderer {
             self.sums.clear();
             cx.binder.clear();
         }
-        for (side, (shot, columns)) in frame.shots().enumerate() {
-            let plan = FramePlan::new(playback, &scene.index, &mut scene.lamp_cache, frame, shot, abilities);
-            scene.buffers.materials.flush(cx, shot.moment.time)?;
+        for (side, (vantage, columns)) in frame.vantages().enumerate() {
+            let plan = FramePlan::new(playback, &scene.index, &mut scene.lamp_cache, frame, vantage, abilities);
+            scene.buffers.materials.flush(cx, vantage.moment.time)?;
             if frame.kind.draws_scene() {
                 scene.buffers.poses.select(cx, playback, &mut scene.index, abilities.features.styles)?;
             }
@@ -346,7 +346,7 @@ impl FrameRenderer {
         Ok(())
     }
 
-    /// Draws each shot's overlay if the frame shows the finished picture, and then the captions of a comparison.
+    /// Draws each vantage's overlay if the frame shows the finished picture, and then the captions of a comparison.
     fn encode_overlay(
         &mut self,
         playback: &Playback,
@@ -357,8 +357,8 @@ impl FrameRenderer {
         let cx = &mut self.cx;
         cx.commands.begin_stage("overlay");
         if frame.show == Show::Final {
-            for (shot, columns) in frame.shots() {
-                let scene = playback.at(shot.moment, Some(&shot.viewpoint));
+            for (vantage, columns) in frame.vantages() {
+                let scene = playback.at(vantage.moment, Some(&vantage.viewpoint));
                 let overlay = Overlay::new(&scene, playback.hovered(), annotations, frame);
                 passes::overlay::encode(cx, &overlay, &mut self.assets, &Output { view: target, columns })?;
             }

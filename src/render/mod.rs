@@ -16,7 +16,7 @@ mod sample;
 mod tests;
 mod warmup;
 
-pub use frame::{Frame, FrameKind, Shot, Show};
+pub use frame::{Frame, FrameKind, Show, Vantage};
 pub use frame_renderer::{Drawn, FrameRenderer, Missing};
 pub use gpu::{Counts, Gpu};
 pub use plan::{Annotation, Annotations, Ink};

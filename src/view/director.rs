@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{CameraControl, TimeMap};
 use crate::keys::words;
 use crate::playback::Playback;
-use crate::render::{Frame, Shot};
+use crate::render::{Frame, Vantage};
 use crate::scene::{CameraOverride, Settings};
 
 /// Whether a frame shows the moment between ticks, or the last tick reached.
@@ -52,11 +52,12 @@ impl Director {
         settings: Settings,
     ) -> Frame {
         let turns = self.time_map.turns(at.world_time, at.film_time);
-        let mut shot_of = |moment| Shot { moment, viewpoint: self.camera.viewpoint(playback, moment, size, turns) };
+        let mut vantage_of =
+            |moment| Vantage { moment, viewpoint: self.camera.viewpoint(playback, moment, size, turns) };
         let moment = if interpolation == Interpolation::Off { playback.reached() } else { playback.moment() };
-        let mut frame = Frame::new(size, shot_of(moment), settings);
+        let mut frame = Frame::new(size, vantage_of(moment), settings);
         if interpolation == Interpolation::Compare {
-            frame.left = Some(shot_of(playback.reached()));
+            frame.left = Some(vantage_of(playback.reached()));
         }
         frame.followed = self.camera.followed().or(playback.summary.camera.followed.map(|followed| followed.node));
         frame

@@ -5,7 +5,7 @@ use super::picking::own_viewpoint;
 use crate::Result;
 use crate::keys::Render;
 use crate::playback::Playback;
-use crate::render::{Frame, FrameKind, Renderer, Sample, Shot};
+use crate::render::{Frame, FrameKind, Renderer, Sample, Vantage};
 use crate::scene::{Image, Quality, Settings, check_size};
 
 impl Renderer {
@@ -42,8 +42,8 @@ impl Renderer {
 impl Frame {
     /// Makes the frame of the displayed moment, with the scene's own camera and `[render]` keys.
     pub fn of(playback: &Playback, size: [u32; 2], quality: Quality) -> Self {
-        let shot = Shot { moment: playback.moment(), viewpoint: own_viewpoint(playback, size) };
-        Self::new(size, shot, Settings::default().with_quality(quality).with_keys(&playback.render))
+        let vantage = Vantage { moment: playback.moment(), viewpoint: own_viewpoint(playback, size) };
+        Self::new(size, vantage, Settings::default().with_quality(quality).with_keys(&playback.render))
     }
 
     /// Returns the frame with these `[render]` keys on top of its settings.

@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::id::NodeId;
 use crate::logic::{Button, Drag};
 use crate::playback::in_points;
-use crate::render::{Frame, Shot};
+use crate::render::{Frame, Vantage};
 use crate::scene::{Pointer, Rect, aspect_of, nodes_within};
 
 impl Session {
@@ -23,7 +23,7 @@ impl Session {
             return None;
         }
         let pointer = pixel.map(|pixel| self.pick_in(frame, pixel));
-        let view = self.director.camera.view(&frame.shot.viewpoint, aspect_of(frame.size));
+        let view = self.director.camera.view(&frame.vantage.viewpoint, aspect_of(frame.size));
         self.run.playback.hover(pointer.and_then(|pointer| pointer.node));
         self.run.ticker.input(|input| {
             input.point(pointer);
@@ -57,17 +57,22 @@ impl Session {
 
     /// Describes a drag between two pixels for logic, with the nodes inside its box.
     pub fn drag(&mut self, button: Button, pixels: [Vec2; 2], size: [u32; 2]) -> Drag {
-        let Shot { moment, viewpoint } = self.frame(size).shot;
+        let Vantage { moment, viewpoint } = self.frame(size).vantage;
         let [from, to] = pixels.map(|pixel| in_points(pixel, size));
         let scene = self.run.playback.at(moment, Some(&viewpoint));
         Drag::new(button, from, to, nodes_within(&scene, &viewpoint, Rect::between(from, to), aspect_of(size)))
     }
 
     fn pick_in(&self, frame: &Frame, pixel: Vec2) -> Pointer {
-        let shot = match frame.left {
+        let vantage = match frame.left {
             Some(left) if pixel.x < frame.size[0] as f32 / 2.0 => left,
-            _ => frame.shot,
+            _ => frame.vantage,
         };
-        self.run.playback.pointer_at(shot.moment, &shot.viewpoint, in_points(pixel, frame.size), aspect_of(frame.size))
+        self.run.playback.pointer_at(
+            vantage.moment,
+            &vantage.viewpoint,
+            in_points(pixel, frame.size),
+            aspect_of(frame.size),
+        )
     }
 }

@@ -22,7 +22,7 @@ pub struct Counts {
     pub submitted: Option<Instant>,
 }
 
-/// A record of a shot's draws, from which its triangles are counted afterwards. Only the GPU knows how many it culled.
+/// A record of a vantage's draws, from which its triangles are counted afterwards. Only the GPU knows how many it culled.
 #[derive(Default)]
 pub struct Triangles {
     /// The triangles of the draws whose counts the CPU knows.

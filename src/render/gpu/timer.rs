@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use super::device::Gpu;
 use super::scratch;
 
-/// The most timestamps in a frame, which is enough for two shots with every effect. Any later passes go untimed.
+/// The most timestamps in a frame, which is enough for two vantages with every effect. Any later passes go untimed.
 const MOST_TIMESTAMPS: u32 = 192;
 
 /// The name and the milliseconds of each stage that ran in one frame.

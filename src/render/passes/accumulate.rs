@@ -56,7 +56,7 @@ impl Variants for AccumulateKey {
     }
 }
 
-/// The running sums of one shot's samples: one of the scene, and one of the display layer.
+/// The running sums of one vantage's samples: one of the scene, and one of the display layer.
 pub struct Sums {
     size: UVec2,
     /// The number of samples that have been added.

@@ -93,7 +93,7 @@ impl Variants for LampKey {
     }
 }
 
-/// The lamps of one shot, as the lit passes read them.
+/// The lamps of one vantage, as the lit passes read them.
 pub struct PlacedLamps {
     pub lamps: wgpu::Buffer,
     /// The bit mask of each cluster, with one bit for each lamp.

@@ -90,7 +90,7 @@ pub struct EnvironmentMaps {
 pub struct EnvironmentCache(Option<EnvironmentMaps>);
 
 impl EnvironmentCache {
-    /// Returns the maps for this shot, and filters them again if they are stale. The sky follows the first sun, and
+    /// Returns the maps for this vantage, and filters them again if they are stale. The sky follows the first sun, and
     /// without one it is night.
     pub(super) fn encode(&mut self, cx: &mut Context, plan: &FramePlan) -> EnvironmentMaps {
         let panorama = plan.panorama.as_deref();

@@ -15,7 +15,7 @@ use crate::render::gpu::Context;
 use crate::render::plan::FramePlan;
 use crate::render::resources::Scene;
 
-/// Encodes one shot to `output`, or adds it to `sums` if it is a sample. Each stage skips what the plan does not need.
+/// Encodes one vantage to `output`, or adds it to `sums` if it is a sample. Each stage skips what the plan does not need.
 pub fn encode(
     cx: &mut Context,
     plan: &FramePlan,

@@ -102,7 +102,7 @@ pub fn raster_state(geometry: GeometryKey, double_sided: bool, targets: &[Textur
     }
 }
 
-/// The scene's meshes, posed and culled for one shot. `draws.rs` has the method that draws them.
+/// The scene's meshes, posed and culled for one vantage. `draws.rs` has the method that draws them.
 pub struct Geometry<'a> {
     pub scene: Scene<'a>,
     pub poses: Poses,

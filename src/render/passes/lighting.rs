@@ -1,4 +1,4 @@
-//! Gathers all the light of a shot into the one bind group that every lit pass shares.
+//! Gathers all the light of a vantage into the one bind group that every lit pass shares.
 
 use std::f32::consts::PI;
 use std::mem::offset_of;
@@ -155,7 +155,7 @@ pub struct LightingGroup {
     pub switches: LightSwitches,
 }
 
-/// The light of one shot, from which each lit pass gets its bind group.
+/// The light of one vantage, from which each lit pass gets its bind group.
 pub struct Lighting {
     /// The shadow atlas, if any light in sight casts a shadow.
     pub atlas: Option<wgpu::TextureView>,
@@ -163,10 +163,10 @@ pub struct Lighting {
     pub bounce: Option<wgpu::TextureView>,
     /// The obstacle map of the camera's view, if it has one.
     pub obstacles: Option<wgpu::TextureView>,
-    /// The switches with everything on that the shot has. A pass may simplify them.
+    /// The switches with everything on that the vantage has. A pass may simplify them.
     pub switches: LightSwitches,
     block: LightingBlock,
-    /// The number of the block's bytes to upload, which leaves out what the shot does not use at the end.
+    /// The number of the block's bytes to upload, which leaves out what the vantage does not use at the end.
     used_bytes: usize,
     lamps: PlacedLamps,
 }
@@ -252,7 +252,7 @@ impl Lighting {
     }
 }
 
-/// Fills the uniforms for a shot, all but the switches.
+/// Fills the uniforms for a vantage, all but the switches.
 fn block(plan: &FramePlan, sky: Sky, cluster_words: u32) -> LightingBlock {
     let FramePlan { atmosphere, suns, shadows, waters, exposure, .. } = plan;
     let sun_block = |(index, sun): (usize, &SunLight)| Sun {

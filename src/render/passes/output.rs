@@ -1,4 +1,4 @@
-//! The final target of a shot, and the pipelines that write to it.
+//! The final target of a vantage, and the pipelines that write to it.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use wgpu::TextureFormat;
 
 use crate::render::gpu::{Attachment, Bindings, Context, PipelineDescriptor, PipelineKey, RasterState, Shader};
 
-/// The part of a window or an image that one shot fills.
+/// The part of a window or an image that one vantage fills.
 pub struct Output<'a> {
     pub view: &'a wgpu::TextureView,
-    /// The columns of pixels that the shot covers. That is all of them, unless the picture is a comparison.
+    /// The columns of pixels that the vantage covers. That is all of them, unless the picture is a comparison.
     pub columns: Range<u32>,
 }
 
@@ -18,14 +18,14 @@ impl Output<'_> {
         self.view.texture().format()
     }
 
-    /// Begins a pass that draws only in this shot's columns.
+    /// Begins a pass that draws only in this vantage's columns.
     pub(super) fn begin(&self, cx: &mut Context, target: Attachment<'_>) -> wgpu::RenderPass<'static> {
         let mut pass = cx.commands.render_pass("output", &[target], None);
         pass.set_scissor_rect(self.columns.start, 0, self.columns.len() as u32, self.view.texture().height());
         pass
     }
 
-    /// Runs a fragment shader over this shot's columns. The leftmost shot clears the target first.
+    /// Runs a fragment shader over this vantage's columns. The leftmost vantage clears the target first.
     pub(super) fn fill(&self, cx: &mut Context, key: &impl PipelineKey, bindings: &impl Bindings) {
         let group = cx.binder.group(bindings);
         let mut pass = self.begin(cx, Attachment::new(self.view, self.columns.start == 0));

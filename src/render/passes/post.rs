@@ -65,10 +65,10 @@ impl Variants for TonemapKey {
     }
 }
 
-/// A shot before tone mapping, in linear light.
+/// A vantage before tone mapping, in linear light.
 pub struct Picture {
     pub hdr_color: wgpu::TextureView,
-    /// If the shot is multisampled, the mean of its samples after each is clipped to white.
+    /// If the vantage is multisampled, the mean of its samples after each is clipped to white.
     pub clipped: Option<wgpu::TextureView>,
     pub display_layer: Option<wgpu::TextureView>,
 }

@@ -17,7 +17,7 @@
 //! +--+--+--+--+
 //! ```
 //!
-//! No two tiles overlap, and every tile lies within `size`. Nothing is ever freed: each shot has a new allocator, so
+//! No two tiles overlap, and every tile lies within `size`. Nothing is ever freed: each vantage has a new allocator, so
 //! a tile depends only on the requests before it.
 
 use glam::{UVec2, Vec2};

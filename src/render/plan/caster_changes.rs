@@ -1,4 +1,4 @@
-//! Finds where in the world shadow casters have changed since the last shot.
+//! Finds where in the world shadow casters have changed since the last vantage.
 //!
 //! A caster is *restless* if it can differ between two moments of one tick: it moves, is animated, or has a material
 //! that changes its outline. Each caster that changes or is restless gets a box that holds it for the whole tick. So the
@@ -60,7 +60,7 @@ pub struct CasterChanges {
     restless: BTreeMap<Slot, Aabb>,
     /// Whether the last update gave up, so that the restless casters must be found again.
     has_lost_track: bool,
-    /// Whether a shot has been drawn since the last update.
+    /// Whether a vantage has been drawn since the last update.
     has_skipped: bool,
 }
 
@@ -70,13 +70,13 @@ impl CasterChanges {
         self.restless.values()
     }
 
-    /// Stands in for `update` in a shot that can keep no tile, and does no work.
+    /// Stands in for `update` in a vantage that can keep no tile, and does no work.
     pub fn skip(&mut self) -> Changed {
         self.has_skipped = true;
         Changed::Anywhere
     }
 
-    /// Catches up with the playback, as `index` has, and returns what has changed since the last shot.
+    /// Catches up with the playback, as `index` has, and returns what has changed since the last vantage.
     pub fn update(&mut self, playback: &Playback, index: &SceneIndex) -> Changed {
         let has_skipped = std::mem::take(&mut self.has_skipped);
         let had_lost_track = self.has_lost_track;

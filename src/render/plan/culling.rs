@@ -104,7 +104,7 @@ pub struct Coverage {
     pub sun: Option<SunSweep>,
 }
 
-/// The views of one shot, and the lists that they have been given.
+/// The views of one vantage, and the lists that they have been given.
 pub struct CullPlan {
     /// The cameras' views, followed by the lights'.
     pub views: Vec<CullView>,
@@ -118,7 +118,7 @@ pub struct CullPlan {
     /// other direction are not swept.
     pub sun: Option<SunSweep>,
     pub receivers: Receivers,
-    /// Every lamp that has a shadow, whether or not this shot draws it.
+    /// Every lamp that has a shadow, whether or not this vantage draws it.
     pub lamps: Vec<LampCone>,
     /// The distance by which a level of detail may move a silhouette, in pixels.
     pub lod_error: f32,

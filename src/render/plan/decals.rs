@@ -1,4 +1,4 @@
-//! Finds the decals that a shot sees, in the order in which they cover each other.
+//! Finds the decals that a vantage sees, in the order in which they cover each other.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::views::View;
 use crate::id::{MaterialId, Slot};
 use crate::playback::Playback;
-use crate::render::frame::Shot;
+use crate::render::frame::Vantage;
 use crate::scene::Sphere;
 
 /// One decal, as its vertex shader reads it.
@@ -24,12 +24,12 @@ pub struct DecalInstance {
 /// Returns the decals whose boxes may be in a view, from the earliest to the latest.
 ///
 /// Each decal that is shown is posed on the CPU, so a frame that sees none does no more for them.
-pub fn in_sight(playback: &Playback, shot: &Shot, view: &View) -> Vec<DecalInstance> {
+pub fn in_sight(playback: &Playback, vantage: &Vantage, view: &View) -> Vec<DecalInstance> {
     let frustum = view.frustum();
     let visible = playback.decals.iter().filter_map(|(&slot, decal)| {
         let node = playback.slot(slot).filter(|node| playback.is_shown(node))?;
-        let decal = decal.at(shot.moment);
-        let world_from_node = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
+        let decal = decal.at(vantage.moment);
+        let world_from_node = playback.world_from_node(node, vantage.moment, Some(&vantage.viewpoint));
         let bounds = Sphere { center: Vec3::ZERO, radius: decal.size.length() / 2.0 };
         frustum.touches(bounds.transformed(world_from_node)).then_some((slot, decal))
     });

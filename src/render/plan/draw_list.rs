@@ -1,4 +1,4 @@
-//! The draw list: every draw of a mesh, of particles or of decals in one shot, for every view and phase, as one type of
+//! The draw list: every draw of a mesh, of particles or of decals in one vantage, for every view and phase, as one type of
 //! command.
 
 use std::ops::Range;
@@ -148,7 +148,7 @@ impl DrawCommand {
     }
 }
 
-/// The commands of one shot. Add each phase's commands in any order, call `sort`, and then read them with `phase`.
+/// The commands of one vantage. Add each phase's commands in any order, call `sort`, and then read them with `phase`.
 #[derive(Default)]
 pub struct DrawList {
     commands: Vec<DrawCommand>,

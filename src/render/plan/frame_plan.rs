@@ -1,4 +1,4 @@
-//! The plan of one shot: its views, lights and draws, worked out once for all the passes.
+//! The plan of one vantage: its views, lights and draws, worked out once for all the passes.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use super::sorted::Sorter;
 use super::views::View;
 use super::waters::Waters;
 use crate::playback::Playback;
-use crate::render::frame::{Frame, Shot, Show};
+use crate::render::frame::{Frame, Show, Vantage};
 use crate::render::sample::Sample;
 use crate::scene::{
     Atmosphere, Features, Moment, NodeState, OutlineLayer, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint,
@@ -54,7 +54,7 @@ impl OutlinePlan {
     }
 }
 
-/// Everything that the passes of one shot need to know, as plain data.
+/// Everything that the passes of one vantage need to know, as plain data.
 pub struct FramePlan {
     pub moment: Moment,
     pub viewpoint: Viewpoint,
@@ -107,16 +107,16 @@ pub struct FramePlan {
 }
 
 impl FramePlan {
-    /// Plans a shot. If the frame draws the scene, `lamp_cache` takes it that the plan will be encoded.
+    /// Plans a vantage. If the frame draws the scene, `lamp_cache` takes it that the plan will be encoded.
     pub fn new(
         playback: &Playback,
         index: &SceneIndex,
         lamp_cache: &mut LampCache,
         frame: &Frame,
-        shot: &Shot,
+        vantage: &Vantage,
         abilities: Abilities,
     ) -> Self {
-        let &Shot { moment, viewpoint } = shot;
+        let &Vantage { moment, viewpoint } = vantage;
         let &Frame { settings, show, .. } = frame;
         let sample = frame.kind.sample();
         let Abilities { can_clamp_depth, can_draw_levels, features, .. } = abilities;
@@ -133,7 +133,8 @@ impl FramePlan {
         let steady_view = View::of_camera(&viewpoint, size).blending_fades(blends_fades);
         let view = sample.map_or(steady_view, |sample| steady_view.sampled(sample, viewpoint.focus));
         let waters = Waters::in_sight(playback, moment, &view);
-        let particles = if features.particles { ParticlePlan::new(playback, shot, &view) } else { Default::default() };
+        let particles =
+            if features.particles { ParticlePlan::new(playback, vantage, &view) } else { Default::default() };
 
         // A sample draws every mesh at its finest level of detail, because many samples would show what a coarser level
         // leaves out.
@@ -144,16 +145,16 @@ impl FramePlan {
         let outlines = OutlineLayer::BOTH.map(|layer| OutlinePlan::new(playback, features, layer, view, &mut culling));
         let outlines = Vec::from_iter(outlines.into_iter().flatten());
 
-        let suns = SunLight::all(playback, &index.lights, shot, exposure, sample);
+        let suns = SunLight::all(playback, &index.lights, vantage, exposure, sample);
         let lamps = if settings.lamp_shadows {
-            CastingLamp::all(playback, &index.lights, shot, exposure, sample)
+            CastingLamp::all(playback, &index.lights, vantage, exposure, sample)
         } else {
             Vec::new()
         };
         let has_shadows = settings.shadow_cascades > 0 && has(|material| material.route != Route::Sorted);
         let sky = match sample {
             Some(sample) if has_shadows && has(|material| !material.unlit) => {
-                SkyPlan::new(playback, shot, &steady_view, &settings, sample, &mut culling)
+                SkyPlan::new(playback, vantage, &steady_view, &settings, sample, &mut culling)
             }
             _ => None,
         };
@@ -237,8 +238,8 @@ impl FramePlan {
             has_opaque_as_typed: has(|material| material.as_typed && !material.is_blended()),
             has_strokes: features.strokes && playback.may_have_strokes(),
         };
-        plan.add_sorted_draws(playback, index, shot);
-        plan.add_decals(playback, batches, shot);
+        plan.add_sorted_draws(playback, index, vantage);
+        plan.add_decals(playback, batches, vantage);
         plan.add_culled_draws(playback, batches);
         plan.draws.sort();
         plan
@@ -283,16 +284,16 @@ impl FramePlan {
     }
 
     /// Adds the draws of the decals in the camera's view.
-    fn add_decals(&mut self, playback: &Playback, batches: &Batches, shot: &Shot) {
-        let decals = decals::in_sight(playback, shot, &self.camera.view);
+    fn add_decals(&mut self, playback: &Playback, batches: &Batches, vantage: &Vantage) {
+        let decals = decals::in_sight(playback, vantage, &self.camera.view);
         self.has_opaque_as_typed |= decals.iter().any(|decal| batches.states[decal.material as usize].key.as_typed);
         self.draws.add_decals(batches, decals);
     }
 
     /// Adds the draws of transparent objects, which the CPU culls and sorts, and sets `has_glass`.
-    fn add_sorted_draws(&mut self, playback: &Playback, index: &SceneIndex, shot: &Shot) {
+    fn add_sorted_draws(&mut self, playback: &Playback, index: &SceneIndex, vantage: &Vantage) {
         let lod_error = self.culling.lod_error;
-        let sort = |view| Sorter { playback, index, shot, view, lod_error }.sort(&self.particles.groups);
+        let sort = |view| Sorter { playback, index, vantage, view, lod_error }.sort(&self.particles.groups);
         if let Some(reflection) = &self.reflection {
             self.draws.add_sorted(Phase::Reflection, &sort(&reflection.view));
         }

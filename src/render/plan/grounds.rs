@@ -22,8 +22,8 @@ impl Grounds {
         for (node, figure) in playback.figures().filter(|(node, _)| playback.is_shown(node)) {
             let Some(ground) = &figure.ground else { continue };
             let view = GroundView {
-                viewpoint: frame.shot.viewpoint,
-                world_from_ground: playback.world_from_node(node, frame.shot.moment, None),
+                viewpoint: frame.vantage.viewpoint,
+                world_from_ground: playback.world_from_node(node, frame.vantage.moment, None),
                 size: frame.size.map(|side| side * frame.settings.supersample),
             };
             let patches = ground.patches(&view, waits)?;

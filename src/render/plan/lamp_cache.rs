@@ -1,7 +1,7 @@
 //! Remembers what the lamps' tiles of the shadow atlas hold, so that a face is drawn only if it would come out
 //! differently.
 //!
-//! A tile is kept if the last shot had the same face in it, and no caster that the face sees has changed since or
+//! A tile is kept if the last vantage had the same face in it, and no caster that the face sees has changed since or
 //! changes with time. Nothing about the camera goes into a face, not even its casters' levels of detail.
 
 use std::collections::HashMap;
@@ -33,13 +33,13 @@ struct DrawnTile {
 #[derive(Default)]
 pub struct LampCache {
     conditions: Conditions,
-    /// The lamps' tiles of the last shot, by their corners.
+    /// The lamps' tiles of the last vantage, by their corners.
     tiles: HashMap<UVec2, DrawnTile>,
     casters: CasterChanges,
 }
 
 impl LampCache {
-    /// Returns those of a shot's faces that must be drawn, and takes it that they will be. Call it for every shot that
+    /// Returns those of a vantage's faces that must be drawn, and takes it that they will be. Call it for every vantage that
     /// draws the scene, even one with no faces.
     pub fn stale_faces(
         &mut self,
@@ -75,7 +75,7 @@ impl LampCache {
         stale
     }
 
-    /// Makes the next shot draw every face.
+    /// Makes the next vantage draw every face.
     pub fn forget_tiles(&mut self) {
         self.tiles.clear();
     }

@@ -94,7 +94,7 @@ impl LampFace {
     }
 }
 
-/// The lamps' shadows in one shot.
+/// The lamps' shadows in one vantage.
 #[derive(Default)]
 pub struct LampPlan {
     /// The lamps that have a shadow, in the order of their slots.

@@ -9,7 +9,7 @@ use crate::id::Slot;
 use crate::keys::LightKind;
 use crate::playback::Playback;
 use crate::render::constants::{FAINTEST_LUX, SUNS};
-use crate::render::frame::Shot;
+use crate::render::frame::Vantage;
 use crate::render::sample::Sample;
 use crate::scene::{LightState, Sphere, facing};
 
@@ -69,7 +69,7 @@ impl SunLight {
     pub fn all(
         playback: &Playback,
         lights: &LightIndex,
-        shot: &Shot,
+        vantage: &Vantage,
         exposure: f32,
         sample: Option<Sample>,
     ) -> Vec<Self> {
@@ -91,14 +91,14 @@ impl SunLight {
         };
         let nodes = lights.suns.iter().filter_map(|&slot| {
             let node = playback.slot(slot).filter(|node| playback.is_shown(node))?;
-            let light = playback.lights.get(&slot)?.at(shot.moment);
-            let toward = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint)).z_axis.into();
+            let light = playback.lights.get(&slot)?.at(vantage.moment);
+            let toward = playback.world_from_node(node, vantage.moment, Some(&vantage.viewpoint)).z_axis.into();
             Some(sun(toward, light.color, light.intensity, light.shadows, light.angular_diameter))
         });
         let default =
             playback.summary.drawing.default_sun.then(|| sun(DEFAULT_SUN, Vec3::ONE, PI, true, REAL_SUN_DIAMETER));
         // A panorama's suns are part of its light, so `ambient` scales them and they do not light the simulated sky.
-        let ambient = playback.atmosphere.at(shot.moment).ambient;
+        let ambient = playback.atmosphere.at(vantage.moment).ambient;
         let of_panorama = playback.panorama.iter().flat_map(|panorama| &panorama.suns);
         let of_panorama = of_panorama.map(|source| Self {
             white_lux: 0.0,
@@ -125,15 +125,15 @@ impl CastingLamp {
     pub fn all(
         playback: &Playback,
         lights: &LightIndex,
-        shot: &Shot,
+        vantage: &Vantage,
         exposure: f32,
         sample: Option<Sample>,
     ) -> Vec<Self> {
         let offset = sample.map_or(Vec3::ZERO, Sample::in_light);
         let lamps = lights.casting_lamps.iter().filter_map(|&slot| {
             let node = playback.slot(slot)?;
-            let light = playback.lights.get(&slot)?.at(shot.moment);
-            let world_from_lamp = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
+            let light = playback.lights.get(&slot)?.at(vantage.moment);
+            let world_from_lamp = playback.world_from_node(node, vantage.moment, Some(&vantage.viewpoint));
             let center = Vec3::from(world_from_lamp.translation) + offset * light.diameter;
             let brightest = light.color.max_element() * light.intensity;
             let candela = brightest * exposure;

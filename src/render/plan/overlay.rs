@@ -66,7 +66,7 @@ impl<'a> Overlay<'a> {
         Self { quads: Vec::new(), picture: Rect { min: Vec2::ZERO, max }, pixels_per_point: max.y / PICTURE_POINTS }
     }
 
-    /// Lays out a shot's overlay. `hovered` is the node under the pointer.
+    /// Lays out a vantage's overlay. `hovered` is the node under the pointer.
     pub fn new(
         scene: &'a Displayed<'a>,
         hovered: Option<&NodeState>,

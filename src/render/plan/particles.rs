@@ -10,7 +10,7 @@ use super::views::View;
 use crate::id::{MaterialId, Slot};
 use crate::limits;
 use crate::playback::{Playback, Ring};
-use crate::render::frame::Shot;
+use crate::render::frame::Vantage;
 use crate::scene::{ParticleKind, ParticleRun};
 
 /// Particles of one kind whose ages are evenly spaced, with all that the GPU needs to compute them.
@@ -34,7 +34,7 @@ pub struct ParticleGroup {
     pub instances: Range<u32>,
 }
 
-/// The particles that are alive in one shot.
+/// The particles that are alive in one vantage.
 #[derive(Default)]
 pub struct ParticlePlan {
     pub runs: Vec<PlannedRun>,
@@ -45,10 +45,10 @@ pub struct ParticlePlan {
 impl ParticlePlan {
     /// Numbers the particles of the emitters that are shown, from the camera's farthest emitter to its nearest, so that
     /// neighbours can share a draw. Any beyond `limits::PARTICLES` are left out.
-    pub fn new(playback: &Playback, shot: &Shot, camera: &View) -> Self {
+    pub fn new(playback: &Playback, vantage: &Vantage, camera: &View) -> Self {
         let emitters = playback.emitters.iter().filter_map(|&slot| {
             let node = playback.slot(slot).filter(|node| playback.is_shown(node))?;
-            let position = playback.world_from_node(node, shot.moment, None).translation.into();
+            let position = playback.world_from_node(node, vantage.moment, None).translation.into();
             Some((camera.depth_of(position), slot, position, node.emitter()?, playback.paths.by_slot.get(&slot)?.ring))
         });
         let mut emitters: Vec<_> = emitters.collect();
@@ -60,7 +60,7 @@ impl ParticlePlan {
                 let material = emission.kind.material;
                 let flipbook = playback.materials[material as usize].from.flipbook;
                 let frames_per_second = flipbook.map_or(0.0, |frames| frames.each.as_secs_f32().recip());
-                for run in emission.alive_at(shot.moment.time) {
+                for run in emission.alive_at(vantage.moment.time) {
                     let first_instance = plan.count;
                     plan.count = plan.count.saturating_add(run.count).min(limits::PARTICLES as u32);
                     plan.runs.push(PlannedRun {

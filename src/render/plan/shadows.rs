@@ -47,7 +47,7 @@ pub struct ShadowView {
     pub has_slope_bias: bool,
 }
 
-/// The shadow maps of one shot, and what the shaders need to read them.
+/// The shadow maps of one vantage, and what the shaders need to read them.
 #[derive(Default)]
 pub struct ShadowPlan {
     pub atlas_size: UVec2,
@@ -55,9 +55,9 @@ pub struct ShadowPlan {
     /// depth range is then short enough for 16 bits, which halves the atlas's memory. It is off if the adapter cannot
     /// clamp depth, or if any lamp casts shadows, since a lamp's depth needs 32 bits.
     pub is_pancaked: bool,
-    /// The views that this shot draws.
+    /// The views that this vantage draws.
     pub views: Vec<ShadowView>,
-    /// Whether some lamp's tile is not among `views`, because the atlas still holds it from the shot before.
+    /// Whether some lamp's tile is not among `views`, because the atlas still holds it from the vantage before.
     pub keeps_tiles: bool,
     /// The cascades of each sun. One that is not drawn has a radius of zero.
     pub cascades: Vec<[Cascade; CASCADES]>,
@@ -65,7 +65,7 @@ pub struct ShadowPlan {
     pub sky_tiles: TileGrid,
 }
 
-/// The inputs from which a shot's shadows are planned.
+/// The inputs from which a vantage's shadows are planned.
 pub struct ShadowSources<'a> {
     pub settings: &'a Settings,
     pub camera: &'a View,

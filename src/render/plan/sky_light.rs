@@ -12,7 +12,7 @@ use super::slices;
 use super::views::View;
 use crate::playback::Playback;
 use crate::render::constants::{CASCADES, SKY_CASCADES, SKY_DIRECTIONS, SKY_MARGIN};
-use crate::render::frame::Shot;
+use crate::render::frame::Vantage;
 use crate::render::sample::Sample;
 use crate::scene::{Moment, Settings, Sphere, facing};
 use crate::shader_struct::{padded, shader_struct};
@@ -85,20 +85,20 @@ impl SkyPlan {
     /// or if no cascade is needed. The bounce views are cameras, so call this before any light is added to `culling`.
     pub fn new(
         playback: &Playback,
-        shot: &Shot,
+        vantage: &Vantage,
         camera: &View,
         settings: &Settings,
         sample: Sample,
         culling: &mut CullPlan,
     ) -> Option<Self> {
-        let light = playback.atmosphere.at(shot.moment).ambient * settings.exposure.exp2();
+        let light = playback.atmosphere.at(vantage.moment).ambient * settings.exposure.exp2();
         let lists_per_cascade = SKY_DIRECTIONS * (1 + usize::from(settings.bounce) * culling.lists_per_camera as usize);
         // The first sun's cascades matter more than the sky's, so culling lists are left free for them.
         let count = (culling.room().saturating_sub(CASCADES) / lists_per_cascade).min(SKY_CASCADES);
         if count == 0 || (light == 0.0 && !settings.bounce) {
             return None;
         }
-        let cascades = cascades(playback, camera, slices::shadow_distance(settings, &shot.viewpoint), count as u32);
+        let cascades = cascades(playback, camera, slices::shadow_distance(settings, &vantage.viewpoint), count as u32);
         if cascades.is_empty() {
             return None;
         }

@@ -14,7 +14,7 @@ use crate::id::{AssetId, MaterialId, Slot};
 use crate::keys::Alpha;
 use crate::playback::Playback;
 use crate::render::constants::NEARLY_OPAQUE;
-use crate::render::frame::Shot;
+use crate::render::frame::Vantage;
 use crate::scene::{Sphere, Topology};
 
 /// The most fading instances of one batch that are posed and sorted on the CPU. Any more are a crowd.
@@ -68,7 +68,7 @@ pub enum FadingSolid {
 pub struct Sorter<'a> {
     pub playback: &'a Playback,
     pub index: &'a SceneIndex,
-    pub shot: &'a Shot,
+    pub vantage: &'a Vantage,
     pub view: &'a View,
     pub lod_error: f32,
 }
@@ -138,13 +138,13 @@ impl Sorter<'_> {
 
     /// Returns each of these instances that is shown and in the view, with its object. `index` is that of their batch.
     fn in_view(&self, index: usize, instances: &[Instance]) -> impl Iterator<Item = (Instance, SortedObject)> {
-        let &Self { playback, shot, view, lod_error, .. } = self;
+        let &Self { playback, vantage, view, lod_error, .. } = self;
         let batch = &self.index.batches.list[index];
         let key = &batch.key;
         let frustum = view.frustum();
         instances.iter().filter_map(move |&instance| {
             let node = playback.slot(instance.slot).filter(|node| playback.is_shown(node))?;
-            let world_from_node = playback.world_from_node(node, shot.moment, Some(&shot.viewpoint));
+            let world_from_node = playback.world_from_node(node, vantage.moment, Some(&vantage.viewpoint));
             let mut bounds = batch.mesh.bounds.transformed(world_from_node);
             bounds.radius += if key.geometry.deformed { f32::INFINITY } else { f32::from_bits(key.reach) };
             if !frustum.touches(bounds) {

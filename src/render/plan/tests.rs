@@ -49,7 +49,7 @@ impl Planner {
             &self.index,
             &mut self.lamp_cache,
             &frame,
-            &frame.shot,
+            &frame.vantage,
             Abilities {
                 can_clamp_depth: true,
                 can_draw_levels: true,

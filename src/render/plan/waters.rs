@@ -1,4 +1,4 @@
-//! Finds which waters a shot sees, and which of them reflects the scene.
+//! Finds which waters a vantage sees, and which of them reflects the scene.
 
 use glam::{UVec2, Vec3};
 

@@ -116,10 +116,10 @@ fn the_general_pipelines_draw_new_lights_water_and_settings_until_the_specialise
         )?;
         world.spawn(&Node::new().water(Water::new()).position([0.0, -1.0, 0.0])).map(drop)
     });
-    let shots = [(Quality::Medium, Show::Final), (Quality::Low, Show::Normal)];
-    let general = shots.map(|(quality, show)| bench.draw(quality, show, Missing::Skip));
+    let vantages = [(Quality::Medium, Show::Final), (Quality::Low, Show::Normal)];
+    let general = vantages.map(|(quality, show)| bench.draw(quality, show, Missing::Skip));
     resume();
-    for ((drawn, general), (quality, show)) in general.iter().zip(shots) {
+    for ((drawn, general), (quality, show)) in general.iter().zip(vantages) {
         let (_, specialised) = bench.draw(quality, show, Missing::Wait);
         assert!(!drawn.is_complete && greatest_difference(general, &specialised) <= 2, "{quality:?} {show:?}");
     }

@@ -10,7 +10,7 @@ use crate::render::gpu::Context;
 use crate::render::passes::resolve;
 use crate::render::plan::{Abilities, FramePlan, LampCache, SceneIndex};
 use crate::render::resources::{GpuAssets, GpuScene, Scene, Transform};
-use crate::render::{Frame, Gpu, Shot};
+use crate::render::{Frame, Gpu, Vantage};
 use crate::scene::{Lens, Quality, Viewpoint};
 
 /// Runs a frame as far as its resolve pass.
@@ -40,8 +40,8 @@ impl Resolver {
         index.update(playback).unwrap();
         buffers.update(cx, assets, playback, index).unwrap();
         let frame = Frame::of(playback, [1, 1], Quality::Low);
-        let shot = Shot { moment: *moment, viewpoint: *viewpoint };
-        let plan = FramePlan::new(playback, index, &mut LampCache::default(), &frame, &shot, Abilities::default());
+        let vantage = Vantage { moment: *moment, viewpoint: *viewpoint };
+        let plan = FramePlan::new(playback, index, &mut LampCache::default(), &frame, &vantage, Abilities::default());
         buffers.poses.select(cx, playback, index, false).unwrap();
         let poses = resolve::encode(cx, &plan, Scene { batches: &index.batches, buffers, assets });
         cx.submit();

@@ -176,7 +176,7 @@ impl Chart<'_> {
         for curve in &self.curves {
             draw_line(pen, curve.segments(&scales), area, PICTURE_POINTS / frame.size[1] as f32, curve.color);
         }
-        let time = frame.shot.moment.time;
+        let time = frame.vantage.moment.time;
         let x = scales.x_of(Calendar::nanos(time));
         let cursor = Rect { min: Vec2::new(x - 0.75, area.min.y), max: Vec2::new(x + 0.75, area.max.y) };
         pen.fill_smoothly(cursor, Color::WHITE);

@@ -15,7 +15,7 @@ pub fn lay_out(pen: &mut Pen, lines: &[GridLine], world_from_grid: Affine3A, fra
     let area = Rect { min: free.min + INSET, max: free.max - INSET };
     for line in lines {
         let ends = line.ends.map(|end| world_from_grid.transform_point3(end));
-        let Some([from, to]) = within(area, ends, &frame.shot.viewpoint, aspect_of(frame.size)) else { continue };
+        let Some([from, to]) = within(area, ends, &frame.vantage.viewpoint, aspect_of(frame.size)) else { continue };
         let is_upright = (to - from).y.abs() > (to - from).x.abs();
         let starts_there = if is_upright { from.y > to.y } else { from.x < to.x };
         let end = if starts_there { from } else { to };

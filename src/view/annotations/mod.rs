@@ -30,7 +30,7 @@ pub fn annotate(playback: &Playback, frame: &Frame) -> Result<Annotations> {
         return Ok(Annotations::default());
     }
     let aspect = aspect_of(frame.size);
-    let scene = playback.at(frame.shot.moment, Some(&frame.shot.viewpoint));
+    let scene = playback.at(frame.vantage.moment, Some(&frame.vantage.viewpoint));
     let huds = scene.placed_huds(aspect).into_iter();
     let titles =
         Vec::from_iter(huds.filter(|hud| hud.state.anchor == TOP_CENTRE && hud.rank.1 == 1).map(|hud| hud.rect));
@@ -54,7 +54,7 @@ pub fn annotate(playback: &Playback, frame: &Frame) -> Result<Annotations> {
     }
     if let Some(((_, figure), tables)) = with_clock.zip(playback.summary.tables) {
         // The clock is on the left, so in a comparison it tells the time of that half.
-        let time = frame.left.unwrap_or(frame.shot).moment.time;
+        let time = frame.left.unwrap_or(frame.vantage).moment.time;
         let built_in = Font::built_in()?;
         let fonts = Fonts { own: &figure.font, fallback: &|_| Some(built_in.clone()) };
         let text = shaped(fonts, &tables.calendar.text(time))?;

@@ -138,7 +138,7 @@ fn an_orbit_camera_follows_its_parent_and_the_mouse_between_ticks() {
         session.frame(SIZE);
         session.director.camera.orbit(Vec2::new(-std::f32::consts::FRAC_PI_8, 0.0));
         session.director.camera.zoom(1.0);
-        let viewpoint = session.frame(SIZE).shot.viewpoint;
+        let viewpoint = session.frame(SIZE).vantage.viewpoint;
         [viewpoint.position, viewpoint.rotation * Vec3::NEG_Z].map(|vector| (vector * 1e3).round() / 1e3)
     };
     assert_eq!(moved(true), [Vec3::new(5.0, 0.0, 0.0), Vec3::NEG_X]);
@@ -216,7 +216,7 @@ fn a_new_filter_keeps_the_moment_and_the_view_and_a_bad_one_keeps_the_table() ->
     let stats = &mut Stats::default();
     let sources = Sources { file: Some(table), ..Sources::default() };
     let mut session = Session::load(&options(sources, 5.0), true, None, stats)?;
-    let eye = session.frame(SIZE).shot.viewpoint.position;
+    let eye = session.frame(SIZE).vantage.viewpoint.position;
     let objects =
         |session: &Session| session.run.playback.nodes.iter().flatten().filter_map(|node| node.tracked()).count();
 
@@ -226,7 +226,7 @@ fn a_new_filter_keeps_the_moment_and_the_view_and_a_bad_one_keeps_the_table() ->
     }
     // The table now starts at b's first row, which is at 2 s.
     assert_eq!(session.clock.time(), Duration::from_secs(3));
-    assert_eq!(session.frame(SIZE).shot.viewpoint.position, eye);
+    assert_eq!(session.frame(SIZE).vantage.viewpoint.position, eye);
 
     session.set_filter("id=nobody");
     while session.refusal.is_none() && session.failure.is_none() {
@@ -245,7 +245,7 @@ fn a_chosen_node_stays_in_the_middle_and_the_view_stays_where_following_ends() {
     let (mut session, _folder) = session(scene, 0.0, None);
     let eye_at = |session: &mut Session, milliseconds| {
         session.run.seek(Duration::from_millis(milliseconds), &mut Stats::default()).unwrap();
-        (session.frame(SIZE).shot.viewpoint.position * 1e3).round() / 1e3
+        (session.frame(SIZE).vantage.viewpoint.position * 1e3).round() / 1e3
     };
     let playback = &session.run.playback;
     let scene = playback.at(playback.moment(), None);
