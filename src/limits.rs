@@ -180,6 +180,10 @@ pub const TILE_BYTES: u64 = 8 << 20;
 pub const TILE_SIDE: u32 = 2048;
 /// The most bytes in a map's GeoJSON file.
 pub const GEOJSON_BYTES: usize = 256 << 20;
+/// The most shots in a film.
+pub const SHOTS: usize = 10_000;
+/// The most nodes that a film's shots follow.
+pub const SHOT_TARGETS: usize = 256;
 /// The most charts of a `plot`.
 pub const PLOTS: usize = 4;
 /// The most bytes in one of the files that a saved run holds. In base64 it must fit one line.

@@ -143,4 +143,9 @@ def filtering(bench: Bench) -> Report:
                 rows.append([f"`{text}`", times[-1], (time_of("is ready") - asked) * 1000])
             window.terminate()
     target = ("changing the filter", "under 200 ms", f"{cell(statistics.median(times))} ms, at most {cell(max(times))}")
-    return Report("A new filter on a million rows of 1,000 objects", ["filter", "made, ms", "taken up by a frame, ms"], rows, [target])
+    return Report(
+        "A new filter on a million rows of 1,000 objects",
+        ["filter", "made, ms", "taken up by a frame, ms"],
+        rows,
+        [target],
+    )

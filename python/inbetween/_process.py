@@ -170,6 +170,17 @@ def as_flags(keywords: dict[str, Any]) -> list[str]:
     return flags
 
 
+def as_toml(value: Any) -> str:
+    """Writes a value so that text stays text, even a column's name that looks like a number."""
+    if hasattr(value, "isoformat"):
+        value = value.isoformat()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return f"[{', '.join(map(as_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=os.fspath)
+
+
 def _spellings(value: Any, separator: str) -> list[str]:
     """Returns the value as text, once for each time that its flag is to be given."""
     if isinstance(value, dict):

@@ -4,13 +4,13 @@ import io
 import json
 import os
 import subprocess
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ._process import Error, Process, as_flags, find_program
+from ._process import Error, Process, as_flags, as_toml, find_program
 from ._recording import Recording
+from ._shots import shots_file
 
 
 def show(data: Any, *, binary: str | os.PathLike[str] | None = None, **keys: Any) -> None:
@@ -29,8 +29,8 @@ def show(data: Any, *, binary: str | os.PathLike[str] | None = None, **keys: Any
     names = _table_keys(program)
     is_width = isinstance(keys.get("size"), int | float)
     tracks = {key: value for key, value in keys.items() if key in names and (key != "size" or is_width)}
-    flags = as_flags({key: value for key, value in keys.items() if key not in tracks})
-    flags += [f"--track={key}={_as_toml(value)}" for key, value in tracks.items() if value is not None]
+    flags = as_flags({key: value for key, value in keys.items() if key not in tracks and key != "shots"})
+    flags += [f"--track={key}={as_toml(value)}" for key, value in tracks.items() if value is not None]
 
     items = data if isinstance(data, list | tuple) else [data]
     is_on_disk = all(isinstance(item, str | os.PathLike) for item in items)
@@ -39,11 +39,12 @@ def show(data: Any, *, binary: str | os.PathLike[str] | None = None, **keys: Any
     piped = b"" if is_on_disk else _as_parquet(items[0])
     files = [os.path.join(".", item) if item == "-" else os.fspath(item) for item in items] if is_on_disk else ["-"]
 
-    process = Process([program, *flags, "--", *files])
-    try:
-        process.show_table(piped)
-    finally:
-        process.stop()
+    with shots_file(keys.get("shots")) as shots:
+        process = Process([program, *flags, *as_flags({"shots": shots}), "--", *files])
+        try:
+            process.show_table(piped)
+        finally:
+            process.stop()
     if written := keys.get("record") or keys.get("screenshot"):
         Recording(Path(written)).display()
 
@@ -56,15 +57,6 @@ def _table_keys(program: str) -> frozenset[str]:
     except (OSError, subprocess.CalledProcessError, ValueError) as cause:
         raise Error(f"cannot start {program}: {cause}") from None
     return frozenset(schema["definitions"]["Tracks"]["properties"])
-
-
-def _as_toml(value: Any) -> str:
-    """Writes a value so that text stays text, even a column's name that looks like a number."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return f"[{', '.join(map(_as_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=os.fspath)
 
 
 def _as_parquet(frame: Any) -> bytes:

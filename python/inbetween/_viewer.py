@@ -3,6 +3,7 @@
 import atexit
 import os
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Literal
@@ -16,6 +17,7 @@ from ._line import Line
 from ._points import Points
 from ._process import PIPES, Closed, Error, Process, as_flags, find_program
 from ._recording import Recording
+from ._shots import shots_file
 
 ROW_SHAPES: dict[str, list[tuple[int, ...]]] = {
     "position": [(2,), (3,)],
@@ -40,6 +42,7 @@ class Viewer:
         binary: The program to run, in place of the packaged one.
         **flags: Any flag of the program, such as `tick_rate=20`, `record="run.mp4"` or `size="640x360"`.
             `save="run.feed"` keeps the run in one file, which `inbetween run.feed` plays.
+            `shots` directs a film, and is a file or a list with a `dict` for each shot.
     """
 
     def __init__(
@@ -54,6 +57,9 @@ class Viewer:
         for key in ("eye", "target"):
             if not isinstance(flags.get(key), str | None):
                 flags[key] = self._axes.vector(flags[key], key)
+        self._files = ExitStack()
+        shots = shots_file(flags.get("shots"), lambda point: self._axes.vector(point, "target"))
+        flags["shots"] = self._files.enter_context(shots)
         command = [os.fspath(binary or find_program()), *PIPES, *as_flags(flags)]
         self._process = Process(command if scene is None else [*command, "--", os.fspath(scene)])
         written = flags.get("record") or flags.get("screenshot")
@@ -243,6 +249,7 @@ class Viewer:
             self._is_open = False
             atexit.unregister(self._at_exit)
             self._process.stop()
+            self._files.close()
             if self._recording and self._ticks:
                 self._recording.report(self._ticks, is_last=True)
 

@@ -18,6 +18,7 @@ STAND_INS = {
     "model.glb": "assets/quest/art/coin.glb",
     "shield.glb": "assets/quest/art/coin.glb",
     "ferries.csv": "assets/ferries.csv",
+    "shots.toml": "assets/ferries-shots.toml",
 } | {f"{name}.png": f"assets/harbour/{name}.png" for name in ("sand", "grass", "rock", "rock_normal")}
 # Later flags win, so each command is read whole and then drawn small and short, with no window.
 PROGRAM = f"""#!/bin/sh
@@ -84,6 +85,10 @@ def test_a_pages_scenes_load(name, shell):
     assert Path("scene.toml").read_text()
     done = shell("inbetween scene.toml --script script.luau --feed run.jsonl --check")
     assert done.returncode == 0, done.stderr
+
+
+def test_the_films_page_lists_the_shots_that_its_commands_are_run_with():
+    assert listings(ROOT / "docs/film.md", "toml") == [(ROOT / STAND_INS["shots.toml"]).read_text()]
 
 
 def test_every_link_leads_somewhere():

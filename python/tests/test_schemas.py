@@ -157,6 +157,7 @@ MANUAL = {
     "scene.node.tracks": (rows, "tables.md#Keys"),
     "scene.node.trail": (rows, "effects.md#Lines and trails", "`trail`"),
     "scene.node.water": (rows, "scene.md#`water`"),
+    "scene.shot": (rows, "film.md#A shot's keys"),
     "feed": (rows, "feed.md#A line's keys"),
     "feed.arrays": (rows, "feed.md#Arrays"),
     "feed.turn": (braces, "feed.md#A line's keys", "turn"),

@@ -92,3 +92,21 @@ def test_points_alone_get_a_ground_and_a_bar_unless_told_otherwise():
     assert corners() == ((0x5E, 0x62, 0x68), True)
     plain, has_bar = corners(ground=False, legend=False)
     assert plain != (0x5E, 0x62, 0x68) and not has_bar
+
+
+def test_shots_are_a_list_in_the_callers_axes():
+    shots = [
+        {"seconds": 0.2, "target": (1, 2, 0), "distance": 14.4853, "heading": 0, "pitch": 90},
+        {"seconds": 0.2, "from_": 0.1, "speed": 0, "target": "a/0", "ease": 0},
+    ]
+    with darkroom(shots=shots, fps=10) as view:
+        for step in range(20):
+            view.points("a", [[step, 0]], color="#ff0000", size=0.2, **FLAT)
+            view.tick()
+    assert [place(frame, (255, 0, 0)) for frame in frames()] == [at(-1, -2), at(0, -2), at(0, 0), at(0, 0)]
+
+
+def test_a_target_that_never_comes_down_the_pipe_fails_the_film():
+    with pytest.raises(inbetween.Error, match="nobody"), darkroom(shots=[{"seconds": 0.2, "target": "nobody"}]) as view:
+        for _ in range(50):
+            view.tick()

@@ -1,6 +1,7 @@
 //! Puts loading, logic and drawing together: in a window, for a capture, or only to check.
 
 mod capture;
+mod casting;
 mod interrupt;
 mod options;
 mod run;
@@ -16,7 +17,7 @@ use std::time::Duration;
 
 pub use options::*;
 
-use crate::logic::Sources;
+use crate::view::Director;
 use crate::{Logic, Result};
 use run::Run;
 use run_end::RunEnd;
@@ -39,15 +40,27 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
     let outcome = match &options.mode {
         Mode::Window(window) => window::run(&options, *window, logic, &mut stats, &mut shutdown),
         Mode::Capture(capture) => capture::run(&options, capture, logic, &mut stats),
-        Mode::Check => check(&options.sources, logic, &mut stats),
+        Mode::Check => check(&options, logic, &mut stats),
     };
     shutdown.run(outcome, &stats)
 }
 
 /// Runs `--check`. A feed's lines can name what earlier lines or the script spawned, so they are checked by running
 /// them.
-fn check(sources: &Sources, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
+fn check(options: &Options, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
+    let sources = &options.sources;
+    let shots = sources.read_shots()?;
+    let can_rehearse = logic.is_none() && !sources.has_piped_feed();
     let mut run = Run::start(sources, logic, Ending::WithLastLine, 0)?;
+    if !shots.shots.is_empty() {
+        run.seek(Duration::ZERO, stats)?;
+        let time_map = run.time_map(&options.pace, sources, &RunEnd::new(sources))?;
+        let mut director = Director::new(time_map, sources.camera_override);
+        run.direct(&mut director, shots, sources)?;
+        if can_rehearse {
+            run.rehearse(&mut director, sources)?;
+        }
+    }
     run.seek(Duration::MAX, stats)?;
     stats.nodes = run.playback.node_count();
     // `note_start` lets `--input-out` replace its old file. A check with no input file has no input to write, so it

@@ -30,8 +30,9 @@ pub struct Options {
 impl Options {
     /// Refuses, before any work is done, an output that would replace something that it must not.
     pub fn check_outputs(&self) -> Result<()> {
-        let Sources { file, more_tables, script, feed, input, environment, input_out, guard, .. } = &self.sources;
-        for path in [file, script, feed, input, environment].into_iter().flatten().chain(more_tables) {
+        let Sources { file, more_tables, script, feed, input, environment, shots, input_out, guard, .. } =
+            &self.sources;
+        for path in [file, script, feed, input, environment, shots].into_iter().flatten().chain(more_tables) {
             guard.note_input(path);
         }
         if let Mode::Capture(Capture { target, length, .. }) = &self.mode {

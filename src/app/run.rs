@@ -1,5 +1,6 @@
 //! One run of a scene: a simulation on the tick thread, and the playback that its ticks come to.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -14,7 +15,7 @@ use crate::logic::{Arrivals, Sources};
 use crate::playback::Playback;
 use crate::render::Frame;
 use crate::scene::{Quality, Settings};
-use crate::view::{Director, FilmMoment, Pace, TimeMap};
+use crate::view::{Director, FilmMoment, Pace, Scout, TimeMap};
 
 /// A wait for ticks checks for Ctrl-C at this interval.
 const POLL: Duration = Duration::from_millis(50);
@@ -24,6 +25,7 @@ pub struct Run {
     pub ticker: Ticker,
     pub files: Files,
     pub playback: Playback,
+    pub scout: Scout,
     /// The ticks in a second. It is zero until the scene has loaded.
     pub tick_rate: f64,
     /// How many lines have arrived, if the feed is live.
@@ -49,6 +51,7 @@ impl Run {
             ticker: Ticker::spawn(sources, files.clone(), logic, ending)?,
             files,
             playback: Playback::with_history(history),
+            scout: Scout::default(),
             tick_rate: 0.0,
             arrivals: None,
             feed_end: None,
@@ -137,7 +140,9 @@ impl Run {
                         each(changes.time, cost);
                     }
                     self.has_quit = changes.summary.logic.has_quit;
-                    self.playback.push(*changes)?;
+                    let changes = Arc::from(changes);
+                    self.scout.push(&changes)?;
+                    self.playback.push_shared(changes)?;
                 }
                 Report::Ended(outcome) => {
                     self.ended = true;
@@ -157,7 +162,8 @@ impl Run {
         preset: Quality,
         size: [u32; 2],
     ) -> Frame {
-        let frame = director.frame(&self.playback, at, picture.interpolation, size, self.settings(picture, preset));
+        let settings = self.settings(picture, preset);
+        let frame = director.frame(&self.playback, &self.scout, at, picture.interpolation, size, settings);
         Frame { show: picture.show, ..frame }
     }
 

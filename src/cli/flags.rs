@@ -127,6 +127,9 @@ pub struct Flags {
     /// Aim the camera at this point [default: the origin, with --eye]
     #[arg(long, help_heading = CAMERA, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     pub target: Option<DVec3>,
+    /// Direct a film by this TOML file of [[shot]] tables, which F10 adds to in a window
+    #[arg(long, help_heading = CAMERA, value_name = "FILE")]
+    pub shots: Option<PathBuf>,
     /// Keep the camera's offset from this node
     #[arg(long, help_heading = CAMERA, value_name = "NAME")]
     pub follow: Option<String>,

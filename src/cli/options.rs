@@ -62,6 +62,7 @@ impl Flags {
             saved_run: self.saved_run,
             save,
             follow: self.follow,
+            shots: self.shots,
             input: self.input,
             input_out: self.input_out.map(|path| InputOut::new(path, guard.clone())),
             save_mode: if is_live_play || self.saves.is_some() { SaveMode::OnDisk } else { SaveMode::in_memory() },
@@ -196,9 +197,6 @@ impl Flags {
             (Some(path), _) => Length::Listed(path.clone()),
             (_, Some(0)) => return Err(usage(format!("--duration is too short for one frame at {fps} fps"))),
             (_, Some(frames)) => Length::Frames(frames),
-            _ if self.speed == Some(0.0) && self.turntable.is_none() => {
-                return Err(usage("at --speed 0 a recording never ends; give a --duration"));
-            }
             _ => Length::Whole,
         };
         Ok(Capture { target, fps, length, part: self.frames.clone() })

@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The flags that bear on what a run shows. None of them writes a file, so a run from someone else cannot.
 const KEPT: &str = "animation variant track map script feed-start seed tick-rate tick-ms speed interpolation camera eye \
-    target follow turntable fov size title quality samples environment background tonemap exposure set";
+    target follow shots turntable fov size title quality samples environment background tonemap exposure set";
 /// The flags that say the same as a key of a scene, each with that key.
 const AS_KEYS: [(&str, &str); 8] = [
     ("script", "script"),
@@ -27,7 +27,7 @@ const AS_KEYS: [(&str, &str); 8] = [
     ("samples", "render.samples"),
 ];
 /// The flags that no key of a scene can stand for.
-const NOT_AS_KEYS: [&str; 6] = ["speed", "follow", "turntable", "quality", "interpolation", "size"];
+const NOT_AS_KEYS: [&str; 7] = ["speed", "follow", "shots", "turntable", "quality", "interpolation", "size"];
 
 pub fn given_in(matches: &ArgMatches) -> SavedFlags {
     let values = |flag: &str| {

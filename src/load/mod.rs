@@ -18,7 +18,8 @@ mod shapes;
 mod table_scene;
 mod terrain;
 
+pub use fallback_fonts::find as fallback_font;
 pub use library::{Library, SharedTables};
 pub use saves::{SaveMode, Saves};
-pub use scene_file::{SceneFile, WindowKeys};
+pub use scene_file::{SceneFile, ShotList, WindowKeys};
 pub use table_scene::{FirstView, TITLE_NAME, TableScene, assigned_keys, printed, title_node, tracks_of};

@@ -8,7 +8,8 @@ use super::{Feed, InputOut, RunSaver, SavedRun, demo};
 use crate::files::{Files, has_extension, is_model};
 use crate::keys::{Background, Environment, Patch, Render};
 use crate::load::{
-    FirstView, Library, SaveMode, Saves, SceneFile, SharedTables, TableScene, assigned_keys, printed, title_node,
+    FirstView, Library, SaveMode, Saves, SceneFile, SharedTables, ShotList, TableScene, assigned_keys, printed,
+    title_node,
 };
 use crate::output::{Guard, is_piped};
 use crate::scene::{Assets, CameraOverride, aspect_of};
@@ -50,6 +51,8 @@ pub struct Sources {
     pub saved_run: Option<Arc<SavedRun>>,
     pub save: Option<RunSaver>,
     pub follow: Option<String>,
+    /// The file of shots, which replace any that the scene has.
+    pub shots: Option<PathBuf>,
     pub input: Option<PathBuf>,
     pub input_out: Option<InputOut>,
     pub saves: Option<PathBuf>,
@@ -107,7 +110,7 @@ impl Sources {
         self.input_out.as_ref().map_or(Ok(()), InputOut::note_start)
     }
 
-    pub(super) fn aspect(&self) -> f32 {
+    pub fn aspect(&self) -> f32 {
         aspect_of(self.size.unwrap_or(DEFAULT_SIZE))
     }
 
@@ -147,6 +150,11 @@ impl Sources {
             sources.file = Some(demo::SCENE.into());
             files = Files::built_in(demo::FILES);
         }
+        (sources, self.files_over(files))
+    }
+
+    /// Adds the run's guard to some files, and the files of any saved run.
+    fn files_over(&self, mut files: Files) -> Files {
         files.guard = self.guard.clone();
         if let Some(run) = &self.saved_run {
             run.add_files_to(&mut files);
@@ -154,7 +162,17 @@ impl Sources {
         if let Some(saver) = &self.save {
             saver.record_files_of(&mut files);
         }
-        (sources, files)
+        files
+    }
+
+    /// Reads the shots that `--shots` names, or else those of the scene file.
+    pub fn read_shots(&self) -> Result<ShotList> {
+        let files = self.files_over(Files::disk());
+        match (&self.shots, &self.file) {
+            (Some(path), _) => ShotList::read(&files, path),
+            (None, Some(path)) if has_extension(path, "toml") && !self.is_model() => ShotList::of_scene(&files, path),
+            _ => Ok(ShotList::default()),
+        }
     }
 
     /// Returns the `[render]` keys that `--set` gives. They override `--quality`, which overrides the scene file's own.

@@ -63,6 +63,7 @@ impl Playback {
         let line_changed = include_if(&mut self.lines, slot, node.and_then(NodeState::line).is_some());
         let figure_changed = include_if(&mut self.figures, slot, node.and_then(NodeState::figure).is_some());
         self.line_version += u64::from(line_changed || figure_changed);
+        include_if(&mut self.terrains, slot, node.and_then(NodeState::terrain).is_some());
         include_if(&mut self.emitters, slot, node.and_then(NodeState::emitter).is_some());
         self.paths.replace(slot, node);
         let was_hidden = self.slot(slot).is_some_and(|old| !old.visible);

@@ -59,8 +59,7 @@ impl History {
     }
 
     /// Gives a playback its next tick, and keeps a reference to that tick.
-    pub fn push(&mut self, playback: &mut Playback, changes: Changes) -> Result<()> {
-        let changes = Arc::new(changes);
+    pub fn push(&mut self, playback: &mut Playback, changes: Arc<Changes>) -> Result<()> {
         if changes.tick == 0 {
             playback.queue_tick(changes)?;
             // A world with no later tick can be posed at any time, so it needs no snapshot.
@@ -111,13 +110,18 @@ impl History {
         if !has_passed && !would_skip_a_snapshot {
             return;
         }
+        *playback = self.restored(snapshot, playback);
+    }
+
+    /// Returns a snapshot as a playback that has all the later ticks of the `present` one ahead.
+    fn restored(&self, snapshot: &Snapshot, present: &Playback) -> Playback {
         let later_ticks = self.ticks.range(self.index_after(snapshot.tick())..);
-        *playback = Playback {
+        Playback {
             id: Some(AssetId::unique()),
-            newest: playback.newest,
+            newest: present.newest,
             ahead: later_ticks.map(|(changes, _)| Arc::clone(changes)).collect(),
             ..snapshot.playback.clone_for_snapshot()
-        };
+        }
     }
 
     /// Weighs the oldest tick that has no weight yet and returns its time, unless that time is after `until`.
@@ -188,6 +192,12 @@ impl History {
 }
 
 impl Playback {
+    /// Returns a copy with no history, which stands at the earliest time that this one can go to.
+    pub(crate) fn fork(&self) -> Self {
+        let oldest = self.history.as_ref().and_then(|history| Some(history.restored(history.snapshots.front()?, self)));
+        oldest.unwrap_or_else(|| Self { ahead: self.ahead.clone(), ..self.clone_for_snapshot() })
+    }
+
     /// Clones all but the ticks ahead, the history and the spatial index.
     fn clone_for_snapshot(&self) -> Self {
         macro_rules! cloned {
@@ -204,7 +214,7 @@ impl Playback {
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, selected, replayed_orbit,
             last_camera, movement_log, node_log, material_log, light_version, line_version, summary, next_widened,
             render, nodes, movements, waypoints, materials, lights, lenses, focuses, waters, decals, labels, huds, lines,
-            emitters, paths, tracks, styles, atmosphere, panorama, figures
+            emitters, paths, tracks, styles, atmosphere, panorama, figures, terrains
         }
     }
 }
@@ -214,7 +224,8 @@ weigh_fields! {
     Playback {
         heap: [
             ahead, last_camera, movement_log, node_log, material_log, nodes, movements, waypoints, materials, lights,
-            lenses, focuses, waters, decals, labels, huds, lines, emitters, paths, tracks, styles, panorama, figures
+            lenses, focuses, waters, decals, labels, huds, lines, emitters, paths, tracks, styles, panorama, figures,
+            terrains
         ],
         inline: [
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, selected, replayed_orbit,

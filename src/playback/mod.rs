@@ -115,6 +115,7 @@ pub struct Playback {
     pub(crate) emitters: BTreeSet<Slot>,
     /// The nodes that have a figure.
     figures: BTreeSet<Slot>,
+    pub(crate) terrains: BTreeSet<Slot>,
     pub(crate) paths: Paths,
     pub(crate) tracks: Tracks,
     pub(crate) styles: Styles,
@@ -137,7 +138,12 @@ impl Playback {
 
     /// Takes the next tick. All ticks must come from one simulation, in order, starting with tick 0.
     pub fn push(&mut self, changes: Changes) -> Result<()> {
-        let Some(mut history) = self.history.take() else { return self.queue_tick(Arc::new(changes)) };
+        self.push_shared(Arc::new(changes))
+    }
+
+    /// Takes the next tick, which another playback may have too.
+    pub(crate) fn push_shared(&mut self, changes: Arc<Changes>) -> Result<()> {
+        let Some(mut history) = self.history.take() else { return self.queue_tick(changes) };
         let outcome = history.push(self, changes);
         self.history = Some(history);
         outcome
@@ -193,6 +199,23 @@ impl Playback {
     pub(crate) fn last_cut_by(&self, time: Duration) -> Duration {
         let last = self.ahead.iter().take_while(|changes| changes.time <= time).last();
         last.map_or(&self.summary, |changes| &changes.summary).camera.last_cut
+    }
+
+    /// Returns the first tick that has been pushed but not reached.
+    pub(crate) fn next_tick(&self) -> Option<&Arc<Changes>> {
+        self.ahead.front()
+    }
+
+    /// Returns the node with this name, as `World::find` does. It visits every node.
+    pub(crate) fn find(&self, name: &str) -> Option<NodeId> {
+        let roots =
+            || self.nodes.iter().flatten().filter(|node| node.in_model.is_none_or(|inner| inner.root == node.id));
+        let in_model = |root: &NodeState| {
+            let inner_name = name.strip_prefix(root.name.as_deref()?)?.strip_prefix('/')?;
+            Some(root.rig()?.nodes[root.rig()?.model.find(inner_name)?])
+        };
+        let own = roots().find(|node| node.name.as_deref() == Some(name));
+        own.map(|node| node.id).or_else(|| roots().find_map(in_model))
     }
 
     /// Returns the number of the newest tick that has been pushed.

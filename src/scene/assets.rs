@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::{Font, Image, MapSheet, MaterialShader, Mesh, Model, Panorama, Table};
 use crate::Result;
@@ -70,6 +70,13 @@ pub struct Ground {
 weigh_fields!(Ground { heap: [heights, plain, colored], inline: [size, samples] });
 
 impl Ground {
+    /// Returns the world height of the terrain under or over a point. It may be moved, scaled and turned about Y.
+    pub fn world_height(&self, world_from_ground: Affine3A, point: Vec3) -> Option<f32> {
+        let in_ground = world_from_ground.inverse().transform_point3(point.with_y(world_from_ground.translation.y));
+        let height = self.height(in_ground.x, in_ground.z)?;
+        Some(world_from_ground.transform_point3(in_ground.with_y(height)).y)
+    }
+
     /// Returns the height of the drawn triangles at a point in the terrain's own space, or `None` outside the terrain.
     pub fn height(&self, x: f32, z: f32) -> Option<f32> {
         let across = Vec2::new(x / self.size.x, z / self.size.z) + 0.5;

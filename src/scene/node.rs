@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{DecalState, Emitter, Figure, Focus, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
+use super::{DecalState, Emitter, Figure, Focus, Ground, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
 use crate::id::{MaterialId, NodeId};
 use crate::keys::{Camera, Hover, Light, Trail, Water};
 use crate::weight::{weigh_fields, weigh_inline};
@@ -93,11 +93,13 @@ pub struct Extras {
     pub decal: Option<Box<DecalState>>,
     pub tracked: Option<Box<Tracked>>,
     pub figure: Option<Arc<Figure>>,
+    /// The heights of the node's terrain, which a shot's camera stays above.
+    pub terrain: Option<Arc<Ground>>,
 }
 
 weigh_inline!(Hover, Trail, DecalState);
 weigh_fields!(Extras {
-    heap: [rig, player, hover, label, hud, line, trail, emitter, decal, tracked, figure],
+    heap: [rig, player, hover, label, hud, line, trail, emitter, decal, tracked, figure, terrain],
     inline: [is_stepped, light, camera, target_distance, water, variant]
 });
 
@@ -178,6 +180,10 @@ impl NodeState {
 
     pub fn tracked(&self) -> Option<&Tracked> {
         self.extras.as_ref()?.tracked.as_deref()
+    }
+
+    pub fn terrain(&self) -> Option<&Ground> {
+        self.extras.as_ref()?.terrain.as_deref()
     }
 
     pub fn figure(&self) -> Option<&Figure> {

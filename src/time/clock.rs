@@ -108,6 +108,11 @@ impl Clock {
         self.furthest = self.furthest.max(self.time);
     }
 
+    /// Returns the seconds that this much real time is worth, whatever ticks there are.
+    pub fn step_in(&self, elapsed: Duration) -> f64 {
+        if self.paused { 0.0 } else { elapsed.min(self.max_stall).as_secs_f64() * self.speed }
+    }
+
     /// Returns the time that the ticks must reach for the clock to run freely for another `lead` of real time.
     pub fn wanted(&self, lead: Duration) -> Duration {
         match (self.paused, self.steps) {

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
+use super::film::{Film, Stage};
+use super::ground::above_ground;
 use crate::id::NodeId;
 use crate::playback::Playback;
 use crate::scene::{
@@ -13,6 +15,17 @@ use crate::scene::{
 
 /// A drag as long as the picture is high orbits the camera by this many radians.
 const ORBIT_RATE: f32 = 4.0;
+
+/// What the film does to the camera. The default does nothing.
+#[derive(Clone, Copy, Default)]
+pub struct Directions<'a> {
+    /// How many times a turntable has carried the camera round.
+    pub turns: f64,
+    /// The shots, while they are playing.
+    pub shots: Option<(&'a Film, Stage<'a>)>,
+    /// Whether the height of a map's relief may be waited for.
+    pub waits: bool,
+}
 
 /// Holds the viewer's own state, and gives it to a [`CameraSetup`] for each picture.
 #[derive(Debug, Default)]
@@ -24,6 +37,8 @@ pub struct CameraControl {
     orbit: Orbit,
     /// The name of the camera that `orbit` belongs to.
     orbited_camera: Option<Arc<str>>,
+    /// Whether `orbit` belongs to a shot's camera.
+    is_directed: bool,
     last_picture: Option<LastPicture>,
 }
 
@@ -116,8 +131,19 @@ impl CameraControl {
         self.last_picture.as_ref().is_some_and(|last| last.pose.is_map)
     }
 
-    /// Places the camera for a picture of one moment, after a turntable has made this many `turns`.
-    pub fn viewpoint(&mut self, playback: &Playback, moment: Moment, size: [u32; 2], turns: f64) -> Viewpoint {
+    /// Returns the camera of the last picture.
+    pub fn last_pose(&self) -> Option<&CameraPose> {
+        self.last_picture.as_ref().map(|last| &last.pose)
+    }
+
+    /// Places the camera for a picture of one moment.
+    pub fn viewpoint(
+        &mut self,
+        playback: &Playback,
+        moment: Moment,
+        size: [u32; 2],
+        film: Directions<'_>,
+    ) -> Viewpoint {
         let scene = playback.at(moment, None);
         let aspect = aspect_of(size);
         // The mouse of an input file replaces the real one.
@@ -126,14 +152,22 @@ impl CameraControl {
 
         let mut setup = CameraSetup::new(&scene, playback.camera(moment), self.overrides, aspect);
         setup.subject = self.subject.update(&scene, user_has_reframed);
-        setup.turns = turns;
+        setup.turns = film.turns;
         if let Some(chosen) = &mut self.chosen {
             chosen.update(&scene);
             setup.followed = Some(*chosen);
         }
 
-        let rest = setup.rest_pose();
-        if rest.name != self.orbited_camera || rest.pivot.is_none() {
+        let own = setup.rest_pose();
+        let of_shot = film.shots.and_then(|(film, stage)| {
+            film.camera(stage, moment, &own.clone().orbited(own.limit(replayed.unwrap_or_default())), aspect)
+        });
+        let is_directed = of_shot.is_some();
+        // A shot replaces the scene's camera, with all that an input file has done to it.
+        let replayed = replayed.filter(|_| !is_directed);
+        let rest = of_shot.unwrap_or(own);
+        let has_changed_hands = std::mem::replace(&mut self.is_directed, is_directed) != is_directed;
+        if rest.name != self.orbited_camera || rest.pivot.is_none() || has_changed_hands {
             self.orbit = Orbit::default();
             self.orbited_camera.clone_from(&rest.name);
         }
@@ -141,10 +175,11 @@ impl CameraControl {
         // moves back.
         self.orbit = rest.limit(replayed.unwrap_or(self.orbit));
         let followed_shift = match (self.chosen, rest.pivot) {
-            (Some(_), Some(pivot)) => setup.own_pose().pivot.map_or(Vec3::ZERO, |own| pivot - own),
+            (Some(_), Some(pivot)) if !is_directed => setup.own_pose().pivot.map_or(Vec3::ZERO, |own| pivot - own),
             _ => Vec3::ZERO,
         };
         let pose = setup.final_pose(rest, self.orbit);
+        let pose = if is_directed { above_ground(pose, playback, moment, film.waits) } else { pose };
         let viewpoint = setup.viewpoint(&pose);
         self.last_picture = Some(LastPicture { pose, aspect, followed_shift });
         viewpoint

@@ -14,7 +14,7 @@ impl Renderer {
     pub fn render(&mut self, playback: &Playback, size: [u32; 2]) -> Result<Image> {
         check_size(size)?;
         let frame = Frame::of(playback, size, self.quality()).with_keys(self.overrides());
-        let annotations = annotate(playback, &frame)?;
+        let annotations = annotate(playback, &frame, None)?;
         let count = frame.settings.sample_count();
         if count > 1 {
             for sample in Sample::all(count) {
@@ -34,7 +34,7 @@ impl Renderer {
         let overrides = self.overrides().clone();
         self.present_frame(playback, size, |size| {
             let frame = Frame::of(playback, size, quality).with_keys(&overrides).within_limits();
-            Ok((frame, annotate(playback, &frame)?))
+            Ok((frame, annotate(playback, &frame, None)?))
         })
     }
 }

@@ -32,5 +32,5 @@ impl Playback {
 
 /// Returns the viewpoint at the displayed moment, with no flags and no mouse.
 pub(super) fn own_viewpoint(playback: &Playback, size: [u32; 2]) -> Viewpoint {
-    CameraControl::default().viewpoint(playback, playback.moment(), size, 0.0)
+    CameraControl::default().viewpoint(playback, playback.moment(), size, Default::default())
 }

@@ -47,6 +47,11 @@ impl Skips {
         passed.last().map_or(played, |skip| skip.span.end + (played - skip.played))
     }
 
+    /// Returns the end of the last span that has ended by a world time.
+    pub fn last_end(&self, world: f64) -> Option<f64> {
+        self.0[..self.0.partition_point(|skip| skip.span.end <= world)].last().map(|skip| skip.span.end)
+    }
+
     /// Returns the span that a world time is inside, if it is in one.
     pub fn around(&self, world: f64) -> Option<Range<f64>> {
         let next = self.0.get(self.0.partition_point(|skip| skip.span.end <= world))?;

@@ -123,3 +123,14 @@ fn a_saved_run_of_version_1_plays_whole() {
     let middle = crate::support::centroid(&project.screenshot("run.feed --at 0.75"), [255, 0, 0]);
     assert_eq!(middle, Some([110.0, 60.0]));
 }
+
+#[test]
+fn shots_of_version_1_keep_their_meaning() {
+    let project = Project::with_scene(include_str!("../compat/shots/scene.toml"));
+    let frames = project
+        .with("shots.toml", include_str!("../compat/shots/shots.toml"))
+        .record("scene.toml --shots shots.toml --fps 1");
+    // The ball is 5 m to the left at 10 m, and the picture is 20 m high there.
+    let [x, y] = crate::support::centroid(&frames[2], [255, 0, 0]).unwrap();
+    assert!(frames.len() == 3 && (x - 50.0).hypot(y - 60.0) < 0.5, "{x}, {y}");
+}

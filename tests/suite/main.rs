@@ -50,6 +50,7 @@ mod server;
 mod set_up;
 mod shaders;
 mod shimmer;
+mod shots;
 mod strokes;
 mod styles;
 mod support;

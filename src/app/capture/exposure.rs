@@ -9,8 +9,7 @@ use crate::Result;
 use crate::app::{Options, Run, Stats, interrupt};
 use crate::render::{Drawn, Frame, FrameKind, Renderer, Sample};
 use crate::scene::Settings;
-use crate::time::nearest;
-use crate::view::{Director, FilmMoment, annotate};
+use crate::view::{Director, FilmMoment, Scout};
 
 /// The film camera of a capture. It knows when each frame's shutter opens and closes.
 pub struct Exposure<'a> {
@@ -30,12 +29,36 @@ impl Exposure<'_> {
         self.schedule.world_time(&self.director.time_map, frame)
     }
 
-    /// Returns the world time at which a frame's shutter opens. This ignores camera cuts, for which `draw` opens it
-    /// later.
-    pub fn opening(&self, frame: u64) -> Duration {
+    fn playhead(&self, frame: u64) -> f64 {
+        self.director.time_map.playhead(self.schedule.frame_times.film_time(frame))
+    }
+
+    /// Returns the playhead at which a frame's shutter opens, which is at no world time before `earliest`.
+    fn opening_playhead(&self, frame: u64, earliest: Duration) -> f64 {
         let shutter = if self.sample_count() > 1 { self.settings.shutter } else { 0.0 };
-        let world_seconds = self.director.time_map.speed().abs() * self.schedule.frame_times.interval_before(frame);
-        self.world_time(frame).saturating_sub(nearest(f64::from(shutter) * world_seconds))
+        let seconds = f64::from(shutter) * self.schedule.frame_times.interval_before(frame);
+        self.director.time_map.opening(self.playhead(frame), seconds, earliest)
+    }
+
+    /// Returns the world time at which a frame's shutter opens. This ignores the scene's camera cuts, for which `draw`
+    /// opens it later.
+    pub fn opening(&self, frame: u64) -> Duration {
+        self.director.time_map.world_time(self.opening_playhead(frame, Duration::ZERO)).min(self.world_time(frame))
+    }
+
+    /// Returns the world time that the ticks must reach before a frame can be drawn.
+    pub fn ticks_needed(&self, frame: u64, scout: &Scout) -> Duration {
+        let Director { film, time_map, .. } = &self.director;
+        let [at_opening, at_closing] = [self.opening_playhead(frame, Duration::ZERO), self.playhead(frame)];
+        let needed = |playhead| film.ticks_needed(time_map, scout, playhead);
+        needed(at_closing).max(needed(at_opening) + (self.world_time(frame) - self.opening(frame)))
+    }
+
+    /// Fails if this is the last frame of a shot, and the node that it follows has still not appeared.
+    pub fn check_followed(&self, run: &Run, frame: u64) -> Result<()> {
+        let shot_of = |frame| self.director.time_map.leg_at(self.playhead(frame)).0;
+        let is_last = self.schedule.count == Some(frame + 1) || shot_of(frame + 1) != shot_of(frame);
+        if is_last { run.check_followed(&self.director, self.playhead(frame)) } else { Ok(()) }
     }
 
     /// Returns whether the run has ended before this frame.
@@ -46,7 +69,7 @@ impl Exposure<'_> {
     /// Moves the run to the time when a frame's shutter opens, and waits for all the ticks that the frame needs.
     /// Returns the time spent waiting.
     pub fn seek(&self, run: &mut Run, frame: u64, stats: &mut Stats) -> Result<Duration> {
-        run.seek_with_ticks(self.opening(frame), self.world_time(frame), stats)
+        run.seek_with_ticks(self.opening(frame), self.ticks_needed(frame, &run.scout), stats)
     }
 
     /// Draws the frame that `seek` has prepared. It also returns the time that the drawing thread worked for.
@@ -59,17 +82,19 @@ impl Exposure<'_> {
     ) -> Result<(Drawn, Duration)> {
         let count = self.sample_count();
         let closing = self.world_time(index);
-        let opening = self.opening(index).max(run.playback.last_cut_by(closing)).min(closing);
-        let film_time = self.schedule.frame_times.film_time(index);
+        let playhead = self.playhead(index);
+        let opening = self.opening_playhead(index, run.playback.last_cut_by(closing));
         let mut host_time = Duration::ZERO;
-        let mut draw = |world_time: Duration, kind: FrameKind| {
+        let mut draw = |playhead: f64, kind: FrameKind| {
             interrupt::check()?;
             let start = Instant::now();
+            let world_time = self.director.time_map.world_time(playhead).min(closing);
             run.go_to(world_time);
-            let at = FilmMoment { film_time, world_time };
+            let at = FilmMoment { playhead: Some(playhead), world_time };
             let frame = run.frame(&mut self.director, at, &self.options.picture, renderer.quality(), self.options.size);
             let frame = Frame { kind, ..frame };
-            let drawn = renderer.draw_image(&run.playback, &frame, &annotate(&run.playback, &frame)?)?;
+            let annotations = self.director.annotate(&run.playback, &frame, at.playhead)?;
+            let drawn = renderer.draw_image(&run.playback, &frame, &annotations)?;
             host_time += drawn.submitted() - start;
             renderer.frames()?.gpu().wait().map(|()| drawn)
         };
@@ -77,11 +102,11 @@ impl Exposure<'_> {
         if count > 1 {
             for sample in Sample::all(count) {
                 let share = (f64::from(sample.index) + 0.5) / f64::from(count);
-                last_sample = Some(draw(opening + (closing - opening).mul_f64(share), FrameKind::Sample(sample))?);
+                last_sample = Some(draw(opening + (playhead - opening) * share, FrameKind::Sample(sample))?);
                 progress.inc(1);
             }
         }
-        let shown = draw(closing, FrameKind::showing(count))?;
+        let shown = draw(playhead, FrameKind::showing(count))?;
         progress.inc(u64::from(count == 1));
         // Showing the mean draws no meshes, so the last sample's counts stand for the frame.
         Ok((Drawn { counts: last_sample.unwrap_or(shown).counts, ..shown }, host_time))

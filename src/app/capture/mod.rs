@@ -33,14 +33,23 @@ use crate::{Error, ErrorKind, Result};
 pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let sources = &options.sources;
     let end = RunEnd::new(sources);
-    let course = Course::new(capture, &options.pace, &end)?;
+    let shots = sources.read_shots()?;
+    if options.pace.at.is_some() && shots.shots.first().is_some_and(|first| first.from.get().is_some()) {
+        log::warn!("--at does nothing, since the first shot has a `from`; for one frame of a film, give --frames");
+    }
+    let course = Course::new(capture, &options.pace, &shots, &end)?;
+    let can_rehearse = logic.is_none() && !sources.has_piped_feed();
     let mut runs = Runs::new(sources, logic, course.ending, course.goes_back.then_some(options.history));
     let mut run = runs.first()?;
     run.seek(Duration::ZERO, stats)?;
 
-    let mut time_map = run.time_map(&options.pace, sources, &end)?;
-    let schedule = Schedule::new(capture, &course, &mut time_map, &run, &end)?;
-    let director = Director::new(time_map, sources.camera_override);
+    let time_map = run.time_map(&options.pace, sources, &end)?;
+    let mut director = Director { waits: true, ..Director::new(time_map, sources.camera_override) };
+    run.direct(&mut director, shots, sources)?;
+    if can_rehearse {
+        run.rehearse(&mut director, sources)?;
+    }
+    let schedule = Schedule::new(capture, &course, &mut director.time_map, &run, &end)?;
     let settings = run.settings(&options.picture, Quality::High);
     let mut exposure = Exposure { options, schedule: &schedule, director, settings };
     let part = capture.part.clone().unwrap_or(0..u64::MAX);
@@ -66,13 +75,16 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         interrupt::check()?;
         let start = Instant::now();
         if course.goes_back && exposure.opening(index) < run.earliest() {
-            let latest = || (index..indices.end).map(|later| exposure.world_time(later)).max().unwrap_or_default();
+            let latest = || (index..indices.end).map(|later| exposure.ticks_needed(later, &run.scout)).max();
+            let latest = if runs.has_repeated { None } else { latest() };
             run = runs.repeat(run, latest, stats)?;
+            run.scout = run.scout_for(&exposure.director.film);
         }
         let waited = exposure.seek(&mut run, index, stats)?;
         if exposure.is_past_end(&run, index) {
             break;
         }
+        exposure.check_followed(&run, index)?;
         progress.set_message(format!("frame {index}"));
         let mut host_time = start.elapsed() - waited;
         let (drawn, drawing_time) = exposure.draw(index, &mut run, &mut renderer, &progress)?;

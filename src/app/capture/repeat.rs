@@ -13,7 +13,7 @@ pub struct Runs {
     ending: Ending,
     /// The memory for going back, in bytes.
     history: usize,
-    has_repeated: bool,
+    pub has_repeated: bool,
 }
 
 impl Runs {
@@ -31,21 +31,23 @@ impl Runs {
         Run::start(&self.sources, self.logic.clone(), self.ending, self.history)
     }
 
-    /// Returns a new run in place of one whose history is too short. `latest` returns the latest time still to be
-    /// shown.
-    pub fn repeat(&mut self, mut run: Run, latest: impl FnOnce() -> Duration, stats: &mut Stats) -> Result<Run> {
+    /// Returns a new run at its start, in place of one whose history is too short. Before the first repeat, `latest` is
+    /// the latest time that any frame still needs.
+    pub fn repeat(&mut self, mut run: Run, latest: Option<Duration>, stats: &mut Stats) -> Result<Run> {
         if let Some(obstacle) = self.obstacle() {
             let oldest = run.earliest().as_secs_f64();
             let cause = format!("history goes back only to {oldest} s, and {obstacle}; give a larger --history");
             return Err(Error::new(ErrorKind::Limit, cause));
         }
-        if !self.has_repeated {
-            self.has_repeated = true;
+        self.has_repeated = true;
+        if let Some(latest) = latest {
             // No repeat saves or prints, so the first run must make every tick that will be needed.
-            run.seek(latest(), stats)?;
+            run.seek(latest, stats)?;
         }
         drop(run);
-        Run::start(&self.sources.for_repeat(), None, self.ending, self.history)
+        let mut run = Run::start(&self.sources.for_repeat(), None, self.ending, self.history)?;
+        run.seek(Duration::ZERO, stats)?;
+        Ok(run)
     }
 
     /// Returns the reason why the run cannot be repeated, if there is one.

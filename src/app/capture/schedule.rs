@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::app::{Capture, Ending, Length, Run, RunEnd};
 use crate::files::Files;
 use crate::keys::check_range;
+use crate::load::ShotList;
 use crate::time::FrameTimes;
 use crate::view::{Pace, TimeMap};
 use crate::{Error, ErrorKind, Result, limits};
@@ -14,22 +15,26 @@ use crate::{Error, ErrorKind, Result, limits};
 pub struct Course {
     /// The milliseconds from each frame to the next, if `--frame-times` lists them.
     gaps: Vec<f64>,
-    /// Whether any frame shows an earlier time than the frame before it.
+    /// Whether any frame may show an earlier time than the frame before it.
     pub goes_back: bool,
     pub ending: Ending,
 }
 
 impl Course {
-    pub fn new(capture: &Capture, pace: &Pace, end: &RunEnd) -> Result<Self> {
+    pub fn new(capture: &Capture, pace: &Pace, shots: &ShotList, end: &RunEnd) -> Result<Self> {
         let gaps = match &capture.length {
             Length::Listed(path) => read_frame_times(path)?,
             Length::Frames(_) | Length::Whole => Vec::new(),
         };
-        let is_reversed = pace.speed.is_some_and(|speed| speed < 0.0);
+        let is_whole = matches!(capture.length, Length::Whole) && shots.shots.is_empty();
+        if is_whole && pace.speed == Some(0.0) && pace.turntable.is_none() {
+            return Err(Error::new(ErrorKind::Usage, "at --speed 0 a recording never ends; give a --duration"));
+        }
+        let is_reversed = pace.speed.is_some_and(|speed| speed < 0.0) || shots.may_go_back();
         let is_one_frame = matches!(capture.length, Length::Frames(1));
         let goes_back = (is_reversed && !is_one_frame) || gaps.iter().any(|&gap| gap < 0.0);
         let moves_on = pace.speed.is_none_or(|speed| speed > 0.0);
-        let ends_with_lines = matches!(capture.length, Length::Whole) && moves_on && end.has_lines();
+        let ends_with_lines = is_whole && moves_on && end.has_lines();
         Ok(Self { gaps, goes_back, ending: if ends_with_lines { Ending::WithLastLine } else { Ending::Never } })
     }
 }
@@ -67,7 +72,7 @@ impl Schedule {
 
     /// Returns the world time that a frame shows.
     pub fn world_time(&self, time_map: &TimeMap, frame: u64) -> Duration {
-        time_map.world_time(self.frame_times.film_time(frame))
+        time_map.world_time(time_map.playhead(self.frame_times.film_time(frame)))
     }
 
     /// Returns whether the run has ended before this frame. It has if logic has quit in a capture that only goes
@@ -83,15 +88,18 @@ impl Schedule {
     }
 }
 
-/// Returns the seconds of a film that was given no length. It lasts until the end of the run that it plays towards. If
-/// there is no such end, it lasts for one turn of the turntable.
+/// Returns the seconds of a film that was given no length. It lasts as long as its shots, or else until the end of
+/// the run that it plays towards. If there is no such end, it lasts for one turn of the turntable.
 fn whole_film_seconds(time_map: &TimeMap, run: &Run, end: &RunEnd) -> Result<f64> {
+    if let Some(seconds) = time_map.length() {
+        return Ok(seconds);
+    }
     let last_time = match time_map.speed() {
         0.0 => None,
         ..0.0 if !time_map.start().is_zero() => Some(Duration::ZERO),
         _ => end.wait(run),
     };
-    let cause = "a recording needs a length: give --duration, --frame-times, an --input or a --feed";
+    let cause = "a recording needs a length: give --duration, --shots, --frame-times, an --input or a --feed";
     let seconds = last_time.map(|time| time_map.film_time_of(time)).or(time_map.turntable());
     seconds.ok_or_else(|| Error::new(ErrorKind::Usage, cause))
 }

@@ -17,7 +17,6 @@ use crate::limits::SPEED;
 use crate::logic::{Button, Click, Input};
 use crate::playback::in_points;
 use crate::scene::Image;
-use crate::view::annotate;
 
 /// A notch of the wheel zooms by this power of two.
 const ZOOM_RATE: f32 = 0.2;
@@ -93,6 +92,9 @@ impl Viewer<'_> {
         let has_timeline_keys = !self.session.run.reads_input && !typing;
         let shortcut = match keys::shortcut(code, has_timeline_keys) {
             Some(Shortcut::Quit) if self.session.run.window.gives_escape_to_logic => None,
+            Some(Shortcut::AddShot) if down && self.session.run.reads_input && !self.inspector.open => None,
+            // Logic may have had the key's press, from before the inspector was opened.
+            Some(Shortcut::AddShot) if !down => None,
             shortcut => shortcut,
         };
         match shortcut {
@@ -201,7 +203,7 @@ impl Viewer<'_> {
             Shortcut::ResetView => self.session.director.camera.reset(),
             Shortcut::Pause => self.session.toggle_pause(),
             Shortcut::Step | Shortcut::StepBack => self.session.step(shortcut == Shortcut::StepBack),
-            Shortcut::Start => self.session.go_to(std::time::Duration::ZERO),
+            Shortcut::Start => self.session.scrub_to(std::time::Duration::ZERO),
             Shortcut::End => self.session.rejoin(),
             Shortcut::Slower | Shortcut::Faster => {
                 let factor = if shortcut == Shortcut::Faster { 2.0 } else { 0.5 };
@@ -211,6 +213,11 @@ impl Viewer<'_> {
             Shortcut::Restart => {
                 let reloaded = self.session.reload();
                 self.report(reloaded);
+            }
+            Shortcut::AddShot => {
+                let added = self.session.add_shot();
+                let added = added.map(|path| self.inspector.announce(format!("Added a shot to {}", path.display())));
+                self.report(added);
             }
             Shortcut::Fullscreen => {
                 self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
@@ -246,7 +253,7 @@ impl Viewer<'_> {
         let frame = self.session.frame(self.size);
         let playback = &self.session.run.playback;
         let refined = self.refinement.follow(&self.session, &frame);
-        let annotations = annotate(playback, &frame)?;
+        let annotations = self.session.annotate(&frame)?;
         loop {
             let next = refined.map_or(frame, |refined| self.refinement.next(refined));
             self.renderer.draw_image(playback, &next, &annotations)?;

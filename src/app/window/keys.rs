@@ -16,12 +16,13 @@ pub enum Shortcut {
     Slower,
     Faster,
     Restart,
+    AddShot,
     Fullscreen,
     Screenshot,
     Quit,
 }
 
-pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 12] = [
+pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 13] = [
     (KeyCode::F1, Shortcut::Inspector, "inspector"),
     (KeyCode::F2, Shortcut::Interpolation, "interpolation: on, off, compare"),
     (KeyCode::F3, Shortcut::Show, "next stage view"),
@@ -31,6 +32,7 @@ pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 12] = [
     (KeyCode::F7, Shortcut::Slower, "half the speed"),
     (KeyCode::F8, Shortcut::Faster, "twice the speed"),
     (KeyCode::F9, Shortcut::Restart, "restart the scene"),
+    (KeyCode::F10, Shortcut::AddShot, "add the view as a shot"),
     (KeyCode::F11, Shortcut::Fullscreen, "full screen"),
     (KeyCode::F12, Shortcut::Screenshot, "save a screenshot"),
     (KeyCode::Escape, Shortcut::Quit, "quit"),

@@ -1,6 +1,7 @@
 //! The window's event loop.
 
 mod controls;
+mod directing;
 mod exploring;
 mod gui;
 mod inspector;

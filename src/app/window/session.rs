@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::directing::Directing;
 use super::watch::Watch;
 use crate::app::{Ending, Options, PictureOptions, Run, RunEnd, SharedLogic, Stats};
 use crate::files::FileVersion;
 use crate::id::NodeId;
 use crate::logic::Sources;
 use crate::output::is_piped;
-use crate::render::Frame;
+use crate::render::{Annotations, Frame};
 use crate::scene::{Calendar, Quality, Settings};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
 use crate::view::{Director, FilmMoment, Pace};
@@ -19,12 +20,13 @@ pub struct Session {
     pub run: Run,
     pub clock: Clock,
     pub director: Director,
+    pub directing: Directing,
     pub picture: PictureOptions,
     /// The quality that the scene's own keys and the flags start from.
     pub preset: Quality,
     /// Why logic has stopped. The picture stays up under it.
     pub failure: Option<Error>,
-    /// Why the last filter or colour was refused. The scene plays on as it was.
+    /// Why the last filter, colour or file of shots was refused. The scene plays on as it was.
     pub refusal: Option<Error>,
     /// The time that the newest tick took to make.
     pub tick_cost: Duration,
@@ -74,14 +76,11 @@ impl Session {
         let run_end = RunEnd::counting(&options.sources);
         let time_map = run.time_map(&options.pace, &options.sources, &run_end)?;
         let start = time_map.start();
-        run.seek(start, stats)?;
-        let mut clock = time_map.window_clock(paused);
-        clock.restart(start.min(run.playback.horizon()), run.playback.horizon());
-        let watch = Watch::new();
-        watch.add(run.files.take_touched());
-        Ok(Self {
+        let clock = time_map.window_clock(paused);
+        let mut session = Self {
             run,
             clock,
+            directing: Directing::default(),
             director: Director::new(time_map, options.sources.camera_override),
             picture: options.picture,
             preset: Quality::High,
@@ -97,10 +96,28 @@ impl Session {
             logic,
             start,
             successor: None,
-            watch,
+            watch: Watch::new(),
             lead: Lead::default(),
             live: LiveBuffer::default(),
-        })
+        };
+        session.go_to_first_picture(stats)?;
+        Ok(session)
+    }
+
+    fn go_to_first_picture(&mut self, stats: &mut Stats) -> Result<()> {
+        self.load_shots()?;
+        // Logic that reads the keyboard may do anything, so it cannot be rehearsed.
+        let has_live_input = self.run.reads_input && self.sources.input.is_none();
+        if self.logic.is_none() && !self.sources.has_piped_feed() && !has_live_input {
+            self.run.rehearse(&mut self.director, &self.sources)?;
+        }
+        let start = self.director.time_map.start();
+        self.run.seek_with_ticks(start, self.ticks_needed(0.0), stats)?;
+        let horizon = self.run.playback.horizon();
+        self.clock.restart(start.min(horizon), horizon);
+        self.play_shots(true);
+        self.watch.add(self.run.files.take_touched());
+        Ok(())
     }
 
     /// Returns whether each frame may differ from the last.
@@ -117,7 +134,8 @@ impl Session {
         {
             log::warn!("{error}");
         }
-        let before = self.clock.time();
+        let before = (self.clock.time(), self.directing.playhead);
+        let has_new_shots = self.poll_shots();
         let outcome = self.poll_successor(stats).and_then(|replaced| {
             let polled = self.run.poll(|time, cost| {
                 self.clock.admit(time);
@@ -128,18 +146,31 @@ impl Session {
             polled.map(|()| replaced)
         });
         let paced = self.paced(elapsed);
-        if !self.is_rewinding() {
-            self.clock.advance(paced);
-            self.pass_over_idle_time();
-            self.stop_at_the_ends();
+        match self.directing.playhead {
+            _ if self.is_rewinding() => {}
+            Some(playhead) => self.advance_playhead(playhead, paced),
+            None => {
+                self.clock.advance(paced);
+                self.pass_over_idle_time();
+                self.stop_at_the_ends();
+            }
         }
         self.lead.note_frame(paced);
-        self.run.ticker.request(self.clock.wanted(self.lead.get()));
+        self.run.ticker.request(self.wanted());
         let has_changed = outcome.unwrap_or_else(|error| {
             self.fail(error);
             true
         });
-        has_changed || self.clock.time() != before
+        has_changed || has_new_shots || (self.clock.time(), self.directing.playhead) != before
+    }
+
+    /// Returns the time that the ticks should reach, so that the next frames need not wait for them.
+    fn wanted(&self) -> Duration {
+        let lead = self.lead.get();
+        match self.directing.playhead {
+            Some(playhead) => self.ticks_needed(playhead).max(self.ticks_needed(playhead + self.clock.step_in(lead))),
+            None => self.clock.wanted(lead),
+        }
     }
 
     /// Returns how much real time to count. To keep up with a live feed, it is a little more or less than `elapsed`.
@@ -178,10 +209,12 @@ impl Session {
         self.run = successor.run;
         self.failure = None;
         self.clock.restart(successor.start.min(self.run.playback.horizon()), self.run.playback.horizon());
+        let is_new_file = successor.change == Change::NewFile;
         match successor.change {
             Change::Restart => {}
             Change::NewFile => {
                 let time_map = self.run.time_map(&self.pace, &self.sources, &self.run_end)?;
+                self.play_shots(false);
                 self.clock.speed = time_map.speed();
                 self.director = Director::new(time_map, self.sources.camera_override);
             }
@@ -192,6 +225,10 @@ impl Session {
                 self.director.time_map = self.run.time_map(&pace, &self.sources, &self.run_end)?;
                 self.director.camera.stop_following();
             }
+        }
+        self.reload_shots();
+        if is_new_file {
+            self.play_shots(true);
         }
         Ok(true)
     }
@@ -315,10 +352,13 @@ impl Session {
 
     /// Makes the frame that shows the playback's moment.
     pub fn frame(&mut self, size: [u32; 2]) -> Frame {
-        // The film time is left at zero. It only moves a turntable at `--speed 0`, and at that speed a window's picture
-        // stands still.
-        let at = FilmMoment { film_time: 0.0, world_time: self.run.playback.time() };
+        let at = FilmMoment { playhead: self.directing.playhead, world_time: self.run.playback.time() };
         self.run.frame(&mut self.director, at, &self.picture, self.preset, size).within_limits()
+    }
+
+    /// Returns all that is written on a frame.
+    pub fn annotate(&self, frame: &Frame) -> Result<Annotations> {
+        self.director.annotate(&self.run.playback, frame, self.directing.playhead)
     }
 
     /// Returns the settings for refining a paused picture. If the scene or the flags give a number of samples, they are

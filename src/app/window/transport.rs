@@ -5,12 +5,31 @@ use std::time::Duration;
 use super::session::Session;
 use crate::time::nearest;
 
+/// The length of a step while shots play.
+const FILM_STEP: Duration = Duration::from_millis(100);
+
 impl Session {
-    /// Returns the timeline's right end. It is the run's end or a live feed's newest line, or the latest time shown if
-    /// that is later.
+    /// Returns the timeline's right end. While shots play it is their length. Otherwise it is the run's end or a live
+    /// feed's newest line, or the latest time shown if that is later.
     pub fn end(&self) -> Duration {
+        if let Some(length) = self.directing.playhead.and(self.director.time_map.length()) {
+            return nearest(length);
+        }
         let live = self.run.arrivals.as_ref().map(|arrivals| self.run.time_of(arrivals.lines()));
         self.stated_end().or(live).unwrap_or_default().max(self.clock.furthest())
+    }
+
+    /// Returns the place on the timeline, which is the playhead while shots play.
+    pub fn position(&self) -> Duration {
+        self.directing.playhead.map_or(self.clock.time(), nearest)
+    }
+
+    /// Goes to a place on the timeline.
+    pub fn scrub_to(&mut self, position: Duration) {
+        match self.directing.playhead {
+            Some(_) => self.move_playhead(position.min(self.end()).as_secs_f64()),
+            None => self.go_to(position),
+        }
     }
 
     /// Returns the run's end, if it has one that is known.
@@ -55,10 +74,14 @@ impl Session {
         }
     }
 
-    /// Plays in one direction. A table given as FILE starts again if it is played forwards from its end.
+    /// Plays in one direction. A film, or a table given as FILE, starts again if it is played forwards from its end.
     pub fn play(&mut self, is_reversed: bool) {
-        if !is_reversed && self.sources.is_table() && Some(self.clock.time()) >= self.stated_end() {
-            self.go_to(Duration::ZERO);
+        let is_at_end = match self.directing.playhead {
+            Some(_) => self.position() >= self.end(),
+            None => self.sources.is_table() && Some(self.clock.time()) >= self.stated_end(),
+        };
+        if !is_reversed && is_at_end {
+            self.scrub_to(Duration::ZERO);
         }
         self.clock.paused = false;
         self.clock.speed = self.clock.speed.abs() * if is_reversed { -1.0 } else { 1.0 };
@@ -71,6 +94,11 @@ impl Session {
     /// Pauses, and goes to the next tick or the one before. In a scene with tables whose ticks have stopped for good, a
     /// step is the tables' usual time between rows.
     pub fn step(&mut self, is_back: bool) {
+        if self.directing.playhead.is_some() {
+            self.clock.paused = true;
+            let position = self.position();
+            return self.scrub_to(if is_back { position.saturating_sub(FILM_STEP) } else { position + FILM_STEP });
+        }
         let summary = self.run.playback.summary;
         if !is_back && !summary.logic.is_final && !self.clock.is_in_the_past() && !self.is_rewinding() {
             return self.clock.step();
@@ -87,8 +115,8 @@ impl Session {
 
     /// Goes to the timeline's right end. If the run has no known end, it also plays on from there.
     pub fn rejoin(&mut self) {
-        self.go_to(self.end());
-        if self.stated_end().is_none() {
+        self.scrub_to(self.end());
+        if self.stated_end().is_none() && self.directing.playhead.is_none() {
             self.play(false);
         }
     }

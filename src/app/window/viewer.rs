@@ -20,7 +20,6 @@ use crate::app::{Options, Stats, WindowOptions, interrupt};
 use crate::playback::in_points;
 use crate::render::{Counts, Drawn, Frame, FrameRenderer, Missing, Renderer};
 use crate::scene::{Pointer, Rect};
-use crate::view::annotate;
 use crate::{Error, ErrorKind, Result};
 
 pub struct Viewer<'a> {
@@ -231,8 +230,7 @@ impl<'a> Viewer<'a> {
 
 /// Draws a frame with its legend and clock, and waits for no pipeline.
 fn draw(frames: &mut FrameRenderer, session: &Session, frame: &Frame, target: &wgpu::TextureView) -> Result<Drawn> {
-    let playback = &session.run.playback;
-    frames.draw(playback, frame, &annotate(playback, frame)?, target, Missing::Skip)
+    frames.draw(&session.run.playback, frame, &session.annotate(frame)?, target, Missing::Skip)
 }
 
 /// Draws the next sample of a paused picture. Returns `None` if the picture is not being refined, or cannot be yet.
@@ -290,7 +288,8 @@ fn draw_inspector(
         return false;
     }
     let controls = |session: &Session| {
-        (session.picture, session.clock.is_running(), session.clock.time(), session.director.camera.followed())
+        let times = (session.clock.time(), session.directing.playhead);
+        (session.picture, session.clock.is_running(), times, session.director.camera.followed())
     };
     let before = controls(session);
     gui.draw(window, target, |ui| inspector.show(ui, session)) || controls(session) != before

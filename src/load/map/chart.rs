@@ -25,6 +25,13 @@ pub struct Quad {
 impl Quad {
     pub const ROOT: Self = Self { level: 0, x: 0, y: 0 };
 
+    /// Returns the quad of a level that a uv is in, or else the nearest.
+    pub fn holding(uv: DVec2, level: u8) -> Self {
+        let count = 1_u32 << level;
+        let [x, y] = (uv * f64::from(count)).to_array().map(|along| (along as u32).min(count - 1));
+        Self { level, x, y }
+    }
+
     pub fn parent(self) -> Option<Self> {
         Some(Self { level: self.level.checked_sub(1)?, x: self.x / 2, y: self.y / 2 })
     }

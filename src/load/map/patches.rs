@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use glam::{DVec2, Vec2};
 use image::{RgbaImage, imageops};
 
 use super::chart::{Chart, Quad, SIDE};
@@ -64,6 +65,18 @@ impl Builder {
 
     pub fn layers(&self) -> &Layers {
         &self.layers
+    }
+
+    pub fn uv_of(&self, point: Vec2) -> DVec2 {
+        self.chart.uv_of(self.chart.coordinates.at(point.as_dvec2()))
+    }
+
+    /// Returns the height of the ground at a point, and waits for any tile that it needs.
+    pub fn height(&self, point: Vec2) -> f32 {
+        let Some((tiles, finest)) = &self.layers.relief else { return self.level };
+        let uv = self.uv_of(point);
+        // A tile that cannot be had is reported when its patch is drawn.
+        HeightBlock::under(tiles, Quad::holding(uv, FINEST_LEVEL), *finest, 0.0).map_or(f32::MIN, |block| block.at(uv))
     }
 
     /// Returns whether a patch depends on the size of a point, as the width of a line does.

@@ -6,9 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use glam::{Vec2, Vec3Swizzles};
+
 use super::chart::Quad;
 use super::patches::{Builder, BuiltPatch};
 use super::sight::Sight;
+use super::tiles::FINEST_LEVEL;
 use crate::lock::lock;
 use crate::scene::{GroundView, Patch, Patches, Surface};
 use crate::terminal::warn_once;
@@ -78,6 +81,19 @@ impl Quadtree {
 }
 
 impl Surface for Quadtree {
+    fn height(&self, point: Vec2, waits: bool) -> f32 {
+        let Shared { builder, state, .. } = &*self.0;
+        if waits || builder.layers().relief.is_none() {
+            return builder.height(point);
+        }
+        let state = lock(state);
+        let uv = builder.uv_of(point);
+        let finest = (0..=FINEST_LEVEL).map_while(|level| state.built.get(&Quad::holding(uv, level))).last();
+        let vertices = finest.into_iter().flat_map(|(built, _)| &built.patch.mesh.positions);
+        let nearest = vertices.min_by(|a, b| a.xz().distance_squared(point).total_cmp(&b.xz().distance_squared(point)));
+        nearest.map_or(f32::MIN, |vertex| vertex.y)
+    }
+
     fn patches(&self, view: &GroundView, waits: bool) -> Result<Patches> {
         let Shared { builder, state, changed } = &*self.0;
         let sight = Sight::new(view, builder.layers().relief.is_none());

@@ -87,9 +87,7 @@ impl Heights for TableRelief {
 
     fn under(&mut self, position: Vec3) -> Result<f32> {
         let uv = to_mercator(self.coordinates.at(position.xz().as_dvec2()));
-        let count = 1_u32 << self.level;
-        let [x, y] = (uv * f64::from(count)).to_array().map(|along| (along as u32).min(count - 1));
-        let quad = Quad { level: self.level, x, y };
+        let quad = Quad::holding(uv, self.level);
         if !self.blocks.contains_key(&quad) {
             self.blocks.insert(quad, HeightBlock::under(&self.tiles, quad, self.level, 0.0)?);
         }

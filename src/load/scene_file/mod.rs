@@ -1,5 +1,6 @@
 //! Reads scene files, builds the scene that shows one model, and applies `--set` to either.
 
+mod shots;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -12,9 +13,10 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+pub use self::shots::ShotList;
 use self::source::Source;
 use crate::files::Files;
-use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Value, in_plain_words, key_set};
+use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Shot, Value, in_plain_words, key_set};
 use crate::scene::Assets;
 use crate::world::{Author, World};
 use crate::{Error, ErrorKind, Result, limits};
@@ -44,6 +46,8 @@ key_set! {
         materials: BTreeMap<String, Material>,
         /// The nodes, in any order.
         node: Nodes,
+        /// The shots of a film of the scene, in the order in which they play.
+        shot: Vec<Shot>,
     }
     either tick_rate or tick_ms;
 }
@@ -264,8 +268,10 @@ fn take_nodes(keys: &mut Scene) -> Vec<Node> {
 
 /// Parses one `--set` assignment as a scene that has only that key.
 fn assigned(key: &str, value: &str) -> Result<Scene> {
-    if key.split('.').next() == Some("node") {
-        return Err(Error::bad_value("only keys outside nodes can be set"));
+    match key.split('.').next() {
+        Some("node") => return Err(Error::bad_value("only keys outside nodes can be set")),
+        Some("shot") => return Err(Error::bad_value("give shots in a file, with --shots")),
+        _ => {}
     }
     let keys: Scene = parsed_assignment(key, value)?;
     if keys == Scene::new() || !keys.node.is_keep() {

@@ -61,6 +61,9 @@ pub struct Patches {
 pub trait Surface: fmt::Debug + Weigh + Send + Sync {
     /// Returns the patches for a view. If it `waits`, they are final, and depend on the view alone.
     fn patches(&self, view: &GroundView, waits: bool) -> Result<Patches>;
+
+    /// Returns the height at an X and a Z. Unless it `waits`, that may be rough.
+    fn height(&self, point: Vec2, waits: bool) -> f32;
 }
 
 /// The layers of a table's map, which have been loaded but not yet laid.
@@ -76,6 +79,10 @@ pub trait MapSheet: Weigh + Send + Sync {
 impl Surface for Arc<Patch> {
     fn patches(&self, _: &GroundView, _: bool) -> Result<Patches> {
         Ok(Patches { list: vec![Arc::clone(self)], are_final: true })
+    }
+
+    fn height(&self, _: Vec2, _: bool) -> f32 {
+        self.mesh.corners[0].y
     }
 }
 

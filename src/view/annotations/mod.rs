@@ -1,6 +1,7 @@
 //! Lays out what the view writes on the picture for each figure: its legend, clock, credit, charts and the numbers of its
-//! grid. Lengths are in points.
+//! grid. It adds a shot's caption too. Lengths are in points.
 
+mod caption;
 mod charts;
 mod grid;
 mod legend;
@@ -8,6 +9,7 @@ mod pen;
 
 use glam::Vec2;
 
+pub use self::caption::Caption;
 use self::pen::{Pen, SMALL_FONT_SIZE};
 use crate::Result;
 use crate::playback::Playback;
@@ -22,11 +24,11 @@ const CLOCK_HEIGHT: f32 = 40.0;
 const TOP_CENTRE: Vec2 = Vec2::new(0.5, 0.0);
 
 /// Returns the boxes to draw over a frame of this playback.
-pub fn annotate(playback: &Playback, frame: &Frame) -> Result<Annotations> {
+pub fn annotate(playback: &Playback, frame: &Frame, caption: Option<Caption>) -> Result<Annotations> {
     let figures = playback.figures().filter(|(node, _)| playback.is_shown(node));
     // A table's clock shows even while its node is hidden, since it tells the scene's time.
     let with_clock = playback.figures().find(|(_, figure)| figure.shows_clock);
-    if figures.clone().next().is_none() && with_clock.is_none() {
+    if figures.clone().next().is_none() && with_clock.is_none() && caption.is_none() {
         return Ok(Annotations::default());
     }
     let aspect = aspect_of(frame.size);
@@ -48,6 +50,9 @@ pub fn annotate(playback: &Playback, frame: &Frame) -> Result<Annotations> {
         Rect { min: Vec2::new(INSET, free.max.y - CHART_HEIGHT), max: free.max - Vec2::new(INSET, INSET / 2.0) };
     if charts::lay_out(&mut pen, playback, frame, strip)? {
         free.max.y = strip.min.y;
+    }
+    if let Some(caption) = caption {
+        caption.lay_out(&mut over_hud, free)?;
     }
     for legend in figures.clone().filter_map(|(_, figure)| figure.legend.as_ref()) {
         legend::lay_out(&mut pen, legend, free.max.x - INSET)?;
@@ -103,7 +108,7 @@ mod tests {
         }
         let mut boxes_at = |seconds| {
             playback.seek(Duration::from_secs(seconds));
-            annotate(&playback, &Frame::of(&playback, [1280, 720], Quality::Low)).unwrap().under_hud
+            annotate(&playback, &Frame::of(&playback, [1280, 720], Quality::Low), None).unwrap().under_hud
         };
         // The legend has a backdrop, a title, and a text and a swatch for each of two objects.
         assert_eq!([0, 1, 2, 3, 4, 5, 6].map(|seconds| boxes_at(seconds).len()), [0, 6, 0, 6, 0, 6, 0]);

@@ -66,7 +66,11 @@ impl Pen {
 
     /// Adds white text, with the top left of its box at `corner`.
     pub fn text(&mut self, text: &Arc<TextLayout>, font_size: f32, corner: Vec2) -> Result<()> {
-        self.write(text, &Panel::new().font_size(font_size), corner, true)
+        self.fading_text(text, font_size, corner, 1.0)
+    }
+
+    pub fn fading_text(&mut self, text: &Arc<TextLayout>, font_size: f32, corner: Vec2, opacity: f32) -> Result<()> {
+        self.write(text, &Panel::new().font_size(font_size).color(Color::WHITE.with_alpha(opacity)), corner, true)
     }
 
     /// Adds small and faint text, which may move by less than a pixel.

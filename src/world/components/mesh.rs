@@ -128,17 +128,17 @@ impl World {
     pub fn height(&self, x: f32, z: f32) -> Option<f32> {
         let origin = self.summary.origin;
         let heights = self.components.meshes.terrains.iter().filter_map(|(&id, terrain)| {
-            let world_from_ground = self.world_from_node(id);
-            let in_world = Vec3::new(x - origin.x, world_from_ground.translation.y, z - origin.z);
-            let in_ground = world_from_ground.inverse().transform_point3(in_world);
-            let height = terrain.ground.height(in_ground.x, in_ground.z)?;
-            Some(world_from_ground.transform_point3(in_ground.with_y(height)).y)
+            terrain.ground.world_height(self.world_from_node(id), Vec3::new(x, 0.0, z) - origin)
         });
         heights.reduce(f32::max).map(|height| height + origin.y)
     }
 
     /// Works out a node's parts again, after its shape, geometry, terrain, material or model's variant has changed.
     pub(super) fn update_parts(&mut self, id: NodeId) {
+        let ground = self.components.meshes.terrains.get(&id).map(|terrain| Arc::clone(&terrain.ground));
+        if ground.is_some() || self.nodes[id].state.terrain().is_some() {
+            self.edit_extras(id).terrain = ground;
+        }
         let entry = &self.nodes[id];
         let material = entry.material;
         let meshes = &self.components.meshes;

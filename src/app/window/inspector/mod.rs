@@ -65,10 +65,12 @@ impl Inspector {
         (size - Vec2::new(right, self.timeline_top.unwrap_or(size.y))).max(Vec2::ZERO)
     }
 
-    /// Returns whether the timeline shows. It does while the panel is open, in a scene with a table, and once the
+    /// Returns whether the timeline shows. It does while the panel is open, in a scene with a table or with
+    /// shots, and once the
     /// pointer has brought it up.
     pub fn has_controls(&self, session: &Session) -> bool {
-        self.open || self.wants_timeline || session.run.playback.summary.tables.is_some()
+        let has_shots = session.director.time_map.length().is_some() && !session.run.reads_input;
+        self.open || self.wants_timeline || has_shots || session.run.playback.summary.tables.is_some()
     }
 
     /// Shows a line for a few seconds.
@@ -79,7 +81,11 @@ impl Inspector {
     /// Returns whether there is anything to draw. While there is not, egui does not run at all.
     pub fn has_something_to_show(&mut self, session: &Session) -> bool {
         self.notice.take_if(|(_, shown)| shown.is_some_and(|shown| shown.elapsed() > NOTICE_TIME));
-        self.has_controls(session) || self.progress.is_some() || self.notice.is_some() || session.failure.is_some()
+        self.has_controls(session)
+            || self.progress.is_some()
+            || self.notice.is_some()
+            || session.failure.is_some()
+            || session.refusal.is_some()
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {

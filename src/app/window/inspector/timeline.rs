@@ -1,5 +1,6 @@
 //! The bar along the bottom, and the buttons that move along it.
 
+use std::io::Write;
 use std::time::Duration;
 
 use egui::{Color32, DragValue, Rect, Sense, TextEdit, Ui, pos2, vec2};
@@ -10,6 +11,8 @@ use crate::time::nearest;
 use crate::view::Start;
 
 const BAR_HEIGHT: f32 = 16.0;
+/// The colour of the mark at the end of each shot.
+const SHOT_MARK: Color32 = Color32::from_rgb(255, 180, 60);
 
 #[derive(Default)]
 pub struct Timeline {
@@ -36,9 +39,14 @@ impl Timeline {
             buttons(ui, session);
             self.field(ui, session);
             more(ui, session);
+            film_buttons(ui, session);
             let time = session.clock.time();
             ui.label(match (&self.fault, session.run.playback.summary.tables) {
                 (Some(fault), _) => fault.clone(),
+                _ if let Some(playhead) = session.directing.playhead => {
+                    let number = session.director.time_map.leg_at(playhead).0 + 1;
+                    format!("shot {number}, {playhead:.2} of {:.2} s", session.end().as_secs_f64())
+                }
                 (None, Some(tables)) => tables.calendar.text(time),
                 (None, None) => format!("{:.2} of {:.2} s", time.as_secs_f64(), session.end().as_secs_f64()),
             });
@@ -53,8 +61,8 @@ impl Timeline {
             self.drag = Some(Drag { end, was_paused });
             session.clock.paused = true;
             let time = end.mul_f64(((pointer.x - rect.min.x) / rect.width().max(1.0)).clamp(0.0, 1.0).into());
-            if time != session.clock.time() {
-                session.go_to(time);
+            if time != session.position() {
+                session.scrub_to(time);
             }
         }
         if !response.is_pointer_button_down_on() && self.drag.take().is_some() {
@@ -62,11 +70,20 @@ impl Timeline {
         }
         let x = |time: Duration| rect.min.x + rect.width() * (time.div_duration_f32(end)).min(1.0);
         let part = |from: f32, to: f32| Rect::from_x_y_ranges(from..=to, rect.center().y - 2.5..=rect.center().y + 2.5);
-        let first = if session.run.can_repeat(&session.sources) { rect.min.x } else { x(session.run.earliest()) };
-        let now = x(session.clock.time());
+        let plays_shots = session.directing.playhead.is_some();
+        let first = if plays_shots || session.run.can_repeat(&session.sources) {
+            rect.min.x
+        } else {
+            x(session.run.earliest())
+        };
+        let now = x(session.position());
         let painter = ui.painter();
         painter.rect_filled(part(rect.min.x, rect.max.x), 2.0, Color32::from_gray(60));
         painter.rect_filled(part(first.min(now), now), 2.0, Color32::from_rgb(90, 160, 230));
+        for (playhead, world_time) in session.director.time_map.shot_ends() {
+            let mark = x(if plays_shots { nearest(playhead) } else { world_time });
+            painter.rect_filled(Rect::from_x_y_ranges(mark - 1.0..=mark + 1.0, rect.y_range()), 0.0, SHOT_MARK);
+        }
         painter.circle_filled(pos2(now, rect.center().y), 6.0, Color32::WHITE);
     }
 
@@ -79,7 +96,11 @@ impl Timeline {
         if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) && !self.wanted.is_empty() {
             match Start::parse(&self.wanted).and_then(|start| start.seconds(session.run.playback.summary.tables)) {
                 Ok(seconds) => {
-                    session.go_to(nearest(seconds));
+                    // A table's own time is a world time, even while the timeline is the film's.
+                    if self.wanted.trim().parse::<f64>().is_err() {
+                        session.play_shots(false);
+                    }
+                    session.scrub_to(nearest(seconds));
                     self.wanted.clear();
                 }
                 Err(error) => self.fault = Some(error.to_string()),
@@ -95,7 +116,7 @@ fn buttons(ui: &mut Ui, session: &mut Session) {
         ui.add(egui::Button::new(text).selected(is_on)).on_hover_text(help).clicked()
     };
     if button("|◀", false, "go to the start") {
-        session.go_to(Duration::ZERO);
+        session.scrub_to(Duration::ZERO);
     }
     if button("-1", false, "step back") {
         session.step(true);
@@ -120,5 +141,21 @@ fn buttons(ui: &mut Ui, session: &mut Session) {
     let rate = speed.max(0.01) / 100.0;
     if ui.add(DragValue::new(&mut speed).speed(rate).range(0.0..=SPEED).max_decimals(3).suffix("×")).changed() {
         session.clock.speed = speed.copysign(session.clock.speed);
+    }
+}
+
+fn film_buttons(ui: &mut Ui, session: &mut Session) {
+    let mut plays_shots = session.directing.playhead.is_some();
+    if session.director.time_map.length().is_some()
+        && ui.toggle_value(&mut plays_shots, "shots").on_hover_text("play the film, or explore the scene").changed()
+    {
+        session.play_shots(plays_shots);
+    }
+    if ui.button("copy view").on_hover_text("copy the flags that show this view").clicked()
+        && let Some(view) = session.pointed_view()
+    {
+        // The terminal gets them too, for a desktop that has no clipboard.
+        _ = writeln!(std::io::stderr(), "{}", view.flags());
+        ui.copy_text(view.flags());
     }
 }
