@@ -1,5 +1,6 @@
 //! The viewer's camera: what the mouse and the inspector have done to it, from frame to frame.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -35,11 +36,20 @@ pub struct CameraControl {
     /// The node that the user has chosen to keep in the middle. It takes priority over `--follow`.
     chosen: Option<Followed>,
     orbit: Orbit,
-    /// The name of the camera that `orbit` belongs to.
-    orbited_camera: Option<Arc<str>>,
-    /// Whether `orbit` belongs to a shot's camera.
-    is_directed: bool,
+    /// The camera that `orbit` belongs to.
+    orbited: Orbited,
+    /// The orbit of each of the scene's other cameras that the mouse has moved, for when it shows again.
+    kept_orbits: BTreeMap<Orbited, Orbit>,
     last_picture: Option<LastPicture>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Orbited {
+    /// The scene's own camera, where that has no name.
+    #[default]
+    Unnamed,
+    Named(Arc<str>),
+    Shot,
 }
 
 /// The sphere that the camera keeps in view, when neither the scene nor the flags place it.
@@ -166,10 +176,13 @@ impl CameraControl {
         // A shot replaces the scene's camera, with all that an input file has done to it.
         let replayed = replayed.filter(|_| !is_directed);
         let rest = of_shot.unwrap_or(own);
-        let has_changed_hands = std::mem::replace(&mut self.is_directed, is_directed) != is_directed;
-        if rest.name != self.orbited_camera || rest.pivot.is_none() || has_changed_hands {
+        self.cut_to(if is_directed {
+            Orbited::Shot
+        } else {
+            rest.name.clone().map_or(Orbited::Unnamed, Orbited::Named)
+        });
+        if rest.pivot.is_none() {
             self.orbit = Orbit::default();
-            self.orbited_camera.clone_from(&rest.name);
         }
         // The orbit is stored after it is clamped, so that a drag beyond a limit need not be undone before the camera
         // moves back.
@@ -183,6 +196,18 @@ impl CameraControl {
         let viewpoint = setup.viewpoint(&pose);
         self.last_picture = Some(LastPicture { pose, aspect, followed_shift });
         viewpoint
+    }
+
+    /// Puts away the orbit of the last camera, and takes up this one's. A film always starts as its shots are written.
+    fn cut_to(&mut self, camera: Orbited) {
+        if camera == self.orbited {
+            return;
+        }
+        let orbit = std::mem::replace(&mut self.orbit, self.kept_orbits.remove(&camera).unwrap_or_default());
+        let left = std::mem::replace(&mut self.orbited, camera);
+        if left != Orbited::Shot && orbit != Orbit::default() {
+            self.kept_orbits.insert(left, orbit);
+        }
     }
 
     /// Describes the last picture's viewpoint for logic to read.

@@ -62,8 +62,7 @@ fn speed_eases_with_no_corner_and_a_shot_still_ends_at_its_time() {
 
 #[test]
 fn a_target_stays_in_the_middle_at_the_size_that_its_distance_gives() {
-    let table =
-        "{ name = 'log', tracks = { file = 't.csv', color_by = 'none' }, each = { mesh = 'sphere', material = 'red' } }";
+    let table = "{ name = 'log', tracks = { file = 't.csv', color_by = 'none' }, each = { mesh = 'sphere', material = 'red' } }";
     let hub = "{ name = 'hub', spin = { axis = [0, 0, 1], degrees_per_second = 90 } }";
     let on_hub = "{ name = 'ball', parent = 'hub', mesh = 'cube', material = 'red', position = [3, 0, 0] }";
     for (nodes, name, flags) in

@@ -23,6 +23,7 @@ use self::repeat::Runs;
 use self::schedule::{Course, Schedule};
 use self::sink::Sink;
 use super::{Capture, Format, Options, Run, RunEnd, SharedLogic, Stats, Target, interrupt};
+use crate::keys::Shot;
 use crate::render::Renderer;
 use crate::scene::Quality;
 use crate::terminal::printable;
@@ -34,8 +35,8 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     let sources = &options.sources;
     let end = RunEnd::new(sources);
     let shots = sources.read_shots()?;
-    if options.pace.at.is_some() && shots.shots.first().is_some_and(|first| first.from.get().is_some()) {
-        log::warn!("--at does nothing, since the first shot has a `from`; for one frame of a film, give --frames");
+    if let Some(first) = shots.shots.first() {
+        warn_of_overruled_flags(options, first);
     }
     let course = Course::new(capture, &options.pace, &shots, &end)?;
     let can_rehearse = logic.is_none() && !sources.has_piped_feed();
@@ -127,6 +128,17 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     stats.triangles = renderer.frames()?.count_triangles()?;
     stats.add_stages(&renderer.frames()?.stage_times());
     sink.map_or(Ok(()), Sink::finish)
+}
+
+/// Warns of the flags that a film's first shot leaves with nothing to do.
+fn warn_of_overruled_flags(options: &Options, first: &Shot) {
+    if options.pace.at.is_some() && first.from.get().is_some() {
+        log::warn!("--at does nothing, since the first shot has a `from`; for one frame of a film, give --frames");
+    }
+    let flags = options.sources.camera_override;
+    if (flags.eye.is_some() || flags.target.is_some()) && first.camera_keys() != Shot::new() {
+        log::warn!("--eye and --target do not place the camera, since the first shot does");
+    }
 }
 
 /// Warns if the feed has run out before the world time of the first frame.

@@ -50,14 +50,19 @@ impl Session {
         self.refusal = self.load_shots().inspect_err(|error| log::warn!("{error}")).err();
     }
 
-    /// Reloads the shots if their file has been saved, and returns whether it has.
+    /// Reloads the shots if their file has been saved, and returns whether it has. A film that had ended plays again. Any
+    /// other keeps its place, so that a paused frame can be adjusted.
     pub(super) fn poll_shots(&mut self) -> bool {
         let is_saved = self.directing.watch.as_ref().is_some_and(Watch::has_changed);
         if is_saved {
             let had_none = self.director.time_map.length().is_none();
+            let had_ended = self.directing.playhead.is_some() && self.position() >= self.end();
             self.reload_shots();
             if had_none {
                 self.play_shots(true);
+            } else if had_ended && self.refusal.is_none() {
+                self.scrub_to(Duration::ZERO);
+                self.play(false);
             }
             log::debug!(target: "inbetween::frames", "the shots are read again");
         }

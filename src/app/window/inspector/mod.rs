@@ -65,9 +65,8 @@ impl Inspector {
         (size - Vec2::new(right, self.timeline_top.unwrap_or(size.y))).max(Vec2::ZERO)
     }
 
-    /// Returns whether the timeline shows. It does while the panel is open, in a scene with a table or with
-    /// shots, and once the
-    /// pointer has brought it up.
+    /// Returns whether the timeline shows. It does while the panel is open, in a scene with a table or with shots,
+    /// and once the pointer has brought it up.
     pub fn has_controls(&self, session: &Session) -> bool {
         let has_shots = session.director.time_map.length().is_some() && !session.run.reads_input;
         self.open || self.wants_timeline || has_shots || session.run.playback.summary.tables.is_some()
@@ -107,6 +106,9 @@ impl Inspector {
                     }
                 });
             });
+            if let Some(notice) = self.timeline.notice.take() {
+                self.announce(notice);
+            }
             free.max.y = panel.response.rect.min.y;
             self.timeline_top = Some(free.max.y * ui.pixels_per_point());
         }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use egui::{Color32, DragValue, Rect, Sense, TextEdit, Ui, pos2, vec2};
+use egui::{Color32, DragValue, Label, Rect, Sense, TextEdit, Ui, pos2, vec2};
 
 use crate::app::window::session::Session;
 use crate::limits::SPEED;
@@ -21,6 +21,8 @@ pub struct Timeline {
     /// Why that text is not a time.
     fault: Option<String>,
     drag: Option<Drag>,
+    /// A line for the inspector to announce.
+    pub notice: Option<&'static str>,
 }
 
 /// The state at the start of a drag along the bar.
@@ -39,9 +41,9 @@ impl Timeline {
             buttons(ui, session);
             self.field(ui, session);
             more(ui, session);
-            film_buttons(ui, session);
+            self.film_buttons(ui, session);
             let time = session.clock.time();
-            ui.label(match (&self.fault, session.run.playback.summary.tables) {
+            let text = match (&self.fault, session.run.playback.summary.tables) {
                 (Some(fault), _) => fault.clone(),
                 _ if let Some(playhead) = session.directing.playhead => {
                     let number = session.director.time_map.leg_at(playhead).0 + 1;
@@ -49,8 +51,28 @@ impl Timeline {
                 }
                 (None, Some(tables)) => tables.calendar.text(time),
                 (None, None) => format!("{:.2} of {:.2} s", time.as_secs_f64(), session.end().as_secs_f64()),
-            });
+            };
+            // A time that does not fit goes whole on to the next row.
+            ui.add(if self.fault.is_some() { Label::new(text) } else { Label::new(text).extend() });
         });
+    }
+
+    fn film_buttons(&mut self, ui: &mut Ui, session: &mut Session) {
+        let mut plays_shots = session.directing.playhead.is_some();
+        if session.director.time_map.length().is_some()
+            && ui.toggle_value(&mut plays_shots, "shots").on_hover_text("play the film, or explore the scene").changed()
+        {
+            session.play_shots(plays_shots);
+            session.clock.paused = !plays_shots;
+        }
+        if ui.button("copy view").on_hover_text("copy the flags that show this view").clicked()
+            && let Some(view) = session.pointed_view()
+        {
+            // The terminal gets them too, for a desktop that has no clipboard.
+            _ = writeln!(std::io::stderr(), "{}", view.flags());
+            ui.copy_text(view.flags());
+            self.notice = Some("Copied this view's flags, and printed them in the terminal");
+        }
     }
 
     fn bar(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -141,21 +163,5 @@ fn buttons(ui: &mut Ui, session: &mut Session) {
     let rate = speed.max(0.01) / 100.0;
     if ui.add(DragValue::new(&mut speed).speed(rate).range(0.0..=SPEED).max_decimals(3).suffix("×")).changed() {
         session.clock.speed = speed.copysign(session.clock.speed);
-    }
-}
-
-fn film_buttons(ui: &mut Ui, session: &mut Session) {
-    let mut plays_shots = session.directing.playhead.is_some();
-    if session.director.time_map.length().is_some()
-        && ui.toggle_value(&mut plays_shots, "shots").on_hover_text("play the film, or explore the scene").changed()
-    {
-        session.play_shots(plays_shots);
-    }
-    if ui.button("copy view").on_hover_text("copy the flags that show this view").clicked()
-        && let Some(view) = session.pointed_view()
-    {
-        // The terminal gets them too, for a desktop that has no clipboard.
-        _ = writeln!(std::io::stderr(), "{}", view.flags());
-        ui.copy_text(view.flags());
     }
 }

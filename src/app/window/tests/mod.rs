@@ -255,3 +255,23 @@ fn a_chosen_node_stays_in_the_middle_and_the_view_stays_where_following_ends() {
     session.director.camera.stop_following();
     assert_eq!(eye_at(&mut session, 500), Vec3::new(3.5, 0.0, 8.0));
 }
+
+#[test]
+fn the_view_that_the_mouse_made_comes_back_after_the_shots() {
+    let scene =
+        "[[shot]]\nseconds = 1\ntarget = [0, 0, 0]\ndistance = 7\nheading = 0\npitch = 0\n\n[[node]]\nmesh = 'cube'\n";
+    let (mut session, _folder) = session(scene, 0.0, None);
+    let eye = |session: &mut Session| {
+        session.frame(SIZE);
+        session.director.camera.last_pose().unwrap().position
+    };
+    session.play_shots(false);
+    let framed = eye(&mut session);
+    session.director.camera.zoom(1.0);
+    assert!(eye(&mut session).abs_diff_eq(framed / 2.0, 1e-3));
+
+    session.play_shots(true);
+    assert!(eye(&mut session).abs_diff_eq(Vec3::Z * 7.0, 1e-3));
+    session.play_shots(false);
+    assert!(eye(&mut session).abs_diff_eq(framed / 2.0, 1e-3));
+}
