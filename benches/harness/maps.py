@@ -139,7 +139,7 @@ def filtering(bench: Bench) -> Report:
                 xdotool("key", "ctrl+f", "sleep", "4", "key", "ctrl+a", "type", text)
                 xdotool("sleep", "3", "key", "Return")
                 asked = time_of("asked for")
-                times.append((time_of("tick 0") - asked) * 1000)
+                times.append((time_of("the world is built") - asked) * 1000)
                 rows.append([f"`{text}`", times[-1], (time_of("is ready") - asked) * 1000])
             window.terminate()
     target = ("changing the filter", "under 200 ms", f"{cell(statistics.median(times))} ms, at most {cell(max(times))}")

@@ -163,7 +163,7 @@ impl Shared {
         table_reports::hint_at_maps(simulation.world(), sources);
         let changes = self.tick(&mut simulation, &Input::new())?;
         table_reports::print_new(simulation.world());
-        log::debug!(target: "inbetween::frames", "tick 0 is made");
+        log::debug!(target: "inbetween::frames", "the world is built");
         let mut is_final = changes.summary.logic.is_final;
         if self.logic.is_none() && !simulation.has_own_logic() {
             simulation.check_follow()?;

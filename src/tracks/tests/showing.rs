@@ -67,7 +67,7 @@ fn a_palette_spans_its_range() -> Result<()> {
     // The ends of ColorBrewer's Greys are white and black.
     let table = read(MATCH, &["color_by=load", "color_range=1,3", "palette=greys"])?;
     assert_eq!(table.objects[0].colors[..2], [Color::WHITE.packed(), Color::BLACK.packed()]);
-    let table = read("id,t,x,y,team\nball,0,0,0,\n9,0,1,1,home\n", &["color_by=team", "palette=red,white"])?;
+    let table = read("id,t,x,y,team\nball,0,0,0,\n9,0,1,1,home\n", &["id=id", "color_by=team", "palette=red,white"])?;
     assert_eq!(
         Vec::from_iter(table.objects.iter().flat_map(|object| object.color)),
         [Color::hex(0xff0000), Color::WHITE]

@@ -131,7 +131,8 @@ fn describe(test: &TestWorld) -> Vec<String> {
             let model_nodes = extras.rig.take().map(|rig| rig.nodes.clone());
             let object = extras.tracked.take().map(|tracked| (tracked.index, tracked.delay));
             let seed = extras.emitter.take().map(|emitter| emitter.seed);
-            (panels, model_nodes, object, seed)
+            let ground = extras.terrain.take().map(|ground| (ground.size, ground.samples, ground.heights.clone()));
+            (panels, model_nodes, object, seed, ground)
         });
         let tint = world.components.styles.own_tint(state.id);
         format!("{state:?} {part_count:?} {assets:?} {tint:?} {:?} {:?} {}", entry.pose, entry.motion, entry.edited)
