@@ -125,9 +125,14 @@ def filtering(bench: Bench) -> Report:
         environment["RUST_LOG"] = "inbetween::frames=debug"
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as window:
 
+            def logged_after(text: str) -> str:
+                for line in window.stderr or []:
+                    if text in line:
+                        return line.partition(text)[2]
+                raise probe.Failed(f"the window never logged `{text}`")
+
             def time_of(text: str) -> float:
-                if not any(text in line for line in window.stderr or []):
-                    raise probe.Failed(f"the window never logged `{text}`")
+                logged_after(text)
                 return time.perf_counter()
 
             def xdotool(*words: str) -> None:
@@ -139,13 +144,13 @@ def filtering(bench: Bench) -> Report:
                 xdotool("key", "ctrl+f", "sleep", "4", "key", "ctrl+a", "type", text)
                 xdotool("sleep", "3", "key", "Return")
                 asked = time_of("asked for")
-                times.append((time_of("the world is built") - asked) * 1000)
+                times.append(float(logged_after("the world is built in").split()[0]))
                 rows.append([f"`{text}`", times[-1], (time_of("is ready") - asked) * 1000])
             window.terminate()
     target = ("changing the filter", "under 200 ms", f"{cell(statistics.median(times))} ms, at most {cell(max(times))}")
     return Report(
         "A new filter on a million rows of 1,000 objects",
-        ["filter", "made, ms", "taken up by a frame, ms"],
+        ["filter", "built, ms", "taken up by a frame, ms"],
         rows,
         [target],
     )

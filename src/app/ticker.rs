@@ -158,12 +158,13 @@ impl Drop for Ticker {
 impl Shared {
     /// The body of the tick thread. It loads the scene, and then makes a tick whenever one is wanted.
     fn work(&self, sources: &Sources, files: &Files, ending: Ending) -> Result<()> {
+        let start = Instant::now();
         let mut simulation = Simulation::load(sources, files)?;
         table_reports::print_new(simulation.world());
         table_reports::hint_at_maps(simulation.world(), sources);
         let changes = self.tick(&mut simulation, &Input::new())?;
         table_reports::print_new(simulation.world());
-        log::debug!(target: "inbetween::frames", "the world is built");
+        log::debug!(target: "inbetween::frames", "the world is built in {:.1} ms", start.elapsed().as_secs_f64() * 1000.0);
         let mut is_final = changes.summary.logic.is_final;
         if self.logic.is_none() && !simulation.has_own_logic() {
             simulation.check_follow()?;
