@@ -34,9 +34,12 @@ impl SharedTimes {
                 // With several objects, the next time starts again with the first object, so its row is nearer to the
                 // first row than to the last.
                 let onward = space.distance(last, next);
-                let is_even = steps.sum::<f64>() <= 3.0 * onward * collisions as f64;
+                let mean_step = steps.sum::<f64>() / collisions as f64;
+                let leads_on = mean_step <= 3.0 * onward && space.distance(first, next) > 1.3 * onward;
+                // Scattered objects can lead on by chance.
+                let is_scatter = collisions >= 10 && !is_path(group, space);
                 sharing.shared_times += 1;
-                sharing.leading_on += usize::from(is_even && space.distance(first, next) > 1.3 * onward);
+                sharing.leading_on += usize::from(leads_on && !is_scatter);
             }
         }
         sharing
@@ -63,4 +66,14 @@ impl SharedTimes {
     pub fn is_crowd(&self) -> bool {
         self.collisions >= 2 && self.collisions * 4 >= self.rows - self.repeats && !self.is_coarse()
     }
+}
+
+/// Returns whether rows that are four apart lie clearly farther from each other than neighbours do. They lie four
+/// times as far on a straight path, twice as far on a random walk, and no farther among scattered objects.
+fn is_path(rows: &[RawRow], space: Space) -> bool {
+    let mean_distance = |apart: usize| {
+        let distances = rows.iter().zip(&rows[apart..]).map(|(from, to)| space.distance(from, to));
+        distances.sum::<f64>() / (rows.len() - apart) as f64
+    };
+    mean_distance(4) > 1.35 * mean_distance(1)
 }

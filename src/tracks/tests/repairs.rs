@@ -84,6 +84,18 @@ fn rows_that_share_a_coarse_time_are_spread_over_it_and_a_correction_replaces_it
 }
 
 #[test]
+fn a_snapshot_of_scattered_objects_is_not_one_object_with_a_coarse_clock() {
+    // Each multiplier scatters the objects in another way, so some first times end close to the second's start.
+    for multiplier in 20..60 {
+        let text = table_text("time,id,x,y", 50, |row| {
+            format!("{},car{row},{},{}", row / 25, row * row * multiplier % 101, row * row * row % 103)
+        });
+        refused(&text, &[], &["share their time", "id=COLUMN"]);
+        assert_eq!(read(text, &["id=id"]).unwrap().objects.len(), 50);
+    }
+}
+
+#[test]
 fn periods_play_one_after_another() {
     let played = |name: &str, time: fn(i32) -> i32| {
         table_text(&format!("{name},t,id,x,y"), 40, |row| {
