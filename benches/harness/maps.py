@@ -144,8 +144,9 @@ def filtering(bench: Bench) -> Report:
                 xdotool("key", "ctrl+f", "sleep", "4", "key", "ctrl+a", "type", text)
                 xdotool("sleep", "3", "key", "Return")
                 asked = time_of("asked for")
-                times.append(float(logged_after("the world is built in").split()[0]))
-                rows.append([f"`{text}`", times[-1], (time_of("is ready") - asked) * 1000])
+                built = float(logged_after("the world is built in").split()[0])
+                times.append((time_of("is ready") - asked) * 1000)
+                rows.append([f"`{text}`", built, times[-1]])
             window.terminate()
     target = ("changing the filter", "under 200 ms", f"{cell(statistics.median(times))} ms, at most {cell(max(times))}")
     return Report(
