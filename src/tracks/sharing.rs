@@ -36,10 +36,9 @@ impl SharedTimes {
                 let onward = space.distance(last, next);
                 let mean_step = steps.sum::<f64>() / collisions as f64;
                 let leads_on = mean_step <= 3.0 * onward && space.distance(first, next) > 1.3 * onward;
-                // Scattered objects can lead on by chance.
-                let is_scatter = collisions >= 10 && !is_path(group, space);
                 sharing.shared_times += 1;
-                sharing.leading_on += usize::from(leads_on && !is_scatter);
+                // The rows of unrelated objects can pass that test by chance, so a large group must also form a path.
+                sharing.leading_on += usize::from(leads_on && (collisions < 10 || is_path(group, space)));
             }
         }
         sharing
@@ -68,8 +67,10 @@ impl SharedTimes {
     }
 }
 
-/// Returns whether rows that are four apart lie clearly farther from each other than neighbours do. They lie four
-/// times as far on a straight path, twice as far on a random walk, and no farther among scattered objects.
+/// Returns whether the rows follow one path, as opposed to being scattered objects. There must be at least five.
+///
+/// Along a path, four steps cover more distance than one: four times as much on a straight line, and twice as much on
+/// a random walk. Among scattered objects, any two rows are equally far apart on average.
 fn is_path(rows: &[RawRow], space: Space) -> bool {
     let mean_distance = |apart: usize| {
         let distances = rows.iter().zip(&rows[apart..]).map(|(from, to)| space.distance(from, to));

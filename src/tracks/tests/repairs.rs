@@ -84,8 +84,15 @@ fn rows_that_share_a_coarse_time_are_spread_over_it_and_a_correction_replaces_it
 }
 
 #[test]
+fn a_path_with_many_rows_for_each_coarse_time_is_still_one_object() {
+    let path = |time: fn(i32) -> f64| table_text("t,x,y", 75, |row| format!("{},{},{}", time(row), 3 * row, row % 2));
+    let twin = path(|row| f64::from(row) / 25.0);
+    warns(&reads_as(path(|row| f64::from(row / 25)), &twin), &["spread 72 rows"]);
+}
+
+#[test]
 fn a_snapshot_of_scattered_objects_is_not_one_object_with_a_coarse_clock() {
-    // Each multiplier scatters the objects in another way, so some first times end close to the second's start.
+    // Many layouts are tried, since only some happen to put the last object of one time near the first of the next.
     for multiplier in 20..60 {
         let text = table_text("time,id,x,y", 50, |row| {
             format!("{},car{row},{},{}", row / 25, row * row * multiplier % 101, row * row * row % 103)
