@@ -13,10 +13,12 @@ struct QuadPoint {
     @builtin(position) pixel: vec4f,
     // The rectangle's least and greatest corner, in pixels.
     @location(0) @interpolate(flat) rect: vec4f,
-    // The colour in sRGB, with straight alpha.
+    // The linear colour, with straight alpha. It multiplies an image.
     @location(1) @interpolate(flat) color: vec4f,
     // The address of a glyph's curves in `store`, and their number. A filled rectangle has none.
     @location(2) @interpolate(flat) curves: vec2u,
+    // The least and the greatest texture coordinates of an image's part.
+    @location(3) @interpolate(flat) part: vec4f,
 }
 
 // One invocation is one corner of one rectangle. The corner moves out to a whole pixel, so that edges can be smoothed.
@@ -26,11 +28,13 @@ fn corner(
     @location(0) rect: vec4f,
     @location(1) color: vec4f,
     @location(2) curves: vec2u,
+    @location(3) clip_rect: vec4f,
+    @location(4) part: vec4f,
 ) -> QuadPoint {
     let is_far = vec2((index & 1u) != 0u, index > 1u);
-    let pixel = clamp(select(floor(rect.xy), ceil(rect.zw), is_far), vec2(0.0), picture_size);
+    let pixel = clamp(select(floor(rect.xy), ceil(rect.zw), is_far), clip_rect.xy, clip_rect.zw);
     let clip = vec4((pixel / picture_size - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
-    return QuadPoint(clip, rect, vec4(srgb_from_linear(color.rgb), color.a), curves);
+    return QuadPoint(clip, rect, color, curves, part);
 }
 
 // Returns the two parameters, lesser first, at which a monotonic quadratic passes 0 and 1 or comes nearest to them.
@@ -86,13 +90,17 @@ fn rect_cover(point: QuadPoint) -> f32 {
 fn filled(point: QuadPoint) -> @location(0) vec4f {
     let of_glyph = glyph_cover(point.rect.xy - floor(point.pixel.xy), point.rect.zw - point.rect.xy, point.curves);
     let cover = select(of_glyph, rect_cover(point), point.curves.y == 0u);
-    return for_target(vec4(point.color.rgb, 1.0)) * point.color.a * cover;
+    return for_target(vec4(srgb_from_linear(point.color.rgb), 1.0)) * point.color.a * cover;
 }
 
 // One invocation is one pixel of an image.
 @fragment
 fn pictured(point: QuadPoint) -> @location(0) vec4f {
-    let uv = (point.pixel.xy - point.rect.xy) / (point.rect.zw - point.rect.xy);
-    let texel = straight(textureSample(image, image_sampler, uv));
-    return for_target(vec4(srgb_from_linear(texel.rgb), 1.0)) * texel.a * point.color.a * rect_cover(point);
+    let across = (point.pixel.xy - point.rect.xy) / (point.rect.zw - point.rect.xy);
+    let uv = mix(point.part.xy, point.part.zw, across);
+    // A sample stays half a texel inside its part, so that a stretched part takes no colour from its neighbours.
+    let margin = min(0.5 / vec2f(textureDimensions(image)), 0.5 * (point.part.zw - point.part.xy));
+    let inside = min(max(uv, point.part.xy + margin), point.part.zw - margin);
+    let texel = straight(textureSampleGrad(image, image_sampler, inside, dpdx(uv), dpdy(uv))) * point.color;
+    return for_target(vec4(srgb_from_linear(texel.rgb), 1.0)) * texel.a * rect_cover(point);
 }

@@ -22,9 +22,12 @@
 //!
 //! | cargo feature | adds |
 //! |---|---|
-//! | `app`, on by default | `App` and the binary, and with them `parquet` and `script` |
+//! | `app`, on by default | `App` and the binary, and with them `maps`, `parquet`, `script` and `sound` |
+//! | `speaker`, on by default | sound in a window. On Linux it links with ALSA |
+//! | `maps` | maps and relief under a table |
 //! | `parquet` | tables in Parquet files |
 //! | `script` | Luau |
+//! | `sound` | reading sound files |
 //!
 //! [`Vec2`], [`Vec3`] and [`Quat`] are glam 0.34's. Name them through this crate, and they will match it in every
 //! release.
@@ -34,6 +37,7 @@
 
 #[cfg(feature = "app")]
 mod app;
+mod audio;
 #[cfg(feature = "app")]
 mod cli;
 mod color;
@@ -65,15 +69,15 @@ pub use glam::{Quat, Vec2, Vec3};
 pub use id::NodeId;
 pub use keys::{
     Align, Alpha, Anchor, AngleUnit, Animation, Array, Arrays, Axis, Background, Camera, ColorBar, Colors, Column,
-    Controls, Decal, Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Fog, Geometry, Hover, Layer, Layers,
-    Light, LightKind, Line, MapSource, Material, Motion, Node, NodeRef, Numbers, Outline, Palette, Panel, Particles,
-    Render, Rotation, RowTest, Scale, Several, Shape, Spin, Strays, Terrain, Text, TimeUnit, Tonemap, Tracks, Trail,
-    Unit, Up, Water,
+    Controls, Decal, Decimal, Environment, Filter, Flash, Flipbook, FlipbookMode, Flow, Fog, Geometry, Hover, Inset,
+    Layer, Layers, Light, LightKind, Line, MapSource, Material, Motion, Node, NodeRef, Numbers, Outline, Palette,
+    Panel, Particles, Quality, Render, Rotation, RowTest, Scale, Several, Shape, Sound, Spin, Strays, Terrain, Text,
+    TimeUnit, Tonemap, Tracks, Trail, Unit, Up, Water,
 };
 pub use logic::{Button, Click, Drag, Input, Logic, Simulation, SimulationBuilder};
 pub use playback::Playback;
 pub use render::Renderer;
-pub use scene::{CellValue, Changes, Hit, Image, Pointer, Pose, Quality, TableReport, View};
+pub use scene::{CellValue, Changes, Hit, Image, Pointer, Pose, TableReport, View};
 pub use world::World;
 
 /// Runs the manual's Rust as tests.

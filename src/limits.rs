@@ -86,6 +86,20 @@ pub const IMAGE_BYTES: u64 = 512 << 20;
 pub const IMAGE_SIZE: [u32; 2] = [16_384; 2];
 /// The greatest width and height of a panorama file, in pixels.
 pub const PANORAMA_SIZE: [u32; 2] = [16_384, 8192];
+/// The most bytes in a sound's file.
+pub const SOUND_BYTES: u64 = 256 << 20;
+/// The greatest length of a sound, in seconds.
+pub const SOUND_SECONDS: u64 = 4 * 3600;
+/// The most packets in a sound's file, each of which takes 64 bytes besides its data.
+pub const SOUND_PACKETS: usize = 4_000_000;
+/// The range of a sound file's samples a second.
+pub const SAMPLE_RATE: std::ops::RangeInclusive<u32> = 1000..=384_000;
+/// The range of a sound's `speed`.
+pub const SOUND_SPEED: std::ops::RangeInclusive<f64> = 0.01..=16.0;
+/// The range of a sound's `volume`, and of the world's.
+pub const VOLUME: std::ops::RangeInclusive<f32> = 0.0..=16.0;
+/// The most sounds that are heard at once. The quietest of any more are left out.
+pub const VOICES: usize = 128;
 /// The most bytes in a model's file, or in one of its buffers.
 pub const MODEL_BYTES: u64 = 1 << 30;
 /// The most bytes that a model's JSON, buffers, geometry and images take once unpacked.

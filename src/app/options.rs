@@ -7,10 +7,10 @@ use std::time::Duration;
 use super::Stats;
 use crate::Result;
 use crate::files::has_extension;
-use crate::keys::{Render, Tonemap};
+use crate::keys::{Quality, Render, Tonemap};
 use crate::logic::{InputOut, Sources};
 use crate::render::Show;
-use crate::scene::{Quality, Settings};
+use crate::scene::Settings;
 use crate::view::{Interpolation, Pace};
 
 #[derive(Clone, Debug)]
@@ -23,6 +23,7 @@ pub struct Options {
     pub picture: PictureOptions,
     /// The picture's width and height, in pixels.
     pub size: [u32; 2],
+    pub is_muted: bool,
     /// The path that `--stats` writes to.
     pub stats: Option<PathBuf>,
 }

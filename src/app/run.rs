@@ -9,12 +9,12 @@ use super::ticker::{Ending, Report, SharedLogic, Ticker};
 use super::{PictureOptions, RunEnd, Stats, interrupt};
 use crate::Result;
 use crate::files::Files;
-use crate::keys::Render;
+use crate::keys::{Quality, Render};
 use crate::load::WindowKeys;
 use crate::logic::{Arrivals, Sources};
 use crate::playback::Playback;
 use crate::render::Frame;
-use crate::scene::{Quality, Settings};
+use crate::scene::{Changes, LogicState, Settings};
 use crate::view::{Director, FilmMoment, Pace, Scout, TimeMap};
 
 /// A wait for ticks checks for Ctrl-C at this interval.
@@ -34,10 +34,14 @@ pub struct Run {
     pub feed_end: Option<Duration>,
     /// Whether there will be no more ticks.
     pub ended: bool,
-    /// Whether logic quit in the newest tick.
-    pub has_quit: bool,
+    /// What the newest tick or answer says of the logic. The playback's own `Summary` is as old as the picture.
+    pub logic: LogicState,
+    /// The time of the tick or the answer in which logic quit.
+    pub quit_time: Option<Duration>,
+    /// How many answers logic has made between ticks.
+    pub answers: u64,
     pub window: WindowKeys,
-    /// Whether anything reads input: a script with a `tick` function, Rust logic or `--input-out`.
+    /// Whether anything reads input: a script with a `tick` or a `respond`, Rust logic or `--input-out`.
     pub reads_input: bool,
     assigned_render: Render,
 }
@@ -56,15 +60,18 @@ impl Run {
             arrivals: None,
             feed_end: None,
             ended: false,
-            has_quit: false,
+            logic: LogicState::default(),
+            quit_time: None,
+            answers: 0,
             window: WindowKeys::default(),
             reads_input: false,
         })
     }
 
-    /// Returns whether the ticks so far reach `time`, or have ended because logic quit.
+    /// Returns whether the ticks and answers so far reach `time`, or have ended because logic quit.
     pub fn covers(&self, time: Duration) -> bool {
-        self.playback.newest_tick().is_some() && (self.playback.horizon() >= time || (self.has_quit && self.ended))
+        let is_reached = self.playback.horizon() >= time && self.logic.next_call.is_none_or(|call| call > time);
+        self.playback.newest_tick().is_some() && (is_reached || (self.quit_time.is_some() && self.ended))
     }
 
     /// Waits until the ticks reach `time` or end, and goes there. Returns the time spent waiting.
@@ -139,10 +146,11 @@ impl Run {
                     if changes.tick > 0 {
                         each(changes.time, cost);
                     }
-                    self.has_quit = changes.summary.logic.has_quit;
-                    let changes = Arc::from(changes);
-                    self.scout.push(&changes)?;
-                    self.playback.push_shared(changes)?;
+                    self.push(changes.into())?;
+                }
+                Report::Answer(changes) => {
+                    self.answers += 1;
+                    self.push(changes.into())?;
                 }
                 Report::Ended(outcome) => {
                     self.ended = true;
@@ -150,6 +158,15 @@ impl Run {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn push(&mut self, changes: Arc<Changes>) -> Result<()> {
+        self.logic = changes.summary.logic;
+        let time = changes.time;
+        self.scout.push(&changes)?;
+        self.playback.push_shared(changes)?;
+        self.quit_time = self.logic.has_quit.then(|| time.min(self.playback.horizon()));
         Ok(())
     }
 
@@ -167,9 +184,9 @@ impl Run {
         Frame { show: picture.show, ..frame }
     }
 
-    /// Merges a quality preset, the scene's `[render]` keys and the flags.
+    /// Merges a quality preset, the `[render]` keys of the scene and its logic, and the flags.
     pub fn settings(&self, picture: &PictureOptions, preset: Quality) -> Settings {
-        picture.settings(preset, &self.playback.render, &self.assigned_render)
+        picture.settings(preset, &self.playback.settings.render, &self.assigned_render)
     }
 }
 

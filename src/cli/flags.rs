@@ -13,11 +13,10 @@ use super::schema::Schema;
 use super::values::{frame_range, one_of, point, size, within};
 use super::{help, saved_flags};
 use crate::Result;
-use crate::keys::{Background, Tonemap};
+use crate::keys::{Background, Quality, Tonemap};
 use crate::limits::{EXPOSURE, FOV, FPS, SAMPLES, SECONDS, SPEED, TICK_RATE};
 use crate::logic::{SavedFlags, SavedRun};
 use crate::render::Show;
-use crate::scene::Quality;
 use crate::view::{Interpolation, Start};
 
 const OPEN: &str = "Open a model or a log";
@@ -175,6 +174,9 @@ pub struct Flags {
     /// Fill the screen
     #[arg(long, help_heading = PICTURE)]
     pub fullscreen: bool,
+    /// No sound, in a window or a recording
+    #[arg(long, help_heading = PICTURE)]
+    pub mute: bool,
     /// Do not wait for the screen's refresh
     #[arg(long, help_heading = PICTURE)]
     pub no_vsync: bool,

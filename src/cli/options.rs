@@ -111,6 +111,7 @@ impl Flags {
                 samples: self.samples,
             },
             size: self.size.unwrap_or(DEFAULT_SIZE),
+            is_muted: self.mute,
             stats: self.stats,
         })
     }

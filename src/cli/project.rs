@@ -19,29 +19,32 @@ enum Kind {
 words!(Kind { Game = "game", Simulation = "simulation" });
 
 impl Kind {
-    /// Returns the project's files, each as a path and a text.
-    fn files(self) -> Vec<(&'static str, String)> {
+    /// Returns the project's files, each as a path and its bytes.
+    fn files(self) -> Vec<(&'static str, Vec<u8>)> {
         macro_rules! template {
             ($path:literal) => {
-                include_str!(concat!("../../assets/templates/", $path)).to_owned()
+                include_bytes!(concat!("../../assets/templates/", $path)).to_vec()
             };
         }
         let mut files = match self {
             Self::Game => vec![
                 ("scene.toml", template!("game/scene.toml")),
                 ("game.luau", template!("game/game.luau")),
+                ("sounds/click.wav", template!("game/sounds/click.wav")),
+                ("sounds/coin.wav", template!("game/sounds/coin.wav")),
+                ("sounds/music.ogg", template!("game/sounds/music.ogg")),
                 ("README.md", template!("game/README.md")),
                 (".vscode/settings.json", template!("game/settings.json")),
-                ("editor/inbetween.d.luau", Schema::Luau.text()),
+                ("editor/inbetween.d.luau", Schema::Luau.text().into()),
             ],
             Self::Simulation => vec![
                 ("scene.toml", template!("simulation/scene.toml")),
                 ("simulate.py", template!("simulation/simulate.py")),
                 ("README.md", template!("simulation/README.md")),
-                ("editor/feed.schema.json", Schema::Feed.text()),
+                ("editor/feed.schema.json", Schema::Feed.text().into()),
             ],
         };
-        files.push(("editor/scene.schema.json", Schema::Scene.text()));
+        files.push(("editor/scene.schema.json", Schema::Scene.text().into()));
         files
     }
 
@@ -58,7 +61,7 @@ impl Kind {
 pub fn create(kind: &str, folder: &Path) -> Result<String> {
     let unknown = || Error::new(ErrorKind::Usage, format!("--new makes a `game` or a `simulation`, not `{kind:.80}`"));
     let kind = Kind::find(kind).ok_or_else(unknown)?;
-    let files = Vec::from_iter(kind.files().into_iter().map(|(name, text)| (folder.join(name), text)));
+    let files = Vec::from_iter(kind.files().into_iter().map(|(name, bytes)| (folder.join(name), bytes)));
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         let cause = "it is already there, so nothing was written; name another folder";
         return Err(Error::new(ErrorKind::File, cause).at(taken.display()));
@@ -76,11 +79,11 @@ pub fn create(kind: &str, folder: &Path) -> Result<String> {
 }
 
 /// Writes each file as a draft, so that none takes its name until all have been written.
-fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
+fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
     let mut drafts = Vec::new();
-    for (path, text) in files {
+    for (path, bytes) in files {
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot_write(path))?;
-        drafts.push(Draft::of(path, text.as_bytes(), &Guard::default())?);
+        drafts.push(Draft::of(path, bytes, &Guard::default())?);
     }
     drafts.into_iter().try_for_each(Draft::commit)
 }

@@ -187,6 +187,28 @@ choices! {
         Map = "map",
     }
 
+    /// A preset for the `[render]` keys that trade picture for speed.
+    Quality {
+        /// This lowers `medium` to one hard shadow cascade and coarser shapes, with no lamp shadows, anti-aliasing or bloom.
+        Low = "low",
+        /// This has fewer and smaller shadow cascades than `high`, fewer waves, no ambient occlusion, and SMAA.
+        Medium = "medium",
+        /// This has each of those keys at its default.
+        High = "high",
+        /// This adds bounced light, 32 samples and a shutter of half a frame to `high`. It is meant for images.
+        Film = "film",
+    }
+
+    /// How the children of a `hud` follow each other.
+    Flow {
+        /// Each child lies under the one before.
+        Column = "column",
+        /// Each child lies to the right of the one before.
+        Row = "row",
+        /// The children form rows, which wrap at the box's width.
+        Grid = "grid",
+    }
+
     /// Which side of its box a text keeps to.
     #[derive(Default)]
     Align {

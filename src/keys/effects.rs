@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Vec2, Vec3};
 
-use super::{Align, Anchor, Colors, Numbers, Text, key_set};
+use super::{Align, Anchor, Colors, Flow, Inset, Numbers, Text, key_set};
 use crate::color::Color;
 use crate::limits::{OUTLINE_WIDTH, PARTICLES, PATH_SECONDS, SCREEN_POINTS};
 
@@ -51,7 +51,7 @@ key_set! {
     /// let health = Node::new().hud(Panel::new().anchor(Anchor::Bottom).size([200.0, 12.0]).bar(0.8));
     /// ```
     pub struct Panel {
-        /// Plain text, wrapped to `size`.
+        /// Plain text or a list of coloured spans, wrapped to `size`.
         text: Text,
         /// A TTF or OTF file. The built-in font covers Latin, Greek and Cyrillic.
         font: PathBuf,
@@ -65,8 +65,20 @@ key_set! {
         background: Color,
         /// A picture that fills the box.
         image: PathBuf,
-        /// The width and height, in points. A side of 0 fits the text.
+        /// The points at the edges of `image` that do not stretch.
+        slice: Inset = Inset(Vec2::ZERO),
+        /// The width and height, in points. A side of 0 fits the text, and with `flow` the children too.
         size: Vec2 = Vec2::ZERO,
+        /// The points between the box's edges and its text, bar and children.
+        padding: Inset = Inset(Vec2::ZERO),
+        /// Makes the children of a `hud` follow each other from its top left, in the order spawned.
+        flow: Flow,
+        /// The points between children that `flow`.
+        gap: f32 = 0.0 => 0.0..=SCREEN_POINTS,
+        /// Hides whatever passes the edges of a `hud`, and lets the wheel scroll it.
+        clip: bool = false,
+        /// Says that a `hud` takes typed text. Input methods are on only while such a box shows.
+        typing: bool = false,
         /// How far the box is moved to the right and down, in points.
         offset: Vec2 = Vec2::ZERO,
         /// The share of the box that is filled with `color`, from the left.

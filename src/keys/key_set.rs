@@ -138,6 +138,12 @@ macro_rules! key_set {
                 0 $(+ usize::from(!self.$field.is_keep()))*
             }
 
+            /// Returns the first key that is set or removed, as files spell it.
+            pub(crate) fn first_changed_key(&self) -> Option<&'static str> {
+                let changed = [$(!self.$field.is_keep()),*];
+                changed.into_iter().position(|is_changed| is_changed).map(|index| Self::KEYS.0[index])
+            }
+
             pub(crate) fn or_default(&self) -> $crate::keys::OrDefault<'_, Self> {
                 $crate::keys::OrDefault(self)
             }

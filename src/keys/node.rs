@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::{
     Animation, Camera, ColorBar, Decal, Flash, Geometry, Hover, Light, Line, Motion, NodeRef, Numbers, Outline, Panel,
-    Particles, Patch, Rotation, Scale, Shape, Spin, Terrain, Tracks, Trail, Water, key_set,
+    Particles, Patch, Rotation, Scale, Shape, Sound, Spin, Terrain, Tracks, Trail, Water, key_set,
 };
 use crate::color::Color;
 use crate::limits::{MAGNITUDE, NODES, SECONDS};
@@ -91,6 +91,8 @@ key_set! {
         particles: Box<Particles>,
         /// A material that is laid along the node's −Y onto the opaque surfaces within a box.
         decal: Box<Decal>,
+        /// A sound that the node makes.
+        sound: Box<Sound>,
         /// Makes a child for every object in a table of timed positions, named `NAME/ID`.
         tracks: Box<Tracks>,
         /// Makes this many children, named `NAME/0`, `NAME/1` and so on. A later count adds or removes children at the

@@ -47,6 +47,16 @@ key_set! {
         orbit: bool = false,
         /// What the mouse does to the camera. Logic does not see these moves.
         controls: Controls,
+        /// The least and the most degrees that the mouse can make the camera look down by. By default it keeps the
+        /// camera above the ground and the water.
+        pitch: Vec2,
+        /// The least and the most metres from its pivot that the mouse can take the camera to. By default it keeps the
+        /// scene in sight.
+        distance: Vec2,
+        /// Whether the mouse can pan the camera.
+        pan: bool = true,
+        /// Moves the camera forward, past any pickable thing that comes between it and its target.
+        collide: bool = false,
         /// The distance to what is sharp, in metres. By default it is the distance to the `look_at` point, or else 10.
         focus: f32 => 1e-6..=MAGNITUDE,
         /// The diameter of the lens, in metres. It blurs what is out of focus in a picture of many samples.

@@ -1,11 +1,13 @@
 //! The keys of a scene's `[render]` section.
 
-use super::{Tonemap, key_set};
+use super::{Quality, Tonemap, Value, key_set};
 use crate::limits::{EXPOSURE, SAMPLES, TEXTURE_SIDE};
 
 key_set! {
     /// How the picture is made. The defaults are those of high quality.
     pub struct Render {
+        /// A preset for the keys that trade picture for speed. Any key beside it overrides it.
+        quality: Quality,
         /// How light is fitted to the screen.
         tonemap: Tonemap = Tonemap::Soft,
         /// The exposure in stops. Each stop doubles the light.
@@ -45,5 +47,16 @@ key_set! {
         shutter: f32 = 0.0 => 0.0..=1.0,
         /// Adds the light that bounces between surfaces, in a picture of many samples.
         bounce: bool = false,
+    }
+}
+
+impl Render {
+    /// Takes in keys that are set later. A later `quality` replaces all the earlier keys that a preset decides.
+    pub(crate) fn update(&mut self, later: &Self) {
+        if later.quality.get().is_some() {
+            let Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, .. } = self.clone();
+            *self = Self { tonemap, exposure, shadow_distance, occlusion_culling, shutter, ..Self::new() };
+        }
+        self.merge(later);
     }
 }

@@ -1,15 +1,13 @@
-//! The values that are particular to scenes: rotations, scales, colours, texts, backgrounds and nodes.
+//! The values that are particular to scenes: rotations, scales, insets, colours, backgrounds and nodes.
 
-use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
-use glam::{EulerRot, Quat, Vec3, Vec4};
-use serde::de::{Deserialize, Deserializer, Visitor};
+use glam::{EulerRot, Quat, Vec2, Vec3, Vec4};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error as _};
 use serde_json::Value as Json;
 
-use super::literal::Literal;
-use super::{Form, Value, Written};
+use super::literal::{Expecting, Literal};
+use super::{Form, Value, Written, check_range};
 use crate::color::Color;
 use crate::id::NodeId;
 use crate::{Error, Result, limits};
@@ -112,6 +110,50 @@ impl<'de> Deserialize<'de> for Scale {
     }
 }
 
+/// A distance inwards from the edges of a box, in points. It is one number, or one for the sides and one for the top and
+/// the bottom.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inset(pub(crate) Vec2);
+
+impl From<f32> for Inset {
+    fn from(points: f32) -> Self {
+        Self(Vec2::splat(points))
+    }
+}
+
+impl From<[f32; 2]> for Inset {
+    fn from(points: [f32; 2]) -> Self {
+        Self(points.into())
+    }
+}
+
+impl Value for Inset {
+    fn form() -> Form {
+        Form::Number.or(Form::numbers(2))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.0.to_array().into_iter().try_for_each(|points| check_range(points, 0.0..=limits::SCREEN_POINTS))
+    }
+}
+
+impl Written for Inset {
+    fn written(&self) -> Json {
+        self.0.written()
+    }
+}
+
+impl<'de> Deserialize<'de> for Inset {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let expected = "one number or two";
+        match (Expecting { expected, shortest: 2 }).deserialize(deserializer)? {
+            Literal::Number(points) => Ok(points.into()),
+            Literal::Two(points) => Ok(Self(points)),
+            _ => Err(D::Error::custom(format!("expected {expected}"))),
+        }
+    }
+}
+
 impl Value for Color {
     fn form() -> Form {
         Form::Hex.or(Form::numbers(3)).or(Form::numbers(4))
@@ -127,70 +169,6 @@ impl Value for Color {
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Literal::read(deserializer, "a colour such as \"#ff8000\"", Literal::color)
-    }
-}
-
-/// Plain text, never markup. Make one from a `&str` or a `String`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Text(pub(crate) Arc<str>);
-
-impl From<&str> for Text {
-    fn from(text: &str) -> Self {
-        Self(text.into())
-    }
-}
-
-impl From<String> for Text {
-    fn from(text: String) -> Self {
-        Self(text.into())
-    }
-}
-
-/// Formats a number for a label. It is rounded to twelve figures, so that 24 × 1.1 shows as 26.4.
-pub fn numeral(number: f64) -> Text {
-    format!("{number:.11e}").parse().unwrap_or(number).to_string().into()
-}
-
-impl Value for Text {
-    fn form() -> Form {
-        Form::Text.or(Form::Number)
-    }
-
-    fn check(&self) -> Result<()> {
-        Error::check_count(self.0.len(), limits::TEXT_BYTES, "bytes")
-    }
-}
-
-/// A text may be written as a number, so that a script can show a score without converting it.
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(TextReader)
-    }
-}
-
-struct TextReader;
-
-impl Visitor<'_> for TextReader {
-    type Value = Text;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a text")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Text, E> {
-        Ok(text.into())
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Text, E> {
-        Ok(numeral(number))
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<Text, E> {
-        Ok(number.to_string().into())
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Text, E> {
-        Ok(number.to_string().into())
     }
 }
 

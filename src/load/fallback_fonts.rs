@@ -86,7 +86,7 @@ mod tests {
 
     fn glyphs(text: &str, own: &Arc<Font>) -> Vec<*const crate::scene::Glyph> {
         let layout = TextLayout::new(Fonts { own, fallback: &find }, &text.into(), 99.0, Align::Left).unwrap();
-        layout.glyphs.iter().map(|(glyph, _)| Arc::as_ptr(glyph)).collect()
+        layout.glyphs.iter().map(|placed| Arc::as_ptr(&placed.glyph)).collect()
     }
 
     #[test]

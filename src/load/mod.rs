@@ -1,4 +1,4 @@
-//! Loads what a scene is made of: scene files, glTF models, images, fonts, shaders, shapes and terrain.
+//! Loads what a scene is made of: scene files, glTF models, images, fonts, sounds, shaders, shapes and terrain.
 
 mod cache;
 mod excerpt;
@@ -15,6 +15,8 @@ mod saves;
 mod scene_file;
 mod shader;
 mod shapes;
+#[cfg_attr(not(feature = "sound"), path = "no_sound.rs")]
+mod sound;
 mod table_scene;
 mod terrain;
 
@@ -22,4 +24,6 @@ pub use fallback_fonts::find as fallback_font;
 pub use library::{Library, SharedTables};
 pub use saves::{SaveMode, Saves};
 pub use scene_file::{SceneFile, ShotList, WindowKeys};
+#[cfg(all(test, feature = "sound"))]
+pub use sound::tests::wav;
 pub use table_scene::{FirstView, TITLE_NAME, TableScene, assigned_keys, printed, title_node, tracks_of};

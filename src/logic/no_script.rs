@@ -22,11 +22,15 @@ impl Script {
         match self.1 {}
     }
 
-    pub(super) fn has_tick(&self) -> bool {
+    pub(super) fn has(&self, _: &str) -> bool {
         match self.1 {}
     }
 
     pub(super) fn init(&mut self, _: &mut World, _: &Input) -> Result<()> {
+        match self.1 {}
+    }
+
+    pub(super) fn respond(&mut self, _: &mut World, _: &Input) -> Result<()> {
         match self.1 {}
     }
 

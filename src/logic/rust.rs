@@ -33,6 +33,14 @@ pub trait Logic: Send {
 
     /// Makes each later tick. After an error nothing of that tick is shown, and no other follows.
     fn tick(&mut self, world: &mut World, input: &Input) -> Result<()>;
+
+    /// Answers input between ticks, as soon as it comes and at most once a frame. `input` holds what has come since the
+    /// last call, and the next tick still reads all of it. It may read anything, but change only settings and nodes with
+    /// a `hud` or a `sound`. Those changes show in the next frame, and do not blend.
+    fn respond(&mut self, world: &mut World, _input: &Input) -> Result<()> {
+        world.decline_to_answer();
+        Ok(())
+    }
 }
 
 impl<F: FnMut(&mut World, &Input) -> Result<()> + Send> Logic for F {

@@ -28,6 +28,9 @@ impl Playback {
             blend_to(&mut self.decals, slot, next.decal());
             blend_to(&mut self.labels, slot, next.label().map(|label| label.look));
             blend_to(&mut self.huds, slot, next.hud().map(|hud| hud.look));
+            // A sound that starts again at the tick leaves the one before it as loud as it was.
+            let same_sound = next.sound().filter(|next| node.sound().is_some_and(|sound| sound.voice == next.voice));
+            blend_to(&mut self.volumes, slot, same_sound.map(|sound| sound.volume));
         }
         let has_same_model = node.rig().zip(next.rig()).is_some_and(|(rig, next)| Arc::ptr_eq(rig, next));
         if has_same_model && let Some(extras) = &mut node.extras {
@@ -60,6 +63,7 @@ impl Playback {
         rest_at(&mut self.decals, slot, node.and_then(NodeState::decal));
         rest_at(&mut self.labels, slot, node.and_then(NodeState::label).map(|label| label.look));
         rest_at(&mut self.huds, slot, node.and_then(NodeState::hud).map(|hud| hud.look));
+        rest_at(&mut self.volumes, slot, node.and_then(NodeState::sound).map(|sound| sound.volume));
         let line_changed = include_if(&mut self.lines, slot, node.and_then(NodeState::line).is_some());
         let figure_changed = include_if(&mut self.figures, slot, node.and_then(NodeState::figure).is_some());
         self.line_version += u64::from(line_changed || figure_changed);
@@ -82,7 +86,7 @@ fn blend_to<T>(values: &mut BTreeMap<Slot, Interpolated<T>>, slot: Slot, next: O
 }
 
 /// Sets or removes a slot's value, with no blend. Returns whether the slot has a value now or had one before.
-fn rest_at<T: Blend>(values: &mut BTreeMap<Slot, Interpolated<T>>, slot: Slot, value: Option<T>) -> bool {
+pub(super) fn rest_at<T: Blend>(values: &mut BTreeMap<Slot, Interpolated<T>>, slot: Slot, value: Option<T>) -> bool {
     match value {
         Some(value) => {
             values.insert(slot, Interpolated::resting(value));

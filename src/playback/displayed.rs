@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 
 use super::Playback;
 use crate::id::{MaterialId, NodeId};
 use crate::scene::{
-    Blend, Focus, Framing, Lens, Moment, NodeState, PanelLook, Pose, Posed, Sphere, Summary, Sweep, Viewpoint,
-    WaterPlane,
+    Blend, Focus, Framing, Hit, Lens, Moment, NodeState, PanelLook, Pose, Posed, Ray, Scrolls, Sphere, Summary, Sweep,
+    Viewpoint, WaterPlane,
 };
 
 /// A playback, a moment of its current tick, and the viewpoint that billboards face.
@@ -53,6 +53,15 @@ impl Posed for Displayed<'_> {
 
     fn huds(&self) -> impl Iterator<Item = &NodeState> {
         self.playback.huds.keys().filter_map(|&slot| self.playback.slot(slot))
+    }
+
+    fn grounds(&self) -> impl Iterator<Item = &NodeState> {
+        let Playback { terrains, waters, figures, .. } = self.playback;
+        terrains.iter().chain(waters.keys()).chain(figures).filter_map(|&slot| self.playback.slot(slot))
+    }
+
+    fn cast(&self, ray: &Ray, distance: f32) -> Option<Hit> {
+        self.playback.search(self.moment, self.viewpoint, |index, scene| index.cast(scene, ray, distance))
     }
 
     fn time(&self) -> Duration {
@@ -104,6 +113,14 @@ impl Posed for Displayed<'_> {
 
     fn hud_look(&self, node: &NodeState) -> Option<PanelLook> {
         self.playback.huds.get(&node.id.slot()).map(|look| look.at(self.moment))
+    }
+
+    fn scrolls(&self) -> &Scrolls {
+        &self.playback.scrolls
+    }
+
+    fn own_tint(&self, node: &NodeState) -> Vec4 {
+        self.playback.styles.own_tint(node.id.slot(), self.moment)
     }
 
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool> {

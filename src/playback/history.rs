@@ -29,6 +29,10 @@ pub struct History {
     snapshots: VecDeque<Snapshot>,
     /// All ticks since the oldest snapshot. With no snapshot, it has only the ticks that are not yet reached.
     ticks: VecDeque<(Arc<Changes>, Receipt)>,
+    /// All answers that the oldest snapshot, or else the playback, has not settled.
+    answers: VecDeque<(Arc<Changes>, Receipt)>,
+    /// How many answers came before those.
+    forgotten_answers: u64,
     newest_weighed_tick: u64,
     /// The weight of the ticks since the newest snapshot.
     bytes_since_snapshot: usize,
@@ -58,17 +62,23 @@ impl History {
         Self { budget, ledger: Ledger::with_gpu_copies(), ..Self::default() }
     }
 
-    /// Gives a playback its next tick, and keeps a reference to that tick.
+    /// Gives a playback its next tick or answer, and keeps a reference to that.
     pub fn push(&mut self, playback: &mut Playback, changes: Arc<Changes>) -> Result<()> {
+        if changes.answer.is_some() {
+            playback.queue(Arc::clone(&changes))?;
+            let receipt = self.admit(&changes);
+            self.answers.push_back((changes, receipt));
+            return Ok(());
+        }
         if changes.tick == 0 {
-            playback.queue_tick(changes)?;
+            playback.queue(changes)?;
             // A world with no later tick can be posed at any time, so it needs no snapshot.
             if !playback.summary.logic.is_final {
                 self.take_snapshot(playback);
             }
             return Ok(());
         }
-        playback.queue_tick(Arc::clone(&changes))?;
+        playback.queue(Arc::clone(&changes))?;
         // A tick is weighed once it is reached. Until then the playback needs it anyway.
         self.ticks.push_back((changes, Receipt::default()));
         Ok(())
@@ -76,7 +86,7 @@ impl History {
 
     /// Returns the earliest time that the playback can go back to.
     pub fn earliest(&self, playback: &Playback) -> Duration {
-        self.oldest(playback).reached.time
+        self.oldest(playback).last_passed()
     }
 
     /// Takes the playback to a time, or as near to it as the kept ticks allow. Snapshots are taken on the way.
@@ -105,7 +115,7 @@ impl History {
         let index = self.snapshots.partition_point(|snapshot| snapshot.time() <= time).saturating_sub(1);
         let Some(snapshot) = self.snapshots.get(index) else { return };
         let reached = playback.reached.time;
-        let has_passed = time < reached || (time == reached && playback.is_blending);
+        let has_passed = time < playback.last_passed() || (time == reached && playback.is_blending);
         let would_skip_a_snapshot = index > 0 && self.snapshots[index - 1].time() > reached;
         if !has_passed && !would_skip_a_snapshot {
             return;
@@ -116,9 +126,16 @@ impl History {
     /// Returns a snapshot as a playback that has all the later ticks of the `present` one ahead.
     fn restored(&self, snapshot: &Snapshot, present: &Playback) -> Playback {
         let later_ticks = self.ticks.range(self.index_after(snapshot.tick())..);
+        let mut answers = snapshot.playback.answers.clone();
+        let unsettled = self.answers.range((answers.settled - self.forgotten_answers) as usize..);
+        answers.unsettled = unsettled.map(|(changes, _)| Arc::clone(changes)).collect();
+        // An input file's scrolling is part of the past, but the viewer's own stays as it is.
+        let scrolled = if present.replayed_orbit.is_some() { &snapshot.playback } else { present };
         Playback {
+            answers,
             id: Some(AssetId::unique()),
             newest: present.newest,
+            scrolls: scrolled.scrolls.clone(),
             ahead: later_ticks.map(|(changes, _)| Arc::clone(changes)).collect(),
             ..snapshot.playback.clone_for_snapshot()
         }
@@ -127,15 +144,18 @@ impl History {
     /// Weighs the oldest tick that has no weight yet and returns its time, unless that time is after `until`.
     fn weigh_next_tick(&mut self, until: Duration) -> Option<Duration> {
         let index = self.index_after(self.newest_weighed_tick);
-        let (changes, receipt) = self.ticks.get_mut(index)?;
-        if changes.time > until {
-            return None;
-        }
-        let bytes_before = self.ledger.bytes();
-        *receipt = self.ledger.admit(changes);
-        self.bytes_since_snapshot += self.ledger.bytes() - bytes_before;
+        let changes =
+            self.ticks.get(index).map(|(changes, _)| changes).filter(|changes| changes.time <= until)?.clone();
+        self.ticks[index].1 = self.admit(&changes);
         self.newest_weighed_tick = changes.tick;
         Some(changes.time)
+    }
+
+    fn admit(&mut self, changes: &Arc<Changes>) -> Receipt {
+        let bytes_before = self.ledger.bytes();
+        let receipt = self.ledger.admit(changes);
+        self.bytes_since_snapshot += self.ledger.bytes() - bytes_before;
+        receipt
     }
 
     fn is_snapshot_due(&self) -> bool {
@@ -178,7 +198,9 @@ impl History {
     fn forget_excess(&mut self, playback: &Playback) {
         loop {
             let passed = self.index_after(self.oldest(playback).reached.tick);
-            for (_, receipt) in self.ticks.drain(..passed) {
+            let settled = self.oldest(playback).answers.settled;
+            let passed_answers = (settled - std::mem::replace(&mut self.forgotten_answers, settled)) as usize;
+            for (_, receipt) in self.ticks.drain(..passed).chain(self.answers.drain(..passed_answers)) {
                 self.ledger.release(receipt);
             }
             let is_oldest_needed = self.snapshots.get(1).is_some_and(|second| second.tick() > playback.reached.tick);
@@ -213,8 +235,8 @@ impl Playback {
         cloned! {
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, selected, replayed_orbit,
             last_camera, movement_log, node_log, material_log, light_version, line_version, summary, next_widened,
-            render, nodes, movements, waypoints, materials, lights, lenses, focuses, waters, decals, labels, huds, lines,
-            emitters, paths, tracks, styles, atmosphere, panorama, figures, terrains
+            settings, answers, volumes, nodes, movements, waypoints, materials, lights, lenses, focuses, waters, decals, labels, huds, lines,
+            emitters, paths, tracks, styles, atmosphere, panorama, figures, terrains, scrolls
         }
     }
 }
@@ -225,11 +247,11 @@ weigh_fields! {
         heap: [
             ahead, last_camera, movement_log, node_log, material_log, nodes, movements, waypoints, materials, lights,
             lenses, focuses, waters, decals, labels, huds, lines, emitters, paths, tracks, styles, panorama, figures,
-            terrains
+            terrains, scrolls, answers, volumes
         ],
         inline: [
             id, newest, is_blending, reached, moment, node_count, movement_count, pointed_at, selected, replayed_orbit,
-            light_version, line_version, summary, next_widened, render, atmosphere
+            light_version, line_version, summary, next_widened, settings, atmosphere
         ],
         ignored: [history, index]
     }

@@ -39,7 +39,7 @@ impl Displayed<'_> {
             let labels = candidates.iter().filter_map(|candidate| self.with_shown_text(candidate, picture));
             labels.filter_map(|label| self.unless_occluded(label, aspect)).collect()
         };
-        PlacedPanel::sort(&mut labels);
+        labels.sort_by_cached_key(PlacedPanel::drawing_order);
         labels
     }
 
@@ -77,9 +77,9 @@ impl Displayed<'_> {
     /// Returns a label with the opacity that `occlude` leaves it, or `None` if it is hidden altogether.
     fn unless_occluded<'a>(&self, mut label: PlacedPanel<'a>, aspect: f32) -> Option<PlacedPanel<'a>> {
         if label.state.occlude {
-            label.look.opacity = self.visibility(label.node, aspect);
+            label.look.tint *= self.visibility(label.node, aspect);
         }
-        (label.look.opacity > 0.0).then_some(label)
+        (label.look.tint.w > 0.0).then_some(label)
     }
 
     /// Places the labels from the nearest to the farthest. One with `declutter` is left out if it overlaps an earlier

@@ -1,5 +1,6 @@
 //! The drawing side's copy of the scene, which is built from `Changes` alone and can be posed at any moment.
 
+mod answers;
 mod change_log;
 mod components;
 mod displayed;
@@ -10,6 +11,7 @@ mod paths;
 mod pointing;
 mod rings;
 mod sight;
+mod sounds;
 mod styles;
 #[cfg(test)]
 pub mod tests;
@@ -24,6 +26,7 @@ use std::time::Duration;
 
 use glam::Vec4;
 
+use self::answers::Answers;
 use self::change_log::ChangeLog;
 pub use self::displayed::Displayed;
 use self::history::History;
@@ -36,10 +39,10 @@ use self::tracks::Tracks;
 pub use self::version::Version;
 use crate::Result;
 use crate::id::{AssetId, NodeId, Slot};
-use crate::keys::Render;
 use crate::scene::{
     Atmosphere, CameraPose, Changes, DecalState, Factors, Features, Figure, Focus, Interpolated, Lens, LightState,
-    MaterialInstance, Moment, NodeState, Orbit, PanelLook, Panorama, Posed, SpatialIndex, Sphere, Summary, WaterBody,
+    MaterialInstance, Moment, NodeState, Orbit, PanelLook, Panorama, Posed, RunSettings, Scrolls, SpatialIndex, Sphere,
+    Summary, WaterBody,
 };
 use crate::weight::weigh_fields;
 
@@ -66,6 +69,7 @@ pub struct Playback {
     newest: Option<(AssetId, u64)>,
     /// The ticks that have been pushed but not yet reached, oldest first.
     ahead: VecDeque<Arc<Changes>>,
+    answers: Answers,
     /// The past, if this playback keeps it.
     history: Option<Box<History>>,
     /// Whether the blend towards the first tick of `ahead` has begun.
@@ -81,6 +85,7 @@ pub struct Playback {
     index: Mutex<Option<(SpatialIndex, Version)>>,
     /// The node under the pointer.
     pointed_at: Option<NodeId>,
+    scrolls: Scrolls,
     /// The node that the viewer has selected, which is outlined.
     selected: Option<NodeId>,
     /// The mouse's orbit of the camera, when an input file supplies it.
@@ -96,7 +101,7 @@ pub struct Playback {
     pub(crate) summary: Summary,
     /// The `Framing::widened` of the tick that is being blended to.
     next_widened: Option<Sphere>,
-    pub(crate) render: Render,
+    pub(crate) settings: RunSettings,
     /// The nodes, indexed by slot.
     pub(crate) nodes: Vec<Option<NodeState>>,
     /// Each node's latest movement, indexed by slot.
@@ -111,6 +116,8 @@ pub struct Playback {
     pub(crate) decals: BTreeMap<Slot, Interpolated<DecalState>>,
     labels: BTreeMap<Slot, Interpolated<PanelLook>>,
     huds: BTreeMap<Slot, Interpolated<PanelLook>>,
+    /// The volume of each sound that may still be heard.
+    volumes: BTreeMap<Slot, Interpolated<f32>>,
     pub(crate) lines: BTreeSet<Slot>,
     pub(crate) emitters: BTreeSet<Slot>,
     /// The nodes that have a figure.
@@ -136,14 +143,17 @@ impl Playback {
         Self { history, ..Self::default() }
     }
 
-    /// Takes the next tick. All ticks must come from one simulation, in order, starting with tick 0.
+    /// Takes the next tick or answer. All must come from one simulation, in the order made, starting with tick 0.
     pub fn push(&mut self, changes: Changes) -> Result<()> {
         self.push_shared(Arc::new(changes))
     }
 
     /// Takes the next tick, which another playback may have too.
     pub(crate) fn push_shared(&mut self, changes: Arc<Changes>) -> Result<()> {
-        let Some(mut history) = self.history.take() else { return self.queue_tick(changes) };
+        if changes.is_empty_answer() {
+            return Ok(());
+        }
+        let Some(mut history) = self.history.take() else { return self.queue(changes) };
         let outcome = history.push(self, changes);
         self.history = Some(history);
         outcome
@@ -161,21 +171,26 @@ impl Playback {
     }
 
     /// Returns the earliest time that [`seek`](Self::seek) can go to. With no history, that is the time of the last
-    /// tick passed.
+    /// tick or answer passed.
     pub fn earliest(&self) -> Duration {
-        self.history.as_ref().map_or(self.reached.time, |history| history.earliest(self))
+        self.history.as_ref().map_or(self.last_passed(), |history| history.earliest(self))
     }
 
-    /// Goes on to a world time, or to the horizon if that comes first. It goes back no further than the last tick
-    /// passed.
+    /// Returns the time of the last tick or answer that has been applied.
+    fn last_passed(&self) -> Duration {
+        self.reached.time.max(self.answers.last_time)
+    }
+
+    /// Goes on to a world time, or to the horizon if that comes first. It goes back no further than the last tick or
+    /// answer passed.
     pub fn advance_to(&mut self, time: Duration) {
-        self.seek(time.max(self.reached.time));
+        self.seek(time.max(self.last_passed()));
     }
 
     /// Goes forward or backward to a world time, which is clamped between [`earliest`](Self::earliest) and
     /// [`horizon`](Self::horizon). The picture at a time is the same from whichever direction it is reached.
     pub fn seek(&mut self, time: Duration) {
-        let Some(mut history) = self.history.take() else { return self.play_to(time) };
+        let Some(mut history) = self.history.take() else { return self.play_to(time.max(self.last_passed())) };
         history.seek(self, time);
         self.history = Some(history);
     }

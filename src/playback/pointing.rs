@@ -8,25 +8,42 @@ use crate::color::Color;
 use crate::id::NodeId;
 use crate::keys::{Hover, Outline};
 use crate::lock::lock;
-use crate::scene::{Hit, Moment, NodeState, PICTURE_POINTS, Pointer, Ray, SpatialIndex, Viewpoint};
+use crate::scene::{
+    Hit, Moment, NodeState, PICTURE_POINTS, Pointer, Posed, Ray, Replayed, Scrolls, SpatialIndex, Viewpoint,
+};
 
 impl Playback {
     /// Casts a ray into the scene as it is displayed from a viewpoint. `Summary::origin` is added back to the hit's
     /// position.
     pub(crate) fn cast(&self, ray: &Ray, viewpoint: &Viewpoint) -> Option<Hit> {
-        let hit = self.search(self.moment, viewpoint, |index, scene| index.cast(scene, ray, f32::INFINITY))?;
+        let hit = self.at(self.moment, Some(viewpoint)).cast(ray, f32::INFINITY)?;
         Some(Hit { position: hit.position + self.summary.origin, ..hit })
     }
 
     /// Finds what is at the point `screen` of a picture, which is measured in points.
     pub(crate) fn pointer_at(&self, moment: Moment, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {
-        self.search(moment, viewpoint, |index, scene| Pointer::on(scene, index, viewpoint, screen, aspect))
+        self.search(moment, Some(viewpoint), |index, scene| Pointer::on(scene, index, viewpoint, screen, aspect))
     }
 
     /// Sets the node that the pointer is on, and shows its hover.
     pub(crate) fn hover(&mut self, pointed_at: Option<NodeId>) {
         self.pointed_at = pointed_at;
         self.show_hover();
+    }
+
+    /// Shows what the pointer of an input file has done.
+    pub(super) fn show_replayed_pointer(&mut self, replayed: &Replayed) {
+        self.pointed_at = replayed.hovered;
+        self.scrolls.clone_from(&replayed.scrolls);
+    }
+
+    /// Turns the wheel at the point `screen`. Returns whether a HUD box that can scroll is there.
+    pub(crate) fn scroll(&mut self, screen: Vec2, notches: f32, aspect: f32) -> bool {
+        let Some(scrolls) = Scrolls::after_wheel(&self.at(self.moment, None), screen, notches, aspect) else {
+            return false;
+        };
+        self.scrolls = scrolls;
+        true
     }
 
     /// Outlines a node as the selected one.
@@ -55,10 +72,10 @@ impl Playback {
     pub(super) fn search<T>(
         &self,
         moment: Moment,
-        viewpoint: &Viewpoint,
+        viewpoint: Option<&Viewpoint>,
         search: impl FnOnce(&mut SpatialIndex, &Displayed<'_>) -> T,
     ) -> T {
-        let scene = self.at(moment, Some(viewpoint));
+        let scene = self.at(moment, viewpoint);
         let now = self.version();
         let mut index = lock(&self.index);
         let (index, seen) = index.get_or_insert_with(|| (SpatialIndex::of(&scene), now));

@@ -37,7 +37,7 @@ impl Displayed<'_> {
     /// Returns 1 if a node is in sight in a picture of this aspect ratio, falling to 0 as the scene hides it.
     pub(super) fn visibility(&self, node: &NodeState, aspect: f32) -> f32 {
         let Some(viewpoint) = self.viewpoint() else { return 1.0 };
-        let share = self.playback.search(self.moment, viewpoint, |index, scene| {
+        let share = self.playback.search(self.moment, Some(viewpoint), |index, scene| {
             let subject = scene.subject(index, node);
             scene.share_in_sight(index, &subject, viewpoint, aspect)
         });

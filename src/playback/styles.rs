@@ -1,5 +1,7 @@
 //! Each node's style as it blends to the next tick, with the pointer's hover and a table's tints on top.
 
+use glam::Vec4;
+
 use super::change_log::ChangeLog;
 use crate::color::{Color, PackedColor};
 use crate::id::Slot;
@@ -54,15 +56,18 @@ impl Styles {
         }
     }
 
-    /// Gives a node a tint at once, with no blend.
-    pub(super) fn set_tint(&mut self, slot: Slot, tint: PackedColor) {
+    /// Gives a node a tint or none at once, with no blend.
+    pub(super) fn set_tint(&mut self, slot: Slot, tint: Option<PackedColor>) {
+        if tint.is_none() && slot as usize >= self.rows.len() {
+            return;
+        }
         if self.hovered.as_ref().is_some_and(|hovered| hovered.slot == slot) {
             self.hover(None);
         }
         let row = self.row(slot);
-        if row.start.own_tint() != Some(tint) || row.end.shade.own_tint() != Some(tint) {
-            row.start.set_tint(Some(tint));
-            row.end.shade.set_tint(Some(tint));
+        if row.start.own_tint() != tint || row.end.shade.own_tint() != tint {
+            row.start.set_tint(tint);
+            row.end.shade.set_tint(tint);
             self.log.add(slot);
         }
     }
@@ -116,10 +121,7 @@ impl Styles {
     /// Returns whether a node's own tint is fully transparent, or `None` if it has no tint of its own. The hover is
     /// ignored, since a hover that made its node unpickable would come and go with each frame.
     pub(super) fn own_tint_is_clear(&self, slot: Slot, moment: Moment) -> Option<bool> {
-        let row = match &self.hovered {
-            Some(hovered) if hovered.slot == slot => &hovered.plain_row,
-            _ => self.rows.get(slot as usize)?,
-        };
+        let row = self.plain_row(slot)?;
         let is_clear = |shade: Shade| shade.own_tint().map(|tint| tint[3] == 0);
         let at_start = is_clear(row.start);
         let at_end = is_clear(row.end.shade);
@@ -129,6 +131,21 @@ impl Styles {
             at_start
         } else {
             Some(false)
+        }
+    }
+
+    /// Returns a node's own tint without any hover, premultiplied. It is white if the node has none.
+    pub(super) fn own_tint(&self, slot: Slot, moment: Moment) -> Vec4 {
+        let Some(row) = self.plain_row(slot) else { return Vec4::ONE };
+        let tint = |shade: Shade| shade.own_tint().map_or(Color::WHITE, Color::unpacked).0;
+        let amount = if row.tick == moment.approaching() { moment.blend } else { 1.0 };
+        Color(tint(row.start).lerp(tint(row.end.shade), amount)).premultiplied()
+    }
+
+    fn plain_row(&self, slot: Slot) -> Option<&StyleRow> {
+        match &self.hovered {
+            Some(hovered) if hovered.slot == slot => Some(&hovered.plain_row),
+            _ => self.rows.get(slot as usize),
         }
     }
 

@@ -8,9 +8,9 @@ use super::frame::Frame;
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
 use super::gpu::{Canvas, Gpu, Swapchain, Window};
 use super::plan::Annotations;
-use crate::keys::{Render, Value};
+use crate::keys::{Quality, Render, Value};
 use crate::playback::Playback;
-use crate::scene::{Image, Quality};
+use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
 /// The renderer gives up after losing its device or surface this many times with no frame in between.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::{Font, Image, MapSheet, MaterialShader, Mesh, Model, Panorama, Table};
+use super::{Font, Image, MapSheet, MaterialShader, Mesh, Model, Panorama, SoundClip, Table};
 use crate::Result;
 use crate::keys::{AssetKind, Geometry, Shape, Tracks};
 use crate::weight::weigh_fields;
@@ -30,6 +30,7 @@ pub trait Assets: Send {
     fn model(&mut self, path: &Path) -> Result<Lease<Model>>;
     fn image(&mut self, path: &Path) -> Result<Lease<Image>>;
     fn panorama(&mut self, path: &Path) -> Result<Lease<Panorama>>;
+    fn sound(&mut self, path: &Path) -> Result<Lease<SoundClip>>;
     fn table(&mut self, keys: &Tracks) -> Result<Lease<Table>>;
     /// Loads the layers that a table's `map` and `relief` keys name.
     fn map(&mut self, keys: &Tracks, table: &Table) -> Result<Arc<dyn MapSheet>>;

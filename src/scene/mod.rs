@@ -1,5 +1,6 @@
 //! The plain types that the world, the playback and the renderer share: poses, meshes, materials and [`Changes`].
 
+mod answer;
 mod assets;
 mod blend;
 mod camera;
@@ -28,7 +29,9 @@ mod projection;
 mod rays;
 mod rect;
 mod recycled;
+mod run_settings;
 mod settings;
+mod sound;
 mod sphere;
 mod stroke;
 mod style;
@@ -36,10 +39,12 @@ mod summary;
 mod table;
 mod text;
 
+pub use answer::{AnsweredKeys, AnsweredNode};
 pub use assets::{Assets, Ground, Lease, Leased, Relief};
 pub use blend::{Blend, Instant, Interpolated, Moment};
 pub use camera::{
-    CameraOverride, CameraPose, CameraSetup, FROM_THE_SOUTH, Followed, MOST_ZOOM, Orbit, View, Viewpoint, aspect_of,
+    CameraIdentity, CameraLimits, CameraName, CameraOverride, CameraPose, CameraSetup, FROM_THE_SOUTH, Followed,
+    MOST_ZOOM, Orbit, Orbits, View, Viewpoint, aspect_of,
 };
 pub use changes::{Changes, Movements, Replayed};
 pub use clip::{Channel, Clip, Easing, Property};
@@ -63,20 +68,25 @@ pub use panel::{PICTURE_POINTS, PanelLook, PanelState, TEXT_PADDING};
 pub use panorama::{HalfImage, Importance, Panorama, PanoramaGrid, PanoramaSun, luminance, on_sphere};
 pub use player::{Layer, Player};
 pub use pose::{Pose, facing};
-pub use posed::{PlacedPanel, Pointer, Posed, WaterPlane, bones, bounds_through_clips, nodes_within, posed_vertices};
+pub use posed::{
+    PlacedHud, PlacedPanel, Pointer, Posed, Scrolls, WaterPlane, bones, bounds_through_clips, nodes_within,
+    posed_vertices,
+};
 pub use projection::{EARTH_RADIUS, Projection};
 pub use rays::{Aabb, Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order, swept_box};
 pub use rect::Rect;
 pub use recycled::Recycled;
-pub use settings::{Quality, Settings};
+pub use run_settings::RunSettings;
+pub use settings::Settings;
+pub use sound::{SampleReader, Samples, SoundClip, SoundState};
 pub use sphere::Sphere;
 pub use stroke::{LineKind, LineState, Polyline, TrailState};
 pub use style::{OUTLINE_STEPS_PER_POINT, OWNS_GLOW, OWNS_TINT, OutlineLayer, Restyle, Shade, Style, StyleRow};
-pub use summary::{Features, Framing, Summary, TableTimes};
+pub use summary::{Features, FloorMesh, Framing, LogicState, Summary, TableTimes};
 pub use table::{
     Calendar, CellValue, DAY, LabelFonts, Labels, Legend, Nanos, Records, Row, SECOND, Series, Table, TableReport,
     TimeKind, TrackRow, Tracked, Trajectory, spans_between,
 };
-pub use text::{Font, Fonts, Glyph, TextLayout};
+pub use text::{Font, Fonts, Glyph, PlacedGlyph, TextLayout};
 
 pub use self::image::{Blocks, Image, check_size};

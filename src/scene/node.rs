@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{DecalState, Emitter, Figure, Focus, Ground, LineState, Mesh, Model, PanelState, Player, Pose, Tracked};
+use super::{
+    DecalState, Emitter, Figure, Focus, Ground, LineState, Mesh, Model, PanelState, Player, Pose, SoundState, Tracked,
+};
 use crate::id::{MaterialId, NodeId};
 use crate::keys::{Camera, Hover, Light, Trail, Water};
 use crate::weight::{weigh_fields, weigh_inline};
@@ -77,6 +79,10 @@ pub struct Extras {
     pub is_stepped: bool,
     pub light: Option<Light>,
     pub camera: Option<Camera>,
+    /// The number by which a camera with no name is told from others, in this run and after a reload.
+    pub camera_number: u32,
+    /// The last tick that teleported a camera, which undid all that the mouse had done to it.
+    pub teleported_in: u64,
     /// The metres from a camera to the point of its last `look_at`.
     pub target_distance: Option<f32>,
     pub water: Option<Water>,
@@ -91,6 +97,7 @@ pub struct Extras {
     pub trail: Option<Box<Trail>>,
     pub emitter: Option<Arc<Emitter>>,
     pub decal: Option<Box<DecalState>>,
+    pub sound: Option<Arc<SoundState>>,
     pub tracked: Option<Box<Tracked>>,
     pub figure: Option<Arc<Figure>>,
     /// The heights of the node's terrain, which a shot's camera stays above.
@@ -99,8 +106,8 @@ pub struct Extras {
 
 weigh_inline!(Hover, Trail, DecalState);
 weigh_fields!(Extras {
-    heap: [rig, player, hover, label, hud, line, trail, emitter, decal, tracked, figure, terrain],
-    inline: [is_stepped, light, camera, target_distance, water, variant]
+    heap: [rig, player, hover, label, hud, line, trail, emitter, decal, sound, tracked, figure, terrain],
+    inline: [is_stepped, light, camera, camera_number, teleported_in, target_distance, water, variant]
 });
 
 /// One spawned copy of a model.
@@ -178,6 +185,10 @@ impl NodeState {
         self.extras.as_ref()?.decal.as_deref().copied()
     }
 
+    pub fn sound(&self) -> Option<&Arc<SoundState>> {
+        self.extras.as_ref()?.sound.as_ref()
+    }
+
     pub fn tracked(&self) -> Option<&Tracked> {
         self.extras.as_ref()?.tracked.as_deref()
     }
@@ -188,6 +199,30 @@ impl NodeState {
 
     pub fn figure(&self) -> Option<&Figure> {
         self.extras.as_ref()?.figure.as_deref()
+    }
+
+    /// Returns whether the node has a `hud` or a `sound`, and nothing that is drawn in the scene or that acts on it.
+    pub fn is_only_hud_or_sound(&self) -> bool {
+        let Some(Extras {
+            hud,
+            sound,
+            light: None,
+            camera: None,
+            water: None,
+            rig: None,
+            label: None,
+            line: None,
+            trail: None,
+            emitter: None,
+            decal: None,
+            tracked: None,
+            figure: None,
+            ..
+        }) = self.extras.as_deref()
+        else {
+            return false;
+        };
+        (hud.is_some() || sound.is_some()) && self.parts.is_none() && self.in_model.is_none()
     }
 
     /// Returns whether the node's world transform depends on where it is seen from.

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{BVec2, Vec2, Vec4};
+use glam::{BVec2, Vec2, Vec3, Vec4};
 
 use super::{Blend, Font, Fonts, Image, TextLayout};
-use crate::color::Color;
-use crate::keys::{Hover, Panel};
+use crate::keys::{Flow, Hover, Panel};
 use crate::weight::weigh_fields;
 use crate::{Error, Result, limits};
 
@@ -23,13 +22,14 @@ pub struct PanelLook {
     pub color: Vec4,
     pub background: Vec4,
     pub size: Vec2,
-    /// Whether the width and the height are fitted to the text. A fitted side does not blend, and changes with the
-    /// text.
-    fits: BVec2,
+    /// Whether the width and the height are fitted to the text or to flowing children. A fitted side does not blend,
+    /// and changes with them.
+    pub fits: BVec2,
     pub offset: Vec2,
     pub bar: Option<f32>,
-    /// A factor on the alpha of the whole panel. It is under 1 only for a label whose node is going out of sight.
-    pub opacity: f32,
+    /// A premultiplied factor on all of the panel's colours and its image. It holds the tints of a HUD box and of those
+    /// around it, or the fading of a label whose node is going out of sight.
+    pub tint: Vec4,
 }
 
 impl PanelLook {
@@ -38,13 +38,12 @@ impl PanelLook {
         Self { size: Vec2::select(self.fits, size, self.size), ..self }
     }
 
-    /// Returns the look with a hover applied.
-    pub fn hovered(self, hover: &Hover) -> Self {
-        let tint = hover.tint.or(Color::WHITE).premultiplied();
-        let glow = hover.glow.or(Color::BLACK).premultiplied().truncate();
-        let background = self.background * tint;
-        let lit = (background.truncate() + glow).min(glam::Vec3::ONE);
-        Self { color: self.color * tint, background: lit.extend(background.w.max(lit.max_element())), ..self }
+    /// Returns the tinted background, with the glow of any hover added.
+    pub fn shown_background(&self, hover: Option<&Hover>) -> Vec4 {
+        let background = self.background * self.tint;
+        let Some(glow) = hover.and_then(|hover| hover.glow.get()) else { return background };
+        let lit = (background.truncate() + glow.premultiplied().truncate()).min(Vec3::ONE);
+        lit.extend(background.w.max(lit.max_element()))
     }
 }
 
@@ -72,11 +71,21 @@ pub struct PanelState {
     pub image: Option<Arc<Image>>,
     /// The point at which a HUD box is aligned with its parent, as fractions of the width and the height.
     pub anchor: Vec2,
+    /// The points at the image's edges that do not stretch.
+    pub slice: Vec2,
+    pub padding: Vec2,
+    pub flow: Option<Flow>,
+    pub gap: f32,
+    pub clip: bool,
+    pub typing: bool,
     pub declutter: bool,
     pub occlude: bool,
 }
 
-weigh_fields!(PanelState { heap: [text, image], inline: [order, look, font_size, anchor, declutter, occlude] });
+weigh_fields!(PanelState {
+    heap: [text, image],
+    inline: [order, look, font_size, anchor, slice, padding, flow, gap, clip, typing, declutter, occlude]
+});
 
 impl PanelState {
     /// Makes a panel from its keys. It reuses the text layout of `before` if the text, font, width and alignment are
@@ -94,45 +103,64 @@ impl PanelState {
             let cause = format!("its sides go from 0 to {} points", limits::SCREEN_POINTS);
             return Err(Error::bad_value(cause).in_key("size"));
         }
-        let width = if size.x > 0.0 { size.x / font_size - 2.0 * TEXT_PADDING } else { f32::INFINITY };
+        let padding = keys.or_default().padding().0;
+        let flow = keys.flow.get().copied();
+        let width =
+            if size.x > 0.0 { (size.x - 2.0 * padding.x) / font_size - 2.0 * TEXT_PADDING } else { f32::INFINITY };
         let align = keys.or_default().align();
         let text = match keys.text.get() {
-            Some(text) if !text.0.is_empty() => match before.and_then(|before| before.text.as_ref()) {
-                Some(old) if old.is_of(fonts.own, &text.0, width, align) => Some(Arc::clone(old)),
-                _ => {
-                    Some(Arc::new(TextLayout::new(fonts, &text.0, width, align).map_err(|error| error.in_key("font"))?))
-                }
+            Some(text) if !text.letters.is_empty() => match before.and_then(|before| before.text.as_ref()) {
+                Some(old) if old.is_of(fonts.own, text, width, align) => Some(Arc::clone(old)),
+                _ => Some(Arc::new(TextLayout::new(fonts, text, width, align).map_err(|error| error.in_key("font"))?)),
             },
             _ => None,
         };
         let fitted = match (&text, &image) {
-            (Some(text), _) => padded_size(text, font_size),
-            (None, Some(image)) => image_size(image, size),
-            (None, None) => Vec2::ZERO,
+            (Some(text), _) => padded_size(text, font_size, padding),
+            (None, Some(image)) if flow.is_none() => image_size(image, size),
+            (None, _) => 2.0 * padding,
         };
         let is_unset = size.cmpeq(Vec2::ZERO);
         let look = PanelLook {
             color: keys.or_default().color().premultiplied(),
             background: keys.background.get().map_or(Vec4::ZERO, |color| color.premultiplied()),
             size: Vec2::select(is_unset, fitted, size),
-            fits: is_unset & BVec2::splat(text.is_some()),
+            fits: is_unset & BVec2::splat(text.is_some() || flow.is_some()),
             offset: keys.or_default().offset(),
             bar: keys.bar.get().copied(),
-            opacity: 1.0,
+            tint: Vec4::ONE,
         };
         let anchor = keys.or_default().anchor() as u8;
         let anchor = Vec2::new(f32::from(anchor % 3), f32::from(anchor / 3)) / 2.0;
-        let declutter = keys.or_default().declutter();
-        let occlude = keys.or_default().occlude();
-        Ok(Self { order, look, text, font_size, image, anchor, declutter, occlude })
+        Ok(Self {
+            order,
+            look,
+            text,
+            font_size,
+            image,
+            anchor,
+            slice: keys.or_default().slice().0,
+            padding,
+            flow,
+            gap: keys.or_default().gap(),
+            clip: keys.or_default().clip(),
+            typing: keys.or_default().typing(),
+            declutter: keys.or_default().declutter(),
+            occlude: keys.or_default().occlude(),
+        })
     }
 
     /// Returns the panel with another text in place of its own. `fallback` finds fonts for letters that its font lacks.
     pub fn with_text(&self, text: &str, fallback: &dyn Fn(char) -> Option<Arc<Font>>) -> Result<Self> {
         let Some(own) = &self.text else { return Ok(self.clone()) };
         let layout = own.with_text(text, fallback)?;
-        let look = self.look.fitted_to(padded_size(&layout, self.font_size));
+        let look = self.look.fitted_to(padded_size(&layout, self.font_size, self.padding));
         Ok(Self { look, text: Some(Arc::new(layout)), ..self.clone() })
+    }
+
+    /// Returns the size of a panel that would just fit the text, or zero if there is none.
+    pub fn text_size(&self) -> Vec2 {
+        self.text.as_ref().map_or(Vec2::ZERO, |text| padded_size(text, self.font_size, self.padding))
     }
 
     pub fn text_bytes(&self) -> usize {
@@ -141,8 +169,8 @@ impl PanelState {
 }
 
 /// Returns the size of a panel that fits a text.
-fn padded_size(text: &TextLayout, font_size: f32) -> Vec2 {
-    (text.size + Vec2::new(2.0 * TEXT_PADDING, 0.0)) * font_size
+fn padded_size(text: &TextLayout, font_size: f32, padding: Vec2) -> Vec2 {
+    (text.size + Vec2::new(2.0 * TEXT_PADDING, 0.0)) * font_size + 2.0 * padding
 }
 
 /// Returns the size of a panel's image. It keeps its proportions if a side is `given`, and else has one point per

@@ -22,6 +22,26 @@ impl Rect {
         Self { min: a.min(b), max: a.max(b) }
     }
 
+    /// Returns the rectangle that has this top left corner and this size.
+    pub fn at(min: Vec2, size: Vec2) -> Self {
+        Self { min, max: min + size }
+    }
+
+    /// Moves each edge inwards, but not past the middle.
+    pub fn inset(&self, by: Vec2) -> Self {
+        let by = by.min(self.size() / 2.0);
+        Self { min: self.min + by, max: self.max - by }
+    }
+
+    /// Returns the part that lies in both rectangles. If they do not overlap, its size is negative.
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     pub fn size(&self) -> Vec2 {
         self.max - self.min
     }

@@ -1,24 +1,6 @@
 //! How the picture is made: the presets, and a scene's `[render]` keys on top of them.
 
-use crate::keys::{Render, Tonemap, words};
-
-/// A preset for the `[render]` keys that trade picture for speed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quality {
-    /// This lowers `Medium` to one hard shadow cascade, with no lamp shadows, anti-aliasing or bloom. Its water and its
-    /// levels of detail are coarser too.
-    Low,
-    /// This has fewer and smaller shadow cascades than `High`, fewer waves on water, and no ambient occlusion. It
-    /// smooths edges with SMAA.
-    Medium,
-    /// This has each of those keys at its default.
-    High,
-    /// This adds bounced light, 32 samples and a shutter of half a frame to `High`. It is meant for images.
-    Film,
-}
-
-words!(Quality { Low = "low", Medium = "medium", High = "high", Film = "film" });
+use crate::keys::{Quality, Render, Tonemap};
 
 /// The `[render]` keys with every default filled in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,8 +100,12 @@ impl Settings {
         self.samples.unwrap_or(if self.bounce { 16 } else { 1 })
     }
 
-    /// Returns the settings with each key that is set applied on top.
+    /// Returns the settings with the keys' `quality` applied, and then each other key that is set.
     pub fn with_keys(self, keys: &Render) -> Self {
+        keys.quality.get().map_or(self, |&quality| self.with_quality(quality)).with_single_keys(keys)
+    }
+
+    fn with_single_keys(self, keys: &Render) -> Self {
         Self {
             tonemap: keys.tonemap.or(self.tonemap),
             exposure: keys.exposure.or(self.exposure),

@@ -1,8 +1,5 @@
 //! The viewer's camera: what the mouse and the inspector have done to it, from frame to frame.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use glam::{Vec2, Vec3};
 
 use super::film::{Film, Stage};
@@ -10,8 +7,8 @@ use super::ground::above_ground;
 use crate::id::NodeId;
 use crate::playback::Playback;
 use crate::scene::{
-    CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, Moment, Orbit, Posed, Rect, Sphere, View, Viewpoint,
-    aspect_of,
+    CameraIdentity, CameraName, CameraOverride, CameraPose, CameraSetup, Followed, MOST_ZOOM, Moment, Orbits, Posed,
+    Rect, Sphere, View, Viewpoint, aspect_of,
 };
 
 /// A drag as long as the picture is high orbits the camera by this many radians.
@@ -35,21 +32,8 @@ pub struct CameraControl {
     subject: FramedSubject,
     /// The node that the user has chosen to keep in the middle. It takes priority over `--follow`.
     chosen: Option<Followed>,
-    orbit: Orbit,
-    /// The camera that `orbit` belongs to.
-    orbited: Orbited,
-    /// The orbit of each of the scene's other cameras that the mouse has moved, for when it shows again.
-    kept_orbits: BTreeMap<Orbited, Orbit>,
+    orbits: Orbits,
     last_picture: Option<LastPicture>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Orbited {
-    /// The scene's own camera, where that has no name.
-    #[default]
-    Unnamed,
-    Named(Arc<str>),
-    Shot,
 }
 
 /// The sphere that the camera keeps in view, when neither the scene nor the flags place it.
@@ -86,14 +70,14 @@ impl CameraControl {
     /// Keeps a node in the middle of the picture from now on.
     pub fn follow(&mut self, node: NodeId, playback: &Playback) {
         self.chosen = Followed::centred(node, &playback.at(playback.moment(), None));
-        self.orbit.pan = Vec3::ZERO;
+        self.orbits.current.pan = Vec3::ZERO;
     }
 
     /// Stops following the chosen node. The view stays where following has brought it.
     pub fn stop_following(&mut self) {
         self.chosen = None;
         if let Some(last) = &mut self.last_picture {
-            self.orbit.pan += std::mem::take(&mut last.followed_shift);
+            self.orbits.current.pan += std::mem::take(&mut last.followed_shift);
         }
     }
 
@@ -104,19 +88,19 @@ impl CameraControl {
 
     /// Orbits by a drag, which is measured in heights of the picture, with +Y down.
     pub fn orbit(&mut self, drag: Vec2) {
-        self.orbit.yaw -= drag.x * ORBIT_RATE;
-        self.orbit.pitch += drag.y * ORBIT_RATE;
+        self.orbits.current.yaw -= drag.x * ORBIT_RATE;
+        self.orbits.current.pitch += drag.y * ORBIT_RATE;
     }
 
     /// Magnifies the picture by this power of two.
     pub fn zoom(&mut self, doublings: f32) {
-        self.orbit.zoom = (self.orbit.zoom - doublings).clamp(-MOST_ZOOM, MOST_ZOOM);
+        self.orbits.current.zoom = (self.orbits.current.zoom - doublings).clamp(-MOST_ZOOM, MOST_ZOOM);
     }
 
     /// Slides the view, so that the scene follows the pointer from one position to another, in points.
     pub fn pan(&mut self, from: Vec2, to: Vec2) {
         if let Some(last) = &self.last_picture {
-            self.orbit.pan += last.pose.pan_for_drag([from, to], last.aspect);
+            self.orbits.current.pan += last.pose.pan_for_drag([from, to], last.aspect);
         }
     }
 
@@ -134,6 +118,11 @@ impl CameraControl {
     /// Returns whether the mouse can move the camera of the last picture.
     pub fn is_movable(&self) -> bool {
         self.last_picture.as_ref().is_some_and(|last| last.pose.pivot.is_some())
+    }
+
+    /// Returns whether the mouse can pan the camera of the last picture.
+    pub fn can_pan(&self) -> bool {
+        self.is_movable() && self.last_pose().is_some_and(|pose| pose.limits.pans)
     }
 
     /// Returns whether the camera of the last picture has a map's controls.
@@ -158,11 +147,13 @@ impl CameraControl {
         let aspect = aspect_of(size);
         // The mouse of an input file replaces the real one.
         let replayed = playback.replayed_orbit.map(|orbit| orbit.at(moment));
-        let user_has_reframed = replayed.is_none() && (self.orbit.zoom != 0.0 || self.orbit.pan != Vec3::ZERO);
+        let user_has_reframed =
+            replayed.is_none() && (self.orbits.current.zoom != 0.0 || self.orbits.current.pan != Vec3::ZERO);
 
         let mut setup = CameraSetup::new(&scene, playback.camera(moment), self.overrides, aspect);
         setup.subject = self.subject.update(&scene, user_has_reframed);
         setup.turns = film.turns;
+        setup.waits = film.waits;
         if let Some(chosen) = &mut self.chosen {
             chosen.update(&scene);
             setup.followed = Some(*chosen);
@@ -170,49 +161,31 @@ impl CameraControl {
 
         let own = setup.rest_pose();
         let of_shot = film.shots.and_then(|(film, stage)| {
-            film.camera(stage, moment, &own.clone().orbited(own.limit(replayed.unwrap_or_default())), aspect)
+            film.camera(stage, moment, &own.clone().orbited(own.limit(replayed.unwrap_or_default(), &scene)), aspect)
         });
         let is_directed = of_shot.is_some();
         // A shot replaces the scene's camera, with all that an input file has done to it.
         let replayed = replayed.filter(|_| !is_directed);
         let rest = of_shot.unwrap_or(own);
-        self.cut_to(if is_directed {
-            Orbited::Shot
-        } else {
-            rest.name.clone().map_or(Orbited::Unnamed, Orbited::Named)
-        });
-        if rest.pivot.is_none() {
-            self.orbit = Orbit::default();
-        }
+        let of_shots = CameraIdentity { name: CameraName::Shot, teleported_in: 0 };
+        self.orbits.cut_to(if is_directed { of_shots } else { rest.identity.clone() });
         // The orbit is stored after it is clamped, so that a drag beyond a limit need not be undone before the camera
         // moves back.
-        self.orbit = rest.limit(replayed.unwrap_or(self.orbit));
+        self.orbits.current = rest.limit(replayed.unwrap_or(self.orbits.current), &scene);
         let followed_shift = match (self.chosen, rest.pivot) {
             (Some(_), Some(pivot)) if !is_directed => setup.own_pose().pivot.map_or(Vec3::ZERO, |own| pivot - own),
             _ => Vec3::ZERO,
         };
-        let pose = setup.final_pose(rest, self.orbit);
+        let pose = setup.final_pose(rest, self.orbits.current);
         let pose = if is_directed { above_ground(pose, playback, moment, film.waits) } else { pose };
         let viewpoint = setup.viewpoint(&pose);
         self.last_picture = Some(LastPicture { pose, aspect, followed_shift });
         viewpoint
     }
 
-    /// Puts away the orbit of the last camera, and takes up this one's. A film always starts as its shots are written.
-    fn cut_to(&mut self, camera: Orbited) {
-        if camera == self.orbited {
-            return;
-        }
-        let orbit = std::mem::replace(&mut self.orbit, self.kept_orbits.remove(&camera).unwrap_or_default());
-        let left = std::mem::replace(&mut self.orbited, camera);
-        if left != Orbited::Shot && orbit != Orbit::default() {
-            self.kept_orbits.insert(left, orbit);
-        }
-    }
-
     /// Describes the last picture's viewpoint for logic to read.
     pub fn view(&self, viewpoint: &Viewpoint, aspect: f32) -> View {
-        View::new(viewpoint, aspect, self.is_movable().then_some(self.orbit), self.subject.origin)
+        View::new(viewpoint, aspect, self.is_movable().then_some(self.orbits.current), self.subject.origin)
     }
 }
 

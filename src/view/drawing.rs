@@ -3,10 +3,10 @@
 use super::annotate;
 use super::picking::own_viewpoint;
 use crate::Result;
-use crate::keys::Render;
+use crate::keys::{Quality, Render};
 use crate::playback::Playback;
 use crate::render::{Frame, FrameKind, Renderer, Sample, Vantage};
-use crate::scene::{Image, Quality, Settings, check_size};
+use crate::scene::{Image, Settings, check_size};
 
 impl Renderer {
     /// Draws an image of this width and height, each from 1 to 8,192. It waits for all that the picture needs. Every
@@ -43,7 +43,7 @@ impl Frame {
     /// Makes the frame of the displayed moment, with the scene's own camera and `[render]` keys.
     pub fn of(playback: &Playback, size: [u32; 2], quality: Quality) -> Self {
         let vantage = Vantage { moment: playback.moment(), viewpoint: own_viewpoint(playback, size) };
-        Self::new(size, vantage, Settings::default().with_quality(quality).with_keys(&playback.render))
+        Self::new(size, vantage, Settings::default().with_quality(quality).with_keys(&playback.settings.render))
     }
 
     /// Returns the frame with these `[render]` keys on top of its settings.

@@ -67,8 +67,8 @@ impl Film {
         for (index, shot) in list.shots.iter().enumerate() {
             camera.merge(&shot.camera_keys());
             let fonts = Fonts { own: &Font::built_in()?, fallback: &fallback_font };
-            let text = shot.caption.get().filter(|text| !text.0.is_empty());
-            let caption = text.map(|text| TextLayout::new(fonts, &text.0, Caption::most_width(aspect), Align::Center));
+            let text = shot.caption.get().filter(|text| !text.letters.is_empty());
+            let caption = text.map(|text| TextLayout::new(fonts, text, Caption::most_width(aspect), Align::Center));
             let caption = caption.transpose().map_err(|error| list.locate(index, error.in_key("caption")))?;
             cues.push(Cue { camera: camera.clone(), caption: caption.map(Arc::new) });
         }

@@ -33,15 +33,8 @@ pub fn above_ground(pose: CameraPose, playback: &Playback, moment: Moment, waits
 /// Returns the height of the highest terrain or figure's ground at a point.
 fn ground_height(point: Vec3, playback: &Playback, moment: Moment, waits: bool) -> Option<f32> {
     let scene = playback.at(moment, None);
-    let terrains = playback.terrains.iter().filter_map(|&slot| playback.slot(slot)).filter(|node| scene.is_shown(node));
-    let of_terrains = terrains.filter_map(|node| node.terrain()?.world_height(scene.world_from_node(node), point));
-    let of_figures = playback.figures().filter(|(node, _)| scene.is_shown(node)).filter_map(|(node, figure)| {
-        let world_from_ground = scene.world_from_node(node);
-        let in_ground = world_from_ground.inverse().transform_point3(point);
-        let height = figure.ground.as_ref()?.height(in_ground.xz(), waits);
-        Some(world_from_ground.transform_point3(in_ground.with_y(height)).y)
-    });
-    of_terrains.chain(of_figures).reduce(f32::max)
+    let grounds = scene.grounds().filter(|node| scene.is_shown(node));
+    grounds.filter_map(|node| scene.ground_height(node, point, waits)).reduce(f32::max)
 }
 
 /// Returns the height of any surface that lies between `top` and `margin` under the camera, such as a floor. A camera

@@ -4,7 +4,8 @@ use std::f64::consts::{PI, SQRT_2, TAU};
 
 use glam::{DVec3, EulerRot, Quat, Vec3};
 
-use crate::scene::{CameraPose, Focus, Lens};
+use crate::keys::Camera;
+use crate::scene::{CameraIdentity, CameraLimits, CameraPose, Focus, Lens};
 
 /// An orthographic camera moves as a perspective one with this field of view would, in degrees.
 const ORTHOGRAPHIC_FOV: f32 = 1.0;
@@ -58,7 +59,9 @@ impl Rig {
         let rotation = Quat::from_euler(EulerRot::YXZ, -heading, -pitch, roll);
         let distance = self.distance as f32;
         CameraPose {
-            name: None,
+            identity: CameraIdentity::default(),
+            carrier: None,
+            limits: CameraLimits::from(&Camera::new()),
             position: self.target.as_vec3() + rotation * Vec3::Z * distance,
             rotation,
             lens: Lens::Perspective { fov: self.fov },

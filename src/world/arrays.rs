@@ -35,6 +35,7 @@ struct Floats<'a> {
 impl World {
     /// Sets the pose, tint or visibility of all of a node's `copies`, as a [`set`](Self::set) of each would.
     pub fn set_arrays(&mut self, node: impl Into<NodeRef>, arrays: &Arrays) -> Result<()> {
+        self.check_in_tick("set arrays")?;
         self.apply_arrays(&node.into(), arrays, true).map(drop)
     }
 

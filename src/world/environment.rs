@@ -7,7 +7,7 @@ use super::quota::Quota;
 use crate::Result;
 use crate::color::Color;
 use crate::keys::{Environment, Value};
-use crate::scene::{EnvironmentState, Lease, Panorama};
+use crate::scene::{Atmosphere, EnvironmentState, Lease, Panorama};
 
 /// What the world remembers of its environment.
 #[derive(Default)]
@@ -22,13 +22,16 @@ pub(super) struct Surroundings {
 impl World {
     /// Changes the environment's keys. Ambient light, fog and colours blend on the way to this tick.
     pub fn set_environment(&mut self, keys: &Environment) -> Result<()> {
+        self.check_in_tick("change the environment")?;
         keys.check()?;
         let mut merged = self.surroundings.keys.clone();
         merged.merge(&self.with_paths_in_folder(keys));
         let lease = merged.hdr.get().map(|path| self.assets.panorama(path)).transpose();
         self.surroundings.panorama = lease.map_err(|error| error.flattened().in_key("hdr"))?;
         let panorama = self.surroundings.panorama.as_ref().map(|lease| Arc::clone(&lease.0));
-        self.pending.environment = Some(EnvironmentState { atmosphere: (&merged).into(), panorama });
+        let atmosphere = Atmosphere::from(&merged);
+        self.summary.framing.fog_density = atmosphere.fog_density;
+        self.pending.environment = Some(EnvironmentState { atmosphere, panorama });
         self.surroundings.keys = merged;
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::lookup::describe;
 use super::steps::PoseParts;
 use super::{Entry, World};
 use crate::id::NodeId;
-use crate::keys::{NodeRef, Reference, Value};
+use crate::keys::{Node, NodeRef, Patch, Reference, Value};
 use crate::scene::Pose;
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -24,6 +24,10 @@ impl World {
 
     pub(crate) fn move_under(&mut self, node: impl Into<NodeRef>, parent: Option<NodeRef>) -> Result<()> {
         let id = self.resolve(&node.into())?;
+        // A box's place does not come from its pose, so an answer has no pose to keep.
+        if self.answering.is_some() {
+            return self.set(id, &Node { parent: Patch::if_some(parent).or_removed(), ..Node::new() });
+        }
         let parent = self.checked_parent(id, parent.as_ref())?;
         let entry = &self.nodes[id];
         if parent == entry.state.parent {
@@ -54,13 +58,14 @@ impl World {
         };
         let Some(id) = id else { return Ok(()) };
         self.check_outside_model(id, "despawned; set `visible` to false")?;
+        self.check_answer_on_subtree(id, "despawn")?;
         self.remove(id);
         Ok(())
     }
 
     /// Adds a node with no keys at the top of the tree. The caller has reserved its slot.
     pub(super) fn insert(&mut self, pose: Pose) -> NodeId {
-        let id = self.nodes.insert(|id| Entry::new(id, pose, self.clock.time));
+        let id = self.nodes.insert(pose, self.now());
         self.edit(id);
         id
     }

@@ -11,6 +11,7 @@ use crate::{Error, Result, limits};
 impl World {
     /// Adds a material, or changes its keys. Colours and factors blend on the way to this tick.
     pub fn set_material(&mut self, name: &str, keys: &Material) -> Result<()> {
+        self.check_in_tick("change a material")?;
         keys.check()?;
         let (existing_id, existing_keys) = self.materials.named.get(name).cloned().unzip();
         let mut merged = existing_keys.unwrap_or_default();
@@ -60,6 +61,7 @@ impl World {
 
     /// Sets or removes a material, as a feed's line asks.
     pub(crate) fn patch_material(&mut self, name: &str, keys: &Patch<Material>) -> Result<()> {
+        self.check_in_tick("change a material")?;
         match keys {
             Patch::Keep => {}
             Patch::Remove => self.remove_material(name),

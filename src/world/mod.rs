@@ -1,5 +1,6 @@
 //! The scene graph as logic sees it: always at a tick, never between two.
 
+mod answer;
 mod arrays;
 mod components;
 mod environment;
@@ -12,6 +13,7 @@ mod graph;
 mod lookup;
 mod material_registry;
 mod materials;
+mod measuring;
 mod model_registry;
 mod nodes;
 mod origin;
@@ -21,6 +23,7 @@ mod quota;
 mod request;
 mod saves;
 mod set;
+mod settings;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -30,6 +33,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use self::answer::Answering;
 use self::components::Components;
 use self::environment::Surroundings;
 use self::following::Following;
@@ -43,7 +47,7 @@ use self::quota::Usage;
 use crate::Result;
 use crate::id::{AssetId, NodeId};
 use crate::keys::{AssetKind, Motion};
-use crate::scene::{Assets, Extras, Image, NodeState, SpatialIndex, Summary};
+use crate::scene::{Assets, Extras, Image, LogicState, NodeState, SpatialIndex, Summary};
 
 /// The scene, for logic to read and change. Reads reflect earlier writes in the same tick.
 ///
@@ -73,6 +77,8 @@ pub struct World {
     has_stale_figures: bool,
     summary: Summary,
     pending: Pending,
+    /// This is set while logic answers input between ticks.
+    answering: Option<Answering>,
 }
 
 /// Who gives the world its keys.
@@ -116,6 +122,7 @@ impl World {
             has_stale_figures: false,
             summary: Summary::default(),
             pending: Pending::default(),
+            answering: None,
         }
     }
 
@@ -131,7 +138,7 @@ impl World {
         self.assets.check_room(&files)
     }
 
-    /// Makes `path` name these bytes in place of any file, for a model, texture, font, shader, heightmap or panorama
+    /// Makes `path` name these bytes in place of any file, for a model, texture, font, sound, shader, heightmap or panorama
     /// that is in memory. What was loaded from that path before stays as it is.
     pub fn add_file(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) {
         self.assets.add_file(path.into(), bytes.into());
@@ -148,9 +155,15 @@ impl World {
         self.clock.tick
     }
 
-    /// Returns this tick's world time, in seconds.
+    /// Returns this tick's world time, in seconds. In [`Logic::respond`](crate::Logic::respond) it is the time that is
+    /// displayed.
     pub fn time(&self) -> f64 {
-        self.clock.time.as_secs_f64()
+        self.now().as_secs_f64()
+    }
+
+    /// Returns the world time at which what logic does now will happen.
+    fn now(&self) -> Duration {
+        self.answering.as_ref().map_or(self.clock.time, |answering| answering.time)
     }
 
     /// Returns the length of a tick, in seconds.
@@ -161,6 +174,13 @@ impl World {
     /// Makes this tick the last. The program ends once it has been shown.
     pub fn quit(&mut self) {
         self.summary.logic.has_quit = true;
+    }
+
+    /// Makes all of this tick happen at its time, with nothing blending on the way. It suits a change of level.
+    pub fn cut(&mut self) -> Result<()> {
+        self.check_in_tick("cut")?;
+        self.pending.is_cut = true;
+        Ok(())
     }
 
     pub(crate) fn summary(&self) -> &Summary {
@@ -176,8 +196,8 @@ impl World {
         std::mem::swap(&mut self.assets, &mut other.assets);
     }
 
-    pub(crate) fn note_logic(&mut self) {
-        self.summary.logic.has_feed_or_script = true;
+    pub(crate) fn logic_state(&mut self) -> &mut LogicState {
+        &mut self.summary.logic
     }
 
     pub(crate) fn set_is_model(&mut self, is_model: bool) {

@@ -40,7 +40,7 @@ pub(super) struct Entry {
 
 impl Entry {
     /// Makes a top-level node with no keys, which is spawned at `time`.
-    pub fn new(id: NodeId, pose: Pose, time: Duration) -> Self {
+    fn new(id: NodeId, pose: Pose, time: Duration) -> Self {
         Self {
             state: NodeState::new(id, pose, time),
             pose,
@@ -62,29 +62,57 @@ impl Entry {
 
 /// All the nodes. This wrapper keeps the slot map's key type out of the public `NodeId`.
 #[derive(Default)]
-pub(super) struct Nodes(SlotMap<DefaultKey, Entry>);
+pub(super) struct Nodes {
+    entries: SlotMap<DefaultKey, Entry>,
+    /// The world time at which each slot's last node leaves the picture. The list ends at the last slot that has been freed.
+    freed_at: Vec<Duration>,
+    /// The stand-ins that fill the free slots which answers have passed over.
+    passed_over: Vec<NodeId>,
+}
 
 impl Nodes {
     /// Returns the number of slots in use, which includes the nodes that this tick has despawned.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.entries.len()
     }
 
     pub fn get(&self, id: NodeId) -> Option<&Entry> {
-        self.0.get(id.0)
+        self.entries.get(id.0)
     }
 
     /// Returns the nodes that have not been despawned.
     pub fn living(&self) -> impl Iterator<Item = &Entry> {
-        self.0.values().filter(|entry| !entry.despawned)
+        self.entries.values().filter(|entry| !entry.despawned)
     }
 
-    pub fn insert(&mut self, make_entry: impl FnOnce(NodeId) -> Entry) -> NodeId {
-        NodeId(self.0.insert_with_key(|key| make_entry(NodeId(key))))
+    /// Adds a top-level node with no keys, in a slot that is empty in the picture at `time`.
+    ///
+    /// Every free slot is empty by the next tick's time. An answer shows sooner than that, so it passes over the slots of
+    /// nodes that the tick ahead has despawned.
+    pub fn insert(&mut self, pose: Pose, time: Duration) -> NodeId {
+        loop {
+            let id = NodeId(self.entries.insert_with_key(|key| Entry::new(NodeId(key), pose, time)));
+            if self.freed_at.get(id.slot() as usize).is_none_or(|&freed_at| freed_at <= time) {
+                return id;
+            }
+            self[id].despawned = true;
+            self.passed_over.push(id);
+        }
     }
 
-    pub fn remove(&mut self, id: NodeId) -> Option<Entry> {
-        self.0.remove(id.0)
+    /// Frees the slots that answers have passed over.
+    pub fn release_passed_over(&mut self) {
+        for id in self.passed_over.drain(..).rev() {
+            self.entries.remove(id.0);
+        }
+    }
+
+    /// Frees the slot of a node that leaves the picture at `time`.
+    pub fn remove(&mut self, id: NodeId, time: Duration) -> Option<Entry> {
+        let slot = id.slot() as usize;
+        self.freed_at.resize(self.freed_at.len().max(slot + 1), Duration::ZERO);
+        self.freed_at[slot] = self.freed_at[slot].max(time);
+        self.entries.remove(id.0)
     }
 }
 
@@ -92,12 +120,12 @@ impl Index<NodeId> for Nodes {
     type Output = Entry;
 
     fn index(&self, id: NodeId) -> &Entry {
-        &self.0[id.0]
+        &self.entries[id.0]
     }
 }
 
 impl IndexMut<NodeId> for Nodes {
     fn index_mut(&mut self, id: NodeId) -> &mut Entry {
-        &mut self.0[id.0]
+        &mut self.entries[id.0]
     }
 }

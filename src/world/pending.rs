@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::steps::PoseParts;
 use crate::id::NodeId;
 use crate::keys::Motion;
-use crate::scene::{EnvironmentState, Movement, Recycled};
+use crate::scene::{EnvironmentState, Movement, Recycled, RunSettings};
 
 /// The changes of the current tick. A node that the tick has not touched costs it nothing here.
 #[derive(Default)]
@@ -25,6 +25,9 @@ pub(super) struct Pending {
     pub detached: Vec<(NodeId, NodeId)>,
     pub despawned: Vec<NodeId>,
     pub environment: Option<EnvironmentState>,
+    pub settings: RunSettings,
+    /// Whether logic has asked that nothing blend.
+    pub is_cut: bool,
     /// How each node with curved motion last moved. This outlasts the tick, since the next one continues the curve.
     pub last_displacements: HashMap<NodeId, Displacement>,
 }

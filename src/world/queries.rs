@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::World;
+use crate::color::Color;
 use crate::id::{MaterialId, NodeId};
 use crate::keys::Value;
 use crate::scene::{
-    CameraPose, Focus, Hit, Lens, NodeState, PanelLook, Pointer, Pose, Posed, Ray, SpatialIndex, Sphere, Summary,
-    Sweep, Viewpoint, bounds_through_clips,
+    CameraPose, Focus, Hit, Lens, NodeState, PanelLook, Pointer, Pose, Posed, Ray, Scrolls, SpatialIndex, Sphere,
+    Summary, Sweep, Viewpoint, bounds_through_clips,
 };
 use crate::{Error, Result};
 
@@ -22,7 +23,7 @@ impl World {
         let direction = unit_direction(direction.into()).map_err(|error| error.in_key("direction"))?;
         let ray = Ray::new(from - self.summary.origin, direction);
         check_length(distance).map_err(|error| error.in_key("distance"))?;
-        let hit = self.search(None, |index, posed| index.cast(posed, &ray, distance));
+        let hit = self.posed(None).cast(&ray, distance);
         Ok(hit.map(|hit| Hit { position: hit.position + self.summary.origin, ..hit }))
     }
 
@@ -44,6 +45,13 @@ impl World {
     /// Returns what the pointer would be on at `screen`, in points, in a picture of the world at this tick.
     pub(crate) fn pointer_at(&self, viewpoint: &Viewpoint, screen: Vec2, aspect: f32) -> Pointer {
         self.search(Some(viewpoint), |index, posed| Pointer::on(posed, index, viewpoint, screen, aspect))
+    }
+
+    /// Turns the wheel at a point of a picture of this tick, for an input file. A window scrolls its playback instead.
+    pub(crate) fn scroll(&mut self, screen: Vec2, notches: f32, aspect: f32) {
+        if let Some(scrolls) = Scrolls::after_wheel(&self.posed(None), screen, notches, aspect) {
+            self.components.panels.scrolls = scrolls;
+        }
     }
 
     /// Returns the world in the form that rays and framing read. Billboards face `viewpoint`, if there is one.
@@ -102,6 +110,15 @@ impl Posed for AtTick<'_> {
         self.world.components.panels.huds().filter_map(|id| self.node(id))
     }
 
+    fn grounds(&self) -> impl Iterator<Item = &NodeState> {
+        let components = &self.world.components;
+        components.meshes.terrain_nodes().chain(components.waters.nodes()).filter_map(|id| self.node(id))
+    }
+
+    fn cast(&self, ray: &Ray, distance: f32) -> Option<Hit> {
+        self.world.search(self.viewpoint, |index, posed| index.cast(posed, ray, distance))
+    }
+
     fn time(&self) -> Duration {
         self.time
     }
@@ -137,6 +154,14 @@ impl Posed for AtTick<'_> {
 
     fn hud_look(&self, node: &NodeState) -> Option<PanelLook> {
         node.hud().map(|hud| hud.look)
+    }
+
+    fn scrolls(&self) -> &Scrolls {
+        &self.world.components.panels.scrolls
+    }
+
+    fn own_tint(&self, node: &NodeState) -> Vec4 {
+        self.world.components.styles.own_tint(node.id).map_or(Color::WHITE, Color::unpacked).premultiplied()
     }
 
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool> {

@@ -14,6 +14,7 @@ impl World {
     pub fn set(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
         let id = self.resolve(&node.into())?;
         keys.check()?;
+        self.check_answer(Some(id), keys)?;
         // Most sets give only a pose. No component can refuse a pose that has passed `check`, so these skip the two
         // phases.
         if has_only_pose(keys) {
@@ -23,6 +24,7 @@ impl World {
         let keys = self.with_paths_in_folder(keys);
         let prepared = self.prepare(&mut Request::to_change(self, id, &keys, &mut Reserved::default()))?;
         self.commit(id, &keys, &prepared);
+        self.note_answered(id, &keys);
         Ok(())
     }
 
@@ -33,6 +35,7 @@ impl World {
             return self.set_inside_model(name, keys);
         }
         keys.check()?;
+        self.check_answer(None, keys)?;
         for (key, is_absent) in [("via", keys.via.is_keep()), ("over", keys.over.is_keep())] {
             if !is_absent {
                 return Err(Error::bad_value("it belongs in a `set`; spawn the node, and then set it").in_key(key));
@@ -44,6 +47,7 @@ impl World {
         let prepared = self.prepare(&mut Request::to_spawn(1, 0, &keys, &mut reserved))?;
         let id = self.insert_at_zero();
         self.commit(id, &keys, &prepared);
+        self.note_answered(id, &keys);
         Ok(id)
     }
 

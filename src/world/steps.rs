@@ -46,6 +46,7 @@ enum TurnChange {
 impl World {
     /// Turns a node about an axis in its own space. The turn is drawn the whole way round, however large.
     pub fn turn(&mut self, node: impl Into<NodeRef>, axis: impl Into<Vec3>, degrees: f32) -> Result<()> {
+        self.check_in_tick("turn a node")?;
         let id = self.resolve(&node.into())?;
         let axis = unit_axis(axis.into())?;
         degrees.check().map_err(|error| error.in_key("degrees"))?;

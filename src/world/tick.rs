@@ -3,17 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::{BVec3, Vec3, Vec3Swizzles};
+use glam::{BVec3, Vec3};
 
 use super::pending::{Displacement, Step};
 use super::quota::Quota;
-use super::{Entry, TickClock, World};
+use super::{TickClock, World};
 use crate::keys::Motion;
-use crate::scene::{Changes, Curve, Movement, Movements, Recycled, Sphere, Style, Summary, morton_code};
-
-/// The side of one cell of the grid that a node's `cell` is a Morton code in, in metres. The codes repeat within about
-/// 4 km.
-const CELL_SIDE: f32 = 2.0;
+use crate::scene::{Changes, Curve, Movement, Recycled, Style};
 
 impl World {
     /// Sets the length of a tick that logic reads, in seconds. Call it before tick 0, and whenever the rate changes.
@@ -26,6 +22,7 @@ impl World {
         self.clock = TickClock { tick: self.clock.tick + 1, time, previous_time: self.clock.time, ..self.clock };
         self.pending.movements = self.pending.movement_recycler.spare_list();
         self.components.styles.begin_tick();
+        self.nodes.release_passed_over();
         self.invalidate_tracked_bounds();
     }
 
@@ -44,21 +41,12 @@ impl World {
         self.widen_view();
 
         let mut changes = Changes {
-            world: self.id,
-            tick: self.clock.tick,
-            time: self.clock.time,
-            jumps: Movements::default(),
-            waypoints: Vec::new(),
-            replayed: None,
-            teleports: Vec::new(),
-            styles: Recycled::default(),
+            is_cut: std::mem::take(&mut self.pending.is_cut),
             nodes: Vec::with_capacity(self.pending.edited.len()),
             materials: std::mem::take(&mut self.materials.changed).into_iter().collect(),
             environment: self.pending.environment.take(),
-            movements: Movements::default(),
-            despawned: Vec::new(),
-            render: None,
-            summary: Summary::default(),
+            settings: std::mem::take(&mut self.pending.settings),
+            ..Changes::empty(self.id, self.clock.tick, self.clock.time)
         };
         let mut jumps = Vec::new();
         self.send_steps(&mut changes, &mut jumps);
@@ -74,7 +62,7 @@ impl World {
         self.warn_of_unused_materials();
         self.models.reclaim(&mut self.materials, &mut self.usage);
         self.materials.reclaim();
-        self.update_active_camera(is_first_picture, &changes.teleports);
+        self.update_active_camera(is_first_picture, &changes);
         self.update_default_sun();
         self.summary.framing.has_drawn |= is_first_picture;
         self.summary.drawing.widest_outlines = self.components.styles.widest_outlines();
@@ -108,7 +96,7 @@ impl World {
         jumps: &mut Vec<Movement>,
     ) -> bool {
         let slot = step.id.slot();
-        let has_jumped = step.jumped.any();
+        let has_jumped = step.jumped.any() || changes.is_cut;
         // Most steps are linear moves with no jump, flip or waypoints. This test sends them without reading the
         // movement back from memory.
         let is_plain_move = step.has_moved && !step.flips && step.motion == Motion::Linear && !has_jumped;
@@ -123,8 +111,12 @@ impl World {
             changes.jumps.add_slot(slot);
             jumps.push(Movement::resting(self.nodes[step.id].pose.into()));
         }
-        if has_jumped {
+        if step.jumped.any() || (changes.is_cut && step.has_moved) {
             changes.teleports.push(slot);
+        }
+        if changes.is_cut {
+            self.pending.waypoints.remove(&step.id);
+            return false;
         }
         if let Some(via) = self.pending.waypoints.remove(&step.id) {
             movement.pass_through(&via, &mut changes.waypoints);
@@ -180,39 +172,15 @@ impl World {
         }
     }
 
-    fn free_despawned_nodes(&mut self, changes: &mut Changes) {
+    pub(super) fn free_despawned_nodes(&mut self, changes: &mut Changes) {
         for id in self.pending.despawned.drain(..) {
             self.pending.last_displacements.remove(&id);
             self.components.styles.clear_slot(id);
-            let was_sent = self.nodes.remove(id).is_some_and(|entry| !entry.just_spawned);
+            let was_sent = self.nodes.remove(id, changes.time).is_some_and(|entry| !entry.just_spawned);
             if was_sent {
                 changes.despawned.push(id);
             }
         }
-    }
-
-    /// Gives each new node that has a mesh its `cell`, and widens `Framing::radii` to include its radius in the world.
-    fn measure_new_nodes(&mut self) {
-        let (mut smallest, mut largest) = self.summary.framing.radii.unwrap_or((f32::INFINITY, 0.0));
-        for &id in &self.pending.edited {
-            if !self.nodes[id].just_spawned {
-                continue;
-            }
-            let part_bounds = self.nodes[id].state.parts().iter().map(|part| part.mesh.bounds);
-            let bounds = part_bounds.reduce(|a, b| Sphere::enclosing(&[a, b]).unwrap_or(a));
-            let Some(Sphere { mut center, mut radius }) = bounds else { continue };
-            for Entry { pose, .. } in self.lineage(id) {
-                center = pose.position + pose.rotation * (pose.scale * center);
-                radius *= pose.scale.abs().max_element();
-            }
-            let grid_position = (center / CELL_SIDE).floor().as_i64vec3().as_u64vec3();
-            self.nodes[id].state.cell = morton_code(grid_position.xzy()) as u32;
-            if radius.is_normal() {
-                smallest = smallest.min(radius);
-                largest = largest.max(radius);
-            }
-        }
-        self.summary.framing.radii = (largest > 0.0).then_some((smallest, largest));
     }
 
     /// Allows mirroring for each node that left a parent that may be mirrored. It is drawn under that parent until the

@@ -73,6 +73,13 @@ fn files_with_every_key_added_since_keep_their_meaning() {
 }
 
 #[test]
+fn the_stored_calls_of_respond_are_made() {
+    let project = Project::new();
+    let files = ["tests/compat/interface/input.jsonl", "tests/compat/interface/scene.toml"].map(repository);
+    assert_eq!(succeed(project.command("--check --input").args(files)).stderr, b"answered at 0.05\n");
+}
+
+#[test]
 fn the_scene_in_every_stored_folder_opens() {
     let folders = std::fs::read_dir(repository("tests/compat")).unwrap().map(|entry| entry.unwrap().path());
     // The scenes in these folders need a font, which their own tests supply.

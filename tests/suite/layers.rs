@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 11] = [
     &["cli"],
     &["app"],
     &["view"],
-    &["logic", "render"],
+    &["audio", "logic", "render"],
     &["load"],
     &["tracks"],
     &["files"],

@@ -3,6 +3,7 @@
 mod animation;
 mod back_ends;
 mod billboards;
+mod camera_limits;
 mod capture;
 mod cli;
 mod decals;
@@ -20,6 +21,7 @@ mod framing;
 mod game;
 mod geometry;
 mod gltf;
+mod hud_layout;
 mod lamp_cache;
 mod lamp_shadows;
 mod layers;
@@ -39,6 +41,7 @@ mod passes;
 #[cfg(unix)]
 mod recordings;
 mod references;
+mod respond;
 mod rewinding;
 #[cfg(target_os = "linux")]
 mod run_script;
@@ -51,6 +54,8 @@ mod set_up;
 mod shaders;
 mod shimmer;
 mod shots;
+#[cfg(target_os = "linux")]
+mod sound;
 mod strokes;
 mod styles;
 mod support;

@@ -38,13 +38,16 @@ fn run(project: &Project, arguments: &[&str]) -> (i32, String, Vec<String>) {
 #[test]
 fn a_bare_machine_gets_a_compiler_a_driver_and_a_picture() {
     let (status, message, calls) = run(&machine(&DEBIAN), &[]);
-    assert_eq!(calls, ["g++ mesa-vulkan-drivers libvulkan1", "--screenshot inbetween-demo.png"]);
+    assert_eq!(
+        calls,
+        ["g++ libasound2-dev pkg-config mesa-vulkan-drivers libvulkan1", "--screenshot inbetween-demo.png"]
+    );
     assert!(status == 0 && message.contains("no display, so the demo is in inbetween-demo.png"), "{message}");
 }
 
 #[test]
 fn a_real_driver_gets_no_software_one_beside_it() {
-    let tools = [&DEBIAN[..], &["c++", "nvidia-smi"]].concat();
+    let tools = [&DEBIAN[..], &["c++", "nvidia-smi", "pkg-config"]].concat();
     let vulkan = machine(&tools).with("share/vulkan/icd.d/nvidia_icd.json", "");
     assert_eq!(run(&vulkan, &["--record", "$(a).MP4"]).2, ["ffmpeg libvulkan1", "--record $(a).MP4"]);
     let gl = machine(&tools).with("share/glvnd/egl_vendor.d/10_nvidia.json", "");

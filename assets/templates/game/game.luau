@@ -6,6 +6,9 @@ local coins: { Node } = {}
 local goal: vector? = nil
 local score = 0
 
+local QUALITIES: { "low" | "medium" | "high" } = { "low", "medium", "high" }
+local quality, is_fullscreen, volume = 0, false, 100
+
 local function new_coin(world: World): Node
   return world:spawn{
     mesh = "cylinder", material = "gold", rotation = { 90, 0, 0 }, scale = { 0.7, 0.1, 0.7 },
@@ -39,6 +42,50 @@ function init(world: World)
   for index = 1, COINS do
     coins[index] = new_coin(world)
   end
+  for _, name in { "Resume", "Quality", "Full screen", "Volume", "Quit" } do
+    world:spawn{
+      name = name, parent = "menu", hover = { glow = "#304060" },
+      hud = { text = name, size = { 260, 44 }, font_size = 22, background = "#34507c" },
+    }
+  end
+end
+
+local function show_menu(world: World, is_open: boolean)
+  world:find("menu").visible = is_open
+  world:pause(is_open)
+end
+
+local function press(world: World, button: Node)
+  button:set{ sound = "sounds/click.wav" }
+  if button.name == "Resume" then
+    show_menu(world, false)
+  elseif button.name == "Quality" then
+    quality = quality % #QUALITIES + 1
+    world:set{ render = { quality = QUALITIES[quality] } }
+    button:set{ hud = { text = `Quality: {QUALITIES[quality]}` } }
+  elseif button.name == "Full screen" then
+    is_fullscreen = not is_fullscreen
+    world:set{ fullscreen = is_fullscreen }
+  elseif button.name == "Volume" then
+    volume = (volume - 25) % 125
+    world:set{ volume = volume / 100 }
+    button:set{ hud = { text = `Volume: {volume}%` } }
+  elseif button.name == "Quit" then
+    world:quit()
+  end
+end
+
+-- This runs as soon as there is input, between ticks and in a pause too. It may change the HUD, sounds and settings.
+function respond(world: World)
+  local menu = world:find("menu")
+  if world.input:pressed("Escape") then
+    show_menu(world, not menu.visible)
+  end
+  for _, click in world.input.clicks do
+    if click.node and click.node.parent == menu then
+      press(world, click.node)
+    end
+  end
 end
 
 function tick(world: World)
@@ -46,11 +93,14 @@ function tick(world: World)
   walk(world, hero)
   for index, coin in coins do
     if vector.magnitude(coin.position - hero.position) < 1.1 then
-      world:spawn{ position = coin.position, particles = { burst = 30, speed = 3, color = "#ffe080" }, lifetime = 1 }
+      world:spawn{
+        position = coin.position, particles = { burst = 30, speed = 3, color = "#ffe080" }, lifetime = 1,
+        sound = { file = "sounds/coin.wav", range = 60 },
+      }
       coin:despawn()
       coins[index] = new_coin(world)
       score += 1
-      board:set{ hud = { text = `Coins: {score}` } }
+      board:set{ hud = { text = { { text = "Coins: " }, { text = `{score}`, color = "#ffc838" } } } }
     end
   end
 end

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 
 use super::schedule::Schedule;
+use super::soundtrack::Soundtrack;
 use crate::Result;
 use crate::app::{Options, Run, Stats, interrupt};
 use crate::render::{Drawn, Frame, FrameKind, Renderer, Sample};
@@ -16,7 +17,10 @@ pub struct Exposure<'a> {
     pub options: &'a Options,
     pub schedule: &'a Schedule,
     pub director: Director,
+    /// The settings at tick 0. They decide the samples and the shutter of every frame, whatever logic sets later.
     pub settings: Settings,
+    /// The sound so far, if the capture can hold any.
+    pub soundtrack: Option<Soundtrack>,
 }
 
 impl Exposure<'_> {
@@ -29,12 +33,12 @@ impl Exposure<'_> {
         self.schedule.world_time(&self.director.time_map, frame)
     }
 
-    fn playhead(&self, frame: u64) -> f64 {
+    pub fn playhead(&self, frame: u64) -> f64 {
         self.director.time_map.playhead(self.schedule.frame_times.film_time(frame))
     }
 
     /// Returns the playhead at which a frame's shutter opens, which is at no world time before `earliest`.
-    fn opening_playhead(&self, frame: u64, earliest: Duration) -> f64 {
+    pub fn opening_playhead(&self, frame: u64, earliest: Duration) -> f64 {
         let shutter = if self.sample_count() > 1 { self.settings.shutter } else { 0.0 };
         let seconds = f64::from(shutter) * self.schedule.frame_times.interval_before(frame);
         self.director.time_map.opening(self.playhead(frame), seconds, earliest)
@@ -68,8 +72,9 @@ impl Exposure<'_> {
 
     /// Moves the run to the time when a frame's shutter opens, and waits for all the ticks that the frame needs.
     /// Returns the time spent waiting.
-    pub fn seek(&self, run: &mut Run, frame: u64, stats: &mut Stats) -> Result<Duration> {
-        run.seek_with_ticks(self.opening(frame), self.ticks_needed(frame, &run.scout), stats)
+    pub fn seek(&mut self, run: &mut Run, frame: u64, stats: &mut Stats) -> Result<Duration> {
+        let waited = self.listen_up_to(run, frame, stats)?;
+        Ok(waited + run.seek_with_ticks(self.opening(frame), self.ticks_needed(frame, &run.scout), stats)?)
     }
 
     /// Draws the frame that `seek` has prepared. It also returns the time that the drawing thread worked for.
@@ -79,6 +84,7 @@ impl Exposure<'_> {
         run: &mut Run,
         renderer: &mut Renderer,
         progress: &ProgressBar,
+        stats: &mut Stats,
     ) -> Result<(Drawn, Duration)> {
         let count = self.sample_count();
         let closing = self.world_time(index);
@@ -87,12 +93,14 @@ impl Exposure<'_> {
         let mut host_time = Duration::ZERO;
         let mut draw = |playhead: f64, kind: FrameKind| {
             interrupt::check()?;
+            self.listen(run, self.film_time(index, playhead), stats)?;
             let start = Instant::now();
             let world_time = self.director.time_map.world_time(playhead).min(closing);
             run.go_to(world_time);
             let at = FilmMoment { playhead: Some(playhead), world_time };
             let frame = run.frame(&mut self.director, at, &self.options.picture, renderer.quality(), self.options.size);
-            let frame = Frame { kind, ..frame };
+            let Settings { samples, shutter, bounce, .. } = self.settings;
+            let frame = Frame { kind, settings: Settings { samples, shutter, bounce, ..frame.settings }, ..frame };
             let annotations = self.director.annotate(&run.playback, &frame, at.playhead)?;
             let drawn = renderer.draw_image(&run.playback, &frame, &annotations)?;
             host_time += drawn.submitted() - start;

@@ -4,12 +4,14 @@ mod exposure;
 mod ffmpeg;
 mod folder;
 mod gif;
+mod listening;
 mod mp4;
 mod palette;
 mod png;
 mod repeat;
 mod schedule;
 mod sink;
+mod soundtrack;
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -22,10 +24,10 @@ pub use self::png::save_png;
 use self::repeat::Runs;
 use self::schedule::{Course, Schedule};
 use self::sink::Sink;
+use self::soundtrack::Soundtrack;
 use super::{Capture, Format, Options, Run, RunEnd, SharedLogic, Stats, Target, interrupt};
-use crate::keys::Shot;
+use crate::keys::{Quality, Shot};
 use crate::render::Renderer;
-use crate::scene::Quality;
 use crate::terminal::printable;
 use crate::view::Director;
 use crate::{Error, ErrorKind, Result};
@@ -52,7 +54,9 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     }
     let schedule = Schedule::new(capture, &course, &mut director.time_map, &run, &end)?;
     let settings = run.settings(&options.picture, Quality::High);
-    let mut exposure = Exposure { options, schedule: &schedule, director, settings };
+    let holds_sound = !options.is_muted && capture.target.as_ref().is_some_and(|target| target.format == Format::Mp4);
+    let soundtrack = holds_sound.then(|| Soundtrack::new(&director.time_map));
+    let mut exposure = Exposure { options, schedule: &schedule, director, settings, soundtrack };
     let part = capture.part.clone().unwrap_or(0..u64::MAX);
     let indices = part.start..part.end.min(schedule.count.unwrap_or(u64::MAX));
     if !indices.is_empty() {
@@ -75,20 +79,21 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     for index in indices.clone() {
         interrupt::check()?;
         let start = Instant::now();
+        let mut waited = exposure.listen_up_to(&mut run, index, stats)?;
         if course.goes_back && exposure.opening(index) < run.earliest() {
             let latest = || (index..indices.end).map(|later| exposure.ticks_needed(later, &run.scout)).max();
             let latest = if runs.has_repeated { None } else { latest() };
             run = runs.repeat(run, latest, stats)?;
             run.scout = run.scout_for(&exposure.director.film);
         }
-        let waited = exposure.seek(&mut run, index, stats)?;
+        waited += exposure.seek(&mut run, index, stats)?;
         if exposure.is_past_end(&run, index) {
             break;
         }
         exposure.check_followed(&run, index)?;
         progress.set_message(format!("frame {index}"));
         let mut host_time = start.elapsed() - waited;
-        let (drawn, drawing_time) = exposure.draw(index, &mut run, &mut renderer, &progress)?;
+        let (drawn, drawing_time) = exposure.draw(index, &mut run, &mut renderer, &progress, stats)?;
         host_time += drawing_time;
         let nodes = run.playback.node_count();
         // If the capture ends with its feed or input file, only the ticks up to the next frame tell whether this frame
@@ -127,7 +132,11 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     }
     stats.triangles = renderer.frames()?.count_triangles()?;
     stats.add_stages(&renderer.frames()?.stage_times());
-    sink.map_or(Ok(()), Sink::finish)
+    let Some(mut sink) = sink else { return Ok(()) };
+    if let Some(samples) = exposure.finish_sound(&mut run, stats.frames.saturating_sub(1), stats)? {
+        sink.add_sound(samples);
+    }
+    sink.finish()
 }
 
 /// Warns of the flags that a film's first shot leaves with nothing to do.

@@ -1,11 +1,13 @@
-//! An H.264 video, encoded by `ffmpeg`.
+//! An H.264 video with any sound in AAC, encoded by `ffmpeg`.
 
 use std::ffi::OsStr;
-use std::io;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use super::ffmpeg::Ffmpeg;
 use super::sink::Sink;
+use super::soundtrack::SAMPLE_RATE;
 use crate::app::interrupt;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::scene::Image;
@@ -21,11 +23,14 @@ const COLOR: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt
                      -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
 /// The bit rate for an encoder that has no constant-quality mode.
 const BITS_PER_PIXEL: f64 = 0.25;
+const SOUND_BIT_RATE: u32 = 256_000;
 
 pub struct Mp4 {
     /// This field comes first, so that ffmpeg has stopped before the draft's file is removed.
     ffmpeg: Ffmpeg,
     draft: Draft,
+    guard: Guard,
+    sound: Option<File>,
 }
 
 impl Mp4 {
@@ -35,7 +40,29 @@ impl Mp4 {
         let options = options(encoder, size, fps) + " -movflags +faststart -f mp4 -y";
         // The path is absolute, so it cannot be taken for an option or an address.
         let arguments = options.split(' ').map(OsStr::new).chain([draft.path().as_os_str()]);
-        Ok(Self { ffmpeg: Ffmpeg::spawn(arguments).map_err(cannot_write(path))?, draft })
+        Ok(Self {
+            ffmpeg: Ffmpeg::spawn(arguments).map_err(cannot_write(path))?,
+            draft,
+            guard: guard.clone(),
+            sound: None,
+        })
+    }
+
+    /// Writes the finished video and the sound's samples to `path`. The video is copied, and not encoded again.
+    fn join(&self, samples: File, path: &Path) -> io::Result<()> {
+        let options = format!(
+            "-f f32le -ar {SAMPLE_RATE} -ac 2 -i - -c:v copy -c:a aac -b:a {SOUND_BIT_RATE} -movflags +faststart -f mp4 -y"
+        );
+        let video = [OsStr::new("-i"), self.draft.path().as_os_str()];
+        let mut ffmpeg =
+            Ffmpeg::spawn(video.into_iter().chain(options.split(' ').map(OsStr::new)).chain([path.as_os_str()]))?;
+        let mut samples = BufReader::new(samples);
+        while let bytes @ [_, ..] = samples.fill_buf()? {
+            let length = bytes.len();
+            ffmpeg.send(bytes)?;
+            samples.consume(length);
+        }
+        ffmpeg.wait()
     }
 
     /// Returns the error to report. Ctrl-C kills ffmpeg, which then only seems to have failed.
@@ -49,9 +76,16 @@ impl Sink for Mp4 {
         self.ffmpeg.send(picture.pixels()).map_err(|error| self.failure(error))
     }
 
+    fn add_sound(&mut self, samples: File) {
+        self.sound = Some(samples);
+    }
+
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.ffmpeg.wait().map_err(|error| self.failure(error))?;
-        self.draft.commit()
+        let Some(samples) = self.sound.take() else { return self.draft.commit() };
+        let (joined, _) = Draft::create(self.draft.name(), &self.guard)?;
+        self.join(samples, joined.path()).map_err(|error| self.failure(error))?;
+        joined.commit()
     }
 }
 

@@ -79,9 +79,9 @@ impl Schedule {
     /// forward, or if the capture has no `count` and its feed or input file has run out.
     pub fn is_past_end(&self, time_map: &TimeMap, run: &Run, frame: u64) -> bool {
         let last_tick = run.playback.horizon();
-        if run.has_quit {
-            // The first frame that reaches the last tick is still drawn.
-            return frame > 0 && !self.goes_back && self.world_time(time_map, frame - 1) >= last_tick;
+        if let Some(quit_time) = run.quit_time {
+            // The first frame that reaches that time is still drawn.
+            return frame > 0 && !self.goes_back && self.world_time(time_map, frame - 1) >= quit_time;
         }
         let end = self.table_end.zip(run.feed_end).map_or(last_tick, |(table, feed)| table.max(feed));
         self.count.is_none() && run.ended && frame >= self.frame_times.count_in(time_map.film_time_of(end))

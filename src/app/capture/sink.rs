@@ -1,5 +1,7 @@
 //! The interface that every format of capture implements.
 
+use std::fs::File;
+
 use crate::Result;
 use crate::scene::Image;
 
@@ -10,6 +12,8 @@ use crate::scene::Image;
 pub trait Sink {
     /// Adds a picture, which is shown until the film time `until`, in seconds.
     fn add(&mut self, picture: Image, until: f64) -> Result<()>;
+    /// Takes the samples of a `Soundtrack`, if the format can hold sound.
+    fn add_sound(&mut self, _samples: File) {}
     /// Completes the output, and puts it at its path.
     fn finish(self: Box<Self>) -> Result<()>;
 }

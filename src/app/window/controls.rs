@@ -1,6 +1,7 @@
 //! What keys and the mouse do.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use glam::Vec2;
 use winit::event::{Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -16,7 +17,7 @@ use crate::keys::Choice;
 use crate::limits::SPEED;
 use crate::logic::{Button, Click, Input};
 use crate::playback::in_points;
-use crate::scene::Image;
+use crate::scene::{Image, aspect_of};
 
 /// A notch of the wheel zooms by this power of two.
 const ZOOM_RATE: f32 = 0.2;
@@ -47,6 +48,8 @@ impl Viewer<'_> {
             WindowEvent::KeyboardInput { event, .. } => self.key(&event, typing),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Ime(Ime::Commit(text)) if !typing => self.type_text(&text),
+            WindowEvent::Ime(Ime::Preedit(text, _)) if !typing => self.compose(text),
+            WindowEvent::Ime(Ime::Disabled) => self.compose(String::new()),
             WindowEvent::CursorLeft { .. } => {
                 self.mouse.is_inside = false;
                 self.stale |= self.session.follows_pointer();
@@ -115,9 +118,15 @@ impl Viewer<'_> {
         self.session.run.ticker.input(|input| input.type_text(&text));
     }
 
+    /// Shows the text that an input method is composing. An empty text ends the composition.
+    fn compose(&mut self, text: String) {
+        self.session.composing = text;
+        self.stale = true;
+    }
+
     /// Handles the pointer's move to a position, in pixels.
     fn point(&mut self, position: Vec2) {
-        let drag = self.mouse.move_to(position, self.window.scale_factor() as f32);
+        let drag = self.mouse.move_to(position, self.window.scale_factor() as f32, Instant::now());
         match drag {
             Some((Gesture::Orbit, from)) => self.session.director.camera.orbit((position - from) / self.size[1] as f32),
             Some((Gesture::Pan, from)) => {
@@ -135,7 +144,11 @@ impl Viewer<'_> {
 
     fn turn_wheel(&mut self, notches: f32) {
         self.session.run.ticker.input(|input| input.turn_wheel(notches));
-        if !self.pointer.is_some_and(|pointer| pointer.is_on_hud()) {
+        let screen = in_points(self.mouse.position, self.size);
+        let has_scrolled = self.session.sources.input.is_none()
+            && self.session.run.playback.scroll(screen, notches, aspect_of(self.size));
+        self.stale |= has_scrolled;
+        if !has_scrolled && !self.pointer.is_some_and(|pointer| pointer.is_on_hud()) {
             self.zoom(notches * ZOOM_RATE);
         }
     }
@@ -155,6 +168,10 @@ impl Viewer<'_> {
         if down {
             self.press(button);
             return self.session.run.ticker.input(|input| input.press(button.key()));
+        }
+        // A press that has moved and then been held still for long enough has become a drag by now.
+        if self.mouse.is_inside {
+            self.point(self.mouse.position);
         }
         match self.mouse.release(button) {
             Some(Press { click, is_drag: false, .. }) => {
@@ -182,9 +199,10 @@ impl Viewer<'_> {
             _ if pointer.is_on_hud() || !camera.is_movable() => Gesture::Plain,
             (Button::Left, true) => Gesture::Select,
             (Button::Left, false) | (Button::Middle, true) => Gesture::Orbit,
-            _ => Gesture::Pan,
+            _ if camera.can_pan() => Gesture::Pan,
+            _ => Gesture::Plain,
         };
-        self.mouse.press(Click::at(button, pointer), gesture);
+        self.mouse.press(Click::at(button, pointer), gesture, Instant::now());
     }
 
     pub(super) fn perform(&mut self, shortcut: Shortcut) {

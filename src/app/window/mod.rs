@@ -1,20 +1,26 @@
 //! The window's event loop.
 
+mod answering;
 mod controls;
 mod directing;
 mod exploring;
 mod gui;
 mod inspector;
 mod keys;
+mod listening;
 mod mouse;
 mod pacing;
 mod pointing;
 mod refinement;
+mod requests;
 mod session;
+#[cfg_attr(not(feature = "speaker"), path = "no_speaker.rs")]
+mod speaker;
 #[cfg(test)]
 mod tests;
 mod title;
 mod transport;
+mod typing;
 mod viewer;
 mod watch;
 #[cfg(target_os = "linux")]

@@ -8,10 +8,11 @@ use super::watch::Watch;
 use crate::app::{Ending, Options, PictureOptions, Run, RunEnd, SharedLogic, Stats};
 use crate::files::FileVersion;
 use crate::id::NodeId;
+use crate::keys::Quality;
 use crate::logic::Sources;
 use crate::output::is_piped;
 use crate::render::{Annotations, Frame};
-use crate::scene::{Calendar, Quality, Settings};
+use crate::scene::{Calendar, Settings, aspect_of};
 use crate::time::{Clock, Lead, LiveBuffer, nearest};
 use crate::view::{Director, FilmMoment, Pace};
 use crate::{Error, ErrorKind, Result};
@@ -33,6 +34,8 @@ pub struct Session {
     pub sources: Sources,
     /// Whether playing starts again at the timeline's end.
     pub is_looped: bool,
+    /// The text that an input method is composing.
+    pub composing: String,
     pub(super) run_end: RunEnd,
     /// The selected node that the view has been slid for.
     pub(super) uncovered: Option<NodeId>,
@@ -89,6 +92,7 @@ impl Session {
             tick_cost: Duration::ZERO,
             sources,
             is_looped: false,
+            composing: String::new(),
             run_end,
             uncovered: None,
             history: options.history,
@@ -122,7 +126,7 @@ impl Session {
 
     /// Returns whether each frame may differ from the last.
     pub fn is_moving(&self) -> bool {
-        self.clock.is_running() && self.failure.is_none()
+        self.clock.is_running() && self.failure.is_none() && !self.is_held()
     }
 
     /// Lets real time pass and requests the ticks that fall due. It never waits for one. Returns whether
@@ -134,7 +138,7 @@ impl Session {
         {
             log::warn!("{error}");
         }
-        let before = (self.clock.time(), self.directing.playhead);
+        let before = (self.clock.time(), self.directing.playhead, self.run.answers);
         let has_new_shots = self.poll_shots();
         let outcome = self.poll_successor(stats).and_then(|replaced| {
             let polled = self.run.poll(|time, cost| {
@@ -147,7 +151,7 @@ impl Session {
         });
         let paced = self.paced(elapsed);
         match self.directing.playhead {
-            _ if self.is_rewinding() => {}
+            _ if self.is_rewinding() || self.is_held() => {}
             Some(playhead) => self.advance_playhead(playhead, paced),
             None => {
                 self.clock.advance(paced);
@@ -156,12 +160,16 @@ impl Session {
             }
         }
         self.lead.note_frame(paced);
-        self.run.ticker.request(self.wanted());
+        self.allow_answer();
+        match self.sources.input {
+            Some(_) => self.run.ticker.request(self.wanted()),
+            None => self.run.ticker.request_unless_paused(self.wanted()),
+        }
         let has_changed = outcome.unwrap_or_else(|error| {
             self.fail(error);
             true
         });
-        has_changed || has_new_shots || (self.clock.time(), self.directing.playhead) != before
+        has_changed || has_new_shots || (self.clock.time(), self.directing.playhead, self.run.answers) != before
     }
 
     /// Returns the time that the ticks should reach, so that the next frames need not wait for them.
@@ -358,7 +366,9 @@ impl Session {
 
     /// Returns all that is written on a frame.
     pub fn annotate(&self, frame: &Frame) -> Result<Annotations> {
-        self.director.annotate(&self.run.playback, frame, self.directing.playhead)
+        let mut annotations = self.director.annotate(&self.run.playback, frame, self.directing.playhead)?;
+        annotations.over_hud.extend(self.composition(aspect_of(frame.size))?);
+        Ok(annotations)
     }
 
     /// Returns the settings for refining a paused picture. If the scene or the flags give a number of samples, they are
@@ -369,8 +379,8 @@ impl Session {
         if of_capture.samples.is_some() { of_capture } else { of_film() }
     }
 
-    /// Returns whether logic has quit, and the playback has come to that tick.
+    /// Returns whether logic has quit, and the playback has come to that time.
     pub fn is_over(&self) -> bool {
-        self.run.has_quit && self.successor.is_none() && self.run.playback.time() >= self.run.playback.horizon()
+        self.successor.is_none() && self.run.quit_time.is_some_and(|time| self.run.playback.time() >= time)
     }
 }

@@ -11,9 +11,11 @@ use winit::window::{Fullscreen, Window};
 
 use super::gui::Gui;
 use super::inspector::Inspector;
+use super::listening::Listening;
 use super::mouse::Mouse;
 use super::pacing::Pacing;
 use super::refinement::Refinement;
+use super::requests::Requests;
 use super::session::Session;
 use super::title::Title;
 use crate::app::{Options, Stats, WindowOptions, interrupt};
@@ -40,12 +42,13 @@ pub struct Viewer<'a> {
     pub stale: bool,
     pub closing: bool,
     pub refinement: Refinement,
+    pub requests: Requests,
     title: Title,
     pacing: Pacing,
     has_stats_file: bool,
     occluded: bool,
-    /// Whether typed text went to logic at the last check.
-    logic_takes_text: bool,
+    /// It is `None` under `--mute`.
+    listening: Option<Listening>,
 }
 
 impl<'a> Viewer<'a> {
@@ -67,6 +70,8 @@ impl<'a> Viewer<'a> {
         let mut renderer = Renderer::with_vsync(Arc::clone(&window), window_options.vsync)?;
         session.preset = renderer.quality();
         stats.adapter = Some(renderer.frames()?.gpu().name());
+        let mut listening = (!options.is_muted).then(Listening::default);
+        listening.iter_mut().for_each(|listening| listening.prepare(&session));
         let mut inspector = Inspector::default();
         // A game that names its window is a finished product, so its picture gets no hint.
         if session.run.window.title.is_none() {
@@ -78,12 +83,13 @@ impl<'a> Viewer<'a> {
             pacing: Pacing::new(window_options),
             window,
             size: [1; 2],
+            requests: Requests::after(&session.run.playback.settings),
+            listening,
             session,
             inspector,
             mouse: Mouse::default(),
             pointer: None,
             modifiers: ModifiersState::empty(),
-            logic_takes_text: false,
             refinement: Refinement::default(),
             title: Title::new(),
             stats,
@@ -127,10 +133,13 @@ impl<'a> Viewer<'a> {
             self.update();
             if self.pacing.is_unseen() {
                 self.session.catch_up();
+                self.listening.iter_mut().for_each(|listening| listening.follow(&mut self.session, self.size));
             }
         }
+        self.stale |= self.session.run.ticker.ask_for_answer();
+        self.follow_settings();
         self.title.refresh(&self.window, &self.session, self.stats);
-        self.allow_input_methods();
+        self.follow_typing();
         self.stats.nodes = self.session.run.playback.node_count();
         let end = if self.is_starting() { None } else { self.pacing.end() };
         let is_over = self.session.is_over() && !self.is_starting();
@@ -144,15 +153,6 @@ impl<'a> Viewer<'a> {
         }
         let frame = (wanted && now < self.pacing.next_frame).then_some(self.pacing.next_frame);
         [Some(self.pacing.next_poll()), frame, end, sample.filter(|&due| due > now)].into_iter().flatten().min()
-    }
-
-    /// Turns input methods on whenever logic starts to take text. egui turns them off when its field loses the cursor.
-    fn allow_input_methods(&mut self) {
-        let takes_text = self.session.run.reads_input && !self.gui.as_ref().is_some_and(Gui::is_typing);
-        if takes_text && !self.logic_takes_text {
-            self.window.set_ime_allowed(true);
-        }
-        self.logic_takes_text = takes_text;
     }
 
     /// Advances the session by the real time since its last update. Time that passes while `is_starting` is dropped.
@@ -180,6 +180,10 @@ impl<'a> Viewer<'a> {
             self.stale = !is_first && session.update(pacing.frame_time(), stats);
             session.catch_up();
             self.size = [target.texture().width(), target.texture().height()];
+            // The world's time is held until the first picture is complete, and so is its sound.
+            if let Some(listening) = self.listening.as_mut().filter(|_| !is_first) {
+                listening.follow(session, self.size);
+            }
             frames.set_timing(self.has_stats_file || inspector.open);
             let corners = mouse.selection().map(|pixels| pixels.map(|pixel| in_points(pixel, self.size)));
             let selection = corners.map(|[from, to]| Rect::between(from, to));
@@ -211,6 +215,7 @@ impl<'a> Viewer<'a> {
         };
 
         let whole = self.pacing.end_frame(asked);
+        self.mouse.frame_length = whole;
         if is_first {
             self.pacing.restart();
         }

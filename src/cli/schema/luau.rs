@@ -1,12 +1,12 @@
 //! Writes Luau's type definitions: the script API, and the tables of keys that it takes.
 
 use super::gather_tables;
-use crate::keys::{Arrays, Environment, Form, Key, KeySetForm, Material, Node, Value};
+use crate::keys::{Arrays, Environment, Form, Key, KeySetForm, Material, Node, Render, Value};
 use crate::logic::{KeyCode, SCRIPT_TYPES};
 
 pub fn definitions() -> String {
     let mut tables = Vec::new();
-    for form in [Node::form(), Material::form(), Environment::form(), Arrays::form()] {
+    for form in [Node::form(), Material::form(), Environment::form(), Arrays::form(), Render::form()] {
         gather_tables(&form, &mut tables);
     }
     let tables = String::from_iter(tables.iter().map(|table| table_type(&table())));

@@ -15,11 +15,12 @@ pub use self::tables::SharedTables;
 use self::tables::Tables;
 use super::cache::Cache;
 use super::memory::{Measured, MemoryBudget};
-use super::{SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, terrain};
+use super::{SaveMode, Saves, fallback_fonts, geometry, gltf, images, shader, shapes, sound, terrain};
 use crate::files::{Files, has_extension, normalized};
 use crate::keys::{AssetKind, Geometry, Shape, Tracks};
 use crate::scene::{
-    Assets, Font, Ground, Image, Lease, Leased, MapSheet, MaterialShader, Mesh, Model, Panorama, Relief, Table,
+    Assets, Font, Ground, Image, Lease, Leased, MapSheet, MaterialShader, Mesh, Model, Panorama, Relief, SoundClip,
+    Table,
 };
 use crate::terminal::printable;
 use crate::weight::Weigh;
@@ -50,6 +51,7 @@ pub struct Library {
     added_images: HashMap<PathBuf, Lease<Image>>,
     panoramas: Cache<Panorama>,
     fonts: Cache<Font>,
+    sounds: Cache<SoundClip>,
     shaders: Cache<MaterialShader>,
     /// The meshes of `geometry` keys, by a hash of their positions, so that nodes with the same lists share a mesh and
     /// a draw.
@@ -82,6 +84,7 @@ impl Library {
             added_images: HashMap::new(),
             panoramas: Cache::new(),
             fonts: Cache::new(),
+            sounds: Cache::new(),
             shaders: Cache::new(),
             geometries: HashMap::new(),
             hasher: RandomState::new(),
@@ -139,13 +142,14 @@ impl Library {
         Ok(())
     }
 
-    /// Drops the unused models, images, panoramas and fonts, from each cache that holds more than `most_bytes` of them.
+    /// Drops the unused models, images, panoramas, fonts and sounds, from each cache that holds more than `most_bytes` of them.
     /// With `most_bytes` of zero, an unused table goes too. Shaders are kept. Returns the bytes that are then free.
     fn forget_idle(&mut self, most_bytes: usize) -> usize {
         self.models.forget_idle(most_bytes);
         self.images.forget_idle(most_bytes);
         self.panoramas.forget_idle(most_bytes);
         self.fonts.forget_idle(most_bytes);
+        self.sounds.forget_idle(most_bytes);
         if most_bytes == 0 {
             self.tables.forget_idle();
         }
@@ -228,6 +232,10 @@ impl Assets for Library {
         )
     }
 
+    fn sound(&mut self, path: &Path) -> Result<Lease<SoundClip>> {
+        self.cached(|library| &mut library.sounds, path, read_sound)
+    }
+
     fn check_room(&mut self, files: &[(AssetKind, PathBuf)]) -> Result<()> {
         self.models.measured.clear();
         self.images.measured.clear();
@@ -295,6 +303,7 @@ impl Assets for Library {
         self.added_images.remove(&path);
         self.panoramas.loaded.remove(&path);
         self.fonts.loaded.remove(&path);
+        self.sounds.loaded.remove(&path);
         self.shaders.loaded.remove(&path);
         self.grounds.retain(|key, _| !matches!(key, GroundKey::Heightmap(_, source) if *source == path));
     }
@@ -318,6 +327,11 @@ fn measure_texture(files: &Files, path: &Path, _room: usize) -> Result<Measured<
 fn read_font(files: &Files, path: &Path, _room: usize) -> Result<Measured<Font>> {
     let font = Font::new(files.bytes(path, limits::FONT_BYTES)?.into_owned(), 0);
     font.map(Measured::whole).map_err(|error| error.at(path.display()))
+}
+
+fn read_sound(files: &Files, path: &Path, _room: usize) -> Result<Measured<SoundClip>> {
+    let clip = sound::read(files.bytes(path, limits::SOUND_BYTES)?.into_owned());
+    clip.map(Measured::whole).map_err(|error| error.at(path.display()))
 }
 
 fn read_shader(files: &Files, path: &Path, _room: usize) -> Result<Measured<MaterialShader>> {

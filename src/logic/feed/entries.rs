@@ -46,7 +46,7 @@ macro_rules! single_sections {
     )*};
 }
 
-single_sections!(u32, Environment, NodeRef);
+single_sections!(bool, u32, Environment, NodeRef);
 
 /// Where an entry starts in the text of its line.
 #[derive(Clone, Copy)]

@@ -81,6 +81,9 @@ line_keys! {
     /// The camera to cut to.
     camera: NodeRef,
         |target, entries| entries.each(|camera| target.world.cut_to(camera));
+    /// True makes all of the tick happen at its time, with nothing blending.
+    cut: bool,
+        |target, entries| entries.each(|is_cut| if is_cut { target.world.cut() } else { Ok(()) });
 }
 
 /// Returns the index in `LINE_KEYS` of the key with this name. For any other name, the error suggests the nearest.

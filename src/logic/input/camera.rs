@@ -1,6 +1,6 @@
 //! The view that logic reads where no window gives it one.
 
-use crate::scene::{CameraOverride, CameraPose, CameraSetup, Orbit, View};
+use crate::scene::{CameraIdentity, CameraOverride, CameraPose, CameraSetup, Orbit, View};
 use crate::world::World;
 
 /// The camera at the time of the world's newest tick, which is the same at any frame rate.
@@ -31,6 +31,11 @@ impl TickCamera {
         let orbit = setup.orbit_giving(view, self.last_yaw);
         self.last_yaw = orbit.yaw;
         orbit
+    }
+
+    /// Returns which camera is looked through.
+    pub fn identity(&mut self, world: &World) -> CameraIdentity {
+        CameraSetup::new(&world.posed(None), self.pose(world), self.overrides, self.aspect).own_pose().identity
     }
 
     fn pose(&mut self, world: &World) -> Option<CameraPose> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::Button;
 use crate::id::NodeId;
 use crate::keys::{Form, Value, key_set};
-use crate::limits::{FOV, LINE_TICKS, MAGNITUDE};
+use crate::limits::{FOV, LINE_TICKS, MAGNITUDE, SECONDS};
 use crate::logic::key_codes;
 use crate::scene::Orbit;
 use crate::world::World;
@@ -37,10 +37,14 @@ macro_rules! written_tables {
 }
 
 written_tables! {
-    /// One line of input, which is what one tick reads. Screen positions are points from the top left, 720 to the height.
+    /// What one tick or one call of `respond` reads. Screen positions are points from the top left, 720 to the height.
     InputKeys {
         /// The tick that reads the line. By default it is the tick after the previous line's.
         tick: u32 => 0..=LINE_TICKS,
+        /// The calls of `respond` before the tick, oldest first. Their keys reach `respond` alone.
+        between: Vec<InputKeys>,
+        /// The world time that was displayed at a call of `respond`, in seconds. It goes in `between`, in place of `tick`.
+        time: f64 => 0.0..=SECONDS,
         /// The keys and buttons that are held, by their W3C code names.
         down: Vec<KeyCode>,
         /// The keys and buttons that went down since the last tick.

@@ -10,7 +10,8 @@ mod tests;
 mod writer;
 
 use std::collections::BTreeSet;
-use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Once};
 
 pub use self::camera::TickCamera;
 pub use self::line::{InputKeys, KeyCode};
@@ -48,6 +49,8 @@ pub struct Input {
     drags: Vec<Drag>,
     wheel: f32,
     text: String,
+    /// Whether logic has read `text`, from this value or from a copy of it.
+    is_text_read: Arc<AtomicBool>,
     view: Option<View>,
 }
 
@@ -94,7 +97,10 @@ impl Input {
     }
 
     /// Returns what was typed since the last tick, in order. Backspace is `'\u{8}'`, and Enter is `'\n'`.
+    ///
+    /// Input methods are on while a `hud` with `typing` shows. If no box has that key, they are on while logic calls this.
     pub fn text(&self) -> &str {
+        self.is_text_read.store(true, Ordering::Relaxed);
         &self.text
     }
 
@@ -158,6 +164,40 @@ impl Input {
         std::mem::replace(self, Self { held, pointer: self.pointer, view: self.view, ..Self::default() })
     }
 
+    /// Adds all that happened in a later input, and takes its keys, pointer and view.
+    pub(crate) fn extend(&mut self, later: Self) {
+        let Self { held, pressed, clicks, pointer, drags, wheel, text, is_text_read: _, view } = later;
+        self.held = held;
+        self.pressed.extend(pressed);
+        self.clicks.extend(clicks);
+        self.pointer = pointer;
+        self.drags.extend(drags);
+        self.wheel += wheel;
+        self.text += &text;
+        self.view = view;
+    }
+
+    /// Returns whether the user has done anything since `earlier` was taken. The scene's moving under a pointer that
+    /// stays on one node does not count.
+    pub(crate) fn has_news_since(&self, earlier: &Self) -> bool {
+        let aim = |input: &Self| input.pointer.map(|pointer| (pointer.screen, pointer.node));
+        let has_no_events = self.pressed.is_empty() && self.clicks.is_empty() && self.drags.is_empty();
+        !(has_no_events
+            && self.wheel == 0.0
+            && self.text.is_empty()
+            && self.held == earlier.held
+            && aim(self) == aim(earlier))
+    }
+
+    /// Starts to note whether logic reads the text, apart from any earlier copies of this input.
+    pub(super) fn watch_text(&mut self) {
+        self.is_text_read = Arc::default();
+    }
+
+    pub(super) fn is_text_read(&self) -> bool {
+        self.is_text_read.load(Ordering::Relaxed)
+    }
+
     /// Returns a copy without the nodes that are no longer in the world. The picture lags the world, so a click can
     /// land on a node that logic has despawned.
     pub(crate) fn within(&self, world: &World) -> Self {
@@ -174,7 +214,7 @@ impl Input {
 /// Equality ignores the view. Logic is always given one, so a view alone is nothing that the user did.
 impl PartialEq for Input {
     fn eq(&self, other: &Self) -> bool {
-        let Self { held, pressed, clicks, pointer, drags, wheel, text, view: _ } = self;
+        let Self { held, pressed, clicks, pointer, drags, wheel, text, is_text_read: _, view: _ } = self;
         *held == other.held
             && *pressed == other.pressed
             && *clicks == other.clicks

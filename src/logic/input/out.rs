@@ -30,7 +30,9 @@ struct PlayFile {
     file: Option<File>,
     /// The hidden file that takes the newest run's lines while an older play is still at the path.
     draft: Option<Draft>,
-    /// Whether the newest run has finished a tick that read input.
+    /// The start of a line with the calls of `respond` since the last tick. It is written if the run ends before the next.
+    last_line: Vec<u8>,
+    /// Whether the newest run has finished a tick or an answer that read input.
     has_ticked: bool,
     /// Whether the program has got past all that can fail at its start.
     has_started: bool,
@@ -62,11 +64,11 @@ impl InputOut {
         play.publish_if_due()
     }
 
-    /// Removes the draft of a play that never replaced the old one. The tick thread cannot be left to do this,
-    /// since the program may exit without waiting for it.
+    /// Writes the last calls of `respond`, and removes the draft of a play that never replaced the old one. The tick
+    /// thread cannot be left to do this, since the program may exit without waiting for it.
     pub fn note_end(&self) {
         let mut play = lock(&self.play);
-        if play.draft.is_some() || play.file.is_none() {
+        if play.draft.is_some() || play.file.is_none() || !play.last_line.is_empty() {
             play.end_run();
         }
     }
@@ -84,6 +86,12 @@ impl InputOut {
 
 impl PlayFile {
     fn end_run(&mut self) {
+        let last_line = std::mem::take(&mut self.last_line);
+        if let Some(file) = self.file.as_mut().filter(|_| !last_line.is_empty())
+            && let Err(error) = file.write_all(&[&last_line[..], b"]}\n"].concat())
+        {
+            log::warn!("the last input was not written: {error}");
+        }
         self.newest_run += 1;
         self.file = None;
         self.draft = None;
@@ -91,6 +99,7 @@ impl PlayFile {
     }
 
     fn write(&mut self, bytes: &[u8], path: &Path, guard: &Guard) -> Result<()> {
+        self.last_line.clear();
         let file = match self.file.take() {
             Some(file) => file,
             None => self.open(path, guard)?,
@@ -150,6 +159,17 @@ impl Sink {
                 sent => sent.map_err(cannot_write(path)),
             },
         }
+    }
+
+    /// Gives a file the JSON of a call of `respond`, to write if the line of `tick` never comes. A stream gets no such
+    /// line, since its reader would answer it.
+    pub fn keep_call(&self, tick: u32, call: &[u8]) -> Result<()> {
+        let Self::File(out) = self else { return Ok(()) };
+        out.with_play(|play| {
+            let lead = if play.last_line.is_empty() { format!("{{\"tick\":{tick},\"between\":[") } else { ",".into() };
+            play.last_line.extend([lead.as_bytes(), call].concat());
+            Ok(())
+        })
     }
 
     /// Notes that the tick of the last line has run without a fault.

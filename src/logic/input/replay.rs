@@ -1,7 +1,9 @@
 //! Plays a file of input in place of the keyboard and the mouse, for `--input`.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use glam::{Vec2, Vec3};
 
@@ -13,7 +15,8 @@ use crate::id::NodeId;
 use crate::keys::{Patch, Value};
 use crate::logic::lines::{TextLines, dialect};
 use crate::output::is_piped;
-use crate::scene::{Orbit, Pointer, Rect, Replayed, View, nodes_within};
+use crate::scene::{Orbits, Pointer, Posed, Rect, Replayed, View, nodes_within};
+use crate::time::nearest;
 use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
@@ -24,8 +27,10 @@ pub struct Replay {
     ahead: Option<Entry>,
     /// The tick of the file's last line.
     pub last_tick: u64,
-    /// What the mouse has done to the camera. Lines that have no `view` leave it as it is.
-    orbit: Orbit,
+    /// The time of each call of `respond` that is still to be made.
+    call_times: VecDeque<Duration>,
+    /// What the mouse has done to each camera. Lines that have no `view` leave it as it is.
+    orbits: Orbits,
 }
 
 /// One line of the file.
@@ -34,6 +39,14 @@ struct Entry {
     /// The number of the line, for errors.
     line: u64,
     keys: InputKeys,
+    /// How many of its calls of `respond` have been made.
+    calls_made: usize,
+}
+
+impl Entry {
+    fn calls(&self) -> &[InputKeys] {
+        self.keys.between.get().map_or(&[], Vec::as_slice)
+    }
 }
 
 impl Replay {
@@ -42,32 +55,86 @@ impl Replay {
         if is_piped(path) || path.is_dir() {
             return Err(Error::new(ErrorKind::File, "--input takes a regular file").at(path.display()));
         }
-        let last_tick = Entries::open(path)?.try_fold(0, |_, entry| entry.map(|entry| entry.tick))?;
+        let mut last_tick = 0;
+        let mut call_times = VecDeque::new();
+        for entry in Entries::open(path)? {
+            let entry = entry?;
+            last_tick = entry.tick;
+            call_times.extend(entry.calls().iter().map(|call| nearest(call.time.or(0.0))));
+        }
         let mut entries = Entries::open(path)?;
         // Tick 0 reads no input, though `--input-out` may have written a line for it.
         let ahead = entries.find(|entry| !matches!(entry, Ok(Entry { tick: 0, .. }))).transpose()?;
-        Ok(Self { entries, ahead, last_tick, orbit: Orbit::default() })
+        Ok(Self { entries, ahead, last_tick, call_times, orbits: Orbits::default() })
+    }
+
+    pub fn next_call_time(&self) -> Option<Duration> {
+        self.call_times.front().copied()
+    }
+
+    /// Returns the time and the input of the next call of `respond`, if one comes before the world's next tick.
+    pub fn next_call(&mut self, world: &mut World, camera: &mut TickCamera) -> Result<Option<(Duration, Input)>> {
+        let Some(entry) = self.ahead.as_mut().filter(|entry| entry.tick == world.tick() + 1) else { return Ok(None) };
+        let index = entry.calls_made;
+        let Some(keys) = entry.calls().get(index) else { return Ok(None) };
+        let time = nearest(keys.time.or(0.0));
+        let input = input_of(keys, world, camera.view(world, self.orbits.current));
+        let input = input.map_err(|error| self.entries.locate(error.in_key(index).in_key("between"), entry.line))?;
+        entry.calls_made += 1;
+        self.call_times.pop_front();
+        scroll(world, &input);
+        Ok(Some((time, input)))
     }
 
     /// Returns the input of the tick after the world's newest.
-    pub fn next(&mut self, world: &World, camera: &mut TickCamera) -> Result<Input> {
-        let view = camera.view(world, self.orbit);
+    pub fn next(&mut self, world: &mut World, camera: &mut TickCamera) -> Result<Input> {
+        let view = camera.view(world, self.orbits.current);
         let Some(entry) = self.ahead.take_if(|entry| entry.tick == world.tick() + 1) else {
             return Ok(Input { view: Some(view), ..Input::new() });
         };
         self.ahead = self.entries.next().transpose()?;
-        input_of(&entry.keys, world, view).map_err(|error| self.entries.locate(error, entry.line))
+        let input = input_of(&entry.keys, world, view).map_err(|error| self.entries.locate(error, entry.line))?;
+        // A tick's `wheel` repeats that of the calls before it, which have scrolled already.
+        if entry.calls().iter().all(|call| call.wheel.is_keep()) {
+            scroll(world, &input);
+        }
+        Ok(input)
     }
 
-    /// Returns the hovered node and the camera's orbit to show at the world's newest tick. The camera comes from the
-    /// next tick's line, because a tick reads the view that was displayed just before it.
-    pub fn shown(&mut self, hovered: Option<NodeId>, world: &World, camera: &mut TickCamera) -> Replayed {
+    /// Turns the camera as it was displayed on the way to the world's newest tick, and returns what to show of the mouse.
+    /// The camera comes from the next tick's line, because a tick reads the view that was displayed just before it.
+    pub fn shown_at_tick(&mut self, hovered: Option<NodeId>, world: &World, camera: &mut TickCamera) -> Replayed {
+        let identity = camera.identity(world);
+        if world.tick() == 0 {
+            self.orbits.cut_to(identity.clone());
+        }
         let next = self.ahead.as_ref().filter(|entry| entry.tick == world.tick() + 1);
         if let Some(keys) = next.and_then(|entry| entry.keys.view.get()) {
-            let view = view_of(keys, camera.view(world, self.orbit));
-            self.orbit = keys.mouse.get().copied().unwrap_or_else(|| camera.orbit_giving(world, &view));
+            match keys.mouse.get() {
+                Some(&orbit) => self.orbits.current = orbit,
+                None if self.orbits.is_of(&identity) => {
+                    let view = view_of(keys, camera.view(world, self.orbits.current));
+                    self.orbits.current = camera.orbit_giving(world, &view);
+                }
+                // The view is that of a camera which this tick has left.
+                None => {}
+            }
         }
-        Replayed { hovered, orbit: self.orbit }
+        let before = self.orbits.current;
+        self.orbits.cut_to(identity);
+        Replayed { orbits: [before, self.orbits.current], ..self.shown(hovered, world) }
+    }
+
+    /// Returns what to show of the mouse, as it is now.
+    pub fn shown(&self, hovered: Option<NodeId>, world: &World) -> Replayed {
+        Replayed { hovered, scrolls: world.posed(None).scrolls().clone(), orbits: [self.orbits.current; 2] }
+    }
+}
+
+/// Scrolls the box under the pointer, as a window would have.
+fn scroll(world: &mut World, input: &Input) {
+    if let Some((pointer, view)) = input.pointer.zip(input.view).filter(|_| input.wheel != 0.0) {
+        world.scroll(pointer.screen, input.wheel, view.aspect());
     }
 }
 
@@ -77,22 +144,46 @@ struct Entries {
     lines: TextLines<File>,
     /// The tick of the line that was read last.
     last_tick: Option<u64>,
+    /// The time of the last call of `respond` so far, in seconds.
+    last_time: f64,
 }
 
 impl Entries {
     fn open(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), lines: TextLines::open(path)?, last_tick: None })
+        Ok(Self { path: path.to_owned(), lines: TextLines::open(path)?, last_tick: None, last_time: 0.0 })
     }
 
     fn read(&mut self, text: &str, line: u64) -> Result<Entry> {
         let keys: InputKeys = json::parse(text, dialect(true))?;
         keys.check()?;
-        keys.view.get().map_or(Ok(()), check_view).map_err(|error| error.in_key("view"))?;
+        check_view(&keys)?;
+        if keys.time.get().is_some() {
+            return Err(Error::bad_value("it belongs to a call in `between`; a line has a `tick`").in_key("time"));
+        }
         let tick = keys.tick.get().map_or(self.last_tick.unwrap_or(0) + 1, |&tick| tick.into());
         if let Some(last) = self.last_tick.replace(tick).filter(|&last| last >= tick) {
             return Err(Error::bad_value(format!("{tick} does not come after {last}")).in_key("tick"));
         }
-        Ok(Entry { tick, line, keys })
+        for (index, call) in keys.between.get().into_iter().flatten().enumerate() {
+            self.check_call(call, tick).map_err(|error| error.in_key(index).in_key("between"))?;
+        }
+        Ok(Entry { tick, line, keys, calls_made: 0 })
+    }
+
+    fn check_call(&mut self, call: &InputKeys, tick: u64) -> Result<()> {
+        if tick == 0 {
+            return Err(Error::bad_value("no call can come before tick 0"));
+        }
+        let (Some(&time), None, None) = (call.time.get(), call.tick.get(), call.between.get()) else {
+            return Err(Error::bad_value("a call needs a `time`, and can have no `tick` or `between`"));
+        };
+        let last = std::mem::replace(&mut self.last_time, time);
+        if time < last {
+            return Err(
+                Error::bad_value(format!("{time} comes before {last}, the time of the call before")).in_key("time")
+            );
+        }
+        check_view(call)
     }
 
     fn locate(&self, error: Error, line: u64) -> Error {
@@ -109,13 +200,14 @@ impl Iterator for Entries {
     }
 }
 
-fn check_view(keys: &ViewKeys) -> Result<()> {
+fn check_view(keys: &InputKeys) -> Result<()> {
+    let Some(keys) = keys.view.get() else { return Ok(()) };
     if keys.size.or(Vec2::ONE).min_element() < 1e-3 {
-        return Err(Error::bad_value("both sides must be above 0").in_key("size"));
+        return Err(Error::bad_value("both sides must be above 0").in_key("size").in_key("view"));
     }
     for (key, direction) in [("forward", &keys.forward), ("up", &keys.up)] {
         if direction.or(Vec3::X).try_normalize().is_none() {
-            return Err(Error::bad_value("it cannot be zero").in_key(key));
+            return Err(Error::bad_value("it cannot be zero").in_key(key).in_key("view"));
         }
     }
     Ok(())
@@ -152,6 +244,7 @@ fn input_of(keys: &InputKeys, world: &World, own: View) -> Result<Input> {
         wheel: keys.or_default().wheel(),
         text: keys.text.get().map(|text| text.0.clone()).unwrap_or_default(),
         view: Some(view),
+        ..Input::new()
     })
 }
 

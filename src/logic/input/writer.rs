@@ -1,5 +1,7 @@
 //! Writes the input of each tick as a line of JSON, for `--input-out`.
 
+use std::time::Duration;
+
 use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys};
 use super::out::Sink;
 use super::{Input, InputOut};
@@ -10,35 +12,64 @@ use crate::world::World;
 use crate::{Error, ErrorKind, Result};
 
 /// Writes the input of one run.
-pub struct InputWriter(Sink);
+pub struct InputWriter {
+    sink: Sink,
+    /// The calls of `respond` since the last tick.
+    calls: Vec<InputKeys>,
+}
 
 impl InputWriter {
     pub fn new(out: &InputOut) -> Self {
-        Self(out.sink())
+        Self { sink: out.sink(), calls: Vec::new() }
     }
 
     /// Opens the destination. Call this once the scene has loaded.
     pub fn begin(&mut self) -> Result<()> {
-        self.0.begin()
+        self.sink.begin()
     }
 
     /// Notes that a tick which read input has run without a fault.
     pub fn note_tick(&self) -> Result<()> {
-        self.0.note_tick()
+        self.sink.note_tick()
     }
 
     /// Writes an empty line for tick 0, which reads no input. A feed that starts at tick 0 answers it.
     pub fn write_tick_0(&mut self) -> Result<()> {
-        self.0.send(b"{\"tick\":0}\n")
+        self.sink.send(b"{\"tick\":0}\n")
     }
 
     /// Writes the input of the tick after the world's newest.
     pub fn write(&mut self, input: &Input, world: &World) -> Result<()> {
-        let mut line =
-            serde_json::to_vec(&keys_of(input, world)).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
+        let between = if_any(self.calls.drain(..));
+        let mut line = json(&InputKeys { tick: Patch::Set(next_tick(world)), between, ..keys_of(input, world) })?;
         line.push(b'\n');
-        self.0.send(&line)
+        self.sink.send(&line)
     }
+
+    /// Returns what `add_call` takes. It must be made before the call, which may despawn the nodes that it names.
+    pub fn call_keys(time: Duration, input: &Input, world: &World) -> InputKeys {
+        keys_of(input, world).time(time.as_secs_f64())
+    }
+
+    /// Keeps a call of `respond` for the next tick's line.
+    pub fn add_call(&mut self, keys: InputKeys, world: &World) -> Result<()> {
+        self.sink.keep_call(next_tick(world), &json(&keys)?)?;
+        self.calls.push(keys);
+        Ok(())
+    }
+
+    /// Writes the calls of `respond` that no tick has followed, if there are any.
+    pub fn finish(&mut self, world: &World) -> Result<()> {
+        if self.calls.is_empty() { Ok(()) } else { self.write(&Input::new(), world) }
+    }
+}
+
+fn next_tick(world: &World) -> u32 {
+    (world.tick() + 1).try_into().unwrap_or(u32::MAX)
+}
+
+fn json(keys: &InputKeys) -> Result<Vec<u8>> {
+    serde_json::to_vec(keys).map_err(|error| Error::caused_by(ErrorKind::File, error))
 }
 
 fn keys_of(input: &Input, world: &World) -> InputKeys {
@@ -55,7 +86,6 @@ fn keys_of(input: &Input, world: &World) -> InputKeys {
         DragKeys::new().button(drag.button).from(drag.from).to(drag.to).nodes(nodes)
     });
     InputKeys {
-        tick: Patch::Set((world.tick() + 1).try_into().unwrap_or(u32::MAX)),
         down: if_any(input.held.union(&input.pressed).cloned().map(KeyCode)),
         pressed: if_any(input.pressed.iter().cloned().map(KeyCode)),
         clicks: if_any(clicks),
@@ -73,6 +103,7 @@ fn keys_of(input: &Input, world: &World) -> InputKeys {
             mouse: Patch::if_some(orbit),
             ..ViewKeys::new().eye(eye).forward(forward).up(up).size(size)
         })),
+        ..InputKeys::new()
     }
 }
 

@@ -39,7 +39,7 @@ export type Drag = { button: Button, from: vector, to: vector, nodes: { Node } }
 export type View = { eye: vector, forward: vector, up: vector, size: vector, fov: number?, ortho_height: number? }
 export type Hit = { node: Node, position: vector, normal: vector, distance: number }
 
---- What the user has done since the last tick.
+--- What the user has done since the last tick, or in `respond` since its last call.
 export type Input = {
   --- The clicks, oldest first.
   clicks: { Click },
@@ -65,13 +65,19 @@ export type WorldKeys = {
   environment: EnvironmentKeys?,
   --- The camera to cut to.
   camera: (Node | string)?,
+  --- How the picture is made. `quality` is a preset.
+  render: RenderKeys?,
+  --- Whether the window fills the screen.
+  fullscreen: boolean?,
+  --- A factor on every sound. It starts as 1.
+  volume: number?,
 }
 
---- What `init` and `tick` are given.
+--- What `init`, `tick` and `respond` are given.
 export type World = {
   --- This tick's number.
   tick: number,
-  --- This tick's time in seconds.
+  --- This tick's time in seconds, or in `respond` the time that is displayed.
   time: number,
   --- A tick's length in seconds.
   dt: number,
@@ -91,6 +97,10 @@ export type World = {
   save: (self: World, name: string, state: any) -> (),
   --- Returns the saved table, or nil.
   load: (self: World, name: string) -> any,
+  --- Makes all of this tick happen at its time, with nothing blending.
+  cut: (self: World) -> (),
+  --- Holds world time, or lets it go on. `respond` still runs meanwhile.
+  pause: (self: World, paused: boolean) -> (),
   --- Ends the program once this tick is shown.
   quit: (self: World) -> (),
 }

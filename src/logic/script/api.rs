@@ -23,7 +23,7 @@ const INPUT_FIELDS: &[&str] = &["clicks", "pointer", "drags", "wheel", "text", "
 const NODE_FIELDS: &[&str] =
     &["name", "parent", "children", "world_position", "row", "position", "rotation", "scale", "visible"];
 /// The keys that `world:set` takes.
-const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera"]);
+const WORLD_KEYS: KnownKey = KnownKey(&["materials", "environment", "camera", "render", "fullscreen", "volume"]);
 
 /// The arguments of a node's method: the value before the colon, and up to two more.
 type Arguments = (Value, Value, Value);
@@ -42,7 +42,7 @@ const NODE_METHODS: [(&str, NodeMethod); 6] = [
     ("despawn", |world, node, _, _| world.despawn(world.resolve(&node.into())?)),
 ];
 
-/// The `world` that `init` and `tick` are given. It is the same table for the script's whole life.
+/// The `world` that `init`, `tick` and `respond` are given. It is the same table for the script's whole life.
 pub struct WorldTable {
     world: Table,
     input: Table,
@@ -92,6 +92,11 @@ const WORLD_METHODS: &[(&str, Method)] = &[
         saves::save(&mut host.world.borrow_mut(), &named::<String>("name", name)?, table).map(|()| Value::Nil)
     }),
     ("load", |host, lua, [name, ..]| saves::load(lua, &host.world.borrow(), &named::<String>("name", name)?)),
+    ("cut", |host, _, _| host.world.borrow_mut().cut().map(|()| Value::Nil)),
+    ("pause", |host, _, [is_paused, ..]| {
+        host.world.borrow_mut().pause(named("paused", is_paused)?);
+        Ok(Value::Nil)
+    }),
     ("quit", |host, _, _| {
         host.world.borrow_mut().quit();
         Ok(Value::Nil)
@@ -118,11 +123,15 @@ fn object(
         };
         table.raw_set(name, function(lua, host, call)?)?;
     }
-    let missing = function(lua, host, move |_, _, (_, field): (Value, Value)| -> Result<()> {
+    let missing = function(lua, host, move |host, _, (_, field): (Value, Value)| -> Result<Option<String>> {
         let field = read::<String>(&field)?;
+        // The typed text is not stored in its table, so that the input learns whether the script wants it.
+        if field == "text" && fields.contains(&"text") {
+            return Ok(Some(host.input.borrow().text().to_owned()));
+        }
         // A known field comes here when it is nil, as `pointer` is while the mouse is outside the window.
         if fields.contains(&&*field) {
-            return Ok(());
+            return Ok(None);
         }
         let known = fields.iter().copied().chain(methods.iter().map(|(name, _)| *name));
         Err(Error::unknown("member", &field, known).in_key(owner))
@@ -182,6 +191,9 @@ fn set(host: &Host, _: &Lua, [keys, ..]: &[Value; 3]) -> Result<Value> {
     })?;
     with_key("environment", |world, keys| world.set_environment(&read(keys)?))?;
     with_key("camera", |world, camera| world.cut_to(node_or_name(camera)?))?;
+    with_key("render", |world, keys| world.set_render(&read(keys)?))?;
+    with_key("fullscreen", |world, is_fullscreen| read(is_fullscreen).map(|is_on| world.set_fullscreen(is_on)))?;
+    with_key("volume", |world, volume| world.set_volume(read(volume)?))?;
     Ok(Value::Nil)
 }
 

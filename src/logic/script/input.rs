@@ -8,8 +8,8 @@ use crate::id::NodeId;
 use crate::keys::Choice;
 use crate::logic::Input;
 
-/// Returns the name and the value of each field.
-pub fn fields(lua: &Lua, input: &Input) -> mlua::Result<[(&'static str, Value); 6]> {
+/// Returns the name and the value of each field but `text`.
+pub fn fields(lua: &Lua, input: &Input) -> mlua::Result<[(&'static str, Value); 5]> {
     let clicks = input.clicks().iter().map(|click| {
         let [screen, node, position] = pointer_fields(click.screen, click.node, click.position);
         record(lua, [("button", click.button.word().into_lua(lua)?), screen, node, position])
@@ -41,7 +41,6 @@ pub fn fields(lua: &Lua, input: &Input) -> mlua::Result<[(&'static str, Value); 
         ("pointer", pointer.transpose()?.unwrap_or_default()),
         ("drags", drags.collect::<mlua::Result<Vec<_>>>()?.into_lua(lua)?),
         ("wheel", input.wheel().into_lua(lua)?),
-        ("text", input.text().into_lua(lua)?),
         ("view", view.transpose()?.unwrap_or_default()),
     ])
 }

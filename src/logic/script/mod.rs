@@ -26,7 +26,7 @@ use crate::files::Files;
 use crate::load::Library;
 use crate::terminal::{printable_lines, warn_once};
 use crate::world::{Author, World};
-use crate::{Result, limits};
+use crate::{Error, ErrorKind, Result, limits};
 
 /// The globals that scripts may not have, because they run other code or reveal the garbage collector's timing.
 const WITHHELD: [&str; 5] = ["loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"];
@@ -89,16 +89,20 @@ impl Script {
     pub(super) fn init(&mut self, world: &mut World, input: &Input) -> Result<()> {
         self.with_world(world, input, |script| {
             script.call(&script.main, ())?;
-            if !script.call_global("init")? && !script.has_tick() {
+            if !script.call_global("init")? && !script.has("tick") && !script.has("respond") {
                 warn_once(format!("{}: the script has no global function `init` or `tick`", script.path.display()));
             }
             Ok(())
         })
     }
 
-    /// Returns whether the script has a global `tick`. One that has none after `init` can never run again.
-    pub(super) fn has_tick(&self) -> bool {
-        !matches!(self.lua.globals().raw_get("tick"), Ok(Value::Nil))
+    /// Returns whether the script has a global of this name.
+    pub(super) fn has(&self, name: &str) -> bool {
+        !matches!(self.lua.globals().raw_get(name), Ok(Value::Nil))
+    }
+
+    pub(super) fn respond(&mut self, world: &mut World, input: &Input) -> Result<()> {
+        self.with_world(world, input, |script| script.call_global("respond").map(drop))
     }
 
     pub(super) fn tick(&mut self, world: &mut World, input: &Input) -> Result<()> {
@@ -108,6 +112,7 @@ impl Script {
     /// Lends the world and the input to the script while `run` runs, with a fresh budget.
     fn with_world(&self, world: &mut World, input: &Input, run: impl FnOnce(&Self) -> mlua::Result<()>) -> Result<()> {
         world.take_keys_from(Author::Logic, self.path.parent().unwrap_or(Path::new("")));
+        let was_paused = world.summary().logic.is_paused;
         self.host.budget.renew(world.tick());
         self.host.input.borrow_mut().clone_from(input);
         let outcome = self.world.refresh(&self.lua, world, input).and_then(|()| {
@@ -117,10 +122,15 @@ impl Script {
             outcome
         });
         self.host.budget.check()?;
-        outcome.map_err(|fault| faults::located(&fault, &self.path))
+        outcome.map_err(|fault| faults::located(&fault, &self.path))?;
+        if world.summary().logic.is_paused && !was_paused && !self.has("respond") {
+            let cause = "no tick runs in a pause, so `world:pause` needs a global function `respond` to end it";
+            return Err(Error::new(ErrorKind::Logic, cause).at(self.path.display()));
+        }
+        Ok(())
     }
 
-    /// Calls `init` or `tick`, and returns whether the script has that function.
+    /// Calls `init`, `tick` or `respond`, and returns whether the script has that function.
     fn call_global(&self, name: &str) -> mlua::Result<bool> {
         match self.lua.globals().raw_get(name)? {
             Value::Nil => Ok(false),

@@ -1,5 +1,6 @@
 //! Tests of what the playback shows of what logic did. They need no disk and no GPU.
 
+mod answers;
 mod arm;
 mod clips;
 mod glides;
@@ -67,6 +68,15 @@ impl Fixture {
         self.world.run_behaviours();
         let outcome = logic(&mut self.world).unwrap();
         self.playback.push(self.world.finish_tick()).unwrap();
+        outcome
+    }
+
+    /// Makes an answer at a moment, counted in ticks, and leaves the picture where it is.
+    #[track_caller]
+    pub fn answer<T>(&mut self, ticks: f64, logic: impl FnOnce(&mut World) -> Result<T>) -> T {
+        self.world.begin_answer(self.tick_length.mul_f64(ticks));
+        let outcome = logic(&mut self.world).unwrap();
+        self.playback.push(self.world.finish_answer()).unwrap();
         outcome
     }
 
@@ -145,6 +155,10 @@ impl Assets for OnlyTheArm {
 
     fn fallback_font(&self, letter: char) -> Option<Arc<Font>> {
         panic!("asked for {letter:?}")
+    }
+
+    fn sound(&mut self, path: &Path) -> Result<Lease<crate::scene::SoundClip>> {
+        panic!("asked for {path:?}")
     }
 
     fn shader(&mut self, path: &Path) -> Result<Lease<MaterialShader>> {

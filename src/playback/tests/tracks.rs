@@ -82,7 +82,7 @@ fn a_rows_label_takes_the_letters_that_its_font_lacks_from_the_systems_fonts() {
         let fixture = fixture(&table, keys().label_by("note"), Node::new());
         let viewpoint = Viewpoint::new(100.0 * Vec3::Z, Quat::IDENTITY, Lens::Perspective { fov: 45.0 });
         let scene = fixture.playback.at(fixture.moment, Some(&viewpoint));
-        Arc::clone(&scene.placed_labels(1.0)[0].state.text.as_ref().unwrap().glyphs[0].0)
+        Arc::clone(&scene.placed_labels(1.0)[0].state.text.as_ref().unwrap().glyphs[0].glyph)
     };
     // A label that never changes is shaped by the world.
     assert!(Arc::ptr_eq(&first_glyph("a longer text"), &first_glyph("क")));

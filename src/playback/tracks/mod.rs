@@ -150,7 +150,7 @@ impl Playback {
         let delay = object.tracked.delay;
         let interval = trajectory.interval_near(now - delay, object.row);
         if let Some(&tint) = trajectory.colors.get(interval.row) {
-            self.styles.set_tint(slot, tint);
+            self.styles.set_tint(slot, Some(tint));
         }
         object.row = interval.row;
         if object.label.get().is_some_and(|label| !label.rows.contains(&interval.row)) {

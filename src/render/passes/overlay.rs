@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec4};
+use glam::Vec2;
 use wgpu::{BufferUsages, TextureFormat};
 
 use super::output::{Output, display_pipeline};
@@ -25,12 +25,16 @@ struct QuadInstance {
     color: PackedColor,
     /// The address of a glyph's curves in the store, and their number.
     curves: [u32; 2],
+    /// The least and the greatest corner of the pixels that it may show in.
+    clip: [Vec2; 2],
+    /// The least and the greatest texture coordinates of an image's part.
+    part: [Vec2; 2],
 }
 
 const BUFFERS: VertexBuffers = &[Some(wgpu::VertexBufferLayout {
     array_stride: size_of::<QuadInstance>() as u64,
     step_mode: wgpu::VertexStepMode::Instance,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Unorm16x4, 2 => Uint32x2],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Unorm16x4, 2 => Uint32x2, 3 => Float32x4, 4 => Float32x4],
 })];
 
 bindings! {
@@ -83,16 +87,15 @@ pub fn encode(cx: &mut Context, overlay: &Overlay<'_>, assets: &mut GpuAssets, o
     }
     let mut instances = Vec::with_capacity(overlay.quads.len());
     let mut runs = Vec::<Run>::new();
-    for (index, Quad { rect, fill }) in (0..).zip(&overlay.quads) {
+    for (index, Quad { rect, clip, fill }) in (0..).zip(&overlay.quads) {
         let (color, curves, image) = match *fill {
             Fill::Solid(color) => (color, [0; 2], None),
             Fill::Glyph(glyph, color) => (color, [assets.shapes.upload(cx, glyph)?, glyph.curves.len() as u32], None),
-            Fill::Image(image, opacity) => {
-                (Vec4::splat(opacity), [0; 2], Some(assets.textures.upload_picture(cx, image)))
-            }
+            Fill::Image(image, _, tint) => (tint, [0; 2], Some(assets.textures.upload_picture(cx, image))),
         };
+        let part = if let Fill::Image(_, part, _) = fill { [part.min, part.max] } else { [Vec2::ZERO; 2] };
         let color = unorm16((color.truncate() / color.w).extend(color.w));
-        instances.push(QuadInstance { rect: [rect.min, rect.max], color, curves });
+        instances.push(QuadInstance { rect: [rect.min, rect.max], color, curves, clip: [clip.min, clip.max], part });
         match runs.last_mut() {
             Some(last) if last.image == image => last.instances.end += 1,
             _ => runs.push(Run { image, instances: index..index + 1 }),

@@ -7,12 +7,12 @@ use glam::{UVec2, Vec2, Vec4};
 
 use crate::Result;
 use crate::color::Color;
-use crate::keys::Panel;
+use crate::keys::{Hover, Panel};
 use crate::playback::Displayed;
 use crate::render::frame::Frame;
 use crate::scene::{
-    Font, Fonts, Glyph, Image, NodeState, PICTURE_POINTS, PanelLook, PanelState, Posed, Rect, Style, TEXT_PADDING,
-    aspect_of,
+    Font, Fonts, Glyph, Image, NodeState, PICTURE_POINTS, PanelLook, PanelState, PlacedGlyph, PlacedHud, Posed, Rect,
+    Style, TEXT_PADDING, aspect_of,
 };
 
 /// The boxes that the view writes on a picture, such as a legend or a clock. Each list is in drawing order.
@@ -42,13 +42,15 @@ pub enum Ink {
 pub enum Fill<'a> {
     Solid(Vec4),
     Glyph(&'a Arc<Glyph>, Vec4),
-    /// A picture, and a factor on its alpha.
-    Image(&'a Arc<Image>, f32),
+    /// A part of a picture, in texture coordinates, and a factor on its colours.
+    Image(&'a Arc<Image>, Rect, Vec4),
 }
 
 /// One filled rectangle, in pixels.
 pub struct Quad<'a> {
     pub rect: Rect,
+    /// The whole pixels that it may show in.
+    pub clip: Rect,
     pub fill: Fill<'a>,
 }
 
@@ -57,13 +59,16 @@ pub struct Overlay<'a> {
     /// The rectangles, in the order in which they are drawn.
     pub quads: Vec<Quad<'a>>,
     picture: Rect,
+    /// The `clip` of the quads that are added next.
+    clip: Rect,
     pixels_per_point: f32,
 }
 
 impl<'a> Overlay<'a> {
     fn empty(size: [u32; 2]) -> Self {
         let max = UVec2::from(size).as_vec2();
-        Self { quads: Vec::new(), picture: Rect { min: Vec2::ZERO, max }, pixels_per_point: max.y / PICTURE_POINTS }
+        let picture = Rect { min: Vec2::ZERO, max };
+        Self { quads: Vec::new(), picture, clip: picture, pixels_per_point: max.y / PICTURE_POINTS }
     }
 
     /// Lays out a vantage's overlay. `hovered` is the node under the pointer.
@@ -80,13 +85,7 @@ impl<'a> Overlay<'a> {
         }
         overlay.add_annotations(&annotations.under_hud);
         for hud in scene.placed_huds(aspect) {
-            let hover = hovered.filter(|hovered| hovered.id == hud.node.id).and_then(NodeState::hover);
-            let look = hover.map_or(hud.look, |hover| hud.look.hovered(hover));
-            overlay.add_panel(hud.state, &look, hud.rect, true);
-            if let Some(hover) = hover {
-                let style = Style::default().hovered(hover);
-                overlay.add_border(hud.rect, style.outline_width(), Color::unpacked(style.outline_color));
-            }
+            overlay.add_hud(&hud, hovered.filter(|hovered| hovered.id == hud.panel.node.id).and_then(NodeState::hover));
         }
         overlay.add_annotations(&annotations.over_hud);
         if let Some(selection) = frame.selection {
@@ -150,38 +149,104 @@ impl<'a> Overlay<'a> {
         overlay
     }
 
-    /// Adds a panel's background, image, bar and text. If it `snaps`, its edges and its baseline are rounded to whole
-    /// pixels, which is sharper but moves less smoothly.
+    /// Adds a HUD box, with its `hover` if the pointer is on it.
+    fn add_hud(&mut self, hud: &PlacedHud<'a>, hover: Option<&Hover>) {
+        let state = hud.panel.state;
+        let rect = hud.panel.rect;
+        let mut look = hud.panel.look;
+        if let Some(tint) = hover.and_then(|hover| hover.tint.get()) {
+            look.tint = hud.outer_tint * tint.premultiplied();
+        }
+        self.clip_to(hud.clip);
+        self.add_box(state, &look, hover, rect, true);
+        if state.clip {
+            // A text that is too long starts at the top, from where it can be scrolled.
+            let size = rect.size().max(state.text_size().with_x(0.0));
+            self.clip_to(hud.clip.intersection(&rect));
+            self.add_text(state, &look, Rect::at(rect.min - hud.scroll.offset(), size), true);
+            self.clip_to(hud.clip);
+        } else {
+            self.add_text(state, &look, rect, true);
+        }
+        if let Some(hover) = hover {
+            let style = Style::default().hovered(hover);
+            self.add_border(rect, style.outline_width(), Color::unpacked(style.outline_color));
+        }
+        self.clip = self.picture;
+    }
+
+    /// Hides what is added from now on wherever it passes this rectangle, which is in points.
+    fn clip_to(&mut self, points: Rect) {
+        let Rect { min, max } = self.in_pixels(points);
+        self.clip = Rect { min: min.round(), max: max.round() }.intersection(&self.picture);
+    }
+
+    /// Adds a whole panel. If it `snaps`, its edges and its baseline are rounded to whole pixels, which is sharper but
+    /// moves less smoothly.
     fn add_panel(&mut self, state: &'a PanelState, look: &PanelLook, points: Rect, snaps: bool) {
-        let exact = self.in_pixels(points);
-        let Rect { min, max } = self.snapped(points, snaps);
-        self.add(Rect { min, max }, Fill::Solid(look.background * look.opacity));
+        self.add_box(state, look, None, points, snaps);
+        self.add_text(state, look, points, snaps);
+    }
+
+    /// Adds a panel's background, image and bar.
+    fn add_box(&mut self, state: &'a PanelState, look: &PanelLook, hover: Option<&Hover>, points: Rect, snaps: bool) {
+        let outer = self.snapped(points, snaps);
+        self.add(outer, Fill::Solid(look.shown_background(hover)));
         if let Some(image) = &state.image {
-            self.add(Rect { min, max }, Fill::Image(image, look.opacity));
+            for (rect, part) in sliced(outer, image, state.slice, self.pixels_per_point) {
+                self.add(rect, Fill::Image(image, part, look.tint));
+            }
         }
-        let color = look.color * look.opacity;
         if let Some(bar) = look.bar {
-            self.add(Rect { min, max: max.with_x(min.x + (max.x - min.x) * bar) }, Fill::Solid(color));
+            let Rect { min, max } = self.snapped(points.inset(state.padding), snaps);
+            self.add(Rect { min, max: max.with_x(min.x + (max.x - min.x) * bar) }, Fill::Solid(look.color * look.tint));
         }
+    }
+
+    fn add_text(&mut self, state: &'a PanelState, look: &PanelLook, points: Rect, snaps: bool) {
         let Some(text) = &state.text else { return };
+        let inner = self.in_pixels(points.inset(state.padding));
         let em = state.font_size * self.pixels_per_point;
-        let padding = Vec2::new(TEXT_PADDING * em, 0.0);
-        let spare = exact.size() - text.size * em;
-        let corner = exact.min + padding + (spare - 2.0 * padding) * Vec2::new(text.alignment, 0.5);
-        for (glyph, origin) in &text.glyphs {
+        let margin = Vec2::new(TEXT_PADDING * em, 0.0);
+        let spare = inner.size() - text.size * em;
+        let corner = inner.min + margin + (spare - 2.0 * margin) * Vec2::new(text.alignment, 0.5);
+        for PlacedGlyph { glyph, origin, color } in &text.glyphs {
+            let color = color.map_or(look.color, |color| Color::unpacked(color).premultiplied());
             let origin = corner + origin * em;
             let min = if snaps { origin.with_y(origin.y.round()) } else { origin } + glyph.corner * em;
-            self.add(Rect { min, max: min + glyph.size * em }, Fill::Glyph(glyph, color));
+            self.add(Rect { min, max: min + glyph.size * em }, Fill::Glyph(glyph, color * look.tint));
         }
     }
 
     /// Adds a rectangle, unless it would not show.
     fn add(&mut self, rect: Rect, fill: Fill<'a>) {
-        let is_clear = matches!(fill, Fill::Solid(color) | Fill::Glyph(_, color) if color.w <= 0.0);
-        if !is_clear && rect.size().min_element() > 0.0 && rect.overlaps(&self.picture) {
-            self.quads.push(Quad { rect, fill });
+        let (Fill::Solid(color) | Fill::Glyph(_, color) | Fill::Image(_, _, color)) = fill;
+        if color.w > 0.0 && rect.size().min_element() > 0.0 && rect.intersection(&self.clip).size().min_element() > 0.0
+        {
+            self.quads.push(Quad { rect, clip: self.clip, fill });
         }
     }
+}
+
+/// Cuts an image that fills a rectangle into nine parts, of which only the middle ones stretch. Returns each part's
+/// rectangle and texture coordinates. With no `slice`, all but the middle part are empty.
+fn sliced(outer: Rect, image: &Image, slice: Vec2, pixels_per_point: f32) -> impl Iterator<Item = (Rect, Rect)> {
+    let whole = Rect { min: Vec2::ZERO, max: Vec2::ONE };
+    let middle_part = whole.inset(slice / UVec2::from(image.size()).as_vec2());
+    let Rect { min, max } = outer.inset(slice * pixels_per_point);
+    // The parts meet on whole pixels, since two smoothed edges would let the background show between them.
+    let is_sliced = slice.cmpgt(Vec2::ZERO);
+    let middle =
+        Rect { min: Vec2::select(is_sliced, min.round(), min), max: Vec2::select(is_sliced, max.round(), max) };
+    let ninth = |outer: Rect, middle: Rect, column: usize, row: usize| {
+        let cuts = [outer.min, middle.min, middle.max, outer.max];
+        Rect { min: cuts[column].with_y(cuts[row].y), max: cuts[column + 1].with_y(cuts[row + 1].y) }
+    };
+    (0..9).map(move |index| {
+        let column = index % 3;
+        let row = index / 3;
+        (ninth(outer, middle, column, row), ninth(whole, middle_part, column, row))
+    })
 }
 
 /// Returns the captions for the two halves of a comparison. Their font size is at least 14 pixels, so that they can be

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
-use crate::keys::{Animation, Node, Spin, Tracks, Up};
+use crate::keys::{Animation, Node, Quality, Spin, Tracks, Up};
 use crate::playback::tests::random::RandomLogic;
 use crate::playback::tests::{Fixture, alike};
 use crate::render::constants::VISIBLE;
@@ -11,7 +11,7 @@ use crate::render::passes::resolve;
 use crate::render::plan::{Abilities, FramePlan, LampCache, SceneIndex};
 use crate::render::resources::{GpuAssets, GpuScene, Scene, Transform};
 use crate::render::{Frame, Gpu, Vantage};
-use crate::scene::{Lens, Quality, Viewpoint};
+use crate::scene::{Lens, Viewpoint};
 
 /// Runs a frame as far as its resolve pass.
 struct Resolver {

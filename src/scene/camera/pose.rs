@@ -1,11 +1,13 @@
 //! A camera's position, direction and lens, and the ways to aim and move it.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
-use std::sync::Arc;
+use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::{Orbit, Viewpoint};
+use super::limits::LOWEST;
+use super::{CameraIdentity, CameraLimits, Orbit, Viewpoint};
+use crate::id::NodeId;
+use crate::keys::Camera;
 use crate::scene::{Focus, Lens, Sphere, facing};
 use crate::weight::weigh_fields;
 
@@ -15,16 +17,13 @@ const THREE_QUARTERS: Vec3 = Vec3::new(0.47, 0.342, 0.814);
 pub const FROM_THE_SOUTH: Vec3 = Vec3::new(0.0, 0.766_044, 0.642_788);
 /// A camera that frames a subject stands this many times as far off as the distance at which the subject just fits.
 const MARGIN: f32 = 1.05;
-/// The greatest elevation of an orbit, in radians. At a right angle the camera would turn over.
-const STEEPEST: f32 = FRAC_PI_2 - 0.01;
-/// The least elevation of a map camera above the ground, in radians.
-const LOWEST: f32 = 0.1;
 
 /// A camera in the world.
 #[derive(Clone, Debug)]
 pub struct CameraPose {
-    /// The name of the camera's node, if it has a named one.
-    pub name: Option<Arc<str>>,
+    pub identity: CameraIdentity,
+    /// The parent of the camera's node.
+    pub carrier: Option<NodeId>,
     pub position: Vec3,
     pub rotation: Quat,
     pub lens: Lens,
@@ -33,21 +32,27 @@ pub struct CameraPose {
     pub pivot: Option<Vec3>,
     /// Whether the mouse pans the camera over the level ground that its pivot is on.
     pub is_map: bool,
+    pub limits: CameraLimits,
 }
 
-weigh_fields!(CameraPose { heap: [name], inline: [position, rotation, lens, focus, pivot, is_map] });
+weigh_fields!(CameraPose {
+    heap: [identity],
+    inline: [carrier, position, rotation, lens, focus, pivot, is_map, limits]
+});
 
 impl CameraPose {
     /// Makes a camera that looks at a target, which is also its pivot.
     pub fn aimed(position: Vec3, target: Vec3, lens: Lens) -> Self {
         Self {
-            name: None,
+            identity: CameraIdentity::default(),
+            carrier: None,
             position,
             rotation: facing(position - target, Vec3::Y),
             lens,
             focus: Focus::DEFAULT,
             pivot: Some(target),
             is_map: false,
+            limits: CameraLimits::from(&Camera::new()),
         }
     }
 
@@ -84,14 +89,6 @@ impl CameraPose {
         let target = self.pivot.unwrap_or(self.ahead(self.focus.target));
         let turn = Quat::from_rotation_y(turns.fract() as f32 * TAU);
         Self { position: target + turn * (self.position - target), rotation: turn * self.rotation, ..self }
-    }
-
-    /// Limits an orbit's pitch, so that the camera neither turns over nor goes under a map's ground.
-    pub fn limit(&self, orbit: Orbit) -> Orbit {
-        let elevation = (self.rotation * Vec3::Z).y.clamp(-1.0, 1.0).asin();
-        let lowest = if self.is_map { LOWEST } else { -STEEPEST };
-        let pitch = orbit.pitch.clamp((lowest - elevation).min(0.0), (STEEPEST - elevation).max(0.0));
-        Orbit { pitch, ..orbit }
     }
 
     /// Applies what the mouse has done. A camera with no pivot stays as it is.

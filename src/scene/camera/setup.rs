@@ -32,13 +32,24 @@ pub struct CameraSetup<'a, P> {
     pub followed: Option<Followed>,
     /// How many times a turntable has carried the camera round.
     pub turns: f64,
+    /// Whether the height of a map's relief may be waited for.
+    pub waits: bool,
 }
 
 impl<'a, P: Posed> CameraSetup<'a, P> {
     /// Makes a setup that takes its subject and its followed node from the scene's `Summary`.
     pub fn new(scene: &'a P, camera: Option<CameraPose>, overrides: CameraOverride, aspect: f32) -> Self {
         let subject = current_subject(scene);
-        Self { scene, camera, overrides, aspect, subject, followed: scene.summary().camera.followed, turns: 0.0 }
+        Self {
+            scene,
+            camera,
+            overrides,
+            aspect,
+            subject,
+            followed: scene.summary().camera.followed,
+            turns: 0.0,
+            waits: false,
+        }
     }
 
     /// Returns the camera that the flags give, or else the scene's own, or else one that frames the subject.
@@ -71,10 +82,14 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
         followed.carry(pose, camera_node, self.scene)
     }
 
-    /// Applies the mouse's orbit and the turntable to the rest pose.
+    /// Applies the mouse's orbit and the turntable to the rest pose, and keeps the camera clear of the scene.
     pub fn final_pose(&self, rest: CameraPose, orbit: Orbit) -> CameraPose {
-        let orbit = rest.limit(orbit);
-        rest.orbited(orbit).turned(self.turns)
+        let orbit = rest.limit(orbit, self.scene);
+        let mut pose = rest.clone().orbited(orbit).turned(self.turns);
+        if orbit != Orbit::default() {
+            pose = pose.lifted(&rest, self.scene, self.waits);
+        }
+        if pose.limits.collides { pose.unobstructed(self.scene) } else { pose }
     }
 
     /// Gives a final pose the near plane and the shadow range that suit the scene.
@@ -106,7 +121,7 @@ impl<'a, P: Posed> CameraSetup<'a, P> {
     /// Returns the view that logic reads, after the mouse has made this orbit.
     pub fn view(&self, orbit: Orbit) -> View {
         let rest = self.rest_pose();
-        let limited = rest.pivot.is_some().then_some(rest.limit(orbit));
+        let limited = rest.pivot.is_some().then(|| rest.limit(orbit, self.scene));
         let viewpoint = self.viewpoint(&self.final_pose(rest, orbit));
         View::new(&viewpoint, self.aspect, limited, self.scene.summary().origin)
     }

@@ -69,7 +69,7 @@ impl Grid {
                 let middle = self.middle + across * steps;
                 let ends = [-REACH, REACH].map(|along| self.point(middle + across.perp() * along));
                 let value = (sign * middle.dot(across)) as f64 * self.step / metres;
-                let text = shaped(fonts, &format!("{} {unit}", numeral(value).0))?;
+                let text = shaped(fonts, &format!("{} {unit}", numeral(value).letters))?;
                 lines.push(GridLine { ends: ends.map(|end| Vec3::new(end.x, self.level, end.y)), text });
             }
         }

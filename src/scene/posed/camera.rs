@@ -4,13 +4,15 @@ use glam::{Quat, Vec3};
 
 use super::Posed;
 use crate::keys::Controls;
-use crate::scene::{CameraPose, NodeState};
+use crate::scene::{CameraIdentity, CameraName, CameraPose, NodeState};
 
 /// A camera with map controls pivots on the ground only if the Y of its unit forward vector is below this.
 const LOOKS_DOWN_BELOW: f32 = -0.01;
 
 pub fn pose(scene: &impl Posed, node: &NodeState) -> Option<CameraPose> {
     let keys = node.camera()?;
+    let extras = node.extras.as_ref()?;
+    let name = node.name.clone().map_or(CameraName::Numbered(extras.camera_number), CameraName::Named);
     let position = scene.origin(node);
     // A camera ignores scale, so the rotations compose by themselves.
     let rotation = scene.lineage(node).fold(Quat::IDENTITY, |below, node| scene.local_pose(node).rotation * below);
@@ -21,13 +23,15 @@ pub fn pose(scene: &impl Posed, node: &NodeState) -> Option<CameraPose> {
     };
     let parent_origin = || scene.lineage(node).nth(1).map_or(Vec3::ZERO, |parent| scene.origin(parent));
     Some(CameraPose {
-        name: node.name.clone(),
+        identity: CameraIdentity { name, teleported_in: extras.teleported_in },
+        carrier: node.parent,
         position,
         rotation,
         lens: scene.lens(node)?,
         focus: scene.focus(node)?,
         pivot: controls.map(|controls| pivot(controls, position, rotation * Vec3::NEG_Z, parent_origin())),
         is_map: controls == Some(Controls::Map),
+        limits: keys.into(),
     })
 }
 

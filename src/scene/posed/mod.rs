@@ -5,23 +5,28 @@
 //! and tests compare the two.
 
 mod camera;
+mod flow;
 mod framing;
 mod hud;
 mod metering;
 mod pointer;
+mod scroll;
 mod skinning;
 mod water;
 
 use std::time::Duration;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3Swizzles, Vec4};
 
 pub use self::framing::bounds_through_clips;
-pub use self::hud::PlacedPanel;
+pub use self::hud::{PlacedHud, PlacedPanel};
 pub use self::pointer::{Pointer, nodes_within};
+pub use self::scroll::Scrolls;
 pub use self::skinning::{bones, posed_vertices};
 pub use self::water::WaterPlane;
-use super::{CameraPose, Focus, Lens, MARKER_POINTS, NodeState, PanelLook, Pose, Sphere, Summary, Sweep, Viewpoint};
+use super::{
+    CameraPose, Focus, Hit, Lens, MARKER_POINTS, NodeState, PanelLook, Pose, Ray, Sphere, Summary, Sweep, Viewpoint,
+};
 use crate::id::{MaterialId, NodeId};
 
 /// A scene whose nodes can be posed on the CPU.
@@ -31,6 +36,10 @@ pub trait Posed: Sized {
     fn nodes(&self) -> impl Iterator<Item = &NodeState>;
     /// Returns the nodes that have a `hud`.
     fn huds(&self) -> impl Iterator<Item = &NodeState>;
+    /// Returns the nodes that have a terrain or water. A playback adds those with a figure.
+    fn grounds(&self) -> impl Iterator<Item = &NodeState>;
+    /// Returns the first pickable thing that a ray meets within a distance.
+    fn cast(&self, ray: &Ray, distance: f32) -> Option<Hit>;
     fn time(&self) -> Duration;
     fn summary(&self) -> &Summary;
     /// Returns `Framing::widened` as it is at this instant.
@@ -45,6 +54,9 @@ pub trait Posed: Sized {
     fn lens(&self, node: &NodeState) -> Option<Lens>;
     fn focus(&self, node: &NodeState) -> Option<Focus>;
     fn hud_look(&self, node: &NodeState) -> Option<PanelLook>;
+    fn scrolls(&self) -> &Scrolls;
+    /// Returns a node's own tint without any hover, premultiplied. It is white if the node has none.
+    fn own_tint(&self, node: &NodeState) -> Vec4;
     /// Returns whether a node's own tint is fully transparent, or `None` if it has no tint of its own.
     fn own_tint_is_clear(&self, node: &NodeState) -> Option<bool>;
     fn is_double_sided(&self, material: MaterialId) -> bool;
@@ -123,6 +135,18 @@ pub trait Posed: Sized {
         self.world_from_node(node).translation.into()
     }
 
+    /// Returns the height of a node's terrain, or of its figure's ground, over or under a point. If it `waits`, the height
+    /// of a map's relief is exact.
+    fn ground_height(&self, node: &NodeState, point: Vec3, waits: bool) -> Option<f32> {
+        let world_from_ground = self.world_from_node(node);
+        if let Some(terrain) = node.terrain() {
+            return terrain.world_height(world_from_ground, point);
+        }
+        let in_ground = world_from_ground.inverse().transform_point3(point);
+        let height = node.figure()?.ground.as_ref()?.height(in_ground.xz(), waits);
+        Some(world_from_ground.transform_point3(in_ground.with_y(height)).y)
+    }
+
     /// Returns the world pose and the lens of a node's camera, or `None` if it has none.
     fn camera_pose(&self, id: NodeId) -> Option<CameraPose> {
         camera::pose(self, self.node(id)?)
@@ -134,7 +158,7 @@ pub trait Posed: Sized {
     }
 
     /// Lays out the visible HUD boxes for a picture of this aspect ratio, and returns them in drawing order.
-    fn placed_huds(&self, aspect: f32) -> Vec<PlacedPanel<'_>> {
+    fn placed_huds(&self, aspect: f32) -> Vec<PlacedHud<'_>> {
         hud::place(self, aspect)
     }
 }

@@ -37,8 +37,8 @@ impl Pointer {
         aspect: f32,
     ) -> Self {
         let huds = scene.placed_huds(aspect);
-        if let Some(hud) = huds.iter().rfind(|hud| hud.rect.contains(screen) && scene.is_pickable(hud.node)) {
-            return Self { screen, node: Some(hud.node.id), position: None };
+        if let Some(hud) = huds.iter().rfind(|hud| hud.covers(screen) && scene.is_pickable(hud.panel.node)) {
+            return Self { screen, node: Some(hud.panel.node.id), position: None };
         }
         let hit = index.cast(scene, &viewpoint.ray(screen, aspect), f32::INFINITY);
         Self { screen, node: hit.map(|hit| hit.node), position: hit.map(|hit| hit.position + scene.summary().origin) }

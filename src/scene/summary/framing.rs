@@ -1,5 +1,7 @@
 //! How large the scene is, for the view to frame it and to fit the near plane and the shadows to it.
 
+use glam::Vec3;
+
 use crate::scene::Sphere;
 
 /// The world's measurements of what it shows.
@@ -21,4 +23,17 @@ pub struct Framing {
     /// The smallest and the largest bounding radius of any node's meshes so far, each measured when its node was
     /// spawned.
     pub radii: Option<(f32, f32)>,
+    /// The least and the greatest corner of a box around the same meshes.
+    pub extent: Option<[Vec3; 2]>,
+    /// The widest plane, slab, terrain or water that has been spawned, which is taken for the ground.
+    pub floor: Option<FloorMesh>,
+    pub fog_density: f32,
+}
+
+/// A level thing that the mouse's camera should stay above.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FloorMesh {
+    /// The height of its top. A terrain's is that of its lowest point.
+    pub height: f32,
+    pub width: f32,
 }

@@ -10,7 +10,7 @@ use glam::Vec3;
 
 pub use self::camera::ActiveCamera;
 pub use self::drawing::{DrawingNeeds, Features};
-pub use self::framing::Framing;
+pub use self::framing::{FloorMesh, Framing};
 pub use self::logic::LogicState;
 pub use self::tables::TableTimes;
 

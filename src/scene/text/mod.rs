@@ -7,5 +7,5 @@ mod runs;
 
 pub use font::Font;
 pub use glyph::Glyph;
-pub use layout::TextLayout;
+pub use layout::{PlacedGlyph, TextLayout};
 pub use runs::Fonts;

@@ -33,7 +33,7 @@ pub fn annotate(playback: &Playback, frame: &Frame, caption: Option<Caption>) ->
     }
     let aspect = aspect_of(frame.size);
     let scene = playback.at(frame.vantage.moment, Some(&frame.vantage.viewpoint));
-    let huds = scene.placed_huds(aspect).into_iter();
+    let huds = scene.placed_huds(aspect).into_iter().map(|hud| hud.panel);
     let titles =
         Vec::from_iter(huds.filter(|hud| hud.state.anchor == TOP_CENTRE && hud.rank.1 == 1).map(|hud| hud.rect));
     let mut free = Rect { min: Vec2::ZERO, max: Rect::picture(aspect).max - frame.covered };
@@ -84,7 +84,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::scene::Quality;
+    use crate::keys::Quality;
     use crate::{Input, Node, Simulation, Tracks, World};
 
     #[test]

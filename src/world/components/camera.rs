@@ -1,10 +1,15 @@
 //! The `camera` key, and which camera is looked through.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
+
+use glam::Vec2;
 
 use super::Component;
-use crate::id::{NodeId, Slot};
-use crate::keys::{Node, NodeRef};
+use crate::id::NodeId;
+use crate::keys::{Node, NodeRef, check_range};
+use crate::limits::MAGNITUDE;
+use crate::scene::Changes;
 use crate::world::World;
 use crate::world::lookup::describe;
 use crate::world::request::Request;
@@ -17,6 +22,8 @@ pub struct Cameras {
     /// The cameras by rank. Ranks count up in the order that nodes became cameras.
     by_rank: BTreeMap<u64, NodeId>,
     ranks: HashMap<NodeId, u64>,
+    /// How many nodes have ever become cameras.
+    count: u32,
     /// Whether the first picture had no camera. The view is then automatic, and only a cut gives it a camera.
     opened_without_camera: bool,
     /// The camera that was looked through when the last tick ended.
@@ -48,13 +55,21 @@ impl Component for Cameras {
         !keys.camera.is_keep()
     }
 
-    fn prepare(_: &mut World, _: &mut Request<'_>) -> Result<()> {
-        Ok(())
+    fn prepare(_: &mut World, request: &mut Request<'_>) -> Result<()> {
+        let checked = request.keys.camera.try_map("camera", |keys| {
+            keys.pitch.try_map("pitch", |&degrees| check_limits(degrees, -90.0..=90.0))?;
+            keys.distance.try_map("distance", |&metres| check_limits(metres, 0.0..=MAGNITUDE))
+        });
+        checked.map(drop)
     }
 
     fn commit(world: &mut World, id: NodeId, keys: &Node, (): &()) {
         let was_camera = world.nodes[id].state.camera().is_some();
         keys.camera.merge_into(&mut world.edit_extras(id).camera);
+        if !was_camera {
+            world.components.cameras.count += 1;
+            world.edit_extras(id).camera_number = world.components.cameras.count;
+        }
         let state = &world.nodes[id].state;
         if state.camera().is_none() {
             world.components.cameras.forget(id);
@@ -70,9 +85,16 @@ impl Component for Cameras {
     }
 }
 
+fn check_limits(Vec2 { x: least, y: most }: Vec2, range: RangeInclusive<f32>) -> Result<()> {
+    check_range(least, range.clone())?;
+    check_range(most, range)?;
+    if least <= most { Ok(()) } else { Err(Error::bad_value(format!("write the least first: [{most}, {least}]"))) }
+}
+
 impl World {
     /// Looks through another camera from this tick's time on.
     pub fn cut_to(&mut self, camera: impl Into<NodeRef>) -> Result<()> {
+        self.check_in_tick("change the camera")?;
         let state = &self.entry(camera)?.state;
         if state.camera().is_none() {
             return Err(Error::bad_value(format!("{} has no `camera`", describe(state))));
@@ -83,7 +105,7 @@ impl World {
 
     /// Settles at the end of a tick which camera is looked through, and notes the time of a cut.
     /// `is_first_picture` says that this is the first tick with anything to draw.
-    pub(in crate::world) fn update_active_camera(&mut self, is_first_picture: bool, teleports: &[Slot]) {
+    pub(in crate::world) fn update_active_camera(&mut self, is_first_picture: bool, changes: &Changes) {
         let cameras = &mut self.components.cameras;
         let is_camera = |id| self.nodes.get(id).is_some_and(|entry| entry.state.camera().is_some());
         let active = match self.summary.camera.node {
@@ -93,8 +115,8 @@ impl World {
         };
         let starts_automatic_view = is_first_picture && active.is_none();
         cameras.opened_without_camera |= starts_automatic_view;
-        let was_teleported = active.is_some_and(|camera| teleports.contains(&camera.slot()));
-        if active != cameras.last_active || was_teleported || starts_automatic_view {
+        let was_teleported = active.is_some_and(|camera| changes.teleports.contains(&camera.slot()));
+        if active != cameras.last_active || was_teleported || starts_automatic_view || changes.is_cut {
             self.summary.camera.last_cut = self.clock.time;
         }
         cameras.last_active = active;

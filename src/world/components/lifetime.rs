@@ -45,7 +45,7 @@ impl Component for Lifetimes {
         let Some(&seconds) = keys.lifetime.get() else { return };
         // Any lifetime above zero lasts into the next tick, however small it is.
         let shortest = if seconds > 0.0 { Duration::from_nanos(1) } else { Duration::ZERO };
-        let end = world.clock.time + Duration::from_secs_f64(seconds).saturating_sub(ROUNDING_SLACK).max(shortest);
+        let end = world.now() + Duration::from_secs_f64(seconds).saturating_sub(ROUNDING_SLACK).max(shortest);
         world.components.lifetimes.ends.insert(id, end);
         world.components.lifetimes.earliest_first.insert((end, id));
     }

@@ -37,6 +37,12 @@ pub struct MeshChange {
     geometry: Option<Box<LoadedGeometry>>,
 }
 
+impl Meshes {
+    pub fn terrain_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.terrains.keys().copied()
+    }
+}
+
 impl Component for Meshes {
     type Change = MeshChange;
 

@@ -27,6 +27,7 @@ mod parent;
 mod particles;
 mod pickable;
 mod pose;
+mod sound;
 mod style;
 mod terrain;
 mod tracks;
@@ -138,6 +139,7 @@ components! {
     trails: trail::Trails,
     emitters: particles::Emitters,
     decals: decal::Decals,
+    sounds: sound::Sounds,
     lifetimes: lifetime::Lifetimes,
     model: model::ModelKeys,
     behaviours: behaviour::Behaviours,

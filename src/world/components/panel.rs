@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Component;
 use crate::id::NodeId;
 use crate::keys::{Node, Panel, Patch, Value};
-use crate::scene::{Extras, Font, Fonts, Image, Lease, NodeState, PanelState};
+use crate::scene::{Extras, Font, Fonts, Image, Lease, NodeState, PanelState, Scrolls};
 use crate::world::World;
 use crate::world::quota::{Quota, Usage};
 use crate::world::request::Request;
@@ -50,6 +50,8 @@ pub struct Panels {
     /// A counter that rises whenever a panel is set. A new panel takes it as its `order`, and so sorts after all
     /// earlier ones.
     last_order: u64,
+    /// What the wheel of an input file has done.
+    pub scrolls: Scrolls,
 }
 
 impl Panels {
@@ -93,6 +95,7 @@ impl Component for Panels {
                 commit_panel(world, id, role, prepared.as_deref());
             }
         }
+        world.summary.logic.has_typing_boxes |= keys.hud.get().is_some_and(|hud| hud.typing.get().is_some());
         // A table's object stops showing its rows' labels once its label is removed or given a text.
         let keeps_text = keys.label.is_keep() || keys.label.get().is_some_and(|label| label.text.is_keep());
         if !keeps_text && let Some(tracked) = &mut world.edit_extras(id).tracked {
@@ -120,6 +123,15 @@ fn prepare_panel(world: &mut World, request: &mut Request<'_>, role: Role, keys:
     if role == Role::Label && keys.anchor.get().is_some() {
         return Err(Error::bad_value("a label is centred on its node; move it by `offset`").in_key("anchor"));
     }
+    let of_hud = [
+        ("flow", keys.flow.get().is_some()),
+        ("gap", keys.gap.get().is_some()),
+        ("clip", keys.or_default().clip()),
+        ("typing", keys.or_default().typing()),
+    ];
+    if let Some((key, _)) = of_hud.into_iter().find(|&(_, is_set)| is_set && role == Role::Label) {
+        return Err(Error::bad_value("only a `hud` can have it").in_key(key));
+    }
     if role == Role::Hud && keys.or_default().declutter() {
         return Err(Error::bad_value("only a `label` can give way to others").in_key("declutter"));
     }
@@ -133,7 +145,7 @@ fn prepare_panel(world: &mut World, request: &mut Request<'_>, role: Role, keys:
     let before = request.node.and_then(|id| role.panel(&world.nodes[id].state));
     request.reserve(world, Quota::Panels, before.is_some().into(), 1)?;
     let bytes_before = before.map_or(0, PanelState::text_bytes);
-    let bytes_after = merged.text.get().map_or(0, |text| text.0.len());
+    let bytes_after = merged.text.get().map_or(0, |text| text.letters.len());
     request.reserve(world, Quota::TextBytes, bytes_before, bytes_after).map_err(|error| error.in_key("text"))?;
 
     let font = merged.font.try_map("font", |path| world.assets.font(path).map_err(Error::flattened))?;

@@ -60,6 +60,7 @@ impl World {
     /// Jumps a node to a `position`, `rotation` (or `look_at`) and `scale` at this tick's time. Any other key is an
     /// error.
     pub fn teleport(&mut self, node: impl Into<NodeRef>, keys: &Node) -> Result<()> {
+        self.check_in_tick("teleport a node")?;
         let id = self.resolve(&node.into())?;
         let Node { position, rotation, scale, look_at, .. } = keys.clone();
         let pose_keys = Node { position, rotation, scale, look_at, ..Node::new() };
@@ -73,6 +74,9 @@ impl World {
             scale: !keys.scale.is_keep(),
         };
         self.jump(id, parts);
+        if self.nodes[id].state.camera().is_some() {
+            self.edit_extras(id).teleported_in = self.clock.tick;
+        }
         self.note_exact_position(id, keys);
         self.note_target_distance(id, keys);
         self.change_pose(id, self.pose_change(id, keys));

@@ -81,6 +81,11 @@ impl Styles {
         self.restyles = self.recycler.spare_list();
     }
 
+    /// Drops the changes of style that an answer has noted. It sends its tints with its nodes.
+    pub fn forget_restyles(&mut self) {
+        self.restyles.clear();
+    }
+
     /// Takes this tick's changes of style, for its `Changes`.
     pub fn take_restyles(&mut self) -> Recycled<Restyle> {
         self.recycler.lend(std::mem::take(&mut self.restyles))

@@ -1,5 +1,7 @@
 //! The `water` key.
 
+use std::collections::BTreeSet;
+
 use super::Component;
 use crate::id::NodeId;
 use crate::keys::Node;
@@ -10,7 +12,13 @@ use crate::world::request::Request;
 use crate::{Error, Result};
 
 #[derive(Default)]
-pub struct Waters;
+pub struct Waters(BTreeSet<NodeId>);
+
+impl Waters {
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.0.iter().copied()
+    }
+}
 
 impl Component for Waters {
     type Change = ();
@@ -31,6 +39,15 @@ impl Component for Waters {
 
     fn commit(world: &mut World, id: NodeId, keys: &Node, (): &()) {
         keys.water.merge_into(&mut world.edit_extras(id).water);
+        if keys.water.get().is_some() {
+            world.components.waters.0.insert(id);
+        } else {
+            Self::remove(world, id);
+        }
+    }
+
+    fn remove(world: &mut World, id: NodeId) {
+        world.components.waters.0.remove(&id);
     }
 
     fn measure(state: &NodeState, usage: &mut Usage) {

@@ -44,7 +44,7 @@ fn samples() -> Map<String, Json> {
         "variant": ["Red", "nothing"],
         "animation": ["raise", "nothing"],
         "light": [{ "intensity": 3 }, { "cone": 1000 }],
-        "camera": [{ "fov": 30 }],
+        "camera": [{ "fov": 30 }, { "pitch": [50, 10] }],
         "water": [{ "foam": 1 }, { "size": [0, 1] }],
         "tracks": [{ "file": "ships.csv" }, { "legend": true, "size": 3 }, { "label_by": "flag" }, { "id": "nothing" }],
         "copies": [0, 3, 70],
@@ -69,6 +69,7 @@ fn samples() -> Map<String, Json> {
         "hud": ["b", { "declutter": true }, { "occlude": true }, { "size": [-1, 0] }],
         "line": [{ "points": [0, 0, 0, 1, 1, 1] }, { "width": 5 }],
         "decal": [{ "material": "red" }, { "size": [2, 1, 2] }, { "material": "nothing" }, { "size": [1, -1, 1] }],
+        "sound": [{ "volume": 0.5 }, { "file": "missing.wav" }, { "speed": 0 }],
         "trail": [{ "seconds": 2 }],
         "particles": [{ "rate": 10 }, { "material": "nothing" }, { "burst": limits::PARTICLES / 2 + 1 }],
     });

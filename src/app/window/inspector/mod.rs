@@ -13,10 +13,9 @@ use egui::{Align2, CollapsingHeader, Color32, ComboBox, Frame, Grid, Panel, Rich
 use glam::{UVec2, Vec2};
 
 use super::session::Session;
-use crate::keys::Choice;
+use crate::keys::{Choice, Quality};
 use crate::limits::TICK_RATE;
 use crate::render::Show;
-use crate::scene::Quality;
 use crate::view::Interpolation;
 use meters::Meters;
 use rows::RowControls;

@@ -127,7 +127,7 @@ fn found(playback: &Playback, search: &str) -> Vec<Row> {
     let search = search.to_lowercase();
     let has_it = |text: &str| text.to_lowercase().contains(&search);
     let matches = |node: &&NodeState| {
-        let own_label = node.label().and_then(|label| label.text.as_ref()).map(|layout| layout.source());
+        let own_label = node.label().and_then(|label| label.text.as_ref()).map(|layout| layout.text());
         let mut row_labels = node.tracked().into_iter().flat_map(|tracked| tracked.trajectory().labels.texts());
         node.name.as_deref().into_iter().chain(own_label).any(has_it) || row_labels.any(has_it)
     };

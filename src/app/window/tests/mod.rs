@@ -37,7 +37,16 @@ pub fn options(sources: Sources, at: f64) -> Options {
         samples: None,
     };
     let pace = Pace { at: Some(Start::Seconds(at)), ..Pace::default() };
-    Options { mode: Mode::Window(WINDOW), sources, pace, history: 1 << 20, picture, size: SIZE, stats: None }
+    Options {
+        mode: Mode::Window(WINDOW),
+        sources,
+        pace,
+        history: 1 << 20,
+        picture,
+        size: SIZE,
+        is_muted: true,
+        stats: None,
+    }
 }
 
 /// Makes a session that is paused `at` seconds into a scene. The scene may use the model `morphed.gltf`.

@@ -1,14 +1,18 @@
 //! Runs the steps of a tick in order: behaviours, the feed, the script and Rust logic.
 
+mod answers;
+mod load;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::input::{InputWriter, Replay, TickCamera};
 use super::survey::survey;
 use super::{Feed, Input, Logic, Script, SimulationBuilder, Sources};
 use crate::files::Files;
 use crate::keys::Render;
-use crate::load::{TITLE_NAME, WindowKeys};
+use crate::load::WindowKeys;
 use crate::scene::{Changes, Orbit, Posed};
 use crate::time::Cadence;
 use crate::world::{Author, World};
@@ -52,11 +56,28 @@ pub struct Simulation {
     writer: Option<InputWriter>,
     /// The next tick's input, if `send_input` has given it ahead of time.
     input: Option<Input>,
+    /// Whether the Rust logic may have a `respond`.
+    rust_responds: bool,
+    /// The time of the last answer between ticks.
+    last_answer: Duration,
+    text_readers: TextReaders,
     /// The name that `--camera` gives, until the cut to that camera is made.
     camera: Option<String>,
     /// What the survey, which reads a feed ahead to frame it, needs to build its own world. The first tick with
     /// anything to draw takes it.
     survey: Option<(Sources, Files)>,
+}
+
+/// Whether logic read the typed text in its last tick, and in its last answer.
+#[derive(Default)]
+struct TextReaders {
+    tick: bool,
+    answer: bool,
+}
+
+/// The Rust logic of a simulation that is given none.
+fn no_logic(_: &mut World, _: &Input) -> Result<()> {
+    Ok(())
 }
 
 #[derive(Clone, Copy)]
@@ -85,66 +106,6 @@ impl Simulation {
         SimulationBuilder::default()
     }
 
-    /// Reads the sources and populates the world. No logic runs until the first tick.
-    pub(crate) fn load(sources: &Sources, files: &Files) -> Result<Self> {
-        let mut library = sources.library(files)?;
-        let mut scene = sources.read_scene(files, &mut library)?;
-        let render = Some(scene.render());
-        sources.override_keys(&mut scene)?;
-
-        let cadence = Cadence::new(sources.tick_rate.unwrap_or(scene.tick_rate()));
-        let script = sources.script.clone().or(scene.script());
-        let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
-        let replay = sources.input.as_deref().map(Replay::open).transpose()?;
-        let writer = sources.input_out.as_ref().map(InputWriter::new);
-        let feed = sources.open_feed()?;
-        let feed = if sources.live { feed.map(Feed::live).transpose()? } else { feed };
-        if let Some(script) = &script
-            && sources.is_repeat
-        {
-            script.mute();
-        }
-        let tick_camera = TickCamera::new(sources.camera_override, sources.aspect());
-        let mut world = World::new(Box::new(library));
-        world.set_dt(cadence.dt());
-        world.follow(sources.follow.clone());
-        if script.is_some() || feed.is_some() {
-            world.note_logic();
-        }
-        if sources.frames_feed() {
-            world.keep_in_sight();
-        }
-        world.set_is_model(sources.is_model());
-        let window = scene.window();
-        scene.populate(&mut world)?;
-        if let Some(keys) = sources.title_keys() {
-            let title = keys.try_into().map_err(|error| Error::caused_by(ErrorKind::Usage, error));
-            let earlier = world.find(TITLE_NAME).filter(|&node| world.has_hud(node));
-            let show = |title| match earlier {
-                Some(node) => world.set(node, &title),
-                None => world.spawn(&title).map(drop),
-            };
-            title.and_then(show).map_err(|error| error.at("--title"))?;
-        }
-        Ok(Self {
-            world,
-            cadence,
-            state: State::Loaded,
-            last_busy_tick: 0,
-            is_still: false,
-            feed,
-            script,
-            render,
-            window,
-            tick_camera,
-            replay,
-            writer,
-            input: None,
-            camera: sources.camera.clone(),
-            survey: sources.surveys_feed().then(|| (sources.clone(), files.clone())),
-        })
-    }
-
     /// Returns the world as the last tick left it.
     pub fn world(&self) -> &World {
         &self.world
@@ -167,7 +128,7 @@ impl Simulation {
     /// Tables move by the clock and need no ticks. If the world has one, and nothing else can change it any more, this
     /// tick is final: the [`horizon`](crate::Playback::horizon) of a playback that takes it is `Duration::MAX`.
     pub fn tick(&mut self, input: &Input) -> Result<Changes> {
-        let mut changes = self.make_tick(input, &mut |_: &mut World, _: &Input| Ok(()))?;
+        let mut changes = self.make_tick(input, &mut no_logic)?;
         if changes.count() > 0 || !changes.despawned.is_empty() {
             self.last_busy_tick = changes.tick;
         }
@@ -183,6 +144,7 @@ impl Simulation {
     /// Makes the next tick as [`tick`](Self::tick) does, and runs `logic` last in it: its `init` in tick 0, and its
     /// `tick` in any other. Logic can change anything at any time, so such a tick is never final.
     pub fn tick_with(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
+        self.rust_responds |= matches!(self.state, State::Loaded);
         let changes = self.make_tick(input, logic)?;
         self.last_busy_tick = changes.tick;
         Ok(changes)
@@ -190,30 +152,29 @@ impl Simulation {
 
     fn make_tick(&mut self, input: &Input, logic: &mut (impl Logic + ?Sized)) -> Result<Changes> {
         let mut hovered = None;
+        self.check_can_go_on()?;
         // The state is `Failed` while the tick runs, so that any early return or panic leaves it so.
-        match std::mem::replace(&mut self.state, State::Failed) {
-            State::Loaded => self.run_init(logic)?,
-            State::Running if self.has_quit() => {
-                self.state = State::Running;
-                return Err(Error::new(ErrorKind::Logic, "logic has quit, so no other tick can follow"));
-            }
-            State::Running => {
-                let input = match self.input.take() {
-                    Some(sent) => sent,
-                    None => self.resolve_input(input)?,
-                };
-                hovered = input.pointer().and_then(|pointer| pointer.node);
-                self.run_tick(&input, logic)?;
-                self.writer.as_ref().map_or(Ok(()), InputWriter::note_tick)?;
-            }
-            State::Failed => {
-                return Err(Error::new(ErrorKind::Logic, "an earlier tick failed, so no other can follow"));
-            }
+        if let State::Loaded = std::mem::replace(&mut self.state, State::Failed) {
+            self.run_init(logic)?;
+        } else {
+            let input = match self.input.take() {
+                Some(sent) => sent,
+                None => self.resolve_input(input)?,
+            };
+            hovered = input.pointer().and_then(|pointer| pointer.node);
+            self.run_tick(&input, logic)?;
+            self.text_readers.tick = input.is_text_read();
+            self.writer.as_ref().map_or(Ok(()), InputWriter::note_tick)?;
         }
         self.cut_to_named_camera()?;
         self.state = State::Running;
+        self.update_logic_state();
         let mut changes = self.world.finish_tick();
-        changes.render = self.render.take().map(|render| self.with_exposure(render));
+        if let Some(of_scene) = self.render.take() {
+            let of_scene = self.with_exposure(of_scene);
+            let of_logic = std::mem::replace(&mut changes.settings.render, of_scene);
+            changes.settings.render.update(&of_logic);
+        }
         if changes.summary.framing.has_drawn
             && let Some((sources, files)) = self.survey.take()
             && changes.summary.camera.node.is_none()
@@ -221,8 +182,29 @@ impl Simulation {
             let spheres = survey(&mut self.world, &sources, &files, self.cadence);
             changes.summary.framing.subject = self.world.widen_subject(spheres);
         }
-        changes.replayed = self.replay.as_mut().map(|replay| replay.shown(hovered, &self.world, &mut self.tick_camera));
+        changes.replayed =
+            self.replay.as_mut().map(|replay| replay.shown_at_tick(hovered, &self.world, &mut self.tick_camera));
         Ok(changes)
+    }
+
+    fn check_can_go_on(&self) -> Result<()> {
+        match self.state {
+            State::Failed => Err(Error::new(ErrorKind::Logic, "an earlier tick failed, so no other can follow")),
+            State::Running if self.has_quit() => {
+                Err(Error::new(ErrorKind::Logic, "logic has quit, so no other tick can follow"))
+            }
+            State::Loaded | State::Running => Ok(()),
+        }
+    }
+
+    /// Tells the world what its next `Changes` must say about the logic.
+    fn update_logic_state(&mut self) {
+        // What a server reads cannot be known, so it may want text.
+        let reads_text = self.text_readers.tick || self.text_readers.answer || self.has_server();
+        let state = self.world.logic_state();
+        state.reads_text = reads_text;
+        state.responds = self.rust_responds || self.script.as_ref().is_some_and(|script| script.has("respond"));
+        state.next_call = self.replay.as_ref().and_then(Replay::next_call_time);
     }
 
     /// Lets go of a feed that has ended, and of the program that wrote it, so that the world may come to rest.
@@ -245,7 +227,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Returns whether anything but Rust logic reads input. After tick 0, a script with no `tick` does not count.
+    /// Returns whether anything but Rust logic reads input. After tick 0, a script that only has `init` does not
+    /// count.
     pub(crate) fn reads_input(&self) -> bool {
         self.script.is_some() || self.writer.is_some()
     }
@@ -289,7 +272,8 @@ impl Simulation {
     }
 
     /// Ends the simulation. It fails if a node that `--camera` or `--follow` names never appeared.
-    pub(crate) fn finish(self) -> Result<()> {
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.writer.as_mut().map_or(Ok(()), |writer| writer.finish(&self.world))?;
         self.check_follow()?;
         self.camera.map_or(Ok(()), |name| Err(Error::unknown("camera", &name, []).at("--camera")))
     }
@@ -319,25 +303,31 @@ impl Simulation {
             input.look(self.tick_camera.view(&self.world, Orbit::default()));
             script.init(&mut self.world, &input)?;
         }
-        // A script with no `tick` is dropped, since it can never run again.
-        self.script.take_if(|script| !script.has_tick());
+        // A script with neither function is dropped, since it can never run again.
+        self.script.take_if(|script| !script.has("tick") && !script.has("respond"));
         self.world.take_keys_from(Author::User, Path::new(""));
         logic.init(&mut self.world)?;
         self.writer.as_mut().map_or(Ok(()), InputWriter::begin)
     }
 
     /// Returns the input that the next tick reads, and writes it out. An input file takes the place of what was `given`.
-    /// The result always has a view.
     fn resolve_input(&mut self, given: &Input) -> Result<Input> {
-        let mut input = match &mut self.replay {
-            Some(replay) => replay.next(&self.world, &mut self.tick_camera)?,
+        let input = match &mut self.replay {
+            Some(replay) => replay.next(&mut self.world, &mut self.tick_camera)?,
             None => given.within(&self.world),
         };
+        let input = self.as_logic_reads(input);
+        self.writer.as_mut().map_or(Ok(()), |writer| writer.write(&input, &self.world))?;
+        Ok(input)
+    }
+
+    /// Gives an input the scene's view if it has none, and starts to note whether its text is read.
+    fn as_logic_reads(&mut self, mut input: Input) -> Input {
         if input.view().is_none() {
             input.look(self.tick_camera.view(&self.world, Orbit::default()));
         }
-        self.writer.as_mut().map_or(Ok(()), |writer| writer.write(&input, &self.world))?;
-        Ok(input)
+        input.watch_text();
+        input
     }
 
     /// Runs the logic of any tick after tick 0. It waits for the feed's line.

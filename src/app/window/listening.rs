@@ -1,0 +1,44 @@
+//! Tells the sound device what is heard at each displayed moment.
+
+use std::collections::BTreeSet;
+
+use super::session::Session;
+use super::speaker::Speaker;
+use crate::audio::{Cue, Hearing};
+use crate::id::AssetId;
+
+#[derive(Default)]
+pub struct Listening {
+    /// The device, once the scene has had a sound.
+    speaker: Option<Speaker>,
+    /// The voices that logic started in a pause, and that play in real time.
+    of_pause: BTreeSet<AssetId>,
+}
+
+impl Listening {
+    /// Opens the device, if the scene has had a sound and it is not yet open.
+    pub fn prepare(&mut self, session: &Session) {
+        if session.run.logic.has_sounds {
+            self.speaker.get_or_insert_with(Speaker::open);
+        }
+    }
+
+    /// Sends the playback's moment to the device, as heard from the camera of a picture of this size.
+    pub fn follow(&mut self, session: &mut Session, size: [u32; 2]) {
+        self.prepare(session);
+        let Some(speaker) = &self.speaker else { return };
+        let listener = session.frame(size).vantage.viewpoint;
+        let playback = &session.run.playback;
+        let mut hearing = Hearing::of(playback, || listener);
+        let paused_at = playback.settings.paused_at.get().filter(|_| session.is_held());
+        // A loop joins the world's time when the pause ends. Any other sound plays on to its end.
+        let of_pause = hearing.sounds.extract_if(.., |heard| {
+            let is_new = paused_at.is_some_and(|time| heard.sound.start >= time.as_secs_f64());
+            is_new || (!heard.sound.is_looped && self.of_pause.contains(&heard.sound.voice))
+        });
+        let of_pause = Hearing { time: 0.0, sounds: of_pause.collect() };
+        self.of_pause = of_pause.sounds.iter().map(|heard| heard.sound.voice).collect();
+        let is_stalled = playback.time() >= playback.horizon();
+        speaker.cue(Cue { hearing, speed: session.world_speed(), is_stalled, of_pause });
+    }
+}
