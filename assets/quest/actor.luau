@@ -1,5 +1,7 @@
 -- How anything that walks and fights is shown. It says where things are at each tick, and nothing of the frames between.
 local UP = vector.create(0, 1, 0)
+-- The metres from the camera at which an actor can no longer be heard.
+local EARSHOT = 45
 
 local Actor = {}
 Actor.__index = Actor
@@ -15,6 +17,9 @@ function Actor.new(world: World, root: Node, name, look)
     parent = root, position = UP * look.height, visible = false,
     label = { size = { 56, 8 }, bar = 1, color = "#68d058", background = "#601818", occlude = true },
   }
+  if look.has_boots then
+    self.boots = world:spawn{ parent = root, sound = { file = "sounds/steps.wav", loop = true, volume = 0, range = EARSHOT } }
+  end
   return self
 end
 
@@ -29,6 +34,10 @@ function Actor:walk(way, count)
   count = math.min(count, #way)
   self.body:set{ animation = if count > 0 then "walk" else "idle" }
   self.chest:set{ animation = false }
+  -- The footsteps loop once a tick. Their volume blends, so they fade in and out as the legs do.
+  if self.boots then
+    self.boots:set{ sound = { volume = math.min(count, 1) } }
+  end
   if count > 0 then
     self:face(way[count])
     self.root:set{ position = way[count], via = count > 1 and { table.unpack(way, 1, count - 1) } }
@@ -57,6 +66,7 @@ function Actor:hurt(world: World, damage)
   self.body:set{
     flash = { color = "#ff4030", seconds = 0.35 },
     particles = { burst = 14, speed = 3, spread = 60, gravity = UP * -9, life = 0.5, size = { 0.16, 0 } },
+    sound = { file = "sounds/hit.wav", range = EARSHOT, speed = 1.6 / self.height ^ 0.7 },
   }
 end
 

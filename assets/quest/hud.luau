@@ -1,61 +1,73 @@
--- The health bar, the bag, the chat and the menu.
+-- The health bar, the hint, the chat and the bag. Their boxes lay themselves out.
 local PANEL, PAPER, GOLD = "#141c28d0", "#f4ecd8", "#ffd060"
+local SPEAKERS = { Keeper = "#f0a868", You = "#90d0ff" }
 local ITEMS = { "sword", "apple", "coin", "ember" }
-local BUTTONS = { "Resume", "Save", "Load", "Quit" }
+local MOST_LINES = 100
 
-local hud, nodes, log = {}, {}, {}
+local hud, nodes, lines = {}, {}, {}
 
-local function box(world: World, parent, keys, name, hover)
-  return world:spawn{ name = name, parent = parent, hud = keys, hover = hover, pickable = keys.background ~= nil }
+local function build_chat(world: World)
+  local chat = world:spawn{
+    hud = { anchor = "bottom-left", offset = { 20, -20 }, flow = "column", padding = { 12, 8 }, gap = 4, image = "art/frame.png", slice = 16 },
+    tint = "#ffffffe0",
+  }
+  -- The lines are anchored at the bottom, so the newest shows, and the wheel scrolls up to the older ones.
+  local window = world:spawn{ parent = chat, hud = { size = { 600, 84 }, clip = true } }
+  nodes.log = world:spawn{ parent = window, hud = { anchor = "bottom-left", flow = "column", gap = 2 } }
+  nodes.typed = world:spawn{ parent = chat, hud = { font_size = 16, color = GOLD, typing = true } }
+end
+
+local function build_bag(world: World)
+  local bag = world:spawn{
+    hud = { anchor = "bottom-right", offset = { -20, -20 }, size = { 160, 0 }, flow = "grid", padding = 12, gap = 8, image = "art/frame.png", slice = 16 },
+    tint = "#ffffffe0",
+  }
+  for _, item in ITEMS do
+    local hover = { outline = { color = GOLD, width = 2 } }
+    local slot = world:spawn{ name = `{item} slot`, parent = bag, hud = { size = { 64, 64 }, background = "#ffffff18" }, hover = hover }
+    nodes[item] = world:spawn{ parent = slot, hud = { size = { 64, 64 }, image = `art/{item}.png` }, pickable = false }
+    nodes[`{item} count`] = world:spawn{ parent = nodes[item], hud = { anchor = "bottom-right", font_size = 17 } }
+  end
 end
 
 function hud.build(world: World)
-  nodes.health = box(world, nil, { offset = { 20, 20 }, size = { 240, 26 }, bar = 1, color = "#d84838", background = PANEL })
-  nodes.points = box(world, nodes.health, { anchor = "center", font_size = 17 })
-  nodes.hint = box(world, nil, { anchor = "top", offset = { 0, 20 }, font_size = 22, color = GOLD, background = PANEL })
-  nodes.hint:set{ pickable = false }
+  nodes.health = world:spawn{ hud = { offset = { 20, 20 }, size = { 240, 28 }, padding = 3, bar = 1, color = "#d84838", background = PANEL } }
+  nodes.points = world:spawn{ parent = nodes.health, hud = { anchor = "center", font_size = 17 } }
+  nodes.hint = world:spawn{
+    hud = { anchor = "top", offset = { 0, 20 }, padding = { 8, 3 }, font_size = 22, color = GOLD, background = PANEL },
+    pickable = false, visible = false,
+  }
+  build_chat(world)
+  build_bag(world)
+  hud.show_typed("")
+end
 
-  local chat = box(world, nil, { anchor = "bottom-left", offset = { 20, -20 }, size = { 620, 122 }, background = PANEL })
-  nodes.log = box(world, chat, { offset = { 8, 4 }, size = { 604, 0 }, align = "left", font_size = 16, color = PAPER })
-  nodes.line = box(world, chat, { anchor = "bottom-left", offset = { 8, -4 }, font_size = 16, color = GOLD })
-
-  local bag = box(world, nil, { anchor = "bottom-right", offset = { -20, -20 }, size = { 296, 80 }, background = PANEL })
-  for index, item in ITEMS do
-    local keys = { anchor = "left", offset = { 72 * index - 64, 0 }, size = { 64, 64 }, background = "#ffffff18" }
-    local slot = box(world, bag, keys, `{item} slot`, { outline = { color = GOLD, width = 2 } })
-    nodes[item] = box(world, slot, { size = { 64, 64 }, image = `art/{item}.png` })
-    nodes[`{item} count`] = box(world, nodes[item], { anchor = "bottom-right", font_size = 17 })
-  end
-
-  nodes.menu = box(world, nil, { anchor = "center", size = { 4000, 720 }, background = "#00000070" })
-  local sheet = box(world, nodes.menu, { anchor = "center", size = { 420, 350 }, background = PANEL })
-  nodes.heading = box(world, sheet, { anchor = "top", offset = { 0, 22 }, font_size = 32, color = GOLD })
-  for index, label in BUTTONS do
-    local keys = { anchor = "top", offset = { 0, 30 + 60 * index }, size = { 240, 48 }, text = label, font_size = 22, background = "#34507c" }
-    box(world, sheet, keys, label, { glow = "#304060", outline = { color = GOLD, width = 2 } })
+-- Adds a line to the chat. A speaker's name has a colour of its own.
+function hud.tell(world: World, words, speaker)
+  local text = { { text = if speaker then `{speaker}: ` else "", color = SPEAKERS[speaker] }, { text = words } }
+  local keys = { text = text, size = { 600, 0 }, align = "left", font_size = 16, color = PAPER }
+  table.insert(lines, world:spawn{ parent = nodes.log, hud = keys })
+  if #lines > MOST_LINES then
+    table.remove(lines, 1):despawn()
   end
 end
 
-function hud.tell(line)
-  table.insert(log, line)
-  if #log > 4 then
-    table.remove(log, 1)
-  end
+function hud.show_typed(typed)
+  nodes.typed:set{ hud = { text = if typed == "" then "> Type, then Enter, to speak" else `> {typed}_` } }
 end
 
--- `heading` is the menu's, while that is open.
-function hud.show(state, most_health, typed, hint, heading)
+function hud.show_hint(hint)
+  nodes.hint:set{ visible = hint ~= nil, hud = { text = hint } }
+end
+
+function hud.show(state, most_health)
   nodes.health:set{ hud = { bar = state.health / most_health } }
   nodes.points:set{ hud = { text = `{state.health} / {most_health}` } }
-  nodes.hint:set{ visible = hint ~= nil, hud = { text = hint } }
-  nodes.log:set{ hud = { text = table.concat(log, "\n") } }
-  nodes.line:set{ hud = { text = if typed == "" then "> Type, then Enter, to speak" else `> {typed}_` } }
   for _, item in ITEMS do
-    nodes[item].visible = state.bag[item] > 0
-    nodes[`{item} count`]:set{ hud = { text = state.bag[item] } }
+    -- An item that the hero lacks shows as a shadow of itself.
+    nodes[item]:set{ tint = if state.bag[item] > 0 then "#ffffff" else "#00000060" }
+    nodes[`{item} count`]:set{ hud = { text = if state.bag[item] > 0 then state.bag[item] else "" } }
   end
-  nodes.menu.visible = heading ~= nil
-  nodes.heading:set{ hud = { text = heading } }
 end
 
 return hud

@@ -28,6 +28,7 @@ local function take_loot(world: World, state, hero, tile)
     if thing.tile == tile and things.KINDS[thing.kind].is_loot then
       state.bag[thing.kind] += 1
       hero:pop(world, `+ {thing.kind}`, "#ffffff")
+      world:spawn{ sound = "sounds/coin.wav", lifetime = 1 }
       things.remove(world, state, name)
     end
   end
@@ -93,7 +94,7 @@ end
 function play.tick(world: World, state, hero)
   state.tick += 1
   if state.health == 0 then
-    hud.tell("You faint, and wake by the keeper's hut.")
+    hud.tell(world, "You faint, and wake by the keeper's hut.")
     state.tile, state.goal, state.target, state.health = play.START, play.START, nil, play.MOST_HEALTH
     hero.root:teleport{ position = state.tile }
     return

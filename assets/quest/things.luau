@@ -13,7 +13,7 @@ local KINDS = {
   ember = { title = "Take the ember", model = "ember", is_loot = true, glow = "#c05010" },
   slime = { title = "Fight the slime", model = "slime", tint = "#78d868", height = 0.9, health = 7, damage = 2, drops = "coin" },
   elder = { title = "Fight the elder slime", model = "slime", tint = "#c070e0", scale = 1.5, height = 1.3, health = 18, damage = 3, drops = "ember" },
-  golem = { title = "Fight the golem", model = "golem", height = 2.1, health = 36, damage = 5, drops = "ember" },
+  golem = { title = "Fight the golem", model = "golem", height = 2.1, has_boots = true, health = 36, damage = 5, drops = "ember" },
 }
 local SYMBOLS = {
   K = "keeper", B = "beacon", c = "chest", r = "rune", g = "gate", a = "apple", ["$"] = "coin",

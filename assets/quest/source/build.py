@@ -155,6 +155,11 @@ ICONS: dict[str, list[Layer]] = {
         (EMBER, lambda x, y: abs(x) + abs(y - 0.15) * (0.6 if y < 0.15 else 0.95) - 0.6),
         (0xFFE070, lambda x, y: abs(x) + abs(y - 0.2) * 0.7 - 0.26),
     ],
+    # The frame of a HUD box, whose middle is stretched.
+    "frame": [
+        (0xB89850, lambda x, y: hypot(max(abs(x) - 0.7, 0), max(abs(y) - 0.7, 0)) - 0.3),
+        (0x18202E, lambda x, y: hypot(max(abs(x) - 0.7, 0), max(abs(y) - 0.7, 0)) - 0.24),
+    ],
     "marker": [
         (0x40301C, lambda x, y: min(abs(hypot(x, y) - 0.76) - 0.17, hypot(x, y) - 0.24)),
         (0xFFF0A0, lambda x, y: min(abs(hypot(x, y) - 0.76) - 0.11, hypot(x, y) - 0.18)),
