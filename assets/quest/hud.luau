@@ -12,7 +12,7 @@ local function build_chat(world: World)
     tint = "#ffffffe0",
   }
   -- The lines are anchored at the bottom, so the newest shows, and the wheel scrolls up to the older ones.
-  local window = world:spawn{ parent = chat, hud = { size = { 600, 84 }, clip = true } }
+  local window = world:spawn{ parent = chat, hud = { size = { 600, 82 }, clip = true } }
   nodes.log = world:spawn{ parent = window, hud = { anchor = "bottom-left", flow = "column", gap = 2 } }
   nodes.typed = world:spawn{ parent = chat, hud = { font_size = 16, color = GOLD, typing = true } }
 end

@@ -7,6 +7,7 @@ from . import peer, probe, scenes, soak
 from .arrays import arrays
 from .bench import TICK_RATE, Bench, Run
 from .effects import effects
+from .game import respond, voices
 from .growth import growth
 from .logs import history, tables
 from .maps import filtering, maps
@@ -203,6 +204,8 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "town": town,
     "effects": effects,
     "queries": queries,
+    "respond": respond,
+    "voices": voices,
     "reading": reading,
     "tables": tables,
     "history": history,

@@ -17,6 +17,9 @@ STAND_INS = {
     "knight.glb": "assets/quest/art/knight.glb",
     "model.glb": "assets/quest/art/coin.glb",
     "shield.glb": "assets/quest/art/coin.glb",
+    "music.ogg": "assets/quest/sounds/music.ogg",
+    "step.wav": "assets/quest/sounds/steps.wav",
+    "frame.png": "assets/quest/art/frame.png",
     "ferries.csv": "assets/ferries.csv",
     "shots.toml": "assets/ferries-shots.toml",
 } | {f"{name}.png": f"assets/harbour/{name}.png" for name in ("sand", "grass", "rock", "rock_normal")}
@@ -77,7 +80,7 @@ def test_a_pages_commands_run_in_order(page, shell):
         assert done.returncode == ("?'" in command), f"{command}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("name", ["scene", "input", "tables", "models", "editors"])
+@pytest.mark.parametrize("name", ["scene", "input", "tables", "models", "editors", "sound", "interface"])
 def test_a_pages_scenes_load(name, shell):
     page = ROOT / f"docs/{name}.md"
     Path("scene.toml").write_text("".join(listings(page, "toml")))

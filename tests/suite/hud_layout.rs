@@ -109,6 +109,16 @@ fn contents_that_are_anchored_at_the_bottom_show_their_end_and_scroll_up() {
 }
 
 #[test]
+fn a_new_child_that_flows_stays_under_a_box_that_covers_its_parent() {
+    let project = Project::with_scene(
+        "environment.background = '#000000'
+        node = [{ name = 'log', hud.flow = 'column' }, { hud = { size = [40, 80], background = '#00ff00' } },
+            { parent = 'log', hud = { size = [80, 80], background = '#ff0000' } }]",
+    );
+    assert_eq!(bounds(&shot(&project, ""), RED), Some([40, 0, 80, 80]));
+}
+
+#[test]
 fn a_slice_keeps_its_edges_and_stretches_its_middle() {
     let project = boxes("size = [400, 200], image = 'frame.png', slice = 16", &[]);
     let is_middle = |x, y| (16..32).contains(&x) && (16..32).contains(&y);

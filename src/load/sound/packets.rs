@@ -21,8 +21,8 @@ use crate::{Error, ErrorKind, Result, limits};
 
 /// A WAV that states this many frames has more than a file within the limit could hold in stereo.
 const OPEN_ENDED_FRAMES: u64 = 1 << 27;
-/// Encoders differ by up to a block in the length that they state for a Vorbis stream.
-const VORBIS_SLACK: u64 = 2048;
+/// Encoders and editors differ by a packet or two in the length that they state for Vorbis and MP3.
+const LOSSY_SLACK: u64 = 2304;
 
 /// A whole sound, still compressed. Any part of it can be found at once, and decoded to the same samples.
 pub struct Packets {
@@ -105,7 +105,7 @@ impl Packets {
             let cause = format!("a sound may last {hours} hours at most, in {} packets", limits::SOUND_PACKETS);
             return Err(Error::new(ErrorKind::Limit, cause));
         }
-        let slack = if self.codec.codec == CODEC_ID_VORBIS { VORBIS_SLACK } else { 0 };
+        let slack = if [CODEC_ID_VORBIS, CODEC_ID_MP3].contains(&self.codec.codec) { LOSSY_SLACK } else { 0 };
         // A file that states no length still gives each packet's time.
         let by_times = self.list.first().zip(self.list.last()).map(|((_, first), (_, last))| {
             let trimmed = first.trim_start.get() + last.trim_start.get();

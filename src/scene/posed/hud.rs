@@ -66,6 +66,9 @@ struct Surroundings {
     clip: Rect,
     tint: Vec4,
     rank: (u64, u32),
+    /// Whether the boxes within are drawn along with it, however late they were spawned. This is so under `flow` or
+    /// `clip`, so that a new line of a log does not cover a menu that lies over the log.
+    is_one_layer: bool,
 }
 
 /// Returns the visible HUD boxes in drawing order.
@@ -73,7 +76,7 @@ pub fn place(scene: &impl Posed, aspect: f32) -> Vec<PlacedHud<'_>> {
     let picture = Rect::picture(aspect);
     let (mut items, roots) = gather(scene);
     let mut placed = Vec::with_capacity(items.len());
-    let surroundings = Surroundings { origin: Vec2::ZERO, clip: picture, tint: Vec4::ONE, rank: (0, 0) };
+    let surroundings = Surroundings { origin: Vec2::ZERO, clip: picture, tint: Vec4::ONE, rank: (0, 0), is_one_layer: false };
     for root in roots {
         measure(&mut items, root);
         items[root].corner = anchored(&items[root], picture);
@@ -149,7 +152,8 @@ fn place_one<'a>(
     let Item { node, state, look, ref children, corner } = items[index];
     let rect = Rect::at(around.origin + corner, look.size);
     let tint = around.tint * scene.own_tint(node);
-    let rank = (around.rank.0.max(state.order), around.rank.1 + 1);
+    let order = if around.is_one_layer { around.rank.0 } else { around.rank.0.max(state.order) };
+    let rank = (order, around.rank.1 + 1);
     let scroll = if state.clip {
         Scroll::new(contents(items, index), look.size, scene.scrolls().of(node.id))
     } else {
@@ -159,7 +163,8 @@ fn place_one<'a>(
     placed.push(PlacedHud { panel, clip: around.clip, outer_tint: around.tint, scroll });
 
     let clip = if state.clip { around.clip.intersection(&rect) } else { around.clip };
-    let within = Surroundings { origin: rect.min - scroll.offset(), clip, tint, rank };
+    let is_one_layer = around.is_one_layer || state.clip || state.flow.is_some();
+    let within = Surroundings { origin: rect.min - scroll.offset(), clip, tint, rank, is_one_layer };
     for &child in children {
         place_one(scene, items, child, within, placed);
     }
