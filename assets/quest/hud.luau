@@ -12,8 +12,8 @@ local function build_chat(world: World)
     tint = "#ffffffe0",
   }
   -- The lines are anchored at the bottom, so the newest shows, and the wheel scrolls up to the older ones.
-  local window = world:spawn{ parent = chat, hud = { size = { 600, 82 }, clip = true } }
-  nodes.log = world:spawn{ parent = window, hud = { anchor = "bottom-left", flow = "column", gap = 2 } }
+  nodes.window = world:spawn{ parent = chat, hud = { size = { 600, 82 }, clip = true } }
+  nodes.log = world:spawn{ parent = nodes.window, hud = { anchor = "bottom-left", flow = "column", gap = 2 } }
   nodes.typed = world:spawn{ parent = chat, hud = { font_size = 16, color = GOLD, typing = true } }
 end
 
@@ -47,6 +47,7 @@ function hud.tell(world: World, words, speaker)
   local text = { { text = if speaker then `{speaker}: ` else "", color = SPEAKERS[speaker] }, { text = words } }
   local keys = { text = text, size = { 600, 0 }, align = "left", font_size = 16, color = PAPER }
   table.insert(lines, world:spawn{ parent = nodes.log, hud = keys })
+  nodes.window:set{ hud = { scroll = 0 } }
   if #lines > MOST_LINES then
     table.remove(lines, 1):despawn()
   end

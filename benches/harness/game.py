@@ -135,7 +135,9 @@ def share_of_a_core(bench: Bench, keys: str) -> float:
 
 
 def voices(bench: Bench) -> Report:
-    looping = f'sound = {{ file = "{SOUNDS}/fire.ogg", loop = true, range = 500, speed = 1 + index / 64, volume = 0.1 }}'
+    looping = (
+        f'sound = {{ file = "{SOUNDS}/fire.ogg", loop = true, range = 500, speed = 1 + index / 64, volume = 0.1 }}'
+    )
     mixing = share_of_a_core(bench, looping)
     silent = share_of_a_core(bench, "")
     rows = [[f"{VOICES} voices, each with its own place and speed", mixing], ["a scene with no sound", silent]]

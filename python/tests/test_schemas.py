@@ -164,7 +164,7 @@ MANUAL = {
     "feed.arrays": (rows, "feed.md#Arrays"),
     "feed.turn": (braces, "feed.md#A line's keys", "turn"),
     "input": (rows, "input.md#A game in another program"),
-    "input.between": (rows, "input.md#A game in another program"),
+    "input.between": (braces, "input.md#A game in another program", "between"),
     "input.clicks": (braces, "input.md#What a tick reads", "clicks"),
     "input.drags": (braces, "input.md#What a tick reads", "drags"),
     "input.pointer": (braces, "input.md#What a tick reads", "pointer"),

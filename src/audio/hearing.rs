@@ -1,5 +1,6 @@
 //! The sounds of one moment, and how loud each is in the listener's ears.
 
+use std::collections::HashMap;
 use std::f32::consts::{FRAC_PI_4, SQRT_2};
 use std::sync::Arc;
 
@@ -45,6 +46,19 @@ impl Hearing {
             sounds[VOICES..].iter_mut().for_each(|heard| heard.gains = Vec2::ZERO);
         }
         Self { time, sounds }
+    }
+
+    /// Keeps only the last of the sounds that were started in one pause, apart from loops. A pause takes no world time, so
+    /// by that time they would all sound at once.
+    pub fn without_pile_ups(mut self) -> Self {
+        let piles_up = |sound: &SoundState| sound.is_of_pause && !sound.is_looped;
+        let mut last_at = HashMap::new();
+        for Heard { sound, .. } in self.sounds.iter().filter(|heard| piles_up(&heard.sound)) {
+            let last = last_at.entry(sound.start.to_bits()).or_insert(sound.voice);
+            *last = sound.voice.max(*last);
+        }
+        self.sounds.retain(|Heard { sound, .. }| !piles_up(sound) || last_at[&sound.start.to_bits()] == sound.voice);
+        self
     }
 }
 

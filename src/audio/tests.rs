@@ -144,6 +144,20 @@ fn a_sound_follows_its_node_between_ticks_and_the_world_s_volume_scales_it() {
 }
 
 #[test]
+fn the_sounds_of_one_pause_do_not_pile_up_in_world_time() {
+    let mut fixture = fixture();
+    fixture.tick(|world| world.spawn(&Node::new().sound("tone.wav")));
+    for volume in [0.1, 0.2, 0.3] {
+        fixture.answer(1.0, |world| {
+            world.pause(true);
+            world.spawn(&Node::new().sound(Sound::new().file("tone.wav").volume(volume)))
+        });
+    }
+    let heard = hear(&mut fixture, 0.1).without_pile_ups().sounds;
+    assert_eq!(Vec::from_iter(heard.iter().map(|heard| heard.gains.x)), [1.0, 0.3]);
+}
+
+#[test]
 fn a_loud_mix_stays_within_one() {
     let mut block = [Vec2::new(0.9, -0.5), Vec2::new(0.95, -40.0)];
     Mixer::limit(&mut block);

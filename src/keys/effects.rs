@@ -77,6 +77,10 @@ key_set! {
         gap: f32 = 0.0 => 0.0..=SCREEN_POINTS,
         /// Hides whatever passes the edges of a `hud`, and lets the wheel scroll it.
         clip: bool = false,
+        /// Scrolls a `hud` with `clip` this many points from where its contents lie. Each `set` of it undoes the wheel.
+        scroll: f32 = 0.0,
+        /// Moves a `hud` back into the picture where it would pass an edge, as a tooltip or a menu should.
+        on_screen: bool = false,
         /// Says that a `hud` takes typed text. Input methods are on only while such a box shows.
         typing: bool = false,
         /// How far the box is moved to the right and down, in points.

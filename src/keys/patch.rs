@@ -236,6 +236,9 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for PatchVisitor<T> {
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Patch<T>, A::Error> {
         let value = Self::set(SeqAccessDeserializer::new(&mut list))?;
+        if list.size_hint() == Some(0) {
+            return Ok(value);
+        }
         list.next_element::<de::IgnoredAny>()?
             .map_or(Ok(value), |_| Err(de::Error::custom("the list has too many items")))
     }

@@ -37,7 +37,10 @@ pub fn known(key: &str) -> Result<&str> {
         return Ok(key);
     }
     // What is printed on the key is the likeliest mistake: `w` for `KeyW`, `Left` for `ArrowLeft`.
-    let mut guesses = ["Key", "Digit", "Arrow"].map(|row| format!("{row}{key:.20}")).into_iter();
+    let mut guesses = ["Key", "Digit", "Arrow"]
+        .map(|row| format!("{row}{key:.20}"))
+        .into_iter()
+        .chain(key.eq_ignore_ascii_case("Return").then(|| "Enter".to_owned()));
     match guesses.find_map(|guess| CODES.iter().find(|code| code.eq_ignore_ascii_case(&guess))) {
         Some(code) => Err(Error::bad_value(format!("unknown key code `{key}`; did you mean `{code}`?"))),
         None => Err(Error::unknown("key code", key, all())),

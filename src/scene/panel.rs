@@ -77,6 +77,10 @@ pub struct PanelState {
     pub flow: Option<Flow>,
     pub gap: f32,
     pub clip: bool,
+    pub scroll: f32,
+    /// A number that is new each time that `scroll` is set.
+    pub scroll_serial: u64,
+    pub on_screen: bool,
     pub typing: bool,
     pub declutter: bool,
     pub occlude: bool,
@@ -84,7 +88,23 @@ pub struct PanelState {
 
 weigh_fields!(PanelState {
     heap: [text, image],
-    inline: [order, look, font_size, anchor, slice, padding, flow, gap, clip, typing, declutter, occlude]
+    inline: [
+        order,
+        look,
+        font_size,
+        anchor,
+        slice,
+        padding,
+        flow,
+        gap,
+        clip,
+        scroll,
+        scroll_serial,
+        on_screen,
+        typing,
+        declutter,
+        occlude
+    ]
 });
 
 impl PanelState {
@@ -144,6 +164,9 @@ impl PanelState {
             flow,
             gap: keys.or_default().gap(),
             clip: keys.or_default().clip(),
+            scroll: keys.or_default().scroll(),
+            scroll_serial: before.map_or(0, |before| before.scroll_serial),
+            on_screen: keys.or_default().on_screen(),
             typing: keys.or_default().typing(),
             declutter: keys.or_default().declutter(),
             occlude: keys.or_default().occlude(),

@@ -60,6 +60,8 @@ pub struct SoundState {
     pub volume: f32,
     pub is_looped: bool,
     pub range: Option<f32>,
+    /// Whether logic had paused the world when it started the sound.
+    pub is_of_pause: bool,
     speed: f64,
     /// The time when the speed last changed.
     changed_at: f64,
@@ -70,7 +72,7 @@ pub struct SoundState {
 
 weigh_fields!(SoundState {
     heap: [clip],
-    inline: [voice, start, volume, is_looped, range, speed, changed_at, played, speed_before]
+    inline: [voice, start, volume, is_looped, range, is_of_pause, speed, changed_at, played, speed_before]
 });
 
 impl SoundState {
@@ -83,6 +85,7 @@ impl SoundState {
             volume: 1.0,
             is_looped: false,
             range: None,
+            is_of_pause: false,
             speed,
             changed_at: start,
             played: 0.0,

@@ -44,6 +44,8 @@ use self::nodes::{Entry, Nodes};
 use self::origin::OriginChoice;
 use self::pending::Pending;
 use self::quota::Usage;
+pub(crate) use self::saves::FoundSaves;
+use self::saves::SaveLog;
 use crate::Result;
 use crate::id::{AssetId, NodeId};
 use crate::keys::{AssetKind, Motion};
@@ -70,6 +72,7 @@ pub struct World {
     surroundings: Surroundings,
     /// The index is built at the first ray or search, so a world that has none pays nothing for it.
     spatial_index: RefCell<Option<SpatialIndex>>,
+    save_log: RefCell<SaveLog>,
     origin: OriginChoice,
     following: Following,
     widening: Widening,
@@ -116,6 +119,7 @@ impl World {
             models: ModelRegistry::default(),
             surroundings: Surroundings::default(),
             spatial_index: RefCell::new(None),
+            save_log: RefCell::default(),
             origin: OriginChoice::default(),
             following: Following::default(),
             widening: Widening::default(),

@@ -109,6 +109,35 @@ fn contents_that_are_anchored_at_the_bottom_show_their_end_and_scroll_up() {
 }
 
 #[test]
+fn a_log_that_is_scrolled_up_keeps_its_place_as_it_grows_until_logic_scrolls_it() {
+    let script = "function tick(world)
+        world:spawn{ parent = 'lines', hud = { size = { 80, 40 }, background = if world.tick == 2 then '#ff0000' else '#0000ff' } }
+        if world.tick == 6 then world:find('log'):set{ hud = { scroll = 0 } } end
+    end";
+    let project = Project::with_scene(
+        "node = [{ name = 'log', hud = { size = [80, 40], clip = true } },
+            { name = 'lines', parent = 'log', hud = { flow = 'column', anchor = 'bottom-left' } }]",
+    );
+    let project =
+        project.with("a.luau", script).with("a.jsonl", r#"{"tick": 4, "wheel": 1, "pointer": {"screen": [9, 9]}}"#);
+    let frames = project.record("scene.toml --script a.luau --input a.jsonl --fps 10 --duration 0.7");
+    assert_eq!(
+        Vec::from_iter(frames.iter().map(|frame| bounds(frame, RED).is_some())),
+        [false, false, true, false, true, true, false]
+    );
+}
+
+#[test]
+fn a_box_with_on_screen_stays_in_the_picture_and_takes_a_click_s_place_as_its_offset() {
+    let script = "function respond(world)
+        world:spawn{ hud = { offset = world.input.clicks[1].screen, size = { 200, 80 }, background = '#ff0000', on_screen = true } }
+    end";
+    let project = Project::with_scene("script = 'a.luau'").with("a.luau", script);
+    project.write("a.jsonl", r#"{"between": [{"time": 0, "clicks": [{"screen": [1200, 400]}]}]}"#);
+    assert_eq!(bounds(&shot(&project, "--input a.jsonl"), RED), Some([1080, 400, 1280, 480]));
+}
+
+#[test]
 fn a_new_child_that_flows_stays_under_a_box_that_covers_its_parent() {
     let project = Project::with_scene(
         "environment.background = '#000000'

@@ -70,6 +70,22 @@ fn calls_reach_respond_alone_and_are_written_out_again() {
 }
 
 #[test]
+fn a_replay_loads_the_saves_that_its_play_found() {
+    let script = "function init(world) print(world:load('options').volume, world:load('slot')) end
+        function respond(world)
+            world:save('options', { volume = world:load('options').volume - 1 })
+            world:save('slot', {})
+            print(world:load('options').volume)
+        end";
+    let project = game().with("a.luau", script).with("saves/options.json", r#"{"volume": 4}"#);
+    project.write("a.jsonl", r#"{"between": [{"time": 0}, {"time": 0}]}"#);
+    let played = stderr(&project.run("scene.toml --input a.jsonl --input-out b.jsonl --saves saves --check"));
+    assert_eq!(played, "4\tnil\n3\n2\n");
+    assert_eq!(stderr(&project.run("scene.toml --input b.jsonl --check")), played);
+    assert!(stderr(&project.run("scene.toml --input a.jsonl --check")).starts_with("2\ttable"));
+}
+
+#[test]
 fn a_capture_passes_over_a_pause_and_ends_at_an_answer_that_quits() {
     let calls =
         r#"{"time": 0.1, "pressed": ["KeyP"]}, {"time": 0.2, "pressed": ["KeyM"]}, {"time": 0.4, "pressed": ["KeyQ"]}"#;

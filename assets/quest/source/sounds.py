@@ -83,7 +83,9 @@ def flute(note: int, seconds: float) -> Samples:
 
 
 def footfall() -> Samples:
-    return mixed(0.12, [(0, 0.5, shaped(noise(0.12, 900), 0.004, 0.03)), (0, 0.6, shaped(sweep(140, 70, 0.1), 0.002, 0.03))])
+    return mixed(
+        0.12, [(0, 0.5, shaped(noise(0.12, 900), 0.004, 0.03)), (0, 0.6, shaped(sweep(140, 70, 0.1), 0.002, 0.03))]
+    )
 
 
 def click() -> Samples:
@@ -95,7 +97,9 @@ def coin() -> Samples:
 
 
 def hit() -> Samples:
-    return mixed(0.22, [(0, 0.4, shaped(noise(0.15, 2500), 0.001, 0.03)), (0, 0.6, shaped(sweep(210, 60, 0.22), 0.002, 0.07))])
+    return mixed(
+        0.22, [(0, 0.4, shaped(noise(0.15, 2500), 0.001, 0.03)), (0, 0.6, shaped(sweep(210, 60, 0.22), 0.002, 0.07))]
+    )
 
 
 def gate() -> Samples:
@@ -108,7 +112,9 @@ def fanfare() -> Samples:
 
 def fire() -> Samples:
     roar = [(0.5 * step, 0.25, shaped(noise(1, 300), 0.4, 0.8)) for step in range(4)]
-    crackles = [(random.uniform(0, 2), random.uniform(0.1, 0.4), shaped(noise(0.02, 5000), 0.001, 0.004)) for _ in range(30)]
+    crackles = [
+        (random.uniform(0, 2), random.uniform(0.1, 0.4), shaped(noise(0.02, 5000), 0.001, 0.004)) for _ in range(30)
+    ]
     return mixed(2, roar + crackles)
 
 

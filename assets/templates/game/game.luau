@@ -25,8 +25,11 @@ local function walk(world: World, hero: Node)
   local input = world.input
   local across = held(input, "KeyD", "ArrowRight") - held(input, "KeyA", "ArrowLeft")
   local along = held(input, "KeyS", "ArrowDown") - held(input, "KeyW", "ArrowUp")
-  if across ~= 0 or along ~= 0 then
-    goal = hero.position + vector.normalize(vector.create(across, 0, along)) * SPEED * world.dt
+  if input.view and (across ~= 0 or along ~= 0) then
+    -- The keys go by the picture, however the mouse has turned the camera.
+    local right = vector.normalize(vector.cross(input.view.forward, input.view.up))
+    local back = vector.create(-right.z, 0, right.x)
+    goal = hero.position + vector.normalize(right * across + back * along) * SPEED * world.dt
   end
   for _, click in input.clicks do
     goal = click.position or goal
@@ -48,10 +51,12 @@ function init(world: World)
       hud = { text = name, size = { 260, 44 }, font_size = 22, background = "#34507c" },
     }
   end
+  world:find("Quality"):set{ hud = { text = "Quality: automatic" } }
+  world:find("Volume"):set{ hud = { text = `Volume: {volume}%` } }
 end
 
 local function show_menu(world: World, is_open: boolean)
-  world:find("menu").visible = is_open
+  world:find("shade").visible = is_open
   world:pause(is_open)
 end
 
@@ -77,12 +82,11 @@ end
 
 -- This runs as soon as there is input, between ticks and in a pause too. It may change the HUD, sounds and settings.
 function respond(world: World)
-  local menu = world:find("menu")
   if world.input:pressed("Escape") then
-    show_menu(world, not menu.visible)
+    show_menu(world, not world:find("shade").visible)
   end
   for _, click in world.input.clicks do
-    if click.node and click.node.parent == menu then
+    if click.node and click.node.parent == world:find("menu") then
       press(world, click.node)
     end
   end

@@ -55,7 +55,7 @@ impl Exposure<'_> {
         let listener = || {
             run.frame(&mut self.director, at, &self.options.picture, Quality::High, self.options.size).vantage.viewpoint
         };
-        (span.start.as_secs_f64()..span.end.as_secs_f64(), Hearing::of(&run.playback, listener))
+        (span.start.as_secs_f64()..span.end.as_secs_f64(), Hearing::of(&run.playback, listener).without_pile_ups())
     }
 
     /// Returns the samples of a film that ends with this frame, or `None` if it has no sound.

@@ -39,6 +39,6 @@ impl Listening {
         let of_pause = Hearing { time: 0.0, sounds: of_pause.collect() };
         self.of_pause = of_pause.sounds.iter().map(|heard| heard.sound.voice).collect();
         let is_stalled = playback.time() >= playback.horizon();
-        speaker.cue(Cue { hearing, speed: session.world_speed(), is_stalled, of_pause });
+        speaker.cue(Cue { hearing: hearing.without_pile_ups(), speed: session.world_speed(), is_stalled, of_pause });
     }
 }

@@ -44,7 +44,7 @@ fn types(form: &Form) -> Vec<String> {
         Form::Bytes => named(&["buffer", "string"]),
         Form::Choice(words) => words.iter().map(|(word, _)| format!("{word:?}")).collect(),
         Form::Name(names) => names.iter().map(|name| format!("{name:?}")).collect(),
-        Form::List(_, Some(3)) => named(&["vector", "{ number }"]),
+        Form::List(_, Some(2 | 3)) => named(&["vector", "{ number }"]),
         // Luau does not accept a `{ vector }` as a `{ vector | number }`, so each type of item gets an array type of
         // its own.
         Form::List(item, _) => types(item).iter().map(|item| format!("{{ {item} }}")).collect(),

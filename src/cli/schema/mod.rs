@@ -23,7 +23,7 @@ impl Schema {
         match self {
             Self::Scene => json::document(&SceneFile::form(), Syntax::Toml),
             Self::Feed => json::document(&FeedLine::form(), Syntax::Json),
-            Self::Input => json::document(&InputKeys::form(), Syntax::Json),
+            Self::Input => json::document(&InputKeys::form_of_line(), Syntax::Json),
             Self::Luau => luau::definitions(),
         }
     }

@@ -159,5 +159,8 @@ pub fn error_of(fault: Fault) -> Error {
 }
 
 fn unknown_format() -> Error {
-    Error::new(ErrorKind::File, "this is not a WAV of plain samples, an Ogg Vorbis, a FLAC or an MP3 file")
+    Error::new(
+        ErrorKind::File,
+        "this is not a WAV of plain samples, an Ogg Vorbis, a FLAC or an MP3 file; Opus and AAC are not read",
+    )
 }

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::Button;
 use crate::id::NodeId;
-use crate::keys::{Form, Value, key_set};
+use crate::keys::{Form, KeySetForm, Value, key_set};
 use crate::limits::{FOV, LINE_TICKS, MAGNITUDE, SECONDS};
 use crate::logic::key_codes;
 use crate::scene::Orbit;
-use crate::world::World;
+use crate::world::{FoundSaves, World};
 use crate::{Error, Result};
 
 /// Declares key sets that can be written as well as read. A key that is not set is left out, and one that is removed is
@@ -42,7 +42,7 @@ written_tables! {
         /// The tick that reads the line. By default it is the tick after the previous line's.
         tick: u32 => 0..=LINE_TICKS,
         /// The calls of `respond` before the tick, oldest first. Their keys reach `respond` alone.
-        between: Vec<InputKeys>,
+        between: Vec<Call>,
         /// The world time that was displayed at a call of `respond`, in seconds. It goes in `between`, in place of `tick`.
         time: f64 => 0.0..=SECONDS,
         /// The keys and buttons that are held, by their W3C code names.
@@ -61,6 +61,8 @@ written_tables! {
         text: Typed,
         /// The camera as last displayed. By default it is the scene's camera.
         view: ViewKeys,
+        /// The saves that logic has loaded, each as it first found it. A replay loads these in place of the files.
+        saves: FoundSaveKeys,
     }
     /// A click. Given only `screen`, it hits what is there.
     ClickKeys {
@@ -112,6 +114,35 @@ written_tables! {
     }
 }
 
+impl InputKeys {
+    /// Returns the form of a whole line, for its schema.
+    pub fn form_of_line() -> Form {
+        Form::KeySet(|| form_without("InputKeys", &["time"]))
+    }
+}
+
+/// One call of `respond`. It has the keys of a line, with a `time` in place of a `tick`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Call(pub InputKeys);
+
+impl Value for Call {
+    fn form() -> Form {
+        Form::KeySet(|| form_without("CallKeys", &["tick", "between"]))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.0.check()
+    }
+}
+
+fn form_without(name: &'static str, left_out: &[&str]) -> KeySetForm {
+    let Form::KeySet(whole) = InputKeys::form() else { unreachable!("`InputKeys` is a key set with no shorthand") };
+    let mut form = KeySetForm { name, ..whole() };
+    form.keys.retain(|key| !left_out.contains(&key.name));
+    form
+}
+
 /// The W3C code name of a key, or the name of a mouse button.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -135,6 +166,17 @@ pub struct Typed(pub String);
 impl Value for Typed {
     fn form() -> Form {
         Form::Text
+    }
+}
+
+/// The text of each save by its name, or null for one that did not exist.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct FoundSaveKeys(pub FoundSaves);
+
+impl Value for FoundSaveKeys {
+    fn form() -> Form {
+        Form::Named(Box::new(Form::Removable(Box::new(Form::Text))))
     }
 }
 

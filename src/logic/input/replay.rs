@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glam::{Vec2, Vec3};
 
-use super::line::{DragKeys, InputKeys, KeyCode, NodeKey, ViewKeys};
+use super::line::{Call, DragKeys, InputKeys, KeyCode, NodeKey, ViewKeys};
 use super::{Click, Drag, Input, TickCamera};
 use crate::error::Place;
 use crate::files::json;
@@ -17,7 +17,7 @@ use crate::logic::lines::{TextLines, dialect};
 use crate::output::is_piped;
 use crate::scene::{Orbits, Pointer, Posed, Rect, Replayed, View, nodes_within};
 use crate::time::nearest;
-use crate::world::World;
+use crate::world::{FoundSaves, World};
 use crate::{Error, ErrorKind, Result};
 
 /// A file of input that is being played.
@@ -27,6 +27,8 @@ pub struct Replay {
     ahead: Option<Entry>,
     /// The tick of the file's last line.
     pub last_tick: u64,
+    /// The saves that the play found.
+    pub saves: FoundSaves,
     /// The time of each call of `respond` that is still to be made.
     call_times: VecDeque<Duration>,
     /// What the mouse has done to each camera. Lines that have no `view` leave it as it is.
@@ -44,7 +46,7 @@ struct Entry {
 }
 
 impl Entry {
-    fn calls(&self) -> &[InputKeys] {
+    fn calls(&self) -> &[Call] {
         self.keys.between.get().map_or(&[], Vec::as_slice)
     }
 }
@@ -57,15 +59,19 @@ impl Replay {
         }
         let mut last_tick = 0;
         let mut call_times = VecDeque::new();
+        let mut saves = FoundSaves::new();
         for entry in Entries::open(path)? {
             let entry = entry?;
             last_tick = entry.tick;
-            call_times.extend(entry.calls().iter().map(|call| nearest(call.time.or(0.0))));
+            let found =
+                entry.calls().iter().map(|call| &call.0).chain([&entry.keys]).filter_map(|keys| keys.saves.get());
+            saves.extend(found.flat_map(|found| found.0.clone()));
+            call_times.extend(entry.calls().iter().map(|Call(call)| nearest(call.time.or(0.0))));
         }
         let mut entries = Entries::open(path)?;
         // Tick 0 reads no input, though `--input-out` may have written a line for it.
         let ahead = entries.find(|entry| !matches!(entry, Ok(Entry { tick: 0, .. }))).transpose()?;
-        Ok(Self { entries, ahead, last_tick, call_times, orbits: Orbits::default() })
+        Ok(Self { entries, ahead, last_tick, saves, call_times, orbits: Orbits::default() })
     }
 
     pub fn next_call_time(&self) -> Option<Duration> {
@@ -76,7 +82,7 @@ impl Replay {
     pub fn next_call(&mut self, world: &mut World, camera: &mut TickCamera) -> Result<Option<(Duration, Input)>> {
         let Some(entry) = self.ahead.as_mut().filter(|entry| entry.tick == world.tick() + 1) else { return Ok(None) };
         let index = entry.calls_made;
-        let Some(keys) = entry.calls().get(index) else { return Ok(None) };
+        let Some(Call(keys)) = entry.calls().get(index) else { return Ok(None) };
         let time = nearest(keys.time.or(0.0));
         let input = input_of(keys, world, camera.view(world, self.orbits.current));
         let input = input.map_err(|error| self.entries.locate(error.in_key(index).in_key("between"), entry.line))?;
@@ -95,7 +101,7 @@ impl Replay {
         self.ahead = self.entries.next().transpose()?;
         let input = input_of(&entry.keys, world, view).map_err(|error| self.entries.locate(error, entry.line))?;
         // A tick's `wheel` repeats that of the calls before it, which have scrolled already.
-        if entry.calls().iter().all(|call| call.wheel.is_keep()) {
+        if entry.calls().iter().all(|Call(call)| call.wheel.is_keep()) {
             scroll(world, &input);
         }
         Ok(input)
@@ -164,7 +170,7 @@ impl Entries {
         if let Some(last) = self.last_tick.replace(tick).filter(|&last| last >= tick) {
             return Err(Error::bad_value(format!("{tick} does not come after {last}")).in_key("tick"));
         }
-        for (index, call) in keys.between.get().into_iter().flatten().enumerate() {
+        for (index, Call(call)) in keys.between.get().into_iter().flatten().enumerate() {
             self.check_call(call, tick).map_err(|error| error.in_key(index).in_key("between"))?;
         }
         Ok(Entry { tick, line, keys, calls_made: 0 })

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::line::{ClickKeys, DragKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys};
+use super::line::{
+    Call, ClickKeys, DragKeys, FoundSaveKeys, InputKeys, KeyCode, NodeKey, PointerKeys, Typed, ViewKeys,
+};
 use super::out::Sink;
 use super::{Input, InputOut};
 use crate::id::NodeId;
@@ -40,8 +42,13 @@ impl InputWriter {
 
     /// Writes the input of the tick after the world's newest.
     pub fn write(&mut self, input: &Input, world: &World) -> Result<()> {
-        let between = if_any(self.calls.drain(..));
-        let mut line = json(&InputKeys { tick: Patch::Set(next_tick(world)), between, ..keys_of(input, world) })?;
+        let between = if_any(self.calls.drain(..).map(Call));
+        let mut line = json(&InputKeys {
+            tick: Patch::Set(next_tick(world)),
+            between,
+            saves: found_saves(world),
+            ..keys_of(input, world)
+        })?;
         line.push(b'\n');
         self.sink.send(&line)
     }
@@ -53,6 +60,7 @@ impl InputWriter {
 
     /// Keeps a call of `respond` for the next tick's line.
     pub fn add_call(&mut self, keys: InputKeys, world: &World) -> Result<()> {
+        let keys = InputKeys { saves: found_saves(world), ..keys };
         self.sink.keep_call(next_tick(world), &json(&keys)?)?;
         self.calls.push(keys);
         Ok(())
@@ -62,6 +70,10 @@ impl InputWriter {
     pub fn finish(&mut self, world: &World) -> Result<()> {
         if self.calls.is_empty() { Ok(()) } else { self.write(&Input::new(), world) }
     }
+}
+
+fn found_saves(world: &World) -> Patch<FoundSaveKeys> {
+    Patch::if_some(Some(world.take_found_saves()).filter(|saves| !saves.is_empty()).map(FoundSaveKeys))
 }
 
 fn next_tick(world: &World) -> u32 {

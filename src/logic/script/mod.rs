@@ -90,7 +90,10 @@ impl Script {
         self.with_world(world, input, |script| {
             script.call(&script.main, ())?;
             if !script.call_global("init")? && !script.has("tick") && !script.has("respond") {
-                warn_once(format!("{}: the script has no global function `init` or `tick`", script.path.display()));
+                warn_once(format!(
+                    "{}: the script has no global function `init`, `tick` or `respond`",
+                    script.path.display()
+                ));
             }
             Ok(())
         })

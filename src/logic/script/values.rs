@@ -4,8 +4,7 @@ use std::fmt;
 
 use glam::{DVec3, EulerRot, Quat, Vec3};
 use mlua::{LightUserData, LuaString, Table, Value, Vector};
-use serde::de::value::SeqDeserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Unexpected, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Unexpected, Visitor};
 
 use super::faults;
 use crate::id::NodeId;
@@ -122,7 +121,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::Number(number) => visitor.visit_f64(*number),
             Value::String(text) => visitor.visit_str(&utf8(text)?),
             Value::Buffer(bytes) => visitor.visit_bytes(&bytes.to_vec()),
-            Value::Vector(v) => SeqDeserializer::new([v.x(), v.y(), v.z()].into_iter()).deserialize_any(visitor),
+            Value::Vector(v) => visitor.visit_seq(Coordinates { numbers: [v.x(), v.y(), v.z()], next: 0 }),
             Value::Table(_) if self.depth == DEEPEST => {
                 Err(de::Error::custom("tables go too deep; does one hold itself?"))
             }
@@ -158,6 +157,28 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
 fn utf8(text: &LuaString) -> Result<mlua::BorrowedStr, Fault> {
     text.to_str().map_err(|_| de::Error::custom("the string is not UTF-8 text"))
+}
+
+/// Gives the numbers of a vector to serde. A `z` of zero need not be read, so that a position on the screen serves as a
+/// pair.
+struct Coordinates {
+    numbers: [f32; 3],
+    next: usize,
+}
+
+impl<'de> de::SeqAccess<'de> for Coordinates {
+    type Error = Fault;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+        let number = self.numbers.get(self.next);
+        self.next += 1;
+        number.map(|number| seed.deserialize(number.into_deserializer())).transpose()
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        let needed: usize = if self.numbers[2] == 0.0 { 2 } else { 3 };
+        Some(needed.saturating_sub(self.next))
+    }
 }
 
 /// Gives the items of a Luau list to serde.

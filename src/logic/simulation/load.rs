@@ -22,7 +22,7 @@ impl Simulation {
         let cadence = Cadence::new(sources.tick_rate.unwrap_or(scene.tick_rate()));
         let script = sources.script.clone().or(scene.script());
         let script = script.map(|path| Script::new(files, &path, sources.seed)).transpose()?;
-        let replay = sources.input.as_deref().map(Replay::open).transpose()?;
+        let mut replay = sources.input.as_deref().map(Replay::open).transpose()?;
         let writer = sources.input_out.as_ref().map(InputWriter::new);
         let feed = sources.open_feed()?;
         let feed = if sources.live { feed.map(Feed::live).transpose()? } else { feed };
@@ -33,6 +33,8 @@ impl Simulation {
         }
         let tick_camera = TickCamera::new(sources.camera_override, sources.aspect());
         let mut world = World::new(Box::new(library));
+        let replayed_saves = replay.as_mut().map(|replay| std::mem::take(&mut replay.saves));
+        world.log_saves(replayed_saves.unwrap_or_default(), writer.is_some());
         world.set_dt(cadence.dt());
         world.follow(sources.follow.clone());
         world.logic_state().has_feed_or_script = script.is_some() || feed.is_some();

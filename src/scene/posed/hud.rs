@@ -63,6 +63,7 @@ struct Item<'a> {
 struct Surroundings {
     /// The point that the corners of those boxes are measured from.
     origin: Vec2,
+    picture: Rect,
     clip: Rect,
     tint: Vec4,
     rank: (u64, u32),
@@ -76,7 +77,8 @@ pub fn place(scene: &impl Posed, aspect: f32) -> Vec<PlacedHud<'_>> {
     let picture = Rect::picture(aspect);
     let (mut items, roots) = gather(scene);
     let mut placed = Vec::with_capacity(items.len());
-    let surroundings = Surroundings { origin: Vec2::ZERO, clip: picture, tint: Vec4::ONE, rank: (0, 0), is_one_layer: false };
+    let surroundings =
+        Surroundings { origin: Vec2::ZERO, picture, clip: picture, tint: Vec4::ONE, rank: (0, 0), is_one_layer: false };
     for root in roots {
         measure(&mut items, root);
         items[root].corner = anchored(&items[root], picture);
@@ -150,12 +152,16 @@ fn place_one<'a>(
     placed: &mut Vec<PlacedHud<'a>>,
 ) {
     let Item { node, state, look, ref children, corner } = items[index];
-    let rect = Rect::at(around.origin + corner, look.size);
+    let mut corner = around.origin + corner;
+    if state.on_screen {
+        corner = corner.min(around.picture.max - look.size).max(around.picture.min);
+    }
+    let rect = Rect::at(corner, look.size);
     let tint = around.tint * scene.own_tint(node);
     let order = if around.is_one_layer { around.rank.0 } else { around.rank.0.max(state.order) };
     let rank = (order, around.rank.1 + 1);
     let scroll = if state.clip {
-        Scroll::new(contents(items, index), look.size, scene.scrolls().of(node.id))
+        scene.scrolls().of(node.id, state, look.size, contents(items, index))
     } else {
         Scroll::default()
     };
@@ -164,7 +170,7 @@ fn place_one<'a>(
 
     let clip = if state.clip { around.clip.intersection(&rect) } else { around.clip };
     let is_one_layer = around.is_one_layer || state.clip || state.flow.is_some();
-    let within = Surroundings { origin: rect.min - scroll.offset(), clip, tint, rank, is_one_layer };
+    let within = Surroundings { origin: rect.min - scroll.offset(), clip, tint, rank, is_one_layer, ..around };
     for &child in children {
         place_one(scene, items, child, within, placed);
     }

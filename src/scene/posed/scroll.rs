@@ -6,23 +6,43 @@ use glam::Vec2;
 
 use super::Posed;
 use crate::id::NodeId;
-use crate::scene::Rect;
-use crate::weight::weigh_fields;
+use crate::scene::{PanelState, Rect};
+use crate::weight::{weigh_fields, weigh_inline};
 
 /// A notch of the wheel scrolls by this many points.
 const NOTCH_POINTS: f32 = 40.0;
 
-/// The points by which each box has been scrolled down, or to the right, from where its layout puts its contents.
+/// Where the wheel has left each box.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scrolls {
-    by_node: BTreeMap<NodeId, f32>,
+    by_node: BTreeMap<NodeId, Scrolled>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Scrolled {
+    /// The points from the start of the contents, so that the view stays in place while a log grows at its end. It is
+    /// `None` where the contents lie as they were laid out, and then the view follows a log that is anchored at its end.
+    from_start: Option<f32>,
+    /// The box's `scroll_serial` at the time. Setting `scroll` again undoes the wheel.
+    serial: u64,
+}
+
+weigh_inline!(Scrolled);
 weigh_fields!(Scrolls { heap: [by_node] });
 
 impl Scrolls {
-    pub fn of(&self, node: NodeId) -> f32 {
-        self.by_node.get(&node).copied().unwrap_or_default()
+    /// Returns the scrolling of a box of this `size` around these `contents`. It scrolls sideways only if they fit its
+    /// height.
+    pub fn of(&self, node: NodeId, state: &PanelState, size: Vec2, contents: Rect) -> Scroll {
+        let least = contents.min.min(Vec2::ZERO);
+        let most = (contents.max - size).max(Vec2::ZERO);
+        let axis = if most.y - least.y > 0.5 { Vec2::Y } else { Vec2::X };
+        let [least, most] = [least, most].map(|overflow| overflow.dot(axis));
+        let wanted = match self.by_node.get(&node).filter(|scrolled| scrolled.serial == state.scroll_serial) {
+            Some(scrolled) => scrolled.from_start.map_or(0.0, |distance| least + distance),
+            None => state.scroll,
+        };
+        Scroll { axis, least, most, distance: wanted.max(least).min(most) }
     }
 
     /// Returns a scene's scrolls after the wheel is turned away from the user at a point of the picture. It moves the
@@ -36,7 +56,9 @@ impl Scrolls {
         let Scroll { least, most, distance, .. } = scrolled.scroll;
         let mut by_node = scene.scrolls().by_node.clone();
         by_node.retain(|&id, _| scene.node(id).is_some());
-        by_node.insert(scrolled.panel.node.id, (distance - notches * NOTCH_POINTS).clamp(least, most));
+        let distance = (distance - notches * NOTCH_POINTS).max(least).min(most);
+        let from_start = (distance.abs() > 0.5).then_some(distance - least);
+        by_node.insert(scrolled.panel.node.id, Scrolled { from_start, serial: scrolled.panel.state.scroll_serial });
         Some(Self { by_node })
     }
 }
@@ -52,16 +74,6 @@ pub struct Scroll {
 }
 
 impl Scroll {
-    /// Scrolls a box of this `size` as near to the `wanted` distance as its `contents` allow. It scrolls sideways only
-    /// if they fit its height.
-    pub fn new(contents: Rect, size: Vec2, wanted: f32) -> Self {
-        let least = contents.min.min(Vec2::ZERO);
-        let most = (contents.max - size).max(Vec2::ZERO);
-        let axis = if most.y - least.y > 0.5 { Vec2::Y } else { Vec2::X };
-        let [least, most] = [least, most].map(|overflow| overflow.dot(axis));
-        Self { axis, least, most, distance: wanted.max(least).min(most) }
-    }
-
     /// Returns how far the contents are moved up and to the left.
     pub fn offset(&self) -> Vec2 {
         self.axis * self.distance

@@ -127,6 +127,8 @@ fn prepare_panel(world: &mut World, request: &mut Request<'_>, role: Role, keys:
         ("flow", keys.flow.get().is_some()),
         ("gap", keys.gap.get().is_some()),
         ("clip", keys.or_default().clip()),
+        ("scroll", keys.scroll.get().is_some()),
+        ("on_screen", keys.or_default().on_screen()),
         ("typing", keys.or_default().typing()),
     ];
     if let Some((key, _)) = of_hud.into_iter().find(|&(_, is_set)| is_set && role == Role::Label) {
@@ -154,7 +156,8 @@ fn prepare_panel(world: &mut World, request: &mut Request<'_>, role: Role, keys:
     let fonts = Fonts { own: &own_font, fallback: &|letter| world.assets.fallback_font(letter) };
     let picture = image.as_ref().map(|lease| Arc::clone(&lease.0));
     // The order is settled when the panel is committed.
-    let state = PanelState::new(&merged, fonts, picture, 0, before)?;
+    let mut state = PanelState::new(&merged, fonts, picture, 0, before)?;
+    state.scroll_serial += u64::from(!keys.scroll.is_keep());
     Ok(Box::new(PreparedPanel { source: PanelSource { keys: merged, _font: font, _image: image }, state }))
 }
 

@@ -55,6 +55,7 @@ impl Component for Sounds {
         let speed = source.keys.or_default().speed();
         let sound = source.clip.as_ref().map(|clip| {
             let mut sound = playing.unwrap_or_else(|| SoundState::new(Arc::clone(&clip.0), time, speed));
+            sound.is_of_pause |= !goes_on && world.summary.logic.is_paused;
             sound.change(time, speed, source.keys.or_default().looped());
             sound.volume = source.keys.or_default().volume();
             sound.range = source.keys.range.get().copied();
