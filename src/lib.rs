@@ -37,6 +37,7 @@
 
 #[cfg(feature = "app")]
 mod app;
+#[cfg_attr(not(feature = "speaker"), allow(dead_code, unused_imports, reason = "only a device uses the live mix"))]
 mod audio;
 #[cfg(feature = "app")]
 mod cli;

@@ -45,3 +45,21 @@ impl Session {
         Ok(Some(Annotation { rect: Rect::at(corner, panel.look.size), ink: Ink::Panel(panel), snaps: true }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::app::window::tests::session;
+
+    #[test]
+    fn what_is_composed_shows_just_above_the_typing_box_and_only_while_that_shows() {
+        let composed = |keys: &str| {
+            let (mut session, _folder) = session(&format!("[[node]]\n{keys}"), 0.0, None);
+            session.composing = "ka".into();
+            let frame = session.frame([128, 72]);
+            session.annotate(&frame).unwrap().over_hud.pop().map(|text| [text.rect.min.x, text.rect.max.y.round()])
+        };
+        let typing_box = "hud = { offset = [30, 500], size = [200, 20], typing = true }";
+        assert_eq!(composed(typing_box), Some([30.0, 500.0]));
+        assert_eq!(composed(&format!("{typing_box}\nvisible = false")), None);
+    }
+}
