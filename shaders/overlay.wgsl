@@ -13,12 +13,14 @@ struct QuadPoint {
     @builtin(position) pixel: vec4f,
     // The rectangle's least and greatest corner, in pixels.
     @location(0) @interpolate(flat) rect: vec4f,
-    // The linear colour, with straight alpha. It multiplies an image.
+    // The colour in sRGB, with straight alpha.
     @location(1) @interpolate(flat) color: vec4f,
     // The address of a glyph's curves in `store`, and their number. A filled rectangle has none.
     @location(2) @interpolate(flat) curves: vec2u,
     // The least and the greatest texture coordinates of an image's part.
     @location(3) @interpolate(flat) part: vec4f,
+    // The same colour in linear light, which multiplies an image.
+    @location(4) @interpolate(flat) tint: vec4f,
 }
 
 // One invocation is one corner of one rectangle. The corner moves out to a whole pixel, so that edges can be smoothed.
@@ -34,7 +36,7 @@ fn corner(
     let is_far = vec2((index & 1u) != 0u, index > 1u);
     let pixel = clamp(select(floor(rect.xy), ceil(rect.zw), is_far), clip_rect.xy, clip_rect.zw);
     let clip = vec4((pixel / picture_size - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
-    return QuadPoint(clip, rect, color, curves, part);
+    return QuadPoint(clip, rect, vec4(srgb_from_linear(color.rgb), color.a), curves, part, color);
 }
 
 // Returns the two parameters, lesser first, at which a monotonic quadratic passes 0 and 1 or comes nearest to them.
@@ -90,7 +92,7 @@ fn rect_cover(point: QuadPoint) -> f32 {
 fn filled(point: QuadPoint) -> @location(0) vec4f {
     let of_glyph = glyph_cover(point.rect.xy - floor(point.pixel.xy), point.rect.zw - point.rect.xy, point.curves);
     let cover = select(of_glyph, rect_cover(point), point.curves.y == 0u);
-    return for_target(vec4(srgb_from_linear(point.color.rgb), 1.0)) * point.color.a * cover;
+    return for_target(vec4(point.color.rgb, 1.0)) * point.color.a * cover;
 }
 
 // One invocation is one pixel of an image.
@@ -101,6 +103,6 @@ fn pictured(point: QuadPoint) -> @location(0) vec4f {
     // A sample stays half a texel inside its part, so that a stretched part takes no colour from its neighbours.
     let margin = min(0.5 / vec2f(textureDimensions(image)), 0.5 * (point.part.zw - point.part.xy));
     let inside = min(max(uv, point.part.xy + margin), point.part.zw - margin);
-    let texel = straight(textureSampleGrad(image, image_sampler, inside, dpdx(uv), dpdy(uv))) * point.color;
+    let texel = straight(textureSampleGrad(image, image_sampler, inside, dpdx(uv), dpdy(uv))) * point.tint;
     return for_target(vec4(srgb_from_linear(texel.rgb), 1.0)) * texel.a * rect_cover(point);
 }

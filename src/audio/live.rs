@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 
-use super::hearing::Hearing;
+use super::hearing::{Heard, Hearing};
 use super::mixer::{BLOCK_FRAMES, Mixer, is_audible};
 
 /// The sound lags the picture by this many real seconds, so that a frame tells of each start before it is due.
@@ -27,7 +27,7 @@ pub struct Cue {
     /// Whether the picture is waiting for a late tick.
     pub is_stalled: bool,
     /// The sounds that logic has started in a pause. They play in real time, since the world's stands still.
-    pub of_pause: Hearing,
+    pub of_pause: Vec<Heard>,
 }
 
 pub struct LiveMix {
@@ -74,7 +74,7 @@ impl LiveMix {
         self.hearings.push_back(cue.hearing);
         self.speed = cue.speed;
         self.is_stalled = cue.is_stalled;
-        self.of_pause = Hearing { time: 0.0, ..cue.of_pause };
+        self.of_pause.sounds = cue.of_pause;
         self.age = age;
     }
 

@@ -221,7 +221,7 @@ fn a_sound_that_starts_in_a_pause_plays_once_in_real_time() {
     let mut live = LiveMix::new(RATE);
     let mut energy = 0.0;
     for _ in 0..10 {
-        live.cue(Cue { of_pause: hear(&mut fixture, 0.1), ..Cue::default() }, 0.0);
+        live.cue(Cue { of_pause: hear(&mut fixture, 0.1).sounds, ..Cue::default() }, 0.0);
         energy += (0..800).map(|_| live.next_frame().x.powi(2)).sum::<f32>();
     }
     assert!((energy - 1000.0 * 0.125).abs() < 0.5, "{energy}");

@@ -44,7 +44,7 @@ impl Text {
         builder.finish()
     }
 
-    /// Returns the colour of the span that a byte lies in, if it has one of its own.
+    /// Returns the colour at a byte offset of the text, or `None` if the span there has no colour of its own.
     pub(crate) fn color_at(&self, byte: usize) -> Option<PackedColor> {
         let span = self.colored.get(self.colored.partition_point(|span| span.end <= byte))?;
         (span.start <= byte).then_some(span.color)

@@ -109,8 +109,7 @@ impl Displayed<'_> {
 }
 
 fn centered(center: Vec2, size: Vec2) -> Rect {
-    let min = center - size / 2.0;
-    Rect { min, max: min + size }
+    Rect::at(center - size / 2.0, size)
 }
 
 /// A set of rectangles on the picture, in a uniform grid. Each cell lists the rectangles that touch it.

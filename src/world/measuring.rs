@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::{Entry, World};
 use crate::id::NodeId;
 use crate::keys::Shape;
-use crate::scene::{FloorMesh, Sphere, morton_code};
+use crate::scene::{Aabb, FloorMesh, Sphere, morton_code};
 
 /// The side of one cell of the grid that a node's `cell` is a Morton code in, in metres. The codes repeat within about
 /// 4 km.
@@ -27,14 +27,13 @@ impl World {
             if bounds.is_none_or(|bounds| 2.0 * bounds.radius > widest) {
                 framing.floor = self.as_floor(id).filter(|floor| floor.width > widest).or(framing.floor);
             }
-            let Some(Sphere { center, radius }) = bounds else { continue };
+            let Some(sphere @ Sphere { center, radius }) = bounds else { continue };
             let grid_position = (center / CELL_SIDE).floor().as_i64vec3().as_u64vec3();
             self.nodes[id].state.cell = morton_code(grid_position.xzy()) as u32;
             if radius.is_normal() {
                 let (smallest, largest) = framing.radii.unwrap_or((radius, radius));
                 framing.radii = Some((smallest.min(radius), largest.max(radius)));
-                let [min, max] = framing.extent.unwrap_or([center; 2]);
-                framing.extent = Some([min.min(center - radius), max.max(center + radius)]);
+                framing.extent = Some(framing.extent.unwrap_or(Aabb::EMPTY).union(sphere.into()));
             }
         }
         self.summary.framing = framing;

@@ -40,7 +40,8 @@ impl Desktop {
 
         let mut command = project.command(&format!("--size 400x300 --fps 20 --stats stats.json {flags}"));
         command.env("DISPLAY", &display).env("RUST_LOG", "inbetween=warn,inbetween::frames=debug");
-        // No test may reach a real sound device. One that wants a device describes it in this file.
+        // ALSA reads only the project's `alsa.conf`, so no test reaches a real sound device. A test that needs a device
+        // writes that file.
         command.env("ALSA_CONFIG_PATH", project.path("alsa.conf"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(project.path("log.txt")).unwrap());
         let program = Running(command.spawn().unwrap());

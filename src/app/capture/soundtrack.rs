@@ -11,7 +11,7 @@ use crate::view::TimeMap;
 
 /// The frames in a second of a recording's sound.
 pub const SAMPLE_RATE: u32 = 48_000;
-/// This many blocks are mixed before the film's start and dropped, so that it opens in the middle of any sound.
+/// This many blocks are mixed before the film's start and dropped, so that a sound that is already playing does not fade in.
 const PREROLL_BLOCKS: i64 = 2;
 const FRAME_BYTES: u64 = size_of::<Vec2>() as u64;
 

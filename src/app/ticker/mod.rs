@@ -102,8 +102,8 @@ struct State {
 }
 
 impl State {
-    /// Returns whether the next tick is wanted. It is also wanted if an input file has a call of `respond` after it,
-    /// which shows by the wanted time.
+    /// Returns whether to make another tick. An input file's calls of `respond` are made between the ticks, so ticks also
+    /// go on until every call that shows by the wanted time has been made.
     fn wants_tick(&self) -> bool {
         let is_behind = self.made < self.wanted || self.logic.next_call.is_some_and(|time| time <= self.wanted);
         is_behind && self.backlog < MOST_BACKLOG && !(self.heeds_pause && self.logic.is_paused)

@@ -6,6 +6,7 @@ use super::session::Session;
 use super::speaker::Speaker;
 use crate::audio::{Cue, Hearing};
 use crate::id::AssetId;
+use crate::scene::Viewpoint;
 
 #[derive(Default)]
 pub struct Listening {
@@ -23,11 +24,11 @@ impl Listening {
         }
     }
 
-    /// Sends the playback's moment to the device, as heard from the camera of a picture of this size.
-    pub fn follow(&mut self, session: &mut Session, size: [u32; 2]) {
+    /// Sends the playback's moment to the device, as heard from a viewpoint. `listener` is called only if a device is open.
+    pub fn follow(&mut self, session: &mut Session, listener: impl FnOnce(&mut Session) -> Viewpoint) {
         self.prepare(session);
         let Some(speaker) = &self.speaker else { return };
-        let listener = session.frame(size).vantage.viewpoint;
+        let listener = listener(session);
         let playback = &session.run.playback;
         let mut hearing = Hearing::of(playback, || listener);
         let paused_at = playback.settings.paused_at.get().filter(|_| session.is_held());
@@ -36,8 +37,8 @@ impl Listening {
             let is_new = paused_at.is_some_and(|time| heard.sound.start >= time.as_secs_f64());
             is_new || (!heard.sound.is_looped && self.of_pause.contains(&heard.sound.voice))
         });
-        let of_pause = Hearing { time: 0.0, sounds: of_pause.collect() };
-        self.of_pause = of_pause.sounds.iter().map(|heard| heard.sound.voice).collect();
+        let of_pause = Vec::from_iter(of_pause);
+        self.of_pause = of_pause.iter().map(|heard| heard.sound.voice).collect();
         let is_stalled = playback.time() >= playback.horizon();
         speaker.cue(Cue { hearing: hearing.without_pile_ups(), speed: session.world_speed(), is_stalled, of_pause });
     }

@@ -88,7 +88,8 @@ mod tests {
 
     /// Presses at zero, and moves right to each of these pixels at its milliseconds. Returns whether that makes a drag.
     fn is_drag(scale: f32, moves: &[(f32, u64)]) -> bool {
-        let (mut mouse, start) = (Mouse::default(), Instant::now());
+        let mut mouse = Mouse::default();
+        let start = Instant::now();
         mouse.press(Click::new(Button::Left, None, None), Gesture::Orbit, start);
         for &(x, milliseconds) in moves {
             mouse.move_to(Vec2::new(x, 0.0), scale, start + Duration::from_millis(milliseconds));
@@ -110,7 +111,8 @@ mod tests {
 
     #[test]
     fn a_drag_starts_from_the_press_and_is_no_click_even_if_it_comes_back() {
-        let (mut mouse, now) = (Mouse::default(), Instant::now());
+        let mut mouse = Mouse::default();
+        let now = Instant::now();
         mouse.press(Click::new(Button::Left, None, None), Gesture::Orbit, now);
         assert_eq!(mouse.move_to(Vec2::new(3.0, 0.0), 1.0, now), None);
         assert_eq!(mouse.move_to(Vec2::new(30.0, 0.0), 1.0, now), Some((Gesture::Orbit, Vec2::ZERO)));

@@ -7,8 +7,7 @@ use super::gui::Gui;
 use super::viewer::Viewer;
 use crate::scene::{PICTURE_POINTS, Rect, RunSettings, aspect_of};
 
-/// What has been done so far.
-#[derive(Default)]
+/// The requests that the window has already carried out.
 pub struct Requests {
     settings: RunSettings,
     /// The box that input methods are on for, in points. It is `None` while they are off.
@@ -16,7 +15,8 @@ pub struct Requests {
 }
 
 impl Requests {
-    /// Starts from the settings of the first picture. Those give way to the flags, apart from filling the screen.
+    /// Counts the settings of the first picture as carried out, so that they replace no flag. Full screen is left out,
+    /// since the window has yet to act on it.
     pub fn after(settings: &RunSettings) -> Self {
         Self { settings: RunSettings { fullscreen: None, ..settings.clone() }, typing: None }
     }

@@ -13,7 +13,8 @@ use crate::terminal::warn_once;
 
 /// The frames that the device is asked to take at a time, which is 11 ms at 48 kHz.
 const BUFFER_FRAMES: u32 = 512;
-/// A device that has taken this much more sound than a real one could has no clock, as a file or a null device has none.
+/// A file or a null device has no clock, and takes sound as fast as it is mixed. A device is taken to be of that kind once
+/// it is this far ahead of twice the real time.
 const IMPOSSIBLE_LEAD: Duration = Duration::from_millis(500);
 
 /// The handle of the device. Dropping it closes the device.

@@ -133,7 +133,9 @@ impl<'a> Viewer<'a> {
             self.update();
             if self.pacing.is_unseen() {
                 self.session.catch_up();
-                self.listening.iter_mut().for_each(|listening| listening.follow(&mut self.session, self.size));
+                if let Some(listening) = &mut self.listening {
+                    listening.follow(&mut self.session, |session| session.frame(self.size).vantage.viewpoint);
+                }
             }
         }
         self.stale |= self.session.run.ticker.ask_for_answer();
@@ -180,16 +182,16 @@ impl<'a> Viewer<'a> {
             self.stale = !is_first && session.update(pacing.frame_time(), stats);
             session.catch_up();
             self.size = [target.texture().width(), target.texture().height()];
-            // The world's time is held until the first picture is complete, and so is its sound.
-            if let Some(listening) = self.listening.as_mut().filter(|_| !is_first) {
-                listening.follow(session, self.size);
-            }
             frames.set_timing(self.has_stats_file || inspector.open);
             let corners = mouse.selection().map(|pixels| pixels.map(|pixel| in_points(pixel, self.size)));
             let selection = corners.map(|[from, to]| Rect::between(from, to));
             let covered = in_points(inspector.covered(self.size), self.size);
             session.show_selected(inspector.tree.selected().filter(|_| inspector.open), covered.x, self.size);
             let frame = Frame { selection, covered, ..session.frame(self.size) };
+            // The world's time is held until the first picture is complete, and so is its sound.
+            if let Some(listening) = self.listening.as_mut().filter(|_| !is_first) {
+                listening.follow(session, |_| frame.vantage.viewpoint);
+            }
             let is_on_picture = mouse.is_inside && !inspector.covers(mouse.position);
             self.pointer = session.point(is_on_picture.then_some(mouse.position), &frame);
             let drawn = match draw_refined(frames, session, refinement, &frame, target) {

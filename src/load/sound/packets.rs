@@ -97,7 +97,8 @@ impl Packets {
         self.length as u64 > limits::SOUND_SECONDS * u64::from(self.rate) || self.list.len() > limits::SOUND_PACKETS
     }
 
-    /// Refuses a sound that is empty or too long, or that lacks a part. The reader passes over a part that is damaged.
+    /// Refuses a sound that is empty, too long, or shorter than its file states. symphonia skips damaged packets with no
+    /// error, so a short length is the only sign of them.
     fn check_length(&self, stated: Option<u64>) -> Result<()> {
         let length = self.length as u64;
         if self.is_too_long() {

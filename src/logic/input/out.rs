@@ -30,7 +30,8 @@ struct PlayFile {
     file: Option<File>,
     /// The hidden file that takes the newest run's lines while an older play is still at the path.
     draft: Option<Draft>,
-    /// The start of a line with the calls of `respond` since the last tick. It is written if the run ends before the next.
+    /// An unfinished line of JSON with the calls of `respond` since the last tick. If the run ends before another tick, this
+    /// line is closed and written, so that those calls are not lost.
     last_line: Vec<u8>,
     /// Whether the newest run has finished a tick or an answer that read input.
     has_ticked: bool,

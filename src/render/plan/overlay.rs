@@ -144,7 +144,7 @@ impl<'a> Overlay<'a> {
         for (caption, side) in captions.iter().zip([-1.0, 1.0]) {
             let size = caption.look.size;
             let min = Vec2::new(seam / overlay.pixels_per_point + side * (14.0 + size.x / 2.0) - size.x / 2.0, 14.0);
-            overlay.add_panel(caption, &caption.look, Rect { min, max: min + size }, true);
+            overlay.add_panel(caption, &caption.look, Rect::at(min, size), true);
         }
         overlay
     }
@@ -214,7 +214,7 @@ impl<'a> Overlay<'a> {
             let color = color.map_or(look.color, |color| Color::unpacked(color).premultiplied());
             let origin = corner + origin * em;
             let min = if snaps { origin.with_y(origin.y.round()) } else { origin } + glyph.corner * em;
-            self.add(Rect { min, max: min + glyph.size * em }, Fill::Glyph(glyph, color * look.tint));
+            self.add(Rect::at(min, glyph.size * em), Fill::Glyph(glyph, color * look.tint));
         }
     }
 

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::{CameraName, CameraPose, MOST_ZOOM, Orbit};
 use crate::keys::Camera;
-use crate::scene::{Framing, Posed, Sphere};
+use crate::scene::{Aabb, Framing, Posed};
 
 /// The greatest elevation of an orbit, in radians. At a right angle the camera would turn over.
 const STEEPEST: f32 = FRAC_PI_2 - 0.01;
@@ -17,7 +17,7 @@ const CLEARANCE: f32 = 0.05;
 /// The mouse takes a camera out to this many times its own distance, or to this many radii of the scene.
 const FURTHEST_DISTANCES: f32 = 10.0;
 const FURTHEST_RADII: f32 = 4.0;
-/// It goes no further than where fog lets e to the minus this much of the light through.
+/// It stops where the fog has this optical depth. At a depth of 2, about an eighth of the light gets through.
 const FURTHEST_OPTICAL_DEPTH: f32 = 2.0;
 /// It brings a scene's own camera in to this share of its distance, or to this many metres if that is nearer.
 const NEAREST_SHARE: f32 = 1.0 / 16.0;
@@ -82,12 +82,12 @@ impl CameraPose {
         matches!(self.identity.name, CameraName::Named(_) | CameraName::Numbered(_))
     }
 
-    fn zoom_range(&self, pivot: Vec3, framing: &Framing, bounds: Option<[Vec3; 2]>) -> Vec2 {
+    fn zoom_range(&self, pivot: Vec3, framing: &Framing, bounds: Option<Aabb>) -> Vec2 {
         let own = self.position.distance(pivot);
         let by_default = || {
             let is_in_scene = self.is_node() && !self.is_map && !framing.has_ground;
             let nearest = if is_in_scene { (NEAREST_SHARE * own).min(NEAREST_METRES) } else { 0.0 };
-            let radius = bounds.map_or(0.0, |[min, max]| min.distance(max) / 2.0);
+            let radius = bounds.map_or(0.0, |Aabb { min, max }| min.distance(max) / 2.0);
             let furthest = (FURTHEST_DISTANCES * own).max(FURTHEST_RADII * radius);
             Vec2::new(nearest, furthest.min(FURTHEST_OPTICAL_DEPTH / framing.fog_density))
         };
@@ -99,21 +99,14 @@ impl CameraPose {
         }
     }
 
-    fn limited_pan(
-        &self,
-        pan: Vec3,
-        pivot: Vec3,
-        framing: &Framing,
-        bounds: Option<[Vec3; 2]>,
-        level: Option<f32>,
-    ) -> Vec3 {
+    fn limited_pan(&self, pan: Vec3, pivot: Vec3, framing: &Framing, bounds: Option<Aabb>, level: Option<f32>) -> Vec3 {
         if !self.limits.pans {
             return Vec3::ZERO;
         }
         let distances = if framing.has_ground { PAN_DISTANCES_OVER_FIGURE } else { PAN_DISTANCES };
         let reach =
             (distances * self.position.distance(pivot)).max(self.limits.distance.map_or(0.0, |metres| metres.y));
-        let [min, max] = bounds.unwrap_or([pivot; 2]);
+        let Aabb { min, max } = bounds.unwrap_or(Aabb::at(pivot));
         let mut least = (min - pivot).min(Vec3::splat(-reach));
         least.y = level.map_or(least.y, |level| least.y.max(level - pivot.y).min(0.0));
         pan.max(least).min((max - pivot).max(Vec3::splat(reach)))
@@ -139,10 +132,9 @@ fn within(value: f32, range: Vec2) -> f32 {
     value.max(range.x.min(0.0)).min(range.y.max(0.0))
 }
 
-/// Returns the least and the greatest corner of a box around all that the scene has shown.
-fn scene_bounds(scene: &impl Posed) -> Option<[Vec3; 2]> {
+/// Returns a box around all that the scene has shown.
+fn scene_bounds(scene: &impl Posed) -> Option<Aabb> {
     let framing = &scene.summary().framing;
-    let of_sphere = |Sphere { center, radius }| [center - radius, center + radius];
-    let boxes = scene.widened_subject().or(framing.subject).map(of_sphere).into_iter().chain(framing.extent);
-    boxes.reduce(|[min, max], [other_min, other_max]| [min.min(other_min), max.max(other_max)])
+    let subject = scene.widened_subject().or(framing.subject).map(Aabb::from);
+    subject.into_iter().chain(framing.extent).reduce(Aabb::union)
 }

@@ -43,7 +43,7 @@ pub struct PlacedHud<'a> {
 
 impl PlacedHud<'_> {
     /// Returns whether the box shows at a point of the picture.
-    pub fn covers(&self, point: Vec2) -> bool {
+    fn covers(&self, point: Vec2) -> bool {
         self.panel.rect.contains(point) && self.clip.contains(point) && self.panel.look.tint.w > 0.0
     }
 }
@@ -86,6 +86,11 @@ pub fn place(scene: &impl Posed, aspect: f32) -> Vec<PlacedHud<'_>> {
     }
     placed.sort_by_key(|hud| hud.panel.drawing_order());
     placed
+}
+
+/// Returns the topmost pickable box at a point of the picture. `huds` must be in drawing order.
+pub fn topmost_at<'a, 'b>(scene: &impl Posed, huds: &'b [PlacedHud<'a>], point: Vec2) -> Option<&'b PlacedHud<'a>> {
+    huds.iter().rfind(|hud| hud.covers(point) && scene.is_pickable(hud.panel.node))
 }
 
 /// Returns the boxes that are shown, and the indices of those that lie in no other box.

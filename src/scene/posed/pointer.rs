@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::Posed;
+use super::hud::topmost_at;
 use crate::id::NodeId;
 use crate::scene::{Rect, SpatialIndex, Viewpoint};
 
@@ -37,7 +38,7 @@ impl Pointer {
         aspect: f32,
     ) -> Self {
         let huds = scene.placed_huds(aspect);
-        if let Some(hud) = huds.iter().rfind(|hud| hud.covers(screen) && scene.is_pickable(hud.panel.node)) {
+        if let Some(hud) = topmost_at(scene, &huds, screen) {
             return Self { screen, node: Some(hud.panel.node.id), position: None };
         }
         let hit = index.cast(scene, &viewpoint.ray(screen, aspect), f32::INFINITY);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::Posed;
+use super::hud::topmost_at;
 use crate::id::NodeId;
 use crate::scene::{PanelState, Rect};
 use crate::weight::{weigh_fields, weigh_inline};
@@ -49,7 +50,7 @@ impl Scrolls {
     /// innermost box there that has more than it can show. Returns `None` if there is no such box.
     pub fn after_wheel(scene: &impl Posed, screen: Vec2, notches: f32, aspect: f32) -> Option<Self> {
         let huds = scene.placed_huds(aspect);
-        let topmost = huds.iter().rfind(|hud| hud.covers(screen) && scene.is_pickable(hud.panel.node))?;
+        let topmost = topmost_at(scene, &huds, screen)?;
         let mut around =
             scene.lineage(topmost.panel.node).map_while(|node| huds.iter().find(|hud| hud.panel.node.id == node.id));
         let scrolled = around.find(|hud| hud.scroll.least < hud.scroll.most)?;

@@ -1,8 +1,6 @@
 //! How large the scene is, for the view to frame it and to fit the near plane and the shadows to it.
 
-use glam::Vec3;
-
-use crate::scene::Sphere;
+use crate::scene::{Aabb, Sphere};
 
 /// The world's measurements of what it shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,8 +21,8 @@ pub struct Framing {
     /// The smallest and the largest bounding radius of any node's meshes so far, each measured when its node was
     /// spawned.
     pub radii: Option<(f32, f32)>,
-    /// The least and the greatest corner of a box around the same meshes.
-    pub extent: Option<[Vec3; 2]>,
+    /// A box around the same meshes.
+    pub extent: Option<Aabb>,
     /// The widest plane, slab, terrain or water that has been spawned, which is taken for the ground.
     pub floor: Option<FloorMesh>,
     pub fog_density: f32,

@@ -80,7 +80,7 @@ impl Pen {
 
     fn write(&mut self, text: &Arc<TextLayout>, keys: &Panel, corner: Vec2, snaps: bool) -> Result<()> {
         let blank = PanelState::new(keys, Fonts { own: &Font::built_in()?, fallback: &|_| None }, None, 0, None)?;
-        let rect = Rect { min: corner, max: corner + Self::text_size(text, blank.font_size) };
+        let rect = Rect::at(corner, Self::text_size(text, blank.font_size));
         self.annotations.push(Annotation {
             ink: Ink::Panel(PanelState { text: Some(Arc::clone(text)), ..blank }),
             rect,
