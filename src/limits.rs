@@ -202,3 +202,13 @@ pub const SHOT_TARGETS: usize = 256;
 pub const PLOTS: usize = 4;
 /// The most bytes in one of the files that a saved run holds. In base64 it must fit one line.
 pub const SAVED_FILE_BYTES: u64 = 128 << 20;
+/// The most pixels along a side of a window's icon.
+pub const ICON_SIDE: u32 = 4096;
+/// The most bytes in the file of a window's icon.
+pub const ICON_BYTES: u64 = 64 << 20;
+/// The most files and folders in a packed game.
+pub const PACKED_FILES: usize = 100_000;
+/// The most bytes in a packed game's files.
+pub const PACKED_BYTES: u64 = 16 << 30;
+/// The most bytes in the program that a game is packed with.
+pub const PROGRAM_BYTES: u64 = 2 << 30;

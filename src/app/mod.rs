@@ -2,8 +2,10 @@
 
 mod capture;
 mod casting;
-mod interrupt;
+pub mod doctor;
+pub mod interrupt;
 mod options;
+mod player;
 mod run;
 mod run_end;
 mod shutdown;
@@ -13,22 +15,57 @@ mod table_reports;
 mod ticker;
 mod window;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+pub use capture::has_mark;
 pub use options::*;
+pub use player::{Placement, Player, Preferences};
 
 use crate::view::Director;
-use crate::{Logic, Result};
+use crate::{Error, ErrorKind, Logic, Result};
 use run::Run;
 use run_end::RunEnd;
 use shutdown::Shutdown;
 use stats::Stats;
 use ticker::{Ending, SharedLogic};
+use window::Desktop;
 
-/// Does all that the options ask for, and then shuts down.
+/// Does all that the options ask for. A packed game also logs a fatal error, and shows it in place of its window.
 pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
-    options.check_outputs()?;
     let mut stats = Stats::default();
+    let mut desktop = Desktop::default();
+    let run = || run_and_shut_down(&options, logic, &mut desktop, &mut stats);
+    let Some(player) = &options.player else { return run() };
+    // A player has no terminal that would show a panic's message.
+    let outcome =
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(Error::of_panic("inbetween", &*panic)));
+    if let Err(error) = &outcome
+        && !matches!(error.kind(), ErrorKind::Usage | ErrorKind::Interrupted)
+    {
+        let log = player.log(error, stats.adapter.as_deref()).inspect_err(|error| log::warn!("{error}"));
+        if let Mode::Window(window) = options.mode
+            && let Err(failure) = desktop.alert(&player.game, error, log.ok().as_deref(), window.duration)
+        {
+            log::info!("the error cannot be shown in a window: {failure}");
+        }
+    }
+    outcome
+}
+
+/// Returns the program's version and the system that it was built for.
+fn build_name() -> String {
+    format!("inbetween {} for {} on {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+}
+
+fn run_and_shut_down(
+    options: &Options,
+    logic: Option<Box<dyn Logic>>,
+    desktop: &mut Desktop,
+    stats: &mut Stats,
+) -> Result<()> {
+    options.check_outputs()?;
+    options.sources.home.check_exists()?;
     let logic = logic.map(SharedLogic::new);
     let mut shutdown = Shutdown {
         logic: logic.clone(),
@@ -38,11 +75,11 @@ pub fn run(options: Options, logic: Option<Box<dyn Logic>>) -> Result<()> {
         guard: options.sources.guard.clone(),
     };
     let outcome = match &options.mode {
-        Mode::Window(window) => window::run(&options, *window, logic, &mut stats, &mut shutdown),
-        Mode::Capture(capture) => capture::run(&options, capture, logic, &mut stats),
-        Mode::Check => check(&options, logic, &mut stats),
+        Mode::Window(window) => desktop.run(options, *window, logic, stats, &mut shutdown),
+        Mode::Capture(capture) => capture::run(options, capture, logic, stats),
+        Mode::Check => check(options, logic, stats),
     };
-    shutdown.run(outcome, &stats)
+    shutdown.run(outcome, stats)
 }
 
 /// Runs `--check`. A feed's lines can name what earlier lines or the script spawned, so they are checked by running

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Stats;
+use super::{Player, Stats};
 use crate::Result;
 use crate::files::has_extension;
 use crate::keys::{Quality, Render, Tonemap};
@@ -26,6 +26,8 @@ pub struct Options {
     pub is_muted: bool,
     /// The path that `--stats` writes to.
     pub stats: Option<PathBuf>,
+    /// The player, if this program is a packed game.
+    pub player: Option<Player>,
 }
 
 impl Options {

@@ -14,7 +14,7 @@ use crate::load::WindowKeys;
 use crate::logic::{Arrivals, Sources};
 use crate::playback::Playback;
 use crate::render::Frame;
-use crate::scene::{Changes, LogicState, Settings};
+use crate::scene::{Changes, LogicState, RunSettings, Settings};
 use crate::view::{Director, FilmMoment, Pace, Scout, TimeMap};
 
 /// A wait for ticks checks for Ctrl-C at this interval.
@@ -40,6 +40,8 @@ pub struct Run {
     pub quit_time: Option<Duration>,
     /// How many answers logic has made between ticks.
     pub answers: u64,
+    /// The settings that count as a player's choices, with those of earlier plays.
+    pub chosen_settings: RunSettings,
     pub window: WindowKeys,
     /// Whether anything reads input: a script with a `tick` or a `respond`, Rust logic or `--input-out`.
     pub reads_input: bool,
@@ -52,6 +54,7 @@ impl Run {
         let (sources, files) = sources.for_next_run(logic.is_some());
         Ok(Self {
             assigned_render: sources.assigned_render()?,
+            chosen_settings: sources.chosen_settings.clone(),
             ticker: Ticker::spawn(sources, files.clone(), logic, ending)?,
             files,
             playback: Playback::with_history(history),
@@ -145,11 +148,15 @@ impl Run {
                 Report::Tick { changes, cost } => {
                     if changes.tick > 0 {
                         each(changes.time, cost);
+                        // A tick's other settings may be part of the game, as a fade of the exposure or the volume is.
+                        let render = Render { quality: changes.settings.render.quality.clone(), ..Render::new() };
+                        self.chosen_settings.render.update(&render);
                     }
                     self.push(changes.into())?;
                 }
                 Report::Answer(changes) => {
                     self.answers += 1;
+                    self.chosen_settings.update(&changes.settings);
                     self.push(changes.into())?;
                 }
                 Report::Ended(outcome) => {

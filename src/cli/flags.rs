@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clap::parser::ValueSource;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 use glam::DVec3;
@@ -26,6 +27,7 @@ const CAMERA: &str = "Place the camera";
 const PICTURE: &str = "Change the picture";
 const RECORD: &str = "Record";
 const MEASURE: &str = "Test and measure";
+const GIVE: &str = "Give a game away";
 const SET_UP: &str = "Set up";
 
 /// A 3D renderer that draws smooth motion from slowly ticking logic.
@@ -39,6 +41,9 @@ pub struct Flags {
     /// The flags that were given and that a saved run keeps.
     #[arg(skip)]
     pub kept: SavedFlags,
+    /// The names of the fields that the command line itself gave.
+    #[arg(skip)]
+    pub given: Vec<String>,
     /// The saved run that FILE names, whose flags have been taken in.
     #[arg(skip)]
     pub saved_run: Option<Arc<SavedRun>>,
@@ -203,6 +208,13 @@ pub struct Flags {
     #[arg(long, help_heading = RECORD)]
     pub overwrite: bool,
 
+    /// Check a scene, and write a folder that plays it with nothing installed
+    #[arg(long, help_heading = GIVE, value_name = "FOLDER")]
+    pub pack: Option<PathBuf>,
+    /// Pack this build of inbetween, such as the one for Windows [default: the running one]
+    #[arg(long, help_heading = GIVE, value_name = "FILE", requires = "pack")]
+    pub pack_program: Option<PathBuf>,
+
     /// Load, run `init` and validate a feed, with no GPU
     #[arg(long, help_heading = MEASURE)]
     pub check: bool,
@@ -212,6 +224,9 @@ pub struct Flags {
     /// At exit, write timings and counts as JSON; `-` is standard output
     #[arg(long, help_heading = MEASURE, value_name = "FILE")]
     pub stats: Option<PathBuf>,
+    /// List the graphics adapters, test each, and print a report
+    #[arg(long, help_heading = MEASURE)]
+    pub doctor: bool,
 
     /// Write a small `game` or `simulation` that runs, with help for your editor
     #[arg(long, help_heading = SET_UP, num_args = 2, value_names = ["KIND", "FOLDER"], conflicts_with = "file")]
@@ -238,7 +253,9 @@ impl Flags {
     /// Where they contradict each other, the command line wins.
     pub fn read(built_in: &[OsString], command_line: &[OsString]) -> Result<Self, clap::Error> {
         let strict = Self::command().no_binary_name(true).bin_name("inbetween");
-        let given = Self::from_arg_matches(&strict.clone().try_get_matches_from(command_line)?)?;
+        let alone = strict.clone().try_get_matches_from(command_line)?;
+        let names = strict.get_arguments().map(|flag| flag.get_id().to_string());
+        let given = Vec::from_iter(names.filter(|name| alone.value_source(name) == Some(ValueSource::CommandLine)));
         strict.clone().try_get_matches_from(built_in)?;
         let yielding = strict.clone().mut_args(|flag| {
             let rivals: Vec<_> =
@@ -247,8 +264,13 @@ impl Flags {
         });
         let matches = yielding.try_get_matches_from(built_in.iter().chain(command_line))?;
         let flags = Self::from_arg_matches(&matches)?;
-        let file = if given.file.is_empty() { flags.file } else { given.file };
-        Ok(Self { file, kept: saved_flags::given_in(&matches), ..flags })
+        let file = alone.get_many("file").map_or(flags.file, |files| files.cloned().collect());
+        Ok(Self { file, given, kept: saved_flags::given_in(&matches), ..flags })
+    }
+
+    /// Returns whether the command line gave the flag of this field.
+    pub fn was_given(&self, field: &str) -> bool {
+        self.given.iter().any(|given| given == field)
     }
 }
 

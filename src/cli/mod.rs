@@ -3,6 +3,7 @@
 mod flags;
 mod help;
 mod options;
+mod pack;
 mod project;
 mod saved_flags;
 mod schema;
@@ -18,6 +19,7 @@ use clap::CommandFactory;
 use crate::terminal::print_failure;
 use crate::{Error, ErrorKind, Logic, Result, app};
 use flags::Flags;
+use pack::Manifest;
 
 /// The whole program, for a game to add Rust logic to. It takes every flag of the `inbetween` command.
 ///
@@ -84,6 +86,13 @@ impl App {
             }
             Ok(Flags { new: Some(ref words), .. }) if let [.., kind, folder] = &words[..] => {
                 print(&project::create(&kind.to_string_lossy(), folder)?)
+            }
+            Ok(Flags { doctor: true, .. }) => app::doctor::run(print),
+            Ok(flags) if let Some(manifest) = Manifest::of_this_program() => {
+                app::run(manifest.options(flags)?, self.logic)
+            }
+            Ok(flags) if let Some(folder) = flags.pack.clone() => {
+                print(&pack::pack(flags, &folder, self.scene, self.logic)?)
             }
             Ok(flags) if flags.print_scene => print(&flags.printed_scene()?),
             Ok(flags) => {

@@ -43,6 +43,9 @@ impl Flags {
         let tracks = self.track.into_iter().chain(maps).collect();
         let mut files = self.file.into_iter();
         let sources = Sources {
+            home: Default::default(),
+            record: None,
+            chosen_settings: Default::default(),
             file: files.next().or(scene),
             more_tables: files.collect(),
             file_is_model: Default::default(),
@@ -113,6 +116,7 @@ impl Flags {
             size: self.size.unwrap_or(DEFAULT_SIZE),
             is_muted: self.mute,
             stats: self.stats,
+            player: None,
         })
     }
 
@@ -204,6 +208,6 @@ impl Flags {
     }
 }
 
-fn usage(cause: impl std::fmt::Display) -> Error {
+pub fn usage(cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Usage, cause)
 }

@@ -1,13 +1,13 @@
 //! The flags that a saved run keeps, and that `--print-scene` writes into its scene.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
 
 use super::flags::Flags;
-use crate::files::has_extension;
+use crate::files::{has_extension, portable};
 use crate::logic::{SavedFlags, SavedRun};
 use crate::terminal::quoted;
 use crate::{Error, ErrorKind, Result};
@@ -15,6 +15,8 @@ use crate::{Error, ErrorKind, Result};
 /// The flags that bear on what a run shows. None of them writes a file, so a run from someone else cannot.
 const KEPT: &str = "animation variant track map script feed-start seed tick-rate tick-ms speed interpolation camera eye \
     target follow shots turntable fov size title quality samples environment background tonemap exposure set";
+/// Those of them whose value is a path.
+const PATHS: [&str; 4] = ["map", "script", "shots", "environment"];
 /// The flags that say the same as a key of a scene, each with that key.
 const AS_KEYS: [(&str, &str); 8] = [
     ("script", "script"),
@@ -33,7 +35,8 @@ pub fn given_in(matches: &ArgMatches) -> SavedFlags {
     let values = |flag: &str| {
         let id = flag.replace('-', "_");
         let given = matches.get_raw(&id).filter(|_| matches.value_source(&id) == Some(ValueSource::CommandLine))?;
-        Some((flag.to_owned(), given.map(|value| value.to_string_lossy().into_owned()).collect()))
+        let text = |value: &OsStr| if PATHS.contains(&flag) { portable(value) } else { value.to_string_lossy().into() };
+        Some((flag.to_owned(), given.map(text).collect()))
     };
     KEPT.split(' ').filter_map(values).collect()
 }

@@ -105,6 +105,12 @@ impl Error {
         Self::new(ErrorKind::BadValue, cause)
     }
 
+    /// Makes an error from what a panic was raised with. `who` is the part of the program that panicked.
+    pub(crate) fn of_panic(who: &str, panic: &(dyn std::any::Any + Send)) -> Self {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Self::new(ErrorKind::Logic, format!("{who} panicked: {}", message.unwrap_or("no message")))
+    }
+
     /// Refuses a `count` of items that is over `most`. The message calls the items `what`.
     pub(crate) fn check_count(count: usize, most: usize, what: &str) -> Result<()> {
         if count > most {

@@ -1,6 +1,7 @@
 //! Reads files and decodes their text. Scenes, scripts, assets and tables are read through `Files`, which records each
 //! for the watcher and for the output guard. Feeds and `--input` files are streamed without it.
 
+mod home;
 pub mod json;
 mod text;
 
@@ -17,15 +18,16 @@ use crate::lock::lock;
 use crate::output::Guard;
 use crate::{Error, ErrorKind, Result, limits};
 
+pub use home::{BuiltInFiles, Home};
 pub use text::{Decoded, decoded, not_text, text_of};
 
-/// The path and contents of each file that is compiled into the binary.
-type BuiltInFiles = &'static [(&'static str, &'static [u8])];
+/// A shared list of the paths that a run has asked of the disk.
+pub type PathRecord = Arc<Mutex<BTreeSet<PathBuf>>>;
 
 /// Reads files from the disk or from memory, and records which it has read. Clones share that record.
 #[derive(Clone, Debug, Default)]
 pub struct Files {
-    built_in: Option<BuiltInFiles>,
+    pub home: Home,
     /// The files that logic supplied from memory, by their normalised paths.
     added: HashMap<PathBuf, Arc<Vec<u8>>>,
     /// Each path that was asked of the disk, with the file's version at that time.
@@ -38,8 +40,8 @@ pub struct Files {
     pub guard: Guard,
     /// Whether the run is being saved, or is a saved one.
     pub is_of_saved_run: bool,
-    /// Every path that has been asked of the disk, if the run is being saved.
-    pub record: Option<Arc<Mutex<BTreeSet<PathBuf>>>>,
+    /// Every path that has been asked of the disk, if the run is being saved or packed.
+    pub record: Option<PathRecord>,
 }
 
 impl Files {
@@ -47,10 +49,9 @@ impl Files {
         Self::default()
     }
 
-    /// Returns a reader that looks relative paths up in `files`. Absolute paths, which flags supply, still reach the
-    /// disk.
+    #[cfg(test)]
     pub fn built_in(files: BuiltInFiles) -> Self {
-        Self { built_in: Some(files), ..Self::default() }
+        Self { home: Home::BuiltIn(files), ..Self::default() }
     }
 
     /// Adds a file in memory, which hides any file on the disk with the same path.
@@ -76,22 +77,25 @@ impl Files {
 
     /// Returns the contents of a regular file of at most `limit` bytes.
     pub fn bytes(&self, path: &Path, limit: u64) -> Result<Cow<'_, [u8]>> {
-        let read = match (self.added.get(&normalized(path)), self.built_in) {
+        let read = match (self.added.get(&normalized(path)), self.home.built_in(path)) {
             (Some(bytes), _) => check_length(bytes.len() as u64, limit).map(|()| Cow::Borrowed(&bytes[..])),
-            (None, Some(built_in)) if path.is_relative() => look_up(built_in, path).map(Cow::Borrowed),
-            _ => {
-                lock(&self.touched).entry(path.to_owned()).or_insert_with(|| FileVersion::of(path));
-                self.guard.note_input(path);
-                if let Some(record) = &self.record {
-                    lock(record).insert(normalized(path));
-                }
-                read_regular(path, limit).map(Cow::Owned)
-            }
+            (None, Some(built_in)) => built_in.map(Cow::Borrowed),
+            (None, None) => self.read_from_disk(path, limit).map(Cow::Owned),
         };
         read.map_err(|error| {
             let kind = if error.kind() == io::ErrorKind::FileTooLarge { ErrorKind::Limit } else { ErrorKind::File };
             Error::caused_by(kind, error).at(path.display())
         })
+    }
+
+    fn read_from_disk(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let on_disk = self.home.on_disk(path)?;
+        lock(&self.touched).entry(on_disk.clone()).or_insert_with(|| FileVersion::of(&on_disk));
+        self.guard.note_input(&on_disk);
+        if let Some(record) = &self.record {
+            lock(record).insert(normalized(path));
+        }
+        read_regular(&on_disk, limit)
     }
 
     /// Opens a regular file that may be too large to read whole.
@@ -102,9 +106,8 @@ impl Files {
         match self.bytes(path, 1 << 20) {
             Ok(bytes) => Ok(Opened::Memory(SharedBytes(Arc::new(bytes.into_owned())))),
             Err(error) if error.kind() == ErrorKind::Limit => {
-                let file =
-                    File::open(path).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))?;
-                Ok(Opened::Disk(file))
+                let file = self.home.on_disk(path).and_then(File::open);
+                file.map(Opened::Disk).map_err(|error| Error::caused_by(ErrorKind::File, error).at(path.display()))
             }
             Err(error) => Err(error),
         }
@@ -135,10 +138,11 @@ impl Files {
     /// Returns one path for all the ways of writing a file's path, to use as a cache key. A symbolic link keeps its own
     /// name, since the files that a model refers to lie beside the link.
     pub fn identity(&self, path: &Path) -> PathBuf {
-        let in_real_folder =
-            || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        let is_in_memory =
-            self.added.contains_key(&normalized(path)) || (self.built_in.is_some() && path.is_relative());
+        let in_real_folder = || {
+            let absolute = self.home.on_disk(path).and_then(std::path::absolute).ok()?;
+            Some(absolute.parent()?.canonicalize().ok()?.join(path.file_name()?))
+        };
+        let is_in_memory = self.added.contains_key(&normalized(path)) || self.home.built_in(path).is_some();
         if is_in_memory { normalized(path) } else { in_real_folder().unwrap_or_else(|| path.to_owned()) }
     }
 
@@ -237,10 +241,9 @@ pub fn normalized(path: &Path) -> PathBuf {
     normalized
 }
 
-fn look_up(built_in: BuiltInFiles, path: &Path) -> io::Result<&'static [u8]> {
-    let normalized = normalized(path);
-    let found = built_in.iter().find(|(name, _)| Path::new(name) == normalized);
-    found.map(|(_, bytes)| *bytes).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is built in"))
+/// Returns a path with `/` between its parts, which every system reads.
+pub fn portable(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -101,7 +101,7 @@ fn first_paragraph(comment: &[&str]) -> String {
     Vec::from_iter(comment.iter().map(|line| line.trim()).take_while(|line| !line.is_empty())).join(" ")
 }
 
-/// A value that can be a key's default or a bound of its range, and so must be written as JSON in a schema.
+/// A value that can be written as JSON: a key's default or a bound of its range in a schema, or a player's settings.
 pub trait Written {
     fn written(&self) -> Json;
 }

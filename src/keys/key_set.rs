@@ -220,6 +220,17 @@ macro_rules! key_set {
             }
         }
 
+        // `for<'any>` makes each bound a condition, so a set with a key that cannot be written merely lacks this.
+        impl $crate::keys::Written for $name where $(for<'any> $type $(<$($parameter),*>)?: $crate::keys::Written,)* {
+            fn written(&self) -> serde_json::Value {
+                let keys = [$((
+                    $crate::keys::key_set!(@key $field $($spelling)?),
+                    self.$field.get().map($crate::keys::Written::written),
+                )),*];
+                keys.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+            }
+        }
+
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 struct Keys;

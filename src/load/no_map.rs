@@ -13,7 +13,7 @@ pub fn load(_: &Files, _: &Tracks, _: &Table, _: &mut MemoryBudget) -> Result<Ar
     Err(refusal())
 }
 
-pub fn heights_under(_: &MapSource, _: &Table) -> Result<Box<dyn Heights>> {
+pub fn heights_under(_: &Files, _: &MapSource, _: &Table) -> Result<Box<dyn Heights>> {
     Err(refusal())
 }
 

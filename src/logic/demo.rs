@@ -1,5 +1,7 @@
 //! The demo's files, which are compiled in so that the binary runs from any folder.
 
+use crate::files::BuiltInFiles;
+
 macro_rules! assets {
     ($($path:literal),* $(,)?) => {
         &[$(($path, include_bytes!(concat!("../../assets/", $path)))),*]
@@ -10,7 +12,7 @@ macro_rules! assets {
 pub const SCENE: &str = "harbour.toml";
 
 /// Every file that the demo reads, by its path in `assets/`.
-pub const FILES: &[(&str, &[u8])] = assets![
+pub const FILES: BuiltInFiles = assets![
     "harbour.toml",
     "harbour.luau",
     "harbour/beam.glb",

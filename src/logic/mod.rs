@@ -18,7 +18,7 @@ pub mod tests;
 
 pub use builder::SimulationBuilder;
 pub use feed::{Arrivals, Feed, FeedLine};
-pub use input::{Button, Click, Drag, Input, InputKeys, InputOut, KeyCode};
+pub use input::{Button, Click, Drag, Input, InputKeys, InputOut, KeyCode, is_input_file};
 pub use rust::Logic;
 pub use saved_run::{RunSaver, SavedFlags, SavedRun};
 #[cfg(feature = "script")]

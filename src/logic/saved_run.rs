@@ -1,7 +1,7 @@
 //! A saved run is one file that plays a feed again on any machine. It is gzipped JSON Lines: a head, then each file that
 //! the run read, and then the feed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lines::{TextLine, TextLines};
 use crate::error::Place;
-use crate::files::Files;
+use crate::files::{Files, PathRecord, portable};
 use crate::lock::lock;
 use crate::output::{Draft, Guard, cannot_write, is_piped};
 use crate::{Error, ErrorKind, Result, limits};
@@ -132,7 +132,7 @@ struct Saving {
     path: PathBuf,
     guard: Guard,
     /// The paths that the run has read.
-    read: Arc<Mutex<BTreeSet<PathBuf>>>,
+    read: PathRecord,
     /// What is still to be written, until the run has been saved.
     unsaved: Mutex<Option<Unsaved>>,
 }
@@ -151,7 +151,8 @@ impl RunSaver {
         guard.check_holds_only(&path, "a saved run", |path| SavedRun::open(path).is_ok())?;
         let absolute = std::path::absolute(&path).map_err(cannot_write(&path))?;
         let spool = tempfile::tempfile_in(absolute.parent().unwrap_or(&absolute)).map_err(cannot_write(&path))?;
-        let feed_folder = feed.parent().filter(|_| !is_piped(feed)).map(Path::to_owned);
+        let feed_folder = feed.parent().filter(|_| !is_piped(feed)).map(|folder| portable(folder).into());
+        let opens = opens.iter().map(|path| portable(path).into()).collect();
         let head = Head { saved_run: VERSION, opens, flags, feed_folder, file_count: 0 };
         let unsaved = Unsaved { head, feed: GzEncoder::new(spool, Compression::fast()), next_tick: 0 };
         Ok(Self(Arc::new(Saving { path, guard, read: Arc::default(), unsaved: Mutex::new(Some(unsaved)) })))
@@ -183,7 +184,7 @@ impl RunSaver {
             let bytes = Files::disk().bytes(&read, limits::SAVED_FILE_BYTES)?.into_owned();
             let from_here =
                 std::env::current_dir().ok().and_then(|here| Some(read.strip_prefix(here).ok()?.to_owned()));
-            let paths = [read].into_iter().chain(from_here).collect();
+            let paths = [read].into_iter().chain(from_here).map(|path| portable(path).into()).collect();
             let line = SavedFile { paths, base64: base64_simd::STANDARD.encode_to_string(bytes) };
             write_line(&mut packed, &line).map_err(cannot_write(path))?;
         }

@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use super::feed::{FeedFiles, LineRules};
 use super::{Feed, InputOut, RunSaver, SavedRun, demo};
-use crate::files::{Files, has_extension, is_model};
+use crate::files::{Files, Home, PathRecord, has_extension, is_model};
 use crate::keys::{Background, Environment, Patch, Render};
 use crate::load::{
     FirstView, Library, SaveMode, Saves, SceneFile, SharedTables, ShotList, TableScene, assigned_keys, printed,
     title_node,
 };
 use crate::output::{Guard, is_piped};
-use crate::scene::{Assets, CameraOverride, aspect_of};
+use crate::scene::{Assets, CameraOverride, RunSettings, aspect_of};
 use crate::{Error, ErrorKind, Result};
 
 /// The picture's size in pixels, where `--size` does not give it.
@@ -21,6 +21,12 @@ pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 /// All that a simulation is made from. A field with no comment holds the flag of the same name.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
+    /// Where the relative paths of a scene and its logic start.
+    pub home: Home,
+    /// The list that takes the path of each file that is read, for `--pack`.
+    pub record: Option<PathRecord>,
+    /// The settings that a packed game's player chose before. They override the scene's, and those of `init`.
+    pub chosen_settings: RunSettings,
     /// The scene file, model or table.
     pub file: Option<PathBuf>,
     /// The tables that are shown together with `file`.
@@ -104,6 +110,17 @@ impl Sources {
         Self { is_repeat: true, input_out: None, save: None, save_mode: self.save_mode.for_repeat(), ..self.clone() }
     }
 
+    /// Opens a scene by its name in a game's folder. The paths that flags gave still start from the working directory.
+    pub fn open_game(&mut self, home: Home, scene: PathBuf) -> Result<()> {
+        let feed = self.feed.as_mut().filter(|feed| !is_piped(feed));
+        for path in [self.script.as_mut(), self.shots.as_mut(), feed].into_iter().flatten() {
+            *path = std::path::absolute(&path).map_err(|error| Error::caused_by(ErrorKind::File, error))?;
+        }
+        self.home = home;
+        self.file = Some(scene);
+        Ok(())
+    }
+
     /// Notes that nothing can stop the run from starting any more. Until then, `--input-out` does not replace the input
     /// of an earlier run.
     pub fn note_start(&self) -> Result<()> {
@@ -145,16 +162,19 @@ impl Sources {
     /// Returns the sources and the files of a run that is about to start. If there is nothing to run, they are the demo's.
     pub fn for_next_run(&self, has_logic: bool) -> (Self, Files) {
         let mut sources = Self { input_out: self.input_out.as_ref().map(InputOut::for_next_run), ..self.clone() };
-        let mut files = Files::disk();
+        let mut files = self.files();
         if !has_logic && self.file.is_none() && self.script.is_none() && self.feed.is_none() {
             sources.file = Some(demo::SCENE.into());
-            files = Files::built_in(demo::FILES);
+            files.home = Home::BuiltIn(demo::FILES);
         }
-        (sources, self.files_over(files))
+        (sources, files)
     }
 
-    /// Adds the run's guard to some files, and the files of any saved run.
-    fn files_over(&self, mut files: Files) -> Files {
+    /// Returns a reader with the run's home and guard, and with the files of any saved run.
+    fn files(&self) -> Files {
+        let mut files = Files::disk();
+        files.home = self.home.clone();
+        files.record = self.record.clone();
         files.guard = self.guard.clone();
         if let Some(run) = &self.saved_run {
             run.add_files_to(&mut files);
@@ -167,12 +187,18 @@ impl Sources {
 
     /// Reads the shots that `--shots` names, or else those of the scene file.
     pub fn read_shots(&self) -> Result<ShotList> {
-        let files = self.files_over(Files::disk());
+        let files = self.files();
         match (&self.shots, &self.file) {
             (Some(path), _) => ShotList::read(&files, path),
             (None, Some(path)) if has_extension(path, "toml") && !self.is_model() => ShotList::of_scene(&files, path),
             _ => Ok(ShotList::default()),
         }
+    }
+
+    /// Returns the path of the script that runs with a scene file, if any does.
+    pub fn main_script(&self) -> Result<Option<PathBuf>> {
+        let scene = self.file.as_deref().map(|path| SceneFile::read(&self.files(), path)).transpose()?;
+        Ok(self.script.clone().or(scene.and_then(|scene| scene.script())))
     }
 
     /// Returns the `[render]` keys that `--set` gives. They override `--quality`, which overrides the scene file's own.

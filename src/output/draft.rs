@@ -34,10 +34,12 @@ impl Draft {
     }
 
     fn open(name: &Path, guard: &Guard) -> io::Result<(Self, File)> {
+        let absolute = std::path::absolute(name)?;
+        let is_stream = is_stream(&absolute);
         // The path is resolved so that a symbolic link stays a link, and the file that it points at is replaced.
-        let target = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
+        let target = if is_stream { absolute } else { fs::canonicalize(name).unwrap_or(absolute) };
         // A stream is opened directly. So is a folder, because that fails, and tells the user before any work is done.
-        let (file, temporary) = if is_stream(&std::path::absolute(name)?) || target.is_dir() {
+        let (file, temporary) = if is_stream || target.is_dir() {
             (File::options().append(true).open(name)?, None)
         } else {
             let folder = target.parent().unwrap_or(&target);

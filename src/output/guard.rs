@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::is_stream;
+use super::{is_piped, is_stream};
 use crate::lock::lock;
 use crate::{Error, ErrorKind, Result};
 
@@ -26,7 +26,10 @@ impl Guard {
     /// Records a file as an input. `-` is standard input, which the shell may have redirected from a file.
     pub fn note_input(&self, path: &Path) {
         let path = if path == "-" { Path::new("/dev/stdin") } else { path };
-        if let Ok(canonical) = fs::canonicalize(path) {
+        // Windows opens a file to resolve its path, and that would use up a pipe's one connection.
+        if !is_piped(path)
+            && let Ok(canonical) = fs::canonicalize(path)
+        {
             lock(&self.inputs).insert(canonical);
         }
     }

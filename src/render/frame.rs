@@ -108,6 +108,11 @@ impl FrameKind {
         }
     }
 
+    /// Whether the frame needs nothing from the frames before it.
+    pub fn starts_picture(self) -> bool {
+        self == Self::Single || self.sample().is_some_and(|sample| sample.index == 0)
+    }
+
     pub fn draws_scene(self) -> bool {
         self != Self::Mean
     }

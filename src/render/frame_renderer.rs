@@ -118,6 +118,12 @@ impl FrameRenderer {
         &mut self.cx.pipelines
     }
 
+    /// Returns an error if the device was lost or has reported one, or if a pipeline could not be built.
+    pub fn check(&self) -> Result<()> {
+        self.cx.gpu.check()?;
+        self.cx.pipelines.check()
+    }
+
     /// Turns GPU timestamps on or off, if the adapter has them.
     pub fn set_timing(&mut self, enabled: bool) {
         self.cx.commands.timer.set_enabled(&self.cx.gpu.device, enabled);
@@ -196,8 +202,7 @@ impl FrameRenderer {
                 None
             }
         };
-        self.cx.gpu.check()?;
-        self.cx.pipelines.check()?;
+        self.check()?;
         Ok(Drawn {
             counts,
             is_complete: counts.is_some() && had_all_pipelines && grounds.are_final,
@@ -309,8 +314,7 @@ impl FrameRenderer {
         let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, has_smaa, target);
 
         let is_sampled = frame.kind != FrameKind::Single;
-        let starts_picture = !is_sampled || frame.kind.sample().is_some_and(|sample| sample.index == 0);
-        if starts_picture && !self.sums.is_empty() {
+        if frame.kind.starts_picture() && !self.sums.is_empty() {
             self.sums.clear();
             cx.binder.clear();
         }

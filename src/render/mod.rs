@@ -13,12 +13,12 @@ mod renderer;
 mod resources;
 mod sample;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod warmup;
 
 pub use frame::{Frame, FrameKind, Show, Vantage};
 pub use frame_renderer::{Drawn, FrameRenderer, Missing};
-pub use gpu::{Counts, Gpu};
+pub use gpu::{Adapters, Counts, DRIVER_ADVICE, Gpu, name_of};
 pub use plan::{Annotation, Annotations, Ink};
 pub use renderer::Renderer;
 pub use sample::Sample;

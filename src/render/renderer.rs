@@ -1,4 +1,5 @@
 //! The public renderer, which owns a device and the window or image that it draws to, and recovers from their loss.
+//! When a device fails, it goes on with the next adapter.
 
 use std::fmt;
 
@@ -6,14 +7,14 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::frame::Frame;
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
-use super::gpu::{Canvas, Gpu, Swapchain, Window};
+use super::gpu::{Adapters, Canvas, Swapchain, Window};
 use super::plan::Annotations;
 use crate::keys::{Quality, Render, Value};
 use crate::playback::Playback;
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
-/// The renderer gives up after losing its device or surface this many times with no frame in between.
+/// The renderer gives up on an adapter after losing its device or surface this many times with no frame in between.
 const MOST_LOSSES: u32 = 5;
 
 /// Draws a [`Playback`] at its displayed moment, to an image or to a window of yours. It has no clock and
@@ -36,7 +37,11 @@ pub struct Renderer {
     /// The device is `None` between its loss and the next frame. The playback has everything that a new one needs.
     device: Option<Device>,
     window: Option<Window>,
-    quality: Quality,
+    adapters: Adapters,
+    /// The preset that the caller chose. Without one, it depends on the device.
+    quality: Option<Quality>,
+    /// Whether the stages of an image are timed.
+    is_timed: bool,
     /// The `[render]` keys that override the preset and the scene file's.
     overrides: Render,
     /// The number of losses since a frame was last presented.
@@ -52,15 +57,15 @@ struct Device {
 }
 
 impl Renderer {
-    /// Creates a renderer for images, on the best adapter that there is.
+    /// Creates a renderer for images, on the best adapter that there is. If that one's driver fails, the renderer logs
+    /// a warning and draws with the next.
     pub fn new() -> Result<Self> {
-        Ok(Self {
-            device: Some(Device::open(None)?),
-            window: None,
-            quality: Quality::High,
-            overrides: Render::new(),
-            losses: 0,
-        })
+        Self::open(None, Adapters::default())
+    }
+
+    pub(crate) fn open(window: Option<Window>, mut adapters: Adapters) -> Result<Self> {
+        let device = Some(Device::open(window.as_ref(), &mut adapters)?);
+        Ok(Self { device, window, adapters, quality: None, is_timed: false, overrides: Render::new(), losses: 0 })
     }
 
     /// Creates a renderer that can also [`present`](Self::present) to a window, in step with the screen's refresh.
@@ -75,16 +80,13 @@ impl Renderer {
         window: impl HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
         vsync: bool,
     ) -> Result<Self> {
-        let window = Window::new(window, vsync);
-        let device = Device::open(Some(&window))?;
-        let quality = if device.frames.gpu().is_software() { Quality::Low } else { Quality::High };
-        Ok(Self { device: Some(device), window: Some(window), quality, overrides: Render::new(), losses: 0 })
+        Self::open(Some(Window::new(window, vsync)), Adapters::default())
     }
 
     /// Sets the preset that a scene file's `[render]` keys start from. It is `High` at first, or `Low` for a
     /// window on a software adapter.
     pub fn set_quality(&mut self, quality: Quality) {
-        self.quality = quality;
+        self.quality = Some(quality);
     }
 
     /// Sets `[render]` keys that override both the preset and the scene file's, as the program's `--set` does. They
@@ -107,7 +109,12 @@ impl Renderer {
     }
 
     pub(crate) fn quality(&self) -> Quality {
-        self.quality
+        let is_software = self.device.as_ref().is_some_and(|device| device.frames.gpu().is_software());
+        self.quality.unwrap_or(if is_software && self.window.is_some() { Quality::Low } else { Quality::High })
+    }
+
+    pub(crate) fn set_timing(&mut self, is_timed: bool) {
+        self.is_timed = is_timed;
     }
 
     pub(crate) fn frames(&mut self) -> Result<&mut FrameRenderer> {
@@ -121,10 +128,18 @@ impl Renderer {
         frame: &Frame,
         annotations: &Annotations,
     ) -> Result<Drawn> {
-        let Device { frames, canvas, .. } = self.device()?;
-        let kept = canvas.take().filter(|canvas| canvas.size() == frame.size);
-        let canvas = canvas.insert(kept.unwrap_or_else(|| Canvas::new(frames.gpu(), frame.size, frames.format())));
-        frames.draw(playback, frame, annotations, &canvas.view, Missing::Wait)
+        loop {
+            let is_timed = self.is_timed;
+            let Device { frames, canvas, .. } = self.device()?;
+            frames.set_timing(is_timed);
+            let kept = canvas.take().filter(|canvas| canvas.size() == frame.size);
+            let canvas = canvas.insert(kept.unwrap_or_else(|| Canvas::new(frames.gpu(), frame.size, frames.format())));
+            let drawn = frames.draw(playback, frame, annotations, &canvas.view, Missing::Wait);
+            // Another adapter can take over only at a picture's start, since the earlier samples go with the device.
+            if !(frame.kind.starts_picture() && self.reject_failed_adapter()) {
+                return drawn;
+            }
+        }
     }
 
     /// Waits for the last frame that `draw_image` submitted, and returns its image.
@@ -151,7 +166,8 @@ impl Renderer {
     /// Acquires the window's next texture, has `draw` fill it, and presents it. `App` uses this to read its clock after
     /// the wait for the texture, and to lay its inspector over the picture.
     ///
-    /// Returns `None` if no frame was shown, because there was no texture to draw to or the device was lost.
+    /// Returns `None` if no frame was shown, because there was no texture to draw to or the device was lost or
+    /// has failed.
     pub(crate) fn present_with<T>(
         &mut self,
         size: [u32; 2],
@@ -163,14 +179,18 @@ impl Renderer {
             if matches!(outcome, Ok(Some(_))) {
                 self.losses = 0;
             }
-            return outcome;
+            return if self.reject_failed_adapter() { Ok(None) } else { outcome };
         }
+        let adapter = device.frames.gpu().adapter.get_info();
         self.device = None;
         self.losses += 1;
-        if self.losses >= MOST_LOSSES {
-            return Err(Error::new(ErrorKind::Gpu, "the graphics device or the window's surface keeps being lost"));
+        if self.losses < MOST_LOSSES {
+            log::warn!("the graphics device or the window's surface was lost; starting them again");
+        } else {
+            let error = Error::new(ErrorKind::Gpu, "the graphics device or the window's surface keeps being lost");
+            self.adapters.reject(adapter, error);
+            self.losses = 0;
         }
-        log::warn!("the graphics device or the window's surface was lost; starting them again");
         Ok(None)
     }
 
@@ -185,23 +205,37 @@ impl Renderer {
         device.swapchain.as_mut().unwrap().fail_to_configure(device.frames.gpu())
     }
 
-    /// Returns the device, after opening a new one if it was lost.
+    /// Drops the device if it has failed, so that the next frame opens another adapter. Returns whether it did.
+    fn reject_failed_adapter(&mut self) -> bool {
+        let Some(Device { frames, .. }) = &self.device else { return false };
+        let Err(error) = frames.check() else {
+            if frames.pipelines().built() == frames.pipelines().requested() {
+                self.adapters.report_failures(frames.gpu());
+            }
+            return false;
+        };
+        self.adapters.reject(frames.gpu().adapter.get_info(), error);
+        self.device = None;
+        true
+    }
+
+    /// Returns the device, after opening a new one if it was lost or has failed.
     fn device(&mut self) -> Result<&mut Device> {
         // A lost device is dropped first, because a window can have only one surface.
         let kept = self.device.take().filter(|device| !device.is_lost());
         let device = match kept {
             Some(device) => device,
-            None => Device::open(self.window.as_ref())?,
+            None => Device::open(self.window.as_ref(), &mut self.adapters)?,
         };
         Ok(self.device.insert(device))
     }
 }
 
 impl Device {
-    fn open(window: Option<&Window>) -> Result<Self> {
+    fn open(window: Option<&Window>, adapters: &mut Adapters) -> Result<Self> {
         let (swapchain, gpu) = match window {
-            Some(window) => Swapchain::open(window).map(|(swapchain, gpu)| (Some(swapchain), gpu))?,
-            None => (None, Gpu::headless()?),
+            Some(window) => Swapchain::open(window, adapters).map(|(swapchain, gpu)| (Some(swapchain), gpu))?,
+            None => (None, adapters.open_headless()?),
         };
         let format = swapchain.as_ref().map_or(Canvas::FORMAT, Swapchain::format);
         Ok(Self { frames: FrameRenderer::new(&gpu, format), swapchain, canvas: None })
@@ -235,6 +269,6 @@ impl Device {
 
 impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Renderer").field("quality", &self.quality).finish_non_exhaustive()
+        f.debug_struct("Renderer").field("quality", &self.quality()).finish_non_exhaustive()
     }
 }

@@ -32,30 +32,51 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn open(project: Project, flags: &str) -> Self {
+        let command = project.command(&format!("--size 400x300 --fps 20 --stats stats.json {flags}"));
+        let mut desktop = Self::start(project, command);
+        desktop.until_logged("frame 0");
+        desktop
+    }
+
+    /// Starts a command on a new screen, and waits for nothing.
+    pub fn start(project: Project, mut command: Command) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -screen 0 800x600x24 -noreset -nolisten tcp".split(' ')).stdout(Stdio::piped());
         let mut server = Running(server.stderr(Stdio::null()).spawn().expect("Xvfb runs"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
 
-        let mut command = project.command(&format!("--size 400x300 --fps 20 --stats stats.json {flags}"));
         command.env("DISPLAY", &display).env("RUST_LOG", "inbetween=warn,inbetween::frames=debug");
         // ALSA reads only the project's `alsa.conf`, so no test reaches a real sound device. A test that needs a device
         // writes that file.
         command.env("ALSA_CONFIG_PATH", project.path("alsa.conf"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(project.path("log.txt")).unwrap());
         let program = Running(command.spawn().unwrap());
-        let mut desktop = Self { project, program, window: String::new(), display, server };
-        desktop.until_logged("frame 0");
-        desktop
+        Self { project, program, window: String::new(), display, server }
     }
 
     /// Opens the window and gives it the keyboard focus.
     pub fn focused(project: Project, flags: &str) -> Self {
         let mut desktop = Self::open(project, flags);
-        desktop.window = desktop.xdotool("search --name inbetween");
-        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop.focus("inbetween");
         desktop
+    }
+
+    /// Waits for a window whose title matches a pattern, and gives it the keyboard focus.
+    #[track_caller]
+    pub fn focus(&mut self, title: &str) {
+        let search = |desktop: &Self| {
+            let mut xdotool = Command::new("xdotool");
+            let found = xdotool.env("DISPLAY", &desktop.display).args(["search", "--onlyvisible", "--name", title]);
+            String::from_utf8(found.output().unwrap().stdout).unwrap().trim().to_owned()
+        };
+        self.until(title, |desktop| !search(desktop).is_empty());
+        self.window = search(self);
+        self.xdotool("windowfocus --sync WINDOW");
+    }
+
+    pub fn window(&self) -> u32 {
+        self.window.parse().unwrap()
     }
 
     pub fn xdotool(&self, words: &str) -> String {

@@ -9,6 +9,7 @@ mod cli;
 mod decals;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod doctor;
 mod draws;
 mod examples;
 mod fades;
@@ -34,6 +35,10 @@ mod models;
 mod motion;
 mod normal_maps;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod packed_games;
+#[cfg(unix)]
+mod packing;
 mod panels;
 mod panoramas;
 mod particles;

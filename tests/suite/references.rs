@@ -1,4 +1,4 @@
-//! Compares whole pictures of the scenes in `tests/references`, to catch changes that no measurement looks for.
+//! Compares whole pictures of the scenes in `assets/references`, to catch changes that no measurement looks for.
 //!
 //! After a change that is meant, run these with `REWRITE_REFERENCES=1` and look at the new pictures.
 
@@ -9,7 +9,7 @@ use crate::support::{Project, repository};
 
 #[track_caller]
 fn assert_unchanged(name: &str) {
-    let path = repository(&format!("tests/references/{name}.png"));
+    let path = repository(&format!("assets/references/{name}.png"));
     let scene = std::fs::read_to_string(path.with_extension("toml")).unwrap();
     let picture = Project::with_scene(&scene).screenshot("scene.toml --at 0.25");
     if std::env::var_os("REWRITE_REFERENCES").is_some_and(|value| value == "1") {
@@ -39,4 +39,9 @@ fn shore() {
 #[test]
 fn night() {
     assert_unchanged("night");
+}
+
+#[test]
+fn effects() {
+    assert_unchanged("effects");
 }

@@ -2,6 +2,7 @@
 //!
 //! Flags are one string, split at white space.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -50,8 +51,13 @@ impl Project {
 
     /// Returns a command that runs the binary in the project, with no display to open a window on.
     pub fn command(&self, flags: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_inbetween"));
-        command.current_dir(self.0.path()).args(["--size", SIZE]).args(flags.split_whitespace());
+        self.command_of(env!("CARGO_BIN_EXE_inbetween"), &format!("--size {SIZE} {flags}"))
+    }
+
+    /// Returns a command that runs any program in the project. A packed game keeps its player's files in `data`.
+    pub fn command_of(&self, program: impl AsRef<OsStr>, flags: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).args(flags.split_whitespace()).env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG");
         // Mesa looks there for a Wayland display, and complains on standard error if it is not set.
         command.env("XDG_RUNTIME_DIR", self.0.path());

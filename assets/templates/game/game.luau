@@ -7,7 +7,9 @@ local goal: vector? = nil
 local score = 0
 
 local QUALITIES: { "low" | "medium" | "high" } = { "low", "medium", "high" }
-local quality, is_fullscreen, volume = 0, false, 100
+-- The player's choices, which are saved as they change. Quality 0 leaves it to the renderer.
+local options: { quality: number, volume: number } = { quality = 0, volume = 100 }
+local is_fullscreen = false
 
 local function new_coin(world: World): Node
   return world:spawn{
@@ -41,6 +43,13 @@ local function walk(world: World, hero: Node)
   end
 end
 
+local function apply_options(world: World)
+  local quality = QUALITIES[options.quality]
+  world:set{ render = { quality = quality }, volume = options.volume / 100 }
+  world:find("Quality"):set{ hud = { text = `Quality: {quality or "automatic"}` } }
+  world:find("Volume"):set{ hud = { text = `Volume: {options.volume}%` } }
+end
+
 function init(world: World)
   for index = 1, COINS do
     coins[index] = new_coin(world)
@@ -51,8 +60,9 @@ function init(world: World)
       hud = { text = name, size = { 260, 44 }, font_size = 22, background = "#34507c" },
     }
   end
-  world:find("Quality"):set{ hud = { text = "Quality: automatic" } }
-  world:find("Volume"):set{ hud = { text = `Volume: {volume}%` } }
+  local is_whole, saved = pcall(world.load, world, "options")
+  options = is_whole and saved or options
+  apply_options(world)
 end
 
 local function show_menu(world: World, is_open: boolean)
@@ -64,19 +74,20 @@ local function press(world: World, button: Node)
   button:set{ sound = "sounds/click.wav" }
   if button.name == "Resume" then
     show_menu(world, false)
-  elseif button.name == "Quality" then
-    quality = quality % #QUALITIES + 1
-    world:set{ render = { quality = QUALITIES[quality] } }
-    button:set{ hud = { text = `Quality: {QUALITIES[quality]}` } }
+  elseif button.name == "Quit" then
+    world:quit()
   elseif button.name == "Full screen" then
     is_fullscreen = not is_fullscreen
     world:set{ fullscreen = is_fullscreen }
-  elseif button.name == "Volume" then
-    volume = (volume - 25) % 125
-    world:set{ volume = volume / 100 }
-    button:set{ hud = { text = `Volume: {volume}%` } }
-  elseif button.name == "Quit" then
-    world:quit()
+  else
+    if button.name == "Quality" then
+      options.quality = options.quality % #QUALITIES + 1
+    else
+      options.volume = (options.volume - 25) % 125
+    end
+    apply_options(world)
+    -- A disk that is full must not end the game.
+    pcall(world.save, world, "options", options)
   end
 end
 

@@ -20,7 +20,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::exposure::Exposure;
 pub use self::ffmpeg::kill_ffmpeg;
-pub use self::png::save_png;
+pub use self::png::{has_mark, save_png};
 use self::repeat::Runs;
 use self::schedule::{Course, Schedule};
 use self::sink::Sink;
@@ -70,8 +70,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         |target| open(target, capture.part.as_ref(), schedule.expected_count, options, schedule.frame_times.fps());
     let mut sink = capture.target.as_ref().map(open).transpose()?;
     let mut renderer = Renderer::new()?;
-    renderer.frames()?.set_timing(options.stats.is_some());
-    stats.adapter = Some(renderer.frames()?.gpu().name());
+    renderer.set_timing(options.stats.is_some());
     let frames_due = schedule.expected_count.map(|count| count.min(indices.end).saturating_sub(indices.start));
     let progress = progress_bar(frames_due.map(|count| count.saturating_mul(exposure.sample_count().into())));
 
@@ -115,6 +114,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
             sink.add(renderer.read_image()?, schedule.frame_times.film_time(index + 1))?;
         }
         if index == indices.start {
+            stats.adapter = Some(renderer.frames()?.gpu().name());
             sources.note_start()?;
         }
         log::debug!(target: "inbetween::frames", "frame {index}");

@@ -111,8 +111,12 @@ fn working_encoder(size: [u32; 2], fps: f64) -> Result<&'static str> {
 
 /// Makes an error that also says how to get a working ffmpeg.
 fn advised(cause: String) -> Error {
-    let advice = "Install ffmpeg with libx264 (on Debian and Ubuntu, `sudo apt install ffmpeg`), \
-                  or record a .gif or a folder";
+    let install = match std::env::consts::OS {
+        "windows" => "`winget install Gyan.FFmpeg`",
+        "macos" => "with Homebrew, `brew install ffmpeg`",
+        _ => "on Debian and Ubuntu, `sudo apt install ffmpeg`",
+    };
+    let advice = format!("Install ffmpeg with libx264 ({install}), or record a .gif or a folder");
     Error::new(ErrorKind::File, format!("{cause}\n{advice}"))
 }
 

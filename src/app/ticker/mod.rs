@@ -143,7 +143,7 @@ impl Ticker {
         let shared = Arc::clone(&ticker.0);
         let work = move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| shared.work(&sources, &files, ending)));
-            let outcome = outcome.unwrap_or_else(|_| Err(Error::new(ErrorKind::Logic, "logic panicked")));
+            let outcome = outcome.unwrap_or_else(|panic| Err(Error::of_panic("logic", &*panic)));
             shared.report(Report::Ended(outcome));
         };
         let thread = std::thread::Builder::new().name("tick".into()).stack_size(STACK_BYTES).spawn(work);

@@ -68,7 +68,7 @@ impl Viewer<'_> {
                 self.stale = true;
                 self.session.run.ticker.input(Input::release_all);
             }
-            WindowEvent::DroppedFile(file) => {
+            WindowEvent::DroppedFile(file) if self.session.player.is_none() => {
                 let opened = self.session.open(file);
                 self.report(opened);
             }
@@ -94,6 +94,7 @@ impl Viewer<'_> {
         }
         let has_timeline_keys = !self.session.run.reads_input && !typing;
         let shortcut = match keys::shortcut(code, has_timeline_keys) {
+            Some(shortcut) if self.session.player.is_some() && !shortcut.is_for_players() => None,
             Some(Shortcut::Quit) if self.session.run.window.gives_escape_to_logic => None,
             Some(Shortcut::AddShot) if down && self.session.run.reads_input && !self.inspector.open => None,
             // Logic may have had the key's press, from before the inspector was opened.
@@ -177,7 +178,7 @@ impl Viewer<'_> {
             Some(Press { click, is_drag: false, .. }) => {
                 self.inspector.tree.select(click.node);
                 let is_a_row = click.node.and_then(|id| self.session.run.playback.node(id)?.tracked()).is_some();
-                self.inspector.open |= is_a_row && !self.session.run.reads_input;
+                self.inspector.open |= is_a_row && !self.session.run.reads_input && self.session.player.is_none();
                 self.stale = true;
                 self.session.run.ticker.input(|input| input.click(click));
             }
@@ -257,9 +258,13 @@ impl Viewer<'_> {
         }
     }
 
-    /// Saves the picture under the first free name in the working directory.
+    /// Saves the picture under the first free name in the working directory, or in a player's own folder.
     fn save_screenshot(&mut self) -> Result<()> {
-        let mut names = (1..u32::MAX).map(|number| PathBuf::from(format!("inbetween-{number:03}.png")));
+        let (folder, stem) = match &self.session.player {
+            Some(player) => (player.screenshots_folder()?, player.game.as_str()),
+            None => (PathBuf::new(), "inbetween"),
+        };
+        let mut names = (1..u32::MAX).map(|number| folder.join(format!("{stem}-{number:03}.png")));
         let Some(path) = names.find(|path| !path.exists()) else { return Ok(()) };
         save_png(&self.image()?, &path, &self.session.sources.guard)?;
         self.inspector.announce(format!("Saved {}", path.display()));

@@ -22,6 +22,13 @@ pub enum Shortcut {
     Quit,
 }
 
+impl Shortcut {
+    /// Returns whether a packed game has this shortcut. The keys of the others go to its logic.
+    pub fn is_for_players(self) -> bool {
+        matches!(self, Self::Fullscreen | Self::Screenshot | Self::Quit)
+    }
+}
+
 pub const SHORTCUTS: [(KeyCode, Shortcut, &str); 13] = [
     (KeyCode::F1, Shortcut::Inspector, "inspector"),
     (KeyCode::F2, Shortcut::Interpolation, "interpolation: on, off, compare"),

@@ -1,5 +1,6 @@
 //! The window's event loop.
 
+mod alert;
 mod answering;
 mod controls;
 mod directing;
@@ -10,6 +11,7 @@ mod keys;
 mod listening;
 mod mouse;
 mod pacing;
+mod placement;
 mod pointing;
 mod refinement;
 mod requests;
@@ -27,31 +29,67 @@ mod watch;
 mod x_server;
 
 use std::path::Path;
+use std::time::Duration;
 
 use winit::application::ApplicationHandler;
+use winit::error::EventLoopError;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
 use super::{Options, SharedLogic, Shutdown, Stats, WindowOptions};
 use crate::terminal::quoted;
 use crate::{Error, ErrorKind, Result};
+use alert::Alert;
 use session::Session;
 use viewer::Viewer;
 
-/// Loads the scene, opens a window, and runs until that closes.
-pub fn run(
-    options: &Options,
-    window: WindowOptions,
-    logic: Option<SharedLogic>,
-    stats: &mut Stats,
-    shutdown: &mut Shutdown,
-) -> Result<()> {
-    let session = Session::load(options, window.paused, logic, stats)?;
+/// The connection to the display. A process can make only one event loop, so it is kept for a later window.
+#[derive(Default)]
+pub struct Desktop(Option<EventLoop<()>>);
+
+impl Desktop {
+    /// Loads the scene, opens a window, and runs until that closes.
+    pub fn run(
+        &mut self,
+        options: &Options,
+        window: WindowOptions,
+        logic: Option<SharedLogic>,
+        stats: &mut Stats,
+        shutdown: &mut Shutdown,
+    ) -> Result<()> {
+        let session = Session::load(options, window.paused, logic, stats)?;
+        let event_loop = self.event_loop().map_err(|error| {
+            if options.player.is_some() {
+                return error;
+            }
+            let command = screenshot_command(options.sources.file.as_deref());
+            error.reworded(format!("{error}. To draw without one:\n    {command}"))
+        })?;
+        let waiting = Some((session, stats));
+        let mut handler = Handler { options, window, waiting, viewer: None, shutdown, outcome: Ok(()) };
+        let ran = event_loop.run_app_on_demand(&mut handler).map_err(lost_display);
+        handler.outcome.and(ran)
+    }
+
+    /// Shows a game's fatal error in a window, until that is closed or `duration` has passed.
+    pub fn alert(&mut self, game: &str, error: &Error, log: Option<&Path>, duration: Option<Duration>) -> Result<()> {
+        let mut alert = Alert::new(game, error, log, duration)?;
+        self.event_loop()?.run_app_on_demand(&mut alert).map_err(lost_display)?;
+        alert.outcome
+    }
+
+    fn event_loop(&mut self) -> Result<&mut EventLoop<()>> {
+        let event_loop = self.0.take().map_or_else(connect, Ok)?;
+        Ok(self.0.insert(event_loop))
+    }
+}
+
+fn connect() -> Result<EventLoop<()>> {
     let event_loop = EventLoop::new().map_err(|error| {
         log::info!("{error}");
-        let advice = format!("To draw without one:\n    {}", screenshot_command(options.sources.file.as_deref()));
-        Error::new(ErrorKind::Window, format!("there is no display to open a window on. {advice}"))
+        Error::new(ErrorKind::Window, "there is no display to open a window on")
     })?;
     #[cfg(target_os = "linux")]
     if winit::platform::x11::EventLoopExtX11::is_x11(&event_loop) {
@@ -60,12 +98,11 @@ pub fn run(
     if cfg!(windows) {
         keep_waking(event_loop.create_proxy());
     }
-    let waiting = Some((session, stats));
-    let mut handler = Handler { options, window, waiting, viewer: None, shutdown, outcome: Ok(()) };
-    let ran = event_loop
-        .run_app(&mut handler)
-        .map_err(|error| Error::new(ErrorKind::Window, "the connection to the display was lost").with_source(error));
-    handler.outcome.and(ran)
+    Ok(event_loop)
+}
+
+fn lost_display(error: EventLoopError) -> Error {
+    Error::new(ErrorKind::Window, "the connection to the display was lost").with_source(error)
 }
 
 /// Returns a command that draws the same file with no window.
@@ -104,6 +141,11 @@ impl Handler<'_> {
         match self.viewer.as_mut().and_then(Viewer::schedule) {
             Some(wake) => event_loop.set_control_flow(ControlFlow::WaitUntil(wake)),
             None => event_loop.exit(),
+        }
+        // A player cannot mend a game and restart it, so its failure ends the run.
+        let failure = self.viewer.as_ref().and_then(|viewer| viewer.session.failure.as_ref());
+        if let Some(error) = failure.filter(|_| self.options.player.is_some()) {
+            self.exit_on(Err(error.clone()), event_loop);
         }
     }
 

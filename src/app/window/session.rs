@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::directing::Directing;
 use super::watch::Watch;
-use crate::app::{Ending, Options, PictureOptions, Run, RunEnd, SharedLogic, Stats};
+use crate::app::{Ending, Options, PictureOptions, Player, Run, RunEnd, SharedLogic, Stats};
 use crate::files::FileVersion;
 use crate::id::NodeId;
 use crate::keys::Quality;
@@ -32,6 +32,8 @@ pub struct Session {
     /// The time that the newest tick took to make.
     pub tick_cost: Duration,
     pub sources: Sources,
+    /// The player, if this is a packed game.
+    pub player: Option<Player>,
     /// Whether playing starts again at the timeline's end.
     pub is_looped: bool,
     /// The text that an input method is composing.
@@ -91,6 +93,7 @@ impl Session {
             refusal: None,
             tick_cost: Duration::ZERO,
             sources,
+            player: options.player.clone(),
             is_looped: false,
             composing: String::new(),
             run_end,
@@ -100,7 +103,7 @@ impl Session {
             logic,
             start,
             successor: None,
-            watch: Watch::new(),
+            watch: if options.player.is_some() { Watch::idle() } else { Watch::new() },
             lead: Lead::default(),
             live: LiveBuffer::default(),
         };

@@ -18,10 +18,10 @@ use super::refinement::Refinement;
 use super::requests::Requests;
 use super::session::Session;
 use super::title::Title;
-use crate::app::{Options, Stats, WindowOptions, interrupt};
+use crate::app::{Options, Placement, Preferences, Stats, WindowOptions, interrupt};
 use crate::playback::in_points;
 use crate::render::{Counts, Drawn, Frame, FrameRenderer, Missing, Renderer};
-use crate::scene::{Pointer, Rect};
+use crate::scene::{Pointer, Rect, RunSettings};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Viewer<'a> {
@@ -43,6 +43,7 @@ pub struct Viewer<'a> {
     pub closing: bool,
     pub refinement: Refinement,
     pub requests: Requests,
+    placement: Option<Placement>,
     title: Title,
     pacing: Pacing,
     has_stats_file: bool,
@@ -56,31 +57,35 @@ impl<'a> Viewer<'a> {
         event_loop: &ActiveEventLoop,
         options: &Options,
         window_options: WindowOptions,
-        mut session: Session,
+        session: Session,
         stats: &'a mut Stats,
     ) -> Result<Self> {
         let scale = event_loop.primary_monitor().map_or(1.0, |screen| screen.scale_factor());
-        let attributes = Window::default_attributes()
-            .with_title("inbetween")
+        let title = Title::new();
+        let placement = options.player.as_ref().and_then(|player| player.placement);
+        let mut attributes = Window::default_attributes()
+            .with_title(title.text_for(&session))
             .with_inner_size(PhysicalSize::<u32>::from(window_options.first_size(options.size, scale)))
             .with_fullscreen(window_options.fullscreen.then_some(Fullscreen::Borderless(None)));
+        if let Some(placement) = placement {
+            attributes = placement.restore(attributes, event_loop.available_monitors());
+        }
         let window =
             event_loop.create_window(attributes).map_err(|error| Error::caused_by(ErrorKind::Window, error))?;
         let window = Arc::new(window);
-        let mut renderer = Renderer::with_vsync(Arc::clone(&window), window_options.vsync)?;
-        session.preset = renderer.quality();
-        stats.adapter = Some(renderer.frames()?.gpu().name());
+        let renderer = Renderer::with_vsync(Arc::clone(&window), window_options.vsync)?;
         let mut listening = (!options.is_muted).then(Listening::default);
         listening.iter_mut().for_each(|listening| listening.prepare(&session));
         let mut inspector = Inspector::default();
         // A game that names its window is a finished product, so its picture gets no hint.
-        if session.run.window.title.is_none() {
+        if session.run.window.title.is_none() && options.player.is_none() {
             inspector.announce("F1: inspector and keys");
         }
         Ok(Self {
             gui: None,
             renderer,
             pacing: Pacing::new(window_options),
+            placement: Placement::of(&window, placement),
             window,
             size: [1; 2],
             requests: Requests::after(&session.run.playback.settings),
@@ -91,7 +96,7 @@ impl<'a> Viewer<'a> {
             pointer: None,
             modifiers: ModifiersState::empty(),
             refinement: Refinement::default(),
-            title: Title::new(),
+            title,
             stats,
             has_stats_file: options.stats.is_some(),
             stale: true,
@@ -109,6 +114,7 @@ impl<'a> Viewer<'a> {
                 self.stale = true;
             }
             WindowEvent::Resized(_) | WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
+                self.placement = Placement::of(&self.window, self.placement);
                 self.stale = true;
             }
             event => self.control(event),
@@ -121,6 +127,14 @@ impl<'a> Viewer<'a> {
     pub fn close(mut self) -> &'a mut Stats {
         if self.has_stats_file {
             self.stats.triangles = self.renderer.frames().and_then(|frames| frames.count_triangles()).unwrap_or(0);
+        }
+        // A replay's choices are not the player's.
+        if let Some(player) = self.session.player.as_ref().filter(|_| self.session.sources.input.is_none()) {
+            let fullscreen = Some(self.window.fullscreen().is_some());
+            let settings = RunSettings { fullscreen, ..self.session.run.chosen_settings.clone() };
+            if let Err(error) = player.remember(&Preferences { placement: self.placement, settings }) {
+                log::warn!("{error}");
+            }
         }
         self.stats
     }
@@ -170,10 +184,22 @@ impl<'a> Viewer<'a> {
         self.stats.frames == 0 && !self.pacing.is_unseen()
     }
 
+    /// Fits the session to the renderer's device, if that is a new one.
+    fn follow_adapter(&mut self) -> Result<()> {
+        let gpu = self.renderer.frames()?.gpu();
+        self.gui.take_if(|gui| !gui.is_on(gpu));
+        if self.gui.is_none() {
+            self.stats.adapter = Some(gpu.name());
+            self.session.preset = self.renderer.quality();
+        }
+        Ok(())
+    }
+
     /// Gets the screen's next texture, which may wait. Only then does it read the clock, and draw that moment.
     fn redraw(&mut self) -> Result<()> {
         let asked = Instant::now();
         let is_first = self.stats.frames == 0;
+        self.follow_adapter()?;
         let Self { renderer, gui, window, session, inspector, mouse, stats, pacing, refinement, .. } = self;
         pacing.follow_screen(asked, || window.current_monitor()?.refresh_rate_millihertz());
         let tick_before = session.run.playback.moment().tick;
@@ -200,8 +226,7 @@ impl<'a> Viewer<'a> {
             };
             let host = drawn.submitted() - start;
 
-            let kept = gui.take().filter(|gui| gui.is_on(frames.gpu()));
-            let gui = gui.insert(kept.unwrap_or_else(|| Gui::new(window, frames.gpu(), frames.format())));
+            let gui = gui.get_or_insert_with(|| Gui::new(window, frames.gpu(), frames.format()));
             inspector.progress = drawn.counts.is_none().then_some([drawn.pipelines_built, drawn.pipelines_requested]);
             self.stale |= draw_inspector(gui, window, inspector, session, target) || !drawn.is_complete;
             if pacing.announces_frames() {

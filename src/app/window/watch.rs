@@ -31,6 +31,11 @@ impl Watch {
         Self { added, saves }
     }
 
+    /// Returns a watch that has no thread, and so never sees a change.
+    pub fn idle() -> Self {
+        Self { added: channel().0, saves: channel().1 }
+    }
+
     /// Watches files, each with its state when it was read. A file need not exist, and may have been added before.
     pub fn add(&self, files: impl IntoIterator<Item = (PathBuf, FileVersion)>) {
         for file in files {

@@ -20,7 +20,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 pub use self::heightmap::{Heightmap, heightmap, raw_heightmap};
 pub use self::panorama::measure_panorama;
 use super::memory::Measured;
-use crate::limits::{IMAGE_SIZE, TEXTURE_SIDE};
+use crate::limits::{ICON_SIDE, IMAGE_SIZE, TEXTURE_SIDE};
 use crate::scene::Image;
 use crate::{Error, ErrorKind, Result};
 
@@ -49,6 +49,18 @@ pub fn picture(bytes: &[u8], most: [u32; 2]) -> Result<image::RgbaImage> {
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(unreadable)?;
     check_size(decoder.dimensions(), most)?;
     DynamicImage::from_decoder(decoder).map(DynamicImage::into_rgba8).map_err(unreadable)
+}
+
+/// Decodes a window's icon, and scales it down to the largest size that desktops show.
+pub fn icon(bytes: &[u8]) -> Result<image::RgbaImage> {
+    const SHOWN_SIDE: u32 = 256;
+    if image::guess_format(bytes).ok() != Some(ImageFormat::Png) {
+        return Err(Error::new(ErrorKind::File, "not a PNG image"));
+    }
+    let size = open(bytes)?.dimensions();
+    check_size(size, [ICON_SIDE; 2])?;
+    let [width, height] = fitted(size, SHOWN_SIDE);
+    Ok(decode(bytes)?.thumbnail_exact(width, height).into_rgba8())
 }
 
 /// Converts a decoded image to a texture, scaled down if it is too large.

@@ -74,7 +74,7 @@ impl Library {
         let reading = self.reading(&keys.for_reading())?;
         let relief = keys.relief.try_map("relief", |source| {
             self.check_may_use(source)?;
-            map::heights_under(source, &reading.whole).map_err(Error::flattened)
+            map::heights_under(&self.files, source, &reading.whole).map_err(Error::flattened)
         });
         let mut relief = relief?;
         let table = reading.show(&keys, relief.as_mut().map(|relief| &mut **relief as _))?;

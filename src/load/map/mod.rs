@@ -80,11 +80,11 @@ pub fn load(files: &Files, keys: &Tracks, table: &Table, memory: &mut MemoryBudg
     let coordinates = Coordinates::of(table);
     let layer = |source: &MapSource| match &source.0 {
         Location::Path(path) if !source.is_tiles() => read_layer(files, path, keys, coordinates.are_degrees()),
-        _ => origin_for_tiles(table).and_then(|_| TileSet::open(source)).map(Layer::Tiles),
+        _ => origin_for_tiles(table).and_then(|_| TileSet::open(files, source)).map(Layer::Tiles),
     };
     let list = keys.map.items().iter().map(layer).collect::<Result<_>>();
     let relief = keys.relief.try_map("relief", |source| {
-        let tiles = open_relief(source)?;
+        let tiles = open_relief(files, source)?;
         // Finer heights than those that objects were laid on would bury them.
         let finest = table.relief_level.unwrap_or(FINEST_HEIGHTS).min(tiles.finest_level());
         Ok((tiles, finest))
@@ -102,8 +102,8 @@ pub fn load(files: &Files, keys: &Tracks, table: &Table, memory: &mut MemoryBudg
 }
 
 /// Opens the heights that a table's rows are laid on.
-pub fn heights_under(source: &MapSource, table: &Table) -> Result<Box<dyn Heights>> {
-    Ok(Box::new(TableRelief::open(source, table)?))
+pub fn heights_under(files: &Files, source: &MapSource, table: &Table) -> Result<Box<dyn Heights>> {
+    Ok(Box::new(TableRelief::open(files, source, table)?))
 }
 
 fn origin_for_tiles(table: &Table) -> Result<DVec2> {
@@ -111,11 +111,11 @@ fn origin_for_tiles(table: &Table) -> Result<DVec2> {
     table.place.ok_or_else(|| Error::bad_value(cause))
 }
 
-fn open_relief(source: &MapSource) -> Result<TileSet<f32>> {
+fn open_relief(files: &Files, source: &MapSource) -> Result<TileSet<f32>> {
     if !source.is_tiles() {
         return Err(Error::bad_value("it is a template of Terrarium tiles, with `{z}`, `{x}` and `{y}`"));
     }
-    TileSet::open(source)
+    TileSet::open(files, source)
 }
 
 fn read_layer(files: &Files, path: &Path, keys: &Tracks, is_geographic: bool) -> Result<Layer> {

@@ -8,6 +8,7 @@ use super::chart::{Coordinates, Quad, SIDE, to_mercator};
 use super::raster::Raster;
 use super::tiles::TileSet;
 use crate::Result;
+use crate::files::Files;
 use crate::keys::MapSource;
 use crate::scene::{EARTH_RADIUS, Table};
 use crate::tracks::Heights;
@@ -66,9 +67,9 @@ pub struct TableRelief {
 }
 
 impl TableRelief {
-    pub fn open(source: &MapSource, table: &Table) -> Result<Self> {
+    pub fn open(files: &Files, source: &MapSource, table: &Table) -> Result<Self> {
         let latitude = super::origin_for_tiles(table)?.x;
-        let tiles = super::open_relief(source)?;
+        let tiles = super::open_relief(files, source)?;
         let girth = std::f64::consts::TAU * EARTH_RADIUS * latitude.to_radians().cos();
         let extent = f64::from((table.file_bounds[1] - table.file_bounds[0]).xz().max_element());
         let level = ((TILES_ACROSS * girth / extent).log2() as u8).min(FINEST_HEIGHTS).min(tiles.finest_level());

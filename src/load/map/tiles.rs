@@ -11,6 +11,7 @@ use glam::{DVec2, I64Vec2};
 use super::chart::{Quad, SIDE};
 use super::raster::{Raster, Texel};
 use super::server::Client;
+use crate::files::Files;
 use crate::keys::{Location, MapSource};
 use crate::load::images;
 use crate::lock::lock;
@@ -44,13 +45,18 @@ pub struct TileSet<T> {
 
 impl<T: Texel> TileSet<T> {
     /// Opens the tiles of a template. It asks no server for anything.
-    pub fn open(source: &MapSource) -> Result<Self> {
-        let levels = match &source.0 {
+    pub fn open(files: &Files, source: &MapSource) -> Result<Self> {
+        let at_source = |error: Error| error.at(format_args!("{source}"));
+        let mut source = source.clone();
+        let levels = match &mut source.0 {
             Location::Url(template) => Client::check_url(&address(template, Quad::ROOT)).map(|()| 0..=FINEST_LEVEL),
-            Location::Path(template) => levels_in_folder(template),
+            Location::Path(template) => {
+                let on_disk = files.home.on_disk(template).map_err(|error| Error::caused_by(ErrorKind::File, error));
+                *template = on_disk.map_err(at_source)?;
+                levels_in_folder(template)
+            }
         };
-        let levels = levels.map_err(|error| error.at(format_args!("{source}")))?;
-        Ok(Self { source: source.clone(), levels, presence: Mutex::default(), recent: Mutex::default() })
+        Ok(Self { source, levels: levels.map_err(at_source)?, presence: Mutex::default(), recent: Mutex::default() })
     }
 
     pub fn source(&self) -> &MapSource {

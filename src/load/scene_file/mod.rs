@@ -8,13 +8,16 @@ mod tests;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use image::RgbaImage;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 pub use self::shots::ShotList;
 use self::source::Source;
+use super::images;
 use crate::files::Files;
 use crate::keys::{Animation, Environment, Form, Material, Node, Patch, Render, Shot, Value, in_plain_words, key_set};
 use crate::scene::Assets;
@@ -36,6 +39,8 @@ key_set! {
         script: PathBuf,
         /// The window's title, in place of the file's name and the frame rate.
         title: String,
+        /// The window's icon, as a PNG.
+        icon: PathBuf,
         /// Whether Escape closes the window. If it is false, logic receives the key.
         escape_quits: bool = true,
         /// What surrounds the scene.
@@ -104,6 +109,7 @@ impl Versioned {
 #[derive(Clone, Debug, Default)]
 pub struct WindowKeys {
     pub title: Option<String>,
+    pub icon: Option<Arc<RgbaImage>>,
     pub gives_escape_to_logic: bool,
 }
 
@@ -187,10 +193,29 @@ impl SceneFile {
         self.keys.script.get().map(|script| self.folder().join(script))
     }
 
-    pub fn window(&self) -> WindowKeys {
-        WindowKeys {
+    /// Returns the window's keys, with the icon read.
+    pub fn window(&self, files: &Files) -> Result<WindowKeys> {
+        let icon = self.keys.icon.try_map("icon", |icon| {
+            let path = self.folder().join(icon);
+            let bytes = files.bytes(&path, limits::ICON_BYTES);
+            bytes
+                .and_then(|bytes| images::icon(&bytes).map_err(|error| error.at(path.display())))
+                .map_err(Error::flattened)
+        });
+        Ok(WindowKeys {
             title: self.keys.title.get().cloned(),
+            icon: icon.map_err(|error| self.locate(error))?.map(Arc::new),
             gives_escape_to_logic: !self.keys.or_default().escape_quits(),
+        })
+    }
+
+    /// Gives an error the place of its key: the flag that set that, or else its line in the file.
+    fn locate(&self, error: Error) -> Error {
+        let key = error.key().join(".") + ".";
+        match (self.overridden.iter().rfind(|(set, _)| key.starts_with(&format!("{set}."))), &self.source) {
+            (Some((_, flag)), _) => error.at(flag),
+            (None, Some(source)) => source.locate(error),
+            (None, None) => error,
         }
     }
 
@@ -221,19 +246,13 @@ impl SceneFile {
     }
 
     /// Adds the scene's materials, environment and nodes to a world.
-    pub fn populate(self, world: &mut World) -> Result<()> {
+    pub fn populate(mut self, world: &mut World) -> Result<()> {
         world.take_keys_from(Author::User, self.folder());
-        let Self { mut keys, source, overridden } = self;
-        let locate = |error: Error| {
-            let key = error.key().join(".") + ".";
-            match (overridden.iter().rfind(|(set, _)| key.starts_with(&format!("{set}."))), &source) {
-                (Some((_, flag)), _) => error.at(flag),
-                (None, Some(source)) => source.locate(error),
-                (None, None) => error,
-            }
-        };
+        let mut keys = std::mem::take(&mut self.keys);
+        let source = &self.source;
+        let locate = |error: Error| self.locate(error);
 
-        if let Some(source) = &source {
+        if let Some(source) = source {
             let materials = keys.materials.get().into_iter().flat_map(BTreeMap::values);
             let files = materials.flat_map(Material::measured_files).chain(source.measured_files());
             world.check_room(files).map_err(|error| error.at(source.path.display()))?;

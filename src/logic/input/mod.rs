@@ -17,7 +17,7 @@ pub use self::camera::TickCamera;
 pub use self::line::{InputKeys, KeyCode};
 pub use self::mouse::{Button, Click, Drag};
 pub use self::out::InputOut;
-pub use self::replay::Replay;
+pub use self::replay::{Replay, is_input_file};
 pub use self::writer::InputWriter;
 use super::key_codes;
 use crate::scene::{Pointer, View};

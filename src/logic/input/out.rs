@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::Replay;
+use super::is_input_file;
 use crate::Result;
 use crate::lock::lock;
 use crate::output::{Draft, Guard, cannot_write, free_name, is_stream};
@@ -48,7 +48,7 @@ impl InputOut {
 
     /// Refuses a path that the run reads. Without `--overwrite`, it also refuses a file that holds anything but input.
     pub fn check(&self) -> Result<()> {
-        self.guard.check_holds_only(&self.path, "a file of input", |path| Replay::open(path).is_ok())
+        self.guard.check_holds_only(&self.path, "a file of input", is_input_file)
     }
 
     /// Returns the handle for a new run, and stops all earlier handles from writing.

@@ -35,6 +35,11 @@ pub struct Replay {
     orbits: Orbits,
 }
 
+/// Returns whether a file holds input that can be played.
+pub fn is_input_file(path: &Path) -> bool {
+    Replay::open(path).is_ok()
+}
+
 /// One line of the file.
 struct Entry {
     tick: u64,

@@ -42,7 +42,7 @@ impl Simulation {
             world.keep_in_sight();
         }
         world.set_is_model(sources.is_model());
-        let window = scene.window();
+        let window = scene.window(files)?;
         scene.populate(&mut world)?;
         if let Some(keys) = sources.title_keys() {
             let title = keys.try_into().map_err(|error| Error::caused_by(ErrorKind::Usage, error));
@@ -62,6 +62,7 @@ impl Simulation {
             feed,
             script,
             render,
+            chosen_settings: Some(sources.chosen_settings.clone()),
             window,
             tick_camera,
             replay,

@@ -13,7 +13,7 @@ use super::{Feed, Input, Logic, Script, SimulationBuilder, Sources};
 use crate::files::Files;
 use crate::keys::Render;
 use crate::load::WindowKeys;
-use crate::scene::{Changes, Orbit, Posed};
+use crate::scene::{Changes, Orbit, Posed, RunSettings};
 use crate::time::Cadence;
 use crate::world::{Author, World};
 use crate::{Error, ErrorKind, Result, limits};
@@ -48,6 +48,8 @@ pub struct Simulation {
     script: Option<Script>,
     /// The scene file's `[render]` keys, until tick 0 hands them over.
     render: Option<Render>,
+    /// The settings that a player chose before, until tick 0 has taken them.
+    chosen_settings: Option<RunSettings>,
     window: WindowKeys,
     tick_camera: TickCamera,
     /// The file that `--input` names.
@@ -174,6 +176,9 @@ impl Simulation {
             let of_scene = self.with_exposure(of_scene);
             let of_logic = std::mem::replace(&mut changes.settings.render, of_scene);
             changes.settings.render.update(&of_logic);
+        }
+        if let Some(chosen) = self.chosen_settings.take() {
+            changes.settings.update(&chosen);
         }
         if changes.summary.framing.has_drawn
             && let Some((sources, files)) = self.survey.take()

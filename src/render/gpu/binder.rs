@@ -93,7 +93,7 @@ impl ResourceKey {
 
 #[cfg(test)]
 mod tests {
-    use crate::render::gpu::{Context, Gpu, bindings};
+    use crate::render::gpu::{Adapters, Context, bindings};
 
     bindings! {
         struct TestBindings for FRAGMENT {
@@ -104,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_group_is_reused_for_the_same_resources_until_a_frame_goes_without_it() {
-        let mut cx = Context::new(&Gpu::headless().unwrap());
+        let mut cx = Context::new(&Adapters::default().open_headless().unwrap());
         let [first, second] = [1.0_f32, 2.0].map(|number| cx.uploads.uniform(&number));
         let bindings = TestBindings { number: &first, image: &cx.defaults.texture };
         let group = cx.binder.group(&bindings);

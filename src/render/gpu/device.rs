@@ -22,39 +22,16 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Creates a wgpu instance that obeys `WGPU_BACKEND` and wgpu's other environment variables.
-    pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-        // wgpu's validation of indirect arguments is off, because it would cost a pass of its own and only the cull
-        // pass writes them. The drivers' debug layers stay off too, unless `WGPU_VALIDATION=1` asks for them.
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        wgpu::Instance::new(descriptor.with_env())
-    }
+    /// The optional features that are used where an adapter has them.
+    pub const FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
+        .union(wgpu::Features::DEPTH_CLIP_CONTROL)
+        .union(wgpu::Features::INDIRECT_FIRST_INSTANCE)
+        .union(wgpu::Features::TEXTURE_COMPRESSION_BC);
 
-    /// Opens a device for drawing without a window.
-    pub fn headless() -> Result<Self> {
-        Self::new(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)
-    }
-
-    /// Opens a device on an adapter that can draw to the surface, if one is given. It prefers a high-performance
-    /// adapter, unless `WGPU_POWER_PREF` says otherwise.
-    pub fn new(instance: &wgpu::Instance, compatible_surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
-        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let options = wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| {
-            let advice = "Install your GPU's Vulkan driver, or the software one: on Debian and Ubuntu, \
-                          `sudo apt install mesa-vulkan-drivers`";
-            let chosen =
-                std::env::var("WGPU_BACKEND").map(|name| format!(" for WGPU_BACKEND={name}")).unwrap_or_default();
-            Error::new(ErrorKind::Gpu, format!("no graphics adapter was found{chosen} ({error}).\n{advice}"))
-                .with_source(error)
-        })?;
+    pub fn new(adapter: wgpu::Adapter) -> Result<Self> {
         let tuning = Tuning::new(is_software(&adapter), std::env::var_os(Tuning::VARIABLE).as_deref())?;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features()
-                & (wgpu::Features::TIMESTAMP_QUERY
-                    | wgpu::Features::DEPTH_CLIP_CONTROL
-                    | wgpu::Features::INDIRECT_FIRST_INSTANCE
-                    | wgpu::Features::TEXTURE_COMPRESSION_BC),
+            required_features: adapter.features() & Self::FEATURES,
             required_limits: wgpu::Limits::default().using_resolution(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -75,8 +52,7 @@ impl Gpu {
     }
 
     pub fn name(&self) -> String {
-        let info = self.adapter.get_info();
-        format!("{} ({:?})", info.name, info.backend)
+        name_of(&self.adapter.get_info())
     }
 
     pub fn is_software(&self) -> bool {
@@ -176,6 +152,11 @@ impl Gpu {
         self.check()?;
         polled.map(drop).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))
     }
+}
+
+/// Returns an adapter's name with its back end.
+pub fn name_of(adapter: &wgpu::AdapterInfo) -> String {
+    format!("{} ({:?})", adapter.name, adapter.backend)
 }
 
 fn is_software(adapter: &wgpu::Adapter) -> bool {

@@ -1,5 +1,6 @@
 //! The layer over wgpu that every pass uses: the device, bindings, pipelines, uploads and scratch memory.
 
+mod adapters;
 mod binder;
 mod bindings;
 mod canvas;
@@ -19,6 +20,7 @@ mod tuning;
 mod uploads;
 mod worker;
 
+pub use adapters::{Adapters, DRIVER_ADVICE};
 pub use binder::Binder;
 pub(super) use bindings::bindings;
 pub use bindings::{Bindings, Kind, Layout, Resource};
@@ -29,7 +31,7 @@ pub use descriptor::{
     Blend, DepthTest, Overrides, PipelineDescriptor, PipelineKey, RasterState, Setup, Variants, VertexBuffers,
     sample_counts,
 };
-pub use device::Gpu;
+pub use device::{Gpu, name_of};
 pub use pipelines::Pipelines;
 pub use pool::{Allocation, Pool};
 pub use resample::{Resample, ResampleKey, make_mipmaps, resample};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use raw_window_handle::{DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle};
 use wgpu::{CurrentSurfaceTexture, PresentMode, SurfaceTexture, TextureFormat};
 
+use super::adapters::Adapters;
 use super::device::Gpu;
 use crate::limits::TEXTURE_SIDE;
 use crate::{Error, ErrorKind, Result};
@@ -63,11 +64,11 @@ pub struct Swapchain {
 
 impl Swapchain {
     /// Creates a surface for the window, and opens a device that can draw to it.
-    pub fn open(window: &Window) -> Result<(Self, Gpu)> {
-        let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())));
+    pub fn open(window: &Window, adapters: &mut Adapters) -> Result<(Self, Gpu)> {
+        let instance = Adapters::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())));
         // With no driver the surface fails too, but the missing adapter is the more useful error.
         let surface = instance.create_surface(Arc::clone(&window.handles));
-        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
+        let gpu = adapters.open(&instance, surface.as_ref().ok())?;
         let surface = surface.map_err(|error| Error::caused_by(ErrorKind::Window, error))?;
         let offered = surface.get_capabilities(&gpu.adapter).formats;
         let format = FORMATS.into_iter().find(|format| offered.contains(format));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::render::gpu::{Canvas, Tuning};
-use crate::render::{Drawn, Frame, FrameRenderer, Gpu, Missing, Show};
+use crate::render::{Adapters, Drawn, Frame, FrameRenderer, Missing, Show};
 use crate::{
     Alpha, Camera, Color, Image, Input, Light, Material, Node, Playback, Quality, Result, Shape, Simulation, Water,
     World,
@@ -21,7 +21,7 @@ struct Bench {
 
 impl Bench {
     fn new(tuning: &str) -> Self {
-        let mut gpu = Gpu::headless().unwrap();
+        let mut gpu = Adapters::default().open_headless().unwrap();
         gpu.tuning = Tuning::new(gpu.is_software(), Some(tuning.as_ref())).unwrap();
         let frames = FrameRenderer::new(&gpu, Canvas::FORMAT);
         let canvas = Canvas::new(&gpu, SIZE, Canvas::FORMAT);

@@ -10,7 +10,7 @@ use crate::render::gpu::Context;
 use crate::render::passes::resolve;
 use crate::render::plan::{Abilities, FramePlan, LampCache, SceneIndex};
 use crate::render::resources::{GpuAssets, GpuScene, Scene, Transform};
-use crate::render::{Frame, Gpu, Vantage};
+use crate::render::{Adapters, Frame, Vantage};
 use crate::scene::{Lens, Viewpoint};
 
 /// Runs a frame as far as its resolve pass.
@@ -23,7 +23,7 @@ struct Resolver {
 
 impl Resolver {
     fn new() -> Self {
-        let gpu = Gpu::headless().unwrap();
+        let gpu = Adapters::default().open_headless().unwrap();
         let assets = GpuAssets::new(&gpu.device);
         let buffers = GpuScene::new(&gpu.device);
         Self { cx: Context::new(&gpu), assets, index: SceneIndex::default(), buffers }

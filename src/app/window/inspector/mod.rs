@@ -65,10 +65,11 @@ impl Inspector {
     }
 
     /// Returns whether the timeline shows. It does while the panel is open, in a scene with a table or with shots,
-    /// and once the pointer has brought it up.
+    /// and once the pointer has brought it up. A packed game never has it.
     pub fn has_controls(&self, session: &Session) -> bool {
         let has_shots = session.director.time_map.length().is_some() && !session.run.reads_input;
-        self.open || self.wants_timeline || has_shots || session.run.playback.summary.tables.is_some()
+        let has_tables = session.run.playback.summary.tables.is_some();
+        session.player.is_none() && (self.open || self.wants_timeline || has_shots || has_tables)
     }
 
     /// Shows a line for a few seconds.
@@ -111,7 +112,7 @@ impl Inspector {
             free.max.y = panel.response.rect.min.y;
             self.timeline_top = Some(free.max.y * ui.pixels_per_point());
         }
-        if let Some(error) = &session.failure {
+        if let Some(error) = session.failure.as_ref().filter(|_| session.player.is_none()) {
             let text = format!("{error:.2000}\n\nSave the file again, or press F9, to restart.");
             banner(ui, free, Align2::LEFT_TOP, ERROR_FILL, RichText::new(text));
         }

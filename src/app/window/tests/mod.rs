@@ -46,6 +46,7 @@ pub fn options(sources: Sources, at: f64) -> Options {
         size: SIZE,
         is_muted: true,
         stats: None,
+        player: None,
     }
 }
 

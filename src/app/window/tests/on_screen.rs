@@ -3,11 +3,11 @@
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::platform::x11::EventLoopBuilderExtX11;
 
 use super::*;
 use crate::Image;
+use crate::render::tests::adapters::break_device;
 
 /// Runs a window, and calls `after_frame` each time that it has tried to present, until that returns true.
 struct Driver<'a, F> {
@@ -96,6 +96,14 @@ fn the_picture_is_the_same_after_the_device_is_destroyed(event_loop: &mut EventL
     let [first, second, third] = &images[..] else { panic!("{} pictures", images.len()) };
     assert!(first.pixels().chunks(4).any(|pixel| pixel != &first.pixels()[..4]), "the demo is blank");
     assert!(first.pixels() == second.pixels() && first.pixels() == third.pixels());
+}
+
+fn the_next_adapter_takes_over_the_window_from_one_that_fails(event_loop: &mut EventLoop<()>) {
+    let (session, _folder) = session(FRONT, 0.0, None);
+    let mut broken = String::new();
+    let on_open = |viewer: &mut Viewer<'_>| broken = break_device(&mut viewer.renderer);
+    let stats = drive(event_loop, session, false, on_open, |viewer| viewer.stats.frames > 0);
+    assert!(stats["frames"] == 1 && stats["adapter"].as_str().unwrap() != broken, "{stats}");
 }
 
 fn the_start_shows_progress_and_takes_input_while_no_pipeline_is_built(event_loop: &mut EventLoop<()>) {
@@ -192,5 +200,9 @@ fn the_window_outlasts_faults_of_its_device_surface_compiler_and_loop() {
     frames_and_input_go_on_while_an_object_waits_for_its_pipeline(event_loop);
     the_picture_is_the_same_after_the_device_is_destroyed(event_loop);
     frames_go_on_after_each_fault_of_the_surface(event_loop);
+    // A run on one named driver has no second adapter.
+    if std::env::var_os("INBETWEEN_TEST_DRIVER").is_none() {
+        the_next_adapter_takes_over_the_window_from_one_that_fails(event_loop);
+    }
     ticks_and_frames_go_on_in_a_loop_that_never_says_it_will_wait(event_loop);
 }
