@@ -27,7 +27,7 @@ STAND_INS = {
 PROGRAM = f"""#!/bin/sh
 small="--size 32x18 --quality low --fps 10 --duration 0.2"
 case "$*" in
-    *--check*|*--schema*|*--new*|*--completions*) exec {BINARY} "$@";;
+    *--check*|*--pack*|*--schema*|*--new*|*--completions*) exec {BINARY} "$@";;
     *--record*|*--screenshot*) exec {BINARY} "$@" $small;;
     *) exec {BINARY} "$@" $small --headless;;
 esac
@@ -80,7 +80,7 @@ def test_a_pages_commands_run_in_order(page, shell):
         assert done.returncode == ("?'" in command), f"{command}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("name", ["scene", "input", "tables", "models", "editors", "sound", "interface"])
+@pytest.mark.parametrize("name", ["scene", "input", "tables", "models", "editors", "sound", "interface", "packing"])
 def test_a_pages_scenes_load(name, shell):
     page = ROOT / f"docs/{name}.md"
     Path("scene.toml").write_text("".join(listings(page, "toml")))
