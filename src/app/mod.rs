@@ -20,7 +20,7 @@ use std::time::Duration;
 
 pub use capture::has_mark;
 pub use options::*;
-pub use player::{Placement, Player, Preferences};
+pub use player::{Placement, Player, WindowFlags};
 
 use crate::view::Director;
 use crate::{Error, ErrorKind, Logic, Result};
@@ -77,20 +77,21 @@ fn run_and_shut_down(
     let outcome = match &options.mode {
         Mode::Window(window) => desktop.run(options, *window, logic, stats, &mut shutdown),
         Mode::Capture(capture) => capture::run(options, capture, logic, stats),
-        Mode::Check => check(options, logic, stats),
+        Mode::Check { idle_ticks } => check(options, *idle_ticks, logic, stats),
     };
     shutdown.run(outcome, stats)
 }
 
 /// Runs `--check`. A feed's lines can name what earlier lines or the script spawned, so they are checked by running
 /// them.
-fn check(options: &Options, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
+fn check(options: &Options, idle_ticks: u64, logic: Option<SharedLogic>, stats: &mut Stats) -> Result<()> {
     let sources = &options.sources;
     let shots = sources.read_shots()?;
     let can_rehearse = logic.is_none() && !sources.has_piped_feed();
-    let mut run = Run::start(sources, logic, Ending::WithLastLine, 0)?;
+    let is_idle = idle_ticks > 0 && sources.input.is_none() && sources.feed.is_none();
+    let mut run = Run::start(sources, logic, if is_idle { Ending::Never } else { Ending::WithLastLine }, 0)?;
+    run.seek(Duration::ZERO, stats)?;
     if !shots.shots.is_empty() {
-        run.seek(Duration::ZERO, stats)?;
         let time_map = run.time_map(&options.pace, sources, &RunEnd::new(sources))?;
         let mut director = Director::new(time_map, sources.camera_override);
         run.direct(&mut director, shots, sources)?;
@@ -98,7 +99,7 @@ fn check(options: &Options, logic: Option<SharedLogic>, stats: &mut Stats) -> Re
             run.rehearse(&mut director, sources)?;
         }
     }
-    run.seek(Duration::MAX, stats)?;
+    run.seek(if is_idle { run.time_of(idle_ticks) } else { Duration::MAX }, stats)?;
     stats.nodes = run.playback.node_count();
     // `note_start` lets `--input-out` replace its old file. A check with no input file has no input to write, so it
     // keeps the old one.

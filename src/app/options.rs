@@ -55,7 +55,10 @@ impl Options {
 pub enum Mode {
     Window(WindowOptions),
     Capture(Capture),
-    Check,
+    /// A check runs a tick for each line of an input file or a feed, or else this many with no input.
+    Check {
+        idle_ticks: u64,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

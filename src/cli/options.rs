@@ -164,7 +164,7 @@ impl Flags {
                     "--check runs no ticks without --input or --feed; to run them, give --headless in its place"
                 );
             }
-            return Ok(Mode::Check);
+            return Ok(Mode::Check { idle_ticks: 0 });
         }
         if let Some(path) = &self.screenshot {
             if path.extension().is_some() && !has_extension(path, "png") {

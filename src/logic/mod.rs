@@ -23,6 +23,6 @@ pub use rust::Logic;
 pub use saved_run::{RunSaver, SavedFlags, SavedRun};
 #[cfg(feature = "script")]
 pub use script::SCRIPT_TYPES;
-use script::Script;
+pub use script::Script;
 pub use simulation::Simulation;
 pub use sources::{DEFAULT_SIZE, Sources};

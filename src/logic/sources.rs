@@ -171,7 +171,7 @@ impl Sources {
     }
 
     /// Returns a reader with the run's home and guard, and with the files of any saved run.
-    fn files(&self) -> Files {
+    pub fn files(&self) -> Files {
         let mut files = Files::disk();
         files.home = self.home.clone();
         files.record = self.record.clone();

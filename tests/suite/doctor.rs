@@ -13,7 +13,7 @@ fn each_back_end_is_listed_with_its_limits_and_matches_every_reference() {
         let section = report.split("\n\n").find(|section| section.contains(back_end)).expect(&report);
         assert!(section.contains("pixels a side") && section.matches(" matches: ").count() == 4, "{report}");
     }
-    assert!(report.ends_with("and all is well.\n"), "{report}");
+    assert!(report.ends_with("and its pictures are right.\n"), "{report}");
     assert_eq!(project.list(""), [""; 0]);
 }
 

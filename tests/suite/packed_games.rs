@@ -117,6 +117,14 @@ fn the_window_and_the_players_choices_are_remembered_but_a_ticks_effects_are_not
     desktop.until_seen(DIM, [200.0, 140.0]);
     let project = escape(desktop, 0);
 
+    // Flags hold for one run.
+    let before = read_json(&project, "data/Jeu/preferences.json");
+    let command = project.command_of(project.path("Jeu/Jeu"), "--size 200x100 --fullscreen --duration 0.2");
+    let mut desktop = Desktop::start(project, command);
+    assert!(desktop.program.0.wait().unwrap().success(), "{}", desktop.log());
+    let project = desktop.project;
+    assert_eq!(read_json(&project, "data/Jeu/preferences.json"), before);
+
     project.write("data/Jeu/preferences.json", "{");
     let mut desktop = play(project);
     desktop.until_logged("preferences.json");

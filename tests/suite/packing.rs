@@ -17,7 +17,8 @@ const SCENE: &str = "script = 'main.luau'
 
 /// Returns a project with a small game in the folder `source`.
 fn game() -> Project {
-    Project::new().with("source/level.toml", SCENE).with("source/main.luau", "").with("source/art/white.png", WHITE_PNG)
+    let project = Project::new().with("source/level.toml", SCENE).with("source/art/white.png", WHITE_PNG);
+    project.with("source/main.luau", "function tick() end")
 }
 
 /// Returns the path of every file under a folder, sorted.
@@ -51,14 +52,14 @@ fn a_packed_game_draws_its_own_scene_from_anywhere_under_any_name() {
 #[test]
 fn saves_hidden_files_recordings_and_builds_are_left_out_unless_the_game_names_them() {
     let project = game()
-        .with("source/main.luau", "function later(world) world:spawn{ model = '.cache/boss.glb' } end")
+        .with("source/main.luau", "function later(world) world:spawn{ sound = '.cache/boss.ogg' } end")
         .with("source/.luaurc", "{}")
         .with("source/art/saves/disk.png", WHITE_PNG)
         .with("source/art/1.png", WHITE_PNG)
         .with("source/rows.jsonl", r#"{"id": "a", "t": 0, "x": 0, "y": 0}"#)
         .with("source/play.jsonl", r#"{"tick": 1, "pressed": ["KeyW"]}"#)
         .with("secret.txt", "");
-    let others = ".cache/boss.glb .env art/.DS_Store saves/slot.json more/saves/a.json film.MP4 a.gif run.feed \
+    let others = ".cache/boss.ogg old.tar.gz main.luau~ .env art/.DS_Store saves/slot.json more/saves/a.json film.MP4 a.gif run.feed \
                   target/CACHEDIR.TAG Old/NOTICES.txt Old/game/level.toml";
     others.split(' ').for_each(|name| project.write(&format!("source/{name}"), ""));
     project.run("source/level.toml --record source/frames --fps 10 --duration 0.8");
@@ -68,7 +69,7 @@ fn saves_hidden_files_recordings_and_builds_are_left_out_unless_the_game_names_t
     }
 
     let said = String::from_utf8(project.run("source/level.toml --pack source/Game1").stdout).unwrap();
-    let kept = ".cache/boss.glb .luaurc alias.png art/1.png art/drawn.png art/saves/disk.png art/white.png level.toml \
+    let kept = ".cache/boss.ogg .luaurc alias.png art/1.png art/drawn.png art/saves/disk.png art/white.png level.toml \
                 main.luau rows.jsonl";
     assert_eq!(files_under(&project.path("source/Game1/game")).join(" "), kept);
     for line in [
@@ -76,7 +77,9 @@ fn saves_hidden_files_recordings_and_builds_are_left_out_unless_the_game_names_t
         "saves: more/saves, saves\n",
         "hidden: .cache, .env, art/.DS_Store\n",
         "recordings: a.gif, film.MP4, frames/00000.png, frames/00001.png, frames/00002.png, frames/00003.png and 6 more\n",
-        "builds: Old, target\n",
+        "backups: main.luau~\n",
+        "builds and archives: Old, old.tar.gz, target\n",
+        ": .cache/, .luaurc, alias.png, art/, level.toml, main.luau, rows.jsonl\n",
         "links that lead outside: art/up, broken, out\n",
     ] {
         assert!(said.contains(line), "{said}");
@@ -105,7 +108,30 @@ fn a_file_outside_the_folder_is_an_error_that_names_it_and_its_place() {
     project.write("source/levels/nine.luau", "\nreturn { image = \"../far.png\" }");
     let said = project.fails(1, "source/level.toml --pack Out");
     assert!(said.contains("levels/nine.luau:2: ../far.png: it is outside"), "{said}");
+
+    let model = r#"{"asset": {"version": "2.0"}, "buffers": [{"uri": "../../far.png", "byteLength": 36}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "nodes": [{"mesh": 0}], "scenes": [{"nodes": [0]}]}"#;
+    project.write("source/art/boss.gltf", model);
+    project.write("source/levels/nine.luau", "return { model = 'art/boss.gltf' }");
+    let said = project.fails(1, "source/level.toml --pack Out");
+    assert!(said.contains("nine.luau:1: art/boss.gltf") && said.contains("far.png: it is outside"), "{said}");
     assert_eq!(project.list(""), ["far.luau", "far.png", "source"]);
+}
+
+#[test]
+fn a_later_level_that_would_fail_is_warned_of() {
+    let project = game()
+        .with(
+            "source/one.luau",
+            "return { 'art/gone.png', 'art/' .. 'white.png', `art/{1}.png`, 'The end. Well done.' }",
+        )
+        .with("source/two.luau", "return { 1 2 }")
+        .with("source/types.d.luau", "declare function tick(): ()");
+    let said = stderr(&project.run("source/level.toml --pack Out"));
+    assert!(said.contains("one.luau:1: the game has no file `art/gone.png`") && said.contains("two.luau:1:"), "{said}");
+    assert_eq!(said.matches("WARN").count(), 2, "{said}");
 }
 
 #[test]
@@ -115,8 +141,11 @@ fn the_game_is_checked_as_a_new_player_has_it_and_by_any_play() {
     project.run("source/level.toml --check");
     assert!(project.fails(1, "source/level.toml --pack Out").contains("no save"));
 
-    project.write("source/main.luau", "function tick(world) assert(world.tick < 2, 'too late') end");
-    project.write("play.jsonl", "{}\n{}\n");
+    project.write("source/main.luau", "function tick(world) assert(world.tick < 10, 'at ten') end");
+    assert!(project.fails(1, "source/level.toml --pack Out").contains("at ten"));
+
+    project.write("source/main.luau", "function tick(world) assert(world.tick < 50, 'too late') end");
+    project.write("play.jsonl", r#"{"tick": 50}"#);
     assert!(project.fails(1, "source/level.toml --pack Out --input play.jsonl").contains("too late"));
     assert_eq!(project.list(""), ["play.jsonl", "source"]);
 }
@@ -127,7 +156,9 @@ fn nothing_that_exists_is_harmed_and_no_flag_is_dropped() {
     for taken in ["Taken", "file", "source"] {
         assert!(project.fails(1, &format!("source/level.toml --pack {taken}")).contains("already there"));
     }
-    for flags in ["--pack game", "--pack .", "--pack Out --overwrite", "--pack Out --set render.bloom=false"] {
+    for flags in
+        ["--pack game", "--pack Out.zip", "--pack .", "--pack Out --overwrite", "--pack Out --set render.bloom=false"]
+    {
         project.fails(2, &format!("source/level.toml {flags}"));
     }
     project.fails(2, "--pack Out");

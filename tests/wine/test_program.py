@@ -86,7 +86,7 @@ def test_the_quest_differs_from_linuxs_by_rounding_alone():
 def test_another_adapter_draws_if_the_first_fails_and_that_is_said_once():
     report = run(WINDOWS, "--doctor").stdout
     sections = report.split("\n\n")
-    working = re.search(r"inbetween draws with (.*), and all is well", sections[-1])[1]
+    working = re.search(r"that works is (.*), and its pictures are right", sections[-1])[1]
     assert next(section for section in sections if section.startswith(working)).count(" matches: ") == 4
 
     done = run(WINDOWS, *SMALL, "--record", "frames", "--duration", "0.3", "--fps", "10", "--stats", "-")

@@ -8,8 +8,7 @@ local score = 0
 
 local QUALITIES: { "low" | "medium" | "high" } = { "low", "medium", "high" }
 -- The player's choices, which are saved as they change. Quality 0 leaves it to the renderer.
-local options: { quality: number, volume: number } = { quality = 0, volume = 100 }
-local is_fullscreen = false
+local options = { quality = 0, fullscreen = false, volume = 100 }
 
 local function new_coin(world: World): Node
   return world:spawn{
@@ -61,7 +60,12 @@ function init(world: World)
     }
   end
   local is_whole, saved = pcall(world.load, world, "options")
-  options = is_whole and saved or options
+  if is_whole and saved then
+    options.quality = saved.quality or options.quality
+    options.fullscreen = saved.fullscreen or options.fullscreen
+    options.volume = saved.volume or options.volume
+    world:set{ fullscreen = options.fullscreen }
+  end
   apply_options(world)
 end
 
@@ -76,12 +80,12 @@ local function press(world: World, button: Node)
     show_menu(world, false)
   elseif button.name == "Quit" then
     world:quit()
-  elseif button.name == "Full screen" then
-    is_fullscreen = not is_fullscreen
-    world:set{ fullscreen = is_fullscreen }
   else
     if button.name == "Quality" then
       options.quality = options.quality % #QUALITIES + 1
+    elseif button.name == "Full screen" then
+      options.fullscreen = not options.fullscreen
+      world:set{ fullscreen = options.fullscreen }
     else
       options.volume = (options.volume - 25) % 125
     end

@@ -42,12 +42,14 @@ pub fn run(print: impl Fn(&str) -> Result<()>) -> Result<()> {
         }
     }
     let fault = match used {
-        Some((name, Verdict::Right)) => return print(&format!("\ninbetween draws with {name}, and all is well.\n")),
-        Some((name, Verdict::Wrong)) => format!("inbetween draws with {name}, whose pictures are wrong"),
-        Some((name, _)) => format!("inbetween draws with {name}, which did not finish in time"),
+        Some((name, Verdict::Right)) => {
+            return print(&format!("\nThe first adapter that works is {name}, and its pictures are right.\n"));
+        }
+        Some((name, Verdict::Wrong)) => format!("the first adapter that works is {name}, and its pictures are wrong"),
+        Some((name, _)) => format!("{name} did not finish in time"),
         None => "no adapter can draw".to_owned(),
     };
-    print(&format!("\n{fault}.\n"))?;
+    print(&format!("\nFault: {fault}.\n"))?;
     Err(Error::new(ErrorKind::Gpu, format!("{fault}.\n{DRIVER_ADVICE}")))
 }
 
@@ -79,7 +81,7 @@ fn description(adapter: &wgpu::Adapter) -> String {
 }
 
 fn row(name: &str, text: &str) -> String {
-    format!("  {name:<10} {}\n", text.trim_end().replace('\n', &format!("\n{:13}", "")))
+    format!("  {name:<10} {}\n", text.trim_end().replace("\n\n", "\n").replace('\n', &format!("\n{:13}", "")))
 }
 
 /// Draws the references on one adapter, and prints a row for each.

@@ -6,9 +6,13 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
-pub use self::preferences::{Placement, Preferences};
+pub use self::preferences::Placement;
+use self::preferences::Preferences;
 use crate::output::cannot_write;
+use crate::scene::RunSettings;
 use crate::{Error, ErrorKind, Result};
+
+const PREFERENCES_FILE: &str = "preferences.json";
 
 /// The player of a packed game. A run that has one has none of the viewer's own controls.
 #[derive(Clone, Debug)]
@@ -17,14 +21,39 @@ pub struct Player {
     pub game: String,
     /// The game's folder among the user's data.
     folder: PathBuf,
-    /// The window's placement when the game last ended.
-    pub placement: Option<Placement>,
+    /// What was remembered when the game last ended.
+    last: Preferences,
+    flags: WindowFlags,
+}
+
+/// What the command line asks of the window. It holds for one run, and is not remembered.
+#[derive(Clone, Copy, Debug)]
+pub struct WindowFlags {
+    pub size: Option<[u32; 2]>,
+    pub fullscreen: bool,
 }
 
 impl Player {
-    pub fn of(game: &str) -> Result<Self> {
+    pub fn of(game: &str, flags: WindowFlags) -> Result<Self> {
         let missing = || Error::new(ErrorKind::File, "this user has no folder for data, so the game could not save");
-        Ok(Self { game: game.to_owned(), folder: dirs::data_dir().ok_or_else(missing)?.join(game), placement: None })
+        let folder = dirs::data_dir().ok_or_else(missing)?.join(game);
+        // A damaged file must not keep the game from starting.
+        let last = Preferences::read(&folder.join(PREFERENCES_FILE)).unwrap_or_else(|error| {
+            log::warn!("{error}; the game starts with its own settings");
+            Preferences::default()
+        });
+        Ok(Self { game: game.to_owned(), folder, last, flags })
+    }
+
+    /// Returns the placement that the window opens with, if one is remembered and no flag gives a size.
+    pub fn first_placement(&self) -> Option<Placement> {
+        self.last.placement.filter(|_| self.flags.size.is_none())
+    }
+
+    /// Returns the settings that the game starts with.
+    pub fn first_settings(&self) -> RunSettings {
+        let fullscreen = self.last.settings.fullscreen.filter(|_| !self.flags.fullscreen);
+        RunSettings { fullscreen, ..self.last.settings.clone() }
     }
 
     pub fn saves_folder(&self) -> PathBuf {
@@ -38,17 +67,14 @@ impl Player {
         Ok(folder)
     }
 
-    /// Returns what was last remembered. A damaged file must not keep the game from starting, so it is only warned of.
-    pub fn preferences(&self) -> Preferences {
-        Preferences::read(&self.preferences_path()).unwrap_or_else(|error| {
-            log::warn!("{error}; the game starts with its own settings");
-            Preferences::default()
-        })
-    }
-
-    pub fn remember(&self, preferences: &Preferences) -> Result<()> {
+    /// Stores the window and the settings as the game ends. Whatever is still as a flag made it keeps its earlier value.
+    pub fn remember(&self, placement: Option<Placement>, mut settings: RunSettings) -> Result<()> {
+        let placement = placement.filter(|placement| Some(placement.size) != self.flags.size).or(self.last.placement);
+        if self.flags.fullscreen && settings.fullscreen == Some(true) {
+            settings.fullscreen = self.last.settings.fullscreen;
+        }
         fs::create_dir_all(&self.folder).map_err(cannot_write(&self.folder))?;
-        preferences.write(&self.preferences_path())
+        Preferences { placement, settings }.write(&self.folder.join(PREFERENCES_FILE))
     }
 
     /// Adds a fatal error to the log, and returns the log's path.
@@ -60,9 +86,5 @@ impl Player {
         let log = fs::create_dir_all(&self.folder).and_then(|()| File::options().create(true).append(true).open(&path));
         log.and_then(|mut log| log.write_all(entry.as_bytes())).map_err(cannot_write(&path))?;
         Ok(path)
-    }
-
-    fn preferences_path(&self) -> PathBuf {
-        self.folder.join("preferences.json")
     }
 }

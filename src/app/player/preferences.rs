@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, Result};
 
 const VERSION: u32 = 1;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preferences {
     pub placement: Option<Placement>,
     pub settings: RunSettings,

@@ -18,7 +18,7 @@ use super::refinement::Refinement;
 use super::requests::Requests;
 use super::session::Session;
 use super::title::Title;
-use crate::app::{Options, Placement, Preferences, Stats, WindowOptions, interrupt};
+use crate::app::{Options, Placement, Player, Stats, WindowOptions, interrupt};
 use crate::playback::in_points;
 use crate::render::{Counts, Drawn, Frame, FrameRenderer, Missing, Renderer};
 use crate::scene::{Pointer, Rect, RunSettings};
@@ -62,7 +62,7 @@ impl<'a> Viewer<'a> {
     ) -> Result<Self> {
         let scale = event_loop.primary_monitor().map_or(1.0, |screen| screen.scale_factor());
         let title = Title::new();
-        let placement = options.player.as_ref().and_then(|player| player.placement);
+        let placement = options.player.as_ref().and_then(Player::first_placement);
         let mut attributes = Window::default_attributes()
             .with_title(title.text_for(&session))
             .with_inner_size(PhysicalSize::<u32>::from(window_options.first_size(options.size, scale)))
@@ -132,7 +132,7 @@ impl<'a> Viewer<'a> {
         if let Some(player) = self.session.player.as_ref().filter(|_| self.session.sources.input.is_none()) {
             let fullscreen = Some(self.window.fullscreen().is_some());
             let settings = RunSettings { fullscreen, ..self.session.run.chosen_settings.clone() };
-            if let Err(error) = player.remember(&Preferences { placement: self.placement, settings }) {
+            if let Err(error) = player.remember(self.placement, settings) {
                 log::warn!("{error}");
             }
         }

@@ -13,8 +13,12 @@ use crate::logic::is_input_file;
 use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result, limits};
 
-/// The most names that the summary gives for one kind of omission.
-const MOST_SHOWN: usize = 6;
+/// The most names that the summary gives of what is packed, and of each kind of omission.
+const MOST_PACKED_SHOWN: usize = 40;
+const MOST_OMITTED_SHOWN: usize = 6;
+/// The endings of archives, and of the copies that editors keep. No game can load either.
+const ARCHIVES: [&str; 7] = [".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.xz"];
+const BACKUPS: [&str; 4] = ["~", ".bak", ".orig", ".blend1"];
 
 /// Why a file or a folder is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +26,8 @@ enum Omission {
     Saves,
     Hidden,
     Recording,
-    /// It is a program, a packed game or a compiler's cache.
+    Backup,
+    /// It is a program, a packed game, an archive or a compiler's cache.
     Build,
     /// It is a link that leads out of the folder, nowhere, or back up it.
     Link,
@@ -36,7 +41,8 @@ impl Omission {
             Self::Saves => "saves",
             Self::Hidden => "hidden",
             Self::Recording => "recordings",
-            Self::Build => "builds",
+            Self::Backup => "backups",
+            Self::Build => "builds and archives",
             Self::Link => "links that lead outside",
             Self::Special => "not files",
         }
@@ -90,6 +96,10 @@ impl Contents {
         Ok(())
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.keys().map(PathBuf::as_path)
     }
@@ -110,10 +120,21 @@ impl Contents {
         Ok(())
     }
 
-    /// Returns the number of files and their size, in words.
-    pub fn amount(&self) -> String {
+    /// Returns the number of files and their size, and the names at the top of the folder.
+    pub fn description(&self) -> String {
+        let top_name = |path: &Path| {
+            let slash = if path.iter().count() > 1 { "/" } else { "" };
+            Some(printable(path.iter().next()?.display()) + slash)
+        };
+        let mut names = Vec::from_iter(self.files().filter_map(top_name));
+        names.dedup();
         let noun = if self.files.len() == 1 { "file" } else { "files" };
-        format!("{} {noun}, {}", self.files.len(), indicatif::HumanBytes(self.bytes))
+        format!(
+            "{} {noun}, {}: {}",
+            self.files.len(),
+            indicatif::HumanBytes(self.bytes),
+            listed(&names, MOST_PACKED_SHOWN)
+        )
     }
 
     /// Returns a line for each kind of thing that is left out, under a heading.
@@ -123,9 +144,7 @@ impl Contents {
             kinds.entry(omission).or_default().push(printable(path.display()));
         }
         let line = |(omission, names): (&Omission, &Vec<String>)| {
-            let (shown, rest) = names.split_at(names.len().min(MOST_SHOWN));
-            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-            format!("  {}: {}{more}\n", omission.heading(), shown.join(", "))
+            format!("  {}: {}\n", omission.heading(), listed(names, MOST_OMITTED_SHOWN))
         };
         let heading = if kinds.is_empty() { "" } else { "Left out:\n" };
         heading.to_owned() + &String::from_iter(kinds.iter().map(line))
@@ -165,9 +184,14 @@ impl Contents {
             let is_loop = on_disk.is_symlink() && on_disk.ancestors().skip(1).any(is_above);
             return if is_loop { Some(Omission::Link) } else { folder_omission(&real, path) };
         }
+        let ends_with = |endings: &[&str]| {
+            let name = name.to_string_lossy().to_lowercase();
+            endings.iter().any(|ending| name.ends_with(ending))
+        };
         match real.is_file() {
             false => Some(Omission::Special),
-            true if programs.contains(&real.as_path()) => Some(Omission::Build),
+            true if programs.contains(&real.as_path()) || ends_with(&ARCHIVES) => Some(Omission::Build),
+            true if ends_with(&BACKUPS) => Some(Omission::Backup),
             true => is_recording(&real).then_some(Omission::Recording),
         }
     }
@@ -194,6 +218,13 @@ fn is_recording(path: &Path) -> bool {
     ["mp4", "gif", "feed"].iter().any(|extension| has_extension(path, extension))
         || (has_extension(path, "png") && is_numbered && has_mark(path))
         || (has_extension(path, "jsonl") && is_input_file(path))
+}
+
+/// Joins the first `most` names, and says how many are left.
+fn listed(names: &[String], most: usize) -> String {
+    let (shown, rest) = names.split_at(names.len().min(most));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    shown.join(", ") + &more
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {

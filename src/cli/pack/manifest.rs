@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::GAME_FOLDER;
-use crate::app::{Options, Player};
+use crate::app::{Options, Player, WindowFlags};
 use crate::cli::flags::Flags;
 use crate::cli::options::usage;
 use crate::files::Home;
@@ -59,17 +59,16 @@ impl Manifest {
         if flags.was_given("file") || flags.pack.is_some() {
             return Err(usage(format!("this program plays {}, and takes no FILE or --pack", self.name)));
         }
-        let mut player = Player::of(&self.name)?;
-        let mut preferences = player.preferences();
-        player.placement = preferences.placement.filter(|_| !flags.was_given("size"));
-        preferences.settings.fullscreen.take_if(|_| flags.was_given("fullscreen"));
-        flags.fullscreen = preferences.settings.fullscreen.unwrap_or(flags.fullscreen);
+        let size = flags.size.filter(|_| flags.was_given("size"));
+        let player = Player::of(&self.name, WindowFlags { size, fullscreen: flags.was_given("fullscreen") })?;
+        let settings = player.first_settings();
+        flags.fullscreen = settings.fullscreen.unwrap_or(flags.fullscreen);
         flags.size = flags.size.or(self.size);
 
         let mut options = flags.into_options(None)?;
         options.sources.open_game(Home::Folder(game_folder()?), self.scene.clone().into())?;
         options.sources.saves.get_or_insert_with(|| player.saves_folder());
-        options.sources.chosen_settings = preferences.settings;
+        options.sources.chosen_settings = settings;
         Ok(Options { player: Some(player), ..options })
     }
 }

@@ -13,7 +13,7 @@ pub use self::manifest::Manifest;
 use self::program::Program;
 use super::flags::Flags;
 use super::options::usage;
-use crate::app::{self, interrupt};
+use crate::app::{self, Mode, Options, interrupt};
 use crate::files::{Home, PathRecord, has_extension};
 use crate::lock::lock;
 use crate::output::{Hidden, cannot_write};
@@ -25,6 +25,8 @@ const GAME_FOLDER: &str = "game";
 const NOTICES_FILE: &str = "NOTICES.txt";
 /// The licences of all that the program is built from. `scripts/notices` writes them.
 const NOTICES: &str = include_str!("../../../NOTICES.txt");
+/// The ticks that a game is checked for, if no play is given.
+const IDLE_TICKS: u64 = 10;
 /// The flags that go with `--pack`. A packed game would not keep any other.
 const FLAGS: [&str; 5] = ["file", "pack", "pack_program", "size", "input"];
 
@@ -46,22 +48,25 @@ pub fn pack(
     let size = flags.size;
 
     flags.check = true;
-    let mut options = flags.into_options(scene)?;
+    let mut options = Options { mode: Mode::Check { idle_ticks: IDLE_TICKS }, ..flags.into_options(scene)? };
     let (folder, scene) = split_scene_path(options.sources.file.as_deref())?;
     let record = PathRecord::default();
     options.sources.open_game(Home::Confined(folder.clone()), scene.clone().into())?;
     options.sources.record = Some(record.clone());
     // The game is checked as a new player has it, with no saves. The destination holds none.
     options.sources.saves = Some(destination.to_owned());
-    let script = app::run(options.clone(), logic).and_then(|()| options.sources.main_script())?;
+    app::run(options.clone(), logic)?;
 
     let mut contents = Contents::list(&folder, &program)?;
     contents.add_named(lock(&record).iter())?;
-    let named_by_scripts = scripts::named_files(&folder, script.as_deref(), &contents)?;
-    contents.add_named(named_by_scripts.iter())?;
+    if let Some(main) = options.sources.main_script()? {
+        scripts::check(&options.sources.files(), &main, &contents)?;
+        contents.add_named(lock(&record).iter())?;
+    }
     let program_name = program.file_name(&name);
     if program.is_for_windows() {
-        contents.files().chain([Path::new(&program_name)]).try_for_each(program::check_windows_name)?;
+        program::check_windows_names([Path::new(&program_name)])?;
+        program::check_windows_names(contents.files())?;
     }
 
     let manifest = Manifest { name, scene, size };
@@ -70,13 +75,17 @@ pub fn pack(
         fs::write(draft.join(NOTICES_FILE), NOTICES).map_err(cannot_write(destination))?;
         contents.copy_to(&draft.join(GAME_FOLDER))
     })?;
-    Ok(summary(destination, &program_name, &contents))
+    let checked = match &options.sources.input {
+        Some(play) => format!("Checked by playing {}.", quoted(play)),
+        None => format!("Checked for {IDLE_TICKS} ticks with no input. To check more, give --input a play."),
+    };
+    Ok(format!("{}{checked}\n", summary(destination, &program_name, &contents)))
 }
 
 fn summary(destination: &Path, program_name: &str, contents: &Contents) -> String {
     let rows = [
         (printable(program_name), "the program".to_owned()),
-        (format!("{GAME_FOLDER}/"), contents.amount()),
+        (format!("{GAME_FOLDER}/"), contents.description()),
         (NOTICES_FILE.to_owned(), "licences, which must stay with the program".to_owned()),
     ];
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
@@ -93,6 +102,9 @@ fn game_name(destination: &Path) -> Result<String> {
         let cause =
             format!("the program is named after this folder, and `{name}` beside it has that name; give another");
         return Err(usage(cause).at(destination.display()));
+    }
+    if ["exe", "zip"].iter().any(|extension| has_extension(destination, extension)) {
+        return Err(usage("--pack writes a folder; give its name with no suffix").at(destination.display()));
     }
     Ok(name.to_owned())
 }

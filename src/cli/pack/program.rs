@@ -1,5 +1,6 @@
 //! The program that a game is packed with, which may be built for another system.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -64,8 +65,20 @@ fn subsystem_field(bytes: &[u8]) -> Option<usize> {
     (bytes.starts_with(b"MZ") && has_header).then_some(header + SUBSYSTEM)
 }
 
-/// Refuses a path with a part that Windows cannot hold, since the file would be lost when the game is unpacked there.
-pub fn check_windows_name(path: &Path) -> Result<()> {
+/// Refuses paths that Windows cannot hold, since their files would be lost when the game is unpacked there.
+pub fn check_windows_names<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let mut seen = HashMap::new();
+    for path in paths {
+        check_windows_name(path)?;
+        if let Some(twin) = seen.insert(path.to_string_lossy().to_lowercase(), path) {
+            let cause = format!("Windows cannot tell this name from {}; rename one", twin.display());
+            return Err(Error::new(ErrorKind::File, cause).at(path.display()));
+        }
+    }
+    Ok(())
+}
+
+fn check_windows_name(path: &Path) -> Result<()> {
     let is_device = |stem: &str| match stem.to_ascii_uppercase().as_bytes() {
         b"CON" | b"PRN" | b"AUX" | b"NUL" => true,
         [b'C', b'O', b'M', digit] | [b'L', b'P', b'T', digit] => matches!(digit, b'1'..=b'9'),
@@ -92,5 +105,6 @@ mod tests {
         let is_allowed = |path| check_windows_name(Path::new(path)).is_ok();
         assert_eq!(["art/é 1.png", "console.luau", "com0.png", "a.aux"].map(is_allowed), [true; 4]);
         assert_eq!(["a:b.png", "art./a.png", "Aux.luau", "lpt1", "why?.txt"].map(is_allowed), [false; 5]);
+        assert!(check_windows_names(["art/Icon.png", "Art/icon.png"].map(Path::new)).is_err());
     }
 }

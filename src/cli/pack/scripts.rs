@@ -1,33 +1,67 @@
-//! Finds the files that a game's scripts name. A check sees only those that are loaded at the start, and a later level
-//! may need others.
+//! Checks a game's scripts by reading them. A run sees only the modules and files that it gets as far as loading, and a
+//! later level may need others.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::contents::Contents;
 use crate::error::Place;
-use crate::files::{Files, Home, has_extension, normalized};
+use crate::files::{Files, has_extension, is_model, normalized, portable};
+use crate::load::Library;
+use crate::logic::Script;
+use crate::scene::Assets;
+use crate::terminal::printable;
 use crate::{Error, ErrorKind, Result, limits};
 
-/// Returns each file whose path stands in quotes in a script, and refuses one that is outside the scene's folder. `main`
-/// is the main script, from whose folder all those paths start.
-pub fn named_files(folder: &Path, main: Option<&Path>, contents: &Contents) -> Result<Vec<PathBuf>> {
-    let Some(start) = main.and_then(Path::parent).map(normalized) else { return Ok(Vec::new()) };
-    let home = Home::Confined(folder.to_owned());
-    let is_script =
-        |path: &&Path| path.starts_with(&start) && (has_extension(path, "luau") || has_extension(path, "lua"));
-    let mut named = Vec::new();
-    for script in contents.files().filter(is_script) {
-        let source = Files::disk().text(&folder.join(script), limits::SCRIPT_BYTES)?;
-        for (number, line) in (1..).zip(source.lines()) {
-            let paths = quoted_texts(line).map(|text| normalized(&start.join(text)));
-            for path in paths.filter(|path| path.extension().is_some() && folder.join(path).is_file()) {
-                let refusal = |cause| Error::caused_by(ErrorKind::File, cause).at(path.display());
-                home.on_disk(&path).map_err(|cause| refusal(cause).at(Place::of_line(script, number)))?;
-                named.push(path);
+/// A text that ends with one of these extensions is taken to be a path.
+const ASSETS: &str = "glb gltf vrm png jpg jpeg webp ktx2 hdr exr tif tiff wav ogg flac mp3 ttf otf wgsl";
+
+/// Compiles each script, and looks up each path that stands in quotes in one, so that `files` records it. `main` is the
+/// main script, from whose folder those paths start. A script that does not compile and a file that is missing are only
+/// warned of, since the game may never use them.
+pub fn check(files: &Files, main: &Path, contents: &Contents) -> Result<()> {
+    let folder = normalized(main.parent().unwrap_or(main));
+    let mut strict = files.clone();
+    strict.is_strict = true;
+    let mut library = Library::new(strict);
+    for script in contents.files().filter(|path| path.starts_with(&folder) && is_script(path)) {
+        if let Err(error) = Script::new(files, script, 0) {
+            log::warn!("{error}");
+            continue;
+        }
+        for (number, line) in (1..).zip(files.text(script, limits::SCRIPT_BYTES)?.lines()) {
+            for text in quoted_texts(line).filter(|text| Path::new(text).extension().is_some()) {
+                let path = normalized(&folder.join(text));
+                if contents.folder().join(&path).is_file() {
+                    let checked = check_file(files, &mut library, contents, &path);
+                    checked.map_err(|error| error.at(Place::of_line(script, number)))?;
+                } else if is_missing_asset(text, contents) {
+                    log::warn!("{}:{number}: the game has no file `{}`", printable(script.display()), printable(text));
+                }
             }
         }
     }
-    Ok(named)
+    Ok(())
+}
+
+/// Returns whether a file is Luau that can run. A `.d.luau` only declares types, for an editor.
+fn is_script(path: &Path) -> bool {
+    (has_extension(path, "luau") || has_extension(path, "lua")) && !has_extension(&path.with_extension(""), "d")
+}
+
+/// Refuses a file that is outside the scene's folder. A model is loaded too, since it may name files of its own.
+fn check_file(files: &Files, library: &mut Library, contents: &Contents, path: &Path) -> Result<()> {
+    files.home.on_disk(path).map_err(|cause| Error::caused_by(ErrorKind::File, cause).at(path.display()))?;
+    if files.exists(path) && is_model(&contents.folder().join(path)) {
+        library.model(path)?;
+    }
+    Ok(())
+}
+
+/// Returns whether a text looks like an asset's path, and is neither a pattern nor the end of a path that the game has.
+fn is_missing_asset(text: &str, contents: &Contents) -> bool {
+    ASSETS.split(' ').any(|extension| has_extension(Path::new(text), extension))
+        && !text.contains(['{', '%'])
+        && !contents.files().any(|path| portable(path).ends_with(text))
 }
 
 /// Returns the texts between quotes in a line of Luau, up to any comment.
