@@ -1,8 +1,12 @@
 //! Turns Ctrl-C into an error that unwinds the work in hand like any other.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use crate::{Error, ErrorKind, Result};
+
+/// A long wait checks for Ctrl-C at this interval.
+pub const POLL: Duration = Duration::from_millis(50);
 
 static ASKED: AtomicBool = AtomicBool::new(false);
 

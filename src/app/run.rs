@@ -17,9 +17,6 @@ use crate::render::Frame;
 use crate::scene::{Changes, LogicState, RunSettings, Settings};
 use crate::view::{Director, FilmMoment, Pace, Scout, TimeMap};
 
-/// A wait for ticks checks for Ctrl-C at this interval.
-const POLL: Duration = Duration::from_millis(50);
-
 /// The drawing thread's side of a run. It asks the ticker for ticks, and gives them to the playback.
 pub struct Run {
     pub ticker: Ticker,
@@ -90,7 +87,7 @@ impl Run {
             interrupt::check()?;
             let start = Instant::now();
             self.ticker.request(time);
-            let reports = self.ticker.collect(POLL);
+            let reports = self.ticker.collect(interrupt::POLL);
             waited += start.elapsed();
             self.receive(reports, |_, cost| stats.add_tick(cost))?;
             if let percent @ 1.. = self.files.percent_read() {

@@ -15,7 +15,7 @@ use crate::{Error, ErrorKind, Result};
 /// The flags that bear on what a run shows. None of them writes a file, so a run from someone else cannot.
 const KEPT: &str = "animation variant track map script feed-start seed tick-rate tick-ms speed interpolation camera eye \
     target follow shots turntable fov size title quality samples environment background tonemap exposure set";
-/// Those of them whose value is a path.
+/// The kept flags whose value is a path. They are saved with `/`, so that a run from Windows opens on any system.
 const PATHS: [&str; 4] = ["map", "script", "shots", "environment"];
 /// The flags that say the same as a key of a scene, each with that key.
 const AS_KEYS: [(&str, &str); 8] = [

@@ -241,6 +241,11 @@ pub fn normalized(path: &Path) -> PathBuf {
     normalized
 }
 
+/// Returns whether any common system forbids this character in a file's name. Windows forbids the most.
+pub fn is_forbidden_in_names(letter: char) -> bool {
+    letter.is_control() || r#"/\:*?"<>|"#.contains(letter)
+}
+
 /// Returns a path with `/` between its parts, which every system reads.
 pub fn portable(path: impl AsRef<Path>) -> String {
     path.as_ref().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

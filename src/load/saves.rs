@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
-use crate::files::Files;
+use crate::files::{Files, is_forbidden_in_names};
 use crate::lock::lock;
 use crate::output::{Draft, Guard, cannot_write};
 use crate::{Error, ErrorKind, Result, limits};
@@ -98,8 +98,7 @@ impl Saves {
     /// Returns the path of a save. A name with a character that any common system forbids is refused everywhere, so
     /// that saves can be carried from one system to another.
     fn path_of(&self, name: &str) -> Result<PathBuf> {
-        let is_odd = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
-        if name.is_empty() || name.len() > limits::SAVE_NAME_BYTES || name.contains(is_odd) {
+        if name.is_empty() || name.len() > limits::SAVE_NAME_BYTES || name.contains(is_forbidden_in_names) {
             let shown = name.escape_debug().to_string();
             let most = limits::SAVE_NAME_BYTES;
             let rule = format!(r#"it has 1 to {most} bytes, with no path separator and none of : * ? " < > |"#);

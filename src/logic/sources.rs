@@ -110,7 +110,8 @@ impl Sources {
         Self { is_repeat: true, input_out: None, save: None, save_mode: self.save_mode.for_repeat(), ..self.clone() }
     }
 
-    /// Opens a scene by its name in a game's folder. The paths that flags gave still start from the working directory.
+    /// Makes relative paths start from a game's folder, and chooses the scene in it. The paths of `--script`, `--shots`
+    /// and `--feed` are made absolute first, since the user wrote them from the working directory.
     pub fn open_game(&mut self, home: Home, scene: PathBuf) -> Result<()> {
         let feed = self.feed.as_mut().filter(|feed| !is_piped(feed));
         for path in [self.script.as_mut(), self.shots.as_mut(), feed].into_iter().flatten() {

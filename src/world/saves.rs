@@ -12,7 +12,8 @@ use crate::{Error, ErrorKind, Result};
 /// The text of each save as a run first found it, by name. `None` is a save that did not exist.
 pub(crate) type FoundSaves = BTreeMap<String, Option<String>>;
 
-/// What a run has found in the folder of saves. A replay needs the same, though the play may have changed them since.
+/// The saves as a run first read them. An input file keeps these, so that its replay loads the same saves even after
+/// the files have changed.
 #[derive(Default)]
 pub(super) struct SaveLog {
     /// The saves that this run has read or written.

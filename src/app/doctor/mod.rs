@@ -12,8 +12,6 @@ use crate::{Error, ErrorKind, Result};
 
 /// The time that the adapters share. Each gets an equal part of what is left, so one that hangs holds up no other.
 const TIME_ALLOWED: Duration = Duration::from_secs(55);
-/// A wait for an adapter checks for Ctrl-C at this interval.
-const POLL: Duration = Duration::from_millis(50);
 
 /// How an adapter did.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +51,7 @@ pub fn run(print: impl Fn(&str) -> Result<()>) -> Result<()> {
     Err(Error::new(ErrorKind::Gpu, format!("{fault}.\n{DRIVER_ADVICE}")))
 }
 
-/// Returns the lines on the program, and on the environment variables that bear on drawing.
+/// Returns the report's first lines: the build, the number of cores, and each graphics variable that is set.
 fn heading() -> String {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let variables = ["WGPU_BACKEND", "WGPU_POWER_PREF", "INBETWEEN_TUNING"].into_iter();
@@ -61,7 +59,7 @@ fn heading() -> String {
     format!("{}, with {cores} cores\n{}", build_name(), String::from_iter(set))
 }
 
-/// Returns the lines on an adapter, with those of its limits and features that the renderer depends on.
+/// Describes an adapter: its driver, and the limits and features that the renderer depends on.
 fn description(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
     let limits = adapter.limits();
@@ -135,7 +133,7 @@ fn draw_on_thread(adapter: wgpu::AdapterInfo) -> Result<Receiver<Result<Comparis
 fn next_before(end: Instant, comparisons: &Receiver<Result<Comparison>>) -> Result<Option<Result<Comparison>>> {
     while Instant::now() < end {
         interrupt::check()?;
-        match comparisons.recv_timeout(POLL) {
+        match comparisons.recv_timeout(interrupt::POLL) {
             Ok(comparison) => return Ok(Some(comparison)),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {

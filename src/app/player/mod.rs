@@ -67,7 +67,8 @@ impl Player {
         Ok(folder)
     }
 
-    /// Stores the window and the settings as the game ends. Whatever is still as a flag made it keeps its earlier value.
+    /// Stores the window and the settings as the game ends. A size or full screen that only a flag asked for is not
+    /// stored, and the earlier value stays.
     pub fn remember(&self, placement: Option<Placement>, mut settings: RunSettings) -> Result<()> {
         let placement = placement.filter(|placement| Some(placement.size) != self.flags.size).or(self.last.placement);
         if self.flags.fullscreen && settings.fullscreen == Some(true) {

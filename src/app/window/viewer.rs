@@ -43,6 +43,7 @@ pub struct Viewer<'a> {
     pub closing: bool,
     pub refinement: Refinement,
     pub requests: Requests,
+    /// Where a packed game's window is. No other window keeps this, since finding it asks the display several things.
     placement: Option<Placement>,
     title: Title,
     pacing: Pacing,
@@ -85,7 +86,7 @@ impl<'a> Viewer<'a> {
             gui: None,
             renderer,
             pacing: Pacing::new(window_options),
-            placement: Placement::of(&window, placement),
+            placement: options.player.as_ref().and_then(|_| Placement::of(&window, placement)),
             window,
             size: [1; 2],
             requests: Requests::after(&session.run.playback.settings),
@@ -114,7 +115,9 @@ impl<'a> Viewer<'a> {
                 self.stale = true;
             }
             WindowEvent::Resized(_) | WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
-                self.placement = Placement::of(&self.window, self.placement);
+                if self.session.player.is_some() {
+                    self.placement = Placement::of(&self.window, self.placement);
+                }
                 self.stale = true;
             }
             event => self.control(event),

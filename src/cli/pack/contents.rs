@@ -1,6 +1,6 @@
 //! Decides which of the files in a scene's folder are packed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -53,9 +53,10 @@ impl Omission {
 pub struct Contents {
     /// The canonical path of the scene's folder.
     folder: PathBuf,
-    /// The length of each file that is packed.
-    files: BTreeMap<PathBuf, u64>,
+    /// The files that are packed.
+    files: BTreeSet<PathBuf>,
     omitted: BTreeMap<PathBuf, Omission>,
+    /// The total length of `files`.
     bytes: u64,
     /// The number of files and folders that have been taken in.
     entries: usize,
@@ -64,7 +65,7 @@ pub struct Contents {
 impl Contents {
     pub fn list(folder: &Path, program: &Program) -> Result<Self> {
         let mut contents =
-            Self { folder: folder.to_owned(), files: BTreeMap::new(), omitted: BTreeMap::new(), bytes: 0, entries: 0 };
+            Self { folder: folder.to_owned(), files: BTreeSet::new(), omitted: BTreeMap::new(), bytes: 0, entries: 0 };
         let running = std::env::current_exe().and_then(|path| path.canonicalize()).unwrap_or_default();
         let mut unlisted = vec![PathBuf::new()];
         while let Some(parent) = unlisted.pop() {
@@ -88,7 +89,7 @@ impl Contents {
     /// Adds each of these files that exists, even if it is of a kind that is left out, since the game names it.
     pub fn add_named<'a>(&mut self, paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
         for path in paths {
-            if !self.files.contains_key(path) && self.folder.join(path).is_file() {
+            if !self.files.contains(path) && self.folder.join(path).is_file() {
                 self.omitted.remove(path);
                 self.add(path)?;
             }
@@ -101,7 +102,7 @@ impl Contents {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files.keys().map(PathBuf::as_path)
+        self.files.iter().map(PathBuf::as_path)
     }
 
     /// Copies the files into a new folder. Each gets the usual permissions, so that a private one can still be read by
@@ -153,7 +154,7 @@ impl Contents {
     fn add(&mut self, path: &Path) -> Result<()> {
         let on_disk = self.folder.join(path);
         let length = fs::metadata(&on_disk).map_err(unreadable(&on_disk))?.len();
-        self.files.insert(path.to_owned(), length);
+        self.files.insert(path.to_owned());
         self.count_entry(length)
     }
 

@@ -47,6 +47,7 @@ pub fn pack(
     let program = Program::read(flags.pack_program.as_deref())?;
     let size = flags.size;
 
+    // As under `--check`, a missing texture is then an error, and no save is written.
     flags.check = true;
     let mut options = Options { mode: Mode::Check { idle_ticks: IDLE_TICKS }, ..flags.into_options(scene)? };
     let (folder, scene) = split_scene_path(options.sources.file.as_deref())?;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::manifest::{MARKER, Manifest};
-use crate::files::Files;
+use crate::files::{Files, is_forbidden_in_names};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// The position of the number that says where a Windows program's PE header starts.
@@ -85,8 +85,9 @@ fn check_windows_name(path: &Path) -> Result<()> {
         _ => false,
     };
     let is_forbidden = |name: &str| {
-        let has_sign = name.contains(|letter: char| letter.is_control() || r#"\:*?"<>|"#.contains(letter));
-        has_sign || name.ends_with(['.', ' ']) || name.split('.').next().is_some_and(is_device)
+        name.contains(is_forbidden_in_names)
+            || name.ends_with(['.', ' '])
+            || name.split('.').next().is_some_and(is_device)
     };
     if path.iter().any(|part| part.to_str().is_none_or(is_forbidden)) {
         return Err(

@@ -51,6 +51,7 @@ fn is_script(path: &Path) -> bool {
 /// Refuses a file that is outside the scene's folder. A model is loaded too, since it may name files of its own.
 fn check_file(files: &Files, library: &mut Library, contents: &Contents, path: &Path) -> Result<()> {
     files.home.on_disk(path).map_err(|cause| Error::caused_by(ErrorKind::File, cause).at(path.display()))?;
+    // Asking whether the file exists also records it, so that it is packed even if it is hidden.
     if files.exists(path) && is_model(&contents.folder().join(path)) {
         library.model(path)?;
     }

@@ -21,7 +21,7 @@ pub struct Stream {
     /// The index of the packet to decode next.
     next: usize,
     frames: Vec<Vec2>,
-    /// The index in the sound of the first of `frames`.
+    /// The position of `frames[0]` in the whole sound, counted in frames.
     first: usize,
     /// The samples of the last packet, with those of one frame together.
     interleaved: Vec<f32>,

@@ -22,7 +22,7 @@ pub struct Cameras {
     /// The cameras by rank. Ranks count up in the order that nodes became cameras.
     by_rank: BTreeMap<u64, NodeId>,
     ranks: HashMap<NodeId, u64>,
-    /// How many nodes have ever become cameras.
+    /// The number of times that a node has become a camera. It does not fall when one is removed.
     count: u32,
     /// Whether the first picture had no camera. The view is then automatic, and only a cut gives it a camera.
     opened_without_camera: bool,

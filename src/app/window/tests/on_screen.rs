@@ -7,6 +7,7 @@ use winit::platform::x11::EventLoopBuilderExtX11;
 
 use super::*;
 use crate::Image;
+use crate::app::{Player, WindowFlags};
 use crate::render::tests::adapters::break_device;
 
 /// Runs a window, and calls `after_frame` each time that it has tried to present, until that returns true.
@@ -106,6 +107,21 @@ fn the_next_adapter_takes_over_the_window_from_one_that_fails(event_loop: &mut E
     assert!(stats["frames"] == 1 && stats["adapter"].as_str().unwrap() != broken, "{stats}");
 }
 
+fn a_dropped_file_opens_unless_the_game_is_packed(event_loop: &mut EventLoop<()>) {
+    let (session, folder) = session(FRONT, 0.0, None);
+    let dropped = folder.path().join("morphed.gltf");
+    let player = Player::of("A game under test", WindowFlags { size: None, fullscreen: false }).unwrap();
+    let on_open = |viewer: &mut Viewer<'_>| {
+        // The last case leaves no player, so closing the window stores no preferences.
+        for (player, opens) in [(Some(player.clone()), false), (None, true)] {
+            viewer.session.player = player;
+            viewer.handle(WindowEvent::DroppedFile(dropped.clone())).unwrap();
+            assert_eq!(viewer.session.sources.file.as_ref() == Some(&dropped), opens);
+        }
+    };
+    drive(event_loop, session, false, on_open, |_| true);
+}
+
 fn the_start_shows_progress_and_takes_input_while_no_pipeline_is_built(event_loop: &mut EventLoop<()>) {
     let (session, _folder) = session(FRONT, 0.0, None);
     let (keep, kept) = channel();
@@ -200,6 +216,7 @@ fn the_window_outlasts_faults_of_its_device_surface_compiler_and_loop() {
     frames_and_input_go_on_while_an_object_waits_for_its_pipeline(event_loop);
     the_picture_is_the_same_after_the_device_is_destroyed(event_loop);
     frames_go_on_after_each_fault_of_the_surface(event_loop);
+    a_dropped_file_opens_unless_the_game_is_packed(event_loop);
     // A run on one named driver has no second adapter.
     if std::env::var_os("INBETWEEN_TEST_DRIVER").is_none() {
         the_next_adapter_takes_over_the_window_from_one_that_fails(event_loop);
