@@ -8,6 +8,7 @@
 
 var surfaces: texture_2d<u32>;
 var depths: texture_2d<u32>;
+var emission: texture_2d<f32>;
 
 // The view ray through a pixel. A surface lies at `start + per_metre_of_depth * depth`.
 struct PixelRay {
@@ -29,7 +30,13 @@ fn cast_rays(@builtin(vertex_index) corner: u32) -> PixelRay {
 @fragment
 fn main(ray: PixelRay) -> @location(0) vec4f {
     let texel = vec2i(ray.pixel.xy);
-    let surface = unpack_surface(textureLoad(surfaces, texel, 0));
+    let emitted = textureLoad(emission, texel, 0);
+    if emitted.a == LIT_FORWARD.a {
+        return vec4(0.0);
+    }
+    var surface = unpack_surface(textureLoad(surfaces, texel, 0).xy);
+    surface.emissive = emitted.rgb;
+    surface.metallic = emitted.a;
     let depth = stored_depth(depths, texel);
     let view_ray = ViewRay(ray.start + ray.per_metre_of_depth * depth, ray.per_metre_of_depth * depth, depth);
     // The reflectance is that of an index of refraction of 1.5. A material with any other is drawn forward.

@@ -18,7 +18,7 @@ fn image_at(uv: vec2f) -> vec4f {
 }
 
 fn surface_at(uv: vec2f) -> Surface {
-    return unpack_surface(textureLoad(surfaces, vec2i(uv * vec2f(textureDimensions(surfaces))), 0));
+    return unpack_surface(textureLoad(surfaces, vec2i(uv * vec2f(textureDimensions(surfaces))), 0).xy);
 }
 
 fn depth_at(uv: vec2f) -> f32 {

@@ -1,16 +1,20 @@
 // Screen-space ambient occlusion, from the horizons in the G-buffer's depths. It follows Jimenez et al. 2016,
 // "Practical Realtime Strategies for Accurate Indirect Occlusion", with the sectors of Therrien et al. 2023, "Screen
-// Space Indirect Lighting with Visibility Bitmask".
+// Space Indirect Lighting with Visibility Bitmask". Far taps read mipmaps of the depths, so that they stay in the texture
+// cache, as in McGuire et al. 2012, "Scalable Ambient Obscurance".
 
 #import math
 #import occlusion_map
 #import screen
 #import surface
+#import tuning
 #import view
 
 // Each pixel searches this many slices of its hemisphere, in this many steps to each side.
 const SLICES = 2u;
 const STEPS = 10u;
+// A tap reads the mip level whose texels are about this many halvings smaller than its distance.
+const MIP_OFFSET = 3u;
 // Whether to search only nearby, because the sky's shadow maps cover the rest.
 override is_near = false;
 // The radius of the search, and the thickness that an occluder is taken to have. Both are fractions of the view's
@@ -20,6 +24,7 @@ override thickness = select(0.1, 0.02, is_near);
 
 var surfaces: texture_2d<u32>;
 var depths: texture_2d<u32>;
+var depth_mips: texture_2d<u32>;
 var noisy: texture_2d<f32>;
 
 fn position_of(texel: vec2i, depth: f32) -> vec3f {
@@ -27,7 +32,52 @@ fn position_of(texel: vec2i, depth: f32) -> vec3f {
 }
 
 fn normal_of(texel: vec2i) -> vec3f {
-    return unpack_surface(textureLoad(surfaces, texel, 0)).normal;
+    return unpack_surface(textureLoad(surfaces, texel, 0).xy).normal;
+}
+
+// Returns the column of `depth_mips` at which a level starts.
+fn mip_start(level: u32) -> u32 {
+    let padded_width = (((u32(view.size.x) - 1u) >> LAST_DEPTH_MIP) + 1u) << LAST_DEPTH_MIP;
+    return 2u * ((padded_width >> FIRST_DEPTH_MIP) - (padded_width >> level));
+}
+
+// Returns the pixel whose depth a texel of a mip level holds. A mean of depths would lie on no surface.
+fn pixel_of(texel: vec2u, level: u32) -> vec2i {
+    return min(vec2i((texel << vec2(level)) + (1u << level) / 2u), vec2i(view.size) - 1);
+}
+
+// One invocation is one texel of one mip level.
+@fragment
+fn mips(point: ScreenPoint) -> @location(0) u32 {
+    let texel = vec2u(point.pixel.xy);
+    var level = FIRST_DEPTH_MIP;
+    for (var next = FIRST_DEPTH_MIP + 1u; next <= LAST_DEPTH_MIP; next++) {
+        level += u32(texel.x >= mip_start(next));
+    }
+    return textureLoad(depths, pixel_of(texel - vec2(mip_start(level), 0u), level), 0).r;
+}
+
+// A pixel that a search reads, and its depth. The depth is zero if the pixel shows nothing or is off the screen.
+struct Tap {
+    pixel: vec2i,
+    depth: f32,
+}
+
+fn is_on_screen(pixel: vec2i) -> bool {
+    return all(pixel >= vec2(0)) && all(pixel < vec2i(view.size));
+}
+
+fn near_tap(pixel: vec2i) -> Tap {
+    let depth = stored_depth(depths, clamp(pixel, vec2(0), vec2i(view.size) - 1));
+    return Tap(pixel, select(0.0, depth, is_on_screen(pixel)));
+}
+
+// Returns the tap of the mip level that suits a distance in pixels.
+fn far_tap(pixel: vec2i, pixels_away: f32) -> Tap {
+    let level = clamp(firstLeadingBit(u32(pixels_away) >> MIP_OFFSET), FIRST_DEPTH_MIP, LAST_DEPTH_MIP);
+    let texel = vec2u(clamp(pixel, vec2(0), vec2i(view.size) - 1)) >> vec2(level);
+    let depth = stored_depth(depth_mips, vec2i(texel + vec2(mip_start(level), 0u)));
+    return Tap(pixel_of(texel, level), select(0.0, depth, is_on_screen(pixel)));
 }
 
 // Returns the signed, cosine-weighted measure of a slice, from the view direction out to each of two angles.
@@ -42,6 +92,35 @@ fn sectors(span: vec2f) -> u32 {
     let ends = vec2u(round(saturate(span) * 32.0));
     let below = select((vec2(1u) << ends) - 1u, vec2(NONE), ends == vec2(32u));
     return below.x ^ below.y;
+}
+
+// A plane through the eye and a pixel's surface, in which horizons are searched.
+struct Slice {
+    center: vec3f,
+    toward_eye: vec3f,
+    // The vector along which a tap's position is moved into the plane, for each metre that it lies `across` the plane.
+    slide: vec3f,
+    across: vec3f,
+    // The metres from the front of an occluder to its back.
+    depth_of_occluders: f32,
+    normal_angle: f32,
+    // The `arc` out to each end of the slice.
+    whole: vec2f,
+}
+
+// Returns the bits of the sectors that a tap blocks. `side` is 1 or -1.
+fn blocked_by(tap: Tap, side: f32, slice: Slice) -> u32 {
+    let offset = position_of(tap.pixel, tap.depth) - slice.center;
+    let front = offset - slice.slide * dot(offset, slice.across);
+    let back = front - slice.toward_eye * slice.depth_of_occluders;
+    let angles = side * acos(clamp(slice.toward_eye * mat2x3f(unit(front), unit(back)), vec2(-1.0), vec2(1.0)));
+    let span = (arc(angles, slice.normal_angle) - slice.whole.x) / (slice.whole.y - slice.whole.x);
+    return select(0u, sectors(span), tap.depth > 0.0);
+}
+
+// Returns the distance in pixels of the tap with this index. Taps alternate between the two sides of a slice.
+fn tap_distance(index: u32, stagger: f32) -> f32 {
+    return 2.0 + square((f32(index / 2u) + stagger) / f32(STEPS)) * reach * view.size.y;
 }
 
 // One invocation is one pixel at half size. It returns the mean of the blocked directions in xyz, and their share of
@@ -62,6 +141,9 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
     // The search starts about a pixel off the surface, or the surface's own rounded depths would count as a horizon.
     let center = position_of(texel, depth) + normal * (1.5 * view_height / view.size.y);
     let toward_eye = -unit(ray_to(center));
+    // The near taps are those of the steps that start closer than the first mip level serves.
+    let near_steps = f32(STEPS) * sqrt(f32(1u << (FIRST_DEPTH_MIP + MIP_OFFSET)) / (reach * view.size.y));
+    let near_taps = per_lane(2u * min(u32(ceil(near_steps)), STEPS), depth);
 
     var sum = vec4(0.0);
     var total = 1e-6;
@@ -74,18 +156,23 @@ fn horizons(point: ScreenPoint) -> @location(0) vec4f {
         let normal_angle = atan2(projected.x, max(projected.y, 1e-3));
         let whole = arc(vec2(-PI, PI), normal_angle);
 
+        let across = cross(sideways, toward_eye);
+        // A tap lies a little off the slice. It slides back along the surface, so that a flat one never blocks itself.
+        let tangent = across - normal * dot(across, normal);
+        let slide = tangent / max(dot(tangent, tangent), 0.01);
+        let plane = Slice(center, toward_eye, slide, across, thickness * view_height, normal_angle, whole);
+
         var blocked = 0u;
-        for (var i = 0u; i < 2u * STEPS; i++) {
+        var i = 0u;
+        for (; i < near_taps; i++) {
             let side = f32(i % 2u) * 2.0 - 1.0;
-            let pixels = 2.0 + square((f32(i / 2u) + stagger) / f32(STEPS)) * reach * view.size.y;
-            let other = texel + vec2i(round(heading * (side * pixels)));
-            let other_depth = stored_depth(depths, clamp(other, vec2(0), vec2i(view.size) - 1));
-            let front = position_of(other, other_depth) - center;
-            let back = front - toward_eye * (thickness * view_height);
-            let angles = side * acos(clamp(toward_eye * mat2x3f(unit(front), unit(back)), vec2(-1.0), vec2(1.0)));
-            if other_depth > 0.0 && all(other >= vec2(0)) && all(other < vec2i(view.size)) {
-                blocked |= sectors((arc(angles, normal_angle) - whole.x) / (whole.y - whole.x));
-            }
+            let pixel = texel + vec2i(round(heading * (side * tap_distance(i, stagger))));
+            blocked |= blocked_by(near_tap(pixel), side, plane);
+        }
+        for (; i < 2u * STEPS; i++) {
+            let side = f32(i % 2u) * 2.0 - 1.0;
+            let pixels = tap_distance(i, stagger);
+            blocked |= blocked_by(far_tap(texel + vec2i(round(heading * (side * pixels))), pixels), side, plane);
         }
         // Each quarter of the sectors stands at the angle from the normal that halves its measure.
         let quarters = vec4f(countOneBits(vec4(blocked) & vec4(0xffu, 0xff00u, 0xff0000u, 0xff000000u))) / 32.0;

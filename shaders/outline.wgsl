@@ -1,5 +1,5 @@
-// Grows the edge of each silhouette by its outline's width: first along rows, and then along columns. In every entry
-// point, one invocation is one pixel.
+// Grows the edge of each silhouette by its outline's width: first along rows, and then along columns. Only the
+// tiles that the cull pass has marked are drawn, and one invocation of a fragment shader is one pixel of them.
 //
 // Taking the greatest width² − distance² is exactly separable (Felzenszwalb and Huttenlocher 2012, "Distance Transforms
 // of Sampled Functions").
@@ -10,16 +10,27 @@
 #import styles
 #import tuning
 
-// A seed is one word for a pixel on an edge. Its low bits hold the outline's width in steps, and the rest hold the slot
-// of the outline's node plus one. Zero is no seed.
+// A seed is one word for a pixel on an edge, and zero is no seed. Its low bits hold the outline's width in steps. The
+// rest are one more than its distance from the left end of the span that `along_rows` has searched, or before that one.
 const WIDTH_BITS = 11u;
 
 var<uniform> outlining: Outlining;
+var<storage> visibility: array<u32>;
 // For each pixel, the slot of the outlined node that covers it plus one, and the bits of its depth.
 var mask: texture_2d<u32>;
 // The output of the previous entry point.
 var seeds: texture_2d<u32>;
 var coverage: texture_2d<f32>;
+
+// One invocation is one vertex of a rectangle that spans the marked tiles of one row.
+@vertex
+fn tile_row_corner(@builtin(vertex_index) vertex: u32) -> ScreenPoint {
+    let row = vertex / VERTICES_PER_QUAD;
+    let marked = visibility[outlining.outline_tiles + row];
+    let columns = select(vec2(firstTrailingBit(marked), firstLeadingBit(marked) + 1u), vec2(0u), marked == 0u);
+    let corner = quad_corner(vertex);
+    return screen_point(vec2(mix(f32(columns.x), f32(columns.y), corner.x), f32(row) + corner.y) / f32(OUTLINE_TILES));
+}
 
 fn load(image: texture_2d<u32>, texel: vec2i) -> vec2u {
     return textureLoad(image, clamp(texel, vec2(0), vec2i(textureDimensions(image)) - 1), 0).xy;
@@ -76,20 +87,20 @@ fn edges(point: ScreenPoint) -> @location(0) u32 {
     let further = (1.0 / length(vec2(sideways, upright)) - 0.5) * f32(outlining.has_coverage);
     let extra = further / outlining.pixels_per_point * OUTLINE_STEPS_PER_POINT;
     let steps = f32(outline_steps_of(styles[here.node.x - 1u].end)) + round(extra);
-    return (here.node.x << WIDTH_BITS) | u32(clamp(steps, 0.0, f32((1u << WIDTH_BITS) - 1u)));
+    return (1u << WIDTH_BITS) | u32(clamp(steps, 0.0, f32((1u << WIDTH_BITS) - 1u)));
 }
 
 // Returns the seed in the pixel's row whose outline reaches furthest past the pixel, and how far to the right that is.
 @fragment
-fn along_rows(point: ScreenPoint) -> @location(0) vec2u {
+fn along_rows(point: ScreenPoint) -> @location(0) u32 {
     let reach = i32(per_lane(outlining.reach, point.pixel.x));
-    var best = vec2(0u);
+    var best = 0u;
     var most = 0.0;
     for (var x = -reach; x <= reach; x++) {
         let seed = load(seeds, vec2i(point.pixel.xy) + vec2(x, 0)).x;
         let power = square(radius_of(seed)) - f32(x * x);
         if seed != 0u && power > most {
-            best = vec2(seed, u32(x));
+            best = (u32(x + reach + 1) << WIDTH_BITS) | (seed & ((1u << WIDTH_BITS) - 1u));
             most = power;
         }
     }
@@ -107,10 +118,10 @@ fn along_columns(point: ScreenPoint) -> @location(0) vec4f {
     var toward_best = vec2(0);
     var most = 0.0;
     for (var y = -reach; y <= reach; y++) {
-        let seed = load(seeds, texel + vec2(0, y));
-        let toward = vec2(i32(seed.y), y);
-        let inside = radius_of(seed.x) - length(vec2f(toward));
-        if seed.x != 0u && (seed.x >> WIDTH_BITS) != here.x && inside > most {
+        let seed = load(seeds, texel + vec2(0, y)).x;
+        let toward = vec2(i32(seed >> WIDTH_BITS) - reach - 1, y);
+        let inside = radius_of(seed) - length(vec2f(toward));
+        if seed != 0u && inside > most && load(mask, texel + toward).x != here.x {
             toward_best = toward;
             most = inside;
         }

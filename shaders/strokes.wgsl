@@ -8,6 +8,7 @@
 #import color
 #import math
 #import nodes
+#import screen
 #import segments
 #import view
 
@@ -39,8 +40,8 @@ struct StrokePoint {
 // One invocation is one of the six vertices of a segment's rectangle. A hidden segment is put outside the viewport.
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
-    let stroke = stroke_of(vertex / VERTICES_PER_SEGMENT);
-    let index = i32(vertex / VERTICES_PER_SEGMENT - stroke.first_segment);
+    let stroke = stroke_of(vertex / VERTICES_PER_QUAD);
+    let index = i32(vertex / VERTICES_PER_QUAD - stroke.first_segment);
     let transform = transforms[stroke.node];
     let segment = projected(stroke, transform.matrix, index);
     let delta = segment.end.xy - segment.start.xy;
@@ -51,14 +52,13 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
         return out;
     }
     let radius = 0.5 * stroke.width * stroking.pixels_per_point;
-    let along = normalize(select(delta, vec2(1.0, 0.0), is_dot)) * (radius + 1.0);
-    // The rectangle is two triangles. The first mask has a bit set for each vertex at the segment's end, and the second
-    // for each vertex on its left side.
-    let sides = vec2f((vec2(0x32u, 0x2cu) >> vec2(vertex % VERTICES_PER_SEGMENT)) & vec2(1u)) * 2.0 - 1.0;
+    let reach = radius + stroking.margin;
+    let along = normalize(select(delta, vec2(1.0, 0.0), is_dot)) * reach;
+    let sides = quad_corner(vertex) * 2.0 - 1.0;
     let anchor = select(segment.start, segment.end, sides.x > 0.0);
     let pixel = anchor.xy + along * sides.x + vec2(along.y, -along.x) * sides.y;
     // Depth keeps its slope past the ends, unless that is too steep to trust.
-    let depth = anchor.z + (segment.end.z - segment.start.z) * sides.x * min((radius + 1.0) / max(length(delta), SHORTEST), 1.0);
+    let depth = anchor.z + (segment.end.z - segment.start.z) * sides.x * min(reach / max(length(delta), SHORTEST), 1.0);
     out.pixel = vec4((pixel / view.size - 0.5) * vec2(2.0, -2.0), saturate(depth), 1.0);
     out.ends = vec4(segment.start.xy, select(segment.end.xy, segment.start.xy, is_dot));
     out.neighbours = vec4(
@@ -69,7 +69,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> StrokePoint {
     out.color.a *= select(1.0, DROP_LINE_ALPHA, (stroke.flags & DROPS) != 0u);
     let fades = 1.0 - vec2(segment.start.w, segment.end.w) / stroke.seconds;
     out.radius_and_fades = vec3(radius, select(vec2(1.0), fades, (stroke.flags & FADES) != 0u));
-    out.indices = vec3(vertex / VERTICES_PER_SEGMENT, stroke.first_segment, stroke.segment_count);
+    out.indices = vec3(vertex / VERTICES_PER_QUAD, stroke.first_segment, stroke.segment_count);
     return out;
 }
 
@@ -123,7 +123,7 @@ fn covered(point: StrokePoint, is_union: bool) -> f32 {
 // whichever is drawn first.
 @fragment
 fn solid_depth(point: StrokePoint) {
-    if covered(point, true) < 0.99 {
+    if covered(point, true) < SOLID_STROKE_ALPHA {
         discard;
     }
 }

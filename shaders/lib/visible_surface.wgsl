@@ -25,7 +25,7 @@ fn depth_at(texel: vec2i) -> f32 {
 }
 
 fn surface_at(texel: vec2i) -> Surface {
-    return unpack_surface(textureLoad(surfaces, texel, 0));
+    return unpack_surface(textureLoad(surfaces, texel, 0).xy);
 }
 
 // Returns the surface in a texel. Of the two differences along each axis, its slope is the smaller, or zero if their

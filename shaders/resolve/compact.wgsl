@@ -4,6 +4,8 @@
 #import lists
 #import store
 
+override writes_draws: bool;
+
 struct IndirectDraw {
     index_count: u32,
     instance_count: u32,
@@ -69,26 +71,26 @@ fn write_draws(list: u32, index: u32) {
     let is_mirrored = list % culling.lists_per_camera == 1u;
     let camera_index = select(batch.first_index, batch.first_mirrored_index, is_mirrored);
     let first_index = select(camera_index, batch.first_caster_index, list >= culling.first_light_list);
-    var level_offset = 0u;
+    var first_instance = range.first_instance * culling.names_first_instance;
     for (var level = 0u; level < batch.level_count; level++) {
         let first_bit = range.first_bit + level * range.capacity;
         let count = count_between(list, first_bit, first_bit + range.capacity);
         let start = store[batch.level_starts + level];
         let index_count = store[batch.level_starts + level + 1u] - start;
-        let draw = IndirectDraw(index_count, count, first_index + start, batch.base_vertex, level_offset);
+        let draw = IndirectDraw(index_count, count, first_index + start, batch.base_vertex, first_instance);
         draws[list * culling.draw_count + batch.first_draw + level] = draw;
-        level_offset += count;
+        first_instance += count;
     }
 }
 
-// One invocation works on list `id.y`. It packs word `id.x` of the visibility bits, and writes the draws of batch
-// `id.x`.
+// One invocation works on list `id.y`. It writes the draws of batch `id.x`, or else packs word `id.x` of the visibility
+// bits.
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < culling.word_count {
-        pack_word(id.y, id.x);
-    }
-    if id.x < culling.batch_count {
+    if writes_draws && id.x < culling.batch_count {
         write_draws(id.y, id.x);
+    }
+    if !writes_draws && id.x < culling.word_count {
+        pack_word(id.y, id.x);
     }
 }

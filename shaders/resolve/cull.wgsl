@@ -4,12 +4,16 @@
 //
 // Cameras are culled first, and grow a box around the instances that they see. A sun's cascades then keep only the
 // casters whose shadows can reach that box.
+//
+// A round has at least one view, so the loops over views test at the bottom. With a test at the top, a rasteriser that
+// masks lanes runs the body once more.
 
 #import bounds
 #import nodes
 #import pyramid
 #import receivers
 #import tuning
+#import visibility
 
 // An instance is an occluder if its bounds are wider or taller on the screen than this share of the picture's height.
 const LEAST_OCCLUDER = 0.1;
@@ -20,6 +24,7 @@ const DEPTH_SLACK = 1.01;
 override has_deformed = true;
 override has_occlusion_culling = true;
 override has_casting_lamps = true;
+override has_outlines = true;
 // What one invocation tests: CULL_INSTANCE, CULL_GROUP or CULL_SPLIT_INSTANCE.
 override cull_unit: u32;
 // Whether this dispatch grows the receivers' box.
@@ -33,7 +38,8 @@ var<storage> transforms: array<Transform>;
 var<storage> deformed: array<Bounds>;
 var<storage> groups: array<Group>;
 var<storage> pyramid: array<u32>;
-var<storage, read_write> visibility: array<atomic<u32>>;
+// The three workgroup counts of each round's indirect dispatch, which tests the instances of split groups.
+var<storage, read_write> split_dispatches: array<atomic<u32>>;
 
 // Maps floats to integers that are in the same order and above zero, so that `atomicMax` can act on a cleared buffer.
 fn ordered_bits(value: vec3f) -> vec3u {
@@ -106,22 +112,59 @@ fn is_needed_by(view: CullView, bounds: Bounds, span: vec2f) -> bool {
         && (view.margin < 0.0 || reaches_shell(span, sphere, cull_pass.toward_sun, view.outer, view.inner));
 }
 
+// A box as view 0 sees it.
+struct ScreenBounds {
+    // The top left and the bottom right corner, in pixels. They mean nothing unless `is_ahead`.
+    low: vec2f,
+    high: vec2f,
+    // The depth of the box's nearest point, in metres.
+    nearest: f32,
+    is_ahead: bool,
+}
+
+fn screen_bounds(bounds: Bounds) -> ScreenBounds {
+    let view = views[0];
+    let center = (bounds.center - view.eye) * mat3x3f(cull_pass.right, cull_pass.down, view.forward);
+    let extent = bounds.extent * mat3x3f(abs(cull_pass.right), abs(cull_pass.down), abs(view.forward));
+    let nearest = center.z - extent.z;
+    let divisors = select(vec2(1.0), vec2(nearest, center.z + extent.z), view.corner > 0.0);
+    let low = min((center.xy - extent.xy) / divisors.x, (center.xy - extent.xy) / divisors.y);
+    let high = max((center.xy + extent.xy) / divisors.x, (center.xy + extent.xy) / divisors.y);
+    return ScreenBounds(low + cull_pass.middle, high + cull_pass.middle, nearest, nearest > 1e-6);
+}
+
+fn draws_outlines(view: CullView) -> bool {
+    return (view.required_flags & (OUTLINED | OUTLINED_THROUGH)) != 0u;
+}
+
+// Sets the bit of each tile of the picture that the outline of something within `bounds` may reach.
+fn mark_outline_tiles(bounds: Bounds) {
+    let on_screen = screen_bounds(bounds);
+    // The margin covers the pixel that a silhouette partly covers, and the one that its outline does.
+    let reach = cull_pass.outline_reach + 2.0;
+    let corners = vec4(on_screen.low - reach, on_screen.high + reach) / vec2f(cull_pass.size).xyxy;
+    let shares = select(vec4(0.0, 0.0, 1.0, 1.0), saturate(corners), on_screen.is_ahead);
+    let tiles = min(vec4u(shares * f32(OUTLINE_TILES)), vec4(OUTLINE_TILES - 1u));
+    let bits = (NONE << tiles.x) & (NONE >> (OUTLINE_TILES - 1u - tiles.z));
+    for (var row = cull_pass.outline_tiles + tiles.y; row <= cull_pass.outline_tiles + tiles.w; row++) {
+        if (atomicLoad(&visibility[row]) & bits) != bits {
+            atomicOr(&visibility[row], bits);
+        }
+    }
+}
+
 // Returns whether occlusion culling keeps these bounds in view 0.
 fn survives_occlusion(bounds: Bounds) -> bool {
     if !has_occlusion_culling || cull_pass.keeps == KEEPS_ALL {
         return true;
     }
-    let view = views[0];
-    let center = (bounds.center - view.eye) * mat3x3f(cull_pass.right, cull_pass.down, view.forward);
-    let extent = bounds.extent * mat3x3f(abs(cull_pass.right), abs(cull_pass.down), abs(view.forward));
-    let nearest = center.z - extent.z;
-    if !(nearest > 1e-6) {
+    let on_screen = screen_bounds(bounds);
+    if !on_screen.is_ahead {
         return true;
     }
-    let divisors = select(vec2(1.0), vec2(nearest, center.z + extent.z), view.corner > 0.0);
     let size = vec2f(cull_pass.size);
-    let low = min((center.xy - extent.xy) / divisors.x, (center.xy - extent.xy) / divisors.y) + 0.5 * size;
-    let high = max((center.xy + extent.xy) / divisors.x, (center.xy + extent.xy) / divisors.y) + 0.5 * size;
+    let low = on_screen.low;
+    let high = on_screen.high;
     if cull_pass.keeps == KEEPS_OCCLUDERS {
         return any(high - low > vec2(LEAST_OCCLUDER * size.y));
     }
@@ -137,7 +180,7 @@ fn survives_occlusion(bounds: Bounds) -> bool {
         }
     }
     // A pyramid that nothing was written to is all zero, and hides nothing.
-    return farthest == 0u || nearest <= bitcast<f32>(farthest) * DEPTH_SLACK;
+    return farthest == 0u || on_screen.nearest <= bitcast<f32>(farthest) * DEPTH_SLACK;
 }
 
 // Returns the distance from a point to the box of `bounds`.
@@ -189,12 +232,6 @@ fn allowed_error(view: CullView, bounds: Bounds, camera_error: f32, lamp_error: 
     return select(min(own, lamp_error), select(for_sun, for_lamp, view.corner > 0.0), is_light);
 }
 
-// Sets bits in one word of a list, and adds them to their run's count. None of them may be set already.
-fn set_visible(list: u32, word: u32, bits: u32) {
-    atomicOr(&visibility[word_address(list, word)], bits);
-    atomicAdd(&visibility[run_address(list, word)], countOneBits(bits));
-}
-
 // Tests one instance against each view of this dispatch.
 fn cull_instance(index: u32) {
     let slot = instances[index].slot;
@@ -216,7 +253,9 @@ fn cull_instance(index: u32) {
     let camera_error = min(tolerance(views[0], bounds), lamp_error);
     let passes_occlusion = cull_pass.first_view > 0u || survives_occlusion(bounds);
     var is_seen = false;
-    for (var i = cull_pass.first_view; i < per_lane(cull_pass.end_view, bounds.radius); i++) {
+    var is_outlined = false;
+    var i = per_lane(cull_pass.first_view, bounds.radius);
+    loop {
         let view = views[i];
         let has_flags = (transform.flags & view.required_flags) == view.required_flags;
         if has_flags && (i > 0u || passes_occlusion) && is_needed_by(view, bounds, span) {
@@ -227,17 +266,25 @@ fn cull_instance(index: u32) {
             let range = range_in(list, batch);
             let level_start = range.first_bit + min(level, batch.level_count - 1u) * range.capacity;
             let bit = level_start + index - range.first_instance;
-            set_visible(list, bit / 32u, 1u << (bit % 32u));
+            gather_visible(list, bit);
+            is_outlined = is_outlined || draws_outlines(view);
+        }
+        i++;
+        if i >= cull_pass.end_view {
+            break;
         }
     }
     if writes_receivers && is_seen {
         add_receiver(bounds);
     }
+    if has_outlines && is_outlined {
+        mark_outline_tiles(bounds);
+    }
 }
 
 // Sets a whole group's bits at once, if each view needs either all of the group or none of it. Otherwise it returns
 // true: the group is split, and its instances must be tested one by one. A group is also split if it is deformed, if
-// its bits are not one word, or if a view that needs it tests occlusion or draws outlines.
+// its bits are not one word, or if a view that needs it tests occlusion, draws outlines or is past the round's 32nd.
 fn cull_group(index: u32) -> bool {
     if INSTANCES_PER_GROUP * index < culling.deformed_capacity {
         return true;
@@ -246,27 +293,31 @@ fn cull_group(index: u32) -> bool {
     let core = Bounds(group.bounds.center, -group.bounds.radius, group.bounds.extent, 1.0);
     let span = shadow_span(group.bounds);
     let core_span = shadow_span(core);
-    let end_view = select(cull_pass.end_view, 0u, group.shown == 0u);
     let tests_occlusion = has_occlusion_culling && cull_pass.keeps != KEEPS_ALL;
-    var is_needed = false;
+    // This has a bit for each view that needs the group, from the round's first view on.
+    var needing = 0u;
     var is_split = false;
-    for (var i = cull_pass.first_view; i < end_view; i++) {
-        if is_needed_by(views[i], group.bounds, span) {
-            is_needed = true;
-            is_split = is_split
-                || (i == 0u && tests_occlusion)
-                || group.word == NONE
-                || (views[i].required_flags & (OUTLINED | OUTLINED_THROUGH)) != 0u
-                || !is_needed_by(views[i], core, core_span);
+    var i = per_lane(cull_pass.first_view, group.bounds.radius);
+    loop {
+        let view = views[i];
+        if group.shown != 0u && is_needed_by(view, group.bounds, span) {
+            let place = i - cull_pass.first_view;
+            needing |= 1u << (place % 32u);
+            let is_tested_singly = (i == 0u && tests_occlusion) || draws_outlines(view) || place >= 32u;
+            is_split = is_split || is_tested_singly || group.word == NONE || !is_needed_by(view, core, core_span);
+        }
+        i++;
+        if i >= cull_pass.end_view {
+            break;
         }
     }
-    for (var i = cull_pass.first_view; i < select(0u, end_view, is_needed && !is_split); i++) {
-        if is_needed_by(views[i], group.bounds, span) {
-            let is_light = (views[i].required_flags & CASTS_SHADOWS) != 0u;
-            set_visible(views[i].list, group.word, select(group.shown, group.casting, is_light));
-        }
+    let needing_all = select(needing, 0u, is_split);
+    for (var rest = needing_all; rest != 0u; rest &= rest - 1u) {
+        let needer = cull_pass.first_view + firstTrailingBit(rest);
+        let is_light = (views[needer].required_flags & CASTS_SHADOWS) != 0u;
+        set_visible(views[needer].list, group.word, select(group.shown, group.casting, is_light));
     }
-    if writes_receivers && is_needed && !is_split {
+    if writes_receivers && needing_all != 0u {
         add_receiver(group.bounds);
     }
     return is_split;
@@ -274,26 +325,43 @@ fn cull_group(index: u32) -> bool {
 
 // Adds a group to the list of split groups, and grows the indirect dispatch that tests their instances.
 fn append_split_group(group: u32) {
-    let index = atomicAdd(&visibility[cull_pass.split_header + 3u], 1u);
+    let index = atomicAdd(&visibility[cull_pass.split_counts + cull_pass.round_index], 1u);
     atomicStore(&visibility[cull_pass.first_split + index], group);
-    atomicMax(&visibility[cull_pass.split_header], index * INSTANCES_PER_GROUP / WORKGROUP + 1u);
-    atomicStore(&visibility[cull_pass.split_header + 1u], 1u);
-    atomicStore(&visibility[cull_pass.split_header + 2u], 1u);
+    let first_invocation = index * INSTANCES_PER_GROUP;
+    if first_invocation % WORKGROUP == 0u {
+        atomicAdd(&split_dispatches[3u * cull_pass.round_index], 1u);
+    }
+    if index == 0u {
+        atomicStore(&split_dispatches[3u * cull_pass.round_index + 1u], 1u);
+        atomicStore(&split_dispatches[3u * cull_pass.round_index + 2u], 1u);
+    }
+}
+
+// Returns the index of the instance that an invocation tests, or NONE if it has none.
+fn instance_of(invocation: u32) -> u32 {
+    if cull_unit == CULL_INSTANCE {
+        return select(NONE, invocation, invocation < culling.instance_capacity);
+    }
+    let index = invocation / INSTANCES_PER_GROUP;
+    if index >= atomicLoad(&visibility[cull_pass.split_counts + cull_pass.round_index]) {
+        return NONE;
+    }
+    return INSTANCES_PER_GROUP * atomicLoad(&visibility[cull_pass.first_split + index]) + invocation % INSTANCES_PER_GROUP;
 }
 
 // One invocation tests one instance, one group, or one instance of a split group, as `cull_unit` says.
 @compute @workgroup_size(WORKGROUP)
-fn main(@builtin(global_invocation_id) id: vec3u) {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     if cull_unit == CULL_GROUP {
         if id.x < culling.instance_capacity / INSTANCES_PER_GROUP && cull_group(id.x) {
             append_split_group(id.x);
         }
-    } else if cull_unit == CULL_SPLIT_INSTANCE {
-        if id.x / INSTANCES_PER_GROUP < atomicLoad(&visibility[cull_pass.split_header + 3u]) {
-            let group = atomicLoad(&visibility[cull_pass.first_split + id.x / INSTANCES_PER_GROUP]);
-            cull_instance(INSTANCES_PER_GROUP * group + id.x % INSTANCES_PER_GROUP);
-        }
-    } else if id.x < culling.instance_capacity {
-        cull_instance(id.x);
+        return;
     }
+    start_gathering(lane);
+    let index = instance_of(id.x);
+    if index != NONE {
+        cull_instance(index);
+    }
+    finish_gathering(lane);
 }

@@ -29,11 +29,15 @@ pub struct Stats {
     gpu_ms: BTreeMap<&'static str, Spread>,
     upload_bytes: Spread,
     pub triangles: u64,
+    passes: u32,
+    submits: u32,
     draw_calls: u32,
     pipeline_changes: u32,
     material_changes: u32,
     pipelines: u64,
     pipelines_after_start: u64,
+    target_mib: f64,
+    targets_after_start: u64,
 }
 
 impl Stats {
@@ -45,11 +49,15 @@ impl Stats {
         self.host_ms.add(milliseconds(host));
         self.frame_ms.add(milliseconds(whole));
         self.upload_bytes.add(counts.upload_bytes as f64);
+        self.passes = counts.passes;
+        self.submits = counts.submits;
         self.draw_calls = counts.draw_calls;
         self.pipeline_changes = counts.pipeline_changes;
         self.material_changes = counts.material_changes;
         self.pipelines = drawn.pipelines_built;
         self.pipelines_after_start = drawn.pipelines_after_start;
+        self.target_mib = drawn.peak_target_bytes as f64 / f64::from(1 << 20);
+        self.targets_after_start = drawn.targets_after_start;
     }
 
     pub fn add_tick(&mut self, cost: Duration) {

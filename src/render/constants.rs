@@ -27,8 +27,8 @@ constants! {
     BRIGHTEST: f32 = limits::BRIGHTEST;
     /// The number of neighbouring instances that are culled together. Their visibility bits fill one word.
     INSTANCES_PER_GROUP: u32 = u32::BITS;
-    /// The number of vertices in one segment of a line or trail, which is drawn as two triangles.
-    VERTICES_PER_SEGMENT: u32 = 6;
+    /// The number of vertices in a rectangle that is drawn as two triangles.
+    VERTICES_PER_QUAD: u32 = 6;
     /// The number of entries for each node in a clip's directory of channels. There is one for each `Property`.
     CHANNELS_PER_NODE: u32 = 4;
 
@@ -44,6 +44,13 @@ constants! {
     KEEPS_UNOCCLUDED: u32 = 2;
     /// The side of a cell in the depth pyramid's first level, in pixels.
     PYRAMID_TILE: u32 = 8;
+    /// The side of the block of those cells that one workgroup reduces.
+    PYRAMID_BLOCK: u32 = WORKGROUP.isqrt();
+    /// The number of tiles across and down the picture, of which outlines are grown only in those that they may reach.
+    OUTLINE_TILES: u32 = u32::BITS;
+    /// The first and the last mip level of the depths that ambient occlusion reads.
+    FIRST_DEPTH_MIP: u32 = 2;
+    LAST_DEPTH_MIP: u32 = 5;
 
     // These are the values of `View::water_side`.
     BEHIND_WATER: f32 = 1.0;
@@ -76,6 +83,8 @@ constants! {
     TAKES_TINT: u32 = 8;
     UNSCALED: u32 = 16;
     DROPS: u32 = 32;
+    /// From this alpha up, a line hides those behind it.
+    SOLID_STROKE_ALPHA: f32 = 0.99;
 
     /// The number of ancestors that one round of composing takes in. Each round multiplies the depth that is covered by
     /// `HOPS + 1`.

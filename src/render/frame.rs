@@ -117,6 +117,10 @@ impl FrameKind {
         self != Self::Mean
     }
 
+    pub fn shows_picture(self) -> bool {
+        !matches!(self, Self::Sample(_))
+    }
+
     pub fn shows_mean(self) -> bool {
         matches!(self, Self::Mean | Self::SampleAndMean(_))
     }

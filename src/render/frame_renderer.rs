@@ -5,14 +5,14 @@ use std::time::Instant;
 use wgpu::TextureFormat;
 
 use super::frame::{Frame, FrameKind, Show};
-use super::gpu::{Attachment, Context, Counts, FrameOutcome, Gpu, Pipelines, StageTimes};
+use super::gpu::{Attachment, Context, Counts, FrameOutcome, Gpu, Pipelines, StageTimes, TargetUse};
 use super::passes::{self, Antialiasing, EnvironmentCache, Output, Sums};
 use super::plan::{Abilities, Annotations, FramePlan, Grounds, LampCache, Overlay, SceneIndex, captions};
 use super::resources::{GpuAssets, GpuScene, Scene};
 use super::warmup::Warmup;
 use crate::id::AssetId;
 use crate::playback::{Playback, Version};
-use crate::scene::{Features, Topology};
+use crate::scene::{Features, Settings, Topology};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// The result of asking for a frame.
@@ -27,6 +27,10 @@ pub struct Drawn {
     pub pipelines_requested: u64,
     /// The number of pipelines that were first requested after the first frame.
     pub pipelines_after_start: u64,
+    /// The most memory that render targets have held at once.
+    pub peak_target_bytes: u64,
+    /// The number of render targets that were created after the first picture.
+    pub targets_after_start: u64,
 }
 
 impl Drawn {
@@ -56,6 +60,23 @@ struct SceneCache {
     requested_features: Features,
     /// The playback's version when its materials were last searched for shaders of their own.
     hooks_seen: Version,
+    /// The conditions of the last frame that drew the scene.
+    conditions: Option<Conditions>,
+}
+
+/// What decides the targets that a scene's frames can need. Those that go unused are freed only when this changes.
+#[derive(Clone, Copy, PartialEq)]
+struct Conditions {
+    size: [u32; 2],
+    settings: Settings,
+    show: Show,
+    is_sampled: bool,
+}
+
+impl Conditions {
+    fn of(&Frame { size, settings, show, kind, .. }: &Frame) -> Self {
+        Self { size, settings, show, is_sampled: kind != FrameKind::Single }
+    }
 }
 
 impl SceneCache {
@@ -67,6 +88,7 @@ impl SceneCache {
             lamp_cache: LampCache::default(),
             requested_features: Features::default(),
             hooks_seen: Version::default(),
+            conditions: None,
         }
     }
 }
@@ -83,6 +105,8 @@ pub struct FrameRenderer {
     sums: Vec<Sums>,
     antialiasing: Antialiasing,
     warmup: Warmup,
+    /// The number of render targets that had been created by the end of the first picture.
+    targets_at_start: Option<u64>,
 }
 
 impl FrameRenderer {
@@ -98,6 +122,7 @@ impl FrameRenderer {
             sums: Vec::new(),
             antialiasing: Antialiasing::new(format),
             warmup: Warmup::default(),
+            targets_at_start: None,
         }
     }
 
@@ -116,6 +141,11 @@ impl FrameRenderer {
     #[cfg(test)]
     pub fn pipelines_mut(&mut self) -> &mut Pipelines {
         &mut self.cx.pipelines
+    }
+
+    #[cfg(test)]
+    pub fn bind_groups_created(&self) -> u64 {
+        self.cx.binder.created
     }
 
     /// Returns an error if the device was lost or has reported one, or if a pipeline could not be built.
@@ -139,6 +169,10 @@ impl FrameRenderer {
         self.cx.commands.triangles.read(&self.cx.gpu)
     }
 
+    pub fn last_submission(&self) -> Option<wgpu::SubmissionIndex> {
+        self.cx.commands.last_submission.clone()
+    }
+
     /// Encodes a frame and submits it. `target` has the renderer's format and the frame's size.
     pub fn draw(
         &mut self,
@@ -148,6 +182,19 @@ impl FrameRenderer {
         target: &wgpu::TextureView,
         missing: Missing,
     ) -> Result<Drawn> {
+        self.draw_then(playback, frame, annotations, target, missing, |_| {})
+    }
+
+    /// Draws a frame, and has `follow` encode more commands into the same submission.
+    pub fn draw_then(
+        &mut self,
+        playback: &Playback,
+        frame: &Frame,
+        annotations: &Annotations,
+        target: &wgpu::TextureView,
+        missing: Missing,
+        follow: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Result<Drawn> {
         check_supersampled_size(frame)?;
         self.cx.pipelines.waits = missing == Missing::Wait;
         // The cache is put back only at the end, so an error discards one that has half caught up.
@@ -155,7 +202,7 @@ impl FrameRenderer {
         let multisampling = self.can_multisample && frame.asks_for_multisampling();
         let abilities = Abilities {
             can_clamp_depth: self.cx.gpu.can_clamp_depth(),
-            can_draw_levels: self.cx.gpu.can_draw_levels(),
+            can_name_first_instance: self.cx.gpu.can_name_first_instance(),
             features: Features { multisampling, ..playback.features() },
             supersample: frame.settings.supersample,
         };
@@ -176,8 +223,11 @@ impl FrameRenderer {
             encoded =
                 self.encode(playback, frame, annotations, Abilities { features, ..abilities }, &mut scene, target);
         }
+        follow(self.cx.commands.encoder());
         // A frame that only shows the mean uses few targets, and the next picture's samples will want the rest again.
-        let outcome = self.cx.finish_frame(frame.kind.draws_scene());
+        let conditions = Conditions::of(frame);
+        let has_drawn_scene = drawable.is_some() && frame.kind.draws_scene();
+        let outcome = self.cx.finish_frame(has_drawn_scene && scene.conditions.replace(conditions) != Some(conditions));
         if outcome == FrameOutcome::Abandoned {
             self.discard_gpu_data(playback, &mut scene);
             self.warmup.wait_for_all();
@@ -191,9 +241,13 @@ impl FrameRenderer {
         }
         self.scene = Some(scene);
 
+        let TargetUse { created, peak_bytes, .. } = self.cx.scratch.target_use;
         let counts = match outcome {
             FrameOutcome::Drawn(counts) if drawable.is_some() => {
                 self.warmup.note_frame(requested);
+                if frame.kind.shows_picture() {
+                    self.targets_at_start.get_or_insert(created);
+                }
                 Some(counts)
             }
             _ => {
@@ -209,6 +263,8 @@ impl FrameRenderer {
             pipelines_built: self.cx.pipelines.built(),
             pipelines_requested: requested,
             pipelines_after_start: self.warmup.requested_after_start(requested),
+            peak_target_bytes: peak_bytes,
+            targets_after_start: created - self.targets_at_start.unwrap_or(created),
         })
     }
 
@@ -293,7 +349,7 @@ impl FrameRenderer {
     ) -> Result<()> {
         self.upload(playback, scene)?;
         self.encode_vantages(playback, frame, abilities, scene, target)?;
-        if matches!(frame.kind, FrameKind::Sample(_)) {
+        if !frame.kind.shows_picture() {
             return Ok(());
         }
         self.encode_overlay(playback, frame, annotations, target)
@@ -311,12 +367,11 @@ impl FrameRenderer {
         let cx = &mut self.cx;
         let gpu = cx.gpu.clone();
         let has_smaa = uses_smaa(frame, abilities.features, &scene.index);
-        let smoothed = self.antialiasing.begin(&gpu, &mut cx.pipelines, has_smaa, target);
+        let smoothed = self.antialiasing.begin(cx, &gpu, has_smaa, target);
 
         let is_sampled = frame.kind != FrameKind::Single;
-        if frame.kind.starts_picture() && !self.sums.is_empty() {
+        if frame.kind.starts_picture() {
             self.sums.clear();
-            cx.binder.clear();
         }
         for (side, (vantage, columns)) in frame.vantages().enumerate() {
             let plan = FramePlan::new(playback, &scene.index, &mut scene.lamp_cache, frame, vantage, abilities);
@@ -327,7 +382,7 @@ impl FrameRenderer {
             let inputs = Scene { batches: &scene.index.batches, buffers: &scene.buffers, assets: &self.assets };
             let output = Output { view: smoothed.as_deref().unwrap_or(target), columns };
             if is_sampled && self.sums.len() == side {
-                self.sums.push(Sums::new(cx, plan.size));
+                self.sums.push(Sums::new(side, plan.size));
             }
             if frame.kind.draws_scene() {
                 passes::encode(cx, &plan, inputs, &mut self.environment, self.sums.get_mut(side), &output);
@@ -342,10 +397,7 @@ impl FrameRenderer {
         }
 
         if let Some(smoothed) = smoothed {
-            cx.submit_passes();
-            smoothed.resolve();
-            // SMAA's passes take no timestamps, so an empty pass notes when they have ended.
-            cx.commands.compute_pass("after SMAA");
+            Antialiasing::finish(cx, smoothed);
         }
         Ok(())
     }

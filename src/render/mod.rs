@@ -18,7 +18,7 @@ mod warmup;
 
 pub use frame::{Frame, FrameKind, Show, Vantage};
 pub use frame_renderer::{Drawn, FrameRenderer, Missing};
-pub use gpu::{Adapters, Counts, DRIVER_ADVICE, Gpu, name_of};
+pub use gpu::{Adapters, CanvasCopy, Counts, DRIVER_ADVICE, Gpu, name_of};
 pub use plan::{Annotation, Annotations, Ink};
 pub use renderer::Renderer;
 pub use sample::Sample;

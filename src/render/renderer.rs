@@ -7,7 +7,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::frame::Frame;
 use super::frame_renderer::{Drawn, FrameRenderer, Missing};
-use super::gpu::{Adapters, Canvas, Swapchain, Window};
+use super::gpu::{Adapters, Canvas, CanvasCopy, Swapchain, Window};
 use super::plan::Annotations;
 use crate::keys::{Quality, Render, Value};
 use crate::playback::Playback;
@@ -121,23 +121,41 @@ impl Renderer {
         Ok(&mut self.device()?.frames)
     }
 
-    /// Submits a frame to the canvas, after waiting for every pipeline that it needs.
+    /// Submits a frame to the canvas, after waiting for every pipeline that it needs. It then waits for the frame before
+    /// this one, so that the GPU always has work and is never more than two frames behind.
     pub(crate) fn draw_image(
         &mut self,
         playback: &Playback,
         frame: &Frame,
         annotations: &Annotations,
     ) -> Result<Drawn> {
+        self.draw_to_canvas(playback, frame, annotations, false).map(|(drawn, _)| drawn)
+    }
+
+    /// Does as `draw_image` does. With `copies`, the same submission starts to read the picture back.
+    pub(crate) fn draw_to_canvas(
+        &mut self,
+        playback: &Playback,
+        frame: &Frame,
+        annotations: &Annotations,
+        copies: bool,
+    ) -> Result<(Drawn, Option<CanvasCopy>)> {
         loop {
             let is_timed = self.is_timed;
             let Device { frames, canvas, .. } = self.device()?;
             frames.set_timing(is_timed);
             let kept = canvas.take().filter(|canvas| canvas.size() == frame.size);
             let canvas = canvas.insert(kept.unwrap_or_else(|| Canvas::new(frames.gpu(), frame.size, frames.format())));
-            let drawn = frames.draw(playback, frame, annotations, &canvas.view, Missing::Wait);
+            let previous = frames.last_submission();
+            let mut copy = None;
+            let start_copy = |encoder: &mut _| copy = copies.then(|| canvas.copy(encoder));
+            let mut drawn = frames.draw_then(playback, frame, annotations, &canvas.view, Missing::Wait, start_copy);
+            if previous.is_some() {
+                drawn = drawn.and_then(|drawn| frames.gpu().wait_for(previous).map(|()| drawn));
+            }
             // Another adapter can take over only at a picture's start, since the earlier samples go with the device.
             if !(frame.kind.starts_picture() && self.reject_failed_adapter()) {
-                return drawn;
+                return Ok((drawn?, copy));
             }
         }
     }

@@ -11,8 +11,13 @@ pub struct DirtySet {
 }
 
 impl DirtySet {
+    #[inline]
     pub fn insert(&mut self, index: u32) {
-        self.insert_run(index..index + 1);
+        match self.bits.get_mut(index as usize / 64) {
+            // Most indices fall in a word that is listed already.
+            Some(word) if *word != 0 => *word |= 1 << (index % 64),
+            _ => self.insert_run(index..index + 1),
+        }
     }
 
     /// Inserts an index, and returns whether it was absent.

@@ -62,7 +62,7 @@ pub use material::{Cover, Factors, FlipbookFrames, Map, MapKind, MaterialInstanc
 pub use mesh::{Level, Mesh, Morph, Topology};
 pub use model::{ClipExtent, Joint, Model, ModelNode, Primitive, Skin};
 pub use movement::{Curve, FOLLOWS_WAYPOINTS, Movement, TICK_BITS, Waypoints};
-pub use node::{Extras, ModelNodeRef, NodeState, Part, Rig};
+pub use node::{Extras, ModelNodeRef, NodeState, Part, Parts, Rig};
 pub use origin::{far_offset, is_far};
 pub use panel::{PICTURE_POINTS, PanelLook, PanelState, TEXT_PADDING};
 pub use panorama::{HalfImage, Importance, Panorama, PanoramaGrid, PanoramaSun, luminance, on_sphere};
@@ -73,7 +73,9 @@ pub use posed::{
     posed_vertices,
 };
 pub use projection::{EARTH_RADIUS, Projection};
-pub use rays::{Aabb, Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order, swept_box};
+pub use rays::{
+    Aabb, Hit, Ray, SpatialIndex, Sweep, TriangleTree, morton_code, spatial_order, sweep_in_world, swept_box,
+};
 pub use rect::Rect;
 pub use recycled::Recycled;
 pub use run_settings::RunSettings;

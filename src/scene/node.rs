@@ -19,6 +19,9 @@ pub struct Part {
 
 weigh_fields!(Part { heap: [mesh], inline: [material] });
 
+/// A shared list of parts. The `Vec` makes the pointer one word, of which every node holds three copies.
+pub type Parts = Arc<Vec<Part>>;
+
 /// A node, as `Changes` carries it from the world to the playback.
 #[derive(Clone, Debug)]
 pub struct NodeState {
@@ -37,7 +40,7 @@ pub struct NodeState {
     /// sorted by it.
     pub cell: u32,
     /// The meshes that the node draws. Nodes that look the same share one list.
-    pub parts: Option<Arc<[Part]>>,
+    pub parts: Option<Parts>,
     /// The world time at which the node was spawned or took its material, which is when a flipbook starts. It is in
     /// nanoseconds, since a `Duration` would take twice the room.
     pub material_since: u64,
@@ -249,7 +252,7 @@ impl NodeState {
     }
 
     pub fn parts(&self) -> &[Part] {
-        self.parts.as_deref().unwrap_or_default()
+        self.parts.as_deref().map_or(&[], Vec::as_slice)
     }
 
     /// Returns whether a ray's hit can name this node, if it is visible and pickable. The node needs a mesh, a model or

@@ -19,7 +19,6 @@ impl Renderer {
         if count > 1 {
             for sample in Sample::all(count) {
                 self.draw_image(playback, &Frame { kind: FrameKind::Sample(sample), ..frame }, &annotations)?;
-                self.frames()?.gpu().wait()?;
             }
         }
         self.draw_image(playback, &Frame { kind: FrameKind::showing(count), ..frame }, &annotations)?;

@@ -50,7 +50,7 @@ impl World {
                 nodes.push(AnsweredNode { state: entry.state.clone(), pose: entry.pose, tint, keys });
             }
         }
-        nodes.sort_by_key(|node| self.nodes[node.state.id].depth);
+        nodes.sort_by_key(|node| self.nodes[node.state.id].depth());
         // An answer moves nothing. These lists hold only what a change of parent or of tint noted for a tick.
         self.pending.steps.clear();
         self.pending.movements.clear();

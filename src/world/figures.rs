@@ -9,6 +9,7 @@ use glam::{Affine3A, Vec3, Vec3Swizzles};
 
 use super::World;
 use super::components::{Group, has_own_mesh};
+use super::routes::routes;
 use crate::Result;
 use crate::color::Color;
 use crate::id::NodeId;
@@ -17,12 +18,6 @@ use crate::scene::{Figure, Floor, Font, Fonts, Grid, Legend, LineKind, LineState
 
 /// The sRGB colour behind a ground, in a scene that chooses no background.
 const BACKGROUND: u32 = 0x14181e;
-/// The rough number of points in all of a table's routes together.
-const ROUTE_POINTS: usize = 40_000;
-/// More routes than this would hide the ground, so only an even choice of them is drawn.
-const MOST_ROUTES: usize = 2000;
-/// Up to this many routes are bolder, and take their objects' colours.
-const FEW_ROUTES: usize = 20;
 /// A group with more members than this has no drop lines, which would be a thicket.
 const MOST_DROP_LINES: usize = 2000;
 /// The most objects that a chart shows.
@@ -251,22 +246,4 @@ fn axes(table: &Table, length: f32) -> impl Iterator<Item = LineState> {
         LineState::through(vec![Vec3::ZERO, axis * length], LineKind::Unscaled, Some(Color::hex(color)), 3.0)
     };
     table.body_axes.into_iter().zip(AXIS_COLORS).filter(move |_| length > 0.0).map(line)
-}
-
-/// Returns faint lines along the objects' whole ways, so that the first picture shows what is to come. An object of
-/// one colour has a route of that colour. The others have a pale one, or a dark one on a map.
-fn routes(table: &Table, is_on_map: bool) -> impl Iterator<Item = LineState> {
-    let objects = table.objects.iter().step_by(table.objects.len().div_ceil(MOST_ROUTES));
-    let stride = objects.clone().map(|object| object.rows.len()).sum::<usize>().div_ceil(ROUTE_POINTS);
-    let alpha = (1.2 / (objects.len() as f32).sqrt()).clamp(0.03, 0.7);
-    let is_one_of_few = objects.len() <= FEW_ROUTES;
-    let plain = if is_on_map { Color::hex(0x202838).with_alpha(alpha) } else { Color::WHITE.with_alpha(alpha / 2.5) };
-    let runs = objects.flat_map(|object| object.unbroken_runs().map(move |rows| (object, rows)));
-    let lines = runs.filter(|(_, rows)| rows.len() > 1).take(2 * MOST_ROUTES).map(move |(object, rows)| {
-        let own = object.color.filter(|_| is_one_of_few && object.colors.is_empty());
-        let color = own.map_or(plain, |color| color.with_alpha(alpha));
-        let points = rows.iter().step_by(stride).chain(rows.last()).map(|row| row.position).collect();
-        LineState::through(points, LineKind::Local, Some(color), if is_one_of_few { 1.5 } else { 1.0 })
-    });
-    lines.filter(|line| line.polyline.points.len() > 1)
 }

@@ -73,7 +73,9 @@ impl World {
                 if entry.state.visible && !entry.despawned {
                     let world_from_node = world_from_parent * entry.pose.matrix();
                     seen = drawn_spheres(entry, world_from_node).fold(seen, grown);
-                    unvisited.extend(entry.children.iter().map(|&child| (&self.nodes[child], world_from_node)));
+                    unvisited.extend(
+                        self.nodes.children(entry.state.id).iter().map(|&child| (&self.nodes[child], world_from_node)),
+                    );
                 }
             }
         }

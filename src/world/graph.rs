@@ -96,9 +96,9 @@ impl World {
                 let cause = format!("{} would be its own ancestor: the parents form a cycle", describe(&entry.state));
                 return Err(Error::new(ErrorKind::ParentCycle, cause));
             }
-            subtree_height = subtree_height.max(self.nodes[descendant].depth - entry.depth);
+            subtree_height = subtree_height.max(self.nodes[descendant].depth() - entry.depth());
         }
-        check_depth(self.nodes[parent].depth + 1 + subtree_height)?;
+        check_depth(self.nodes[parent].depth() + 1 + subtree_height)?;
         Ok(Some(parent))
     }
 
@@ -121,15 +121,15 @@ impl World {
         self.edit(id).parent = parent;
         let mut depth = 0;
         if let Some(parent) = parent {
-            self.nodes[id].index_in_parent = self.nodes[parent].children.len() as u32;
-            self.nodes[parent].children.push(id);
-            depth = self.nodes[parent].depth + 1;
+            self.nodes[id].index_in_parent = self.nodes.children(parent).len() as u32;
+            self.nodes.children_mut(parent).push(id);
+            depth = self.nodes[parent].depth() + 1;
         }
-        let old_depth = self.nodes[id].depth;
+        let old_depth = self.nodes[id].depth();
         for descendant in self.subtree(id) {
             let entry = &mut self.nodes[descendant];
-            entry.depth = entry.depth - old_depth + depth;
-            self.summary.drawing.tree_depth = self.summary.drawing.tree_depth.max(entry.depth);
+            entry.set_depth(entry.depth() - old_depth + depth);
+            self.summary.drawing.tree_depth = self.summary.drawing.tree_depth.max(entry.depth());
         }
         if parent.is_some_and(|parent| self.nodes[parent].state.may_be_mirrored) {
             self.allow_mirroring(id);
@@ -150,7 +150,7 @@ impl World {
         let Some(parent) = self.nodes[id].state.parent else { return };
         let index = self.nodes[id].index_in_parent;
         self.pending.detached.push((id, parent));
-        let siblings = &mut self.nodes[parent].children;
+        let siblings = self.nodes.children_mut(parent);
         siblings.swap_remove(index as usize);
         if let Some(&moved) = siblings.get(index as usize) {
             self.nodes[moved].index_in_parent = index;
@@ -179,7 +179,7 @@ impl World {
         let mut found = vec![id];
         let mut next = 0;
         while let Some(&parent) = found.get(next) {
-            found.extend(self.nodes[parent].children.iter().filter(|&&child| is_wanted(&self.nodes[child])));
+            found.extend(self.nodes.children(parent).iter().filter(|&&child| is_wanted(&self.nodes[child])));
             next += 1;
         }
         found

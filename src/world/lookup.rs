@@ -38,7 +38,7 @@ impl World {
 
     /// Returns the nodes right under a node, in no set order.
     pub fn children(&self, node: impl Into<NodeRef>) -> Result<Vec<NodeId>> {
-        Ok(self.entry(node)?.children.clone())
+        Ok(self.nodes.children(self.entry(node)?.state.id).to_vec())
     }
 
     /// Returns the node's name, if it has one. Inside a model it is the name in the model's file.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::id::MaterialId;
 use crate::keys::{Material, Shape};
-use crate::scene::{Cover, Image, Lease, MaterialInstance, Part};
+use crate::scene::{Cover, Image, Lease, MaterialInstance, Parts};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// The material of a node that has a shape, a geometry or a terrain, and no `material`.
@@ -16,7 +16,7 @@ pub(super) struct MaterialRegistry {
     /// The id and the keys so far of each material that has a name.
     pub named: HashMap<String, (MaterialId, Material)>,
     /// The parts that all nodes of one shape and one material share.
-    pub shape_parts: HashMap<(Shape, Option<MaterialId>), Arc<[Part]>>,
+    pub shape_parts: HashMap<(Shape, Option<MaterialId>), Parts>,
     /// The materials that this tick will send to the playback.
     pub changed: BTreeMap<MaterialId, MaterialInstance>,
     /// The names that came in this tick, including those of materials inside models.

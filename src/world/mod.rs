@@ -21,6 +21,7 @@ mod pending;
 mod queries;
 mod quota;
 mod request;
+mod routes;
 mod saves;
 mod set;
 mod settings;

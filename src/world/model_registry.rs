@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::material_registry::MaterialRegistry;
 use super::quota::{Quota, Usage};
 use crate::id::{AssetId, MaterialId};
-use crate::scene::{Lease, Model, Part};
+use crate::scene::{Lease, Model, Part, Parts};
 use crate::{Error, ErrorKind, Result, limits};
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ struct RegisteredModel {
     instance_count: usize,
     /// The world's id for each of the model's materials.
     materials: Vec<MaterialId>,
-    parts: HashMap<PartsKey, Arc<[Part]>>,
+    parts: HashMap<PartsKey, Parts>,
 }
 
 /// All that decides the parts of a node inside a model. Nodes with equal keys share one list of parts.
@@ -88,13 +88,13 @@ impl ModelRegistry {
     }
 
     /// Returns the parts that a node inside a registered model is drawn with.
-    pub fn parts(&mut self, model: &Model, key: PartsKey) -> Option<Arc<[Part]>> {
+    pub fn parts(&mut self, model: &Model, key: PartsKey) -> Option<Parts> {
         let RegisteredModel { materials, parts, .. } = self.models.get_mut(&model.id)?;
         let new_parts = model.meshes[key.mesh].iter().map(|primitive| {
             let primitive = key.variant.and_then(|variant| primitive.variants.get(&variant)).unwrap_or(primitive);
             Part { mesh: Arc::clone(&primitive.mesh), material: key.material.unwrap_or(materials[primitive.material]) }
         });
-        Some(Arc::clone(parts.entry(key).or_insert_with(|| new_parts.collect())))
+        Some(Arc::clone(parts.entry(key).or_insert_with(|| Arc::new(new_parts.collect()))))
     }
 
     /// Lets go of the despawned instances, and of the models that have none left. Call it between ticks.

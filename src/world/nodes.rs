@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
 use slotmap::{DefaultKey, SlotMap};
 
 use crate::id::{MaterialId, NodeId};
@@ -10,15 +11,15 @@ use crate::keys::{Motion, Shape};
 use crate::scene::{NodeState, Pose};
 
 /// One node as the world holds it. The playback gets a copy of `state`, and gets the pose as movements.
+///
+/// A tick in which many nodes move takes as long as reading their entries does, so what few nodes have is kept elsewhere.
 pub(super) struct Entry {
     pub state: NodeState,
     /// The pose in the parent's space, as this tick has left it so far.
     pub pose: Pose,
-    pub children: Vec<NodeId>,
-    /// The node's index in its parent's `children`.
+    /// The node's index among its parent's children.
     pub index_in_parent: u32,
-    /// The number of ancestors.
-    pub depth: u32,
+    depth: u16,
     pub motion: Motion,
     pub shape: Option<Shape>,
     pub material: Option<MaterialId>,
@@ -44,7 +45,6 @@ impl Entry {
         Self {
             state: NodeState::new(id, pose, time),
             pose,
-            children: Vec::new(),
             index_in_parent: 0,
             depth: 0,
             motion: Motion::Linear,
@@ -58,12 +58,24 @@ impl Entry {
             despawned: false,
         }
     }
+
+    /// Returns the number of ancestors.
+    pub fn depth(&self) -> u32 {
+        self.depth.into()
+    }
+
+    /// Sets the number of ancestors, which is at most `limits::DEPTH`.
+    pub fn set_depth(&mut self, depth: u32) {
+        self.depth = depth as u16;
+    }
 }
 
 /// All the nodes. This wrapper keeps the slot map's key type out of the public `NodeId`.
 #[derive(Default)]
 pub(super) struct Nodes {
     entries: SlotMap<DefaultKey, Entry>,
+    /// The children of each node that has had any.
+    children: FxHashMap<NodeId, Vec<NodeId>>,
     /// The world time at which each slot's last node leaves the picture. The list ends at the last slot that has been freed.
     freed_at: Vec<Duration>,
     /// The stand-ins that fill the free slots which answers have passed over.
@@ -78,6 +90,14 @@ impl Nodes {
 
     pub fn get(&self, id: NodeId) -> Option<&Entry> {
         self.entries.get(id.0)
+    }
+
+    pub fn children(&self, id: NodeId) -> &[NodeId] {
+        self.children.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn children_mut(&mut self, id: NodeId) -> &mut Vec<NodeId> {
+        self.children.entry(id).or_default()
     }
 
     /// Returns the nodes that have not been despawned.
@@ -112,6 +132,7 @@ impl Nodes {
         let slot = id.slot() as usize;
         self.freed_at.resize(self.freed_at.len().max(slot + 1), Duration::ZERO);
         self.freed_at[slot] = self.freed_at[slot].max(time);
+        self.children.remove(&id);
         self.entries.remove(id.0)
     }
 }

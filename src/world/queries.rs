@@ -65,6 +65,7 @@ impl World {
     }
 
     /// Tells the spatial index that a node may have come, gone, moved or changed its shape.
+    #[inline]
     pub(super) fn invalidate_bounds(&mut self, id: NodeId) {
         if let Some(index) = self.spatial_index.get_mut() {
             index.touch(id);
@@ -139,6 +140,7 @@ impl Posed for AtTick<'_> {
         self.world.nodes[node.id].pose
     }
 
+    #[inline]
     fn sweep(&self, node: &NodeState) -> Sweep {
         let own = self.own_pose(node);
         Sweep::resting(&node.tracked().map_or(own, |tracked| tracked.pose(own, self.time(), None)))

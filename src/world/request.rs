@@ -30,7 +30,7 @@ pub(super) struct Reserved {
 
 impl<'a> Request<'a> {
     pub fn to_change(world: &World, id: NodeId, keys: &'a Node, reserved: &'a mut Reserved) -> Self {
-        Self { node: Some(id), keys, count: 1, depth: world.nodes[id].depth, reserved }
+        Self { node: Some(id), keys, count: 1, depth: world.nodes[id].depth(), reserved }
     }
 
     pub fn to_spawn(count: usize, depth: u32, keys: &'a Node, reserved: &'a mut Reserved) -> Self {

@@ -36,6 +36,24 @@ impl PoseParts {
     }
 }
 
+/// A rotation, which also keeps its full angle.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    rotation: Quat,
+    /// The axis, scaled by the angle in radians.
+    scaled_axis: Vec3,
+}
+
+impl Turn {
+    /// Makes a turn about a unit axis.
+    pub fn new(axis: Vec3, degrees: f64) -> Self {
+        // A quaternion repeats after two turns, and a smaller angle keeps more of its digits in 32 bits.
+        let within_two_turns = if degrees.abs() < 720.0 { degrees } else { degrees % 720.0 };
+        let rotation = Quat::from_axis_angle(axis, within_two_turns.to_radians() as f32);
+        Self { rotation, scaled_axis: axis * degrees.to_radians() as f32 }
+    }
+}
+
 /// What a write to a pose does to its movement's `turn`, which is the rotation that is drawn at its full angle.
 enum TurnChange {
     Keep,
@@ -51,7 +69,7 @@ impl World {
         let axis = unit_axis(axis.into())?;
         degrees.check().map_err(|error| error.in_key("degrees"))?;
         self.end_rotation_glide(id);
-        self.rotate(id, axis, f64::from(degrees));
+        self.rotate(id, Turn::new(axis, f64::from(degrees)));
         Ok(())
     }
 
@@ -78,18 +96,17 @@ impl World {
         }
     }
 
-    /// Turns a node about a unit axis in its own space.
-    pub(super) fn rotate(&mut self, id: NodeId, axis: Vec3, degrees: f64) {
-        // A quaternion repeats after two turns, and a smaller angle keeps more of its digits in 32 bits.
-        let within_two_turns = if degrees.abs() < 720.0 { degrees } else { degrees % 720.0 };
-        let rotation = Quat::from_axis_angle(axis, within_two_turns.to_radians() as f32);
+    /// Turns a node in its own space.
+    #[inline]
+    pub(super) fn rotate(&mut self, id: NodeId, turn: Turn) {
         self.write_pose(id, |pose| {
-            pose.rotation = (pose.rotation * rotation).normalize();
-            TurnChange::Add(axis * degrees.to_radians() as f32)
+            pose.rotation = (pose.rotation * turn.rotation).normalize();
+            TurnChange::Add(turn.scaled_axis)
         });
     }
 
     /// Moves a node to the position that `moved` makes of its present one.
+    #[inline]
     pub(super) fn translate(&mut self, id: NodeId, moved: impl FnOnce(Vec3) -> Vec3) {
         self.write_pose(id, |pose| {
             pose.position = moved(pose.position);
@@ -135,6 +152,7 @@ impl World {
     }
 
     /// Changes a pose, and with it the end of the node's movement for each part that has not jumped.
+    #[inline]
     fn write_pose(&mut self, id: NodeId, write: impl FnOnce(&mut Pose) -> TurnChange) {
         self.invalidate_bounds(id);
         let (pose, step) = self.pose_and_step(id);
@@ -161,6 +179,9 @@ impl World {
 
     /// Returns a node's pose and its step in this tick, which is begun if it has none yet. A node that is new in this
     /// tick gets no step, since it has no earlier pose to move from.
+    ///
+    /// Inlining it lets the caller change a new movement before that has gone to memory.
+    #[inline(always)]
     fn pose_and_step(&mut self, id: NodeId) -> (&mut Pose, Option<(&mut Step, &mut Movement)>) {
         let entry = &mut self.nodes[id];
         if entry.just_spawned {
@@ -180,6 +201,9 @@ impl World {
 /// Combines two turns of one tick, each an axis times an angle. Turns about one axis add up. Of two turns about
 /// different axes the larger is drawn in full, and the other goes the short way round.
 fn combined_turn(earlier: Vec3, later: Vec3) -> Vec3 {
+    if earlier == Vec3::ZERO {
+        return later;
+    }
     let are_parallel =
         earlier.cross(later).length_squared() <= 1e-10 * earlier.length_squared() * later.length_squared();
     if are_parallel {

@@ -85,16 +85,16 @@ fn keyframes_are_refused_by_check_or_else_draw_and_a_despawned_model_makes_way()
 #[test]
 fn a_model_of_132_000_distinct_meshes_draws_each() {
     let count = 132_000;
-    let mesh = |index| json!({ "primitives": [{ "attributes": { "POSITION": index }, "mode": 0 }] });
+    let mesh = |index| json!({ "primitives": [{ "attributes": { "POSITION": index } }] });
     let model = json!({
         "asset": { "version": "2.0" }, "scenes": [{ "nodes": Vec::from_iter(0..count) }],
         "nodes": Vec::from_iter((0..count).map(|index| json!({ "mesh": index }))),
         "meshes": Vec::from_iter((0..count).map(mesh)),
-        "accessors": vec![json!({ "componentType": 5126, "count": 1, "type": "VEC3" }); count],
+        "accessors": vec![json!({ "componentType": 5126, "count": 3, "type": "VEC3" }); count],
     });
     let stats =
         Project::new().with("many.gltf", model.to_string()).stats("many.gltf --quality low --duration 1 --fps 1");
-    assert!(stats["draw_calls"].as_u64().unwrap() >= count as u64, "{stats}");
+    assert!(stats["triangles"].as_u64().unwrap() >= count as u64, "{stats}");
 }
 
 #[test]

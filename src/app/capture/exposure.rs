@@ -8,7 +8,7 @@ use super::schedule::Schedule;
 use super::soundtrack::Soundtrack;
 use crate::Result;
 use crate::app::{Options, Run, Stats, interrupt};
-use crate::render::{Drawn, Frame, FrameKind, Renderer, Sample};
+use crate::render::{CanvasCopy, Drawn, Frame, FrameKind, Renderer, Sample};
 use crate::scene::Settings;
 use crate::view::{Director, FilmMoment, Scout};
 
@@ -21,6 +21,16 @@ pub struct Exposure<'a> {
     pub settings: Settings,
     /// The sound so far, if the capture can hold any.
     pub soundtrack: Option<Soundtrack>,
+    /// Whether the pictures are read back, to be written.
+    pub is_written: bool,
+}
+
+/// A frame that has been submitted.
+pub struct Exposed {
+    pub drawn: Drawn,
+    /// The time that the drawing thread worked for.
+    pub host_time: Duration,
+    pub picture: Option<CanvasCopy>,
 }
 
 impl Exposure<'_> {
@@ -77,7 +87,7 @@ impl Exposure<'_> {
         Ok(waited + run.seek_with_ticks(self.opening(frame), self.ticks_needed(frame, &run.scout), stats)?)
     }
 
-    /// Draws the frame that `seek` has prepared. It also returns the time that the drawing thread worked for.
+    /// Submits the frame that `seek` has prepared.
     pub fn draw(
         &mut self,
         index: u64,
@@ -85,13 +95,13 @@ impl Exposure<'_> {
         renderer: &mut Renderer,
         progress: &ProgressBar,
         stats: &mut Stats,
-    ) -> Result<(Drawn, Duration)> {
+    ) -> Result<Exposed> {
         let count = self.sample_count();
         let closing = self.world_time(index);
         let playhead = self.playhead(index);
         let opening = self.opening_playhead(index, run.playback.last_cut_by(closing));
         let mut host_time = Duration::ZERO;
-        let mut draw = |playhead: f64, kind: FrameKind| {
+        let mut draw = |playhead: f64, kind: FrameKind| -> Result<_> {
             interrupt::check()?;
             self.listen(run, self.film_time(index, playhead), stats)?;
             let start = Instant::now();
@@ -102,21 +112,22 @@ impl Exposure<'_> {
             let Settings { samples, shutter, bounce, .. } = self.settings;
             let frame = Frame { kind, settings: Settings { samples, shutter, bounce, ..frame.settings }, ..frame };
             let annotations = self.director.annotate(&run.playback, &frame, at.playhead)?;
-            let drawn = renderer.draw_image(&run.playback, &frame, &annotations)?;
+            let copies = self.is_written && kind.shows_picture();
+            let (drawn, copy) = renderer.draw_to_canvas(&run.playback, &frame, &annotations, copies)?;
             host_time += drawn.submitted() - start;
-            renderer.frames()?.gpu().wait().map(|()| drawn)
+            Ok((drawn, copy))
         };
         let mut last_sample = None;
         if count > 1 {
             for sample in Sample::all(count) {
                 let share = (f64::from(sample.index) + 0.5) / f64::from(count);
-                last_sample = Some(draw(opening + (playhead - opening) * share, FrameKind::Sample(sample))?);
+                last_sample = Some(draw(opening + (playhead - opening) * share, FrameKind::Sample(sample))?.0);
                 progress.inc(1);
             }
         }
-        let shown = draw(playhead, FrameKind::showing(count))?;
+        let (shown, picture) = draw(playhead, FrameKind::showing(count))?;
         progress.inc(u64::from(count == 1));
         // Showing the mean draws no meshes, so the last sample's counts stand for the frame.
-        Ok((Drawn { counts: last_sample.unwrap_or(shown).counts, ..shown }, host_time))
+        Ok(Exposed { drawn: Drawn { counts: last_sample.unwrap_or(shown).counts, ..shown }, host_time, picture })
     }
 }

@@ -12,19 +12,21 @@ mod repeat;
 mod schedule;
 mod sink;
 mod soundtrack;
+mod writer;
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use self::exposure::Exposure;
+use self::exposure::{Exposed, Exposure};
 pub use self::ffmpeg::kill_ffmpeg;
 pub use self::png::{has_mark, save_png};
 use self::repeat::Runs;
 use self::schedule::{Course, Schedule};
 use self::sink::Sink;
 use self::soundtrack::Soundtrack;
+use self::writer::Writer;
 use super::{Capture, Format, Options, Run, RunEnd, SharedLogic, Stats, Target, interrupt};
 use crate::keys::{Quality, Shot};
 use crate::render::Renderer;
@@ -56,7 +58,8 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     let settings = run.settings(&options.picture, Quality::High);
     let holds_sound = !options.is_muted && capture.target.as_ref().is_some_and(|target| target.format == Format::Mp4);
     let soundtrack = holds_sound.then(|| Soundtrack::new(&director.time_map));
-    let mut exposure = Exposure { options, schedule: &schedule, director, settings, soundtrack };
+    let is_written = capture.target.is_some();
+    let mut exposure = Exposure { options, schedule: &schedule, director, settings, soundtrack, is_written };
     let part = capture.part.clone().unwrap_or(0..u64::MAX);
     let indices = part.start..part.end.min(schedule.count.unwrap_or(u64::MAX));
     if !indices.is_empty() {
@@ -68,11 +71,15 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
 
     let open =
         |target| open(target, capture.part.as_ref(), schedule.expected_count, options, schedule.frame_times.fps());
-    let mut sink = capture.target.as_ref().map(open).transpose()?;
+    let sink = capture.target.as_ref().map(open).transpose()?;
     let mut renderer = Renderer::new()?;
     renderer.set_timing(options.stats.is_some());
+    let mut writer = sink.map(Writer::start).transpose()?;
     let frames_due = schedule.expected_count.map(|count| count.min(indices.end).saturating_sub(indices.start));
     let progress = progress_bar(frames_due.map(|count| count.saturating_mul(exposure.sample_count().into())));
+    // A frame stays in flight while the next is prepared, unless that may wait for another program or take many samples.
+    // A lone picture and a run that writes none are waited for too, so that their times are those of whole frames.
+    let overlaps = is_written && frames_due != Some(1) && exposure.sample_count() == 1 && !sources.has_piped_feed();
 
     let mut has_followed = false;
     for index in indices.clone() {
@@ -92,7 +99,11 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         exposure.check_followed(&run, index)?;
         progress.set_message(format!("frame {index}"));
         let mut host_time = start.elapsed() - waited;
-        let (drawn, drawing_time) = exposure.draw(index, &mut run, &mut renderer, &progress, stats)?;
+        let Exposed { drawn, host_time: drawing_time, picture } =
+            exposure.draw(index, &mut run, &mut renderer, &progress, stats)?;
+        if !overlaps {
+            renderer.frames()?.gpu().wait()?;
+        }
         host_time += drawing_time;
         let nodes = run.playback.node_count();
         // If the capture ends with its feed or input file, only the ticks up to the next frame tell whether this frame
@@ -110,8 +121,11 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
         stats.add_stages(&renderer.frames()?.stage_times());
         stats.nodes = nodes;
         has_followed |= run.playback.summary.camera.followed.is_some();
-        if let Some(sink) = &mut sink {
-            sink.add(renderer.read_image()?, schedule.frame_times.film_time(index + 1))?;
+        if let (Some(writer), Some(picture)) = (&mut writer, picture) {
+            writer.add(picture, schedule.frame_times.film_time(index + 1))?;
+            if !overlaps {
+                writer.flush()?;
+            }
         }
         if index == indices.start {
             stats.adapter = Some(renderer.frames()?.gpu().name());
@@ -132,7 +146,7 @@ pub fn run(options: &Options, capture: &Capture, logic: Option<SharedLogic>, sta
     }
     stats.triangles = renderer.frames()?.count_triangles()?;
     stats.add_stages(&renderer.frames()?.stage_times());
-    let Some(mut sink) = sink else { return Ok(()) };
+    let Some(mut sink) = writer.map(Writer::finish).transpose()? else { return Ok(()) };
     if let Some(samples) = exposure.finish_sound(&mut run, stats.frames.saturating_sub(1), stats)? {
         sink.add_sound(samples);
     }

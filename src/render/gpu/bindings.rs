@@ -10,6 +10,7 @@ use crate::shader_struct::WgslType;
 /// The type of one binding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// A value in the frame's uniform buffer. Its offset is dynamic, so a bind group does not depend on it.
     Uniform,
     Storage,
     WritableStorage,
@@ -120,7 +121,8 @@ impl Resource for wgpu::Sampler {
 
 impl Kind {
     fn binding_type(self) -> BindingType {
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let has_dynamic_offset = self == Self::Uniform;
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let view_dimension = wgpu::TextureViewDimension::D2;
         let texture = |sample_type| BindingType::Texture { sample_type, view_dimension, multisampled: false };
         match self {
@@ -161,6 +163,8 @@ pub struct Defaults {
     pub integers: wgpu::TextureView,
     /// One texel of depth, which stands in for a missing shadow atlas.
     pub depth: wgpu::TextureView,
+    /// A small buffer, for a storage binding that a dispatch has but does not use.
+    pub buffer: wgpu::Buffer,
     /// A bilinear sampler that clamps to the edge.
     pub sampler: wgpu::Sampler,
     /// A bilinear sampler that compares depths, for shadows.
@@ -176,8 +180,9 @@ impl Defaults {
         let compare = Some(wgpu::CompareFunction::GreaterEqual);
         Self {
             texture: texel(HDR),
-            integers: texel(wgpu::TextureFormat::Rg32Uint),
+            integers: texel(wgpu::TextureFormat::Rgba32Uint),
             depth: texel(DEPTH),
+            buffer: scratch::buffer(device, "default", 0, wgpu::BufferUsages::STORAGE),
             sampler: device.create_sampler(&bilinear),
             comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare, ..bilinear }),
         }

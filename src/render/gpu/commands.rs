@@ -12,6 +12,9 @@ use crate::Result;
 /// The work that one frame gave the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
+    /// The number of render and compute passes.
+    pub passes: u32,
+    pub submits: u32,
     pub draw_calls: u32,
     pub pipeline_changes: u32,
     /// The number of times that another set of textures was bound. Materials that share a set need no change.
@@ -86,30 +89,53 @@ impl<'a> Attachment<'a> {
 
 /// The command encoder of the current submission, with the frame's timer and counters.
 pub struct Commands {
-    pub encoder: wgpu::CommandEncoder,
+    /// The compute pass that is still open, so that consecutive dispatches share it.
+    computing: Option<wgpu::ComputePass<'static>>,
+    encoder: wgpu::CommandEncoder,
     pub timer: Timer,
     pub counts: Counts,
     pub triangles: Triangles,
+    pub last_submission: Option<wgpu::SubmissionIndex>,
 }
 
 impl Commands {
     pub fn new(gpu: &Gpu) -> Self {
         let encoder = gpu.device.create_command_encoder(&Default::default());
-        Self { encoder, timer: Timer::new(), counts: Counts::default(), triangles: Triangles::default() }
+        Self {
+            computing: None,
+            encoder,
+            timer: Timer::new(),
+            counts: Counts::default(),
+            triangles: Triangles::default(),
+            last_submission: None,
+        }
     }
 
     /// Starts a stage. The passes that follow count towards its time.
     pub fn begin_stage(&mut self, stage: &'static str) {
+        self.computing = None;
         self.timer.stage = Some(stage);
     }
 
-    pub fn compute_pass(&mut self, label: &str) -> wgpu::ComputePass<'_> {
-        let timestamp_writes = self.timer.next_pass().map(|(query_set, start, end)| wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: start,
-            end_of_pass_write_index: end,
-        });
-        self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
+    /// Returns the encoder, for a copy or a clear. This ends any compute pass.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.computing = None;
+        &mut self.encoder
+    }
+
+    /// Returns the open compute pass, or begins one. wgpu puts a barrier between dispatches that depend on each other.
+    pub fn compute_pass(&mut self) -> &mut wgpu::ComputePass<'static> {
+        self.computing.get_or_insert_with(|| {
+            self.counts.passes += 1;
+            let label = self.timer.stage;
+            let timestamp_writes =
+                self.timer.next_pass().map(|(query_set, start, end)| wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: start,
+                    end_of_pass_write_index: end,
+                });
+            self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes }).forget_lifetime()
+        })
     }
 
     /// Begins a render pass. Nothing else can be encoded until the pass is dropped.
@@ -119,6 +145,8 @@ impl Commands {
         colors: &[Attachment<'_>],
         depth: Option<Attachment<'_>>,
     ) -> wgpu::RenderPass<'static> {
+        self.computing = None;
+        self.counts.passes += 1;
         let colors = colors.iter().map(|&color| {
             Some(wgpu::RenderPassColorAttachment {
                 view: color.view,
@@ -147,8 +175,16 @@ impl Commands {
         pass.forget_lifetime()
     }
 
+    /// Encodes the reading of the frame's timestamps.
+    pub fn finish_timing(&mut self, gpu: &Gpu) {
+        self.computing = None;
+        self.timer.finish(gpu, &mut self.encoder);
+    }
+
     pub fn submit(&mut self, gpu: &Gpu) {
         let next = gpu.device.create_command_encoder(&Default::default());
-        gpu.queue.submit([std::mem::replace(&mut self.encoder, next).finish()]);
+        let commands = std::mem::replace(self.encoder(), next).finish();
+        self.counts.submits += 1;
+        self.last_submission = Some(gpu.queue.submit([commands]));
     }
 }

@@ -9,21 +9,17 @@
 use std::time::Instant;
 
 use bytemuck::Pod;
-use wgpu::util::DispatchIndirectArgs;
 
-use super::binder::Binder;
+use super::binder::{BindGroup, Binder};
 use super::bindings::{Bindings, Defaults};
 use super::commands::{Attachment, Commands, Counts};
 use super::descriptor::{Pipeline, PipelineDescriptor, PipelineKey};
 use super::device::Gpu;
 use super::pipelines::Pipelines;
-use super::scratch::{Scratch, ScratchBuffer};
+use super::scratch::Scratch;
 use super::uploads::Uploads;
 use crate::Result;
 use crate::render::constants::WORKGROUP;
-
-static DISPATCH_ARGUMENTS: ScratchBuffer<DispatchIndirectArgs> =
-    ScratchBuffer::new("dispatch", wgpu::BufferUsages::INDIRECT);
 
 pub struct Context {
     /// This field comes first, so that the worker threads stop before anything else is dropped.
@@ -64,7 +60,9 @@ impl Context {
 
     /// Writes to a buffer, in order with the commands that are encoded. `offset` is in bytes.
     pub fn stream<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: usize, values: &[T]) {
-        self.uploads.stream(&mut self.commands.encoder, buffer, offset as u64, values);
+        if !values.is_empty() {
+            self.uploads.stream(self.commands.encoder(), buffer, offset as u64, values);
+        }
     }
 
     /// Submits and waits if more bytes are in staging memory than the tuning allows, so that the memory is reused.
@@ -84,26 +82,16 @@ impl Context {
         }
     }
 
-    /// Runs a compute shader on the workgroup counts that an earlier shader wrote at index `word` of `sizes`, or
-    /// abandons the frame.
+    /// Runs a compute shader on the workgroup counts that an earlier shader wrote at byte `offset` of `arguments`, or
+    /// abandons the frame. `bindings` must not hold that buffer.
     pub fn dispatch_indirect(
         &mut self,
         key: &impl PipelineKey,
         bindings: &impl Bindings,
-        sizes: &wgpu::Buffer,
-        word: usize,
+        arguments: &wgpu::Buffer,
+        offset: usize,
     ) {
-        // The counts are copied out, because a dispatch may not write to the buffer that holds its own arguments.
-        let arguments = self.scratch.buffer(&DISPATCH_ARGUMENTS, 1);
-        let offset = (word * size_of::<u32>()) as u64;
-        self.commands.encoder.copy_buffer_to_buffer(
-            sizes,
-            offset,
-            &arguments,
-            0,
-            size_of::<DispatchIndirectArgs>() as u64,
-        );
-        self.compute(key, bindings, |pass| pass.dispatch_workgroups_indirect(&arguments, 0));
+        self.compute(key, bindings, |pass| pass.dispatch_workgroups_indirect(arguments, offset as u64));
     }
 
     fn compute(
@@ -113,12 +101,11 @@ impl Context {
         dispatch: impl FnOnce(&mut wgpu::ComputePass<'_>),
     ) {
         let descriptor = key.describe();
-        let label = descriptor.shader.path;
         let Some(Pipeline::Compute(pipeline)) = self.pipeline_or_abandon(descriptor) else { return };
-        let mut pass = self.commands.compute_pass(label);
+        let pass = self.commands.compute_pass();
         pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &self.binder.group(bindings), &[]);
-        dispatch(&mut pass);
+        self.binder.group(bindings).bind_to_compute(pass);
+        dispatch(pass);
     }
 
     /// Returns a pipeline that the frame cannot do without. `None` means that the frame is abandoned.
@@ -135,7 +122,7 @@ impl Context {
         &mut self,
         pass: &mut wgpu::RenderPass<'_>,
         key: &impl PipelineKey,
-        groups: &[&wgpu::BindGroup],
+        groups: &[&BindGroup],
     ) -> bool {
         if self.is_abandoned {
             return false;
@@ -144,18 +131,13 @@ impl Context {
         pass.set_pipeline(&pipeline);
         self.commands.counts.pipeline_changes += 1;
         for (index, &group) in (0..).zip(groups) {
-            pass.set_bind_group(index, group, &[]);
+            group.bind(pass, index);
         }
         true
     }
 
     /// Draws one triangle over the viewport, or leaves it out if the pipeline is not built.
-    pub fn draw_fullscreen(
-        &mut self,
-        pass: &mut wgpu::RenderPass<'_>,
-        key: &impl PipelineKey,
-        groups: &[&wgpu::BindGroup],
-    ) {
+    pub fn draw_fullscreen(&mut self, pass: &mut wgpu::RenderPass<'_>, key: &impl PipelineKey, groups: &[&BindGroup]) {
         if self.set_pipeline(pass, key, groups) {
             pass.draw(0..3, 0..1);
             self.commands.counts.draw_calls += 1;
@@ -180,7 +162,7 @@ impl Context {
 
     /// Submits everything that is encoded so far. Every `Uniform` becomes invalid.
     pub fn submit(&mut self) {
-        self.uploads.flush(&self.commands.encoder);
+        self.uploads.flush(self.commands.encoder());
         self.commands.submit(&self.gpu);
     }
 
@@ -190,15 +172,15 @@ impl Context {
         self.commands.counts.submitted.get_or_insert_with(Instant::now);
     }
 
-    /// Submits the rest of the frame. With `frees_unused`, it frees the targets, buffers and bind groups that the frame
-    /// did not ask for.
+    /// Submits the rest of the frame. With `frees_unused`, it frees the targets and buffers that the frame did not ask
+    /// for.
     pub fn finish_frame(&mut self, frees_unused: bool) -> FrameOutcome {
-        self.commands.timer.finish(&self.gpu, &mut self.commands.encoder);
+        self.commands.finish_timing(&self.gpu);
         self.submit_passes();
-        if frees_unused {
-            self.scratch.free_unused();
-            self.binder.free_unused();
+        if self.scratch.finish_frame(frees_unused) {
+            self.binder.clear();
         }
+        self.binder.finish_frame();
         let upload_bytes = std::mem::take(&mut self.uploads.bytes);
         let counts = Counts { upload_bytes, ..std::mem::take(&mut self.commands.counts) };
         if std::mem::take(&mut self.is_abandoned) { FrameOutcome::Abandoned } else { FrameOutcome::Drawn(counts) }

@@ -162,7 +162,8 @@ impl PipelineDescriptor {
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
         let label = Some(self.shader.path);
         let constants = &self.overrides();
-        let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        // Shaders clear their own workgroup memory in parallel, where wgpu would have one invocation clear it all.
+        let options = || wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false };
         let Some(raster) = &self.raster else {
             return Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,

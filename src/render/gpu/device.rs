@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use super::readback::Readback;
 use super::scratch::HDR;
 use super::tuning::Tuning;
 use crate::render::constants::MULTISAMPLES;
@@ -65,7 +66,7 @@ impl Gpu {
     }
 
     /// Whether an indirect draw can start past the first instance, as those of coarser levels of detail do.
-    pub fn can_draw_levels(&self) -> bool {
+    pub fn can_name_first_instance(&self) -> bool {
         self.device.features().contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)
     }
 
@@ -79,33 +80,11 @@ impl Gpu {
     /// Waits for all submitted work, and returns a buffer's contents.
     pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>> {
         let size = buffer.size() - buffer.size() % size_of::<T>() as u64;
-        self.read_back(
-            size,
-            |encoder, copy| encoder.copy_buffer_to_buffer(buffer, 0, copy, 0, size),
-            bytemuck::pod_collect_to_vec,
-        )
-    }
-
-    /// Has `copy` fill a buffer of `size` bytes, waits for the GPU, and returns what `read` makes of the bytes.
-    pub fn read_back<T>(
-        &self,
-        size: u64,
-        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-        read: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("readback"),
-            size,
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        copy(&mut encoder, &buffer);
+        let copy = |encoder: &mut wgpu::CommandEncoder, to: &_| encoder.copy_buffer_to_buffer(buffer, 0, to, 0, size);
+        let readback = Readback::new(self, &mut encoder, size, copy);
         self.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        self.wait()?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))?;
-        Ok(read(&bytes))
+        readback.read(bytemuck::pod_collect_to_vec)
     }
 
     /// Whether block-compressed textures are uploaded as they are. Otherwise they are unpacked first.
@@ -147,7 +126,12 @@ impl Gpu {
 
     /// Blocks until all submitted work is done.
     pub fn wait(&self) -> Result<()> {
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.wait_for(None)
+    }
+
+    /// Blocks until one submission is done, or with `None` until all are.
+    pub fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         // The device's own report says more than a failed poll does, so it comes first.
         self.check()?;
         polled.map(drop).map_err(|error| Error::caused_by(ErrorKind::Gpu, error))

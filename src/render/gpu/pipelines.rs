@@ -1,9 +1,10 @@
 //! The cache of every pipeline that has been requested. Worker threads build them, except on GL, where the drawing
 //! thread does. A frame for an image waits for a pipeline, and a frame for a window does not.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
 
 use super::descriptor::{Pipeline, PipelineDescriptor};
 use super::device::Gpu;
@@ -21,10 +22,10 @@ pub struct Pipelines {
     worker: Worker,
     gpu: Gpu,
     /// The compiled modules, by the shader's path and the hash of a material's own shader. Pipelines share them.
-    modules: HashMap<(&'static str, Option<u64>), Arc<OnceLock<wgpu::ShaderModule>>>,
+    modules: FxHashMap<(&'static str, Option<u64>), Arc<OnceLock<wgpu::ShaderModule>>>,
     /// The materials' own shaders, by their hashes.
-    hooks: HashMap<u64, Arc<MaterialShader>>,
-    tasks: HashMap<PipelineDescriptor, Task<Pipeline>>,
+    hooks: FxHashMap<u64, Arc<MaterialShader>>,
+    tasks: FxHashMap<PipelineDescriptor, Task<Pipeline>>,
     /// Whether a pipeline that a frame needed will never be built, because the compiler panicked.
     has_failed: bool,
 }
@@ -39,9 +40,9 @@ impl Pipelines {
             waits: true,
             worker: Worker::new("pipelines", if is_gl { 0 } else { spare_cores.clamp(1, MOST_THREADS) }),
             gpu: gpu.clone(),
-            modules: HashMap::new(),
-            hooks: HashMap::new(),
-            tasks: HashMap::new(),
+            modules: FxHashMap::default(),
+            hooks: FxHashMap::default(),
+            tasks: FxHashMap::default(),
             has_failed: false,
         }
     }

@@ -11,6 +11,7 @@ use super::shader::Shader;
 
 bindings! {
     struct ResampleBindings for FRAGMENT {
+        level_count: Uniform,
         source: Texture,
         smooth_sampler: Sampler,
     }
@@ -27,8 +28,14 @@ pub enum Resample {
     Excess,
     /// Blurs into the next smaller level of bloom.
     BlurDown,
-    /// Blurs into the next larger level of bloom, and blends over what that holds.
-    BlurUp,
+    /// Blurs this many mip levels of bloom into the next larger level, and blends over what that holds.
+    BlurUp { levels: u32 },
+}
+
+impl Resample {
+    fn blends(self) -> bool {
+        matches!(self, Self::BlurUp { .. })
+    }
 }
 
 pub struct ResampleKey(pub Resample, pub TextureFormat);
@@ -40,9 +47,9 @@ impl PipelineKey for ResampleKey {
             Resample::Halve => "halve",
             Resample::Excess => "excess",
             Resample::BlurDown => "blur_down",
-            Resample::BlurUp => "blur_up",
+            Resample::BlurUp { .. } => "blur_up",
         };
-        let blend = if filter == Resample::BlurUp { Blend::Over } else { Blend::Replace };
+        let blend = if filter.blends() { Blend::Over } else { Blend::Replace };
         PipelineDescriptor::render(&SHADER, RasterState { blend, ..RasterState::fullscreen(entry, format) })
     }
 }
@@ -51,7 +58,8 @@ impl Variants for ResampleKey {
     fn variants(_: &Setup) -> Vec<Self> {
         let mipmaps =
             [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm, HDR].map(|format| Self(Resample::Halve, format));
-        let bloom = [Resample::Excess, Resample::BlurDown, Resample::BlurUp].map(|filter| Self(filter, HDR));
+        let bloom =
+            [Resample::Excess, Resample::BlurDown, Resample::BlurUp { levels: 1 }].map(|filter| Self(filter, HDR));
         mipmaps.into_iter().chain(bloom).collect()
     }
 }
@@ -60,16 +68,18 @@ impl Variants for ResampleKey {
 pub fn resample(cx: &mut Context, filter: Resample, source: &wgpu::TextureView, target: &wgpu::TextureView) {
     let key = ResampleKey(filter, target.texture().format());
     let smooth_sampler = &cx.defaults.sampler.clone();
-    let target = Attachment::new(target, filter != Resample::BlurUp);
-    cx.fullscreen_pass(target, &key, &ResampleBindings { source, smooth_sampler });
+    let target = Attachment::new(target, !filter.blends());
+    let level_count = &cx.uploads.uniform(&if let Resample::BlurUp { levels } = filter { levels } else { 1 });
+    cx.fullscreen_pass(target, &key, &ResampleBindings { level_count, source, smooth_sampler });
 }
 
 /// Fills every mip level of a texture from level 0.
 pub fn make_mipmaps(cx: &mut Context, texture: &wgpu::Texture) {
     let key = ResampleKey(Resample::Halve, texture.format());
     let smooth_sampler = &cx.defaults.sampler.clone();
+    let level_count = &cx.uploads.uniform(&1_u32);
     for coarser in 1..texture.mip_level_count() {
         let source = &level(texture, coarser - 1);
-        cx.bake(&level(texture, coarser), &key, &ResampleBindings { source, smooth_sampler });
+        cx.bake(&level(texture, coarser), &key, &ResampleBindings { level_count, source, smooth_sampler });
     }
 }

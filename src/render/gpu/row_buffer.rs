@@ -18,7 +18,7 @@ use crate::shader_struct::shader_struct;
 use crate::{Error, ErrorKind, Result};
 
 /// The most rows that are staged before the amount of staging memory is checked again.
-const PIECE_ROWS: usize = 1 << 14;
+pub const PIECE_ROWS: usize = 1 << 14;
 
 shader_struct! {
     /// The uniforms of `resolve/scatter.wgsl`.
@@ -86,8 +86,9 @@ impl<T: Pod> RowBuffer<T> {
         if size > self.buffer.size() {
             let size = scratch::grown(self.buffer.size(), size);
             let larger = scratch::buffer(&cx.gpu.device, self.label, size, BufferUsages::STORAGE);
-            cx.commands.encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
+            cx.commands.encoder().copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
             self.buffer = larger;
+            cx.binder.clear();
         }
         Ok(())
     }

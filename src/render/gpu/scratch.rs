@@ -1,10 +1,9 @@
-//! Render targets and buffers that each frame fills afresh. A frame that draws the scene frees those that it did not
-//! ask for, so an effect that is off holds no memory.
+//! Render targets and buffers that each frame fills afresh.
 
-use std::collections::HashMap;
 use std::marker::PhantomData;
 
 use glam::UVec2;
+use rustc_hash::FxHashMap;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use crate::render::constants::{MULTISAMPLES, STORAGE_LIMIT};
@@ -65,7 +64,8 @@ pub fn grown(old: u64, needed: u64) -> u64 {
     (old + old / 8).min(STORAGE_LIMIT as u64).max(needed)
 }
 
-/// The handle of a render target. Declare it as a `static`: passes share a texture only by naming the same one.
+/// The handle of a render target. Passes share a texture by naming equal handles.
+#[derive(PartialEq, Eq, Hash)]
 pub struct Target {
     /// The name that a graphics debugger shows.
     label: &'static str,
@@ -111,7 +111,7 @@ impl<T> ScratchBuffer<T> {
     }
 }
 
-/// The identity of a handle, which is the address of its `static`.
+/// The identity of a buffer's handle, which is the address of its `static`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Address(usize);
 
@@ -123,58 +123,129 @@ impl Address {
 
 struct Entry<T> {
     value: T,
-    /// Whether the value was asked for since the last call of `free_unused`.
+    /// Whether this frame has asked for the value.
     is_used: bool,
+}
+
+/// A target's texture.
+#[derive(Clone)]
+pub struct Levels {
+    pub whole: wgpu::TextureView,
+    /// A view of each mip level, from the largest down.
+    pub each: Vec<wgpu::TextureView>,
+}
+
+impl Levels {
+    fn of(texture: &wgpu::Texture) -> Self {
+        let each = (0..texture.mip_level_count()).map(|index| level(texture, index)).collect();
+        Self { whole: texture.create_view(&Default::default()), each }
+    }
+
+    fn fits(&self, size: UVec2, levels: u32) -> bool {
+        let texture = self.whole.texture();
+        UVec2::new(texture.width(), texture.height()) == size && texture.mip_level_count() >= levels
+    }
+
+    fn bytes(&self) -> u64 {
+        let texture = self.whole.texture();
+        let sizes =
+            (0..texture.mip_level_count()).map(|level| texture.size().mip_level_size(level, texture.dimension()));
+        let one_sample: u64 = sizes.map(|size| texture.format().theoretical_memory_footprint(size)).sum();
+        one_sample * u64::from(texture.sample_count())
+    }
+}
+
+/// A tally of the render targets that a renderer has made.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TargetUse {
+    pub created: u64,
+    pub peak_bytes: u64,
+    bytes: u64,
+}
+
+impl TargetUse {
+    pub fn add(&mut self, bytes: u64) {
+        self.created += 1;
+        self.bytes += bytes;
+        self.peak_bytes = self.peak_bytes.max(self.bytes);
+    }
+
+    pub fn remove(&mut self, bytes: u64) {
+        self.bytes -= bytes;
+    }
 }
 
 /// A pool of the textures and buffers that frames ask for.
 ///
-/// - A handle gets the same texture for as long as each frame asks for it at the same size.
-/// - A handle gets the same buffer until it asks for more than that holds. The contents are then lost.
+/// - A handle has one texture, until it asks for another size or for more mip levels.
+/// - A handle has one buffer, until it asks for more than that holds.
+/// - Neither is freed for going unused, until `finish_frame` is told to. So an effect can come and go at no cost.
 /// - Nothing is cleared, so a frame must write before it reads, unless it knows what the frame before left there.
 pub struct Scratch {
     device: wgpu::Device,
-    targets: HashMap<(Address, UVec2, u32), Entry<wgpu::TextureView>>,
-    buffers: HashMap<Address, Entry<wgpu::Buffer>>,
+    targets: FxHashMap<&'static Target, Entry<Levels>>,
+    buffers: FxHashMap<Address, Entry<wgpu::Buffer>>,
+    /// Whether this frame has replaced a texture or a buffer.
+    has_replaced: bool,
+    pub target_use: TargetUse,
 }
 
 impl Scratch {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), targets: HashMap::new(), buffers: HashMap::new() }
+        Self {
+            device: device.clone(),
+            targets: FxHashMap::default(),
+            buffers: FxHashMap::default(),
+            has_replaced: false,
+            target_use: TargetUse::default(),
+        }
     }
 
-    /// Returns the texture of this handle and size. It holds whatever was last drawn to it.
+    /// Returns the first level of this handle's texture. It holds whatever was last drawn to it.
     pub fn target(&mut self, target: &'static Target, size: UVec2) -> wgpu::TextureView {
-        self.target_with_levels(target, size, 1)
+        self.target_with_levels(target, size, 1).each[0].clone()
     }
 
-    pub fn target_with_levels(&mut self, target: &'static Target, size: UVec2, levels: u32) -> wgpu::TextureView {
+    /// Returns this handle's texture, which has at least this many mip levels.
+    pub fn target_with_levels(&mut self, target: &'static Target, size: UVec2, levels: u32) -> &Levels {
         let size = size.max(UVec2::ONE);
-        let entry = self.targets.entry((Address::of(target), size, levels)).or_insert_with(|| {
-            let texture = target.create(&self.device, size, levels);
-            Entry { value: texture.create_view(&Default::default()), is_used: true }
+        if let Some(old) = self.targets.get(target).filter(|old| !old.value.fits(size, levels)) {
+            self.target_use.remove(old.value.bytes());
+            self.targets.remove(target);
+            self.has_replaced = true;
+        }
+        let entry = self.targets.entry(target).or_insert_with(|| {
+            let value = Levels::of(&target.create(&self.device, size, levels));
+            self.target_use.add(value.bytes());
+            Entry { value, is_used: true }
         });
         entry.is_used = true;
-        entry.value.clone()
+        &entry.value
     }
 
     /// Returns a buffer with room for at least `count` elements.
     pub fn buffer<T>(&mut self, handle: &'static ScratchBuffer<T>, count: usize) -> wgpu::Buffer {
         let needed = (count * size_of::<T>()) as u64;
-        let value = match self.buffers.remove(&Address::of(handle)) {
-            Some(old) if old.value.size() >= needed => old.value,
-            old => {
-                let old_size = old.map_or(0, |old| old.value.size());
-                buffer(&self.device, handle.label, grown(old_size, needed), handle.usage)
-            }
-        };
-        self.buffers.insert(Address::of(handle), Entry { value: value.clone(), is_used: true });
-        value
+        let create = |size| buffer(&self.device, handle.label, size, handle.usage);
+        let entry = self.buffers.entry(Address::of(handle));
+        let entry = entry.or_insert_with(|| Entry { value: create(needed), is_used: true });
+        if entry.value.size() < needed {
+            entry.value = create(grown(entry.value.size(), needed));
+            self.has_replaced = true;
+        }
+        entry.is_used = true;
+        entry.value.clone()
     }
 
-    /// Frees everything that was not asked for since the last call.
-    pub fn free_unused(&mut self) {
-        self.targets.retain(|_, entry| std::mem::take(&mut entry.is_used));
-        self.buffers.retain(|_, entry| std::mem::take(&mut entry.is_used));
+    /// Ends a frame, and with `frees_unused` frees everything that it did not ask for. Returns whether the frame has let
+    /// go of any texture or buffer.
+    pub fn finish_frame(&mut self, frees_unused: bool) -> bool {
+        let count = self.targets.len() + self.buffers.len();
+        let is_freed = |is_used: &mut bool| !std::mem::take(is_used) && frees_unused;
+        for (_, entry) in self.targets.extract_if(|_, entry| is_freed(&mut entry.is_used)) {
+            self.target_use.remove(entry.value.bytes());
+        }
+        self.buffers.retain(|_, entry| !is_freed(&mut entry.is_used));
+        std::mem::take(&mut self.has_replaced) || self.targets.len() + self.buffers.len() < count
     }
 }

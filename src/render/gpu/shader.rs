@@ -33,7 +33,7 @@ pub const FILES: &[(&str, &str)] = files![
     "lib/mesh_maps" "lib/nodes" "lib/obstacles" "lib/occlusion_map" "lib/paths" "lib/pyramid" "lib/quaternions"
     "lib/receivers" "lib/sampling" "lib/screen" "lib/segments" "lib/selection" "lib/shading" "lib/shadows" "lib/sky"
     "lib/sky_light" "lib/store" "lib/styles" "lib/surface" "lib/tangents" "lib/time" "lib/transparency" "lib/tuning"
-    "lib/view" "lib/visible_surface" "lib/wires"
+    "lib/view" "lib/visibility" "lib/visible_surface" "lib/wires"
 ];
 
 /// A shader file, and the bind group layouts of every pipeline that is made from it.
@@ -66,6 +66,7 @@ impl Shader {
         };
         let mut source = constants::in_wgsl();
         _ = writeln!(source, "const HIDES_UNIFORM_BRANCHES = {};", tuning.hides_uniform_branches);
+        _ = writeln!(source, "const GATHERS_ATOMICS = {};", tuning.gathers_atomics);
         source.extend(self.structs().iter().map(|wgsl| wgsl.declaration()));
         let mut files = Vec::from_iter(file(self.path));
         let mut provided = Vec::new();

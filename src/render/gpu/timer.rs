@@ -2,10 +2,11 @@
 //!
 //! Each pass writes a timestamp when it ends, because Apple's GPUs can write one only at the start or end of a pass.
 
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 
 use super::device::Gpu;
 use super::scratch;
+use crate::lock::lock;
 
 /// The most timestamps in a frame, which is enough for two vantages with every effect. Any later passes go untimed.
 const MOST_TIMESTAMPS: u32 = 192;
@@ -21,13 +22,21 @@ pub struct Timer {
     queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     /// The stage of each pass of this frame.
     passes: Vec<&'static str>,
+    /// The buffers that finished frames were read from, for later frames to use again.
+    spare_buffers: Arc<Mutex<Vec<wgpu::Buffer>>>,
     /// The channel by which the GPU's callbacks hand over the times of finished frames.
     finished: (mpsc::Sender<StageTimes>, mpsc::Receiver<StageTimes>),
 }
 
 impl Timer {
     pub fn new() -> Self {
-        Self { stage: None, queries: None, passes: Vec::new(), finished: mpsc::channel() }
+        Self {
+            stage: None,
+            queries: None,
+            passes: Vec::new(),
+            spare_buffers: Arc::default(),
+            finished: mpsc::channel(),
+        }
     }
 
     pub fn set_enabled(&mut self, device: &wgpu::Device, enabled: bool) {
@@ -43,6 +52,10 @@ impl Timer {
         } else {
             self.queries = None;
         }
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        self.queries.is_some()
     }
 
     /// Returns the query set, and the indices at which the next pass writes its start and its end. Only a frame's first
@@ -68,19 +81,26 @@ impl Timer {
         let count = passes.len() as u32 + 1;
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let size = u64::from(count) * 8;
-        let readable =
-            gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size: resolved.size(), usage, mapped_at_creation: false };
+        let readable = lock(&self.spare_buffers).pop().unwrap_or_else(|| gpu.device.create_buffer(&descriptor));
         encoder.resolve_query_set(queries, 0..count, resolved, 0);
         encoder.copy_buffer_to_buffer(resolved, 0, &readable, 0, size);
 
         let sender = self.finished.0.clone();
         let buffer = readable.clone();
+        let spare_buffers = Arc::clone(&self.spare_buffers);
         let milliseconds_per_count = f64::from(gpu.queue.get_timestamp_period()) / 1e6;
         encoder.map_buffer_on_submit(&readable, wgpu::MapMode::Read, .., move |mapped| {
             let Ok(()) = mapped else { return };
-            let Ok(bytes) = buffer.get_mapped_range(..) else { return };
+            let Ok(timestamps) = buffer.get_mapped_range(..size).map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
+            else {
+                return;
+            };
+            buffer.unmap();
+            lock(&spare_buffers).push(buffer);
             // The renderer may have been dropped by now, and then nobody wants the times.
-            _ = sender.send(stage_times(&passes, &bytemuck::pod_collect_to_vec(&bytes), milliseconds_per_count));
+            _ = sender.send(stage_times(&passes, &timestamps, milliseconds_per_count));
         });
     }
 

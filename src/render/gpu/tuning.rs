@@ -17,6 +17,9 @@ pub struct Tuning {
     /// The most bytes of a large upload that may wait in staging memory. A GPU has no limit, because it would stand
     /// idle while the program waited for the memory.
     pub most_staged: usize,
+    /// Whether culling gathers its visibility bits in workgroup memory, and writes each word once. A GPU's invocations
+    /// would otherwise queue for that word, whereas a software rasteriser runs them in turn anyway.
+    pub gathers_atomics: bool,
     /// Whether shaders hide from the driver that a branch is uniform. Otherwise Mesa 22's software Vulkan compiles a
     /// shader again at each draw. This field follows the adapter even if `VARIABLE` overrides the others.
     pub hides_uniform_branches: bool,
@@ -29,6 +32,7 @@ impl Tuning {
         anisotropy: 8,
         compresses: true,
         most_staged: usize::MAX,
+        gathers_atomics: true,
         hides_uniform_branches: false,
     };
     const SOFTWARE: Self = Self {
@@ -36,6 +40,7 @@ impl Tuning {
         anisotropy: 1,
         compresses: false,
         most_staged: 16 << 20,
+        gathers_atomics: false,
         hides_uniform_branches: true,
     };
 

@@ -6,13 +6,19 @@ use wgpu::TextureFormat;
 use super::post::Picture;
 use super::targets;
 use crate::render::gpu::{
-    self, Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
+    Attachment, Bindings, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Target, Variants,
     bindings,
 };
 use crate::render::plan::FramePlan;
 
 /// The format of a sum. It holds the bits of 32-bit floats, because not every adapter can draw to those or blend them.
 const SUMS: TextureFormat = TextureFormat::Rgba32Uint;
+
+/// The three targets that the sums of each vantage take turns in.
+static TARGETS: [[Target; 3]; 2] = [
+    [Target::new("sums A", SUMS), Target::new("sums B", SUMS), Target::new("sums C", SUMS)],
+    [Target::new("sums D", SUMS), Target::new("sums E", SUMS), Target::new("sums F", SUMS)],
+];
 
 bindings! {
     struct AccumulateBindings for FRAGMENT {
@@ -61,74 +67,75 @@ pub struct Sums {
     size: UVec2,
     /// The number of samples that have been added.
     count: u32,
-    /// The scene's sum. Both sums are one transparent texel until something is added to them.
-    scene: wgpu::TextureView,
-    layer: wgpu::TextureView,
-    /// Whether any sample so far has had a display layer, or an opaque material that bypasses tone mapping.
-    has_layer: bool,
-    /// The texture that the next sum is drawn to, because a pass cannot read and write the same one.
-    spare: wgpu::TextureView,
+    scene: Sum,
+    layer: Sum,
+    /// The target that the next sum is drawn to, because a pass cannot read and write the same one.
+    spare: &'static Target,
+}
+
+#[derive(Clone, Copy)]
+struct Sum {
+    target: &'static Target,
+    is_empty: bool,
 }
 
 impl Sums {
-    pub fn new(cx: &Context, size: UVec2) -> Self {
-        let nothing = create_sum(cx, UVec2::ONE);
-        Self { size, count: 0, scene: nothing.clone(), layer: nothing.clone(), has_layer: false, spare: nothing }
+    /// Starts the sums of the vantage with this index.
+    pub fn new(vantage: usize, size: UVec2) -> Self {
+        let [scene, layer, spare] = &TARGETS[vantage];
+        let empty = |target| Sum { target, is_empty: true };
+        Self { size, count: 0, scene: empty(scene), layer: empty(layer), spare }
     }
 
     /// Adds one sample to the sums.
     pub(super) fn add(&mut self, cx: &mut Context, plan: &FramePlan, picture: &Picture) {
-        self.has_layer |= picture.display_layer.is_some() || plan.has_opaque_as_typed;
-        self.scene = self.added(cx, AccumulateKey::AddScene, picture, self.scene.clone());
-        if self.has_layer {
-            self.layer = self.added(cx, AccumulateKey::AddLayer, picture, self.layer.clone());
+        // A sum's target is held even while it is empty, since logic can add an outline or a line in any frame.
+        for sum in [self.scene, self.layer] {
+            cx.scratch.target(sum.target, self.size);
+        }
+        self.scene = self.added(cx, AccumulateKey::AddScene, picture, self.scene);
+        if !self.layer.is_empty || picture.display_layer.is_some() || plan.has_opaque_as_typed {
+            self.layer = self.added(cx, AccumulateKey::AddLayer, picture, self.layer);
         }
         self.count += 1;
     }
 
-    /// Draws the `old` sum plus the picture to another texture, and returns that. `old` becomes the spare.
-    fn added(
-        &mut self,
-        cx: &mut Context,
-        key: AccumulateKey,
-        picture: &Picture,
-        old: wgpu::TextureView,
-    ) -> wgpu::TextureView {
-        let spare = std::mem::replace(&mut self.spare, old);
-        // The first two samples get new textures, because their spare may be the empty texel that the other sum still
-        // reads.
-        let spare_size = UVec2::new(spare.texture().width(), spare.texture().height());
-        let fits = spare_size == self.size && self.count > 1;
-        let target = if fits { spare } else { create_sum(cx, self.size) };
-        self.draw(cx, key, Some(picture), &target);
-        target
+    /// Draws the `old` sum plus the picture to the spare target, and returns that sum. The old target becomes the spare.
+    fn added(&mut self, cx: &mut Context, key: AccumulateKey, picture: &Picture, old: Sum) -> Sum {
+        let target = std::mem::replace(&mut self.spare, old.target);
+        self.draw(cx, key, Some(picture), target);
+        Sum { target, is_empty: false }
     }
 
     /// Returns the mean of the samples so far.
     pub(super) fn mean(&self, cx: &mut Context) -> Picture {
-        let mut mean = |handle, key| {
-            let target = cx.scratch.target(handle, self.size);
-            self.draw(cx, key, None, &target);
-            target
-        };
-        let hdr_color = mean(&targets::HDR_COLOR, AccumulateKey::SceneMean);
-        let display_layer = self.has_layer.then(|| mean(&targets::DISPLAY_LAYER, AccumulateKey::LayerMean));
+        let hdr_color = self.draw(cx, AccumulateKey::SceneMean, None, targets::HDR_COLOR);
+        let has_layer = !self.layer.is_empty;
+        let display_layer = has_layer.then(|| self.draw(cx, AccumulateKey::LayerMean, None, targets::DISPLAY_LAYER));
         Picture { hdr_color, clipped: None, display_layer }
     }
 
-    fn draw(&self, cx: &mut Context, key: AccumulateKey, picture: Option<&Picture>, target: &wgpu::TextureView) {
+    fn draw(
+        &self,
+        cx: &mut Context,
+        key: AccumulateKey,
+        picture: Option<&Picture>,
+        target: &'static Target,
+    ) -> wgpu::TextureView {
+        let [scene_sums, layer_sums] = &[self.scene, self.layer].map(|sum| match sum {
+            Sum { is_empty: true, .. } => cx.defaults.integers.clone(),
+            Sum { target, .. } => cx.scratch.target(target, self.size),
+        });
         let clear = cx.defaults.texture.clone();
         let bindings = AccumulateBindings {
             count: &cx.uploads.uniform(&(self.count as f32)),
             hdr_color: picture.map_or(&clear, |picture| &picture.hdr_color),
             display_layer: picture.and_then(|picture| picture.display_layer.as_ref()).unwrap_or(&clear),
-            scene_sums: &self.scene,
-            layer_sums: &self.layer,
+            scene_sums,
+            layer_sums,
         };
-        cx.fullscreen_pass(Attachment::cleared(target), &key, &bindings);
+        let target = cx.scratch.target(target, self.size);
+        cx.fullscreen_pass(Attachment::cleared(&target), &key, &bindings);
+        target
     }
-}
-
-fn create_sum(cx: &Context, size: UVec2) -> wgpu::TextureView {
-    gpu::texture(&cx.gpu.device, "sums", size, SUMS, 1).create_view(&Default::default())
 }

@@ -21,8 +21,8 @@ pub fn encode(
     let BouncePlan { views, side } = plan.bounce()?;
     let columns = SKY_DIRECTIONS as u32;
     let size = UVec2::new(columns, views.len() as u32 / columns) * *side;
-    let image = cx.scratch.target(&targets::BOUNCE, size);
-    let depth_buffer = cx.scratch.target(&targets::BOUNCE_DEPTH, size);
+    let image = cx.scratch.target(targets::BOUNCE, size);
+    let depth_buffer = cx.scratch.target(targets::BOUNCE_DEPTH, size);
     let lights = lighting.group_for_bounce(cx);
     let key = ForwardKey::under(&lights, 1);
 

@@ -127,7 +127,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Pose
         );
 
         let lamp_count = &cx.uploads.uniform(&(count as u32));
-        let cameras = std::iter::once(&plan.camera).chain(&plan.reflection);
+        let cameras = std::iter::once(&plan.camera).chain(plan.reflection.iter().filter(|_| plan.reflects_lamps()));
         for camera in cameras.chain(plan.bounce().into_iter().flat_map(|bounce| &bounce.views)) {
             let view = &cx.uploads.uniform(&camera.view);
             let bindings = ClusterBindings { view, lamp_count, lamps: &lamps, clusters: &clusters };

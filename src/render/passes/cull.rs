@@ -5,15 +5,16 @@
 //! winding, and `lib/lists.wgsl` has a diagram of its layout.
 
 use std::mem::offset_of;
+use std::ops::Range;
 
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 use wgpu::BufferUsages;
-use wgpu::util::DrawIndexedIndirectArgs;
+use wgpu::util::{DispatchIndirectArgs, DrawIndexedIndirectArgs};
 
 use super::resolve::Poses;
 use crate::render::constants::{
     CULL_GROUP, CULL_INSTANCE, CULL_SPLIT_INSTANCE, INSTANCES_PER_GROUP, KEEPS_ALL, KEEPS_OCCLUDERS, KEEPS_UNOCCLUDED,
-    LAMP_FACES, MOST_VIEWS, NONE,
+    LAMP_FACES, MOST_VIEWS, NONE, OUTLINE_TILES,
 };
 use crate::render::gpu::{
     Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Uniform, Variants, bindings,
@@ -23,9 +24,9 @@ use crate::render::resources::{BatchRow, Bounds, Group, InstanceRow, NodeRow, Sc
 use crate::shader_struct::{padded, shader_struct};
 
 /// The number of words in the box around the shadow receivers.
-const RECEIVER_BOX_WORDS: usize = 6;
-/// The number of words in a split header: the three of an indirect dispatch, and the count of split groups.
-const SPLIT_HEADER_WORDS: usize = 4;
+const RECEIVER_BOX_WORDS: u32 = 6;
+/// The most dispatches that test views in one go: one for the cameras, and one for the lights.
+const MOST_ROUNDS: usize = 2;
 
 shader_struct! {
     /// The sizes of the buffers that all the culling shaders share.
@@ -47,6 +48,8 @@ shader_struct! {
         first_light_list: u32,
         /// The number of groups whose bounds must be computed again.
         stale_count: u32,
+        /// This is 1 if an indirect draw can name its first instance. Otherwise each is bound at its batch's range.
+        names_first_instance: u32,
     }
 
     /// The parameters of one dispatch of `cull.wgsl`, which tests the views from `first_view` up to `end_view`.
@@ -65,9 +68,9 @@ shader_struct! {
         /// The index of a view that, together with view 0, sees every receiver. It is `NONE` if two views are not
         /// enough.
         other_camera: u32,
-        /// The address in `visibility` of this dispatch's split header. A split group is one whose instances must be
-        /// tested one by one.
-        split_header: u32,
+        /// Which round of testing this is. Each has its own count of split groups, which are those whose instances must
+        /// be tested one by one.
+        round_index: u32,
         /// The address in `visibility` at which the split groups are listed, in any order.
         first_split: u32,
         /// View 0's right axis, scaled to pixels per view unit. `down` is its downward axis, scaled in the same way.
@@ -79,7 +82,15 @@ shader_struct! {
         lamp_count: u32,
         /// The size of view 0, in pixels.
         size: UVec2,
-        _padding: [u32; 2],
+        /// The pixel that view 0's forward axis passes through.
+        middle: Vec2,
+        /// The address in `visibility` of the first round's count of split groups.
+        split_counts: u32,
+        /// The address in `visibility` of the tiles that outlines may reach, with a word for each row of them.
+        outline_tiles: u32,
+        /// The most pixels by which an outline passes its node.
+        outline_reach: f32,
+        _padding: u32,
         lamps: [LampCone; LAMP_FACES],
     }
 }
@@ -117,6 +128,7 @@ bindings! {
         groups: Storage<Group>,
         pyramid: Storage,
         visibility: WritableStorage,
+        split_dispatches: WritableStorage,
     }
 
     struct CompactBindings for COMPUTE {
@@ -143,6 +155,8 @@ static CULLED_MATERIALS: ScratchBuffer<u32> =
 static DRAWS: ScratchBuffer<DrawIndexedIndirectArgs> =
     ScratchBuffer::new("draws", BufferUsages::STORAGE.union(BufferUsages::INDIRECT));
 static DEFORMED_BOUNDS: ScratchBuffer<Bounds> = ScratchBuffer::storage("deformed bounds");
+static SPLIT_DISPATCHES: ScratchBuffer<DispatchIndirectArgs> =
+    ScratchBuffer::new("split dispatches", BufferUsages::STORAGE.union(BufferUsages::INDIRECT));
 static VISIBILITY_BITS: ScratchBuffer<u32> = ScratchBuffer::storage("visibility bits");
 
 /// What a dispatch does with the box around the shadow receivers. Cameras write it, and then lights read it.
@@ -171,8 +185,12 @@ pub enum CullKey {
         has_deformed: bool,
         has_occlusion_culling: bool,
         has_casting_lamps: bool,
+        has_outlines: bool,
     },
-    Compact,
+    /// Packs the visible instances, or else writes their draws.
+    Compact {
+        writes_draws: bool,
+    },
 }
 
 impl PipelineKey for CullKey {
@@ -180,29 +198,39 @@ impl PipelineKey for CullKey {
         match *self {
             Self::Deformed => PipelineDescriptor::compute(&DEFORMED),
             Self::Groups => PipelineDescriptor::compute(&GROUPS),
-            Self::Visibility { receivers, unit, has_deformed, has_occlusion_culling, has_casting_lamps } => {
-                PipelineDescriptor {
-                    constants: vec![
-                        ("writes_receivers", (receivers == ReceiverAccess::Writes).into()),
-                        ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
-                        ("cull_unit", unit),
-                    ],
-                    specialization: vec![
-                        ("has_deformed", has_deformed.into()),
-                        ("has_occlusion_culling", has_occlusion_culling.into()),
-                        ("has_casting_lamps", has_casting_lamps.into()),
-                    ],
-                    ..PipelineDescriptor::compute(&VISIBILITY)
-                }
-            }
-            Self::Compact => PipelineDescriptor::compute(&COMPACT),
+            Self::Visibility {
+                receivers,
+                unit,
+                has_deformed,
+                has_occlusion_culling,
+                has_casting_lamps,
+                has_outlines,
+            } => PipelineDescriptor {
+                constants: vec![
+                    ("writes_receivers", (receivers == ReceiverAccess::Writes).into()),
+                    ("reads_receivers", (receivers == ReceiverAccess::Reads).into()),
+                    ("cull_unit", unit),
+                ],
+                specialization: vec![
+                    ("has_deformed", has_deformed.into()),
+                    ("has_occlusion_culling", has_occlusion_culling.into()),
+                    ("has_casting_lamps", has_casting_lamps.into()),
+                    ("has_outlines", has_outlines.into()),
+                ],
+                ..PipelineDescriptor::compute(&VISIBILITY)
+            },
+            Self::Compact { writes_draws } => PipelineDescriptor {
+                constants: vec![("writes_draws", writes_draws.into())],
+                ..PipelineDescriptor::compute(&COMPACT)
+            },
         }
     }
 }
 
 impl Variants for CullKey {
     fn variants(_: &Setup) -> Vec<Self> {
-        let mut keys = vec![Self::Deformed, Self::Groups, Self::Compact];
+        let mut keys = vec![Self::Deformed, Self::Groups];
+        keys.extend([false, true].map(|writes_draws| Self::Compact { writes_draws }));
         for receivers in [ReceiverAccess::Ignores, ReceiverAccess::Writes, ReceiverAccess::Reads] {
             for unit in [CULL_INSTANCE, CULL_GROUP, CULL_SPLIT_INSTANCE] {
                 keys.push(Self::Visibility {
@@ -211,6 +239,7 @@ impl Variants for CullKey {
                     has_deformed: true,
                     has_occlusion_culling: true,
                     has_casting_lamps: true,
+                    has_outlines: true,
                 });
             }
         }
@@ -226,46 +255,187 @@ pub struct VisibleInstances {
     pub materials: wgpu::Buffer,
     /// The indirect draws, one for each level of detail of each batch.
     pub draws: wgpu::Buffer,
+    /// The buffer that holds the tiles which outlines may reach, and their address in it.
+    pub outline_tiles: (wgpu::Buffer, u32),
 }
 
-/// Culls the plan's views, and returns their lists.
-pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses, keeps: &Keeps) -> VisibleInstances {
-    let batches = scene.batches;
-    let lists = plan.culling.lists as usize;
-    let words = batches.bits_per_list.div_ceil(u32::BITS as usize);
-    // Counting the bits before a word takes a step for each whole run and for each word left over, so runs of about the
-    // square root of the total are best.
-    let run_shift = words.max(1).ilog2() / 2;
-    let words_per_list = words + words.div_ceil(1 << run_shift);
-    let culling = &cx.uploads.uniform(&Culling {
-        instance_capacity: batches.instance_capacity as u32,
-        deformed_capacity: batches.deformed_capacity as u32,
-        batch_count: batches.list.len() as u32,
-        draw_count: batches.draw_count as u32,
-        word_count: words as u32,
-        words_per_list: words_per_list as u32,
-        run_shift,
-        lists_per_camera: plan.culling.lists_per_camera,
-        first_light_list: plan.culling.cameras as u32 * plan.culling.lists_per_camera,
-        stale_count: scene.buffers.poses.stale_group_count.unwrap_or(0) as u32,
-    });
-    let visibility = &test_visibility(cx, plan, scene, poses, keeps, culling, lists * words_per_list);
+/// The addresses of what follows the lists in the visibility buffer.
+struct Addresses {
+    receiver_box: u32,
+    split_counts: u32,
+    outline_tiles: u32,
+    first_split: u32,
+}
 
-    let [slots, materials] =
-        [&CULLED_SLOTS, &CULLED_MATERIALS].map(|handle| cx.scratch.buffer(handle, lists * batches.instance_capacity));
-    let draws = cx.scratch.buffer(&DRAWS, lists * batches.draw_count);
-    let bindings = CompactBindings {
-        culling,
-        batches: scene.buffers.batches.rows.buffer(),
-        instances: &scene.buffers.batches.instances.buffer,
-        visibility,
-        store: scene.assets.store.buffer(),
-        slots: &slots,
-        materials: &materials,
-        draws: &draws,
-    };
-    cx.dispatch(&CullKey::Compact, &bindings, [words.max(batches.list.len()), lists]);
-    VisibleInstances { slots, materials, draws }
+impl Addresses {
+    fn after(list_words: u32) -> Self {
+        let split_counts = list_words + RECEIVER_BOX_WORDS;
+        let outline_tiles = split_counts + MOST_ROUNDS as u32;
+        Self { receiver_box: list_words, split_counts, outline_tiles, first_split: outline_tiles + OUTLINE_TILES }
+    }
+}
+
+/// The bounds of one vantage's instances, which are found once however often they are culled.
+pub struct Culler<'a> {
+    plan: &'a FramePlan,
+    scene: Scene<'a>,
+    transforms: wgpu::Buffer,
+    culling: Uniform,
+    deformed: wgpu::Buffer,
+    /// The number of words of visibility bits in one list.
+    word_count: usize,
+    addresses: Addresses,
+}
+
+impl<'a> Culler<'a> {
+    /// Bounds the deformed instances, and the culling groups in which something has changed.
+    pub fn new(cx: &mut Context, plan: &'a FramePlan, scene: Scene<'a>, poses: &Poses) -> Self {
+        let batches = scene.batches;
+        let word_count = batches.bits_per_list.div_ceil(u32::BITS as usize);
+        // Counting the bits before a word takes a step for each whole run and for each word left over, so runs of about
+        // the square root of the total are best.
+        let run_shift = word_count.max(1).ilog2() / 2;
+        let words_per_list = (word_count + word_count.div_ceil(1 << run_shift)) as u32;
+        let culling = cx.uploads.uniform(&Culling {
+            instance_capacity: batches.instance_capacity as u32,
+            deformed_capacity: batches.deformed_capacity as u32,
+            batch_count: batches.list.len() as u32,
+            draw_count: batches.draw_count as u32,
+            word_count: word_count as u32,
+            words_per_list,
+            run_shift,
+            lists_per_camera: plan.culling.lists_per_camera,
+            first_light_list: plan.culling.cameras as u32 * plan.culling.lists_per_camera,
+            stale_count: scene.buffers.poses.stale_group_count.unwrap_or(0) as u32,
+            names_first_instance: plan.abilities.can_name_first_instance.into(),
+        });
+        let deformed = bound_deformed(cx, scene, poses, &culling);
+        bound_groups(cx, scene, poses, &culling);
+        let addresses = Addresses::after(plan.culling.lists * words_per_list);
+        Self { plan, scene, transforms: poses.transforms.clone(), culling, deformed, word_count, addresses }
+    }
+
+    /// Culls the plan's views, and returns their lists.
+    pub fn cull(&self, cx: &mut Context, keeps: &Keeps) -> VisibleInstances {
+        let Self { plan, scene, ref culling, word_count, .. } = *self;
+        let batches = scene.batches;
+        let visibility = self.test_visibility(cx, keeps);
+
+        let lists = plan.culling.lists as usize;
+        let [slots, materials] = [&CULLED_SLOTS, &CULLED_MATERIALS]
+            .map(|handle| cx.scratch.buffer(handle, lists * batches.instance_capacity));
+        let draws = cx.scratch.buffer(&DRAWS, lists * batches.draw_count);
+        let bindings = CompactBindings {
+            culling,
+            batches: scene.buffers.batches.rows.buffer(),
+            instances: &scene.buffers.batches.instances.buffer,
+            visibility: &visibility,
+            store: scene.assets.store.buffer(),
+            slots: &slots,
+            materials: &materials,
+            draws: &draws,
+        };
+        let filled_lists =
+            if matches!(keeps, Keeps::Occluders) { plan.culling.lists_per_camera as usize } else { lists };
+        cx.dispatch(&CullKey::Compact { writes_draws: false }, &bindings, [word_count, filled_lists]);
+        cx.dispatch(&CullKey::Compact { writes_draws: true }, &bindings, [batches.list.len(), filled_lists]);
+        VisibleInstances { slots, materials, draws, outline_tiles: (visibility, self.addresses.outline_tiles) }
+    }
+
+    /// Returns the visibility buffer, with a bit set for each instance that each view needs.
+    fn test_visibility(&self, cx: &mut Context, keeps: &Keeps) -> wgpu::Buffer {
+        let Self { plan, scene: Scene { batches, buffers, .. }, ref culling, ref deformed, .. } = *self;
+        let group_count = batches.instance_capacity / INSTANCES_PER_GROUP as usize;
+        let visibility = cx.scratch.buffer(&VISIBILITY_BITS, self.addresses.first_split as usize + group_count);
+        let split_dispatches = &cx.scratch.buffer(&SPLIT_DISPATCHES, MOST_ROUNDS);
+        let has_groups = buffers.poses.stale_group_count.is_some();
+        cx.commands.encoder().clear_buffer(&visibility, 0, None);
+        if has_groups {
+            cx.commands.encoder().clear_buffer(split_dispatches, 0, None);
+        }
+
+        // The lights need a second round only if a sun is to read the receivers' box that the cameras write.
+        let view_count = plan.culling.views.len();
+        let cameras = plan.culling.cameras;
+        let rounds = match plan.culling.sun {
+            _ if matches!(keeps, Keeps::Occluders) => vec![(0..1, ReceiverAccess::Ignores)],
+            Some(_) => vec![(0..cameras, ReceiverAccess::Writes), (cameras..view_count, ReceiverAccess::Reads)],
+            None => vec![(0..view_count, ReceiverAccess::Ignores)],
+        };
+        let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
+        let unused = &cx.defaults.buffer.clone();
+        for (round, (range, receivers)) in rounds.into_iter().enumerate() {
+            let bindings = VisibilityBindings {
+                culling,
+                views,
+                cull_pass: &self.parameters(cx, keeps, round, &range),
+                batches: buffers.batches.rows.buffer(),
+                instances: &buffers.batches.instances.buffer,
+                transforms: &self.transforms,
+                deformed,
+                groups: &buffers.poses.groups.buffer,
+                pyramid: if let Keeps::Unoccluded(pyramid) = keeps { pyramid } else { deformed },
+                visibility: &visibility,
+                split_dispatches: unused,
+            };
+            let has_cameras = range.start == 0;
+            let key = |unit| CullKey::Visibility {
+                receivers,
+                unit,
+                has_deformed: batches.deformed_capacity > 0,
+                has_occlusion_culling: plan.has_occlusion_culling && has_cameras,
+                has_casting_lamps: plan.has_casting_lamps,
+                has_outlines: plan.abilities.features.outlines && has_cameras,
+            };
+            if has_groups {
+                cx.dispatch(&key(CULL_GROUP), &VisibilityBindings { split_dispatches, ..bindings }, [group_count, 1]);
+                let offset = round * size_of::<DispatchIndirectArgs>();
+                cx.dispatch_indirect(&key(CULL_SPLIT_INSTANCE), &bindings, split_dispatches, offset);
+            } else {
+                cx.dispatch(&key(CULL_INSTANCE), &bindings, [batches.instance_capacity, 1]);
+            }
+        }
+        visibility
+    }
+
+    /// Uploads the `CullPass` of a round that tests this range of views.
+    fn parameters(&self, cx: &mut Context, keeps: &Keeps, round: usize, views: &Range<usize>) -> Uniform {
+        let plan = self.plan;
+        let Addresses { receiver_box, split_counts, outline_tiles, first_split } = self.addresses;
+        let SunSweep { toward_sun, margin } = plan.culling.sun.unwrap_or_default();
+        let [low, high] = plan.culling.receivers.corners;
+        let lamps = &plan.culling.lamps[..];
+        let camera = &plan.camera.view;
+        let pixels_per_unit = 0.5 * camera.size / camera.half_extent;
+        let cull_pass = CullPass {
+            toward_sun,
+            margin,
+            low,
+            first_view: views.start as u32,
+            high,
+            end_view: views.end as u32,
+            receiver_box,
+            other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
+            round_index: round as u32,
+            first_split,
+            right: camera.right * pixels_per_unit.x,
+            keeps: match keeps {
+                Keeps::All => KEEPS_ALL,
+                Keeps::Occluders => KEEPS_OCCLUDERS,
+                Keeps::Unoccluded(_) => KEEPS_UNOCCLUDED,
+            },
+            down: -camera.up * pixels_per_unit.y,
+            lamp_count: lamps.len() as u32,
+            size: plan.size,
+            middle: 0.5 * camera.size + camera.shift * pixels_per_unit * Vec2::new(-1.0, 1.0),
+            split_counts,
+            outline_tiles,
+            outline_reach: plan.outlines.iter().map(|outlines| plan.reach_of(outlines)).max().unwrap_or(0) as f32,
+            _padding: 0,
+            lamps: padded(lamps.iter().copied()),
+        };
+        cx.uploads.uniform_prefix(&cull_pass, offset_of!(CullPass, lamps) + size_of_val(lamps))
+    }
 }
 
 /// Returns the world bounds of each skinned or morphing instance.
@@ -278,7 +448,7 @@ fn bound_deformed(cx: &mut Context, scene: Scene<'_>, poses: &Poses, culling: &U
         batches: buffers.batches.rows.buffer(),
         instances: &buffers.batches.instances.buffer,
         transforms: &poses.transforms,
-        nodes: buffers.nodes.buffer(),
+        nodes: &buffers.nodes.buffer,
         bones: &poses.bones,
         weights: &poses.weights,
         store: scene.assets.store.buffer(),
@@ -300,91 +470,4 @@ fn bound_groups(cx: &mut Context, Scene { buffers, .. }: Scene<'_>, poses: &Pose
         groups: &buffers.poses.groups.buffer,
     };
     cx.dispatch(&CullKey::Groups, &bindings, [count, 1]);
-}
-
-/// Returns the visibility buffer. The lists take its first `words` words. The receivers' box, two split headers and the
-/// split groups follow.
-fn test_visibility(
-    cx: &mut Context,
-    plan: &FramePlan,
-    scene: Scene<'_>,
-    poses: &Poses,
-    keeps: &Keeps,
-    culling: &Uniform,
-    words: usize,
-) -> wgpu::Buffer {
-    let buffers = scene.buffers;
-    let view_count = plan.culling.views.len();
-    let cameras = plan.culling.cameras;
-    let views = &cx.uploads.uniform_array(&plan.culling.views, MOST_VIEWS);
-    let groups = scene.batches.instance_capacity / INSTANCES_PER_GROUP as usize;
-    let first_split = words + RECEIVER_BOX_WORDS + 2 * SPLIT_HEADER_WORDS;
-    let visibility = cx.scratch.buffer(&VISIBILITY_BITS, first_split + groups);
-    cx.commands.encoder.clear_buffer(&visibility, 0, None);
-    let deformed = &bound_deformed(cx, scene, poses, culling);
-    bound_groups(cx, scene, poses, culling);
-
-    // The lights need a second dispatch only if a sun is to read the receivers' box that the cameras write.
-    let passes = match plan.culling.sun {
-        _ if matches!(keeps, Keeps::Occluders) => vec![(0..1, ReceiverAccess::Ignores)],
-        Some(_) => vec![(0..cameras, ReceiverAccess::Writes), (cameras..view_count, ReceiverAccess::Reads)],
-        None => vec![(0..view_count, ReceiverAccess::Ignores)],
-    };
-    let SunSweep { toward_sun, margin } = plan.culling.sun.unwrap_or_default();
-    let [low, high] = plan.culling.receivers.corners;
-    let has_groups = buffers.poses.stale_group_count.is_some();
-    let has_deformed = scene.batches.deformed_capacity > 0;
-    let has_casting_lamps = plan.has_casting_lamps;
-    let (keeps, pyramid) = match keeps {
-        // The shader needs some buffer bound as the pyramid, even when it reads none.
-        Keeps::All => (KEEPS_ALL, deformed),
-        Keeps::Occluders => (KEEPS_OCCLUDERS, deformed),
-        Keeps::Unoccluded(pyramid) => (KEEPS_UNOCCLUDED, pyramid),
-    };
-    let lamps = &plan.culling.lamps[..];
-    let camera = &plan.camera.view;
-    let pixels_per_unit = 0.5 * camera.size / camera.half_extent;
-    for (split_header, (range, receivers)) in (words + RECEIVER_BOX_WORDS..).step_by(SPLIT_HEADER_WORDS).zip(passes) {
-        let cull_pass = CullPass {
-            toward_sun,
-            margin,
-            low,
-            first_view: range.start as u32,
-            high,
-            end_view: range.end as u32,
-            receiver_box: words as u32,
-            other_camera: plan.culling.receivers.other_camera.unwrap_or(NONE),
-            split_header: split_header as u32,
-            first_split: first_split as u32,
-            right: camera.right * pixels_per_unit.x,
-            keeps,
-            down: -camera.up * pixels_per_unit.y,
-            size: plan.size,
-            lamp_count: lamps.len() as u32,
-            _padding: [0; 2],
-            lamps: padded(lamps.iter().copied()),
-        };
-        let bindings = VisibilityBindings {
-            culling,
-            views,
-            cull_pass: &cx.uploads.uniform_prefix(&cull_pass, offset_of!(CullPass, lamps) + size_of_val(lamps)),
-            batches: buffers.batches.rows.buffer(),
-            instances: &buffers.batches.instances.buffer,
-            transforms: &poses.transforms,
-            deformed,
-            groups: &buffers.poses.groups.buffer,
-            pyramid,
-            visibility: &visibility,
-        };
-        let has_occlusion_culling = plan.has_occlusion_culling && range.start == 0;
-        let key =
-            |unit| CullKey::Visibility { receivers, unit, has_deformed, has_occlusion_culling, has_casting_lamps };
-        if has_groups {
-            cx.dispatch(&key(CULL_GROUP), &bindings, [groups, 1]);
-            cx.dispatch_indirect(&key(CULL_SPLIT_INSTANCE), &bindings, &visibility, split_header);
-        } else {
-            cx.dispatch(&key(CULL_INSTANCE), &bindings, [scene.batches.instance_capacity, 1]);
-        }
-    }
-    visibility
 }

@@ -106,12 +106,12 @@ pub fn draw(
     plan: &FramePlan,
     geometry: &Geometry<'_>,
     lights: &LightingGroup,
-    GBuffer { surfaces, depths }: &GBuffer,
+    GBuffer { surfaces, depths, .. }: &GBuffer,
 ) {
     if plan.draws.decals.is_empty() {
         return;
     }
-    pass.set_bind_group(RECEIVER_GROUP, &cx.binder.group(&ReceiverBindings { surfaces, depths }), &[]);
+    cx.binder.group(&ReceiverBindings { surfaces, depths }).bind(pass, RECEIVER_GROUP);
     let sample_count = plan.sample_count;
     for &side in Side::all(sample_count) {
         let key = |material, geometry| DecalKey { material, geometry, switches: lights.switches, sample_count, side };

@@ -11,7 +11,7 @@ use crate::render::gpu::{
     Attachment, Bindings, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader,
     Variants, bindings,
 };
-use crate::render::plan::{CulledView, FramePlan, GeometryKey, MaterialKey, Phase, View};
+use crate::render::plan::{CulledView, FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
 use crate::render::resources::MapBindings;
 use crate::scene::MapKind;
 
@@ -20,6 +20,7 @@ bindings! {
         view: Uniform<View>,
         surfaces: IntegerTexels,
         depths: IntegerTexels,
+        emission: Texels,
     }
 }
 
@@ -33,8 +34,11 @@ pub struct GBufferKey(MaterialKey, GeometryKey);
 impl PipelineKey for GBufferKey {
     fn describe(&self) -> PipelineDescriptor {
         let Self(material, geometry) = *self;
-        let formats = [targets::SURFACES.format, targets::DEPTHS.format];
-        mesh_pipeline(&GBUFFER, material.with_maps_up_to(MapKind::Occlusion), geometry, &formats, |_| {})
+        let formats = [targets::SURFACES, targets::DEPTHS, targets::EMISSION].map(|target| target.format);
+        let mut pipeline =
+            mesh_pipeline(&GBUFFER, material.with_maps_up_to(MapKind::Occlusion), geometry, &formats, |_| {});
+        pipeline.constants.push(("is_lit_forward", (material.route == Route::Forward).into()));
+        pipeline
     }
 }
 
@@ -70,6 +74,21 @@ pub struct GBuffer {
     pub surfaces: wgpu::TextureView,
     /// Each pixel's depth in metres, as the bits of a float. It is zero where nothing was drawn.
     pub depths: wgpu::TextureView,
+    /// The rest of each surface, which only the lighting pass reads.
+    emission: wgpu::TextureView,
+    depth_buffer: wgpu::TextureView,
+}
+
+impl GBuffer {
+    pub fn new(cx: &mut Context, plan: &FramePlan) -> Self {
+        let mut target = |handle| cx.scratch.target(handle, plan.size);
+        Self {
+            surfaces: target(targets::SURFACES),
+            depths: target(targets::DEPTHS),
+            emission: target(targets::EMISSION),
+            depth_buffer: target(targets::DEPTH_BUFFER),
+        }
+    }
 }
 
 /// The result of the deferred stage, which the forward stage draws over.
@@ -96,13 +115,13 @@ pub fn draw_gbuffer(
     phase: Phase,
     view: &CulledView,
 ) -> GBuffer {
-    let surfaces = cx.scratch.target(&targets::SURFACES, plan.size);
-    let depths = cx.scratch.target(&targets::DEPTHS, plan.size);
-    let depth_buffer = cx.scratch.target(&targets::DEPTH_BUFFER, plan.size);
-    let targets = [&surfaces, &depths].map(Attachment::cleared);
-    let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(Attachment::cleared(&depth_buffer)));
+    let gbuffer = GBuffer::new(cx, plan);
+    let emission = Attachment::cleared(&gbuffer.emission).discarded_if(!plan.has_deferred);
+    let targets = [Attachment::cleared(&gbuffer.surfaces), Attachment::cleared(&gbuffer.depths), emission];
+    let depth = Attachment::cleared(&gbuffer.depth_buffer).discarded_if(plan.is_multisampled());
+    let mut pass = cx.commands.render_pass("G-buffer", &targets, Some(depth));
     geometry.draw(cx, &mut pass, phase, view, None, GBufferKey);
-    GBuffer { surfaces, depths }
+    gbuffer
 }
 
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, lighting: &Lighting) -> Opaque {
@@ -111,22 +130,23 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>, light
     if !plan.has_gbuffer {
         return opaque;
     }
-    let GBuffer { surfaces, depths } = draw_gbuffer(cx, plan, geometry, Phase::GBuffer, &plan.camera);
+    let gbuffer = draw_gbuffer(cx, plan, geometry, Phase::GBuffer, &plan.camera);
+    let GBuffer { surfaces, depths, emission, .. } = &gbuffer;
 
     let view = &cx.uploads.uniform(&plan.camera.view);
     if plan.has_ambient_occlusion {
-        opaque.ambient_occlusion = Some(occlusion::encode(cx, plan, view, &surfaces, &depths));
+        opaque.ambient_occlusion = Some(occlusion::encode(cx, plan, view, surfaces, depths));
     }
     if plan.is_multisampled() {
-        return Opaque { gbuffer: Some(GBuffer { surfaces, depths }), ..opaque };
+        return Opaque { gbuffer: Some(gbuffer), ..opaque };
     }
     let target = Attachment::cleared(&opaque.target.color);
     let depth = Attachment::kept(&opaque.target.depth);
     let mut pass = cx.commands.render_pass("lighting", &[target], Some(depth));
     if plan.has_deferred {
-        let gbuffer_group = cx.binder.group(&DeferredBindings { view, surfaces: &surfaces, depths: &depths });
+        let gbuffer_group = cx.binder.group(&DeferredBindings { view, surfaces, depths, emission });
         let lights = lighting.group(cx, lighting.switches, opaque.screen());
         cx.draw_fullscreen(&mut pass, &LightKey(lights.switches), &[&gbuffer_group, &lights.group]);
     }
-    Opaque { is_drawn: true, gbuffer: Some(GBuffer { surfaces, depths }), ..opaque }
+    Opaque { is_drawn: true, gbuffer: Some(gbuffer), ..opaque }
 }

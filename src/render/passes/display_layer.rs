@@ -6,6 +6,7 @@ use super::deferred::Opaque;
 use super::forward::ForwardKey;
 use super::geometry::Geometry;
 use super::lighting::Lighting;
+use super::shadow::ShadowKey;
 use super::{outline, strokes, targets};
 use crate::render::gpu::{Attachment, Context};
 use crate::render::plan::{FramePlan, Phase};
@@ -21,22 +22,42 @@ pub fn encode(
     if !plan.has_display_layer() {
         return None;
     }
-    let layer = cx.scratch.target(&targets::DISPLAY_LAYER, plan.size);
-    let target = &opaque.target;
+    let layer = cx.scratch.target(targets::DISPLAY_LAYER, plan.size);
+    let mut target = opaque.target.clone();
+    if plan.has_own_layer_depth() {
+        target = target.with_one_sample(own_depth(cx, plan, geometry));
+    }
     let depth = Attachment::kept(&target.depth);
-    let is_last = plan.outlines.is_empty() && !plan.has_strokes;
-    let mut pass = cx.commands.render_pass("as typed", &[target.attachment(&layer, true, is_last)], Some(depth));
-    let lights = lighting.group_for_transparent(cx, false);
-    let key = ForwardKey::under(&lights, plan.sample_count);
-    geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), key);
-    drop(pass);
+    let has_as_typed = !plan.draws.phase(Phase::AsTyped).is_empty();
+    // Each step draws into the layer in one pass. The first clears it, and the last resolves it.
+    let step_count = usize::from(has_as_typed) + plan.outlines.len() + usize::from(plan.has_strokes);
+    let mut steps_done = 0;
+    let mut next_attachment = || {
+        steps_done += 1;
+        let is_last = steps_done == step_count;
+        target.attachment(&layer, steps_done == 1, is_last).discarded_if(is_last && plan.layer_sample_count > 1)
+    };
+
+    if has_as_typed {
+        let mut pass = cx.commands.render_pass("as typed", &[next_attachment()], Some(depth));
+        let lights = lighting.group_for_transparent(cx, false);
+        let key = ForwardKey::under(&lights, plan.sample_count);
+        geometry.draw(cx, &mut pass, Phase::AsTyped, &plan.camera, Some(&lights.group), key);
+    }
     // Outlines are drawn before lines write their depth. Otherwise a line that crossed a silhouette would be outlined.
-    for (index, outlines) in plan.outlines.iter().enumerate() {
-        let is_last = index + 1 == plan.outlines.len() && !plan.has_strokes;
-        outline::encode(cx, plan, outlines, geometry, target.attachment(&layer, false, is_last), depth);
+    for outlines in &plan.outlines {
+        outline::encode(cx, plan, outlines, geometry, next_attachment(), depth);
     }
     if plan.has_strokes {
-        strokes::encode(cx, plan, geometry, target.attachment(&layer, false, true), depth);
+        strokes::encode(cx, plan, geometry, next_attachment(), depth);
     }
     Some(layer)
+}
+
+/// Draws the depth of the opaque meshes with one sample a pixel, as a shadow map from the camera would.
+fn own_depth(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> wgpu::TextureView {
+    let depth = cx.scratch.target(targets::DEPTH_BUFFER, plan.size);
+    let mut pass = cx.commands.render_pass("layer's depth", &[], Some(Attachment::cleared(&depth)));
+    geometry.draw(cx, &mut pass, Phase::LayerDepth, &plan.camera, None, ShadowKey::of_camera);
+    depth
 }

@@ -8,17 +8,21 @@ use wgpu::RenderPass;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::geometry::{Geometry, GeometryBindings};
-use crate::render::gpu::{Context, PipelineKey};
+use crate::render::gpu::{BindGroup, Context, PipelineKey};
 use crate::render::plan::{
-    Batch, CulledView, GeometryKey, InstanceRange, Instances, MaterialKey, Phase, TextureSet, View,
+    Batch, Batches, CulledView, DrawCommand, GeometryKey, InstanceRange, Instances, MaterialKey, Phase, TextureSet,
+    View,
 };
 use crate::render::resources::{Indices, MATERIAL_BUFFER, MeshBinding, SLOT_BUFFER};
-use crate::scene::Topology;
+use crate::scene::{Level, Topology};
 
 // Every shader that draws meshes has its bind groups in this order.
 const GEOMETRY_GROUP: u32 = 0;
 const MAPS_GROUP: u32 = 1;
 const LIGHTING_GROUP: u32 = 2;
+
+/// The most commands in one multi-draw. Vulkan promises 65,535 draws in one, and a command has a draw for each level.
+const MOST_MERGED: usize = u16::MAX as usize / (Level::MOST + 1);
 
 impl Geometry<'_> {
     /// Draws one phase of the plan's draw list from one view.
@@ -31,7 +35,7 @@ impl Geometry<'_> {
         pass: &mut RenderPass<'_>,
         phase: Phase,
         view: &CulledView,
-        lighting: Option<&wgpu::BindGroup>,
+        lighting: Option<&BindGroup>,
         key: impl Fn(MaterialKey, GeometryKey) -> K,
     ) {
         let commands = self.draws.phase(phase);
@@ -40,24 +44,25 @@ impl Geometry<'_> {
         }
         let batches = self.scene.batches;
         let mut encoder = Encoder::new(self, cx, pass, &view.view, lighting);
-        for command in commands {
-            let (material, geometry) = command.pipeline_keys(batches);
-            if !encoder.set_pipeline(key(material, geometry.with(self.abilities))) {
+        let runs = commands.chunk_by(|a, b| self.can_merge(a, b, &key)).flat_map(|run| run.chunks(MOST_MERGED));
+        for run in runs {
+            let Some((command, last)) = in_sight(run, batches, view) else { continue };
+            if !encoder.set_pipeline(self.key_of(command, &key)) {
                 continue;
             }
             match command.instances {
                 Instances::Visible { batch, mirrored } => {
-                    let batch = &batches.list[batch];
                     let list = if mirrored { view.mirrored_list } else { view.list };
-                    if encoder.set_maps(&batch.key.textures) {
-                        encoder.draw_indirect(batch, Indices::of_winding(mirrored), list, batch.range);
+                    let [first, last] = [batch, last.batch().unwrap_or(batch)].map(|index| &batches.list[index]);
+                    if encoder.set_maps(&first.key.textures) {
+                        encoder.draw_indirect([first, last], Indices::of_winding(mirrored), list, first.range);
                     }
                 }
                 Instances::Casters { batch } => {
-                    let batch = &batches.list[batch];
+                    let [first, last] = [batch, last.batch().unwrap_or(batch)].map(|index| &batches.list[index]);
                     // A solid caster's shader has no maps to bind.
-                    if batch.key.is_solid_caster() || encoder.set_maps(&batch.key.textures) {
-                        encoder.draw_indirect(batch, Indices::of_caster(batch), view.list, batch.caster_range);
+                    if first.key.is_solid_caster() || encoder.set_maps(&first.key.textures) {
+                        encoder.draw_indirect([first, last], Indices::of_caster(first), view.list, first.caster_range);
                     }
                 }
                 Instances::Sorted { batch, mirrored, level, ref range } => {
@@ -77,6 +82,49 @@ impl Geometry<'_> {
             }
         }
     }
+
+    fn key_of<K>(&self, command: &DrawCommand, key: impl Fn(MaterialKey, GeometryKey) -> K) -> K {
+        let (material, geometry) = command.pipeline_keys(self.scene.batches);
+        key(material, geometry.with(self.abilities))
+    }
+
+    /// Returns whether one multi-draw can cover two indirect commands: they bind the same things, and their arguments
+    /// are adjacent.
+    fn can_merge<K: PartialEq>(
+        &self,
+        first: &DrawCommand,
+        second: &DrawCommand,
+        key: impl Fn(MaterialKey, GeometryKey) -> K,
+    ) -> bool {
+        let list = &self.scene.batches.list;
+        let (a, b, indices) = match (&first.instances, &second.instances) {
+            (&Instances::Visible { batch: a, mirrored: false }, &Instances::Visible { batch: b, mirrored: false }) => {
+                (&list[a], &list[b], [Indices::Plain; 2])
+            }
+            (&Instances::Casters { batch: a }, &Instances::Casters { batch: b }) => {
+                (&list[a], &list[b], [a, b].map(|index| Indices::of_caster(&list[index])))
+            }
+            _ => return false,
+        };
+        let needs_no_maps = matches!(first.instances, Instances::Casters { .. }) && a.key.is_solid_caster();
+        let buffers = |batch: &Batch, indices| Some(self.scene.assets.meshes.get(batch.key.mesh)?.binding(indices));
+        self.abilities.can_name_first_instance
+            && a.first_draw + a.level_count() == b.first_draw
+            && (needs_no_maps || a.key.textures == b.key.textures)
+            && buffers(a, indices[0]) == buffers(b, indices[1])
+            && self.key_of(first, &key) == self.key_of(second, &key)
+    }
+}
+
+/// Returns the first and the last command of a run that may draw anything in the view.
+fn in_sight<'a>(
+    run: &'a [DrawCommand],
+    batches: &Batches,
+    view: &CulledView,
+) -> Option<(&'a DrawCommand, &'a DrawCommand)> {
+    let mut seen = run.iter().filter(|command| command.may_be_in(&view.frustum, batches));
+    let first = seen.next()?;
+    Some((first, seen.next_back().unwrap_or(first)))
 }
 
 /// A render pass that remembers what is bound, so that it can skip redundant state changes.
@@ -89,9 +137,10 @@ struct Encoder<'a, 'pass, K> {
     pipeline: Option<(K, bool)>,
     maps: Option<&'a TextureSet>,
     mesh: Option<MeshBinding>,
-    has_sorted_instances_bound: bool,
+    /// The buffer of slots that is bound, and the index at which it is.
+    instances: Option<(&'a wgpu::Buffer, usize)>,
     /// The geometry bind group for each wire offset that has been used.
-    groups: Vec<(Vec2, wgpu::BindGroup)>,
+    groups: Vec<(Vec2, BindGroup)>,
 }
 
 impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
@@ -101,10 +150,10 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
         cx: &'a mut Context,
         pass: &'a mut RenderPass<'pass>,
         view: &'a View,
-        lighting: Option<&wgpu::BindGroup>,
+        lighting: Option<&BindGroup>,
     ) -> Self {
         if let Some(lighting) = lighting {
-            pass.set_bind_group(LIGHTING_GROUP, lighting, &[]);
+            lighting.bind(pass, LIGHTING_GROUP);
         }
         let mut encoder = Self {
             geometry,
@@ -114,7 +163,7 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
             pipeline: None,
             maps: None,
             mesh: None,
-            has_sorted_instances_bound: false,
+            instances: None,
             groups: Vec::new(),
         };
         encoder.set_wire_offset(Vec2::ZERO);
@@ -137,7 +186,7 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
     fn set_maps(&mut self, textures: &'a TextureSet) -> bool {
         if self.maps != Some(textures) {
             let Some(group) = self.geometry.scene.assets.textures.group(textures) else { return false };
-            self.pass.set_bind_group(MAPS_GROUP, group, &[]);
+            group.bind(self.pass, MAPS_GROUP);
             self.cx.commands.counts.material_changes += 1;
             self.maps = Some(textures);
         }
@@ -152,42 +201,50 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
         }
     }
 
+    /// Binds the instances' slots and materials, from the index `first` on.
+    fn set_instances(&mut self, slots: &'a wgpu::Buffer, materials: &wgpu::Buffer, first: usize) {
+        if self.instances.replace((slots, first)) != Some((slots, first)) {
+            let offset = (first * size_of::<u32>()) as u64;
+            self.pass.set_vertex_buffer(SLOT_BUFFER, slots.slice(offset..));
+            self.pass.set_vertex_buffer(MATERIAL_BUFFER, materials.slice(offset..));
+        }
+    }
+
     /// Binds the geometry group, with a view that shifts lines and points by `wire_offset` rendered pixels.
     fn set_wire_offset(&mut self, wire_offset: Vec2) {
         if let Some((_, group)) = self.groups.iter().find(|(offset, _)| *offset == wire_offset) {
-            return self.pass.set_bind_group(GEOMETRY_GROUP, group, &[]);
+            return group.bind(self.pass, GEOMETRY_GROUP);
         }
         let &Geometry { scene, ref poses, time, abilities, .. } = self.geometry;
         let view = View { time, supersample: abilities.supersample as f32, wire_offset, ..*self.view };
         let group = self.cx.binder.group(&GeometryBindings {
             view: &self.cx.uploads.uniform(&view),
             transforms: &poses.transforms,
-            nodes: scene.buffers.nodes.buffer(),
+            nodes: &scene.buffers.nodes.buffer,
             bones: &poses.bones,
             weights: &poses.weights,
             store: scene.assets.store.buffer(),
             materials: scene.buffers.materials.rows.buffer(),
         });
-        self.pass.set_bind_group(GEOMETRY_GROUP, &group, &[]);
+        group.bind(self.pass, GEOMETRY_GROUP);
         self.groups.push((wire_offset, group));
     }
 
-    /// Draws the instances that the cull pass has packed into `range` of one of its lists, at every level of detail.
-    fn draw_indirect(&mut self, batch: &Batch, indices: Indices, list: u32, range: InstanceRange) {
-        let Geometry { scene, visible, has_levels, .. } = self.geometry;
+    /// Draws the instances that the cull pass has packed into one of its lists, for the batches from `batch` to `last`
+    /// and at every level of detail. `range` is that of the first batch.
+    fn draw_indirect(&mut self, [batch, last]: [&Batch; 2], indices: Indices, list: u32, range: InstanceRange) {
+        let Geometry { scene, visible, has_levels, abilities, .. } = self.geometry;
         let Some(mesh) = scene.assets.meshes.get(batch.key.mesh) else { return };
         self.set_mesh(mesh.binding(indices));
 
-        // Not every device lets an indirect draw name a first instance, so the buffers are bound at an offset.
-        let first_instance = list as usize * scene.batches.instance_capacity + range.first_instance as usize;
-        let instance_offset = (first_instance * size_of::<u32>()) as u64;
-        self.pass.set_vertex_buffer(SLOT_BUFFER, visible.slots.slice(instance_offset..));
-        self.pass.set_vertex_buffer(MATERIAL_BUFFER, visible.materials.slice(instance_offset..));
-        self.has_sorted_instances_bound = false;
+        // If an indirect draw cannot name its first instance, the buffers are bound at that instance instead.
+        let within_list = if abilities.can_name_first_instance { 0 } else { range.first_instance as usize };
+        let first_instance = list as usize * scene.batches.instance_capacity + within_list;
+        self.set_instances(&visible.slots, &visible.materials, first_instance);
 
         let first_draw = list as usize * scene.batches.draw_count + batch.first_draw;
         let draw_offset = (first_draw * size_of::<DrawIndexedIndirectArgs>()) as u64;
-        let draw_count = if *has_levels { batch.level_count() } else { 1 };
+        let draw_count = last.first_draw - batch.first_draw + if *has_levels { last.level_count() } else { 1 };
         let topology = batch.key.geometry.topology;
         if topology == Topology::Triangles {
             self.cx.commands.triangles.issued.push(first_draw..first_draw + draw_count);
@@ -200,11 +257,7 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
         let Geometry { scene, sorted_slots, sorted_materials, .. } = self.geometry;
         let Some(mesh) = scene.assets.meshes.get(batch.key.mesh) else { return };
         self.set_mesh(mesh.binding(indices));
-        if !self.has_sorted_instances_bound {
-            self.pass.set_vertex_buffer(SLOT_BUFFER, sorted_slots.slice(..));
-            self.pass.set_vertex_buffer(MATERIAL_BUFFER, sorted_materials.slice(..));
-            self.has_sorted_instances_bound = true;
-        }
+        self.set_instances(sorted_slots, sorted_materials, 0);
         let indices = mesh.level(indices, level);
         let topology = batch.key.geometry.topology;
         if topology == Topology::Triangles {
@@ -217,7 +270,7 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
     fn draw_particles(&mut self, instances: &Range<u32>) {
         let Some(particles) = &self.geometry.particles else { return };
         self.pass.set_vertex_buffer(SLOT_BUFFER, particles.slice(..));
-        self.has_sorted_instances_bound = false;
+        self.instances = None;
         self.issue(Topology::Triangles, |pass| pass.draw(0..4, instances.clone()));
     }
 
@@ -225,7 +278,7 @@ impl<'a, 'pass, K: PipelineKey + PartialEq> Encoder<'a, 'pass, K> {
     fn draw_decals(&mut self, textures: &TextureSet, instances: &Range<u32>) {
         let Some(decals) = &self.geometry.decals else { return };
         let Some(maps) = self.geometry.scene.assets.textures.decal_group(&mut self.cx.binder, textures) else { return };
-        self.pass.set_bind_group(MAPS_GROUP, &maps, &[]);
+        maps.bind(self.pass, MAPS_GROUP);
         self.cx.commands.counts.material_changes += 1;
         self.pass.set_vertex_buffer(SLOT_BUFFER, decals.slice(..));
         self.issue(Topology::Triangles, |pass| pass.draw(0..14, instances.clone()));

@@ -117,7 +117,7 @@ impl EnvironmentCache {
             let whole = maps.prefiltered.texture();
             let origin = wgpu::Origin3d { x: whole.width() - lut.width(), y: whole.height() - lut.height(), z: 0 };
             let corner = wgpu::TexelCopyTextureInfo { origin, ..whole.as_image_copy() };
-            cx.commands.encoder.copy_texture_to_texture(lut.as_image_copy(), corner, lut.size());
+            cx.commands.encoder().copy_texture_to_texture(lut.as_image_copy(), corner, lut.size());
         }
         self.0.insert(maps).clone()
     }

@@ -14,8 +14,8 @@ use crate::render::constants::{
     SCREEN_OCCLUSION,
 };
 use crate::render::gpu::{
-    self, Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState,
-    Shader, Variants, sample_counts,
+    Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, Levels, PipelineDescriptor, PipelineKey, RasterState,
+    Resample, Shader, Variants, resample, sample_counts,
 };
 use crate::render::plan::{Coverage, CulledView, Fade, FramePlan, GeometryKey, MaterialKey, Phase, Route, View};
 use crate::render::resources::MapBindings;
@@ -156,10 +156,21 @@ pub fn encode(
 ) {
     let &FramePlan { ref camera, has_glass, .. } = plan;
     let has_water = !plan.waters.visible.is_empty();
+    let has_sky = plan.atmosphere.background == Background::Sky;
+    let has_meshes =
+        [Phase::Forward, Phase::Decals, Phase::Transparent].iter().any(|&phase| !plan.draws.phase(phase).is_empty());
+    if opaque.is_drawn && !(has_meshes || has_sky || has_water || has_glass) {
+        return;
+    }
     let target = &opaque.target;
     let begin = |cx: &mut Context, clears: bool, is_last: bool| {
+        let backdrop = (!is_last).then(|| cx.scratch.target(targets::BACKDROP, plan.size));
+        let color = match &backdrop {
+            Some(backdrop) => target.attachment_for_copy(backdrop, clears),
+            None => target.attachment(&target.color, clears, true),
+        };
         let depth = Attachment::new(&target.depth, clears).discarded_if(is_last && !plan.has_display_layer());
-        cx.commands.render_pass("forward", &[target.attachment(&target.color, clears, is_last)], Some(depth))
+        cx.commands.render_pass("forward", &[color], Some(depth))
     };
     let draw = |cx: &mut Context, pass: &mut RenderPass<'_>, lights: &LightingGroup, phase, view| {
         let view = CulledView { view, ..*camera };
@@ -173,7 +184,7 @@ pub fn encode(
     if let Some(gbuffer) = &opaque.gbuffer {
         decals::draw(cx, &mut pass, plan, geometry, &lights, gbuffer);
     }
-    if plan.atmosphere.background == Background::Sky {
+    if has_sky {
         sky::draw(cx, &mut pass, plan, &lighting.environment, &lights);
     }
 
@@ -181,7 +192,8 @@ pub fn encode(
         let lights = lighting.group_for_transparent(cx, false);
         draw(cx, &mut pass, &lights, Phase::BehindWater, View { water_side: BEHIND_WATER, ..camera.view });
         drop(pass);
-        let backdrop = copy_picture(cx, plan, opaque, 1);
+        let backdrop = cx.scratch.target(targets::BACKDROP, plan.size);
+        target.finish_copy(cx, &backdrop);
         pass = begin(cx, false, !has_glass);
         let pictures = water::Pictures { backdrop: &backdrop, depths: &gbuffer.depths, reflection };
         water::draw(cx, &mut pass, plan, lighting, pictures);
@@ -195,19 +207,19 @@ pub fn encode(
         return;
     }
     drop(pass);
-    let levels = target.color.texture().size().max_mips(wgpu::TextureDimension::D2);
-    let backdrop = copy_picture(cx, plan, opaque, levels);
-    gpu::make_mipmaps(cx, backdrop.texture());
-    let glass_lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop));
+    let backdrop = backdrop_with_mipmaps(cx, plan);
+    target.finish_copy(cx, &backdrop.each[0]);
+    for pair in backdrop.each.windows(2) {
+        resample(cx, Resample::Halve, &pair[0], &pair[1]);
+    }
+    let glass_lights = lighting.group(cx, lighting.switches, Screen::Backdrop(&backdrop.whole));
     let mut pass = begin(cx, false, true);
     draw(cx, &mut pass, &glass_lights, Phase::Glass, before_water);
     // The first draw of this phase left out the fragments in front of glass, so that the backdrop would not hold them.
     draw(cx, &mut pass, &transparent_lights, Phase::Transparent, View { is_before_glass: 1, ..before_water });
 }
 
-/// Copies the picture so far into the first level of a texture that has `levels` mipmap levels.
-fn copy_picture(cx: &mut Context, plan: &FramePlan, opaque: &Opaque, levels: u32) -> wgpu::TextureView {
-    let backdrop = cx.scratch.target_with_levels(&targets::BACKDROP, plan.size, levels);
-    opaque.target.copy_to(cx, backdrop.texture());
-    backdrop
+/// Returns the backdrop with every mip level, which rough glass needs.
+pub fn backdrop_with_mipmaps(cx: &mut Context, plan: &FramePlan) -> Levels {
+    cx.scratch.target_with_levels(targets::BACKDROP, plan.size, plan.size.max_element().ilog2() + 1).clone()
 }

@@ -1,14 +1,16 @@
 //! The stages of a frame, in order.
 
 use super::accumulate::Sums;
+use super::cull::Culler;
 use super::environment::EnvironmentCache;
 use super::geometry::Geometry;
 use super::lighting::Lighting;
 use super::output::Output;
 use super::post::Picture;
+use super::reserve::reserve_targets;
 use super::{
-    bounce, clusters, cull, deferred, display_layer, forward, inspect, obstacles, occluders, particles, post,
-    reflection, resolve, shadow,
+    bounce, clusters, deferred, display_layer, forward, inspect, obstacles, occluders, particles, post, reflection,
+    resolve, shadow,
 };
 use crate::render::frame::Show;
 use crate::render::gpu::Context;
@@ -24,13 +26,16 @@ pub fn encode(
     sums: Option<&mut Sums>,
     output: &Output<'_>,
 ) {
+    reserve_targets(cx, plan);
+
     cx.commands.begin_stage("resolve");
     let poses = resolve::encode(cx, plan, scene);
-    let keeps = occluders::encode(cx, plan, scene, &poses);
-    let instances = cull::encode(cx, plan, scene, &poses, &keeps);
+    let culler = Culler::new(cx, plan, scene, &poses);
+    let keeps = occluders::encode(cx, plan, scene, &poses, &culler);
+    let instances = culler.cull(cx, &keeps);
     let lamps = clusters::encode(cx, plan, scene, &poses);
-    let environment = cache.encode(cx, plan);
     let particles = particles::encode(cx, plan, scene);
+    let environment = cache.encode(cx, plan);
     let geometry = Geometry::new(cx, plan, scene, poses, instances, particles);
 
     cx.commands.begin_stage("shadow");

@@ -50,7 +50,7 @@ pub fn encode(
     reflection: Option<&wgpu::TextureView>,
     output: &Output<'_>,
 ) {
-    let Some(GBuffer { surfaces, depths }) = &opaque.gbuffer else { return };
+    let Some(GBuffer { surfaces, depths, .. }) = &opaque.gbuffer else { return };
     let (image, depth_scale) = match plan.show {
         Show::Final | Show::Albedo | Show::Normal => (None, 0.0),
         Show::Depth => (None, 4.0 / plan.viewpoint.shadow_reach),

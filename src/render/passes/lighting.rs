@@ -11,7 +11,7 @@ use crate::render::constants::{
     CASCADES, LAMP_TILES, SCREEN_BACKDROP, SCREEN_NOTHING, SCREEN_OBSTACLES, SCREEN_OBSTACLES_AND_GLASS,
     SCREEN_OCCLUSION, SKY_BOUNCED, SKY_ESTIMATED, SKY_FOR_BOUNCE, SKY_SHADOWED, SORTED_WATERS, SUNS,
 };
-use crate::render::gpu::{Context, Overrides, Setup, bindings};
+use crate::render::gpu::{BindGroup, Context, Overrides, Setup, bindings};
 use crate::render::plan::{Cascade, FramePlan, LampFace, ShadowTile, SkySample, SunLight};
 use crate::scene::WaterPlane;
 use crate::shader_struct::{padded, shader_struct};
@@ -151,7 +151,7 @@ pub enum Screen<'a> {
 
 /// The bind group for one pass, and the switches that it holds.
 pub struct LightingGroup {
-    pub group: wgpu::BindGroup,
+    pub group: BindGroup,
     pub switches: LightSwitches,
 }
 

@@ -27,6 +27,7 @@ mod particles;
 mod post;
 mod reflection;
 mod registry;
+mod reserve;
 pub mod resolve;
 mod scene_target;
 mod shadow;

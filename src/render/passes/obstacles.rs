@@ -40,18 +40,22 @@ impl Variants<DrawKind> for GlassKey {
 }
 
 /// The full-screen pipeline that copies the G-buffer's depths.
-pub struct OpaqueKey;
+pub struct OpaqueKey {
+    /// Whether the map holds the depths of glass, which must be kept.
+    has_glass: bool,
+}
 
 impl PipelineKey for OpaqueKey {
     fn describe(&self) -> PipelineDescriptor {
-        let raster = RasterState { blend: Blend::Over, ..RasterState::fullscreen("main", targets::OBSTACLES.format) };
+        let blend = if self.has_glass { Blend::Over } else { Blend::Replace };
+        let raster = RasterState { blend, ..RasterState::fullscreen("main", targets::OBSTACLES.format) };
         PipelineDescriptor::render(&OPAQUE, raster)
     }
 }
 
 impl Variants for OpaqueKey {
     fn variants(setup: &Setup) -> Vec<Self> {
-        if setup.features.particles { vec![Self] } else { Vec::new() }
+        if setup.features.particles { [false, true].map(|has_glass| Self { has_glass }).into() } else { Vec::new() }
     }
 }
 
@@ -67,16 +71,16 @@ pub fn encode(
     if !has_glass && gbuffer.is_none() {
         return None;
     }
-    let map = cx.scratch.target(&targets::OBSTACLES, plan.size);
+    let map = cx.scratch.target(targets::OBSTACLES, plan.size);
     if has_glass {
-        let depth = cx.scratch.target(&targets::MASK_DEPTH, plan.size);
+        let depth = cx.scratch.target(targets::spare_depth(plan), plan.size);
         let depth = Attachment::cleared(&depth).discarded_if(true);
         let mut pass = cx.commands.render_pass("glass obstacles", &[Attachment::cleared(&map)], Some(depth));
         geometry.draw(cx, &mut pass, Phase::Glass, &plan.camera, None, GlassKey);
     }
     if let Some(gbuffer) = gbuffer {
         let bindings = OpaqueObstacleBindings { depths: &gbuffer.depths };
-        cx.fullscreen_pass(Attachment::new(&map, !has_glass), &OpaqueKey, &bindings);
+        cx.fullscreen_pass(Attachment::new(&map, !has_glass), &OpaqueKey { has_glass }, &bindings);
     }
     Some(map)
 }

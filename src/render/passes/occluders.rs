@@ -5,11 +5,11 @@
 
 use glam::Vec2;
 
-use super::cull::{self, Keeps};
+use super::cull::{Culler, Keeps};
 use super::deferred;
 use super::geometry::Geometry;
 use super::resolve::Poses;
-use crate::render::constants::{MULTISAMPLES, PYRAMID_TILE};
+use crate::render::constants::{MULTISAMPLES, PYRAMID_BLOCK, PYRAMID_TILE, WORKGROUP};
 use crate::render::gpu::{
     Bindings, Context, PipelineDescriptor, PipelineKey, ScratchBuffer, Setup, Shader, Variants, bindings,
 };
@@ -46,23 +46,24 @@ impl Variants for PyramidKey {
 }
 
 /// Returns what the main cull pass should keep in the camera's view.
-pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses) -> Keeps {
+pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, poses: &Poses, culler: &Culler<'_>) -> Keeps {
     if !plan.has_occlusion_culling {
         return Keeps::All;
     }
-    let occluders = cull::encode(cx, plan, scene, poses, &Keeps::Occluders);
+    let occluders = culler.cull(cx, &Keeps::Occluders);
     let geometry = Geometry::new(cx, plan, scene, poses.clone(), occluders, None);
 
     let tiles = plan.size.to_array().map(|side| side.div_ceil(PYRAMID_TILE) as usize);
     let levels = tiles[0].max(tiles[1]).ilog2() as usize + 1;
     let pyramid = cx.scratch.buffer(&DEPTH_PYRAMID, levels * tiles[0] * tiles[1]);
-    cx.commands.encoder.clear_buffer(&pyramid, 0, None);
+    cx.commands.encoder().clear_buffer(&pyramid, 0, None);
+    let [across, down] = tiles.map(|count| count.div_ceil(PYRAMID_BLOCK as usize));
     // A sample can see through a gap that its pixel's centre does not, so the occluders are drawn for each sample.
     let offsets = if plan.is_multisampled() { &SAMPLE_OFFSETS[..] } else { &[Vec2::ZERO] };
     for &offset in offsets {
         let view = CulledView { view: plan.camera.view.shifted(offset), ..plan.camera };
         let depths = &deferred::draw_gbuffer(cx, plan, &geometry, Phase::Occluders, &view).depths;
-        cx.dispatch(&PyramidKey, &PyramidBindings { depths, pyramid: &pyramid }, tiles);
+        cx.dispatch(&PyramidKey, &PyramidBindings { depths, pyramid: &pyramid }, [across * WORKGROUP as usize, down]);
     }
     Keeps::Unoccluded(pyramid)
 }

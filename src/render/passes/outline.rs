@@ -6,7 +6,7 @@
 use super::draw_kind::DrawKind;
 use super::geometry::{Geometry, GeometryBindings, mesh_pipeline};
 use super::targets;
-use crate::render::constants::MULTISAMPLES;
+use crate::render::constants::{MULTISAMPLES, OUTLINE_TILES, VERTICES_PER_QUAD};
 use crate::render::gpu::{
     Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup,
     Shader, Variants, bindings, sample_counts,
@@ -23,14 +23,16 @@ shader_struct! {
         /// The width of the widest outline, in pixels.
         reach: u32,
         has_coverage: u32,
-        _padding: u32,
+        /// The address in `visibility` of the tiles that the cull pass has marked.
+        outline_tiles: u32,
     }
 }
 
 bindings! {
-    struct OutlineBindings for FRAGMENT {
+    struct OutlineBindings for VERTEX_FRAGMENT {
         outlining: Uniform<Outlining>,
         styles: Storage<StyleRow>,
+        visibility: Storage,
         mask: IntegerTexels,
         seeds: IntegerTexels,
         coverage: Texels,
@@ -69,7 +71,7 @@ impl PipelineKey for MaskKey {
         let material =
             if material.is_solid() { material.without_maps() } else { material.with_maps_up_to(MapKind::Color) };
         let geometry = GeometryKey { fade: Fade::Off, ..geometry };
-        let target = if is_coverage { &targets::COVERAGE_SAMPLES } else { &targets::OUTLINE_MASK };
+        let target = if is_coverage { targets::COVERAGE_SAMPLES } else { targets::OUTLINE_MASK };
         let mut pipeline = mesh_pipeline(&MASK, material, geometry, &[target.format], |raster| {
             if is_coverage {
                 raster.fragment = Some("covered");
@@ -85,7 +87,7 @@ impl PipelineKey for MaskKey {
     }
 }
 
-/// The three full-screen steps, in their order.
+/// The three steps that grow a mask, in their order.
 pub enum GrowKey {
     Edges,
     Rows,
@@ -104,7 +106,7 @@ impl PipelineKey for GrowKey {
                 RasterState { sample_count, blend: Blend::Over, ..RasterState::fullscreen("along_columns", HDR) }
             }
         };
-        PipelineDescriptor::render(&GROW, raster)
+        PipelineDescriptor::render(&GROW, RasterState { vertex: "tile_row_corner", ..raster })
     }
 }
 
@@ -133,6 +135,26 @@ impl Variants<DrawKind> for MaskKey {
     }
 }
 
+pub struct Targets {
+    mask: wgpu::TextureView,
+    edges: wgpu::TextureView,
+    rows: wgpu::TextureView,
+    /// The samples of the coverage and their mean, if the picture is multisampled.
+    coverage: Option<[wgpu::TextureView; 2]>,
+}
+
+impl Targets {
+    pub fn new(cx: &mut Context, plan: &FramePlan) -> Self {
+        let mut target = |handle| cx.scratch.target(handle, plan.size);
+        Self {
+            mask: target(targets::OUTLINE_MASK),
+            edges: target(targets::OUTLINE_EDGES),
+            rows: target(targets::OUTLINE_ROWS),
+            coverage: plan.is_multisampled().then(|| [targets::COVERAGE_SAMPLES, targets::COVERAGE].map(target)),
+        }
+    }
+}
+
 /// Draws one layer of outlines over the display `layer`. `depth` is the scene's depth buffer, which hides parts of the
 /// mask. Outlines with `through` get an empty one, so that their nodes hide only each other.
 pub fn encode(
@@ -148,31 +170,38 @@ pub fn encode(
         let key = |material, geometry| MaskKey(material, geometry, mask_pass);
         geometry.draw(cx, &mut pass, Phase::Outline, &outlines.view, None, key);
     };
-    let [mask, edges, rows] = &[&targets::OUTLINE_MASK, &targets::OUTLINE_EDGES, &targets::OUTLINE_ROWS]
-        .map(|target| cx.scratch.target(target, plan.size));
+    let Targets { mask, edges, rows, coverage } = &Targets::new(cx, plan);
     let mask_pass = MaskPass::mask(outlines.layer, plan.sample_count);
-    let own_depth = (!mask_pass.tests_scene).then(|| cx.scratch.target(&targets::MASK_DEPTH, plan.size));
+    let own_depth = (!mask_pass.tests_scene).then(|| cx.scratch.target(targets::spare_depth(plan), plan.size));
     let mask_depth = own_depth.as_ref().map_or(depth, |own| Attachment::cleared(own).discarded_if(true));
     draw(cx, mask_pass, Attachment::cleared(mask), Some(mask_depth));
 
-    let mut coverage = cx.defaults.texture.clone();
-    if plan.is_multisampled() {
-        coverage = cx.scratch.target(&targets::COVERAGE, plan.size);
-        let samples = cx.scratch.target(&targets::COVERAGE_SAMPLES, plan.size);
+    if let Some([samples, mean]) = coverage {
         let coverage_pass = MaskPass::coverage(outlines.layer);
-        let target = Attachment::cleared(&samples).resolved_to(&coverage).discarded_if(true);
+        let target = Attachment::cleared(samples).resolved_to(mean).discarded_if(true);
         draw(cx, coverage_pass, target, coverage_pass.tests_scene.then_some(depth));
     }
 
-    let pixels_per_point = plan.pixels_per_point();
-    // An edge that lies past its pixel's centre reaches up to half a pixel further.
-    let past_center = if plan.is_multisampled() { 0.5 } else { 0.0 };
-    let reach = (outlines.widest * pixels_per_point + past_center).ceil() as u32;
-    let has_coverage = plan.is_multisampled().into();
-    let outlining = &cx.uploads.uniform(&Outlining { pixels_per_point, reach, has_coverage, _padding: 0 });
+    let (visibility, outline_tiles) = &geometry.visible.outline_tiles;
+    let outlining = &cx.uploads.uniform(&Outlining {
+        pixels_per_point: plan.pixels_per_point(),
+        reach: plan.reach_of(outlines),
+        has_coverage: coverage.is_some().into(),
+        outline_tiles: *outline_tiles,
+    });
     let styles = &geometry.scene.buffers.styles.buffer;
-    let bindings = |seeds| OutlineBindings { outlining, styles, mask, seeds, coverage: &coverage };
-    cx.fullscreen_pass(Attachment::cleared(edges), &GrowKey::Edges, &bindings(mask));
-    cx.fullscreen_pass(Attachment::cleared(rows), &GrowKey::Rows, &bindings(edges));
-    cx.fullscreen_pass(layer, &GrowKey::Columns { sample_count: plan.sample_count }, &bindings(rows));
+    let coverage = &coverage.as_ref().map_or(&cx.defaults.texture, |[_, mean]| mean).clone();
+    let steps = [
+        (GrowKey::Edges, mask, Attachment::cleared(edges)),
+        (GrowKey::Rows, edges, Attachment::cleared(rows)),
+        (GrowKey::Columns { sample_count: plan.sample_count }, rows, layer),
+    ];
+    for (key, seeds, target) in steps {
+        let group = cx.binder.group(&OutlineBindings { outlining, styles, visibility, mask, seeds, coverage });
+        let mut pass = cx.commands.render_pass("outline", &[target], None);
+        if cx.set_pipeline(&mut pass, &key, &[&group]) {
+            pass.draw(0..VERTICES_PER_QUAD * OUTLINE_TILES, 0..1);
+            cx.commands.counts.draw_calls += 1;
+        }
+    }
 }

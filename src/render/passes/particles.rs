@@ -102,7 +102,7 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, Scene { buffers, assets, .. }:
     };
     let rows: Vec<_> = plan.particles.runs.iter().map(span).collect::<Option<_>>()?;
     let spans = &cx.scratch.buffer(&PARTICLE_SPANS, rows.len());
-    cx.stream(spans, 0, &rows);
+    cx.uploads.write(spans, 0, &rows);
     let particles = cx.scratch.buffer(&PARTICLES, particle_count as usize);
     let emitting =
         Emitting { now: plan.moment.time.into(), particle_count, span_count: rows.len() as u32, ..Emitting::default() };

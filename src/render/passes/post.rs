@@ -1,12 +1,12 @@
 //! Turns linear light into the output's pixels, with bloom and tone mapping.
 
-use glam::{UVec2, Vec4};
+use glam::Vec4;
 use wgpu::TextureFormat;
 
 use super::output::{Output, display_pipeline};
 use super::targets;
 use crate::render::gpu::{
-    Bindings, Context, PipelineDescriptor, PipelineKey, Resample, Setup, Shader, Variants, bindings, resample,
+    Bindings, Context, Levels, PipelineDescriptor, PipelineKey, Resample, Setup, Shader, Variants, bindings, resample,
 };
 use crate::render::plan::FramePlan;
 use crate::shader_struct::shader_struct;
@@ -94,26 +94,45 @@ pub(super) fn encode(
         hdr_color,
         clipped_color: clipped.as_ref().unwrap_or(hdr_color),
         display_layer: &display_layer.as_ref().unwrap_or(&cx.defaults.texture).clone(),
-        bloom: &if settings.bloom { bloom(cx, hdr_color, plan.size) } else { cx.defaults.texture.clone() },
+        bloom: &if settings.bloom { bloom(cx, plan, hdr_color) } else { cx.defaults.texture.clone() },
         smooth_sampler: &cx.defaults.sampler.clone(),
     };
     output.fill(cx, &TonemapKey(tonemapping, output.format()), &bindings);
 }
 
+/// The levels of bloom, of which the first is half the size of the picture.
+pub struct BloomLevels {
+    /// The first two levels. A tiny picture has only one.
+    fine: Vec<wgpu::TextureView>,
+    /// The rest are a texture of their own, so that one pass can read them all while it draws the second level.
+    coarse: Option<Levels>,
+}
+
+impl BloomLevels {
+    pub fn new(cx: &mut Context, plan: &FramePlan) -> Self {
+        let size = plan.half_size();
+        let count = (size.y / COARSEST_BLOOM).max(1).ilog2() + 1;
+        let fine_count = count.min(2);
+        let fine = cx.scratch.target_with_levels(targets::BLOOM, size, fine_count).each.clone();
+        let coarse =
+            (count > 2).then(|| cx.scratch.target_with_levels(targets::COARSE_BLOOM, size / 4, count - 2).clone());
+        Self { fine, coarse }
+    }
+}
+
 /// Returns the bloom of a picture, at half its size.
-fn bloom(cx: &mut Context, hdr_color: &wgpu::TextureView, size: UVec2) -> wgpu::TextureView {
-    let mut size = size / 2;
-    let mut levels = vec![cx.scratch.target(&targets::BLOOM, size)];
-    while size.y >= 2 * COARSEST_BLOOM {
-        size /= 2;
-        levels.push(cx.scratch.target(&targets::BLOOM, size));
-    }
-    resample(cx, Resample::Excess, hdr_color, &levels[0]);
+fn bloom(cx: &mut Context, plan: &FramePlan, hdr_color: &wgpu::TextureView) -> wgpu::TextureView {
+    let BloomLevels { mut fine, coarse } = BloomLevels::new(cx, plan);
+    let levels = Vec::from_iter(fine.iter().chain(coarse.iter().flat_map(|coarse| &coarse.each)));
+    resample(cx, Resample::Excess, hdr_color, levels[0]);
     for pair in levels.windows(2) {
-        resample(cx, Resample::BlurDown, &pair[0], &pair[1]);
+        resample(cx, Resample::BlurDown, pair[0], pair[1]);
     }
-    for pair in levels.windows(2).rev() {
-        resample(cx, Resample::BlurUp, &pair[1], &pair[0]);
+    if let Some(coarse) = &coarse {
+        resample(cx, Resample::BlurUp { levels: coarse.each.len() as u32 }, &coarse.whole, levels[1]);
     }
-    levels.swap_remove(0)
+    if let [first, second] = &fine[..] {
+        resample(cx, Resample::BlurUp { levels: 1 }, second, first);
+    }
+    fine.swap_remove(0)
 }

@@ -5,7 +5,20 @@ use super::geometry::Geometry;
 use super::lighting::{Lighting, Screen};
 use super::targets;
 use crate::render::gpu::{Attachment, Context};
-use crate::render::plan::{FramePlan, Phase};
+use crate::render::plan::{FramePlan, Phase, reflection_size};
+
+pub struct Targets {
+    image: wgpu::TextureView,
+    depth_buffer: wgpu::TextureView,
+}
+
+impl Targets {
+    pub fn new(cx: &mut Context, plan: &FramePlan) -> Self {
+        let size = reflection_size(&plan.camera.view, plan.settings.reflection_scale);
+        let mut target = |handle| cx.scratch.target(handle, size);
+        Self { image: target(targets::REFLECTION), depth_buffer: target(targets::REFLECTION_DEPTH) }
+    }
+}
 
 /// Draws the meshes and particles above the water with forward shading. Returns the image, which is transparent where
 /// the sky shows, or `None` if no water reflects the scene.
@@ -16,13 +29,8 @@ pub fn encode(
     lighting: &Lighting,
 ) -> Option<wgpu::TextureView> {
     let view = plan.reflection.as_ref()?;
-    let size = view.view.size.as_uvec2();
-    let image = cx.scratch.target(&targets::REFLECTION, size);
-    let depth_buffer = cx.scratch.target(&targets::REFLECTION_DEPTH, size);
-    // A reflection at a quarter of the resolution or less leaves lamps out, because it is too blurred to show their
-    // light.
-    let keeps_lamps = plan.settings.reflection_scale > 0.25;
-    let lights = lighting.group(cx, lighting.switches.simplified(keeps_lamps), Screen::Nothing);
+    let Targets { image, depth_buffer } = Targets::new(cx, plan);
+    let lights = lighting.group(cx, lighting.switches.simplified(plan.reflects_lamps()), Screen::Nothing);
 
     let depth = Attachment::cleared(&depth_buffer).discarded_if(true);
     let mut pass = cx.commands.render_pass("reflection", &[Attachment::cleared(&image)], Some(depth));

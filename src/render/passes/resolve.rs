@@ -243,7 +243,7 @@ struct Selected<'a> {
 pub fn encode(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>) -> Poses {
     blend_materials(cx, plan, scene);
     let poses = &scene.buffers.poses;
-    let count = poses.listed_count.unwrap_or(scene.buffers.nodes.len());
+    let count = poses.listed_count.unwrap_or(scene.buffers.node_count);
     let is_listed = poses.listed_count.is_some();
     let nodes = Selected {
         selection: &cx.uploads.uniform(&Selection { count: count as u32, is_listed: is_listed.into() }),
@@ -267,7 +267,7 @@ fn pose_nodes(cx: &mut Context, plan: &FramePlan, scene: Scene<'_>, nodes: Selec
     let swaps = compose_rounds + usize::from(buffers.has_billboards);
     let spare = match swaps {
         0 => transforms.clone(),
-        _ => cx.scratch.buffer(&PARTIAL_TRANSFORMS, buffers.nodes.len()),
+        _ => cx.scratch.buffer(&PARTIAL_TRANSFORMS, buffers.node_count),
     };
     let mut partial = transforms;
     let mut composed = &spare;
@@ -320,7 +320,7 @@ fn blend_poses(
         }),
         selection,
         selected,
-        nodes: buffers.nodes.buffer(),
+        nodes: &buffers.nodes.buffer,
         movements: &buffers.movements.buffer,
         waypoints: &buffers.waypoints.buffer,
         players: buffers.rigs.players.buffer(),
@@ -346,7 +346,7 @@ fn inherit_styles(
         now: plan.moment.time.into(),
         ..Styling::default()
     });
-    let nodes = buffers.nodes.buffer();
+    let nodes = &buffers.nodes.buffer;
     let styles = &buffers.styles.buffer;
     let bindings = StyleBindings { styling, selection, selected, nodes, styles, transforms };
     cx.dispatch(&ResolveKey::Styles, &bindings, [count, 1]);

@@ -3,7 +3,7 @@
 use super::targets;
 use crate::render::constants::MULTISAMPLES;
 use crate::render::gpu::{
-    self, Attachment, Blend, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
+    Attachment, Blend, Context, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup, Shader, Variants,
 };
 use crate::render::plan::FramePlan;
 
@@ -27,6 +27,7 @@ impl Variants for ClipKey {
 }
 
 /// What the passes of the camera's view draw into.
+#[derive(Clone)]
 pub struct SceneTarget {
     /// The scene's light, with one sample a pixel.
     pub color: wgpu::TextureView,
@@ -39,12 +40,17 @@ pub struct SceneTarget {
 impl SceneTarget {
     pub fn new(cx: &mut Context, plan: &FramePlan) -> Self {
         let mut target = |handle| cx.scratch.target(handle, plan.size);
-        let color = target(&targets::HDR_COLOR);
+        let color = target(targets::HDR_COLOR);
         if plan.is_multisampled() {
-            Self { color, depth: target(&targets::DEPTH_SAMPLES), samples: Some(target(&targets::COLOR_SAMPLES)) }
+            Self { color, depth: target(targets::DEPTH_SAMPLES), samples: Some(target(targets::COLOR_SAMPLES)) }
         } else {
-            Self { color, depth: target(&targets::DEPTH_BUFFER), samples: None }
+            Self { color, depth: target(targets::DEPTH_BUFFER), samples: None }
         }
+    }
+
+    /// Returns a target with one sample a pixel, and this depth buffer.
+    pub fn with_one_sample(self, depth: wgpu::TextureView) -> Self {
+        Self { depth, samples: None, ..self }
     }
 
     /// Returns the attachment for one of a run of passes that draw `image`, which is `color` or the display layer. The
@@ -57,14 +63,17 @@ impl SceneTarget {
         }
     }
 
-    /// Copies the scene's light so far into the first level of a texture.
-    pub fn copy_to(&self, cx: &mut Context, copy: &wgpu::Texture) {
-        if let Some(samples) = &self.samples {
-            let first_level = gpu::level(copy, 0);
-            cx.commands.render_pass("copy", &[Attachment::kept(samples).resolved_to(&first_level)], None);
-        } else {
+    /// Returns the attachment for a pass that draws the scene's light, after which `finish_copy` leaves that in `copy`.
+    pub fn attachment_for_copy<'a>(&'a self, copy: &'a wgpu::TextureView, clears: bool) -> Attachment<'a> {
+        self.attachment(if self.samples.is_some() { copy } else { &self.color }, clears, true)
+    }
+
+    /// Copies the scene's light so far into the first level of a texture, unless the last pass has resolved it there.
+    pub fn finish_copy(&self, cx: &mut Context, copy: &wgpu::TextureView) {
+        if self.samples.is_none() {
             let color = self.color.texture();
-            cx.commands.encoder.copy_texture_to_texture(color.as_image_copy(), copy.as_image_copy(), color.size());
+            let copy = copy.texture().as_image_copy();
+            cx.commands.encoder().copy_texture_to_texture(color.as_image_copy(), copy, color.size());
         }
     }
 
@@ -74,7 +83,7 @@ impl SceneTarget {
     /// sample would cure that, but no shader can read one. `tonemap.wgsl` gets nearly the same from this second mean.
     pub fn clipped_mean(&self, cx: &mut Context, plan: &FramePlan) -> Option<wgpu::TextureView> {
         let samples = self.samples.as_ref()?;
-        let mean = cx.scratch.target(&targets::CLIPPED_COLOR, plan.size);
+        let mean = cx.scratch.target(targets::CLIPPED_COLOR, plan.size);
         let target = Attachment::kept(samples).resolved_to(&mean).discarded_if(true);
         let mut pass = cx.commands.render_pass("clip", &[target], None);
         cx.draw_fullscreen(&mut pass, &ClipKey, &[]);

@@ -74,6 +74,18 @@ impl PipelineKey for ShadowKey {
 }
 
 impl ShadowKey {
+    /// Returns the key that draws a material's depth from the camera, into a depth buffer of one sample a pixel.
+    pub fn of_camera(material: MaterialKey, geometry: GeometryKey) -> Self {
+        Self {
+            cut_out: if material.is_solid() { None } else { Some(material) },
+            deformed: geometry.deformed,
+            fades: geometry.fade == Fade::Dithered,
+            culls_back_faces: material.is_solid() && !material.double_sided && !geometry.deformed,
+            is_pancaked: false,
+            has_slope_bias: true,
+        }
+    }
+
     /// Returns this key for each format that the atlas can have.
     fn in_every_atlas(self, can_clamp_depth: bool) -> impl Iterator<Item = Self> {
         let pancaked = can_clamp_depth.then_some(Self { is_pancaked: true, ..self });
@@ -140,16 +152,20 @@ impl Variants for ClearKey {
 }
 
 fn atlas_target(is_pancaked: bool) -> &'static Target {
-    if is_pancaked { &targets::SHADOW_ATLAS_16 } else { &targets::SHADOW_ATLAS }
+    if is_pancaked { targets::SHADOW_ATLAS_16 } else { targets::SHADOW_ATLAS }
+}
+
+pub fn atlas(cx: &mut Context, shadows: &ShadowPlan) -> wgpu::TextureView {
+    cx.scratch.target(atlas_target(shadows.is_pancaked), shadows.atlas_size)
 }
 
 /// Draws the shadow atlas and returns it, or returns `None` if no light in sight casts a shadow.
 pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Option<wgpu::TextureView> {
-    let &ShadowPlan { ref views, keeps_tiles, is_pancaked, atlas_size, .. } = &plan.shadows;
+    let &ShadowPlan { ref views, keeps_tiles, is_pancaked, .. } = &plan.shadows;
     if views.is_empty() && !keeps_tiles {
         return None;
     }
-    let atlas = cx.scratch.target(atlas_target(is_pancaked), atlas_size);
+    let atlas = atlas(cx, &plan.shadows);
     if views.is_empty() {
         return Some(atlas);
     }
@@ -165,13 +181,11 @@ pub fn encode(cx: &mut Context, plan: &FramePlan, geometry: &Geometry<'_>) -> Op
         // Only the orthographic views, which are the suns' and the sky's, cull back faces. A lamp may be inside a
         // closed mesh, where only back faces can block it.
         let is_sun = view.view.perspective == 0.0;
-        let key = |material: MaterialKey, geometry: GeometryKey| ShadowKey {
-            cut_out: if material.is_solid() { None } else { Some(material) },
-            deformed: geometry.deformed,
-            fades: geometry.fade == Fade::Dithered,
+        let key = |material: MaterialKey, geometry| ShadowKey {
             culls_back_faces: is_sun && !material.double_sided,
             is_pancaked,
             has_slope_bias: *has_slope_bias,
+            ..ShadowKey::of_camera(material, geometry)
         };
         geometry.draw(cx, &mut pass, Phase::Shadow, view, None, key);
     }

@@ -7,7 +7,7 @@ use wgpu::RenderPass;
 use super::geometry::Geometry;
 use super::targets;
 use crate::playback::PathPoint;
-use crate::render::constants::VERTICES_PER_SEGMENT;
+use crate::render::constants::VERTICES_PER_QUAD;
 use crate::render::gpu::{
     Attachment, Bindings, Blend, Context, DEPTH, DepthTest, HDR, PipelineDescriptor, PipelineKey, RasterState, Setup,
     Shader, Variants, bindings, sample_counts,
@@ -22,7 +22,9 @@ shader_struct! {
     struct Stroking {
         pixels_per_point: f32,
         stroke_count: u32,
-        _padding_0: [u32; 2],
+        /// The pixels by which a segment's rectangle passes its edges, to hold every sample of a pixel that it shades.
+        margin: f32,
+        _padding_0: u32,
         now: Instant,
         _padding_1: [u32; 2],
     }
@@ -98,6 +100,7 @@ pub fn encode(
     let stroking = Stroking {
         now,
         pixels_per_point: plan.pixels_per_point(),
+        margin: if plan.layer_sample_count > 1 { 1.0 } else { 0.5 },
         stroke_count: buffers.strokes.count,
         ..Stroking::default()
     };
@@ -118,28 +121,28 @@ pub fn encode(
             owners,
         });
         if cx.set_pipeline(&mut pass, &key, &[&group]) {
-            pass.draw(VERTICES_PER_SEGMENT * segments.start..VERTICES_PER_SEGMENT * segments.end, 0..1);
+            pass.draw(VERTICES_PER_QUAD * segments.start..VERTICES_PER_QUAD * segments.end, 0..1);
             cx.commands.counts.draw_calls += 1;
         }
     };
 
-    let &Strokes { line_segments, segments, ref union_segments, .. } = &buffers.strokes;
+    let &Strokes { ref solid_segments, segments, ref union_segments, .. } = &buffers.strokes;
     let has_unions = !union_segments.is_empty();
     let no_owners = cx.defaults.integers.clone();
-    let owners = if has_unions { cx.scratch.target(&targets::STROKE_OWNERS, plan.size) } else { no_owners.clone() };
+    let owners = if has_unions { cx.scratch.target(targets::STROKE_OWNERS, plan.size) } else { no_owners.clone() };
     if has_unions {
-        let ranks = cx.scratch.target(&targets::MASK_DEPTH, plan.size);
+        let ranks = cx.scratch.target(targets::spare_depth(plan), plan.size);
         let ranks = Attachment::cleared(&ranks).discarded_if(true);
         let pass = cx.commands.render_pass("stroke owners", &[Attachment::cleared(&owners)], Some(ranks));
         draw(cx, pass, StrokeKey(Step::Owners, 1), &no_owners, union_segments.clone());
     }
-    if line_segments > 0 {
-        let pass = cx.commands.render_pass("strokes", &[], Some(depth));
-        draw(cx, pass, StrokeKey(Step::Depth, plan.sample_count), &no_owners, 0..line_segments);
+    if !solid_segments.is_empty() {
+        let pass = cx.commands.render_pass("solid lines", &[], Some(depth));
+        draw(cx, pass, StrokeKey(Step::Depth, plan.layer_sample_count), &no_owners, solid_segments.clone());
     }
     // This pass is begun even with no segments, because its end resolves a multisampled layer.
     let pass = cx.commands.render_pass("strokes", &[layer], Some(depth));
     if segments > 0 {
-        draw(cx, pass, StrokeKey(Step::Color { has_unions }, plan.sample_count), &owners, 0..segments);
+        draw(cx, pass, StrokeKey(Step::Color { has_unions }, plan.layer_sample_count), &owners, 0..segments);
     }
 }

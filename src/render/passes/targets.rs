@@ -1,55 +1,79 @@
-//! The handles of the render targets that passes draw to. A target holds memory only while frames ask for it.
+//! The handles of the render targets that passes draw to.
+//!
+//! Targets that are never in use at once share a texture, as the last four handles here lay out:
+//!
+//! | texture | deferred stage | forward stage | display layer |
+//! |---|---|---|---|
+//! | `SPARE_COLOR` | `EMISSION` | `BACKDROP` | `DISPLAY_LAYER` |
+//! | `PAIRS` | `SURFACES` | `SURFACES` | `OUTLINE_MASK`, then `STROKE_OWNERS` |
+//! | `WORDS` | `DEPTHS` | `DEPTHS` | `OUTLINE_EDGES` |
+//! | `HALF_SIZE_COLOR` | `NOISY_OCCLUSION` | | `BLOOM`, after the layer |
 
 use wgpu::TextureFormat;
 
 use crate::render::gpu::{DEPTH, HDR, Target};
+use crate::render::plan::FramePlan;
 
 /// The scene's light, from the deferred stage until tone mapping.
-pub static HDR_COLOR: Target = Target::new("HDR colour", HDR);
+pub const HDR_COLOR: &Target = &Target::new("HDR colour", HDR);
 /// The camera's depth buffer. In a multisampled picture only the G-buffer uses it.
-pub static DEPTH_BUFFER: Target = Target::new("depth buffer", DEPTH);
+pub const DEPTH_BUFFER: &Target = &Target::new("depth buffer", DEPTH);
 /// The samples of a multisampled picture. They hold the scene's light until that is resolved, and then the display
 /// layer.
-pub static COLOR_SAMPLES: Target = Target::multisampled("colour samples", HDR);
-pub static DEPTH_SAMPLES: Target = Target::multisampled("depth samples", DEPTH);
+pub const COLOR_SAMPLES: &Target = &Target::multisampled("colour samples", HDR);
+pub const DEPTH_SAMPLES: &Target = &Target::multisampled("depth samples", DEPTH);
 /// The mean of a multisampled picture's samples, after each is clipped to white.
-pub static CLIPPED_COLOR: Target = Target::new("clipped colour", HDR);
+pub const CLIPPED_COLOR: &Target = &Target::new("clipped colour", HDR);
 /// The G-buffer's packed surfaces.
-pub static SURFACES: Target = Target::new("surfaces", TextureFormat::Rgba32Uint);
+pub const SURFACES: &Target = PAIRS;
+/// The light that the G-buffer's surfaces give off, with their metalness in alpha.
+pub const EMISSION: &Target = SPARE_COLOR;
 /// The G-buffer's linear depths, as the bits of floats, because not every GL driver can draw to 32-bit floats.
-pub static DEPTHS: Target = Target::new("depths", TextureFormat::R32Uint);
+pub const DEPTHS: &Target = WORDS;
 /// A copy of the picture so far, for water and glass to refract.
-pub static BACKDROP: Target = Target::new("backdrop", HDR);
+pub const BACKDROP: &Target = SPARE_COLOR;
 /// The depths of opaque surfaces and of glass, packed as `lib/obstacles.wgsl` describes.
-pub static OBSTACLES: Target = Target::new("obstacles", HDR);
+pub const OBSTACLES: &Target = &Target::new("obstacles", HDR);
 /// The display layer, with premultiplied alpha. `display_layer.rs` says what it holds.
-pub static DISPLAY_LAYER: Target = Target::new("display layer", HDR);
+pub const DISPLAY_LAYER: &Target = SPARE_COLOR;
 /// The shadow atlas with 32 bits a texel.
-pub static SHADOW_ATLAS: Target = Target::new("shadow atlas", DEPTH);
+pub const SHADOW_ATLAS: &Target = &Target::new("shadow atlas", DEPTH);
 /// The shadow atlas with 16 bits a texel, which is enough for pancaked cascades.
-pub static SHADOW_ATLAS_16: Target = Target::new("shadow atlas", TextureFormat::Depth16Unorm);
+pub const SHADOW_ATLAS_16: &Target = &Target::new("16-bit shadow atlas", TextureFormat::Depth16Unorm);
 /// The scene as the largest water reflects it.
-pub static REFLECTION: Target = Target::new("reflection", HDR);
-pub static REFLECTION_DEPTH: Target = Target::new("reflection's depth", DEPTH);
+pub const REFLECTION: &Target = &Target::new("reflection", HDR);
+pub const REFLECTION_DEPTH: &Target = &Target::new("reflection's depth", DEPTH);
 /// The tiles of bounced light for one sample.
-pub static BOUNCE: Target = Target::new("bounce", HDR);
-pub static BOUNCE_DEPTH: Target = Target::new("bounce's depth", DEPTH);
+pub const BOUNCE: &Target = &Target::new("bounce", HDR);
+pub const BOUNCE_DEPTH: &Target = &Target::new("bounce's depth", DEPTH);
+/// The mipmaps of `DEPTHS`, side by side.
+pub const DEPTH_MIPS: &Target = &Target::new("depth mipmaps", TextureFormat::R32Uint);
 /// Ambient occlusion at half size, before it is smoothed.
-pub static NOISY_OCCLUSION: Target = Target::new("noisy occlusion", HDR);
+pub const NOISY_OCCLUSION: &Target = HALF_SIZE_COLOR;
 /// The smoothed ambient occlusion, as `lib/occlusion_map.wgsl` lays it out.
-pub static OCCLUSION: Target = Target::new("occlusion", HDR);
+pub const OCCLUSION: &Target = &Target::new("occlusion", HDR);
 /// The outlined node that covers each pixel, and its depth.
-pub static OUTLINE_MASK: Target = Target::new("outline mask", TextureFormat::Rg32Uint);
-/// A depth buffer for a mask that the scene does not hide.
-pub static MASK_DEPTH: Target = Target::new("mask's depth", DEPTH);
+pub const OUTLINE_MASK: &Target = PAIRS;
 /// The segment that owns each pixel of the strokes that are drawn as unions.
-pub static STROKE_OWNERS: Target = Target::new("stroke owners", TextureFormat::Rg32Uint);
+pub const STROKE_OWNERS: &Target = PAIRS;
 /// The samples that outlined nodes cover in a multisampled picture, and their share of each pixel.
-pub static COVERAGE_SAMPLES: Target = Target::multisampled("coverage samples", TextureFormat::R8Unorm);
-pub static COVERAGE: Target = Target::new("coverage", TextureFormat::R8Unorm);
+pub const COVERAGE_SAMPLES: &Target = &Target::multisampled("coverage samples", TextureFormat::R8Unorm);
+pub const COVERAGE: &Target = &Target::new("coverage", TextureFormat::R8Unorm);
 /// The pixels on the edge of an outlined node.
-pub static OUTLINE_EDGES: Target = Target::new("outline edges", TextureFormat::R32Uint);
+pub const OUTLINE_EDGES: &Target = WORDS;
 /// The edges after they have grown along rows.
-pub static OUTLINE_ROWS: Target = Target::new("outline rows", TextureFormat::Rg32Uint);
-/// The levels of bloom, which differ by size.
-pub static BLOOM: Target = Target::new("bloom", HDR);
+pub const OUTLINE_ROWS: &Target = &Target::new("outline rows", TextureFormat::R32Uint);
+/// The first two levels of bloom, and the rest.
+pub const BLOOM: &Target = HALF_SIZE_COLOR;
+pub const COARSE_BLOOM: &Target = &Target::new("coarse bloom", HDR);
+
+const SPARE_DEPTH: &Target = &Target::new("spare depth", DEPTH);
+const SPARE_COLOR: &Target = &Target::new("spare colour", HDR);
+const PAIRS: &Target = &Target::new("pairs of words", TextureFormat::Rg32Uint);
+const WORDS: &Target = &Target::new("words", TextureFormat::R32Uint);
+const HALF_SIZE_COLOR: &Target = &Target::new("half-size colour", HDR);
+
+/// Returns a depth buffer for one pass of one sample a pixel, which must leave the scene's depth as it is.
+pub fn spare_depth(plan: &FramePlan) -> &'static Target {
+    if plan.layer_sample_count > 1 { DEPTH_BUFFER } else { SPARE_DEPTH }
+}

@@ -139,14 +139,14 @@ pub fn draw(
     if !cx.set_pipeline(pass, &key, &[]) {
         return;
     }
-    pass.set_bind_group(1, &lights.group, &[]);
+    lights.group.bind(pass, 1);
     let view = &cx.uploads.uniform(camera);
     let cells = CELLS_PER_GROUP * wave_groups;
     for plane in &plan.waters.visible {
         // Only the first water gets the reflection. The others get a transparent texture, and so reflect the sky.
         let reflection = reflection.take().unwrap_or(&cx.defaults.texture);
         let water = &cx.uploads.uniform(&block(plane, camera, plan.moment.time, wave_groups));
-        pass.set_bind_group(0, &cx.binder.group(&WaterBindings { view, water, depths, reflection }), &[]);
+        cx.binder.group(&WaterBindings { view, water, depths, reflection }).bind(pass, 0);
         pass.draw(0..2 * (cells + 1), 0..cells);
         cx.commands.counts.draw_calls += 1;
     }

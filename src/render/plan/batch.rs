@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::batch_key::{BatchKey, Fade};
 use crate::id::{MaterialId, Slot};
-use crate::scene::{Mesh, Sphere};
+use crate::scene::{Aabb, Mesh, Sphere};
 use crate::shader_struct::shader_struct;
 
 /// One primitive of one node.
@@ -17,9 +17,9 @@ use crate::shader_struct::shader_struct;
 /// ties in depth resolve the same way at any frame rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Instance {
-    pub material: MaterialId,
     /// The Morton code of the position at which the node was spawned. Sorting by this keeps each culling group compact.
     pub cell: u32,
+    pub material: MaterialId,
     pub slot: Slot,
     pub may_be_mirrored: bool,
 }
@@ -84,6 +84,8 @@ pub struct Batch {
     pub fading: Vec<Instance>,
     /// Whether any instance could have a negative scale, and so need a draw with the other winding.
     pub may_be_mirrored: bool,
+    /// A box that holds every instance throughout the current tick. `batch_bounds.rs` says when there is none.
+    pub bounds: Option<Aabb>,
     /// The batch's own range of the instance buffer.
     pub range: InstanceRange,
     /// The range that covers all the batches which share this one's draw in a shadow view. They are adjacent.
@@ -108,6 +110,7 @@ impl Batch {
             instances: Vec::new(),
             fading: Vec::new(),
             may_be_mirrored: false,
+            bounds: None,
             range: InstanceRange::default(),
             caster_range: InstanceRange::default(),
             first_draw: 0,

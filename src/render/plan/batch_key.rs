@@ -18,8 +18,8 @@ const NO_SLOTS: [u8; MapKind::COUNT] = [NO_SLOT as u8; MapKind::COUNT];
 pub struct Abilities {
     /// Whether the adapter can clamp depth instead of clipping at the near plane.
     pub can_clamp_depth: bool,
-    /// Whether an indirect draw can name a first instance, which levels of detail need.
-    pub can_draw_levels: bool,
+    /// Whether an indirect draw can name a first instance, which levels of detail and merged draws need.
+    pub can_name_first_instance: bool,
     /// The scene's features whose pipelines are built.
     pub features: Features,
     /// The supersampling factor, which is the number of rendered pixels along the side of one pixel of the picture.

@@ -14,7 +14,7 @@ use super::fades::Fades;
 use crate::id::{AssetId, MaterialId, Slot};
 use crate::playback::{Playback, Version};
 use crate::render::constants::{INSTANCES_PER_GROUP, STORAGE_LIMIT};
-use crate::scene::{DirtySet, Mesh, NodeState, Part, Patch};
+use crate::scene::{DirtySet, Mesh, NodeState, Parts, Patch};
 use crate::{Error, ErrorKind, Result};
 
 /// The most instances for which eight of the cull pass's lists fit in one storage binding. The camera and its
@@ -31,7 +31,7 @@ const MOST_SPARE_PER_BATCH: usize = 32;
 /// The fields of a node that decide its instances, as they were at the last update.
 #[derive(Clone, Default)]
 struct SlotParts {
-    parts: Option<Arc<[Part]>>,
+    parts: Option<Parts>,
     cell: u32,
     may_be_mirrored: bool,
 }
@@ -98,6 +98,8 @@ pub struct Batches {
     has_new_batches: bool,
     /// The batches that have changed since the last `take_changed`.
     changed: DirtySet,
+    /// The batches whose instances have changed since the last `take_refilled`.
+    refilled: DirtySet,
     /// The culling groups whose instances have changed since the last `take_changed_groups`.
     changed_groups: DirtySet,
     /// Whether any batch's instances have changed since the last `list_fading`.
@@ -108,6 +110,12 @@ impl Batches {
     /// Returns each batch that has instances, with its index, in the order of their keys.
     pub fn occupied(&self) -> impl Iterator<Item = (usize, &Batch)> + Clone {
         self.draw_order.iter().map(|&index| (index, &self.list[index])).filter(|(_, batch)| !batch.instances.is_empty())
+    }
+
+    /// Returns the batches that share a draw in a shadow view, given the index of the first.
+    pub fn sharing_shadow_draw(&self, first: usize) -> impl Iterator<Item = &Batch> {
+        let end = self.list[first].caster_range.end();
+        self.list[first..].iter().take_while(move |batch| batch.range.first_instance < end)
     }
 
     /// Returns an upper bound on `instance_capacity`. Unlike the capacity, the bound depends only on what the scene
@@ -127,6 +135,22 @@ impl Batches {
         std::mem::take(&mut self.changed).indices()
     }
 
+    /// Returns the batches whose instances have changed since the last call.
+    pub fn take_refilled(&mut self) -> DirtySet {
+        std::mem::take(&mut self.refilled)
+    }
+
+    /// Returns the index of each batch that holds one of a node's parts.
+    pub fn holding(&self, slot: Slot) -> impl Iterator<Item = u32> {
+        self.parts_of(slot).filter_map(|(key, _)| Some(*self.by_key.get(&key)? as u32))
+    }
+
+    /// Returns the instance of each of a node's parts, with the key of its batch.
+    fn parts_of(&self, slot: Slot) -> impl Iterator<Item = (BatchKey, Instance)> {
+        let instances = self.drawn.get(slot as usize).into_iter().flat_map(move |drawn| drawn.instances(slot));
+        instances.map(|(mesh, instance)| (self.key(instance.material, GeometryKey::of(mesh), mesh.id), instance))
+    }
+
     /// Returns the culling groups whose instances have changed since the last call.
     pub fn take_changed_groups(&mut self) -> DirtySet {
         std::mem::take(&mut self.changed_groups)
@@ -134,13 +158,10 @@ impl Batches {
 
     /// Returns the indices in the instance buffer of all a node's instances.
     pub fn instance_indices_of(&self, slot: Slot) -> impl Iterator<Item = u32> {
-        let instances = self.drawn.get(slot as usize).into_iter().flat_map(move |drawn| drawn.instances(slot));
-        let of_parts =
-            instances.map(|(mesh, instance)| (self.key(instance.material, GeometryKey::of(mesh), mesh.id), instance));
         let patches = self.patches.iter().take_while(move |((owner, _), _)| *owner <= slot);
         let own_patches = patches.filter(move |((owner, _), _)| *owner == slot);
         let of_patches = own_patches.map(move |(_, drawn)| (drawn.key.clone(), DrawnPatch::instance(slot)));
-        of_parts.chain(of_patches).flat_map(|(key, instance)| {
+        self.parts_of(slot).chain(of_patches).flat_map(|(key, instance)| {
             self.by_key.get(&key).map_or(0..0, |&index| self.list[index].indices_of(instance))
         })
     }
@@ -239,7 +260,9 @@ impl Batches {
             }
             let BatchKey { geometry, mesh: mesh_id, .. } = *key;
             let mesh = mesh.clone();
-            let instances: Vec<_> = instances.extract_if(.., |instance| moved.contains(&instance.material)).collect();
+            let mut instances: Vec<_> =
+                instances.extract_if(.., |instance| moved.contains(&instance.material)).collect();
+            instances.sort_unstable_by_key(|instance| instance.material);
             self.pending.insert(index as u32);
             for of_material in instances.chunk_by(|a, b| a.material == b.material) {
                 let destination = self.find_or_add(of_material[0].material, geometry, mesh_id, &mesh);
@@ -301,6 +324,7 @@ impl Batches {
             self.needs_layout |= batch.instances.len() > batch.range.capacity as usize;
             self.has_new_instances = true;
             self.changed.insert(index);
+            self.refilled.insert(index);
             self.changed_groups.insert_run(
                 batch.range.first_instance / INSTANCES_PER_GROUP..batch.range.end().div_ceil(INSTANCES_PER_GROUP),
             );
@@ -325,6 +349,8 @@ impl Batches {
         }
         self.changed.clear();
         self.changed.insert_run(0..self.list.len() as u32);
+        self.refilled.clear();
+        self.refilled.insert_all(&self.changed);
         self.changed_groups.clear();
         self.changed_groups.insert_run(0..self.instance_capacity as u32 / INSTANCES_PER_GROUP);
         Ok(())

@@ -4,7 +4,7 @@
 //! that changes its outline. Each caster that changes or is restless gets a box that holds it for the whole tick. So the
 //! work is paid for each tick and not for each frame, and a node at rest costs nothing.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::batch_key::{MaterialState, Route};
 use super::batches::Batches;
@@ -202,21 +202,10 @@ fn caster_box(playback: &Playback, node: &NodeState, sweeps: &mut HashMap<Slot, 
 
 /// Adds the slot of each node that has one of the materials, or returns `None` if there are too many.
 fn add_users(materials: &BTreeSet<MaterialId>, batches: &Batches, slots: &mut DirtySet) -> Option<()> {
-    if materials.is_empty() {
-        return Some(());
-    }
-    let mut room = MOST_FOLLOWED;
-    for (_, batch) in batches.occupied() {
-        // A batch's instances are sorted by material, so each run is found without visiting it.
-        let mut rest = &batch.instances[..];
-        while let Some(first) = rest.first() {
-            let (run, after) = rest.split_at(rest.partition_point(|instance| instance.material == first.material));
-            if materials.contains(&first.material) {
-                room = room.checked_sub(run.len())?;
-                run.iter().for_each(|instance| slots.insert(instance.slot));
-            }
-            rest = after;
-        }
-    }
-    Some(())
+    let states = HashSet::<_>::from_iter(materials.iter().map(|&id| batches.states[id as usize].key));
+    let candidates = batches.occupied().filter(|(_, batch)| states.contains(&batch.key.material));
+    let instances = candidates.flat_map(|(_, batch)| &batch.instances);
+    let mut users = instances.filter(|instance| materials.contains(&instance.material));
+    users.by_ref().take(MOST_FOLLOWED).for_each(|instance| slots.insert(instance.slot));
+    users.next().is_none().then_some(())
 }

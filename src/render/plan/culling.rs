@@ -65,6 +65,8 @@ shader_struct! {
 #[derive(Clone, Copy, Debug)]
 pub struct CulledView {
     pub view: View,
+    /// The frustum that instances are culled to. A sun's reaches further towards the sun than its `view` does.
+    pub frustum: Frustum,
     pub list: u32,
     /// The list for instances with a negative scale, which are drawn with the other winding.
     pub mirrored_list: u32,
@@ -222,7 +224,7 @@ impl CullPlan {
         let mirrored_list = list + lists - 1;
         self.lists += lists;
         self.views.push(CullView { list, mirrored_list, ..cull_view });
-        CulledView { view, list, mirrored_list }
+        CulledView { view, frustum: Frustum(cull_view.planes), list, mirrored_list }
     }
 }
 

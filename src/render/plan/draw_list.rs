@@ -8,6 +8,7 @@ use super::batch_key::{Coverage, Fade, GeometryKey, MaterialKey, Route};
 use super::batches::Batches;
 use super::decals::DecalInstance;
 use super::sorted::{SortedContent, SortedObject};
+use super::views::Frustum;
 use crate::id::MaterialId;
 
 /// A draw of transparent instances is not split for a change in level of detail until it has this many instances. Until
@@ -41,6 +42,8 @@ pub enum Phase {
     Transparent,
     /// The transmissive objects, which refract a copy of the picture so far.
     Glass,
+    /// The depth of the opaque surfaces, for a display layer that cannot share the scene's.
+    LayerDepth,
     /// The transparent objects that bypass tone mapping, and so go into the display layer.
     AsTyped,
     /// The meshes that may have an outline, which are drawn into the outline mask.
@@ -128,6 +131,25 @@ pub struct DrawCommand {
 }
 
 impl DrawCommand {
+    /// Returns the index of the batch whose instances the GPU culls for this command, if it is indirect.
+    pub fn batch(&self) -> Option<usize> {
+        match self.instances {
+            Instances::Visible { batch, .. } | Instances::Casters { batch } => Some(batch),
+            _ => None,
+        }
+    }
+
+    /// Returns false if the command is known to draw nothing within a frustum.
+    pub fn may_be_in(&self, frustum: &Frustum, batches: &Batches) -> bool {
+        let may_be_in =
+            |batch: &Batch| batch.bounds.is_none_or(|bounds| !bounds.is_empty() && !frustum.excludes(&bounds));
+        match self.instances {
+            Instances::Visible { batch, .. } => may_be_in(&batches.list[batch]),
+            Instances::Casters { batch } => batches.sharing_shadow_draw(batch).any(may_be_in),
+            _ => true,
+        }
+    }
+
     /// Returns the keys that select this command's pipeline, before the scene's features are applied to them.
     pub fn pipeline_keys(&self, batches: &Batches) -> (MaterialKey, GeometryKey) {
         let (material, geometry) = match self.instances {
@@ -164,6 +186,10 @@ impl DrawList {
         let start = self.commands.partition_point(|command| command.key.phase() < phase as u64);
         let end = self.commands.partition_point(|command| command.key.phase() <= phase as u64);
         &self.commands[start..end]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.commands.is_empty()
     }
 
     pub fn sort(&mut self) {

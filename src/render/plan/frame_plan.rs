@@ -26,6 +26,9 @@ use crate::scene::{
     Atmosphere, Features, Moment, NodeState, OutlineLayer, PICTURE_POINTS, Panorama, Settings, Topology, Viewpoint,
 };
 
+/// A figure with this many lines spends more on them than on drawing the depth of its meshes again.
+const MANY_ROUTES: usize = 100;
+
 /// What the outline pass needs for one layer.
 pub struct OutlinePlan {
     pub layer: OutlineLayer,
@@ -54,6 +57,31 @@ impl OutlinePlan {
     }
 }
 
+/// What the scene holds that another moment or another view could show.
+#[derive(Clone, Copy)]
+pub struct Prospects {
+    pub has_water: bool,
+    pub has_glass: bool,
+    pub has_decals: bool,
+    pub has_many_routes: bool,
+    /// Whether any material bypasses tone mapping.
+    pub has_as_typed: bool,
+}
+
+impl Prospects {
+    fn new(playback: &Playback, batches: &Batches) -> Self {
+        // Batches that are empty count too, since their instances may come back.
+        let has = |wanted: fn(MaterialKey) -> bool| batches.list.iter().any(|batch| wanted(batch.key.material));
+        Self {
+            has_water: !playback.waters.is_empty(),
+            has_glass: has(|material| material.transmission),
+            has_decals: !playback.decals.is_empty(),
+            has_many_routes: playback.figures().any(|(_, figure)| figure.lines.len() >= MANY_ROUTES),
+            has_as_typed: has(|material| material.as_typed),
+        }
+    }
+}
+
 /// Everything that the passes of one vantage need to know, as plain data.
 pub struct FramePlan {
     pub moment: Moment,
@@ -65,11 +93,14 @@ pub struct FramePlan {
     pub size: UVec2,
     /// The number of samples in a pixel of the scene's colour and depth. The G-buffer always has one.
     pub sample_count: u32,
+    /// The number of samples in a pixel of the display layer.
+    pub layer_sample_count: u32,
     /// A factor that scales all light as it enters the shaders, which keeps it within the range of half floats.
     pub exposure: f32,
     /// The most ancestors that any node has.
     pub tree_depth: u32,
     pub abilities: Abilities,
+    pub prospects: Prospects,
 
     pub atmosphere: Atmosphere,
     pub panorama: Option<Arc<Panorama>>,
@@ -119,7 +150,7 @@ impl FramePlan {
         let &Vantage { moment, viewpoint } = vantage;
         let &Frame { settings, show, .. } = frame;
         let sample = frame.kind.sample();
-        let Abilities { can_clamp_depth, can_draw_levels, features, .. } = abilities;
+        let Abilities { can_clamp_depth, can_name_first_instance, features, .. } = abilities;
         let batches = &index.batches;
         let has = |wanted: fn(MaterialKey) -> bool| batches.occupied().any(|(_, batch)| wanted(batch.key.material));
         let size = UVec2::from(frame.size) * settings.supersample;
@@ -138,7 +169,7 @@ impl FramePlan {
 
         // A sample draws every mesh at its finest level of detail, because many samples would show what a coarser level
         // leaves out.
-        let lod_error = if can_draw_levels && sample.is_none() { settings.lod_error } else { 0.0 };
+        let lod_error = if can_name_first_instance && sample.is_none() { settings.lod_error } else { 0.0 };
         let mut culling = CullPlan::new(batches, lod_error);
         let camera = culling.add_camera(view);
         let reflection = waters.reflected_view(&view, settings.reflection_scale).map(|view| culling.add_camera(view));
@@ -212,9 +243,11 @@ impl FramePlan {
             sample,
             size,
             sample_count,
+            layer_sample_count: sample_count,
             exposure,
             tree_depth: playback.summary.drawing.tree_depth,
             abilities,
+            prospects: Prospects::new(playback, batches),
             atmosphere: playback.atmosphere.at(moment),
             panorama: playback.panorama.clone(),
             suns,
@@ -240,9 +273,24 @@ impl FramePlan {
         };
         plan.add_sorted_draws(playback, index, vantage);
         plan.add_decals(playback, batches, vantage);
+        if plan.has_layer_of_many_routes() {
+            plan.layer_sample_count = 1;
+        }
         plan.add_culled_draws(playback, batches);
         plan.draws.sort();
         plan
+    }
+
+    /// Returns whether the display layer holds a table's many routes, and can do with one sample a pixel.
+    ///
+    /// Strokes smooth their own edges, so more samples would only smooth the few places where a mesh hides one, and would
+    /// double their cost. The opaque meshes' depth is then drawn again, so nothing else may have written any.
+    /// Call this once the sorted draws are added, and before any others.
+    fn has_layer_of_many_routes(&self) -> bool {
+        self.prospects.has_many_routes
+            && self.outlines.is_empty()
+            && self.waters.visible.is_empty()
+            && self.draws.is_empty()
     }
 
     /// Adds the indirect draws, whose instances the GPU culls, and sets `has_gbuffer`.
@@ -278,6 +326,11 @@ impl FramePlan {
             });
         }
         self.draws.add_opaque(Phase::Forward, batches, |route| is_multisampled || route == Route::Forward);
+        if self.has_own_layer_depth() {
+            self.draws.add_batches(Phase::LayerDepth, batches, |batch| {
+                batch.key.material.route != Route::Sorted && batch.key.geometry.topology == Topology::Triangles
+            });
+        }
         if !self.outlines.is_empty() {
             self.draws.add_batches(Phase::Outline, batches, |batch| batch.key.geometry.topology == Topology::Triangles);
         }
@@ -314,8 +367,30 @@ impl FramePlan {
         self.size.y as f32 / PICTURE_POINTS
     }
 
+    /// Returns the most pixels by which an outline of this layer passes its node.
+    pub fn reach_of(&self, outlines: &OutlinePlan) -> u32 {
+        // An edge that lies past its pixel's centre reaches up to half a pixel further.
+        let past_center = if self.is_multisampled() { 0.5 } else { 0.0 };
+        (outlines.widest * self.pixels_per_point() + past_center).ceil() as u32
+    }
+
+    /// Returns the size of a target that has a texel for each 2 by 2 pixels.
+    pub fn half_size(&self) -> UVec2 {
+        (self.size + 1) / 2
+    }
+
     pub fn is_multisampled(&self) -> bool {
         self.sample_count > 1
+    }
+
+    /// Returns whether the display layer has fewer samples than the scene, and so cannot share its depth buffer.
+    pub fn has_own_layer_depth(&self) -> bool {
+        self.layer_sample_count < self.sample_count
+    }
+
+    /// Returns whether lamps light the reflection. At a quarter of the resolution it is too blurred to show their light.
+    pub fn reflects_lamps(&self) -> bool {
+        self.settings.reflection_scale > 0.25
     }
 
     pub fn bounce(&self) -> Option<&BouncePlan> {

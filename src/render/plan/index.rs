@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::activity::Activity;
+use super::batch_bounds;
 use super::batch_key::{GeometryKey, MaterialKey};
 use super::batches::Batches;
 use super::fades::Fades;
@@ -33,6 +34,10 @@ impl SceneIndex {
         }
         self.activity.update(playback, seen);
         let has_new_batches = self.batches.update(playback, seen)?;
+        let refilled = self.batches.take_refilled();
+        if seen != now || !refilled.is_empty() {
+            batch_bounds::update(&mut self.batches, refilled, playback, seen, &self.activity);
+        }
         let has_new_fades = self.fades.update(playback, seen, &self.activity);
         self.batches.list_fading(&self.fades, has_new_fades);
 

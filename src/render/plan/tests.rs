@@ -52,7 +52,7 @@ impl Planner {
             &frame.vantage,
             Abilities {
                 can_clamp_depth: true,
-                can_draw_levels: true,
+                can_name_first_instance: true,
                 features: self.playback.summary.drawing.features,
                 supersample: 1,
             },

@@ -179,7 +179,7 @@ fn orthographic_far(height: f32) -> f32 {
 }
 
 /// Six planes in world space that face inwards. The far plane is the last.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Frustum(pub [Vec4; 6]);
 
 impl Frustum {

@@ -51,7 +51,12 @@ impl Waters {
     /// none if `scale` is zero or the camera is below that water.
     pub fn reflected_view(&self, camera: &View, scale: f32) -> Option<View> {
         let level = self.visible.first()?.center.y;
-        let size = (camera.size * scale).ceil().as_uvec2().max(UVec2::ONE);
+        let size = reflection_size(camera, scale);
         if scale > 0.0 && camera.eye.y > level { Some(camera.reflected(level, size)) } else { None }
     }
+}
+
+/// Returns the size in pixels of a reflection at `scale` times a camera's resolution.
+pub fn reflection_size(camera: &View, scale: f32) -> UVec2 {
+    (camera.size * scale).ceil().as_uvec2().max(UVec2::ONE)
 }

@@ -1,5 +1,6 @@
 //! The GPU's buffers that mirror one playback.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use glam::Vec4;
@@ -12,12 +13,11 @@ use super::poses::PoseBuffers;
 use super::rigs::Rigs;
 use super::strokes::Strokes;
 use crate::Result;
-use crate::id::Slot;
 use crate::playback::{PathPoint, Playback, Version};
 use crate::render::constants::{BILLBOARD, CASTS_SHADOWS, FITS_SCREEN, MAY_BE_MIRRORED, NONE, TRACKED, VISIBLE};
-use crate::render::gpu::{Context, EditableRowBuffer, RowBuffer};
+use crate::render::gpu::{Context, PIECE_ROWS, RowBuffer};
 use crate::render::plan::{Batches, SceneIndex};
-use crate::scene::{Movement, NodeState, StyleRow, TrackRow};
+use crate::scene::{DirtySet, Movement, NodeState, StyleRow, TrackRow};
 use crate::shader_struct::shader_struct;
 
 shader_struct! {
@@ -52,7 +52,8 @@ pub struct GpuScene {
     pub movements: RowBuffer<Movement>,
     pub waypoints: RowBuffer<Vec4>,
     pub tracks: RowBuffer<TrackRow>,
-    pub nodes: EditableRowBuffer<NodeRow>,
+    pub nodes: RowBuffer<NodeRow>,
+    pub node_count: usize,
     pub poses: PoseBuffers,
     pub styles: RowBuffer<StyleRow>,
     pub style_count: usize,
@@ -77,7 +78,8 @@ impl GpuScene {
             movements: RowBuffer::new(device, "movements"),
             waypoints: RowBuffer::new(device, "points of `via`"),
             tracks: RowBuffer::new(device, "tracks"),
-            nodes: EditableRowBuffer::new(device, "nodes"),
+            nodes: RowBuffer::new(device, "nodes"),
+            node_count: 0,
             poses: PoseBuffers::new(device),
             styles: RowBuffer::new(device, "tints"),
             style_count: 0,
@@ -146,7 +148,7 @@ impl GpuScene {
                 }
             }
         }
-        self.update_nodes(cx, assets, playback, &nodes.indices())
+        self.update_nodes(cx, assets, playback, &nodes)
     }
 
     /// Uploads the rows, rigs and kinds of particle of the nodes in these slots.
@@ -155,44 +157,47 @@ impl GpuScene {
         cx: &mut Context,
         assets: &mut GpuAssets,
         playback: &Playback,
-        slots: &[Slot],
+        slots: &DirtySet,
     ) -> Result<()> {
         // The rows of a model's nodes point into the rig of its root, so all rigs are updated first.
-        for &slot in slots {
+        for slot in slots.indices() {
             let node = playback.slot(slot);
+            self.has_billboards |= node.is_some_and(NodeState::follows_camera);
             self.rigs.update(cx, assets, slot, node)?;
             for emission in node.and_then(NodeState::emitter).into_iter().flat_map(|emitter| &emitter.emissions) {
                 assets.shapes.upload(cx, &emission.kind)?;
             }
         }
-        for &slot in slots {
-            let node = playback.slot(slot);
-            self.has_billboards |= node.is_some_and(NodeState::follows_camera);
-            let vacant = NodeRow { parent: NONE, player: NONE, ..NodeRow::default() };
-            self.nodes.set(slot, node.map_or(vacant, |node| self.node_row(assets, playback, node)));
-        }
         self.rigs.flush(cx)?;
-        self.nodes.flush(cx)
+        self.node_count = playback.nodes.len();
+        let vacant = NodeRow { parent: NONE, player: NONE, ..NodeRow::default() };
+        let row = |node: &Option<NodeState>| {
+            node.as_ref().map_or(vacant, |node| node_row(&self.rigs, assets, playback, node))
+        };
+        let pieces = |slots: Range<usize>| {
+            playback.nodes[slots].chunks(PIECE_ROWS).map(|nodes| Vec::from_iter(nodes.iter().map(row)))
+        };
+        self.nodes.update_from(cx, self.node_count, slots, pieces)
     }
+}
 
-    fn node_row(&self, assets: &GpuAssets, playback: &Playback, node: &NodeState) -> NodeRow {
-        let flag = |set: bool, flag: u32| if set { flag } else { 0 };
-        let flipbook = node.parts().first().and_then(|part| playback.materials[part.material as usize].from.flipbook);
-        let rows = node.in_model.and_then(|in_model| self.rigs.rows_of(&assets.models, in_model));
-        let (player, first_bone, first_weight) = rows.unwrap_or((NONE, NONE, NONE));
-        NodeRow {
-            parent: node.parent.map_or(NONE, |parent| parent.slot()),
-            flags: flag(node.is_visible_at(playback.time()), VISIBLE)
-                | flag(node.cast_shadows, CASTS_SHADOWS)
-                | flag(node.billboard, BILLBOARD)
-                | flag(node.fits_screen, FITS_SCREEN)
-                | flag(node.tracked().is_some(), TRACKED)
-                | flag(node.may_be_mirrored, MAY_BE_MIRRORED),
-            player,
-            index_in_model: node.in_model.map_or(0, |in_model| in_model.index),
-            first_bone,
-            first_weight,
-            flipbook_start: flipbook.map_or([0; 2], |frames| frames.clock(Duration::from_nanos(node.material_since))),
-        }
+fn node_row(rigs: &Rigs, assets: &GpuAssets, playback: &Playback, node: &NodeState) -> NodeRow {
+    let flag = |set: bool, flag: u32| if set { flag } else { 0 };
+    let flipbook = node.parts().first().and_then(|part| playback.materials[part.material as usize].from.flipbook);
+    let rows = node.in_model.and_then(|in_model| rigs.rows_of(&assets.models, in_model));
+    let (player, first_bone, first_weight) = rows.unwrap_or((NONE, NONE, NONE));
+    NodeRow {
+        parent: node.parent.map_or(NONE, |parent| parent.slot()),
+        flags: flag(node.is_visible_at(playback.time()), VISIBLE)
+            | flag(node.cast_shadows, CASTS_SHADOWS)
+            | flag(node.billboard, BILLBOARD)
+            | flag(node.fits_screen, FITS_SCREEN)
+            | flag(node.tracked().is_some(), TRACKED)
+            | flag(node.may_be_mirrored, MAY_BE_MIRRORED),
+        player,
+        index_in_model: node.in_model.map_or(0, |in_model| in_model.index),
+        first_bone,
+        first_weight,
+        flipbook_start: flipbook.map_or([0; 2], |frames| frames.clock(Duration::from_nanos(node.material_since))),
     }
 }

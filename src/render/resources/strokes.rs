@@ -7,7 +7,7 @@ use crate::Result;
 use crate::color::{Color, PackedColor};
 use crate::id::Slot;
 use crate::playback::{Playback, Ring};
-use crate::render::constants::{CLOSED, DROPS, FADES, IS_TRAIL, TAKES_TINT, UNSCALED};
+use crate::render::constants::{CLOSED, DROPS, FADES, IS_TRAIL, SOLID_STROKE_ALPHA, TAKES_TINT, UNSCALED};
 use crate::render::gpu::{Context, RowBuffer};
 use crate::scene::{LineKind, LineState, TrailState};
 use crate::shader_struct::shader_struct;
@@ -61,6 +61,12 @@ impl Stroke {
         Ok(Some(Self::new(node, points, color, width, placing | if is_closed { CLOSED } else { 0 })))
     }
 
+    /// Returns whether any of the stroke can be opaque enough to hide what is behind it.
+    fn may_be_solid(&self) -> bool {
+        let alpha = if self.flags & TAKES_TINT == 0 { f32::from(self.color[3]) / f32::from(u16::MAX) } else { 1.0 };
+        alpha >= SOLID_STROKE_ALPHA && self.flags & DROPS == 0
+    }
+
     /// Returns whether the stroke is drawn as a union, so that it is even where it overlaps itself. `has_fades` says
     /// whether any tint may be transparent.
     fn is_union(&self, has_fades: bool) -> bool {
@@ -74,8 +80,8 @@ pub struct Strokes {
     /// The lines, followed by the trails. The unions of both kinds are together in the middle.
     pub rows: RowBuffer<Stroke>,
     pub count: u32,
-    /// The number of segments that belong to lines.
-    pub line_segments: u32,
+    /// The segments from the first line that may be solid to the last.
+    pub solid_segments: Range<u32>,
     /// The number of segments of lines and trails together.
     pub segments: u32,
     /// The segments of the strokes that are drawn as unions.
@@ -87,7 +93,7 @@ pub struct Strokes {
 impl Strokes {
     pub fn new(device: &wgpu::Device) -> Self {
         let rows = RowBuffer::new(device, "lines and trails");
-        Self { rows, count: 0, line_segments: 0, segments: 0, union_segments: 0..0, has_fades: false }
+        Self { rows, count: 0, solid_segments: 0..0, segments: 0, union_segments: 0..0, has_fades: false }
     }
 
     /// Replaces all the strokes with the playback's.
@@ -109,7 +115,6 @@ impl Strokes {
         }
         let has_fades = playback.summary.drawing.features.fades;
         let line_count = rows.len();
-        self.line_segments = rows.iter().map(|row| row.segment_count).sum();
         rows.extend(playback.paths.by_slot.iter().filter_map(|(&slot, path)| {
             let TrailState { seconds, color, width, fades } = playback.slot(slot)?.trail()?.into();
             let stroke = Stroke::new(slot, path.ring, color, width, IS_TRAIL | if fades { FADES } else { 0 });
@@ -124,9 +129,15 @@ impl Strokes {
             row.first_segment = self.segments;
             self.segments += row.segment_count;
         }
-        let unions = || rows.iter().filter(|row| row.is_union(has_fades));
-        let first = unions().next().map_or(0, |row| row.first_segment);
-        self.union_segments = first..first + unions().map(|row| row.segment_count).sum::<u32>();
+        self.solid_segments = span(rows[..line_count].iter().filter(|line| line.may_be_solid()));
+        self.union_segments = span(rows.iter().filter(|row| row.is_union(has_fades)));
         self.rows.write(cx, 0, &rows)
     }
+}
+
+/// Returns the segments from the first of these strokes to the last.
+fn span<'a>(mut strokes: impl DoubleEndedIterator<Item = &'a Stroke>) -> Range<u32> {
+    let Some(first) = strokes.next() else { return 0..0 };
+    let last = strokes.next_back().unwrap_or(first);
+    first.first_segment..last.first_segment + last.segment_count
 }

@@ -9,7 +9,7 @@ use super::images::upload_image;
 use crate::id::AssetId;
 use crate::keys::Filter;
 use crate::render::constants::{DECAL_TEXTURE_SLOTS, TEXTURE_SLOTS};
-use crate::render::gpu::{Binder, Bindings, Context, Gpu, Kind, Layout, Resource};
+use crate::render::gpu::{BindGroup, Binder, Bindings, Context, Gpu, Kind, Layout, Resource};
 use crate::render::plan::{Encoding, TextureKey, TextureSet};
 use crate::scene::{Image, Sampling, Wrap};
 
@@ -58,19 +58,19 @@ fn resources_of(slots: &[(wgpu::TextureView, wgpu::Sampler)]) -> Vec<wgpu::Bindi
 pub struct Textures {
     images: HashMap<(AssetId, Encoding), (Weak<Image>, wgpu::TextureView)>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
-    groups: HashMap<TextureSet, (wgpu::BindGroup, DecalMapBindings)>,
+    groups: HashMap<TextureSet, (BindGroup, DecalMapBindings)>,
     /// The images of the patches of ground that are drawn.
     of_patches: HashSet<AssetId>,
 }
 
 impl Textures {
     /// Returns the bind group for a set of textures, if the set has been uploaded.
-    pub fn group(&self, set: &TextureSet) -> Option<&wgpu::BindGroup> {
+    pub fn group(&self, set: &TextureSet) -> Option<&BindGroup> {
         self.groups.get(set).map(|(group, _)| group)
     }
 
     /// Returns the bind group with which a decal reads a set of textures, if the set has been uploaded.
-    pub fn decal_group(&self, binder: &mut Binder, set: &TextureSet) -> Option<wgpu::BindGroup> {
+    pub fn decal_group(&self, binder: &mut Binder, set: &TextureSet) -> Option<BindGroup> {
         self.groups.get(set).map(|(_, maps)| binder.group(maps))
     }
 
@@ -98,7 +98,7 @@ impl Textures {
         // The anisotropic filter of Mesa's software drivers ignores explicit gradients, on which a decal depends.
         let follows_gradients = !cx.gpu.is_software();
         let decal_maps = DecalMapBindings(std::array::from_fn(|slot| upload_slot(cx, slot, follows_gradients)));
-        self.groups.insert(Arc::clone(set), (cx.binder.group(&maps), decal_maps));
+        self.groups.insert(Arc::clone(set), (cx.binder.unpooled_group(&maps), decal_maps));
     }
 
     /// Uploads an image that belongs to no material, such as a HUD's, with premultiplied alpha.
@@ -120,6 +120,8 @@ impl Textures {
             let view = upload_image(cx, image, key.encoding);
             // Each mipmap takes a render pass, and Metal loses the device once about two thousand are unsubmitted.
             cx.submit();
+            // The new image may replace one that the pool's groups keep alive.
+            cx.binder.clear();
             (Arc::downgrade(image), view)
         });
         let sampler = self.samplers.entry(key.sampling).or_insert_with(|| sampler(&cx.gpu, key.sampling));

@@ -171,3 +171,18 @@ fn a_frame_that_lacks_a_dispatch_or_a_bake_shows_nothing_and_a_later_one_is_whol
         assert!(after.pixels() != before.pixels() && after.pixels() == bench.canvas.read().unwrap().pixels(), "{path}");
     }
 }
+
+#[test]
+fn frames_with_ticks_and_without_them_make_no_more_bind_groups() {
+    let mut bench = Bench::new("software");
+    bench.tick(|world| {
+        (0..20).try_for_each(|index| world.spawn(&Node::new().name(format!("n{index}")).mesh(Shape::Cube)).map(drop))
+    });
+    let play = |bench: &mut Bench| {
+        bench.tick(|world| ["n0", "n19"].into_iter().try_for_each(|name| world.turn(name, [0.0, 1.0, 0.0], 10.0)));
+        (0..3).for_each(|_| _ = bench.draw(Quality::High, Show::Final, Missing::Wait));
+        bench.frames.bind_groups_created()
+    };
+    let [_, settled, later] = [(); 3].map(|()| play(&mut bench));
+    assert_eq!(later, settled);
+}

@@ -163,6 +163,6 @@ fn despawned_models_give_their_rows_back() {
     }
     // Two generations overlap, and an arm is five nodes, two bones, one weight and one player.
     let buffers = &resolver.buffers;
-    let rows = [buffers.nodes.len(), buffers.rigs.bones.len(), buffers.rigs.weights.len(), buffers.rigs.players.len()];
+    let rows = [buffers.node_count, buffers.rigs.bones.len(), buffers.rigs.weights.len(), buffers.rigs.players.len()];
     assert!(rows.iter().zip([5, 2, 1, 1]).all(|(&rows, each)| rows <= 20 * each + 1), "{rows:?}");
 }

@@ -41,7 +41,7 @@ static PIPELINES: LazyLock<Vec<PipelineDescriptor>> = LazyLock::new(|| {
         wires: true,
         multisampling: true,
     };
-    let abilities = Abilities { can_clamp_depth: true, can_draw_levels: true, features, supersample: 2 };
+    let abilities = Abilities { can_clamp_depth: true, can_name_first_instance: true, features, supersample: 2 };
     let mut kinds =
         Vec::from(materials.map(|(material, deformed)| (material, GeometryKey { deformed, ..GeometryKey::RIGID })));
     kinds.push((MaterialKey { shader: Some(0), alpha: Alpha::Mask, ..mapped }, GeometryKey::PARTICLES));
@@ -120,7 +120,10 @@ fn every_file_imports_all_that_it_uses_and_every_shader_has_a_pipeline() {
 #[test]
 fn every_shader_declares_just_the_resources_of_its_layout() {
     for (path, (shader, module)) in MODULES.iter() {
-        let resources = module.global_variables.iter().filter(|(_, variable)| variable.space != AddressSpace::Private);
+        let resources = module
+            .global_variables
+            .iter()
+            .filter(|(_, variable)| !matches!(variable.space, AddressSpace::Private | AddressSpace::WorkGroup));
         let declared = resources.map(|(_, variable)| {
             let kind = match (variable.space, &module.types[variable.ty].inner) {
                 (AddressSpace::Uniform, _) => Kind::Uniform,

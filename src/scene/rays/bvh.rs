@@ -34,16 +34,18 @@ impl Bvh {
         self.levels.swap_remove(0)
     }
 
-    /// Gives some leaves new boxes, and refits the boxes above them.
-    pub fn refit(&mut self, changes: &[(u32, Aabb)]) {
-        for &(leaf, aabb) in changes {
-            self.levels[0][leaf as usize] = aabb;
-        }
+    /// Gives a leaf a new box. No search may come before a `refit` that names the leaf.
+    pub fn set_leaf(&mut self, leaf: u32, aabb: Aabb) {
+        self.levels[0][leaf as usize] = aabb;
+    }
+
+    /// Refits the boxes above these leaves.
+    pub fn refit(&mut self, changes: &[u32]) {
         if changes.len() > self.levels[0].len() / (4 * WIDTH) {
             *self = Self::new(std::mem::take(&mut self.levels[0]));
             return;
         }
-        for mut index in changes.iter().map(|&(leaf, _)| leaf as usize) {
+        for mut index in changes.iter().map(|&leaf| leaf as usize) {
             for level in 1..self.levels.len() {
                 index /= WIDTH;
                 self.levels[level][index] =

@@ -71,6 +71,7 @@ impl SpatialIndex {
     }
 
     /// Notes that a node may have been spawned, despawned, moved or reshaped.
+    #[inline]
     pub fn touch(&mut self, id: NodeId) {
         while self.entries.len() <= id.slot() as usize {
             self.slots.push(self.entries.len() as Slot);
@@ -182,7 +183,7 @@ impl SpatialIndex {
             leaves.resize(room, Aabb::EMPTY);
             self.bvh = Bvh::new(leaves);
         }
-        let changes = self.new_boxes(scene);
+        let changes = self.update_leaves(scene);
         self.bvh.refit(&changes);
         self.has_moved |= !changes.is_empty();
         if self.has_moved && (count > 2 * known || self.tests > TESTS_PER_SORTED_LEAF * count) {
@@ -190,12 +191,11 @@ impl SpatialIndex {
         }
     }
 
-    /// Computes the boxes of the stale nodes and of all that move with them. Returns the leaves whose boxes have
-    /// changed.
-    fn new_boxes(&mut self, scene: &impl Posed) -> Vec<(u32, Aabb)> {
+    /// Computes the boxes of the stale nodes and of all that move with them. Returns the leaves that it has set.
+    fn update_leaves(&mut self, scene: &impl Posed) -> Vec<u32> {
         let mut sweeps = HashMap::new();
-        let mut changes = Vec::new();
         let mut waiting = self.stale.indices();
+        let mut changes = Vec::with_capacity(waiting.len());
         waiting.reverse();
         while let Some(slot) = waiting.pop() {
             let entry = self.entries[slot as usize];
@@ -219,9 +219,8 @@ impl SpatialIndex {
                 waiting.extend(children.iter().filter(|&&child| self.stale.insert_new(child)));
             }
             let aabb = node.map_or(Aabb::EMPTY, |node| swept_box(scene, node, &mut sweeps));
-            if aabb != self.bvh.leaves()[entry.leaf as usize] {
-                changes.push((entry.leaf, aabb));
-            }
+            self.bvh.set_leaf(entry.leaf, aabb);
+            changes.push(entry.leaf);
         }
         self.stale.clear();
         changes
@@ -264,16 +263,22 @@ fn intersect_water(scene: &impl Posed, node: &NodeState, ray: &Ray, limit: f32) 
 
 /// Returns a box that holds the node's origin, meshes and water for as long as `Posed::sweep` holds. `known` caches the
 /// sweeps of ancestors and joints.
+#[inline]
 pub fn swept_box(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Aabb {
     let sweep = sweep_in_world(scene, node, known);
     let water = node.water().map_or(0.0, |keys| WaterBody::from(keys).size.length() / 2.0);
-    let mut aabb = Aabb::from(sweep.cover(Sphere { center: Vec3::ZERO, radius: water }));
+    let [mut min, mut max] = sweep.corners_around(Sphere { center: Vec3::ZERO, radius: water });
     for part in node.parts() {
         let deformed =
             if part.mesh.is_deformed() { deformed_box(scene, node, &sweep, &part.mesh, known) } else { None };
-        aabb = aabb.union(deformed.unwrap_or_else(|| sweep.cover(part.mesh.bounds).into()));
+        let [low, high] = match deformed {
+            Some(aabb) => [aabb.min.into(), aabb.max.into()],
+            None => sweep.corners_around(part.mesh.bounds),
+        };
+        min = min.min(low);
+        max = max.max(high);
     }
-    let aabb = aabb.padded(1e-3);
+    let aabb = Aabb::padded_between(min, max, 1e-3);
     if aabb.min.is_nan() || aabb.max.is_nan() { Aabb::EMPTY } else { aabb }
 }
 
@@ -303,7 +308,8 @@ fn deformed_box(
 }
 
 /// Returns bounds on a node's world transform, with its clips, its ancestors and any billboard rotation included.
-fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Sweep {
+#[inline(always)]
+pub fn sweep_in_world(scene: &impl Posed, node: &NodeState, known: &mut HashMap<Slot, Sweep>) -> Sweep {
     let mut sweep = scene.sweep(node);
     if let Some((root, index)) = scene.model_root(node)
         && let Some(rig) = root.rig()

@@ -8,7 +8,7 @@ mod sweep;
 mod triangles;
 
 pub use bvh::{morton_code, spatial_order};
-pub use index::{Hit, SpatialIndex, swept_box};
+pub use index::{Hit, SpatialIndex, sweep_in_world, swept_box};
 pub use ray::{Aabb, Ray};
 pub use sweep::Sweep;
 pub use triangles::TriangleTree;

@@ -1,6 +1,6 @@
 //! A ray, and its intersections with boxes and triangles.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 
 use crate::scene::Sphere;
 use crate::weight::weigh_inline;
@@ -88,9 +88,15 @@ impl Aabb {
     /// Grows the box by a fraction of its size and by a few rounding errors, so that a ray along one of its sides is
     /// inside.
     pub fn padded(self, fraction: f32) -> Self {
-        let rounding = 4.0 * f32::EPSILON * self.min.abs().max(self.max.abs());
-        let margin = fraction * (self.max - self.min).max_element() + rounding;
-        Self { min: self.min - margin, max: self.max + margin }
+        Self::padded_between(self.min.into(), self.max.into(), fraction)
+    }
+
+    /// Returns the `padded` box between two corners, which are in SIMD registers.
+    #[inline]
+    pub(super) fn padded_between(min: Vec3A, max: Vec3A, fraction: f32) -> Self {
+        let rounding = 4.0 * f32::EPSILON * min.abs().max(max.abs());
+        let margin = fraction * (max - min).max_element() + rounding;
+        Self { min: (min - margin).into(), max: (max + margin).into() }
     }
 
     pub fn center(&self) -> Vec3 {

@@ -1,6 +1,6 @@
 //! Conservative bounds on a transform that changes, so that one box holds a node for a whole tick or a whole clip.
 
-use glam::{Affine3A, Mat3A, Quat, Vec4};
+use glam::{Affine3A, Mat3A, Quat, Vec3A, Vec4};
 
 use crate::scene::{ClipExtent, Curve, Movement, Pose, Sphere, TrackRow};
 
@@ -18,6 +18,7 @@ pub struct Sweep {
 
 impl Sweep {
     /// Makes the set that has one pose.
+    #[inline]
     pub fn resting(pose: &Pose) -> Self {
         let max_scale = pose.scale.abs().max_element();
         Self { matrix: pose.matrix(), position_error: 0.0, linear_error: 0.0, max_scale, matrix_scale: max_scale }
@@ -89,9 +90,21 @@ impl Sweep {
     }
 
     /// Returns a sphere that holds this sphere under every transform of the set.
-    pub(super) fn cover(&self, Sphere { center, radius }: Sphere) -> Sphere {
-        let radius = self.max_scale * radius + self.position_error + self.linear_error * center.length();
-        Sphere { center: self.matrix.transform_point3(center), radius }
+    pub fn cover(&self, sphere: Sphere) -> Sphere {
+        Sphere { center: self.matrix.transform_point3(sphere.center), radius: self.radius_around(sphere) }
+    }
+
+    /// Returns the lowest and the highest corner of a box around what `cover` returns.
+    #[inline]
+    pub(super) fn corners_around(&self, sphere: Sphere) -> [Vec3A; 2] {
+        let center = self.matrix.transform_point3a(sphere.center.into());
+        let radius = self.radius_around(sphere);
+        [center - radius, center + radius]
+    }
+
+    #[inline]
+    fn radius_around(&self, Sphere { center, radius }: Sphere) -> f32 {
+        self.max_scale * radius + self.position_error + self.linear_error * center.length()
     }
 }
 

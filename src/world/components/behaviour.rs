@@ -8,7 +8,7 @@ use crate::id::NodeId;
 use crate::keys::{Node, Patch, Spin};
 use crate::world::World;
 use crate::world::request::Request;
-use crate::world::steps::unit_axis;
+use crate::world::steps::{Turn, unit_axis};
 
 /// The nodes that have a behaviour. They are in a `Vec` and not a map, since each tick runs through all of them.
 #[derive(Default)]
@@ -124,9 +124,17 @@ impl World {
     pub(crate) fn run_behaviours(&mut self) {
         let dt = self.clock.dt;
         let mut behaviours = std::mem::take(&mut self.components.behaviours);
+        // Neighbours in the list often spin alike, and then share one sine and cosine.
+        let mut last_spin = (Vec3::Y, 0.0);
+        let mut turn = Turn::new(Vec3::Y, 0.0);
         for &mut (id, ref mut behaviour) in &mut behaviours.0 {
             if behaviour.degrees_per_second != 0.0 {
-                self.rotate(id, behaviour.axis, f64::from(behaviour.degrees_per_second) * dt);
+                let spin = (behaviour.axis, behaviour.degrees_per_second);
+                if spin != last_spin {
+                    last_spin = spin;
+                    turn = Turn::new(behaviour.axis, f64::from(behaviour.degrees_per_second) * dt);
+                }
+                self.rotate(id, turn);
             }
             if behaviour.velocity != Vec3::ZERO {
                 self.translate(id, |position| behaviour.advance(position, dt));

@@ -348,7 +348,7 @@ pub(super) fn prepare_member(
 ) -> Result<Prepared> {
     let depth = match member.zip(group.node) {
         // The same `set` may move the group deeper, and its members with it.
-        Some((member, id)) => world.nodes[member].depth + group.depth.saturating_sub(world.nodes[id].depth),
+        Some((member, id)) => world.nodes[member].depth() + group.depth.saturating_sub(world.nodes[id].depth()),
         None => {
             check_depth(group.depth + 1)?;
             group.depth + 1

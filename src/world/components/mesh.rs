@@ -157,14 +157,16 @@ impl World {
             })
         } else if let Some(shape) = entry.shape {
             let shared = self.materials.shape_parts.entry((shape, material));
-            Some(Arc::clone(shared.or_insert_with(|| Arc::from([part_of(self.assets.shape(shape))]))))
+            Some(Arc::clone(shared.or_insert_with(|| Arc::new(vec![part_of(self.assets.shape(shape))]))))
         } else if let Some(LoadedGeometry { mesh, .. }) = meshes.geometries.get(&id) {
             let has_triangles = !mesh.0.indices.is_empty();
-            has_triangles.then(|| Arc::from([part_of(Arc::clone(&mesh.0))]))
+            has_triangles.then(|| Arc::new(vec![part_of(Arc::clone(&mesh.0))]))
         } else if let Some(LoadedTerrain { ground, cover, .. }) = meshes.terrains.get(&id) {
             let material = cover.or(material);
             let tiles = if material.is_some() { &ground.plain } else { &ground.colored };
-            Some(tiles.iter().cloned().map(|mesh| Part { mesh, material: material.unwrap_or(PLAIN) }).collect())
+            Some(Arc::new(
+                tiles.iter().cloned().map(|mesh| Part { mesh, material: material.unwrap_or(PLAIN) }).collect(),
+            ))
         } else {
             None
         };

@@ -27,7 +27,7 @@ impl Component for Parent {
             None => key.map(|parent| world.resolve(parent)).transpose(),
         };
         let parent = parent.map_err(|error| error.in_key("parent"))?;
-        request.depth = parent.map_or(0, |parent| world.nodes[parent].depth + 1);
+        request.depth = parent.map_or(0, |parent| world.nodes[parent].depth() + 1);
         check_depth(request.depth).map_err(|error| error.in_key("parent"))?;
         Ok(parent)
     }
