@@ -22,6 +22,9 @@ override slots_1: u32;
 override slots_2: u32;
 override transforms_uvs: bool;
 override is_tiled: bool;
+override has_explicit_gradients = transforms_uvs | is_tiled;
+// The number of slots from the first up to the last that holds any map but the colour map.
+override slot_count: u32;
 // Whether the material is a figure's ground, whose colour map has a level of a map in each mipmap.
 override is_ground: bool;
 // Whether the mesh may lack the tangents that the normal map needs.
@@ -66,7 +69,7 @@ struct MapPoint {
 fn sample_texture(map: texture_2d<f32>, map_sampler: sampler, at: MapPoint) -> vec4f {
     // With a UV transform or a tiling, the gradients are explicit. A helper invocation may read zeros from the buffer
     // that holds those, which would make implicit derivatives wrong.
-    if transforms_uvs || is_tiled {
+    if has_explicit_gradients {
         return textureSampleGrad(map, map_sampler, at.uv, at.gradients[0] * exp2(view.mip_bias), at.gradients[1] * exp2(view.mip_bias));
     }
     return textureSampleBias(map, map_sampler, at.uv, view.mip_bias);
@@ -77,6 +80,16 @@ fn sample_slot(slot: u32, at: MapPoint) -> vec4f {
         case 0u: { return sample_texture(texture_0, sampler_0, at); }
         case 1u: { return sample_texture(texture_1, sampler_1, at); }
         case 2u: { return sample_texture(texture_2, sampler_2, at); }
+        default: { return sample_later_slots(slot, at); }
+    }
+}
+
+// Few materials reach these slots, and a pipeline for any other is compiled without them.
+fn sample_later_slots(slot: u32, at: MapPoint) -> vec4f {
+    if slot_count <= 3u {
+        return vec4(1.0);
+    }
+    switch slot {
         case 3u: { return sample_texture(texture_3, sampler_3, at); }
         case 4u: { return sample_texture(texture_4, sampler_4, at); }
         case 5u: { return sample_texture(texture_5, sampler_5, at); }
@@ -125,8 +138,11 @@ fn point_of(map: u32, fragment: Interpolants) -> MapPoint {
     return at;
 }
 
-// Samples a kind of map. A map that the material does not have is white.
+// Samples any kind of map but the colour map. A map that the material does not have is white.
 fn sample_map(map: u32, fragment: Interpolants) -> vec4f {
+    if slot_count == 0u {
+        return vec4(1.0);
+    }
     return sample_slot(slot_of(map), point_of(map, fragment));
 }
 

@@ -142,8 +142,12 @@ impl Posed for AtTick<'_> {
 
     #[inline]
     fn sweep(&self, node: &NodeState) -> Sweep {
-        let own = self.own_pose(node);
-        Sweep::resting(&node.tracked().map_or(own, |tracked| tracked.pose(own, self.time(), None)))
+        // The pose is read in place. Copying it to the stack would stall on every node of a large refit.
+        let own = &self.world.nodes[node.id].pose;
+        match node.tracked() {
+            Some(tracked) => Sweep::resting(&tracked.pose(*own, self.time(), None)),
+            None => Sweep::resting(own),
+        }
     }
 
     fn lens(&self, node: &NodeState) -> Option<Lens> {

@@ -152,7 +152,9 @@ impl World {
     }
 
     /// Changes a pose, and with it the end of the node's movement for each part that has not jumped.
-    #[inline]
+    ///
+    /// This and `pose_and_step` are always inlined, so that a new movement is changed before it has gone to memory.
+    #[inline(always)]
     fn write_pose(&mut self, id: NodeId, write: impl FnOnce(&mut Pose) -> TurnChange) {
         self.invalidate_bounds(id);
         let (pose, step) = self.pose_and_step(id);
@@ -179,8 +181,6 @@ impl World {
 
     /// Returns a node's pose and its step in this tick, which is begun if it has none yet. A node that is new in this
     /// tick gets no step, since it has no earlier pose to move from.
-    ///
-    /// Inlining it lets the caller change a new movement before that has gone to memory.
     #[inline(always)]
     fn pose_and_step(&mut self, id: NodeId) -> (&mut Pose, Option<(&mut Step, &mut Movement)>) {
         let entry = &mut self.nodes[id];

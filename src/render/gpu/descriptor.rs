@@ -1,7 +1,11 @@
 //! Describes a pipeline as plain data, and builds it from that.
 
+use std::borrow::Cow;
+
+use naga::ShaderStage;
 use wgpu::TextureFormat;
 
+use super::module::Module;
 use super::shader::Shader;
 use crate::render::constants::MULTISAMPLES;
 use crate::scene::Features;
@@ -155,41 +159,60 @@ impl PipelineDescriptor {
         self.constants.iter().chain(&self.specialization).map(|&(name, value)| (name, f64::from(value))).collect()
     }
 
-    pub(super) fn build(&self, device: &wgpu::Device, module: &wgpu::ShaderModule) -> Pipeline {
+    /// Compiles one of the pipeline's stages. The constants are those that are still to be set in the result.
+    fn compile(
+        &self,
+        device: &wgpu::Device,
+        module: &Module,
+        entry: (ShaderStage, &str),
+    ) -> (wgpu::ShaderModule, Vec<(&'static str, f64)>) {
+        let overrides = self.overrides();
+        let named = overrides.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+        let (source, constants) = match module.pruned(entry, &named) {
+            Some(pruned) => (wgpu::ShaderSource::Naga(Cow::Owned(pruned)), Vec::new()),
+            None => (wgpu::ShaderSource::Wgsl(module.source().into()), overrides),
+        };
+        (device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(self.shader.path), source }), constants)
+    }
+
+    pub(super) fn build(&self, device: &wgpu::Device, module: &Module) -> Pipeline {
         let groups: Vec<_> = self.shader.groups.iter().map(|group| group.create(device)).collect();
         let bind_group_layouts = &groups.iter().map(Some).collect::<Vec<_>>();
         let layout =
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
         let label = Some(self.shader.path);
-        let constants = &self.overrides();
         // Shaders clear their own workgroup memory in parallel, where wgpu would have one invocation clear it all.
-        let options = || wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false };
+        let options =
+            |constants| wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false };
         let Some(raster) = &self.raster else {
+            let (module, constants) = &self.compile(device, module, (ShaderStage::Compute, "main"));
             return Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: Some(&layout),
                 module,
                 entry_point: None,
-                compilation_options: options(),
+                compilation_options: options(constants),
                 cache: None,
             }));
         };
         let blend = raster.blend.state();
         let targets = raster.targets.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
         let targets = &targets.collect::<Vec<_>>();
+        let (vertex_module, vertex_constants) = &self.compile(device, module, (ShaderStage::Vertex, raster.vertex));
+        let fragment = raster.fragment.map(|entry| self.compile(device, module, (ShaderStage::Fragment, entry)));
         Pipeline::Render(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&layout),
             vertex: wgpu::VertexState {
-                module,
+                module: vertex_module,
                 entry_point: Some(raster.vertex),
-                compilation_options: options(),
+                compilation_options: options(vertex_constants),
                 buffers: raster.buffers,
             },
-            fragment: raster.fragment.map(|entry| wgpu::FragmentState {
+            fragment: fragment.as_ref().map(|(module, constants)| wgpu::FragmentState {
                 module,
-                entry_point: Some(entry),
-                compilation_options: options(),
+                entry_point: raster.fragment,
+                compilation_options: options(constants),
                 targets,
             }),
             primitive: raster.primitive,

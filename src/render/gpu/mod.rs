@@ -8,6 +8,7 @@ mod commands;
 mod context;
 mod descriptor;
 mod device;
+mod module;
 mod pipelines;
 mod pool;
 mod readback;
@@ -44,4 +45,4 @@ pub use timer::StageTimes;
 pub use uploads::Uniform;
 pub use worker::Task;
 #[cfg(test)]
-pub use {shader::FILES, tuning::Tuning};
+pub use {module::Module, shader::FILES, tuning::Tuning};

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::descriptor::{Pipeline, PipelineDescriptor};
 use super::device::Gpu;
+use super::module::Module;
 use super::worker::{Task, Worker};
 use crate::scene::MaterialShader;
 use crate::{Error, ErrorKind, Result};
@@ -21,8 +22,8 @@ pub struct Pipelines {
     pub waits: bool,
     worker: Worker,
     gpu: Gpu,
-    /// The compiled modules, by the shader's path and the hash of a material's own shader. Pipelines share them.
-    modules: FxHashMap<(&'static str, Option<u64>), Arc<OnceLock<wgpu::ShaderModule>>>,
+    /// The parsed modules, by the shader's path and the hash of a material's own shader. Pipelines share them.
+    modules: FxHashMap<(&'static str, Option<u64>), Arc<OnceLock<Module>>>,
     /// The materials' own shaders, by their hashes.
     hooks: FxHashMap<u64, Arc<MaterialShader>>,
     tasks: FxHashMap<PipelineDescriptor, Task<Pipeline>>,
@@ -149,18 +150,10 @@ impl Pipelines {
     }
 }
 
-fn build(
-    gpu: &Gpu,
-    descriptor: &PipelineDescriptor,
-    module: &OnceLock<wgpu::ShaderModule>,
-    hooks: Option<&str>,
-) -> Pipeline {
+fn build(gpu: &Gpu, descriptor: &PipelineDescriptor, module: &OnceLock<Module>, hooks: Option<&str>) -> Pipeline {
     let start = Instant::now();
     let shader = descriptor.shader;
-    let module = module.get_or_init(|| {
-        let source = wgpu::ShaderSource::Wgsl(shader.source(gpu.tuning, hooks).into());
-        gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.path), source })
-    });
+    let module = module.get_or_init(|| Module::new(shader.source(gpu.tuning, hooks)));
     let pipeline = descriptor.build(&gpu.device, module);
     log::debug!("built {} {:?} in {:.0?}", shader.path, descriptor.overrides(), start.elapsed());
     pipeline

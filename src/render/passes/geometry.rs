@@ -66,6 +66,7 @@ pub fn mesh_pipeline(
         ("holds_coverage", material.holds_coverage.into()),
         ("is_lines", (geometry.topology == Topology::Lines).into()),
         ("is_points", (geometry.topology == Topology::Points).into()),
+        ("slot_count", material.slot_count_beyond_color()),
         ("slots_0", slot_word(0)),
         ("slots_1", slot_word(1)),
         ("slots_2", slot_word(2)),

@@ -315,6 +315,12 @@ impl MaterialKey {
         self.alpha == Alpha::Opaque && self.shader.is_none()
     }
 
+    /// Returns the number of texture slots up to the last that holds any map but the colour map.
+    pub fn slot_count_beyond_color(self) -> u32 {
+        let slots = self.slots[MapKind::Color as usize + 1..].iter().map(|&slot| u32::from(slot));
+        slots.filter(|&slot| slot != NO_SLOT).max().map_or(0, |last| last + 1)
+    }
+
     pub fn without_maps(self) -> Self {
         let untiled = Self { tiled: false, derives_tangents: false, cover: CoverKey::default(), ..self };
         Self { slots: NO_SLOTS, transforms_uvs: false, flipbook: false, ..untiled }

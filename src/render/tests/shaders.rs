@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use naga::back::{glsl, hlsl, msl, pipeline_constants, spv};
+use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ImageClass, Module, ScalarKind, ShaderStage, StorageAccess, TypeInner};
 
 use crate::keys::Alpha;
-use crate::render::gpu::{Canvas, FILES, Kind, Layout, PipelineDescriptor, Setup, Shader, Tuning};
+use crate::render::gpu::{self, Canvas, FILES, Kind, Layout, PipelineDescriptor, Setup, Shader, Tuning};
 use crate::render::passes::{DrawKind, draw_pipelines, shared_pipelines};
 use crate::render::plan::{Abilities, CoverKey, GeometryKey, MaterialKey, MaterialState, Route};
 use crate::scene::{Features, MaterialInstance, Topology};
@@ -198,10 +198,11 @@ fn every_buffer_is_laid_out_in_glsl_as_in_wgsl() {
 
 #[test]
 fn every_pipeline_translates_for_vulkan_directx_metal_and_gl() {
+    let mut modules = BTreeMap::new();
     for pipeline in PIPELINES.iter() {
         let path = pipeline.shader.path;
-        let module = &MODULES[pipeline.shader.path].1;
-        let info = validate(path, module);
+        let source = || gpu::Module::new(pipeline.shader.source(Tuning::new(false, None).unwrap(), None));
+        let whole = modules.entry(path).or_insert_with(source);
         let entries = match &pipeline.raster {
             None => vec![(ShaderStage::Compute, "main")],
             Some(raster) => {
@@ -214,8 +215,8 @@ fn every_pipeline_translates_for_vulkan_directx_metal_and_gl() {
         let is_multisampled = pipeline.raster.as_ref().is_some_and(|raster| raster.sample_count > 1);
         let gl = glsl::Version::new_gles(if is_multisampled { 320 } else { 310 });
         for entry in entries {
-            let processed = pipeline_constants::process_overrides(module, &info, Some(entry), &overrides);
-            let (module, info) = processed.unwrap_or_else(|error| panic!("{path} {entry:?}: {error:?}"));
+            let module = whole.pruned(entry, &overrides).unwrap_or_else(|| panic!("{path} {entry:?}"));
+            let info = validate(path, &module);
             translate(&module, &info, entry, gl).unwrap_or_else(|error| panic!("{path} {entry:?}: {error:?}"));
         }
     }
