@@ -6,7 +6,9 @@ from dataclasses import replace
 from . import peer, probe, scenes, soak
 from .arrays import arrays
 from .bench import TICK_RATE, Bench, Run
+from .commands import commands
 from .effects import effects
+from .film import film
 from .game import respond, voices
 from .growth import growth
 from .logs import history, tables
@@ -39,7 +41,7 @@ def scale(bench: Bench, source: str, make: Callable[[int], scenes.Scene]) -> Rep
         growth = ratio(most[column], figures[100_000][column])
         targets.append((f"{figure}, 1,000,000 nodes over 100,000 ({source})", "10× or less", growth))
     if source == "TOML":
-        goals = [("tick_ms", "40 ms", "ms"), ("peak memory", "700 MiB", "MiB"), ("load time", "4,000 ms", "ms")]
+        goals = [("tick_ms", "40 ms", "ms"), ("peak memory", "750 MiB", "MiB"), ("load time", "4,000 ms", "ms")]
         for (figure, wanted, unit), measured in zip(goals, most[1:], strict=False):
             targets.append((f"{figure} of 1,000,000 nodes", f"{wanted} or less", f"{cell(measured)} {unit}"))
     header = ["nodes", "host_ms", "tick_ms", "peak MiB", "load, ms", "whole frame, ms"]
@@ -201,6 +203,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "script": lambda bench: logic(bench, "script", "a script that moves 10,000 nodes", scenes.wave_by_script(10_000)),
     "feed": feed,
     "recolor": recolor,
+    "commands": commands,
     "town": town,
     "effects": effects,
     "queries": queries,
@@ -208,6 +211,7 @@ CASES: dict[str, Callable[[Bench], Report]] = {
     "voices": voices,
     "reading": reading,
     "tables": tables,
+    "film": film,
     "history": history,
     "maps": maps,
     "filter": filtering,

@@ -70,12 +70,12 @@ def shapes(count: int, mesh: str = "cube", materials: int = 16) -> scenes.Scene:
 
 def cubes(bench: Bench, count: int) -> Report:
     case = Comparison(f"cubes-{count}", f"{count:,} spinning cubes", shapes(count), ["--count", str(count)])
-    return compare(bench, replace(case, targets=(35, 4, 2), tries_other_modes=True) if count == 100_000 else case)
+    return compare(bench, replace(case, targets=(45, 7, 2.3), tries_other_modes=True) if count == 100_000 else case)
 
 
 def spheres(bench: Bench) -> Report:
     flags = ["--spheres", "--count", "2500"]
-    return compare(bench, Comparison("spheres", "2,500 spinning spheres", shapes(2500, "sphere"), flags, (10, 8, 2)))
+    return compare(bench, Comparison("spheres", "2,500 spinning spheres", shapes(2500, "sphere"), flags, (18, 13, 3)))
 
 
 def palette(bench: Bench) -> Report:

@@ -47,7 +47,7 @@ def queries(bench: Bench) -> Report:
     for name, call in CALLS.items():
         cost = tick_ms(bench, name, call)
         rows.append([f"a tick with 1,000 of `{call.partition('(')[0]}`", plain, cost])
-        targets.append((f"what 1,000 calls of {name} add to a tick", "under 20 ms", f"{cell(cost - plain)} ms"))
+        targets.append((f"what 1,000 calls of {name} add to a tick", "15 ms or less", f"{cell(cost - plain)} ms"))
     outside, inside = host_ms(bench, is_pointed_at=False), host_ms(bench, is_pointed_at=True)
     rows += [[f"a frame with a moving pointer, {key}", outside[key], inside[key]] for key in ("median", "mean", "max")]
     targets.append(("what a pointer adds to a frame", "under 1 ms", f"{cell(inside['median'] - outside['median'])} ms"))
