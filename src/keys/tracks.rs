@@ -37,7 +37,7 @@ key_set! {
         altitude: Column,
         /// The four columns of a quaternion, in the order x, y, z, w.
         rotation: Vec<Column>,
-        /// The column of degrees clockwise from north. With neither this nor `rotation`, an object's +Z faces the way
+        /// The column of angles clockwise from north. With neither this nor `rotation`, an object's +Z faces the way
         /// that it moves.
         heading: Column,
         /// A column of angles anticlockwise from +x, in place of `heading`.

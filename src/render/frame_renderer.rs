@@ -224,8 +224,8 @@ impl FrameRenderer {
                 self.encode(playback, frame, annotations, Abilities { features, ..abilities }, &mut scene, target);
         }
         follow(self.cx.commands.encoder());
-        // A frame that only shows the mean uses few targets, and the next picture's samples will want the rest again.
         let conditions = Conditions::of(frame);
+        // A frame that only shows the mean uses few targets, and the next picture's samples will want the rest again.
         let has_drawn_scene = drawable.is_some() && frame.kind.draws_scene();
         let outcome = self.cx.finish_frame(has_drawn_scene && scene.conditions.replace(conditions) != Some(conditions));
         if outcome == FrameOutcome::Abandoned {

@@ -99,7 +99,7 @@ fn whole_film_seconds(time_map: &TimeMap, run: &Run, end: &RunEnd) -> Result<f64
         ..0.0 if !time_map.start().is_zero() => Some(Duration::ZERO),
         _ => end.wait(run),
     };
-    let cause = "a recording needs a length: give --duration, --shots, --frame-times, an --input or a --feed";
+    let cause = "a recording needs a length: give --duration, --shots, --frame-times, --input, --feed or a table";
     let seconds = last_time.map(|time| time_map.film_time_of(time)).or(time_map.turntable());
     seconds.ok_or_else(|| Error::new(ErrorKind::Usage, cause))
 }

@@ -47,19 +47,20 @@ impl Geometry<'_> {
         let runs = commands.chunk_by(|a, b| self.can_merge(a, b, &key)).flat_map(|run| run.chunks(MOST_MERGED));
         for run in runs {
             let Some((command, last)) = in_sight(run, batches, view) else { continue };
+            let span_from = |first: usize| [first, last.batch().unwrap_or(first)].map(|index| &batches.list[index]);
             if !encoder.set_pipeline(self.key_of(command, &key)) {
                 continue;
             }
             match command.instances {
                 Instances::Visible { batch, mirrored } => {
                     let list = if mirrored { view.mirrored_list } else { view.list };
-                    let [first, last] = [batch, last.batch().unwrap_or(batch)].map(|index| &batches.list[index]);
+                    let [first, last] = span_from(batch);
                     if encoder.set_maps(&first.key.textures) {
                         encoder.draw_indirect([first, last], Indices::of_winding(mirrored), list, first.range);
                     }
                 }
                 Instances::Casters { batch } => {
-                    let [first, last] = [batch, last.batch().unwrap_or(batch)].map(|index| &batches.list[index]);
+                    let [first, last] = span_from(batch);
                     // A solid caster's shader has no maps to bind.
                     if first.key.is_solid_caster() || encoder.set_maps(&first.key.textures) {
                         encoder.draw_indirect([first, last], Indices::of_caster(first), view.list, first.caster_range);

@@ -1,6 +1,6 @@
 //! The handles of the render targets that passes draw to.
 //!
-//! Targets that are never in use at once share a texture, as the last four handles here lay out:
+//! Targets that are never in use at once share a texture:
 //!
 //! | texture | deferred stage | forward stage | display layer |
 //! |---|---|---|---|
