@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use glam::{EulerRot, Quat, Vec2, Vec3, Vec4};
+use glam::{DQuat, EulerRot, Quat, Vec2, Vec3, Vec4};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error as _};
 use serde_json::Value as Json;
 
@@ -34,8 +34,9 @@ impl From<Quat> for Rotation {
 
 impl From<[f32; 3]> for Rotation {
     fn from(degrees: [f32; 3]) -> Self {
-        let [x, y, z] = degrees.map(|angle| (angle % 360.0).to_radians());
-        Self(Quat::from_euler(EulerRot::YXZ, y, x, z))
+        // Systems round a single-precision sine differently, and one bit of a sun's direction moves a shadow's edge.
+        let [x, y, z] = degrees.map(|angle| f64::from(angle % 360.0).to_radians());
+        Self(DQuat::from_euler(EulerRot::YXZ, y, x, z).as_quat())
     }
 }
 
